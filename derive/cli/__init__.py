@@ -1,0 +1,29 @@
+"""The command line: options in, one library call, result out.
+
+Each command imports its library when it runs, so that `--help` does not wait for SymPy.
+"""
+
+import sys
+
+import typer
+
+from derive.errors import DeriveError
+
+app = typer.Typer(
+    help="Derive, verify and generate least-squares fits from a model typed in LaTeX.",
+    epilog="Example: derive worksheet line -o line.pdf",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def main() -> None:
+    """Run the command. Bad input ends in one message and exit status 2."""
+    try:
+        app(prog_name="derive")
+    except DeriveError as error:
+        print(f"derive: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,158 @@
+"""Making terms: tidy constructors, and substitution that is safe from capture."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache
+from itertools import chain, count
+
+from derive.terms.names import LETTERS
+from derive.terms.nodes import (
+    ONE,
+    ZERO,
+    Add,
+    At,
+    Binder,
+    Call,
+    Div,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Range,
+    Sym,
+    Term,
+)
+
+
+def number(value: int | Fraction) -> Term:
+    """A whole number or a fraction, with its sign in front."""
+    value = Fraction(value)
+    if value < 0:
+        return Neg(number(-value))
+    top = Num(Fraction(value.numerator))
+    return top if value.denominator == 1 else Div(top, Num(Fraction(value.denominator)))
+
+
+def constant(term: Term) -> Fraction | None:
+    """The value of a numeral, or of a signed quotient of numerals."""
+    match term:
+        case Num(value):
+            return value
+        case Neg(arg) if (inner := constant(arg)) is not None:
+            return -inner
+        case Div(top, bottom) if (a := constant(top)) is not None and (b := constant(bottom)):
+            return a / b
+    return None
+
+
+def symbol(name: str) -> Sym:
+    """The symbol for a plain name such as `m`, `S_xx` or `Gamma_max`."""
+    base, _, sub = name.partition("_")
+    return Sym(LETTERS.get(base, base), LETTERS.get(sub, sub))
+
+
+def call(name: str, *args: Term) -> Term:
+    return Call(name, args)
+
+
+def neg(term: Term) -> Term:
+    return term if term == ZERO else term.arg if isinstance(term, Neg) else Neg(term)
+
+
+def add(*terms: Term) -> Term:
+    """A flat sum without zeros."""
+    parts = [p for term in terms for p in summands(term) if p != ZERO]
+    return Add(tuple(parts)) if len(parts) > 1 else parts[0] if parts else ZERO
+
+
+def sub(left: Term, right: Term) -> Term:
+    return add(left, neg(right))
+
+
+def mul(*terms: Term) -> Term:
+    """A flat product without ones, with its sign in front. A zero factor makes it zero."""
+    for k, term in enumerate(terms):
+        if isinstance(term, Neg):
+            return neg(mul(*terms[:k], term.arg, *terms[k + 1 :]))
+    parts = [p for term in terms for p in factors(term) if p != ONE]
+    if ZERO in parts:
+        return ZERO
+    return Mul(tuple(parts)) if len(parts) > 1 else parts[0] if parts else ONE
+
+
+def div(top: Term, bottom: Term) -> Term:
+    if isinstance(top, Neg):
+        return neg(div(top.arg, bottom))
+    return top if bottom == ONE or top == ZERO else Div(top, bottom)
+
+
+def power(base: Term, exponent: int) -> Term:
+    return ONE if exponent == 0 else base if exponent == 1 else Pow(base, number(exponent))
+
+
+def summands(term: Term) -> tuple[Term, ...]:
+    return term.args if isinstance(term, Add) else (term,)
+
+
+def factors(term: Term) -> tuple[Term, ...]:
+    return term.args if isinstance(term, Mul) else (term,)
+
+
+def fresh(taken: Collection[Sym], wishes: Iterable[str] = "ijklpqrs") -> Sym:
+    """The first of the wished plain names that is not taken, or else a numbered one."""
+    names = chain(wishes, (f"i_{k}" for k in count(1)))
+    return next(s for s in map(symbol, names) if s not in taken)
+
+
+def rewrite(term: Term, change: Callable[[Term], Term]) -> Term:
+    """Apply `change` to every subterm, innermost first. It sees bound indices as they are."""
+
+    @cache
+    def visit(term: Term) -> Term:
+        return change(term.rebuilt(map(visit, term.children)))
+
+    return visit(term)
+
+
+def substitute(term: Term, values: Mapping[Sym, Term]) -> Term:
+    """Put the values in place of free scalars and indices, all at once, renaming bound ones."""
+
+    @cache
+    def visit(term: Term) -> Term:
+        if term.free.isdisjoint(values):
+            return term
+        if isinstance(term, Sym):
+            return values[term]
+        if isinstance(term, Binder):
+            (index,), body = _beneath((term.over.index,), term.body, values)
+            return type(term)(Range(index, visit(term.over.lower), visit(term.over.upper)), body)
+        if isinstance(term, At):
+            variables, body = _beneath(term.variables, term.body, values)
+            return At(body, variables, tuple(map(visit, term.values)))
+        return term.rebuilt(map(visit, term.children))
+
+    return visit(term)
+
+
+def _beneath(
+    bound: tuple[Sym, ...], body: Term, values: Mapping[Sym, Term]
+) -> tuple[tuple[Sym, ...], Term]:
+    """Substitute in a body, giving a new name to each bound symbol that would capture a value."""
+    inner = {name: values[name] for name in body.free.difference(bound) if name in values}
+    incoming = set[Sym]().union(*(value.free for value in inner.values()))
+    renamed: dict[Sym, Sym] = {}
+    for name in bound:
+        if name in incoming:
+            renamed[name] = fresh({*incoming, *body.free, *bound, *renamed.values()})
+    return tuple(renamed.get(name, name) for name in bound), substitute(body, inner | renamed)
+
+
+def at_row(binder: Binder, row: Term) -> Term:
+    """The body of a sum, product or mean at one row."""
+    return substitute(binder.body, {binder.over.index: row})
+
+
+def with_index(binder: Binder, index: Sym) -> Binder:
+    """The same sum, product or mean in another index letter, which must not be free in it."""
+    return type(binder)(replace(binder.over, index=index), at_row(binder, index))

@@ -1,0 +1,339 @@
+"""Expressions as they were written: order kept, nothing cancelled, nothing evaluated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from derive.terms.names import plain
+
+Args = tuple["Term", ...]
+
+
+class Term:
+    """An immutable expression. Terms are equal when they are written alike."""
+
+    @property
+    def children(self) -> Args:
+        """The terms directly inside this one."""
+        return ()
+
+    def rebuilt(self, children: Iterable[Term]) -> Term:
+        """The same kind of term around other children."""
+        return self
+
+    @property
+    def label(self) -> object:
+        """What tells this term from another of its kind with the same children."""
+        return None
+
+    @cached_property
+    def free(self) -> frozenset[Sym]:
+        """The scalars, columns, functions and unbound indices that the term mentions."""
+        return frozenset().union(*(child.free for child in self.children))
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((type(self), self.label, self.children))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            type(other) is type(self)
+            and self._hash == other._hash
+            and (self.label, self.children) == (other.label, other.children)
+        )
+
+    def walk(self) -> Iterator[Term]:
+        """Each distinct subterm once, outermost and leftmost first."""
+        seen, stack = set(), [self]
+        while stack:
+            if (term := stack.pop()) not in seen:
+                seen.add(term)
+                yield term
+                stack += reversed(term.children)
+
+    def __str__(self) -> str:
+        from derive.terms.notations import text
+
+        return text(self)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self})"
+
+    def _repr_latex_(self) -> str:
+        from derive.terms.notations import latex
+
+        return rf"$\displaystyle {latex(self)}$"
+
+    def _sympy_(self) -> Any:
+        from derive.bridge import to_sympy
+
+        return to_sympy(self)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Num(Term):
+    """A whole number or a decimal, never negative. `places` counts the decimals shown."""
+
+    value: Fraction
+    places: int = 0
+
+    def __post_init__(self) -> None:
+        if self.value < 0 or 10**self.places % self.value.denominator:
+            raise ValueError(f"{self.value} is not a numeral of {self.places} places")
+
+    @property
+    def label(self) -> object:
+        return self.value, self.places
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Const(Term):
+    """`pi` or `e`."""
+
+    name: str
+
+    @property
+    def label(self) -> object:
+        return self.name
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sym(Term):
+    """A name, spelt in Unicode: base `β`, `SSE`, `ΔH` or `[S]`, with an accent and scripts.
+
+    `sup` is a mark that belongs to the name: `*`, `'`, `∘`, or the `2` of a defined `χ²`.
+    `upright` sets the subscript in roman type, and does not change which symbol this is.
+    """
+
+    base: str
+    sub: str = ""
+    accent: str = ""
+    sup: str = ""
+    upright: bool = False
+
+    @cached_property
+    def name(self) -> str:
+        """The plain name: `b_10`, `Gamma_max`, `beta_hat_1`, `chi_sq`."""
+        sup = "sq" if self.sup == "2" else self.sup
+        return "_".join(plain(part) for part in (self.base, self.accent, self.sub, sup) if part)
+
+    @property
+    def label(self) -> object:
+        return self.base, self.sub, self.accent, self.sup
+
+    @cached_property
+    def free(self) -> frozenset[Sym]:
+        return frozenset({self})
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Named(Term):
+    name: Sym
+    args: Args
+
+    @property
+    def children(self) -> Args:
+        return self.args
+
+    def rebuilt(self, children: Iterable[Term]) -> Term:
+        return replace(self, args=tuple(children))
+
+    @property
+    def label(self) -> object:
+        return self.name
+
+    @cached_property
+    def free(self) -> frozenset[Sym]:
+        return self.name.free.union(*(arg.free for arg in self.args))
+
+
+class Entry(_Named):
+    """A column at a row: `x_i`, `y_{t-1}`, `x_1`, `h_{ij}`. `x_{1i}` is column `x_1` at `i`."""
+
+
+class Apply(_Named):
+    """A function that the user defined, at its arguments: `g(m, b)`."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Call(Term):
+    """A built-in function, one of `FUNCTIONS`."""
+
+    name: str
+    args: Args
+
+    @property
+    def children(self) -> Args:
+        return self.args
+
+    def rebuilt(self, children: Iterable[Term]) -> Term:
+        return Call(self.name, tuple(children))
+
+    @property
+    def label(self) -> object:
+        return self.name
+
+
+# With their numbers of arguments. `log(x, base)`, `root(x, degree)`; `delta(i, j)` is Kronecker's.
+FUNCTIONS = dict.fromkeys(
+    ("ln", "exp", "sqrt", "abs", "sgn", "factorial", "sin", "cos", "tan", "cot", "sec", "csc",
+     "arcsin", "arccos", "arctan", "sinh", "cosh", "tanh"), 1,
+) | dict.fromkeys(("log", "root", "binom", "max", "min", "delta"), 2)  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _List(Term):
+    args: Args
+
+    @property
+    def children(self) -> Args:
+        return self.args
+
+    def rebuilt(self, children: Iterable[Term]) -> Term:
+        return type(self)(tuple(children))
+
+
+class Add(_List):
+    """Two or more summands. `a - b` is `Add((a, Neg(b)))`; a nested `Add` is in brackets."""
+
+
+class Mul(_List):
+    """Two or more factors. `-2x` is `Neg(Mul((2, x)))`; a nested `Mul` is in brackets."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Neg(Term):
+    arg: Term
+
+    @property
+    def children(self) -> Args:
+        return (self.arg,)
+
+    def rebuilt(self, children: Iterable[Term]) -> Term:
+        return Neg(*children)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Div(Term):
+    top: Term
+    bottom: Term
+
+    @property
+    def children(self) -> Args:
+        return self.top, self.bottom
+
+    def rebuilt(self, children: Iterable[Term]) -> Term:
+        return Div(*children)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Pow(Term):
+    base: Term
+    exponent: Term
+
+    @property
+    def children(self) -> Args:
+        return self.base, self.exponent
+
+    def rebuilt(self, children: Iterable[Term]) -> Term:
+        return Pow(*children)
+
+
+@dataclass(frozen=True)
+class Range:
+    """The whole numbers from `lower` to `upper`, taken in turn by `index`."""
+
+    index: Sym
+    lower: Term
+    upper: Term
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Binder(Term):
+    """A body taken over a range, whose index is bound in the body and nowhere else."""
+
+    over: Range
+    body: Term
+
+    @property
+    def children(self) -> Args:
+        return self.over.lower, self.over.upper, self.body
+
+    def rebuilt(self, children: Iterable[Term]) -> Term:
+        lower, upper, body = children
+        return type(self)(Range(self.over.index, lower, upper), body)
+
+    @property
+    def label(self) -> object:
+        return self.over.index
+
+    @cached_property
+    def free(self) -> frozenset[Sym]:
+        return self.over.lower.free | self.over.upper.free | (self.body.free - {self.over.index})
+
+
+class Sum(Binder):
+    """Σ."""
+
+
+class Product(Binder):
+    """Π."""
+
+
+class Mean(Binder):
+    """A bar: the average of the body over the rows, printed without its index."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Derivative(Term):
+    """The body differentiated by each variable in turn: a `Sym`, an `Entry`, or a `Sym` squared.
+
+    `partial` chooses ∂ over d in print, and does not change the meaning.
+    """
+
+    body: Term
+    variables: Args
+    partial: bool = True
+
+    @property
+    def children(self) -> Args:
+        return self.body, *self.variables
+
+    def rebuilt(self, children: Iterable[Term]) -> Term:
+        body, *variables = children
+        return Derivative(body, tuple(variables), self.partial)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class At(Term):
+    """The body, with its derivatives taken, at a point: `f'(2)` is `At(df(x)/dx, (x,), (2,))`."""
+
+    body: Term
+    variables: tuple[Sym, ...]
+    values: Args
+
+    @property
+    def children(self) -> Args:
+        return self.body, *self.values
+
+    def rebuilt(self, children: Iterable[Term]) -> Term:
+        body, *values = children
+        return At(body, self.variables, tuple(values))
+
+    @property
+    def label(self) -> object:
+        return self.variables
+
+
+ZERO, ONE, TWO = (Num(Fraction(k)) for k in range(3))
+PI, E = Const("pi"), Const("e")
+
+# The base of a bare `\log`: an unknown greater than 1.
+LOG_BASE = Sym("base", upright=True, sub="log")

@@ -1,0 +1,152 @@
+"""Terms as LaTeX, and as plain Unicode text for the terminal."""
+
+import itertools
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from derive.terms.names import ACCENTS, GREEK
+from derive.terms.nodes import Add, Binder, Derivative, Div, Mean, Mul, Neg, Term
+from derive.terms.printing import Notation
+from derive.terms.statements import Statement
+
+_COMMANDS = {letter: rf"\{name} " for letter, name in GREEK.items()} | {
+    "−": "-", "·": r"\cdot", "∂": r"\partial", "≠": r"\neq", "≤": r"\le", "≥": r"\ge",
+    "≈": r"\approx", "…": r"\dots", "∘": r"\circ ", "'": r"\prime ", " ": r"\ ",
+}  # fmt: skip
+_ACCENT_NAMES = {mark: name for name, mark in ACCENTS.items()}
+
+
+class Latex(Notation):
+    """LaTeX that needs only amsmath."""
+
+    def numeral(self, digits: str) -> str:
+        return digits
+
+    def letters(self, letters: str, upright: bool = False) -> str:
+        if letters in ("max", "min"):
+            return "\\" + letters
+        pieces: list[str] = []
+        for c in letters:
+            if c in _ACCENT_NAMES and pieces:
+                pieces[-1] = self.accent(_ACCENT_NAMES[c], pieces[-1].strip())
+            else:
+                pieces.append(_COMMANDS.get(c, "\\" + c if c in "#$%&_{}" else c))
+        shown = "".join(pieces).strip()
+        return rf"\mathrm{{{shown}}}" if upright else shown
+
+    def operator(self, sign: str) -> str:
+        return {"Σ": r"\sum", "Π": r"\prod"}.get(sign) or _COMMANDS.get(sign, sign)
+
+    def function(self, name: str) -> str:
+        return r"\operatorname{sgn}" if name == "sgn" else "\\" + name
+
+    def row(self, pieces: Sequence[str]) -> str:
+        return re.sub(r" (?=[,!])|^- ", lambda m: m[0].strip(), " ".join(pieces))
+
+    def scripts(self, base: str, below: str = "", above: str = "") -> str:
+        def script(mark: str, body: str) -> str:
+            return mark + (body if len(body) == 1 else f"{{{body}}}") if body else ""
+
+        return base + script("_", re.sub(r" (?=[=+-])|(?<=[=+-]) ", "", below)) + script("^", above)
+
+    def accent(self, name: str, base: str, wide: bool = False) -> str:
+        wider = {"bar": "overline", "hat": "widehat", "tilde": "widetilde"} if wide else {}
+        return rf"\{wider.get(name, name)}{{{base}}}"
+
+    def fraction(self, top: Term | str, bottom: Term | str) -> str:
+        return rf"\frac{{{self.drawn(top)}}}{{{self.drawn(bottom)}}}"
+
+    def radical(self, body: str, degree: str = "") -> str:
+        return rf"\sqrt[{degree}]{{{body}}}" if degree else rf"\sqrt{{{body}}}"
+
+    def binomial(self, top: str, bottom: str) -> str:
+        return rf"\binom{{{top}}}{{{bottom}}}"
+
+    def fenced(self, body: str, fence: str = "()", tall: bool = False) -> str:
+        if tall or fence == "||":
+            return rf"\left{fence[0]} {body} \right{fence[1]}"
+        return fence[0] + body + fence[1]
+
+    def signed(self, term: Term) -> list[str]:
+        first, *rest = super().signed(term)
+        return [first, *("- " + piece[1:] if piece[0] == "-" else piece for piece in rest)]
+
+
+_BELOW = dict(zip("0123456789+−=ijklmnt", "₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₗₘₙₜ", strict=True))
+_ABOVE = dict(zip("0123456789−n*'∘", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ⁿ*′°", strict=True))
+
+
+class Text(Notation):
+    """One line of Unicode."""
+
+    def numeral(self, digits: str) -> str:
+        return digits
+
+    def letters(self, letters: str, upright: bool = False) -> str:
+        return letters
+
+    def operator(self, sign: str) -> str:
+        return sign
+
+    def function(self, name: str) -> str:
+        return name
+
+    def row(self, pieces: Sequence[str]) -> str:
+        line = pieces[0]
+        for before, piece in itertools.pairwise(pieces):
+            named = piece[0] == "(" and (
+                (len(pieces) == 2 and before[0].isalpha()) or before == ")"
+            )
+            tight = piece in ",!" or before in ("∂", "−") or (named and before[0] not in "ΣΠ")
+            line += piece if tight else " " + piece
+        return line
+
+    def scripts(self, base: str, below: str = "", above: str = "") -> str:
+        def script(mark: str, body: str, small: dict[str, str]) -> str:
+            if all(c in small for c in body.replace(" ", "")):
+                return "".join(small[c] for c in body.replace(" ", ""))
+            bare = len(body) == 1 or (mark == "_" and body.isalnum())
+            return mark + (body if bare else f"{{{body}}}" if mark == "_" else f"({body})")
+
+        return base + script("_", below, _BELOW) + script("^", above, _ABOVE)
+
+    def accent(self, name: str, base: str, wide: bool = False) -> str:
+        if wide and name == "bar":
+            return f"mean({base})"
+        return unicodedata.normalize("NFC", base + ACCENTS[name])
+
+    def fraction(self, top: Term | str, bottom: Term | str) -> str:
+        def part(term: Term | str, loose: tuple[type, ...]) -> str:
+            fence = isinstance(term, loose) and not isinstance(term, Mean)
+            return self.fenced(self.drawn(term)) if fence else self.drawn(term)
+
+        loose = (Add, Neg, Div, Binder, Derivative)
+        return f"{part(top, loose)}/{part(bottom, (*loose, Mul))}"
+
+    def product(self, args: Sequence[Term]) -> str:
+        if len(args) == 1:
+            return self(args[0])
+        # A quotient on one line needs the brackets that a nested product gets.
+        return super().product([Mul((arg,)) if isinstance(arg, Div) else arg for arg in args])
+
+    def radical(self, body: str, degree: str = "") -> str:
+        return self.scripts("", above=degree) + ("√" + body if len(body) == 1 else f"√({body})")
+
+    def binomial(self, top: str, bottom: str) -> str:
+        return f"C({top}, {bottom})"
+
+    def fenced(self, body: str, fence: str = "()", tall: bool = False) -> str:
+        return fence[0].strip(".") + body + fence[1]
+
+    def signed(self, term: Term) -> list[str]:
+        first, *rest = super().signed(term)
+        return [first, *("− " + piece[1:] if piece[0] == "−" else piece for piece in rest)]
+
+
+def latex(item: Term | Statement, bare_sums: bool = False) -> str:
+    return Latex(bare_sums)(item)
+
+
+def text(item: Term | Statement) -> str:
+    return Text(bare_sums=True)(item)

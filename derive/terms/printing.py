@@ -1,0 +1,291 @@
+"""Where brackets, dots and signs go. A notation says only how each piece is drawn.
+
+The rules mirror the reader's, so that what is printed reads back as the same term.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+from derive.terms.building import factors, number, rewrite, summands
+from derive.terms.nodes import (
+    LOG_BASE,
+    ONE,
+    Add,
+    Apply,
+    At,
+    Binder,
+    Call,
+    Const,
+    Derivative,
+    Div,
+    Entry,
+    Mean,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Product,
+    Range,
+    Sum,
+    Sym,
+    Term,
+)
+from derive.terms.statements import Data, Definition, Relation, Statement
+
+_CLOSED = {"sqrt", "root", "abs", "binom", "delta"}  # drawn with their own fences
+_LIKE_FUNCTIONS = {"f", "g", "E", "P"}
+
+
+class Notation(ABC):
+    """A way to write mathematics. `bare_sums` leaves out the limits of sums over all rows."""
+
+    def __init__(self, bare_sums: bool = False) -> None:
+        self.bare_sums = bare_sums
+
+    @abstractmethod
+    def numeral(self, digits: str) -> str: ...
+
+    @abstractmethod
+    def letters(self, letters: str, upright: bool = False) -> str:
+        """Part of a name, in Unicode: `x`, `β`, `xx`, `max`, `[S]`, `*`."""
+
+    @abstractmethod
+    def operator(self, sign: str) -> str:
+        """One of + − · , ! ∂ Σ Π | … or a relation."""
+
+    @abstractmethod
+    def function(self, name: str) -> str:
+        """A function's name, upright."""
+
+    @abstractmethod
+    def row(self, pieces: Sequence[str]) -> str:
+        """Pieces side by side."""
+
+    @abstractmethod
+    def scripts(self, base: str, below: str = "", above: str = "") -> str: ...
+
+    @abstractmethod
+    def accent(self, name: str, base: str, wide: bool = False) -> str: ...
+
+    @abstractmethod
+    def fraction(self, top: Term | str, bottom: Term | str) -> str:
+        """Draw each part with `self.drawn`."""
+
+    @abstractmethod
+    def radical(self, body: str, degree: str = "") -> str: ...
+
+    @abstractmethod
+    def binomial(self, top: str, bottom: str) -> str: ...
+
+    @abstractmethod
+    def fenced(self, body: str, fence: str = "()", tall: bool = False) -> str:
+        """The body between `()`, `[]` or `||`."""
+
+    def big(self, sign: str, below: str, above: str) -> str:
+        """Σ or Π with its limits."""
+        return self.scripts(self.operator(sign), below, above)
+
+    def drawn(self, part: Term | str) -> str:
+        return part if isinstance(part, str) else self(part)
+
+    def __call__(self, item: Term | Statement) -> str:
+        match item:
+            case Relation(left, op, right):
+                return self.row([self(left), self.operator(op), self(right)])
+            case Definition(head, body):
+                return self(Relation(head, "=", body))
+            case Data(name, values):
+                return self.row([self(name), self.operator("="), self.fenced(self.listed(values))])
+            case Num(value, places):
+                digits = str(int(value * 10**places)).rjust(places + 1, "0")
+                return self.numeral(f"{digits[:-places]}.{digits[-places:]}" if places else digits)
+            case Const(name):
+                return self.letters("π" if name == "pi" else name)
+            case Sym() | Entry():
+                return self.named(item)
+            case Apply(name, args):
+                return self.row([self(name), self.fenced(self.listed(args), tall=_tall(*args))])
+            case Add() | Neg():
+                return self.row(self.signed(item))
+            case Mul(args):
+                return self.product(args)
+            case Div(top, bottom):
+                return self.fraction(top, bottom)
+            case Pow(base, exponent):
+                return self.raised(base, self(exponent))
+            case Call():
+                return self.called(item)
+            case Mean():
+                return self.barred(item)
+            case Binder():
+                return self.summed(item)
+            case Derivative():
+                return self.differentiated(item)
+            case At(body, variables, values):
+                point = [Relation(v, "=", x) for v, x in zip(variables, values, strict=True)]
+                shown = self(body) if _is_quotient(body) else self.bracketed(body)
+                return self.scripts(self.fenced(shown, ".|", tall=True), self.listed(point))
+        raise TypeError(f"cannot print {type(item).__name__}")
+
+    def listed(self, items: Sequence[Term | Statement]) -> str:
+        return self.row([p for item in items for p in (self.operator(","), self(item))][1:])
+
+    def bracketed(self, term: Term) -> str:
+        return self.fenced(self(term), tall=_tall(term))
+
+    def signed(self, term: Term) -> list[str]:
+        """Each summand with its sign: the places where a long line may break."""
+        pieces = []
+        for k, part in enumerate(summands(term)):
+            sign = "−" if isinstance(part, Neg) else "+" if k else ""
+            body = part.arg if isinstance(part, Neg) else part
+            shown = self.bracketed(body) if isinstance(body, Add | Neg) else self(body)
+            pieces.append(self.row([self.operator(sign), shown]) if sign else shown)
+        return pieces
+
+    def product(self, args: Sequence[Term]) -> str:
+        pieces, before = [], None
+        for term, after in zip_longest(args, args[1:]):
+            fence = isinstance(term, Add | Neg | Mul) or _swallows(term, after)
+            if before is not None and _needs_dot(before, term, fence):
+                pieces.append(self.operator("·"))
+            if isinstance(term, Call) and not fence:
+                pieces.append(self.called(term, closed=not isinstance(after, Call | None)))
+            else:
+                pieces.append(self.bracketed(term) if fence else self(term))
+            before = term
+        return self.row(pieces)
+
+    def named(self, term: Sym | Entry, exponent: str = "") -> str:
+        name, rows = (term, ()) if isinstance(term, Sym) else (term.name, term.args)
+        word = len(name.base.removeprefix("Δ")) > 1 and name.base[0] != "["
+        base = self.letters(name.base, upright=word)
+        if name.accent:
+            base = self.accent(name.accent, base, wide=word)
+        upright = name.upright or (len(name.sub) > 2 and len(set(name.sub)) > 2)
+        below = [self.letters(name.sub, upright and name.sub.isalpha())] if name.sub else []
+        tight = all(isinstance(row, Sym) for row in rows) and not name.sub.strip("0123456789")
+        for row in rows:
+            below += [self.operator(","), self(row)] if below and not tight else [self(row)]
+        above = self.letters(name.sup) if name.sup else exponent
+        return self.scripts(base, self.row(below) if below else "", above)
+
+    def raised(self, base: Term, exponent: str) -> str:
+        name = base.name if isinstance(base, Entry) else base
+        if isinstance(base, Sym | Entry) and isinstance(name, Sym) and not name.sup:
+            return self.named(base, exponent)
+        plain = isinstance(base, Num | Const | Apply) or _is_call(base, {"abs"})
+        plain = plain or (isinstance(base, Mean) and isinstance(base.body, Entry))
+        return self.scripts(self(base) if plain else self.bracketed(base), above=exponent)
+
+    def called(self, term: Call, closed: bool = False) -> str:
+        """`closed` keeps the brackets round a simple argument, because a factor follows."""
+        arg, *rest = term.args
+        match term.name:
+            case "sqrt" | "root":
+                return self.radical(*map(self, term.args))
+            case "abs":
+                return self.fenced(self(arg), "||", _tall(arg))
+            case "binom":
+                return self.binomial(*map(self, term.args))
+            case "delta":
+                return self(Entry(Sym("δ"), term.args))
+            case "factorial":
+                body = self(arg) if isinstance(arg, Num | Sym) else self.bracketed(arg)
+                return self.row([body, self.operator("!")])
+            case "max" | "min":
+                return self.row([self.function(term.name), self.fenced(self.listed(term.args))])
+        name = self.function(term.name)
+        if rest and rest[0] != LOG_BASE:
+            name = self.scripts(name, self(rest[0]))
+        simple = isinstance(arg, Sym | Entry | Num | Const) and term.name != "exp" and not closed
+        return self.row([name, self(arg) if simple else self.bracketed(arg)])
+
+    def barred(self, mean: Mean) -> str:
+        def column(term: Term) -> Term:
+            return term.name if isinstance(term, Entry) and term.args == (mean.label,) else term
+
+        body = rewrite(mean.body, column)
+        if isinstance(body, Sym) and not body.accent:
+            return self(replace(body, accent="bar"))
+        return self.accent("bar", self(body), wide=True)
+
+    def summed(self, term: Binder) -> str:
+        over, body = term.over, term.body
+        sign = "Π" if isinstance(term, Product) else "Σ"
+        if self.bare_sums and _all_rows(over, body):
+            head = self.operator(sign)
+        else:
+            head = self.big(sign, self(Relation(over.index, "=", over.lower)), self(over.upper))
+        ends_early = any(_is_big(f) and over.index not in f.free for f in factors(body))
+        fence = isinstance(body, Add | Neg) or ends_early
+        return self.row([head, self.bracketed(body) if fence else self(body)])
+
+    def differentiated(self, term: Derivative) -> str:
+        d = self.operator("∂") if term.partial else self.letters("d")
+        order = len(term.variables)
+        top = self.scripts(d, above=self(number(order))) if order > 1 else d
+        if order > 1 and len(set(term.variables)) == 1:
+            bottom = self.row([d, self.raised(term.variables[0], self(number(order)))])
+        else:
+            bottom = self.row([p for variable in term.variables for p in (d, self(variable))])
+        if _is_quotient(term):
+            return self.fraction(self.row([top, self(term.body)]), bottom)
+        body = self(term.body) if _is_big(term.body) else self.bracketed(term.body)
+        return self.row([self.fraction(top, bottom), body])
+
+
+def _is_big(term: Term | None) -> bool:
+    return isinstance(term, Sum | Product)
+
+
+def _is_call(term: Term, names: set[str]) -> bool:
+    return isinstance(term, Call) and term.name in names
+
+
+def _is_quotient(term: Term) -> bool:
+    """Whether this is a derivative that is written with its body on top."""
+    return isinstance(term, Derivative) and isinstance(term.body, Sym | Entry | Apply | Mean)
+
+
+def _tall(*terms: Term) -> bool:
+    return any(
+        isinstance(t, Sum | Product | Div | Derivative)
+        or (not isinstance(t, Mean | Entry) and _tall(*t.children[: 1 if type(t) is Pow else None]))
+        for t in terms
+    )
+
+
+def _all_rows(over: Range, body: Term) -> bool:
+    """Whether a bare Σ says it all: rows 1 to n, by an index that the body shows, with no nest."""
+    nested = any(_is_big(t) for t in body.walk())
+    plain = over.lower == ONE and isinstance(over.upper, Sym)
+    return plain and not nested and body.free >= {over.index} and over.index == Sym("i")
+
+
+def _swallows(term: Term, after: Term | None) -> bool:
+    """Whether a reader would take the next factor into this one."""
+    if after is None:
+        return False
+    if isinstance(term, Sum | Product):
+        return not _is_big(after) or term.over.index in after.free
+    return isinstance(term, Derivative) and not _is_quotient(term)
+
+
+def _needs_dot(before: Term, term: Term, fenced: bool) -> bool:
+    """Whether two factors side by side would be read as something other than their product."""
+    head = term
+    while isinstance(head, Pow):
+        head = head.base
+    fenced = fenced or (head is not term and not isinstance(head, Sym | Entry | Const | Mean))
+    if isinstance(head, Num) or _is_call(term, {"factorial"}):
+        return True
+    if isinstance(term, Div):
+        return isinstance(before, Num | Div)
+    if isinstance(before, Sym) and fenced:
+        return len(before.base) > 1 or before.base in _LIKE_FUNCTIONS
+    if isinstance(before, Call) and before.name not in _CLOSED:
+        return _is_call(term, _CLOSED)
+    return before == Sym("Δ") or (_is_call(before, {"abs"}) and _is_call(head, {"abs"}))

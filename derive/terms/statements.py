@@ -1,0 +1,87 @@
+"""What can be said with terms: relations, definitions and data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from derive.terms.nodes import Apply, Entry, Range, Sym, Term
+
+Op = Literal["=", "≠", "<", "≤", ">", "≥", "≈"]
+
+
+class Statement:
+    """The printing that the three kinds share."""
+
+    def __str__(self) -> str:
+        from derive.terms.notations import text
+
+        return text(self)
+
+    def _repr_latex_(self) -> str:
+        from derive.terms.notations import latex
+
+        return rf"$\displaystyle {latex(self)}$"
+
+
+@dataclass(frozen=True)
+class Relation(Statement):
+    """`left op right`, at every value of each index in `rows`."""
+
+    left: Term
+    op: Op
+    right: Term
+    rows: tuple[Range, ...] = ()
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        """Both sides, then the limits of the rows."""
+        return self.left, self.right, *(t for row in self.rows for t in (row.lower, row.upper))
+
+    @property
+    def free(self) -> frozenset[Sym]:
+        names = frozenset().union(*(term.free for term in self.terms))
+        return names - {row.index for row in self.rows}
+
+
+@dataclass(frozen=True)
+class Definition(Statement):
+    """A name for a term: `S = …`, `e_i = …` for every row, or `g(m, b) = …`.
+
+    A function's bare name stands for its value at its own parameters.
+    """
+
+    head: Sym | Entry | Apply
+    body: Term
+
+    @property
+    def name(self) -> Sym:
+        return self.head if isinstance(self.head, Sym) else self.head.name
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.head, self.body
+
+    @property
+    def free(self) -> frozenset[Sym]:
+        indices = self.head.args if isinstance(self.head, Entry) else ()
+        return (self.head.free | self.body.free).difference(indices)
+
+
+@dataclass(frozen=True)
+class Data(Statement):
+    """A column's values, from row 1: `x = (1, 2, 3)`. The row count is a separate definition."""
+
+    name: Sym
+    values: tuple[Term, ...]
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.values
+
+    @property
+    def free(self) -> frozenset[Sym]:
+        return self.name.free.union(*(value.free for value in self.values))
+
+
+Given = Relation | Definition | Data
