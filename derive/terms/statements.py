@@ -40,8 +40,10 @@ class Relation(Statement):
 
     @property
     def free(self) -> frozenset[Sym]:
-        names = frozenset().union(*(term.free for term in self.terms))
-        return names - {row.index for row in self.rows}
+        names = self.left.free | self.right.free
+        for row in reversed(self.rows):
+            names = (names - {row.index}) | row.lower.free | row.upper.free
+        return names
 
 
 @dataclass(frozen=True)

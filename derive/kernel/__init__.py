@@ -1,0 +1,13 @@
+"""The only maker of theorems, and the judge of witnesses and counterexamples.
+
+Read it in this order: `meaning` and `calculus` turn what was written into core terms, `domain`
+says where they are defined, `algebra` (with `ring`, `functions`, `sums` and `signs`) gives them
+normal forms, `context` holds what is given, `rules` makes theorems, and `judge` (with
+`evaluation`) passes points.
+"""
+
+from derive.kernel.context import Context, Theorem
+from derive.kernel.judge import Counterexample, Witness
+from derive.kernel.limits import Exhausted, Rejected, budget
+
+__all__ = ["Context", "Counterexample", "Exhausted", "Rejected", "Theorem", "Witness", "budget"]

@@ -1,0 +1,296 @@
+"""The normal form of a core term under known facts, and the signs that it may have.
+
+Wherever the facts hold and a term is defined, its form has the same value, and the form's
+denominator is not zero. So terms with the same form are equal. The converse does not hold.
+"""
+
+from collections.abc import Iterable
+from functools import reduce
+from itertools import count
+from math import prod
+
+from derive.kernel.domain import Domain, is_whole
+from derive.kernel.evaluation import ANY, Cell, Point, Signs
+from derive.kernel.functions import Functions
+from derive.kernel.limits import spend
+from derive.kernel.meaning import Meaning, at
+from derive.kernel.ring import Atom, Form, Ring
+from derive.kernel.signs import (
+    ALLOWED,
+    NEGATIVE,
+    NON_NEGATIVE,
+    NULL,
+    SignTable,
+    added,
+    plus,
+    raised,
+    times,
+)
+from derive.kernel.sums import Sums
+from derive.terms import (
+    Add,
+    Binder,
+    Call,
+    Const,
+    Div,
+    Entry,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Range,
+    Relation,
+    Sum,
+    Sym,
+    Term,
+    at_row,
+    constant,
+)
+
+
+class Algebra:
+    """`counts` are positive integers, `rows` are fixed rows, and `values` replace cells."""
+
+    def __init__(
+        self,
+        facts: Iterable[Relation] = (),
+        counts: frozenset[Sym] = frozenset(),
+        rows: Iterable[Range] = (),
+        values: Point | None = None,
+    ) -> None:
+        self.ring = Ring()
+        self.table, self.functions, self.sums = SignTable(self), Functions(self), Sums(self)
+        self.counts, self.values = counts, values or {}
+        self.version = 0
+        self._domain = Domain(Meaning({}))
+        self._forms: dict[Term, Form] = {}
+        self._indices: dict[Sym, Form] = {}
+        self._canonical: dict[tuple[int, str, str], Sym] = {}
+        self._subscripts: dict[str, Form] = {}
+        self._row_facts: list[tuple[Relation, list[Atom]]] = []
+        self._pending: list[tuple[Relation, list[Atom]]] = [(fact, []) for fact in facts]
+        self._tried: set[tuple[Relation, str]] = set()
+        self._settling = self._news = False
+        self._fixed = {self._bind(row.index, row) for row in rows}
+
+    def form(self, term: Term) -> Form:
+        """The normal form, made afresh if making it taught something that changes its parts."""
+        while True:
+            version, form = self.version, self.inner(term)
+            if version == self.version:
+                return form
+            self._forms.clear()
+
+    def refresh(self) -> None:
+        """Forget the forms made so far. They are still right, but better ones exist."""
+        self.version += 1
+        self._forms.clear()
+
+    def inner(self, term: Term) -> Form:
+        if (form := self._forms.get(term)) is None:
+            spend(8)
+            form = self._forms[term] = self._rational(self._compute(term).reduced())
+        return form
+
+    def _compute(self, term: Term) -> Form:
+        ring, inner, functions = self.ring, self.inner, self.functions
+        match term:
+            case Sym():
+                if term in self._indices:
+                    return self._indices[term]
+                if term in self.values:
+                    return inner(self.values[term])
+                return ring.atom("count" if term in self.counts else "name", (), lambda: term, term)
+            case Num(value):
+                return ring.constant(value)
+            case Entry(name, args):
+                return self._entry(name, tuple(map(inner, args)))
+            case Add(args):
+                return ring.total(map(inner, args))
+            case Mul(args):
+                return prod(map(inner, args[1:]), start=inner(args[0]))
+            case Neg(arg):
+                return -inner(arg)
+            case Div(top, bottom):
+                return inner(top) / inner(bottom)
+            case Pow(base, exponent):
+                return self._power(inner(base), exponent)
+            case Binder():
+                return self.sums.form(term)
+            case Const("pi"):
+                return ring.atom("pi", (), lambda: term)
+            case Call("abs", (arg,)):
+                return functions.size(inner(arg))
+            case Call("ln", (arg,)):
+                return functions.ln(inner(arg))
+            case Call("exp", (arg,)):
+                return functions.exp(inner(arg))
+            case Call("cos" | "sin" as name, (arg,)):
+                return functions.circular(inner(arg))[name == "sin"]
+            case Call("arctan" | "arcsin" as name, (arg,)):
+                return functions.odd(name, inner(arg))
+            case Call("delta", (a, b)):
+                return functions.delta(inner(a) - inner(b))
+        raise TypeError(f"not a core term: {term!r}")
+
+    def _rational(self, form: Form) -> Form:
+        """Clear roots and absolute values that are factors of the denominator: 1/√x is √x/x."""
+        if self.ring.ruled and not form.is_polynomial:
+            for atom in form.denominator.atoms:
+                if (
+                    atom.rule
+                    and atom.kind in ("abs", "root")
+                    and not form.denominator.coefficients(atom)[0]
+                ):
+                    extra = self.ring.of(atom) ** (atom.rule[0] - 1)
+                    top, bottom = form.numerator * extra, form.denominator * extra
+                    return self._rational(top.reduced() / bottom.reduced())
+        return form
+
+    def _power(self, base: Form, written: Term) -> Form:
+        exponent = self.inner(written)
+        if (value := exponent.value) is not None:
+            return (
+                base ** int(value) if value.denominator == 1 else self.functions.size(base, value)
+            )
+        if is_whole(written, self.whole):
+            return self.functions.whole_power(base, exponent)
+        return self.functions.exp(exponent * self.functions.ln(base))
+
+    def _entry(self, name: Sym, rows: tuple[Form, ...]) -> Form:
+        if all(row.value is not None for row in rows):
+            cell: Cell = name, tuple(int(row.offset) for row in rows)
+            if cell in self.values:
+                return self.inner(self.values[cell])
+        for row in rows:
+            if not self._settling and row.key not in self._subscripts:
+                self._subscripts[row.key], self._news = row, True
+        return self.ring.atom("entry", rows, lambda: Entry(name, tuple(r.term for r in rows)), name)
+
+    # Indices
+
+    @property
+    def whole(self) -> frozenset[Sym]:
+        return self.counts.union(self._indices)
+
+    def is_whole(self, atom: Atom) -> bool:
+        return atom.kind in ("count", "index")
+
+    def is_integer(self, form: Form) -> bool:
+        whole = all(c.denominator == 1 for c, _ in form.monomials)
+        return whole and form.is_polynomial and all(map(self.is_whole, form.atoms))
+
+    def _bind(self, index: Sym, over: Range) -> Atom:
+        limits = self.inner(over.lower), self.inner(over.upper)
+        form = self._indices[index] = self.ring.atom("index", limits, lambda: index, index)
+        self._subscripts[form.key], self._news = form, True
+        return form.atoms[0]
+
+    def _reach(self, names: Iterable[Sym]) -> list[Atom]:
+        """The indices among these names, and those that their limits mention."""
+        atoms = [self._indices[name].atoms[0] for name in names if name in self._indices]
+        return atoms + [a for atom in atoms for end in atom.args for a in self._reach(end.free)]
+
+    def index(self, over: Range, free: frozenset[Sym]) -> Sym:
+        """The standard index for a range: the first of its own that is not in use in `free`."""
+        taken = {atom.term for atom in self._reach(free | over.lower.free | over.upper.free)}
+        limits = self.inner(over.lower).key, self.inner(over.upper).key
+        for level in count():
+            if (key := (level, *limits)) not in self._canonical:
+                self._canonical[key] = Sym("#", str(len(self._canonical)))
+                self._bind(self._canonical[key], over)
+            if self._canonical[key] not in taken:
+                break
+        return self._canonical[key]
+
+    def between(self, lower: Form, row: Form, upper: Form) -> bool:
+        return self.signs(row - lower) <= NON_NEGATIVE and self.signs(upper - row) <= NON_NEGATIVE
+
+    # Facts
+
+    def learn(self, fact: Relation) -> None:
+        """Take a core relation as true, and as defined."""
+        self._pending.append((fact, []))
+
+    def _settle(self) -> None:
+        """Note the waiting facts, and apply those about every row to each row that has been met."""
+        self._settling = True
+        try:
+            while self._pending or self._news:
+                self._news = False
+                while self._pending:
+                    self._note(*self._pending.pop(0))
+                for fact, unsure in list(self._row_facts):
+                    for row in list(self._subscripts.values()):
+                        self._apply(fact, unsure, row)
+        finally:
+            self._settling = False
+        for atom in self.ring.ruled:
+            if atom.kind == "abs" and atom.rule and len(self.table.of(atom.args[0]) - NULL) < 2:
+                self.ring.ruled.remove(atom)
+                self.refresh()
+
+    def _note(self, fact: Relation, unsure: list[Atom]) -> None:
+        if fact.rows:
+            self._row_facts.append((fact, unsure))
+        else:
+            self.table.learn(
+                self.inner(fact.left) - self.inner(fact.right), ALLOWED[fact.op], unsure
+            )
+
+    def _apply(self, fact: Relation, unsure: list[Atom], row: Form) -> None:
+        if (fact, row.key) in self._tried:
+            return
+        self._tried.add((fact, row.key))
+        if self.between(self.inner(fact.rows[0].lower), row, self.inner(fact.rows[0].upper)):
+            doubtful = [
+                index for index in self._reach(row.free)
+                if index not in self._fixed and not self.between(index.args[0], *index.args)
+            ]  # fmt: skip
+            self._pending.append((at(fact, row.term), unsure + doubtful))
+
+    # Signs
+
+    def signs(self, form: Form) -> Signs:
+        if form.value is None and (self._pending or self._news) and not self._settling:
+            self._settle()
+        return self.table.of(form)
+
+    def evident(self, term: Term, wanted: Signs = frozenset()) -> Signs:
+        """The signs of a defined term, from its shape and then, if need be, from its form."""
+        found = ANY
+        match term:
+            case Neg(arg):
+                found = times(NEGATIVE, self.evident(arg))
+            case Mul(args):
+                found = reduce(times, map(self.evident, args))
+            case Div(top, bottom):
+                found = times(self.evident(top), raised(self.evident(bottom), -1))
+            case Add(args):
+                found = NULL
+                for arg in args:
+                    if (found := plus(found, self.evident(arg))) == ANY:
+                        break
+            case Pow(base, exponent) if (k := constant(exponent)) is not None:
+                found = raised(self.evident(base), int(k) if k.denominator == 1 else 2)
+            case Sum(over):
+                filled = self.signs(self.form(over.upper) - self.form(over.lower)) <= NON_NEGATIVE
+                found = added(self.evident(at_row(term, self.index(over, term.free))), filled)
+        if found <= wanted or len(found) < 2:
+            return found
+        return found & self.signs(self.form(term))
+
+    def holds(self, relation: Relation) -> bool:
+        """Whether a defined core relation is evident."""
+        if relation.rows:
+            return self.holds(at(relation, self.index(relation.rows[0], relation.free)))
+        wanted = ALLOWED[relation.op]
+        gap = relation.left if constant(relation.right) == 0 else difference(relation)
+        return self.evident(gap, wanted) <= wanted
+
+    def is_defined(self, term: Term) -> bool:
+        return all(map(self.holds, self._domain.conditions(term, self.whole)))
+
+
+def difference(relation: Relation) -> Term:
+    return Add((relation.left, Neg(relation.right)))

@@ -1,0 +1,94 @@
+"""The rules of differentiation, on core terms."""
+
+from functools import cache
+
+from derive.kernel.limits import Rejected, spend
+from derive.terms import (
+    ONE,
+    TWO,
+    ZERO,
+    Add,
+    Binder,
+    Call,
+    Div,
+    Entry,
+    Mul,
+    Neg,
+    Pow,
+    Product,
+    Sum,
+    Sym,
+    Term,
+    add,
+    call,
+    constant,
+    div,
+    fresh,
+    mul,
+    neg,
+    number,
+    sub,
+    with_index,
+)
+
+
+def differentiate(term: Term, variable: Sym | Entry) -> Term:
+    """The derivative, which is right wherever both it and the term are defined."""
+    name = variable.name if isinstance(variable, Entry) else variable
+
+    @cache
+    def d(term: Term) -> Term:
+        spend(10)
+        if name not in term.free:
+            return ZERO
+        match term:
+            case Sym():
+                return ONE if term == variable else ZERO
+            case Entry(column, rows):
+                if any(name in row.free for row in rows):
+                    raise Rejected(f"{variable} counts rows, so nothing has a derivative in it")
+                if not isinstance(variable, Entry) or len(rows) != len(variable.args):
+                    raise Rejected(f"{column} is a column: say which row to differentiate by")
+                return mul(
+                    *(call("delta", *pair) for pair in zip(rows, variable.args, strict=True))
+                )
+            case Add(args):
+                return add(*map(d, args))
+            case Neg(arg):
+                return neg(d(arg))
+            case Mul(args):
+                spend(len(args) ** 2)
+                return add(*(mul(*args[:k], d(arg), *args[k + 1 :]) for k, arg in enumerate(args)))
+            case Div(top, bottom):
+                return sub(div(d(top), bottom), div(mul(top, d(bottom)), Pow(bottom, TWO)))
+            case Pow(base, exponent):
+                value = constant(exponent)
+                if value == 0:
+                    return ZERO
+                lowered = sub(exponent, ONE) if value is None else number(value - 1)
+                by_base = mul(exponent, Pow(base, lowered), d(base))
+                return add(by_base, mul(term, call("ln", base), d(exponent)))
+            case Call(function, (arg,)):
+                return mul(_slope(function, arg), d(arg))
+            case Binder(over) if name not in over.lower.free | over.upper.free:
+                if over.index in variable.free:
+                    term = with_index(term, fresh(term.free | variable.free | {over.index}))
+                if isinstance(term, Product):
+                    return mul(term, Sum(term.over, div(d(term.body), term.body)))
+                return Sum(term.over, d(term.body))
+        raise Rejected(f"{term} has no derivative in {variable}")
+
+    return d(term)
+
+
+def _slope(function: str, arg: Term) -> Term:
+    square = Pow(arg, TWO)
+    return {
+        "ln": Div(ONE, arg),
+        "exp": call("exp", arg),
+        "abs": Div(arg, call("abs", arg)),
+        "sin": call("cos", arg),
+        "cos": Neg(call("sin", arg)),
+        "arctan": Div(ONE, add(ONE, square)),
+        "arcsin": Div(ONE, Pow(sub(ONE, square), Div(ONE, TWO))),
+    }[function]

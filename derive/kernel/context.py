@@ -1,0 +1,215 @@
+"""Contexts, which hold what is given, and theorems, which hold in them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import InitVar, dataclass, field
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+
+from derive.kernel.algebra import Algebra
+from derive.kernel.domain import Domain, counts, is_whole
+from derive.kernel.evaluation import Cell, exact
+from derive.kernel.limits import Rejected
+from derive.kernel.meaning import Meaning, at, pack, parameters
+from derive.terms import Data, Definition, Given, Range, Relation, Sym, Term
+
+SEAL = object()  # held by the rules and the judge, and by nothing outside the kernel
+
+
+@dataclass(frozen=True, eq=False)
+class Theorem:
+    """Wherever everything in the context holds, the statement is defined and true."""
+
+    context: Context
+    statement: Relation
+    rule: str
+    premises: tuple[Theorem, ...] = field(repr=False)
+    certificate: tuple[Term, ...] = field(repr=False)
+    seal: InitVar[object]
+
+    def __post_init__(self, seal: object) -> None:
+        if seal is not SEAL:
+            raise Rejected("only the kernel's rules make theorems")
+
+    def __str__(self) -> str:
+        return str(self.statement)
+
+    def _repr_latex_(self) -> str:
+        return self.statement._repr_latex_()
+
+
+class Context:
+    """Definitions, data, hypotheses, and the conditions under which what is written is defined.
+
+    A context never changes. Each method that adds to it returns another.
+    """
+
+    def __init__(self, givens: Iterable[Given] = ()) -> None:
+        self.definitions: tuple[Definition, ...] = ()
+        self.data: tuple[Data, ...] = ()
+        self.hypotheses: tuple[Relation, ...] = ()
+        self.conditions: tuple[Relation, ...] = ()  # core relations
+        self.counts: frozenset[Sym] = frozenset()
+        self.rows: tuple[Range, ...] = ()  # each index stands for one row of its range
+        self.rewrites: tuple[Theorem, ...] = ()
+        self.meaning = Meaning({})
+        self.domain = Domain(self.meaning)
+        self._subjects: tuple[Term | Relation, ...] = ()
+        if givens := tuple(givens):
+            vars(self).update(vars(self.given(*givens)))
+
+    def _but(self, **changes: object) -> Context:
+        other = copy(self)
+        for cached in ("algebra", "facts", "values", "names"):
+            vars(other).pop(cached, None)
+        vars(other).update(changes)
+        return other
+
+    def given(self, *givens: Given) -> Context:
+        """With more definitions, data or hypotheses. A hypothesis is assumed to be defined."""
+        old = {*self.definitions, *self.data, *self.hypotheses}
+        new = [given for given in dict.fromkeys(givens) if given not in old]
+        hypotheses = tuple(given for given in new if isinstance(given, Relation))
+        context = self._but(hypotheses=self.hypotheses + hypotheses) if new else self
+        if len(new) > len(hypotheses):
+            context = context._defining([given for given in new if not isinstance(given, Relation)])
+        return context.about(*hypotheses)
+
+    def _defining(self, new: list[Definition | Data]) -> Context:
+        """A new definition can change what earlier terms mean, so they are all read again."""
+        named = [*self.definitions, *self.data, *new]
+        if self.rows or self.rewrites:
+            raise Rejected("nothing can be defined inside a proof")
+        if len({given.name for given in named}) < len(named):
+            raise Rejected("a name is defined twice")
+        try:
+            TopologicalSorter({given.name: _needs(given) for given in named}).prepare()
+        except CycleError as error:
+            raise Rejected(f"{error.args[1][0]} is defined in terms of itself") from None
+        definitions = tuple(given for given in named if isinstance(given, Definition))
+        meaning = Meaning({definition.name: definition for definition in definitions})
+        data = tuple(given for given in named if isinstance(given, Data))
+        return self._but(
+            definitions=definitions, data=data, meaning=meaning, domain=Domain(meaning),
+            counts=counts(meaning, definitions), conditions=(), _subjects=(),
+        ).about(*self._subjects, *(value for column in data for value in column.values))  # fmt: skip
+
+    def about(self, *items: Term | Relation) -> Context:
+        """Also assuming that these are defined."""
+        more = counts(self.meaning, items).difference(self.counts, (r.index for r in self.rows))
+        context = self._but(counts=self.counts | more) if more else self
+        written = (c for item in items for c in context.conditions_of(item))
+        conditions = tuple(dict.fromkeys([*self.conditions, *map(self.meaning.relation, written)]))
+        if not more and len(conditions) == len(self.conditions):
+            return self
+        return context._but(conditions=conditions, _subjects=self._subjects + items)
+
+    def fixing(self, row: Range) -> Context:
+        """With a new letter for any one row of a range."""
+        if row.index in self.names | row.lower.free | row.upper.free:
+            raise Rejected(f"the letter {row.index} is in use")
+        row = Range(row.index, self.unfold(row.lower), self.unfold(row.upper))
+        if not (is_whole(row.lower, self.whole) and is_whole(row.upper, self.whole)):
+            raise Rejected("the limits of a range are whole numbers")
+        return self._but(rows=(*self.rows, row))
+
+    def rewriting(self, theorem: Theorem) -> Context:
+        """The same context, where normal forms replace a name by what a theorem says it equals."""
+        equation = self.use(theorem)
+        name, replaced = equation.left, {t.statement.left for t in self.rewrites}
+        if equation.op != "=" or equation.rows or not isinstance(name, Sym):
+            raise Rejected("only an equation for one name can rewrite")
+        if name in replaced or not equation.right.free.isdisjoint({name, *replaced}):
+            raise Rejected("rewriting would go round in circles")
+        if name in self.whole and not (
+            name in self.counts and is_whole(equation.right, frozenset())
+        ):
+            raise Rejected("a count can be replaced only by a whole number")
+        if equation.right != theorem.statement.right or name != theorem.statement.left:
+            raise Rejected("a rewrite is stated in core terms")
+        return self._but(rewrites=(*self.rewrites, theorem))
+
+    def unfold(self, term: Term) -> Term:
+        """The core term: definitions, bars and derivatives removed."""
+        return self.meaning.unfold(term)
+
+    def conditions_of(self, item: Term | Relation) -> tuple[Relation, ...]:
+        """The conditions under which it is defined, in the names as written."""
+        term = pack(item) if isinstance(item, Relation) else item
+        whole = self.whole if term.free <= self.whole else self.whole | counts(self.meaning, [term])
+        return self.domain.conditions(term, whole)
+
+    @property
+    def whole(self) -> frozenset[Sym]:
+        return self.counts.union(row.index for row in self.rows)
+
+    @cached_property
+    def names(self) -> frozenset[Sym]:
+        """Every symbol that the context says something about."""
+        statements = (*self.data, *self.hypotheses, *self.conditions)
+        return self.whole.union(self.meaning.names, *(statement.free for statement in statements))
+
+    @cached_property
+    def facts(self) -> dict[Relation, None]:
+        """The conditions and hypotheses as core relations, in order, and those at each fixed row."""
+        facts = [*self.conditions, *map(self.meaning.relation, self.hypotheses)]
+        for row in self.rows:
+            limits = row.lower, row.upper
+            over = [f for f in facts if f.rows and (f.rows[0].lower, f.rows[0].upper) == limits]
+            facts += [at(fact, row.index) for fact in over]
+        return dict.fromkeys(facts)
+
+    @cached_property
+    def values(self) -> dict[Cell, Term]:
+        """The cells that data and rewrites fix."""
+        cells: dict[Cell, Term] = {
+            (column.name, (row,)): self.unfold(value)
+            for column in self.data
+            for row, value in enumerate(column.values, 1)
+        }
+        names = ((t.statement.left, t.statement.right) for t in self.rewrites)
+        return cells | {name: value for name, value in names if isinstance(name, Sym)}
+
+    @cached_property
+    def algebra(self) -> Algebra:
+        return Algebra(self.facts, self.counts, self.rows, self.values)
+
+    def require_defined(self, *items: Term | Relation) -> None:
+        for item in items:
+            term = pack(item) if isinstance(item, Relation) else item
+            for condition in self.domain.conditions(term, self.whole):
+                core = self.meaning.relation(condition)
+                if core not in self.facts and not self.algebra.holds(core):
+                    raise Rejected(f"{item} is defined only if {condition}")
+
+    def use(self, theorem: Theorem) -> Relation:
+        """The core statement of a theorem, provided that its context is a part of this one."""
+        home = theorem.context
+        core = home.meaning.relation(theorem.statement)
+        if home is self:
+            return core
+        needs, offers = ({*c.definitions, *c.data, *c.rows} for c in (home, self))
+        if not needs <= offers:
+            raise Rejected(f"{theorem} rests on other definitions")
+        if not core.free.isdisjoint(self.meaning.definitions):
+            # What holds for any value of a name holds for the value that it was given later.
+            self.require_defined(core)
+            core = self.meaning.relation(core)
+        for count in home.counts - self.counts:
+            value = exact(self.unfold(count))
+            if value is None or value < 1 or value.denominator > 1:
+                raise Rejected(f"{theorem} needs {count} to be a positive integer")
+        for fact in home.facts:
+            if fact not in self.facts and (needed := self.meaning.relation(fact)) not in self.facts:
+                self.require_defined(fact)
+                if not self.algebra.holds(needed):
+                    raise Rejected(f"{theorem} needs {fact}")
+        return core
+
+
+def _needs(given: Definition | Data) -> frozenset[Sym]:
+    if isinstance(given, Data):
+        return frozenset().union(*(value.free for value in given.values))
+    return given.body.free.difference(parameters(given.head))

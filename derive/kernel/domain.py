@@ -1,0 +1,139 @@
+"""Where a term is defined."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+
+from derive.kernel.evaluation import exact
+from derive.kernel.limits import Rejected, spend
+from derive.kernel.meaning import Meaning, pack, parameters, with_values
+from derive.terms import (
+    ONE,
+    TWO,
+    ZERO,
+    Add,
+    At,
+    Binder,
+    Call,
+    Definition,
+    Derivative,
+    Div,
+    Entry,
+    Mul,
+    Neg,
+    Num,
+    Op,
+    Pow,
+    Relation,
+    Sym,
+    Term,
+    number,
+    sub,
+)
+
+Conditions = tuple[Relation, ...]
+
+
+def is_whole(term: Term, whole: frozenset[Sym]) -> bool:
+    """Whether a core term is visibly an integer, given the symbols that are."""
+    if isinstance(term, Add | Mul | Neg):
+        return all(is_whole(child, whole) for child in term.children)
+    return term in whole or ((value := exact(term)) is not None and value.denominator == 1)
+
+
+def counts(meaning: Meaning, items: Iterable[Term | Relation | Definition]) -> frozenset[Sym]:
+    """The free symbols in limits and subscripts, which stand for positive integers."""
+
+    @cache
+    def found(term: Term) -> frozenset[Sym]:
+        if isinstance(term, Binder):
+            limits = term.over.lower.free | term.over.upper.free
+            return limits | (found(term.body) - {term.over.index})
+        if isinstance(term, Entry) or (isinstance(term, Call) and term.name == "factorial"):
+            return frozenset().union(*(row.free for row in term.args))
+        if isinstance(term, Call) and term.name == "binom":
+            return term.args[1].free
+        return frozenset().union(*map(found, term.children))
+
+    names: set[Sym] = set()
+    for item in items:
+        if isinstance(item, Definition):
+            names |= found(item.body).difference(parameters(item.head))
+        else:
+            names |= found(pack(item) if isinstance(item, Relation) else item)
+    return frozenset().union(*(meaning.unfold(name).free for name in names))
+
+
+class Domain:
+    """The conditions under which terms are defined, innermost first, in the names as written."""
+
+    def __init__(self, meaning: Meaning) -> None:
+        self.meaning = meaning
+        self._known: dict[tuple[Term, frozenset[Sym]], Conditions] = {}
+
+    def conditions(self, term: Term, whole: frozenset[Sym]) -> Conditions:
+        key = term, whole
+        if key not in self._known:
+            spend(10)
+            self._known[key] = tuple(dict.fromkeys(self._find(term, whole)))
+        return self._known[key]
+
+    def _find(self, term: Term, whole: frozenset[Sym]) -> Iterator[Relation]:
+        term = self.meaning.apart(term)
+        if isinstance(term, Derivative):
+            yield from self.conditions(term.body, whole)
+        elif isinstance(term, At):
+            inner = self.meaning.without(term.variables)
+            values = dict(zip(term.variables, term.values, strict=True))
+            for condition in Domain(inner).conditions(term.body, whole.difference(values)):
+                yield with_values(inner.relation(condition), values)
+        if (longer := self.meaning.expansion(term)) is not None:
+            yield from self.conditions(longer, whole)
+        elif isinstance(term, Binder):
+            yield from self._over_rows(term, whole)
+        else:
+            for child in term.children:
+                yield from self.conditions(child, whole)
+            for part, op in self._own(term, whole):
+                if not (isinstance(part, Num) and part.value > 0):
+                    yield Relation(part, op, ZERO)
+
+    def _own(self, term: Term, whole: frozenset[Sym]) -> Iterator[tuple[Term, Op]]:
+        match term:
+            case Div(_, bottom):
+                yield bottom, "≠"
+            case Call("ln", (arg,)):
+                yield arg, ">"
+            case Call("arcsin", (arg,)):
+                yield sub(ONE, Pow(arg, TWO)), "≥"
+            case Entry(_, rows):
+                self._require_whole(rows, whole)
+            case Pow(base, exponent):
+                exponent = self.meaning.unfold(exponent)
+                value = exact(exponent)
+                if not is_whole(exponent, whole):
+                    yield base, "≥" if value is not None and value > 0 else ">"
+                elif value is None:
+                    # 0⁰ is 1, so a whole power is undefined only at base 0 and exponent below 0.
+                    size = Call("abs", (exponent,))
+                    both = Add((Call("abs", (base,)), Call("delta", (exponent, size))))
+                    yield both, "≠"
+                elif value < 0:
+                    yield base, "≠"
+
+    def _over_rows(self, term: Binder, whole: frozenset[Sym]) -> Iterator[Relation]:
+        """A range may be empty but not backwards. A condition without the index holds outright."""
+        over = term.over
+        self._require_whole((over.lower, over.upper), whole)
+        if not (over.lower in (ZERO, ONE) and over.upper in whole and over.upper != over.index):
+            first = exact(over.lower)
+            before = sub(over.lower, ONE) if first is None else number(first - 1)
+            yield Relation(over.upper, "≥", before)
+        for condition in self.conditions(term.body, whole | {over.index}):
+            bound = over.index in condition.free
+            yield replace(condition, rows=(over, *condition.rows)) if bound else condition
+
+    def _require_whole(self, terms: Iterable[Term], whole: frozenset[Sym]) -> None:
+        for term in terms:
+            if not is_whole(self.meaning.unfold(term), whole):
+                raise Rejected(f"{term} counts rows, but is not a whole number")

@@ -1,0 +1,170 @@
+"""The value of a core term at a point: an exact fraction, or a ball that encloses it."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from math import prod
+from typing import Any
+
+from flint import arb, ctx, fmpq
+
+from derive.kernel.limits import Rejected, spend
+from derive.terms import (
+    Add,
+    Binder,
+    Call,
+    Const,
+    Div,
+    Entry,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Range,
+    Sum,
+    Sym,
+    Term,
+    constant,
+)
+
+Value = Any  # fmpq or arb
+Cell = Sym | tuple[Sym, tuple[int, ...]]  # a scalar, or a column at a row
+Point = Mapping[Cell, Term]  # each value is a core term without symbols
+Rows = dict[Sym, int]
+Signs = frozenset[int]
+
+ANY = frozenset({-1, 0, 1})
+PRECISION = 320
+MAX_BITS = 50_000  # past this a fraction gives way to a ball
+
+_BALL = {"ln": "log", "arctan": "atan", "arcsin": "asin"}
+
+
+class Undefined(Rejected):
+    """The term has no value at this point, or none that can be enclosed."""
+
+
+def signs(value: Value) -> Signs:
+    """The signs that the value may have."""
+    sure = 1 if value > 0 else -1 if value < 0 else 0 if value == 0 else None
+    return ANY if sure is None else frozenset({sure})
+
+
+def exact(term: Term) -> Fraction | None:
+    """The value of a term that is made of numerals and arithmetic alone, if it is a fraction."""
+    if term.free:
+        return None
+    if (plain := constant(term)) is not None:
+        return plain
+    if not all(isinstance(t, Num | Add | Neg | Mul | Div | Pow) for t in term.walk()):
+        return None
+    try:
+        value = Evaluator({}).value(term)
+    except Undefined:
+        return None
+    return Fraction(int(value.p), int(value.q)) if isinstance(value, fmpq) else None
+
+
+class Evaluator:
+    """Evaluates terms at one point."""
+
+    def __init__(self, point: Point) -> None:
+        self.point = point
+        self._known: dict[object, Value] = {}
+
+    def value(self, term: Term, rows: Rows | None = None) -> Value:
+        with ctx.workprec(PRECISION):
+            return self._value(term, rows or {})
+
+    def each(self, ranges: tuple[Range, ...], rows: Rows) -> Iterator[Rows]:
+        """Every way to fix the indices."""
+        if not ranges:
+            yield rows
+            return
+        first = ranges[0]
+        lower, upper = self.whole(first.lower, rows), self.whole(first.upper, rows)
+        spend(max(0, upper - lower))
+        for k in range(lower, upper + 1):
+            yield from self.each(ranges[1:], rows | {first.index: k})
+
+    def whole(self, term: Term, rows: Rows) -> int:
+        value = self._value(term, rows)
+        if not isinstance(value, fmpq) or value.q != 1:
+            raise Undefined(f"{term} is not a whole number")
+        return int(value.p)
+
+    def _value(self, term: Term, rows: Rows) -> Value:
+        if type(term) is Sym and term in rows:
+            return fmpq(rows[term])
+        key = (term, *[pair for pair in rows.items() if pair[0] in term.free])
+        if (value := self._known.get(key)) is None:
+            spend(4)
+            value = self._compute(term, rows)
+            if isinstance(value, fmpq):
+                value = arb(value) if value.height_bits() > MAX_BITS else value
+            elif not value.is_finite():
+                raise Undefined("the value is not finite")
+            self._known[key] = value
+        return value
+
+    def _compute(self, term: Term, rows: Rows) -> Value:
+        match term:
+            case Entry(name, args):
+                return self._cell((name, tuple(self.whole(arg, rows) for arg in args)))
+            case Sym():
+                return self._cell(term)
+            case Num(value):
+                return fmpq(value.numerator, value.denominator)
+            case Const("pi"):
+                return arb.pi()
+            case Binder(over, body):
+                values = (self._value(body, inner) for inner in self.each((over,), rows))
+                return (
+                    sum(values, fmpq(0)) if isinstance(term, Sum) else prod(values, start=fmpq(1))
+                )
+        args = [self._value(child, rows) for child in term.children]
+        match term:
+            case Add():
+                return sum(args[1:], args[0])
+            case Mul():
+                return prod(args[1:], start=args[0])
+            case Neg():
+                return -args[0]
+            case Div():
+                if 0 in signs(args[1]):
+                    raise Undefined("division by zero")
+                return args[0] / args[1]
+            case Pow():
+                return _power(*args)
+            case Call("abs"):
+                return abs(args[0])
+            case Call("delta"):
+                if (gap := signs(args[0] - args[1])) == ANY:
+                    raise Undefined("too close to tell apart")
+                return fmpq(int(0 in gap))
+            case Call(name):
+                return getattr(arb(args[0]), _BALL.get(name, name))()
+        raise TypeError(f"not a core term: {term!r}")
+
+    def _cell(self, cell: Cell) -> Value:
+        try:
+            term = self.point[cell]
+        except KeyError:
+            raise Undefined("a symbol has no value") from None
+        if term.free:
+            raise Undefined("a value has to be a number")
+        return self._value(term, {})
+
+
+def _power(base: Value, exponent: Value) -> Value:
+    if base == 0 and not exponent >= 0:
+        raise Undefined("division by zero")
+    if not isinstance(exponent, fmpq):
+        return arb(base) ** exponent
+    if exponent.q != 1 and not base >= 0:
+        raise Undefined("a root of a negative number")
+    if isinstance(base, fmpq) and abs(exponent.p) * base.height_bits() < MAX_BITS > exponent.q:
+        degree = int(exponent.q)
+        root = fmpq(base.p.root(degree), base.q.root(degree)) if degree > 1 else base
+        if root**degree == base:
+            return root ** int(exponent.p)
+    return arb(base) ** (exponent.p if exponent.q == 1 else arb(exponent))

@@ -1,0 +1,84 @@
+"""The judge of points: witnesses that a context can be met, and counterexamples in it."""
+
+from dataclasses import InitVar, dataclass, replace
+from types import MappingProxyType
+
+from derive.kernel.algebra import Algebra, difference
+from derive.kernel.context import SEAL, Context
+from derive.kernel.domain import Domain
+from derive.kernel.evaluation import ANY, Evaluator, Point, Rows, Signs, Value, signs
+from derive.kernel.limits import Rejected
+from derive.kernel.meaning import Meaning
+from derive.kernel.signs import ALLOWED, NULL
+from derive.terms import Num, Relation, Term, number, substitute
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A point at which every hypothesis and condition of a context holds."""
+
+    point: Point
+    seal: InitVar[object]
+
+    def __post_init__(self, seal: object) -> None:
+        if seal is not SEAL:
+            raise Rejected("only the kernel's judge passes points")
+
+
+@dataclass(frozen=True)
+class Counterexample(Witness):
+    """A witness at which a statement is defined and false, at these rows and with these sides."""
+
+    statement: Relation
+    rows: Rows
+    left: Value
+    right: Value
+
+
+class _Trial:
+    """One point, tried against one context."""
+
+    def __init__(self, context: Context, point: Point) -> None:
+        if context.rows or context.rewrites:
+            raise Rejected("points are judged outside proofs")
+        plain = Meaning({})
+        self.point = {cell: plain.unfold(value) for cell, value in point.items()} | context.values
+        self.evaluator = Evaluator(self.point)
+        for value in point.values():
+            if not isinstance(value, Num):
+                for condition in Domain(plain).conditions(value, frozenset()):
+                    self.require(plain.relation(condition))
+        if any(self.evaluator.whole(count, {}) < 1 for count in context.counts):
+            raise Rejected("a count is a positive integer")
+        for fact in context.facts:
+            self.require(fact)
+
+    def require(self, fact: Relation) -> None:
+        for rows in self.evaluator.each(fact.rows, {}):
+            if not self.signs(difference(fact), rows) <= ALLOWED[fact.op]:
+                raise Rejected("a given does not hold at the point")
+
+    def signs(self, term: Term, rows: Rows) -> Signs:
+        """A ball cannot show that a value is zero, but a normal form can."""
+        found = signs(self.evaluator.value(term, rows))
+        if found == ANY:
+            closed = substitute(term, {index: number(k) for index, k in rows.items()})
+            return ANY if Algebra(values=self.point).form(closed) else NULL
+        return found
+
+
+def witness(context: Context, point: Point) -> Witness:
+    return Witness(MappingProxyType(_Trial(context, point).point), SEAL)
+
+
+def counterexample(context: Context, statement: Relation, point: Point) -> Counterexample:
+    trial, core = _Trial(context.about(statement), point), context.meaning.relation(statement)
+    for rows in trial.evaluator.each(core.rows, {}):
+        if not trial.signs(difference(core), rows) & ALLOWED[core.op]:
+            sides = context.meaning.relation(replace(statement, op="="))
+            left, right = (trial.evaluator.value(side, rows) for side in (sides.left, sides.right))
+            shown = {row.index: k for row, k in zip(statement.rows, rows.values(), strict=False)}
+            return Counterexample(
+                MappingProxyType(trial.point), SEAL, statement, shown, left, right
+            )
+    raise Rejected("the statement does not fail at the point")

@@ -1,0 +1,259 @@
+"""What a term means under definitions: its core term.
+
+Core terms have numbers, π, names, entries, arithmetic, powers, sums, products, and the functions
+in `CORE`. Everything else is an abbreviation.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+
+from derive.kernel.calculus import differentiate
+from derive.kernel.evaluation import exact
+from derive.kernel.limits import Rejected, spend
+from derive.terms import (
+    ONE,
+    PI,
+    TWO,
+    Add,
+    Apply,
+    At,
+    Binder,
+    Call,
+    Definition,
+    Derivative,
+    Div,
+    E,
+    Entry,
+    Mean,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Product,
+    Range,
+    Relation,
+    Sum,
+    Sym,
+    Term,
+    call,
+    fresh,
+    number,
+    sub,
+    substitute,
+    with_index,
+)
+
+CORE = {"ln", "exp", "abs", "sin", "cos", "arctan", "arcsin", "delta"}
+
+
+def _plus(a: Term, b: Term) -> Term:
+    return Add((a, b))
+
+
+def _minus(a: Term, b: Term) -> Term:
+    return Add((a, Neg(b)))
+
+
+def _root(x: Term, degree: Term) -> Term:
+    """An odd root of a negative number is negative."""
+    exponent, k = Div(ONE, degree), exact(degree)
+    if k is None or k % 2 != 1:
+        return Pow(x, exponent)
+    above, below = (Div(join(call("abs", x), x), TWO) for join in (_plus, _minus))
+    return _minus(Pow(above, exponent), Pow(below, exponent))
+
+
+def _factorial(x: Term) -> Term:
+    k = fresh(x.free, "k")
+    return Product(Range(k, ONE, x), k)
+
+
+def _binomial(n: Term, k: Term) -> Term:
+    j = fresh(n.free | k.free, "j")
+    return Product(Range(j, ONE, k), Div(_minus(_plus(n, ONE), j), j))
+
+
+ABBREVIATIONS: dict[str, Callable[..., Term]] = {
+    "sqrt": lambda x: Pow(x, Div(ONE, TWO)),
+    "root": _root,
+    "log": lambda x, base: Div(call("ln", x), call("ln", base)),
+    "sgn": lambda x: Div(x, _plus(call("abs", x), call("delta", x, number(0)))),
+    "max": lambda a, b: Div(Add((a, b, call("abs", _minus(a, b)))), TWO),
+    "min": lambda a, b: Div(Add((a, b, Neg(call("abs", _minus(a, b))))), TWO),
+    "factorial": _factorial,
+    "binom": _binomial,
+    "tan": lambda x: Div(call("sin", x), call("cos", x)),
+    "cot": lambda x: Div(call("cos", x), call("sin", x)),
+    "sec": lambda x: Div(ONE, call("cos", x)),
+    "csc": lambda x: Div(ONE, call("sin", x)),
+    "arccos": lambda x: _minus(Div(PI, TWO), call("arcsin", x)),
+    "sinh": lambda x: Div(_minus(call("exp", x), call("exp", Neg(x))), TWO),
+    "cosh": lambda x: Div(_plus(call("exp", x), call("exp", Neg(x))), TWO),
+    "tanh": lambda x: Div(call("sinh", x), call("cosh", x)),
+}
+
+
+class Meaning:
+    """A set of definitions, and the core terms that they give."""
+
+    def __init__(self, definitions: Mapping[Sym, Definition]) -> None:
+        self.definitions = definitions
+        self.names = frozenset[Sym]().union(*(d.free for d in definitions.values()))
+        self._core: dict[Term, Term] = {}
+        self._without: dict[frozenset[Sym], Meaning] = {}
+
+    def without(self, names: Iterable[Sym]) -> "Meaning":
+        """The same, with these names free to vary."""
+        held = frozenset(self.definitions.keys() & names)
+        if held and held not in self._without:
+            self._without[held] = Meaning(
+                {k: d for k, d in self.definitions.items() if k not in held}
+            )
+        return self._without.get(held, self)
+
+    def unfold(self, term: Term) -> Term:
+        if (core := self._core.get(term)) is None:
+            spend(10)
+            if (longer := self.expansion(term)) is not None:
+                core = self.unfold(longer)
+            else:
+                safe = self.apart(term)
+                core = safe.rebuilt(map(self.unfold, safe.children))
+                if isinstance(core, Pow) and (value := exact(core.exponent)) is not None:
+                    core = Pow(core.base, number(value))
+            self._core[term] = core
+        return core
+
+    def relation(self, relation: Relation) -> Relation:
+        """The core relation. `≈` means within half a unit of the last digit shown."""
+        rows, sides = unpack(self.unfold(pack(relation)), len(relation.rows))
+        left, right = sides.children
+        if relation.op != "≈":
+            return Relation(left, relation.op, right, rows)
+        units = [u for u in map(_last_digit, (relation.right, relation.left)) if u is not None]
+        if not units:
+            raise Rejected("≈ can be checked only against a decimal number")
+        return Relation(call("abs", _minus(left, right)), "≤", number(units[0] / 2), rows)
+
+    def apart(self, term: Term) -> Term:
+        """The term, with its own index renamed if a definition or a limit uses that letter."""
+        if isinstance(term, Binder) and term.over.index in (taken := self.names | term.free):
+            return with_index(term, fresh(taken | {term.over.index}))
+        return term
+
+    def expansion(self, term: Term) -> Term | None:
+        """What the term abbreviates, one level down, or None if its head is core."""
+        match term:
+            case Sym() | Entry() | Apply():
+                return self._defined(term)
+            case Pow(base, exponent) if base == E:
+                return call("exp", exponent)
+            case _ if term == E:
+                return call("exp", ONE)
+            case Call("root", (x, degree)):
+                return _root(x, self.unfold(degree))
+            case Call(name, args) if name not in CORE:
+                return ABBREVIATIONS[name](*args)
+            case Mean(over, body):
+                size = over.upper if over.lower == ONE else sub(_plus(over.upper, ONE), over.lower)
+                return Div(Sum(over, body), size)
+            case Derivative():
+                return self._derivative(term)
+            case At(body, variables, values):
+                core = self.without(variables).unfold(body)
+                return substitute(core, dict(zip(variables, values, strict=True)))
+        return None
+
+    def _defined(self, term: Sym | Entry | Apply) -> Term | None:
+        name = term if isinstance(term, Sym) else term.name
+        definition = self.definitions.get(name)
+        if definition is None:
+            if isinstance(term, Apply):
+                raise Rejected(f"the function {name} is not defined")
+            return None
+        head = definition.head
+        if term == head or (isinstance(term, Sym) and isinstance(head, Apply)):
+            return definition.body
+        if type(term) is type(head) and len(term.children) == len(head.children):
+            pairs = list(zip(parameters(head), term.children, strict=True))
+            values = dict(pairs)
+            if all(values[parameter] == value for parameter, value in pairs):
+                if isinstance(head, Entry):
+                    return substitute(definition.body, values)
+                return At(definition.body, tuple(values), tuple(values.values()))
+        raise Rejected(f"{term} does not fit the definition of {head}")
+
+    def held(self, term: Derivative) -> "Meaning":
+        """The meaning inside a derivative: its variables, and a function's parameters, are free."""
+        body, names = term.body, {s for variable in term.variables for s in variable.free}
+        name = body.name if isinstance(body, Apply) else body
+        definition = self.definitions.get(name) if isinstance(name, Sym) else None
+        if definition and isinstance(definition.head, Apply) and body in (name, definition.head):
+            names.update(parameters(definition.head))
+        return self.without(names)
+
+    def _derivative(self, term: Derivative) -> Term:
+        inner = self.held(term)
+        core, first = inner.unfold(term.body), term.variables[0]
+        lone = term.body.base if isinstance(term.body, Pow) else term.body
+        if isinstance(lone, Sym | Entry) and core == term.body and core.free.isdisjoint(first.free):
+            raise Rejected(f"nothing says how {lone} depends on {first}")
+        for variable in term.variables:
+            match variable:
+                case Sym() | Entry():
+                    core = differentiate(core, variable)
+                case Pow(Sym() as root, exponent) if exponent == TWO:
+                    core = Div(differentiate(core, root), Mul((TWO, root)))
+                case _:
+                    raise Rejected(f"cannot differentiate with respect to {variable}")
+        return core
+
+
+def parameters(head: Term) -> list[Sym]:
+    """The indices of a defined column, or the parameters of a defined function."""
+    names = [arg for arg in head.children if isinstance(arg, Sym)]
+    if len(names) != len(head.children):
+        raise Rejected(f"{head} cannot be defined: only letters may stand for its arguments")
+    return names
+
+
+def pack(relation: Relation) -> Term:
+    """A relation's sides as one term that binds its rows, so that term operations apply to it."""
+    term: Term = Add((relation.left, relation.right))
+    for row in reversed(relation.rows):
+        term = Sum(row, term)
+    return term
+
+
+def unpack(term: Term, depth: int) -> tuple[tuple[Range, ...], Term]:
+    rows = []
+    for _ in range(depth):
+        assert isinstance(term, Sum)
+        rows.append(term.over)
+        term = term.body
+    return tuple(rows), term
+
+
+def with_values(relation: Relation, values: Mapping[Sym, Term]) -> Relation:
+    rows, sides = unpack(substitute(pack(relation), values), len(relation.rows))
+    return Relation(sides.children[0], relation.op, sides.children[1], rows)
+
+
+def at(relation: Relation, row: Term) -> Relation:
+    """The relation with its first index fixed at one row."""
+    first, *rest = relation.rows
+    inner = Relation(relation.left, relation.op, relation.right, tuple(rest))
+    return with_values(inner, {first.index: row})
+
+
+def _last_digit(term: Term) -> Fraction | None:
+    """The value of one unit in the last place of `2.14`, `−0.5` or `1.2 × 10⁻³`."""
+    match term:
+        case Num(_, places):
+            return Fraction(1, 10**places)
+        case Neg(arg):
+            return _last_digit(arg)
+        case Mul((digits, Pow(Num(ten)) as scale)) if ten == 10:
+            unit, size = _last_digit(digits), exact(scale)
+            return unit * size if unit and size else None
+    return None

@@ -1,0 +1,316 @@
+"""Rational functions over atoms, which are the parts of a term that arithmetic cannot open."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from math import comb
+from typing import Any
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+from derive.kernel.limits import Exhausted, Rejected, spend
+from derive.terms import Sym, Term, add, div, mul, number, power
+
+MAX_DEGREE = 2000
+Poly = Any  # fmpq_mpoly
+
+
+@dataclass(eq=False)
+class Atom:
+    """A variable of the ring, which stands for `term`.
+
+    `kind` and `args` say how it was made. `rule` is (k, f) where the k-th power equals f.
+    """
+
+    number: int
+    kind: str
+    term: Term
+    args: tuple[Form, ...]
+    rule: tuple[int, Form] | None = None
+
+
+class Ring:
+    """The atoms met so far."""
+
+    def __init__(self) -> None:
+        self.atoms: list[Atom] = []
+        self.ruled: list[Atom] = []
+        self._by_key: dict[Hashable, Atom] = {}
+        self.context = fmpq_mpoly_ctx.get(("a", 16), "degrevlex")
+
+    def constant(self, value: int | Fraction) -> Form:
+        return Form(self, self.context.constant(fmpq(value.numerator, value.denominator)))
+
+    def of(self, atom: Atom) -> Form:
+        return Form(self, self.context.gen(atom.number))
+
+    def atom(
+        self,
+        kind: str,
+        args: tuple[Form, ...],
+        term: Callable[[], Term],
+        label: Hashable = None,
+        rule: tuple[int, Form] | None = None,
+    ) -> Form:
+        """The atom of this kind, label and arguments, which is made on first use."""
+        key = kind, label, *(arg.key for arg in args)
+        if (atom := self._by_key.get(key)) is None:
+            spend(20 + len(self.atoms))
+            atom = self._by_key[key] = Atom(len(self.atoms), kind, term(), args, rule)
+            self.atoms.append(atom)
+            if rule:
+                self.ruled.append(atom)
+            if atom.number == self.context.nvars():
+                self.context = fmpq_mpoly_ctx.get(("a", 2 * atom.number), "degrevlex")
+        return self.of(atom)
+
+    def monomial(self, powers: Mapping[Atom, int]) -> Form:
+        exponents = [0] * self.context.nvars()
+        for atom, k in powers.items():
+            exponents[atom.number] = k
+        return Form(self, self.context.term(1, tuple(exponents)))
+
+    def total(self, forms: Iterable[Form]) -> Form:
+        return sum(forms, self.constant(0))
+
+
+class Form:
+    """A quotient of polynomials in lowest terms, with a monic denominator."""
+
+    def __init__(self, ring: Ring, top: Poly, bottom: Poly = None) -> None:
+        if bottom is not None:
+            if bottom.is_zero():
+                raise Rejected("it divides by zero")
+            if not bottom.is_constant():
+                spend(10 + 3 * (len(top) + len(bottom)))
+                common = top.gcd(bottom)
+                top, bottom = top / common, bottom / common
+            lead = bottom.leading_coefficient()
+            top, bottom = top / lead, None if bottom.is_constant() else bottom / lead
+        self.ring, self._top, self._bottom = ring, top, bottom
+
+    def _current(self, poly: Poly) -> Poly:
+        context = self.ring.context
+        return poly if poly.context() is context else poly.project_to_context(context)
+
+    @property
+    def top(self) -> Poly:
+        self._top = self._current(self._top)
+        return self._top
+
+    @property
+    def bottom(self) -> Poly:
+        return (
+            self.ring.context.constant(1) if self._bottom is None else self._current(self._bottom)
+        )
+
+    @property
+    def is_polynomial(self) -> bool:
+        return self._bottom is None
+
+    @property
+    def numerator(self) -> Form:
+        return self if self._bottom is None else Form(self.ring, self._top)
+
+    @property
+    def denominator(self) -> Form:
+        return Form(self.ring, self.bottom)
+
+    @cached_property
+    def key(self) -> str:
+        spend(len(self._top))
+        return f"{self._top}|{self._bottom}"
+
+    @cached_property
+    def value(self) -> Fraction | None:
+        """The number that this is, if it is one."""
+        if self._bottom is None and self._top.is_constant():
+            return _fraction(self._top.leading_coefficient()) if self else Fraction(0)
+        return None
+
+    @property
+    def lead(self) -> Fraction:
+        return _fraction(self._top.leading_coefficient())
+
+    @cached_property
+    def offset(self) -> Fraction:
+        """The numerator's constant term."""
+        return _fraction(self.top[(0,) * self.ring.context.nvars()])
+
+    @cached_property
+    def atoms(self) -> list[Atom]:
+        polys = [self._top] if self._bottom is None else [self._top, self._bottom]
+        used = {k for poly in polys for k, degree in enumerate(poly.degrees()) if degree > 0}
+        return [self.ring.atoms[k] for k in sorted(used)]
+
+    @property
+    def atom(self) -> Atom | None:
+        """The atom that this is, if it is one."""
+        return self.atoms[0] if self.atoms and self == self.ring.of(self.atoms[0]) else None
+
+    @cached_property
+    def free(self) -> frozenset[Sym]:
+        return frozenset().union(*(atom.term.free for atom in self.atoms))
+
+    def __bool__(self) -> bool:
+        return not self._top.is_zero()
+
+    def __len__(self) -> int:
+        return len(self._top)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Form) and self.top == other.top and self.bottom == other.bottom
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __repr__(self) -> str:
+        return f"Form({self.term})"
+
+    def _form(self, other: Form | int | Fraction) -> Form:
+        return other if isinstance(other, Form) else self.ring.constant(other)
+
+    def __add__(self, other: Form | int | Fraction) -> Form:
+        other = self._form(other)
+        spend(3 + (len(self) + len(other)) // 20)
+        if self._bottom is None and other._bottom is None:
+            return Form(self.ring, self.top + other.top)
+        shared = self.bottom.gcd(other.bottom)
+        mine, theirs = self.bottom / shared, other.bottom / shared
+        top = _times(self.top, theirs) + _times(other.top, mine)
+        return Form(self.ring, top, _times(self.bottom, theirs))
+
+    def __neg__(self) -> Form:
+        negative = Form(self.ring, -self._top)
+        negative._bottom = self._bottom
+        return negative
+
+    def __sub__(self, other: Form | int | Fraction) -> Form:
+        return self + -other
+
+    def __mul__(self, other: Form | int | Fraction) -> Form:
+        other = self._form(other)
+        whole = self._bottom is None and other._bottom is None
+        bottom = None if whole else _times(self.bottom, other.bottom)
+        return Form(self.ring, _times(self.top, other.top), bottom)
+
+    def __truediv__(self, other: Form | int | Fraction) -> Form:
+        other = self._form(other)
+        return Form(self.ring, _times(self.top, other.bottom), _times(self.bottom, other.top))
+
+    def __pow__(self, k: int) -> Form:
+        top, bottom = _raised(self.top, abs(k)), _raised(self.bottom, abs(k))
+        return Form(self.ring, top, bottom) if k >= 0 else Form(self.ring, bottom, top)
+
+    def degree(self, atom: Atom) -> int:
+        """The numerator's degree in the atom."""
+        return max(0, int(self.top.degrees()[atom.number]))
+
+    @cached_property
+    def monomials(self) -> list[tuple[Fraction, dict[Atom, int]]]:
+        """The numerator's terms, as coefficient and powers."""
+        spend(len(self) * (4 + len(self.ring.atoms) // 4))
+        return [
+            (_fraction(c), {a: int(k) for a in self.atoms if (k := exponents[a.number])})
+            for exponents, c in self.top.terms()
+        ]
+
+    def coefficients(self, atom: Atom) -> list[Form]:
+        """The numerator as a polynomial in the atom, constant term first."""
+        rest, found, variable = self.top, [], self.ring.of(atom).top
+        while not rest.is_zero():
+            spend(3 + len(rest) // 4)
+            rest, remainder = divmod(rest, variable)
+            found.append(Form(self.ring, remainder))
+        return found
+
+    def collect(self, chosen: Callable[[Atom], bool]) -> list[tuple[Form, Form]]:
+        """The numerator as pairs: a coefficient without chosen atoms, and a monomial in them."""
+        parts = [(self.numerator, self.ring.constant(1))]
+        for atom in filter(chosen, self.atoms):
+            parts = [
+                (c, monomial * self.ring.monomial({atom: k}) if k else monomial)
+                for rest, monomial in parts
+                for k, c in enumerate(rest.coefficients(atom))
+                if c
+            ]
+        return parts if self else []
+
+    def replaced(self, atom: Atom, value: Form) -> Form:
+        """With the value in place of the atom, though not inside other atoms."""
+
+        def horner(poly: Form) -> Form:
+            result = self.ring.constant(0)
+            for c in reversed(poly.coefficients(atom)):
+                result = result * value + c
+            return result
+
+        return horner(self) if self._bottom is None else horner(self) / horner(self.denominator)
+
+    @cached_property
+    def factors(self) -> tuple[Fraction, list[tuple[Form, int]]]:
+        """A constant, and monic irreducible polynomials with their exponents of either sign."""
+        found = []
+        for poly, side in ((self.top, 1), (self.bottom, -1)):
+            if not poly.is_constant():
+                spend(30 + len(poly) * (10 + int(poly.total_degree()) ** 2))
+                found += [(Form(self.ring, p / p.leading_coefficient()), side * int(k))
+                          for p, k in poly.factor()[1]]  # fmt: skip
+        return self.lead if self else Fraction(0), found
+
+    @cached_property
+    def term(self) -> Term:
+        def written(poly: Form) -> Term:
+            return add(*(
+                mul(number(c), *(power(atom.term, k) for atom, k in powers.items()))
+                for c, powers in poly.monomials
+            ))  # fmt: skip
+
+        return div(written(self.numerator), written(self.denominator))
+
+    def reduced(self) -> Form:
+        """With each atom's rule applied until no power is high enough for it."""
+        form = self
+        for atom in reversed(self.ring.ruled):  # a rule mentions only earlier atoms
+            if atom in form.atoms:
+                form = _by_rule(form.numerator, atom) / _by_rule(form.denominator, atom)
+        return form
+
+
+def _by_rule(poly: Form, atom: Atom) -> Form:
+    assert atom.rule
+    k, value = atom.rule
+    if poly.degree(atom) < k:
+        return poly
+    variable = poly.ring.of(atom)
+    if value == variable:  # a Kronecker delta is its own square
+        constant, *rest = poly.coefficients(atom)
+        return constant + poly.ring.total(rest) * variable
+    powers = enumerate(poly.coefficients(atom))
+    return poly.ring.total(c * value ** (j // k) * variable ** (j % k) for j, c in powers if c)
+
+
+def _fraction(value: Any) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
+def _size(poly: Poly) -> int:
+    """Machine words in a typical coefficient."""
+    return 1 + int(poly.leading_coefficient().height_bits()) // 64 if poly else 1
+
+
+def _times(a: Poly, b: Poly) -> Poly:
+    spend(3 + len(a) * len(b) * (_size(a) + _size(b)) // 8)
+    return a * b
+
+
+def _raised(poly: Poly, k: int) -> Poly:
+    if k > 1 and poly and not poly.is_one():
+        if k * poly.total_degree() > MAX_DEGREE:
+            raise Exhausted(f"a power of degree above {MAX_DEGREE} is past the limit")
+        bits = max(int(c.height_bits()) for c in poly.coeffs()) + len(poly).bit_length()
+        spend(comb(len(poly) + k - 1, len(poly) - 1) * (1 + k * bits // 8) // 4)
+    return poly**k

@@ -1,0 +1,232 @@
+"""The rules that make theorems. There is no other way to get one."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from derive.kernel.algebra import difference
+from derive.kernel.context import SEAL, Context, Theorem
+from derive.kernel.evaluation import ANY, Evaluator, Undefined, signs
+from derive.kernel.limits import Rejected
+from derive.kernel.meaning import at
+from derive.kernel.signs import ALLOWED
+from derive.terms import (
+    ONE,
+    PI,
+    TWO,
+    ZERO,
+    Add,
+    Div,
+    Mul,
+    Neg,
+    Op,
+    Range,
+    Relation,
+    Sum,
+    Sym,
+    Term,
+    call,
+    number,
+    substitute,
+)
+
+
+def _theorem(
+    context: Context,
+    statement: Relation,
+    rule: str,
+    premises: Iterable[Theorem] = (),
+    certificate: Iterable[Term] = (),
+) -> Theorem:
+    context.require_defined(statement)
+    return Theorem(context, statement, rule, tuple(premises), tuple(certificate), SEAL)
+
+
+def _require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise Rejected(otherwise)
+
+
+def _single(relation: Relation) -> Relation:
+    _require(not relation.rows, "this rule takes one row at a time")
+    return relation
+
+
+def assumption(context: Context, statement: Relation) -> Theorem:
+    """What the context assumes."""
+    _require(context.meaning.relation(statement) in context.facts, "that was not assumed")
+    return _theorem(context, statement, "assumption")
+
+
+def restate(context: Context, statement: Relation, theorem: Theorem) -> Theorem:
+    """A theorem in other words for the same core statement, or in a larger context."""
+    _require(
+        context.use(theorem) == context.meaning.relation(statement), "that says something else"
+    )
+    return _theorem(context, statement, "restate", [theorem])
+
+
+def evaluate(context: Context, statement: Relation) -> Theorem:
+    """A statement about numbers and data alone, in exact or ball arithmetic."""
+    core = _single(context.meaning.relation(statement))
+    try:
+        found = signs(Evaluator(context.values).value(difference(core)))
+    except Undefined:
+        found = ANY
+    _require(found <= ALLOWED[core.op], "the numbers do not show it")
+    return _theorem(context, statement, "evaluate")
+
+
+def combine(
+    context: Context,
+    statement: Relation,
+    equations: Sequence[tuple[Term, Theorem]] = (),
+    rest: Term | None = None,
+    using: Sequence[Theorem] = (),
+) -> Theorem:
+    """left − right = Σ multiplier·(an equation's left − right) + rest, and rest has the right sign.
+
+    The identity is checked on normal forms. The sign has to be evident from the shape of `rest`,
+    the context, and the theorems in `using`. Without `rest`, it is whatever remains.
+    """
+    algebra, core = context.algebra, _single(context.meaning.relation(statement))
+    for theorem in using:
+        algebra.learn(context.use(theorem))
+    certificate = [multiplier for multiplier, _ in equations] + ([] if rest is None else [rest])
+    context.require_defined(statement, *certificate)
+    parts = [difference(core) if core.left != core.right else ZERO]
+    for multiplier, theorem in equations:
+        equation = _single(context.use(theorem))
+        _require(equation.op == "=", "only an equation can take any multiplier")
+        parts.append(Neg(Mul((context.unfold(multiplier), difference(equation)))))
+    remainder = Add(tuple(parts)) if equations else parts[0]
+    if rest is not None:
+        rest = context.unfold(rest)
+        _require(not algebra.form(Add((remainder, Neg(rest)))), "the certificate does not add up")
+    elif core.op == "=" and not algebra.form(remainder):
+        rest = ZERO
+    shown = Relation(remainder if rest is None else rest, core.op, ZERO)
+    _require(algebra.holds(shown), "the sign of what remains is not evident")
+    premises = [theorem for _, theorem in equations] + list(using)
+    return _theorem(context, statement, "combine", premises, certificate)
+
+
+def congruence(context: Context, theorem: Theorem, hole: Sym, template: Term) -> Theorem:
+    """Doing the same to both sides of an equation."""
+    equation, template = _single(context.use(theorem)), context.unfold(template)
+    _require(equation.op == "=", "only equals can be substituted")
+    left, right = (substitute(template, {hole: side}) for side in (equation.left, equation.right))
+    return _theorem(context, Relation(left, "=", right), "congruence", [theorem])
+
+
+def instance(context: Context, theorem: Theorem, row: Term) -> Theorem:
+    """What holds for every row holds for one of them."""
+    core, algebra, row = context.use(theorem), context.algebra, context.unfold(row)
+    _require(core.rows, "that is not about every row")
+    context.require_defined(row)
+    lower, chosen, upper = map(algebra.form, (core.rows[0].lower, row, core.rows[0].upper))
+    _require(algebra.is_integer(chosen), "a row is a whole number")
+    _require(algebra.between(lower, chosen, upper), "that row may be out of range")
+    return _theorem(context, at(core, row), "instance", [theorem])
+
+
+def generalise(context: Context, statement: Relation, index: Sym, theorem: Theorem) -> Theorem:
+    """What holds for an arbitrary row holds for every row."""
+    core = context.meaning.relation(statement)
+    _require(core.rows and index not in core.free, "the row has to be arbitrary")
+    inside = context.fixing(Range(index, core.rows[0].lower, core.rows[0].upper))
+    _require(_same(inside, theorem, at(core, index)), "that says something else")
+    return _theorem(context, statement, "generalise", [theorem])
+
+
+def row_by_row(context: Context, statement: Relation, theorems: Sequence[Theorem]) -> Theorem:
+    """What holds for each row of a range of numbers."""
+    core = context.meaning.relation(statement)
+    _require(core.rows, "that is not about every row")
+    lower, upper = (
+        context.algebra.form(end).value for end in (core.rows[0].lower, core.rows[0].upper)
+    )
+    if lower is None or upper is None or len(theorems) != upper - lower + 1:
+        raise Rejected("each row needs its theorem")
+    for k, theorem in enumerate(theorems):
+        _require(_same(context, theorem, at(core, number(lower + k))), "that says something else")
+    return _theorem(context, statement, "row by row", theorems)
+
+
+def add_rows(context: Context, theorem: Theorem) -> Theorem:
+    """Adding up an equation or inequality over its rows."""
+    core = context.use(theorem)
+    _require(len(core.rows) == 1 and core.op != "≠", "that cannot be added up")
+    (over,), op = core.rows, core.op
+    if not context.algebra.holds(Relation(over.upper, "≥", over.lower)):
+        op = "≤" if op == "<" else "≥" if op == ">" else op
+    statement = Relation(Sum(over, core.left), op, Sum(over, core.right))
+    return _theorem(context, statement, "add rows", [theorem])
+
+
+def induction(context: Context, over: Range, term: Term, theorem: Theorem) -> Theorem:
+    """A term that no row changes has the same value after the last row as before the first."""
+    term = context.unfold(term)
+    _require(over.index not in context.meaning.names, "the index is in use")
+
+    def after(row: Term) -> Term:
+        return substitute(term, {over.index: row})
+
+    step = Relation(term, "=", after(Add((over.index, Neg(ONE)))), (over,))
+    _require(_same(context, theorem, step), "that says something else")
+    before = Add((over.lower, Neg(ONE)))
+    _require(context.algebra.holds(context.meaning.relation(Relation(over.upper, "≥", before))),
+             "the range may run backwards")  # fmt: skip
+    return _theorem(
+        context, Relation(after(over.upper), "=", after(before)), "induction", [theorem]
+    )
+
+
+def cases(
+    context: Context, statement: Relation, term: Term, branches: Sequence[tuple[Op, Theorem]]
+) -> Theorem:
+    """What holds whatever the sign of a term. Each branch may assume `term op 0`."""
+    context.require_defined(term)
+    left = context.algebra.evident(context.unfold(term))
+    for op, theorem in branches:
+        branch = context.given(Relation(term, op, ZERO))
+        _require(op != "≈" and _same(branch, theorem, statement), "that says something else")
+        left -= ALLOWED[op]
+    _require(not left, "a case is missing")
+    return _theorem(context, statement, "cases", [theorem for _, theorem in branches], [term])
+
+
+def absurd(context: Context, statement: Relation, theorem: Theorem) -> Theorem:
+    """Anything follows in a case that cannot arise, as shown by a theorem that is evidently false."""
+    core = _single(context.use(theorem))
+    found = context.algebra.evident(difference(core))
+    _require(not found & ALLOWED[core.op], "that is no contradiction")
+    return Theorem(context, statement, "absurd", (theorem,), (), SEAL)
+
+
+def _half_pi(t: Term, op: Op) -> Relation:
+    return Relation(call("abs", t), op, Div(PI, TWO))
+
+
+# Each gives the premises and the conclusion for a term t.
+FACTS: dict[str, Callable[[Term], tuple[list[Relation], Relation]]] = {
+    "tangent": lambda t: ([], Relation(call("ln", t), "≤", Add((t, Neg(ONE))))),
+    "strict tangent": lambda t: (
+        [Relation(t, "≠", ONE)], Relation(call("ln", t), "<", Add((t, Neg(ONE))))
+    ),
+    "size": lambda t: ([Relation(t, "≥", ZERO)], Relation(call("abs", t), "=", t)),
+    "cosine": lambda t: ([_half_pi(t, "≤")], Relation(call("cos", t), "≥", ZERO)),
+    "strict cosine": lambda t: ([_half_pi(t, "<")], Relation(call("cos", t), ">", ZERO)),
+    "chord": lambda t: ([], Relation(call("abs", call("sin", t)), "≤", call("abs", t))),
+}  # fmt: skip
+
+
+def fact(context: Context, name: str, term: Term, theorems: Sequence[Theorem] = ()) -> Theorem:
+    """One of the `FACTS` about functions, given a theorem for each of its premises."""
+    premises, conclusion = FACTS[name](term)
+    _require(len(theorems) == len(premises), "each premise needs its theorem")
+    for theorem, premise in zip(theorems, premises, strict=True):
+        _require(_same(context, theorem, premise), "that says something else")
+    return _theorem(context, conclusion, name, theorems)
+
+
+def _same(context: Context, theorem: Theorem, statement: Relation) -> bool:
+    return context.use(theorem) == context.meaning.relation(statement)

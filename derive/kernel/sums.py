@@ -1,0 +1,161 @@
+"""Normal forms of sums and products over a range.
+
+A sum is split by linearity, and each remaining sum of a monomial is an atom. Ranges are brought
+to 1…n where the summand is defined there, so that shifted sums share their atoms.
+"""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from math import prod
+from typing import TYPE_CHECKING
+
+from flint import fmpq_poly
+
+from derive.kernel.limits import spend
+from derive.kernel.ring import Form
+from derive.kernel.signs import NON_NEGATIVE, POSITIVE
+from derive.terms import (
+    ONE,
+    Add,
+    Binder,
+    Div,
+    Entry,
+    Mul,
+    Neg,
+    Product,
+    Range,
+    Sum,
+    Sym,
+    Term,
+    add,
+    at_row,
+    call,
+    number,
+    substitute,
+)
+
+if TYPE_CHECKING:
+    from derive.kernel.algebra import Algebra
+
+MAX_ROWS = 5000  # a longer range of numbers is not written out
+
+
+class Sums:
+    def __init__(self, algebra: Algebra) -> None:
+        self.algebra, self.ring = algebra, algebra.ring
+
+    def form(self, term: Binder) -> Form:
+        lower, upper = self.algebra.inner(term.over.lower), self.algebra.inner(term.over.upper)
+        size = (upper - lower + 1).value
+        if size is not None and size <= MAX_ROWS:
+            spend(20 * max(0, int(size)))
+            rows = [self.algebra.inner(at_row(term, (lower + k).term)) for k in range(int(size))]
+            return self.ring.total(rows) if isinstance(term, Sum) else prod(rows, start=lower**0)
+        if isinstance(term, Sum) and isinstance(term.body, Add):
+            return self.ring.total(self.algebra.inner(Sum(term.over, t)) for t in term.body.args)
+        if isinstance(term, Sum) and isinstance(term.body, Neg):
+            return -self.algebra.inner(Sum(term.over, term.body.arg))
+        index = self.algebra.index(term.over, term.free)
+        body = self.algebra.inner(at_row(term, index))
+        over = Range(index, lower.term, upper.term)
+        return self._sum(over, body) if isinstance(term, Sum) else self._product(over, body)
+
+    def _size(self, over: Range) -> Form:
+        return self.algebra.inner(over.upper) - self.algebra.inner(over.lower) + 1
+
+    def _sum(self, over: Range, body: Form) -> Form:
+        outside = inside = self.ring.constant(1)
+        for p, k in body.denominator.factors[1]:
+            # Over an empty range nothing says that a factor of the denominator is not zero.
+            safe = over.index not in p.free and (
+                self.algebra.signs(self._size(over)) == POSITIVE or 0 not in self.algebra.signs(p)
+            )
+            outside, inside = (outside * p**k, inside) if safe else (outside, inside * p**k)
+        parts = body.collect(lambda atom: over.index in atom.term.free)
+        return self.ring.total(c * self._piece(Sum, over, m / inside) for c, m in parts) / outside
+
+    def _product(self, over: Range, body: Form) -> Form:
+        if self.algebra.signs(body) == POSITIVE and over.index not in (a.term for a in body.atoms):
+            return self.algebra.inner(call("exp", Sum(over, call("ln", body.term))))
+        if not body or self.algebra.signs(self._size(over)) != POSITIVE:
+            return self._piece(Product, over, body)
+        lead, factors = body.factors
+        result = self.ring.constant(1)
+        for p, k in [(self.ring.constant(lead), 1), *factors]:
+            if over.index in p.free:
+                result *= self._piece(Product, over, p) ** k
+            else:
+                result *= self.algebra.functions.whole_power(p, self._size(over)) ** k
+        return result
+
+    def _piece(self, kind: type[Binder], over: Range, body: Form) -> Form:
+        """The sum or product of a body that cannot be split further."""
+        term, index = kind(over, body.term), over.index
+        lower, upper = self.algebra.inner(over.lower), self.algebra.inner(over.upper)
+        if self.algebra.index(over, term.free) != index:
+            return self.algebra.inner(term)  # it has left an outer index behind
+        if kind is Sum:
+            if body.is_polynomial and all(atom.term == index for atom in body.atoms):
+                degree = body.degree(body.atoms[0]) if body.atoms else 0
+                return _power_sum(degree, upper) - _power_sum(degree, lower - 1)
+            if (row := self._picked(body, index, lower, upper)) is not None:
+                return self.algebra.inner(at_row(term, row.term))
+        if (standard := self._standard(term, lower, upper)) is not None:
+            return self.algebra.inner(standard)
+        name = "sum" if kind is Sum else "product"
+        return self.ring.atom(name, (body, lower, upper), lambda: term, index)
+
+    def _picked(self, body: Form, index: Sym, lower: Form, upper: Form) -> Form | None:
+        """The one row of the range that a Kronecker delta among the factors leaves."""
+        variable = self.algebra.inner(index)
+        for atom in body.numerator.atoms:
+            if atom.kind == "delta":
+                for row in (variable - atom.args[0], variable + atom.args[0]):
+                    whole = self.algebra.is_integer(row) and index not in row.free
+                    if whole and self.algebra.between(lower, row, upper):
+                        return row
+        return None
+
+    def _standard(self, term: Binder, lower: Form, upper: Form) -> Term | None:
+        """The same over ranges from 1, or None if it is there already or cannot get there."""
+        index = term.over.index
+        variable = self.algebra.inner(index)
+        rows = [row for t in term.body.walk() if isinstance(t, Entry) for row in t.args]
+        gaps = [(self.algebra.inner(row) - variable).value for row in rows if row.free == {index}]
+        shift = int(min((gap for gap in gaps if gap is not None), default=0))
+        body = substitute(term.body, {index: add(index, number(-shift))})
+        before, upper = lower + shift - 1, upper + shift
+        if not before and not shift and (upper.value is not None or not upper.offset):
+            return None
+        ends = [self._from_one(type(term), index, body, end) for end in (upper, before)]
+        if ends[0] is None or ends[1] is None:
+            return None
+        standard = _undo(type(term), ends[0], ends[1])
+        return standard if self.algebra.is_defined(standard) else None
+
+    def _from_one(self, kind: type[Binder], index: Sym, body: Term, end: Form) -> Term | None:
+        """Rows 1 to base + c: rows 1 to base, with c rows put on or taken off."""
+        base, c = end - end.offset, int(end.offset)
+        if abs(c) > MAX_ROWS or not self.algebra.signs(base) <= NON_NEGATIVE:
+            return None
+        main = kind(Range(index, ONE, base.term), body)
+        extra = kind(Range(index, (base + min(c, 0) + 1).term, (base + max(c, 0)).term), body)
+        return _undo(kind, main, extra) if c < 0 else _join(kind, main, extra)
+
+
+def _join(kind: type[Binder], a: Term, b: Term) -> Term:
+    return Add((a, b)) if kind is Sum else Mul((a, b))
+
+
+def _undo(kind: type[Binder], a: Term, b: Term) -> Term:
+    return Add((a, Neg(b))) if kind is Sum else Div(a, b)
+
+
+def _power_sum(degree: int, end: Form) -> Form:
+    """1ᵈ + … + endᵈ but for a constant, by Bernoulli's polynomial B(end + 1)/(d + 1)."""
+    spend(degree**2)
+    result = end.ring.constant(0)
+    for c in reversed(fmpq_poly.bernoulli_poly(degree + 1).coeffs()):
+        result = result * (end + 1) + Fraction(int(c.p), int(c.q))
+    return result / (degree + 1)
