@@ -1,0 +1,1 @@
+"""Lessons as data, and one renderer a format."""

@@ -1,0 +1,235 @@
+"""A handout as data. Every format is drawn from this, and every step in it is a kernel theorem."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import pairwise
+from typing import Literal
+
+from derive.errors import DeriveError
+from derive.kernel import Theorem
+from derive.terms import Data, Definition, Relation, Statement, Term
+
+
+@dataclass(frozen=True)
+class Ref:
+    """The number of the block with this label: `(3)`, `Table 1`, `Figure 2` or `part (b)`."""
+
+    label: str
+
+
+@dataclass(frozen=True)
+class Emphasis:
+    text: str
+
+
+# A string is always plain text, whatever characters it holds.
+Inline = str | Emphasis | Ref | Term | Statement | Theorem
+Prose = str | tuple[Inline, ...]
+
+
+def prose(template: str, *items: Inline | Sequence[Inline]) -> tuple[Inline, ...]:
+    """The template with an item, or a run of them, in place of each `{}`."""
+    first, *rest = re.split(r"\{\}", template)
+    pieces: list[Inline] = [first]
+    for item, words in zip(items, rest, strict=True):
+        pieces += [*item, words] if isinstance(item, list | tuple) else [item, words]  # type: ignore[list-item]
+    return tuple(piece for piece in pieces if piece != "")
+
+
+def inlines(words: Prose) -> tuple[Inline, ...]:
+    return words if isinstance(words, tuple) else (words,) if words else ()
+
+
+def series(items: Iterable[Inline], last: str = " and ") -> tuple[Inline, ...]:
+    """`a`, `a and b`, or `a, b and c`."""
+    pieces: list[Inline] = [piece for item in items for piece in (", ", item)][1:]
+    if len(pieces) > 1:
+        pieces[-2] = last
+    return tuple(pieces)
+
+
+class Detail(IntEnum):
+    """The least `--detail` at which a step is shown."""
+
+    KEY = 1
+    NORMAL = 2
+    FULL = 3
+
+
+@dataclass(frozen=True)
+class Step:
+    """One checked line, with the reason that stands beside it."""
+
+    theorem: Theorem
+    reason: Prose = ""
+    detail: Detail = Detail.NORMAL
+
+    def __post_init__(self) -> None:
+        _require_theorems([self.theorem])
+
+    @property
+    def statement(self) -> Relation:
+        return self.theorem.statement
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    words: Prose
+
+
+@dataclass(frozen=True)
+class Heading:
+    words: Prose
+
+
+@dataclass(frozen=True)
+class Let:
+    """Definitions on display, side by side where they fit. A label gives them one number."""
+
+    definitions: Sequence[Definition | Data]
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Assume:
+    """A model, hypotheses or conditions on display: taken as given, not claimed."""
+
+    relations: Sequence[Relation]
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Result:
+    """Theorems on display, with the conditions under which they hold beside them."""
+
+    theorems: Sequence[Theorem]
+    label: str = ""
+    boxed: bool = True
+    provided: Sequence[Relation] = ()
+
+    def __post_init__(self) -> None:
+        _require_theorems(self.theorems)
+
+
+@dataclass(frozen=True)
+class Chain:
+    """`a = b = c ≤ d`, a line a step: each step's left side is the right side of the one before."""
+
+    steps: Sequence[Step]
+    label: str = ""
+    boxed: bool = False
+
+    def __post_init__(self) -> None:
+        for before, step in pairwise(self.steps):
+            if before.statement.right != step.statement.left:
+                raise DeriveError(f"{step.statement} does not continue {before.statement}")
+
+
+@dataclass(frozen=True)
+class Deduction:
+    """A whole relation a line, as when both sides are divided. The last line has the label."""
+
+    steps: Sequence[Step]
+    label: str = ""
+    boxed: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    """A cell is prose. `None` for a row stands for rows left out; `totals` go under a rule."""
+
+    header: Sequence[Prose]
+    rows: Sequence[Sequence[Prose] | None]
+    caption: Prose = ""
+    label: str = ""
+    totals: Sequence[Prose] = ()
+
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Series:
+    """Marks in a plot. `segments` joins the points two by two, and `contour` is a thin line."""
+
+    style: Literal["points", "line", "segments", "contour"]
+    points: Sequence[Point]
+    name: Prose = ""
+
+
+@dataclass(frozen=True)
+class Plot:
+    x_label: Prose
+    y_label: Prose
+    series: Sequence[Series]
+    title: Prose = ""
+    y_range: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One plot, or several set two abreast."""
+
+    plots: Sequence[Plot]
+    caption: Prose = ""
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Part:
+    """A lettered question. Students get the question, its `setup`, the hints and room to work."""
+
+    question: Prose
+    solution: Sequence[Block] = ()
+    hints: Sequence[Prose] = ()
+    setup: Sequence[Block] = ()
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Blocks outside any part that students do not get, such as a closing summary."""
+
+    blocks: Sequence[Block]
+
+
+Display = Let | Assume | Result | Chain | Deduction
+Block = Paragraph | Heading | Display | Table | Figure | Part | Solution
+
+
+@dataclass(frozen=True)
+class Document:
+    """`bare_sums` prints Σ without limits where it runs over all rows, except in definitions."""
+
+    title: Prose
+    blocks: Sequence[Block]
+    course: str = ""
+    author: str = ""
+    bare_sums: bool = True
+
+    def theorems(self) -> Iterator[Theorem]:
+        """Every theorem on display, in order."""
+        for block in walk(self.blocks):
+            if isinstance(block, Chain | Deduction):
+                yield from (step.theorem for step in block.steps)
+            elif isinstance(block, Result):
+                yield from block.theorems
+
+
+def walk(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Each block, followed by those inside it."""
+    for block in blocks:
+        yield block
+        if isinstance(block, Part):
+            yield from walk([*block.setup, *block.solution])
+        elif isinstance(block, Solution):
+            yield from walk(block.blocks)
+
+
+def _require_theorems(theorems: Iterable[object]) -> None:
+    if not all(isinstance(theorem, Theorem) for theorem in theorems):
+        raise DeriveError("a step or a result has to be a theorem made by the kernel")
