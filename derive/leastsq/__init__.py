@@ -1,0 +1,1 @@
+"""Models, their normal equations and minimum, and their linear forms."""

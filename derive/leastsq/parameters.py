@@ -1,0 +1,125 @@
+"""How parameters enter a formula: which are linear, and which cannot be told apart."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from random import Random
+from typing import NamedTuple
+
+from flint import arb, ctx
+
+from derive.kernel import Context
+from derive.kernel.calculus import differentiate
+from derive.kernel.evaluation import PRECISION, Evaluator, Undefined, Value
+from derive.terms import (
+    ONE,
+    ZERO,
+    Add,
+    Div,
+    Mul,
+    Neg,
+    Sym,
+    Term,
+    add,
+    div,
+    mul,
+    neg,
+    number,
+    substitute,
+)
+
+ATTEMPTS = 40
+
+
+class Split(NamedTuple):
+    """A formula as `offset + Σ parameter · basis[parameter]`."""
+
+    offset: Term
+    basis: dict[Sym, Term]
+
+
+def split(formula: Term, parameters: Sequence[Sym]) -> Split:
+    """The split by as many parameters as will enter linearly together, taken in order."""
+    basis: dict[Sym, Term] = {}
+    for parameter in parameters:
+        _, factor = _affine(formula, parameter) or (None, None)
+        if factor is not None and factor.free.isdisjoint(basis):
+            basis[parameter] = factor
+    for parameter in basis:
+        formula, _ = _affine(formula, parameter) or (formula, None)
+    return Split(formula, basis)
+
+
+def _affine(term: Term, name: Sym) -> tuple[Term, Term] | None:
+    """The a and b of `term = a + name · b`, if it is written so."""
+    if name not in term.free:
+        return term, ZERO
+    if term == name:
+        return ZERO, ONE
+    parts = [part for child in term.children if (part := _affine(child, name))]
+    if len(parts) < len(term.children):
+        return None
+    match term:
+        case Add():
+            return add(*(a for a, _ in parts)), add(*(b for _, b in parts))
+        case Neg():
+            return neg(parts[0][0]), neg(parts[0][1])
+        case Div(_, bottom) if name not in bottom.free:
+            return div(parts[0][0], bottom), div(parts[0][1], bottom)
+        case Mul(args) if sum(name in arg.free for arg in args) == 1:
+            slopes = (b if name in arg.free else a for arg, (a, b) in zip(args, parts, strict=True))
+            return mul(*(a for a, _ in parts)), mul(*slopes)
+    return None
+
+
+def confounded(formula: Term, parameters: Sequence[Sym], predictors: Sequence[Sym]) -> list[Sym]:
+    """Parameters whose derivatives are dependent wherever they were evaluated, or else none.
+
+    One Jacobian of full rank, in ball arithmetic, shows that the parameters can be told apart.
+    """
+    core, random = Context().unfold(formula), Random(0)
+    gradient = [differentiate(core, parameter) for parameter in parameters]
+    constants = sorted(core.free.difference(predictors), key=str)
+    findings = []
+    for attempt in range(ATTEMPTS):
+        # Later attempts range wider, to reach the formula's domain and both sides of any kink.
+        fixed = {name: _drawn(random, attempt // 4) for name in constants}
+        terms = [substitute(term, fixed) for term in (core, *gradient)]
+        rows = list(_rows(terms, predictors, random, attempt // 4))
+        if len(rows) > len(parameters):
+            if not (tied := _dependent(rows)):
+                return []
+            findings.append(tied)
+    return [parameters[k] for k in max(findings, key=max, default=[])]
+
+
+def _drawn(random: Random, reach: int) -> Term:
+    size = Fraction(random.randint(200, 2000), 997) * Fraction(3) ** random.randint(-reach, reach)
+    return number(-size if reach > 1 and random.random() < 0.25 else size)
+
+
+def _rows(
+    terms: list[Term], predictors: Sequence[Sym], random: Random, reach: int
+) -> Iterator[list[Value]]:
+    """The gradient, at points where the formula has a value."""
+    for _ in range(len(terms) + 3 * reach + 2):
+        evaluator = Evaluator({name: _drawn(random, reach) for name in predictors})
+        try:
+            yield [evaluator.value(term) for term in terms][1:]
+        except Undefined:
+            continue
+
+
+def _dependent(rows: list[list[Value]]) -> list[int]:
+    """The first column that may be a combination of earlier ones, with those that it needs."""
+    with ctx.workprec(PRECISION + 40 * len(rows)):
+        waiting, pivots = [[arb(value) for value in row] for row in rows], list[list[Value]]()
+        for k in range(len(rows[0])):
+            usable = [j for j, row in enumerate(waiting) if not row[k].contains(0)]
+            if not usable:
+                return [j for j, row in enumerate(pivots) if not row[k].contains(0)] + [k]
+            pivot = waiting.pop(max(usable, key=lambda j: abs(waiting[j][k].mid())))
+            for row in waiting + pivots:
+                ratio = row[k] / pivot[k]
+                row[k:] = [a - ratio * b for a, b in zip(row[k:], pivot[k:], strict=True)]
+            pivots.append(pivot)
+    return []
