@@ -47,6 +47,8 @@ from derive.terms import (
     constant,
 )
 
+INDEX = "#"  # the letter of the standard indices
+
 
 class Algebra:
     """`counts` are positive integers, `rows` are fixed rows, and `values` replace cells."""
@@ -70,12 +72,15 @@ class Algebra:
         self._row_facts: list[tuple[Relation, list[Atom]]] = []
         self._pending: list[tuple[Relation, list[Atom]]] = [(fact, []) for fact in facts]
         self._tried: set[tuple[Relation, str]] = set()
+        self._resolved: set[Atom] = set()
         self._settling = self._news = False
         self._fixed = {self._bind(row.index, row) for row in rows}
 
     def form(self, term: Term) -> Form:
         """The normal form, made afresh if making it taught something that changes its parts."""
         while True:
+            if self._pending and self.ring.ruled and not self._settling:
+                self._settle()
             version, form = self.version, self.inner(term)
             if version == self.version:
                 return form
@@ -197,7 +202,7 @@ class Algebra:
         limits = self.inner(over.lower).key, self.inner(over.upper).key
         for level in count():
             if (key := (level, *limits)) not in self._canonical:
-                self._canonical[key] = Sym("#", str(len(self._canonical)))
+                self._canonical[key] = Sym(INDEX, str(len(self._canonical)))
                 self._bind(self._canonical[key], over)
             if self._canonical[key] not in taken:
                 break
@@ -226,8 +231,9 @@ class Algebra:
         finally:
             self._settling = False
         for atom in self.ring.ruled:
-            if atom.kind == "abs" and atom.rule and len(self.table.of(atom.args[0]) - NULL) < 2:
-                self.ring.ruled.remove(atom)
+            waiting = atom.kind == "abs" and atom not in self._resolved
+            if waiting and len(self.table.of(atom.args[0]) - NULL) < 2:
+                self._resolved.add(atom)
                 self.refresh()
 
     def _note(self, fact: Relation, unsure: list[Atom]) -> None:

@@ -8,7 +8,7 @@ from dataclasses import InitVar, dataclass, field
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
-from derive.kernel.algebra import Algebra
+from derive.kernel.algebra import INDEX, Algebra
 from derive.kernel.domain import Domain, counts, is_whole
 from derive.kernel.evaluation import Cell, exact
 from derive.kernel.limits import Rejected
@@ -43,7 +43,7 @@ class Theorem:
 class Context:
     """Definitions, data, hypotheses, and the conditions under which what is written is defined.
 
-    A context never changes. Each method that adds to it returns another.
+    What a context assumes never changes. Each method that adds to it returns another.
     """
 
     def __init__(self, givens: Iterable[Given] = ()) -> None:
@@ -54,6 +54,7 @@ class Context:
         self.counts: frozenset[Sym] = frozenset()
         self.rows: tuple[Range, ...] = ()  # each index stands for one row of its range
         self.rewrites: tuple[Theorem, ...] = ()
+        self._lemmas: dict[Relation, None] = {}  # what has been proved here and is worth keeping
         self.meaning = Meaning({})
         self.domain = Domain(self.meaning)
         self._subjects: tuple[Term | Relation, ...] = ()
@@ -64,7 +65,7 @@ class Context:
         other = copy(self)
         for cached in ("algebra", "facts", "values", "names"):
             vars(other).pop(cached, None)
-        vars(other).update(changes)
+        vars(other).update({"_lemmas": dict(self._lemmas)} | changes)
         return other
 
     def given(self, *givens: Given) -> Context:
@@ -82,6 +83,7 @@ class Context:
         named = [*self.definitions, *self.data, *new]
         if self.rows or self.rewrites:
             raise Rejected("nothing can be defined inside a proof")
+        _require_plain(frozenset().union(*(given.free for given in new)))
         if len({given.name for given in named}) < len(named):
             raise Rejected("a name is defined twice")
         try:
@@ -93,8 +95,8 @@ class Context:
         data = tuple(given for given in named if isinstance(given, Data))
         return self._but(
             definitions=definitions, data=data, meaning=meaning, domain=Domain(meaning),
-            counts=counts(meaning, definitions), conditions=(), _subjects=(),
-        ).about(*self._subjects, *(value for column in data for value in column.values))  # fmt: skip
+            counts=counts(meaning, definitions), conditions=(), _subjects=(), _lemmas={},
+        ).about(*self._subjects, *(v for column in data for v in column.values))  # fmt: skip
 
     def about(self, *items: Term | Relation) -> Context:
         """Also assuming that these are defined."""
@@ -110,6 +112,7 @@ class Context:
         """With a new letter for any one row of a range."""
         if row.index in self.names | row.lower.free | row.upper.free:
             raise Rejected(f"the letter {row.index} is in use")
+        _require_plain(row.lower.free | row.upper.free | {row.index})
         row = Range(row.index, self.unfold(row.lower), self.unfold(row.upper))
         if not (is_whole(row.lower, self.whole) and is_whole(row.upper, self.whole)):
             raise Rejected("the limits of a range are whole numbers")
@@ -138,6 +141,7 @@ class Context:
     def conditions_of(self, item: Term | Relation) -> tuple[Relation, ...]:
         """The conditions under which it is defined, in the names as written."""
         term = pack(item) if isinstance(item, Relation) else item
+        _require_plain(term.free)
         whole = self.whole if term.free <= self.whole else self.whole | counts(self.meaning, [term])
         return self.domain.conditions(term, whole)
 
@@ -148,12 +152,12 @@ class Context:
     @cached_property
     def names(self) -> frozenset[Sym]:
         """Every symbol that the context says something about."""
-        statements = (*self.data, *self.hypotheses, *self.conditions)
+        statements: tuple[Given, ...] = (*self.data, *self.hypotheses, *self.conditions)
         return self.whole.union(self.meaning.names, *(statement.free for statement in statements))
 
     @cached_property
     def facts(self) -> dict[Relation, None]:
-        """The conditions and hypotheses as core relations, in order, and those at each fixed row."""
+        """The conditions and hypotheses as core relations, and those at each fixed row."""
         facts = [*self.conditions, *map(self.meaning.relation, self.hypotheses)]
         for row in self.rows:
             limits = row.lower, row.upper
@@ -174,11 +178,18 @@ class Context:
 
     @cached_property
     def algebra(self) -> Algebra:
-        return Algebra(self.facts, self.counts, self.rows, self.values)
+        return Algebra(self.facts | self._lemmas, self.counts, self.rows, self.values)
+
+    def learn(self, theorem: Theorem) -> None:
+        """Let the theorem count as evident from now on, here and in contexts made from this one."""
+        if (core := self.use(theorem)) not in self._lemmas:
+            self.algebra.learn(core)
+            self._lemmas[core] = None
 
     def require_defined(self, *items: Term | Relation) -> None:
         for item in items:
             term = pack(item) if isinstance(item, Relation) else item
+            _require_plain(term.free)
             for condition in self.domain.conditions(term, self.whole):
                 core = self.meaning.relation(condition)
                 if core not in self.facts and not self.algebra.holds(core):
@@ -207,6 +218,11 @@ class Context:
                 if not self.algebra.holds(needed):
                     raise Rejected(f"{theorem} needs {fact}")
         return core
+
+
+def _require_plain(names: frozenset[Sym]) -> None:
+    if any(name.base == INDEX for name in names):
+        raise Rejected(f"the name {INDEX} is kept for the indices of normal forms")
 
 
 def _needs(given: Definition | Data) -> frozenset[Sym]:

@@ -28,7 +28,7 @@ from derive.terms import (
 
 Value = Any  # fmpq or arb
 Cell = Sym | tuple[Sym, tuple[int, ...]]  # a scalar, or a column at a row
-Point = Mapping[Cell, Term]  # each value is a core term without symbols
+Point = Mapping[Cell, Term]  # the values are core terms
 Rows = dict[Sym, int]
 Signs = frozenset[int]
 
@@ -121,38 +121,39 @@ class Evaluator:
                 return (
                     sum(values, fmpq(0)) if isinstance(term, Sum) else prod(values, start=fmpq(1))
                 )
-        args = [self._value(child, rows) for child in term.children]
-        match term:
-            case Add():
-                return sum(args[1:], args[0])
-            case Mul():
-                return prod(args[1:], start=args[0])
-            case Neg():
-                return -args[0]
-            case Div():
-                if 0 in signs(args[1]):
-                    raise Undefined("division by zero")
-                return args[0] / args[1]
-            case Pow():
-                return _power(*args)
-            case Call("abs"):
-                return abs(args[0])
-            case Call("delta"):
-                if (gap := signs(args[0] - args[1])) == ANY:
-                    raise Undefined("too close to tell apart")
-                return fmpq(int(0 in gap))
-            case Call(name):
-                return getattr(arb(args[0]), _BALL.get(name, name))()
-        raise TypeError(f"not a core term: {term!r}")
+        return _apply(term, [self._value(child, rows) for child in term.children])
 
     def _cell(self, cell: Cell) -> Value:
         try:
             term = self.point[cell]
         except KeyError:
             raise Undefined("a symbol has no value") from None
-        if term.free:
-            raise Undefined("a value has to be a number")
         return self._value(term, {})
+
+
+def _apply(term: Term, args: list[Value]) -> Value:
+    match term:
+        case Add():
+            return sum(args[1:], args[0])
+        case Mul():
+            return prod(args[1:], start=args[0])
+        case Neg():
+            return -args[0]
+        case Div():
+            if 0 in signs(args[1]):
+                raise Undefined("division by zero")
+            return args[0] / args[1]
+        case Pow():
+            return _power(*args)
+        case Call("abs"):
+            return abs(args[0])
+        case Call("delta"):
+            if (gap := signs(args[0] - args[1])) == ANY:
+                raise Undefined("too close to tell apart")
+            return fmpq(int(0 in gap))
+        case Call(name):
+            return getattr(arb(args[0]), _BALL.get(name, name))()
+    raise TypeError(f"not a core term: {term!r}")
 
 
 def _power(base: Value, exponent: Value) -> Value:

@@ -10,7 +10,7 @@ from derive.kernel.evaluation import ANY, Evaluator, Point, Rows, Signs, Value, 
 from derive.kernel.limits import Rejected
 from derive.kernel.meaning import Meaning
 from derive.kernel.signs import ALLOWED, NULL
-from derive.terms import Num, Relation, Term, number, substitute
+from derive.terms import Relation, Term, constant, number, substitute
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,9 @@ class _Trial:
         self.point = {cell: plain.unfold(value) for cell, value in point.items()} | context.values
         self.evaluator = Evaluator(self.point)
         for value in point.values():
-            if not isinstance(value, Num):
+            if value.free:
+                raise Rejected("a value has to be a number")
+            if constant(value) is None:
                 for condition in Domain(plain).conditions(value, frozenset()):
                     self.require(plain.relation(condition))
         if any(self.evaluator.whole(count, {}) < 1 for count in context.counts):

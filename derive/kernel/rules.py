@@ -89,7 +89,7 @@ def combine(
     """
     algebra, core = context.algebra, _single(context.meaning.relation(statement))
     for theorem in using:
-        algebra.learn(context.use(theorem))
+        context.learn(theorem)
     certificate = [multiplier for multiplier, _ in equations] + ([] if rest is None else [rest])
     context.require_defined(statement, *certificate)
     parts = [difference(core) if core.left != core.right else ZERO]
@@ -195,7 +195,7 @@ def cases(
 
 
 def absurd(context: Context, statement: Relation, theorem: Theorem) -> Theorem:
-    """Anything follows in a case that cannot arise, as shown by a theorem that is evidently false."""
+    """Anything follows in a case that cannot arise: one with an evidently false theorem."""
     core = _single(context.use(theorem))
     found = context.algebra.evident(difference(core))
     _require(not found & ALLOWED[core.op], "that is no contradiction")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 from math import ceil
@@ -120,10 +121,8 @@ class SignTable:
         if len(found) > 1 and any(self.algebra.is_whole(atom) for atom in poly.atoms):
             found &= self._from_bounds(poly)
         if len(found) > 1 and not poly.free:
-            try:
+            with suppress(Undefined):
                 found &= signs(Evaluator({}).value(poly.term))
-            except Undefined:
-                pass
         return found
 
     def _termwise(self, poly: Form, override: dict[Atom, Signs]) -> Signs:

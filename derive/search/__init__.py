@@ -1,0 +1,10 @@
+"""The search for certificates and counterexamples. Nothing here is trusted: the kernel checks it.
+
+`deciding` runs the two searches against each other. `points` looks for witnesses and
+counterexamples. `prover` looks for proofs: `equations` and `ideal` for what vanishes,
+`inequalities`, `bounds` and `squares` for what has a sign.
+"""
+
+from derive.search.deciding import Proof, Undecided, Unproved, decide, follows, prove
+
+__all__ = ["Proof", "Undecided", "Unproved", "decide", "follows", "prove"]

@@ -1,0 +1,130 @@
+"""Inequalities that may bear on a goal, each with the way to its theorem if it is wanted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from derive.kernel import Rejected, Theorem, rules
+from derive.kernel.ring import Atom, Form
+from derive.kernel.signs import NON_NEGATIVE, NON_POSITIVE, POSITIVE
+from derive.search.squares import determinant, grams, row_bound, weighted_mean
+from derive.terms import (
+    ONE,
+    TWO,
+    ZERO,
+    Add,
+    Div,
+    Mul,
+    Neg,
+    Pow,
+    Relation,
+    Sum,
+    Term,
+    at_row,
+    call,
+    number,
+    substitute,
+)
+
+if TYPE_CHECKING:
+    from derive.search.prover import Prover
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A form that is never negative. It needs no theorem if that is evident."""
+
+    form: Form
+    theorem: Callable[[], Theorem | None] | None = None
+
+
+def bounds(prover: Prover, goal: Form) -> Iterator[Bound]:
+    rows = prover.instantiate([goal])
+    for theorem in prover.known("≥", ">", "≤", "<"):
+        gap = prover.gap(theorem.statement)
+        yield Bound(gap if theorem.statement.op in "≥>" else -gap, partial(lambda t: t, theorem))
+    for gram in grams(prover, goal.atoms, rows):
+        form = prover.algebra.form(determinant(gram.matrix))
+        yield Bound(form, partial(gram.theorem, prover.context))
+    for atom in goal.atoms:
+        with suppress(Rejected):
+            yield from _of_atom(prover, atom, rows)
+
+
+def _of_atom(prover: Prover, atom: Atom, rows: list[Term]) -> Iterator[Bound]:
+    algebra, context, form = prover.algebra, prover.context, prover.algebra.ring.of(atom)
+    match atom.kind:
+        case "count":
+            yield Bound(form - algebra.table.least(atom))
+        case "index":
+            yield from (Bound(form - atom.args[0]), Bound(atom.args[1] - form))
+        case "ln" | "exp":
+            inside = atom.term if atom.kind == "exp" else call("abs", atom.args[0].term)
+            for t in (inside, Div(ONE, inside)):
+                yield Bound(algebra.form(above_log(t)), partial(tangent, prover, t))
+        case "sin" | "cos":
+            other = call("sin" if atom.kind == "cos" else "cos", atom.args[0].term)
+            for side in (form + 1, -form + 1):  # 2(1 ± cos) = (1 ± cos)² + sin²
+                rest = Div(Add((Pow(side.term, TWO), Pow(other, TWO))), TWO)
+                statement = Relation(side.term, "≥", ZERO)
+                yield Bound(side, partial(rules.combine, context, statement, rest=rest))
+            yield from _of_angle(prover, atom)
+        case "sum" if isinstance(atom.term, Sum):
+            if algebra.signs(atom.args[0]) <= NON_NEGATIVE:
+                for row in rows:
+                    bound = form - algebra.form(at_row(atom.term, row))
+                    yield Bound(bound, partial(row_bound, context, atom.term, row))
+            yield from _jensen(prover, atom.term, atom.args[0])
+    if (signs := algebra.signs(form)) <= NON_NEGATIVE or signs <= NON_POSITIVE:
+        yield Bound(form if signs <= NON_NEGATIVE else -form)
+
+
+def _of_angle(prover: Prover, atom: Atom) -> Iterator[Bound]:
+    angle = atom.args[0].term
+    if atom.kind == "cos":
+        for name in ("strict cosine", "cosine"):
+            yield Bound(prover.algebra.ring.of(atom), partial(prover.fact, name, angle))
+    else:
+        gap = Add((call("abs", angle), Neg(call("abs", atom.term))))
+        yield Bound(prover.algebra.form(gap), partial(prover.fact, "chord", angle))
+
+
+def above_log(t: Term) -> Term:
+    """t − 1 − ln t, the gap between the logarithm and its tangent."""
+    return Add((t, Neg(ONE), Neg(call("ln", t))))
+
+
+def tangent(prover: Prover, t: Term) -> Theorem | None:
+    strict = 0 not in prover.algebra.evident(Add((t, Neg(ONE))))
+    return prover.fact("strict tangent" if strict else "tangent", t)
+
+
+def _jensen(prover: Prover, total: Sum, body: Form) -> Iterator[Bound]:
+    """The tangent at a mean, added up over the rows, for a sum of logarithms or exponentials."""
+    over = total.over
+    for atom in body.atoms:
+        weight = body / body.ring.of(atom)
+        if atom.kind not in ("ln", "exp") or not prover.algebra.signs(weight) <= POSITIVE:
+            continue
+        mean, arg = partial(weighted_mean, over, weight.term), atom.args[0].term
+        if atom.kind == "exp":
+            ratios: list[Term] = [Div(atom.term, call("exp", mean(arg)))]
+        else:
+            sizes = (Pow(call("abs", arg), number(k)) for k in (1, -1))
+            ratios = [Div(size, mean(size)) for size in sizes]
+        for t in ratios:
+            gaps = Sum(over, Mul((weight.term, above_log(t))))
+            yield Bound(prover.algebra.form(gaps), partial(_added_tangents, prover, gaps, t))
+
+
+def _added_tangents(prover: Prover, gaps: Sum, t: Term) -> Theorem | None:
+    def at(inner: Prover, statement: Relation, row: Term) -> Theorem | None:
+        line = tangent(inner, substitute(t, {gaps.over.index: row}))
+        return line and rules.combine(inner.context, statement, using=[line])
+
+    each = prover.every_row(Relation(gaps.body, "≥", ZERO, (gaps.over,)), at)
+    return each and rules.add_rows(prover.context, each)

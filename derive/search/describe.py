@@ -1,0 +1,73 @@
+"""A counterexample in words, and as plain values."""
+
+from fractions import Fraction
+from typing import Any
+
+from flint import arb, ctx, fmpq
+
+from derive.kernel import Counterexample
+from derive.kernel.evaluation import Value
+from derive.terms import LOG_BASE, Entry, Sym, Term, constant, number
+
+
+def _grouped(found: Counterexample) -> dict[Term, Term | tuple[Term, ...]]:
+    """Scalars, and columns. A column that does not run on from row 1 is given cell by cell."""
+    groups: dict[Term, Term | tuple[Term, ...]] = {}
+    columns: dict[Sym, dict[tuple[int, ...], Term]] = {}
+    for cell, value in found.point.items():
+        if isinstance(cell, Sym):
+            groups[cell] = value
+        else:
+            columns.setdefault(cell[0], {})[cell[1]] = value
+    for name, cells in sorted(columns.items(), key=lambda column: column[0].name):
+        rows = sorted(cells)
+        if rows == [(k + 1,) for k in range(len(rows))] and name not in groups:
+            groups[name] = tuple(cells[row] for row in rows)
+        else:
+            groups |= {Entry(name, tuple(map(number, row))): cells[row] for row in rows}
+    return groups
+
+
+def values(found: Counterexample) -> dict[str, Any]:
+    """By plain name: fractions, or terms where a value is not rational."""
+
+    def plain(value: Term) -> Fraction | Term:
+        return value if (exact := constant(value)) is None else exact
+
+    def name(term: Term) -> str:
+        if isinstance(term, Entry):
+            return "_".join([term.name.name, *map(str, term.args)])
+        return term.name if isinstance(term, Sym) else str(term)
+
+    return {
+        name(term): tuple(map(plain, value)) if isinstance(value, tuple) else plain(value)
+        for term, value in _grouped(found).items()
+    }
+
+
+def sentence(found: Counterexample) -> str:
+    """Such as: with x = (0, 1), n = 2: the left side is 1, the right side 2."""
+    parts = [
+        f"{'the base of log' if name == LOG_BASE else name} = "
+        + (f"({', '.join(map(str, value))})" if isinstance(value, tuple) else str(value))
+        for name, value in _grouped(found).items()
+    ]
+    parts += [f"{index} = {row}" for index, row in found.rows.items()]
+    digits = next((k for k in (6, 12, 30) if _shown(found.left, k) != _shown(found.right, k)), 6)
+    left, right = (_shown(side, digits) for side in (found.left, found.right))
+    sides = f"the left side is {left}, the right side {right}"
+    return f"with {', '.join(parts)}: {sides}" if parts else sides
+
+
+def _shown(value: Value, digits: int) -> str:
+    """A short fraction as it is, and anything else to this many digits."""
+    if isinstance(value, fmpq) and (
+        value.height_bits() < 12 or (value.q == 1 and abs(value) < 10**12)
+    ):
+        return str(value).replace("-", "−")
+    with ctx.workprec(4 * digits + 64):
+        ball = arb(value)
+        text = "0" if 0 in ball else ball.str(digits, radius=False)
+    if isinstance(value, fmpq) and "e" not in text and Fraction(text) == Fraction(str(value)):
+        return text.rstrip("0").rstrip(".").replace("-", "−")
+    return "about " + text.replace("-", "−")

@@ -1,0 +1,228 @@
+"""The equations that hold in a context: its hypotheses, and what they say about each atom."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import reduce
+from math import prod
+from typing import TYPE_CHECKING
+
+from derive.kernel import Rejected, Theorem, rules
+from derive.kernel.ring import Atom, Form
+from derive.search.ideal import Ideal, Tracked, within
+from derive.search.squares import non_negative_sums, row_bound
+from derive.terms import (
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    Mul,
+    Pow,
+    Range,
+    Relation,
+    Sum,
+    Sym,
+    Term,
+    at_row,
+    call,
+)
+
+if TYPE_CHECKING:
+    from derive.search.prover import Prover
+
+HOLE = Sym("□")
+
+
+class Equations:
+    def __init__(self, prover: Prover) -> None:
+        self.prover, self.context, self.algebra = prover, prover.context, prover.algebra
+        self._derived: list[Theorem] = []
+        self._tried: set[object] = set()
+        self._version = -1
+
+    def _update(self) -> None:
+        """Bring the ideal up to date, afresh if normal forms have changed since it was made."""
+        if self._version != self.algebra.version:
+            self._version, self.ideal = self.algebra.version, Ideal(self.context)
+            self._forms: dict[Theorem, Form] = {}
+            self._ruled: set[Atom] = set()
+        for theorem in [*self.prover.known("="), *self._derived]:
+            if theorem not in self._forms:
+                form = self._forms[theorem] = self.prover.gap(theorem.statement)
+                self.ideal.add(Tracked(form, {theorem: form**0}))
+
+    def _atoms(self, form: Form) -> list[Atom]:
+        forms = form, *self._forms.values()
+        bound = {row.index for row in self.context.rows}
+        atoms = dict.fromkeys(atom for form in forms for atom in within(form))
+        return [a for a in atoms if all(s in bound or s.base != "#" for s in a.term.free)]
+
+    def _first(self, *key: object) -> bool:
+        """Whether this has not been tried before."""
+        size = len(self._tried)
+        self._tried.add(key)
+        return len(self._tried) > size
+
+    def _take(self, theorems: Iterable[Theorem | None]) -> None:
+        self._derived += filter(None, theorems)
+        self._update()
+
+    def reduce(self, form: Form) -> Tracked:
+        """The form, simplified by the equations as they stand."""
+        self._update()
+        self.prover.instantiate([form, *self._forms.values()])
+        self._update()
+        return self.ideal.reduce(Tracked(form))
+
+    def simplify(self, form: Form) -> Tracked:
+        """The form, simplified by the equations, also beneath sums and inside functions."""
+        if (rest := self.reduce(form)).form:
+            self._take(self._between_sums(self._atoms(form)))
+            self._take([self._inside(atom) for atom in self._atoms(form) if self.ideal])
+            rest = self.reduce(form)
+        return rest
+
+    def vanishes(self, form: Form) -> Tracked | None:
+        """How the form comes to zero, by ever dearer means."""
+        rest = self.simplify(form)
+        for stage in (self._complete, self._transform, self._empty_sums):
+            if rest.form and self.ideal:
+                stage(form)
+                rest = self.simplify(form)
+        if rest.form and self.ideal:
+            self._complete(form)
+            unit = prod(self.prover.units(), start=form**0)
+            rest = self.ideal.reduce(Tracked(form * unit)) / unit
+        return None if rest.form else rest
+
+    def _complete(self, form: Form) -> None:
+        for atom in self._atoms(form):
+            if atom.rule and atom not in self._ruled:
+                self._ruled.add(atom)
+                self.ideal.add(Tracked(form.ring.of(atom) ** atom.rule[0] - atom.rule[1]))
+        self.ideal.complete()
+
+    def _inside(self, atom: Atom) -> Theorem | None:
+        """f(u) = f(v), where the equations simplify u to v."""
+        if atom.kind not in ("abs", "root", "ln", "exp", "cos", "sin", "arctan", "arcsin"):
+            return None
+        arg = atom.args[0]
+        rest = self.ideal.reduce(Tracked(arg))
+        if rest.form == arg or not self._first(atom, rest.form):
+            return None
+        template: Term = call("abs", HOLE)
+        if isinstance(atom.term, Pow):
+            template = Pow(template, atom.term.exponent)
+        elif isinstance(atom.term, Call):
+            template = call(atom.kind, template if atom.kind == "ln" else HOLE)
+        with suppress(Rejected):
+            same = Relation(arg.term, "=", rest.form.term)
+            theorem = rules.combine(self.context, same, rest.certificate())
+            self.prover.carry_sign(theorem)
+            return rules.congruence(self.context, theorem, HOLE, template)
+        return None
+
+    def _transform(self, _: Form) -> None:
+        """Take exponentials of equations between logarithms, and logarithms of two equal terms."""
+        found: list[Theorem] = []
+        for theorem, form in list(self._forms.items()):
+            for left, right, template in self._transforms(form) if self._first(theorem) else ():
+                with suppress(Rejected):
+                    same = Relation(left.term, "=", right.term)
+                    scaled = [(((left - right) / form).term, theorem)]
+                    equation = rules.combine(self.context, same, scaled)
+                    self.prover.carry_sign(equation)
+                    found.append(rules.congruence(self.context, equation, HOLE, template))
+        self._tried.update((theorem,) for theorem in found)
+        self._take(found)
+
+    def _transforms(self, form: Form) -> Iterator[tuple[Form, Form, Term]]:
+        top, zero = form.numerator, form * 0
+        slopes = (
+            top.coefficients(a)[1] for a in top.atoms if a.kind == "ln" and top.degree(a) == 1
+        )
+        for slope in dict.fromkeys(slope / slope.lead * abs(slope.lead) for slope in slopes):
+            yield top / slope, zero, call("exp", HOLE)
+        for atom in top.atoms:
+            low, *middle, high = top.coefficients(atom)
+            if low and not any(middle) and (atom.kind in ("exp", "root") or len(top) == 2):
+                sides = -low, high * form.ring.of(atom) ** (len(middle) + 1)
+                if self._first(*sorted(side.key for side in sides)):
+                    yield *sides, call("ln", call("abs", HOLE))
+
+    def _empty_sums(self, form: Form) -> None:
+        """A sum of terms that are never negative is zero only if each of them is."""
+        for total in non_negative_sums(self.prover, self._atoms(form)):
+            rest = self.ideal.reduce(Tracked(self.algebra.form(total)))
+            if not rest.form and self._first(total):
+                with suppress(Rejected):
+                    zero = rules.combine(
+                        self.context, Relation(total, "=", ZERO), rest.certificate()
+                    )
+                    self.prover.assume(self._each_term(total, zero))
+
+    def _each_term(self, total: Sum, zero: Theorem) -> Theorem | None:
+        def at(prover: Prover, statement: Relation, row: Term) -> Theorem:
+            context, bound = prover.context, row_bound(prover.context, total, row)
+            below = Relation(at_row(total, row), "≤", ZERO)
+            upper = rules.combine(context, below, [(ONE, zero)], using=[bound])
+            return rules.combine(context, statement, using=[upper])
+
+        return self.prover.every_row(Relation(total.body, "=", ZERO, (total.over,)), at)
+
+    def _between_sums(self, atoms: list[Atom]) -> Iterator[Theorem | None]:
+        """Sums whose terms are linearly dependent in each row have the same dependence."""
+        groups: dict[tuple[Form, ...], list[Atom]] = {}
+        for atom in atoms:
+            if atom.kind == "sum":
+                groups.setdefault(atom.args[1:], []).append(atom)
+        linked = self.prover.known("=", rows=True)
+        for group in groups.values():
+            opaque = any(
+                not a.args[0].is_polynomial or (self.ideal and any(b.args and b.kind != "entry" for b in a.args[0].atoms))
+                for a in group
+            )  # fmt: skip
+            if (linked or opaque) and self._first(frozenset(group), len(linked)):
+                with suppress(Rejected):
+                    yield from self._dependences([a.term for a in group if isinstance(a.term, Sum)])
+
+    def _dependences(self, sums: list[Sum]) -> Iterator[Theorem | None]:
+        inner, row = self.prover.fixing(sums[0].over, *sums)
+        bodies = [ONE, *(at_row(total, row.index) for total in sums)]
+        forms = [inner.algebra.form(body) for body in bodies]
+        shared = reduce(lambda d, f: d * (f * d).denominator, forms, forms[0])
+        for form in forms:
+            inner.equations.simplify(form * shared)
+        inner.equations.ideal.complete()
+        vectors = [inner.equations.reduce(form * shared).form for form in forms]
+        for weights in dependences(vectors, row):
+            total = Add(tuple(Mul((w.term, bodies[k])) for k, w in weights.items()))
+            rest = inner.equations.reduce(inner.algebra.form(total) * shared) / shared
+            if not rest.form:
+                zero = rules.combine(inner.context, Relation(total, "=", ZERO), rest.certificate())
+                each = Relation(total, "=", ZERO, (row,))
+                yield rules.add_rows(self.context, self.prover.generalise(each, row, zero))
+
+
+def dependences(vectors: list[Form], row: Range) -> Iterator[dict[int, Form]]:
+    """Weights that do not vary with the row, and that make the vectors add up to zero."""
+    echelon: list[tuple[Form, Form, Form, dict[int, Form]]] = []
+
+    def parts(vector: Form) -> dict[Form, Form]:
+        pairs = vector.collect(lambda atom: row.index in atom.term.free)
+        return {monomial: c / vector.denominator for c, monomial in pairs}
+
+    for k in sorted(range(len(vectors)), key=lambda k: len(vectors[k])):
+        vector, weights = vectors[k], {k: vectors[k] ** 0}
+        for monomial, lead, other, theirs in echelon:
+            if c := parts(vector).get(monomial):
+                vector -= other * c / lead
+                weights |= {j: -w * c / lead + weights.get(j, 0) for j, w in theirs.items()}
+        if vector:
+            monomial, lead = min(parts(vector).items(), key=lambda part: len(part[1].atoms))
+            echelon.append((monomial, lead, vector, weights))
+        else:
+            scale = reduce(lambda d, w: d * (w * d).denominator, weights.values(), weights[k])
+            if not any(row.index in w.free for w in weights.values()):
+                yield {j: w * scale for j, w in weights.items() if w}

@@ -1,0 +1,241 @@
+"""Showing that a form is never negative, by writing it in parts that are simpler to show."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from math import prod
+from typing import TYPE_CHECKING
+
+from derive.kernel import Rejected, Theorem, rules
+from derive.kernel.ring import Atom, Form
+from derive.kernel.signs import ALLOWED, NON_NEGATIVE, NON_POSITIVE, POSITIVE
+from derive.search.bounds import above_log, bounds, tangent
+from derive.terms import TWO, ZERO, Add, Div, Mul, Neg, Pow, Relation, Sum, Term, at_row, call
+
+if TYPE_CHECKING:
+    from derive.search.prover import Prover
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The goal is `rest`, whose sign is evident once the `needs` are shown not to be negative."""
+
+    rest: Term
+    needs: Sequence[Form]
+    lemma: Callable[[], Theorem | None] | None = None
+    equations: Sequence[tuple[Term, Theorem]] = ()
+
+
+class Inequalities:
+    def __init__(self, prover: Prover) -> None:
+        self.prover, self.context, self.algebra = prover, prover.context, prover.algebra
+        self._failed: dict[Form, int] = {}
+
+    def signed(self, form: Form, depth: int) -> Theorem | None:
+        """That the form keeps to one side of zero, whichever it is."""
+        return self.non_negative(form, depth) or self.non_negative(-form, depth)
+
+    def non_negative(self, form: Form, depth: int) -> Theorem | None:
+        """form ≥ 0, or form > 0 where that comes with it. The context learns the theorem."""
+        if self.algebra.signs(form) <= NON_NEGATIVE:
+            return self._conclude(form, form.term)
+        if self._failed.get(form, 0) >= depth or not self.prover.plausible(form):
+            return None
+        self._failed[form] = depth
+        doubts: dict[Form, None] = {}
+        for way in (self._by_plans, self._by_squaring, self._by_rows, self._by_cases):
+            with suppress(Rejected):
+                if theorem := way(form, depth - 1, doubts):
+                    self.context.learn(theorem)
+                    return theorem
+        return None
+
+    def beyond(self, form: Form, depth: int) -> Theorem | None:
+        """form > 0, or form ≥ 0 against a strict hypothesis, for a form that is assumed not to be."""
+        with suppress(Rejected):
+            for plan in [
+                Plan(form.term, []),
+                *self._eliminations(form),
+                *self._completed_squares(form),
+            ]:
+                theorem = self._carry_out(form, plan, depth, {})
+                if theorem and not self.algebra.signs(form) & ALLOWED[theorem.statement.op]:
+                    return theorem
+        return None
+
+    def _conclude(
+        self,
+        form: Form,
+        rest: Term,
+        using: Sequence[Theorem] = (),
+        equations: Sequence[tuple[Term, Theorem]] = (),
+    ) -> Theorem:
+        for theorem in using:
+            self.context.learn(theorem)
+        strict = self.algebra.evident(rest, POSITIVE) <= POSITIVE
+        statement = Relation(form.term, ">" if strict else "≥", ZERO)
+        return rules.combine(self.context, statement, equations, rest, using)
+
+    def _all(self, needs: Sequence[Form], depth: int) -> list[Theorem] | None:
+        found = []
+        for need in needs:
+            if need.value is None or need.value < 0:
+                if not (theorem := self.non_negative(need, depth)):
+                    return None
+                found.append(theorem)
+        return found
+
+    def _by_plans(self, form: Form, depth: int, doubts: dict[Form, None]) -> Theorem | None:
+        found = (self._carry_out(form, p, depth, doubts) for p in self._plans(form, depth, doubts))
+        return next(filter(None, found), None)
+
+    def _carry_out(
+        self, form: Form, plan: Plan, depth: int, doubts: dict[Form, None]
+    ) -> Theorem | None:
+        if not all(map(self.prover.plausible, plan.needs)):
+            return None
+        divisors = [p for need in plan.needs for p, _ in need.denominator.factors[1]]
+        if unsure := [p for p in divisors if 0 in self.algebra.signs(p)]:
+            doubts[unsure[0]] = None
+        elif (using := self._all(plan.needs, depth)) is not None:
+            with suppress(Rejected):
+                lemma = plan.lemma and plan.lemma()
+                if lemma or not plan.lemma:
+                    return self._conclude(
+                        form, plan.rest, using + [lemma] * bool(lemma), plan.equations
+                    )
+        return None
+
+    def _plans(self, form: Form, depth: int, doubts: dict[Form, None]) -> Iterator[Plan]:
+        open_factors = [p for p, k in form.factors[1] if k % 2 and not self._one_sided(p)]
+        for p in sorted(open_factors, key=len)[:-1]:
+            if self.signed(p, depth):
+                open_factors.remove(p)
+            else:
+                doubts[p] = None
+        part = prod(open_factors, start=form**0)
+        part = part if self.algebra.signs(form / part) <= NON_NEGATIVE else -part
+        if (form / part).value is None:
+            yield Plan(Mul(((form / part).term, part.term)), [part])
+            return
+        if (rest := self.prover.equations.simplify(form)).form != form:
+            yield Plan(rest.form.term, [rest.form], equations=rest.certificate())
+        yield from sorted([*self._eliminations(form), *self._completed_squares(form)], key=_cost)
+        yield from self._monotonic(form)
+
+    def _one_sided(self, form: Form) -> bool:
+        signs = self.algebra.signs(form)
+        return signs <= NON_NEGATIVE or signs <= NON_POSITIVE
+
+    def _eliminations(self, form: Form) -> Iterator[Plan]:
+        """Push one atom to the edge of a bound, as in Fourier-Motzkin elimination."""
+        seen = set()
+        for bound in bounds(self.prover, form):
+            if not bound.form:
+                continue
+            edge = bound.form.numerator
+            for p, k in edge.factors[1]:
+                edge = edge / p**k if len(edge.factors[1]) > 1 and self._one_sided(p) else edge
+            rests = [form * 0] if not form.top % edge.top else []
+            for atom in edge.atoms:
+                if edge.degree(atom) == 1 and form.degree(atom):
+                    low, slope = edge.coefficients(atom)
+                    rests.append(form.replaced(atom, -low / slope))
+            for rest in rests:
+                scale = (form - rest) / bound.form
+                if (key := (rest, bound)) not in seen:
+                    seen.add(key)
+                    whole = Add((Mul((scale.term, bound.form.term)), rest.term))
+                    yield Plan(whole, [scale, rest], bound.theorem)
+
+    def _completed_squares(self, form: Form) -> Iterator[Plan]:
+        for atom in form.atoms:
+            degree, parts = form.degree(atom), form.coefficients(atom)
+            if degree % 2 == 0 and (half := degree // 2):
+                # The square takes the top term and the middle one, and leaves the others.
+                lead = parts[degree]
+                base = form.ring.of(atom) ** half + parts[half] / (lead * 2)
+                rest = form - lead * base**2
+                whole = Add((Mul((lead.term, Pow(base.term, TWO))), rest.term))
+                yield Plan(whole, [lead, rest, base.denominator**-2])
+
+    def _monotonic(self, form: Form) -> Iterator[Plan]:
+        """Take exponentials of a sum of logarithms, or logarithms of two terms to be compared."""
+        kinds = {atom.kind for atom in form.atoms}
+        if "ln" in kinds:  # g = (t − 1 − ln t) + (1 − t), at t = exp(−g)
+            t = call("exp", Neg(form.term))
+            rest = -self.algebra.form(t) + 1
+            yield Plan(Add((above_log(t), rest.term)), [rest], partial(tangent, self.prover, t))
+        below = form.ring.total(form.ring.monomial(m) * -c for c, m in form.monomials if c < 0)
+        if (
+            "exp" in kinds
+            and self.algebra.signs(below) == self.algebra.signs(form + below) == POSITIVE
+        ):
+            t = (form / below + 1).term  # g = below·((t − 1 − ln t) + ln t)
+            log = self.algebra.form(call("ln", t))
+            whole = Mul((below.term, Add((above_log(t), log.term))))
+            yield Plan(whole, [log], partial(tangent, self.prover, t))
+
+    def _by_squaring(self, form: Form, depth: int, _: dict[Form, None]) -> Theorem | None:
+        """u + v ≥ 0 if u ≥ 0 and u² ≥ v², which is free of a root or an absolute value."""
+        for atom in reversed(form.atoms):
+            if atom.rule and atom.rule[0] == 2 and atom.kind != "delta" and form.is_polynomial:
+                plain = form.coefficients(atom)[0]
+                for u, v in ((plain, form - plain), (form - plain, plain)):
+                    gap = (u * u - v * v).reduced()
+                    if (
+                        self.prover.plausible(gap)
+                        and (using := self._all([u, gap], depth)) is not None
+                    ):
+                        return self._from_squares(form, u, gap, using)
+        return None
+
+    def _from_squares(self, form: Form, u: Form, gap: Form, using: list[Theorem]) -> Theorem:
+        strict = self.algebra.signs(gap) == self.algebra.signs(u) == POSITIVE
+        statement = Relation(form.term, ">" if strict else "≥", ZERO)
+        holds, fails = (self.context.given(Relation(form.term, op, ZERO)) for op in
+                        ((">", "≤") if strict else ("≥", "<")))  # fmt: skip
+        rest = Div(gap.term, Add((u.term, u.term, Neg(form.term))))  # u + v = (u² − v²)/(u − v)
+        branches = [
+            (statement.op, rules.assumption(holds, statement)),
+            (fails.hypotheses[-1].op, rules.combine(fails, statement, rest=rest, using=using)),
+        ]
+        return rules.cases(self.context, statement, form.term, branches)
+
+    def _by_rows(self, form: Form, depth: int, _: dict[Form, None]) -> Theorem | None:
+        """Gather everything into one sum, and show that no term of it is negative."""
+        sums = [a for a in form.atoms if a.kind == "sum"]
+        sums.sort(key=lambda atom: -atom.args[0].top.total_degree())
+        if not (sums and form.is_polynomial and isinstance(first := sums[0].term, Sum)):
+            return None
+        inner, row = self.prover.fixing(first.over, form.term)
+        rest, terms = form, []
+        for atom in sums:
+            if atom.args[1:] == sums[0].args[1:] and isinstance(atom.term, Sum) and rest:
+                low = rest.coefficients(atom)[0]
+                scale, rest = (rest - low) / form.ring.of(atom), low
+                terms.append(Mul((scale.term, at_row(atom.term, row.index))))
+        body = Add((*terms, (rest / (sums[0].args[2] - sums[0].args[1] + 1)).term))
+        inner.context.require_defined(body)
+        if not (found := inner.inequalities.non_negative(inner.algebra.form(body), depth)):
+            return None
+        one = Relation(body, found.statement.op, ZERO)
+        theorem = rules.combine(inner.context, one, using=[found])
+        each = self.prover.generalise(Relation(body, one.op, ZERO, (row,)), row, theorem)
+        return self._conclude(form, form.term, [rules.add_rows(self.context, each)])
+
+    def _by_cases(self, form: Form, depth: int, doubts: dict[Form, None]) -> Theorem | None:
+        sizes = [atom.args[0] for atom in form.atoms if atom.kind in ("abs", "delta")]
+        for split in [*sizes[:1], *doubts][:2] if depth > 1 else ():
+            self.signed(split, depth)
+            if theorem := self.prover.split(split.term, Relation(form.term, "≥", ZERO), depth):
+                return theorem
+        return None
+
+
+def _cost(plan: Plan) -> tuple[int, int]:
+    atoms: set[Atom] = {atom for need in plan.needs for atom in need.atoms}
+    return len(atoms), sum(map(len, plan.needs))

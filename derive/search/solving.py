@@ -1,0 +1,96 @@
+"""Exact values for a few cells that make equations hold, the other cells being numbers."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from random import Random
+
+from derive.kernel import Rejected
+from derive.kernel.algebra import Algebra
+from derive.kernel.evaluation import Cell, Rows
+from derive.kernel.ring import Atom, Form
+from derive.search.ideal import within
+from derive.terms import PI, TWO, Div, Entry, Pow, Sym, Term, call, number, sub, substitute
+
+Values = dict[Cell, Term]
+
+# The argument at which each function takes the value v.
+INVERSES = {
+    "ln": lambda v: call("exp", v),
+    "exp": lambda v: call("ln", v),
+    "abs": lambda v: v,
+    "sin": lambda v: call("arcsin", v),
+    "cos": lambda v: sub(Div(PI, TWO), call("arcsin", v)),
+    "arcsin": lambda v: call("sin", v),
+    "arctan": lambda v: Div(call("sin", v), call("cos", v)),
+}
+
+
+def solve(
+    equations: Sequence[tuple[Term, Rows]],
+    values: Values,
+    unknowns: Sequence[Cell],
+    fixed: Values,
+    random: Random,
+) -> Values:
+    """The values with the unknowns changed so that each term is zero, as far as a way is found."""
+    known = {cell: value for cell, value in values.items() if cell not in unknowns} | fixed
+    with suppress(Rejected):
+        for gap, rows in equations:
+            algebra = Algebra(values=known)
+            form = algebra.form(substitute(gap, {index: number(k) for index, k in rows.items()}))
+            for cell, value in _solutions(algebra, form, random):
+                known[cell] = value
+                break
+        algebra = Algebra(values=values | known)
+        return values | {cell: algebra.form(known[cell]).term for cell in unknowns if cell in known}
+    return dict(values)
+
+
+def _solutions(algebra: Algebra, form: Form, random: Random) -> Iterator[tuple[Cell, Term]]:
+    factors = [p for p, k in form.factors[1] if k > 0 and p.free]
+    for p in random.sample(factors, len(factors)):
+        atoms = sorted((atom for atom in p.atoms if atom.term.free), key=p.degree)
+        for atom in atoms:
+            others = {a for other in atoms if other is not atom for a in _leaves(p, other)}
+            if _leaves(p, atom).isdisjoint(others):
+                for value in _roots(p.coefficients(atom), random):
+                    yield from _inverted(algebra, atom, value, random)
+        for atom in atoms:
+            if atom.rule and atom.rule[0] == 2 and atom.kind != "delta":
+                conjugate = p.replaced(atom, -p.ring.of(atom))
+                yield from _solutions(algebra, (p * conjugate).reduced(), random)
+                break
+
+
+def _leaves(form: Form, atom: Atom) -> set[Atom]:
+    return {a for a in within(form.ring.of(atom)) if a.kind in ("name", "entry")}
+
+
+def _roots(coefficients: list[Form], random: Random) -> Iterator[Term]:
+    low, *middle, high = coefficients
+    if not middle:
+        yield (-low / high).term
+    elif len(middle) == 1:
+        centre = -middle[0] / (high * 2)
+        if (square := centre**2 - low / high).value is None or (square.value or 0) >= 0:
+            width = Pow(square.term, number(Fraction(1, 2)))
+            yield random.choice((sub(centre.term, width), sub(width, (-centre).term)))
+    elif not any(middle):
+        yield Pow((-low / high).term, number(Fraction(1, len(middle) + 1)))
+
+
+def _inverted(
+    algebra: Algebra, atom: Atom, value: Term, random: Random
+) -> Iterator[tuple[Cell, Term]]:
+    if isinstance(atom.term, Sym):
+        yield atom.term, value
+    elif isinstance(atom.term, Entry):
+        yield (atom.term.name, tuple(int(row.offset) for row in atom.args)), value
+    elif atom.kind in INVERSES or (atom.kind == "root" and atom.rule):
+        inside = (
+            Pow(value, number(atom.rule[0]))
+            if atom.kind == "root" and atom.rule
+            else INVERSES[atom.kind](value)
+        )
+        yield from _solutions(algebra, algebra.form(sub(atom.args[0].term, inside)), random)

@@ -1,0 +1,122 @@
+"""Judging one claim under its givens."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from derive.errors import DeriveError
+from derive.kernel import Context, Counterexample, Theorem, budget
+from derive.reading import Unreadable, read_problem
+from derive.search import Proof, Undecided, decide, describe, follows
+from derive.search.deciding import SECONDS, WORK
+from derive.terms import (
+    LOG_BASE,
+    ONE,
+    Definition,
+    Derivative,
+    E,
+    Given,
+    Relation,
+    Sym,
+    Term,
+    number,
+)
+from derive.verifying.repairs import suggest
+from derive.verifying.verdicts import Status, Verdict
+
+
+def verify(claim: str, given: Iterable[str] = (), log_base: str | None = None) -> Verdict:
+    """Prove a formula in LaTeX or refute it, under definitions, hypotheses and data."""
+    try:
+        problem = read_problem(claim, [given] if isinstance(given, str) else list(given), log_base)
+    except Unreadable as error:
+        return Verdict(Status.UNREADABLE, reason=str(error))
+    return judge(problem.statements, problem.givens)
+
+
+def judge(
+    statements: Sequence[Relation],
+    givens: Sequence[Given],
+    using: Sequence[Theorem] = (),
+    repair: bool = True,
+) -> Verdict:
+    """Proved if every statement is, and refuted if one is."""
+    verdict = partial(Verdict, statements=tuple(statements))
+    theorems, doubts = [], []
+    try:
+        with budget(WORK, SECONDS):
+            context = _context(statements, givens)
+        for statement in statements:
+            outcome = decide(statement, context, using)
+            if isinstance(outcome, Counterexample):
+                outcome = _confirmed(outcome, context)
+            if isinstance(outcome, Counterexample):
+                refuted = verdict(
+                    Status.REFUTED, reason=describe.sentence(outcome), failure=outcome
+                )
+                search = partial(suggest, context, outcome, partial(_provable, context))
+                return replace(refuted, repair=search) if repair else refuted
+            if isinstance(outcome, Proof):
+                theorems.append(outcome.theorem)
+            else:
+                doubts.append(outcome.reason)
+    except DeriveError as error:
+        doubts.append(str(error))
+    except RecursionError:
+        doubts.append("its definitions nest too deeply")
+    if doubts:
+        return verdict(Status.UNDECIDED, reason=doubts[0])
+    return verdict(Status.PROVED, theorems=tuple(theorems))
+
+
+def _provable(context: Context, statement: Relation) -> bool:
+    return follows(statement, context) and isinstance(decide(statement, context), Proof)
+
+
+def _context(statements: Sequence[Relation], givens: Sequence[Given]) -> Context:
+    """The givens, at values where everything that is written is defined."""
+    definitions = [given for given in givens if isinstance(given, Definition)]
+    if any(LOG_BASE in item.free for item in (*statements, *givens)):
+        givens = [*givens, Relation(LOG_BASE, ">", ONE)]
+    scalars = (d.head for d in definitions if isinstance(d.head, Sym))
+    return Context(givens).about(*scalars, *statements)
+
+
+def _confirmed(failure: Counterexample, context: Context) -> Counterexample | Undecided:
+    """A failure counts only if it does not come from something that the author left unsaid."""
+    statement = failure.statement
+    for reason in _unsaid(statement, context):
+        return Undecided(reason)
+    if LOG_BASE in failure.point:
+        for base in (E, number(10)):
+            outcome = decide(statement, context.given(Relation(LOG_BASE, "=", base)))
+            if isinstance(outcome, Proof):
+                return Undecided(
+                    f"it holds if \\log has base {base}: set the base, or write it out"
+                )
+            if isinstance(outcome, Undecided):
+                return outcome
+        return outcome
+    return failure
+
+
+def _unsaid(statement: Relation, context: Context) -> Iterator[str]:
+    """A derivative treats other names as constants, though a hypothesis may tie them to its variable."""
+    bodies = (definition.body for definition in context.definitions)
+    terms: list[Term] = [*statement.terms, *bodies]
+    ties = [h for h in context.hypotheses if h.op == "=" and not _derivatives(h.terms)]
+    for derivative in _derivatives(terms):
+        variables = {name for variable in derivative.variables for name in variable.free}
+        held = context.meaning.held(derivative)
+        others = held.unfold(derivative.body).free - variables
+        for tie in ties:
+            for side in (tie.left, tie.right):
+                name = getattr(side, "name", side) if not isinstance(side, Sym) else side
+                if name in others and not variables.isdisjoint(tie.free):
+                    yield f"{tie} holds at a point, so it does not say how {side} varies"
+
+
+def _derivatives(terms: Iterable[Term]) -> list[Derivative]:
+    return [t for term in terms for t in term.walk() if isinstance(t, Derivative)]

@@ -1,0 +1,91 @@
+"""What is said of a claim, and how that is shown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from html import escape
+from typing import Any
+
+from derive.kernel import Counterexample, Theorem
+from derive.search import describe
+from derive.terms import Relation, latex
+from derive.verifying.explaining import conditions_of, explain
+
+
+class Status(StrEnum):
+    PROVED = "proved"
+    REFUTED = "refuted"
+    UNDECIDED = "undecided"
+    UNREADABLE = "unreadable"
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """A claim's status, with how it was read and the grounds for it."""
+
+    status: Status
+    statements: tuple[Relation, ...] = ()
+    reason: str = ""
+    theorems: tuple[Theorem, ...] = ()
+    failure: Counterexample | None = None
+    repair: Callable[[], str | None] = field(default=lambda: None, compare=False)
+
+    @property
+    def reading(self) -> str:
+        """The claim as it was understood, in LaTeX."""
+        return r", \quad ".join(map(latex, self.statements))
+
+    @cached_property
+    def conditions(self) -> tuple[Relation, ...]:
+        """What a proved claim needs in order to be defined."""
+        return tuple(dict.fromkeys(c for theorem in self.theorems for c in conditions_of(theorem)))
+
+    @cached_property
+    def counterexample(self) -> dict[str, Any] | None:
+        """The values that refute the claim, by plain name. A column is a tuple."""
+        return self.failure and describe.values(self.failure)
+
+    @cached_property
+    def suggestion(self) -> str | None:
+        """One small edit that makes a refuted claim provable. It is sought when first asked for."""
+        return self.repair()
+
+    def details(self) -> list[str]:
+        """The lines that stand under the status."""
+        lines = [f"read as {statement}" for statement in self.statements]
+        if self.conditions:
+            lines.append("provided that " + "; ".join(map(str, self.conditions)))
+        return lines + [line for line in (self.reason, self.suggestion) if line]
+
+    def steps(self) -> list[str]:
+        """Why a proved claim holds."""
+        return [line for theorem in self.theorems for line in explain(theorem)]
+
+    def as_json(self) -> dict[str, Any]:
+        values = self.counterexample
+        return {
+            "status": str(self.status),
+            "reading": self.reading or None,
+            "conditions": [latex(condition) for condition in self.conditions],
+            "counterexample": values and {
+                name: list(map(str, value)) if isinstance(value, tuple) else str(value)
+                for name, value in values.items()
+            },
+            "reason": self.reason or None,
+            "suggestion": self.suggestion,
+        }  # fmt: skip
+
+    def __str__(self) -> str:
+        return "\n  ".join([self.status, *self.details()])
+
+    __repr__ = __str__
+
+    def _repr_markdown_(self) -> str:
+        lines = [f"**{self.status}**" + (f": ${self.reading}$" if self.statements else "")]
+        if self.conditions:
+            lines.append("provided that " + ", ".join(f"${latex(c)}$" for c in self.conditions))
+        words = (escape(line) for line in (self.reason, self.suggestion) if line)
+        return "\n\n".join([*lines, *(f"<pre>{line}</pre>" for line in words)])
