@@ -1,0 +1,88 @@
+"""An atom is what TeX sets as one piece: a nucleus with its accent and scripts."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from derive.reading.vocabulary import SIGNS
+
+Row = tuple["Atom", ...]
+Kind = Literal["name", "number", "sign", "function", "big", "group", "command", "set"]
+
+
+@dataclass(frozen=True, eq=False)
+class Atom:
+    """`parts` holds the inside of a group, or the arguments of `\\frac`, `\\sqrt` or a wide bar.
+
+    `mark` is what is raised but belongs to a name: primes, a star, a label.
+    """
+
+    kind: Kind
+    text: str
+    at: int
+    end: int
+    spaced: bool = False
+    parts: tuple[Row, ...] = ()
+    below: Row = ()
+    above: Row = ()
+    accent: str = ""
+    mark: str = ""
+    upright: bool = False
+
+    @cached_property
+    def sign(self) -> str:
+        """Its text if it is an operator, a relation or a separator."""
+        return self.text if self.kind == "sign" else ""
+
+    @property
+    def plain(self) -> bool:
+        return not (self.below or self.above or self.accent or self.mark)
+
+    @property
+    def is_letter(self) -> bool:
+        return self.kind == "name" and len(self.text) == 1 and self.plain
+
+    @property
+    def is_bracket(self) -> bool:
+        return self.kind == "group" and self.text in ("(", "[", r"\{")
+
+    @property
+    def is_operand(self) -> bool:
+        """Whether a sign after it is binary."""
+        return self.kind not in ("big", "function") and self.sign not in SIGNS - set("!%…")
+
+
+def walk(row: Row) -> Iterator[Atom]:
+    """Every atom, at any depth."""
+    stack = list(reversed(row))
+    while stack:
+        yield (atom := stack.pop())
+        for inner in (atom.above, atom.below, *reversed(atom.parts)):
+            stack += reversed(inner)
+
+
+def split(row: Row, signs: Collection[str]) -> tuple[list[Row], list[Atom]]:
+    """The pieces between these signs, and the signs."""
+    cuts = [k for k, atom in enumerate(row) if atom.sign in signs]
+    pieces = [row[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(row)], strict=True)]
+    return pieces, [row[k] for k in cuts]
+
+
+def is_binary(row: Row, k: int) -> bool:
+    """Whether the atom at `k` is a + or − between two operands."""
+    return k > 0 and row[k].sign in ("+", "-") and row[k - 1].is_operand
+
+
+def spelling(row: Row) -> str:
+    """What the atoms look like, for telling two spellings apart."""
+    return "".join(_spelling(atom) for atom in row)
+
+
+def _spelling(atom: Atom) -> str:
+    parts = "".join(f"{{{spelling(part)}}}" for part in atom.parts)
+    scripts = (("_", atom.below), ("^", atom.above))
+    shown = "".join(f"{mark}{{{spelling(script)}}}" for mark, script in scripts if script)
+    return (f"\\{atom.accent} " if atom.accent else "") + atom.text + parts + atom.mark + shown

@@ -1,0 +1,141 @@
+"""A formula as clauses: chains of relations, the words between them, and the rows they are for."""
+
+import re
+from dataclasses import dataclass, replace
+
+from derive.reading.atoms import Atom, Row, split, walk
+from derive.reading.limits import Unreadable
+from derive.reading.vocabulary import RELATIONS
+
+_CODES = {"if": "?", r"\quad": "~"}
+_LIMIT = r"[^,=≤<≥>≠…∀?~:∈⇒]+"
+_LETTERS = r"(?P<letters>[^\W\d](?:,[ijkl])*)"
+_LIST = (
+    rf"(?P<lower>{_LIMIT})(?:,(?P<second>{_LIMIT}))?(?:,{_LIMIT})?,?…,?(?P<upper>[#\w](?:[-+]#)?)"
+)
+_RANGES = (
+    rf"[∀?]?{_LETTERS}[=∈]{_LIST}",
+    r"[∀?]?(?P<lower>#)≤(?P<letters>[i-lt](?:,[i-l])*)≤(?P<upper>[#\w](?:[-+]#)?)",
+    rf"∀{_LETTERS}",
+)
+# A quantifier stands at either end, and no sign of the relation touches it.
+_QUANTIFIERS = [
+    re.compile(form)
+    for body in _RANGES
+    for form in (rf"(?:[,~]+|(?=[∀?])|(?<=[#\w]) ){body}$", rf"^{body}(?:[,:~]+|(?<=∀.)| )(?=.)")
+]
+
+
+@dataclass(frozen=True)
+class Clause:
+    """Sides with relation signs between. `joint` leads to it: nothing, `,`, `if` or `⇒`."""
+
+    joint: str
+    sides: tuple[Row, ...]
+    signs: tuple[Atom, ...]
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Each quantifier is a big ∀, with limits as a sum has them."""
+
+    latex: str
+    clauses: tuple[Clause, ...]
+    quantifiers: Row = ()
+
+
+def formula(latex: str, row: Row) -> Formula:
+    row, quantifiers = _opened(_trimmed(row)), list[Atom]()
+    while found := _quantifier(row):
+        row, quantifier = found
+        quantifiers.append(quantifier)
+    return Formula(latex, tuple(_clauses(_trimmed(row))), tuple(quantifiers))
+
+
+def _trimmed(row: Row) -> Row:
+    kept = [k for k, atom in enumerate(row) if atom.sign not in (".", ",", r"\quad")]
+    first = next((k for k, atom in enumerate(row) if atom.sign != r"\quad"), 0)
+    return row[first : kept[-1] + 1] if kept else ()
+
+
+def _opened(row: Row) -> Row:
+    """Without the brackets of a last `(x > 0)`, or the braces of `i ∈ {1, …, n}`."""
+    atoms: list[Atom] = []
+    for atom in row:
+        signs = {inner.sign for inner in atom.parts[0]} if atom.is_bracket and atom.plain else set()
+        if atoms and atoms[-1].sign == "∈" and "…" in signs:
+            atoms += atom.parts[0]
+        elif atoms and atom is row[-1] and signs & {*RELATIONS, "∀"}:
+            inside = _opened(atom.parts[0])
+            worded = inside[0].sign in ("if", "∀")
+            atoms += [Atom("sign", "," if worded else "if", atom.at, atom.at), *inside]
+        else:
+            atoms.append(atom)
+    return tuple(atoms)
+
+
+def _quantifier(row: Row) -> tuple[Row, Atom] | None:
+    """The row without one quantifier, and that quantifier."""
+    if not any(atom.sign in ("∀", "…", "≤") for atom in row):
+        return None
+    # One character for each atom, so that a pattern's offsets are the row's.
+    code = "".join(a.text if a.is_letter else _CODES.get(a.sign, a.sign[:1] or "#") for a in row)
+    for pattern in _QUANTIFIERS:
+        if found := pattern.search(code, max(0, len(code) - 60) * (pattern.pattern[0] != "^")):
+            part = {name: row[slice(*found.span(name))] for name in found.groupdict()}
+            rest, below = row[: found.start()] + row[found.end() :], part["letters"]
+            if "∀" not in found[0] and not _is_subscript(below[0].text, rest):
+                continue
+            at, end = row[found.start()].at, row[found.end() - 1].end
+            if "lower" in part:
+                _check_step(part["lower"], part.get("second", ()))
+                below = (*below, Atom("sign", "=", at, at), *part["lower"])
+            return rest, Atom("big", "∀", at, end, below=below, above=part.get("upper", ()))
+    return None
+
+
+def _is_subscript(letter: str, row: Row) -> bool:
+    scripts = (script for atom in walk(row) for script in (atom.below, atom.above))
+    return any(atom.text == letter for script in scripts for atom in walk(script))
+
+
+def _check_step(first: Row, second: Row) -> None:
+    a, b = ("".join(atom.text for atom in row) for row in (first, second))
+    if b and not (a.isdecimal() and b == str(int(a) + 1)):
+        raise Unreadable("rows go up by one, as in i = 1, 2, \\dots, n", second[0].at)
+
+
+def _clauses(row: Row) -> list[Clause]:
+    pieces, joints = split(_without_gaps(row), (",", "if", "⇒"))
+    rows, pending, joint = list[tuple[str, Row]](), list[Atom](), ""
+    for piece, sign in zip(pieces, [*joints, None], strict=True):
+        pending += piece
+        if any(atom.sign in RELATIONS for atom in piece):
+            rows.append((joint, tuple(pending)))
+            pending, joint = [], sign.text if sign else ""
+        elif sign and sign.text == ",":
+            pending += [sign] * bool(piece)  # a list: `a, b > 0` or `x = 1, 2, 3`
+        elif sign and rows and not pending:
+            joint = sign.text
+        elif sign:
+            raise Unreadable("a relation has to come before this", sign.at)
+    if rows and joint == "," and pending:
+        comma = Atom("sign", ",", pending[0].at, pending[0].at)
+        rows[-1] = rows[-1][0], (*rows[-1][1], comma, *pending)
+    elif pending or joint or not rows:
+        rows.append((joint, tuple(pending)))
+    return [Clause(joint, *map(tuple, split(row, RELATIONS))) for joint, row in rows]  # type: ignore[arg-type]
+
+
+def _without_gaps(row: Row) -> Row:
+    """A wide gap is a comma between two relations, and otherwise only a gap."""
+    pieces, gaps = split(row, (r"\quad",))
+    atoms = list(pieces[0])
+    related = any(atom.sign in RELATIONS for atom in atoms)
+    for gap, piece in zip(gaps, pieces[1:], strict=True):
+        relates = any(atom.sign in RELATIONS for atom in piece)
+        if related and relates and atoms[-1].is_operand and not piece[0].sign:
+            atoms.append(replace(gap, text=","))
+        atoms += piece
+        related = related or relates
+    return tuple(atoms)

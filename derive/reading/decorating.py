@@ -1,0 +1,122 @@
+"""What scripts, accents, fonts and braces do to the atoms that they are put on."""
+
+import re
+from dataclasses import replace
+
+from derive.reading.atoms import Atom, Row, is_binary
+from derive.reading.limits import Unreadable
+from derive.reading.tokens import Token
+from derive.reading.vocabulary import FUNCTION_NAMES, LABELS, RELATIONS, SEPARATORS
+from derive.terms.names import ACCENTS
+
+_LOOSE = RELATIONS | SEPARATORS | {"."}
+_HIDDEN = "braces do not print: use brackets here"
+
+
+def scripted(atom: Atom, mark: str, script: Row, end: int) -> Atom:
+    """The atom with a subscript or a superscript."""
+    if not script:
+        return atom
+    if atom.text == "{":
+        inside = atom.parts[0]
+        if len(inside) != 1:
+            # Only the last of `{SS}_x` or `{mx}_i` has the subscript, but a power could be of all.
+            if mark == "^" and not all(a.is_letter and a.text.isupper() for a in inside):
+                raise Unreadable(_HIDDEN, atom.at)
+            return replace(atom, parts=((*inside[:-1], scripted(inside[-1], mark, script, end)),))
+        if mark == "^" and inside[0].above:
+            atom = replace(atom, text="(")
+        else:
+            atom = replace(inside[0], at=atom.at, spaced=atom.spaced)
+    if mark == "^" and atom.kind != "big" and not atom.above:
+        label, script = _raised_label(script)
+        atom = replace(atom, mark=atom.mark + label)
+    if script and (atom.above if mark == "^" else atom.below):
+        raise Unreadable("a second script needs brackets round the first", script[0].at)
+    if mark == "^":
+        return replace(atom, above=script or atom.above, end=end)
+    return replace(atom, below=script, end=end)
+
+
+def _raised_label(script: Row) -> tuple[str, Row]:
+    """Split a superscript into what belongs to the name, and the power."""
+    text = "".join(atom.text if atom.plain else "?" for atom in script)
+    word = len(script) == 1 and script[0].kind == "name" and script[0].upright and len(text) > 1
+    if re.fullmatch(LABELS, text) or (word and text.isalpha()):
+        return text, ()
+    marks = len(text) - len(text.lstrip("'*∘"))
+    return text[:marks], script[marks:]
+
+
+def accented(accent: str, row: Row, at: int, end: int) -> Atom:
+    """`\\hat{\\beta_1}` is `\\hat{\\beta}_1`. A bar over more than one name stays a wide bar."""
+    if not row:
+        raise Unreadable("there is nothing under this accent", at)
+    first, last = row[0], row[-1]
+    if len(row) == 1 and first.kind == "name":
+        if not first.accent and (accent != "bar" or not first.above):
+            return replace(first, accent=accent, at=at, end=end)
+        if accent != "bar":
+            inner = first.text + ACCENTS[first.accent]
+            return replace(first, text=inner, accent=accent, at=at, end=end)
+    if accent == "bar":
+        return Atom("command", r"\bar", at, end, first.spaced, parts=(row,))
+    if last.kind == "name" and not last.accent and all(atom.is_letter for atom in row[:-1]):
+        return replace(last, text="".join(atom.text for atom in row), accent=accent, at=at, end=end)
+    raise Unreadable(f"a {accent} can stand only on a name", at)
+
+
+def upright(row: Row, command: Token) -> Row:
+    """In `\\mathrm` and `\\text`, letters side by side are one word."""
+    words: list[Atom] = []
+    for atom in row:
+        last = words[-1] if words else None
+        gap = atom.spaced and command.text == r"\text"
+        if last and _joins(last, atom, gap):
+            text = last.text + " " * gap + atom.text
+            words[-1] = replace(atom, kind="name", text=text, at=last.at, spaced=last.spaced)
+        else:
+            words.append(atom)
+    return tuple(map(_word, words))
+
+
+def _joins(last: Atom, atom: Atom, gap: bool) -> bool:
+    if last.kind != "name" or not last.plain or atom.accent or (atom.spaced and not gap):
+        return False
+    return (last.text + atom.text).isascii() and (atom.kind == "name" or atom.text.isdecimal())
+
+
+def _word(atom: Atom) -> Atom:
+    if atom.kind == "name" and atom.text in FUNCTION_NAMES:
+        return replace(atom, kind="function", text=FUNCTION_NAMES[atom.text])
+    return replace(atom, upright=True)
+
+
+def unbraced(row: Row) -> Row:
+    """Without braces, which do not print. Where they would change the reading, it is unclear."""
+    atoms: list[Atom] = []
+    for k, atom in enumerate(row):
+        if atom.text != "{":
+            atoms.append(atom)
+            continue
+        inside = atom.parts[0]
+        before = atoms[-1] if atoms else None
+        after = row[k + 1] if k + 1 < len(row) else None
+        if _matters(before, inside, after):
+            raise Unreadable(_HIDDEN, atom.at)
+        if inside:
+            atoms += [replace(inside[0], at=atom.at, spaced=atom.spaced or inside[0].spaced)]
+            atoms += inside[1:]
+    return tuple(atoms)
+
+
+def _matters(before: Atom | None, inside: Row, after: Atom | None) -> bool:
+    if not inside or any(atom.sign in _LOOSE for atom in inside):
+        return False
+    if any(is_binary(inside, k) for k in range(len(inside))):
+        open_before = not before or before.sign in _LOOSE | {"+"} or inside[0].sign in ("+", "-")
+        return not (open_before and (not after or after.sign in _LOOSE | {"+", "-"}))
+    if before and before.kind == "function" and not inside[0].is_bracket:
+        follows = after is not None and after.kind not in ("sign", "function", "big")
+        return follows or any(atom.sign for atom in inside)
+    return before is not None and before.sign == "/" and any(atom.sign for atom in inside)

@@ -1,0 +1,117 @@
+"""How far a sum reaches, and which index it runs over."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from derive.reading.atoms import Atom, Row, is_binary, split, walk
+from derive.reading.limits import Unreadable
+from derive.reading.scope import Scope
+from derive.reading.subscripts import is_row, label, pieces_of, raised_row
+from derive.reading.vocabulary import RELATIONS
+
+_ORDER = ("<", "≤", ">", "≥", "≠")
+
+
+class Limits(NamedTuple):
+    """`i, j = lower` to `upper`, and a `condition` such as `i < j`. Any part may be missing."""
+
+    letters: tuple[str, ...] = ()
+    lower: Row = ()
+    upper: Row = ()
+    condition: tuple[str, str, str] | None = None
+
+
+def limits_of(big: Atom) -> Limits:
+    found = Limits(upper=big.above)
+    pending: list[Row] = []
+    for part in split(big.below, (",",))[0] if big.below else ():
+        sides, signs = split(part, RELATIONS)
+        if not signs and len(part) == 1 and part[0].is_letter:
+            pending.append(part)
+        elif not signs and len(part) == 1 and part[0].kind == "number" and not pending:
+            found = found._replace(lower=part)
+        elif [sign.text for sign in signs] == ["="] and sides[1] and not found.lower:
+            letters = tuple(_letter(side, big) for side in (*pending, sides[0]))
+            found, pending = found._replace(letters=letters, lower=sides[1]), []
+        else:
+            found = _ordered(found, sides, [sign.text for sign in signs], big)
+    upper = split(found.upper, ("=",))[0][-1]  # the `i = n` that some write on top
+    return found._replace(letters=(*found.letters, *(p[0].text for p in pending)), upper=upper)
+
+
+def _ordered(found: Limits, sides: list[Row], signs: list[str], big: Atom) -> Limits:
+    """`1 ≤ i ≤ n`, `i < j`, `1 ≤ i < j ≤ n` or `j ≠ i`."""
+    if signs[:1] == ["≤"] and len(sides[0]) == 1 and sides[0][0].kind == "number":
+        found, sides, signs = found._replace(lower=sides[0]), sides[1:], signs[1:]
+    is_count = sides[-1] and (found.lower or sides[-1][0].text in "nN")
+    if signs[-1:] == ["≤"] and is_count and not found.upper:
+        found, sides, signs = found._replace(upper=sides[-1]), sides[:-1], signs[:-1]
+    letters = [_letter(side, big) for side in sides]
+    if not signs and not found.letters:
+        return found._replace(letters=(letters[0],))
+    if len(signs) != 1 or signs[0] not in _ORDER or found.condition or letters[0] == letters[1]:
+        raise _unclear(big)
+    return found._replace(condition=(letters[0], signs[0], letters[1]))
+
+
+def _letter(side: Row, big: Atom) -> str:
+    if len(side) != 1 or not side[0].is_letter:
+        raise _unclear(big)
+    return side[0].text
+
+
+def _unclear(big: Atom) -> Unreadable:
+    return Unreadable("write these limits as _{i=1}^{n}, _i, _{i<j} or _{j \\ne i}", big.at)
+
+
+def named_by(big: Atom) -> set[str]:
+    """Every index letter under the sign."""
+    limits = limits_of(big)
+    return {*limits.letters, *(limits.condition or ())[::2]}
+
+
+def products(row: Row) -> Iterator[Row]:
+    """The row cut before each binary + or −, and at each relation or comma."""
+    start = 0
+    for k, atom in enumerate(row):
+        if is_binary(row, k) or atom.sign in RELATIONS or atom.sign == ",":
+            yield row[start:k]
+            start = k
+    yield row[start:]
+
+
+def head(rest: Row) -> Row:
+    """The start of a summand: up to the next sum that follows a factor."""
+    first = next((k for k, atom in enumerate(rest) if atom.kind != "big"), len(rest))
+    return rest[: next((k for k in range(first, len(rest)) if rest[k].kind == "big"), len(rest))]
+
+
+def loose(row: Row, scope: Scope, as_values: bool = True) -> set[str]:
+    """The index letters that the row uses and does not bind: as rows, and maybe `as_values`."""
+    found = set[str]()
+    for product in products(row):
+        near, far = set[str](), set[str]()
+        for atom in reversed(product):
+            if atom.kind == "big":
+                bound = named_by(atom) or (near if len(near) == 1 else set())
+                limits = limits_of(atom)
+                far = (far | near) - bound | loose(limits.lower + limits.upper, scope)
+                near = set()
+            else:
+                near |= _letters(atom, scope, as_values)
+        found |= near | far
+    return found
+
+
+def _letters(atom: Atom, scope: Scope, as_values: bool) -> set[str]:
+    rows = [raised_row(atom, scope)]
+    if atom.below:
+        rows += [piece for piece in pieces_of(atom.below, scope) if is_row(piece, scope)]
+        if label(atom.below) == "in" and not any(size > 1 for size in scope.columns.values()):
+            rows = []
+    found = {a.text for row in rows for a in walk(row) if a.is_letter}
+    if as_values and atom.kind == "name" and not (atom.below or atom.accent or atom.mark):
+        found.add(atom.text)
+    for inner in (*atom.parts, atom.above):
+        found |= loose(inner, scope, as_values) if inner else set()
+    return found & scope.indices

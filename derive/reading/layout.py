@@ -1,0 +1,274 @@
+"""Tokens as nested atoms, the way TeX would set them. Nothing here knows what a name means."""
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+
+from derive.reading.atoms import Atom, Row, split
+from derive.reading.decorating import accented, scripted, unbraced, upright
+from derive.reading.limits import MAX_DIGITS, Unreadable, check_depth
+from derive.reading.tokens import Token, tokenise
+from derive.reading.vocabulary import (
+    ACCENT_COMMANDS,
+    ADVICE,
+    CLOSERS,
+    COMBINING,
+    FUNCTION_NAMES,
+    LABELS,
+    SIGNS,
+    SKIPPED_WITH_ARGUMENT,
+)
+from derive.terms.names import GREEK
+
+_NUMBER = re.compile(r"[1-9]\d{0,2}(?:[ ,]\d{3}(?!\d))+(?:\.\d+)?|\d*\.\d+|\d+(?:,\d+)?")
+_UNBRACED_LABEL = re.compile(rf"(?:{LABELS}|[xyz]{{2}}|i[ij]|jj|\d+)(?![a-z]*_)|\d+")
+_ENDINGS = {*CLOSERS.values(), r"\right"} - {"|"}
+
+
+@lru_cache(maxsize=1024)
+def layout(latex: str) -> Row:
+    return _Layout(latex).row(None)
+
+
+class _Layout:
+    def __init__(self, latex: str) -> None:
+        self.latex = latex
+        self.tokens = [*tokenise(latex), Token("", len(latex), len(latex))]
+        self.k = 0
+        self.depth = -1
+
+    @property
+    def ahead(self) -> Token:
+        return self.tokens[self.k]
+
+    def take(self) -> Token:
+        token = self.ahead
+        if not token.text:
+            raise Unreadable("the formula stops short", token.at)
+        self.k += 1
+        return token
+
+    def skip(self, text: str) -> bool:
+        found = self.ahead.text == text
+        self.k += found
+        return found
+
+    def row(self, opener: Token | None) -> Row:
+        """The atoms up to the opener's closer, which is left for the caller."""
+        self.depth += 1
+        check_depth(self.depth, self.ahead.at)
+        atoms: list[Atom] = []
+        while (token := self.ahead).text and token.text not in _ENDINGS:
+            if (
+                token.text == "|"
+                and opener
+                and opener.text == "|"
+                and atoms
+                and atoms[-1].is_operand
+            ):
+                break
+            if token.text == r"\rm":
+                self.take()
+                atoms += upright(self.row(opener), token)
+            elif token.text in ("_", "^", "'", *COMBINING) and atoms:
+                atoms[-1] = self.decorated(atoms[-1])
+            elif (atom := self.atom()).text != "{" or atom.parts[0]:
+                atoms.append(atom)
+        if not opener and token.text:
+            raise Unreadable("this closes a bracket that was never opened", token.at)
+        self.depth -= 1
+        return unbraced(_infix(tuple(atoms)))
+
+    def decorated(self, atom: Atom) -> Atom:
+        token = self.take()
+        if token.text in COMBINING:
+            return accented(COMBINING[token.text], (atom,), atom.at, token.end)
+        if token.text == "'":
+            return scripted(atom, "^", (Atom("sign", "'", token.at, token.end),), token.end)
+        script = self.script(token.text, limit=atom.kind == "big")
+        return scripted(atom, token.text, script, self.tokens[self.k - 1].end)
+
+    def script(self, mark: str, limit: bool) -> Row:
+        """A script. Without braces, `x^10`, `e^(-t)`, `10^-3` and `V_max` mean what they show."""
+        token = self.ahead
+        if token.text == "(":
+            return (self.atom(),)
+        if mark == "^" and token.text == "-" and self.tokens[self.k + 1].text.isdecimal():
+            return self.atom(), self.atom()
+        if mark == "^" and token.text.isdecimal() and not limit:
+            return (self.atom(),)
+        label = _UNBRACED_LABEL.match(self.latex, token.at) if mark == "_" else None
+        if label and not label[0].isdecimal():
+            self.k += len(label[0])
+            return tuple(Atom("name", c, token.at, label.end()) for c in label[0])
+        if label and not limit:
+            self.k += len(label[0])
+            return (Atom("number", label[0], token.at, label.end()),)
+        if mark == "_" and re.compile(r"[a-hl-z][a-z]{2,}(?![a-z_^])").match(self.latex, token.at):
+            raise Unreadable("put braces round the subscript, or a space after it", token.at)
+        return self.argument()
+
+    def argument(self) -> Row:
+        """A braced group, or else one token with its own arguments."""
+        token = self.ahead
+        if token.text.isascii() and token.text.isdecimal():
+            return (Atom("number", self.take().text, token.at, token.end),)
+        self.depth += (bare := token.text != "{")
+        check_depth(self.depth, token.at)
+        atom = self.atom()
+        self.depth -= bare
+        return atom.parts[0] if atom.text == "{" else (atom,)
+
+    def atom(self) -> Atom:
+        token = self.take()
+        atom = self.nucleus(token)
+        return replace(atom, at=token.at, end=self.tokens[self.k - 1].end, spaced=token.spaced)
+
+    def nucleus(self, token: Token) -> Atom:
+        text, at, end, _ = token
+
+        def braced(row: Row) -> Atom:
+            return Atom("group", "{", at, end, parts=(row,))
+
+        if text in "0123456789" or (text == "." and self.ahead.text.isdecimal()):
+            return Atom("number", self.number(token), at, end)
+        if text in ("Σ", "∏") or (text == "Π" and self.ahead.text in ("_", "^") and self.limits()):
+            return Atom("big", "Σ" if text == "Σ" else "∏", at, end)
+        if text in GREEK or (len(text) == 1 and text.isascii() and text.isalpha()):
+            return Atom("name", text, at, end)
+        if text == "|" and self.ahead.text == "_":
+            return Atom("sign", "|", at, end)
+        if text in CLOSERS or text == r"\left":
+            return self.group(token)
+        if text in SIGNS or text in (r"\over", r"\choose"):
+            return Atom("sign", text, at, end)
+        if text in ACCENT_COMMANDS:
+            return accented(ACCENT_COMMANDS[text], self.argument(), at, end)
+        if text in SKIPPED_WITH_ARGUMENT:
+            self.skip_argument()
+            return braced(())
+        match text:
+            case r"\frac" | r"\binom":
+                return Atom("command", text, at, end, parts=(self.argument(), self.argument()))
+            case r"\sqrt":
+                degree = self.atom().parts if self.ahead.text == "[" else ()
+                return Atom("command", text, at, end, parts=(self.argument(), *degree))
+            case r"\mathrm" | r"\text" | r"\mathit":
+                return braced(upright(self.argument(), token))
+            case r"\mathop":
+                return braced(self.argument())
+            case r"\substack":
+                return braced(self.stacked())
+            case r"\overset" | r"\underset":
+                return self.annotated("^" if text == r"\overset" else "_")
+            case r"\underbrace" | r"\overbrace":
+                body = self.argument()
+                if self.skip("_" if text == r"\underbrace" else "^"):
+                    self.skip_argument()
+                return Atom("group", "(", at, end, parts=(body,))
+            case r"\mathcal" if len(row := self.argument()) == 1 and row[0].is_letter:
+                return replace(row[0], text=row[0].text + "cal", upright=True)
+            case r"\mathbb" if [a.text for a in self.argument()] == ["R"]:
+                return Atom("set", "ℝ", at, end)
+            case "ℝ":
+                return Atom("set", "ℝ", at, end)
+            case _ if text[0] == "\\" and text[1:] in FUNCTION_NAMES:
+                return Atom("function", FUNCTION_NAMES[text[1:]], at, end)
+            case "_" | "^" | ")" | "]" | "}":
+                raise Unreadable(f"something is missing before this {text}", at)
+        raise Unreadable(ADVICE.get(text, f"{text} is not a command or sign that is read"), at)
+
+    def number(self, first: Token) -> str:
+        """Digits, with a point, a `{,}` for a point, or thousands set off by `{,}` or `\\,`."""
+        start = self.k - 1
+        shown, ends = first.text, [self.k]
+        while len(shown) <= MAX_DIGITS:
+            token = self.ahead
+            if [t.text for t in self.tokens[self.k : self.k + 3]] == ["{", ",", "}"]:
+                shown, self.k = shown + ",", self.k + 3
+            elif token.text and token.text in "0123456789." and not token.spaced:
+                shown += self.take().text
+            elif token.text.isdecimal() and self.latex[: token.at].endswith("\\,"):
+                shown, ends = shown + " " + self.take().text, [*ends, self.k - 1]
+            else:
+                break
+            ends.append(self.k)
+        else:
+            raise Unreadable(f"the number has more than {MAX_DIGITS:,} digits", first.at)
+        if not (found := _NUMBER.match(shown)):
+            raise Unreadable("this is not a number", first.at)
+        digits, self.k = found[0], ends[found.end() - 1]
+        if re.compile(r"[eE][-+]?\d").match(self.latex, self.tokens[self.k - 1].end):
+            raise Unreadable("write 2 \\times 10^{-3} for 2e-3, or 2 e - 3", self.tokens[start].at)
+        if re.fullmatch(r"[1-9]\d{0,2}([ ,]\d{3})+(\.\d+)?", digits):
+            return re.sub("[ ,]", "", digits)
+        return digits.replace(",", ".")
+
+    def group(self, opener: Token) -> Atom:
+        sized = opener.text == r"\left"
+        left = self.take().text if sized else opener.text
+        inside = self.row(opener)
+        closed = self.ahead.text and (not sized or self.skip(r"\right"))
+        right = self.take().text if closed else ""
+        left, right = ("|" if fence in (r"\lvert", r"\rvert") else fence for fence in (left, right))
+        if (left, right) == (".", "|"):
+            return Atom("group", ".", opener.at, opener.end, parts=(inside,))
+        if left + right in ("(]", "[)") and len(split(inside, ",")[0]) == 2:
+            return Atom("set", left + right, opener.at, opener.end, parts=(inside,))
+        if CLOSERS.get(left) != right:
+            raise Unreadable(ADVICE.get(left, "this bracket is not closed by its like"), opener.at)
+        if left == "|" and len(inside) == 1 and inside[0].text == "|" and inside[0].plain:
+            raise Unreadable(ADVICE["‖"], opener.at)
+        return Atom("group", left, opener.at, opener.end, parts=(inside,))
+
+    def limits(self) -> bool:
+        """Whether the script ahead has an = in it, as the limits of a product do."""
+        return any(token.text == "=" for token in self.tokens[self.k + 2 : self.k + 4])
+
+    def stacked(self) -> Row:
+        """The lines of a `\\substack`, with commas between."""
+        row, atoms = self.argument(), list[Atom]()
+        for atom in row:
+            if atoms and "\\\\" in self.latex[atoms[-1].end : atom.at]:
+                atoms.append(Atom("sign", ",", atom.at, atom.at))
+            atoms.append(atom)
+        return tuple(atoms)
+
+    def annotated(self, mark: str) -> Atom:
+        """MathType's limits on a sum, an accent, or a remark on a relation sign."""
+        start = self.k
+        remark = self.skip_argument()
+        base, after = self.argument(), self.k
+        if len(base) == 1 and base[0].sign:
+            if remark.lower().endswith("def") and base[0].sign == "=":
+                return replace(base[0], text="≔")
+            return base[0]
+        if mark == "^" and remark in ("¯", "-", "_", "‾", "^", "ˆ", r"\frown"):
+            accent = "hat" if remark in ("^", "ˆ", r"\frown") else "bar"
+            return accented(accent, base, self.tokens[start].at, self.ahead.at)
+        if len(base) != 1 or base[0].kind != "big":
+            raise Unreadable("only a sum or a relation sign takes this", self.tokens[start - 1].at)
+        self.k = start
+        script, self.k = self.argument(), after
+        return scripted(base[0], mark, script, base[0].end)
+
+    def skip_argument(self) -> str:
+        """Pass over an argument without reading it, and give its tokens but the braces."""
+        passed, level = "", 0
+        while True:
+            text = self.take().text
+            level += (text == "{") - (text == "}")
+            passed += text.strip("{}")
+            if level <= 0:
+                return passed
+
+
+def _infix(row: Row) -> Row:
+    """`a \\over b` and `n \\choose k`."""
+    pieces, signs = split(row, (r"\over", r"\choose"))
+    if not signs:
+        return row
+    if len(signs) > 1:
+        raise Unreadable("use braces to show which fraction this belongs to", signs[1].at)
+    command = r"\frac" if signs[0].text == r"\over" else r"\binom"
+    return (Atom("command", command, row[0].at, row[-1].end, parts=tuple(map(unbraced, pieces))),)

@@ -1,0 +1,90 @@
+"""What a name stands for where it is written: a constant, a scalar, or a column at a row."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from derive.reading.atoms import Atom, Row
+from derive.reading.heads import squared
+from derive.reading.limits import Unreadable
+from derive.reading.scope import Scope
+from derive.reading.subscripts import dissect, label, raised_row
+from derive.terms import PI, Call, E, Entry, Mean, Pow, Sym, Term, fresh, number
+
+_CONSTANTS = re.compile("[abckmnN]|[α-ω]")  # taken as constants beside a column in Σ(y − a − bx)
+
+
+def named(
+    atom: Atom, scope: Scope, row: Sym | None, read: Callable[[Row], Term]
+) -> tuple[Term, Row]:
+    """The value, and the power that is left to raise it to. A bare column is taken at `row`."""
+    name, rows = dissect(atom, scope)
+    power = () if raised_row(atom, scope) else atom.above
+    if not rows and (square := squared(name)) in scope.defined:
+        if (found := _square(square, label(power), scope)) is not None:
+            return found
+    _check_plain(atom, name, scope)
+    if name.accent == "bar" and name not in scope.defined:
+        return _mean(atom, name, rows, scope, read), power
+    if rows:
+        values = tuple(map(read, rows))
+        kronecker = name == Sym("δ") and len(rows) == 2 and name not in scope.definitions
+        return Call("delta", values) if kronecker else Entry(name, values), power
+    if row and name in scope.columns and (name != Sym("e") or name in scope.rowwise):
+        return Entry(name, (row,)), power
+    if name in (Sym("e"), Sym("π")) and name not in scope.defined:
+        return E if name.base == "e" else PI, power
+    return name, power
+
+
+def _square(square: Sym, power: str, scope: Scope) -> tuple[Term, Row] | None:
+    """σ², σ⁴ and σ⁻² where σ² is a name. If it is a function's parameter, σ is its root."""
+    if power == "2":
+        return square, ()
+    if re.fullmatch(r"-?\d*[02468]", power):
+        return Pow(square, number(int(power) // 2)), ()
+    if not power and any(square in parameters for parameters in scope.functions.values()):
+        return Call("sqrt", (square,)), ()
+    return None
+
+
+def _check_plain(atom: Atom, name: Sym, scope: Scope) -> None:
+    if name in scope.defined or name in scope.used:
+        return
+    if " " in name.base:
+        raise Unreadable("words are not read: leave them out, or define them as a name", atom.at)
+    if name.base == "∞":
+        raise Unreadable("infinite sums and limits are not read", atom.at)
+    plain = replace(name, sup=name.sup.strip("'"))
+    if (
+        "'" in name.sup
+        and name not in scope.columns
+        and (plain in scope.seen or name.base in "fgy")
+    ):
+        raise Unreadable(f"a prime could be a derivative or a transpose: define {name}", atom.at)
+    letters = {Sym(letter) for letter in name.base}
+    if atom.upright and 1 < len(letters) == len(name.base) and letters <= scope.seen:
+        raise Unreadable("this could be one name or a product: put spaces in a product", atom.at)
+
+
+def _mean(
+    atom: Atom, name: Sym, rows: tuple[Row, ...], scope: Scope, read: Callable[[Row], Term]
+) -> Term:
+    column = replace(name, accent="")
+    whole = replace(column, sub="")
+    of_other = name.sub and not name.sub.isdecimal() and whole in scope.columns
+    if rows or of_other or scope.columns.get(whole, 1) > 1:
+        raise Unreadable("it is unclear which rows this averages: define it by a sum", atom.at)
+    if column.base in scope.indices and column not in scope.columns:
+        return Mean(scope.rows(column, column, atom.at), column)
+    index = fresh({column})
+    body = Entry(column, (index,))
+    return Mean(scope.rows(index, body, atom.at), body)
+
+
+def check_unindexed(body: Term, index: Sym, scope: Scope, at: int) -> None:
+    """In a sum that shows no index, each name must be known as a column or as a constant."""
+    for name in sorted(body.free - scope.scalars - scope.used - {index}, key=str):
+        known = name in scope.columns or name == scope.log_base or name in scope.counts
+        if not (known or name.sup == "2" or (index in body.free and _CONSTANTS.match(name.base))):
+            raise Unreadable(f"{name} could be a column or a constant: write its index", at)

@@ -1,0 +1,194 @@
+"""Clauses as relations, each for the rows that its free indices run over."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple, cast
+
+from derive.reading.atoms import Atom, Row, split
+from derive.reading.clauses import Clause, Formula
+from derive.reading.dots import elided
+from derive.reading.expressions import Reader
+from derive.reading.indices import limits_of, loose, products
+from derive.reading.limits import Unreadable, within
+from derive.reading.scope import Scope
+from derive.reading.subscripts import label, whole_name
+from derive.reading.vocabulary import ADVICE
+from derive.terms import (
+    ONE,
+    ZERO,
+    Add,
+    Binder,
+    Call,
+    Entry,
+    Mul,
+    Neg,
+    Op,
+    Range,
+    Relation,
+    Sym,
+    Term,
+    constant,
+    fresh,
+    number,
+    substitute,
+)
+
+
+class Link(NamedTuple):
+    """One relation of a chain, with the offsets of its left side, its right side and its end."""
+
+    relation: Relation
+    start: int
+    at: int
+    end: int
+    continues: bool = False  # its left side is the right side of the link before
+    defines: bool = False  # it is written with := or ≡
+
+
+def reader_for(formula: Formula, scope: Scope, clause: Clause) -> Reader:
+    sides = [side for clause in formula.clauses for side in clause.sides]
+    reader = Reader(scope, frozenset().union(*(loose(side, scope) for side in sides)))
+    if scope.rowwise and any(n in scope.rowwise for s in clause.sides for n in _outside_sums(s)):
+        return replace(reader, row=fresh({Sym(letter) for letter in reader.free}))
+    return reader
+
+
+def _outside_sums(row: Row) -> Iterator[Sym]:
+    for product in products(row):
+        for atom in product:
+            if atom.kind == "big":
+                break
+            yield whole_name(atom)
+            for inner in (*atom.parts, atom.above) if atom.text != r"\bar" else ():
+                yield from _outside_sums(inner)
+
+
+def links(formula: Formula, clause: Clause, scope: Scope) -> list[Link]:
+    with within(formula.latex):
+        reader = reader_for(formula, scope, clause)
+        ranges = _quantified(formula, reader)
+        sides, signs = clause.sides, clause.signs
+        if not signs:
+            raise Unreadable("there is no relation sign, such as = or \\le", _start(sides[0]))
+        if marked := next((sign for sign in signs if not sign.plain), None):
+            raise Unreadable("a relation sign cannot have a script", marked.at)
+        lefts = split(sides[0], (",",))[0] if len(signs) == 1 else [sides[0]]
+        found: list[Link] = []
+        for left in lefts:
+            for relation, k in _chain(reader, (left, *sides[1:]), signs):
+                relation = relate(
+                    relation.left, relation.op, relation.right, scope, (*relation.rows, *ranges)
+                )
+                start, right = _start(sides[k] if k else left), sides[k + 1]
+                defines = signs[k].text == "≔"
+                found.append(Link(relation, start, right[0].at, right[-1].end, k > 0, defines))
+        return found
+
+
+def _start(row: Row) -> int:
+    return row[0].at if row else 0
+
+
+def _chain(reader: Reader, sides: Sequence[Row], signs: Row) -> Iterator[tuple[Relation, int]]:
+    terms = [reader.term(sides[0], signs[0].at)]
+    for k, (sign, side) in enumerate(zip(signs, sides[1:], strict=True)):
+        op = cast(Op, sign.text.replace("≔", "="))
+        if sign.text == "∈":
+            if len(signs) > 1:
+                raise Unreadable("∈ cannot be part of a chain", sign.at)
+            yield from ((relation, k) for relation in _member(reader, terms[0], side, sign))
+        elif label(side) == "…" and k + 1 < len(signs) and signs[k + 1].text == sign.text:
+            continue
+        elif label(sides[k]) == "…":
+            terms.append(reader.term(side, sign.end))
+            _, over, body = elided(terms[:-1], terms[-1], sides[k][0].at)
+            if op == "=":
+                yield Relation(body, op, substitute(body, {over.index: over.lower}), (over,)), k
+            else:
+                after = substitute(body, {over.index: Add((over.index, ONE))})
+                yield (
+                    Relation(body, op, after, (replace(over, upper=Add((over.upper, Neg(ONE)))),)),
+                    k,
+                )
+        else:
+            terms.append(reader.term(side, sign.end))
+            yield Relation(terms[-2], op, terms[-1]), k
+
+
+def _member(reader: Reader, value: Term, side: Row, sign: Atom) -> list[Relation]:
+    """`x ∈ ℝ`, `p ∈ (0, 1)`, `d_i ∈ {0, 1}`."""
+    atom = side[0] if len(side) == 1 else sign
+    if atom.text == "ℝ":
+        script = label(atom.below + atom.above) + atom.mark
+        if script not in ("", ">0", "≥0", "++"):
+            vague = "write > 0 or \\ge 0: ℝ⁺ has both meanings"
+            raise Unreadable(vague if script == "+" else ADVICE[r"\mathbf"], atom.at)
+        return [Relation(value, "≥" if script == "≥0" else ">", ZERO)] if script else []
+    items = split(atom.parts[0], (",",))[0] if atom.parts and atom.plain else []
+    if atom.text == r"\{" and items:
+        gaps = [Add((value, Neg(reader.term(item, atom.at)))) for item in items]
+        return [Relation(Mul(tuple(gaps)) if gaps[1:] else gaps[0], "=", ZERO)]
+    if atom.text not in ("(", "[", "(]", "[)") or len(items) != 2:
+        raise Unreadable("only ℝ, an interval or a list of values can follow ∈", sign.at)
+    above: Op = "≥" if atom.text[0] == "[" else ">"
+    below: Op = "≤" if atom.text in ("[", "(]") else "<"
+    ends = [(above, items[0], "-∞"), (below, items[1], "∞")]
+    finite = [(op, end) for op, end, endless in ends if label(end).lstrip("+") != endless]
+    return [Relation(value, op, reader.term(end, atom.at)) for op, end in finite]
+
+
+def _quantified(formula: Formula, reader: Reader) -> list[Range | Sym]:
+    """The range of each index that a quantifier names, or the index alone if it gives none."""
+    ranges: list[Range | Sym] = []
+    for big in formula.quantifiers:
+        limits = limits_of(big)
+        for index in map(Sym, limits.letters):
+            if limits.upper:
+                ranges.append(Range(index, reader.term(limits.lower), reader.term(limits.upper)))
+            elif index.base in reader.scope.indices:
+                ranges.append(index)
+    return ranges
+
+
+def relate(
+    left: Term, op: Op, right: Term, scope: Scope, ranges: Sequence[Range | Sym] = ()
+) -> Relation:
+    """The relation for every row, in each index that is free or that `ranges` names."""
+    both = Add((left, right))
+    written = {row.index: row for row in ranges if isinstance(row, Range)}
+    free = {
+        name for name in _picking(both) if name.base in scope.indices and name == Sym(name.base)
+    }
+    free |= both.free & {*written, *(row for row in ranges if isinstance(row, Sym))}
+    rows = [written.get(index) or scope.rows(index, both) for index in sorted(free, key=str)]
+    rows.sort(key=lambda row: not free.isdisjoint(row.lower.free | row.upper.free))
+    return Relation(left, op, right, tuple(rows))
+
+
+def _picking(term: Term) -> frozenset[Sym]:
+    """The free names that pick a row of a column."""
+    if isinstance(term, Entry) or (isinstance(term, Call) and term.name == "delta"):
+        return frozenset().union(*(row.free for row in term.args))
+    if isinstance(term, Binder):
+        limits = term.over.lower.free | term.over.upper.free
+        return _picking(term.body) - {term.over.index} | limits & {Sym("i"), Sym("j")}
+    return frozenset().union(*map(_picking, term.children))
+
+
+def written_rows(statements: Sequence[Relation], scope: Scope) -> list[Relation]:
+    """`n ≥ k` for each column with a written row k, or n − k + 1."""
+    least: dict[Term, int] = {}
+    for term in (part for s in statements for side in s.terms for part in side.walk()):
+        if not isinstance(term, Entry):
+            continue
+        for row in term.args:
+            first, *rest = row.args if isinstance(row, Add) else (row,)
+            back = constant(rest[0]) if len(rest) == 1 and isinstance(first, Sym) else None
+            if (k := constant(row)) is None and back is None:
+                continue
+            index = fresh(term.free)
+            count = scope.rows(index, Entry(term.name, (index,))).upper
+            needed = k if k is not None else 1 - back if back and first == count else 0
+            if needed > 1 and isinstance(count, Sym):
+                least[count] = max(least.get(count, 0), int(needed))
+    return [Relation(count, "≥", number(k)) for count, k in least.items()]

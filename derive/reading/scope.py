@@ -1,0 +1,151 @@
+"""What names mean so far: which are defined, which are columns, and how many rows those have."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from derive.reading.limits import Unreadable
+from derive.terms import (
+    LOG_BASE,
+    ONE,
+    Apply,
+    Binder,
+    Data,
+    Definition,
+    Entry,
+    Given,
+    Range,
+    Relation,
+    Sym,
+    Term,
+)
+
+Limits = Mapping[Sym, frozenset[tuple[Term, Term]]]
+_USUAL_COUNTS = tuple(map(Sym, "nNmTM"))
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A scope never changes. `after` and `survey` return one that knows more."""
+
+    log_base: Term = LOG_BASE
+    definitions: Mapping[Sym, Definition | Data] = field(default_factory=dict)
+    used: frozenset[Sym] = frozenset()  # in the givens so far
+    defined: frozenset[Sym] = frozenset()  # also by givens that are yet to be read
+    functions: Mapping[Sym, tuple[Sym, ...]] = field(default_factory=dict)  # with their parameters
+    words: frozenset[str] = frozenset()  # names of several letters
+    seen: frozenset[Sym] = frozenset()  # written as a value: with no row, and before no bracket
+    scalars: frozenset[Sym] = frozenset()  # seen outside the sums that show no index
+    indices: frozenset[str] = frozenset("ij")
+    columns: Mapping[Sym, int] = field(default_factory=dict)  # with their numbers of indices
+    rowwise: frozenset[Sym] = frozenset()  # columns that are defined with no index: d = x - y
+    limits: Limits = field(default_factory=dict)  # of the sums over each column and each index
+    has_rows: bool = False  # whether anything is summed, averaged or listed
+
+    def naming(self, *words: str) -> Scope:
+        """Knowing these runs of letters as single names."""
+        return replace(self, words=self.words | {w for w in words if len(w) > 1 and w.isalpha()})
+
+    def after(self, *items: Given | Term) -> Scope:
+        """Knowing these givens, and the names in these terms."""
+        named = {item.name: item for item in items if isinstance(item, Definition | Data)}
+        heads = [item.head for item in named.values() if isinstance(item, Definition)]
+        terms = [t for item in items for t in ([item] if isinstance(item, Term) else item.terms)]
+        parts = [part for term in terms for part in term.walk()]
+        entries = [part for part in parts if isinstance(part, Entry)]
+        ranges = [part.over for part in parts if isinstance(part, Binder)]
+        ranges += [row for item in items if isinstance(item, Relation) for row in item.rows]
+        indices = {row.index for row in ranges}
+        indices |= {i for head in heads if isinstance(head, Entry) for i in head.args} - {
+            *_USUAL_COUNTS
+        }
+        columns = {item.name: 1 for item in items if isinstance(item, Data)}
+        columns |= {entry.name: len(entry.args) for entry in entries}
+        used = frozenset[Sym]().union(*(item.free for item in items))
+        values = {part for part in parts if isinstance(part, Sym)} - indices
+        values |= {name for name in named if name not in columns}
+        return replace(
+            self.naming(*(name.base for name in used)),
+            definitions={**self.definitions, **named},
+            used=self.used | used,
+            defined=self.defined.union(named, (name for name in used if name.sup == "2")),
+            functions={**self.functions}
+            | {
+                head.name: tuple(arg for arg in head.args if isinstance(arg, Sym))
+                for head in heads
+                if isinstance(head, Apply)
+            },
+            seen=self.seen | values,
+            scalars=self.scalars | values,
+            indices=self.indices | {index.base for index in indices if isinstance(index, Sym)},
+            columns={**self.columns, **columns},
+            has_rows=self.has_rows or bool(ranges or columns),
+        ).summing(
+            [
+                (name, part.over.lower, part.over.upper)
+                for part in parts
+                if isinstance(part, Binder)
+                for name in (part.over.index, *columns_at(part.over.index, part.body))
+            ]
+        )
+
+    def without(self, *names: Sym) -> Scope:
+        """As if these names had never been defined or used."""
+        return replace(
+            self,
+            definitions={k: v for k, v in self.definitions.items() if k not in names},
+            functions={k: v for k, v in self.functions.items() if k not in names},
+            used=self.used.difference(names),
+            defined=self.defined.difference(names),
+            rowwise=self.rowwise.difference(names),
+        )
+
+    def summing(self, sums: list[tuple[Sym, Term, Term]]) -> Scope:
+        """Knowing that each column or index is summed from a lower limit to an upper one."""
+        limits = dict(self.limits)
+        for name, lower, upper in sums:
+            # A sum to n − 1 shows that the count is n; a sum to an outer index shows nothing.
+            counts = [upper] if not upper.free else list(upper.free)
+            if len(counts) == 1 and not (upper.free and str(counts[0]) in self.indices):
+                limits[name] = limits.get(name, frozenset()) | {(lower, counts[0])}
+        return replace(self, limits=limits)
+
+    @property
+    def counts(self) -> set[Term]:
+        """The upper limits in use."""
+        return {upper for pairs in self.limits.values() for _, upper in pairs}
+
+    def count(self) -> Term:
+        """The number of rows: the upper limit in use, or else n."""
+        counts = {upper for pairs in self.limits.values() for low, upper in pairs if low == ONE}
+        usual = [count for count in _USUAL_COUNTS if count in counts]
+        over_i = {upper for low, upper in self.limits.get(Sym("i"), ()) if low == ONE}
+        if usual or (len(over_i) == 1 and min(over_i).free):
+            return usual[0] if usual else over_i.pop()
+        small, capital = _USUAL_COUNTS[:2]
+        written = capital in self.seen and small not in self.seen
+        return capital if written or small.base in self.indices else small
+
+    def rows(self, index: Sym, body: Term, at: int = 0) -> Range:
+        """The rows that an index runs over where no limits are written."""
+        columns = [name for name in columns_at(index, body) if self.columns.get(name, 1) == 1]
+        pairs = {pair for name in columns for pair in self.limits.get(name, ())}
+        if any(isinstance(self.definitions.get(name), Data) for name in columns):
+            pairs = {pair for pair in pairs if pair[1].free}
+        elif not pairs and (index != Sym("i") or not columns):
+            pairs = set(self.limits.get(index, ()))
+        uppers = {upper for _, upper in pairs if upper.free} or {upper for _, upper in pairs}
+        if len(uppers) > 1 and self.count() not in uppers:
+            shown = " or ".join(sorted(map(str, uppers)))
+            raise Unreadable(f"the rows could run to {shown}: write the limits", at)
+        upper = uppers.pop() if len(uppers) == 1 else self.count()
+        lowers = {lower for lower, end in pairs if end == upper}
+        from_zero = len(lowers) == 1 and str(min(lowers)) == "0"
+        return Range(index, lowers.pop() if from_zero else ONE, upper)
+
+
+def columns_at(index: Sym, term: Term) -> list[Sym]:
+    """The columns that the index picks a row of."""
+    entries = (part for part in term.walk() if isinstance(part, Entry))
+    return [entry.name for entry in entries if any(index in row.free for row in entry.args)]

@@ -1,0 +1,152 @@
+"""Which part of a subscript names, and which picks a row: `S_{xx}`, `x_i`, `x_{1i}`, `y_{t-1}`."""
+
+from dataclasses import replace
+
+from derive.reading.atoms import Atom, Row, split, walk
+from derive.reading.limits import Unreadable
+from derive.reading.scope import Scope
+from derive.terms import Sym
+from derive.terms.names import ACCENTS
+
+ROW_LETTERS = frozenset("ijklt")  # on a column these pick a row, even if no sum binds them
+
+
+def label(row: Row) -> str:
+    """A subscript as part of a name."""
+    return "".join(
+        atom.text
+        + ACCENTS.get(atom.accent, "")
+        + "".join(map(label, (*atom.parts, atom.below, atom.above)))
+        + atom.mark
+        + ")" * (atom.text == "(")
+        for atom in row
+    )
+
+
+def whole_name(atom: Atom) -> Sym:
+    """The name if all of its subscript is a label."""
+    upright = any(part.upright and part.kind == "name" for part in atom.below)
+    return Sym(atom.text, label(atom.below), atom.accent, atom.mark, upright)
+
+
+def raised_row(atom: Atom, scope: Scope) -> Row:
+    """The row in `x^{(i)}`, which machine learning writes for `x_i`."""
+    if atom.kind != "name" or len(atom.above) != 1 or atom.above[0].text != "(":
+        return ()
+    group = atom.above[0]
+    inside = group.parts[0]
+    if not group.plain or not inside or (whole_name(atom) == Sym("e") and len(inside) > 1):
+        return ()
+    if inside[0].text in scope.indices and all(a.kind != "name" for a in inside[1:]):
+        return inside
+    fixed = len(inside) == 1 and _could_be_row(inside, scope)
+    return inside if fixed and whole_name(atom) in scope.columns else ()
+
+
+def dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
+    """The name, and the rows that it is taken at."""
+    name, rows = _dissect(atom, scope) if atom.below else (whole_name(atom), ())
+    return name, (*rows, raised) if (raised := raised_row(atom, scope)) else rows
+
+
+def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
+    whole = whole_name(atom)
+    bare = replace(whole, sub="")
+    size = scope.columns.get(bare, 0) - bool(raised_row(atom, scope))
+    if whole in scope.defined and whole not in scope.columns and size <= 0:
+        return whole, ()
+    pieces = pieces_of(atom.below, scope)
+    if size > len(pieces):
+        pieces = _digits(pieces)
+    if len(pieces) == size and all(_could_be_row(piece, scope) for piece in pieces):
+        return bare, tuple(pieces)
+    if whole.sub == "in":
+        return whole, ()
+    if len(atom.below) <= 2 and (other := _left_out(atom.below)) and is_row(other, scope):
+        if (name := replace(whole, sub="-")) not in scope.defined and whole not in scope.defined:
+            raise Unreadable("a row that is left out or ranked needs a definition", atom.at)
+        return name, (other,)
+    rows = [piece for piece in pieces if is_row(piece, scope)]
+    if not rows and whole not in scope.columns:
+        pieces = _digits(pieces)
+        rows = _fixed_row(atom, pieces, scope)
+    if not rows or _is_constant(atom, whole, scope):
+        return whole, ()
+    named = ",".join(label(piece) for piece in pieces if piece not in rows)
+    if any(a.sign not in ("", "+", "-") for p in pieces for a in p):
+        raise Unreadable("a subscript holds rows and labels, with commas between", atom.at)
+    return replace(whole, sub=named), tuple(rows)
+
+
+def pieces_of(below: Row, scope: Scope) -> list[Row]:
+    """A subscript's separate parts: `1`, `i` and `j` in `x_{1ij}`, but `max` whole."""
+    pieces: list[Row] = []
+    for part in split(below, (",",))[0]:
+        if any(atom.sign or atom.parts or atom.above for atom in part):
+            pieces.append(part)
+            continue
+        atoms = [replace(a, below=()) if a.below else a for a in walk(part)]
+        letters = {atom.text for atom in atoms if atom.kind == "name"}
+        short = sum(atom.kind == "name" for atom in atoms) <= 2 and scope.has_rows
+        separate = short or letters <= scope.indices | set("kl") or any(a.below for a in part)
+        if len(atoms) == 1 and atoms[0].upright and set(atoms[0].text) <= scope.indices:
+            atoms = [replace(atoms[0], text=letter) for letter in atoms[0].text]
+        pieces += [(atom,) for atom in atoms] if separate or len(atoms) > len(part) else [part]
+    return pieces
+
+
+def is_row(piece: Row, scope: Scope) -> bool:
+    """Whether it has an index in it, or is counted from the last row as `n + 1` is."""
+    if len(piece) > 1 and not any(atom.sign for atom in piece):
+        return False
+    letters = {atom.text for atom in walk(piece) if atom.is_letter}
+    shifted = any(atom.sign in ("+", "-") for atom in piece[1:])
+    return bool(letters & scope.indices) or (shifted and bool(letters))
+
+
+def _could_be_row(piece: Row, scope: Scope) -> bool:
+    if len(piece) != 1:
+        return is_row(piece, scope)
+    text = piece[0].text
+    count = text in "nN" or (piece[0].is_letter and Sym(text) in scope.counts)
+    return text.isdecimal() or text in scope.indices | ROW_LETTERS or count
+
+
+def _digits(pieces: list[Row]) -> list[Row]:
+    """`12` as `1` and `2`."""
+    if len(pieces) == 1 and len(pieces[0]) == 1 and (number := pieces[0][0]).text.isdecimal():
+        return [(replace(number, text=digit),) for digit in number.text]
+    return pieces
+
+
+def _fixed_row(atom: Atom, pieces: list[Row], scope: Scope) -> list[Row]:
+    """The row in `x_{1,n}`, where `x_1` is a column."""
+    if len(pieces) != 2:
+        return []
+    rows = [
+        row
+        for named, row in (pieces, pieces[::-1])
+        if whole_name(replace(atom, below=named)) in scope.columns and _could_be_row(row, scope)
+    ]
+    if len({label(row) for row in rows}) > 1:
+        raise Unreadable("it is unclear which of these is the row and which the column", atom.at)
+    return rows[:1]
+
+
+def _left_out(below: Row) -> Row:
+    """The `i` of `_{(i)}` or `_{-i}`."""
+    if below[0].text == "(" and len(below) == 1:
+        return tuple(atom for atom in below[0].parts[0] if atom.sign != "-")
+    return below[1:] if below[0].sign == "-" else ()
+
+
+def _is_constant(atom: Atom, name: Sym, scope: Scope) -> bool:
+    """Where nothing has rows, `K_i` beside `K_m`, or `T_i` beside `T_f`, is one more constant."""
+    return (
+        not scope.has_rows
+        and name.sub == "i"
+        and any(
+            other.base == atom.text and other.sub.isalpha() and other.sub not in "ijn"
+            for other in scope.seen
+        )
+    )

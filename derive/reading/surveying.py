@@ -1,0 +1,262 @@
+"""A look over all the formulas before any is read, since a name can be used before it is defined."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from derive.reading.atoms import Atom, Row, walk
+from derive.reading.clauses import Clause, Formula
+from derive.reading.heads import announced, head_run
+from derive.reading.indices import head, limits_of, loose, named_by, products
+from derive.reading.limits import Unreadable, check_depth, within
+from derive.reading.scope import Scope
+from derive.reading.subscripts import ROW_LETTERS, dissect, label, raised_row, whole_name
+from derive.reading.words import is_word, joined, runs, spelt
+from derive.terms import ONE, Num, Sym, Term
+
+_DATA_LETTERS = frozenset("xyzXYZ")  # columns in any sum that shows no index: Σxy
+_MORE_DATA_LETTERS = frozenset("uvwtdf")  # columns if they stand only in such sums
+
+
+class Use(NamedTuple):
+    """A name where it stands."""
+
+    atom: Atom
+    sums: Row  # the big signs that it is under, innermost last
+    unindexed: bool  # whether the innermost is a wide bar, or a bare sum that shows no index
+    called: bool  # whether a bracket follows
+
+
+def surveyed(
+    scope: Scope, givens: Sequence[Formula], claims: Sequence[Formula]
+) -> tuple[Scope, list[Formula]]:
+    """The scope in which to read them, and the givens and claims with their names spelt."""
+    letters = _with_words(scope, givens, claims)
+    formulas = [_spelt(formula, letters) for formula in (*givens, *claims)]
+    scope = replace(scope, words=letters.words)
+    for formula in formulas:
+        with within(formula.latex):
+            scope = _with_indices(scope, formula)
+    uses = [use for formula in formulas for use in _uses_in(formula, scope)]
+    scope = _with_names(scope, uses)
+    clauses = [clause for formula in formulas[: len(givens)] for clause in formula.clauses]
+    scope = announced(scope, clauses, [(use.atom, use.sums) for use in uses])
+    scope = _with_columns(_with_dots(scope, formulas), uses)
+    return _with_rowwise(scope, clauses, uses), formulas
+
+
+def _sides(formula: Formula) -> Iterator[Row]:
+    return (side for clause in formula.clauses for side in clause.sides)
+
+
+def _spelt(formula: Formula, scope: Scope) -> Formula:
+    with within(formula.latex):
+        clauses = tuple(
+            replace(clause, sides=tuple(spelt(side, scope) for side in clause.sides))
+            for clause in formula.clauses
+        )
+    return replace(formula, clauses=clauses)
+
+
+def _with_words(scope: Scope, givens: Sequence[Formula], claims: Sequence[Formula]) -> Scope:
+    """Knowing the letters that stand alone, and so the runs that givens make into names."""
+    heads = [run for f in givens for clause in f.clauses if len(run := head_run(clause)) > 1]
+    texts = set(map(joined, heads))
+    alone, words = set[Sym](), set[str]()
+    stack = [side for formula in (*givens, *claims) for side in _sides(formula)]
+    while stack:
+        pieces = list(runs(stack.pop()))
+        for run, after in zip(pieces, [*pieces[1:], ()], strict=False):
+            last = run[-1]
+            bracketed = last.text == "[" and all(a.kind == "name" for a in last.parts[0])
+            stack += [last.above] if bracketed else [last.above, *last.parts]
+            if last.kind == "name" and last.upright:
+                words.add(last.text)
+            called = len(run) > 1 and after and after[0].is_bracket
+            change = last.text == "Δ" and last.plain and after and not after[0].sign
+            if not (called or change or (len(run) > 1 and any(t in joined(run) for t in texts))):
+                alone.update(whole_name(atom) for atom in run if atom.kind == "name")
+    scope = replace(scope, seen=scope.seen | alone)
+    named = [joined(run) for run in heads if is_word(run, scope)]
+    return scope.naming(*named, *(word for word in words if len(word) > 2 or word.isupper()))
+
+
+def _with_indices(scope: Scope, formula: Formula) -> Scope:
+    """An index is a letter that a sum binds, that a bare sum shows, or that is shifted."""
+    atoms = [atom for side in (*_sides(formula), formula.quantifiers) for atom in walk(side)]
+    subscripts = {a.text for atom in atoms for a in walk(atom.below) if atom.kind != "big"}
+    letters = {
+        letter
+        for big in atoms
+        if big.kind == "big"
+        for letter in named_by(big)
+        if big.text != "∀" or letter in subscripts | ROW_LETTERS
+    }
+    letters |= {
+        part.text
+        for atom in atoms
+        if atom.kind == "name" and any(part.sign in ("+", "-") for part in atom.below[1:])
+        for part in atom.below
+        if part.text in ROW_LETTERS
+    }
+    has_rows = any(
+        a.kind == "big" or "bar" in (a.accent, a.text[1:]) or a.sign == "…" for a in atoms
+    )
+    scope = replace(scope, indices=scope.indices | letters, has_rows=scope.has_rows or has_rows)
+    shown = {
+        part.text
+        for use in _uses_in(formula, scope)
+        if use.unindexed and use.sums[-1].kind == "big" and not use.atom.accent == "bar"
+        for part in use.atom.below[-1:]
+        if part.text in ROW_LETTERS | {"n"}
+        and len(label(use.atom.below).lstrip("0123456789,")) == 1
+    }
+    return replace(scope, indices=scope.indices | shown)
+
+
+def _uses_in(formula: Formula, scope: Scope) -> Iterator[Use]:
+    with within(formula.latex):
+        for side in _sides(formula):
+            yield from _uses(side, scope, (), False)
+        for big in formula.quantifiers:
+            yield from _uses(big.above, scope, (), False)
+            for side in _sides(formula):
+                atoms = (atom for atom in walk(side) if atom.kind == "name" and atom.below)
+                yield from (Use(atom, (big,), False, False) for atom in atoms)
+
+
+def _uses(row: Row, scope: Scope, around: Row, unindexed: bool) -> Iterator[Use]:
+    for product in products(row):
+        sums, bare = around, unindexed
+        for k, atom in enumerate(product):
+            if atom.kind == "big":
+                limits = limits_of(atom)
+                yield from _uses(limits.lower + limits.upper, scope, around, False)
+                sums = (*sums, atom)
+                check_depth(len(sums), atom.at)
+                bare = not named_by(atom) and not loose(head(product[k + 1 :]), scope)
+                continue
+            if atom.kind == "name":
+                called = k + 1 < len(product) and product[k + 1].is_bracket
+                yield Use(atom, sums, bare, called)
+            if atom.text == r"\bar":
+                yield from _uses(
+                    atom.parts[0], scope, (*sums, atom), not loose(atom.parts[0], scope)
+                )
+            else:
+                for part in atom.parts:
+                    yield from _uses(part, scope, sums, bare)
+            if atom.above and not raised_row(atom, scope) and label(atom.above) != "T":
+                yield from _uses(atom.above, scope, sums, bare)
+
+
+def _with_names(scope: Scope, uses: list[Use]) -> Scope:
+    seen = {whole_name(use.atom) for use in uses if not use.called}
+    outside = {whole_name(use.atom) for use in uses if not use.unindexed}
+    return replace(scope, seen=scope.seen | seen, scalars=scope.scalars | outside)
+
+
+def _with_dots(scope: Scope, formulas: list[Formula]) -> Scope:
+    """In `x_1 + … + x_n`, x is a column of n rows."""
+    rows = [side for formula in formulas for side in _sides(formula)]
+    rows += [
+        sum(clause.sides, ()) for f in formulas for clause in f.clauses if len(clause.signs) > 1
+    ]
+    rows += [part for row in list(rows) for atom in walk(row) for part in atom.parts]
+    columns, sums = dict(scope.columns), list[tuple[Sym, Term, Term]]()
+    for row in rows:
+        dots = next((k for k, atom in enumerate(row) if atom.sign == "…"), None)
+        if dots is None:
+            continue
+        before = {whole_name(atom) for atom in walk(row[:dots]) if atom.kind == "name"}
+        bases = {replace(name, sub="") for name in before if name.sub.isdecimal()}
+        for atom in walk(row[dots:]):
+            name = whole_name(atom)
+            if atom.below and name not in before and (base := replace(name, sub="")) in bases:
+                columns.setdefault(base, 1)
+                sums += [(base, ONE, upper) for upper in _limit(atom.below)]
+    return replace(scope, columns=columns).summing(sums)
+
+
+def _limit(row: Row) -> list[Term]:
+    """The count that a limit is or mentions, if there is just one."""
+    names: list[Term] = [whole_name(atom) for atom in row if atom.kind == "name"]
+    if len(row) == 1 and row[0].text.isdecimal():
+        return [Num(Fraction(row[0].text))]
+    return names if len(names) == 1 else []
+
+
+def _with_columns(scope: Scope, uses: list[Use]) -> Scope:
+    columns, sums = dict(scope.columns), list[tuple[Sym, Term, Term]]()
+    for atom, around, unindexed, _ in uses:
+        name, rows = _dissected(atom, scope)
+        if rows:
+            columns[name] = max(len(rows), columns.get(name, 0))
+        elif atom.accent == "bar" and name not in scope.defined:
+            columns.setdefault(replace(name, accent=""), 1)
+        elif unindexed and _is_data(name, scope):
+            columns.setdefault(name, 1)
+        letters = {a.text for row in rows for a in walk(row)} & scope.indices
+        for letter in letters:
+            big = next((b for b in around[::-1] if b.kind == "big" and letter in named_by(b)), None)
+            sums += _summed([name] if len(rows) == 1 else [], big) if big else []
+    for big in {big: None for use in uses for big in use.sums if big.kind == "big"}:
+        sums += _summed(map(Sym, named_by(big)), big)
+    for name in [name for name in columns if name.base in scope.indices and not name.sub]:
+        if not any(use.atom.text == name.base and use.atom.below for use in uses):
+            columns.pop(name)  # the t of `\bar t` in a sum over t
+    free = {
+        atom.below[0].text
+        for atom, *_ in uses
+        if len(atom.below) == 1 and replace(whole_name(atom), sub="") in columns
+    }
+    indices = scope.indices | (free & ROW_LETTERS)
+    scope = replace(scope, columns=columns).summing(sums)
+    return replace(scope, indices=indices - {str(count) for count in scope.counts})
+
+
+def _dissected(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
+    """As `dissect`, but leaving any refusal to the reading, which knows the formula."""
+    try:
+        return dissect(atom, scope)
+    except Unreadable:
+        return whole_name(atom), ()
+
+
+def _summed(names: Iterable[Sym], big: Atom) -> list[tuple[Sym, Term, Term]]:
+    limits = limits_of(big)
+    lower = _limit(limits.lower) if len(limits.lower) == 1 else []
+    return [(name, [*lower, ONE][0], upper) for name in names for upper in _limit(limits.upper)]
+
+
+def _is_data(name: Sym, scope: Scope) -> bool:
+    if name.sub.strip("0123456789") or name.sub == "0" or name in scope.definitions:
+        return False
+    more = name.base in _MORE_DATA_LETTERS and name not in scope.scalars
+    return name.base in _DATA_LETTERS or more
+
+
+def _with_rowwise(scope: Scope, clauses: list[Clause], uses: list[Use]) -> Scope:
+    """`d = x - y` defines a column if d is summed or barred, and nothing shows an index on it."""
+    indexed = {name for use in uses for name, rows in [_dissected(use.atom, scope)] if rows}
+    summed = {whole_name(use.atom) for use in uses if use.unindexed and use.sums[-1].kind == "big"}
+    averaged = {whole_name(use.atom) for use in uses if use.unindexed} | scope.columns.keys()
+    # The y of a model y = mx + b is not the y that is summed to fit it.
+    wanted = averaged - indexed - (summed & {Sym("y"), Sym("Y")})
+    needs = {
+        whole_name(clause.sides[0][0]): {
+            whole_name(use.atom) for use in _uses(clause.sides[1], scope, (), False) if not use.sums
+        }
+        for clause in clauses
+        if len(head_run(clause)) == len(clause.sides[0]) == 1 and not clause.sides[0][0].above
+    }
+    columns, rowwise = dict(scope.columns), set(scope.rowwise)
+    for _ in needs:
+        for name, needed in needs.items():
+            if name in wanted:
+                wanted |= needed & needs.keys() - indexed
+                if not needed.isdisjoint(columns) and name.accent != "bar":
+                    columns[name] = 1
+                    rowwise.add(name)
+    return replace(scope, columns=columns, rowwise=frozenset(rowwise))

@@ -1,0 +1,115 @@
+"""Every command and sign that the reader knows. Whatever is not here is unreadable."""
+
+from derive.terms import FUNCTIONS
+from derive.terms.names import ACCENTS, GREEK
+
+# Each sign under its one canonical spelling, with its other spellings.
+_SPELLINGS = {
+    "+": "＋",
+    "-": "− – ‐ ‑ ﹣",
+    "·": r"\cdot \times \centerdot \bullet ⋅ × ∙ •",
+    "*": r"\ast \star ∗ ⋆",
+    "/": r"\div \slash ÷ ∕ ⁄",
+    "=": r"＝ ==",
+    "≔": r":= \coloneqq \coloneq \equiv \triangleq ≡ ≜ ≝",
+    "≠": r"\ne \neq \not= != /=",
+    "<": r"\lt",
+    ">": r"\gt",
+    "≤": r"\le \leq \leqslant \leqq <= ⩽ ≦",
+    "≥": r"\ge \geq \geqslant \geqq >= ⩾ ≧",
+    "≈": r"\approx \simeq \doteq \cong \thickapprox ≃ ≅ ≐",
+    "∈": r"\in",
+    "⇒": r"\implies \Rightarrow \Longrightarrow ⟹",
+    "∀": r"\forall",
+    ",": r"; \land \wedge ∧",
+    ":": r"\colon",
+    "…": r"\dots \ldots \cdots \dotsb \dotsc \dotsm ⋯",
+    "Σ": r"\sum \Sigma ∑",
+    "∏": r"\prod",
+    "∂": r"\partial",
+    "∇": r"\nabla",
+    "√": r"\surd",
+    "'": r"\prime ′ ’",
+    "∘": r"\circ \ominus \degree ° ⊖",
+    "%": r"\%",
+    "(": r"\lparen",
+    ")": r"\rparen",
+    "[": r"\lbrack",
+    "]": r"\rbrack",
+    r"\{": r"\lbrace",
+    r"\}": r"\rbrace",
+    "|": r"\vert \mid ∣",
+    "⟨": r"\langle 〈",
+    "⟩": r"\rangle 〉",
+    "μ": r"\textmu µ",
+    "Δ": r"\varDelta ∆",
+    "Γ": r"\varGamma",
+    r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
+    r"\binom": r"\dbinom \tbinom",
+    r"\bar": r"\overline \widebar",
+    r"\hat": r"\widehat",
+    r"\tilde": r"\widetilde",
+    r"\quad": r"\qquad",
+    r"\overset": r"\stackrel",
+    r"\mathrm": r"\operatorname \operatorname* \mathsf \mathtt \mathup",
+    r"\text": r"\textrm \textup \textnormal \textsf \texttt \textit \mbox \hbox",
+    r"\mathop": r"\boxed \ensuremath \mathrel \mathbin \mathord \mathnormal \mathclap \smash",
+    r"\mathcal": r"\mathscr",
+}
+CANONICAL = (
+    {other: sign for sign, others in _SPELLINGS.items() for other in others.split()}
+    | {rf"\{up}{name}": c for c, name in GREEK.items() for up in ("", "up") if c != "Σ"}
+)  # fmt: skip
+
+RELATIONS = {"=", "≔", "≠", "<", "≤", ">", "≥", "≈", "∈"}
+SEPARATORS = {",", ":", "⇒", "∀", "if", r"\quad"}
+OPERATORS = {"+", "-", "·", "*", "/"}
+SIGNS = RELATIONS | SEPARATORS | OPERATORS | set("…∂∇√!%∘'.")
+CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", "⟨": "⟩", r"\lvert": r"\rvert", "|": "|", "{": "}"}
+
+# The words that may stand between relations.
+KEYWORDS = {
+    r"for(?:\s|\\[ ,;:]|~)+(?:all|every|each|any)": "∀",
+    "for|if|whenever|when|where|with|given|provided": "if",
+    "and": ",",
+}
+
+FUNCTION_NAMES = {name: name for name in FUNCTIONS.keys() - {"root", "binom", "delta", "factorial"}}
+FUNCTION_NAMES |= {"lg": "lg", "sign": "sgn", "atan": "arctan", "asin": "arcsin", "acos": "arccos"}
+ACCENT_COMMANDS = {rf"\{name}": name for name in ACCENTS}
+COMBINING = {mark: name for name, mark in ACCENTS.items()} | {"\u0305": "bar"}
+
+# What only changes how a formula is laid out.
+SPACES = {
+    *[r"\,", r"\;", r"\:", r"\!", r"\>", r"~", r"&", r"\\", r"\thinspace", r"\medspace", r"\thickspace", r"\enspace", r"\negthinspace"],
+    *[r"\displaystyle", r"\textstyle", r"\scriptstyle", r"\limits", r"\nolimits", r"\nonumber", r"\notag", r"\strut"],
+    *[r"\mathstrut", r"\allowbreak", r"\qedhere", r"\hfill", r"\it"],
+    "\\ ", "\\\n", "\\\t", "\\\r",
+}  # fmt: skip
+SIZES = {rf"\{big}{side}" for big in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm")}
+SKIPPED_WITH_ARGUMENT = {
+    *[r"\label", r"\tag", r"\tag*", r"\hspace", r"\hspace*", r"\phantom", r"\vphantom", r"\hphantom", r"\color", r"\textcolor"]
+}
+ENVIRONMENTS = "equation|displaymath|math|align|aligned|split|multline|eqnarray"
+
+# Subscripts that people leave without braces, and superscripts that are never a power.
+LABELS = "max|min|obs|pred|fit|calc|exp|res|reg|tot|err|eff|sat|cat|app|adj|old|new|true|OLS|WLS"
+# Before a bracket, these are operators on random variables or matrices unless they are defined.
+STATISTICS = {"var", "cov", "corr", "cor", "sd", "se", "std", "mean", "bias", "tr", "det", "pr"}
+
+_MATRICES = "vectors and matrices are not read: write the entries, as in \\sum_j x_{ij} b_j"
+_RANDOM = "expectations and probabilities are not read: write an average as a sum or a bar"
+ADVICE = {
+    other: advice
+    for others, advice in {
+        r"\mathbf \boldsymbol \bm \vec \textbf \bf \pmb \top \intercal \dagger \det": _MATRICES,
+        r"\| \Vert \lVert ‖ ⊤ \begin \otimes \underline": _MATRICES,
+        r"\mathbb \Pr \sim 𝔼 ∼": _RANDOM,
+        r"\pm \mp ± ∓": "± stands for two formulas: write each on its own",
+        r"\iff \Leftrightarrow \Longleftrightarrow ⇔ ⟺": "write each direction with \\implies",
+        r"\int \lim \to \rightarrow ∫ →": "integrals and limits are not read",
+        "%": "% starts a comment in LaTeX: write \\% for a percentage",
+    }.items()
+    for other in others.split()
+}
+TRANSPOSE = "this looks like a transpose, and " + _MATRICES

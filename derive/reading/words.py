@@ -1,0 +1,136 @@
+"""Which letters side by side are one name: `SSE`, `ΔH`, `[S]`, `ln`. The rest are products."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.reading.atoms import Atom, Row
+from derive.reading.limits import Unreadable
+from derive.reading.scope import Scope
+from derive.reading.vocabulary import FUNCTION_NAMES, STATISTICS
+from derive.terms import Sym
+from derive.terms.names import LETTERS
+
+_FUNCTIONS = FUNCTION_NAMES.keys() - {"lg", "sign", "atan", "asin", "acos"}  # a·sin, l·g
+# Nobody writes a product with a letter twice in a row: SSE, RSS, Sxx.
+_DOUBLED = re.compile(r"[A-Z]*([A-Z])\1[A-Z]*|S[xyz]{2}|[A-Z]([a-z])\2")
+
+
+def runs(row: Row) -> Iterator[Row]:
+    """The row in pieces: each a run of Latin letters with no gap, or one other atom."""
+    start = 0
+    for k, atom in enumerate(row):
+        after = row[k + 1] if k + 1 < len(row) else None
+        joined = after and _is_latin(atom) and atom.plain and _is_latin(after)
+        if not (joined and after and not after.spaced and atom.end == after.at):
+            yield row[start : k + 1]
+            start = k + 1
+
+
+def _is_latin(atom: Atom) -> bool:
+    letter = atom.kind == "name" and len(atom.text) == 1 and atom.text.isascii()
+    return letter and not (atom.upright or atom.accent)
+
+
+def joined(run: Row) -> str:
+    return "".join(atom.text for atom in run)
+
+
+def spelt(row: Row, scope: Scope) -> Row:
+    """The row with each name as one atom."""
+    pieces, atoms = list(runs(row)), list[Atom]()
+    for run, after in zip(pieces, [*pieces[1:], ()], strict=False):
+        if len(run) > 1:
+            found = list(_words(run, scope))
+            if len(found) == len(run) and after and after[0].is_bracket:
+                _check_not_function(run, scope)
+        else:
+            found = [run[0]]
+        for atom in found:
+            atom = _concentration(atom, scope) if atom.text == "[" else atom
+            if atom.parts or atom.above:
+                parts = tuple(spelt(part, scope) for part in atom.parts)
+                atom = replace(atom, parts=parts, above=spelt(atom.above, scope))
+            if atoms and atoms[-1].text == "Δ" and atoms[-1].plain and _is_change(atom, scope):
+                delta = atoms.pop()
+                atom = replace(atom, text="Δ" + atom.text, at=delta.at, spaced=delta.spaced)
+            atoms.append(atom)
+    return tuple(atoms)
+
+
+def _words(run: Row, scope: Scope) -> Iterator[Atom]:
+    text, k = joined(run), 0
+    if text not in scope.words and len(text) > 3 and text in LETTERS:
+        raise Unreadable(f"write \\{text} for the Greek letter", run[0].at)
+    while k < len(text):
+        word = _word_at(text, k, scope)
+        first, last = run[k], run[k + len(word) - 1]
+        k += len(word)
+        if len(word) == 1:
+            yield first
+        elif word in _FUNCTIONS and word not in scope.words:
+            yield replace(last, kind="function", text=word, at=first.at, spaced=first.spaced)
+        else:
+            yield replace(last, text=word, at=first.at, spaced=first.spaced)
+
+
+def _word_at(text: str, k: int, scope: Scope) -> str:
+    """The longest name that starts here. `SE` is not found in `MSE`."""
+    doubled = _DOUBLED.match(text, k, k + 20)
+    for end in range(min(len(text), k + 40), k + 1, -1):
+        word = text[k:end]
+        cut = word.isupper() and (text[k - 1 : k].isupper() or text[end : end + 1].isupper())
+        known = word in _FUNCTIONS or (word in scope.words and not cut)
+        if known or (doubled and word == doubled[0]):
+            return word
+    return text[k]
+
+
+def is_word(run: Row, scope: Scope) -> bool:
+    """Whether a run on the left of a given is a name, as in `RSS = …`, or a product: `PV = …`."""
+    text = joined(run)
+    alone = [Sym(letter) in scope.seen or letter == "n" for letter in text]
+    if any(name in text for name in _FUNCTIONS if text.startswith(name)) and len(text) < 5:
+        return False
+    if len(set(text)) < len(text) or not any(alone):
+        return True
+    return not all(alone) and (
+        len(text) > 3 or text[0] == "S" or (len(text) > 2 and text.isupper())
+    )
+
+
+def _check_not_function(run: Row, scope: Scope) -> None:
+    text = joined(run)
+    wordlike = re.fullmatch(r"[A-Za-z][a-z]{2,}|[A-Z]{3,}", text)
+    if text.lower() in STATISTICS or wordlike:
+        if not all(Sym(letter) in scope.seen for letter in text) and run[-1].plain:
+            raise undefined_function(text, run[0].at)
+
+
+def undefined_function(name: object, at: int) -> Unreadable:
+    advice = "define it in a given, or put \\cdot before the bracket for a product"
+    return Unreadable(f"{name} looks like a function or an operator: {advice}", at)
+
+
+def _is_change(atom: Atom, scope: Scope) -> bool:
+    """Whether Δ before this atom makes one name with it."""
+    if Sym("Δ") in scope.seen or atom.sign:
+        return False
+    if atom.kind != "name":
+        raise Unreadable("Δ makes a name only with a letter: put \\cdot for a product", atom.at)
+    return True
+
+
+def _concentration(group: Atom, scope: Scope) -> Atom:
+    """`[S]`, `[ES]`, `[H^+]` and `[O_2]` are names, unless their letters also stand bare."""
+    inside = group.parts[0]
+    text = "".join(a.text + joined(a.below) + joined(a.above) + a.accent + a.mark for a in inside)
+    names = [atom for atom in inside if atom.kind == "name"]
+    if not re.fullmatch(r"[A-Z][A-Za-z]{0,3}\d?[+-]?", text) or any(
+        (a.below and a.below[0].kind != "number") or (a.above and not a.above[-1].sign)
+        for a in inside
+    ):
+        return group
+    if text in scope.words or all(Sym(a.text, joined(a.below)) in scope.seen for a in names):
+        return group
+    return replace(group, kind="name", text=f"[{text}]", parts=())
