@@ -1,11 +1,24 @@
 """The spellings of a derivative: `∂S/∂a`, `\\frac{d^2}{dx^2}`, `∂_a` and `∇_w`."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from derive.reading.atoms import Atom, Row
+from derive.reading.atoms import Atom, Row, split
 from derive.reading.limits import MAX_DEPTH, Unreadable
 from derive.reading.subscripts import label
+from derive.terms import (
+    TWO,
+    At,
+    Derivative,
+    Entry,
+    Mul,
+    Pow,
+    Sym,
+    Term,
+)
+
+if TYPE_CHECKING:
+    from derive.reading.expressions import Reader
 
 
 class Differential(NamedTuple):
@@ -40,6 +53,49 @@ def differential(row: Row, k: int) -> Differential | None:
                 if variables:
                     return _ordered(atom, body, variables, slash + 1 + size - k)
     return None
+
+
+def read_derivative(reader: "Reader", found: Differential, row: Row, k: int) -> tuple[Term, int]:
+    atom, k = row[k], k + found.size
+    plain = replace(reader, row=None)
+    variables = tuple([plain.term((variable,)) for variable in found.variables])
+    for variable, written in zip(variables, found.variables, strict=True):
+        root = variable.base if isinstance(variable, Pow) and variable.exponent == TWO else None
+        if not isinstance(variable, Sym | Entry) and not isinstance(root, Sym):
+            raise Unreadable("only a name, or its square, can be the variable", written.at)
+    if found.body:
+        value = Derivative(reader.term(found.body), variables, found.partial)
+        if k < len(row) and row[k].is_bracket and (point := _point(reader, value, row[k])):
+            return point, k + 1
+        return reader.raised(value, atom) if atom.text == r"\frac" else value, k
+    if atom.text == r"\frac" and not atom.plain:
+        raise Unreadable("write the order as in \\frac{d^2}{dx^2}", atom.at)
+    end = next((j for j in range(k, len(row)) if row[j].sign == "|"), len(row))
+    body = reader.deeper(atom.at).signed(row[k:end], atom.end)
+    _check_reach(reader, row[k:end], body, variables)
+    return Derivative(body, variables, found.partial), end
+
+
+def _point(reader: "Reader", slope: Derivative, group: Atom) -> Term | None:
+    """`\\frac{∂g}{∂m}(1, 2)`. With one argument it would also be a product."""
+    parameters = reader.scope.functions.get(slope.body) if isinstance(slope.body, Sym) else None
+    pieces = split(group.parts[0], (",",))[0]
+    if not parameters or len(pieces) != len(parameters):
+        return None
+    values = tuple([reader.term(piece, group.at) for piece in pieces])
+    if len(values) == 1 and values[0].children:
+        raise Unreadable("this could be a point or a factor: write |_{x=a} or \\cdot", group.at)
+    return reader.raised(slope if values == parameters else At(slope, parameters, values), group)
+
+
+def _check_reach(reader: "Reader", row: Row, body: Term, variables: tuple[Term, ...]) -> None:
+    """In `d/dx (u) · v`, readers differ on whether v is differentiated too."""
+    later = any(differential(row, k) for k in range(1, len(row)))
+    closed = row[0].is_bracket and row[0].plain and len(row) > 1 and not row[1].is_bracket
+    if isinstance(body, Mul) and (later or closed):
+        varying = reader.scope.defined.union(reader.scope.definitions, *(v.free for v in variables))
+        if any(not factor.free.isdisjoint(varying) for factor in body.args[1:]):
+            raise Unreadable("put one bracket round all that is differentiated", row[0].at)
 
 
 def _is_d(atom: Atom) -> bool:

@@ -20,9 +20,9 @@ def named(
     """The value, and the power that is left to raise it to. A bare column is taken at `row`."""
     name, rows = dissect(atom, scope)
     power = () if raised_row(atom, scope) else atom.above
-    if not rows and (square := squared(name)) in scope.defined:
-        if (found := _square(square, label(power), scope)) is not None:
-            return found
+    is_square = not rows and squared(name) in scope.defined
+    if is_square and (found := _square(squared(name), label(power), scope)):
+        return found
     _check_plain(atom, name, scope)
     if name.accent == "bar" and name not in scope.defined:
         return _mean(atom, name, rows, scope, read), power

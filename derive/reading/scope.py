@@ -9,6 +9,7 @@ from derive.reading.limits import Unreadable
 from derive.terms import (
     LOG_BASE,
     ONE,
+    ZERO,
     Apply,
     Binder,
     Data,
@@ -57,9 +58,9 @@ class Scope:
         ranges = [part.over for part in parts if isinstance(part, Binder)]
         ranges += [row for item in items if isinstance(item, Relation) for row in item.rows]
         indices = {row.index for row in ranges}
-        indices |= {i for head in heads if isinstance(head, Entry) for i in head.args} - {
-            *_USUAL_COUNTS
-        }
+        indices.update(
+            *(head.free - {head.name, *_USUAL_COUNTS} for head in heads if isinstance(head, Entry))
+        )
         columns = {item.name: 1 for item in items if isinstance(item, Data)}
         columns |= {entry.name: len(entry.args) for entry in entries}
         used = frozenset[Sym]().union(*(item.free for item in items))
@@ -78,7 +79,7 @@ class Scope:
             },
             seen=self.seen | values,
             scalars=self.scalars | values,
-            indices=self.indices | {index.base for index in indices if isinstance(index, Sym)},
+            indices=self.indices | {index.base for index in indices},
             columns={**self.columns, **columns},
             has_rows=self.has_rows or bool(ranges or columns),
         ).summing(
@@ -121,7 +122,7 @@ class Scope:
         counts = {upper for pairs in self.limits.values() for low, upper in pairs if low == ONE}
         usual = [count for count in _USUAL_COUNTS if count in counts]
         over_i = {upper for low, upper in self.limits.get(Sym("i"), ()) if low == ONE}
-        if usual or (len(over_i) == 1 and min(over_i).free):
+        if usual or (len(over_i) == 1 and all(count.free for count in over_i)):
             return usual[0] if usual else over_i.pop()
         small, capital = _USUAL_COUNTS[:2]
         written = capital in self.seen and small not in self.seen
@@ -141,8 +142,7 @@ class Scope:
             raise Unreadable(f"the rows could run to {shown}: write the limits", at)
         upper = uppers.pop() if len(uppers) == 1 else self.count()
         lowers = {lower for lower, end in pairs if end == upper}
-        from_zero = len(lowers) == 1 and str(min(lowers)) == "0"
-        return Range(index, lowers.pop() if from_zero else ONE, upper)
+        return Range(index, ZERO if lowers == {ZERO} else ONE, upper)
 
 
 def columns_at(index: Sym, term: Term) -> list[Sym]:

@@ -1,15 +1,88 @@
 """The indices that a sum binds, and the ranges that its limits give them."""
 
-from derive.reading.atoms import Atom, Row
-from derive.reading.indices import head, limits_of, loose
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derive.reading.atoms import Atom, Row, split
+from derive.reading.derivatives import differential
+from derive.reading.heads import barred
+from derive.reading.indices import head, limits_of, loose, named_by
 from derive.reading.limits import Unreadable
+from derive.reading.names import check_unindexed
 from derive.reading.scope import Scope
-from derive.terms import ONE, Add, Call, Mul, Neg, Product, Range, Sum, Sym, Term, factors, fresh
+from derive.reading.vocabulary import TIMES
+from derive.terms import (
+    ONE,
+    Add,
+    Call,
+    Mean,
+    Mul,
+    Neg,
+    Product,
+    Range,
+    Sum,
+    Sym,
+    Term,
+    factors,
+    fresh,
+)
+
+if TYPE_CHECKING:
+    from derive.reading.expressions import Reader
+
 
 _TURNED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "≠": "≠"}
 
 
-def bound_by(
+def read_sum(reader: "Reader", row: Row, k: int, tight: bool) -> tuple[Term, int]:
+    """A summand runs to the end of the product, or to a sum that does not use its index."""
+    big, rest = row[k], row[k + 1 :]
+    letters = _bound_by(big, rest, reader.scope, reader.free, reader.bound)
+    indices = [Sym(letter) for letter in letters]
+    end = len(head(rest))
+    while end < len(rest) and _reaches(reader, rest, end, set(letters)):
+        end += len(head(rest[end:]))
+    if end < len(rest) and rest[end - 1].sign in (*TIMES, "/"):
+        end -= 1
+    summand, shown = rest[:end], bool(loose(rest[:end], reader.scope) & set(letters))
+    *others, last = split(summand, (*TIMES, "/"))[0]
+    if tight and others and loose(last, reader.scope).isdisjoint(letters):
+        raise Unreadable("put brackets round this sum, to show where it ends", big.at)
+    at_row = indices[0] if len(indices) == 1 and not shown else None
+    inner = replace(reader, bound=reader.bound.union(letters), row=at_row)
+    body = inner.signed(summand, big.end)
+    if at_row and not named_by(big):
+        check_unindexed(body, at_row, reader.scope, big.at)
+    limits = limits_of(big)
+    plain = replace(reader, row=None)
+    lower, upper = (plain.term(r) if r else None for r in (limits.lower, limits.upper))
+    return _summed(big, indices, lower, upper, body, reader.scope), k + 1 + end
+
+
+def _reaches(reader: "Reader", rest: Row, end: int, letters: set[str]) -> bool:
+    """Whether the sum at `end` is still inside the summand."""
+    before = rest[end - 1]
+    operator = (found := differential(rest, end - 1)) and not found.body
+    compared = {c for a in rest[end:] if a.kind == "big" for c in limits_of(a).condition or ()}
+    unfinished = before.kind == "function" or before.sign in ("-", "+", "√") or operator
+    return bool(unfinished or letters & (loose(rest[end:], reader.scope) | compared))
+
+
+def read_mean(reader: "Reader", atom: Atom) -> Term:
+    inside = atom.parts[0]
+    if barred(atom) in reader.scope.defined:
+        return barred(atom)
+    shown = loose(inside, reader.scope, as_values=False) - reader.bound
+    if len(shown) > 1:
+        raise Unreadable("it is unclear which index this averages: write a sum", atom.at)
+    index = Sym(min(shown)) if shown else fresh({Sym(a) for a in loose(inside, reader.scope)})
+    body = replace(reader, row=None if shown else index).term(inside, atom.at)
+    if not shown:
+        check_unindexed(body, index, reader.scope, atom.at)
+    return Mean(reader.scope.rows(index, body, atom.at), body)
+
+
+def _bound_by(
     big: Atom, rest: Row, scope: Scope, free: frozenset[str], bound: frozenset[str]
 ) -> tuple[str, ...]:
     """The letters that the sum runs over, outermost first. `rest` is what follows it."""
@@ -37,7 +110,7 @@ def bound_by(
     return (fresh({Sym(letter) for letter in free | bound | loose(rest, scope)}).base,)
 
 
-def summed(
+def _summed(
     big: Atom, indices: list[Sym], lower: Term | None, upper: Term | None, body: Term, scope: Scope
 ) -> Term:
     """The sum or product of the body, with any limits that are missing filled in."""

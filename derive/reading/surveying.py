@@ -1,4 +1,4 @@
-"""A look over all the formulas before any is read, since a name can be used before it is defined."""
+"""A look over all the formulas before any is read: a name can be used before it is defined."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -107,7 +107,7 @@ def _with_indices(scope: Scope, formula: Formula) -> Scope:
     shown = {
         part.text
         for use in _uses_in(formula, scope)
-        if use.unindexed and use.sums[-1].kind == "big" and not use.atom.accent == "bar"
+        if use.unindexed and use.sums[-1].kind == "big" and use.atom.accent != "bar"
         for part in use.atom.below[-1:]
         if part.text in ROW_LETTERS | {"n"}
         and len(label(use.atom.below).lstrip("0123456789,")) == 1

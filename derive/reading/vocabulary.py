@@ -63,8 +63,8 @@ CANONICAL = (
 
 RELATIONS = {"=", "≔", "≠", "<", "≤", ">", "≥", "≈", "∈"}
 SEPARATORS = {",", ":", "⇒", "∀", "if", r"\quad"}
-OPERATORS = {"+", "-", "·", "*", "/"}
-SIGNS = RELATIONS | SEPARATORS | OPERATORS | set("…∂∇√!%∘'.")
+TIMES = ("·", "*")
+SIGNS = RELATIONS | SEPARATORS | {*TIMES, *"+-/…∂∇√!%∘'."}
 CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", "⟨": "⟩", r"\lvert": r"\rvert", "|": "|", "{": "}"}
 
 # The words that may stand between relations.
@@ -80,16 +80,13 @@ ACCENT_COMMANDS = {rf"\{name}": name for name in ACCENTS}
 COMBINING = {mark: name for name, mark in ACCENTS.items()} | {"\u0305": "bar"}
 
 # What only changes how a formula is laid out.
-SPACES = {
-    *[r"\,", r"\;", r"\:", r"\!", r"\>", r"~", r"&", r"\\", r"\thinspace", r"\medspace", r"\thickspace", r"\enspace", r"\negthinspace"],
-    *[r"\displaystyle", r"\textstyle", r"\scriptstyle", r"\limits", r"\nolimits", r"\nonumber", r"\notag", r"\strut"],
-    *[r"\mathstrut", r"\allowbreak", r"\qedhere", r"\hfill", r"\it"],
-    "\\ ", "\\\n", "\\\t", "\\\r",
-}  # fmt: skip
+_SPACES = r"""\, \; \: \! \> ~ & \\ \thinspace \medspace \thickspace \enspace \negthinspace \hfill
+    \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \strut \mathstrut
+    \allowbreak \qedhere \it"""
+_SKIPPED = r"\label \tag \tag* \hspace \hspace* \phantom \vphantom \hphantom \color \textcolor"
+SPACES = {*_SPACES.split(), *("\\" + blank for blank in " \t\r\n")}
 SIZES = {rf"\{big}{side}" for big in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm")}
-SKIPPED_WITH_ARGUMENT = {
-    *[r"\label", r"\tag", r"\tag*", r"\hspace", r"\hspace*", r"\phantom", r"\vphantom", r"\hphantom", r"\color", r"\textcolor"]
-}
+SKIPPED_WITH_ARGUMENT = set(_SKIPPED.split())
 ENVIRONMENTS = "equation|displaymath|math|align|aligned|split|multline|eqnarray"
 
 # Subscripts that people leave without braces, and superscripts that are never a power.

@@ -102,9 +102,9 @@ def is_word(run: Row, scope: Scope) -> bool:
 def _check_not_function(run: Row, scope: Scope) -> None:
     text = joined(run)
     wordlike = re.fullmatch(r"[A-Za-z][a-z]{2,}|[A-Z]{3,}", text)
-    if text.lower() in STATISTICS or wordlike:
-        if not all(Sym(letter) in scope.seen for letter in text) and run[-1].plain:
-            raise undefined_function(text, run[0].at)
+    is_product = all(Sym(letter) in scope.seen for letter in text) or not run[-1].plain
+    if (text.lower() in STATISTICS or wordlike) and not is_product:
+        raise undefined_function(text, run[0].at)
 
 
 def undefined_function(name: object, at: int) -> Unreadable:
