@@ -1,0 +1,88 @@
+"""What a column is called: its letter, its name and its unit."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from derive.fitting.numerals import Cell
+from derive.terms import FUNCTIONS
+from derive.terms.names import plain
+
+_UNIT = r"""( [pnµμumcdhkMG]? (m|g|s|A|K|mol|M|L|l|Hz|N|Pa|bar|J|W|V|Ω|[oO]hm|eV|cal|rad|C|F|T|U)
+    | sec(onds?)? | min(utes?)? | h(ours?|rs?)? | d(ays?)? | y(ears?|r) | [°º][CF]? | deg\w* | %
+    | atm | [tT]orr | mmHg | psi | pp[mb] | rpm | dB | ft | in | lbs? | cc | counts | a\.?u\.? | AU
+    ) (\^?[-−]?[1-4] | ⁻?[¹²³])?"""
+_UNITS = re.compile(rf"(1/)?{_UNIT}([/·*.\ ]{_UNIT})*", re.VERBOSE)
+_BRACKETED = re.compile(r"(.*?)\s*(?:\((.*)\)|\[([^][]*)\])")
+
+
+@dataclass(frozen=True)
+class Header:
+    """`text` is the header as written: `P (bar)` has the name `P` and the unit `bar`."""
+
+    index: int
+    text: str = ""
+    name: str = ""
+    unit: str = ""
+
+    @property
+    def letter(self) -> str:
+        """As in a spreadsheet: A to Z, then AA."""
+        rest, last = divmod(self.index, 26)
+        return (Header(rest - 1).letter if rest else "") + chr(ord("A") + last)
+
+    @property
+    def symbol(self) -> str:
+        """The plain name of the symbol that it spells: `[S]`, `x₁`, `$C_{e}$` and `λ` do."""
+        name = re.sub("[₀-₉ₐ-ₜ]+", r"_\g<0>", self.name)
+        return plain(re.sub(r"\\(mathrm|text)|[$\\{}]", "", unicodedata.normalize("NFKC", name)))
+
+    def __str__(self) -> str:
+        return f'{self.letter} "{self.text}"' if self.text else self.letter
+
+
+def read_headers(rows: Sequence[Sequence[Cell]], width: int) -> list[Header]:
+    """The headers, from rows of names which may have groups above them and units below."""
+    labels = [[_label(cell) for cell in row] + [""] * (width - len(row)) for row in rows]
+    units = [""] * width
+    if len(labels) > 1 and _are_units(labels[-1], labels[-2]):
+        units = [re.sub(r"^[([](.*)[])]$", r"\1", unit).strip("-–") for unit in labels.pop()]
+    headers = []
+    for j in range(width):
+        # A name that spans two rows stands in the upper one, but so may a title in the corner.
+        stack = [row[j] for row in labels if row is labels[-1] or sum(map(bool, row)) > 1]
+        text = next(filter(None, reversed(stack)), "")
+        if units[j]:
+            headers.append(Header(j, f"{text} ({units[j]})", _name_and_unit(text)[0], units[j]))
+        else:
+            headers.append(Header(j, text, *_name_and_unit(text)))
+    return headers
+
+
+def _label(cell: Cell) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    printable = "".join(c if c.isprintable() else " " for c in cell)
+    return " ".join(re.sub(r"^#\s*(?=\w)|^% ", "", printable).split())
+
+
+def _are_units(labels: list[str], names: list[str]) -> bool:
+    """Whether each label stands beneath a name, and most look like units."""
+    pairs = [(label, name) for label, name in zip(labels, names, strict=False) if label]
+    units = [_UNITS.fullmatch(x) or re.fullmatch(r"[-–]|[([].*[])]", x) for x, _ in pairs]
+    return all(name for _, name in pairs) and 2 * sum(map(bool, units)) > len(units)
+
+
+def _name_and_unit(text: str) -> tuple[str, str]:
+    text = text.replace("（", "(").replace("）", ")")
+    match = _BRACKETED.fullmatch(text)
+    if match and match[1] and match[1] not in FUNCTIONS and not match[1].endswith("/"):
+        return match[1], match[2] or match[3] or ""
+    for gap in re.finditer(r"\s*/\s*|,\s+|\s+in\s+", text[:200]):
+        name, unit = text[: gap.start()], text[gap.end() :]
+        # `t/s` has a unit, but `1/T` and `V/A` may be quotients.
+        quotient = gap[0] == "/" and (name.isdigit() or re.fullmatch("[ACFLMNTU]", unit))
+        if name and _UNITS.fullmatch(unit) and not quotient:
+            return name, unit
+    return text, ""

@@ -1,0 +1,212 @@
+"""Where the table stands in a grid: its header and its rows, between the titles and the totals."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from derive.errors import DeriveError
+from derive.fitting.grids import Delimited, Grid, Rows
+from derive.fitting.numerals import Cell, is_number
+
+# Titles and footers are looked for this far from the ends. Between them, a stray cell is an error.
+REACH = 1000
+
+_TOTAL = r"(sub|grand\ )?totals?|sums?|summe|somme|suma|gesamt|totale|totaal|σ|∑|合计|合計"
+_STATISTIC = r"""mean|average|avg|median|min(imum)?|max(imum)?|count|variance|s\.?d|sem|rsd|cv
+    |st(an)?d(ard)?\.?\ ?(dev\w*|err\w*)?|slope|intercept|r\^?[2²]
+    |mittelwert|moyenne|media|promedio"""
+
+
+@dataclass
+class Line:
+    """A row that is not blank, with the columns in which it has numbers and text."""
+
+    index: int
+    cells: list[Cell]
+
+    @cached_property
+    def numbers(self) -> set[int]:
+        return {j for j, cell in enumerate(self.cells) if is_number(cell)}
+
+    @cached_property
+    def texts(self) -> set[int]:
+        return {j for j, cell in enumerate(self.cells) if cell != ""} - self.numbers
+
+    def begins(self, words: str) -> bool:
+        """Whether its first text is one of the words, as in `Total:` or `Mean (n = 5)`."""
+        label = str(self.cells[min(self.texts)]) if self.texts else ""
+        return bool(re.fullmatch(rf"({words})[.:=\s]*(\(.*\))?", label, re.IGNORECASE | re.VERBOSE))
+
+    def heads(self, columns: set[int]) -> bool:
+        """Whether it could be the header of these columns."""
+        labels = {self.cells[j] for j in self.texts & columns}
+        return len(labels) >= min(2, len(columns))
+
+
+@dataclass
+class Block:
+    """Rows that have numbers, beneath rows that have only labels."""
+
+    labels: list[Line]
+    lines: list[Line]
+    least: int  # numbers that make a row of data
+
+    @cached_property
+    def core(self) -> set[int]:
+        """The columns that hold numbers in most rows."""
+        rows = [line.numbers for line in self.lines if len(line.numbers) >= self.least]
+        counts = Counter(j for numbers in rows for j in numbers)
+        return {j for j, count in counts.items() if 2 * count > len(rows)}
+
+    @cached_property
+    def clean(self) -> list[Line]:
+        """The rows that are data beyond doubt."""
+        clean = [
+            line
+            for line in self.lines
+            if len(line.numbers & self.core) >= self.least and not line.texts & self.core
+        ]
+        while clean and clean[-1].begins(f"{_TOTAL}|{_STATISTIC}"):
+            clean.pop()
+        return clean
+
+    @cached_property
+    def header(self) -> list[Line]:
+        """The rows of names, units and groups, from the top down."""
+        above = [line for line in self.lines if line.index < self.clean[0].index]
+        labels = [line for line in self.labels[-3:] if line.texts & self.core]
+        while labels and len(labels[-1].texts) < 2 and is_comment(labels[-1].cells):
+            labels.pop()
+        headed = any(line.heads(self.core) for line in labels[-2:])
+        if headed and (not above or above[-1].index - labels[-1].index == len(above)):
+            return [line for line in labels if labels[-1].index - line.index < 3]
+        named = [line for line in above or labels if line.texts & self.core][-1:]
+        # Some names may be numbers or missing, but a lone cell on the left is a title.
+        return [line for line in named if max(line.texts | line.numbers) > min(self.core)]
+
+    @cached_property
+    def first(self) -> int:
+        start = self.header[-1].index if self.header else -1
+        return next(
+            line.index
+            for line in self.lines
+            if line.index > start and (self.header or not line.texts & self.core) and line.numbers
+        )
+
+    @cached_property
+    def last(self) -> int:
+        """Spoilt rows at the end still belong to the table, so that their cells get named."""
+        last = self.clean[-1].index
+        for line in self.lines:
+            if line.index > last:
+                joined = line.index == last + 1 or min(self.core) in line.numbers
+                if not (joined and line.numbers) or line.begins(f"{_TOTAL}|{_STATISTIC}"):
+                    break
+                last = line.index
+        return last
+
+
+@dataclass
+class Layout:
+    header: list[list[Cell]]
+    rows: Rows
+    notes: list[str]
+
+
+def is_comment(cells: list[Cell]) -> bool:
+    """Whether a row starts with `#`, `%` or `//`, and not with an error such as `#N/A`."""
+    return bool(cells and re.match(r"#(?![A-Z/0]+[!?]$|N/A$)|%|//", str(cells[0])))
+
+
+def blocks(grid: Grid, least: int = 2) -> list[Block]:
+    """The grid's candidates for a table, with at least `least` columns of numbers."""
+    near = sorted({*range(len(grid))[:REACH], *range(len(grid))[-REACH // 4 :]})
+    runs = [Block([], [], least)]
+    for line in (Line(index, grid.row(index)) for index in near):
+        if line.numbers and not re.match(r"(#|%|//)\s", str(line.cells[0])):
+            runs[-1].lines.append(line)
+        elif line.texts:
+            if runs[-1].lines:
+                runs.append(Block([], [], least))
+            runs[-1].labels.append(line)
+    found: list[Block] = []
+    for run in runs:
+        core = run.core or (found[-1].core if found else set())
+        if found and found[-1].core >= core and not any(x.heads(core) for x in run.labels):
+            above = found.pop()  # those labels were only remarks between rows
+            run = Block(above.labels, above.lines + run.labels + run.lines, least)
+        if run.clean:
+            found.append(run)
+    return found
+
+
+def find_layout(grid: Grid, chosen: Rows | None) -> Layout:
+    """The grid's one table, or the one that has the `chosen` rows."""
+    found = blocks(grid) or blocks(grid, least=1)
+    if not found:
+        raise DeriveError(f"{grid.source}: found no rows of numbers")
+    if chosen is None:
+        block = _only_table(grid, found)
+        rows = np.arange(block.first, block.last + 1)
+    else:
+        met = [b for b in found if ((b.first <= chosen) & (chosen <= b.last)).any()]
+        if not met:
+            raise DeriveError(f"{grid.source}: the data are in rows {_extents(found)}")
+        block = met[0]
+        rows = chosen[(block.first <= chosen) & (chosen <= met[-1].last)]
+    totals = [x.index for x in block.lines if x.begins(_TOTAL) and x.index in rows]
+    below = [i for i in range(block.last + 1, len(grid))[:REACH] if any(grid.row(i))]
+    above = [line.index for b in found if b.last < block.first for line in b.clean]
+    notes = [f"Left out as a total: {row_list(totals)}."] * bool(totals)
+    if chosen is None and above + below:
+        notes.append(f"Left out as no part of the table: {row_list(above + below)}.")
+    if block.header and block.header[-1].numbers & block.core:
+        notes.append(f"Row {block.header[-1].index + 1} is taken as the header.")
+    header = [_aligned(grid, line, block) for line in block.header]
+    return Layout([cells for cells in header if cells], rows[~np.isin(rows, totals)], notes)
+
+
+def row_list(indices: Rows | list[int]) -> str:
+    """`row 3` or `rows 3, 7-9`, counted from 1, and shortened if it is long."""
+    rows = np.asarray(indices) + 1
+    starts, ends = rows[np.diff(rows, prepend=-1) > 1], rows[np.diff(rows, append=-1) != 1]
+    spans = [f"{a}-{b}" if a < b else f"{a}" for a, b in zip(starts[:8], ends, strict=False)]
+    more = f", … ({len(rows)} in all)" if len(starts) > 8 else ""
+    return f"row{'s' * (len(rows) > 1)} {', '.join(spans)}{more}"
+
+
+def _only_table(grid: Grid, found: list[Block]) -> Block:
+    """The longest block, unless another might be the table too."""
+    main = max(found, key=lambda block: len(block.clean))
+
+    def rivals(block: Block) -> bool:
+        upper, lower = sorted((block, main), key=lambda b: b.first)
+        touching = bool(lower.labels) and lower.labels[0].index == upper.last + 1
+        if block.core == main.core:
+            return len(block.clean) > 1 or touching
+        return len(block.clean) > 2 and bool(block.header)
+
+    tables = [block for block in found if block is main or rivals(block)]
+    if len(tables) > 1:
+        raise DeriveError(
+            f"{grid.source}: text in row {tables[1].first} divides the numbers into tables; "
+            f"choose with --rows from {_extents(tables)}"
+        )
+    return main
+
+
+def _extents(found: list[Block]) -> str:
+    return ", ".join(f"{block.first + 1}-{block.last + 1}" for block in found[:8])
+
+
+def _aligned(grid: Grid, line: Line, block: Block) -> list[Cell]:
+    """A header's cells, each above its column, or none if that cannot be told."""
+    width = len(block.clean[0].cells)
+    if isinstance(grid, Delimited) and grid.delimiter == " ":
+        # R writes no name above its row names.
+        splits = (line.cells, grid.phrases(line.index), ["", *line.cells])
+        return next((cells for cells in splits if len(cells) == width), [])
+    return line.cells

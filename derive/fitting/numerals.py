@@ -1,0 +1,48 @@
+"""Numbers as people write them: with a decimal point or comma, and with grouped thousands."""
+
+import re
+from collections.abc import Iterable
+from math import isfinite
+
+Cell = str | float
+
+_SPELLINGS = str.maketrans(
+    "−–－＋．’\u00a0\u202f\u2009０１２３４５６７８９", "---+.'   0123456789", "\u200b\ufeff"
+)
+_OTHER = {".": ",", ",": "."}
+_NUMERALS = {
+    mark: re.compile(
+        rf"""[-+]? (?=\{mark}?\d)
+        ( \d* | [1-9]\d{{0,2}} (?P<group>[{other} ']) \d{{3}} ((?P=group)\d{{3}})*
+              | [1-9]\d? (,\d\d)+ ,\d{{3}} )  # lakhs and crores
+        (\{mark}\d+ | \.)? ([eE][-+]?\d+ | (?<=\d) D[-+]\d+)?""",
+        re.VERBOSE | re.ASCII,
+    )
+    for mark, other in _OTHER.items()
+}
+
+
+def value(cell: Cell, mark: str) -> float | None:
+    """The cell's finite number, if it is one where `mark` is the decimal mark."""
+    if isinstance(cell, str):
+        cell = cell.translate(_SPELLINGS)
+        if not _NUMERALS[mark].fullmatch(cell):
+            return None
+        cell = float(re.sub(f"[{_OTHER[mark]} ']", "", cell).replace(mark, ".").replace("D", "e"))
+    return cell if isfinite(cell) else None
+
+
+def is_number(cell: Cell) -> bool:
+    return value(cell, ".") is not None or value(cell, ",") is not None
+
+
+def marks_shown(cells: Iterable[Cell]) -> set[str]:
+    """The decimal marks that some cell proves: `1,25` proves a comma, and `1,250` nothing."""
+    readings = ([mark for mark in _OTHER if value(cell, mark) is not None] for cell in set(cells))
+    return {marks[0] for marks in readings if len(marks) == 1}
+
+
+def is_ambiguous(cell: Cell) -> bool:
+    """Whether the cell is one number with a decimal point and another with a decimal comma."""
+    readings = {value(cell, mark) for mark in _OTHER}
+    return len(readings) == 2 and None not in readings
