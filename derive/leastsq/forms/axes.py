@@ -1,0 +1,123 @@
+"""The plots that a grouping gives: divide by one term, and put the other two on the axes."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import permutations
+from typing import NamedTuple
+
+from derive.kernel import Context
+from derive.kernel.evaluation import Cell, Evaluator, Undefined
+from derive.leastsq.forms.groupings import Group
+from derive.leastsq.forms.products import UNIT, Products, mentions, size
+from derive.leastsq.model import Model
+from derive.steps.arithmetic import Monomial
+from derive.terms import Call, Neg, Pow, Term, call, constant, number, rewrite
+
+NOTHING = Monomial(Fraction(0))
+
+
+class Plot(NamedTuple):
+    """`y = slope · x + intercept`. It comes from dividing the `subject` group by `divisor`."""
+
+    y: Monomial
+    x: Monomial
+    slope: Monomial
+    intercept: Monomial
+    subject: Group
+    divisor: Monomial
+
+
+def plots(products: Products, model: Model, groups: list[Group]) -> Iterator[Plot]:
+    """Each plot that has the measurement on its vertical axis and is worth drawing."""
+    terms = [_factorised(products, model, group) for group in groups]
+    found = [
+        plot
+        for order in permutations(range(len(groups)))
+        if (plot := _plot(products, model, groups[order[0]], [terms[k] for k in order]))
+    ]
+    if len(groups) == 2:
+        yield from found
+        return
+    measured = [mentions(data, [model.measured]) for _, data in terms]
+    for plot in found:
+        # With the measurement on both axes, only the plots that do not divide by it are in use.
+        divides = sum(measured) == 1 or any(
+            (constant(k) or 0) < 0 and model.measured in base.free for base, k in plot.y.powers
+        )
+        if not (mentions(plot.x, [model.measured]) and divides):
+            if not any(_outdoes(products, model, other, plot) for other in found):
+                yield plot
+
+
+def _factorised(products: Products, model: Model, group: Group) -> tuple[Monomial, Monomial]:
+    """The group as two products, with every constant factor in the first."""
+    whole = products.factorised(group.coefficient) * products.factorised(group.data)
+    return whole.split(lambda power: not power.free.isdisjoint(model.columns))
+
+
+def _plot(
+    products: Products, model: Model, subject: Group, terms: list[tuple[Monomial, Monomial]]
+) -> Plot | None:
+    (a, u), (b, v), *third = terms
+    c, divisor = third[0] if third else (NOTHING, _separating(products, model, u, v))
+    y, x = products.over(u, divisor), products.over(v, divisor)
+    slope, intercept = (products.simplest(products.over(-k, a)) for k in (b, c))
+    fitted = mentions(slope, model.parameters) or mentions(intercept, model.parameters)
+    if not (fitted and mentions(y, [model.measured]) and x.powers):
+        return None
+    if not third and not any(
+        (constant(k) or 1) > 0 and model.measured in base.free for base, k in y.powers
+    ):
+        return None
+    # A known intercept 1/I₀ is tidier as 1, with I₀ in the axis.
+    scale = UNIT if mentions(intercept, model.parameters) else products.denominator([intercept])
+    return Plot(
+        y * scale, x, slope * scale, intercept * scale, subject, products.over(a * divisor, scale)
+    )
+
+
+def _separating(products: Products, model: Model, u: Monomial, v: Monomial) -> Monomial:
+    """What to divide two terms by, so that only the first holds the measurement."""
+    rest, measured = products.over(u, v).split(lambda power: model.measured in power.free)
+    if any(not Pow(*power).free.isdisjoint(model.predictors) for power in measured.powers):
+        return products.over(UNIT, products.denominator([u, v]))
+    return v * rest
+
+
+def _outdoes(products: Products, model: Model, other: Plot, plot: Plot) -> bool:
+    """Whether `other` plots a function of y alone, and `plot` only mixes the predictor into it."""
+    if other is plot or other.subject is not plot.subject or mentions(other.y, model.predictors):
+        return False
+    y, x, mixed = (products.written(m) for m in (other.y, other.x, plot.x))
+    if model.measured in x.free | mixed.free or products.denominator([other.y]) != UNIT:
+        return False
+    return any(isinstance(t, Call) for t in y.walk()) or size(x) <= size(mixed)
+
+
+def fingerprint(model: Model, axis: Term) -> object:
+    """Equal for axes that differ only in scale and offset, such as ln(1/y − 1) and a logit."""
+
+    def real(term: Term) -> Term:
+        if isinstance(term, Pow) and (constant(term.exponent) or Fraction(1, 2)).denominator > 1:
+            return Pow(call("abs", term.base), term.exponent)
+        is_log = isinstance(term, Call) and term.name == "ln"
+        return call("ln", call("abs", *term.children)) if is_log else term
+
+    def point(row: int) -> dict[Cell, Term]:
+        data = {s: Fraction(1 + (row + 2 * k) ** 3 % 89, 97) for k, s in enumerate(model.columns)}
+        known = {s: Fraction(13 + 4 * k, 11) for k, s in enumerate(model.known)}
+        return {name: number(value) for name, value in (data | known).items()}
+
+    core = rewrite(Context().unfold(axis), real)
+    try:
+        a, b, c = (Evaluator(point(row)).value(core) for row in (3, 6, 10))
+        return f"{float((c - a) / (b - a)):.9g}"
+    except (Undefined, ZeroDivisionError):
+        return axis
+
+
+def is_positive(term: Term) -> bool:
+    """Whether the term is positive wherever its letters are."""
+    if isinstance(term, Neg) or (isinstance(term, Call) and term.name not in ("exp", "sqrt")):
+        return False
+    return all(map(is_positive, term.children[: 1 if isinstance(term, Pow) else None]))

@@ -1,0 +1,254 @@
+"""Sums of products, where roots and exponentials are powers like any other."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from fractions import Fraction
+from functools import reduce
+from math import lcm
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+from derive.kernel.limits import spend
+from derive.steps.arithmetic import Monomial, Power, like_terms, shape
+from derive.terms import (
+    ONE,
+    TWO,
+    ZERO,
+    Add,
+    Call,
+    Div,
+    E,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Sym,
+    Term,
+    add,
+    call,
+    constant,
+    div,
+    mul,
+    neg,
+    number,
+    summands,
+)
+
+Parts = list[Monomial]  # their sum
+Test = Callable[[Term], bool]
+
+UNIT = Monomial()
+HALF = Div(ONE, TWO)
+
+
+def times(*factors: Monomial) -> Monomial:
+    return reduce(Monomial.__mul__, factors, UNIT)
+
+
+def minus(parts: Iterable[Monomial]) -> Parts:
+    return [-part for part in parts]
+
+
+def mentions(monomial: Monomial, names: Collection[Sym]) -> bool:
+    return any(not Pow(*power).free.isdisjoint(names) for power in monomial.powers)
+
+
+class Products:
+    """Letters are written in `order`. A root is shared out among factors unless one is `signed`."""
+
+    def __init__(self, order: Sequence[Sym], signed: Collection[Sym] = ()) -> None:
+        self.rank, self.signed = {name: k for k, name in enumerate(order)}, signed
+
+    def of(self, term: Term) -> Monomial:
+        """The term as one product. A sum in it stays in its bracket."""
+        spend(20)
+        match term:
+            case Neg(arg):
+                return -self.of(arg)
+            case Mul(args):
+                return times(*map(self.of, args))
+            case Div(top, bottom):
+                return self.over(self.of(top), self.of(bottom))
+            case Pow(base, exponent):
+                return self.raised(self.of(base), exponent)
+            case Call("exp", (exponent,)):
+                return self.raised(self.of(E), exponent)
+            case Call("sqrt" | "root", (base, *degree)):
+                return self.raised(self.of(base), Div(ONE, *degree) if degree else HALF)
+            case Call("ln", (arg,)) if arg in (ONE, E):
+                return Monomial(Fraction(arg == E))
+            case Num(value) if value.denominator == 1:
+                return Monomial(value)
+        return Monomial(powers=((term, ONE),))
+
+    def over(self, top: Monomial, bottom: Monomial) -> Monomial:
+        return top * self.raised(bottom, number(-1))
+
+    def raised(self, base: Monomial, exponent: Term) -> Monomial:
+        value = constant(exponent)
+        if value is not None and value.denominator == 1:
+            spend(abs(int(value)) * 10)
+            scale, powers = Monomial(base.coefficient ** int(value)), list(base.powers)
+        elif base.coefficient < 0 or (len(base.powers) > 1 and mentions(base, self.signed)):
+            scale, powers = UNIT, [(self.written(base), ONE)]
+        else:
+            ends = (base.coefficient.numerator, ONE), (base.coefficient.denominator, Neg(ONE))
+            scale, powers = UNIT, [*((number(k), e) for k, e in ends if k != 1), *base.powers]
+        return times(scale, *(self._power(b, self._scaled(e, exponent)) for b, e in powers))
+
+    def _scaled(self, exponent: Term, by: Term) -> Term:
+        """A product of exponents, kept as a flat sum so that exponents can cancel."""
+        whole = self.of(exponent) * self.of(number(c) if (c := constant(by)) is not None else by)
+        if len(whole.powers) == 1 and whole.powers[0][1] == ONE:
+            parts = map(self.of, summands(whole.powers[0][0]))
+            return add(*(self.written(Monomial(whole.coefficient) * part) for part in parts))
+        return self.written(whole)
+
+    def _power(self, base: Term, exponent: Term) -> Monomial:
+        """One power, in which logarithms to its base and exact roots of numbers are undone."""
+        value, size = constant(exponent), constant(base)
+        if size and value is not None and base == number(size) and size < 2**50:
+            root = round(float(size) ** (1 / value.denominator))
+            if root**value.denominator == size:
+                return Monomial(Fraction(root) ** value.numerator)
+        undone, rest = UNIT, []
+        for part in summands(exponent):
+            scale, logs = self.of(part).split(lambda power: _is_log(power, base))
+            if len(logs.powers) == 1:
+                undone *= self.raised(self.of(logs.powers[0][0].children[0]), self.written(scale))
+            elif part != ZERO:
+                rest.append(part)
+        return undone * Monomial(powers=((base, add(*rest)),)) if rest else undone
+
+    def expand(self, term: Term, opens: Test = lambda _: True) -> Parts:
+        """Multiply out each bracket, or whole power of one, that passes the test."""
+        if isinstance(term, Add):
+            return like_terms(part for arg in term.args for part in self.expand(arg, opens))
+        return self.spread([self.of(term)], opens)
+
+    def spread(self, parts: Iterable[Monomial], opens: Test = lambda _: True) -> Parts:
+        found: Parts = []
+        for part in parts:
+            spend(50)
+            for base, exponent in part.powers:
+                count = constant(exponent) or 0
+                whole = count > 0 and count.denominator == 1
+                if whole and isinstance(base, Add | Neg) and opens(Pow(base, exponent)):
+                    rest = self.over(part, Monomial(powers=((base, ONE),)))
+                    found += self.spread((rest * self.of(t) for t in summands(base)), opens)
+                    break
+            else:
+                found.append(part)
+        return like_terms(found)
+
+    def denominator(self, parts: Iterable[Monomial]) -> Monomial:
+        """The least product that clears the fractions."""
+        least: dict[object, tuple[Term, Fraction]] = {}
+        for base, exponent in (power for part in parts for power in part.powers):
+            if (k := -(constant(exponent) or Fraction())) > least.get(shape(base), (base, 0))[1]:
+                least[shape(base)] = base, k
+        return Monomial(powers=tuple((base, number(k)) for base, k in least.values()))
+
+    def cleared(self, parts: Parts, opens: Test = lambda _: True) -> tuple[Parts, Monomial]:
+        """The sum as a numerator without fractions, and its denominator."""
+        parts, bottom = self.spread(parts, opens), UNIT
+        while (factor := self.denominator(parts)) != UNIT:
+            parts, bottom = self.spread((factor * part for part in parts), opens), bottom * factor
+        return parts, bottom
+
+    def factorised(self, parts: Parts) -> Monomial:
+        """The sum as one product of brackets that do not factorise further."""
+        if len(parts) < 2:
+            return parts[0] if parts else Monomial(Fraction(0))
+        bottom = self.denominator(parts)
+        rows = [dict(map(_graded, (part * bottom).powers)) for part in parts]
+        atoms = list({shape(atom): atom for row in rows for atom in row}.values())
+        degrees = [{shape(atom): k for atom, k in row.items()} for row in rows]
+        table = [[row.get(shape(atom), Fraction(0)) for atom in atoms] for row in degrees]
+        grains = [lcm(*(k.denominator for k in column)) for column in zip(*table, strict=True)]
+        keys = [tuple(int(k * g) for k, g in zip(row, grains, strict=True)) for row in table]
+        spend(100 * len(parts) * max(map(sum, keys)))
+        ring = fmpq_mpoly_ctx.get(("v", max(1, len(atoms))))
+        sizes = (fmpq(*part.coefficient.as_integer_ratio()) for part in parts)
+        lead, found = ring.from_dict(dict(zip(keys, sizes, strict=True))).factor()
+
+        def monomial(key: Sequence[int], size: fmpq) -> Monomial:
+            exponents = (number(Fraction(int(k), g)) for k, g in zip(key, grains, strict=False))
+            return times(
+                Monomial(Fraction(str(size))), *map(self.raised, map(self.of, atoms), exponents)
+            )
+
+        result = self.over(Monomial(Fraction(str(lead))), bottom)
+        for factor, k in found:
+            inner = [monomial(*term) for term in factor.terms()]
+            result *= self.raised(self._bracket(inner), number(int(k)))
+        return result
+
+    def _bracket(self, parts: Parts) -> Monomial:
+        """A sum in a standard order, which starts with a plus: 1 − x, and K − N for a constant K."""
+        if len(parts) == 1:
+            return parts[0]
+        parts = sorted(parts, key=lambda part: sorted(map(self._place, part.powers), reverse=True))
+        sign = Monomial(Fraction(1 if parts[0].coefficient > 0 else -1))
+        return sign * self.of(add(*(self.written(sign * part) for part in parts)))
+
+    def lowest(self, monomial: Monomial) -> Monomial:
+        """The product with all its brackets cleared of fractions, factorised and cancelled."""
+        result = Monomial(monomial.coefficient)
+        for base, exponent in monomial.powers:
+            inner = self.of(base)
+            if isinstance(base, Add) and (constant(exponent) or Fraction(1, 2)).denominator == 1:
+                top, bottom = self.cleared([inner])
+                below = bottom if bottom == UNIT else self.lowest(bottom)
+                result *= self.raised(self.over(self.factorised(top), below), exponent)
+            else:
+                result *= Monomial(powers=((base, exponent),))
+        return result
+
+    def simplest(self, monomial: Monomial) -> Monomial:
+        """The product in lowest terms, unless it is as short as it stands."""
+        return min(monomial, self.lowest(monomial), key=lambda m: size(self.written(m)))
+
+    def _place(self, power: Power) -> tuple[int, int, int]:
+        """Numbers, then letters, then roots, functions and brackets, then exponentials."""
+        base, exponent = power
+        ranks = [self.rank.get(name, -1) for name in Pow(*power).free]
+        rooted = (constant(exponent) or Fraction(1)).denominator > 1
+        kind = 3 if exponent.free and not base.free else 2 if base.children else int(rooted)
+        return bool(ranks) + kind * bool(ranks), max(ranks, default=-1), not isinstance(base, Num)
+
+    def written(self, monomial: Monomial) -> Term:
+        """The product as one fraction, with its sign in front."""
+        top, bottom = ([number(k)] for k in monomial.coefficient.as_integer_ratio())
+        for base, exponent in sorted(monomial.powers, key=self._place):
+            below = isinstance(exponent, Neg) and bool(base.free or not exponent.free)
+            exponent = neg(exponent) if below else exponent
+            power = call("sqrt", base) if exponent == HALF else Pow(base, exponent)
+            (bottom if below else top).append(base if exponent == ONE else power)
+        return div(mul(*top), mul(*bottom))
+
+    def total(self, parts: Iterable[Monomial]) -> Term:
+        """The sum, starting with a term that has no minus if there is one."""
+        terms = [self.written(part) for part in parts]
+        first = next((k for k, term in enumerate(terms) if not isinstance(term, Neg)), 0)
+        return add(*terms[first : first + 1], *terms[:first], *terms[first + 1 :])
+
+
+def size(term: Term) -> tuple[int, int]:
+    """How many letters a term is written with, and how many parts."""
+    inner = [size(child) for child in term.children]
+    return isinstance(term, Sym) + sum(a for a, _ in inner), 1 + sum(b for _, b in inner)
+
+
+def logarithm(term: Term, base: Term = E) -> Term:
+    return call("ln", term) if base == E else call("log", term, base)
+
+
+def _is_log(power: Term, base: Term) -> bool:
+    inner, exponent = power.children
+    return exponent == ONE and bool(inner.children) and inner == logarithm(inner.children[0], base)
+
+
+def _graded(power: Power) -> tuple[Term, Fraction]:
+    """A power as an unknown of a polynomial, and its degree."""
+    base, exponent = power
+    return (Pow(base, exponent), Fraction(1)) if (k := constant(exponent)) is None else (base, k)
