@@ -104,7 +104,7 @@ class World:
         lower, upper = self.whole(over.lower, local), self.whole(over.upper, local)
         if upper < lower - 1:
             raise Undefined
-        return [local | {over.index: Fraction(k), None: local.get(None, ()) + (over.index,)}
+        return [local | {over.index: Fraction(k), None: (*local.get(None, ()), over.index)}
                 for k in range(lower, upper + 1)]  # fmt: skip
 
     def value(self, term, local=None):

@@ -71,6 +71,7 @@ class Algebra:
         self._subscripts: dict[str, Form] = {}
         self._row_facts: list[tuple[Relation, list[Atom]]] = []
         self._pending: list[tuple[Relation, list[Atom]]] = [(fact, []) for fact in facts]
+        self._noted: list[tuple[Relation, list[Atom]]] = []
         self._tried: set[tuple[Relation, str]] = set()
         self._resolved: set[Atom] = set()
         self._settling = self._news = False
@@ -90,6 +91,7 @@ class Algebra:
         """Forget the forms made so far. They are still right, but better ones exist."""
         self.version += 1
         self._forms.clear()
+        self._pending, self._noted = self._pending + self._noted, []
 
     def inner(self, term: Term) -> Form:
         if (form := self._forms.get(term)) is None:
@@ -240,6 +242,7 @@ class Algebra:
         if fact.rows:
             self._row_facts.append((fact, unsure))
         else:
+            self._noted.append((fact, unsure))
             self.table.learn(
                 self.inner(fact.left) - self.inner(fact.right), ALLOWED[fact.op], unsure
             )

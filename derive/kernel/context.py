@@ -178,7 +178,7 @@ class Context:
 
     @cached_property
     def algebra(self) -> Algebra:
-        return Algebra(self.facts | self._lemmas, self.counts, self.rows, self.values)
+        return Algebra(self._lemmas | self.facts, self.counts, self.rows, self.values)
 
     def learn(self, theorem: Theorem) -> None:
         """Let the theorem count as evident from now on, here and in contexts made from this one."""

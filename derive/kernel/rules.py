@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from derive.kernel.algebra import difference
 from derive.kernel.context import SEAL, Context, Theorem
 from derive.kernel.evaluation import ANY, Evaluator, Undefined, signs
-from derive.kernel.limits import Rejected
+from derive.kernel.limits import Rejected, spend
 from derive.kernel.meaning import at
 from derive.kernel.signs import ALLOWED
 from derive.terms import (
@@ -36,6 +36,7 @@ def _theorem(
     premises: Iterable[Theorem] = (),
     certificate: Iterable[Term] = (),
 ) -> Theorem:
+    spend(100)
     context.require_defined(statement)
     return Theorem(context, statement, rule, tuple(premises), tuple(certificate), SEAL)
 

@@ -122,6 +122,10 @@ class Sums:
         index = term.over.index
         variable = self.algebra.inner(index)
         rows = [row for t in term.body.walk() if isinstance(t, Entry) for row in t.args]
+        sums = [self.algebra.inner(row) + variable for row in rows if index in row.free]
+        if sums and all(index not in total.free for total in sums):  # the rows run backwards
+            mirror = (lower + upper - variable).term
+            return type(term)(term.over, substitute(term.body, {index: mirror}))
         gaps = [(self.algebra.inner(row) - variable).value for row in rows if row.free == {index}]
         shift = int(min((gap for gap in gaps if gap is not None), default=0))
         body = substitute(term.body, {index: add(index, number(-shift))})

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from derive.kernel import Rejected, Theorem, rules
 from derive.kernel.ring import Atom, Form
-from derive.kernel.signs import NON_NEGATIVE, NON_POSITIVE, POSITIVE
+from derive.kernel.signs import NON_NEGATIVE, NON_POSITIVE
 from derive.search.squares import determinant, grams, row_bound, weighted_mean
 from derive.terms import (
     ONE,
@@ -26,7 +26,6 @@ from derive.terms import (
     Term,
     at_row,
     call,
-    number,
     substitute,
 )
 
@@ -47,12 +46,16 @@ def bounds(prover: Prover, goal: Form) -> Iterator[Bound]:
     for theorem in prover.known("≥", ">", "≤", "<"):
         gap = prover.gap(theorem.statement)
         yield Bound(gap if theorem.statement.op in "≥>" else -gap, partial(lambda t: t, theorem))
-    for gram in grams(prover, goal.atoms, rows):
+    for gram in grams(prover, prover.equations.atoms(goal), rows):
         form = prover.algebra.form(determinant(gram.matrix))
         yield Bound(form, partial(gram.theorem, prover.context))
     for atom in goal.atoms:
         with suppress(Rejected):
             yield from _of_atom(prover, atom, rows)
+    sums = [*prover.written_sums, *(a.term for a in goal.atoms if isinstance(a.term, Sum))]
+    for total in dict.fromkeys(sums):
+        with suppress(Rejected):
+            yield from _jensen(prover, total)
 
 
 def _of_atom(prover: Prover, atom: Atom, rows: list[Term]) -> Iterator[Bound]:
@@ -78,7 +81,6 @@ def _of_atom(prover: Prover, atom: Atom, rows: list[Term]) -> Iterator[Bound]:
                 for row in rows:
                     bound = form - algebra.form(at_row(atom.term, row))
                     yield Bound(bound, partial(row_bound, context, atom.term, row))
-            yield from _jensen(prover, atom.term, atom.args[0])
     if (signs := algebra.signs(form)) <= NON_NEGATIVE or signs <= NON_POSITIVE:
         yield Bound(form if signs <= NON_NEGATIVE else -form)
 
@@ -103,22 +105,25 @@ def tangent(prover: Prover, t: Term) -> Theorem | None:
     return prover.fact("strict tangent" if strict else "tangent", t)
 
 
-def _jensen(prover: Prover, total: Sum, body: Form) -> Iterator[Bound]:
+def _jensen(prover: Prover, total: Sum) -> Iterator[Bound]:
     """The tangent at a mean, added up over the rows, for a sum of logarithms or exponentials."""
-    over = total.over
-    for atom in body.atoms:
-        weight = body / body.ring.of(atom)
-        if atom.kind not in ("ln", "exp") or not prover.algebra.signs(weight) <= POSITIVE:
-            continue
-        mean, arg = partial(weighted_mean, over, weight.term), atom.args[0].term
+    algebra = prover.algebra
+    over = replace(total.over, index=algebra.index(total.over, total.free))
+    body = algebra.form(at_row(total, over.index))
+    for atom in [a for a in body.atoms if a.kind in ("ln", "exp") and over.index in a.term.free][
+        :1
+    ]:
+        slope = body.coefficients(atom)[-1] / body.denominator
+        weight = slope / slope.lead
+        mean = partial(weighted_mean, over, weight.term)
         if atom.kind == "exp":
-            ratios: list[Term] = [Div(atom.term, call("exp", mean(arg)))]
+            ratios = [Div(atom.term, call("exp", mean(atom.args[0].term)))]
         else:
-            sizes = (Pow(call("abs", arg), number(k)) for k in (1, -1))
+            sizes = (algebra.form(call("exp", (body / slope * k).term)).term for k in (1, -1))
             ratios = [Div(size, mean(size)) for size in sizes]
-        for t in ratios:
+        for t in ratios if algebra.signs(weight) <= NON_NEGATIVE else ():
             gaps = Sum(over, Mul((weight.term, above_log(t))))
-            yield Bound(prover.algebra.form(gaps), partial(_added_tangents, prover, gaps, t))
+            yield Bound(algebra.form(gaps), partial(_added_tangents, prover, gaps, t))
 
 
 def _added_tangents(prover: Prover, gaps: Sum, t: Term) -> Theorem | None:

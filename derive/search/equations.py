@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from derive.kernel import Rejected, Theorem, rules
 from derive.kernel.ring import Atom, Form
-from derive.search.ideal import Ideal, Tracked, within
+from derive.search.ideal import Ideal, Tracked, is_open, within
 from derive.search.squares import non_negative_sums, row_bound
 from derive.terms import (
     ONE,
@@ -37,7 +37,6 @@ HOLE = Sym("□")
 class Equations:
     def __init__(self, prover: Prover) -> None:
         self.prover, self.context, self.algebra = prover, prover.context, prover.algebra
-        self._derived: list[Theorem] = []
         self._tried: set[object] = set()
         self._version = -1
 
@@ -47,16 +46,17 @@ class Equations:
             self._version, self.ideal = self.algebra.version, Ideal(self.context)
             self._forms: dict[Theorem, Form] = {}
             self._ruled: set[Atom] = set()
-        for theorem in [*self.prover.known("="), *self._derived]:
+        for theorem in self.prover.known("="):
             if theorem not in self._forms:
                 form = self._forms[theorem] = self.prover.gap(theorem.statement)
                 self.ideal.add(Tracked(form, {theorem: form**0}))
 
-    def _atoms(self, form: Form) -> list[Atom]:
+    def atoms(self, form: Form) -> list[Atom]:
+        """The atoms in the form and in the equations, other than those beneath a sum."""
+        self._update()
         forms = form, *self._forms.values()
-        bound = {row.index for row in self.context.rows}
         atoms = dict.fromkeys(atom for form in forms for atom in within(form))
-        return [a for a in atoms if all(s in bound or s.base != "#" for s in a.term.free)]
+        return [a for a in atoms if is_open(a.term.free)]
 
     def _first(self, *key: object) -> bool:
         """Whether this has not been tried before."""
@@ -65,7 +65,8 @@ class Equations:
         return len(self._tried) > size
 
     def _take(self, theorems: Iterable[Theorem | None]) -> None:
-        self._derived += filter(None, theorems)
+        for theorem in list(theorems):
+            self.prover.assume(theorem)
         self._update()
 
     def reduce(self, form: Form) -> Tracked:
@@ -75,29 +76,34 @@ class Equations:
         self._update()
         return self.ideal.reduce(Tracked(form))
 
-    def simplify(self, form: Form) -> Tracked:
-        """The form, simplified by the equations, also beneath sums and inside functions."""
+    def simplify(self, form: Form, row: Sym | None = None) -> Tracked:
+        """The form, simplified by the equations, also beneath sums and inside functions.
+
+        With a `row`, only what depends on it is looked into.
+        """
         if (rest := self.reduce(form)).form:
-            self._take(self._between_sums(self._atoms(form)))
-            self._take([self._inside(atom) for atom in self._atoms(form) if self.ideal])
+            atoms = [atom for atom in self.atoms(form) if not row or row in atom.term.free]
+            self._take(self._between_sums(atoms))
+            self._take(self._inside(atom) for atom in atoms if self.ideal)
             rest = self.reduce(form)
         return rest
 
     def vanishes(self, form: Form) -> Tracked | None:
         """How the form comes to zero, by ever dearer means."""
         rest = self.simplify(form)
-        for stage in (self._complete, self._transform, self._empty_sums):
+        for stage in (self.complete, self._transform, self._empty_sums):
             if rest.form and self.ideal:
                 stage(form)
                 rest = self.simplify(form)
         if rest.form and self.ideal:
-            self._complete(form)
+            self.complete(form)
             unit = prod(self.prover.units(), start=form**0)
             rest = self.ideal.reduce(Tracked(form * unit)) / unit
         return None if rest.form else rest
 
-    def _complete(self, form: Form) -> None:
-        for atom in self._atoms(form):
+    def complete(self, form: Form) -> None:
+        """Take in what roots and the like satisfy, and run Buchberger's algorithm."""
+        for atom in self.atoms(form) if self.ideal else ():
             if atom.rule and atom not in self._ruled:
                 self._ruled.add(atom)
                 self.ideal.add(Tracked(form.ring.of(atom) ** atom.rule[0] - atom.rule[1]))
@@ -153,7 +159,7 @@ class Equations:
 
     def _empty_sums(self, form: Form) -> None:
         """A sum of terms that are never negative is zero only if each of them is."""
-        for total in non_negative_sums(self.prover, self._atoms(form)):
+        for total in non_negative_sums(self.prover, self.atoms(form)):
             rest = self.ideal.reduce(Tracked(self.algebra.form(total)))
             if not rest.form and self._first(total):
                 with suppress(Rejected):
@@ -179,10 +185,10 @@ class Equations:
                 groups.setdefault(atom.args[1:], []).append(atom)
         linked = self.prover.known("=", rows=True)
         for group in groups.values():
-            opaque = any(
-                not a.args[0].is_polynomial or (self.ideal and any(b.args and b.kind != "entry" for b in a.args[0].atoms))
-                for a in group
-            )  # fmt: skip
+            bodies = [atom.args[0] for atom in group]
+            opaque = not all(body.is_polynomial for body in bodies) or (
+                self.ideal and any(a.args and a.kind != "entry" for b in bodies for a in b.atoms)
+            )
             if (linked or opaque) and self._first(frozenset(group), len(linked)):
                 with suppress(Rejected):
                     yield from self._dependences([a.term for a in group if isinstance(a.term, Sum)])
@@ -193,8 +199,8 @@ class Equations:
         forms = [inner.algebra.form(body) for body in bodies]
         shared = reduce(lambda d, f: d * (f * d).denominator, forms, forms[0])
         for form in forms:
-            inner.equations.simplify(form * shared)
-        inner.equations.ideal.complete()
+            inner.equations.simplify(form * shared, row.index)
+            inner.equations.complete(form * shared)
         vectors = [inner.equations.reduce(form * shared).form for form in forms]
         for weights in dependences(vectors, row):
             total = Add(tuple(Mul((w.term, bodies[k])) for k, w in weights.items()))

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from math import prod
 
 from derive.kernel import Context, Theorem, rules
+from derive.kernel.algebra import INDEX
 from derive.kernel.ring import Atom, Form
-from derive.terms import ZERO, Relation, Term
+from derive.terms import ZERO, Relation, Sym, Term
 
 MAX_BASIS = 24
 
@@ -47,6 +48,11 @@ def within(form: Form) -> Iterator[Atom]:
                 yield from within(arg)
 
 
+def is_open(names: frozenset[Sym]) -> bool:
+    """Whether something in these names stands outside every sum."""
+    return all(name.base != INDEX for name in names)
+
+
 def solvable(form: Form) -> Iterator[tuple[Atom, Form]]:
     """The atoms that occur just linearly in the numerator, with their coefficients."""
     buried = {a for atom in form.atoms for arg in atom.args for a in within(arg)}
@@ -75,7 +81,8 @@ class Ideal:
         rows = {row.index for row in self.context.rows} & zero.form.free
         choices = [
             (atom, slope) for atom, slope in solvable(zero.form)
-            if rows <= atom.term.free and not (atom.rule or self.algebra.is_whole(atom) or 0 in self.algebra.signs(slope))
+            if rows <= atom.term.free and not (atom.rule or self.algebra.is_whole(atom))
+            and 0 not in self.algebra.signs(slope)
         ]  # fmt: skip
         if choices:
             atom, slope = max(choices, key=lambda c: (c[1].value is not None, *_weight(c[0])))

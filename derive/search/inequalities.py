@@ -18,6 +18,8 @@ from derive.terms import TWO, ZERO, Add, Div, Mul, Neg, Pow, Relation, Sum, Term
 if TYPE_CHECKING:
     from derive.search.prover import Prover
 
+Doubts = dict[Form, None]  # forms of unknown sign that stood in the way, to split on
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -45,22 +47,32 @@ class Inequalities:
         if self._failed.get(form, 0) >= depth or not self.prover.plausible(form):
             return None
         self._failed[form] = depth
-        doubts: dict[Form, None] = {}
-        for way in (self._by_plans, self._by_squaring, self._by_rows, self._by_cases):
+        doubts: Doubts = {}
+        part = self._open_part(form, depth, doubts)
+        if (form / part).value is None:
+            plan = Plan(Mul(((form / part).term, part.term)), [part])
+            return self._carry_out(form, plan, depth, doubts)
+        for way in (self._by_squaring, self._by_plans, self._by_rows, self._by_cases):
             with suppress(Rejected):
                 if theorem := way(form, depth - 1, doubts):
-                    self.context.learn(theorem)
                     return theorem
         return None
 
-    def beyond(self, form: Form, depth: int) -> Theorem | None:
-        """form > 0, or form ≥ 0 against a strict hypothesis, for a form that is assumed not to be."""
+    def _open_part(self, form: Form, depth: int, doubts: Doubts) -> Form:
+        """What is left to show once the factors that keep to one side are taken out."""
+        factors = [p for p, k in form.factors[1] if k % 2 and not self._one_sided(p)]
+        for p in sorted(factors, key=len)[:-1]:
+            if self.signed(p, depth):
+                factors.remove(p)
+            else:
+                doubts[p] = None
+        part = prod(factors, start=form**0)
+        return part if self.algebra.signs(form / part) <= NON_NEGATIVE else -part
+
+    def against(self, form: Form, depth: int) -> Theorem | None:
+        """A theorem that contradicts the assumption that the form is not positive."""
         with suppress(Rejected):
-            for plan in [
-                Plan(form.term, []),
-                *self._eliminations(form),
-                *self._completed_squares(form),
-            ]:
+            for plan in [*self._eliminations(form), *self._completed_squares(form)]:
                 theorem = self._carry_out(form, plan, depth, {})
                 if theorem and not self.algebra.signs(form) & ALLOWED[theorem.statement.op]:
                     return theorem
@@ -77,7 +89,9 @@ class Inequalities:
             self.context.learn(theorem)
         strict = self.algebra.evident(rest, POSITIVE) <= POSITIVE
         statement = Relation(form.term, ">" if strict else "≥", ZERO)
-        return rules.combine(self.context, statement, equations, rest, using)
+        theorem = rules.combine(self.context, statement, equations, rest, using)
+        self.context.learn(theorem)
+        return theorem
 
     def _all(self, needs: Sequence[Form], depth: int) -> list[Theorem] | None:
         found = []
@@ -88,13 +102,11 @@ class Inequalities:
                 found.append(theorem)
         return found
 
-    def _by_plans(self, form: Form, depth: int, doubts: dict[Form, None]) -> Theorem | None:
-        found = (self._carry_out(form, p, depth, doubts) for p in self._plans(form, depth, doubts))
+    def _by_plans(self, form: Form, depth: int, doubts: Doubts) -> Theorem | None:
+        found = (self._carry_out(form, p, depth, doubts) for p in self._plans(form))
         return next(filter(None, found), None)
 
-    def _carry_out(
-        self, form: Form, plan: Plan, depth: int, doubts: dict[Form, None]
-    ) -> Theorem | None:
+    def _carry_out(self, form: Form, plan: Plan, depth: int, doubts: Doubts) -> Theorem | None:
         if not all(map(self.prover.plausible, plan.needs)):
             return None
         divisors = [p for need in plan.needs for p, _ in need.denominator.factors[1]]
@@ -102,25 +114,14 @@ class Inequalities:
             doubts[unsure[0]] = None
         elif (using := self._all(plan.needs, depth)) is not None:
             with suppress(Rejected):
-                lemma = plan.lemma and plan.lemma()
-                if lemma or not plan.lemma:
-                    return self._conclude(
-                        form, plan.rest, using + [lemma] * bool(lemma), plan.equations
-                    )
+                if plan.lemma:
+                    if not (lemma := plan.lemma()):
+                        return None
+                    using.append(lemma)
+                return self._conclude(form, plan.rest, using, plan.equations)
         return None
 
-    def _plans(self, form: Form, depth: int, doubts: dict[Form, None]) -> Iterator[Plan]:
-        open_factors = [p for p, k in form.factors[1] if k % 2 and not self._one_sided(p)]
-        for p in sorted(open_factors, key=len)[:-1]:
-            if self.signed(p, depth):
-                open_factors.remove(p)
-            else:
-                doubts[p] = None
-        part = prod(open_factors, start=form**0)
-        part = part if self.algebra.signs(form / part) <= NON_NEGATIVE else -part
-        if (form / part).value is None:
-            yield Plan(Mul(((form / part).term, part.term)), [part])
-            return
+    def _plans(self, form: Form) -> Iterator[Plan]:
         if (rest := self.prover.equations.simplify(form)).form != form:
             yield Plan(rest.form.term, [rest.form], equations=rest.certificate())
         yield from sorted([*self._eliminations(form), *self._completed_squares(form)], key=_cost)
@@ -179,7 +180,7 @@ class Inequalities:
             whole = Mul((below.term, Add((above_log(t), log.term))))
             yield Plan(whole, [log], partial(tangent, self.prover, t))
 
-    def _by_squaring(self, form: Form, depth: int, _: dict[Form, None]) -> Theorem | None:
+    def _by_squaring(self, form: Form, depth: int, _: Doubts) -> Theorem | None:
         """u + v ≥ 0 if u ≥ 0 and u² ≥ v², which is free of a root or an absolute value."""
         for atom in reversed(form.atoms):
             if atom.rule and atom.rule[0] == 2 and atom.kind != "delta" and form.is_polynomial:
@@ -203,9 +204,11 @@ class Inequalities:
             (statement.op, rules.assumption(holds, statement)),
             (fails.hypotheses[-1].op, rules.combine(fails, statement, rest=rest, using=using)),
         ]
-        return rules.cases(self.context, statement, form.term, branches)
+        theorem = rules.cases(self.context, statement, form.term, branches)
+        self.context.learn(theorem)
+        return theorem
 
-    def _by_rows(self, form: Form, depth: int, _: dict[Form, None]) -> Theorem | None:
+    def _by_rows(self, form: Form, depth: int, _: Doubts) -> Theorem | None:
         """Gather everything into one sum, and show that no term of it is negative."""
         sums = [a for a in form.atoms if a.kind == "sum"]
         sums.sort(key=lambda atom: -atom.args[0].top.total_degree())
@@ -227,11 +230,12 @@ class Inequalities:
         each = self.prover.generalise(Relation(body, one.op, ZERO, (row,)), row, theorem)
         return self._conclude(form, form.term, [rules.add_rows(self.context, each)])
 
-    def _by_cases(self, form: Form, depth: int, doubts: dict[Form, None]) -> Theorem | None:
+    def _by_cases(self, form: Form, depth: int, doubts: Doubts) -> Theorem | None:
         sizes = [atom.args[0] for atom in form.atoms if atom.kind in ("abs", "delta")]
         for split in [*sizes[:1], *doubts][:2] if depth > 1 else ():
             self.signed(split, depth)
             if theorem := self.prover.split(split.term, Relation(form.term, "≥", ZERO), depth):
+                self.context.learn(theorem)
                 return theorem
         return None
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 from random import Random
@@ -14,7 +14,7 @@ from derive.kernel.algebra import difference
 from derive.kernel.evaluation import ANY, Cell, Evaluator, Rows, Signs, Undefined, signs
 from derive.kernel.signs import ALLOWED, NULL
 from derive.search.solving import solve
-from derive.terms import Binder, Entry, Num, Relation, Sym, Term, constant, number
+from derive.terms import Binder, Entry, Num, Relation, Sym, Term, add, constant, number
 
 Pool = Sequence[Term]
 Values = dict[Cell, Term]
@@ -29,7 +29,7 @@ POSITIVE = _pool("1 2 3 4 5 7 8 11")
 MIXED = _pool("-7 -5 -3 -2 -1 0 1 2 3 4 6 1/2 -1/2 1/3 3/2")
 SMALL = _pool("1/2 1/3 2/3 1/4 3/4 1/5 1/10 9/10")
 WIDE = _pool("1/1000 -1/1000 1/30 99/100 101/100 30 -30 1000 -1000 1 -1")
-POOLS = POSITIVE, MIXED, SMALL, PLAIN[:2], MIXED, WIDE, PLAIN
+POOLS = POSITIVE, MIXED, SMALL, PLAIN[:2], PLAIN[:1], POSITIVE, WIDE, MIXED, PLAIN
 TRIAL_WORK = 60_000
 MAX_COUNT = 300
 
@@ -48,6 +48,14 @@ class _Test:
             return signs(evaluator.value(self.gap, self.rows))
         except Undefined:
             return None
+
+    @property
+    def is_weak(self) -> bool:
+        return len(self.allowed) == 2 and 0 in self.allowed
+
+    def just_failing(self) -> _Test:
+        """The gap that is zero just past the edge of an inequality."""
+        return replace(self, gap=add(self.gap, number(Fraction(sum(self.allowed), 10**9))))
 
     def met(self, evaluator: Evaluator) -> bool:
         found = self.signs(evaluator)
@@ -89,7 +97,7 @@ class Points:
 
     def counterexample(self, thorough: bool) -> Counterexample | None:
         sizes = [1, 2, 3, 4, 5, 6, 8, 11, 13, 17, 24, 40] if thorough else [3, 2, 1, 5]
-        rounds = (28 if thorough else 3) if self._counts else (16 if thorough else 3)
+        rounds = (30 if thorough else 3) if self._counts else (10 if thorough else 3)
         for table, values, evaluator in self._trials(sizes + self._large() * thorough, rounds):
             if found := self._refutes(table, values, evaluator):
                 return self._plainest(table, values, found)
@@ -104,7 +112,7 @@ class Points:
         self, sizes: Sequence[int], rounds: int
     ) -> Iterator[tuple[_Table, Values, Evaluator]]:
         for size in sizes:
-            for turn in range(rounds if size < 7 else min(rounds, 3)):
+            for turn in range(rounds if size < 7 else min(rounds, 6)):
                 with suppress(Exhausted, Rejected):
                     with budget(TRIAL_WORK * (1 + len(self.context.values) // 50)):
                         table = self._table(size, turn)
@@ -155,7 +163,7 @@ class Points:
     def _draw(self, table: _Table, turn: int) -> Values:
         """Values of one kind. Later turns make columns constant, equal, or zero but for one row."""
         choose, values = self.random.choice, {}
-        pool = self._near if turn % 8 == 7 else POOLS[turn % 8]
+        pool = (*POOLS, self._near)[turn % (len(POOLS) + 1)]
         shapes: dict[Sym, int] = {}
         shared: dict[object, Term] = {}
         for cell in table.cells:
@@ -163,7 +171,7 @@ class Points:
             if turn > 3 and not isinstance(cell, Sym):
                 name, rows = cell
                 key = (cell, cell, name, rows, (name, rows[0] == 1))[
-                    shapes.setdefault(name, self.random.randrange(5))
+                    shapes.setdefault(name, 2 if turn == 5 else self.random.randrange(5))
                 ]
                 values[cell] = shared.setdefault(key, values[cell])
         return values
@@ -175,7 +183,8 @@ class Points:
         equations = [test for test in table.facts if test.allowed == NULL]
         if turn % 3 == 2:  # a strict claim may fail only on its edge, or on the edge of a given
             edges = [t for t in table.claims if 0 not in t.allowed]
-            edges += [t for t in table.facts if len(t.allowed) == 2 and 0 in t.allowed and turn > 2]
+            edges += [t.just_failing() for t in table.claims if turn > 6 and t.is_weak]
+            edges += [t for t in table.facts if turn > 2 and t.is_weak]
             equations += self.random.sample(edges, min(len(edges), 1))
         for attempt in range(repairs + 1):
             solved = self._solved(table, values, equations, turn + attempt)
@@ -197,7 +206,8 @@ class Points:
         if not unknowns:
             return dict(values)
         fixed = table.counts | self.context.values
-        return solve([(t.gap, t.rows) for t in equations], values, unknowns, fixed, self.random)
+        gaps = [(test.gap, test.rows) for test in equations]
+        return solve(gaps, values, unknowns, fixed, self.random, tied=turn > 3 and turn % 2 == 1)
 
     def _refutes(
         self, table: _Table, values: Values, evaluator: Evaluator
@@ -245,7 +255,7 @@ def _size(values: Values) -> float:
     )
 
 
-def _reader(evaluator: Evaluator, fixed: Mapping[Cell, Term]):
+def _reader(evaluator: Evaluator, fixed: Values) -> Callable[[Term, Rows], dict[Cell, None]]:
     """A function that lists the cells which a term reads, other than the fixed ones."""
 
     @cache

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from derive.kernel import Context, Rejected, Theorem, rules
-from derive.kernel.algebra import INDEX, difference
+from derive.kernel.algebra import difference
 from derive.kernel.meaning import at
 from derive.kernel.ring import Form
-from derive.kernel.signs import ALLOWED, NON_NEGATIVE, NULL
+from derive.kernel.signs import ALLOWED, NULL
 from derive.search.equations import Equations
-from derive.search.ideal import solvable, within
+from derive.search.ideal import is_open, solvable, within
+from derive.search.induction import by_induction
 from derive.search.inequalities import Inequalities
 from derive.search.samples import Samples
 from derive.terms import (
     ONE,
     ZERO,
-    Add,
     Neg,
     Op,
     Range,
@@ -28,7 +28,6 @@ from derive.terms import (
     Term,
     fresh,
     number,
-    substitute,
 )
 
 OPS: dict[frozenset[int], Op] = {signs: op for op, signs in ALLOWED.items()}  # type: ignore[misc]
@@ -75,7 +74,7 @@ class Prover:
         entries = (atom for form in forms for atom in within(form) if atom.kind == "entry")
         fixed = [self.algebra.form(row.index) for row in self.context.rows]
         rows = dict.fromkeys([*fixed, *(row for atom in entries for row in atom.args)])
-        plain = [row for row in rows if all(s.base != INDEX for s in row.free)]
+        plain = [row for row in rows if is_open(row.free)]
         for theorem in self._theorems:  # the list grows as it goes
             if theorem.statement.rows and theorem.statement.op != "≠":
                 first = self.algebra.form(theorem.statement.rows[0].lower)
@@ -115,10 +114,13 @@ class Prover:
             return rules.assumption(self.context, statement)
         if core.rows:
             return self.every_row(statement, lambda inner, one, _: inner.show(one, depth))
-        ways = [self._evident, self._by_signs]
+        ways: list[Callable[[Relation, Relation, int], Theorem | None]] = [
+            self._evident,
+            self._by_signs,
+        ]
         if depth:
             direct = self._equal if core.op == "=" else self._ordered
-            ways += [direct, self._by_rewriting, self._by_induction, self._by_cases]
+            ways += [direct, self._by_rewriting, partial(by_induction, self), self._by_cases]
         for way in ways:
             with suppress(Rejected):
                 if theorem := way(statement, core, depth):
@@ -151,13 +153,13 @@ class Prover:
     def _by_signs(self, statement: Relation, core: Relation, depth: int) -> Theorem | None:
         """Settle the signs inside absolute values and roots, which gives better normal forms."""
         inside = [a.args[0] for a in within(self.gap(core)) if a.kind == "abs"] if depth else []
-        plain = (p for p in dict.fromkeys(inside) if all(s.base != INDEX for s in p.free))
+        plain = (p for p in dict.fromkeys(inside) if is_open(p.free))
         lemmas = [theorem for p in plain if (theorem := self.inequalities.signed(p, depth))]
         return rules.combine(self.context, statement, using=lemmas) if lemmas else None
 
     def _equal(self, statement: Relation, core: Relation, depth: int) -> Theorem | None:
         rest = self.equations.vanishes(self.gap(core))
-        return rest and rules.combine(self.context, statement, rest.certificate())
+        return rules.combine(self.context, statement, rest.certificate()) if rest else None
 
     def _ordered(self, statement: Relation, core: Relation, depth: int) -> Theorem | None:
         gap = self.gap(core)
@@ -183,39 +185,13 @@ class Prover:
                     return found and rules.restate(self.context, statement, found)
         return None
 
-    def _by_induction(self, statement: Relation, core: Relation, depth: int) -> Theorem | None:
-        """The difference of the sides is zero with no rows, and no further row changes it."""
-        gap = self.gap(core)
-        for count, scale in self._inductions(gap) if core.op == "=" and depth > 1 else ():
-            with suppress(Rejected):
-                over = Range(fresh(self.context.names | core.free), ONE, count)
-                term = substitute((gap / scale).term, {count: over.index})  # type: ignore[dict-item]
-                before = substitute(term, {over.index: Add((over.index, Neg(ONE)))})
-                step = Relation(term, "=", before, (over,))
-                self.context.require_defined(step)
-                if found := self.show(step, min(depth - 1, 2)):
-                    constant = rules.induction(self.context, over, term, found)
-                    return rules.combine(self.context, statement, [(scale.term, constant)])
-        return None
-
-    def _inductions(self, gap: Form) -> Iterator[tuple[Term, Form]]:
-        """Counts and scales to try, for a sum that linearity leaves more to say about."""
-        for atom, slope in solvable(gap):
-            if atom.kind == "sum" and any(
-                a.kind == "index" and a is not atom for a in _bare(atom.args[0])
-            ):
-                for count in atom.args[2].atoms:
-                    if count.kind == "count":
-                        yield from ((count.term, s / gap.denominator) for s in (slope, slope**0))
-                return
-
     def _by_cases(self, statement: Relation, core: Relation, depth: int) -> Theorem | None:
         """Split on what an absolute value holds, or else rule out the signs that would fail."""
         gap = self.gap(core)
         if depth < 2:
             return None
         sizes = (a.args[0] for a in within(gap) if a.kind in ("abs", "delta"))
-        for p in [p for p in sizes if all(s.base != INDEX for s in p.free)][:1]:
+        for p in [p for p in sizes if is_open(p.free)][:1]:
             if core.op == "=" and (theorem := self.split(p.term, statement, depth)):
                 return theorem
         branches: list[tuple[Op, Theorem]] = [
@@ -245,8 +221,8 @@ class Prover:
             for known in self.known("=", "≥", ">", "≤", "<"):
                 gap, allowed = self.gap(known.statement), ALLOWED[known.statement.op]
                 for side in {1, -1} - allowed:
-                    if theorem := self.inequalities.beyond(gap * side, min(depth, 2)):
-                        return rules.absurd(self.context, statement, theorem)
+                    if opposite := self.inequalities.against(gap * side, min(depth, 2)):
+                        return rules.absurd(self.context, statement, opposite)
         return None
 
     # Other contexts
@@ -294,12 +270,3 @@ class Prover:
                 return None
             theorems.append(theorem)
         return rules.row_by_row(self.context, statement, theorems)
-
-
-def _bare(form: Form):
-    """The atoms of a form and of what is inside them, but not of subscripts."""
-    for atom in form.atoms:
-        yield atom
-        if atom.kind not in ("entry", "index"):
-            for arg in atom.args:
-                yield from _bare(arg)

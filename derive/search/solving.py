@@ -32,9 +32,17 @@ def solve(
     unknowns: Sequence[Cell],
     fixed: Values,
     random: Random,
+    tied: bool,
 ) -> Values:
-    """The values with the unknowns changed so that each term is zero, as far as a way is found."""
+    """The values with the unknowns changed so that each term is zero, as far as a way is found.
+
+    If `tied`, the cells of a column that are equal to an unknown one stay equal to it.
+    """
     known = {cell: value for cell, value in values.items() if cell not in unknowns} | fixed
+    for name, row in (cell for cell in unknowns if tied and not isinstance(cell, Sym)):
+        column = (c for c in known if not isinstance(c, Sym) and c[0] == name and c in values)
+        equal = [cell for cell in column if values[cell] == values[name, row]]
+        known |= dict.fromkeys(equal, Entry(name, tuple(map(number, row))))
     with suppress(Rejected):
         for gap, rows in equations:
             algebra = Algebra(values=known)
@@ -43,7 +51,11 @@ def solve(
                 known[cell] = value
                 break
         algebra = Algebra(values=values | known)
-        return values | {cell: algebra.form(known[cell]).term for cell in unknowns if cell in known}
+        return values | {
+            cell: algebra.form(value).term
+            for cell, value in known.items()
+            if cell in values and value is not values[cell]
+        }
     return dict(values)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -15,14 +15,13 @@ from derive.terms import (
     LOG_BASE,
     ONE,
     Definition,
-    Derivative,
     E,
     Given,
     Relation,
     Sym,
-    Term,
     number,
 )
+from derive.verifying.dependence import hidden_dependences, with_models_as_equations
 from derive.verifying.repairs import suggest
 from derive.verifying.verdicts import Status, Verdict
 
@@ -77,46 +76,22 @@ def _provable(context: Context, statement: Relation) -> bool:
 
 def _context(statements: Sequence[Relation], givens: Sequence[Given]) -> Context:
     """The givens, at values where everything that is written is defined."""
-    definitions = [given for given in givens if isinstance(given, Definition)]
+    givens = with_models_as_equations(statements, givens)
     if any(LOG_BASE in item.free for item in (*statements, *givens)):
         givens = [*givens, Relation(LOG_BASE, ">", ONE)]
-    scalars = (d.head for d in definitions if isinstance(d.head, Sym))
+    scalars = (g.head for g in givens if isinstance(g, Definition) and isinstance(g.head, Sym))
     return Context(givens).about(*scalars, *statements)
 
 
 def _confirmed(failure: Counterexample, context: Context) -> Counterexample | Undecided:
     """A failure counts only if it does not come from something that the author left unsaid."""
-    statement = failure.statement
-    for reason in _unsaid(statement, context):
+    if reason := next(hidden_dependences(failure.statement, context), None):
         return Undecided(reason)
-    if LOG_BASE in failure.point:
-        for base in (E, number(10)):
-            outcome = decide(statement, context.given(Relation(LOG_BASE, "=", base)))
-            if isinstance(outcome, Proof):
-                return Undecided(
-                    f"it holds if \\log has base {base}: set the base, or write it out"
-                )
-            if isinstance(outcome, Undecided):
-                return outcome
-        return outcome
+    for base in (E, number(10)) if LOG_BASE in failure.point else ():
+        outcome = decide(failure.statement, context.given(Relation(LOG_BASE, "=", base)))
+        if isinstance(outcome, Proof):
+            return Undecided(f"it holds if \\log has base {base}: set the base, or write it out")
+        if isinstance(outcome, Undecided):
+            return outcome
+        failure = outcome
     return failure
-
-
-def _unsaid(statement: Relation, context: Context) -> Iterator[str]:
-    """A derivative treats other names as constants, though a hypothesis may tie them to its variable."""
-    bodies = (definition.body for definition in context.definitions)
-    terms: list[Term] = [*statement.terms, *bodies]
-    ties = [h for h in context.hypotheses if h.op == "=" and not _derivatives(h.terms)]
-    for derivative in _derivatives(terms):
-        variables = {name for variable in derivative.variables for name in variable.free}
-        held = context.meaning.held(derivative)
-        others = held.unfold(derivative.body).free - variables
-        for tie in ties:
-            for side in (tie.left, tie.right):
-                name = getattr(side, "name", side) if not isinstance(side, Sym) else side
-                if name in others and not variables.isdisjoint(tie.free):
-                    yield f"{tie} holds at a point, so it does not say how {side} varies"
-
-
-def _derivatives(terms: Iterable[Term]) -> list[Derivative]:
-    return [t for term in terms for t in term.walk() if isinstance(t, Derivative)]

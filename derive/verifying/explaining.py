@@ -5,8 +5,22 @@ from contextlib import suppress
 
 from derive.errors import DeriveError
 from derive.kernel import Context, Theorem, budget
-from derive.kernel.algebra import Algebra
-from derive.terms import LOG_BASE, Call, Relation, Term, rewrite, sub
+from derive.kernel.algebra import INDEX, Algebra
+from derive.terms import (
+    LOG_BASE,
+    ONE,
+    TWO,
+    Binder,
+    Call,
+    Div,
+    Pow,
+    Relation,
+    Term,
+    fresh,
+    rewrite,
+    sub,
+    with_index,
+)
 
 REASONS = {
     "assumption": "given",
@@ -29,7 +43,7 @@ EXPLAINING_WORK = 500_000
 
 
 def conditions_of(theorem: Theorem) -> list[Relation]:
-    """The conditions of the claim and its givens, in their own names, less those that always hold."""
+    """The conditions of the claim and its givens, in their own names, less the evident ones."""
     context = theorem.context
     items: list[Term | Relation] = [theorem.statement, *context.hypotheses]
     items += [d.head for d in context.definitions if not d.head.children]
@@ -80,9 +94,11 @@ def _reasons(step: Theorem, cited: list[int]) -> Iterator[str]:
         parts = " plus ".join(multiples + [str(_plain(term)) for term in rest])
         yield f"left − right is {parts}"
     elif step.statement.op == "=":
-        yield f"with definitions put in and sums split, both sides are {_normal(step.context, step.statement.left)}"
+        normal = _normal(step.context, step.statement.left)
+        yield f"with definitions put in and sums split, both sides are {normal}"
     else:
-        yield f"left − right is {_normal(step.context, sub(step.statement.left, step.statement.right))}"
+        gap = sub(step.statement.left, step.statement.right)
+        yield f"left − right is {_normal(step.context, gap)}"
     if step.statement.op != "=":
         others = ", ".join(f"({k})" for k in cited[len(multiples) :])
         yield "and that has the sign claimed" + (f", by {others}" if others else "")
@@ -97,12 +113,10 @@ def _normal(context: Context, term: Term) -> str:
 
 def _plain(term: Term) -> Term:
     """With ordinary letters for the indices of normal forms, and √ for a power of ½."""
-    from derive.terms import ONE, TWO, Binder, Div, Pow, Sym, fresh, with_index
 
     def change(t: Term) -> Term:
-        if isinstance(t, Binder) and t.over.index.base == "#":
-            taken = {s for u in t.walk() for s in u.free if isinstance(s, Sym)}
-            return with_index(t, fresh(taken | term.free))
+        if isinstance(t, Binder) and t.over.index.base == INDEX:
+            return with_index(t, fresh(term.free.union(*(inner.free for inner in t.walk()))))
         if isinstance(t, Pow) and t.exponent == Div(ONE, TWO):
             return Call("sqrt", (t.base,))
         return t

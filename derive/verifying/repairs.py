@@ -33,6 +33,7 @@ from derive.terms import (
     number,
     power,
     sub,
+    substitute,
 )
 
 WORK = 1_500_000
@@ -72,9 +73,10 @@ def _candidates(context: Context, statement: Relation) -> Iterator[tuple[Relatio
         yield replace(statement, op=op), f"with {op} in place of {statement.op}"
     counts = sorted(context.counts, key=str)
     for kind in (_signs, _numbers, _swaps, _factors):
-        for side in ("right", "left"):
-            for term, words in _everywhere(getattr(statement, side), kind, counts):
-                yield replace(statement, **{side: term}), words
+        for term, words in _everywhere(statement.right, kind, counts):
+            yield replace(statement, right=term), words
+        for term, words in _everywhere(statement.left, kind, counts):
+            yield replace(statement, left=term), words
 
 
 def _everywhere(
@@ -126,8 +128,6 @@ def _swaps(term: Term, _: list[Sym]) -> Iterator[Edit]:
     if isinstance(term, Add | Mul | Div):
         names = [t for t in term.walk() if isinstance(t, Sym) and t in term.free]
         for a, b in combinations(names[:5], 2):
-            from derive.terms import substitute
-
             yield substitute(term, {a: b, b: a}), f"with {a} and {b} swapped in {term}"
 
 

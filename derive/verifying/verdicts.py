@@ -46,7 +46,7 @@ class Verdict:
     @cached_property
     def counterexample(self) -> dict[str, Any] | None:
         """The values that refute the claim, by plain name. A column is a tuple."""
-        return self.failure and describe.values(self.failure)
+        return describe.values(self.failure) if self.failure else None
 
     @cached_property
     def suggestion(self) -> str | None:

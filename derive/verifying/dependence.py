@@ -1,0 +1,83 @@
+"""Where an author's idea of what varies under a derivative may differ from what was written."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from derive.kernel import Context
+from derive.kernel.algebra import Algebra
+from derive.terms import (
+    Binder,
+    Definition,
+    Derivative,
+    Entry,
+    Given,
+    Range,
+    Relation,
+    Sym,
+    Term,
+    summands,
+)
+
+
+def with_models_as_equations(
+    statements: Sequence[Relation], givens: Sequence[Given]
+) -> Sequence[Given]:
+    """Read `y_i = a + b x_i + e_i` as a fact about fixed data, if y is then fitted by varying b.
+
+    As a definition it would cancel b from the error function, which nobody means.
+    """
+    derivatives = _derivatives((*statements, *givens))
+    if not derivatives:
+        return givens
+    context = Context(given for given in givens if isinstance(given, Definition))
+    context = context.about(*(derivative.body for derivative in derivatives))
+    equations: dict[Given, Given] = {}
+    for derivative in derivatives:
+        held = context.meaning.held(derivative)
+        for definition in context.definitions:
+            shared = _variables(derivative) & definition.body.free
+            if not (shared and isinstance(head := definition.head, Entry) and len(head.args) == 1):
+                continue
+            fixed = held.without([head.name]).unfold(derivative.body)
+            varying = Algebra(counts=context.counts).form(held.unfold(derivative.body))
+            ranges = [term.over for term in fixed.walk() if isinstance(term, Binder)]
+            if (
+                ranges
+                and isinstance(index := head.args[0], Sym)
+                and (shared & fixed.free) - varying.free
+            ):
+                rows = (Range(index, ranges[0].lower, ranges[0].upper),)
+                equations[definition] = Relation(head, "=", definition.body, rows)
+    return [equations.get(given, given) for given in givens]
+
+
+def hidden_dependences(statement: Relation, context: Context) -> Iterator[str]:
+    """A derivative holds other names constant, though a given may tie them to its variable."""
+    equations = [h for h in context.hypotheses if h.op == "=" and not _derivatives([h])]
+    for derivative in _derivatives((statement, *context.definitions)):
+        variables = _variables(derivative)
+        names = context.meaning.held(derivative).unfold(derivative.body).free - context.counts
+        for tie in equations:
+            for side in (tie.left, tie.right):
+                solved = isinstance(side, Sym) and side in names - variables
+                if solved and not variables.isdisjoint(tie.free):
+                    yield f"{tie} holds at a point, so it does not say how {side} varies"
+        ties: list[Given] = [*equations, *context.definitions]
+        for given in ties if variables.isdisjoint(names) else ():
+            if variables & given.free and (tied := names & _added_names(given)):
+                yield f"{given} does not say how {min(tied, key=str)} varies: solve for it"
+
+
+def _added_names(given: Given) -> set[Sym]:
+    """The names that stand alone as terms of an equation, as an error term does."""
+    parts = (part for term in given.terms for part in summands(term))
+    return {p.name if isinstance(p, Entry) else p for p in parts if isinstance(p, Sym | Entry)}
+
+
+def _variables(derivative: Derivative) -> frozenset[Sym]:
+    names = (v.name.free if isinstance(v, Entry) else v.free for v in derivative.variables)
+    return frozenset().union(*names)
+
+
+def _derivatives(items: Iterable[Given]) -> list[Derivative]:
+    terms: Iterator[Term] = (t for item in items for term in item.terms for t in term.walk())
+    return [term for term in terms if isinstance(term, Derivative)]
