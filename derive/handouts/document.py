@@ -44,6 +44,12 @@ def inlines(words: Prose) -> tuple[Inline, ...]:
     return words if isinstance(words, tuple) else (words,) if words else ()
 
 
+def plain(words: Prose) -> str:
+    """The words as Unicode text, without their references."""
+    pieces = (piece for piece in inlines(words) if not isinstance(piece, Ref))
+    return "".join(p.text if isinstance(p, Emphasis) else str(p) for p in pieces)
+
+
 def series(items: Iterable[Inline], last: str = " and ") -> tuple[Inline, ...]:
     """`a`, `a and b`, or `a, b and c`."""
     pieces: list[Inline] = [piece for item in items for piece in (", ", item)][1:]
@@ -169,6 +175,11 @@ class Plot:
     title: Prose = ""
     y_range: tuple[float, float] | None = None
 
+    @property
+    def description(self) -> str:
+        """What a reader who cannot see the plot is told."""
+        return f"{plain(self.title) or 'Plot'}: {plain(self.y_label)} against {plain(self.x_label)}"
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -197,8 +208,15 @@ class Solution:
     blocks: Sequence[Block]
 
 
+@dataclass(frozen=True)
+class Room:
+    """Blank space for a student's work, in lines of handwriting."""
+
+    lines: int
+
+
 Display = Let | Assume | Result | Chain | Deduction
-Block = Paragraph | Heading | Display | Table | Figure | Part | Solution
+Block = Paragraph | Heading | Display | Table | Figure | Part | Solution | Room
 
 
 @dataclass(frozen=True)
@@ -214,10 +232,13 @@ class Document:
     def theorems(self) -> Iterator[Theorem]:
         """Every theorem on display, in order."""
         for block in walk(self.blocks):
-            if isinstance(block, Chain | Deduction):
-                yield from (step.theorem for step in block.steps)
-            elif isinstance(block, Result):
-                yield from block.theorems
+            yield from theorems_of(block)
+
+
+def theorems_of(block: object) -> Sequence[Theorem]:
+    if isinstance(block, Chain | Deduction):
+        return [step.theorem for step in block.steps]
+    return block.theorems if isinstance(block, Result) else ()
 
 
 def walk(blocks: Iterable[Block]) -> Iterator[Block]:

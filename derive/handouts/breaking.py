@@ -1,0 +1,168 @@
+"""How wide a formula is, and where a wide one may break."""
+
+import unicodedata
+from collections.abc import Sequence
+from math import ceil, inf
+
+from derive.terms import (
+    ONE,
+    TWO,
+    Add,
+    Apply,
+    At,
+    Call,
+    Derivative,
+    Div,
+    E,
+    Entry,
+    Mean,
+    Mul,
+    Neg,
+    Notation,
+    Pow,
+    Statement,
+    Sym,
+    Term,
+    mul,
+)
+
+BREAK = "\0"
+Formula = Term | Statement
+
+
+class Breakable(Notation):
+    """A notation that marks, in each term wider than `room` ems, the places to break.
+
+    Only sums and products break. A wide quotient or root is first written as one of those.
+    """
+
+    widest_fraction = 0.0  # in ems: up to this, a fraction stays whole even past the room
+
+    def __init__(self, bare_sums: bool = False, room: float = inf) -> None:
+        super().__init__(bare_sums)
+        self.room = room
+
+    def ruler(self, room: float = inf) -> "Breakable":
+        """A notation with the same marks, whose strings `size` can measure."""
+        return Ruler(self.bare_sums, room)
+
+    def size(self, drawn: str) -> float:
+        return len(drawn) / _PER_EM
+
+    def width(self, item: Formula) -> float:
+        return self.size(self.ruler()(item))
+
+    def lines(self, item: Formula) -> list[str]:
+        """The formula in as few lines as fit the room."""
+        sizes = map(self.size, self.ruler(self.room)(item).split(BREAK))
+        lines: list[list[str]] = []
+        left = -inf
+        for piece, size in zip(self(item).split(BREAK), sizes, strict=True):
+            if size > left:
+                lines.append([])
+                left = self.room
+            lines[-1].append(piece)
+            left -= size
+        return ["".join(line).strip() for line in lines]
+
+    def _wide(self, item: Formula) -> bool:
+        return self.room < inf and self.width(item) > self.room
+
+    def __call__(self, item: Formula) -> str:
+        if not self._wide(item):
+            return super().__call__(item)
+        match item:
+            case Add():
+                first, *rest = self.signed(item)
+                return self.row([first, *(BREAK + piece for piece in rest)])
+            case Mul(args) if cut := _cut(args):
+                before, after = map(self._factors, (args[:cut], args[cut:]))
+                return self.row([before, BREAK + self.operator("·"), after])
+            case Div() | Call("sqrt") if self.width(item) > self.widest_fraction:
+                return self(self._flattened(item))
+            case Pow(base, exponent) if base == E:
+                return self(Call("exp", (exponent,)))
+            case Pow(_, exponent) if self._wide(exponent):
+                return self.whole(item)
+            case Div() | Mean() | At() | Entry() | Call("sqrt" | "root" | "binom" | "delta"):
+                return self.whole(item)
+            case Derivative(Sym() | Entry() | Apply() | Mean()):
+                return self.whole(item)
+        return super().__call__(item)
+
+    def whole(self, item: Formula) -> str:
+        """The formula with no place to break."""
+        return type(self)(self.bare_sums)(item)
+
+    def _factors(self, args: Sequence[Term]) -> str:
+        if len(args) > 1:
+            return self(Mul(tuple(args)))
+        return self.bracketed(args[0]) if isinstance(args[0], Add | Neg) else self(args[0])
+
+    def _flattened(self, term: Term) -> Term:
+        if not isinstance(term, Div):
+            return Pow(term.children[0], Div(ONE, TWO))
+        if self._wide(Div(ONE, term.bottom)):
+            return mul(term.top, Pow(term.bottom, Neg(ONE)))
+        return mul(Div(ONE, term.bottom), term.top)
+
+
+def _cut(factors: Sequence[Term]) -> int:
+    """The first place after a bracket, where no sum or function can take in the next factor."""
+    ends = (f.base if isinstance(f, Pow) else f for f in factors[:-1])
+    return next((k for k, end in enumerate(ends, 1) if isinstance(end, Add)), 0)
+
+
+_PER_EM = 20
+_LETTERS = {"ijlt.,'[]!|": 0.37, "m": 0.9, "w": 0.75, "MW": 1.1}
+_OPERATORS = {"+−": 1.25, "·": 0.75, ",!|": 0.45, "∂": 0.6, "ΣΠ": 1.8}
+
+
+def _span(ems: float) -> str:
+    return "#" * ceil(ems * _PER_EM)
+
+
+def _lookup(widths: dict[str, float], character: str, otherwise: float) -> float:
+    return next((ems for group, ems in widths.items() if character in group), otherwise)
+
+
+class Ruler(Breakable):
+    """Draws each piece as a bar of its width in Computer Modern, erring on the wide side."""
+
+    def numeral(self, digits: str) -> str:
+        return _span(0.5 * len(digits))
+
+    def letters(self, letters: str, upright: bool = False) -> str:
+        marks = (c for c in letters if not unicodedata.combining(c))
+        return _span(sum(_lookup(_LETTERS, c, 0.83 if c.isupper() else 0.56) for c in marks))
+
+    def operator(self, sign: str) -> str:
+        return _span(_lookup(_OPERATORS, sign, 1.35))
+
+    def function(self, name: str) -> str:
+        return _span(0.5 * len(name) + 0.35)
+
+    def row(self, pieces: Sequence[str]) -> str:
+        return "".join(pieces)
+
+    def scripts(self, base: str, below: str = "", above: str = "") -> str:
+        return base + _span(0.8 * self.size(max(below, above, key=len)))
+
+    def big(self, sign: str, below: str, above: str) -> str:
+        return _span(1.4 + 0.45 * self.size(max(below, above, key=len)))
+
+    def accent(self, name: str, base: str, wide: bool = False) -> str:
+        return base
+
+    def fraction(self, top: Term | str, bottom: Term | str) -> str:
+        return max(self.drawn(top), self.drawn(bottom), key=len) + _span(0.25)
+
+    def radical(self, body: str, degree: str = "") -> str:
+        return _span(1) + degree + body
+
+    def binomial(self, top: str, bottom: str) -> str:
+        return max(top, bottom, key=len) + _span(1.5)
+
+    def fenced(self, body: str, fence: str = "()", tall: bool = False) -> str:
+        side = _span(0.95 if tall else 0.4)
+        return side + body + side

@@ -1,0 +1,118 @@
+"""What an edition keeps of a document, and how what it keeps is numbered."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from derive.errors import DeriveError
+from derive.handouts.document import (
+    Block,
+    Chain,
+    Deduction,
+    Detail,
+    Document,
+    Figure,
+    Heading,
+    Part,
+    Result,
+    Room,
+    Solution,
+    Step,
+    Table,
+    inlines,
+    walk,
+)
+
+
+def for_students(document: Document) -> Document:
+    """The questions and hints, with room to work in place of each solution."""
+    return replace(document, blocks=list(_questions(document.blocks)))
+
+
+def _questions(blocks: Iterable[Block]) -> Iterator[Block]:
+    heading: list[Block] = []  # held back until something stands under it
+    for block in blocks:
+        if isinstance(block, Heading):
+            heading = [block]
+        elif not isinstance(block, Solution | Result | Chain | Deduction):
+            yield from heading
+            heading = []
+            yield replace(block, solution=[_room(block)]) if isinstance(block, Part) else block
+
+
+def _room(part: Part) -> Room:
+    lines = sum(
+        len(shown(block.steps, Detail.NORMAL)) if isinstance(block, Chain | Deduction)
+        else len(block.rows) if isinstance(block, Table)
+        else 6 if isinstance(block, Figure)
+        else 1
+        for block in part.solution
+    )  # fmt: skip
+    return Room(min(max(lines, 4), 14))
+
+
+def shown(steps: Sequence[Step], detail: Detail, keep_first: bool = False) -> list[Step]:
+    """The steps to print. One that is left out hands its reason to the next, so that stays true."""
+    kept, reasons = [], []
+    for k, step in enumerate(steps, 1):
+        reasons.append(inlines(step.reason))
+        needed = k == len(steps) or (keep_first and k == 1) or step.statement.op != "="
+        if needed or step.detail <= detail:
+            joined = [p for reason in dict.fromkeys(reasons) if reason for p in ("; ", *reason)]
+            kept.append(replace(step, reason=tuple(joined[1:])))
+            reasons = []
+    return kept
+
+
+class Number(NamedTuple):
+    """A block's place among those of its kind: `equation`, `table`, `figure` or `part`."""
+
+    kind: str
+    place: int
+
+    @property
+    def mark(self) -> str:
+        """`3`, or for a part `c`."""
+        if self.kind != "part":
+            return str(self.place)
+        rounds, letter = divmod(self.place - 1, 26)
+        return chr(ord("a") + letter) * (rounds + 1)
+
+    @property
+    def anchor(self) -> str:
+        return f"{self.kind}-{self.mark}"
+
+    def cited(self, mark: str, space: str = "\N{NO-BREAK SPACE}") -> str:
+        """How the text refers to it, round its mark in some format."""
+        if self.kind in ("table", "figure"):
+            return self.kind.title() + space + mark
+        return f"part{space}({mark})" if self.kind == "part" else f"({mark})"
+
+
+class Numbering:
+    """Every part, table and figure has a number, and so has each display with a label."""
+
+    def __init__(self, document: Document) -> None:
+        self._counts = Counter[str]()
+        self._labelled: dict[str, Number] = {}
+        for block in walk(document.blocks):
+            if (number := self.take(block)) and (label := getattr(block, "label", "")):
+                if label in self._labelled:
+                    raise DeriveError(f"the label {label!r} is used twice")
+                self._labelled[label] = number
+        self._counts.clear()
+
+    def take(self, block: Block) -> Number | None:
+        """The block's number. Blocks have to be taken in order."""
+        named = isinstance(block, Part | Table | Figure)
+        if not named and not getattr(block, "label", ""):
+            return None
+        kind = type(block).__name__.lower() if named else "equation"
+        self._counts[kind] += 1
+        return Number(kind, self._counts[kind])
+
+    def __getitem__(self, label: str) -> Number:
+        if label not in self._labelled:
+            raise DeriveError(f"the text refers to {label!r}, but this edition has no such label")
+        return self._labelled[label]

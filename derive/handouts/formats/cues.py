@@ -1,0 +1,83 @@
+"""Comments that tell `derive verify` what each formula is, in the formats that it reads."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from derive.handouts.document import (
+    Assume,
+    Display,
+    Inline,
+    Let,
+    Prose,
+    inlines,
+    theorems_of,
+)
+from derive.handouts.editions import Number
+from derive.handouts.formats.renderer import Paged
+from derive.kernel import Theorem
+from derive.terms import Data, Definition, Given, Relation, Sym, latex
+
+
+class Reader:
+    """What a reader of the file so far takes as given."""
+
+    def __init__(self) -> None:
+        self.named: dict[Sym, Definition | Data] = {}
+        self.assumed: set[Relation] = set()
+
+    def learn(self, givens: Sequence[Given]) -> None:
+        self.assumed.update(given for given in givens if isinstance(given, Relation))
+        self.named.update((g.name, g) for g in givens if not isinstance(g, Relation))
+
+    def cues(self, item: Display | Inline) -> Iterator[str]:
+        match item:
+            case Let(definitions):
+                yield from self._taking("define", definitions)
+            case Definition() | Data():
+                yield from self._taking("define", [item])
+            case Assume(relations):
+                yield from self._taking("assume", relations)
+            case Relation():
+                yield "skip"
+            case _ if theorems := [item] if isinstance(item, Theorem) else theorems_of(item):
+                yield from self._entering(theorems)
+                yield "claim"
+
+    def _taking(self, cue: str, givens: Sequence[Given]) -> Iterator[str]:
+        self.learn(givens)
+        yield cue
+
+    def _entering(self, theorems: Sequence[Theorem]) -> Iterator[str]:
+        """What has to be said for the reader's givens to be those of the theorems."""
+        contexts = [theorem.context for theorem in theorems]
+        needed: dict[Given, None] = dict.fromkeys(
+            g for c in contexts for g in (*c.definitions, *c.data, *c.hypotheses)
+        )
+        if not self.assumed <= needed.keys():
+            self.assumed.clear()
+            yield "forget"
+        known = {*self.named.values(), *self.assumed}
+        missing = [given for given in needed if given not in known]
+        self.learn(missing)
+        yield from (f"given {latex(given)}" for given in missing)
+
+
+class Cued(Paged):
+    @abstractmethod
+    def cued(self, cues: Sequence[str], formula: str, inline: bool) -> str:
+        """The formula with these comments before it."""
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader()
+
+    def _with_cues(self, item: Display | Inline, drawn: str, inline: bool) -> str:
+        cues = [f"derive: {cue}" for cue in self._reader.cues(item)]
+        return self.cued(cues, drawn, inline) if cues else drawn
+
+    def display(self, block: Display, number: Number | None) -> str:
+        return self._with_cues(block, super().display(block, number), inline=False)
+
+    def sentence(self, words: Prose) -> str:
+        return "".join(self._with_cues(p, self.inline(p), inline=True) for p in inlines(words))

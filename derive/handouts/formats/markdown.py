@@ -1,0 +1,102 @@
+"""Markdown with dollar mathematics, as GitHub, Jupyter and pandoc read it."""
+
+import re
+from collections.abc import Sequence
+
+from derive.handouts.breaking import Formula
+from derive.handouts.document import Emphasis, Figure, Prose, Ref, Table, inlines
+from derive.handouts.editions import Number
+from derive.handouts.formats.cues import Cued
+from derive.handouts.formats.plots import data_uri, size_of
+from derive.handouts.formats.renderer import alignments, body_rows
+from derive.handouts.formats.tex import LatexDisplay
+from derive.handouts.layout import Aligned
+from derive.terms import Latex
+
+# Outside \text, as only there do MathJax and KaTeX agree on these.
+_SYMBOLS = {c: "\\" + c for c in "#$%&_{}"} | {
+    "\\": r"\backslash ", "^": r"\hat{}", "~": r"\sim ", "<": "{<} ", ">": "{>} ",
+}  # fmt: skip
+
+
+class Markdown(Cued):
+    notation = LatexDisplay
+    width = 50.0
+
+    def page(self, body: str) -> str:
+        byline = " · ".join(map(self.words, self.byline))
+        return self.joined([f"# {self.words(self.document.title)}", byline, body]) + "\n"
+
+    def cued(self, cues: Sequence[str], formula: str, inline: bool) -> str:
+        return ("" if inline else "\n\n").join([*(f"<!-- {cue} -->" for cue in cues), formula])
+
+    def paragraph(self, words: Prose) -> str:
+        """A line that starts with a comment is not read as Markdown, so those stand apart."""
+        return re.sub(r"^(<!--.*?-->)+", "\\g<0>\n\n", self.sentence(words).lstrip())
+
+    def escaped(self, text: str) -> str:
+        text = re.sub(r"[\\`*_\[\]<>#$&|~^@]|^ *[-+=:]", lambda m: f"{m[0][:-1]}\\{m[0][-1]}", text)
+        return re.sub(r"^( *\d+)([.)])", r"\1\\\2", text)
+
+    def math(self, item: Formula) -> str:
+        drawn = Latex(self.document.bare_sums)(item)
+        return "$" + drawn.replace("|", r"\vert ").strip() + "$"  # a bar would end a table's cell
+
+    def emphasis(self, words: str) -> str:
+        return f"*{words}*"
+
+    def reference(self, number: Number) -> str:
+        return number.cited(number.mark)
+
+    def heading(self, words: str) -> str:
+        return f"## {words}"
+
+    def question(self, words: str, number: Number) -> str:
+        return f"**({number.mark})** {words}"
+
+    def aligned(self, display: Aligned, number: Number | None) -> str:
+        rows: list[str] = []
+        for row in display.rows:
+            rows += [f"{left} &{rest}".strip() for left, rest in row.halves()]
+            if row.reason:
+                rows[-1] += " && " if display.reason_width else " \\\\\n&\\qquad "
+                rows[-1] += self._reason(row.reason)
+        formula = "\n".join([r"\begin{aligned}", " \\\\\n".join(rows), r"\end{aligned}"])
+        if len(rows) == 1 and not display.rows[0].reason:
+            formula = " ".join(display.rows[0].halves()[0]).strip()
+        return f"$$\n{formula}" + (rf" \tag{{{number.mark}}}" if number else "") + "\n$$"
+
+    def _reason(self, reason: Prose) -> str:
+        """Prose inside a formula."""
+        inside = ""
+        for piece in inlines(reason):
+            if isinstance(piece, str | Emphasis | Ref):
+                text = re.sub(r"\\(.)", r"\1", self.inline(piece))
+                inside += "".join(f"}}{_SYMBOLS[c]}\\text{{" if c in _SYMBOLS else c for c in text)
+            else:
+                inside += self.inline(piece)
+        return rf"\text{{{inside}}}"
+
+    def table(self, table: Table, number: Number) -> str:
+        return self.joined([self.caption(table.caption, number), self.cells(table)])
+
+    def cells(self, table: Table) -> str:
+        rule = ["--:" if side == "r" else ":--" for side in alignments(table)]
+        header, *rows = filter(None, [table.header, *body_rows(table), table.totals])
+        cells = [list(map(self.words, row)) for row in (header, *rows)]
+        return grid([cells[0], rule, *cells[1:]])
+
+    def figure(self, figure: Figure, number: Number) -> str:
+        size = size_of(figure)
+        images = (f"![{self.words(p.description)}]({data_uri(p, size)})" for p in figure.plots)
+        return self.joined(["\n".join(images), self.caption(figure.caption, number)])
+
+    def caption(self, caption: Prose, number: Number) -> str:
+        return f"**{number.cited(number.mark)}.** {self.sentence(caption)}"
+
+    def room(self, lines: int) -> str:
+        return "<br>" * lines
+
+
+def grid(rows: Sequence[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -1,0 +1,97 @@
+"""Terms as MathML Core, which browsers draw with no script."""
+
+import re
+from collections.abc import Sequence
+from html import escape
+
+from derive.handouts.breaking import BREAK, Breakable
+from derive.terms import Term
+
+_ACCENTS = {
+    "hat": "^",
+    "tilde": "~",
+    "breve": "˘",
+    "dot": "˙",
+    "ddot": "¨",
+    "check": "ˇ",
+}
+_SIGNS = {"Σ": "<mo>∑</mo>", "Π": "<mo>∏</mo>", "∂": "<mi>∂</mi>"}
+
+
+def _element(name: str, *children: str, attributes: str = "") -> str:
+    inside = "".join(f"<mrow>{child}</mrow>" for child in children)
+    return f"<{name}{attributes}>{inside}</{name}>"
+
+
+class MathMl(Breakable):
+    """Rows are not wrapped in an element, so that a formula can be cut at each mark."""
+
+    widest_fraction = 34.0
+
+    def numeral(self, digits: str) -> str:
+        return f"<mn>{digits}</mn>"
+
+    def letters(self, letters: str, upright: bool = False) -> str:
+        if upright or letters.startswith("["):
+            return f'<mi mathvariant="normal">{escape(letters)}</mi>'
+        return "".join(map(self._letter, re.findall(r".[\u0300-\u036f]*", letters)))
+
+    def _letter(self, letter: str) -> str:
+        if letter.isdigit():
+            return self.numeral(letter)
+        return (
+            self.letters(letter.replace("'", "′"), True)
+            if _is_upright(letter)
+            else f"<mi>{letter}</mi>"
+        )
+
+    def operator(self, sign: str) -> str:
+        return _SIGNS.get(sign) or f"<mo>{escape(sign)}</mo>"
+
+    def function(self, name: str) -> str:
+        return f'<mo lspace="0.17em" rspace="0.17em" movablelimits="false">{name}</mo>'
+
+    def row(self, pieces: Sequence[str]) -> str:
+        return "".join(pieces)
+
+    def signed(self, term: Term) -> list[str]:
+        first, *rest = super().signed(term)
+        first = re.sub("^<mo>−", '<mo form="prefix">−', first)
+        return [first, *(piece.replace("<mo>", '<mo form="infix">', 1) for piece in rest)]
+
+    def scripts(self, base: str, below: str = "", above: str = "") -> str:
+        if not below and not above:
+            return base
+        before, mark, last = base.rpartition(BREAK)
+        name = "m" + "sub" * bool(below) + "sup" * bool(above)
+        return before + mark + _element(name, last, *filter(None, (below, above)))
+
+    def big(self, sign: str, below: str, above: str) -> str:
+        return _element("munderover", self.operator(sign), below, above)
+
+    def accent(self, name: str, base: str, wide: bool = False) -> str:
+        if name == "bar":
+            return f'<mrow class="mean">{base}</mrow>'
+        mark = f'<mo stretchy="false">{_ACCENTS[name]}</mo>'
+        return f'<mover accent="true"><mrow>{base}</mrow>{mark}</mover>'
+
+    def fraction(self, top: Term | str, bottom: Term | str) -> str:
+        return _element("mfrac", self.drawn(top), self.drawn(bottom))
+
+    def radical(self, body: str, degree: str = "") -> str:
+        return _element("mroot", body, degree) if degree else _element("msqrt", body)
+
+    def binomial(self, top: str, bottom: str) -> str:
+        return self.fenced(
+            _element("mfrac", top, bottom, attributes=' linethickness="0"'), tall=True
+        )
+
+    def fenced(self, body: str, fence: str = "()", tall: bool = False) -> str:
+        fixed = "" if tall else ' stretchy="false"'
+        left, right = ("" if side == "." else f"<mo{fixed}>{side}</mo>" for side in fence)
+        return left + body + right if BREAK in body else f"<mrow>{left}{body}{right}</mrow>"
+
+
+def _is_upright(letter: str) -> bool:
+    """As in TeX: marks and Greek capitals."""
+    return not letter[0].isalpha() or "Α" <= letter[0] <= "Ω"

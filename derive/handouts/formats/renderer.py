@@ -1,0 +1,206 @@
+"""What all formats share: the walk over a document, its numbers, and the layout of its displays."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import ClassVar, Literal
+
+from derive.handouts.breaking import Formula, Ruler
+from derive.handouts.document import (
+    Block,
+    Detail,
+    Display,
+    Document,
+    Emphasis,
+    Figure,
+    Heading,
+    Inline,
+    Paragraph,
+    Part,
+    Prose,
+    Ref,
+    Room,
+    Solution,
+    Table,
+    inlines,
+)
+from derive.handouts.editions import Number, Numbering
+from derive.handouts.layout import Aligned, Displayed, Page
+from derive.kernel import Theorem
+from derive.terms import Term
+
+Paper = Literal["a4", "letter"]
+
+
+class Renderer(ABC):
+    """Draws one edition of a document, once."""
+
+    def __init__(self, document: Document, detail: Detail, paper: Paper, edition: str) -> None:
+        self.document, self.detail, self.paper = document, detail, paper
+        self.byline = [words for words in (document.course, document.author, edition) if words]
+        self.numbering = Numbering(document)
+
+    def render(self) -> str | bytes:
+        return self.source()
+
+    def source(self) -> str:
+        return self.page(self.blocks(self.document.blocks))
+
+    @abstractmethod
+    def page(self, body: str) -> str:
+        """The whole file."""
+
+    @abstractmethod
+    def escaped(self, text: str) -> str:
+        """Text that prints as itself."""
+
+    @abstractmethod
+    def math(self, item: Formula) -> str:
+        """A formula in a sentence."""
+
+    @abstractmethod
+    def emphasis(self, words: str) -> str: ...
+
+    @abstractmethod
+    def reference(self, number: Number) -> str: ...
+
+    @abstractmethod
+    def heading(self, words: str) -> str: ...
+
+    @abstractmethod
+    def question(self, words: str, number: Number) -> str: ...
+
+    @abstractmethod
+    def display(self, block: Display, number: Number | None) -> str: ...
+
+    @abstractmethod
+    def table(self, table: Table, number: Number) -> str: ...
+
+    @abstractmethod
+    def figure(self, figure: Figure, number: Number) -> str: ...
+
+    @abstractmethod
+    def room(self, lines: int) -> str: ...
+
+    def paragraph(self, words: Prose) -> str:
+        return self.sentence(words)
+
+    def solution(self, blocks: Sequence[Block]) -> str:
+        return self.blocks(blocks)
+
+    def part(self, part: Part, number: Number) -> str:
+        hints = [Paragraph((Emphasis("Hint."), " ", *inlines(hint))) for hint in part.hints]
+        question = self.question(self.sentence(part.question), number)
+        return self.joined(
+            [question, self.blocks([*part.setup, *hints]), self.solution(part.solution)]
+        )
+
+    def joined(self, drawn: Iterable[str]) -> str:
+        return "\n\n".join(filter(None, drawn))
+
+    def blocks(self, blocks: Iterable[Block]) -> str:
+        return self.joined(map(self.block, blocks))
+
+    def block(self, block: Block) -> str:
+        number = self.numbering.take(block)
+        match block:
+            case Paragraph(words):
+                return self.paragraph(words)
+            case Heading(words):
+                return self.heading(self.words(words))
+            case Solution(blocks):
+                return self.solution(blocks)
+            case Room(lines):
+                return self.room(lines)
+            case Part() | Table() | Figure():
+                return str(getattr(self, type(block).__name__.lower())(block, number))
+        return self.display(block, number)
+
+    def words(self, words: Prose) -> str:
+        return "".join(map(self.inline, inlines(words)))
+
+    def sentence(self, words: Prose) -> str:
+        """Prose in the body of the text, where a format may have more to say about formulas."""
+        return self.words(words)
+
+    def inline(self, piece: Inline) -> str:
+        match piece:
+            case str():
+                return self.escaped(_one_line(piece))
+            case Emphasis(text):
+                return self.emphasis(self.inline(text))
+            case Ref(label):
+                return self.reference(self.numbering[label])
+        return self.math(piece.statement if isinstance(piece, Theorem) else piece)
+
+
+class Paged(Renderer):
+    """A format whose lines have a fixed width, so that displays are broken in advance."""
+
+    notation: ClassVar[type[Displayed]]
+    width = 41.0  # ems: 16 cm at 11 pt, on either paper
+
+    @abstractmethod
+    def aligned(self, display: Aligned, number: Number | None) -> str: ...
+
+    def measure(self, words: Prose) -> float:
+        """The width of a reason or a cell, in ems."""
+        ruler = Ruler(self.document.bare_sums)
+        return sum(
+            0.5 * len(piece) if isinstance(piece, str)
+            else 0.5 * len(piece.text) if isinstance(piece, Emphasis)
+            else 0.5 * len(self.numbering[piece.label].cited("00")) if isinstance(piece, Ref)
+            else ruler.width(piece.statement if isinstance(piece, Theorem) else piece)
+            for piece in inlines(words)
+        )  # fmt: skip
+
+    def display(self, block: Display, number: Number | None) -> str:
+        page = Page(self.width, self.notation, self.document.bare_sums, self.measure)
+        *before, last = page.fit(block, self.detail)
+        return self.joined([*(self.aligned(a, None) for a in before), self.aligned(last, number)])
+
+    def widths(self, table: Table) -> list[float]:
+        """Of each column, with the space beside it."""
+        rows = filter(None, [table.header, *table.rows, table.totals])
+        return [max(map(self.measure, column)) + 1.4 for column in zip(*rows, strict=True)]
+
+    def slices(self, table: Table) -> Iterator[Table]:
+        """The table in as many pieces as fit the page, each with the first column."""
+        widths = self.widths(table)
+        groups, spare = [[0]], self.width - widths[0]
+        for k, width in enumerate(widths[1:], 1):
+            if width > spare and len(groups[-1]) > 1:
+                groups.append([0])
+                spare = self.width - widths[0]
+            groups[-1].append(k)
+            spare -= width
+        for group in groups:
+            header, totals, *rows = (
+                row and [row[k] for k in group] for row in (table.header, table.totals, *table.rows)
+            )
+            yield replace(table, header=header or (), rows=rows, totals=totals or ())
+
+
+def alignments(table: Table) -> str:
+    """`r` for each column of numbers, and `l` for any other."""
+    rows = [row for row in table.rows if row]
+    return "".join(
+        "r" if any(_is_number(row[k]) for row in rows) else "l" for k in range(len(table.header))
+    )
+
+
+def body_rows(table: Table) -> list[Sequence[Prose]]:
+    """The rows, with dots for those left out."""
+    return [row or ["⋮"] * len(table.header) for row in table.rows]
+
+
+def _is_number(cell: Prose) -> bool:
+    pieces = inlines(cell)
+    return len(pieces) == 1 and isinstance(pieces[0], Term) and not pieces[0].free
+
+
+def _one_line(text: str) -> str:
+    """Line ends and control characters mean something in most formats, so each becomes a space."""
+    return "".join(
+        " " if c < " " or "\x7f" <= c <= "\x9f" or c in "\u2028\u2029" else c for c in text
+    )

@@ -1,0 +1,212 @@
+"""Displays as aligned rows that fit a page of a given width, in whatever notation."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from math import inf
+from typing import NamedTuple
+
+from derive.handouts.breaking import Breakable, Formula
+from derive.handouts.document import (
+    Assume,
+    Chain,
+    Deduction,
+    Detail,
+    Display,
+    Let,
+    Prose,
+    Result,
+    Step,
+    prose,
+    series,
+)
+from derive.handouts.editions import shown
+from derive.terms import Definition, Div, Relation, Term
+
+# In ems.
+GAP = 2.0  # between columns, and the indent of a continued line
+TAG = 3.0  # an equation number
+BOX = 1.2
+NARROWEST_REASON = 11.0
+
+
+class Displayed(Breakable):
+    """A notation for pages of a fixed width."""
+
+    @abstractmethod
+    def abreast(self, items: Sequence[Formula]) -> str:
+        """Statements side by side."""
+
+    @abstractmethod
+    def boxed(self, lines: Sequence[tuple[str, str]]) -> list[str]:
+        """A box round lines, each in two halves that meet at one column."""
+
+    @abstractmethod
+    def indented(self, line: str) -> str:
+        """A line that continues a formula."""
+
+
+class Line(NamedTuple):
+    """One line of a display, before it is fitted to a page."""
+
+    left: Term | None
+    op: str
+    right: Formula
+    reason: Prose = ""
+    boxed: bool = False
+
+
+@dataclass(frozen=True)
+class Row:
+    """`left op right`, drawn. `right` has several lines where it had to be broken."""
+
+    left: str
+    op: str
+    right: Sequence[str]
+    reason: Prose = ""
+
+    def halves(self) -> list[tuple[str, str]]:
+        """Each line, as what stands before the column of signs and what stands from there on."""
+        first, *rest = self.right
+        return [(self.left, f"{self.op} {first}".strip()), *(("", line) for line in rest)]
+
+
+@dataclass(frozen=True)
+class Aligned:
+    """Rows aligned on their signs. With no `reason_width`, each reason goes under its row."""
+
+    rows: Sequence[Row]
+    reason_width: float = 0
+    widths: tuple[float, float] = (0, 0)  # of the left and right sides
+
+
+def lines_of(block: Chain | Deduction, detail: Detail) -> list[Line]:
+    """A chain names its left side once; a deduction has a whole relation on each line."""
+    whole = isinstance(block, Deduction)
+    lines = [_line(step, whole) for step in shown(block.steps, detail, keep_first=whole)]
+    lines[0] = lines[0]._replace(left=block.steps[0].statement.left)
+    lines[-1] = lines[-1]._replace(boxed=block.boxed)
+    return lines
+
+
+def _line(step: Step, whole: bool) -> Line:
+    relation = step.statement
+    return Line(relation.left if whole else None, relation.op, relation.right, step.reason)
+
+
+def statements_of(block: Let | Assume | Result) -> Sequence[Formula]:
+    if isinstance(block, Result):
+        return [theorem.statement for theorem in block.theorems]
+    return block.definitions if isinstance(block, Let) else block.relations
+
+
+def proviso(block: Let | Assume | Result) -> Prose:
+    conditions = block.provided if isinstance(block, Result) else ()
+    return prose("provided {}", series(conditions)) if conditions else ""
+
+
+@dataclass(frozen=True)
+class Page:
+    """A text width in ems, with the means to draw and measure for it."""
+
+    width: float
+    notation: type[Displayed]
+    bare_sums: bool
+    measure: Callable[[Prose], float]
+
+    def draw(self, room: float = inf) -> Displayed:
+        return self.notation(self.bare_sums, room)
+
+    def fit(self, block: Display, detail: Detail) -> list[Aligned]:
+        """One display, or two where a deduction's boxed last line is set apart."""
+        boxed = getattr(block, "boxed", False)
+        page = replace(self, width=self.width - TAG * bool(block.label) - BOX * boxed)
+        if not isinstance(block, Chain | Deduction):
+            page = replace(page, bare_sums=page.bare_sums and not isinstance(block, Let))
+            return [page._statements(statements_of(block), proviso(block), boxed)]
+        *before, last = lines_of(block, detail)
+        if not boxed or (before and isinstance(block, Chain)):
+            return [page._aligned([*before, last])]
+        assert last.left
+        result = replace(block.steps[-1].statement, left=last.left)
+        box = page._statements([result], last.reason, boxed)
+        return [self._aligned(before), box] if before else [box]
+
+    def _statements(self, items: Sequence[Formula], reason: Prose, boxed: bool) -> Aligned:
+        rows, width = self._abreast(items)
+        display = Aligned(rows, 0, (0, width - GAP))
+        if not rows:
+            display = self._aligned([Line(*_sides(item)) for item in items])
+        if boxed:
+            halves = [half for row in display.rows for half in row.halves()]
+            display = Aligned([Row("", "", self.draw().boxed(halves))], 0, (0, sum(display.widths)))
+        *before, last = display.rows
+        spare, needed = self.width - width, self.measure(reason)
+        beside = min(needed, spare) if spare >= min(needed, NARROWEST_REASON) else 0
+        return Aligned([*before, replace(last, reason=reason)], beside, display.widths)
+
+    def _abreast(self, items: Sequence[Formula]) -> tuple[list[Row], float]:
+        """The statements side by side in even rows, and their width. No rows if two never fit."""
+        draw = self.draw()
+        widths = [draw.width(item) + GAP for item in items]
+        for count in range(1, max(2, len(items))):
+            size = -(-len(items) // count)
+            starts = range(0, len(items), size)
+            widest = max(sum(widths[k : k + size]) for k in starts)
+            if widest <= self.width:
+                return [Row("", "", [draw.abreast(items[k : k + size])]) for k in starts], widest
+        return [], inf
+
+    def _aligned(self, lines: Sequence[Line]) -> Aligned:
+        """The first arrangement that fits: reasons beside the lines for as long as they can be."""
+        draw = self.draw()
+        left = max(draw.width(line.left) if line.left else 0 for line in lines)
+        right = max(draw.width(line.right) for line in lines)
+        reason = max(self.measure(line.reason) for line in lines)
+        spare = self.width - GAP * (2 if reason else 1)
+        least = min(reason, NARROWEST_REASON)
+        for hung in (False, True):
+            used = max(left, right) if hung else left + right
+            if used + least <= spare:
+                return Aligned(
+                    [*self._rows(lines, hung)],
+                    min(reason, spare - used),
+                    (0, used) if hung else (left, right),
+                )
+        hung = left > self.width / 5
+        widest, left = max(left, right), left * (not hung)
+        room = spare - GAP - left
+        if widest < 1.8 * (room - least) and self._breaks_well(lines, room - least):
+            return Aligned(list(self._rows(lines, hung, room - least)), least, (left, room - least))
+        return Aligned(
+            list(self._rows(lines, hung, room + GAP * bool(reason))), 0, (left, room + GAP)
+        )
+
+    def _breaks_well(self, lines: Sequence[Line], room: float) -> bool:
+        """Whether every fraction can stay whole."""
+        draw = self.draw()
+        sides = (side for line in lines for side in (line.left, line.right))
+        terms = (term for side in sides if isinstance(side, Term) for term in side.walk())
+        return all(draw.width(term) <= room for term in terms if isinstance(term, Div))
+
+    def _rows(self, lines: Sequence[Line], hung: bool, room: float = inf) -> Iterator[Row]:
+        """With `hung`, each left side has a row of its own above the rest."""
+        draw = self.draw(room)
+
+        def broken(item: Formula) -> list[str]:
+            first, *rest = draw.lines(item)
+            return [first, *map(draw.indented, rest)]
+
+        for left, op, right, reason, boxed in lines:
+            if left and hung:
+                yield Row("", "", broken(left))
+            first = draw.whole(left) if left and not hung else ""
+            sign = op and draw.operator(op)
+            drawn = draw.boxed([("", line) for line in broken(right)]) if boxed else broken(right)
+            yield Row(first, sign, drawn, reason)
+
+
+def _sides(item: Formula) -> tuple[Term | None, str, Formula]:
+    if isinstance(item, Relation):
+        return item.left, item.op, item.right
+    return (item.head, "=", item.body) if isinstance(item, Definition) else (None, "", item)
