@@ -50,6 +50,11 @@ class Atom:
         return self.kind == "group" and self.text in ("(", "[", r"\{")
 
     @property
+    def looks_bracketed(self) -> bool:
+        """A bracket, or a name such as `[X]`."""
+        return self.is_bracket or self.text[0] == "["
+
+    @property
     def is_operand(self) -> bool:
         """Whether a sign after it is binary."""
         return self.kind not in ("big", "function") and self.sign not in SIGNS - set("!%…")

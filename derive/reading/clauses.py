@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from derive.reading.atoms import Atom, Row, split, walk
-from derive.reading.limits import Unreadable
+from derive.reading.atoms import Atom, Row, spelling, split, walk
+from derive.reading.limits import Unreadable, check_depth
 from derive.reading.vocabulary import RELATIONS
 
 _CODES = {"if": "?", r"\quad": "~"}
@@ -16,13 +16,14 @@ _LIST = (
 _RANGES = (
     rf"[∀?]?{_LETTERS}[=∈]{_LIST}",
     r"[∀?]?(?P<lower>#)≤(?P<letters>[i-lt](?:,[i-l])*)≤(?P<upper>[#\w](?:[-+]#)?)",
+    r"∀(?P<letters>[^\W\d](?:,[^\W\d])*)(?:∈ℝ|$)",
     rf"∀{_LETTERS}",
 )
 # A quantifier stands at either end, and no sign of the relation touches it.
 _QUANTIFIERS = [
     re.compile(form)
     for body in _RANGES
-    for form in (rf"(?:[,~]+|(?=[∀?])|(?<=[#\w]) ){body}$", rf"^{body}(?:[,:~]+|(?<=∀.)| )(?=.)")
+    for form in (rf"(?:[,~]+|(?=[∀?])){body}$", rf"^{body}(?:[,:~]+|(?<=∀.))(?=.)")
 ]
 
 
@@ -49,6 +50,7 @@ def formula(latex: str, row: Row) -> Formula:
     while found := _quantifier(row):
         row, quantifier = found
         quantifiers.append(quantifier)
+        check_depth(len(quantifiers), quantifier.at)
     return Formula(latex, tuple(_clauses(_trimmed(row))), tuple(quantifiers))
 
 
@@ -79,7 +81,10 @@ def _quantifier(row: Row) -> tuple[Row, Atom] | None:
     if not any(atom.sign in ("∀", "…", "≤") for atom in row):
         return None
     # One character for each atom, so that a pattern's offsets are the row's.
-    code = "".join(a.text if a.is_letter else _CODES.get(a.sign, a.sign[:1] or "#") for a in row)
+    code = "".join(
+        a.text if a.is_letter or spelling((a,)) == "ℝ" else _CODES.get(a.sign, a.sign[:1] or "#")
+        for a in row
+    )
     for pattern in _QUANTIFIERS:
         if found := pattern.search(code, max(0, len(code) - 60) * (pattern.pattern[0] != "^")):
             part = {name: row[slice(*found.span(name))] for name in found.groupdict()}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from derive.reading.atoms import Atom, Row, is_binary
 from derive.reading.limits import Unreadable
 from derive.reading.tokens import Token
-from derive.reading.vocabulary import FUNCTION_NAMES, LABELS, RELATIONS, SEPARATORS
+from derive.reading.vocabulary import COMBINING, FUNCTION_NAMES, LABELS, RELATIONS, SEPARATORS
 from derive.terms.names import ACCENTS
 
 _LOOSE = RELATIONS | SEPARATORS | {"."}
@@ -44,7 +44,7 @@ def _raised_label(script: Row) -> tuple[str, Row]:
     word = len(script) == 1 and script[0].kind == "name" and script[0].upright and len(text) > 1
     if re.fullmatch(LABELS, text) or (word and text.isalpha()):
         return text, ()
-    marks = len(text) - len(text.lstrip("'*∘"))
+    marks = len(text) - len(text.lstrip("'*∘‡"))
     return text[:marks], script[marks:]
 
 
@@ -53,6 +53,8 @@ def accented(accent: str, row: Row, at: int, end: int) -> Atom:
     if not row:
         raise Unreadable("there is nothing under this accent", at)
     first, last = row[0], row[-1]
+    if len(row) == 1 and (first.text == r"\bar" or first.text[-1] in COMBINING):
+        raise Unreadable("there are too many accents here", at)
     if len(row) == 1 and first.kind == "name":
         if not first.accent and (accent != "bar" or not first.above):
             return replace(first, accent=accent, at=at, end=end)

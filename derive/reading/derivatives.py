@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from derive.reading.atoms import Atom, Row, split
+from derive.reading.atoms import Atom, Row
 from derive.reading.limits import MAX_DEPTH, Unreadable
 from derive.reading.subscripts import label
 from derive.terms import (
@@ -79,10 +79,8 @@ def read_derivative(reader: "Reader", found: Differential, row: Row, k: int) -> 
 def _point(reader: "Reader", slope: Derivative, group: Atom) -> Term | None:
     """`\\frac{∂g}{∂m}(1, 2)`. With one argument it would also be a product."""
     parameters = reader.scope.functions.get(slope.body) if isinstance(slope.body, Sym) else None
-    pieces = split(group.parts[0], (",",))[0]
-    if not parameters or len(pieces) != len(parameters):
+    if not parameters or len(values := reader.listed(group)) != len(parameters):
         return None
-    values = tuple([reader.term(piece, group.at) for piece in pieces])
     if len(values) == 1 and values[0].children:
         raise Unreadable("this could be a point or a factor: write |_{x=a} or \\cdot", group.at)
     return reader.raised(slope if values == parameters else At(slope, parameters, values), group)

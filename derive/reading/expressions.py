@@ -67,6 +67,10 @@ class Reader:
             k += 1
         return combine([term for _, term in terms], "".join(sign for sign, _ in terms[1:]))
 
+    def listed(self, group: Atom) -> tuple[Term, ...]:
+        """The terms in a bracket, with commas between."""
+        return tuple([self.term(piece, group.at) for piece in split(group.parts[0], (",",))[0]])
+
     def signed(self, row: Row, at: int) -> Term:
         """A product, with any signs in front."""
         if not row:
@@ -96,6 +100,8 @@ class Reader:
             if k < len(row) and row[k].sign == "|":
                 operands, operators = [self.at(combine(operands, operators), row[k])], ""
                 k += 1
+                if k < len(row) and row[k].sign == "|":
+                    raise Unreadable("write the whole point below one bar", row[k].at)
         return combine(operands, operators)
 
     def denominator(self, row: Row, k: int) -> tuple[Term, int]:
@@ -153,7 +159,7 @@ class Reader:
         value: Term
         if atom.kind == "number":
             value = _numeral(atom)
-        elif atom.text in (r"\bar", "⟨"):
+        elif atom.text == r"\bar":
             value = read_mean(self, atom)
         elif atom.kind in ("group", "command"):
             parts = tuple([self.term(part, atom.at) for part in atom.parts])

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.reading.arithmetic import product
-from derive.reading.atoms import Atom, Row, split
+from derive.reading.atoms import Atom, Row
 from derive.reading.heads import statistic
 from derive.reading.limits import MAX_DEPTH, Unreadable
 from derive.reading.names import named
@@ -18,6 +18,7 @@ from derive.terms import (
     Call,
     Definition,
     Derivative,
+    Num,
     Sym,
     Term,
     number,
@@ -25,6 +26,8 @@ from derive.terms import (
 
 if TYPE_CHECKING:
     from derive.reading.expressions import Reader
+
+_DOTS = {"dot": 1, "ddot": 2}
 
 
 def read_function(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
@@ -37,7 +40,7 @@ def read_function(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
     inner, k = reader.deeper(atom.at), k + 1
     group = row[k] if k < len(row) and row[k].is_bracket else None
     if group:
-        values = [reader.term(piece, group.at) for piece in split(group.parts[0], (",",))[0]]
+        values = list(reader.listed(group))
         k += 1
     else:
         factors: list[Term] = []
@@ -66,18 +69,11 @@ def read_name(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
     group = after if after and after.is_bracket else None
     if group and statistic(atom, group) in scope.defined and name not in scope.functions:
         return reader.power(reader.raised(statistic(atom, group), group), atom.above), k + 2
-    plain = replace(name, sup=name.sup.rstrip("'")) if name not in scope.defined else name
-    if plain in scope.functions and (group or plain != name):
-        return _applied(reader, atom, plain, group), k + 1 + bool(group)
-    if plain != name and isinstance(found := scope.definitions.get(plain), Definition):
-        variable = _variable_of(found, atom)
-        slope = Derivative(plain, (variable,) * (len(name.sup) - len(plain.sup)), partial=False)
-        if group:
-            return reader.raised(
-                At(slope, (variable,), (reader.term(group.parts[0]),)), group
-            ), k + 2
-        return reader.power(slope, atom.above), k + 1
-    if after and (group or after.text[0] == "[") and _looks_like_function(reader, atom, after):
+    if found := _slope(reader, atom, group):
+        return found, k + 1 + bool(group)
+    if group and name in scope.functions:
+        return _called(reader, Apply(name, _values(reader, name, group)), atom, group), k + 2
+    if after and after.looks_bracketed and _looks_like_function(reader, atom, after):
         if name.base == "E" or name.base.lower() in STATISTICS:
             raise Unreadable(ADVICE[r"\mathbb"], atom.at)
         raise undefined_function(name, atom.at)
@@ -92,31 +88,49 @@ def _looks_like_function(reader: "Reader", atom: Atom, after: Atom) -> bool:
         return False
     if after.kind == "name":
         return name.base in ("E", "P") and not name.sub
-    return word or "'" in name.sup or (name.base in "fgEP" and not (name.sub or atom.above))
+    # `P_0(1 + r)` is a product, but nobody brackets one letter to multiply by it: `f_1(x)`, `V(X)`.
+    lone = len(after.parts[0]) == 1 and after.parts[0][0].kind == "name" and not after.above
+    usual = name.base in "fgEP" and not (name.sub or atom.above)
+    return word or usual or "'" in name.sup or (lone and name.base in "fghEPV")
 
 
-def _variable_of(definition: Definition, atom: Atom) -> Sym:
-    """What the prime of `y'` differentiates by."""
-    free = definition.body.free
-    usual = free if len(free) == 1 else free & {Sym("x"), Sym("t")}
-    if len(usual) != 1 or not isinstance(definition.head, Sym):
+def _slope(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
+    """`f'(x)`, `y''` or `\\dot x`, where the name without its primes or dots is defined."""
+    scope, name = reader.scope, whole_name(atom)
+    dots = _DOTS.get(name.accent, 0)
+    plain = replace(name, sup=name.sup.rstrip("'"), accent="" if dots else name.accent)
+    order = dots + len(name.sup) - len(plain.sup)
+    found = scope.definitions.get(plain)
+    if not order or name in scope.defined:
+        return None
+    if plain in scope.functions:
+        variables = scope.functions[plain]
+        body: Term = Apply(plain, variables)
+    elif isinstance(found, Definition) and found.head == plain:
+        free = found.body.free
+        usual = {Sym("t")} if dots else {Sym("x"), Sym("t")}
+        body, variables = plain, tuple(free if len(free) == 1 and not dots else free & usual)
+    else:
+        return None
+    if len(variables) != 1:
         raise Unreadable("write the variable of this derivative, as in dy/dx", atom.at)
-    return next(iter(usual))
+    slope: Term = Derivative(body, variables * order, partial=False)
+    if group and (point := (reader.term(group.parts[0], group.at),)) != variables:
+        if plain not in scope.functions and not isinstance(point[0], Num | Sym):
+            raise Unreadable("this could be a point or a factor: write |_{x=a} or \\cdot", group.at)
+        slope = At(slope, variables, point)
+    return _called(reader, slope, atom, group) if group else reader.power(slope, atom.above)
 
 
-def _applied(reader: "Reader", atom: Atom, name: Sym, group: Atom | None) -> Term:
-    parameters = reader.scope.functions[name]
-    pieces = split(group.parts[0], (",",))[0] if group else []
-    values = tuple([reader.term(piece, atom.end) for piece in pieces]) or parameters
-    order = len(atom.mark) - len(name.sup)
-    if len(values) != len(parameters) or (order and len(parameters) > 1):
-        shown = Apply(name, parameters)
-        raise Unreadable(f"this does not fit the function {shown}", atom.at)
+def _values(reader: "Reader", name: Sym, group: Atom) -> tuple[Term, ...]:
+    values, parameters = reader.listed(group), reader.scope.functions[name]
+    if len(values) != len(parameters):
+        raise Unreadable(f"this does not fit the function {Apply(name, parameters)}", group.at)
+    return values
+
+
+def _called(reader: "Reader", value: Term, atom: Atom, group: Atom) -> Term:
+    """With the powers of `f²(x)` and `f(x)²`."""
     if label(atom.above).startswith(("-", "(")):
         raise Unreadable("this could be a power, an inverse or a derivative", atom.above[0].at)
-    value: Term = Apply(name, values)
-    if order:
-        value = Derivative(Apply(name, parameters), parameters * order, partial=False)
-        value = value if values == parameters else At(value, parameters, values)
-    value = reader.power(value, atom.above)
-    return reader.raised(value, group) if group else value
+    return reader.raised(reader.power(value, atom.above), group)

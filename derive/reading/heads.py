@@ -83,6 +83,8 @@ def announced(scope: Scope, clauses: Sequence[Clause], uses: Sequence[tuple[Atom
                 defined.add(name)
         elif atom.below and (atom.below[0].sign or atom.below[0].parts):
             defined.add(replace(name, sub="-"))
+        elif atom.accent == "bar" and any(part.kind == "big" for part in walk(right)):
+            defined.add(replace(name, sub=""))  # the mean of each group
     has_rows = scope.has_rows or bool(columns)
     return replace(
         scope, defined=frozenset(defined), functions=functions, columns=columns, has_rows=has_rows

@@ -26,8 +26,9 @@ def limits_of(big: Atom) -> Limits:
     pending: list[Row] = []
     for part in split(big.below, (",",))[0] if big.below else ():
         sides, signs = split(part, RELATIONS)
-        if not signs and len(part) == 1 and part[0].is_letter:
-            pending.append(part)
+        is_indices = len(part) == 1 or all(atom.text in "ijkl" for atom in part)
+        if part and is_indices and all(atom.is_letter for atom in part):
+            pending += [(atom,) for atom in part]
         elif not signs and len(part) == 1 and part[0].kind == "number" and not pending:
             found = found._replace(lower=part)
         elif [sign.text for sign in signs] == ["="] and sides[1] and not found.lower:

@@ -92,7 +92,8 @@ class _Layout:
         """A script. Without braces, `x^10`, `e^(-t)`, `10^-3` and `V_max` mean what they show."""
         token = self.ahead
         if token.text == "(":
-            return (self.atom(),)
+            group = self.atom()
+            return group.parts[0] if limit or mark == "_" else (group,)
         if mark == "^" and token.text == "-" and self.tokens[self.k + 1].text.isdecimal():
             return self.atom(), self.atom()
         if mark == "^" and token.text.isdecimal() and not limit:
@@ -217,6 +218,8 @@ class _Layout:
             return Atom("set", left + right, opener.at, opener.end, parts=(inside,))
         if CLOSERS.get(left) != right:
             raise Unreadable(ADVICE.get(left, "this bracket is not closed by its like"), opener.at)
+        if left == "⟨":
+            return accented("bar", inside, opener.at, opener.end)
         if left == "|" and len(inside) == 1 and inside[0].text == "|" and inside[0].plain:
             raise Unreadable(ADVICE["‖"], opener.at)
         return Atom("group", left, opener.at, opener.end, parts=(inside,))

@@ -24,7 +24,7 @@ def named(
     if is_square and (found := _square(squared(name), label(power), scope)):
         return found
     _check_plain(atom, name, scope)
-    if name.accent == "bar" and name not in scope.defined:
+    if name.accent == "bar" and (name not in scope.defined or (name in scope.columns and not rows)):
         return _mean(atom, name, rows, scope, read), power
     if rows:
         values = tuple(map(read, rows))
@@ -55,6 +55,8 @@ def _check_plain(atom: Atom, name: Sym, scope: Scope) -> None:
         raise Unreadable("words are not read: leave them out, or define them as a name", atom.at)
     if name.base == "∞":
         raise Unreadable("infinite sums and limits are not read", atom.at)
+    if name.accent in ("dot", "ddot") and replace(name, accent="") in scope.seen:
+        raise Unreadable(f"a dot could be a derivative: define {name.base}(t) or {name}", atom.at)
     plain = replace(name, sup=name.sup.strip("'"))
     if (
         "'" in name.sup
@@ -73,7 +75,7 @@ def _mean(
     column = replace(name, accent="")
     whole = replace(column, sub="")
     of_other = name.sub and not name.sub.isdecimal() and whole in scope.columns
-    if rows or of_other or scope.columns.get(whole, 1) > 1:
+    if rows or of_other or name in scope.defined or scope.columns.get(whole, 1) > 1:
         raise Unreadable("it is unclear which rows this averages: define it by a sum", atom.at)
     if column.base in scope.indices and column not in scope.columns:
         return Mean(scope.rows(column, column, atom.at), column)

@@ -47,7 +47,7 @@ def read_term(latex: str, scope: Scope | None = None) -> Term:
     with within(latex):
         if extra := (*clause.signs, *found.quantifiers):
             raise Unreadable("an expression is wanted here, with no relation", extra[0].at)
-        return reader_for(found, scope, clause).term(clause.sides[0])
+        return reader_for(clause, scope).term(clause.sides[0])
 
 
 def read_chain(latex: str, scope: Scope | None = None) -> list[Link]:

@@ -45,9 +45,8 @@ class Link(NamedTuple):
     defines: bool = False  # it is written with := or ≡
 
 
-def reader_for(formula: Formula, scope: Scope, clause: Clause) -> Reader:
-    sides = [side for clause in formula.clauses for side in clause.sides]
-    reader = Reader(scope, frozenset().union(*(loose(side, scope) for side in sides)))
+def reader_for(clause: Clause, scope: Scope) -> Reader:
+    reader = Reader(scope, frozenset().union(*(loose(side, scope) for side in clause.sides)))
     if scope.rowwise and any(n in scope.rowwise for s in clause.sides for n in _outside_sums(s)):
         return replace(reader, row=fresh({Sym(letter) for letter in reader.free}))
     return reader
@@ -65,7 +64,7 @@ def _outside_sums(row: Row) -> Iterator[Sym]:
 
 def links(formula: Formula, clause: Clause, scope: Scope) -> list[Link]:
     with within(formula.latex):
-        reader = reader_for(formula, scope, clause)
+        reader = reader_for(clause, scope)
         ranges = _quantified(formula, reader)
         sides, signs = clause.sides, clause.signs
         if not signs:

@@ -129,16 +129,17 @@ def _uses_in(formula: Formula, scope: Scope) -> Iterator[Use]:
 def _uses(row: Row, scope: Scope, around: Row, unindexed: bool) -> Iterator[Use]:
     for product in products(row):
         sums, bare = around, unindexed
+        if bigs := [atom for atom in product if atom.kind == "big"]:
+            check_depth(len(around) + len(bigs), bigs[-1].at)
         for k, atom in enumerate(product):
             if atom.kind == "big":
                 limits = limits_of(atom)
                 yield from _uses(limits.lower + limits.upper, scope, around, False)
                 sums = (*sums, atom)
-                check_depth(len(sums), atom.at)
                 bare = not named_by(atom) and not loose(head(product[k + 1 :]), scope)
                 continue
             if atom.kind == "name":
-                called = k + 1 < len(product) and product[k + 1].is_bracket
+                called = k + 1 < len(product) and product[k + 1].looks_bracketed
                 yield Use(atom, sums, bare, called)
             if atom.text == r"\bar":
                 yield from _uses(

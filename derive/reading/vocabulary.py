@@ -31,9 +31,10 @@ _SPELLINGS = {
     "√": r"\surd",
     "'": r"\prime ′ ’",
     "∘": r"\circ \ominus \degree ° ⊖",
+    "‡": r"\ddagger \ddag",
     "%": r"\%",
-    "(": r"\lparen",
-    ")": r"\rparen",
+    "(": r"\lparen 〖",
+    ")": r"\rparen 〗",
     "[": r"\lbrack",
     "]": r"\rbrack",
     r"\{": r"\lbrace",
@@ -64,7 +65,7 @@ CANONICAL = (
 RELATIONS = {"=", "≔", "≠", "<", "≤", ">", "≥", "≈", "∈"}
 SEPARATORS = {",", ":", "⇒", "∀", "if", r"\quad"}
 TIMES = ("·", "*")
-SIGNS = RELATIONS | SEPARATORS | {*TIMES, *"+-/…∂∇√!%∘'."}
+SIGNS = RELATIONS | SEPARATORS | {*TIMES, *"+-/…∂∇√!%∘‡'."}
 CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", "⟨": "⟩", r"\lvert": r"\rvert", "|": "|", "{": "}"}
 
 # The words that may stand between relations.
@@ -82,7 +83,7 @@ COMBINING = {mark: name for name, mark in ACCENTS.items()} | {"\u0305": "bar"}
 # What only changes how a formula is laid out.
 _SPACES = r"""\, \; \: \! \> ~ & \\ \thinspace \medspace \thickspace \enspace \negthinspace \hfill
     \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \strut \mathstrut
-    \allowbreak \qedhere \it"""
+    \allowbreak \qedhere \it ▒"""
 _SKIPPED = r"\label \tag \tag* \hspace \hspace* \phantom \vphantom \hphantom \color \textcolor"
 SPACES = {*_SPACES.split(), *("\\" + blank for blank in " \t\r\n")}
 SIZES = {rf"\{big}{side}" for big in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm")}

@@ -48,9 +48,10 @@ def spelt(row: Row, scope: Scope) -> Row:
             found = [run[0]]
         for atom in found:
             atom = _concentration(atom, scope) if atom.text == "[" else atom
-            if atom.parts or atom.above:
+            if atom.parts or atom.above or (atom.below and atom.kind != "name"):
                 parts = tuple(spelt(part, scope) for part in atom.parts)
-                atom = replace(atom, parts=parts, above=spelt(atom.above, scope))
+                below = atom.below if atom.kind == "name" else spelt(atom.below, scope)
+                atom = replace(atom, parts=parts, below=below, above=spelt(atom.above, scope))
             if atoms and atoms[-1].text == "Δ" and atoms[-1].plain and _is_change(atom, scope):
                 delta = atoms.pop()
                 atom = replace(atom, text="Δ" + atom.text, at=delta.at, spaced=delta.spaced)
@@ -62,6 +63,8 @@ def _words(run: Row, scope: Scope) -> Iterator[Atom]:
     text, k = joined(run), 0
     if text not in scope.words and len(text) > 3 and text in LETTERS:
         raise Unreadable(f"write \\{text} for the Greek letter", run[0].at)
+    if text not in scope.words and re.fullmatch("[a-z](bar|hat)", text):
+        raise Unreadable(f"write \\{text[1:]}{{{text[0]}}} for the accent", run[0].at)
     while k < len(text):
         word = _word_at(text, k, scope)
         first, last = run[k], run[k + len(word) - 1]
@@ -83,7 +86,8 @@ def _word_at(text: str, k: int, scope: Scope) -> str:
         known = word in _FUNCTIONS or (word in scope.words and not cut)
         if known or (doubled and word == doubled[0]):
             return word
-    return text[k]
+    is_english = k == 0 and re.fullmatch("[A-Za-z][a-z]{4,}", text) and list(text) != sorted(text)
+    return text if is_english and not any(name in text for name in _FUNCTIONS) else text[k]
 
 
 def is_word(run: Row, scope: Scope) -> bool:
@@ -115,7 +119,7 @@ def undefined_function(name: object, at: int) -> Unreadable:
 def _is_change(atom: Atom, scope: Scope) -> bool:
     """Whether Δ before this atom makes one name with it."""
     if Sym("Δ") in scope.seen or atom.sign:
-        return False
+        return "Δ" + atom.text in scope.words
     if atom.kind != "name":
         raise Unreadable("Δ makes a name only with a letter: put \\cdot for a product", atom.at)
     return True

@@ -17,7 +17,9 @@ ACCENTS = {
     "ddot": "\u0308", "check": "\u030c",
 }  # fmt: skip
 
-_MARKS = {"*": "star", "'": "prime", "∘": "circ"} | {m: a for a, m in ACCENTS.items()}
+_MARKS = {"*": "star", "'": "prime", "∘": "circ", "‡": "ddagger"} | {
+    m: a for a, m in ACCENTS.items()
+}
 _WORDS = GREEK | _MARKS
 
 

@@ -12,7 +12,7 @@ from derive.terms.statements import Statement
 
 _COMMANDS = {letter: rf"\{name} " for letter, name in GREEK.items()} | {
     "−": "-", "·": r"\cdot", "∂": r"\partial", "≠": r"\neq", "≤": r"\le", "≥": r"\ge",
-    "≈": r"\approx", "…": r"\dots", "∘": r"\circ ", "'": r"\prime ", " ": r"\ ",
+    "≈": r"\approx", "…": r"\dots", "∘": r"\circ ", "'": r"\prime ", " ": r"\ ", "‡": r"\ddagger ",
 }  # fmt: skip
 _ACCENT_NAMES = {mark: name for name, mark in ACCENTS.items()}
 
@@ -74,7 +74,7 @@ class Latex(Notation):
 
 
 _BELOW = dict(zip("0123456789+−=ijklmnt", "₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₗₘₙₜ", strict=True))
-_ABOVE = dict(zip("0123456789−n*'∘", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ⁿ*′°", strict=True))
+_ABOVE = dict(zip("0123456789−n*'∘‡", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ⁿ*′°‡", strict=True))
 
 
 class Text(Notation):
@@ -132,6 +132,9 @@ class Text(Notation):
 
     def radical(self, body: str, degree: str = "") -> str:
         return self.scripts("", above=degree) + ("√" + body if len(body) == 1 else f"√({body})")
+
+    def differential(self, d: str, body: str) -> str:
+        return d + body
 
     def binomial(self, top: str, bottom: str) -> str:
         return f"C({top}, {bottom})"

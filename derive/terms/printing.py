@@ -87,6 +87,10 @@ class Notation(ABC):
         """Σ or Π with its limits."""
         return self.scripts(self.operator(sign), below, above)
 
+    def differential(self, d: str, body: str) -> str:
+        """The `∂S` or `dx` of a derivative."""
+        return self.row([d, body])
+
     def drawn(self, part: Term | str) -> str:
         return part if isinstance(part, str) else self(part)
 
@@ -114,7 +118,8 @@ class Notation(ABC):
             case Div(top, bottom):
                 return self.fraction(top, bottom)
             case Pow(base, exponent):
-                return self.raised(base, self(exponent))
+                unclear = _reads_as_a_mark(base, exponent)
+                return self.raised(base, self.bracketed(exponent) if unclear else self(exponent))
             case Call():
                 return self.called(item)
             case Mean():
@@ -147,8 +152,7 @@ class Notation(ABC):
 
     def product(self, args: Sequence[Term]) -> str:
         pieces, before = [], None
-        for term, after in zip_longest(args, args[1:]):
-            fence = isinstance(term, Add | Neg | Mul) or _swallows(term, after)
+        for term, after, fence in zip_longest(args, args[1:], _fences(args)):
             if before is not None and _needs_dot(before, term, fence):
                 pieces.append(self.operator("·"))
             if isinstance(term, Call) and not fence:
@@ -160,7 +164,7 @@ class Notation(ABC):
 
     def named(self, term: Sym | Entry, exponent: str = "") -> str:
         name, rows = (term, ()) if isinstance(term, Sym) else (term.name, term.args)
-        word = len(name.base.removeprefix("Δ")) > 1 and name.base[0] != "["
+        word = _is_word(name)
         base = self.letters(name.base, upright=word)
         if name.accent:
             base = self.accent(name.accent, base, wide=word)
@@ -169,7 +173,7 @@ class Notation(ABC):
         tight = all(isinstance(row, Sym) for row in rows) and not name.sub.strip("0123456789")
         for row in rows:
             below += [self.operator(","), self(row)] if below and not tight else [self(row)]
-        above = self.letters(name.sup) if name.sup else exponent
+        above = self.letters(name.sup, name.sup.isalpha()) if name.sup else exponent
         return self.scripts(base, self.row(below) if below else "", above)
 
     def raised(self, base: Term, exponent: str) -> str:
@@ -228,11 +232,11 @@ class Notation(ABC):
         order = len(term.variables)
         top = self.scripts(d, above=self(number(order))) if order > 1 else d
         if order > 1 and len(set(term.variables)) == 1:
-            bottom = self.row([d, self.raised(term.variables[0], self(number(order)))])
+            bottom = self.differential(d, self.raised(term.variables[0], self(number(order))))
         else:
-            bottom = self.row([p for variable in term.variables for p in (d, self(variable))])
+            bottom = self.row([self.differential(d, self(variable)) for variable in term.variables])
         if _is_quotient(term):
-            return self.fraction(self.row([top, self(term.body)]), bottom)
+            return self.fraction(self.differential(top, self(term.body)), bottom)
         body = self(term.body) if _is_big(term.body) else self.bracketed(term.body)
         return self.row([self.fraction(top, bottom), body])
 
@@ -250,6 +254,17 @@ def _is_quotient(term: Term) -> bool:
     return isinstance(term, Derivative) and isinstance(term.body, Sym | Entry | Apply | Mean)
 
 
+def _reads_as_a_mark(base: Term, exponent: Term) -> bool:
+    """Whether the power would be taken for a label, as in `β^OLS`, or for a transpose."""
+    if exponent == Sym("T"):
+        return any(name.base.isupper() for name in base.free)
+    return isinstance(exponent, Sym) and _is_word(exponent) and not exponent.sub
+
+
+def _is_word(name: Sym) -> bool:
+    return len(name.base.removeprefix("Δ")) > 1 and name.base[0] != "["
+
+
 def _tall(*terms: Term) -> bool:
     return any(
         isinstance(t, Sum | Product | Div | Derivative)
@@ -265,12 +280,23 @@ def _all_rows(over: Range, body: Term) -> bool:
     return plain and not nested and body.free >= {over.index} and over.index == Sym("i")
 
 
+def _fences(args: Sequence[Term]) -> list[bool]:
+    """Which factors need brackets. A sum ends at the next one only if that has none."""
+    fences, after, used = list[bool](), None, set[Sym]()
+    for term in reversed(args):
+        reaches = isinstance(term, Binder) and (term.over.index in used or fences[-1:] == [True])
+        loose = isinstance(term, Add | Neg | Mul) or (_is_big(term) and reaches)
+        fences.append(loose or _swallows(term, after))
+        after, used = term, used | term.free
+    return fences[::-1]
+
+
 def _swallows(term: Term, after: Term | None) -> bool:
     """Whether a reader would take the next factor into this one."""
     if after is None:
         return False
     if isinstance(term, Sum | Product):
-        return not _is_big(after) or term.over.index in after.free
+        return not _is_big(after)
     return isinstance(term, Derivative) and not _is_quotient(term)
 
 
