@@ -36,6 +36,7 @@ ANY = frozenset({-1, 0, 1})
 PRECISION = 320
 MAX_BITS = 50_000  # past this a fraction gives way to a ball
 
+_SURE = {sign: frozenset({sign}) for sign in ANY}
 _BALL = {"ln": "log", "arctan": "atan", "arcsin": "asin"}
 
 
@@ -45,8 +46,7 @@ class Undefined(Rejected):
 
 def signs(value: Value) -> Signs:
     """The signs that the value may have."""
-    sure = 1 if value > 0 else -1 if value < 0 else 0 if value == 0 else None
-    return ANY if sure is None else frozenset({sure})
+    return _SURE[1] if value > 0 else _SURE[-1] if value < 0 else _SURE[0] if value == 0 else ANY
 
 
 def exact(term: Term) -> Fraction | None:
@@ -93,11 +93,13 @@ class Evaluator:
         return int(value.p)
 
     def _value(self, term: Term, rows: Rows) -> Value:
-        if type(term) is Sym and term in rows:
-            return fmpq(rows[term])
-        key = (term, *[pair for pair in rows.items() if pair[0] in term.free])
+        key: object = term
+        if not term.free.isdisjoint(rows):
+            if type(term) is Sym:
+                return fmpq(rows[term])
+            key = term, *[pair for pair in rows.items() if pair[0] in term.free]
         if (value := self._known.get(key)) is None:
-            spend(4)
+            spend(5)
             value = self._compute(term, rows)
             if isinstance(value, fmpq):
                 value = arb(value) if value.height_bits() > MAX_BITS else value

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from itertools import compress, zip_longest
 from math import comb
 from typing import Any
 
@@ -13,6 +14,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from derive.kernel.limits import Exhausted, Rejected, spend
 from derive.terms import Sym, Term, add, div, mul, number, power
+from derive.terms.caching import cached
 
 MAX_DEGREE = 2000
 Poly = Any  # fmpq_mpoly
@@ -38,6 +40,7 @@ class Ring:
     def __init__(self) -> None:
         self.atoms: list[Atom] = []
         self.ruled: list[Atom] = []
+        self._variables: list[Form] = []
         self._by_key: dict[Hashable, Atom] = {}
         self.context = fmpq_mpoly_ctx.get(("a", 16), "degrevlex")
 
@@ -45,7 +48,7 @@ class Ring:
         return Form(self, self.context.constant(fmpq(value.numerator, value.denominator)))
 
     def of(self, atom: Atom) -> Form:
-        return Form(self, self.context.gen(atom.number))
+        return self._variables[atom.number]
 
     def atom(
         self,
@@ -65,6 +68,7 @@ class Ring:
                 self.ruled.append(atom)
             if atom.number == self.context.nvars():
                 self.context = fmpq_mpoly_ctx.get(("a", 2 * atom.number), "degrevlex")
+            self._variables.append(Form(self, self.context.gen(atom.number)))
         return self.of(atom)
 
     def monomial(self, powers: Mapping[Atom, int]) -> Form:
@@ -74,7 +78,18 @@ class Ring:
         return Form(self, self.context.term(1, tuple(exponents)))
 
     def total(self, forms: Iterable[Form]) -> Form:
-        return sum(forms, self.constant(0))
+        whole, fractions = self.context.constant(0), []
+        for form in forms:
+            if form.is_polynomial:
+                spend(2 + (len(form) + len(whole)) // 20)
+                whole = self.current(whole) + form.top
+            else:
+                fractions.append(form)
+        return sum(fractions, Form(self, whole))
+
+    def current(self, poly: Poly) -> Poly:
+        """The polynomial in the ring as it has grown."""
+        return poly if poly.context() is self.context else poly.project_to_context(self.context)
 
 
 class Form:
@@ -92,19 +107,17 @@ class Form:
             top, bottom = top / lead, None if bottom.is_constant() else bottom / lead
         self.ring, self._top, self._bottom = ring, top, bottom
 
-    def _current(self, poly: Poly) -> Poly:
-        context = self.ring.context
-        return poly if poly.context() is context else poly.project_to_context(context)
-
     @property
     def top(self) -> Poly:
-        self._top = self._current(self._top)
+        self._top = self.ring.current(self._top)
         return self._top
 
     @property
     def bottom(self) -> Poly:
         return (
-            self.ring.context.constant(1) if self._bottom is None else self._current(self._bottom)
+            self.ring.context.constant(1)
+            if self._bottom is None
+            else self.ring.current(self._bottom)
         )
 
     @property
@@ -119,39 +132,44 @@ class Form:
     def denominator(self) -> Form:
         return Form(self.ring, self.bottom)
 
-    @cached_property
+    @cached
     def key(self) -> str:
         spend(len(self._top))
         return f"{self._top}|{self._bottom}"
 
-    @cached_property
+    @cached
     def value(self) -> Fraction | None:
         """The number that this is, if it is one."""
         if self._bottom is None and self._top.is_constant():
             return _fraction(self._top.leading_coefficient()) if self else Fraction(0)
         return None
 
-    @property
+    @cached
     def lead(self) -> Fraction:
         return _fraction(self._top.leading_coefficient())
 
-    @cached_property
+    @cached
     def offset(self) -> Fraction:
         """The numerator's constant term."""
         return _fraction(self.top[(0,) * self.ring.context.nvars()])
 
-    @cached_property
+    @cached
     def atoms(self) -> list[Atom]:
-        polys = [self._top] if self._bottom is None else [self._top, self._bottom]
-        used = {k for poly in polys for k, degree in enumerate(poly.degrees()) if degree > 0}
-        return [self.ring.atoms[k] for k in sorted(used)]
+        degrees = self._degrees
+        if self._bottom is not None:
+            degrees = [a or b for a, b in zip_longest(degrees, self.bottom.degrees())]
+        return list(compress(self.ring.atoms, degrees))
 
-    @property
+    @cached
+    def _degrees(self) -> list[int]:
+        return list(map(int, self.top.degrees())) if self else []
+
+    @cached
     def atom(self) -> Atom | None:
         """The atom that this is, if it is one."""
         return self.atoms[0] if self.atoms and self == self.ring.of(self.atoms[0]) else None
 
-    @cached_property
+    @cached
     def free(self) -> frozenset[Sym]:
         return frozenset().union(*(atom.term.free for atom in self.atoms))
 
@@ -199,17 +217,21 @@ class Form:
 
     def __truediv__(self, other: Form | int | Fraction) -> Form:
         other = self._form(other)
+        if self._bottom is None and other._bottom is None:
+            return Form(self.ring, self.top, other.top)
         return Form(self.ring, _times(self.top, other.bottom), _times(self.bottom, other.top))
 
     def __pow__(self, k: int) -> Form:
+        if self._bottom is None and k >= 0:
+            return Form(self.ring, _raised(self.top, k))
         top, bottom = _raised(self.top, abs(k)), _raised(self.bottom, abs(k))
         return Form(self.ring, top, bottom) if k >= 0 else Form(self.ring, bottom, top)
 
     def degree(self, atom: Atom) -> int:
         """The numerator's degree in the atom."""
-        return max(0, int(self.top.degrees()[atom.number]))
+        return self._degrees[atom.number] if atom.number < len(self._degrees) else 0
 
-    @cached_property
+    @cached
     def monomials(self) -> list[tuple[Fraction, dict[Atom, int]]]:
         """The numerator's terms, as coefficient and powers."""
         spend(len(self) * (4 + len(self.ring.atoms) // 4))
@@ -229,15 +251,21 @@ class Form:
 
     def collect(self, chosen: Callable[[Atom], bool]) -> list[tuple[Form, Form]]:
         """The numerator as pairs: a coefficient without chosen atoms, and a monomial in them."""
-        parts = [(self.numerator, self.ring.constant(1))]
+        top, context = self.top, self.ring.context
+        spend(len(top) * (4 + context.nvars() // 4))
+        mask = [0] * context.nvars()
         for atom in filter(chosen, self.atoms):
-            parts = [
-                (c, monomial * self.ring.monomial({atom: k}) if k else monomial)
-                for rest, monomial in parts
-                for k, c in enumerate(rest.coefficients(atom))
-                if c
-            ]
-        return parts if self else []
+            mask[atom.number] = 1
+        groups: dict[tuple[int, ...], list[Poly]] = {}
+        for k, exponents in enumerate(top.monoms()):
+            groups.setdefault(tuple(map(operator.mul, exponents, mask)), []).append(
+                context.term(top.coefficient(k), exponents)
+            )
+        pairs = ((sum(terms), context.term(1, key)) for key, terms in groups.items())
+        return [
+            (Form(self.ring, part / monomial), Form(self.ring, monomial))
+            for part, monomial in pairs
+        ]
 
     def replaced(self, atom: Atom, value: Form) -> Form:
         """With the value in place of the atom, though not inside other atoms."""
@@ -250,18 +278,21 @@ class Form:
 
         return horner(self) if self._bottom is None else horner(self) / horner(self.denominator)
 
-    @cached_property
+    @cached
     def factors(self) -> tuple[Fraction, list[tuple[Form, int]]]:
         """A constant, and monic irreducible polynomials with their exponents of either sign."""
         found = []
         for poly, side in ((self.top, 1), (self.bottom, -1)):
-            if not poly.is_constant():
+            if len(poly) == 1:
+                powers = zip(self.ring.atoms, poly.degrees(), strict=False)
+                found += [(self.ring.of(atom), side * int(k)) for atom, k in powers if k]
+            elif poly:
                 spend(30 + len(poly) * (10 + int(poly.total_degree()) ** 2))
                 found += [(Form(self.ring, p / p.leading_coefficient()), side * int(k))
                           for p, k in poly.factor()[1]]  # fmt: skip
         return self.lead if self else Fraction(0), found
 
-    @cached_property
+    @cached
     def term(self) -> Term:
         def written(poly: Form) -> Term:
             return add(*(

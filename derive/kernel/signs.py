@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from contextlib import suppress
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from math import ceil
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,7 @@ from derive.kernel.ring import Atom, Form
 if TYPE_CHECKING:
     from derive.kernel.algebra import Algebra
 
-NEGATIVE, NULL, POSITIVE = (frozenset({s}) for s in (-1, 0, 1))
+NEGATIVE, NULL, POSITIVE = map(signs, (-1, 0, 1))
 NON_NEGATIVE, NON_POSITIVE, NON_ZERO = NULL | POSITIVE, NULL | NEGATIVE, NEGATIVE | POSITIVE
 
 # The signs of left − right that make each relation true.
@@ -24,14 +24,17 @@ ALLOWED = {
 }  # fmt: skip
 
 
+@cache
 def times(a: Signs, b: Signs) -> Signs:
     return frozenset(x * y for x in a for y in b)
 
 
+@cache
 def plus(a: Signs, b: Signs) -> Signs:
     return frozenset().union(*(ANY if x * y < 0 else {x or y} for x in a for y in b))
 
 
+@cache
 def raised(a: Signs, k: int) -> Signs:
     """For a power that is defined, so that the base of a negative one is not zero."""
     return frozenset(x ** abs(k) for x in a if x or k >= 0)
@@ -50,6 +53,8 @@ class SignTable:
         self._entries: dict[str, dict[Fraction, Signs]] = defaultdict(dict)
         self._products: list[tuple[Form, Signs, list[Atom]]] = []
         self._known: dict[str, Signs] = {}
+        self._plain: dict[str, Signs] = {}
+        self._splits: dict[str, tuple[Form, Fraction, Signs]] = {}
 
     def learn(self, form: Form, allowed: Signs, unsure: list[Atom]) -> None:
         """Note the signs of a form, and what follows for its factors.
@@ -59,13 +64,13 @@ class SignTable:
         """
         if form.value is not None:
             return
-        self._note(form.numerator * form.denominator, allowed, unsure)
+        self._note(_cleared(form), allowed, unsure)
         if not form.is_polynomial:
             self.learn(form.denominator, NON_ZERO, unsure)
         if 0 not in allowed:
             for factor, _ in form.factors[1]:
                 self._note(factor, NON_ZERO, unsure)
-        if allowed != NON_ZERO:
+        if allowed != NON_ZERO and [k for _, k in form.factors[1]] != [1]:
             self._products.append((form, allowed, unsure))
         self._propagate()
 
@@ -85,18 +90,26 @@ class SignTable:
     def _note(self, poly: Form, allowed: Signs, unsure: list[Atom]) -> bool:
         if allowed == ANY or not all(index.term in poly.free for index in unsure):
             return False
-        q, c, side = _split(poly)
+        q, c, side = self._split(poly)
         before = self._entries[q.key].get(c, ANY)
         after = self._entries[q.key][c] = before & times(allowed, side)
         if after != before:
             self._known.clear()
+            self._plain.clear()
             atom = q.atom
             if atom and atom.kind in ("abs", "root") and c == 0 and 0 not in after:
                 self.learn(atom.args[0], NON_ZERO, unsure)
         return after != before
 
+    def _split(self, poly: Form) -> tuple[Form, Fraction, Signs]:
+        """Write a polynomial as a multiple of q + c, and give the sign of the multiplier."""
+        if poly.key not in self._splits:
+            monic = poly / poly.lead
+            self._splits[poly.key] = monic - monic.offset, monic.offset, signs(poly.lead)
+        return self._splits[poly.key]
+
     def _looked_up(self, poly: Form) -> Signs:
-        q, c, side = _split(poly)
+        q, c, side = self._split(poly)
         found = ANY
         for known, allowed in self._entries.get(q.key, {}).items():
             found &= plus(allowed, signs(c - known))
@@ -106,7 +119,7 @@ class SignTable:
         if form.value is not None:
             return signs(form.value)
         if (found := self._known.get(form.key)) is None:
-            found = self._unfactored(form.numerator * form.denominator)
+            found = self._unfactored(_cleared(form))
             if len(found) > 1:
                 lead, factors = form.factors
                 parts = (raised(self._unfactored(p), k) for p, k in factors)
@@ -115,14 +128,21 @@ class SignTable:
         return found
 
     def _unfactored(self, poly: Form) -> Signs:
+        if (found := self._plain.get(poly.key)) is not None:
+            return found
         found = self._looked_up(poly)
         if len(found) > 1:
             found &= self._termwise(poly, {})
-        if len(found) > 1 and any(self.algebra.is_whole(atom) for atom in poly.atoms):
+        if (
+            len(found) > 1
+            and any(map(self.algebra.is_whole, poly.atoms))
+            and self._may_be_bounded(poly)
+        ):
             found &= self._from_bounds(poly)
         if len(found) > 1 and not poly.free:
             with suppress(Undefined):
                 found &= signs(Evaluator({}).value(poly.term))
+        self._plain[poly.key] = found
         return found
 
     def _termwise(self, poly: Form, override: dict[Atom, Signs]) -> Signs:
@@ -135,6 +155,11 @@ class SignTable:
             if (found := plus(found, reduce(times, parts, signs(c)))) == ANY:
                 break
         return found
+
+    def _may_be_bounded(self, poly: Form) -> bool:
+        """A quick test that saves work: no other atom of open sign occurs to an odd degree."""
+        others = (a for a in poly.atoms if not self.algebra.is_whole(a) and poly.degree(a) % 2)
+        return all(self._unfactored(poly.ring.of(atom)) != ANY for atom in others)
 
     def _from_bounds(self, poly: Form) -> Signs:
         """Measure each index and count from one end of its range, so that it starts at zero."""
@@ -186,7 +211,6 @@ class SignTable:
         return ANY
 
 
-def _split(poly: Form) -> tuple[Form, Fraction, Signs]:
-    """Write a polynomial as a multiple of q + c, and give the sign of the multiplier."""
-    monic = poly / poly.lead
-    return monic - monic.offset, monic.offset, signs(poly.lead)
+def _cleared(form: Form) -> Form:
+    """A polynomial with the same sign."""
+    return form if form.is_polynomial else form.numerator * form.denominator

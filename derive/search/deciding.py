@@ -15,7 +15,7 @@ from derive.terms import Relation
 
 WORK = 2_000_000  # for each stage of the search
 SECONDS = 20
-DEPTHS = 1, 3, 6
+DEPTHS = 2, 5
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
+from derive.terms.caching import cached
 from derive.terms.names import plain
 
 Args = tuple["Term", ...]
@@ -30,12 +30,12 @@ class Term:
         """What tells this term from another of its kind with the same children."""
         return None
 
-    @cached_property
+    @cached
     def free(self) -> frozenset[Sym]:
         """The scalars, columns, functions and unbound indices that the term mentions."""
         return frozenset().union(*(child.free for child in self.children))
 
-    @cached_property
+    @cached
     def _hash(self) -> int:
         return hash((type(self), self.label, self.children))
 
@@ -118,7 +118,7 @@ class Sym(Term):
     sup: str = ""
     upright: bool = False
 
-    @cached_property
+    @cached
     def name(self) -> str:
         """The plain name: `b_10`, `Gamma_max`, `beta_hat_1`, `chi_sq`."""
         sup = "sq" if self.sup == "2" else self.sup
@@ -128,7 +128,7 @@ class Sym(Term):
     def label(self) -> object:
         return self.base, self.sub, self.accent, self.sup
 
-    @cached_property
+    @cached
     def free(self) -> frozenset[Sym]:
         return frozenset({self})
 
@@ -143,13 +143,13 @@ class _Named(Term):
         return self.args
 
     def rebuilt(self, children: Iterable[Term]) -> Term:
-        return replace(self, args=tuple(children))
+        return type(self)(self.name, tuple(children))
 
     @property
     def label(self) -> object:
         return self.name
 
-    @cached_property
+    @cached
     def free(self) -> frozenset[Sym]:
         return self.name.free.union(*(arg.free for arg in self.args))
 
@@ -274,7 +274,7 @@ class Binder(Term):
     def label(self) -> object:
         return self.over.index
 
-    @cached_property
+    @cached
     def free(self) -> frozenset[Sym]:
         return self.over.lower.free | self.over.upper.free | (self.body.free - {self.over.index})
 
