@@ -7,6 +7,10 @@ import sys
 
 import typer
 
+from derive.cli.build import build
+from derive.cli.fit import fit
+from derive.cli.verify import verify
+from derive.cli.worksheet import worksheet
 from derive.errors import DeriveError
 
 app = typer.Typer(
@@ -18,6 +22,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(worksheet)
+app.command()(verify)
+app.command()(fit)
+app.command()(build)
 
 
 def main() -> None:
