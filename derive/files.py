@@ -6,20 +6,28 @@ from pathlib import Path
 
 from derive.errors import DeriveError
 
+# Unicode, and what Windows saves in its commonest locales. More would misread short files.
+ENCODINGS = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+    "cp1250", "cp1251", "cp1252", "cp932", "gb18030",
+)  # fmt: skip
+
 
 def read_text(path: Path, limit: int) -> str:
     """The file's text, whatever its encoding, refused when it is past `limit` bytes."""
-    from charset_normalizer import from_bytes
+    import chardet
 
     try:
-        if path.stat().st_size > limit:
-            raise DeriveError(f"{path}: larger than the limit of {limit // 10**6} MB")
-        text = from_bytes(path.read_bytes()).best()
+        with path.open("rb") as file:
+            raw = file.read(limit + 1)
     except OSError as error:
         raise DeriveError(f"{path}: {error.strerror}") from error
-    if text is None:
+    if len(raw) > limit:
+        raise DeriveError(f"{path}: larger than the limit of {limit // 10**6} MB")
+    encoding = chardet.detect(raw, max_bytes=limit, include_encodings=ENCODINGS)["encoding"]
+    if encoding is None:
         raise DeriveError(f"{path}: not a text file")
-    return str(text)
+    return raw.decode(encoding, errors="replace")
 
 
 def write(path: Path, content: str | bytes, inputs: Iterable[Path] = ()) -> None:
