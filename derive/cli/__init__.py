@@ -8,6 +8,7 @@ import sys
 import typer
 
 from derive.cli.build import build
+from derive.cli.codegen import codegen
 from derive.cli.fit import fit
 from derive.cli.verify import verify
 from derive.cli.worksheet import worksheet
@@ -25,6 +26,7 @@ app = typer.Typer(
 app.command()(worksheet)
 app.command()(verify)
 app.command()(fit)
+app.command()(codegen)
 app.command()(build)
 
 

@@ -1,0 +1,79 @@
+"""Generated fit functions beside the fastest of polyfit, linregress and curve_fit."""
+
+import ctypes
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import curve_fit
+from scipy.stats import linregress
+
+from benchmarks.timing import Row, best_time
+from derive.leastsq import read_model
+from derive.programs import codegen, load
+
+
+def langmuir(x: np.ndarray, q: float, k: float) -> np.ndarray:
+    return q * k * x / (1 + k * x)
+
+
+MODELS = {
+    "line": ("y = m x + b", lambda x: 0.7 * x - 3),
+    "cubic": ("y = a x^3 + b x^2 + c x + d", lambda x: ((0.3 * x - 2) * x + 0.5) * x + 4),
+    "Langmuir": (r"y = \frac{Q K x}{1 + K x}", lambda x: langmuir(x, 9, 0.4)),
+}
+PEERS = {
+    "line": {
+        "polyfit": lambda x, y: np.polyfit(x, y, 1),
+        "linregress": lambda x, y: linregress(x, y)[:2],
+    },
+    "cubic": {"polyfit": lambda x, y: np.polyfit(x, y, 3)},
+    # curve_fit is given a start close to the answer. The generated code finds its own.
+    "Langmuir": {"curve_fit": lambda x, y: curve_fit(langmuir, x, y, (8, 0.5))[0]},
+}
+# The model, the number of rows, and the speed-ups that are wanted of C and of Python.
+CASES = [
+    ("line", 20, None, None),
+    ("line", 10**4, 10, 2),
+    ("line", 10**7, 4, 2),
+    ("cubic", 10**6, 10, 2),
+    ("Langmuir", 20, 10, None),
+    ("Langmuir", 10**5, 5, None),
+]
+
+
+def compiled(latex: str, x: np.ndarray, y: np.ndarray) -> Callable[[], object]:
+    """A call of the C program on these arrays, which gives the result as doubles."""
+    with tempfile.TemporaryDirectory() as folder:
+        source, library = Path(folder, "timed.c"), Path(folder, "timed.so")
+        codegen(latex, source)
+        flags = ["-std=c99", "-O3", "-march=native", "-shared", "-fPIC"]
+        subprocess.run(["cc", *flags, source, "-o", library, "-lm"], check=True)
+        fit = ctypes.CDLL(str(library)).timed_fit
+    out = np.zeros(1000)
+    arguments = ctypes.c_size_t(len(x)), *(ctypes.c_void_p(a.ctypes.data) for a in (x, y, out))
+    return lambda: fit(*arguments) or out
+
+
+def rows() -> Iterator[Row]:
+    random = np.random.default_rng(1)
+    for name, count, c_target, python_target in CASES:
+        latex, curve = MODELS[name]
+        x = random.uniform(0, 10, count)
+        y = curve(x) + random.normal(0, 0.1, count)
+        timed = partial(best_time, repeat=min(300, 3 + 3 * 10**6 // count))
+        peers = {peer: partial(fit, x, y) for peer, fit in PEERS[name].items()}
+        time, peer = min((timed(job), peer) for peer, job in peers.items())
+        expected = peers[peer]()
+        jobs = {
+            "C": (compiled(latex, x, y), c_target),
+            "Python": (partial(load(read_model(latex)).fit, x, y), python_target),
+        }
+        for language, (job, target) in jobs.items():
+            np.testing.assert_allclose(job()[: len(expected)], expected, rtol=1e-5)
+            yield Row(f"{language}, {name}, {count:,} rows", timed(job), time, peer, target)
+        if count >= 10**6:
+            yield Row(f"Just reading {count:,} rows", timed(lambda x=x, y=y: (x.max(), y.max())))

@@ -1,0 +1,97 @@
+"""What every fit shares: the data, the walk over them in blocks, and the estimate."""
+
+# The number of rows from which a first guess is made.
+SAMPLE = 256
+# The relative error of one rounding.
+ROUNDOFF = 1.1102230246251565e-16
+
+
+class Span:
+    """The rows of one block: `count` of them, `step` apart."""
+
+    first: Size
+    step: Size
+    count: int
+
+
+class Estimate:
+    """What a fit finds. `row` is the row at fault, if the status names one."""
+
+    curve: Curve
+    errors: float[PARAMETERS]
+    covariance: float[PARAMETERS, PARAMETERS]
+    weak: bool[PARAMETERS]
+    rss: float
+    r_squared: float
+    rows: Size
+    row: Size
+
+
+def span_from(data: Data, first: Size, step: Size) -> Span:
+    left = (data.rows - first + step - 1) // step
+    return Span(first, step, int(left) if left < BLOCK else BLOCK)
+
+
+def dot(a: Number[BLOCK], b: Number[BLOCK], count: int) -> Number:
+    total: Number = 0.0
+    for i in range(count):
+        total += a[i] * b[i]
+    return total
+
+
+def smallest(column: float[BLOCK], count: int) -> float:
+    least = column[0]
+    for i in range(1, count):
+        least = column[i] if column[i] < least else least
+    return least
+
+
+def largest(column: float[BLOCK], count: int) -> float:
+    most = column[0]
+    for i in range(1, count):
+        most = column[i] if column[i] > most else most
+    return most
+
+
+def length(vector: float[...], count: int) -> float:
+    """The Euclidean length of the first `count` entries, safe from overflow."""
+    total = 0.0
+    for j in range(count):
+        total = hypot(total, vector[j])
+    return total
+
+
+def check_rows(data: Data, strict: bool, fit: Estimate) -> int:
+    """Find a row that cannot be used. Unless `strict`, a limit of the model may stand in for it."""
+    for first in range(0, data.rows, BLOCK):
+        span = span_from(data, first, 1)
+        for k in range(PREDICTORS):
+            for _, row in rows(span):
+                if not (isfinite(data.x[k][row]) and isfinite(data.y[row])):
+                    fit.row = row
+                    return NOT_FINITE
+        if data.weighted:
+            for _, row in rows(span):
+                if not (data.sigma[row] > 0.0 and isfinite(data.sigma[row])):
+                    fit.row = row
+                    return BAD_SIGMA
+        if GUARDED:
+            fit.row = outside_domain(data, span, strict)
+            if fit.row >= 0:
+                return OUTSIDE_DOMAIN
+    return OK
+
+
+def set_errors(root: float[PARAMETERS, PARAMETERS], norm: float, fit: Estimate):
+    """From the residuals' norm, and a matrix with root root' = inverse of J'J."""
+    freedom = fit.rows - PARAMETERS
+    deviation = norm / sqrt(float(freedom)) if freedom > 0 else NAN
+    fit.rss = norm * norm
+    for j in range(PARAMETERS):
+        fit.errors[j] = deviation * length(root[j], PARAMETERS)
+        for k in range(j + 1):
+            total = 0.0
+            for m in range(PARAMETERS):
+                total += (deviation * root[j][m]) * (deviation * root[k][m])
+            fit.covariance[j][k] = total
+            fit.covariance[k][j] = total

@@ -1,0 +1,349 @@
+"""Levenberg-Marquardt in the nonlinear parameters, with the linear ones solved at each step.
+
+A block has a column of the Jacobian for each parameter, the `LINEAR` ones first, and then the
+residual. `ORDER` gives each column's parameter. The model supplies:
+
+    slopes(data, span, parameters, block)   the Jacobian and the residual
+    response(data, span, block)             ones and the left side, in columns 0 and 1
+    model(parameters, point)                the right side
+    form_axes(form, data, span, block)      the terms of a linear form, and its response
+    form_start(form, coefficients, ...)     the way back from them
+"""
+
+
+class Curve:
+    """The fitted curve."""
+
+    parameters: float[PARAMETERS]
+
+
+class Trial:
+    """Values of the parameters, with the triangle of the Jacobian and residual there.
+
+    `norm` is that of the residual, `gain` that of the part which a full step would remove,
+    and `noise` that of the rounding errors.
+    """
+
+    parameters: float[PARAMETERS]
+    triangle: float[WIDTH, WIDTH]
+    norm: float
+    gain: float
+    noise: float
+
+
+def evaluate(curve: Curve, point: float[PREDICTORS]) -> float:
+    return model(curve.parameters, point)
+
+
+def copy_parameters(parameters: float[PARAMETERS], source: float[PARAMETERS]):
+    for j in range(PARAMETERS):
+        parameters[j] = source[j]
+
+
+def take_limits(
+    data: Data, span: Span, parameters: float[PARAMETERS], j: int, block: float[WIDTH, BLOCK]
+):
+    """Where a derivative has no value, as with 0 ln 0, use a difference quotient."""
+    point: float[PREDICTORS]
+    moved: float[PARAMETERS]
+    copy_parameters(moved, parameters)
+    nudge = 1e-8 * parameters[ORDER[j]] if abs(parameters[ORDER[j]]) > 1e-300 else 1e-8
+    moved[ORDER[j]] += nudge
+    for i, row in rows(span):
+        for k in range(PREDICTORS):
+            point[k] = data.x[k][row]
+        quotient = (model(moved, point) - model(parameters, point)) / nudge
+        block[j][i] = block[j][i] if isfinite(block[j][i]) else quotient
+
+
+def weigh(data: Data, span: Span, count: int, block: float[WIDTH, BLOCK]):
+    if data.weighted:
+        for j in range(count):
+            for i, row in rows(span):
+                block[j][i] /= data.sigma[row]
+
+
+def factorise(data: Data, step: Size, trial: Trial) -> bool:
+    """Form the triangle from every `step`-th row, and say whether it is finite."""
+    block: float[WIDTH, BLOCK]
+    for j in range(WIDTH):
+        for k in range(WIDTH):
+            trial.triangle[j][k] = 0.0
+    for first in range(0, data.rows, BLOCK * step):
+        span = span_from(data, first, step)
+        slopes(data, span, trial.parameters, block)
+        for j in range(LINEAR, PARAMETERS):
+            if not isfinite(dot(block[j], block[j], span.count)):
+                take_limits(data, span, trial.parameters, j, block)
+        weigh(data, span, WIDTH, block)
+        absorb(trial.triangle, block, WIDTH, span)
+    trial.noise = 0.0
+    for j in range(PARAMETERS):
+        size = column_length(trial.triangle, j, 0, j + 1)
+        trial.noise += ROUNDOFF * abs(trial.parameters[ORDER[j]]) * size
+    trial.norm = column_length(trial.triangle, PARAMETERS, LINEAR, WIDTH)
+    trial.gain = column_length(trial.triangle, PARAMETERS, 0, PARAMETERS)
+    return isfinite(trial.noise + trial.norm + trial.gain)
+
+
+def project(data: Data, step: Size, trial: Trial) -> bool:
+    """Solve for the linear parameters, and factorise there."""
+    if LINEAR:
+        change: float[PARAMETERS]
+        # Once is enough, unless the old values were so far out that they drowned the data.
+        for _ in range(20):
+            if not factorise(data, step, trial):
+                return False
+            back_substitute(trial.triangle, LINEAR, change)
+            moved = 0.0
+            for j in range(LINEAR):
+                moved = hypot(moved, change[j] * trial.triangle[j][j])
+            if moved <= 0.01 * trial.norm + 10.0 * trial.noise:
+                return True
+            for j in range(LINEAR):
+                trial.parameters[ORDER[j]] += change[j]
+    return factorise(data, step, trial)
+
+
+def propose(best: Trial, weights: float[PARAMETERS], damping: float, trial: Trial) -> float:
+    """Take a damped step from the best trial. Return the norm that the Jacobian predicts."""
+    step: float[PARAMETERS]
+    for j in range(WIDTH):
+        for k in range(WIDTH):
+            trial.triangle[j][k] = best.triangle[j][k]
+    for j in range(LINEAR, PARAMETERS):
+        damp(trial.triangle, j, sqrt(damping) * weights[j])
+    back_substitute(trial.triangle, PARAMETERS, step)
+    predicted = best.triangle[PARAMETERS][PARAMETERS]
+    for j in range(PARAMETERS):
+        trial.parameters[ORDER[j]] = best.parameters[ORDER[j]] + step[j]
+        left = best.triangle[j][PARAMETERS]
+        for k in range(j, PARAMETERS):
+            left -= best.triangle[j][k] * step[k]
+        predicted = hypot(predicted, left)
+    return predicted
+
+
+def descend(data: Data, iterations: int, rounding: float, best: Trial) -> bool:
+    """Improve the best trial, and say whether it has reached a minimum."""
+    weights: float[PARAMETERS]
+    damping = 0.001
+    growth = 2.0
+    for _ in range(iterations):
+        noise = 4.0 * (best.noise + rounding)
+        if best.gain <= 1e-10 * best.norm + noise:
+            return True
+        for j in range(LINEAR, PARAMETERS):
+            weights[j] = max(weights[j], column_length(best.triangle, j, LINEAR, j + 1))
+        trial: Trial
+        hoped = best.norm - propose(best, weights, damping, trial)
+        quality = 0.0
+        if project(data, 1, trial):
+            blur = noise + 1e-13 * best.norm
+            if hoped > blur:
+                quality = (best.norm - trial.norm) / hoped
+            elif trial.norm <= best.norm + blur and trial.gain < best.gain:
+                # Near the minimum the norm is too flat to compare, but the gain still falls.
+                quality = 1.0
+        if quality > 0.0001:
+            centred = 2.0 * min(quality, 1.0) - 1.0
+            damping *= max(1.0 - centred * centred * centred, 0.1)
+            growth = 2.0
+            replace(best, trial)
+        elif damping > 1e20:
+            break
+        else:
+            damping = max(damping * growth, 1e-30)
+            growth *= 2.0
+    # The steps have run out. What is left has to be far below one standard error.
+    return best.gain <= 1e-5 * best.norm / sqrt(float(data.rows)) + 4.0 * (best.noise + rounding)
+
+
+def polish(best: Trial, count: int):
+    """Take a last full step in the first `count` columns, if it is too small to need a check."""
+    step: float[PARAMETERS]
+    back_substitute(best.triangle, count, step)
+    for j in range(LINEAR, count):
+        if not abs(step[j]) <= 1e-6 * abs(best.parameters[ORDER[j]]):
+            back_substitute(best.triangle, LINEAR, step)
+            for k in range(LINEAR, count):
+                step[k] = 0.0
+    for j in range(count):
+        best.parameters[ORDER[j]] += step[j]
+
+
+def replace(best: Trial, trial: Trial):
+    copy_parameters(best.parameters, trial.parameters)
+    for j in range(WIDTH):
+        for k in range(WIDTH):
+            best.triangle[j][k] = trial.triangle[j][k]
+    best.norm = trial.norm
+    best.gain = trial.gain
+    best.noise = trial.noise
+
+
+def try_twin(data: Data, j: int, k: int, noise: float, best: Trial):
+    """Swap two parameters, or change the sign of one, if that leaves the curve as it is."""
+    twin: Trial
+    copy_parameters(twin.parameters, best.parameters)
+    twin.parameters[k] = best.parameters[j]
+    twin.parameters[j] = -best.parameters[j] if j == k else best.parameters[k]
+    if project(data, 1, twin) and twin.norm <= best.norm + 1e-13 * best.norm + noise:
+        replace(best, twin)
+
+
+def follow_start(data: Data, start: float[PARAMETERS], noise: float, best: Trial):
+    """Of minima that differ by a symmetry, such as the sign of a width, take the start's."""
+    for j in range(LINEAR, PARAMETERS):
+        a = ORDER[j]
+        if start[a] * best.parameters[a] < 0.0:
+            try_twin(data, a, a, noise, best)
+        for k in range(LINEAR, j):
+            b = ORDER[k]
+            if (start[a] - start[b]) * (best.parameters[a] - best.parameters[b]) < 0.0:
+                try_twin(data, a, b, noise, best)
+
+
+def fit_form(form: int, data: Data, step: Size, parameters: float[PARAMETERS]):
+    """Fit a linear form to those rows of a sample that it can use, and go back to parameters."""
+    block: float[WIDTH, BLOCK]
+    triangle: float[WIDTH, WIDTH]
+    coefficients: float[PARAMETERS]
+    span = span_from(data, 0, step)
+    form_axes(form, data, span, block)
+    for i in rows(span):
+        total = 0.0
+        for j in range(WIDTH):
+            total = total + block[j][i]
+        for j in range(WIDTH):
+            block[j][i] = block[j][i] if isfinite(total) else 0.0
+    absorb(triangle, block, WIDTH, span)
+    back_substitute(triangle, PARAMETERS, coefficients)
+    form_start(form, coefficients, parameters)
+
+
+def complete(start: float[PARAMETERS], parameters: float[PARAMETERS]) -> bool:
+    """Put the caller's values first, and say whether each nonlinear parameter now has one."""
+    for j in range(PARAMETERS):
+        k = ORDER[j]
+        if isfinite(start[k]):
+            parameters[k] = start[k]
+        elif j < LINEAR:
+            parameters[k] = 1.0
+        elif not isfinite(parameters[k]):
+            return False
+    return True
+
+
+def choose_start(data: Data, start: float[PARAMETERS], best: Trial) -> bool:
+    """The caller's start, or else the linear form's that fits a sample of the rows best."""
+    copy_parameters(best.parameters, start)
+    if FORMS:
+        if complete(start, best.parameters):
+            return True
+        # A sample at a second spacing guards against data that repeat at the first.
+        for attempt in range(2):
+            step = 1 + attempt + data.rows // SAMPLE if data.rows > SAMPLE else 1
+            least = INFINITY
+            for form in range(FORMS):
+                trial: Trial
+                fit_form(form, data, step, trial.parameters)
+                if complete(start, trial.parameters):
+                    norm = trial.norm if project(data, step, trial) else INFINITY
+                    if norm <= least:
+                        least = norm
+                        copy_parameters(best.parameters, trial.parameters)
+            if least < INFINITY:
+                return True
+    return complete(start, best.parameters)
+
+
+def measure_response(data: Data, triangle: float[WIDTH, WIDTH]):
+    """Fit a constant. Column 1 then has the response's norm, and that about its mean."""
+    block: float[WIDTH, BLOCK]
+    for first in range(0, data.rows, BLOCK):
+        span = span_from(data, first, 1)
+        response(data, span, block)
+        weigh(data, span, 2, block)
+        absorb(triangle, block, 2, span)
+
+
+def bends(
+    data: Data, best: Trial, root: float[PARAMETERS, PARAMETERS], j: int, deviation: float
+) -> bool:
+    """Whether the model is far from linear as column j's parameter moves by its error."""
+    probe: Trial
+    for side in range(-1, 2, 2):
+        for k in range(PARAMETERS):
+            probe.parameters[k] = best.parameters[k]
+            for m in range(PARAMETERS):
+                direction = root[ORDER[j]][m] / length(root[ORDER[j]], PARAMETERS)
+                probe.parameters[k] += side * deviation * direction * root[k][m]
+        if not factorise(data, 1, probe):
+            return True
+        # In a linear model the residual sum would rise by the square of a row's deviation.
+        norm = column_length(probe.triangle, PARAMETERS, 0, WIDTH)
+        rise = (norm - best.norm) / deviation * (norm + best.norm) / deviation
+        if rise < 0.25 or rise > 4.0:
+            return True
+        before = column_length(best.triangle, j, 0, WIDTH)
+        after = column_length(probe.triangle, j, 0, WIDTH)
+        if after < 0.25 * before or after > 4.0 * before:
+            return True
+    return False
+
+
+def judge(data: Data, best: Trial, noise: float, fit: Estimate) -> int:
+    """Set the errors, and mark the parameters that the data barely fix."""
+    root: float[PARAMETERS, PARAMETERS]
+    if not invert(best.triangle, root):
+        set_errors(root, NAN, fit)
+        return UNDETERMINED
+    set_errors(root, best.norm, fit)
+    # Rounding leaves some doubt even where the curve passes through every point.
+    deviation = max(best.norm / sqrt(max(float(data.rows - PARAMETERS), 1.0)), 1000.0 * noise)
+    hopeless = False
+    all_weak = True
+    for j in range(PARAMETERS):
+        k = ORDER[j]
+        error = deviation * length(root[k], PARAMETERS)
+        # A value near zero is no fault in itself, as long as its error means what it says.
+        size = abs(best.parameters[k])
+        fit.weak[k] = error > 0.5 * size and bends(data, best, root, j, deviation)
+        hopeless = hopeless or (fit.weak[k] and j >= LINEAR and error > 2.0 * size)
+        all_weak = all_weak and fit.weak[k]
+    return WEAK if hopeless or all_weak else OK
+
+
+def fit_nonlinear(data: Data, start: float[PARAMETERS], iterations: int, fit: Estimate) -> int:
+    """Fit from `start`, where NaN stands for a value that the caller did not give."""
+    best: Trial
+    flat: float[WIDTH, WIDTH]
+    fit.rows = data.rows
+    if data.rows < PARAMETERS:
+        return TOO_FEW_ROWS
+    status = check_rows(data, False, fit)
+    if status != OK:
+        return status
+    if not choose_start(data, start, best):
+        return NO_START
+    if not project(data, 1, best):
+        status = check_rows(data, True, fit)
+        return BAD_START if status == OK else status
+    measure_response(data, flat)
+    rounding = ROUNDOFF * column_length(flat, 1, 0, 2)
+    converged = descend(data, iterations, rounding, best)
+    if converged:
+        follow_start(data, start, 4.0 * (best.noise + rounding), best)
+    polish(best, PARAMETERS if converged else LINEAR)
+    copy_parameters(fit.curve.parameters, best.parameters)
+    status = judge(data, best, best.noise + rounding, fit)
+    fit.rss = best.norm * best.norm
+    unexplained = best.norm / flat[1][1] if independent(flat, 1) else NAN
+    fit.r_squared = 1.0 - unexplained * unexplained
+    if not converged and status != UNDETERMINED:
+        return NO_CONVERGENCE
+    if DENOMINATORS:
+        if status == OK and has_pole(data, best.parameters):
+            return POLE
+    return status

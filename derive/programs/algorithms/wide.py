@@ -1,0 +1,69 @@
+"""Double-double arithmetic. The operators on a `Wide` become calls to these functions."""
+
+
+class Wide:
+    """A number of about 32 digits: the sum of two doubles, with `lo` below the last bit of `hi`."""
+
+    hi: float
+    lo: float
+
+
+def widen(a: float) -> Wide:
+    return Wide(a, 0.0)
+
+
+def exact_sum(a: float, b: float) -> Wide:
+    """The rounded sum, and what rounding lost (Knuth)."""
+    hi = a + b
+    part = hi - a
+    return Wide(hi, (a - (hi - part)) + (b - part))
+
+
+def normalised(hi: float, lo: float) -> Wide:
+    """The exact sum, where `hi` is the larger."""
+    total = hi + lo
+    return Wide(total, lo - (total - hi))
+
+
+def halves(a: float) -> Wide:
+    """Two parts of 26 bits, whose products are exact (Veltkamp)."""
+    lifted = 134217729.0 * a
+    hi = lifted - (lifted - a)
+    return Wide(hi, a - hi)
+
+
+def exact_product(a: float, b: float) -> Wide:
+    """The rounded product, and what rounding lost (Dekker)."""
+    u = halves(a)
+    v = halves(b)
+    hi = a * b
+    return Wide(hi, u.hi * v.hi - hi + u.hi * v.lo + u.lo * v.hi + u.lo * v.lo)
+
+
+def wide_neg(a: Wide) -> Wide:
+    return Wide(-a.hi, -a.lo)
+
+
+def wide_add(a: Wide, b: Wide) -> Wide:
+    total = exact_sum(a.hi, b.hi)
+    return normalised(total.hi, total.lo + (a.lo + b.lo))
+
+
+def wide_sub(a: Wide, b: Wide) -> Wide:
+    total = exact_sum(a.hi, -b.hi)
+    return normalised(total.hi, total.lo + (a.lo - b.lo))
+
+
+def wide_mul(a: Wide, b: Wide) -> Wide:
+    product = exact_product(a.hi, b.hi)
+    return normalised(product.hi, product.lo + (a.hi * b.lo + a.lo * b.hi))
+
+
+def wide_div(a: Wide, b: Wide) -> Wide:
+    quotient = a.hi / b.hi
+    remainder = a - b * quotient
+    return normalised(quotient, remainder.hi / b.hi)
+
+
+def wide_scale(a: Wide, power_of_two: float) -> Wide:
+    return Wide(a.hi * power_of_two, a.lo * power_of_two)

@@ -1,0 +1,193 @@
+"""Terms as lines of the program form, with each common part computed once."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from textwrap import indent
+
+from derive.errors import DeriveError
+from derive.kernel.evaluation import exact
+from derive.programs.form import USER
+from derive.terms import (
+    ONE,
+    PI,
+    ZERO,
+    Add,
+    Call,
+    Div,
+    E,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Relation,
+    Sym,
+    Term,
+    call,
+    constant,
+    number,
+    rewrite,
+)
+
+_SPELLINGS = {"ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan"}
+_RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin"}
+_OPS = {"=": "==", "≠": "!=", "≤": "<=", "≥": ">="}
+_SUM, _PRODUCT, _SIGN, _ATOM = range(4)
+
+
+def local(name: Sym) -> str:
+    """A model's symbol in the program form."""
+    return USER + re.sub(r"\W", lambda letter: f"u{ord(letter[0]):x}", name.name, flags=re.A)
+
+
+def function(header: str, docstring: str, body: Iterable[str]) -> str:
+    return "\n".join(["@formula", f"def {header}:", *nested([f'"""{docstring}"""', *body])])
+
+
+def nested(lines: Iterable[str]) -> list[str]:
+    return [indent(line, "    ") for line in lines]
+
+
+def shown(item: Term | Relation) -> str:
+    """Plain ASCII, for a comment or a message."""
+    if isinstance(item, Relation):
+        op = item.op if item.op == "=" else _OPS.get(item.op, item.op)
+        return f"{shown(item.left)} {op} {shown(item.right)}"
+    code = _Writer({}, ()).code(item).replace(USER, "")
+    return re.sub(r"\.0\b", "", code)
+
+
+def assignments(
+    results: Sequence[tuple[str, Term]],
+    loads: Mapping[Sym, str],
+    inline: Mapping[Sym, str] | None = None,
+    kind: str = "float",
+) -> list[str]:
+    """Lines that load the symbols, as `kind`, and then put each term into its line's `{}`."""
+    terms = [rewrite(term, _computable) for _, term in results]
+    parts = dict.fromkeys(part for term in terms for part in term.walk())
+    uses = Counter([*terms, *(child for part in parts for child in part.children)])
+    writer = _Writer(inline or {}, {part for part in parts if uses[part] > 1 and part.free}, True)
+    writer.lines = [f"{local(s)}: {kind} = {source}" for s, source in loads.items() if s in parts]
+    for (line, _), term in zip(results, terms, strict=True):
+        writer.lines.append(line.format(writer.code(term)))
+    return writer.lines
+
+
+def violations(conditions: Iterable[Relation], then: str) -> list[tuple[str, Term]]:
+    """For `assignments`: run a line wherever a condition fails."""
+    sides = ((c.op, c.left if c.right == ZERO else Add((c.left, Neg(c.right)))) for c in conditions)
+    tests = {"≠": "{} == 0.0", "=": "{} != 0.0"}
+    return [
+        (f"if {tests.get(op) or f'not {{}} {_OPS.get(op, op)} 0.0'}:\n    {then}", side)
+        for op, side in sides
+    ]
+
+
+def _computable(term: Term) -> Term:
+    """The term in the functions that every language has, chosen to lose the fewest digits."""
+    match term:
+        case Pow() | Mul() if not term.free and (value := exact(term)) is not None:
+            return _decimal(value) or term
+        case Pow(base, exponent) if base == E:
+            return call("exp", exponent)
+        case Pow(base, exponent) if (k := constant(exponent)) is not None and k.denominator <= 2:
+            return _raised(base, k)
+        case Add((Call("exp", args), Neg(one)) | (Neg(one), Call("exp", args))) if one == ONE:
+            return call("expm1", *args)
+        case Add((one, Neg(Call("exp", args))) | (Neg(Call("exp", args)), one)) if one == ONE:
+            return Neg(call("expm1", *args))
+        case Call("ln", (Add((a, b)),)) if ONE in (a, b):
+            return call("log1p", b if a == ONE else a)
+        case Call("log", (arg, base)):
+            if constant(base) in (2, 10):
+                return call(f"log{constant(base)}", arg)
+            return Div(call("ln", arg), call("ln", base))
+        case Call("root", (arg, degree)):
+            if (k := constant(degree)) is not None and k % 2 == 1:
+                return Mul((call("sgn", arg), Pow(call("abs", arg), Div(ONE, degree))))
+            return Pow(arg, Div(ONE, degree))
+        case Call(name, args) if name in _RECIPROCALS:
+            return Div(ONE, call(_RECIPROCALS[name], *args))
+        case Call("factorial" | "binom" | "delta"):
+            if term.free or (value := exact(term)) is None:
+                raise DeriveError(f"{term} cannot go into generated code")
+            return number(value)
+    return term
+
+
+def _decimal(value: Fraction) -> Term | None:
+    """One numeral for a value such as 1.6 · 10⁻¹⁹."""
+    places = value.denominator.bit_length()
+    if 10**places % value.denominator:
+        return None
+    return Neg(Num(-value, places)) if value < 0 else Num(value, places)
+
+
+def _raised(base: Term, k: Fraction) -> Term:
+    """A whole or half power, by multiplication."""
+    if k < 0:
+        return Div(ONE, _raised(base, -k))
+    if k.denominator == 2:
+        return _raised(call("sqrt", base), 2 * k)
+    if k < 2:
+        return base if k else ONE
+    half = Fraction(k // 2)
+    return Mul((_raised(base, k - half), _raised(base, half)))
+
+
+class _Writer:
+    def __init__(self, inline: Mapping[Sym, str], common: Iterable[Term], run: bool = False):
+        self.names: dict[Term, str] = dict(inline.items())
+        self.common = {term for term in common if term.children}
+        self.run = run  # code to run, rather than to read
+        self.lines: list[str] = []
+        self.count = 0
+
+    def code(self, term: Term, tightness: int = _SUM) -> str:
+        if term not in self.names:
+            text, own = self.spelt(term)
+            if term not in self.common:
+                return text if own >= tightness else f"({text})"
+            self.count += 1
+            self.names[term] = f"u{self.count}"
+            self.lines.append(f"u{self.count} = {text}")
+        return self.names[term]
+
+    def spelt(self, term: Term) -> tuple[str, int]:
+        match term:
+            case Sym():
+                return local(term), _ATOM
+            case Num(value):
+                if value and not Fraction("1e-307") < value < Fraction("1e308"):
+                    raise DeriveError("a number in the model is outside the range of doubles")
+                return repr(float(value)), _ATOM
+            case Add((first, *rest)):
+                text = self.code(first)
+                for part in rest:
+                    minus = isinstance(part, Neg) and part not in self.common
+                    text += f" {'-' if minus else '+'} "
+                    text += self.code(part.children[0] if minus else part, _PRODUCT)
+                return text, _SUM
+            case Mul((first, *rest)):
+                pieces = [self.code(first, _PRODUCT), *(self.code(part, _SIGN) for part in rest)]
+                return " * ".join(pieces), _PRODUCT
+            case Div(top, bottom):
+                return f"{self.code(top, _PRODUCT)} / {self.code(bottom, _SIGN)}", _PRODUCT
+            case Neg(arg):
+                return f"-{self.code(arg, _PRODUCT)}", _PRODUCT
+            case Pow(base, exponent) if not self.run:
+                return f"{self.code(base, _ATOM)}^{self.code(exponent, _ATOM)}", _SIGN
+            case Pow():
+                return self.called("pow", term.children), _ATOM
+            case Call(name, args):
+                return self.called(_SPELLINGS.get(name, name) if self.run else name, args), _ATOM
+        if not self.run:
+            return "pi" if term == PI else "e", _ATOM
+        return "PI" if term == PI else "exp(1.0)", _ATOM
+
+    def called(self, name: str, args: Sequence[Term]) -> str:
+        """Functions work in doubles, even in a formula whose arithmetic is wide."""
+        codes = (f"float({self.code(arg)})" if self.run else self.code(arg) for arg in args)
+        return f"{name}({', '.join(codes)})"

@@ -1,0 +1,90 @@
+"""From a model to a file, or to a module that is ready to call."""
+
+import shlex
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from types import ModuleType
+
+from derive import files
+from derive.errors import DeriveError
+from derive.leastsq import LinearForm, Model, find_form, linearise, read_model
+from derive.leastsq.model import Known
+from derive.programs.c import C
+from derive.programs.javascript import JavaScript
+from derive.programs.linear import linear_program
+from derive.programs.nonlinear import nonlinear_program
+from derive.programs.printing import Printer
+from derive.programs.program import Program
+from derive.programs.python import Python
+from derive.terms import latex
+
+LANGUAGES: dict[str, type[Printer]] = {"py": Python, "c": C, "js": JavaScript, "mjs": JavaScript}
+STARTING_FORMS = 4
+
+
+def codegen(
+    model: str | Model,
+    output: str | Path | None = None,
+    *,
+    language: str | None = None,
+    form: str | None = None,
+    streaming: bool = False,
+    x: str | Sequence[str] | None = None,
+    known: Known = (),
+) -> str:
+    """The source of a fit function, which is also written to `output` if there is one.
+
+    The language is `py`, `c`, `js` or `mjs`: by default the output's suffix, or else `py`.
+    """
+    path = Path(output or f"fit.{language or 'py'}")
+    language = language or path.suffix[1:].lower()
+    if language not in LANGUAGES:
+        suffixes = ", ".join(f".{suffix}" for suffix in LANGUAGES)
+        raise DeriveError(f"{path}: the name has to end in one of {suffixes}")
+    model = read_model(model, x, known)
+    chosen = find_form(model, form) if form else None
+    program = _program(model, chosen)
+    if streaming and program.iterates:
+        raise DeriveError(
+            f"{model} is not linear in its parameters, so its fit needs more than one pass. "
+            "Stream one of its linear forms with --form"
+        )
+    command = _command(model, form, streaming, path.name)
+    text = LANGUAGES[language](program, path.stem, command, streaming).text()
+    if output:
+        files.write(path, text)
+    return text
+
+
+def load(model: Model, form: LinearForm | None = None) -> ModuleType:
+    """The generated Python program, as a module."""
+    return _module(Python(_program(model, form), "fit", "derive fit", False).text())
+
+
+@lru_cache(maxsize=32)
+def _module(text: str) -> ModuleType:
+    module = ModuleType("generated")
+    exec(compile(text, "<generated>", "exec"), vars(module))
+    return module
+
+
+def _program(model: Model, form: LinearForm | None) -> Program:
+    model.require_fixed_size()
+    if form or model.is_linear:
+        return linear_program(model, form)
+    return nonlinear_program(model, linearise(model)[:STARTING_FORMS])
+
+
+def _command(model: Model, form: str | None, streaming: bool, name: str) -> str:
+    """The command that makes the same file, as one line that is safe in any comment."""
+    words = ["derive", "codegen", model.spec or latex(model.equation)]
+    if [s.name for s in model.predictors] != ["x"]:
+        words += [word for s in model.predictors for word in ("--x", s.name)]
+    for s in model.known:
+        words += ["--known", f"{s.name}={latex(model.valued(s))}"]
+    words += [*(["--form", form] if form else []), *["--streaming"] * streaming, "-o", name]
+    line = " ".join(shlex.join(words).split())
+    return (
+        "".join(filter(str.isprintable, line)).replace("??", "?''?").replace("coding", "cod''ing")
+    )

@@ -1,0 +1,86 @@
+"""The printer for JavaScript: an ES module that keeps its numbers in typed arrays."""
+
+import ast
+from collections.abc import Sequence
+from typing import ClassVar
+
+from derive.programs.braces import Braces, described
+from derive.programs.form import Type, fields
+from derive.programs.linking import Function
+from derive.programs.printing import ATOM, COMPARISON, PRODUCT, SIGN, Code
+
+_RESERVED = """
+    await break case catch class const continue debugger default delete do else enum eval export
+    extends false finally for function if implements import in instanceof interface let new null
+    package private protected public return static super switch this throw true try typeof var void
+    while with yield arguments undefined NaN Infinity Math Number Array Object
+"""
+
+
+class JavaScript(Braces):
+    template = "javascript.txt"
+    block = 256
+    indent = "  "
+    keywords = frozenset(
+        f"{_RESERVED} sigma start iterations result data estimate status fit predict finish "
+        "evaluate doubles Data Estimate".split()
+    )
+    members = frozenset(
+        ("standard_errors", "covariance", "rss", "r_squared", "centred", "rows", "weak", "curve",
+         "predict")
+    )  # fmt: skip
+    functions: ClassVar = {"isfinite": "Number.isFinite", "sgn": "Math.sign"}
+
+    def interface(self) -> dict[str, str]:
+        return {
+            "fields": ", ".join(f'"{field}"' for field in self.fields),
+            "reasons": "\n".join(f'  {s}: "{reason}",' for s, reason in self.reasons.items()),
+        }
+
+    def constant(self, name: str, value: object) -> str:
+        return f"const {name} = {self.table(value, '[]')};"
+
+    def name(self, name: str) -> str:
+        return {"NAN": "NaN", "INFINITY": "Infinity"}.get(name) or super().name(name)
+
+    def zero(self, kind: Type) -> str:
+        if not kind.shape:
+            scalars = {"Wide": "new Wide(0.0, 0.0)", "bool": "false"}
+            return scalars.get(kind.base, "0") if kind.by_value else f"new {kind.base}()"
+        length, inner = kind.shape[0], Type(kind.base, kind.shape[1:])
+        if inner == Type("float"):
+            return f"new Float64Array({length})"
+        if inner.shape:
+            return f"Array.from({{ length: {length} }}, () => {self.zero(inner)})"
+        return f"new Array({length}).fill({self.zero(inner)})"
+
+    def record(self, record: ast.ClassDef) -> str:
+        kinds, by_value = fields(record), Type(record.name).by_value
+        lines = [f"this.{n} = {n if by_value else self.zero(kind)};" for n, kind in kinds.items()]
+        body = self.compound(f"constructor({', '.join(kinds) * by_value})", lines)
+        return "\n".join([*described(record.body), *self.compound(f"class {record.name}", body)])
+
+    def definition(self, function: Function) -> list[str]:
+        head = f"function {function.name}({', '.join(function.arguments)})"
+        return [*described(function.body), *self.compound(head, self.statements(function.body))]
+
+    def declaration(self, name: str, kind: Type, value: str | None) -> str:
+        word = "let" if name in self.function.reassigned else "const"
+        return f"{word} {self.name(name)} = {value or self.zero(kind)};"
+
+    def expression(self, node: ast.expr) -> Code:
+        match node:
+            case ast.BinOp(left, ast.FloorDiv(), right):
+                return f"Math.floor({self.code(left, PRODUCT)} / {self.code(right, SIGN)})", ATOM
+            case ast.Compare(_, [ast.Eq() | ast.NotEq()]):
+                return super().expression(node)[0].replace("= ", "== "), COMPARISON
+        return super().expression(node)
+
+    def call(self, name: str, args: Sequence[ast.expr]) -> Code:
+        if name in ("int", "float"):
+            return self.expression(args[0])
+        if name in self.linked.records:
+            name = f"new {name}"
+        elif name in self.linked.built_in and name not in (*self.functions, "real", "repeated"):
+            name = f"Math.{name}"
+        return super().call(name, args)

@@ -1,0 +1,214 @@
+"""Linear fits in every language, against exact fractions."""
+
+import math
+from fractions import Fraction
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+LINE = "y = m x + b"
+QUADRATIC = "y = a x^2 + b x + c"
+DECIC = r"y = \sum_{k=0}^{10} a_k x^k"
+BASES = {
+    LINE: lambda x: [x, 1],
+    QUADRATIC: lambda x: [x * x, x, 1],
+    DECIC: lambda x: [x**k for k in range(11)],
+    "y = a x + b x^3": lambda x: [x, x**3],
+    r"y = a + \frac{b}{x} + \frac{c x^2}{3}": lambda x: [1, 1 / x, x * x / 3],
+    "y = a + b x_1 + c x_2 + d x_1 x_2 + g x_1^2": lambda u, v: [1, u, v, u * v, u * u],
+}
+
+
+def exact(spec, *columns, sigma=None):
+    """The normal equations, solved in fractions."""
+    *xs, y = ([Fraction(value) for value in np.asarray(c, float)] for c in columns)
+    weights = [1] * len(y) if sigma is None else [Fraction(float(s)) ** -2 for s in sigma]
+    rows = np.array([[*BASES[spec](*point), v] for *point, v in zip(*xs, y, strict=True)])
+    gram, count = (rows.T * weights) @ rows * Fraction(1), rows.shape[1] - 1
+    table = np.hstack([gram[:count], np.eye(count, dtype=int).astype(object)])
+    for j in range(count):
+        table[j] /= table[j, j]
+        table -= np.outer(table[:, j] * (np.arange(count) != j), table[j])
+    parameters = table[:, count]
+    rss = gram[count, count] - gram[count, :count] @ parameters
+    centred = 1 in BASES[spec](*[Fraction(7)] * len(xs))
+    total = gram[count, count] - centred * np.dot(weights, y) ** 2 / sum(weights)
+    return SimpleNamespace(
+        parameters=parameters.astype(float),
+        covariance=(table[:, count + 1 :] * rss / (len(y) - count)).astype(float),
+        rss=float(rss),
+        r_squared=float(1 - rss / total),
+        centred=centred,
+        predicted=(rows[:3, :count] @ parameters).astype(float),
+    )
+
+
+def check(fit, spec, *columns, sigma=None, **options):
+    found = fit(*columns, sigma=sigma, at=np.transpose(columns[:-1])[:3], **options)
+    wanted = exact(spec, *columns, sigma=sigma)
+    errors = np.sqrt(np.diag(wanted.covariance))
+    assert (found.status, found.centred) == ("OK", wanted.centred)
+    assert_allclose(found.parameters, wanted.parameters, rtol=2e-13)
+    assert_allclose(found.errors, errors, rtol=1e-9)
+    scale = np.outer(errors, errors)
+    assert_allclose(found.covariance / scale, wanted.covariance / scale, atol=1e-9)
+    assert_allclose([found.rss, found.r_squared], [wanted.rss, wanted.r_squared], rtol=1e-9)
+    assert_allclose(found.predicted, wanted.predicted, atol=1e-11 * np.abs(columns[-1]).max())
+
+
+def sample(spec, rows, origin, noise, seed=0):
+    random = np.random.default_rng(seed)
+    xs = [origin + random.uniform(0, 8, rows) for _ in range(2 if "x_1" in spec else 1)]
+    return *xs, np.sin(xs[0] - origin) + xs[-1] - origin + random.normal(0, noise, rows)
+
+
+CASES = [
+    (LINE, 12, 0, 0.1),
+    (LINE, 700, 1.7e9, 1),
+    (LINE, 9, -4, 1e7),
+    (QUADRATIC, 300, 1e6, 0.1),
+    (DECIC, 40, -11, 0.01),
+    ("y = a x + b x^3", 15, 1e5, 0.1),
+    (r"y = a + \frac{b}{x} + \frac{c x^2}{3}", 14, 900, 0.1),
+    ("y = a + b x_1 + c x_2 + d x_1 x_2 + g x_1^2", 30, 2e4, 0.1),
+]
+
+
+@pytest.mark.parametrize(("spec", "rows", "origin", "noise"), CASES)
+def test_matches_exact_fractions_in_one_piece_and_in_many(program, spec, rows, origin, noise):
+    fit, columns = program(spec, streaming=True), sample(spec, rows, origin, noise)
+    sigma = np.random.default_rng(1).choice([0.3, 1, 7, 20], rows)
+    check(fit, spec, *columns)
+    check(fit, spec, *columns, sigma=sigma)
+    pieces = [slice(5, rows), slice(0, 1), slice(1, 1), slice(1, 5)]
+    order = np.argsort(columns[0])
+    check(fit, spec, *(column[order] for column in columns), sigma=sigma, pieces=pieces)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_quick_pass_is_taken_only_where_it_is_accurate(build, seed):
+    random = np.random.default_rng(seed)
+    x = 10 ** random.uniform(-2, 3) * (seed % 3) + random.uniform(-1, 1, random.integers(4, 90))
+    spec, degree = (LINE, 1) if seed % 2 else (QUADRATIC, 2)
+    curve = np.polyval(random.normal(size=degree + 1) * 10 ** random.uniform(-2, 2, degree + 1), x)
+    y = curve + random.normal(0, 10 ** random.uniform(-6, 1), len(x))
+    check(build("py", spec, streaming=True), spec, x, y)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("flags", ["-O3 -ffast-math", "-O0 -ffast-math", "-O2 -ffp-contract=fast"])
+def test_c_survives_fast_math_and_contraction(build, compiler, flags):
+    fit = build("c", QUADRATIC, compiler, "-march=native", *flags.split())
+    check(fit, QUADRATIC, *sample(QUADRATIC, 300, 1e6, 0.1))
+    check(fit, QUADRATIC, *sample(QUADRATIC, 20, -4, 1e7), sigma=np.arange(1, 21) / 7)
+    found = fit([1, 2, 3, 4], [1, 2, math.nan, 4])
+    assert (found.status, found.row) == ("NOT_FINITE", 2)
+
+
+@pytest.mark.parametrize("noise", [0.5, 0])
+def test_many_blocks(program, noise):
+    x = np.arange(20_001) % 4096 / 64
+    y = 0.25 * x + 3 + np.random.default_rng(2).normal(0, noise, len(x)).round(3)
+    found = program(LINE, streaming=True)(x, y)
+    assert_allclose(found.parameters, exact(LINE, x, y).parameters, rtol=1e-13)
+
+
+def test_sigma_is_a_standard_deviation(program):
+    found = program(LINE, streaming=True)([0, 1, 2, 3], [1, 3, 4, 10], sigma=[1, 1, 1, 2])
+    assert_allclose(found.parameters, [83 / 38, 27 / 38], rtol=1e-15)
+
+
+def test_timestamps(program):
+    x, y = 1_700_000_000 + np.arange(5), [0, 1, 4, 9, 16]
+    found = program(QUADRATIC, streaming=True)(x, y, at=x)
+    assert found.parameters[0] == 1
+    assert_allclose(found.predicted, y, atol=1e-14)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "sigma", "status", "row"),
+    [
+        ([0.1, 0.1, 0.1], [1, 2, 3], None, "UNDETERMINED", None),
+        ([1], [2], None, "TOO_FEW_ROWS", None),
+        ([], [], None, "TOO_FEW_ROWS", None),
+        ([1, 2, 3], [1, math.nan, 3], None, "NOT_FINITE", 1),
+        ([*range(9000), math.inf], range(9001), None, "NOT_FINITE", 9000),
+        ([1, 2, 3], [1, 2, 4], [1, 1, 0], "BAD_SIGMA", 2),
+        ([1, 2, 3], [1, 2, 4], [-1, 1, 1], "BAD_SIGMA", 0),
+        ([1e-200, 2e-200, 3e-200], [1e200, 2e200, 4e200], None, "OUT_OF_RANGE", None),
+    ],
+)
+def test_refusals(program, x, y, sigma, status, row):
+    found = program(LINE, streaming=True)(x, y, sigma=sigma)
+    assert (found.status, found.row) == (status, row)
+
+
+def test_what_is_undefined_is_nan(program):
+    fit = program(LINE, streaming=True)
+    for rows in (3, 5000):
+        flat = fit(np.arange(rows) / 7, [0.1] * rows)
+        assert np.isnan(flat.r_squared)
+        assert list(flat.parameters) == [0, 0.1]
+    two = fit([1, 3], [2, 8])
+    assert list(two.parameters) == [3, -1]
+    assert np.isnan(two.errors).all()
+
+
+@pytest.mark.parametrize(
+    ("dx", "dy"), [(2.0**600, 2.0**400), (2.0**-600, 2.0**-700), (1, 2.0**600)]
+)
+def test_units_change_nothing(program, dx, dy):
+    fit, (x, y) = program(LINE, streaming=True), sample(LINE, 12, 3, 0.1)
+    plain, scaled = fit(x, y), fit(x * dx, y * dy, sigma=[dy] * 12)
+    assert_allclose(scaled.parameters, plain.parameters * [dy / dx, dy], rtol=2e-13)
+    assert_allclose(scaled.errors, plain.errors * [dy / dx, dy], rtol=1e-10)
+    assert_allclose(scaled.r_squared, plain.r_squared, rtol=1e-10)
+
+
+@pytest.mark.parametrize("kind", [np.int32, np.float32, np.uint8])
+def test_narrow_columns_are_read_as_doubles(build, kind):
+    x = (np.arange(9) * (30 if kind is np.uint8 else 250_000_000)).astype(kind)
+    y = np.array([3, 200, 4, 1, 250, 9, 2, 6, 5], kind)
+    check(build("py", QUADRATIC, streaming=True), QUADRATIC, x, y)
+
+
+def test_functions_offsets_and_known_constants(program):
+    fit = program(r"\ln y = a \sqrt{x} - \frac{b \ln x}{R} + \sin x + c", known=("R=8.314",))
+    x, y = np.array([[0.5, 1, 2, 3, 5, 8], [1.2, 3.1, 4.9, 4.4, 2.3, 16]])
+    design = np.c_[np.sqrt(x), -np.log(x) / 8.314, np.ones(6)]
+    wanted = np.linalg.lstsq(design, np.log(y) - np.sin(x))[0]
+    found = fit(x, y, at=x)
+    assert_allclose(found.parameters, wanted, rtol=1e-11)
+    assert_allclose(found.predicted, design @ wanted + np.sin(x), rtol=1e-11)
+    outside = fit(x, [1, 2, 3, -4, 5, 6])
+    assert (outside.status, outside.row) == ("OUTSIDE_DOMAIN", 3)
+
+
+# Each form's axes, its way back to Γmax and K, and the slope of its Y in Γ.
+FORMS = {
+    "lineweaver-burk": (
+        lambda c, g: (1 / c, 1 / g),
+        lambda m, b: (1 / b, b / m),
+        lambda c, g: g**-2,
+    ),
+    "eadie-hofstee": (lambda c, g: (g / c, g), lambda m, b: (b, -1 / m), lambda c, g: g / g),
+    "scatchard": (lambda c, g: (g, g / c), lambda m, b: (-b / m, -m), lambda c, g: 1 / c),
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_linear_forms(program, name):
+    axes, back, stretch = FORMS[name]
+    c, g = np.array([[0.5, 1, 2, 4, 9, 15], [3.2, 5.1, 6.5, 8.1, 8.9, 9.5]])
+    sigma, fit = np.array([1, 1, 2, 2, 3, 1]) / 10, program("langmuir", form=name)
+    line, covariance = np.polyfit(*axes(c, g), 1, w=1 / (sigma * stretch(c, g)), cov=True)
+    slopes = np.transpose([np.imag(back(*line + step)) for step in 1e-20j * np.eye(2)]) * 1e20
+    found = fit(c, g, sigma=sigma, at=[3])
+    top, k = back(*line)
+    assert_allclose(found.parameters, [top, k], rtol=1e-12)
+    assert_allclose(found.covariance, slopes @ covariance @ slopes.T, rtol=1e-9)
+    assert_allclose(found.predicted, top * k * 3 / (1 + k * 3), rtol=1e-12)
+    unusable = fit([1, 3, 0, 4, 9], [5, 7.5, 0, 8, 9])
+    assert (unusable.status, unusable.row) == ("OUTSIDE_DOMAIN", 2)
