@@ -50,12 +50,12 @@ def plain(words: Prose) -> str:
     return "".join(p.text if isinstance(p, Emphasis) else str(p) for p in pieces)
 
 
-def series(items: Iterable[Inline], last: str = " and ") -> tuple[Inline, ...]:
+def series(items: Iterable[Inline | tuple[Inline, ...]], last: str = " and ") -> tuple[Inline, ...]:
     """`a`, `a and b`, or `a, b and c`."""
-    pieces: list[Inline] = [piece for item in items for piece in (", ", item)][1:]
+    pieces = [piece for item in items for piece in (", ", item)][1:]
     if len(pieces) > 1:
         pieces[-2] = last
-    return tuple(pieces)
+    return prose("{}" * len(pieces), *pieces)
 
 
 class Detail(IntEnum):

@@ -22,10 +22,10 @@ FORMATS = {
 }  # fmt: skip
 
 
-def require_format(suffix: str) -> str:
-    if suffix.lower() not in FORMATS:
-        raise DeriveError(f"cannot write {suffix or 'that name'}: end it in {', '.join(FORMATS)}")
-    return FORMATS[suffix.lower()]
+def require_format(path: Path) -> str:
+    if path.suffix.lower() not in FORMATS:
+        raise DeriveError(f"{path}: a handout's name ends in one of {', '.join(FORMATS)}")
+    return FORMATS[path.suffix.lower()]
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,7 +45,7 @@ class Handout:
 
     def render(self, suffix: str) -> str | bytes:
         """The contents of a file with this suffix, such as `.tex`."""
-        name = require_format(suffix)
+        name = require_format(Path("handout" + suffix))
         module = import_module(f"derive.handouts.formats.{name}")
         renderer: type[Renderer] = getattr(module, name.title())
         document = for_students(self.document) if self.student else self.document

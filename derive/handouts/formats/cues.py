@@ -51,9 +51,10 @@ class Reader:
     def _entering(self, theorems: Sequence[Theorem]) -> Iterator[str]:
         """What has to be said for the reader's givens to be those of the theorems."""
         contexts = [theorem.context for theorem in theorems]
-        needed: dict[Given, None] = dict.fromkeys(
-            g for c in contexts for g in (*c.definitions, *c.data, *c.hypotheses)
-        )
+        lists: list[Sequence[Given]] = [
+            g for c in contexts for g in (c.definitions, c.data, c.hypotheses)
+        ]
+        needed = dict.fromkeys(given for givens in lists for given in givens)
         if not self.assumed <= needed.keys():
             self.assumed.clear()
             yield "forget"

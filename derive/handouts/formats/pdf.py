@@ -165,7 +165,8 @@ class Pdf(Paged):
         formula = "$ " + " \\\n".join(rows) + " $"
         if len(rows) > _KEPT_TOGETHER:  # Typst's own number would stand on each page of it
             tag = f"#place(bottom + right)[({number.mark})] <{number.anchor}>" if number else ""
-            return f"#block(width: 100%)[#show math.equation: set block(breakable: true)\n{formula}{tag}]"
+            rule = "#show math.equation: set block(breakable: true)"
+            return f"#block(width: 100%)[{rule}\n{formula}{tag}]"
         if not number:
             return formula
         place = "horizon" if len(rows) == 1 else "bottom"

@@ -1,0 +1,141 @@
+"""From a model, and perhaps data, to a worksheet or to one for each student."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from math import inf
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from derive import files
+from derive.errors import DeriveError
+from derive.handouts.document import Block, Document, inlines
+from derive.handouts.formats.renderer import Paper
+from derive.handouts.handout import Handout, Level, require_format
+from derive.leastsq.model import Known, Model, read_model
+
+if TYPE_CHECKING:
+    from derive.fitting import Sample
+
+Sums = Literal["raw", "centred"]
+
+
+@dataclass(frozen=True, repr=False)
+class ClassSet:
+    """A handout for each student, and the teacher's key."""
+
+    students: Sequence[Handout]
+    key: Handout
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """For `quiz.pdf`, write `quiz-01.pdf`, `quiz-02.pdf`… and `quiz-key.pdf`."""
+        path, width = Path(path), max(2, len(str(len(self.students))))
+        named = {f"{k:0{width}}": handout for k, handout in enumerate(self.students, 1)}
+        contents = {
+            path.with_stem(f"{path.stem}-{name}"): handout.render(path.suffix)
+            for name, handout in (named | {"key": self.key}).items()
+        }
+        for target, content in contents.items():
+            files.write(target, content, self.key.inputs)
+
+    def __repr__(self) -> str:
+        return str(self.key)
+
+    def _repr_markdown_(self) -> str:
+        return self.key._repr_markdown_()
+
+
+def worksheet(
+    model: str | Model,
+    data: Any = None,
+    output: str | PathLike[str] | None = None,
+    *,
+    student: bool = False,
+    detail: Level = "normal",
+    paper: Paper = "a4",
+    title: str = "",
+    course: str = "",
+    author: str = "",
+    sums: Sums = "raw",
+    weighted: bool = False,
+    ridge: float | None = None,
+    variants: int | None = None,
+    seed: int = 1,
+    x: str | Sequence[str] | None = None,
+    known: Known = (),
+    **choices: Any,
+) -> Handout | ClassSet:
+    """The derivation of a model's least-squares fit, with a worked example if there are data.
+
+    `data` is a file, a mapping of columns or a data frame, and `choices` pick from it as in `fit`.
+    The result prints, displays in Jupyter, and has `save(path)`, which `output` calls.
+    """
+    if output is not None:
+        require_format(Path(output))
+    if sums not in ("raw", "centred"):
+        raise DeriveError("sums is raw or centred")
+    if ridge is not None and not 0 < ridge < inf:
+        raise DeriveError("the strength of a ridge penalty is a positive number")
+    model, sample = _inputs(model, data, x, known, choices)
+    if weighted and sample and sample.weights is None and variants is None:
+        raise DeriveError("a weighted example needs a column of the data: add --sigma or --weights")
+    weighted = weighted or bool(sample and sample.weights is not None)
+    centred, penalty = sums == "centred", ridge or 0
+    sheet = _derivation(model, centred, weighted, bool(ridge))
+    sheet = replace(sheet, title=title or sheet.title, course=course, author=author)
+    inputs = [Path(data)] if isinstance(data, str | PathLike) else []
+
+    def handout(more: Iterable[Block], student: bool, suffix: str = "") -> Handout:
+        name = (*inlines(sheet.title), suffix)
+        document = replace(sheet, title=name, blocks=[*sheet.blocks, *more])
+        return Handout(document, student, detail, paper, inputs)
+
+    result: Handout | ClassSet
+    if variants is not None:
+        from derive.handouts.variants import Variants
+
+        maker = Variants(model, sample, weighted, centred, penalty)
+        drawn = maker.drawn(variants, seed)
+        copies = [
+            handout(maker.question(v), True, f" (variant {k})") for k, v in enumerate(drawn, 1)
+        ]
+        result = ClassSet(copies, handout(maker.key(drawn), False))
+    elif sample:
+        from derive.handouts.example import Example
+
+        result = handout(Example(model, sample, centred, penalty).blocks(), student)
+    else:
+        result = handout((), student)
+    if output is not None:
+        result.save(output)
+    return result
+
+
+def _inputs(
+    model: str | Model,
+    data: Any,
+    x: str | Sequence[str] | None,
+    known: Known,
+    choices: dict[str, Any],
+) -> "tuple[Model, Sample | None]":
+    if data is None:
+        if given := [name for name, value in choices.items() if value]:
+            raise DeriveError(f"{given[0]} picks from a table, but there are no data")
+        return read_model(model, x, known), None
+    from derive.fitting import Choices, load
+
+    return load(model, data, x, known, Choices(**choices))
+
+
+def _derivation(model: Model, centred: bool, weighted: bool, ridge: bool) -> Document:
+    if model.is_linear:
+        from derive.handouts.linear_sheet import linear_sheet
+
+        return linear_sheet(model, centred, weighted, ridge)
+    if ridge:
+        raise DeriveError(
+            f"{model}: a ridge penalty needs a model that is linear in its parameters"
+        )
+    from derive.handouts.nonlinear_sheet import nonlinear_sheet
+
+    return nonlinear_sheet(model, centred, weighted)

@@ -1,0 +1,104 @@
+"""A different small data set for each student, and the teacher's key to them all."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from random import Random
+from typing import NamedTuple
+
+from derive.errors import DeriveError
+from derive.fitting.sample import Sample
+from derive.handouts.document import Block, Heading, Prose, Table, prose, series
+from derive.handouts.example import Example
+from derive.handouts.inventing import Inventor, Unpleasant
+from derive.handouts.numerals import Calculator, exactly, numeral
+from derive.handouts.tally import Tally
+from derive.leastsq import linearise
+from derive.leastsq.model import Model
+from derive.terms import Term, number
+
+MAX_VARIANTS = 1000
+_PATIENCE = 2000  # draws in a row that give nothing new
+
+
+class Variant(NamedTuple):
+    example: Example
+    table: Tally
+    answers: dict[Term, Fraction]
+
+
+class Variants:
+    """Data sets with different answers. A larger count only adds to those of a smaller one."""
+
+    def __init__(
+        self,
+        model: Model,
+        like: Sample | None,
+        weighted: bool = False,
+        centred: bool = False,
+        penalty: float = 0,
+    ) -> None:
+        model.require_fixed_size()
+        forms = [] if model.is_linear else linearise(model)
+        if not model.is_linear and not forms:
+            raise DeriveError(f"{model} has no linear form, so no variant can be worked by hand")
+        self.model, self.centred, self.penalty = model, centred, penalty
+        self.form = forms[0] if forms else None
+        self.inventor = Inventor(model, like, weighted)
+
+    def drawn(self, count: int, seed: int) -> list[Variant]:
+        if not 1 <= count <= MAX_VARIANTS:
+            raise DeriveError(f"the number of variants is from 1 to {MAX_VARIANTS}")
+        random, found, misses = Random(str(seed)), dict[object, Variant](), 0
+        while len(found) < count:
+            if (misses := misses + 1) > _PATIENCE:
+                raise DeriveError(
+                    f"{self.model}: found only {len(found)} data sets fit to work by hand. "
+                    "Give some data to imitate with --data"
+                )
+            with suppress(Unpleasant, DeriveError):
+                variant = self._solved(*self.inventor.draw(random, reach=5 + len(found) // 40))
+                if (key := tuple(map(numeral, variant.answers.values()))) not in found:
+                    found[key], misses = variant, 0
+        return list(found.values())
+
+    def _solved(self, sample: Sample, truth: dict[Term, Fraction]) -> Variant:
+        example = Example(self.model, sample, self.centred, self.penalty)
+        if not self.form:
+            table = example.tally(self.model)
+            return Variant(example, table, table.parameters)
+        table = example.tally(self.form.line, digits=7)
+        answers: dict[Term, Fraction] = {
+            name: Calculator(self.model.valued(formula))(table.parameters)
+            for name, formula in self.form.back.items()
+        }
+        if any(abs(answers[name] - value) > abs(value) / 2 for name, value in truth.items()):
+            raise Unpleasant
+        return Variant(example, table, answers)
+
+    def question(self, variant: Variant) -> Iterator[Block]:
+        example = variant.example
+        yield from example.setting("Your data")
+        yield example.line_part(self.form, []) if self.form else example.linear_part([])
+
+    def key(self, variants: Sequence[Variant]) -> Iterator[Block]:
+        first = variants[0].table
+        problem = first.system.problem
+        line = problem.model.parameters if self.form else ()
+        names = [*line, *variants[0].answers]
+        sums = [term for term in first.values if term not in (problem.rows.upper, problem.strength)]
+
+        def table(header: Sequence[Term], rows: Sequence[Sequence[Prose]], caption: Prose) -> Table:
+            numbered = [[(number(k),), *row] for k, row in enumerate(rows, 1)]
+            return Table(["Variant", *((term,) for term in header)], numbered, caption)
+
+        yield Heading("Key to the variants")
+        values = ([(v.table.parameters | v.answers)[name] for name in names] for v in variants)
+        fitted = prose(", from the line {}", problem.model.equation) if self.form else ()
+        rows: list[list[Prose]] = [[(numeral(value),) for value in row] for row in values]
+        yield table(names, rows, prose("The answers{}.", fitted))
+        if sums:
+            rows = [[(numeral(v.table.values[name], 6),) for name in sums] for v in variants]
+            yield table(sums, rows, "The sums, for finding where a student went wrong.")
+        rows = [[series(map(exactly, c), ", ") for c in v.table.data.values()] for v in variants]
+        yield table([*first.data], rows, "The data.")
