@@ -1,0 +1,286 @@
+"""Lessons: prose and derivations, each line proved as it is written."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, overload
+
+from derive.errors import DeriveError
+from derive.handouts.document import (
+    Assume,
+    Block,
+    Chain,
+    Deduction,
+    Detail,
+    Document,
+    Heading,
+    Inline,
+    Let,
+    Paragraph,
+    Part,
+    Ref,
+    Result,
+    Step,
+    series,
+)
+from derive.kernel import Context, Theorem
+from derive.kernel.rules import assumption
+from derive.reading import as_definition, read_chain, read_givens, relate
+from derive.search import follows, prove
+from derive.steps import Link, Rule, Setting, chain, deduce, rules
+from derive.steps.arithmetic import shape
+from derive.steps.chains import blaming, ends
+from derive.terms import Data, Definition, Given, Range, Relation, Term
+
+Words = tuple[Inline, ...]
+
+_SLOT = re.compile(r"((?<!\\)\$.+?(?<!\\)\$|\{\})", re.DOTALL)
+
+
+class Lesson:
+    """A handout in the making. Wherever LaTeX is taken, so is a ready term or statement.
+
+    In prose, `$…$` is mathematics, and each `{}` stands for one of the items that follow. A
+    theorem or definition on display is cited by its number.
+    """
+
+    def __init__(self, title: str, course: str = "", author: str = "", bare_sums: bool = True):
+        self._setting = Setting()
+        self._blocks: list[Block] = []
+        self._places: dict[object, tuple[list[Block], int]] = {}
+        self._numbered = 0
+        self._contexts: dict[Context, None] = {}  # those in which something has been shown
+        self._document = Document(self.words(title), self._blocks, course, author, bare_sums)
+
+    @property
+    def context(self) -> Context:
+        return self._setting.context
+
+    def document(self) -> Document:
+        return self._document
+
+    # Prose
+
+    def read(self, latex: str) -> Term | Relation:
+        """A formula to mention, without claiming it."""
+        links = read_chain(latex, self._setting.scope)
+        return self._setting.relation(latex) if links else self._setting.term(latex)
+
+    def words(self, text: str, *items: object) -> Words:
+        """Prose for a caption or a cell of a table."""
+        pieces = _SLOT.split(text)
+        if pieces.count("{}") != len(items):
+            raise DeriveError(f"{text!r} has {pieces.count('{}')} {{}} for {len(items)} items")
+        if any(re.search(r"(?<!\\)\$", piece) for piece in pieces[::2]):
+            raise DeriveError(rf"{text!r} has a $ without its partner; write \$ for the sign")
+        words: list[Inline] = []
+        waiting = iter(items)
+        for k, piece in enumerate(pieces):
+            if k % 2 == 0:
+                words += [re.sub(r"\s+", " ", piece).replace(r"\$", "$")] if piece else []
+            else:
+                words += self._cited(next(waiting)) if piece == "{}" else [self.read(piece[1:-1])]
+        return tuple(words)
+
+    def heading(self, text: str) -> None:
+        self.add(Heading(self.words(text)))
+
+    def say(self, text: str, *items: object) -> None:
+        """A paragraph. Each relation between dollar signs is proved."""
+        words = self.words(text, *items)
+        claims = [word for word in words if isinstance(word, Relation) and word not in items]
+        proved = {claim: self._proved(claim) for claim in claims}
+        self.add(Paragraph(tuple(proved.get(w, w) if type(w) is Relation else w for w in words)))
+
+    def add(self, *blocks: Block) -> None:
+        """Ready blocks, such as tables and figures."""
+        self._blocks += blocks
+
+    @contextmanager
+    def part(self, question: str, *items: object, hint: str | Words = "") -> Iterator[None]:
+        """A question, with its solution inside. What it asks to show has to hold by the end."""
+        words = self.words(question, *items)
+        hints = [self.words(hint) if isinstance(hint, str) else hint] if hint else []
+        outer, solution = self._blocks, list[Block]()
+        self._blocks, self._contexts = solution, {}
+        yield
+        self._blocks = outer
+        self.add(Part(words, solution, hints))
+        for goal in (word for word in words if isinstance(word, Relation) and word not in items):
+            if not any(follows(goal, context) for context in reversed(self._contexts)):
+                self._proved(goal)
+
+    # Givens
+
+    def let(self, *definitions: str | Definition) -> Definition | Data:
+        r"""Define names, as in `S_x = \sum x_i`, or give data, as in `x = (1, 2, 3)`."""
+        shown: list[Definition | Data] = []
+        for source in definitions:
+            givens = self._defined(source)
+            self._give(*givens)
+            shown += [given for given in givens[:1] if not isinstance(given, Relation)]
+        self._display(Let(shown), *shown)
+        return shown[0]
+
+    @overload
+    def assume(self, relation: str | Relation, /) -> Theorem: ...
+    @overload
+    def assume(
+        self, first: str | Relation, second: str | Relation, /, *more: str | Relation
+    ) -> tuple[Theorem, ...]: ...
+    def assume(self, *relations: str | Relation) -> Theorem | tuple[Theorem, ...]:
+        """Take these as true from here on."""
+        stated = [self._setting.relation(relation) for relation in relations]
+        self._give(*stated)
+        theorems = tuple(assumption(self.context, relation) for relation in stated)
+        self._display(Assume(stated), *theorems)
+        return theorems if len(theorems) > 1 else theorems[0]
+
+    def missing(self, conditions: Iterable[Relation]) -> list[Relation]:
+        """Those that have still to be assumed, as they follow from nothing before them."""
+        context, needed = self._setting.without_equations(), []
+        for condition in conditions:
+            if not follows(condition, context):
+                needed.append(condition)
+                context = context.given(condition)
+        return needed
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """What is defined or assumed inside ends here."""
+        before = self._setting
+        yield
+        self._setting = before
+
+    # Derivations
+
+    def chain(
+        self,
+        start: str | Term,
+        *steps: Rule,
+        expect: str | Term | None = None,
+        box: bool = False,
+        brief: bool = False,
+        rows: tuple[Range, ...] = (),
+    ) -> Theorem:
+        """`start = … = …`, a line a rule. `brief` leaves the middle lines to the full edition."""
+        term = self._setting.term(start)
+        if isinstance(start, str):
+            rows = relate(term, "=", term, self._setting.scope).rows
+        with blaming(f"the chain from {term}"):
+            links = chain(term, steps, self._setting, rows)
+            if not links:
+                raise DeriveError("no rule changes it")
+            if expect is not None:
+                last, wanted = links[-1].theorem.statement.right, self._setting.term(expect)
+                self._compare(last, wanted, rows)
+                links += self._finish(last, wanted, rows)
+            theorem = ends(links)
+        self._display(Chain(self._steps(links, brief), boxed=box), theorem)
+        return theorem
+
+    def deduce(
+        self,
+        start: str | Relation | Theorem,
+        *steps: Rule,
+        because: str | Words = "",
+        using: Theorem | Sequence[Theorem] = (),
+        expect: str | Relation | None = None,
+        box: bool = False,
+        brief: bool = False,
+    ) -> Theorem:
+        """A relation a line, from a theorem, or from a relation that follows `because` of this."""
+        reason = self.words(because) if isinstance(because, str) else because
+        if not isinstance(start, Theorem):
+            start = self._proved(start, using)
+        elif start in self._places and not reason:
+            reason = self.words("from {}", start)
+        with blaming(f"the deduction from {start}"):
+            links = deduce(start, steps, self._setting)
+            theorem = links[-1].theorem if links else start
+            if expect is not None:
+                last, wanted = theorem.statement, self._setting.relation(expect)
+                if last.op != wanted.op:
+                    raise DeriveError(f"it ends in {last}, but {wanted} was expected")
+                self._compare(last.left, wanted.left, last.rows)
+                self._compare(last.right, wanted.right, last.rows)
+        lines = [Step(start, reason, Detail.KEY), *self._steps(links, brief)]
+        self._display(Deduction(lines, boxed=box), theorem)
+        return theorem
+
+    def show(
+        self,
+        *claims: str | Relation | Theorem,
+        using: Theorem | Sequence[Theorem] = (),
+        box: bool = True,
+    ) -> Theorem:
+        """Results on display, proved from the givens and `using`. Returns the first."""
+        theorems = [c if isinstance(c, Theorem) else self._proved(c, using) for c in claims]
+        self._display(Result(theorems, boxed=box), *theorems)
+        return theorems[0]
+
+    def _defined(self, source: str | Definition) -> Sequence[Given]:
+        if isinstance(source, Definition):
+            return [source]
+        if definition := as_definition(source, self._setting.scope):
+            return [definition]
+        givens = read_givens([source], self._setting.scope)
+        if not any(isinstance(given, Data) for given in givens):
+            raise DeriveError(f"{source} defines no new name: to take it as true, use `assume`")
+        return sorted(givens, key=lambda given: not isinstance(given, Data))
+
+    def _give(self, *givens: Given) -> None:
+        self._setting = Setting(self.context.given(*givens), self._setting.scope.after(*givens))
+
+    def _proved(self, claim: str | Relation, using: Theorem | Sequence[Theorem] = ()) -> Theorem:
+        statement = self._setting.relation(claim)
+        with blaming(f"the claim {statement}"):
+            return prove(statement, self.context, [using] if isinstance(using, Theorem) else using)
+
+    def _compare(self, found: Term, wanted: Term, rows: tuple[Range, ...]) -> None:
+        """Under an equation, different ends can be equal, so none may help the comparison."""
+        if shape(found) != shape(wanted):
+            with blaming(f"it ends in {found}, but {wanted} was expected"):
+                prove(Relation(found, "=", wanted, rows), self._setting.without_equations())
+
+    def _finish(self, last: Term, wanted: Term, rows: tuple[Range, ...]) -> list[Link]:
+        """The routine steps that lead to the expected way of writing a result, if they do."""
+        links: list[Link] = []
+        for rule in (rules.write_out_means, rules.expand, rules.collect, rules.name_sums, None):
+            if shape(last) == shape(wanted):
+                return links
+            links += chain(last, [rule] if rule else [], self._setting, rows)
+            last = links[-1].theorem.statement.right if links else last
+        return []
+
+    def _steps(self, links: Iterable[Link], brief: bool) -> list[Step]:
+        usual = Detail.FULL if brief else Detail.NORMAL
+        return [
+            Step(link.theorem, self.words(link.move.reason, *link.move.items),
+                 Detail.KEY if link.move.key else usual)
+            for link in links
+        ]  # fmt: skip
+
+    def _display(self, block: Let | Assume | Chain | Deduction | Result, *items: object) -> None:
+        self._places |= dict.fromkeys(items, (self._blocks, len(self._blocks)))
+        self._contexts[self.context] = None
+        self.add(block)
+        if getattr(block, "boxed", False):
+            self._cited(items[0])
+
+    def _cited(self, item: Any) -> Words:
+        """A display gets its number when it is first cited."""
+        if isinstance(item, list):
+            words = [word for one in item for word in self._cited(one)]
+            return series(dict.fromkeys(words) if {*map(type, words)} == {Ref} else words)
+        if isinstance(item, tuple):
+            return item
+        if item not in self._places:
+            return (str(item) if isinstance(item, int | float) else item,)
+        blocks, k = self._places[item]
+        block: Any = blocks[k]
+        if not block.label:
+            self._numbered += 1
+            blocks[k] = block = replace(block, label=f"line-{self._numbered}")
+        return (Ref(block.label),)

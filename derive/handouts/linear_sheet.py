@@ -1,0 +1,231 @@
+"""The worksheet for a model that is linear in its parameters. Each formula comes from the model."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+
+from derive.handouts.document import Document
+from derive.handouts.lesson import Lesson
+from derive.handouts.minimum_sheet import minimum_parts
+from derive.handouts.solution_sheet import solution_parts
+from derive.kernel import Theorem
+from derive.leastsq.model import Model
+from derive.leastsq.normal import CLOSED_FORM, System, centred_system, raw_system
+from derive.leastsq.problem import LeastSquares, Share
+from derive.steps import Rule, rules
+from derive.terms import ONE, TWO, ZERO, Add, Relation, add, mul, neg
+
+_DIFFERENTIATE = rules.differentiate, rules.pull_constants
+_INTO_SUMS = rules.multiply_out, rules.split_sums, rules.swap_sums, rules.name_sums
+
+
+def linear_sheet(
+    model: Model, centred: bool = False, weights: bool = False, ridge: bool = False
+) -> Document:
+    lesson = Lesson("", bare_sums=not model.series)
+    fit_parts(lesson, model, centred, weights, ridge)
+    kind = "Ridge regression" if ridge else "Weighted least squares" if weights else "Least squares"
+    return replace(lesson.document(), title=lesson.words(kind + " for {}", model.equation))
+
+
+def fit_parts(
+    lesson: Lesson, model: Model, centred: bool = False, weights: bool = False, ridge: bool = False
+) -> None:
+    """Add the error, its derivatives, the normal equations, their solution and the minimum."""
+    problem = LeastSquares(model, weights, ridge)
+    system = centred_system(problem) if centred else raw_system(problem)
+    _introduce(lesson, problem)
+    if model.series:
+        _series_parts(lesson, problem)
+    else:
+        equations = (_centred_parts if centred else _raw_parts)(lesson, system)
+        solution_parts(lesson, system, equations)
+    minimum_parts(lesson, problem)
+
+
+def _introduce(lesson: Lesson, problem: LeastSquares) -> None:
+    model = problem.model
+    parameters = [share.parameter for share in problem.shares]
+    columns = [problem.column(column) for column in model.columns]
+    known = [k if value is None else Relation(k, "=", value) for k, value in model.known.items()]
+    text = "We have {} rows of data, {}, and want to choose {} so that the model {} fits them best."
+    wanted = lesson.words("the coefficients {}", parameters) if model.series else parameters
+    items: list[object] = [problem.rows.upper, columns, wanted, model.equation]
+    if known:
+        text, items = text + " We take {} as known.", [*items, known]
+    text += " In each row the model misses by the residual, the measured side less the predicted."
+    if problem.weight != ONE:
+        text += " Each row has a weight {}, which is larger where the measurement is more precise."
+        items.append(problem.weight)
+    text += " Let the error be the sum of the squared residuals"
+    if problem.penalised:
+        text += ", plus a penalty of strength {} on the size of {}"
+        items += [problem.strength, [share.parameter for share in problem.penalised]]
+    lesson.say(text + ":", *items)
+    lesson.let(problem.error)
+    scales = [Relation(share.scale, "≠", ZERO) for share in problem.shares]
+    conditions = [*problem.signs, *lesson.context.conditions_of(problem.error.body), *scales]
+    if needed := lesson.missing(conditions):
+        lesson.say("Throughout, we assume that")
+        lesson.assume(*needed)
+
+
+def _raw_parts(lesson: Lesson, system: System) -> list[Theorem]:
+    problem = system.problem
+    if system.sums:
+        lesson.say("To keep the formulas short, let")
+        lesson.let(*system.sums)
+    shown = _worked(system.shares)
+    with _differentiating(lesson, problem):
+        slopes = {j: _slope(lesson, problem, system.shares[j], *_INTO_SUMS) for j in shown}
+        if rest := [j for j in range(len(system.shares)) if j not in shown]:
+            lesson.say("The same steps give the other derivatives:")
+            lesson.show(*(system.gradient[j] for j in rest), box=False)
+    with _setting_to_zero(lesson, problem):
+        zero = _stationary(lesson, problem)
+        equations = {}
+        for j in shown:
+            equations[j] = lesson.deduce(
+                Relation(slopes[j].statement.right, "=", ZERO),
+                _divide(problem, system.shares[j]),
+                *_arrange(system, j),
+                because=lesson.words("by {} and {}", slopes[j], zero[j]),
+                using=[slopes[j], zero[j]],
+                box=True,
+            )
+        if rest:
+            lesson.say("In the same way, the other derivatives give")
+            equations |= {j: lesson.show(system.equations[j], using=zero[j]) for j in rest}
+    return [equations[j] for j in sorted(equations)]
+
+
+def _centred_parts(lesson: Lesson, system: System) -> list[Theorem]:
+    problem, arithmetic = system.problem, system.problem.arithmetic
+    if system.means:
+        lesson.say("A bar, or a letter of its own, marks a weighted mean. Let")
+        lesson.let(*system.means)
+    else:
+        lesson.say("A bar marks the mean over the {} rows.", problem.rows.upper)
+    if system.sums:
+        lesson.say("Measuring from the means, let")
+        lesson.let(*system.sums)
+    with _differentiating(lesson, problem):
+        slopes = [_slope(lesson, problem, share) for share in problem.shares]
+    with _setting_to_zero(lesson, problem):
+        balanced = {
+            share.parameter: lesson.deduce(
+                Relation(slope.statement.right, "=", ZERO),
+                _divide(problem, share),
+                because=lesson.words("by {} and {}", slope, zero),
+                using=[slope, zero],
+            )
+            for share, slope, zero in zip(
+                problem.shares, slopes, _stationary(lesson, problem), strict=True
+            )
+        }
+    (constant,) = (share for share in problem.shares if share.column == ONE)
+    level = balanced[constant.parameter]
+    *centres, centre = system.centres
+    with lesson.part(
+        "Write {} in terms of the means and the other parameters.", constant.parameter,
+        hint=lesson.words("Split the sum in the equation for {}.", constant.parameter),
+    ):  # fmt: skip
+        value = add(centre, *map(neg, map(arithmetic.times, system.unknowns, centres)))
+        own = arithmetic.times(constant.scale, constant.parameter)
+        intercept = lesson.deduce(
+            level,
+            rules.multiply_out,
+            rules.split_sums,
+            rules.to(Relation(add(value, neg(own)), "=", ZERO), "divide both sides by {}",
+                     problem.total(ONE)),
+            rules.to(Relation(own, "=", value), "put {} on one side", own),
+            rules.divide_by(constant.scale),
+            box=True,
+        )  # fmt: skip
+    with lesson.part(
+        "Remove {} from the other equations, and write them in centred sums.", constant.parameter,
+        hint="The residuals add up to zero, so any multiple of their sum can be subtracted.",
+    ):  # fmt: skip
+        fitted = map(mul, system.unknowns, (share.column for share in system.shares))
+        residual = Add((*system.target, *map(neg, fitted)))
+        equations = []
+        for j, (share, mean) in enumerate(zip(system.shares, centres, strict=True)):
+            first, pull = balanced[share.parameter], neg(system.pulls[j])
+            grouped = add(problem.total(share.column, residual), pull)
+            equations.append(lesson.deduce(
+                Relation(add(problem.total(share.column, problem.residual), pull), "=", ZERO),
+                rules.substitute(intercept),
+                rules.to(Relation(grouped, "=", ZERO), "pair each column with its mean"),
+                *_INTO_SUMS,
+                *_arrange(system, j),
+                because=lesson.words("{} minus {} times {}", first, mean, level),
+                using=[first, level],
+                box=True,
+                brief=j not in _worked(system.shares),
+            ))  # fmt: skip
+    return equations
+
+
+def _series_parts(lesson: Lesson, problem: LeastSquares) -> None:
+    (share,) = problem.shares
+    with _differentiating(lesson, problem):
+        slope = _slope(lesson, problem, share, *_INTO_SUMS)
+    with _setting_to_zero(lesson, problem):
+        (zero,) = _stationary(lesson, problem)
+        lesson.deduce(
+            Relation(slope.statement.right, "=", ZERO, problem.each),
+            _divide(problem, share),
+            rules.isolate(share.parameter),
+            because=lesson.words("by {} and {}", slope, zero),
+            using=[slope, zero],
+            box=True,
+        )
+        (each,) = problem.each
+        lesson.say(
+            "There is one such equation for each {} from {} to {}: as many as there are unknowns.",
+            each.index, each.lower, each.upper,
+        )  # fmt: skip
+
+
+def _worked(shares: Sequence[Share]) -> Sequence[int]:
+    """The equations that are worked in full: all of a few, or else one that is typical."""
+    return range(len(shares)) if len(shares) <= CLOSED_FORM else [int(shares[0].column == ONE)]
+
+
+def _differentiating(lesson: Lesson, problem: LeastSquares) -> AbstractContextManager[None]:
+    parameters = [share.parameter for share in problem.shares]
+    return lesson.part(
+        "Differentiate {} with respect to {}.", problem.error_name, parameters,
+        hint="Use the chain rule on each term of the sum. The data are constants.",
+    )  # fmt: skip
+
+
+def _setting_to_zero(lesson: Lesson, problem: LeastSquares) -> AbstractContextManager[None]:
+    several = "s" * bool(len(problem.shares) > 1 or problem.each)
+    return lesson.part(
+        f"Set the derivative{several} to zero to find the normal equation{several}.",
+        hint="A constant factor that is not zero can be divided out.",
+    )
+
+
+def _slope(lesson: Lesson, problem: LeastSquares, share: Share, *more: Rule) -> Theorem:
+    slope, unfold = problem.slope(share.parameter), rules.unfold(problem.error_name)
+    return lesson.chain(slope, unfold, *_DIFFERENTIATE, *more, rows=problem.each)
+
+
+def _stationary(lesson: Lesson, problem: LeastSquares) -> tuple[Theorem, ...]:
+    lesson.say("At a minimum no small change lowers the error, so we set")
+    zero = lesson.assume(*problem.stationary)
+    return zero if isinstance(zero, tuple) else (zero,)
+
+
+def _divide(problem: LeastSquares, share: Share) -> Rule:
+    return rules.divide_by(problem.arithmetic.times(neg(TWO), share.scale))
+
+
+def _arrange(system: System, j: int) -> list[Rule]:
+    """From a sum that is zero to the row of the system."""
+    equation, unknown = system.equations[j], system.unknowns[j]
+    apart = replace(equation, left=add(system.left(system.gram[j]), system.pulls[j]))
+    moved = rules.to(apart, "put the unknown" + "s" * (len(system.shares) > 1) + " on one side")
+    return [moved, rules.to(equation, "factor out {}", unknown)]

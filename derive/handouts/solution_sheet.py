@@ -1,0 +1,129 @@
+"""The part of a worksheet that solves the normal equations."""
+
+from collections.abc import Sequence
+
+from derive.handouts.lesson import Lesson, Words
+from derive.kernel import Theorem
+from derive.leastsq.normal import CLOSED_FORM, System
+from derive.leastsq.solution import Elimination
+from derive.search import prove
+from derive.steps import Setting, rules
+from derive.terms import ONE, TWO, ZERO, Add, Mean, Neg, Pow, Relation, Sum, Term, add, mul, neg
+
+
+def solution_parts(lesson: Lesson, system: System, equations: Sequence[Theorem]) -> None:
+    size = len(equations)
+    if size == 1:
+        _divide(lesson, system, equations[0])
+    elif size <= CLOSED_FORM:
+        _eliminate(lesson, Elimination(system), equations)
+    else:
+        lesson.say(
+            f"The normal equations are {size} linear equations in {size} unknowns. A formula for "
+            "their solution would fill pages, so in practice one works out the sums from the data "
+            "and solves the system by elimination."
+        )
+
+
+def _divide(lesson: Lesson, system: System, equation: Theorem) -> None:
+    (share,), ((entry,),) = system.shares, system.matrix
+    with lesson.part(
+        "Solve for {}, and say what you have to assume.", share.parameter,
+        hint="Only a number that is not zero can be divided by.",
+    ):  # fmt: skip
+        _require(lesson, entry)
+        lesson.deduce(equation, rules.divide_by(entry), rules.divide_by(share.scale), box=True)
+
+
+def _eliminate(lesson: Lesson, elimination: Elimination, equations: Sequence[Theorem]) -> None:
+    system, name = elimination.system, elimination.determinant.head
+    if elimination.cofactors:
+        lesson.say("To solve the equations we use the cofactors of their coefficients. Let")
+        lesson.let(*elimination.cofactors)
+    lesson.say("Let {} be the determinant of the normal equations:", name)
+    lesson.let(elimination.determinant)
+    _spread(lesson, elimination)
+    with lesson.part(
+        "Solve the normal equations for {}, where {} is not zero.",
+        [share.parameter for share in system.shares], name,
+        hint="Multiply each equation by a cofactor, and add them." if elimination.cofactors
+        else "Multiply each equation by a coefficient of the other, and subtract.",
+    ):  # fmt: skip
+        _require(lesson, name)
+        for k in range(len(equations)):
+            _solve(lesson, elimination, equations, k)
+        lesson.say(
+            "So no other values can solve the equations. These do, as multiplying out shows:"
+        )
+        plain = Setting(lesson.context).without_equations()
+        lesson.show(*(prove(check, plain) for check in elimination.converse), box=False)
+
+
+def _solve(lesson: Lesson, elimination: Elimination, equations: Sequence[Theorem], k: int) -> None:
+    system, determinant = elimination.system, elimination.determinant
+    share, unknown, right = system.shares[k], system.unknowns[k], elimination.numerators[k]
+    pairs = elimination.in_turn(k, list(zip(elimination.multipliers[k], equations, strict=True)))
+    combined = add(*(mul(multiplier, equation.statement.left) for multiplier, equation in pairs))
+    brackets = elimination.in_turn(k, list(map(mul, system.unknowns, elimination.brackets(k))))
+    values = elimination.in_turn(
+        k, [determinant.head if u == unknown else ZERO for u in system.unknowns]
+    )
+    lesson.deduce(
+        Relation(combined, "=", right),
+        rules.to(Relation(add(*brackets), "=", right), "collect by unknown"),
+        rules.to(Relation(mul(unknown, determinant.head), "=", right),
+                 "the brackets come to {}", values),
+        rules.divide_by(determinant.head),
+        rules.divide_by(share.scale),
+        *[rules.unfold(determinant.head)] * (not elimination.cofactors),
+        because=_combination(lesson, pairs),
+        using=equations,
+        box=True,
+    )  # fmt: skip
+
+
+def _combination(lesson: Lesson, pairs: Sequence[tuple[Term, Theorem]]) -> Words:
+    """`n × (3) − Sₓ × (4)`."""
+    text, items = "", list[object]()
+    for multiplier, equation in pairs:
+        negative = isinstance(multiplier, Neg)
+        size = neg(multiplier) if negative else multiplier
+        text += (
+            (" − " if negative else " + ") + ("({})" if isinstance(size, Add) else "{}") + " × {}"
+        )
+        items += [size, equation]
+    return lesson.words(text.removeprefix(" + "), *items)
+
+
+def _require(lesson: Lesson, divisor: Term) -> None:
+    condition = Relation(divisor, "≠", ZERO)
+    if lesson.missing([condition]):
+        lesson.say("To divide by {}, we assume that", divisor)
+        lesson.assume(condition)
+    else:
+        lesson.say("We may divide by {}, since the penalty keeps it from zero:", divisor)
+        lesson.show(Relation(divisor, ">", ZERO), box=False)
+
+
+def _spread(lesson: Lesson, elimination: Elimination) -> None:
+    """For a constant term and one column, the determinant measures how far the column varies."""
+    problem, name = elimination.system.problem, elimination.determinant.head
+    columns = [share.column for share in elimination.system.shares if share.column != ONE]
+    if len(columns) > 1 or problem.weight != ONE or problem.penalised:
+        return
+    rows, (column,) = problem.rows, columns
+    spread = mul(rows.upper, Sum(rows, Pow(Add((column, Neg(Mean(rows, column)))), TWO)))
+    with lesson.part(
+        "Show that {}, where the bar marks the mean. When is {} zero?",
+        Relation(spread, "=", name), name,
+        hint="Multiply out the square, and split the sum.",
+    ):  # fmt: skip
+        lesson.chain(
+            spread,
+            rules.expand_powers, rules.split_sums, rules.write_out_means, rules.name_sums,
+            rules.multiply_out, rules.collect, rules.fold(name),
+        )  # fmt: skip
+        lesson.say(
+            "No square is negative, so {} is positive unless {} has the same value in every row.",
+            name, column,
+        )  # fmt: skip

@@ -1,0 +1,178 @@
+"""The normal equations of a model that is linear in its parameters, as a system of sums."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from derive.errors import DeriveError
+from derive.leastsq.problem import LeastSquares, Share
+from derive.steps.arithmetic import Arithmetic, Monomial, replaced, shape
+from derive.terms import (
+    ONE,
+    Add,
+    Definition,
+    Div,
+    Entry,
+    Mean,
+    Neg,
+    Relation,
+    Sum,
+    Sym,
+    Term,
+    add,
+    constant,
+    div,
+    mul,
+    neg,
+    summands,
+)
+
+CLOSED_FORM = 3  # with more unknowns, the solution does not fit a page
+
+
+@dataclass(frozen=True)
+class System:
+    """Σₖ unknowns[k] · matrix[j][k] = right[j], which is the fit of `target` by the columns.
+
+    `centres` are the means that were taken off the columns, and then off the target.
+    """
+
+    problem: LeastSquares
+    shares: Sequence[Share]
+    target: Sequence[Term]
+    centres: Sequence[Term] = ()
+    means: Sequence[Definition] = ()
+
+    @cached_property
+    def unknowns(self) -> list[Term]:
+        return [self.problem.arithmetic.times(s.scale, s.parameter) for s in self.shares]
+
+    @cached_property
+    def sums(self) -> list[Definition]:
+        """Short names for the sums, where they will go into a formula: Sₓ, Sₓₓ, Sₓᵧ."""
+        if len(self.shares) > CLOSED_FORM:
+            return []
+        problem, letter = self.problem, self.problem.letters.take("STUV")
+        columns = [share.column for share in self.shares]
+        order = sorted(columns, key=lambda column: len(str(column)))
+        tags, named = _Tags(problem), dict[object, Definition]()
+        weight = tags.of(problem.weight)
+        for first, second in _pairs(order, self.target):
+            total = problem.total(first, second)
+            for found in (part for part in total.walk() if isinstance(part, Sum)):
+                label = weight + tags.of(first) + tags.of(second)
+                named.setdefault(shape(found), Definition(replace(letter, sub=label), found))
+                break
+        return list(named.values())
+
+    @cached_property
+    def arithmetic(self) -> Arithmetic:
+        return Arithmetic(self.problem.context.given(*self.means, *self.sums))
+
+    def _named(self, *factors: Term) -> Term:
+        heads = {shape(definition.body): definition.head for definition in self.sums}
+        return replaced(self.problem.total(*factors), lambda term: heads.get(shape(term)))
+
+    @cached_property
+    def gram(self) -> list[list[Term]]:
+        return [[self._named(a.column, b.column) for b in self.shares] for a in self.shares]
+
+    @cached_property
+    def matrix(self) -> list[list[Term]]:
+        """The sums of products of columns, with the penalty on the diagonal."""
+        rows = [list(row) for row in self.gram]
+        for j, (pull, unknown) in enumerate(zip(self.pulls, self.unknowns, strict=True)):
+            rows[j][j] = add(rows[j][j], self.arithmetic.times(div(pull, unknown)))
+        return rows
+
+    @cached_property
+    def pulls(self) -> list[Term]:
+        by_parameter = {s.parameter: self.problem.pull(s) for s in self.problem.shares}
+        return [by_parameter[share.parameter] for share in self.shares]
+
+    @cached_property
+    def right(self) -> list[Term]:
+        return [add(*(self._named(s.column, part) for part in self.target)) for s in self.shares]
+
+    def left(self, row: Sequence[Term]) -> Term:
+        return add(*map(self.arithmetic.times, self.unknowns, row))
+
+    @cached_property
+    def equations(self) -> list[Relation]:
+        sides = zip(self.matrix, self.right, strict=True)
+        return [Relation(self.left(row), "=", right) for row, right in sides]
+
+    @cached_property
+    def gradient(self) -> list[Relation]:
+        """Each derivative of the error, in the sums. It is for the raw system."""
+        relations = []
+        for share, row, right, pull in zip(
+            self.shares, self.gram, self.right, self.pulls, strict=True
+        ):
+            twice = self.arithmetic.times(neg(add(ONE, ONE)), share.scale)
+            bracket = add(right, *map(neg, summands(self.left(row))))
+            value = add(mul(twice, bracket), self.arithmetic.times(neg(twice), pull))
+            relations.append(Relation(self.problem.slope(share.parameter), "=", value))
+        return relations
+
+
+def raw_system(problem: LeastSquares) -> System:
+    model = problem.model
+    target = add(model.response, *map(neg, summands(model.offset)))
+    return System(problem, problem.shares, summands(problem.at_row(target)))
+
+
+def centred_system(problem: LeastSquares) -> System:
+    """The system without the constant term, with each column measured from its mean."""
+    varying = [share for share in problem.shares if share.column != ONE]
+    if problem.model.series or not 0 < len(varying) < len(problem.shares):
+        raise DeriveError(
+            f"{problem.model}: centred sums need a constant term and a fixed number of others"
+        )
+    columns = [*(share.column for share in varying), add(*raw_system(problem).target)]
+    centres: list[Term] = [Mean(problem.rows, column) for column in columns]
+    means = []
+    if problem.weight != ONE:
+        letter = problem.letters.take("MCμ")
+        for k, column in enumerate(columns):
+            plain = isinstance(column, Entry) and replace(column.name, accent="bar")
+            centres[k] = name = plain or replace(letter, sub=str(k + 1))
+            means.append(Definition(name, Div(problem.total(column), problem.total(ONE))))
+    *moved, target = (Add((c, Neg(centre))) for c, centre in zip(columns, centres, strict=True))
+    shares = [replace(share, column=column) for share, column in zip(varying, moved, strict=True)]
+    return System(problem, shares, [target], centres, means)
+
+
+def _pairs(columns: Sequence[Term], target: Sequence[Term]) -> Iterable[tuple[Term, Term]]:
+    """In the order in which a textbook lists them: Σx, Σy, Σx², Σxy."""
+    every = [*columns, *target]
+    return ((first, second) for j, first in enumerate(columns) for second in every[j:])
+
+
+class _Tags:
+    """How a column shows in the name of a sum: x as x, x² as xx, x₁ as 1, and ln x as u."""
+
+    def __init__(self, problem: LeastSquares) -> None:
+        self.problem = problem
+        self._tags: dict[object, str] = {}
+
+    def of(self, column: Term) -> str:
+        match column:
+            case Add((plain, Neg(Mean() | Sym(accent="bar")))):
+                column = plain
+        _, data = Monomial.of(column).split(self.problem.is_data)
+        degrees = [constant(k) if isinstance(base, Entry) else None for base, k in data.powers]
+        if sum(k if k in (1, 2) else 3 for k in degrees if k != 0) > 2:
+            return self._tag(data.kind, [])
+        return "".join(
+            self._tag(base, [base.name.sub * base.name.sub.isdigit(), base.name.base.strip("[]")])
+            * int(k or 0)
+            for (base, _), k in zip(data.powers, degrees, strict=True)
+            if isinstance(base, Entry)
+        )
+
+    def _tag(self, key: object, wishes: Sequence[str]) -> str:
+        if key not in self._tags:
+            free = [wish for wish in wishes if len(wish) == 1 and wish not in self._tags.values()]
+            self._tags[key] = free[0] if free else self.problem.letters.take("uvzpqs").base
+        return self._tags[key]

@@ -1,0 +1,148 @@
+"""Apply rules in turn, and have each line proved."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+
+from derive.errors import DeriveError
+from derive.kernel import Context, Rejected, Theorem
+from derive.kernel.algebra import difference
+from derive.kernel.rules import combine
+from derive.reading import Scope, read_relation, read_term
+from derive.search import follows, prove
+from derive.steps.arithmetic import Arithmetic, like_terms, monomials
+from derive.terms import ONE, ZERO, Add, Op, Range, Relation, Term
+
+Line = Term | Relation
+
+
+class WrongStep(DeriveError):
+    """A line that does not follow. The message says which, and gives a counterexample."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What is given, and what the letters mean."""
+
+    context: Context = field(default_factory=Context)
+    scope: Scope = field(default_factory=Scope)
+
+    @property
+    def arithmetic(self) -> Arithmetic:
+        return Arithmetic(self.context)
+
+    def without_equations(self) -> Context:
+        """The context in which an identity is checked: its hypotheses are only signs."""
+        signs = [fact for fact in self.context.hypotheses if fact.op != "="]
+        return Context([*self.context.definitions, *self.context.data, *signs])
+
+    def term(self, source: str | Term | int) -> Term:
+        return source if isinstance(source, Term) else read_term(str(source), self.scope)
+
+    def relation(self, source: str | Relation) -> Relation:
+        return source if isinstance(source, Relation) else read_relation(source, self.scope)
+
+
+@dataclass(frozen=True)
+class Move:
+    """A proposed line. Its `reason` has a `{}` for each of the `items`, and a list is one item.
+
+    A term stands in the relation `op` to the line before. `needs` are conditions for the move.
+    A `key` line is one that even a summary keeps.
+    """
+
+    line: Line
+    reason: str = ""
+    items: Sequence[object] = ()
+    using: Sequence[Theorem] = ()
+    needs: Sequence[Relation] = ()
+    op: Op = "="
+    key: bool = False
+
+
+Rule = Callable[[Line, Setting], Move]
+
+
+@dataclass(frozen=True)
+class Link:
+    theorem: Theorem
+    move: Move
+
+
+def chain(
+    start: Term, rules: Iterable[Rule], setting: Setting, rows: tuple[Range, ...] = ()
+) -> list[Link]:
+    """The links of `start = … = …`. A rule that changes nothing gives none."""
+    links: list[Link] = []
+    context, line = setting.context.about(Relation(start, "=", start, rows)), start
+    for number, rule in enumerate(rules, 1):
+        with blaming(f"step {number}, after {line}"):
+            move = rule(line, Setting(context, setting.scope))
+            if not isinstance(move.line, Term):
+                raise DeriveError(f"a chain goes on with a term, not with {move.line}")
+            if move.line != line:
+                links.append(_link(Relation(line, move.op, move.line, rows), move, context))
+                line = move.line
+    return links
+
+
+def deduce(start: Theorem, rules: Iterable[Rule], setting: Setting) -> list[Link]:
+    """The relations that follow from a theorem, one from another."""
+    links: list[Link] = []
+    context, last = setting.context.about(start.statement), start
+    for number, rule in enumerate(rules, 1):
+        with blaming(f"step {number}, after {last}"):
+            move = rule(last.statement, Setting(context, setting.scope))
+            if not isinstance(move.line, Relation):
+                raise DeriveError(f"a deduction goes on with a relation, not with {move.line}")
+            if move.line != last.statement:
+                links.append(_link(move.line, move, context, last))
+                last = links[-1].theorem
+    return links
+
+
+def ends(links: Sequence[Link]) -> Theorem:
+    """The first term of a chain against its last: a = b ≤ c < d gives a < d."""
+    first, last = links[0].theorem, links[-1].theorem
+    ops: list[Op] = [
+        link.theorem.statement.op for link in links if link.theorem.statement.op != "="
+    ]
+    if len(ops) > 1 and not ({*ops} <= {"<", "≤"} or {*ops} <= {">", "≥"}):
+        raise WrongStep(f"a chain with {' and '.join(ops)} says nothing about its two ends")
+    ops.sort(key=lambda op: op not in "<>")
+    op = ops[0] if ops else "="
+    whole = Relation(first.statement.left, op, last.statement.right, last.statement.rows)
+    theorems = [link.theorem for link in links]
+    if whole.rows or op == "≈":
+        return prove(whole, last.context, theorems)
+    # The differences of the links add up to the difference of the ends.
+    equal = [(ONE, theorem) for theorem in theorems if theorem.statement.op == "="]
+    unequal = [theorem for theorem in theorems if theorem.statement.op != "="]
+    rest = Add((ZERO, ZERO, *(difference(theorem.statement) for theorem in unequal)))
+    return combine(last.context, whole, equal, rest, unequal)
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Put the place in front of whatever goes wrong."""
+    try:
+        yield
+    except DeriveError as error:
+        raise WrongStep(f"{place}: {error}") from error
+
+
+def _link(statement: Relation, move: Move, context: Context, *before: Theorem) -> Link:
+    """`prove` takes for granted that a statement is defined. A step has to have that in hand."""
+    using = [*before, *move.using]
+    wider = context.about(statement)
+    if move.needs or len(wider.conditions) > len(context.conditions):
+        for condition in (*move.needs, *context.conditions_of(statement)):
+            if not follows(condition, context, using):
+                raise DeriveError(f"{statement} needs {condition}: assume that first")
+    if statement.op != "=" and not statement.rows:
+        # Often the terms that one side has over the other show their sign as they are written.
+        parts = [*monomials(statement.left), *(-part for part in monomials(statement.right))]
+        with suppress(Rejected):
+            rest = Arithmetic(context).total(like_terms(parts))
+            return Link(combine(context, statement, rest=rest), move)
+    return Link(prove(statement, context, using), move)

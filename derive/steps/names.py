@@ -1,0 +1,124 @@
+"""Rules that put one thing in place of another, and steps in the author's own words."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive import terms
+from derive.kernel import Theorem
+from derive.steps.arithmetic import (
+    shape,
+)
+from derive.steps.chains import Line, Move, Rule, Setting
+from derive.steps.lines import Source, everywhere, name_of
+from derive.terms import (
+    At,
+    Definition,
+    Op,
+    Relation,
+    Sum,
+    Sym,
+    Term,
+)
+
+_LEADING = re.compile(r"\s*([=<>≤≥≠≈]|\\(?:leq?|geq?|neq?|approx)(?![a-zA-Z]))")
+
+
+def to(
+    result: str | Line, reason: str, *items: object, using: Theorem | Sequence[Theorem] = ()
+) -> Rule:
+    r"""A step of your own. In a chain, `result` may start with its relation, as in `\le n`.
+
+    It may use the theorems that its reason cites, and those in `using`.
+    """
+    cited = [part for item in items for part in (item if isinstance(item, list) else [item])]
+    others = [using] if isinstance(using, Theorem) else using
+    theorems = [*(item for item in cited if isinstance(item, Theorem)), *others]
+
+    def rule(line: Line, setting: Setting) -> Move:
+        move = Move(line, reason, items, theorems, key=True)
+        if not isinstance(result, str):
+            return replace(move, line=result)
+        if isinstance(line, Relation):
+            return replace(move, line=setting.relation(result))
+        link = setting.relation(f"0 {result}" if _LEADING.match(result) else f"0 = {result}")
+        return replace(move, line=link.right, op=link.op)
+
+    return rule
+
+
+def bound(op: Op, result: Term, reason: str, *items: object) -> Rule:
+    """A step of a chain that is an inequality, for a ready term."""
+    return lambda line, setting: replace(to(result, reason, *items)(line, setting), op=op)
+
+
+def because(rule: Rule, reason: str, *items: object) -> Rule:
+    """The same rule with your own words beside it."""
+    return lambda line, setting: replace(rule(line, setting), reason=reason, items=items)
+
+
+def unfold(*names: Source) -> Rule:
+    """Write out what these names stand for. With none, write out every defined name."""
+
+    def rule(line: Line, setting: Setting) -> Move:
+        meaning, used = setting.context.meaning, dict[Definition, None]()
+        chosen = {name_of(setting.term(name)) for name in names} or meaning.definitions.keys()
+
+        def body(term: Term) -> Term | None:
+            name = name_of(term)
+            if not isinstance(name, Sym) or name not in chosen or name not in meaning.definitions:
+                return None
+            used[meaning.definitions[name]] = None
+            match longer := meaning.expansion(term):
+                case At(inner, variables, values):
+                    return terms.substitute(inner, dict(zip(variables, values, strict=True)))
+            return longer
+
+        return Move(everywhere(line, body), "by {}", [list(used)])
+
+    return rule
+
+
+def fold(*names: Source) -> Rule:
+    """Write these names in place of what they stand for."""
+
+    def rule(line: Line, setting: Setting) -> Move:
+        chosen = {name_of(setting.term(name)) for name in names}
+        return _folded(line, [d for d in setting.context.definitions if d.name in chosen])
+
+    return rule
+
+
+def name_sums(line: Line, setting: Setting) -> Move:
+    """Write each sum that has a name by that name."""
+    return _folded(line, [d for d in setting.context.definitions if isinstance(d.body, Sum)])
+
+
+def _folded(line: Line, definitions: Sequence[Definition]) -> Move:
+    named, used = {shape(d.body): d for d in definitions}, dict[Definition, None]()
+
+    def head(term: Term) -> Term | None:
+        if definition := named.get(shape(term)):
+            used[definition] = None
+            return definition.head
+        return None
+
+    return Move(everywhere(line, head), "by {}", [list(used)])
+
+
+def substitute(*equations: Theorem) -> Rule:
+    """Put the right side of each equation in place of its left side."""
+    by_left = {shape(equation.statement.left): equation for equation in equations}
+
+    def rule(line: Line, setting: Setting) -> Move:
+        used: dict[Theorem, None] = {}
+
+        def right(term: Term) -> Term | None:
+            if equation := by_left.get(shape(term)):
+                used[equation] = None
+                return equation.statement.right
+            return None
+
+        return Move(everywhere(line, right), "by {}", [list(used)], list(used))
+
+    return rule

@@ -1,0 +1,85 @@
+"""Rules about sums and means."""
+
+from derive import terms
+from derive.steps.arithmetic import (
+    Monomial,
+    inside,
+    monomials,
+)
+from derive.steps.chains import Line, Move, Setting
+from derive.steps.lines import each_side, everywhere
+from derive.terms import (
+    ONE,
+    Add,
+    Entry,
+    Mean,
+    Sum,
+    Term,
+    mul,
+)
+
+
+def pull_constants(line: Line, setting: Setting) -> Move:
+    """Take the factors that are the same in every row out of each sum."""
+
+    def change(term: Term) -> Term:
+        if isinstance(term, Sum) and not isinstance(term.body, Add):
+            fixed, _ = Monomial.of(term.body).split(lambda power: term.over.index in power.free)
+            return term if fixed == Monomial() else setting.arithmetic.summed(term.over, term.body)
+        new = inside(term, change)
+        return new if new == term or isinstance(new, Add) else setting.arithmetic.times(new)
+
+    return Move(each_side(line, change), "take constant factors out of the sum")
+
+
+def split_sums(line: Line, setting: Setting) -> Move:
+    """Write a sum of several terms as several sums, each with its constant factors in front."""
+    constants: dict[Term, None] = {}
+
+    def change(term: Term) -> Term:
+        if not (isinstance(term, Sum) and isinstance(term.body, Add)):
+            return inside(term, change)
+        for part in monomials(term.body):
+            fixed, _ = part.split(lambda power: term.over.index in power.free)
+            constants.update((base, None) for base, _ in fixed.powers if base.free)
+        return terms.add(*(setting.arithmetic.summed(term.over, part) for part in term.body.args))
+
+    new = each_side(line, change)
+    if not 0 < len(constants) < 4:
+        return Move(new, "split the sum")
+    ending = "is a constant" if len(constants) == 1 else "are constants"
+    return Move(new, f"split the sum; {{}} {ending}", [list(constants)])
+
+
+def swap_sums(line: Line, setting: Setting) -> Move:
+    """Change the order of each double sum."""
+
+    def change(term: Term) -> Term | None:
+        if isinstance(term, Sum):
+            rest, sums = Monomial.of(term.body).split(lambda p: isinstance(p.children[0], Sum))
+            match sums.powers:
+                case [(Sum(over, body), exponent)] if exponent == ONE:
+                    inner = setting.arithmetic.written(Monomial.of(body) * rest)
+                    return Sum(over, setting.arithmetic.summed(term.over, inner))
+        return None
+
+    return Move(everywhere(line, change), "change the order of summation")
+
+
+def use_means(line: Line, setting: Setting) -> Move:
+    """Write the sum of a column as n times its mean."""
+
+    def change(term: Term) -> Term:
+        if isinstance(term, Sum) and isinstance(term.body, Entry) and term.over.lower == ONE:
+            return mul(term.over.upper, Mean(term.over, term.body))
+        new = inside(term, change)
+        return new if new == term or isinstance(new, Add) else setting.arithmetic.times(new)
+
+    return Move(each_side(line, change), "a total is the count times the mean")
+
+
+def write_out_means(line: Line, setting: Setting) -> Move:
+    """Write each mean as a total over the count."""
+    longer = setting.context.meaning.expansion
+    new = everywhere(line, lambda term: longer(term) if isinstance(term, Mean) else None)
+    return Move(new, "a mean is the total over the count")
