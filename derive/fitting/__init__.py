@@ -1,5 +1,21 @@
-"""Read a table, and run a generated fit program on it."""
+"""Read a table, and run a generated fit program on it.
 
+`grids`, `layout`, `headers`, `numerals` and `table` turn a file into columns, and `sample` matches
+those to a model. `guesses`, `landscape` and `starts` search for a start, from which `running` runs
+the program. `fits` holds the result, and `doubts`, `report` and `plot` present it.
+"""
+
+from derive.fitting.fits import Fit, FitWarning, FormFit, fit, fit_sample
 from derive.fitting.sample import Choices, Sample, Series, load
 
-__all__ = ["Choices", "Sample", "Series", "load"]
+__all__ = [
+    "Choices",
+    "Fit",
+    "FitWarning",
+    "FormFit",
+    "Sample",
+    "Series",
+    "fit",
+    "fit_sample",
+    "load",
+]

@@ -145,7 +145,8 @@ def blocks(grid: Grid, least: int = 2) -> list[Block]:
 
 def find_layout(grid: Grid, chosen: Rows | None) -> Layout:
     """The grid's one table, or the one that has the `chosen` rows."""
-    found = blocks(grid) or blocks(grid, least=1)
+    # A lone column of numbers cannot be fitted, but finding it lets a message list the others.
+    found = blocks(grid) or sorted(blocks(grid, least=1), key=lambda b: len(b.clean))[-1:]
     if not found:
         raise DeriveError(f"{grid.source}: found no rows of numbers")
     if chosen is None:

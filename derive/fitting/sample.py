@@ -29,6 +29,12 @@ class Choices:
     sigma: str | Sequence[float] | None = None
     weights: str | Sequence[float] | None = None
 
+    def __post_init__(self) -> None:
+        if self.decimal not in _MARKS:
+            raise DeriveError(f"the decimal mark is point or comma, not {self.decimal!r}")
+        if self.sigma is not None and self.weights is not None:
+            raise DeriveError("give sigma or weights, not both: a weight is 1/sigma²")
+
 
 @dataclass(frozen=True)
 class Series:
@@ -72,7 +78,7 @@ def load(
     choices = choices or Choices()
     table = read_table(data, None if choices.sheet is None else str(choices.sheet), choices.rows)
     for key, wanted in choices.where.items():
-        table = table.where(table.column(key), str(wanted))
+        table = table.where(table.column(key), str(wanted), _MARKS[choices.decimal])
     chosen = {symbol: table.column(str(key)) for symbol, key in choices.columns.items()}
     spread = choices.weights if choices.sigma is None else choices.sigma
     taken = [*chosen.values(), *([table.column(spread)] if isinstance(spread, str) else [])]
@@ -136,10 +142,6 @@ def _unmatched(table: Table, symbols: list[str]) -> DeriveError:
 
 
 def _sample(table: Table, found: dict[str, Header], choices: Choices, notes: list[str]) -> Sample:
-    if choices.decimal not in _MARKS:
-        raise DeriveError(f"the decimal mark is point or comma, not {choices.decimal!r}")
-    if choices.sigma is not None and choices.weights is not None:
-        raise DeriveError("give sigma or weights, not both: a weight is 1/sigma²")
     decimal, headers = _MARKS[choices.decimal], list(found.values())
     values = table.numbers(headers, decimal)
     weights = _weights(table, choices, decimal)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -98,20 +99,18 @@ class Table:
                 raise self.error(f"columns {letters} are all called {key!r}; give a letter")
         raise self.error(f"no column {key!r}; it has {self.listing()}")
 
-    def where(self, header: Header, wanted: str) -> "Table":
+    def where(self, header: Header, wanted: str, decimal: str | None) -> "Table":
         """The rows that have this text or number in the column."""
         cells = [_at(self.grid.row(index), header.index) for index in self.rows]
-        number = numerals.value(wanted, ".")
-        same = {
-            cell
-            for cell in set(cells)
-            if str(cell).casefold() == wanted.strip().casefold()
-            or (number is not None and number == numerals.value(cell, self.mark(header, None)))
-        }
+        mark, kinds = self.mark(header, decimal) or ".", dict.fromkeys(cells)
+        goal = _meaning(wanted, "." if numerals.value(wanted, ".") is not None else mark)
+        same = {cell for cell in kinds if _meaning(cell, mark) == goal}
+        rest = [_quoted(cell) for cell in kinds if cell not in same and cell != ""]
+        others = ", ".join(rest[:8]) + ", …" * (len(rest) > 8) or "nothing"
         if not same:
-            some = ", ".join(map(_quoted, list(dict.fromkeys(cells))[:8]))
-            raise self.error(f"no row has {wanted!r} in column {header}, which has {some}")
-        return Table(self.grid, self.header, self.rows[[c in same for c in cells]], self.notes)
+            raise self.error(f"no row has {wanted!r} in column {header}, which has {others}")
+        notes = self.notes + [f"Left out: the rows with {others} in column {header}."] * bool(rest)
+        return Table(self.grid, self.header, self.rows[[c in same for c in cells]], notes)
 
     def mark(self, header: Header, decimal: str | None) -> str:
         """The column's decimal mark, as its own cells or else the other columns show it."""
@@ -227,6 +226,12 @@ def _chosen_rows(spans: str, count: int) -> Rows:
 
 def _at(cells: list[Cell], column: int) -> Cell:
     return cells[column] if column < len(cells) else ""
+
+
+def _meaning(cell: Cell, mark: str) -> Cell:
+    """A cell's number, or its text without regard to case and spacing."""
+    number = numerals.value(cell, mark)
+    return " ".join(normalize("NFKC", str(cell)).casefold().split()) if number is None else number
 
 
 def _quoted(cell: Cell) -> str:

@@ -1,0 +1,126 @@
+"""The search for starting values, where the caller has none that work.
+
+Only the nonlinear parameters are searched: each guess gets its linear ones in closed form.
+The best of many guesses descend together, and the best of those have parts guessed afresh, until
+that stops helping. The generated program then makes the fit itself, from the values found here.
+"""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+
+import numpy as np
+
+from derive.fitting.grids import Floats
+from derive.fitting.landscape import Landscape, dot, height, or_one
+from derive.fitting.sample import Sample
+from derive.leastsq.model import Model
+
+ROWS = 256  # of the data for the search, and 16 times as many to rank what it finds
+GUESSES = 400  # a round, for each nonlinear parameter
+DESCENTS = 10  # likewise
+ROUNDS = 12
+STEPS = 40
+
+
+@np.errstate(all="ignore")
+def search(model: Model, sample: Sample, hint: Mapping[str, float]) -> list[dict[str, float]]:
+    """Starts in different valleys, the lowest first. `hint` may hold some of the parameters."""
+    land = Landscape(model, sample, ROWS)
+    size = min(len(land.names), 8)
+    count, best, idle = GUESSES * size, np.empty((0, len(land.names))), 0
+    if kept := {name: np.full((1, 1), hint[name]) for name in land.names if name in hint}:
+        hinted = land.guess(count if len(kept) < len(land.names) else 1, kept)
+        best = _descend(land, _promising(land, hinted, DESCENTS * size))
+    best, heights = _distinct(land, best)
+    for _ in range(ROUNDS):
+        batches = [land.guess(count, {}), *_variations(land, best[:3], count)]
+        share = DESCENTS * size // len(batches) + 2
+        points = np.vstack([_promising(land, batch, share) for batch in batches])
+        record = heights.min(initial=np.inf)
+        best, heights = _distinct(land, np.vstack([best, _descend(land, points)]))
+        idle = 0 if heights.min(initial=np.inf) < 0.999 * record - 1e-20 else idle + 1
+        if len(best) and idle >= min(size - 1, 2) + 4 * land.leaves_a_pattern(best[0]):
+            break
+    if len(sample.rows) > ROWS:
+        land = Landscape(model, sample, 16 * ROWS)
+        best, _ = _distinct(land, _descend(land, best[heights <= 2 * heights[:1]]))
+    return [land.start(_plainest(land, point)) for point in best]
+
+
+def _variations(land: Landscape, best: Floats, count: int) -> Iterator[Floats]:
+    """The best points with one parameter, or those of one term, guessed afresh."""
+    terms = (*land.basis, land.offset)
+    groups = {frozenset(s.name for s in term.free) & set(land.names) for term in terms}
+    groups |= {frozenset([name]) for name in land.names}
+    groups -= {frozenset(), frozenset(land.names)}
+    for group in sorted(groups, key=sorted) if len(best) else ():
+        parents = best[land.random.integers(len(best), size=count // len(groups) + 1)]
+        kept = {name: parents[:, [j]] for j, name in enumerate(land.names) if name not in group}
+        yield land.guess(len(parents), kept)
+
+
+def _promising(land: Landscape, points: Floats, count: int) -> Floats:
+    """The lowest points, and some others, since a narrow valley may look high from its rim."""
+    heights = land.heights(points)
+    order = np.argsort(heights)[: np.isfinite(heights).sum()]
+    ranks = np.arange(count) + np.geomspace(1, len(order) / 2 + 1, count).astype(int) - 1
+    return np.asarray(points[order[ranks[ranks < len(order)]]])
+
+
+def _descend(land: Landscape, points: Floats) -> Floats:
+    """Levenberg-Marquardt steps from all the points at once, each trying several dampings."""
+    eye, tries = np.eye(points.shape[1]), np.array([0.01, 1, 100])
+    damping, moving = np.full(len(points), 1e-2), np.arange(len(points))
+    for step in range(1, STEPS):
+        if not len(moving):
+            break
+        here = points[moving]
+        nudges = or_one(abs(here)) * 1e-8
+        residuals = land.residuals(here)[:, None]
+        slopes = np.nan_to_num(land.residuals(here[:, None] + eye * nudges[:, None]) - residuals)
+        sizes = or_one(np.sqrt(dot(slopes, slopes)))
+        slopes /= sizes
+        dampings = damping[moving, None] * tries
+        normal = (slopes @ slopes.mT)[:, None] + dampings[..., None, None] * eye
+        steps = np.linalg.solve(normal, (slopes @ residuals.mT)[:, None])[..., 0]
+        trials = here[:, None] - steps * (nudges / sizes[..., 0])[:, None]
+        before, after = height(residuals[:, 0]), height(land.residuals(trials))
+        pick = np.arange(len(moving)), after.argmin(axis=1)
+        better = after[pick] < before
+        points[moving[better]] = trials[pick][better]
+        damping[moving] = np.where(better, dampings[pick].clip(1e-12), damping[moving] * 1e4)
+        going = np.where(better, after[pick] < before * (1 - 1e-6), damping[moving] < 1e5)
+        if step % 6 == 0:  # the worse half drops out
+            going &= before.argsort().argsort() < max(len(moving) // 2, 6)
+        moving = moving[going]
+    return points
+
+
+def _distinct(land: Landscape, points: Floats) -> tuple[Floats, Floats]:
+    """The lowest few points of different heights. Of equals, the first keeps its place."""
+    heights = land.heights(points)
+    order = np.argsort(heights)[: np.isfinite(heights).sum()]
+    drops = np.flatnonzero(np.diff(np.log(heights[order] + 1e-24), prepend=-np.inf) > 1e-4)
+    order = np.minimum.reduceat(order, drops)[:6]
+    return points[order], heights[order]
+
+
+def _plainest(land: Landscape, point: Floats) -> Floats:
+    """The same curve as people write it: positive widths and amplitudes, phases within a turn."""
+
+    def oddness(point: Floats) -> tuple[int, int, float]:
+        negative = sum(value < 0 for value in land.start(point).values())
+        return int((abs(point) > 2 * np.pi).sum()), negative, float(abs(point).sum())
+
+    eye = np.eye(len(point), dtype=bool)
+    flips = [*eye, *(a | b for a, b in combinations(eye, 2))]
+    for _ in range(2 * len(point)):
+        turned = (point % (2 * np.pi), (point + np.pi) % (2 * np.pi))
+        moves = [np.where(flip, -point, point) for flip in flips]
+        moves += [np.where(one, angles, point) for one in eye for angles in turned]
+        change = abs(land.residuals(np.array(moves)) - land.residuals(point)).max(axis=1)
+        plainer = min([point, *np.array(moves)[change < 1e-10]], key=oddness)
+        if plainer is point:
+            break
+        point = plainer
+    return point
