@@ -31,6 +31,7 @@ class Atom:
     accent: str = ""
     mark: str = ""
     upright: bool = False
+    operator: bool = False  # set by \operatorname
 
     @cached_property
     def sign(self) -> str:

@@ -8,6 +8,7 @@ from derive.reading.limits import Unreadable, check_depth
 from derive.reading.vocabulary import RELATIONS
 
 _CODES = {"if": "?", r"\quad": "~"}
+_NUMBERED = re.compile(r"\(\{[\d.]+[a-z]?\}")  # the spelling of an equation's number
 _LIMIT = r"[^,=≤<≥>≠…∀?~:∈⇒]+"
 _LETTERS = r"(?P<letters>[^\W\d](?:,[ijkl])*)"
 _LIST = (
@@ -55,6 +56,8 @@ def formula(latex: str, row: Row) -> Formula:
 
 
 def _trimmed(row: Row) -> Row:
+    if len(row) > 2 and row[-2].sign == r"\quad" and _NUMBERED.fullmatch(spelling(row[-1:])):
+        row = row[:-1]
     kept = [k for k, atom in enumerate(row) if atom.sign not in (".", ",", r"\quad")]
     first = next((k for k, atom in enumerate(row) if atom.sign != r"\quad"), 0)
     return row[first : kept[-1] + 1] if kept else ()
@@ -111,6 +114,8 @@ def _check_step(first: Row, second: Row) -> None:
 
 
 def _clauses(row: Row) -> list[Clause]:
+    if len(row) > 2 and row[1].sign == ":" and not any(atom.sign in RELATIONS for atom in row):
+        row = (row[0], replace(row[1], text="=" if row[-2].sign == "," else ":"), *row[2:])  # data
     pieces, joints = split(_without_gaps(row), (",", "if", "⇒"))
     rows, pending, joint = list[tuple[str, Row]](), list[Atom](), ""
     for piece, sign in zip(pieces, [*joints, None], strict=True):
@@ -141,6 +146,8 @@ def _without_gaps(row: Row) -> Row:
         relates = any(atom.sign in RELATIONS for atom in piece)
         if related and relates and atoms[-1].is_operand and not piece[0].sign:
             atoms.append(replace(gap, text=","))
+        elif atoms and piece and atoms[-1].is_operand and not piece[0].sign:
+            raise Unreadable("this could be a remark or a factor: leave out the gap", piece[0].at)
         atoms += piece
         related = related or relates
     return tuple(atoms)

@@ -35,6 +35,8 @@ def scripted(atom: Atom, mark: str, script: Row, end: int) -> Atom:
         raise Unreadable("a second script needs brackets round the first", script[0].at)
     if mark == "^":
         return replace(atom, above=script or atom.above, end=end)
+    if atom.accent == "bar" and len(script) == 2 and script[0].is_letter and script[1].text in "·.":
+        script = script[:1]  # the dot of ȳ_{i·} says again what the bar says
     return replace(atom, below=script, end=end)
 
 
@@ -79,7 +81,7 @@ def upright(row: Row, command: Token) -> Row:
             words[-1] = replace(atom, kind="name", text=text, at=last.at, spaced=last.spaced)
         else:
             words.append(atom)
-    return tuple(map(_word, words))
+    return tuple(_word(atom, command.text == r"\operatorname") for atom in words)
 
 
 def _joins(last: Atom, atom: Atom, gap: bool) -> bool:
@@ -88,10 +90,10 @@ def _joins(last: Atom, atom: Atom, gap: bool) -> bool:
     return (last.text + atom.text).isascii() and (atom.kind == "name" or atom.text.isdecimal())
 
 
-def _word(atom: Atom) -> Atom:
+def _word(atom: Atom, operator: bool) -> Atom:
     if atom.kind == "name" and atom.text in FUNCTION_NAMES:
         return replace(atom, kind="function", text=FUNCTION_NAMES[atom.text])
-    return replace(atom, upright=True)
+    return replace(atom, upright=True, operator=operator)
 
 
 def unbraced(row: Row) -> Row:

@@ -7,9 +7,11 @@ from derive.reading.atoms import Atom, Row
 from derive.reading.limits import MAX_DEPTH, Unreadable
 from derive.reading.subscripts import label
 from derive.terms import (
+    LOG_BASE,
     TWO,
     At,
     Derivative,
+    Div,
     Entry,
     Mul,
     Pow,
@@ -36,6 +38,8 @@ def differential(row: Row, k: int) -> Differential | None:
     if atom.text == r"\frac" and not atom.below:
         top, bottom = map(_unjoined, atom.parts)
         if top and bottom and _is_d(top[0]) and _is_d(bottom[0]):
+            if len(bottom) > 2 and bottom[1].kind == "function":  # d ln x
+                bottom = bottom[0], Atom("group", "(", bottom[1].at, atom.end, parts=(bottom[1:],))
             variables, size = _variables(bottom)
             if size == len(bottom):
                 return _ordered(top[0], top[1:], variables, 1)
@@ -59,12 +63,8 @@ def read_derivative(reader: "Reader", found: Differential, row: Row, k: int) -> 
     atom, k = row[k], k + found.size
     plain = replace(reader, row=None)
     variables = tuple([plain.term((variable,)) for variable in found.variables])
-    for variable, written in zip(variables, found.variables, strict=True):
-        root = variable.base if isinstance(variable, Pow) and variable.exponent == TWO else None
-        if not isinstance(variable, Sym | Entry) and not isinstance(root, Sym):
-            raise Unreadable("only a name, or its square, can be the variable", written.at)
     if found.body:
-        value = Derivative(reader.term(found.body), variables, found.partial)
+        value = _derivative(reader.term(found.body), variables, found)
         if k < len(row) and row[k].is_bracket and (point := _point(reader, value, row[k])):
             return point, k + 1
         return reader.raised(value, atom) if atom.text == r"\frac" else value, k
@@ -73,12 +73,33 @@ def read_derivative(reader: "Reader", found: Differential, row: Row, k: int) -> 
     end = next((j for j in range(k, len(row)) if row[j].sign == "|"), len(row))
     body = reader.deeper(atom.at).signed(row[k:end], atom.end)
     _check_reach(reader, row[k:end], body, variables)
-    return Derivative(body, variables, found.partial), end
+    return _derivative(body, variables, found), end
 
 
-def _point(reader: "Reader", slope: Derivative, group: Atom) -> Term | None:
+def _derivative(body: Term, variables: tuple[Term, ...], found: Differential) -> Term:
+    """By `ln x` or `1/T`, it is the quotient of two derivatives by x or T."""
+    roots = [v.base if isinstance(v, Pow) and v.exponent == TWO else None for v in variables]
+    if all(
+        isinstance(v, Sym | Entry) or isinstance(r, Sym)
+        for v, r in zip(variables, roots, strict=True)
+    ):
+        return Derivative(body, variables, found.partial)
+    names = tuple(variables[0].free - {LOG_BASE})
+    if (
+        len(variables) > 1
+        or len(names) != 1
+        or any(isinstance(t, Entry) for t in variables[0].walk())
+    ):
+        raise Unreadable(
+            "the variable has to be a name, or a function of one", found.variables[0].at
+        )
+    return Div(*(Derivative(term, names, found.partial) for term in (body, variables[0])))
+
+
+def _point(reader: "Reader", slope: Term, group: Atom) -> Term | None:
     """`\\frac{∂g}{∂m}(1, 2)`. With one argument it would also be a product."""
-    parameters = reader.scope.functions.get(slope.body) if isinstance(slope.body, Sym) else None
+    name = slope.body if isinstance(slope, Derivative) else None
+    parameters = reader.scope.functions.get(name) if isinstance(name, Sym) else None
     if not parameters or len(values := reader.listed(group)) != len(parameters):
         return None
     if len(values) == 1 and values[0].children:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from derive.reading.limits import Unreadable
 from derive.terms import Entry, Num, Range, Sym, Term, fresh, number, substitute
 
+LEADING = 20  # how many terms before the dots are looked at
+
 
 def elided(before: Sequence[Term], last: Term, at: int) -> tuple[int, Range, Term]:
     """How many of the terms before the dots begin the series, its range, and its general term."""

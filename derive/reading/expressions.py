@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import takewhile
 
 from derive.reading.arithmetic import combine, product
 from derive.reading.atoms import Atom, Row, is_binary, split
 from derive.reading.derivatives import differential, read_derivative
-from derive.reading.dots import elided
+from derive.reading.dots import LEADING, elided
 from derive.reading.functions import read_function, read_name
 from derive.reading.limits import Unreadable, check_depth
 from derive.reading.scope import Scope
@@ -58,8 +59,8 @@ class Reader:
             piece, sign = pieces[k], signs[k]
             if [atom.sign for atom in piece] == ["…"] and signs[k + 1 : k + 2] == [sign]:
                 k += 1
-                alike = next((j for j, (s, _) in enumerate(terms[::-1]) if s != sign), len(terms))
-                before = [term for _, term in terms[len(terms) - alike :]]
+                alike = takewhile(lambda signed: signed[0] == signs[k], terms[:-LEADING:-1])  # noqa: B023
+                before = [term for _, term in alike][::-1]
                 taken, over, body = elided(before, inner.signed(pieces[k], at), piece[0].at)
                 terms[-taken:] = [(sign, Sum(over, body))]
             else:
@@ -86,7 +87,7 @@ class Reader:
             k += bool(sign)
             if row[k].sign == "…" and sign != "/" and "/" not in operators and k + 1 < len(row):
                 last, after = self.factor(row, k + 1 + (row[k + 1].sign in TIMES))
-                taken, over, body = elided(operands, last, row[k].at)
+                taken, over, body = elided(operands[-LEADING:], last, row[k].at)
                 operands[-taken:], k = [Product(over, body)], after
                 operators = operators[: len(operands) - 1]
                 continue
@@ -150,7 +151,7 @@ class Reader:
         else:
             value, k = self.enclosed(atom), k + 1
         if k < len(row) and row[k].sign in ("!", "%"):
-            value = Call("factorial", (value,)) if row[k].sign == "!" else Div(value, number(100))
+            value = Call("factorial", (value,)) if row[k].sign == "!" else _percent(value)
             value, k = self.raised(value, row[k]), k + 1
         return value, k
 
@@ -204,14 +205,20 @@ class Reader:
         touches = before.kind == "name" and before.plain and not atom.spaced
         if atom.kind == "number" and (digits or touches):
             raise Unreadable("write \\cdot, _ or ^ before this number", atom.at)
+        name = whole_name(atom)
+        is_change = atom.kind == "name" and name in self.scope.defined and before.text == "d"
+        if is_change and before.plain and not (atom.above or Sym("d") in self.scope.defined):
+            raise Unreadable("differentials are not read: write dy/dx, or d \\cdot y", before.at)
         unit = atom.kind == "name" and atom.upright and atom.spaced and not atom.below
         known = (self.scope.scalars, self.scope.used, self.scope.defined, {Sym("e")})
-        if (
-            before.kind == "number"
-            and unit
-            and not any(whole_name(atom) in names for names in known)
-        ):
+        if before.kind == "number" and unit and not any(name in names for names in known):
             raise Unreadable("units are not read: leave them out, or put \\cdot", atom.at)
+
+
+def _percent(value: Term) -> Term:
+    if isinstance(value, Num):
+        return Num(value.value / 100, value.places + 2)
+    return Div(value, number(100))
 
 
 def _numeral(atom: Atom) -> Term:

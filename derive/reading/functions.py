@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from derive.reading.arithmetic import product
 from derive.reading.atoms import Atom, Row
-from derive.reading.heads import statistic
+from derive.reading.heads import fitted, name_of, statistic, underived
 from derive.reading.limits import MAX_DEPTH, Unreadable
 from derive.reading.names import named
 from derive.reading.subscripts import dissect, label, whole_name
@@ -26,8 +26,6 @@ from derive.terms import (
 
 if TYPE_CHECKING:
     from derive.reading.expressions import Reader
-
-_DOTS = {"dot": 1, "ddot": 2}
 
 
 def read_function(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
@@ -52,6 +50,8 @@ def read_function(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
         values = [product(factors)]
     if (len(values) > 1) != (name in ("max", "min")) or len(values) > MAX_DEPTH:
         raise Unreadable(f"{name} has the wrong number of arguments", atom.at)
+    if name not in ("ln", "log", "lg", "exp") and any(s.sup == "∘" for s in values[0].free):
+        raise Unreadable("degrees are not read: write the angle in radians", atom.at)
     if name in ("log", "lg"):
         base = reader.term(atom.below) if atom.below else reader.scope.log_base
         name, values = "log", [values[0], number(10) if name == "lg" else base]
@@ -71,11 +71,17 @@ def read_name(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
         return reader.power(reader.raised(statistic(atom, group), group), atom.above), k + 2
     if found := _slope(reader, atom, group):
         return found, k + 1 + bool(group)
+    if atom.above and name_of(atom) != name and name_of(atom) in scope.functions and group:
+        name, atom = name_of(atom), replace(atom, above=())
+    name = fitted(name) if fitted(name) in scope.functions else name
     if group and name in scope.functions:
         return _called(reader, Apply(name, _values(reader, name, group)), atom, group), k + 2
     if after and after.looks_bracketed and _looks_like_function(reader, atom, after):
         if name.base == "E" or name.base.lower() in STATISTICS:
             raise Unreadable(ADVICE[r"\mathbb"], atom.at)
+        raise undefined_function(name, atom.at)
+    acts = atom.operator or name.base.lower() in STATISTICS
+    if acts and after and not after.sign and name not in scope.defined | scope.used:
         raise undefined_function(name, atom.at)
     value, power = named(atom, scope, reader.row, replace(reader, row=None).term)
     return reader.power(value, power), k + 1
@@ -97,10 +103,8 @@ def _looks_like_function(reader: "Reader", atom: Atom, after: Atom) -> bool:
 def _slope(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
     """`f'(x)`, `y''` or `\\dot x`, where the name without its primes or dots is defined."""
     scope, name = reader.scope, whole_name(atom)
-    dots = _DOTS.get(name.accent, 0)
-    plain = replace(name, sup=name.sup.rstrip("'"), accent="" if dots else name.accent)
-    order = dots + len(name.sup) - len(plain.sup)
-    found = scope.definitions.get(plain)
+    plain, order = underived(name)
+    dots, found = plain.accent != name.accent, scope.definitions.get(plain)
     if not order or name in scope.defined:
         return None
     if plain in scope.functions:

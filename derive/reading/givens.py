@@ -1,5 +1,6 @@
 """Which givens are data, which are definitions, and which are hypotheses."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from derive.reading.scope import Scope
 from derive.reading.subscripts import dissect
 from derive.terms import (
     ONE,
+    ZERO,
     Apply,
     Data,
     Definition,
@@ -23,6 +25,7 @@ from derive.terms import (
     Term,
     constant,
     number,
+    rewrite,
 )
 
 
@@ -34,7 +37,7 @@ def stated(formulas: Sequence[Formula], scope: Scope) -> tuple[list[Data | Relat
             for clause in formula.clauses:
                 if clause.joint in ("if", "⇒"):
                     found += _conditional(formula, clause, scope)
-                elif data := list(_data(clause, scope)):
+                elif data := list(_data(clause, scope, formula.latex)):
                     found += data
                     scope = replace(
                         scope, definitions={**scope.definitions} | {d.name: d for d in data}
@@ -68,7 +71,7 @@ def _check_quantified(formula: Formula, relations: list[Relation], scope: Scope)
                 raise Unreadable(f"a given can hold for all rows, but not for all {name}", big.at)
 
 
-def _data(clause: Clause, scope: Scope) -> Iterator[Data]:
+def _data(clause: Clause, scope: Scope, latex: str) -> Iterator[Data]:
     """`x = (1, 2, 3)`, or `(x, y) = (1, 2), (2, 3)`."""
     if len(clause.signs) != 1 or clause.signs[0].text not in "=≔":
         return
@@ -76,6 +79,11 @@ def _data(clause: Clause, scope: Scope) -> Iterator[Data]:
     names, values = listed(left) or [left], listed(right)
     if not values:
         return
+    written = latex[right[0].at : right[-1].end]
+    if re.search(r"\d,\d.*;|;.*\d,\d|^-?\d+,\d+$|^-?\d+(,\d{3})+(\.\d+)?$", written[:200]):
+        raise Unreadable(
+            "these commas could be in a number: write 1.5, 1250 or (1, 2)", right[0].at
+        )
     table = [listed(value) for value in values] if len(names) > 1 else [[v] for v in values]
     simple = all(len(name) == 1 and name[0].kind == "name" and not name[0].above for name in names)
     if not simple or any(len(row) != len(names) for row in table):
@@ -101,10 +109,16 @@ def definition(relation: Relation, scope: Scope) -> Definition | None:
         same = all(row.upper == scope.rows(row.index, head).upper for row in relation.rows)
         own = by_count and not scope.limits.get(found.name)
         return found if own or (arguments == indices and whole and same) else None
+    if isinstance(head, Apply):
+        names = {arg: arg.name if isinstance(arg, Entry) else arg for arg in head.args}
+        plain = Apply(head.name, tuple(names.values()))
+        found = Definition(plain, rewrite(body, lambda term: names.get(term, term)))
+        fits = found.head.children == scope.functions.get(found.name) and len(names) == len(
+            head.args
+        )
+        return found if fits and indices.isdisjoint(found.free) else None
     if indices or found.name in scope.columns:
         return None
-    if isinstance(head, Apply):
-        return found if head.args == scope.functions.get(found.name) else None
     # A count stays a whole number only if it is left a name, or given a value.
     is_count = head in scope.counts or (scope.has_rows and head == scope.count())
     return None if is_count and constant(body) is None else found
@@ -130,8 +144,13 @@ def classified(
     earlier = scope.used
     givens: list[Given] = _counts(data, scope)
     scope = _knowing(scope, *data, *givens)
+    formulas = {
+        s.left for s in statements if isinstance(s, Relation) and s.op == "=" and s.right.free
+    }
     for statement in statements:
         new = definition(statement, scope) if isinstance(statement, Relation) else None
+        if new and not new.body.free and new.head in formulas:
+            new = None  # `S = 0` is about the S that another given defines
         if new and (new.name in earlier or (varied and _is_at_a_point(new, givens, scope))):
             new = None if not isinstance(new.head, Apply) else new
         if new or not (isinstance(statement, Relation) and _is_known(statement, scope)):
@@ -170,8 +189,13 @@ def _counts(data: Sequence[Data], scope: Scope) -> list[Given]:
     sizes: dict[Sym, Term] = {}
     index, scope = Sym("i"), _knowing(scope, *data)
     for column in data:
-        count, size = scope.rows(index, Entry(column.name, (index,))).upper, len(column.values)
-        assert isinstance(count, Sym)
+        rows, size = scope.rows(index, Entry(column.name, (index,))), len(column.values)
+        count = rows.upper
+        from_zero = any(lower == ZERO for lower, _ in scope.limits.get(column.name, ()))
+        if from_zero or not isinstance(count, Sym):
+            raise Unreadable(
+                "data starts at row 1, but this column is summed from 0", 0, str(column)
+            )
         if sizes.setdefault(count, number(size)) != number(size):
             cause = f"{column.name} has {size} values, and another column has {sizes[count]}"
             raise Unreadable(cause, 0, str(column))

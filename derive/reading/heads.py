@@ -1,16 +1,18 @@
 """What the left side of a given announces: a name, a squared name, a bar, a function or data."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from derive.reading.atoms import Atom, Row, spelling, split, walk
 from derive.reading.clauses import Clause
 from derive.reading.indices import loose
 from derive.reading.scope import Scope
-from derive.reading.subscripts import label, whole_name
+from derive.reading.subscripts import dissect, label, whole_name
 from derive.reading.vocabulary import STATISTICS
 from derive.reading.words import runs
 from derive.terms import Sym
+
+Uses = Sequence[tuple[Atom, Row]]  # each name as written, with the sums that it is under
 
 
 def head_run(clause: Clause) -> Row:
@@ -28,7 +30,7 @@ def arguments(group: Atom) -> list[Atom] | None:
         return None
     pieces = split(group.parts[0], (",",))[0]
     names = [p[0] for p in pieces if len(p) == 1 and p[0].kind == "name"]
-    simple = all(label(name.above) in ("", "2") for name in names)
+    simple = all(label(name.above) in ("", "2", "(i)") for name in names)
     return names if simple and len(names) == len(pieces) else None
 
 
@@ -43,6 +45,11 @@ def squared(name: Sym) -> Sym:
     return replace(name, sup=name.sup + "2")
 
 
+def name_of(atom: Atom) -> Sym:
+    """The name, if a power 2 on it is part of it."""
+    return squared(whole_name(atom)) if label(atom.above) == "2" else whole_name(atom)
+
+
 def barred(bar: Atom) -> Sym:
     """The name that a given can make of `\\overline{xy}`."""
     return Sym(label(bar.parts[0]), accent="bar")
@@ -53,42 +60,93 @@ def statistic(name: Atom, group: Atom) -> Sym:
     return replace(whole_name(name), sub=label(name.below) + label(group.parts[0]))
 
 
-def announced(scope: Scope, clauses: Sequence[Clause], uses: Sequence[tuple[Atom, Row]]) -> Scope:
+def fitted(name: Sym) -> Sym:
+    """The name of the function `y(x)` where y is also a column."""
+    return replace(name, sup="fit")
+
+
+def underived(name: Sym) -> tuple[Sym, int]:
+    """The name without its primes or dots, and how many there were."""
+    dots, sup = {"dot": 1, "ddot": 2}.get(name.accent, 0), name.sup.rstrip("'")
+    plain = replace(name, sup=sup, accent="" if dots else name.accent)
+    return plain, dots + len(name.sup) - len(sup)
+
+
+def announced(scope: Scope, clauses: Sequence[Clause], uses: Uses) -> Scope:
     """The scope with the names that these givens are going to define."""
-    equations = [c for c in clauses if c.signs and c.signs[0].text in "=≔"]
-    bodies = {whole_name(c.sides[0][0]): c.sides[1] for c in equations if len(head_run(c)) == 1}
-    defined, functions, columns = set(scope.defined), dict(scope.functions), dict(scope.columns)
-    for clause in equations:
-        left, right = clause.sides[:2]
-        if len(left) == 1 and left[0].text == r"\bar" and _is_average(left[0], right, bodies):
-            defined.add(barred(left[0]))
-        if len(head_run(clause)) != 1:
+    equations = [c.sides[:2] for c in clauses if c.signs and c.signs[0].text in "=≔"]
+    named = [c.sides[:2] for c in clauses if len(head_run(c)) == 1]
+    bodies = {whole_name(left[0]): right for left, right in named}
+    bars = [(left[0], right) for left, right in equations if [a.text for a in left] == [r"\bar"]]
+    defined = {barred(bar) for bar, right in bars if _is_average(bar, right, bodies)}
+    functions, columns = dict(scope.functions), dict(scope.columns)
+    indexed = {replace(whole_name(a), sub="") for a, _ in uses if label(a.below) in scope.indices}
+    named.sort(key=lambda sides: underived(whole_name(sides[0][0]))[1])
+    for (atom, *called), right in named:
+        name = whole_name(atom)
+        if _is_derivative(name, right, functions, {*bodies, *scope.definitions}):
             continue
-        atom, name = left[0], whole_name(left[0])
-        if len(left) == 2:
-            parameters = arguments(left[1]) or []
-            if _is_statistic(atom, parameters, right):
-                defined.add(statistic(atom, left[1]))
-            elif not atom.above and name not in map(whole_name, walk(right)):
-                names = [squared(whole_name(p)) if p.above else whole_name(p) for p in parameters]
-                functions.setdefault(name, tuple(names))
-                defined.update([name], (p for p in names if p.sup or p == Sym("e")))
+        if called and _is_statistic(atom, arguments(called[0]) or [], right):
+            defined.add(statistic(atom, called[0]))
+        elif called and (parameters := _parameters(atom, called[0], right, bodies, scope)):
+            if atom.above and not _is_only_squared(name, uses, scope):
+                continue
+            name = fitted(name) if name in indexed or name in columns else name_of(atom)
+            functions.setdefault(name, parameters)
+            defined.update([name], (p for p in parameters if p.sup or p == Sym("e")))
         elif listed(right):
             columns[replace(name, sub="") if name.sub in scope.indices else name] = 1
-        elif label(atom.above) == "2":
-            if _is_only_squared(name, uses, scope) and not loose((replace(atom, above=()),), scope):
-                defined.add(squared(name))
-        elif not atom.above and not _is_indexed(atom, right, uses, scope):
-            if atom.accent != "bar" or atom.below or _is_average(atom, right, bodies):
-                defined.add(name)
-        elif atom.below and (atom.below[0].sign or atom.below[0].parts):
-            defined.add(replace(name, sub="-"))
-        elif atom.accent == "bar" and any(part.kind == "big" for part in walk(right)):
-            defined.add(replace(name, sub=""))  # the mean of each group
-    has_rows = scope.has_rows or bool(columns)
+        elif not called:
+            defined.update(_names_for(atom, right, bodies, uses, scope))
     return replace(
-        scope, defined=frozenset(defined), functions=functions, columns=columns, has_rows=has_rows
+        scope,
+        defined=scope.defined | defined,
+        functions=functions,
+        columns=columns,
+        has_rows=scope.has_rows or bool(columns),
     )
+
+
+def _names_for(
+    atom: Atom, body: Row, bodies: dict[Sym, Row], uses: Uses, scope: Scope
+) -> list[Sym]:
+    """The name that `atom = body` makes, if it would otherwise be read as something else."""
+    name = whole_name(atom)
+    if atom.above:
+        is_square = label(atom.above) == "2" and not loose((replace(atom, above=()),), scope)
+        return [squared(name)] if is_square and _is_only_squared(name, uses, scope) else []
+    if not _is_indexed(atom, body, uses, scope):
+        is_mean = atom.accent == "bar" and not atom.below and not _is_average(atom, body, bodies)
+        return [] if is_mean else [name]
+    if atom.below and (atom.below[0].sign or atom.below[0].parts):
+        return [replace(name, sub="-")]  # with row i left out
+    by_group = atom.accent == "bar" and any(part.kind == "big" for part in walk(body))
+    return [replace(name, sub="")] if by_group or atom.mark else []
+
+
+def _is_derivative(name: Sym, body: Row, functions: Collection[Sym], heads: set[Sym]) -> bool:
+    """`J'(w) = 0` is about a derivative, but `y' = ln y` and `k' = k[B]` make new names."""
+    plain, order = underived(name)
+    if not order or plain in functions:
+        return bool(order)
+    usual = name.base in "fgy" or name.accent != plain.accent or label(body) == "0"
+    return plain in heads and usual and plain not in map(whole_name, walk(body))
+
+
+def _parameters(
+    atom: Atom, group: Atom, body: Row, bodies: dict[Sym, Row], scope: Scope
+) -> tuple[Sym, ...]:
+    """The parameters, if this defines a function. `f(a) = 0` and `x(y) = xy` do not."""
+    written = arguments(group) or []
+    names = {whole_name(part) for part in walk(body) if part.kind == "name"}
+    heads = {(name.base, name.accent) for name in (*bodies, *scope.definitions)}
+    depends = any(whole_name(p) in names for p in written) or any(
+        (name.base, name.accent) in heads for name in names
+    )
+    if label(atom.above) not in ("", "2") or whole_name(atom) in names or not depends:
+        return ()
+    # The x_i of `f(x_i) = a + b x_i` stands for any x.
+    return tuple(name_of(p) if label(p.above) == "2" else dissect(p, scope)[0] for p in written)
 
 
 def _is_statistic(atom: Atom, arguments: list[Atom], body: Row) -> bool:
@@ -99,14 +157,14 @@ def _is_statistic(atom: Atom, arguments: list[Atom], body: Row) -> bool:
     return over_rows or atom.text.lower() in STATISTICS
 
 
-def _is_only_squared(name: Sym, uses: Sequence[tuple[Atom, Row]], scope: Scope) -> bool:
+def _is_only_squared(name: Sym, uses: Uses, scope: Scope) -> bool:
     """Whether the root is never spoken of. If it is, `s² = …` is an equation about s."""
     powers = {label(atom.above) for atom, _ in uses if whole_name(atom) == name}
     even = all(power.lstrip("-").isdecimal() and power[-1] in "02468" for power in powers)
     return even and name not in scope.used
 
 
-def _is_indexed(atom: Atom, body: Row, uses: Sequence[tuple[Atom, Row]], scope: Scope) -> bool:
+def _is_indexed(atom: Atom, body: Row, uses: Uses, scope: Scope) -> bool:
     """Whether the head has a row. `S_t = Σ t` has none, though t is an index."""
     letters = loose((atom,), scope, as_values=False)
     if not letters or letters & {"i", "j", *loose(body, scope)}:

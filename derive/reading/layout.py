@@ -141,6 +141,8 @@ class _Layout:
             return Atom("sign", "|", at, end)
         if text in CLOSERS or text == r"\left":
             return self.group(token)
+        if text == "√" and self.ahead.text == "{":
+            text = r"\sqrt"
         if text in SIGNS or text in (r"\over", r"\choose"):
             return Atom("sign", text, at, end)
         if text in ACCENT_COMMANDS:
@@ -154,7 +156,7 @@ class _Layout:
             case r"\sqrt":
                 degree = self.atom().parts if self.ahead.text == "[" else ()
                 return Atom("command", text, at, end, parts=(self.argument(), *degree))
-            case r"\mathrm" | r"\text" | r"\mathit":
+            case r"\mathrm" | r"\text" | r"\mathit" | r"\operatorname":
                 return braced(upright(self.argument(), token))
             case r"\mathop":
                 return braced(self.argument())
@@ -169,10 +171,10 @@ class _Layout:
                 return Atom("group", "(", at, end, parts=(body,))
             case r"\mathcal" if len(row := self.argument()) == 1 and row[0].is_letter:
                 return replace(row[0], text=row[0].text + "cal", upright=True)
-            case r"\mathbb" if [a.text for a in self.argument()] == ["R"]:
-                return Atom("set", "ℝ", at, end)
-            case "ℝ":
-                return Atom("set", "ℝ", at, end)
+            case r"\mathbb" if (letter := self.skip_argument()) in ("R", "N"):
+                return Atom("set", "ℝ" if letter == "R" else "ℕ", at, end)
+            case "ℝ" | "ℕ":
+                return Atom("set", text, at, end)
             case _ if text[0] == "\\" and text[1:] in FUNCTION_NAMES:
                 return Atom("function", FUNCTION_NAMES[text[1:]], at, end)
             case "_" | "^" | ")" | "]" | "}":
@@ -246,8 +248,9 @@ class _Layout:
             if remark.lower().endswith("def") and base[0].sign == "=":
                 return replace(base[0], text="≔")
             return base[0]
-        if mark == "^" and remark in ("¯", "-", "_", "‾", "^", "ˆ", r"\frown"):
-            accent = "hat" if remark in ("^", "ˆ", r"\frown") else "bar"
+        is_hat = remark in ("^", "ˆ") or remark.rstrip("$").endswith(r"\frown")
+        if mark == "^" and (is_hat or remark in ("¯", "-", "_", "‾")):
+            accent = "hat" if is_hat else "bar"
             return accented(accent, base, self.tokens[start].at, self.ahead.at)
         if len(base) != 1 or base[0].kind != "big":
             raise Unreadable("only a sum or a relation sign takes this", self.tokens[start - 1].at)

@@ -91,7 +91,7 @@ def read_problem(claim: str, givens: Iterable[str] = (), log_base: str | None = 
     claims = [link.relation for clause in found.clauses for link in links(found, clause, known)]
     if not claims:
         raise Unreadable("this claims nothing: every symbol is real", 0, claim)
-    _check_columns(formulas[:-1], statements, claims, scope)
+    _check_columns(statements, claims, scope)
     sorted_out = classified(statements, scope, claims)
     relations = [*claims, *(s for s in statements if isinstance(s, Relation))]
     with within(claim):
@@ -121,14 +121,20 @@ def _start(clause: Clause) -> int:
 
 
 def _check_columns(
-    formulas: Sequence[Formula],
     statements: Sequence[Data | Relation],
     claims: Sequence[Relation],
     scope: Scope,
 ) -> None:
-    """`x > 0` says nothing about the column x, though it looks as if it did."""
+    """`x > 0` says nothing about the column x, nor `i ≠ j` about the rows of the claim."""
     claimed = {part for claim in claims for term in claim.terms for part in term.walk()}
+    indices = {row.index for claim in claims for row in claim.rows}
+    ends = {end for claim in claims for row in claim.rows for end in (row.lower, row.upper)}
     for statement in statements:
+        if isinstance(statement, Relation) and statement.free & indices:
+            sides = statement.left, statement.right
+            if statement.op not in "≤≥" or ends.isdisjoint(sides):
+                cause = "write the rows in the claim, as in i = 2, \\dots, n"
+                raise Unreadable(cause, 0, str(statement))
         name = statement.left if isinstance(statement, Relation) else None
         if isinstance(name, Sym) and name in scope.columns and name not in claimed:
             others = (s for s in statements if s is not statement)

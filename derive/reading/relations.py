@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 from derive.reading.atoms import Atom, Row, split
 from derive.reading.clauses import Clause, Formula
-from derive.reading.dots import elided
+from derive.reading.dots import LEADING, elided
 from derive.reading.expressions import Reader
 from derive.reading.indices import limits_of, loose, products
 from derive.reading.limits import Unreadable, within
@@ -100,7 +100,7 @@ def _chain(reader: Reader, sides: Sequence[Row], signs: Row) -> Iterator[tuple[R
             continue
         elif label(sides[k]) == "…":
             terms.append(reader.term(side, sign.end))
-            _, over, body = elided(terms[:-1], terms[-1], sides[k][0].at)
+            _, over, body = elided(terms[-LEADING:-1], terms[-1], sides[k][0].at)
             if op == "=":
                 yield Relation(body, op, substitute(body, {over.index: over.lower}), (over,)), k
             else:
@@ -117,10 +117,12 @@ def _chain(reader: Reader, sides: Sequence[Row], signs: Row) -> Iterator[tuple[R
 def _member(reader: Reader, value: Term, side: Row, sign: Atom) -> list[Relation]:
     """`x ∈ ℝ`, `p ∈ (0, 1)`, `d_i ∈ {0, 1}`."""
     atom = side[0] if len(side) == 1 else sign
+    if atom.text == "ℕ" and atom.plain and value in (reader.scope.count(), *reader.scope.counts):
+        return []
     if atom.text == "ℝ":
-        script = label(atom.below + atom.above) + atom.mark
+        script = label(atom.below) + label(atom.above).replace("+", ">0") + atom.mark
         if script not in ("", ">0", "≥0", "++"):
-            vague = "write > 0 or \\ge 0: ℝ⁺ has both meanings"
+            vague = "write > 0 or \\ge 0: ℝ₊ has both meanings"
             raise Unreadable(vague if script == "+" else ADVICE[r"\mathbf"], atom.at)
         return [Relation(value, "≥" if script == "≥0" else ">", ZERO)] if script else []
     items = split(atom.parts[0], (",",))[0] if atom.parts and atom.plain else []

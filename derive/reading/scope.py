@@ -107,7 +107,7 @@ class Scope:
         limits = dict(self.limits)
         for name, lower, upper in sums:
             # A sum to n − 1 shows that the count is n; a sum to an outer index shows nothing.
-            counts = [upper] if not upper.free else list(upper.free)
+            counts = [upper] if not upper.free or lower == ZERO else list(upper.free)
             if len(counts) == 1 and not (upper.free and str(counts[0]) in self.indices):
                 limits[name] = limits.get(name, frozenset()) | {(lower, counts[0])}
         return replace(self, limits=limits)
@@ -115,7 +115,8 @@ class Scope:
     @property
     def counts(self) -> set[Term]:
         """The upper limits in use."""
-        return {upper for pairs in self.limits.values() for _, upper in pairs}
+        uppers = {upper for pairs in self.limits.values() for _, upper in pairs}
+        return uppers.union(*(upper.free for upper in uppers))
 
     def count(self) -> Term:
         """The number of rows: the upper limit in use, or else n."""

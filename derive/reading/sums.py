@@ -114,7 +114,7 @@ def _summed(
     big: Atom, indices: list[Sym], lower: Term | None, upper: Term | None, body: Term, scope: Scope
 ) -> Term:
     """The sum or product of the body, with any limits that are missing filled in."""
-    if big.mark:
+    if big.mark or (upper and not big.below and not isinstance(upper, Sym)):
         raise Unreadable("write the limits of this sum", big.at)
     kind, ranges = Sum if big.text == "Σ" else Product, {}
     for index in indices:

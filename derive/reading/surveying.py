@@ -12,8 +12,8 @@ from derive.reading.indices import head, limits_of, loose, named_by, products
 from derive.reading.limits import Unreadable, check_depth, within
 from derive.reading.scope import Scope
 from derive.reading.subscripts import ROW_LETTERS, dissect, label, raised_row, whole_name
-from derive.reading.words import is_word, joined, runs, spelt
-from derive.terms import ONE, Num, Sym, Term
+from derive.reading.words import spelt, with_words
+from derive.terms import ONE, ZERO, Add, Neg, Num, Sym, Term
 
 _DATA_LETTERS = frozenset("xyzXYZ")  # columns in any sum that shows no index: Σxy
 _MORE_DATA_LETTERS = frozenset("uvwtdf")  # columns if they stand only in such sums
@@ -32,7 +32,9 @@ def surveyed(
     scope: Scope, givens: Sequence[Formula], claims: Sequence[Formula]
 ) -> tuple[Scope, list[Formula]]:
     """The scope in which to read them, and the givens and claims with their names spelt."""
-    letters = _with_words(scope, givens, claims)
+    heads = [head_run(clause) for formula in givens for clause in formula.clauses]
+    sides = [side for formula in (*givens, *claims) for side in _sides(formula)]
+    letters = with_words(scope, sides, [run for run in heads if len(run) > 1])
     formulas = [_spelt(formula, letters) for formula in (*givens, *claims)]
     scope = replace(scope, words=letters.words)
     for formula in formulas:
@@ -57,29 +59,6 @@ def _spelt(formula: Formula, scope: Scope) -> Formula:
             for clause in formula.clauses
         )
     return replace(formula, clauses=clauses)
-
-
-def _with_words(scope: Scope, givens: Sequence[Formula], claims: Sequence[Formula]) -> Scope:
-    """Knowing the letters that stand alone, and so the runs that givens make into names."""
-    heads = [run for f in givens for clause in f.clauses if len(run := head_run(clause)) > 1]
-    texts = set(map(joined, heads))
-    alone, words = set[Sym](), set[str]()
-    stack = [side for formula in (*givens, *claims) for side in _sides(formula)]
-    while stack:
-        pieces = list(runs(stack.pop()))
-        for run, after in zip(pieces, [*pieces[1:], ()], strict=False):
-            last = run[-1]
-            bracketed = last.text == "[" and all(a.kind == "name" for a in last.parts[0])
-            stack += [last.above] if bracketed else [last.above, *last.parts]
-            if last.kind == "name" and last.upright:
-                words.add(last.text)
-            called = len(run) > 1 and after and after[0].is_bracket
-            change = last.text == "Δ" and last.plain and after and not after[0].sign
-            if not (called or change or (len(run) > 1 and any(t in joined(run) for t in texts))):
-                alone.update(whole_name(atom) for atom in run if atom.kind == "name")
-    scope = replace(scope, seen=scope.seen | alone)
-    named = [joined(run) for run in heads if is_word(run, scope)]
-    return scope.naming(*named, *(word for word in words if len(word) > 2 or word.isupper()))
 
 
 def _with_indices(scope: Scope, formula: Formula) -> Scope:
@@ -228,11 +207,15 @@ def _dissected(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
 def _summed(names: Iterable[Sym], big: Atom) -> list[tuple[Sym, Term, Term]]:
     limits = limits_of(big)
     lower = _limit(limits.lower) if len(limits.lower) == 1 else []
-    return [(name, [*lower, ONE][0], upper) for name in names for upper in _limit(limits.upper)]
+    uppers = _limit(limits.upper)
+    if lower == [ZERO] and label(limits.upper[1:]) == "-1":
+        uppers = [Add((upper, Neg(ONE))) for upper in uppers]
+    return [(name, [*lower, ONE][0], upper) for name in names for upper in uppers]
 
 
 def _is_data(name: Sym, scope: Scope) -> bool:
-    if name.sub.strip("0123456789") or name.sub == "0" or name in scope.definitions:
+    labelled = name.sub.strip("123456789") or name.accent == "bar"
+    if labelled or name in scope.definitions:
         return False
     more = name.base in _MORE_DATA_LETTERS and name not in scope.scalars
     return name.base in _DATA_LETTERS or more

@@ -27,11 +27,14 @@ class Token(NamedTuple):
 
 
 _WRAPPED = re.compile(r"\s*(?:\$\$?([^$]*)\$\$?|\\\[(.*)\\\]|\\\((.*)\\\))[\s.]*", re.DOTALL)
+# Word sets each bracket in a font of its own, across the nesting: `\mathrm{(}x\mathrm{)}`.
+_SIGNS_IN_A_FONT = re.compile(r"\\(?:mathrm|text)\{((?=[^}]*[()\[\]=])[-+=()\[\]\d]+)\}")
 _TOKEN = re.compile(
     rf"""(?P<space> [\s\u200b\u2061-\u2063\ufeff]+ | \\\\\[[\d.]+[a-z][a-z]\]
                   | \\(?:begin|end)\{{(?:{ENVIRONMENTS})\*?\}} )
        | (?P<keyword> (?<![A-Za-z_^]) (?:{"|".join(KEYWORDS)}) (?![A-Za-z]) )
-       | (?P<dots> \.\s?\.\s?\. | (?:\\cdot\s*){{2}}\\cdot(?![a-z]) | [·⋅]{{3}} )
+       | (?P<dots> \.\s?\.\s?\. | (?<=\d)\.\.(?=\w)
+                 | (?:\\cdot\s*){{2}}\\cdot(?![a-z]) | [·⋅]{{3}} )
        | (?P<raised> [⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱᵀᵏᵖᵐᵗˣʲ]+ )
        | (?P<lowered> [₀-₉₊₋₌ₐₑₒₓₕ-ₜᵢⱼᵣᵤᵥᵧ]+ )
        | \\not= | \\(?:operatorname|tag|hspace)\* | \\[A-Za-z]+ | \\. | [:<>=/]= | (?<=\s)!= | .
@@ -43,6 +46,7 @@ _TOKEN = re.compile(
 def tokenise(latex: str) -> list[Token]:
     if len(latex) > MAX_LENGTH:
         raise Unreadable(f"the formula is longer than {MAX_LENGTH:,} characters", MAX_LENGTH)
+    latex = _SIGNS_IN_A_FONT.sub(lambda found: found[1].center(len(found[0]), "\u200b"), latex)
     wrapped = _WRAPPED.fullmatch(latex)
     tokens, spaced, command = list[Token](), False, False
     for found in _TOKEN.finditer(latex, *wrapped.span(wrapped.lastindex or 0) if wrapped else ()):
@@ -88,7 +92,7 @@ def _decomposed(character: str) -> list[str]:
         top, bottom = pieces.split("⁄")
         return [r"\frac", "{", *top, "}", "{", *bottom, "}"]
     if name.startswith(("MATHEMATICAL ITALIC", "PLANCK", "OHM", "DOUBLE PRIME")) or (
-        pieces[1:] in COMBINING
+        pieces[0].isalpha() and pieces[1:] in COMBINING
     ):
         return [CANONICAL.get(piece, piece) for piece in pieces]
     return [character]

@@ -1,5 +1,7 @@
 """Every command and sign that the reader knows. Whatever is not here is unreadable."""
 
+import re
+
 from derive.terms import FUNCTIONS
 from derive.terms.names import ACCENTS, GREEK
 
@@ -52,7 +54,8 @@ _SPELLINGS = {
     r"\tilde": r"\widetilde",
     r"\quad": r"\qquad",
     r"\overset": r"\stackrel",
-    r"\mathrm": r"\operatorname \operatorname* \mathsf \mathtt \mathup",
+    r"\mathrm": r"\mathsf \mathtt \mathup \ce",
+    r"\operatorname": r"\operatorname*",
     r"\text": r"\textrm \textup \textnormal \textsf \texttt \textit \mbox \hbox",
     r"\mathop": r"\boxed \ensuremath \mathrel \mathbin \mathord \mathnormal \mathclap \smash",
     r"\mathcal": r"\mathscr",
@@ -93,7 +96,7 @@ ENVIRONMENTS = "equation|displaymath|math|align|aligned|split|multline|eqnarray"
 # Subscripts that people leave without braces, and superscripts that are never a power.
 LABELS = "max|min|obs|pred|fit|calc|exp|res|reg|tot|err|eff|sat|cat|app|adj|old|new|true|OLS|WLS"
 # Before a bracket, these are operators on random variables or matrices unless they are defined.
-STATISTICS = {"var", "cov", "corr", "cor", "sd", "se", "std", "mean", "bias", "tr", "det", "pr"}
+STATISTICS = set(re.findall(r"\w+", "var cov corr cor sd se std mean bias tr det pr plim"))
 
 _MATRICES = "vectors and matrices are not read: write the entries, as in \\sum_j x_{ij} b_j"
 _RANDOM = "expectations and probabilities are not read: write an average as a sum or a bar"

@@ -1,17 +1,19 @@
 """Which letters side by side are one name: `SSE`, `ΔH`, `[S]`, `ln`. The rest are products."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.reading.atoms import Atom, Row
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
+from derive.reading.subscripts import label, whole_name
 from derive.reading.vocabulary import FUNCTION_NAMES, STATISTICS
 from derive.terms import Sym
 from derive.terms.names import LETTERS
 
 _FUNCTIONS = FUNCTION_NAMES.keys() - {"lg", "sign", "atan", "asin", "acos"}  # a·sin, l·g
+_FUNCTION = re.compile("|".join(sorted(_FUNCTIONS, reverse=True)))
 # Nobody writes a product with a letter twice in a row: SSE, RSS, Sxx.
 _DOUBLED = re.compile(r"[A-Z]*([A-Z])\1[A-Z]*|S[xyz]{2}|[A-Z]([a-z])\2")
 
@@ -34,6 +36,47 @@ def _is_latin(atom: Atom) -> bool:
 
 def joined(run: Row) -> str:
     return "".join(atom.text for atom in run)
+
+
+def with_words(scope: Scope, sides: Sequence[Row], heads: Sequence[Row]) -> Scope:
+    """Knowing the letters that stand alone, and so which runs are names.
+
+    `heads` are the runs on the left of givens.
+    """
+    texts = set(map(joined, heads))
+    alone, words, english = set[Sym](), set[str](), set[str]()
+    stack = list(sides)
+    while stack:
+        pieces = list(runs(stack.pop()))
+        for run, after in zip(pieces, [*pieces[1:], ()], strict=False):
+            last, text = run[-1], joined(run)
+            bracketed = last.text == "[" and all(a.kind == "name" for a in last.parts[0])
+            stack += [last.above] if bracketed else [last.above, *last.parts]
+            called = len(run) > 1 and after and after[0].is_bracket
+            change = text == "Δ" and last.plain and after and not after[0].sign
+            if last.kind == "name" and last.upright and (len(text) > 2 or text.isupper()):
+                words.add(text)
+            if len(run) > 1 and _looks_english(run):
+                english.add(text)
+            elif not (called or change or (len(run) > 1 and any(t in text for t in texts))):
+                alone.update(whole_name(atom) for atom in run if atom.kind == "name")
+    scope = replace(scope, seen=scope.seen | alone)
+    letters = {name.base for name in scope.seen}
+    words |= {text for text in english if not set(_FUNCTION.sub("", text)) <= letters}
+    return scope.naming(*words, *(joined(run) for run in heads if _is_word(run, scope)))
+
+
+def _looks_english(run: Row) -> bool:
+    """`slope`, `wage` and `age_i`, but not `abcd`, `mgh`, `sinx` or `ae^x`."""
+    text, last = joined(run), run[-1]
+    is_short = len(text) == 3 and not (last.below and text[-1] < "t")
+    if is_short or text in LETTERS or re.fullmatch(r"[a-z](bar|hat)", text):
+        return False
+    rest = _FUNCTION.sub("", text)
+    if not rest or (rest != text and (rest[-1] in "xy" or text.endswith(tuple(_FUNCTIONS)))):
+        return False
+    spoken = re.fullmatch(r"(?=.*[aeiou])[A-Za-z][a-z]{2,39}", text) and list(text) != sorted(text)
+    return bool(spoken) and not (last.text == "e" and last.above and label(last.above) != "2")
 
 
 def spelt(row: Row, scope: Scope) -> Row:
@@ -86,15 +129,14 @@ def _word_at(text: str, k: int, scope: Scope) -> str:
         known = word in _FUNCTIONS or (word in scope.words and not cut)
         if known or (doubled and word == doubled[0]):
             return word
-    is_english = k == 0 and re.fullmatch("[A-Za-z][a-z]{4,}", text) and list(text) != sorted(text)
-    return text if is_english and not any(name in text for name in _FUNCTIONS) else text[k]
+    return text[k]
 
 
-def is_word(run: Row, scope: Scope) -> bool:
+def _is_word(run: Row, scope: Scope) -> bool:
     """Whether a run on the left of a given is a name, as in `RSS = …`, or a product: `PV = …`."""
     text = joined(run)
     alone = [Sym(letter) in scope.seen or letter == "n" for letter in text]
-    if any(name in text for name in _FUNCTIONS if text.startswith(name)) and len(text) < 5:
+    if _FUNCTION.match(text) and len(text) < 5:
         return False
     if len(set(text)) < len(text) or not any(alone):
         return True

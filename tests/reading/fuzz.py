@@ -8,13 +8,13 @@ from contextlib import suppress
 
 # Each byte picks one piece, so that most inputs get past the first pass.
 PIECES = r"""
-    x y a b d e f E S T i j k n t Δ π δ 0 1 2 .5 x_i y_j x_1 x_n x_{ij} x_{1i} y_{t-1} x^{(i)} ^2 ² ᵢ
+    x y a b d e f E S T i j k n t Δ π δ 0 1 2 .5 x_i y_j x_1 x_n x_{ij} x_{1i} y_{t-1} x^{(i)} ^2 ²
     + - / · * ! \% = := < \le \ne \approx \in , : . ; \quad \implies \forall \text{for} \dots ' ^ _
     { } ( ) [ ] \{ \} | \left( \right) \left. \right| \langle \rangle \lvert \rvert \, {,} & \\ $
     \sum \sum_i \sum_{i=1}^n \sum_{i<j} \sum_{j\ne i} \prod Π \frac \sqrt √ \binom \over \substack
     \bar \hat \dot \overline ̄ \mathrm \text \rm \mathcal \mathbb{R} \infty \underset \overset \tag
     \underbrace \ln \log \exp \sin \max \partial \nabla \frac{d}{dx} \frac{\partial}{\partial{a}}
-    SSE Var(x) f(x) f(a,b) s^2 [S] (1,2,3) _{x=0} ^{-1} ½ ٣ i=1,\dots,n +\dots+ {x} {i} {} ;; ;; ;;
+    SSE Var(x) f(x) f(a,b) s^2 [S] (1,2,3) _{x=0} ^{-1} ᵢ ٣ i=1,\dots,n +\dots+ {x} {i} {} ;; ;; ;;
 """.split()  # noqa: SIM905
 
 
