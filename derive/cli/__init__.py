@@ -10,6 +10,8 @@ import typer
 from derive.cli.build import build
 from derive.cli.codegen import codegen
 from derive.cli.fit import fit
+from derive.cli.linearise import linearise
+from derive.cli.models import models
 from derive.cli.verify import verify
 from derive.cli.worksheet import worksheet
 from derive.errors import DeriveError
@@ -25,8 +27,11 @@ app = typer.Typer(
 )
 app.command()(worksheet)
 app.command()(verify)
+app.command()(linearise)
+app.command("linearize", hidden=True)(linearise)
 app.command()(fit)
 app.command()(codegen)
+app.command()(models)
 app.command()(build)
 
 

@@ -9,6 +9,7 @@ from functools import cache
 from importlib.resources import files
 
 from derive.errors import DeriveError
+from derive.reading import read_relation
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,13 @@ class Listing:
 def entries() -> dict[str, Listing]:
     tables = tomllib.loads(files(__package__).joinpath("catalogue.toml").read_text("utf-8"))
     return {name: Listing(name, **table) for name, table in tables.items()}
+
+
+def table() -> str:
+    """The catalogue, a model a line."""
+    rows = [(e.name, e.title, str(read_relation(e.latex))) for e in entries().values()]
+    first, second = (max(len(row[k]) for row in rows) for k in range(2))
+    return "\n".join(f"{name:{first}}  {title:{second}}  {model}" for name, title, model in rows)
 
 
 def slug(title: str) -> str:

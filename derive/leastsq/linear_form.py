@@ -1,6 +1,6 @@
 """A model rewritten as a straight line, with the theorems that say so."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from derive.kernel import Theorem
@@ -27,11 +27,15 @@ class LinearForm:
     m: Sym
     b: Sym
     line: Model
-    back: Mapping[Sym, Term]
     back_theorems: tuple[Theorem, ...]
     steps: tuple[Link, ...]
     theorem: Theorem
     conditions: tuple[Relation, ...]
+
+    @property
+    def back(self) -> Mapping[Sym, Term]:
+        pairs = zip(self.model.parameters, self.back_theorems, strict=True)
+        return {parameter: theorem.statement.right for parameter, theorem in pairs}
 
     @property
     def equation(self) -> Relation:
@@ -102,6 +106,46 @@ class LinearForm:
         if self.conditions:
             lines += [words("provided") + r" &\quad " + r",\ ".join(map(latex, self.conditions))]
         return r"$$\begin{aligned}" + r" \\ ".join(lines) + r"\end{aligned}$$"
+
+
+class Forms(list[LinearForm]):
+    """A model's linear forms: a list that prints, and displays in a notebook."""
+
+    def __init__(self, model: Model, forms: Iterable[LinearForm]) -> None:
+        super().__init__(forms)
+        self.model = model
+
+    @property
+    def taken_as_known(self) -> Sym | None:
+        """The model's parameter that these forms need to be known, if there is one."""
+        return next((p for p in self.model.parameters if self and p in self[0].model.known), None)
+
+    @property
+    def _summary(self) -> str:
+        if not self and self.model.is_linear:
+            return (
+                f"{self.model} is no straight line, but needs none: it is linear in its parameters."
+            )
+        if not self:
+            return f"No linear form of {self.model} was found."
+        count = f"{len(self)} linear form{'s' * (len(self) > 1)}"
+        known = f", if {self.taken_as_known} is known" if self.taken_as_known else ""
+        return f"{self.model} has {count}{known}."
+
+    def as_json(self) -> dict[str, object]:
+        model = self[0].model if self else self.model
+        roles = {"x": model.predictors, "parameters": model.parameters, "known": model.known}
+        return {
+            "model": latex(model.equation),
+            **{role: [symbol.name for symbol in symbols] for role, symbols in roles.items()},
+            "forms": [form.as_json() for form in self],
+        }
+
+    def __str__(self) -> str:
+        return "\n\n".join([self._summary, *(f"{k}. {form}" for k, form in enumerate(self, 1))])
+
+    def _repr_latex_(self) -> str | None:
+        return "\n\n".join(form._repr_latex_() for form in self) or None
 
 
 def _reason(link: Link, show: Callable[[Term], str]) -> str:

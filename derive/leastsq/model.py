@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from functools import cached_property
 
 from derive.errors import DeriveError
+from derive.kernel import Context, Exhausted, budget
 from derive.leastsq.catalogue import Listing, look_up
+from derive.leastsq.forms.products import WORK, Products
+from derive.leastsq.forms.solving import solve
 from derive.leastsq.parameters import Split, confounded, split
 from derive.reading import read_relation, read_term
+from derive.search import follows
 from derive.terms import (
     LOG_BASE,
     ONE,
@@ -155,7 +160,10 @@ def read_model(
     predictors = list(dict.fromkeys(_named(name, names, "--x") for name in chosen))
     if both := [s for s in predictors if s in constants]:
         raise DeriveError(f"{both[0]} cannot be both a predictor and a known constant")
-    measured = _measured(left, right, [s for s in rest if s not in predictors], tabled)
+    candidates = [s for s in rest if s not in predictors]
+    if right in candidates and len(left.free.intersection(candidates)) > 1:
+        left, right = right, left  # m x + b = y
+    measured = _measured(left, right, candidates, tabled)
     rest.remove(measured)
     predictors = predictors or _predictors(rest, tabled)
     parameters = [s for s in rest if s not in predictors]
@@ -180,14 +188,16 @@ def _sides(latex: str, charge: bool) -> tuple[Term, Term]:
     relation = read_relation(re.sub(rf"^\s*([a-zA-Z](?:_\w|_{{\w+}})?){argument}", r"\1 =", latex))
     if relation.op != "=":
         raise DeriveError(f"{relation}: a model is an equation")
-    rows = tuple(row.index for row in relation.rows)
+    # `y_i = …` is about row i, but elsewhere a subscript i is part of a name, as in K_i.
+    free = [row.index for row in relation.rows]
+    rows = [i for i in free if i in relation.left.free and i in relation.right.free]
 
     def plain(term: Term) -> Term:
         match term:
             case Entry(name, (row,)) if row in rows:
                 return name
-            case Entry(name, (Num() as row,)) if not name.sub:
-                return replace(name, sub=text(row))
+            case Entry(name, args) if all(isinstance(a, Num) or a in free for a in args):
+                return replace(name, sub=name.sub + "".join(map(text, args)))
             case Pow(base, Num(value, 0)) if value < 2:
                 return power(base, int(value))
             case Pow(Sym("e", ""), exponent) if charge:
@@ -251,7 +261,13 @@ def _measured(left: Term, right: Term, candidates: list[Sym], tabled: list[Sym])
         raise DeriveError(f"the left side, {left}, has to hold the measured quantity")
     return min(
         candidates,
-        key=lambda s: (s.name != "y", s not in tabled, s in right.free, _is_x(s) or s.name == "t"),
+        key=lambda s: (
+            s.name != "y",
+            _is_x(s) or s.name == "t",
+            s not in tabled,
+            s in right.free,
+            bool(s.sub),
+        ),
     )
 
 
@@ -274,6 +290,17 @@ def _require_few(count: int) -> None:
         raise DeriveError(f"the model has more than the limit of {MAX_PARAMETERS} parameters")
 
 
+def _solved(model: Model) -> Term:
+    """The measured quantity from an equation that does not set it apart."""
+    products = Products([*model.parameters, *model.known, *model.columns])
+    with suppress(Exhausted), budget(WORK):
+        formula = solve(products, model.response, model.formula, model.measured)
+        given = formula and Context([Relation(model.measured, "=", formula)])
+        if formula and follows(model.equation, given):
+            return formula
+    raise DeriveError(f"{model}: write it with {model.measured} alone on the left side")
+
+
 def _checked(model: Model) -> Model:
     if series := model.series:
         columns = (t.name for t in series.body.walk() if isinstance(t, Entry))
@@ -287,7 +314,7 @@ def _checked(model: Model) -> Model:
         raise DeriveError(f"{model} has no parameter to fit")
     _require_few(len(model.parameters))
     if model.measured in model.formula.free or model.response.free & set(model.parameters):
-        raise DeriveError(f"{model}: write it with {model.measured} alone on the left side")
+        model = replace(model, response=model.measured, formula=_solved(model))
     if tied := confounded(model.formula, model.parameters, model.predictors):
         if len(tied) == 1:
             raise DeriveError(f"{model}: {tied[0]} has no effect, so no data can determine it")

@@ -1,6 +1,6 @@
-"""The search for linear forms. It only proposes: `linearising` has the kernel check each line.
+"""The search for linear forms. It only proposes: `checking` has the kernel check each line.
 
-`products` multiplies out and factorises. `solving` undoes a function or a power, and solves for a
-letter. `groupings` finds the ways to read an equation as two or three terms, and `axes` the plots
-that each gives. `straightening` is the search itself, which writes its lines in a `working`.
+`products` multiplies out and factorises, and `solving` solves for a letter. `groupings` reads an
+equation as two or three terms, and `axes` gives the plots of each reading. `undoing` frees a
+parameter from a power or a function. `straightening` is the search, which writes a `working`.
 """

@@ -11,7 +11,7 @@ from derive.leastsq.forms.groupings import Group
 from derive.leastsq.forms.products import UNIT, Products, mentions, size
 from derive.leastsq.model import Model
 from derive.steps.arithmetic import Monomial
-from derive.terms import Call, Neg, Pow, Term, call, constant, number, rewrite
+from derive.terms import Call, Pow, Term, call, constant, number, rewrite
 
 NOTHING = Monomial(Fraction(0))
 
@@ -35,18 +35,12 @@ def plots(products: Products, model: Model, groups: list[Group]) -> Iterator[Plo
         for order in permutations(range(len(groups)))
         if (plot := _plot(products, model, groups[order[0]], [terms[k] for k in order]))
     ]
-    if len(groups) == 2:
-        yield from found
-        return
-    measured = [mentions(data, [model.measured]) for _, data in terms]
+    # Where one term of three holds the measurement, nobody divides by that term.
+    once = len(groups) == 3 and sum(mentions(d, [model.measured]) for _, d in terms) == 1
     for plot in found:
-        # With the measurement on both axes, only the plots that do not divide by it are in use.
-        divides = sum(measured) == 1 or any(
-            (constant(k) or 0) < 0 and model.measured in base.free for base, k in plot.y.powers
-        )
-        if not (mentions(plot.x, [model.measured]) and divides):
-            if not any(_outdoes(products, model, other, plot) for other in found):
-                yield plot
+        spread = once and mentions(plot.x, [model.measured])
+        if not spread and not any(_outdoes(products, model, other, plot) for other in found):
+            yield plot
 
 
 def _factorised(products: Products, model: Model, group: Group) -> tuple[Monomial, Monomial]:
@@ -114,10 +108,3 @@ def fingerprint(model: Model, axis: Term) -> object:
         return f"{float((c - a) / (b - a)):.9g}"
     except (Undefined, ZeroDivisionError):
         return axis
-
-
-def is_positive(term: Term) -> bool:
-    """Whether the term is positive wherever its letters are."""
-    if isinstance(term, Neg) or (isinstance(term, Call) and term.name not in ("exp", "sqrt")):
-        return False
-    return all(map(is_positive, term.children[: 1 if isinstance(term, Pow) else None]))

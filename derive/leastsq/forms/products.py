@@ -1,5 +1,6 @@
 """Sums of products, where roots and exponentials are powers like any other."""
 
+import operator
 from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
@@ -36,6 +37,7 @@ from derive.terms import (
 Parts = list[Monomial]  # their sum
 Test = Callable[[Term], bool]
 
+WORK = 1_000_000  # for one search or one check, in the kernel's units
 UNIT = Monomial()
 HALF = Div(ONE, TWO)
 
@@ -97,6 +99,10 @@ class Products:
 
     def _scaled(self, exponent: Term, by: Term) -> Term:
         """A product of exponents, kept as a flat sum so that exponents can cancel."""
+        if exponent == ONE and constant(by) is None and not isinstance(neg(by), Add):
+            return by
+        if constant(by) in (1, -1) and constant(exponent) is None:
+            return exponent if by == ONE else add(*map(neg, summands(exponent)))
         whole = self.of(exponent) * self.of(number(c) if (c := constant(by)) is not None else by)
         if len(whole.powers) == 1 and whole.powers[0][1] == ONE:
             parts = map(self.of, summands(whole.powers[0][0]))
@@ -178,6 +184,9 @@ class Products:
             )
 
         result = self.over(Monomial(Fraction(str(lead))), bottom)
+        brackets = [factor**k for factor, k in found if len(factor) > 1]
+        if len(brackets) > 1 and len(joined := reduce(operator.mul, brackets)) == 2:
+            found = [*((f, k) for f, k in found if len(f) == 1), (joined, 1)]  # 1 − x² stays whole
         for factor, k in found:
             inner = [monomial(*term) for term in factor.terms()]
             result *= self.raised(self._bracket(inner), number(int(k)))
@@ -235,8 +244,15 @@ class Products:
 
 def size(term: Term) -> tuple[int, int]:
     """How many letters a term is written with, and how many parts."""
-    inner = [size(child) for child in term.children]
+    inner = [size(child) for child in term.children if constant(child) is None]
     return isinstance(term, Sym) + sum(a for a, _ in inner), 1 + sum(b for _, b in inner)
+
+
+def is_positive(term: Term) -> bool:
+    """Whether the term is positive wherever its letters are."""
+    if isinstance(term, Neg) or (isinstance(term, Call) and term.name not in ("exp", "sqrt")):
+        return False
+    return all(map(is_positive, term.children[: 1 if isinstance(term, Pow) else None]))
 
 
 def logarithm(term: Term, base: Term = E) -> Term:

@@ -41,9 +41,6 @@ INVERSES: dict[str, Callable[..., Term]] = {
     "arctan": lambda w: call("tan", w),
     "tanh": lambda w: Mul((HALF, call("ln", Div(add(ONE, w), sub(ONE, w))))),
     "sinh": lambda w: call("ln", add(w, call("sqrt", add(Pow(w, TWO), ONE)))),
-    "sin": lambda w: call("arcsin", w),
-    "cos": lambda w: call("arccos", w),
-    "tan": lambda w: call("arctan", w),
 }
 
 

@@ -1,0 +1,150 @@
+"""The parts of a worksheet that turn a model into straight lines, and say what that costs."""
+
+from collections.abc import Sequence
+
+from derive.handouts.document import Assume, Deduction, Detail, Let, Result, Step
+from derive.handouts.lesson import Lesson, Words
+from derive.kernel import Context
+from derive.leastsq import LinearForm
+from derive.leastsq.distortion import distortion, predicted_name
+from derive.leastsq.problem import LeastSquares
+from derive.search import prove
+from derive.terms import (
+    ONE,
+    ZERO,
+    Add,
+    Definition,
+    Derivative,
+    Div,
+    Mean,
+    Neg,
+    Relation,
+    Sum,
+    Sym,
+    Term,
+    add,
+    mul,
+    neg,
+    power,
+    sub,
+)
+
+
+def line_reminder(lesson: Lesson, forms: Sequence[LinearForm], centred: bool) -> None:
+    """The least-squares line, for the axes of any form."""
+    form = max(forms, key=lambda form: len(form.line.parameters))
+    problem = LeastSquares(form.model)
+    rows, m, b, free = problem.rows, form.m, form.b, form.line.parameters
+    x, y = (problem.column(problem.letters.take(wishes)) for wishes in ("XUuξ", "YVvη"))
+
+    def total(*factors: Term) -> Term:
+        return Sum(rows, mul(*factors))
+
+    error = Definition(problem.letters.take("LHG"), problem.squares(add(y, neg(mul(m, x)), neg(b))))
+    if len(free) == 1:
+        top, bottom = total(x, sub(y, b)), total(power(x, 2))
+    elif centred:
+        across, up = (sub(column, Mean(rows, column)) for column in (x, y))
+        top, bottom = total(across, up), total(power(across, 2))
+    else:
+        top = sub(mul(rows.upper, total(x, y)), mul(total(x), total(y)))
+        bottom = sub(mul(rows.upper, total(power(x, 2))), power(total(x), 2))
+    solution = {m: Div(top, bottom), b: Div(sub(total(y), mul(m, total(x))), rows.upper)}
+    with lesson.aside():
+        lesson.say(
+            "A reminder first. For points with coordinates {} and {}, let the error of the line "
+            "with slope {} and intercept {} be", x, y, m, b,
+        )  # fmt: skip
+        lesson.let(error)
+        lesson.say("To find the best line, we assume that")
+        zero = [Relation(Derivative(error.head, (letter,)), "=", ZERO) for letter in free]
+        lesson.assume(*zero, *[Relation(bottom, "≠", ZERO)] * (m in free))
+        lesson.say("and solving gives")
+        lesson.show(*(Relation(letter, "=", solution[letter]) for letter in free), box=False)
+
+
+def form_part(lesson: Lesson, form: LinearForm) -> None:
+    """One form: its steps, its axes, slope and intercept, and the way back to the parameters."""
+    model, fitted = form.model, list(form.line.parameters)
+    ask = "Show" if not form.steps else "Rearrange the model, one operation at a time, to show"
+    with lesson.part(
+        "{}" + ask + " that a plot of {} against {} is a straight line. Find its slope {} and its "
+        "intercept {}, and from them {}.",
+        f"The {form.title} form. " if form.title else "",
+        form.y, form.x, form.m, form.b, list(model.parameters),
+        hint=_hint(lesson, form),
+    ):  # fmt: skip
+        if form.conditions:
+            lesson.say("We assume that")
+            lesson.add(Assume(form.conditions))
+        steps = [Step(prove(model.equation, form.theorem.context), "the model", Detail.KEY)]
+        for theorem, move in ((link.theorem, link.move) for link in form.steps):
+            steps.append(Step(theorem, lesson.words(move.reason, *move.items)))
+        lesson.add(Deduction(steps, boxed=bool(form.steps)))
+        line = {form.m: form.slope, form.b: form.intercept}
+        lesson.say(
+            "This is a straight line with {} on the vertical axis and {} on the horizontal axis. "
+            "Let {} be its slope and {} its intercept:", form.y, form.x, form.m, form.b,
+        )  # fmt: skip
+        lesson.add(Let([Definition(letter, term) for letter, term in line.items()]))
+        if len(fitted) < len(line):
+            lesson.say("Only {} has to be fitted. Solving for {} gives", fitted, list(form.back))
+        else:
+            lesson.say("Solving for {} gives", list(form.back))
+        lesson.add(Result(form.back_theorems))
+
+
+def _hint(lesson: Lesson, form: LinearForm) -> Words:
+    if not form.steps:
+        return lesson.words("Treat {} as a single variable.", form.x)
+    reason, items = form.steps[0].move.reason, form.steps[0].move.items
+    return lesson.words("Aim for {} alone on the left. First step: " + reason + ".", form.y, *items)
+
+
+def distortion_part(lesson: Lesson, forms: Sequence[LinearForm]) -> None:
+    """Which error each form really minimises."""
+    model = forms[0].model
+    measured, predicted = model.measured, predicted_name(model)
+    residual = Add((measured, Neg(predicted)))
+    with lesson.part(
+        "A measurement {} differs from the value {} that the model predicts by the residual {}. "
+        "How far is its point from the straight line, and so which error does "
+        + ("each form" if len(forms) > 1 else "the form") + " really minimise?",
+        measured, predicted, residual,
+        hint="The point for the predicted value lies exactly on the line.",
+    ):  # fmt: skip
+        lesson.say(
+            "The point for {} lies exactly on the line, and least squares adds up the squares of "
+            "the vertical distances from that line.", predicted,
+        )  # fmt: skip
+        for form in forms:
+            _distorted(lesson, form, predicted)
+
+
+def _distorted(lesson: Lesson, form: LinearForm, predicted: Sym) -> None:
+    miss, factor, weight, product = distortion(form, predicted)
+    measured = form.model.measured
+    plot = lesson.words("plot of {} against {}", form.y, form.x)
+    plot = lesson.words("{} form", form.title) if form.title else plot
+    if factor == ONE:
+        lesson.say(
+            "In the {} the distance is the residual itself, so this line gives the true "
+            "least-squares fit.", plot,
+        )  # fmt: skip
+        return
+    with lesson.aside():
+        if product:
+            lesson.say("In the {} the distance is", plot)
+            lesson.add(Result([prove(Relation(miss, "=", product))], boxed=False))
+            lesson.say("So it minimises the squared residuals, each weighted by {}.", weight)
+        else:
+            lesson.say(
+                "In the {} the distance is {}. For a small residual that is about the residual times",
+                plot,
+                miss,
+            )
+            slope = Relation(Derivative(form.y, (measured,)), "=", factor)
+            lesson.add(Result([prove(slope, Context())], boxed=False))
+            lesson.say(
+                "So it roughly minimises the squared residuals, each weighted by {}.", weight
+            )
