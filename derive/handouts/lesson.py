@@ -31,6 +31,7 @@ from derive.search import follows, prove
 from derive.steps import Link, Rule, Setting, chain, deduce, rules
 from derive.steps.arithmetic import shape
 from derive.steps.chains import blaming, ends
+from derive.steps.checking import checked
 from derive.terms import Data, Definition, Given, Range, Relation, Term
 
 Words = tuple[Inline, ...]
@@ -89,8 +90,7 @@ class Lesson:
     def say(self, text: str, *items: object) -> None:
         """A paragraph. Each relation between dollar signs is proved."""
         words = self.words(text, *items)
-        claims = [word for word in words if isinstance(word, Relation) and word not in items]
-        proved = {claim: self._proved(claim) for claim in claims}
+        proved = {claim: self._proved(claim) for claim in _written(words, items)}
         self.add(Paragraph(tuple(proved.get(w, w) if type(w) is Relation else w for w in words)))
 
     def add(self, *blocks: Block) -> None:
@@ -107,7 +107,7 @@ class Lesson:
         yield
         self._blocks = outer
         self.add(Part(words, solution, hints))
-        for goal in (word for word in words if isinstance(word, Relation) and word not in items):
+        for goal in _written(words, items):
             if not any(follows(goal, context) for context in reversed(self._contexts)):
                 self._proved(goal)
 
@@ -147,9 +147,11 @@ class Lesson:
         return needed
 
     @contextmanager
-    def aside(self) -> Iterator[None]:
-        """What is defined or assumed inside ends here."""
+    def aside(self, afresh: bool = False) -> Iterator[None]:
+        """What is defined or assumed inside ends here. `afresh` sets aside earlier equations."""
         before = self._setting
+        if afresh:
+            self._setting = replace(before, context=before.without_equations())
         yield
         self._setting = before
 
@@ -236,7 +238,9 @@ class Lesson:
     def _proved(self, claim: str | Relation, using: Theorem | Sequence[Theorem] = ()) -> Theorem:
         statement = self._setting.relation(claim)
         with blaming(f"the claim {statement}"):
-            return prove(statement, self.context, [using] if isinstance(using, Theorem) else using)
+            return checked(
+                statement, self.context, [using] if isinstance(using, Theorem) else using
+            )
 
     def _compare(self, found: Term, wanted: Term, rows: tuple[Range, ...]) -> None:
         """Under an equation, different ends can be equal, so none may help the comparison."""
@@ -284,3 +288,11 @@ class Lesson:
             self._numbered += 1
             blocks[k] = block = replace(block, label=f"line-{self._numbered}")
         return (Ref(block.label),)
+
+
+def _written(words: Words, items: Sequence[object]) -> list[Relation]:
+    """The relations that stood between dollar signs, as opposed to those that came as items."""
+    mentioned = [
+        one for item in items for one in (item if isinstance(item, list | tuple) else [item])
+    ]
+    return [word for word in words if isinstance(word, Relation) and word not in mentioned]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from derive.handouts.document import Document
 from derive.handouts.lesson import Lesson
 from derive.handouts.minimum_sheet import minimum_parts
-from derive.handouts.solution_sheet import solution_parts
+from derive.handouts.solution_sheet import cancel, solution_parts
 from derive.kernel import Theorem
 from derive.leastsq.model import Model
 from derive.leastsq.normal import CLOSED_FORM, System, centred_system, raw_system
@@ -139,7 +139,7 @@ def _centred_parts(lesson: Lesson, system: System) -> list[Theorem]:
             rules.to(Relation(add(value, neg(own)), "=", ZERO), "divide both sides by {}",
                      problem.total(ONE)),
             rules.to(Relation(own, "=", value), "put {} on one side", own),
-            rules.divide_by(constant.scale),
+            cancel(constant.scale),
             box=True,
         )  # fmt: skip
     with lesson.part(
@@ -194,8 +194,10 @@ def _worked(shares: Sequence[Share]) -> Sequence[int]:
 
 def _differentiating(lesson: Lesson, problem: LeastSquares) -> AbstractContextManager[None]:
     parameters = [share.parameter for share in problem.shares]
+    limits = [end for over in problem.each for end in (over.index, over.lower, over.upper)]
     return lesson.part(
-        "Differentiate {} with respect to {}.", problem.error_name, parameters,
+        "Differentiate {} with respect to {}" + ", for any {} from {} to {}" * bool(limits) + ".",
+        problem.error_name, parameters, *limits,
         hint="Use the chain rule on each term of the sum. The data are constants.",
     )  # fmt: skip
 
@@ -220,7 +222,7 @@ def _stationary(lesson: Lesson, problem: LeastSquares) -> tuple[Theorem, ...]:
 
 
 def _divide(problem: LeastSquares, share: Share) -> Rule:
-    return rules.divide_by(problem.arithmetic.times(neg(TWO), share.scale))
+    return cancel(problem.arithmetic.times(neg(TWO), share.scale))
 
 
 def _arrange(system: System, j: int) -> list[Rule]:

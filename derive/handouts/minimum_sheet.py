@@ -1,10 +1,12 @@
 """The parts of a worksheet that show that the solution is the minimum, and when it is unique."""
 
+from dataclasses import replace
+
 from derive.handouts.lesson import Lesson
 from derive.leastsq.minimum import Change
 from derive.leastsq.problem import LeastSquares
 from derive.steps import rules
-from derive.terms import ONE, ZERO, Add, Relation, add
+from derive.terms import ONE, Add, add
 
 
 def minimum_parts(lesson: Lesson, problem: LeastSquares) -> None:
@@ -30,12 +32,14 @@ def _least(lesson: Lesson, problem: LeastSquares, change: Change) -> None:
         ),
     ):  # fmt: skip
         lesson.say("Written with the residuals, the normal equations are")
-        first = lesson.show(*change.balanced, box=False)
+        balanced = change.balanced(lesson.context)
+        lesson.show(*balanced, box=False)
         lesson.say("Therefore")
         cross = lesson.chain(
             change.cross,
             rules.unfold(d), rules.multiply_out, rules.split_sums, rules.pull_constants,
-            rules.swap_sums,            rules.to(change.pull, "by {}", first),
+            rules.swap_sums,
+            rules.to(change.pull, "by {}", balanced, using=change.weighed(balanced)),
         )  # fmt: skip
         lesson.say("After the change, the error is")
         lesson.chain(
@@ -53,19 +57,18 @@ def _unique(lesson: Lesson, problem: LeastSquares, change: Change) -> None:
     with lesson.part(
         "When is the best fit the only one?",
         hint="A sum of squares is zero only if each square is zero.",
-    ), lesson.aside():  # fmt: skip
+    ), lesson.aside(afresh=True):  # fmt: skip
         lesson.say("Suppose that the changed values fit just as well, so that")
-        tie = lesson.assume(Relation(change.excess, "=", ZERO))
-        lesson.say("No term is negative, so each is zero. In every row, then,")
-        lesson.show(Relation(change.shift.body, "=", ZERO, (problem.rows,)), using=tie, box=False)
+        lesson.assume(change.tie)
+        lesson.say("No term on the left is negative, so each is zero. In every row, then,")
+        level, *held = change.unchanged()
+        written = replace(level.statement, left=change.shift.body)
+        lesson.show(written, *(h.statement for h in held), using=[level, *held], box=False)
         if problem.penalised:
-            lesson.say("The terms of the penalty are zero too, and together these give")
-            lesson.show(*(Relation(h, "=", ZERO, problem.each) for h in amounts), box=False)
-            lesson.say("So with a penalty the best fit is unique, whatever the data.")
+            lesson.say("So nothing has changed: with a penalty the best fit is always unique.")
         else:
             lesson.say(
-                "So the best fit is unique exactly when this cannot happen without {} being zero. "
-                "That is, {}.",
+                "So the best fit is unique exactly when this forces {} to be zero. That is, {}.",
                 lesson.words("every {}", *amounts) if problem.each else amounts,
                 _independence(lesson, problem),
             )

@@ -3,12 +3,28 @@
 from collections.abc import Sequence
 
 from derive.handouts.lesson import Lesson, Words
-from derive.kernel import Theorem
+from derive.kernel import Context, Theorem
 from derive.leastsq.normal import CLOSED_FORM, System
 from derive.leastsq.solution import Elimination
-from derive.search import prove
-from derive.steps import Setting, rules
-from derive.terms import ONE, TWO, ZERO, Add, Mean, Neg, Pow, Relation, Sum, Term, add, mul, neg
+from derive.steps import Rule, Setting, rules
+from derive.steps.arithmetic import Arithmetic
+from derive.steps.checking import checked
+from derive.terms import (
+    ONE,
+    TWO,
+    ZERO,
+    Add,
+    Div,
+    Mean,
+    Neg,
+    Pow,
+    Relation,
+    Sum,
+    Term,
+    add,
+    mul,
+    neg,
+)
 
 
 def solution_parts(lesson: Lesson, system: System, equations: Sequence[Theorem]) -> None:
@@ -25,14 +41,21 @@ def solution_parts(lesson: Lesson, system: System, equations: Sequence[Theorem])
         )
 
 
+def cancel(factor: Term) -> Rule:
+    """Divide both sides by the factor, which for ½ is to multiply by 2."""
+    inverse = Arithmetic(Context()).times(Div(ONE, factor))
+    upside_down = isinstance(factor.arg if isinstance(factor, Neg) else factor, Div)
+    return rules.multiply_by(inverse) if upside_down else rules.divide_by(factor)
+
+
 def _divide(lesson: Lesson, system: System, equation: Theorem) -> None:
     (share,), ((entry,),) = system.shares, system.matrix
     with lesson.part(
         "Solve for {}, and say what you have to assume.", share.parameter,
-        hint="Only a number that is not zero can be divided by.",
-    ):  # fmt: skip
-        _require(lesson, entry)
-        lesson.deduce(equation, rules.divide_by(entry), rules.divide_by(share.scale), box=True)
+        hint="You may divide only by a number that is not zero.",
+    ), lesson.aside():  # fmt: skip
+        _require(lesson, system, entry)
+        lesson.deduce(equation, rules.divide_by(entry), cancel(share.scale), box=True)
 
 
 def _eliminate(lesson: Lesson, elimination: Elimination, equations: Sequence[Theorem]) -> None:
@@ -48,15 +71,15 @@ def _eliminate(lesson: Lesson, elimination: Elimination, equations: Sequence[The
         [share.parameter for share in system.shares], name,
         hint="Multiply each equation by a cofactor, and add them." if elimination.cofactors
         else "Multiply each equation by a coefficient of the other, and subtract.",
-    ):  # fmt: skip
-        _require(lesson, name)
+    ), lesson.aside():  # fmt: skip
+        _require(lesson, system, name)
         for k in range(len(equations)):
             _solve(lesson, elimination, equations, k)
         lesson.say(
             "So no other values can solve the equations. These do, as multiplying out shows:"
         )
         plain = Setting(lesson.context).without_equations()
-        lesson.show(*(prove(check, plain) for check in elimination.converse), box=False)
+        lesson.show(*(checked(check, plain) for check in elimination.converse), box=False)
 
 
 def _solve(lesson: Lesson, elimination: Elimination, equations: Sequence[Theorem], k: int) -> None:
@@ -74,7 +97,7 @@ def _solve(lesson: Lesson, elimination: Elimination, equations: Sequence[Theorem
         rules.to(Relation(mul(unknown, determinant.head), "=", right),
                  "the brackets come to {}", values),
         rules.divide_by(determinant.head),
-        rules.divide_by(share.scale),
+        cancel(share.scale),
         *[rules.unfold(determinant.head)] * (not elimination.cofactors),
         because=_combination(lesson, pairs),
         using=equations,
@@ -95,14 +118,12 @@ def _combination(lesson: Lesson, pairs: Sequence[tuple[Term, Theorem]]) -> Words
     return lesson.words(text.removeprefix(" + "), *items)
 
 
-def _require(lesson: Lesson, divisor: Term) -> None:
-    condition = Relation(divisor, "≠", ZERO)
-    if lesson.missing([condition]):
-        lesson.say("To divide by {}, we assume that", divisor)
-        lesson.assume(condition)
+def _require(lesson: Lesson, system: System, divisor: Term) -> None:
+    if system.problem.penalised and len(system.shares) == 1:
+        lesson.say("We may divide by {}, since the penalty keeps it from zero.", divisor)
     else:
-        lesson.say("We may divide by {}, since the penalty keeps it from zero:", divisor)
-        lesson.show(Relation(divisor, ">", ZERO), box=False)
+        lesson.say("To divide by {}, we assume that", divisor)
+        lesson.assume(Relation(divisor, "≠", ZERO))
 
 
 def _spread(lesson: Lesson, elimination: Elimination) -> None:

@@ -1,56 +1,92 @@
 """Why a solution of the normal equations is the minimum: any change adds a sum of squares."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from derive.kernel import Context, Theorem
+from derive.kernel.rules import add_rows, assumption, combine
 from derive.leastsq.problem import LeastSquares
+from derive.search import prove
 from derive.steps.arithmetic import replaced
-from derive.terms import Add, Definition, Entry, Neg, Relation, Sum, Sym, Term, add, mul
+from derive.steps.checking import checked
+from derive.terms import ONE, ZERO, Add, Definition, Entry, Neg, Relation, Sum, Term, add, mul, neg
 
 
 class Change:
     """The parameters moved by any amounts h, which moves each prediction by d.
 
-    `moved` is the error afterwards, `split` is the same in r and d, and `excess` is what it gains.
-    The normal equations, `balanced`, make the `cross` term equal to `pull`.
+    `moved` is the error afterwards, `split` is the same in d and the residual r, and `excess` is
+    what it gains. The normal equations make the `cross` term of the square equal to `pull`.
     """
 
     def __init__(self, problem: LeastSquares) -> None:
-        shares, letters, arithmetic = problem.shares, problem.letters, problem.arithmetic
-        r, d = (problem.column(letters.take(wishes)) for wishes in ("rRρ", "dsz"))
-        letter = letters.take("hkq")
-        subs = [getattr(share.parameter, "sub", "") for share in shares]
-        if len(set(subs)) < len(subs) or not all(map(str.isdigit, subs)):
-            subs = [str(k + 1) * (len(subs) > 1) for k in range(len(subs))]
-        self.amounts: dict[Term, Term] = {
-            share.parameter: Entry(letter, share.parameter.children)
-            if problem.each
-            else replace(letter, sub=sub)
-            for share, sub in zip(shares, subs, strict=True)
-        }
-        amounts, names = self.amounts, set(problem.model.parameters)
-        shift = (arithmetic.times(s.scale, amounts[s.parameter], s.column) for s in shares)
+        self.problem, shares = problem, problem.shares
+        r, d = (problem.column(problem.letters.take(wishes)) for wishes in ("rRρ", "dsz"))
+        self.amounts = h = _amounts(problem)
         self.residual = Definition(r, problem.residual)
-        self.shift = Definition(d, problem.over_terms(shift))
+        shifts = (problem.arithmetic.times(s.scale, h[s.parameter], s.column) for s in shares)
+        self.shift = Definition(d, problem.over_terms(shifts))
 
-        def moved(term: Term) -> Term | None:
-            if isinstance(term, Entry) and term.name in names:
-                return Add((term, Entry(letter, term.args)))
-            return Add((term, amounts[term])) if isinstance(term, Sym) and term in names else None
-
-        penalised = [share.parameter for share in problem.penalised]
-        self.moved = replaced(problem.error.body, moved)
-        penalty = replaced(problem.penalty(penalised), moved)
+        self._penalised = penalised = [share.parameter for share in problem.penalised]
+        self.moved = replaced(problem.error.body, self._moved)
+        penalty = replaced(problem.penalty(penalised), self._moved)
         self.split = add(problem.squares(Add((r, Neg(d)))), penalty)
-        self.excess = add(problem.squares(d), problem.penalty(amounts[p] for p in penalised))
-        pulls = problem.over_terms(mul(amounts[p], p) for p in penalised)
+        self.excess = add(problem.squares(d), problem.penalty(h[p] for p in penalised))
         self.cross = Sum(problem.rows, mul(problem.weight, r, d))
-        self.pull = mul(problem.strength, pulls)
-        self.balanced = [
-            Relation(
-                Sum(problem.rows, mul(problem.weight, s.column, r)),
-                "=",
-                problem.pull(s),
-                problem.each,
-            )
-            for s in shares
-        ]
+        self.pull = mul(problem.strength, problem.over_terms(mul(h[p], p) for p in penalised))
+        self.tie = Relation(self.excess, "=", ZERO)
+
+    def _moved(self, term: Term) -> Term | None:
+        if isinstance(term, Entry) and term.name in self.problem.model.parameters:
+            (amount,) = self.amounts.values()
+            return Add((term, amount.rebuilt(term.args)))
+        return Add((term, self.amounts[term])) if term in self.amounts else None
+
+    def balanced(self, context: Context) -> list[Theorem]:
+        """The normal equations in the residuals, in a context where the derivatives are zero."""
+        problem, theorems = self.problem, []
+        for share, zero in zip(problem.shares, problem.stationary, strict=True):
+            total = Sum(problem.rows, mul(problem.weight, share.column, self.residual.head))
+            equation = Relation(total, "=", problem.pull(share), problem.each)
+            theorems.append(checked(equation, context, [assumption(context, zero)]))
+        return theorems
+
+    def weighed(self, balanced: Sequence[Theorem]) -> list[Theorem]:
+        """For a series: each of those equations times its amount, added up."""
+        if not self.problem.each:
+            return []
+        (theorem,), (amount,) = balanced, self.amounts.values()
+        one = theorem.statement
+        times = replace(one, left=mul(amount, one.left), right=mul(amount, one.right))
+        each = checked(times, theorem.context, balanced)
+        return [add_rows(each.context, each)]
+
+    def unchanged(self) -> list[Theorem]:
+        """In a tie every d is zero, and so is each amount that is penalised.
+
+        That holds whatever d stands for, and is much quicker to prove without knowing.
+        """
+        problem, d = self.problem, self.shift.head
+        context = Context([*problem.signs, self.tie])
+        tie, amounts = assumption(context, self.tie), [self.amounts[p] for p in self._penalised]
+        squares = [problem.squares(d), *(problem.penalty([amount]) for amount in amounts)]
+        zeros = [Relation(d, "=", ZERO, (problem.rows,))]
+        zeros += [Relation(amount, "=", ZERO, problem.each) for amount in amounts]
+        theorems = []
+        for square, zero in zip(squares, zeros, strict=True):
+            others = neg(add(*(other for other in squares if other != square)))
+            at_most = combine(context, Relation(square, "≤", ZERO), [(ONE, tie)], others)
+            vanishes = combine(context, Relation(square, "=", ZERO), using=[at_most])
+            theorems.append(prove(zero, context, [vanishes]))
+        return theorems
+
+
+def _amounts(problem: LeastSquares) -> dict[Term, Term]:
+    """A name for each parameter's change, numbered like the parameters where they are."""
+    letter, parameters = problem.letters.take("hkq"), [s.parameter for s in problem.shares]
+    if problem.each:
+        return {parameter: Entry(letter, parameter.children) for parameter in parameters}
+    subs = [parameter.sub for parameter in problem.model.linear]
+    if len(set(subs)) < len(subs) or not all(map(str.isdigit, subs)):
+        subs = [str(k + 1) * (len(subs) > 1) for k in range(len(subs))]
+    return {p: replace(letter, sub=sub) for p, sub in zip(parameters, subs, strict=True)}

@@ -60,7 +60,7 @@ class System:
         for first, second in _pairs(order, self.target):
             total = problem.total(first, second)
             for found in (part for part in total.walk() if isinstance(part, Sum)):
-                label = weight + tags.of(first) + tags.of(second)
+                label = weight + "".join(sorted(tags.of(first) + tags.of(second)))
                 named.setdefault(shape(found), Definition(replace(letter, sub=label), found))
                 break
         return list(named.values())

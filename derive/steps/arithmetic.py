@@ -168,9 +168,15 @@ class Arithmetic:
         for base, exponent in sorted(monomial.powers, key=self._place):
             below = (constant(exponent) or 0) < 0
             (bottoms if below else tops).append(_raised(base, neg(exponent) if below else exponent))
-        if isinstance(tops[-1], Sum) and not any(isinstance(part, Sum) for part in bottoms):
-            return mul(div(mul(*tops[:-1]), mul(*bottoms)), tops[-1])
+        # A sum stands beside its coefficient, and so does its name if the coefficient has a letter.
+        *front, last = tops
+        beside = isinstance(last, Sum) or (self._is_total(last) and mul(*front).free)
+        if beside and not any(map(self._is_total, front + bottoms)):
+            return mul(div(mul(*front), mul(*bottoms)), last)
         return div(mul(*tops), mul(*bottoms))
+
+    def _is_total(self, term: Term) -> bool:
+        return any(isinstance(part, Binder) or part in self.defined for part in term.walk())
 
     def total(self, parts: Iterable[Monomial]) -> Term:
         return add(*map(self.written, parts))

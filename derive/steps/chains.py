@@ -1,16 +1,17 @@
 """Apply rules in turn, and have each line proved."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from derive.errors import DeriveError
-from derive.kernel import Context, Rejected, Theorem
+from derive.kernel import Context, Theorem
 from derive.kernel.algebra import difference
 from derive.kernel.rules import combine
 from derive.reading import Scope, read_relation, read_term
-from derive.search import follows, prove
-from derive.steps.arithmetic import Arithmetic, like_terms, monomials
+from derive.search import follows
+from derive.steps.arithmetic import Arithmetic
+from derive.steps.checking import checked
 from derive.terms import ONE, ZERO, Add, Op, Range, Relation, Term
 
 Line = Term | Relation
@@ -114,7 +115,7 @@ def ends(links: Sequence[Link]) -> Theorem:
     whole = Relation(first.statement.left, op, last.statement.right, last.statement.rows)
     theorems = [link.theorem for link in links]
     if whole.rows or op == "≈":
-        return prove(whole, last.context, theorems)
+        return checked(whole, last.context, theorems)
     # The differences of the links add up to the difference of the ends.
     equal = [(ONE, theorem) for theorem in theorems if theorem.statement.op == "="]
     unequal = [theorem for theorem in theorems if theorem.statement.op != "="]
@@ -139,10 +140,4 @@ def _link(statement: Relation, move: Move, context: Context, *before: Theorem) -
         for condition in (*move.needs, *context.conditions_of(statement)):
             if not follows(condition, context, using):
                 raise DeriveError(f"{statement} needs {condition}: assume that first")
-    if statement.op != "=" and not statement.rows:
-        # Often the terms that one side has over the other show their sign as they are written.
-        parts = [*monomials(statement.left), *(-part for part in monomials(statement.right))]
-        with suppress(Rejected):
-            rest = Arithmetic(context).total(like_terms(parts))
-            return Link(combine(context, statement, rest=rest), move)
-    return Link(prove(statement, context, using), move)
+    return Link(checked(statement, context, using), move)

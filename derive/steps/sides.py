@@ -101,8 +101,8 @@ def isolate(*unknowns: Source) -> Rule:
         if all(isinstance(t, terms.Neg) for t in terms.summands(moved(left, right, True))):
             left, right, op = right, left, _FLIPPED.get(op, op)
         new = Relation(moved(left, right, True), op, moved(right, left, False), old.rows)
-        if len(letters) > 3:
-            return Move(new, "move the unknowns to one side")
+        if len(letters) > 3 or old.rows:
+            return Move(new, "put the unknowns on one side")
         several = "s" * isinstance(new.left, Add)
         return Move(new, f"put the term{several} in {{}} on one side", [letters])
 
