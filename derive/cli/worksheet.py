@@ -1,5 +1,6 @@
 """`derive worksheet`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -72,5 +73,7 @@ def worksheet(
         course=course, author=author, sums=sums, weighted=weighted, ridge=ridge, variants=variants,
         seed=seed, x=x, known=known or (), **(vars(choices(*picks)) if any(picks) else {}),
     )  # fmt: skip
+    for note in result.notes:
+        print(f"note: {note}", file=sys.stderr)
     if output is None:
         print(result, end="")

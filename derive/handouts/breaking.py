@@ -78,17 +78,24 @@ class Breakable(Notation):
             case Mul(args) if cut := _cut(args):
                 before, after = map(self._factors, (args[:cut], args[cut:]))
                 return self.row([before, BREAK + self.operator("·"), after])
-            case Div() | Call("sqrt") if self.width(item) > self.widest_fraction:
+            case Div() if self.width(item) > self.widest_fraction:
                 return self(self._flattened(item))
             case Pow(base, exponent) if base == E:
                 return self(Call("exp", (exponent,)))
             case Pow(_, exponent) if self._wide(exponent):
                 return self.whole(item)
-            case Div() | Mean() | At() | Entry() | Call("sqrt" | "root" | "binom" | "delta"):
+            case Div() | Mean() | At() | Entry():
                 return self.whole(item)
             case Derivative(Sym() | Entry() | Apply() | Mean()):
                 return self.whole(item)
         return super().__call__(item)
+
+    def called(self, term: Call, closed: bool = False) -> str:
+        if term.name not in ("sqrt", "root", "binom", "delta") or not self._wide(term):
+            return super().called(term, closed)
+        if term.name == "sqrt" and self.width(term) > self.widest_fraction:
+            return self(Pow(term.args[0], Div(ONE, TWO)))
+        return self.whole(term)
 
     def whole(self, item: Formula) -> str:
         """The formula with no place to break."""
@@ -99,9 +106,7 @@ class Breakable(Notation):
             return self(Mul(tuple(args)))
         return self.bracketed(args[0]) if isinstance(args[0], Add | Neg) else self(args[0])
 
-    def _flattened(self, term: Term) -> Term:
-        if not isinstance(term, Div):
-            return Pow(term.children[0], Div(ONE, TWO))
+    def _flattened(self, term: Div) -> Term:
         if self._wide(Div(ONE, term.bottom)):
             return mul(term.top, Pow(term.bottom, Neg(ONE)))
         return mul(Div(ONE, term.bottom), term.top)

@@ -26,22 +26,14 @@ _DOUBLE = 15  # digits
 
 def comparison(fit: Fit, units: Mapping[Term, str], label: str) -> Iterator[Block]:
     forms = [form for form in fit.forms if not form.problem]
+    unusable = [
+        Paragraph(f"{f.title} cannot be used: {f.problem}.") for f in fit.forms if f.problem
+    ]
     if forms:
         plots = [_straightened(form) for form in forms]
-        yield Part(
-            "Plot the data in each linear form, with its least-squares line.",
-            [
-                *(
-                    Figure(plots[k : k + 4], "The same data, straightened.")
-                    for k in range(0, len(plots), 4)
-                ),
-                *(
-                    Paragraph(f"{f.title} cannot be used: {f.problem}.")
-                    for f in fit.forms
-                    if f.problem
-                ),
-            ],
-        )
+        pages = (plots[k : k + 4] for k in range(0, len(plots), 4))
+        figures = [Figure(page, "The same data, straightened.") for page in pages]
+        yield Part("Plot the data in each linear form, with its least-squares line.", figures)
     words = prose(
         "{} has the parameters that make the sum of squared residuals of {} least. "
         "They are found by iteration.",
@@ -56,6 +48,7 @@ def comparison(fit: Fit, units: Mapping[Term, str], label: str) -> Iterator[Bloc
     yield Part(
         "With a computer, fit the model itself" + ", and compare the estimates" * bool(forms) + ".",
         [
+            *unusable,
             Paragraph(words),
             _estimates(fit, forms, units, f"{label} estimates"),
             *(Paragraph(f"Warning: {warning}.") for warning in fit.warnings),
@@ -97,11 +90,11 @@ def _estimates(fit: Fit, forms: Sequence[FormFit], units: Mapping[Term, str], la
             form.title,
             *(_cell(value, line_digits(form)) for value in (form.slope, form.intercept)),
             *(_cell(form.parameters[name.name]) for name in names),
-            _cell(form.rss),
+            _rss(form),
         ]
         for form in forms
     ]
-    best = [*(_cell(fit.parameters[name.name]) for name in names), _cell(fit.rss)]
+    best = [*(_cell(fit.parameters[name.name]) for name in names), _rss(fit)]
     header = [(name, f" ({units[name]})") if name in units else (name,) for name in names]
     return Table(
         ["", *line, *header, "RSS"],
@@ -109,6 +102,11 @@ def _estimates(fit: Fit, forms: Sequence[FormFit], units: Mapping[Term, str], la
         prose("Estimates, with the residual sum of squares (RSS) of {}.", fit.model.response),
         label,
     )
+
+
+def _rss(fit: Fit | FormFit) -> Prose:
+    """What is left of a perfect fit is rounding, and prints as 0."""
+    return _cell(0 if fit.rss < 1e-24 * float(fit.observed @ fit.observed) else fit.rss)
 
 
 def _cell(value: float, digits: int = DIGITS) -> Prose:

@@ -14,6 +14,7 @@ from derive.handouts.document import (
     Block,
     Figure,
     Heading,
+    Let,
     Paragraph,
     Part,
     Prose,
@@ -123,9 +124,7 @@ class Example:
         return self.sample.weights is not None
 
     def data(self, problem: LeastSquares) -> Columns:
-        data: dict[Term, list[Fraction]] = {
-            c: [*map(as_typed, self.columns[c].values)] for c in self.model.columns
-        }
+        data = {c: [*map(as_typed, self.columns[c].values)] for c in self.model.columns}
         if isinstance(problem.weight, Entry) and self.sample.weights is not None:
             weights = map(as_typed, self.sample.weights)
             data[problem.weight.name] = [rounded(weight, _WEIGHT_DIGITS) for weight in weights]
@@ -177,12 +176,13 @@ class Example:
     def _by_a_form(self, fitted: FormFit) -> Iterator[Block]:
         form, digits = fitted.form, line_digits(fitted)
         table = self.tally(form.line, digits)
-        yield Paragraph(prose("The line is {}.", form.line.equation))
+        yield Paragraph(prose("The line is {}. For its sums, let", form.line.equation))
+        yield Let([*table.system.means, *table.system.sums])
         yield from working(table, self.units(form.line), f"{self.label} sums", digits)
         worker = Worker(self.model)
         for name, value in table.parameters.items():
             worker.note(name, numeral(value, digits))
-        yield Paragraph("These give the parameters of the model:")
+        yield Paragraph("From the line we go back to the model:")
         for name, formula in form.back.items():
             yield worker.compute(name, formula, final=True)
         values: dict[Term, Fraction] = {name: worker.values[name] for name in self.model.parameters}

@@ -30,13 +30,17 @@ def require_format(path: Path) -> str:
 
 @dataclass(frozen=True, repr=False)
 class Handout:
-    """`inputs` are the files that it was made from, which saving never replaces."""
+    """`inputs` are the files that it was made from, which saving never replaces.
+
+    `notes` tell the teacher how the data were read.
+    """
 
     document: Document
     student: bool = False
     detail: Level = "normal"
     paper: Paper = "a4"
     inputs: Sequence[Path] = ()
+    notes: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         for name, choices in (("detail", get_args(Level)), ("paper", get_args(Paper))):

@@ -125,12 +125,28 @@ class Page:
             page = replace(page, bare_sums=page.bare_sums and not isinstance(block, Let))
             return [page._statements(statements_of(block), proviso(block), boxed)]
         *before, last = lines_of(block, detail)
+        if isinstance(block, Chain) and not boxed and (line := page._in_a_line([*before, last])):
+            return [line]
         if not boxed or (before and isinstance(block, Chain)):
             return [page._aligned([*before, last])]
         assert last.left
         result = replace(block.steps[-1].statement, left=last.left)
         box = page._statements([result], last.reason, boxed)
         return [self._aligned(before), box] if before else [box]
+
+    def _in_a_line(self, lines: Sequence[Line]) -> Aligned | None:
+        """A chain that needs no reasons, such as arithmetic, if it fits."""
+
+        def drawn(draw: Breakable) -> str:
+            links = (
+                piece for line in lines for piece in (draw.operator(line.op), draw(line.right))
+            )
+            return draw.row([*(draw(line.left) for line in lines if line.left), *links])
+
+        width = self.draw().size(drawn(self.draw().ruler()))
+        if width > self.width or any(line.reason for line in lines):
+            return None
+        return Aligned([Row("", "", [drawn(self.draw())])], 0, (0, width))
 
     def _statements(self, items: Sequence[Formula], reason: Prose, boxed: bool) -> Aligned:
         rows, width = self._abreast(items)

@@ -38,6 +38,10 @@ class ClassSet:
         for target, content in contents.items():
             files.write(target, content, self.key.inputs)
 
+    @property
+    def notes(self) -> Sequence[str]:
+        return self.key.notes
+
     def __repr__(self) -> str:
         return str(self.key)
 
@@ -88,7 +92,7 @@ def worksheet(
     def handout(more: Iterable[Block], student: bool, suffix: str = "") -> Handout:
         name = (*inlines(sheet.title), suffix)
         document = replace(sheet, title=name, blocks=[*sheet.blocks, *more])
-        return Handout(document, student, detail, paper, inputs)
+        return Handout(document, student, detail, paper, inputs, sample.notes if sample else ())
 
     result: Handout | ClassSet
     if variants is not None:

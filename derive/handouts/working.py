@@ -78,20 +78,20 @@ class Worker:
         """The name, its formula, the numbers put in, and the value, rounded only if `final`."""
         filled = substitute(formula, self.numerals)
         self.values[name] = value = Calculator(filled)({})
-        lines: dict[Term, Prose] = {name: "", formula: ""}
-        lines.setdefault(filled, "put in the numbers")
+        lines = [name, formula, filled]
         self.note(name, formula)
         assert isinstance(name, Sym)
         self.numerals[name] = exactly(value)
         if isinstance(filled, Div) and all(exact(side) is not None for side in filled.children):
-            self.numerals[name] = Div(*(exactly(Calculator(s)({})) for s in filled.children))
+            top, bottom = (exactly(abs(Calculator(side)({}))) for side in filled.children)
+            self.numerals[name] = neg(Div(top, bottom)) if value < 0 else Div(top, bottom)
         if isinstance(filled, Div) or not final:
-            lines.setdefault(self.numerals[name], "")
+            lines.append(self.numerals[name])
         steps = [
-            Step(self.checked(Relation(before, "=", after)), lines[after], Detail.KEY)
-            for before, after in pairwise(lines)
+            Step(self.checked(Relation(before, "=", after)), detail=Detail.KEY)
+            for before, after in pairwise(dict.fromkeys(lines))
         ]
-        if final and (last := [*lines][-1]) != numeral(value, self.digits):
+        if final and (last := [*dict.fromkeys(lines)][-1]) != numeral(value, self.digits):
             steps.append(Step(self.answer(last, value)))
         return Chain(steps)
 
@@ -112,10 +112,11 @@ def working(
         prose("{} for {}", names[t], t) for t in names if not isinstance(t.children[-1], Entry)
     ]
     note = prose(", with {},", series(renamed)) if renamed else ""
-    yield Paragraph(prose("From {}{} we have", Ref(label), note))
-    yield Let(given)
+    if len(given) > 1:
+        yield Paragraph(prose("From {}{} we have", Ref(label), note))
+        yield Let(given)
     if len(system.shares) <= CLOSED_FORM:
-        yield Paragraph("The solution of the normal equations then gives")
+        yield Paragraph("Put into the solution of the normal equations, these give")
         yield from _closed_form(system, worker, names)
     else:
         yield Paragraph("With the totals put in, the normal equations are")
@@ -126,7 +127,7 @@ def working(
 def conclusion(
     worker: Worker, values: Mapping[Term, Fraction], units: Mapping[Term, str]
 ) -> Iterator[Block]:
-    yield Paragraph("So the fit has")
+    yield Paragraph("So the estimates are" if len(values) > 1 else "So the estimate is")
     yield Result([worker.answer(name, value) for name, value in values.items()])
     if measures := [prose("{} is in {}", name, units[name]) for name in values if name in units]:
         yield Paragraph(prose("where {}.", series(measures)))

@@ -77,8 +77,8 @@ class Cued(Paged):
         cues = [f"derive: {cue}" for cue in self._reader.cues(item)]
         return self.cued(cues, drawn, inline) if cues else drawn
 
-    def display(self, block: Display, number: Number | None) -> str:
-        return self._with_cues(block, super().display(block, number), inline=False)
+    def displays(self, block: Display, number: Number | None) -> list[str]:
+        return [self._with_cues(block, d, inline=False) for d in super().displays(block, number)]
 
     def sentence(self, words: Prose) -> str:
         return "".join(self._with_cues(p, self.inline(p), inline=True) for p in inlines(words))

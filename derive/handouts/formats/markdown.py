@@ -25,7 +25,7 @@ class Markdown(Cued):
 
     def page(self, body: str) -> str:
         byline = " · ".join(map(self.words, self.byline))
-        return self.joined([f"# {self.words(self.document.title)}", byline, body]) + "\n"
+        return self.joined([f"# {self.sentence(self.document.title)}", byline, body]) + "\n"
 
     def cued(self, cues: Sequence[str], formula: str, inline: bool) -> str:
         return ("" if inline else "\n\n").join([*(f"<!-- {cue} -->" for cue in cues), formula])

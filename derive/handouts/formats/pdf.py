@@ -1,7 +1,7 @@
 """PDF with no TeX installed: the document as Typst, set by the typst wheel."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from derive.handouts.breaking import BREAK, Formula
 from derive.handouts.document import Figure, Part, Prose, Room, Table
@@ -14,7 +14,7 @@ from derive.terms import Term, Text
 _PREAMBLE = """
 #set text(font: "New Computer Modern", size: 11pt)
 #set par(justify: true, spacing: 1em)
-#show math.equation.where(block: true): set block(above: 1.1em, below: 1.1em)
+#show math.equation.where(block: true): set block(spacing: 1.3em)
 #show math.equation.where(block: true): set par(leading: 0.8em)
 #show heading: set text(size: 12.5pt)
 #show heading: set block(above: 1.8em, below: 1em)
@@ -152,6 +152,11 @@ class Pdf(Paged):
         drawn = super().part(part, number)
         blank = any(isinstance(block, Room) for block in part.solution)
         return f"#block(breakable: false, width: 100%, above: 1.9em)[{drawn}]" if blank else drawn
+
+    def together(self, displays: Iterable[str]) -> str:
+        *before, last = displays
+        sticky = (f"#block(sticky: true, width: 100%, above: 1.3em)[{drawn}]" for drawn in before)
+        return self.joined([*sticky, last])
 
     def aligned(self, display: Aligned, number: Number | None) -> str:
         rows = []

@@ -107,7 +107,7 @@ class Renderer(ABC):
             case Paragraph(words):
                 return self.paragraph(words)
             case Heading(words):
-                return self.heading(self.words(words))
+                return self.heading(self.sentence(words))
             case Solution(blocks):
                 return self.solution(blocks)
             case Room(lines):
@@ -155,9 +155,16 @@ class Paged(Renderer):
         )  # fmt: skip
 
     def display(self, block: Display, number: Number | None) -> str:
+        return self.together(self.displays(block, number))
+
+    def together(self, displays: Iterable[str]) -> str:
+        """The displays of one block."""
+        return self.joined(displays)
+
+    def displays(self, block: Display, number: Number | None) -> list[str]:
         page = Page(self.width, self.notation, self.document.bare_sums, self.measure)
         *before, last = page.fit(block, self.detail)
-        return self.joined([*(self.aligned(a, None) for a in before), self.aligned(last, number)])
+        return [*(self.aligned(a, None) for a in before), self.aligned(last, number)]
 
     def widths(self, table: Table) -> list[float]:
         """Of each column, with the space beside it."""

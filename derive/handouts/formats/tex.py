@@ -92,7 +92,7 @@ class Tex(Cued):
         if r"\begin{axis}" in body:
             colours = (rf"\definecolor{{ink{k}}}{{HTML}}{{{c[1:]}}}" for k, c in enumerate(COLOURS))
             preamble += _PLOTS + "\n".join(colours) + "\n"
-        title = rf"  {{\LARGE\bfseries\boldmath {self.words(self.document.title)}\par}}"
+        title = rf"  {{\LARGE\bfseries\boldmath {self.sentence(self.document.title)}\par}}"
         byline = r" \enspace\textperiodcentered\enspace ".join(map(self.words, self.byline))
         head = _environment("center", [title, *([rf"  \medskip {byline}"] if byline else [])])
         return f"{preamble}\n\\begin{{document}}\n\n{head}\n\n{body}\n\n\\end{{document}}\n"

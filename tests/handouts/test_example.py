@@ -1,0 +1,160 @@
+"""Worked examples, redone as a student would from the numbers on the page."""
+
+import re
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from scipy.optimize import curve_fit
+
+from derive import DeriveError
+from derive.fitting import Choices, load
+from derive.handouts import Handout
+from derive.handouts.document import Document, Figure, Result, Table, walk
+from derive.handouts.example import Example, worked_example
+from derive.handouts.figures import curves, error_surface
+from derive.handouts.numerals import exactly, numeral
+from derive.handouts.units import units_of
+from derive.leastsq import read_model
+from tests.oracle import holds, value
+
+X = np.array([1.2, 2.0, 3.7, 5.1, 7.3, 9.9])
+Y = np.array([2.31, 3.17, 7.72, 10.96, 20.41, 33.38])
+DATA = {"x": X, "y": Y}
+ONE = np.ones(6)
+
+
+def of_kind(kind, blocks):
+    return [block for block in walk(blocks) if isinstance(block, kind)]
+
+
+def answers(blocks):
+    last = of_kind(Result, blocks)[-1]
+    return {t.statement.left.name: float(value(t.statement.right, {})) for t in last.theorems}
+
+
+def cell(words):
+    return value(words[0], {})
+
+
+def four_digits(values):
+    return [float(f"{v:.4g}") for v in values]
+
+
+@pytest.mark.parametrize("centred", [False, True])
+@pytest.mark.parametrize(
+    "model, design, target",
+    [
+        ("y = m x + b", [X, ONE], Y),
+        ("y = a + b x + c x^2", [ONE, X, X**2], Y),
+        ("y = a + b x + c x^2 + d x^3 + q x^4", [X**k for k in range(5)], Y),
+        (r"\ln y = p + q/x", [ONE, 1 / X], np.log(Y)),
+        (r"y = c + \frac{1}{2} g x^2 + 3 x", [ONE, X**2 / 2], Y - 3 * X),
+        (r"y = a \sin x + b \sqrt{x} + c", [np.sin(X), np.sqrt(X), ONE], Y),
+    ],
+)
+def test_the_answers_are_the_least_squares_fit(model, design, target, centred):
+    blocks = worked_example(model, DATA, centred)
+    best = np.linalg.lstsq(np.transpose(design), target)[0]
+    assert list(answers(blocks).values()) == four_digits(best)
+    for theorem in Document("", blocks).theorems():
+        assert holds(theorem.statement, {}, theorem.context.definitions)
+    sums = of_kind(Table, blocks)[1]
+    for k, total in enumerate(sums.totals[1:], 1):
+        assert cell(total) == sum(cell(row[k]) for row in sums.rows)
+
+
+def test_the_printed_totals_give_the_printed_answers_far_from_the_origin():
+    x = [293.15, 298.15, 303.15, 308.15, 313.15]
+    blocks = worked_example(r"\ln y = a + b/x", {"x": x, "y": [1.1, 1.6, 2.2, 3.1, 4.2]})
+    *_, u, v, uu, uv = map(cell, of_kind(Table, blocks)[1].totals[1:])
+    slope = (5 * uv - u * v) / (5 * uu - u**2)
+    assert list(answers(blocks).values()) == four_digits([float((v - slope * u) / 5), float(slope)])
+
+
+def test_weights_and_a_penalty():
+    data = {"x": [0, 1, 2, 3], "y": [1, 3, 4, 10]}
+    weighted = Example(*load("line", data, choices=Choices(sigma=[1, 1, 1, 2])))
+    assert list(answers(weighted.blocks()).values()) == four_digits([83 / 38, 27 / 38])
+    slope = 14 / (5 + 2)  # the centred sums, with the penalty added to Sxx
+    ridge = Example(*load("line", data), penalty=2)
+    assert answers(ridge.blocks()) == {"m": slope, "b": 4.5 - 1.5 * slope}
+
+
+def test_each_linear_form_stands_beside_the_true_fit():
+    x, y = np.array([0.5, 1, 2, 4, 8, 16]), np.array([1.9, 3.4, 4.9, 6.8, 7.9, 9.0])
+    blocks = worked_example(r"y = \frac{V x}{K + x}", {"x": x, "y": y})
+    slope, intercept = np.polyfit(1 / x, 1 / y, 1)
+    assert list(answers(blocks).values()) == four_digits([1 / intercept, slope / intercept])
+    *forms, best = of_kind(Table, blocks)[-1].rows
+    truth = curve_fit(lambda x, top, half: top * x / (half + x), x, y)[0]
+    assert [float(cell(c)) for c in best[3:5]] == four_digits(truth)
+    assert all(cell(form[-1]) > cell(best[-1]) for form in forms)
+    assert len(of_kind(Figure, blocks)[0].plots) == len(forms) == 4
+
+
+def test_a_form_that_a_row_rules_out_is_named():
+    blocks = worked_example("langmuir", {"x": [0, 1, 3, 4, 9], "y": [0, 5, 7.5, 8, 9]})
+    assert re.search(r"Lineweaver-Burk cannot be used.*row 1", str(Handout(Document("", blocks))))
+
+
+def test_a_long_table_is_shortened_and_totals_every_row():
+    x = np.arange(500)
+    data, sums = of_kind(Table, worked_example("line", {"x": x, "y": x % 7}))
+    assert len(data.header) < 12 and len(sums.rows) < 12
+    assert cell(sums.totals[-1]) == x @ (x % 7)
+
+
+def test_data_that_fix_no_slope_are_refused():
+    with pytest.raises(DeriveError, match="determine"):
+        worked_example("line", {"x": [0.1] * 3, "y": [1, 2, 3]})
+
+
+@pytest.mark.parametrize(
+    "model, x, y, expected",
+    [
+        ("y = m x + b", "s", "m/s", {"m": "m/s²", "b": "m/s"}),
+        ("y = m x + b", "", "kg", {"b": "kg"}),
+        ("y = m x + b", "cm", "cm", {"b": "cm"}),
+        ("y = a x^2", "mol L-1", "50% &", {"a": "(50% &)/(mol L-1)²"}),
+        (r"y = \frac{Q K x}{1 + K x}", "mg/L", "mg/g", {"Q": "mg/g", "K": "L/mg"}),
+        ("y = a e^{-k x}", "min", "°C", {"a": "°C", "k": "1/min"}),
+        ("y = a x^b", "m", "s", {}),
+        (r"\ln y = a + b/x", "K", "Pa", {"b": "K"}),
+        (r"y = a \sqrt{x}", "m", "s", {"a": "s/m^(1/2)"}),
+        ("y = x + b", "m", "s", {}),
+    ],
+)
+def test_units(model, x, y, expected):
+    units = units_of(read_model(model), {"x": x, "y": y})
+    assert {name.name: unit for name, unit in units.items()} == expected
+
+
+@pytest.mark.parametrize(
+    "number, rounded, exact",
+    [
+        ("2.5", "2.5", "2.5"),
+        ("2.50004", "2.500", "2.50004"),
+        ("-1.2345", "−1.235", "−1.2345"),
+        ("2/3", "0.6667", "2/3"),
+        ("123456.7", "123457", "123456.7"),
+        ("0.000000123456", "1.235 · 10⁻⁷", "1.23456 · 10⁻⁷"),
+        ("0", "0", "0"),
+    ],
+)
+def test_numerals(number, rounded, exact):
+    assert (str(numeral(Fraction(number))), str(exactly(Fraction(number)))) == (rounded, exact)
+
+
+def test_each_contour_keeps_to_one_error():
+    *contours, minimum = error_surface("line", DATA).plots[0].series
+    assert minimum.points[0] == pytest.approx(np.polyfit(X, Y, 1))
+    assert len(contours) >= 5
+    for contour in contours:
+        errors = [((Y - m * X - b) ** 2).sum() for m, b in contour.points]
+        assert np.ptp(errors) < 0.02 * errors[0]
+
+
+def test_curves_leave_out_what_is_undefined():
+    (graph,) = curves({"root": r"\sqrt{x}"}, "x", (-1, 4)).plots[0].series
+    assert all(y**2 == pytest.approx(x) for x, y in graph.points) and graph.points[-1] == (4, 2)
