@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from math import gcd, lcm
 from typing import Any
 
 from flint import fmpq
@@ -47,18 +48,23 @@ class Style:
     def of(cls, values: Iterable[Fraction], digits: int, slack: int = 0) -> "Style":
         """With so many digits for the largest, or exact if that takes at most `slack` more."""
         values = list(values)
-        lead = magnitude(max(map(abs, values)))
+        lead = magnitude(max(max(values), -min(values)))
         shift = 0 if lead in _PLAIN else lead
         places = max(0, digits - 1 - lead + shift)
-        scale = Fraction(10) ** (places + slack - shift)
-        if all((value * scale).denominator == 1 for value in values):
-            places = max(decimal_places(value / Fraction(10) ** shift) or 0 for value in values)
+        longest = cls(places + slack, shift)
+        if all(longest.rounded(value) == value for value in values):
+            step = Fraction(
+                gcd(*(v.numerator for v in values)), lcm(*{v.denominator for v in values})
+            )
+            places = decimal_places(step / Fraction(10) ** shift) or 0
         return cls(places, shift)
 
     def rounded(self, value: Fraction) -> Fraction:
         """Halves go away from zero, as in school."""
-        unit = Fraction(10) ** (self.shift - self.places)
-        return int(abs(value) / unit + Fraction(1, 2)) * (unit if value > 0 else -unit)
+        up, down = (10 ** max(0, k) for k in (self.places - self.shift, self.shift - self.places))
+        top, bottom = value.numerator * up, value.denominator * down
+        units = (2 * abs(top) + bottom) // (2 * bottom)
+        return Fraction((units if top > 0 else -units) * down, up)
 
     def __call__(self, value: Fraction) -> Term:
         value = self.rounded(value)

@@ -33,13 +33,27 @@ class Column:
         return sum(self.values, Fraction(0))
 
 
+class Rows:
+    """A term's unrounded value in each row, which tables of different lengths share."""
+
+    def __init__(self, data: Columns) -> None:
+        self.data = data
+        self._known = dict[Term, Sequence[Fraction]](data.items())
+
+    def __call__(self, term: Term) -> Sequence[Fraction]:
+        if term not in self._known:
+            calculator, rows = Calculator(term), zip(*self.data.values(), strict=True)
+            self._known[term] = [calculator(dict(zip(self.data, row, strict=True))) for row in rows]
+        return self._known[term]
+
+
 class Tally:
     """A system's means and sums on some data, with so many digits to a column."""
 
-    def __init__(self, system: System, data: Columns, digits: int, penalty: Fraction) -> None:
-        self.system, self.data, self.digits = system, data, digits
+    def __init__(self, system: System, rows: Rows, digits: int, penalty: Fraction) -> None:
+        self.system, self.data, self.digits, self._rows = system, rows.data, digits, rows
         problem = system.problem
-        self.count = len(data[problem.model.measured])
+        self.count = len(self.data[problem.model.measured])
         self.values: dict[Term, Fraction] = {problem.rows.upper: Fraction(self.count)}
         if isinstance(problem.strength, Sym):
             self.values[problem.strength] = penalty
@@ -55,12 +69,7 @@ class Tally:
 
     def column(self, summand: Term) -> Column:
         if (key := shape(summand)) not in self.columns:
-            calculator = Calculator(rewrite(self.in_numbers(summand), _bare))
-            rows = (
-                dict(zip(self.data, row, strict=True))
-                for row in zip(*self.data.values(), strict=True)
-            )
-            values = list(map(calculator, rows))
+            values = self._rows(rewrite(self.in_numbers(summand), _bare))
             style = Style.of(
                 values, self.digits, _MOST_DIGITS if isinstance(summand, Entry) else _SLACK
             )
@@ -117,14 +126,15 @@ def tally(
     def answers(table: Tally) -> list[Fraction]:
         return [rounded(value, digits) for value in table.parameters.values()]
 
-    first = Tally(system, data, digits, penalty)
+    rows = Rows(data)
+    first = Tally(system, rows, digits, penalty)
     if answers(first) and not system.centres and all(c.exact for c in first.columns.values()):
         return first
-    truth, check = (answers(Tally(system, data, _MOST_DIGITS + k, penalty)) for k in (20, 10))
+    truth, check = (answers(Tally(system, rows, _MOST_DIGITS + k, penalty)) for k in (20, 10))
     # Where the two differ, the parameter is zero but for rounding, and has no digits to get right.
     settled = [k for k, (a, b) in enumerate(zip(truth, check, strict=False)) if a == b]
     for more in range(digits, _MOST_DIGITS if settled else 0):
-        table = Tally(system, data, more, penalty)
+        table = Tally(system, rows, more, penalty)
         if (found := answers(table)) and all(found[k] == truth[k] for k in settled):
             return table
     raise DeriveError("these data do not determine the parameters")
