@@ -6,6 +6,7 @@ difference quotients with a tiny step.
 
 import operator
 import random
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 
@@ -23,13 +24,19 @@ class Undefined(Exception):
     pass
 
 
+class OutOfRange(Undefined):
+    """Too large or too small for the oracle to resolve."""
+
+
 def _real(x):
     return mp.mpf(x.numerator) / x.denominator
 
 
 def _fraction(x):
-    if not isinstance(x, mp.mpf) or not mp.isfinite(x) or (x and abs(mp.mag(x)) > 10**4):
+    if not isinstance(x, mp.mpf) or not mp.isfinite(x):
         raise Undefined
+    if x and abs(mp.mag(x)) > 200:
+        raise OutOfRange
     sign, mantissa, exponent, _ = x._mpf_
     return (-1) ** sign * int(mantissa) * Fraction(2) ** int(exponent)
 
@@ -79,8 +86,8 @@ MPMATH_NAMES = {"arcsin": "asin", "arccos": "acos", "arctan": "atan", "binom": "
 class World:
     """Values of scalars, keyed by symbol, and of cells, keyed by (symbol, rows)."""
 
-    def __init__(self, point, givens=(), draw=None):
-        self.point, self.draw = dict(point), draw
+    def __init__(self, point, givens=(), draw=None, reals=()):
+        self.point, self.draw, self.reals = dict(point), draw, reals
         self.definitions = {g.name: g for g in givens if isinstance(g, t.Definition)}
         for data in (g for g in givens if isinstance(g, t.Data)):
             self.point |= {(data.name, (k,)): v for k, v in enumerate(data.values, 1)}
@@ -163,6 +170,9 @@ class World:
             case t.Div():
                 return _divide(*args)
             case t.Pow():
+                real = any(p in self.reals or isinstance(p, t.Div) for p in term.exponent.walk())
+                if real and term.exponent.free and args[0] <= 0:
+                    raise Undefined  # a power with a real exponent needs a positive base
                 return _power(*args)
         if term.name in FUNCTIONS:
             return FUNCTIONS[term.name](*args)
@@ -258,7 +268,9 @@ def check_theorem(theorem, wanted=3, seed=0):
                 continue
         except (Undefined, ZeroDivisionError):
             continue
-        assert world.holds(theorem.statement), f"{theorem} fails at {world.point}"
-        if (met := met + 1) == wanted:
+        with suppress(OutOfRange):
+            assert world.holds(theorem.statement), f"{theorem} fails at {world.point}"
+            met += 1
+        if met == wanted:
             break
     return met

@@ -1,21 +1,31 @@
 """Proof against refutation: the cheap search of each kind first, then the dear one."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from derive.errors import DeriveError
-from derive.kernel import Context, Counterexample, Exhausted, Rejected, Theorem, Witness, budget
+from derive.kernel import (
+    Context,
+    Counterexample,
+    Exhausted,
+    Rejected,
+    Theorem,
+    Witness,
+    budget,
+    rules,
+)
 from derive.kernel.algebra import difference
 from derive.search.describe import sentence
 from derive.search.points import Points
 from derive.search.prover import Prover
 from derive.search.samples import Samples
-from derive.terms import Relation
+from derive.terms import Entry, Relation
 
-WORK = 2_000_000  # for each stage of the search
-SECONDS = 20
-DEPTHS = 2, 5
+WORK = 1_500_000  # for each stage of the search
+SECONDS = 30  # for all of them
 
 
 @dataclass(frozen=True)
@@ -81,30 +91,48 @@ def _search(
     try:
         with budget(WORK, SECONDS):
             context = (context or Context()).about(statement, *(t.statement for t in using))
-            subjects = [difference(context.meaning.relation(statement))]
+            prover = Prover(context, using, [difference(context.meaning.relation(statement))])
+            points = Points(context, statement)
     except (Exhausted, Rejected) as error:
         return Undecided(str(error))
-    prover, reason = Prover(context, using, subjects), "no proof was found, and no counterexample"
 
-    def attempt(depths: Sequence[int]) -> Theorem | None:
-        nonlocal reason
+    def proof(depth: int) -> Theorem | None:
+        prover.samples = Samples((trial.evaluator, {}) for trial in points.met)
+        return prover.show(statement, depth)
+
+    stages: list[Callable[[], Theorem | Counterexample | None]] = [
+        partial(proof, 0),
+        partial(points.counterexample, effort=0),
+        partial(_with_opaque_columns, statement, context, using),
+        partial(proof, 2),
+        partial(points.counterexample, effort=1),
+        partial(proof, 5),
+        partial(points.counterexample, effort=2),
+    ]
+    if statement.op in "<>≠":  # such a claim often fails only for degenerate data
+        stages.insert(2, stages.pop(4))
+    reason, deadline = "no proof was found, and no counterexample", time.monotonic() + SECONDS
+    for stage in stages if thorough else stages[:-1]:
         try:
-            with suppress(Rejected), budget(WORK, SECONDS):
-                return next(filter(None, (prover.show(statement, d) for d in depths)), None)
+            with suppress(Rejected), budget(WORK, deadline - time.monotonic()):
+                if found := stage():
+                    return found
         except Exhausted as error:
             reason = str(error)
-        return None
+    return Undecided(reason if points.met or "needs more" in reason else VACUOUS)
 
-    if theorem := attempt([0]):
-        return theorem
-    points = Points(context, statement)
-    with budget(WORK, SECONDS):
-        if found := points.counterexample(thorough=False):
-            return found
-    prover.samples = Samples((evaluator, {}) for _, _, evaluator in points.met)
-    if theorem := attempt(DEPTHS):
-        return theorem
-    with budget(WORK, SECONDS):
-        if thorough and (found := points.counterexample(thorough=True)):
-            return found
-    return Undecided(reason if points.met else VACUOUS)
+
+def _with_opaque_columns(
+    statement: Relation, context: Context, using: Sequence[Theorem]
+) -> Theorem | None:
+    """Much that is true of residuals is true of any column, and far easier to show."""
+    kept = [d for d in context.definitions if not isinstance(d.head, Entry)]
+    if len(kept) == len(context.definitions) or using:
+        return None
+    with suppress(Exhausted), budget(WORK // 20):
+        wider = Context([*kept, *context.data, *context.hypotheses]).about(statement)
+        theorem = Prover(wider, (), [difference(wider.meaning.relation(statement))]).show(
+            statement, 1
+        )
+        return theorem and rules.restate(context, statement, theorem)
+    return None

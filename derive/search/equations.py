@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING
 
 from derive.kernel import Rejected, Theorem, rules
 from derive.kernel.ring import Atom, Form
+from derive.kernel.signs import NON_NEGATIVE
 from derive.search.ideal import Ideal, Tracked, is_open, within
-from derive.search.squares import non_negative_sums, row_bound
+from derive.search.squares import non_negative_sums
+from derive.search.vanishing import parts_vanish
 from derive.terms import (
     ONE,
     ZERO,
@@ -71,6 +73,8 @@ class Equations:
 
     def reduce(self, form: Form) -> Tracked:
         """The form, simplified by the equations as they stand."""
+        if not form or not any(fact.op == "=" for fact in self.prover.facts):
+            return Tracked(form)
         self._update()
         self.prover.instantiate([form, *self._forms.values()])
         self._update()
@@ -82,10 +86,11 @@ class Equations:
         With a `row`, only what depends on it is looked into.
         """
         if (rest := self.reduce(form)).form:
+            self._update()
             atoms = [atom for atom in self.atoms(form) if not row or row in atom.term.free]
             self._take(self._between_sums(atoms))
             self._take(self._inside(atom) for atom in atoms if self.ideal)
-            rest = self.reduce(form)
+            rest = self.ideal.reduce(Tracked(form))
         return rest
 
     def vanishes(self, form: Form) -> Tracked | None:
@@ -158,24 +163,21 @@ class Equations:
                     yield *sides, call("ln", call("abs", HOLE))
 
     def _empty_sums(self, form: Form) -> None:
-        """A sum of terms that are never negative is zero only if each of them is."""
-        for total in non_negative_sums(self.prover, self.atoms(form)):
-            rest = self.ideal.reduce(Tracked(self.algebra.form(total)))
-            if not rest.form and self._first(total):
+        """Look for terms that are never negative, and that the equations make zero."""
+        sides = (side for theorem in self._forms for side in theorem.statement.terms)
+        written = [
+            side for side in sides if isinstance(side, Add)
+            and all(self.algebra.evident(part) <= NON_NEGATIVE for part in side.args)
+        ]  # fmt: skip
+        for term in [*written, *non_negative_sums(self.prover, self.atoms(form))]:
+            gap = self.algebra.form(term)
+            rest = self.ideal.reduce(Tracked(gap))
+            if not rest.form and self._first(gap):
                 with suppress(Rejected):
                     zero = rules.combine(
-                        self.context, Relation(total, "=", ZERO), rest.certificate()
+                        self.context, Relation(term, "=", ZERO), rest.certificate()
                     )
-                    self.prover.assume(self._each_term(total, zero))
-
-    def _each_term(self, total: Sum, zero: Theorem) -> Theorem | None:
-        def at(prover: Prover, statement: Relation, row: Term) -> Theorem:
-            context, bound = prover.context, row_bound(prover.context, total, row)
-            below = Relation(at_row(total, row), "≤", ZERO)
-            upper = rules.combine(context, below, [(ONE, zero)], using=[bound])
-            return rules.combine(context, statement, using=[upper])
-
-        return self.prover.every_row(Relation(total.body, "=", ZERO, (total.over,)), at)
+                    self._take(parts_vanish(self.prover, zero))
 
     def _between_sums(self, atoms: list[Atom]) -> Iterator[Theorem | None]:
         """Sums whose terms are linearly dependent in each row have the same dependence."""

@@ -13,7 +13,7 @@ from derive.kernel import Rejected, Theorem, rules
 from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import ALLOWED, NON_NEGATIVE, NON_POSITIVE, POSITIVE
 from derive.search.bounds import above_log, bounds, tangent
-from derive.terms import TWO, ZERO, Add, Div, Mul, Neg, Pow, Relation, Sum, Term, at_row, call
+from derive.terms import TWO, ZERO, Add, Mul, Neg, Op, Pow, Relation, Sum, Term, at_row, call
 
 if TYPE_CHECKING:
     from derive.search.prover import Prover
@@ -195,14 +195,17 @@ class Inequalities:
         return None
 
     def _from_squares(self, form: Form, u: Form, gap: Form, using: list[Theorem]) -> Theorem:
-        strict = self.algebra.signs(gap) == self.algebra.signs(u) == POSITIVE
-        statement = Relation(form.term, ">" if strict else "≥", ZERO)
-        holds, fails = (self.context.given(Relation(form.term, op, ZERO)) for op in
-                        ((">", "≤") if strict else ("≥", "<")))  # fmt: skip
-        rest = Div(gap.term, Add((u.term, u.term, Neg(form.term))))  # u + v = (u² − v²)/(u − v)
+        """Were u + v negative, u − v would be positive, and their product u² − v² negative."""
+        strict = self.algebra.signs(gap) == POSITIVE
+        holds: Op = ">" if strict else "≥"
+        fails: Op = "≤" if strict else "<"
+        statement, case = Relation(form.term, holds, ZERO), self.context.given
+        otherwise = case(Relation(form.term, fails, ZERO))
+        product = Mul((form.term, Add((u.term, u.term, Neg(form.term)))))
+        clash = rules.combine(otherwise, Relation(gap.term, fails, ZERO), (), product, using)
         branches = [
-            (statement.op, rules.assumption(holds, statement)),
-            (fails.hypotheses[-1].op, rules.combine(fails, statement, rest=rest, using=using)),
+            (holds, rules.assumption(case(statement), statement)),
+            (fails, rules.absurd(otherwise, statement, clash)),
         ]
         theorem = rules.cases(self.context, statement, form.term, branches)
         self.context.learn(theorem)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -26,8 +27,11 @@ from derive.terms import (
     Relation,
     Sum,
     Term,
+    add,
     fresh,
+    neg,
     number,
+    summands,
 )
 
 OPS: dict[frozenset[int], Op] = {signs: op for op, signs in ALLOWED.items()}  # type: ignore[misc]
@@ -51,6 +55,10 @@ class Prover:
         self._instances: set[tuple[Theorem, Form]] = set()
 
     # What is known
+
+    @property
+    def facts(self) -> list[Relation]:
+        return [*self.context.facts, *(theorem.statement for theorem in self._lemmas)]
 
     @cached_property
     def _theorems(self) -> list[Theorem]:
@@ -146,9 +154,12 @@ class Prover:
         if core.free <= {column.name for column in self.context.data}:
             with suppress(Rejected):
                 return rules.evaluate(self.context, statement)
-        if core.op == "=" and core.left != core.right and self.gap(core):
+        if core.op != "=":
+            return rules.combine(self.context, statement, rest=_uncancelled(core))
+        rest = self.equations.reduce(self.gap(core)) if core.left != core.right else None
+        if rest and rest.form:
             return None
-        return rules.combine(self.context, statement)
+        return rules.combine(self.context, statement, rest.certificate() if rest else ())
 
     def _by_signs(self, statement: Relation, core: Relation, depth: int) -> Theorem | None:
         """Settle the signs inside absolute values and roots, which gives better normal forms."""
@@ -211,6 +222,8 @@ class Prover:
 
     def impossible(self, statement: Relation, depth: int) -> Theorem | None:
         """Anything at all, if the context contradicts itself."""
+        if self.samples.points:
+            return None
         zero = Relation(ONE, "=", ZERO)
         with suppress(Rejected):
             self.instantiate(self.units())
@@ -270,3 +283,9 @@ class Prover:
                 return None
             theorems.append(theorem)
         return rules.row_by_row(self.context, statement, theorems)
+
+
+def _uncancelled(core: Relation) -> Term:
+    """left − right as written, less the terms that stand on both sides."""
+    left, right = Counter(summands(core.left)), Counter(summands(core.right))
+    return add(*(left - right).elements(), *map(neg, (right - left).elements()))

@@ -7,12 +7,11 @@ from random import Random
 
 from derive.kernel import Rejected
 from derive.kernel.algebra import Algebra
-from derive.kernel.evaluation import Cell, Rows
+from derive.kernel.evaluation import Cell
 from derive.kernel.ring import Atom, Form
 from derive.search.ideal import within
+from derive.search.layout import Check, Values
 from derive.terms import PI, TWO, Div, Entry, Pow, Sym, Term, call, number, sub, substitute
-
-Values = dict[Cell, Term]
 
 # The argument at which each function takes the value v.
 INVERSES = {
@@ -27,7 +26,7 @@ INVERSES = {
 
 
 def solve(
-    equations: Sequence[tuple[Term, Rows]],
+    equations: Sequence[Check],
     values: Values,
     unknowns: Sequence[Cell],
     fixed: Values,
@@ -44,9 +43,10 @@ def solve(
         equal = [cell for cell in column if values[cell] == values[name, row]]
         known |= dict.fromkeys(equal, Entry(name, tuple(map(number, row))))
     with suppress(Rejected):
-        for gap, rows in equations:
+        for equation in equations:
             algebra = Algebra(values=known)
-            form = algebra.form(substitute(gap, {index: number(k) for index, k in rows.items()}))
+            rows = {index: number(k) for index, k in equation.rows.items()}
+            form = algebra.form(substitute(equation.gap, rows))
             for cell, value in _solutions(algebra, form, random):
                 known[cell] = value
                 break

@@ -94,7 +94,9 @@ def grams(prover: Prover, atoms: Sequence[Atom], rows: Sequence[Term] = ()) -> I
     sums = [atom.term for atom in atoms if isinstance(atom.term, Sum)] + prover.written_sums
     for over, bodies in _by_range(algebra, sums).items():
         units = [call("delta", over.index, row) for row in rows]
-        for weight, found in _families(algebra, bodies).items():
+        alike = (s for s in prover.written_sums if algebra.index(s.over, s.free) == over.index)
+        written = [at_row(total, over.index) for total in alike]
+        for weight, found in _families(algebra, bodies, written).items():
             whole = Gram(over, weight.term, (*(v.term for v in found), *units))
             fits = {
                 (u, v) for k, u in enumerate(whole.vectors) for v in whole.vectors[k:]
@@ -120,7 +122,9 @@ def _by_range(algebra: Algebra, sums: Iterable[Sum]) -> dict[Range, dict[Form, N
     return groups
 
 
-def _families(algebra: Algebra, bodies: Iterable[Form]) -> dict[Form, list[Form]]:
+def _families(
+    algebra: Algebra, bodies: Iterable[Form], written: Iterable[Term]
+) -> dict[Form, list[Form]]:
     """Terms w·p², w·p·q and w·q² give the vectors p and q under the weight w."""
     families: dict[Form, dict[Form, None]] = {}
     for end in bodies:
@@ -134,6 +138,11 @@ def _families(algebra: Algebra, bodies: Iterable[Form]) -> dict[Form, list[Form]
                         families.setdefault(signed, {}).update({p: None, q: None})
         if (root := _square_root(end)) is not None:
             families.setdefault(end**0, {})[root] = None
+    for square in written:
+        if isinstance(square, Pow) and square.exponent == TWO:
+            root = algebra.form(square.base)
+            if any(atom.rule for atom in root.atoms):  # the normal form of its square hides it
+                families.setdefault(root**0, {})[root / root.lead] = None
     return {w: sorted(found, key=lambda v: len(v.atoms)) for w, found in families.items()}
 
 

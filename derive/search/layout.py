@@ -1,0 +1,99 @@
+"""A problem at one value of each count: the cells to fill in, and the tests that they face."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache
+
+from derive.kernel import Context
+from derive.kernel.algebra import difference
+from derive.kernel.evaluation import ANY, Cell, Evaluator, Rows, Signs, Undefined, signs
+from derive.kernel.signs import ALLOWED
+from derive.terms import Binder, Entry, Relation, Sym, Term, add, constant, number
+
+Values = dict[Cell, Term]
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """One row of a relation: the signs allowed for its gap, and the cells that it reads."""
+
+    gap: Term
+    rows: Rows
+    allowed: Signs
+    cells: list[Cell]
+
+    @property
+    def is_weak(self) -> bool:
+        return len(self.allowed) == 2 and 0 in self.allowed
+
+    def edge(self) -> Check:
+        """With a gap that is zero where the relation only just fails."""
+        if not self.is_weak:
+            return self
+        return replace(self, gap=add(self.gap, number(Fraction(sum(self.allowed), 10**9))))
+
+    def passes(self, evaluator: Evaluator) -> bool | None:
+        """None where it is undefined. A ball around zero is taken for zero; the judge decides."""
+        try:
+            found = signs(evaluator.value(self.gap, self.rows))
+        except Undefined:
+            return None
+        return 0 in self.allowed if found == ANY else found <= self.allowed
+
+
+@dataclass(frozen=True)
+class Layout:
+    counts: Values
+    facts: list[Check]
+    claims: list[Check]
+    cells: list[Cell]
+
+
+def lay_out(context: Context, claim: Relation, counts: Values) -> Layout | None:
+    """The layout for a core claim, or None if these counts already break a fact."""
+    fixed = counts | context.values
+    evaluator = Evaluator(fixed)
+    read = _reader(evaluator, fixed)
+
+    def checks(relation: Relation) -> Iterator[Check]:
+        gap = relation.left if constant(relation.right) == 0 else difference(relation)
+        for rows in evaluator.each(relation.rows, {}):
+            yield Check(gap, rows, ALLOWED[relation.op], list(read(gap, rows)))
+
+    facts = []
+    for check in (check for fact in context.facts for check in checks(fact)):
+        if check.cells:
+            facts.append(check)
+        elif not check.passes(evaluator):
+            return None
+    claims = list(checks(claim))
+    cells = dict.fromkeys(cell for check in facts + claims for cell in check.cells)
+    return Layout(counts, facts, claims, list(cells))
+
+
+def _reader(evaluator: Evaluator, fixed: Values) -> Callable[[Term, Rows], dict[Cell, None]]:
+    """A function that lists the cells which a term reads, other than the fixed ones."""
+
+    def one(cell: Cell) -> dict[Cell, None]:
+        return read(fixed[cell], {}) if cell in fixed else {cell: None}
+
+    @cache
+    def cells(term: Term, at: tuple[tuple[Sym, int], ...]) -> dict[Cell, None]:
+        rows = dict(at)
+        if isinstance(term, Sym):
+            return {} if rows else one(term)
+        if isinstance(term, Entry):
+            return one((term.name, tuple(evaluator.whole(arg, rows) for arg in term.args)))
+        if isinstance(term, Binder):
+            parts = [read(term.body, inner) for inner in evaluator.each((term.over,), rows)]
+        else:
+            parts = [read(child, rows) for child in term.children if child.free]
+        return {cell: None for part in parts for cell in part}
+
+    def read(term: Term, rows: Rows) -> dict[Cell, None]:
+        return cells(term, tuple(pair for pair in rows.items() if pair[0] in term.free))
+
+    return read
