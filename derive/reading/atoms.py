@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 from derive.reading.vocabulary import SIGNS
+from derive.terms.caching import cached
 
 Row = tuple["Atom", ...]
 Kind = Literal["name", "number", "sign", "function", "big", "group", "command", "set"]
@@ -33,7 +33,7 @@ class Atom:
     upright: bool = False
     operator: bool = False  # set by \operatorname
 
-    @cached_property
+    @cached
     def sign(self) -> str:
         """Its text if it is an operator, a relation or a separator."""
         return self.text if self.kind == "sign" else ""

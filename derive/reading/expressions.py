@@ -14,6 +14,7 @@ from derive.reading.scope import Scope
 from derive.reading.subscripts import label, whole_name
 from derive.reading.sums import read_mean, read_sum
 from derive.reading.vocabulary import ADVICE, TIMES, TRANSPOSE
+from derive.reading.words import is_unit
 from derive.terms import (
     At,
     Call,
@@ -209,9 +210,7 @@ class Reader:
         is_change = atom.kind == "name" and name in self.scope.defined and before.text == "d"
         if is_change and before.plain and not (atom.above or Sym("d") in self.scope.defined):
             raise Unreadable("differentials are not read: write dy/dx, or d \\cdot y", before.at)
-        unit = atom.kind == "name" and atom.upright and atom.spaced and not atom.below
-        known = (self.scope.scalars, self.scope.used, self.scope.defined, {Sym("e")})
-        if before.kind == "number" and unit and not any(name in names for names in known):
+        if is_unit(before, atom) and name not in self.scope.scalars | self.scope.defined:
             raise Unreadable("units are not read: leave them out, or put \\cdot", atom.at)
 
 

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from derive.reading.arithmetic import product
 from derive.reading.atoms import Atom, Row
-from derive.reading.heads import fitted, name_of, statistic, underived
+from derive.reading.heads import arguments, fitted, name_of, statistic, underived
 from derive.reading.limits import MAX_DEPTH, Unreadable
 from derive.reading.names import named
+from derive.reading.scope import Scope
 from derive.reading.subscripts import dissect, label, whole_name
 from derive.reading.vocabulary import ADVICE, STATISTICS
 from derive.reading.words import undefined_function
@@ -64,34 +65,64 @@ def read_function(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
 
 def read_name(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
     """A name, or a function of the user's with its arguments."""
-    atom, scope = row[k], reader.scope
-    name, after = whole_name(atom), row[k + 1] if k + 1 < len(row) else None
+    atom, after = row[k], row[k + 1] if k + 1 < len(row) else None
     group = after if after and after.is_bracket else None
-    if group and statistic(atom, group) in scope.defined and name not in scope.functions:
-        return reader.power(reader.raised(statistic(atom, group), group), atom.above), k + 2
-    if found := _slope(reader, atom, group):
+    if found := _slope(reader, atom, group) or (group and _applied(reader, atom, group)):
         return found, k + 1 + bool(group)
-    if atom.above and name_of(atom) != name and name_of(atom) in scope.functions and group:
-        name, atom = name_of(atom), replace(atom, above=())
-    name = fitted(name) if fitted(name) in scope.functions else name
-    if group and name in scope.functions:
-        return _called(reader, Apply(name, _values(reader, name, group)), atom, group), k + 2
-    if after and after.looks_bracketed and _looks_like_function(reader, atom, after):
-        if name.base == "E" or name.base.lower() in STATISTICS:
-            raise Unreadable(ADVICE[r"\mathbb"], atom.at)
-        raise undefined_function(name, atom.at)
-    acts = atom.operator or name.base.lower() in STATISTICS
-    if acts and after and not after.sign and name not in scope.defined | scope.used:
-        raise undefined_function(name, atom.at)
-    value, power = named(atom, scope, reader.row, replace(reader, row=None).term)
+    if after and not after.sign:
+        _check_not_operator(reader.scope, atom, after)
+    value, power = named(atom, reader.scope, reader.row, replace(reader, row=None).term)
     return reader.power(value, power), k + 1
 
 
-def _looks_like_function(reader: "Reader", atom: Atom, after: Atom) -> bool:
+def _applied(reader: "Reader", atom: Atom, group: Atom) -> Term | None:
+    """The name with its bracket, unless they are a product."""
+    scope, name = reader.scope, whole_name(atom)
+    if statistic(atom, group) in scope.defined and name not in scope.functions:
+        return _called(reader, statistic(atom, group), atom, group)
+    if name_of(atom) != name and name_of(atom) in scope.functions:
+        name, atom = name_of(atom), replace(atom, above=())
+    if (name := fitted(name) if fitted(name) in scope.functions else name) in scope.functions:
+        return _called(reader, Apply(name, _values(reader, name, group)), atom, group)
+    column, rows = dissect(atom, scope)
+    if rows and column in scope.functions:
+        value, values = reader.term((atom,)), _values(reader, column, group)
+        parameters = scope.functions[column]
+        return reader.raised(
+            value if values == parameters else At(value, parameters, values), group
+        )
+    # After `E = Σ(y_i − m x_i)²`, nobody means a product by `E(m)`.
+    written = {whole_name(part) for part in arguments(group) or ()} - scope.columns.keys()
+    found = scope.definitions.get(name_of(atom)) or scope.definitions.get(name)
+    if written and found and written <= found.free - {found.name} and not rows:
+        return reader.term((atom,))
+    return None
+
+
+def _check_not_operator(scope: Scope, atom: Atom, after: Atom) -> None:
+    """Refuse `E[X]`, `Var X`, `f(x)` and `D_a S`, unless the name is known as a value."""
+    name = whole_name(atom)
+    if name in scope.defined or dissect(atom, scope)[1]:
+        return
+    is_random = name.base.lower() in STATISTICS
+    acts = (atom.operator or is_random) and name not in scope.used
+    if acts or (
+        after.looks_bracketed and name not in scope.seen and _looks_like_function(atom, after)
+    ):
+        is_random = is_random or name.base == "E"
+        raise (
+            Unreadable(ADVICE[r"\mathbb"], atom.at)
+            if is_random
+            else undefined_function(name, atom.at)
+        )
+    operand = after.is_bracket or whole_name(after) in scope.defined
+    if name.base == "D" and operand and Sym(name.sub) in scope.seen:
+        raise Unreadable("write a derivative as \\frac{d}{dx}, or a product with \\cdot", atom.at)
+
+
+def _looks_like_function(atom: Atom, after: Atom) -> bool:
     name = whole_name(atom)
     word = len(name.base) > 1 and name.base.isascii() and name.base.isalpha()
-    if name in reader.scope.seen | reader.scope.defined or dissect(atom, reader.scope)[1]:
-        return False
     if after.kind == "name":
         return name.base in ("E", "P") and not name.sub
     # `P_0(1 + r)` is a product, but nobody brackets one letter to multiply by it: `f_1(x)`, `V(X)`.
@@ -105,8 +136,10 @@ def _slope(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
     scope, name = reader.scope, whole_name(atom)
     plain, order = underived(name)
     dots, found = plain.accent != name.accent, scope.definitions.get(plain)
-    if not order or name in scope.defined:
+    if name in scope.defined:
         return None
+    if not order:
+        return _by_subscript(reader, atom, group)
     if plain in scope.functions:
         variables = scope.functions[plain]
         body: Term = Apply(plain, variables)
@@ -123,6 +156,21 @@ def _slope(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
         if plain not in scope.functions and not isinstance(point[0], Num | Sym):
             raise Unreadable("this could be a point or a factor: write |_{x=a} or \\cdot", group.at)
         slope = At(slope, variables, point)
+    return _called(reader, slope, atom, group) if group else reader.power(slope, atom.above)
+
+
+def _by_subscript(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
+    """`f_m` and `f_{mb}`, where f is a function of m and b."""
+    name = replace(whole_name(atom), sub="")
+    parameters = reader.scope.functions.get(name, ())
+    variables = tuple(whole_name(part) for part in atom.below if part.sign != ",")
+    if not variables or not set(variables) <= set(parameters):
+        return None
+    if len(parameters) == 1:
+        raise Unreadable("this could be a value or a derivative: write f(t) or df/dt", atom.at)
+    slope: Term = Derivative(name, variables)
+    if group and (values := _values(reader, name, group)) != parameters:
+        slope = At(slope, parameters, values)
     return _called(reader, slope, atom, group) if group else reader.power(slope, atom.above)
 
 

@@ -81,7 +81,7 @@ def announced(scope: Scope, clauses: Sequence[Clause], uses: Uses) -> Scope:
     defined = {barred(bar) for bar, right in bars if _is_average(bar, right, bodies)}
     functions, columns = dict(scope.functions), dict(scope.columns)
     indexed = {replace(whole_name(a), sub="") for a, _ in uses if label(a.below) in scope.indices}
-    named.sort(key=lambda sides: underived(whole_name(sides[0][0]))[1])
+    named.sort(key=lambda sides: (underived(whole_name(sides[0][0]))[1], -len(sides[0])))
     for (atom, *called), right in named:
         name = whole_name(atom)
         if _is_derivative(name, right, functions, {*bodies, *scope.definitions}):
@@ -90,6 +90,9 @@ def announced(scope: Scope, clauses: Sequence[Clause], uses: Uses) -> Scope:
             defined.add(statistic(atom, called[0]))
         elif called and (parameters := _parameters(atom, called[0], right, bodies, scope)):
             if atom.above and not _is_only_squared(name, uses, scope):
+                continue
+            if (column := dissect(atom, scope))[1]:
+                functions.setdefault(column[0], parameters)  # r_i(a, b)
                 continue
             name = fitted(name) if name in indexed or name in columns else name_of(atom)
             functions.setdefault(name, parameters)
@@ -127,6 +130,8 @@ def _names_for(
 def _is_derivative(name: Sym, body: Row, functions: Collection[Sym], heads: set[Sym]) -> bool:
     """`J'(w) = 0` is about a derivative, but `y' = ln y` and `k' = k[B]` make new names."""
     plain, order = underived(name)
+    if label(body) == "0" and name.sub and replace(name, sub="") in functions:
+        return True
     if not order or plain in functions:
         return bool(order)
     usual = name.base in "fgy" or name.accent != plain.accent or label(body) == "0"

@@ -1,6 +1,7 @@
 """How far a sum reaches, and which index it runs over."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from derive.reading.atoms import Atom, Row, is_binary, split, walk
@@ -21,6 +22,7 @@ class Limits(NamedTuple):
     condition: tuple[str, str, str] | None = None
 
 
+@lru_cache(maxsize=1024)
 def limits_of(big: Atom) -> Limits:
     found = Limits(upper=big.above)
     pending: list[Row] = []

@@ -122,8 +122,10 @@ class _Layout:
 
     def atom(self) -> Atom:
         token = self.take()
-        atom = self.nucleus(token)
-        return replace(atom, at=token.at, end=self.tokens[self.k - 1].end, spaced=token.spaced)
+        atom, end = self.nucleus(token), self.tokens[self.k - 1].end
+        if (atom.at, atom.end, atom.spaced) == (token.at, end, token.spaced):
+            return atom
+        return replace(atom, at=token.at, end=end, spaced=token.spaced)
 
     def nucleus(self, token: Token) -> Atom:
         text, at, end, _ = token

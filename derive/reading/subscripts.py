@@ -1,6 +1,7 @@
 """Which part of a subscript names, and which picks a row: `S_{xx}`, `x_i`, `x_{1i}`, `y_{t-1}`."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from derive.reading.atoms import Atom, Row, split, walk
 from derive.reading.limits import Unreadable
@@ -13,6 +14,8 @@ ROW_LETTERS = frozenset("ijklt")  # on a column these pick a row, even if no sum
 
 def label(row: Row) -> str:
     """A subscript as part of a name."""
+    if not row:
+        return ""
     return "".join(
         atom.text
         + ACCENTS.get(atom.accent, "")
@@ -23,6 +26,7 @@ def label(row: Row) -> str:
     )
 
 
+@lru_cache(maxsize=4096)
 def whole_name(atom: Atom) -> Sym:
     """The name if all of its subscript is a label."""
     upright = any(part.upright and part.kind == "name" for part in atom.below)
@@ -56,6 +60,7 @@ def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
     if whole in scope.defined and whole not in scope.columns and size <= 0:
         return whole, ()
     pieces = pieces_of(atom.below, scope)
+    _check_multiple(atom, bare, scope)
     if size > len(pieces):
         pieces = _digits(pieces)
     if len(pieces) == size and all(_could_be_row(piece, scope) for piece in pieces):
@@ -73,7 +78,7 @@ def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
     if not rows or _is_constant(atom, whole, scope):
         return whole, ()
     named = ",".join(label(piece) for piece in pieces if piece not in rows)
-    if any(a.sign not in ("", "+", "-") for p in pieces for a in p):
+    if any(a.sign not in ("", "+", "-", "·") for p in pieces for a in p):
         raise Unreadable("a subscript holds rows and labels, with commas between", atom.at)
     return replace(whole, sub=named), tuple(rows)
 
@@ -102,6 +107,17 @@ def is_row(piece: Row, scope: Scope) -> bool:
     letters = {atom.text for atom in walk(piece) if atom.is_letter}
     shifted = any(atom.sign in ("+", "-") for atom in piece[1:])
     return bool(letters & scope.indices) or (shifted and bool(letters))
+
+
+def _check_multiple(atom: Atom, bare: Sym, scope: Scope) -> None:
+    """`x_{2i}` is row i of column x_2, unless x is the only column: then it could be row 2i."""
+    digit, *rest = atom.below
+    if digit.kind == "number" and rest and rest[0].text in scope.indices:
+        first, own = (replace(bare, sub=sub) in scope.columns for sub in ("1", digit.text))
+        alone = scope.columns.get(bare) == 1 and not first
+        if own if len(rest) > 1 and rest[1].sign in ("+", "-") else alone:
+            advice = "write _{2,i} for column 2, or _{2 \\cdot i} for row 2i"
+            raise Unreadable(f"this subscript has two readings: {advice}", atom.at)
 
 
 def _could_be_row(piece: Row, scope: Scope) -> bool:

@@ -1,5 +1,6 @@
 """A look over all the formulas before any is read: a name can be used before it is defined."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -12,7 +13,7 @@ from derive.reading.indices import head, limits_of, loose, named_by, products
 from derive.reading.limits import Unreadable, check_depth, within
 from derive.reading.scope import Scope
 from derive.reading.subscripts import ROW_LETTERS, dissect, label, raised_row, whole_name
-from derive.reading.words import spelt, with_words
+from derive.reading.words import is_unit, spelt, with_words
 from derive.terms import ONE, ZERO, Add, Neg, Num, Sym, Term
 
 _DATA_LETTERS = frozenset("xyzXYZ")  # columns in any sum that shows no index: Σxy
@@ -117,7 +118,7 @@ def _uses(row: Row, scope: Scope, around: Row, unindexed: bool) -> Iterator[Use]
                 sums = (*sums, atom)
                 bare = not named_by(atom) and not loose(head(product[k + 1 :]), scope)
                 continue
-            if atom.kind == "name":
+            if atom.kind == "name" and not (k and is_unit(product[k - 1], atom)):
                 called = k + 1 < len(product) and product[k + 1].looks_bracketed
                 yield Use(atom, sums, bare, called)
             if atom.text == r"\bar":
@@ -150,12 +151,20 @@ def _with_dots(scope: Scope, formulas: list[Formula]) -> Scope:
         if dots is None:
             continue
         before = {whole_name(atom) for atom in walk(row[:dots]) if atom.kind == "name"}
-        bases = {replace(name, sub="") for name in before if name.sub.isdecimal()}
+        bases = {
+            (replace(name, sub=""), index)
+            for name in before
+            if (index := re.sub(r"\d+|,", "", name.sub)) in ("", *scope.indices)
+            and index != name.sub
+        }
         for atom in walk(row[dots:]):
             name = whole_name(atom)
-            if atom.below and name not in before and (base := replace(name, sub="")) in bases:
+            base, index = replace(name, sub=""), "".join(scope.indices.intersection(name.sub))
+            if atom.below and name not in before and (base, "") in bases:
                 columns.setdefault(base, 1)
                 sums += [(base, ONE, upper) for upper in _limit(atom.below)]
+            elif name not in before and (base, index) in bases and index != name.sub:
+                columns.setdefault(base, 2)  # x_{i1} … x_{ip}
     return replace(scope, columns=columns).summing(sums)
 
 
@@ -223,6 +232,8 @@ def _is_data(name: Sym, scope: Scope) -> bool:
 
 def _with_rowwise(scope: Scope, clauses: list[Clause], uses: list[Use]) -> Scope:
     """`d = x - y` defines a column if d is summed or barred, and nothing shows an index on it."""
+    if not any(use.unindexed or use.atom.accent == "bar" for use in uses):
+        return scope
     indexed = {name for use in uses for name, rows in [_dissected(use.atom, scope)] if rows}
     summed = {whole_name(use.atom) for use in uses if use.unindexed and use.sums[-1].kind == "big"}
     averaged = {whole_name(use.atom) for use in uses if use.unindexed} | scope.columns.keys()

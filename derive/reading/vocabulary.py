@@ -57,7 +57,7 @@ _SPELLINGS = {
     r"\mathrm": r"\mathsf \mathtt \mathup \ce",
     r"\operatorname": r"\operatorname*",
     r"\text": r"\textrm \textup \textnormal \textsf \texttt \textit \mbox \hbox",
-    r"\mathop": r"\boxed \ensuremath \mathrel \mathbin \mathord \mathnormal \mathclap \smash",
+    r"\mathop": r"\boxed \ensuremath \mathrel \mathbin \mathord \mathnormal \smash \cancel",
     r"\mathcal": r"\mathscr",
 }
 CANONICAL = (
@@ -95,6 +95,7 @@ ENVIRONMENTS = "equation|displaymath|math|align|aligned|split|multline|eqnarray"
 
 # Subscripts that people leave without braces, and superscripts that are never a power.
 LABELS = "max|min|obs|pred|fit|calc|exp|res|reg|tot|err|eff|sat|cat|app|adj|old|new|true|OLS|WLS"
+UNITS = "[kMcdmn]?(?:[mgsKJLlMNVAWΩ]|mol|Pa|Hz|eV|cal|bar)|h|hr|atm|ppm|rad|C|°C|μ"
 # Before a bracket, these are operators on random variables or matrices unless they are defined.
 STATISTICS = set(re.findall(r"\w+", "var cov corr cor sd se std mean bias tr det pr plim"))
 

@@ -8,7 +8,7 @@ from derive.reading.atoms import Atom, Row
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
 from derive.reading.subscripts import label, whole_name
-from derive.reading.vocabulary import FUNCTION_NAMES, STATISTICS
+from derive.reading.vocabulary import FUNCTION_NAMES, STATISTICS, UNITS
 from derive.terms import Sym
 from derive.terms.names import LETTERS
 
@@ -151,6 +151,12 @@ def _check_not_function(run: Row, scope: Scope) -> None:
     is_product = all(Sym(letter) in scope.seen for letter in text) or not run[-1].plain
     if (text.lower() in STATISTICS or wordlike) and not is_product:
         raise undefined_function(text, run[0].at)
+
+
+def is_unit(before: Atom, atom: Atom) -> bool:
+    """Whether it looks like the m of `9.8\\,\\mathrm{m}`."""
+    set_off = before.kind == "number" and atom.upright and atom.spaced and not atom.below
+    return set_off and re.fullmatch(UNITS, atom.text) is not None
 
 
 def undefined_function(name: object, at: int) -> Unreadable:

@@ -1,0 +1,117 @@
+"""What has no single reading is refused, with the place and what to write."""
+
+import random
+
+import pytest
+
+from derive.reading import Unreadable, read_problem, read_term
+from tests.reading.fuzz import read
+
+# The formula, with ‸ at the place of the trouble, and a part of the message.
+REFUSED = {
+    "1/2‸x": "a/(2b)",
+    "a/b‸(c + 1)": "slash",
+    r"1/\sum x_i ‸\sum y_i": "slash",
+    r"a/‸\sum x_i \cdot b": "where it ends",
+    r"‸2\frac{1}{2}": "mixed number",
+    "x‸2": "before this number",
+    "‸2e-3": r"\times",
+    r"9.8\,‸\mathrm{m}": "units",
+    "2‸{a + b}": "braces do not print",
+    r"\ln‸{x} y": "braces do not print",
+    "‸√2π": "root",
+    "a + ‸(b": "not closed",
+    "a + b‸)": "never opened",
+    "a +‸": "missing",
+    "x^2^‸3": "second script",
+    r"a ‸\pm b": "each on its own",
+    r"a + ‸\foo": r"\foo",
+    "5 ‸% of it": "comment",
+    r"a \quad ‸\text{(OLS)}": "remark",
+    r"‸\text{sum of squares}": "words",
+    "‸alpha": r"\alpha",
+    "‸xbar": r"\bar{x}",
+    "‸f(x)": "define it",
+    "‸V(X)": "define it",
+    r"‸\operatorname{erf} x": "define it",
+    "‸Var(x + y)": "define it",
+    "‸E[X] + E[X^2]": "expectations",
+    r"‸\mathbb{E}[x]": "expectations",
+    r"‸\operatorname{Cov}(x, y)": "expectations",
+    "X^‸T X": "transpose",
+    "‸X'X": "transpose",
+    "‸(a b)'": "transpose",
+    r"‸\mathbf{x}": "matrices",
+    r"‸\|x\|": "matrices",
+    r"‸\nabla J": "derivative",
+    r"‸\sum x_i y_j": "i or j",
+    r"‸\sum p q": "column or a constant",
+    r"‸\sum_{i \in A} x_i": "limits",
+    r"\sum_{i=1}^‸\infty x_i": "infinite",
+    r"\sum x_i - ‸\bar x_w": "define it by a sum",
+    r"\sum x_i + \sum ‸x_{2i}": "two readings",
+    r"x_1 + x_3 + ‸\dots + x_n": "count up by one",
+    r"1 + 2 + ‸\dots + 2^n": "count up by one",
+    r"\frac{d}{dx} ‸(x^2) \sin x": "all that is differentiated",
+    r"\frac{‸\partial^3 S}{\partial a^2}": "order",
+    r"‸\sin x^\circ": "radians",
+}
+
+
+@pytest.mark.parametrize("marked", REFUSED)
+def test_refused_terms(marked):
+    with pytest.raises(Unreadable) as refusal:
+        read_term(marked.replace("‸", ""))
+    assert refusal.value.at == marked.index("‸")
+    assert REFUSED[marked] in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("claim", "givens", "advice"),
+    [
+        ("a + b", [], "no relation"),
+        ("a = b, x > 0", [], "condition"),
+        ("dy = 2x dx", ["y = x^2"], "differentials"),
+        ("A B = B A", [r"A \in \mathbb{R}^{n \times n}"], "matrices"),
+        ("f(b) = 0", ["f(a) = 0"], "define it"),
+        (r"\sum x_i > 0", ["x > 0"], "x_i"),
+        (r"h_{ij} = 0 \text{ for } i \ne j", [], "rows"),
+        ("c_{11} = 0", [r"c_{ij} = 0 \text{ if } i \ne j"], "condition"),
+        ("a = 0", [r"a x = 0 \quad \forall x"], "not for all x"),
+        (r"\bar x = \bar y", ["x = (1, 2)", "y = (1, 2, 3)"], "3 values"),
+        (r"\bar x = 2", ["x = (1,5; 2,5)"], "commas"),
+        ("a > 1000", ["a = 1,250"], "commas"),
+    ],
+)
+def test_refused_problems(claim, givens, advice):
+    with pytest.raises(Unreadable) as refusal:
+        read_problem(claim, givens)
+    assert advice in refusal.value.cause
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"), [("(a + b", ")"), (r"\frac{1}{1 + ", "}"), ("2^{", "}"), (r"\ln ", "")]
+)
+def test_a_hundred_levels_are_read_and_no_more(opening, closing):
+    assert str(read_term(opening * 100 + "x" + closing * 100))
+    with pytest.raises(Unreadable, match="100 levels"):
+        read_term(opening * 101 + "x" + closing * 101)
+
+
+@pytest.mark.parametrize("piece", ["(", "-", "√", "Σ", "a/", r"\hat", r"\frac{d}{dx}"])
+def test_every_kind_of_nesting_counts(piece):
+    with pytest.raises(Unreadable, match="100 levels"):
+        read_term(piece * 1000 + " x")
+
+
+def test_twenty_thousand_characters_are_read_and_no_more():
+    longest = "10" + " + 100" * 3333
+    assert len(read_term(longest).args) == 3334
+    with pytest.raises(Unreadable, match="20,000 characters"):
+        read_term(longest + "0")
+
+
+def test_random_input_is_read_or_refused():
+    rng = random.Random(0)
+    for _ in range(2000):
+        read(rng.randbytes(rng.randint(0, 6)))
