@@ -7,6 +7,7 @@ numbers, and `variants` one for each student. `editions` chooses what to show, `
 
 from derive.handouts.handout import Handout
 from derive.handouts.lesson import Lesson
+from derive.handouts.linear_sheet import fit_parts
 from derive.handouts.sheets import worksheet
 
-__all__ = ["Handout", "Lesson", "worksheet"]
+__all__ = ["Handout", "Lesson", "fit_parts", "worksheet"]

@@ -24,10 +24,11 @@ from derive.handouts.document import (
     Step,
     series,
 )
-from derive.kernel import Context, Theorem
+from derive.kernel import Context, Counterexample, Theorem
 from derive.kernel.rules import assumption
 from derive.reading import as_definition, read_chain, read_givens, relate
-from derive.search import follows, prove
+from derive.search import decide, follows, prove
+from derive.search.describe import sentence
 from derive.steps import Link, Rule, Setting, chain, deduce, rules
 from derive.steps.arithmetic import shape
 from derive.steps.chains import blaming, ends
@@ -222,6 +223,14 @@ class Lesson:
         self._display(Result(theorems, boxed=box), *theorems)
         return theorems[0]
 
+    def refute(self, claim: str | Relation) -> None:
+        """Say that a claim is false, with values that meet the givens and on which it fails."""
+        statement = self._setting.relation(claim)
+        found = decide(statement, self.context)
+        if not isinstance(found, Counterexample):
+            raise DeriveError(f"no counterexample was found to {statement}")
+        self.say("The claim {} is false: it fails {}.", statement, sentence(found))
+
     def _defined(self, source: str | Definition) -> Sequence[Given]:
         if isinstance(source, Definition):
             return [source]
@@ -259,10 +268,9 @@ class Lesson:
         return []
 
     def _steps(self, links: Iterable[Link], brief: bool) -> list[Step]:
-        usual = Detail.FULL if brief else Detail.NORMAL
         return [
             Step(link.theorem, self.words(link.move.reason, *link.move.items),
-                 Detail.KEY if link.move.key else usual)
+                 Detail.FULL if brief else Detail.KEY if link.move.key else Detail.NORMAL)
             for link in links
         ]  # fmt: skip
 

@@ -9,7 +9,7 @@ from derive.handouts.lesson import Lesson
 from derive.handouts.minimum_sheet import minimum_parts
 from derive.handouts.solution_sheet import cancel, solution_parts
 from derive.kernel import Theorem
-from derive.leastsq.model import Model
+from derive.leastsq.model import Model, read_model
 from derive.leastsq.normal import CLOSED_FORM, System, centred_system, raw_system
 from derive.leastsq.problem import LeastSquares, Share
 from derive.steps import Rule, rules
@@ -29,13 +29,17 @@ def linear_sheet(
 
 
 def fit_parts(
-    lesson: Lesson, model: Model, centred: bool = False, weights: bool = False, ridge: bool = False
+    lesson: Lesson,
+    model: str | Model,
+    centred: bool = False,
+    weights: bool = False,
+    ridge: bool = False,
 ) -> None:
     """Add the error, its derivatives, the normal equations, their solution and the minimum."""
-    problem = LeastSquares(model, weights, ridge)
+    problem = LeastSquares(read_model(model), weights, ridge)
     system = centred_system(problem) if centred else raw_system(problem)
     _introduce(lesson, problem)
-    if model.series:
+    if problem.each:
         _series_parts(lesson, problem)
     else:
         equations = (_centred_parts if centred else _raw_parts)(lesson, system)
@@ -80,7 +84,7 @@ def _raw_parts(lesson: Lesson, system: System) -> list[Theorem]:
         slopes = {j: _slope(lesson, problem, system.shares[j], *_INTO_SUMS) for j in shown}
         if rest := [j for j in range(len(system.shares)) if j not in shown]:
             lesson.say("The same steps give the other derivatives:")
-            lesson.show(*(system.gradient[j] for j in rest), box=False)
+            lesson.show(*(system.gradient[j].statement for j in rest), box=False)
     with _setting_to_zero(lesson, problem):
         zero = _stationary(lesson, problem)
         equations = {}

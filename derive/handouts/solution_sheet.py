@@ -75,11 +75,14 @@ def _eliminate(lesson: Lesson, elimination: Elimination, equations: Sequence[The
         _require(lesson, system, name)
         for k in range(len(equations)):
             _solve(lesson, elimination, equations, k)
-        lesson.say(
-            "So no other values can solve the equations. These do, as multiplying out shows:"
-        )
         plain = Setting(lesson.context).without_equations()
-        lesson.show(*(checked(check, plain) for check in elimination.converse), box=False)
+        converse = [checked(equation, plain) for equation in elimination.converse]
+        text = (
+            "So no other values can solve the equations. That these do is seen by putting them in"
+        )
+        lesson.say(text + (" and multiplying out." if elimination.cofactors else ":"))
+        if not elimination.cofactors:
+            lesson.show(*converse, box=False)
 
 
 def _solve(lesson: Lesson, elimination: Elimination, equations: Sequence[Theorem], k: int) -> None:
@@ -101,6 +104,7 @@ def _solve(lesson: Lesson, elimination: Elimination, equations: Sequence[Theorem
         *[rules.unfold(determinant.head)] * (not elimination.cofactors),
         because=_combination(lesson, pairs),
         using=equations,
+        brief=k > 0 and bool(elimination.cofactors),
         box=True,
     )  # fmt: skip
 
@@ -145,6 +149,6 @@ def _spread(lesson: Lesson, elimination: Elimination) -> None:
             rules.multiply_out, rules.collect, rules.fold(name),
         )  # fmt: skip
         lesson.say(
-            "No square is negative, so {} is positive unless {} has the same value in every row.",
-            name, column,
+            "A sum of squares is zero only if each square is. So {} vanishes exactly when every {} "
+            "equals the mean, that is, when they are all alike.", name, column,
         )  # fmt: skip

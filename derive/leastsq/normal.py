@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.errors import DeriveError
+from derive.kernel import Context, Theorem
 from derive.leastsq.problem import LeastSquares, Share
 from derive.steps.arithmetic import Arithmetic, Monomial, replaced, shape
+from derive.steps.checking import checked
 from derive.terms import (
     ONE,
+    TWO,
     Add,
     Definition,
     Div,
@@ -63,11 +66,15 @@ class System:
                 label = weight + "".join(sorted(tags.of(first) + tags.of(second)))
                 named.setdefault(shape(found), Definition(replace(letter, sub=label), found))
                 break
-        return list(named.values())
+        return sorted(named.values(), key=lambda definition: len(definition.name.sub))
+
+    @cached_property
+    def context(self) -> Context:
+        return self.problem.context.given(*self.means, *self.sums)
 
     @cached_property
     def arithmetic(self) -> Arithmetic:
-        return Arithmetic(self.problem.context.given(*self.means, *self.sums))
+        return Arithmetic(self.context)
 
     def _named(self, *factors: Term) -> Term:
         heads = {shape(definition.body): definition.head for definition in self.sums}
@@ -103,17 +110,18 @@ class System:
         return [Relation(self.left(row), "=", right) for row, right in sides]
 
     @cached_property
-    def gradient(self) -> list[Relation]:
-        """Each derivative of the error, in the sums. It is for the raw system."""
-        relations = []
+    def gradient(self) -> list[Theorem]:
+        """For a raw system: each derivative of the error is a multiple of one of its equations."""
+        theorems = []
         for share, row, right, pull in zip(
             self.shares, self.gram, self.right, self.pulls, strict=True
         ):
-            twice = self.arithmetic.times(neg(add(ONE, ONE)), share.scale)
+            twice = self.arithmetic.times(neg(TWO), share.scale)
             bracket = add(right, *map(neg, summands(self.left(row))))
             value = add(mul(twice, bracket), self.arithmetic.times(neg(twice), pull))
-            relations.append(Relation(self.problem.slope(share.parameter), "=", value))
-        return relations
+            slope = Relation(self.problem.slope(share.parameter), "=", value)
+            theorems.append(checked(slope, self.context))
+        return theorems
 
 
 def raw_system(problem: LeastSquares) -> System:

@@ -12,6 +12,7 @@ from derive.steps.lines import Source, each_side, name_of
 from derive.terms import (
     ZERO,
     Add,
+    Neg,
     Op,
     Relation,
     Term,
@@ -95,10 +96,16 @@ def isolate(*unknowns: Source) -> Rule:
             return [t for t in terms.summands(side) if names.isdisjoint(t.free) != wanted]
 
         def moved(near: Term, far: Term, wanted: bool) -> Term:
-            return terms.add(*terms_of(near, wanted), *map(neg, terms_of(far, wanted)))
+            parts = [*terms_of(near, wanted), *map(neg, terms_of(far, wanted))]
+            return terms.add(*sorted(parts, key=lambda part: isinstance(part, Neg)))
 
         left, right, op = old.left, old.right, old.op
-        if all(isinstance(t, terms.Neg) for t in terms.summands(moved(left, right, True))):
+        # The sides change places if that puts a plus sign in front.
+        signs = [isinstance(t, Neg) for t in terms.summands(moved(left, right, True))]
+        rest = [*terms_of(right, False), *map(neg, terms_of(left, False))]
+        if all(signs) or (
+            any(signs) and isinstance(next((t for t in rest if t != ZERO), None), Neg)
+        ):
             left, right, op = right, left, _FLIPPED.get(op, op)
         new = Relation(moved(left, right, True), op, moved(right, left, False), old.rows)
         if len(letters) > 3 or old.rows:
