@@ -3,10 +3,13 @@
 from dataclasses import replace
 
 from derive.handouts.lesson import Lesson
+from derive.kernel.rules import combine
 from derive.leastsq.distortion import predicted_name
+from derive.leastsq.forms.products import HALF
 from derive.leastsq.jacobian import worked_derivative
 from derive.leastsq.problem import LeastSquares
 from derive.steps import rules
+from derive.steps.checking import checked
 from derive.terms import (
     TWO,
     ZERO,
@@ -40,6 +43,7 @@ class Curve:
         numbers = [str(k + 1) * several for k in range(len(self.parameters))]
         self.slopes = [problem.column(replace(slope, sub=k)) for k in numbers]
         self.steps = [replace(step, sub=k) for k in numbers]
+        self.worked = [worked_derivative(model, parameter) for parameter in self.parameters]
         self.plural = "s" * several
 
     def write(self, started: bool) -> None:
@@ -62,6 +66,7 @@ class Curve:
         lesson.say("Let the error be the sum of the squared residuals{}:", each)
         lesson.let(Definition(problem.error_name, problem.squares(self.residual)))
         terms = [self.residual, *(Derivative(self.predicted, (p,)) for p in self.parameters)]
+        terms += [problem.at_row(line) for lines in self.worked for line, _ in lines]
         conditions = lesson.context.conditions_of(Sum(problem.rows, add(*terms)))
         if needed := lesson.missing([*problem.signs, *conditions]):
             lesson.say("For these and their derivatives to exist, we assume that")
@@ -74,8 +79,7 @@ class Curve:
             "Differentiate the prediction {} with respect to {}.", self.predicted, self.parameters,
             hint="Hold the data and any other parameter constant.",
         ):  # fmt: skip
-            for slope, parameter in zip(slopes, self.parameters, strict=True):
-                lines = worked_derivative(problem.model, parameter)
+            for slope, lines in zip(slopes, self.worked, strict=True):
                 steps = (rules.to(problem.at_row(line), reason) for line, reason in lines)
                 lesson.chain(slope, *steps, rows=(problem.rows,))
         lesson.say("For short, let")
@@ -97,20 +101,25 @@ class Curve:
             f"Differentiate {{}}, and find the normal equation{self.plural}.", problem.error_name,
             hint="Use the chain rule on each term of the sum.",
         ):  # fmt: skip
-            lesson.chain(
+            found = lesson.chain(
                 first.left,
                 rules.to(times(Derivative(residual, (parameter,))), "chain rule, term by term"),
                 rules.to(times(Neg(self.slopes[0])), "only {} depends on {}", self.predicted,
                          parameter),
                 rules.to(first.right, "take the constant factor out"),
             )  # fmt: skip
+            theorems = [found, *(checked(other, lesson.context) for other in others)]
             if others:
                 lesson.say("In the same way,")
-                lesson.show(*others, box=False)
+                lesson.show(*theorems[1:], box=False)
             lesson.say("At a minimum no small change lowers the error, so we set")
             zero = lesson.assume(*(Relation(line.left, "=", ZERO) for line in gradient))
             lesson.say(f"Dividing by {{}} gives the normal equation{self.plural}", neg(TWO))
-            lesson.show(*(Relation(total, "=", ZERO) for total in totals), using=zero)
+            flat = zero if isinstance(zero, tuple) else (zero,)
+            lesson.show(*(
+                combine(lesson.context, Relation(total, "=", ZERO), [(HALF, a), (neg(HALF), b)])
+                for total, a, b in zip(totals, theorems, flat, strict=True)
+            ))  # fmt: skip
             lesson.say(
                 "The residuals and the derivatives depend on {}, so in general no formula gives "
                 "the solution.", self.parameters,

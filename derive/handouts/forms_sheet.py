@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
-from derive.handouts.document import Assume, Deduction, Detail, Let, Result, Step
+from derive.handouts.document import Assume, Deduction, Let, Result, Step
 from derive.handouts.lesson import Lesson, Words
-from derive.kernel import Context
 from derive.leastsq import LinearForm
 from derive.leastsq.distortion import distortion, predicted_name
 from derive.leastsq.problem import LeastSquares
-from derive.search import prove
 from derive.terms import (
     ONE,
     ZERO,
@@ -74,13 +72,12 @@ def form_part(lesson: Lesson, form: LinearForm) -> None:
         form.y, form.x, form.m, form.b, list(model.parameters),
         hint=_hint(lesson, form),
     ):  # fmt: skip
-        if form.conditions:
-            lesson.say("We assume that")
-            lesson.add(Assume(form.conditions))
-        steps = [Step(prove(model.equation, form.theorem.context), "the model", Detail.KEY)]
-        for theorem, move in ((link.theorem, link.move) for link in form.steps):
-            steps.append(Step(theorem, lesson.words(move.reason, *move.items)))
-        lesson.add(Deduction(steps, boxed=bool(form.steps)))
+        lesson.say(
+            "We assume that the model holds{}:", ", with these conditions" * bool(form.conditions)
+        )
+        lesson.add(Assume([model.equation, *form.conditions]))
+        steps = [Step(s.theorem, lesson.words(s.move.reason, *s.move.items)) for s in form.steps]
+        lesson.add(*[Deduction(steps, boxed=True)] * bool(steps))
         line = {form.m: form.slope, form.b: form.intercept}
         lesson.say(
             "This is a straight line with {} on the vertical axis and {} on the horizontal axis. "
@@ -122,29 +119,22 @@ def distortion_part(lesson: Lesson, forms: Sequence[LinearForm]) -> None:
 
 
 def _distorted(lesson: Lesson, form: LinearForm, predicted: Sym) -> None:
-    miss, factor, weight, product = distortion(form, predicted)
-    measured = form.model.measured
+    miss, exact, identity, weight = distortion(form, predicted)
     plot = lesson.words("plot of {} against {}", form.y, form.x)
     plot = lesson.words("{} form", form.title) if form.title else plot
-    if factor == ONE:
+    if weight == ONE:
         lesson.say(
             "In the {} the distance is the residual itself, so this line gives the true "
             "least-squares fit.", plot,
         )  # fmt: skip
         return
-    with lesson.aside():
-        if product:
-            lesson.say("In the {} the distance is", plot)
-            lesson.add(Result([prove(Relation(miss, "=", product))], boxed=False))
-            lesson.say("So it minimises the squared residuals, each weighted by {}.", weight)
-        else:
-            lesson.say(
-                "In the {} the distance is {}. For a small residual that is about the residual times",
-                plot,
-                miss,
-            )
-            slope = Relation(Derivative(form.y, (measured,)), "=", factor)
-            lesson.add(Result([prove(slope, Context())], boxed=False))
-            lesson.say(
-                "So it roughly minimises the squared residuals, each weighted by {}.", weight
-            )
+    if exact:
+        lesson.say("In the {} the distance is", plot)
+    else:
+        text = (
+            "In the {} the distance is {}. For a small residual, that is about the residual times"
+        )
+        lesson.say(text, plot, miss)
+    lesson.add(Result([identity], boxed=False))
+    roughly = "" if exact else "roughly "
+    lesson.say("So it {}minimises the squared residuals, each weighted by {}.", roughly, weight)

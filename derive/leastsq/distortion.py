@@ -3,24 +3,40 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from derive.kernel import Context
+from derive.kernel import Context, Theorem
 from derive.leastsq.forms.products import Products, size
 from derive.leastsq.linear_form import LinearForm
 from derive.leastsq.model import Model, symbols_of
+from derive.search import prove
 from derive.steps.calculus import derivative
-from derive.terms import Add, Neg, Sym, Term, add, mul, neg, sub, substitute, summands
+from derive.terms import (
+    ONE,
+    Add,
+    Derivative,
+    Neg,
+    Relation,
+    Sym,
+    Term,
+    add,
+    mul,
+    neg,
+    sub,
+    substitute,
+    summands,
+)
 
 
 class Distortion(NamedTuple):
-    """A point misses the form's line by `miss`, which is `factor` times its residual.
+    """A point misses the form's line by `miss`, which is its residual times a factor.
 
-    That is exact if there is a `product`, and otherwise holds for small residuals.
+    If that is `exact`, `identity` says so. If it holds only for small residuals, `identity` gives
+    the factor as a derivative. `weight` is the square of the factor.
     """
 
     miss: Term
-    factor: Term
-    weight: Term  # the square of the factor
-    product: Term | None
+    exact: bool
+    identity: Theorem
+    weight: Term
 
 
 def distortion(form: LinearForm, predicted: Sym) -> Distortion:
@@ -28,7 +44,7 @@ def distortion(form: LinearForm, predicted: Sym) -> Distortion:
     model = form.model
     measured, residual = model.measured, Add((model.measured, Neg(predicted)))
     constants = [s for s in symbols_of(*model.equation.terms) if s != measured]
-    products = Products([*constants, measured, predicted])
+    products = Products(order := [*constants, measured, predicted], signed=order)
     moving = [products.of(form.y)]
     if measured in form.x.free:
         moving.append(-products.of(mul(form.slope, form.x)))
@@ -41,11 +57,12 @@ def distortion(form: LinearForm, predicted: Sym) -> Distortion:
     exact = size(products.written(ratio)) <= size(miss) and all(
         measured not in base.free or base == measured for base, _ in ratio.powers
     )
+    left = miss if exact else Derivative(height, (measured,))
     if not exact:
         ratio = products.simplest(products.of(derivative(height, measured, Context())))
-    factor = products.written(ratio)
+    right = mul(products.written(ratio), residual if exact else ONE)
     return Distortion(
-        miss, factor, products.written(ratio * ratio), mul(factor, residual) if exact else None
+        miss, exact, prove(Relation(left, "=", right)), products.written(ratio * ratio)
     )
 
 

@@ -9,7 +9,8 @@ from derive.terms import Add, Div, Mul, Neg, Sym, Term, mul, power, sub
 
 def worked_derivative(model: Model, parameter: Sym) -> list[tuple[Term, str]]:
     """The derivative by the rules of calculus, then in lowest terms, each with its reason."""
-    products, formula = Products(symbols_of(*model.equation.terms)), model.formula
+    letters, formula = symbols_of(*model.equation.terms), model.formula
+    products = Products(letters, signed=letters)
 
     def d(term: Term) -> Term:
         return derivative(term, parameter, Context())

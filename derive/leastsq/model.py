@@ -295,8 +295,7 @@ def _solved(model: Model) -> Term:
     products = Products([*model.parameters, *model.known, *model.columns])
     with suppress(Exhausted), budget(WORK):
         formula = solve(products, model.response, model.formula, model.measured)
-        given = formula and Context([Relation(model.measured, "=", formula)])
-        if formula and follows(model.equation, given):
+        if formula and follows(model.equation, Context([Relation(model.measured, "=", formula)])):
             return formula
     raise DeriveError(f"{model}: write it with {model.measured} alone on the left side")
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from derive.kernel import Context, Rejected, Theorem, rules
+from derive.kernel.algebra import Algebra
 from derive.leastsq.forms.products import Products, size
 from derive.leastsq.forms.solving import solutions
 from derive.leastsq.forms.straightening import Straight
@@ -115,11 +116,11 @@ def _fewest(model: Model, products: Products, conditions: Iterable[Relation]) ->
         else:
             yield condition
 
-    context, kept = Context(), dict[object, Relation]()
+    algebra, meaning, kept = Algebra(), Context().meaning, dict[object, Relation]()
     split = dict.fromkeys(factor for condition in conditions for factor in factors(condition))
     for condition in sorted(split, key=lambda c: (size(c.left), ">≥≠".index(c.op))):
-        if not context.algebra.holds(core := context.meaning.relation(condition)):
-            context.algebra.learn(core)
+        if not algebra.holds(core := meaning.relation(condition)):
+            algebra.learn(core)
             # Met again, it was not negative and is now not zero.
             again = (key := shape(condition.left)) in kept and kept[key].op != condition.op
             kept[key] = replace(condition, op=">") if again else condition

@@ -193,7 +193,7 @@ class Products:
         return result
 
     def _bracket(self, parts: Parts) -> Monomial:
-        """A sum in a standard order, which starts with a plus: 1 − x, and K − N for a constant K."""
+        """A sum in a standard order, starting with a plus: 1 − x, or K − N for a constant K."""
         if len(parts) == 1:
             return parts[0]
         parts = sorted(parts, key=lambda part: sorted(map(self._place, part.powers), reverse=True))

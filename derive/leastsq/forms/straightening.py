@@ -8,7 +8,6 @@ from typing import NamedTuple
 from derive.leastsq.forms.axes import NOTHING, Plot, plots
 from derive.leastsq.forms.groupings import groupings
 from derive.leastsq.forms.products import UNIT, Products, Test, is_positive, mentions, minus
-from derive.leastsq.forms.solving import binomial
 from derive.leastsq.forms.undoing import log_laws, logged, negated, raised, undone
 from derive.leastsq.forms.working import Line, Working
 from derive.leastsq.model import Model, symbols_of
@@ -69,9 +68,8 @@ def _search(start: Working, depth: int) -> Iterator[Straight]:
             for groups in (found for test in sortings for found in groupings(parts, test)):
                 for plot in plots(work.products, work.model, groups):
                     yield from _drawn(work, ready, opens, plot)
-        elif depth and (pair := binomial(work.products, parts, work.is_mixed)):
-            if freed := undone(work, ready, pair):
-                yield from _search(freed, depth - 1)
+        elif depth and (freed := undone(work, ready, parts)):
+            yield from _search(freed, depth - 1)
 
 
 def _drawn(work: Working, ready: Working, opens: Test, plot: Plot) -> Iterator[Straight]:

@@ -3,8 +3,8 @@
 from fractions import Fraction
 from math import gcd, lcm
 
-from derive.leastsq.forms.products import UNIT, Test, is_positive, logarithm, mentions, minus
-from derive.leastsq.forms.solving import INVERSES, Binomial
+from derive.leastsq.forms.products import UNIT, Parts, Test, is_positive, logarithm, mentions, minus
+from derive.leastsq.forms.solving import INVERSES, Binomial, binomial
 from derive.leastsq.forms.working import SIDE, Line, Working
 from derive.steps.arithmetic import Monomial, replaced, shape
 from derive.terms import (
@@ -33,8 +33,13 @@ _RAISING = {
 }
 
 
-def undone(work: Working, ready: Working, found: Binomial) -> Working | None:
-    """Put the mixed powers on one side, and undo them. `ready` is `work` multiplied out."""
+def undone(work: Working, ready: Working, parts: Parts) -> Working | None:
+    """Put the mixed powers on one side, and undo them.
+
+    `ready` is `work` multiplied out, and `parts` are its left side less its right.
+    """
+    if not (found := binomial(work.products, parts, work.is_mixed)):
+        return None
     (base, exponent), *others = powers = found.power.powers
     value = work.products.over(*map(work.products.factorised, (found.rest, found.weight)))
     if any(work.is_fitted(k) or work.is_data(k) for _, k in powers):
