@@ -1,5 +1,6 @@
 """A counterexample in words, and as plain values."""
 
+import re
 from fractions import Fraction
 from typing import Any
 
@@ -68,6 +69,7 @@ def _shown(value: Value, digits: int) -> str:
     with ctx.workprec(4 * digits + 64):
         ball = arb(value)
         text = "0" if 0 in ball else ball.str(digits, radius=False)
-    if isinstance(value, fmpq) and "e" not in text and Fraction(text) == Fraction(str(value)):
-        return text.rstrip("0").rstrip(".").replace("-", "−")
+    known = isinstance(value, fmpq) and "e" not in text and Fraction(text) == Fraction(str(value))
+    if known or (ball.is_exact() and ball.is_integer() and "e" not in text):
+        return re.sub(r"\.0*$|(\.\d*[1-9])0+$", r"\1", text).replace("-", "−")
     return "about " + text.replace("-", "−")

@@ -203,7 +203,7 @@ class Points:
             trial = next((other for other in smaller if other.fails), trial)
             for cell in trial.layout.cells:
                 value = trial.values[cell]
-                for plain in PLAIN[: PLAIN.index(value) if value in PLAIN else 3]:
+                for plain in PLAIN[: PLAIN.index(value) if value in PLAIN else 4]:
                     other, failing = self._solved(trial.layout, trial.values | {cell: plain}, 0)
                     if not failing and other.clutter < trial.clutter and other.fails:
                         trial = other

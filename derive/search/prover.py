@@ -285,7 +285,8 @@ class Prover:
         return rules.row_by_row(self.context, statement, theorems)
 
 
-def _uncancelled(core: Relation) -> Term:
-    """left − right as written, less the terms that stand on both sides."""
+def _uncancelled(core: Relation) -> Term | None:
+    """left − right as written, less the terms that stand on both sides, if there are any."""
     left, right = Counter(summands(core.left)), Counter(summands(core.right))
-    return add(*(left - right).elements(), *map(neg, (right - left).elements()))
+    rest = add(*(left - right).elements(), *map(neg, (right - left).elements()))
+    return rest if left & right else None

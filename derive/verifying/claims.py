@@ -32,7 +32,7 @@ def verify(claim: str, given: Iterable[str] = (), log_base: str | None = None) -
         problem = read_problem(claim, [given] if isinstance(given, str) else list(given), log_base)
     except Unreadable as error:
         return Verdict(Status.UNREADABLE, reason=str(error))
-    return judge(problem.statements, problem.givens)
+    return replace(judge(problem.statements, problem.givens), givens=tuple(problem.givens))
 
 
 def judge(

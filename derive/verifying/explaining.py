@@ -1,24 +1,37 @@
 """A theorem's conditions and its proof, for a reader."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
 from derive.errors import DeriveError
 from derive.kernel import Context, Theorem, budget
-from derive.kernel.algebra import INDEX, Algebra
+from derive.kernel.algebra import Algebra, difference
+from derive.kernel.meaning import pack, unpack
+from derive.kernel.ring import Form
 from derive.terms import (
     LOG_BASE,
     ONE,
     TWO,
+    Add,
     Binder,
     Call,
     Div,
+    Mul,
     Pow,
     Relation,
+    Sum,
+    Sym,
     Term,
+    add,
+    call,
+    div,
+    factors,
     fresh,
+    mul,
+    number,
+    power,
     rewrite,
-    sub,
     with_index,
 )
 
@@ -27,8 +40,8 @@ REASONS = {
     "evaluate": "by working out the numbers",
     "congruence": "doing the same to both sides of {}",
     "instance": "one row of {}",
-    "generalise": "the row in {} was arbitrary",
-    "row by row": "each row, by {}",
+    "generalise": "in every row, since the row in {} was arbitrary",
+    "row by row": "in every row, by {}",
     "add rows": "adding up {} over the rows",
     "induction": "by induction, since no row changes it: {}",
     "cases": "in every case: {}",
@@ -39,7 +52,8 @@ REASONS = {
     "strict cosine": "the angle is acute: {}",
     "chord": "a chord is no longer than its arc",
 }
-EXPLAINING_WORK = 500_000
+WORK = 500_000
+MAX_TERMS = 40
 
 
 def conditions_of(theorem: Theorem) -> list[Relation]:
@@ -49,9 +63,9 @@ def conditions_of(theorem: Theorem) -> list[Relation]:
     items += [d.head for d in context.definitions if not d.head.children]
     written = dict.fromkeys(c for item in items for c in context.conditions_of(item))
     kept: dict[Relation, Relation] = {}
-    for condition in written:
+    for condition in sorted(written, key=lambda condition: not condition.rows):
         core = context.meaning.relation(condition)
-        with suppress(DeriveError), budget(EXPLAINING_WORK):
+        with suppress(DeriveError), budget(WORK):
             if condition.free == {LOG_BASE} or Algebra(kept, context.counts).holds(core):
                 continue
         kept.setdefault(core, condition)
@@ -60,69 +74,106 @@ def conditions_of(theorem: Theorem) -> list[Relation]:
 
 def explain(theorem: Theorem) -> list[str]:
     """Numbered lines, each with its reason, ending in the claim."""
-    numbers: dict[tuple[str, Relation], int] = {}
+    numbers: dict[str, int] = {}
     lines: list[str] = []
 
     def visit(step: Theorem) -> int:
-        if step.rule == "restate":
+        if step.rule == "restate" or (step is not theorem and _only_rescales(step)):
             return visit(step.premises[0])
         cases = step.context.hypotheses[len(theorem.context.hypotheses) :]
-        key = "".join(f"if {_tidy(case)}: " for case in cases), step.statement
+        line = str(step.statement if step is theorem else _readable(step.statement))
+        if cases:
+            line = f"if {' and '.join(str(_readable(case)) for case in cases)}: {line}"
+        key = line + step.rule
         if key not in numbers:
             cited = [visit(premise) for premise in step.premises]
             numbers[key] = len(numbers) + 1
-            lines.append(f"({numbers[key]}) {key[0]}{_tidy(step.statement)}")
-            lines.extend(f"      {line}" for line in _reasons(step, cited))
+            lines.append(f"({numbers[key]}) {line}")
+            lines.extend(f"      {reason}" for reason in _reasons(step, cited))
         return numbers[key]
 
     visit(theorem)
     return lines
 
 
+def _only_rescales(step: Theorem) -> bool:
+    if step.rule != "combine" or len(step.premises) != 1:
+        return False
+    context = step.context
+    cores = context.use(step), context.use(step.premises[0])
+    if cores[1].rows or cores[0].op != cores[1].op:
+        return False
+    mine, theirs = (context.algebra.form(difference(core)) for core in cores)
+    return bool(theirs) and (mine / theirs).free <= context.counts
+
+
 def _reasons(step: Theorem, cited: list[int]) -> Iterator[str]:
-    references = ", ".join(f"({k})" for k in cited)
     if step.rule != "combine":
-        yield REASONS[step.rule].format(references)
+        yield REASONS[step.rule].format(", ".join(f"({k})" for k in cited))
         return
-    multiples = [
+    context, core = step.context, step.context.use(step)
+    parts = [
         f"({k}) times {_plain(multiplier)}"
         for k, multiplier, premise in zip(cited, step.certificate, step.premises, strict=False)
         if premise.statement.op == "="
     ]
-    rest = step.certificate[len(multiples) :]
-    if multiples or rest:
-        parts = " plus ".join(multiples + [str(_plain(term)) for term in rest])
-        yield f"left − right is {parts}"
-    elif step.statement.op == "=":
-        normal = _normal(step.context, step.statement.left)
-        yield f"with definitions put in and sums split, both sides are {normal}"
+    others = ", ".join(f"({k})" for k in cited[len(parts) :])
+    parts += [str(_plain(rest)) for rest in step.certificate[len(parts) :]]
+    if parts or core.op != "=":
+        yield f"left − right is {' plus '.join(parts) or _normal(context, difference(core))}"
     else:
-        gap = sub(step.statement.left, step.statement.right)
-        yield f"left − right is {_normal(step.context, gap)}"
-    if step.statement.op != "=":
-        others = ", ".join(f"({k})" for k in cited[len(multiples) :])
-        yield "and that has the sign claimed" + (f", by {others}" if others else "")
+        yield f"with definitions put in and sums split, each side is {_normal(context, core.left)}"
+    if core.op != "=":
+        yield f"and that is {core.op} 0" + (f", by {others}" if others else "")
+    elif others:
+        yield f"with the signs from {others}"
 
 
-def _normal(context: Context, term: Term) -> str:
-    with suppress(DeriveError), budget(EXPLAINING_WORK):
-        if len(form := context.algebra.form(context.unfold(term))) < 40:
-            return str(_plain(form.term))
+def _normal(context: Context, core: Term) -> str:
+    with suppress(DeriveError), budget(WORK):
+        if len(form := context.algebra.form(core)) < MAX_TERMS:
+            return str(_plain(_factored(form)))
     return "one long expression"
 
 
+def _factored(form: Form) -> Term:
+    lead, found = form.factors
+    top, bottom = ([power(p.term, k * side) for p, k in found if k * side > 0] for side in (1, -1))
+    return div(mul(number(lead.numerator), *top), mul(number(lead.denominator), *bottom))
+
+
+def _readable(relation: Relation) -> Relation:
+    rows, sides = unpack(_lettered(pack(relation), relation.free), len(relation.rows))
+    left, right = (rewrite(side, _tidied) for side in sides.children)
+    return Relation(left, relation.op, right, rows)
+
+
 def _plain(term: Term) -> Term:
-    """With ordinary letters for the indices of normal forms, and √ for a power of ½."""
-
-    def change(t: Term) -> Term:
-        if isinstance(t, Binder) and t.over.index.base == INDEX:
-            return with_index(t, fresh(term.free.union(*(inner.free for inner in t.walk()))))
-        if isinstance(t, Pow) and t.exponent == Div(ONE, TWO):
-            return Call("sqrt", (t.base,))
-        return t
-
-    return rewrite(term, change)
+    return rewrite(_lettered(term, term.free), _tidied)
 
 
-def _tidy(relation: Relation) -> Relation:
-    return Relation(_plain(relation.left), relation.op, _plain(relation.right), relation.rows)
+def _lettered(term: Term, taken: frozenset[Sym]) -> Term:
+    """With ordinary letters for the indices, none of which hides another."""
+    if isinstance(term, Binder):
+        renamed = with_index(term, fresh(taken))
+        return type(term)(renamed.over, _lettered(renamed.body, taken | {renamed.over.index}))
+    return term.rebuilt(_lettered(child, taken) for child in term.children)
+
+
+def _tidied(term: Term) -> Term:
+    """Without the zeros, ones and repeated factors that the search leaves in."""
+    match term:
+        case Add(args):
+            return add(*args)
+        case Mul(args):
+            product = mul(*args)
+            return mul(*(power(factor, k) for factor, k in Counter(factors(product)).items()))
+        case Div(top, bottom):
+            return div(top, bottom)
+        case Pow(base, exponent) if exponent in (ONE, Div(ONE, TWO)):
+            return base if exponent == ONE else call("sqrt", base)
+        case Sum(over, body) if body == ONE == over.lower:
+            return over.upper
+        case Call("abs", (Call("abs") as inner,)):
+            return inner
+    return term

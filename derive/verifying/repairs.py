@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from itertools import combinations
 
 from derive.errors import DeriveError
@@ -47,9 +48,8 @@ def suggest(
     context: Context, failure: Counterexample, holds: Callable[[Relation], bool]
 ) -> str | None:
     """The first edit that escapes the counterexample and can be proved."""
-    statement = failure.statement
     with suppress(Exhausted), budget(WORK, 10):
-        for edited, words in _candidates(context, statement):
+        for edited, words in _candidates(context, failure):
             if (
                 edited.left != edited.right
                 and not _fails(context, edited, failure)
@@ -68,7 +68,9 @@ def _fails(context: Context, statement: Relation, failure: Counterexample) -> bo
         return False
 
 
-def _candidates(context: Context, statement: Relation) -> Iterator[tuple[Relation, str]]:
+def _candidates(context: Context, failure: Counterexample) -> Iterator[tuple[Relation, str]]:
+    statement = failure.statement
+    yield from _rounded(failure)
     for op in SIGNS[statement.op]:
         yield replace(statement, op=op), f"with {op} in place of {statement.op}"
     counts = sorted(context.counts, key=str)
@@ -77,6 +79,19 @@ def _candidates(context: Context, statement: Relation) -> Iterator[tuple[Relatio
             yield replace(statement, right=term), words
         for term, words in _everywhere(statement.left, kind, counts):
             yield replace(statement, left=term), words
+
+
+def _rounded(failure: Counterexample) -> Iterator[tuple[Relation, str]]:
+    """The left side's value, to as many places as the numeral on the right."""
+    statement = failure.statement
+    shown = statement.right.arg if isinstance(statement.right, Neg) else statement.right
+    if isinstance(shown, Num) and abs(failure.left) < 10**15:
+        value = round(Fraction(float(failure.left)), shown.places)
+        size = Num(abs(value), shown.places)
+        right = Neg(size) if value < 0 else size
+        yield replace(statement, right=right), f"with {right} in place of {statement.right}"
+        if statement.op == "=" and right == statement.right:
+            yield replace(statement, op="≈"), "with ≈ in place of ="
 
 
 def _everywhere(

@@ -11,7 +11,7 @@ from typing import Any
 
 from derive.kernel import Counterexample, Theorem
 from derive.search import describe
-from derive.terms import Relation, latex
+from derive.terms import Given, Relation, latex
 from derive.verifying.explaining import conditions_of, explain
 
 
@@ -29,6 +29,7 @@ class Verdict:
     status: Status
     statements: tuple[Relation, ...] = ()
     reason: str = ""
+    givens: tuple[Given, ...] = ()
     theorems: tuple[Theorem, ...] = ()
     failure: Counterexample | None = None
     repair: Callable[[], str | None] = field(default=lambda: None, compare=False)
@@ -56,6 +57,9 @@ class Verdict:
     def details(self) -> list[str]:
         """The lines that stand under the status."""
         lines = [f"read as {statement}" for statement in self.statements]
+        lines += [
+            f"{'assuming' if isinstance(g, Relation) else 'defining'} {g}" for g in self.givens
+        ]
         if self.conditions:
             lines.append("provided that " + "; ".join(map(str, self.conditions)))
         return lines + [line for line in (self.reason, self.suggestion) if line]
@@ -69,6 +73,7 @@ class Verdict:
         return {
             "status": str(self.status),
             "reading": self.reading or None,
+            "givens": [latex(given) for given in self.givens],
             "conditions": [latex(condition) for condition in self.conditions],
             "counterexample": values and {
                 name: list(map(str, value)) if isinstance(value, tuple) else str(value)

@@ -1,0 +1,73 @@
+import json
+from fractions import Fraction
+
+import pytest
+
+import derive
+
+SLOPE = r"b = \frac{\sum (x_i - \bar x)(y_i - \bar y)}{\sum (x_i - \bar x)^2}"
+MODEL = "y_i = a + b x_i + e_i"
+
+
+def test_a_proof_lists_its_conditions_and_steps():
+    verdict = derive.verify(r"\ln \bar x \ge \frac1n \sum \ln x_i")
+    assert verdict.status == "proved"
+    assert list(map(str, verdict.conditions)) == ["xᵢ > 0"]
+    assert "tangent" in "".join(verdict.steps())
+    assert "#" not in "".join(verdict.steps())
+
+
+def test_a_refutation_has_plain_values():
+    verdict = derive.verify(r"\sum (x_i - \bar x)^2 = \sum x_i^2 - \bar x^2")
+    assert verdict.counterexample["n"] == 2
+    assert sorted(verdict.counterexample["x"]) == [Fraction(0), Fraction(1)]
+    assert verdict.reason.endswith("the left side is 1/2, the right side 3/4")
+    assert json.loads(json.dumps(verdict.as_json()))["counterexample"]["n"] == "2"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "edit"),
+    [
+        (r"\sum x_i y_i = n \bar x (\bar y + b \bar x) + b \sum x_i^2", [SLOPE], "− in place of +"),
+        (r"\sum (x_i - \bar x)^2 = \sum x_i^2 - \bar x^2", [], "n x̄² in place of x̄²"),
+        (r"\sum x_i = (n - 1) \bar x", [], "n in place of n − 1"),
+        (r"\sum (a x_i)^2 = a \sum x_i^2", [], "a² in place of a"),
+        (r"\sum x_i^2 > n \bar x^2", [], "≥ in place of >"),
+        ("K = m/b", ["m = 1/(Q K)", "b = 1/Q"], "b/m in place of m/b"),
+        (r"\bar x \approx 2.34", ["x = (1, 2, 4)"], "2.33 in place of 2.34"),
+        ("1/3 = 0.33", [], "≈ in place of ="),
+    ],
+)
+def test_a_small_slip_gets_its_repair(claim, given, edit):
+    assert edit in derive.verify(claim, given).suggestion
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "status"),
+    [
+        (r"\log (a b) = \log a + \log b", [], "proved"),
+        (r"\log 100 = 2", [], "undecided"),
+        (r"\log 100 = 3", [], "refuted"),
+        (r"\partial_b \sum (y_i - a - b x_i)^2 = -2 \sum x_i (y_i - a - b x_i)", [MODEL], "proved"),
+        (r"\partial_b \sum (y_i - a - b x_i)^2 = 2 \sum x_i (y_i - a - b x_i)", [MODEL], "refuted"),
+        (r"\partial_b \sum e_i^2 = -2 \sum x_i e_i", [MODEL], "undecided"),
+        (r"\frac{d}{dx} (x u) = u + 2 x^2", ["u > 0", "u = x^2"], "proved"),
+        (r"\frac{d}{dx} (x u) = u + 2 x^2", ["x^2 = u"], "undecided"),
+        (r"\frac{dQ}{db} = 0", [], "undecided"),
+        ("9^{9^{9}} = 9^{9^{9}} + 1", [], "undecided"),
+        ("(a + b + c)^{5000} = a^{5000}", [], "refuted"),
+        ("(a + b", [], "unreadable"),
+    ],
+)
+def test_status(claim, given, status):
+    assert derive.verify(claim, given).status == status
+
+
+def test_the_base_of_log_can_be_set():
+    assert derive.verify(r"\log 100 = 2", log_base="10").status == "proved"
+
+
+def test_a_verdict_shows_in_a_notebook():
+    shown = derive.verify(r"\frac{a}{b} b = a")._repr_markdown_()
+    assert shown.startswith("**proved**")
+    assert r"b \neq 0" in shown
