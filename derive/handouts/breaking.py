@@ -20,7 +20,10 @@ from derive.terms import (
     Neg,
     Notation,
     Pow,
+    Product,
+    Relation,
     Statement,
+    Sum,
     Sym,
     Term,
     mul,
@@ -28,6 +31,7 @@ from derive.terms import (
 
 BREAK = "\0"
 Formula = Term | Statement
+_STACKED = Div | Derivative | Sum | Product | Call
 
 
 class Breakable(Notation):
@@ -72,6 +76,8 @@ class Breakable(Notation):
         if not self._wide(item):
             return super().__call__(item)
         match item:
+            case Relation(left, op, right):
+                return self.row([self(left), BREAK + self.operator(op), self(right)])
             case Add():
                 first, *rest = self.signed(item)
                 return self.row([first, *(BREAK + piece for piece in rest)])
@@ -97,6 +103,18 @@ class Breakable(Notation):
             return self(Pow(term.args[0], Div(ONE, TWO)))
         return self.whole(term)
 
+    def inline(self, item: Formula) -> str:
+        """For a sentence or a label, where a stacked fraction would be too small to read."""
+        match item:
+            case Relation(left, op, right):
+                return self.row([self.inline(left), self.operator(op), self.inline(right)])
+            case Div(top, bottom) if not any(isinstance(t, _STACKED) for t in [*item.walk()][1:]):
+                over = self.bracketed(top) if isinstance(top, Add | Neg) else self(top)
+                fence = isinstance(bottom, Add | Neg | Mul)
+                under = self.bracketed(bottom) if fence else self(bottom)
+                return self.row([over, self.operator("/"), under])
+        return self(item)
+
     def whole(self, item: Formula) -> str:
         """The formula with no place to break."""
         return type(self)(self.bare_sums)(item)
@@ -120,7 +138,7 @@ def _cut(factors: Sequence[Term]) -> int:
 
 _PER_EM = 20
 _LETTERS = {"ijlt.,'[]!|": 0.37, "m": 0.9, "w": 0.75, "MW": 1.1}
-_OPERATORS = {"+−": 1.25, "·": 0.75, ",!|": 0.45, "∂": 0.6, "ΣΠ": 1.8}
+_OPERATORS = {"+−": 1.25, "·": 0.75, ",!|/": 0.5, "∂": 0.6, "ΣΠ": 1.8}
 
 
 def _span(ems: float) -> str:

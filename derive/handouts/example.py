@@ -14,7 +14,6 @@ from derive.handouts.document import (
     Block,
     Figure,
     Heading,
-    Let,
     Paragraph,
     Part,
     Prose,
@@ -89,7 +88,7 @@ class Example:
         """The data, which both editions have."""
         yield Heading(heading)
         meanings = [
-            prose("{} stands for “{}”", name, header)
+            prose("{} is the column “{}”", name, header)
             for name in self.model.columns
             if (header := self.columns[name].name) not in ("", name.name, str(name))
         ]
@@ -176,8 +175,7 @@ class Example:
     def _by_a_form(self, fitted: FormFit) -> Iterator[Block]:
         form, digits = fitted.form, line_digits(fitted)
         table = self.tally(form.line, digits)
-        yield Paragraph(prose("The line is {}. For its sums, let", form.line.equation))
-        yield Let([*table.system.means, *table.system.sums])
+        yield Paragraph(prose("The line is {}.", form.line.equation))
         yield from working(table, self.units(form.line), f"{self.label} sums", digits)
         worker = Worker(self.model)
         for name, value in table.parameters.items():

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import inf
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from derive.handouts.breaking import Breakable, Formula
 from derive.handouts.document import (
@@ -21,13 +21,13 @@ from derive.handouts.document import (
     series,
 )
 from derive.handouts.editions import shown
-from derive.terms import Definition, Div, Relation, Term
+from derive.terms import Definition, Div, Op, Relation, Term
 
 # In ems.
 GAP = 2.0  # between columns, and the indent of a continued line
 TAG = 3.0  # an equation number
 BOX = 1.2
-NARROWEST_REASON = 11.0
+NARROWEST_REASON = 9.0
 
 
 class Displayed(Breakable):
@@ -50,7 +50,7 @@ class Line(NamedTuple):
     """One line of a display, before it is fitted to a page."""
 
     left: Term | None
-    op: str
+    op: Op | Literal[""]
     right: Formula
     reason: Prose = ""
     boxed: bool = False
@@ -181,6 +181,8 @@ class Page:
         reason = max(self.measure(line.reason) for line in lines)
         spare = self.width - GAP * (2 if reason else 1)
         least = min(reason, NARROWEST_REASON)
+        if left + right + least > spare and len(lines) > 1 and all(line.left for line in lines):
+            return self._aligned([_flush(line) for line in lines])
         for hung in (False, True):
             used = max(left, right) if hung else left + right
             if used + least <= spare:
@@ -202,7 +204,8 @@ class Page:
         """Whether every fraction can stay whole."""
         draw = self.draw()
         sides = (side for line in lines for side in (line.left, line.right))
-        terms = (term for side in sides if isinstance(side, Term) for term in side.walk())
+        tops = (t for s in sides if s for t in ([s] if isinstance(s, Term) else _sides(s)[::2]))
+        terms = (term for top in tops if isinstance(top, Term) for term in top.walk())
         return all(draw.width(term) <= room for term in terms if isinstance(term, Div))
 
     def _rows(self, lines: Sequence[Line], hung: bool, room: float = inf) -> Iterator[Row]:
@@ -222,7 +225,13 @@ class Page:
             yield Row(first, sign, drawn, reason)
 
 
-def _sides(item: Formula) -> tuple[Term | None, str, Formula]:
+def _flush(line: Line) -> Line:
+    """The whole relation in the right-hand column, where its signs need not line up."""
+    assert line.left and line.op and isinstance(line.right, Term)
+    return Line(None, "", Relation(line.left, line.op, line.right), line.reason)
+
+
+def _sides(item: Formula) -> tuple[Term | None, Op | Literal[""], Formula]:
     if isinstance(item, Relation):
         return item.left, item.op, item.right
     return (item.head, "=", item.body) if isinstance(item, Definition) else (None, "", item)

@@ -105,6 +105,9 @@ def working(
     table: Tally, units: Mapping[Term, str], label: str, digits: int = DIGITS
 ) -> Iterator[Block]:
     system, worker = table.system, Worker(table.system.problem.model, digits)
+    if system.sums:
+        yield Paragraph("We need")
+        yield Let([*system.means, *system.sums])
     yield _sums_table(table, label)
     names = _mean_names(system)
     given = [worker.note(names.get(t, t), exactly(value)) for t, value in table.values.items()]

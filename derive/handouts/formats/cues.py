@@ -1,7 +1,7 @@
 """Comments that tell `derive verify` what each formula is, in the formats that it reads."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from derive.handouts.document import (
@@ -45,6 +45,8 @@ class Reader:
                 yield "claim"
 
     def _taking(self, cue: str, givens: Sequence[Given]) -> Iterator[str]:
+        if self._clashes(givens):
+            yield self._forget_all()
         self.learn(givens)
         yield cue
 
@@ -52,16 +54,32 @@ class Reader:
         """What has to be said for the reader's givens to be those of the theorems."""
         contexts = [theorem.context for theorem in theorems]
         lists: list[Sequence[Given]] = [
-            g for c in contexts for g in (c.definitions, c.data, c.hypotheses)
+            givens for c in contexts for givens in (c.definitions, c.data, c.hypotheses)
         ]
         needed = dict.fromkeys(given for givens in lists for given in givens)
-        if not self.assumed <= needed.keys():
+        used = frozenset().union(*(s.free for s in (*needed, *(t.statement for t in theorems))))
+        lapsed = {name for name, given in self.named.items() if given not in needed}
+        if lapsed & used or self._clashes(needed):
+            yield self._forget_all()
+        elif not self.assumed <= needed.keys():
             self.assumed.clear()
             yield "forget"
         known = {*self.named.values(), *self.assumed}
         missing = [given for given in needed if given not in known]
         self.learn(missing)
         yield from (f"given {latex(given)}" for given in missing)
+
+    def _clashes(self, givens: Iterable[Given]) -> bool:
+        """Whether these give a new meaning to a name that an earlier definition has in it."""
+        new = {
+            g.name for g in givens if not isinstance(g, Relation) and self.named.get(g.name) != g
+        }
+        return any(not new.isdisjoint(earlier.free) for earlier in self.named.values())
+
+    def _forget_all(self) -> str:
+        self.named.clear()
+        self.assumed.clear()
+        return "forget all"
 
 
 class Cued(Paged):

@@ -11,7 +11,6 @@ from derive.handouts.formats.plots import data_uri, size_of
 from derive.handouts.formats.renderer import alignments, body_rows
 from derive.handouts.formats.tex import LatexDisplay
 from derive.handouts.layout import Aligned
-from derive.terms import Latex
 
 # Outside \text, as only there do MathJax and KaTeX agree on these.
 _SYMBOLS = {c: "\\" + c for c in "#$%&_{}"} | {
@@ -39,7 +38,7 @@ class Markdown(Cued):
         return re.sub(r"^( *\d+)([.)])", r"\1\\\2", text)
 
     def math(self, item: Formula) -> str:
-        drawn = Latex(self.document.bare_sums)(item)
+        drawn = LatexDisplay(self.document.bare_sums).inline(item)
         return "$" + drawn.replace("|", r"\vert ").strip() + "$"  # a bar would end a table's cell
 
     def emphasis(self, words: str) -> str:

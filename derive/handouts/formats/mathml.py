@@ -15,7 +15,7 @@ _ACCENTS = {
     "ddot": "¨",
     "check": "ˇ",
 }
-_SIGNS = {"Σ": "<mo>∑</mo>", "Π": "<mo>∏</mo>", "∂": "<mi>∂</mi>"}
+_SIGNS = {"Σ": "<mo>∑</mo>", "Π": "<mo>∏</mo>", "∂": "<mi>∂</mi>", "/": "<mi>/</mi>"}
 
 
 def _element(name: str, *children: str, attributes: str = "") -> str:

@@ -14,7 +14,7 @@ from derive.terms import Term, Text
 _PREAMBLE = """
 #set text(font: "New Computer Modern", size: 11pt)
 #set par(justify: true, spacing: 1em)
-#show math.equation.where(block: true): set block(spacing: 1.3em)
+#show math.equation.where(block: true): set block(spacing: 1.45em)
 #show math.equation.where(block: true): set par(leading: 0.8em)
 #show heading: set text(size: 12.5pt)
 #show heading: set block(above: 1.8em, below: 1em)
@@ -31,9 +31,9 @@ _PREAMBLE = """
 #let caption(name, body) = block(width: 90%, text(size: 10pt)[*#name.* #body])
 #let question(mark, body) = block(above: 1.9em, sticky: true)[*(#mark)*#h(0.6em)#body]
 """
-_KEPT_TOGETHER = 7  # lines of a display
+_KEPT_TOGETHER = 5  # lines of a display
 _ACCENTS = {"bar": "macron", "check": "caron", "ddot": "dot.double"}
-_OPERATORS = {"Σ": "sum", "Π": "product", "·": "dot.op", ",": r"\,", "|": r"\|"}
+_OPERATORS = {"Σ": "sum", "Π": "product", "·": "dot.op", "/": "slash", ",": r"\,", "|": r"\|"}
 
 
 def _string(text: str) -> str:
@@ -45,11 +45,12 @@ class TypstDisplay(Displayed):
         return digits
 
     def letters(self, letters: str, upright: bool = False) -> str:
-        if upright or letters.startswith("["):
-            return f"upright({_string(letters)})"
+        if upright:
+            return f"upright({self.letters(letters)})"
         marks = {"'": "prime", "*": "ast", " ": "space"}
         clusters = re.findall(r".[\u0300-\u036f]*", letters)
-        return " ".join(marks.get(c) or (c if c[0].isalnum() else "\\" + c) for c in clusters)
+        drawn = " ".join(marks.get(c) or (c if c[0].isalnum() else "\\" + c) for c in clusters)
+        return f"upright({drawn})" if letters.startswith("[") else drawn
 
     def operator(self, sign: str) -> str:
         return _OPERATORS.get(sign, sign)
@@ -128,7 +129,7 @@ class Pdf(Paged):
         return f"#{ligatures.format(_string(text))};"
 
     def math(self, item: Formula) -> str:
-        drawn = f"${TypstDisplay(self.document.bare_sums)(item)}$"
+        drawn = f"${TypstDisplay(self.document.bare_sums).inline(item)}$"
         return f"#box[{drawn}];" if len(Text(True)(item)) < 30 else drawn
 
     def emphasis(self, words: str) -> str:
@@ -145,6 +146,9 @@ class Pdf(Paged):
         drawn = self.words(words)
         return drawn if drawn.endswith('.";') else f"#block(sticky: true)[{drawn}]"
 
+    def hint(self, words: Prose) -> str:
+        return f"#block(sticky: true, below: 1.3em, text(size: 10pt)[{self.words(words)}])"
+
     def question(self, words: str, number: Number) -> str:
         return f'#question("{number.mark}")[{words}] <{number.anchor}>'
 
@@ -155,7 +159,7 @@ class Pdf(Paged):
 
     def together(self, displays: Iterable[str]) -> str:
         *before, last = displays
-        sticky = (f"#block(sticky: true, width: 100%, above: 1.3em)[{drawn}]" for drawn in before)
+        sticky = (f"#block(sticky: true, width: 100%, above: 1.45em)[{drawn}]" for drawn in before)
         return self.joined([*sticky, last])
 
     def aligned(self, display: Aligned, number: Number | None) -> str:
@@ -164,14 +168,18 @@ class Pdf(Paged):
             rows += [f"{left} & {rest}" for left, rest in row.halves()]
             if row.reason:
                 width = display.reason_width or self.width * 0.6
-                wrap = f"(width: {width:.1f}em)" if self.measure(row.reason) > width else ""
+                wrap = f"(width: {width:.1f}em)" if self.small(row.reason) > width else ""
                 rows[-1] += " && wide " if display.reason_width else " \\\n & wide "
                 rows[-1] += f"#why{wrap}[{self.words(row.reason)}]"
         formula = "$ " + " \\\n".join(rows) + " $"
         if len(rows) > _KEPT_TOGETHER:  # Typst's own number would stand on each page of it
-            tag = f"#place(bottom + right)[({number.mark})] <{number.anchor}>" if number else ""
+            tag = (
+                f"#place(bottom + right, dy: -0.3em)[({number.mark})] <{number.anchor}>"
+                if number
+                else ""
+            )
             rule = "#show math.equation: set block(breakable: true)"
-            return f"#block(width: 100%)[{rule}\n{formula}{tag}]"
+            return f"#block(width: 100%, spacing: 1.45em)[{rule}\n{formula}{tag}]"
         if not number:
             return formula
         place = "horizon" if len(rows) == 1 else "bottom"

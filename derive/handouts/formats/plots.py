@@ -6,8 +6,9 @@ from io import BytesIO
 from itertools import cycle
 from typing import Any, Literal
 
+from derive.handouts.breaking import Breakable
 from derive.handouts.document import Emphasis, Figure, Plot, Prose, inlines
-from derive.terms import Statement, Term, latex
+from derive.terms import Latex, Statement, Term
 
 COLOURS = ("#1F4E8C", "#B5372A", "#2E7D4F", "#B9770E", "#6C3F8F")
 _DASHES = ("-", "--", "-.", ":")  # so that curves differ in a black and white print
@@ -22,6 +23,13 @@ _MARKS: dict[str, dict[str, Any]] = {
     "segments": {"color": COLOURS[1], "linewidth": 1},
     "contour": {"color": "gray", "linewidth": 0.7},
 }
+
+
+class _Mathtext(Breakable, Latex):
+    """The LaTeX that Matplotlib reads."""
+
+    def operator(self, sign: str) -> str:
+        return {"≤": r"\leq", "≥": r"\geq"}.get(sign) or super().operator(sign)
 
 
 def size_of(figure: Figure) -> tuple[float, float]:
@@ -73,8 +81,8 @@ def _draw(plot: Plot, axes: Any) -> None:
 def _label(words: Prose) -> str:
     def drawn(piece: object) -> str:
         if isinstance(piece, Term | Statement):
-            formula = latex(piece, bare_sums=True)
-            return "$" + formula.replace(r"\le ", r"\leq ").replace(r"\ge ", r"\geq ") + "$"
+            formula = _Mathtext(bare_sums=True).inline(piece)
+            return f"${formula}$"
         text = piece.text if isinstance(piece, Emphasis) else str(piece)
         return text.replace("$", r"\$") + " " * text.endswith("\\")
 

@@ -85,14 +85,17 @@ class Renderer(ABC):
     def paragraph(self, words: Prose) -> str:
         return self.sentence(words)
 
+    def hint(self, words: Prose) -> str:
+        return self.paragraph(words)
+
     def solution(self, blocks: Sequence[Block]) -> str:
         return self.blocks(blocks)
 
     def part(self, part: Part, number: Number) -> str:
-        hints = [Paragraph((Emphasis("Hint."), " ", *inlines(hint))) for hint in part.hints]
+        hints = (self.hint((Emphasis("Hint."), " ", *inlines(hint))) for hint in part.hints)
         question = self.question(self.sentence(part.question), number)
         return self.joined(
-            [question, self.blocks([*part.setup, *hints]), self.solution(part.solution)]
+            [question, self.blocks(part.setup), *hints, self.solution(part.solution)]
         )
 
     def joined(self, drawn: Iterable[str]) -> str:
@@ -139,20 +142,25 @@ class Paged(Renderer):
 
     notation: ClassVar[type[Displayed]]
     width = 41.0  # ems: 16 cm at 11 pt, on either paper
+    reason_scale = 0.9
 
     @abstractmethod
     def aligned(self, display: Aligned, number: Number | None) -> str: ...
 
     def measure(self, words: Prose) -> float:
-        """The width of a reason or a cell, in ems."""
+        """The width of some prose, in ems."""
         ruler = Ruler(self.document.bare_sums)
         return sum(
             0.5 * len(piece) if isinstance(piece, str)
             else 0.5 * len(piece.text) if isinstance(piece, Emphasis)
             else 0.5 * len(self.numbering[piece.label].cited("00")) if isinstance(piece, Ref)
-            else ruler.width(piece.statement if isinstance(piece, Theorem) else piece)
+            else ruler.size(ruler.inline(piece.statement if isinstance(piece, Theorem) else piece))
             for piece in inlines(words)
         )  # fmt: skip
+
+    def small(self, reason: Prose) -> float:
+        """The width of a reason, which is set in smaller type."""
+        return self.reason_scale * self.measure(reason)
 
     def display(self, block: Display, number: Number | None) -> str:
         return self.together(self.displays(block, number))
@@ -162,7 +170,7 @@ class Paged(Renderer):
         return self.joined(displays)
 
     def displays(self, block: Display, number: Number | None) -> list[str]:
-        page = Page(self.width, self.notation, self.document.bare_sums, self.measure)
+        page = Page(self.width, self.notation, self.document.bare_sums, self.small)
         *before, last = page.fit(block, self.detail)
         return [*(self.aligned(a, None) for a in before), self.aligned(last, number)]
 

@@ -40,6 +40,7 @@ class TextDisplay(Displayed, Text):
 
 class Terminal(Paged):
     notation = TextDisplay
+    reason_scale = 1.0
     width = (COLUMNS - len(_INDENT)) / 2 - 1
 
     def page(self, body: str) -> str:

@@ -107,7 +107,7 @@ class Tex(Cued):
         return escaped(text)
 
     def math(self, item: Formula) -> str:
-        return f"${Latex(self.document.bare_sums)(item)}$"
+        return f"${LatexDisplay(self.document.bare_sums).inline(item)}$"
 
     def emphasis(self, words: str) -> str:
         return rf"\emph{{{words}}}"
@@ -119,6 +119,9 @@ class Tex(Cued):
 
     def heading(self, words: str) -> str:
         return rf"\subsection*{{\boldmath {words}}}"
+
+    def hint(self, words: Prose) -> str:
+        return rf"{{\small {self.sentence(words)}\par}}\nopagebreak"
 
     def question(self, words: str, number: Number) -> str:
         return f"\\question\\label{{{number.anchor}}}%\n{words}\\nopagebreak"
@@ -152,7 +155,7 @@ class Tex(Cued):
 
     def _reason(self, reason: Prose, width: float) -> str:
         words = rf"\why {self.words(reason)}"
-        if self.measure(reason) <= width:
+        if self.small(reason) <= width:
             return rf"\text{{{words}}}"
         return rf"\text{{\parbox[t]{{{width:.0f}em}}{{\raggedright{words}}}}}"
 

@@ -50,7 +50,7 @@ class Web(Html):
 """
 
     def math(self, item: Formula) -> str:
-        pieces = MathMl(self.document.bare_sums, PHONE)(item).split(BREAK)
+        pieces = MathMl(self.document.bare_sums, PHONE).inline(item).split(BREAK)
         return "<wbr>".join(f"<math>{piece}</math>" for piece in pieces)
 
     def reference(self, number: Number) -> str:

@@ -109,7 +109,9 @@ class Word(Html, Paged):
         return self.joined([title, _styled("Centred", byline), body])
 
     def math(self, item: Formula) -> str:
-        return f'<script type="math/tex">{WordDisplay(self.document.bare_sums)(item)}</script>'
+        return (
+            f'<script type="math/tex">{WordDisplay(self.document.bare_sums).inline(item)}</script>'
+        )
 
     def reference(self, number: Number) -> str:
         return number.cited(number.mark)
