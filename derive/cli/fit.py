@@ -19,7 +19,7 @@ def _option(name: str, metavar: str, text: str) -> Any:
 
 Columns = Annotated[
     list[str] | None,
-    _option("--column", "SYMBOL=COLUMN", "A symbol's column: header, letter or position."),
+    _option("--column", "SYMBOL=COLUMN", "The column for x, y or a symbol, by header or letter."),
 ]
 Where = Annotated[
     list[str] | None, _option("--where", "COLUMN=VALUE", "Use only the rows with this value.")

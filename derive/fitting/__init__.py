@@ -1,8 +1,9 @@
 """Read a table, and run a generated fit program on it.
 
-`grids`, `layout`, `headers`, `numerals` and `table` turn a file into columns, and `sample` matches
-those to a model. `guesses`, `landscape` and `starts` search for a start, from which `running` runs
-the program. `fits` holds the result, and `doubts`, `report` and `plot` present it.
+`grids`, `delimited`, `layout`, `headers`, `numerals` and `table` turn a file into columns, and
+`sample` matches those to a model. `guesses`, `landscape` and `starts` search for a start, and
+`running` runs the program from it. `fits` holds the result, which `doubts` judges and `report`
+and `plot` show.
 """
 
 from derive.fitting.fits import Fit, FitWarning, FormFit, fit, fit_sample

@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from derive.errors import DeriveError
-from derive.fitting.grids import Delimited, Grid, Rows
+from derive.fitting.delimited import Delimited
+from derive.fitting.grids import Grid, Rows
 from derive.fitting.numerals import Cell, is_number
 
 # Titles and footers are looked for this far from the ends. Between them, a stray cell is an error.
@@ -167,7 +168,9 @@ def find_layout(grid: Grid, chosen: Rows | None) -> Layout:
     if block.header and block.header[-1].numbers & block.core:
         notes.append(f"Row {block.header[-1].index + 1} is taken as the header.")
     header = [_aligned(grid, line, block) for line in block.header]
-    return Layout([cells for cells in header if cells], rows[~np.isin(rows, totals)], notes)
+    return Layout(
+        [cells for cells in header if cells], np.delete(rows, rows.searchsorted(totals)), notes
+    )
 
 
 def row_list(indices: Rows | list[int]) -> str:

@@ -28,7 +28,9 @@ def draw(fit: Fit) -> Figure:
     top.plot(across[shown], fit.observed[shown], "o", label="data", **dots)
     if sample.weights is not None and len(shown) < 200:
         top.errorbar(across, fit.observed, sample.weights**-0.5, fmt="none", color="grey", lw=0.8)
-    limits = top.get_ylim()  # a curve with a pole must not flatten the data
+    # The limits take in the curve only at the rows, or a pole would flatten the data.
+    top.update_datalim(np.column_stack([across, fit.observed - fit.residuals])[shown])
+    limits = top.get_ylim()
     grid = np.linspace(across.min(), across.max(), 1000)
     name = fit.form.title or f"form {fit.form.name}" if fit.form else "least squares"
     top.plot(grid, fit.predict(grid) if single else grid, linewidth=1.8, label=name, zorder=3)

@@ -83,14 +83,27 @@ def load(
     spread = choices.weights if choices.sigma is None else choices.sigma
     taken = [*chosen.values(), *([table.column(spread)] if isinstance(spread, str) else [])]
     free = [header for header in table.numeric if header not in taken]
-    model = read_model(spec, x, known, [*chosen, *(header.symbol for header in free)])
-    model.require_fixed_size()
+    model = _model(spec, x, known, [*chosen, *(header.symbol for header in free)])
     symbols = [symbol.name for symbol in model.columns]
-    headers, notes = match(table, symbols, chosen, free)
+    headers, notes = _match(table, symbols, chosen, free)
     return model, _sample(table, dict(zip(symbols, headers, strict=True)), choices, notes)
 
 
-def match(
+def _model(
+    spec: str | Model, x: str | Sequence[str] | None, known: Known, names: list[str]
+) -> Model:
+    """A column named like a symbol makes it a predictor, but not in a model of the catalogue."""
+    typed = isinstance(spec, str) and "=" in spec
+    model = read_model(spec, x, known, names if typed else ())
+    model.require_fixed_size()
+    fitted = [symbol.name for symbol in model.parameters]
+    if typed and not x and "x" in fitted and model.measured.name == "y" and "y" not in names:
+        other = model.predictors[0].name
+        raise DeriveError(f"is the predictor x, or {other} as in the table? Name it with --x")
+    return model
+
+
+def _match(
     table: Table, symbols: list[str], chosen: dict[str, Header], free: list[Header]
 ) -> tuple[list[Header], list[str]]:
     """A column for each symbol, of which the response is last, and notes on how they were found."""
@@ -156,7 +169,9 @@ def _sample(table: Table, found: dict[str, Header], choices: Choices, notes: lis
     used = ~empty if empty.any() else slice(None)
     *predictors, response = (
         Series(symbol, header.text or f"column {header.letter}", header.name, header.unit, column)
-        for (symbol, header), column in zip(found.items(), values[:, used].copy("C"), strict=True)
+        for (symbol, header), column in zip(
+            found.items(), np.ascontiguousarray(values[:, used]), strict=True
+        )
     )
     weights = None if weights is None else weights[used]
     return Sample(table.grid.source, predictors, response, weights, table.rows[used] + 1, notes)

@@ -7,6 +7,7 @@ that stops helping. The generated program then makes the fit itself, from the va
 
 from collections.abc import Iterator, Mapping
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -112,15 +113,18 @@ def _plainest(land: Landscape, point: Floats) -> Floats:
         negative = sum(value < 0 for value in land.start(point).values())
         return int((abs(point) > 2 * np.pi).sum()), negative, float(abs(point).sum())
 
-    eye = np.eye(len(point), dtype=bool)
+    def unchanged(points: Floats) -> Any:
+        return abs(land.residuals(points) - residuals).max(axis=1) < 1e-10
+
+    residuals, eye = land.residuals(point), np.eye(len(point), dtype=bool)
     flips = [*eye, *(a | b for a, b in combinations(eye, 2))]
     for _ in range(2 * len(point)):
         turned = (point % (2 * np.pi), (point + np.pi) % (2 * np.pi))
         moves = [np.where(flip, -point, point) for flip in flips]
         moves += [np.where(one, angles, point) for one in eye for angles in turned]
-        change = abs(land.residuals(np.array(moves)) - land.residuals(point)).max(axis=1)
-        plainer = min([point, *np.array(moves)[change < 1e-10]], key=oddness)
+        plainer = min([point, *np.array(moves)[unchanged(np.array(moves))]], key=oddness)
         if plainer is point:
             break
         point = plainer
-    return point
+    centred = np.where(eye, (point + np.pi) % (2 * np.pi) - np.pi, point)
+    return np.where(unchanged(centred) & (abs(point) > np.pi), centred.diagonal(), point)

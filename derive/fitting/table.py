@@ -15,21 +15,13 @@ import numpy as np
 from derive.errors import DeriveError
 from derive.files import read_text
 from derive.fitting import numerals
-from derive.fitting.grids import (
-    TEXT_LIMIT,
-    WORKBOOKS,
-    Columns,
-    Delimited,
-    Floats,
-    Grid,
-    Rows,
-    sheets,
-)
+from derive.fitting.delimited import TEXT_LIMIT, Delimited
+from derive.fitting.grids import WORKBOOKS, Columns, Floats, Grid, Rows, sheets
 from derive.fitting.headers import Header, read_headers
 from derive.fitting.layout import Layout, blocks, find_layout, is_comment
 from derive.fitting.numerals import Cell
 
-BLOCK = 8192  # rows read at once; an odd cell slows only its own block
+BLOCK = 2048  # rows read at once; an odd row slows only its own block
 
 
 @dataclass
@@ -144,9 +136,9 @@ class Table:
             rows, block = self.rows[start : start + BLOCK], None
             if len(common) == 1 and not doubt:
                 block = self.grid.plain(rows, columns, min(common), self.width)
-            if block is None or not np.isfinite(block).all():
-                block = np.array([list(self._read(i, headers, marks)) for i in rows]).T
-            values[:, start : start + BLOCK] = block
+            values[:, start : start + BLOCK] = np.nan if block is None else block
+        for k in np.flatnonzero(~np.isfinite(values).all(axis=0)):
+            values[:, k] = list(self._read(self.rows[k], headers, marks))
         return values
 
     def place(self, index: int, header: Header) -> str:

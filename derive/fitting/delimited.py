@@ -1,0 +1,103 @@
+"""CSV, TSV and pasted columns. The text stays whole, and is cut up only where it is read."""
+
+import csv
+import re
+from collections import Counter
+from contextlib import suppress
+
+import numpy as np
+from fastnumbers import try_array
+
+from derive.errors import DeriveError
+from derive.fitting.grids import Floats, Grid, Rows
+from derive.fitting.numerals import Cell, is_number
+
+TEXT_LIMIT = 400 * 10**6
+
+# A line that only draws a border, and a cell of aligned text: a word with its unit in brackets.
+_RULE = re.compile(r"\s*|[\s|+:]*[-=_]{3}[-=_\s|+:]*")
+_WORD = re.compile(r'"[^"]*"|(?:[#%]\s*)?\S+(?:\s/\s\S+|\s\([^()]*\)|\s\[[^][]*\])?')
+
+
+class Delimited(Grid):
+    def __init__(self, source: str, text: str) -> None:
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        self._text = text = text.removesuffix("\x1a")
+        self._breaks = np.concatenate([[-1], _positions(text, "\n"), [len(text)]])
+        super().__init__(source, range(len(self._breaks) - 1))
+        self.delimiter = _delimiter([self._lines(i) for i in self._rows[:: len(self) // 200 + 1]])
+        if '"' in text and (_positions(text, '"').searchsorted(self._breaks) % 2).any():
+            self._breaks = self._breaks[self._record_ends()]
+            self._rows = range(len(self._breaks) - 1)
+
+    def row(self, index: int) -> list[Cell]:
+        line = self._lines(index)
+        if _RULE.fullmatch(line):
+            return []
+        if self.delimiter == " ":
+            return [word.strip('"') for word in _WORD.findall(line)]
+        try:
+            cells = next(csv.reader([line], delimiter=self.delimiter, skipinitialspace=True))
+        except csv.Error as error:
+            raise DeriveError(f"{self.source}, row {index + 1}: {error}") from error
+        return [cell.strip() for cell in cells]
+
+    def phrases(self, index: int) -> list[Cell]:
+        """A row of aligned text, split only at its wider gaps."""
+        return list(re.split(r"\s{2,}|\t", self._lines(index).strip()))
+
+    def plain(self, rows: Rows, columns: list[int], mark: str, width: int) -> Floats | None:
+        run = rows[-1] - rows[0] + 1 == len(rows)
+        text = self._lines(rows[0], len(rows)) if run else "\n".join(map(self._lines, rows))
+        # With a cell for each line's end, one split does for all the lines and shows their widths.
+        gap = self.delimiter
+        parts = text.replace("\n", f"{gap}\0{gap}").split('"')
+        if gap in "".join(parts[1::2]) or "#" in text or gap == mark or max(columns) >= width:
+            return None
+        text = "".join(parts)
+        if mark == ",":
+            text = text.replace(".", "?").replace(",", ".")
+        cells = text.split(gap if gap != " " else None)
+        ends = cells[width :: width + 1].count("\0")
+        if ends != len(rows) - 1 or len(cells) != width * len(rows) + ends:
+            return None
+        return np.array([try_array(cells[j :: width + 1], on_fail=np.nan) for j in columns])
+
+    def _lines(self, first: int, count: int = 1) -> str:
+        return self._text[self._breaks[first] + 1 : self._breaks[first + count]]
+
+    def _record_ends(self) -> list[int]:
+        """After how many lines each row ends, since a quoted cell may span several."""
+        lines = [*(self._lines(index) + "\n" for index in self._rows), "\n"]
+        reader, ends = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True), [0]
+        with suppress(csv.Error):
+            for _ in reader:
+                if reader.line_num == len(self):
+                    return [*ends, len(self)]
+                ends += [reader.line_num] * (reader.line_num < len(self))
+        raise DeriveError(f"{self.source}: a quotation mark in line {ends[-1] + 1} is never closed")
+
+
+def _positions(text: str, character: str) -> Rows:
+    """Where an ASCII character stands. Any other is one byte too in this encoding."""
+    size, found = 2**18, []
+    for start in range(0, len(text) + 1, size):
+        codes = np.frombuffer(text[start : start + size].encode("ascii", "replace"), np.uint8)
+        found.append(start + np.flatnonzero(codes == ord(character)))
+    return np.concatenate(found)
+
+
+def _delimiter(lines: list[str]) -> str:
+    """The delimiter of the commonest kind of line that has numbers in it."""
+
+    def outline(line: str) -> str:
+        words = line.split()
+        if len(words) > 1 and "\t" not in line.strip() and all(map(is_number, words)):
+            return " "  # any commas here are inside the numbers
+        return "".join(sorted(set(re.sub(r'"[^"]*"', "", line.strip())) & set("\t;|,"))) or " "
+
+    outlines = Counter(outline(line) for line in lines if re.search(r"\d\D+\d", line[:1000]))
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list("\t;|, ")  # a comma beside any of the others is a decimal mark
+    return sniffer.sniff(max(outlines, key=outlines.__getitem__, default=",")).delimiter

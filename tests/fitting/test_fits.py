@@ -1,0 +1,174 @@
+"""derive.fit against exact values and SciPy, and on the inputs that trip other fitters."""
+
+import math
+import re
+
+import numpy as np
+import pytest
+from scipy.optimize import curve_fit
+
+import derive
+from derive import DeriveError
+from derive.fitting import FitWarning
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+LANGMUIR = r"y = \frac{Q K x}{1 + K x}"
+PEAK = r"y = A e^{-(x - m)^2 / (2 s^2)}"
+X = np.linspace(1, 10, 20)
+NOISE = np.random.default_rng(0).normal(size=20)
+UPTAKE = 10 * X / (2 + X) + 0.05 * NOISE
+
+
+def fit(model, x, y, **options):
+    return derive.fit(model, {"x": x, "y": y}, **options)
+
+
+def bump(centre, width=1.0):
+    return np.exp(-((X - centre) ** 2) / (2 * width**2))
+
+
+@pytest.mark.parametrize(
+    ("model", "x", "y", "options", "expected"),
+    [
+        ("line", [0, 1, 2, 3], [1, 3, 4, 10], {"sigma": [1, 1, 1, 2]}, [83 / 38, 27 / 38]),
+        ("line", [0, 1, 2, 3], [1, 3, 4, 10], {"weights": [4, 4, 4, 1]}, [83 / 38, 27 / 38]),
+        ("line", np.int32([10**9, 2 * 10**9]), np.float32([1, 3]), {}, [2e-9, -1]),
+        ("line", [1e-200, 2e-200, 3e-200], [3e-90, 5e-90, 7e-90], {}, [2e110, 1e-90]),
+        (LANGMUIR, [0, 1, 3, 4, 9], [0, 5, 7.5, 8, 9], {}, [10, 1]),
+        (
+            LANGMUIR,
+            [25e3, 1e5, 3e5, 4e5, 9e5],
+            [1e-3, 25e-4, 375e-5, 4e-3, 45e-4],
+            {},
+            [5e-3, 1e-5],
+        ),
+        (LANGMUIR, [1e150, 3e150, 4e150], [5e-99, 7.5e-99, 8e-99], {}, [1e-98, 1e-150]),
+        ("power", [0, 1, 4, 9], [0, 2, 4, 6], {}, [2, 0.5]),
+        (r"y = a e^{-x/R}", [0, 1], [3, 3 / math.e**0.5], {"known": ["R=2"]}, [3]),
+        (r"\ln y = a + e^{k x}", X, np.exp(1 + np.exp(-X / 4)), {}, [1, -0.25]),
+        (PEAK, X, -2 * bump(4, 0.7), {}, [-2, 4, 0.7]),
+        (r"y = A \sin(w x + p)", X, 3 * np.sin(2 * X - 2.5), {}, [3, 2, -2.5]),
+    ],
+)
+def test_exact_fits(model, x, y, options, expected):
+    result = fit(model, x, y, **options)
+    assert [*result.parameters.values()] == pytest.approx(expected, rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("sigma", [None, 0.02 * X])
+def test_a_nonlinear_fit_agrees_with_scipy(sigma):
+    values, covariance = curve_fit(
+        lambda x, q, k: q * k * x / (1 + k * x), X, UPTAKE, (10, 0.5), sigma
+    )
+    result = fit(LANGMUIR, X, UPTAKE, sigma=sigma)
+    assert [*result.parameters.values()] == pytest.approx(values, rel=1e-6)
+    assert result.covariance == pytest.approx(covariance, rel=1e-4)
+    assert [*result.standard_errors.values()] == pytest.approx(covariance.diagonal() ** 0.5, 1e-4)
+    assert result.rss == pytest.approx(
+        sum((result.residuals / (1 if sigma is None else sigma)) ** 2)
+    )
+
+
+def test_a_quadratic_far_from_the_origin():
+    x, y = 1_700_000_000 + np.arange(5), [0, 1, 4, 9, 16]
+    result = fit("quadratic", x, y)
+    assert result.parameters["a"] == pytest.approx(1, rel=1e-12)
+    assert result.predict(x) == pytest.approx(y, abs=1e-9)
+
+
+def test_what_is_undefined_is_not_zero():
+    flat, short = fit("line", [1, 2, 3], [0.1] * 3), fit("line", [1, 2], [1, 3])
+    assert math.isnan(flat.r_squared) and "R² undefined" in str(flat)
+    assert all(map(math.isnan, short.standard_errors.values()))
+    assert short.as_json()["standard_errors"] == {"m": None, "b": None}
+
+
+@pytest.mark.parametrize(
+    ("model", "x", "y", "options", "message"),
+    [
+        ("line", [0.1] * 3, [1, 2, 3], {}, "slope is not determined"),
+        ("line", [1], [1], {}, "fewer rows"),
+        ("line", [1, 2, 3], [1, math.nan, 3], {}, "row 2"),
+        (r"y = a \ln x + b", [1, 0, 2], [1, 2, 3], {}, "row 2"),
+        (LANGMUIR, [0.1] * 3, [1, 2, 3], {}, "not determine"),
+        (LANGMUIR, X, 2 * X, {}, "not to be trusted"),
+        (LANGMUIR, [0, 1, 3], [0, 5, 7.5], {"form": "1"}, "row 1"),
+        (LANGMUIR, X, UPTAKE, {"start": {"k": 1}}, "the parameters are Q, K"),
+        (LANGMUIR, X, UPTAKE, {"start": {"K": "one"}}, "not a finite number"),
+        (LANGMUIR, X, UPTAKE, {"start": np.ones(2)}, "maps names to values"),
+    ],
+)
+def test_no_fit(model, x, y, options, message):
+    with pytest.raises(DeriveError, match=message):
+        fit(model, x, y, **options)
+
+
+@pytest.mark.parametrize(
+    ("model", "x", "y", "options", "message"),
+    [
+        (r"y = \frac{a}{x - b}", X, 1 / (X - 5.1) + 0.01 * NOISE, {}, "pole inside"),
+        (LANGMUIR, X, 2 * X + 0.1 * NOISE, {}, "barely fix Q = .* and K"),
+        (LANGMUIR, X, X / (15 - X) + 0.01 * NOISE, {}, "negative Q and K.* pole at x = 1[45]"),
+        ("line", 1 + 1e-9 * np.arange(4), [1, 3, 2, 1.5], {}, "barely fix m"),
+        (PEAK, X, bump(2, 0.6) + 0.9 * bump(8, 0.6), {"start": {"m": 8, "s": 1}}, "local minimum"),
+    ],
+)
+def test_a_doubtful_fit_is_never_passed_as_good(model, x, y, options, message):
+    with pytest.warns(FitWarning) as caught:
+        result = fit(model, x, y, **options)
+    assert [str(warning.message) for warning in caught] == result.as_json()["warnings"]
+    assert re.search(f"Warning: .*{message}", str(result))
+
+
+def test_a_parameter_near_zero_is_no_cause_for_doubt():
+    assert fit("cubic", X - 5, (X - 5) ** 2 + NOISE).warnings == []
+    assert fit(PEAK, X - 5, bump(5) + 0.01 * NOISE).warnings == []
+
+
+def test_a_start_that_fails_is_replaced():
+    result = fit(PEAK, X, bump(4), start={"m": 400, "s": 1})
+    assert result.parameters == pytest.approx({"A": 1, "m": 4, "s": 1})
+    assert "another was searched for" in str(result)
+
+
+@pytest.mark.parametrize(("hint", "other"), [(3, 7), (7, 3)])
+def test_part_of_a_start_says_which_term_is_which(hint, other):
+    model = r"y = a e^{-(x - p)^2/2} + b e^{-(x - q)^2/2}"
+    result = fit(model, X, bump(3) + 2 * bump(7), start={"p": hint + 0.2})
+    assert [result.parameters[name] for name in "pq"] == pytest.approx([hint, other])
+
+
+def test_linear_forms_stand_beside_the_true_fit():
+    result = fit("langmuir", X, UPTAKE)
+    reciprocal = next(form for form in result.forms if form.title == "Lineweaver-Burk")
+    slope, intercept = np.polyfit(1 / X, 1 / UPTAKE, 1)
+    assert (reciprocal.slope, reciprocal.intercept) == pytest.approx((slope, intercept))
+    assert reciprocal.rss == pytest.approx(sum((UPTAKE - 1 / (slope / X + intercept)) ** 2))
+    assert all(form.rss > result.rss for form in result.forms)
+    alone = fit("langmuir", X, UPTAKE, form="lineweaver-burk")
+    assert (alone.parameters, alone.rss) == (reciprocal.parameters, reciprocal.rss)
+
+
+def test_a_form_names_the_row_that_it_cannot_use():
+    result = fit("langmuir", [1, 0, 3, 4, 9], [5, 0, 7.5, 8, 9])
+    assert "Lineweaver-Burk cannot be used: row 2" in str(result)
+
+
+def test_several_predictors_are_found_by_name():
+    t = 300 + 10 * NOISE
+    data = {"T (K)": t, "other": X**2, "r": 5 * X**0.5 * np.exp(-900 / t), "c": X}
+    result = derive.fit(r"r = k c^n e^{-B/T}", data)
+    assert result.parameters == pytest.approx({"k": 5, "n": 0.5, "B": 900})
+
+
+def test_a_column_named_like_a_coefficient_does_not_displace_x():
+    data = {"m": [1, 2, 3], "F": [12, 22, 32]}
+    assert derive.fit("line", data).parameters == pytest.approx({"m": 10, "b": 2})
+    with pytest.raises(DeriveError, match="is the predictor x, or m"):
+        derive.fit("y = m x + b", data)
+
+
+def test_headers_stay_text_in_a_notebook():
+    shown = derive.fit("line", {r"<b>$\a$": X, "y": UPTAKE})._repr_markdown_()
+    assert "<b>" not in shown and shown.count("$") == 2 and "<table>" in shown

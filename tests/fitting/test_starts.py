@@ -1,0 +1,47 @@
+"""With no start, the fit reaches the minimum that SciPy finds from the true parameters."""
+
+import numpy as np
+import pytest
+import sympy
+
+import derive
+from benchmarks.curves import KINDS, problem
+from derive.fitting.arrays import evaluate
+from derive.reading import read_term
+from derive.terms import FUNCTIONS, Call
+
+pytestmark = pytest.mark.filterwarnings("ignore::derive.fitting.FitWarning")
+
+
+@pytest.mark.parametrize(("seed", "kind"), list(enumerate(KINDS)))
+def test_made_up_curves_in_random_units(seed, kind):
+    model, x, y, rss = problem(kind, seed)
+    assert derive.fit(model, {"x": x, "y": y}).rss <= rss * (1 + 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("model", "curve", "expected"),
+    [
+        (r"y = A e^{-((x - m)/w)^2}", lambda x: np.exp(-(((x - 7) / 0.004) ** 2)), [1, 7, 0.004]),
+        (r"y = A \sin(w x + p)", lambda x: 2 * np.sin(700 * x + 1), [2, 700, 1]),
+    ],
+)
+def test_fine_detail_in_long_data(model, curve, expected):
+    x = np.linspace(0, 10, 20000)
+    y = curve(x) + np.random.default_rng(0).normal(0, 0.01, len(x))
+    result = derive.fit(model, {"x": x, "y": y})
+    assert [*result.parameters.values()] == pytest.approx(expected, rel=0.02)
+
+
+def test_a_frequency_is_not_mistaken_for_its_alias():
+    x = np.arange(12.0)
+    for frequency in (0.7, 1.9, 2.8):
+        result = derive.fit(r"y = a \cos(w x)", {"x": x, "y": np.cos(frequency * x)})
+        assert result.parameters["w"] == pytest.approx(frequency)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_every_function_is_evaluated_as_sympy_does(name):
+    arguments = ["5", "3"] if FUNCTIONS[name] == 2 or name == "factorial" else ["0.3"]
+    term = Call(name, tuple(map(read_term, arguments[: FUNCTIONS[name]])))
+    assert evaluate(term, {}) == pytest.approx(float(sympy.sympify(term)))
