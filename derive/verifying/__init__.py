@@ -6,9 +6,10 @@ A document goes through these passes:
     scanning                   words, formulas, tables and breaks
     tidying, chains            a formula's chains of relations
     sentences, cues            each chain with the words that lead to it
+    descriptions, listings     assumptions in words, and data in tables
     walking, links, roles      definition, assumption or claim
     premises, optimum          what has been given so far
-    judging, claims            a verdict, under the givens that bear on the claim
+    threads, judging, claims   a verdict, under the givens that bear on the claim
 """
 
 from derive.verifying.claims import verify

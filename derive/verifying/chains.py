@@ -64,7 +64,7 @@ def chains(formula: Formula) -> Iterator[str | Chain]:
         return
     marks = [mark for t in formula.tokens if t.text[0] == "%" and (mark := directive(t))]
     tokens = [token for token in tidy(formula.tokens) if token.text[0] != "%"]
-    found = []
+    found: list[Chain] = []
     for piece in _joined(_pieces(tokens)):
         rows = " ".join(piece.between).split(ROW)
         # Words at the end of a row are a remark on that row, unless they lead into the next.
@@ -151,7 +151,8 @@ def _joined(pieces: Iterable[_Piece]) -> list[_Piece]:
     """Put continuations back together, and drop remarks."""
     statements: list[_Piece] = []
     relates: dict[int, bool] = {}
-    main = last = None  # the statement that a new row would go on with, and the latest one
+    main: _Piece | None = None  # the statement that a new row would go on with
+    last: _Piece | None = None
     for piece in pieces:
         if not piece.tokens:
             if not statements or re.match(r"\s*(for|if|when|provided)\b", piece.words):

@@ -1,13 +1,11 @@
-"""What the words round a formula say about it. All the English that we know is here."""
+"""What the words round a formula say about its role."""
 
 import re
-from collections.abc import Iterator
 from enum import Enum, auto
 
 # In prose, a formula with no relation in it stands between these, and a relation is RELATION.
 OPEN, CLOSE, RELATION = "⟦", "⟧", "⧈"
-_TERM = rf"{OPEN}[^{CLOSE}]*{CLOSE}"
-_TERMS = rf"{_TERM}(?:['’]?s)?(?:(?:,| and|, and) {_TERM})*"
+TERM = rf"{OPEN}[^{OPEN}{CLOSE}]*{CLOSE}"
 
 
 class Cue(Enum):
@@ -23,14 +21,14 @@ class Cue(Enum):
     MENTION = auto()  # unless, with equality when
 
 
-def _words(pattern: str) -> re.Pattern[str]:
+def words(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)(?:{pattern})(?!\w)", re.IGNORECASE)
 
 
 _NEXT = r"(?=[ :]*$)"  # directly before the formula
 _CUES = {
-    Cue.CONCLUDE: _words(
-        r"then|so|hence|thus|therefore|whence|consequently|⇒|impl(y|ies)|gives?|giving|yield\w*"
+    Cue.CONCLUDE: words(
+        r"then|so|hence|thus|therefore|whence|consequently|⇒|→|impl(y|ies)|gives?|giving|yield\w*"
         r"|gets?|obtain\w*|finds?|becomes?|leads? to|leav(es?|ing)|it follows|reduces?|arrive"
         r"|(we|you) have|shows?|prove|see|(note|notice|observe|check|verify) that|since|because"
         r"|recall\w*|i\.e|that is|equivalent\w*|or|rewrit\w*|(can|may) (also )?(be )?writ\w*|using"
@@ -38,164 +36,113 @@ _CUES = {
         r"|collect|factor|subtract|cancel|eliminat|combin|recover|linearis|lineariz)\w{1,5}"
         r"|(tak\w+|by) (the )?(natural )?(log\w*|reciprocals?)|means|identity|follows from"
     ),
-    Cue.MODEL: _words(
-        r"models?|law|obey\w*|follows? (an?|the)|satisf(y|ies)|governed|described by|of the form"
-        r"|consider|isotherm|at equilibrium|balance|relation(ship)?|start\w* (from|with)|postulat\w*"
-        rf"|(minimi[sz]\w+|equation|line|curve|fit|fitting){_NEXT}|(is|are) now|instead|this time"
+    Cue.MODEL: words(
+        r"models?|law|obey\w*|follows? (an?|the)|satisf(y|ies)|governed|described by|the form"
+        r"|consider|isotherm|at equilibrium|balance|relation(ship)?|start\w* (from|with)"
+        r"|postulat\w*|propos(e|es|ed)|empirical|(is|are) (given by|now)|says|states"
+        rf"|(minimi[sz]\w+|equation|line|curve|fit|fitting){_NEXT}"
     ),
-    Cue.WHERE: _words(rf"where|here|(with|writ(e|ing)|in terms of|in which){_NEXT}"),
-    Cue.DEFINE: _words(
-        r"let(?!['’]s| us| me)|letting|(re)?defin(e|es|ing)|(is|are|be) (re)?defined|defined (as|by)"
-        r"|denot(e|es|ed|ing)|introduc(e|ing)|abbreviat\w+|shorthand|call|from now on|stands? for"
-        rf"|(set|put|take|choose|pick|fix){_NEXT}"
+    Cue.WHERE: words(rf"where|here|(with|writ(e|ing)|in terms of|in which){_NEXT}"),
+    Cue.DEFINE: words(
+        r"let(?!['’]s| us| me)|letting|(re)?defin(e|es|ing)|(is|are|be) (re)?defined"
+        r"|defined (as|by)|denot(e|es|ed|ing)|introduc(e|ing)|abbreviat\w+|shorthand|call"
+        rf"|from now on|stands? for|(set|put|take|choose|pick|fix){_NEXT}"
     ),
-    Cue.ASSUME: _words(
-        r"assum(e|es|ed|ing)|suppos(e|ing)|(assumption|condition|constraint|hypothesis) (that|is)"
-        rf"|(assumption|constraint|restriction)s?{_NEXT}|impos(e|ing)|subject to|given that|such that"
+    Cue.ASSUME: words(
+        r"assum(e|es|ed|ing)|suppos(e|ing)|(assumption|condition|constraint) (that|is)"
+        rf"|(assumption|constraint|restriction)s?{_NEXT}|impos(e|ing)|subject to|(given|such) that"
         r"|(normali[sz]|cent(e?r|re)|standardi[sz]|(re)?scal|shift|cho?os)\w* [^.;]{0,60}so that"
     ),
-    Cue.IF: _words(r"iff?|provided|whenever|(as|so) long as|in the (special |limiting )?case"),
-    Cue.AT: _words(rf"when|(at|(?<!solving )(?<!solve )for( all| any| every| each)?){_NEXT}"),
-    Cue.SET: _words(
-        rf"(setting|putting|taking|choosing|substitut\w+|plug\w*( in)?|insert\w*){_NEXT}"
+    Cue.IF: words(r"iff?|provided|whenever|(as|so) long as|in the (special |limiting )?case"),
+    Cue.AT: words(rf"when|(at|(?<!solving )(?<!solve )for( all| any| every| each)?){_NEXT}"),
+    Cue.SET: words(
+        rf"(setting|putting|taking|choosing|substitut\w+|plug\w*( in)?|insert\w*|from){_NEXT}"
     ),
-    Cue.MENTION: _words(r"unless|equality\b.*|whether|(null )?hypothesis( of)?"),
+    Cue.MENTION: words(r"unless|equality\b.*|whether|(null|alternative) hypothesis|to test"),
 }
-_EXPLAINS = _words(r"so|i\.e|that is|means|or")  # "assume that it is centred, so x̄ = 0"
+_EXPLAINS = words(r"so|i\.e|that is|means|or")  # "assume that it is centred, so x̄ = 0"
+_CONNECTS = words(r"so|then|or|where|here")  # says nothing of how what follows was found
 _JOINS = re.compile(r"\W*(and|or|and also|as well as)?\W*", re.IGNORECASE)
+_DOES = re.compile(r" (we|you|one) (?!(now )?(let|set|take|put|assume|have))")
+_ENDS_CLAUSE = re.compile(r"\w.*(,(?! (i\.e|that is|so that))(?<!i\.e\.,)(?<!that is,)|\bthen\b)")
 
-ZERO = _words(
-    rf"(set|setting|equat(e|ing)|put|putting|requir\w+|forc\w+|mak(e|ing))\b[^.;]{{0,200}}?"
-    rf"(?<![\w.^_{{])(zero|{OPEN}0{CLOSE}|0(?![.,]\d))|vanish\w*|zeroing"
-    rf"|(is|are|be|equals?|equal to) (both |all )?(zero|0|{OPEN}0{CLOSE})|(stationary|critical) point"
+_NOUGHT = rf"(zero|{OPEN}0{CLOSE}|0(?![.,]\d))"
+ZERO = words(
+    r"(set|setting|equat(e|ing)|put|putting|requir\w+|forc\w+|mak(e|ing))\b[^.;]{0,200}?"
+    rf"(?<![\w.^_{{]){_NOUGHT}|vanish\w*|zeroing|zero (gradient|derivative|slope)s?"
+    rf"|(is|are|be|equals?|equal to) (both |all )?{_NOUGHT}|(stationary|critical) point"
 )
-SLOPE = _words(r"derivatives?|differentiat\w+|gradient|partials?|with respect to|w\.r\.t")
-EVERY = _words(
+SLOPE = words(r"derivatives?|differentiat\w+|gradient|partials?|with respect to|w\.r\.t")
+EVERY = words(
     r"both|these|them|they|each|all|two|three|derivatives|partials|gradient|similarly|likewise|same"
 )
-LIKEWISE = _words(r"similarly|likewise|the same (way|for|with)|doing the same|repeating")
-OPTIMUM = _words(
-    r"normal equations?|first[- ]order conditions?|FOCs?|(at|for) (the|a) (\w+ )?(minimum|optimum)"
-    r"|(minimum|minimi[sz]ers?|optimum|estimat(es|ors)|solution) (\w+ )?(satisf\w+|solves?|requires)"
-    r"|(minimi[sz]ed|smallest|least|minimum) (when|at|by|for|if|where)|minimi[sz]ing [^.;]{0,80}gives"
+LIKEWISE = words(r"similarly|likewise|the same (way|for|with)|doing the same|repeating")
+OPTIMUM = words(
+    r"normal equations?|first[- ]order conditions?|FOCs?|(at|for) (the|a) (\w+ )?(min|max|opt)imum"
+    r"|(minimum|minimi[sz]ers?|optimum|estimat(es|ors)|solution) (\w+ )?(satisf\w+|solves?)"
+    r"|(minimi[sz]ed|smallest|least|minimum) (when|at|by|for|if|where|requires)"
+    r"|minimi[sz]ing [^.;]{0,80}(gives|yields|leads)"
 )
-LEAST = _words(
-    r"minimi[sz]\w+|minimum|least[- ]squares?|best|optim\w+|OLS|loss|cost|objective|criterion"
-    r"|sum of (the )?squar\w+|squared (errors?|residuals?)|regression"
+LEAST = words(
+    r"m(in|ax)imi[sz]\w+|minimum|smallest|least[- ]squares?|best|optim\w+|OLS|loss|cost|objective"
+    r"|criterion|sum of (the )?squar\w+|squared (errors?|residuals?)|regression"
 )
-INFERS = _words(r"so|then|hence|thus|therefore|whence|consequently|⇒|impl(y|ies)|follows")
-INSTEAD = _words(r"now|instead|this time|another|second[- ]order|alternative\w*|different")
-REMODEL = _words(rf"{INSTEAD.pattern}|model|law|consider|origin")
-REMINDS = _words(r"substitut\w+|plug\w*|insert\w*")
-ADJACENT = _words(rf"(let|set|put|take|choose|fix){_NEXT}|^\W*(and)?\W*$")
-PROMISE = _words(r"(show|prove|verify) that|(will|shall|to) (show|prove|derive|see)|we claim")
+INFERS = words(r"so|then|hence|thus|therefore|whence|consequently|⇒|impl(y|ies)|follows")
+INSTEAD = words(r"now|instead|this time|another|second|third|next|alternative\w*|different|origin")
+MODEL = words(r"models?|law|isotherm|kinetics|curve|consider|minimi[sz]\w+|obeys?")
+REFORM = words(r"linear\w*|forms?|rearrang\w+|version|plots?|writ\w+|fitted|equivalent\w*")
+NOW = words(r"(is|are) now")
+REMINDS = words(r"substitut\w+|plug\w*|insert\w*|from")
+ADJACENT = words(rf"(let|set|put|take|choose|fix){_NEXT}|^\W*(and)?\W*$")
+PROMISE = words(r"(show|prove|verify) that|(will|shall|to) (show|prove|derive|see)|we claim")
+VALUES = words(
+    r"data(set)?|example|measure\w+|observ(ed|ations)|summary|given|sample|table|record\w+"
+)
+CONDITION = words(r"if|when")
 GOES_ON = re.compile(r"\W*(then|so|hence|thus|therefore|in (that|this) case|there|this)\b", re.I)
-ONLY_IF = re.compile(r"\W*(holds )?(only (if|when)|implies|forces|means|would)\b", re.IGNORECASE)
-VALUES = _words(
-    r"data( ?set)?|example|measure\w+|observ(ed|ations)|summary|totals?|given|sample|table|record\w+"
-)
+ONLY_IF = re.compile(r"\W*(holds )?(only (if|when)|implies|forces|means|would)\b", re.I)
 THEOREM = re.compile(r"[\W_]*(theorem|lemma|proposition|corollary|claim|problem|exercise)\b", re.I)
-PROOF = re.compile(r"[\W_]*(proof|solution)[*_]*[.:]", re.IGNORECASE)
-
-_ARBITRARY = _words(
-    rf"(any|all|every|arbitrary|data|pairs|points|observations|numbers|sample|measurements)"
-    rf"( \w+){{0,3}},? (?P<terms>{_TERMS})"
-)
-_STATISTIC = (
-    r"residuals?|fitted|predict\w+|estimat\w+|sums? of|variance|deviations?|correlation|covariance"
-)
-_DESCRIBED = [
-    _words(rf"({_STATISTIC})( \w+)?,? (?P<terms>{_TERMS})"),
-    _words(rf"(?P<terms>{_TERMS}) (be|is|are|denotes?|for) the( \S+){{0,2}} ({_STATISTIC})"),
-]
-_SIGNS = {"positive": "> 0", "nonnegative": r"\ge 0", "negative": "< 0", "nonzero": r"\ne 0"}
-_SIGN = r"(?P<sign>non-?negative|non-?zero|positive|(?<!not )(?<!never )negative)"
-_SIGNED = [
-    _words(
-        rf"{_SIGN}( (?!and|or|if|when|for|so|is|because|since|root)\w+){{0,2}},? (?P<terms>{_TERMS})"
-    ),
-    _words(
-        rf"(?P<terms>{_TERMS})( \w+)? (is|are|be|being)"
-        rf"( (an?|all|both|strictly|known|fixed|assumed|to be|always),?){{0,3}} {_SIGN}"
-    ),
-]
-_SPREAD = _words(
-    r"not (all )?(the same|equal|identical|constant)|(are|be) distinct|not all\b[^.;]{0,40}"
-    r"(same|equal|identical)|at least two\b[^.;]{0,40}(differ\w*|distinct)|non-?constant"
-)
-_CENTRED = _words(
-    rf"(?P<terms>{_TERMS})( \w+)? ((is|are|been|be|has been|have been) (mean-)?cent(e?r|re)e?d"
-    r"|(has|have) (zero mean|mean zero))"
-)
+PROOF = re.compile(r"[\W_]*(proof|solution)[*_]*[.:]", re.I)
 
 
-def cue(lead: str, before: Cue | None) -> tuple[Cue, bool]:
+def cue(lead: str, before: Cue) -> tuple[Cue, bool]:
     """The cue in the words that lead to a relation, and whether they make a condition in words.
 
-    `before` is the cue of the relation before it in the sentence.
+    `before` is the cue of the relation before it in the sentence. The last cue counts.
     """
-    words = re.sub(_TERM, "X", lead[-600:])
-    if before and _JOINS.fullmatch(words):
-        ended = before in (Cue.IF, Cue.AT, Cue.SET) and "and" not in words
-        return Cue.CONCLUDE if ended or "or" in words else before, False
+    text = re.sub(TERM, "X", lead)[-600:]
+    local = before in (Cue.IF, Cue.AT, Cue.SET)
+    if before is not Cue.NONE and _JOINS.fullmatch(text) and "⇒" not in text:
+        ended = "or" in text or (local and "and" not in text)
+        return Cue.CONCLUDE if ended else before, False
     found = sorted(
-        (match.end(), rank, kind, match)
+        (match.end(), rank, kind, match[0].lower())
         for rank, (kind, pattern) in enumerate(_CUES.items())
-        for match in pattern.finditer(words)
+        for match in pattern.finditer(text)
     )
-    current, conditional = Cue.NONE, False
-    for end, _, kind, match in found:
-        clause = kind in (Cue.IF, Cue.AT) or match[0].lower() in ("assuming", "supposing")
-        if clause and re.match(
-            r" (we|you|one) (?!(now )?(let|set|take|put|assume|have))", words[end:]
-        ):
-            current = Cue.CONCLUDE  # "if we expand the square"
-        elif clause and re.search(r"\w.*(,|\bthen\b)", words[end:]):
+    current, conditional, last = Cue.NONE, False, ""
+    for end, _, kind, said in found:
+        clause = kind in (Cue.IF, Cue.AT) or said in ("assuming", "supposing")
+        if clause and _DOES.match(text, end):  # "if we expand the square"
+            current = Cue.CONCLUDE
+        elif clause and _ENDS_CLAUSE.search(text, end):
             current, conditional = Cue.CONCLUDE, True
-        elif kind is Cue.MODEL and current is not Cue.NONE:
+        elif kind is Cue.MODEL and current is not Cue.NONE and not _CONNECTS.fullmatch(last):
             continue
-        elif not (current in (Cue.ASSUME, Cue.IF) and _EXPLAINS.fullmatch(match[0])):
+        elif not (current in (Cue.ASSUME, Cue.IF) and _EXPLAINS.fullmatch(said)):
             current = kind
-    if current is Cue.NONE and before in (Cue.IF, Cue.AT, Cue.SET):
-        current = Cue.CONCLUDE
-    return current, conditional
+        last = said
+    return Cue.CONCLUDE if local and current is Cue.NONE else current, conditional
 
 
 def follows_on(lead: str, kind: Cue) -> bool:
     """Whether these words make a relation a rider on the one before: "…, where S = …"."""
+    if OPTIMUM.search(lead) or ZERO.search(lead):
+        return False
     riders = Cue.WHERE, Cue.IF, Cue.AT, Cue.ASSUME, Cue.DEFINE
     return kind in riders and not re.search(r"\b(and|but|while|whereas|so|then|now)\b|⇒", lead)
 
 
-def terms(words: str) -> list[str]:
-    """The formulas in the words that have no relation in them."""
-    return re.findall(rf"{OPEN}([^{CLOSE}]*){CLOSE}", words)
-
-
-def arbitrary(sentence: str) -> list[str]:
-    """The terms that it introduces as data, or as standing for anything."""
-    return [term for found in _ARBITRARY.finditer(sentence) for term in terms(found["terms"])]
-
-
-def described(sentence: str) -> list[str]:
-    """The terms that it says in words are computed from the data."""
-    matches = (found for pattern in _DESCRIBED for found in pattern.finditer(sentence))
-    return [term for found in matches for term in terms(found["terms"])]
-
-
-def assumptions(sentence: str) -> Iterator[str]:
-    """What it assumes in words alone, as LaTeX."""
-    for pattern in _SIGNED:
-        for found in pattern.finditer(sentence):
-            sign = _SIGNS[found["sign"].lower().replace("-", "")]
-            yield from (f"{term} {sign}" for term in terms(found["terms"]))
-    for found in _CENTRED.finditer(sentence):
-        yield from (rf"\sum {_column(term)} = 0" for term in terms(found["terms"]))
-    if found := _SPREAD.search(sentence):
-        near = terms(sentence[max(found.start() - 40, 0) : found.end()])
-        column = _column(near[-1] if near else "x")
-        yield rf"\sum ({column} - \bar{{{column[:-2]}}})^2 > 0"
-
-
-def _column(latex: str) -> str:
-    return re.sub(r"_\{?\w\}?(,.*)?$", "", latex) + "_i"
+def terms(text: str) -> list[str]:
+    """The formulas in the text that have no relation in them."""
+    return [term[1:-1] for term in re.findall(TERM, text)]

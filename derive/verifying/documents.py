@@ -38,6 +38,7 @@ def verify_files(
     report = Report([], [], 0)
     for file, units in zip(files, documents, strict=True):
         walk = Walk(Place(file), scope, report, lambda: progress(next(done), total))
-        walk.give(givens, Place(file))
+        for latex in givens:
+            walk.give(latex, Place(file))
         walk.through(units)
     return report

@@ -1,77 +1,119 @@
 """Judging a claim under what its text has said by then, and no more of that than it needs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from derive.errors import DeriveError
 from derive.kernel import Context, budget
 from derive.reading import written_rows
 from derive.search.deciding import WORK
-from derive.terms import LOG_BASE, Definition, Div, Entry, Given, Relation, Sym, Term
+from derive.terms import LOG_BASE, Binder, Definition, Given, Relation, Sym, Term
 from derive.verifying.claims import judge
+from derive.verifying.names import Name, Names, names_in, spelt
 from derive.verifying.optimum import Optimum
-from derive.verifying.premises import Name, Names, Premises, clash, names_in
-from derive.verifying.tokens import Place
+from derive.verifying.premises import Premises, clash
 from derive.verifying.verdicts import Status, Verdict
 
-
-@dataclass
-class Supposition:
-    """What "if" or "at" assumes for a while. An "at" is `brief`: it ends with its sentence."""
-
-    relation: Relation
-    place: Place
-    brief: bool
-    lapsed: bool = False
+RECENT = 30  # formulas whose conditions are taken to hold
 
 
 @dataclass
 class Judge:
     premises: Premises
     optimum: Optimum
-    suppositions: list[Supposition] = field(default_factory=list)  # of this section
-    divisors: dict[Term, None] = field(default_factory=dict)  # the text takes these as not zero
     described: set[Name] = field(default_factory=set)  # in words only
-
-    def suppose(self, new: Supposition) -> None:
-        same = (s for s in self.suppositions[-50:] if s.relation.left != new.relation.left
-                or (s.relation.op != "=" and not s.lapsed and not clash(s.relation, new.relation)))  # fmt: skip
-        self.suppositions = [*same, new]
-
-    def lapse(self, brief_only: bool) -> None:
-        for supposition in self.suppositions:
-            supposition.lapsed |= supposition.brief or not brief_only
-
-    def divides(self, item: Relation | Definition) -> None:
-        parts = (part for term in item.terms for part in term.walk())
-        self.divisors |= {part.bottom: None for part in parts if isinstance(part, Div)}
 
     def verdict(self, claim: Relation, varied: Term | None = None) -> Verdict:
         """`varied` is a variable whose derivative the claim works out."""
-        supposed = [s.relation for s in self.suppositions if not s.lapsed]
-        verdict = self._under(claim, supposed, varied)
+        verdict = self._under(claim, self.premises.supposed, varied)
         if verdict.status is Status.REFUTED:
-            verdict = self._with_lapsed(claim, supposed, varied) or verdict
+            verdict = self._with_lapsed(claim, varied) or verdict
         if verdict.status is Status.REFUTED and (doubt := self._doubt(claim)):
             return Verdict(Status.UNDECIDED, verdict.statements, doubt)
         return verdict
 
-    def _with_lapsed(
+    def _under(self, claim: Relation, supposed: list[Relation], varied: Term | None) -> Verdict:
+        """A proof from fewer givens stands. A counterexample has to meet them all."""
+        tried: list[Relation] | None = None
+        for hypotheses in self._tiers(claim, supposed, varied):
+            if hypotheses != tried:
+                verdict, tried = (
+                    judge([claim], self._givens(claim, hypotheses, supposed)),
+                    hypotheses,
+                )
+            if verdict.status is Status.PROVED:
+                return verdict
+        if verdict.status is Status.REFUTED and (tacit := self._tacit([claim, *hypotheses])):
+            again = judge([claim], self._givens(claim, [*hypotheses, *tacit], supposed))
+            return verdict if again.status is Status.UNDECIDED else again
+        return verdict
+
+    def _tiers(
         self, claim: Relation, supposed: list[Relation], varied: Term | None
-    ) -> Verdict | None:
+    ) -> Iterator[list[Relation]]:
+        """The signs of its own names, then the hypotheses near it, then all that bear on it."""
+        premises = self.premises
+        own = self._reach([claim])
+        lasting = {
+            h: names
+            for h, names in premises.hypotheses.items()
+            if not any(clash(h, s) for s in supposed)
+        }
+        yield [h for h, names in lasting.items() if h.op != "=" and names <= own]
+        assumed = lasting | {s: self._reach([s]) for s in supposed}
+        for near in (True, False):
+            found = premises.bearing_on(own, assumed, near)
+            vanishing = list(self.optimum.hypotheses(own | self._reach(found), varied))
+            further = premises.bearing_on(self._reach(vanishing), assumed, near)
+            yield list(dict.fromkeys([*found, *further, *vanishing]))
+
+    def _reach(self, items: Iterable[Term | Relation]) -> Names:
+        return self.premises.reach(name for item in items for name in names_in(item))
+
+    def _givens(
+        self, claim: Relation, hypotheses: list[Relation], supposed: list[Relation]
+    ) -> list[Given]:
+        """With the definitions that they need. A supposed value replaces an earlier one."""
+        meanings = self.premises.givens(self._reach([claim, *hypotheses]))
+        givens: dict[object, Given] = {getattr(g, "head", g): g for g in meanings}
+        for h in hypotheses:
+            old = givens.get(h.left)
+            is_value = h in supposed and h.op == "=" and not h.right.free
+            if (
+                is_value
+                and isinstance(h.left, Sym)
+                and not (isinstance(old, Definition) and old.body.free)
+            ):
+                givens[h.left] = Definition(h.left, h.right)
+            else:
+                givens[h] = h
+        return [*givens.values(), *written_rows([claim, *hypotheses], self.premises.scope)]
+
+    def _tacit(self, about: list[Relation]) -> list[Relation]:
+        """Whoever has divided by Sxx, or taken ln C, has assumed that this can be done."""
+        premises, conditions = self.premises, dict[Relation, None]()
+        leaves = premises.leaves(self._reach(about))
+        related = [item for item, names in premises.written.items() if not leaves.isdisjoint(names)]
+        for item in related[-RECENT:]:
+            with suppress(DeriveError), budget(WORK):
+                context = Context(premises.givens(self._reach([item])))
+                conditions |= dict.fromkeys(context.conditions_of(item))
+        return [c for c in conditions if premises.leaves(names_in(c)) <= leaves]
+
+    def _with_lapsed(self, claim: Relation, varied: Term | None) -> Verdict | None:
         """A worked number may use any value from its section, and an "if" may be meant to last."""
-        is_number = not claim.right.free
-        reach = self.premises.reach(names_in(claim))
+        is_number, reach = not claim.right.free, self._reach([claim])
         lapsed = [
             s
-            for s in self.suppositions
-            if s.lapsed and (is_number or not s.brief)
-            if not reach.isdisjoint(self.premises.reach(names_in(s.relation)))
+            for s in self.premises.suppositions
+            if s.lapsed and (is_number or not s.brief) and reach & self._reach([s.relation])
         ]
         if not lapsed:
             return None
-        verdict = self._under(claim, [*supposed, *(s.relation for s in lapsed)], varied)
+        verdict = self._under(
+            claim, [*self.premises.supposed, *(s.relation for s in lapsed)], varied
+        )
         if is_number and verdict.status is not Status.UNDECIDED:
             return verdict
         reason = f"it holds if {lapsed[-1].relation} still does, as supposed at {lapsed[-1].place}"
@@ -79,92 +121,20 @@ class Judge:
             Verdict(Status.UNDECIDED, (claim,), reason) if verdict.status is Status.PROVED else None
         )
 
-    def _under(self, claim: Relation, supposed: list[Relation], varied: Term | None) -> Verdict:
-        """A proof from fewer givens stands. A counterexample has to meet them all."""
-        tried: list[Given] | None = None
-        for givens in self._tiers(claim, supposed, varied):
-            if givens != tried:
-                verdict, tried = judge([claim], givens), givens
-                if verdict.status is Status.PROVED:
-                    break
-        return verdict
-
-    def _tiers(
-        self, claim: Relation, supposed: list[Relation], varied: Term | None
-    ) -> Iterator[list[Given]]:
-        premises = self.premises
-        own = premises.reach(names_in(claim))
-        signs = [h for h in premises.bearing_on(own, near=True) if h.op != "="]
-        yield self._givens(claim, [h for h in signs if premises.hypotheses[h] <= own], [])
-        for near in (True, False):
-            hypotheses, names, size = dict[Relation, None](), own, -1
-            while size < len(hypotheses):
-                size = len(hypotheses)
-                related = [s for s in supposed if names & premises.reach(names_in(s))]
-                hypotheses |= dict.fromkeys([*premises.bearing_on(names, near), *related])
-                names = own | premises.reach(n for h in hypotheses for n in names_in(h))
-            vanishing = list(self.optimum.hypotheses(names, varied))
-            names |= premises.reach(n for h in vanishing for n in names_in(h))
-            hypotheses |= dict.fromkeys([*premises.bearing_on(names, True), *vanishing])
-            hypotheses |= dict.fromkeys(s for s in supposed if names & names_in(s))
-            lasting = [
-                h for h in hypotheses if h in supposed or not any(clash(h, s) for s in supposed)
-            ]
-            yield self._givens(claim, lasting, supposed)
-        if claim.op in "<>≠":
-            yield self._givens(claim, [*lasting, *self._not_zero(names)], supposed)
-
-    def _givens(
-        self, claim: Relation, hypotheses: list[Relation], supposed: list[Relation]
-    ) -> list[Given]:
-        """With the definitions that they need. A supposed value takes the place of a name's own."""
-        premises = self.premises
-        names = premises.reach(n for item in (claim, *hypotheses) for n in names_in(item))
-        givens: dict[object, Given] = {getattr(g, "head", g): g for g in premises.givens(names)}
-        for h in hypotheses:
-            old = givens.get(h.left)
-            fixed = h in supposed and h.op == "=" and isinstance(h.left, Sym) and not h.right.free
-            if fixed and not (isinstance(old, Definition) and old.body.free):
-                givens[h.left] = Definition(h.left, h.right)  # type: ignore[arg-type]
-            else:
-                givens[h] = h
-        return [*givens.values(), *written_rows([claim, *hypotheses], premises.scope)]
-
-    def _not_zero(self, names: Names) -> Iterator[Relation]:
-        """Whoever has divided by Sxx may go on to say that it is positive."""
-        for divisor in self.divisors:
-            reach = self.premises.reach(names_in(divisor))
-            if (
-                reach
-                and self.premises.leaves(reach) <= names
-                and not divisor.free & {Sym("i"), Sym("j")}
-            ):
-                with suppress(DeriveError), budget(WORK):
-                    context = Context(self.premises.givens(reach))
-                    yield from context.conditions_of(Div(divisor, divisor))
-
     def _doubt(self, claim: Relation) -> str | None:
         """Why a counterexample may only show that we have missed something in the words."""
         premises = self.premises
-        reach = premises.reach(names_in(claim))
-        for name in sorted(reach & premises.unread.keys(), key=_spelt):
-            return f"it fails if {_spelt(name)} can be anything, but {premises.unread[name]}"
+        if unread := min(self._reach([claim]) & premises.unread.keys(), key=spelt, default=None):
+            return f"it fails if {spelt(unread)} can be anything, but {premises.unread[unread]}"
         leaves = premises.leaves(names_in(claim)) - self.optimum.names - {LOG_BASE}
-        limits = {
-            n
-            for t in claim.terms
-            for part in t.walk()
-            if hasattr(part, "over")
-            for n in part.over.upper.free
-        }
-        unknown = (leaves & names_in(claim)) - premises.known - limits
-        tied = {n for h, names in premises.hypotheses.items() if h.op == "=" for n in names}
-        unknown |= (leaves & self.described) - tied
+        sums = (part for term in claim.terms for part in term.walk() if isinstance(part, Binder))
+        unknown = (leaves & names_in(claim)).difference(
+            premises.known, *(s.over.upper.free for s in sums)
+        )
+        tied = (names for h, names in premises.hypotheses.items() if h.op == "=")
+        described = (leaves & self.described).difference(*tied)
+        unknown |= {name for name in described if not self.optimum.variable_for(name)}
         if not unknown:
             return None
-        names = ", ".join(sorted(map(_spelt, unknown)))
-        return f"it fails if {names} can be anything, but the words may define that: add a formula for it"
-
-
-def _spelt(name: Name) -> str:
-    return str(replace(name, args=(Sym("i"),)) if isinstance(name, Entry) else name)
+        names = " and ".join(sorted(map(spelt, unknown)))
+        return f"it fails if {names} can be anything, but the words may say more: add a formula"

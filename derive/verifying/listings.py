@@ -30,9 +30,9 @@ def _columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
         cells and sum(map(Fraction, cells[:-1])) == Fraction(cells[-1])
         for cells in columns.values()
     )
-    for name, cells in columns.items():
+    for letter, cells in columns.items():
         if len(cells) - totals > 1:
-            yield f"{name} = ({', '.join(cells[: len(cells) - totals])})"
+            yield f"{letter} = ({', '.join(cells[: len(cells) - totals])})"
 
 
 def from_points(sentence: str) -> list[str]:

@@ -1,7 +1,9 @@
 """What a text minimises, and which of its derivatives it has set to zero."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from typing import NamedTuple
 
 from derive.terms import (
     ZERO,
@@ -17,13 +19,17 @@ from derive.terms import (
     Sym,
     Term,
 )
-from derive.verifying.premises import Name, Names, Premises, name_of, names_in
+from derive.verifying import cues
+from derive.verifying.lookups import as_term
+from derive.verifying.names import Name, Names, name_of, names_in
+from derive.verifying.premises import Premises
+from derive.verifying.scanning import Break
 
 _ROMAN = {"α": "a", "β": "b"}
 
 
 def estimates(variable: Term) -> list[Sym]:
-    """The names that authors give a variable's best value: β̂, β*, β̃, and b for β."""
+    """The names that authors give a variable's best value: β̂, β̃, β*, and b for β."""
     if not isinstance(variable, Sym) or variable.accent:
         return []
     names = [replace(variable, accent=accent) for accent in ("hat", "tilde")]
@@ -33,27 +39,38 @@ def estimates(variable: Term) -> list[Sym]:
     return names
 
 
+class Objective(NamedTuple):
+    term: Term
+    variables: list[Term]
+
+
 class Optimum:
-    """`objective` is the latest thing to be minimised or differentiated, in its `variables`."""
+    """`objective` is the latest thing to be minimised or differentiated."""
 
     def __init__(self, premises: Premises) -> None:
         self.premises = premises
-        self.objective: Term | None = None
-        self.variables: list[Term] = []
-        self.shown: list[Term] = []  # those differentiated for since the last were set to zero
-        self.zeroed: dict[Term, tuple[Term, list[Term]]] = {}  # with their objectives' variables
+        self.objective: Objective | None = None
+        self.zeroed: dict[Term, Objective] = {}  # by variable
+        self._shown: list[Term] = []  # the variables of derivatives that are not yet set to zero
+        self._order = ""  # a sentence that sets derivatives to zero, until that has been done
+        self._minimises = False
+        self._before_theorem: dict[Term, Objective] = {}
+        self._in_theorem: dict[Term, Objective] = {}
 
-    def defined(self, definition: Definition, minimised: bool) -> None:
-        """Forget what was found for an earlier meaning, and see whether this is an objective."""
-        name = name_of(definition)
-        self.zeroed = {v: f for v, f in self.zeroed.items() if name not in (v, f[0])}
-        is_function = isinstance(definition.head, Apply)
-        if isinstance(name, Sym) and (is_function or minimised or name == self.objective):
-            parts = self._parts(name)
-            if any(isinstance(part, Sum) for part in parts) and (found := self._variables(name)):
-                # A statistic of the fit, such as s², is not a new objective.
-                if is_function or name == self.objective or not self.zeroed.keys() >= set(found):
-                    self.objective, self.variables, self.shown = name, found, []
+    @property
+    def variables(self) -> list[Term]:
+        return self.objective.variables if self.objective else []
+
+    @property
+    def names(self) -> set[Name]:
+        """The variables that are at their best values, under each of their names."""
+        return {n for v in self.zeroed for n in (*names_in(v), *estimates(v))}
+
+    def variable_for(self, name: Term) -> Term | None:
+        """The objective's variable that this name is, or is the best value of."""
+        if name in self.variables:
+            return name
+        return next((v for v in self.variables if name in estimates(v)), None)
 
     def slope(self, term: Term) -> tuple[Term, Term] | None:
         """The body and the variable, if this is a first derivative that depends on its variable."""
@@ -64,68 +81,123 @@ class Optimum:
         reach = self.premises.reach(names_in(body))
         return (body, term.variables[0]) if names_in(term.variables[0]) & reach else None
 
-    def show(self, term: Term) -> None:
-        if not (found := self.slope(term)):
-            return
-        body, variable = found
-        if body != self.objective:
-            unfolded = self.premises.definitions.get(self.objective)  # type: ignore[arg-type]
-            if not (isinstance(unfolded, Definition) and unfolded.body == body):
-                self.objective, self.variables, self.shown = body, self._variables(body), []
-        self.variables += [variable] * (variable not in self.variables)
-        self.shown += [variable] * (variable not in self.shown)
+    def is_spoken_of(self, text: str) -> bool:
+        zeroes = cues.ZERO.search(text) and (cues.SLOPE.search(text) or self._shown)
+        return bool(zeroes or cues.OPTIMUM.search(text))
 
-    def zero(self, variables: Iterable[Term]) -> None:
+    def defined(self, definition: Definition, minimised: bool) -> None:
+        """Forget what was found for an earlier meaning, and see whether this is an objective."""
+        name = name_of(definition)
+        self.zeroed = {v: f for v, f in self.zeroed.items() if name not in (v, f.term)}
+        again = bool(self.objective and name == self.objective.term)
+        plainly = again or isinstance(definition.head, Apply)
+        if isinstance(name, Sym) and (plainly or minimised):
+            summed = any(isinstance(part, Sum) for part in self._parts(name))
+            variables = self._variables(name)
+            # A statistic of the fit, such as s², is not a new objective.
+            if summed and variables and (plainly or not self.zeroed.keys() >= set(variables)):
+                self.objective, self._shown = Objective(name, variables), []
+
+    def show(self, term: Term) -> None:
+        """Note a derivative, which "this" may next refer to."""
+        if found := self.slope(term):
+            body, variable = found
+            current = self.objective and self.objective.term
+            if body != current and body != getattr(self._definition(current), "body", None):
+                self.objective, self._shown = Objective(body, self._variables(body)), []
+            for known in (self.variables, self._shown):
+                known += [variable] * (variable not in known)
+
+    def vanishes(self, derivative: Term, text: str) -> None:
+        self.show(derivative)
+        self._zero([slope[1]] if (slope := self.slope(derivative)) else [])
+        if self._order == text and not cues.EVERY.search(text):
+            self._order = ""
+
+    @contextmanager
+    def hearing(self, text: str) -> Iterator[None]:
+        """Round a sentence's statements. "Set its derivative to zero" waits to see that."""
+        self._minimises |= bool(cues.LEAST.search(text))
+        if cues.ZERO.search(text) or (cues.LIKEWISE.search(text) and self.zeroed):
+            self._order = text
+        yield
+        self._obey()
+        if not cues.SLOPE.search(self._order):
+            self._order = ""
+
+    def enter(self, part: Break) -> None:
+        """A theorem may be about the optimum while its proof is about every point."""
+        if part is Break.THEOREM:
+            self._before_theorem = dict(self.zeroed)
+        elif part is Break.PROOF:
+            self._in_theorem, self.zeroed = self.zeroed, dict(self._before_theorem)
+        else:
+            self.zeroed, self._in_theorem = self._in_theorem | self.zeroed, {}
+        self._order = ""
+
+    def reach(self, claim: Relation, text: str) -> None:
+        """A text that solves for a variable, or names the normal equations, is at the optimum."""
+        self._obey()
+        meaning = self.premises.meaning
+        variable = self.variable_for(claim.left)
+        solves = variable and self._minimises and self.zeroed.get(variable) != self.objective
+        solves = solves and claim.op in "=≈" and not any(map(meaning, names_in(claim.left)))
+        unknown = not any(meaning(n) for v in self.variables for n in names_in(v))
+        if unknown and (solves or cues.OPTIMUM.search(text)):
+            self._zero(self.variables)
+
+    def _obey(self) -> None:
+        text = self._order
+        terms = [
+            term for latex in cues.terms(text) if (term := as_term(latex, self.premises.scope))
+        ]
+        for term in terms:
+            self.show(term)
+        about = cues.SLOPE.search(text) or cues.LIKEWISE.search(text)
+        if text and self.objective and (self._shown or about):
+            named = [term for term in terms if term in self.variables and about]
+            every = not named and (cues.EVERY.search(text) or not self._shown)
+            self._zero(self.variables if every else [*self._shown, *named])
+            self._order = ""
+
+    def _zero(self, variables: Iterable[Term]) -> None:
         """From here on these stand for their best values, whatever they meant before."""
-        assert self.objective
-        for variable in list(variables):
-            old = self.zeroed.get(variable)
-            if old and old[0] != self.objective:
-                self.zeroed = {v: f for v, f in self.zeroed.items() if f[0] != old[0]}
+        for variable in list(variables) if self.objective else ():
+            assert self.objective
+            if (old := self.zeroed.get(variable, self.objective)) != self.objective:
+                self.zeroed = {v: f for v, f in self.zeroed.items() if f != old}
             if isinstance(variable, Sym) and variable in self.premises.definitions:
                 self.premises.undefine(variable)
-            self.zeroed[variable] = self.objective, self.variables
-            self.shown = [other for other in self.shown if other != variable]
-
-    def variable_for(self, name: Term) -> Term | None:
-        """The objective's variable that this name is, or is the best value of."""
-        if name in self.variables:
-            return name
-        return next((v for v in self.variables if name in estimates(v)), None)
-
-    def is_zeroed(self, variable: Term) -> bool:
-        return variable in self.zeroed and self.zeroed[variable][0] == self.objective
-
-    @property
-    def names(self) -> set[Name]:
-        """The variables that are at their best values, under each of their names."""
-        return {n for v in self.zeroed for n in (*names_in(v), *estimates(v))}
+            self.zeroed[variable] = self.objective
+            self._shown = [other for other in self._shown if other != variable]
 
     def hypotheses(self, names: Names, but: Term | None) -> Iterator[Relation]:
         """The vanishing derivatives that say something of these names, in the same spelling.
 
         A formula for a derivative has to hold off the optimum too, so that one is left out.
         """
+        undefined = names - self.premises.definitions.keys()
         for variable, (objective, variables) in self.zeroed.items():
             best = {
                 v: estimate
                 for v in variables
                 for estimate in estimates(v)
-                if estimate in names and estimate not in variables
-                if estimate not in self.premises.definitions
+                if isinstance(v, Sym) and estimate in undefined and estimate not in variables
             }
             if variable == but or not (best or any(names_in(v) & names for v in variables)):
                 continue
             slope: Term = Derivative(objective, (variable,))
             if best:
-                for v in variables:  # so that an unnamed b does not tie down the b of the claim
-                    if v not in names and v not in best:
-                        best.update((v, hat) for hat in estimates(v)[:1])
-                slope = At(slope, tuple(best), tuple(best.values()))  # type: ignore[arg-type]
-            rows = self.premises.scope.rows
-            indices = variable.args if isinstance(variable, Entry) else ()
-            over = tuple(rows(k, variable) for k in indices if isinstance(k, Sym))
-            yield Relation(slope, "=", ZERO, over)
+                unnamed = (v for v in variables if isinstance(v, Sym) and v not in names)
+                best = {v: hat for v in unnamed for hat in estimates(v)[:1]} | best
+                slope = At(slope, tuple(best), tuple(best.values()))
+            indices = (k for k in variable.children if isinstance(k, Sym))
+            rows = tuple(self.premises.scope.rows(k, variable) for k in indices)
+            yield Relation(slope, "=", ZERO, rows if isinstance(variable, Entry) else ())
+
+    def _definition(self, name: Term | None) -> Definition | None:
+        found = self.premises.definitions.get(name) if isinstance(name, Sym) else None
+        return found if isinstance(found, Definition) else None
 
     def _parts(self, term: Term) -> list[Term]:
         meanings = self.premises.givens(self.premises.reach(names_in(term)))
@@ -133,15 +205,15 @@ class Optimum:
 
     def _variables(self, objective: Term) -> list[Term]:
         """A function's parameters, or else the unknowns in the residuals."""
-        definition = self.premises.definitions.get(objective)  # type: ignore[arg-type]
-        if isinstance(definition, Definition) and isinstance(definition.head, Apply):
+        if (definition := self._definition(objective)) and isinstance(definition.head, Apply):
             return list(definition.head.args)
+        parts, scope = self._parts(objective), self.premises.scope
         residuals = (
             part
-            for part in self._parts(objective)
+            for part in parts
             if isinstance(part, Add)
             if any(isinstance(t.arg if isinstance(t, Neg) else t, Entry) for t in part.args)
         )
-        rows = self.premises.scope.indices
         unknowns = self.premises.leaves(n for residual in residuals for n in names_in(residual))
-        return sorted((n for n in unknowns if isinstance(n, Sym) and n.base not in rows), key=str)
+        scalars = (n for n in unknowns if isinstance(n, Sym) and n not in scope.columns)
+        return sorted((n for n in scalars if n.base not in scope.indices or n.sub), key=str)

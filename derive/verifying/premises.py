@@ -1,134 +1,121 @@
 """What a text has defined and assumed so far, and the part of it that bears on a claim."""
 
 import re
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
-from derive.reading import Scope, Unreadable, as_definition, read_relation, read_term, survey
-from derive.terms import (
-    Add,
-    Apply,
-    Data,
-    Definition,
-    Entry,
-    Given,
-    Relation,
-    Sym,
-    Term,
-    add,
-    call,
-    rewrite,
-    sub,
-    summands,
-)
+from derive.reading import Scope, read_givens, survey
+from derive.terms import Add, Data, Definition, Entry, Given, Relation, Sym, Term, call, substitute
+from derive.verifying.names import Name, Names, column, name_of, names_in
+from derive.verifying.tokens import Place
 
-# The x of `y = m x + b` is not the column x, so a column goes by an entry with no row.
-Name = Sym | Entry
-Names = frozenset[Name]
+MAX_SUPPOSITIONS = 50
 
 
-def column(name: Sym) -> Entry:
-    return Entry(name, ())
+@dataclass
+class Supposition:
+    """What "if" or "at" assumes for a while. An "at" is `brief`: it ends with its sentence."""
 
-
-def name_of(given: Definition | Data) -> Name:
-    is_column = isinstance(given, Data) or isinstance(given.head, Entry)
-    return column(given.name) if is_column else given.name
-
-
-@lru_cache(maxsize=4096)
-def names_in(item: Term | Given) -> Names:
-    """The scalars, functions and columns that it mentions. For a definition, those of its body."""
-    if isinstance(item, Definition):
-        return names_in(item.body).difference(
-            item.head.children if isinstance(item.head, Entry) else ()
-        )
-    terms = (item,) if isinstance(item, Term) else item.terms
-    parts = [part for term in terms for part in term.walk()]
-    scalars = {p.name if isinstance(p, Apply) else p for p in parts if isinstance(p, Sym | Apply)}
-    columns = {column(part.name) for part in parts if isinstance(part, Entry)}
-    return frozenset((scalars & item.free) | columns)
+    relation: Relation
+    place: Place
+    brief: bool
+    lapsed: bool = False
 
 
 class Premises:
-    """`known` holds each name that a definition or an assumption has mentioned."""
+    """Hypotheses and what was `written` are kept with all the names that they rest on."""
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.definitions: dict[Name, Definition | Data] = {}
-        self.hypotheses: dict[Relation, Names] = {}  # each with all the names that it rests on
-        self.known: set[Name] = set()
+        self.hypotheses: dict[Relation, Names] = {}
+        self.suppositions: list[Supposition] = []  # of this section
+        self.written: dict[Term | Relation, Names] = {}  # so the text takes it to be defined
+        self.known: set[Name] = set()  # from a definition or an assumption
         self.unread: dict[Name, str] = {}  # names whose meaning we could not follow, and why
+        self.reporting = ""  # the latest sentence to give a measured value
+
+    @property
+    def counts(self) -> set[Term]:
+        return {*self.scope.counts, self.scope.count()}
+
+    @property
+    def supposed(self) -> list[Relation]:
+        return [s.relation for s in self.suppositions if not s.lapsed]
 
     def notice(self, latex: str) -> None:
         """Learn a formula's columns, indices and row count."""
         if re.search(r"\\sum|\\bar|\\overline|[Σ∑]", latex):
             # The y of a model is not the y that is summed to fit it.
-            models = [Sym(c) for c in "xyzXYZ" if Sym(c) in self.definitions]
-            self.scope = self.scope.without(
-                *(m for m in models if column(m) not in self.definitions)
-            )
+            models = self.scope.definitions.keys() & map(Sym, "xyzXYZ")
+            if scalars := [name for name in models if column(name) not in self.definitions]:
+                self.scope = self.scope.without(*scalars)
         self.scope = survey([latex], self.scope)
 
-    def candidate(self, left: str, right: str) -> Definition | None:
-        """The equation as a definition, if it has the shape of one, whatever its name now means."""
-        scope = self.scope
-        with suppress(Unreadable):
-            if found := as_definition(f"{left} = {right}", scope):
-                return _noise(found) or found
-        with suppress(Unreadable):
-            head = read_term(re.sub(r"(?<=.)(\\left)?\(.*", "", left), scope)
-            if not isinstance(head, Sym | Entry):
-                return None
-            name = head if isinstance(head, Sym) else head.name
-            if name in self.scope.columns and head == name:
-                found = Definition(head, read_relation(f"{left} = {right}", scope).right)
-                return None if "(" in left or name in self.reach(names_in(found)) else found
-            scope = replace(scope.without(name), words=scope.words, defined=scope.defined)
-            found = as_definition(f"{left} = {right}", scope)
-            return found and (_noise(found) or found)
-        return None
+    def take(self, givens: Iterable[Given]) -> None:
+        for given in givens:
+            if isinstance(given, Relation):
+                self.assume(given)
+            else:
+                self.define(given)
+            self.known |= names_in(given)
+
+    def take_data(self, latex: str, overrule: bool = True) -> bool:
+        """Take in columns of data, if they are that. Earlier data of another length are over."""
+        old = [given for given in self.definitions.values() if isinstance(given, Data)]
+        counts = (count for count in self.counts if isinstance(count, Sym))
+        givens = read_givens([latex], self.scope.without(*counts, *(data.name for data in old)))
+        new = [given for given in givens if isinstance(given, Data)]
+        computed = any(isinstance(self.meaning(name_of(data)), Definition) for data in new)
+        if not new or (computed and not overrule):
+            return False
+        for data in old:
+            if len(data.values) != len(new[0].values):
+                self.undefine(name_of(data))
+        self.take(givens)
+        return True
 
     def define(self, given: Definition | Data) -> None:
         """Give a name its meaning. What was assumed of an earlier meaning goes."""
         name = name_of(given)
         if self.definitions.get(name) == given:
             return
-        if name in self.definitions:
-            self.undefine(name)
-        for other in self._models_fitted_by(given):
-            self.undefine(other)
+        for old in self.definitions.keys() & {name, *self._models_fitted_by(given)}:
+            self.undefine(old)
         self.definitions[name] = given
         self.unread.pop(name, None)
         self.scope = self.scope.without(given.name).after(given)
-        for hypothesis, names in self.hypotheses.items():
-            if name in names:
-                self.hypotheses[hypothesis] = self.reach(names)
+        self.hypotheses |= {h: self.reach(n) for h, n in self.hypotheses.items() if name in n}
 
     def undefine(self, name: Name) -> None:
+        """Its equations go with it. Signs such as `K > 0` stay."""
         if old := self.definitions.pop(name, None):
             self.scope = self.scope.without(old.name)
+        self.written = {item: names for item, names in self.written.items() if name not in names}
         self.hypotheses = {
             hypothesis: self.reach(names_in(hypothesis)) if name in names else names
             for hypothesis, names in self.hypotheses.items()
-            if name not in names or (hypothesis.op != "=" and hypothesis.left != name)
-            or (hypothesis.op != "=" and not hypothesis.right.free)
-        }  # fmt: skip
+            if name not in names or (hypothesis.op != "=" and not old)
+        }
 
-    def _models_fitted_by(self, given: Definition | Data) -> list[Name]:
+    def _models_fitted_by(self, given: Definition | Data) -> Iterator[Name]:
         """After `y_i = a + b x_i`, a residual `y_i - a - b x_i` shows that y was never defined."""
-        terms = (part for term in given.terms for part in term.walk() if isinstance(part, Add))
-        return [
-            name
-            for term in terms
-            for name in names_in(term)
-            if isinstance(name, Entry) and not name.name.accent
-            if isinstance(model := self.definitions.get(name), Definition)
-            if name.name.base in "yY" and names_in(model) <= self.reach(names_in(term) - {name})
-            if any(isinstance(other, Sym) for other in names_in(model) - self.counts)
-        ]
+        for residual in (p for term in given.terms for p in term.walk() if isinstance(p, Add)):
+            for name in names_in(residual):
+                model = self.definitions.get(name)
+                if (
+                    isinstance(name, Entry)
+                    and isinstance(model, Definition)
+                    and not model.name.accent
+                ):
+                    others = names_in(residual) - {name}
+                    has_unknowns = any(isinstance(n, Sym) for n in self.leaves(names_in(model)))
+                    if (
+                        has_unknowns
+                        and model.name.base in "yY"
+                        and names_in(model) <= self.reach(others)
+                    ):
+                        yield name
 
     def assume(self, relation: Relation) -> None:
         """A second value for the same thing, or the opposite sign, replaces the first."""
@@ -137,9 +124,21 @@ class Premises:
         self.hypotheses[relation] = self.reach(names_in(relation))
         self.scope = self.scope.after(relation)
 
-    @property
-    def counts(self) -> set[Term]:
-        return {*self.scope.counts, self.scope.count()}
+    def suppose(self, new: Supposition) -> None:
+        def stays(old: Supposition) -> bool:
+            bounds = old.relation.op != "=" and not (
+                old.lapsed or clash(old.relation, new.relation)
+            )
+            return bounds or old.relation.left != new.relation.left
+
+        self.suppositions = [*filter(stays, self.suppositions[-MAX_SUPPOSITIONS:]), new]
+
+    def lapse(self, brief_only: bool) -> None:
+        for supposition in self.suppositions:
+            supposition.lapsed |= supposition.brief or not brief_only
+
+    def write(self, item: Term | Relation) -> None:
+        self.written[item] = self.reach(names_in(item))
 
     def meaning(self, name: Name) -> Definition | Data | None:
         """Its definition, or the one that readers supply: s from s², or ŷ_i from ŷ."""
@@ -152,12 +151,12 @@ class Premises:
         if not isinstance(scalar, Definition) or not isinstance(scalar.head, Sym):
             return None
         scalars = {s for s in names_in(scalar) if isinstance(s, Sym)} - self.counts
-        varying = {s for s in scalars if s in self.scope.columns or column(s) in self.known}
-        constants = scalars - varying - self.definitions.keys()
-        if not varying or (constants and not name.name.accent):
+        varying = {s for s in scalars if s in self.scope.columns}
+        unknowns = scalars - varying - self.definitions.keys()
+        if not varying or (unknowns and not name.name.accent):
             return None
         row = (Sym("i"),)
-        body = rewrite(scalar.body, lambda t: Entry(t, row) if t in varying else t)  # type: ignore[arg-type]
+        body = substitute(scalar.body, {s: Entry(s, row) for s in varying})
         return Definition(Entry(name.name, row), body)
 
     def reach(self, names: Iterable[Name]) -> Names:
@@ -174,7 +173,7 @@ class Premises:
         """What these names finally rest on, other than counts."""
         return frozenset(n for n in self.reach(names) if not self.meaning(n)) - self.counts
 
-    def bearing_on(self, names: Names, near: bool) -> list[Relation]:
+    def bearing_on(self, names: Names, among: dict[Relation, Names], near: bool) -> list[Relation]:
         """The hypotheses that a chain of shared names ties to these.
 
         Nearly everything shares the count and the data, so a count ties only what has nothing
@@ -184,30 +183,27 @@ class Premises:
         reached, counts, size = set(names), self.counts, -1
         while size < len(found):
             size = len(found)
-            for hypothesis, own in self.hypotheses.items():
+            for hypothesis, own in among.items():
                 if hypothesis in found or reached.isdisjoint(own):
                     continue
                 ties = own - counts or own
-                if near:
-                    ties = (
-                        frozenset(n for n in ties if isinstance(n, Sym) and not self.meaning(n))
-                        or ties
-                    )
-                if not reached.isdisjoint(ties):
+                unknowns = {n for n in ties if isinstance(n, Sym) and n not in self.definitions}
+                if not reached.isdisjoint(unknowns if near and unknowns else ties):
                     found[hypothesis] = None
                     reached |= own
         return list(found)
 
-    def givens(self, names: Iterable[Name]) -> list[Given]:
-        """The definitions of these names, in a fixed order."""
-        meanings = {name: meaning for name in names if (meaning := self.meaning(name))}
-        reached = set(names)
+    def givens(self, names: Names) -> list[Given]:
+        """The definitions of these names, in a fixed order.
+
+        The kernel has one meaning for a letter, so a scalar that is also a column is assumed.
+        """
+        meanings = sorted(filter(None, map(self.meaning, names)), key=lambda m: m.name.name)
         return [
-            # The kernel has one meaning for a letter, so a scalar that is also a column is a hypothesis.
-            Relation(name, "=", meaning.body)
-            if isinstance(name, Sym) and column(name) in reached and isinstance(meaning, Definition)
-            else meaning
-            for name, meaning in sorted(meanings.items(), key=lambda item: item[1].name.name)
+            Relation(m.head, "=", m.body)
+            if isinstance(m, Definition) and isinstance(m.head, Sym) and column(m.head) in names
+            else m
+            for m in meanings
         ]
 
 
@@ -217,14 +213,3 @@ def clash(old: Relation, new: Relation) -> bool:
         return False
     ends = old.right != new.right and "=" not in (old.op, new.op)
     return not ends and not (new.op == "≠" and old.op != "=")
-
-
-def _noise(model: Definition) -> Definition | None:
-    """`y_i = a + b x_i + ε_i` says what ε is. The data y do not vary with a and b."""
-    *rest, last = summands(model.body)
-    if not (rest and isinstance(last, Entry) and isinstance(model.head, Entry)):
-        return None
-    is_noise = last.name.base in "εϵ" or (model.name.base in "yY" and last.name.base in "eurηνv")
-    if not is_noise or last.args != model.head.args or last.name in add(*rest).free:
-        return None
-    return Definition(last, sub(model.head, add(*rest)))

@@ -1,26 +1,29 @@
-"""Whether a relation defines, assumes or claims. The words and the names decide, never the verdict."""
+"""Whether a relation defines, assumes or claims. Words and names decide, never the verdict."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from derive.terms import (
+    ONE,
     ZERO,
+    Add,
     Apply,
-    Binder,
     Data,
     Definition,
     Derivative,
     Entry,
     Num,
-    Pow,
     Relation,
+    Sum,
     Sym,
     Term,
+    constant,
 )
 from derive.verifying import cues
 from derive.verifying.cues import Cue
+from derive.verifying.names import Name, name_of, names_in
 from derive.verifying.optimum import Optimum
-from derive.verifying.premises import Name, Premises, name_of, names_in
+from derive.verifying.premises import Premises
 from derive.verifying.sentences import Statement
 
 
@@ -28,6 +31,7 @@ class Act(Enum):
     CLAIM = auto()
     DEFINE = auto()
     ASSUME = auto()
+    REPORT = auto()  # assume a measured value
     REMODEL = auto()  # assume, in place of an earlier model for the same quantity
     SUPPOSE = auto()  # assume for a sentence or a paragraph
     ZERO = auto()  # assume that a derivative vanishes
@@ -43,17 +47,17 @@ class Roles:
     statement: Statement
     text: str
 
+    @property
+    def cue(self) -> Cue:
+        return self.statement.cue
+
     def of(self, relation: Relation, definition: Definition | None) -> Act:
-        if self.statement.cue is Cue.MENTION or _is_update(relation):
-            return Act.MENTION
-        if relation.op not in "=≈":
-            return self._of_inequality(relation)
-        if self.vanishes(relation):
-            return Act.ZERO
-        if self._is_rate_law(relation):
+        if self.cue is Cue.MENTION or _is_update(relation) or self._is_rate_law(relation):
             return Act.MENTION
         if relation.op == "≈":
             return self._of_approximation(relation)
+        if relation.op != "=":
+            return self._of_inequality(relation)
         return self._of_name(definition) if definition else self._of_equation(relation)
 
     def vanishes(self, relation: Relation) -> bool:
@@ -63,142 +67,179 @@ class Roles:
         if not slope or relation.op != "=":
             return False
         if isinstance(term, Derivative):
-            cued = cues.ZERO.search(self.text) or self.statement.cue in (Cue.SET, Cue.DEFINE)
-            return bool(cued) or slope[1] not in self.premises.definitions
-        return all(isinstance(v, Sym) and not self.premises.meaning(v) for v in term.children[1:])
+            cued = cues.ZERO.search(self.text) or self.cue in (Cue.SET, Cue.DEFINE, Cue.ASSUME)
+            return bool(cued) or self._is_free(slope[1])
+        return all(isinstance(value, Sym) and self._is_free(value) for value in term.children[1:])
 
     def is_new(self, name: Name) -> bool:
         premises = self.premises
         return not (name in premises.known or premises.meaning(name) or name in premises.counts)
 
-    def _brings_names(self, item: Term | Relation) -> bool:
-        return any(self.is_new(n) and not self.optimum.variable_for(n) for n in names_in(item))
-
-    def _is_rate_law(self, relation: Relation) -> bool:
-        """The derivative of a name that has no definition can be assumed, but not used."""
-        left = relation.left
-        lone = isinstance(left, Derivative) and isinstance(left.body, Sym)
-        return lone and not self.premises.meaning(left.children[0])  # type: ignore[arg-type]
+    def is_about_optimum(self) -> bool:
+        return self.optimum.is_spoken_of(self.text)
 
     def _of_inequality(self, relation: Relation) -> Act:
-        cue = self.statement.cue
         sides = [side for side in (relation.left, relation.right) if side.free]
-        bare = all(isinstance(side, Sym | Entry) for side in sides) and bool(sides)
-        free = bare and not any(self.premises.meaning(n) for s in sides for n in names_in(s))
-        if cue in (Cue.IF, Cue.AT) or (self.statement.premise and free):
+        bare = bool(sides) and all(isinstance(side, Sym | Entry) for side in sides)
+        free = bare and self._is_free(relation)
+        if self.cue in (Cue.IF, Cue.AT) or (self.statement.premise and free):
             return Act.ASSUME if self.statement.rider and len(sides) == 1 else Act.SUPPOSE
-        if cue in (Cue.ASSUME, Cue.DEFINE, Cue.SET) or (cue is Cue.WHERE and bare):
+        if self.cue in (Cue.ASSUME, Cue.DEFINE, Cue.SET):
             return Act.ASSUME
+        if self.cue is Cue.WHERE and (bare or not self.statement.rider):
+            return Act.ASSUME if free or self.statement.rider else Act.SUPPOSE
         # Nothing could prove the sign of a name that nothing has tied down.
-        loose = free and not any(self._is_tied(n) for side in sides for n in names_in(side))
-        return Act.ASSUME if loose and (len(sides) == 1 or cue is not Cue.CONCLUDE) else Act.CLAIM
+        loose = free and not any(map(self._is_tied, names_in(relation)))
+        stated = len(sides) == 1 or self.cue is not Cue.CONCLUDE
+        return Act.ASSUME if loose and stated else Act.CLAIM
 
     def _of_approximation(self, relation: Relation) -> Act:
-        if self.statement.cue in (Cue.IF, Cue.AT, Cue.ASSUME, Cue.MODEL, Cue.DEFINE):
+        if self.cue in (Cue.IF, Cue.AT, Cue.ASSUME, Cue.DEFINE):
             return Act.MENTION
-        bare = isinstance(relation.left, Sym | Entry)
         reported = not relation.right.free and self.premises.leaves(names_in(relation))
-        unknown = bare and all(not self.premises.meaning(n) for n in names_in(relation.left))
+        unknown = isinstance(relation.left, Sym | Entry) and self._is_free(relation.left)
         return (
             Act.MENTION if (unknown or reported) and not self._has_numbers(relation) else Act.CLAIM
         )
 
     def _of_name(self, definition: Definition) -> Act:
-        cue, name, body = self.statement.cue, name_of(definition), definition.body
-        old, variable = self.premises.meaning(name), self.optimum.variable_for(name)
-        is_number = not body.free
-        solved = cue in (Cue.IF, Cue.AT) and self._is_about_optimum() and variable and not old
-        if cue in (Cue.IF, Cue.AT) and not solved:
-            return Act.DEFINE if self.is_new(name) and not is_number else Act.SUPPOSE
-        if cue is Cue.DEFINE:
+        name, body = name_of(definition), definition.body
+        if self.cue is Cue.DEFINE:
             return Act.DEFINE
-        if variable and not old and not is_number and cue not in (Cue.ASSUME, Cue.MODEL):
-            is_estimate = name == variable or name.base == variable.base or self._is_about_optimum()  # type: ignore[union-attr,attr-defined]
-            if is_estimate or not self._brings_names(body):
-                return (
-                    Act.CLAIM if not self._brings_names(body) or cue is Cue.CONCLUDE else Act.DEFINE
-                )
-        if variable and not old and is_number and self._has_numbers(self.optimum.objective):
-            return Act.CLAIM if cue in (Cue.NONE, Cue.CONCLUDE, Cue.MODEL) else Act.SUPPOSE
+        if self._is_solution(definition):
+            return Act.CLAIM
+        if self.cue in (Cue.IF, Cue.AT):
+            lasts = self.cue is Cue.IF or definition.head.children
+            return Act.DEFINE if lasts and self.is_new(name) and body.free else Act.SUPPOSE
+        at_a_point = any(r.op == "=" and not r.right.free for r in self.premises.supposed)
+        if (
+            at_a_point
+            and not body.children
+            and self._is_free(definition.head)
+            and not self._is_tied(name)
+        ):
+            return Act.SUPPOSE  # "C = C_0 at t = 0"
         if self.is_new(name):
             return Act.DEFINE
-        related = self._is_related(name, body)
-        if cue is Cue.SET or (self.statement.premise and is_number):
-            return Act.SUPPOSE if related or is_number else Act.DEFINE
-        if is_number:
+        if self.cue is Cue.SET:
+            return Act.SUPPOSE if not body.free or self._is_related(name, body) else Act.DEFINE
+        if not body.free:
             return self._of_number(definition)
-        if cue is Cue.ASSUME:
-            remodels = self._brings_names(body) or cues.REMODEL.search(self.text) or not old
-            return Act.DEFINE if remodels else Act.ASSUME
-        if old:
-            other_function = isinstance(definition.head, Apply) and definition.head != old.terms[0]
-            remodels = cue is Cue.MODEL and (
-                self._brings_names(body) or cues.REMODEL.search(self.text)
-            )
-            anew = not related and cue is not Cue.CONCLUDE
-            return (
-                Act.DEFINE if cue is Cue.WHERE or other_function or remodels or anew else Act.CLAIM
-            )
-        if name in self.premises.counts:
+        old = self.premises.meaning(name)
+        return self._of_defined(definition, old) if old else self._of_mentioned(name, body)
+
+    def _is_solution(self, definition: Definition) -> bool:
+        """Whether it gives the best value of one of the objective's variables."""
+        name, variable = definition.head, self.optimum.variable_for(definition.head)
+        if not (variable and self._is_free(name) and self.optimum.objective):
+            return False
+        if self.cue is Cue.ASSUME or (self.cue in (Cue.IF, Cue.AT) and not self.is_about_optimum()):
+            return False
+        if not definition.body.free:
+            stated = self.cue in (Cue.NONE, Cue.CONCLUDE, Cue.MODEL)
+            return stated and self._has_numbers(self.optimum.objective.term)
+        return not self._brings_names(definition.body) or self.cue is Cue.CONCLUDE
+
+    def _of_defined(self, definition: Definition, old: Definition | Data) -> Act:
+        """A second equation for a name is a claim, unless something shows a new meaning."""
+        name, body = name_of(definition), definition.body
+        if self.cue is Cue.ASSUME:
+            remodels = self._brings_names(body) or cues.MODEL.search(self.text)
+            return Act.DEFINE if remodels or self._is_anew() else Act.ASSUME
+        arguments = len(definition.head.children)
+        other_function = isinstance(definition.head, Apply) and arguments != len(
+            old.terms[0].children
+        )
+        unrelated = self.cue is not Cue.CONCLUDE and not self._is_related(name, body)
+        anew = self.cue is Cue.WHERE or other_function or unrelated or self._remodels(body)
+        return Act.DEFINE if anew else Act.CLAIM
+
+    def _of_mentioned(self, name: Name, body: Term) -> Act:
+        """The first equation for a name that has been used is a claim if anything bears on it."""
+        if self.cue is Cue.ASSUME or self._remodels(body):
+            return Act.DEFINE
+        if name in self.premises.counts or self._is_tied(name) or self._is_solved_for(name, body):
             return Act.CLAIM
-        if self._is_tied(name) or self._is_solved_for(name, body):
-            return Act.CLAIM
-        follows = cue is Cue.CONCLUDE and related and not cues.LEAST.search(self.text)
-        return Act.CLAIM if follows and cues.INFERS.search(self.statement.lead) else Act.DEFINE
+        follows = cues.INFERS.search(self.statement.lead) and not cues.LEAST.search(self.text)
+        return Act.CLAIM if follows and self._is_related(name, body) else Act.DEFINE
 
     def _of_number(self, definition: Definition) -> Act:
         """`name = number`, for a name that is known."""
-        cue, name = self.statement.cue, name_of(definition)
+        name = name_of(definition)
         old = self.premises.meaning(name)
-        was_number = isinstance(old, Definition) and not old.body.free
-        if cue is Cue.WHERE and not self.statement.rider:
-            return Act.SUPPOSE if old and not was_number else Act.DEFINE
-        if cue in (Cue.ASSUME, Cue.WHERE):
-            return Act.ASSUME if old and not was_number else Act.DEFINE
-        if self.statement.conditional and not old:
+        had_number = isinstance(old, Definition) and not old.body.free
+        if self.cue in (Cue.ASSUME, Cue.WHERE):
+            return Act.ASSUME if old and not had_number else Act.DEFINE
+        if not old and (self.statement.conditional or self.statement.premise):
             return Act.SUPPOSE
-        if was_number:
-            given = cue is not Cue.CONCLUDE and cues.VALUES.search(self.text)
-            return Act.DEFINE if given and isinstance(definition.body, Num) else Act.CLAIM
+        if had_number:
+            listed = self.cue is not Cue.CONCLUDE and cues.VALUES.search(self.text)
+            return Act.DEFINE if listed and isinstance(definition.body, Num) else Act.CLAIM
         if old or self._is_tied(name):
             reported = self._is_reported(Relation(definition.head, "=", definition.body))
-            return Act.ASSUME if reported else Act.CLAIM
+            return Act.REPORT if reported else Act.CLAIM
         follows = cues.INFERS.search(self.statement.lead) and name not in self.premises.counts
         return Act.CLAIM if follows and not _has_decimals(definition.body) else Act.DEFINE
 
     def _of_equation(self, relation: Relation) -> Act:
-        cue, lead = self.statement.cue, self.statement.lead
-        brings_names = self._brings_names(relation)
+        """An equation that could define nothing."""
+        statement, brings_names = self.statement, self._brings_names(relation)
         if not relation.free:
             return Act.CLAIM
-        if self._is_about_optimum():
+        if self.is_about_optimum():
             return Act.CLAIM if self.optimum.objective and not brings_names else Act.ASSUME
-        if cue in (Cue.IF, Cue.AT, Cue.SET) and not cues.REMINDS.search(lead):
+        if self.cue in (Cue.IF, Cue.AT, Cue.SET) and not cues.REMINDS.search(statement.lead):
             return Act.SUPPOSE
-        if cue is Cue.ASSUME or (cue is Cue.DEFINE and cues.ADJACENT.search(lead)):
-            return Act.REMODEL if cues.REMODEL.search(self.text) else Act.ASSUME
-        if cue is Cue.MODEL and (brings_names or cues.INSTEAD.search(self.text)):
+        if self.cue is Cue.ASSUME or (
+            self.cue is Cue.DEFINE and cues.ADJACENT.search(statement.lead)
+        ):
+            return Act.REMODEL if cues.MODEL.search(self.text) or self._is_anew() else Act.ASSUME
+        if self._remodels(relation):
             return Act.REMODEL
-        if cue in (Cue.WHERE, Cue.DEFINE) and brings_names:
-            return Act.ASSUME
         if self._is_reported(relation):
+            return Act.REPORT
+        if self.cue in (Cue.WHERE, Cue.DEFINE) and brings_names:
             return Act.ASSUME
-        plain = not relation.right.free and not any(map(self.premises.meaning, names_in(relation)))
-        simple = plain and not any(
-            len(t.children) > 1 and not isinstance(t, Binder | Pow) for t in relation.left.walk()
+        # `Σ w = 1` and `x̄ = 0` can be no identities.
+        adds = any(isinstance(part, Add) for part in relation.left.walk())
+        simple = not (relation.right.free or adds) and self._is_free(relation)
+        if simple and self.cue is Cue.WHERE:
+            return Act.ASSUME
+        supposed = (simple and statement.conditional) or (
+            statement.premise and (simple or brings_names)
         )
-        if simple and (cue is Cue.WHERE or self.statement.conditional):
-            return Act.ASSUME if cue is Cue.WHERE else Act.SUPPOSE
-        return Act.SUPPOSE if self.statement.premise and (brings_names or simple) else Act.CLAIM
+        return Act.SUPPOSE if supposed else Act.CLAIM
 
-    def _is_about_optimum(self) -> bool:
-        text = self.text
-        zeroed = cues.ZERO.search(text) and (cues.SLOPE.search(text) or self.optimum.shown)
-        return bool(zeroed or cues.OPTIMUM.search(text))
+    def _is_free(self, item: Term | Relation) -> bool:
+        counts = () if isinstance(item, Sym) else self.premises.counts
+        return not any(map(self.premises.meaning, names_in(item).difference(counts)))
+
+    def _brings_names(self, item: Term | Relation) -> bool:
+        return any(self.is_new(n) and not self.optimum.variable_for(n) for n in names_in(item))
+
+    def _is_anew(self) -> bool:
+        return bool(cues.INSTEAD.search(self.text))
+
+    def _remodels(self, item: Term | Relation) -> bool:
+        """Whether it is a new model, and not the old one rearranged."""
+        named = cues.MODEL.search(self.text) and (self._is_anew() or self.statement.opens)
+        named = named and not cues.REFORM.search(self.text)
+        return self.cue is Cue.MODEL and bool(
+            self._brings_names(item) or named or cues.NOW.search(self.statement.lead)
+        )
+
+    def _is_rate_law(self, relation: Relation) -> bool:
+        """The derivative of a name that has no definition can be assumed, but not used."""
+        left = relation.left
+        return (
+            isinstance(left, Derivative) and isinstance(left.body, Sym) and self._is_free(left.body)
+        )
 
     def _is_tied(self, name: Name) -> bool:
         """Whether an equation that was assumed bears on the name."""
-        hypotheses = self.premises.hypotheses.items()
+        premises = self.premises
+        supposed = {r: premises.reach(names_in(r)) for r in premises.supposed if r.left != name}
+        hypotheses = (premises.hypotheses | supposed).items()
         return name in self.optimum.names or any(h.op == "=" and name in n for h, n in hypotheses)
 
     def _is_related(self, name: Name, body: Term) -> bool:
@@ -207,49 +248,46 @@ class Roles:
         others = premises.reach(names_in(body)) - premises.counts
         others |= {other.name for other in others if isinstance(other, Entry)}
         if premises.meaning(name):
-            return not others.isdisjoint(premises.reach([name])) or not others
+            return not others or not others.isdisjoint(premises.reach([name]))
         uses = (names_in(d) | {n} for n, d in premises.definitions.items() if name in names_in(d))
         return name in others or any(not others.isdisjoint(names) for names in uses)
 
     def _is_solved_for(self, name: Name, body: Term) -> bool:
         """`K = 1/m` after `m = 1/q` turns a definition round, even where it has the wrong one."""
-        premises = self.premises
-        reach = premises.reach(names_in(body))
-        derived = [n for n in names_in(body) if isinstance(n, Sym) and premises.meaning(n)]
-        over_rows = any(isinstance(n, Entry) for n in reach)
-        return name in reach or (bool(derived) and not over_rows and self._is_related(name, body))
+        reach = self.premises.reach(names_in(body))
+        over_rows = any(isinstance(other, Entry) for other in reach)
+        return name in reach or (
+            not (over_rows or self._is_free(body)) and self._is_related(name, body)
+        )
 
-    def _has_numbers(self, item: Term | Relation | None) -> bool:
-        """Whether the text has given values to all the columns that it rests on, or to their sums."""
-        premises = self.premises
-        reach = premises.reach(names_in(item) if item else ())
-        variables = {n for n in reach if self.optimum.variable_for(n)}
-        if variables and self.optimum.objective:
-            reach |= premises.reach(names_in(self.optimum.objective))
+    def _has_numbers(self, item: Term | Relation) -> bool:
+        """Whether the text has given values to all that it rests on, or to their sums."""
+        premises, optimum = self.premises, self.optimum
+        reach = premises.reach(names_in(item))
+        if optimum.objective and any(map(optimum.variable_for, reach)):
+            reach |= premises.reach(names_in(optimum.objective.term))
         valued = {
             name
             for hypothesis, names in premises.hypotheses.items()
             if hypothesis.op == "=" and not hypothesis.right.free and hypothesis.right != ZERO
             for name in names
         }
-        has_data = any(isinstance(premises.meaning(n), Data) for n in reach)
-        rest = {n for n in premises.leaves(reach) if not self.optimum.variable_for(n)}
-        return rest <= valued and bool(has_data or rest or not variables)
+        return all(name in valued or optimum.variable_for(name) for name in premises.leaves(reach))
 
     def _is_reported(self, relation: Relation) -> bool:
-        """Whether it gives the value of something measured, which the text cannot have worked out."""
-        if not isinstance(relation.right, Num) and not _has_decimals(relation.right):
-            return False
-        if (
-            relation.right.free
-            or relation.right == ZERO
-            or not self.premises.leaves(names_in(relation))
-        ):
+        """Whether it gives a measured value, which the text cannot have worked out."""
+        value = relation.right
+        if value.free or value == ZERO or not self.premises.leaves(names_in(relation)):
             return False
         if any(isinstance(part, Derivative) for part in relation.left.walk()):
             return False
-        listed = cues.VALUES.search(self.text) and not cues.INFERS.search(self.statement.lead)
-        return bool(listed) or (_has_decimals(relation.right) and not self._has_numbers(relation))
+        plain = constant(value) is not None and not cues.INFERS.search(self.statement.lead)
+        total = isinstance(relation.left, Sum) and self._is_free(relation) and value != ONE
+        total = total and not any(isinstance(part, Add) for part in relation.left.walk())
+        if plain and (total or self.premises.reporting == self.text):
+            return True
+        unfamiliar = _has_decimals(value) or (plain and cues.VALUES.search(self.text))
+        return bool(unfamiliar) and not self._has_numbers(relation)
 
 
 def _has_decimals(term: Term) -> bool:
@@ -258,7 +296,6 @@ def _has_decimals(term: Term) -> bool:
 
 def _is_update(relation: Relation) -> bool:
     """`w = w - α ∂L/∂w` is a step of an algorithm."""
-    steps = relation.right.children
-    return relation.op == "=" and len(steps) == 2 and steps[0] == relation.left and (
-        isinstance(relation.left, Sym | Entry) and type(relation.right).__name__ == "Add"
-    )  # fmt: skip
+    left, right = relation.left, relation.right
+    steps = isinstance(right, Add) and len(right.args) == 2 and right.args[0] == left
+    return steps and relation.op == "=" and isinstance(left, Sym | Entry)

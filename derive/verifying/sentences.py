@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-
 from derive.verifying import cues
 from derive.verifying.chains import Chain, chains
 from derive.verifying.cues import Cue
@@ -27,7 +26,8 @@ class Statement:
     cue: Cue
     conditional: bool = False
     rider: bool = False
-    premise: bool = False  # an arrow or "implies" comes next
+    premise: bool = False  # an arrow comes next
+    opens: bool = False  # it is the first after a heading
 
 
 @dataclass
@@ -43,9 +43,8 @@ class Sentence:
         done: list[Statement] = []
         start = 0
         for k, statement in enumerate(self.statements):
-            if not statement.rider and k and self.statements[k - 1].rider:
-                start = k
-            elif not statement.rider and not (k and statement.cue is self.statements[k - 1].cue):
+            before = self.statements[k - 1]
+            if not statement.rider and (before.rider or before.cue is not statement.cue):
                 start = k
             done.insert(start if statement.rider else k, statement)
             start += statement.rider
@@ -60,6 +59,7 @@ def sentences(passages: Iterable[Passage]) -> Iterator[Unit]:
     """Sentences, tables, breaks, and the comments that belong to no formula."""
     sentence, lead = Sentence(), ""
     earlier = ""  # a sentence without relations may be what leads to a display
+    opens = True
     for item in _spoken(_marked(_flowing(passages))):
         if isinstance(item, str):
             *ended, rest = _STOP.split(item)
@@ -75,6 +75,7 @@ def sentences(passages: Iterable[Passage]) -> Iterator[Unit]:
             if item.display and not re.search(r"\w", sentence.text) and not sentence.statements:
                 sentence.text = lead = earlier
             _add(sentence, item, " ".join(re.sub(r"(?<!\w)[*_]+|\*+", " ", lead).split()))
+            sentence.statements[-1].opens, opens = opens, False
             sentence.text, lead = sentence.text + cues.RELATION, ""
         elif isinstance(item, Directive) and (sentence.statements or item.word == "given"):
             yield from _finished(sentence)
@@ -84,17 +85,19 @@ def sentences(passages: Iterable[Passage]) -> Iterator[Unit]:
             yield from _finished(sentence)
             yield item
             sentence, lead, earlier = Sentence(), "", ""
+            opens |= item is Break.HEADING
     yield from _finished(sentence)
 
 
 def _add(sentence: Sentence, chain: Chain, lead: str) -> None:
     before = sentence.statements[-1] if sentence.statements else None
-    cue, conditional = cues.cue(lead, before and before.cue)
+    cue, conditional = cues.cue(lead, before.cue if before else Cue.NONE)
     statement = Statement(chain, lead, cue, conditional)
     if before:
         statement.conditional |= before.conditional
-        carried = cue is before.cue and not re.sub(r"\W|and", "", lead)
-        statement.rider = before.rider if carried else cues.follows_on(lead, cue)
+        carried = cue is Cue.NONE or (cue is before.cue and not re.sub(r"\W|and", "", lead))
+        listed = before.rider and len(lead.split()) <= 4
+        statement.rider = listed if carried else cues.follows_on(lead, cue)
         before.premise = "⇒" in lead
         if cues.ONLY_IF.match(lead) and before.cue is Cue.NONE:
             before.cue, statement.cue, statement.rider = Cue.AT, Cue.CONCLUDE, False
@@ -114,7 +117,7 @@ def _finished(sentence: Sentence) -> Iterator[Unit]:
 
 
 def _flowing(passages: Iterable[Passage]) -> Iterator[Passage]:
-    """Blank lines round a display do not end its paragraph, but a capital after it ends the sentence."""
+    """Blank lines round a display keep its paragraph. A capital after it starts a sentence."""
     broken = displayed = False
     comments: list[Passage] = []
     for passage in passages:

@@ -75,6 +75,10 @@ def _plain(token: Token, stream: Stream, before: str, depth: int) -> Iterator[st
     elif text == r"\left" and opening and stream.peek() in (r"\{", ".") and _is_system(stream):
         yield from tidy(stream.until(r"\right"), depth + 1) if depth < 5 else [text]
         stream.argument()
+    elif text in (r"\num", r"\SI", r"\qty") and stream.peek() == "{":
+        yield re.sub(r"(?<=\d)[eE]([-+]?\d+)", r" \\times 10^{\1}", _spelt(stream.argument()))
+        if text != r"\num":
+            stream.argument()  # the unit
     elif text in (r"\intertext", r"\shortintertext"):
         yield from (ROW, WORDS + _prose(stream.argument()), ROW)
     elif sign == r"\text" or text in (r"\textbf", r"\mathrm"):

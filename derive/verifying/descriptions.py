@@ -1,0 +1,76 @@
+"""What a sentence says in words about the terms in it."""
+
+import re
+from collections.abc import Iterator
+
+from derive.verifying.cues import TERM, terms, words
+
+_TERMS = rf"(?P<terms>{TERM}(?:['’]?s)?(?:(?:,| and|, and) {TERM}){{0,20}})"
+_ARBITRARY = words(
+    r"(any|all|every|arbitrary|data|pairs|points|observations|numbers|sample|measurements)"
+    rf"( \w+){{0,3}},? {_TERMS}"
+)
+_STATISTIC = (
+    r"(residuals?|fitted|predict(ed|ions?)|estimat(es?|ors?)|squares|variance|deviations?"
+    r"|correlation|covariance)"
+)
+_DESCRIBED = [
+    words(rf"{_STATISTIC}( values?)?,? {_TERMS}"),
+    words(rf"{_TERMS} (be|is|are|denotes?|for) the( \S+){{0,2}} {_STATISTIC}"),
+]
+_SIGNS = {"positive": "> 0", "nonnegative": r"\ge 0", "negative": "< 0", "nonzero": r"\ne 0"}
+_SIGN = r"(?P<sign>non-?negative|non-?zero|positive|negative)"
+_NOUN = r"(\w+ )?(constant|number|real|weight|parameter|value|penalty|factor|coefficient)s?"
+_SIGNED = [
+    words(rf"(?<!is )(?<!are )(?<!not ){_SIGN}( {_NOUN})? {_TERMS}"),
+    words(
+        rf"{_TERMS}( \w+)? (is|are|be|being)"
+        rf"( (an?|all|both|strictly|known|fixed|assumed|to be|always),?){{0,3}} {_SIGN}"
+    ),
+]
+_SPREAD = words(
+    r"not (all )?(the same|equal|identical)(?! (to|as))|(are|be) distinct"
+    r"|not all\b[^.;]{0,40}(same|equal|identical)|at least two\b[^.;]{0,40}(differ\w*|distinct)"
+)
+_CENTRED = words(
+    rf"{_TERMS}( \w+)? ((is|are|be|has been|have been) (mean-)?cent(e?r|re)e?d"
+    r"|(has|have) (zero mean|mean zero))"
+)
+_CONCLUDES = words(r"so|then|hence|thus|therefore|must|that is|implies|means|unless|only if|iff")
+_RESUMES = words(r"assum\w+|suppos\w+|provided|because|since|as long as|where|(?<!only )if")
+
+
+def arbitrary(sentence: str) -> list[str]:
+    """The terms that it introduces as data, or as standing for anything."""
+    return [term for found in _ARBITRARY.finditer(sentence) for term in terms(found["terms"])]
+
+
+def described(sentence: str) -> list[str]:
+    """The terms that it says are computed from the data."""
+    matches = (found for pattern in _DESCRIBED for found in pattern.finditer(sentence))
+    return [term for found in matches for term in terms(found["terms"])]
+
+
+def assumptions(sentence: str) -> Iterator[str]:
+    """What it assumes in words alone, as LaTeX."""
+    for found in _stated(sentence, *_SIGNED):
+        sign = _SIGNS.get(found["sign"].lower().replace("-", ""))
+        yield from (f"{term} {sign}" for term in terms(found["terms"]) if sign)
+    for found in _stated(sentence, _CENTRED):
+        yield from (rf"\sum {_column(term)}_i = 0" for term in terms(found["terms"]))
+    for found in _stated(sentence, _SPREAD):
+        near = terms(sentence[max(found.start() - 40, 0) : found.end()])
+        column = _column(near[-1] if near else "x")
+        yield rf"\sum ({column}_i - \bar{{{column}}})^2 > 0"
+
+
+def _stated(sentence: str, *patterns: re.Pattern[str]) -> Iterator[re.Match[str]]:
+    """The matches that are not in a conclusion."""
+    for found in (found for pattern in patterns for found in pattern.finditer(sentence)):
+        before = sentence[max(found.start() - 200, 0) : found.start()]
+        if not _CONCLUDES.search(_RESUMES.split(before)[-1]):
+            yield found
+
+
+def _column(latex: str) -> str:
+    return re.sub(r"_\{?\w\}?(,.*)?$", "", latex)

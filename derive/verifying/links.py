@@ -1,0 +1,187 @@
+"""Acting on each link of a statement: taking in a given, or judging a claim."""
+
+import re
+from collections.abc import Iterator
+
+from derive.reading import Unreadable, read_relation
+from derive.terms import ZERO, Definition, Entry, Relation, Sym
+from derive.verifying import cues, descriptions
+from derive.verifying.chains import Side
+from derive.verifying.cues import Cue
+from derive.verifying.judging import Judge
+from derive.verifying.lookups import as_term, candidate
+from derive.verifying.names import Name, name_of, names_in
+from derive.verifying.premises import Supposition
+from derive.verifying.report import Finding, Role
+from derive.verifying.roles import Act, Roles
+from derive.verifying.sentences import Statement
+from derive.verifying.threads import Thread, joined
+from derive.verifying.tidying import DEFINED, DEFINES, SETS
+from derive.verifying.verdicts import Status, Verdict
+
+_LISTED = re.compile(r"(?=.*,)([-−\d. ,()\[\]]|\\(left|right|[{}, ;]))+")
+_DIRECTED = {"assume": Act.ASSUME, "define": Act.DEFINE, "claim": Act.CLAIM, "false": Act.CLAIM}
+_ROLES = {Act.CLAIM: Role.CLAIM, Act.DEFINE: Role.DEFINITION}
+
+
+class Links:
+    """The links of one statement. `before` is what the link before did, if there is one."""
+
+    def __init__(self, judge: Judge, statement: Statement, text: str, thread: Thread) -> None:
+        self.judge, self.premises, self.optimum = judge, judge.premises, judge.optimum
+        self.statement, self.text, self.thread = statement, text, thread
+        self.roles = Roles(self.premises, self.optimum, statement, text)
+        self.before = None if statement.chain.sides[0].latex else Act.CLAIM
+        self.names: set[Name] = set()  # known once the statement is over
+
+    def follow(self) -> Iterator[Finding | None]:
+        """A finding for each link, or nothing for one that is to be skipped."""
+        for side in self.statement.chain.sides[1:]:
+            if side.directive == "skip":
+                self.thread.accept(side.latex)
+                yield None
+            else:
+                yield self._link(side)
+        self.premises.known |= self.names
+
+    def _link(self, side: Side) -> Finding:
+        sign = "=" if side.sign in (DEFINES, DEFINED, SETS) else side.sign
+        finding = Finding(side.place, joined(self.thread.last, sign, side.latex), Role.CLAIM)
+        finding.marked_false = side.directive == "false"
+        finding.shown = joined("…", sign, side.latex) if self.before else finding.latex
+        self.premises.notice(finding.latex)
+        try:
+            act, written = self._perform(side, sign, finding.latex)
+        except Unreadable as error:
+            act, written = self._unread(side), Verdict(Status.UNREADABLE, reason=str(error))
+            finding.unread = "" if act is Act.CLAIM else str(error)
+        finding.role = _ROLES.get(act, Role.ASSUMPTION)
+        if act is Act.CLAIM and written:
+            finding.verdict = self._hedged(self.thread.step(sign, side.latex, written, self.judge))
+        else:
+            self.thread.accept(side.latex)
+        self.before = act
+        return finding
+
+    def _perform(self, side: Side, sign: str, latex: str) -> tuple[Act, Verdict | None]:
+        premises = self.premises
+        if sign == "=" and _LISTED.fullmatch(side.latex) and premises.take_data(latex):
+            return Act.DEFINE, None
+        definition = self._definition(side) if sign == "=" else None
+        try:
+            relation = read_relation(latex, premises.scope)
+        except Unreadable:  # a function or a long name cannot be read until it is defined
+            if not definition:
+                raise
+            relation = Relation(definition.head, "=", definition.body)
+        act = self._act(side, relation, definition)
+        if act is Act.CLAIM:
+            return act, self._claim(relation)
+        if act is Act.DEFINE and definition:
+            self._define(definition)
+        elif act is not Act.MENTION:
+            self._assume(act, relation, side)
+        return act, None
+
+    def _definition(self, side: Side) -> Definition | None:
+        """What the equation would define: its left side, or else a new name on its right."""
+        left, right, premises = self.thread.last, side.latex, self.premises
+        forward = not self.before and side.sign != DEFINED
+        found = candidate(left, right, premises.scope) if forward else None
+        if not found and len(right) < 40 and (found := candidate(right, left, premises.scope)):
+            new = self.roles.is_new(name_of(found)) and not self.optimum.variable_for(found.head)
+            found = found if new or side.sign == DEFINED else None
+        return found if found and name_of(found) not in premises.reach(names_in(found)) else None
+
+    def _act(self, side: Side, relation: Relation, definition: Definition | None) -> Act:
+        directed = _DIRECTED.get(side.directive)
+        if directed is Act.CLAIM:
+            return directed
+        if self.roles.vanishes(self._from_first(relation)):
+            return Act.ZERO
+        new = definition and self.roles.is_new(name_of(definition))
+        if definition and (
+            directed is Act.DEFINE
+            or side.sign in (DEFINES, DEFINED)
+            or (new and (directed or self.before))
+        ):
+            return Act.DEFINE
+        if directed is Act.ASSUME or side.sign == SETS or (directed and not self.before):
+            return Act.ASSUME
+        if not self.before:
+            return self.roles.of(relation, definition)
+        # Both ends of `0 < p < 1` are assumed, but `S = Σ x = 1 + 2` goes on to work something out.
+        bound = relation.op != "=" or not relation.right.free
+        if self.before in (Act.ASSUME, Act.SUPPOSE, Act.MENTION) and relation.free and bound:
+            return self.before
+        assumes = self.before is Act.DEFINE and self.statement.cue is Cue.ASSUME
+        return Act.ASSUME if assumes and relation.op not in "=≈" else Act.CLAIM
+
+    def _from_first(self, relation: Relation) -> Relation:
+        """`∂Q/∂a = … = 0` sets the derivative to zero, whatever stands between."""
+        first = as_term(self.thread.first, self.premises.scope) if relation.right == ZERO else None
+        return Relation(first, relation.op, ZERO) if first else relation
+
+    def _define(self, definition: Definition) -> None:
+        name = name_of(definition)
+        if self.statement.cue is Cue.MODEL and name not in self.premises.definitions:
+            self.premises.undefine(name)  # an earlier model may have been an equation for it
+        self.premises.define(definition)
+        self.optimum.defined(definition, bool(cues.LEAST.search(self.text)))
+        self.premises.write(definition.body)
+        self.names |= names_in(definition) | {name}
+
+    def _assume(self, act: Act, relation: Relation, side: Side) -> None:
+        self.names |= names_in(relation)
+        if act is Act.REPORT:
+            self.premises.reporting = self.text
+        if act is Act.ZERO:
+            whole = self._from_first(relation)
+            self.optimum.vanishes(whole.right if whole.left == ZERO else whole.left, self.text)
+            self.thread.varied = None
+        elif act is Act.SUPPOSE:
+            self.premises.suppose(
+                Supposition(relation, side.place, self.statement.cue is not Cue.IF)
+            )
+        else:
+            subjects = (t for t in relation.left.walk() if isinstance(t, Sym))
+            if act is Act.REMODEL and (subject := next(subjects, None)):
+                self.premises.undefine(subject)
+            self.premises.assume(relation)
+
+    def _claim(self, claim: Relation) -> Verdict:
+        if slope := self.optimum.slope(claim.left):
+            self.optimum.show(claim.left)
+            self.thread.varied = slope[1]
+        elif not self.thread.varied:
+            self.optimum.reach(claim, self.text)
+        verdict = self.judge.verdict(claim, self.thread.varied)
+        self.premises.write(claim)
+        return verdict
+
+    def _hedged(self, verdict: Verdict) -> Verdict:
+        """In "if the line is flat, then …", the condition is beyond us."""
+        understood = any(descriptions.assumptions(self.text)) or self.roles.is_about_optimum()
+        hedged = self.statement.conditional and not self.before and not understood
+        if verdict.status is not Status.REFUTED or not hedged:
+            return verdict
+        reason = "it fails in general, but its sentence makes a condition in words: add a formula"
+        return Verdict(Status.UNDECIDED, verdict.statements, reason)
+
+    def _unread(self, side: Side) -> Act:
+        """The words and the left side still show whether a link was meant as a given."""
+        cue, left = self.statement.cue, as_term(self.thread.last, self.premises.scope)
+        names = names_in(left) if left else frozenset()
+        meant = cue in (Cue.DEFINE, Cue.WHERE, Cue.MODEL) or all(map(self.roles.is_new, names))
+        if self.before:
+            act = Act.CLAIM
+        elif side.sign == DEFINES or (isinstance(left, Sym | Entry) and side.sign == "=" and meant):
+            act = Act.DEFINE
+        else:
+            act = Act.CLAIM if cue in (Cue.NONE, Cue.CONCLUDE) else Act.ASSUME
+        act = _DIRECTED.get(side.directive, act)
+        for name in names if act is not Act.CLAIM else ():
+            if act is Act.DEFINE:
+                self.premises.undefine(name)
+            self.premises.unread[name] = f"what {side.place} says of it was not read"
+        return act

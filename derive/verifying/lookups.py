@@ -1,0 +1,60 @@
+"""Reading a document's LaTeX on trial, where a failure only means "not that"."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+
+from derive.reading import Scope, Unreadable, as_definition, read_relation, read_term, survey
+from derive.terms import Definition, Entry, Sym, Term, add, sub, summands
+
+_SUM = re.compile(r"\\sum(?:\\limits)? ?_\{[a-z] ?= ?1\} ?\^(?:\{[a-zA-Z]\}|[a-zA-Z])")
+
+
+def foreseen(latexes: Iterable[str], scope: Scope) -> Scope:
+    """A text may write `x_t` and `\\bar x` before any sum shows their index and their count."""
+    signs = dict.fromkeys(sign for latex in latexes for sign in _SUM.findall(latex))
+    sums = [f"{sign} 1" for sign in signs]
+    return replace(survey(sums[:1], scope), indices=survey(sums, scope).indices)
+
+
+def as_term(latex: str, scope: Scope) -> Term | None:
+    with suppress(Unreadable):
+        return read_term(latex, scope)
+    return None
+
+
+def listed_terms(latexes: Iterable[str], scope: Scope) -> list[Term]:
+    """The readable terms in lists such as `a, b` and `(x_i, y_i)`."""
+    bare = (re.sub(r"^(\\left|\(|\\\{)+|(\\right)?\).*", "", latex) for latex in latexes)
+    parts = (part for latex in bare for part in re.split(r",(?![^{]*\})", latex)[:10])
+    return [term for part in parts if (term := as_term(part, scope))]
+
+
+def candidate(left: str, right: str, scope: Scope) -> Definition | None:
+    """The equation as a definition, if it has the shape of one, whatever its name now means."""
+    latex, found = f"{left} = {right}", None
+    if len(left) > 200:
+        return None
+    with suppress(Unreadable):
+        found = as_definition(latex, scope)
+    head = None if found else as_term(re.sub(r"(?<=.)(\\left)?\(.*", "", left), scope)
+    with suppress(Unreadable):
+        if isinstance(head, Sym) and head in scope.columns and "(" not in left:
+            body = read_relation(latex, scope).right
+            found = None if head in body.walk() else Definition(head, body)
+        elif isinstance(head, Sym | Entry):
+            name = head if isinstance(head, Sym) else head.name
+            found = as_definition(latex, replace(scope.without(name), defined=scope.defined))
+    return found and (_noise(found) or found)
+
+
+def _noise(model: Definition) -> Definition | None:
+    """`y_i = a + b x_i + ε_i` says what ε is. The data y do not vary with a and b."""
+    *rest, last = summands(model.body)
+    if not (rest and isinstance(last, Entry) and isinstance(model.head, Entry)):
+        return None
+    is_noise = last.name.base in "εϵ" or (model.name.base in "yY" and last.name.base in "eurηνv")
+    if not is_noise or last.args != model.head.args or last.name in add(*rest).free:
+        return None
+    return Definition(last, sub(model.head, add(*rest)))
