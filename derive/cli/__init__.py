@@ -3,6 +3,7 @@
 Each command imports its library when it runs, so that `--help` does not wait for SymPy.
 """
 
+import gc
 import sys
 
 import typer
@@ -37,8 +38,11 @@ app.command()(build)
 
 def main() -> None:
     """Run the command. Bad input ends in one message and exit status 2."""
+    gc.set_threshold(200_000)  # or else a third of the start-up goes on collecting SymPy's import
     try:
         app(prog_name="derive")
     except DeriveError as error:
         print(f"derive: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # nothing is left to collect at exit
