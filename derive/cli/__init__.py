@@ -4,6 +4,7 @@ Each command imports its library when it runs, so that `--help` does not wait fo
 """
 
 import gc
+import io
 import sys
 
 import typer
@@ -39,6 +40,9 @@ app.command()(build)
 def main() -> None:
     """Run the command. Bad input ends in one message and exit status 2."""
     gc.set_threshold(200_000)  # or else a third of the start-up goes on collecting SymPy's import
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")  # a Windows pipe has no Σ
     try:
         app(prog_name="derive")
     except DeriveError as error:
