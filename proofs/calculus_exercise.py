@@ -4,7 +4,7 @@ from derive import Lesson, codegen, rules
 from derive.handouts.example import worked_example
 from derive.handouts.figures import error_surface, residual_figure
 
-data = {"x": [1, 2, 3, 4, 6], "y": [2, 5, 4, 8, 9]}
+pictured = {"x": [1, 2, 3, 5, 6, 7], "y": [3, 2, 6, 5, 9, 8]}
 
 lesson = Lesson("The regression line by calculus")
 lesson.say(
@@ -15,7 +15,7 @@ lesson.say(
     lesson.read("y = m x + b"),
 )
 g = lesson.let(r"g(m, b) = \sum_{i=1}^n (m x_i + b - y_i)^2")
-lesson.add(residual_figure("line", data, caption="Five points, a line, and their residuals."))
+lesson.add(residual_figure("line", pictured, caption="Six points, a line, and their residuals."))
 lesson.say("Four sums will keep coming back. Let")
 lesson.let(r"S_x = \sum x_i", r"S_y = \sum y_i", r"S_{xx} = \sum x_i^2", r"S_{xy} = \sum x_i y_i")
 
@@ -29,6 +29,7 @@ with lesson.part(
     by_m = lesson.chain(
         r"\frac{\partial g}{\partial m}", *steps, expect="2 (m S_{xx} + b S_x - S_{xy})"
     )
+    lesson.say("Likewise,")
     by_b = lesson.chain(r"\frac{\partial g}{\partial b}", *steps, expect="2 (m S_x + n b - S_y)")
     lesson.say("Each derivative is zero exactly when its bracket is. So we set")
     zero = lesson.assume(r"\frac{\partial g}{\partial m} = 0", r"\frac{\partial g}{\partial b} = 0")
@@ -52,7 +53,7 @@ with (
     lesson.say("No square is negative, so")
     lesson.show(r"n S_{xx} - S_x^2 \ge 0", using=spread)
     with lesson.aside():
-        lesson.say("For one direction, suppose that every point has the same abscissa $c$:")
+        lesson.say("For one direction, suppose that every point has the same first coordinate:")
         alike = lesson.assume("x_i = c")
         lesson.chain(
             "n S_{xx} - S_x^2",
@@ -82,6 +83,7 @@ with lesson.part(
     lesson.say("By the last part, we are assuming that")
     varied = lesson.assume("n S_{xx} - S_x^2 > 0")
     intercept = lesson.deduce(second, rules.subtract("m S_x"), rules.divide_by("n"), box=True)
+    lesson.say("Now put this into the first equation:")
     slope = lesson.deduce(
         first,
         rules.substitute(intercept), rules.multiply_by("n"), rules.expand, rules.isolate("m"),
@@ -99,7 +101,7 @@ lesson.say(
     "The next two parts settle that in two ways."
 )
 lesson.add(
-    error_surface("line", data, caption=lesson.words("Contours of $g$ for the five points."))
+    error_surface("line", pictured, caption=lesson.words("Contours of $g$ for the six points."))
 )
 
 with lesson.part(
@@ -115,6 +117,7 @@ with lesson.part(
         rules.to("h (m S_{xx} + b S_x - S_{xy}) + k (m S_x + n b - S_y)", "as in the first part"),
         rules.to("0", "by {}", [first, second]),
     )  # fmt: skip
+    lesson.say("So the cross term of the square drops out:")
     lesson.chain(
         "g(m + h, b + k)",
         rules.to(r"\sum (r_i + d_i)^2", "by {} and {}", g, names),
@@ -154,6 +157,6 @@ with lesson.part(
         "so the surface is a bowl everywhere, and the minimum is global."
     )
 
-lesson.add(*worked_example("line", data))
+lesson.add(*worked_example("line", {"x": [1, 2, 3, 4, 6], "y": [2, 5, 4, 8, 9]}))
 
 code = {f"line.{suffix}": codegen("line", language=suffix) for suffix in ("py", "c", "js")}

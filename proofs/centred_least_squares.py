@@ -5,7 +5,7 @@ from derive.handouts.example import worked_example
 from derive.handouts.figures import residual_figure
 
 model = r"y = \hat\beta_0 + \hat\beta_1 x"
-data = {"x": [2, 3, 5, 7, 8], "y": [4, 8, 7, 13, 13]}
+pictured = {"x": [1, 2, 4, 5, 7, 8], "y": [3, 6, 4, 9, 7, 11]}
 
 lesson = Lesson("Least squares about the means")
 lesson.say(
@@ -15,7 +15,7 @@ lesson.say(
     lesson.read(model),
 )
 lesson.let(r"e_i = y_i - \hat\beta_0 - \hat\beta_1 x_i")
-lesson.add(residual_figure(model, data, caption="A residual is measured straight up or down."))
+lesson.add(residual_figure(model, pictured, caption="A residual is measured straight up or down."))
 lesson.say("Squaring stops residuals of opposite sign from cancelling. So let the total error be")
 lesson.let(r"\mathrm{SSE} = \sum_{i=1}^n e_i^2")
 
@@ -30,6 +30,7 @@ with lesson.part(
     )
     steps = rules.unfold("SSE"), rules.unfold("e_i"), rules.differentiate, rules.pull_constants
     by_intercept = lesson.chain(r"\frac{\partial \mathrm{SSE}}{\partial \hat\beta_0}", *steps)
+    lesson.say("Likewise,")
     by_slope = lesson.chain(r"\frac{\partial \mathrm{SSE}}{\partial \hat\beta_1}", *steps)
 
 lesson.say("At the minimum both derivatives are zero, so from here on we assume that")
@@ -107,4 +108,4 @@ with lesson.part("Write the slope with these centred sums. When does the formula
     )  # fmt: skip
     lesson.say("To fit a line, work out this slope first, and then the intercept by {}.", intercept)
 
-lesson.add(*worked_example(model, data, centred=True))
+lesson.add(*worked_example(model, {"x": [2, 3, 5, 7, 8], "y": [4, 8, 7, 13, 13]}, centred=True))

@@ -86,6 +86,7 @@ with lesson.aside():
         lesson.say("Unless all the $x_i$ are alike, we may assume that")
         lesson.assume(r"n \sum x_i^2 - \left(\sum x_i\right)^2 \ne 0")
         intercept = lesson.deduce(second, rules.isolate("c"), rules.divide_by("n"), box=True)
+        lesson.say("Now put this into the first equation:")
         lesson.deduce(
             normal,
             rules.substitute(intercept), rules.multiply_by("n"), rules.expand, rules.isolate("b"),
@@ -94,7 +95,7 @@ with lesson.aside():
         )  # fmt: skip
         lesson.say(
             "Then $a$ is $e^c$. This fit makes the errors in the logarithm least, not those in "
-            "$y$, so it counts a miss by the same percentage alike at every height."
+            "$y$, so a miss by a given percentage counts the same at every height."
         )
 
 lesson.heading("Correlation")
@@ -119,6 +120,7 @@ with lesson.aside():
             totals = lesson.show(
                 r"\sum u_i^2 = n", r"\sum v_i^2 = n", r"\sum u_i v_i = n r", box=False
             )
+            lesson.say("These give two sums of squares:")
             squares = [
                 lesson.chain(
                     rf"\sum (u_i {sign} v_i)^2",
@@ -132,10 +134,10 @@ with lesson.aside():
             lesson.show(r"r \ge -1", r"r \le 1", using=squares)
             lesson.say("An end is reached only if every square is zero: the points lie on a line.")
         lesson.say(
-            r"The least-squares line has a slope $m$ and predicts $\hat y_i$. Let the total, the "
-            "regression and the error sums of squares be"
+            r"Let $m$ be the slope of the least-squares line, and $\hat y_i$ its prediction:"
         )
         line = lesson.let(r"m = \frac{C}{V_x}", r"\hat y_i = \bar y + m (x_i - \bar x)")
+        lesson.say("Let the total, the regression and the error sums of squares be")
         sums = lesson.let(
             r"\mathrm{SST} = \sum (y_i - \bar y)^2",
             r"\mathrm{SSR} = \sum (\hat y_i - \bar y)^2",
@@ -151,6 +153,7 @@ with lesson.aside():
                 rules.unfold("SSR"), rules.unfold(r"\hat y_i"), rules.collect, rules.pull_constants,
                 rules.to("n m^2 V_x", "by {}", moments), rules.to("n m C", "by {}", line),
             )  # fmt: skip
+            lesson.say("For the error,")
             lesson.chain(
                 "SSE",
                 rules.unfold("SSE"),
@@ -160,12 +163,14 @@ with lesson.aside():
                 rules.to("n V_y - n m C", "$m V_x$ is $C$, by {}", line),
                 rules.to("SST - SSR", "by {} and {}", sums, explained),
             )  # fmt: skip
+            lesson.say("For the ratio,")
             lesson.chain(
                 r"\frac{SSR}{SST}",
                 rules.to(r"\frac{n m C}{n V_y}", "by {} and {}", sums, explained),
                 rules.to(r"\frac{C^2}{V_x V_y}", "by {}; cancel $n$", line),
                 rules.to("r^2", "by {}", names),
             )
+            lesson.say("Together,")
             lesson.show("SST = SSR + SSE", r"r^2 = \frac{SSR}{SST}")
             lesson.say("So $r^2$ is the share of the variation in $y$ that the line accounts for.")
 

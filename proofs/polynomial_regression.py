@@ -76,7 +76,8 @@ with lesson.aside():
         lesson.let(r"x = (0, \frac{\pi}{2}, \pi, \frac{3 \pi}{2})")
         lesson.say(
             r"Then $\sum \cos x_i = 0$, $\sum \sin x_i = 0$ and $\sum \sin x_i \cos x_i = 0$, "
-            r"while $\sum \cos^2 x_i = 2$ and $\sum \sin^2 x_i = 2$. Each equation keeps one unknown:"
+            r"while $\sum \cos^2 x_i = 2$ and $\sum \sin^2 x_i = 2$. "
+            "Each equation keeps one unknown:"
         )
         lesson.show(
             r"a = \frac{y_1 + y_2 + y_3 + y_4}{4}",

@@ -27,12 +27,12 @@ from derive.handouts.document import (
 from derive.kernel import Context, Counterexample, Theorem
 from derive.kernel.rules import assumption
 from derive.reading import as_definition, read_chain, read_givens, relate
-from derive.search import decide, follows, prove
+from derive.search import Proof, decide, follows, prove
 from derive.search.describe import sentence
 from derive.steps import Link, Rule, Setting, chain, deduce, rules
 from derive.steps.arithmetic import shape
 from derive.steps.chains import blaming, ends
-from derive.steps.checking import checked
+from derive.steps.checking import checked, require_conditions
 from derive.terms import Data, Definition, Given, Range, Relation, Term
 
 Words = tuple[Inline, ...]
@@ -131,8 +131,14 @@ class Lesson:
         self, first: str | Relation, second: str | Relation, /, *more: str | Relation
     ) -> tuple[Theorem, ...]: ...
     def assume(self, *relations: str | Relation) -> Theorem | tuple[Theorem, ...]:
-        """Take these as true from here on."""
+        """Take these as true from here on. Typed ones have to be met by some values."""
         stated = [self._setting.relation(relation) for relation in relations]
+        typed = any(isinstance(relation, str) for relation in relations)
+        if typed and not isinstance(decide(stated[-1], self.context.given(*stated)), Proof):
+            raise DeriveError(
+                f"no values were found with {' and '.join(map(str, stated))}: it may contradict "
+                "what is assumed already. A passing assumption belongs in `with lesson.aside():`"
+            )
         self._give(*stated)
         theorems = tuple(assumption(self.context, relation) for relation in stated)
         self._display(Assume(stated), *theorems)
@@ -246,10 +252,9 @@ class Lesson:
 
     def _proved(self, claim: str | Relation, using: Theorem | Sequence[Theorem] = ()) -> Theorem:
         statement = self._setting.relation(claim)
-        with blaming(f"the claim {statement}"):
-            return checked(
-                statement, self.context, [using] if isinstance(using, Theorem) else using
-            )
+        cited = [using] if isinstance(using, Theorem) else using
+        require_conditions(statement, self.context, cited)
+        return checked(statement, self.context, cited)
 
     def _compare(self, found: Term, wanted: Term, rows: tuple[Range, ...]) -> None:
         """Under an equation, different ends can be equal, so none may help the comparison."""

@@ -87,16 +87,10 @@ def _raw_parts(lesson: Lesson, system: System) -> list[Theorem]:
             lesson.show(*(system.gradient[j].statement for j in rest), box=False)
     with _setting_to_zero(lesson, problem):
         zero = _stationary(lesson, problem)
-        equations = {}
-        for j in shown:
-            equations[j] = lesson.deduce(
-                Relation(slopes[j].statement.right, "=", ZERO),
-                _divide(problem, system.shares[j]),
-                *_arrange(system, j),
-                because=lesson.words("by {} and {}", slopes[j], zero[j]),
-                using=[slopes[j], zero[j]],
-                box=True,
-            )
+        equations = {
+            j: _vanishing(lesson, problem, j, slopes[j], zero[j], *_arrange(system, j))
+            for j in shown
+        }
         if rest:
             lesson.say("In the same way, the other derivatives give")
             equations |= {j: lesson.show(system.equations[j], using=zero[j]) for j in rest}
@@ -116,16 +110,10 @@ def _centred_parts(lesson: Lesson, system: System) -> list[Theorem]:
     with _differentiating(lesson, problem):
         slopes = [_slope(lesson, problem, share) for share in problem.shares]
     with _setting_to_zero(lesson, problem):
+        zero = _stationary(lesson, problem)
         balanced = {
-            share.parameter: lesson.deduce(
-                Relation(slope.statement.right, "=", ZERO),
-                _divide(problem, share),
-                because=lesson.words("by {} and {}", slope, zero),
-                using=[slope, zero],
-            )
-            for share, slope, zero in zip(
-                problem.shares, slopes, _stationary(lesson, problem), strict=True
-            )
+            share.parameter: _vanishing(lesson, problem, j, slopes[j], zero[j])
+            for j, share in enumerate(problem.shares)
         }
     (constant,) = (share for share in problem.shares if share.column == ONE)
     level = balanced[constant.parameter]
@@ -156,6 +144,7 @@ def _centred_parts(lesson: Lesson, system: System) -> list[Theorem]:
         for j, (share, mean) in enumerate(zip(system.shares, centres, strict=True)):
             first, pull = balanced[share.parameter], neg(system.pulls[j])
             grouped = add(problem.total(share.column, residual), pull)
+            lesson.say("In the equation for {}:", share.parameter)
             equations.append(lesson.deduce(
                 Relation(add(problem.total(share.column, problem.residual), pull), "=", ZERO),
                 rules.substitute(intercept),
@@ -176,14 +165,7 @@ def _series_parts(lesson: Lesson, problem: LeastSquares) -> None:
         slope = _slope(lesson, problem, share, *_INTO_SUMS)
     with _setting_to_zero(lesson, problem):
         (zero,) = _stationary(lesson, problem)
-        lesson.deduce(
-            Relation(slope.statement.right, "=", ZERO, problem.each),
-            _divide(problem, share),
-            rules.isolate(share.parameter),
-            because=lesson.words("by {} and {}", slope, zero),
-            using=[slope, zero],
-            box=True,
-        )
+        _vanishing(lesson, problem, 0, slope, zero, rules.isolate(share.parameter))
         (each,) = problem.each
         lesson.say(
             "There is one such equation for each {} from {} to {}: as many as there are unknowns.",
@@ -215,6 +197,8 @@ def _setting_to_zero(lesson: Lesson, problem: LeastSquares) -> AbstractContextMa
 
 
 def _slope(lesson: Lesson, problem: LeastSquares, share: Share, *more: Rule) -> Theorem:
+    if len(problem.shares) > 1:
+        lesson.say("With respect to {}:", share.parameter)
     slope, unfold = problem.slope(share.parameter), rules.unfold(problem.error_name)
     return lesson.chain(slope, unfold, *_DIFFERENTIATE, *more, rows=problem.each)
 
@@ -225,8 +209,20 @@ def _stationary(lesson: Lesson, problem: LeastSquares) -> tuple[Theorem, ...]:
     return zero if isinstance(zero, tuple) else (zero,)
 
 
-def _divide(problem: LeastSquares, share: Share) -> Rule:
-    return cancel(problem.arithmetic.times(neg(TWO), share.scale))
+def _vanishing(
+    lesson: Lesson, problem: LeastSquares, j: int, slope: Theorem, zero: Theorem, *more: Rule
+) -> Theorem:
+    """From a derivative that is zero to a normal equation."""
+    share = problem.shares[j]
+    lesson.say("For {} this gives", share.parameter)
+    return lesson.deduce(
+        Relation(slope.statement.right, "=", ZERO, problem.each),
+        cancel(problem.arithmetic.times(neg(TWO), share.scale)),
+        *more,
+        because=lesson.words("by {} and {}", slope, zero),
+        using=[slope, zero],
+        box=bool(more),
+    )
 
 
 def _arrange(system: System, j: int) -> list[Rule]:

@@ -94,6 +94,7 @@ def _solve(lesson: Lesson, elimination: Elimination, equations: Sequence[Theorem
     values = elimination.in_turn(
         k, [determinant.head if u == unknown else ZERO for u in system.unknowns]
     )
+    lesson.say("To find {}, combine the equations so that the rest drops out:", share.parameter)
     lesson.deduce(
         Relation(combined, "=", right),
         rules.to(Relation(add(*brackets), "=", right), "collect by unknown"),

@@ -63,7 +63,7 @@ class System:
         for first, second in _pairs(order, self.target):
             total = problem.total(first, second)
             for found in (part for part in total.walk() if isinstance(part, Sum)):
-                label = weight + "".join(sorted(tags.of(first) + tags.of(second)))
+                label = weight + tags.of_product(first, second)
                 named.setdefault(shape(found), Definition(replace(letter, sub=label), found))
                 break
         return sorted(named.values(), key=lambda definition: len(definition.name.sub))
@@ -163,6 +163,12 @@ class _Tags:
     def __init__(self, problem: LeastSquares) -> None:
         self.problem = problem
         self._tags: dict[object, str] = {}
+
+    def of_product(self, first: Term, second: Term) -> str:
+        """In the order in which the factors print: plain columns, then functions of them."""
+        both = self.of(first) + self.of(second)
+        plain = {tag for key, tag in self._tags.items() if isinstance(key, Entry)}
+        return "".join(sorted(both, key=lambda tag: (tag not in plain, tag)))
 
     def of(self, column: Term) -> str:
         match column:

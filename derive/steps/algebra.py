@@ -67,7 +67,10 @@ def collect(line: Line, setting: Setting) -> Move:
         sum(len(t.args) - 1 for side in sides(one) for t in side.walk() if isinstance(t, Add))
         for one in (line, new)
     )
-    return Move(new, "collect like terms" if after < before else "combine the factors")
+    if after < before:
+        return Move(new, "collect like terms")
+    # Putting factors in another order is not worth a line.
+    return Move(line if sorted(str(new)) == sorted(str(line)) else new, "combine the factors")
 
 
 def gather(*factors: Source) -> Rule:

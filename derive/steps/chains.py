@@ -9,9 +9,8 @@ from derive.kernel import Context, Theorem
 from derive.kernel.algebra import difference
 from derive.kernel.rules import combine
 from derive.reading import Scope, read_relation, read_term
-from derive.search import follows
 from derive.steps.arithmetic import Arithmetic
-from derive.steps.checking import checked
+from derive.steps.checking import checked, require_conditions
 from derive.terms import ONE, ZERO, Add, Op, Range, Relation, Term
 
 Line = Term | Relation
@@ -78,7 +77,7 @@ def chain(
     context, line = setting.context.about(Relation(start, "=", start, rows)), start
     for number, rule in enumerate(rules, 1):
         with blaming(f"step {number}, after {line}"):
-            move = rule(line, Setting(context, setting.scope))
+            move = _applied(rule, line, Setting(context, setting.scope))
             if not isinstance(move.line, Term):
                 raise DeriveError(f"a chain goes on with a term, not with {move.line}")
             if move.line != line:
@@ -93,7 +92,7 @@ def deduce(start: Theorem, rules: Iterable[Rule], setting: Setting) -> list[Link
     context, last = setting.context.about(start.statement), start
     for number, rule in enumerate(rules, 1):
         with blaming(f"step {number}, after {last}"):
-            move = rule(last.statement, Setting(context, setting.scope))
+            move = _applied(rule, last.statement, Setting(context, setting.scope))
             if not isinstance(move.line, Relation):
                 raise DeriveError(f"a deduction goes on with a relation, not with {move.line}")
             if move.line != last.statement:
@@ -132,12 +131,13 @@ def blaming(place: str) -> Iterator[None]:
         raise WrongStep(f"{place}: {error}") from error
 
 
+def _applied(rule: Rule, line: Line, setting: Setting) -> Move:
+    if not (callable(rule) and isinstance(move := rule(line, setting), Move)):
+        raise DeriveError(f"{getattr(rule, '__name__', rule)!r} is not a rule, or lacks its (…)")
+    return move
+
+
 def _link(statement: Relation, move: Move, context: Context, *before: Theorem) -> Link:
-    """`prove` takes for granted that a statement is defined. A step has to have that in hand."""
     using = [*before, *move.using]
-    wider = context.about(statement)
-    if move.needs or len(wider.conditions) > len(context.conditions):
-        for condition in (*move.needs, *context.conditions_of(statement)):
-            if not follows(condition, context, using):
-                raise DeriveError(f"{statement} needs {condition}: assume that first")
+    require_conditions(statement, context, using, move.needs)
     return Link(checked(statement, context, using), move)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from derive.errors import DeriveError
 from derive.kernel import Context, Exhausted, Rejected, Theorem, budget
 from derive.kernel.algebra import difference
 from derive.kernel.meaning import at
 from derive.kernel.rules import combine, generalise, instance, restate
-from derive.search import prove
+from derive.search import follows, prove
 from derive.search.deciding import WORK
 from derive.search.ideal import Ideal, Tracked
 from derive.steps.arithmetic import Arithmetic, like_terms, monomials
@@ -20,6 +21,16 @@ def checked(statement: Relation, context: Context, using: Sequence[Theorem] = ()
     with suppress(Rejected, Exhausted), budget(WORK):
         return _direct(statement, context.about(statement), using)
     return prove(statement, context, using)
+
+
+def require_conditions(
+    statement: Relation, context: Context, using: Sequence[Theorem], more: Sequence[Relation] = ()
+) -> None:
+    """A proof takes for granted that its statement is defined. A lesson has to have said so."""
+    if more or len(context.about(statement).conditions) > len(context.conditions):
+        for condition in (*more, *context.conditions_of(statement)):
+            if not follows(condition, context, using):
+                raise DeriveError(f"{statement} needs {condition}: assume that first")
 
 
 def _direct(statement: Relation, context: Context, using: Sequence[Theorem]) -> Theorem:

@@ -1,7 +1,6 @@
 """Rules about sums and means."""
 
 from derive import terms
-from derive.search import prove
 from derive.steps.arithmetic import (
     Monomial,
     inside,
@@ -14,7 +13,6 @@ from derive.terms import (
     Add,
     Entry,
     Mean,
-    Relation,
     Sum,
     Term,
     mul,
@@ -65,13 +63,7 @@ def swap_sums(line: Line, setting: Setting) -> Move:
                     return Sum(over, setting.arithmetic.summed(term.over, inner))
         return None
 
-    new = everywhere(line, change)
-    using = []
-    if isinstance(line, Term) and isinstance(new, Term) and new != line:
-        # The order is free whatever the names stand for, and is quicker to prove without knowing.
-        named = line.free & setting.context.meaning.definitions.keys()
-        using = [prove(Relation(line, "=", new))] if named else []
-    return Move(new, "change the order of summation", using=using)
+    return Move(everywhere(line, change), "change the order of summation")
 
 
 def use_means(line: Line, setting: Setting) -> Move:

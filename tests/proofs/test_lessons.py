@@ -1,0 +1,76 @@
+"""Every lesson in proofs/ is true by an independent evaluator, and would not survive a slip."""
+
+import random
+import runpy
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from derive import DeriveError, verify_files
+from derive.handouts import Handout
+from derive.steps.checking import checked
+from derive.terms import ONE, TWO, Add, Entry, Mul, Neg, rewrite
+from tests.oracle import check_theorem
+
+SCRIPTS = sorted((Path(__file__).parents[2] / "proofs").glob("*.py"))
+
+pytestmark = pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
+
+
+@cache
+def document(script):
+    return runpy.run_path(str(script))["lesson"].document()
+
+
+def test_the_oracle_agrees_with_every_theorem(script):
+    theorems = list(document(script).theorems())
+    assert theorems
+    for theorem in theorems:
+        assert check_theorem(theorem, wanted=1), f"no point meets the context of {theorem}"
+
+
+def test_the_latex_verifies(script, tmp_path):
+    Handout(document(script)).save(tmp_path / "lesson.tex")
+    report = verify_files([tmp_path / "lesson.tex"])
+    assert report.exit_status == 0, str(report)
+
+
+def slips(term):
+    """The term with one sign, factor or index changed."""
+    for part in term.walk():
+        changed = []
+        if isinstance(part, Add):
+            changed = [Add((*part.args[:-1], Neg(part.args[-1])))]
+        elif isinstance(part, Mul):
+            changed = [Mul((TWO, part))]
+        elif isinstance(part, Entry):
+            changed = [part.rebuilt([ONE])]
+        for new in changed:
+            yield rewrite(term, lambda t, old=part, new=new: new if t == old else t)
+
+
+def is_false(statement, context):
+    try:
+        check_theorem(SimpleNamespace(statement=statement, context=context), wanted=1)
+    except AssertionError:
+        return True
+    return False
+
+
+def test_a_changed_sign_factor_or_index_is_rejected(script):
+    theorems = [t for t in document(script).theorems() if not t.context.hypotheses]
+    wrong = [
+        (replace(t.statement, right=right), t.context)
+        for t in theorems
+        for right in slips(t.statement.right)
+    ]
+    random.Random(0).shuffle(wrong)
+    false = list(islice((pair for pair in wrong if is_false(*pair)), 8))
+    assert len(false) == 8
+    for statement, context in false:
+        with pytest.raises(DeriveError):
+            checked(statement, context)

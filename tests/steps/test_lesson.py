@@ -1,0 +1,138 @@
+"""A lesson holds only what has been proved, and says where it went wrong."""
+
+import pytest
+
+from derive import DeriveError, Lesson, rules
+from derive.handouts import Handout
+from derive.kernel import Theorem
+
+
+@pytest.fixture
+def lesson():
+    lesson = Lesson("The spread of x")
+    lesson.let(r"S_x = \sum x_i", r"S_{xx} = \sum x_i^2")
+    return lesson
+
+
+SPREAD = r"n \sum (x_i - \bar x)^2", rules.expand, rules.split_sums, rules.collect
+
+
+def test_the_last_routine_steps_to_the_expected_result_are_filled_in(lesson):
+    with lesson.part(r"Show that $n S_{xx} - S_x^2 \ge 0$."):
+        spread = lesson.chain(*SPREAD, expect="n S_{xx} - S_x^2")
+        lesson.show(r"n S_{xx} - S_x^2 \ge 0", using=spread)
+    assert str(spread) == "n Σ (xᵢ − x̄)² = n S_xx − S_x²"
+
+
+def test_a_wrong_expectation_gets_a_counterexample(lesson):
+    with pytest.raises(
+        DeriveError, match=r"chain from n Σ.*was expected.*with .*x = \(.*left side"
+    ):
+        lesson.chain(*SPREAD, expect="n S_{xx} + S_x^2")
+
+
+def test_an_equation_cannot_make_a_wrong_expectation_pass(lesson):
+    given = lesson.assume("a + b = 1")
+    with pytest.raises(DeriveError, match="was expected"):
+        lesson.deduce(given, rules.subtract("b"), expect="b = 1 - a")
+    with pytest.raises(DeriveError, match="was expected"):
+        lesson.deduce(given, rules.subtract("b"), expect=r"a \le 1 - b")
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        r"\sum x_i^2 + 2 c \sum x_i + n c^2",  # a sign
+        r"\sum x_i^2 - c \sum x_i + n c^2",  # a factor
+        r"\sum x_i^2 - 2 c \sum x_i + c^2",  # the count
+        r"\sum x_i^2 - 2 c \sum_{i=2}^n x_i + n c^2",  # a limit
+        r"\sum x_i^2 - 2 c \sum_{i=1}^n x_1 + n c^2",  # an index
+        r"> \sum x_i^2 - 2 c \sum x_i",  # a strict sign
+    ],
+)
+def test_a_wrong_step_is_named(lesson, slip):
+    with pytest.raises(DeriveError, match=r"step 2, after Σ \(xᵢ² − .* is false: with "):
+        lesson.chain(r"\sum (x_i - c)^2", rules.expand, rules.to(slip, "split the sum"))
+
+
+@pytest.mark.parametrize(
+    ("start", "rule", "condition"),
+    [
+        ("m S_x = 1 - m", rules.divide_by("S_x"), r"S_x \ne 0"),
+        ("c u = c v", rules.divide_by("c"), r"c \ne 0"),
+        ("u = v", rules.take_logs, "u > 0"),
+        ("u = v", rules.to(r"\sqrt{u} = \sqrt{v}", "take roots"), r"u \ge 0"),
+        ("u < v", rules.multiply_by("c"), "c > 0"),
+    ],
+)
+def test_a_step_is_rejected_until_its_condition_is_assumed(lesson, start, rule, condition):
+    given = lesson.assume(start)
+    with pytest.raises(DeriveError, match="step 1"):
+        lesson.deduce(given, rule)
+    lesson.assume(condition)
+    assert isinstance(lesson.deduce(given, rule), Theorem)
+
+
+def test_a_result_is_rejected_until_its_condition_is_assumed(lesson):
+    lesson.assume("m S_{xx} = S_x")
+    with pytest.raises(DeriveError, match="needs S_xx ≠ 0"):
+        lesson.show(r"m = \frac{S_x}{S_{xx}}")
+    lesson.assume(r"S_{xx} \ne 0")
+    lesson.show(r"m = \frac{S_x}{S_{xx}}")
+
+
+def test_assumptions_that_contradict_each_other_are_refused(lesson):
+    lesson.assume("c > 1")
+    with pytest.raises(DeriveError, match="contradict"):
+        lesson.assume("c < 0")
+
+
+def test_what_an_aside_assumes_ends_with_it(lesson):
+    with lesson.aside():
+        zero = lesson.assume("S_x = 0")
+        lesson.show(r"\bar x = 0")
+    with pytest.raises(DeriveError):
+        lesson.show(r"\bar x = 0", using=zero)
+
+
+def test_prose_and_questions_are_checked(lesson):
+    lesson.say(r"Here $S_{xx} \ge 0$, but {} need not hold.", lesson.read(r"S_x \ge 0"))
+    with pytest.raises(DeriveError, match="is false"):
+        lesson.say(r"Here $S_x \ge 0$.")
+    with pytest.raises(DeriveError, match="is false"), lesson.part("Show that $S_{xx} = S_x^2$."):
+        lesson.show(r"S_{xx} \ge 0")
+
+
+def test_only_a_false_claim_can_be_refuted(lesson):
+    lesson.refute("S_{xx} = S_x^2")
+    assert "is false" in str(Handout(lesson.document()))
+    with pytest.raises(DeriveError, match="no counterexample"):
+        lesson.refute(r"S_{xx} \ge 0")
+
+
+def test_a_display_is_numbered_when_it_is_cited_or_boxed(lesson):
+    cited = lesson.show(r"S_{xx} \ge 0", box=False)
+    lesson.show(r"S_x^2 \ge 0", box=False)
+    lesson.show(r"S_{xx} + 1 > 0")
+    lesson.say(r"See {}; it costs \$5.", cited)
+    assert [bool(block.label) for block in lesson.document().blocks[:4]] == [0, 1, 0, 1]
+    assert "See (1); it costs $5." in str(Handout(lesson.document()))
+
+
+@pytest.mark.parametrize(
+    ("misuse", "message"),
+    [
+        (lambda lesson: lesson.say("It costs $5."), "without its partner"),
+        (lambda lesson: lesson.say("By {} and {}.", 1), "2 {} for 1"),
+        (lambda lesson: lesson.let("S_x + 1 = 2"), "use `assume`"),
+        (lambda lesson: lesson.chain("a + b", rules.expand), "no rule changes it"),
+        (lambda lesson: lesson.chain("a + b", rules.divide_by(2)), "belongs in `deduce`"),
+        (lambda lesson: lesson.chain("a + b", "b + a"), "is not a rule"),
+        (lambda lesson: lesson.chain("a (b + 1)", rules.gather), "is not a rule"),
+        (lambda lesson: lesson.deduce("a = a", rules.divide_by(0)), "by 0"),
+        (lambda lesson: lesson.chain("0", rules.to("< 2", ""), rules.to("> 1", "")), "two ends"),
+    ],
+)
+def test_misuse_is_explained(lesson, misuse, message):
+    with pytest.raises(DeriveError, match=message):
+        misuse(lesson)

@@ -1,0 +1,89 @@
+"""Each rule gives the line that a person would write, with a reason that is true of it."""
+
+import pytest
+
+from derive import Lesson, rules
+from derive.handouts.document import inlines
+from derive.reading import read_relation, read_term
+
+
+def last_step(lesson):
+    step = lesson.document().blocks[-1].steps[-1]
+    return step.statement, "".join(map(str, inlines(step.reason)))
+
+
+@pytest.mark.parametrize(
+    ("start", "rule", "result", "reason"),
+    [
+        ("(a - b)^2", rules.expand, "a^2 - 2 a b + b^2", "multiply out"),
+        ("(p + q)(p - q)", rules.expand, "p^2 - q^2", "multiply out"),
+        ("3 (v + 2 (u - 1))", rules.expand, "3 v + 6 u - 6", "multiply out"),
+        ("3 (v + 2 (u - 1))", rules.multiply_out, "3 v + 6 (u - 1)", "multiply out"),
+        ("c - (a - b)", rules.multiply_out, "c - a + b", "multiply out"),
+        ("e^{-x} (e^{-2 x} + 1)", rules.multiply_out, "e^{-3 x} + e^{-x}", "multiply out"),
+        (r"\sqrt{x} (\sqrt{x} - 1)", rules.multiply_out, r"x - \sqrt{x}", "multiply out"),
+        ("k ((a + b) - c)^2", rules.expand_powers, "k ((a + b)^2 - 2 c (a + b) + c^2)",
+         "expand the square"),
+        ("2 a + b - 3 a", rules.collect, "-a + b", "collect like terms"),
+        (r"\sum x_i y_i - \sum_{j=1}^n y_j x_j", rules.collect, "0", "collect like terms"),
+        (r"\frac{6 a^2 b}{3 a}", rules.collect, "2 a b", "combine the factors"),
+        ("m x + c - m z", rules.gather("m"), "m (x - z) + c", "factor out m"),
+        ("c - m x - m z", rules.gather("m"), "c - m (x + z)", "factor out m"),
+        (r"\sum (y_i - m x_i - b)", rules.split_sums, r"\sum y_i - m \sum x_i - n b",
+         "split the sum; m and b are constants"),
+        (r"c - \sum (x_i + y_i)", rules.split_sums, r"c - (\sum x_i + \sum y_i)", "split the sum"),
+        (r"\sum_{k=0}^{p} (a_k + c)", rules.split_sums, r"\sum_{k=0}^{p} a_k + c (p + 1)",
+         "split the sum; c is a constant"),
+        (r"\sum 2 x_i (-k)", rules.pull_constants, r"-2 k \sum x_i",
+         "take the constant factors outside"),
+        (r"b \sum x_i", rules.use_means, r"n b \bar x", "a total is the count times the mean"),
+        (r"\frac{\partial}{\partial a} \sum (y_i - a x_i)^2", rules.differentiate,
+         r"\sum 2 (y_i - a x_i)(-x_i)", "chain rule, term by term"),
+        (r"\frac{d}{dt} (3 t + 1)^3", rules.differentiate, r"3 (3 t + 1)^2 \cdot 3", "chain rule"),
+        (r"\frac{d}{dt} (a e^{k t})", rules.differentiate, "a k e^{k t}", "differentiate"),
+        (r"\frac{d}{dt} (t \sin t)", rules.differentiate, r"\sin t + t \cos t", "differentiate"),
+        (r"\frac{\partial}{\partial a} \sum a x_i", rules.differentiate, r"\sum x_i",
+         "differentiate, term by term"),
+    ],
+)  # fmt: skip
+def test_a_rule_rewrites_a_term(start, rule, result, reason):
+    lesson = Lesson("Rules")
+    lesson.chain(start, rule)
+    statement, said = last_step(lesson)
+    assert (str(statement.right), said) == (str(read_term(result)), reason)
+
+
+@pytest.mark.parametrize(
+    ("start", "rule", "result", "reason"),
+    [
+        ("2 x + 3 = y", rules.subtract(3), "2 x = y - 3", "subtract 3 from both sides"),
+        ("x - c = y", rules.add("c"), "x = y + c", "add c to both sides"),
+        ("k x = k y + k", rules.divide_by("k"), "x = y + 1", "divide both sides by k"),
+        ("k x = y + 1", rules.divide_by("k"), r"x = \frac{y + 1}{k}", "divide both sides by k"),
+        ("-2 x < 6", rules.divide_by(-2), "x > -3", "divide both sides by −2"),
+        (r"\frac{x}{k} \le y", rules.multiply_by("k"), r"x \le k y", "multiply both sides by k"),
+        ("x < y", rules.swap_sides, "y > x", "swap sides"),
+        ("y - m x - b = 0", rules.isolate("m", "b"), "m x + b = y",
+         "put the terms in m and b on one side"),
+        ("2 - x < y", rules.isolate("x"), "x > 2 - y", "put the term in x on one side"),
+        ("k = e^x", rules.take_logs, r"\ln k = \ln(e^x)", "take logarithms"),
+        (r"y = \ln(2 k^3 e^x)", rules.log_laws, r"y = \ln 2 + 3 \ln k + x", "laws of logarithms"),
+    ],
+)  # fmt: skip
+def test_a_rule_rewrites_a_relation(start, rule, result, reason):
+    lesson = Lesson("Rules")
+    _, given = lesson.assume("k > 0", start)
+    lesson.deduce(given, rule)
+    assert last_step(lesson) == (read_relation(result), reason)
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [rules.expand, rules.multiply_out, rules.split_sums, rules.pull_constants, rules.name_sums,
+     rules.differentiate, rules.swap_sums, rules.gather("a"), rules.unfold(), rules.log_laws,
+     rules.collect],
+)  # fmt: skip
+def test_a_rule_with_nothing_to_do_gives_no_line(rule):
+    lesson = Lesson("Rules")
+    lesson.chain(r"z a + \sum y_i x_i", rule, rules.to(r"\sum y_i x_i + z a", "swap the terms"))
+    assert len(lesson.document().blocks[-1].steps) == 1
