@@ -7,6 +7,9 @@ from derive.handouts.lesson import Lesson, Words
 from derive.leastsq import LinearForm
 from derive.leastsq.distortion import distortion, predicted_name
 from derive.leastsq.problem import LeastSquares
+from derive.reading import read_relation
+from derive.search import prove
+from derive.steps.chains import blaming
 from derive.terms import (
     ONE,
     ZERO,
@@ -61,15 +64,25 @@ def line_reminder(lesson: Lesson, forms: Sequence[LinearForm], centred: bool) ->
         lesson.show(*(Relation(letter, "=", solution[letter]) for letter in free), box=False)
 
 
-def form_part(lesson: Lesson, form: LinearForm) -> None:
-    """One form: its steps, its axes, slope and intercept, and the way back to the parameters."""
+def form_part(lesson: Lesson, form: LinearForm, expect: str = "") -> None:
+    """One form: its steps, its axes, slope and intercept, and the way back to the parameters.
+
+    With `expect`, the question asks for that equation, and the form has to end in it.
+    """
     model, fitted = form.model, list(form.line.parameters)
-    ask = "Show" if not form.steps else "Rearrange the model, one operation at a time, to show"
+    if expect:
+        wanted = read_relation(expect)
+        with blaming(f"the form ends in {form.equation}, but {wanted} was expected"):
+            for ours, theirs in zip(form.equation.terms, wanted.terms, strict=True):
+                prove(Relation(ours, "=", theirs))
+        goal = lesson.words("{}, which plots as", wanted)
+    else:
+        goal = lesson.words("a plot of {} against {} is", form.y, form.x)
     with lesson.part(
-        "{}" + ask + " that a plot of {} against {} is a straight line. Find its slope {} and its "
-        "intercept {}, and from them {}.",
+        "{}{} that {} a straight line. Find its slope {} and its intercept {}, and from them {}.",
         f"The {form.title} form. " if form.title else "",
-        form.y, form.x, form.m, form.b, list(model.parameters),
+        "Rearrange the model, one operation at a time, to show" if form.steps else "Show",
+        goal, form.m, form.b, list(model.parameters),
         hint=_hint(lesson, form),
     ):  # fmt: skip
         lesson.say(

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derive.kernel import Context, Theorem
-from derive.leastsq.forms.products import Products, size
+from derive.leastsq.forms.products import Products
 from derive.leastsq.linear_form import LinearForm
 from derive.leastsq.model import Model, symbols_of
 from derive.search import prove
@@ -54,12 +54,10 @@ def distortion(form: LinearForm, predicted: Sym) -> Distortion:
     ratio = products.over(
         products.lowest(products.of(miss)), products.lowest(products.of(residual))
     )
-    exact = size(products.written(ratio)) <= size(miss) and all(
-        measured not in base.free or base == measured for base, _ in ratio.powers
-    )
-    left = miss if exact else Derivative(height, (measured,))
+    exact = not any(base.free >= residual.free for base, _ in ratio.powers)
+    left = miss if exact else Derivative(on_line, (predicted,))
     if not exact:
-        ratio = products.simplest(products.of(derivative(height, measured, Context())))
+        ratio = products.simplest(products.of(derivative(on_line, predicted, Context())))
     right = mul(products.written(ratio), residual if exact else ONE)
     return Distortion(
         miss, exact, prove(Relation(left, "=", right)), products.written(ratio * ratio)

@@ -36,7 +36,8 @@ def plots(products: Products, model: Model, groups: list[Group]) -> Iterator[Plo
         if (plot := _plot(products, model, groups[order[0]], [terms[k] for k in order]))
     ]
     # Where one term of three holds the measurement, nobody divides by that term.
-    once = len(groups) == 3 and sum(mentions(d, [model.measured]) for _, d in terms) == 1
+    below = products.denominator(data for _, data in terms)
+    once = sum(mentions(data * below, [model.measured]) for _, data in terms) == 1 < len(groups) - 1
     for plot in found:
         spread = once and mentions(plot.x, [model.measured])
         if not spread and not any(_outdoes(products, model, other, plot) for other in found):

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from math import lcm
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -38,6 +38,7 @@ Parts = list[Monomial]  # their sum
 Test = Callable[[Term], bool]
 
 WORK = 1_000_000  # for one search or one check, in the kernel's units
+MAX_DEGREE = 8  # a higher power of a bracket stays closed
 UNIT = Monomial()
 HALF = Div(ONE, TWO)
 
@@ -59,8 +60,9 @@ class Products:
 
     def __init__(self, order: Sequence[Sym], signed: Collection[Sym] = ()) -> None:
         self.rank, self.signed = {name: k for k, name in enumerate(order)}, signed
+        self.of, self._repowered = cache(self._of), cache(self._repower)
 
-    def of(self, term: Term) -> Monomial:
+    def _of(self, term: Term) -> Monomial:
         """The term as one product. A sum in it stays in its bracket."""
         spend(20)
         match term:
@@ -95,7 +97,10 @@ class Products:
         else:
             ends = (base.coefficient.numerator, ONE), (base.coefficient.denominator, Neg(ONE))
             scale, powers = UNIT, [*((number(k), e) for k, e in ends if k != 1), *base.powers]
-        return times(scale, *(self._power(b, self._scaled(e, exponent)) for b, e in powers))
+        return times(scale, *(self._repowered(b, e, exponent) for b, e in powers))
+
+    def _repower(self, base: Term, exponent: Term, by: Term) -> Monomial:
+        return self._power(base, self._scaled(exponent, by))
 
     def _scaled(self, exponent: Term, by: Term) -> Term:
         """A product of exponents, kept as a flat sum so that exponents can cancel."""
@@ -137,7 +142,7 @@ class Products:
             spend(50)
             for base, exponent in part.powers:
                 count = constant(exponent) or 0
-                whole = count > 0 and count.denominator == 1
+                whole = 0 < count <= MAX_DEGREE and count.denominator == 1
                 if whole and isinstance(base, Add | Neg) and opens(Pow(base, exponent)):
                     rest = self.over(part, Monomial(powers=((base, ONE),)))
                     found += self.spread((rest * self.of(t) for t in summands(base)), opens)

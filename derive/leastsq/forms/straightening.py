@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from derive.leastsq.forms.axes import NOTHING, Plot, plots
 from derive.leastsq.forms.groupings import groupings
-from derive.leastsq.forms.products import UNIT, Products, Test, is_positive, mentions, minus
+from derive.leastsq.forms.products import UNIT, Parts, Products, Test, is_positive, mentions, minus
 from derive.leastsq.forms.undoing import log_laws, logged, negated, raised, undone
 from derive.leastsq.forms.working import Line, Working
 from derive.leastsq.model import Model, symbols_of
@@ -48,7 +48,7 @@ def straightened(model: Model) -> Iterator[Straight]:
 
 def _search(start: Working, depth: int) -> Iterator[Straight]:
     """Brackets open in stages, so that the user's own are kept wherever they serve."""
-    work, seen = log_laws(start), []
+    work, seen = log_laws(start), list[object]()
     stages: list[Test] = [
         lambda power: (
             work.is_mixed(power) and not (isinstance(power, Pow) and power.exponent != ONE)
@@ -56,8 +56,6 @@ def _search(start: Working, depth: int) -> Iterator[Straight]:
         work.is_mixed,
         lambda _: True,
     ]
-    # Known constants may go with the parameters, or with the data.
-    sortings: list[Test] = [work.is_data, lambda power: not work.is_fitted(power)]
     for opens in stages:
         ready = work.multiplied_out(opens)
         left, right = ready.sides()
@@ -65,11 +63,20 @@ def _search(start: Working, depth: int) -> Iterator[Straight]:
             continue
         seen.append(parts)
         if not work.has_mixed(parts):
-            for groups in (found for test in sortings for found in groupings(parts, test)):
-                for plot in plots(work.products, work.model, groups):
+            for plot in _plots(work, parts):
+                if (axes := (plot.y.kind, plot.x.kind)) not in seen:
+                    seen.append(axes)
                     yield from _drawn(work, ready, opens, plot)
         elif depth and (freed := undone(work, ready, parts)):
             yield from _search(freed, depth - 1)
+
+
+def _plots(work: Working, parts: Parts) -> Iterator[Plot]:
+    """Known constants may go with the parameters, or with the data."""
+    sortings: list[Test] = [work.is_data, lambda power: not work.is_fitted(power)]
+    for is_data in sortings[: 1 + bool(work.model.known)]:
+        for groups in groupings(parts, is_data):
+            yield from plots(work.products, work.model, groups)
 
 
 def _drawn(work: Working, ready: Working, opens: Test, plot: Plot) -> Iterator[Straight]:

@@ -3,7 +3,16 @@
 from fractions import Fraction
 from math import gcd, lcm
 
-from derive.leastsq.forms.products import UNIT, Parts, Test, is_positive, logarithm, mentions, minus
+from derive.leastsq.forms.products import (
+    MAX_DEGREE,
+    UNIT,
+    Parts,
+    Test,
+    is_positive,
+    logarithm,
+    mentions,
+    minus,
+)
 from derive.leastsq.forms.solving import INVERSES, Binomial, binomial
 from derive.leastsq.forms.working import SIDE, Line, Working
 from derive.steps.arithmetic import Monomial, replaced, shape
@@ -178,7 +187,8 @@ def raised(work: Working, exponent: Term) -> Working:
         return work.added(line)
     # √(u²) is u only if u is not negative.
     bases = [[base for base, _ in side.powers if base.free] for side in sides]
-    if value and value.numerator == 1 and any(isinstance(base, Add) for base in bases[1]):
+    bracketed = any(isinstance(base, Add) for base in bases[1])
+    if value and value.numerator == 1 and value.denominator <= MAX_DEGREE and bracketed:
         # Multiplying out may hide the bracket from the root. Use aᵏ − bᵏ = (a − b)(aᵏ⁻¹ + …).
         k = value.denominator
         rest = add(*(Mul((power(left, j), power(right, k - 1 - j))) for j in range(k)))

@@ -1,0 +1,130 @@
+from fractions import Fraction
+
+import pytest
+import sympy
+
+from derive import DeriveError
+from derive.leastsq import read_model
+from derive.leastsq.catalogue import entries
+
+
+def names(symbols):
+    return " ".join(symbol.name for symbol in symbols)
+
+
+@pytest.mark.parametrize(
+    ("spec", "options", "measured", "predictors", "parameters"),
+    [
+        ("line", {}, "y", "x", "m b"),
+        ("Michaelis Menten", {}, "v", "S", "V_max K_M"),
+        ("arrhenius", {}, "k", "T", "A E_a"),
+        ("v = v_0 + a t", {}, "v", "t", "v_0 a"),
+        ("y = a x + t", {}, "y", "x", "a t"),
+        ("y = a (x - x_0)^2", {}, "y", "x", "a x_0"),
+        ("y = b_0 + b_1 x_1 + b_2 x_2", {}, "y", "x_1 x_2", "b_0 b_1 b_2"),
+        ("P = a V + b T", {"columns": ["T", "P", "V"]}, "P", "V T", "a b"),
+        (r"q = a \varepsilon", {"x": r"\varepsilon"}, "q", "varepsilon", "a"),
+        ("y_i = m x_i + b", {}, "y", "x", "m b"),
+        (r"v = \frac{V}{1 + I/K_i}", {"x": "I"}, "v", "I", "V K_i"),
+        ("f(x) = a x + b", {}, "f", "x", "a b"),
+        ("m x + b = y", {}, "y", "x", "m b"),
+        (r"\ln y = a + b x", {}, "y", "x", "a b"),
+        (r"\frac{I_0}{I} = 1 + K x", {}, "I", "x", "I_0 K"),
+        (r"y = \sum_{k=0}^{2} a_k x^k", {}, "y", "x", "a_0 a_1 a_2"),
+        (r"y = \sum_{k=0}^{p} a_k x^k", {}, "y", "x", "a"),
+        (r"V = \frac{h x - W}{e}", {"known": ["e=1.6e-19"]}, "V", "x", "h W"),
+        (r"y = a + b \max(x - 100, 0)", {}, "y", "x", "a b"),
+        (r"y = a \ln(x - b)", {}, "y", "x", "a b"),
+    ],
+)
+def test_roles(spec, options, measured, predictors, parameters):
+    model = read_model(spec, **options)
+    found = model.measured.name, names(model.predictors), names(model.parameters)
+    assert found == (measured, predictors, parameters)
+
+
+@pytest.mark.parametrize(
+    ("spec", "linear"),
+    [
+        (r"y = a + b \sin x - \frac{c}{2 x}", "a b c"),
+        ("y = 3 (a + x) + b x", "a b"),
+        ("y = a e^{k x} + c", "a c"),
+        (r"y = \frac{a + b x}{1 + c x}", "a b"),
+        ("y = a^2 x", ""),
+        ("y = a (1 + b x)", "a"),
+    ],
+)
+def test_the_linear_parameters_rebuild_the_formula(spec, linear):
+    model = read_model(spec)
+    assert names(model.linear) == linear
+    shares = zip(model.linear, model.basis, strict=True)
+    rebuilt = sympy.sympify(model.offset) + sum(sympy.Mul(*map(sympy.sympify, s)) for s in shares)
+    assert sympy.simplify(rebuilt - sympy.sympify(model.formula)) == 0
+    assert not any(term.free & {*model.linear} for term in (model.offset, *model.basis))
+
+
+@pytest.mark.parametrize(
+    ("spec", "solved"),
+    [
+        ("y (K + x) = V x", "V*x/(K + x)"),
+        (r"y = V - K \frac{y}{x}", "V*x/(K + x)"),
+        (r"\ln(y/a) = -k x", "a*exp(-k*x)"),
+    ],
+)
+def test_a_rearranged_model_is_solved_for_its_measurement(spec, solved):
+    model = read_model(spec)
+    assert model.response == model.measured
+    assert sympy.simplify(sympy.sympify(model.formula) - sympy.sympify(solved)) == 0
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [("8.314", "8.314"), ("-2", "-2"), ("1.38e-23", "1.38e-23"), ("1e3", "1000"),
+     ("6.022E23", "6.022e23"), (r"\frac{1}{3}", "1/3"), ("0", "0")],
+)  # fmt: skip
+def test_known_values_are_exact(written, value):
+    model = read_model("y = a x + R", known=[f"R={written}"])
+    assert sympy.sympify(model.valued(model.offset)) == Fraction(value)
+
+
+@pytest.mark.parametrize(
+    ("spec", "options", "message"),
+    [
+        ("y = a b x", {}, "a and b cannot be told apart"),
+        ("y = c + a x + b x", {}, "parameters a and b cannot"),
+        ("y = a e^{b + k x}", {}, "a and b cannot be told apart"),
+        (r"y = a \sin^2 x + b \cos^2 x + c", {}, "a, b and c cannot"),
+        (r"y = \frac{a x}{b + c x}", {}, "cannot be told apart"),
+        ("y = a x + b - b", {}, "b has no effect"),
+        ("langmiur", {}, "Did you mean langmuir"),
+        ("michaelis", {}, "Did you mean michaelis-menten"),
+        ("", {}, "no model is called"),
+        ("P = a V", {}, "which symbol is the predictor"),
+        ("y = 2 x", {}, "no parameter"),
+        ("y = a x", {"x": "z"}, "no such symbol, only y, a, x"),
+        ("y = a x", {"known": ["x"], "x": "x"}, "both a predictor and a known"),
+        ("y = a x + R", {"known": ["R=nan"]}, "not a finite number"),
+        ("y = a x + R", {"known": ["R=abc"]}, "not a finite number"),
+        ("y = a x + R", {"known": ["R="]}, "not a finite number"),
+        (r"y = a x + \ln y", {}, "y alone on the left"),
+        (r"y = a (x - \bar x)", {}, "one row"),
+        (r"y = \sum_{k=0}^{9999} a_k x^k", {}, "limit of 200"),
+    ],
+)
+def test_refusals_give_the_reason(spec, options, message):
+    with pytest.raises(DeriveError, match=message):
+        read_model(spec, **options)
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"), [("temkin", "--known T=VALUE"), (r"y = a \log x", r"base of \\log")]
+)
+def test_a_missing_value_is_named_when_it_is_needed(spec, message):
+    model = read_model(spec)
+    with pytest.raises(DeriveError, match=message):
+        model.valued(model.formula)
+
+
+@pytest.mark.parametrize("name", entries())
+def test_every_listing_reads(name):
+    assert read_model(name).title == entries()[name].title
