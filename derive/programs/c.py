@@ -18,6 +18,11 @@ _RESERVED = """
     true typedef typeof union unix unsigned void volatile while NAN INFINITY NULL HUGE HUGE_VAL
     M_E M_PI M_SQRT2 M_LN2 M_LN10 class new delete this
 """
+# Functions of the C library, which a constant at file scope could not share its name with.
+_LIBRARY = """
+    gamma lgamma tgamma erf erfc exp log pow sqrt cbrt ceil floor round trunc rint nan finite index
+    remainder drem scalb logb jn yn signgam
+"""
 _TYPES = {"float": "double", "Size": "int64_t"}
 _PUBLIC = "Wide", "Curve", "Sums"  # records that the caller has to make room for
 
@@ -26,13 +31,13 @@ class C(Braces):
     template = "c.txt"
     block = 256
     keywords = frozenset(
-        f"{_RESERVED} n out row turn no_start sigma start sums data estimate status result point "
-        "finish size_t int64_t Data Estimate".split()
+        f"{_RESERVED} {_LIBRARY} n out row turn no_start sigma start sums data estimate status "
+        "result point finish size_t int64_t Data Estimate".split()
     )
     members = frozenset(
         f"{_RESERVED} standard_errors covariance rss r_squared centred rows row weak curve".split()
     )
-    functions: ClassVar = {"abs": "fabs", "max": "fmax", "min": "fmin"}
+    functions: ClassVar = {"abs": "fabs", "max": "fmax", "min": "fmin", "isfinite": "is_finite"}
 
     @cached_property
     def prefix(self) -> str:
@@ -116,7 +121,7 @@ class C(Braces):
             return self.declared(name, kind)
         const = "const " * (name not in self.changed(self.function) and len(kind.shape) < 2)
         if len(kind.shape) > 1:  # `restrict` lets the loops over a block be vectorised
-            first = f"restrict {kind.shape[0]}" if "BLOCK" in kind.shape else kind.shape[0]
+            first = "restrict" if "BLOCK" in kind.shape else ""
             return self.declared(name, Type(kind.base, (first, *kind.shape[1:])))
         return f"{const}{self.counter(kind)} *{name}"
 

@@ -8,19 +8,20 @@ from types import ModuleType
 
 from derive import files
 from derive.errors import DeriveError
-from derive.leastsq import LinearForm, Model, find_form, linearise, read_model
+from derive.kernel import Rejected
+from derive.leastsq import LinearForm, Model, find_form, read_model
 from derive.leastsq.model import Known
 from derive.programs.c import C
 from derive.programs.javascript import JavaScript
 from derive.programs.linear import linear_program
 from derive.programs.nonlinear import nonlinear_program
 from derive.programs.printing import Printer
-from derive.programs.program import Program
+from derive.programs.program import Program, require_defined
 from derive.programs.python import Python
+from derive.search import Unproved
 from derive.terms import latex
 
 LANGUAGES: dict[str, type[Printer]] = {"py": Python, "c": C, "js": JavaScript, "mjs": JavaScript}
-STARTING_FORMS = 4
 
 
 def codegen(
@@ -71,9 +72,11 @@ def _module(text: str) -> ModuleType:
 
 def _program(model: Model, form: LinearForm | None) -> Program:
     model.require_fixed_size()
-    if form or model.is_linear:
-        return linear_program(model, form)
-    return nonlinear_program(model, linearise(model)[:STARTING_FORMS])
+    require_defined(model)
+    try:
+        return linear_program(model, form) if form or model.is_linear else nonlinear_program(model)
+    except (Unproved, Rejected) as error:
+        raise DeriveError(f"no code for {model}, since a formula is unproved: {error}") from error
 
 
 def _command(model: Model, form: str | None, streaming: bool, name: str) -> str:

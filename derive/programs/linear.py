@@ -19,6 +19,7 @@ from derive.programs.program import (
     slope,
     source,
 )
+from derive.search import follows
 from derive.steps.arithmetic import Arithmetic, Monomial
 from derive.terms import (
     ONE,
@@ -28,6 +29,7 @@ from derive.terms import (
     Mul,
     Neg,
     Pow,
+    Relation,
     Sym,
     Term,
     add,
@@ -161,11 +163,11 @@ def _terms(line: Model, data: Sequence[Sym]) -> tuple[Terms, dict[Sym, Term]]:
 def linear_program(model: Model, form: LinearForm | None) -> Program:
     line = form.line if form else model
     terms, back = _terms(line, model.columns)
-    if form:
-        back = {t.statement.left: substitute(t.statement.right, back) for t in form.back_theorems}  # type: ignore[misc]
+    back, signs = _through(form, back) if form else (back, [])
     count, response = len(terms.exponents), sub(line.response, line.offset)
     axes = {terms.axis(f): feature for f, feature in enumerate(terms.features)} | {count: response}
     conditions = row_conditions(model, line.response, line.formula)
+    conditions = tuple(dict.fromkeys((*conditions, *(form.data_conditions if form else ()))))
     constants = {
         "TERMS": count,
         "INTERCEPT": terms.intercept,
@@ -178,9 +180,9 @@ def linear_program(model: Model, form: LinearForm | None) -> Program:
         "FORM": bool(form),
     }
     parts = [
-        source(model, ("wide", "linear", "streaming"), constants),
+        source(model, ("wide", "linear", "quick", "precise", "streaming"), constants),
         _axes(model, form, terms, axes),
-        _way_back(model, back),
+        _way_back(model, count, back, signs),
         _evaluate(model, form, terms),
         guard(model, conditions),
     ]
@@ -227,8 +229,21 @@ def _axes(model: Model, form: LinearForm | None, terms: Terms, axes: dict[int, T
     )
 
 
-def _way_back(model: Model, back: dict[Sym, Term]) -> str:
-    count = len(model.parameters)
+def _through(form: LinearForm, line: dict[Sym, Term]) -> tuple[dict[Sym, Term], list[Term]]:
+    """The way back from the line's coefficients, and terms that are negative where there is none.
+
+    A square on the way back would otherwise hide a slope whose sign the model cannot have.
+    """
+    ways = {name: substitute(way, line) for name, way in form.back.items()}
+    signs = []
+    for letter, term in ((form.m, form.slope), (form.b, form.intercept)):
+        again = substitute(term, form.back)
+        if again.free & line.keys() == {letter} and not follows(Relation(again, "=", letter)):
+            signs.append(substitute(mul(again, letter), line))
+    return ways, signs
+
+
+def _way_back(model: Model, count: int, back: dict[Sym, Term], signs: list[Term]) -> str:
     letters = [_letter("c", k) for k in range(count)]
     rows = [_letter("root", k) for k in range(count)]
     inline = {c: f"real(coefficients[{k}])" for k, c in enumerate(letters)}
@@ -238,11 +253,12 @@ def _way_back(model: Model, back: dict[Sym, Term]) -> str:
         values.append((f"parameters[{j}] = {{}}", back[name]))
         moved = (mul(slope(back[name], c), row) for c, row in zip(letters, rows, strict=True))
         chain.append((f"carried[{j}][entry] = {{}}", add(*moved)))
+    values += [("if {} < 0.0:\n    parameters[0] = NAN", sign) for sign in signs]
     lines = assignments(values + chain, {}, inline)
-    cut = 1 + max(k for k, line in enumerate(lines) if line.startswith("parameters["))
+    cut = 1 + max(k for k, line in enumerate(lines) if "parameters[" in line)
     return function(
         "way_back(coefficients: float[TERMS], root: float[TERMS, TERMS], "
-        "parameters: float[PARAMETERS], carried: float[PARAMETERS, PARAMETERS])",
+        "parameters: float[PARAMETERS], carried: float[PARAMETERS, TERMS])",
         "The parameters from the coefficients, and their errors' root by the chain rule.",
         [*lines[:cut], "for entry in range(TERMS):", *nested(lines[cut:])],
     )

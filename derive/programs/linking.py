@@ -70,6 +70,7 @@ class Linked:
         self.constants: dict[str, object] = {}
         self.records: dict[str, ast.ClassDef] = {}
         self.functions: dict[str, Function] = {}
+        self.order: list[str] = []  # of the functions, native or not
         self.types: dict[ast.AST, Type] = {}
         self.require_mentioned(interface)
         self.constants = {n: self.constants[n] for n in self.written if n in self.constants}
@@ -89,8 +90,10 @@ class Linked:
             self.records[name] = definition
         elif name in self.native:
             self.require_mentioned(self.native[name])
+            self.order.append(name)
         else:
             self.functions[name] = _Body(self, number).function(definition, name)
+            self.order.append(name)
         return name
 
     def require_mentioned(self, code: str) -> None:
@@ -257,6 +260,8 @@ class _Body:
         else:
             kind = self.widest(*args) if name == "range" else _RESULTS.get(name, FLOAT)
             self.linked.built_in.add(name)
+            if name in self.linked.native and name not in self.linked.order:
+                self.linked.order.append(name)
         return self.noted(ast.Call(ast.Name(name), args, []), kind)
 
 

@@ -1,9 +1,6 @@
 """The program for a model with parameters that do not enter linearly."""
 
-from collections.abc import Sequence
-
-from derive.leastsq.linear_form import LinearForm
-from derive.leastsq.model import Model
+from derive.leastsq import LinearForm, Model, linearise
 from derive.programs.formulas import assignments, function, local, shown
 from derive.programs.program import (
     Program,
@@ -19,21 +16,24 @@ from derive.programs.program import (
 )
 from derive.terms import ONE, Add, Call, Mul, Neg, Term, add, call, rewrite, sub
 
+STARTING_FORMS = 4
 BLOCK = "block: float[WIDTH, BLOCK]"
 
 
-def nonlinear_program(model: Model, forms: Sequence[LinearForm]) -> Program:
-    """`forms` give the start where the caller does not."""
+def nonlinear_program(model: Model) -> Program:
+    matching = (f for f in linearise(model) if len(f.line.parameters) == len(model.parameters))
+    forms = list(matching)[:STARTING_FORMS]
     always = row_conditions(model, model.response)
     strictly = [c for c in row_conditions(model, model.formula) if c not in always]
     constants = {
+        "TERMS": len(model.parameters),
         "LINEAR": len(model.linear),
         "ORDER": tuple(map(model.parameters.index, (*model.linear, *model.nonlinear))),
         "FORMS": len(forms),
         "GUARDED": bool(always or strictly),
     }
     parts = [
-        source(model, ("triangles", "nonlinear"), constants),
+        source(model, ("triangles", "nonlinear", "starting", "judging"), constants),
         _slopes(model),
         function(
             f"response(data: Data, span: Span, {BLOCK})",

@@ -84,7 +84,7 @@ class Printer(ABC):
     def text(self) -> str:
         """The whole file."""
         model, linked = self.program.model, self.linked
-        needed, constants = linked.used | linked.built_in, []
+        constants = []
         for name, value in linked.constants.items():
             if name not in STATUSES:
                 constants += [self.comment + note[1:] for note in linked.written[name][1]]
@@ -92,10 +92,13 @@ class Printer(ABC):
         parts = [
             "\n".join(constants),
             *(self.record(record) for record in linked.records.values()),
-            *(piece.strip() for name, piece in self.native.items() if name in needed),
         ]
-        for self.function in linked.functions.values():
-            parts.append("\n".join(self.definition(self.function)))
+        for name in linked.order:
+            if name in self.native:
+                parts.append(self.native[name].strip())
+            else:
+                self.function = linked.functions[name]
+                parts.append("\n".join(self.definition(self.function)))
         words = {
             "header": "\n".join(self.header()),
             "program": self.gap.join(filter(None, parts)),

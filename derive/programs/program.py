@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from derive.errors import DeriveError
 from derive.kernel import Context
-from derive.kernel.evaluation import Evaluator, Undefined
+from derive.kernel.evaluation import Evaluator
 from derive.leastsq.linear_form import LinearForm
 from derive.leastsq.model import Model
 from derive.programs.form import resource
 from derive.programs.formulas import assignments, function, local, nested, shown, violations
-from derive.search import Unproved, prove
+from derive.search import follows, prove
 from derive.steps.arithmetic import Arithmetic, Monomial, like_terms, monomials
 from derive.steps.calculus import derivative
 from derive.terms import Derivative, Relation, Sym, Term, constant, number
@@ -106,16 +106,17 @@ def source(model: Model, algorithms: Sequence[str], constants: Mapping[str, obje
 
 
 def _known(model: Model) -> Iterator[tuple[Sym, float]]:
-    """The value of each known constant, if every part of the model that they fix has a value."""
-    context, evaluator = Context(), Evaluator({})
-    for term in (*model.response.walk(), *model.formula.walk()):
-        if term.free <= model.known.keys():
-            try:
-                value = evaluator.value(context.unfold(model.valued(term)))
-            except Undefined:
-                raise DeriveError(f"{term} has no value") from None
-            if isinstance(term, Sym):
-                yield term, float(value)
+    for name in model.known:
+        yield name, float(Evaluator({}).value(Context().unfold(model.valued(name))))
+
+
+def require_defined(model: Model) -> None:
+    """Refuse a model that the values of its constants leave undefined for any data."""
+    for condition in Context().conditions_of(model.equation):
+        if condition.free <= model.known.keys():
+            left, right = map(model.valued, (condition.left, condition.right))
+            if not follows(Relation(left, condition.op, right)):
+                raise DeriveError(f"{model} is defined only if {condition}")
 
 
 def parameter_loads(model: Model) -> dict[Sym, str]:
@@ -146,10 +147,13 @@ def cases(selector: str, bodies: Sequence[list[str]]) -> list[str]:
 
 
 def row_conditions(model: Model, *terms: Term) -> tuple[Relation, ...]:
-    """The conditions on each row under which the terms are defined."""
+    """The conditions on each row under which the terms are defined, less those always met."""
     found = dict.fromkeys(c for term in terms for c in Context().conditions_of(term))
     own = (c for c in found if not c.free.isdisjoint(model.columns))
-    return tuple(c for c in own if c.free.isdisjoint(model.parameters))
+    fixed = (c for c in own if c.free.isdisjoint(model.parameters))
+    # The kernel defines sgn u as u / (|u| + δ), with a δ that keeps the denominator from zero.
+    plain = (c for c in fixed if not any(part.label == "delta" for part in c.left.walk()))
+    return tuple(c for c in plain if not follows(c))
 
 
 def guard(model: Model, always: Sequence[Relation], strictly: Sequence[Relation] = ()) -> str:
@@ -170,10 +174,7 @@ def denominators(model: Model) -> list[Term]:
 
 def proved(left: Term, right: Term) -> Term:
     """The right side of the theorem that the two are equal."""
-    try:
-        return prove(Relation(left, "=", right)).statement.right
-    except Unproved as error:
-        raise DeriveError(f"no code is generated from an unproved formula: {error}") from error
+    return prove(Relation(left, "=", right)).statement.right
 
 
 def slope(term: Term, variable: Sym) -> Term:

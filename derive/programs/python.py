@@ -51,7 +51,7 @@ class Python(Printer):
             "fields": "\n".join(f"    {field}: float" for field in self.fields),
             "reasons": "\n".join(f'    "{s}": "{reason}",' for s, reason in self.reasons.items()),
             "column_names": ", ".join(f'"{c}"' for c in self.names(self.program.model.columns)),
-            "noqa": "# ruff: noqa: E741\n" * (not words.isdisjoint("IlO")),
+            "noqa": "# ruff: noqa: E741, RUF100\n" * (not words.isdisjoint("IlO")),
         }
 
     def literal(self, value: object) -> str:

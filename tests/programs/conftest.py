@@ -63,7 +63,7 @@ def python(path, names):
     return fit
 
 
-def c(path, names, compiler=("gcc", "-O1")):
+def c(path, names, compiler=("gcc", "-O0")):
     run(*compiler, *STRICT, "-fPIC", "-c", path, "-o", path.with_suffix(".o"))
     run(compiler[0], "-shared", path.with_suffix(".o"), "-o", path.with_suffix(".so"), "-lm")
     library, count, double = ctypes.CDLL(str(path.with_suffix(".so"))), len(names), ctypes.c_double

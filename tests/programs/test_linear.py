@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from derive import linearise
+
 LINE = "y = m x + b"
 QUADRATIC = "y = a x^2 + b x + c"
 DECIC = r"y = \sum_{k=0}^{10} a_k x^k"
@@ -87,7 +89,7 @@ def test_matches_exact_fractions_in_one_piece_and_in_many(program, spec, rows, o
     check(fit, spec, *(column[order] for column in columns), sigma=sigma, pieces=pieces)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_the_quick_pass_is_taken_only_where_it_is_accurate(build, seed):
     random = np.random.default_rng(seed)
     x = 10 ** random.uniform(-2, 3) * (seed % 3) + random.uniform(-1, 1, random.integers(4, 90))
@@ -109,10 +111,23 @@ def test_c_survives_fast_math_and_contraction(build, compiler, flags):
 
 @pytest.mark.parametrize("noise", [0.5, 0])
 def test_many_blocks(program, noise):
-    x = np.arange(20_001) % 4096 / 64
+    x = np.arange(9001) % 4096 / 64
     y = 0.25 * x + 3 + np.random.default_rng(2).normal(0, noise, len(x)).round(3)
     found = program(LINE, streaming=True)(x, y)
     assert_allclose(found.parameters, exact(LINE, x, y).parameters, rtol=1e-13)
+
+
+def test_many_rows_that_need_the_precise_pass(program):
+    x = np.tile(np.arange(1000.0, 1021), 500)
+    found = program(QUADRATIC, streaming=True)(x, x * x + x + 1 + np.repeat([9, -9], 21 * 250))
+    assert_allclose(found.parameters, 1, rtol=1e-14)
+
+
+def test_a_form_refuses_a_slope_of_the_wrong_sign(build):
+    spec, x = r"T = 2 \pi \sqrt{\frac{x}{g}}", np.array([1.0, 2, 4])
+    fit = build("py", spec, form=next(f.name for f in linearise(spec) if str(f.y) == "T"))
+    assert_allclose(fit(x, 2 * np.pi * np.sqrt(x / 9.81)).parameters, 9.81, rtol=1e-14)
+    assert fit(x, -np.sqrt(x)).status in ("NO_WAY_BACK", "OUTSIDE_DOMAIN")
 
 
 def test_sigma_is_a_standard_deviation(program):

@@ -82,16 +82,16 @@ def check_rows(data: Data, strict: bool, fit: Estimate) -> int:
     return OK
 
 
-def set_errors(root: float[PARAMETERS, PARAMETERS], norm: float, fit: Estimate):
+def set_errors(root: float[PARAMETERS, TERMS], norm: float, fit: Estimate):
     """From the residuals' norm, and a matrix with root root' = inverse of J'J."""
-    freedom = fit.rows - PARAMETERS
+    freedom = fit.rows - TERMS
     deviation = norm / sqrt(float(freedom)) if freedom > 0 else NAN
     fit.rss = norm * norm
     for j in range(PARAMETERS):
-        fit.errors[j] = deviation * length(root[j], PARAMETERS)
+        fit.errors[j] = deviation * length(root[j], TERMS)
         for k in range(j + 1):
             total = 0.0
-            for m in range(PARAMETERS):
+            for m in range(TERMS):
                 total += (deviation * root[j][m]) * (deviation * root[k][m])
             fit.covariance[j][k] = total
             fit.covariance[k][j] = total

@@ -148,6 +148,8 @@ def descend(data: Data, iterations: int, rounding: float, best: Trial) -> bool:
         if quality > 0.0001:
             centred = 2.0 * min(quality, 1.0) - 1.0
             damping *= max(1.0 - centred * centred * centred, 0.1)
+            if abs(quality - 1.0) < 0.01:
+                damping *= 0.01
             growth = 2.0
             replace(best, trial)
         elif damping > 1e20:
@@ -155,8 +157,9 @@ def descend(data: Data, iterations: int, rounding: float, best: Trial) -> bool:
         else:
             damping = max(damping * growth, 1e-30)
             growth *= 2.0
-    # The steps have run out. What is left has to be far below one standard error.
-    return best.gain <= 1e-5 * best.norm / sqrt(float(data.rows)) + 4.0 * (best.noise + rounding)
+    # The steps have run out, as they do at a kink or where the formula loses digits. What is
+    # left has to be far below a standard error, or below the tenth digit of the response.
+    return best.gain <= 1e-4 * best.norm / sqrt(float(data.rows)) + 1e6 * rounding
 
 
 def polish(best: Trial, count: int):
@@ -180,139 +183,6 @@ def replace(best: Trial, trial: Trial):
     best.norm = trial.norm
     best.gain = trial.gain
     best.noise = trial.noise
-
-
-def try_twin(data: Data, j: int, k: int, noise: float, best: Trial):
-    """Swap two parameters, or change the sign of one, if that leaves the curve as it is."""
-    twin: Trial
-    copy_parameters(twin.parameters, best.parameters)
-    twin.parameters[k] = best.parameters[j]
-    twin.parameters[j] = -best.parameters[j] if j == k else best.parameters[k]
-    if project(data, 1, twin) and twin.norm <= best.norm + 1e-13 * best.norm + noise:
-        replace(best, twin)
-
-
-def follow_start(data: Data, start: float[PARAMETERS], noise: float, best: Trial):
-    """Of minima that differ by a symmetry, such as the sign of a width, take the start's."""
-    for j in range(LINEAR, PARAMETERS):
-        a = ORDER[j]
-        if start[a] * best.parameters[a] < 0.0:
-            try_twin(data, a, a, noise, best)
-        for k in range(LINEAR, j):
-            b = ORDER[k]
-            if (start[a] - start[b]) * (best.parameters[a] - best.parameters[b]) < 0.0:
-                try_twin(data, a, b, noise, best)
-
-
-def fit_form(form: int, data: Data, step: Size, parameters: float[PARAMETERS]):
-    """Fit a linear form to those rows of a sample that it can use, and go back to parameters."""
-    block: float[WIDTH, BLOCK]
-    triangle: float[WIDTH, WIDTH]
-    coefficients: float[PARAMETERS]
-    span = span_from(data, 0, step)
-    form_axes(form, data, span, block)
-    for i in rows(span):
-        total = 0.0
-        for j in range(WIDTH):
-            total = total + block[j][i]
-        for j in range(WIDTH):
-            block[j][i] = block[j][i] if isfinite(total) else 0.0
-    absorb(triangle, block, WIDTH, span)
-    back_substitute(triangle, PARAMETERS, coefficients)
-    form_start(form, coefficients, parameters)
-
-
-def complete(start: float[PARAMETERS], parameters: float[PARAMETERS]) -> bool:
-    """Put the caller's values first, and say whether each nonlinear parameter now has one."""
-    for j in range(PARAMETERS):
-        k = ORDER[j]
-        if isfinite(start[k]):
-            parameters[k] = start[k]
-        elif j < LINEAR:
-            parameters[k] = 1.0
-        elif not isfinite(parameters[k]):
-            return False
-    return True
-
-
-def choose_start(data: Data, start: float[PARAMETERS], best: Trial) -> bool:
-    """The caller's start, or else the linear form's that fits a sample of the rows best."""
-    copy_parameters(best.parameters, start)
-    if FORMS:
-        if complete(start, best.parameters):
-            return True
-        # A sample at a second spacing guards against data that repeat at the first.
-        for attempt in range(2):
-            step = 1 + attempt + data.rows // SAMPLE if data.rows > SAMPLE else 1
-            least = INFINITY
-            for form in range(FORMS):
-                trial: Trial
-                fit_form(form, data, step, trial.parameters)
-                if complete(start, trial.parameters):
-                    norm = trial.norm if project(data, step, trial) else INFINITY
-                    if norm <= least:
-                        least = norm
-                        copy_parameters(best.parameters, trial.parameters)
-            if least < INFINITY:
-                return True
-    return complete(start, best.parameters)
-
-
-def measure_response(data: Data, triangle: float[WIDTH, WIDTH]):
-    """Fit a constant. Column 1 then has the response's norm, and that about its mean."""
-    block: float[WIDTH, BLOCK]
-    for first in range(0, data.rows, BLOCK):
-        span = span_from(data, first, 1)
-        response(data, span, block)
-        weigh(data, span, 2, block)
-        absorb(triangle, block, 2, span)
-
-
-def bends(
-    data: Data, best: Trial, root: float[PARAMETERS, PARAMETERS], j: int, deviation: float
-) -> bool:
-    """Whether the model is far from linear as column j's parameter moves by its error."""
-    probe: Trial
-    for side in range(-1, 2, 2):
-        for k in range(PARAMETERS):
-            probe.parameters[k] = best.parameters[k]
-            for m in range(PARAMETERS):
-                direction = root[ORDER[j]][m] / length(root[ORDER[j]], PARAMETERS)
-                probe.parameters[k] += side * deviation * direction * root[k][m]
-        if not factorise(data, 1, probe):
-            return True
-        # In a linear model the residual sum would rise by the square of a row's deviation.
-        norm = column_length(probe.triangle, PARAMETERS, 0, WIDTH)
-        rise = (norm - best.norm) / deviation * (norm + best.norm) / deviation
-        if rise < 0.25 or rise > 4.0:
-            return True
-        before = column_length(best.triangle, j, 0, WIDTH)
-        after = column_length(probe.triangle, j, 0, WIDTH)
-        if after < 0.25 * before or after > 4.0 * before:
-            return True
-    return False
-
-
-def judge(data: Data, best: Trial, noise: float, fit: Estimate) -> int:
-    """Set the errors, and mark the parameters that the data barely fix."""
-    root: float[PARAMETERS, PARAMETERS]
-    if not invert(best.triangle, root):
-        set_errors(root, NAN, fit)
-        return UNDETERMINED
-    set_errors(root, best.norm, fit)
-    # Rounding leaves some doubt even where the curve passes through every point.
-    deviation = max(best.norm / sqrt(max(float(data.rows - PARAMETERS), 1.0)), 1000.0 * noise)
-    hopeless = False
-    all_weak = True
-    for j in range(PARAMETERS):
-        k = ORDER[j]
-        error = deviation * length(root[k], PARAMETERS)
-        # A value near zero is no fault in itself, as long as its error means what it says.
-        size = abs(best.parameters[k])
-        fit.weak[k] = error > 0.5 * size and bends(data, best, root, j, deviation)
-        hopeless = hopeless or (fit.weak[k] and j >= LINEAR and error > 2.0 * size)
-        all_weak = all_weak and fit.weak[k]
-    return WEAK if hopeless or all_weak else OK
 
 
 def fit_nonlinear(data: Data, start: float[PARAMETERS], iterations: int, fit: Estimate) -> int:

@@ -71,5 +71,5 @@ def fit_sums(sums: Sums, fit: Estimate) -> int:
     if sums.rows < TERMS:
         return TOO_FEW_ROWS
     copy_sums(spare, sums)
-    status = precise_fit(spare, fit.curve, solution)
+    status = solve_precisely(spare, fit.curve, solution)
     return report(solution, fit) if status == OK else status
