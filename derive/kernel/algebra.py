@@ -1,7 +1,8 @@
 """The normal form of a core term under known facts, and the signs that it may have.
 
-Wherever the facts hold and a term is defined, its form has the same value, and the form's
-denominator is not zero. So terms with the same form are equal. The converse does not hold.
+Wherever the facts hold and a term is defined, the atoms of its form are defined, the form's
+denominator is not zero, and its value is the term's. So terms with the same form are equal. The
+converse does not hold.
 """
 
 from collections.abc import Iterable
@@ -9,7 +10,7 @@ from functools import reduce
 from itertools import count
 from math import prod
 
-from derive.kernel.domain import Domain, is_whole
+from derive.kernel.domain import Domain
 from derive.kernel.evaluation import ANY, Cell, Point, Signs
 from derive.kernel.functions import Functions
 from derive.kernel.limits import spend
@@ -20,6 +21,7 @@ from derive.kernel.signs import (
     NEGATIVE,
     NON_NEGATIVE,
     NULL,
+    POSITIVE,
     SignTable,
     added,
     plus,
@@ -28,6 +30,7 @@ from derive.kernel.signs import (
 )
 from derive.kernel.sums import Sums
 from derive.terms import (
+    ZERO,
     Add,
     Binder,
     Call,
@@ -64,7 +67,7 @@ class Algebra:
         self.table, self.functions, self.sums = SignTable(self), Functions(self), Sums(self)
         self.counts, self.values = counts, values or {}
         self.version = 0
-        self._domain = Domain(Meaning({}))
+        self._domain = Domain(Meaning())
         self._forms: dict[Term, Form] = {}
         self._indices: dict[Sym, Form] = {}
         self._canonical: dict[tuple[int, str, str], Sym] = {}
@@ -121,7 +124,7 @@ class Algebra:
             case Div(top, bottom):
                 return inner(top) / inner(bottom)
             case Pow(base, exponent):
-                return self._power(inner(base), exponent)
+                return self._power(inner(base), inner(exponent))
             case Binder():
                 return self.sums.form(term)
             case Const("pi"):
@@ -154,13 +157,12 @@ class Algebra:
                     return self._rational(top.reduced() / bottom.reduced())
         return form
 
-    def _power(self, base: Form, written: Term) -> Form:
-        exponent = self.inner(written)
+    def _power(self, base: Form, exponent: Form) -> Form:
         if (value := exponent.value) is not None:
             return (
                 base ** int(value) if value.denominator == 1 else self.functions.size(base, value)
             )
-        if is_whole(written, self.whole):
+        if self.is_integer(exponent):
             return self.functions.whole_power(base, exponent)
         return self.functions.exp(exponent * self.functions.ln(base))
 
@@ -175,10 +177,6 @@ class Algebra:
         return self.ring.atom("entry", rows, lambda: Entry(name, tuple(r.term for r in rows)), name)
 
     # Indices
-
-    @property
-    def whole(self) -> frozenset[Sym]:
-        return self.counts.union(self._indices)
 
     def is_whole(self, atom: Atom) -> bool:
         return atom.kind in ("count", "index")
@@ -204,14 +202,17 @@ class Algebra:
         limits = self.inner(over.lower).key, self.inner(over.upper).key
         for level in count():
             if (key := (level, *limits)) not in self._canonical:
-                self._canonical[key] = Sym(INDEX, str(len(self._canonical)))
-                self._bind(self._canonical[key], over)
+                name = Sym(INDEX, str(len(self._canonical)))
+                self._bind(name, over)  # first, as the budget may run out here
+                self._canonical[key] = name
             if self._canonical[key] not in taken:
                 break
         return self._canonical[key]
 
-    def between(self, lower: Form, row: Form, upper: Form) -> bool:
-        return self.signs(row - lower) <= NON_NEGATIVE and self.signs(upper - row) <= NON_NEGATIVE
+    def is_row(self, lower: Form, row: Form, upper: Form) -> bool:
+        """Whether it is evidently one of the whole numbers from lower to upper."""
+        gaps = row - lower, upper - row
+        return self.is_integer(row) and all(self.signs(gap) <= NON_NEGATIVE for gap in gaps)
 
     # Facts
 
@@ -251,10 +252,10 @@ class Algebra:
         if (fact, row.key) in self._tried:
             return
         self._tried.add((fact, row.key))
-        if self.between(self.inner(fact.rows[0].lower), row, self.inner(fact.rows[0].upper)):
+        if self.is_row(self.inner(fact.rows[0].lower), row, self.inner(fact.rows[0].upper)):
             doubtful = [
                 index for index in self._reach(row.free)
-                if index not in self._fixed and not self.between(index.args[0], *index.args)
+                if index not in self._fixed and not self.is_row(index.args[0], *index.args)
             ]  # fmt: skip
             self._pending.append((at(fact, row.term), unsure + doubtful))
 
@@ -275,6 +276,8 @@ class Algebra:
                 found = reduce(times, map(self.evident, args))
             case Div(top, bottom):
                 found = times(self.evident(top), raised(self.evident(bottom), -1))
+            case Add((Call("abs", (a,)), Call("delta", (b, c)))) if a == b and c == ZERO:
+                found = POSITIVE  # the denominator of sgn
             case Add(args):
                 found = NULL
                 for arg in args:
@@ -298,7 +301,7 @@ class Algebra:
         return self.evident(gap, wanted) <= wanted
 
     def is_defined(self, term: Term) -> bool:
-        return all(map(self.holds, self._domain.conditions(term, self.whole)))
+        return all(map(self.holds, self._domain.conditions(term, self.counts.union(self._indices))))
 
 
 def difference(relation: Relation) -> Term:

@@ -68,6 +68,9 @@ def differentiate(term: Term, variable: Sym | Entry) -> Term:
                 lowered = sub(exponent, ONE) if value is None else number(value - 1)
                 by_base = mul(exponent, Pow(base, lowered), d(base))
                 return add(by_base, mul(term, call("ln", base), d(exponent)))
+            case Call("delta", (a, b)):
+                # Zero, written so that it is defined only where the gap is smooth and not zero.
+                return Div(Mul((ZERO, d(sub(a, b)))), sub(a, b))
             case Call(function, (arg,)):
                 return mul(_slope(function, arg), d(arg))
             case Binder(over) if name not in over.lower.free | over.upper.free:

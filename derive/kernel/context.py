@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, KeysView
 from copy import copy
 from dataclasses import InitVar, dataclass, field
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from types import MappingProxyType
 
 from derive.kernel.algebra import INDEX, Algebra
 from derive.kernel.domain import Domain, counts, is_whole
 from derive.kernel.evaluation import Cell, exact
 from derive.kernel.limits import Rejected
 from derive.kernel.meaning import Meaning, at, pack, parameters
-from derive.terms import Data, Definition, Given, Range, Relation, Sym, Term
+from derive.terms import ZERO, Data, Definition, Given, Range, Relation, Sym, Term, number
 
 SEAL = object()  # held by the rules and the judge, and by nothing outside the kernel
 
@@ -46,20 +47,24 @@ class Context:
     What a context assumes never changes. Each method that adds to it returns another.
     """
 
+    definitions: tuple[Definition, ...] = ()
+    data: tuple[Data, ...] = ()
+    hypotheses: tuple[Relation, ...] = ()
+    conditions: tuple[Relation, ...] = ()  # core relations
+    counts: frozenset[Sym] = frozenset()
+    rows: tuple[Range, ...] = ()  # each index stands for one row of its range
+    rewrites: tuple[Theorem, ...] = ()
+    meaning: Meaning
+    _domain: Domain
+    _lemmas: dict[Relation, None]  # what has been proved here and is worth keeping
+    _subjects: tuple[Term | Relation, ...] = ()
+
     def __init__(self, givens: Iterable[Given] = ()) -> None:
-        self.definitions: tuple[Definition, ...] = ()
-        self.data: tuple[Data, ...] = ()
-        self.hypotheses: tuple[Relation, ...] = ()
-        self.conditions: tuple[Relation, ...] = ()  # core relations
-        self.counts: frozenset[Sym] = frozenset()
-        self.rows: tuple[Range, ...] = ()  # each index stands for one row of its range
-        self.rewrites: tuple[Theorem, ...] = ()
-        self._lemmas: dict[Relation, None] = {}  # what has been proved here and is worth keeping
-        self.meaning = Meaning({})
-        self.domain = Domain(self.meaning)
-        self._subjects: tuple[Term | Relation, ...] = ()
-        if givens := tuple(givens):
-            vars(self).update(vars(self.given(*givens)))
+        vars(self).update(meaning=(meaning := Meaning()), _domain=Domain(meaning), _lemmas={})
+        vars(self).update(vars(self.given(*givens)))
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise Rejected("a context cannot be changed")
 
     def _but(self, **changes: object) -> Context:
         other = copy(self)
@@ -91,16 +96,18 @@ class Context:
         except CycleError as error:
             raise Rejected(f"{error.args[1][0]} is defined in terms of itself") from None
         definitions = tuple(given for given in named if isinstance(given, Definition))
-        meaning = Meaning({definition.name: definition for definition in definitions})
         data = tuple(given for given in named if isinstance(given, Data))
+        meaning, cells = Meaning(named), (value for column in data for value in column.values)
         return self._but(
-            definitions=definitions, data=data, meaning=meaning, domain=Domain(meaning),
+            definitions=definitions, data=data, meaning=meaning, _domain=Domain(meaning),
             counts=counts(meaning, definitions), conditions=(), _subjects=(), _lemmas={},
-        ).about(*self._subjects, *(v for column in data for v in column.values))  # fmt: skip
+        ).about(*self._subjects, *self.hypotheses, *cells)  # fmt: skip
 
     def about(self, *items: Term | Relation) -> Context:
         """Also assuming that these are defined."""
         more = counts(self.meaning, items).difference(self.counts, (r.index for r in self.rows))
+        if any(theorem.statement.left in more for theorem in self.rewrites):
+            raise Rejected("a name that has been replaced cannot become a count")
         context = self._but(counts=self.counts | more) if more else self
         written = (c for item in items for c in context.conditions_of(item))
         conditions = tuple(dict.fromkeys([*self.conditions, *map(self.meaning.relation, written)]))
@@ -140,10 +147,14 @@ class Context:
 
     def conditions_of(self, item: Term | Relation) -> tuple[Relation, ...]:
         """The conditions under which it is defined, in the names as written."""
+        more = counts(self.meaning, [item]) - self.whole
+        return self._conditions(item, self.counts | more)
+
+    def _conditions(self, item: Term | Relation, counts: frozenset[Sym]) -> tuple[Relation, ...]:
         term = pack(item) if isinstance(item, Relation) else item
         _require_plain(term.free)
-        whole = self.whole if term.free <= self.whole else self.whole | counts(self.meaning, [term])
-        return self.domain.conditions(term, whole)
+        found = self._domain.conditions(term, self.whole | counts)
+        return tuple(c for c in found if not _is_idle(c, counts))
 
     @property
     def whole(self) -> frozenset[Sym]:
@@ -156,17 +167,17 @@ class Context:
         return self.whole.union(self.meaning.names, *(statement.free for statement in statements))
 
     @cached_property
-    def facts(self) -> dict[Relation, None]:
+    def facts(self) -> KeysView[Relation]:
         """The conditions and hypotheses as core relations, and those at each fixed row."""
         facts = [*self.conditions, *map(self.meaning.relation, self.hypotheses)]
         for row in self.rows:
             limits = row.lower, row.upper
             over = [f for f in facts if f.rows and (f.rows[0].lower, f.rows[0].upper) == limits]
             facts += [at(fact, row.index) for fact in over]
-        return dict.fromkeys(facts)
+        return dict.fromkeys(facts).keys()
 
     @cached_property
-    def values(self) -> dict[Cell, Term]:
+    def values(self) -> MappingProxyType[Cell, Term]:
         """The cells that data and rewrites fix."""
         cells: dict[Cell, Term] = {
             (column.name, (row,)): self.unfold(value)
@@ -174,11 +185,13 @@ class Context:
             for row, value in enumerate(column.values, 1)
         }
         names = ((t.statement.left, t.statement.right) for t in self.rewrites)
-        return cells | {name: value for name, value in names if isinstance(name, Sym)}
+        return MappingProxyType(cells | {k: value for k, value in names if isinstance(k, Sym)})
 
     @cached_property
     def algebra(self) -> Algebra:
-        return Algebra(self._lemmas | self.facts, self.counts, self.rows, self.values)
+        return Algebra(
+            self._lemmas | dict.fromkeys(self.facts), self.counts, self.rows, self.values
+        )
 
     def learn(self, theorem: Theorem) -> None:
         """Let the theorem count as evident from now on, here and in contexts made from this one."""
@@ -188,15 +201,15 @@ class Context:
 
     def require_defined(self, *items: Term | Relation) -> None:
         for item in items:
-            term = pack(item) if isinstance(item, Relation) else item
-            _require_plain(term.free)
-            for condition in self.domain.conditions(term, self.whole):
+            for condition in self._conditions(item, self.counts):
                 core = self.meaning.relation(condition)
                 if core not in self.facts and not self.algebra.holds(core):
                     raise Rejected(f"{item} is defined only if {condition}")
 
     def use(self, theorem: Theorem) -> Relation:
         """The core statement of a theorem, provided that its context is a part of this one."""
+        if type(theorem) is not Theorem:
+            raise Rejected("only the kernel's rules make theorems")
         home = theorem.context
         core = home.meaning.relation(theorem.statement)
         if home is self:
@@ -218,6 +231,12 @@ class Context:
                 if not self.algebra.holds(needed):
                     raise Rejected(f"{theorem} needs {fact}")
         return core
+
+
+def _is_idle(condition: Relation, counts: frozenset[Sym]) -> bool:
+    """Whether it says no more than that a range from 0 or 1 to a count is not backwards."""
+    left, op, right = condition.left, condition.op, condition.right
+    return left in counts and op == "≥" and right in (ZERO, number(-1)) and not condition.rows
 
 
 def _require_plain(names: frozenset[Sym]) -> None:

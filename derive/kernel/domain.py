@@ -38,6 +38,8 @@ def is_whole(term: Term, whole: frozenset[Sym]) -> bool:
     """Whether a core term is visibly an integer, given the symbols that are."""
     if isinstance(term, Add | Mul | Neg):
         return all(is_whole(child, whole) for child in term.children)
+    if isinstance(term, Pow) and isinstance(k := term.exponent, Num) and k.value.denominator == 1:
+        return is_whole(term.base, whole)
     return term in whole or ((value := exact(term)) is not None and value.denominator == 1)
 
 
@@ -83,10 +85,9 @@ class Domain:
         if isinstance(term, Derivative):
             yield from self.conditions(term.body, whole)
         elif isinstance(term, At):
-            inner = self.meaning.without(term.variables)
-            values = dict(zip(term.variables, term.values, strict=True))
-            for condition in Domain(inner).conditions(term.body, whole.difference(values)):
-                yield with_values(inner.relation(condition), values)
+            yield from self._at_point(term, whole)
+        elif isinstance(term, Entry):
+            self._require_whole(term.args, whole)
         if (longer := self.meaning.expansion(term)) is not None:
             yield from self.conditions(longer, whole)
         elif isinstance(term, Binder):
@@ -106,8 +107,6 @@ class Domain:
                 yield arg, ">"
             case Call("arcsin", (arg,)):
                 yield sub(ONE, Pow(arg, TWO)), "≥"
-            case Entry(_, rows):
-                self._require_whole(rows, whole)
             case Pow(base, exponent):
                 exponent = self.meaning.unfold(exponent)
                 value = exact(exponent)
@@ -121,14 +120,24 @@ class Domain:
                 elif value < 0:
                     yield base, "≠"
 
+    def _at_point(self, term: At, whole: frozenset[Sym]) -> Iterator[Relation]:
+        """The values are defined, and the body is defined at them."""
+        inner = self.meaning.without(term.variables)
+        values = dict(zip(term.variables, term.values, strict=True))
+        for value in term.values:
+            yield from self.conditions(value, whole)
+        integers = {name for name in values if is_whole(self.meaning.unfold(values[name]), whole)}
+        for condition in Domain(inner).conditions(term.body, whole.difference(values) | integers):
+            yield with_values(inner.relation(condition), values)
+
     def _over_rows(self, term: Binder, whole: frozenset[Sym]) -> Iterator[Relation]:
         """A range may be empty but not backwards. A condition without the index holds outright."""
         over = term.over
         self._require_whole((over.lower, over.upper), whole)
-        if not (over.lower in (ZERO, ONE) and over.upper in whole and over.upper != over.index):
-            first = exact(over.lower)
-            before = sub(over.lower, ONE) if first is None else number(first - 1)
-            yield Relation(over.upper, "≥", before)
+        first = exact(over.lower)
+        yield Relation(
+            over.upper, "≥", sub(over.lower, ONE) if first is None else number(first - 1)
+        )
         for condition in self.conditions(term.body, whole | {over.index}):
             bound = over.index in condition.free
             yield replace(condition, rows=(over, *condition.rows)) if bound else condition

@@ -107,11 +107,7 @@ class Functions:
     def exp(self, form: Form) -> Form:
         result = self.one
         for c, part in self._parts(form):
-            if (
-                (atom := part.atom)
-                and atom.kind == "ln"
-                and 0 not in self.algebra.signs(atom.args[0])
-            ):
+            if (atom := part.atom) and atom.kind == "ln":
                 result *= self.size(atom.args[0], c)
             else:
                 grain, k = self._multiple("exp", part, c)

@@ -10,7 +10,7 @@ from derive.kernel.evaluation import ANY, Evaluator, Point, Rows, Signs, Value, 
 from derive.kernel.limits import Rejected
 from derive.kernel.meaning import Meaning
 from derive.kernel.signs import ALLOWED, NULL
-from derive.terms import Relation, Term, constant, number, substitute
+from derive.terms import Relation, Sym, Term, constant, number, substitute
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,9 @@ class _Trial:
     def __init__(self, context: Context, point: Point) -> None:
         if context.rows or context.rewrites:
             raise Rejected("points are judged outside proofs")
-        plain = Meaning({})
+        if any((c if isinstance(c, Sym) else c[0]) in context.meaning.definitions for c in point):
+            raise Rejected("a defined name has no value of its own")
+        plain = Meaning()
         self.point = {cell: plain.unfold(value) for cell, value in point.items()} | context.values
         self.evaluator = Evaluator(self.point)
         for value in point.values():

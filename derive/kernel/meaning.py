@@ -19,6 +19,7 @@ from derive.terms import (
     At,
     Binder,
     Call,
+    Data,
     Definition,
     Derivative,
     Div,
@@ -59,8 +60,7 @@ def _root(x: Term, degree: Term) -> Term:
     exponent, k = Div(ONE, degree), exact(degree)
     if k is None or k % 2 != 1:
         return Pow(x, exponent)
-    above, below = (Div(join(call("abs", x), x), TWO) for join in (_plus, _minus))
-    return _minus(Pow(above, exponent), Pow(below, exponent))
+    return Mul((call("sgn", x), Pow(call("abs", x), exponent)))
 
 
 def _factorial(x: Term) -> Term:
@@ -96,9 +96,10 @@ ABBREVIATIONS: dict[str, Callable[..., Term]] = {
 class Meaning:
     """A set of definitions, and the core terms that they give."""
 
-    def __init__(self, definitions: Mapping[Sym, Definition]) -> None:
-        self.definitions = definitions
-        self.names = frozenset[Sym]().union(*(d.free for d in definitions.values()))
+    def __init__(self, givens: Iterable[Definition | Data] = ()) -> None:
+        self._givens = tuple(givens)
+        self.definitions = {g.name: g for g in self._givens if isinstance(g, Definition)}
+        self.names = frozenset[Sym]().union(*(d.free for d in self.definitions.values()))
         self._core: dict[Term, Term] = {}
         self._without: dict[frozenset[Sym], Meaning] = {}
 
@@ -106,9 +107,7 @@ class Meaning:
         """The same, with these names free to vary."""
         held = frozenset(self.definitions.keys() & names)
         if held and held not in self._without:
-            self._without[held] = Meaning(
-                {k: d for k, d in self.definitions.items() if k not in held}
-            )
+            self._without[held] = Meaning(g for g in self._givens if g.name not in held)
         return self._without.get(held, self)
 
     def unfold(self, term: Term) -> Term:
@@ -136,10 +135,12 @@ class Meaning:
         return Relation(call("abs", _minus(left, right)), "≤", number(units[0] / 2), rows)
 
     def apart(self, term: Term) -> Term:
-        """The term, with its own index renamed if a definition or a limit uses that letter."""
-        if isinstance(term, Binder) and term.over.index in (taken := self.names | term.free):
-            return with_index(term, fresh(taken | {term.over.index}))
-        return term
+        """The term, with its index renamed if a definition, limit or column has that letter."""
+        if not isinstance(term, Binder):
+            return term
+        columns = (t.name for t in term.body.walk() if isinstance(t, Entry))
+        taken = self.names.union(term.free, columns)
+        return with_index(term, fresh(taken)) if term.over.index in taken else term
 
     def expansion(self, term: Term) -> Term | None:
         """What the term abbreviates, one level down, or None if its head is core."""
@@ -178,7 +179,9 @@ class Meaning:
             pairs = list(zip(parameters(head), term.children, strict=True))
             values = dict(pairs)
             if all(values[parameter] == value for parameter, value in pairs):
-                if isinstance(head, Entry):
+                # A derivative is taken before a row is put in, or its variable might capture it.
+                plain = not any(isinstance(t, Derivative | At) for t in definition.body.walk())
+                if isinstance(head, Entry) and plain:
                     return substitute(definition.body, values)
                 return At(definition.body, tuple(values), tuple(values.values()))
         raise Rejected(f"{term} does not fit the definition of {head}")
@@ -196,8 +199,11 @@ class Meaning:
         inner = self.held(term)
         core, first = inner.unfold(term.body), term.variables[0]
         lone = term.body.base if isinstance(term.body, Pow) else term.body
-        if isinstance(lone, Sym | Entry) and core == term.body and core.free.isdisjoint(first.free):
+        if isinstance(lone, Sym | Entry) and core == term.body and _name(first) not in core.free:
             raise Rejected(f"nothing says how {lone} depends on {first}")
+        for data in (g for g in self._givens if isinstance(g, Data) and g.name in core.free):
+            if any(_name(v) in inner.unfold(x).free for x in data.values for v in term.variables):
+                raise Rejected(f"the data for {data.name} hold at a point, and cannot vary")
         for variable in term.variables:
             match variable:
                 case Sym() | Entry():
@@ -207,6 +213,12 @@ class Meaning:
                 case _:
                     raise Rejected(f"cannot differentiate with respect to {variable}")
         return core
+
+
+def _name(variable: Term) -> Term:
+    """The name that varies: x in x, xᵢ and x²."""
+    variable = variable.base if isinstance(variable, Pow) else variable
+    return variable.name if isinstance(variable, Entry) else variable
 
 
 def parameters(head: Term) -> list[Sym]:

@@ -124,8 +124,7 @@ def instance(context: Context, theorem: Theorem, row: Term) -> Theorem:
     _require(core.rows, "that is not about every row")
     context.require_defined(row)
     lower, chosen, upper = map(algebra.form, (core.rows[0].lower, row, core.rows[0].upper))
-    _require(algebra.is_integer(chosen), "a row is a whole number")
-    _require(algebra.between(lower, chosen, upper), "that row may be out of range")
+    _require(algebra.is_row(lower, chosen, upper), "that may not be one of the rows")
     return _theorem(context, at(core, row), "instance", [theorem])
 
 
@@ -140,6 +139,7 @@ def generalise(context: Context, statement: Relation, index: Sym, theorem: Theor
 
 def row_by_row(context: Context, statement: Relation, theorems: Sequence[Theorem]) -> Theorem:
     """What holds for each row of a range of numbers."""
+    context.require_defined(statement)
     core = context.meaning.relation(statement)
     _require(core.rows, "that is not about every row")
     lower, upper = (
@@ -164,21 +164,19 @@ def add_rows(context: Context, theorem: Theorem) -> Theorem:
 
 
 def induction(context: Context, over: Range, term: Term, theorem: Theorem) -> Theorem:
-    """A term that no row changes has the same value after the last row as before the first."""
+    """A term that no row changes has the same value after the last row as before the first.
+
+    The range does not run backwards, or the theorem about its rows would not be defined.
+    """
     term = context.unfold(term)
-    _require(over.index not in context.meaning.names, "the index is in use")
 
     def after(row: Term) -> Term:
         return substitute(term, {over.index: row})
 
     step = Relation(term, "=", after(Add((over.index, Neg(ONE)))), (over,))
     _require(_same(context, theorem, step), "that says something else")
-    before = Add((over.lower, Neg(ONE)))
-    _require(context.algebra.holds(context.meaning.relation(Relation(over.upper, "≥", before))),
-             "the range may run backwards")  # fmt: skip
-    return _theorem(
-        context, Relation(after(over.upper), "=", after(before)), "induction", [theorem]
-    )
+    statement = Relation(after(over.upper), "=", after(Add((over.lower, Neg(ONE)))))
+    return _theorem(context, statement, "induction", [theorem])
 
 
 def cases(
@@ -186,9 +184,10 @@ def cases(
 ) -> Theorem:
     """What holds whatever the sign of a term. Each branch may assume `term op 0`."""
     context.require_defined(term)
-    left = context.algebra.evident(context.unfold(term))
+    core = context.unfold(term)  # as written, it could make a branch take a name for a count
+    left = context.algebra.evident(core)
     for op, theorem in branches:
-        branch = context.given(Relation(term, op, ZERO))
+        branch = context.given(Relation(core, op, ZERO))
         _require(op != "≈" and _same(branch, theorem, statement), "that says something else")
         left -= ALLOWED[op]
     _require(not left, "a case is missing")

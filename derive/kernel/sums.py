@@ -65,14 +65,19 @@ class Sums:
         return self.algebra.inner(over.upper) - self.algebra.inner(over.lower) + 1
 
     def _sum(self, over: Range, body: Form) -> Form:
+        filled = self.algebra.signs(self._size(over)) == POSITIVE
+
+        def stays(part: Term) -> bool:
+            """A range that may be empty does not show that a part of its body is defined."""
+            return over.index in part.free or not (filled or self.algebra.is_defined(part))
+
         outside = inside = self.ring.constant(1)
         for p, k in body.denominator.factors[1]:
-            # Over an empty range nothing says that a factor of the denominator is not zero.
-            safe = over.index not in p.free and (
-                self.algebra.signs(self._size(over)) == POSITIVE or 0 not in self.algebra.signs(p)
-            )
-            outside, inside = (outside * p**k, inside) if safe else (outside, inside * p**k)
-        parts = body.collect(lambda atom: over.index in atom.term.free)
+            if over.index in p.free or stays(Div(ONE, p.term)):
+                inside *= p**k
+            else:
+                outside *= p**k
+        parts = body.collect(lambda atom: stays(atom.term))
         return self.ring.total(c * self._piece(Sum, over, m / inside) for c, m in parts) / outside
 
     def _product(self, over: Range, body: Form) -> Form:
@@ -112,8 +117,7 @@ class Sums:
         for atom in body.numerator.atoms:
             if atom.kind == "delta":
                 for row in (variable - atom.args[0], variable + atom.args[0]):
-                    whole = self.algebra.is_integer(row) and index not in row.free
-                    if whole and self.algebra.between(lower, row, upper):
+                    if index not in row.free and self.algebra.is_row(lower, row, upper):
                         return row
         return None
 
