@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import Counter
+from collections import defaultdict
 from contextlib import suppress
 
 import numpy as np
@@ -15,7 +15,7 @@ from derive.fitting.numerals import Cell, is_number
 TEXT_LIMIT = 400 * 10**6
 
 # A line that only draws a border, and a cell of aligned text: a word with its unit in brackets.
-_RULE = re.compile(r"\s*|[\s|+:]*[-=_]{3}[-=_\s|+:]*")
+_RULE = re.compile(r"\s*+|[\s|+:]*+[-=_]{3}[-=_\s|+:]*+")
 _WORD = re.compile(r'"[^"]*"|(?:[#%]\s*)?\S+(?:\s/\s\S+|\s\([^()]*\)|\s\[[^][]*\])?')
 
 
@@ -47,22 +47,33 @@ class Delimited(Grid):
         """A row of aligned text, split only at its wider gaps."""
         return list(re.split(r"\s{2,}|\t", self._lines(index).strip()))
 
+    def column(self, rows: Rows, column: int, width: int) -> list[Cell]:
+        cells = self._split(rows, width, ".") if column < width else []
+        return [c.strip() for c in cells[column :: width + 1]] or super().column(
+            rows, column, width
+        )
+
     def plain(self, rows: Rows, columns: list[int], mark: str, width: int) -> Floats | None:
-        run = rows[-1] - rows[0] + 1 == len(rows)
-        text = self._lines(rows[0], len(rows)) if run else "\n".join(map(self._lines, rows))
-        # With a cell for each line's end, one split does for all the lines and shows their widths.
-        gap = self.delimiter
-        parts = text.replace("\n", f"{gap}\0{gap}").split('"')
-        if gap in "".join(parts[1::2]) or "#" in text or gap == mark or max(columns) >= width:
+        if max(columns) >= width or not (cells := self._split(rows, width, mark)):
             return None
+        return np.array([try_array(cells[j :: width + 1], on_fail=np.nan) for j in columns])
+
+    def _split(self, rows: Rows, width: int, mark: str) -> list[str]:
+        """All the cells of these rows, with points for decimal marks, or none if a row is odd.
+
+        With a cell for each line's end, one split does for all the lines and shows their widths.
+        """
+        run, gap = rows[-1] - rows[0] + 1 == len(rows), self.delimiter
+        text = self._lines(rows[0], len(rows)) if run else "\n".join(map(self._lines, rows))
+        parts = text.replace("\n", f"{gap}\0{gap}").split('"')
+        if gap in "".join(parts[1::2]) or "#" in text or gap == mark:
+            return []
         text = "".join(parts)
         if mark == ",":
             text = text.replace(".", "?").replace(",", ".")
         cells = text.split(gap if gap != " " else None)
         ends = cells[width :: width + 1].count("\0")
-        if ends != len(rows) - 1 or len(cells) != width * len(rows) + ends:
-            return None
-        return np.array([try_array(cells[j :: width + 1], on_fail=np.nan) for j in columns])
+        return cells if ends == len(rows) - 1 and len(cells) == width * len(rows) + ends else []
 
     def _lines(self, first: int, count: int = 1) -> str:
         return self._text[self._breaks[first] + 1 : self._breaks[first + count]]
@@ -89,7 +100,7 @@ def _positions(text: str, character: str) -> Rows:
 
 
 def _delimiter(lines: list[str]) -> str:
-    """The delimiter of the commonest kind of line that has numbers in it."""
+    """The delimiter of the commonest kind of line. Those that are mostly digits count most."""
 
     def outline(line: str) -> str:
         words = line.split()
@@ -97,7 +108,11 @@ def _delimiter(lines: list[str]) -> str:
             return " "  # any commas here are inside the numbers
         return "".join(sorted(set(re.sub(r'"[^"]*"', "", line.strip())) & set("\t;|,"))) or " "
 
-    outlines = Counter(outline(line) for line in lines if re.search(r"\d\D+\d", line[:1000]))
+    outlines: defaultdict[str, float] = defaultdict(float)
+    for line in (line[:1000] for line in lines if not line.startswith("# ")):
+        if re.search(r"\d\D+\d", line):
+            digits, letters = sum(map(str.isdigit, line)), sum(map(str.isalpha, line))
+            outlines[outline(line)] += (digits / (digits + letters)) ** 4
     sniffer = csv.Sniffer()
     sniffer.preferred = list("\t;|, ")  # a comma beside any of the others is a decimal mark
     return sniffer.sniff(max(outlines, key=outlines.__getitem__, default=",")).delimiter

@@ -33,6 +33,10 @@ class Grid:
     def row(self, index: int) -> list[Cell]:
         return [_cell(item) for item in self._rows[index]]
 
+    def column(self, rows: Rows, column: int, width: int) -> list[Cell]:
+        """The cells of one column, in rows that usually have `width` cells."""
+        return [cell_at(self.row(index), column) for index in rows]
+
     def plain(self, rows: Rows, columns: list[int], mark: str, width: int) -> Floats | None:
         """These cells all at once, if each row has `width` cells. NaN where not a plain number."""
         return None
@@ -88,6 +92,10 @@ def sheets(path: Path, wanted: str | None) -> list[Grid]:
         raise DeriveError(f"{path}: {error.strerror or error}") from error
     except CalamineError as error:
         raise DeriveError(f"{path}: not a workbook that can be read: {error}") from error
+
+
+def cell_at(cells: list[Cell], column: int) -> Cell:
+    return cells[column] if column < len(cells) else ""
 
 
 def _cell(item: object) -> Cell:

@@ -25,6 +25,7 @@ class Header:
     text: str = ""
     name: str = ""
     unit: str = ""
+    above: str = ""  # its group, or its name if `text` is a unit that was not known as one
 
     @property
     def letter(self) -> str:
@@ -46,32 +47,36 @@ def read_headers(rows: Sequence[Sequence[Cell]], width: int) -> list[Header]:
     """The headers, from rows of names which may have groups above them and units below."""
     labels = [[_label(cell) for cell in row] + [""] * (width - len(row)) for row in rows]
     units = [""] * width
-    if len(labels) > 1 and _are_units(labels[-1], labels[-2]):
+    if len(labels) > 1 and has_units(labels[-1]) and _stand_beneath(labels[-1], labels[-2]):
         units = [re.sub(r"^[([](.*)[])]$", r"\1", unit).strip("-–") for unit in labels.pop()]
     headers = []
     for j in range(width):
         # A name that spans two rows stands in the upper one, but so may a title in the corner.
         stack = [row[j] for row in labels if row is labels[-1] or sum(map(bool, row)) > 1]
-        text = next(filter(None, reversed(stack)), "")
+        above, text = ["", "", *filter(None, stack)][-2:]
         if units[j]:
             headers.append(Header(j, f"{text} ({units[j]})", _name_and_unit(text)[0], units[j]))
         else:
-            headers.append(Header(j, text, *_name_and_unit(text)))
+            headers.append(Header(j, text, *_name_and_unit(text), above))
     return headers
+
+
+def has_units(row: Sequence[Cell]) -> bool:
+    """Whether most of the row's labels look like units."""
+    labels = [label for label in map(_label, row) if label]
+    units = [x for x in labels if _UNITS.fullmatch(x) or re.fullmatch(r"[-–]|[([].*[])]", x)]
+    return 2 * len(units) > len(labels)
 
 
 def _label(cell: Cell) -> str:
     if isinstance(cell, float):
         return f"{cell:.15g}"
-    printable = "".join(c if c.isprintable() else " " for c in cell)
+    printable = "".join(c if c.isprintable() else " " for c in cell[:200])
     return " ".join(re.sub(r"^#\s*(?=\w)|^% ", "", printable).split())
 
 
-def _are_units(labels: list[str], names: list[str]) -> bool:
-    """Whether each label stands beneath a name, and most look like units."""
-    pairs = [(label, name) for label, name in zip(labels, names, strict=False) if label]
-    units = [_UNITS.fullmatch(x) or re.fullmatch(r"[-–]|[([].*[])]", x) for x, _ in pairs]
-    return all(name for _, name in pairs) and 2 * sum(map(bool, units)) > len(units)
+def _stand_beneath(units: list[str], names: list[str]) -> bool:
+    return all(name for unit, name in zip(units, names, strict=False) if unit)
 
 
 def _name_and_unit(text: str) -> tuple[str, str]:
@@ -79,7 +84,7 @@ def _name_and_unit(text: str) -> tuple[str, str]:
     match = _BRACKETED.fullmatch(text)
     if match and match[1] and match[1] not in FUNCTIONS and not match[1].endswith("/"):
         return match[1], match[2] or match[3] or ""
-    for gap in re.finditer(r"\s*/\s*|,\s+|\s+in\s+", text[:200]):
+    for gap in re.finditer(r"\s*/\s*|,\s+|\s+in\s+", text):
         name, unit = text[: gap.start()], text[gap.end() :]
         # `t/s` has a unit, but `1/T` and `V/A` may be quotients.
         quotient = gap[0] == "/" and (name.isdigit() or re.fullmatch("[ACFLMNTU]", unit))

@@ -4,21 +4,28 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
+from math import inf
 
 import numpy as np
 
 from derive.errors import DeriveError
 from derive.fitting.delimited import Delimited
 from derive.fitting.grids import Grid, Rows
+from derive.fitting.headers import has_units
 from derive.fitting.numerals import Cell, is_number
 
 # Titles and footers are looked for this far from the ends. Between them, a stray cell is an error.
 REACH = 1000
 
-_TOTAL = r"(sub|grand\ )?totals?|sums?|summe|somme|suma|gesamt|totale|totaal|σ|∑|合计|合計"
-_STATISTIC = r"""mean|average|avg|median|min(imum)?|max(imum)?|count|variance|s\.?d|sem|rsd|cv
-    |st(an)?d(ard)?\.?\ ?(dev\w*|err\w*)?|slope|intercept|r\^?[2²]
-    |mittelwert|moyenne|media|promedio"""
+COLUMN_LIMIT = 2000
+
+# Labels of rows that sum others up. A statistic such as `average` or `max` could also name a
+# sample, so it counts only at the foot.
+_TOTAL = r"(sub|grand\ )?totals?|sums?|summe|somme|suma|gesamt|totale|totaal|∑|合计|合計|mean"
+_STATISTIC = rf"""{_TOTAL}|average|avg|median|min(imum)?|max(imum)?|count|variance|σ|s\.?d|sem|rsd
+    |cv|std|st(an)?d?(ard)?\.?\ ?(dev|err)\w*|slope|intercept|r\^?[2²]
+    |mittelwert|moyenne|promedio"""
 
 
 @dataclass
@@ -37,9 +44,10 @@ class Line:
         return {j for j, cell in enumerate(self.cells) if cell != ""} - self.numbers
 
     def begins(self, words: str) -> bool:
-        """Whether its first text is one of the words, as in `Total:` or `Mean (n = 5)`."""
+        """Whether it is labelled like `Total:` or `Mean mass (n = 5)`, but not like `Std 3`."""
         label = str(self.cells[min(self.texts)]) if self.texts else ""
-        return bool(re.fullmatch(rf"({words})[.:=\s]*(\(.*\))?", label, re.IGNORECASE | re.VERBOSE))
+        pattern = rf"({words})(?!\w)[^\d(]*(\(.*\))?"
+        return bool(re.fullmatch(pattern, label, re.IGNORECASE | re.VERBOSE))
 
     def heads(self, columns: set[int]) -> bool:
         """Whether it could be the header of these columns."""
@@ -70,20 +78,32 @@ class Block:
             for line in self.lines
             if len(line.numbers & self.core) >= self.least and not line.texts & self.core
         ]
-        while clean and clean[-1].begins(f"{_TOTAL}|{_STATISTIC}"):
-            clean.pop()
-        return clean
+        foot = [*takewhile(lambda line: line.begins(f"{_STATISTIC}|n|range"), reversed(clean))]
+        start = min((line.index for line in foot if line.begins(_STATISTIC)), default=inf)
+        return clean if len(foot) == len(clean) > 2 else [x for x in clean if x.index < start]
+
+    @cached_property
+    def totals(self) -> list[int]:
+        """The rows among the data that sum others up, unless all are labelled so."""
+        totals = [line.index for line in self.clean if line.begins(_TOTAL)]
+        return totals if 2 * len(totals) < len(self.clean) else []
+
+    @property
+    def is_metadata(self) -> bool:
+        """Whether it looks like settings, each of which is a name and some values."""
+        return not self.header and all(0 in line.texts for line in self.clean)
 
     @cached_property
     def header(self) -> list[Line]:
         """The rows of names, units and groups, from the top down."""
         above = [line for line in self.lines if line.index < self.clean[0].index]
-        labels = [line for line in self.labels[-3:] if line.texts & self.core]
-        while labels and len(labels[-1].texts) < 2 and is_comment(labels[-1].cells):
-            labels.pop()
-        headed = any(line.heads(self.core) for line in labels[-2:])
-        if headed and (not above or above[-1].index - labels[-1].index == len(above)):
-            return [line for line in labels if labels[-1].index - line.index < 3]
+        labels = [line for line in self.labels[-4:] if line.texts & self.core]
+        names = [line for line in labels if line.heads(self.core)]
+        names = [line for line in names if not is_comment(line.cells)] or names[-1:]
+        if names and (not above or above[-1].index - self.labels[-1].index == len(above)):
+            # Units may be the same in every column, or missing in some.
+            units = [x for x in labels if x.index == names[-1].index + 1 and has_units(x.cells)]
+            return [line for line in names if names[-1].index - line.index < 3] + units
         named = [line for line in above or labels if line.texts & self.core][-1:]
         # Some names may be numbers or missing, but a lone cell on the left is a title.
         return [line for line in named if max(line.texts | line.numbers) > min(self.core)]
@@ -104,7 +124,7 @@ class Block:
         for line in self.lines:
             if line.index > last:
                 joined = line.index == last + 1 or min(self.core) in line.numbers
-                if not (joined and line.numbers) or line.begins(f"{_TOTAL}|{_STATISTIC}"):
+                if not (joined and line.numbers) or line.begins(_STATISTIC):
                     break
                 last = line.index
         return last
@@ -124,12 +144,18 @@ def is_comment(cells: list[Cell]) -> bool:
 
 def blocks(grid: Grid, least: int = 2) -> list[Block]:
     """The grid's candidates for a table, with at least `least` columns of numbers."""
-    near = sorted({*range(len(grid))[:REACH], *range(len(grid))[-REACH // 4 :]})
+    head = _lines(grid, range(len(grid)))
+    tail = _lines(grid, range(len(grid) - 1, head[-1].index, -1))[::-1] if head else []
+    if len(tail) == REACH:
+        # The rows between go unseen, so the table has to run on through them.
+        before, after = (set().union(*(x.numbers for x in part)) for part in (head[-9:], tail[:9]))
+        if before - after and len(before & after) < least <= len(before):
+            raise DeriveError(f"{grid.source}: past the limit of {REACH} rows below the table")
     runs = [Block([], [], least)]
-    for line in (Line(index, grid.row(index)) for index in near):
+    for line in head + tail:
         if line.numbers and not re.match(r"(#|%|//)\s", str(line.cells[0])):
             runs[-1].lines.append(line)
-        elif line.texts:
+        else:
             if runs[-1].lines:
                 runs.append(Block([], [], least))
             runs[-1].labels.append(line)
@@ -159,9 +185,11 @@ def find_layout(grid: Grid, chosen: Rows | None) -> Layout:
             raise DeriveError(f"{grid.source}: the data are in rows {_extents(found)}")
         block = met[0]
         rows = chosen[(block.first <= chosen) & (chosen <= met[-1].last)]
-    totals = [x.index for x in block.lines if x.begins(_TOTAL) and x.index in rows]
-    below = [i for i in range(block.last + 1, len(grid))[:REACH] if any(grid.row(i))]
-    above = [line.index for b in found if b.last < block.first for line in b.clean]
+    totals = [index for index in block.totals if index in rows]
+    below = [line.index for line in _lines(grid, range(block.last + 1, len(grid)))]
+    above = [
+        line.index for b in found if b.last < block.first and not b.is_metadata for line in b.clean
+    ]
     notes = [f"Left out as a total: {row_list(totals)}."] * bool(totals)
     if chosen is None and above + below:
         notes.append(f"Left out as no part of the table: {row_list(above + below)}.")
@@ -182,8 +210,23 @@ def row_list(indices: Rows | list[int]) -> str:
     return f"row{'s' * (len(rows) > 1)} {', '.join(spans)}{more}"
 
 
+def _lines(grid: Grid, indices: range) -> list[Line]:
+    """The first rows among these that are not blank."""
+    lines = []
+    for index in indices:
+        if any((cells := grid.row(index))[COLUMN_LIMIT:]):
+            raise DeriveError(f"{grid.source}: wider than the limit of {COLUMN_LIMIT} columns")
+        if set(cells) - {""}:
+            lines.append(Line(index, cells))
+            if len(lines) == REACH:
+                break
+    return lines
+
+
 def _only_table(grid: Grid, found: list[Block]) -> Block:
     """The longest block, unless another might be the table too."""
+    last = max((b.first for b in found if b.header and len(b.clean) > 1), default=0)
+    found = [block for block in found if not (block.is_metadata and block.first < last)]
     main = max(found, key=lambda block: len(block.clean))
 
     def rivals(block: Block) -> bool:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from math import isfinite
 
+from fastnumbers import check_float
+
 Cell = str | float
 
 _SPELLINGS = str.maketrans(
@@ -24,7 +26,9 @@ _NUMERALS = {
 
 def value(cell: Cell, mark: str) -> float | None:
     """The cell's finite number, if it is one where `mark` is the decimal mark."""
-    if isinstance(cell, str):
+    if isinstance(cell, str) and mark == "." and cell.isascii() and check_float(cell):
+        cell = float(cell)
+    elif isinstance(cell, str):
         cell = cell.translate(_SPELLINGS)
         if not _NUMERALS[mark].fullmatch(cell):
             return None
@@ -33,7 +37,7 @@ def value(cell: Cell, mark: str) -> float | None:
 
 
 def is_number(cell: Cell) -> bool:
-    return value(cell, ".") is not None or value(cell, ",") is not None
+    return any(value(cell, mark) is not None for mark in _OTHER)
 
 
 def marks_shown(cells: Iterable[Cell]) -> set[str]:

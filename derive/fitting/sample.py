@@ -120,7 +120,7 @@ def _match(
         (free, lambda h, symbol: _loose(h.symbol) == _loose(symbol)),
         (free, lambda h, symbol: axes.get(h.symbol.lower()) == symbol),
         (free, lambda h, symbol: symbol in re.split(r"[\s,]+", h.symbol)[1:][-1:]),
-        (free, lambda h, symbol: h.unit == symbol and symbol in ("x", "y")),
+        (free, lambda h, symbol: h.above == symbol or (h.unit == symbol and symbol in ("x", "y"))),
     ):
         for symbol in (symbol for symbol in symbols if symbol not in found):
             alike = [h for h in columns if spells(h, symbol) and h not in found.values()]
@@ -174,7 +174,17 @@ def _sample(table: Table, found: dict[str, Header], choices: Choices, notes: lis
         )
     )
     weights = None if weights is None else weights[used]
+    if _ends_in_a_total([series.values for series in (*predictors, response)]):
+        last = table.rows[used][-1] + 1
+        notes.append(
+            f"Row {last} is the sum of the rest. If it is a total, use --rows 1-{last - 1}."
+        )
     return Sample(table.grid.source, predictors, response, weights, table.rows[used] + 1, notes)
+
+
+@np.errstate(all="ignore")
+def _ends_in_a_total(columns: list[Floats]) -> bool:
+    return all(len(c) > 3 and abs(c[:-1].sum() - c[-1]) < 1e-9 * abs(c[-1]) for c in columns)
 
 
 def _weights(table: Table, choices: Choices, decimal: str | None) -> Floats | None:

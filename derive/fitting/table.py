@@ -16,7 +16,7 @@ from derive.errors import DeriveError
 from derive.files import read_text
 from derive.fitting import numerals
 from derive.fitting.delimited import TEXT_LIMIT, Delimited
-from derive.fitting.grids import WORKBOOKS, Columns, Floats, Grid, Rows, sheets
+from derive.fitting.grids import WORKBOOKS, Columns, Floats, Grid, Rows, cell_at, sheets
 from derive.fitting.headers import Header, read_headers
 from derive.fitting.layout import Layout, blocks, find_layout, is_comment
 from derive.fitting.numerals import Cell
@@ -36,6 +36,10 @@ class Table:
         """Rows from all over the table."""
         rows = map(self.grid.row, self.rows[:: len(self.rows) // 400 + 1])
         return [row for row in rows if any(cell != "" for cell in row)]
+
+    @property
+    def _blocks(self) -> list[Rows]:
+        return np.split(self.rows, range(BLOCK, len(self.rows), BLOCK))
 
     @cached_property
     def width(self) -> int:
@@ -69,7 +73,7 @@ class Table:
         """The columns, for a message."""
         shown = [
             str(h) if h in self.numeric else f"{h} (text, such as {_quoted(cells[0])})"
-            for h in self.headers
+            for h in self.headers[:40]
             if (cells := self._some_cells(h))
         ]
         return ", ".join(shown[:20]) + ", …" * (len(shown) > 20)
@@ -81,7 +85,7 @@ class Table:
             lambda h: h.text == key,
             lambda h: key in (h.name, h.symbol),
             lambda h: key == h.letter,
-            lambda h: key.casefold() in (h.text.casefold(), h.name.casefold()),
+            lambda h: key.casefold() in map(str.casefold, (h.text, h.name, h.above)),
             lambda h: key in (h.letter.lower(), str(h.index + 1)),
         ):
             if len(found := list(filter(named, self.headers))) == 1:
@@ -93,7 +97,9 @@ class Table:
 
     def where(self, header: Header, wanted: str, decimal: str | None) -> "Table":
         """The rows that have this text or number in the column."""
-        cells = [_at(self.grid.row(index), header.index) for index in self.rows]
+        cells = [
+            c for rows in self._blocks for c in self.grid.column(rows, header.index, self.width)
+        ]
         mark, kinds = self.mark(header, decimal) or ".", dict.fromkeys(cells)
         goal = _meaning(wanted, "." if numerals.value(wanted, ".") is not None else mark)
         same = {cell for cell in kinds if _meaning(cell, mark) == goal}
@@ -114,11 +120,12 @@ class Table:
         doubtful = [str(cell) for cell in cells if numerals.is_ambiguous(cell)]
         if doubtful and all("." in cell for cell in doubtful) and self.grid.delimiter == ",":
             return "."
-        others = numerals.marks_shown(c for h in self.numeric for c in self._some_cells(h))
+        others = numerals.marks_shown(c for h in self.numeric[:20] for c in self._some_cells(h))
         if len(others) == 1:
             return others.pop()
-        # Where semicolons suggest another locale, 1.250 beside 750 may well be a whole number.
-        whole = self.grid.delimiter == ";" and any(re.fullmatch(r"\d\d\d?", str(c)) for c in cells)
+        # Beside 750, 1.250 may well be a whole number: why else would it keep its last zero?
+        foreign = self.grid.delimiter == ";" or any(cell.endswith("0") for cell in doubtful)
+        whole = foreign and any(re.fullmatch(r"\d\d\d?", str(cell)) for cell in cells)
         return "" if not doubtful or whole or "," in "".join(doubtful) else "."
 
     def numbers(self, headers: list[Header], decimal: str | None) -> Floats:
@@ -131,14 +138,12 @@ class Table:
             for header, mark in zip(headers, marks, strict=True)
             for cell in self._some_cells(header) * (not mark)
         )
-        values = np.empty((len(headers), len(self.rows)))
-        for start in range(0, len(self.rows), BLOCK):
-            rows, block = self.rows[start : start + BLOCK], None
-            if len(common) == 1 and not doubt:
-                block = self.grid.plain(rows, columns, min(common), self.width)
-            values[:, start : start + BLOCK] = np.nan if block is None else block
-        for k in np.flatnonzero(~np.isfinite(values).all(axis=0)):
-            values[:, k] = list(self._read(self.rows[k], headers, marks))
+        values = np.full((len(headers), len(self.rows)), np.nan)
+        for k, rows in enumerate(self._blocks if len(common) == 1 and not doubt else ()):
+            if (block := self.grid.plain(rows, columns, min(common), self.width)) is not None:
+                values[:, k * BLOCK : (k + 1) * BLOCK] = block
+        for odd in np.flatnonzero(~np.isfinite(values).all(axis=0)):
+            values[:, odd] = list(self._read(self.rows[odd], headers, marks))
         return values
 
     def place(self, index: int, header: Header) -> str:
@@ -150,7 +155,7 @@ class Table:
         return DeriveError(f"{self.grid.source}: {message}")
 
     def _some_cells(self, header: Header) -> list[Cell]:
-        return [cell for row in self._glimpse if (cell := _at(row, header.index)) != ""]
+        return [cell for row in self._glimpse if (cell := cell_at(row, header.index)) != ""]
 
     def _read(self, index: int, headers: list[Header], marks: list[str]) -> Iterator[float]:
         cells = self.grid.row(index)
@@ -166,7 +171,7 @@ class Table:
                 "columns cannot be told; put quotation marks round a cell with a comma or a space"
             )
         for header, mark in zip(headers, marks, strict=True):
-            cell = _at(cells, header.index)
+            cell = cell_at(cells, header.index)
             number = np.nan if cell == "" else numerals.value(cell, mark or ".")
             if number is None or (not mark and numerals.is_ambiguous(cell)):
                 raise self.error(f"{self.place(index, header)}: {_fault(cell, mark)}")
@@ -214,10 +219,6 @@ def _chosen_rows(spans: str, count: int) -> Rows:
             raise DeriveError(f"rows are written as 3-10,12,20- and count from 1, not {spans!r}")
         chosen[int(match[1] or 1) - 1 : int((match[3] if match[2] else match[1]) or count)] = True
     return np.flatnonzero(chosen)
-
-
-def _at(cells: list[Cell], column: int) -> Cell:
-    return cells[column] if column < len(cells) else ""
 
 
 def _meaning(cell: Cell, mark: str) -> Cell:

@@ -77,6 +77,15 @@ SAME = {
     "statistics": "x,y\n" + BODY + "Mean:,399.25\nStd dev,693\n",
     "source": "x,y\n" + BODY + "\nSource: lab book 3, page 12\n",
     "results below": "x,y\n" + BODY + "\nslope,intercept\n-400,1400\n",
+    "settings with numbers": "Gain 2: 25 to 30 V\n" * 8 + "x,y\n" + BODY,
+    "settings with commas": "limit,0,100\n" * 8 + "x,y\n" + BODY,
+    "prose with commas": "On 3 May, at 25 C\n" * 8 + "1;1200,5\n2,5;-3\n4;0,25\n",
+    "remark under the header": "y,x\nRun A\n# cold, 2 days\n1200.5,1\n-3,2.5\n0.25,4\n",
+    "rare units": "y,x\nstone,furlong\n1200.5,1\n-3,2.5\n0.25,4\n",
+    "equal units": "y,x\nm,m\n1200.5,1\n-3,2.5\n0.25,4\n",
+    "mean and count": "id,x,y\na,1,1200.5\nb,2.5,-3\nc,4,0.25\nAverage value,2.5,399\nn,3,3\n",
+    "numbered standards": "id,x,y\nBlank,1,1200.5\nStd 1,2.5,-3\nStd 2,4,0.25\n",
+    "all means": "id,x,y\nmean,1,1200.5\nmean,2.5,-3\nmean,4,0.25\n",
     "empty cells": "x,y\n0,\n1,1200.5\n,7\n\n2.5,-3\n4,0.25\n5,\n",
 }
 
@@ -99,6 +108,10 @@ def test_the_same_numbers_however_they_are_saved(read, kind):
 )
 def test_what_is_left_out_or_assumed_is_reported(read, kind, note):
     assert note in " ".join(read(SAME[kind]).notes)
+
+
+def test_a_total_without_a_label_is_pointed_out(read):
+    assert "Row 5 is the sum" in read("x,y\n" + BODY + "7.5,1197.75\n").notes[0]
 
 
 def test_a_clean_table_has_no_notes(read):
@@ -130,6 +143,8 @@ def test_a_clean_table_has_no_notes(read):
         ("x,y,y\n1,2,3\n2,3,5\n", "which column is y"),
         ("x,y\n1,2\n2,3\n\nx,y\n5,6\n6,7\n7,9\n", "--rows from 2-3, 6-8"),
         ("x,y\n1,2\nlost,spilt\n5,6\n6,7\n", "text in row 3"),
+        ("x\ty\n1\t750\n2\t1.500\n", "cell B3.*--decimal"),
+        ("1," * 2001, "limit of 2000 columns"),
         ("x,y\n", "no rows of numbers"),
         ("", "no rows of numbers"),
     ],
@@ -209,6 +224,13 @@ def test_a_long_table_is_read_exactly_and_its_middle_is_checked(read, delimiter,
     lines[12345] += "?"
     with pytest.raises(DeriveError, match="cell B12346"):
         read("\n".join(lines))
+
+
+def test_the_end_of_a_long_table_is_found(read):
+    table = "id,x,y\n" + "a,1,2\n" * 3000
+    assert len(read(table + "Total,3000,6000\n" + ",,\n" * 3000).rows) == 3000
+    with pytest.raises(DeriveError, match="limit of 1000 rows below"):
+        read(table + "a remark\n" * 3000)
 
 
 def workbook(path, **sheets):
