@@ -18,6 +18,7 @@ from derive.terms import (
     ZERO,
     Add,
     Div,
+    Entry,
     Mul,
     Neg,
     Pow,
@@ -56,6 +57,7 @@ def bounds(prover: Prover, goal: Form) -> Iterator[Bound]:
     for total in dict.fromkeys(sums):
         with suppress(Rejected):
             yield from _jensen(prover, total)
+            yield from _of_neighbours(prover, total)
 
 
 def _of_atom(prover: Prover, atom: Atom, rows: list[Term]) -> Iterator[Bound]:
@@ -93,6 +95,22 @@ def _of_angle(prover: Prover, atom: Atom) -> Iterator[Bound]:
     else:
         gap = Add((call("abs", angle), Neg(call("abs", atom.term))))
         yield Bound(prover.algebra.form(gap), partial(prover.fact, "chord", angle))
+
+
+def _of_neighbours(prover: Prover, total: Sum) -> Iterator[Bound]:
+    """Σ(u ± v)² over a sum's own range, where it reads two rows of one column."""
+    entries = [term for term in total.body.walk() if isinstance(term, Entry)]
+    if (
+        len(entries) == 2
+        and entries[0].name == entries[1].name
+        and not any(isinstance(t, Sum) for t in total.body.walk())
+    ):
+        for other in (entries[1], Neg(entries[1])):
+            squares = Sum(total.over, Pow(Add((entries[0], other)), TWO))
+            statement = Relation(squares, "≥", ZERO)
+            yield Bound(
+                prover.algebra.form(squares), partial(rules.combine, prover.context, statement)
+            )
 
 
 def above_log(t: Term) -> Term:

@@ -22,10 +22,11 @@ from derive.search.describe import sentence
 from derive.search.points import Points
 from derive.search.prover import Prover
 from derive.search.samples import Samples
-from derive.terms import Entry, Relation
+from derive.terms import Derivative, Entry, Relation
 
-WORK = 1_500_000  # for each stage of the search
-SECONDS = 30  # for all of them
+WORK = 1_500_000  # the most that one stage of the search may take
+SECONDS = 30  # for all the stages
+Stage = Callable[[], Theorem | Counterexample | None]
 
 
 @dataclass(frozen=True)
@@ -100,21 +101,21 @@ def _search(
         prover.samples = Samples((trial.evaluator, {}) for trial in points.met)
         return prover.show(statement, depth)
 
-    stages: list[Callable[[], Theorem | Counterexample | None]] = [
-        partial(proof, 0),
-        partial(points.counterexample, effort=0),
-        partial(_with_opaque_columns, statement, context, using),
-        partial(proof, 2),
-        partial(points.counterexample, effort=1),
-        partial(proof, 5),
-        partial(points.counterexample, effort=2),
+    stages: list[tuple[Stage, int]] = [
+        (partial(proof, 0), WORK),
+        (partial(points.counterexample, effort=0), WORK),
+        (partial(_with_less, statement, context), WORK // 15),
+        (partial(proof, 2), WORK // 5),
+        (partial(points.counterexample, effort=1), WORK // 3),
+        (partial(proof, 5), WORK // 2),
+        (partial(points.counterexample, effort=2), WORK // 2),
     ]
     if statement.op in "<>≠":  # such a claim often fails only for degenerate data
         stages.insert(2, stages.pop(4))
     reason, deadline = "no proof was found, and no counterexample", time.monotonic() + SECONDS
-    for stage in stages if thorough else stages[:-1]:
+    for stage, work in stages if thorough else stages[:-1]:
         try:
-            with suppress(Rejected), budget(WORK, deadline - time.monotonic()):
+            with suppress(Rejected), budget(work, deadline - time.monotonic()):
                 if found := stage():
                     return found
         except Exhausted as error:
@@ -122,17 +123,15 @@ def _search(
     return Undecided(reason if points.met or "needs more" in reason else VACUOUS)
 
 
-def _with_opaque_columns(
-    statement: Relation, context: Context, using: Sequence[Theorem]
-) -> Theorem | None:
-    """Much that is true of residuals is true of any column, and far easier to show."""
-    kept = [d for d in context.definitions if not isinstance(d.head, Entry)]
-    if len(kept) == len(context.definitions) or using:
+def _with_less(statement: Relation, context: Context) -> Theorem | None:
+    """Much that is true of residuals is true of any column, at any point, and far easier to show."""
+    definitions = [d for d in context.definitions if not isinstance(d.head, Entry)]
+    hypotheses = [
+        h for h in context.hypotheses
+        if not any(isinstance(t, Derivative) for side in h.terms for t in side.walk())
+    ]  # fmt: skip
+    if len(definitions) == len(context.definitions):
         return None
-    with suppress(Exhausted), budget(WORK // 20):
-        wider = Context([*kept, *context.data, *context.hypotheses]).about(statement)
-        theorem = Prover(wider, (), [difference(wider.meaning.relation(statement))]).show(
-            statement, 1
-        )
-        return theorem and rules.restate(context, statement, theorem)
-    return None
+    wider = Context([*definitions, *context.data, *hypotheses]).about(statement)
+    theorem = Prover(wider, (), [difference(wider.meaning.relation(statement))]).show(statement, 2)
+    return theorem and rules.restate(context, statement, theorem)

@@ -7,8 +7,11 @@ from typing import Any
 from flint import arb, ctx, fmpq
 
 from derive.kernel import Counterexample
-from derive.kernel.evaluation import Value
+from derive.kernel.evaluation import Evaluator, Value
+from derive.search.tidying import plain
 from derive.terms import LOG_BASE, Entry, Sym, Term, constant, number
+
+MAX_ROWS = 40  # of a column in a sentence
 
 
 def _grouped(found: Counterexample) -> dict[Term, Term | tuple[Term, ...]]:
@@ -32,8 +35,8 @@ def _grouped(found: Counterexample) -> dict[Term, Term | tuple[Term, ...]]:
 def values(found: Counterexample) -> dict[str, Any]:
     """By plain name: fractions, or terms where a value is not rational."""
 
-    def plain(value: Term) -> Fraction | Term:
-        return value if (exact := constant(value)) is None else exact
+    def exact(value: Term) -> Fraction | Term:
+        return plain(value) if (fraction := constant(value)) is None else fraction
 
     def name(term: Term) -> str:
         if isinstance(term, Entry):
@@ -41,7 +44,7 @@ def values(found: Counterexample) -> dict[str, Any]:
         return term.name if isinstance(term, Sym) else str(term)
 
     return {
-        name(term): tuple(map(plain, value)) if isinstance(value, tuple) else plain(value)
+        name(term): tuple(map(exact, value)) if isinstance(value, tuple) else exact(value)
         for term, value in _grouped(found).items()
     }
 
@@ -49,8 +52,7 @@ def values(found: Counterexample) -> dict[str, Any]:
 def sentence(found: Counterexample) -> str:
     """Such as: with x = (0, 1), n = 2: the left side is 1, the right side 2."""
     parts = [
-        f"{'the base of log' if name == LOG_BASE else name} = "
-        + (f"({', '.join(map(str, value))})" if isinstance(value, tuple) else str(value))
+        f"{'the base of log' if name == LOG_BASE else name} = " + _written(value)
         for name, value in _grouped(found).items()
     ]
     parts += [f"{index} = {row}" for index, row in found.rows.items()]
@@ -58,6 +60,14 @@ def sentence(found: Counterexample) -> str:
     left, right = (_shown(side, digits) for side in (found.left, found.right))
     sides = f"the left side is {left}, the right side {right}"
     return f"with {', '.join(parts)}: {sides}" if parts else sides
+
+
+def _written(value: Term | tuple[Term, ...]) -> str:
+    if isinstance(value, tuple):
+        cells = [*map(_written, value[:MAX_ROWS]), *["…"][: len(value) > MAX_ROWS]]
+        return f"({', '.join(cells)})"
+    text = str(plain(value))
+    return text if len(text) < 20 else _shown(Evaluator({}).value(value), 6)
 
 
 def _shown(value: Value, digits: int) -> str:

@@ -12,6 +12,7 @@ from derive.kernel import Rejected, Theorem, rules
 from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import NON_NEGATIVE
 from derive.search.ideal import Ideal, Tracked, is_open, within
+from derive.search.induction import by_parts
 from derive.search.squares import non_negative_sums
 from derive.search.vanishing import parts_vanish
 from derive.terms import (
@@ -28,6 +29,7 @@ from derive.terms import (
     Term,
     at_row,
     call,
+    power,
 )
 
 if TYPE_CHECKING:
@@ -80,6 +82,11 @@ class Equations:
         self._update()
         return self.ideal.reduce(Tracked(form))
 
+    def unsolved(self, form: Form) -> list[Tracked]:
+        """The equations about the form's atoms that could not be solved for any of them."""
+        self._update()
+        return [zero for zero in self.ideal.basis if set(zero.form.atoms) <= set(form.atoms)]
+
     def simplify(self, form: Form, row: Sym | None = None) -> Tracked:
         """The form, simplified by the equations, also beneath sums and inside functions.
 
@@ -89,7 +96,9 @@ class Equations:
             self._update()
             atoms = [atom for atom in self.atoms(form) if not row or row in atom.term.free]
             self._take(self._between_sums(atoms))
-            self._take(self._inside(atom) for atom in atoms if self.ideal)
+            self._take(by_parts(self.prover, a) for a in atoms if self._first(a) and not row)
+            for atom in sorted(atoms, key=lambda atom: atom.number) if self.ideal else ():
+                self._take([self._inside(atom)])
             rest = self.ideal.reduce(Tracked(form))
         return rest
 
@@ -204,6 +213,10 @@ class Equations:
             inner.equations.simplify(form * shared, row.index)
             inner.equations.complete(form * shared)
         vectors = [inner.equations.reduce(form * shared).form for form in forms]
+        variable = inner.algebra.form(row.index)
+        for k in range(1, max(vector.degree(variable.atoms[0]) for vector in vectors) + 1):
+            bodies.append(power(row.index, k))
+            vectors.append(inner.equations.reduce(variable**k * shared).form)
         for weights in dependences(vectors, row):
             total = Add(tuple(Mul((w.term, bodies[k])) for k, w in weights.items()))
             rest = inner.equations.reduce(inner.algebra.form(total) * shared) / shared

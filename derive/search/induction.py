@@ -8,8 +8,22 @@ from typing import TYPE_CHECKING
 
 from derive.kernel import Rejected, Theorem, rules
 from derive.kernel.algebra import difference
-from derive.kernel.ring import Form
-from derive.terms import ONE, Div, Range, Relation, Sym, Term, fresh, sub, substitute
+from derive.kernel.ring import Atom, Form
+from derive.terms import (
+    ONE,
+    Add,
+    Div,
+    Mul,
+    Range,
+    Relation,
+    Sum,
+    Sym,
+    Term,
+    at_row,
+    fresh,
+    sub,
+    substitute,
+)
 
 if TYPE_CHECKING:
     from derive.search.prover import Prover
@@ -17,23 +31,43 @@ if TYPE_CHECKING:
 
 def by_induction(prover: Prover, statement: Relation, core: Relation, depth: int) -> Theorem | None:
     """The difference of the sides, suitably scaled, is zero with no rows, and no row changes it."""
-    context = prover.context
     for count, gap, scale in _attempts(prover.gap(core), core) if depth > 1 else ():
         with suppress(Rejected):
-            over = Range(fresh(context.names | core.free), ONE, count)
-            term = substitute(gap, {count: over.index})
-            step = Relation(
-                term, "=", substitute(term, {over.index: sub(over.index, ONE)}), (over,)
-            )
-            context.require_defined(step)
-            if found := prover.show(step, 1):
-                constant = rules.induction(context, over, term, found)
-                return rules.combine(context, statement, [(scale, constant)])
+            if constant := _unchanging(prover, gap, count, 1):
+                return rules.combine(prover.context, statement, [(scale, constant)])
     return None
 
 
+def by_parts(prover: Prover, atom: Atom) -> Theorem | None:
+    """For a triangular sum: Σ gᵢHᵢ + Σ hᵢGᵢ = GₙHₙ + Σ gᵢhᵢ, where G and H are running totals."""
+    if not (isinstance(outer := atom.term, Sum) and outer.over.lower == ONE):
+        return None
+    over, body = outer.over, atom.args[0]
+    for running in body.atoms:
+        if isinstance(inner := running.term, Sum) and inner.over.upper == over.index:
+            first = body / body.ring.of(running)
+            if isinstance(over.upper, Sym) and not any(a.kind == "sum" for a in first.atoms):
+                g, h = Sum(over, first.term), Sum(over, at_row(inner, over.index))
+                so_far = substitute(g, {over.upper: over.index})
+                left = Add((outer, Sum(over, Mul((h.body, so_far)))))
+                right = Add((Mul((g, h)), Sum(over, Mul((g.body, h.body)))))
+                with suppress(Rejected):
+                    return _unchanging(prover, sub(left, right), over.upper, 0)
+    return None
+
+
+def _unchanging(prover: Prover, term: Term, count: Sym, depth: int) -> Theorem | None:
+    """That the term is the same at the count as at zero."""
+    over = Range(fresh(prover.context.names | term.free), ONE, count)
+    now, before = (substitute(term, {count: k}) for k in (over.index, sub(over.index, ONE)))
+    step = Relation(now, "=", before, (over,))
+    prover.context.require_defined(step)
+    found = prover.show(step, depth)
+    return found and rules.induction(prover.context, over, now, found)
+
+
 def _attempts(gap: Form, core: Relation) -> Iterator[tuple[Sym, Term, Term]]:
-    closed = [a for a in gap.atoms if a.kind in ("sum", "product") and _counts_rows(a.args[0])]
+    closed = [atom for atom in gap.atoms if atom.kind in ("sum", "product") and _is_closed(atom)]
     for atom in closed[:1] if core.op == "=" else ():
         for count in (a.term for a in atom.args[2].atoms if a.kind == "count"):
             assert isinstance(count, Sym)
@@ -43,10 +77,15 @@ def _attempts(gap: Form, core: Relation) -> Iterator[tuple[Sym, Term, Term]]:
                 yield count, (gap.numerator / scale).term, (scale / gap.denominator).term
 
 
+def _is_closed(atom: Atom) -> bool:
+    """Whether the sum is more than a column added up from row 1 to a count."""
+    body, lower, upper = atom.args
+    return lower.value != 1 or not upper.atom or _counts_rows(body)
+
+
 def _counts_rows(body: Form) -> bool:
-    """Whether the index does more than pick entries, or another sum depends on it."""
     return any(
-        atom.kind in ("index", "sum")
-        or (atom.kind != "entry" and any(map(_counts_rows, atom.args)))
+        not all(row.atom for row in atom.args) if atom.kind == "entry"
+        else atom.kind in ("index", "sum") or any(map(_counts_rows, atom.args))
         for atom in body.atoms
-    )
+    )  # fmt: skip

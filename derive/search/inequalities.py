@@ -23,12 +23,11 @@ Doubts = dict[Form, None]  # forms of unknown sign that stood in the way, to spl
 
 @dataclass(frozen=True)
 class Plan:
-    """The goal is `rest`, whose sign is evident once the `needs` are shown not to be negative."""
+    """Given the equations, the goal is `rest`, whose sign is evident once no need is negative."""
 
     rest: Term
     needs: Sequence[Form]
     lemma: Callable[[], Theorem | None] | None = None
-    equations: Sequence[tuple[Term, Theorem]] = ()
 
 
 class Inequalities:
@@ -78,17 +77,12 @@ class Inequalities:
                     return theorem
         return None
 
-    def _conclude(
-        self,
-        form: Form,
-        rest: Term,
-        using: Sequence[Theorem] = (),
-        equations: Sequence[tuple[Term, Theorem]] = (),
-    ) -> Theorem:
+    def _conclude(self, form: Form, rest: Term, using: Sequence[Theorem] = ()) -> Theorem:
         for theorem in using:
             self.context.learn(theorem)
         strict = self.algebra.evident(rest, POSITIVE) <= POSITIVE
         statement = Relation(form.term, ">" if strict else "≥", ZERO)
+        equations = self.prover.equations.reduce(form - self.algebra.form(rest)).certificate()
         theorem = rules.combine(self.context, statement, equations, rest, using)
         self.context.learn(theorem)
         return theorem
@@ -118,12 +112,12 @@ class Inequalities:
                     if not (lemma := plan.lemma()):
                         return None
                     using.append(lemma)
-                return self._conclude(form, plan.rest, using, plan.equations)
+                return self._conclude(form, plan.rest, using)
         return None
 
     def _plans(self, form: Form) -> Iterator[Plan]:
         if (rest := self.prover.equations.simplify(form)).form != form:
-            yield Plan(rest.form.term, [rest.form], equations=rest.certificate())
+            yield Plan(rest.form.term, [rest.form])
         yield from sorted([*self._eliminations(form), *self._completed_squares(form)], key=_cost)
         yield from self._monotonic(form)
 
@@ -135,9 +129,9 @@ class Inequalities:
         """Push one atom to the edge of a bound, as in Fourier-Motzkin elimination."""
         seen = set()
         for bound in bounds(self.prover, form):
-            if not bound.form:
+            if not (value := self.prover.equations.reduce(bound.form).form):
                 continue
-            edge = bound.form.numerator
+            edge = value.numerator
             for p, k in edge.factors[1]:
                 edge = edge / p**k if len(edge.factors[1]) > 1 and self._one_sided(p) else edge
             rests = [form * 0] if not form.top % edge.top else []
@@ -146,7 +140,7 @@ class Inequalities:
                     low, slope = edge.coefficients(atom)
                     rests.append(form.replaced(atom, -low / slope))
             for rest in rests:
-                scale = (form - rest) / bound.form
+                scale = (form - rest) / value
                 if (key := (rest, bound)) not in seen:
                     seen.add(key)
                     whole = Add((Mul((scale.term, bound.form.term)), rest.term))
@@ -235,7 +229,9 @@ class Inequalities:
 
     def _by_cases(self, form: Form, depth: int, doubts: Doubts) -> Theorem | None:
         sizes = [atom.args[0] for atom in form.atoms if atom.kind in ("abs", "delta")]
-        for split in [*sizes[:1], *doubts][:2] if depth > 1 else ():
+        choices = [zero.form.factors[1] for zero in self.prover.equations.unsolved(form)]
+        alternatives = [factors[0][0] for factors in choices if len(factors) > 1]
+        for split in [*sizes[:1], *alternatives[:1], *doubts][:2] if depth > 1 else ():
             self.signed(split, depth)
             if theorem := self.prover.split(split.term, Relation(form.term, "≥", ZERO), depth):
                 self.context.learn(theorem)

@@ -27,8 +27,8 @@ MIXED = _pool("-7 -5 -3 -2 -1 0 1 2 3 4 6 1/2 -1/2 1/3 3/2")
 SMALL = _pool("1/2 1/3 2/3 1/4 3/4 1/5 1/10 9/10")
 WIDE = _pool("1/1000 -1/1000 1/30 99/100 101/100 30 -30 1000 -1000 1 -1")
 POOLS = POSITIVE, MIXED, SMALL, PLAIN[:2], PLAIN[:1], POSITIVE, WIDE, MIXED, PLAIN  # by turn
-EFFORTS = [  # the sizes and the turns
-    ([3, 2, 1], range(2)),
+EFFORTS: list[tuple[list[int], Sequence[int]]] = [  # the sizes and the turns
+    ([3, 2, 1], (0, 1, 5)),
     ([1, 2, 3, 4], range(2, 10)),
     ([2, 3, 4, 5, 6, 8, 11, 13, 17, 24, 40], range(30)),
 ]
@@ -69,11 +69,21 @@ class Points:
         self.core = context.meaning.relation(statement)
         self.random = Random(0)
         self.met: list[Trial] = []
-        self._counts = sorted(context.counts, key=str)
+        equations = (
+            fact for fact in context.facts if fact.op == "=" and fact.left in context.counts
+        )
+        self._given_counts: Values = {
+            e.left: e.right for e in equations if isinstance(e.left, Sym) and not e.right.free
+        }
+        self._counts = sorted(context.counts - self._given_counts.keys(), key=str)
+        rows = sum(int(constant(count) or 0) for count in self._given_counts.values())
+        self._trial_work = TRIAL_WORK + 3000 * (rows + len(context.values))
         self._layouts: dict[tuple[int, ...], Layout | None] = {}
 
     def witness(self) -> Witness | None:
-        first = self._trials([3, 4, 2, 1, 6, 13, *self._large], range(2))
+        first = self._trials(
+            [3, 4, 2, 1, 6, 13, *self._large], (5, 0, 1) if self._given_counts else (0, 5, 1)
+        )
         for trial in chain(self.met.copy(), first, self._trials(range(1, 6), range(2, 10))):
             with suppress(Rejected):
                 return judge.witness(self.context, trial.point)
@@ -119,7 +129,7 @@ class Points:
                 trial = None
                 with (
                     suppress(Exhausted, Rejected),
-                    budget(TRIAL_WORK + 2000 * len(self.context.values)),
+                    budget(self._trial_work),
                 ):
                     if layout := self._layout(size, turn):
                         trial = self._repaired(layout, self._draw(layout, turn), turn)
@@ -138,7 +148,7 @@ class Points:
             if key not in self._layouts:
                 self._layouts[key] = None
                 counts: Values = dict(zip(self._counts, map(number, key), strict=True))
-                self._layouts[key] = lay_out(self.context, self.core, counts)
+                self._layouts[key] = lay_out(self.context, self.core, counts | self._given_counts)
             if layout := self._layouts[key]:
                 return layout
         return None
@@ -171,16 +181,14 @@ class Points:
     ) -> tuple[Trial, list[Check]]:
         """The values with one cell changed for each equation, and the facts that they break."""
         equations = [*(check for check in layout.facts if check.allowed == NULL), *edges]
+        fixed, tied = layout.counts | self.context.values, turn % 10 == 5
         unknowns: list[Cell] = []
-        for check in equations:
+        for check in sorted(equations, key=lambda check: len(check.cells)):
             if free := [cell for cell in check.cells if cell not in unknowns]:
                 names = [cell for cell in free if isinstance(cell, Sym) and turn % 2 == 0]
-                unknowns.append(self.random.choice(names or free))
-        fixed = layout.counts | self.context.values
+                unknowns.append(_first_row(free) if tied else self.random.choice(names or free))
         if unknowns:
-            values = solve(
-                equations, values, unknowns, fixed, self.random, tied=turn > 3 and turn % 2 == 1
-            )
+            values = solve(equations, values, unknowns, fixed, self.random, tied)
         trial = Trial(layout, values, Evaluator(values | fixed))
         return trial, [check for check in layout.facts if not check.passes(trial.evaluator)]
 
@@ -209,3 +217,9 @@ class Points:
                         trial = other
                         break
         return trial
+
+
+def _first_row(cells: list[Cell]) -> Cell:
+    """The earliest cell of the last column, so that columns vary in the same few rows."""
+    entries = [cell for cell in cells if not isinstance(cell, Sym)]
+    return next((cell for cell in entries if cell[0] == entries[-1][0]), cells[0])

@@ -35,6 +35,7 @@ from derive.terms import (
 )
 
 OPS: dict[frozenset[int], Op] = {signs: op for op, signs in ALLOWED.items()}  # type: ignore[misc]
+Way = Callable[[Relation, Relation, int], Theorem | None]  # statement, its core, depth
 RowProof = Callable[["Prover", Relation, Term], Theorem | None]
 
 
@@ -122,13 +123,16 @@ class Prover:
             return rules.assumption(self.context, statement)
         if core.rows:
             return self.every_row(statement, lambda inner, one, _: inner.show(one, depth))
-        ways: list[Callable[[Relation, Relation, int], Theorem | None]] = [
-            self._evident,
-            self._by_signs,
-        ]
+        ways: list[Way] = [self._evident, self._by_equations]
         if depth:
             direct = self._equal if core.op == "=" else self._ordered
-            ways += [direct, self._by_rewriting, partial(by_induction, self), self._by_cases]
+            ways += [
+                self._by_signs,
+                direct,
+                self._by_rewriting,
+                partial(by_induction, self),
+                self._by_cases,
+            ]
         for way in ways:
             with suppress(Rejected):
                 if theorem := way(statement, core, depth):
@@ -156,14 +160,26 @@ class Prover:
                 return rules.evaluate(self.context, statement)
         if core.op != "=":
             return rules.combine(self.context, statement, rest=_uncancelled(core))
-        rest = self.equations.reduce(self.gap(core)) if core.left != core.right else None
-        if rest and rest.form:
+        return (
+            None
+            if core.left != core.right and self.gap(core)
+            else rules.combine(self.context, statement)
+        )
+
+    def _by_equations(self, statement: Relation, core: Relation, depth: int) -> Theorem | None:
+        """What the equations make of the gap may be zero, or have an evident sign."""
+        if not any(fact.op == "=" for fact in self.facts):
             return None
-        return rules.combine(self.context, statement, rest.certificate() if rest else ())
+        gap = self.gap(core)
+        rest = self.equations.simplify(gap)
+        if rest.form == gap or (core.op == "=" and rest.form):
+            return None
+        shown = rest.form.term if rest.form else None
+        return rules.combine(self.context, statement, rest.certificate(), shown)
 
     def _by_signs(self, statement: Relation, core: Relation, depth: int) -> Theorem | None:
         """Settle the signs inside absolute values and roots, which gives better normal forms."""
-        inside = [a.args[0] for a in within(self.gap(core)) if a.kind == "abs"] if depth else []
+        inside = [a.args[0] for a in within(self.gap(core)) if a.kind == "abs"]
         plain = (p for p in dict.fromkeys(inside) if is_open(p.free))
         lemmas = [theorem for p in plain if (theorem := self.inequalities.signed(p, depth))]
         return rules.combine(self.context, statement, using=lemmas) if lemmas else None
@@ -177,8 +193,6 @@ class Prover:
         for side in sorted(ALLOWED[core.op] - NULL, reverse=True):
             if theorem := self.inequalities.non_negative(gap * side, depth):
                 return rules.combine(self.context, statement, using=[theorem])
-        if (rest := self.equations.simplify(gap)).form != gap:
-            return rules.combine(self.context, statement, rest.certificate(), rest.form.term)
         return None
 
     def _by_rewriting(self, statement: Relation, core: Relation, depth: int) -> Theorem | None:

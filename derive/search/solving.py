@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from itertools import islice
 from random import Random
 
 from derive.kernel import Rejected
@@ -12,6 +13,8 @@ from derive.kernel.ring import Atom, Form
 from derive.search.ideal import within
 from derive.search.layout import Check, Values
 from derive.terms import PI, TWO, Div, Entry, Pow, Sym, Term, call, number, sub, substitute
+
+LOOK_AHEAD = 6  # equations among which the one of lowest degree is solved first
 
 # The argument at which each function takes the value v.
 INVERSES = {
@@ -43,13 +46,13 @@ def solve(
         equal = [cell for cell in column if values[cell] == values[name, row]]
         known |= dict.fromkeys(equal, Entry(name, tuple(map(number, row))))
     with suppress(Rejected):
-        for equation in equations:
+        waiting = [substitute(e.gap, {i: number(k) for i, k in e.rows.items()}) for e in equations]
+        while waiting:
             algebra = Algebra(values=known)
-            rows = {index: number(k) for index, k in equation.rows.items()}
-            form = algebra.form(substitute(equation.gap, rows))
-            for cell, value in _solutions(algebra, form, random):
-                known[cell] = value
-                break
+            forms = {gap: algebra.form(gap) for gap in waiting[: LOOK_AHEAD if tied else 1]}
+            gap = min(forms, key=lambda gap: _degree(forms[gap]))
+            waiting.remove(gap)
+            known.update(islice(_solutions(algebra, forms[gap], random), 1))
         algebra = Algebra(values=values | known)
         return values | {
             cell: algebra.form(value).term
@@ -57,6 +60,10 @@ def solve(
             if cell in values and value is not values[cell]
         }
     return dict(values)
+
+
+def _degree(form: Form) -> int:
+    return max((form.degree(atom) for atom in form.atoms if atom.term.free), default=0)
 
 
 def _solutions(algebra: Algebra, form: Form, random: Random) -> Iterator[tuple[Cell, Term]]:

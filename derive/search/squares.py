@@ -136,6 +136,8 @@ def _families(
                 for signed in (weight, -weight):
                     if algebra.signs(signed) <= NON_NEGATIVE:
                         families.setdefault(signed, {}).update({p: None, q: None})
+        for size in (atom for atom in end.atoms if atom.kind == "abs"):
+            families.setdefault(end**0, {})[end.ring.of(size)] = None
         if (root := _square_root(end)) is not None:
             families.setdefault(end**0, {})[root] = None
     for square in written:

@@ -14,16 +14,21 @@ from derive.search.deciding import SECONDS, WORK
 from derive.terms import (
     LOG_BASE,
     ONE,
+    Binder,
+    Data,
     Definition,
     E,
     Given,
     Relation,
     Sym,
+    constant,
     number,
 )
 from derive.verifying.dependence import hidden_dependences, with_models_as_equations
 from derive.verifying.repairs import suggest
 from derive.verifying.verdicts import Status, Verdict
+
+FEW_ROWS = 4
 
 
 def verify(claim: str, given: Iterable[str] = (), log_base: str | None = None) -> Verdict:
@@ -76,11 +81,25 @@ def _provable(context: Context, statement: Relation) -> bool:
 
 def _context(statements: Sequence[Relation], givens: Sequence[Given]) -> Context:
     """The givens, at values where everything that is written is defined."""
-    givens = with_models_as_equations(statements, givens)
+    givens = _with_open_counts(statements, with_models_as_equations(statements, givens))
     if any(LOG_BASE in item.free for item in (*statements, *givens)):
         givens = [*givens, Relation(LOG_BASE, ">", ONE)]
     scalars = (g.head for g in givens if isinstance(g, Definition) and isinstance(g.head, Sym))
     return Context(givens).about(*scalars, *statements)
+
+
+def _with_open_counts(statements: Sequence[Relation], givens: Sequence[Given]) -> Sequence[Given]:
+    """Without data, `n = 250` is better kept as a hypothesis than used to write out every sum."""
+    if any(isinstance(given, Data) for given in givens):
+        return givens
+    terms = (t for item in (*statements, *givens) for term in item.terms for t in term.walk())
+    limits = {term.over.upper for term in terms if isinstance(term, Binder)}
+    return [
+        Relation(g.head, "=", g.body)
+        if isinstance(g, Definition) and g.head in limits and (constant(g.body) or 0) > FEW_ROWS
+        else g
+        for g in givens
+    ]
 
 
 def _confirmed(failure: Counterexample, context: Context) -> Counterexample | Undecided:

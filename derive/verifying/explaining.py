@@ -1,38 +1,21 @@
 """A theorem's conditions and its proof, for a reader."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
 from derive.errors import DeriveError
 from derive.kernel import Context, Theorem, budget
 from derive.kernel.algebra import Algebra, difference
-from derive.kernel.meaning import pack, unpack
 from derive.kernel.ring import Form
+from derive.search.tidying import plain, readable
 from derive.terms import (
     LOG_BASE,
-    ONE,
-    TWO,
-    Add,
-    Binder,
-    Call,
-    Div,
-    Mul,
-    Pow,
     Relation,
-    Sum,
-    Sym,
     Term,
-    add,
-    call,
     div,
-    factors,
-    fresh,
     mul,
     number,
     power,
-    rewrite,
-    with_index,
 )
 
 REASONS = {
@@ -81,9 +64,9 @@ def explain(theorem: Theorem) -> list[str]:
         if step.rule == "restate" or (step is not theorem and _only_rescales(step)):
             return visit(step.premises[0])
         cases = step.context.hypotheses[len(theorem.context.hypotheses) :]
-        line = str(step.statement if step is theorem else _readable(step.statement))
+        line = str(step.statement if step is theorem else readable(step.statement))
         if cases:
-            line = f"if {' and '.join(str(_readable(case)) for case in cases)}: {line}"
+            line = f"if {' and '.join(str(readable(case)) for case in cases)}: {line}"
         key = line + step.rule
         if key not in numbers:
             cited = [visit(premise) for premise in step.premises]
@@ -113,12 +96,12 @@ def _reasons(step: Theorem, cited: list[int]) -> Iterator[str]:
         return
     context, core = step.context, step.context.use(step)
     parts = [
-        f"({k}) times {_plain(multiplier)}"
+        f"({k}) times {plain(multiplier)}"
         for k, multiplier, premise in zip(cited, step.certificate, step.premises, strict=False)
         if premise.statement.op == "="
     ]
     others = ", ".join(f"({k})" for k in cited[len(parts) :])
-    parts += [str(_plain(rest)) for rest in step.certificate[len(parts) :]]
+    parts += [str(plain(rest)) for rest in step.certificate[len(parts) :]]
     if parts or core.op != "=":
         yield f"left − right is {' plus '.join(parts) or _normal(context, difference(core))}"
     else:
@@ -132,7 +115,7 @@ def _reasons(step: Theorem, cited: list[int]) -> Iterator[str]:
 def _normal(context: Context, core: Term) -> str:
     with suppress(DeriveError), budget(WORK):
         if len(form := context.algebra.form(core)) < MAX_TERMS:
-            return str(_plain(_factored(form)))
+            return str(plain(_factored(form)))
     return "one long expression"
 
 
@@ -140,40 +123,3 @@ def _factored(form: Form) -> Term:
     lead, found = form.factors
     top, bottom = ([power(p.term, k * side) for p, k in found if k * side > 0] for side in (1, -1))
     return div(mul(number(lead.numerator), *top), mul(number(lead.denominator), *bottom))
-
-
-def _readable(relation: Relation) -> Relation:
-    rows, sides = unpack(_lettered(pack(relation), relation.free), len(relation.rows))
-    left, right = (rewrite(side, _tidied) for side in sides.children)
-    return Relation(left, relation.op, right, rows)
-
-
-def _plain(term: Term) -> Term:
-    return rewrite(_lettered(term, term.free), _tidied)
-
-
-def _lettered(term: Term, taken: frozenset[Sym]) -> Term:
-    """With ordinary letters for the indices, none of which hides another."""
-    if isinstance(term, Binder):
-        renamed = with_index(term, fresh(taken))
-        return type(term)(renamed.over, _lettered(renamed.body, taken | {renamed.over.index}))
-    return term.rebuilt(_lettered(child, taken) for child in term.children)
-
-
-def _tidied(term: Term) -> Term:
-    """Without the zeros, ones and repeated factors that the search leaves in."""
-    match term:
-        case Add(args):
-            return add(*args)
-        case Mul(args):
-            product = mul(*args)
-            return mul(*(power(factor, k) for factor, k in Counter(factors(product)).items()))
-        case Div(top, bottom):
-            return div(top, bottom)
-        case Pow(base, exponent) if exponent in (ONE, Div(ONE, TWO)):
-            return base if exponent == ONE else call("sqrt", base)
-        case Sum(over, body) if body == ONE == over.lower:
-            return over.upper
-        case Call("abs", (Call("abs") as inner,)):
-            return inner
-    return term

@@ -6,6 +6,7 @@ import pytest
 import derive
 
 SLOPE = r"b = \frac{\sum (x_i - \bar x)(y_i - \bar y)}{\sum (x_i - \bar x)^2}"
+SUMMARY = ["n = 250", r"\bar x = 5", r"\sum x_i^2 = 6499"]
 MODEL = "y_i = a + b x_i + e_i"
 
 
@@ -56,6 +57,8 @@ def test_a_small_slip_gets_its_repair(claim, given, edit):
         (r"\frac{dQ}{db} = 0", [], "undecided"),
         ("9^{9^{9}} = 9^{9^{9}} + 1", [], "undecided"),
         ("(a + b + c)^{5000} = a^{5000}", [], "refuted"),
+        (r"\sum (x_i - \bar x)^2 = 249", SUMMARY, "proved"),
+        (r"\sum (x_i - \bar x)^2 = 250", SUMMARY, "refuted"),
         ("(a + b", [], "unreadable"),
     ],
 )
