@@ -31,7 +31,8 @@ _CUES = {
         r"then|so|hence|thus|therefore|whence|consequently|⇒|→|impl(y|ies)|gives?|giving|yield\w*"
         r"|gets?|obtain\w*|finds?|becomes?|leads? to|leav(es?|ing)|it follows|reduces?|arrive"
         r"|(we|you) have|shows?|prove|see|(note|notice|observe|check|verify) that|since|because"
-        r"|recall\w*|i\.e|that is|equivalent\w*|or|rewrit\w*|(can|may) (also )?(be )?writ\w*|using"
+        r"|recall\w*|i\.e|that is|equivalent\w*|or(?=[ ,:]*$)|rewrit\w*|using"
+        r"|(can|may) (also )?(be )?writ\w*"
         r"|(expand|simplif|solv|rearrang|differentiat|divid|multipl|substitut|invert|integrat"
         r"|collect|factor|subtract|cancel|eliminat|combin|recover|linearis|lineariz)\w{1,5}"
         r"|(tak\w+|by) (the )?(natural )?(log\w*|reciprocals?)|means|identity|follows from"
@@ -52,6 +53,7 @@ _CUES = {
         r"assum(e|es|ed|ing)|suppos(e|ing)|(assumption|condition|constraint) (that|is)"
         rf"|(assumption|constraint|restriction)s?{_NEXT}|impos(e|ing)|subject to|(given|such) that"
         r"|(normali[sz]|cent(e?r|re)|standardi[sz]|(re)?scal|shift|cho?os)\w* [^.;]{0,60}so that"
+        r"|^\W*(at|in) (the )?(equilibrium|steady[- ]state)"
     ),
     Cue.IF: words(r"iff?|provided|whenever|(as|so) long as|in the (special |limiting )?case"),
     Cue.AT: words(rf"when|(at|(?<!solving )(?<!solve )for( all| any| every| each)?){_NEXT}"),
@@ -98,6 +100,7 @@ PROMISE = words(r"(show|prove|verify) that|(will|shall|to) (show|prove|derive|se
 VALUES = words(
     r"data(set)?|example|measure\w+|observ(ed|ations)|summary|given|sample|table|record\w+"
 )
+ALSO = re.compile(r"\W*and\W*$|.*\balso\b(?! be| writ| equal)")
 CONDITION = words(r"if|when")
 GOES_ON = re.compile(r"\W*(then|so|hence|thus|therefore|in (that|this) case|there|this)\b", re.I)
 ONLY_IF = re.compile(r"\W*(holds )?(only (if|when)|implies|forces|means|would)\b", re.I)
@@ -129,6 +132,8 @@ def cue(lead: str, before: Cue) -> tuple[Cue, bool]:
             current, conditional = Cue.CONCLUDE, True
         elif kind is Cue.MODEL and current is not Cue.NONE and not _CONNECTS.fullmatch(last):
             continue
+        elif current is Cue.DEFINE and text.startswith(" that", end):  # "let d be 0 or 1, so that"
+            current = Cue.WHERE if said == "so" else kind
         elif not (current in (Cue.ASSUME, Cue.IF) and _EXPLAINS.fullmatch(said)):
             current = kind
         last = said

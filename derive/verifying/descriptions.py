@@ -51,6 +51,12 @@ def described(sentence: str) -> list[str]:
     return [term for found in matches for term in terms(found["terms"])]
 
 
+def ranges(sentence: str) -> str:
+    """Its ranges of an index, such as `j = 0, …, p`, as LaTeX to put after a relation."""
+    found = (term for term in terms(sentence) if re.fullmatch(r"[a-z]=\d.*(dots|…).*", term))
+    return "".join(rf", \quad {term}" for term in list(dict.fromkeys(found))[:3])
+
+
 def assumptions(sentence: str) -> Iterator[str]:
     """What it assumes in words alone, as LaTeX."""
     for found in _stated(sentence, *_SIGNED):

@@ -13,6 +13,7 @@ from derive.verifying.claims import judge
 from derive.verifying.names import Name, Names, names_in, spelt
 from derive.verifying.optimum import Optimum
 from derive.verifying.premises import Premises, clash
+from derive.verifying.tokens import Place
 from derive.verifying.verdicts import Status, Verdict
 
 RECENT = 30  # formulas whose conditions are taken to hold
@@ -23,15 +24,17 @@ class Judge:
     premises: Premises
     optimum: Optimum
     described: set[Name] = field(default_factory=set)  # in words only
+    doubted: dict[Relation, Place] = field(default_factory=dict)  # may be givens that we missed
 
     def verdict(self, claim: Relation, varied: Term | None = None) -> Verdict:
         """`varied` is a variable whose derivative the claim works out."""
         verdict = self._under(claim, self.premises.supposed, varied)
         if verdict.status is Status.REFUTED:
             verdict = self._with_lapsed(claim, varied) or verdict
-        if verdict.status is Status.REFUTED and (doubt := self._doubt(claim)):
-            return Verdict(Status.UNDECIDED, verdict.statements, doubt)
-        return verdict
+        if verdict.status is not Status.REFUTED:
+            return verdict
+        doubt = self._doubt(claim) or self._rests_on_doubt(claim, varied)
+        return Verdict(Status.UNDECIDED, verdict.statements, doubt) if doubt else verdict
 
     def _under(self, claim: Relation, supposed: list[Relation], varied: Term | None) -> Verdict:
         """A proof from fewer givens stands. A counterexample has to meet them all."""
@@ -121,6 +124,18 @@ class Judge:
             Verdict(Status.UNDECIDED, (claim,), reason) if verdict.status is Status.PROVED else None
         )
 
+    def _rests_on_doubt(self, claim: Relation, varied: Term | None) -> str | None:
+        """An undecided equation is never assumed, but what needs it is not refuted either."""
+        reach = self._reach([claim])
+        related = [
+            d for d in self.doubted if d != claim and self.premises.leaves(names_in(d)) & reach
+        ]
+        if related:
+            verdict = self._under(claim, [*self.premises.supposed, *related[-3:]], varied)
+            if verdict.status is Status.PROVED:
+                return f"it holds if {self.doubted[related[-1]]} is an assumption: mark it as one"
+        return None
+
     def _doubt(self, claim: Relation) -> str | None:
         """Why a counterexample may only show that we have missed something in the words."""
         premises = self.premises
@@ -136,5 +151,5 @@ class Judge:
         unknown |= {name for name in described if not self.optimum.variable_for(name)}
         if not unknown:
             return None
-        names = " and ".join(sorted(map(spelt, unknown)))
+        names = ", ".join(sorted(map(spelt, unknown)))
         return f"it fails if {names} can be anything, but the words may say more: add a formula"

@@ -58,6 +58,8 @@ class Links:
         finding.role = _ROLES.get(act, Role.ASSUMPTION)
         if act is Act.CLAIM and written:
             finding.verdict = self._hedged(self.thread.step(sign, side.latex, written, self.judge))
+            if finding.verdict.status is Status.UNDECIDED and not self.before:
+                self.judge.doubted |= dict.fromkeys(finding.verdict.statements, side.place)
         else:
             self.thread.accept(side.latex)
         self.before = act
@@ -69,7 +71,7 @@ class Links:
             return Act.DEFINE, None
         definition = self._definition(side) if sign == "=" else None
         try:
-            relation = read_relation(latex, premises.scope)
+            relation = read_relation(latex + self.thread.rows, premises.scope)
         except Unreadable:  # a function or a long name cannot be read until it is defined
             if not definition:
                 raise

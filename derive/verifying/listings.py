@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import pairwise
 
 _NUMBER = r"[-−]?\d{1,15}(?:\.\d{1,15})?"
 _NAME = re.compile(r"(\\?[A-Za-zα-ω]+(?:_\{?\w+\}?)?)(?: ?[(\[/].*)?")
@@ -38,7 +39,9 @@ def _columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
 def from_points(sentence: str) -> list[str]:
     """x and y, from three or more points such as (1, 2)."""
     plain = re.sub(r"\\left|\\right|\\[, ]", "", sentence)
-    points = re.findall(rf"\( ?({_NUMBER}) ?, ?({_NUMBER}) ?\)", plain)
-    if len(points) < 3 or re.search(r"dots|\.\.|…", plain):
+    points = list(re.finditer(rf"\( ?({_NUMBER}) ?, ?({_NUMBER}) ?\)", plain))
+    gaps = (plain[a.end() : b.start()] for a, b in pairwise(points))
+    if len(points) < 3 or not all(re.fullmatch(r"[ ,⟦⟧]*(and)?[ ⟦]*", gap) for gap in gaps):
         return []
-    return from_table([("x", "y"), *points, ("sum", "")])
+    columns = zip("xy", zip(*(point.groups() for point in points), strict=True), strict=True)
+    return [f"{letter} = ({', '.join(values)})" for letter, values in columns]

@@ -146,6 +146,9 @@ class Roles:
         if self.cue is Cue.ASSUME:
             remodels = self._brings_names(body) or cues.MODEL.search(self.text)
             return Act.DEFINE if remodels or self._is_anew() else Act.ASSUME
+        also = self.cue is not Cue.CONCLUDE and cues.ALSO.match(self.statement.lead)
+        if also and self._brings_names(body):
+            return Act.ASSUME  # a second law for the same quantity
         arguments = len(definition.head.children)
         other_function = isinstance(definition.head, Apply) and arguments != len(
             old.terms[0].children

@@ -22,6 +22,7 @@ class Thread:
     first: str
     last: str = field(init=False)
     good: str = field(init=False)
+    rows: str = ""  # the ranges of its indices
     gap: str | None = "="  # the sign that the text puts between `good` and `last`
     varied: Term | None = None  # the variable of a derivative that the chain is working out
 
@@ -40,7 +41,9 @@ class Thread:
         bridged = written if self.good == self.last else None
         if gap and not bridged:
             with suppress(Unreadable):
-                claim = read_relation(joined(self.good, gap, side), judge.premises.scope)
+                claim = read_relation(
+                    joined(self.good, gap, side) + self.rows, judge.premises.scope
+                )
                 bridged = judge.verdict(claim, self.varied)
         if not bridged or bridged.status is not Status.PROVED:
             self.last, self.gap = side, gap

@@ -29,17 +29,22 @@ class Walk:
 
     def __init__(self, start: Place, scope: Scope, report: Report, tick: Callable[[], object]):
         self.place, self.report, self.tick = start, report, tick
-        self.premises = Premises(scope)
-        self.optimum = Optimum(self.premises)
-        self.judge = Judge(self.premises, self.optimum)
+        self.scope = scope
+        self._begin()
         self.thread = Thread("")
         self.part = Break.HEADING  # the latest break, other than of a paragraph
         self.promises: list[tuple[Finding, Term | None]] = []
+
+    def _begin(self) -> None:
+        self.premises = Premises(self.scope)
+        self.optimum = Optimum(self.premises)
+        self.judge = Judge(self.premises, self.optimum)
 
     def through(self, units: Sequence[Unit]) -> None:
         statements = (s for unit in units if isinstance(unit, Sentence) for s in unit.statements)
         latexes = (side.latex for s in statements for side in s.chain.sides)
         self.premises.scope = foreseen(latexes, self.premises.scope)
+        self.scope = replace(self.scope, indices=self.premises.scope.indices)
         for unit in units:
             match unit:
                 case Sentence():
@@ -48,6 +53,8 @@ class Walk:
                     self._listed(listings.from_table(rows), place)
                 case Directive("given", latex, place):
                     self.give(latex, place)
+                case Directive(_, "all"):
+                    self._begin()
                 case Directive():
                     self.premises.hypotheses.clear()
                     self.premises.suppositions.clear()
@@ -97,7 +104,7 @@ class Walk:
         if statement.chain.fault:
             verdict = Verdict(Status.UNREADABLE, reason=statement.chain.fault)
             return [Finding(first.place, first.latex, Role.CLAIM, verdict)]
-        self.thread = Thread(first.latex) if first.latex else self.thread
+        self.thread = Thread(first.latex, descriptions.ranges(text)) if first.latex else self.thread
         findings = []
         for finding in Links(self.judge, statement, text, self.thread).follow():
             self.tick()
