@@ -31,8 +31,7 @@ from derive.search import Proof, decide, follows, prove
 from derive.search.describe import sentence
 from derive.steps import Link, Rule, Setting, chain, deduce, rules
 from derive.steps.arithmetic import shape
-from derive.steps.chains import blaming, ends
-from derive.steps.checking import checked, require_conditions
+from derive.steps.chains import blaming, ends, require_conditions
 from derive.terms import Data, Definition, Given, Range, Relation, Term
 
 Words = tuple[Inline, ...]
@@ -254,7 +253,7 @@ class Lesson:
         statement = self._setting.relation(claim)
         cited = [using] if isinstance(using, Theorem) else using
         require_conditions(statement, self.context, cited)
-        return checked(statement, self.context, cited)
+        return prove(statement, self.context, cited)
 
     def _compare(self, found: Term, wanted: Term, rows: tuple[Range, ...]) -> None:
         """Under an equation, different ends can be equal, so none may help the comparison."""

@@ -1,10 +1,11 @@
 """The parts of a worksheet that show that the solution is the minimum, and when it is unique."""
 
-from dataclasses import replace
-
 from derive.handouts.lesson import Lesson
+from derive.kernel import Context
+from derive.kernel.rules import restate
 from derive.leastsq.minimum import Change
 from derive.leastsq.problem import LeastSquares
+from derive.search import prove
 from derive.steps import rules
 from derive.terms import ONE, Add, add
 
@@ -61,14 +62,17 @@ def _unique(lesson: Lesson, problem: LeastSquares, change: Change) -> None:
         lesson.say("Suppose that the changed values fit just as well, so that")
         lesson.assume(change.tie)
         lesson.say("No term on the left is negative, so each is zero. In every row, then,")
-        level, *held = change.unchanged()
-        written = replace(level.statement, left=change.shift.body)
-        lesson.show(written, *(h.statement for h in held), using=[level, *held], box=False)
+        # This holds whatever d stands for, and is much quicker to prove without knowing.
+        unnamed = Context([*problem.signs, change.tie])
+        zeros = [prove(zero, unnamed) for zero in change.unchanged]
+        lesson.show(*(restate(lesson.context, z.statement, z) for z in zeros), box=False)
         if problem.penalised:
             lesson.say("So nothing has changed: with a penalty the best fit is always unique.")
         else:
             lesson.say(
-                "So the best fit is unique exactly when this forces {} to be zero. That is, {}.",
+                "So the best fit is unique exactly when this, with {}, forces {} to be zero. "
+                "That is, {}.",
+                change.shift,
                 lesson.words("every {}", *amounts) if problem.each else amounts,
                 _independence(lesson, problem),
             )

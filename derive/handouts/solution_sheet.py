@@ -6,9 +6,9 @@ from derive.handouts.lesson import Lesson, Words
 from derive.kernel import Context, Theorem
 from derive.leastsq.normal import CLOSED_FORM, System
 from derive.leastsq.solution import Elimination
+from derive.search import prove
 from derive.steps import Rule, Setting, rules
 from derive.steps.arithmetic import Arithmetic
-from derive.steps.checking import checked
 from derive.terms import (
     ONE,
     TWO,
@@ -76,7 +76,7 @@ def _eliminate(lesson: Lesson, elimination: Elimination, equations: Sequence[The
         for k in range(len(equations)):
             _solve(lesson, elimination, equations, k)
         plain = Setting(lesson.context).without_equations()
-        converse = [checked(equation, plain) for equation in elimination.converse]
+        converse = [prove(equation, plain) for equation in elimination.converse]
         text = (
             "So no other values can solve the equations. That these do is seen by putting them in"
         )

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.kernel import Context, Theorem
-from derive.kernel.rules import add_rows, assumption, combine
+from derive.kernel.rules import add_rows, assumption
 from derive.leastsq.problem import LeastSquares
 from derive.search import prove
 from derive.steps.arithmetic import replaced
-from derive.steps.checking import checked
-from derive.terms import ONE, ZERO, Add, Definition, Entry, Neg, Relation, Sum, Term, add, mul, neg
+from derive.terms import ZERO, Add, Definition, Entry, Neg, Relation, Sum, Term, add, mul
 
 
 class Change:
@@ -17,6 +16,7 @@ class Change:
 
     `moved` is the error afterwards, `split` is the same in d and the residual r, and `excess` is
     what it gains. The normal equations make the `cross` term of the square equal to `pull`.
+    In a `tie` there is no excess, which leaves some things `unchanged`.
     """
 
     def __init__(self, problem: LeastSquares) -> None:
@@ -27,7 +27,7 @@ class Change:
         shifts = (problem.arithmetic.times(s.scale, h[s.parameter], s.column) for s in shares)
         self.shift = Definition(d, problem.over_terms(shifts))
 
-        self._penalised = penalised = [share.parameter for share in problem.penalised]
+        penalised = [share.parameter for share in problem.penalised]
         self.moved = replaced(problem.error.body, self._moved)
         penalty = replaced(problem.penalty(penalised), self._moved)
         self.split = add(problem.squares(Add((r, Neg(d)))), penalty)
@@ -35,6 +35,8 @@ class Change:
         self.cross = Sum(problem.rows, mul(problem.weight, r, d))
         self.pull = mul(problem.strength, problem.over_terms(mul(h[p], p) for p in penalised))
         self.tie = Relation(self.excess, "=", ZERO)
+        self.unchanged = [Relation(d, "=", ZERO, (problem.rows,))]
+        self.unchanged += [Relation(h[p], "=", ZERO, problem.each) for p in penalised]
 
     def _moved(self, term: Term) -> Term | None:
         if isinstance(term, Entry) and term.name in self.problem.model.parameters:
@@ -48,7 +50,7 @@ class Change:
         for share, zero in zip(problem.shares, problem.stationary, strict=True):
             total = Sum(problem.rows, mul(problem.weight, share.column, self.residual.head))
             equation = Relation(total, "=", problem.pull(share), problem.each)
-            theorems.append(checked(equation, context, [assumption(context, zero)]))
+            theorems.append(prove(equation, context, [assumption(context, zero)]))
         return theorems
 
     def weighed(self, balanced: Sequence[Theorem]) -> list[Theorem]:
@@ -58,27 +60,8 @@ class Change:
         (theorem,), (amount,) = balanced, self.amounts.values()
         one = theorem.statement
         times = replace(one, left=mul(amount, one.left), right=mul(amount, one.right))
-        each = checked(times, theorem.context, balanced)
+        each = prove(times, theorem.context, balanced)
         return [add_rows(each.context, each)]
-
-    def unchanged(self) -> list[Theorem]:
-        """In a tie every d is zero, and so is each amount that is penalised.
-
-        That holds whatever d stands for, and is much quicker to prove without knowing.
-        """
-        problem, d = self.problem, self.shift.head
-        context = Context([*problem.signs, self.tie])
-        tie, amounts = assumption(context, self.tie), [self.amounts[p] for p in self._penalised]
-        squares = [problem.squares(d), *(problem.penalty([amount]) for amount in amounts)]
-        zeros = [Relation(d, "=", ZERO, (problem.rows,))]
-        zeros += [Relation(amount, "=", ZERO, problem.each) for amount in amounts]
-        theorems = []
-        for square, zero in zip(squares, zeros, strict=True):
-            others = neg(add(*(other for other in squares if other != square)))
-            at_most = combine(context, Relation(square, "≤", ZERO), [(ONE, tie)], others)
-            vanishes = combine(context, Relation(square, "=", ZERO), using=[at_most])
-            theorems.append(prove(zero, context, [vanishes]))
-        return theorems
 
 
 def _amounts(problem: LeastSquares) -> dict[Term, Term]:

@@ -7,8 +7,8 @@ from functools import cached_property
 from derive.errors import DeriveError
 from derive.kernel import Context, Theorem
 from derive.leastsq.problem import LeastSquares, Share
+from derive.search import prove
 from derive.steps.arithmetic import Arithmetic, Monomial, replaced, shape
-from derive.steps.checking import checked
 from derive.terms import (
     ONE,
     TWO,
@@ -120,7 +120,7 @@ class System:
             bracket = add(right, *map(neg, summands(self.left(row))))
             value = add(mul(twice, bracket), self.arithmetic.times(neg(twice), pull))
             slope = Relation(self.problem.slope(share.parameter), "=", value)
-            theorems.append(checked(slope, self.context))
+            theorems.append(prove(slope, self.context))
         return theorems
 
 

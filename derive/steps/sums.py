@@ -1,6 +1,7 @@
 """Rules about sums and means."""
 
 from derive import terms
+from derive.search import prove
 from derive.steps.arithmetic import (
     Monomial,
     inside,
@@ -13,6 +14,7 @@ from derive.terms import (
     Add,
     Entry,
     Mean,
+    Relation,
     Sum,
     Term,
     mul,
@@ -63,7 +65,12 @@ def swap_sums(line: Line, setting: Setting) -> Move:
                     return Sum(over, setting.arithmetic.summed(term.over, inner))
         return None
 
-    return Move(everywhere(line, change), "change the order of summation")
+    new, using = everywhere(line, change), []
+    if isinstance(line, Term) and isinstance(new, Term) and new != line:
+        # The order is free whatever the names stand for, and is quicker to prove without knowing.
+        named = line.free & setting.context.meaning.definitions.keys()
+        using = [prove(Relation(line, "=", new))] if named else []
+    return Move(new, "change the order of summation", using=using)
 
 
 def use_means(line: Line, setting: Setting) -> Move:

@@ -12,8 +12,9 @@ import pytest
 
 from derive import DeriveError, verify_files
 from derive.handouts import Handout
-from derive.steps.checking import checked
+from derive.search import prove
 from derive.terms import ONE, TWO, Add, Entry, Mul, Neg, rewrite
+from tests.lessons import check_document
 from tests.oracle import check_theorem
 
 SCRIPTS = sorted((Path(__file__).parents[2] / "proofs").glob("*.py"))
@@ -27,10 +28,7 @@ def document(script):
 
 
 def test_the_oracle_agrees_with_every_theorem(script):
-    theorems = list(document(script).theorems())
-    assert theorems
-    for theorem in theorems:
-        assert check_theorem(theorem, wanted=1), f"no point meets the context of {theorem}"
+    check_document(document(script))
 
 
 def test_the_latex_verifies(script, tmp_path):
@@ -73,4 +71,4 @@ def test_a_changed_sign_factor_or_index_is_rejected(script):
     assert len(false) == 8
     for statement, context in false:
         with pytest.raises(DeriveError):
-            checked(statement, context)
+            prove(statement, context)

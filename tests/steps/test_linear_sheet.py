@@ -12,7 +12,8 @@ from derive.handouts.document import Chain, Deduction, walk
 from derive.handouts.linear_sheet import linear_sheet
 from derive.leastsq.model import read_model
 from derive.terms import ONE, ZERO, Add, Mul, Neg, Pow, Sym, symbol
-from tests.oracle import check_theorem, value
+from tests.lessons import check_document
+from tests.oracle import value
 
 SHEETS = [
     ("y = m x + b", ""),
@@ -41,8 +42,7 @@ def lines(document, kind=Chain | Deduction):
 
 @pytest.mark.parametrize(("model", "options"), SHEETS)
 def test_the_oracle_agrees_with_every_theorem(model, options):
-    for theorem in sheet(model, options).theorems():
-        assert check_theorem(theorem, wanted=1), f"no point meets the context of {theorem}"
+    check_document(sheet(model, options))
 
 
 @pytest.mark.parametrize(("model", "options"), SHEETS)
