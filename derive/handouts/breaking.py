@@ -31,11 +31,12 @@ from derive.terms import (
 
 BREAK = "\0"
 Formula = Term | Statement
+_SHARE = 0.6  # of the room: a term that is wider may not fit beside what stands with it
 _STACKED = Div | Derivative | Sum | Product | Call
 
 
 class Breakable(Notation):
-    """A notation that marks, in each term wider than `room` ems, the places to break.
+    """A notation that marks, in each term too wide for `room` ems, the places to break.
 
     Only sums and products break. A wide quotient or root is first written as one of those.
     """
@@ -58,6 +59,8 @@ class Breakable(Notation):
 
     def lines(self, item: Formula) -> list[str]:
         """The formula in as few lines as fit the room."""
+        if not self._wide(item):
+            return [self.whole(item)]
         sizes = map(self.size, self.ruler(self.room)(item).split(BREAK))
         lines: list[list[str]] = []
         left = -inf
@@ -72,9 +75,14 @@ class Breakable(Notation):
     def _wide(self, item: Formula) -> bool:
         return self.room < inf and self.width(item) > self.room
 
+    def _unwieldy(self, item: Formula) -> bool:
+        return self.width(item) > max(self.room, self.widest_fraction)
+
     def __call__(self, item: Formula) -> str:
-        if not self._wide(item):
+        if self.room == inf:
             return super().__call__(item)
+        if self.width(item) <= _SHARE * self.room:
+            return self.whole(item)
         match item:
             case Relation(left, op, right):
                 return self.row([self(left), BREAK + self.operator(op), self(right)])
@@ -84,11 +92,11 @@ class Breakable(Notation):
             case Mul(args) if cut := _cut(args):
                 before, after = map(self._factors, (args[:cut], args[cut:]))
                 return self.row([before, BREAK + self.operator("·"), after])
-            case Div() if self.width(item) > self.widest_fraction:
+            case Div() if self._unwieldy(item):
                 return self(self._flattened(item))
-            case Pow(base, exponent) if base == E:
+            case Pow(base, exponent) if base == E and self._wide(item):
                 return self(Call("exp", (exponent,)))
-            case Pow(_, exponent) if self._wide(exponent):
+            case Pow(_, exponent) if self.width(exponent) > _SHARE * self.room:
                 return self.whole(item)
             case Div() | Mean() | At() | Entry():
                 return self.whole(item)
@@ -97,9 +105,9 @@ class Breakable(Notation):
         return super().__call__(item)
 
     def called(self, term: Call, closed: bool = False) -> str:
-        if term.name not in ("sqrt", "root", "binom", "delta") or not self._wide(term):
+        if term.name not in ("sqrt", "root", "binom", "delta") or self.room == inf:
             return super().called(term, closed)
-        if term.name == "sqrt" and self.width(term) > self.widest_fraction:
+        if term.name == "sqrt" and self._unwieldy(term):
             return self(Pow(term.args[0], Div(ONE, TWO)))
         return self.whole(term)
 

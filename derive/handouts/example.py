@@ -8,7 +8,7 @@ from typing import Any
 from derive.errors import DeriveError
 from derive.fitting.arrays import evaluate
 from derive.fitting.fits import FormFit, fit_sample
-from derive.fitting.sample import Sample, Series, load
+from derive.fitting.sample import Choices, Sample, Series, load
 from derive.handouts.comparison import comparison, line_digits
 from derive.handouts.document import (
     Block,
@@ -39,13 +39,15 @@ _DATA_DIGITS, _WEIGHT_DIGITS = 17, 6
 
 
 def worked_example(
-    model: str | Model, data: Any, centred: bool = False, label: str = "example"
+    model: str | Model, data: Any, centred: bool = False, label: str = "example", **choices: Any
 ) -> list[Block]:
     """Blocks for a lesson, from a file, a mapping of columns or a data frame.
 
-    Two examples in one lesson need different labels.
+    `choices` pick and weigh the data, as in `fit`. Two examples in a lesson need different labels.
     """
-    return list(Example(*load(model, data), centred, label=label).blocks())
+    return list(
+        Example(*load(model, data, choices=Choices(**choices)), centred, label=label).blocks()
+    )
 
 
 def system_of(model: Model, weighted: bool, centred: bool, ridge: bool = False) -> System:
@@ -177,7 +179,8 @@ class Example:
         table = self.tally(form.line, digits)
         yield Paragraph(prose("The line is {}.", form.line.equation))
         yield from working(table, self.units(form.line), f"{self.label} sums", digits)
-        worker = Worker(self.model)
+        short = all(rounded(value, digits) == value for value in table.parameters.values())
+        worker = Worker(self.model, rough=table.rough or not short)
         for name, value in table.parameters.items():
             worker.note(name, numeral(value, digits))
         yield Paragraph("From the line we go back to the model:")

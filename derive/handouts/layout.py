@@ -41,6 +41,10 @@ class Displayed(Breakable):
     def boxed(self, lines: Sequence[tuple[str, str]]) -> list[str]:
         """A box round lines, each in two halves that meet at one column."""
 
+    def closed(self, line: str) -> str:
+        """The line with a comma at its end."""
+        return self.row([line, self.operator(",")])
+
     @abstractmethod
     def indented(self, line: str) -> str:
         """A line that continues a formula."""
@@ -149,10 +153,16 @@ class Page:
         return Aligned([Row("", "", [drawn(self.draw())])], 0, (0, width))
 
     def _statements(self, items: Sequence[Formula], reason: Prose, boxed: bool) -> Aligned:
-        rows, width = self._abreast(items)
+        draw, (rows, width) = self.draw(), self._abreast(items)
         display = Aligned(rows, 0, (0, width - GAP))
         if not rows:
             display = self._aligned([Line(*_sides(item)) for item in items])
+        *before, last = display.rows
+        if not any(row.op for row in display.rows):  # or nothing would show where a statement ends
+            before = [
+                replace(row, right=[*row.right[:-1], draw.closed(row.right[-1])]) for row in before
+            ]
+            display = replace(display, rows=[*before, last])
         if boxed:
             halves = [half for row in display.rows for half in row.halves()]
             display = Aligned([Row("", "", self.draw().boxed(halves))], 0, (0, sum(display.widths)))

@@ -77,6 +77,12 @@ class Tally:
             self.columns[key] = Column(summand, printed, style, printed == values)
         return self.columns[key]
 
+    @property
+    def rough(self) -> bool:
+        """Whether anything has been rounded."""
+        means = (self.value(quotient) == self.values[mean] for mean, quotient in self.means.items())
+        return not (all(column.exact for column in self.columns.values()) and all(means))
+
     def in_numbers(self, term: Term) -> Term:
         """The term with the printed number in place of each sum, mean and constant."""
 
@@ -128,7 +134,7 @@ def tally(
 
     rows = Rows(data)
     first = Tally(system, rows, digits, penalty)
-    if answers(first) and not system.centres and all(c.exact for c in first.columns.values()):
+    if answers(first) and not first.rough:
         return first
     truth, check = (answers(Tally(system, rows, _MOST_DIGITS + k, penalty)) for k in (20, 10))
     # Where the two differ, the parameter is zero but for rounding, and has no digits to get right.

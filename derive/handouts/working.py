@@ -23,16 +23,17 @@ from derive.handouts.numerals import DIGITS, Calculator, exactly, numeral, round
 from derive.handouts.tally import Column, Tally
 from derive.kernel import Context, Theorem
 from derive.kernel.evaluation import exact
-from derive.kernel.rules import evaluate
 from derive.leastsq.model import Model
 from derive.leastsq.normal import CLOSED_FORM, System
 from derive.leastsq.solution import Elimination
+from derive.search import prove
 from derive.terms import (
     ONE,
     Definition,
     Div,
     Entry,
     Mean,
+    Neg,
     Op,
     Relation,
     Sym,
@@ -49,10 +50,13 @@ LONGEST_TABLE = 20
 
 
 class Worker:
-    """Numbers with names, and checked lines that compute further ones from them."""
+    """Numbers with names, and checked lines that compute further ones from them.
 
-    def __init__(self, model: Model, digits: int = DIGITS) -> None:
-        self.digits = digits
+    Where the numbers are `rough`, no answer is called exact.
+    """
+
+    def __init__(self, model: Model, digits: int = DIGITS, rough: bool = False) -> None:
+        self.digits, self.rough = digits, rough
         self.definitions: list[Definition] = []
         self.numerals: dict[Sym, Term] = {}
         self.values: dict[Term, Fraction] = {}
@@ -60,18 +64,18 @@ class Worker:
             if value is not None:
                 self.note(name, value)
 
-    def note(self, name: Term, value: Term) -> Definition:
+    def note(self, name: Term, value: Term, worked_out: Term | None = None) -> Definition:
         assert isinstance(name, Sym)
-        self.numerals[name] = value
+        self.numerals[name] = worked_out or value
         self.definitions.append(Definition(name, value))
         return self.definitions[-1]
 
     def checked(self, relation: Relation) -> Theorem:
-        return evaluate(Context(self.definitions).about(relation), relation)
+        return prove(relation, Context(self.definitions))
 
     def answer(self, term: Term, value: Fraction) -> Theorem:
         """`term = value` if that is short, or else `term ≈ value`."""
-        op: Op = "=" if rounded(value, self.digits) == value else "≈"
+        op: Op = "=" if rounded(value, self.digits) == value and not self.rough else "≈"
         return self.checked(Relation(term, op, numeral(value, self.digits)))
 
     def compute(self, name: Term, formula: Term, final: bool = False) -> Chain:
@@ -79,14 +83,13 @@ class Worker:
         filled = substitute(formula, self.numerals)
         self.values[name] = value = Calculator(filled)({})
         lines = [name, formula, filled]
-        self.note(name, formula)
-        assert isinstance(name, Sym)
-        self.numerals[name] = exactly(value)
-        if isinstance(filled, Div) and all(exact(side) is not None for side in filled.children):
-            top, bottom = (exactly(abs(Calculator(side)({}))) for side in filled.children)
-            self.numerals[name] = neg(Div(top, bottom)) if value < 0 else Div(top, bottom)
-        if isinstance(filled, Div) or not final:
-            lines.append(self.numerals[name])
+        size = filled.arg if isinstance(filled, Neg) else filled
+        if exact(size) is not None and isinstance(size, Div):
+            top, bottom = (exactly(abs(Calculator(side)({}))) for side in size.children)
+            lines.append(neg(Div(top, bottom)) if value < 0 else Div(top, bottom))
+        elif not final:
+            lines.append(exactly(value))
+        self.note(name, formula, lines[-1])
         steps = [
             Step(self.checked(Relation(before, "=", after)), detail=Detail.KEY)
             for before, after in pairwise(dict.fromkeys(lines))
@@ -104,7 +107,7 @@ def shortened(count: int) -> Sequence[int | None]:
 def working(
     table: Tally, units: Mapping[Term, str], label: str, digits: int = DIGITS
 ) -> Iterator[Block]:
-    system, worker = table.system, Worker(table.system.problem.model, digits)
+    system, worker = table.system, Worker(table.system.problem.model, digits, table.rough)
     if system.sums:
         yield Paragraph("We need")
         yield Let([*system.means, *system.sums])
@@ -186,7 +189,13 @@ def _closed_form(system: System, worker: Worker, names: Mapping[Term, Term]) -> 
 
 
 def _unscaled(value: Term, scale: Term) -> Term:
-    return mul(div(scale.bottom, scale.top), value) if isinstance(scale, Div) else div(value, scale)
+    """`value / scale`, as one fraction."""
+    if isinstance(scale, Neg):
+        return neg(_unscaled(value, scale.arg))
+    (top, bottom), (over, under) = (
+        t.children if isinstance(t, Div) else (t, ONE) for t in (value, scale)
+    )
+    return div(mul(under, top), mul(over, bottom))
 
 
 def _equations(table: Tally, worker: Worker) -> Result:

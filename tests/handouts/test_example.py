@@ -49,7 +49,7 @@ def four_digits(values):
         ("y = a + b x + c x^2", [ONE, X, X**2], Y),
         ("y = a + b x + c x^2 + d x^3 + q x^4", [X**k for k in range(5)], Y),
         (r"\ln y = p + q/x", [ONE, 1 / X], np.log(Y)),
-        (r"y = c + \frac{1}{2} g x^2 + 3 x", [ONE, X**2 / 2], Y - 3 * X),
+        (r"y = c - \frac{1}{2} g x^2 + 3 x", [ONE, -(X**2) / 2], Y - 3 * X),
         (r"y = a \sin x + b \sqrt{x} + c", [np.sin(X), np.sqrt(X), ONE], Y),
     ],
 )
@@ -91,6 +91,20 @@ def test_each_linear_form_stands_beside_the_true_fit():
     assert [float(cell(c)) for c in best[3:5]] == four_digits(truth)
     assert all(cell(form[-1]) > cell(best[-1]) for form in forms)
     assert len(of_kind(Figure, blocks)[0].plots) == len(forms) == 4
+
+
+@pytest.mark.parametrize(
+    "model, across, back",
+    [
+        ("y = a e^{b x}", X, lambda m, c: [np.exp(c), m]),
+        ("y = a x^b", np.log(X), lambda m, c: [np.exp(c), m]),
+        ("y = a 2^{x/T}", X, lambda m, c: [np.exp(c), np.log(2) / m]),
+    ],
+)
+def test_a_way_back_through_logarithms_is_never_called_exact(model, across, back):
+    blocks = worked_example(model, DATA)
+    assert list(answers(blocks).values()) == four_digits(back(*np.polyfit(across, np.log(Y), 1)))
+    assert {t.statement.op for result in of_kind(Result, blocks) for t in result.theorems} == {"≈"}
 
 
 def test_a_form_that_a_row_rules_out_is_named():

@@ -174,7 +174,7 @@ class Pdf(Paged):
         formula = "$ " + " \\\n".join(rows) + " $"
         if len(rows) > _KEPT_TOGETHER:  # Typst's own number would stand on each page of it
             tag = (
-                f"#place(bottom + right, dy: -0.3em)[({number.mark})] <{number.anchor}>"
+                f"#place(bottom + right, dy: -0.55em)[({number.mark})] <{number.anchor}>"
                 if number
                 else ""
             )
