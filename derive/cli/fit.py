@@ -37,7 +37,10 @@ Weights = Annotated[str | None, _option("--weights", "COLUMN", "Weights of the s
 
 def fit(
     model: ModelArgument,
-    file: Annotated[Path, typer.Argument(help="Delimited text or a workbook.", show_default=False)],
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", help="Delimited text or a workbook.", show_default=False),
+    ],
     start: Annotated[
         list[str] | None, _option("--start", "NAME=VALUE", "A starting value. None is needed.")
     ] = None,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
 
 from derive.errors import DeriveError
 from derive.files import write
@@ -61,4 +62,7 @@ def save_plot(fit: Fit, path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 def _label(series: Series) -> str:
-    return series.header if series.name else series.symbol
+    """The header, if there is one that the font can draw."""
+    drawn = get_font(findfont(FontProperties())).get_charmap()
+    legible = series.name and all(ord(character) in drawn for character in series.header)
+    return series.header if legible else series.symbol

@@ -94,7 +94,12 @@ def _model(
 ) -> Model:
     """A column named like a symbol makes it a predictor, but not in a model of the catalogue."""
     typed = isinstance(spec, str) and "=" in spec
-    model = read_model(spec, x, known, names if typed else ())
+    try:
+        model = read_model(spec, x, known, names if typed else ())
+    except DeriveError as error:
+        if str(error).startswith("--x"):
+            raise DeriveError(f"{error}. A column is chosen with --column x=COLUMN") from error
+        raise
     model.require_fixed_size()
     fitted = [symbol.name for symbol in model.parameters]
     if typed and not x and "x" in fitted and model.measured.name == "y" and "y" not in names:

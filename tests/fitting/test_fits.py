@@ -10,6 +10,7 @@ from scipy.optimize import curve_fit
 import derive
 from derive import DeriveError
 from derive.fitting import FitWarning
+from derive.fitting.plot import draw
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -167,6 +168,11 @@ def test_a_column_named_like_a_coefficient_does_not_displace_x():
     assert derive.fit("line", data).parameters == pytest.approx({"m": 10, "b": 2})
     with pytest.raises(DeriveError, match="is the predictor x, or m"):
         derive.fit("y = m x + b", data)
+
+
+def test_a_header_that_the_font_lacks_gives_way_to_its_symbol():
+    figure = draw(derive.fit("line", {"时间": X, "Höhe": UPTAKE}))
+    assert (figure.axes[1].get_xlabel(), figure.axes[0].get_ylabel()) == ("x", "Höhe")
 
 
 def test_headers_stay_text_in_a_notebook():
