@@ -3,10 +3,9 @@
 import numpy as np
 
 from derive import Lesson, fit, linearise, rules
-from derive.fitting import Choices, load
 from derive.handouts import distortion_part, fit_parts
 from derive.handouts.document import Figure, Plot, Series, Table
-from derive.handouts.example import Example
+from derive.handouts.example import worked_example
 from derive.leastsq import read_model
 
 lesson = Lesson("Weighted least squares")
@@ -120,4 +119,4 @@ with lesson.part(
     )
 
 line = {"x": [0, 1, 2, 3], "y": [1, 3, 4, 10], "sigma": [1, 1, 1, 2]}
-lesson.add(*Example(*load("line", line, choices=Choices(sigma="sigma")), centred=True).blocks())
+lesson.add(*worked_example("line", line, centred=True, sigma="sigma"))

@@ -8,8 +8,8 @@ from derive.leastsq.distortion import predicted_name
 from derive.leastsq.forms.products import HALF
 from derive.leastsq.jacobian import worked_derivative
 from derive.leastsq.problem import LeastSquares
+from derive.search import prove
 from derive.steps import rules
-from derive.steps.checking import checked
 from derive.terms import (
     TWO,
     ZERO,
@@ -68,7 +68,8 @@ class Curve:
         terms = [self.residual, *(Derivative(self.predicted, (p,)) for p in self.parameters)]
         terms += [problem.at_row(line) for lines in self.worked for line, _ in lines]
         conditions = lesson.context.conditions_of(Sum(problem.rows, add(*terms)))
-        if needed := lesson.missing([*problem.signs, *conditions]):
+        strict_first = sorted(conditions, key=lambda condition: condition.op != ">")
+        if needed := lesson.missing([*problem.signs, *strict_first]):
             lesson.say("For these and their derivatives to exist, we assume that")
             lesson.assume(*needed)
 
@@ -108,7 +109,7 @@ class Curve:
                          parameter),
                 rules.to(first.right, "take the constant factor out"),
             )  # fmt: skip
-            theorems = [found, *(checked(other, lesson.context) for other in others)]
+            theorems = [found, *(prove(other, lesson.context) for other in others)]
             if others:
                 lesson.say("In the same way,")
                 lesson.show(*theorems[1:], box=False)
@@ -160,6 +161,6 @@ class Curve:
                 lesson.say("Each other parameter gives such an equation, with its own derivative.")
             lesson.say(
                 "Solve for {}, move to {}, and repeat. If the error rises, try half the step. The "
-                "step is zero only where the right side is, which is the condition for a minimum "
-                "found above.", steps, list(map(add, self.parameters, steps)),
+                f"step is zero exactly when the guess solves the normal equation{self.plural}.",
+                steps, list(map(add, self.parameters, steps)),
             )  # fmt: skip

@@ -32,36 +32,44 @@ from derive.terms import (
 
 
 def line_reminder(lesson: Lesson, forms: Sequence[LinearForm], centred: bool) -> None:
-    """The least-squares line, for the axes of any form."""
-    form = max(forms, key=lambda form: len(form.line.parameters))
-    problem = LeastSquares(form.model)
-    rows, m, b, free = problem.rows, form.m, form.b, form.line.parameters
+    """The least-squares line, with its slope or its intercept fixed where a form needs that."""
+    problem, m, b = LeastSquares(forms[0].model), forms[0].m, forms[0].b
+    rows = problem.rows
     x, y = (problem.column(problem.letters.take(wishes)) for wishes in ("XUuξ", "YVvη"))
+    error = Definition(problem.letters.take("LHG"), problem.squares(add(y, neg(mul(m, x)), neg(b))))
 
     def total(*factors: Term) -> Term:
         return Sum(rows, mul(*factors))
 
-    error = Definition(problem.letters.take("LHG"), problem.squares(add(y, neg(mul(m, x)), neg(b))))
-    if len(free) == 1:
-        top, bottom = total(x, sub(y, b)), total(power(x, 2))
-    elif centred:
-        across, up = (sub(column, Mean(rows, column)) for column in (x, y))
-        top, bottom = total(across, up), total(power(across, 2))
-    else:
-        top = sub(mul(rows.upper, total(x, y)), mul(total(x), total(y)))
-        bottom = sub(mul(rows.upper, total(power(x, 2))), power(total(x), 2))
-    solution = {m: Div(top, bottom), b: Div(sub(total(y), mul(m, total(x))), rows.upper)}
+    def best_slope(free: Sequence[Sym]) -> Div:
+        if b not in free:
+            return Div(total(x, sub(y, b)), total(power(x, 2)))
+        if centred:
+            across, up = (sub(column, Mean(rows, column)) for column in (x, y))
+            return Div(total(across, up), total(power(across, 2)))
+        return Div(
+            sub(mul(rows.upper, total(x, y)), mul(total(x), total(y))),
+            sub(mul(rows.upper, total(power(x, 2))), power(total(x), 2)),
+        )
+
     with lesson.aside():
         lesson.say(
             "A reminder first. For points with coordinates {} and {}, let the error of the line "
             "with slope {} and intercept {} be", x, y, m, b,
         )  # fmt: skip
         lesson.let(error)
-        lesson.say("To find the best line, we assume that")
-        zero = [Relation(Derivative(error.head, (letter,)), "=", ZERO) for letter in free]
-        lesson.assume(*zero, *[Relation(bottom, "≠", ZERO)] * (m in free))
-        lesson.say("and solving gives")
-        lesson.show(*(Relation(letter, "=", solution[letter]) for letter in free), box=False)
+        for free in dict.fromkeys(form.line.parameters for form in forms):
+            slope = best_slope(free)
+            best = {m: slope, b: Div(sub(total(y), mul(m, total(x))), rows.upper)}
+            fixed = (
+                "" if len(free) > 1 else f" with a fixed {'intercept' if m in free else 'slope'}"
+            )
+            zero = [Relation(Derivative(error.head, (letter,)), "=", ZERO) for letter in free]
+            with lesson.aside():
+                lesson.say("To find the best line{}, we assume that", fixed)
+                lesson.assume(*zero, *[Relation(slope.bottom, "≠", ZERO)] * (m in free))
+                lesson.say("and solving gives")
+                lesson.show(*(Relation(letter, "=", best[letter]) for letter in free), box=False)
 
 
 def form_part(lesson: Lesson, form: LinearForm, expect: str = "") -> None:

@@ -3,14 +3,16 @@
 from dataclasses import replace
 
 from derive.handouts.curve_sheet import Curve
-from derive.handouts.document import Document
+from derive.handouts.document import Document, Heading, prose
 from derive.handouts.forms_sheet import distortion_part, form_part, line_reminder
 from derive.handouts.lesson import Lesson
-from derive.leastsq import Model
+from derive.leastsq import LinearForm, Model
 from derive.leastsq.linear_form import Forms
 from derive.leastsq.linearising import forms_if_known, linearise
 from derive.leastsq.problem import LeastSquares
 from derive.terms import (
+    Call,
+    Pow,
     Relation,
 )
 
@@ -22,8 +24,13 @@ def nonlinear_sheet(model: Model, centred: bool = False, weights: bool = False) 
     lesson, problem = Lesson(""), LeastSquares(model, weights)
     forms = Forms(model, linearise(model) or forms_if_known(model))
     _introduce(lesson, problem, forms)
-    if shown := ([form for form in forms if form.title] or forms)[:MOST_FORMS]:
-        lesson.heading("Straight-line plots")
+    if shown := _worth_showing(forms):
+        known = forms.taken_as_known
+        lesson.add(
+            Heading(
+                prose("A straight line, if {} is known", known) if known else "Straight-line plots"
+            )
+        )
         line_reminder(lesson, shown, centred)
         for form in shown:
             form_part(lesson, form)
@@ -35,6 +42,16 @@ def nonlinear_sheet(model: Model, centred: bool = False, weights: bool = False) 
     return replace(lesson.document(), title=title)
 
 
+def _worth_showing(forms: Forms) -> list[LinearForm]:
+    """Those with titles, or else the simplest and any others that need only division."""
+
+    def plain(form: LinearForm) -> bool:
+        return not any(isinstance(term, Call | Pow) for term in form.y.walk())
+
+    titled = [form for form in forms if form.title]
+    return (titled or [*forms[:1], *filter(plain, forms[1:])])[:MOST_FORMS]
+
+
 def _introduce(lesson: Lesson, problem: LeastSquares, forms: Forms) -> None:
     model = problem.model
     columns, parameters = list(map(problem.column, model.columns)), list(model.parameters)
@@ -42,7 +59,7 @@ def _introduce(lesson: Lesson, problem: LeastSquares, forms: Forms) -> None:
     items: list[object] = [problem.rows.upper, columns, parameters, model.equation]
     if known := [k if v is None else Relation(k, "=", v) for k, v in model.known.items()]:
         text, items = text + " We take {} as known.", [*items, known]
-    text += " The model is not linear in {}, so there is no general formula for the best fit. "
+    text += " The model is not linear in {}, so elimination does not give the best fit. "
     items.append(list(model.nonlinear))
     if forms.taken_as_known:
         text += "If {} is known, it can still be rearranged into a straight line. "
@@ -51,4 +68,4 @@ def _introduce(lesson: Lesson, problem: LeastSquares, forms: Forms) -> None:
         text += "It can be rearranged into a straight line, which gives quick estimates. "
     else:
         text += "No way was found to rearrange it into a straight line. "
-    lesson.say(text + "The best fit itself is found by improving a guess, step by step.", *items)
+    lesson.say(text + "The curve itself is fitted by improving a guess, step by step.", *items)

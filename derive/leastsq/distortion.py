@@ -43,8 +43,8 @@ def distortion(form: LinearForm, predicted: Sym) -> Distortion:
     """The predicted value lies on the line, so the miss is how far the measured one moves it."""
     model = form.model
     measured, residual = model.measured, Add((model.measured, Neg(predicted)))
-    constants = [s for s in symbols_of(*model.equation.terms) if s != measured]
-    products = Products(order := [*constants, measured, predicted], signed=order)
+    constants = [s for s in symbols_of(*model.equation.terms) if s not in model.columns]
+    products = Products(order := [*constants, *model.columns, predicted], signed=order)
     moving = [products.of(form.y)]
     if measured in form.x.free:
         moving.append(-products.of(mul(form.slope, form.x)))

@@ -23,8 +23,9 @@ def worked_derivative(model: Model, parameter: Sym) -> list[tuple[Term, str]]:
     if isinstance(formula, Div) and parameter in formula.top.free & formula.bottom.free:
         top, bottom = formula.children
         raw = Div(sub(times(d(top), bottom), times(top, d(bottom))), power(bottom, 2))
-    lines = [(raw, _rule(formula, parameter))]
-    return lines + [(tidy, "collect terms and cancel")] * (size(tidy) < size(raw))
+    if size(tidy)[0] < size(raw)[0]:
+        return [(raw, _rule(formula, parameter)), (tidy, "collect terms and cancel")]
+    return [(tidy, _rule(formula, parameter))]
 
 
 def _rule(term: Term, parameter: Sym) -> str:

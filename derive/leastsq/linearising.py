@@ -68,7 +68,7 @@ def _forms(model: Model) -> tuple[LinearForm, ...]:
 
 def _candidates(model: Model) -> list[Straight]:
     found: list[Straight] = []
-    with suppress(Exhausted), budget(WORK):
+    with suppress(Exhausted, Rejected), budget(WORK):
         found.extend(straightened(model))
 
     def plainness(straight: Straight) -> tuple[int, ...]:

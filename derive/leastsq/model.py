@@ -4,47 +4,28 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from decimal import Decimal, InvalidOperation
-from fractions import Fraction
 from functools import cached_property
 
 from derive.errors import DeriveError
-from derive.kernel import Context, Exhausted, budget
+from derive.kernel import Context, Exhausted, Rejected, budget
 from derive.leastsq.catalogue import Listing, look_up
 from derive.leastsq.forms.products import WORK, Products
 from derive.leastsq.forms.solving import solve
-from derive.leastsq.parameters import Split, confounded, split
-from derive.reading import read_relation, read_term
+from derive.leastsq.parameters import Split, confounded, split, unmet_condition
+from derive.leastsq.spelling import Known as Known
+from derive.leastsq.spelling import named, read_settings, read_sides, require_few
 from derive.search import follows
 from derive.terms import (
     LOG_BASE,
-    ONE,
     Binder,
-    Derivative,
-    E,
     Entry,
-    Mul,
-    Num,
-    Pow,
     Relation,
     Sum,
     Sym,
     Term,
-    add,
-    at_row,
-    constant,
     fresh,
-    neg,
-    number,
-    power,
-    rewrite,
     substitute,
-    text,
 )
-
-MAX_PARAMETERS = 200
-
-Known = Iterable[str] | Mapping[str, object]
 
 
 @dataclass(frozen=True)
@@ -148,16 +129,16 @@ def read_model(
     if isinstance(spec, Model):
         return spec
     listing = Listing("", "", spec) if "=" in spec else look_up(spec)
-    settings = _settings(listing.known) | _settings(known)
-    left, right = _sides(listing.latex, charge="e" in settings)
+    settings = read_settings(listing.known) | read_settings(known)
+    chosen = [x] if isinstance(x, str) else list(x or filter(None, [listing.x]))
+    left, right = read_sides(listing.latex, [*settings, *chosen])
     names = {s.name: s for s in symbols_of(left, right)}
-    constants = {_named(name, names, "--known"): value for name, value in settings.items()}
+    constants = {named(name, names, "--known"): value for name, value in settings.items()}
     if LOG_BASE in names.values():
         constants[LOG_BASE] = None
     rest = [s for s in names.values() if s not in constants]
     tabled = [s for s in rest if s.name in set(columns)]
-    chosen = [x] if isinstance(x, str) else list(x or filter(None, [listing.x]))
-    predictors = list(dict.fromkeys(_named(name, names, "--x") for name in chosen))
+    predictors = list(dict.fromkeys(named(name, names, "--x") for name in chosen))
     if both := [s for s in predictors if s in constants]:
         raise DeriveError(f"{both[0]} cannot be both a predictor and a known constant")
     candidates = [s for s in rest if s not in predictors]
@@ -179,76 +160,6 @@ def symbols_of(*terms: Term) -> list[Sym]:
     names = (t.name if isinstance(t, Entry) else t for term in terms for t in term.walk())
     free = frozenset().union(*(term.free for term in terms))
     return list(dict.fromkeys(s for s in names if isinstance(s, Sym) and s in free))
-
-
-def _sides(latex: str, charge: bool) -> tuple[Term, Term]:
-    """Both sides with bare columns, and with sums of a fixed length written out."""
-    # In `f(x) = …` the bracket only lists the predictors.
-    argument = r"\s*(?:\\left)?\((?:[\w\s,{}]|\\[a-zA-Z]+)+?(?:\\right)?\)\s*="
-    relation = read_relation(re.sub(rf"^\s*([a-zA-Z](?:_\w|_{{\w+}})?){argument}", r"\1 =", latex))
-    if relation.op != "=":
-        raise DeriveError(f"{relation}: a model is an equation")
-    # `y_i = …` is about row i, but elsewhere a subscript i is part of a name, as in K_i.
-    free = [row.index for row in relation.rows]
-    rows = [i for i in free if i in relation.left.free and i in relation.right.free]
-
-    def plain(term: Term) -> Term:
-        match term:
-            case Entry(name, (row,)) if row in rows:
-                return name
-            case Entry(name, args) if all(isinstance(a, Num) or a in free for a in args):
-                return replace(name, sub=name.sub + "".join(map(text, args)))
-            case Pow(base, Num(value, 0)) if value < 2:
-                return power(base, int(value))
-            case Pow(Sym("e", ""), exponent) if charge:
-                return Pow(E, exponent)
-            case Mul(args) if ONE in args[1:]:
-                return args[0] if len(args) == 2 else term
-            case Sum(over) if not over.lower.free | over.upper.free:
-                lower, upper = (int(constant(end) or 0) for end in (over.lower, over.upper))
-                _require_few(upper - lower + 1)
-                return add(
-                    *(rewrite(at_row(term, number(k)), plain) for k in range(lower, upper + 1))
-                )
-            case Derivative():
-                raise DeriveError(f"{term}: give the measured rate a letter of its own")
-        return Sym("e") if charge and term == E else term
-
-    return rewrite(relation.left, plain), rewrite(relation.right, plain)
-
-
-def _settings(known: Known) -> dict[str, Term | None]:
-    if isinstance(known, Mapping):
-        pairs = [(name, None if value is None else str(value)) for name, value in known.items()]
-    else:
-        parts = (item.partition("=") for item in ([known] if isinstance(known, str) else known))
-        pairs = [(name, value if sign else None) for name, sign, value in parts]
-    return {name.strip(): value if value is None else _value(name, value) for name, value in pairs}
-
-
-def _value(name: str, written: str) -> Term:
-    """A number as a program or as LaTeX writes it."""
-    try:
-        value = Decimal(written)
-    except InvalidOperation:
-        if written.strip() and not (term := read_term(written)).free:
-            return term
-        value = Decimal("NaN")
-    if not value.is_finite() or abs(value.adjusted()) > 300:
-        raise DeriveError(f"--known {name}: {written!r} is not a finite number")
-    shift = value.adjusted() if value and abs(value.adjusted()) > 5 else 0
-    places = max(0, shift - int(value.as_tuple().exponent))
-    digits: Term = Num(abs(Fraction(value)) / Fraction(10) ** shift, places)
-    size = Mul((digits, Pow(number(10), number(shift)))) if shift else digits
-    return neg(size) if value < 0 else size
-
-
-def _named(name: str, names: Mapping[str, Sym], option: str) -> Sym:
-    """The symbol with this plain name, or written so in LaTeX."""
-    found = names.get(name) or (read_term(name) if not re.fullmatch(r"\w*", name, re.A) else None)
-    if not (isinstance(found, Sym) and found in names.values()):
-        raise DeriveError(f"{option} {name}: the model has no such symbol, only {', '.join(names)}")
-    return found
 
 
 def _is_x(name: Sym) -> bool:
@@ -285,15 +196,10 @@ def _predictors(names: list[Sym], tabled: list[Sym]) -> list[Sym]:
     return found
 
 
-def _require_few(count: int) -> None:
-    if count > MAX_PARAMETERS:
-        raise DeriveError(f"the model has more than the limit of {MAX_PARAMETERS} parameters")
-
-
 def _solved(model: Model) -> Term:
     """The measured quantity from an equation that does not set it apart."""
     products = Products([*model.parameters, *model.known, *model.columns])
-    with suppress(Exhausted), budget(WORK):
+    with suppress(Exhausted, Rejected), budget(WORK):
         formula = solve(products, model.response, model.formula, model.measured)
         if formula and follows(model.equation, Context([Relation(model.measured, "=", formula)])):
             return formula
@@ -311,7 +217,9 @@ def _checked(model: Model) -> Model:
             raise DeriveError(f"{part}: a model is a formula for one row of the data")
     if not model.parameters:
         raise DeriveError(f"{model} has no parameter to fit")
-    _require_few(len(model.parameters))
+    require_few(len(model.parameters))
+    if impossible := unmet_condition(model.equation):
+        raise DeriveError(f"{model} is never defined: it needs {impossible}")
     if model.measured in model.formula.free or model.response.free & set(model.parameters):
         model = replace(model, response=model.measured, formula=_solved(model))
     if tied := confounded(model.formula, model.parameters, model.predictors):

@@ -1,15 +1,17 @@
-"""How parameters enter a formula: which are linear, and which cannot be told apart."""
+"""What a formula does with its parameters: which are linear, and which no data could fix."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from random import Random
 from typing import NamedTuple
 
 from flint import arb, ctx
 
-from derive.kernel import Context
+from derive.kernel import Context, Exhausted, budget
 from derive.kernel.calculus import differentiate
 from derive.kernel.evaluation import PRECISION, Evaluator, Undefined, Value
+from derive.kernel.signs import ALLOWED
 from derive.terms import (
     ONE,
     ZERO,
@@ -17,6 +19,7 @@ from derive.terms import (
     Div,
     Mul,
     Neg,
+    Relation,
     Sym,
     Term,
     add,
@@ -24,6 +27,7 @@ from derive.terms import (
     mul,
     neg,
     number,
+    sub,
     substitute,
 )
 
@@ -68,6 +72,17 @@ def _affine(term: Term, name: Sym) -> tuple[Term, Term] | None:
         case Mul(args) if sum(name in arg.free for arg in args) == 1:
             slopes = (b if name in arg.free else a for arg, (a, b) in zip(args, parts, strict=True))
             return mul(*(a for a, _ in parts)), mul(*slopes)
+    return None
+
+
+def unmet_condition(equation: Relation) -> Relation | None:
+    """A condition for the equation to be defined that evidently fails, such as x − x ≠ 0."""
+    context = Context()
+    with suppress(Exhausted), budget(200_000):
+        for condition in context.conditions_of(equation):
+            signs = context.algebra.evident(context.unfold(sub(condition.left, condition.right)))
+            if not signs & ALLOWED[condition.op]:
+                return condition
     return None
 
 

@@ -11,7 +11,8 @@ from tests.oracle import check_theorem
 OUTSIDE = [
     r"y = a \sin(k x) + c",
     r"n = \frac{m r}{b + r}",
-    r"\ln y = a - b e^{-k x}",
+    r"\ln y = a e^{-k x}",
+    r"y = \frac{x}{y_k + x}",
     r"y = a \sqrt{x - b}",
 ]
 
@@ -29,11 +30,8 @@ def test_the_worksheet_passes_verify(spec, tmp_path):
     assert report.exit_status == 0, str(report)
 
 
-@pytest.mark.parametrize(
-    ("spec", "options"), [("langmuir", (True, True)), ("power", (False, False))]
-)
-def test_every_theorem_holds_on_independent_evaluation(spec, options):
-    for theorem in nonlinear_sheet(read_model(spec), *options).theorems():
+def test_every_theorem_holds_on_independent_evaluation():
+    for theorem in nonlinear_sheet(read_model("thin-lens"), weights=True).theorems():
         check_theorem(theorem)
 
 

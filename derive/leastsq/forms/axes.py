@@ -80,13 +80,13 @@ def _separating(products: Products, model: Model, u: Monomial, v: Monomial) -> M
 
 
 def _outdoes(products: Products, model: Model, other: Plot, plot: Plot) -> bool:
-    """Whether `other` plots a function of y alone, and `plot` only mixes the predictor into it."""
-    if other is plot or other.subject is not plot.subject or mentions(other.y, model.predictors):
+    """Whether `other` plots y or a logarithm as it stands, and `plot` only divides it by x."""
+    if other is plot or other.subject is not plot.subject:
         return False
     y, x, mixed = (products.written(m) for m in (other.y, other.x, plot.x))
     if model.measured in x.free | mixed.free or products.denominator([other.y]) != UNIT:
         return False
-    return any(isinstance(t, Call) for t in y.walk()) or size(x) <= size(mixed)
+    return isinstance(y, Call) or (y.free.isdisjoint(model.predictors) and size(x) <= size(mixed))
 
 
 def fingerprint(model: Model, axis: Term) -> object:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from derive.kernel import Context, Rejected, Theorem, rules
 from derive.kernel.algebra import Algebra
 from derive.leastsq.forms.products import Products, size
-from derive.leastsq.forms.solving import solutions
+from derive.leastsq.forms.solving import put, solutions
 from derive.leastsq.forms.straightening import Straight
 from derive.leastsq.forms.working import SIDE, Line
 from derive.leastsq.linear_form import LinearForm
@@ -18,12 +18,14 @@ from derive.terms import (
     ZERO,
     Call,
     Definition,
+    Neg,
     Pow,
     Relation,
     Term,
     add,
     constant,
     mul,
+    neg,
     substitute,
 )
 
@@ -74,10 +76,12 @@ def _way_back(model: Model, fitted: Sequence[Definition]) -> tuple[list[Relation
     """Each parameter from the slope and the intercept, and the conditions for that."""
     letters = {definition.name: definition.body for definition in fitted}
     products = Products([*symbols_of(model.formula), *letters], signed=letters)
-    equations = [(body, name) for name, body in letters.items()]
+    # Solve with a falling slope as a positive size, so that a root of its square is that size.
+    falling = {name: Neg(name) for name, body in letters.items() if isinstance(body, Neg)}
+    equations = [(neg(body) if name in falling else body, name) for name, body in letters.items()]
     if (found := next(solutions(products, equations, model.parameters), None)) is None:
         raise Rejected("the slope and the intercept do not give the parameters")
-    claims = [Relation(parameter, "=", found[parameter]) for parameter in model.parameters]
+    claims = [Relation(p, "=", put(products, found[p], falling)) for p in model.parameters]
     needed = [
         replace(c, left=products.written(products.lowest(products.of(substitute(c.left, letters)))))
         for claim in claims

@@ -8,7 +8,7 @@ from math import lcm
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from derive.kernel.limits import spend
+from derive.kernel.limits import Rejected, spend
 from derive.steps.arithmetic import Monomial, Power, like_terms, shape
 from derive.terms import (
     ONE,
@@ -91,6 +91,8 @@ class Products:
         value = constant(exponent)
         if value is not None and value.denominator == 1:
             spend(abs(int(value)) * 10)
+            if value < 0 == base.coefficient:
+                raise Rejected("it divides by zero")
             scale, powers = Monomial(base.coefficient ** int(value)), list(base.powers)
         elif base.coefficient < 0 or (len(base.powers) > 1 and mentions(base, self.signed)):
             scale, powers = UNIT, [(self.written(base), ONE)]

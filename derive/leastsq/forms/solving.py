@@ -1,6 +1,6 @@
 """Undoing a function or a power, and so solving an equation for a letter."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from derive.leastsq.forms.products import (
@@ -113,12 +113,12 @@ def solutions(
             left, right = equations[k]
             if unknown in left.free and (value := solve(products, left, right, unknown)):
                 others = [*equations[:k], *equations[k + 1 :]]
-                rest = [(_put(products, a, {unknown: value}), b) for a, b in others]
+                rest = [(put(products, a, {unknown: value}), b) for a, b in others]
                 for found in solutions(products, rest, [u for u in unknowns if u != unknown]):
-                    yield found | {unknown: _put(products, value, found)}
+                    yield found | {unknown: put(products, value, found)}
 
 
-def _put(products: Products, term: Term, values: dict[Sym, Term]) -> Term:
+def put(products: Products, term: Term, values: Mapping[Sym, Term]) -> Term:
     """Substitute, and cancel at every level."""
 
     def tidy(part: Term) -> Term:

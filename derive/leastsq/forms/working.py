@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from derive.leastsq.forms.products import UNIT, Parts, Products, Test, mentions, minus
+from derive.leastsq.forms.products import UNIT, Parts, Products, Test, mentions, minus, size
 from derive.leastsq.model import Model
 from derive.steps.arithmetic import Monomial, like_terms, shape
 from derive.terms import ONE, Add, Div, Neg, Relation, Sym, Term, constant, div, summands
@@ -136,7 +136,7 @@ class Working:
             pieces = Add(tuple(div(part, self.right.bottom) for part in self.right.top.args))
             work = work.then(self.left, pieces, "split the fraction")
             cancelled = products.total(work.sides()[1])
-            if len(str(cancelled)) < len(str(pieces)):
+            if size(cancelled) < size(pieces):
                 work = work.added(Line(Relation(self.left, "=", cancelled), "cancel"))
         if (opened := work.sides(opens)[1]) == work.sides()[1]:
             return work
