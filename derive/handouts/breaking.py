@@ -2,7 +2,9 @@
 
 import unicodedata
 from collections.abc import Sequence
+from copy import copy
 from math import ceil, inf
+from typing import cast
 
 from derive.terms import (
     ONE,
@@ -11,6 +13,8 @@ from derive.terms import (
     Apply,
     At,
     Call,
+    Data,
+    Definition,
     Derivative,
     Div,
     E,
@@ -27,6 +31,7 @@ from derive.terms import (
     Sym,
     Term,
     mul,
+    summands,
 )
 
 BREAK = "\0"
@@ -45,7 +50,7 @@ class Breakable(Notation):
 
     def __init__(self, bare_sums: bool = False, room: float = inf) -> None:
         super().__init__(bare_sums)
-        self.room = room
+        self.room, self.slashed = room, False
 
     def ruler(self, room: float = inf) -> "Breakable":
         """A notation with the same marks, whose strings `size` can measure."""
@@ -79,6 +84,8 @@ class Breakable(Notation):
         return self.width(item) > max(self.room, self.widest_fraction)
 
     def __call__(self, item: Formula) -> str:
+        if self.slashed and isinstance(item, Div):
+            return self._slashed(item)
         if self.room == inf:
             return super().__call__(item)
         if self.width(item) <= _SHARE * self.room:
@@ -113,19 +120,24 @@ class Breakable(Notation):
 
     def inline(self, item: Formula) -> str:
         """For a sentence or a label, where a stacked fraction would be too small to read."""
-        match item:
-            case Relation(left, op, right):
-                return self.row([self.inline(left), self.operator(op), self.inline(right)])
-            case Div(top, bottom) if not any(isinstance(t, _STACKED) for t in [*item.walk()][1:]):
-                over = self.bracketed(top) if isinstance(top, Add | Neg) else self(top)
-                fence = isinstance(bottom, Add | Neg | Mul)
-                under = self.bracketed(bottom) if fence else self(bottom)
-                return self.row([over, self.operator("/"), under])
-        return self(item)
+        parts = [part for side in sides_of(item) for part in summands(side)]
+        sizes = [part.arg if isinstance(part, Neg) else part for part in parts]
+        inner = (t for size in sizes for child in size.children for t in child.walk())
+        draw = copy(self)
+        draw.slashed = not any(isinstance(term, _STACKED) for term in inner)
+        return draw(item)
+
+    def _slashed(self, quotient: Div) -> str:
+        top, bottom = quotient.children
+        over = self.bracketed(top) if isinstance(top, Add | Neg) else self(top)
+        under = self.bracketed(bottom) if isinstance(bottom, Add | Neg | Mul) else self(bottom)
+        return self.row([over, self.operator("/"), under])
 
     def whole(self, item: Formula) -> str:
         """The formula with no place to break."""
-        return type(self)(self.bare_sums)(item)
+        draw = copy(self)
+        draw.room = inf
+        return draw(item)
 
     def _factors(self, args: Sequence[Term]) -> str:
         if len(args) > 1:
@@ -136,6 +148,10 @@ class Breakable(Notation):
         if self._wide(Div(ONE, term.bottom)):
             return mul(term.top, Pow(term.bottom, Neg(ONE)))
         return mul(Div(ONE, term.bottom), term.top)
+
+
+def sides_of(item: Formula) -> Sequence[Term]:
+    return item.terms if isinstance(item, Relation | Definition | Data) else [cast(Term, item)]
 
 
 def _cut(factors: Sequence[Term]) -> int:

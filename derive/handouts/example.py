@@ -17,7 +17,6 @@ from derive.handouts.document import (
     Paragraph,
     Part,
     Prose,
-    Ref,
     Table,
     prose,
     series,
@@ -94,10 +93,8 @@ class Example:
             for name in self.model.columns
             if (header := self.columns[name].name) not in ("", name.name, str(name))
         ]
-        words = prose(
-            "{} has {} rows of data.", Ref(f"{self.label} data"), str(len(self.sample.rows))
-        )
-        yield Paragraph(words + (prose(" Here {}.", series(meanings)) if meanings else ()))
+        words = prose("We have {} rows of data", str(len(self.sample.rows)))
+        yield Paragraph((*words, *(prose(", where {}", series(meanings)) if meanings else ()), ":"))
         yield self._data_table()
 
     def _data_table(self) -> Table:
@@ -117,7 +114,6 @@ class Example:
             [(problem.rows.index,), *("…" if k is None else (number(k + 1),) for k in shown)],
             [row(name, list(values)) for name, values in self.data(problem).items()],
             caption,
-            f"{self.label} data",
         )
 
     @property

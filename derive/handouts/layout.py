@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Literal, NamedTuple
 
-from derive.handouts.breaking import Breakable, Formula
+from derive.handouts.breaking import Breakable, Formula, sides_of
 from derive.handouts.document import (
     Assume,
     Chain,
@@ -214,8 +214,9 @@ class Page:
         """Whether every fraction can stay whole."""
         draw = self.draw()
         sides = (side for line in lines for side in (line.left, line.right))
-        tops = (t for s in sides if s for t in ([s] if isinstance(s, Term) else _sides(s)[::2]))
-        terms = (term for top in tops if isinstance(top, Term) for term in top.walk())
+        terms = (
+            term for side in filter(None, sides) for top in sides_of(side) for term in top.walk()
+        )
         return all(draw.width(term) <= room for term in terms if isinstance(term, Div))
 
     def _rows(self, lines: Sequence[Line], hung: bool, room: float = inf) -> Iterator[Row]:

@@ -41,3 +41,15 @@ def test_lines_fit_and_read_back(latex, room):
     rng = random.Random(1)
     point = {symbol(name): Fraction(rng.randint(1, 9), 11) for name in "abc"}
     assert value(read_term(" ".join(lines)), point) == pytest.approx(value(term, point), rel=1e-30)
+
+
+@pytest.mark.parametrize(
+    "latex, inline",
+    [
+        (r"\frac{1}{a} - \frac{a + b}{2 c}", "1 / a - (a + b) / (2 c)"),
+        (r"\frac{1}{a} + \frac{1}{2} b", r"\frac{1}{a} + \frac{1}{2} b"),
+        (r"\frac{\ln a}{b}", r"\frac{\ln a}{b}"),
+    ],
+)
+def test_a_sentence_has_slashes_only_where_they_cannot_be_misread(latex, inline):
+    assert LatexDisplay().inline(read_term(latex)) == inline

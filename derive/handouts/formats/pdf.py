@@ -28,7 +28,10 @@ _PREAMBLE = """
   set text(top-edge: "bounds", bottom-edge: "bounds")
   body
 })
-#let caption(name, body) = block(width: 90%, text(size: 10pt)[*#name.* #body])
+#let caption(name, body) = block(width: 90%, {
+  set par(justify: false)
+  text(size: 10pt)[*#name.* #body]
+})
 #let question(mark, body) = block(above: 1.9em, sticky: true)[*(#mark)*#h(0.6em)#body]
 """
 _KEPT_TOGETHER = 5  # lines of a display
@@ -155,11 +158,16 @@ class Pdf(Paged):
     def part(self, part: Part, number: Number) -> str:
         drawn = super().part(part, number)
         blank = any(isinstance(block, Room) for block in part.solution)
-        return f"#block(breakable: false, width: 100%, above: 1.9em)[{drawn}]" if blank else drawn
+        return (
+            f"#block(breakable: false, width: 100%, above: 1.9em)[{drawn}]"
+            if blank
+            else drawn + "\n\n#v(1.7em, weak: true)"
+        )
 
     def together(self, displays: Iterable[str]) -> str:
         *before, last = displays
-        sticky = (f"#block(sticky: true, width: 100%, above: 1.45em)[{drawn}]" for drawn in before)
+        stick = "#block(sticky: true, width: 100%, above: 1.45em)[{}]".format
+        sticky = (stick(drawn) if drawn.startswith("$") else drawn for drawn in before)
         return self.joined([*sticky, last])
 
     def aligned(self, display: Aligned, number: Number | None) -> str:
@@ -172,9 +180,11 @@ class Pdf(Paged):
                 rows[-1] += " && wide " if display.reason_width else " \\\n & wide "
                 rows[-1] += f"#why{wrap}[{self.words(row.reason)}]"
         formula = "$ " + " \\\n".join(rows) + " $"
-        if len(rows) > _KEPT_TOGETHER:  # Typst's own number would stand on each page of it
+        if len(rows) > _KEPT_TOGETHER + 3 * bool(
+            number
+        ):  # Typst's own number would stand on each page of it
             tag = (
-                f"#place(bottom + right, dy: -0.55em)[({number.mark})] <{number.anchor}>"
+                f"#place(bottom + right, dy: -0.3em)[({number.mark})] <{number.anchor}>"
                 if number
                 else ""
             )
@@ -207,11 +217,11 @@ class Pdf(Paged):
 
     def figure(self, figure: Figure, number: Number) -> str:
         size = size_of(figure)
-        images = ", ".join(
-            f'image(bytes({_string(picture(plot, size).decode())}), format: "svg")'
+        images = " ".join(
+            f'#box(image(bytes({_string(picture(plot, size).decode())}), format: "svg"))'
             for plot in figure.plots
         )
-        grid = f"#grid(columns: {min(2, len(figure.plots))}, {images})"
+        grid = f"#par(justify: false)[{images}]"
         return self._centred([grid, self._caption(figure.caption, number)], False)
 
     def _caption(self, caption: Prose, number: Number) -> str:

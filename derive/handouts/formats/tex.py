@@ -7,7 +7,7 @@ from itertools import cycle
 
 from derive.errors import DeriveError
 from derive.handouts.breaking import BREAK, Formula
-from derive.handouts.document import Figure, Plot, Prose, Series, Table
+from derive.handouts.document import Figure, Part, Plot, Prose, Series, Table
 from derive.handouts.editions import Number
 from derive.handouts.formats.cues import Cued
 from derive.handouts.formats.plots import COLOURS, size_of
@@ -27,7 +27,7 @@ _PREAMBLE = r"""\documentclass[11pt,PAPERpaper]{article}
 \newcommand{\why}{\small\leavevmode\color{darkgray}}
 \newcounter{question}
 \renewcommand{\thequestion}{\alph{question}}
-\newcommand{\question}{\par\bigskip\pagebreak[2]\refstepcounter{question}\textbf{(\thequestion)}\enspace}
+\newcommand{\question}{\par\medskip\pagebreak[2]\refstepcounter{question}\textbf{(\thequestion)}\enspace}
 """
 _PLOTS = r"""\usepackage{pgfplots}
 \pgfplotsset{compat=1.16, every axis/.append style={
@@ -119,6 +119,9 @@ class Tex(Cued):
 
     def heading(self, words: str) -> str:
         return rf"\subsection*{{\boldmath {words}}}"
+
+    def part(self, part: Part, number: Number) -> str:
+        return super().part(part, number) + "\n\n\\medskip"
 
     def hint(self, words: Prose) -> str:
         return rf"{{\small {self.sentence(words)}\par}}\nopagebreak"
