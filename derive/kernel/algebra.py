@@ -234,10 +234,11 @@ class Algebra:
         finally:
             self._settling = False
         for atom in self.ring.ruled:
-            waiting = atom.kind == "abs" and atom not in self._resolved
-            if waiting and len(self.table.of(atom.args[0]) - NULL) < 2:
-                self._resolved.add(atom)
-                self.refresh()
+            if atom.kind in ("abs", "delta") and atom not in self._resolved:
+                known = self.table.of(atom.args[0])
+                if len(known - NULL) < 2 if atom.kind == "abs" else known == NULL or 0 not in known:
+                    self._resolved.add(atom)
+                    self.refresh()
 
     def _note(self, fact: Relation, unsure: list[Atom]) -> None:
         if fact.rows:

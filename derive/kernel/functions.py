@@ -119,6 +119,11 @@ class Functions:
         known = self.algebra.signs(base)
         if known == POSITIVE:
             return self.exp(exponent * self.ln(base))
+        # Open the base, unless that would hide its sign, as (−1)ⁿ(p − 1)ⁿ does for 1 − p ≥ 0.
+        if base and (base.lead > 0 or not known <= NON_NEGATIVE):
+            pieces = self._pieces(base) + [(-self.one, 1)] * (base.lead < 0)
+            if [k for _, k in pieces] != [1]:
+                return prod((self.whole_power(p, exponent) ** k for p, k in pieces), start=self.one)
         # Take out whole factors, as in x^(k+1) = x·x^k, where no exponent goes negative by it.
         parts, rest = [], exponent
         for c, part in self._parts(exponent - exponent.offset):

@@ -1,0 +1,95 @@
+"""Normal forms and evident signs, against the oracle."""
+
+import random
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from derive.kernel import Context, Exhausted, Rejected, budget, rules
+from derive.kernel.algebra import difference
+from derive.kernel.meaning import at
+from derive.terms import Range, Sym
+from tests.kernel import sampling
+from tests.kernel.writing import relation, split, table, term
+
+EVIDENT, FALSE = (
+    table(Path(__file__).with_name(name).read_text("utf-8"))
+    for name in ("evident.txt", "false.txt")
+)
+
+
+def evident(context, statement):
+    """The theorem, with no certificate."""
+    if not statement.rows:
+        return rules.combine(context, statement)
+    core, row = context.meaning.relation(statement), Sym("q")
+    inside = context.fixing(Range(row, core.rows[0].lower, core.rows[0].upper))
+    return rules.generalise(context, statement, row, evident(inside, at(core, row)))
+
+
+@pytest.mark.parametrize("line", EVIDENT)
+def test_a_truth_is_evident(line):
+    givens, claim = split(line)
+    context = Context(givens).about(claim)
+    assert evident(context, claim).statement == claim
+    assert next(sampling.worlds(context, 200)).holds(claim)
+
+
+@pytest.mark.parametrize("line", FALSE)
+def test_a_falsehood_is_not(line):
+    givens, claim = split(line)
+    context = Context(givens).about(claim)
+    with pytest.raises(Rejected):
+        evident(context, claim)
+    assert not all(world.holds(claim) for world in sampling.worlds(context, 400))
+    if not claim.rows:
+        sampling.check(difference(claim), givens, tries=20)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_random_terms_keep_their_values_and_signs(seed):
+    rng, compared = random.Random(seed), 0
+    for _ in range(30):
+        written = sampling.term(rng, 3)
+        givens = [sampling.hypothesis(rng) for _ in range(rng.randrange(3))]
+        with suppress(Rejected, Exhausted), budget(50_000):
+            compared += sampling.check(written, givens, tries=6)
+    assert compared > 30
+
+
+def test_running_out_of_work_leaves_the_algebra_right():
+    """The search goes on in the same context after a budget has stopped it at any point."""
+    true = relation(r"\sum_{i=1}^n \sum_{j=1}^n x_i x_j = \left(\sum_{i=1}^n x_i\right)^2")
+    false = relation(r"\sum_{i=1}^n \sum_{j=1}^n x_i x_j = n \sum_{i=1}^n x_i^2")
+    for work in range(0, 400, 20):
+        context = Context().about(true, false)
+        with suppress(Exhausted), budget(work):
+            context.algebra.form(true.left)
+        assert evident(context, true)
+        with pytest.raises(Rejected):
+            evident(context, false)
+
+
+@pytest.mark.parametrize(
+    "latex", [r"(a + b)^{5000}", r"(a + b + c + d)^{90}", r"\sum_{i=1}^{4000} x_i"]
+)
+def test_work_past_the_limits_is_refused(latex):
+    with pytest.raises(Exhausted), budget(10**9), budget(50_000):
+        Context().algebra.form(term(latex))
+
+
+def test_a_long_range_of_numbers_is_not_written_out():
+    with budget(5000):
+        assert evident(Context(), relation(r"\sum_{i=1}^{6000} i = 18003000"))
+
+
+def test_time_past_the_limit_is_refused():
+    with pytest.raises(Exhausted, match="clock"), budget(10**6, seconds=-1):
+        Context().algebra.form(term("a + b"))
+
+
+@pytest.mark.parametrize("latex", [r"\frac{1}{a - a}", r"\ln(a - a)", r"(a - a)^{-1/2}"])
+def test_a_term_that_is_nowhere_defined_has_no_form(latex):
+    with pytest.raises(Rejected):
+        Context().algebra.form(Context().unfold(term(latex)))
