@@ -180,7 +180,8 @@ def _glue(target: _Piece, relates: bool, piece: _Piece) -> str | None:
     if first in SIGNS or CANONICAL.get(end, end) in SIGNS | _OPERATORS:
         return " " if new_row or not piece.words else rf"\text{{{piece.words}}}"
     if first in _OPERATORS and IMPLIES not in piece.between and (new_row or not piece.words):
-        indented = piece.between[-1] in (TAB, GAP) and new_row
+        start = piece.between[-1]
+        indented = new_row and (start == GAP or (start == TAB and target.between[-1] != TAB))
         stopped = _STOPS.intersection(piece.between)
         if not stopped and (first != "-" or indented or not (relates and piece.relates)):
             return " "

@@ -107,7 +107,7 @@ class Macros:
 
         `\\begin{name}` and `\\end{name}` become one token each.
         """
-        stream, start = Stream(tokens), 0
+        stream, start, taken = Stream(tokens), 0, 0
         for token in stream:
             name, place, _ = token
             if name[0] != "\\":
@@ -120,8 +120,8 @@ class Macros:
             elif (macro := self.known.get(name)) and macro.alias:
                 yield Token(macro.body[0].text, place)
             elif macro:
-                if not stream.waiting:
-                    start = self.tokens
+                if stream.taken > taken:  # this use was typed, or has moved on through the text
+                    start, taken = self.tokens, stream.taken
                 expansion = macro.expansion(stream, place)
                 self.tokens += len(expansion) + 1
                 if self.tokens > MAX_TOKENS:

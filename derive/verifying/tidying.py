@@ -156,7 +156,7 @@ def _annotated(command: str, stream: Stream) -> str:
         return IMPLIES
     if sign not in SIGNS:
         return f"{command}{{{remark}}}{{{base}}}"
-    said = re.sub(r"\\(text|math)\w*|[{}. ]", "", remark).lower()
+    said = re.sub(r"\\(text|math|rm|tiny|script)\w*|[{}. ]", "", remark).lower()
     if sign == "=" and said in ("def", "df", r"\delta", r"\triangle"):
         return DEFINES
     return SETS if sign == "=" and said in ("!", "set") else sign

@@ -84,12 +84,16 @@ class Stream:
     def __init__(self, tokens: Iterable[Token]) -> None:
         self.source = iter(tokens)
         self.waiting: list[Token] = []
+        self.taken = 0  # from the source
 
     def __iter__(self) -> "Stream":
         return self
 
     def __next__(self) -> Token:
-        return self.waiting.pop() if self.waiting else next(self.source)
+        if self.waiting:
+            return self.waiting.pop()
+        self.taken += 1
+        return next(self.source)
 
     def put_back(self, tokens: Sequence[Token]) -> None:
         self.waiting += reversed(tokens)
