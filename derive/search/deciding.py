@@ -103,7 +103,7 @@ def _search(
 
     stages: list[tuple[Stage, int]] = [
         (partial(proof, 0), WORK),
-        (partial(points.counterexample, effort=0), WORK),
+        (partial(points.counterexample, effort=0), WORK // 8),
         (partial(_with_less, statement, context), WORK // 15),
         (partial(proof, 2), WORK // 5),
         (partial(points.counterexample, effort=1), WORK // 3),
@@ -124,7 +124,7 @@ def _search(
 
 
 def _with_less(statement: Relation, context: Context) -> Theorem | None:
-    """Much that is true of residuals is true of any column, at any point, and far easier to show."""
+    """Much that is true of residuals is true of any column, and far easier to show."""
     definitions = [d for d in context.definitions if not isinstance(d.head, Entry)]
     hypotheses = [
         h for h in context.hypotheses

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import reduce
+from itertools import chain
 from math import prod
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from derive.kernel import Rejected, Theorem, rules
 from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import NON_NEGATIVE
 from derive.search.ideal import Ideal, Tracked, is_open, within
-from derive.search.induction import by_parts
+from derive.search.induction import reordered
 from derive.search.squares import non_negative_sums
 from derive.search.vanishing import parts_vanish
 from derive.terms import (
@@ -94,9 +95,14 @@ class Equations:
         """
         if (rest := self.reduce(form)).form:
             self._update()
-            atoms = [atom for atom in self.atoms(form) if not row or row in atom.term.free]
+            atoms = self.atoms(form)
+            if row:
+                atoms = [a for a in atoms if a in form.atoms and row in a.term.free]
+            for atom in atoms:
+                self._take(reordered(self.prover, atom) if self._first(atom) and not row else ())
+            if not self.ideal.reduce(Tracked(form)).form:
+                atoms = []
             self._take(self._between_sums(atoms))
-            self._take(by_parts(self.prover, a) for a in atoms if self._first(a) and not row)
             for atom in sorted(atoms, key=lambda atom: atom.number) if self.ideal else ():
                 self._take([self._inside(atom)])
             rest = self.ideal.reduce(Tracked(form))
@@ -178,7 +184,7 @@ class Equations:
             side for side in sides if isinstance(side, Add)
             and all(self.algebra.evident(part) <= NON_NEGATIVE for part in side.args)
         ]  # fmt: skip
-        for term in [*written, *non_negative_sums(self.prover, self.atoms(form))]:
+        for term in chain(written, non_negative_sums(self.prover, self.atoms(form))):
             gap = self.algebra.form(term)
             rest = self.ideal.reduce(Tracked(gap))
             if not rest.form and self._first(gap):
@@ -187,6 +193,8 @@ class Equations:
                         self.context, Relation(term, "=", ZERO), rest.certificate()
                     )
                     self._take(parts_vanish(self.prover, zero))
+                    if not self.reduce(form).form:
+                        return
 
     def _between_sums(self, atoms: list[Atom]) -> Iterator[Theorem | None]:
         """Sums whose terms are linearly dependent in each row have the same dependence."""

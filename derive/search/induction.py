@@ -23,6 +23,7 @@ from derive.terms import (
     fresh,
     sub,
     substitute,
+    with_index,
 )
 
 if TYPE_CHECKING:
@@ -38,32 +39,41 @@ def by_induction(prover: Prover, statement: Relation, core: Relation, depth: int
     return None
 
 
-def by_parts(prover: Prover, atom: Atom) -> Theorem | None:
-    """For a triangular sum: Σ gᵢHᵢ + Σ hᵢGᵢ = GₙHₙ + Σ gᵢhᵢ, where G and H are running totals."""
-    if not (isinstance(outer := atom.term, Sum) and outer.over.lower == ONE):
-        return None
+def reordered(prover: Prover, atom: Atom) -> Iterator[Theorem | None]:
+    """What a double sum is equal to when it is added up in the other order."""
+    if not (isinstance(outer := atom.term, Sum) and isinstance(count := outer.over.upper, Sym)):
+        return
     over, body = outer.over, atom.args[0]
-    for running in body.atoms:
-        if isinstance(inner := running.term, Sum) and inner.over.upper == over.index:
-            first = body / body.ring.of(running)
-            if isinstance(over.upper, Sym) and not any(a.kind == "sum" for a in first.atoms):
-                g, h = Sum(over, first.term), Sum(over, at_row(inner, over.index))
-                so_far = substitute(g, {over.upper: over.index})
-                left = Add((outer, Sum(over, Mul((h.body, so_far)))))
-                right = Add((Mul((g, h)), Sum(over, Mul((g.body, h.body)))))
-                with suppress(Rejected):
-                    return _unchanging(prover, sub(left, right), over.upper, 0)
-    return None
+    nested = [a for a in body.atoms if a.kind == "sum"]
+    if len(nested) != 1 or body.degree(nested[0]) != 1 or nested[0] in body.denominator.atoms:
+        return
+    inner, factor = nested[0].term, (body / body.ring.of(nested[0])).term
+    assert isinstance(inner, Sum)
+    if inner.over.upper == over.index:
+        # Σ gᵢHᵢ + Σ hᵢGᵢ = GₙHₙ + Σ gᵢhᵢ, where G and H are the running totals of g and h.
+        g, h = Sum(over, factor), Sum(over, at_row(inner, over.index))
+        mirrored = Sum(over, Mul((h.body, substitute(g, {count: over.index}))))
+        other = sub(Add((Mul((g, h)), Sum(over, Mul((g.body, h.body))))), mirrored)
+    else:
+        inner = with_index(inner, fresh(prover.context.names | outer.free | inner.free))
+        other = Sum(inner.over, Sum(over, Mul((factor, inner.body))))
+    if over.index not in other.free:
+        with suppress(Rejected):
+            yield _unchanging(prover, sub(outer, other), count)
 
 
-def _unchanging(prover: Prover, term: Term, count: Sym, depth: int) -> Theorem | None:
+def _unchanging(prover: Prover, term: Term, count: Sym, depth: int = 0) -> Theorem | None:
     """That the term is the same at the count as at zero."""
     over = Range(fresh(prover.context.names | term.free), ONE, count)
     now, before = (substitute(term, {count: k}) for k in (over.index, sub(over.index, ONE)))
     step = Relation(now, "=", before, (over,))
     prover.context.require_defined(step)
-    found = prover.show(step, depth)
+    found = prover.show(step, depth) if depth else prover.every_row(step, _identity)
     return found and rules.induction(prover.context, over, now, found)
+
+
+def _identity(prover: Prover, statement: Relation, _: Term) -> Theorem:
+    return rules.combine(prover.context, statement)
 
 
 def _attempts(gap: Form, core: Relation) -> Iterator[tuple[Sym, Term, Term]]:

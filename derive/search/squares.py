@@ -39,7 +39,8 @@ from derive.terms import (
 if TYPE_CHECKING:
     from derive.search.prover import Prover
 
-MAX_VECTORS = 4
+MAX_VECTORS = 4  # in one determinant
+MAX_CHOICES = 7
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def grams(prover: Prover, atoms: Sequence[Atom], rows: Sequence[Term] = ()) -> I
         alike = (s for s in prover.written_sums if algebra.index(s.over, s.free) == over.index)
         written = [at_row(total, over.index) for total in alike]
         for weight, found in _families(algebra, bodies, written).items():
-            whole = Gram(over, weight.term, (*(v.term for v in found), *units))
+            whole = Gram(over, weight.term, (*(v.term for v in found[:MAX_CHOICES]), *units))
             fits = {
                 (u, v) for k, u in enumerate(whole.vectors) for v in whole.vectors[k:]
                 if all(a in present or algebra.is_whole(a) or u == v or not a.term.free
