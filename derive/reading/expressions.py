@@ -181,8 +181,8 @@ class Reader:
         return self.power(value, atom.above)
 
     def power(self, value: Term, above: Row) -> Term:
-        if label(above) == "T" and value.free:
-            is_count = Sym("T") in self.scope.seen and not above[0].upright
+        if label(above) in ("T", "-T") and value.free:
+            is_count = Sym("T") in self.scope.seen and not above[-1].upright
             if not is_count or any(name.base.isupper() for name in value.free):
                 raise Unreadable(TRANSPOSE, above[0].at)
         return Pow(value, self.term(above)) if above else value

@@ -178,8 +178,6 @@ def _is_at_a_point(new: Definition, earlier: Sequence[Given], scope: Scope) -> b
     users = [given.free for given in earlier if new.name in given.free]
     if not users or not new.body.free:
         return False
-    if any(new.name in parameters for parameters in scope.functions.values()):
-        return True
     leaves = _reach(new.body.free - set(new.head.children), scope) - scope.definitions.keys()
     return leaves - {scope.count()} <= _reach(frozenset().union(*users), scope)
 

@@ -159,7 +159,8 @@ def _is_statistic(atom: Atom, arguments: list[Atom], body: Row) -> bool:
     values = {whole_name(part) for part in walk(body) if part.kind == "name"}
     columns = {name.base for name in values if name.sub or name.accent == "bar"}
     over_rows = all(whole_name(a) not in values and a.text in columns for a in arguments)
-    return over_rows or atom.text.lower() in STATISTICS
+    labelled = all(len(a.text) > 1 and whole_name(a) not in values for a in arguments)  # SS(total)
+    return over_rows or labelled or atom.text.lower() in STATISTICS
 
 
 def _is_only_squared(name: Sym, uses: Uses, scope: Scope) -> bool:

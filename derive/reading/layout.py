@@ -41,6 +41,9 @@ class _Layout:
     def ahead(self) -> Token:
         return self.tokens[self.k]
 
+    def peek(self, further: int) -> str:
+        return self.tokens[min(self.k + further, len(self.tokens) - 1)].text
+
     def take(self) -> Token:
         token = self.ahead
         if not token.text:
@@ -94,7 +97,7 @@ class _Layout:
         if token.text == "(":
             group = self.atom()
             return group.parts[0] if limit or mark == "_" else (group,)
-        if mark == "^" and token.text == "-" and self.tokens[self.k + 1].text.isdecimal():
+        if mark == "^" and token.text == "-" and self.peek(1).isdecimal():
             return self.atom(), self.atom()
         if mark == "^" and token.text.isdecimal() and not limit:
             return (self.atom(),)
@@ -135,11 +138,11 @@ class _Layout:
 
         if text in "0123456789" or (text == "." and self.ahead.text.isdecimal()):
             return Atom("number", self.number(token), at, end)
-        if text in ("Σ", "∏") or (text == "Π" and self.ahead.text in ("_", "^") and self.limits()):
+        if text in ("Σ", "∏") or (text == "Π" and self.ahead.text + self.peek(3) == "_="):
             return Atom("big", "Σ" if text == "Σ" else "∏", at, end)
         if text in GREEK or (len(text) == 1 and text.isascii() and text.isalpha()):
             return Atom("name", text, at, end)
-        if text == "|" and self.ahead.text == "_":
+        if text == "|" and (self.ahead.text == "_" or self.peek(1) == "}"):  # `f|_{x=0}`, `μ_{y|x}`
             return Atom("sign", "|", at, end)
         if text in CLOSERS or text == r"\left":
             return self.group(token)
@@ -189,7 +192,7 @@ class _Layout:
         shown, ends = first.text, [self.k]
         while len(shown) <= MAX_DIGITS:
             token = self.ahead
-            if [t.text for t in self.tokens[self.k : self.k + 3]] == ["{", ",", "}"]:
+            if token.text + self.peek(1) + self.peek(2) == "{,}":
                 shown, self.k = shown + ",", self.k + 3
             elif token.text and token.text in "0123456789." and not token.spaced:
                 shown += self.take().text
@@ -227,10 +230,6 @@ class _Layout:
         if left == "|" and len(inside) == 1 and inside[0].text == "|" and inside[0].plain:
             raise Unreadable(ADVICE["‖"], opener.at)
         return Atom("group", left, opener.at, opener.end, parts=(inside,))
-
-    def limits(self) -> bool:
-        """Whether the script ahead has an = in it, as the limits of a product do."""
-        return any(token.text == "=" for token in self.tokens[self.k + 2 : self.k + 4])
 
     def stacked(self) -> Row:
         """The lines of a `\\substack`, with commas between."""

@@ -9,7 +9,8 @@ from derive.reading.heads import squared
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
 from derive.reading.subscripts import dissect, label, raised_row
-from derive.terms import PI, Call, E, Entry, Mean, Pow, Sym, Term, fresh, number
+from derive.reading.vocabulary import PROSE, SHORT_PROSE
+from derive.terms import ONE, PI, Call, E, Entry, Mean, Pow, Range, Sym, Term, fresh, number
 
 _CONSTANTS = re.compile("[abckmnN]|[α-ω]")  # taken as constants beside a column in Σ(y − a − bx)
 
@@ -19,7 +20,7 @@ def named(
 ) -> tuple[Term, Row]:
     """The value, and the power that is left to raise it to. A bare column is taken at `row`."""
     name, rows = dissect(atom, scope)
-    power = () if raised_row(atom, scope) else atom.above
+    power = atom.above[1:] if raised_row(atom, scope) else atom.above
     is_square = not rows and squared(name) in scope.defined
     if is_square and (found := _square(squared(name), label(power), scope)):
         return found
@@ -51,7 +52,7 @@ def _square(square: Sym, power: str, scope: Scope) -> tuple[Term, Row] | None:
 def _check_plain(atom: Atom, name: Sym, scope: Scope) -> None:
     if name in scope.defined or name in scope.used:
         return
-    if " " in name.base:
+    if " " in name.base or re.fullmatch(f"{PROSE}|{SHORT_PROSE}", name.base, re.VERBOSE):
         raise Unreadable("words are not read: leave them out, or define them as a name", atom.at)
     if name.base == "∞":
         raise Unreadable("infinite sums and limits are not read", atom.at)
@@ -65,7 +66,9 @@ def _check_plain(atom: Atom, name: Sym, scope: Scope) -> None:
     ):
         raise Unreadable(f"a prime could be a derivative or a transpose: define {name}", atom.at)
     letters = {Sym(letter) for letter in name.base}
-    if atom.upright and 1 < len(letters) == len(name.base) and letters <= scope.seen:
+    parts = {*map(Sym, name.base[:-1]), replace(name, base=name.base[-1])}
+    is_set = atom.upright and len(letters) == len(name.base) and letters <= scope.seen
+    if len(name.base) > 1 and (is_set or parts <= scope.defined):
         raise Unreadable("this could be one name or a product: put spaces in a product", atom.at)
 
 
@@ -74,6 +77,9 @@ def _mean(
 ) -> Term:
     column = replace(name, accent="")
     whole = replace(column, sub="")
+    if Sym(name.sub) in (scope.count(), *scope.counts) and whole in scope.columns:
+        index = fresh({whole, Sym(name.sub)})  # the mean of the first n rows
+        return Mean(Range(index, ONE, Sym(name.sub)), Entry(whole, (index,)))
     of_other = name.sub and not name.sub.isdecimal() and whole in scope.columns
     if rows or of_other or name in scope.defined or scope.columns.get(whole, 1) > 1:
         raise Unreadable("it is unclear which rows this averages: define it by a sum", atom.at)

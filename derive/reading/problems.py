@@ -9,7 +9,7 @@ from derive.reading.clauses import Clause, Formula, formula
 from derive.reading.givens import classified, definition, stated
 from derive.reading.layout import layout
 from derive.reading.limits import Unreadable, within
-from derive.reading.relations import Link, links, reader_for, written_rows
+from derive.reading.relations import Link, inside_the_data, links, reader_for, written_rows
 from derive.reading.scope import Scope
 from derive.reading.surveying import surveyed
 from derive.terms import Data, Definition, Given, Relation, Sym, Term
@@ -30,6 +30,13 @@ def _formula(latex: str) -> Formula:
 def _alone(latex: str, scope: Scope | None) -> tuple[Formula, Scope]:
     scope, (found,) = surveyed(scope or Scope(), [], [_formula(latex)])
     return found, scope
+
+
+def _claimed(found: Formula, scope: Scope) -> list[Link]:
+    chain = [link for clause in found.clauses for link in links(found, clause, scope)]
+    if any(big.above for big in found.quantifiers):
+        return chain
+    return [link._replace(relation=inside_the_data(link.relation)) for link in chain]
 
 
 def survey(latexes: Iterable[str], scope: Scope | None = None) -> Scope:
@@ -53,13 +60,12 @@ def read_term(latex: str, scope: Scope | None = None) -> Term:
 def read_chain(latex: str, scope: Scope | None = None) -> list[Link]:
     """Each link of `a = b ≤ c`, and of any further chain. There are none in a lone expression."""
     found, scope = _alone(latex, scope)
-    clauses = found.clauses if found.clauses[0].signs else ()
-    return [link for clause in clauses for link in links(found, clause, scope)]
+    return _claimed(found, scope) if found.clauses[0].signs else []
 
 
 def read_relation(latex: str, scope: Scope | None = None) -> Relation:
     found, scope = _alone(latex, scope)
-    chain = [link for clause in found.clauses for link in links(found, clause, scope)]
+    chain = _claimed(found, scope)
     if len(chain) != 1:
         raise Unreadable("one relation is wanted here", chain[1].start if chain else 0, latex)
     return chain[0].relation
@@ -88,7 +94,7 @@ def read_problem(claim: str, givens: Iterable[str] = (), log_base: str | None = 
     scope, formulas = surveyed(scope, [*map(_formula, givens), *conditions], [conclusion])
     statements, known = stated(formulas[:-1], scope)
     found = formulas[-1]
-    claims = [link.relation for clause in found.clauses for link in links(found, clause, known)]
+    claims = [link.relation for link in _claimed(found, known)]
     if not claims:
         raise Unreadable("this claims nothing: every symbol is real", 0, claim)
     _check_columns(statements, claims, scope)

@@ -19,6 +19,8 @@ from derive.terms import (
     Add,
     Binder,
     Call,
+    Data,
+    Definition,
     Entry,
     Mul,
     Neg,
@@ -27,6 +29,7 @@ from derive.terms import (
     Relation,
     Sym,
     Term,
+    add,
     constant,
     fresh,
     number,
@@ -166,6 +169,24 @@ def relate(
     return Relation(left, op, right, tuple(rows))
 
 
+def inside_the_data(relation: Relation) -> Relation:
+    """A claim about `y_t − y_{t−1}` is for the rows where both exist."""
+    entries = [
+        e for side in (relation.left, relation.right) for e in side.walk() if isinstance(e, Entry)
+    ]
+    sums = [row.args for entry in entries for row in entry.args if isinstance(row, Add)]
+    rows = []
+    for row in relation.rows:
+        shifts = [
+            0,
+            *(constant(by) or 0 for index, by, *more in sums if index == row.index and not more),
+        ]
+        lower = number(1 - min(shifts)) if row.lower == ONE else row.lower
+        upper = add(row.upper, number(-max(shifts))) if isinstance(row.upper, Sym) else row.upper
+        rows.append(Range(row.index, lower, upper))
+    return replace(relation, rows=tuple(rows))
+
+
 def _picking(term: Term) -> frozenset[Sym]:
     """The free names that pick a row of a column."""
     if isinstance(term, Entry) or (isinstance(term, Call) and term.name == "delta"):
@@ -176,11 +197,16 @@ def _picking(term: Term) -> frozenset[Sym]:
     return frozenset().union(*map(_picking, term.children))
 
 
+def _is_family(given: Definition | Data | None) -> bool:
+    """Whether it is like `S_k = Σ x_i^k`, whose k is not a row of the data."""
+    return isinstance(given, Definition) and _picking(given.body).isdisjoint(given.head.children)
+
+
 def written_rows(statements: Sequence[Relation], scope: Scope) -> list[Relation]:
     """`n ≥ k` for each column with a written row k, or n − k + 1."""
     least: dict[Term, int] = {}
     for term in (part for s in statements for side in s.terms for part in side.walk()):
-        if not isinstance(term, Entry):
+        if not isinstance(term, Entry) or _is_family(scope.definitions.get(term.name)):
             continue
         for row in term.args:
             first, *rest = row.args if isinstance(row, Add) else (row,)

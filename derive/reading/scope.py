@@ -42,6 +42,7 @@ class Scope:
     columns: Mapping[Sym, int] = field(default_factory=dict)  # with their numbers of indices
     rowwise: frozenset[Sym] = frozenset()  # columns that are defined with no index: d = x - y
     limits: Limits = field(default_factory=dict)  # of the sums over each column and each index
+    italic_rows: bool = False  # whether an index is italic, so that an upright one is a label
     has_rows: bool = False  # whether anything is summed, averaged or listed
 
     def naming(self, *words: str) -> Scope:

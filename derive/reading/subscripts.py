@@ -35,14 +35,15 @@ def whole_name(atom: Atom) -> Sym:
 
 def raised_row(atom: Atom, scope: Scope) -> Row:
     """The row in `x^{(i)}`, which machine learning writes for `x_i`."""
-    if atom.kind != "name" or len(atom.above) != 1 or atom.above[0].text != "(":
+    if atom.kind != "name" or not atom.above or atom.above[0].text != "(":
         return ()
-    group = atom.above[0]
+    group, *power = atom.above
     inside = group.parts[0]
-    if not group.plain or not inside or (whole_name(atom) == Sym("e") and len(inside) > 1):
+    if not (inside and group.plain) or any(part.kind != "number" for part in power):
         return ()
     if inside[0].text in scope.indices and all(a.kind != "name" for a in inside[1:]):
-        return inside
+        # `x^{(i+1)}` is a row if x is a column, and otherwise a power.
+        return inside if len(inside) == 1 or whole_name(atom) in scope.columns else ()
     fixed = len(inside) == 1 and _could_be_row(inside, scope)
     return inside if fixed and whole_name(atom) in scope.columns else ()
 
@@ -59,6 +60,8 @@ def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
     size = scope.columns.get(bare, 0) - bool(raised_row(atom, scope))
     if whole in scope.defined and whole not in scope.columns and size <= 0:
         return whole, ()
+    if whole in scope.used and whole not in scope.columns and not is_row(atom.below, scope):
+        return whole, ()  # A_0 stays the name that it was before there was an A_i
     pieces = pieces_of(atom.below, scope)
     _check_multiple(atom, bare, scope)
     if size > len(pieces):
@@ -94,7 +97,8 @@ def pieces_of(below: Row, scope: Scope) -> list[Row]:
         letters = {atom.text for atom in atoms if atom.kind == "name"}
         short = sum(atom.kind == "name" for atom in atoms) <= 2 and scope.has_rows
         separate = short or letters <= scope.indices | set("kl") or any(a.below for a in part)
-        if len(atoms) == 1 and atoms[0].upright and set(atoms[0].text) <= scope.indices:
+        is_word = len(atoms) == 1 and atoms[0].upright and not _is_label(atoms[0], scope)
+        if is_word and set(atoms[0].text) <= scope.indices:
             atoms = [replace(atoms[0], text=letter) for letter in atoms[0].text]
         pieces += [(atom,) for atom in atoms] if separate or len(atoms) > len(part) else [part]
     return pieces
@@ -104,7 +108,7 @@ def is_row(piece: Row, scope: Scope) -> bool:
     """Whether it has an index in it, or is counted from the last row as `n + 1` is."""
     if len(piece) > 1 and not any(atom.sign for atom in piece):
         return False
-    letters = {atom.text for atom in walk(piece) if atom.is_letter}
+    letters = {atom.text for atom in walk(piece) if atom.is_letter and not _is_label(atom, scope)}
     shifted = any(atom.sign in ("+", "-") for atom in piece[1:])
     return bool(letters & scope.indices) or (shifted and bool(letters))
 
@@ -124,8 +128,14 @@ def _could_be_row(piece: Row, scope: Scope) -> bool:
     if len(piece) != 1:
         return is_row(piece, scope)
     text = piece[0].text
-    count = text in "nN" or (piece[0].is_letter and Sym(text) in scope.counts)
-    return text.isdecimal() or text in scope.indices | ROW_LETTERS or count
+    count = text in ("n", "N") or (piece[0].is_letter and Sym(text) in scope.counts)
+    index = text in scope.indices | ROW_LETTERS or count
+    return text.isdecimal() or (index and not _is_label(piece[0], scope))
+
+
+def _is_label(letter: Atom, scope: Scope) -> bool:
+    """The upright i of `K_\\mathrm{i}` is no index, unless every index is upright, as in Word."""
+    return letter.upright and (scope.italic_rows or not scope.has_rows)
 
 
 def _digits(pieces: list[Row]) -> list[Row]:

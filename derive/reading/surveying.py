@@ -44,6 +44,7 @@ def surveyed(
     uses = [use for formula in formulas for use in _uses_in(formula, scope)]
     scope = _with_names(scope, uses)
     clauses = [clause for formula in formulas[: len(givens)] for clause in formula.clauses]
+    scope = replace(scope, indices=scope.indices.union(*(_family(c, uses) for c in clauses)))
     scope = announced(scope, clauses, [(use.atom, use.sums) for use in uses])
     scope = _with_columns(_with_dots(scope, formulas), uses)
     return _with_rowwise(scope, clauses, uses), formulas
@@ -84,6 +85,9 @@ def _with_indices(scope: Scope, formula: Formula) -> Scope:
         a.kind == "big" or "bar" in (a.accent, a.text[1:]) or a.sign == "…" for a in atoms
     )
     scope = replace(scope, indices=scope.indices | letters, has_rows=scope.has_rows or has_rows)
+    scripts = (part for atom in atoms if atom.kind == "name" for part in atom.below)
+    if any(part.text in scope.indices and not part.upright for part in scripts):
+        scope = replace(scope, italic_rows=True)
     shown = {
         part.text
         for use in _uses_in(formula, scope)
@@ -136,6 +140,23 @@ def _with_names(scope: Scope, uses: list[Use]) -> Scope:
     seen = {whole_name(use.atom) for use in uses if not use.called}
     outside = {whole_name(use.atom) for use in uses if not use.unindexed}
     return replace(scope, seen=scope.seen | seen, scalars=scope.scalars | outside)
+
+
+def _family(clause: Clause, uses: list[Use]) -> set[str]:
+    """The k of `S_k = Σ x_i^k`, if S_2 or the like is used."""
+    if len(head_run(clause)) != 1 or not any(atom.kind == "big" for atom in walk(clause.sides[1])):
+        return set()
+    name = whole_name(clause.sides[0][0])
+    powers = {
+        part.text
+        for atom in walk(clause.sides[1])
+        for part in walk(atom.above)
+        if atom.kind != "big"
+    }
+    if not name.sub.isalpha() or name.sub not in powers:
+        return set()
+    others = (whole_name(use.atom) for use in uses)
+    return {name.sub for other in others if other.base == name.base and other.sub.isdecimal()}
 
 
 def _with_dots(scope: Scope, formulas: list[Formula]) -> Scope:
@@ -198,7 +219,9 @@ def _with_columns(scope: Scope, uses: list[Use]) -> Scope:
     free = {
         atom.below[0].text
         for atom, *_ in uses
-        if len(atom.below) == 1 and replace(whole_name(atom), sub="") in columns
+        if len(atom.below) == 1
+        and not atom.below[0].upright
+        and replace(whole_name(atom), sub="") in columns
     }
     indices = scope.indices | (free & ROW_LETTERS)
     scope = replace(scope, columns=columns).summing(sums)

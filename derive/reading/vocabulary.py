@@ -78,6 +78,11 @@ KEYWORDS = {
     "and": ",",
 }
 
+# Other words of a sentence. They would otherwise be taken for names, or for products.
+PROSE = """(?i:or|so|is|iff|mod|but|not|are|the|all|some|then|thus|hence|since|because|therefore
+    |let|only|unless|otherwise|implies|gives|holds|using|such|that|always|exists|define|assume)"""
+SHORT_PROSE = "at|as|by|in|of|on|to"  # products, unless they are set as text
+
 FUNCTION_NAMES = {name: name for name in FUNCTIONS.keys() - {"root", "binom", "delta", "factorial"}}
 FUNCTION_NAMES |= {"lg": "lg", "sign": "sgn", "atan": "arctan", "asin": "arcsin", "acos": "arccos"}
 ACCENT_COMMANDS = {rf"\{name}": name for name in ACCENTS}

@@ -8,7 +8,7 @@ from derive.reading.atoms import Atom, Row
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
 from derive.reading.subscripts import label, whole_name
-from derive.reading.vocabulary import FUNCTION_NAMES, STATISTICS, UNITS
+from derive.reading.vocabulary import FUNCTION_NAMES, PROSE, STATISTICS, UNITS
 from derive.terms import Sym
 from derive.terms.names import LETTERS
 
@@ -58,12 +58,17 @@ def with_words(scope: Scope, sides: Sequence[Row], heads: Sequence[Row]) -> Scop
                 words.add(text)
             if len(run) > 1 and _looks_english(run):
                 english.add(text)
-            elif not (called or change or (len(run) > 1 and any(t in text for t in texts))):
+            elif not (called or change or _may_hold_a_word(text, texts)):
                 alone.update(whole_name(atom) for atom in run if atom.kind == "name")
     scope = replace(scope, seen=scope.seen | alone)
     letters = {name.base for name in scope.seen}
     words |= {text for text in english if not set(_FUNCTION.sub("", text)) <= letters}
     return scope.naming(*words, *(joined(run) for run in heads if _is_word(run, scope)))
+
+
+def _may_hold_a_word(text: str, words: set[str]) -> bool:
+    doubled = any(_DOUBLED.match(text, k, k + 20) for k in range(len(text) - 1))
+    return doubled or (len(text) > 1 and any(word in text for word in words))
 
 
 def _looks_english(run: Row) -> bool:
@@ -104,12 +109,13 @@ def spelt(row: Row, scope: Scope) -> Row:
 
 def _words(run: Row, scope: Scope) -> Iterator[Atom]:
     text, k = joined(run), 0
+    is_product = all(whole_name(atom) in scope.seen for atom in run)  # S S_{xx}
     if text not in scope.words and len(text) > 3 and text in LETTERS:
         raise Unreadable(f"write \\{text} for the Greek letter", run[0].at)
     if text not in scope.words and re.fullmatch("[a-z](bar|hat)", text):
         raise Unreadable(f"write \\{text[1:]}{{{text[0]}}} for the accent", run[0].at)
     while k < len(text):
-        word = _word_at(text, k, scope)
+        word = _word_at(text, k, scope, is_product)
         first, last = run[k], run[k + len(word) - 1]
         k += len(word)
         if len(word) == 1:
@@ -120,9 +126,11 @@ def _words(run: Row, scope: Scope) -> Iterator[Atom]:
             yield replace(last, text=word, at=first.at, spaced=first.spaced)
 
 
-def _word_at(text: str, k: int, scope: Scope) -> str:
+def _word_at(text: str, k: int, scope: Scope, is_product: bool) -> str:
     """The longest name that starts here. `SE` is not found in `MSE`."""
-    doubled = _DOUBLED.match(text, k, k + 20)
+    if k == 0 and text.islower() and re.fullmatch(PROSE, text, re.VERBOSE):
+        return text
+    doubled = None if is_product else _DOUBLED.match(text, k, k + 20)
     for end in range(min(len(text), k + 40), k + 1, -1):
         word = text[k:end]
         cut = word.isupper() and (text[k - 1 : k].isupper() or text[end : end + 1].isupper())

@@ -29,6 +29,8 @@ REFUSED = {
     "5 ‸% of it": "comment",
     r"a \quad ‸\text{(OLS)}": "remark",
     r"‸\text{sum of squares}": "words",
+    r"a ‸\text{ or } b": "words",
+    "a ‸mod b": "words",
     "‸alpha": r"\alpha",
     "‸xbar": r"\bar{x}",
     "‸f(x)": "define it",

@@ -35,7 +35,10 @@ ROWS = {
     r"u_i = 0, \; i \in \{1, 2, \ldots, m\}": ["i 1 m"],
     r"u_i = 0 \text{ for } 1 \le i \le n - 1": ["i 1 n − 1"],
     r"a_k \le \sum_{k=0}^p a_k": ["k 0 p"],
+    "y_t - y_{t-1} = x_{t+1}": ["t 2 n − 1"],
     "K_i = 2 K_m": [],
+    r"\sum v_i = K_\mathrm{i} + v_\mathrm{k}": [],
+    r"\sum_\text{i} v_\text{i} = v_\text{i}": ["i 1 n"],
     "q_t = k t": [],
 }
 
@@ -96,6 +99,11 @@ def test_what_the_kernel_is_given(claim, givens, added):
 def test_the_base_of_a_bare_log_can_be_set():
     (statement,) = read_problem(r"\log x = 1", log_base="10").statements
     assert statement == read_relation(r"\log_{10} x = 1")
+
+
+def test_a_name_in_use_does_not_become_a_row():
+    scope = Scope().after(*read_givens([r"\hat A_i = A_0 t_i"]))
+    assert read_relation("A_0 = A_i", scope).left == Sym("A", "0")
 
 
 def test_a_text_is_read_one_formula_at_a_time():
