@@ -28,11 +28,11 @@ from derive.kernel import Context, Counterexample, Theorem
 from derive.kernel.rules import assumption
 from derive.reading import as_definition, read_chain, read_givens, relate
 from derive.search import Proof, decide, follows, prove
-from derive.search.describe import sentence
 from derive.steps import Link, Rule, Setting, chain, deduce, rules
 from derive.steps.arithmetic import shape
-from derive.steps.chains import blaming, ends, require_conditions
-from derive.terms import Data, Definition, Given, Range, Relation, Term
+from derive.steps.chains import blaming, ends
+from derive.steps.checking import checked, require_conditions
+from derive.terms import Data, Definition, Entry, Given, Range, Relation, Sym, Term, number
 
 Words = tuple[Inline, ...]
 
@@ -234,7 +234,12 @@ class Lesson:
         found = decide(statement, self.context)
         if not isinstance(found, Counterexample):
             raise DeriveError(f"no counterexample was found to {statement}")
-        self.say("The claim {} is false: it fails {}.", statement, sentence(found))
+        point = [
+            Relation(cell if isinstance(cell, Sym) else Entry(cell[0], tuple(map(number, cell[1]))),
+                     "=", value)
+            for cell, value in found.point.items()
+        ]  # fmt: skip
+        self.say("The claim {} is false: try {}.", statement, point or "working it out")
 
     def _defined(self, source: str | Definition) -> Sequence[Given]:
         if isinstance(source, Definition):
@@ -253,7 +258,7 @@ class Lesson:
         statement = self._setting.relation(claim)
         cited = [using] if isinstance(using, Theorem) else using
         require_conditions(statement, self.context, cited)
-        return prove(statement, self.context, cited)
+        return checked(statement, self.context, cited)
 
     def _compare(self, found: Term, wanted: Term, rows: tuple[Range, ...]) -> None:
         """Under an equation, different ends can be equal, so none may help the comparison."""

@@ -58,15 +58,18 @@ class System:
         problem, letter = self.problem, self.problem.letters.take("STUV")
         columns = [share.column for share in self.shares]
         order = sorted(columns, key=lambda column: len(str(column)))
-        tags, named = _Tags(problem), dict[object, Definition]()
+        tags, named = _Tags(problem), dict[object, tuple[str, Term]]()
         weight = tags.of(problem.weight)
         for first, second in _pairs(order, self.target):
             total = problem.total(first, second)
             for found in (part for part in total.walk() if isinstance(part, Sum)):
                 label = weight + tags.of_product(first, second)
-                named.setdefault(shape(found), Definition(replace(letter, sub=label), found))
+                named.setdefault(shape(found), (label, found))
                 break
-        return sorted(named.values(), key=lambda definition: len(definition.name.sub))
+        # Three different letters print upright, like a word, and then the others have to match.
+        upright = any(len(set(label)) > 2 for label, _ in named.values())
+        by_length = sorted(named.values(), key=lambda pair: len(pair[0]))
+        return [Definition(replace(letter, sub=sub, upright=upright), s) for sub, s in by_length]
 
     @cached_property
     def context(self) -> Context:

@@ -52,11 +52,6 @@ def bound(op: Op, result: Term, reason: str, *items: object) -> Rule:
     return lambda line, setting: replace(to(result, reason, *items)(line, setting), op=op)
 
 
-def because(rule: Rule, reason: str, *items: object) -> Rule:
-    """The same rule with your own words beside it."""
-    return lambda line, setting: replace(rule(line, setting), reason=reason, items=items)
-
-
 def unfold(*names: Source) -> Rule:
     """Write out what these names stand for. With none, write out every defined name."""
 
