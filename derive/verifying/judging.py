@@ -8,7 +8,7 @@ from derive.errors import DeriveError
 from derive.kernel import Context, budget
 from derive.reading import written_rows
 from derive.search.deciding import WORK
-from derive.terms import LOG_BASE, Binder, Definition, Given, Relation, Sym, Term
+from derive.terms import LOG_BASE, ONE, Binder, Definition, Entry, Given, Relation, Sym, Term
 from derive.verifying.claims import judge
 from derive.verifying.names import Name, Names, names_in, spelt
 from derive.verifying.optimum import Optimum
@@ -95,8 +95,10 @@ class Judge:
 
     def _tacit(self, about: list[Relation]) -> list[Relation]:
         """Whoever has divided by Sxx, or taken ln C, has assumed that this can be done."""
-        premises, conditions = self.premises, dict[Relation, None]()
-        leaves = premises.leaves(self._reach(about))
+        premises, reach = self.premises, self._reach(about)
+        leaves, counts = premises.leaves(reach), premises.scope.counts
+        summed = any(isinstance(name, Entry) for name in reach)  # then the kernel knows the counts
+        conditions = dict.fromkeys(Relation(n, "≥", ONE) for n in reach & counts if not summed)
         related = [item for item, names in premises.written.items() if not leaves.isdisjoint(names)]
         for item in related[-RECENT:]:
             with suppress(DeriveError), budget(WORK):

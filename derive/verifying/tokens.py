@@ -10,6 +10,7 @@ from pylatexenc.macrospec import LatexContextDb
 
 PARAGRAPH = r"\par"
 
+_WORD = re.compile(r"[\w.,]+")
 _SPACE = re.compile(r"\s+")
 # What TeX takes letter by letter, or not at all.
 _VERBATIM = re.compile(
@@ -52,6 +53,10 @@ def lex(source: str, place: Place) -> Iterator[Token]:
     walker = LatexWalker(source, LatexContextDb())
     state, at = walker.make_parsing_state(), 0
     while at < len(source):
+        if word := _WORD.match(source, at):  # most of a text, and too plain to need the library
+            yield from (Token(letter, place) for letter in word[0])
+            at = word.end()
+            continue
         if skipped := _VERBATIM.match(source, at):
             text, end = " ", skipped.end()
         elif skipped := _SPACE.match(source, at):
