@@ -1,8 +1,8 @@
 """The search for certificates and counterexamples. Nothing here is trusted: the kernel checks it.
 
 `deciding` runs the two searches against each other. `points` looks for witnesses and
-counterexamples. `prover` looks for proofs: `equations` and `ideal` for what vanishes,
-`inequalities`, `bounds` and `squares` for what has a sign.
+counterexamples. `prover` looks for proofs by the `ways`, `cases` and `induction`. Those draw on
+`equations` and `ideal` for what vanishes, and on `inequalities` and `bounds` for what has a sign.
 """
 
 from derive.search.deciding import Proof, Undecided, Unproved, decide, follows, prove

@@ -103,7 +103,7 @@ def _search(
 
     stages: list[tuple[Stage, int]] = [
         (partial(proof, 0), WORK),
-        (partial(points.counterexample, effort=0), WORK // 8),
+        (partial(points.counterexample, effort=0), 3 * points.trial_work),
         (partial(_with_less, statement, context), WORK // 15),
         (partial(proof, 2), WORK // 5),
         (partial(points.counterexample, effort=1), WORK // 3),
@@ -112,6 +112,9 @@ def _search(
     ]
     if statement.op in "<>≠":  # such a claim often fails only for degenerate data
         stages.insert(2, stages.pop(4))
+    if using:
+        cited = Prover(context, using, prover.subjects, lemmas_only=True)
+        stages.insert(0, (partial(cited.show, statement, 0), WORK))
     reason, deadline = "no proof was found, and no counterexample", time.monotonic() + SECONDS
     for stage, work in stages if thorough else stages[:-1]:
         try:

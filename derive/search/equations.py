@@ -76,7 +76,7 @@ class Equations:
 
     def reduce(self, form: Form) -> Tracked:
         """The form, simplified by the equations as they stand."""
-        if not form or not any(fact.op == "=" for fact in self.prover.facts):
+        if not form or not self.prover.has_equations:
             return Tracked(form)
         self._update()
         self.prover.instantiate([form, *self._forms.values()])

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 from derive.kernel import Rejected, Theorem, rules
 from derive.kernel.algebra import difference
 from derive.kernel.ring import Atom, Form
+from derive.search.ways import Goal
 from derive.terms import (
     ONE,
+    TWO,
     Add,
     Div,
     Mul,
@@ -30,12 +32,12 @@ if TYPE_CHECKING:
     from derive.search.prover import Prover
 
 
-def by_induction(prover: Prover, statement: Relation, core: Relation, depth: int) -> Theorem | None:
-    """The difference of the sides, suitably scaled, is zero with no rows, and no row changes it."""
-    for count, gap, scale in _attempts(prover.gap(core), core) if depth > 1 else ():
+def by_induction(goal: Goal) -> Theorem | None:
+    """The difference of the sides, suitably scaled, is zero at one row, and no other changes it."""
+    for count, gap, scale in _attempts(goal.gap, goal.core) if goal.depth > 1 else ():
         with suppress(Rejected):
-            if constant := _unchanging(prover, gap, count, 1):
-                return rules.combine(prover.context, statement, [(scale, constant)])
+            if constant := _unchanging(goal.prover, gap, count, 1):
+                return rules.combine(goal.prover.context, goal.statement, [(scale, constant)])
     return None
 
 
@@ -63,8 +65,8 @@ def reordered(prover: Prover, atom: Atom) -> Iterator[Theorem | None]:
 
 
 def _unchanging(prover: Prover, term: Term, count: Sym, depth: int = 0) -> Theorem | None:
-    """That the term is the same at the count as at zero."""
-    over = Range(fresh(prover.context.names | term.free), ONE, count)
+    """That the term is the same at the count as at 1."""
+    over = Range(fresh(prover.context.names | term.free), TWO, count)
     now, before = (substitute(term, {count: k}) for k in (over.index, sub(over.index, ONE)))
     step = Relation(now, "=", before, (over,))
     prover.context.require_defined(step)

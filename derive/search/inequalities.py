@@ -13,6 +13,7 @@ from derive.kernel import Rejected, Theorem, rules
 from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import ALLOWED, NON_NEGATIVE, NON_POSITIVE, POSITIVE
 from derive.search.bounds import above_log, bounds, tangent
+from derive.search.cases import split
 from derive.terms import TWO, ZERO, Add, Mul, Neg, Op, Pow, Relation, Sum, Term, at_row, call
 
 if TYPE_CHECKING:
@@ -231,9 +232,9 @@ class Inequalities:
         sizes = [atom.args[0] for atom in form.atoms if atom.kind in ("abs", "delta")]
         choices = [zero.form.factors[1] for zero in self.prover.equations.unsolved(form)]
         alternatives = [factors[0][0] for factors in choices if len(factors) > 1]
-        for split in [*sizes[:1], *alternatives[:1], *doubts][:2] if depth > 1 else ():
-            self.signed(split, depth)
-            if theorem := self.prover.split(split.term, Relation(form.term, "≥", ZERO), depth):
+        for doubt in [*sizes[:1], *alternatives[:1], *doubts][:2] if depth > 1 else ():
+            self.signed(doubt, depth)
+            if theorem := split(self.prover, doubt.term, Relation(form.term, "≥", ZERO), depth):
                 self.context.learn(theorem)
                 return theorem
         return None

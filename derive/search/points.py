@@ -77,7 +77,7 @@ class Points:
         }
         self._counts = sorted(context.counts - self._given_counts.keys(), key=str)
         rows = sum(int(constant(count) or 0) for count in self._given_counts.values())
-        self._trial_work = TRIAL_WORK + 3000 * (rows + len(context.values))
+        self.trial_work = TRIAL_WORK + 3000 * (rows + len(context.values))
         self._layouts: dict[tuple[int, ...], Layout | None] = {}
 
     def witness(self) -> Witness | None:
@@ -97,7 +97,7 @@ class Points:
         if effort:
             trials = (t for trial in trials for t in (trial, *self._on_an_edge(trial)))
         for trial in trials:
-            with suppress(Exhausted, Rejected), budget(10 * TRIAL_WORK):
+            with suppress(Exhausted, Rejected), budget(10 * self.trial_work):
                 if trial.fails:
                     found = judge.counterexample(self.context, self.statement, trial.point)
                     with suppress(Exhausted, Rejected):
@@ -129,7 +129,7 @@ class Points:
                 trial = None
                 with (
                     suppress(Exhausted, Rejected),
-                    budget(self._trial_work),
+                    budget(self.trial_work),
                 ):
                     if layout := self._layout(size, turn):
                         trial = self._repaired(layout, self._draw(layout, turn), turn)

@@ -1,23 +1,30 @@
-"""The search for a proof in one context, and its moves into others: a row, a case, a rewriting."""
+"""The search for a proof in one context: what is known there, and the move to a single row."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 
 from derive.kernel import Context, Rejected, Theorem, rules
 from derive.kernel.algebra import difference
 from derive.kernel.meaning import at
 from derive.kernel.ring import Form
-from derive.kernel.signs import ALLOWED, NULL
+from derive.search.cases import OPS, by_cases, by_exclusion
 from derive.search.equations import Equations
-from derive.search.ideal import is_open, solvable, within
+from derive.search.ideal import is_open, within
 from derive.search.induction import by_induction
 from derive.search.inequalities import Inequalities
 from derive.search.samples import Samples
+from derive.search.ways import (
+    Goal,
+    by_certificate,
+    by_inspection,
+    by_rewriting,
+    by_signs,
+    by_simplifying,
+)
 from derive.terms import (
     ONE,
     ZERO,
@@ -27,20 +34,20 @@ from derive.terms import (
     Relation,
     Sum,
     Term,
-    add,
     fresh,
-    neg,
     number,
-    summands,
 )
 
-OPS: dict[frozenset[int], Op] = {signs: op for op, signs in ALLOWED.items()}  # type: ignore[misc]
-Way = Callable[[Relation, Relation, int], Theorem | None]  # statement, its core, depth
+QUICK = by_inspection, by_simplifying
+SLOW = by_signs, by_certificate, by_rewriting, by_induction, by_cases, by_exclusion
 RowProof = Callable[["Prover", Relation, Term], Theorem | None]
 
 
 class Prover:
-    """`subjects` are the core terms of the problem, and `samples` are points in the context."""
+    """`subjects` are the core terms of the problem, and `samples` are points in the context.
+
+    With `lemmas_only`, the context's own equations are left unused.
+    """
 
     def __init__(
         self,
@@ -48,23 +55,26 @@ class Prover:
         lemmas: Iterable[Theorem] = (),
         subjects: Sequence[Term] = (),
         samples: Samples | None = None,
+        lemmas_only: bool = False,
     ) -> None:
         self.context, self.algebra = context, context.algebra
         self.subjects, self.samples = subjects, samples or Samples()
         self.equations, self.inequalities = Equations(self), Inequalities(self)
-        self._lemmas = list(lemmas)
+        self._lemmas, self._lemmas_only = list(lemmas), lemmas_only
+        self._facts = () if lemmas_only else context.facts
         self._instances: set[tuple[Theorem, Form]] = set()
 
     # What is known
 
     @property
-    def facts(self) -> list[Relation]:
-        return [*self.context.facts, *(theorem.statement for theorem in self._lemmas)]
+    def has_equations(self) -> bool:
+        statements = (*self._facts, *(theorem.statement for theorem in self._lemmas))
+        return any(statement.op == "=" for statement in statements)
 
     @cached_property
     def _theorems(self) -> list[Theorem]:
         context = self.context
-        known = [rules.assumption(context, fact) for fact in context.facts]
+        known = [rules.assumption(context, fact) for fact in self._facts]
         return known + [rules.restate(context, context.use(t), t) for t in self._lemmas]
 
     def known(self, *ops: Op, rows: bool = False) -> list[Theorem]:
@@ -123,19 +133,10 @@ class Prover:
             return rules.assumption(self.context, statement)
         if core.rows:
             return self.every_row(statement, lambda inner, one, _: inner.show(one, depth))
-        ways: list[Way] = [self._evident, self._by_equations]
-        if depth:
-            direct = self._equal if core.op == "=" else self._ordered
-            ways += [
-                self._by_signs,
-                direct,
-                self._by_rewriting,
-                partial(by_induction, self),
-                self._by_cases,
-            ]
-        for way in ways:
+        goal = Goal(self, statement, core, depth)
+        for way in QUICK + SLOW if depth else QUICK:
             with suppress(Rejected):
-                if theorem := way(statement, core, depth):
+                if theorem := way(goal):
                     return theorem
         return None
 
@@ -154,130 +155,18 @@ class Prover:
                 theorem = rules.combine(self.context, statement, [(multiplier, equation)], known)
                 self.context.learn(theorem)
 
-    def _evident(self, statement: Relation, core: Relation, depth: int) -> Theorem | None:
-        if core.free <= {column.name for column in self.context.data}:
-            with suppress(Rejected):
-                return rules.evaluate(self.context, statement)
-        if core.op != "=":
-            return rules.combine(self.context, statement, rest=_uncancelled(core))
-        return (
-            None
-            if core.left != core.right and self.gap(core)
-            else rules.combine(self.context, statement)
-        )
-
-    def _by_equations(self, statement: Relation, core: Relation, depth: int) -> Theorem | None:
-        """What the equations make of the gap may be zero, or have an evident sign."""
-        if not any(fact.op == "=" for fact in self.facts):
-            return None
-        gap = self.gap(core)
-        rest = self.equations.simplify(gap)
-        if rest.form == gap or (core.op == "=" and rest.form):
-            return None
-        shown = rest.form.term if rest.form else None
-        return rules.combine(self.context, statement, rest.certificate(), shown)
-
-    def _by_signs(self, statement: Relation, core: Relation, depth: int) -> Theorem | None:
-        """Settle the signs inside absolute values and roots, which gives better normal forms."""
-        inside = [a.args[0] for a in within(self.gap(core)) if a.kind == "abs"]
-        plain = (p for p in dict.fromkeys(inside) if is_open(p.free))
-        lemmas = [theorem for p in plain if (theorem := self.inequalities.signed(p, depth))]
-        return rules.combine(self.context, statement, using=lemmas) if lemmas else None
-
-    def _equal(self, statement: Relation, core: Relation, depth: int) -> Theorem | None:
-        rest = self.equations.vanishes(self.gap(core))
-        return rules.combine(self.context, statement, rest.certificate()) if rest else None
-
-    def _ordered(self, statement: Relation, core: Relation, depth: int) -> Theorem | None:
-        gap = self.gap(core)
-        for side in sorted(ALLOWED[core.op] - NULL, reverse=True):
-            if theorem := self.inequalities.non_negative(gap * side, depth):
-                return rules.combine(self.context, statement, using=[theorem])
-        return None
-
-    def _by_rewriting(self, statement: Relation, core: Relation, depth: int) -> Theorem | None:
-        """Solve a hypothesis for a name, and put its value everywhere, even inside functions."""
-        for theorem in self.known("="):
-            gap = self.gap(theorem.statement)
-            for atom, slope in solvable(gap):
-                value = gap.ring.of(atom) - gap.numerator / slope
-                fits = atom.kind == "name" or (atom.kind == "count" and value.value is not None)
-                if fits and 0 not in self.algebra.signs(slope) and atom not in value.atoms:
-                    solved = Relation(atom.term, "=", value.term)
-                    scaled = [((gap.denominator / slope).term, theorem)]
-                    context = self.context.rewriting(rules.combine(self.context, solved, scaled))
-                    found = self._inner(context, self.samples).show(statement, depth)
-                    return found and rules.restate(self.context, statement, found)
-        return None
-
-    def _by_cases(self, statement: Relation, core: Relation, depth: int) -> Theorem | None:
-        """Split on what an absolute value holds, or else rule out the signs that would fail."""
-        gap = self.gap(core)
-        if depth < 2:
-            return None
-        sizes = (a.args[0] for a in within(gap) if a.kind in ("abs", "delta"))
-        for p in [p for p in sizes if is_open(p.free)][:1]:
-            if core.op == "=" and (theorem := self.split(p.term, statement, depth)):
-                return theorem
-        branches: list[tuple[Op, Theorem]] = [
-            (
-                core.op,
-                rules.combine(self.context.given(Relation(gap.term, core.op, ZERO)), statement),
-            )
-        ]
-        if core.op == "=":
-            for side in (gap, -gap):
-                self.inequalities.non_negative(side, depth - 1)
-        if bad := self.algebra.signs(gap) - ALLOWED[core.op]:
-            if not (theorem := self._case(gap.term, OPS[bad]).impossible(statement, depth - 1)):
-                return None
-            branches.append((OPS[bad], theorem))
-        return rules.cases(self.context, statement, gap.term, branches)
-
-    def impossible(self, statement: Relation, depth: int) -> Theorem | None:
-        """Anything at all, if the context contradicts itself."""
-        if self.samples.points:
-            return None
-        zero = Relation(ONE, "=", ZERO)
-        with suppress(Rejected):
-            self.instantiate(self.units())
-            for unit in [self.algebra.form(ONE), *self.units()] if self.known("=") else ():
-                if rest := self.equations.vanishes(unit):
-                    theorem = rules.combine(self.context, zero, (rest / unit).certificate())
-                    return rules.absurd(self.context, statement, theorem)
-            for known in self.known("=", "≥", ">", "≤", "<"):
-                gap, allowed = self.gap(known.statement), ALLOWED[known.statement.op]
-                for side in {1, -1} - allowed:
-                    if opposite := self.inequalities.against(gap * side, min(depth, 2)):
-                        return rules.absurd(self.context, statement, opposite)
-        return None
-
     # Other contexts
 
-    def _inner(self, context: Context, samples: Samples) -> Prover:
-        return Prover(context, self._lemmas, self.subjects, samples)
-
-    def _case(self, term: Term, op: Op) -> Prover:
-        context = self.context.given(Relation(term, op, ZERO))
-        return self._inner(context, self.samples.where(term, ALLOWED[op]))
-
-    def split(self, term: Term, statement: Relation, depth: int) -> Theorem | None:
-        """The statement for each sign that the term may have."""
-        signs, branches = self.algebra.evident(term), []
-        for sign in sorted(signs, key=abs, reverse=True) if len(signs) > 1 else ():
-            case = self._case(term, op := OPS[frozenset({sign})])
-            theorem = case.show(statement, depth - 1) or case.impossible(statement, depth - 1)
-            if not theorem:
-                return None
-            branches.append((op, theorem))
-        return rules.cases(self.context, statement, term, branches) if branches else None
+    def within(self, context: Context, samples: Samples) -> Prover:
+        """The prover for a context that has been made from this one."""
+        return Prover(context, self._lemmas, self.subjects, samples, self._lemmas_only)
 
     def fixing(self, over: Range, *terms: Term) -> tuple[Prover, Range]:
         """The prover for an arbitrary row, in a letter that these terms do not use."""
         used = self.context.names.union(*(t.free for t in (*terms, *self.subjects)))
         used = used.union(*(t.statement.free for t in self._lemmas))
         row = replace(over, index=fresh(used))
-        return self._inner(self.context.fixing(row), self.samples.over(row)), row
+        return self.within(self.context.fixing(row), self.samples.over(row)), row
 
     def generalise(self, statement: Relation, row: Range, theorem: Theorem) -> Theorem:
         return rules.generalise(self.context, statement, row.index, theorem)
@@ -297,10 +186,3 @@ class Prover:
                 return None
             theorems.append(theorem)
         return rules.row_by_row(self.context, statement, theorems)
-
-
-def _uncancelled(core: Relation) -> Term | None:
-    """left − right as written, less the terms that stand on both sides, if there are any."""
-    left, right = Counter(summands(core.left)), Counter(summands(core.right))
-    rest = add(*(left - right).elements(), *map(neg, (right - left).elements()))
-    return rest if left & right else None

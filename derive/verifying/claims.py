@@ -48,7 +48,8 @@ def judge(
 ) -> Verdict:
     """Proved if every statement is, and refuted if one is."""
     verdict = partial(Verdict, statements=tuple(statements))
-    theorems, doubts = [], []
+    theorems: list[Theorem] = []
+    doubts: list[str] = []
     try:
         with budget(WORK, SECONDS):
             context = _context(statements, givens)
@@ -64,6 +65,7 @@ def judge(
                 return replace(refuted, repair=search) if repair else refuted
             if isinstance(outcome, Proof):
                 theorems.append(outcome.theorem)
+                doubts += hidden_dependences(statement, context, proved=True)
             else:
                 doubts.append(outcome.reason)
     except DeriveError as error:
@@ -104,7 +106,7 @@ def _with_open_counts(statements: Sequence[Relation], givens: Sequence[Given]) -
 
 def _confirmed(failure: Counterexample, context: Context) -> Counterexample | Undecided:
     """A failure counts only if it does not come from something that the author left unsaid."""
-    if reason := next(hidden_dependences(failure.statement, context), None):
+    if reason := next(hidden_dependences(failure.statement, context, proved=False), None):
         return Undecided(reason)
     for base in (E, number(10)) if LOG_BASE in failure.point else ():
         outcome = decide(failure.statement, context.given(Relation(LOG_BASE, "=", base)))

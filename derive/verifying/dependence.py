@@ -50,26 +50,33 @@ def with_models_as_equations(
     return [equations.get(given, given) for given in givens]
 
 
-def hidden_dependences(statement: Relation, context: Context) -> Iterator[str]:
-    """A derivative holds other names constant, though a given may tie them to its variable."""
+def hidden_dependences(statement: Relation, context: Context, proved: bool) -> Iterator[str]:
+    """A derivative holds other names constant, though a given may tie them to its variable.
+
+    That puts a refutation in doubt. It does so to a proof only if nothing was left to vary.
+    """
     equations = [h for h in context.hypotheses if h.op == "=" and not _derivatives([h])]
     for derivative in _derivatives((statement, *context.definitions)):
         variables = _variables(derivative)
         names = context.meaning.held(derivative).unfold(derivative.body).free - context.counts
-        for tie in equations:
+        for tie in () if proved else equations:
             for side in (tie.left, tie.right):
                 solved = isinstance(side, Sym) and side in names - variables
                 if solved and not variables.isdisjoint(tie.free):
                     yield f"{tie} holds at a point, so it does not say how {side} varies"
-        ties: list[Given] = [*equations, *context.definitions]
+        ties: list[Given] = [*equations, *context.definitions[: 0 if proved else None]]
         for given in ties if variables.isdisjoint(names) else ():
-            if variables & given.free and (tied := names & _added_names(given)):
+            if variables & given.free and (tied := names & _tied_names(given)):
                 yield f"{given} does not say how {min(tied, key=str)} varies: solve for it"
 
 
-def _added_names(given: Given) -> set[Sym]:
-    """The names that stand alone as terms of an equation, as an error term does."""
-    parts = (part for term in given.terms for part in summands(term))
+def _tied_names(given: Given) -> set[Sym]:
+    """An equation's scalars, and the names that stand alone as its terms, as an error does."""
+    parts = [part for term in given.terms for part in summands(term)]
+    if isinstance(given, Relation) and not any(
+        isinstance(t, Binder) for p in parts for t in p.walk()
+    ):
+        return set(given.free)
     return {p.name if isinstance(p, Entry) else p for p in parts if isinstance(p, Sym | Entry)}
 
 

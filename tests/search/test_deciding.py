@@ -24,7 +24,7 @@ def test_true_claims_are_proved(line):
     for statement in read.statements:
         proof = decide(statement, Context(read.givens))
         assert isinstance(proof, Proof)
-        world = World(proof.witness.point, read.givens)
+        world = World(proof.witness.point, read.givens, draw=lambda unread: 1)
         assert all(map(world.holds, (*proof.theorem.context.hypotheses, statement)))
         check_theorem(proof.theorem, wanted=1)
 

@@ -54,6 +54,7 @@ def test_a_small_slip_gets_its_repair(claim, given, edit):
         (r"\partial_b \sum e_i^2 = -2 \sum x_i e_i", [MODEL], "undecided"),
         (r"\frac{d}{dx} (x u) = u + 2 x^2", ["u > 0", "u = x^2"], "proved"),
         (r"\frac{d}{dx} (x u) = u + 2 x^2", ["x^2 = u"], "undecided"),
+        (r"\frac{d}{dx} (2 y) = 0", ["y^3 = x"], "undecided"),
         (r"\frac{dQ}{db} = 0", [], "undecided"),
         ("9^{9^{9}} = 9^{9^{9}} + 1", [], "undecided"),
         ("(a + b + c)^{5000} = a^{5000}", [], "refuted"),

@@ -1,0 +1,95 @@
+"""The ways to prove a statement about one row, or none. Each gives a theorem or gives up."""
+
+from __future__ import annotations
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from derive.kernel import Rejected, Theorem, rules
+from derive.kernel.ring import Form
+from derive.kernel.signs import ALLOWED, NULL
+from derive.search.ideal import is_open, solvable, within
+from derive.terms import Relation, add, neg, summands
+
+if TYPE_CHECKING:
+    from derive.search.prover import Prover
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A statement, and its core. `depth` limits how far the search for its proof may nest."""
+
+    prover: Prover
+    statement: Relation
+    core: Relation
+    depth: int
+
+    @property
+    def gap(self) -> Form:
+        return self.prover.gap(self.core)
+
+    def inside(self, *kinds: str) -> list[Form]:
+        """The arguments of the gap's atoms of these kinds, other than beneath a sum."""
+        found = dict.fromkeys(atom.args[0] for atom in within(self.gap) if atom.kind in kinds)
+        return [form for form in found if is_open(form.free)]
+
+
+def by_inspection(goal: Goal) -> Theorem | None:
+    """By its numbers, its normal form, or the shape of what the two sides do not share."""
+    context, core = goal.prover.context, goal.core
+    if core.free <= {column.name for column in context.data}:
+        with suppress(Rejected):
+            return rules.evaluate(context, goal.statement)
+    if core.op == "=":
+        same = core.left == core.right or not goal.gap
+        return rules.combine(context, goal.statement) if same else None
+    left, right = Counter(summands(core.left)), Counter(summands(core.right))
+    rest = add(*(left - right).elements(), *map(neg, (right - left).elements()))
+    return rules.combine(context, goal.statement, rest=rest if left & right else None)
+
+
+def by_simplifying(goal: Goal) -> Theorem | None:
+    """What the equations make of the gap may be zero, or have an evident sign."""
+    if not goal.prover.has_equations:
+        return None
+    rest = goal.prover.equations.simplify(goal.gap)
+    if rest.form == goal.gap or (goal.core.op == "=" and rest.form):
+        return None
+    shown = rest.form.term if rest.form else None
+    return rules.combine(goal.prover.context, goal.statement, rest.certificate(), shown)
+
+
+def by_signs(goal: Goal) -> Theorem | None:
+    """Settle the signs inside absolute values and roots, which gives better normal forms."""
+    found = (goal.prover.inequalities.signed(form, goal.depth) for form in goal.inside("abs"))
+    lemmas = [theorem for theorem in found if theorem]
+    return rules.combine(goal.prover.context, goal.statement, using=lemmas) if lemmas else None
+
+
+def by_certificate(goal: Goal) -> Theorem | None:
+    prover = goal.prover
+    if goal.core.op == "=" and (rest := prover.equations.vanishes(goal.gap)):
+        return rules.combine(prover.context, goal.statement, rest.certificate())
+    for side in sorted(ALLOWED[goal.core.op] - NULL, reverse=True):
+        if theorem := prover.inequalities.non_negative(goal.gap * side, goal.depth):
+            return rules.combine(prover.context, goal.statement, using=[theorem])
+    return None
+
+
+def by_rewriting(goal: Goal) -> Theorem | None:
+    """Solve a hypothesis for a name, and put its value everywhere, even inside functions."""
+    prover, context = goal.prover, goal.prover.context
+    for theorem in prover.known("="):
+        gap = prover.gap(theorem.statement)
+        for atom, slope in solvable(gap):
+            value = gap.ring.of(atom) - gap.numerator / slope
+            fits = atom.kind == "name" or (atom.kind == "count" and value.value is not None)
+            if fits and 0 not in prover.algebra.signs(slope) and atom not in value.atoms:
+                scaled = [((gap.denominator / slope).term, theorem)]
+                solved = rules.combine(context, Relation(atom.term, "=", value.term), scaled)
+                inner = prover.within(context.rewriting(solved), prover.samples)
+                found = inner.show(goal.statement, goal.depth)
+                return found and rules.restate(context, goal.statement, found)
+    return None
