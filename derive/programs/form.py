@@ -15,9 +15,9 @@ A program has constants, records (classes with only fields) and functions. Its t
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 # Marks a name that comes from the model, until a printer finds it a free one.
@@ -80,21 +80,17 @@ def remark(statement: ast.stmt) -> str | None:
     return None
 
 
-def name_of(definition: Definition) -> str:
-    if isinstance(definition, ast.Assign):
-        return ast.unparse(definition.targets[0])
-    return definition.name
-
-
-def definitions(source: str) -> Iterator[tuple[Definition, list[str]]]:
-    """Each definition, with the comments above it."""
-    comments: list[str] = []
+@lru_cache(maxsize=64)
+def definitions(source: str) -> Mapping[str, tuple[Definition, list[str]]]:
+    """Each definition by name, with the comments above it."""
+    found, comments = {}, list[str]()
     for statement in parse(source):
         if isinstance(statement, Definition):
-            yield statement, comments
-            comments = []
+            name = getattr(statement, "name", "") or ast.unparse(statement).split()[0]
+            found[name], comments = (statement, comments), []
         elif (text := remark(statement)) and text.startswith("#"):
             comments.append(text)
+    return found
 
 
 def fields(record: ast.ClassDef) -> dict[str, Type]:

@@ -44,8 +44,7 @@ def codegen(
         suffixes = ", ".join(f".{suffix}" for suffix in LANGUAGES)
         raise DeriveError(f"{path}: the name has to end in one of {suffixes}")
     model = read_model(model, x, known)
-    chosen = find_form(model, form) if form else None
-    program = _program(model, chosen)
+    program = _program(model, form)
     if streaming and program.iterates:
         raise DeriveError(
             f"{model} is not linear in its parameters, so its fit needs more than one pass. "
@@ -60,18 +59,20 @@ def codegen(
 
 def load(model: Model, form: LinearForm | None = None) -> ModuleType:
     """The generated Python program, as a module."""
-    return _module(Python(_program(model, form), "fit", "derive fit", False).text())
+    return _module(model, form.name if form else None)
 
 
 @lru_cache(maxsize=32)
-def _module(text: str) -> ModuleType:
+def _module(model: Model, form: str | None) -> ModuleType:
+    text = Python(_program(model, form), "fit", "derive fit", streaming=False).text()
     module = ModuleType("generated")
     exec(compile(text, "<generated>", "exec"), vars(module))
     return module
 
 
-def _program(model: Model, form: LinearForm | None) -> Program:
+def _program(model: Model, name: str | None) -> Program:
     model.require_fixed_size()
+    form = find_form(model, name) if name else None
     require_defined(model)
     try:
         return linear_program(model, form) if form or model.is_linear else nonlinear_program(model)

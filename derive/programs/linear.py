@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
+from derive.errors import DeriveError
 from derive.kernel import Context
 from derive.leastsq.linear_form import LinearForm
 from derive.leastsq.model import Model
@@ -17,7 +18,7 @@ from derive.programs.program import (
     proved,
     row_conditions,
     slope,
-    source,
+    sources,
 )
 from derive.search import follows
 from derive.steps.arithmetic import Arithmetic, Monomial
@@ -40,6 +41,9 @@ from derive.terms import (
     sub,
     substitute,
 )
+
+# Past this, even double-double cannot tell a power from the lower ones on any data.
+MAX_DEGREE = 40
 
 Exponents = tuple[int, ...]
 
@@ -147,6 +151,8 @@ def _terms(line: Model, data: Sequence[Sym]) -> tuple[Terms, dict[Sym, Term]]:
         present = set(rows)
         if all(_lowered(row, f) in present for row in rows for f in _used(row)):
             break
+    if max(map(sum, rows)) > MAX_DEGREE:
+        raise DeriveError(f"the polynomial's degree is above the limit of {MAX_DEGREE}")
     terms = Terms(features, tuple(sorted(rows, key=sum)))
     coefficients = (_letter("c", terms.exponents.index(row)) for row in rows)
     scaled = zip(line.linear, coefficients, parts, strict=True)
@@ -180,7 +186,7 @@ def linear_program(model: Model, form: LinearForm | None) -> Program:
         "FORM": bool(form),
     }
     parts = [
-        source(model, ("wide", "linear", "quick", "precise", "streaming"), constants),
+        *sources(model, ("wide", "linear", "quick", "precise", "streaming"), constants),
         _axes(model, form, terms, axes),
         _way_back(model, count, back, signs),
         _evaluate(model, form, terms),
@@ -201,7 +207,7 @@ def linear_program(model: Model, form: LinearForm | None) -> Program:
         ]
     else:
         notes[0] = "Estimator: linear least squares. " + notes[0]
-    return Program(model, form, "\n".join(parts), conditions, terms.intercept, tuple(notes))
+    return Program(model, form, tuple(parts), conditions, terms.intercept, tuple(notes))
 
 
 def _origins(terms: Terms, array: str) -> dict[Sym, str]:

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -18,7 +18,6 @@ from derive.programs.form import (
     arguments,
     definitions,
     fields,
-    name_of,
 )
 
 _RESULTS = {"isfinite": BOOL, "int": INT, "rows": SIZE}  # any other built-in function gives a float
@@ -62,8 +61,10 @@ class Linked:
     to the language, which has its own.
     """
 
-    def __init__(self, source: str, interface: str, native: Mapping[str, str]) -> None:
-        self.written = {name_of(item): (item, notes) for item, notes in definitions(source)}
+    def __init__(self, sources: Iterable[str], interface: str, native: Mapping[str, str]) -> None:
+        self.written = {
+            name: found for text in sources for name, found in definitions(text).items()
+        }
         self.native = native
         self.used: set[str] = set()
         self.built_in: set[str] = set()  # the functions that every language has

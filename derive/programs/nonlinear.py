@@ -12,7 +12,7 @@ from derive.programs.program import (
     proved,
     row_conditions,
     slope,
-    source,
+    sources,
 )
 from derive.terms import ONE, Add, Call, Mul, Neg, Term, add, call, rewrite, sub
 
@@ -33,7 +33,7 @@ def nonlinear_program(model: Model) -> Program:
         "GUARDED": bool(always or strictly),
     }
     parts = [
-        source(model, ("triangles", "nonlinear", "starting", "judging"), constants),
+        *sources(model, ("triangles", "nonlinear", "starting", "judging"), constants),
         _slopes(model),
         function(
             f"response(data: Data, span: Span, {BLOCK})",
@@ -63,7 +63,7 @@ def nonlinear_program(model: Model) -> Program:
     else:
         note += f" The model has no linear form, so the caller has to give a start for {searched}."
     note += " The minimum that is found is a local one."
-    return Program(model, None, "\n".join(parts), (*always, *strictly), True, (note,))
+    return Program(model, None, tuple(parts), (*always, *strictly), True, (note,))
 
 
 def _slopes(model: Model) -> str:

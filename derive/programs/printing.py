@@ -52,8 +52,8 @@ class Printer(ABC):
         )
         self.frame, *pieces = re.split(r"^@native (\w+)\n", text, flags=re.M)
         self.native = dict(zip(pieces[::2], pieces[1::2], strict=True))
-        source = f"# Rows in a block.\nBLOCK = {self.block}\n{program.source}"
-        self.linked = Linked(source, self.frame, self.native)
+        sources = f"# Rows in a block.\nBLOCK = {self.block}", *program.sources
+        self.linked = Linked(sources, self.frame, self.native)
         self.locals = self._locals()
         self.function: Function
 
@@ -62,7 +62,7 @@ class Printer(ABC):
         taken = {*self.keywords, *self.linked.used, *self.linked.built_in}
         users = {local(name) for name in self.program.model.symbols}
         for function in self.linked.functions.values():
-            if any(name.startswith(USER) for name in function.names):
+            if function.formula:
                 users |= {name for name in function.names if name.startswith(USER)}
                 taken |= function.names | set(function.arguments)
         return _freed(sorted(users), taken)
@@ -134,8 +134,9 @@ class Printer(ABC):
     def broken(self, line: str, hang: str = "") -> Iterator[str]:
         """Break a long line at the loosest comma or operator that leaves a part which fits."""
         margin = line[: len(line) - len(line.lstrip())]
-        places = [(rank, k) for rank, k in _places(line) if len(margin) + 12 < k < COLUMNS]
-        if len(line) <= COLUMNS or not places or line.lstrip().startswith((self.comment, '"""')):
+        found = _places(line) if len(line) > COLUMNS else ()
+        places = [(rank, k) for rank, k in found if len(margin) + 12 < k < COLUMNS]
+        if not places or line.lstrip().startswith((self.comment, '"""')):
             yield line
         else:
             _, k = min(places, key=lambda place: (place[0], -place[1]))

@@ -36,11 +36,11 @@ ROW_STATUSES = "NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"
 
 @dataclass(frozen=True)
 class Program:
-    """The source in the program form, and what its header and interface have to say."""
+    """The sources in the program form, and what its header and interface have to say."""
 
     model: Model
     form: LinearForm | None
-    source: str
+    sources: tuple[str, ...]
     conditions: tuple[Relation, ...]  # on each row
     centred: bool
     notes: tuple[str, ...]  # paragraphs on the estimator
@@ -74,13 +74,14 @@ class Program:
         return {status: reason.format(**words) for status, reason in STATUSES.items()}
 
 
-def source(model: Model, algorithms: Sequence[str], constants: Mapping[str, object]) -> str:
+def sources(model: Model, algorithms: Sequence[str], constants: Mapping[str, object]) -> list[str]:
     """The algorithms, with the constants that they need and the model's own function."""
-    zeros = denominators(model)
+    zeros, (x, *others) = denominators(model), model.predictors
     constants = {
         "PARAMETERS": len(model.parameters),
         "PREDICTORS": len(model.predictors),
         "DENOMINATORS": len(zeros),
+        "CURVED_DENOMINATOR": not others and any(x in slope(zero, x).free for zero in zeros),
         "PI": 3.141592653589793,
         **{local(name): value for name, value in _known(model)},
         **constants,
@@ -102,7 +103,7 @@ def source(model: Model, algorithms: Sequence[str], constants: Mapping[str, obje
     ]
     written = (resource(f"algorithms/{name}.py") for name in ("common", "poles", *algorithms))
     lines = (f"{name} = {value!r}" for name, value in constants.items())
-    return "\n".join([*lines, *written, *functions, ""])
+    return ["\n".join(lines), *written, *functions]
 
 
 def _known(model: Model) -> Iterator[tuple[Sym, float]]:
@@ -167,9 +168,17 @@ def guard(model: Model, always: Sequence[Relation], strictly: Sequence[Relation]
 def denominators(model: Model) -> list[Term]:
     """The factors that may not vanish, and whose zeros move with the parameters."""
     conditions = Context().conditions_of(model.formula)
-    bases = (base for c in conditions if c.op == "≠" for base, _ in Monomial.of(c.left).powers)
+    # What has to be positive, like the base of a power, can touch zero inside |u| or u².
+    strict = (c for c in conditions if c.op in "≠>")
+    bases = (base for c in strict for base in _bases(c.left) if c.op == "≠" or base != c.left)
     moving = (base for base in bases if not base.free.isdisjoint(model.parameters))
     return list(dict.fromkeys(b for b in moving if not b.free.isdisjoint(model.predictors)))
+
+
+def _bases(term: Term) -> Iterator[Term]:
+    """Terms that change sign, as a rule, where this one is zero."""
+    for base, _ in Monomial.of(term).powers:
+        yield from _bases(base.children[0]) if base.label in ("abs", "sqrt") else [base]
 
 
 def proved(left: Term, right: Term) -> Term:

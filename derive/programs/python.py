@@ -50,7 +50,6 @@ class Python(Printer):
         return {
             "fields": "\n".join(f"    {field}: float" for field in self.fields),
             "reasons": "\n".join(f'    "{s}": "{reason}",' for s, reason in self.reasons.items()),
-            "column_names": ", ".join(f'"{c}"' for c in self.names(self.program.model.columns)),
             "noqa": "# ruff: noqa: E741, RUF100\n" * (not words.isdisjoint("IlO")),
         }
 
@@ -124,8 +123,8 @@ class Python(Printer):
 
     def broken(self, line: str, hang: str = "") -> Iterator[str]:
         """A line can break only inside brackets, so put a pair round a long expression."""
-        parts = re.fullmatch(r"( *)(return |(?:el)?if |[^=(]+ [-+*/]?= )(.*?)(:?)", line)
-        if len(line) > COLUMNS and parts and not hang:
+        pattern = r"( *)(return |(?:el)?if |[^=(]+ [-+*/]?= )(.*?)(:?)"
+        if len(line) > COLUMNS and not hang and (parts := re.fullmatch(pattern, line)):
             margin, head, value, colon = parts.groups()
             value = value[1:-1] if value[0] == "(" and "," in value and head.isupper() else value
             inner = margin + self.indent

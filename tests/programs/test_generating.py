@@ -137,6 +137,7 @@ def test_the_header_has_the_command_that_makes_the_same_file(tmp_path, monkeypat
         ("y = a x / R", {"known": ["R"]}, "R needs a value"),
         ("y = a x / R", {"known": ["R=0"]}, "defined only if R ≠ 0"),
         (r"y = \sum_{k=0}^{p} a_k x^k", {}, "number of terms is open"),
+        (r"y = \sum_{k=0}^{41} a_k x^k", {}, "limit of 40"),
         ("y = a x!", {}, "cannot go into generated code"),
     ],
 )
