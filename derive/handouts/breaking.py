@@ -96,7 +96,7 @@ class Breakable(Notation):
             case Add():
                 first, *rest = self.signed(item)
                 return self.row([first, *(BREAK + piece for piece in rest)])
-            case Mul(args) if cut := _cut(args):
+            case Mul(args) if self._wide(item) and (cut := _cut(args)):
                 before, after = map(self._factors, (args[:cut], args[cut:]))
                 return self.row([before, BREAK + self.operator("·"), after])
             case Div() if self._unwieldy(item):
@@ -196,13 +196,18 @@ class Ruler(Breakable):
         return base + _span(0.8 * self.size(max(below, above, key=len)))
 
     def big(self, sign: str, below: str, above: str) -> str:
-        return _span(1.4 + 0.45 * self.size(max(below, above, key=len)))
+        return _span(max(1.8, 0.65 * self.size(max(below, above, key=len))))
 
     def accent(self, name: str, base: str, wide: bool = False) -> str:
         return base
 
     def fraction(self, top: Term | str, bottom: Term | str) -> str:
-        return max(self.drawn(top), self.drawn(bottom), key=len) + _span(0.25)
+        def part(term: Term | str) -> str:
+            """In a fraction, a sum's limits stand beside its sign."""
+            terms = () if isinstance(term, str) or self.bare_sums else term.walk()
+            return self.drawn(term) + _span(sum(isinstance(t, Sum | Product) for t in terms))
+
+        return max(part(top), part(bottom), key=len) + _span(0.25)
 
     def radical(self, body: str, degree: str = "") -> str:
         return _span(1) + degree + body

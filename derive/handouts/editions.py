@@ -49,7 +49,7 @@ def _room(part: Part) -> Room:
         else 1
         for block in part.solution
     )  # fmt: skip
-    return Room(min(max(lines, 4), 14))
+    return Room(min(max(lines, 4), 10))  # so that a page holds at least two parts
 
 
 def shown(steps: Sequence[Step], detail: Detail, keep_first: bool = False) -> list[Step]:

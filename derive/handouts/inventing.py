@@ -21,6 +21,7 @@ Row = dict[Term, Fraction]
 
 _SIZES = [Fraction(k, 10) for k in (1, 2, 3, 4, 5, 8, 15, 20, 30, 40, 50, 60, 80, 100, 120, 200)]
 _MOST_ROWS = 8
+_SPARE = 5  # whole numbers to choose a predictor from, beyond one a row
 
 
 class Unpleasant(Exception):
@@ -42,9 +43,9 @@ class Inventor:
         self.measured = Calculator(model.valued(substitute(inverse, {side: model.formula})))
 
     def draw(self, random: Random, reach: int) -> tuple[Sample, Row]:
-        """A sample and the parameters that it was made from. `reach` bounds its whole numbers."""
+        """A sample and the parameters that it was made from. `reach` bounds whole parameters."""
         model, truth = self.model, self._parameters(random, reach)
-        rows = self._predictors(random, reach)
+        rows = self._predictors(random)
         weights = [random.randint(1, 3) if self.weighted else 1 for _ in rows]
         curve = [self.measured(row | truth) for row in rows]
         design = [[f(row) for row in rows] for f in self.basis] if model.is_linear else []
@@ -54,9 +55,8 @@ class Inventor:
             measured = [y + miss for y, miss in zip(curve, misses, strict=True)]
         else:
             measured = _scattered(curve, random)
-        if not self.like and not 0.01 < max(map(abs, measured)) < 40 * reach * len(
-            model.parameters
-        ):
+        size, rise = max(max(measured), -min(measured)), max(measured) - min(measured)
+        if not self.like and not 0.01 < size < min(3 * rise, Fraction(40 * reach * len(truth))):
             raise Unpleasant
         columns = [*([row[x] for row in rows] for x in model.predictors), measured]
         *predictors, response = map(self._series, model.columns, columns)
@@ -74,7 +74,7 @@ class Inventor:
             sizes = [random.choice(_SIZES) for _ in self.model.parameters]
         return dict(zip(self.model.parameters, sizes, strict=True))
 
-    def _predictors(self, random: Random, reach: int) -> list[Row]:
+    def _predictors(self, random: Random) -> list[Row]:
         count, names = max(5, len(self.model.parameters) + 2), self.model.predictors
         if self.like:
             size = len(self.like.rows)
@@ -82,7 +82,7 @@ class Inventor:
             columns = [[as_typed(column[k]) for k in picked] for column in self.like.x]
         else:
             columns = [
-                [*map(Fraction, random.sample(range(1, count + reach), count))] for _ in names
+                [*map(Fraction, random.sample(range(1, count + _SPARE), count))] for _ in names
             ]
             if any(sum(column) % count for column in columns[:1]):  # a whole mean is easier
                 raise Unpleasant

@@ -18,7 +18,8 @@ from derive.leastsq.model import Model
 from derive.terms import Term, number
 
 MAX_VARIANTS = 1000
-_PATIENCE = 2000  # draws in a row that give nothing new
+_PATIENCE = 4000  # draws in a row that give nothing new
+_RESTLESS = 150  # of those, before larger numbers are allowed
 
 
 class Variant(NamedTuple):
@@ -50,14 +51,17 @@ class Variants:
         if not 1 <= count <= MAX_VARIANTS:
             raise DeriveError(f"the number of variants is from 1 to {MAX_VARIANTS}")
         random, found, misses = Random(str(seed)), dict[object, Variant](), 0
+        reach = 5
         while len(found) < count:
-            if (misses := misses + 1) > _PATIENCE:
+            misses += 1
+            reach += misses % _RESTLESS == 0
+            if misses > _PATIENCE:
                 raise DeriveError(
                     f"{self.model}: found only {len(found)} data sets fit to work by hand. "
                     "Give some data to imitate with --data"
                 )
             with suppress(Unpleasant, DeriveError):
-                variant = self._solved(*self.inventor.draw(random, reach=5 + len(found) // 40))
+                variant = self._solved(*self.inventor.draw(random, reach))
                 if (key := tuple(map(numeral, variant.answers.values()))) not in found:
                     found[key], misses = variant, 0
         return list(found.values())
@@ -72,7 +76,7 @@ class Variants:
             name: Calculator(self.model.valued(formula))(table.parameters)
             for name, formula in self.form.back.items()
         }
-        if any(abs(answers[name] - value) > abs(value) / 2 for name, value in truth.items()):
+        if any(abs(answers[name] - value) > abs(value) / 4 for name, value in truth.items()):
             raise Unpleasant
         return Variant(example, table, answers)
 

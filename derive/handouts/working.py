@@ -84,7 +84,7 @@ class Worker:
         self.values[name] = value = Calculator(filled)({})
         lines = [name, formula, filled]
         size = filled.arg if isinstance(filled, Neg) else filled
-        if exact(size) is not None and isinstance(size, Div):
+        if isinstance(size, Div) and exact(size) is not None and not _is_ratio(formula):
             top, bottom = (exactly(abs(Calculator(side)({}))) for side in size.children)
             lines.append(neg(Div(top, bottom)) if value < 0 else Div(top, bottom))
         elif not final:
@@ -186,6 +186,11 @@ def _closed_form(system: System, worker: Worker, names: Mapping[Term, Term]) -> 
         (share,) = (share for share in system.problem.shares if share.column == ONE)
         value = add(level, *map(neg, map(mul, system.unknowns, centres)))
         yield worker.compute(share.parameter, _unscaled(value, share.scale), final=True)
+
+
+def _is_ratio(formula: Term) -> bool:
+    """Whether putting the numbers in leaves nothing to work out above or below the line."""
+    return isinstance(formula, Div) and not any(side.children for side in formula.children)
 
 
 def _unscaled(value: Term, scale: Term) -> Term:

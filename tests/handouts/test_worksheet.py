@@ -89,16 +89,17 @@ def straightened(x, y):
         ("line", {}, lambda x, y: np.polyfit(x, y, 1), True),
         ("line", {"sums": "centred"}, lambda x, y: np.polyfit(x, y, 1), True),
         ("line", {"weighted": True}, lambda x, y, w: np.polyfit(x, y, 1, w=w**0.5), True),
+        ("y = m x", {}, lambda x, y: [x @ y / (x @ x)], True),
         ("y = a x^2 + b x + c", {}, lambda x, y: np.polyfit(x, y, 2), True),
         (r"\ln y = a/x + b", {}, lambda x, y: np.polyfit(1 / x, np.log(y), 1), False),
         (r"y = \frac{V x}{K + x}", {}, straightened, False),
     ],
 )
 def test_each_variant_differs_and_the_key_fits_it(model, options, fit, whole):
-    made = derive.worksheet(model, variants=12, **options)
+    made = derive.worksheet(model, variants=20, **options)
     key = next(b for b in made.key.document.blocks if isinstance(b, Table))
     answers = [tuple(float(value(cell[0], {})) for cell in row[1:]) for row in key.rows]
-    assert len(set(answers)) == 12
+    assert len(set(answers)) == 20
     for sheet, expected in zip(made.students, answers, strict=True):
         data = columns(sheet)
         assert sheet.student and fit(*data) == pytest.approx(expected, rel=6e-4)

@@ -127,7 +127,7 @@ class Word(Html, Paged):
             elif reason:
                 rows.append(["", "", reason, "", ""])
         last[4] = f"({number.mark})" if number else ""
-        widths = [w and w + 1.5 for w in (*display.widths, display.reason_width)]
+        widths = [w and 1.12 * w + 2 for w in (*display.widths, display.reason_width)]
         margin = max(0, self.width - sum(widths)) / 2
         widths = [max(0, min(margin, 2 * margin - TAG)), *widths, max(margin, TAG)]
         used = [k for k, width in enumerate(widths) if width]
@@ -147,7 +147,7 @@ class Word(Html, Paged):
         size = size_of(figure)
         images = " ".join(
             f'<img alt="{self.words(plot.description)}" src="{data_uri(plot, size, "png")}" '
-            f'width="{size[0] - 0.4:g}cm">'
+            f'width="{size[0] - 0.8:g}cm">'
             for plot in figure.plots
         )
         return self.joined([_styled("Centred", images), self._caption(figure.caption, number)])
