@@ -9,10 +9,10 @@ from derive.reading.clauses import Clause, Formula, formula
 from derive.reading.givens import classified, definition, stated
 from derive.reading.layout import layout
 from derive.reading.limits import Unreadable, within
-from derive.reading.relations import Link, inside_the_data, links, reader_for, written_rows
-from derive.reading.scope import Scope
+from derive.reading.relations import Link, as_claimed, links, reader_for, written_rows
+from derive.reading.scope import Scope, free_indices
 from derive.reading.surveying import surveyed
-from derive.terms import Data, Definition, Given, Relation, Sym, Term
+from derive.terms import Data, Definition, Entry, Given, Relation, Sym, Term
 
 
 class Problem(NamedTuple):
@@ -36,7 +36,7 @@ def _claimed(found: Formula, scope: Scope) -> list[Link]:
     chain = [link for clause in found.clauses for link in links(found, clause, scope)]
     if any(big.above for big in found.quantifiers):
         return chain
-    return [link._replace(relation=inside_the_data(link.relation)) for link in chain]
+    return [link._replace(relation=as_claimed(link.relation, scope)) for link in chain]
 
 
 def survey(latexes: Iterable[str], scope: Scope | None = None) -> Scope:
@@ -93,7 +93,10 @@ def read_problem(claim: str, givens: Iterable[str] = (), log_base: str | None = 
     conditions, conclusion = _conditions(_formula(claim))
     scope, formulas = surveyed(scope, [*map(_formula, givens), *conditions], [conclusion])
     statements, known = stated(formulas[:-1], scope)
-    found = formulas[-1]
+    hypotheses = (
+        s for s in statements if isinstance(s, Relation) and not isinstance(s.left, Entry)
+    )
+    found, known = formulas[-1], replace(known, each=free_indices(hypotheses))
     claims = [link.relation for link in _claimed(found, known)]
     if not claims:
         raise Unreadable("this claims nothing: every symbol is real", 0, claim)

@@ -169,13 +169,17 @@ def relate(
     return Relation(left, op, right, tuple(rows))
 
 
-def inside_the_data(relation: Relation) -> Relation:
-    """A claim about `y_t − y_{t−1}` is for the rows where both exist."""
+def as_claimed(relation: Relation, scope: Scope) -> Relation:
+    """A claim about `y_t − y_{t−1}` is for the rows where both exist.
+
+    After a hypothesis for each `a_j`, a claim with j only in `x^j` is for the same j.
+    """
+    loose_indices = relation.free.intersection(scope.each) - scope.defined - scope.counts
     entries = [
         e for side in (relation.left, relation.right) for e in side.walk() if isinstance(e, Entry)
     ]
     sums = [row.args for entry in entries for row in entry.args if isinstance(row, Add)]
-    rows = []
+    rows = [scope.each[index] for index in sorted(loose_indices, key=str)]
     for row in relation.rows:
         shifts = [
             0,

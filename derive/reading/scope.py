@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from derive.reading.limits import Unreadable
@@ -42,6 +42,7 @@ class Scope:
     columns: Mapping[Sym, int] = field(default_factory=dict)  # with their numbers of indices
     rowwise: frozenset[Sym] = frozenset()  # columns that are defined with no index: d = x - y
     limits: Limits = field(default_factory=dict)  # of the sums over each column and each index
+    each: Mapping[Sym, Range] = field(default_factory=dict)  # the free indices of hypotheses
     italic_rows: bool = False  # whether an index is italic, so that an upright one is a label
     has_rows: bool = False  # whether anything is summed, averaged or listed
 
@@ -78,6 +79,7 @@ class Scope:
                 for head in heads
                 if isinstance(head, Apply)
             },
+            each={**self.each, **free_indices(items)},
             seen=self.seen | values,
             scalars=self.scalars | values,
             indices=self.indices | {index.base for index in indices},
@@ -145,6 +147,10 @@ class Scope:
         upper = uppers.pop() if len(uppers) == 1 else self.count()
         lowers = {lower for lower, end in pairs if end == upper}
         return Range(index, ZERO if lowers == {ZERO} else ONE, upper)
+
+
+def free_indices(items: Iterable[Given | Term]) -> dict[Sym, Range]:
+    return {row.index: row for item in items if isinstance(item, Relation) for row in item.rows}
 
 
 def columns_at(index: Sym, term: Term) -> list[Sym]:

@@ -101,6 +101,13 @@ def test_the_base_of_a_bare_log_can_be_set():
     assert statement == read_relation(r"\log_{10} x = 1")
 
 
+def test_an_index_keeps_its_rows_in_an_exponent():
+    givens = [r"Q = \sum_{k=0}^p a_k x^k", r"\partial Q / \partial a_j = 0"]
+    (claim,) = read_problem("x^j = 0", givens).statements
+    assert [f"{r.index} {r.lower} {r.upper}" for r in claim.rows] == ["j 0 p"]
+    assert read_relation("x^j = 0", Scope().after(*read_givens(givens))) == claim
+
+
 def test_a_name_in_use_does_not_become_a_row():
     scope = Scope().after(*read_givens([r"\hat A_i = A_0 t_i"]))
     assert read_relation("A_0 = A_i", scope).left == Sym("A", "0")
