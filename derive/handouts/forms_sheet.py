@@ -78,6 +78,7 @@ def form_part(lesson: Lesson, form: LinearForm, expect: str = "") -> None:
     With `expect`, the question asks for that equation, and the form has to end in it.
     """
     model, fitted = form.model, list(form.line.parameters)
+    label = f"form-{len(lesson.document().blocks)}"
     if expect:
         wanted = read_relation(expect)
         with blaming(f"the form ends in {form.equation}, but {wanted} was expected"):
@@ -98,7 +99,7 @@ def form_part(lesson: Lesson, form: LinearForm, expect: str = "") -> None:
         )
         lesson.add(Assume([model.equation, *form.conditions]))
         steps = [Step(s.theorem, lesson.words(s.move.reason, *s.move.items)) for s in form.steps]
-        lesson.add(*[Deduction(steps, boxed=True)] * bool(steps))
+        lesson.add(*[Deduction(steps, label, boxed=True)] * bool(steps))
         line = {form.m: form.slope, form.b: form.intercept}
         lesson.say(
             "This is a straight line with {} on the vertical axis and {} on the horizontal axis. "
@@ -109,7 +110,7 @@ def form_part(lesson: Lesson, form: LinearForm, expect: str = "") -> None:
             lesson.say("Only {} has to be fitted. Solving for {} gives", fitted, list(form.back))
         else:
             lesson.say("Solving for {} gives", list(form.back))
-        lesson.add(Result(form.back_theorems))
+        lesson.add(Result(form.back_theorems, f"{label}-back"))
 
 
 def _hint(lesson: Lesson, form: LinearForm) -> Words:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from random import Random
 from typing import NamedTuple
 
-from flint import arb, ctx
+from flint import arb, arb_mat, ctx
 
 from derive.kernel import Context, Exhausted, budget
 from derive.kernel.calculus import differentiate
@@ -95,7 +95,7 @@ def confounded(formula: Term, parameters: Sequence[Sym], predictors: Sequence[Sy
     gradient = [differentiate(core, parameter) for parameter in parameters]
     constants = sorted(core.free.difference(predictors), key=str)
     findings = []
-    for attempt in range(ATTEMPTS):
+    for attempt in range(0, ATTEMPTS, 1 + len(parameters) // 16):
         # Later attempts range wider, to reach the formula's domain and both sides of any kink.
         fixed = {name: _drawn(random, attempt // 4) for name in constants}
         terms = [substitute(term, fixed) for term in (core, *gradient)]
@@ -108,7 +108,9 @@ def confounded(formula: Term, parameters: Sequence[Sym], predictors: Sequence[Sy
 
 
 def _drawn(random: Random, reach: int) -> Term:
-    size = Fraction(random.randint(200, 2000), 997) * Fraction(3) ** random.randint(-reach, reach)
+    size = Fraction(random.randint(2**21, 2**24), 2**23) * Fraction(3) ** random.randint(
+        -reach, reach
+    )
     return number(-size if reach > 1 and random.random() < 0.25 else size)
 
 
@@ -126,7 +128,9 @@ def _rows(
 
 def _dependent(rows: list[list[Value]]) -> list[int]:
     """The first column that may be a combination of earlier ones, with those that it needs."""
-    with ctx.workprec(PRECISION + 40 * len(rows)):
+    with ctx.workprec(PRECISION + 8 * len(rows)):
+        if not arb_mat(rows[: len(rows[0])]).det().contains(0):
+            return []  # the usual case, which needs no names
         waiting, pivots = [[arb(value) for value in row] for row in rows], list[list[Value]]()
         for k in range(len(rows[0])):
             usable = [j for j, row in enumerate(waiting) if not row[k].contains(0)]

@@ -37,7 +37,8 @@ def plots(products: Products, model: Model, groups: list[Group]) -> Iterator[Plo
     ]
     # Where one term of three holds the measurement, nobody divides by that term.
     below = products.denominator(data for _, data in terms)
-    once = sum(mentions(data * below, [model.measured]) for _, data in terms) == 1 < len(groups) - 1
+    holding = sum(mentions(data * below, [model.measured]) for _, data in terms)
+    once = (holding, len(groups)) == (1, 3)
     for plot in found:
         spread = once and mentions(plot.x, [model.measured])
         if not spread and not any(_outdoes(products, model, other, plot) for other in found):
