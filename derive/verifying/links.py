@@ -152,7 +152,9 @@ class Links:
             self.premises.assume(relation)
 
     def _claim(self, claim: Relation) -> Verdict:
-        if slope := self.optimum.slope(claim.left):
+        if claim.right == ZERO:
+            self.thread.varied = None
+        if claim.right != ZERO and (slope := self.optimum.slope(claim.left)):
             self.optimum.show(claim.left)
             self.thread.varied = slope[1]
         elif not self.thread.varied:

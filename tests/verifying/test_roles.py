@@ -66,6 +66,7 @@ def outcomes(text, folder, **options):
         (r"$y_i = a + b x_i + \epsilon_i$. " + Q + r"$\partial Q/\partial a = -2 \sum \epsilon_i$", "DD+"),
         (r"We fit $y_i = a + b x_i$. " + Q + r"Then $Q = 0$.", "DD-"),
         (Q + r"Repeat $a = a - h \, \partial Q/\partial a$.", "DA"),
+        (Q + "Set $\\partial Q/\\partial a = 0$.\n% derive: claim\n$\\partial Q/\\partial a = 0$", "DA+"),
         # A theorem may use what its proof assumes.
         (S + r"\begin{theorem} $S = \sum x_i^2$ \end{theorem}"
          r"\begin{proof} We may assume $\bar x = 0$. \end{proof}", "D+A"),
