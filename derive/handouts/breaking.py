@@ -43,7 +43,7 @@ _STACKED = Div | Derivative | Sum | Product | Call
 class Breakable(Notation):
     """A notation that marks, in each term too wide for `room` ems, the places to break.
 
-    Only sums and products break. A wide quotient or root is first written as one of those.
+    Only sums, products and lists break. A wide quotient or root is first written as one of those.
     """
 
     widest_fraction = 0.0  # in ems: up to this, a fraction stays whole even past the room
@@ -132,6 +132,12 @@ class Breakable(Notation):
         over = self.bracketed(top) if isinstance(top, Add | Neg) else self(top)
         under = self.bracketed(bottom) if isinstance(bottom, Add | Neg | Mul) else self(bottom)
         return self.row([over, self.operator("/"), under])
+
+    def listed(self, items: Sequence[Formula]) -> str:
+        if self.room == inf:
+            return super().listed(items)
+        first, *rest = map(self, items)
+        return self.row([first, *(p for item in rest for p in (self.operator(","), BREAK + item))])
 
     def whole(self, item: Formula) -> str:
         """The formula with no place to break."""

@@ -23,6 +23,7 @@ from derive.handouts.document import (
     Document,
     Figure,
     Heading,
+    Let,
     Paragraph,
     Part,
     Plot,
@@ -35,6 +36,7 @@ from derive.handouts.document import (
 from derive.handouts.handout import FORMATS
 from derive.reading import read_relation
 from derive.search import prove
+from derive.terms import Data, number, symbol
 
 AWKWARD = r"50% & _x_ #1 <b> \input{a} $ *y* [z](w) @k ~ ^ | `q` --"
 DATA = {"t (s)": [0.5, 1.0, 1.5, 2.0, 2.5], "v (m/s)": [2.1, 3.9, 6.2, 7.8, 10.3]}
@@ -74,7 +76,13 @@ def handout():
         Figure([plot], AWKWARD, "figure"),
         Paragraph(("See ", Ref("long"), ", ", Ref("table"), ", ", Ref("figure"), " or ", Ref("p"))),
     ]
-    more = [Heading(AWKWARD), Paragraph(AWKWARD), Part(AWKWARD, solution, [AWKWARD], label="p")]
+    column = Let([Data(symbol("z"), tuple(map(number, range(100, 140))))])
+    more = [
+        Heading(AWKWARD),
+        Paragraph(AWKWARD),
+        Part(AWKWARD, solution, [AWKWARD], label="p"),
+        column,
+    ]
     return Handout(replace(sheet, title=AWKWARD, course=AWKWARD, blocks=[*sheet.blocks, *more]))
 
 

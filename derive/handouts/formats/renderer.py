@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import ClassVar, Literal
+from unicodedata import category
 
 from derive.handouts.breaking import Formula, Ruler
 from derive.handouts.document import (
@@ -216,6 +217,4 @@ def _is_number(cell: Prose) -> bool:
 
 def _one_line(text: str) -> str:
     """Line ends and control characters mean something in most formats, so each becomes a space."""
-    return "".join(
-        " " if c < " " or "\x7f" <= c <= "\x9f" or c in "\u2028\u2029" else c for c in text
-    )
+    return "".join(" " if category(c) in ("Cc", "Cs", "Zl", "Zp") else c for c in text)

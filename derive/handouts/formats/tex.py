@@ -69,8 +69,8 @@ class LatexDisplay(Displayed, Latex):
     def fenced(self, body: str, fence: str = "()", tall: bool = False) -> str:
         if BREAK not in body:
             return super().fenced(body, fence, tall)
-        size = r"\bigg" if tall else r"\big"  # \left and \right cannot span lines
-        return f"{size}l{fence[0]} {body} {size}r{fence[1]}"
+        # \left and \right cannot span lines.
+        return rf"\biggl{fence[0]} {body} \biggr{fence[1]}" if tall else fence[0] + body + fence[1]
 
     def abreast(self, items: Sequence[Formula]) -> str:
         return r", \qquad ".join(map(self, items))
