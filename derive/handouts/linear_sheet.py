@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
+from derive.errors import DeriveError
 from derive.handouts.document import Document
 from derive.handouts.lesson import Lesson
 from derive.handouts.minimum_sheet import minimum_parts
@@ -13,7 +14,9 @@ from derive.leastsq.model import Model, read_model
 from derive.leastsq.normal import CLOSED_FORM, System, centred_system, raw_system
 from derive.leastsq.problem import LeastSquares, Share
 from derive.steps import Rule, rules
-from derive.terms import ONE, TWO, ZERO, Add, Relation, add, mul, neg
+from derive.terms import ONE, TWO, ZERO, Add, Entry, Relation, add, mul, neg
+
+MAX_PARAMETERS = 25  # the system has their square in sums, and already fills twenty pages
 
 _DIFFERENTIATE = rules.differentiate, rules.pull_constants
 _INTO_SUMS = rules.multiply_out, rules.split_sums, rules.swap_sums, rules.name_sums
@@ -36,7 +39,15 @@ def fit_parts(
     ridge: bool = False,
 ) -> None:
     """Add the error, its derivatives, the normal equations, their solution and the minimum."""
-    problem = LeastSquares(read_model(model), weights, ridge)
+    model = read_model(model)
+    if not model.is_linear:
+        raise DeriveError(f"{model} is not linear in {model.nonlinear[0]}")
+    if len(model.parameters) > MAX_PARAMETERS:
+        raise DeriveError(
+            f"a worksheet has at most {MAX_PARAMETERS} parameters. For the general equation, "
+            r"leave the number of terms open, as in y = \sum_{k=0}^{p} a_k x^k"
+        )
+    problem = LeastSquares(model, weights, ridge)
     system = centred_system(problem) if centred else raw_system(problem)
     _introduce(lesson, problem)
     if problem.each:
@@ -50,7 +61,8 @@ def fit_parts(
 def _introduce(lesson: Lesson, problem: LeastSquares) -> None:
     model = problem.model
     parameters = [share.parameter for share in problem.shares]
-    columns = [problem.column(column) for column in model.columns]
+    entries = [part for part in problem.residual.walk() if isinstance(part, Entry)]
+    columns = [entry for column in model.columns for entry in entries if entry.name == column]
     known = [k if value is None else Relation(k, "=", value) for k, value in model.known.items()]
     text = "We have {} rows of data, {}, and want to choose {} so that the model {} fits them best."
     wanted = lesson.words("the coefficients {}", parameters) if model.series else parameters

@@ -32,7 +32,10 @@ def _least(lesson: Lesson, problem: LeastSquares, change: Change) -> None:
             r, d, change.cross,
         ),
     ):  # fmt: skip
-        lesson.say("Written with the residuals, the normal equations are")
+        lesson.say(
+            "The chain rule wrote each derivative with the residuals. In that form, the normal "
+            "equations are"
+        )
         balanced = change.balanced(lesson.context)
         lesson.show(*balanced, box=False)
         lesson.say("Therefore")
@@ -90,4 +93,4 @@ def _independence(lesson: Lesson, problem: LeastSquares) -> object:
             "{} must take more than {} different values, since only the zero polynomial has more "
             "roots than its degree", *polynomial,
         )  # fmt: skip
-    return lesson.words("none of the columns {} may be a linear combination of the others", columns)
+    return lesson.words("none of the columns {} may be a linear combination of the rest", columns)

@@ -77,10 +77,8 @@ def _eliminate(lesson: Lesson, elimination: Elimination, equations: Sequence[The
             _solve(lesson, elimination, equations, k)
         plain = Setting(lesson.context).without_equations()
         converse = [prove(equation, plain) for equation in elimination.converse]
-        text = (
-            "So no other values can solve the equations. That these do is seen by putting them in"
-        )
-        lesson.say(text + (" and multiplying out." if elimination.cofactors else ":"))
+        text = "So no other values can solve the equations. Putting these back shows that they do"
+        lesson.say(text + ("." if elimination.cofactors else ":"))
         if not elimination.cofactors:
             lesson.show(*converse, box=False)
 

@@ -29,6 +29,7 @@ from derive.terms import (
     neg,
     number,
     power,
+    rewrite,
     summands,
 )
 from derive.terms.names import GREEK
@@ -78,7 +79,13 @@ class LeastSquares:
         return Entry(name, (self.rows.index,))
 
     def at_row(self, term: Term) -> Term:
-        return self.model.at_row(term, self.rows.index)
+        """In a series, the predictor x_j is one of many, and becomes x_ij."""
+
+        def entry(part: Term) -> Term:
+            many = isinstance(part, Entry) and part.name in self.model.columns
+            return part.rebuilt((self.rows.index, *part.children)) if many else part
+
+        return self.model.at_row(rewrite(term, entry), self.rows.index)
 
     def total(self, *factors: Term) -> Term:
         """The weighted sum of a product over the rows, with its constant factors in front."""

@@ -11,7 +11,7 @@ from derive.handouts import Handout
 from derive.handouts.document import Chain, Deduction, walk
 from derive.handouts.linear_sheet import linear_sheet
 from derive.leastsq.model import read_model
-from derive.terms import ONE, ZERO, Add, Mul, Neg, Pow, Sym, symbol
+from derive.terms import ONE, ZERO, Add, Entry, Mul, Neg, Pow, Sym, symbol
 from tests.lessons import check_document
 from tests.oracle import value
 
@@ -120,7 +120,23 @@ def test_a_large_model_gets_each_row_of_its_system():
     assert {"Σ yᵢ", "Σ xᵢ yᵢ", "Σ xᵢ⁵ yᵢ", "Σ xᵢ¹⁰ yᵢ"} <= rights
 
 
-@pytest.mark.parametrize("model", ["y = m x", r"y = \sum_{k=0}^{p} a_k x^k"])
-def test_centred_sums_need_a_constant_term(model):
-    with pytest.raises(DeriveError, match="need a constant term"):
-        sheet(model, "centred")
+def test_each_predictor_of_a_series_has_its_rows():
+    derivative = lines(sheet(r"y = \sum_{k=1}^{p} b_k x_k"), Chain)[0].steps[-1].statement.right
+    assert {
+        len(t.args) for t in derivative.walk() if str(t).startswith("x") and type(t) is Entry
+    } == {2}
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "message"),
+    [
+        ("y = m x", "centred", "need a constant term"),
+        (r"y = \sum_{k=0}^{p} a_k x^k", "centred", "need a constant term"),
+        (r"y = \sum_{k=0}^{p} a_k^2 x^k", "", "times a function"),
+        ("y = a e^{b x}", "", "not linear in b"),
+        (r"y = \sum_{k=0}^{25} a_k x^k", "", "at most 25 parameters"),
+    ],
+)
+def test_what_is_refused(model, options, message):
+    with pytest.raises(DeriveError, match=message):
+        sheet(model, options)
