@@ -41,6 +41,8 @@ _CUES = {
         r"models?|law|obey\w*|follows? (an?|the)|satisf(y|ies)|governed|described by|the form"
         r"|consider|isotherm|at equilibrium|balance|relation(ship)?|start\w* (from|with)"
         r"|postulat\w*|propos(e|es|ed)|empirical|(is|are) (given by|now)|says|states"
+        r"|according to|related (to|by)|for an? [\w -]{1,30} (reaction|process|gas)"
+        r"|(falls|rises|varies|depends|decays|grows|increases|decreases)\b[^,]{0,60} as"
         rf"|(minimi[sz]\w+|equation|line|curve|fit|fitting){_NEXT}"
     ),
     Cue.WHERE: words(rf"where|here|(with|writ(e|ing)|in terms of|in which){_NEXT}"),
@@ -53,7 +55,8 @@ _CUES = {
         r"assum(e|es|ed|ing)|suppos(e|ing)|(assumption|condition|constraint) (that|is)"
         rf"|(assumption|constraint|restriction)s?{_NEXT}|impos(e|ing)|subject to|(given|such) that"
         r"|(normali[sz]|cent(e?r|re)|standardi[sz]|(re)?scal|shift|cho?os)\w* [^.;]{0,60}so that"
-        r"|^\W*(at|in) (the )?(equilibrium|steady[- ]state)"
+        r"|^\W*(at|in) (the )?(equilibrium|steady[- ]state)|chosen to satisfy"
+        r"|(defined|determined|characteri[sz]ed) by the (\w+ )?(condition|equation|requirement)s?"
     ),
     Cue.IF: words(r"iff?|provided|whenever|(as|so) long as|in the (special |limiting )?case"),
     Cue.AT: words(rf"when|(at|(?<!solving )(?<!solve )for( all| any| every| each)?){_NEXT}"),
@@ -63,7 +66,7 @@ _CUES = {
     Cue.MENTION: words(r"unless|equality\b.*|whether|(null|alternative) hypothesis|to test"),
 }
 _EXPLAINS = words(r"so|i\.e|that is|means|or")  # "assume that it is centred, so x̄ = 0"
-_CONNECTS = words(r"so|then|or|where|here")  # says nothing of how what follows was found
+_CONNECTS = words(r"so|then|or|where|here|if")  # says nothing of how what follows was found
 _JOINS = re.compile(r"\W*(and|or|and also|as well as)?\W*", re.IGNORECASE)
 _DOES = re.compile(r" (we|you|one) (?!(now )?(let|set|take|put|assume|have))")
 _ENDS_CLAUSE = re.compile(r"\w.*(,(?! (i\.e|that is|so that))(?<!i\.e\.,)(?<!that is,)|\bthen\b)")
@@ -90,7 +93,9 @@ LEAST = words(
     r"|criterion|sum of (the )?squar\w+|squared (errors?|residuals?)|regression"
 )
 INFERS = words(r"so|then|hence|thus|therefore|whence|consequently|⇒|impl(y|ies)|follows")
-INSTEAD = words(r"now|instead|this time|another|second|third|next|alternative\w*|different|origin")
+INSTEAD = words(
+    r"now|instead|rather|this time|another|second|third|next|alternative\w*|different|origin"
+)
 MODEL = words(r"models?|law|isotherm|kinetics|curve|consider|minimi[sz]\w+|obeys?")
 REFORM = words(r"linear\w*|forms?|rearrang\w+|version|plots?|writ\w+|fitted|equivalent\w*")
 NOW = words(r"(is|are) now")

@@ -1,6 +1,5 @@
 """Acting on each link of a statement: taking in a given, or judging a claim."""
 
-import re
 from collections.abc import Iterator
 
 from derive.reading import Unreadable, read_relation
@@ -19,7 +18,6 @@ from derive.verifying.threads import Thread, joined
 from derive.verifying.tidying import DEFINED, DEFINES, SETS
 from derive.verifying.verdicts import Status, Verdict
 
-_LISTED = re.compile(r"(?=.*,)([-−\d. ,()\[\]]|\\(left|right|[{}, ;]))+")
 _DIRECTED = {"assume": Act.ASSUME, "define": Act.DEFINE, "claim": Act.CLAIM, "false": Act.CLAIM}
 _ROLES = {Act.CLAIM: Role.CLAIM, Act.DEFINE: Role.DEFINITION}
 
@@ -67,7 +65,7 @@ class Links:
 
     def _perform(self, side: Side, sign: str, latex: str) -> tuple[Act, Verdict | None]:
         premises = self.premises
-        if sign == "=" and _LISTED.fullmatch(side.latex) and premises.take_data(latex):
+        if sign == "=" and "," in side.latex and premises.take_data(latex):
             return Act.DEFINE, None
         definition = self._definition(side) if sign == "=" else None
         try:
@@ -152,6 +150,8 @@ class Links:
             self.premises.assume(relation)
 
     def _claim(self, claim: Relation) -> Verdict:
+        # In `S = Σ e² = Σ (y - ŷ)²`, the second link may be what gives e its meaning.
+        self.premises.known |= self.names & self.premises.reach(names_in(claim.right))
         if claim.right == ZERO:
             self.thread.varied = None
         if claim.right != ZERO and (slope := self.optimum.slope(claim.left)):

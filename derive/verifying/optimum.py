@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
+from derive.reading import relate
 from derive.terms import (
     ZERO,
     Add,
@@ -168,6 +169,9 @@ class Optimum:
                 self.zeroed = {v: f for v, f in self.zeroed.items() if f != old}
             if isinstance(variable, Sym) and variable in self.premises.definitions:
                 self.premises.undefine(variable)
+            if isinstance(variable, Entry):  # its index now runs over the coefficients
+                slope = Derivative(self.objective.term, (variable,))
+                self.premises.scope = self.premises.scope.after(self._is_zero(slope))
             self.zeroed[variable] = self.objective
             self._shown = [other for other in self._shown if other != variable]
 
@@ -191,9 +195,10 @@ class Optimum:
                 unnamed = (v for v in variables if isinstance(v, Sym) and v not in names)
                 best = {v: hat for v in unnamed for hat in estimates(v)[:1]} | best
                 slope = At(slope, tuple(best), tuple(best.values()))
-            indices = (k for k in variable.children if isinstance(k, Sym))
-            rows = tuple(self.premises.scope.rows(k, variable) for k in indices)
-            yield Relation(slope, "=", ZERO, rows if isinstance(variable, Entry) else ())
+            yield self._is_zero(slope)
+
+    def _is_zero(self, slope: Term) -> Relation:
+        return relate(slope, "=", ZERO, self.premises.scope)
 
     def _definition(self, name: Term | None) -> Definition | None:
         found = self.premises.definitions.get(name) if isinstance(name, Sym) else None

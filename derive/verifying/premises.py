@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from derive.reading import Scope, read_givens, survey
+from derive.reading import Scope, Unreadable, read_givens, survey
 from derive.terms import Add, Data, Definition, Entry, Given, Relation, Sym, Term, call, substitute
 from derive.verifying.names import Name, Names, column, name_of, names_in
 from derive.verifying.tokens import Place
@@ -64,7 +64,10 @@ class Premises:
         """Take in columns of data, if they are that. Earlier data of another length are over."""
         old = [given for given in self.definitions.values() if isinstance(given, Data)]
         counts = (count for count in self.counts if isinstance(count, Sym))
-        givens = read_givens([latex], self.scope.without(*counts, *(data.name for data in old)))
+        try:
+            givens = read_givens([latex], self.scope.without(*counts, *(d.name for d in old)))
+        except Unreadable:
+            return False
         new = [given for given in givens if isinstance(given, Data)]
         computed = any(isinstance(self.meaning(name_of(data)), Definition) for data in new)
         if not new or (computed and not overrule):

@@ -161,9 +161,12 @@ class Roles:
         """The first equation for a name that has been used is a claim if anything bears on it."""
         if self.cue is Cue.ASSUME or self._remodels(body):
             return Act.DEFINE
+        infers = cues.INFERS.search(self.statement.lead)
+        if not infers and all(map(self.is_new, names_in(body))):
+            return Act.DEFINE
         if name in self.premises.counts or self._is_tied(name) or self._is_solved_for(name, body):
             return Act.CLAIM
-        follows = cues.INFERS.search(self.statement.lead) and not cues.LEAST.search(self.text)
+        follows = infers and not cues.LEAST.search(self.text)
         return Act.CLAIM if follows and self._is_related(name, body) else Act.DEFINE
 
     def _of_number(self, definition: Definition) -> Act:

@@ -151,6 +151,5 @@ class Walk:
 
     def _listed(self, latexes: Iterable[str], place: Place) -> None:
         for latex in latexes:
-            with suppress(Unreadable):
-                if self.premises.take_data(latex, overrule=False):
-                    self.report.in_words.append(Finding(place, latex, Role.DEFINITION))
+            if self.premises.take_data(latex, overrule=False):
+                self.report.in_words.append(Finding(place, latex, Role.DEFINITION))
