@@ -30,8 +30,7 @@ from derive.reading import as_definition, read_chain, read_givens, relate
 from derive.search import Proof, decide, follows, prove
 from derive.steps import Link, Rule, Setting, chain, deduce, rules
 from derive.steps.arithmetic import shape
-from derive.steps.chains import blaming, ends
-from derive.steps.checking import checked, require_conditions
+from derive.steps.chains import blaming, ends, require_conditions
 from derive.terms import Data, Definition, Entry, Given, Range, Relation, Sym, Term, number
 
 Words = tuple[Inline, ...]
@@ -258,7 +257,7 @@ class Lesson:
         statement = self._setting.relation(claim)
         cited = [using] if isinstance(using, Theorem) else using
         require_conditions(statement, self.context, cited)
-        return checked(statement, self.context, cited)
+        return prove(statement, self.context, cited)
 
     def _compare(self, found: Term, wanted: Term, rows: tuple[Range, ...]) -> None:
         """Under an equation, different ends can be equal, so none may help the comparison."""

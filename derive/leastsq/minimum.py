@@ -6,8 +6,8 @@ from dataclasses import replace
 from derive.kernel import Context, Theorem
 from derive.kernel.rules import add_rows, assumption
 from derive.leastsq.problem import LeastSquares
+from derive.search import prove
 from derive.steps.arithmetic import replaced
-from derive.steps.checking import checked
 from derive.terms import ZERO, Add, Definition, Entry, Neg, Relation, Sum, Term, add, mul
 
 
@@ -50,7 +50,7 @@ class Change:
         for share, zero in zip(problem.shares, problem.stationary, strict=True):
             total = Sum(problem.rows, mul(problem.weight, share.column, self.residual.head))
             equation = Relation(total, "=", problem.pull(share), problem.each)
-            theorems.append(checked(equation, context, [assumption(context, zero)]))
+            theorems.append(prove(equation, context, [assumption(context, zero)]))
         return theorems
 
     def weighed(self, balanced: Sequence[Theorem]) -> list[Theorem]:
@@ -60,7 +60,7 @@ class Change:
         (theorem,), (amount,) = balanced, self.amounts.values()
         one = theorem.statement
         times = replace(one, left=mul(amount, one.left), right=mul(amount, one.right))
-        each = checked(times, theorem.context, balanced)
+        each = prove(times, theorem.context, balanced)
         return [add_rows(each.context, each)]
 
 

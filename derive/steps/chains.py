@@ -9,8 +9,8 @@ from derive.kernel import Context, Theorem
 from derive.kernel.algebra import difference
 from derive.kernel.rules import combine
 from derive.reading import Scope, read_relation, read_term
+from derive.search import follows, prove
 from derive.steps.arithmetic import Arithmetic
-from derive.steps.checking import checked, require_conditions
 from derive.terms import ONE, ZERO, Add, Op, Range, Relation, Term
 
 Line = Term | Relation
@@ -114,7 +114,7 @@ def ends(links: Sequence[Link]) -> Theorem:
     whole = Relation(first.statement.left, op, last.statement.right, last.statement.rows)
     theorems = [link.theorem for link in links]
     if whole.rows or op == "≈":
-        return checked(whole, last.context, theorems)
+        return prove(whole, last.context, theorems)
     # The differences of the links add up to the difference of the ends.
     equal = [(ONE, theorem) for theorem in theorems if theorem.statement.op == "="]
     unequal = [theorem for theorem in theorems if theorem.statement.op != "="]
@@ -131,6 +131,16 @@ def blaming(place: str) -> Iterator[None]:
         raise WrongStep(f"{place}: {error}") from error
 
 
+def require_conditions(
+    statement: Relation, context: Context, using: Sequence[Theorem], more: Sequence[Relation] = ()
+) -> None:
+    """A proof takes for granted that its statement is defined. A lesson has to have said so."""
+    if more or len(context.about(statement).conditions) > len(context.conditions):
+        for condition in (*more, *context.conditions_of(statement)):
+            if not follows(condition, context, using):
+                raise DeriveError(f"{statement} needs {condition}: assume that first")
+
+
 def _applied(rule: Rule, line: Line, setting: Setting) -> Move:
     if not (callable(rule) and isinstance(move := rule(line, setting), Move)):
         raise DeriveError(f"{getattr(rule, '__name__', rule)!r} is not a rule, or lacks its (…)")
@@ -140,4 +150,4 @@ def _applied(rule: Rule, line: Line, setting: Setting) -> Move:
 def _link(statement: Relation, move: Move, context: Context, *before: Theorem) -> Link:
     using = [*before, *move.using]
     require_conditions(statement, context, using, move.needs)
-    return Link(checked(statement, context, using), move)
+    return Link(prove(statement, context, using), move)

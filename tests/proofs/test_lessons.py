@@ -12,7 +12,7 @@ import pytest
 
 from derive import DeriveError, verify_files
 from derive.handouts import Handout
-from derive.steps.checking import checked
+from derive.search import prove
 from derive.terms import ONE, TWO, Add, Entry, Mul, Neg, rewrite
 from tests.lessons import check_document
 from tests.oracle import check_theorem
@@ -71,4 +71,4 @@ def test_a_changed_sign_factor_or_index_is_rejected(script):
     assert len(false) == 8
     for statement, context in false:
         with pytest.raises(DeriveError):
-            checked(statement, context)
+            prove(statement, context)
