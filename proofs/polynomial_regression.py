@@ -72,8 +72,8 @@ with lesson.aside():
         "Solve them for four points that are spread evenly over one period, starting at 0.",
         hint="Most of the sums on the left are zero.",
     ):
-        lesson.say("Let the points be at")
-        lesson.let(r"x = (0, \frac{\pi}{2}, \pi, \frac{3 \pi}{2})")
+        lesson.say("Let the points be a quarter of a turn apart:")
+        lesson.let("n = 4", r"x_i = \frac{(i - 1) \pi}{2}")
         lesson.say(
             r"Then $\sum \cos x_i = 0$, $\sum \sin x_i = 0$ and $\sum \sin x_i \cos x_i = 0$, "
             r"while $\sum \cos^2 x_i = 2$ and $\sum \sin^2 x_i = 2$. "

@@ -88,16 +88,17 @@ def _solve(lesson: Lesson, elimination: Elimination, equations: Sequence[Theorem
     share, unknown, right = system.shares[k], system.unknowns[k], elimination.numerators[k]
     pairs = elimination.in_turn(k, list(zip(elimination.multipliers[k], equations, strict=True)))
     combined = add(*(mul(multiplier, equation.statement.left) for multiplier, equation in pairs))
-    brackets = elimination.in_turn(k, list(map(mul, system.unknowns, elimination.brackets(k))))
-    values = elimination.in_turn(
-        k, [determinant.head if u == unknown else ZERO for u in system.unknowns]
-    )
+    names = [determinant.head if other == unknown else ZERO for other in system.unknowns]
+    shares = zip(map(mul, system.unknowns, elimination.brackets(k)), names, strict=True)
+    # A line that starts with a minus sign looks like the rest of the line above.
+    in_order = sorted(elimination.in_turn(k, list(shares)), key=lambda s: isinstance(s[0], Neg))
+    brackets, values = zip(*in_order, strict=True)
     lesson.say("To find {}, combine the equations so that the rest drops out:", share.parameter)
     lesson.deduce(
         Relation(combined, "=", right),
         rules.to(Relation(add(*brackets), "=", right), "collect by unknown"),
         rules.to(Relation(mul(unknown, determinant.head), "=", right),
-                 "the brackets come to {}", values),
+                 "the brackets come to {}", list(values)),
         rules.divide_by(determinant.head),
         cancel(share.scale),
         *[rules.unfold(determinant.head)] * (not elimination.cofactors),

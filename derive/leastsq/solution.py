@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations_with_replacement
-from typing import Any
+from typing import Any, TypeVar
 
 import sympy
 
@@ -12,6 +12,8 @@ from derive.bridge import from_sympy, to_sympy
 from derive.leastsq.normal import System
 from derive.steps.arithmetic import Arithmetic, monomials
 from derive.terms import Definition, Div, Relation, Sym, Term, add, mul, substitute
+
+Item = TypeVar("Item")
 
 
 class Elimination:
@@ -37,7 +39,8 @@ class Elimination:
         products = list(map(self.arithmetic.times, self.multipliers[k], column))
         return add(*self.in_turn(k, products))
 
-    def in_turn(self, k: int, items: Sequence[Term]) -> list[Term]:
+    def in_turn(self, k: int, items: Sequence[Item]) -> list[Item]:
+        """Of two, the one for unknown k comes first, so that a difference starts with its plus."""
         return [*items[k:], *items[:k]] if len(items) == 2 else list(items)
 
     def brackets(self, k: int) -> list[Term]:
