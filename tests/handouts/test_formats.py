@@ -69,7 +69,7 @@ def step(left, right, reason=""):
 def handout():
     """A whole worksheet, then the awkward text in each place that takes text, and long lines."""
     sheet = derive.worksheet("v = v_0 + a t", DATA).document
-    plot = Plot(AWKWARD[:28], "y", [Series("points", [(0, 1), (2, 3)], AWKWARD[:9])])
+    plot = Plot(AWKWARD[:28], "y", [Series("points", [(0, 1e-9), (2e7, 3e-9)], AWKWARD[:9])])
     solution = [
         Chain([step(*LONG[:2], AWKWARD), step(*LONG[1:], "over n")], "long", boxed=True),
         Table([AWKWARD, "b"], [["*1", "[2]"], None], AWKWARD, "table"),

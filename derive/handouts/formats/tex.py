@@ -32,7 +32,7 @@ _PREAMBLE = r"""\documentclass[11pt,PAPERpaper]{article}
 _PLOTS = r"""\usepackage{pgfplots}
 \pgfplotsset{compat=1.16, every axis/.append style={
   font=\small, scale ticks below exponent=-3, max space between ticks=45,
-  tick label style={/pgf/number format/.cd, fixed, precision=6, 1000 sep={}},
+  /pgf/number format/fixed, /pgf/number format/precision=6, /pgf/number format/1000 sep={},
   legend style={draw=none, font=\footnotesize, at={(0.5,1.02)}, anchor=south, column sep=4pt}}}
 """
 _SPECIAL = {c: "\\" + c for c in "#$%&_{}"} | {
