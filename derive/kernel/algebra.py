@@ -13,7 +13,7 @@ from math import prod
 from derive.kernel.domain import Domain
 from derive.kernel.evaluation import ANY, Cell, Point, Signs
 from derive.kernel.functions import Functions
-from derive.kernel.limits import spend
+from derive.kernel.limits import Rejected, spend
 from derive.kernel.meaning import Meaning, at
 from derive.kernel.ring import Atom, Form, Ring
 from derive.kernel.signs import (
@@ -108,6 +108,8 @@ class Algebra:
             case Sym():
                 if term in self._indices:
                     return self._indices[term]
+                if term.base == INDEX:
+                    raise Rejected(f"the index {term} belongs to no range here")
                 if term in self.values:
                     return inner(self.values[term])
                 return ring.atom("count" if term in self.counts else "name", (), lambda: term, term)
@@ -211,8 +213,8 @@ class Algebra:
 
     def is_row(self, lower: Form, row: Form, upper: Form) -> bool:
         """Whether it is evidently one of the whole numbers from lower to upper."""
-        gaps = row - lower, upper - row
-        return self.is_integer(row) and all(self.signs(gap) <= NON_NEGATIVE for gap in gaps)
+        inside = self.signs(row - lower) <= NON_NEGATIVE and self.signs(upper - row) <= NON_NEGATIVE
+        return inside and self.is_integer(row)
 
     # Facts
 

@@ -14,7 +14,7 @@ from derive.kernel.domain import Domain, counts, is_whole
 from derive.kernel.evaluation import Cell, exact
 from derive.kernel.limits import Rejected
 from derive.kernel.meaning import Meaning, at, pack, parameters
-from derive.terms import ZERO, Data, Definition, Given, Range, Relation, Sym, Term, number
+from derive.terms import ONE, ZERO, Data, Definition, Given, Neg, Range, Relation, Sym, Term
 
 SEAL = object()  # held by the rules and the judge, and by nothing outside the kernel
 
@@ -236,7 +236,7 @@ class Context:
 def _is_idle(condition: Relation, counts: frozenset[Sym]) -> bool:
     """Whether it says no more than that a range from 0 or 1 to a count is not backwards."""
     left, op, right = condition.left, condition.op, condition.right
-    return left in counts and op == "≥" and right in (ZERO, number(-1)) and not condition.rows
+    return left in counts and op == "≥" and right in (ZERO, Neg(ONE)) and not condition.rows
 
 
 def _require_plain(names: frozenset[Sym]) -> None:

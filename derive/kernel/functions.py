@@ -120,7 +120,7 @@ class Functions:
         if known == POSITIVE:
             return self.exp(exponent * self.ln(base))
         # Open the base, unless that would hide its sign, as (−1)ⁿ(p − 1)ⁿ does for 1 − p ≥ 0.
-        if base and (base.lead > 0 or not known <= NON_NEGATIVE):
+        if base.lead > 0 or not known <= NON_NEGATIVE:
             pieces = self._pieces(base) + [(-self.one, 1)] * (base.lead < 0)
             if [k for _, k in pieces] != [1]:
                 return prod((self.whole_power(p, exponent) ** k for p, k in pieces), start=self.one)
@@ -133,10 +133,9 @@ class Functions:
             parts.append((part, c))
             rest -= part * c
         parts.append((self.one, rest.offset))
-        safe = 0 not in known or all(
+        if 0 in known and not all(
             c >= 0 and self.algebra.signs(p) <= NON_NEGATIVE for p, c in parts
-        )
-        if not safe or any(c.denominator > 1 for _, c in parts):
+        ):
             return self._power(base, exponent)
         powers = ((base if p.value else self._power(base, p)) ** int(c) for p, c in parts)
         return prod(powers, start=self.one)

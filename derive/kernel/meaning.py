@@ -188,11 +188,10 @@ class Meaning:
 
     def held(self, term: Derivative) -> "Meaning":
         """The meaning inside a derivative: its variables, and a function's parameters, are free."""
-        body, names = term.body, {s for variable in term.variables for s in variable.free}
-        name = body.name if isinstance(body, Apply) else body
-        definition = self.definitions.get(name) if isinstance(name, Sym) else None
-        if definition and isinstance(definition.head, Apply) and body in (name, definition.head):
-            names.update(parameters(definition.head))
+        names = {name for variable in term.variables for name in variable.free}
+        for head in (definition.head for definition in self.definitions.values()):
+            if isinstance(head, Apply) and term.body in (head, head.name):
+                names.update(parameters(head))
         return self.without(names)
 
     def _derivative(self, term: Derivative) -> Term:

@@ -294,13 +294,12 @@ class Form:
 
     @cached
     def term(self) -> Term:
-        def written(poly: Form) -> Term:
-            return add(*(
-                mul(number(c), *(power(atom.term, k) for atom, k in powers.items()))
-                for c, powers in poly.monomials
-            ))  # fmt: skip
-
-        return div(written(self.numerator), written(self.denominator))
+        if not self.is_polynomial:
+            return div(self.numerator.term, self.denominator.term)
+        return add(*(
+            mul(number(c), *(power(atom.term, k) for atom, k in powers.items()))
+            for c, powers in self.monomials
+        ))  # fmt: skip
 
     def reduced(self) -> Form:
         """With each atom's rule applied until no power is high enough for it."""

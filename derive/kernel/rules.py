@@ -139,7 +139,6 @@ def generalise(context: Context, statement: Relation, index: Sym, theorem: Theor
 
 def row_by_row(context: Context, statement: Relation, theorems: Sequence[Theorem]) -> Theorem:
     """What holds for each row of a range of numbers."""
-    context.require_defined(statement)
     core = context.meaning.relation(statement)
     _require(core.rows, "that is not about every row")
     lower, upper = (
@@ -161,6 +160,18 @@ def add_rows(context: Context, theorem: Theorem) -> Theorem:
         op = "≤" if op == "<" else "≥" if op == ">" else op
     statement = Relation(Sum(over, core.left), op, Sum(over, core.right))
     return _theorem(context, statement, "add rows", [theorem])
+
+
+def interchange(context: Context, total: Term) -> Theorem:
+    """A double sum in the other order, where neither range depends on the other's index."""
+    match core := context.unfold(total):
+        case Sum(outer, Sum(inner, body)):
+            _require(outer.index != inner.index, "the two sums have one index")
+            for over, other in ((outer, inner), (inner, outer)):
+                _require(over.index not in other.lower.free | other.upper.free, "a limit varies")
+            swapped = Sum(inner, Sum(outer, body))
+            return _theorem(context, Relation(core, "=", swapped), "interchange")
+    raise Rejected("that is not a double sum")
 
 
 def induction(context: Context, over: Range, term: Term, theorem: Theorem) -> Theorem:

@@ -14,7 +14,7 @@ from flint import fmpq_poly
 
 from derive.kernel.limits import spend
 from derive.kernel.ring import Form
-from derive.kernel.signs import NON_NEGATIVE, POSITIVE
+from derive.kernel.signs import POSITIVE
 from derive.terms import (
     ONE,
     Add,
@@ -83,7 +83,7 @@ class Sums:
     def _product(self, over: Range, body: Form) -> Form:
         if self.algebra.signs(body) == POSITIVE and over.index not in (a.term for a in body.atoms):
             return self.algebra.inner(call("exp", Sum(over, call("ln", body.term))))
-        if not body or self.algebra.signs(self._size(over)) != POSITIVE:
+        if self.algebra.signs(self._size(over)) != POSITIVE:
             return self._piece(Product, over, body)
         lead, factors = body.factors
         result = self.ring.constant(1)
@@ -136,20 +136,19 @@ class Sums:
         before, upper = lower + shift - 1, upper + shift
         if not before and not shift and (upper.value is not None or not upper.offset):
             return None
-        ends = [self._from_one(type(term), index, body, end) for end in (upper, before)]
-        if ends[0] is None or ends[1] is None:
+        if max(abs(upper.offset), abs(before.offset)) > MAX_ROWS:
             return None
-        standard = _undo(type(term), ends[0], ends[1])
+        kind = type(term)
+        standard = _undo(kind, *(_from_one(kind, index, body, end) for end in (upper, before)))
         return standard if self.algebra.is_defined(standard) else None
 
-    def _from_one(self, kind: type[Binder], index: Sym, body: Term, end: Form) -> Term | None:
-        """Rows 1 to base + c: rows 1 to base, with c rows put on or taken off."""
-        base, c = end - end.offset, int(end.offset)
-        if abs(c) > MAX_ROWS or not self.algebra.signs(base) <= NON_NEGATIVE:
-            return None
-        main = kind(Range(index, ONE, base.term), body)
-        extra = kind(Range(index, (base + min(c, 0) + 1).term, (base + max(c, 0)).term), body)
-        return _undo(kind, main, extra) if c < 0 else _join(kind, main, extra)
+
+def _from_one(kind: type[Binder], index: Sym, body: Term, end: Form) -> Term:
+    """Rows 1 to base + c: rows 1 to base, with c rows put on or taken off."""
+    base, c = end - end.offset, int(end.offset)
+    main = kind(Range(index, ONE, base.term), body)
+    extra = kind(Range(index, (base + min(c, 0) + 1).term, (base + max(c, 0)).term), body)
+    return _undo(kind, main, extra) if c < 0 else _join(kind, main, extra)
 
 
 def _join(kind: type[Binder], a: Term, b: Term) -> Term:

@@ -9,8 +9,9 @@ import pytest
 from derive.kernel import Context, Exhausted, Rejected, budget, rules
 from derive.kernel.algebra import difference
 from derive.kernel.meaning import at
-from derive.terms import Range, Sym
+from derive.terms import ZERO, Add, Entry, Mul, Range, Sum, Sym, call, fresh
 from tests.kernel import sampling
+from tests.kernel.sampling import A, B, N, X
 from tests.kernel.writing import relation, split, table, term
 
 EVIDENT, FALSE = (
@@ -23,7 +24,7 @@ def evident(context, statement):
     """The theorem, with no certificate."""
     if not statement.rows:
         return rules.combine(context, statement)
-    core, row = context.meaning.relation(statement), Sym("q")
+    core, row = context.meaning.relation(statement), fresh(context.names | statement.free)
     inside = context.fixing(Range(row, core.rows[0].lower, core.rows[0].upper))
     return rules.generalise(context, statement, row, evident(inside, at(core, row)))
 
@@ -58,6 +59,27 @@ def test_random_terms_keep_their_values_and_signs(seed):
     assert compared > 30
 
 
+def test_a_real_power_is_an_exponential():
+    assert evident(Context(), relation(r"((a - b)^2 + 1)^c = e^{c \ln((a - b)^2 + 1)}"))
+
+
+@pytest.mark.parametrize("pair", [(B, ZERO), (A, B)])
+def test_a_size_and_a_delta_may_vanish_together(pair):
+    assert 0 in Context().algebra.evident(Add((call("abs", A), call("delta", *pair))))
+
+
+def test_a_delta_picks_no_row_that_depends_on_the_index():
+    i = Sym("i")
+    total = Sum(Range(i, ZERO, N), Mul((call("delta", Mul((i, A)), ZERO), Entry(X, (i,)))))
+    context = Context([relation("a = 1")]).about(total, term("a!"))
+    assert context.algebra.form(total).free <= {A, N, X}
+
+
+def test_an_index_of_another_algebra_has_no_form():
+    with pytest.raises(Rejected):
+        Context().algebra.form(Sym("#", "0"))
+
+
 def test_running_out_of_work_leaves_the_algebra_right():
     """The search goes on in the same context after a budget has stopped it at any point."""
     true = relation(r"\sum_{i=1}^n \sum_{j=1}^n x_i x_j = \left(\sum_{i=1}^n x_i\right)^2")
@@ -71,9 +93,7 @@ def test_running_out_of_work_leaves_the_algebra_right():
             evident(context, false)
 
 
-@pytest.mark.parametrize(
-    "latex", [r"(a + b)^{5000}", r"(a + b + c + d)^{90}", r"\sum_{i=1}^{4000} x_i"]
-)
+@pytest.mark.parametrize("latex", [r"a^{5000}", r"(a + b + c + d)^{90}", r"\sum_{i=1}^{4000} x_i"])
 def test_work_past_the_limits_is_refused(latex):
     with pytest.raises(Exhausted), budget(10**9), budget(50_000):
         Context().algebra.form(term(latex))
@@ -82,6 +102,7 @@ def test_work_past_the_limits_is_refused(latex):
 def test_a_long_range_of_numbers_is_not_written_out():
     with budget(5000):
         assert evident(Context(), relation(r"\sum_{i=1}^{6000} i = 18003000"))
+        assert Context().about(long := term(r"\sum_{i=1}^{n+6000} x_i")).algebra.form(long).atom
 
 
 def test_time_past_the_limit_is_refused():

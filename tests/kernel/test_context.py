@@ -50,6 +50,12 @@ def test_a_theorem_is_used_only_where_its_context_holds(home, claim, enough, sho
         Context(givens(short)).use(theorem)
 
 
+def test_a_count_is_never_given_a_fraction_later():
+    theorem = rules.combine(Context().about(COUNT), relation(r"n \ge 1"))
+    with pytest.raises(Rejected, match="positive integer"):
+        Context(givens("n := 3/2")).use(theorem)
+
+
 def test_a_theorem_about_a_fixed_row_stays_with_that_row():
     context = Context().about(COUNT)
     theorem = rules.combine(context.fixing(ROWS), at_one_row("i > 0"))

@@ -125,7 +125,8 @@ def test_a_value_that_cannot_be_enclosed_is_undefined(latex):
 
 @pytest.mark.parametrize(("latex", "expected"), [
     (r"\sqrt{2} - 1.4142", {1}), (r"\sqrt{\frac{9}{4}} - 1.5", {0}), (r"\pi - \pi", ANY),
-    (r"2^{\sqrt{2}} - 2.67", {-1}), ("0^0 - 1", {0}), (r"(-3)^{40001}", {-1}), (r"(-\pi)^3", {-1}),
+    (r"2^{\sqrt{2}} - 2.67", {-1}), ("0^0 - 1", {0}),
+    (r"\operatorname{sgn}(-\pi)", {-1}), (r"(-3)^{40001}", {-1}), (r"(-\pi)^3", {-1}),
 ])  # fmt: skip
 def test_the_signs_of_a_value(latex, expected):
     assert signs(value(latex)) == expected

@@ -3,6 +3,7 @@
 import pytest
 
 from derive.kernel import Context, Rejected, rules
+from derive.kernel.domain import is_whole
 from derive.terms import (
     ONE,
     TWO,
@@ -74,6 +75,8 @@ DOMAINS = table(r"""
     r_i := \ln x_i ⊢ \sum r_i                   & x_i \ge 0     & x_i > 0
     g(a) := \ln a ⊢ g'(b)                       & b \ne 0       & b > 0
     g(a) := 1 + b + 0a ⊢ g'(1/c)                &               & c > 0
+    g(c) := \frac{d}{db}(b + a^c) ⊢ g(1/2)      & a \ne 0       & a > 0
+    \sum_{i=2}^n \frac{x_i}{a}                  & a \ne 0 ∀ i=2..n & a > 0
     g(n) := a^n ⊢ g(b) \sum x_i                 & a \ne 0       & a > 0
 """)
 
@@ -89,15 +92,24 @@ def test_a_term_is_defined_only_under_its_conditions(line):
     context.about(written).require_defined(written)
 
 
-@pytest.mark.parametrize("latex", [
-    r"\frac{a}{2}", "a^0", "a^2", r"\sqrt{2}", r"\sum_{i=0}^n x_i", r"\bar{x} \cdot 0 + n!",
+@pytest.mark.parametrize(("latex", "listed"), [
+    (r"\frac{a}{2} + a^2 + \sqrt{2}", []), (r"\frac{d}{da}a^0", []), (r"n! \sum_{i=0}^n x_i", []),
+    (r"\bar{x}", ["n ≠ 0"]),
 ])  # fmt: skip
-def test_no_condition_is_listed_that_says_nothing(latex):
-    assert [str(c) for c in Context().conditions_of(term(latex))] in ([], ["n ≠ 0"])
+def test_no_condition_is_listed_that_says_nothing(latex, listed):
+    assert [str(c) for c in Context().conditions_of(term(latex))] == listed
 
 
 def test_the_sign_function_and_odd_roots_are_defined_everywhere():
     Context().require_defined(term(r"\operatorname{sgn}(a) + \sqrt[3]{a}"))
+
+
+def test_what_counts_rows_or_factors_is_a_count():
+    assert Context().about(term(r"\binom{a}{k} + j! + \sum x_i")).counts == {j, k, n}
+
+
+def test_a_root_of_a_count_is_not_whole():
+    assert is_whole(term("n^2"), {n}) and not is_whole(term("n^{0.5}"), {n})
 
 
 def test_a_step_has_no_derivative_where_its_argument_jumps():
@@ -136,6 +148,7 @@ COLUMN, FUNCTION = Definition(Entry(g, (i,)), i), Definition(Apply(g, (a,)), a)
     ([], Derivative(Neg(a), (Pow(a, number(3)),)), "cannot differentiate"),
     ([], Sym("#", "0"), "is kept for"),
     ([], relation(r"a \approx b"), "decimal number"),
+    ([], relation(r"a \approx 2 \cdot 10^b"), "decimal number"),
     ([], relation(r"a \approx 2 \cdot 3^2"), "decimal number"),
     ([], relation(r"a \approx b \cdot 10^2"), "decimal number"),
 ])  # fmt: skip
@@ -145,7 +158,7 @@ def test_a_term_with_no_meaning_is_rejected(given, written, cause):
         Context(given).meaning.relation(written)
 
 
-PRODUCT = Mul((k, i))
+PRODUCT, TIED = Mul((k, i)), givens(r"a := 2b ; g(a, b) := a \cdot b")
 
 
 @pytest.mark.parametrize(("given", "left", "right"), [
@@ -157,7 +170,11 @@ PRODUCT = Mul((k, i))
     ([Definition(Entry(g, (i,)), Sum(Range(j, ONE, TWO), i))], Entry(g, (j,)), Add((j, j))),
     ([Definition(Entry(g, (i,)), Derivative(PRODUCT, (k,)))], Entry(g, (k,)), k),
     ([], Derivative(Add((x, Entry(x, (ONE,)))), (Entry(x, (ONE,)),)), ONE),
-    (givens(r"a := 2b ; g(a, b) := a \cdot b"), Derivative(g, (b,)), a),
+    # A function's own parameters vary alone, whatever else they stand for.
+    (TIED, Derivative(g, (b,)), a),
+    (TIED, Derivative(Apply(g, (a, b)), (b,)), a),
+    (TIED, Derivative(Apply(g, (b, a)), (b,)), Add((a, a))),
+    ([COLUMN, Definition(i, k)], Derivative(Entry(g, (i,)), (k,)), ONE),
     ([], Mean(Range(i, ZERO, TWO), i), ONE),
     (givens("x = (1, 2) ; y = (a, a)"), Derivative(Mul((a, Entry(x, (TWO,)))), (a,)), TWO),
 ])  # fmt: skip

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from derive.kernel import Context, Rejected, rules
-from derive.terms import Add, Neg, Relation, Sym, substitute
+from derive.terms import Add, Entry, Mul, Neg, Product, Relation, Sum, Sym, substitute
 from tests.kernel.sampling import worlds
 from tests.kernel.writing import at_one_row, givens, relation, term
 
@@ -72,6 +72,13 @@ def add_rows(given, op=None):
     return theorem
 
 
+def interchange(outer, inner, kind=Sum):
+    """Each range is written as a sum of 1."""
+    body = Entry(Sym("h"), (Sym("j"),))
+    total = Sum(term(outer).over, kind(term(inner).over, Mul((body, Sym("i")))))
+    return rules.interchange(Context().about(total), total)
+
+
 def induction(value, step_rows, rows, change="1"):
     """The sum of the first i odd numbers, less `value`, is the same for each i."""
     context, i = setting("")[0], Sym("i")
@@ -124,6 +131,7 @@ RIGHT = [
     (add_rows, "x_i > y_i" + LATER_ROWS, "≥"),
     (add_rows, "x_i < y_i" + LATER_ROWS, "≤"),
     (add_rows, "x_i = y_i" + LATER_ROWS, "="),
+    (interchange, FROM_2, r"\sum_{j=1}^m 1"),
     (induction, "i^2", FROM_1, FROM_1),
     (cases, "", SIZE, "a", "<≥"),
     (cases, r"a \ne 0", SIZE, "a", "<>"),
@@ -156,6 +164,7 @@ WRONG = [
     (combine, "", r"a^2 + b^2 > 2ab", None, "(a - b)^2"),
     (combine, "", r"a^2 + b^2 \le 2ab", None, "(a - b)^2"),
     (combine, "", r"a \ge 0", None, r"\sqrt{a}^2"),
+    (combine, "", "a^2 > 0", None, "1/(1/a)^2"),
     (combine, "", "a = 0", None, "a"),
     (combine, "", "a/a = 1"),
     (combine, "", "a < a"),
@@ -167,7 +176,9 @@ WRONG = [
     (instance, "x_i > 0", "2"),
     (instance, "x_i > 0", "n + 1"),
     (instance, r"i^2 + 2 \ge 3i" + TWO_ROWS, "3/2"),
-    (instance, "x_i > 0", "a/a"),
+    (instance, r"i^2 + 2 \ge 3i" + TWO_ROWS, "(n + 2)/(n + 1)"),
+    (instance, r"i^2 + 2 \ge 3i" + TWO_ROWS + r" ; a \ge 1 ; a \le 2", "a"),
+    (instance, "b > 0" + TWO_ROWS, "a/a"),
     (generalise, "x_i > 0", "2x_i > 1", "2x_i > 0"),
     (generalise, "", "a^2 \\ge 0", "a^2 \\ge 0"),
     (generalise, "", r"i > 1 ∀ i=1..n", "i > 1", "i", FROM_2),
@@ -182,6 +193,10 @@ WRONG = [
     (add_rows, r"x_i \ne y_i"),
     (add_rows, "a > b"),
     (add_rows, "x_i > y_j"),
+    (interchange, FROM_1, r"\sum_{j=1}^i 1"),
+    (interchange, FROM_1, r"\sum_{n=1}^2 1"),
+    (interchange, FROM_1, FROM_2),
+    (interchange, FROM_1, r"\sum_{j=1}^m 1", Product),
     (induction, "i^2", FROM_2, FROM_1),
     (induction, "i^2", FROM_1, FROM_0),
     (induction, "i", FROM_1, FROM_1, "0"),
@@ -189,7 +204,7 @@ WRONG = [
     (cases, "", "a^2 > 0", "a", "<≥", "<>"),
     (cases, "", "a^2 > 0", "a", "<≥", None, SIZE),
     (cases, "", "a^2 > 0", "1/a", "<>"),
-    (cases, "", "a^2 \\ge 0", "a", "≈", "="),
+    (cases, "", "a^2 \\ge 0", "a", "≈"),
     (cases, "", "a > 0", r"\frac{\partial}{\partial x_a}(2b)", "="),
     (absurd, "a > 0"),
     (absurd, r"a^2 \le 0"),

@@ -1,0 +1,146 @@
+"""Break each condition in the kernel in turn, and see that a test fails. Run by hand:
+
+    nice python -m tests.kernel.mutate [TEXT...]
+
+Only mutants whose names contain a TEXT are tried. A temporary copy of the kernel passes each
+condition through `probe`, which a forked child sets to give one wrong answer. A mutant that
+survives has to be in harmless.txt, under the reason why it cannot affect soundness.
+"""
+
+import ast
+import builtins
+import gc
+import os
+import shutil
+import signal
+import sys
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+
+HERE = Path(__file__).resolve().parent
+SECONDS = 3  # of CPU, after which a mutant is stuck, and so caught
+PLUMBING = "evaluation", "limits", "ring"  # here only the guards that raise are conditions
+WEAKER = {">": "≥≠", "≥": "≠", "≠": "≥"}
+
+mutants = {}  # name: (site, wrong answer)
+active = {}  # site: wrong answer
+answers = set()  # (site, answer), as seen by the test that is running
+
+
+def probe(site, answer):
+    answers.add((site, answer if isinstance(answer, str) else bool(answer)))
+    return active.get(site, answer)
+
+
+def sites(node, module):
+    """The node's conditions, with the wrong answers to try. False deletes a statement."""
+    guard = isinstance(node, ast.If) and isinstance(node.body[0], ast.Raise)
+    match node:
+        case _ if module in PLUMBING and not guard:
+            return
+        case (
+            ast.If(test)
+            | ast.IfExp(test)
+            | ast.comprehension(ifs=[test])
+            | ast.match_case(guard=ast.expr() as test)
+            | ast.Call(ast.Name("_require"), [test, _])
+        ) if not ast.unparse(test).endswith(("TYPE_CHECKING", ")) is None")):  # or a cache
+            yield test, (True, False)
+        case ast.BoolOp(op, parts):
+            yield from ((part, (isinstance(op, ast.And),)) for part in parts)
+        case ast.Expr(ast.Call(name)) if "require_" in ast.unparse(name):
+            yield node, (False,)
+        case ast.Expr(ast.Yield() | ast.YieldFrom()) if module == "domain":
+            yield node, (False,)
+        case ast.Constant(op) if module == "domain" and op in WEAKER:
+            yield node, WEAKER[op]
+
+
+class Probing(ast.NodeTransformer):
+    """Puts the probes into one module, and names its mutants."""
+
+    def __init__(self, module):
+        self.module, self.numbers, self.names = module, {}, Counter()
+
+    def visit_FunctionDef(self, function):
+        for site, wrong in (s for node in ast.walk(function) for s in sites(node, self.module)):
+            if site not in self.numbers:
+                self.numbers[site] = len(mutants)
+                name = f"{self.module}.{function.name}: {ast.unparse(site)[:60].strip()}"
+                self.names[name] += 1
+                name += f" ({self.names[name]})" if self.names[name] > 1 else ""
+                mutants.update({f"{name} → {w}": (self.numbers[site], w) for w in wrong})
+        return self.generic_visit(function)
+
+    def visit(self, node):
+        node, call = super().visit(node), partial(ast.Call, ast.Name("probe"), keywords=[])
+        if node not in self.numbers:
+            return node
+        site = ast.Constant(self.numbers[node])
+        if isinstance(node, ast.stmt):
+            return ast.If(call([site, ast.Constant(True)]), [node], [])
+        return call([site, node])
+
+
+class Runs(list):
+    """Each test with its answers. Random tests are left out, so that no kill rests on luck."""
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item):
+        answers.clear()
+        result = yield
+        if "random" not in item.name:
+            self.append((partial(item.obj, **item.funcargs), set(answers)))
+        return result
+
+
+def survives(site, wrong, runs):
+    """Whether the tests that saw another answer at the site still pass."""
+    others = {(site, answer) for answer in (True, False, *WEAKER) if answer != wrong}
+    tests = [test for test, seen in runs if seen & others]
+    if child := os.fork():
+        return os.waitpid(child, 0)[1] == 0
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS)
+        active[site] = wrong
+        for test in tests:
+            test()
+        os._exit(0)
+    finally:
+        os._exit(1)
+
+
+def main(folder, texts):
+    shutil.copytree(HERE.parents[1] / "derive", folder / "derive")
+    for path in sorted(folder.glob("derive/kernel/*.py")):
+        source = path.read_text("utf-8").replace("\n@cache\n", "\n")  # it would hide a mutant
+        path.write_text(ast.unparse(Probing(path.stem).visit(ast.parse(source))), "utf-8")
+    builtins.probe = probe
+    sys.path.insert(0, str(folder))
+    __import__("derive.kernel")
+    if pytest.main(["-q", "--assert=plain", str(HERE)], [runs := Runs()]):
+        return "the tests have to pass first"
+    runs.sort(key=lambda run: len(run[1]))
+    gc.freeze()  # or each child would copy the whole heap
+    harmless, tally = (HERE / "harmless.txt").read_text("utf-8").splitlines(), Counter()
+    for name, (site, wrong) in mutants.items():
+        if texts and not any(text in name for text in texts):
+            continue
+        if not survives(site, wrong, runs):
+            tally["killed"] += 1
+        elif name in harmless:
+            tally["harmless"] += 1
+        else:
+            tally["unexplained"] += 1
+            print(name, flush=True)
+    print(dict(tally))
+    return tally["unexplained"] > 0
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as temporary:
+        sys.exit(main(Path(temporary), sys.argv[1:]))
