@@ -1,11 +1,12 @@
 """Judging a claim under what its text has said by then, and no more of that than it needs."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from derive.errors import DeriveError
-from derive.kernel import Context, budget
+from derive.kernel import Context, Theorem, budget
 from derive.reading import written_rows
 from derive.search.deciding import WORK
 from derive.terms import LOG_BASE, ONE, Binder, Definition, Entry, Given, Relation, Sym, Term
@@ -24,6 +25,7 @@ class Judge:
     premises: Premises
     optimum: Optimum
     described: set[Name] = field(default_factory=set)  # in words only
+    lemmas: deque[Theorem] = field(default_factory=lambda: deque(maxlen=8))
     doubted: dict[Relation, Place] = field(default_factory=dict)  # may be givens that we missed
 
     def verdict(self, claim: Relation, varied: Term | None = None) -> Verdict:
@@ -46,11 +48,25 @@ class Judge:
                     hypotheses,
                 )
             if verdict.status is Status.PROVED:
+                self.lemmas += verdict.theorems
                 return verdict
+        if verdict.status is Status.UNDECIDED:
+            return self._with_lemmas(claim, self._givens(claim, hypotheses, supposed)) or verdict
         if verdict.status is Status.REFUTED and (tacit := self._tacit([claim, *hypotheses])):
             again = judge([claim], self._givens(claim, [*hypotheses, *tacit], supposed))
             return verdict if again.status is Status.UNDECIDED else again
         return verdict
+
+    def _with_lemmas(self, claim: Relation, givens: list[Given]) -> Verdict | None:
+        """What the text has just shown is often the step that the search lacks."""
+        using = [
+            lemma
+            for lemma in self.lemmas
+            if {*lemma.context.definitions, *lemma.context.data, *lemma.context.hypotheses}
+            <= {*givens}
+        ]
+        verdict = judge([claim], givens, using) if using else None
+        return verdict if verdict and verdict.status is Status.PROVED else None
 
     def _tiers(
         self, claim: Relation, supposed: list[Relation], varied: Term | None

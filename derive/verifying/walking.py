@@ -139,6 +139,8 @@ class Walk:
                 return
         elif not latex.startswith(r"\sum"):
             return
+        if relation in (*premises.hypotheses, *premises.supposed):
+            return
         if for_now and not latex.startswith(r"\sum ("):
             premises.suppose(Supposition(relation, self.place, brief=False))
         else:
