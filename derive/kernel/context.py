@@ -173,7 +173,7 @@ class Context:
         for row in self.rows:
             limits = row.lower, row.upper
             over = [f for f in facts if f.rows and (f.rows[0].lower, f.rows[0].upper) == limits]
-            facts += [at(fact, row.index) for fact in over]
+            facts += [self.meaning.relation(at(fact, row.index)) for fact in over]
         return dict.fromkeys(facts).keys()
 
     @cached_property

@@ -177,8 +177,13 @@ class Functions:
         return size if turn < HALF else -size
 
     def odd(self, name: str, form: Form) -> Form:
+        """arctan or arcsin, as a multiple of π at the well-known angles."""
         if not form:
             return form
+        for c in () if form.free else (Fraction(k, 12) for k in (2, 3, 4, 6, -2, -3, -4, -6)):
+            run = self._cos_pi(c) if name == "arctan" else self.one
+            if not (form * run - self._cos_pi(HALF - c)).reduced():
+                return self.algebra.inner(PI) * c
         return self._call(name, form) if form.lead > 0 else -self._call(name, -form)
 
     def delta(self, gap: Form) -> Form:

@@ -98,8 +98,7 @@ class Equations:
             atoms = self.atoms(form)
             if row:
                 atoms = [a for a in atoms if a in form.atoms and row in a.term.free]
-            for atom in atoms:
-                self._take(reordered(self.prover, atom) if self._first(atom) and not row else ())
+            self._take(reordered(self.prover, a) for a in atoms if not row and self._first(a))
             if not self.ideal.reduce(Tracked(form)).form:
                 atoms = []
             self._take(self._between_sums(atoms))

@@ -25,7 +25,6 @@ from derive.terms import (
     fresh,
     sub,
     substitute,
-    with_index,
 )
 
 if TYPE_CHECKING:
@@ -41,27 +40,28 @@ def by_induction(goal: Goal) -> Theorem | None:
     return None
 
 
-def reordered(prover: Prover, atom: Atom) -> Iterator[Theorem | None]:
+def reordered(prover: Prover, atom: Atom) -> Theorem | None:
     """What a double sum is equal to when it is added up in the other order."""
-    if not (isinstance(outer := atom.term, Sum) and isinstance(count := outer.over.upper, Sym)):
-        return
-    over, body = outer.over, atom.args[0]
-    nested = [a for a in body.atoms if a.kind == "sum"]
-    if len(nested) != 1 or body.degree(nested[0]) != 1 or nested[0] in body.denominator.atoms:
-        return
-    inner, factor = nested[0].term, (body / body.ring.of(nested[0])).term
-    assert isinstance(inner, Sum)
-    if inner.over.upper == over.index:
+    nested = [a for a in atom.args[0].atoms if a.kind == "sum"] if atom.kind == "sum" else []
+    if (
+        len(nested) != 1
+        or nested[0] in (factor := atom.args[0] / prover.algebra.ring.of(nested[0])).atoms
+    ):
+        return None
+    outer, inner = atom.term, nested[0].term
+    assert isinstance(outer, Sum) and isinstance(inner, Sum)
+    over, count = outer.over, outer.over.upper
+    with suppress(Rejected):
+        if inner.over.upper != over.index or not isinstance(count, Sym):
+            return rules.interchange(
+                prover.context, Sum(over, Sum(inner.over, Mul((factor.term, inner.body))))
+            )
         # Σ gᵢHᵢ + Σ hᵢGᵢ = GₙHₙ + Σ gᵢhᵢ, where G and H are the running totals of g and h.
-        g, h = Sum(over, factor), Sum(over, at_row(inner, over.index))
+        g, h = Sum(over, factor.term), Sum(over, at_row(inner, over.index))
         mirrored = Sum(over, Mul((h.body, substitute(g, {count: over.index}))))
-        other = sub(Add((Mul((g, h)), Sum(over, Mul((g.body, h.body))))), mirrored)
-    else:
-        inner = with_index(inner, fresh(prover.context.names | outer.free | inner.free))
-        other = Sum(inner.over, Sum(over, Mul((factor, inner.body))))
-    if over.index not in other.free:
-        with suppress(Rejected):
-            yield _unchanging(prover, sub(outer, other), count)
+        square = Add((Mul((g, h)), Sum(over, Mul((g.body, h.body)))))
+        return _unchanging(prover, sub(Add((outer, mirrored)), square), count)
+    return None
 
 
 def _unchanging(prover: Prover, term: Term, count: Sym, depth: int = 0) -> Theorem | None:

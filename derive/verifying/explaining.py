@@ -26,6 +26,7 @@ REASONS = {
     "generalise": "in every row, since the row in {} was arbitrary",
     "row by row": "in every row, by {}",
     "add rows": "adding up {} over the rows",
+    "interchange": "adding up in the other order",
     "induction": "by induction, since no row changes it: {}",
     "cases": "in every case: {}",
     "absurd": "this case cannot arise, by {}",
