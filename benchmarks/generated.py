@@ -34,14 +34,23 @@ PEERS = {
     # curve_fit is given a start close to the answer. The generated code finds its own.
     "Langmuir": {"curve_fit": lambda x, y: curve_fit(langmuir, x, y, (8, 0.5))[0]},
 }
-# The model, the number of rows, and the speed-ups that are wanted of C and of Python.
+# Plain doubles lose digits of the intercept on the last two.
+SPREADS = {
+    "": lambda random, count: random.uniform(0, 10, count),
+    " on timestamps": lambda _, count: 1.7e9 + np.arange(count),
+    " on 0 to 1000": lambda random, count: random.uniform(0, 1000, count),
+}
+# The model, its x, the number of rows, and the speed-ups that are wanted of C and of Python.
 CASES = [
-    ("line", 20, None, None),
-    ("line", 10**4, 10, 2),
-    ("line", 10**7, 4, 2),
-    ("cubic", 10**6, 10, 2),
-    ("Langmuir", 20, 10, None),
-    ("Langmuir", 10**5, 5, None),
+    ("line", "", 20, None, None),
+    ("line", "", 10**4, 10, 2),
+    ("line", "", 10**7, 4, 2),
+    ("line", " on timestamps", 10**4, 10, 2),
+    ("line", " on timestamps", 10**7, 4, 2),
+    ("cubic", "", 10**6, 10, 2),
+    ("cubic", " on 0 to 1000", 10**6, 10, 2),
+    ("Langmuir", "", 20, 10, None),
+    ("Langmuir", "", 10**5, 5, 2),
 ]
 
 
@@ -60,20 +69,22 @@ def compiled(latex: str, x: np.ndarray, y: np.ndarray) -> Callable[[], object]:
 
 def rows() -> Iterator[Row]:
     random = np.random.default_rng(1)
-    for name, count, c_target, python_target in CASES:
+    for name, spread, count, c_target, python_target in CASES:
         latex, curve = MODELS[name]
-        x = random.uniform(0, 10, count)
+        x = SPREADS[spread](random, count)
         y = curve(x) + random.normal(0, 0.1, count)
         timed = partial(best_time, repeat=min(300, 3 + 3 * 10**6 // count))
         peers = {peer: partial(fit, x, y) for peer, fit in PEERS[name].items()}
         time, peer = min((timed(job), peer) for peer, job in peers.items())
         expected = peers[peer]()
+        slack = 0.01 if spread else 0  # for the digits that the peers lose
         jobs = {
             "C": (compiled(latex, x, y), c_target),
             "Python": (partial(load(read_model(latex)).fit, x, y), python_target),
         }
         for language, (job, target) in jobs.items():
-            np.testing.assert_allclose(job()[: len(expected)], expected, rtol=1e-5)
-            yield Row(f"{language}, {name}, {count:,} rows", timed(job), time, peer, target)
-        if count >= 10**6:
+            np.testing.assert_allclose(job()[: len(expected)], expected, rtol=1e-5, atol=slack)
+            case = f"{language}, {name}{spread}, {count:,} rows"
+            yield Row(case, timed(job), time, peer, target)
+        if count >= 10**6 and not spread:
             yield Row(f"Just reading {count:,} rows", timed(lambda x=x, y=y: (x.max(), y.max())))

@@ -6,7 +6,7 @@ A program has constants, records (classes with only fields) and functions. Its t
 - A name takes the type of its first value, and lives to the end of its block. `name: Type`
   declares an array or a record full of zeros.
 - A function that mentions `Number` exists twice, for `float` and for `Wide`.
-- `if CONSTANT:` is decided when the program is linked.
+- A constant in `if CONSTANT:` or `if CONSTANT and test:` is decided when the program is linked.
 - `for i, row in rows(span):` visits a block of rows: `i` indexes arrays of length `BLOCK`, and
   `row` the data. NumPy does all the rows at once, so a row may not depend on another, and an
   `if` in such a loop has to return.

@@ -174,6 +174,7 @@ def linear_program(model: Model, form: LinearForm | None) -> Program:
     axes = {terms.axis(f): feature for f, feature in enumerate(terms.features)} | {count: response}
     conditions = row_conditions(model, line.response, line.formula)
     conditions = tuple(dict.fromkeys((*conditions, *(form.data_conditions if form else ()))))
+    plain = response == model.measured and set(terms.features) <= set(model.predictors)
     constants = {
         "TERMS": count,
         "INTERCEPT": terms.intercept,
@@ -182,6 +183,7 @@ def linear_program(model: Model, form: LinearForm | None) -> Program:
         "SHIFTS": terms.shifts,
         "MOVES": (*reversed(terms.shifts), (0, count, count)),
         "COMPUTED_AXES": not all(isinstance(axis, Sym) for axis in axes.values()),
+        "PLAIN": tuple((j, model.predictors.index(axes[j])) for j in [*axes][:-1] if plain),
         "GUARDED": bool(conditions),
         "FORM": bool(form),
     }

@@ -153,6 +153,12 @@ class _Body:
             case ast.If(ast.Name(name) as test, body, orelse) if name.isupper():
                 for chosen in body if self.linked.value(test) else orelse:
                     yield from self.statement(chosen, scope)
+            case ast.If(ast.BoolOp(ast.And(), [ast.Name(name), test]), body, orelse) if (
+                name.isupper()
+            ):
+                kept = [ast.If(test, body, orelse)] if self.linked.value(ast.Name(name)) else orelse
+                for chosen in kept:
+                    yield from self.statement(chosen, scope)
             case ast.If(test, body, orelse):
                 branches = (list(self.block(branch, scope)) for branch in (body, orelse))
                 yield ast.If(self.typed(test, scope), *branches)

@@ -158,11 +158,24 @@ def row_conditions(model: Model, *terms: Term) -> tuple[Relation, ...]:
 
 
 def guard(model: Model, always: Sequence[Relation], strictly: Sequence[Relation] = ()) -> str:
-    lines = over_rows(model, violations(always, "return row")) if always else []
+    tests = violations(always, "return row")
+    if strictly:
+        tests += [("if not isfinite({}):\n    return row", part) for part in _data_factors(model)]
+    lines = over_rows(model, tests) if tests else []
     if strictly:
         lines += ["if strict:", *nested(over_rows(model, violations(strictly, "return row")))]
     header = "outside_domain(data: Data, span: Span, strict: bool) -> Size"
     return function(header, "A row at which a formula has no value, or -1.", [*lines, "return -1"])
+
+
+def _data_factors(model: Model) -> list[Term]:
+    """Factors such as the ln x of a ln x, which no parameters can make up for where they fail."""
+    parts = (
+        summand.split(lambda part: part.free.isdisjoint(model.parameters))[1]
+        for summand in monomials(model.formula)
+    )
+    factors = dict.fromkeys(map(Arithmetic(Context()).written, parts))
+    return [factor for factor in factors if row_conditions(model, factor)]
 
 
 def denominators(model: Model) -> list[Term]:

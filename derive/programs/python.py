@@ -31,7 +31,7 @@ _ZEROS = {"float": "0.0", "bool": "False", "int": "0", "Size": "0", "Wide": "Wid
 
 class Python(Printer):
     template = "python.txt"
-    block = 8192
+    block = 10_000  # past this, OpenBLAS spends more on starting threads than a dot product takes
     comment = "#"
     gap = "\n\n\n"
     keywords = frozenset(

@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,9 +10,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 from derive import linearise
+from derive.leastsq import read_model
+from derive.programs import load
 
 LINE = "y = m x + b"
 QUADRATIC = "y = a x^2 + b x + c"
+CUBIC = "y = a x^3 + b x^2 + c x + d"
+SURFACE = "y = a + b x_1 + c x_2 + d x_1 x_2 + g x_1^2"
 DECIC = r"y = \sum_{k=0}^{10} a_k x^k"
 BASES = {
     LINE: lambda x: [x, 1],
@@ -19,7 +24,9 @@ BASES = {
     DECIC: lambda x: [x**k for k in range(11)],
     "y = a x + b x^3": lambda x: [x, x**3],
     r"y = a + \frac{b}{x} + \frac{c x^2}{3}": lambda x: [1, 1 / x, x * x / 3],
-    "y = a + b x_1 + c x_2 + d x_1 x_2 + g x_1^2": lambda u, v: [1, u, v, u * v, u * u],
+    CUBIC: lambda x: [x**3, x * x, x, 1],
+    "y = a x_1 + b x_2": lambda u, v: [u, v],
+    SURFACE: lambda u, v: [1, u, v, u * v, u * u],
 }
 
 
@@ -74,7 +81,7 @@ CASES = [
     (DECIC, 40, -11, 0.01),
     ("y = a x + b x^3", 15, 1e5, 0.1),
     (r"y = a + \frac{b}{x} + \frac{c x^2}{3}", 14, 900, 0.1),
-    ("y = a + b x_1 + c x_2 + d x_1 x_2 + g x_1^2", 30, 2e4, 0.1),
+    (SURFACE, 30, 2e4, 0.1),
 ]
 
 
@@ -111,10 +118,55 @@ def test_c_survives_fast_math_and_contraction(build, compiler, flags):
 
 @pytest.mark.parametrize("noise", [0.5, 0])
 def test_many_blocks(program, noise):
-    x = np.arange(9001) % 4096 / 64
+    x = np.arange(10_001) % 4096 / 64
     y = 0.25 * x + 3 + np.random.default_rng(2).normal(0, noise, len(x)).round(3)
     found = program(LINE, streaming=True)(x, y)
     assert_allclose(found.parameters, exact(LINE, x, y).parameters, rtol=1e-13)
+
+
+U, V, NOISE = np.random.default_rng(4).uniform(-1, 1, (3, 5000)) * [[1000], [1e5], [1e-3]]
+STAMPS, REPEATED = 1.7e9 + 86.4 * np.arange(5000), np.tile(U[:10], 500)
+# Data on which plain doubles cannot promise ten digits in the smallest coefficient.
+DEMANDING = {
+    "timestamps": (LINE, STAMPS, 0.7 * STAMPS - 3 + NOISE),
+    "wide range": (CUBIC, U, np.polyval([0.3, -2, 0.5, 4], U) + NOISE),
+    "coefficients near zero": (CUBIC, U / 100, 2 * (U / 100) ** 3 + NOISE),
+    "a design that repeats": (QUADRATIC, REPEATED, 7 * REPEATED**2 + 0.1 + NOISE),
+    "two predictors": (SURFACE, U, V, 0.1 + U + V + 3 * U * V - U * U + NOISE),
+    "no intercept": ("y = a x_1 + b x_2", U, V, 1e-5 * U + 777.7 * V + NOISE),
+}
+
+
+@cache
+def demanded(case, weighted):
+    sigma = np.resize([0.5, 1, 4], 5000) if weighted else None
+    return sigma, exact(*DEMANDING[case], sigma=sigma)
+
+
+def check_demanding(fit, case, weighted):
+    sigma, wanted = demanded(case, weighted)
+    found = fit(*DEMANDING[case][1:], sigma=sigma)
+    assert_allclose(found.parameters, wanted.parameters, rtol=1e-10)
+    assert_allclose([found.rss, found.r_squared], [wanted.rss, wanted.r_squared], rtol=1e-9)
+
+
+@pytest.mark.parametrize("case", DEMANDING)
+def test_many_rows_keep_ten_digits(program, case):
+    check_demanding(program(DEMANDING[case][0], streaming=True), case, case == "wide range")
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_many_rows_keep_ten_digits_under_fast_math(build, compiler):
+    fit = build("c", QUADRATIC, compiler, "-march=native", "-O3", "-ffast-math")
+    check_demanding(fit, "a design that repeats", False)
+
+
+@pytest.mark.parametrize("case", DEMANDING)
+def test_many_rows_need_no_precise_pass(monkeypatch, case):
+    spec, *columns = DEMANDING[case]
+    module = load(read_model(spec))
+    monkeypatch.delattr(module, "precise_sums")
+    assert module.fit(*columns).rows == 5000
 
 
 def test_many_rows_that_need_the_precise_pass(program):
@@ -149,7 +201,7 @@ def test_timestamps(program):
         ([1], [2], None, "TOO_FEW_ROWS", None),
         ([], [], None, "TOO_FEW_ROWS", None),
         ([1, 2, 3], [1, math.nan, 3], None, "NOT_FINITE", 1),
-        ([*range(9000), math.inf], range(9001), None, "NOT_FINITE", 9000),
+        ([*range(11_000), math.inf], range(11_001), None, "NOT_FINITE", 11_000),
         ([1, 2, 3], [1, 2, 4], [1, 1, 0], "BAD_SIGMA", 2),
         ([1, 2, 3], [1, 2, 4], [-1, 1, 1], "BAD_SIGMA", 0),
         ([1e-200, 2e-200, 3e-200], [1e200, 2e200, 4e200], None, "OUT_OF_RANGE", None),

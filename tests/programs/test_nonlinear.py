@@ -66,7 +66,7 @@ def scipy_fit(curve, x, y, sigma, start):
 @pytest.mark.parametrize(("spec", "curve", "truth", "ends", "start"), CASES)
 def test_matches_scipy(program, spec, curve, truth, ends, start):
     random = np.random.default_rng(3)
-    for rows, sigma in ((25, None), (9000, random.uniform(0.5, 2, 9000))):
+    for rows, sigma in ((25, None), (20_000, random.uniform(0.5, 2, 20_000))):
         x, scale = np.linspace(*ends, rows), np.ones(rows) if sigma is None else sigma
         y = curve(x, *truth) + 0.03 * scale * random.normal(size=rows)
         found = program(spec)(x, y, sigma=sigma, start=start, at=x[1:3])
@@ -124,6 +124,9 @@ WOBBLE = np.array([1, -1, -1, 1, 1, -1, -1, 1]) / 20
             None,
         ),
         (r"y = a \ln x + e^{b x}", X - 1, X, {"b": 1}, "OUTSIDE_DOMAIN", 0),
+        (r"y = a \ln x + e^{b x}", X - 1, X, None, "OUTSIDE_DOMAIN", 0),
+        (r"y = \frac{a e^{b x}}{x - 3} + \sin(c x)", X, X, None, "OUTSIDE_DOMAIN", 2),
+        (r"y = a e^{-1/x} + \sin(b x)", X - 1, X, None, "NO_START", None),
         (DECAY, X, X, None, "NO_START", None),
         (DECAY, X, X, {"k": -500}, "BAD_START", None),
         (DECAY, X, [9, 1, 1.1, 1, 1.1, 1, 1.1, 1], {"k": 1}, ADRIFT, None),

@@ -2,6 +2,8 @@
 
 # The number of rows from which a first guess is made.
 SAMPLE = 256
+# The number of rows from which a pass over them all is worth saving.
+MANY = 5000
 # The relative error of one rounding.
 ROUNDOFF = 1.1102230246251565e-16
 
@@ -39,18 +41,20 @@ def dot(a: Number[BLOCK], b: Number[BLOCK], count: int) -> Number:
     return total
 
 
-def smallest(column: float[BLOCK], count: int) -> float:
-    least = column[0]
-    for i in range(1, count):
-        least = column[i] if column[i] < least else least
-    return least
-
-
-def largest(column: float[BLOCK], count: int) -> float:
-    most = column[0]
-    for i in range(1, count):
-        most = column[i] if column[i] > most else most
-    return most
+def extreme(column: float[BLOCK], count: int, sign: float) -> float:
+    """The entry that lies furthest to one side. Independent lanes allow vector instructions."""
+    lanes: float[32]
+    most = sign * column[0]
+    for k in range(32):
+        lanes[k] = most
+    for i in range(0, count - 31, 32):
+        for k in range(32):
+            lanes[k] = lanes[k] if lanes[k] > sign * column[i + k] else sign * column[i + k]
+    for k in range(32):
+        most = most if most > lanes[k] else lanes[k]
+    for i in range(count // 32 * 32, count):
+        most = max(most, sign * column[i])
+    return sign * most
 
 
 def length(vector: float[...], count: int) -> float:

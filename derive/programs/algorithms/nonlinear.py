@@ -124,21 +124,36 @@ def propose(best: Trial, weights: float[PARAMETERS], damping: float, trial: Tria
     return predicted
 
 
-def descend(data: Data, iterations: int, rounding: float, best: Trial) -> bool:
-    """Improve the best trial, and say whether it has reached a minimum."""
+def last_step(best: Trial, step: float[PARAMETERS]) -> bool:
+    """Find the full step, and say whether it is too small to need a check."""
+    back_substitute(best.triangle, PARAMETERS, step)
+    for j in range(LINEAR, PARAMETERS):
+        if not abs(step[j]) <= 1e-6 * abs(best.parameters[ORDER[j]]):
+            return False
+    return True
+
+
+def descend(data: Data, step: Size, iterations: int, rounding: float, best: Trial) -> bool:
+    """Improve the best trial on every `step`-th row, and say whether it has reached a minimum."""
+    change: float[PARAMETERS]
     weights: float[PARAMETERS]
     damping = 0.001
     growth = 2.0
+    shrinkage = 1.0
     for _ in range(iterations):
         noise = 4.0 * (best.noise + rounding)
         if best.gain <= 1e-10 * best.norm + noise:
+            return True
+        # Save a pass if, at the present rate, the unchecked last step will finish the job.
+        close = shrinkage * best.gain <= 1e-10 * best.norm
+        if close and data.rows >= MANY and last_step(best, change):
             return True
         for j in range(LINEAR, PARAMETERS):
             weights[j] = max(weights[j], column_length(best.triangle, j, LINEAR, j + 1))
         trial: Trial
         hoped = best.norm - propose(best, weights, damping, trial)
         quality = 0.0
-        if project(data, 1, trial):
+        if project(data, step, trial):
             blur = noise + 1e-13 * best.norm
             if hoped > blur:
                 quality = (best.norm - trial.norm) / hoped
@@ -151,6 +166,7 @@ def descend(data: Data, iterations: int, rounding: float, best: Trial) -> bool:
             if abs(quality - 1.0) < 0.01:
                 damping *= 0.01
             growth = 2.0
+            shrinkage = trial.gain / best.gain
             replace(best, trial)
         elif damping > 1e20:
             break
@@ -162,15 +178,11 @@ def descend(data: Data, iterations: int, rounding: float, best: Trial) -> bool:
     return best.gain <= 1e-4 * best.norm / sqrt(float(data.rows)) + 1e6 * rounding
 
 
-def polish(best: Trial, count: int):
-    """Take a last full step in the first `count` columns, if it is too small to need a check."""
+def polish(best: Trial, converged: bool):
+    """Take the last step, or else only that of the linear parameters."""
     step: float[PARAMETERS]
+    count = PARAMETERS if converged and last_step(best, step) else LINEAR
     back_substitute(best.triangle, count, step)
-    for j in range(LINEAR, count):
-        if not abs(step[j]) <= 1e-6 * abs(best.parameters[ORDER[j]]):
-            back_substitute(best.triangle, LINEAR, step)
-            for k in range(LINEAR, count):
-                step[k] = 0.0
     for j in range(count):
         best.parameters[ORDER[j]] += step[j]
 
@@ -202,10 +214,10 @@ def fit_nonlinear(data: Data, start: float[PARAMETERS], iterations: int, fit: Es
         return BAD_START if status == OK else status
     measure_response(data, flat)
     rounding = ROUNDOFF * column_length(flat, 1, 0, 2)
-    converged = descend(data, iterations, rounding, best)
+    converged = descend(data, 1, iterations, rounding, best)
     if converged:
         follow_start(data, start, 4.0 * (best.noise + rounding), best)
-    polish(best, PARAMETERS if converged else LINEAR)
+    polish(best, converged)
     copy_parameters(fit.curve.parameters, best.parameters)
     status = judge(data, best, best.noise + rounding, fit)
     fit.rss = best.norm * best.norm

@@ -59,8 +59,8 @@ def has_pole_in_range(data: Data, parameters: float[PARAMETERS], which: int) -> 
         span = span_from(data, first, 1)
         for i, row in rows(span):
             block[0][i] = data.x[0][row]
-        low = min(low, smallest(block[0], span.count))
-        high = max(high, largest(block[0], span.count))
+        low = min(low, extreme(block[0], span.count, -1.0))
+        high = max(high, extreme(block[0], span.count, 1.0))
     end[0] = low
     for k in range(1, SAMPLE):
         start[0] = end[0]

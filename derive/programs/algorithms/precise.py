@@ -39,10 +39,11 @@ def measure(data: Data, sums: Sums):
         span = span_from(data, first, 1)
         axes(data, span, zero, block)
         for j in AXES:
-            sums.low[j] = min(sums.low[j], smallest(block[j], span.count))
-            sums.high[j] = max(sums.high[j], largest(block[j], span.count))
+            sums.low[j] = min(sums.low[j], extreme(block[j], span.count, -1.0))
+            sums.high[j] = max(sums.high[j], extreme(block[j], span.count, 1.0))
         if data.weighted:
-            sums.low[WIDTH] = min(sums.low[WIDTH], max(smallest(block[WIDTH], span.count), 1e-290))
+            least = extreme(block[WIDTH], span.count, -1.0)
+            sums.low[WIDTH] = min(sums.low[WIDTH], max(least, 1e-290))
 
 
 def precise_sums(data: Data, sums: Sums):

@@ -1,8 +1,58 @@
-"""The linear fit in one pass of doubles, with an estimate of its own rounding error."""
+"""The linear fit in one pass of doubles, with an estimate of its own rounding error.
+
+If the axes are the caller's own columns, `PLAIN` lists (j, k): column j is predictor k.
+"""
+
+
+def subtract_finely(
+    data: Data,
+    span: Span,
+    origin: float[WIDTH],
+    guess: float[TERMS],
+    block: float[WIDTH + 1, BLOCK],
+):
+    """Take the guess off the response with six more digits than doubles have.
+
+    Each column is split into a head, whose products are exact, and a small tail.
+    """
+    heads: float[WIDTH, BLOCK]
+    tails: float[WIDTH, BLOCK]
+    for j, k in PLAIN:
+        for i, row in rows(span):
+            heads[j][i] = head(block[j][i])
+            tails[j][i] = data.x[k][row] - (heads[j][i] + origin[j])
+    if PRODUCTS:
+        for k, a, b in PRODUCTS:
+            for i in rows(span):
+                product = heads[a][i] * heads[b][i]
+                cross = heads[a][i] * tails[b][i] + tails[a][i] * block[b][i]
+                heads[k][i] = head(product)
+                tails[k][i] = product - heads[k][i] + cross
+    constant = guess[0] if INTERCEPT else 0.0
+    for i, row in rows(span):
+        tails[TERMS][i] = data.y[row] - (block[TERMS][i] + origin[TERMS]) - constant
+    for j in range(FIRST, TERMS):
+        leading = head(guess[j])
+        for i in rows(span):
+            tails[TERMS][i] -= leading * tails[j][i] + (guess[j] - leading) * block[j][i]
+        if j + 1 < TERMS:
+            for i in rows(span):
+                rest = exact_sum(block[TERMS][i], -leading * heads[j][i])
+                block[TERMS][i] = rest.hi
+                tails[TERMS][i] += rest.lo
+        else:
+            # The last difference is small, and so is its rounding error.
+            for i in rows(span):
+                block[TERMS][i] = block[TERMS][i] - leading * heads[j][i] + tails[TERMS][i]
 
 
 def residual_sums(
-    data: Data, step: Size, origin: float[WIDTH], guess: float[TERMS], gram: float[WIDTH, WIDTH]
+    data: Data,
+    step: Size,
+    finely: bool,
+    origin: float[WIDTH],
+    guess: float[TERMS],
+    gram: float[WIDTH, WIDTH],
 ):
     """Sum over every `step`-th row, with what the guess leaves of the response in its place."""
     block: float[WIDTH + 1, BLOCK]
@@ -11,29 +61,27 @@ def residual_sums(
         axes(data, span, origin, block)
         if PRODUCTS:
             multiply_out(span, block)
-        for j in range(FIRST, TERMS):
-            for i in rows(span):
-                block[TERMS][i] -= guess[j] * block[j][i]
+        if PLAIN and finely:
+            subtract_finely(data, span, origin, guess, block)
+        else:
+            for j in range(FIRST, TERMS):
+                for i in rows(span):
+                    block[TERMS][i] -= guess[j] * block[j][i]
         add_products(data, span, block, gram)
 
 
-def first_guess(data: Data, origin: float[WIDTH], guess: float[TERMS]):
-    """Fit a sample, so that the pass over all rows has only a small correction to find."""
-    step = 1 + data.rows // SAMPLE
-    if INTERCEPT:
-        block: float[WIDTH + 1, BLOCK]
-        span = span_from(data, 0, step)
-        axes(data, span, origin, block)
-        for j in AXES:
-            origin[j] = dot(block[0], block[j], span.count) / span.count
-    gram: float[WIDTH, WIDTH]
-    mix: float[WIDTH, WIDTH]
-    residual_sums(data, step, origin, guess, gram)
-    if eliminate(gram, mix):
-        if INTERCEPT:
-            origin[TERMS] -= mix[TERMS][0]
-        for j in range(FIRST, TERMS):
-            guess[j] = -mix[TERMS][j]
+def shorten_origin(norms: float[WIDTH], origin: float[WIDTH], guess: float[TERMS]):
+    """Round each origin, so that adding it back is exact up to 2^30 times the sample's spread."""
+    dropped: float[WIDTH]
+    for j in AXES:
+        grid = 1073741824.0 * norms[j] / norms[0]
+        rounded = origin[j] + grid - grid
+        dropped[j] = origin[j] - rounded
+        origin[j] = rounded
+    guess[0] = dropped[TERMS]
+    if SHIFTS:
+        for j, k, a in SHIFTS:
+            guess[j] -= guess[k] * dropped[a]
 
 
 def is_accurate(count: float, noise: float, solution: Solution) -> bool:
@@ -42,7 +90,7 @@ def is_accurate(count: float, noise: float, solution: Solution) -> bool:
     With many rows the precise fit takes time. Ten digits will do then, as long as the error is
     also below a thousandth of the standard error.
     """
-    many = count >= 5000.0
+    many = count >= MANY
     if not (many or noise < 1e-10 * solution.norm):
         return False
     tolerance = 1e-10 if many and noise * sqrt(count) < 0.001 * solution.norm else 1e-13
@@ -52,21 +100,88 @@ def is_accurate(count: float, noise: float, solution: Solution) -> bool:
     return True
 
 
+def read_solution(
+    gram: float[WIDTH, WIDTH], mix: float[WIDTH, WIDTH], curve: Curve, solution: Solution
+):
+    """The solution about zero, from the eliminated sums and the curve's coefficients."""
+    unscaled: float[WIDTH]
+    for j in range(WIDTH):
+        unscaled[j] = 1.0
+    summarise(gram, mix, unscaled, solution)
+    unshift(curve, solution)
+
+
+def doubles_will_do(
+    count: float,
+    norms: float[WIDTH],
+    gram: float[WIDTH, WIDTH],
+    mix: float[WIDTH, WIDTH],
+    curve: Curve,
+) -> bool:
+    """Foresee `is_accurate` from a sample, with each coefficient as near zero as that allows."""
+    sample: Solution
+    noise = 0.0
+    for j in range(TERMS):
+        noise += 1.5 * ROUNDOFF * abs(mix[TERMS][j]) * norms[j]
+    # This little leaves ten digits even in a coefficient that is a thirtieth of its error.
+    if noise * noise * count <= 1e-23 * gram[TERMS][TERMS]:
+        return True
+    for j in range(TERMS):
+        curve.coefficients[j] = -mix[TERMS][j] if j >= FIRST else curve.origin[TERMS]
+    read_solution(gram, mix, curve, sample)
+    for j in range(TERMS):
+        error = sample.norm / sqrt(float(SAMPLE)) * length(sample.root[j], TERMS)
+        sample.coefficients[j] = max(abs(sample.coefficients[j]) - 4.0 * error, 0.0)
+    return is_accurate(count, noise, sample)
+
+
+def first_guess(data: Data, curve: Curve, guess: float[TERMS]) -> bool:
+    """Fit a sample, so that the pass over all rows has only a small correction to find.
+
+    Say whether that pass has to subtract finely.
+    """
+    # A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
+    step = 1 + data.rows // SAMPLE if data.rows < MANY else 31 + data.rows // (30 * SAMPLE) * 30
+    if INTERCEPT:
+        block: float[WIDTH + 1, BLOCK]
+        span = span_from(data, 0, step)
+        axes(data, span, curve.origin, block)
+        for j in AXES:
+            curve.origin[j] = dot(block[0], block[j], span.count) / span.count
+    gram: float[WIDTH, WIDTH]
+    mix: float[WIDTH, WIDTH]
+    residual_sums(data, step, False, curve.origin, guess, gram)
+    if PLAIN:
+        norms: float[WIDTH]
+        for j in range(WIDTH):
+            norms[j] = sqrt(gram[j][j])
+    if not eliminate(gram, mix):
+        return False
+    if INTERCEPT:
+        curve.origin[TERMS] -= mix[TERMS][0]
+    for j in range(FIRST, TERMS):
+        guess[j] = -mix[TERMS][j]
+    if PLAIN:
+        count = float(data.rows)
+        finely = count >= MANY and not doubles_will_do(count, norms, gram, mix, curve)
+        if INTERCEPT and finely:
+            shorten_origin(norms, curve.origin, guess)
+    return finely if PLAIN else False
+
+
 def solve_quickly(data: Data, curve: Curve, solution: Solution) -> bool:
     """Fit in plain doubles, and say whether that is accurate enough."""
     guess: float[TERMS]
     gram: float[WIDTH, WIDTH]
     mix: float[WIDTH, WIDTH]
     norms: float[WIDTH]
-    unscaled: float[WIDTH]
-    first_guess(data, curve.origin, guess)
-    residual_sums(data, 1, curve.origin, guess, gram)
+    finely = first_guess(data, curve, guess)
+    residual_sums(data, 1, finely, curve.origin, guess, gram)
     for j in range(WIDTH):
         # Squares near the ends of the range have lost digits. The residual's are checked below.
         if not isfinite(gram[j][j]) or gram[j][j] > 1e250 or (gram[j][j] < 1e-250 and j < TERMS):
             return False
         norms[j] = sqrt(gram[j][j])
-        unscaled[j] = 1.0
     if not eliminate(gram, mix):
         return False
     # `condition` magnifies errors in the sums. `guessed` and `corrected` are the sizes of what
@@ -90,11 +205,13 @@ def solve_quickly(data: Data, curve: Curve, solution: Solution) -> bool:
                 guessed += abs(curve.origin[j] * (guess[j] if j < TERMS else 1.0)) * norms[0]
     if guessed + norms[TERMS] < 1e-100:
         return False
-    summarise(gram, mix, unscaled, solution)
-    unshift(curve, solution)
+    read_solution(gram, mix, curve, solution)
     count = float(data.rows)
-    summed = ROUNDOFF * (2.0 * norms[TERMS] + (2.0 + sqrt(count / BLOCK)) * corrected)
-    # The residual sum and the covariance need ten digits too.
-    if not (condition * summed * norms[TERMS] <= 1e-10 * gram[TERMS][TERMS] and condition < 1e5):
+    summed = ROUNDOFF * (2.0 * norms[TERMS] + (2.0 + sqrt(count) / 16.0) * corrected)
+    rounded = ROUNDOFF * guessed
+    # The residual sum and the covariance need ten digits too, or all that double-double has.
+    allowed = 1e-10 * gram[TERMS][TERMS] + 0.01 * rounded * rounded
+    if not (condition * summed * norms[TERMS] <= allowed and condition < 1e5):
         return False
-    return is_accurate(count, ROUNDOFF * guessed + sqrt(condition) * summed, solution)
+    noise = (1e-6 * rounded if finely else rounded) + sqrt(condition) * summed
+    return is_accurate(count, noise, solution)

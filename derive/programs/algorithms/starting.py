@@ -25,11 +25,20 @@ def complete(start: float[PARAMETERS], parameters: float[PARAMETERS]) -> bool:
         k = ORDER[j]
         if isfinite(start[k]):
             parameters[k] = start[k]
-        elif j < LINEAR:
-            parameters[k] = 1.0
         elif not isfinite(parameters[k]):
-            return False
+            if j >= LINEAR:
+                return False
+            parameters[k] = 1.0
     return True
+
+
+def rehearse(data: Data, best: Trial):
+    """Move the start to the minimum of a large sample, where steps are cheap."""
+    trial: Trial
+    step = 1 + data.rows // (2 * MANY)
+    copy_parameters(trial.parameters, best.parameters)
+    if project(data, step, trial) and descend(data, step, 20, 0.0, trial):
+        copy_parameters(best.parameters, trial.parameters)
 
 
 def choose_start(data: Data, start: float[PARAMETERS], best: Trial) -> bool:
@@ -46,11 +55,13 @@ def choose_start(data: Data, start: float[PARAMETERS], best: Trial) -> bool:
                 trial: Trial
                 fit_form(form, data, step, trial.parameters)
                 if complete(start, trial.parameters):
-                    norm = trial.norm if project(data, step, trial) else INFINITY
+                    norm = trial.norm if factorise(data, step, trial) else INFINITY
                     if norm <= least:
                         least = norm
                         copy_parameters(best.parameters, trial.parameters)
             if least < INFINITY:
+                if data.rows >= 4 * MANY:
+                    rehearse(data, best)
                 return True
     return complete(start, best.parameters)
 

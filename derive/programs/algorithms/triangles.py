@@ -18,13 +18,16 @@ def absorb(triangle: float[WIDTH, WIDTH], block: float[WIDTH, BLOCK], width: int
         triangle[j][j] = hypot(above, below)
         if j + 1 < width and below > 1e-300:
             inverse = 1.0 / below
-            for i in rows(span):
-                block[j][i] *= inverse
+            if below < 1e-20 or below > 1e20:
+                # Products with this column could leave the range of doubles.
+                for i in rows(span):
+                    block[j][i] *= inverse
+                inverse = 1.0
             cosine = above / triangle[j][j]
             sine = below / triangle[j][j]
             for k in range(j + 1, width):
-                along = dot(block[j], block[k], span.count)
-                change = cosine * along - sine * triangle[j][k] - along
+                along = inverse * dot(block[j], block[k], span.count)
+                change = inverse * (cosine * along - sine * triangle[j][k] - along)
                 triangle[j][k] = cosine * triangle[j][k] + sine * along
                 for i in rows(span):
                     block[k][i] += change * block[j][i]

@@ -32,6 +32,11 @@ def halves(a: float) -> Wide:
     return Wide(hi, a - hi)
 
 
+def head(a: float) -> float:
+    """The leading 26 bits."""
+    return halves(a).hi
+
+
 def exact_product(a: float, b: float) -> Wide:
     """The rounded product, and what rounding lost (Dekker)."""
     u = halves(a)
