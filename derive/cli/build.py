@@ -22,7 +22,7 @@ def build(
     detail: DetailOption = "normal",
     paper: PaperOption = "a4",
 ) -> None:
-    """Check the lessons, and write each for students and with its solutions.
+    """Check the lessons, and write both editions of each.
 
     A lesson is a Python script, and is run as one.
 

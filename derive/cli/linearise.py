@@ -8,7 +8,7 @@ from derive.cli.options import JsonOption, KnownOption, ModelArgument, XOption
 def linearise(
     model: ModelArgument, x: XOption = None, known: KnownOption = None, as_json: JsonOption = False
 ) -> None:
-    """Find the ways to plot a model as a straight line, each with its steps.
+    """Find the ways to plot a model as a straight line.
 
     Example: derive linearise 'k = A e^{-E_a/(R T)}' --x T --known R
     """

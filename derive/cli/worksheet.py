@@ -57,7 +57,7 @@ def worksheet(
     sigma: Sigma = None,
     weights: Weights = None,
 ) -> None:
-    """Derive a model's least-squares fit as a handout, with every step checked.
+    """Derive a model's fit as a handout, with every step checked.
 
     \b
     Examples:
