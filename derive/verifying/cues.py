@@ -86,6 +86,7 @@ OPTIMUM = words(
     r"normal equations?|first[- ]order conditions?|FOCs?|(at|for) (the|a) (\w+ )?(min|max|opt)imum"
     r"|(minimum|minimi[sz]ers?|optimum|estimat(es|ors)|solution) (\w+ )?(satisf\w+|solves?)"
     r"|(minimi[sz]ed|smallest|least|minimum) (when|at|by|for|if|where|requires)"
+    r"|(minimum|optimum|minimi[sz]er) (\w+ )?(is|lies|occurs|sits)( \w+)? (at|when|where|for)"
     r"|minimi[sz]ing [^.;]{0,80}(gives|yields|leads)"
 )
 LEAST = words(
@@ -93,12 +94,20 @@ LEAST = words(
     r"|criterion|sum of (the )?squar\w+|squared (errors?|residuals?)|regression"
 )
 INFERS = words(r"so|then|hence|thus|therefore|whence|consequently|⇒|impl(y|ies)|follows")
+DEDUCES = words(r"so(?! that)|then|hence|thus|therefore|gives?|⇒|impl(y|ies)|follows")
+RESUMES = words(r"then|there(fore)?|thus|hence|(that|this) (case|point)")
 INSTEAD = words(
     r"now|instead|rather|this time|another|second|third|next|alternative\w*|different|origin"
 )
 MODEL = words(r"models?|law|isotherm|kinetics|curve|consider|minimi[sz]\w+|obeys?")
 REFORM = words(r"linear\w*|forms?|rearrang\w+|version|plots?|writ\w+|fitted|equivalent\w*")
-NOW = words(r"(is|are) now")
+NOW = words(rf"(is|are) now|(is|are|use|take|have|try) instead{_NEXT}")
+ALTERS = words(r"chang\w+|replac\w+|modif\w+|generali[sz]\w+|extend\w*|add(s|ed|ing)?|instead")
+# "With equal weights, ⧈, we get": the main clause is still to come.
+OPENING = re.compile(
+    r"\W*(\w+[:.] )?(with|for|at|when|if|in|under)\b[^,]*[,(] ?(i\.e\.|that is)?\W*", re.I
+)
+MAIN = re.compile(r"[ ,)]*(then|we|you|one|the|this|these|it|all|every\w*|both)\b", re.I)
 REMINDS = words(r"substitut\w+|plug\w*|insert\w*|from")
 ADJACENT = words(rf"(let|set|put|take|choose|fix){_NEXT}|^\W*(and)?\W*$")
 PROMISE = words(r"(show|prove|verify) that|(will|shall|to) (show|prove|derive|see)|we claim")

@@ -31,6 +31,7 @@ _SIGNED = [
 _SPREAD = words(
     r"not (all )?(the same|equal|identical)(?! (to|as))|(are|be) distinct"
     r"|not all\b[^.;]{0,40}(same|equal|identical)|at least two\b[^.;]{0,40}(differ\w*|distinct)"
+    r"|(not|neither\b[^.;]{0,40} is) constant|non-?constant"
 )
 _CENTRED = words(
     rf"{_TERMS}( \w+)? ((is|are|be|has been|have been) (mean-)?cent(e?r|re)e?d"
@@ -66,8 +67,9 @@ def assumptions(sentence: str) -> Iterator[str]:
         yield from (rf"\sum {_column(term)}_i = 0" for term in terms(found["terms"]))
     for found in _stated(sentence, _SPREAD):
         near = terms(sentence[max(found.start() - 40, 0) : found.end()])
-        column = _column(near[-1] if near else "x")
-        yield rf"\sum ({column}_i - \bar{{{column}}})^2 > 0"
+        both = re.search(r"(?i)\b(neither|both)\b", sentence[: found.end()])
+        for column in map(_column, (near[-2:] or "xy") if both else (near[-1:] or "x")):
+            yield rf"\sum ({column}_i - \bar{{{column}}})^2 > 0"
 
 
 def _stated(sentence: str, *patterns: re.Pattern[str]) -> Iterator[re.Match[str]]:

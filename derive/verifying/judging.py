@@ -27,12 +27,15 @@ class Judge:
     described: set[Name] = field(default_factory=set)  # in words only
     lemmas: deque[Theorem] = field(default_factory=lambda: deque(maxlen=8))
     doubted: dict[Relation, Place] = field(default_factory=dict)  # may be givens that we missed
+    slips: deque[tuple[Relation, Place]] = field(default_factory=lambda: deque(maxlen=3))
 
     def verdict(self, claim: Relation, varied: Term | None = None) -> Verdict:
         """`varied` is a variable whose derivative the claim works out."""
         verdict = self._under(claim, self.premises.supposed, varied)
         if verdict.status is Status.REFUTED:
-            verdict = self._with_lapsed(claim, varied) or verdict
+            verdict = (
+                self._with_former(claim, varied) or self._with_lapsed(claim, varied) or verdict
+            )
         if verdict.status is not Status.REFUTED:
             return verdict
         doubt = self._doubt(claim) or self._rests_on_doubt(claim, varied)
@@ -122,6 +125,16 @@ class Judge:
                 conditions |= dict.fromkeys(context.conditions_of(item))
         return [c for c in conditions if premises.leaves(names_in(c)) <= leaves]
 
+    def _with_former(self, claim: Relation, varied: Term | None) -> Verdict | None:
+        """A claim goes back to a replaced law if it names a symbol that only that law has."""
+        premises = self.premises
+        for law, name in list(premises.former.items())[:-RECENT:-1]:
+            own = self._reach([law.right]) - premises.reach([name]) - premises.counts
+            if own & names_in(claim) and self._reach([claim]) & premises.reach([name]):
+                verdict = self._under(claim, [*premises.supposed, law], varied)
+                return verdict if verdict.status is Status.PROVED else None
+        return None
+
     def _with_lapsed(self, claim: Relation, varied: Term | None) -> Verdict | None:
         """A worked number may use any value from its section, and an "if" may be meant to last."""
         is_number, reach = not claim.right.free, self._reach([claim])
@@ -152,6 +165,25 @@ class Judge:
             verdict = self._under(claim, [*self.premises.supposed, *related[-3:]], varied)
             if verdict.status is Status.PROVED:
                 return f"it holds if {self.doubted[related[-1]]} is an assumption: mark it as one"
+        return None
+
+    def carried(self, claim: Relation) -> Place | None:
+        """The place of an earlier slip that this refuted claim follows from.
+
+        The slip is tried in place of what it contradicts, and then beside all the givens.
+        """
+        reach = self._reach([claim])
+        for slip, place in reversed(self.slips):
+            if (reach & self._reach([slip])) <= self.premises.counts:
+                continue
+            givens = self._givens(claim, [slip], [])
+            others = [g for g in givens if getattr(g, "head", None) != slip.left]
+            supposed = [*self.premises.supposed, slip]
+            if (
+                judge([claim], others).status is Status.PROVED
+                or self._under(claim, supposed, None).status is Status.PROVED
+            ):
+                return place
         return None
 
     def _doubt(self, claim: Relation) -> str | None:

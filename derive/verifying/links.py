@@ -1,6 +1,7 @@
 """Acting on each link of a statement: taking in a given, or judging a claim."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from derive.reading import Unreadable, read_relation
 from derive.terms import ZERO, Definition, Entry, Relation, Sym
@@ -58,6 +59,8 @@ class Links:
             finding.verdict = self._hedged(self.thread.step(sign, side.latex, written, self.judge))
             if finding.verdict.status is Status.UNDECIDED and not self.before:
                 self.judge.doubted |= dict.fromkeys(finding.verdict.statements, side.place)
+            if finding.verdict.status is Status.REFUTED and not finding.marked_false:
+                finding.verdict = self._blamed(finding.verdict, side)
         else:
             self.thread.accept(side.latex)
         self.before = act
@@ -140,9 +143,8 @@ class Links:
             self.optimum.vanishes(whole.right if whole.left == ZERO else whole.left, self.text)
             self.thread.varied = None
         elif act is Act.SUPPOSE:
-            self.premises.suppose(
-                Supposition(relation, side.place, self.statement.cue is not Cue.IF)
-            )
+            lasts = self.statement.cue is Cue.IF or self.statement.conditional
+            self.premises.suppose(Supposition(relation, side.place, brief=not lasts))
         else:
             subjects = (t for t in relation.left.walk() if isinstance(t, Sym))
             if act is Act.REMODEL and (subject := next(subjects, None)):
@@ -171,6 +173,19 @@ class Links:
             return verdict
         reason = "it fails in general, but its sentence makes a condition in words: add a formula"
         return Verdict(Status.UNDECIDED, verdict.statements, reason)
+
+    def _blamed(self, refuted: Verdict, side: Side) -> Verdict:
+        """A line that only carries an earlier slip on is not a second slip."""
+        (claim,) = refuted.statements
+        if place := self.judge.carried(claim):
+            reason = f"it fails, but follows from the slip at {place}: mend that first"
+            return Verdict(Status.UNDECIDED, refuted.statements, reason)
+        first = as_term(self.thread.first, self.premises.scope)
+        whole = first and self.thread.gap == claim.op and not claim.rows
+        self.judge.slips.append(
+            (replace(claim, left=first) if first and whole else claim, side.place)
+        )
+        return refuted
 
     def _unread(self, side: Side) -> Act:
         """The words and the left side still show whether a link was meant as a given."""

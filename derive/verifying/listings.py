@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 _NUMBER = r"[-−]?\d{1,15}(?:\.\d{1,15})?"
-_NAME = re.compile(r"(\\?[A-Za-zα-ω]+(?:_\{?\w+\}?)?)(?: ?[(\[/].*)?")
+_NAME = re.compile(r"(?:[A-Za-z]{2,},? +){0,4}(\\?[A-Za-zα-ω]+(?:_\{?\w+\}?)?)(?: ?[(\[/].*)?")
 _TOTAL = re.compile(r"(?i)sum|total|Σ|∑|\\Sigma|mean|average")
 
 

@@ -167,8 +167,12 @@ class Optimum:
             assert self.objective
             if (old := self.zeroed.get(variable, self.objective)) != self.objective:
                 self.zeroed = {v: f for v, f in self.zeroed.items() if f != old}
-            if isinstance(variable, Sym) and variable in self.premises.definitions:
-                self.premises.undefine(variable)
+            if earlier := self._definition(variable):
+                self.premises.undefine(name_of(earlier))
+                reach = self.premises.reach(names_in(earlier))
+                if earlier.body.free and all(isinstance(name, Sym) for name in reach):
+                    # `c = ln a` only renames a parameter, and is needed to get it back.
+                    self.premises.assume(Relation(variable, "=", earlier.body))
             if isinstance(variable, Entry):  # its index now runs over the coefficients
                 slope = Derivative(self.objective.term, (variable,))
                 self.premises.scope = self.premises.scope.after(self._is_zero(slope))

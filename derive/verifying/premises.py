@@ -33,6 +33,7 @@ class Premises:
         self.written: dict[Term | Relation, Names] = {}  # so the text takes it to be defined
         self.known: set[Name] = set()  # from a definition or an assumption
         self.unread: dict[Name, str] = {}  # names whose meaning we could not follow, and why
+        self.former: dict[Relation, Sym] = {}  # definitions that another has replaced
         self.reporting = ""  # the latest sentence to give a measured value
 
     @property
@@ -83,6 +84,9 @@ class Premises:
         name = name_of(given)
         if self.definitions.get(name) == given:
             return
+        earlier = self.definitions.get(name)
+        if isinstance(earlier, Definition) and isinstance(earlier.head, Sym):
+            self.former[Relation(earlier.head, "=", earlier.body)] = earlier.head
         for old in self.definitions.keys() & {name, *self._models_fitted_by(given)}:
             self.undefine(old)
         self.definitions[name] = given
@@ -111,7 +115,7 @@ class Premises:
                     and isinstance(model, Definition)
                     and not model.name.accent
                 ):
-                    others = names_in(residual) - {name}
+                    others = {n for n in names_in(residual) if name not in self.reach([n])}
                     has_unknowns = any(isinstance(n, Sym) for n in self.leaves(names_in(model)))
                     if (
                         has_unknowns

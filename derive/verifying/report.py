@@ -70,11 +70,11 @@ def verdict_json(verdict: Verdict, steps: bool) -> dict[str, Any]:
 
 
 def exit_status(outcomes: Iterable[str]) -> int:
-    """1 if a claim is wrong, or else 3 if one could not be checked, or else 0."""
+    """1 if a claim is wrong, or else 3 if anything could not be read or decided, or else 0."""
     found = set(outcomes)
     if found & {Status.REFUTED, NOT_FALSE}:
         return 1
-    return 3 if found & {Status.UNDECIDED, Status.UNREADABLE} else 0
+    return 3 if found - _QUIET - {*Role} else 0
 
 
 @dataclass(repr=False)

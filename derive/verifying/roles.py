@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from derive.terms import (
+    LOG_BASE,
     ONE,
     ZERO,
     Add,
@@ -58,6 +59,9 @@ class Roles:
             return self._of_approximation(relation)
         if relation.op != "=":
             return self._of_inequality(relation)
+        if self._is_normalisation(relation):
+            local = self.cue in (Cue.IF, Cue.AT, Cue.SET) or self.statement.conditional
+            return Act.SUPPOSE if local or self.statement.premise else Act.ASSUME
         return self._of_name(definition) if definition else self._of_equation(relation)
 
     def vanishes(self, relation: Relation) -> bool:
@@ -73,7 +77,8 @@ class Roles:
 
     def is_new(self, name: Name) -> bool:
         premises = self.premises
-        return not (name in premises.known or premises.meaning(name) or name in premises.counts)
+        familiar = name in premises.known or name in premises.counts or name == LOG_BASE
+        return not (familiar or premises.meaning(name))
 
     def is_about_optimum(self) -> bool:
         return self.optimum.is_spoken_of(self.text)
@@ -109,7 +114,7 @@ class Roles:
         if self._is_solution(definition):
             return Act.CLAIM
         if self.cue in (Cue.IF, Cue.AT):
-            lasts = self.cue is Cue.IF or definition.head.children
+            lasts = self.cue is Cue.IF or definition.head.children or self.statement.premise
             return Act.DEFINE if lasts and self.is_new(name) and body.free else Act.SUPPOSE
         at_a_point = any(r.op == "=" and not r.right.free for r in self.premises.supposed)
         if (
@@ -128,12 +133,28 @@ class Roles:
         old = self.premises.meaning(name)
         return self._of_defined(definition, old) if old else self._of_mentioned(name, body)
 
+    def _is_normalisation(self, relation: Relation) -> bool:
+        """`Σ x = 0` or `Σ w = 1` for raw data, where nothing could have shown it."""
+        left = relation.left
+        if isinstance(left, Sym) and isinstance(old := self.premises.meaning(left), Definition):
+            left = old.body if left.accent else left
+        names = names_in(left) - self.premises.counts
+        return (
+            relation.right in (ZERO, ONE)
+            and any(isinstance(part, Sum) for part in left.walk())
+            and [type(name) for name in names] == [Entry]
+            and not any(isinstance(part, Add) for part in left.walk())
+            and not any(self.premises.meaning(n) or self._is_tied(n) for n in names)
+            and not (cues.DEDUCES.search(self.statement.lead) or "residual" in self.text)
+        )
+
     def _is_solution(self, definition: Definition) -> bool:
         """Whether it gives the best value of one of the objective's variables."""
         name, variable = definition.head, self.optimum.variable_for(definition.head)
         if not (variable and self._is_free(name) and self.optimum.objective):
             return False
-        if self.cue is Cue.ASSUME or (self.cue in (Cue.IF, Cue.AT) and not self.is_about_optimum()):
+        best = name != variable or self.is_about_optimum()
+        if self.cue is Cue.ASSUME or (self.cue in (Cue.IF, Cue.AT) and not best):
             return False
         if not definition.body.free:
             stated = self.cue in (Cue.NONE, Cue.CONCLUDE, Cue.MODEL)
@@ -149,6 +170,16 @@ class Roles:
         also = self.cue is not Cue.CONCLUDE and cues.ALSO.match(self.statement.lead)
         if also and self._brings_names(body):
             return Act.ASSUME  # a second law for the same quantity
+        lead = self.statement.lead
+        altered = self.cue is Cue.MODEL or cues.ALTERS.search(lead)
+        if altered and self._widens(name, body) and not cues.REFORM.search(lead):
+            return Act.DEFINE
+        if cues.NOW.search(lead) and self.statement.conditional:
+            return Act.DEFINE
+        if self.cue is Cue.WHERE and not self.statement.rider:
+            leaves = self.premises.leaves
+            if leaves(names_in(body)) < leaves([name]):  # "halfway up, where v = V/2"
+                return Act.SUPPOSE
         arguments = len(definition.head.children)
         other_function = isinstance(definition.head, Apply) and arguments != len(
             old.terms[0].children
@@ -222,6 +253,15 @@ class Roles:
 
     def _brings_names(self, item: Term | Relation) -> bool:
         return any(self.is_new(n) and not self.optimum.variable_for(n) for n in names_in(item))
+
+    def _widens(self, name: Name, body: Term) -> bool:
+        """Whether the body has a parameter of its own, which no rearrangement could bring."""
+        extra = self.premises.leaves(names_in(body)) - self.premises.leaves([name]) - {LOG_BASE}
+        cancels = "subtract" in self.text
+        return not cancels and any(
+            isinstance(n, Sym) and not (self._is_tied(n) or self.optimum.variable_for(n))
+            for n in extra
+        )
 
     def _is_anew(self) -> bool:
         return bool(cues.INSTEAD.search(self.text))

@@ -26,7 +26,7 @@ class Statement:
     cue: Cue
     conditional: bool = False
     rider: bool = False
-    premise: bool = False  # an arrow comes next
+    premise: bool = False  # an arrow or the main clause comes next
     opens: bool = False  # it is the first after a heading
 
 
@@ -99,8 +99,12 @@ def _add(sentence: Sentence, chain: Chain, lead: str) -> None:
         listed = before.rider and len(lead.split()) <= 4
         statement.rider = listed if carried else cues.follows_on(lead, cue)
         before.premise = "⇒" in lead
-        if cues.ONLY_IF.match(lead) and before.cue is Cue.NONE:
+        aside = bool(cues.OPENING.fullmatch(before.lead) and cues.MAIN.match(lead))
+        aside = aside and len(sentence.statements) == 1 and not before.chain.display
+        if aside or (cues.ONLY_IF.match(lead) and before.cue is Cue.NONE):
             before.cue, statement.cue, statement.rider = Cue.AT, Cue.CONCLUDE, False
+            before.conditional = statement.conditional = False
+            before.premise |= aside
     sentence.statements.append(statement)
 
 

@@ -92,7 +92,8 @@ class Walk:
 
     def _sentence(self, sentence: Sentence) -> None:
         text, self.place = sentence.text, sentence.place or self.place
-        if not cues.GOES_ON.match(text) and self.part is not Break.THEOREM:
+        goes_on = cues.GOES_ON.match(text) or cues.RESUMES.search(text.split(cues.RELATION)[0])
+        if not goes_on and self.part is not Break.THEOREM:
             self.premises.lapse(brief_only=True)
         self._words(text)
         with self.optimum.hearing(text):

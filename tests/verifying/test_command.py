@@ -36,6 +36,11 @@ def test_the_report_names_the_place_the_values_and_the_repair(tmp_path):
     assert done.stdout.endswith("3 claims: 2 proved, 1 refuted; 1 definition, 0 assumptions\n")
 
 
+def test_a_definition_that_is_not_read_fails_the_run(tmp_path):
+    (tmp_path / "a.tex").write_text(r"Let $u = \int f$ and $w = 2$. Then $w^2 = 4$.")
+    assert run("a.tex", folder=tmp_path).returncode == 3
+
+
 def test_json_has_a_finding_for_each_link_of_each_file(tmp_path):
     (tmp_path / "a.tex").write_text(NOTE)
     (tmp_path / "b.md").write_text("$u = 1$")

@@ -36,7 +36,10 @@ def outcomes(text, folder, **options):
         (r"$\sum x_i^2 =: T$, so $T \ge 0$. Also $\sum x_i = U$ and $U = n \bar x$.", "D+D+"),
         (r"Then $b = T/S$, where $S = \sum x_i^2$ and $T = 2 S$. So $b = 2$.", "DDD+"),
         # A failed claim is not assumed.
-        (S + r"So $S = \sum x_i^2$. Hence $\bar x = 0$.", "D--"),
+        (S + r"So $S = \sum x_i^2$. Hence $\bar x = 0$.", "D-?"),
+        (S + r"So $S = \sum x_i^2$. Hence $\bar x = 1$.", "D--"),
+        (V + r"So $1/v = 1/V + V/(K s)$, or $s/v = s/V + V/K$, and $v < V$.", "D-?-"),
+        (r"Let $u = 2$ and $w = 3 u$. So $w = 5$ and $2 w = 10$, but $w + u = 8$.", "DD-?+"),
         (S + r"Then $S = n w$. So $2 S = 2 n w$.", "D??"),
         (r"Let $e_i$ be the residuals and $E = \sum e_i^2$. Then $\sum e_i = 0$.", "D?"),
         (S + r"If the points are symmetric about the origin, then $S = \sum x_i^2$.", "D?"),
