@@ -10,6 +10,7 @@ from derive.reading.vocabulary import COMBINING, FUNCTION_NAMES, LABELS, RELATIO
 from derive.terms.names import ACCENTS
 
 _LOOSE = RELATIONS | SEPARATORS | {"."}
+_SPOKEN = re.compile("(?!sin|cos|tan|log)[b-df-hj-np-tv-z]+[aeiou][a-z]+|act|avg|est")  # y^{sim}
 _HIDDEN = "braces do not print: use brackets here"
 
 
@@ -21,15 +22,17 @@ def scripted(atom: Atom, mark: str, script: Row, end: int) -> Atom:
         inside = atom.parts[0]
         if len(inside) != 1:
             # Only the last of `{SS}_x` or `{mx}_i` has the subscript, but a power could be of all.
-            if mark == "^" and not all(a.is_letter and a.text.isupper() for a in inside):
+            last = inside[-1]
+            own = last.end > atom.end or last.text == "e"  # `{kq}_e^2` and `{Ae}^x`
+            if mark == "^" and not (own or all(a.is_letter and a.text.isupper() for a in inside)):
                 raise Unreadable(_HIDDEN, atom.at)
-            return replace(atom, parts=((*inside[:-1], scripted(inside[-1], mark, script, end)),))
+            return replace(atom, parts=((*inside[:-1], scripted(last, mark, script, end)),))
         if mark == "^" and inside[0].above:
             atom = replace(atom, text="(")
         else:
             atom = replace(inside[0], at=atom.at, spaced=atom.spaced)
     if mark == "^" and atom.kind != "big" and not atom.above:
-        label, script = _raised_label(script)
+        label, script = _raised_label(atom, script)
         atom = replace(atom, mark=atom.mark + label)
     if script and (atom.above if mark == "^" else atom.below):
         raise Unreadable("a second script needs brackets round the first", script[0].at)
@@ -40,12 +43,16 @@ def scripted(atom: Atom, mark: str, script: Row, end: int) -> Atom:
     return replace(atom, below=script, end=end)
 
 
-def _raised_label(script: Row) -> tuple[str, Row]:
+def _raised_label(base: Atom, script: Row) -> tuple[str, Row]:
     """Split a superscript into what belongs to the name, and the power."""
     text = "".join(atom.text if atom.plain else "?" for atom in script)
     word = len(script) == 1 and script[0].kind == "name" and script[0].upright and len(text) > 1
-    if re.fullmatch(LABELS, text) or (word and text.isalpha()):
+    estimator = base.accent == "hat" and re.fullmatch("[A-Z]{2,}", text)  # β̂^{LS}
+    spoken = base.kind == "name" and base.text != "e" and _SPOKEN.fullmatch(text)
+    if re.fullmatch(LABELS, text) or (word and text.isalpha()) or estimator or spoken:
         return text, ()
+    if text == "o":
+        return "∘", ()  # as chemists type ΔG°
     marks = len(text) - len(text.lstrip("'*∘‡"))
     return text[:marks], script[marks:]
 

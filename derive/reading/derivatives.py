@@ -9,6 +9,7 @@ from derive.reading.subscripts import label
 from derive.terms import (
     LOG_BASE,
     TWO,
+    Apply,
     At,
     Derivative,
     Div,
@@ -37,6 +38,8 @@ def differential(row: Row, k: int) -> Differential | None:
     atom = row[k]
     if atom.text == r"\frac" and not atom.below:
         top, bottom = map(_unjoined, atom.parts)
+        if all(len(part) == 2 and label(part[:1]) == "δ" for part in (top, bottom)):
+            raise Unreadable("write \\partial for a derivative, or \\cdot for a product", atom.at)
         if top and bottom and _is_d(top[0]) and _is_d(bottom[0]):
             if len(bottom) > 2 and bottom[1].kind == "function":  # d ln x
                 bottom = bottom[0], Atom("group", "(", bottom[1].at, atom.end, parts=(bottom[1:],))
@@ -64,7 +67,12 @@ def read_derivative(reader: "Reader", found: Differential, row: Row, k: int) -> 
     plain = replace(reader, row=None)
     variables = tuple([plain.term((variable,)) for variable in found.variables])
     if found.body:
-        value = _derivative(reader.term(found.body), variables, found)
+        body = reader.term(found.body)
+        value = _derivative(body, variables, found)
+        if isinstance(body, Apply) and all(body.free.isdisjoint(v.free) for v in variables):
+            parameters = reader.scope.functions[body.name]  # ∂L(â, b̂)/∂a is taken at (â, b̂)
+            if set(variables) <= set(parameters):
+                value = At(_derivative(body.name, variables, found), parameters, body.args)
         if k < len(row) and row[k].is_bracket and (point := _point(reader, value, row[k])):
             return point, k + 1
         return reader.raised(value, atom) if atom.text == r"\frac" else value, k

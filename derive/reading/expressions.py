@@ -18,6 +18,7 @@ from derive.reading.words import is_unit
 from derive.terms import (
     At,
     Call,
+    Derivative,
     Div,
     Neg,
     Num,
@@ -175,7 +176,9 @@ class Reader:
         return self.raised(value, atom)
 
     def raised(self, value: Term, atom: Atom) -> Term:
-        if atom.below or atom.mark:
+        if set(atom.mark) == {"'"} and not atom.below and value.free in ({Sym("x")}, {Sym("t")}):
+            value = Derivative(value, tuple(value.free) * len(atom.mark), partial=False)
+        elif atom.below or atom.mark:
             cause = TRANSPOSE if "'" in atom.mark else "only a name can have this script"
             raise Unreadable(cause, atom.at)
         return self.power(value, atom.above)
@@ -206,6 +209,10 @@ class Reader:
         touches = before.kind == "name" and before.plain and not atom.spaced
         if atom.kind == "number" and (digits or touches):
             raise Unreadable("write \\cdot, _ or ^ before this number", atom.at)
+        called = before.kind == "name" and atom.is_bracket and label(atom.parts[0]) in self.bound
+        glued = touches and before.text in "xyXY" and atom.text + label(atom.below) in self.bound
+        if called or glued:  # y(t), x[n] or xi
+            raise Unreadable("this could be a row or a factor: write x_i or x \\cdot i", before.at)
         name = whole_name(atom)
         is_change = atom.kind == "name" and name in self.scope.defined and before.text == "d"
         if is_change and before.plain and not (atom.above or Sym("d") in self.scope.defined):

@@ -91,11 +91,19 @@ def _applied(reader: "Reader", atom: Atom, group: Atom) -> Term | None:
         return reader.raised(
             value if values == parameters else At(value, parameters, values), group
         )
-    # After `E = Σ(y_i − m x_i)²`, nobody means a product by `E(m)`.
-    written = {whole_name(part) for part in arguments(group) or ()} - scope.columns.keys()
     found = scope.definitions.get(name_of(atom)) or scope.definitions.get(name)
-    if written and found and written <= found.free - {found.name} and not rows:
+    if rows or not isinstance(found, Definition):
+        return None
+    fixed = scope.defined | scope.counts | scope.columns.keys() | {scope.count()}
+    variables, written = found.body.free - fixed, set(map(whole_name, arguments(group) or ()))
+    # After `E = Σ(y_i − m x_i)²`, nobody means a product by `E(m)`.
+    usual = written <= {Sym("x"), Sym("t")} or not found.body.free.isdisjoint(scope.columns)
+    if written and written <= variables and (usual or len(written) > 1):
         return reader.term((atom,))
+    # After `y = mx + b`, `y(0)` could be either. But a coefficient multiplies: `b_1(3)`.
+    lone = len(group.parts[0]) == 1 and group.plain and not dissect(group.parts[0][0], scope)[1]
+    if variables and lone and name.base not in "abmwβθ":
+        raise undefined_function(name, atom.at)
     return None
 
 
@@ -106,9 +114,8 @@ def _check_not_operator(scope: Scope, atom: Atom, after: Atom) -> None:
         return
     is_random = name.base.lower() in STATISTICS
     acts = (atom.operator or is_random) and name not in scope.used
-    if acts or (
-        after.looks_bracketed and name not in scope.seen and _looks_like_function(atom, after)
-    ):
+    unknown = name not in scope.seen or (name.base in "sσ" and not atom.plain)  # s²{b} beside s²
+    if acts or (after.looks_bracketed and unknown and _looks_like_function(atom, after)):
         is_random = is_random or name.base == "E"
         raise (
             Unreadable(ADVICE[r"\mathbb"], atom.at)
@@ -128,7 +135,7 @@ def _looks_like_function(atom: Atom, after: Atom) -> bool:
     # `P_0(1 + r)` is a product, but nobody brackets one letter to multiply by it: `f_1(x)`, `V(X)`.
     lone = len(after.parts[0]) == 1 and after.parts[0][0].kind == "name" and not after.above
     usual = name.base in "fgEP" and not (name.sub or atom.above)
-    return word or usual or "'" in name.sup or (lone and name.base in "fghEPV")
+    return word or usual or "'" in name.sup or (lone and name.base in "fghpsyσℓDEFLPV")
 
 
 def _slope(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
@@ -138,8 +145,8 @@ def _slope(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
     dots, found = plain.accent != name.accent, scope.definitions.get(plain)
     if name in scope.defined:
         return None
-    if not order:
-        return _by_subscript(reader, atom, group)
+    if not order or (order == len(atom.below) and plain not in scope.defined and not dots):
+        return _by_subscript(reader, replace(atom, mark=plain.sup), group)
     if plain in scope.functions:
         variables = scope.functions[plain]
         body: Term = Apply(plain, variables)
@@ -160,7 +167,7 @@ def _slope(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
 
 
 def _by_subscript(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
-    """`f_m` and `f_{mb}`, where f is a function of m and b."""
+    """`f_m`, `f'_m` and `f_{mb}`, where f is a function of m and b."""
     name = replace(whole_name(atom), sub="")
     parameters = reader.scope.functions.get(name, ())
     variables = tuple(whole_name(part) for part in atom.below if part.sign != ",")

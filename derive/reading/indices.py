@@ -1,5 +1,6 @@
 """How far a sum reaches, and which index it runs over."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -24,6 +25,8 @@ class Limits(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def limits_of(big: Atom) -> Limits:
+    if not big.above and (listed := _listed(big.below)):
+        return listed
     found = Limits(upper=big.above)
     pending: list[Row] = []
     for part in split(big.below, (",",))[0] if big.below else ():
@@ -40,6 +43,16 @@ def limits_of(big: Atom) -> Limits:
             found = _ordered(found, sides, [sign.text for sign in signs], big)
     upper = split(found.upper, ("=",))[0][-1]  # the `i = n` that some write on top
     return found._replace(letters=(*found.letters, *(p[0].text for p in pending)), upper=upper)
+
+
+def _listed(below: Row) -> Limits | None:
+    """`i = 1, …, n` or `i ∈ {1, 2, …, n}`."""
+    if len(below) < 3 or not below[0].is_letter or below[1].sign not in ("=", "∈"):
+        return None
+    items = below[2].parts[0] if len(below) == 3 and below[2].is_bracket else below[2:]
+    if not re.fullmatch(r"(1(,2)?|0(,1)?|2(,3)?),?…,?[^,…]+", label(items)):
+        return None
+    return Limits((below[0].text,), items[:1], split(items, (",", "…"))[0][-1])
 
 
 def _ordered(found: Limits, sides: list[Row], signs: list[str], big: Atom) -> Limits:

@@ -94,13 +94,17 @@ class _Layout:
     def script(self, mark: str, limit: bool) -> Row:
         """A script. Without braces, `x^10`, `e^(-t)`, `10^-3` and `V_max` mean what they show."""
         token = self.ahead
+        if token.text == "{":
+            return self.argument()
         if token.text == "(":
             group = self.atom()
             return group.parts[0] if limit or mark == "_" else (group,)
         if mark == "^" and token.text == "-" and self.peek(1).isdecimal():
             return self.atom(), self.atom()
         if mark == "^" and token.text.isdecimal() and not limit:
-            return (self.atom(),)
+            if re.fullmatch(r"[2-9]\d", (power := self.atom()).text):  # TeX sets x^23 as x²·3
+                raise Unreadable("put braces round the power", token.at)
+            return (power,)
         label = _UNBRACED_LABEL.match(self.latex, token.at) if mark == "_" else None
         if label and not label[0].isdecimal():
             self.k += len(label[0])

@@ -25,6 +25,8 @@ def named(
     if is_square and (found := _square(squared(name), label(power), scope)):
         return found
     _check_plain(atom, name, scope)
+    if name != Sym("e") and re.fullmatch(r"\((\d+|[kt](\+1)?)\)|\[\w", label(power)):
+        raise Unreadable("this could be a power or a label: use a subscript for a label", atom.at)
     if name.accent == "bar" and (name not in scope.defined or (name in scope.columns and not rows)):
         return _mean(atom, name, rows, scope, read), power
     if rows:
@@ -61,8 +63,9 @@ def _check_plain(atom: Atom, name: Sym, scope: Scope) -> None:
     plain = replace(name, sup=name.sup.strip("'"))
     if (
         "'" in name.sup
-        and name not in scope.columns
+        and scope.columns.keys().isdisjoint((name, replace(name, accent="")))
         and (plain in scope.seen or name.base in "fgy")
+        and name.base not in "kKα"  # apparent constants
     ):
         raise Unreadable(f"a prime could be a derivative or a transpose: define {name}", atom.at)
     letters = {Sym(letter) for letter in name.base}

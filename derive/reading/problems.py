@@ -12,7 +12,7 @@ from derive.reading.limits import Unreadable, within
 from derive.reading.relations import Link, as_claimed, links, reader_for, written_rows
 from derive.reading.scope import Scope, free_indices
 from derive.reading.surveying import surveyed
-from derive.terms import Data, Definition, Entry, Given, Relation, Sym, Term
+from derive.terms import Binder, Data, Definition, Entry, Given, Relation, Sym, Term
 
 
 class Problem(NamedTuple):
@@ -101,6 +101,7 @@ def read_problem(claim: str, givens: Iterable[str] = (), log_base: str | None = 
     if not claims:
         raise Unreadable("this claims nothing: every symbol is real", 0, claim)
     _check_columns(statements, claims, scope)
+    _check_count([*statements, *claims], scope, claim)
     sorted_out = classified(statements, scope, claims)
     relations = [*claims, *(s for s in statements if isinstance(s, Relation))]
     with within(claim):
@@ -127,6 +128,15 @@ def _conditions(claim: Formula) -> tuple[list[Formula], Formula]:
 
 def _start(clause: Clause) -> int:
     return next((atom.at for row in (*clause.sides, clause.signs) for atom in row), 0)
+
+
+def _check_count(statements: Sequence[Data | Relation], scope: Scope, claim: str) -> None:
+    """In `Σx/N`, N is probably the row count, but a lone claim has no prose to say so."""
+    parts = (part for s in statements for term in s.terms for part in term.walk())
+    uppers = {part.over.upper for part in parts if isinstance(part, Binder)}
+    if Sym("N") in uppers - scope.counts and "n" not in scope.indices:
+        cause = "N could be the number of rows: write one sum's limits, or give N = n"
+        raise Unreadable(cause, 0, claim)
 
 
 def _check_columns(

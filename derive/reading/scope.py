@@ -36,6 +36,7 @@ class Scope:
     defined: frozenset[Sym] = frozenset()  # also by givens that are yet to be read
     functions: Mapping[Sym, tuple[Sym, ...]] = field(default_factory=dict)  # with their parameters
     words: frozenset[str] = frozenset()  # names of several letters
+    products: frozenset[str] = frozenset()  # upright runs of letters that are no names
     seen: frozenset[Sym] = frozenset()  # written as a value: with no row, and before no bracket
     scalars: frozenset[Sym] = frozenset()  # seen outside the sums that show no index
     indices: frozenset[str] = frozenset("ij")

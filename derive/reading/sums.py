@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.reading.atoms import Atom, Row, split
+from derive.reading.atoms import Atom, Row, split, walk
 from derive.reading.derivatives import differential
 from derive.reading.heads import barred
 from derive.reading.indices import head, limits_of, loose, named_by
@@ -44,15 +44,20 @@ def read_sum(reader: "Reader", row: Row, k: int, tight: bool) -> tuple[Term, int
         end += len(head(rest[end:]))
     if end < len(rest) and rest[end - 1].sign in (*TIMES, "/"):
         end -= 1
-    summand, shown = rest[:end], bool(loose(rest[:end], reader.scope) & set(letters))
-    *others, last = split(summand, (*TIMES, "/"))[0]
-    if tight and others and loose(last, reader.scope).isdisjoint(letters):
+    summand = rest[:end]
+    shown = _uses(summand, set(letters), reader.scope)
+    pieces, signs = split(summand, (*TIMES, "/"))
+    if tight and signs and loose(pieces[-1], reader.scope).isdisjoint(letters):
         raise Unreadable("put brackets round this sum, to show where it ends", big.at)
+    if end < len(rest) and rest[end].kind == "big" and signs and signs[-1].sign == "/":
+        raise Unreadable("this could be above or below the slash: use brackets", rest[end].at)
     at_row = indices[0] if len(indices) == 1 and not shown else None
     inner = replace(reader, bound=reader.bound.union(letters), row=at_row)
     body = inner.signed(summand, big.end)
     if at_row and not named_by(big):
         check_unindexed(body, at_row, reader.scope, big.at)
+    elif at_row in body.free and not reader.scope.rowwise:
+        raise Unreadable("a name here could be a column or a constant: write its index", big.at)
     limits = limits_of(big)
     plain = replace(reader, row=None)
     lower, upper = (plain.term(r) if r else None for r in (limits.lower, limits.upper))
@@ -63,9 +68,14 @@ def _reaches(reader: "Reader", rest: Row, end: int, letters: set[str]) -> bool:
     """Whether the sum at `end` is still inside the summand."""
     before = rest[end - 1]
     operator = (found := differential(rest, end - 1)) and not found.body
-    compared = {c for a in rest[end:] if a.kind == "big" for c in limits_of(a).condition or ()}
     unfinished = before.kind == "function" or before.sign in ("-", "+", "√") or operator
-    return bool(unfinished or letters & (loose(rest[end:], reader.scope) | compared))
+    return bool(unfinished) or _uses(rest[end:], letters, reader.scope)
+
+
+def _uses(row: Row, letters: set[str], scope: Scope) -> bool:
+    """Whether one of these indices is free in the row, or is the i of a sum over `j ≠ i`."""
+    compared = {c for a in walk(row) if a.kind == "big" for c in limits_of(a).condition or ()}
+    return not letters.isdisjoint(loose(row, scope) | compared)
 
 
 def read_mean(reader: "Reader", atom: Atom) -> Term:

@@ -13,7 +13,7 @@ from derive.reading.indices import head, limits_of, loose, named_by, products
 from derive.reading.limits import Unreadable, check_depth, within
 from derive.reading.scope import Scope
 from derive.reading.subscripts import ROW_LETTERS, dissect, label, raised_row, whole_name
-from derive.reading.words import is_unit, spelt, with_words
+from derive.reading.words import is_standard_state, is_unit, spelt, with_words
 from derive.terms import ONE, ZERO, Add, Neg, Num, Sym, Term
 
 _DATA_LETTERS = frozenset("xyzXYZ")  # columns in any sum that shows no index: Σxy
@@ -36,8 +36,9 @@ def surveyed(
     heads = [head_run(clause) for formula in givens for clause in formula.clauses]
     sides = [side for formula in (*givens, *claims) for side in _sides(formula)]
     letters = with_words(scope, sides, [run for run in heads if len(run) > 1])
+    letters = _with_habits(letters, [clause for formula in givens for clause in formula.clauses])
     formulas = [_spelt(formula, letters) for formula in (*givens, *claims)]
-    scope = replace(scope, words=letters.words)
+    scope = replace(scope, words=letters.words, products=letters.products)
     for formula in formulas:
         with within(formula.latex):
             scope = _with_indices(scope, formula)
@@ -45,9 +46,22 @@ def surveyed(
     scope = _with_names(scope, uses)
     clauses = [clause for formula in formulas[: len(givens)] for clause in formula.clauses]
     scope = replace(scope, indices=scope.indices.union(*(_family(c, uses) for c in clauses)))
+    texts = ([label(side) for side in clause.sides] for clause in clauses)
+    if any("N" in sides and any(side.startswith("Σ") for side in sides) for sides in texts):
+        scope = replace(scope, seen=scope.seen | {Sym("n")})  # N = Σf counts no rows
     scope = announced(scope, clauses, [(use.atom, use.sums) for use in uses])
     scope = _with_columns(_with_dots(scope, formulas), uses)
     return _with_rowwise(scope, clauses, uses), formulas
+
+
+def _with_habits(scope: Scope, givens: list[Clause]) -> Scope:
+    """A given can define Gauss's `[xy]`, and one with `p^0` in it does not mean a power."""
+    lefts = (clause.sides[0] for clause in givens)
+    brackets = (left[0].parts[0] for left in lefts if [atom.text for atom in left] == ["["])
+    sums = {f"[{label(row)}]" for row in brackets if all(atom.is_letter for atom in row)}
+    atoms = (atom for clause in givens for side in clause.sides for atom in walk(side))
+    states = {replace(whole_name(atom), sup="∘") for atom in atoms if is_standard_state(atom)}
+    return replace(scope, words=scope.words | sums, seen=scope.seen | states)
 
 
 def _sides(formula: Formula) -> Iterator[Row]:

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from derive.reading.limits import MAX_LENGTH, Unreadable
@@ -27,16 +28,33 @@ class Token(NamedTuple):
 
 
 _WRAPPED = re.compile(r"\s*(?:\$\$?([^$]*)\$\$?|\\\[(.*)\\\]|\\\((.*)\\\))[\s.]*", re.DOTALL)
-# Word sets each bracket in a font of its own, across the nesting: `\mathrm{(}x\mathrm{)}`.
-_SIGNS_IN_A_FONT = re.compile(r"\\(?:mathrm|text)\{((?=[^}]*[()\[\]=])[-+=()\[\]\d]+)\}")
+_FONT = r"\\(?:mathrm|text)\{"
+# What Word and MathType export, and what an author would have typed for it.
+_EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
+    # Each bracket in a font of its own, across the nesting: `\mathrm{(}x\mathrm{)}`.
+    _FONT + r"((?=[^}]*[()\[\]=])[-+=()\[\]\d]+)\}": r"\1",
+    # Each letter in a font of its own: `\text{l}\text{n}`.
+    rf"(?<![_^])(?:{_FONT}[A-Za-z]\}}){{2,}}": lambda run: "".join(re.findall(r"(.)\}", run[0])),
+    # A function in one font with its neighbours: `\mathrm{RTlnK}`. But `\text{logL}` is a name.
+    _FONT + r"( ?[A-Z]{0,3} ?(?:ln|log) ?[A-KM-Za-z]|[A-Z]{1,3} ?(?:ln|log|exp))\}": r"\1",
+    r"\^\{\^(\\circ)\s*\}": r"^{\1}",
+    # Slanted fractions.
+    r"\\raisebox\{[\d.]+ex\}\{\$([^$]*)\$\}[\\!\s]*\\left/[\\!\s]*"
+    r"\\raisebox\{-[\d.]+ex\}\{\$([^$]*)\$\}\s*\\right\.": r"\\frac{\1}{\2}",
+    r"\\(?:raise|lower)[\d.]+ex\\hbox\{\$([^$]*)\$\}": r"{\1}",
+    r"\\mathord\{\\left/\s*\{\\vphantom.{0,500}?\\right\.\s*"
+    r"\\kern-(?:\\nulldelimiterspace|0pt)\}": r"\\over",
+}
 _TOKEN = re.compile(
     rf"""(?P<space> [\s\u200b\u2061-\u2063\ufeff]+ | \\\\\[[\d.]+[a-z][a-z]\]
                   | \\(?:begin|end)\{{(?:{ENVIRONMENTS})\*?\}} )
        | (?P<keyword> (?<![A-Za-z_^]) (?:{"|".join(KEYWORDS)}) (?![A-Za-z]) )
        | (?P<dots> \.\s?\.\s?\. | (?<=\d)\.\.(?=\w)
                  | (?:\\cdot\s*){{2}}\\cdot(?![a-z]) | [·⋅]{{3}} )
+       | (?P<times> (?<!\\left)(?<!\\right)(?<!\\big)(?<!\\Big)(?<!\\bigg)(?<!\\Bigg)
+                   (?: (?<=[\w}})\]])\.(?=[A-Za-z({{]) | (?<=\s)\.(?=\s+[A-Za-z({{]) ) )
        | (?P<raised> [⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱᵀᵏᵖᵐᵗˣʲ]+ )
-       | (?P<lowered> [₀-₉₊₋₌ₐₑₒₓₕ-ₜᵢⱼᵣᵤᵥᵧ]+ )
+       | (?P<lowered> [₀-₉₊₋₌ₐₑₒₓₕ-ₜᵢⱼᵣᵤᵥᵧ]+ | (?<=[A-ZΓq])m(?:ax|in)(?![a-z(]) )
        | \\not= | \\(?:operatorname|tag|hspace)\* | \\[A-Za-z]+ | \\. | [:<>=/]= | (?<=\s)!= | .
     """,
     re.VERBOSE | re.DOTALL,
@@ -46,7 +64,8 @@ _TOKEN = re.compile(
 def tokenise(latex: str) -> list[Token]:
     if len(latex) > MAX_LENGTH:
         raise Unreadable(f"the formula is longer than {MAX_LENGTH:,} characters", MAX_LENGTH)
-    latex = _SIGNS_IN_A_FONT.sub(lambda found: found[1].center(len(found[0]), "\u200b"), latex)
+    for exported, typed in _EXPORTED.items():
+        latex = re.sub(exported, partial(_in_place, typed), latex)
     wrapped = _WRAPPED.fullmatch(latex)
     tokens, spaced, command = list[Token](), False, False
     for found in _TOKEN.finditer(latex, *wrapped.span(wrapped.lastindex or 0) if wrapped else ()):
@@ -62,12 +81,20 @@ def tokenise(latex: str) -> list[Token]:
     return tokens
 
 
+def _in_place(typed: str | Callable[[re.Match[str]], str], found: re.Match[str]) -> str:
+    """The replacement, padded so that later places keep their offsets."""
+    text = typed(found) if callable(typed) else found.expand(typed)
+    return text.center(len(found[0]), "\u200b")
+
+
 def _spelt(found: re.Match[str]) -> Iterator[str]:
     text = found[0]
     if found["keyword"]:
         yield next(sign for words, sign in KEYWORDS.items() if re.fullmatch(words, text))
     elif found["dots"]:
         yield "…"
+    elif found["times"]:
+        yield "·"
     elif found["raised"] or found["lowered"]:
         plain = unicodedata.normalize("NFKC", text.replace("ᵧ", "y"))  # Unicode has no lowered y
         yield from (

@@ -85,6 +85,7 @@ SHORT_PROSE = "at|as|by|in|of|on|to"  # products, unless they are set as text
 
 FUNCTION_NAMES = {name: name for name in FUNCTIONS.keys() - {"root", "binom", "delta", "factorial"}}
 FUNCTION_NAMES |= {"lg": "lg", "sign": "sgn", "atan": "arctan", "asin": "arcsin", "acos": "arccos"}
+FUNCTION_NAMES |= {name.capitalize(): name for name in ("ln", "log", "exp")}
 ACCENT_COMMANDS = {rf"\{name}": name for name in ACCENTS}
 COMBINING = {mark: name for name, mark in ACCENTS.items()} | {"\u0305": "bar"}
 

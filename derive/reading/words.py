@@ -44,7 +44,7 @@ def with_words(scope: Scope, sides: Sequence[Row], heads: Sequence[Row]) -> Scop
     `heads` are the runs on the left of givens.
     """
     texts = set(map(joined, heads))
-    alone, words, english = set[Sym](), set[str](), set[str]()
+    alone, upright, english = set[Sym](), set[str](), set[str]()
     stack = list(sides)
     while stack:
         pieces = list(runs(stack.pop()))
@@ -54,16 +54,33 @@ def with_words(scope: Scope, sides: Sequence[Row], heads: Sequence[Row]) -> Scop
             stack += [last.above] if bracketed else [last.above, *last.parts]
             called = len(run) > 1 and after and after[0].is_bracket
             change = text == "Δ" and last.plain and after and not after[0].sign
-            if last.kind == "name" and last.upright and (len(text) > 2 or text.isupper()):
-                words.add(text)
+            if last.kind == "name" and last.upright and not last.operator:
+                upright.add(text)
             if len(run) > 1 and _looks_english(run):
                 english.add(text)
             elif not (called or change or _may_hold_a_word(text, texts)):
                 alone.update(whole_name(atom) for atom in run if atom.kind == "name")
     scope = replace(scope, seen=scope.seen | alone)
     letters = {name.base for name in scope.seen}
+    # Word sets every letter upright, so there `\mathrm{kt}` is no more a name than `kt` is.
+    from_word = len({text for text in upright if len(text) == 1} - set("de")) > 1
+    products = {t for t in upright - texts - scope.words if from_word and _is_product(t, letters)}
+    scope = replace(scope, products=scope.products - texts | products)
+    words = {text for text in upright - products if len(text) > 2 or text.isupper()}
     words |= {text for text in english if not set(_FUNCTION.sub("", text)) <= letters}
     return scope.naming(*words, *(joined(run) for run in heads if _is_word(run, scope)))
+
+
+def _is_product(text: str, letters: set[str]) -> bool:
+    word = text.lower() in STATISTICS or re.fullmatch(f"{PROSE}|{UNITS}", text, re.VERBOSE)
+    short = re.fullmatch("[A-Za-z]{2,3}", text) and not _DOUBLED.match(text)
+    return bool(short) and not word and not letters.isdisjoint(text)
+
+
+def is_standard_state(atom: Atom) -> bool:
+    """Whether it could be the `ΔG^0` or `p^0` that chemists type for ΔG° or p°."""
+    is_data = atom.text in "xyzXYZ" or label(atom.below) in ("i", "j")
+    return atom.kind == "name" and label(atom.above) == "0" and atom.text != "e" and not is_data
 
 
 def _may_hold_a_word(text: str, words: set[str]) -> bool:
@@ -92,9 +109,14 @@ def spelt(row: Row, scope: Scope) -> Row:
             found = list(_words(run, scope))
             if len(found) == len(run) and after and after[0].is_bracket:
                 _check_not_function(run, scope)
+        elif run[0].kind == "name" and (text := run[0].text) in scope.products:
+            first = (Atom("name", letter, run[0].at, run[0].end) for letter in text[:-1])
+            found = [*first, replace(run[0], text=text[-1])]
         else:
             found = [run[0]]
         for atom in found:
+            if is_standard_state(atom) and any(name.sup == "∘" for name in scope.seen):
+                atom = replace(atom, above=(), mark="∘")
             atom = _concentration(atom, scope) if atom.text == "[" else atom
             if atom.parts or atom.above or (atom.below and atom.kind != "name"):
                 parts = tuple(spelt(part, scope) for part in atom.parts)
@@ -121,7 +143,8 @@ def _words(run: Row, scope: Scope) -> Iterator[Atom]:
         if len(word) == 1:
             yield first
         elif word in _FUNCTIONS and word not in scope.words:
-            yield replace(last, kind="function", text=word, at=first.at, spaced=first.spaced)
+            name = FUNCTION_NAMES[word]
+            yield replace(last, kind="function", text=name, at=first.at, spaced=first.spaced)
         else:
             yield replace(last, text=word, at=first.at, spaced=first.spaced)
 
@@ -186,6 +209,8 @@ def _concentration(group: Atom, scope: Scope) -> Atom:
     inside = group.parts[0]
     text = "".join(a.text + joined(a.below) + joined(a.above) + a.accent + a.mark for a in inside)
     names = [atom for atom in inside if atom.kind == "name"]
+    if f"[{text}]" in scope.words:
+        return replace(group, kind="name", text=f"[{text}]", parts=())
     if not re.fullmatch(r"[A-Z][A-Za-z]{0,3}\d?[+-]?", text) or any(
         (a.below and a.below[0].kind != "number") or (a.above and not a.above[-1].sign)
         for a in inside

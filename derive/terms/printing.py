@@ -251,7 +251,11 @@ def _is_call(term: Term, names: set[str]) -> bool:
 
 def _is_quotient(term: Term) -> bool:
     """Whether this is a derivative that is written with its body on top."""
-    return isinstance(term, Derivative) and isinstance(term.body, Sym | Entry | Apply | Mean)
+    if not isinstance(term, Derivative):
+        return False
+    if isinstance(term.body, Apply):  # df(2)/dx would be read as f′(2)
+        return any(not term.body.free.isdisjoint(variable.free) for variable in term.variables)
+    return isinstance(term.body, Sym | Entry | Mean)
 
 
 def _reads_as_a_mark(base: Term, exponent: Term) -> bool:

@@ -165,7 +165,7 @@ def test_spellings(written, plain):
         ("f(x) = x^2", "f'(2)", r"\left. \frac{d f(x)}{dx} \right|_{x=2}"),
         ("x = a t^2", r"\ddot x", r"\frac{d^2 x}{dt^2}"),
         ("S(a, b) = a b", "S_{ab}", r"\frac{\partial^2 S}{\partial a \partial b}"),
-        ("S = a b", "S(a)", "S"),
+        ("S = a b", "S(a, b)", "S"),
         (r"\sigma^2 = a", r"\sigma^4", r"(\sigma^2)^2"),
     ],
 )
