@@ -10,6 +10,7 @@ from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
+from derive.kernel import budget
 from derive.terms import (
     ONE,
     TWO,
@@ -41,6 +42,7 @@ from derive.verifying.claims import judge
 from tests.oracle import OutOfRange, Undefined, World, check_theorem
 
 a, b, n, x, y, S = map(Sym, "abnxyS")
+WORK = 40_000  # a small budget, since an undecided claim tests nothing
 HALF = Div(ONE, TWO)
 
 
@@ -181,7 +183,8 @@ def claim(seed):
 def check(seed):
     """The status of one claim, after asserting that the oracle does not contradict it."""
     statement, givens = claim(seed)
-    verdict = judge([statement], givens, repair=False)
+    with budget(WORK):
+        verdict = judge([statement], givens, repair=False)
     hypotheses = [given for given in givens if isinstance(given, Relation)]
     if verdict.status == "refuted":
         world = World(verdict.failure.point, givens, draw=lambda cell: 1)
@@ -190,7 +193,8 @@ def check(seed):
             assert not world.holds(statement) or _close(world, statement), "it holds"
     elif verdict.status == "proved":
         check_theorem(verdict.theorems[0], wanted=2, seed=seed)
-        _try_anywhere(Random(seed), statement, givens, hypotheses)
+        reals = {a, n} - verdict.theorems[0].context.counts
+        _try_anywhere(Random(seed), statement, givens, hypotheses, reals)
     return verdict.status
 
 
@@ -200,10 +204,10 @@ def _close(world, statement):
     return gap != 0 and abs(gap) < Fraction(1, 10**20) * (1 + abs(world.value(statement.left)))
 
 
-def _try_anywhere(rng, statement, givens, hypotheses):
+def _try_anywhere(rng, statement, givens, hypotheses, reals):
     """Try points where the oracle alone says that the claim is defined, with zeros among them."""
     for size in (1, 2, 3, 3):
-        world = World({n: size}, givens, draw=lambda cell: rng.randint(-2, 3), reals=[a])
+        world = World({n: size}, givens, draw=lambda cell: rng.randint(-2, 3), reals=reals)
         try:
             assert not all(map(world.holds, hypotheses)) or world.holds(statement), (
                 statement,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from math import prod
+from operator import add, mul
 from typing import Any
 
 from flint import arb, ctx, fmpq
@@ -82,7 +83,7 @@ class Evaluator:
             return
         first = ranges[0]
         lower, upper = self.whole(first.lower, rows), self.whole(first.upper, rows)
-        spend(max(0, upper - lower))
+        spend(3 * max(0, upper - lower))
         for k in range(lower, upper + 1):
             yield from self.each(ranges[1:], rows | {first.index: k})
 
@@ -100,12 +101,7 @@ class Evaluator:
             key = term, *[pair for pair in rows.items() if pair[0] in term.free]
         if (value := self._known.get(key)) is None:
             spend(5)
-            value = self._compute(term, rows)
-            if isinstance(value, fmpq):
-                value = arb(value) if value.height_bits() > MAX_BITS else value
-            elif not value.is_finite():
-                raise Undefined("the value is not finite")
-            self._known[key] = value
+            value = self._known[key] = _bounded(self._compute(term, rows))
         return value
 
     def _compute(self, term: Term, rows: Rows) -> Value:
@@ -119,10 +115,10 @@ class Evaluator:
             case Const("pi"):
                 return arb.pi()
             case Binder(over, body):
-                values = (self._value(body, inner) for inner in self.each((over,), rows))
-                return (
-                    sum(values, fmpq(0)) if isinstance(term, Sum) else prod(values, start=fmpq(1))
-                )
+                join, result = (add, fmpq(0)) if isinstance(term, Sum) else (mul, fmpq(1))
+                for inner in self.each((over,), rows):
+                    result = _bounded(join(result, self._value(body, inner)))
+                return result
         return _apply(term, [self._value(child, rows) for child in term.children])
 
     def _cell(self, cell: Cell) -> Value:
@@ -131,6 +127,15 @@ class Evaluator:
         except KeyError:
             raise Undefined("a symbol has no value") from None
         return self._value(term, {})
+
+
+def _bounded(value: Value) -> Value:
+    """The value, or a ball around it if it is a fraction that has grown too long."""
+    if isinstance(value, fmpq):
+        return arb(value) if value.height_bits() > MAX_BITS else value
+    if not value.is_finite():
+        raise Undefined("the value is not finite")
+    return value
 
 
 def _apply(term: Term, args: list[Value]) -> Value:

@@ -25,6 +25,7 @@ from derive.terms import (
     number,
 )
 from derive.verifying.dependence import hidden_dependences, with_models_as_equations
+from derive.verifying.powers import other_bases
 from derive.verifying.repairs import suggest
 from derive.verifying.verdicts import Status, Verdict
 
@@ -66,6 +67,7 @@ def judge(
             if isinstance(outcome, Proof):
                 theorems.append(outcome.theorem)
                 doubts += hidden_dependences(statement, context, proved=True)
+                doubts += other_bases(statement, context)
             else:
                 doubts.append(outcome.reason)
     except DeriveError as error:

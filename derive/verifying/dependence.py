@@ -1,7 +1,6 @@
 """Where an author's idea of what varies under a derivative may differ from what was written."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from derive.kernel import Context
 from derive.kernel.algebra import Algebra
@@ -60,12 +59,10 @@ def hidden_dependences(statement: Relation, context: Context, proved: bool) -> I
     for derivative in _derivatives((statement, *context.definitions)):
         variables = _variables(derivative)
         names = context.meaning.held(derivative).unfold(derivative.body).free - context.counts
-        for hatted in (v for v in variables - names if replace(v, accent="") in names):
-            yield f"{derivative.body} has no {hatted} in it: write the point as in |_{{a=\\hat a}}"
         for tie in () if proved else equations:
             for side in (tie.left, tie.right):
-                own = side.free - variables  # the L of ln L = …
-                if len(own) == 1 and own <= names and not variables.isdisjoint(tie.free):
+                solved = isinstance(side, Sym) and side in names - variables
+                if solved and not variables.isdisjoint(tie.free):
                     yield f"{tie} holds at a point, so it does not say how {side} varies"
         ties: list[Given] = [*equations, *context.definitions[: 0 if proved else None]]
         for given in ties if variables.isdisjoint(names) else ():

@@ -60,6 +60,12 @@ def test_a_small_slip_gets_its_repair(claim, given, edit):
         ("(a + b + c)^{5000} = a^{5000}", [], "refuted"),
         (r"\sum (x_i - \bar x)^2 = 249", SUMMARY, "proved"),
         (r"\sum (x_i - \bar x)^2 = 250", SUMMARY, "refuted"),
+        ("20000! < 10^{70000}", [], "refuted"),
+        ("1000000! < 1", [], "undecided"),
+        (r"x^k \ge 0", [], "undecided"),
+        ("(x^a)^b = x^{a b}", [], "undecided"),
+        ("(x^a)^b = x^{a b}", ["x > 0"], "proved"),
+        ("x^a x^b = x^{a + b}", [], "proved"),
         ("(a + b", [], "unreadable"),
     ],
 )

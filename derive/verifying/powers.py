@@ -1,0 +1,37 @@
+"""A power with a real exponent needs a positive base, but (−2)³ has a value all the same."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from derive.errors import DeriveError
+from derive.kernel import Context, budget
+from derive.search import describe
+from derive.search.deciding import WORK
+from derive.search.points import Points
+from derive.terms import ZERO, Definition, Pow, Relation, Sym, number
+
+EXPONENTS = (2, 2), (3, 3), (2, Fraction(1, 2))  # for the innermost name, and for the others
+
+
+def other_bases(statement: Relation, context: Context) -> Iterator[str]:
+    """Why a claim that is proved for positive bases is in doubt, if it fails for another."""
+    cores = map(context.meaning.relation, (statement, *context.hypotheses))
+    terms = (t for core in cores for side in core.terms for t in side.walk())
+    powers = [t for t in terms if isinstance(t, Pow) and t.base.free]
+    scalars = dict.fromkeys(
+        t for p in powers[::-1] for t in p.exponent.walk() if isinstance(t, Sym)
+    )
+    names = [s for s in scalars if s in context.names | statement.free and s not in context.counts]
+    bases = [p.base for p in powers if not p.exponent.free.isdisjoint(names)]
+    for first, rest in EXPONENTS[: len(names) + 1] if names else ():
+        values = [Definition(s, number(rest if k else first)) for k, s in enumerate(names)]
+        with suppress(DeriveError), budget(WORK // 10):
+            givens = *context.definitions, *context.data, *values, *context.hypotheses
+            fixed = Context(givens).about(statement)
+            if all(Relation(fixed.unfold(base), ">", ZERO) in fixed.facts for base in bases):
+                return
+            if failure := Points(fixed, statement).counterexample(effort=1):
+                setting, sentence = ", ".join(map(str, values)), describe.sentence(failure)
+                yield f"it needs a positive base: for {setting} it fails {sentence}"
+                return
