@@ -36,7 +36,7 @@ Conditions = tuple[Relation, ...]
 
 def is_whole(term: Term, whole: frozenset[Sym]) -> bool:
     """Whether a core term is visibly an integer, given the symbols that are."""
-    if isinstance(term, Add | Mul | Neg):
+    if isinstance(term, Add | Mul | Neg) and term.free:
         return all(is_whole(child, whole) for child in term.children)
     if isinstance(term, Pow) and isinstance(k := term.exponent, Num) and k.value.denominator == 1:
         return is_whole(term.base, whole)
