@@ -43,13 +43,14 @@ _CUES = {
         r"|postulat\w*|propos(e|es|ed)|empirical|(is|are) (given by|now)|says|states"
         r"|according to|related (to|by)|for an? [\w -]{1,30} (reaction|process|gas)"
         r"|(falls|rises|varies|depends|decays|grows|increases|decreases)\b[^,]{0,60} as"
+        r"|starting point"
         rf"|(minimi[sz]\w+|equation|line|curve|fit|fitting){_NEXT}"
     ),
     Cue.WHERE: words(rf"where|here|(with|writ(e|ing)|in terms of|in which){_NEXT}"),
     Cue.DEFINE: words(
         r"let(?!['’]s| us| me)|letting|(re)?defin(e|es|ing)|(is|are|be) (re)?defined"
         r"|defined (as|by)|denot(e|es|ed|ing)|introduc(e|ing)|abbreviat\w+|shorthand|call"
-        rf"|from now on|stands? for|(set|put|take|choose|pick|fix){_NEXT}"
+        rf"|from now on|stands? for|(set|put|take|choose|pick|fix|choice (is|would be)){_NEXT}"
     ),
     Cue.ASSUME: words(
         r"assum(e|es|ed|ing)|suppos(e|ing)|(assumption|condition|constraint) (that|is)"
@@ -59,11 +60,16 @@ _CUES = {
         r"|(defined|determined|characteri[sz]ed) by the (\w+ )?(condition|equation|requirement)s?"
     ),
     Cue.IF: words(r"iff?|provided|whenever|(as|so) long as|in the (special |limiting )?case"),
-    Cue.AT: words(rf"when|(at|(?<!solving )(?<!solve )for( all| any| every| each)?){_NEXT}"),
+    Cue.AT: words(
+        rf"when|(at|there|case|(?<!solving )(?<!solve )for( all| any| every| each)?){_NEXT}"
+    ),
     Cue.SET: words(
         rf"(setting|putting|taking|choosing|substitut\w+|plug\w*( in)?|insert\w*|from){_NEXT}"
     ),
-    Cue.MENTION: words(r"unless|equality\b.*|whether|(null|alternative) hypothesis|to test"),
+    Cue.MENTION: words(
+        r"unless|equality\b.*|whether|(null|alternative) hypothesis|to test"
+        r"|(rul(e|ing) out|exclud\w+|except|apart from|set aside)\b[^,:]*"
+    ),
 }
 _EXPLAINS = words(r"so|i\.e|that is|means|or")  # "assume that it is centred, so x̄ = 0"
 _CONNECTS = words(r"so|then|or|where|here|if")  # says nothing of how what follows was found
@@ -76,6 +82,7 @@ ZERO = words(
     r"(set|setting|equat(e|ing)|put|putting|requir\w+|forc\w+|mak(e|ing))\b[^.;]{0,200}?"
     rf"(?<![\w.^_{{]){_NOUGHT}|vanish\w*|zeroing|zero (gradient|derivative|slope)s?"
     rf"|(is|are|be|equals?|equal to) (both |all )?{_NOUGHT}|(stationary|critical) point"
+    r"|(surface|bowl|tangent|loss|cost) is (flat|level|horizontal)"
 )
 SLOPE = words(r"derivatives?|differentiat\w+|gradient|partials?|with respect to|w\.r\.t")
 EVERY = words(
@@ -89,6 +96,7 @@ OPTIMUM = words(
     r"|(minimum|optimum|minimi[sz]er) (\w+ )?(is|lies|occurs|sits)( \w+)? (at|when|where|for)"
     r"|minimi[sz]ing [^.;]{0,80}(gives|yields|leads)"
 )
+THAT_IS_WHEN = words(r"(this|that|which|they|it) \w+( \w+){0,2} (when|if|at|where)")
 LEAST = words(
     r"m(in|ax)imi[sz]\w+|minimum|smallest|least[- ]squares?|best|optim\w+|OLS|loss|cost|objective"
     r"|criterion|sum of (the )?squar\w+|squared (errors?|residuals?)|regression"
@@ -103,6 +111,7 @@ MODEL = words(r"models?|law|isotherm|kinetics|curve|consider|minimi[sz]\w+|obeys
 REFORM = words(r"linear\w*|forms?|rearrang\w+|version|plots?|writ\w+|fitted|equivalent\w*")
 NOW = words(rf"(is|are) now|(is|are|use|take|have|try) instead{_NEXT}")
 ALTERS = words(r"chang\w+|replac\w+|modif\w+|generali[sz]\w+|extend\w*|add(s|ed|ing)?|instead")
+DROPS = words(r"dropping|without|omit\w*|origin|no (intercept|constant)")
 # "With equal weights, ⧈, we get": the main clause is still to come.
 OPENING = re.compile(
     r"\W*(\w+[:.] )?(with|for|at|when|if|in|under)\b[^,]*[,(] ?(i\.e\.|that is)?\W*", re.I
@@ -117,20 +126,24 @@ VALUES = words(
 ALSO = re.compile(r"\W*and\W*$|.*\balso\b(?! be| writ| equal)")
 CONDITION = words(r"if|when")
 GOES_ON = re.compile(r"\W*(then|so|hence|thus|therefore|in (that|this) case|there|this)\b", re.I)
-ONLY_IF = re.compile(r"\W*(holds )?(only (if|when)|implies|forces|means|would)\b", re.I)
+ONLY_IF = re.compile(
+    r"\W*((holds )?only (if|when)|implies|forces|means|would|(since|because|for) then|in which case)\b",
+    re.I,
+)
 THEOREM = re.compile(r"[\W_]*(theorem|lemma|proposition|corollary|claim|problem|exercise)\b", re.I)
 PROOF = re.compile(r"[\W_]*(proof|solution)[*_]*[.:]", re.I)
 
 
-def cue(lead: str, before: Cue) -> tuple[Cue, bool]:
+def cue(lead: str, before: Cue, listed: bool) -> tuple[Cue, bool]:
     """The cue in the words that lead to a relation, and whether they make a condition in words.
 
-    `before` is the cue of the relation before it in the sentence. The last cue counts.
+    `before` is the cue of the relation before it in the sentence, and both are `listed` if they
+    are displayed. The last cue counts.
     """
     text = re.sub(TERM, "X", lead)[-600:]
     local = before in (Cue.IF, Cue.AT, Cue.SET)
     if before is not Cue.NONE and _JOINS.fullmatch(text) and "⇒" not in text:
-        ended = "or" in text or (local and "and" not in text)
+        ended = "or" in text or (local and "and" not in text and not listed)
         return Cue.CONCLUDE if ended else before, False
     found = sorted(
         (match.end(), rank, kind, match[0].lower())

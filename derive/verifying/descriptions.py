@@ -12,7 +12,7 @@ _ARBITRARY = words(
 )
 _STATISTIC = (
     r"(residuals?|fitted|predict(ed|ions?)|estimat(es?|ors?)|squares|variance|deviations?"
-    r"|correlation|covariance)"
+    r"|correlation|covariance|ranks?)"
 )
 _DESCRIBED = [
     words(rf"{_STATISTIC}( values?)?,? {_TERMS}"),

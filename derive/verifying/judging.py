@@ -9,7 +9,7 @@ from derive.errors import DeriveError
 from derive.kernel import Context, Theorem, budget
 from derive.reading import written_rows
 from derive.search.deciding import WORK
-from derive.terms import LOG_BASE, ONE, Binder, Definition, Entry, Given, Relation, Sym, Term
+from derive.terms import LOG_BASE, ONE, Binder, Definition, Entry, Given, Pow, Relation, Sym, Term
 from derive.verifying.claims import judge
 from derive.verifying.names import Name, Names, names_in, spelt
 from derive.verifying.optimum import Optimum
@@ -39,6 +39,7 @@ class Judge:
         if verdict.status is not Status.REFUTED:
             return verdict
         doubt = self._doubt(claim) or self._rests_on_doubt(claim, varied)
+        doubt = doubt or (None if varied else self._needs_optimum(claim))
         return Verdict(Status.UNDECIDED, verdict.statements, doubt) if doubt else verdict
 
     def _under(self, claim: Relation, supposed: list[Relation], varied: Term | None) -> Verdict:
@@ -166,6 +167,19 @@ class Judge:
             if verdict.status is Status.PROVED:
                 return f"it holds if {self.doubted[related[-1]]} is an assumption: mark it as one"
         return None
+
+    def _needs_optimum(self, claim: Relation) -> str | None:
+        """A normal equation may follow its derivative with words that we do not know."""
+        objective, slopes = self.optimum.objective, self.optimum.left_open()
+        if not (objective and slopes) or names_in(objective.term) & self._reach([claim]):
+            return None
+        # Unlike an identity with a slip in it, it has no square of a variable.
+        powers = (p for term in claim.terms for p in term.walk() if isinstance(p, Pow))
+        if any(self._reach([power]).intersection(objective.variables) for power in powers):
+            return None
+        verdict = self._under(claim, [*self.premises.supposed, *slopes], None)
+        proved = verdict.status is Status.PROVED
+        return "it holds where the derivatives vanish: say that they do" if proved else None
 
     def carried(self, claim: Relation) -> Place | None:
         """The place of an earlier slip that this refuted claim follows from.

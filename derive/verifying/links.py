@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.reading import Unreadable, read_relation
-from derive.terms import ZERO, Definition, Entry, Relation, Sym
+from derive.terms import ZERO, Definition, Entry, Mul, Relation, Sym
 from derive.verifying import cues, descriptions
 from derive.verifying.chains import Side
 from derive.verifying.cues import Cue
@@ -93,6 +93,7 @@ class Links:
         found = candidate(left, right, premises.scope) if forward else None
         if not found and len(right) < 40 and (found := candidate(right, left, premises.scope)):
             new = self.roles.is_new(name_of(found)) and not self.optimum.variable_for(found.head)
+            new = new and not isinstance(as_term(right, premises.scope), Mul)  # N = km
             found = found if new or side.sign == DEFINED else None
         return found if found and name_of(found) not in premises.reach(names_in(found)) else None
 

@@ -54,7 +54,7 @@ class Optimum:
         self.zeroed: dict[Term, Objective] = {}  # by variable
         self._shown: list[Term] = []  # the variables of derivatives that are not yet set to zero
         self._order = ""  # a sentence that sets derivatives to zero, until that has been done
-        self._minimises = False
+        self._just_zeroed = False  # by the sentence before
         self._before_theorem: dict[Term, Objective] = {}
         self._in_theorem: dict[Term, Objective] = {}
 
@@ -84,7 +84,8 @@ class Optimum:
 
     def is_spoken_of(self, text: str) -> bool:
         zeroes = cues.ZERO.search(text) and (cues.SLOPE.search(text) or self._shown)
-        return bool(zeroes or cues.OPTIMUM.search(text))
+        resumes = self._just_zeroed and cues.THAT_IS_WHEN.match(text)
+        return bool(zeroes or resumes or cues.OPTIMUM.search(text))
 
     def defined(self, definition: Definition, minimised: bool) -> None:
         """Forget what was found for an earlier meaning, and see whether this is an objective."""
@@ -118,11 +119,12 @@ class Optimum:
     @contextmanager
     def hearing(self, text: str) -> Iterator[None]:
         """Round a sentence's statements. "Set its derivative to zero" waits to see that."""
-        self._minimises |= bool(cues.LEAST.search(text))
+        before = dict(self.zeroed)
         if cues.ZERO.search(text) or (cues.LIKEWISE.search(text) and self.zeroed):
             self._order = text
         yield
         self._obey()
+        self._just_zeroed = self.zeroed != before
         if not cues.SLOPE.search(self._order):
             self._order = ""
 
@@ -141,7 +143,7 @@ class Optimum:
         self._obey()
         meaning = self.premises.meaning
         variable = self.variable_for(claim.left)
-        solves = variable and self._minimises and self.zeroed.get(variable) != self.objective
+        solves = variable and self.zeroed.get(variable) != self.objective
         solves = solves and claim.op in "=≈" and not any(map(meaning, names_in(claim.left)))
         unknown = not any(meaning(n) for v in self.variables for n in names_in(v))
         if unknown and (solves or cues.OPTIMUM.search(text)):
@@ -178,6 +180,11 @@ class Optimum:
                 self.premises.scope = self.premises.scope.after(self._is_zero(slope))
             self.zeroed[variable] = self.objective
             self._shown = [other for other in self._shown if other != variable]
+
+    def left_open(self) -> list[Relation]:
+        """The vanishing of the derivatives that were worked out, but not yet set to zero."""
+        slopes = (Derivative(self.objective.term, (v,)) for v in self._shown if self.objective)
+        return list(map(self._is_zero, slopes))
 
     def hypotheses(self, names: Names, but: Term | None) -> Iterator[Relation]:
         """The vanishing derivatives that say something of these names, in the same spelling.

@@ -154,7 +154,8 @@ class Roles:
         if not (variable and self._is_free(name) and self.optimum.objective):
             return False
         best = name != variable or self.is_about_optimum()
-        if self.cue is Cue.ASSUME or (self.cue in (Cue.IF, Cue.AT) and not best):
+        chosen = self.cue is Cue.SET and not cues.REMINDS.search(self.statement.lead)
+        if self.cue is Cue.ASSUME or ((chosen or self.cue in (Cue.IF, Cue.AT)) and not best):
             return False
         if not definition.body.free:
             stated = self.cue in (Cue.NONE, Cue.CONCLUDE, Cue.MODEL)
@@ -167,19 +168,26 @@ class Roles:
         if self.cue is Cue.ASSUME:
             remodels = self._brings_names(body) or cues.MODEL.search(self.text)
             return Act.DEFINE if remodels or self._is_anew() else Act.ASSUME
-        also = self.cue is not Cue.CONCLUDE and cues.ALSO.match(self.statement.lead)
-        if also and self._brings_names(body):
-            return Act.ASSUME  # a second law for the same quantity
+        measured = isinstance(old, Definition) and not old.body.free and _has_decimals(old.body)
+        if measured and not (self._has_numbers(body) or self._brings_names(body)):
+            return Act.ASSUME  # what the measured value stands for
         lead = self.statement.lead
-        altered = self.cue is Cue.MODEL or cues.ALTERS.search(lead)
+        also = self.cue is not Cue.CONCLUDE and cues.ALSO.match(lead)
+        if (also or (self.cue is Cue.MODEL and not lead.strip(" ,"))) and self._brings_names(body):
+            return Act.ASSUME  # a second law for the same quantity
+        leaves = self.premises.leaves
+        rival = self.cue is Cue.NONE and self.statement.opens
+        rival = rival and not leaves([name]) <= leaves(names_in(body))
+        altered = rival or self.cue is Cue.MODEL or cues.ALTERS.search(lead)
         if altered and self._widens(name, body) and not cues.REFORM.search(lead):
             return Act.DEFINE
         if cues.NOW.search(lead) and self.statement.conditional:
             return Act.DEFINE
-        if self.cue is Cue.WHERE and not self.statement.rider:
-            leaves = self.premises.leaves
-            if leaves(names_in(body)) < leaves([name]):  # "halfway up, where v = V/2"
-                return Act.SUPPOSE
+        narrows = leaves(names_in(body)) < leaves([name])
+        if narrows and self.cue is Cue.WHERE and not self.statement.rider:
+            return Act.SUPPOSE  # "halfway up, where v = V/2"
+        if narrows and self.statement.opens and cues.DROPS.search(lead):
+            return Act.DEFINE
         arguments = len(definition.head.children)
         other_function = isinstance(definition.head, Apply) and arguments != len(
             old.terms[0].children
@@ -212,6 +220,10 @@ class Roles:
         if had_number:
             listed = self.cue is not Cue.CONCLUDE and cues.VALUES.search(self.text)
             return Act.DEFINE if listed and isinstance(definition.body, Num) else Act.CLAIM
+        special = old and definition.body in (ZERO, ONE) and self.cue is Cue.NONE
+        leads_on = self.text.count(cues.RELATION) > 1 and not self.statement.chain.display
+        if special and leads_on and not self._has_numbers(definition.head):
+            return Act.SUPPOSE  # "for orthogonal columns B = 0, and w = P/A"
         if old or self._is_tied(name):
             reported = self._is_reported(Relation(definition.head, "=", definition.body))
             return Act.REPORT if reported else Act.CLAIM
@@ -235,6 +247,10 @@ class Roles:
             return Act.REMODEL
         if self._is_reported(relation):
             return Act.REPORT
+        if isinstance(size := relation.left, Sym) and size not in self.premises.known:
+            names = names_in(relation) - self.premises.counts
+            if all(map(self.is_new, names)) and size not in relation.right.free:
+                return Act.ASSUME  # N = n + m, which leaves N a count
         if self.cue in (Cue.WHERE, Cue.DEFINE) and brings_names:
             return Act.ASSUME
         # `Σ w = 1` and `x̄ = 0` can be no identities.

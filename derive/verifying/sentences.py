@@ -91,7 +91,8 @@ def sentences(passages: Iterable[Passage]) -> Iterator[Unit]:
 
 def _add(sentence: Sentence, chain: Chain, lead: str) -> None:
     before = sentence.statements[-1] if sentence.statements else None
-    cue, conditional = cues.cue(lead, before.cue if before else Cue.NONE)
+    listed = bool(before and before.chain.display and chain.display)
+    cue, conditional = cues.cue(lead, before.cue if before else Cue.NONE, listed)
     statement = Statement(chain, lead, cue, conditional)
     if before:
         statement.conditional |= before.conditional

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from derive.errors import DeriveError
 from derive.reading import Scope, Unreadable, read_givens, read_relation
-from derive.terms import Entry, Relation, Sym, Term
+from derive.terms import LOG_BASE, Entry, Relation, Sym, Term
 from derive.verifying import cues, descriptions, listings
 from derive.verifying.judging import Judge
 from derive.verifying.links import Links
 from derive.verifying.lookups import foreseen, listed_terms
-from derive.verifying.names import Name, names_in
+from derive.verifying.names import Name, Names, names_in
 from derive.verifying.optimum import Optimum
 from derive.verifying.premises import Premises, Supposition
 from derive.verifying.report import Finding, Report, Role
@@ -34,6 +34,7 @@ class Walk:
         self.thread = Thread("")
         self.part = Break.HEADING  # the latest break, other than of a paragraph
         self.promises: list[tuple[Finding, Term | None]] = []
+        self.early: list[tuple[Finding, Term | None, Names]] = []  # with names not yet explained
 
     def _begin(self) -> None:
         self.premises = Premises(self.scope)
@@ -80,6 +81,7 @@ class Walk:
             self.premises.lapse(brief_only=False)
         if kind is Break.HEADING:
             self.premises.suppositions.clear()
+            self.early.clear()
         if kind is Break.QED:
             self.promises.clear()
 
@@ -99,6 +101,16 @@ class Walk:
         with self.optimum.hearing(text):
             found = {id(s): self._statement(s, text) for s in sentence.in_reading_order()}
         self.report.findings += (f for s in sentence.statements for f in found[id(s)])
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        """`y = m x + b` can be judged once the text has gone on to say what m and b are."""
+        waiting, self.early = self.early[-MAX_PROMISES:], []
+        for finding, varied, names in waiting:
+            if not all(map(self.premises.meaning, names)):
+                self.early.append((finding, varied, names))
+            elif finding.verdict:
+                finding.verdict = self.judge.verdict(finding.verdict.statements[0], varied)
 
     def _statement(self, statement: Statement, text: str) -> list[Finding]:
         first = statement.chain.sides[0]
@@ -111,6 +123,10 @@ class Walk:
             self.tick()
             self.report.skipped += not finding
             findings += [finding] if finding else []
+            if finding and finding.verdict and finding.verdict.status is Status.UNDECIDED:
+                names = self.premises.leaves(names_in(finding.verdict.statements[0]))
+                if unknown := names - self.premises.known - {LOG_BASE}:
+                    self.early.append((finding, self.thread.varied, unknown))
         if self.part is Break.THEOREM or cues.PROMISE.search(text):
             self.promises += (
                 (finding, self.thread.varied)
