@@ -48,7 +48,7 @@ def _raised_label(base: Atom, script: Row) -> tuple[str, Row]:
     text = "".join(atom.text if atom.plain else "?" for atom in script)
     word = len(script) == 1 and script[0].kind == "name" and script[0].upright and len(text) > 1
     estimator = base.accent == "hat" and re.fullmatch("[A-Z]{2,}", text)  # β̂^{LS}
-    spoken = base.kind == "name" and base.text != "e" and _SPOKEN.fullmatch(text)
+    spoken = base.kind == "name" and base.text not in "abe" and _SPOKEN.fullmatch(text)
     if re.fullmatch(LABELS, text) or (word and text.isalpha()) or estimator or spoken:
         return text, ()
     if text == "o":

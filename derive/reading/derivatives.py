@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from derive.reading.atoms import Atom, Row
 from derive.reading.limits import MAX_DEPTH, Unreadable
+from derive.reading.scope import Scope
 from derive.reading.subscripts import label
 from derive.terms import (
     LOG_BASE,
     TWO,
     Apply,
     At,
+    Definition,
     Derivative,
     Div,
     Entry,
@@ -68,6 +70,7 @@ def read_derivative(reader: "Reader", found: Differential, row: Row, k: int) -> 
     variables = tuple([plain.term((variable,)) for variable in found.variables])
     if found.body:
         body = reader.term(found.body)
+        _check_varies(reader.scope, body, variables, atom.at)
         value = _derivative(body, variables, found)
         if isinstance(body, Apply) and all(body.free.isdisjoint(v.free) for v in variables):
             parameters = reader.scope.functions[body.name]  # ∂L(â, b̂)/∂a is taken at (â, b̂)
@@ -81,6 +84,7 @@ def read_derivative(reader: "Reader", found: Differential, row: Row, k: int) -> 
     end = next((j for j in range(k, len(row)) if row[j].sign == "|"), len(row))
     body = reader.deeper(atom.at).signed(row[k:end], atom.end)
     _check_reach(reader, row[k:end], body, variables)
+    _check_varies(reader.scope, body, variables, atom.at)
     return _derivative(body, variables, found), end
 
 
@@ -123,6 +127,15 @@ def _check_reach(reader: "Reader", row: Row, body: Term, variables: tuple[Term, 
         varying = reader.scope.defined.union(reader.scope.definitions, *(v.free for v in variables))
         if any(not factor.free.isdisjoint(varying) for factor in body.args[1:]):
             raise Unreadable("put one bracket round all that is differentiated", row[0].at)
+
+
+def _check_varies(scope: Scope, body: Term, variables: tuple[Term, ...], at: int) -> None:
+    """Nobody means 0 by `∂S/∂â` for an S of a."""
+    found = scope.definitions.get(body) if isinstance(body, Sym) else None
+    names = found.body.free if isinstance(found, Definition) else frozenset()
+    for hatted in (v for v in variables if isinstance(v, Sym) and v not in names):
+        if replace(hatted, accent="") in names:
+            raise Unreadable(f"{body} has no {hatted} in it: write the point below a bar", at)
 
 
 def _is_d(atom: Atom) -> bool:

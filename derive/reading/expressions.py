@@ -209,6 +209,9 @@ class Reader:
         touches = before.kind == "name" and before.plain and not atom.spaced
         if atom.kind == "number" and (digits or touches):
             raise Unreadable("write \\cdot, _ or ^ before this number", atom.at)
+        twice = before.text == atom.text and before.text.isupper() and not before.below
+        if twice and before.mark + label(before.above) in ("'", "t"):
+            raise Unreadable(TRANSPOSE, before.at)
         called = before.kind == "name" and atom.is_bracket and label(atom.parts[0]) in self.bound
         glued = touches and before.text in "xyXY" and atom.text + label(atom.below) in self.bound
         if called or glued:  # y(t), x[n] or xi

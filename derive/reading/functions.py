@@ -1,10 +1,11 @@
 """Built-in functions, the user's own, and names that only look like one."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.reading.arithmetic import product
-from derive.reading.atoms import Atom, Row
+from derive.reading.atoms import Atom, Row, walk
 from derive.reading.heads import arguments, fitted, name_of, statistic, underived
 from derive.reading.limits import MAX_DEPTH, Unreadable
 from derive.reading.names import named
@@ -80,6 +81,8 @@ def _applied(reader: "Reader", atom: Atom, group: Atom) -> Term | None:
     scope, name = reader.scope, whole_name(atom)
     if statistic(atom, group) in scope.defined and name not in scope.functions:
         return _called(reader, statistic(atom, group), atom, group)
+    if name in scope.functions and _holds_bare(group, name):
+        return None  # the logistic equation's N(1 − N/K)
     if name_of(atom) != name and name_of(atom) in scope.functions:
         name, atom = name_of(atom), replace(atom, above=())
     if (name := fitted(name) if fitted(name) in scope.functions else name) in scope.functions:
@@ -105,6 +108,12 @@ def _applied(reader: "Reader", atom: Atom, group: Atom) -> Term | None:
     if variables and lone and name.base not in "abmwβθ":
         raise undefined_function(name, atom.at)
     return None
+
+
+def _holds_bare(group: Atom, name: Sym) -> bool:
+    """Whether the bracket has this name in it with no bracket of its own."""
+    pairs = pairwise([*walk(group.parts[0]), None])
+    return any(a and whole_name(a) == name and not (b and b.is_bracket) for a, b in pairs)
 
 
 def _check_not_operator(scope: Scope, atom: Atom, after: Atom) -> None:

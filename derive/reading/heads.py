@@ -79,7 +79,7 @@ def announced(scope: Scope, clauses: Sequence[Clause], uses: Uses) -> Scope:
     bodies = {whole_name(left[0]): right for left, right in named}
     bars = [(left[0], right) for left, right in equations if [a.text for a in left] == [r"\bar"]]
     defined = {barred(bar) for bar, right in bars if _is_average(bar, right, bodies)}
-    functions, columns = dict(scope.functions), dict(scope.columns)
+    functions, columns, data = dict(scope.functions), dict(scope.columns), set[Sym]()
     indexed = {replace(whole_name(a), sub="") for a, _ in uses if label(a.below) in scope.indices}
     named.sort(key=lambda sides: (underived(whole_name(sides[0][0]))[1], -len(sides[0])))
     for (atom, *called), right in named:
@@ -98,7 +98,8 @@ def announced(scope: Scope, clauses: Sequence[Clause], uses: Uses) -> Scope:
             functions.setdefault(name, parameters)
             defined.update([name], (p for p in parameters if p.sup or p == Sym("e")))
         elif listed(right):
-            columns[replace(name, sub="") if name.sub in scope.indices else name] = 1
+            data.add(replace(name, sub="") if name.sub in scope.indices else name)
+            columns |= dict.fromkeys(data, 1)
         elif not called:
             defined.update(_names_for(atom, right, bodies, uses, scope))
     return replace(
@@ -106,6 +107,7 @@ def announced(scope: Scope, clauses: Sequence[Clause], uses: Uses) -> Scope:
         defined=scope.defined | defined,
         functions=functions,
         columns=columns,
+        listed=scope.listed | data,
         has_rows=scope.has_rows or bool(columns),
     )
 

@@ -33,7 +33,8 @@ def named(
         values = tuple(map(read, rows))
         kronecker = name == Sym("δ") and len(rows) == 2 and name not in scope.definitions
         return Call("delta", values) if kronecker else Entry(name, values), power
-    if row and name in scope.columns and (name != Sym("e") or name in scope.rowwise):
+    exponential = name == Sym("e") and label(power) != "2" and name not in scope.rowwise
+    if row and name in scope.columns and not exponential:
         return Entry(name, (row,)), power
     if name in (Sym("e"), Sym("π")) and name not in scope.defined:
         return E if name.base == "e" else PI, power

@@ -12,7 +12,18 @@ from derive.reading.limits import Unreadable, within
 from derive.reading.relations import Link, as_claimed, links, reader_for, written_rows
 from derive.reading.scope import Scope, free_indices
 from derive.reading.surveying import surveyed
-from derive.terms import Binder, Data, Definition, Entry, Given, Relation, Sym, Term
+from derive.terms import (
+    Binder,
+    Call,
+    Data,
+    Definition,
+    Derivative,
+    Entry,
+    Given,
+    Relation,
+    Sym,
+    Term,
+)
 
 
 class Problem(NamedTuple):
@@ -102,6 +113,7 @@ def read_problem(claim: str, givens: Iterable[str] = (), log_base: str | None = 
         raise Unreadable("this claims nothing: every symbol is real", 0, claim)
     _check_columns(statements, claims, scope)
     _check_count([*statements, *claims], scope, claim)
+    _check_logarithms([*statements, *claims], scope, claim)
     sorted_out = classified(statements, scope, claims)
     relations = [*claims, *(s for s in statements if isinstance(s, Relation))]
     with within(claim):
@@ -137,6 +149,15 @@ def _check_count(statements: Sequence[Data | Relation], scope: Scope, claim: str
     if Sym("N") in uppers - scope.counts and "n" not in scope.indices:
         cause = "N could be the number of rows: write one sum's limits, or give N = n"
         raise Unreadable(cause, 0, claim)
+
+
+def _check_logarithms(statements: Sequence[Data | Relation], scope: Scope, claim: str) -> None:
+    """`ln L = …` is a hypothesis, but whoever differentiates ln L meant a definition."""
+    lefts = {s.left for s in statements if isinstance(s, Relation) and s.op == "="}
+    for part in (part for s in statements for term in s.terms for part in term.walk()):
+        body = part.body if isinstance(part, Derivative) else None
+        if isinstance(body, Call) and body in lefts and body.free.isdisjoint(scope.defined):
+            raise Unreadable(f"{body} is not a name: define one for it, to differentiate", 0, claim)
 
 
 def _check_columns(

@@ -41,6 +41,7 @@ class Scope:
     scalars: frozenset[Sym] = frozenset()  # seen outside the sums that show no index
     indices: frozenset[str] = frozenset("ij")
     columns: Mapping[Sym, int] = field(default_factory=dict)  # with their numbers of indices
+    listed: frozenset[Sym] = frozenset()  # columns that are given as data, and so have no row 0
     rowwise: frozenset[Sym] = frozenset()  # columns that are defined with no index: d = x - y
     limits: Limits = field(default_factory=dict)  # of the sums over each column and each index
     each: Mapping[Sym, Range] = field(default_factory=dict)  # the free indices of hypotheses
@@ -85,6 +86,7 @@ class Scope:
             scalars=self.scalars | values,
             indices=self.indices | {index.base for index in indices},
             columns={**self.columns, **columns},
+            listed=self.listed | {item.name for item in items if isinstance(item, Data)},
             has_rows=self.has_rows or bool(ranges or columns),
         ).summing(
             [

@@ -60,6 +60,8 @@ def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
     size = scope.columns.get(bare, 0) - bool(raised_row(atom, scope))
     if whole in scope.defined and whole not in scope.columns and size <= 0:
         return whole, ()
+    if whole.sub == "0" and bare in scope.listed:
+        return whole, ()
     if whole in scope.used and whole not in scope.columns and not is_row(atom.below, scope):
         return whole, ()  # A_0 stays the name that it was before there was an A_i
     pieces = pieces_of(atom.below, scope)

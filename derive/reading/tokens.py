@@ -46,12 +46,12 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\\kern-(?:\\nulldelimiterspace|0pt)\}": r"\\over",
 }
 _TOKEN = re.compile(
-    rf"""(?P<space> [\s\u200b\u2061-\u2063\ufeff]+ | \\\\\[[\d.]+[a-z][a-z]\]
+    rf"""(?P<space> [\s\u200b\u2061-\u2063\ufeff]+ | \\\\\[[\d.]+[a-z][a-z]\] | \\[Bb]igg?l?\.
                   | \\(?:begin|end)\{{(?:{ENVIRONMENTS})\*?\}} )
        | (?P<keyword> (?<![A-Za-z_^]) (?:{"|".join(KEYWORDS)}) (?![A-Za-z]) )
        | (?P<dots> \.\s?\.\s?\. | (?<=\d)\.\.(?=\w)
                  | (?:\\cdot\s*){{2}}\\cdot(?![a-z]) | [·⋅]{{3}} )
-       | (?P<times> (?<!\\left)(?<!\\right)(?<!\\big)(?<!\\Big)(?<!\\bigg)(?<!\\Bigg)
+       | (?P<times> (?<!\\left)(?<!\\right)
                    (?: (?<=[\w}})\]])\.(?=[A-Za-z({{]) | (?<=\s)\.(?=\s+[A-Za-z({{]) ) )
        | (?P<raised> [⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱᵀᵏᵖᵐᵗˣʲ]+ )
        | (?P<lowered> [₀-₉₊₋₌ₐₑₒₓₕ-ₜᵢⱼᵣᵤᵥᵧ]+ | (?<=[A-ZΓq])m(?:ax|in)(?![a-z(]) )
