@@ -56,7 +56,8 @@ def exact(term: Term) -> Fraction | None:
         return None
     if (plain := constant(term)) is not None:
         return plain
-    if not all(isinstance(t, Num | Add | Neg | Mul | Div | Pow) for t in term.walk()):
+    arithmetic = Num | Add | Neg | Mul | Div | Pow
+    if not all(isinstance(t, arithmetic) or t.label == "abs" for t in term.walk()):
         return None
     try:
         value = Evaluator({}).value(term)

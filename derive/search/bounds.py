@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from derive.kernel import Rejected, Theorem, rules
 from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import NON_NEGATIVE, NON_POSITIVE
-from derive.search.squares import determinant, grams, row_bound, weighted_mean
+from derive.search.squares import determinant, grams, row_bound, square_root, weighted_mean
 from derive.terms import (
     ONE,
     TWO,
@@ -83,6 +83,9 @@ def _of_atom(prover: Prover, atom: Atom, rows: list[Term]) -> Iterator[Bound]:
                 for row in rows:
                     bound = form - algebra.form(at_row(atom.term, row))
                     yield Bound(bound, partial(row_bound, context, atom.term, row))
+            if (root := square_root(atom.args[0])) and algebra.signs(root) <= NON_NEGATIVE:
+                cross = algebra.form(Sum(atom.term.over, root.term)) ** 2 - form
+                yield Bound(cross, partial(prover.inequalities.non_negative, cross, 3))
     if (signs := algebra.signs(form)) <= NON_NEGATIVE or signs <= NON_POSITIVE:
         yield Bound(form if signs <= NON_NEGATIVE else -form)
 

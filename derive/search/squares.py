@@ -139,7 +139,7 @@ def _families(
                         families.setdefault(signed, {}).update({p: None, q: None})
         for size in (atom for atom in end.atoms if atom.kind == "abs"):
             families.setdefault(end**0, {})[end.ring.of(size)] = None
-        if (root := _square_root(end)) is not None:
+        if (root := square_root(end)) is not None:
             families.setdefault(end**0, {})[root] = None
     for square in written:
         if isinstance(square, Pow) and square.exponent == TWO:
@@ -149,7 +149,7 @@ def _families(
     return {w: sorted(found, key=lambda v: len(v.atoms)) for w, found in families.items()}
 
 
-def _square_root(form: Form) -> Form | None:
+def square_root(form: Form) -> Form | None:
     root = form**0
     for p, k in form.factors[1]:
         if k % 2:

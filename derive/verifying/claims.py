@@ -19,6 +19,8 @@ from derive.terms import (
     Definition,
     E,
     Given,
+    Neg,
+    Num,
     Relation,
     Sym,
     constant,
@@ -110,6 +112,8 @@ def _confirmed(failure: Counterexample, context: Context) -> Counterexample | Un
     """A failure counts only if it does not come from something that the author left unsaid."""
     if reason := next(hidden_dependences(failure.statement, context, proved=False), None):
         return Undecided(reason)
+    if failure.statement.op == "≈" and _may_be_rounded(failure):
+        return Undecided(r"its last zeros may be rounding: show the digits, as in 1.2 \times 10^4")
     for base in (E, number(10)) if LOG_BASE in failure.point else ():
         outcome = decide(failure.statement, context.given(Relation(LOG_BASE, "=", base)))
         if isinstance(outcome, Proof):
@@ -118,3 +122,15 @@ def _confirmed(failure: Counterexample, context: Context) -> Counterexample | Un
             return outcome
         failure = outcome
     return failure
+
+
+def _may_be_rounded(failure: Counterexample) -> bool:
+    """Whether the right side is a whole number that is correct but for its last zeros."""
+    shown = failure.statement.right
+    size = shown.arg if isinstance(shown, Neg) else shown
+    if not isinstance(size, Num) or size.places or not size.value:
+        return False
+    digits = str(size.value)
+    return bool(
+        2 * abs(failure.left - failure.right) <= 10 ** (len(digits) - len(digits.rstrip("0")))
+    )

@@ -24,6 +24,7 @@ from derive.terms import (
     Sym,
     call,
     number,
+    with_index,
 )
 from tests.kernel.writing import givens, relation, table, term
 
@@ -64,7 +65,6 @@ DOMAINS = table(r"""
     \sum_{i=n}^1 x_i                            &               & n \le 2
     \sum_{i=1}^n \frac{1}{x_i}                  & x_1 > 0       & x_i > 0
     \sum_{i=1}^n \frac{x_i}{a}                  &               & a > 0
-    \sum_{i=1}^n \frac{1}{n}\sum_{n=-2}^0 \sum_{j=1}^n 1  &     & \sum_{n=-2}^0 \sum_{j=1}^n 1 = 0
     \sum_{i=2-n}^0 \sum_{j=1}^i 1               & n \le 3       & n \le 2
     \frac{d}{da}|a|                             & a \ge 0       & a < 0
     \frac{d}{da}\sqrt{a}                        & a \ge 0       & a > 0
@@ -90,6 +90,12 @@ def test_a_term_is_defined_only_under_its_conditions(line):
         context.given(*givens(weak)).require_defined(written)
     context.given(*givens(enough)).require_defined(written)
     context.about(written).require_defined(written)
+
+
+def test_an_index_that_hides_a_count_is_not_positive():
+    hiding = with_index(term(r"\sum_{k=-2}^0 \sum_{j=1}^k 1"), Sym("n"))
+    with pytest.raises(Rejected, match="defined only if"):
+        Context().about(term(r"\sum x_i")).require_defined(hiding)
 
 
 @pytest.mark.parametrize(("latex", "listed"), [

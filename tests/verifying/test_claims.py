@@ -66,6 +66,8 @@ def test_a_small_slip_gets_its_repair(claim, given, edit):
         ("(x^a)^b = x^{a b}", [], "undecided"),
         ("(x^a)^b = x^{a b}", ["x > 0"], "proved"),
         ("x^a x^b = x^{a + b}", [], "proved"),
+        (r"12345 \approx 12000", [], "undecided"),
+        (r"12645 \approx 12000", [], "refuted"),
         ("(a + b", [], "unreadable"),
     ],
 )
