@@ -155,7 +155,7 @@ def finish(status, estimate):
 
 
 # Rows in a block.
-BLOCK = 8192
+BLOCK = 10000
 PARAMETERS = 2
 PREDICTORS = 1
 DENOMINATORS = 1
@@ -165,6 +165,8 @@ ORDER = (0, 1)
 FORMS = 4
 # The number of rows from which a first guess is made.
 SAMPLE = 256
+# The number of rows from which a pass over them all is worth saving.
+MANY = 5000
 # The relative error of one rounding.
 ROUNDOFF = 1.1102230246251565e-16
 WIDTH = 3
@@ -252,10 +254,10 @@ def complete(start, parameters):
         k = ORDER[j]
         if math.isfinite(start[k]):
             parameters[k] = start[k]
-        elif j < LINEAR:
-            parameters[k] = 1.0
         elif not math.isfinite(parameters[k]):
-            return False
+            if j >= LINEAR:
+                return False
+            parameters[k] = 1.0
     return True
 
 
@@ -318,12 +320,15 @@ def absorb(triangle, block, width, span):
         triangle[j][j] = math.hypot(above, below)
         if j + 1 < width and below > 1e-300:
             inverse = 1.0 / below
-            block[j] = block[j] * inverse
+            if below < 1e-20 or below > 1e+20:
+                # Products with this column could leave the range of doubles.
+                block[j] = block[j] * inverse
+                inverse = 1.0
             cosine = above / triangle[j][j]
             sine = below / triangle[j][j]
             for k in range(j + 1, width):
-                along = dot(block[j], block[k], span.count)
-                change = cosine * along - sine * triangle[j][k] - along
+                along = inverse * dot(block[j], block[k], span.count)
+                change = inverse * (cosine * along - sine * triangle[j][k] - along)
                 triangle[j][k] = cosine * triangle[j][k] + sine * along
                 block[k] = block[k] + change * block[j]
 
@@ -476,44 +481,13 @@ def project(data, step, trial):
     return factorise(data, step, trial)
 
 
-def choose_start(data, start, best):
-    """The caller's start, or else the linear form's that fits a sample of the rows best."""
-    copy_parameters(best.parameters, start)
-    if complete(start, best.parameters):
-        return True
-    # A sample at a second spacing guards against data that repeat at the first.
-    for attempt in range(2):
-        step = 1 + attempt + data.rows // SAMPLE if data.rows > SAMPLE else 1
-        least = math.inf
-        for form in range(FORMS):
-            trial = Trial()
-            fit_form(form, data, step, trial.parameters)
-            if complete(start, trial.parameters):
-                norm = trial.norm if project(data, step, trial) else math.inf
-                if norm <= least:
-                    least = norm
-                    copy_parameters(best.parameters, trial.parameters)
-        if least < math.inf:
-            return True
-    return complete(start, best.parameters)
-
-
-def response(data, span, block):
-    """A column of ones, and the left side of the model."""
-    row = rows_of(span)
-    Gamma = data.y[row]
-    block[0] = ONES[: span.count]
-    block[1] = Gamma
-
-
-def measure_response(data, triangle):
-    """Fit a constant. Column 1 then has the response's norm, and that about its mean."""
-    block = [None] * WIDTH
-    for first in range(0, data.rows, BLOCK):
-        span = span_from(data, first, 1)
-        response(data, span, block)
-        weigh(data, span, 2, block)
-        absorb(triangle, block, 2, span)
+def last_step(best, step):
+    """Find the full step, and say whether it is too small to need a check."""
+    back_substitute(best.triangle, PARAMETERS, step)
+    for j in range(LINEAR, PARAMETERS):
+        if not abs(step[j]) <= 1e-06 * abs(best.parameters[ORDER[j]]):
+            return False
+    return True
 
 
 def damp(triangle, column, weight):
@@ -560,21 +534,27 @@ def replace(best, trial):
     best.noise = trial.noise
 
 
-def descend(data, iterations, rounding, best):
-    """Improve the best trial, and say whether it has reached a minimum."""
+def descend(data, step, iterations, rounding, best):
+    """Improve the best trial on every `step`-th row, and say whether it has reached a minimum."""
+    change = [0.0] * PARAMETERS
     weights = [0.0] * PARAMETERS
     damping = 0.001
     growth = 2.0
+    shrinkage = 1.0
     for _ in range(iterations):
         noise = 4.0 * (best.noise + rounding)
         if best.gain <= 1e-10 * best.norm + noise:
+            return True
+        # Save a pass if, at the present rate, the unchecked last step will finish the job.
+        close = shrinkage * best.gain <= 1e-10 * best.norm
+        if close and data.rows >= MANY and last_step(best, change):
             return True
         for j in range(LINEAR, PARAMETERS):
             weights[j] = max(weights[j], column_length(best.triangle, j, LINEAR, j + 1))
         trial = Trial()
         hoped = best.norm - propose(best, weights, damping, trial)
         quality = 0.0
-        if project(data, 1, trial):
+        if project(data, step, trial):
             blur = noise + 1e-13 * best.norm
             if hoped > blur:
                 quality = (best.norm - trial.norm) / hoped
@@ -587,6 +567,7 @@ def descend(data, iterations, rounding, best):
             if abs(quality - 1.0) < 0.01:
                 damping *= 0.01
             growth = 2.0
+            shrinkage = trial.gain / best.gain
             replace(best, trial)
         elif damping > 1e+20:
             break
@@ -596,6 +577,57 @@ def descend(data, iterations, rounding, best):
     # The steps have run out, as they do at a kink or where the formula loses digits. What is
     # left has to be far below a standard error, or below the tenth digit of the response.
     return best.gain <= 0.0001 * best.norm / math.sqrt(float(data.rows)) + 1000000.0 * rounding
+
+
+def rehearse(data, best):
+    """Move the start to the minimum of a large sample, where steps are cheap."""
+    trial = Trial()
+    step = 1 + data.rows // (2 * MANY)
+    copy_parameters(trial.parameters, best.parameters)
+    if project(data, step, trial) and descend(data, step, 20, 0.0, trial):
+        copy_parameters(best.parameters, trial.parameters)
+
+
+def choose_start(data, start, best):
+    """The caller's start, or else the linear form's that fits a sample of the rows best."""
+    copy_parameters(best.parameters, start)
+    if complete(start, best.parameters):
+        return True
+    # A sample at a second spacing guards against data that repeat at the first.
+    for attempt in range(2):
+        step = 1 + attempt + data.rows // SAMPLE if data.rows > SAMPLE else 1
+        least = math.inf
+        for form in range(FORMS):
+            trial = Trial()
+            fit_form(form, data, step, trial.parameters)
+            if complete(start, trial.parameters):
+                norm = trial.norm if factorise(data, step, trial) else math.inf
+                if norm <= least:
+                    least = norm
+                    copy_parameters(best.parameters, trial.parameters)
+        if least < math.inf:
+            if data.rows >= 4 * MANY:
+                rehearse(data, best)
+            return True
+    return complete(start, best.parameters)
+
+
+def response(data, span, block):
+    """A column of ones, and the left side of the model."""
+    row = rows_of(span)
+    Gamma = data.y[row]
+    block[0] = ONES[: span.count]
+    block[1] = Gamma
+
+
+def measure_response(data, triangle):
+    """Fit a constant. Column 1 then has the response's norm, and that about its mean."""
+    block = [None] * WIDTH
+    for first in range(0, data.rows, BLOCK):
+        span = span_from(data, first, 1)
+        response(data, span, block)
+        weigh(data, span, 2, block)
+        absorb(triangle, block, 2, span)
 
 
 def try_twin(data, j, k, noise, best):
@@ -621,15 +653,11 @@ def follow_start(data, start, noise, best):
                 try_twin(data, a, b, noise, best)
 
 
-def polish(best, count):
-    """Take a last full step in the first `count` columns, if it is too small to need a check."""
+def polish(best, converged):
+    """Take the last step, or else only that of the linear parameters."""
     step = [0.0] * PARAMETERS
+    count = PARAMETERS if converged and last_step(best, step) else LINEAR
     back_substitute(best.triangle, count, step)
-    for j in range(LINEAR, count):
-        if not abs(step[j]) <= 1e-06 * abs(best.parameters[ORDER[j]]):
-            back_substitute(best.triangle, LINEAR, step)
-            for k in range(LINEAR, count):
-                step[k] = 0.0
     for j in range(count):
         best.parameters[ORDER[j]] += step[j]
 
@@ -790,10 +818,10 @@ def fit_nonlinear(data, start, iterations, fit):
         return "BAD_START" if status == "OK" else status
     measure_response(data, flat)
     rounding = ROUNDOFF * column_length(flat, 1, 0, 2)
-    converged = descend(data, iterations, rounding, best)
+    converged = descend(data, 1, iterations, rounding, best)
     if converged:
         follow_start(data, start, 4.0 * (best.noise + rounding), best)
-    polish(best, PARAMETERS if converged else LINEAR)
+    polish(best, converged)
     copy_parameters(fit.curve.parameters, best.parameters)
     status = judge(data, best, best.noise + rounding, fit)
     fit.rss = best.norm * best.norm

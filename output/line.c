@@ -119,8 +119,11 @@ enum { PREDICTORS = 1 };
 enum { TERMS = 2 };
 static const int AXES[] = {1, 2};
 static const int SHIFTS[][3] = {{0, 1, 1}};
+static const int PLAIN[][2] = {{1, 0}};
 // The number of rows from which a first guess is made.
 enum { SAMPLE = 256 };
+// The number of rows from which a pass over them all is worth saving.
+enum { MANY = 5000 };
 // The relative error of one rounding.
 static const double ROUNDOFF = 1.1102230246251565e-16;
 enum { WIDTH = 3 };
@@ -243,6 +246,66 @@ static double dot(const double *a, const double *b, int count)
     return (quarters[0] + quarters[2]) + (quarters[1] + quarters[3]) + rest;
 }
 
+// The leading 26 bits. A mask, unlike arithmetic, is safe from contraction.
+static double head(double a)
+{
+    uint64_t bits;
+    memcpy(&bits, &a, sizeof bits);
+    bits &= UINT64_MAX << 27;
+    memcpy(&a, &bits, sizeof a);
+    return a;
+}
+
+// The rounded sum, and what rounding lost (Knuth).
+static Wide exact_sum(double a, double b)
+{
+    const double hi = a + b;
+    const double part = hi - a;
+    return (Wide){hi, a - (hi - part) + (b - part)};
+}
+
+// Take the guess off the response with six more digits than doubles have.
+//
+// Each column is split into a head, whose products are exact, and a small tail.
+static void subtract_finely(const Data *data, Span span, const double *origin,
+        const double *guess, double block[restrict][BLOCK])
+{
+    double heads[WIDTH][BLOCK];
+    double tails[WIDTH][BLOCK];
+    for (int entry = 0; entry < 1; entry++) {
+        const int j = PLAIN[entry][0];
+        const int k = PLAIN[entry][1];
+        for (int i = 0; i < span.count; i++) {
+            const int64_t row = span.first + i * span.step;
+            heads[j][i] = head(block[j][i]);
+            tails[j][i] = data->x[k][row] - (heads[j][i] + origin[j]);
+        }
+    }
+    const double constant = guess[0];
+    for (int i = 0; i < span.count; i++) {
+        const int64_t row = span.first + i * span.step;
+        tails[TERMS][i] = data->y[row] - (block[TERMS][i] + origin[TERMS]) - constant;
+    }
+    for (int j = FIRST; j < TERMS; j++) {
+        const double leading = head(guess[j]);
+        for (int i = 0; i < span.count; i++) {
+            tails[TERMS][i] -= leading * tails[j][i] + (guess[j] - leading) * block[j][i];
+        }
+        if (j + 1 < TERMS) {
+            for (int i = 0; i < span.count; i++) {
+                const Wide rest = exact_sum(block[TERMS][i], -leading * heads[j][i]);
+                block[TERMS][i] = rest.hi;
+                tails[TERMS][i] += rest.lo;
+            }
+        } else {
+            // The last difference is small, and so is its rounding error.
+            for (int i = 0; i < span.count; i++) {
+                block[TERMS][i] = block[TERMS][i] - leading * heads[j][i] + tails[TERMS][i];
+            }
+        }
+    }
+}
+
 // Add the weighted sum of products of each pair of columns to the upper triangle.
 static void add_products(const Data *data, Span span, double block[restrict][BLOCK],
         double gram[][WIDTH])
@@ -262,16 +325,20 @@ static void add_products(const Data *data, Span span, double block[restrict][BLO
 }
 
 // Sum over every `step`-th row, with what the guess leaves of the response in its place.
-static void residual_sums(const Data *data, int64_t step, const double *origin,
+static void residual_sums(const Data *data, int64_t step, bool finely, const double *origin,
         const double *guess, double gram[][WIDTH])
 {
     double block[WIDTH + 1][BLOCK];
     for (int64_t first = 0; first < data->rows; first += BLOCK * step) {
         const Span span = span_from(data, first, step);
         axes(data, span, origin, block);
-        for (int j = FIRST; j < TERMS; j++) {
-            for (int i = 0; i < span.count; i++) {
-                block[TERMS][i] -= guess[j] * block[j][i];
+        if (finely) {
+            subtract_finely(data, span, origin, guess, block);
+        } else {
+            for (int j = FIRST; j < TERMS; j++) {
+                for (int i = 0; i < span.count; i++) {
+                    block[TERMS][i] -= guess[j] * block[j][i];
+                }
             }
         }
         add_products(data, span, block, gram);
@@ -306,49 +373,6 @@ static bool eliminate(double gram[][WIDTH], double mix[][WIDTH])
     return true;
 }
 
-// Fit a sample, so that the pass over all rows has only a small correction to find.
-static void first_guess(const Data *data, double *origin, double *guess)
-{
-    const int64_t step = 1 + data->rows / SAMPLE;
-    double block[WIDTH + 1][BLOCK];
-    const Span span = span_from(data, 0, step);
-    axes(data, span, origin, block);
-    for (int entry = 0; entry < 2; entry++) {
-        const int j = AXES[entry];
-        origin[j] = dot(block[0], block[j], span.count) / span.count;
-    }
-    double gram[WIDTH][WIDTH] = {0};
-    double mix[WIDTH][WIDTH] = {0};
-    residual_sums(data, step, origin, guess, gram);
-    if (eliminate(gram, mix)) {
-        origin[TERMS] -= mix[TERMS][0];
-        for (int j = FIRST; j < TERMS; j++) {
-            guess[j] = -mix[TERMS][j];
-        }
-    }
-}
-
-// The rounded sum, and what rounding lost (Knuth).
-static Wide exact_sum(double a, double b)
-{
-    const double hi = a + b;
-    const double part = hi - a;
-    return (Wide){hi, a - (hi - part) + (b - part)};
-}
-
-// The exact sum, where `hi` is the larger.
-static Wide normalised(double hi, double lo)
-{
-    const double total = hi + lo;
-    return (Wide){total, lo - (total - hi)};
-}
-
-static Wide wide_add(Wide a, Wide b)
-{
-    const Wide total = exact_sum(a.hi, b.hi);
-    return normalised(total.hi, total.lo + (a.lo + b.lo));
-}
-
 static Wide widen(double a)
 {
     return (Wide){a, 0.0};
@@ -380,6 +404,13 @@ static Wide exact_product(double a, double b)
 {
     const double hi = fma(a, b, 0.0);
     return (Wide){hi, fma(a, b, -hi)};
+}
+
+// The exact sum, where `hi` is the larger.
+static Wide normalised(double hi, double lo)
+{
+    const double total = hi + lo;
+    return (Wide){total, lo - (total - hi)};
 }
 
 static Wide wide_mul(Wide a, Wide b)
@@ -416,6 +447,18 @@ static void unshift(const Curve *curve, Solution *solution)
     }
 }
 
+// The solution about zero, from the eliminated sums and the curve's coefficients.
+static void read_solution(double gram[][WIDTH], double mix[][WIDTH], const Curve *curve,
+        Solution *solution)
+{
+    double unscaled[WIDTH] = {0};
+    for (int j = 0; j < WIDTH; j++) {
+        unscaled[j] = 1.0;
+    }
+    summarise(gram, mix, unscaled, solution);
+    unshift(curve, solution);
+}
+
 // The Euclidean length of the first `count` entries, safe from overflow.
 static double length(const double *vector, int count)
 {
@@ -432,7 +475,7 @@ static double length(const double *vector, int count)
 // also below a thousandth of the standard error.
 static bool is_accurate(double count, double noise, const Solution *solution)
 {
-    const bool many = count >= 5000.0;
+    const bool many = count >= MANY;
     if (!(many || noise < 1e-10 * solution->norm)) {
         return false;
     }
@@ -446,6 +489,93 @@ static bool is_accurate(double count, double noise, const Solution *solution)
     return true;
 }
 
+// Foresee `is_accurate` from a sample, with each coefficient as near zero as that allows.
+static bool doubles_will_do(double count, const double *norms, double gram[][WIDTH],
+        double mix[][WIDTH], Curve *curve)
+{
+    Solution sample = {0};
+    double noise = 0.0;
+    for (int j = 0; j < TERMS; j++) {
+        noise += 1.5 * ROUNDOFF * fabs(mix[TERMS][j]) * norms[j];
+    }
+    // This little leaves ten digits even in a coefficient that is a thirtieth of its error.
+    if (noise * noise * count <= 1e-23 * gram[TERMS][TERMS]) {
+        return true;
+    }
+    for (int j = 0; j < TERMS; j++) {
+        curve->coefficients[j] = widen(j >= FIRST ? -mix[TERMS][j] : curve->origin[TERMS]);
+    }
+    read_solution(gram, mix, curve, &sample);
+    for (int j = 0; j < TERMS; j++) {
+        const double error = sample.norm / sqrt((double)SAMPLE) * length(sample.root[j], TERMS);
+        sample.coefficients[j] = fmax(fabs(sample.coefficients[j]) - 4.0 * error, 0.0);
+    }
+    return is_accurate(count, noise, &sample);
+}
+
+// Round each origin, so that adding it back is exact up to 2^30 times the sample's spread.
+static void shorten_origin(const double *norms, double *origin, double *guess)
+{
+    double dropped[WIDTH] = {0};
+    for (int entry = 0; entry < 2; entry++) {
+        const int j = AXES[entry];
+        const double grid = 1073741824.0 * norms[j] / norms[0];
+        const double rounded = origin[j] + grid - grid;
+        dropped[j] = origin[j] - rounded;
+        origin[j] = rounded;
+    }
+    guess[0] = dropped[TERMS];
+    for (int entry = 0; entry < 1; entry++) {
+        const int j = SHIFTS[entry][0];
+        const int k = SHIFTS[entry][1];
+        const int a = SHIFTS[entry][2];
+        guess[j] -= guess[k] * dropped[a];
+    }
+}
+
+// Fit a sample, so that the pass over all rows has only a small correction to find.
+//
+// Say whether that pass has to subtract finely.
+static bool first_guess(const Data *data, Curve *curve, double *guess)
+{
+    // A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
+    const int64_t step = data->rows < MANY ? 1 + data->rows / SAMPLE : 31
+            + data->rows / (30 * SAMPLE) * 30;
+    double block[WIDTH + 1][BLOCK];
+    const Span span = span_from(data, 0, step);
+    axes(data, span, curve->origin, block);
+    for (int entry = 0; entry < 2; entry++) {
+        const int j = AXES[entry];
+        curve->origin[j] = dot(block[0], block[j], span.count) / span.count;
+    }
+    double gram[WIDTH][WIDTH] = {0};
+    double mix[WIDTH][WIDTH] = {0};
+    residual_sums(data, step, false, curve->origin, guess, gram);
+    double norms[WIDTH] = {0};
+    for (int j = 0; j < WIDTH; j++) {
+        norms[j] = sqrt(gram[j][j]);
+    }
+    if (!eliminate(gram, mix)) {
+        return false;
+    }
+    curve->origin[TERMS] -= mix[TERMS][0];
+    for (int j = FIRST; j < TERMS; j++) {
+        guess[j] = -mix[TERMS][j];
+    }
+    const double count = (double)data->rows;
+    const bool finely = count >= MANY && !doubles_will_do(count, norms, gram, mix, curve);
+    if (finely) {
+        shorten_origin(norms, curve->origin, guess);
+    }
+    return finely;
+}
+
+static Wide wide_add(Wide a, Wide b)
+{
+    const Wide total = exact_sum(a.hi, b.hi);
+    return normalised(total.hi, total.lo + (a.lo + b.lo));
+}
+
 // Fit in plain doubles, and say whether that is accurate enough.
 static bool solve_quickly(const Data *data, Curve *curve, Solution *solution)
 {
@@ -453,16 +583,14 @@ static bool solve_quickly(const Data *data, Curve *curve, Solution *solution)
     double gram[WIDTH][WIDTH] = {0};
     double mix[WIDTH][WIDTH] = {0};
     double norms[WIDTH] = {0};
-    double unscaled[WIDTH] = {0};
-    first_guess(data, curve->origin, guess);
-    residual_sums(data, 1, curve->origin, guess, gram);
+    const bool finely = first_guess(data, curve, guess);
+    residual_sums(data, 1, finely, curve->origin, guess, gram);
     for (int j = 0; j < WIDTH; j++) {
         // Squares near the ends of the range have lost digits. The residual's are checked below.
         if (!is_finite(gram[j][j]) || gram[j][j] > 1e+250 || (gram[j][j] < 1e-250 && j < TERMS)) {
             return false;
         }
         norms[j] = sqrt(gram[j][j]);
-        unscaled[j] = 1.0;
     }
     if (!eliminate(gram, mix)) {
         return false;
@@ -486,34 +614,39 @@ static bool solve_quickly(const Data *data, Curve *curve, Solution *solution)
     if (guessed + norms[TERMS] < 1e-100) {
         return false;
     }
-    summarise(gram, mix, unscaled, solution);
-    unshift(curve, solution);
+    read_solution(gram, mix, curve, solution);
     const double count = (double)data->rows;
-    const double summed = ROUNDOFF * (2.0 * norms[TERMS] + (2.0 + sqrt(count / BLOCK)) * corrected);
-    // The residual sum and the covariance need ten digits too.
-    if (!(condition * summed * norms[TERMS] <= 1e-10 * gram[TERMS][TERMS]
-            && condition < 100000.0)) {
+    const double summed = ROUNDOFF * (2.0 * norms[TERMS] + (2.0 + sqrt(count) / 16.0) * corrected);
+    const double rounded = ROUNDOFF * guessed;
+    // The residual sum and the covariance need ten digits too, or all that double-double has.
+    const double allowed = 1e-10 * gram[TERMS][TERMS] + 0.01 * rounded * rounded;
+    if (!(condition * summed * norms[TERMS] <= allowed && condition < 100000.0)) {
         return false;
     }
-    return is_accurate(count, ROUNDOFF * guessed + sqrt(condition) * summed, solution);
+    const double noise = (finely ? 1e-06 * rounded : rounded) + sqrt(condition) * summed;
+    return is_accurate(count, noise, solution);
 }
 
-static double smallest(const double *column, int count)
+// The entry that lies furthest to one side. Independent lanes allow vector instructions.
+static double extreme(const double *column, int count, double sign)
 {
-    double least = column[0];
-    for (int i = 1; i < count; i++) {
-        least = column[i] < least ? column[i] : least;
+    double lanes[32] = {0};
+    double most = sign * column[0];
+    for (int k = 0; k < 32; k++) {
+        lanes[k] = most;
     }
-    return least;
-}
-
-static double largest(const double *column, int count)
-{
-    double most = column[0];
-    for (int i = 1; i < count; i++) {
-        most = column[i] > most ? column[i] : most;
+    for (int i = 0; i < count - 31; i += 32) {
+        for (int k = 0; k < 32; k++) {
+            lanes[k] = lanes[k] > sign * column[i + k] ? lanes[k] : sign * column[i + k];
+        }
     }
-    return most;
+    for (int k = 0; k < 32; k++) {
+        most = most > lanes[k] ? most : lanes[k];
+    }
+    for (int i = count / 32 * 32; i < count; i++) {
+        most = fmax(most, sign * column[i]);
+    }
+    return sign * most;
 }
 
 // Find the range of each axis, and the least sigma.
@@ -533,12 +666,12 @@ static void measure(const Data *data, Sums *sums)
         axes(data, span, zero, block);
         for (int entry = 0; entry < 2; entry++) {
             const int j = AXES[entry];
-            sums->low[j] = fmin(sums->low[j], smallest(block[j], span.count));
-            sums->high[j] = fmax(sums->high[j], largest(block[j], span.count));
+            sums->low[j] = fmin(sums->low[j], extreme(block[j], span.count, -1.0));
+            sums->high[j] = fmax(sums->high[j], extreme(block[j], span.count, 1.0));
         }
         if (data->weighted) {
-            sums->low[WIDTH] = fmin(sums->low[WIDTH],
-                    fmax(smallest(block[WIDTH], span.count), 1e-290));
+            const double least = extreme(block[WIDTH], span.count, -1.0);
+            sums->low[WIDTH] = fmin(sums->low[WIDTH], fmax(least, 1e-290));
         }
     }
 }

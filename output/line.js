@@ -102,8 +102,11 @@ const PREDICTORS = 1;
 const TERMS = 2;
 const AXES = [1, 2];
 const SHIFTS = [[0, 1, 1]];
+const PLAIN = [[1, 0]];
 // The number of rows from which a first guess is made.
 const SAMPLE = 256;
+// The number of rows from which a pass over them all is worth saving.
+const MANY = 5000;
 // The relative error of one rounding.
 const ROUNDOFF = 1.1102230246251565e-16;
 const WIDTH = 3;
@@ -227,6 +230,65 @@ function dot(a, b, count) {
   return total;
 }
 
+// Two parts of 26 bits, whose products are exact (Veltkamp).
+function halves(a) {
+  const lifted = 134217729.0 * a;
+  const hi = lifted - (lifted - a);
+  return new Wide(hi, a - hi);
+}
+
+// The leading 26 bits.
+function head(a) {
+  return halves(a).hi;
+}
+
+// The rounded sum, and what rounding lost (Knuth).
+function exact_sum(a, b) {
+  const hi = a + b;
+  const part = hi - a;
+  return new Wide(hi, a - (hi - part) + (b - part));
+}
+
+// Take the guess off the response with six more digits than doubles have.
+//
+// Each column is split into a head, whose products are exact, and a small tail.
+function subtract_finely(data, span, origin, guess, block) {
+  const heads = Array.from({ length: WIDTH }, () => new Float64Array(BLOCK));
+  const tails = Array.from({ length: WIDTH }, () => new Float64Array(BLOCK));
+  for (let entry = 0; entry < 1; entry++) {
+    const j = PLAIN[entry][0];
+    const k = PLAIN[entry][1];
+    for (let i = 0; i < span.count; i++) {
+      const row = span.first + i * span.step;
+      heads[j][i] = head(block[j][i]);
+      tails[j][i] = data.x[k][row] - (heads[j][i] + origin[j]);
+    }
+  }
+  const constant = guess[0];
+  for (let i = 0; i < span.count; i++) {
+    const row = span.first + i * span.step;
+    tails[TERMS][i] = data.y[row] - (block[TERMS][i] + origin[TERMS]) - constant;
+  }
+  for (let j = FIRST; j < TERMS; j++) {
+    const leading = head(guess[j]);
+    for (let i = 0; i < span.count; i++) {
+      tails[TERMS][i] -= leading * tails[j][i] + (guess[j] - leading) * block[j][i];
+    }
+    if (j + 1 < TERMS) {
+      for (let i = 0; i < span.count; i++) {
+        const rest = exact_sum(block[TERMS][i], -leading * heads[j][i]);
+        block[TERMS][i] = rest.hi;
+        tails[TERMS][i] += rest.lo;
+      }
+    } else {
+      // The last difference is small, and so is its rounding error.
+      for (let i = 0; i < span.count; i++) {
+        block[TERMS][i] = block[TERMS][i] - leading * heads[j][i] + tails[TERMS][i];
+      }
+    }
+  }
+}
+
 // Add the weighted sum of products of each pair of columns to the upper triangle.
 function add_products(data, span, block, gram) {
   if (data.weighted) {
@@ -244,14 +306,18 @@ function add_products(data, span, block, gram) {
 }
 
 // Sum over every `step`-th row, with what the guess leaves of the response in its place.
-function residual_sums(data, step, origin, guess, gram) {
+function residual_sums(data, step, finely, origin, guess, gram) {
   const block = Array.from({ length: WIDTH + 1 }, () => new Float64Array(BLOCK));
   for (let first = 0; first < data.rows; first += BLOCK * step) {
     const span = span_from(data, first, step);
     axes(data, span, origin, block);
-    for (let j = FIRST; j < TERMS; j++) {
-      for (let i = 0; i < span.count; i++) {
-        block[TERMS][i] -= guess[j] * block[j][i];
+    if (finely) {
+      subtract_finely(data, span, origin, guess, block);
+    } else {
+      for (let j = FIRST; j < TERMS; j++) {
+        for (let i = 0; i < span.count; i++) {
+          block[TERMS][i] -= guess[j] * block[j][i];
+        }
       }
     }
     add_products(data, span, block, gram);
@@ -285,45 +351,6 @@ function eliminate(gram, mix) {
   return true;
 }
 
-// Fit a sample, so that the pass over all rows has only a small correction to find.
-function first_guess(data, origin, guess) {
-  const step = 1 + Math.floor(data.rows / SAMPLE);
-  const block = Array.from({ length: WIDTH + 1 }, () => new Float64Array(BLOCK));
-  const span = span_from(data, 0, step);
-  axes(data, span, origin, block);
-  for (let entry = 0; entry < 2; entry++) {
-    const j = AXES[entry];
-    origin[j] = dot(block[0], block[j], span.count) / span.count;
-  }
-  const gram = Array.from({ length: WIDTH }, () => new Float64Array(WIDTH));
-  const mix = Array.from({ length: WIDTH }, () => new Float64Array(WIDTH));
-  residual_sums(data, step, origin, guess, gram);
-  if (eliminate(gram, mix)) {
-    origin[TERMS] -= mix[TERMS][0];
-    for (let j = FIRST; j < TERMS; j++) {
-      guess[j] = -mix[TERMS][j];
-    }
-  }
-}
-
-// The rounded sum, and what rounding lost (Knuth).
-function exact_sum(a, b) {
-  const hi = a + b;
-  const part = hi - a;
-  return new Wide(hi, a - (hi - part) + (b - part));
-}
-
-// The exact sum, where `hi` is the larger.
-function normalised(hi, lo) {
-  const total = hi + lo;
-  return new Wide(total, lo - (total - hi));
-}
-
-function wide_add(a, b) {
-  const total = exact_sum(a.hi, b.hi);
-  return normalised(total.hi, total.lo + (a.lo + b.lo));
-}
-
 function widen(a) {
   return new Wide(a, 0.0);
 }
@@ -346,19 +373,18 @@ function summarise(gram, mix, scale, solution) {
   solution.r_squared = explained + rss > 0.0 ? explained / (explained + rss) : NaN;
 }
 
-// Two parts of 26 bits, whose products are exact (Veltkamp).
-function halves(a) {
-  const lifted = 134217729.0 * a;
-  const hi = lifted - (lifted - a);
-  return new Wide(hi, a - hi);
-}
-
 // The rounded product, and what rounding lost (Dekker).
 function exact_product(a, b) {
   const u = halves(a);
   const v = halves(b);
   const hi = a * b;
   return new Wide(hi, u.hi * v.hi - hi + u.hi * v.lo + u.lo * v.hi + u.lo * v.lo);
+}
+
+// The exact sum, where `hi` is the larger.
+function normalised(hi, lo) {
+  const total = hi + lo;
+  return new Wide(total, lo - (total - hi));
 }
 
 function wide_mul(a, b) {
@@ -391,6 +417,16 @@ function unshift(curve, solution) {
   }
 }
 
+// The solution about zero, from the eliminated sums and the curve's coefficients.
+function read_solution(gram, mix, curve, solution) {
+  const unscaled = new Float64Array(WIDTH);
+  for (let j = 0; j < WIDTH; j++) {
+    unscaled[j] = 1.0;
+  }
+  summarise(gram, mix, unscaled, solution);
+  unshift(curve, solution);
+}
+
 // The Euclidean length of the first `count` entries, safe from overflow.
 function length(vector, count) {
   let total = 0.0;
@@ -405,7 +441,7 @@ function length(vector, count) {
 // With many rows the precise fit takes time. Ten digits will do then, as long as the error is
 // also below a thousandth of the standard error.
 function is_accurate(count, noise, solution) {
-  const many = count >= 5000.0;
+  const many = count >= MANY;
   if (!(many || noise < 1e-10 * solution.norm)) {
     return false;
   }
@@ -419,22 +455,102 @@ function is_accurate(count, noise, solution) {
   return true;
 }
 
+// Foresee `is_accurate` from a sample, with each coefficient as near zero as that allows.
+function doubles_will_do(count, norms, gram, mix, curve) {
+  const sample = new Solution();
+  let noise = 0.0;
+  for (let j = 0; j < TERMS; j++) {
+    noise += 1.5 * ROUNDOFF * Math.abs(mix[TERMS][j]) * norms[j];
+  }
+  // This little leaves ten digits even in a coefficient that is a thirtieth of its error.
+  if (noise * noise * count <= 1e-23 * gram[TERMS][TERMS]) {
+    return true;
+  }
+  for (let j = 0; j < TERMS; j++) {
+    curve.coefficients[j] = widen(j >= FIRST ? -mix[TERMS][j] : curve.origin[TERMS]);
+  }
+  read_solution(gram, mix, curve, sample);
+  for (let j = 0; j < TERMS; j++) {
+    const error = sample.norm / Math.sqrt(SAMPLE) * length(sample.root[j], TERMS);
+    sample.coefficients[j] = Math.max(Math.abs(sample.coefficients[j]) - 4.0 * error, 0.0);
+  }
+  return is_accurate(count, noise, sample);
+}
+
+// Round each origin, so that adding it back is exact up to 2^30 times the sample's spread.
+function shorten_origin(norms, origin, guess) {
+  const dropped = new Float64Array(WIDTH);
+  for (let entry = 0; entry < 2; entry++) {
+    const j = AXES[entry];
+    const grid = 1073741824.0 * norms[j] / norms[0];
+    const rounded = origin[j] + grid - grid;
+    dropped[j] = origin[j] - rounded;
+    origin[j] = rounded;
+  }
+  guess[0] = dropped[TERMS];
+  for (let entry = 0; entry < 1; entry++) {
+    const j = SHIFTS[entry][0];
+    const k = SHIFTS[entry][1];
+    const a = SHIFTS[entry][2];
+    guess[j] -= guess[k] * dropped[a];
+  }
+}
+
+// Fit a sample, so that the pass over all rows has only a small correction to find.
+//
+// Say whether that pass has to subtract finely.
+function first_guess(data, curve, guess) {
+  // A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
+  const step = data.rows < MANY ? 1 + Math.floor(data.rows / SAMPLE) : 31
+          + Math.floor(data.rows / (30 * SAMPLE)) * 30;
+  const block = Array.from({ length: WIDTH + 1 }, () => new Float64Array(BLOCK));
+  const span = span_from(data, 0, step);
+  axes(data, span, curve.origin, block);
+  for (let entry = 0; entry < 2; entry++) {
+    const j = AXES[entry];
+    curve.origin[j] = dot(block[0], block[j], span.count) / span.count;
+  }
+  const gram = Array.from({ length: WIDTH }, () => new Float64Array(WIDTH));
+  const mix = Array.from({ length: WIDTH }, () => new Float64Array(WIDTH));
+  residual_sums(data, step, false, curve.origin, guess, gram);
+  const norms = new Float64Array(WIDTH);
+  for (let j = 0; j < WIDTH; j++) {
+    norms[j] = Math.sqrt(gram[j][j]);
+  }
+  if (!eliminate(gram, mix)) {
+    return false;
+  }
+  curve.origin[TERMS] -= mix[TERMS][0];
+  for (let j = FIRST; j < TERMS; j++) {
+    guess[j] = -mix[TERMS][j];
+  }
+  const count = data.rows;
+  const finely = count >= MANY && !doubles_will_do(count, norms, gram, mix, curve);
+  if (finely) {
+    shorten_origin(norms, curve.origin, guess);
+  }
+  return finely;
+}
+
+function wide_add(a, b) {
+  const total = exact_sum(a.hi, b.hi);
+  return normalised(total.hi, total.lo + (a.lo + b.lo));
+}
+
 // Fit in plain doubles, and say whether that is accurate enough.
 function solve_quickly(data, curve, solution) {
   const guess = new Float64Array(TERMS);
   const gram = Array.from({ length: WIDTH }, () => new Float64Array(WIDTH));
   const mix = Array.from({ length: WIDTH }, () => new Float64Array(WIDTH));
   const norms = new Float64Array(WIDTH);
-  const unscaled = new Float64Array(WIDTH);
-  first_guess(data, curve.origin, guess);
-  residual_sums(data, 1, curve.origin, guess, gram);
+  const finely = first_guess(data, curve, guess);
+  residual_sums(data, 1, finely, curve.origin, guess, gram);
   for (let j = 0; j < WIDTH; j++) {
     // Squares near the ends of the range have lost digits. The residual's are checked below.
     if (!Number.isFinite(gram[j][j]) || gram[j][j] > 1e+250 || (gram[j][j] < 1e-250 && j < TERMS)) {
       return false;
     }
     norms[j] = Math.sqrt(gram[j][j]);
-    unscaled[j] = 1.0;
   }
   if (!eliminate(gram, mix)) {
     return false;
@@ -458,31 +574,38 @@ function solve_quickly(data, curve, solution) {
   if (guessed + norms[TERMS] < 1e-100) {
     return false;
   }
-  summarise(gram, mix, unscaled, solution);
-  unshift(curve, solution);
+  read_solution(gram, mix, curve, solution);
   const count = data.rows;
-  const summed = ROUNDOFF * (2.0 * norms[TERMS] + (2.0 + Math.sqrt(count / BLOCK)) * corrected);
-  // The residual sum and the covariance need ten digits too.
-  if (!(condition * summed * norms[TERMS] <= 1e-10 * gram[TERMS][TERMS] && condition < 100000.0)) {
+  const summed = ROUNDOFF * (2.0 * norms[TERMS] + (2.0 + Math.sqrt(count) / 16.0) * corrected);
+  const rounded = ROUNDOFF * guessed;
+  // The residual sum and the covariance need ten digits too, or all that double-double has.
+  const allowed = 1e-10 * gram[TERMS][TERMS] + 0.01 * rounded * rounded;
+  if (!(condition * summed * norms[TERMS] <= allowed && condition < 100000.0)) {
     return false;
   }
-  return is_accurate(count, ROUNDOFF * guessed + Math.sqrt(condition) * summed, solution);
+  const noise = (finely ? 1e-06 * rounded : rounded) + Math.sqrt(condition) * summed;
+  return is_accurate(count, noise, solution);
 }
 
-function smallest(column, count) {
-  let least = column[0];
-  for (let i = 1; i < count; i++) {
-    least = column[i] < least ? column[i] : least;
+// The entry that lies furthest to one side. Independent lanes allow vector instructions.
+function extreme(column, count, sign) {
+  const lanes = new Float64Array(32);
+  let most = sign * column[0];
+  for (let k = 0; k < 32; k++) {
+    lanes[k] = most;
   }
-  return least;
-}
-
-function largest(column, count) {
-  let most = column[0];
-  for (let i = 1; i < count; i++) {
-    most = column[i] > most ? column[i] : most;
+  for (let i = 0; i < count - 31; i += 32) {
+    for (let k = 0; k < 32; k++) {
+      lanes[k] = lanes[k] > sign * column[i + k] ? lanes[k] : sign * column[i + k];
+    }
   }
-  return most;
+  for (let k = 0; k < 32; k++) {
+    most = most > lanes[k] ? most : lanes[k];
+  }
+  for (let i = Math.floor(count / 32) * 32; i < count; i++) {
+    most = Math.max(most, sign * column[i]);
+  }
+  return sign * most;
 }
 
 // Find the range of each axis, and the least sigma.
@@ -501,12 +624,12 @@ function measure(data, sums) {
     axes(data, span, zero, block);
     for (let entry = 0; entry < 2; entry++) {
       const j = AXES[entry];
-      sums.low[j] = Math.min(sums.low[j], smallest(block[j], span.count));
-      sums.high[j] = Math.max(sums.high[j], largest(block[j], span.count));
+      sums.low[j] = Math.min(sums.low[j], extreme(block[j], span.count, -1.0));
+      sums.high[j] = Math.max(sums.high[j], extreme(block[j], span.count, 1.0));
     }
     if (data.weighted) {
-      sums.low[WIDTH] = Math.min(sums.low[WIDTH],
-              Math.max(smallest(block[WIDTH], span.count), 1e-290));
+      const least = extreme(block[WIDTH], span.count, -1.0);
+      sums.low[WIDTH] = Math.min(sums.low[WIDTH], Math.max(least, 1e-290));
     }
   }
 }

@@ -130,14 +130,17 @@ def finish(status, estimate):
 
 
 # Rows in a block.
-BLOCK = 8192
+BLOCK = 10000
 PARAMETERS = 2
 PREDICTORS = 1
 TERMS = 2
 AXES = (1, 2)
 SHIFTS = ((0, 1, 1),)
+PLAIN = ((1, 0),)
 # The number of rows from which a first guess is made.
 SAMPLE = 256
+# The number of rows from which a pass over them all is worth saving.
+MANY = 5000
 # The relative error of one rounding.
 ROUNDOFF = 1.1102230246251565e-16
 WIDTH = 3
@@ -248,6 +251,44 @@ def dot(a, b, _count):
     return float(a.dot(b))
 
 
+def head(a):
+    """The leading 26 bits."""
+    return (np.asarray(a).view(np.int64) & -(1 << 27)).view(float)
+
+
+def exact_sum(a, b):
+    """The rounded sum, and what rounding lost (Knuth)."""
+    hi = a + b
+    part = hi - a
+    return Wide(hi, a - (hi - part) + (b - part))
+
+
+def subtract_finely(data, span, origin, guess, block):
+    """Take the guess off the response with six more digits than doubles have.
+
+    Each column is split into a head, whose products are exact, and a small tail.
+    """
+    heads = [None] * WIDTH
+    tails = [None] * WIDTH
+    for j, k in PLAIN:
+        row = rows_of(span)
+        heads[j] = head(block[j])
+        tails[j] = data.x[k][row] - (heads[j] + origin[j])
+    constant = guess[0]
+    row = rows_of(span)
+    tails[TERMS] = data.y[row] - (block[TERMS] + origin[TERMS]) - constant
+    for j in range(FIRST, TERMS):
+        leading = head(guess[j])
+        tails[TERMS] = tails[TERMS] - (leading * tails[j] + (guess[j] - leading) * block[j])
+        if j + 1 < TERMS:
+            rest = exact_sum(block[TERMS], -leading * heads[j])
+            block[TERMS] = rest.hi
+            tails[TERMS] = tails[TERMS] + rest.lo
+        else:
+            # The last difference is small, and so is its rounding error.
+            block[TERMS] = block[TERMS] - leading * heads[j] + tails[TERMS]
+
+
 def add_products(data, span, block, gram):
     """Add the weighted sum of products of each pair of columns to the upper triangle."""
     if data.weighted:
@@ -258,14 +299,17 @@ def add_products(data, span, block, gram):
             gram[j][k] += dot(block[j], block[k], span.count)
 
 
-def residual_sums(data, step, origin, guess, gram):
+def residual_sums(data, step, finely, origin, guess, gram):
     """Sum over every `step`-th row, with what the guess leaves of the response in its place."""
     block = [None] * (WIDTH + 1)
     for first in range(0, data.rows, BLOCK * step):
         span = span_from(data, first, step)
         axes(data, span, origin, block)
-        for j in range(FIRST, TERMS):
-            block[TERMS] = block[TERMS] - guess[j] * block[j]
+        if finely:
+            subtract_finely(data, span, origin, guess, block)
+        else:
+            for j in range(FIRST, TERMS):
+                block[TERMS] = block[TERMS] - guess[j] * block[j]
         add_products(data, span, block, gram)
 
 
@@ -289,41 +333,6 @@ def eliminate(gram, mix):
             for m in range(j + 1):
                 mix[k][m] -= share * mix[j][m]
     return True
-
-
-def first_guess(data, origin, guess):
-    """Fit a sample, so that the pass over all rows has only a small correction to find."""
-    step = 1 + data.rows // SAMPLE
-    block = [None] * (WIDTH + 1)
-    span = span_from(data, 0, step)
-    axes(data, span, origin, block)
-    for j in AXES:
-        origin[j] = dot(block[0], block[j], span.count) / span.count
-    gram = [[0.0] * WIDTH for _ in range(WIDTH)]
-    mix = [[0.0] * WIDTH for _ in range(WIDTH)]
-    residual_sums(data, step, origin, guess, gram)
-    if eliminate(gram, mix):
-        origin[TERMS] -= mix[TERMS][0]
-        for j in range(FIRST, TERMS):
-            guess[j] = -mix[TERMS][j]
-
-
-def exact_sum(a, b):
-    """The rounded sum, and what rounding lost (Knuth)."""
-    hi = a + b
-    part = hi - a
-    return Wide(hi, a - (hi - part) + (b - part))
-
-
-def normalised(hi, lo):
-    """The exact sum, where `hi` is the larger."""
-    total = hi + lo
-    return Wide(total, lo - (total - hi))
-
-
-def wide_add(a, b):
-    total = exact_sum(a.hi, b.hi)
-    return normalised(total.hi, total.lo + (a.lo + b.lo))
 
 
 def widen(a):
@@ -360,6 +369,12 @@ def exact_product(a, b):
     return Wide(hi, u.hi * v.hi - hi + u.hi * v.lo + u.lo * v.hi + u.lo * v.lo)
 
 
+def normalised(hi, lo):
+    """The exact sum, where `hi` is the larger."""
+    total = hi + lo
+    return Wide(total, lo - (total - hi))
+
+
 def wide_mul(a, b):
     product = exact_product(a.hi, b.hi)
     return normalised(product.hi, product.lo + (a.hi * b.lo + a.lo * b.hi))
@@ -385,6 +400,15 @@ def unshift(curve, solution):
         solution.coefficients[j] = coefficients[j].hi
 
 
+def read_solution(gram, mix, curve, solution):
+    """The solution about zero, from the eliminated sums and the curve's coefficients."""
+    unscaled = [0.0] * WIDTH
+    for j in range(WIDTH):
+        unscaled[j] = 1.0
+    summarise(gram, mix, unscaled, solution)
+    unshift(curve, solution)
+
+
 def length(vector, _count):
     return math.hypot(*vector)
 
@@ -395,7 +419,7 @@ def is_accurate(count, noise, solution):
     With many rows the precise fit takes time. Ten digits will do then, as long as the error is
     also below a thousandth of the standard error.
     """
-    many = count >= 5000.0
+    many = count >= MANY
     if not (many or noise < 1e-10 * solution.norm):
         return False
     tolerance = 1e-10 if many and noise * math.sqrt(count) < 0.001 * solution.norm else 1e-13
@@ -405,15 +429,80 @@ def is_accurate(count, noise, solution):
     return True
 
 
+def doubles_will_do(count, norms, gram, mix, curve):
+    """Foresee `is_accurate` from a sample, with each coefficient as near zero as that allows."""
+    sample = Solution()
+    noise = 0.0
+    for j in range(TERMS):
+        noise += 1.5 * ROUNDOFF * abs(mix[TERMS][j]) * norms[j]
+    # This little leaves ten digits even in a coefficient that is a thirtieth of its error.
+    if noise * noise * count <= 1e-23 * gram[TERMS][TERMS]:
+        return True
+    for j in range(TERMS):
+        curve.coefficients[j] = widen(-mix[TERMS][j] if j >= FIRST else curve.origin[TERMS])
+    read_solution(gram, mix, curve, sample)
+    for j in range(TERMS):
+        error = sample.norm / math.sqrt(float(SAMPLE)) * length(sample.root[j], TERMS)
+        sample.coefficients[j] = max(abs(sample.coefficients[j]) - 4.0 * error, 0.0)
+    return is_accurate(count, noise, sample)
+
+
+def shorten_origin(norms, origin, guess):
+    """Round each origin, so that adding it back is exact up to 2^30 times the sample's spread."""
+    dropped = [0.0] * WIDTH
+    for j in AXES:
+        grid = 1073741824.0 * norms[j] / norms[0]
+        rounded = origin[j] + grid - grid
+        dropped[j] = origin[j] - rounded
+        origin[j] = rounded
+    guess[0] = dropped[TERMS]
+    for j, k, a in SHIFTS:
+        guess[j] -= guess[k] * dropped[a]
+
+
+def first_guess(data, curve, guess):
+    """Fit a sample, so that the pass over all rows has only a small correction to find.
+
+    Say whether that pass has to subtract finely.
+    """
+    # A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
+    step = 1 + data.rows // SAMPLE if data.rows < MANY else 31 + data.rows // (30 * SAMPLE) * 30
+    block = [None] * (WIDTH + 1)
+    span = span_from(data, 0, step)
+    axes(data, span, curve.origin, block)
+    for j in AXES:
+        curve.origin[j] = dot(block[0], block[j], span.count) / span.count
+    gram = [[0.0] * WIDTH for _ in range(WIDTH)]
+    mix = [[0.0] * WIDTH for _ in range(WIDTH)]
+    residual_sums(data, step, False, curve.origin, guess, gram)
+    norms = [0.0] * WIDTH
+    for j in range(WIDTH):
+        norms[j] = math.sqrt(gram[j][j])
+    if not eliminate(gram, mix):
+        return False
+    curve.origin[TERMS] -= mix[TERMS][0]
+    for j in range(FIRST, TERMS):
+        guess[j] = -mix[TERMS][j]
+    count = float(data.rows)
+    finely = count >= MANY and not doubles_will_do(count, norms, gram, mix, curve)
+    if finely:
+        shorten_origin(norms, curve.origin, guess)
+    return finely
+
+
+def wide_add(a, b):
+    total = exact_sum(a.hi, b.hi)
+    return normalised(total.hi, total.lo + (a.lo + b.lo))
+
+
 def solve_quickly(data, curve, solution):
     """Fit in plain doubles, and say whether that is accurate enough."""
     guess = [0.0] * TERMS
     gram = [[0.0] * WIDTH for _ in range(WIDTH)]
     mix = [[0.0] * WIDTH for _ in range(WIDTH)]
     norms = [0.0] * WIDTH
-    unscaled = [0.0] * WIDTH
-    first_guess(data, curve.origin, guess)
-    residual_sums(data, 1, curve.origin, guess, gram)
+    finely = first_guess(data, curve, guess)
+    residual_sums(data, 1, finely, curve.origin, guess, gram)
     for j in range(WIDTH):
         # Squares near the ends of the range have lost digits. The residual's are checked below.
         if (
@@ -422,7 +511,6 @@ def solve_quickly(data, curve, solution):
         ):
             return False
         norms[j] = math.sqrt(gram[j][j])
-        unscaled[j] = 1.0
     if not eliminate(gram, mix):
         return False
     # `condition` magnifies errors in the sums. `guessed` and `corrected` are the sizes of what
@@ -441,25 +529,20 @@ def solve_quickly(data, curve, solution):
     curve.coefficients[0] = wide_add(curve.coefficients[0], widen(curve.origin[TERMS]))
     if guessed + norms[TERMS] < 1e-100:
         return False
-    summarise(gram, mix, unscaled, solution)
-    unshift(curve, solution)
+    read_solution(gram, mix, curve, solution)
     count = float(data.rows)
-    summed = ROUNDOFF * (2.0 * norms[TERMS] + (2.0 + math.sqrt(count / BLOCK)) * corrected)
-    # The residual sum and the covariance need ten digits too.
-    if (
-        not (condition * summed * norms[TERMS] <= 1e-10 * gram[TERMS][TERMS]
-        and condition < 100000.0)
-    ):
+    summed = ROUNDOFF * (2.0 * norms[TERMS] + (2.0 + math.sqrt(count) / 16.0) * corrected)
+    rounded = ROUNDOFF * guessed
+    # The residual sum and the covariance need ten digits too, or all that double-double has.
+    allowed = 1e-10 * gram[TERMS][TERMS] + 0.01 * rounded * rounded
+    if not (condition * summed * norms[TERMS] <= allowed and condition < 100000.0):
         return False
-    return is_accurate(count, ROUNDOFF * guessed + math.sqrt(condition) * summed, solution)
+    noise = (1e-06 * rounded if finely else rounded) + math.sqrt(condition) * summed
+    return is_accurate(count, noise, solution)
 
 
-def smallest(column, _count):
-    return float(column.min())
-
-
-def largest(column, _count):
-    return float(column.max())
+def extreme(column, _count, sign):
+    return float(column.max() if sign > 0.0 else column.min())
 
 
 def measure(data, sums):
@@ -475,10 +558,11 @@ def measure(data, sums):
         span = span_from(data, first, 1)
         axes(data, span, zero, block)
         for j in AXES:
-            sums.low[j] = min(sums.low[j], smallest(block[j], span.count))
-            sums.high[j] = max(sums.high[j], largest(block[j], span.count))
+            sums.low[j] = min(sums.low[j], extreme(block[j], span.count, -1.0))
+            sums.high[j] = max(sums.high[j], extreme(block[j], span.count, 1.0))
         if data.weighted:
-            sums.low[WIDTH] = min(sums.low[WIDTH], max(smallest(block[WIDTH], span.count), 1e-290))
+            least = extreme(block[WIDTH], span.count, -1.0)
+            sums.low[WIDTH] = min(sums.low[WIDTH], max(least, 1e-290))
 
 
 def frame(sums, origin, scale):

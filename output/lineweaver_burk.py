@@ -138,7 +138,7 @@ def finish(status, estimate):
 
 
 # Rows in a block.
-BLOCK = 8192
+BLOCK = 10000
 PARAMETERS = 2
 PREDICTORS = 1
 DENOMINATORS = 1
@@ -147,6 +147,8 @@ AXES = (1, 2)
 SHIFTS = ((0, 1, 1),)
 # The number of rows from which a first guess is made.
 SAMPLE = 256
+# The number of rows from which a pass over them all is worth saving.
+MANY = 5000
 # The relative error of one rounding.
 ROUNDOFF = 1.1102230246251565e-16
 WIDTH = 3
@@ -287,7 +289,7 @@ def add_products(data, span, block, gram):
             gram[j][k] += dot(block[j], block[k], span.count)
 
 
-def residual_sums(data, step, origin, guess, gram):
+def residual_sums(data, step, finely, origin, guess, gram):
     """Sum over every `step`-th row, with what the guess leaves of the response in its place."""
     block = [None] * (WIDTH + 1)
     for first in range(0, data.rows, BLOCK * step):
@@ -320,21 +322,27 @@ def eliminate(gram, mix):
     return True
 
 
-def first_guess(data, origin, guess):
-    """Fit a sample, so that the pass over all rows has only a small correction to find."""
-    step = 1 + data.rows // SAMPLE
+def first_guess(data, curve, guess):
+    """Fit a sample, so that the pass over all rows has only a small correction to find.
+
+    Say whether that pass has to subtract finely.
+    """
+    # A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
+    step = 1 + data.rows // SAMPLE if data.rows < MANY else 31 + data.rows // (30 * SAMPLE) * 30
     block = [None] * (WIDTH + 1)
     span = span_from(data, 0, step)
-    axes(data, span, origin, block)
+    axes(data, span, curve.origin, block)
     for j in AXES:
-        origin[j] = dot(block[0], block[j], span.count) / span.count
+        curve.origin[j] = dot(block[0], block[j], span.count) / span.count
     gram = [[0.0] * WIDTH for _ in range(WIDTH)]
     mix = [[0.0] * WIDTH for _ in range(WIDTH)]
-    residual_sums(data, step, origin, guess, gram)
-    if eliminate(gram, mix):
-        origin[TERMS] -= mix[TERMS][0]
-        for j in range(FIRST, TERMS):
-            guess[j] = -mix[TERMS][j]
+    residual_sums(data, step, False, curve.origin, guess, gram)
+    if not eliminate(gram, mix):
+        return False
+    curve.origin[TERMS] -= mix[TERMS][0]
+    for j in range(FIRST, TERMS):
+        guess[j] = -mix[TERMS][j]
+    return False
 
 
 def exact_sum(a, b):
@@ -414,6 +422,15 @@ def unshift(curve, solution):
         solution.coefficients[j] = coefficients[j].hi
 
 
+def read_solution(gram, mix, curve, solution):
+    """The solution about zero, from the eliminated sums and the curve's coefficients."""
+    unscaled = [0.0] * WIDTH
+    for j in range(WIDTH):
+        unscaled[j] = 1.0
+    summarise(gram, mix, unscaled, solution)
+    unshift(curve, solution)
+
+
 def length(vector, _count):
     return math.hypot(*vector)
 
@@ -424,7 +441,7 @@ def is_accurate(count, noise, solution):
     With many rows the precise fit takes time. Ten digits will do then, as long as the error is
     also below a thousandth of the standard error.
     """
-    many = count >= 5000.0
+    many = count >= MANY
     if not (many or noise < 1e-10 * solution.norm):
         return False
     tolerance = 1e-10 if many and noise * math.sqrt(count) < 0.001 * solution.norm else 1e-13
@@ -440,9 +457,8 @@ def solve_quickly(data, curve, solution):
     gram = [[0.0] * WIDTH for _ in range(WIDTH)]
     mix = [[0.0] * WIDTH for _ in range(WIDTH)]
     norms = [0.0] * WIDTH
-    unscaled = [0.0] * WIDTH
-    first_guess(data, curve.origin, guess)
-    residual_sums(data, 1, curve.origin, guess, gram)
+    finely = first_guess(data, curve, guess)
+    residual_sums(data, 1, finely, curve.origin, guess, gram)
     for j in range(WIDTH):
         # Squares near the ends of the range have lost digits. The residual's are checked below.
         if (
@@ -451,7 +467,6 @@ def solve_quickly(data, curve, solution):
         ):
             return False
         norms[j] = math.sqrt(gram[j][j])
-        unscaled[j] = 1.0
     if not eliminate(gram, mix):
         return False
     # `condition` magnifies errors in the sums. `guessed` and `corrected` are the sizes of what
@@ -473,25 +488,20 @@ def solve_quickly(data, curve, solution):
         guessed += abs(curve.origin[j] * (guess[j] if j < TERMS else 1.0)) * norms[0]
     if guessed + norms[TERMS] < 1e-100:
         return False
-    summarise(gram, mix, unscaled, solution)
-    unshift(curve, solution)
+    read_solution(gram, mix, curve, solution)
     count = float(data.rows)
-    summed = ROUNDOFF * (2.0 * norms[TERMS] + (2.0 + math.sqrt(count / BLOCK)) * corrected)
-    # The residual sum and the covariance need ten digits too.
-    if (
-        not (condition * summed * norms[TERMS] <= 1e-10 * gram[TERMS][TERMS]
-        and condition < 100000.0)
-    ):
+    summed = ROUNDOFF * (2.0 * norms[TERMS] + (2.0 + math.sqrt(count) / 16.0) * corrected)
+    rounded = ROUNDOFF * guessed
+    # The residual sum and the covariance need ten digits too, or all that double-double has.
+    allowed = 1e-10 * gram[TERMS][TERMS] + 0.01 * rounded * rounded
+    if not (condition * summed * norms[TERMS] <= allowed and condition < 100000.0):
         return False
-    return is_accurate(count, ROUNDOFF * guessed + math.sqrt(condition) * summed, solution)
+    noise = (1e-06 * rounded if finely else rounded) + math.sqrt(condition) * summed
+    return is_accurate(count, noise, solution)
 
 
-def smallest(column, _count):
-    return float(column.min())
-
-
-def largest(column, _count):
-    return float(column.max())
+def extreme(column, _count, sign):
+    return float(column.max() if sign > 0.0 else column.min())
 
 
 def measure(data, sums):
@@ -507,10 +517,11 @@ def measure(data, sums):
         span = span_from(data, first, 1)
         axes(data, span, zero, block)
         for j in AXES:
-            sums.low[j] = min(sums.low[j], smallest(block[j], span.count))
-            sums.high[j] = max(sums.high[j], largest(block[j], span.count))
+            sums.low[j] = min(sums.low[j], extreme(block[j], span.count, -1.0))
+            sums.high[j] = max(sums.high[j], extreme(block[j], span.count, 1.0))
         if data.weighted:
-            sums.low[WIDTH] = min(sums.low[WIDTH], max(smallest(block[WIDTH], span.count), 1e-290))
+            least = extreme(block[WIDTH], span.count, -1.0)
+            sums.low[WIDTH] = min(sums.low[WIDTH], max(least, 1e-290))
 
 
 def frame(sums, origin, scale):
