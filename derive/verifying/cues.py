@@ -57,6 +57,8 @@ _CUES = {
         rf"|(assumption|constraint|restriction)s?{_NEXT}|impos(e|ing)|subject to|(given|such) that"
         r"|(normali[sz]|cent(e?r|re)|standardi[sz]|(re)?scal|shift|cho?os)\w* [^.;]{0,60}so that"
         r"|^\W*(at|in) (the )?(equilibrium|steady[- ]state)|chosen to satisfy"
+        rf"|let\b.*\b(solutions? (of|to)|solve|satisfy){_NEXT}"
+        r"|rates\b[^.;]{0,40}\b(equal|balance|match)|equating the (two )?rates"
         r"|(defined|determined|characteri[sz]ed) by the (\w+ )?(condition|equation|requirement)s?"
     ),
     Cue.IF: words(r"iff?|provided|whenever|(as|so) long as|in the (special |limiting )?case"),
@@ -127,9 +129,10 @@ ALSO = re.compile(r"\W*and\W*$|.*\balso\b(?! be| writ| equal)")
 CONDITION = words(r"if|when")
 GOES_ON = re.compile(r"\W*(then|so|hence|thus|therefore|in (that|this) case|there|this)\b", re.I)
 ONLY_IF = re.compile(
-    r"\W*((holds )?only (if|when)|implies|forces|means|would|(since|because|for) then|in which case)\b",
+    r"\W*((holds )?only (if|when)|implies|forces|means|would|(since|for) then|in which case)\b",
     re.I,
 )
+A_CASE = re.compile(r"\W*(an?|for|with|in|at|under)\b", re.I)
 THEOREM = re.compile(r"[\W_]*(theorem|lemma|proposition|corollary|claim|problem|exercise)\b", re.I)
 PROOF = re.compile(r"[\W_]*(proof|solution)[*_]*[.:]", re.I)
 
@@ -157,6 +160,8 @@ def cue(lead: str, before: Cue, listed: bool) -> tuple[Cue, bool]:
             current = Cue.CONCLUDE
         elif clause and _ENDS_CLAUSE.search(text, end):
             current, conditional = Cue.CONCLUDE, True
+        elif said.startswith("minimi"):
+            current = kind
         elif kind is Cue.MODEL and current is not Cue.NONE and not _CONNECTS.fullmatch(last):
             continue
         elif current is Cue.DEFINE and text.startswith(" that", end):  # "let d be 0 or 1, so that"

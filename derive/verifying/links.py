@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.reading import Unreadable, read_relation
-from derive.terms import ZERO, Definition, Entry, Mul, Relation, Sym
+from derive.terms import ZERO, Add, At, Definition, Derivative, Entry, Mul, Relation, Sym
 from derive.verifying import cues, descriptions
 from derive.verifying.chains import Side
 from derive.verifying.cues import Cue
@@ -157,8 +157,10 @@ class Links:
         self.premises.known |= self.names & self.premises.reach(names_in(claim.right))
         if claim.right == ZERO:
             self.thread.varied = None
-        if claim.right != ZERO and (slope := self.optimum.slope(claim.left)):
-            self.optimum.show(claim.left)
+        scaled = () if isinstance(claim.left, Add | At) else claim.left.walk()  # ½ ∂Q/∂a
+        derivative = next((part for part in scaled if isinstance(part, Derivative)), claim.left)
+        if claim.right != ZERO and (slope := self.optimum.slope(derivative)):
+            self.optimum.show(derivative)
             self.thread.varied = slope[1]
         elif not self.thread.varied:
             self.optimum.reach(claim, self.text)

@@ -145,7 +145,8 @@ class Optimum:
         variable = self.variable_for(claim.left)
         solves = variable and self.zeroed.get(variable) != self.objective
         solves = solves and claim.op in "=≈" and not any(map(meaning, names_in(claim.left)))
-        unknown = not any(meaning(n) for v in self.variables for n in names_in(v))
+        names = (n for v in self.variables if not self._renames(v) for n in names_in(v))
+        unknown = not any(map(meaning, names))
         if unknown and (solves or cues.OPTIMUM.search(text)):
             self._zero(self.variables)
 
@@ -170,11 +171,9 @@ class Optimum:
             if (old := self.zeroed.get(variable, self.objective)) != self.objective:
                 self.zeroed = {v: f for v, f in self.zeroed.items() if f != old}
             if earlier := self._definition(variable):
+                kept = [Relation(variable, "=", earlier.body)] * self._renames(variable)
                 self.premises.undefine(name_of(earlier))
-                reach = self.premises.reach(names_in(earlier))
-                if earlier.body.free and all(isinstance(name, Sym) for name in reach):
-                    # `c = ln a` only renames a parameter, and is needed to get it back.
-                    self.premises.assume(Relation(variable, "=", earlier.body))
+                self.premises.take(kept)
             if isinstance(variable, Entry):  # its index now runs over the coefficients
                 slope = Derivative(self.objective.term, (variable,))
                 self.premises.scope = self.premises.scope.after(self._is_zero(slope))
@@ -207,6 +206,12 @@ class Optimum:
                 best = {v: hat for v in unnamed for hat in estimates(v)[:1]} | best
                 slope = At(slope, tuple(best), tuple(best.values()))
             yield self._is_zero(slope)
+
+    def _renames(self, variable: Term) -> bool:
+        """Whether it is defined by other parameters alone, as in `c = ln a`, and so is free."""
+        definition = self._definition(variable)
+        leaves = self.premises.leaves(names_in(definition)) if definition else ()
+        return bool(leaves) and all(isinstance(name, Sym) for name in leaves)
 
     def _is_zero(self, slope: Term) -> Relation:
         return relate(slope, "=", ZERO, self.premises.scope)

@@ -13,7 +13,9 @@ from derive.terms import (
     Definition,
     Derivative,
     Entry,
+    Mul,
     Num,
+    Pow,
     Relation,
     Sum,
     Sym,
@@ -26,6 +28,8 @@ from derive.verifying.names import Name, name_of, names_in
 from derive.verifying.optimum import Optimum
 from derive.verifying.premises import Premises
 from derive.verifying.sentences import Statement
+
+LARGEST_IDENTITY = 100  # a formula that comes to more than this has had numbers put into it
 
 
 class Act(Enum):
@@ -59,6 +63,8 @@ class Roles:
             return self._of_approximation(relation)
         if relation.op != "=":
             return self._of_inequality(relation)
+        if self._is_special_case(relation):
+            return Act.SUPPOSE
         if self._is_normalisation(relation):
             local = self.cue in (Cue.IF, Cue.AT, Cue.SET) or self.statement.conditional
             return Act.SUPPOSE if local or self.statement.premise else Act.ASSUME
@@ -133,6 +139,18 @@ class Roles:
         old = self.premises.meaning(name)
         return self._of_defined(definition, old) if old else self._of_mentioned(name, body)
 
+    def _is_special_case(self, relation: Relation) -> bool:
+        """In "a perfect fit has r² = 1", where r has a formula and no data, a case is chosen."""
+        name = relation.left.children[0] if isinstance(relation.left, Pow) else relation.left
+        return (
+            isinstance(name, Sym)
+            and relation.right in (ZERO, ONE)
+            and self.cue is Cue.NONE
+            and not (name.accent or self.statement.chain.display or self._is_free(relation))
+            and bool(cues.A_CASE.match(self.statement.lead))
+            and not self._has_numbers(relation)
+        )
+
     def _is_normalisation(self, relation: Relation) -> bool:
         """`Σ x = 0` or `Σ w = 1` for raw data, where nothing could have shown it."""
         left = relation.left
@@ -155,6 +173,7 @@ class Roles:
             return False
         best = name != variable or self.is_about_optimum()
         chosen = self.cue is Cue.SET and not cues.REMINDS.search(self.statement.lead)
+        chosen = chosen or (self.cue is Cue.WHERE and not self.statement.rider)
         if self.cue is Cue.ASSUME or ((chosen or self.cue in (Cue.IF, Cue.AT)) and not best):
             return False
         if not definition.body.free:
@@ -220,10 +239,6 @@ class Roles:
         if had_number:
             listed = self.cue is not Cue.CONCLUDE and cues.VALUES.search(self.text)
             return Act.DEFINE if listed and isinstance(definition.body, Num) else Act.CLAIM
-        special = old and definition.body in (ZERO, ONE) and self.cue is Cue.NONE
-        leads_on = self.text.count(cues.RELATION) > 1 and not self.statement.chain.display
-        if special and leads_on and not self._has_numbers(definition.head):
-            return Act.SUPPOSE  # "for orthogonal columns B = 0, and w = P/A"
         if old or self._is_tied(name):
             reported = self._is_reported(Relation(definition.head, "=", definition.body))
             return Act.REPORT if reported else Act.CLAIM
@@ -238,13 +253,20 @@ class Roles:
         if self.is_about_optimum():
             return Act.CLAIM if self.optimum.objective and not brings_names else Act.ASSUME
         if self.cue in (Cue.IF, Cue.AT, Cue.SET) and not cues.REMINDS.search(statement.lead):
-            return Act.SUPPOSE
+            alone = statement.chain.display and self.text.rstrip(" .").endswith(cues.RELATION)
+            alone = alone and self.cue is Cue.AT and self.text.count(cues.RELATION) == 1
+            return Act.ASSUME if alone else Act.SUPPOSE  # "equilibrium is reached when …"
         if self.cue is Cue.ASSUME or (
             self.cue is Cue.DEFINE and cues.ADJACENT.search(statement.lead)
         ):
             return Act.REMODEL if cues.MODEL.search(self.text) or self._is_anew() else Act.ASSUME
         if self._remodels(relation):
             return Act.REMODEL
+        left = relation.left
+        if isinstance(left, Entry) and left.args == (ZERO,) and self._is_free(left):
+            firsts = {lower for lower, _ in self.premises.scope.limits.get(left.name, ())}
+            if firsts == {ONE} and all(h.left != left for h in self.premises.hypotheses):
+                return Act.ASSUME  # s_0 is no row of the data
         if self._is_reported(relation):
             return Act.REPORT
         if isinstance(size := relation.left, Sym) and size not in self.premises.known:
@@ -343,12 +365,15 @@ class Roles:
             return False
         if any(isinstance(part, Derivative) for part in relation.left.walk()):
             return False
-        plain = constant(value) is not None and not cues.INFERS.search(self.statement.lead)
+        scientific = isinstance(value, Mul) and [*map(type, value.args)] == [Num, Pow]
+        plain = constant(value) is not None or (scientific and self.cue is not Cue.CONCLUDE)
+        plain = plain and not cues.INFERS.search(self.statement.lead)
         total = isinstance(relation.left, Sum) and self._is_free(relation) and value != ONE
         total = total and not any(isinstance(part, Add) for part in relation.left.walk())
         if plain and (total or self.premises.reporting == self.text):
             return True
-        unfamiliar = _has_decimals(value) or (plain and cues.VALUES.search(self.text))
+        large = isinstance(relation.left, Sym) and (constant(value) or 0) > LARGEST_IDENTITY
+        unfamiliar = _has_decimals(value) or large or (plain and cues.VALUES.search(self.text))
         return bool(unfamiliar) and not self._has_numbers(relation)
 
 

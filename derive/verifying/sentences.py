@@ -93,6 +93,9 @@ def _add(sentence: Sentence, chain: Chain, lead: str) -> None:
     before = sentence.statements[-1] if sentence.statements else None
     listed = bool(before and before.chain.display and chain.display)
     cue, conditional = cues.cue(lead, before.cue if before else Cue.NONE, listed)
+    if before and before.cue is Cue.AT and lead.strip(" ,") == "where":  # "at s = K, where v = V/2"
+        explains = any(chain.sides[0].latex in side.latex for side in before.chain.sides)
+        cue = cue if explains else Cue.CONCLUDE
     statement = Statement(chain, lead, cue, conditional)
     if before:
         statement.conditional |= before.conditional
