@@ -27,8 +27,8 @@ def other_bases(statement: Relation, context: Context) -> Iterator[str]:
     for first, rest in EXPONENTS[: len(names) + 1] if names else ():
         values = [Definition(s, number(rest if k else first)) for k, s in enumerate(names)]
         with suppress(DeriveError), budget(WORK // 10):
-            givens = *context.definitions, *context.data, *values, *context.hypotheses
-            fixed = Context(givens).about(statement)
+            fixed = Context([*context.definitions, *context.data, *values, *context.hypotheses])
+            fixed = fixed.about(statement)
             if all(Relation(fixed.unfold(base), ">", ZERO) in fixed.facts for base in bases):
                 return
             if failure := Points(fixed, statement).counterexample(effort=1):
