@@ -85,6 +85,7 @@ ZERO = words(
     rf"(?<![\w.^_{{]){_NOUGHT}|vanish\w*|zeroing|zero (gradient|derivative|slope)s?"
     rf"|(is|are|be|equals?|equal to) (both |all )?{_NOUGHT}|(stationary|critical) point"
     r"|(surface|bowl|tangent|loss|cost) is (flat|level|horizontal)"
+    r"|has (a|one|its)( \w+)? (root|zero)(?! mean)|(changes|crosses) (sign|zero)"
 )
 SLOPE = words(r"derivatives?|differentiat\w+|gradient|partials?|with respect to|w\.r\.t")
 EVERY = words(
