@@ -268,7 +268,7 @@ def check_theorem(theorem, wanted=3, seed=0):
                 continue
         except (Undefined, ZeroDivisionError):
             continue
-        with suppress(OutOfRange):
+        with suppress(Undefined if equations else OutOfRange):  # Newton may stop just outside
             assert world.holds(theorem.statement), f"{theorem} fails at {world.point}"
             met += 1
         if met == wanted:
