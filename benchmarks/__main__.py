@@ -2,11 +2,10 @@
 
 import sys
 from importlib import import_module
-from pathlib import Path
 
 from benchmarks.timing import Row
 
-TOPICS = sorted({path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} - {"timing"})
+TOPICS = ["claims", "documents", "forms", "handouts", "generated", "fitting", "commands"]
 
 
 def duration(seconds: float) -> str:
