@@ -39,6 +39,11 @@ def _filled(shape: Term, values: dict[Sym, Term], continued: bool) -> Term:
 
 @cache
 def _shape(operators: str) -> Term:
+    if len(operators) == 1:  # nothing to group, and the parser takes half a second to load
+        a, b = _PLACEHOLDERS[:2]
+        return {"+": Add((a, b)), "-": Add((a, Neg(b))), "·": Mul((a, b)), "/": Div(a, b)}[
+            operators
+        ]
     from latex2sympy2 import LatexCalculator
 
     names = (rf"\variable{{{name.base}}}" for name in _PLACEHOLDERS)
