@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from math import isqrt
 from random import Random
 from typing import NamedTuple
 
@@ -54,7 +55,7 @@ class Variants:
         reach = 5
         while len(found) < count:
             misses += 1
-            reach += misses % _RESTLESS == 0
+            reach = max(reach + (misses % _RESTLESS == 0), isqrt(len(found)))
             if misses > _PATIENCE:
                 raise DeriveError(
                     f"{self.model}: found only {len(found)} data sets fit to work by hand. "
