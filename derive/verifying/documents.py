@@ -17,10 +17,10 @@ def verify_files(
 ) -> Report:
     """Judge every claim in LaTeX, Markdown and notebook files, each with the givens and its own."""
     # Imported here, so that a single claim does not wait for the scanners.
-    from derive.verifying.scanning import scan
-    from derive.verifying.sentences import Sentence, sentences
-    from derive.verifying.tokens import Place
-    from derive.verifying.walking import Walk
+    from derive.verifying.prose.sentences import Sentence, sentences
+    from derive.verifying.scanning.passages import scan
+    from derive.verifying.scanning.tokens import Place
+    from derive.verifying.walking.walk import Walk
 
     files = [Path(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
     givens = [given] if isinstance(given, str) else list(given)

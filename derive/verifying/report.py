@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from derive.verifying.verdicts import Status, Verdict
 
 if TYPE_CHECKING:
-    from derive.verifying.tokens import Place
+    from derive.verifying.scanning.tokens import Place
 
 WIDTH = 200  # of a formula in the report
 

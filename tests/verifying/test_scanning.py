@@ -7,9 +7,9 @@ import json
 import pytest
 
 from derive import DeriveError
-from derive.verifying.listings import from_points, from_table
-from derive.verifying.scanning import scan
-from derive.verifying.sentences import Sentence, sentences
+from derive.verifying.prose.listings import from_points, from_table
+from derive.verifying.prose.sentences import Sentence, sentences
+from derive.verifying.scanning.passages import scan
 
 
 def chains_in(path):

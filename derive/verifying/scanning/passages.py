@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from derive.errors import DeriveError
-from derive.verifying.macros import Macros, Sources
-from derive.verifying.markdown import markdown_tokens, notebook_tokens
-from derive.verifying.tokens import PARAGRAPH, Place, Stream, Token, lex, spell
+from derive.verifying.scanning.macros import Macros, Sources
+from derive.verifying.scanning.markdown import markdown_tokens, notebook_tokens
+from derive.verifying.scanning.tokens import PARAGRAPH, Place, Stream, Token, lex, spell
 
 MARKDOWN = (".md", ".markdown", ".qmd", ".rmd")
 LATEX = (".tex", ".ltx", ".latex", ".txt")

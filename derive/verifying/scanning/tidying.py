@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from derive.reading.vocabulary import CANONICAL, RELATIONS, SKIPPED_WITH_ARGUMENT, SPACES
-from derive.verifying.tokens import PARAGRAPH, Stream, Token, spell
+from derive.verifying.scanning.tokens import PARAGRAPH, Stream, Token, spell
 
 ROW, GAP, TAB = r"\\", r"\quad", "&"
 WORDS = "\N{PILCROW SIGN}"  # starts a token of prose

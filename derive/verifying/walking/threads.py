@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from derive.reading import Unreadable, read_relation
 from derive.terms import Term
-from derive.verifying.judging import Judge
 from derive.verifying.verdicts import Status, Verdict
+from derive.verifying.walking.judging import Judge
 
 _LATEX = {"≠": r"\ne", "≤": r"\le", "≥": r"\ge", "≈": r"\approx"}
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from derive.reading.vocabulary import CANONICAL, SPACES
-from derive.verifying.scanning import Formula, directive
-from derive.verifying.tidying import GAP, IMPLIES, ROW, SIGNS, TAB, WORDS, tidy
-from derive.verifying.tokens import Place, Token, spell
+from derive.verifying.scanning.passages import Formula, directive
+from derive.verifying.scanning.tidying import GAP, IMPLIES, ROW, SIGNS, TAB, WORDS, tidy
+from derive.verifying.scanning.tokens import Place, Token, spell
 
 _BRACKETS = {"(": 1, "[": 1, r"\{": 1, r"\langle": 1, ")": -1, "]": -1, r"\}": -1, r"\rangle": -1}
 _OPERATORS = {*"+-·*/"}

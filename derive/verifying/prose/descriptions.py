@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from derive.verifying.cues import TERM, terms, words
+from derive.verifying.prose.cues import TERM, terms, words
 
 _TERMS = rf"(?P<terms>{TERM}(?:['’]?s)?(?:(?:,| and|, and) {TERM}){{0,20}})"
 _ARBITRARY = words(

@@ -22,12 +22,12 @@ from derive.terms import (
     Term,
     constant,
 )
-from derive.verifying import cues
-from derive.verifying.cues import Cue
-from derive.verifying.names import Name, name_of, names_in
-from derive.verifying.optimum import Optimum
-from derive.verifying.premises import Premises
-from derive.verifying.sentences import Statement
+from derive.verifying.prose import cues
+from derive.verifying.prose.cues import Cue
+from derive.verifying.prose.sentences import Statement
+from derive.verifying.walking.names import Name, name_of, names_in
+from derive.verifying.walking.optimum import Optimum
+from derive.verifying.walking.premises import Premises
 
 LARGEST_IDENTITY = 100  # a formula that comes to more than this has had numbers put into it
 

@@ -20,11 +20,11 @@ from derive.terms import (
     Sym,
     Term,
 )
-from derive.verifying import cues
-from derive.verifying.lookups import as_term
-from derive.verifying.names import Name, Names, name_of, names_in
-from derive.verifying.premises import Premises
-from derive.verifying.scanning import Break
+from derive.verifying.prose import cues
+from derive.verifying.scanning.passages import Break
+from derive.verifying.walking.lookups import as_term
+from derive.verifying.walking.names import Name, Names, name_of, names_in
+from derive.verifying.walking.premises import Premises
 
 _ROMAN = {"α": "a", "β": "b"}
 

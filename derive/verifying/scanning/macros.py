@@ -7,7 +7,7 @@ from pathlib import Path
 
 from derive.errors import DeriveError
 from derive.files import read_text
-from derive.verifying.tokens import Place, Stream, Token, lex, spell
+from derive.verifying.scanning.tokens import Place, Stream, Token, lex, spell
 
 MAX_BYTES = 5 * 10**6  # of a document's text, with what it brings in
 MAX_FILES = 1000

@@ -10,8 +10,8 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 
 from derive.errors import DeriveError
 from derive.files import read_text
-from derive.verifying.macros import MAX_BYTES, Sources
-from derive.verifying.tokens import PARAGRAPH, Place, Token, lex
+from derive.verifying.scanning.macros import MAX_BYTES, Sources
+from derive.verifying.scanning.tokens import PARAGRAPH, Place, Token, lex
 
 MAX_NOTEBOOK_BYTES = 100 * 10**6  # most of a notebook is its pictures
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from derive.verifying import cues
-from derive.verifying.chains import Chain, chains
-from derive.verifying.cues import Cue
-from derive.verifying.scanning import Break, Directive, Formula, Passage, Table
-from derive.verifying.tokens import Place
+from derive.verifying.prose import cues
+from derive.verifying.prose.cues import Cue
+from derive.verifying.scanning.chains import Chain, chains
+from derive.verifying.scanning.passages import Break, Directive, Formula, Passage, Table
+from derive.verifying.scanning.tokens import Place
 
 _STOP = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\bw\.r\.t)(?<!\b[Ee]q)(?<!\b[Ee]q[ns])(?<!\bcf)(?<!\bvs)(?<!\.)"

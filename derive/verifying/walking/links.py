@@ -5,19 +5,19 @@ from dataclasses import replace
 
 from derive.reading import Unreadable, read_relation
 from derive.terms import ZERO, Add, At, Definition, Derivative, Entry, Mul, Relation, Sym
-from derive.verifying import cues, descriptions
-from derive.verifying.chains import Side
-from derive.verifying.cues import Cue
-from derive.verifying.judging import Judge
-from derive.verifying.lookups import as_term, candidate
-from derive.verifying.names import Name, name_of, names_in
-from derive.verifying.premises import Supposition
+from derive.verifying.prose import cues, descriptions
+from derive.verifying.prose.cues import Cue
+from derive.verifying.prose.sentences import Statement
 from derive.verifying.report import Finding, Role
-from derive.verifying.roles import Act, Roles
-from derive.verifying.sentences import Statement
-from derive.verifying.threads import Thread, joined
-from derive.verifying.tidying import DEFINED, DEFINES, SETS
+from derive.verifying.scanning.chains import Side
+from derive.verifying.scanning.tidying import DEFINED, DEFINES, SETS
 from derive.verifying.verdicts import Status, Verdict
+from derive.verifying.walking.judging import Judge
+from derive.verifying.walking.lookups import as_term, candidate
+from derive.verifying.walking.names import Name, name_of, names_in
+from derive.verifying.walking.premises import Supposition
+from derive.verifying.walking.roles import Act, Roles
+from derive.verifying.walking.threads import Thread, joined
 
 _DIRECTED = {"assume": Act.ASSUME, "define": Act.DEFINE, "claim": Act.CLAIM, "false": Act.CLAIM}
 _ROLES = {Act.CLAIM: Role.CLAIM, Act.DEFINE: Role.DEFINITION}

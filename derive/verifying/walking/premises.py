@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from derive.reading import Scope, Unreadable, read_givens, survey
 from derive.terms import Add, Data, Definition, Entry, Given, Relation, Sym, Term, call, substitute
-from derive.verifying.names import Name, Names, column, name_of, names_in
-from derive.verifying.tokens import Place
+from derive.verifying.scanning.tokens import Place
+from derive.verifying.walking.names import Name, Names, column, name_of, names_in
 
 MAX_SUPPOSITIONS = 50
 

@@ -7,19 +7,19 @@ from dataclasses import replace
 from derive.errors import DeriveError
 from derive.reading import Scope, Unreadable, read_givens, read_relation
 from derive.terms import LOG_BASE, Entry, Relation, Sym, Term
-from derive.verifying import cues, descriptions, listings
-from derive.verifying.judging import Judge
-from derive.verifying.links import Links
-from derive.verifying.lookups import foreseen, listed_terms
-from derive.verifying.names import Name, Names, names_in
-from derive.verifying.optimum import Optimum
-from derive.verifying.premises import Premises, Supposition
+from derive.verifying.prose import cues, descriptions, listings
+from derive.verifying.prose.sentences import Sentence, Statement, Unit
 from derive.verifying.report import Finding, Report, Role
-from derive.verifying.scanning import Break, Directive, Table
-from derive.verifying.sentences import Sentence, Statement, Unit
-from derive.verifying.threads import Thread
-from derive.verifying.tokens import Place
+from derive.verifying.scanning.passages import Break, Directive, Table
+from derive.verifying.scanning.tokens import Place
 from derive.verifying.verdicts import Status, Verdict
+from derive.verifying.walking.judging import Judge
+from derive.verifying.walking.links import Links
+from derive.verifying.walking.lookups import foreseen, listed_terms
+from derive.verifying.walking.names import Name, Names, names_in
+from derive.verifying.walking.optimum import Optimum
+from derive.verifying.walking.premises import Premises, Supposition
+from derive.verifying.walking.threads import Thread
 
 MAX_PROMISES = 20  # claims that wait for a proof at one time
 

@@ -11,11 +11,11 @@ from derive.reading import written_rows
 from derive.search.deciding import WORK
 from derive.terms import LOG_BASE, ONE, Binder, Definition, Entry, Given, Pow, Relation, Sym, Term
 from derive.verifying.claims import judge
-from derive.verifying.names import Name, Names, names_in, spelt
-from derive.verifying.optimum import Optimum
-from derive.verifying.premises import Premises, clash
-from derive.verifying.tokens import Place
+from derive.verifying.scanning.tokens import Place
 from derive.verifying.verdicts import Status, Verdict
+from derive.verifying.walking.names import Name, Names, names_in, spelt
+from derive.verifying.walking.optimum import Optimum
+from derive.verifying.walking.premises import Premises, clash
 
 RECENT = 30  # formulas whose conditions are taken to hold
 
