@@ -12,9 +12,9 @@ from derive.fitting import Choices, load
 from derive.handouts import Handout
 from derive.handouts.document import Document, Figure, Result, Table, walk
 from derive.handouts.example import Example, worked_example
+from derive.handouts.example.numerals import exactly, numeral
+from derive.handouts.example.units import units_of
 from derive.handouts.figures import curves, error_surface
-from derive.handouts.numerals import exactly, numeral
-from derive.handouts.units import units_of
 from derive.leastsq import read_model
 from tests.oracle import holds, value
 

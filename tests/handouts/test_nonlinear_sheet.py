@@ -2,7 +2,7 @@ import pytest
 
 from derive import DeriveError, Lesson, verify_files, worksheet
 from derive.handouts import form_part
-from derive.handouts.nonlinear_sheet import nonlinear_sheet
+from derive.handouts.sheets.nonlinear import nonlinear_sheet
 from derive.leastsq import find_form, linearise, read_model
 from derive.leastsq.catalogue import entries
 from derive.leastsq.distortion import distortion, predicted_name

@@ -1,1 +1,4 @@
-"""One renderer a format. Each says how the pieces of a document are drawn, and nothing else."""
+"""One renderer a format. Each says how the pieces of a document are drawn, and nothing else.
+
+`renderer` has what they share. `layout` fits a display to a page, and `breaking` a long formula.
+"""

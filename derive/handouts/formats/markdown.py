@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from derive.handouts.breaking import Formula
 from derive.handouts.document import Emphasis, Figure, Prose, Ref, Table, inlines
 from derive.handouts.editions import Number
+from derive.handouts.formats.breaking import Formula
 from derive.handouts.formats.cues import Cued
+from derive.handouts.formats.layout import Aligned
 from derive.handouts.formats.plots import data_uri, size_of
 from derive.handouts.formats.renderer import alignments, body_rows
 from derive.handouts.formats.tex import LatexDisplay
-from derive.handouts.layout import Aligned
 
 # Outside \text, as only there do MathJax and KaTeX agree on these.
 _SYMBOLS = {c: "\\" + c for c in "#$%&_{}"} | {

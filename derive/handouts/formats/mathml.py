@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from html import escape
 
-from derive.handouts.breaking import BREAK, Breakable
+from derive.handouts.formats.breaking import BREAK, Breakable
 from derive.terms import Term
 
 _ACCENTS = {

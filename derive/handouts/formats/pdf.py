@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from derive.handouts.breaking import BREAK, Formula
 from derive.handouts.document import Figure, Part, Prose, Room, Table
 from derive.handouts.editions import Number
+from derive.handouts.formats.breaking import BREAK, Formula
+from derive.handouts.formats.layout import Aligned, Displayed
 from derive.handouts.formats.plots import picture, size_of
 from derive.handouts.formats.renderer import Paged, alignments, body_rows
-from derive.handouts.layout import Aligned, Displayed
 from derive.terms import Term, Text
 
 _PREAMBLE = """

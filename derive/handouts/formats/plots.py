@@ -6,8 +6,8 @@ from io import BytesIO
 from itertools import cycle
 from typing import Any, Literal
 
-from derive.handouts.breaking import Breakable
 from derive.handouts.document import Emphasis, Figure, Plot, Prose, inlines
+from derive.handouts.formats.breaking import Breakable
 from derive.terms import Latex, Statement, Term
 
 COLOURS = ("#1F4E8C", "#B5372A", "#2E7D4F", "#B9770E", "#6C3F8F")

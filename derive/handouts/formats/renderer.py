@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import ClassVar, Literal
 from unicodedata import category
 
-from derive.handouts.breaking import Formula, Ruler
 from derive.handouts.document import (
     Block,
     Detail,
@@ -26,7 +25,8 @@ from derive.handouts.document import (
     inlines,
 )
 from derive.handouts.editions import Number, Numbering
-from derive.handouts.layout import Aligned, Displayed, Page
+from derive.handouts.formats.breaking import Formula, Ruler
+from derive.handouts.formats.layout import Aligned, Displayed, Page
 from derive.kernel import Theorem
 from derive.terms import Term
 

@@ -6,11 +6,11 @@ from math import inf
 
 from rich.cells import cell_len
 
-from derive.handouts.breaking import BREAK, Formula
 from derive.handouts.document import Figure, Prose, Table
 from derive.handouts.editions import Number
+from derive.handouts.formats.breaking import BREAK, Formula
+from derive.handouts.formats.layout import Aligned, Displayed
 from derive.handouts.formats.renderer import Paged, alignments, body_rows
-from derive.handouts.layout import Aligned, Displayed
 from derive.terms import Text
 
 COLUMNS = 96

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import cycle
 
 from derive.errors import DeriveError
-from derive.handouts.breaking import BREAK, Formula
 from derive.handouts.document import Figure, Part, Plot, Prose, Series, Table
 from derive.handouts.editions import Number
+from derive.handouts.formats.breaking import BREAK, Formula
 from derive.handouts.formats.cues import Cued
+from derive.handouts.formats.layout import Aligned, Displayed
 from derive.handouts.formats.plots import COLOURS, size_of
 from derive.handouts.formats.renderer import alignments, body_rows
-from derive.handouts.layout import Aligned, Displayed
 from derive.terms import Latex
 
 _PREAMBLE = r"""\documentclass[11pt,PAPERpaper]{article}

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from importlib.resources import files
 
-from derive.handouts.breaking import BREAK, Formula
 from derive.handouts.document import (
     Block,
     Chain,
@@ -18,10 +17,11 @@ from derive.handouts.document import (
     plain,
 )
 from derive.handouts.editions import Number
+from derive.handouts.formats.breaking import BREAK, Formula
 from derive.handouts.formats.html import Html, tag
+from derive.handouts.formats.layout import GAP, Line, lines_of, proviso, statements_of
 from derive.handouts.formats.mathml import MathMl
 from derive.handouts.formats.plots import data_uri, size_of
-from derive.handouts.layout import GAP, Line, lines_of, proviso, statements_of
 
 PHONE = 13.0  # ems: anything wider is cut into pieces that the browser may wrap
 

@@ -8,14 +8,14 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from derive.errors import DeriveError
-from derive.handouts.breaking import BREAK, Formula
 from derive.handouts.document import Figure, Prose, Table
 from derive.handouts.editions import Number
+from derive.handouts.formats.breaking import BREAK, Formula
 from derive.handouts.formats.html import Html, tag
+from derive.handouts.formats.layout import TAG, Aligned
 from derive.handouts.formats.plots import data_uri, size_of
 from derive.handouts.formats.renderer import Paged
 from derive.handouts.formats.tex import LatexDisplay
-from derive.handouts.layout import TAG, Aligned
 
 _PAPERS = {"a4": (11906, 16838), "letter": (12240, 15840)}  # in twentieths of a point
 _TEXT_WIDTH = 9072  # 16 cm

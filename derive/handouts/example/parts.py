@@ -9,7 +9,6 @@ from derive.errors import DeriveError
 from derive.fitting.arrays import evaluate
 from derive.fitting.fits import FormFit, fit_sample
 from derive.fitting.sample import Choices, Sample, Series, load
-from derive.handouts.comparison import comparison, line_digits
 from derive.handouts.document import (
     Block,
     Figure,
@@ -21,11 +20,12 @@ from derive.handouts.document import (
     prose,
     series,
 )
+from derive.handouts.example.comparison import comparison, line_digits
+from derive.handouts.example.numerals import DIGITS, Style, as_typed, numeral, rounded
+from derive.handouts.example.tally import Columns, Tally, tally
+from derive.handouts.example.units import units_of
+from derive.handouts.example.working import Worker, conclusion, working
 from derive.handouts.figures import Predict, fit_plots
-from derive.handouts.numerals import DIGITS, Style, as_typed, numeral, rounded
-from derive.handouts.tally import Columns, Tally, tally
-from derive.handouts.units import units_of
-from derive.handouts.working import Worker, conclusion, working
 from derive.leastsq.linear_form import LinearForm
 from derive.leastsq.model import Model
 from derive.leastsq.normal import System, centred_system, raw_system

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from derive.errors import DeriveError
 from derive.fitting.sample import Sample
 from derive.handouts.document import Block, Heading, Prose, Table, prose, series
-from derive.handouts.example import Example
-from derive.handouts.inventing import Inventor, Unpleasant
-from derive.handouts.numerals import Calculator, exactly, numeral
-from derive.handouts.tally import Tally
+from derive.handouts.example.inventing import Inventor, Unpleasant
+from derive.handouts.example.numerals import Calculator, exactly, numeral
+from derive.handouts.example.parts import Example
+from derive.handouts.example.tally import Tally
 from derive.leastsq import linearise
 from derive.leastsq.model import Model
 from derive.terms import Term, number

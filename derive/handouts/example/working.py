@@ -19,8 +19,8 @@ from derive.handouts.document import (
     prose,
     series,
 )
-from derive.handouts.numerals import DIGITS, Calculator, exactly, numeral, rounded
-from derive.handouts.tally import Column, Tally
+from derive.handouts.example.numerals import DIGITS, Calculator, exactly, numeral, rounded
+from derive.handouts.example.tally import Column, Tally
 from derive.kernel import Context, Theorem
 from derive.kernel.evaluation import exact
 from derive.leastsq.model import Model

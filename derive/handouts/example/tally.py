@@ -8,7 +8,7 @@ from functools import cached_property
 from flint import fmpq, fmpq_mat
 
 from derive.errors import DeriveError
-from derive.handouts.numerals import DIGITS, Calculator, Style, exactly, rounded
+from derive.handouts.example.numerals import DIGITS, Calculator, Style, exactly, rounded
 from derive.leastsq.normal import System
 from derive.steps.arithmetic import shape
 from derive.terms import ONE, Div, Entry, Mean, Sum, Sym, Term, rewrite

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Literal, NamedTuple
 
-from derive.handouts.breaking import Breakable, Formula, sides_of
 from derive.handouts.document import (
     Assume,
     Chain,
@@ -21,6 +20,7 @@ from derive.handouts.document import (
     series,
 )
 from derive.handouts.editions import shown
+from derive.handouts.formats.breaking import Breakable, Formula, sides_of
 from derive.terms import Definition, Div, Op, Relation, Term
 
 # In ems.

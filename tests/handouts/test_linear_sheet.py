@@ -9,7 +9,7 @@ import pytest
 from derive import DeriveError, verify_files
 from derive.handouts import Handout
 from derive.handouts.document import Chain, Deduction, walk
-from derive.handouts.linear_sheet import linear_sheet
+from derive.handouts.sheets.linear import linear_sheet
 from derive.leastsq.model import read_model
 from derive.terms import ONE, ZERO, Add, Entry, Mul, Neg, Pow, Sym, symbol
 from tests.lessons import check_document

@@ -7,8 +7,8 @@ from dataclasses import replace
 from derive.errors import DeriveError
 from derive.handouts.document import Document
 from derive.handouts.lesson import Lesson
-from derive.handouts.minimum_sheet import minimum_parts
-from derive.handouts.solution_sheet import cancel, solution_parts
+from derive.handouts.sheets.minimum import minimum_parts
+from derive.handouts.sheets.solution import cancel, solution_parts
 from derive.kernel import Theorem
 from derive.leastsq.model import Model, read_model
 from derive.leastsq.normal import CLOSED_FORM, System, centred_system, raw_system

@@ -11,7 +11,7 @@ from flint import fmpz_mat
 from derive.errors import DeriveError
 from derive.fitting.fits import fit_sample
 from derive.fitting.sample import Sample, Series
-from derive.handouts.numerals import Calculator, Style, as_typed
+from derive.handouts.example.numerals import Calculator, Style, as_typed
 from derive.leastsq.forms.products import Products
 from derive.leastsq.forms.solving import solve
 from derive.leastsq.model import Model

@@ -17,8 +17,8 @@ from derive.handouts.document import (
     Table,
     prose,
 )
+from derive.handouts.example.numerals import DIGITS, as_typed, numeral, rounded
 from derive.handouts.figures import axis, fit_plots, pairs
-from derive.handouts.numerals import DIGITS, as_typed, numeral, rounded
 from derive.terms import Term
 
 _DOUBLE = 15  # digits

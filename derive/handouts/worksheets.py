@@ -96,7 +96,7 @@ def worksheet(
 
     result: Handout | ClassSet
     if variants is not None:
-        from derive.handouts.variants import Variants
+        from derive.handouts.example.variants import Variants
 
         maker = Variants(model, sample, weighted, centred, penalty)
         drawn = maker.drawn(variants, seed)
@@ -133,13 +133,13 @@ def _inputs(
 
 def _derivation(model: Model, centred: bool, weighted: bool, ridge: bool) -> Document:
     if model.is_linear:
-        from derive.handouts.linear_sheet import linear_sheet
+        from derive.handouts.sheets.linear import linear_sheet
 
         return linear_sheet(model, centred, weighted, ridge)
     if ridge:
         raise DeriveError(
             f"{model}: a ridge penalty needs a model that is linear in its parameters"
         )
-    from derive.handouts.nonlinear_sheet import nonlinear_sheet
+    from derive.handouts.sheets.nonlinear import nonlinear_sheet
 
     return nonlinear_sheet(model, centred, weighted)

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from derive.handouts.curve_sheet import Curve
 from derive.handouts.document import Document, Heading, prose
-from derive.handouts.forms_sheet import distortion_part, form_part, line_reminder
 from derive.handouts.lesson import Lesson
+from derive.handouts.sheets.curve import Curve
+from derive.handouts.sheets.forms import distortion_part, form_part, line_reminder
 from derive.leastsq import LinearForm, Model
 from derive.leastsq.linear_form import Forms
 from derive.leastsq.linearising import forms_if_known, linearise

@@ -1,0 +1,10 @@
+"""The worked example: a model fitted to numbers, as a student would do it by hand.
+
+`parts` has its questions. `tally` makes the table of sums, and `working` puts its totals into the
+formulas. `comparison` sets the linear forms beside the true fit, and `variants` gives each student
+other data.
+"""
+
+from derive.handouts.example.parts import Example, worked_example
+
+__all__ = ["Example", "worked_example"]

@@ -1,0 +1,5 @@
+"""The questions and solutions that a model's fit gives, written on a `Lesson`.
+
+`linear` leads from the error to the normal equations, and goes on to `solution` and `minimum`.
+`nonlinear` has the model's straight-line `forms`, and then the fit of the `curve` itself.
+"""
