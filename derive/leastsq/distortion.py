@@ -6,8 +6,9 @@ from typing import NamedTuple
 from derive.kernel import Context, Theorem
 from derive.leastsq.forms.products import Products
 from derive.leastsq.linear_form import LinearForm
-from derive.leastsq.model import Model, symbols_of
+from derive.leastsq.model import Model
 from derive.search import prove
+from derive.steps.arithmetic import less
 from derive.steps.calculus import derivative
 from derive.terms import (
     ONE,
@@ -19,10 +20,8 @@ from derive.terms import (
     Term,
     add,
     mul,
-    neg,
     sub,
     substitute,
-    summands,
 )
 
 
@@ -43,14 +42,13 @@ def distortion(form: LinearForm, predicted: Sym) -> Distortion:
     """The predicted value lies on the line, so the miss is how far the measured one moves it."""
     model = form.model
     measured, residual = model.measured, Add((model.measured, Neg(predicted)))
-    constants = [s for s in symbols_of(*model.equation.terms) if s not in model.columns]
-    products = Products(order := [*constants, *model.columns, predicted], signed=order)
+    products = Products(order := [*model.constants, *model.columns, predicted], signed=order)
     moving = [products.of(form.y)]
     if measured in form.x.free:
         moving.append(-products.of(mul(form.slope, form.x)))
     height = add(*map(products.written, moving))
     on_line = substitute(height, {measured: predicted})
-    miss = add(height, *map(neg, summands(on_line))) if len(moving) > 1 else sub(height, on_line)
+    miss = less(height, on_line) if len(moving) > 1 else sub(height, on_line)
     ratio = products.over(
         products.lowest(products.of(miss)), products.lowest(products.of(residual))
     )

@@ -2,21 +2,20 @@
 
 from derive.kernel import Context
 from derive.leastsq.forms.products import Products, size
-from derive.leastsq.model import Model, symbols_of
+from derive.leastsq.model import Model
 from derive.steps.calculus import derivative
 from derive.terms import Add, Div, Mul, Neg, Sym, Term, mul, power, sub
 
 
 def worked_derivative(model: Model, parameter: Sym) -> list[tuple[Term, str]]:
     """The derivative by the rules of calculus, then in lowest terms, each with its reason."""
-    letters, formula = symbols_of(*model.equation.terms), model.formula
-    products = Products(letters, signed=letters)
+    formula, products = model.formula, Products(model.written, signed=model.written)
 
     def d(term: Term) -> Term:
         return derivative(term, parameter, Context())
 
     def times(first: Term, second: Term) -> Term:
-        return products.written(products.of(mul(first, second)))
+        return products.tidied(mul(first, second))
 
     raw = d(formula)
     tidy = products.written(products.simplest(products.of(raw)))

@@ -9,7 +9,7 @@ from derive.errors import DeriveError
 from derive.kernel import Exhausted, Rejected, budget
 from derive.leastsq.catalogue import entries, slug
 from derive.leastsq.forms.axes import fingerprint
-from derive.leastsq.forms.checking import checked
+from derive.leastsq.forms.checking import Checker
 from derive.leastsq.forms.products import WORK, size
 from derive.leastsq.forms.straightening import Straight, straightened
 from derive.leastsq.linear_form import Forms, LinearForm
@@ -56,12 +56,12 @@ def _forms(model: Model) -> tuple[LinearForm, ...]:
     if model.series or len(model.parameters) > 2:
         return ()  # a slope and an intercept cannot tell three parameters apart
     forms: dict[object, LinearForm] = {}
-    titles = _titles(model)
+    titles, checker = _titles(model), Checker(model)
     for straight in _candidates(model):
         axes = fingerprint(model, straight.y), fingerprint(model, straight.x)
         if axes not in forms and len(forms) < MAX_FORMS:
             with suppress(Unproved, Rejected, Exhausted), budget(WORK):
-                form, title = checked(model, straight), titles.get(axes, "")
+                form, title = checker.checked(straight), titles.get(axes, "")
                 forms[axes] = replace(form, name=slug(title) or str(len(forms) + 1), title=title)
     return tuple(forms.values())
 

@@ -56,6 +56,16 @@ class Model:
         return self.equation.free.union(self.columns, self.known, bound)
 
     @property
+    def written(self) -> list[Sym]:
+        """The free symbols, in the order in which they are written."""
+        return _symbols_of(self.response, self.formula)
+
+    @property
+    def constants(self) -> list[Sym]:
+        """The parameters and the known constants, in that same order."""
+        return [name for name in self.written if name not in self.columns]
+
+    @property
     def series(self) -> Sum | None:
         """The formula, if it is a sum of symbolic length such as Σ aₖ xᵏ."""
         return self.formula if isinstance(self.formula, Sum) else None
@@ -132,7 +142,7 @@ def read_model(
     settings = read_settings(listing.known) | read_settings(known)
     chosen = [x] if isinstance(x, str) else list(x or filter(None, [listing.x]))
     left, right = read_sides(listing.latex, [*settings, *chosen])
-    names = {s.name: s for s in symbols_of(left, right)}
+    names = {s.name: s for s in _symbols_of(left, right)}
     constants = {named(name, names, "--known"): value for name, value in settings.items()}
     if LOG_BASE in names.values():
         constants[LOG_BASE] = None
@@ -155,8 +165,7 @@ def read_model(
     return _checked(model)
 
 
-def symbols_of(*terms: Term) -> list[Sym]:
-    """The free symbols, in the order in which they are written."""
+def _symbols_of(*terms: Term) -> list[Sym]:
     names = (t.name if isinstance(t, Entry) else t for term in terms for t in term.walk())
     free = frozenset().union(*(term.free for term in terms))
     return list(dict.fromkeys(s for s in names if isinstance(s, Sym) and s in free))

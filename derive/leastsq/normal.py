@@ -8,7 +8,7 @@ from derive.errors import DeriveError
 from derive.kernel import Context, Theorem
 from derive.leastsq.problem import LeastSquares, Share
 from derive.search import prove
-from derive.steps.arithmetic import Arithmetic, Monomial, replaced, shape
+from derive.steps.arithmetic import Arithmetic, Monomial, less, replaced, shape
 from derive.terms import (
     ONE,
     TWO,
@@ -62,10 +62,8 @@ class System:
         weight = tags.of(problem.weight)
         for first, second in _pairs(order, self.target):
             total = problem.total(first, second)
-            for found in (part for part in total.walk() if isinstance(part, Sum)):
-                label = weight + tags.of_product(first, second)
-                named.setdefault(shape(found), (label, found))
-                break
+            if found := next((part for part in total.walk() if isinstance(part, Sum)), None):
+                named.setdefault(shape(found), (weight + tags.of_product(first, second), found))
         # Three different letters print upright, like a word, and then the others have to match.
         upright = any(len(set(label)) > 2 for label, _ in named.values())
         by_length = sorted(named.values(), key=lambda pair: len(pair[0]))
@@ -120,7 +118,7 @@ class System:
             self.shares, self.gram, self.right, self.pulls, strict=True
         ):
             twice = self.arithmetic.times(neg(TWO), share.scale)
-            bracket = add(right, *map(neg, summands(self.left(row))))
+            bracket = less(right, self.left(row))
             value = add(mul(twice, bracket), self.arithmetic.times(neg(twice), pull))
             slope = Relation(self.problem.slope(share.parameter), "=", value)
             theorems.append(prove(slope, self.context))
@@ -129,7 +127,7 @@ class System:
 
 def raw_system(problem: LeastSquares) -> System:
     model = problem.model
-    target = add(model.response, *map(neg, summands(model.offset)))
+    target = less(model.response, model.offset)
     return System(problem, problem.shares, summands(problem.at_row(target)))
 
 

@@ -9,7 +9,7 @@ from string import ascii_letters
 from derive.errors import DeriveError
 from derive.kernel import Context
 from derive.leastsq.model import Model
-from derive.steps.arithmetic import Arithmetic, Monomial, monomials
+from derive.steps.arithmetic import Arithmetic, Monomial, less, monomials
 from derive.terms import (
     ONE,
     TWO,
@@ -26,11 +26,9 @@ from derive.terms import (
     add,
     at_row,
     mul,
-    neg,
     number,
     power,
     rewrite,
-    summands,
 )
 from derive.terms.names import GREEK
 
@@ -145,7 +143,7 @@ class LeastSquares:
 
     @cached_property
     def residual(self) -> Term:
-        return self.at_row(add(self.model.response, *map(neg, summands(self.formula))))
+        return self.at_row(less(self.model.response, self.formula))
 
     @cached_property
     def penalised(self) -> tuple[Share, ...]:

@@ -1,12 +1,7 @@
 """Rules of algebra and calculus."""
 
 from derive import terms
-from derive.steps.arithmetic import (
-    Monomial,
-    divides,
-    inside,
-    monomials,
-)
+from derive.steps.arithmetic import Monomial, divides, inside, monomials
 from derive.steps.calculus import chain_rule, is_composite
 from derive.steps.chains import Line, Move, Rule, Setting
 from derive.steps.lines import Source, each_side, everywhere, sides

@@ -1,5 +1,6 @@
 """School algebra on terms, in a textbook's order. What a rewriter has no reason to touch stays."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -36,6 +37,7 @@ from derive.terms import (
     substitute,
     summands,
 )
+from derive.terms.caching import cached
 
 Power = tuple[Term, Term]  # base and exponent
 
@@ -58,22 +60,28 @@ class Monomial:
                 return reduce(Monomial.__mul__, map(Monomial.of, args))
             case Div(top, bottom) if constant(bottom) != 0:
                 return Monomial.of(top) / Monomial.of(bottom)
-            case Pow(base, exponent) if (k := _whole(exponent)) and constant(base) != 0:
+            case Pow(base, exponent) if (k := whole(exponent)) and constant(base) != 0:
                 return Monomial.of(base) ** k
             case Pow(base, exponent):
-                return Monomial(powers=((base, exponent),))
+                return Monomial(powers=() if exponent == ZERO else ((base, exponent),))
         return Monomial(powers=((term, ONE),))
 
     def __neg__(self) -> "Monomial":
         return Monomial(-self.coefficient, self.powers)
 
     def __mul__(self, other: "Monomial") -> "Monomial":
+        coefficient = self.coefficient * other.coefficient
+        if not (self.powers and other.powers):
+            return Monomial(coefficient, self.powers or other.powers)
         merged: dict[Hashable, Power] = {}
         for base, exponent in self.powers + other.powers:
-            first, before = merged.get(shape(base), (base, ZERO))
-            merged[shape(base)] = first, exponent if before == ZERO else _total(before, exponent)
-        powers = tuple(power for power in merged.values() if power[1] != ZERO)
-        return Monomial(self.coefficient * other.coefficient, powers)
+            if (key := shape(base)) not in merged:
+                merged[key] = base, exponent
+            elif (total := _total(merged[key][1], exponent)) == ZERO:
+                del merged[key]
+            else:
+                merged[key] = merged[key][0], total
+        return Monomial(coefficient, tuple(merged.values()))
 
     def __truediv__(self, other: "Monomial") -> "Monomial":
         return self * other**-1
@@ -84,16 +92,17 @@ class Monomial:
         powers = ((base, _PLAIN.written(scale * Monomial.of(e))) for base, e in self.powers)
         return Monomial(self.coefficient**k, tuple(powers))
 
-    @property
+    @cached
     def kind(self) -> Hashable:
         """What like terms have in common."""
         return frozenset((shape(base), shape(exponent)) for base, exponent in self.powers)
 
     def split(self, chosen: Callable[[Term], bool]) -> tuple["Monomial", "Monomial"]:
         """The number with the other powers, and the chosen powers."""
-        inside = tuple(power for power in self.powers if chosen(Pow(*power)))
-        outside = tuple(power for power in self.powers if power not in inside)
-        return Monomial(self.coefficient, outside), Monomial(powers=inside)
+        inside, outside = list[Power](), list[Power]()
+        for power in self.powers:
+            (inside if chosen(Pow(*power)) else outside).append(power)
+        return Monomial(self.coefficient, tuple(outside)), Monomial(powers=tuple(inside))
 
 
 def monomials(term: Term) -> list[Monomial]:
@@ -104,8 +113,9 @@ def like_terms(parts: Iterable[Monomial]) -> list[Monomial]:
     """With like terms added up, each where the first of its kind stood."""
     totals: dict[Hashable, Monomial] = {}
     for part in parts:
-        first = totals.get(part.kind, Monomial(Fraction(0), part.powers))
-        totals[part.kind] = Monomial(first.coefficient + part.coefficient, first.powers)
+        if first := totals.get(part.kind):
+            part = Monomial(first.coefficient + part.coefficient, first.powers)
+        totals[part.kind] = part
     return [total for total in totals.values() if total.coefficient]
 
 
@@ -121,8 +131,7 @@ def shape(term: Term) -> Hashable:
     """Equal for terms that differ only in order, in how a product is set out, or in an index."""
     match term:
         case Add(args):
-            shapes = list(map(shape, args))
-            return Add, frozenset((one, shapes.count(one)) for one in shapes)
+            return Add, frozenset(Counter(map(shape, args)).items())
         case Neg() | Mul() | Div() if (part := Monomial.of(term)).powers != ((term, ONE),):
             return part.coefficient, part.kind
         case Binder(over, body):
@@ -213,8 +222,8 @@ class Arithmetic:
         return term if isinstance(term, Add) else self._opened(term)
 
     def expand_powers(self, term: Term) -> Term:
-        whole = isinstance(term, Pow) and _is_bracket(term)
-        return self._opened(term) if whole else inside(term, self.expand_powers)
+        opens = isinstance(term, Pow) and _is_bracket(term)
+        return self._opened(term) if opens else inside(term, self.expand_powers)
 
     def _opened(self, term: Term) -> Term:
         rest, brackets = Monomial.of(term).split(_is_bracket)
@@ -222,7 +231,7 @@ class Arithmetic:
             return term
         parts = [rest]
         for bracket, exponent in brackets.powers:
-            for _ in range(_whole(exponent)):
+            for _ in range(whole(exponent)):
                 spend(50 * len(parts) * len(summands(bracket)))
                 parts = like_terms(a * b for a in parts for b in monomials(bracket))
         return self.total(parts)
@@ -263,7 +272,12 @@ def replaced(term: Term, change: Callable[[Term], Term | None]) -> Term:
     return around(term, (replaced(c, change) for c in term.children)) if found is None else found
 
 
-def _whole(term: Term) -> int:
+def less(left: Term, right: Term) -> Term:
+    """The difference, with no bracket round the terms that are taken away."""
+    return add(left, *map(neg, summands(right)))
+
+
+def whole(term: Term) -> int:
     """The value of an integer numeral, or 0 for any other term."""
     value = constant(term)
     return int(value) if value and value.denominator == 1 else 0
@@ -271,9 +285,10 @@ def _whole(term: Term) -> int:
 
 def _is_bracket(power: Term) -> bool:
     base, exponent = power.children
-    return isinstance(base, Add) and _whole(exponent) > 0
+    return isinstance(base, Add) and whole(exponent) > 0
 
 
+@lru_cache(maxsize=2**10)
 def _total(first: Term, second: Term) -> Term:
     return _PLAIN.total(like_terms(monomials(first) + monomials(second)))
 

@@ -2,7 +2,7 @@
 
 from derive.kernel import Context
 from derive.kernel.calculus import differentiate
-from derive.steps.arithmetic import Arithmetic, Monomial, around, replaced
+from derive.steps.arithmetic import Arithmetic, Monomial, around, replaced, whole
 from derive.terms import (
     ONE,
     ZERO,
@@ -18,10 +18,8 @@ from derive.terms import (
     Sum,
     Sym,
     Term,
-    constant,
     factors,
     mul,
-    number,
     power,
     rewrite,
     substitute,
@@ -48,11 +46,11 @@ def derivative(term: Term, variable: Variable, context: Context) -> Term:
                 return base if exponent == ONE else ONE
             case Sum(over, body):
                 # Of a₀, a₁, … only the one that is the variable is left.
-                whole = Monomial.of(body)
-                for base, _ in whole.powers:
+                product = Monomial.of(body)
+                for base, _ in product.powers:
                     match base:
                         case Call("delta", (index, row)) if index == over.index:
-                            rest = arithmetic.written(whole / Monomial.of(base))
+                            rest = arithmetic.written(product / Monomial.of(base))
                             return substitute(rest, {over.index: row})
         return part
 
@@ -76,10 +74,10 @@ def chain_rule(term: Term, variable: Variable, context: Context) -> Term:
                 found = [f for arg in args for f in (factors(d(arg)) if arg in varying else [arg])]
                 return Mul(tuple(sorted(found, key=lambda factor: not isinstance(factor, Num))))
             case Pow(base, exponent) if varying and is_composite(part):
-                outer = mul(exponent, power(base, int(constant(exponent) or 0) - 1))
+                outer = mul(exponent, power(base, whole(exponent) - 1))
                 inner = derivative(base, variable, context)
                 return outer if inner == ONE else Mul((*factors(outer), inner))
-        return derivative(part, variable, context) if varying or not part.children else number(0)
+        return derivative(part, variable, context) if varying or not part.children else ZERO
 
     return d(term)
 

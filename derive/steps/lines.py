@@ -5,11 +5,7 @@ from dataclasses import replace
 
 from derive.steps.arithmetic import replaced
 from derive.steps.chains import Line
-from derive.terms import (
-    Apply,
-    Entry,
-    Term,
-)
+from derive.terms import Apply, Entry, Term
 
 Source = str | Term | int
 

@@ -6,9 +6,7 @@ from dataclasses import replace
 
 from derive import terms
 from derive.kernel import Theorem
-from derive.steps.arithmetic import (
-    shape,
-)
+from derive.steps.arithmetic import shape
 from derive.steps.chains import Line, Move, Rule, Setting
 from derive.steps.lines import Source, everywhere, name_of
 from derive.terms import (
@@ -90,30 +88,25 @@ def name_sums(line: Line, setting: Setting) -> Move:
 
 
 def _folded(line: Line, definitions: Sequence[Definition]) -> Move:
-    named, used = {shape(d.body): d for d in definitions}, dict[Definition, None]()
-
-    def head(term: Term) -> Term | None:
-        if definition := named.get(shape(term)):
-            used[definition] = None
-            return definition.head
-        return None
-
-    return Move(everywhere(line, head), "by {}", [list(used)])
+    return _swapped(line, [(d.body, d.head, d) for d in definitions])
 
 
 def substitute(*equations: Theorem) -> Rule:
     """Put the right side of each equation in place of its left side."""
-    by_left = {shape(equation.statement.left): equation for equation in equations}
+    swaps = [(e.statement.left, e.statement.right, e) for e in equations]
+    return lambda line, setting: _swapped(line, swaps)
 
-    def rule(line: Line, setting: Setting) -> Move:
-        used: dict[Theorem, None] = {}
 
-        def right(term: Term) -> Term | None:
-            if equation := by_left.get(shape(term)):
-                used[equation] = None
-                return equation.statement.right
-            return None
+def _swapped(line: Line, swaps: Sequence[tuple[Term, Term, Definition | Theorem]]) -> Move:
+    """Each swap is an old term, a new one, and the source to cite if it is used."""
+    by_shape = {shape(old): (new, source) for old, new, source in swaps}
+    used: dict[Definition | Theorem, None] = {}
 
-        return Move(everywhere(line, right), "by {}", [list(used)], list(used))
+    def change(term: Term) -> Term | None:
+        new, source = by_shape.get(shape(term), (None, None))
+        if source:
+            used[source] = None
+        return new
 
-    return rule
+    line = everywhere(line, change)
+    return Move(line, "by {}", [list(used)], [s for s in used if isinstance(s, Theorem)])

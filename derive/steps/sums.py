@@ -1,12 +1,10 @@
 """Rules about sums and means."""
 
+from collections.abc import Callable
+
 from derive import terms
 from derive.search import prove
-from derive.steps.arithmetic import (
-    Monomial,
-    inside,
-    monomials,
-)
+from derive.steps.arithmetic import Monomial, inside, monomials
 from derive.steps.chains import Line, Move, Setting
 from derive.steps.lines import each_side, everywhere
 from derive.terms import (
@@ -28,8 +26,7 @@ def pull_constants(line: Line, setting: Setting) -> Move:
         if isinstance(term, Sum) and not isinstance(term.body, Add):
             fixed, _ = Monomial.of(term.body).split(lambda power: term.over.index in power.free)
             return term if fixed == Monomial() else setting.arithmetic.summed(term.over, term.body)
-        new = inside(term, change)
-        return new if new == term or isinstance(new, Add) else setting.arithmetic.times(new)
+        return _within(term, change, setting)
 
     return Move(each_side(line, change), "take the constant factors outside")
 
@@ -79,8 +76,7 @@ def use_means(line: Line, setting: Setting) -> Move:
     def change(term: Term) -> Term:
         if isinstance(term, Sum) and isinstance(term.body, Entry) and term.over.lower == ONE:
             return mul(term.over.upper, Mean(term.over, term.body))
-        new = inside(term, change)
-        return new if new == term or isinstance(new, Add) else setting.arithmetic.times(new)
+        return _within(term, change, setting)
 
     return Move(each_side(line, change), "a total is the count times the mean")
 
@@ -90,3 +86,9 @@ def write_out_means(line: Line, setting: Setting) -> Move:
     longer = setting.context.meaning.expansion
     new = everywhere(line, lambda term: longer(term) if isinstance(term, Mean) else None)
     return Move(new, "a mean is the total over the count")
+
+
+def _within(term: Term, change: Callable[[Term], Term], setting: Setting) -> Term:
+    """Change the term's parts, and sort the factors that this brings into a product."""
+    new = inside(term, change)
+    return new if new == term or isinstance(new, Add) else setting.arithmetic.times(new)

@@ -14,7 +14,7 @@ from derive.cli import app
 from derive.kernel import Rejected
 from derive.leastsq import find_form, read_model
 from derive.leastsq.catalogue import entries
-from derive.leastsq.forms.checking import checked
+from derive.leastsq.forms.checking import Checker
 from derive.leastsq.forms.straightening import straightened
 from derive.reading import read_term
 from derive.terms import Relation, neg
@@ -135,7 +135,7 @@ def test_the_kernel_refuses_a_wrong_line_or_slope():
     )
     for forged in ({"lines": (first, wrong, *rest)}, {"slope": neg(straight.slope)}):
         with pytest.raises(Rejected):
-            checked(model, straight._replace(**forged))
+            Checker(model).checked(straight._replace(**forged))
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from derive.kernel.evaluation import Cell, Evaluator, Undefined
 from derive.leastsq.forms.groupings import Group
 from derive.leastsq.forms.products import UNIT, Products, mentions, size
 from derive.leastsq.model import Model
-from derive.steps.arithmetic import Monomial
+from derive.steps.arithmetic import Monomial, whole
 from derive.terms import Call, Pow, Term, call, constant, number, rewrite
 
 NOTHING = Monomial(Fraction(0))
@@ -47,8 +47,8 @@ def plots(products: Products, model: Model, groups: list[Group]) -> Iterator[Plo
 
 def _factorised(products: Products, model: Model, group: Group) -> tuple[Monomial, Monomial]:
     """The group as two products, with every constant factor in the first."""
-    whole = products.factorised(group.coefficient) * products.factorised(group.data)
-    return whole.split(lambda power: not power.free.isdisjoint(model.columns))
+    both = products.factorised(group.coefficient) * products.factorised(group.data)
+    return both.split(lambda power: not power.free.isdisjoint(model.columns))
 
 
 def _plot(
@@ -75,8 +75,8 @@ def _plot(
 def _separating(products: Products, model: Model, u: Monomial, v: Monomial) -> Monomial:
     """What to divide two terms by, so that only the first holds the measurement."""
     rest, measured = products.over(u, v).split(lambda power: model.measured in power.free)
-    if any(not Pow(*power).free.isdisjoint(model.predictors) for power in measured.powers):
-        return products.over(UNIT, products.denominator([u, v]))
+    if mentions(measured, model.predictors):
+        return products.inverse(products.denominator([u, v]))
     return v * rest
 
 
@@ -94,7 +94,7 @@ def fingerprint(model: Model, axis: Term) -> object:
     """Equal for axes that differ only in scale and offset, such as ln(1/y − 1) and a logit."""
 
     def real(term: Term) -> Term:
-        if isinstance(term, Pow) and (constant(term.exponent) or Fraction(1, 2)).denominator > 1:
+        if isinstance(term, Pow) and not whole(term.exponent):
             return Pow(call("abs", term.base), term.exponent)
         is_log = isinstance(term, Call) and term.name == "ln"
         return call("ln", call("abs", *term.children)) if is_log else term

@@ -3,13 +3,13 @@
 import operator
 from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from math import lcm
 
 from flint import fmpq, fmpq_mpoly_ctx
 
 from derive.kernel.limits import Rejected, spend
-from derive.steps.arithmetic import Monomial, Power, like_terms, shape
+from derive.steps.arithmetic import Monomial, Power, like_terms, shape, whole
 from derive.terms import (
     ONE,
     TWO,
@@ -44,7 +44,7 @@ HALF = Div(ONE, TWO)
 
 
 def times(*factors: Monomial) -> Monomial:
-    return reduce(Monomial.__mul__, factors, UNIT)
+    return reduce(operator.mul, factors) if factors else UNIT
 
 
 def minus(parts: Iterable[Monomial]) -> Parts:
@@ -52,7 +52,7 @@ def minus(parts: Iterable[Monomial]) -> Parts:
 
 
 def mentions(monomial: Monomial, names: Collection[Sym]) -> bool:
-    return any(not Pow(*power).free.isdisjoint(names) for power in monomial.powers)
+    return any(not part.free.isdisjoint(names) for power in monomial.powers for part in power)
 
 
 class Products:
@@ -60,9 +60,11 @@ class Products:
 
     def __init__(self, order: Sequence[Sym], signed: Collection[Sym] = ()) -> None:
         self.rank, self.signed = {name: k for k, name in enumerate(order)}, signed
-        self.of, self._repowered = cache(self._of), cache(self._repower)
+        # A search meets the same few products again and again.
+        for method in ("of", "written", "lowest", "inverse", "_place", "_repowered"):
+            setattr(self, method, cache(getattr(self, method)))
 
-    def _of(self, term: Term) -> Monomial:
+    def of(self, term: Term) -> Monomial:
         """The term as one product. A sum in it stays in its bracket."""
         spend(20)
         match term:
@@ -85,7 +87,10 @@ class Products:
         return Monomial(powers=((term, ONE),))
 
     def over(self, top: Monomial, bottom: Monomial) -> Monomial:
-        return top * self.raised(bottom, number(-1))
+        return top * self.inverse(bottom)
+
+    def inverse(self, monomial: Monomial) -> Monomial:
+        return self.raised(monomial, Neg(ONE))
 
     def raised(self, base: Monomial, exponent: Term) -> Monomial:
         value = constant(exponent)
@@ -101,7 +106,7 @@ class Products:
             scale, powers = UNIT, [*((number(k), e) for k, e in ends if k != 1), *base.powers]
         return times(scale, *(self._repowered(b, e, exponent) for b, e in powers))
 
-    def _repower(self, base: Term, exponent: Term, by: Term) -> Monomial:
+    def _repowered(self, base: Term, exponent: Term, by: Term) -> Monomial:
         return self._power(base, self._scaled(exponent, by))
 
     def _scaled(self, exponent: Term, by: Term) -> Term:
@@ -110,11 +115,11 @@ class Products:
             return by
         if constant(by) in (1, -1) and constant(exponent) is None:
             return exponent if by == ONE else add(*map(neg, summands(exponent)))
-        whole = self.of(exponent) * self.of(number(c) if (c := constant(by)) is not None else by)
-        if len(whole.powers) == 1 and whole.powers[0][1] == ONE:
-            parts = map(self.of, summands(whole.powers[0][0]))
-            return add(*(self.written(Monomial(whole.coefficient) * part) for part in parts))
-        return self.written(whole)
+        both = self.of(exponent) * self.of(number(c) if (c := constant(by)) is not None else by)
+        if len(both.powers) == 1 and both.powers[0][1] == ONE:
+            parts = map(self.of, summands(both.powers[0][0]))
+            return add(*(self.written(Monomial(both.coefficient) * part) for part in parts))
+        return self.written(both)
 
     def _power(self, base: Term, exponent: Term) -> Monomial:
         """One power, in which logarithms to its base and exact roots of numbers are undone."""
@@ -143,9 +148,8 @@ class Products:
         for part in parts:
             spend(50)
             for base, exponent in part.powers:
-                count = constant(exponent) or 0
-                whole = 0 < count <= MAX_DEGREE and count.denominator == 1
-                if whole and isinstance(base, Add | Neg) and opens(Pow(base, exponent)):
+                bracket = isinstance(base, Add | Neg) and 0 < whole(exponent) <= MAX_DEGREE
+                if bracket and opens(Pow(base, exponent)):
                     rest = self.over(part, Monomial(powers=((base, ONE),)))
                     found += self.spread((rest * self.of(t) for t in summands(base)), opens)
                     break
@@ -211,9 +215,8 @@ class Products:
         """The product with all its brackets cleared of fractions, factorised and cancelled."""
         result = Monomial(monomial.coefficient)
         for base, exponent in monomial.powers:
-            inner = self.of(base)
-            if isinstance(base, Add) and (constant(exponent) or Fraction(1, 2)).denominator == 1:
-                top, bottom = self.cleared([inner])
+            if isinstance(base, Add) and whole(exponent):
+                top, bottom = self.cleared([self.of(base)])
                 below = bottom if bottom == UNIT else self.lowest(bottom)
                 result *= self.raised(self.over(self.factorised(top), below), exponent)
             else:
@@ -222,15 +225,19 @@ class Products:
 
     def simplest(self, monomial: Monomial) -> Monomial:
         """The product in lowest terms, unless it is as short as it stands."""
-        return min(monomial, self.lowest(monomial), key=lambda m: size(self.written(m)))
+        if (lowest := self.lowest(monomial)) == monomial:
+            return monomial
+        return min(monomial, lowest, key=lambda m: size(self.written(m)))
 
     def _place(self, power: Power) -> tuple[int, int, int]:
         """Numbers, then letters, then roots, functions and brackets, then exponentials."""
         base, exponent = power
-        ranks = [self.rank.get(name, -1) for name in Pow(*power).free]
-        rooted = (constant(exponent) or Fraction(1)).denominator > 1
-        kind = 3 if exponent.free and not base.free else 2 if base.children else int(rooted)
-        return bool(ranks) + kind * bool(ranks), max(ranks, default=-1), not isinstance(base, Num)
+        ranks = [self.rank.get(name, -1) for name in base.free | exponent.free]
+        if not base.free:
+            kind = 4 if ranks else 0
+        else:
+            kind = 3 if base.children else 2 if is_fraction(exponent) else 1
+        return kind, max(ranks, default=-1), not isinstance(base, Num)
 
     def written(self, monomial: Monomial) -> Term:
         """The product as one fraction, with its sign in front."""
@@ -242,6 +249,14 @@ class Products:
             (bottom if below else top).append(base if exponent == ONE else power)
         return div(mul(*top), mul(*bottom))
 
+    def tidied(self, term: Term) -> Term:
+        """The term written as one fraction."""
+        return self.written(self.of(term))
+
+    def termwise(self, factor: Monomial, term: Term) -> Term:
+        """Each term of a sum times the factor."""
+        return self.total(factor * self.of(part) for part in summands(term))
+
     def total(self, parts: Iterable[Monomial]) -> Term:
         """The sum, starting with a term that has no minus if there is one."""
         terms = [self.written(part) for part in parts]
@@ -249,6 +264,12 @@ class Products:
         return add(*terms[first : first + 1], *terms[:first], *terms[first + 1 :])
 
 
+def is_fraction(exponent: Term) -> bool:
+    """Whether it is a number that is not whole."""
+    return bool(constant(exponent)) and not whole(exponent)
+
+
+@lru_cache(maxsize=2**12)
 def size(term: Term) -> tuple[int, int]:
     """How many letters a term is written with, and how many parts."""
     inner = [size(child) for child in term.children if constant(child) is None]

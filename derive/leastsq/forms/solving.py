@@ -90,9 +90,7 @@ def solve(products: Products, left: Term, right: Term, unknown: Sym) -> Term | N
         own = base if not base.free else E
         top, bottom = logarithm(products.written(value), own), logarithm(base, own)
         return solve(products, exponent, top if own == base else Div(top, bottom), unknown)
-    root = products.written(
-        products.raised(value, products.written(products.of(Div(ONE, exponent))))
-    )
+    root = products.written(products.raised(value, products.tidied(Div(ONE, exponent))))
     if base == unknown:
         return root
     if not isinstance(base, Call):

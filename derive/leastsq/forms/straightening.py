@@ -10,7 +10,7 @@ from derive.leastsq.forms.groupings import groupings
 from derive.leastsq.forms.products import UNIT, Parts, Products, Test, is_positive, mentions, minus
 from derive.leastsq.forms.undoing import log_laws, logged, negated, raised, undone
 from derive.leastsq.forms.working import Line, Working
-from derive.leastsq.model import Model, symbols_of
+from derive.leastsq.model import Model
 from derive.steps.arithmetic import Monomial, like_terms
 from derive.terms import (
     ONE,
@@ -41,8 +41,7 @@ class Straight(NamedTuple):
 
 
 def straightened(model: Model) -> Iterator[Straight]:
-    constants = [s for s in symbols_of(*model.equation.terms) if s not in model.columns]
-    products = Products([*constants, *model.columns])
+    products = Products([*model.constants, *model.columns])
     return _search(Working(model, products, (Line(model.equation, "the model"),)), DEPTH)
 
 
@@ -101,12 +100,12 @@ def _drawn(work: Working, ready: Working, opens: Test, plot: Plot) -> Iterator[S
 def _divided(work: Working, divisor: Monomial, left: Term) -> Working:
     """Take out the left side's factors, and divide by those that are not wanted."""
     products = work.products
-    factor = products.over(UNIT, divisor)
+    factor = products.inverse(divisor)
     if isinstance(work.left, Add):
         work = work.then(products.written(products.of(left) * divisor), work.right, "factorise")
-    whole = not isinstance(products.written(divisor), Div)
-    parts = [work.right] if whole else summands(work.right)
-    return work.scaled(factor, left, products.total(factor * products.of(part) for part in parts))
+    if isinstance(products.written(divisor), Div):
+        return work.scaled(factor, left, products.termwise(factor, work.right))
+    return work.scaled(factor, left, products.written(factor * products.of(work.right)))
 
 
 def _finished(work: Working, *line: Monomial) -> Straight:

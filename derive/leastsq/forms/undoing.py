@@ -8,6 +8,7 @@ from derive.leastsq.forms.products import (
     UNIT,
     Parts,
     Test,
+    is_fraction,
     is_positive,
     logarithm,
     mentions,
@@ -15,7 +16,7 @@ from derive.leastsq.forms.products import (
 )
 from derive.leastsq.forms.solving import INVERSES, Binomial, binomial
 from derive.leastsq.forms.working import SIDE, Line, Working
-from derive.steps.arithmetic import Monomial, replaced, shape
+from derive.steps.arithmetic import Monomial, replaced, shape, whole
 from derive.terms import (
     ONE,
     ZERO,
@@ -93,7 +94,7 @@ def _by_inverse(work: Working, ready: Working, found: Binomial, value: Monomial)
     work = work if exponent == ONE else raised(work, exponent)
     inner, *more = function.args
     undo = INVERSES[function.name]
-    left = work.products.written(work.products.of(undo(work.left, *more)))
+    left = work.products.tidied(undo(work.left, *more))
     reason = "take exponentials" if is_log else f"undo the {function.name}"
     return work.added(Line(Relation(left, "=", inner), reason, operation=undo(SIDE, *more)))
 
@@ -134,14 +135,14 @@ def _isolated(
     divisor = oriented(work, divisor)
     divisor = divisor if divisor.coefficient > 0 else -divisor
     near = _apart(ready, found, data * divisor, rest * divisor)
-    return near.scaled(products.over(UNIT, divisor), left, right)
+    return near.scaled(products.inverse(divisor), left, right)
 
 
 def negated(work: Working, monomial: Monomial, chosen: Test | None = None) -> Monomial:
     """Minus the product, with the sign taken into a chosen bracket, or the measurement's."""
     for base, exponent in monomial.powers:
         wanted = chosen(base) if chosen else work.model.measured in base.free
-        if wanted and isinstance(base, Add) and (constant(exponent) or 0) % 2 == 1:
+        if wanted and isinstance(base, Add) and whole(exponent) % 2:
             powers = ((_turned(work, b) if b == base else b, k) for b, k in monomial.powers)
             return Monomial(monomial.coefficient, tuple(powers))
     return -monomial
@@ -175,8 +176,8 @@ def raised(work: Working, exponent: Term) -> Working:
     line = Line(Relation(left, "=", right), reason, items, operation=Pow(SIDE, exponent))
     if value in _RAISING:
         line = line._replace(reason=_RAISING[value], items=())
-    if value is not None and value.denominator == 1:
-        roots = (b for b, k in products.of(work.right).powers if (constant(k) or 1) % 1)
+    if whole(exponent):
+        roots = (b for b, k in products.of(work.right).powers if is_fraction(k))
         if any(len(products.lowest(products.of(base)).powers) > 1 for base in roots):
             # The root of such a sum has factors of unknown sign, which a second square removes.
             line = line._replace(
@@ -223,10 +224,10 @@ def log_laws(work: Working) -> Working:
 def _log_of(work: Working, term: Term, base: Term = E) -> Term:
     """The logarithm of the constant factors, and a term for each other power."""
     products = work.products
-    whole = products.of(term)
-    if whole.coefficient < 0:
+    product = products.of(term)
+    if product.coefficient < 0:
         return logarithm(term, base)
-    fixed, rest = whole.split(lambda power: work.is_data(power) or bool(power.children[1].free))
+    fixed, rest = product.split(lambda power: work.is_data(power) or bool(power.children[1].free))
     if len(fixed.powers) == 1 == fixed.coefficient:
         fixed, rest = UNIT, fixed * rest
     logs = [] if fixed == UNIT else [logarithm(products.written(fixed), base)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from derive.leastsq.forms.products import UNIT, Parts, Products, Test, mentions, minus, size
 from derive.leastsq.model import Model
 from derive.steps.arithmetic import Monomial, like_terms, shape
-from derive.terms import ONE, Add, Div, Neg, Relation, Sym, Term, constant, div, summands
+from derive.terms import ONE, Add, Div, Neg, Relation, Sym, Term, constant, div
 
 SIDE = Sym("□")
 
@@ -74,7 +74,7 @@ class Working:
 
     def scaled(self, factor: Monomial, left: Term, right: Term) -> "Working":
         """Both sides times a factor, which is said as a division if it is one."""
-        by, inverse = map(self.products.written, (factor, self.products.over(UNIT, factor)))
+        by, inverse = map(self.products.written, (factor, self.products.inverse(factor)))
         if factor == UNIT:
             return self.then(left, right, "cancel")
         if factor == -UNIT:
@@ -120,13 +120,13 @@ class Working:
         if not mentions(old * new, measured):
             if any(self.is_mixed(b) and (constant(k) or 0) > 0 for b, k in right.powers):
                 return None
-            old, right = products.over(UNIT, old), products.over(UNIT, right)
+            old, right = products.inverse(old), products.inverse(right)
             line = Relation(products.written(old), "=", products.written(right))
             work = work.added(Line(line, "take reciprocals", operation=Div(ONE, SIDE)))
         factor = products.over(new, old)
         if mentions(factor, measured):
             return None
-        scaled = products.total(factor * products.of(part) for part in summands(work.right))
+        scaled = products.termwise(factor, work.right)
         return work if factor == UNIT else work.scaled(factor, left, scaled)
 
     def split(self, opens: Test) -> "Working":
