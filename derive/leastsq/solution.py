@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations_with_replacement
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import sympy
 
-from derive.bridge import from_sympy, to_sympy
 from derive.leastsq.normal import System
-from derive.steps.arithmetic import Arithmetic, monomials
-from derive.terms import Definition, Div, Relation, Sym, Term, add, mul, substitute
+from derive.steps.arithmetic import Arithmetic, Monomial
+from derive.terms import Definition, Div, Relation, Term, add, mul, number, power
 
 Item = TypeVar("Item")
 
@@ -63,12 +62,13 @@ class Elimination:
 
 def _adjugate(matrix: Sequence[Sequence[Term]], arithmetic: Arithmetic) -> list[list[Term]]:
     """Each entry goes to SymPy as a letter, so that it comes back as it was written."""
-    entries = dict.fromkeys(entry for row in matrix for entry in row)
-    letters = {entry: Sym("g", str(k)) for k, entry in enumerate(entries)}
-    adjugate = sympy.Matrix([[to_sympy(letters[e]) for e in row] for row in matrix]).adjugate()
+    letters = {entry: sympy.Dummy() for row in matrix for entry in row}
+    adjugate = sympy.Matrix([[letters[entry] for entry in row] for row in matrix]).adjugate()
 
-    def written(expr: Any) -> Term:
-        found = substitute(from_sympy(expr, letters.values()), {g: e for e, g in letters.items()})
-        return arithmetic.total(monomials(found)) if expr.is_Add else found
+    def written(cofactor: sympy.Expr) -> Term:
+        terms = sympy.Poly(cofactor, *letters.values()).terms()
+        plus_first = sorted(terms, key=lambda term: int(term[1]) < 0)
+        parts = [mul(number(int(c)), *map(power, letters, degrees)) for degrees, c in plus_first]
+        return arithmetic.total(map(Monomial.of, parts)) if parts[1:] else parts[0]
 
-    return [[written(expr) for expr in row] for row in adjugate.tolist()]
+    return [[written(cofactor) for cofactor in row] for row in adjugate.tolist()]

@@ -1,4 +1,4 @@
-"""Terms as SymPy expressions, under their plain names."""
+"""Terms as SymPy expressions, under their plain names. Nothing that comes back is trusted."""
 
 from functools import cache
 from typing import Any
@@ -27,7 +27,7 @@ from derive.terms import (
 )
 
 # The functions that SymPy calls something else.
-RENAMED = {
+_RENAMED = {
     "ln": "log", "abs": "Abs", "sgn": "sign", "arcsin": "asin", "arccos": "acos", "arctan": "atan",
     "root": "real_root", "binom": "binomial", "max": "Max", "min": "Min", "delta": "KroneckerDelta",
 }  # fmt: skip
@@ -60,7 +60,7 @@ def _built(term: Term, args: list[Any]) -> Any:
         case Apply(function):
             return sympy.Function(function.name)(*args)
         case Call(name):
-            return getattr(sympy, RENAMED.get(name, name))(*args)
+            return getattr(sympy, _RENAMED.get(name, name))(*args)
         case Add():
             return sympy.Add(*args)
         case Mul():
