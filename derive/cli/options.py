@@ -8,13 +8,13 @@ ModelArgument = Annotated[
     str,
     typer.Argument(
         metavar="MODEL",
-        help="A name from `derive models`, or an equation in LaTeX such as 'y = a e^{k x}'.",
+        help="A name from `derive models`, or a LaTeX equation in single quotes: 'y = a x^b'.",
         show_default=False,
     ),
 ]
 XOption = Annotated[
     list[str] | None,
-    typer.Option("--x", metavar="NAME", help="A predictor, if it is not x or t. Repeatable."),
+    typer.Option("--x", "-x", metavar="NAME", help="A predictor, if it is not x or t. Repeatable."),
 ]
 KnownOption = Annotated[
     list[str] | None,

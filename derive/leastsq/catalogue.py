@@ -53,6 +53,8 @@ def look_up(name: str) -> Listing:
     key = slug(name).replace("-", "")
     if key in listings:
         return listings[key]
+    if re.search(r"[\\^+*/<>~(]", name):
+        raise DeriveError(f"{name[:60]}: a model is an equation with =, such as 'y = a e^{{k x}}'")
     close = [k for k in listings if len(key) > 3 and k.startswith(key)]
     close += get_close_matches(key, listings, n=1)
     guess = f" Did you mean {listings[close[0]].name}?" if close else ""

@@ -13,7 +13,7 @@ from derive.leastsq.forms.products import WORK, Products
 from derive.leastsq.forms.solving import solve
 from derive.leastsq.parameters import Split, confounded, split, unmet_condition
 from derive.leastsq.spelling import Known as Known
-from derive.leastsq.spelling import named, read_settings, read_sides, require_few
+from derive.leastsq.spelling import named, read_settings, read_sides, require_few, without_arguments
 from derive.search import follows
 from derive.terms import (
     LOG_BASE,
@@ -141,13 +141,20 @@ def read_model(
     listing = Listing("", "", spec) if "=" in spec else look_up(spec)
     settings = read_settings(listing.known) | read_settings(known)
     chosen = [x] if isinstance(x, str) else list(x or filter(None, [listing.x]))
-    left, right = read_sides(listing.latex, [*settings, *chosen])
+    latex, arguments = without_arguments(listing.latex)
+    left, right = read_sides(latex, [*settings, *chosen])
     names = {s.name: s for s in _symbols_of(left, right)}
+    if idle := [s for s in arguments if s not in right.free]:
+        raise DeriveError(
+            f"{left}({idle[0]}) is a function of {idle[0]}, which is not on the right side. "
+            "If it is a product, leave out the bracket"
+        )
     constants = {named(name, names, "--known"): value for name, value in settings.items()}
     if LOG_BASE in names.values():
         constants[LOG_BASE] = None
     rest = [s for s in names.values() if s not in constants]
-    tabled = [s for s in rest if s.name in set(columns)]
+    headers = set(columns)
+    tabled = [s for s in rest if s.name in headers]
     predictors = list(dict.fromkeys(named(name, names, "--x") for name in chosen))
     if both := [s for s in predictors if s in constants]:
         raise DeriveError(f"{both[0]} cannot be both a predictor and a known constant")
@@ -156,7 +163,7 @@ def read_model(
         left, right = right, left  # m x + b = y
     measured = _measured(left, right, candidates, tabled)
     rest.remove(measured)
-    predictors = predictors or _predictors(rest, tabled)
+    predictors = predictors or _predictors(rest, tabled, arguments)
     parameters = [s for s in rest if s not in predictors]
     model = Model(
         left, right, measured, tuple(predictors), tuple(parameters), constants,
@@ -191,14 +198,19 @@ def _measured(left: Term, right: Term, candidates: list[Sym], tabled: list[Sym])
     )
 
 
-def _predictors(names: list[Sym], tabled: list[Sym]) -> list[Sym]:
-    """The symbols that name columns, or else x, x₁, x₂…, or else t. Beside x, x₀ is a parameter."""
+def _predictors(names: list[Sym], tabled: list[Sym], arguments: list[Sym]) -> list[Sym]:
+    """Those that name columns, the S of `v(S) = …`, x, x₁, x₂…, or t. x₀ is a parameter."""
+    if {*arguments} >= {*names}:
+        arguments = []  # f(x, a, b) lists the parameters too
     found = (
         [s for s in names if s in tabled]
+        or [s for s in names if s in arguments]
         or [s for s in names if s.name == "x"]
         or [s for s in names if _is_x(s) and s.sub != "0"]
         or [s for s in names if s.name == "t"]
     )
+    if not found and len(names) == 1:
+        raise DeriveError(f"a model needs a predictor and a parameter, but has only {names[0]}")
     if not found and names:
         choices = ", ".join(s.name for s in names)
         raise DeriveError(f"which symbol is the predictor? Name one of {choices} with --x")
@@ -235,8 +247,10 @@ def _checked(model: Model) -> Model:
         if len(tied) == 1:
             raise DeriveError(f"{model}: {tied[0]} has no effect, so no data can determine it")
         listed = f"{', '.join(map(str, tied[:-1]))} and {tied[-1]}"
+        word = "".join(map(str, tied))
+        hint = rf". If {word} is one name, write \mathrm{{{word}}}" * (word in model.spec)
         raise DeriveError(
             f"{model}: the parameters {listed} cannot be told apart, because a change in one can "
-            "be made up by the rest. Merge them, or fix one with --known"
+            "be made up by the rest. Merge them, or fix one with --known" + hint
         )
     return model

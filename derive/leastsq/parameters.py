@@ -6,7 +6,7 @@ from fractions import Fraction
 from random import Random
 from typing import NamedTuple
 
-from flint import arb, arb_mat, ctx
+from flint import arb, arb_mat, ctx, fmpq, nmod, nmod_mat
 
 from derive.kernel import Context, Exhausted, budget
 from derive.kernel.calculus import differentiate
@@ -32,6 +32,7 @@ from derive.terms import (
 )
 
 ATTEMPTS = 40
+PRIME = 2**61 - 1
 
 
 class Split(NamedTuple):
@@ -89,7 +90,7 @@ def unmet_condition(equation: Relation) -> Relation | None:
 def confounded(formula: Term, parameters: Sequence[Sym], predictors: Sequence[Sym]) -> list[Sym]:
     """Parameters whose derivatives are dependent wherever they were evaluated, or else none.
 
-    One Jacobian of full rank, in ball arithmetic, shows that the parameters can be told apart.
+    One Jacobian of full rank shows that the parameters can be told apart.
     """
     core, random = Context().unfold(formula), Random(0)
     gradient = [differentiate(core, parameter) for parameter in parameters]
@@ -108,9 +109,9 @@ def confounded(formula: Term, parameters: Sequence[Sym], predictors: Sequence[Sy
 
 
 def _drawn(random: Random, reach: int) -> Term:
-    size = Fraction(random.randint(2**21, 2**24), 2**23) * Fraction(3) ** random.randint(
-        -reach, reach
-    )
+    """Between 1/4 and 2, times a power of 3 within the reach, and far out sometimes negative."""
+    size = Fraction(random.randint(2**21, 2**24), 2**23)
+    size *= Fraction(3) ** random.randint(-reach, reach)
     return number(-size if reach > 1 and random.random() < 0.25 else size)
 
 
@@ -126,10 +127,19 @@ def _rows(
             continue
 
 
+def _is_regular(square: list[list[Value]]) -> bool:
+    """Whether the determinant is surely not zero. Of fractions, it is enough modulo a prime."""
+    cells = [value for row in square for value in row]
+    if all(isinstance(value, fmpq) and value.q % PRIME for value in cells):
+        residues = [nmod(value, PRIME) for value in cells]
+        return bool(nmod_mat(len(square), len(square), residues, PRIME).det())
+    return not arb_mat(square).det().contains(0)
+
+
 def _dependent(rows: list[list[Value]]) -> list[int]:
     """The first column that may be a combination of earlier ones, with those that it needs."""
     with ctx.workprec(PRECISION + 8 * len(rows)):
-        if not arb_mat(rows[: len(rows[0])]).det().contains(0):
+        if _is_regular(rows[: len(rows[0])]):
             return []  # the usual case, which needs no names
         waiting, pivots = [[arb(value) for value in row] for row in rows], list[list[Value]]()
         for k in range(len(rows[0])):
