@@ -7,9 +7,10 @@ A formula goes through these passes, and each may refuse it as `Unreadable`:
     clauses      chains of relations, and their quantifiers
     surveying    over all the formulas: which names are words, indices, columns, functions
     expressions  terms: what each sum, function, derivative and slash reaches over
-    arithmetic   the operators between those operands, by latex2sympy2
-    relations    the rows that a relation is for
+    arithmetic   the grouping of products and quotients, by latex2sympy2
+    relations    the links of each chain, and the rows that they are for
     givens       data, definitions and hypotheses
+    checks       over a claim and its givens together: names that may not mean what they say
 """
 
 from derive.reading.limits import Unreadable
@@ -23,7 +24,8 @@ from derive.reading.problems import (
     read_term,
     survey,
 )
-from derive.reading.relations import Link, relate, written_rows
+from derive.reading.relations import Link
+from derive.reading.rows import relate, written_rows
 from derive.reading.scope import Scope
 
 __all__ = [

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
-from derive.reading.vocabulary import SIGNS
+from derive.reading.vocabulary import RELATIONS
 from derive.terms.caching import cached
 
+T = TypeVar("T")
 Row = tuple["Atom", ...]
 Kind = Literal["name", "number", "sign", "function", "big", "group", "command", "set"]
 
@@ -58,7 +59,7 @@ class Atom:
     @property
     def is_operand(self) -> bool:
         """Whether a sign after it is binary."""
-        return self.kind not in ("big", "function") and self.sign not in SIGNS - set("!%…")
+        return self.kind not in ("big", "function") and self.sign in ("", "!", "%", "…")
 
 
 def walk(row: Row) -> Iterator[Atom]:
@@ -70,11 +71,34 @@ def walk(row: Row) -> Iterator[Atom]:
             stack += reversed(inner)
 
 
+def names_in(row: Row) -> Iterator[Atom]:
+    return (atom for atom in walk(row) if atom.kind == "name")
+
+
+def has_sum(row: Row) -> bool:
+    return any(atom.kind == "big" for atom in walk(row))
+
+
+def with_next(row: Sequence[T]) -> Iterator[tuple[T, T | None]]:
+    """Each item with the one that follows it, if any does."""
+    return zip(row, [*row[1:], None], strict=False)
+
+
 def split(row: Row, signs: Collection[str]) -> tuple[list[Row], list[Atom]]:
     """The pieces between these signs, and the signs."""
     cuts = [k for k, atom in enumerate(row) if atom.sign in signs]
     pieces = [row[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(row)], strict=True)]
     return pieces, [row[k] for k in cuts]
+
+
+def products(row: Row) -> Iterator[Row]:
+    """The row cut before each binary + or −, and at each relation or comma."""
+    start = 0
+    for k, atom in enumerate(row):
+        if is_binary(row, k) or atom.sign in RELATIONS or atom.sign == ",":
+            yield row[start:k]
+            start = k
+    yield row[start:]
 
 
 def is_binary(row: Row, k: int) -> bool:

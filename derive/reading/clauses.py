@@ -36,6 +36,11 @@ class Clause:
     sides: tuple[Row, ...]
     signs: tuple[Atom, ...]
 
+    @property
+    def is_equation(self) -> bool:
+        """Whether its first link is one."""
+        return bool(self.signs) and self.signs[0].text in ("=", "≔")
+
 
 @dataclass(frozen=True)
 class Formula:
@@ -44,6 +49,10 @@ class Formula:
     latex: str
     clauses: tuple[Clause, ...]
     quantifiers: Row = ()
+
+    @property
+    def sides(self) -> list[Row]:
+        return [side for clause in self.clauses for side in clause.sides]
 
 
 def formula(latex: str, row: Row) -> Formula:
@@ -134,7 +143,8 @@ def _clauses(row: Row) -> list[Clause]:
         rows[-1] = rows[-1][0], (*rows[-1][1], comma, *pending)
     elif pending or joint or not rows:
         rows.append((joint, tuple(pending)))
-    return [Clause(joint, *map(tuple, split(row, RELATIONS))) for joint, row in rows]  # type: ignore[arg-type]
+    chains = ((joint, *split(row, RELATIONS)) for joint, row in rows)
+    return [Clause(joint, tuple(sides), tuple(signs)) for joint, sides, signs in chains]
 
 
 def _without_gaps(row: Row) -> Row:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from derive.reading.atoms import Atom, Row, is_binary
+from derive.reading.atoms import Atom, Row, is_binary, with_next
 from derive.reading.limits import Unreadable
 from derive.reading.tokens import Token
 from derive.reading.vocabulary import COMBINING, FUNCTION_NAMES, LABELS, RELATIONS, SEPARATORS
@@ -106,13 +106,12 @@ def _word(atom: Atom, operator: bool) -> Atom:
 def unbraced(row: Row) -> Row:
     """Without braces, which do not print. Where they would change the reading, it is unclear."""
     atoms: list[Atom] = []
-    for k, atom in enumerate(row):
+    for atom, after in with_next(row):
         if atom.text != "{":
             atoms.append(atom)
             continue
         inside = atom.parts[0]
         before = atoms[-1] if atoms else None
-        after = row[k + 1] if k + 1 < len(row) else None
         if _matters(before, inside, after):
             raise Unreadable(_HIDDEN, atom.at)
         if inside:

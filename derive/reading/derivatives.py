@@ -90,22 +90,19 @@ def read_derivative(reader: "Reader", found: Differential, row: Row, k: int) -> 
 
 def _derivative(body: Term, variables: tuple[Term, ...], found: Differential) -> Term:
     """By `ln x` or `1/T`, it is the quotient of two derivatives by x or T."""
-    roots = [v.base if isinstance(v, Pow) and v.exponent == TWO else None for v in variables]
-    if all(
-        isinstance(v, Sym | Entry) or isinstance(r, Sym)
-        for v, r in zip(variables, roots, strict=True)
-    ):
+    if all(map(_is_variable, variables)):
         return Derivative(body, variables, found.partial)
     names = tuple(variables[0].free - {LOG_BASE})
-    if (
-        len(variables) > 1
-        or len(names) != 1
-        or any(isinstance(t, Entry) for t in variables[0].walk())
-    ):
-        raise Unreadable(
-            "the variable has to be a name, or a function of one", found.variables[0].at
-        )
+    has_rows = any(isinstance(part, Entry) for part in variables[0].walk())
+    if len(variables) > 1 or len(names) != 1 or has_rows:
+        cause = "the variable has to be a name, or a function of one"
+        raise Unreadable(cause, found.variables[0].at)
     return Div(*(Derivative(term, names, found.partial) for term in (body, variables[0])))
+
+
+def _is_variable(term: Term) -> bool:
+    is_square = isinstance(term, Pow) and isinstance(term.base, Sym) and term.exponent == TWO
+    return is_square or isinstance(term, Sym | Entry)
 
 
 def _point(reader: "Reader", slope: Term, group: Atom) -> Term | None:

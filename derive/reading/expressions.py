@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import takewhile
 
-from derive.reading.arithmetic import combine, product
+from derive.reading.arithmetic import grouped, product
 from derive.reading.atoms import Atom, Row, is_binary, split
+from derive.reading.conventions import VARIABLES
 from derive.reading.derivatives import differential, read_derivative
 from derive.reading.dots import LEADING, elided
 from derive.reading.functions import read_function, read_name
@@ -16,6 +17,7 @@ from derive.reading.sums import read_mean, read_sum
 from derive.reading.vocabulary import ADVICE, TIMES, TRANSPOSE
 from derive.reading.words import is_unit
 from derive.terms import (
+    Add,
     At,
     Call,
     Derivative,
@@ -61,14 +63,14 @@ class Reader:
             piece, sign = pieces[k], signs[k]
             if [atom.sign for atom in piece] == ["…"] and signs[k + 1 : k + 2] == [sign]:
                 k += 1
-                alike = takewhile(lambda signed: signed[0] == signs[k], terms[:-LEADING:-1])  # noqa: B023
-                before = [term for _, term in alike][::-1]
+                before = _last_with_sign(terms, sign)
                 taken, over, body = elided(before, inner.signed(pieces[k], at), piece[0].at)
                 terms[-taken:] = [(sign, Sum(over, body))]
             else:
                 terms.append((sign, inner.signed(piece, row[cuts[k - 1]].end if k else at)))
             k += 1
-        return combine([term for _, term in terms], "".join(sign for sign, _ in terms[1:]))
+        summands = tuple(Neg(term) if sign == "-" else term for sign, term in terms)
+        return Add(summands) if summands[1:] else summands[0]
 
     def listed(self, group: Atom) -> tuple[Term, ...]:
         """The terms in a bracket, with commas between."""
@@ -101,11 +103,11 @@ class Reader:
             if sign == "/":
                 check_depth(self.depth + operators.count("/"), row[k - 1].at)
             if k < len(row) and row[k].sign == "|":
-                operands, operators = [self.at(combine(operands, operators), row[k])], ""
+                operands, operators = [self.at(grouped(operands, operators), row[k])], ""
                 k += 1
                 if k < len(row) and row[k].sign == "|":
                     raise Unreadable("write the whole point below one bar", row[k].at)
-        return combine(operands, operators)
+        return grouped(operands, operators)
 
     def denominator(self, row: Row, k: int) -> tuple[Term, int]:
         """Letters after a slash are all below it: `E_a/RT`. After anything else, it is unclear."""
@@ -176,7 +178,7 @@ class Reader:
         return self.raised(value, atom)
 
     def raised(self, value: Term, atom: Atom) -> Term:
-        if set(atom.mark) == {"'"} and not atom.below and value.free in ({Sym("x")}, {Sym("t")}):
+        if set(atom.mark) == {"'"} and not atom.below and value.free and value.free < VARIABLES:
             value = Derivative(value, tuple(value.free) * len(atom.mark), partial=False)
         elif atom.below or atom.mark:
             cause = TRANSPOSE if "'" in atom.mark else "only a name can have this script"
@@ -222,6 +224,11 @@ class Reader:
             raise Unreadable("differentials are not read: write dy/dx, or d \\cdot y", before.at)
         if is_unit(before, atom) and name not in self.scope.scalars | self.scope.defined:
             raise Unreadable("units are not read: leave them out, or put \\cdot", atom.at)
+
+
+def _last_with_sign(terms: list[tuple[str, Term]], sign: str) -> list[Term]:
+    alike = takewhile(lambda signed: signed[0] == sign, terms[:-LEADING:-1])
+    return [term for _, term in alike][::-1]
 
 
 def _percent(value: Term) -> Term:

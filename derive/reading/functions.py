@@ -1,16 +1,16 @@
 """Built-in functions, the user's own, and names that only look like one."""
 
 from dataclasses import replace
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.reading.arithmetic import product
-from derive.reading.atoms import Atom, Row, walk
+from derive.reading.atoms import Atom, Row, walk, with_next
+from derive.reading.conventions import COEFFICIENTS, VARIABLES
 from derive.reading.heads import arguments, fitted, name_of, statistic, underived
 from derive.reading.limits import MAX_DEPTH, Unreadable
-from derive.reading.names import named
+from derive.reading.names import value_of
 from derive.reading.scope import Scope
-from derive.reading.subscripts import dissect, label, whole_name
+from derive.reading.subscripts import dissect, label, stem, whole_name
 from derive.reading.vocabulary import ADVICE, STATISTICS
 from derive.reading.words import undefined_function
 from derive.terms import (
@@ -25,6 +25,7 @@ from derive.terms import (
     Term,
     number,
 )
+from derive.terms.names import FUNCTION_LETTERS
 
 if TYPE_CHECKING:
     from derive.reading.expressions import Reader
@@ -72,7 +73,7 @@ def read_name(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
         return found, k + 1 + bool(group)
     if after and not after.sign:
         _check_not_operator(reader.scope, atom, after)
-    value, power = named(atom, reader.scope, reader.row, replace(reader, row=None).term)
+    value, power = value_of(atom, reader.scope, reader.row, replace(reader, row=None).term)
     return reader.power(value, power), k + 1
 
 
@@ -100,20 +101,20 @@ def _applied(reader: "Reader", atom: Atom, group: Atom) -> Term | None:
     fixed = scope.defined | scope.counts | scope.columns.keys() | {scope.count()}
     variables, written = found.body.free - fixed, set(map(whole_name, arguments(group) or ()))
     # After `E = Σ(y_i − m x_i)²`, nobody means a product by `E(m)`.
-    usual = written <= {Sym("x"), Sym("t")} or not found.body.free.isdisjoint(scope.columns)
+    usual = written <= VARIABLES or not found.body.free.isdisjoint(scope.columns)
     if written and written <= variables and (usual or len(written) > 1):
         return reader.term((atom,))
     # After `y = mx + b`, `y(0)` could be either. But a coefficient multiplies: `b_1(3)`.
     lone = len(group.parts[0]) == 1 and group.plain and not dissect(group.parts[0][0], scope)[1]
-    if variables and lone and name.base not in "abmwβθ":
+    if variables and lone and name.base not in COEFFICIENTS:
         raise undefined_function(name, atom.at)
     return None
 
 
 def _holds_bare(group: Atom, name: Sym) -> bool:
     """Whether the bracket has this name in it with no bracket of its own."""
-    pairs = pairwise([*walk(group.parts[0]), None])
-    return any(a and whole_name(a) == name and not (b and b.is_bracket) for a, b in pairs)
+    pairs = with_next([*walk(group.parts[0])])
+    return any(whole_name(a) == name and not (b and b.is_bracket) for a, b in pairs)
 
 
 def _check_not_operator(scope: Scope, atom: Atom, after: Atom) -> None:
@@ -125,12 +126,9 @@ def _check_not_operator(scope: Scope, atom: Atom, after: Atom) -> None:
     acts = (atom.operator or is_random) and name not in scope.used
     unknown = name not in scope.seen or (name.base in "sσ" and not atom.plain)  # s²{b} beside s²
     if acts or (after.looks_bracketed and unknown and _looks_like_function(atom, after)):
-        is_random = is_random or name.base == "E"
-        raise (
-            Unreadable(ADVICE[r"\mathbb"], atom.at)
-            if is_random
-            else undefined_function(name, atom.at)
-        )
+        if is_random or name.base == "E":
+            raise Unreadable(ADVICE[r"\mathbb"], atom.at)
+        raise undefined_function(name, atom.at)
     operand = after.is_bracket or whole_name(after) in scope.defined
     if name.base == "D" and operand and Sym(name.sub) in scope.seen:
         raise Unreadable("write a derivative as \\frac{d}{dx}, or a product with \\cdot", atom.at)
@@ -143,7 +141,7 @@ def _looks_like_function(atom: Atom, after: Atom) -> bool:
         return name.base in ("E", "P") and not name.sub
     # `P_0(1 + r)` is a product, but nobody brackets one letter to multiply by it: `f_1(x)`, `V(X)`.
     lone = len(after.parts[0]) == 1 and after.parts[0][0].kind == "name" and not after.above
-    usual = name.base in "fgEP" and not (name.sub or atom.above)
+    usual = name.base in FUNCTION_LETTERS and not (name.sub or atom.above)
     return word or usual or "'" in name.sup or (lone and name.base in "fghpsyσℓDEFLPV")
 
 
@@ -161,7 +159,7 @@ def _slope(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
         body: Term = Apply(plain, variables)
     elif isinstance(found, Definition) and found.head == plain:
         free = found.body.free
-        usual = {Sym("t")} if dots else {Sym("x"), Sym("t")}
+        usual = {Sym("t")} if dots else VARIABLES
         body, variables = plain, tuple(free if len(free) == 1 and not dots else free & usual)
     else:
         return None
@@ -177,7 +175,7 @@ def _slope(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
 
 def _by_subscript(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
     """`f_m`, `f'_m` and `f_{mb}`, where f is a function of m and b."""
-    name = replace(whole_name(atom), sub="")
+    name = stem(atom)
     parameters = reader.scope.functions.get(name, ())
     variables = tuple(whole_name(part) for part in atom.below if part.sign != ",")
     if not variables or not set(variables) <= set(parameters):

@@ -3,21 +3,21 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from derive.reading.atoms import Atom, Row, spelling, split, walk
+from derive.reading.atoms import Atom, Row, has_sum, names_in, spelling, split, walk
 from derive.reading.clauses import Clause
-from derive.reading.indices import loose
+from derive.reading.conventions import DIFFERENTIATED, INDICES
+from derive.reading.indices import free_letters
 from derive.reading.scope import Scope
-from derive.reading.subscripts import dissect, label, whole_name
+from derive.reading.subscripts import dissect, label, stem, whole_name, whole_names
+from derive.reading.uses import Use
 from derive.reading.vocabulary import STATISTICS
 from derive.reading.words import runs
 from derive.terms import Sym
 
-Uses = Sequence[tuple[Atom, Row]]  # each name as written, with the sums that it is under
-
 
 def head_run(clause: Clause) -> Row:
     """The letters on the left of `name = …` or `name(…) = …`."""
-    if not clause.signs or clause.signs[0].text not in "=≔" or not clause.sides[0]:
+    if not clause.is_equation or not clause.sides[0]:
         return ()
     run, *rest = runs(clause.sides[0])
     called = len(rest) == 1 and arguments(rest[0][0]) is not None
@@ -72,15 +72,15 @@ def underived(name: Sym) -> tuple[Sym, int]:
     return plain, dots + len(name.sup) - len(sup)
 
 
-def announced(scope: Scope, clauses: Sequence[Clause], uses: Uses) -> Scope:
+def announced(scope: Scope, clauses: Sequence[Clause], uses: list[Use]) -> Scope:
     """The scope with the names that these givens are going to define."""
-    equations = [c.sides[:2] for c in clauses if c.signs and c.signs[0].text in "=≔"]
+    equations = [c.sides[:2] for c in clauses if c.is_equation]
     named = [c.sides[:2] for c in clauses if len(head_run(c)) == 1]
     bodies = {whole_name(left[0]): right for left, right in named}
     bars = [(left[0], right) for left, right in equations if [a.text for a in left] == [r"\bar"]]
     defined = {barred(bar) for bar, right in bars if _is_average(bar, right, bodies)}
     functions, columns, data = dict(scope.functions), dict(scope.columns), set[Sym]()
-    indexed = {replace(whole_name(a), sub="") for a, _ in uses if label(a.below) in scope.indices}
+    indexed = {stem(a) for a, *_ in uses if label(a.below) in scope.indices}
     named.sort(key=lambda sides: (underived(whole_name(sides[0][0]))[1], -len(sides[0])))
     for (atom, *called), right in named:
         name = whole_name(atom)
@@ -113,19 +113,19 @@ def announced(scope: Scope, clauses: Sequence[Clause], uses: Uses) -> Scope:
 
 
 def _names_for(
-    atom: Atom, body: Row, bodies: dict[Sym, Row], uses: Uses, scope: Scope
+    atom: Atom, body: Row, bodies: dict[Sym, Row], uses: list[Use], scope: Scope
 ) -> list[Sym]:
     """The name that `atom = body` makes, if it would otherwise be read as something else."""
     name = whole_name(atom)
     if atom.above:
-        is_square = label(atom.above) == "2" and not loose((replace(atom, above=()),), scope)
+        is_square = label(atom.above) == "2" and not free_letters((replace(atom, above=()),), scope)
         return [squared(name)] if is_square and _is_only_squared(name, uses, scope) else []
     if not _is_indexed(atom, body, uses, scope):
         is_mean = atom.accent == "bar" and not atom.below and not _is_average(atom, body, bodies)
         return [] if is_mean else [name]
     if atom.below and (atom.below[0].sign or atom.below[0].parts):
         return [replace(name, sub="-")]  # with row i left out
-    by_group = atom.accent == "bar" and any(part.kind == "big" for part in walk(body))
+    by_group = atom.accent == "bar" and has_sum(body)
     return [replace(name, sub="")] if by_group or atom.mark else []
 
 
@@ -136,8 +136,8 @@ def _is_derivative(name: Sym, body: Row, functions: Collection[Sym], heads: set[
         return True
     if not order or plain in functions:
         return bool(order)
-    usual = name.base in "fgy" or name.accent != plain.accent or label(body) == "0"
-    return plain in heads and usual and plain not in map(whole_name, walk(body))
+    usual = name.base in DIFFERENTIATED or name.accent != plain.accent or label(body) == "0"
+    return plain in heads and usual and plain not in whole_names(body)
 
 
 def _parameters(
@@ -145,7 +145,7 @@ def _parameters(
 ) -> tuple[Sym, ...]:
     """The parameters, if this defines a function. `f(a) = 0` and `x(y) = xy` do not."""
     written = arguments(group) or []
-    names = {whole_name(part) for part in walk(body) if part.kind == "name"}
+    names = whole_names(body)
     heads = {(name.base, name.accent) for name in (*bodies, *scope.definitions)}
     depends = any(whole_name(p) in names for p in written) or any(
         (name.base, name.accent) in heads for name in names
@@ -158,32 +158,32 @@ def _parameters(
 
 def _is_statistic(atom: Atom, arguments: list[Atom], body: Row) -> bool:
     """`Var(x) = Σ(x_i − x̄)²/n` and `SE(b) = s/√S` name one number each. Neither is a function."""
-    values = {whole_name(part) for part in walk(body) if part.kind == "name"}
+    values = whole_names(body)
     columns = {name.base for name in values if name.sub or name.accent == "bar"}
     over_rows = all(whole_name(a) not in values and a.text in columns for a in arguments)
     labelled = all(len(a.text) > 1 and whole_name(a) not in values for a in arguments)  # SS(total)
     return over_rows or labelled or atom.text.lower() in STATISTICS
 
 
-def _is_only_squared(name: Sym, uses: Uses, scope: Scope) -> bool:
+def _is_only_squared(name: Sym, uses: list[Use], scope: Scope) -> bool:
     """Whether the root is never spoken of. If it is, `s² = …` is an equation about s."""
-    powers = {label(atom.above) for atom, _ in uses if whole_name(atom) == name}
+    powers = {label(atom.above) for atom, *_ in uses if whole_name(atom) == name}
     even = all(power.lstrip("-").isdecimal() and power[-1] in "02468" for power in powers)
     return even and name not in scope.used
 
 
-def _is_indexed(atom: Atom, body: Row, uses: Uses, scope: Scope) -> bool:
+def _is_indexed(atom: Atom, body: Row, uses: list[Use], scope: Scope) -> bool:
     """Whether the head has a row. `S_t = Σ t` has none, though t is an index."""
-    letters = loose((atom,), scope, as_values=False)
-    if not letters or letters & {"i", "j", *loose(body, scope)}:
+    letters = free_letters((atom,), scope, as_values=False)
+    if not letters or letters & (INDICES | free_letters(body, scope)):
         return bool(letters)
-    averaged = any(part.kind == "big" for part in walk(body))
-    return not averaged and any(sums and spelling((a,)) == spelling((atom,)) for a, sums in uses)
+    summed = (use.atom for use in uses if use.sums)
+    return not has_sum(body) and any(spelling((other,)) == spelling((atom,)) for other in summed)
 
 
 def _is_average(bar: Atom, body: Row, bodies: dict[Sym, Row]) -> bool:
     """Whether a bar is given as a sum over its own column. `x̄ = 0` only says what the mean is."""
-    names = {atom.text for atom in walk((bar,)) if atom.kind == "name"}
+    names = {atom.text for atom in names_in((bar,))}
     atoms = list(walk(body))
     atoms += [
         a for atom in atoms for a in walk(bodies.get(whole_name(atom), ())) if not atom.accent

@@ -1,11 +1,10 @@
-"""How far a sum reaches, and which index it runs over."""
+"""What is written under a sum, and which index letters a row of atoms leaves free."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from derive.reading.atoms import Atom, Row, is_binary, split, walk
+from derive.reading.atoms import Atom, Row, products, split, walk
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
 from derive.reading.subscripts import is_row, label, pieces_of, raised_row
@@ -80,38 +79,28 @@ def _unclear(big: Atom) -> Unreadable:
     return Unreadable("write these limits as _{i=1}^{n}, _i, _{i<j} or _{j \\ne i}", big.at)
 
 
-def named_by(big: Atom) -> set[str]:
+def letters_under(big: Atom) -> set[str]:
     """Every index letter under the sign."""
     limits = limits_of(big)
     return {*limits.letters, *(limits.condition or ())[::2]}
 
 
-def products(row: Row) -> Iterator[Row]:
-    """The row cut before each binary + or −, and at each relation or comma."""
-    start = 0
-    for k, atom in enumerate(row):
-        if is_binary(row, k) or atom.sign in RELATIONS or atom.sign == ",":
-            yield row[start:k]
-            start = k
-    yield row[start:]
-
-
-def head(rest: Row) -> Row:
+def summand_start(rest: Row) -> Row:
     """The start of a summand: up to the next sum that follows a factor."""
     first = next((k for k, atom in enumerate(rest) if atom.kind != "big"), len(rest))
     return rest[: next((k for k in range(first, len(rest)) if rest[k].kind == "big"), len(rest))]
 
 
-def loose(row: Row, scope: Scope, as_values: bool = True) -> set[str]:
+def free_letters(row: Row, scope: Scope, as_values: bool = True) -> set[str]:
     """The index letters that the row uses and does not bind: as rows, and maybe `as_values`."""
     found = set[str]()
     for product in products(row):
         near, far = set[str](), set[str]()
         for atom in reversed(product):
             if atom.kind == "big":
-                bound = named_by(atom) or (near if len(near) == 1 else set())
+                bound = letters_under(atom) or (near if len(near) == 1 else set())
                 limits = limits_of(atom)
-                far = (far | near) - bound | loose(limits.lower + limits.upper, scope)
+                far = (far | near) - bound | free_letters(limits.lower + limits.upper, scope)
                 near = set()
             else:
                 near |= _letters(atom, scope, as_values)
@@ -129,5 +118,5 @@ def _letters(atom: Atom, scope: Scope, as_values: bool) -> set[str]:
     if as_values and atom.kind == "name" and not (atom.below or atom.accent or atom.mark):
         found.add(atom.text)
     for inner in (*atom.parts, atom.above):
-        found |= loose(inner, scope, as_values) if inner else set()
+        found |= free_letters(inner, scope, as_values) if inner else set()
     return found & scope.indices

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from derive.reading.atoms import Atom, Row
+from derive.reading.conventions import APPARENT, CONSTANTS, DIFFERENTIATED
 from derive.reading.heads import squared
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
@@ -12,10 +13,8 @@ from derive.reading.subscripts import dissect, label, raised_row
 from derive.reading.vocabulary import PROSE, SHORT_PROSE
 from derive.terms import ONE, PI, Call, E, Entry, Mean, Pow, Range, Sym, Term, fresh, number
 
-_CONSTANTS = re.compile("[abckmnN]|[α-ω]")  # taken as constants beside a column in Σ(y − a − bx)
 
-
-def named(
+def value_of(
     atom: Atom, scope: Scope, row: Sym | None, read: Callable[[Row], Term]
 ) -> tuple[Term, Row]:
     """The value, and the power that is left to raise it to. A bare column is taken at `row`."""
@@ -65,8 +64,8 @@ def _check_plain(atom: Atom, name: Sym, scope: Scope) -> None:
     if (
         "'" in name.sup
         and scope.columns.keys().isdisjoint((name, replace(name, accent="")))
-        and (plain in scope.seen or name.base in "fgy")
-        and name.base not in "kKα"  # apparent constants
+        and (plain in scope.seen or name.base in DIFFERENTIATED)
+        and name.base not in APPARENT
     ):
         raise Unreadable(f"a prime could be a derivative or a transpose: define {name}", atom.at)
     letters = {Sym(letter) for letter in name.base}
@@ -98,5 +97,5 @@ def check_unindexed(body: Term, index: Sym, scope: Scope, at: int) -> None:
     """In a sum that shows no index, each name must be known as a column or as a constant."""
     for name in sorted(body.free - scope.scalars - scope.used - {index}, key=str):
         known = name in scope.columns or name == scope.log_base or name in scope.counts
-        if not (known or name.sup == "2" or (index in body.free and _CONSTANTS.match(name.base))):
+        if not (known or name.sup == "2" or (index in body.free and name.base[0] in CONSTANTS)):
             raise Unreadable(f"{name} could be a column or a constant: write its index", at)

@@ -1,27 +1,24 @@
 """The ways in: a term, a relation, a chain, givens, or a claim together with its givens."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from derive.reading.checks import check_problem
 from derive.reading.clauses import Clause, Formula, formula
 from derive.reading.givens import classified, definition, stated
 from derive.reading.layout import layout
 from derive.reading.limits import Unreadable, within
-from derive.reading.relations import Link, as_claimed, links, reader_for, written_rows
+from derive.reading.relations import Link, links, reader_for
+from derive.reading.rows import as_claimed, written_rows
 from derive.reading.scope import Scope, free_indices
 from derive.reading.surveying import surveyed
 from derive.terms import (
-    Binder,
-    Call,
-    Data,
     Definition,
-    Derivative,
     Entry,
     Given,
     Relation,
-    Sym,
     Term,
 )
 
@@ -111,12 +108,10 @@ def read_problem(claim: str, givens: Iterable[str] = (), log_base: str | None = 
     claims = [link.relation for link in _claimed(found, known)]
     if not claims:
         raise Unreadable("this claims nothing: every symbol is real", 0, claim)
-    _check_columns(statements, claims, scope)
-    _check_count([*statements, *claims], scope, claim)
-    _check_logarithms([*statements, *claims], scope, claim)
-    sorted_out = classified(statements, scope, claims)
     relations = [*claims, *(s for s in statements if isinstance(s, Relation))]
     with within(claim):
+        check_problem(claims, statements, scope)
+        sorted_out = classified(statements, scope, claims)
         return Problem(tuple(claims), (*sorted_out, *written_rows(relations, known)))
 
 
@@ -131,53 +126,11 @@ def _conditions(claim: Formula) -> tuple[list[Formula], Formula]:
     given, claimed = (before, after) if joints and clauses[k].joint == "⇒" else (after, before)
     for clause in claimed[1:]:
         if any(sign.text not in "=≈" for sign in clause.signs):
-            cause = (
-                "this could be a condition or a further claim: write \\text{for} before a condition"
-            )
+            advice = "write \\text{for} before a condition"
+            cause = f"this could be a condition or a further claim: {advice}"
             raise Unreadable(cause, _start(clause), claim.latex)
     return [replace(claim, clauses=given)] if given else [], replace(claim, clauses=claimed)
 
 
 def _start(clause: Clause) -> int:
     return next((atom.at for row in (*clause.sides, clause.signs) for atom in row), 0)
-
-
-def _check_count(statements: Sequence[Data | Relation], scope: Scope, claim: str) -> None:
-    """In `Σx/N`, N is probably the row count, but a lone claim has no prose to say so."""
-    parts = (part for s in statements for term in s.terms for part in term.walk())
-    uppers = {part.over.upper for part in parts if isinstance(part, Binder)}
-    if Sym("N") in uppers - scope.counts and "n" not in scope.indices:
-        cause = "N could be the number of rows: write one sum's limits, or give N = n"
-        raise Unreadable(cause, 0, claim)
-
-
-def _check_logarithms(statements: Sequence[Data | Relation], scope: Scope, claim: str) -> None:
-    """`ln L = …` is a hypothesis, but whoever differentiates ln L meant a definition."""
-    lefts = {s.left for s in statements if isinstance(s, Relation) and s.op == "="}
-    for part in (part for s in statements for term in s.terms for part in term.walk()):
-        body = part.body if isinstance(part, Derivative) else None
-        if isinstance(body, Call) and body in lefts and body.free.isdisjoint(scope.defined):
-            raise Unreadable(f"{body} is not a name: define one for it, to differentiate", 0, claim)
-
-
-def _check_columns(
-    statements: Sequence[Data | Relation],
-    claims: Sequence[Relation],
-    scope: Scope,
-) -> None:
-    """`x > 0` says nothing about the column x, nor `i ≠ j` about the rows of the claim."""
-    claimed = {part for claim in claims for term in claim.terms for part in term.walk()}
-    indices = {row.index for claim in claims for row in claim.rows}
-    ends = {end for claim in claims for row in claim.rows for end in (row.lower, row.upper)}
-    for statement in statements:
-        if isinstance(statement, Relation) and statement.free & indices:
-            sides = statement.left, statement.right
-            if statement.op not in "≤≥" or ends.isdisjoint(sides):
-                cause = "write the rows in the claim, as in i = 2, \\dots, n"
-                raise Unreadable(cause, 0, str(statement))
-        name = statement.left if isinstance(statement, Relation) else None
-        if isinstance(name, Sym) and name in scope.columns and name not in claimed:
-            others = (s for s in statements if s is not statement)
-            if not any(name in term.walk() for s in others for term in s.terms):
-                cause = f"{name} is a column: write {name}_i to speak of every row"
-                raise Unreadable(cause, 0, str(statement))

@@ -1,15 +1,16 @@
-"""Clauses as relations, each for the rows that its free indices run over."""
+"""Clauses as relations: the links of a chain, lists on the left, dots and ∈."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, cast
 
-from derive.reading.atoms import Atom, Row, split
+from derive.reading.atoms import Atom, Row, products, split
 from derive.reading.clauses import Clause, Formula
 from derive.reading.dots import LEADING, elided
 from derive.reading.expressions import Reader
-from derive.reading.indices import limits_of, loose, products
+from derive.reading.indices import free_letters, limits_of
 from derive.reading.limits import Unreadable, within
+from derive.reading.rows import relate
 from derive.reading.scope import Scope
 from derive.reading.subscripts import label, whole_name
 from derive.reading.vocabulary import ADVICE
@@ -17,11 +18,6 @@ from derive.terms import (
     ONE,
     ZERO,
     Add,
-    Binder,
-    Call,
-    Data,
-    Definition,
-    Entry,
     Mul,
     Neg,
     Op,
@@ -29,10 +25,7 @@ from derive.terms import (
     Relation,
     Sym,
     Term,
-    add,
-    constant,
     fresh,
-    number,
     substitute,
 )
 
@@ -49,7 +42,7 @@ class Link(NamedTuple):
 
 
 def reader_for(clause: Clause, scope: Scope) -> Reader:
-    reader = Reader(scope, frozenset().union(*(loose(side, scope) for side in clause.sides)))
+    reader = Reader(scope, frozenset().union(*(free_letters(side, scope) for side in clause.sides)))
     if scope.rowwise and any(n in scope.rowwise for s in clause.sides for n in _outside_sums(s)):
         return replace(reader, row=fresh({Sym(letter) for letter in reader.free}))
     return reader
@@ -78,9 +71,8 @@ def links(formula: Formula, clause: Clause, scope: Scope) -> list[Link]:
         found: list[Link] = []
         for left in lefts:
             for relation, k in _chain(reader, (left, *sides[1:]), signs):
-                relation = relate(
-                    relation.left, relation.op, relation.right, scope, (*relation.rows, *ranges)
-                )
+                rows = (*relation.rows, *ranges)
+                relation = relate(relation.left, relation.op, relation.right, scope, rows)
                 start, right = _start(sides[k] if k else left), sides[k + 1]
                 defines = signs[k].text == "≔"
                 found.append(Link(relation, start, right[0].at, right[-1].end, k > 0, defines))
@@ -108,10 +100,8 @@ def _chain(reader: Reader, sides: Sequence[Row], signs: Row) -> Iterator[tuple[R
                 yield Relation(body, op, substitute(body, {over.index: over.lower}), (over,)), k
             else:
                 after = substitute(body, {over.index: Add((over.index, ONE))})
-                yield (
-                    Relation(body, op, after, (replace(over, upper=Add((over.upper, Neg(ONE)))),)),
-                    k,
-                )
+                but_last = replace(over, upper=Add((over.upper, Neg(ONE))))
+                yield Relation(body, op, after, (but_last,)), k
         else:
             terms.append(reader.term(side, sign.end))
             yield Relation(terms[-2], op, terms[-1]), k
@@ -152,74 +142,3 @@ def _quantified(formula: Formula, reader: Reader) -> list[Range | Sym]:
             elif index.base in reader.scope.indices:
                 ranges.append(index)
     return ranges
-
-
-def relate(
-    left: Term, op: Op, right: Term, scope: Scope, ranges: Sequence[Range | Sym] = ()
-) -> Relation:
-    """The relation for every row, in each index that is free or that `ranges` names."""
-    both = Add((left, right))
-    written = {row.index: row for row in ranges if isinstance(row, Range)}
-    free = {
-        name for name in _picking(both) if name.base in scope.indices and name == Sym(name.base)
-    }
-    free |= both.free & {*written, *(row for row in ranges if isinstance(row, Sym))}
-    rows = [written.get(index) or scope.rows(index, both) for index in sorted(free, key=str)]
-    rows.sort(key=lambda row: not free.isdisjoint(row.lower.free | row.upper.free))
-    return Relation(left, op, right, tuple(rows))
-
-
-def as_claimed(relation: Relation, scope: Scope) -> Relation:
-    """A claim about `y_t − y_{t−1}` is for the rows where both exist.
-
-    After a hypothesis for each `a_j`, a claim with j only in `x^j` is for the same j.
-    """
-    loose_indices = relation.free.intersection(scope.each) - scope.defined - scope.counts
-    entries = [
-        e for side in (relation.left, relation.right) for e in side.walk() if isinstance(e, Entry)
-    ]
-    sums = [row.args for entry in entries for row in entry.args if isinstance(row, Add)]
-    rows = [scope.each[index] for index in sorted(loose_indices, key=str)]
-    for row in relation.rows:
-        shifts = [
-            0,
-            *(constant(by) or 0 for index, by, *more in sums if index == row.index and not more),
-        ]
-        lower = number(1 - min(shifts)) if row.lower == ONE else row.lower
-        upper = add(row.upper, number(-max(shifts))) if isinstance(row.upper, Sym) else row.upper
-        rows.append(Range(row.index, lower, upper))
-    return replace(relation, rows=tuple(rows))
-
-
-def _picking(term: Term) -> frozenset[Sym]:
-    """The free names that pick a row of a column."""
-    if isinstance(term, Entry) or (isinstance(term, Call) and term.name == "delta"):
-        return frozenset().union(*(row.free for row in term.args))
-    if isinstance(term, Binder):
-        limits = term.over.lower.free | term.over.upper.free
-        return _picking(term.body) - {term.over.index} | limits & {Sym("i"), Sym("j")}
-    return frozenset().union(*map(_picking, term.children))
-
-
-def _is_family(given: Definition | Data | None) -> bool:
-    """Whether it is like `S_k = Σ x_i^k`, whose k is not a row of the data."""
-    return isinstance(given, Definition) and _picking(given.body).isdisjoint(given.head.children)
-
-
-def written_rows(statements: Sequence[Relation], scope: Scope) -> list[Relation]:
-    """`n ≥ k` for each column with a written row k, or n − k + 1."""
-    least: dict[Term, int] = {}
-    for term in (part for s in statements for side in s.terms for part in side.walk()):
-        if not isinstance(term, Entry) or _is_family(scope.definitions.get(term.name)):
-            continue
-        for row in term.args:
-            first, *rest = row.args if isinstance(row, Add) else (row,)
-            back = constant(rest[0]) if len(rest) == 1 and isinstance(first, Sym) else None
-            if (k := constant(row)) is None and back is None:
-                continue
-            index = fresh(term.free)
-            count = scope.rows(index, Entry(term.name, (index,))).upper
-            needed = k if k is not None else 1 - back if back and first == count else 0
-            if needed > 1 and isinstance(count, Sym):
-                least[count] = max(least.get(count, 0), int(needed))
-    return [Relation(count, "≥", number(k)) for count, k in least.items()]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+from derive.reading.conventions import COUNTS, INDICES
 from derive.reading.limits import Unreadable
 from derive.terms import (
     LOG_BASE,
@@ -21,9 +22,9 @@ from derive.terms import (
     Sym,
     Term,
 )
+from derive.terms.caching import cached
 
 Limits = Mapping[Sym, frozenset[tuple[Term, Term]]]
-_USUAL_COUNTS = tuple(map(Sym, "nNmTM"))
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Scope:
     products: frozenset[str] = frozenset()  # upright runs of letters that are no names
     seen: frozenset[Sym] = frozenset()  # written as a value: with no row, and before no bracket
     scalars: frozenset[Sym] = frozenset()  # seen outside the sums that show no index
-    indices: frozenset[str] = frozenset("ij")
+    indices: frozenset[str] = INDICES
     columns: Mapping[Sym, int] = field(default_factory=dict)  # with their numbers of indices
     listed: frozenset[Sym] = frozenset()  # columns that are given as data, and so have no row 0
     rowwise: frozenset[Sym] = frozenset()  # columns that are defined with no index: d = x - y
@@ -56,14 +57,13 @@ class Scope:
         """Knowing these givens, and the names in these terms."""
         named = {item.name: item for item in items if isinstance(item, Definition | Data)}
         heads = [item.head for item in named.values() if isinstance(item, Definition)]
-        terms = [t for item in items for t in ([item] if isinstance(item, Term) else item.terms)]
-        parts = [part for term in terms for part in term.walk()]
+        parts = [part for item in items for part in item.walk()]
         entries = [part for part in parts if isinstance(part, Entry)]
         ranges = [part.over for part in parts if isinstance(part, Binder)]
         ranges += [row for item in items if isinstance(item, Relation) for row in item.rows]
         indices = {row.index for row in ranges}
         indices.update(
-            *(head.free - {head.name, *_USUAL_COUNTS} for head in heads if isinstance(head, Entry))
+            *(head.free - {head.name, *COUNTS} for head in heads if isinstance(head, Entry))
         )
         columns = {item.name: 1 for item in items if isinstance(item, Data)}
         columns |= {entry.name: len(entry.args) for entry in entries}
@@ -97,6 +97,20 @@ class Scope:
             ]
         )
 
+    def defining(self, *givens: Given) -> Scope:
+        """Knowing only the definitions and data among these givens, which have been surveyed."""
+        named = {given.name: given for given in givens if not isinstance(given, Relation)}
+        return replace(self, definitions={**self.definitions, **named})
+
+    def reach(self, names: Iterable[Sym]) -> set[Sym]:
+        """These names, and all that they are defined by."""
+        reached, stack = set[Sym](), list(names)
+        while stack:
+            if (name := stack.pop()) not in reached:
+                reached.add(name)
+                stack += self.definitions[name].free if name in self.definitions else ()
+        return reached
+
     def without(self, *names: Sym) -> Scope:
         """As if these names had never been defined or used."""
         return replace(
@@ -118,20 +132,20 @@ class Scope:
                 limits[name] = limits.get(name, frozenset()) | {(lower, counts[0])}
         return replace(self, limits=limits)
 
-    @property
-    def counts(self) -> set[Term]:
+    @cached
+    def counts(self) -> frozenset[Term]:
         """The upper limits in use."""
-        uppers = {upper for pairs in self.limits.values() for _, upper in pairs}
+        uppers = frozenset(upper for pairs in self.limits.values() for _, upper in pairs)
         return uppers.union(*(upper.free for upper in uppers))
 
     def count(self) -> Term:
         """The number of rows: the upper limit in use, or else n."""
         counts = {upper for pairs in self.limits.values() for low, upper in pairs if low == ONE}
-        usual = [count for count in _USUAL_COUNTS if count in counts]
+        usual = [count for count in COUNTS if count in counts]
         over_i = {upper for low, upper in self.limits.get(Sym("i"), ()) if low == ONE}
         if usual or (len(over_i) == 1 and all(count.free for count in over_i)):
             return usual[0] if usual else over_i.pop()
-        small, capital = _USUAL_COUNTS[:2]
+        small, capital = COUNTS[:2]
         written = capital in self.seen and small not in self.seen
         return capital if written or small.base in self.indices else small
 

@@ -3,17 +3,16 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from derive.reading.atoms import Atom, Row, split, walk
+from derive.reading.atoms import Atom, Row, names_in, split, walk
+from derive.reading.conventions import ROW_LETTERS
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
 from derive.terms import Sym
 from derive.terms.names import ACCENTS
 
-ROW_LETTERS = frozenset("ijklt")  # on a column these pick a row, even if no sum binds them
-
 
 def label(row: Row) -> str:
-    """A subscript as part of a name."""
+    """The atoms as plain text, as a subscript stands in a name."""
     if not row:
         return ""
     return "".join(
@@ -31,6 +30,16 @@ def whole_name(atom: Atom) -> Sym:
     """The name if all of its subscript is a label."""
     upright = any(part.upright and part.kind == "name" for part in atom.below)
     return Sym(atom.text, label(atom.below), atom.accent, atom.mark, upright)
+
+
+def stem(atom: Atom) -> Sym:
+    """The name without its subscript."""
+    return Sym(atom.text, accent=atom.accent, sup=atom.mark)
+
+
+def whole_names(row: Row) -> set[Sym]:
+    """The names at any depth."""
+    return set(map(whole_name, names_in(row)))
 
 
 def raised_row(atom: Atom, scope: Scope) -> Row:
@@ -56,7 +65,7 @@ def dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
 
 def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
     whole = whole_name(atom)
-    bare = replace(whole, sub="")
+    bare = stem(atom)
     size = scope.columns.get(bare, 0) - bool(raised_row(atom, scope))
     if whole in scope.defined and whole not in scope.columns and size <= 0:
         return whole, ()

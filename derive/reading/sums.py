@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from derive.reading.atoms import Atom, Row, split, walk
 from derive.reading.derivatives import differential
 from derive.reading.heads import barred
-from derive.reading.indices import head, limits_of, loose, named_by
+from derive.reading.indices import free_letters, letters_under, limits_of, summand_start
 from derive.reading.limits import Unreadable
 from derive.reading.names import check_unindexed
 from derive.reading.scope import Scope
@@ -39,22 +39,22 @@ def read_sum(reader: "Reader", row: Row, k: int, tight: bool) -> tuple[Term, int
     big, rest = row[k], row[k + 1 :]
     letters = _bound_by(big, rest, reader.scope, reader.free, reader.bound)
     indices = [Sym(letter) for letter in letters]
-    end = len(head(rest))
+    end = len(summand_start(rest))
     while end < len(rest) and _reaches(reader, rest, end, set(letters)):
-        end += len(head(rest[end:]))
+        end += len(summand_start(rest[end:]))
     if end < len(rest) and rest[end - 1].sign in (*TIMES, "/"):
         end -= 1
     summand = rest[:end]
     shown = _uses(summand, set(letters), reader.scope)
     pieces, signs = split(summand, (*TIMES, "/"))
-    if tight and signs and loose(pieces[-1], reader.scope).isdisjoint(letters):
+    if tight and signs and free_letters(pieces[-1], reader.scope).isdisjoint(letters):
         raise Unreadable("put brackets round this sum, to show where it ends", big.at)
     if end < len(rest) and rest[end].kind == "big" and signs and signs[-1].sign == "/":
         raise Unreadable("this could be above or below the slash: use brackets", rest[end].at)
     at_row = indices[0] if len(indices) == 1 and not shown else None
     inner = replace(reader, bound=reader.bound.union(letters), row=at_row)
     body = inner.signed(summand, big.end)
-    if at_row and not named_by(big):
+    if at_row and not letters_under(big):
         check_unindexed(body, at_row, reader.scope, big.at)
     elif at_row in body.free and not reader.scope.rowwise:
         raise Unreadable("a name here could be a column or a constant: write its index", big.at)
@@ -75,17 +75,18 @@ def _reaches(reader: "Reader", rest: Row, end: int, letters: set[str]) -> bool:
 def _uses(row: Row, letters: set[str], scope: Scope) -> bool:
     """Whether one of these indices is free in the row, or is the i of a sum over `j ≠ i`."""
     compared = {c for a in walk(row) if a.kind == "big" for c in limits_of(a).condition or ()}
-    return not letters.isdisjoint(loose(row, scope) | compared)
+    return not letters.isdisjoint(free_letters(row, scope) | compared)
 
 
 def read_mean(reader: "Reader", atom: Atom) -> Term:
     inside = atom.parts[0]
     if barred(atom) in reader.scope.defined:
         return barred(atom)
-    shown = loose(inside, reader.scope, as_values=False) - reader.bound
+    shown = free_letters(inside, reader.scope, as_values=False) - reader.bound
     if len(shown) > 1:
         raise Unreadable("it is unclear which index this averages: write a sum", atom.at)
-    index = Sym(min(shown)) if shown else fresh({Sym(a) for a in loose(inside, reader.scope)})
+    taken = set(map(Sym, free_letters(inside, reader.scope)))
+    index = Sym(min(shown)) if shown else fresh(taken)
     body = replace(reader, row=None if shown else index).term(inside, atom.at)
     if not shown:
         check_unindexed(body, index, reader.scope, atom.at)
@@ -104,20 +105,20 @@ def _bound_by(
         new = tuple(letter for letter in (a, b) if letter not in bound)
         if len(new) == 2:
             new = tuple(letter for letter in new if letter not in free)
-        if len(new) == 2 and a > b and b not in loose(rest, scope):
+        if len(new) == 2 and a > b and b not in free_letters(rest, scope):
             return (a,)  # `j ≠ i` speaks of one i, where `i ≠ j` speaks of pairs
         if not new or (len(new) == 2 and a > b):
             raise Unreadable("show which index this sum runs over: _{j=1, j \\ne i}^n", big.at)
         return new
-    start = head(rest)
+    start = summand_start(rest)
     bare = next((k for k, a in enumerate(start) if a.kind != "big" or a.below), len(start))
-    shown = loose(start[bare:], scope, as_values=False) or loose(start[bare:], scope)
+    shown = free_letters(start[bare:], scope, as_values=False) or free_letters(start[bare:], scope)
     new = tuple(sorted(shown - bound or shown))
     if len(new) > 1 + bare:
         raise Unreadable(f"this sum could run over {' or '.join(new)}: write its index", big.at)
     if new:
         return new[:1]
-    return (fresh({Sym(letter) for letter in free | bound | loose(rest, scope)}).base,)
+    return (fresh({Sym(letter) for letter in free | bound | free_letters(rest, scope)}).base,)
 
 
 def _summed(

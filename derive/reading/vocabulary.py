@@ -1,9 +1,7 @@
 """Every command and sign that the reader knows. Whatever is not here is unreadable."""
 
-import re
-
 from derive.terms import FUNCTIONS
-from derive.terms.names import ACCENTS, GREEK
+from derive.terms.names import ACCENT_NAMES, ACCENTS, GREEK
 
 # Each sign under its one canonical spelling, with its other spellings.
 _SPELLINGS = {
@@ -87,12 +85,12 @@ FUNCTION_NAMES = {name: name for name in FUNCTIONS.keys() - {"root", "binom", "d
 FUNCTION_NAMES |= {"lg": "lg", "sign": "sgn", "atan": "arctan", "asin": "arcsin", "acos": "arccos"}
 FUNCTION_NAMES |= {name.capitalize(): name for name in ("ln", "log", "exp")}
 ACCENT_COMMANDS = {rf"\{name}": name for name in ACCENTS}
-COMBINING = {mark: name for name, mark in ACCENTS.items()} | {"\u0305": "bar"}
+COMBINING = ACCENT_NAMES | {"\u0305": "bar"}
 
 # What only changes how a formula is laid out.
 _SPACES = r"""\, \; \: \! \> ~ & \\ \thinspace \medspace \thickspace \enspace \negthinspace \hfill
     \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \strut \mathstrut
-    \allowbreak \qedhere \it ▒"""
+    \mathopen \mathclose \allowbreak \qedhere \it ▒"""
 _SKIPPED = r"\label \tag \tag* \hspace \hspace* \phantom \vphantom \hphantom \color \textcolor"
 SPACES = {*_SPACES.split(), *("\\" + blank for blank in " \t\r\n")}
 SIZES = {rf"\{big}{side}" for big in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm")}
@@ -103,7 +101,8 @@ ENVIRONMENTS = "equation|displaymath|math|align|aligned|split|multline|eqnarray"
 LABELS = "max|min|obs|pred|fit|calc|exp|res|reg|tot|err|eff|sat|cat|app|adj|old|new|true|OLS|WLS"
 UNITS = "[kMcdmn]?(?:[mgsKJLlMNVAWΩ]|mol|Pa|Hz|eV|cal|bar)|h|hr|atm|ppm|rad|C|°C|μ"
 # Before a bracket, these are operators on random variables or matrices unless they are defined.
-STATISTICS = set(re.findall(r"\w+", "var cov corr cor sd se std mean bias tr det pr plim"))
+_STATISTICS = "var cov corr cor sd se std mean bias tr det pr plim"
+STATISTICS = {*_STATISTICS.split()}
 
 _MATRICES = "vectors and matrices are not read: write the entries, as in \\sum_j x_{ij} b_j"
 _RANDOM = "expectations and probabilities are not read: write an average as a sum or a bar"

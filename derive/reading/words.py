@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from derive.reading.atoms import Atom, Row
+from derive.reading.atoms import Atom, Row, with_next
+from derive.reading.conventions import DATA, INDICES
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
 from derive.reading.subscripts import label, whole_name
@@ -21,10 +22,9 @@ _DOUBLED = re.compile(r"[A-Z]*([A-Z])\1[A-Z]*|S[xyz]{2}|[A-Z]([a-z])\2")
 def runs(row: Row) -> Iterator[Row]:
     """The row in pieces: each a run of Latin letters with no gap, or one other atom."""
     start = 0
-    for k, atom in enumerate(row):
-        after = row[k + 1] if k + 1 < len(row) else None
-        joined = after and _is_latin(atom) and atom.plain and _is_latin(after)
-        if not (joined and after and not after.spaced and atom.end == after.at):
+    for k, (atom, after) in enumerate(with_next(row)):
+        letters = after and _is_latin(atom) and atom.plain and _is_latin(after)
+        if not (after and letters and not after.spaced and atom.end == after.at):
             yield row[start : k + 1]
             start = k + 1
 
@@ -47,8 +47,7 @@ def with_words(scope: Scope, sides: Sequence[Row], heads: Sequence[Row]) -> Scop
     alone, upright, english = set[Sym](), set[str](), set[str]()
     stack = list(sides)
     while stack:
-        pieces = list(runs(stack.pop()))
-        for run, after in zip(pieces, [*pieces[1:], ()], strict=False):
+        for run, after in with_next(list(runs(stack.pop()))):
             last, text = run[-1], joined(run)
             bracketed = last.text == "[" and all(a.kind == "name" for a in last.parts[0])
             stack += [last.above] if bracketed else [last.above, *last.parts]
@@ -79,7 +78,7 @@ def _is_product(text: str, letters: set[str]) -> bool:
 
 def is_standard_state(atom: Atom) -> bool:
     """Whether it could be the `ΔG^0` or `p^0` that chemists type for ΔG° or p°."""
-    is_data = atom.text in "xyzXYZ" or label(atom.below) in ("i", "j")
+    is_data = atom.text in DATA or label(atom.below) in INDICES
     return atom.kind == "name" and label(atom.above) == "0" and atom.text != "e" and not is_data
 
 
@@ -103,8 +102,8 @@ def _looks_english(run: Row) -> bool:
 
 def spelt(row: Row, scope: Scope) -> Row:
     """The row with each name as one atom."""
-    pieces, atoms = list(runs(row)), list[Atom]()
-    for run, after in zip(pieces, [*pieces[1:], ()], strict=False):
+    atoms: list[Atom] = []
+    for run, after in with_next(list(runs(row))):
         if len(run) > 1:
             found = list(_words(run, scope))
             if len(found) == len(run) and after and after[0].is_bracket:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, count
 
 from derive.terms.names import LETTERS
@@ -25,6 +25,7 @@ from derive.terms.nodes import (
 )
 
 
+@lru_cache(maxsize=1024)
 def number(value: int | Fraction) -> Term:
     """A whole number or a fraction, with its sign in front."""
     value = Fraction(value)

@@ -1,4 +1,4 @@
-"""Greek letters, under the names that LaTeX gives them."""
+"""The parts of names: Greek letters, accents and marks, and their plain spellings."""
 
 GREEK = {
     "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ϵ": "epsilon", "ε": "varepsilon",
@@ -16,11 +16,12 @@ ACCENTS = {
     "hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "breve": "\u0306", "dot": "\u0307",
     "ddot": "\u0308", "check": "\u030c",
 }  # fmt: skip
+ACCENT_NAMES = {mark: name for name, mark in ACCENTS.items()}
 
-_MARKS = {"*": "star", "'": "prime", "∘": "circ", "‡": "ddagger"} | {
-    m: a for a, m in ACCENTS.items()
-}
-_WORDS = GREEK | _MARKS
+# Before a bracket these look like functions, so a product with one needs its dot.
+FUNCTION_LETTERS = frozenset("fgEP")
+
+_WORDS = GREEK | ACCENT_NAMES | {"*": "star", "'": "prime", "∘": "circ", "‡": "ddagger"}
 
 
 def plain(text: str) -> str:

@@ -13,7 +13,21 @@ from derive.terms.names import plain
 Args = tuple["Term", ...]
 
 
-class Term:
+class Printed:
+    """How a term or a statement shows in a terminal and in Jupyter."""
+
+    def __str__(self) -> str:
+        from derive.terms.notations import text
+
+        return text(self)
+
+    def _repr_latex_(self) -> str:
+        from derive.terms.notations import latex
+
+        return rf"$\displaystyle {latex(self)}$"
+
+
+class Term(Printed):
     """An immutable expression. Terms are equal when they are written alike."""
 
     @property
@@ -58,18 +72,8 @@ class Term:
                 yield term
                 stack += reversed(term.children)
 
-    def __str__(self) -> str:
-        from derive.terms.notations import text
-
-        return text(self)
-
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self})"
-
-    def _repr_latex_(self) -> str:
-        from derive.terms.notations import latex
-
-        return rf"$\displaystyle {latex(self)}$"
 
     def _sympy_(self) -> Any:
         from derive.bridge import to_sympy

@@ -5,16 +5,14 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from derive.terms.names import ACCENTS, GREEK
-from derive.terms.nodes import Add, Binder, Derivative, Div, Mean, Mul, Neg, Term
+from derive.terms.names import ACCENT_NAMES, ACCENTS, GREEK
+from derive.terms.nodes import Add, Binder, Derivative, Div, Mean, Mul, Neg, Printed, Term
 from derive.terms.printing import Notation
-from derive.terms.statements import Statement
 
 _COMMANDS = {letter: rf"\{name} " for letter, name in GREEK.items()} | {
     "−": "-", "·": r"\cdot", "∂": r"\partial", "≠": r"\neq", "≤": r"\le", "≥": r"\ge",
     "≈": r"\approx", "…": r"\dots", "∘": r"\circ ", "'": r"\prime ", " ": r"\ ", "‡": r"\ddagger ",
 }  # fmt: skip
-_ACCENT_NAMES = {mark: name for name, mark in ACCENTS.items()}
 
 
 class Latex(Notation):
@@ -28,8 +26,8 @@ class Latex(Notation):
             return "\\" + letters
         pieces: list[str] = []
         for c in letters:
-            if c in _ACCENT_NAMES and pieces:
-                pieces[-1] = self.accent(_ACCENT_NAMES[c], pieces[-1].strip())
+            if c in ACCENT_NAMES and pieces:
+                pieces[-1] = self.accent(ACCENT_NAMES[c], pieces[-1].strip())
             else:
                 pieces.append(_COMMANDS.get(c, "\\" + c if c in "#$%&_{}" else c))
         shown = "".join(pieces).strip()
@@ -147,9 +145,9 @@ class Text(Notation):
         return [first, *("− " + piece[1:] if piece[0] == "−" else piece for piece in rest)]
 
 
-def latex(item: Term | Statement, bare_sums: bool = False) -> str:
+def latex(item: Printed, bare_sums: bool = False) -> str:
     return Latex(bare_sums)(item)
 
 
-def text(item: Term | Statement) -> str:
+def text(item: Printed) -> str:
     return Text(bare_sums=True)(item)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from derive.terms.building import factors, number, rewrite, summands
+from derive.terms.names import FUNCTION_LETTERS
 from derive.terms.nodes import (
     LOG_BASE,
     ONE,
@@ -26,16 +27,16 @@ from derive.terms.nodes import (
     Neg,
     Num,
     Pow,
+    Printed,
     Product,
     Range,
     Sum,
     Sym,
     Term,
 )
-from derive.terms.statements import Data, Definition, Relation, Statement
+from derive.terms.statements import Data, Definition, Relation
 
 _CLOSED = {"sqrt", "root", "abs", "binom", "delta"}  # drawn with their own fences
-_LIKE_FUNCTIONS = {"f", "g", "E", "P"}
 
 
 class Notation(ABC):
@@ -94,7 +95,7 @@ class Notation(ABC):
     def drawn(self, part: Term | str) -> str:
         return part if isinstance(part, str) else self(part)
 
-    def __call__(self, item: Term | Statement) -> str:
+    def __call__(self, item: Printed) -> str:
         match item:
             case Relation(left, op, right):
                 return self.row([self(left), self.operator(op), self(right)])
@@ -134,7 +135,7 @@ class Notation(ABC):
                 return self.scripts(self.fenced(shown, ".|", tall=True), self.listed(point))
         raise TypeError(f"cannot print {type(item).__name__}")
 
-    def listed(self, items: Sequence[Term | Statement]) -> str:
+    def listed(self, items: Sequence[Printed]) -> str:
         return self.row([p for item in items for p in (self.operator(","), self(item))][1:])
 
     def bracketed(self, term: Term) -> str:
@@ -315,7 +316,7 @@ def _needs_dot(before: Term, term: Term, fenced: bool) -> bool:
     if isinstance(term, Div):
         return isinstance(before, Num | Div)
     if isinstance(before, Sym) and fenced:
-        return len(before.base) > 1 or before.base in _LIKE_FUNCTIONS
+        return len(before.base) > 1 or before.base in FUNCTION_LETTERS
     if isinstance(before, Call) and before.name not in _CLOSED:
         return _is_call(term, _CLOSED)
     return before == Sym("Δ") or (_is_call(before, {"abs"}) and _is_call(head, {"abs"}))

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from derive.terms.nodes import Apply, Entry, Range, Sym, Term
+from derive.terms.caching import cached
+from derive.terms.nodes import Apply, Entry, Printed, Range, Sym, Term
 
 Op = Literal["=", "≠", "<", "≤", ">", "≥", "≈"]
 
 
-class Statement:
-    """The printing that the three kinds share."""
+class Statement(Printed):
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        raise NotImplementedError
 
-    def __str__(self) -> str:
-        from derive.terms.notations import text
-
-        return text(self)
-
-    def _repr_latex_(self) -> str:
-        from derive.terms.notations import latex
-
-        return rf"$\displaystyle {latex(self)}$"
+    def walk(self) -> Iterator[Term]:
+        """The subterms of each of its terms."""
+        return (part for term in self.terms for part in term.walk())
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class Relation(Statement):
         """Both sides, then the limits of the rows."""
         return self.left, self.right, *(t for row in self.rows for t in (row.lower, row.upper))
 
-    @property
+    @cached
     def free(self) -> frozenset[Sym]:
         names = self.left.free | self.right.free
         for row in reversed(self.rows):
@@ -64,7 +62,7 @@ class Definition(Statement):
     def terms(self) -> tuple[Term, ...]:
         return self.head, self.body
 
-    @property
+    @cached
     def free(self) -> frozenset[Sym]:
         indices = self.head.args if isinstance(self.head, Entry) else ()
         return (self.head.free | self.body.free).difference(indices)
@@ -81,7 +79,7 @@ class Data(Statement):
     def terms(self) -> tuple[Term, ...]:
         return self.values
 
-    @property
+    @cached
     def free(self) -> frozenset[Sym]:
         return self.name.free.union(*(value.free for value in self.values))
 

@@ -1,0 +1,17 @@
+"""What a letter suggests by custom. It decides only where the formulas themselves do not."""
+
+from derive.terms import Sym
+
+# Rows and columns.
+INDICES = frozenset("ij")  # pick a row of whatever they stand on
+ROW_LETTERS = frozenset("ijklt")  # pick a row of a column, even if no sum binds them
+COUNTS = tuple(map(Sym, "nNmTM"))  # numbers of rows, the likeliest first
+DATA = frozenset("xyzXYZ")  # columns in any sum that shows no index: Σxy
+MAYBE_DATA = frozenset("uvwtdf")  # columns if they stand only in such sums
+CONSTANTS = frozenset("abckmnNαβγδεζηθικλμνξπρςστυφχψω")  # beside a column, as in Σ(y − a − bx)
+
+# Functions and derivatives.
+VARIABLES = frozenset(map(Sym, "xt"))  # what a prime differentiates by
+COEFFICIENTS = frozenset("abmwβθ")  # multiply even a bracket that holds one letter: b_1(x)
+DIFFERENTIATED = frozenset("fgy")  # a prime on these is a derivative
+APPARENT = frozenset("kKα")  # a prime on these makes another constant
