@@ -9,7 +9,7 @@ from typing import ClassVar
 from derive.programs.braces import Braces, described
 from derive.programs.form import Type, fields
 from derive.programs.linking import Function
-from derive.programs.printing import ATOM, SIGN, Code
+from derive.programs.printing import ATOM, MEMBERS, SIGN, Code
 from derive.programs.program import ROW_STATUSES, STATUSES
 
 _RESERVED = """
@@ -34,9 +34,7 @@ class C(Braces):
         f"{_RESERVED} {_LIBRARY} n out row turn no_start sigma start sums data estimate status "
         "result point finish size_t int64_t Data Estimate".split()
     )
-    members = frozenset(
-        f"{_RESERVED} standard_errors covariance rss r_squared centred rows row weak curve".split()
-    )
+    members = frozenset(f"{_RESERVED} {MEMBERS} row".split())
     functions: ClassVar = {"abs": "fabs", "max": "fmax", "min": "fmin", "isfinite": "is_finite"}
 
     @cached_property

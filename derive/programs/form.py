@@ -9,7 +9,8 @@ A program has constants, records (classes with only fields) and functions. Its t
 - A constant in `if CONSTANT:` or `if CONSTANT and test:` is decided when the program is linked.
 - `for i, row in rows(span):` visits a block of rows: `i` indexes arrays of length `BLOCK`, and
   `row` the data. NumPy does all the rows at once, so a row may not depend on another, and an
-  `if` in such a loop has to return.
+  `if` in such a loop has to return. `+=` there works in place, which is faster, but is not for a
+  column that the model has filled: that may be a view of the caller's data.
 - In a function marked `@formula`, no arithmetic raises an exception: it gives NaN or infinity.
 """
 

@@ -16,7 +16,8 @@ from derive.programs.javascript import JavaScript
 from derive.programs.linear import linear_program
 from derive.programs.nonlinear import nonlinear_program
 from derive.programs.printing import Printer
-from derive.programs.program import Program, require_defined
+from derive.programs.program import Program
+from derive.programs.proving import require_defined
 from derive.programs.python import Python
 from derive.search import Unproved
 from derive.terms import latex
@@ -88,7 +89,6 @@ def _command(model: Model, form: str | None, streaming: bool, name: str) -> str:
     for s in model.known:
         words += ["--known", f"{s.name}={latex(model.valued(s))}"]
     words += [*(["--form", form] if form else []), *["--streaming"] * streaming, "-o", name]
-    line = " ".join(shlex.join(words).split())
-    return (
-        "".join(filter(str.isprintable, line)).replace("??", "?''?").replace("coding", "cod''ing")
-    )
+    line = "".join(filter(str.isprintable, " ".join(shlex.join(words).split())))
+    # C would read a trigraph, and Python the file's encoding. A shell drops the empty quotes.
+    return line.replace("??", "?''?").replace("coding", "cod''ing")

@@ -7,7 +7,7 @@ from typing import ClassVar
 from derive.programs.braces import Braces, described
 from derive.programs.form import Type, fields
 from derive.programs.linking import Function
-from derive.programs.printing import ATOM, COMPARISON, PRODUCT, SIGN, Code
+from derive.programs.printing import ATOM, COMPARISON, MEMBERS, PRODUCT, SIGN, Code
 
 _RESERVED = """
     await break case catch class const continue debugger default delete do else enum eval export
@@ -25,10 +25,7 @@ class JavaScript(Braces):
         f"{_RESERVED} sigma start iterations result data estimate status fit predict finish "
         "evaluate doubles Data Estimate".split()
     )
-    members = frozenset(
-        ("standard_errors", "covariance", "rss", "r_squared", "centred", "rows", "weak", "curve",
-         "predict")
-    )  # fmt: skip
+    members = frozenset(f"{MEMBERS} predict".split())
     functions: ClassVar = {"isfinite": "Number.isFinite", "sgn": "Math.sign"}
 
     def interface(self) -> dict[str, str]:

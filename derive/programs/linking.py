@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from derive.programs.form import (
     BOOL,
@@ -108,7 +109,7 @@ class Linked:
             if name in self.written:
                 self.require(name)
 
-    def value(self, node: ast.expr) -> object:
+    def value(self, node: ast.expr) -> Any:
         """The value of a constant expression."""
         match node:
             case ast.Name(name):
@@ -116,7 +117,7 @@ class Linked:
                 assert isinstance(constant, ast.Assign)
                 return self.value(constant.value)
             case ast.BinOp(left, ast.Add(), right):
-                return int(str(self.value(left))) + int(str(self.value(right)))
+                return self.value(left) + self.value(right)
             case ast.IfExp(test, body, orelse):
                 return self.value(body if self.value(test) else orelse)
         return ast.literal_eval(node)

@@ -2,18 +2,9 @@
 
 from derive.leastsq import LinearForm, Model, linearise
 from derive.programs.formulas import assignments, function, local, shown
-from derive.programs.program import (
-    Program,
-    cases,
-    column,
-    guard,
-    over_rows,
-    parameter_loads,
-    proved,
-    row_conditions,
-    slope,
-    sources,
-)
+from derive.programs.parts import cases, column, guard, over_rows, parameter_loads, sources
+from derive.programs.program import Program
+from derive.programs.proving import proved, row_conditions, slope
 from derive.terms import ONE, Add, Call, Mul, Neg, Term, add, call, rewrite, sub
 
 STARTING_FORMS = 4

@@ -15,6 +15,8 @@ from derive.programs.program import ROW_STATUSES, STATUSES, Program
 from derive.terms import Sym
 
 COLUMNS = 100
+# What a result has beside the parameters, in every language.
+MEMBERS = "standard_errors covariance rss r_squared centred rows weak curve"
 
 CHOICE, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, ATOM = range(9)
 OPERATORS: Mapping[type, tuple[str, int]] = {
@@ -38,7 +40,7 @@ class Printer(ABC):
     block: ClassVar[int]  # rows that are worked on together, to stay in the cache
     comment: ClassVar[str]
     keywords: ClassVar[frozenset[str]]  # and every other word that a model's name may not take
-    members: ClassVar[frozenset[str]]  # what a result has beside the parameters
+    members: ClassVar[frozenset[str]]  # the names that a parameter may not have in a result
 
     def __init__(self, program: Program, stem: str, command: str, streaming: bool) -> None:
         self.program, self.stem, self.command = program, stem, command

@@ -12,6 +12,7 @@ from derive.programs.printing import (
     ATOM,
     CHOICE,
     COLUMNS,
+    MEMBERS,
     NOT,
     OPERATORS,
     OR,
@@ -38,10 +39,7 @@ class Python(Printer):
         f"{' '.join(keyword.kwlist)} np math sigma start iterations self result sums fit data "
         "hits status finish predict columns_of doubles float len Data Estimate Fit".split()
     )
-    members = frozenset(
-        f"{' '.join(keyword.kwlist)} standard_errors covariance rss r_squared centred rows weak "
-        "curve predict".split()
-    )
+    members = frozenset([*keyword.kwlist, *MEMBERS.split(), "predict"])
 
     slot: str | None = None  # the index of the loop over rows that is being printed
 
@@ -78,7 +76,8 @@ class Python(Printer):
         else:
             start = "def __init__(self):"
             lines = [f"self.{name} = {self.zero(kind)}" for name, kind in kinds.items()]
-        body = [*_quoted(docstring(record.body)), "", start, *self.nested(lines)]
+        slots = f"__slots__ = {tuple(sorted(kinds))!r}".replace("'", '"')
+        body = [*_quoted(docstring(record.body)), "", slots, "", start, *self.nested(lines)]
         return "\n".join([f"class {record.name}:", *self.nested(body)])
 
     def definition(self, function: Function) -> list[str]:
@@ -98,7 +97,7 @@ class Python(Printer):
                 return [head, *self.nested(self.statements(body))]
             case ast.If(test, body) if self.slot:
                 found = ["row = span.first + span.step * int(hits[0])", *self.statements(body)]
-                head = f"hits = np.flatnonzero({self.code(test)})"
+                head = f"hits = {self.code(test, ATOM)}.nonzero()[0]"
                 return [head, "if hits.size:", *self.nested(found)]
             case ast.If(test, body, orelse):
                 lines = [f"if {self.code(test)}:", *self.nested(self.statements(body))]
@@ -110,9 +109,6 @@ class Python(Printer):
                 return [f"{self.code(target)} = {self.zero(Type.of(annotation))}"]
             case ast.AnnAssign(target, _, ast.expr() as value) | ast.Assign([target], value):
                 return [f"{self.code(target)} = {self.code(value)}"]
-            case ast.AugAssign(target, op, value) if self.slot:
-                # Not in place: the column may be a view of the caller's data.
-                return self.statement(ast.Assign([target], ast.BinOp(target, op, value)))
             case ast.AugAssign(target, op, value):
                 return [f"{self.code(target)} {OPERATORS[type(op)][0]}= {self.code(value)}"]
             case ast.Return(ast.expr() as value):

@@ -18,8 +18,7 @@ from typer.testing import CliRunner
 from derive import DeriveError, codegen, linearise
 from derive.cli import app
 from derive.leastsq import read_model
-from derive.programs import linear, load
-from derive.programs import program as parts
+from derive.programs import basis, load, proving
 from derive.terms import neg
 
 X = np.linspace(0.5, 3, 12)
@@ -147,14 +146,14 @@ def test_refusals(spec, options, message):
 
 
 def test_a_wrong_derivative_makes_no_code(monkeypatch):
-    right = parts.derivative
-    monkeypatch.setattr(parts, "derivative", lambda *args: neg(right(*args)))
+    right = proving.derivative
+    monkeypatch.setattr(proving, "derivative", lambda *args: neg(right(*args)))
     with pytest.raises(DeriveError, match="unproved"):
         codegen(r"y = a \sin(w x)")
 
 
 def test_a_wrong_change_of_origin_makes_no_code(monkeypatch):
-    monkeypatch.setattr(linear.Terms, "shifts", ((1, 2, 1), (0, 1, 1)))
+    monkeypatch.setattr(basis.Terms, "shifts", ((1, 2, 1), (0, 1, 1)))
     with pytest.raises(DeriveError, match="unproved"):
         codegen("y = a + b x + c x^2")
 

@@ -37,6 +37,12 @@ def multiply_out(span: Span, block: Number[WIDTH + 1, BLOCK]):
             block[k][i] = block[a][i] * block[b][i]
 
 
+def add_dots(block: Number[WIDTH + 1, BLOCK], count: int, gram: Number[WIDTH, WIDTH]):
+    for j in range(WIDTH):
+        for k in range(j, WIDTH):
+            gram[j][k] += dot(block[j], block[k], count)
+
+
 def add_products(
     data: Data, span: Span, block: Number[WIDTH + 1, BLOCK], gram: Number[WIDTH, WIDTH]
 ):
@@ -44,10 +50,8 @@ def add_products(
     if data.weighted:
         for j in range(WIDTH):
             for i in rows(span):
-                block[j][i] /= block[WIDTH][i]
-    for j in range(WIDTH):
-        for k in range(j, WIDTH):
-            gram[j][k] += dot(block[j], block[k], span.count)
+                block[j][i] = block[j][i] / block[WIDTH][i]
+    add_dots(block, span.count, gram)
 
 
 def eliminate(gram: Number[WIDTH, WIDTH], mix: Number[WIDTH, WIDTH]) -> bool:

@@ -60,7 +60,7 @@ def weigh(data: Data, span: Span, count: int, block: float[WIDTH, BLOCK]):
     if data.weighted:
         for j in range(count):
             for i, row in rows(span):
-                block[j][i] /= data.sigma[row]
+                block[j][i] = block[j][i] / data.sigma[row]
 
 
 def factorise(data: Data, step: Size, trial: Trial) -> bool:
@@ -95,10 +95,13 @@ def project(data: Data, step: Size, trial: Trial) -> bool:
             if not factorise(data, step, trial):
                 return False
             back_substitute(trial.triangle, LINEAR, change)
+            # The next step can take in a change that barely moves the residual or the Jacobian.
             moved = 0.0
+            slight = True
             for j in range(LINEAR):
                 moved = hypot(moved, change[j] * trial.triangle[j][j])
-            if moved <= 0.01 * trial.norm + 10.0 * trial.noise:
+                slight = slight and abs(change[j]) <= 0.003 * abs(trial.parameters[ORDER[j]])
+            if (slight and moved <= trial.norm) or moved <= 0.01 * trial.norm + 10.0 * trial.noise:
                 return True
             for j in range(LINEAR):
                 trial.parameters[ORDER[j]] += change[j]
@@ -137,7 +140,9 @@ def descend(data: Data, step: Size, iterations: int, rounding: float, best: Tria
     """Improve the best trial on every `step`-th row, and say whether it has reached a minimum."""
     change: float[PARAMETERS]
     weights: float[PARAMETERS]
-    damping = 0.001
+    # A start that is already near the minimum needs little damping.
+    nearness = best.gain / best.norm if best.gain < best.norm else 1.0
+    damping = 0.001 * nearness * nearness
     growth = 2.0
     shrinkage = 1.0
     for _ in range(iterations):

@@ -11,7 +11,7 @@ def fit_form(form: int, data: Data, step: Size, parameters: float[PARAMETERS]):
     for i in rows(span):
         total = 0.0
         for j in range(WIDTH):
-            total = total + block[j][i]
+            total += block[j][i]
         for j in range(WIDTH):
             block[j][i] = block[j][i] if isfinite(total) else 0.0
     absorb(triangle, block, WIDTH, span)
@@ -37,7 +37,8 @@ def rehearse(data: Data, best: Trial):
     trial: Trial
     step = 1 + data.rows // (2 * MANY)
     copy_parameters(trial.parameters, best.parameters)
-    if project(data, step, trial) and descend(data, step, 20, 0.0, trial):
+    # The sample's minimum is not quite that of all the rows, so a few digits of it will do.
+    if project(data, step, trial) and descend(data, step, 20, 0.001 * trial.norm, trial):
         copy_parameters(best.parameters, trial.parameters)
 
 

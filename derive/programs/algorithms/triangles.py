@@ -21,7 +21,7 @@ def absorb(triangle: float[WIDTH, WIDTH], block: float[WIDTH, BLOCK], width: int
             if below < 1e-20 or below > 1e20:
                 # Products with this column could leave the range of doubles.
                 for i in rows(span):
-                    block[j][i] *= inverse
+                    block[j][i] = inverse * block[j][i]
                 inverse = 1.0
             cosine = above / triangle[j][j]
             sine = below / triangle[j][j]
@@ -30,7 +30,9 @@ def absorb(triangle: float[WIDTH, WIDTH], block: float[WIDTH, BLOCK], width: int
                 change = inverse * (cosine * along - sine * triangle[j][k] - along)
                 triangle[j][k] = cosine * triangle[j][k] + sine * along
                 for i in rows(span):
-                    block[k][i] += change * block[j][i]
+                    total = change * block[j][i]
+                    total += block[k][i]
+                    block[k][i] = total
 
 
 def damp(triangle: float[WIDTH, WIDTH], column: int, weight: float):

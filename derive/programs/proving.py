@@ -1,0 +1,84 @@
+"""What a program takes from the kernel: proved formulas, and where they are defined."""
+
+from collections.abc import Iterable, Iterator
+
+from derive.errors import DeriveError
+from derive.kernel import Context
+from derive.leastsq.model import Model
+from derive.search import follows, prove
+from derive.steps.arithmetic import Arithmetic, Monomial, like_terms, monomials
+from derive.steps.calculus import derivative
+from derive.terms import Derivative, Relation, Sym, Term, constant, number
+
+
+def proved(left: Term, right: Term) -> Term:
+    """The right side of the theorem that the two are equal."""
+    return prove(Relation(left, "=", right)).statement.right
+
+
+def slope(term: Term, variable: Sym) -> Term:
+    """The derivative, over one denominator where that cancels something."""
+    if variable not in term.free:
+        return number(0)
+    found = derivative(term, variable, Context())
+    tidy = min(found, _factored(found), key=lambda t: sum(len(part.children) for part in t.walk()))
+    return proved(Derivative(term, (variable,)), tidy)
+
+
+def _factored(term: Term) -> Term:
+    """The sum with the lowest whole power of each base taken out, and the rest multiplied out."""
+    arithmetic, parts = Arithmetic(Context()), monomials(term)
+    powers = [{base: constant(exponent) or 0 for base, exponent in part.powers} for part in parts]
+    bases: Iterable[Term] = dict.fromkeys(base for each in powers for base in each)
+    lowest = ((base, min(each.get(base, 0) for each in powers)) for base in bases)
+    common = Monomial(powers=tuple((base, number(k)) for base, k in lowest if k))
+    opened = (arithmetic.multiply_out(arithmetic.written(part / common)) for part in parts)
+    rest = like_terms(summand for part in opened for summand in monomials(part))
+    return (
+        arithmetic.written(common * Monomial.of(arithmetic.total(rest))) if len(rest) < 2 else term
+    )
+
+
+def require_defined(model: Model) -> None:
+    """Refuse a model that the values of its constants leave undefined for any data."""
+    for condition in Context().conditions_of(model.equation):
+        if condition.free <= model.known.keys():
+            left, right = map(model.valued, (condition.left, condition.right))
+            if not follows(Relation(left, condition.op, right)):
+                raise DeriveError(f"{model} is defined only if {condition}")
+
+
+def row_conditions(model: Model, *terms: Term) -> tuple[Relation, ...]:
+    """The conditions on each row under which the terms are defined, less those always met."""
+    found = dict.fromkeys(c for term in terms for c in Context().conditions_of(term))
+    own = (c for c in found if not c.free.isdisjoint(model.columns))
+    fixed = (c for c in own if c.free.isdisjoint(model.parameters))
+    # The kernel defines sgn u as u / (|u| + δ), with a δ that keeps the denominator from zero.
+    plain = (c for c in fixed if not any(part.label == "delta" for part in c.left.walk()))
+    return tuple(c for c in plain if not follows(c))
+
+
+def data_factors(model: Model) -> list[Term]:
+    """Factors such as the ln x of a ln x, which no parameters can make up for where they fail."""
+    parts = (
+        summand.split(lambda part: part.free.isdisjoint(model.parameters))[1]
+        for summand in monomials(model.formula)
+    )
+    factors = dict.fromkeys(map(Arithmetic(Context()).written, parts))
+    return [factor for factor in factors if row_conditions(model, factor)]
+
+
+def denominators(model: Model) -> list[Term]:
+    """The factors that may not vanish, and whose zeros move with the parameters."""
+    conditions = Context().conditions_of(model.formula)
+    # What has to be positive, like the base of a power, can touch zero inside |u| or u².
+    strict = (c for c in conditions if c.op in "≠>")
+    bases = (base for c in strict for base in _bases(c.left) if c.op == "≠" or base != c.left)
+    moving = (base for base in bases if not base.free.isdisjoint(model.parameters))
+    return list(dict.fromkeys(b for b in moving if not b.free.isdisjoint(model.predictors)))
+
+
+def _bases(term: Term) -> Iterator[Term]:
+    """Terms that change sign, as a rule, where this one is zero."""
+    for base, _ in Monomial.of(term).powers:
+        yield from _bases(base.children[0]) if base.label in ("abs", "sqrt") else [base]
