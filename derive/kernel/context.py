@@ -121,8 +121,8 @@ class Context:
             raise Rejected(f"the letter {row.index} is in use")
         _require_plain(row.lower.free | row.upper.free | {row.index})
         row = Range(row.index, self.unfold(row.lower), self.unfold(row.upper))
-        if not (is_whole(row.lower, self.whole) and is_whole(row.upper, self.whole)):
-            raise Rejected("the limits of a range are whole numbers")
+        for condition in self._domain.integral((row.lower, row.upper), self.whole):
+            self._require(condition, row.index)
         return self._but(rows=(*self.rows, row))
 
     def rewriting(self, theorem: Theorem) -> Context:
@@ -202,9 +202,12 @@ class Context:
     def require_defined(self, *items: Term | Relation) -> None:
         for item in items:
             for condition in self._conditions(item, self.counts):
-                core = self.meaning.relation(condition)
-                if core not in self.facts and not self.algebra.holds(core):
-                    raise Rejected(f"{item} is defined only if {condition}")
+                self._require(condition, item)
+
+    def _require(self, condition: Relation, item: Term | Relation) -> None:
+        core = self.meaning.relation(condition)
+        if core not in self.facts and not self.algebra.holds(core):
+            raise Rejected(f"{item} is defined only if {condition}")
 
     def use(self, theorem: Theorem) -> Relation:
         """The core statement of a theorem, provided that its context is a part of this one."""

@@ -9,6 +9,7 @@ from derive.kernel.limits import Rejected, spend
 from derive.kernel.meaning import Meaning, pack, parameters, with_values
 from derive.terms import (
     ONE,
+    PI,
     TWO,
     ZERO,
     Add,
@@ -34,8 +35,8 @@ from derive.terms import (
 Conditions = tuple[Relation, ...]
 
 
-def is_whole(term: Term, whole: frozenset[Sym]) -> bool:
-    """Whether a core term is visibly an integer, given the symbols that are."""
+def is_whole(term: Term, whole: frozenset[Term]) -> bool:
+    """Whether a core term is visibly an integer, given the symbols and entries that are."""
     if isinstance(term, Add | Mul | Neg) and term.free:
         return all(is_whole(child, whole) for child in term.children)
     if isinstance(term, Pow) and isinstance(k := term.exponent, Num) and k.value.denominator == 1:
@@ -43,18 +44,28 @@ def is_whole(term: Term, whole: frozenset[Sym]) -> bool:
     return term in whole or ((value := exact(term)) is not None and value.denominator == 1)
 
 
+def integrality(entry: Term) -> Relation:
+    """The condition that an entry is a whole number, as a group's size is: sin(π nᵢ) = 0."""
+    return Relation(Call("sin", (Mul((PI, entry)),)), "=", ZERO)
+
+
+def _scalars(*terms: Term) -> frozenset[Sym]:
+    """The free symbols, less the names of columns."""
+    return frozenset(s for t in terms for s in t.walk() if isinstance(s, Sym) and s in t.free)
+
+
 def counts(meaning: Meaning, items: Iterable[Term | Relation | Definition]) -> frozenset[Sym]:
-    """The free symbols in limits and subscripts, which stand for positive integers."""
+    """The free scalars in limits and subscripts, which stand for positive integers."""
 
     @cache
     def found(term: Term) -> frozenset[Sym]:
         if isinstance(term, Binder):
-            limits = term.over.lower.free | term.over.upper.free
+            limits = _scalars(term.over.lower, term.over.upper)
             return limits | (found(term.body) - {term.over.index})
         if isinstance(term, Entry) or (isinstance(term, Call) and term.name == "factorial"):
-            return frozenset().union(*(row.free for row in term.args))
+            return _scalars(*term.args)
         if isinstance(term, Call) and term.name == "binom":
-            return term.args[1].free
+            return _scalars(term.args[1])
         return frozenset().union(*map(found, term.children))
 
     names: set[Sym] = set()
@@ -63,7 +74,7 @@ def counts(meaning: Meaning, items: Iterable[Term | Relation | Definition]) -> f
             names |= found(item.body).difference(parameters(item.head))
         else:
             names |= found(pack(item) if isinstance(item, Relation) else item)
-    return frozenset().union(*(meaning.unfold(name).free for name in names))
+    return _scalars(*map(meaning.unfold, names))
 
 
 class Domain:
@@ -87,7 +98,7 @@ class Domain:
         elif isinstance(term, At):
             yield from self._at_point(term, whole)
         elif isinstance(term, Entry):
-            self._require_whole(term.args, whole)
+            yield from self.integral(term.args, whole)
         if (longer := self.meaning.expansion(term)) is not None:
             yield from self.conditions(longer, whole)
         elif isinstance(term, Binder):
@@ -133,7 +144,7 @@ class Domain:
     def _over_rows(self, term: Binder, whole: frozenset[Sym]) -> Iterator[Relation]:
         """A range may be empty but not backwards. A condition without the index holds outright."""
         over = term.over
-        self._require_whole((over.lower, over.upper), whole)
+        yield from self.integral((over.lower, over.upper), whole)
         first = exact(over.lower)
         yield Relation(
             over.upper, "≥", sub(over.lower, ONE) if first is None else number(first - 1)
@@ -142,7 +153,13 @@ class Domain:
             bound = over.index in condition.free
             yield replace(condition, rows=(over, *condition.rows)) if bound else condition
 
-    def _require_whole(self, terms: Iterable[Term], whole: frozenset[Sym]) -> None:
+    def integral(self, terms: Iterable[Term], whole: frozenset[Sym]) -> Iterator[Relation]:
+        """A limit or subscript is made of whole numbers, and of entries that have to be whole."""
         for term in terms:
-            if not is_whole(self.meaning.unfold(term), whole):
+            core = self.meaning.unfold(term)
+            entries = [part for part in core.walk() if isinstance(part, Entry)]
+            if not is_whole(core, whole.union(entries)):
                 raise Rejected(f"{term} counts rows, but is not a whole number")
+            for entry in entries:
+                yield from self.conditions(term, whole)
+                yield integrality(entry)

@@ -136,6 +136,9 @@ class Functions:
         if 0 in known and not all(
             c >= 0 and self.algebra.signs(p) <= NON_NEGATIVE for p, c in parts
         ):
+            bare, extra = exponent - exponent.offset, int(exponent.offset)
+            if extra > 0 and self.algebra.signs(bare) <= NON_NEGATIVE:
+                return base**extra * self._power(base, bare)
             return self._power(base, exponent)
         powers = ((base if p.value else self._power(base, p)) ** int(c) for p, c in parts)
         return prod(powers, start=self.one)

@@ -187,11 +187,16 @@ class Meaning:
         raise Rejected(f"{term} does not fit the definition of {head}")
 
     def held(self, term: Derivative) -> "Meaning":
-        """The meaning inside a derivative: its variables, and a function's parameters, are free."""
+        """The meaning inside a derivative: its variables, and a function's parameters, are free.
+
+        If the variables reach a function only through its parameters, the chain rule is meant.
+        """
         names = {name for variable in term.variables for name in variable.free}
         for head in (definition.head for definition in self.definitions.values()):
             if isinstance(head, Apply) and term.body in (head, head.name):
-                names.update(parameters(head))
+                every = names.union(parameters(head))
+                if names & (head.free | self.without(every).unfold(head).free):
+                    names = every
         return self.without(names)
 
     def _derivative(self, term: Derivative) -> Term:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import compress, zip_longest
-from math import comb
+from math import comb, prod
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -17,6 +17,7 @@ from derive.terms import Sym, Term, add, div, mul, number, power
 from derive.terms.caching import cached
 
 MAX_DEGREE = 2000
+SPARSE_DEGREE = 30  # past this, the number of terms says little about the work
 Poly = Any  # fmpq_mpoly
 
 
@@ -100,9 +101,7 @@ class Form:
             if bottom.is_zero():
                 raise Rejected("it divides by zero")
             if not bottom.is_constant():
-                spend(10 + 3 * (len(top) + len(bottom)))
-                common = top.gcd(bottom)
-                top, bottom = top / common, bottom / common
+                top, bottom = _cancelled(top, bottom)
             lead = bottom.leading_coefficient()
             top, bottom = top / lead, None if bottom.is_constant() else bottom / lead
         self.ring, self._top, self._bottom = ring, top, bottom
@@ -196,8 +195,7 @@ class Form:
         spend(3 + (len(self) + len(other)) // 20)
         if self._bottom is None and other._bottom is None:
             return Form(self.ring, self.top + other.top)
-        shared = self.bottom.gcd(other.bottom)
-        mine, theirs = self.bottom / shared, other.bottom / shared
+        mine, theirs = _cancelled(self.bottom, other.bottom)
         top = _times(self.top, theirs) + _times(other.top, mine)
         return Form(self.ring, top, _times(self.bottom, theirs))
 
@@ -287,7 +285,7 @@ class Form:
                 powers = zip(self.ring.atoms, poly.degrees(), strict=False)
                 found += [(self.ring.of(atom), side * int(k)) for atom, k in powers if k]
             elif poly:
-                spend(30 + len(poly) * (10 + int(poly.total_degree()) ** 2))
+                spend(30 + len(poly) * _size(poly) * (10 + int(poly.total_degree()) ** 2))
                 found += [(Form(self.ring, p / p.leading_coefficient()), side * int(k))
                           for p, k in poly.factor()[1]]  # fmt: skip
         return self.lead if self else Fraction(0), found
@@ -328,8 +326,21 @@ def _fraction(value: Any) -> Fraction:
 
 
 def _size(poly: Poly) -> int:
-    """Machine words in a typical coefficient."""
-    return 1 + int(poly.leading_coefficient().height_bits()) // 64 if poly else 1
+    """Machine words in a typical coefficient. The first alone would not do: it is often 1."""
+    if not poly:
+        return 1
+    first, last = poly.coefficient(0), poly.coefficient(len(poly) - 1)
+    return 1 + int(first.height_bits() + last.height_bits()) // 128
+
+
+def _cancelled(a: Poly, b: Poly) -> tuple[Poly, Poly]:
+    """Both without their common factor, which may lengthen them: (xᵏ − 1)/(x − 1) has k terms."""
+    spend(10 + 3 * (len(a) * _size(a) + len(b) * _size(b)))
+    if min(len(a), len(b)) > 1 and max(a.total_degree(), b.total_degree()) > SPARSE_DEGREE:
+        shared = (max(pair) for pair in zip(a.degrees(), b.degrees(), strict=True) if all(pair))
+        spend(prod(int(degree) for degree in shared if degree > SPARSE_DEGREE))
+    common = a.gcd(b)
+    return a / common, b / common
 
 
 def _times(a: Poly, b: Poly) -> Poly:

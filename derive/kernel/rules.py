@@ -6,7 +6,7 @@ from derive.kernel.algebra import difference
 from derive.kernel.context import SEAL, Context, Theorem
 from derive.kernel.evaluation import ANY, Evaluator, Undefined, signs
 from derive.kernel.limits import Rejected, spend
-from derive.kernel.meaning import at
+from derive.kernel.meaning import at, with_values
 from derive.kernel.signs import ALLOWED
 from derive.terms import (
     ONE,
@@ -174,20 +174,24 @@ def interchange(context: Context, total: Term) -> Theorem:
     raise Rejected("that is not a double sum")
 
 
-def induction(context: Context, over: Range, term: Term, theorem: Theorem) -> Theorem:
-    """A term that no row changes has the same value after the last row as before the first.
+def induction(
+    context: Context, over: Range, claim: Relation, first: Theorem, step: Theorem
+) -> Theorem:
+    """What holds at the first row, and passes from each row to the next, holds at the last.
 
-    The range does not run backwards, or the theorem about its rows would not be defined.
+    The step is about any row before the last, and may assume the claim at that row.
     """
-    term = context.unfold(term)
+    core = _single(context.meaning.relation(claim))
+    earlier = Range(over.index, over.lower, Add((over.upper, Neg(ONE))))
+    context.require_defined(Sum(earlier, ZERO))  # the last row is not before the first
 
-    def after(row: Term) -> Term:
-        return substitute(term, {over.index: row})
+    def at_row(row: Term) -> Relation:
+        return with_values(core, {over.index: row})
 
-    step = Relation(term, "=", after(Add((over.index, Neg(ONE)))), (over,))
-    _require(_same(context, theorem, step), "that says something else")
-    statement = Relation(after(over.upper), "=", after(Add((over.lower, Neg(ONE)))))
-    return _theorem(context, statement, "induction", [theorem])
+    inside = context.fixing(earlier).given(core)
+    _require(_same(context, first, at_row(over.lower)), "that is not the first row")
+    _require(_same(inside, step, at_row(Add((over.index, ONE)))), "that is not the next row")
+    return _theorem(context, at_row(over.upper), "induction", [first, step])
 
 
 def cases(
@@ -223,10 +227,11 @@ FACTS: dict[str, Callable[[Term], tuple[list[Relation], Relation]]] = {
     "strict tangent": lambda t: (
         [Relation(t, "≠", ONE)], Relation(call("ln", t), "<", Add((t, Neg(ONE))))
     ),
-    "size": lambda t: ([Relation(t, "≥", ZERO)], Relation(call("abs", t), "=", t)),
     "cosine": lambda t: ([_half_pi(t, "≤")], Relation(call("cos", t), "≥", ZERO)),
     "strict cosine": lambda t: ([_half_pi(t, "<")], Relation(call("cos", t), ">", ZERO)),
     "chord": lambda t: ([], Relation(call("abs", call("sin", t)), "≤", call("abs", t))),
+    "arcsine": lambda t: ([_half_pi(t, "≤")], Relation(call("arcsin", call("sin", t)), "=", t)),
+    "arctangent": lambda t: ([_half_pi(t, "<")], Relation(call("arctan", call("tan", t)), "=", t)),
 }  # fmt: skip
 
 

@@ -23,6 +23,7 @@ from derive.terms import (
     Entry,
     Mul,
     Neg,
+    Pow,
     Product,
     Range,
     Sum,
@@ -83,7 +84,8 @@ class Sums:
     def _product(self, over: Range, body: Form) -> Form:
         if self.algebra.signs(body) == POSITIVE and over.index not in (a.term for a in body.atoms):
             return self.algebra.inner(call("exp", Sum(over, call("ln", body.term))))
-        if self.algebra.signs(self._size(over)) != POSITIVE:
+        size = self._size(over)
+        if self.algebra.signs(size) != POSITIVE or not self.algebra.is_integer(size):
             return self._piece(Product, over, body)
         lead, factors = body.factors
         result = self.ring.constant(1)
@@ -91,7 +93,7 @@ class Sums:
             if over.index in p.free:
                 result *= self._piece(Product, over, p) ** k
             else:
-                result *= self.algebra.functions.whole_power(p, self._size(over)) ** k
+                result *= self.algebra.functions.whole_power(p, size) ** k
         return result
 
     def _piece(self, kind: type[Binder], over: Range, body: Form) -> Form:
@@ -126,8 +128,9 @@ class Sums:
         index = term.over.index
         variable = self.algebra.inner(index)
         rows = [row for t in term.body.walk() if isinstance(t, Entry) for row in t.args]
-        sums = [self.algebra.inner(row) + variable for row in rows if index in row.free]
-        if sums and all(index not in total.free for total in sums):  # the rows run backwards
+        moving = rows or [t.exponent for t in term.body.walk() if isinstance(t, Pow)]
+        sums = [self.algebra.inner(t) + variable for t in moving if index in t.free]
+        if sums and all(index not in total.free for total in sums):  # they all run backwards
             mirror = (lower + upper - variable).term
             return type(term)(term.over, substitute(term.body, {index: mirror}))
         gaps = [(self.algebra.inner(row) - variable).value for row in rows if row.free == {index}]

@@ -9,9 +9,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from derive.kernel import Rejected, Theorem, rules
+from derive.kernel.calculus import differentiate
 from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import NON_NEGATIVE, NON_POSITIVE
 from derive.search.squares import determinant, grams, row_bound, square_root, weighted_mean
+from derive.search.subterms import subterms
 from derive.terms import (
     ONE,
     TWO,
@@ -27,6 +29,9 @@ from derive.terms import (
     Term,
     at_row,
     call,
+    fresh,
+    rewrite,
+    sub,
     substitute,
 )
 
@@ -47,6 +52,9 @@ def bounds(prover: Prover, goal: Form) -> Iterator[Bound]:
     for theorem in prover.known("≥", ">", "≤", "<"):
         gap = prover.gap(theorem.statement)
         yield Bound(gap if theorem.statement.op in "≥>" else -gap, partial(lambda t: t, theorem))
+        for p, k in gap.factors[1] if theorem.statement.op in "<>" else ():
+            if k < 0:
+                yield from _evident(prover, p)
     for gram in grams(prover, prover.equations.atoms(goal), rows):
         form = prover.algebra.form(determinant(gram.matrix))
         yield Bound(form, partial(gram.theorem, prover.context))
@@ -57,6 +65,7 @@ def bounds(prover: Prover, goal: Form) -> Iterator[Bound]:
     for total in dict.fromkeys(sums):
         with suppress(Rejected):
             yield from _jensen(prover, total)
+            yield from _above_tangent(prover, total)
             yield from _of_neighbours(prover, total)
 
 
@@ -86,7 +95,11 @@ def _of_atom(prover: Prover, atom: Atom, rows: list[Term]) -> Iterator[Bound]:
             if (root := square_root(atom.args[0])) and algebra.signs(root) <= NON_NEGATIVE:
                 cross = algebra.form(Sum(atom.term.over, root.term)) ** 2 - form
                 yield Bound(cross, partial(prover.inequalities.non_negative, cross, 3))
-    if (signs := algebra.signs(form)) <= NON_NEGATIVE or signs <= NON_POSITIVE:
+    yield from _evident(prover, form)
+
+
+def _evident(prover: Prover, form: Form) -> Iterator[Bound]:
+    if (signs := prover.algebra.signs(form)) <= NON_NEGATIVE or signs <= NON_POSITIVE:
         yield Bound(form if signs <= NON_NEGATIVE else -form)
 
 
@@ -102,12 +115,8 @@ def _of_angle(prover: Prover, atom: Atom) -> Iterator[Bound]:
 
 def _of_neighbours(prover: Prover, total: Sum) -> Iterator[Bound]:
     """Σ(u ± v)² over a sum's own range, where it reads two rows of one column."""
-    entries = [term for term in total.body.walk() if isinstance(term, Entry)]
-    if (
-        len(entries) == 2
-        and entries[0].name == entries[1].name
-        and not any(isinstance(t, Sum) for t in total.body.walk())
-    ):
+    entries = subterms(Entry, total.body)
+    if len(entries) == 2 and entries[0].name == entries[1].name and not subterms(Sum, total.body):
         for other in (entries[1], Neg(entries[1])):
             squares = Sum(total.over, Pow(Add((entries[0], other)), TWO))
             statement = Relation(squares, "≥", ZERO)
@@ -152,5 +161,18 @@ def _added_tangents(prover: Prover, gaps: Sum, t: Term) -> Theorem | None:
         line = tangent(inner, substitute(t, {gaps.over.index: row}))
         return line and rules.combine(inner.context, statement, using=[line])
 
-    each = prover.every_row(Relation(gaps.body, "≥", ZERO, (gaps.over,)), at)
-    return each and rules.add_rows(prover.context, each)
+    return prover.add_up(gaps, at)
+
+
+def _above_tangent(prover: Prover, total: Sum) -> Iterator[Bound]:
+    """Jensen's inequality for a higher power of one column, if it lies above its tangent."""
+    entries = subterms(Entry, total.body)
+    body = prover.algebra.form(at_row(total, prover.algebra.index(total.over, total.free)))
+    if len(entries) == len(body.atoms) == 1 and body.degree(body.atoms[0]) > 2:
+        x, t = entries[0], fresh(total.body.free | total.free)
+        f = rewrite(total.body, lambda term: t if term == x else term)
+        line = Add((f, Mul((differentiate(f, t), sub(x, t)))))
+        mean = weighted_mean(total.over, ONE, x)
+        gaps = Sum(total.over, sub(total.body, substitute(line, {t: mean})))
+        each = partial(prover.add_up, gaps, lambda inner, one, _: inner.show(one, 2))
+        yield Bound(prover.algebra.form(gaps), each)

@@ -1,10 +1,10 @@
 """Proof against refutation: the cheap search of each kind first, then the dear one."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from derive.errors import DeriveError
 from derive.kernel import (
@@ -19,13 +19,16 @@ from derive.kernel import (
 )
 from derive.kernel.algebra import difference
 from derive.search.describe import sentence
-from derive.search.points import Points
+from derive.search.points import DEGENERATE, LARGE, ORDINARY, Points
 from derive.search.prover import Prover
 from derive.search.samples import Samples
+from derive.search.subterms import subterms
 from derive.terms import Derivative, Entry, Relation
 
 WORK = 1_500_000  # the most that one stage of the search may take
 SECONDS = 30  # for all the stages
+NOT_FOUND = "no proof was found, and no counterexample"
+VACUOUS = "no values were found that meet the givens and at which everything is defined"
 Stage = Callable[[], Theorem | Counterexample | None]
 
 
@@ -57,7 +60,7 @@ def prove(
     statement: Relation, context: Context | None = None, using: Sequence[Theorem] = ()
 ) -> Theorem:
     """The statement as a theorem, wherever it and the context are defined."""
-    outcome = _search(statement, context, using, thorough=True)
+    outcome = _Search(statement, context, using).run()
     if not isinstance(outcome, Theorem):
         raise Unproved(statement, outcome)
     return outcome
@@ -67,74 +70,86 @@ def follows(
     statement: Relation, context: Context | None = None, using: Sequence[Theorem] = ()
 ) -> bool:
     """Whether a proof is found."""
-    return isinstance(_search(statement, context, using, thorough=False), Theorem)
+    return isinstance(_Search(statement, context, using).run(refuting=False), Theorem)
 
 
 def decide(
     statement: Relation, context: Context | None = None, using: Sequence[Theorem] = ()
 ) -> Proof | Counterexample | Undecided:
     """A proof that is not vacuous, a counterexample, or what stopped the search for both."""
-    outcome = _search(statement, context, using, thorough=True)
-    if not isinstance(outcome, Theorem):
+    search = _Search(statement, context, using)
+    if not isinstance(outcome := search.run(), Theorem):
         return outcome
     with suppress(Exhausted), budget(WORK, SECONDS):
-        if witness := Points(outcome.context, statement).witness():
+        if witness := search.points.witness():
             return Proof(outcome, witness)
     return Undecided(VACUOUS)
 
 
-VACUOUS = "no values were found that meet the givens and at which everything is defined"
+class _Search:
+    """The two searches for one statement, which share the points that they have found."""
 
+    def __init__(
+        self, statement: Relation, context: Context | None, using: Sequence[Theorem]
+    ) -> None:
+        self.statement, self.given, self.using = statement, context or Context(), using
 
-def _search(
-    statement: Relation, context: Context | None, using: Sequence[Theorem], thorough: bool
-) -> Theorem | Counterexample | Undecided:
-    try:
-        with budget(WORK, SECONDS):
-            context = (context or Context()).about(statement, *(t.statement for t in using))
-            prover = Prover(context, using, [difference(context.meaning.relation(statement))])
-            points = Points(context, statement)
-    except (Exhausted, Rejected) as error:
-        return Undecided(str(error))
+    @cached_property
+    def prover(self) -> Prover:
+        context = self.given.about(self.statement, *(theorem.statement for theorem in self.using))
+        return Prover(context, self.using, [difference(context.meaning.relation(self.statement))])
 
-    def proof(depth: int) -> Theorem | None:
-        prover.samples = Samples((trial.evaluator, {}) for trial in points.met)
-        return prover.show(statement, depth)
+    @cached_property
+    def points(self) -> Points:
+        return Points(self.prover.context, self.statement)
 
-    stages: list[tuple[Stage, int]] = [
-        (partial(proof, 0), WORK),
-        (partial(points.counterexample, effort=0), 3 * points.trial_work),
-        (partial(_with_less, statement, context), WORK // 15),
-        (partial(proof, 2), WORK // 5),
-        (partial(points.counterexample, effort=1), WORK // 3),
-        (partial(proof, 5), WORK // 2),
-        (partial(points.counterexample, effort=2), WORK // 2),
-    ]
-    if statement.op in "<>≠":  # such a claim often fails only for degenerate data
-        stages.insert(2, stages.pop(4))
-    if using:
-        cited = Prover(context, using, prover.subjects, lemmas_only=True)
-        stages.insert(0, (partial(cited.show, statement, 0), WORK))
-    reason, deadline = "no proof was found, and no counterexample", time.monotonic() + SECONDS
-    for stage, work in stages if thorough else stages[:-1]:
+    def run(self, refuting: bool = True) -> Theorem | Counterexample | Undecided:
+        """Unless `refuting`, it seeks points only as far as they help a proof or spare one."""
         try:
-            with suppress(Rejected), budget(work, deadline - time.monotonic()):
-                if found := stage():
-                    return found
-        except Exhausted as error:
-            reason = str(error)
-    return Undecided(reason if points.met or "needs more" in reason else VACUOUS)
+            with budget(WORK, SECONDS):
+                stages = list(self._stages(refuting))
+        except (Exhausted, Rejected) as error:
+            return Undecided(str(error))
+        limit, deadline = None, time.monotonic() + SECONDS
+        for stage, work in stages:
+            try:
+                with suppress(Rejected), budget(work, deadline - time.monotonic()):
+                    if found := stage():
+                        return found
+            except Exhausted as error:
+                limit = str(error)
+        return Undecided(limit or (NOT_FOUND if self.points.met else VACUOUS))
+
+    def _stages(self, refuting: bool) -> Iterator[tuple[Stage, int]]:
+        """Each stage, with the work that it may take."""
+        context, refute = self.prover.context, self.points.counterexample
+        strict = self.statement.op in "<>≠"  # such a claim often fails only for degenerate data
+        if self.using:
+            cited = Prover(context, self.using, self.prover.subjects, lemmas_only=True)
+            yield partial(cited.show, self.statement, 0), WORK
+        yield partial(self._proof, 0), WORK
+        yield partial(refute, ORDINARY), 3 * self.points.trial_work
+        if strict:
+            yield partial(refute, DEGENERATE), WORK // 3
+        yield partial(_for_any_columns, self.statement, context), WORK // 15
+        yield partial(self._proof, 2), WORK // 5
+        if not strict:
+            yield partial(refute, DEGENERATE), WORK // 3
+        yield partial(self._proof, 5), WORK // 2
+        if refuting:
+            yield partial(refute, LARGE), WORK // 2
+
+    def _proof(self, depth: int) -> Theorem | None:
+        self.prover.samples = Samples((trial.evaluator, {}) for trial in self.points.met)
+        return self.prover.show(self.statement, depth)
 
 
-def _with_less(statement: Relation, context: Context) -> Theorem | None:
+def _for_any_columns(statement: Relation, context: Context) -> Theorem | None:
     """Much that is true of residuals is true of any column, and far easier to show."""
     definitions = [d for d in context.definitions if not isinstance(d.head, Entry)]
-    hypotheses = [
-        h for h in context.hypotheses
-        if not any(isinstance(t, Derivative) for side in h.terms for t in side.walk())
-    ]  # fmt: skip
     if len(definitions) == len(context.definitions):
         return None
+    hypotheses = [h for h in context.hypotheses if not subterms(Derivative, h)]
     wider = Context([*definitions, *context.data, *hypotheses]).about(statement)
     theorem = Prover(wider, (), [difference(wider.meaning.relation(statement))]).show(statement, 2)
     return theorem and rules.restate(context, statement, theorem)

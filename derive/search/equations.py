@@ -13,7 +13,8 @@ from derive.kernel import Rejected, Theorem, rules
 from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import NON_NEGATIVE
 from derive.search.ideal import Ideal, Tracked, is_open, within
-from derive.search.induction import reordered
+from derive.search.induction import geometric, reordered
+from derive.search.roots import denested
 from derive.search.squares import non_negative_sums
 from derive.search.vanishing import parts_vanish
 from derive.terms import (
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from derive.search.prover import Prover
 
 HOLE = Sym("□")
+LEMMAS = reordered, geometric, denested  # each may give an equation for an atom
 
 
 class Equations:
@@ -98,7 +100,8 @@ class Equations:
             atoms = self.atoms(form)
             if row:
                 atoms = [a for a in atoms if a in form.atoms and row in a.term.free]
-            self._take(reordered(self.prover, a) for a in atoms if not row and self._first(a))
+            new = [atom for atom in atoms if not row and self._first(atom)]
+            self._take(lemma(self.prover, a) for a in new for lemma in LEMMAS)
             if not self.ideal.reduce(Tracked(form)).form:
                 atoms = []
             self._take(self._between_sums(atoms))

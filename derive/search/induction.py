@@ -1,28 +1,30 @@
-"""Induction on the number of rows, for the sums and products that linearity cannot open."""
+"""Induction on a count, for the sums, products and recurrences that linearity cannot open."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.kernel import Rejected, Theorem, rules
-from derive.kernel.algebra import difference
+from derive.kernel.meaning import with_values
 from derive.kernel.ring import Atom, Form
+from derive.search.ideal import within
 from derive.search.ways import Goal
 from derive.terms import (
     ONE,
-    TWO,
+    ZERO,
     Add,
     Div,
     Mul,
+    Neg,
     Range,
     Relation,
     Sum,
     Sym,
-    Term,
     at_row,
-    fresh,
+    number,
     sub,
     substitute,
 )
@@ -32,61 +34,56 @@ if TYPE_CHECKING:
 
 
 def by_induction(goal: Goal) -> Theorem | None:
-    """The difference of the sides, suitably scaled, is zero at one row, and no other changes it."""
-    for count, gap, scale in _attempts(goal.gap, goal.core) if goal.depth > 1 else ():
-        with suppress(Rejected):
-            if constant := _unchanging(goal.prover, gap, count, 1):
-                return rules.combine(goal.prover.context, goal.statement, [(scale, constant)])
+    prover = goal.prover
+    for count in _counts(goal)[:2] if goal.depth > 1 else ():
+        for claim in _hypotheses(goal, count):
+            with suppress(Rejected):
+                if theorem := induct(prover, claim, count, goal.depth - 1):
+                    prover.assume(theorem)
+                    prover.context.learn(theorem)
+                    return prover.show(goal.statement, 1)
     return None
 
 
-def reordered(prover: Prover, atom: Atom) -> Theorem | None:
-    """What a double sum is equal to when it is added up in the other order."""
-    nested = [a for a in atom.args[0].atoms if a.kind == "sum"] if atom.kind == "sum" else []
-    if (
-        len(nested) != 1
-        or nested[0] in (factor := atom.args[0] / prover.algebra.ring.of(nested[0])).atoms
-    ):
+def induct(prover: Prover, claim: Relation, count: Sym, depth: int) -> Theorem | None:
+    """A core claim, from the least value that the count can take."""
+    if not (atom := prover.algebra.form(count).atom):
         return None
-    outer, inner = atom.term, nested[0].term
-    assert isinstance(outer, Sum) and isinstance(inner, Sum)
-    over, count = outer.over, outer.over.upper
-    with suppress(Rejected):
-        if inner.over.upper != over.index or not isinstance(count, Sym):
-            return rules.interchange(
-                prover.context, Sum(over, Sum(inner.over, Mul((factor.term, inner.body))))
-            )
-        # Σ gᵢHᵢ + Σ hᵢGᵢ = GₙHₙ + Σ gᵢhᵢ, where G and H are the running totals of g and h.
-        g, h = Sum(over, factor.term), Sum(over, at_row(inner, over.index))
-        mirrored = Sum(over, Mul((h.body, substitute(g, {count: over.index}))))
-        square = Add((Mul((g, h)), Sum(over, Mul((g.body, h.body)))))
-        return _unchanging(prover, sub(Add((outer, mirrored)), square), count)
-    return None
+    least = number(prover.algebra.table.least(atom))
+    inner, row = prover.fixing(Range(count, least, Add((count, Neg(ONE)))), *claim.terms)
+    first, assumed, following = (
+        with_values(claim, {count: k}) for k in (least, row.index, Add((row.index, ONE)))
+    )
+    prover.context.require_defined(first)
+    if not (start := prover.show(first, depth)):
+        return None
+    inner = inner.within(inner.context.given(assumed), inner.samples)
+    inner.context.require_defined(following)
+    step = inner.show(following, depth)
+    return step and rules.induction(prover.context, replace(row, upper=count), assumed, start, step)
 
 
-def _unchanging(prover: Prover, term: Term, count: Sym, depth: int = 0) -> Theorem | None:
-    """That the term is the same at the count as at 1."""
-    over = Range(fresh(prover.context.names | term.free), TWO, count)
-    now, before = (substitute(term, {count: k}) for k in (over.index, sub(over.index, ONE)))
-    step = Relation(now, "=", before, (over,))
-    prover.context.require_defined(step)
-    found = prover.show(step, depth) if depth else prover.every_row(step, _identity)
-    return found and rules.induction(prover.context, over, now, found)
+def _hypotheses(goal: Goal, count: Sym) -> Iterator[Relation]:
+    """What to carry from one count to the next."""
+    gap, op = goal.gap, goal.core.op
+    yield goal.core
+    if op == "=" and not gap.is_polynomial:  # a smaller count may not leave the quotient defined
+        yield Relation(gap.numerator.term, op, ZERO)
+    if op in "≤≥" and gap.free == {count}:
+        # A bound on a growing sum passes on only with a margin. Try one that shrinks as 1/n.
+        yield Relation(gap.term, op, Div(substitute(gap.term, {count: ONE}), count))
 
 
-def _identity(prover: Prover, statement: Relation, _: Term) -> Theorem:
-    return rules.combine(prover.context, statement)
-
-
-def _attempts(gap: Form, core: Relation) -> Iterator[tuple[Sym, Term, Term]]:
-    closed = [atom for atom in gap.atoms if atom.kind in ("sum", "product") and _is_closed(atom)]
-    for atom in closed[:1] if core.op == "=" else ():
-        for count in (a.term for a in atom.args[2].atoms if a.kind == "count"):
-            assert isinstance(count, Sym)
-            unit = core.right if atom.kind == "product" else ONE
-            yield count, Div(difference(core), unit), unit
-            for scale in (gap.coefficients(atom)[-1], gap**0):
-                yield count, (gap.numerator / scale).term, (scale / gap.denominator).term
+def _counts(goal: Goal) -> list[Sym]:
+    """The counts that the goal depends on by more than adding up columns."""
+    ends = []
+    for atom in within(goal.gap):
+        if atom.kind == "product" or (atom.kind == "sum" and _is_closed(atom)):
+            ends.append(atom.args[2])
+        elif atom.kind in ("power", "exp", "entry"):
+            ends += atom.args
+    names = (a.term for end in ends for a in end.atoms if a.kind == "count")
+    return [name for name in dict.fromkeys(names) if isinstance(name, Sym)]
 
 
 def _is_closed(atom: Atom) -> bool:
@@ -101,3 +98,46 @@ def _counts_rows(body: Form) -> bool:
         else atom.kind in ("index", "sum") or any(map(_counts_rows, atom.args))
         for atom in body.atoms
     )  # fmt: skip
+
+
+def geometric(prover: Prover, atom: Atom) -> Theorem | None:
+    """(r − 1) Σ uᵢ = uₙ₊₁ − u₁, where each term is r times the one before."""
+    total = atom.term
+    if not (isinstance(total, Sum) and isinstance(count := total.over.upper, Sym)):
+        return None
+    if not all(a.kind in ("power", "exp") for a in atom.args[0].atoms if a.kind != "name"):
+        return None
+    with suppress(Rejected):
+        last, beyond = (at_row(total, row) for row in (count, Add((count, ONE))))
+        ratio = prover.algebra.form(Div(beyond, last))
+        if count not in ratio.free:
+            ends = sub(beyond, at_row(total, total.over.lower))
+            return induct(prover, Relation(Mul(((ratio - 1).term, total)), "=", ends), count, 0)
+    return None
+
+
+def reordered(prover: Prover, atom: Atom) -> Theorem | None:
+    """What a double sum is equal to when it is added up in the other order."""
+    nested = [a for a in atom.args[0].atoms if a.kind == "sum"] if atom.kind == "sum" else []
+    if len(nested) != 1:
+        return None
+    outer, inner, factor = (
+        atom.term,
+        nested[0].term,
+        atom.args[0] / prover.algebra.ring.of(nested[0]),
+    )
+    if nested[0] in factor.atoms:
+        return None
+    assert isinstance(outer, Sum) and isinstance(inner, Sum)
+    over, count = outer.over, outer.over.upper
+    with suppress(Rejected):
+        if inner.over.upper != over.index or not isinstance(count, Sym):
+            return rules.interchange(
+                prover.context, Sum(over, Sum(inner.over, Mul((factor.term, inner.body))))
+            )
+        # Σ gᵢHᵢ + Σ hᵢGᵢ = GₙHₙ + Σ gᵢhᵢ, where G and H are the running totals of g and h.
+        g, h = Sum(over, factor.term), Sum(over, at_row(inner, over.index))
+        mirrored = Sum(over, Mul((h.body, substitute(g, {count: over.index}))))
+        square = Add((Mul((g, h)), Sum(over, Mul((g.body, h.body)))))
+        return induct(prover, Relation(Add((outer, mirrored)), "=", square), count, 0)
+    return None

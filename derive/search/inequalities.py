@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from math import prod
+from math import comb, prod
 from typing import TYPE_CHECKING
 
 from derive.kernel import Rejected, Theorem, rules
@@ -14,11 +14,28 @@ from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import ALLOWED, NON_NEGATIVE, NON_POSITIVE, POSITIVE
 from derive.search.bounds import above_log, bounds, tangent
 from derive.search.cases import split
-from derive.terms import TWO, ZERO, Add, Mul, Neg, Op, Pow, Relation, Sum, Term, at_row, call
+from derive.terms import (
+    TWO,
+    ZERO,
+    Add,
+    Mul,
+    Neg,
+    Op,
+    Pow,
+    Relation,
+    Sum,
+    Term,
+    at_row,
+    call,
+    mul,
+    number,
+    power,
+)
 
 if TYPE_CHECKING:
     from derive.search.prover import Prover
 
+MAX_ROOT = 4  # the highest degree of a root that is raised away
 Doubts = dict[Form, None]  # forms of unknown sign that stood in the way, to split on
 
 
@@ -44,15 +61,15 @@ class Inequalities:
         """form ≥ 0, or form > 0 where that comes with it. The context learns the theorem."""
         if self.algebra.signs(form) <= NON_NEGATIVE:
             return self._conclude(form, form.term)
-        if self._failed.get(form, 0) >= depth or not self.prover.plausible(form):
+        if not form.atoms or self._failed.get(form, 0) >= depth or not self.prover.plausible(form):
             return None
         self._failed[form] = depth
         doubts: Doubts = {}
         part = self._open_part(form, depth, doubts)
-        if (form / part).value is None:
+        if part.atoms and (form / part).atoms:
             plan = Plan(Mul(((form / part).term, part.term)), [part])
             return self._carry_out(form, plan, depth, doubts)
-        for way in (self._by_squaring, self._by_plans, self._by_rows, self._by_cases):
+        for way in (self._by_raising, self._by_plans, self._by_rows, self._by_cases):
             with suppress(Rejected):
                 if theorem := way(form, depth - 1, doubts):
                     return theorem
@@ -175,29 +192,31 @@ class Inequalities:
             whole = Mul((below.term, Add((above_log(t), log.term))))
             yield Plan(whole, [log], partial(tangent, self.prover, t))
 
-    def _by_squaring(self, form: Form, depth: int, _: Doubts) -> Theorem | None:
-        """u + v ≥ 0 if u ≥ 0 and u² ≥ v², which is free of a root or an absolute value."""
-        for atom in reversed(form.atoms):
-            if atom.rule and atom.rule[0] == 2 and atom.kind != "delta" and form.is_polynomial:
-                plain = form.coefficients(atom)[0]
-                for u, v in ((plain, form - plain), (form - plain, plain)):
-                    gap = (u * u - v * v).reduced()
+    def _by_raising(self, form: Form, depth: int, _: Doubts) -> Theorem | None:
+        """u − v ≥ 0 if u ≥ 0 and uᵏ ≥ vᵏ, which is free of a root or an absolute value."""
+        for atom in reversed(form.atoms) if form.is_polynomial else ():
+            if atom.rule and atom.kind != "delta" and (k := atom.rule[0]) <= MAX_ROOT:
+                plain, *parts = form.coefficients(atom)
+                for u in (plain, form - plain) if sum(map(bool, parts)) == 1 else ():
+                    gap = (u**k - (u - form) ** k).reduced()
                     if (
                         self.prover.plausible(gap)
                         and (using := self._all([u, gap], depth)) is not None
                     ):
-                        return self._from_squares(form, u, gap, using)
+                        return self._from_powers(form, u, k, gap, using)
         return None
 
-    def _from_squares(self, form: Form, u: Form, gap: Form, using: list[Theorem]) -> Theorem:
-        """Were u + v negative, u − v would be positive, and their product u² − v² negative."""
+    def _from_powers(self, form: Form, u: Form, k: int, gap: Form, using: list[Theorem]) -> Theorem:
+        """Were v = u + d with d > 0, the binomial theorem would make vᵏ − uᵏ positive."""
         strict = self.algebra.signs(gap) == POSITIVE
         holds: Op = ">" if strict else "≥"
         fails: Op = "≤" if strict else "<"
         statement, case = Relation(form.term, holds, ZERO), self.context.given
         otherwise = case(Relation(form.term, fails, ZERO))
-        product = Mul((form.term, Add((u.term, u.term, Neg(form.term)))))
-        clash = rules.combine(otherwise, Relation(gap.term, fails, ZERO), (), product, using)
+        d = Neg(form.term)
+        terms = (mul(number(comb(k, j)), power(u.term, j), power(d, k - j)) for j in range(k))
+        excess = Neg(Add(tuple(terms)))
+        clash = rules.combine(otherwise, Relation(gap.term, fails, ZERO), (), excess, using)
         branches = [
             (holds, rules.assumption(case(statement), statement)),
             (fails, rules.absurd(otherwise, statement, clash)),

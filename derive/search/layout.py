@@ -9,8 +9,10 @@ from functools import cache
 
 from derive.kernel import Context
 from derive.kernel.algebra import difference
+from derive.kernel.domain import integrality
 from derive.kernel.evaluation import ANY, Cell, Evaluator, Rows, Signs, Undefined, signs
 from derive.kernel.signs import ALLOWED
+from derive.search.subterms import subterms
 from derive.terms import Binder, Entry, Relation, Sym, Term, add, constant, number
 
 Values = dict[Cell, Term]
@@ -52,10 +54,21 @@ class Layout:
     cells: list[Cell]
 
 
-def lay_out(context: Context, claim: Relation, counts: Values) -> Layout | None:
-    """The layout for a core claim, or None if these counts already break a fact."""
+def lay_out(
+    context: Context, claim: Relation, counts: Values, sizes: Iterator[int]
+) -> Layout | None:
+    """The layout for a core claim, or None if these counts already break a fact.
+
+    An entry that counts rows, as the size of a group does, is a count too, and takes the next size.
+    """
     fixed = counts | context.values
     evaluator = Evaluator(fixed)
+    for fact in context.facts:
+        if entry := counting_entry(fact):
+            for rows in evaluator.each(fact.rows, {}):
+                cell = entry.name, tuple(evaluator.whole(arg, rows) for arg in entry.args)
+                if cell not in fixed:
+                    counts[cell] = fixed[cell] = number(next(sizes))
     read = _reader(evaluator, fixed)
 
     def checks(relation: Relation) -> Iterator[Check]:
@@ -72,6 +85,12 @@ def lay_out(context: Context, claim: Relation, counts: Values) -> Layout | None:
     claims = list(checks(claim))
     cells = dict.fromkeys(cell for check in facts + claims for cell in check.cells)
     return Layout(counts, facts, claims, list(cells))
+
+
+def counting_entry(condition: Relation) -> Entry | None:
+    """The entry that a condition requires to be a whole number, if it does so."""
+    entries = subterms(Entry, condition.left)[:1] if condition.op == "=" else ()
+    return next((e for e in entries if replace(condition, rows=()) == integrality(e)), None)
 
 
 def _reader(evaluator: Evaluator, fixed: Values) -> Callable[[Term, Rows], dict[Cell, None]]:

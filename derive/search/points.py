@@ -5,35 +5,34 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain
+from itertools import chain, cycle
 from random import Random
 
 from derive.kernel import Context, Counterexample, Exhausted, Rejected, Witness, budget, judge
 from derive.kernel.algebra import difference
 from derive.kernel.evaluation import Cell, Evaluator
 from derive.kernel.signs import NULL
+from derive.search.drawing import FLAT, KINDS, MIXED, PLAIN, POSITIVE, SMALL, Kind
 from derive.search.layout import Check, Layout, Values, lay_out
 from derive.search.solving import solve
+from derive.search.subterms import subterms
 from derive.terms import Num, Relation, Sym, Term, constant, number
 
-
-def _pool(text: str) -> list[Term]:
-    return [number(Fraction(word)) for word in text.split()]
-
-
-PLAIN = _pool("0 1 2 -1 3")
-POSITIVE = _pool("1 2 3 4 5 7 8 11")
-MIXED = _pool("-7 -5 -3 -2 -1 0 1 2 3 4 6 1/2 -1/2 1/3 3/2")
-SMALL = _pool("1/2 1/3 2/3 1/4 3/4 1/5 1/10 9/10")
-WIDE = _pool("1/1000 -1/1000 1/30 99/100 101/100 30 -30 1000 -1000 1 -1")
-POOLS = POSITIVE, MIXED, SMALL, PLAIN[:2], PLAIN[:1], POSITIVE, WIDE, MIXED, PLAIN  # by turn
-EFFORTS: list[tuple[list[int], Sequence[int]]] = [  # the sizes and the turns
-    ([3, 2, 1], (0, 1, 5)),
-    ([1, 2, 3, 4], range(2, 10)),
-    ([2, 3, 4, 5, 6, 8, 11, 13, 17, 24, 40], range(30)),
-]
 TRIAL_WORK = 80_000
 MAX_COUNT = 300
+
+
+@dataclass(frozen=True)
+class Effort:
+    """The numbers of rows to try, and the turns at each. A turn picks a kind of values."""
+
+    sizes: Sequence[int]
+    turns: Sequence[int]
+
+
+ORDINARY = Effort((3, 2, 1), (0, 1, 5))
+DEGENERATE = Effort((1, 2, 3, 4), range(2, len(KINDS)))
+LARGE = Effort((2, 3, 4, 5, 6, 8, 11, 13, 17, 24, 40), range(3 * len(KINDS)))
 
 
 @dataclass(frozen=True)
@@ -84,17 +83,17 @@ class Points:
         first = self._trials(
             [3, 4, 2, 1, 6, 13, *self._large], (5, 0, 1) if self._given_counts else (0, 5, 1)
         )
-        for trial in chain(self.met.copy(), first, self._trials(range(1, 6), range(2, 10))):
+        for trial in chain(self.met.copy(), first, self._trials(range(1, 6), DEGENERATE.turns)):
             with suppress(Rejected):
                 return judge.witness(self.context, trial.point)
         return None
 
-    def counterexample(self, effort: int) -> Counterexample | None:
-        """Effort 0 tries ordinary values, 1 degenerate ones and edges, and 2 more and larger."""
-        sizes, turns = EFFORTS[effort]
-        sizes = [*sizes, *self._large] if effort == 2 else sizes
-        trials = self._trials(sizes if self._counts else sizes[: 2 + effort], turns)
-        if effort:
+    def counterexample(self, effort: Effort) -> Counterexample | None:
+        sizes = [*effort.sizes, *self._large] if effort is LARGE else effort.sizes
+        trials = self._trials(
+            sizes if self._counts else sizes[: 2 if effort is ORDINARY else 4], effort.turns
+        )
+        if effort is not ORDINARY:
             trials = (t for trial in trials for t in (trial, *self._on_an_edge(trial)))
         for trial in trials:
             with suppress(Exhausted, Rejected), budget(10 * self.trial_work):
@@ -108,8 +107,8 @@ class Points:
 
     @cached_property
     def _numerals(self) -> list[Fraction]:
-        terms = (t for fact in (*self.context.facts, self.core) for t in difference(fact).walk())
-        return sorted({t.value for t in terms if isinstance(t, Num)})
+        gaps = map(difference, (*self.context.facts, self.core))
+        return sorted({numeral.value for numeral in subterms(Num, *gaps)})
 
     @cached_property
     def _near(self) -> list[Term]:
@@ -125,14 +124,12 @@ class Points:
 
     def _trials(self, sizes: Iterable[int], turns: Sequence[int]) -> Iterator[Trial]:
         for size in sizes:
-            for turn in turns if size < 7 else turns[:6]:
+            for turn in turns if size < 7 else turns[:7]:
                 trial = None
-                with (
-                    suppress(Exhausted, Rejected),
-                    budget(self.trial_work),
-                ):
+                with suppress(Exhausted, Rejected), budget(self.trial_work):
                     if layout := self._layout(size, turn):
-                        trial = self._repaired(layout, self._draw(layout, turn), turn)
+                        values = _kind(turn).draw(layout.cells, lambda: self._near, self.random)
+                        trial = self._repaired(layout, values, turn)
                 if trial:
                     self.met.append(trial)
                     yield trial
@@ -142,28 +139,19 @@ class Points:
     def _layout(self, size: int, turn: int) -> Layout | None:
         """With counts of about this size that meet the facts about counts."""
         several = len(self._counts) > 1
+        sizes = cycle((2, 1, 3) if size % 2 else (1, 2))  # of groups
         for attempt in range(30 if several else 1):
             least = 1 if several and (attempt or turn) else size
             key = tuple(self.random.randint(least, size + attempt // 8) for _ in self._counts)
             if key not in self._layouts:
                 self._layouts[key] = None
                 counts: Values = dict(zip(self._counts, map(number, key), strict=True))
-                self._layouts[key] = lay_out(self.context, self.core, counts | self._given_counts)
+                self._layouts[key] = lay_out(
+                    self.context, self.core, counts | self._given_counts, sizes
+                )
             if layout := self._layouts[key]:
                 return layout
         return None
-
-    def _draw(self, layout: Layout, turn: int) -> Values:
-        """Values of one kind. Later turns make columns constant, equal, or flat but for one row."""
-        pool = self._near if turn % 10 == 9 else POOLS[turn % 10]
-        values = {cell: self.random.choice(pool) for cell in layout.cells}
-        shapes: dict[Sym, int] = {}
-        shared: dict[object, Term] = {}
-        for name, rows in (cell for cell in layout.cells if turn > 3 and not isinstance(cell, Sym)):
-            alike = name, rows, (name, rows[0] == 1), (name, rows), (name, rows)
-            shape = shapes.setdefault(name, {5: 0, 7: 1}.get(turn, self.random.randrange(5)))
-            values[name, rows] = shared.setdefault(alike[shape], values[name, rows])
-        return values
 
     def _repaired(self, layout: Layout, values: Values, turn: int) -> Trial | None:
         """Draw again a cell of each fact that fails, a few times over."""
@@ -181,7 +169,7 @@ class Points:
     ) -> tuple[Trial, list[Check]]:
         """The values with one cell changed for each equation, and the facts that they break."""
         equations = [*(check for check in layout.facts if check.allowed == NULL), *edges]
-        fixed, tied = layout.counts | self.context.values, turn % 10 == 5
+        fixed, tied = layout.counts | self.context.values, _kind(turn) is FLAT
         unknowns: list[Cell] = []
         for check in sorted(equations, key=lambda check: len(check.cells)):
             if free := [cell for cell in check.cells if cell not in unknowns]:
@@ -217,6 +205,10 @@ class Points:
                         trial = other
                         break
         return trial
+
+
+def _kind(turn: int) -> Kind:
+    return KINDS[turn % len(KINDS)]
 
 
 def _first_row(cells: list[Cell]) -> Cell:

@@ -17,6 +17,7 @@ from derive.search.ideal import is_open, within
 from derive.search.induction import by_induction
 from derive.search.inequalities import Inequalities
 from derive.search.samples import Samples
+from derive.search.subterms import subterms
 from derive.search.ways import (
     Goal,
     by_certificate,
@@ -28,6 +29,7 @@ from derive.search.ways import (
 from derive.terms import (
     ONE,
     ZERO,
+    Binder,
     Neg,
     Op,
     Range,
@@ -40,6 +42,7 @@ from derive.terms import (
 
 QUICK = by_inspection, by_simplifying
 SLOW = by_signs, by_certificate, by_rewriting, by_induction, by_cases, by_exclusion
+FEW_ROWS = 12
 RowProof = Callable[["Prover", Relation, Term], Theorem | None]
 
 
@@ -96,13 +99,20 @@ class Prover:
         plain = [row for row in rows if is_open(row.free)]
         for theorem in self._theorems:  # the list grows as it goes
             if theorem.statement.rows and theorem.statement.op != "≠":
-                first = self.algebra.form(theorem.statement.rows[0].lower)
-                for row in [*plain, first] if theorem.statement.op == "=" else plain:
+                for row in [*plain, *self._own_rows(theorem.statement)]:
                     if (theorem, row) not in self._instances:
                         self._instances.add((theorem, row))
                         with suppress(Rejected):
                             self._theorems.append(rules.instance(self.context, theorem, row.term))
         return [row.term for row in plain]
+
+    def _own_rows(self, statement: Relation) -> list[Form]:
+        """Each row of a short range of numbers, and the first row of an equation."""
+        over = statement.rows[0]
+        first, last = self.algebra.form(over.lower), self.algebra.form(over.upper)
+        if (more := (last - first).value) is not None and more < FEW_ROWS:
+            return [first + k for k in range(int(more) + 1)]
+        return [first] if statement.op == "=" else []
 
     def units(self) -> list[Form]:
         """The polynomials that are assumed not to vanish."""
@@ -114,8 +124,7 @@ class Prover:
         """The problem's sums as they were written, before linearity took them apart."""
         terms = [*self.subjects, *(difference(f) for f in self.context.facts if not f.rows)]
         names = frozenset().union(*(term.free for term in terms))
-        sums = (t for term in terms for t in term.walk() if isinstance(t, Sum) and t.free <= names)
-        return [total for total in dict.fromkeys(sums) if self.algebra.is_defined(total)]
+        return [s for s in subterms(Sum, *terms) if s.free <= names and self.algebra.is_defined(s)]
 
     def gap(self, core: Relation) -> Form:
         return self.algebra.form(difference(core))
@@ -165,6 +174,7 @@ class Prover:
         """The prover for an arbitrary row, in a letter that these terms do not use."""
         used = self.context.names.union(*(t.free for t in (*terms, *self.subjects)))
         used = used.union(*(t.statement.free for t in self._lemmas))
+        used = used.union(binder.over.index for binder in subterms(Binder, *terms))
         row = replace(over, index=fresh(used))
         return self.within(self.context.fixing(row), self.samples.over(row)), row
 
@@ -186,3 +196,8 @@ class Prover:
                 return None
             theorems.append(theorem)
         return rules.row_by_row(self.context, statement, theorems)
+
+    def add_up(self, total: Sum, show: RowProof) -> Theorem | None:
+        """That a sum is not negative, from a way to show it of one term."""
+        each = self.every_row(Relation(total.body, "≥", ZERO, (total.over,)), show)
+        return each and rules.add_rows(self.context, each)

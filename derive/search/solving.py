@@ -15,6 +15,7 @@ from derive.search.layout import Check, Values
 from derive.terms import PI, TWO, Div, Entry, Pow, Sym, Term, call, number, sub, substitute
 
 LOOK_AHEAD = 6  # equations among which the one of lowest degree is solved first
+MAX_ROOTS = 3  # to be squared away. Each doubles the degree, and only a quadratic can be solved
 
 # The argument at which each function takes the value v.
 INVERSES = {
@@ -75,11 +76,10 @@ def _solutions(algebra: Algebra, form: Form, random: Random) -> Iterator[tuple[C
             if _leaves(p, atom).isdisjoint(others):
                 for value in _roots(p.coefficients(atom), random):
                     yield from _inverted(algebra, atom, value, random)
-        for atom in atoms:
-            if atom.rule and atom.rule[0] == 2 and atom.kind != "delta":
-                conjugate = p.replaced(atom, -p.ring.of(atom))
-                yield from _solutions(algebra, (p * conjugate).reduced(), random)
-                break
+        roots = [a for a in atoms if a.rule and a.rule[0] == 2 and a.kind != "delta"]
+        if 0 < len(roots) <= MAX_ROOTS:
+            conjugate = p.replaced(roots[0], -p.ring.of(roots[0]))
+            yield from _solutions(algebra, (p * conjugate).reduced(), random)
 
 
 def _leaves(form: Form, atom: Atom) -> set[Atom]:

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from derive.errors import DeriveError
 from derive.kernel import Context, Counterexample, Theorem, budget
 from derive.reading import Unreadable, read_problem
-from derive.search import Proof, Undecided, decide, describe, follows
+from derive.search import Proof, Undecided, decide
 from derive.search.deciding import SECONDS, WORK
+from derive.search.describe import sentence
+from derive.search.layout import counting_entry
+from derive.search.subterms import subterms
 from derive.terms import (
     LOG_BASE,
     ONE,
@@ -18,17 +22,17 @@ from derive.terms import (
     Data,
     Definition,
     E,
+    Entry,
     Given,
-    Neg,
-    Num,
     Relation,
+    Sum,
     Sym,
     constant,
     number,
 )
 from derive.verifying.dependence import hidden_dependences, with_models_as_equations
 from derive.verifying.powers import other_bases
-from derive.verifying.repairs import suggest
+from derive.verifying.repairs import numeral, suggest
 from derive.verifying.verdicts import Status, Verdict
 
 FEW_ROWS = 4
@@ -52,26 +56,20 @@ def judge(
     """Proved if every statement is, and refuted if one is."""
     verdict = partial(Verdict, statements=tuple(statements))
     theorems: list[Theorem] = []
-    doubts: list[str] = []
+    doubts = [] if statements else ["it states nothing"]
     try:
         with budget(WORK, SECONDS):
             context = _context(statements, givens)
         for statement in statements:
-            outcome = decide(statement, context, using)
-            if isinstance(outcome, Counterexample):
-                outcome = _confirmed(outcome, context)
-            if isinstance(outcome, Counterexample):
-                refuted = verdict(
-                    Status.REFUTED, reason=describe.sentence(outcome), failure=outcome
-                )
-                search = partial(suggest, context, outcome, partial(_provable, context))
-                return replace(refuted, repair=search) if repair else refuted
-            if isinstance(outcome, Proof):
-                theorems.append(outcome.theorem)
-                doubts += hidden_dependences(statement, context, proved=True)
-                doubts += other_bases(statement, context)
-            else:
-                doubts.append(outcome.reason)
+            match _decide(statement, context, using):
+                case Proof(theorem):
+                    theorems.append(theorem)
+                case Undecided(reason):
+                    doubts.append(reason)
+                case failure:
+                    refuted = verdict(Status.REFUTED, reason=sentence(failure), failure=failure)
+                    search = partial(suggest, context, failure, partial(_provable, context))
+                    return replace(refuted, repair=search) if repair else refuted
     except DeriveError as error:
         doubts.append(str(error))
     except RecursionError:
@@ -81,8 +79,22 @@ def judge(
     return verdict(Status.PROVED, theorems=tuple(theorems))
 
 
+def _decide(
+    statement: Relation, context: Context, using: Sequence[Theorem] = ()
+) -> Proof | Counterexample | Undecided:
+    """The search's outcome, unless it may come from something that the author left unsaid."""
+    outcome = decide(statement, context, using)
+    if isinstance(outcome, Counterexample):
+        return _confirmed(outcome, context)
+    if isinstance(outcome, Proof):
+        dependences = hidden_dependences(statement, context, proved=True)
+        if doubt := next(chain(dependences, other_bases(statement, context)), None):
+            return Undecided(doubt)
+    return outcome
+
+
 def _provable(context: Context, statement: Relation) -> bool:
-    return follows(statement, context) and isinstance(decide(statement, context), Proof)
+    return isinstance(_decide(statement, context), Proof)
 
 
 def _context(statements: Sequence[Relation], givens: Sequence[Given]) -> Context:
@@ -91,15 +103,23 @@ def _context(statements: Sequence[Relation], givens: Sequence[Given]) -> Context
     if any(LOG_BASE in item.free for item in (*statements, *givens)):
         givens = [*givens, Relation(LOG_BASE, ">", ONE)]
     scalars = (g.head for g in givens if isinstance(g, Definition) and isinstance(g.head, Sym))
-    return Context(givens).about(*scalars, *statements)
+    context = Context(givens).about(*scalars, *statements)
+    return context.given(*_group_sizes(context, subterms(Sum, *statements, *givens)))
+
+
+def _group_sizes(context: Context, sums: Iterable[Sum]) -> Iterator[Relation]:
+    """A sum's upper limit is positive, also where it is an entry such as nᵢ."""
+    columns = {s.over.upper.name for s in sums if isinstance(s.over.upper, Entry)}
+    for condition in context.conditions if columns else ():
+        if (entry := counting_entry(condition)) and entry.name in columns:
+            yield Relation(entry, "≥", ONE, condition.rows)
 
 
 def _with_open_counts(statements: Sequence[Relation], givens: Sequence[Given]) -> Sequence[Given]:
     """Without data, `n = 250` is better kept as a hypothesis than used to write out every sum."""
     if any(isinstance(given, Data) for given in givens):
         return givens
-    terms = (t for item in (*statements, *givens) for term in item.terms for t in term.walk())
-    limits = {term.over.upper for term in terms if isinstance(term, Binder)}
+    limits = {binder.over.upper for binder in subterms(Binder, *statements, *givens)}
     return [
         Relation(g.head, "=", g.body)
         if isinstance(g, Definition) and g.head in limits and (constant(g.body) or 0) > FEW_ROWS
@@ -109,7 +129,7 @@ def _with_open_counts(statements: Sequence[Relation], givens: Sequence[Given]) -
 
 
 def _confirmed(failure: Counterexample, context: Context) -> Counterexample | Undecided:
-    """A failure counts only if it does not come from something that the author left unsaid."""
+    """The failure, if no hidden dependence, rounding or base of log explains it."""
     if reason := next(hidden_dependences(failure.statement, context, proved=False), None):
         return Undecided(reason)
     if failure.statement.op == "≈" and _may_be_rounded(failure):
@@ -126,9 +146,8 @@ def _confirmed(failure: Counterexample, context: Context) -> Counterexample | Un
 
 def _may_be_rounded(failure: Counterexample) -> bool:
     """Whether the right side is a whole number that is correct but for its last zeros."""
-    shown = failure.statement.right
-    size = shown.arg if isinstance(shown, Neg) else shown
-    if not isinstance(size, Num) or size.places or not size.value:
+    size = numeral(failure.statement.right)
+    if size is None or size.places or not size.value:
         return False
     digits = str(size.value)
     return bool(

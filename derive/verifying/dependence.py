@@ -1,9 +1,10 @@
 """Where an author's idea of what varies under a derivative may differ from what was written."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from derive.kernel import Context
 from derive.kernel.algebra import Algebra
+from derive.search.subterms import subterms
 from derive.terms import (
     Binder,
     Definition,
@@ -13,7 +14,6 @@ from derive.terms import (
     Range,
     Relation,
     Sym,
-    Term,
     summands,
 )
 
@@ -25,7 +25,7 @@ def with_models_as_equations(
 
     As a definition it would cancel b from the error function, which nobody means.
     """
-    derivatives = _derivatives((*statements, *givens))
+    derivatives = subterms(Derivative, *statements, *givens)
     if not derivatives:
         return givens
     context = Context(given for given in givens if isinstance(given, Definition))
@@ -39,7 +39,7 @@ def with_models_as_equations(
                 continue
             fixed = held.without([head.name]).unfold(derivative.body)
             varying = Algebra(counts=context.counts).form(held.unfold(derivative.body))
-            ranges = [term.over for term in fixed.walk() if isinstance(term, Binder)]
+            ranges = [binder.over for binder in subterms(Binder, fixed)]
             if (
                 ranges
                 and isinstance(index := head.args[0], Sym)
@@ -55,8 +55,8 @@ def hidden_dependences(statement: Relation, context: Context, proved: bool) -> I
 
     That puts a refutation in doubt. It does so to a proof only if nothing was left to vary.
     """
-    equations = [h for h in context.hypotheses if h.op == "=" and not _derivatives([h])]
-    for derivative in _derivatives((statement, *context.definitions)):
+    equations = [h for h in context.hypotheses if h.op == "=" and not subterms(Derivative, h)]
+    for derivative in subterms(Derivative, statement, *context.definitions):
         variables = _variables(derivative)
         names = context.meaning.held(derivative).unfold(derivative.body).free - context.counts
         for tie in () if proved else equations:
@@ -73,9 +73,7 @@ def hidden_dependences(statement: Relation, context: Context, proved: bool) -> I
 def _tied_names(given: Given) -> set[Sym]:
     """An equation's scalars, and the names that stand alone as its terms, as an error does."""
     parts = [part for term in given.terms for part in summands(term)]
-    if isinstance(given, Relation) and not any(
-        isinstance(t, Binder) for p in parts for t in p.walk()
-    ):
+    if isinstance(given, Relation) and not subterms(Binder, *parts):
         return set(given.free)
     return {p.name if isinstance(p, Entry) else p for p in parts if isinstance(p, Sym | Entry)}
 
@@ -83,8 +81,3 @@ def _tied_names(given: Given) -> set[Sym]:
 def _variables(derivative: Derivative) -> frozenset[Sym]:
     names = (v.name.free if isinstance(v, Entry) else v.free for v in derivative.variables)
     return frozenset().union(*names)
-
-
-def _derivatives(items: Iterable[Given]) -> list[Derivative]:
-    terms: Iterator[Term] = (t for item in items for term in item.terms for t in term.walk())
-    return [term for term in terms if isinstance(term, Derivative)]

@@ -7,6 +7,7 @@ from derive.errors import DeriveError
 from derive.kernel import Context, Theorem, budget
 from derive.kernel.algebra import Algebra, difference
 from derive.kernel.ring import Form
+from derive.search.layout import counting_entry
 from derive.search.tidying import plain, readable
 from derive.terms import (
     LOG_BASE,
@@ -27,7 +28,7 @@ REASONS = {
     "row by row": "in every row, by {}",
     "add rows": "adding up {} over the rows",
     "interchange": "adding up in the other order",
-    "induction": "by induction, since no row changes it: {}",
+    "induction": "by induction, from the first case and the step: {}",
     "cases": "in every case: {}",
     "absurd": "this case cannot arise, by {}",
     "tangent": "the logarithm lies below its tangent at 1",
@@ -35,6 +36,8 @@ REASONS = {
     "cosine": "the angle is at most a right angle: {}",
     "strict cosine": "the angle is acute: {}",
     "chord": "a chord is no longer than its arc",
+    "arcsine": "the angle is at most a right angle: {}",
+    "arctangent": "the angle is acute: {}",
 }
 WORK = 500_000
 MAX_TERMS = 40
@@ -53,7 +56,7 @@ def conditions_of(theorem: Theorem) -> list[Relation]:
             if condition.free == {LOG_BASE} or Algebra(kept, context.counts).holds(core):
                 continue
         kept.setdefault(core, condition)
-    return list(kept.values())
+    return [condition for core, condition in kept.items() if not counting_entry(core)]
 
 
 def explain(theorem: Theorem) -> list[str]:

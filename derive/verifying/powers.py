@@ -8,7 +8,8 @@ from derive.errors import DeriveError
 from derive.kernel import Context, budget
 from derive.search import describe
 from derive.search.deciding import WORK
-from derive.search.points import Points
+from derive.search.points import DEGENERATE, Points
+from derive.search.subterms import subterms
 from derive.terms import ZERO, Definition, Pow, Relation, Sym, number
 
 EXPONENTS = (2, 2), (3, 3), (2, Fraction(1, 2))  # for the innermost name, and for the others
@@ -17,11 +18,8 @@ EXPONENTS = (2, 2), (3, 3), (2, Fraction(1, 2))  # for the innermost name, and f
 def other_bases(statement: Relation, context: Context) -> Iterator[str]:
     """Why a claim that is proved for positive bases is in doubt, if it fails for another."""
     cores = map(context.meaning.relation, (statement, *context.hypotheses))
-    terms = (t for core in cores for side in core.terms for t in side.walk())
-    powers = [t for t in terms if isinstance(t, Pow) and t.base.free]
-    scalars = dict.fromkeys(
-        t for p in powers[::-1] for t in p.exponent.walk() if isinstance(t, Sym)
-    )
+    powers = [power for power in subterms(Pow, *cores) if power.base.free]
+    scalars = subterms(Sym, *(power.exponent for power in reversed(powers)))
     names = [s for s in scalars if s in context.names | statement.free and s not in context.counts]
     bases = [p.base for p in powers if not p.exponent.free.isdisjoint(names)]
     for first, rest in EXPONENTS[: len(names) + 1] if names else ():
@@ -31,7 +29,7 @@ def other_bases(statement: Relation, context: Context) -> Iterator[str]:
             fixed = fixed.about(statement)
             if all(Relation(fixed.unfold(base), ">", ZERO) in fixed.facts for base in bases):
                 return
-            if failure := Points(fixed, statement).counterexample(effort=1):
+            if failure := Points(fixed, statement).counterexample(DEGENERATE):
                 setting, sentence = ", ".join(map(str, values)), describe.sentence(failure)
                 yield f"it needs a positive base: for {setting} it fails {sentence}"
                 return

@@ -81,11 +81,16 @@ def _candidates(context: Context, failure: Counterexample) -> Iterator[tuple[Rel
             yield replace(statement, left=term), words
 
 
+def numeral(term: Term) -> Num | None:
+    """The digits of a number as it was written, without its sign."""
+    size = term.arg if isinstance(term, Neg) else term
+    return size if isinstance(size, Num) else None
+
+
 def _rounded(failure: Counterexample) -> Iterator[tuple[Relation, str]]:
     """The left side's value, to as many places as the numeral on the right."""
     statement = failure.statement
-    shown = statement.right.arg if isinstance(statement.right, Neg) else statement.right
-    if isinstance(shown, Num) and abs(failure.left) < 10**15:
+    if (shown := numeral(statement.right)) and abs(failure.left) < 10**15:
         value = round(Fraction(float(failure.left)), shown.places)
         size = Num(abs(value), shown.places)
         right = Neg(size) if value < 0 else size

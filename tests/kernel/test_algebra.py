@@ -93,7 +93,12 @@ def test_running_out_of_work_leaves_the_algebra_right():
             evident(context, false)
 
 
-@pytest.mark.parametrize("latex", [r"a^{5000}", r"(a + b + c + d)^{90}", r"\sum_{i=1}^{4000} x_i"])
+@pytest.mark.parametrize("latex", [
+    r"a^{5000}",
+    r"(a + b + c + d)^{90}",
+    r"\sum_{i=1}^{4000} x_i",
+    r"\frac{(a^{900} - 1)(b^{900} - 1)(c^{900} - 1)}{(a - 1)(b - 1)(c - 1)}",
+])  # fmt: skip
 def test_work_past_the_limits_is_refused(latex):
     with pytest.raises(Exhausted), budget(10**9), budget(50_000):
         Context().algebra.form(term(latex))

@@ -18,6 +18,7 @@ from derive.terms import (
     Mul,
     Neg,
     Pow,
+    Product,
     Range,
     Relation,
     Sum,
@@ -29,6 +30,7 @@ from derive.terms import (
 from tests.kernel.writing import givens, relation, table, term
 
 a, b, g, i, j, k, n, x = map(Sym, "abgijknx")
+FIRST = Entry(x, (ONE,))
 
 
 def parts(line):
@@ -118,6 +120,22 @@ def test_a_root_of_a_count_is_not_whole():
     assert is_whole(term("n^2"), {n}) and not is_whole(term("n^{0.5}"), {n})
 
 
+@pytest.mark.parametrize("written", [Sum(Range(i, ONE, FIRST), i), Entry(g, (FIRST,))])
+def test_an_entry_that_counts_rows_has_to_be_whole(written):
+    assert not Context().about(written).counts
+    Context(givens("x = (3, 1/2)")).require_defined(written)
+    with pytest.raises(Rejected, match="defined only if"):
+        Context(givens("x = (1/2, 3)")).require_defined(written)
+
+
+def test_a_size_that_is_whole_only_by_a_condition_is_no_exponent():
+    """With a = 2 the product has one factor, though its size a/2 has no whole part."""
+    statement = Relation(Product(Range(i, ONE, FIRST), b), "=", ONE)
+    context = Context(givens("x = (a/2, 1) ; a > 0 ; b < 0")).about(statement)
+    with pytest.raises(Rejected):
+        rules.combine(context, statement)
+
+
 def test_a_step_has_no_derivative_where_its_argument_jumps():
     step = call("delta", call("delta", a, ZERO), ZERO)
     with pytest.raises(Rejected):
@@ -138,6 +156,8 @@ COLUMN, FUNCTION = Definition(Entry(g, (i,)), i), Definition(Apply(g, (a,)), a)
     ([], Sum(Range(i, HALF, n), i), "not a whole number"),
     ([], Sum(Range(i, ONE, HALF), i), "not a whole number"),
     ([COLUMN], Entry(g, (HALF,)), "not a whole number"),
+    ([], Sum(Range(i, ONE, Entry(x, (HALF,))), i), "not a whole number"),
+    ([], Sum(Range(i, ONE, Mul((HALF, X_AT_I))), i), "not a whole number"),
     ([], Apply(g, (a,)), "not defined"),
     ([COLUMN], g, "does not fit"),
     ([COLUMN], Apply(g, (ONE,)), "does not fit"),
@@ -180,6 +200,9 @@ PRODUCT, TIED = Mul((k, i)), givens(r"a := 2b ; g(a, b) := a \cdot b")
     (TIED, Derivative(g, (b,)), a),
     (TIED, Derivative(Apply(g, (a, b)), (b,)), a),
     (TIED, Derivative(Apply(g, (b, a)), (b,)), Add((a, a))),
+    (givens(r"a := 2x ; g(a, b) := a \cdot b"), Derivative(g, (x,)), Add((b, b))),
+    (givens(r"a := 2x ; g(a) := a \cdot x"), Derivative(g, (x,)), a),
+    (givens(r"a := 2b ; g(a, b) := a^2"), Derivative(g, (b,)), ZERO),
     ([COLUMN, Definition(i, k)], Derivative(Entry(g, (i,)), (k,)), ONE),
     ([], Mean(Range(i, ZERO, TWO), i), ONE),
     (givens("x = (1, 2) ; y = (a, a)"), Derivative(Mul((a, Entry(x, (TWO,)))), (a,)), TWO),

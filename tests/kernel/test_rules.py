@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from derive.kernel import Context, Rejected, rules
-from derive.terms import Add, Entry, Mul, Neg, Product, Relation, Sum, Sym, substitute
+from derive.kernel.meaning import with_values
+from derive.terms import ONE, Add, Entry, Mul, Neg, Product, Range, Relation, Sum, Sym
 from tests.kernel.sampling import worlds
 from tests.kernel.writing import at_one_row, givens, relation, term
 
@@ -79,15 +80,22 @@ def interchange(outer, inner, kind=Sum):
     return rules.interchange(Context().about(total), total)
 
 
-def induction(value, step_rows, rows, change="1"):
-    """The sum of the first i odd numbers, less `value`, is the same for each i."""
-    context, i = setting("")[0], Sym("i")
-    whole = Add((term(r"\sum_{k=1}^i (2k - 1)"), Neg(term(value))))
-    before = substitute(whole, {i: Add((i, Neg(term(change))))})
-    step = Relation(whole, "=", before)
-    inside = context.fixing(over := term(step_rows).over)
-    theorem = rules.generalise(context, replace(step, rows=(over,)), i, rules.combine(inside, step))
-    return rules.induction(context, term(rows).over, whole, theorem)
+def induction(given, claim, rows=r"\sum_{i=1}^n 1", start="1", stride="1", assumed=None):
+    """The first case and the step are evident, or else follow from the claim at the row before."""
+    context, over, claim = setting(given)[0], term(rows).over, at_one_row(claim)
+    first = rules.combine(context, with_values(claim, {over.index: term(start)}))
+    earlier = replace(over, upper=Add((over.upper, Neg(ONE))))
+    inside = context.fixing(earlier).given(at_one_row(assumed) if assumed else claim)
+    following = with_values(claim, {over.index: Add((over.index, term(stride)))})
+    equations = [(ONE, rules.assumption(inside, h)) for h in inside.hypotheses if h.op == "="]
+    return rules.induction(context, over, claim, first, rules.combine(inside, following, equations))
+
+
+def induction_over_rows():
+    """A claim about every row is refused, as its own index could be taken for the induction's."""
+    context, claim = setting("x_i > 0")[0], relation("x_i > 0")
+    theorem = rules.assumption(context, claim)
+    return rules.induction(context, Range(Sym("k"), ONE, Sym("n")), claim, theorem, theorem)
 
 
 def cases(given, claim, subject, ops, assumed=None, shown=None):
@@ -106,7 +114,7 @@ def absurd(given):
 
 def fact(given, name, subject="a"):
     context, theorems = setting(given)
-    return rules.fact(context, name, term(subject), theorems)
+    return rules.fact(context, name, term(subject), theorems[:1])
 
 
 FROM_0, FROM_1, FROM_2 = (rf"\sum_{{i={k}}}^n 1" for k in range(3))
@@ -132,12 +140,14 @@ RIGHT = [
     (add_rows, "x_i < y_i" + LATER_ROWS, "≤"),
     (add_rows, "x_i = y_i" + LATER_ROWS, "="),
     (interchange, FROM_2, r"\sum_{j=1}^m 1"),
-    (induction, "i^2", FROM_1, FROM_1),
+    (induction, "", r"\sum_{k=1}^i \frac{1}{k(k+1)} = \frac{i}{i+1}"),
+    (induction, r"n \ge 2", "i > 1", FROM_2, "2"),
     (cases, "", SIZE, "a", "<≥"),
     (cases, r"a \ne 0", SIZE, "a", "<>"),
     (fact, "", "tangent", "e^a"),
     (fact, r"e^a \ne 1", "strict tangent", "e^a"),
-    (fact, r"a \ge 0", "size"),
+    (fact, r"|a| \le \frac{\pi}{2} ; 1 - \sin^2 a \ge 0", "arcsine"),
+    (fact, r"|a| < \frac{\pi}{2} ; \cos a \ne 0", "arctangent"),
     (fact, r"|a| \le \frac{\pi}{2}", "cosine"),
     (fact, r"|a| < \frac{\pi}{2}", "strict cosine"),
     (fact, "", "chord"),
@@ -197,9 +207,11 @@ WRONG = [
     (interchange, FROM_1, r"\sum_{n=1}^2 1"),
     (interchange, FROM_1, FROM_2),
     (interchange, FROM_1, r"\sum_{j=1}^m 1", Product),
-    (induction, "i^2", FROM_2, FROM_1),
-    (induction, "i^2", FROM_1, FROM_0),
-    (induction, "i", FROM_1, FROM_1, "0"),
+    (induction, "", "i > 1", FROM_2, "2"),
+    (induction, "", "i > 1", FROM_1, "2"),
+    (induction, "", "i < 2", FROM_1, "1", "0"),
+    (induction, "", "i < 2", FROM_1, "1", "1", "i < 1"),
+    (induction_over_rows,),
     (cases, "", "a^2 > 0", "a", "<>"),
     (cases, "", "a^2 > 0", "a", "<≥", "<>"),
     (cases, "", "a^2 > 0", "a", "<≥", None, SIZE),
@@ -210,8 +222,9 @@ WRONG = [
     (absurd, r"a^2 \le 0"),
     (absurd, "0 > 1" + LATER_ROWS),
     (fact, "", "tangent"),
-    (fact, "", "size"),
-    (fact, r"a \le 0", "size"),
+    (fact, "", "cosine"),
+    (fact, r"|a| \le \pi ; 1 - \sin^2 a \ge 0", "arcsine"),
+    (fact, r"|a| < \pi ; \cos a \ne 0", "arctangent"),
     (fact, r"|a| \le \frac{\pi}{2}", "strict cosine"),
 ]
 

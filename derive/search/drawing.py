@@ -1,0 +1,80 @@
+"""The kinds of values that the search for points draws, from ordinary to degenerate."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from random import Random
+
+from derive.kernel.evaluation import Cell
+from derive.search.layout import Values
+from derive.terms import Sym, Term, number
+
+
+def _pool(text: str) -> list[Term]:
+    return [number(Fraction(word)) for word in text.split()]
+
+
+PLAIN = _pool("0 1 2 -1 3")
+POSITIVE = _pool("1 2 3 4 5 7 8 11")
+MIXED = _pool("-7 -5 -3 -2 -1 0 1 2 3 4 6 1/2 -1/2 1/3 3/2")
+SMALL = _pool("1/2 1/3 2/3 1/4 3/4 1/5 1/10 9/10")
+WIDE = _pool("1/1000 -1/1000 1/30 99/100 101/100 30 -30 1000 -1000 1 -1")
+
+# A column's shape maps its cells to keys. Cells with the same key share their value.
+Shape = Callable[[Sym, tuple[int, ...]], Hashable]
+
+
+def varied(name: Sym, rows: tuple[int, ...]) -> Hashable:
+    return name, rows
+
+
+def flat(name: Sym, rows: tuple[int, ...]) -> Hashable:
+    return name
+
+
+def like_the_others(name: Sym, rows: tuple[int, ...]) -> Hashable:
+    return rows
+
+
+def one_outlier(name: Sym, rows: tuple[int, ...]) -> Hashable:
+    return name, "first" if rows[0] == 1 else "other"
+
+
+ANY_SHAPE = flat, like_the_others, one_outlier, varied, varied
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A pool of values, or none for those near the problem's own, and the shapes of columns."""
+
+    pool: Sequence[Term] | None
+    shapes: Sequence[Shape] = (varied,)
+
+    def draw(
+        self, cells: Iterable[Cell], near: Callable[[], Sequence[Term]], random: Random
+    ) -> Values:
+        pool = self.pool or near()
+        values = {cell: random.choice(pool) for cell in cells}
+        shapes: dict[Sym, Shape] = {}
+        shared: dict[Hashable, Term] = {}
+        for name, rows in (cell for cell in values if not isinstance(cell, Sym)):
+            if name not in shapes:
+                shapes[name] = random.choice(self.shapes) if self.shapes[1:] else self.shapes[0]
+            values[name, rows] = shared.setdefault(shapes[name](name, rows), values[name, rows])
+        return values
+
+
+FLAT = Kind(POSITIVE, [flat])
+KINDS = (
+    Kind(POSITIVE),
+    Kind(MIXED),
+    Kind(SMALL),
+    Kind(PLAIN[:2]),
+    Kind(PLAIN[:1]),
+    FLAT,
+    Kind(MIXED, [one_outlier]),
+    Kind(MIXED, [like_the_others]),
+    Kind(PLAIN, ANY_SHAPE),
+    Kind(None, ANY_SHAPE),
+    Kind(WIDE, ANY_SHAPE),
+)
