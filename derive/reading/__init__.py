@@ -10,9 +10,12 @@ A formula goes through these passes, and each may refuse it as `Unreadable`:
     arithmetic   the grouping of products and quotients, by latex2sympy2
     relations    the links of each chain, and the rows that they are for
     givens       data, definitions and hypotheses
-    checks       over a claim and its givens together: names that may not mean what they say
+    checks       what a claim and its givens leave unclear only when they stand together
+
+Where one reading is far the likeliest, it is taken, and `doubts` names the others.
 """
 
+from derive.reading.doubts import doubts
 from derive.reading.limits import Unreadable
 from derive.reading.problems import (
     Problem,
@@ -34,6 +37,7 @@ __all__ = [
     "Scope",
     "Unreadable",
     "as_definition",
+    "doubts",
     "read_chain",
     "read_givens",
     "read_problem",

@@ -45,7 +45,7 @@ class Atom:
 
     @property
     def is_letter(self) -> bool:
-        return self.kind == "name" and len(self.text) == 1 and self.plain
+        return self.kind == "name" and self.text[1:] in ("", "′") and self.plain
 
     @property
     def is_bracket(self) -> bool:

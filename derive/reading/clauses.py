@@ -94,7 +94,7 @@ def _quantifier(row: Row) -> tuple[Row, Atom] | None:
         return None
     # One character for each atom, so that a pattern's offsets are the row's.
     code = "".join(
-        a.text if a.is_letter or spelling((a,)) == "ℝ" else _CODES.get(a.sign, a.sign[:1] or "#")
+        a.text[0] if a.is_letter or spelling((a,)) == "ℝ" else _CODES.get(a.sign, a.sign[:1] or "#")
         for a in row
     )
     for pattern in _QUANTIFIERS:

@@ -64,10 +64,13 @@ def _limit(row: Row) -> list[Term]:
 def _with_indexed(scope: Scope, uses: list[Use]) -> Scope:
     """A column has a row or a bar, or stands like data in a sum that shows no index."""
     columns, sums = dict(scope.columns), list[tuple[Sym, Term, Term]]()
+    sizes = set[tuple[Sym, int]]()
     for atom, around, unindexed, _ in uses:
         name, rows = _dissected(atom, scope)
         if rows:
-            columns[name] = max(len(rows), columns.get(name, 0))
+            sizes.add((name, len(rows)))
+            is_fixed = name in scope.used and name in scope.columns
+            columns[name] = columns[name] if is_fixed else max(len(rows), columns.get(name, 0))
         elif atom.accent == "bar" and name not in scope.defined:
             columns.setdefault(replace(name, accent=""), 1)
         elif unindexed and _is_data(name, scope):
@@ -88,6 +91,9 @@ def _with_indexed(scope: Scope, uses: list[Use]) -> Scope:
         if len(atom.below) == 1 and not atom.below[0].upright and stem(atom) in columns
     }
     indices = scope.indices | (free & ROW_LETTERS)
+    scope = replace(scope, columns=columns)
+    columns = columns | {scope.column(name, size): size for name, size in sizes}
+    sums = [(scope.column(name, 1) if (name, 1) in sizes else name, a, b) for name, a, b in sums]
     scope = replace(scope, columns=columns).summing(sums)
     return replace(scope, indices=indices - {str(count) for count in scope.counts})
 

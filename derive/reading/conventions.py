@@ -3,15 +3,18 @@
 from derive.terms import Sym
 
 # Rows and columns.
-INDICES = frozenset("ij")  # pick a row of whatever they stand on
+INDICES = frozenset(["i", "j", "i′", "j′"])  # pick a row of whatever they stand on
 ROW_LETTERS = frozenset("ijklt")  # pick a row of a column, even if no sum binds them
 COUNTS = tuple(map(Sym, "nNmTM"))  # numbers of rows, the likeliest first
 DATA = frozenset("xyzXYZ")  # columns in any sum that shows no index: Σxy
 MAYBE_DATA = frozenset("uvwtdf")  # columns if they stand only in such sums
 CONSTANTS = frozenset("abckmnNαβγδεζηθικλμνξπρςστυφχψω")  # beside a column, as in Σ(y − a − bx)
+SUMMARIES = frozenset(["max", "min", "avg", "ave", "av", "mean", "med", "median", "tot", "total"])
 
 # Functions and derivatives.
 VARIABLES = frozenset(map(Sym, "xt"))  # what a prime differentiates by
 COEFFICIENTS = frozenset("abmwβθ")  # multiply even a bracket that holds one letter: b_1(x)
+FACTORS = COEFFICIENTS | frozenset("cknNαηλπ")  # do so too, unless they are defined by something
 DIFFERENTIATED = frozenset("fgy")  # a prime on these is a derivative
 APPARENT = frozenset("kKα")  # a prime on these makes another constant
+STATE = frozenset(map(Sym, "pPVTS"))  # tied together, so that not all can be held constant

@@ -40,7 +40,8 @@ def scripted(atom: Atom, mark: str, script: Row, end: int) -> Atom:
         return replace(atom, above=script or atom.above, end=end)
     if atom.accent == "bar" and len(script) == 2 and script[0].is_letter and script[1].text in "·.":
         script = script[:1]  # the dot of ȳ_{i·} says again what the bar says
-    return replace(atom, below=script, end=end)
+    over_rows = atom.kind == "function" and atom.text in ("max", "min")
+    return replace(atom, kind="big" if over_rows else atom.kind, below=script, end=end)
 
 
 def _raised_label(base: Atom, script: Row) -> tuple[str, Row]:
@@ -50,6 +51,8 @@ def _raised_label(base: Atom, script: Row) -> tuple[str, Row]:
     estimator = base.accent == "hat" and re.fullmatch("[A-Z]{2,}", text)  # β̂^{LS}
     spoken = base.kind == "name" and base.text not in "abe" and _SPOKEN.fullmatch(text)
     if re.fullmatch(LABELS, text) or (word and text.isalpha()) or estimator or spoken:
+        return text, ()
+    if text in ("+", "-") and base.kind == "name" and base.text != "e":
         return text, ()
     if text == "o":
         return "∘", ()  # as chemists type ΔG°

@@ -4,9 +4,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from derive.reading.atoms import Atom, Row
+from derive.reading.conventions import STATE
 from derive.reading.limits import MAX_DEPTH, Unreadable
 from derive.reading.scope import Scope
-from derive.reading.subscripts import label
+from derive.reading.subscripts import label, whole_name
 from derive.terms import (
     LOG_BASE,
     TWO,
@@ -133,6 +134,29 @@ def _check_varies(scope: Scope, body: Term, variables: tuple[Term, ...], at: int
     for hatted in (v for v in variables if isinstance(v, Sym) and v not in names):
         if replace(hatted, accent="") in names:
             raise Unreadable(f"{body} has no {hatted} in it: write the point below a bar", at)
+
+
+def is_held(atom: Atom) -> bool:
+    """Whether the subscript on this bracket or bar lists constants. A point has an = in it."""
+    names = [part for part in atom.below if part.sign != ","]
+    is_list = bool(names) and not atom.mark and all(a.kind == "name" and not a.above for a in names)
+    return is_list and (atom.is_bracket or STATE.issuperset(map(whole_name, names)))
+
+
+def check_held(scope: Scope, slope: Derivative, atom: Atom) -> None:
+    """`(∂P/∂T)_V` is the plain derivative only if P is written in terms of T and V."""
+    held = {whole_name(part) for part in atom.below if part.sign != ","}
+    varied = frozenset().union(*(variable.free for variable in slope.variables))
+    tied = {
+        name for name, given in scope.definitions.items() if any(t.free for t in given.terms[1:])
+    }
+    leaves = scope.reach(slope.body.free) - tied
+    if {name.base for name in held} & {name.base for name in varied if not name.sub}:
+        raise Unreadable("write the point below a bar, as in |_{x=x_0}", atom.at)
+    explicit = held <= (leaves | STATE) - tied - varied and leaves & STATE <= held | varied
+    if not explicit:
+        names = ", ".join(sorted(map(str, varied | held)))
+        raise Unreadable(f"first define {slope.body} in terms of {names} and constants", atom.at)
 
 
 def _is_d(atom: Atom) -> bool:

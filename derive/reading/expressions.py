@@ -7,7 +7,7 @@ from itertools import takewhile
 from derive.reading.arithmetic import grouped, product
 from derive.reading.atoms import Atom, Row, is_binary, split
 from derive.reading.conventions import VARIABLES
-from derive.reading.derivatives import differential, read_derivative
+from derive.reading.derivatives import check_held, differential, is_held, read_derivative
 from derive.reading.dots import LEADING, elided
 from derive.reading.functions import read_function, read_name
 from derive.reading.limits import Unreadable, check_depth
@@ -110,12 +110,17 @@ class Reader:
         return grouped(operands, operators)
 
     def denominator(self, row: Row, k: int) -> tuple[Term, int]:
-        """Letters after a slash are all below it: `E_a/RT`. After anything else, it is unclear."""
+        """Letters after a slash are all below it: `E_a/RT`. After anything else, it is unclear.
+
+        The exception is a power over a number and letters with no gap, as in `x²/2σ²`.
+        """
         start, factors = k, list[Term]()
+        top, after = row[k - 2], row[k + 1 : k + 2]
+        is_power = bool(top.above) and top.kind != "number"
+        glued = row[k].kind == "number" and not any(atom.spaced for atom in after)
+        opens = row[k].kind == "name" or (is_power and glued)
         while not factors or self.continues(row, k):
-            letters = row[start].kind == "name" and (
-                row[k].kind == "name" or row[k].text == r"\bar"
-            )
+            letters = opens and (row[k].kind == "name" or row[k].text == r"\bar")
             if factors and not letters:
                 advice = "write a/(2b) or (a/2)b"
                 raise Unreadable(f"this could be above or below the slash: {advice}", row[k].at)
@@ -193,7 +198,10 @@ class Reader:
         return Pow(value, self.term(above)) if above else value
 
     def at(self, body: Term, atom: Atom) -> Term:
-        """`…|_{x = a}`."""
+        """`…|_{x = a}`, or a derivative with the names that it holds constant."""
+        if isinstance(body, Derivative) and body.partial and is_held(atom):
+            check_held(self.scope, body, atom)
+            return self.power(body, atom.above)
         variables, values = list[Sym](), list[Term]()
         for equation in split(atom.below, (",",))[0]:
             sides = [self.term(side, atom.at) for side in split(equation, ("=",))[0]]
@@ -211,6 +219,8 @@ class Reader:
         touches = before.kind == "name" and before.plain and not atom.spaced
         if atom.kind == "number" and (digits or touches):
             raise Unreadable("write \\cdot, _ or ^ before this number", atom.at)
+        if before.text in ("x", "X") and before.plain and atom.text == "10" and atom.above:
+            raise Unreadable("write \\times for times, or \\cdot after the letter x", before.at)
         twice = before.text == atom.text and before.text.isupper() and not before.below
         if twice and before.mark + label(before.above) in ("'", "t"):
             raise Unreadable(TRANSPOSE, before.at)

@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING
 
 from derive.reading.arithmetic import product
 from derive.reading.atoms import Atom, Row, walk, with_next
-from derive.reading.conventions import COEFFICIENTS, VARIABLES
+from derive.reading.conventions import COEFFICIENTS, FACTORS, VARIABLES
 from derive.reading.heads import arguments, fitted, name_of, statistic, underived
-from derive.reading.limits import MAX_DEPTH, Unreadable
+from derive.reading.limits import MAX_DEPTH, Unreadable, undefined_function
 from derive.reading.names import value_of
 from derive.reading.scope import Scope
 from derive.reading.subscripts import dissect, label, stem, whole_name
 from derive.reading.vocabulary import ADVICE, STATISTICS
-from derive.reading.words import undefined_function
 from derive.terms import (
     FUNCTIONS,
     Apply,
@@ -21,6 +20,7 @@ from derive.terms import (
     Definition,
     Derivative,
     Num,
+    Sum,
     Sym,
     Term,
     number,
@@ -140,9 +140,9 @@ def _looks_like_function(atom: Atom, after: Atom) -> bool:
     if after.kind == "name":
         return name.base in ("E", "P") and not name.sub
     # `P_0(1 + r)` is a product, but nobody brackets one letter to multiply by it: `f_1(x)`, `V(X)`.
-    lone = len(after.parts[0]) == 1 and after.parts[0][0].kind == "name" and not after.above
+    lone = [a.kind for a in after.parts[0]] in (["name"], ["number"]) and not after.above
     usual = name.base in FUNCTION_LETTERS and not (name.sub or atom.above)
-    return word or usual or "'" in name.sup or (lone and name.base in "fghpsyσℓDEFLPV")
+    return word or usual or "'" in name.sup or (lone and name.base not in FACTORS)
 
 
 def _slope(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
@@ -178,6 +178,8 @@ def _by_subscript(reader: "Reader", atom: Atom, group: Atom | None) -> Term | No
     name = stem(atom)
     parameters = reader.scope.functions.get(name, ())
     variables = tuple(whole_name(part) for part in atom.below if part.sign != ",")
+    if variables and not (parameters or group) and _is_partial(atom, variables, reader.scope):
+        return reader.power(Derivative(name, variables), atom.above)
     if not variables or not set(variables) <= set(parameters):
         return None
     if len(parameters) == 1:
@@ -186,6 +188,16 @@ def _by_subscript(reader: "Reader", atom: Atom, group: Atom | None) -> Term | No
     if group and (values := _values(reader, name, group)) != parameters:
         slope = At(slope, parameters, values)
     return _called(reader, slope, atom, group) if group else reader.power(slope, atom.above)
+
+
+def _is_partial(atom: Atom, variables: tuple[Sym, ...], scope: Scope) -> bool:
+    """`S_a` after `S = Σ(y_i − a)²`, or `f_x` after `f = xy`. But `C_t` is as often C at time t."""
+    found, name = scope.definitions.get(stem(atom)), whole_name(atom)
+    if not isinstance(found, Definition) or found.head != stem(atom) or len(name.base) > 1:
+        return False
+    names = scope.reach(found.body.free) - scope.columns.keys() - scope.counts - {scope.count()}
+    usual = name.base in ("f", "g") or any(isinstance(t, Sum) for t in found.body.walk())
+    return usual and names.issuperset(variables) and name not in names | scope.used
 
 
 def _values(reader: "Reader", name: Sym, group: Atom) -> tuple[Term, ...]:

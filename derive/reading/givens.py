@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from derive.reading.clauses import Clause, Formula
 from derive.reading.expressions import Reader
@@ -87,7 +88,7 @@ def _data(clause: Clause, scope: Scope, latex: str) -> Iterator[Data]:
     if not simple or any(len(row) != len(names) for row in table):
         raise Unreadable("write data as x = (1, 2, 3), one column at a time", at)
     for k, (name,) in enumerate(names):
-        cells = tuple(Reader(scope).term(row[k], at) for row in table)
+        cells = tuple(Reader(replace(scope, extremes=False)).term(row[k], at) for row in table)
         yield Data(dissect(name, scope)[0], cells)
 
 

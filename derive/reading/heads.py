@@ -132,8 +132,10 @@ def _names_for(
 def _is_derivative(name: Sym, body: Row, functions: Collection[Sym], heads: set[Sym]) -> bool:
     """`J'(w) = 0` is about a derivative, but `y' = ln y` and `k' = k[B]` make new names."""
     plain, order = underived(name)
-    if label(body) == "0" and name.sub and replace(name, sub="") in functions:
-        return True
+    if label(body) == "0" and name.sub:
+        whole = replace(name, sub="")
+        if whole in functions or (whole in heads and name.sub.isalpha()):
+            return True
     if not order or plain in functions:
         return bool(order)
     usual = name.base in DIFFERENTIATED or name.accent != plain.accent or label(body) == "0"

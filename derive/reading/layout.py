@@ -22,6 +22,8 @@ from derive.terms.names import GREEK
 
 _NUMBER = re.compile(r"[1-9]\d{0,2}(?:[ ,]\d{3}(?!\d))+(?:\.\d+)?|\d*\.\d+|\d+(?:,\d+)?")
 _UNBRACED_LABEL = re.compile(rf"(?:{LABELS}|[xyz]{{2}}|i[ij]|jj|\d+)(?![a-z]*_)|\d+")
+_SUBSCRIPT = re.compile(r"_\s*\{([^{}]*(?:\{\\prime\})?)")
+_PRIMED = re.compile(r"(?<![a-hm-z\\_])([i-l])(?:['′]|\^\{?\\prime)")
 _ENDINGS = {*CLOSERS.values(), r"\right"} - {"|"}
 
 
@@ -36,6 +38,7 @@ class _Layout:
         self.tokens = [*tokenise(latex), Token("", len(latex), len(latex))]
         self.k = 0
         self.depth = -1
+        self.primed = set(_PRIMED.findall(" ".join(_SUBSCRIPT.findall(latex))))  # indices: x_{i'}
 
     @property
     def ahead(self) -> Token:
@@ -84,12 +87,29 @@ class _Layout:
 
     def decorated(self, atom: Atom) -> Atom:
         token = self.take()
+        script: Row
         if token.text in COMBINING:
             return accented(COMBINING[token.text], (atom,), atom.at, token.end)
         if token.text == "'":
-            return scripted(atom, "^", (Atom("sign", "'", token.at, token.end),), token.end)
-        script = self.script(token.text, limit=atom.kind == "big")
-        return scripted(atom, token.text, script, self.tokens[self.k - 1].end)
+            mark, script = "^", (Atom("sign", "'", token.at, token.end),)
+        else:
+            if token.text == "^":
+                self.check_unbraced(atom)
+            mark, script = token.text, self.script(token.text, limit=atom.kind == "big")
+        end = self.tokens[self.k - 1].end
+        if atom.is_letter and atom.text in self.primed and [a.text for a in script] == ["'"]:
+            return replace(atom, text=atom.text + "′", end=end)
+        return scripted(atom, mark, script, end)
+
+    def check_unbraced(self, base: Atom) -> None:
+        """TeX raises one token of `e^kt`, `x^1/2` or `x^-y`, but the author may mean more."""
+        first, second = self.ahead.text, self.peek(1)
+        if base.kind == "big" or not second or self.tokens[self.k + 1].spaced:
+            return
+        signed = first in ("+", "-") and (second.isalpha() or second == "(")
+        glued = first.isalnum() and second.isalpha() and second.isascii() and second != "e"
+        if signed or first + second == "1/" or (glued and base.text == "e" and base.plain):
+            raise Unreadable("put braces round the power", self.ahead.at)
 
     def script(self, mark: str, limit: bool) -> Row:
         """A script. Without braces, `x^10`, `e^(-t)`, `10^-3` and `V_max` mean what they show."""

@@ -39,3 +39,8 @@ def within(latex: str) -> Iterator[None]:
 def check_depth(depth: int, at: int) -> None:
     if depth > MAX_DEPTH:
         raise Unreadable(f"the formula is nested more than {MAX_DEPTH} levels deep", at)
+
+
+def undefined_function(name: object, at: int) -> Unreadable:
+    advice = "define it in a given, or put \\cdot before the bracket for a product"
+    return Unreadable(f"{name} looks like a function or an operator: {advice}", at)

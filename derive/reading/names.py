@@ -24,14 +24,16 @@ def value_of(
     if is_square and (found := _square(squared(name), label(power), scope)):
         return found
     _check_plain(atom, name, scope)
-    if name != Sym("e") and re.fullmatch(r"\((\d+|[kt](\+1)?)\)|\[\w", label(power)):
+    if name != Sym("e") and re.fullmatch(r"\((\d+|[knt](\+1)?)\)|\[\w", label(power)):
         raise Unreadable("this could be a power or a label: use a subscript for a label", atom.at)
     if name.accent == "bar" and (name not in scope.defined or (name in scope.columns and not rows)):
         return _mean(atom, name, rows, scope, read), power
     if rows:
         values = tuple(map(read, rows))
         kronecker = name == Sym("δ") and len(rows) == 2 and name not in scope.definitions
-        return Call("delta", values) if kronecker else Entry(name, values), power
+        return Call("delta", values) if kronecker else Entry(
+            scope.column(name, len(rows)), values
+        ), power
     exponential = name == Sym("e") and label(power) != "2" and name not in scope.rowwise
     if row and name in scope.columns and not exponential:
         return Entry(name, (row,)), power
@@ -84,12 +86,13 @@ def _mean(
         index = fresh({whole, Sym(name.sub)})  # the mean of the first n rows
         return Mean(Range(index, ONE, Sym(name.sub)), Entry(whole, (index,)))
     of_other = name.sub and not name.sub.isdecimal() and whole in scope.columns
-    if rows or of_other or name in scope.defined or scope.columns.get(whole, 1) > 1:
+    is_table = scope.columns.get(whole, 1) > 1 and scope.column(whole, 1) not in scope.columns
+    if rows or of_other or name in scope.defined or is_table:
         raise Unreadable("it is unclear which rows this averages: define it by a sum", atom.at)
     if column.base in scope.indices and column not in scope.columns:
         return Mean(scope.rows(column, column, atom.at), column)
     index = fresh({column})
-    body = Entry(column, (index,))
+    body = Entry(scope.column(column, 1), (index,))
     return Mean(scope.rows(index, body, atom.at), body)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from derive.reading.checks import check_problem
 from derive.reading.clauses import Clause, Formula, formula
+from derive.reading.extremes import without_extremes
 from derive.reading.givens import classified, definition, stated
 from derive.reading.layout import layout
 from derive.reading.limits import Unreadable, within
@@ -15,6 +16,7 @@ from derive.reading.rows import as_claimed, written_rows
 from derive.reading.scope import Scope, free_indices
 from derive.reading.surveying import surveyed
 from derive.terms import (
+    LOG_BASE,
     Definition,
     Entry,
     Given,
@@ -97,7 +99,7 @@ def read_givens(latexes: Iterable[str], scope: Scope | None = None) -> list[Give
 
 def read_problem(claim: str, givens: Iterable[str] = (), log_base: str | None = None) -> Problem:
     """A claim with its givens. Its own conditions, as in `… for x > 0`, join the givens."""
-    scope = Scope() if log_base is None else Scope(read_term(log_base))
+    scope = Scope(LOG_BASE if log_base is None else read_term(log_base), extremes=True)
     conditions, conclusion = _conditions(_formula(claim))
     scope, formulas = surveyed(scope, [*map(_formula, givens), *conditions], [conclusion])
     statements, known = stated(formulas[:-1], scope)
@@ -108,8 +110,9 @@ def read_problem(claim: str, givens: Iterable[str] = (), log_base: str | None = 
     claims = [link.relation for link in _claimed(found, known)]
     if not claims:
         raise Unreadable("this claims nothing: every symbol is real", 0, claim)
-    relations = [*claims, *(s for s in statements if isinstance(s, Relation))]
     with within(claim):
+        claims, statements = without_extremes(claims, statements, scope)
+        relations = [*claims, *(s for s in statements if isinstance(s, Relation))]
         check_problem(claims, statements, scope)
         sorted_out = classified(statements, scope, claims)
         return Problem(tuple(claims), (*sorted_out, *written_rows(relations, known)))

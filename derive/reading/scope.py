@@ -26,6 +26,8 @@ from derive.terms.caching import cached
 
 Limits = Mapping[Sym, frozenset[tuple[Term, Term]]]
 
+OTHER_SIZE = {True: "col", False: "tab"}  # marks the later of the column h_i and the table h_ij
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -48,6 +50,7 @@ class Scope:
     each: Mapping[Sym, Range] = field(default_factory=dict)  # the free indices of hypotheses
     italic_rows: bool = False  # whether an index is italic, so that an upright one is a label
     has_rows: bool = False  # whether anything is summed, averaged or listed
+    extremes: bool = False  # whether `\max_i` can be read: it needs givens of its own
 
     def naming(self, *words: str) -> Scope:
         """Knowing these runs of letters as single names."""
@@ -137,6 +140,12 @@ class Scope:
         """The upper limits in use."""
         uppers = frozenset(upper for pairs in self.limits.values() for _, upper in pairs)
         return uppers.union(*(upper.free for upper in uppers))
+
+    def column(self, name: Sym, size: int) -> Sym:
+        """The name of the column that is written with this letter and this many indices."""
+        if self.columns.get(name, size) == size:
+            return name
+        return replace(name, sup=name.sup + OTHER_SIZE[size == 1])
 
     def count(self) -> Term:
         """The number of rows: the upper limit in use, or else n."""

@@ -75,9 +75,10 @@ def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
         return whole, ()  # A_0 stays the name that it was before there was an A_i
     pieces = pieces_of(atom.below, scope)
     _check_multiple(atom, bare, scope)
-    if size > len(pieces):
+    sizes = {1, 2} if size > 0 and _has_both(bare, scope) else {size}
+    if max(sizes) > len(pieces):
         pieces = _digits(pieces)
-    if len(pieces) == size and all(_could_be_row(piece, scope) for piece in pieces):
+    if len(pieces) in sizes and all(_could_be_row(piece, scope) for piece in pieces):
         return bare, tuple(pieces)
     if whole.sub == "in":
         return whole, ()
@@ -92,9 +93,16 @@ def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
     if not rows or _is_constant(atom, whole, scope):
         return whole, ()
     named = ",".join(label(piece) for piece in pieces if piece not in rows)
-    if any(a.sign not in ("", "+", "-", "·") for p in pieces for a in p):
+    signs = {a.sign for piece in pieces for a in piece}
+    dangling = any(piece[0].sign in ("+", "·") or piece[-1].sign for piece in rows)
+    if dangling or not signs <= {"", "+", "-", "·"}:
         raise Unreadable("a subscript holds rows and labels, with commas between", atom.at)
     return replace(whole, sub=named), tuple(rows)
+
+
+def _has_both(name: Sym, scope: Scope) -> bool:
+    """Whether it is the letter of both a column and a table."""
+    return all(scope.columns.get(scope.column(name, size)) == size for size in (1, 2))
 
 
 def pieces_of(below: Row, scope: Scope) -> list[Row]:

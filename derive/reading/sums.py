@@ -4,16 +4,19 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.reading.atoms import Atom, Row, split, walk
+from derive.reading.conventions import ROW_LETTERS
 from derive.reading.derivatives import differential
+from derive.reading.extremes import Extreme, Greatest, Least
 from derive.reading.heads import barred
 from derive.reading.indices import free_letters, letters_under, limits_of, summand_start
 from derive.reading.limits import Unreadable
 from derive.reading.names import check_unindexed
-from derive.reading.scope import Scope
+from derive.reading.scope import Scope, columns_at
 from derive.reading.vocabulary import TIMES
 from derive.terms import (
     ONE,
     Add,
+    Binder,
     Call,
     Mean,
     Mul,
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
     from derive.reading.expressions import Reader
 
 
+_KINDS: dict[str, type[Binder]] = {"Σ": Sum, "∏": Product, "max": Greatest, "min": Least}
 _TURNED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "≠": "≠"}
 
 
@@ -47,8 +51,13 @@ def read_sum(reader: "Reader", row: Row, k: int, tight: bool) -> tuple[Term, int
     summand = rest[:end]
     shown = _uses(summand, set(letters), reader.scope)
     pieces, signs = split(summand, (*TIMES, "/"))
-    if tight and signs and free_letters(pieces[-1], reader.scope).isdisjoint(letters):
-        raise Unreadable("put brackets round this sum, to show where it ends", big.at)
+    is_extreme = issubclass(_KINDS[big.text], Extreme)
+    if (
+        (tight or is_extreme)
+        and signs
+        and free_letters(pieces[-1], reader.scope).isdisjoint(letters)
+    ):
+        raise Unreadable("put brackets round this, to show where it ends", big.at)
     if end < len(rest) and rest[end].kind == "big" and signs and signs[-1].sign == "/":
         raise Unreadable("this could be above or below the slash: use brackets", rest[end].at)
     at_row = indices[0] if len(indices) == 1 and not shown else None
@@ -58,10 +67,19 @@ def read_sum(reader: "Reader", row: Row, k: int, tight: bool) -> tuple[Term, int
         check_unindexed(body, at_row, reader.scope, big.at)
     elif at_row in body.free and not reader.scope.rowwise:
         raise Unreadable("a name here could be a column or a constant: write its index", big.at)
+    if is_extreme:
+        _check_extreme(big, indices, body, reader.scope)
     limits = limits_of(big)
     plain = replace(reader, row=None)
     lower, upper = (plain.term(r) if r else None for r in (limits.lower, limits.upper))
     return _summed(big, indices, lower, upper, body, reader.scope), k + 1 + end
+
+
+def _check_extreme(big: Atom, indices: list[Sym], body: Term, scope: Scope) -> None:
+    if not scope.extremes:
+        raise Unreadable(f"a {big.text} over rows is read only in a lone claim", big.at)
+    if not all(index.base[0] in ROW_LETTERS and columns_at(index, body) for index in indices):
+        raise Unreadable(f"a {big.text} is read only over rows, as in \\{big.text}_i x_i", big.at)
 
 
 def _reaches(reader: "Reader", rest: Row, end: int, letters: set[str]) -> bool:
@@ -127,7 +145,7 @@ def _summed(
     """The sum or product of the body, with any limits that are missing filled in."""
     if big.mark or (upper and not big.below and not isinstance(upper, Sym)):
         raise Unreadable("write the limits of this sum", big.at)
-    kind, ranges = Sum if big.text == "Σ" else Product, {}
+    kind, ranges = _KINDS[big.text], {}
     for index in indices:
         rows = scope.rows(index, body, big.at) if upper is None else Range(index, ONE, upper)
         ranges[index.base] = Range(index, lower or rows.lower, rows.upper)
@@ -137,8 +155,8 @@ def _summed(
             raise Unreadable("this condition is not about the index of the sum", big.at)
         if a not in ranges or (b in ranges and indices[-1].base == b):
             a, sign, b = b, _TURNED[sign], a
-        if sign == "≠" and kind is Product:
-            raise Unreadable("write this as two products, before and after the row", big.at)
+        if sign == "≠" and kind is not Sum:
+            raise Unreadable("write this in two parts, before and after the row", big.at)
         if sign == "≠":
             others = Add((ONE, Neg(Call("delta", (Sym(condition[0]), Sym(condition[2]))))))
             body = Mul((others, *factors(body)))

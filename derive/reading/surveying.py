@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.reading.atoms import has_sum, walk
+from derive.reading.atoms import has_sum, walk, with_next
 from derive.reading.clauses import Clause, Formula
 from derive.reading.columns import with_columns
 from derive.reading.conventions import ROW_LETTERS
@@ -11,9 +11,10 @@ from derive.reading.heads import announced, head_run
 from derive.reading.indices import letters_under
 from derive.reading.limits import within
 from derive.reading.scope import Scope
+from derive.reading.spelling import spelt
 from derive.reading.subscripts import label, whole_name
 from derive.reading.uses import Use, uses_in
-from derive.reading.words import is_standard_state, spelt, with_words
+from derive.reading.words import is_standard_state, with_words
 from derive.terms import Sym
 
 
@@ -22,9 +23,9 @@ def surveyed(
 ) -> tuple[Scope, list[Formula]]:
     """The scope in which to read them, and the givens and claims with their names spelt."""
     heads = [head_run(clause) for formula in givens for clause in formula.clauses]
-    sides = [side for formula in (*givens, *claims) for side in formula.sides]
-    letters = with_words(scope, sides, [run for run in heads if len(run) > 1])
+    letters = with_words(scope, (*givens, *claims), [run for run in heads if len(run) > 1])
     letters = _with_habits(letters, [clause for formula in givens for clause in formula.clauses])
+    letters = _with_errors(letters, givens, claims)
     formulas = [_spelt(formula, letters) for formula in (*givens, *claims)]
     scope = replace(scope, words=letters.words, products=letters.products)
     for formula in formulas:
@@ -49,6 +50,20 @@ def _with_habits(scope: Scope, givens: list[Clause]) -> Scope:
     atoms = (atom for clause in givens for side in clause.sides for atom in walk(side))
     states = {replace(whole_name(atom), sup="∘") for atom in atoms if is_standard_state(atom)}
     return replace(scope, words=scope.words | sums, seen=scope.seen | states)
+
+
+def _with_errors(scope: Scope, givens: Sequence[Formula], claims: Sequence[Formula]) -> Scope:
+    """If a given defines `δq`, and δ stands only before names, then `δx` is one name too."""
+    lefts = (c.sides[0] for formula in givens for c in formula.clauses if c.is_equation)
+    if not any(len(left) == 2 and label(left[:1]) == "δ" for left in lefts):
+        return scope
+    rows = [side for formula in (*givens, *claims) for side in formula.sides]
+    rows += [part for row in rows for atom in walk(row) for part in atom.parts]
+    pairs = (pair for row in rows for pair in with_next(row))
+    after = {
+        b.text if a.plain and b and b.kind == "name" else "" for a, b in pairs if a.text == "δ"
+    }
+    return scope.naming(*("δ" + text for text in after if len(after) > 1 and "" not in after))
 
 
 def _spelt(formula: Formula, scope: Scope) -> Formula:

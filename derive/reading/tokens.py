@@ -45,6 +45,13 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\\mathord\{\\left/\s*\{\\vphantom.{0,500}?\\right\.\s*"
     r"\\kern-(?:\\nulldelimiterspace|0pt)\}": r"\\over",
 }
+# What is left of a command in a shell without quotes, or in a Python string without its r.
+_EATEN = re.compile(
+    r"""(?<![\\A-Za-z{]) (?: (?:[dt]?frac|bar|hat|overline|mathrm|text)\{ | (?:sum|prod)_\{?\w= )
+      | [\a\b\f\v][a-z] | \t(?:heta|imes|ext|ilde) | \r(?:ight|ho\b) | \nabla
+    """,
+    re.VERBOSE,
+)
 _TOKEN = re.compile(
     rf"""(?P<space> [\s\u200b\u2061-\u2063\ufeff]+ | \\\\\[[\d.]+[a-z][a-z]\] | \\[Bb]igg?l?\.
                   | \\(?:begin|end)\{{(?:{ENVIRONMENTS})\*?\}} )
@@ -55,7 +62,8 @@ _TOKEN = re.compile(
                    (?: (?<=[\w}})\]])\.(?=[A-Za-z({{]) | (?<=\s)\.(?=\s+[A-Za-z({{]) ) )
        | (?P<raised> [⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱᵀᵏᵖᵐᵗˣʲ]+ )
        | (?P<lowered> [₀-₉₊₋₌ₐₑₒₓₕ-ₜᵢⱼᵣᵤᵥᵧ]+ | (?<=[A-ZΓq])m(?:ax|in)(?![a-z(]) )
-       | \\not= | \\(?:operatorname|tag|hspace)\* | \\[A-Za-z]+ | \\. | [:<>=/]= | (?<=\s)!= | .
+       | \\not= | \\(?:operatorname|tag|hspace)\* | \\[A-Za-z]+ | \\. | [:<>=/]= | (?<=\s)!=
+       | (?<![{{^])\*\* | .
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -64,6 +72,9 @@ _TOKEN = re.compile(
 def tokenise(latex: str) -> list[Token]:
     if len(latex) > MAX_LENGTH:
         raise Unreadable(f"the formula is longer than {MAX_LENGTH:,} characters", MAX_LENGTH)
+    if eaten := _EATEN.search(latex):
+        advice = "in a shell use single quotes, and in Python a raw string"
+        raise Unreadable(f"a backslash has been lost here: {advice}", eaten.start())
     for exported, typed in _EXPORTED.items():
         latex = re.sub(exported, partial(_in_place, typed), latex)
     wrapped = _WRAPPED.fullmatch(latex)

@@ -115,6 +115,7 @@ ADVICE = {
         r"\pm \mp ± ∓": "± stands for two formulas: write each on its own",
         r"\iff \Leftrightarrow \Longleftrightarrow ⇔ ⟺": "write each direction with \\implies",
         r"\int \lim \to \rightarrow ∫ →": "integrals and limits are not read",
+        "**": "write ^ for a power",
         "%": "% starts a comment in LaTeX: write \\% for a percentage",
     }.items()
     for other in others.split()

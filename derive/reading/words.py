@@ -1,10 +1,13 @@
-"""Which letters side by side are one name: `SSE`, `ΔH`, `[S]`, `ln`. The rest are products."""
+"""Which letters side by side are one name, by the evidence in all the formulas."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from derive.reading.atoms import Atom, Row, with_next
+from derive.reading.atoms import Atom, Row, walk, with_next
+from derive.reading.clauses import Formula
 from derive.reading.conventions import DATA, INDICES
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
@@ -13,10 +16,10 @@ from derive.reading.vocabulary import FUNCTION_NAMES, PROSE, STATISTICS, UNITS
 from derive.terms import Sym
 from derive.terms.names import LETTERS
 
-_FUNCTIONS = FUNCTION_NAMES.keys() - {"lg", "sign", "atan", "asin", "acos"}  # a·sin, l·g
-_FUNCTION = re.compile("|".join(sorted(_FUNCTIONS, reverse=True)))
+BARE_FUNCTIONS = FUNCTION_NAMES.keys() - {"lg", "sign", "atan", "asin", "acos"}  # a·sin, l·g
+_FUNCTION = re.compile("|".join(sorted(BARE_FUNCTIONS, reverse=True)))
 # Nobody writes a product with a letter twice in a row: SSE, RSS, Sxx.
-_DOUBLED = re.compile(r"[A-Z]*([A-Z])\1[A-Z]*|S[xyz]{2}|[A-Z]([a-z])\2")
+DOUBLED = re.compile(r"[A-Z]*([A-Z])\1[A-Z]*|S[xyz]{2}|[A-Z]([a-z])\2")
 
 
 def runs(row: Row) -> Iterator[Row]:
@@ -38,41 +41,123 @@ def joined(run: Row) -> str:
     return "".join(atom.text for atom in run)
 
 
-def with_words(scope: Scope, sides: Sequence[Row], heads: Sequence[Row]) -> Scope:
-    """Knowing the letters that stand alone, and so which runs are names.
+class Run(NamedTuple):
+    """A run where it is written."""
 
-    `heads` are the runs on the left of givens.
-    """
-    texts = set(map(joined, heads))
-    alone, upright, english = set[Sym](), set[str](), set[str]()
-    stack = list(sides)
-    while stack:
-        for run, after in with_next(list(runs(stack.pop()))):
-            last, text = run[-1], joined(run)
-            bracketed = last.text == "[" and all(a.kind == "name" for a in last.parts[0])
-            stack += [last.above] if bracketed else [last.above, *last.parts]
-            called = len(run) > 1 and after and after[0].is_bracket
-            change = text == "Δ" and last.plain and after and not after[0].sign
-            if last.kind == "name" and last.upright and not last.operator:
-                upright.add(text)
-            if len(run) > 1 and _looks_english(run):
-                english.add(text)
-            elif not (called or change or _may_hold_a_word(text, texts)):
-                alone.update(whole_name(atom) for atom in run if atom.kind == "name")
-    scope = replace(scope, seen=scope.seen | alone)
+    atoms: Row
+    text: str
+    after: Atom | None
+    latex: str
+
+
+def _written(formulas: Sequence[Formula]) -> Iterator[Run]:
+    for formula in formulas:
+        stack = formula.sides
+        while stack:
+            for run, after in with_next(list(runs(stack.pop()))):
+                last = run[-1]
+                bracketed = last.text == "[" and all(a.kind == "name" for a in last.parts[0])
+                stack += [last.above] if bracketed else [last.above, *last.parts]
+                if last.kind == "name":
+                    yield Run(run, joined(run), after[0] if after else None, formula.latex)
+
+
+def with_words(scope: Scope, formulas: Sequence[Formula], heads: Sequence[Row]) -> Scope:
+    """Knowing which runs are names, and which letters are. `heads` are the left sides of givens."""
+    written, texts = list(_written(formulas)), set(map(joined, heads))
+    english = {run.text for run in written if len(run.atoms) > 1 and _looks_english(run.atoms)}
+    lettered = [run for run in written if run.text not in english and _is_letters(run, texts)]
+    earlier = {name.base for name in scope.seen if not name.sub}
+    scope = replace(scope, seen=scope.seen.union(*(map(whole_name, r.atoms) for r in lettered)))
     letters = {name.base for name in scope.seen}
+    upright = {r.text for r in written if r.atoms[-1].upright and not r.atoms[-1].operator}
     # Word sets every letter upright, so there `\mathrm{kt}` is no more a name than `kt` is.
     from_word = len({text for text in upright if len(text) == 1} - set("de")) > 1
     products = {t for t in upright - texts - scope.words if from_word and _is_product(t, letters)}
-    scope = replace(scope, products=scope.products - texts | products)
-    words = {text for text in upright - products if len(text) > 2 or text.isupper()}
-    words |= {text for text in english if not set(_FUNCTION.sub("", text)) <= letters}
-    return scope.naming(*words, *(joined(run) for run in heads if _is_word(run, scope)))
+    scope = replace(scope, products=scope.products - texts | products).naming(
+        *(text for text in upright - products if len(text) > 2 or text.isupper()),
+        *(text for text in english if not set(_FUNCTION.sub("", text)) <= letters),
+        *(joined(run) for run in heads if _is_word(run, scope)),
+        *(run.text for run in written if _is_dose(run)),
+        *_variables(formulas),
+    )
+    return _with_unparted(scope, written, earlier)
+
+
+def _is_dose(run: Run) -> bool:
+    """`EC_{50}` or `LD_{50}`."""
+    return len(run.text) == 2 and run.text.isupper() and label(run.atoms[-1].below) == "50"
+
+
+def _variables(formulas: Sequence[Formula]) -> Iterator[str]:
+    """The `Km` of `∂v/∂Km`: nobody differentiates by a product."""
+    for atom in (atom for formula in formulas for side in formula.sides for atom in walk(side)):
+        if atom.text == r"\frac" and [a.sign for a in atom.parts[1][:1]] == ["∂"]:
+            run, *rest = [*runs(atom.parts[1][1:])] or [()]
+            if not rest and DATA.isdisjoint(joined(run)) and not _FUNCTION.match(joined(run)):
+                yield joined(run)
+
+
+def _is_letters(run: Run, heads: set[str]) -> bool:
+    """Whether it shows that each of its letters is a name."""
+    if len(run.atoms) > 1:
+        called = run.after and run.after.is_bracket
+        return not (called or _may_hold_a_word(run.text, heads))
+    is_change = run.text == "Δ" and run.atoms[0].plain and run.after and not run.after.sign
+    return not (is_change or _may_hold_a_word(run.text, heads))
+
+
+def _with_unparted(scope: Scope, written: list[Run], earlier: set[str]) -> Scope:
+    """Letters that never part mean the same as a name or as a product, until a script differs.
+
+    Then `Ce^{1/n}` beside `Ce` is a power of a name, since nobody multiplies by Euler's number
+    on the right. So is `GDP^b`, and `Pr^n` where another name is spelt that way. But `KC^n`
+    beside `KC` could be either.
+    """
+    places: dict[str, list[Run]] = {}
+    for run in written:
+        places.setdefault(_FUNCTION.sub("", run.text), []).append(run)
+    lone = (text for text, found in places.items() if not all(r.atoms[-1].below for r in found))
+    apart = earlier | {text for text in lone if len(text) == 1}
+    unsure = {
+        text: found
+        for text, found in places.items()
+        if len(text) > 1 and len(found[0].atoms) > 1 and text[-1] not in DATA
+        if apart.isdisjoint(text.removesuffix("e")) and _scripts_differ(found)
+    }
+    scope = scope.naming(*(text for text in unsure if _ends_in_e(text, unsure[text])))
+    has_habit = any(len(word) == 2 and word.istitle() for word in scope.words)
+    products = (text for text in places.keys() - scope.words if not DOUBLED.fullmatch(text))
+    shared = Counter(letter for text in products for letter in set(text))
+    for text, (run, *_) in unsure.items():
+        if text in scope.words or text.islower() or text[-1] in "et" or DOUBLED.match(text):
+            continue
+        is_alone = all(shared[letter] == 1 for letter in text)
+        if text.istitle() and has_habit if len(text) == 2 else text.isupper() and is_alone:
+            scope = scope.naming(text)
+        elif is_alone and not any(word in text for word in scope.words):
+            advice = f"write \\mathrm{{{text}}}, or put spaces in a product"
+            raise Unreadable(f"this could be one name: {advice}", run.atoms[0].at, run.latex)
+    return scope
+
+
+def _scripts_differ(found: list[Run]) -> bool:
+    """Whether one place has a power or a row that another lacks."""
+    lasts = [run.atoms[-1] for run in found]
+    scripts = {(label(last.above), label(last.below) in INDICES) for last in lasts}
+    return len(scripts) > 1 and any(not last.above for last in lasts)
+
+
+def _ends_in_e(text: str, found: list[Run]) -> bool:
+    """Whether it is like `Ce`, and no power has a variable in it as that of `Ce^{kt}` does."""
+    powers = (atom.text for run in found for atom in walk(run.atoms[-1].above))
+    unlabelled = not any(run.atoms[-1].below for run in found)
+    return text[1:] == "e" and unlabelled and DATA.union("t").isdisjoint(powers)
 
 
 def _is_product(text: str, letters: set[str]) -> bool:
     word = text.lower() in STATISTICS or re.fullmatch(f"{PROSE}|{UNITS}", text, re.VERBOSE)
-    short = re.fullmatch("[A-Za-z]{2,3}", text) and not _DOUBLED.match(text)
+    short = re.fullmatch("[A-Za-z]{2,3}", text) and not DOUBLED.match(text)
     return bool(short) and not word and not letters.isdisjoint(text)
 
 
@@ -83,7 +168,7 @@ def is_standard_state(atom: Atom) -> bool:
 
 
 def _may_hold_a_word(text: str, words: set[str]) -> bool:
-    doubled = any(_DOUBLED.match(text, k, k + 20) for k in range(len(text) - 1))
+    doubled = any(DOUBLED.match(text, k, k + 20) for k in range(len(text) - 1))
     return doubled or (len(text) > 1 and any(word in text for word in words))
 
 
@@ -94,72 +179,10 @@ def _looks_english(run: Row) -> bool:
     if is_short or text in LETTERS or re.fullmatch(r"[a-z](bar|hat)", text):
         return False
     rest = _FUNCTION.sub("", text)
-    if not rest or (rest != text and (rest[-1] in "xy" or text.endswith(tuple(_FUNCTIONS)))):
+    if not rest or (rest != text and (rest[-1] in "xy" or text.endswith(tuple(BARE_FUNCTIONS)))):
         return False
     spoken = re.fullmatch(r"(?=.*[aeiou])[A-Za-z][a-z]{2,39}", text) and list(text) != sorted(text)
     return bool(spoken) and not (last.text == "e" and last.above and label(last.above) != "2")
-
-
-def spelt(row: Row, scope: Scope) -> Row:
-    """The row with each name as one atom."""
-    atoms: list[Atom] = []
-    for run, after in with_next(list(runs(row))):
-        if len(run) > 1:
-            found = list(_words(run, scope))
-            if len(found) == len(run) and after and after[0].is_bracket:
-                _check_not_function(run, scope)
-        elif run[0].kind == "name" and (text := run[0].text) in scope.products:
-            first = (Atom("name", letter, run[0].at, run[0].end) for letter in text[:-1])
-            found = [*first, replace(run[0], text=text[-1])]
-        else:
-            found = [run[0]]
-        for atom in found:
-            if is_standard_state(atom) and any(name.sup == "∘" for name in scope.seen):
-                atom = replace(atom, above=(), mark="∘")
-            atom = _concentration(atom, scope) if atom.text == "[" else atom
-            if atom.parts or atom.above or (atom.below and atom.kind != "name"):
-                parts = tuple(spelt(part, scope) for part in atom.parts)
-                below = atom.below if atom.kind == "name" else spelt(atom.below, scope)
-                atom = replace(atom, parts=parts, below=below, above=spelt(atom.above, scope))
-            if atoms and atoms[-1].text == "Δ" and atoms[-1].plain and _is_change(atom, scope):
-                delta = atoms.pop()
-                atom = replace(atom, text="Δ" + atom.text, at=delta.at, spaced=delta.spaced)
-            atoms.append(atom)
-    return tuple(atoms)
-
-
-def _words(run: Row, scope: Scope) -> Iterator[Atom]:
-    text, k = joined(run), 0
-    is_product = all(whole_name(atom) in scope.seen for atom in run)  # S S_{xx}
-    if text not in scope.words and len(text) > 3 and text in LETTERS:
-        raise Unreadable(f"write \\{text} for the Greek letter", run[0].at)
-    if text not in scope.words and re.fullmatch("[a-z](bar|hat)", text):
-        raise Unreadable(f"write \\{text[1:]}{{{text[0]}}} for the accent", run[0].at)
-    while k < len(text):
-        word = _word_at(text, k, scope, is_product)
-        first, last = run[k], run[k + len(word) - 1]
-        k += len(word)
-        if len(word) == 1:
-            yield first
-        elif word in _FUNCTIONS and word not in scope.words:
-            name = FUNCTION_NAMES[word]
-            yield replace(last, kind="function", text=name, at=first.at, spaced=first.spaced)
-        else:
-            yield replace(last, text=word, at=first.at, spaced=first.spaced)
-
-
-def _word_at(text: str, k: int, scope: Scope, is_product: bool) -> str:
-    """The longest name that starts here. `SE` is not found in `MSE`."""
-    if k == 0 and text.islower() and re.fullmatch(PROSE, text, re.VERBOSE):
-        return text
-    doubled = None if is_product else _DOUBLED.match(text, k, k + 20)
-    for end in range(min(len(text), k + 40), k + 1, -1):
-        word = text[k:end]
-        cut = word.isupper() and (text[k - 1 : k].isupper() or text[end : end + 1].isupper())
-        known = word in _FUNCTIONS or (word in scope.words and not cut)
-        if known or (doubled and word == doubled[0]):
-            return word
-    return text[k]
 
 
 def _is_word(run: Row, scope: Scope) -> bool:
@@ -168,53 +191,15 @@ def _is_word(run: Row, scope: Scope) -> bool:
     alone = [Sym(letter) in scope.seen or letter == "n" for letter in text]
     if _FUNCTION.match(text) and len(text) < 5:
         return False
-    if len(set(text)) < len(text) or not any(alone):
+    is_deviation = len(text) == 2 and text[0] == "d" and not alone[0]  # dx = x − x̄
+    if len(set(text)) < len(text) or not any(alone) or is_deviation:
         return True
     return not all(alone) and (
         len(text) > 3 or text[0] == "S" or (len(text) > 2 and text.isupper())
     )
 
 
-def _check_not_function(run: Row, scope: Scope) -> None:
-    text = joined(run)
-    wordlike = re.fullmatch(r"[A-Za-z][a-z]{2,}|[A-Z]{3,}", text)
-    is_product = all(Sym(letter) in scope.seen for letter in text) or not run[-1].plain
-    if (text.lower() in STATISTICS or wordlike) and not is_product:
-        raise undefined_function(text, run[0].at)
-
-
 def is_unit(before: Atom, atom: Atom) -> bool:
     """Whether it looks like the m of `9.8\\,\\mathrm{m}`."""
     set_off = before.kind == "number" and atom.upright and atom.spaced and not atom.below
     return set_off and re.fullmatch(UNITS, atom.text) is not None
-
-
-def undefined_function(name: object, at: int) -> Unreadable:
-    advice = "define it in a given, or put \\cdot before the bracket for a product"
-    return Unreadable(f"{name} looks like a function or an operator: {advice}", at)
-
-
-def _is_change(atom: Atom, scope: Scope) -> bool:
-    """Whether Δ before this atom makes one name with it."""
-    if Sym("Δ") in scope.seen or atom.sign:
-        return "Δ" + atom.text in scope.words
-    if atom.kind != "name":
-        raise Unreadable("Δ makes a name only with a letter: put \\cdot for a product", atom.at)
-    return True
-
-
-def _concentration(group: Atom, scope: Scope) -> Atom:
-    """`[S]`, `[ES]`, `[H^+]` and `[O_2]` are names, unless their letters also stand bare."""
-    inside = group.parts[0]
-    text = "".join(a.text + joined(a.below) + joined(a.above) + a.accent + a.mark for a in inside)
-    names = [atom for atom in inside if atom.kind == "name"]
-    if f"[{text}]" in scope.words:
-        return replace(group, kind="name", text=f"[{text}]", parts=())
-    if not re.fullmatch(r"[A-Z][A-Za-z]{0,3}\d?[+-]?", text) or any(
-        (a.below and a.below[0].kind != "number") or (a.above and not a.above[-1].sign)
-        for a in inside
-    ):
-        return group
-    if text in scope.words or all(Sym(a.text, joined(a.below)) in scope.seen for a in names):
-        return group
-    return replace(group, kind="name", text=f"[{text}]", parts=())

@@ -21,7 +21,9 @@ ACCENT_NAMES = {mark: name for name, mark in ACCENTS.items()}
 # Before a bracket these look like functions, so a product with one needs its dot.
 FUNCTION_LETTERS = frozenset("fgEP")
 
-_WORDS = GREEK | ACCENT_NAMES | {"*": "star", "'": "prime", "∘": "circ", "‡": "ddagger"}
+_WORDS = (
+    GREEK | ACCENT_NAMES | {"*": "star", "'": "prime", "′": "prime", "∘": "circ", "‡": "ddagger"}
+)
 
 
 def plain(text: str) -> str:

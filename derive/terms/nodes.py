@@ -125,7 +125,7 @@ class Sym(Term):
     @cached
     def name(self) -> str:
         """The plain name: `b_10`, `Gamma_max`, `beta_hat_1`, `chi_sq`."""
-        sup = "sq" if self.sup == "2" else self.sup
+        sup = {"2": "sq", "+": "plus", "-": "minus"}.get(self.sup, self.sup)
         return "_".join(plain(part) for part in (self.base, self.accent, self.sub, sup) if part)
 
     @property

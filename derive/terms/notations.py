@@ -12,6 +12,7 @@ from derive.terms.printing import Notation
 _COMMANDS = {letter: rf"\{name} " for letter, name in GREEK.items()} | {
     "−": "-", "·": r"\cdot", "∂": r"\partial", "≠": r"\neq", "≤": r"\le", "≥": r"\ge",
     "≈": r"\approx", "…": r"\dots", "∘": r"\circ ", "'": r"\prime ", " ": r"\ ", "‡": r"\ddagger ",
+    "′": "'",
 }  # fmt: skip
 
 
@@ -72,7 +73,7 @@ class Latex(Notation):
 
 
 _BELOW = dict(zip("0123456789+−=ijklmnt", "₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₗₘₙₜ", strict=True))
-_ABOVE = dict(zip("0123456789−n*'∘‡", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ⁿ*′°‡", strict=True))
+_ABOVE = dict(zip("0123456789+−-n*'∘‡", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻ⁿ*′°‡", strict=True))
 
 
 class Text(Notation):

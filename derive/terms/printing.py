@@ -267,7 +267,7 @@ def _reads_as_a_mark(base: Term, exponent: Term) -> bool:
 
 
 def _is_word(name: Sym) -> bool:
-    return len(name.base.removeprefix("Δ")) > 1 and name.base[0] != "["
+    return len(name.base.lstrip("Δδ").rstrip("′")) > 1 and name.base[0] != "["
 
 
 def _tall(*terms: Term) -> bool:

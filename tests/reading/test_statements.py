@@ -113,6 +113,18 @@ def test_a_name_in_use_does_not_become_a_row():
     assert read_relation("A_0 = A_i", scope).left == Sym("A", "0")
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_column_and_a_table_keep_their_names_whichever_comes_first(order):
+    scope, heads = Scope(), []
+    for written in ["h_i = x_i^2", "h_{ij} = x_i x_j"][::order]:
+        scope = survey([written], scope)
+        (given,) = read_givens([written], scope)
+        scope, heads = scope.after(given), [*heads, given.name]
+    claim = read_relation("h_1 = h_{11}", scope)
+    assert heads[0] != heads[1]
+    assert [claim.left.name, claim.right.name] == heads[::order]
+
+
 def test_a_text_is_read_one_formula_at_a_time():
     scope = survey([r"\sum_{t=1}^T y_t = 0", r"\unknown"])
     loss = as_definition(r"\chi^2 = \sum (y_t - \mu)^2 = 0", scope)

@@ -1,0 +1,112 @@
+"""A row with each name as one atom: `SSE`, `ln`, `ΔH`, `[S]`. Other letters stay apart."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.reading.atoms import Atom, Row, with_next
+from derive.reading.limits import Unreadable, undefined_function
+from derive.reading.scope import Scope
+from derive.reading.subscripts import whole_name
+from derive.reading.vocabulary import FUNCTION_NAMES, PROSE, STATISTICS
+from derive.reading.words import BARE_FUNCTIONS, DOUBLED, is_standard_state, joined, runs
+from derive.terms import Sym
+from derive.terms.names import LETTERS
+
+
+def spelt(row: Row, scope: Scope) -> Row:
+    """The row with each name as one atom."""
+    atoms: list[Atom] = []
+    for run, after in with_next(list(runs(row))):
+        if len(run) > 1:
+            found = list(_words(run, scope))
+            if len(found) == len(run) and after and after[0].is_bracket:
+                _check_not_function(run, scope)
+        elif run[0].kind == "name" and (text := run[0].text) in scope.products:
+            first = (Atom("name", letter, run[0].at, run[0].end) for letter in text[:-1])
+            found = [*first, replace(run[0], text=text[-1])]
+        else:
+            found = [run[0]]
+        for atom in found:
+            if is_standard_state(atom) and any(name.sup == "∘" for name in scope.seen):
+                atom = replace(atom, above=(), mark="∘")
+            atom = _concentration(atom, scope) if atom.text == "[" else atom
+            if atom.parts or atom.above or (atom.below and atom.kind != "name"):
+                parts = tuple(spelt(part, scope) for part in atom.parts)
+                below = atom.below if atom.kind == "name" else spelt(atom.below, scope)
+                atom = replace(atom, parts=parts, below=below, above=spelt(atom.above, scope))
+            if atoms and _is_change(atoms[-1], atom, scope):
+                delta = atoms.pop()
+                atom = replace(atom, text=delta.text + atom.text, at=delta.at, spaced=delta.spaced)
+            atoms.append(atom)
+    return tuple(atoms)
+
+
+def _words(run: Row, scope: Scope) -> Iterator[Atom]:
+    text, k = joined(run), 0
+    is_product = all(whole_name(atom) in scope.seen for atom in run)  # S S_{xx}
+    if text not in scope.words and len(text) > 3 and text in LETTERS:
+        raise Unreadable(f"write \\{text} for the Greek letter", run[0].at)
+    if text not in scope.words and re.fullmatch("[a-z](bar|hat)", text):
+        raise Unreadable(f"write \\{text[1:]}{{{text[0]}}} for the accent", run[0].at)
+    while k < len(text):
+        word = _word_at(text, k, scope, is_product)
+        first, last = run[k], run[k + len(word) - 1]
+        k += len(word)
+        if len(word) == 1:
+            yield first
+        elif word in BARE_FUNCTIONS and word not in scope.words:
+            name = FUNCTION_NAMES[word]
+            yield replace(last, kind="function", text=name, at=first.at, spaced=first.spaced)
+        else:
+            yield replace(last, text=word, at=first.at, spaced=first.spaced)
+
+
+def _word_at(text: str, k: int, scope: Scope, is_product: bool) -> str:
+    """The longest name that starts here. `SE` is not found in `MSE`."""
+    if k == 0 and text.islower() and re.fullmatch(PROSE, text, re.VERBOSE):
+        return text
+    doubled = None if is_product else DOUBLED.match(text, k, k + 20)
+    for end in range(min(len(text), k + 40), k + 1, -1):
+        word = text[k:end]
+        cut = word.isupper() and (text[k - 1 : k].isupper() or text[end : end + 1].isupper())
+        known = word in BARE_FUNCTIONS or (word in scope.words and not cut)
+        if known or (doubled and word == doubled[0]):
+            return word
+    return text[k]
+
+
+def _check_not_function(run: Row, scope: Scope) -> None:
+    text = joined(run)
+    wordlike = re.fullmatch(r"[A-Za-z][a-z]{2,}|[A-Z]{3,}", text)
+    is_product = all(Sym(letter) in scope.seen for letter in text) or not run[-1].plain
+    if (text.lower() in STATISTICS or wordlike) and not is_product:
+        raise undefined_function(text, run[0].at)
+
+
+def _is_change(delta: Atom, atom: Atom, scope: Scope) -> bool:
+    """Whether they are one name, as `ΔH` and `δx` can be."""
+    if delta.text not in ("Δ", "δ") or not delta.plain:
+        return False
+    if delta.text == "δ" or Sym("Δ") in scope.seen or atom.sign:
+        return delta.text + atom.text in scope.words
+    if atom.kind != "name":
+        raise Unreadable("Δ makes a name only with a letter: put \\cdot for a product", atom.at)
+    return True
+
+
+def _concentration(group: Atom, scope: Scope) -> Atom:
+    """`[S]`, `[ES]`, `[H^+]` and `[O_2]` are names, unless their letters also stand bare."""
+    inside = group.parts[0]
+    text = "".join(a.text + joined(a.below) + joined(a.above) + a.accent + a.mark for a in inside)
+    names = [atom for atom in inside if atom.kind == "name"]
+    if f"[{text}]" in scope.words:
+        return replace(group, kind="name", text=f"[{text}]", parts=())
+    if not re.fullmatch(r"[A-Z][A-Za-z]{0,3}\d?[+-]?", text) or any(
+        (a.below and a.below[0].kind != "number") or (a.above and not a.above[-1].sign)
+        for a in inside
+    ):
+        return group
+    if text in scope.words or all(Sym(a.text, joined(a.below)) in scope.seen for a in names):
+        return group
+    return replace(group, kind="name", text=f"[{text}]", parts=())

@@ -1,0 +1,61 @@
+"""A failure is doubted only where a name or a spelling has a customary second meaning."""
+
+import pytest
+
+from derive.reading import doubts, read_problem
+
+
+def doubted(problem):
+    claim, *givens = problem.split(" ;; ")
+    (statement,), found = read_problem(claim, givens)
+    return " ".join(doubts(statement, found))
+
+
+DOUBTED = {
+    r"\sum \epsilon_i = 0 ;; \varepsilon_i = y_i - \bar y": "spell them alike",
+    r"S_{yx} = 1 ;; S_{xy} = 1": "spell them alike",
+    r"Sxx \ge 0 ;; S_{xx} = \sum x_i^2": "spell them alike",
+    r"SS_{Res} \ge 0 ;; SS_{res} = \sum e_i^2": "spell them alike",
+    r"C_o = 1 ;; C_0 = 1": "spell them alike",
+    r"V_m = 1 ;; V_{max} = 1": "spell them alike",
+    r"\sum h_i = \sum x_i^2 ;; h_{ij} = x_i x_j": "spell them alike",
+    r"\sum (x_i - x_{avg}) = 0": "summary of the column x",
+    r"x_{\max} \ge \bar x": r"\max_i",
+    r"\sum_i \sum_j y_{ij} = y_{..}": "summary",
+    r"x = x^+ - x^-": "a part",
+    r"\ln \Pi x_i = \sum \ln x_i": r"\prod",
+    r"A A^{-1} = I": "identity",
+    r"C_t = C_0 e^{-kt} ;; C = C_0 e^{-kt}": "C at t, or its derivative",
+    r"a = \bar y ;; S_a = 0 ;; S = \sum (y_i - a)^2": "derivative",
+    r"\ln q = n \ln Ce ;; q = Ce^n ;; C > 0": r"\mathrm{Ce}",
+    r"\sum_{i=1}^m x^i = m \bar x": "a row of x",
+    r"\sin 30 = 0.5": "degrees",
+    r"\sum (y_i - \hat y) = \sum (y_i - \hat y_i)": "ŷ could change from row to row",
+    r"\sum (Y_i - Y_c) = 0 ;; Y_c = b X ;; b = \bar Y / \bar X": "Y_c could change",
+}
+
+
+@pytest.mark.parametrize("problem", DOUBTED)
+def test_doubted(problem):
+    assert DOUBTED[problem] in doubted(problem)
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        r"S_{xy} = S_{yx}",
+        r"X = x ;; x > 0",
+        r"\beta = \hat\beta ;; \hat\beta = \bar y",
+        r"S_{xy} = S_{yx} ;; S_{xy} = 1 ;; S_{yx} = 2",
+        r"y_{\max} = 1 ;; y_i = y_{\max} x_i",
+        r"I^2 R = -R",
+        r"K = K_m ;; K = K_m m",
+        r"q_t = q ;; q = k t ;; q_t = 2 k",
+        r"\sum (x_i - x)^2 = 0",
+        r"\sum (y_i - a) = 0 ;; a = \bar x",
+        r"y = A e ;; y = B e^x",
+        r"\sin 1 = 1",
+    ],
+)
+def test_not_doubted(problem):
+    assert not doubted(problem)
