@@ -22,8 +22,6 @@ from derive.terms.names import GREEK
 
 _NUMBER = re.compile(r"[1-9]\d{0,2}(?:[ ,]\d{3}(?!\d))+(?:\.\d+)?|\d*\.\d+|\d+(?:,\d+)?")
 _UNBRACED_LABEL = re.compile(rf"(?:{LABELS}|[xyz]{{2}}|i[ij]|jj|\d+)(?![a-z]*_)|\d+")
-_SUBSCRIPT = re.compile(r"_\s*\{([^{}]*(?:\{\\prime\})?)")
-_PRIMED = re.compile(r"(?<![a-hm-z\\_])([i-l])(?:['′]|\^\{?\\prime)")
 _ENDINGS = {*CLOSERS.values(), r"\right"} - {"|"}
 
 
@@ -38,7 +36,7 @@ class _Layout:
         self.tokens = [*tokenise(latex), Token("", len(latex), len(latex))]
         self.k = 0
         self.depth = -1
-        self.primed = set(_PRIMED.findall(" ".join(_SUBSCRIPT.findall(latex))))  # indices: x_{i'}
+        self.primed = _primed_indices(self.tokens)
 
     @property
     def ahead(self) -> Token:
@@ -292,6 +290,14 @@ class _Layout:
             passed += text.strip("{}")
             if level <= 0:
                 return passed
+
+
+def _primed_indices(tokens: list[Token]) -> set[str]:
+    """The letters that make another index with a prime: under a sum, or i and j in a subscript."""
+    text = re.sub(r"\^'|\^\{'\}", "'", "".join(token.text[:1] for token in tokens))
+    under = re.findall(r"[Σ∏]_\{([^{}]*)", text)
+    below = re.findall(r"_\{([^{}=]*)\}", text)
+    return {*re.findall("([a-z])'", " ".join(under)), *re.findall("([ij])'", " ".join(below))}
 
 
 def _infix(row: Row) -> Row:
