@@ -35,8 +35,8 @@ def evaluate(term: Term, values: Mapping[str, Any]) -> Any:
         match term:
             case Sym():
                 return np.asarray(values[term.name], float)
-            case Num():
-                return np.float64(str(term))
+            case Num(exact):
+                return np.float64(exact if exact < 10**308 else np.inf)
             case Const():
                 return np.float64(np.e if term == E else np.pi)
             case Neg(arg):

@@ -48,10 +48,9 @@ class Delimited(Grid):
         return list(re.split(r"\s{2,}|\t", self._lines(index).strip()))
 
     def column(self, rows: Rows, column: int, width: int) -> list[Cell]:
-        cells = self._split(rows, width, ".") if column < width else []
-        return [c.strip() for c in cells[column :: width + 1]] or super().column(
-            rows, column, width
-        )
+        if column >= width or not (cells := self._split(rows, width, ".")):
+            return super().column(rows, column, width)
+        return [cell.strip() for cell in cells[column :: width + 1]]
 
     def plain(self, rows: Rows, columns: list[int], mark: str, width: int) -> Floats | None:
         if max(columns) >= width or not (cells := self._split(rows, width, mark)):
@@ -100,19 +99,17 @@ def _positions(text: str, character: str) -> Rows:
 
 
 def _delimiter(lines: list[str]) -> str:
-    """The delimiter of the commonest kind of line. Those that are mostly digits count most."""
-
-    def outline(line: str) -> str:
-        words = line.split()
-        if len(words) > 1 and "\t" not in line.strip() and all(map(is_number, words)):
-            return " "  # any commas here are inside the numbers
-        return "".join(sorted(set(re.sub(r'"[^"]*"', "", line.strip())) & set("\t;|,"))) or " "
-
-    outlines: defaultdict[str, float] = defaultdict(float)
-    for line in (line[:1000] for line in lines if not line.startswith("# ")):
+    """The delimiter of the lines that are mostly digits, which outvote titles and settings."""
+    votes: defaultdict[str, float] = defaultdict(float)
+    for line in (line[:1000].strip() for line in lines if not line.startswith("# ")):
         if re.search(r"\d\D+\d", line):
             digits, letters = sum(map(str.isdigit, line)), sum(map(str.isalpha, line))
-            outlines[outline(line)] += (digits / (digits + letters)) ** 4
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list("\t;|, ")  # a comma beside any of the others is a decimal mark
-    return sniffer.sniff(max(outlines, key=outlines.__getitem__, default=",")).delimiter
+            votes[_gap(line)] += (digits / (digits + letters)) ** 4
+    return max(votes, key=votes.__getitem__, default=",")
+
+
+def _gap(line: str) -> str:
+    """A comma beside another delimiter is a decimal mark, as in `1,5 2,5`, which sniffers miss."""
+    words, unquoted = line.split(), re.sub(r'"[^"]*"', "", line)
+    spaced = len(words) > 1 and all(map(is_number, words))
+    return next((gap for gap in ("\t" if spaced else "\t;|,") if gap in unquoted), " ")

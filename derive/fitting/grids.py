@@ -106,7 +106,7 @@ def _cell(item: object) -> Cell:
 
 
 def _array(name: str, column: Any) -> NDArray[Any]:
-    if np.ma.is_masked(column):
+    if hasattr(column, "filled") and np.ma.is_masked(column):  # numpy.ma is slow to import
         column = column.astype(object).filled("masked")
     with suppress(ValueError):
         if (array := np.asarray([*column] if isinstance(column, Iterator) else column)).ndim == 1:

@@ -48,7 +48,7 @@ class Landscape:
         """What Gram-Schmidt leaves of the data, once each point's basis is taken out."""
         rest, *basis = self._vectors(points)
         units: list[Floats] = []
-        for vector in basis:
+        for vector in sorted(basis, key=np.size):  # those that all points share cost least
             vector = vector / or_one(abs(vector).max(axis=-1, keepdims=True))
             for unit in units:
                 vector = vector - unit * dot(unit, vector)
@@ -113,7 +113,8 @@ def dot(a: Floats, b: Floats) -> Floats:
 
 
 def height(residuals: Floats) -> Floats:
-    return np.nan_to_num(dot(residuals, residuals)[..., 0], nan=np.inf, posinf=np.inf)
+    """The sum of squares, with infinity for NaN."""
+    return np.asarray(np.fmin(np.vecdot(residuals, residuals), np.inf))
 
 
 def or_one(sizes: Floats) -> Floats:

@@ -45,7 +45,9 @@ class Line:
 
     def begins(self, words: str) -> bool:
         """Whether it is labelled like `Total:` or `Mean mass (n = 5)`, but not like `Std 3`."""
-        label = str(self.cells[min(self.texts)]) if self.texts else ""
+        if not self.texts:
+            return False
+        label = str(self.cells[min(self.texts)])
         pattern = rf"({words})(?!\w)[^\d(]*(\(.*\))?"
         return bool(re.fullmatch(pattern, label, re.IGNORECASE | re.VERBOSE))
 

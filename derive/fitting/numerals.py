@@ -37,7 +37,7 @@ def value(cell: Cell, mark: str) -> float | None:
 
 
 def is_number(cell: Cell) -> bool:
-    return any(value(cell, mark) is not None for mark in _OTHER)
+    return value(cell, ".") is not None or value(cell, ",") is not None
 
 
 def marks_shown(cells: Iterable[Cell]) -> set[str]:

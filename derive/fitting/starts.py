@@ -23,9 +23,14 @@ ROUNDS = 12
 STEPS = 40
 
 
-@np.errstate(all="ignore")
-def search(model: Model, sample: Sample, hint: Mapping[str, float]) -> list[dict[str, float]]:
+def search(model: Model, sample: Sample, hint: Mapping[str, float]) -> Iterator[dict[str, float]]:
     """Starts in different valleys, the lowest first. `hint` may hold some of the parameters."""
+    land, points = _valleys(model, sample, hint)
+    return (_plain_start(land, point) for point in points)
+
+
+@np.errstate(all="ignore")
+def _valleys(model: Model, sample: Sample, hint: Mapping[str, float]) -> tuple[Landscape, Floats]:
     land = Landscape(model, sample, ROWS)
     size = min(len(land.names), 8)
     count, best, idle = GUESSES * size, np.empty((0, len(land.names))), 0
@@ -45,7 +50,7 @@ def search(model: Model, sample: Sample, hint: Mapping[str, float]) -> list[dict
     if len(sample.rows) > ROWS:
         land = Landscape(model, sample, 16 * ROWS)
         best, _ = _distinct(land, _descend(land, best[heights <= 2 * heights[:1]]))
-    return [land.start(_plainest(land, point)) for point in best]
+    return land, best
 
 
 def _variations(land: Landscape, best: Floats, count: int) -> Iterator[Floats]:
@@ -72,12 +77,13 @@ def _descend(land: Landscape, points: Floats) -> Floats:
     """Levenberg-Marquardt steps from all the points at once, each trying several dampings."""
     eye, tries = np.eye(points.shape[1]), np.array([0.01, 1, 100])
     damping, moving = np.full(len(points), 1e-2), np.arange(len(points))
+    known = land.residuals(points)
     for step in range(1, STEPS):
         if not len(moving):
             break
         here = points[moving]
         nudges = or_one(abs(here)) * 1e-8
-        residuals = land.residuals(here)[:, None]
+        residuals = known[moving, None]
         slopes = np.nan_to_num(land.residuals(here[:, None] + eye * nudges[:, None]) - residuals)
         sizes = or_one(np.sqrt(dot(slopes, slopes)))
         slopes /= sizes
@@ -85,10 +91,11 @@ def _descend(land: Landscape, points: Floats) -> Floats:
         normal = (slopes @ slopes.mT)[:, None] + dampings[..., None, None] * eye
         steps = np.linalg.solve(normal, (slopes @ residuals.mT)[:, None])[..., 0]
         trials = here[:, None] - steps * (nudges / sizes[..., 0])[:, None]
-        before, after = height(residuals[:, 0]), height(land.residuals(trials))
+        left = land.residuals(trials)
+        before, after = height(residuals[:, 0]), height(left)
         pick = np.arange(len(moving)), after.argmin(axis=1)
         better = after[pick] < before
-        points[moving[better]] = trials[pick][better]
+        points[moving[better]], known[moving[better]] = trials[pick][better], left[pick][better]
         damping[moving] = np.where(better, dampings[pick].clip(1e-12), damping[moving] * 1e4)
         going = np.where(better, after[pick] < before * (1 - 1e-6), damping[moving] < 1e5)
         if step % 6 == 0:  # the worse half drops out
@@ -106,7 +113,8 @@ def _distinct(land: Landscape, points: Floats) -> tuple[Floats, Floats]:
     return points[order], heights[order]
 
 
-def _plainest(land: Landscape, point: Floats) -> Floats:
+@np.errstate(all="ignore")
+def _plain_start(land: Landscape, point: Floats) -> dict[str, float]:
     """The same curve as people write it: positive widths and amplitudes, phases within a turn."""
 
     def oddness(point: Floats) -> tuple[int, int, float]:
@@ -127,4 +135,5 @@ def _plainest(land: Landscape, point: Floats) -> Floats:
             break
         point = plainer
     centred = np.where(eye, (point + np.pi) % (2 * np.pi) - np.pi, point)
-    return np.where(unchanged(centred) & (abs(point) > np.pi), centred.diagonal(), point)
+    wrapped = unchanged(centred) & (abs(point) > np.pi)
+    return land.start(np.where(wrapped, centred.diagonal(), point))

@@ -111,21 +111,22 @@ class Table:
         return Table(self.grid, self.header, self.rows[[c in same for c in cells]], notes)
 
     def mark(self, header: Header, decimal: str | None) -> str:
-        """The column's decimal mark, as its own cells or else the other columns show it."""
+        """The decimal mark that the column's cells, or else the other columns, show. Or none."""
         if decimal:
             return decimal
-        cells = self._some_cells(header)
+        if not (cells := self._some_texts(header)):
+            return ""
         if shown := numerals.marks_shown(cells):
             return max(shown, key=lambda m: sum(numerals.value(c, m) is not None for c in cells))
-        doubtful = [str(cell) for cell in cells if numerals.is_ambiguous(cell)]
+        doubtful = list(filter(numerals.is_ambiguous, cells))
         if doubtful and all("." in cell for cell in doubtful) and self.grid.delimiter == ",":
             return "."
-        others = numerals.marks_shown(c for h in self.numeric[:20] for c in self._some_cells(h))
+        others = numerals.marks_shown(c for h in self.numeric[:20] for c in self._some_texts(h))
         if len(others) == 1:
             return others.pop()
         # Beside 750, 1.250 may well be a whole number: why else would it keep its last zero?
         foreign = self.grid.delimiter == ";" or any(cell.endswith("0") for cell in doubtful)
-        whole = foreign and any(re.fullmatch(r"\d\d\d?", str(cell)) for cell in cells)
+        whole = foreign and any(re.fullmatch(r"\d\d\d?", cell) for cell in cells)
         return "" if not doubtful or whole or "," in "".join(doubtful) else "."
 
     def numbers(self, headers: list[Header], decimal: str | None) -> Floats:
@@ -136,7 +137,8 @@ class Table:
         doubt = any(
             numerals.is_ambiguous(cell)
             for header, mark in zip(headers, marks, strict=True)
-            for cell in self._some_cells(header) * (not mark)
+            if not mark
+            for cell in self._some_texts(header)
         )
         values = np.full((len(headers), len(self.rows)), np.nan)
         for k, rows in enumerate(self._blocks if len(common) == 1 and not doubt else ()):
@@ -156,6 +158,9 @@ class Table:
 
     def _some_cells(self, header: Header) -> list[Cell]:
         return [cell for row in self._glimpse if (cell := cell_at(row, header.index)) != ""]
+
+    def _some_texts(self, header: Header) -> list[str]:
+        return [cell for cell in self._some_cells(header) if isinstance(cell, str)]
 
     def _read(self, index: int, headers: list[Header], marks: list[str]) -> Iterator[float]:
         cells = self.grid.row(index)

@@ -169,6 +169,21 @@ def test_many_rows_need_no_precise_pass(monkeypatch, case):
     assert module.fit(*columns).rows == 5000
 
 
+@pytest.mark.parametrize("period", [31, 62])
+def test_a_sample_that_misleads_costs_a_second_pass_and_no_digits(monkeypatch, period):
+    x = np.arange(5000) % period + U / 1e4
+    module = load(read_model(QUADRATIC))
+    monkeypatch.delattr(module, "precise_sums")
+    assert_allclose(module.fit(x, NOISE)[:3], exact(QUADRATIC, x, NOISE).parameters, rtol=1e-13)
+
+
+def test_few_timestamps_need_no_precise_pass(monkeypatch):
+    x, y = (column[:30] for column in DEMANDING["timestamps"][1:])
+    module = load(read_model(LINE))
+    monkeypatch.delattr(module, "precise_sums")
+    assert_allclose(module.fit(x, y)[:2], exact(LINE, x, y).parameters, rtol=1e-13)
+
+
 def test_many_rows_that_need_the_precise_pass(program):
     x = np.tile(np.arange(1000.0, 1021), 500)
     found = program(QUADRATIC, streaming=True)(x, x * x + x + 1 + np.repeat([9, -9], 21 * 250))
