@@ -16,7 +16,9 @@ from derive.fitting.landscape import Landscape, dot, height, or_one
 from derive.fitting.sample import Sample
 from derive.leastsq.model import Model
 
-ROWS = 256  # of the data for the search, and 16 times as many to rank what it finds
+# Rows of the data for the descents. A third as many sift the guesses, and 16 times as many rank
+# what is found.
+ROWS = 256
 GUESSES = 400  # a round, for each nonlinear parameter
 DESCENTS = 10  # likewise
 ROUNDS = 12
@@ -31,17 +33,17 @@ def search(model: Model, sample: Sample, hint: Mapping[str, float]) -> Iterator[
 
 @np.errstate(all="ignore")
 def _valleys(model: Model, sample: Sample, hint: Mapping[str, float]) -> tuple[Landscape, Floats]:
-    land = Landscape(model, sample, ROWS)
+    land, sieve = Landscape(model, sample, ROWS), Landscape(model, sample, ROWS // 3)
     size = min(len(land.names), 8)
     count, best, idle = GUESSES * size, np.empty((0, len(land.names))), 0
     if kept := {name: np.full((1, 1), hint[name]) for name in land.names if name in hint}:
         hinted = land.guess(count if len(kept) < len(land.names) else 1, kept)
-        best = _descend(land, _promising(land, hinted, DESCENTS * size))
+        best = _descend(land, _promising(sieve, hinted, DESCENTS * size))
     best, heights = _distinct(land, best)
     for _ in range(ROUNDS):
         batches = [land.guess(count, {}), *_variations(land, best[:3], count)]
         share = DESCENTS * size // len(batches) + 2
-        points = np.vstack([_promising(land, batch, share) for batch in batches])
+        points = np.vstack([_promising(sieve, batch, share) for batch in batches])
         record = heights.min(initial=np.inf)
         best, heights = _distinct(land, np.vstack([best, _descend(land, points)]))
         idle = 0 if heights.min(initial=np.inf) < 0.999 * record - 1e-20 else idle + 1
