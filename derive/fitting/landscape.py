@@ -1,6 +1,7 @@
 """The residual sum as a function of the nonlinear parameters alone, for many points at once."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 
@@ -12,31 +13,61 @@ from derive.leastsq.model import Model
 from derive.terms import Call
 
 
+class Survey:
+    """The rows in the order of the first predictor, and what only all of them can show."""
+
+    def __init__(self, model: Model, sample: Sample) -> None:
+        self.model, self.sample = model, sample
+        self.order = np.argsort(sample.x[0])
+        x = sample.x[0][self.order]
+        self.y = evaluate(model.valued(model.response), sample.columns)[self.order]
+        self.phases, gaps = strong_phases(x, self.y), np.diff(x)
+        # A wave that turns further than this across evenly spaced rows only mimics a slower one.
+        self.turn = np.pi * gaps.sum() / gaps.min(where=gaps > 0, initial=np.inf)
+
+    @cached_property
+    def _chances(self) -> Floats:
+        """Rows off the trend, as in a peak, are more likely to be picked."""
+        y = self.y
+        medians = [np.median(part[:: len(part) // 99 + 1]) for part in np.array_split(y, 16)]
+        off = y - np.interp(np.linspace(-0.5, 15.5, len(y)), range(16), medians)
+        surprise = np.square(np.square(off / (abs(off).max() or 1)))
+        return np.asarray(1 + surprise / (surprise.mean() or 1))
+
+    def pick(self, size: int, random: np.random.Generator) -> tuple[Rows, Floats]:
+        """Some places in the order, with how many rows each stands for."""
+        if len(self.y) <= size:
+            return np.arange(len(self.y)), np.ones(len(self.y))
+        # One at random from each stretch, since a fixed stride could alias.
+        ends = np.cumsum(self._chances)
+        places = np.searchsorted(
+            ends[:-1], (np.arange(size) + random.random(size)) / size * ends[-1]
+        )
+        places[[0, -1]] = 0, len(self.y) - 1  # the phases are measured from end to end
+        return places, 1 / self._chances[places]
+
+
 class Landscape:
     """A point is a row of nonlinear parameters. At most `size` rows of the data stand for all."""
 
-    def __init__(self, model: Model, sample: Sample, size: int) -> None:
-        self.model, self.random = model, np.random.default_rng(0)
+    def __init__(self, survey: Survey, size: int) -> None:
+        model, sample = survey.model, survey.sample
+        self.survey, self.model, self.random = survey, model, np.random.default_rng(0)
         self.names = [symbol.name for symbol in model.nonlinear]
         self.basis = [model.valued(term) for term in model.basis]
         self.offset = model.valued(model.offset)
-        rows = np.argsort(sample.x[0])
-        y = evaluate(model.valued(model.response), sample.columns)[rows]
-        self.phases, gaps = strong_phases(sample.x[0][rows], y), np.diff(sample.x[0][rows])
-        # A wave that turns further than this across evenly spaced rows only mimics a slower one.
-        self.turn = np.pi * gaps.sum() / gaps.min(where=gaps > 0, initial=np.inf)
         calls = (t for t in model.valued(model.formula).walk() if isinstance(t, Call))
         waves = [t.args[0] for t in calls if t.name in PERIODIC and len(sample.x) == 1]
         self.waves = [wave for wave in waves if not wave.free.isdisjoint(model.nonlinear)]
-        picked, counts = _representatives(y, size, self.random)
-        self.columns = {name: values[rows[picked]] for name, values in sample.columns.items()}
-        self.y = y[picked]
-        roots = np.sqrt(counts if sample.weights is None else counts * sample.weights[rows[picked]])
+        places, counts = survey.pick(size, self.random)
+        rows, self.y = survey.order[places], survey.y[places]
+        self.columns = {name: values[rows] for name, values in sample.columns.items()}
+        roots = np.sqrt(counts if sample.weights is None else counts * sample.weights[rows])
         self.roots = roots / (abs(roots * self.y).max() or 1)
 
     def guess(self, count: int, kept: Mapping[str, Floats]) -> Floats:
         """Points that have the `kept` values, and guesses for the rest."""
-        guesses = Guesses({**self.columns, **kept}, self.phases, count, self.random)
+        guesses = Guesses({**self.columns, **kept}, self.survey.phases, count, self.random)
         for term in (*self.basis, self.offset):
             guesses.aim(term, None)
         guesses.aim(self.offset, self.random.choice(self.y, (count, 1)))
@@ -63,7 +94,7 @@ class Landscape:
         heights = np.concatenate([height(self.residuals(part)) for part in parts])
         for wave in self.waves:
             angles = evaluate(wave, self._values(points))
-            heights[np.ptp(angles, axis=-1) > 1.001 * self.turn] = np.inf
+            heights[np.ptp(angles, axis=-1) > 1.001 * self.survey.turn] = np.inf
         return heights
 
     def leaves_a_pattern(self, point: Floats) -> bool:
@@ -91,21 +122,6 @@ class Landscape:
         vectors = [self.y - evaluate(self.offset, values)]
         vectors += [evaluate(term, values) for term in self.basis]
         return [vector * self.roots for vector in vectors]
-
-
-def _representatives(y: Floats, size: int, random: np.random.Generator) -> tuple[Rows, Floats]:
-    """Some rows, with how many each stands for. Those off the trend, as in a peak, are favoured."""
-    if len(y) <= size:
-        return np.arange(len(y)), np.ones(len(y))
-    medians = [np.median(part[:: len(part) // 99 + 1]) for part in np.array_split(y, 16)]
-    trend = np.interp(np.linspace(-0.5, 15.5, len(y)), range(16), medians)
-    surprise = ((y - trend) / (abs(y - trend).max() or 1)) ** 4
-    chances = 1 + surprise / (surprise.mean() or 1)
-    # One at random from each stretch, since a fixed stride could alias.
-    marks = (np.arange(size) + random.random(size)) / size * chances.sum()
-    rows = np.searchsorted(np.cumsum(chances)[:-1], marks)
-    rows[[0, -1]] = 0, len(y) - 1  # the phases are measured from end to end
-    return rows, 1 / chances[rows]
 
 
 def dot(a: Floats, b: Floats) -> Floats:

@@ -8,7 +8,7 @@ from warnings import catch_warnings
 
 from derive import programs
 from derive.fitting.sample import Sample
-from derive.fitting.starts import search
+from derive.fitting.starts import RANKING_ROWS, search
 from derive.leastsq import LinearForm, Model
 
 # Statuses that another start cannot mend.
@@ -90,6 +90,7 @@ def _searched(model: Model, sample: Sample, hint: Mapping[str, float]) -> Outcom
         elif best.status == "POLE" and outcome.status == "OK" and outcome.rss < 2 * best.rss:
             note = f"The residual sum falls to {best.rss:.6g} only with a pole inside the data."
             return replace(outcome, notes=(note,))
-        if best.status == "OK":
+        # Valleys that were ranked on only some of the rows may change places on all of them.
+        if best.status == "OK" and len(sample.rows) <= RANKING_ROWS:
             break
     return best

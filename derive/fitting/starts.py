@@ -12,13 +12,12 @@ from typing import Any
 import numpy as np
 
 from derive.fitting.grids import Floats
-from derive.fitting.landscape import Landscape, dot, height, or_one
+from derive.fitting.landscape import Landscape, Survey, dot, height, or_one
 from derive.fitting.sample import Sample
 from derive.leastsq.model import Model
 
-# Rows of the data for the descents. A third as many sift the guesses, and 16 times as many rank
-# what is found.
-ROWS = 256
+# How many rows of the data serve to sift the guesses, to descend, and to rank what is found.
+SIFTING_ROWS, DESCENT_ROWS, RANKING_ROWS = 85, 256, 4096
 GUESSES = 400  # a round, for each nonlinear parameter
 DESCENTS = 10  # likewise
 ROUNDS = 12
@@ -33,7 +32,8 @@ def search(model: Model, sample: Sample, hint: Mapping[str, float]) -> Iterator[
 
 @np.errstate(all="ignore")
 def _valleys(model: Model, sample: Sample, hint: Mapping[str, float]) -> tuple[Landscape, Floats]:
-    land, sieve = Landscape(model, sample, ROWS), Landscape(model, sample, ROWS // 3)
+    survey = Survey(model, sample)
+    land, sieve = Landscape(survey, DESCENT_ROWS), Landscape(survey, SIFTING_ROWS)
     size = min(len(land.names), 8)
     count, best, idle = GUESSES * size, np.empty((0, len(land.names))), 0
     if kept := {name: np.full((1, 1), hint[name]) for name in land.names if name in hint}:
@@ -49,8 +49,8 @@ def _valleys(model: Model, sample: Sample, hint: Mapping[str, float]) -> tuple[L
         idle = 0 if heights.min(initial=np.inf) < 0.999 * record - 1e-20 else idle + 1
         if len(best) and idle >= min(size - 1, 2) + 4 * land.leaves_a_pattern(best[0]):
             break
-    if len(sample.rows) > ROWS:
-        land = Landscape(model, sample, 16 * ROWS)
+    if len(sample.rows) > DESCENT_ROWS:
+        land = Landscape(survey, RANKING_ROWS)
         best, _ = _distinct(land, _descend(land, best[heights <= 2 * heights[:1]]))
     return land, best
 
@@ -110,7 +110,8 @@ def _distinct(land: Landscape, points: Floats) -> tuple[Floats, Floats]:
     """The lowest few points of different heights. Of equals, the first keeps its place."""
     heights = land.heights(points)
     order = np.argsort(heights)[: np.isfinite(heights).sum()]
-    drops = np.flatnonzero(np.diff(np.log(heights[order] + 1e-24), prepend=-np.inf) > 1e-4)
+    gap = 0.025 / max(len(land.y), DESCENT_ROWS)  # a small part of what one row adds
+    drops = np.flatnonzero(np.diff(np.log(heights[order] + 1e-24), prepend=-np.inf) > gap)
     order = np.minimum.reduceat(order, drops)[:6]
     return points[order], heights[order]
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import sympy
+from scipy.optimize import curve_fit
 
 import derive
 from benchmarks.curves import KINDS, problem
@@ -31,6 +32,15 @@ def test_fine_detail_in_long_data(model, curve, expected):
     y = curve(x) + np.random.default_rng(0).normal(0, 0.01, len(x))
     result = derive.fit(model, {"x": x, "y": y})
     assert [*result.parameters.values()] == pytest.approx(expected, rel=0.02)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_valleys_that_only_all_the_rows_can_tell_apart(seed):
+    model, curve, _ = KINDS["five-parameter logistic"]
+    x, truth = np.geomspace(0.1, 100, 25000), [0.1, 2, 4, 3.2, 1.015]
+    y = curve(x, *truth) + np.random.default_rng(seed).normal(0, 0.006, len(x))
+    residuals = y - curve(x, *curve_fit(curve, x, y, truth)[0])
+    assert derive.fit(model, {"x": x, "y": y}).rss <= residuals @ residuals * (1 + 1e-6)
 
 
 def test_a_frequency_is_not_mistaken_for_its_alias():
