@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from derive.cli.fit import Columns, Decimal, Rows, Sheet, Sigma, Weights, Where, choices
+from derive.cli.fit import Columns, Decimal, Rows, Sheet, Sigma, Weights, Where, _pairs, choices
 from derive.cli.options import KnownOption, ModelArgument, XOption
 
 DetailOption = Annotated[
@@ -47,6 +47,10 @@ def worksheet(
         typer.Option(metavar="COUNT", help="Different data for each student, and a key."),
     ] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same variants.")] = 1,
+    start: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="A starting value for the example's fit."),
+    ] = None,
     x: XOption = None,
     known: KnownOption = None,
     columns: Columns = None,
@@ -71,9 +75,15 @@ def worksheet(
     result = handouts.worksheet(
         model, data, output, student=student, detail=detail, paper=paper, title=title,
         course=course, author=author, sums=sums, weighted=weighted, ridge=ridge, variants=variants,
-        seed=seed, x=x, known=known or (), **(vars(choices(*picks)) if any(picks) else {}),
+        seed=seed, x=x, known=known or (), start=_pairs("--start", start),
+        **(vars(choices(*picks)) if any(picks) else {}),
     )  # fmt: skip
     for note in result.notes:
         print(f"note: {note}", file=sys.stderr)
-    if output is None:
-        print(result, end="")
+    if isinstance(result, handouts.Handout):
+        print(f"Wrote {output}" if output else str(result).rstrip())
+    elif output:
+        *sheets, key = result.named(output)
+        print(f"Wrote {' to '.join(dict.fromkeys(map(str, (sheets[0], sheets[-1]))))}, and {key}")
+    else:
+        print(*(result.students if student else [result.key]), sep="\n", end="")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -21,19 +20,14 @@ class Ref:
     label: str
 
 
-@dataclass(frozen=True)
-class Emphasis:
-    text: str
-
-
 # A string is always plain text, whatever characters it holds.
-Inline = str | Emphasis | Ref | Term | Statement | Theorem
+Inline = str | Ref | Term | Statement | Theorem
 Prose = str | tuple[Inline, ...]
 
 
 def prose(template: str, *items: Inline | Sequence[Inline]) -> tuple[Inline, ...]:
     """The template with an item, or a run of them, in place of each `{}`."""
-    first, *rest = re.split(r"\{\}", template)
+    first, *rest = template.split("{}")
     pieces: list[Inline] = [first]
     for item, words in zip(items, rest, strict=True):
         pieces += [*item, words] if isinstance(item, list | tuple) else [item, words]  # type: ignore[list-item]
@@ -46,8 +40,7 @@ def inlines(words: Prose) -> tuple[Inline, ...]:
 
 def plain(words: Prose) -> str:
     """The words as Unicode text, without their references."""
-    pieces = (piece for piece in inlines(words) if not isinstance(piece, Ref))
-    return "".join(p.text if isinstance(p, Emphasis) else str(p) for p in pieces)
+    return "".join(str(piece) for piece in inlines(words) if not isinstance(piece, Ref))
 
 
 def series(items: Iterable[Inline | tuple[Inline, ...]], last: str = " and ") -> tuple[Inline, ...]:
@@ -110,12 +103,11 @@ class Assume:
 
 @dataclass(frozen=True)
 class Result:
-    """Theorems on display, with the conditions under which they hold beside them."""
+    """Theorems on display."""
 
     theorems: Sequence[Theorem]
     label: str = ""
     boxed: bool = True
-    provided: Sequence[Relation] = ()
 
     def __post_init__(self) -> None:
         _require_theorems(self.theorems)
@@ -192,20 +184,12 @@ class Figure:
 
 @dataclass(frozen=True)
 class Part:
-    """A lettered question. Students get the question, its `setup`, the hints and room to work."""
+    """A lettered question. Students get the question, the hint and room to work."""
 
     question: Prose
     solution: Sequence[Block] = ()
-    hints: Sequence[Prose] = ()
-    setup: Sequence[Block] = ()
+    hint: Prose = ""
     label: str = ""
-
-
-@dataclass(frozen=True)
-class Solution:
-    """Blocks outside any part that students do not get, such as a closing summary."""
-
-    blocks: Sequence[Block]
 
 
 @dataclass(frozen=True)
@@ -216,7 +200,7 @@ class Room:
 
 
 Display = Let | Assume | Result | Chain | Deduction
-Block = Paragraph | Heading | Display | Table | Figure | Part | Solution | Room
+Block = Paragraph | Heading | Display | Table | Figure | Part | Room
 
 
 @dataclass(frozen=True)
@@ -246,9 +230,7 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
     for block in blocks:
         yield block
         if isinstance(block, Part):
-            yield from walk([*block.setup, *block.solution])
-        elif isinstance(block, Solution):
-            yield from walk(block.blocks)
+            yield from walk(block.solution)
 
 
 def _require_theorems(theorems: Iterable[object]) -> None:

@@ -1,7 +1,7 @@
 """What an edition keeps of a document, and how what it keeps is numbered."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,11 +13,8 @@ from derive.handouts.document import (
     Detail,
     Document,
     Figure,
-    Heading,
     Part,
-    Result,
     Room,
-    Solution,
     Step,
     Table,
     inlines,
@@ -26,19 +23,12 @@ from derive.handouts.document import (
 
 
 def for_students(document: Document) -> Document:
-    """The questions and hints, with room to work in place of each solution."""
-    return replace(document, blocks=list(_questions(document.blocks)))
-
-
-def _questions(blocks: Iterable[Block]) -> Iterator[Block]:
-    heading: list[Block] = []  # held back until something stands under it
-    for block in blocks:
-        if isinstance(block, Heading):
-            heading = [block]
-        elif not isinstance(block, Solution | Result | Chain | Deduction):
-            yield from heading
-            heading = []
-            yield replace(block, solution=[_room(block)]) if isinstance(block, Part) else block
+    """Everything outside the parts, and room to work in place of each solution."""
+    blocks = [
+        replace(block, solution=[_room(block)]) if isinstance(block, Part) else block
+        for block in document.blocks
+    ]
+    return replace(document, blocks=blocks)
 
 
 def _room(part: Part) -> Room:

@@ -10,7 +10,7 @@ from derive.errors import DeriveError
 from derive.fitting.arrays import evaluate
 from derive.fitting.fits import fit_sample
 from derive.fitting.sample import Sample, load
-from derive.handouts.document import Figure, Plot, Point, Prose, Series
+from derive.handouts.document import Figure, Inline, Plot, Point, Prose, Series
 from derive.leastsq.model import Model
 from derive.reading import read_term
 from derive.terms import Sym, Term, symbol
@@ -37,8 +37,11 @@ def curve(predict: Predict, across: ArrayLike, name: Prose = "") -> Series:
 def axis(term: Term, sample: Sample) -> Prose:
     """A term, with its unit if it is a column that has one."""
     units = {series.symbol: series.unit for series in (*sample.predictors, sample.response)}
-    unit = isinstance(term, Sym) and units.get(term.name)
-    return (term, f" ({unit})") if unit else (term,)
+    return with_unit(term, units.get(term.name) if isinstance(term, Sym) else "")
+
+
+def with_unit(name: Inline, unit: str | None) -> Prose:
+    return (name, f" ({unit})") if unit else (name,)
 
 
 def padded(*values: ArrayLike) -> tuple[float, float] | None:
@@ -60,9 +63,12 @@ def fit_plots(model: Model, sample: Sample, predict: Predict) -> list[Plot]:
     residuals[abs(residuals) < 1e-13 * np.max(abs(measured))] = 0  # rounding is no residual
     zero = Series("contour", pairs([np.min(across), np.max(across)], 0.0))
     marks = [Series("segments", ends), line, Series("points", points)]
+    unit = sample.response.unit if model.response == model.measured else ""
     return [
         Plot(x_label, axis(model.response, sample), marks, y_range=padded(measured, fitted)),
-        Plot(x_label, "residual", [zero, Series("points", pairs(across, residuals))]),
+        Plot(
+            x_label, with_unit("residual", unit), [zero, Series("points", pairs(across, residuals))]
+        ),
     ]
 
 

@@ -1,10 +1,10 @@
-"""One edition of a document, ready to print, save or display."""
+"""An edition of a document, or one for each student, ready to print, save or display."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Literal, get_args
 
 from derive import files
@@ -15,11 +15,15 @@ from derive.handouts.formats.renderer import Paper, Renderer
 
 Level = Literal["key", "normal", "full"]
 
-# The module of each format in `formats`. Its renderer has the same name, with a capital.
+# Each suffix's renderer in `formats`, which is imported only when it is needed.
 FORMATS = {
-    ".pdf": "pdf", ".tex": "tex", ".html": "web", ".md": "markdown", ".docx": "word",
-    ".txt": "terminal",
-}  # fmt: skip
+    ".pdf": "pdf:Pdf",
+    ".tex": "tex:Tex",
+    ".html": "web:Web",
+    ".md": "markdown:Markdown",
+    ".docx": "word:Word",
+    ".txt": "terminal:Terminal",
+}
 
 
 def require_format(path: Path) -> str:
@@ -50,10 +54,9 @@ class Handout:
     def render(self, suffix: str) -> str | bytes:
         """The contents of a file with this suffix, such as `.tex`."""
         name = require_format(Path("handout" + suffix))
-        module = import_module(f"derive.handouts.formats.{name}")
-        renderer: type[Renderer] = getattr(module, name.title())
+        renderer: type[Renderer] = resolve_name(f"derive.handouts.formats.{name}")
         document = for_students(self.document) if self.student else self.document
-        edition = "" if self.student else "Solutions"
+        edition = "Name: " + "_" * 24 if self.student else "Solutions"
         return renderer(document, Detail[self.detail.upper()], self.paper, edition).render()
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -68,3 +71,35 @@ class Handout:
 
     def _repr_markdown_(self) -> str:
         return str(self.render(".md"))
+
+
+@dataclass(frozen=True, repr=False)
+class ClassSet:
+    """A handout for each student, and the teacher's key."""
+
+    students: Sequence[Handout]
+    key: Handout
+
+    def named(self, path: Path) -> dict[Path, Handout]:
+        """For `quiz.pdf`: `quiz-01.pdf`, `quiz-02.pdf`… and `quiz-key.pdf`."""
+        width = max(2, len(str(len(self.students))))
+        named = {f"{k:0{width}}": handout for k, handout in enumerate(self.students, 1)}
+        named["key"] = self.key
+        return {path.with_stem(f"{path.stem}-{name}"): sheet for name, sheet in named.items()}
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Nothing is written until every handout has been drawn."""
+        sheets = self.named(Path(path))
+        contents = {target: sheet.render(target.suffix) for target, sheet in sheets.items()}
+        for target, content in contents.items():
+            files.write(target, content, self.key.inputs)
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return self.key.notes
+
+    def __repr__(self) -> str:
+        return str(self.key)
+
+    def _repr_markdown_(self) -> str:
+        return self.key._repr_markdown_()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import count
 from typing import Any, overload
 
 from derive.errors import DeriveError
@@ -49,7 +50,7 @@ class Lesson:
         self._setting = Setting()
         self._blocks: list[Block] = []
         self._places: dict[object, tuple[list[Block], int]] = {}
-        self._numbered = 0
+        self._labels = count(1)
         self._contexts: dict[Context, None] = {}  # those in which something has been shown
         self._document = Document(self.words(title), self._blocks, course, author, bare_sums)
 
@@ -83,14 +84,18 @@ class Lesson:
                 words += self._cited(next(waiting)) if piece == "{}" else [self.read(piece[1:-1])]
         return tuple(words)
 
-    def heading(self, text: str) -> None:
-        self.add(Heading(self.words(text)))
+    def heading(self, text: str, *items: object) -> None:
+        self.add(Heading(self.words(text, *items)))
 
     def say(self, text: str, *items: object) -> None:
         """A paragraph. Each relation between dollar signs is proved."""
         words = self.words(text, *items)
         proved = {claim: self._proved(claim) for claim in _written(words, items)}
         self.add(Paragraph(tuple(proved.get(w, w) if type(w) is Relation else w for w in words)))
+
+    def label(self) -> str:
+        """A new label, which gives a ready display its number."""
+        return f"line-{next(self._labels)}"
 
     def add(self, *blocks: Block) -> None:
         """Ready blocks, such as tables and figures."""
@@ -100,12 +105,12 @@ class Lesson:
     def part(self, question: str, *items: object, hint: str | Words = "") -> Iterator[None]:
         """A question, with its solution inside. What it asks to show has to hold by the end."""
         words = self.words(question, *items)
-        hints = [self.words(hint) if isinstance(hint, str) else hint] if hint else []
+        hint = self._prose(hint)
         outer, solution = self._blocks, list[Block]()
         self._blocks, self._contexts = solution, {}
         yield
         self._blocks = outer
-        self.add(Part(words, solution, hints))
+        self.add(Part(words, solution, hint))
         for goal in _written(words, items):
             if not any(follows(goal, context) for context in reversed(self._contexts)):
                 self._proved(goal)
@@ -142,14 +147,16 @@ class Lesson:
         self._display(Assume(stated), *theorems)
         return theorems if len(theorems) > 1 else theorems[0]
 
-    def missing(self, conditions: Iterable[Relation]) -> list[Relation]:
-        """Those that have still to be assumed, as they follow from nothing before them."""
+    def require(self, conditions: Iterable[Relation], text: str) -> None:
+        """Assume those that follow from nothing before them, with this text, if there are any."""
         context, needed = self._setting.without_equations(), []
         for condition in conditions:
             if not follows(condition, context):
                 needed.append(condition)
                 context = context.given(condition)
-        return needed
+        if needed:
+            self.say(text)
+            self.assume(*needed)
 
     @contextmanager
     def aside(self, afresh: bool = False) -> Iterator[None]:
@@ -198,7 +205,7 @@ class Lesson:
         brief: bool = False,
     ) -> Theorem:
         """A relation a line, from a theorem, or from a relation that follows `because` of this."""
-        reason = self.words(because) if isinstance(because, str) else because
+        reason = self._prose(because)
         if not isinstance(start, Theorem):
             start = self._proved(start, using)
         elif start in self._places and not reason:
@@ -239,6 +246,9 @@ class Lesson:
             for cell, value in found.point.items()
         ]  # fmt: skip
         self.say("The claim {} is false: try {}.", statement, point or "working it out")
+
+    def _prose(self, text: str | Words) -> Words:
+        return self.words(text) if isinstance(text, str) else text
 
     def _defined(self, source: str | Definition) -> Sequence[Given]:
         if isinstance(source, Definition):
@@ -301,8 +311,7 @@ class Lesson:
         blocks, k = self._places[item]
         block: Any = blocks[k]
         if not block.label:
-            self._numbered += 1
-            blocks[k] = block = replace(block, label=f"line-{self._numbered}")
+            blocks[k] = block = replace(block, label=self.label())
         return (Ref(block.label),)
 
 

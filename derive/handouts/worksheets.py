@@ -1,52 +1,22 @@
 """From a model, and perhaps data, to a worksheet or to one for each student."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from math import inf
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from derive import files
 from derive.errors import DeriveError
 from derive.handouts.document import Block, Document, inlines
 from derive.handouts.formats.renderer import Paper
-from derive.handouts.handout import Handout, Level, require_format
+from derive.handouts.handout import ClassSet, Handout, Level, require_format
 from derive.leastsq.model import Known, Model, read_model
 
 if TYPE_CHECKING:
     from derive.fitting import Sample
 
 Sums = Literal["raw", "centred"]
-
-
-@dataclass(frozen=True, repr=False)
-class ClassSet:
-    """A handout for each student, and the teacher's key."""
-
-    students: Sequence[Handout]
-    key: Handout
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """For `quiz.pdf`, write `quiz-01.pdf`, `quiz-02.pdf`… and `quiz-key.pdf`."""
-        path, width = Path(path), max(2, len(str(len(self.students))))
-        named = {f"{k:0{width}}": handout for k, handout in enumerate(self.students, 1)}
-        contents = {
-            path.with_stem(f"{path.stem}-{name}"): handout.render(path.suffix)
-            for name, handout in (named | {"key": self.key}).items()
-        }
-        for target, content in contents.items():
-            files.write(target, content, self.key.inputs)
-
-    @property
-    def notes(self) -> Sequence[str]:
-        return self.key.notes
-
-    def __repr__(self) -> str:
-        return str(self.key)
-
-    def _repr_markdown_(self) -> str:
-        return self.key._repr_markdown_()
 
 
 def worksheet(
@@ -67,11 +37,12 @@ def worksheet(
     seed: int = 1,
     x: str | Sequence[str] | None = None,
     known: Known = (),
+    start: Mapping[str, Any] | None = None,
     **choices: Any,
 ) -> Handout | ClassSet:
     """The derivation of a model's least-squares fit, with a worked example if there are data.
 
-    `data` is a file, a mapping of columns or a data frame, and `choices` pick from it as in `fit`.
+    `data` is a file, a mapping of columns or a data frame. `start` and `choices` are as in `fit`.
     The result prints, displays in Jupyter, and has `save(path)`, which `output` calls.
     """
     if output is not None:
@@ -107,7 +78,7 @@ def worksheet(
     elif sample:
         from derive.handouts.example import Example
 
-        result = handout(Example(model, sample, centred, penalty).blocks(), student)
+        result = handout(Example(model, sample, centred, penalty, start=start).blocks(), student)
     else:
         result = handout((), student)
     if output is not None:

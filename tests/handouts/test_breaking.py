@@ -48,7 +48,10 @@ def test_lines_fit_and_read_back(latex, room):
     [
         (r"\frac{1}{a} - \frac{a + b}{2 c}", "1 / a - (a + b) / (2 c)"),
         (r"\frac{1}{a} + \frac{1}{2} b", r"\frac{1}{a} + \frac{1}{2} b"),
-        (r"\frac{\ln a}{b}", r"\frac{\ln a}{b}"),
+        (r"\frac{\ln a}{b}", r"(\ln a) / b"),
+        (r"\ln(\frac{a}{b c})", r"\ln \left( a / (b c) \right)"),
+        (r"\frac{1}{2} e^{-\frac{a}{b c}}", r"\frac{1}{2} e^{-a / (b c)}"),
+        (r"\frac{\frac{a}{b}}{c}", r"\frac{\frac{a}{b}}{c}"),
     ],
 )
 def test_a_sentence_has_slashes_only_where_they_cannot_be_misread(latex, inline):

@@ -80,7 +80,7 @@ def handout():
     more = [
         Heading(AWKWARD),
         Paragraph(AWKWARD),
-        Part(AWKWARD, solution, [AWKWARD], label="p"),
+        Part(AWKWARD, solution, AWKWARD, label="p"),
         column,
     ]
     return Handout(replace(sheet, title=AWKWARD, course=AWKWARD, blocks=[*sheet.blocks, *more]))

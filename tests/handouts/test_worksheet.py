@@ -9,8 +9,9 @@ import pytest
 
 import derive
 from derive import DeriveError
+from derive.handouts import Handout
 from derive.handouts.building import build
-from derive.handouts.document import Table, walk
+from derive.handouts.document import Document, Part, Table, walk
 from derive.terms import latex
 from tests.oracle import value
 
@@ -54,7 +55,8 @@ def test_a_sheet_without_data_loads_no_plotting_or_arrays(tmp_path):
 def test_students_get_no_step_or_answer(model, table):
     key, sheet = (derive.worksheet(model, table, student=student) for student in (False, True))
     source = sheet.render(".tex")
-    lines = {latex(theorem.statement.right, True) for theorem in key.document.theorems()}
+    parts = Document("", [block for block in key.document.blocks if isinstance(block, Part)])
+    lines = {latex(theorem.statement.right, True) for theorem in parts.theorems()}
     stated = re.findall(r"\\question.*?\\nopagebreak|% derive: define.*?\\end", source, re.DOTALL)
     for part in stated:
         source = source.replace(part, "")
@@ -64,6 +66,15 @@ def test_students_get_no_step_or_answer(model, table):
         page = sheet.render(suffix)
         assert "Hint" in page and not re.search(r'\\boxed|"[^"]*boxed"|┌|<img|addplot|!\[', page)
         assert numbers and not [number for number in numbers if number in page]
+
+
+def test_students_get_every_formula_that_stands_outside_a_part():
+    lesson = derive.Lesson("")
+    square = lesson.chain("(a + b)^2", derive.rules.expand, derive.rules.collect)
+    with lesson.part("Use {} to square 101.", square):
+        lesson.show("101^2 = 10201")
+    page = str(Handout(lesson.document(), student=True))
+    assert "2 a b" in page and "Use (1)" in page and "Name: __" in page and "10201" not in page
 
 
 def test_detail_adds_lines_and_loses_no_reason():
@@ -115,7 +126,8 @@ def test_variants_can_imitate_the_classs_data(table):
 def test_the_same_seed_gives_the_same_files(tmp_path):
     def files(folder, seed):
         words = "worksheet", "line", "--variants", "3", "--seed", seed, "-o", f"{folder}/q.pdf"
-        assert command(*words, cwd=tmp_path).returncode == 0
+        said = command(*words, cwd=tmp_path).stdout
+        assert re.fullmatch(r"Wrote ..q-01.pdf to ..q-03.pdf, and ..q-key.pdf\n", said)
         return {path.name: path.read_bytes() for path in (tmp_path / folder).iterdir()}
 
     first = files("a", "1")

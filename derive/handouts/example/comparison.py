@@ -1,9 +1,9 @@
 """What each linear form of a model makes of the same data, beside the true fit."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from math import isfinite
 
-from derive.fitting.arrays import evaluate
 from derive.fitting.fits import Fit, FormFit
 from derive.handouts.document import (
     Block,
@@ -17,23 +17,37 @@ from derive.handouts.document import (
     Table,
     prose,
 )
-from derive.handouts.example.numerals import DIGITS, as_typed, numeral, rounded
-from derive.handouts.figures import axis, fit_plots, pairs
+from derive.handouts.example.numerals import as_typed, numeral
+from derive.handouts.example.tally import Values, line_digits
+from derive.handouts.figures import axis, fit_plots, pairs, with_unit
+from derive.leastsq import LinearForm
 from derive.terms import Term
 
-_DOUBLE = 15  # digits
+
+def line_of(fitted: FormFit) -> Values:
+    """Its slope and intercept, less one that the form fixes."""
+    line = {fitted.form.m: fitted.slope, fitted.form.b: fitted.intercept}
+    return {name: Fraction(as_typed(line[name])) for name in fitted.form.line.parameters}
 
 
-def comparison(fit: Fit, units: Mapping[Term, str], label: str) -> Iterator[Block]:
-    forms = [form for form in fit.forms if not form.problem]
+def comparison(
+    fit: Fit,
+    shown: Sequence[FormFit],
+    lines: Mapping[str, Values],
+    units: Mapping[Term, str],
+    label: str,
+) -> Iterator[Block]:
+    """`lines` has the slope and intercept of each usable form, by its name."""
+    forms = [fitted for fitted in shown if not fitted.problem]
     unusable = [
-        Paragraph(f"{f.title} cannot be used: {f.problem}.") for f in fit.forms if f.problem
+        Paragraph(prose("{} cannot be used: {}.", _name(fitted.form), fitted.problem))
+        for fitted in shown
+        if fitted.problem
     ]
     if forms:
-        plots = [_straightened(form) for form in forms]
-        pages = (plots[k : k + 4] for k in range(0, len(plots), 4))
-        figures = [Figure(page, "The same data, straightened.") for page in pages]
-        yield Part("Plot the data in each linear form, with its least-squares line.", figures)
+        figure = Figure(list(map(_straightened, forms)), "The same data, straightened.")
+        each = "each" if len(forms) > 1 else "the"
+        yield Part(f"Plot the data in {each} linear form, with its least-squares line.", [figure])
     words = prose(
         "{} has the parameters that make the sum of squared residuals of {} least. "
         "They are found by iteration.",
@@ -44,61 +58,54 @@ def comparison(fit: Fit, units: Mapping[Term, str], label: str) -> Iterator[Bloc
             " A line makes the residuals on its own axes least instead, which can weigh the rows "
             "differently, and none can have a smaller sum in the last column.",
         )
-    top, residuals = fit_plots(fit.model, fit.sample, fit.predict)
+    plots = fit_plots(fit.model, fit.sample, fit.predict)
     yield Part(
         "With a computer, fit the model itself" + ", and compare the estimates" * bool(forms) + ".",
         [
             *unusable,
             Paragraph(words),
-            _estimates(fit, forms, units, f"{label} estimates"),
+            _estimates(fit, forms, lines, units, f"{label} estimates"),
             *(Paragraph(f"Warning: {warning}.") for warning in fit.warnings),
-            Figure([top, residuals], "The true fit, and what it leaves unexplained."),
+            Figure(plots, "The true fit, and what it leaves unexplained."),
         ],
     )
 
 
-def line_digits(fitted: FormFit) -> int:
-    """How many digits the slope and intercept need for the parameters to follow from them."""
-    form = fitted.form
-
-    def enough(digits: int) -> bool:
-        line = {form.m.name: fitted.slope, form.b.name: fitted.intercept}
-        printed = {name: float(rounded(as_typed(value), digits)) for name, value in line.items()}
-        back = {p.name: evaluate(form.model.valued(term), printed) for p, term in form.back.items()}
-        return all(_cell(back[name]) == _cell(value) for name, value in fitted.parameters.items())
-
-    return next(filter(enough, range(DIGITS, _DOUBLE)), _DOUBLE)
+def _name(form: LinearForm) -> Prose:
+    return form.title or prose("{} against {}", form.y, form.x)
 
 
 def _straightened(fitted: FormFit) -> Plot:
     ends = [fitted.x.min(), fitted.x.max()]
     line = Series("line", pairs(ends, [fitted.slope * x + fitted.intercept for x in ends]))
-    labels = (axis(term, fitted.sample) for term in (fitted.form.x, fitted.form.y))
-    return Plot(
-        next(labels),
-        next(labels),
-        [line, Series("points", pairs(fitted.x, fitted.y))],
-        fitted.title,
-    )
+    across, up = (axis(term, fitted.sample) for term in (fitted.form.x, fitted.form.y))
+    return Plot(across, up, [line, Series("points", pairs(fitted.x, fitted.y))], fitted.form.title)
 
 
-def _estimates(fit: Fit, forms: Sequence[FormFit], units: Mapping[Term, str], label: str) -> Table:
-    names = fit.model.parameters
-    line = ["slope", "intercept"] * bool(forms)
-    rows = [
-        [
-            form.title,
-            *(_cell(value, line_digits(form)) for value in (form.slope, form.intercept)),
-            *(_cell(form.parameters[name.name]) for name in names),
-            _rss(form),
+def _estimates(
+    fit: Fit,
+    forms: Sequence[FormFit],
+    lines: Mapping[str, Values],
+    units: Mapping[Term, str],
+    label: str,
+) -> Table:
+    def row(fitted: FormFit) -> list[Prose]:
+        form, line = fitted.form, lines[fitted.form.name]
+        digits = line_digits(form, line)
+        ends = [
+            (numeral(line[name], digits) if name in line else fixed,)
+            for name, fixed in ((form.m, form.slope), (form.b, form.intercept))
         ]
-        for form in forms
-    ]
-    best = [*(_cell(fit.parameters[name.name]) for name in names), _rss(fit)]
-    header = [(name, f" ({units[name]})") if name in units else (name,) for name in names]
+        return [_name(form), *ends, *estimates(fitted)]
+
+    def estimates(fitted: Fit | FormFit) -> list[Prose]:
+        return [*(_cell(fitted.parameters[p.name]) for p in fit.model.parameters), _rss(fitted)]
+
+    line = ["slope", "intercept"] if forms else []
+    header = [with_unit(name, units.get(name)) for name in fit.model.parameters]
     return Table(
         ["", *line, *header, "RSS"],
-        [*rows, ["True fit", *[""] * len(line), *best]],
+        [*map(row, forms), ["True fit", *[""] * len(line), *estimates(fit)]],
         prose("Estimates, with the residual sum of squares (RSS) of {}.", fit.model.response),
         label,
     )
@@ -109,5 +116,5 @@ def _rss(fit: Fit | FormFit) -> Prose:
     return _cell(0 if fit.rss < 1e-24 * float(fit.observed @ fit.observed) else fit.rss)
 
 
-def _cell(value: float, digits: int = DIGITS) -> Prose:
-    return (numeral(as_typed(value), digits),) if isfinite(value) else "undefined"
+def _cell(value: float) -> Prose:
+    return (numeral(as_typed(value)),) if isfinite(value) else "undefined"

@@ -11,7 +11,7 @@ from flint import fmpz_mat
 from derive.errors import DeriveError
 from derive.fitting.fits import fit_sample
 from derive.fitting.sample import Sample, Series
-from derive.handouts.example.numerals import Calculator, Style, as_typed
+from derive.handouts.example.numerals import Calculator, Style, as_decimal, as_typed
 from derive.leastsq.forms.products import Products
 from derive.leastsq.forms.solving import solve
 from derive.leastsq.model import Model
@@ -21,6 +21,7 @@ Row = dict[Term, Fraction]
 
 _SIZES = [Fraction(k, 10) for k in (1, 2, 3, 4, 5, 8, 15, 20, 30, 40, 50, 60, 80, 100, 120, 200)]
 _MOST_ROWS = 8
+_MOST_DIGITS = 6
 _SPARE = 5  # whole numbers to choose a predictor from, beyond one a row
 
 
@@ -55,8 +56,12 @@ class Inventor:
             measured = [y + miss for y, miss in zip(curve, misses, strict=True)]
         else:
             measured = _scattered(curve, random)
+            tied = len(set(measured)) < len(measured) - 1
+            if not self.like and (tied or 100 * min(map(abs, curve)) < max(curve) - min(curve)):
+                raise Unpleasant
         size, rise = max(max(measured), -min(measured)), max(measured) - min(measured)
-        if not self.like and not 0.01 < size < min(3 * rise, Fraction(40 * reach * len(truth))):
+        modest = 0.01 < size < min(3 * rise, Fraction(40 * reach * len(truth)))
+        if not self.like and not modest:
             raise Unpleasant
         columns = [*([row[x] for row in rows] for x in model.predictors), measured]
         *predictors, response = map(self._series, model.columns, columns)
@@ -66,7 +71,7 @@ class Inventor:
     def _parameters(self, random: Random, reach: int) -> Row:
         if self.fit:
             values = self.fit.parameters.values()
-            sizes = [as_typed(value) * random.randint(70, 130) / 100 for value in values]
+            sizes = [Fraction(as_typed(value)) * random.randint(70, 130) / 100 for value in values]
         elif self.model.is_linear:
             signs = (random.choice((1, 1, 1, -1)) for _ in self.model.parameters)
             sizes = [Fraction(sign * random.randint(1, reach + 2)) for sign in signs]
@@ -79,7 +84,7 @@ class Inventor:
         if self.like:
             size = len(self.like.rows)
             picked = sorted(random.sample(range(size), min(size, max(count, _MOST_ROWS))))
-            columns = [[as_typed(column[k]) for k in picked] for column in self.like.x]
+            columns = [[Fraction(as_typed(column[k])) for k in picked] for column in self.like.x]
         else:
             columns = [
                 [*map(Fraction, random.sample(range(1, count + _SPARE), count))] for _ in names
@@ -119,10 +124,9 @@ def _whole_residuals(
 
 
 def _scattered(curve: Sequence[Fraction], random: Random) -> list[Fraction]:
-    """Each value off by up to a few percent, to three digits."""
+    """Each value off by up to a few percent. The largest has three digits, and the least two."""
     spread = max(curve) - min(curve)
-    noisy = [y + min(abs(y), spread) * random.randint(-40, 40) / 1000 for y in curve]
-    measured = list(map(Style.of(noisy, 3).rounded, noisy))
-    if len(set(measured)) < len(measured) - 1 or any(abs(y) * 100 < spread for y in measured):
-        raise Unpleasant
-    return measured
+    noisy = [as_decimal(y + min(abs(y), spread) * random.randint(-40, 40) / 1000) for y in curve]
+    leads = [y.adjusted() for y in noisy if y] or [0]
+    style = Style.of(noisy, min(max(3, max(leads) - min(leads) + 2), _MOST_DIGITS))
+    return [Fraction(style.rounded(y)) for y in noisy]

@@ -1,10 +1,11 @@
 """Exact numbers as they are printed. What is printed is what later lines compute with."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
+from decimal import Context as Precision
 from fractions import Fraction
-from math import gcd, lcm
+from functools import cached_property
 from typing import Any
 
 from flint import fmpq
@@ -14,27 +15,18 @@ from derive.kernel.evaluation import Cell, Evaluator
 from derive.terms import Mul, Num, Pow, Term, neg, number
 
 DIGITS = 4  # significant digits of an answer
+DATA_DIGITS = 17  # enough for any float
 _PLAIN = range(-4, 12)  # powers of ten that are written out
+_LONGEST = 90  # digits of a decimal
+WORKING = Precision(prec=100, rounding=ROUND_HALF_UP)  # halves go away from zero, as in school
 
 
-def as_typed(value: float) -> Fraction:
-    return Fraction(repr(float(value)))
+def as_typed(value: float) -> Decimal:
+    return Decimal(repr(float(value)))
 
 
-def magnitude(value: Fraction) -> int:
-    """The power of ten of the leading digit."""
-    return (Decimal(value.numerator) / value.denominator).adjusted() if value else 0
-
-
-def decimal_places(value: Fraction) -> int | None:
-    """How many a number needs, or `None` if its decimals never end."""
-    rest, places = value.denominator, 0
-    while rest > 1:
-        factor = next((k for k in (10, 5, 2) if rest % k == 0), None)
-        if factor is None:
-            return None
-        rest, places = rest // factor, places + 1
-    return places
+def as_decimal(value: Fraction | Decimal) -> Decimal:
+    return WORKING.divide(*value.as_integer_ratio())
 
 
 @dataclass(frozen=True)
@@ -45,47 +37,45 @@ class Style:
     shift: int = 0
 
     @classmethod
-    def of(cls, values: Iterable[Fraction], digits: int, slack: int = 0) -> "Style":
-        """With so many digits for the largest, or exact if that takes at most `slack` more."""
-        values = list(values)
-        lead = magnitude(max(max(values), -min(values)))
+    def of(cls, values: Sequence[Decimal], digits: int, exact: int = 0) -> "Style":
+        """With so many `digits` for the largest, unless those, or `exact` digits, lose nothing."""
+        largest = max(map(Decimal.copy_abs, values))
+        lead = largest.adjusted() if largest else 0
         shift = 0 if lead in _PLAIN else lead
-        places = max(0, digits - 1 - lead + shift)
-        longest = cls(places + slack, shift)
-        if all(longest.rounded(value) == value for value in values):
-            step = Fraction(
-                gcd(*(v.numerator for v in values)), lcm(*{v.denominator for v in values})
-            )
-            places = decimal_places(step / Fraction(10) ** shift) or 0
-        return cls(places, shift)
+        whole = lead - shift + 1  # digits before the point
+        styles = (cls(places, shift) for places in range(max(digits, exact) - whole + 1))
+        lossless = (style for style in styles if all(style.rounded(v) == v for v in values))
+        return next(lossless, cls(max(0, digits - whole), shift))
 
-    def rounded(self, value: Fraction) -> Fraction:
-        """Halves go away from zero, as in school."""
-        up, down = (10 ** max(0, k) for k in (self.places - self.shift, self.shift - self.places))
-        top, bottom = value.numerator * up, value.denominator * down
-        units = (2 * abs(top) + bottom) // (2 * bottom)
-        return Fraction((units if top > 0 else -units) * down, up)
+    @cached_property
+    def step(self) -> Decimal:
+        return Decimal(f"1e{self.shift - self.places}")
 
-    def __call__(self, value: Fraction) -> Term:
-        value = self.rounded(value)
-        size: Term = Num(abs(value) / Fraction(10) ** self.shift, self.places)
-        if self.shift and value:
+    def rounded(self, value: Decimal) -> Decimal:
+        return WORKING.quantize(value, self.step)
+
+    def __call__(self, value: Decimal) -> Term:
+        printed = Fraction(self.rounded(value))
+        size: Term = Num(abs(printed) / Fraction(10) ** self.shift, self.places)
+        if self.shift and printed:
             size = Mul((size, Pow(number(10), number(self.shift))))
-        return neg(size) if value < 0 else size
+        return neg(size) if printed < 0 else size
 
 
-def rounded(value: Fraction, digits: int = DIGITS) -> Fraction:
-    return Style.of([value], digits).rounded(value)
+def rounded(value: Fraction | Decimal, digits: int = DIGITS) -> Fraction:
+    value = as_decimal(value)
+    return Fraction(Style.of([value], digits).rounded(value))
 
 
-def numeral(value: Fraction, digits: int = DIGITS) -> Term:
+def numeral(value: Fraction | Decimal, digits: int = DIGITS) -> Term:
+    value = as_decimal(value)
     return Style.of([value], digits)(value)
 
 
-def exactly(value: Fraction) -> Term:
+def exactly(value: Fraction | Decimal) -> Term:
     """A decimal if it ends, or else a fraction."""
-    places = decimal_places(value)
-    return number(value) if places is None else numeral(value, magnitude(value) + places + 1)
+    ends = rounded(value, _LONGEST) == value
+    return numeral(value, _LONGEST) if ends else number(Fraction(value))
 
 
 class Calculator:
@@ -94,8 +84,8 @@ class Calculator:
     def __init__(self, term: Term) -> None:
         self._core = Context().unfold(term)
 
-    def __call__(self, values: Mapping[Any, Fraction]) -> Fraction:
-        point: dict[Cell, Term] = {name: number(values[name]) for name in self._core.free}
+    def __call__(self, values: Mapping[Any, Fraction | Decimal]) -> Fraction:
+        point: dict[Cell, Term] = {name: number(Fraction(values[name])) for name in self._core.free}
         value = Evaluator(point).value(self._core)
         if isinstance(value, fmpq):
             return Fraction(int(value.p), int(value.q))

@@ -1,13 +1,15 @@
 """The worked example: a model fitted to the class's data."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from derive.errors import DeriveError
 from derive.fitting.arrays import evaluate
-from derive.fitting.fits import FormFit, fit_sample
+from derive.fitting.fits import fit_sample
 from derive.fitting.sample import Choices, Sample, Series, load
 from derive.handouts.document import (
     Block,
@@ -20,12 +22,20 @@ from derive.handouts.document import (
     prose,
     series,
 )
-from derive.handouts.example.comparison import comparison, line_digits
-from derive.handouts.example.numerals import DIGITS, Style, as_typed, numeral, rounded
+from derive.handouts.example.comparison import comparison, line_of
+from derive.handouts.example.numerals import (
+    DATA_DIGITS,
+    Style,
+    as_decimal,
+    as_typed,
+    exactly,
+    rounded,
+)
 from derive.handouts.example.tally import Columns, Tally, tally
 from derive.handouts.example.units import units_of
-from derive.handouts.example.working import Worker, conclusion, working
-from derive.handouts.figures import Predict, fit_plots
+from derive.handouts.example.working import form_working, linear_working, shortened
+from derive.handouts.figures import Predict, fit_plots, with_unit
+from derive.handouts.sheets.forms import worth_showing
 from derive.leastsq.linear_form import LinearForm
 from derive.leastsq.model import Model
 from derive.leastsq.normal import System, centred_system, raw_system
@@ -34,7 +44,7 @@ from derive.terms import Entry, Sym, Term, number
 
 MAX_ROWS = 100_000
 _MOST_PRINTED = 40  # rows of data
-_DATA_DIGITS, _WEIGHT_DIGITS = 17, 6
+_WEIGHT_DIGITS = 6
 
 
 def worked_example(
@@ -49,12 +59,13 @@ def worked_example(
     )
 
 
-def system_of(model: Model, weighted: bool, centred: bool, ridge: bool = False) -> System:
-    return (centred_system if centred else raw_system)(LeastSquares(model, weighted, ridge))
+def _system(model: Model, weighted: bool, centred: bool, ridge: bool) -> System:
+    problem = LeastSquares(model, weighted, ridge)
+    return centred_system(problem) if centred else raw_system(problem)
 
 
 class Example:
-    """`penalty` is the strength of a ridge penalty, or 0 for none."""
+    """`penalty` is the strength of a ridge penalty, or 0 for none. `start` is as in `fit`."""
 
     def __init__(
         self,
@@ -63,6 +74,7 @@ class Example:
         centred: bool = False,
         penalty: float = 0,
         label: str = "example",
+        start: Mapping[str, Any] | None = None,
     ) -> None:
         if len(sample.rows) > MAX_ROWS:
             raise DeriveError(
@@ -70,7 +82,7 @@ class Example:
                 "Choose some with --rows, or use `derive fit`"
             )
         self.model, self.sample, self.label = model, sample, label
-        self.centred, self.penalty = centred, penalty
+        self.centred, self.penalty, self.start = centred, penalty, start
         self.columns = dict[Term, Series](
             zip(model.columns, (*sample.predictors, sample.response), strict=True)
         )
@@ -80,10 +92,15 @@ class Example:
         if self.model.is_linear:
             yield from self._linear()
             return
-        fit = fit_sample(self.model, self.sample)
-        if usable := [form for form in fit.forms if not form.problem]:
-            yield self.line_part(usable[0].form, list(self._by_a_form(usable[0])))
-        yield from comparison(fit, self.units(self.model), self.label)
+        fit = fit_sample(self.model, self.sample, self.start)
+        shown = worth_showing([fitted.form for fitted in fit.forms])
+        forms = [fitted for fitted in fit.forms if fitted.form in shown]
+        lines = {f.form.name: line_of(f) for f in forms if not f.problem}
+        if form := next((f.form for f in forms if not f.problem), None):
+            table = self.tally(form)
+            lines[form.name] = table.parameters  # so that the two parts print the same digits
+            yield self.question(form, form_working(form, table, self.units, f"{self.label} sums"))
+        yield from comparison(fit, forms, lines, self.units, self.label)
 
     def setting(self, heading: str) -> Iterator[Block]:
         """The data, which both editions have."""
@@ -99,20 +116,19 @@ class Example:
 
     def _data_table(self) -> Table:
         count, problem = len(self.sample.rows), LeastSquares(self.model, self.weighted)
-        shown = [*range(count)] if count <= _MOST_PRINTED else [*range(6), None, count - 1]
+        shown = shortened(count, _MOST_PRINTED)
 
-        def row(name: Sym, values: list[Fraction]) -> list[Prose]:
-            style, column = Style.of(values, _DATA_DIGITS), self.columns.get(name)
-            unit = f" ({column.unit})" if column and column.unit else ""
+        def row(name: Sym, values: Sequence[Decimal]) -> list[Prose]:
+            style, column = Style.of(values, DATA_DIGITS), self.columns.get(name)
             cells = ("…" if k is None else (style(values[k]),) for k in shown)
-            return [(problem.column(name), unit), *cells]
+            return [with_unit(problem.column(name), column.unit if column else ""), *cells]
 
         caption = "The data."
         if count > _MOST_PRINTED:
             caption = f"The first and last of the data in {Path(self.sample.source).name}."
         return Table(
             [(problem.rows.index,), *("…" if k is None else (number(k + 1),) for k in shown)],
-            [row(name, list(values)) for name, values in self.data(problem).items()],
+            [row(name, values) for name, values in self.data(problem).items()],
             caption,
         )
 
@@ -124,44 +140,42 @@ class Example:
         data = {c: [*map(as_typed, self.columns[c].values)] for c in self.model.columns}
         if isinstance(problem.weight, Entry) and self.sample.weights is not None:
             weights = map(as_typed, self.sample.weights)
-            data[problem.weight.name] = [rounded(weight, _WEIGHT_DIGITS) for weight in weights]
+            data[problem.weight.name] = [as_decimal(rounded(w, _WEIGHT_DIGITS)) for w in weights]
         return data
 
-    def units(self, model: Model) -> Mapping[Term, str]:
-        return units_of(model, {column.symbol: column.unit for column in self.columns.values()})
+    @cached_property
+    def units(self) -> Mapping[Term, str]:
+        return units_of(self.model, {c.symbol: c.unit for c in self.columns.values()})
 
-    def tally(self, line: Model, digits: int = DIGITS) -> Tally:
-        system = system_of(line, self.weighted, self.centred, bool(self.penalty))
-        return tally(system, self.data(system.problem), as_typed(self.penalty), digits)
+    def tally(self, form: LinearForm | None = None) -> Tally:
+        """For the model, or for the line of one of its forms."""
+        line = form.line if form else self.model
+        system = _system(line, self.weighted, self.centred, bool(self.penalty))
+        return tally(system, self.data(system.problem), Fraction(as_typed(self.penalty)), form)
 
-    def linear_part(self, solution: list[Block]) -> Part:
-        strength = prose(", with a penalty of strength {}", numeral(as_typed(self.penalty), 17))
-        return Part(
-            prose("Fit {} to these data{}.", self.model.equation, strength if self.penalty else ""),
-            solution,
-            ["Make a table with a column for each sum in the normal equations."],
-        )
-
-    def line_part(self, form: LinearForm, solution: list[Block]) -> Part:
-        return Part(
-            prose(
-                "Fit a straight line to {} against {}, and find {} from it.",
-                form.y, form.x, series(self.model.parameters),
-            ),
-            solution,
-            ["Keep more digits in the sums than you want in the answer."],
-        )  # fmt: skip
+    def question(self, form: LinearForm | None, solution: Iterable[Block] = ()) -> Part:
+        if form:
+            text = "Fit a straight line to {} against {}, and find {} from it."
+            words = prose(text, form.y, form.x, series(self.model.parameters))
+            hint = "Keep more digits in the sums than you want in the answer."
+        else:
+            strength = prose(", with a penalty of strength {}", exactly(as_typed(self.penalty)))
+            words = prose(
+                "Fit {} to these data{}.", self.model.equation, strength if self.penalty else ""
+            )
+            hint = "Make a table with a column for each sum in the normal equations."
+        return Part(words, list(solution), hint)
 
     def _linear(self) -> Iterator[Block]:
         # The fit comes first, since it names the row or the cause if the data will not do.
         fit = None if self.penalty else fit_sample(self.model, self.sample)
-        table = self.tally(self.model)
-        yield self.linear_part([*working(table, self.units(self.model), f"{self.label} sums")])
+        table = self.tally()
+        yield self.question(None, linear_working(table, self.units, f"{self.label} sums"))
         plots = fit_plots(self.model, self.sample, fit.predict if fit else self._predictor(table))
         yield Part(
             "Plot the fit with the data, and plot the residuals.",
             [Figure(plots, "The fit, and what it leaves unexplained.")],
-            ["A pattern in the residuals means that the model misses something."],
+            "A pattern in the residuals means that the model misses something.",
         )
 
     def _predictor(self, table: Tally) -> Predict:
@@ -169,18 +183,3 @@ class Example:
         values = {p.name: float(table.parameters[p]) for p in self.model.parameters}
         formula = self.model.valued(self.model.formula)
         return lambda *x: evaluate(formula, values | dict(zip(names, x, strict=True)))
-
-    def _by_a_form(self, fitted: FormFit) -> Iterator[Block]:
-        form, digits = fitted.form, line_digits(fitted)
-        table = self.tally(form.line, digits)
-        yield Paragraph(prose("The line is {}.", form.line.equation))
-        yield from working(table, self.units(form.line), f"{self.label} sums", digits)
-        short = all(rounded(value, digits) == value for value in table.parameters.values())
-        worker = Worker(self.model, rough=table.rough or not short)
-        for name, value in table.parameters.items():
-            worker.note(name, numeral(value, digits))
-        yield Paragraph("From the line we go back to the model:")
-        for name, formula in form.back.items():
-            yield worker.compute(name, formula, final=True)
-        values: dict[Term, Fraction] = {name: worker.values[name] for name in self.model.parameters}
-        yield from conclusion(worker, values, self.units(self.model))

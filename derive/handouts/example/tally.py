@@ -1,154 +1,205 @@
 """The table of sums of a linear fit, with enough digits for its totals to give the right answer."""
 
+import operator
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal, localcontext
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property, reduce
+from typing import Any
 
+import numpy as np
 from flint import fmpq, fmpq_mat
 
 from derive.errors import DeriveError
-from derive.handouts.example.numerals import DIGITS, Calculator, Style, exactly, rounded
+from derive.handouts.example.numerals import (
+    DIGITS,
+    WORKING,
+    Calculator,
+    Style,
+    as_decimal,
+    exactly,
+    rounded,
+)
+from derive.kernel.evaluation import Undefined
+from derive.leastsq import LinearForm
 from derive.leastsq.normal import System
 from derive.steps.arithmetic import shape
-from derive.terms import ONE, Div, Entry, Mean, Sum, Sym, Term, rewrite
+from derive.terms import ONE, Add, Div, Entry, Mean, Mul, Neg, Num, Pow, Sum, Sym, Term, rewrite
 
-Columns = Mapping[Sym, Sequence[Fraction]]
+Columns = Mapping[Sym, Sequence[Decimal]]
+Values = dict[Term, Fraction]
 
-_SLACK = 3  # a column stays exact if that takes no more extra digits than this
+_EXACT = 7  # a column stays exact if that takes no more digits than this
 _MOST_DIGITS = 40
 
 
 @dataclass(frozen=True)
 class Column:
-    """A summand in each row, as printed."""
+    """A summand in each row. The `total` is that of the values as the `style` prints them."""
 
     summand: Term
-    values: Sequence[Fraction]
+    values: Sequence[Decimal]
     style: Style
+    total: Decimal
     exact: bool
-
-    @cached_property
-    def total(self) -> Fraction:
-        return sum(self.values, Fraction(0))
 
 
 class Rows:
-    """A term's unrounded value in each row, which tables of different lengths share."""
+    """A term's unrounded value in each row. Arithmetic goes a column at a time, for speed."""
 
     def __init__(self, data: Columns) -> None:
         self.data = data
-        self._known = dict[Term, Sequence[Fraction]](data.items())
+        self._known: dict[Term, Any] = {name: np.array(column) for name, column in data.items()}
+        self.count = len(next(iter(data.values())))
 
-    def __call__(self, term: Term) -> Sequence[Fraction]:
+    def __call__(self, term: Term) -> Any:
+        match term:
+            case Add(args) | Mul(args):
+                return reduce(operator.add if type(term) is Add else operator.mul, map(self, args))
+            case Neg(arg):
+                return -self(arg)
+            case Div(top, bottom) if (divisor := self(bottom)).all():
+                return self(top) / divisor
+            case Pow(base, Num(power)) if power.denominator == 1 and power:
+                return self(base) ** int(power)
+            case Num(value):
+                return np.full(self.count, as_decimal(value))
         if term not in self._known:
-            calculator, rows = Calculator(term), zip(*self.data.values(), strict=True)
-            self._known[term] = [calculator(dict(zip(self.data, row, strict=True))) for row in rows]
+            self._known[term] = self._row_by_row(term)
         return self._known[term]
+
+    def _row_by_row(self, term: Term) -> Any:
+        calculator, used = Calculator(term), {name: self.data[name] for name in term.free}
+        value = cache(lambda *row: as_decimal(calculator(dict(zip(used, row, strict=True)))))
+        return np.array([value(*(c[k] for c in used.values())) for k in range(self.count)])
 
 
 class Tally:
     """A system's means and sums on some data, with so many digits to a column."""
 
     def __init__(self, system: System, rows: Rows, digits: int, penalty: Fraction) -> None:
-        self.system, self.data, self.digits, self._rows = system, rows.data, digits, rows
+        self.system, self.rows, self.digits = system, rows, digits
         problem = system.problem
-        self.count = len(self.data[problem.model.measured])
-        self.values: dict[Term, Fraction] = {problem.rows.upper: Fraction(self.count)}
+        self.values: Values = {problem.rows.upper: Fraction(rows.count)}
         if isinstance(problem.strength, Sym):
             self.values[problem.strength] = penalty
         self.columns: dict[object, Column] = {}
         bodies: dict[Term, Term] = {mean.head: mean.body for mean in system.means}
-        self.means: dict[Term, Term] = {}  # each as a total over a total
+        self._means: Values = {}  # before they are rounded
         for centre in system.centres:
             plain = isinstance(centre, Mean) and Div(problem.total(centre.body), problem.rows.upper)
-            self.means[centre] = plain or bodies[centre]
-            self.values[centre] = rounded(self.value(self.means[centre]), digits + 1)
+            self._means[centre] = self.value(plain or bodies[centre])
+            self.values[centre] = rounded(self._means[centre], digits + 1)
         for named in system.sums:
             self.values[named.head] = self.value(named.body)
 
     def column(self, summand: Term) -> Column:
         if (key := shape(summand)) not in self.columns:
-            values = self._rows(rewrite(self.in_numbers(summand), _bare))
-            style = Style.of(
-                values, self.digits, _MOST_DIGITS if isinstance(summand, Entry) else _SLACK
-            )
-            printed = list(map(style.rounded, values))
-            self.columns[key] = Column(summand, printed, style, printed == values)
+            with localcontext(WORKING):
+                values = self.rows(rewrite(self._in_numbers(summand), _bare)).tolist()
+                exact = _MOST_DIGITS if isinstance(summand, Entry) else _EXACT
+                style = Style.of(values, self.digits, exact)
+                printed = list(map(style.rounded, values))
+                total = sum(printed, Decimal(0))
+            self.columns[key] = Column(summand, values, style, total, printed == values)
         return self.columns[key]
 
     @property
     def rough(self) -> bool:
         """Whether anything has been rounded."""
-        means = (self.value(quotient) == self.values[mean] for mean, quotient in self.means.items())
-        return not (all(column.exact for column in self.columns.values()) and all(means))
-
-    def in_numbers(self, term: Term) -> Term:
-        """The term with the printed number in place of each sum, mean and constant."""
-
-        def known(part: Term) -> Term | None:
-            if part in self.values:
-                return exactly(self.values[part])
-            return exactly(self.column(part.body).total) if isinstance(part, Sum) else None
-
-        return self.system.problem.model.valued(_put(term, known))
+        columns = all(column.exact for column in self.columns.values())
+        return not (columns and self._means.items() <= self.values.items())
 
     def value(self, term: Term) -> Fraction:
-        return Calculator(self.in_numbers(term))({})
+        """From the printed number for each sum, mean and constant."""
+        printed = self._printed(term)
+        return Calculator(self._in_numbers(term))({}) if printed is None else printed
+
+    def _printed(self, term: Term) -> Fraction | None:
+        if isinstance(term, Sum):
+            return Fraction(self.column(term.body).total)
+        return self.values.get(term)
+
+    def _in_numbers(self, term: Term) -> Term:
+        return self.system.problem.model.valued(_put(term, self._printed))
+
+    def _matrix(self, rows: Sequence[Sequence[Term]]) -> fmpq_mat:
+        return fmpq_mat([[fmpq(*self.value(t).as_integer_ratio()) for t in row] for row in rows])
 
     @cached_property
-    def unknowns(self) -> list[Fraction] | None:
-        """The solution of the normal equations in the printed totals, if there is just one."""
-
-        def matrix(rows: Sequence[Sequence[Term]]) -> fmpq_mat:
-            values = ([self.value(entry) for entry in row] for row in rows)
-            return fmpq_mat([[fmpq(v.numerator, v.denominator) for v in row] for row in values])
-
-        left, right = matrix(self.system.matrix), matrix([[entry] for entry in self.system.right])
-        if left.det() == 0:
-            return None
-        return [Fraction(int(v.p), int(v.q)) for v in left.solve(right).entries()]
+    def determinant(self) -> Fraction:
+        return _fraction(self._matrix(self.system.matrix).det())
 
     @cached_property
-    def parameters(self) -> dict[Term, Fraction]:
-        """In the model's order. It is empty if the totals do not determine them."""
+    def parameters(self) -> Values:
+        """From the printed totals, in the model's order. Empty if those do not determine them."""
         system, problem = self.system, self.system.problem
-        if self.unknowns is None:
+        if not self.determinant:
             return {}
-        found = dict(zip((s.parameter for s in system.shares), self.unknowns, strict=True))
+        right = self._matrix([[entry] for entry in system.right])
+        unknowns = list(map(_fraction, self._matrix(system.matrix).solve(right).entries()))
+        found = dict(zip((s.parameter for s in system.shares), unknowns, strict=True))
         if system.centres:
             *centres, level = (self.values[centre] for centre in system.centres)
             (constant,) = (share for share in problem.shares if share.column == ONE)
-            found[constant.parameter] = level - sum(map(Fraction.__mul__, self.unknowns, centres))
+            found[constant.parameter] = level - sum(map(operator.mul, unknowns, centres))
         scaled = {s.parameter: found[s.parameter] / self.value(s.scale) for s in problem.shares}
         return {name: scaled[name] for name in problem.model.parameters}
 
 
-def tally(
-    system: System, data: Columns, penalty: Fraction = Fraction(0), digits: int = DIGITS
-) -> Tally:
-    """The shortest table whose totals give each parameter rightly to so many digits."""
+def tally(system: System, data: Columns, penalty: Fraction, form: LinearForm | None) -> Tally:
+    """The shortest table that gives each parameter rightly, and those of the form's model too."""
+    rows = Rows(data)
 
     def answers(table: Tally) -> list[Fraction]:
-        return [rounded(value, digits) for value in table.parameters.values()]
+        line = table.parameters
+        with suppress(Undefined):
+            found = line | way_back(form, line) if form and line else line
+            return list(map(rounded, found.values()))
+        return []
 
-    rows = Rows(data)
-    first = Tally(system, rows, digits, penalty)
+    first = Tally(system, rows, DIGITS, penalty)
     if answers(first) and not first.rough:
         return first
     truth, check = (answers(Tally(system, rows, _MOST_DIGITS + k, penalty)) for k in (20, 10))
     # Where the two differ, the parameter is zero but for rounding, and has no digits to get right.
     settled = [k for k, (a, b) in enumerate(zip(truth, check, strict=False)) if a == b]
-    for more in range(digits, _MOST_DIGITS if settled else 0):
-        table = Tally(system, rows, more, penalty)
+    for digits in range(DIGITS, _MOST_DIGITS if settled else 0):
+        table = first if digits == DIGITS else Tally(system, rows, digits, penalty)
         if (found := answers(table)) and all(found[k] == truth[k] for k in settled):
             return table
     raise DeriveError("these data do not determine the parameters")
 
 
-def _put(term: Term, known: Callable[[Term], Term | None]) -> Term:
+def way_back(form: LinearForm, line: Values) -> Values:
+    """The model's parameters, from the slope and intercept of one of its forms."""
+    return {name: Calculator(form.model.valued(term))(line) for name, term in form.back.items()}
+
+
+def line_digits(form: LinearForm, line: Values) -> int:
+    """How many digits the slope and intercept need for the parameters to follow from them."""
+
+    def answers(digits: int) -> list[Fraction]:
+        printed = {name: rounded(value, digits) for name, value in line.items()}
+        with suppress(Undefined):
+            return list(map(rounded, way_back(form, printed).values()))
+        return []
+
+    truth = answers(_MOST_DIGITS)
+    return next(digits for digits in range(DIGITS, _MOST_DIGITS + 1) if answers(digits) == truth)
+
+
+def _fraction(value: fmpq) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
+def _put(term: Term, printed: Callable[[Term], Fraction | None]) -> Term:
     """Replace from the outside in, and leave every product and sign as it was written."""
-    return known(term) or term.rebuilt(_put(child, known) for child in term.children)
+    if (value := printed(term)) is not None:
+        return exactly(value)
+    return term.rebuilt(_put(child, printed) for child in term.children)
 
 
 def _bare(term: Term) -> Term:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from decimal import Decimal
 from fractions import Fraction
 from math import isqrt
 from random import Random
@@ -11,9 +12,9 @@ from derive.errors import DeriveError
 from derive.fitting.sample import Sample
 from derive.handouts.document import Block, Heading, Prose, Table, prose, series
 from derive.handouts.example.inventing import Inventor, Unpleasant
-from derive.handouts.example.numerals import Calculator, exactly, numeral
+from derive.handouts.example.numerals import DATA_DIGITS, Style, numeral
 from derive.handouts.example.parts import Example
-from derive.handouts.example.tally import Tally
+from derive.handouts.example.tally import Tally, way_back
 from derive.leastsq import linearise
 from derive.leastsq.model import Model
 from derive.terms import Term, number
@@ -69,14 +70,10 @@ class Variants:
 
     def _solved(self, sample: Sample, truth: dict[Term, Fraction]) -> Variant:
         example = Example(self.model, sample, self.centred, self.penalty)
+        table = example.tally(self.form)
         if not self.form:
-            table = example.tally(self.model)
             return Variant(example, table, table.parameters)
-        table = example.tally(self.form.line, digits=7)
-        answers: dict[Term, Fraction] = {
-            name: Calculator(self.model.valued(formula))(table.parameters)
-            for name, formula in self.form.back.items()
-        }
+        answers = way_back(self.form, table.parameters)
         if any(abs(answers[name] - value) > abs(value) / 4 for name, value in truth.items()):
             raise Unpleasant
         return Variant(example, table, answers)
@@ -84,7 +81,7 @@ class Variants:
     def question(self, variant: Variant) -> Iterator[Block]:
         example = variant.example
         yield from example.setting("Your data")
-        yield example.line_part(self.form, []) if self.form else example.linear_part([])
+        yield example.question(self.form)
 
     def key(self, variants: Sequence[Variant]) -> Iterator[Block]:
         first = variants[0].table
@@ -99,11 +96,16 @@ class Variants:
 
         yield Heading("Key to the variants")
         values = ([(v.table.parameters | v.answers)[name] for name in names] for v in variants)
-        fitted = prose(", from the line {}", problem.model.equation) if self.form else ()
+        form = self.form
+        fitted = prose(", from the line of {} against {}", form.y, form.x) if form else ()
         rows: list[list[Prose]] = [[(numeral(value),) for value in row] for row in values]
         yield table(names, rows, prose("The answers{}.", fitted))
         if sums:
             rows = [[(numeral(v.table.values[name], 6),) for name in sums] for v in variants]
             yield table(sums, rows, "The sums, for finding where a student went wrong.")
-        rows = [[series(map(exactly, c), ", ") for c in v.table.data.values()] for v in variants]
-        yield table([*first.data], rows, "The data.")
+        rows = [list(map(_listed, v.table.rows.data.values())) for v in variants]
+        yield table([*first.rows.data], rows, "The data.")
+
+
+def _listed(column: Sequence[Decimal]) -> Prose:
+    return series(map(Style.of(column, DATA_DIGITS), column), ", ")

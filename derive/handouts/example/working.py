@@ -20,11 +20,13 @@ from derive.handouts.document import (
     series,
 )
 from derive.handouts.example.numerals import DIGITS, Calculator, exactly, numeral, rounded
-from derive.handouts.example.tally import Column, Tally
+from derive.handouts.example.tally import Column, Tally, Values, line_digits
 from derive.kernel import Context, Theorem
 from derive.kernel.evaluation import exact
+from derive.leastsq import LinearForm
 from derive.leastsq.model import Model
 from derive.leastsq.normal import CLOSED_FORM, System
+from derive.leastsq.problem import Share
 from derive.leastsq.solution import Elimination
 from derive.search import prove
 from derive.terms import (
@@ -47,6 +49,7 @@ from derive.terms import (
 )
 
 LONGEST_TABLE = 20
+_CALCULATOR = 10  # digits: a longer number is not worth writing down on the way to an answer
 
 
 class Worker:
@@ -59,7 +62,7 @@ class Worker:
         self.digits, self.rough = digits, rough
         self.definitions: list[Definition] = []
         self.numerals: dict[Sym, Term] = {}
-        self.values: dict[Term, Fraction] = {}
+        self.values: Values = {}
         for name, value in model.known.items():
             if value is not None:
                 self.note(name, value)
@@ -85,8 +88,10 @@ class Worker:
         lines = [name, formula, filled]
         size = filled.arg if isinstance(filled, Neg) else filled
         if isinstance(size, Div) and exact(size) is not None and not _is_ratio(formula):
-            top, bottom = (exactly(abs(Calculator(side)({}))) for side in size.children)
-            lines.append(neg(Div(top, bottom)) if value < 0 else Div(top, bottom))
+            sides = [abs(Calculator(side)({})) for side in size.children]
+            if all(map(_is_short, sides)):
+                ratio = Div(*map(exactly, sides))
+                lines.append(neg(ratio) if value < 0 else ratio)
         elif not final:
             lines.append(exactly(value))
         self.note(name, formula, lines[-1])
@@ -99,15 +104,38 @@ class Worker:
         return Chain(steps)
 
 
-def shortened(count: int) -> Sequence[int | None]:
+def shortened(count: int, most: int) -> Sequence[int | None]:
     """The rows to print, with `None` for those left out."""
-    return range(count) if count <= LONGEST_TABLE else [*range(6), None, *range(count - 3, count)]
+    return range(count) if count <= most else [*range(5), None, count - 2, count - 1]
 
 
-def working(
-    table: Tally, units: Mapping[Term, str], label: str, digits: int = DIGITS
+def linear_working(table: Tally, units: Mapping[Term, str], label: str) -> Iterator[Block]:
+    worker = Worker(table.system.problem.model, rough=table.rough)
+    yield from _solved(table, worker, label)
+    yield from _conclusion(worker, table.parameters, units)
+
+
+def form_working(
+    form: LinearForm, table: Tally, units: Mapping[Term, str], label: str
 ) -> Iterator[Block]:
-    system, worker = table.system, Worker(table.system.problem.model, digits, table.rough)
+    """The line through a form's points, and from it the parameters of the model."""
+    line, digits = table.parameters, line_digits(form, table.parameters)
+    slope = form.m if form.m in line else form.slope
+    intercept = form.b if form.b in line else form.intercept
+    yield Paragraph(prose("The line has slope {} and intercept {}.", slope, intercept))
+    yield from _solved(table, Worker(form.line, digits, table.rough), label)
+    printed = {name: rounded(value, digits) for name, value in line.items()}
+    worker = Worker(form.model, rough=table.rough or printed != line)
+    for name, value in printed.items():
+        worker.note(name, exactly(value))
+    yield Paragraph("From the line we go back to the model:")
+    for parameter, formula in form.back.items():
+        yield worker.compute(parameter, formula, final=True)
+    yield from _conclusion(worker, worker.values, units)
+
+
+def _solved(table: Tally, worker: Worker, label: str) -> Iterator[Block]:
+    system = table.system
     if system.sums:
         yield Paragraph("We need")
         yield Let([*system.means, *system.sums])
@@ -121,18 +149,16 @@ def working(
     if len(given) > 1:
         yield Paragraph(prose("From {}{} we have", Ref(label), note))
         yield Let(given)
-    if len(system.shares) <= CLOSED_FORM:
+    size, short = len(system.shares), _is_short(table.determinant)
+    if len(system.problem.shares) <= 2 or size == 1 or (size <= CLOSED_FORM and short):
         yield Paragraph("Put into the solution of the normal equations, these give")
-        yield from _closed_form(system, worker, names)
+        yield from _closed_form(system, worker, names, short)
     else:
         yield Paragraph("With the totals put in, the normal equations are")
         yield _equations(table, worker)
-    yield from conclusion(worker, table.parameters, units)
 
 
-def conclusion(
-    worker: Worker, values: Mapping[Term, Fraction], units: Mapping[Term, str]
-) -> Iterator[Block]:
+def _conclusion(worker: Worker, values: Values, units: Mapping[Term, str]) -> Iterator[Block]:
     yield Paragraph("So the estimates are" if len(values) > 1 else "So the estimate is")
     yield Result([worker.answer(name, value) for name, value in values.items()])
     if measures := [prose("{} is in {}", name, units[name]) for name in values if name in units]:
@@ -141,18 +167,18 @@ def conclusion(
 
 def _sums_table(table: Tally, label: str) -> Table:
     problem = table.system.problem
-    data = [table.column(problem.column(name)) for name in table.data]
+    data = [table.column(problem.column(name)) for name in table.rows.data]
     columns: list[Column] = [*data, *(c for c in table.columns.values() if c not in data)]
     caption: Prose = "The sums."
     if not all(column.exact for column in columns):
-        caption = "The sums. Each entry is worked out from the data, rounded, and added as printed."
-    if table.count > LONGEST_TABLE:
-        caption = f"{caption} The totals are over all {table.count} rows."
+        caption = "The sums. Each entry is rounded, and added as printed."
+    if table.rows.count > LONGEST_TABLE:
+        caption = f"{caption} The totals are over all {table.rows.count} rows."
     return Table(
         [(problem.rows.index,), *((column.summand,) for column in columns)],
         [
             None if k is None else [(number(k + 1),), *((c.style(c.values[k]),) for c in columns)]
-            for k in shortened(table.count)
+            for k in shortened(table.rows.count, LONGEST_TABLE)
         ],
         caption,
         label,
@@ -172,20 +198,33 @@ def _mean_names(system: System) -> dict[Term, Term]:
     }
 
 
-def _closed_form(system: System, worker: Worker, names: Mapping[Term, Term]) -> Iterator[Chain]:
+def _closed_form(
+    system: System, worker: Worker, names: Mapping[Term, Term], short: bool
+) -> Iterator[Chain]:
+    """A determinant that is not `short` stays written out, so that nothing has to be rounded."""
     tops, bottom = system.right, system.matrix[0][0]
     if len(system.shares) > 1:
         elimination = Elimination(system)
-        for definition in (*elimination.cofactors, elimination.determinant):
-            yield worker.compute(definition.head, definition.body)
-        tops, bottom = elimination.numerators, elimination.determinant.head
+        tops, bottom = elimination.numerators, elimination.determinant.body
+        if short:
+            for definition in (*elimination.cofactors, elimination.determinant):
+                yield worker.compute(definition.head, definition.body)
+            bottom = elimination.determinant.head
     for share, top in zip(system.shares, tops, strict=True):
         yield worker.compute(share.parameter, _unscaled(Div(top, bottom), share.scale), final=True)
     if system.centres:
         *centres, level = (names.get(centre, centre) for centre in system.centres)
-        (share,) = (share for share in system.problem.shares if share.column == ONE)
+        share = _constant(system)
         value = add(level, *map(neg, map(mul, system.unknowns, centres)))
         yield worker.compute(share.parameter, _unscaled(value, share.scale), final=True)
+
+
+def _constant(system: System) -> Share:
+    return next(share for share in system.problem.shares if share.column == ONE)
+
+
+def _is_short(value: Fraction) -> bool:
+    return rounded(value, _CALCULATOR) == value
 
 
 def _is_ratio(formula: Term) -> bool:
@@ -207,12 +246,13 @@ def _equations(table: Tally, worker: Worker) -> Result:
     system = table.system
     for name, value in table.parameters.items():
         worker.note(name, number(value))
-    relations = [
-        Relation(
-            add(*map(mul, (exactly(table.value(entry)) for entry in row), system.unknowns)),
-            "=",
-            exactly(table.value(right)),
-        )
-        for row, right in zip(system.matrix, system.right, strict=True)
-    ]
+
+    def left(row: Sequence[Term]) -> Term:
+        return add(*map(mul, (exactly(table.value(entry)) for entry in row), system.unknowns))
+
+    sides = list(zip(map(left, system.matrix), system.right, strict=True))
+    if system.centres:  # the fit passes through the means
+        (*centres, level), share = system.centres, _constant(system)
+        sides.append((add(mul(share.scale, share.parameter), left(centres)), level))
+    relations = (Relation(side, "=", exactly(table.value(right))) for side, right in sides)
     return Result([*map(worker.checked, relations)], boxed=False)

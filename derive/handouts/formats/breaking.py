@@ -30,14 +30,13 @@ from derive.terms import (
     Sum,
     Sym,
     Term,
+    factors,
     mul,
-    summands,
 )
 
 BREAK = "\0"
 Formula = Term | Statement
 _SHARE = 0.6  # of the room: a term that is wider may not fit beside what stands with it
-_STACKED = Div | Derivative | Sum | Product | Call
 
 
 class Breakable(Notation):
@@ -87,6 +86,8 @@ class Breakable(Notation):
         if self.slashed and isinstance(item, Div):
             return self._slashed(item)
         if self.room == inf:
+            if isinstance(item, Pow) and any(type(t) is Div for t in item.exponent.walk()):
+                return self.raised(item.base, self.inline(item.exponent))
             return super().__call__(item)
         if self.width(item) <= _SHARE * self.room:
             return self.whole(item)
@@ -119,19 +120,18 @@ class Breakable(Notation):
         return self.whole(term)
 
     def inline(self, item: Formula) -> str:
-        """For a sentence or a label, where a stacked fraction would be too small to read."""
-        parts = [part for side in sides_of(item) for part in summands(side)]
-        sizes = [part.arg if isinstance(part, Neg) else part for part in parts]
-        inner = (t for size in sizes for child in size.children for t in child.walk())
+        """For a sentence, label or exponent, where a stacked fraction is too small to read."""
         draw = copy(self)
-        draw.slashed = not any(isinstance(term, _STACKED) for term in inner)
+        draw.slashed = not any(_needs_stacking(t) for side in sides_of(item) for t in side.walk())
         return draw(item)
 
     def _slashed(self, quotient: Div) -> str:
+        def side(term: Term, loose: bool) -> str:
+            loose = loose or isinstance(term, Add | Neg) or Call in map(type, factors(term))
+            return self.bracketed(term) if loose else self(term)
+
         top, bottom = quotient.children
-        over = self.bracketed(top) if isinstance(top, Add | Neg) else self(top)
-        under = self.bracketed(bottom) if isinstance(bottom, Add | Neg | Mul) else self(bottom)
-        return self.row([over, self.operator("/"), under])
+        return self.row([side(top, False), self.operator("/"), side(bottom, type(bottom) is Mul)])
 
     def listed(self, items: Sequence[Formula]) -> str:
         if self.room == inf:
@@ -160,9 +160,16 @@ def sides_of(item: Formula) -> Sequence[Term]:
     return item.terms if isinstance(item, Relation | Definition | Data) else [cast(Term, item)]
 
 
-def _cut(factors: Sequence[Term]) -> int:
+def _needs_stacking(term: Term) -> bool:
+    """Whether a slash in or beside this term would leave its reach in doubt."""
+    if isinstance(term, Mul | Div):
+        return Div in map(type, term.children)
+    return isinstance(term, Derivative | Sum | Product)
+
+
+def _cut(args: Sequence[Term]) -> int:
     """The first place after a bracket, where no sum or function can take in the next factor."""
-    ends = (f.base if isinstance(f, Pow) else f for f in factors[:-1])
+    ends = (f.base if isinstance(f, Pow) else f for f in args[:-1])
     return next((k for k, end in enumerate(ends, 1) if isinstance(end, Add)), 0)
 
 

@@ -23,8 +23,8 @@ class Html(Renderer):
     def heading(self, words: str) -> str:
         return tag("h2", words)
 
-    def paragraph(self, words: Prose) -> str:
-        return tag("p", self.words(words))
+    def paragraph(self, words: str) -> str:
+        return tag("p", words)
 
     def question(self, words: str, number: Number) -> str:
         return tag("p", f"<b>({number.mark})</b> {words}", "question", number)

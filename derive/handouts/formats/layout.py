@@ -16,8 +16,6 @@ from derive.handouts.document import (
     Prose,
     Result,
     Step,
-    prose,
-    series,
 )
 from derive.handouts.editions import shown
 from derive.handouts.formats.breaking import Breakable, Formula, sides_of
@@ -104,11 +102,6 @@ def statements_of(block: Let | Assume | Result) -> Sequence[Formula]:
     return block.definitions if isinstance(block, Let) else block.relations
 
 
-def proviso(block: Let | Assume | Result) -> Prose:
-    conditions = block.provided if isinstance(block, Result) else ()
-    return prose("provided {}", series(conditions)) if conditions else ""
-
-
 @dataclass(frozen=True)
 class Page:
     """A text width in ems, with the means to draw and measure for it."""
@@ -127,7 +120,7 @@ class Page:
         page = replace(self, width=self.width - TAG * bool(block.label) - BOX * boxed)
         if not isinstance(block, Chain | Deduction):
             page = replace(page, bare_sums=page.bare_sums and not isinstance(block, Let))
-            return [page._statements(statements_of(block), proviso(block), boxed)]
+            return [page._statements(statements_of(block), "", boxed)]
         *before, last = lines_of(block, detail)
         if isinstance(block, Chain) and not boxed and (line := page._in_a_line([*before, last])):
             return [line]

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from derive.handouts.document import Emphasis, Figure, Prose, Ref, Table, inlines
+from derive.handouts.document import Figure, Prose, Ref, Table, inlines
 from derive.handouts.editions import Number
 from derive.handouts.formats.breaking import Formula
 from derive.handouts.formats.cues import Cued
 from derive.handouts.formats.layout import Aligned
 from derive.handouts.formats.plots import data_uri, size_of
-from derive.handouts.formats.renderer import alignments, body_rows
+from derive.handouts.formats.renderer import alignments
 from derive.handouts.formats.tex import LatexDisplay
 
 # Outside \text, as only there do MathJax and KaTeX agree on these.
@@ -29,9 +29,9 @@ class Markdown(Cued):
     def cued(self, cues: Sequence[str], formula: str, inline: bool) -> str:
         return ("" if inline else "\n\n").join([*(f"<!-- {cue} -->" for cue in cues), formula])
 
-    def paragraph(self, words: Prose) -> str:
+    def paragraph(self, words: str) -> str:
         """A line that starts with a comment is not read as Markdown, so those stand apart."""
-        return re.sub(r"^(<!--.*?-->)+", "\\g<0>\n\n", self.sentence(words).lstrip())
+        return re.sub(r"^(<!--.*?-->)+", "\\g<0>\n\n", words.lstrip())
 
     def escaped(self, text: str) -> str:
         text = re.sub(r"[\\`*_\[\]<>#$&|~^@]|^ *[-+=:]", lambda m: f"{m[0][:-1]}\\{m[0][-1]}", text)
@@ -43,9 +43,6 @@ class Markdown(Cued):
 
     def emphasis(self, words: str) -> str:
         return f"*{words}*"
-
-    def reference(self, number: Number) -> str:
-        return number.cited(number.mark)
 
     def heading(self, words: str) -> str:
         return f"## {words}"
@@ -69,7 +66,7 @@ class Markdown(Cued):
         """Prose inside a formula."""
         inside = ""
         for piece in inlines(reason):
-            if isinstance(piece, str | Emphasis | Ref):
+            if isinstance(piece, str | Ref):
                 text = re.sub(r"\\(.)", r"\1", self.inline(piece))
                 inside += "".join(f"}}{_SYMBOLS[c]}\\text{{" if c in _SYMBOLS else c for c in text)
             else:
@@ -77,25 +74,20 @@ class Markdown(Cued):
         return rf"\text{{{inside}}}"
 
     def table(self, table: Table, number: Number) -> str:
-        return self.joined([self.caption(table.caption, number), self.cells(table)])
+        return self.joined([self._caption(table.caption, number), self._grid(table)])
 
-    def cells(self, table: Table) -> str:
+    def _grid(self, table: Table) -> str:
         rule = ["--:" if side == "r" else ":--" for side in alignments(table)]
-        header, *rows = filter(None, [table.header, *body_rows(table), table.totals])
-        cells = [list(map(self.words, row)) for row in (header, *rows)]
-        return grid([cells[0], rule, *cells[1:]])
+        cells = self.cells(table)
+        return "\n".join(f"| {' | '.join(row)} |" for row in (cells[0], rule, *cells[1:]))
 
     def figure(self, figure: Figure, number: Number) -> str:
         size = size_of(figure)
         images = (f"![{self.words(p.description)}]({data_uri(p, size)})" for p in figure.plots)
-        return self.joined(["\n".join(images), self.caption(figure.caption, number)])
+        return self.joined(["\n".join(images), self._caption(figure.caption, number)])
 
-    def caption(self, caption: Prose, number: Number) -> str:
+    def _caption(self, caption: Prose, number: Number) -> str:
         return f"**{number.cited(number.mark)}.** {self.sentence(caption)}"
 
     def room(self, lines: int) -> str:
         return "<br>" * lines
-
-
-def grid(rows: Sequence[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)

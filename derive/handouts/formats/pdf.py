@@ -1,14 +1,14 @@
 """PDF with no TeX installed: the document as Typst, set by the typst wheel."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from derive.handouts.document import Figure, Part, Prose, Room, Table
+from derive.handouts.document import Assume, Display, Figure, Part, Prose, Room, Table
 from derive.handouts.editions import Number
 from derive.handouts.formats.breaking import BREAK, Formula
 from derive.handouts.formats.layout import Aligned, Displayed
 from derive.handouts.formats.plots import picture, size_of
-from derive.handouts.formats.renderer import Paged, alignments, body_rows
+from derive.handouts.formats.renderer import LINE, Paged, alignments, body_rows
 from derive.terms import Term, Text
 
 _PREAMBLE = """
@@ -34,13 +34,18 @@ _PREAMBLE = """
 })
 #let question(mark, body) = block(above: 1.9em, sticky: true)[*(#mark)*#h(0.6em)#body]
 """
-_KEPT_TOGETHER = 5  # lines of a display
 _ACCENTS = {"bar": "macron", "check": "caron", "ddot": "dot.double"}
 _OPERATORS = {"Σ": "sum", "Π": "product", "·": "dot.op", "/": "slash", ",": r"\,", "|": r"\|"}
 
 
 def _string(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", " ") + '"'
+
+
+def _stuck(display: str) -> str:
+    """The display, kept on the page with what follows unless it is long enough to break."""
+    sticky = f"#block(sticky: true, width: 100%, spacing: 1.45em)[{display}]"
+    return display if display.startswith("#block") else sticky
 
 
 class TypstDisplay(Displayed):
@@ -144,31 +149,26 @@ class Pdf(Paged):
     def heading(self, words: str) -> str:
         return f"#heading[{words}]"
 
-    def paragraph(self, words: Prose) -> str:
+    def paragraph(self, words: str) -> str:
         """A sentence that leads into a display stays on the page with it."""
-        drawn = self.words(words)
-        return drawn if drawn.endswith('.";') else f"#block(sticky: true)[{drawn}]"
+        return words if words.endswith('.";') else f"#block(sticky: true)[{words}]"
 
-    def hint(self, words: Prose) -> str:
-        return f"#block(sticky: true, below: 1.3em, text(size: 10pt)[{self.words(words)}])"
+    def hint(self, words: str) -> str:
+        return f"#block(sticky: true, below: 1.3em, text(size: 10pt)[{words}])"
 
     def question(self, words: str, number: Number) -> str:
         return f'#question("{number.mark}")[{words}] <{number.anchor}>'
 
     def part(self, part: Part, number: Number) -> str:
         drawn = super().part(part, number)
-        blank = any(isinstance(block, Room) for block in part.solution)
-        return (
-            f"#block(breakable: false, width: 100%, above: 1.9em)[{drawn}]"
-            if blank
-            else drawn + "\n\n#v(1.7em, weak: true)"
-        )
+        if any(isinstance(block, Room) for block in part.solution):
+            return f"#block(breakable: false, width: 100%, above: 1.9em)[{drawn}]"
+        return drawn + "\n\n#v(1.7em, weak: true)"
 
-    def together(self, displays: Iterable[str]) -> str:
-        *before, last = displays
-        stick = "#block(sticky: true, width: 100%, above: 1.45em)[{}]".format
-        sticky = (stick(drawn) if drawn.startswith("$") else drawn for drawn in before)
-        return self.joined([*sticky, last])
+    def display(self, block: Display, number: Number | None) -> str:
+        """Steps stay on the page with their boxed result, and an assumption with what follows."""
+        *before, last = self.displays(block, number)
+        return self.joined([*map(_stuck, before), _stuck(last) if type(block) is Assume else last])
 
     def aligned(self, display: Aligned, number: Number | None) -> str:
         rows = []
@@ -180,14 +180,10 @@ class Pdf(Paged):
                 rows[-1] += " && wide " if display.reason_width else " \\\n & wide "
                 rows[-1] += f"#why{wrap}[{self.words(row.reason)}]"
         formula = "$ " + " \\\n".join(rows) + " $"
-        if len(rows) > _KEPT_TOGETHER + 3 * bool(
-            number
-        ):  # Typst's own number would stand on each page of it
-            tag = (
-                f"#place(bottom + right, dy: -0.3em)[({number.mark})] <{number.anchor}>"
-                if number
-                else ""
-            )
+        if len(rows) > self.kept_lines:
+            # Typst's own number would stand on each page of a broken equation.
+            place = "#place(bottom + right, dy: -0.3em)"
+            tag = f"{place}[({number.mark})] <{number.anchor}>" if number else ""
             rule = "#show math.equation: set block(breakable: true)"
             return f"#block(width: 100%, spacing: 1.45em)[{rule}\n{formula}{tag}]"
         if not number:
@@ -198,7 +194,9 @@ class Pdf(Paged):
 
     def table(self, table: Table, number: Number) -> str:
         caption = f"#block(sticky: true)[{self._caption(table.caption, number)}]"
-        return self._centred([caption, *map(self._grid, self.slices(table))], len(table.rows) > 25)
+        return self._centred(
+            [caption, *map(self._grid, self.slices(table))], len(table.rows) > self.kept_rows
+        )
 
     def _grid(self, table: Table) -> str:
         def cells(row: Sequence[Prose]) -> str:
@@ -232,4 +230,4 @@ class Pdf(Paged):
         return f"#block({options}, align(center)[{self.joined(pieces)}])"
 
     def room(self, lines: int) -> str:
-        return f"#block(height: {lines * 0.9:g}cm)"
+        return f"#block(height: {lines * LINE:g}cm)"

@@ -6,7 +6,7 @@ from io import BytesIO
 from itertools import cycle
 from typing import Any, Literal
 
-from derive.handouts.document import Emphasis, Figure, Plot, Prose, inlines
+from derive.handouts.document import Figure, Plot, Prose, inlines
 from derive.handouts.formats.breaking import Breakable
 from derive.terms import Latex, Statement, Term
 
@@ -83,7 +83,7 @@ def _label(words: Prose) -> str:
         if isinstance(piece, Term | Statement):
             formula = _Mathtext(bare_sums=True).inline(piece)
             return f"${formula}$"
-        text = piece.text if isinstance(piece, Emphasis) else str(piece)
+        text = str(piece)
         return text.replace("$", r"\$") + " " * text.endswith("\\")
 
     return "".join(map(drawn, inlines(words)))

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, cast
 from unicodedata import category
 
 from derive.handouts.document import (
@@ -11,7 +11,6 @@ from derive.handouts.document import (
     Detail,
     Display,
     Document,
-    Emphasis,
     Figure,
     Heading,
     Inline,
@@ -20,7 +19,6 @@ from derive.handouts.document import (
     Prose,
     Ref,
     Room,
-    Solution,
     Table,
     inlines,
 )
@@ -31,6 +29,8 @@ from derive.kernel import Theorem
 from derive.terms import Term
 
 Paper = Literal["a4", "letter"]
+
+LINE = 0.9  # cm: the height of a line of handwriting
 
 
 class Renderer(ABC):
@@ -60,12 +60,6 @@ class Renderer(ABC):
         """A formula in a sentence."""
 
     @abstractmethod
-    def emphasis(self, words: str) -> str: ...
-
-    @abstractmethod
-    def reference(self, number: Number) -> str: ...
-
-    @abstractmethod
     def heading(self, words: str) -> str: ...
 
     @abstractmethod
@@ -83,21 +77,26 @@ class Renderer(ABC):
     @abstractmethod
     def room(self, lines: int) -> str: ...
 
-    def paragraph(self, words: Prose) -> str:
-        return self.sentence(words)
+    def emphasis(self, words: str) -> str:
+        return words
 
-    def hint(self, words: Prose) -> str:
+    def reference(self, number: Number) -> str:
+        return number.cited(number.mark)
+
+    def paragraph(self, words: str) -> str:
+        return words
+
+    def hint(self, words: str) -> str:
         return self.paragraph(words)
 
     def solution(self, blocks: Sequence[Block]) -> str:
         return self.blocks(blocks)
 
     def part(self, part: Part, number: Number) -> str:
-        hints = (self.hint((Emphasis("Hint."), " ", *inlines(hint))) for hint in part.hints)
         question = self.question(self.sentence(part.question), number)
-        return self.joined(
-            [question, self.blocks(part.setup), *hints, self.solution(part.solution)]
-        )
+        hint = self.sentence(part.hint)
+        hint = hint and self.hint(f"{self.emphasis('Hint.')} {hint}")
+        return self.joined([question, hint, self.solution(part.solution)])
 
     def joined(self, drawn: Iterable[str]) -> str:
         return "\n\n".join(filter(None, drawn))
@@ -106,22 +105,29 @@ class Renderer(ABC):
         return self.joined(map(self.block, blocks))
 
     def block(self, block: Block) -> str:
-        number = self.numbering.take(block)
-        match block:
-            case Paragraph(words):
-                return self.paragraph(words)
-            case Heading(words):
+        match block, self.numbering.take(block):
+            case Paragraph(words), _:
+                return self.paragraph(self.sentence(words))
+            case Heading(words), _:
                 return self.heading(self.sentence(words))
-            case Solution(blocks):
-                return self.solution(blocks)
-            case Room(lines):
+            case Room(lines), _:
                 return self.room(lines)
-            case Part() | Table() | Figure():
-                return str(getattr(self, type(block).__name__.lower())(block, number))
-        return self.display(block, number)
+            case Part() as part, Number() as number:
+                return self.part(part, number)
+            case Table() as table, Number() as number:
+                return self.table(table, number)
+            case Figure() as figure, Number() as number:
+                return self.figure(figure, number)
+            case display, number:
+                return self.display(cast(Display, display), number)
 
     def words(self, words: Prose) -> str:
         return "".join(map(self.inline, inlines(words)))
+
+    def cells(self, table: Table) -> list[list[str]]:
+        """The header, the rows and any totals, drawn."""
+        rows = filter(None, [table.header, *body_rows(table), table.totals])
+        return [list(map(self.words, row)) for row in rows]
 
     def sentence(self, words: Prose) -> str:
         """Prose in the body of the text, where a format may have more to say about formulas."""
@@ -131,8 +137,6 @@ class Renderer(ABC):
         match piece:
             case str():
                 return self.escaped(_one_line(piece))
-            case Emphasis(text):
-                return self.emphasis(self.inline(text))
             case Ref(label):
                 return self.reference(self.numbering[label])
         return self.math(piece.statement if isinstance(piece, Theorem) else piece)
@@ -144,6 +148,8 @@ class Paged(Renderer):
     notation: ClassVar[type[Displayed]]
     width = 41.0  # ems: 16 cm at 11 pt, on either paper
     reason_scale = 0.9
+    kept_rows = 25  # a table that is no longer stays on one page
+    kept_lines = 10  # and so does a display
 
     @abstractmethod
     def aligned(self, display: Aligned, number: Number | None) -> str: ...
@@ -153,7 +159,6 @@ class Paged(Renderer):
         ruler = Ruler(self.document.bare_sums)
         return sum(
             0.5 * len(piece) if isinstance(piece, str)
-            else 0.5 * len(piece.text) if isinstance(piece, Emphasis)
             else 0.5 * len(self.numbering[piece.label].cited("00")) if isinstance(piece, Ref)
             else ruler.size(ruler.inline(piece.statement if isinstance(piece, Theorem) else piece))
             for piece in inlines(words)
@@ -164,11 +169,7 @@ class Paged(Renderer):
         return self.reason_scale * self.measure(reason)
 
     def display(self, block: Display, number: Number | None) -> str:
-        return self.together(self.displays(block, number))
-
-    def together(self, displays: Iterable[str]) -> str:
-        """The displays of one block."""
-        return self.joined(displays)
+        return self.joined(self.displays(block, number))
 
     def displays(self, block: Display, number: Number | None) -> list[str]:
         page = Page(self.width, self.notation, self.document.bare_sums, self.small)

@@ -10,7 +10,7 @@ from derive.handouts.document import Figure, Prose, Table
 from derive.handouts.editions import Number
 from derive.handouts.formats.breaking import BREAK, Formula
 from derive.handouts.formats.layout import Aligned, Displayed
-from derive.handouts.formats.renderer import Paged, alignments, body_rows
+from derive.handouts.formats.renderer import Paged, alignments
 from derive.terms import Text
 
 COLUMNS = 96
@@ -24,6 +24,9 @@ class TextDisplay(Displayed, Text):
 
     def size(self, drawn: str) -> float:
         return cell_len(drawn.replace(BREAK, "")) / 2
+
+    def inline(self, item: Formula) -> str:
+        return self(item)  # text has no stacked fractions
 
     def abreast(self, items: Sequence[Formula]) -> str:
         return ",   ".join(map(self, items))
@@ -62,17 +65,11 @@ class Terminal(Paged):
     def measure(self, words: Prose) -> float:
         return cell_len(self.words(words)) / 2
 
-    def emphasis(self, words: str) -> str:
-        return words
-
-    def reference(self, number: Number) -> str:
-        return number.cited(number.mark)
-
     def heading(self, words: str) -> str:
         return f"{words}\n{'─' * cell_len(words)}"
 
-    def paragraph(self, words: Prose) -> str:
-        return _wrapped(self.words(words))
+    def paragraph(self, words: str) -> str:
+        return _wrapped(words)
 
     def question(self, words: str, number: Number) -> str:
         return _wrapped(f"({number.mark}) {words}", _INDENT)
@@ -114,8 +111,7 @@ class Terminal(Paged):
         )
 
     def _grid(self, table: Table) -> str:
-        rows = filter(None, [table.header, *body_rows(table), table.totals])
-        cells = [list(map(self.words, row)) for row in rows]
+        cells = self.cells(table)
         widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
         lines = ["  ".join(map(_padded, row, widths, alignments(table))).rstrip() for row in cells]
         rule = "─" * (sum(widths) + 2 * len(widths) - 2)

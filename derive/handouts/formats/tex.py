@@ -12,7 +12,7 @@ from derive.handouts.formats.breaking import BREAK, Formula
 from derive.handouts.formats.cues import Cued
 from derive.handouts.formats.layout import Aligned, Displayed
 from derive.handouts.formats.plots import COLOURS, size_of
-from derive.handouts.formats.renderer import alignments, body_rows
+from derive.handouts.formats.renderer import LINE, alignments, body_rows
 from derive.terms import Latex
 
 _PREAMBLE = r"""\documentclass[11pt,PAPERpaper]{article}
@@ -21,7 +21,6 @@ _PREAMBLE = r"""\documentclass[11pt,PAPERpaper]{article}
 \usepackage[textwidth=16cm,vmargin=2.4cm]{geometry}
 \usepackage{amsmath,amssymb,booktabs,float,longtable,parskip,xcolor}
 \usepackage[font=small,labelfont=bf,labelsep=period]{caption}
-\allowdisplaybreaks
 \addtolength{\jot}{3pt}
 \setlength{\emergencystretch}{6em}
 \newcommand{\why}{\small\leavevmode\color{darkgray}}
@@ -41,7 +40,6 @@ _SPECIAL = {c: "\\" + c for c in "#$%&_{}"} | {
     "\N{NO-BREAK SPACE}": "~", "⋮": r"$\vdots$", "−": "$-$",
 }  # fmt: skip
 _DASHES = ("solid", "dashed", "dashdotted", "densely dotted")
-_SHORT_TABLE = 25  # rows that are kept on one page
 
 
 def escaped(text: str) -> str:
@@ -124,8 +122,8 @@ class Tex(Cued):
     def part(self, part: Part, number: Number) -> str:
         return super().part(part, number) + "\n\n\\medskip"
 
-    def hint(self, words: Prose) -> str:
-        return rf"{{\small {self.sentence(words)}\par}}\nopagebreak"
+    def hint(self, words: str) -> str:
+        return rf"{{\small {words}\par}}\nopagebreak"
 
     def question(self, words: str, number: Number) -> str:
         return f"\\question\\label{{{number.anchor}}}%\n{words}\\nopagebreak"
@@ -155,7 +153,8 @@ class Tex(Cued):
             label = rf" \label{{{number.anchor}}}"
             rows = [row + (label if k == last else r" \notag") for k, row in enumerate(rows)]
         name = ("equation" if single else "align") + ("" if number else "*")
-        return _environment(name, ["  " + " \\\\\n  ".join(rows)])
+        end = r" \displaybreak[0]\\" if len(rows) > self.kept_lines else r" \\"
+        return _environment(name, ["  " + f"{end}\n  ".join(rows)])
 
     def _reason(self, reason: Prose, width: float) -> str:
         words = rf"\why {self.words(reason)}"
@@ -171,7 +170,7 @@ class Tex(Cued):
             totals = [r"\midrule", self._cells(piece.totals)] if piece.totals else []
             body = [*map(self._cells, body_rows(piece)), *totals, r"\bottomrule"]
             columns = f"{{{alignments(piece)}}}"
-            if len(piece.rows) <= _SHORT_TABLE:
+            if len(piece.rows) <= self.kept_rows:
                 grid = _environment("tabular", head + body, columns)
                 drawn.append(_environment("table", [r"\centering", caption, grid], "[H]"))
             else:
@@ -219,7 +218,7 @@ class Tex(Cued):
         yield r"\end{axis}"
 
     def room(self, lines: int) -> str:
-        return rf"\nopagebreak\rule{{0pt}}{{{lines * 0.9:g}cm}}"
+        return rf"\nopagebreak\rule{{0pt}}{{{lines * LINE:g}cm}}"
 
 
 def _environment(name: str, lines: Sequence[str], options: str = "") -> str:

@@ -19,9 +19,10 @@ from derive.handouts.document import (
 from derive.handouts.editions import Number
 from derive.handouts.formats.breaking import BREAK, Formula
 from derive.handouts.formats.html import Html, tag
-from derive.handouts.formats.layout import GAP, Line, lines_of, proviso, statements_of
+from derive.handouts.formats.layout import GAP, Line, lines_of, statements_of
 from derive.handouts.formats.mathml import MathMl
 from derive.handouts.formats.plots import data_uri, size_of
+from derive.handouts.formats.renderer import LINE
 
 PHONE = 13.0  # ems: anything wider is cut into pieces that the browser may wrap
 
@@ -76,8 +77,6 @@ class Web(Html):
             tag("span", _pieces(item, bare), "formula") for item in statements_of(block)
         )
         drawn = tag("span", items, "list" + " boxed" * getattr(block, "boxed", False))
-        if reason := self.words(proviso(block)):
-            drawn += tag("span", reason, "reason")
         return tag("div", tag("div", drawn, "list") + mark, "display statements", number)
 
     def _steps(self, lines: Sequence[Line], mark: str) -> str:
@@ -111,7 +110,7 @@ class Web(Html):
         return tag("figcaption", self.caption(caption, number))
 
     def room(self, lines: int) -> str:
-        return f'<div style="height: {lines * 0.9:g}cm"></div>'
+        return f'<div style="height: {lines * LINE:g}cm"></div>'
 
 
 def _pieces(item: Formula, bare_sums: bool, sign: str = "") -> str:

@@ -113,9 +113,6 @@ class Word(Html, Paged):
             f'<script type="math/tex">{WordDisplay(self.document.bare_sums).inline(item)}</script>'
         )
 
-    def reference(self, number: Number) -> str:
-        return number.cited(number.mark)
-
     def aligned(self, display: Aligned, number: Number | None) -> str:
         """A table without rules: Word has no other way to set reasons and numbers beside lines."""
         rows: list[list[str]] = []

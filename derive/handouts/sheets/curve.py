@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from derive.handouts.lesson import Lesson
+from derive.handouts.sheets.phrases import CHAIN_RULE, set_to_zero
 from derive.kernel.rules import combine
 from derive.leastsq.distortion import predicted_name
 from derive.leastsq.forms.products import HALF
@@ -69,9 +70,8 @@ class Curve:
         terms += [problem.at_row(line) for lines in self.worked for line, _ in lines]
         conditions = lesson.context.conditions_of(Sum(problem.rows, add(*terms)))
         strict_first = sorted(conditions, key=lambda condition: condition.op != ">")
-        if needed := lesson.missing([*problem.signs, *strict_first]):
-            lesson.say("For these and their derivatives to exist, we assume that")
-            lesson.assume(*needed)
+        text = "For these and their derivatives to exist, we assume that"
+        lesson.require([*problem.signs, *strict_first], text)
 
     def _differentiate(self) -> None:
         lesson, problem = self.lesson, self.problem
@@ -100,7 +100,7 @@ class Curve:
 
         with lesson.part(
             f"Differentiate {{}}, and find the normal equation{self.plural}.", problem.error_name,
-            hint="Use the chain rule on each term of the sum.",
+            hint=CHAIN_RULE,
         ):  # fmt: skip
             found = lesson.chain(
                 first.left,
@@ -113,13 +113,11 @@ class Curve:
             if others:
                 lesson.say("In the same way,")
                 lesson.show(*theorems[1:], box=False)
-            lesson.say("At a minimum no small change lowers the error, so we set")
-            zero = lesson.assume(*(Relation(line.left, "=", ZERO) for line in gradient))
+            zero = set_to_zero(lesson, *(Relation(line.left, "=", ZERO) for line in gradient))
             lesson.say(f"Dividing by {{}} gives the normal equation{self.plural}", neg(TWO))
-            flat = zero if isinstance(zero, tuple) else (zero,)
             lesson.show(*(
                 combine(lesson.context, Relation(total, "=", ZERO), [(HALF, a), (neg(HALF), b)])
-                for total, a, b in zip(totals, theorems, flat, strict=True)
+                for total, a, b in zip(totals, theorems, zero, strict=True)
             ))  # fmt: skip
             lesson.say(
                 "The residuals and the derivatives depend on {}, so in general no formula gives "
@@ -150,13 +148,15 @@ class Curve:
                 rules.unfold(error.head), rules.differentiate, rules.pull_constants,
                 rules.multiply_out, rules.split_sums,
             )  # fmt: skip
-            lesson.say("At the least value no small change lowers {}, so we set", error.head)
             flat = (Relation(Derivative(error.head, (step,)), "=", ZERO) for step in steps[:shown])
-            zero = lesson.assume(*flat)
+            zero = set_to_zero(lesson, *flat)
             lesson.say(f"With the unknown{self.plural} on one side, that is")
-            for slope in slopes[:shown]:
-                row = add(*map(mul, steps, (problem.total(slope, other) for other in slopes)))
-                lesson.show(Relation(row, "=", problem.total(slope, self.residual)), using=zero)
+            equations = [
+                Relation(add(*map(mul, steps, (problem.total(slope, other) for other in slopes))),
+                         "=", problem.total(slope, self.residual))
+                for slope in slopes[:shown]
+            ]  # fmt: skip
+            lesson.show(*equations, using=zero)
             if shown < len(steps):
                 lesson.say("Each other parameter gives such an equation, with its own derivative.")
             lesson.say(

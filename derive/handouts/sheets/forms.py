@@ -14,11 +14,13 @@ from derive.terms import (
     ONE,
     ZERO,
     Add,
+    Call,
     Definition,
     Derivative,
     Div,
     Mean,
     Neg,
+    Pow,
     Relation,
     Sum,
     Sym,
@@ -29,6 +31,18 @@ from derive.terms import (
     power,
     sub,
 )
+
+MOST_FORMS = 4
+
+
+def worth_showing(forms: Sequence[LinearForm]) -> list[LinearForm]:
+    """Those with titles, or else the simplest and any others that need only division."""
+
+    def plain(form: LinearForm) -> bool:
+        return not any(isinstance(term, Call | Pow) for term in form.y.walk())
+
+    titled = [form for form in forms if form.title]
+    return (titled or [*forms[:1], *filter(plain, forms[1:])])[:MOST_FORMS]
 
 
 def line_reminder(lesson: Lesson, forms: Sequence[LinearForm], centred: bool) -> None:
@@ -78,7 +92,6 @@ def form_part(lesson: Lesson, form: LinearForm, expect: str = "") -> None:
     With `expect`, the question asks for that equation, and the form has to end in it.
     """
     model, fitted = form.model, list(form.line.parameters)
-    label = f"form-{len(lesson.document().blocks)}"
     if expect:
         wanted = read_relation(expect)
         with blaming(f"the form ends in {form.equation}, but {wanted} was expected"):
@@ -99,7 +112,8 @@ def form_part(lesson: Lesson, form: LinearForm, expect: str = "") -> None:
         )
         lesson.add(Assume([model.equation, *form.conditions]))
         steps = [Step(s.theorem, lesson.words(s.move.reason, *s.move.items)) for s in form.steps]
-        lesson.add(*[Deduction(steps, label, boxed=True)] * bool(steps))
+        if steps:
+            lesson.add(Deduction(steps, lesson.label(), boxed=True))
         line = {form.m: form.slope, form.b: form.intercept}
         lesson.say(
             "This is a straight line with {} on the vertical axis and {} on the horizontal axis. "
@@ -110,7 +124,7 @@ def form_part(lesson: Lesson, form: LinearForm, expect: str = "") -> None:
             lesson.say("Only {} has to be fitted. Solving for {} gives", fitted, list(form.back))
         else:
             lesson.say("Solving for {} gives", list(form.back))
-        lesson.add(Result(form.back_theorems, f"{label}-back"))
+        lesson.add(Result(form.back_theorems, lesson.label()))
 
 
 def _hint(lesson: Lesson, form: LinearForm) -> Words:

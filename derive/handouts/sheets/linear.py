@@ -8,13 +8,14 @@ from derive.errors import DeriveError
 from derive.handouts.document import Document
 from derive.handouts.lesson import Lesson
 from derive.handouts.sheets.minimum import minimum_parts
+from derive.handouts.sheets.phrases import CHAIN_RULE, set_to_zero, task
 from derive.handouts.sheets.solution import cancel, solution_parts
 from derive.kernel import Theorem
 from derive.leastsq.model import Model, read_model
 from derive.leastsq.normal import CLOSED_FORM, System, centred_system, raw_system
 from derive.leastsq.problem import LeastSquares, Share
 from derive.steps import Rule, rules
-from derive.terms import ONE, TWO, ZERO, Add, Entry, Relation, add, mul, neg
+from derive.terms import ONE, TWO, ZERO, Add, Relation, add, mul, neg
 
 MAX_PARAMETERS = 25  # the system has their square in sums, and already fills twenty pages
 
@@ -59,17 +60,8 @@ def fit_parts(
 
 
 def _introduce(lesson: Lesson, problem: LeastSquares) -> None:
-    model = problem.model
-    parameters = [share.parameter for share in problem.shares]
-    entries = [part for part in problem.residual.walk() if isinstance(part, Entry)]
-    columns = [entry for column in model.columns for entry in entries if entry.name == column]
-    known = [k if value is None else Relation(k, "=", value) for k, value in model.known.items()]
-    text = "We have {} rows of data, {}, and want to choose {} so that the model {} fits them best."
-    wanted = lesson.words("the coefficients {}", parameters) if model.series else parameters
-    items: list[object] = [problem.rows.upper, columns, wanted, model.equation]
-    if known:
-        text, items = text + " We take {} as known.", [*items, known]
-    text += " In each row the model misses by the residual, the measured side less the predicted."
+    items: list[object] = [task(lesson, problem)]
+    text = "{} In each row the model misses by the residual: the measured side less the predicted."
     if problem.weight != ONE:
         text += " Each row has a weight {}, which is larger where the measurement is more precise."
         items.append(problem.weight)
@@ -81,9 +73,7 @@ def _introduce(lesson: Lesson, problem: LeastSquares) -> None:
     lesson.let(problem.error)
     scales = [Relation(share.scale, "≠", ZERO) for share in problem.shares]
     conditions = [*problem.signs, *lesson.context.conditions_of(problem.error.body), *scales]
-    if needed := lesson.missing(conditions):
-        lesson.say("Throughout, we assume that")
-        lesson.assume(*needed)
+    lesson.require(conditions, "Throughout, we assume that")
 
 
 def _raw_parts(lesson: Lesson, system: System) -> list[Theorem]:
@@ -98,7 +88,7 @@ def _raw_parts(lesson: Lesson, system: System) -> list[Theorem]:
             lesson.say("The same steps give the other derivatives:")
             lesson.show(*(system.gradient[j].statement for j in rest), box=False)
     with _setting_to_zero(lesson, problem):
-        zero = _stationary(lesson, problem)
+        zero = set_to_zero(lesson, *problem.stationary)
         equations = {
             j: _vanishing(lesson, problem, j, slopes[j], zero[j], *_arrange(system, j))
             for j in shown
@@ -122,7 +112,7 @@ def _centred_parts(lesson: Lesson, system: System) -> list[Theorem]:
     with _differentiating(lesson, problem):
         slopes = [_slope(lesson, problem, share) for share in problem.shares]
     with _setting_to_zero(lesson, problem):
-        zero = _stationary(lesson, problem)
+        zero = set_to_zero(lesson, *problem.stationary)
         balanced = {
             share.parameter: _vanishing(lesson, problem, j, slopes[j], zero[j])
             for j, share in enumerate(problem.shares)
@@ -176,7 +166,7 @@ def _series_parts(lesson: Lesson, problem: LeastSquares) -> None:
     with _differentiating(lesson, problem):
         slope = _slope(lesson, problem, share, *_INTO_SUMS)
     with _setting_to_zero(lesson, problem):
-        (zero,) = _stationary(lesson, problem)
+        (zero,) = set_to_zero(lesson, *problem.stationary)
         _vanishing(lesson, problem, 0, slope, zero, rules.isolate(share.parameter))
         (each,) = problem.each
         lesson.say(
@@ -196,7 +186,7 @@ def _differentiating(lesson: Lesson, problem: LeastSquares) -> AbstractContextMa
     return lesson.part(
         "Differentiate {} with respect to {}" + ", for any {} from {} to {}" * bool(limits) + ".",
         problem.error_name, parameters, *limits,
-        hint="Use the chain rule on each term of the sum. The data are constants.",
+        hint=CHAIN_RULE,
     )  # fmt: skip
 
 
@@ -213,12 +203,6 @@ def _slope(lesson: Lesson, problem: LeastSquares, share: Share, *more: Rule) -> 
         lesson.say("With respect to {}:", share.parameter)
     slope, unfold = problem.slope(share.parameter), rules.unfold(problem.error_name)
     return lesson.chain(slope, unfold, *_DIFFERENTIATE, *more, rows=problem.each)
-
-
-def _stationary(lesson: Lesson, problem: LeastSquares) -> tuple[Theorem, ...]:
-    lesson.say("At a minimum no small change lowers the error, so we set")
-    zero = lesson.assume(*problem.stationary)
-    return zero if isinstance(zero, tuple) else (zero,)
 
 
 def _vanishing(

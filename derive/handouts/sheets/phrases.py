@@ -1,0 +1,34 @@
+"""What the linear and the nonlinear sheets say alike."""
+
+from derive.handouts.lesson import Lesson, Words
+from derive.kernel import Theorem
+from derive.leastsq.problem import LeastSquares
+from derive.terms import Entry, Relation
+
+CHAIN_RULE = "Use the chain rule on each term of the sum. The data are constants."
+
+
+def task(lesson: Lesson, problem: LeastSquares) -> Words:
+    """The opening sentences: the data, the model, and what is wanted."""
+    model = problem.model
+    entries = [part for part in problem.at_row(model.formula).walk() if isinstance(part, Entry)]
+    columns = [
+        next((entry for entry in entries if entry.name == name), problem.column(name))
+        for name in model.columns
+    ]
+    wanted: object = list(model.parameters)
+    if model.series:
+        wanted = lesson.words("the coefficients {}", problem.shares[0].parameter)
+    words = lesson.words(
+        "We have {} rows of data, {}, and want to choose {} so that the model {} fits them best.",
+        problem.rows.upper, columns, wanted, model.equation,
+    )  # fmt: skip
+    known = [k if value is None else Relation(k, "=", value) for k, value in model.known.items()]
+    return words + lesson.words(" We take {} as known.", known) if known else words
+
+
+def set_to_zero(lesson: Lesson, *conditions: Relation) -> tuple[Theorem, ...]:
+    """Assume that these derivatives of the error vanish."""
+    lesson.say("At a minimum no small change lowers the error, so we set")
+    zero = lesson.assume(*conditions)
+    return zero if isinstance(zero, tuple) else (zero,)
