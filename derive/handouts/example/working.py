@@ -122,8 +122,8 @@ def form_working(
     line, digits = table.parameters, line_digits(form, table.parameters)
     slope = form.m if form.m in line else form.slope
     intercept = form.b if form.b in line else form.intercept
-    yield Paragraph(prose("The line has slope {} and intercept {}.", slope, intercept))
-    yield from _solved(table, Worker(form.line, digits, table.rough), label)
+    aim = prose("For the line with slope {} and intercept {}, we need", slope, intercept)
+    yield from _solved(table, Worker(form.line, digits, table.rough), label, aim)
     printed = {name: rounded(value, digits) for name, value in line.items()}
     worker = Worker(form.model, rough=table.rough or printed != line)
     for name, value in printed.items():
@@ -134,10 +134,10 @@ def form_working(
     yield from _conclusion(worker, worker.values, units)
 
 
-def _solved(table: Tally, worker: Worker, label: str) -> Iterator[Block]:
+def _solved(table: Tally, worker: Worker, label: str, aim: Prose = "We need") -> Iterator[Block]:
     system = table.system
     if system.sums:
-        yield Paragraph("We need")
+        yield Paragraph(aim)
         yield Let([*system.means, *system.sums])
     yield _sums_table(table, label)
     names = _mean_names(system)

@@ -26,16 +26,16 @@ from derive.terms import (
     Pow,
     Product,
     Relation,
-    Statement,
     Sum,
     Sym,
     Term,
     factors,
     mul,
 )
+from derive.terms.nodes import Printed
 
 BREAK = "\0"
-Formula = Term | Statement
+Formula = Printed  # a term or a statement
 _SHARE = 0.6  # of the room: a term that is wider may not fit beside what stands with it
 
 

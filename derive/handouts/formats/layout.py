@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from math import inf
+from math import ceil, inf
 from typing import Literal, NamedTuple
 
 from derive.handouts.document import (
@@ -168,13 +168,11 @@ class Page:
         """The statements side by side in even rows, and their width. No rows if two never fit."""
         draw = self.draw()
         widths = [draw.width(item) + GAP for item in items]
-        for count in range(1, max(2, len(items))):
-            size = -(-len(items) // count)
-            starts = range(0, len(items), size)
-            widest = max(sum(widths[k : k + size]) for k in starts)
-            if widest <= self.width:
-                return [Row("", "", [draw.abreast(items[k : k + size])]) for k in starts], widest
-        return [], inf
+        runs = even_runs(widths, self.width)
+        widest = max(sum(widths[run]) for run in runs)
+        if widest > self.width or len(runs) == len(items) > 1:
+            return [], inf
+        return [Row("", "", [draw.abreast(items[run])]) for run in runs], widest
 
     def _aligned(self, lines: Sequence[Line]) -> Aligned:
         """The first arrangement that fits: reasons beside the lines for as long as they can be."""
@@ -227,6 +225,16 @@ class Page:
             sign = op and draw.operator(op)
             drawn = draw.boxed([("", line) for line in broken(right)]) if boxed else broken(right)
             yield Row(first, sign, drawn, reason)
+
+
+def even_runs(widths: Sequence[float], room: float) -> list[slice]:
+    """The items cut into the fewest runs of equal length that fit, or else one to a run."""
+    for count in range(1, len(widths) + 1):
+        size = ceil(len(widths) / count)
+        runs = [slice(k, k + size) for k in range(0, len(widths), size)]
+        if all(sum(widths[run]) <= room for run in runs):
+            break
+    return runs
 
 
 def _flush(line: Line) -> Line:

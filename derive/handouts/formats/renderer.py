@@ -24,7 +24,7 @@ from derive.handouts.document import (
 )
 from derive.handouts.editions import Number, Numbering
 from derive.handouts.formats.breaking import Formula, Ruler
-from derive.handouts.formats.layout import Aligned, Displayed, Page
+from derive.handouts.formats.layout import Aligned, Displayed, Page, even_runs
 from derive.kernel import Theorem
 from derive.terms import Term
 
@@ -183,17 +183,10 @@ class Paged(Renderer):
 
     def slices(self, table: Table) -> Iterator[Table]:
         """The table in as many pieces as fit the page, each with the first column."""
-        widths = self.widths(table)
-        groups, spare = [[0]], self.width - widths[0]
-        for k, width in enumerate(widths[1:], 1):
-            if width > spare and len(groups[-1]) > 1:
-                groups.append([0])
-                spare = self.width - widths[0]
-            groups[-1].append(k)
-            spare -= width
-        for group in groups:
+        first, *widths = self.widths(table)
+        for run in even_runs(widths or [0], self.width - first):
             header, totals, *rows = (
-                row and [row[k] for k in group] for row in (table.header, table.totals, *table.rows)
+                row and [row[0], *row[1:][run]] for row in (table.header, table.totals, *table.rows)
             )
             yield replace(table, header=header or (), rows=rows, totals=totals or ())
 
