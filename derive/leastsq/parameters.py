@@ -108,9 +108,9 @@ def confounded(formula: Term, parameters: Sequence[Sym], predictors: Sequence[Sy
     return [parameters[k] for k in max(findings, key=max, default=[])]
 
 
-def _drawn(random: Random, reach: int) -> Term:
-    """Between 1/4 and 2, times a power of 3 within the reach, and far out sometimes negative."""
-    size = Fraction(random.randint(2**21, 2**24), 2**23)
+def _drawn(random: Random, reach: int, span: int = 1) -> Term:
+    """From 1/4 to twice the span, times a power of 3. A long reach gives negative values too."""
+    size = Fraction(random.randint(2**21, span * 2**24), 2**23)
     size *= Fraction(3) ** random.randint(-reach, reach)
     return number(-size if reach > 1 and random.random() < 0.25 else size)
 
@@ -119,8 +119,9 @@ def _rows(
     terms: list[Term], predictors: Sequence[Sym], random: Random, reach: int
 ) -> Iterator[list[Value]]:
     """The gradient, at points where the formula has a value."""
+    span = 1 + len(terms) // 8  # many waves or decays look alike over a short range
     for _ in range(len(terms) + 3 * reach + 2):
-        evaluator = Evaluator({name: _drawn(random, reach) for name in predictors})
+        evaluator = Evaluator({name: _drawn(random, reach, span) for name in predictors})
         try:
             yield [evaluator.value(term) for term in terms][1:]
         except Undefined:

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
 
+from derive.kernel.limits import spend
 from derive.leastsq.forms.products import Parts, Test
 from derive.steps.arithmetic import Monomial
 
-MAX_PRODUCTS = 8  # a longer sum has no plot that anyone would draw
 
 
 class Group(NamedTuple):
@@ -28,8 +28,6 @@ def groupings(parts: Parts, is_data: Test) -> Iterator[list[Group]]:
     pairs = [part.split(is_data) for part in parts]
     columns = list({c.kind: Monomial(powers=c.powers) for c, _ in pairs}.values())
     rows = list({d.kind: d for _, d in pairs}.values())
-    if max(len(rows), len(columns)) > MAX_PRODUCTS:
-        return
     cells = {(d.kind, c.kind): fmpq(*c.coefficient.as_integer_ratio()) for c, d in pairs}
     table = fmpq_mat([[cells.get((d.kind, c.kind), 0) for c in columns] for d in rows])
     if table.rank() in (2, 3):
@@ -47,7 +45,12 @@ def groupings(parts: Parts, is_data: Test) -> Iterator[list[Group]]:
 def _bases(table: fmpq_mat, rows: Parts, columns: Parts) -> Iterator[list[tuple[Parts, Parts]]]:
     """Independent rows, each with the multiples of it that the table's rows hold."""
     lines, rank = table.tolist(), table.rank()
-    for chosen in combinations(lines, rank):
+    directions: dict[tuple[fmpq, ...], list[fmpq]] = {}
+    for line in lines:  # multiples of one row would give the same groupings
+        lead = next(filter(None, line))
+        directions.setdefault(tuple(cell / lead for cell in line), line)
+    for chosen in combinations(directions.values(), rank):
+        spend(100 * len(lines))
         basis = fmpq_mat(chosen)
         if basis.rank() == rank:
             shares = (basis * basis.transpose()).solve(basis * table.transpose()).tolist()
