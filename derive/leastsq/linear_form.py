@@ -14,7 +14,8 @@ class LinearForm:
     """`y = slope · x + intercept`, where the axes hold no parameter and the rest holds no data.
 
     `line` is the model to fit, in the letters `m` and `b`, less the one that the form may fix.
-    `back` gives each parameter from those.
+    `back` gives each parameter from those. A form that undoes a sine, a cosine or a tangent holds
+    only `on_one_branch`, which no test of a row can confirm.
     """
 
     model: Model
@@ -31,6 +32,7 @@ class LinearForm:
     steps: tuple[Link, ...]
     theorem: Theorem
     conditions: tuple[Relation, ...]
+    on_one_branch: bool
 
     @property
     def back(self) -> Mapping[Sym, Term]:

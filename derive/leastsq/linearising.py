@@ -32,9 +32,13 @@ def linearise(model: str | Model, x: str | Sequence[str] | None = None, known: K
 
 
 def forms_if_known(model: Model) -> list[LinearForm]:
-    """The forms that the model has once one of its parameters is known, such as a plateau."""
+    """The forms that the model has once one of its parameters is known, such as a plateau.
+
+    Nobody asked for them, so they have to hold along the whole curve.
+    """
     others = map(model.knowing, () if model.is_linear else model.parameters)
-    return list(next(filter(None, map(_forms, others)), ()))
+    whole = ([form for form in _forms(other) if not form.on_one_branch] for other in others)
+    return next(filter(None, whole), [])
 
 
 def find_form(model: Model, name: str) -> LinearForm:

@@ -16,6 +16,7 @@ from derive.terms import (
     ONE,
     ZERO,
     Add,
+    Call,
     Div,
     Mul,
     Neg,
@@ -27,6 +28,7 @@ from derive.terms import (
     mul,
     neg,
     number,
+    rewrite,
     sub,
     substitute,
 )
@@ -92,12 +94,13 @@ def confounded(formula: Term, parameters: Sequence[Sym], predictors: Sequence[Sy
 
     One Jacobian of full rank shows that the parameters can be told apart.
     """
-    core, random = Context().unfold(formula), Random(0)
+    core, pieces = _with_free_pieces(Context().unfold(formula), predictors)
+    predictors, random = [*predictors, *pieces], Random(0)
     gradient = [differentiate(core, parameter) for parameter in parameters]
     constants = sorted(core.free.difference(predictors), key=str)
     findings = []
     for attempt in range(0, ATTEMPTS, 1 + len(parameters) // 16):
-        # Later attempts range wider, to reach the formula's domain and both sides of any kink.
+        # Later attempts range wider, to reach the formula's domain.
         fixed = {name: _drawn(random, attempt // 4) for name in constants}
         terms = [substitute(term, fixed) for term in (core, *gradient)]
         rows = list(_rows(terms, predictors, random, attempt // 4))
@@ -106,6 +109,21 @@ def confounded(formula: Term, parameters: Sequence[Sym], predictors: Sequence[Sy
                 return []
             findings.append(tied)
     return [parameters[k] for k in max(findings, key=max, default=[])]
+
+
+def _with_free_pieces(core: Term, predictors: Sequence[Sym]) -> tuple[Term, list[Sym]]:
+    """Each absolute value of the data times a new predictor, and those predictors.
+
+    Random points would not fall between every two knots of a spline. This way they need not.
+    """
+    pieces: dict[Term, Sym] = {}
+
+    def freed(term: Term) -> Term:
+        if isinstance(term, Call) and term.name == "abs" and not term.free.isdisjoint(predictors):
+            return mul(pieces.setdefault(term, Sym("□", str(len(pieces)))), term)
+        return term
+
+    return rewrite(core, freed), list(pieces.values())
 
 
 def _drawn(random: Random, reach: int, span: int = 1) -> Term:

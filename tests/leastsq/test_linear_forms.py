@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import sympy
+from typer.main import get_command
 from typer.testing import CliRunner
 
 from derive import DeriveError, linearise
@@ -16,7 +17,8 @@ from derive.leastsq import find_form, read_model
 from derive.leastsq.catalogue import entries
 from derive.leastsq.forms.checking import Checker
 from derive.leastsq.forms.straightening import straightened
-from derive.reading import read_term
+from derive.leastsq.linearising import forms_if_known
+from derive.reading import read_relation, read_term
 from derive.terms import Relation, neg
 from tests.oracle import check_theorem
 
@@ -139,6 +141,29 @@ def test_the_kernel_refuses_a_wrong_line_or_slope():
 
 
 @pytest.mark.parametrize(
+    ("function", "branch"),
+    [("sin", "|k x| ≤ π/2"), ("cos", "|k x − π/2| ≤ π/2"), ("tan", "|k x| < π/2"),
+     ("csc", "|k x| ≤ π/2"), ("cot", "|k x| < π/2")],
+)  # fmt: skip
+def test_a_periodic_function_is_undone_on_one_branch_only(function, branch):
+    form = linearise(rf"y = \{function}(k x)")[0]
+    assert form.on_one_branch and branch in map(str, form.conditions)
+    for link in form.steps:
+        check_theorem(link.theorem)
+    offered = forms_if_known(read_model(rf"y = a \{function}(k x + p)"))
+    assert not any(form.on_one_branch for form in offered)
+
+
+def test_a_form_whose_conditions_cannot_be_met_is_refused():
+    model = read_model("y = a e^{k x}")
+    straight = next(straightened(model))
+    *before, last = straight.lines
+    last = last._replace(needs=(read_relation("-x^2 > 0"),))
+    with pytest.raises(Rejected, match="cannot be met"):
+        Checker(model).checked(straight._replace(lines=(*before, last)))
+
+
+@pytest.mark.parametrize(
     "spec",
     [r"y = a \sin(k x)", "y = a (1 - e^{-k x})", "y = a e^{k x} + c", "y = a x^2 + b x + c",
      "y = a e^{e^{e^{e^{k x}}}}", r"y = \sum_{k=0}^{p} a_k x^k"],
@@ -167,10 +192,15 @@ def test_commands():
     assert (found["parameters"], found["known"]) == (["A", "B"], ["R"])
     assert found["forms"][0]["parameters"] == {"A": "e^b", "B": "-R m"}
     assert "if K is known" in run("linearise", "logistic")
-    assert all(
-        words in run("linearise", r"y = \sin(k x)") for words in ("No linear", "Gauss-Newton")
-    )
+    without = run("linearise", r"y = a \sin(k x)")
+    assert "No linear" in without and "Gauss-Newton" in without
+    assert run("--version").startswith("derive ")
     assert len(run("models").splitlines()) == len(json.loads(run("models", "--json"))["models"])
+
+
+@pytest.mark.parametrize("command", [[], *([name] for name in get_command(app).commands)])
+def test_help_has_an_example(command):
+    assert "Example" in CliRunner().invoke(app, [*command, "--help"]).output
 
 
 def test_forms_display_as_mathematics():

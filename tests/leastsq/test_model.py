@@ -45,6 +45,7 @@ def names(symbols):
         (r"y = \sum_{k=0}^{p} a_k x^k", {}, "y", "x", "a"),
         (r"V = \frac{h x - W}{e}", {"known": ["e=1.6e-19"]}, "V", "x", "h W"),
         (r"y = a + b \max(x - 100, 0)", {}, "y", "x", "a b"),
+        (r"y = a x + b \max(x - 1990, 0) + c |x - 2000| + d |x - 2010|", {}, "y", "x", "a b c d"),
         (r"y = a \ln(x - b)", {}, "y", "x", "a b"),
     ],
 )
@@ -106,6 +107,8 @@ def test_known_values_are_exact(written, value):
         ("y = a e^{b + k x}", {}, "a and b cannot be told apart"),
         (r"y = a \sin^2 x + b \cos^2 x + c", {}, "a, b and c cannot"),
         (r"y = \frac{a x}{b + c x}", {}, "cannot be told apart"),
+        (r"y = a \max(x, 0) + b \min(x, 0) + c x", {}, "a, b and c cannot"),
+        ("y = a |b x|", {}, "a and b cannot"),
         ("y = a x + b - b", {}, "b has no effect"),
         ("y = a/0 + x", {}, "never defined"),
         (r"y = a \ln(-1 - x^2)", {}, "never defined"),
@@ -144,6 +147,11 @@ def test_a_missing_value_is_named_when_it_is_needed(spec, message):
     model = read_model(spec)
     with pytest.raises(DeriveError, match=message):
         model.valued(model.formula)
+
+
+@pytest.mark.parametrize("basis", ["x^k", r"\sin(k x)", r"\max(x - k, 0)"])
+def test_many_parameters_are_told_apart(basis):
+    assert len(read_model(rf"y = \sum_{{k=1}}^{{40}} a_k {basis}").parameters) == 40
 
 
 @pytest.mark.parametrize("name", entries())

@@ -6,6 +6,7 @@ from functools import cache
 
 from derive.kernel import Context, Rejected, Theorem, rules
 from derive.kernel.algebra import Algebra
+from derive.kernel.signs import ALLOWED
 from derive.leastsq.forms.products import Products, size
 from derive.leastsq.forms.solving import put, solutions
 from derive.leastsq.forms.straightening import Straight
@@ -15,6 +16,7 @@ from derive.leastsq.model import Model
 from derive.steps import Link, Move
 from derive.steps.arithmetic import shape, whole
 from derive.terms import (
+    ONE,
     ZERO,
     Call,
     Definition,
@@ -23,8 +25,11 @@ from derive.terms import (
     Relation,
     Term,
     add,
+    call,
     mul,
     neg,
+    power,
+    sub,
     substitute,
 )
 
@@ -54,7 +59,8 @@ class Checker:
         needed += self._under_roots() if len(lines) > 1 else ()
         for one in lines:
             needed += (*self.bare.conditions_of(one.equation), *one.needs)
-        conditions = self._fewest(needed)
+        branches = [c for one in lines if one.fact for c in _premises(*one.fact)]
+        conditions = [*self._fewest(needed), *branches]
         context = self._given(*conditions, model.equation)
         theorems = [rules.assumption(context, model.equation)]
         for one in lines[1:]:
@@ -70,6 +76,7 @@ class Checker:
             back_theorems=tuple(rules.combine(constants, claim) for claim in claims),
             steps=tuple(map(Link, theorems[1:], moves)),
             theorem=theorems[-1],
+            on_one_branch=bool(branches),
             conditions=tuple(sorted(conditions, key=lambda c: c.free.isdisjoint(model.columns))),
         )  # fmt: skip
 
@@ -103,7 +110,10 @@ class Checker:
         algebra, kept = Algebra(), dict[object, Relation]()
         split = dict.fromkeys(f for c in dict.fromkeys(conditions) for f in self._factors(c))
         for condition in sorted(split, key=lambda c: (size(c.left), ">≥≠".index(c.op))):
-            if not algebra.holds(core := self.bare.meaning.relation(condition)):
+            core = self.bare.meaning.relation(condition)
+            if not (signs := algebra.evident(core.left, ALLOWED[core.op])) & ALLOWED[core.op]:
+                raise Rejected(f"the form needs {condition}, which cannot be met")
+            if not signs <= ALLOWED[core.op]:
                 algebra.learn(core)
                 # Met again, it was not negative and is now not zero.
                 again = (key := shape(condition.left)) in kept and kept[key].op != condition.op
@@ -124,9 +134,24 @@ class Checker:
 
 def _following(context: Context, before: Theorem, line: Line) -> Theorem:
     """The line as a theorem. Its operation is its certificate, so no search is needed."""
+    facts = [(ONE, _fact(context, *line.fact))] if line.fact else []
     if line.operation != SIDE:
         before = rules.congruence(context, before, SIDE, line.operation)
-    return rules.combine(context, line.equation, [(line.multiplier, before)])
+    return rules.combine(context, line.equation, [(line.multiplier, before), *facts])
+
+
+def _fact(context: Context, name: str, angle: Term) -> Theorem:
+    """That an inverse gives the angle back. An arcsine first has to be shown to be defined."""
+    in_range = Relation(sub(ONE, power(call("sin", angle), 2)), "≥", ZERO)
+    context.learn(rules.combine(context, in_range, rest=power(call("cos", angle), 2)))
+    branch = [rules.assumption(context, premise) for premise in _premises(name, angle)]
+    return rules.fact(context, name, angle, branch)
+
+
+def _premises(name: str, angle: Term) -> list[Relation]:
+    """That the angle lies on the principal branch."""
+    premises, _ = rules.FACTS[name](angle)
+    return premises
 
 
 def _is_root(term: Term) -> bool:

@@ -16,7 +16,6 @@ from derive.leastsq.forms.products import Parts, Test
 from derive.steps.arithmetic import Monomial
 
 
-
 class Group(NamedTuple):
     """`Σ coefficient · Σ data`."""
 

@@ -124,7 +124,7 @@ class Products:
     def _power(self, base: Term, exponent: Term) -> Monomial:
         """One power, in which logarithms to its base and exact roots of numbers are undone."""
         value, size = constant(exponent), constant(base)
-        if size and value is not None and base == number(size) and size < 2**50:
+        if size and value is not None and base == number(size) and 0 < size < 2**50:
             root = round(float(size) ** (1 / value.denominator))
             if root**value.denominator == size:
                 return Monomial(Fraction(root) ** value.numerator)

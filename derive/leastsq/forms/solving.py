@@ -27,21 +27,33 @@ from derive.terms import (
     Term,
     add,
     call,
+    div,
     rewrite,
     sub,
     substitute,
 )
 
-# How to undo each function, given its value and any further arguments.
+# How to undo each function, given its value and any further arguments: on its principal branch.
 INVERSES: dict[str, Callable[..., Term]] = {
     "ln": lambda w: Pow(E, w),
     "log": lambda w, base: Pow(base, w),
     "arcsin": lambda w: call("sin", w),
     "arccos": lambda w: call("cos", w),
     "arctan": lambda w: call("tan", w),
+    "sin": lambda w: call("arcsin", w),
+    "cos": lambda w: call("arccos", w),
+    "tan": lambda w: call("arctan", w),
+    "csc": lambda w: call("arcsin", _reciprocal(w)),
+    "sec": lambda w: call("arccos", _reciprocal(w)),
+    "cot": lambda w: call("arctan", _reciprocal(w)),
     "tanh": lambda w: Mul((HALF, call("ln", Div(add(ONE, w), sub(ONE, w))))),
     "sinh": lambda w: call("ln", add(w, call("sqrt", add(Pow(w, TWO), ONE)))),
+    "cosh": lambda w: call("ln", add(w, call("sqrt", sub(Pow(w, TWO), ONE)))),
 }
+
+
+def _reciprocal(term: Term) -> Term:
+    return div(term.bottom, term.top) if isinstance(term, Div) else Div(ONE, term)
 
 
 class Binomial(NamedTuple):
@@ -70,7 +82,7 @@ def binomial(products: Products, parts: Parts, chosen: Test) -> Binomial | None:
 
 
 def solve(products: Products, left: Term, right: Term, unknown: Sym) -> Term | None:
-    """A formula for the unknown, with the positive root where there are two. It is unchecked."""
+    """A formula for the unknown, with the positive root or the principal angle. It is unchecked."""
 
     def has_it(term: Term) -> bool:
         return unknown in term.free

@@ -71,9 +71,12 @@ def _search(start: Working, depth: int) -> Iterator[Straight]:
 
 
 def _plots(work: Working, parts: Parts) -> Iterator[Plot]:
-    """Known constants may go with the parameters, or with the data."""
-    sortings: list[Test] = [work.is_data, lambda power: not work.is_fitted(power)]
-    for is_data in sortings[: 1 + bool(work.model.known)]:
+    """Known constants, decimals and π may go with the parameters, or with the data."""
+    sortings: list[Test] = [work.is_data]
+    powers = (Pow(*power) for part in parts for power in part.powers)
+    if any(not (work.is_data(p) or work.is_fitted(p)) for p in powers):
+        sortings.append(lambda power: not work.is_fitted(power))
+    for is_data in sortings:
         for groups in groupings(parts, is_data):
             yield from plots(work.products, work.model, groups)
 

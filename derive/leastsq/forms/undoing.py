@@ -19,6 +19,8 @@ from derive.leastsq.forms.working import SIDE, Line, Working
 from derive.steps.arithmetic import Monomial, replaced, shape, whole
 from derive.terms import (
     ONE,
+    PI,
+    TWO,
     ZERO,
     Add,
     Call,
@@ -29,8 +31,10 @@ from derive.terms import (
     Relation,
     Term,
     add,
+    call,
     constant,
     power,
+    sub,
     summands,
 )
 
@@ -58,14 +62,28 @@ def undone(work: Working, ready: Working, parts: Parts) -> Working | None:
         return _by_inverse(work, ready, found, value)
     if (clearing := _clearing(work, [k for _, k in powers])) == ONE:
         return None
-    left, right = work.sides()
-    if len(left + right) > 2 or base not in dict((left[0] * right[0]).powers):
-        rest = oriented(work, work.products.factorised(found.rest) * found.other)
-        weight = oriented(work, work.products.factorised(found.weight) * found.other)
-        if weight.coefficient < 0:
-            rest, weight = negated(work, rest), -weight
-        work = _apart(ready, found, rest, weight * found.power)
-    return raised(work, clearing)
+    return raised(_as_two_products(work, ready, found), clearing)
+
+
+def _as_two_products(work: Working, ready: Working, found: Binomial) -> Working:
+    """With one product on each side, and no minus before the mixed powers, ready for a root."""
+    products, (left, right) = work.products, work.sides()
+    if len(left) == len(right) == 1:
+        _, mixed = (left[0] * right[0]).split(work.is_mixed)
+        if dict(mixed.powers).keys() == dict(found.power.powers).keys():
+            if right[0].coefficient > 0:
+                return work
+            sides = (products.written(negated(work, side)) for side in left + right)
+            return work.scaled(-UNIT, *sides)
+    rest, weight = (
+        oriented(work, products.factorised(side) * found.other)
+        for side in (found.rest, found.weight)
+    )
+    sign = UNIT if weight.coefficient > 0 else -UNIT
+    if _unsigned(work, sign * rest).coefficient < 0 < _unsigned(work, -sign * weight).coefficient:
+        sign = -sign  # only the other side has a bracket to take the minus in
+    rest, weight = _unsigned(work, sign * rest), _unsigned(work, sign * weight)
+    return _apart(ready, found, rest, weight * found.power)
 
 
 def _by_logarithms(work: Working, ready: Working, found: Binomial, value: Monomial) -> Working:
@@ -90,13 +108,34 @@ def _by_inverse(work: Working, ready: Working, found: Binomial, value: Monomial)
     stuck = work.has_mixed(parts) if is_log else mentions(value, work.model.parameters)
     if stuck or function.name not in INVERSES:
         return None
-    work = _isolated(work, ready, found, value, UNIT)
+    work = _isolated(work, ready, found, _unsigned(work, value), UNIT)
     work = work if exponent == ONE else raised(work, exponent)
     inner, *more = function.args
     undo = INVERSES[function.name]
     left = work.products.tidied(undo(work.left, *more))
     reason = "take exponentials" if is_log else f"undo the {function.name}"
-    return work.added(Line(Relation(left, "=", inner), reason, operation=undo(SIDE, *more)))
+    line = Line(Relation(left, "=", inner), reason, operation=undo(SIDE, *more))
+    return work.added(_with_assumptions(work, line, function.name, inner))
+
+
+def _with_assumptions(work: Working, line: Line, function: str, inner: Term) -> Line:
+    """With what has to be assumed for the inverse to give the function's argument back."""
+    match function:
+        case "sin" | "csc":
+            return line._replace(fact=("arcsine", inner))
+        case "cos" | "sec":
+            return line._replace(fact=("arcsine", sub(inner, Div(PI, TWO))))
+        case "tan" | "cot":
+            defined = Relation(call("cos", inner), "≠", ZERO)
+            return line._replace(fact=("arctangent", inner), needs=(defined,))
+        case "cosh":
+            return line._replace(needs=(Relation(call("sinh", inner), "≥", ZERO),))
+        case "ln" | "log":
+            # The kernel takes the logarithm of a quotient apart, and so needs the divisor's sign.
+            below = work.products.denominator(map(work.products.of, summands(inner)))
+            positive = (base for base, _ in below.powers if is_positive(base))
+            return line._replace(needs=tuple(Relation(base, ">", ZERO) for base in positive))
+    return line
 
 
 def _clearing(work: Working, exponents: list[Term]) -> Term:
@@ -148,6 +187,11 @@ def negated(work: Working, monomial: Monomial, chosen: Test | None = None) -> Mo
     return -monomial
 
 
+def _unsigned(work: Working, monomial: Monomial) -> Monomial:
+    """The same product, with a minus in front taken into the measurement's bracket."""
+    return negated(work, -monomial) if monomial.coefficient < 0 else monomial
+
+
 def _turned(work: Working, bracket: Term) -> Term:
     return work.products.total(minus(map(work.products.of, summands(bracket))))
 
@@ -188,7 +232,7 @@ def raised(work: Working, exponent: Term) -> Working:
         return work.added(line)
     # √(u²) is u only if u is not negative.
     bases = [[base for base, _ in side.powers if base.free] for side in sides]
-    bracketed = any(isinstance(base, Add) for base in bases[1])
+    bracketed = any(isinstance(base, Add | Call) for base in bases[1])
     if value and value.numerator == 1 and value.denominator <= MAX_DEGREE and bracketed:
         # Multiplying out may hide the bracket from the root. Use aᵏ − bᵏ = (a − b)(aᵏ⁻¹ + …).
         k = value.denominator

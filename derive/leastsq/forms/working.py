@@ -16,6 +16,7 @@ class Line(NamedTuple):
 
     Put each side of that one in place of `SIDE` in `operation`. The difference of the results is
     the difference of this line's sides, over `multiplier`. The reason has a `{}` for each item.
+    A line that undoes a periodic function also takes the kernel's `fact` of that name, at an angle.
     """
 
     equation: Relation
@@ -24,6 +25,7 @@ class Line(NamedTuple):
     multiplier: Term = ONE
     operation: Term = SIDE
     needs: tuple[Relation, ...] = ()
+    fact: tuple[str, Term] | None = None
 
 
 @dataclass(frozen=True)
