@@ -107,9 +107,45 @@ def test_a_way_back_through_logarithms_is_never_called_exact(model, across, back
     assert {t.statement.op for result in of_kind(Result, blocks) for t in result.theorems} == {"≈"}
 
 
-def test_a_form_that_a_row_rules_out_is_named():
-    blocks = worked_example("langmuir", {"x": [0, 1, 3, 4, 9], "y": [0, 5, 7.5, 8, 9]})
-    assert re.search(r"Lineweaver-Burk cannot be used.*row 1", str(Handout(Document("", blocks))))
+def test_a_row_that_no_line_can_plot_is_left_out_of_the_lines_alone():
+    x, y = np.array([0, 1, 3, 4, 9]), np.array([0.2, 5, 7.5, 8, 9])
+    blocks = worked_example(r"y = \frac{V x}{K + x}", {"x": x, "y": y})
+    slope, intercept = np.polyfit(1 / x[1:], 1 / y[1:], 1)
+    assert list(answers(blocks).values()) == four_digits([1 / intercept, slope / intercept])
+    assert "use the 4 rows" in str(Handout(Document("", blocks)))
+    rss = np.sum((y - x / (slope + intercept * x)) ** 2)
+    assert [float(cell(of_kind(Table, blocks)[-1].rows[0][-1]))] == four_digits([rss])
+
+
+def test_a_form_that_the_data_rule_out_is_named():
+    blocks = worked_example("y = a e^{k x}", {"x": [0, 1, 2, 3], "y": [-1, -2.1, -3.9, -8.2]})
+    assert re.search(r"ln y against x cannot be used.*row 1", str(Handout(Document("", blocks))))
+
+
+@pytest.mark.parametrize(
+    "model, across, up, stretch, back",
+    [
+        (r"y = \frac{V x}{K + x}", 1 / X, 1 / Y, 1 / Y**2, lambda m, c: [1 / c, m / c]),
+        ("y = a e^{b x}", X, np.log(Y), 1 / Y, lambda m, c: [np.exp(c), m]),
+    ],
+)
+def test_weights_are_carried_to_a_forms_axis(model, across, up, stretch, back):
+    sigma = np.array([0.1, 0.3, 0.2, 0.5, 0.4, 0.9])
+    blocks = worked_example(model, DATA, sigma=sigma)
+    wanted = four_digits(back(*np.polyfit(across, up, 1, w=1 / (sigma * stretch))))
+    assert list(answers(blocks).values()) == wanted
+    assert [float(cell(c)) for c in of_kind(Table, blocks)[-1].rows[0][3:5]] == wanted
+
+
+def test_a_sine_over_several_periods_is_not_straightened():
+    blocks = worked_example(r"y = \sin(k x + p)", {"x": X, "y": np.sin(X + 0.3).round(2)})
+    assert not of_kind(Result, blocks) and len(of_kind(Table, blocks)[-1].rows) == 1
+
+
+@pytest.mark.parametrize("model", ["langmuir", "y = a x^b", r"y = a + b \ln x + c/x"])
+def test_no_number_is_longer_than_a_calculator_shows(model):
+    page = str(Handout(Document("", worked_example(model, {"x": X, "y": np.sqrt(Y).round(2)}))))
+    assert max(len(n.replace(".", "").lstrip("0")) for n in re.findall(r"[0-9.]+", page)) <= 10
 
 
 def test_a_long_table_is_shortened_and_totals_every_row():
@@ -153,6 +189,7 @@ def test_units(model, x, y, expected):
         ("2/3", "0.6667", "2/3"),
         ("123456.7", "123457", "123456.7"),
         ("0.000000123456", "1.235 · 10⁻⁷", "1.23456 · 10⁻⁷"),
+        ("0.999998", "1.000", "0.999998"),
         ("0", "0", "0"),
     ],
 )

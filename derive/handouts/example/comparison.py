@@ -76,10 +76,11 @@ def _name(form: LinearForm) -> Prose:
 
 
 def _straightened(fitted: FormFit) -> Plot:
-    ends = [fitted.x.min(), fitted.x.max()]
+    points = pairs(fitted.x, fitted.y)
+    ends = [min(points)[0], max(points)[0]]
     line = Series("line", pairs(ends, [fitted.slope * x + fitted.intercept for x in ends]))
     across, up = (axis(term, fitted.sample) for term in (fitted.form.x, fitted.form.y))
-    return Plot(across, up, [line, Series("points", pairs(fitted.x, fitted.y))], fitted.form.title)
+    return Plot(across, up, [line, Series("points", points)], fitted.form.title)
 
 
 def _estimates(

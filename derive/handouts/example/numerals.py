@@ -40,7 +40,7 @@ class Style:
     def of(cls, values: Sequence[Decimal], digits: int, exact: int = 0) -> "Style":
         """With so many `digits` for the largest, unless those, or `exact` digits, lose nothing."""
         largest = max(map(Decimal.copy_abs, values))
-        lead = largest.adjusted() if largest else 0
+        lead = Precision(max(digits, exact)).plus(largest).adjusted() if largest else 0
         shift = 0 if lead in _PLAIN else lead
         whole = lead - shift + 1  # digits before the point
         styles = (cls(places, shift) for places in range(max(digits, exact) - whole + 1))

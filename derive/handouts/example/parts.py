@@ -1,15 +1,19 @@
 """The worked example: a model fitted to the class's data."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from derive.errors import DeriveError
 from derive.fitting.arrays import evaluate
-from derive.fitting.fits import fit_sample
+from derive.fitting.fits import FormFit, fit_sample
+from derive.fitting.running import run
 from derive.fitting.sample import Choices, Sample, Series, load
 from derive.handouts.document import (
     Block,
@@ -36,11 +40,15 @@ from derive.handouts.example.units import units_of
 from derive.handouts.example.working import form_working, linear_working, shortened
 from derive.handouts.figures import Predict, fit_plots, with_unit
 from derive.handouts.sheets.forms import worth_showing
+from derive.kernel import Context
+from derive.leastsq import linearise
 from derive.leastsq.linear_form import LinearForm
 from derive.leastsq.model import Model
 from derive.leastsq.normal import System, centred_system, raw_system
 from derive.leastsq.problem import LeastSquares
-from derive.terms import Entry, Sym, Term, number
+from derive.steps.arithmetic import Arithmetic
+from derive.steps.calculus import derivative
+from derive.terms import ONE, Div, Entry, Sym, Term, number
 
 MAX_ROWS = 100_000
 _MOST_PRINTED = 40  # rows of data
@@ -57,6 +65,17 @@ def worked_example(
     return list(
         Example(*load(model, data, choices=Choices(**choices)), centred, label=label).blocks()
     )
+
+
+def workable_forms(model: Model) -> list[LinearForm]:
+    """Those that the sheet derives, less any that data can leave unnoticed, as with a sine."""
+    return [form for form in worth_showing(linearise(model)) if not form.on_one_branch]
+
+
+def _rows(sample: Sample, kept: Any) -> Sample:
+    *x, y = (replace(c, values=c.values[kept]) for c in (*sample.predictors, sample.response))
+    weights = None if sample.weights is None else sample.weights[kept]
+    return replace(sample, predictors=x, response=y, weights=weights, rows=sample.rows[kept])
 
 
 def _system(model: Model, weighted: bool, centred: bool, ridge: bool) -> System:
@@ -91,16 +110,8 @@ class Example:
         yield from self.setting("Worked example")
         if self.model.is_linear:
             yield from self._linear()
-            return
-        fit = fit_sample(self.model, self.sample, self.start)
-        shown = worth_showing([fitted.form for fitted in fit.forms])
-        forms = [fitted for fitted in fit.forms if fitted.form in shown]
-        lines = {f.form.name: line_of(f) for f in forms if not f.problem}
-        if form := next((f.form for f in forms if not f.problem), None):
-            table = self.tally(form)
-            lines[form.name] = table.parameters  # so that the two parts print the same digits
-            yield self.question(form, form_working(form, table, self.units, f"{self.label} sums"))
-        yield from comparison(fit, forms, lines, self.units, self.label)
+        else:
+            yield from self._nonlinear()
 
     def setting(self, heading: str) -> Iterator[Block]:
         """The data, which both editions have."""
@@ -136,12 +147,24 @@ class Example:
     def weighted(self) -> bool:
         return self.sample.weights is not None
 
-    def data(self, problem: LeastSquares) -> Columns:
+    def data(self, problem: LeastSquares, scale: Term = ONE) -> Columns:
+        """The columns as typed, and the weights times `scale`."""
         data = {c: [*map(as_typed, self.columns[c].values)] for c in self.model.columns}
         if isinstance(problem.weight, Entry) and self.sample.weights is not None:
-            weights = map(as_typed, self.sample.weights)
+            weights = map(as_typed, self.sample.weights * self._values(scale))
             data[problem.weight.name] = [as_decimal(rounded(w, _WEIGHT_DIGITS)) for w in weights]
         return data
+
+    def _values(self, term: Term) -> Any:
+        return evaluate(self.model.valued(term), self.sample.columns)
+
+    def _reweighting(self, form: LinearForm | None) -> Term:
+        """What a weight is multiplied by on a form's axis, which stretches each row's error."""
+        if not (form and self.weighted):
+            return ONE
+        context, model = Context(), self.model
+        old, new = (derivative(axis, model.measured, context) for axis in (model.response, form.y))
+        return Arithmetic(context).times(old, old, Div(ONE, new), Div(ONE, new))
 
     @cached_property
     def units(self) -> Mapping[Term, str]:
@@ -151,12 +174,15 @@ class Example:
         """For the model, or for the line of one of its forms."""
         line = form.line if form else self.model
         system = _system(line, self.weighted, self.centred, bool(self.penalty))
-        return tally(system, self.data(system.problem), Fraction(as_typed(self.penalty)), form)
+        data = self.data(system.problem, self._reweighting(form))
+        return tally(system, data, Fraction(as_typed(self.penalty)), form)
 
     def question(self, form: LinearForm | None, solution: Iterable[Block] = ()) -> Part:
         if form:
             text = "Fit a straight line to {} against {}, and find {} from it."
             words = prose(text, form.y, form.x, series(self.model.parameters))
+            if (scale := self._reweighting(form)) != ONE:
+                words += prose(" On these axes, multiply each weight by {}.", scale)
             hint = "Keep more digits in the sums than you want in the answer."
         else:
             strength = prose(", with a penalty of strength {}", exactly(as_typed(self.penalty)))
@@ -177,6 +203,25 @@ class Example:
             [Figure(plots, "The fit, and what it leaves unexplained.")],
             "A pattern in the residuals means that the model misses something.",
         )
+
+    def _nonlinear(self) -> Iterator[Block]:
+        model, sample = self.model, self.sample
+        fit, forms = fit_sample(model, sample, self.start), workable_forms(model)
+        axes = np.array([self._values(axis) for form in forms for axis in (form.x, form.y)])
+        plotted = np.isfinite(axes.reshape(-1, len(sample.rows))).all(axis=0)
+        straight = self
+        if 0.5 < plotted.mean() < 1:  # such as a blank at (0, 0)
+            straight = Example(model, _rows(sample, plotted), self.centred)
+            count = plotted.sum()
+            yield Paragraph(f"The lines below use the {count} rows where their axes are defined.")
+        # Each is judged on all the rows, as the true fit is.
+        fits = [FormFit(model, sample, run(model, straight.sample, form), form) for form in forms]
+        lines = {fitted.form.name: line_of(fitted) for fitted in fits if not fitted.problem}
+        if form := next((form for form in forms if form.name in lines), None):
+            table = straight.tally(form)
+            lines[form.name] = table.parameters  # so that the two parts print the same digits
+            yield self.question(form, form_working(form, table, self.units, f"{self.label} sums"))
+        yield from comparison(fit, fits, lines, self.units, self.label)
 
     def _predictor(self, table: Tally) -> Predict:
         names = [name.name for name in self.model.predictors]

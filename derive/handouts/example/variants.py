@@ -13,9 +13,8 @@ from derive.fitting.sample import Sample
 from derive.handouts.document import Block, Heading, Prose, Table, prose, series
 from derive.handouts.example.inventing import Inventor, Unpleasant
 from derive.handouts.example.numerals import DATA_DIGITS, Style, numeral
-from derive.handouts.example.parts import Example
+from derive.handouts.example.parts import Example, workable_forms
 from derive.handouts.example.tally import Tally, way_back
-from derive.leastsq import linearise
 from derive.leastsq.model import Model
 from derive.terms import Term, number
 
@@ -42,7 +41,7 @@ class Variants:
         penalty: float = 0,
     ) -> None:
         model.require_fixed_size()
-        forms = [] if model.is_linear else linearise(model)
+        forms = [] if model.is_linear else workable_forms(model)
         if not model.is_linear and not forms:
             raise DeriveError(f"{model} has no linear form, so no variant can be worked by hand")
         self.model, self.centred, self.penalty = model, centred, penalty
@@ -103,7 +102,7 @@ class Variants:
         if sums:
             rows = [[(numeral(v.table.values[name], 6),) for name in sums] for v in variants]
             yield table(sums, rows, "The sums, for finding where a student went wrong.")
-        rows = [list(map(_listed, v.table.rows.data.values())) for v in variants]
+        rows = [list(map(_listed, v.example.data(problem).values())) for v in variants]
         yield table([*first.rows.data], rows, "The data.")
 
 

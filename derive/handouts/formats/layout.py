@@ -3,7 +3,8 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from math import ceil, inf
+from itertools import pairwise
+from math import inf
 from typing import Literal, NamedTuple
 
 from derive.handouts.document import (
@@ -165,12 +166,12 @@ class Page:
         return Aligned([*before, replace(last, reason=reason)], beside, display.widths)
 
     def _abreast(self, items: Sequence[Formula]) -> tuple[list[Row], float]:
-        """The statements side by side in even rows, and their width. No rows if two never fit."""
+        """The statements side by side in even rows, and their width. No rows if they are long."""
         draw = self.draw()
         widths = [draw.width(item) + GAP for item in items]
         runs = even_runs(widths, self.width)
         widest = max(sum(widths[run]) for run in runs)
-        if widest > self.width or len(runs) == len(items) > 1:
+        if widest > self.width or (len(runs) > 1 and max(widths) > self.width / 3):
             return [], inf
         return [Row("", "", [draw.abreast(items[run])]) for run in runs], widest
 
@@ -228,13 +229,20 @@ class Page:
 
 
 def even_runs(widths: Sequence[float], room: float) -> list[slice]:
-    """The items cut into the fewest runs of equal length that fit, or else one to a run."""
-    for count in range(1, len(widths) + 1):
-        size = ceil(len(widths) / count)
-        runs = [slice(k, k + size) for k in range(0, len(widths), size)]
-        if all(sum(widths[run]) <= room for run in runs):
-            break
-    return runs
+    """The items cut into the fewest runs that fit, and those about equally wide."""
+
+    def filled(limit: float) -> list[slice]:
+        starts, spare = [], -inf
+        for k, width in enumerate(widths):
+            if width > spare:
+                starts.append(k)
+                spare = limit
+            spare -= width
+        return [slice(*ends) for ends in pairwise([*starts, len(widths)])]
+
+    fewest = len(filled(room))
+    tighter = (filled(room * share / 20) for share in range(10, 21))
+    return next((runs for runs in tighter if len(runs) == fewest), filled(room))
 
 
 def _flush(line: Line) -> Line:
