@@ -86,5 +86,9 @@ def rows() -> Iterator[Row]:
             np.testing.assert_allclose(job()[: len(expected)], expected, rtol=1e-5, atol=slack)
             case = f"{language}, {name}{spread}, {count:,} rows"
             yield Row(case, timed(job), time, peer, target)
+        if name == "Langmuir":
+            started = partial(jobs["Python"][0], start=(8, 0.5))
+            case = f"Python, {name} from curve_fit's start, {count:,} rows"
+            yield Row(case, timed(started), time, peer, python_target)
         if count >= 10**6 and not spread:
             yield Row(f"Just reading {count:,} rows", timed(lambda x=x, y=y: (x.max(), y.max())))

@@ -1,6 +1,9 @@
 """`derive fit`, and the options that pick data from a table."""
 
 import json
+import os
+import sys
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -72,13 +75,17 @@ def fit(
     """
     from derive.fitting import fit_sample, load
 
+    if os.path.isfile(model) and not os.path.exists(file):
+        raise DeriveError(f"the model comes first, and then the file: derive fit MODEL {model}")
     picked = choices(columns, where, rows, sheet, decimal, sigma, weights)
-    result = fit_sample(*load(model, file, x, known or (), picked), _pairs("--start", start), form)
+    values = _pairs("--start", start)
+    with _spinner():
+        result = fit_sample(*load(model, file, x, known or (), picked), values, form)
+    print(json.dumps(result.as_json(), indent=2) if as_json else result)
     if plot:
         from derive.fitting.plot import save_plot
 
         save_plot(result, plot, inputs=[file])
-    print(json.dumps(result.as_json(), indent=2) if as_json else result)
     raise typer.Exit(3 if result.warnings else 0)
 
 
@@ -95,6 +102,15 @@ def choices(
 
     pairs = _pairs("--column", columns), _pairs("--where", where)
     return Choices(*pairs, rows, sheet, decimal, sigma, weights)
+
+
+def _spinner() -> AbstractContextManager[object]:
+    """A sign of life on a terminal, since a search among many parameters takes seconds."""
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from rich.console import Console
+
+    return Console(stderr=True).status("Fitting")
 
 
 def _pairs(option: str, items: list[str] | None) -> dict[str, str]:

@@ -201,5 +201,5 @@ def _starting_values(model: Model, start: Mapping[str, Any]) -> dict[str, float]
         except (TypeError, ValueError):
             values[name] = nan
         if not isfinite(values[name]):
-            raise DeriveError(f"cannot start {name} at {given!r}, which is not a finite number")
+            raise DeriveError(f"cannot start {name} at {given!r}: give a finite number, as in 0.5")
     return values

@@ -91,7 +91,8 @@ def sheets(path: Path, wanted: str | None) -> list[Grid]:
     except OSError as error:
         raise DeriveError(f"{path}: {error.strerror or error}") from error
     except CalamineError as error:
-        raise DeriveError(f"{path}: not a workbook that can be read: {error}") from error
+        advice = "If it is text, give it a name that ends in .csv"
+        raise DeriveError(f"{path}: not a workbook that can be read ({error}). {advice}") from error
 
 
 def cell_at(cells: list[Cell], column: int) -> Cell:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -118,6 +119,9 @@ def _match(
     found = {axes.get(symbol, symbol): header for symbol, header in chosen.items()}
     if strangers := found.keys() - symbols:
         raise DeriveError(f"the model's data are {', '.join(symbols)}, and not {min(strangers)}")
+    for (one, header), (other, same) in combinations(found.items(), 2):
+        if header == same:
+            raise table.error(f"column {header} is chosen for both {one} and {other}")
     # A column that bears a symbol's very name is the one meant, even if text has spoilt it.
     named = [h for h in table.headers if h in free or h not in table.numeric]
     for columns, spells in (
@@ -134,6 +138,11 @@ def _match(
             found |= dict(zip([symbol], alike, strict=False))
     missing = [symbol for symbol in symbols if symbol not in found]
     rest = [header for header in free if header not in found.values()]
+    if len(rest) < len(missing):
+        raise table.error(
+            f"too few columns of numbers for {' and '.join(symbols)}; dates, times and "
+            f"percentages have to be plain numbers. The columns are {table.listing()}"
+        )
     if missing and (len(missing) != len(rest) or (len(missing) > 1 and len(symbols) > 2)):
         raise _unmatched(table, missing)
     found |= zip(missing, rest, strict=False)
@@ -153,6 +162,8 @@ def _loose(name: str) -> str:
 
 def _unmatched(table: Table, symbols: list[str]) -> DeriveError:
     options = " ".join(f"--column {symbol}=COLUMN" for symbol in symbols)
+    if len(table.rows) < 3 < len(table.numeric):
+        options += ", or transpose the table if each variable has a row"
     return table.error(
         f"cannot tell which column is {' and which is '.join(symbols)}; "
         f"choose with {options}. The columns are {table.listing()}"

@@ -99,6 +99,8 @@ class C(Braces):
         return f"static const double {name} = {value!r};"
 
     def name(self, name: str) -> str:
+        if name in ("NAN", "INFINITY"):
+            return f"(double){name}"  # the macros are floats
         return f"{self.prefix.upper()}_{name}" if name in STATUSES else super().name(name)
 
     def counter(self, kind: Type) -> str:

@@ -21,6 +21,8 @@ from derive.terms import (
     substitute,
 )
 
+ALGORITHMS = "wide", "linear", "quick", "rounding", "precise", "streaming"
+
 
 def linear_program(model: Model, form: LinearForm | None) -> Program:
     line = form.line if form else model
@@ -44,7 +46,7 @@ def linear_program(model: Model, form: LinearForm | None) -> Program:
         "FORM": bool(form),
     }
     parts = [
-        *sources(model, ("wide", "linear", "quick", "precise", "streaming"), constants),
+        *sources(model, ALGORITHMS, constants),
         _axes(model, form, terms, axes),
         _way_back(model, count, back, signs),
         _evaluate(model, form, terms),

@@ -48,6 +48,7 @@ def test_json(run):
         (f"line {PICK} --rows 3-4", 0, "1.25        undefined"),
         (f"langmuir {PICK} --where run=B", 3, "Warning: the best fit has negative"),
         ("line runs.csv", 2, "--column x=COLUMN"),
+        ("runs.csv line", 2, "the model comes first"),
         ("line runs.csv --x p", 2, "chosen with --column x=COLUMN"),
         (f"langmuir {PICK} --start K", 2, "NAME=VALUE"),
         (f"line {PICK} --column x=q", 2, "twice"),

@@ -96,7 +96,7 @@ def test_what_is_undefined_is_not_zero():
         (LANGMUIR, X, 2 * X, {}, "not to be trusted"),
         (LANGMUIR, [0, 1, 3], [0, 5, 7.5], {"form": "1"}, "row 1"),
         (LANGMUIR, X, UPTAKE, {"start": {"k": 1}}, "the parameters are Q, K"),
-        (LANGMUIR, X, UPTAKE, {"start": {"K": "one"}}, "not a finite number"),
+        (LANGMUIR, X, UPTAKE, {"start": {"K": "one"}}, "give a finite number"),
         (LANGMUIR, X, UPTAKE, {"start": np.ones(2)}, "maps names to values"),
     ],
 )

@@ -132,6 +132,8 @@ def test_a_clean_table_has_no_notes(read):
         ("x,y\n1,2\n2,1_0\n3,4\n", "cell B3"),
         ("x,y\n1,2 mg\n2,3 mg\n3,4 g\n", "cell B2"),
         ("dose,mass\n1,2 mg\n2,3 mg\n3,4 g\n", "such as '2 mg'"),
+        ("day,mass\n03.05.2024,2\n04.05.2024,3\n", "too few columns of numbers.*dates"),
+        ("1,2,3,4\n2,4,6,9\n", "transpose"),
         ("x;y\n1;2,5\n2;3.5\n3;4,5\n", "cell B3"),
         ("x;y\n1;1,250\n2;2,500\n", "cell B2.*--decimal"),
         ("x;y\n1;750\n2;1.500\n", "cell B3.*--decimal"),
@@ -181,6 +183,7 @@ def test_choices(read, content, choices, expected):
     ("choices", "message"),
     [
         ({"columns": {"x": "z"}}, "no column 'z'"),
+        ({"columns": {"x": "p", "y": "C"}}, "chosen for both x and y"),
         ({"columns": {"z": "p"}}, "are x, y, and not z"),
         ({"columns": PQ, "where": {"run": "C"}}, "'A', 'B'"),
         ({"rows": "5-2"}, "3-10"),

@@ -16,7 +16,8 @@ from derive.leastsq import read_model
 from derive.programs import codegen
 from derive.programs.program import STATUSES
 
-STRICT = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Wshadow", "-Wconversion", "-Werror"]
+WARNINGS = "all", "extra", "pedantic", "shadow", "conversion", "double-promotion", "error"
+STRICT = ["-std=c99", *(f"-W{warning}" for warning in WARNINGS)]
 
 
 def run(*command, stdin=None):
