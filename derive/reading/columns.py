@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from derive.reading.atoms import Atom, Row, walk
 from derive.reading.clauses import Clause, Formula
-from derive.reading.conventions import DATA, MAYBE_DATA, ROW_LETTERS
+from derive.reading.conventions import COUNTS, DATA, MAYBE_DATA, ROW_LETTERS
 from derive.reading.heads import head_run
 from derive.reading.indices import letters_under, limits_of
 from derive.reading.limits import Unreadable
@@ -67,7 +67,9 @@ def _with_indexed(scope: Scope, uses: list[Use]) -> Scope:
     sizes = set[tuple[Sym, int]]()
     for atom, around, unindexed, _ in uses:
         name, rows = _dissected(atom, scope)
-        if rows:
+        if rows and name.accent == "bar" and whole_name(rows[0][0]) in COUNTS:
+            columns.setdefault(replace(name, accent=""), 1)  # x̄_{n+1} is a mean of x
+        elif rows:
             sizes.add((name, len(rows)))
             is_fixed = name in scope.used and name in scope.columns
             columns[name] = columns[name] if is_fixed else max(len(rows), columns.get(name, 0))

@@ -129,7 +129,7 @@ def _matters(before: Atom | None, inside: Row, after: Atom | None) -> bool:
     if any(is_binary(inside, k) for k in range(len(inside))):
         open_before = not before or before.sign in _LOOSE | {"+"} or inside[0].sign in ("+", "-")
         return not (open_before and (not after or after.sign in _LOOSE | {"+", "-"}))
-    if before and before.kind == "function" and not inside[0].is_bracket:
+    if before and before.kind == "function" and not inside[0].is_bracket and inside[-1].is_operand:
         follows = after is not None and after.kind not in ("sign", "function", "big")
         return follows or any(atom.sign for atom in inside)
     return before is not None and before.sign == "/" and any(atom.sign for atom in inside)

@@ -2,14 +2,35 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
+from math import prod
 
+from derive.reading.conventions import COUNTS
 from derive.reading.limits import Unreadable
-from derive.terms import ONE, Add, Entry, Mul, Neg, Num, Pow, Range, Sym, Term, fresh, number
+from derive.terms import (
+    ONE,
+    TWO,
+    Add,
+    Div,
+    Entry,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Range,
+    Sym,
+    Term,
+    constant,
+    fresh,
+    number,
+    rewrite,
+    substitute,
+)
 
+Series = tuple[int, Range, Term]
 LEADING = 20  # how many terms before the dots are looked at
 
 
-def elided(before: Sequence[Term], last: Term, at: int) -> tuple[int, Range, Term]:
+def elided(before: Sequence[Term], last: Term, at: int) -> Series:
     """How many of the terms before the dots begin the series, its range, and its general term."""
     index = fresh(last.free.union(*(term.free for term in before)))
     patterns = [_pattern(term, last, index) for term in reversed(before)]
@@ -23,7 +44,44 @@ def elided(before: Sequence[Term], last: Term, at: int) -> tuple[int, Range, Ter
         kinds = (Sym, Num, Add, Neg, Mul) if shown else (Sym, Num, Add, Neg)
         if steady and (shown or start <= 2) and all(isinstance(t, kinds) for t in end.walk()):
             return len(alike), Range(index, number(start - len(alike) + 1), end), body
+    if found := _by_last_term(before, last, index):
+        return found
     raise Unreadable("the terms round these dots do not count up by one: write a \\sum", at)
+
+
+def _by_last_term(before: Sequence[Term], last: Term, index: Sym) -> Series | None:
+    """In `1 + 3 + … + (2n − 1)`, the terms before the dots are the last one at n = 1 and n = 2."""
+    counts = sorted(last.free.intersection(COUNTS), key=str)
+    shown = [_worked_out(term) for term in before]
+    if len(counts) != 1 or shown[-2:] == [ONE, TWO]:  # 1 + 2 + … could go up by one or double
+        return None
+    values = [_worked_out(substitute(last, {counts[0]: number(k)})) for k in range(LEADING)]
+    for taken in range(len(shown), 1, -1):
+        starts = [k for k in range(3) if values[k : k + taken] == shown[-taken:]]
+        # A number that is left over in front would be a term that does not fit.
+        if len(starts) == 1 and not any(constant(term) for term in shown[:-taken][-1:]):
+            body = substitute(last, {counts[0]: index})
+            return taken, Range(index, number(starts[0]), counts[0]), body
+    return None
+
+
+def _worked_out(term: Term) -> Term:
+    """With each part that has only numbers as its value."""
+
+    def value(part: Term) -> Term:
+        numbers = [k for child in part.children if (k := constant(child)) is not None]
+        match part, numbers if len(numbers) == len(part.children) else []:
+            case Add(), [_, *_]:
+                return number(sum(numbers))
+            case Mul(), [_, *_]:
+                return number(prod(numbers))
+            case Div(), [top, bottom] if bottom:
+                return number(top / bottom)
+            case Pow(), [base, k] if k in range(LEADING) and base in range(-99, 100):
+                return number(base ** int(k))
+        return part
+
+    return rewrite(term, value)
 
 
 def _pattern(first: Term, last: Term, index: Sym) -> tuple[int, Term, Term] | None:

@@ -6,10 +6,11 @@ from itertools import takewhile
 
 from derive.reading.arithmetic import grouped, product
 from derive.reading.atoms import Atom, Row, is_binary, split
+from derive.reading.builtins import read_function
 from derive.reading.conventions import VARIABLES
 from derive.reading.derivatives import check_held, differential, is_held, read_derivative
 from derive.reading.dots import LEADING, elided
-from derive.reading.functions import read_function, read_name
+from derive.reading.functions import read_name
 from derive.reading.limits import Unreadable, check_depth
 from derive.reading.scope import Scope
 from derive.reading.subscripts import label, whole_name
@@ -17,11 +18,13 @@ from derive.reading.sums import read_mean, read_sum
 from derive.reading.vocabulary import ADVICE, TIMES, TRANSPOSE
 from derive.reading.words import is_unit
 from derive.terms import (
+    PI,
     Add,
     At,
     Call,
     Derivative,
     Div,
+    Mul,
     Neg,
     Num,
     Pow,
@@ -42,10 +45,11 @@ class Reader:
     bound: frozenset[str] = frozenset()  # those of the sums round this place
     row: Sym | None = None  # where a column with no index is taken
     depth: int = 0
+    angle: bool = False  # whether this is inside a sine, a cosine or the like
 
     def deeper(self, at: int) -> "Reader":
         check_depth(self.depth, at)
-        return Reader(self.scope, self.free, self.bound, self.row, self.depth + 1)
+        return Reader(self.scope, self.free, self.bound, self.row, self.depth + 1, self.angle)
 
     def term(self, row: Row, at: int = 0) -> Term:
         """Summands with + or − between. `at` is the place to name if there are none."""
@@ -169,6 +173,8 @@ class Reader:
         value: Term
         if atom.kind == "number":
             value = _numeral(atom)
+            if self.angle and atom.mark == "∘" and not (atom.above or atom.below):
+                return Div(Mul((value, PI)), number(180))
         elif atom.text == r"\bar":
             value = read_mean(self, atom)
         elif atom.kind in ("group", "command"):

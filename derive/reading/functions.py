@@ -1,68 +1,30 @@
-"""Built-in functions, the user's own, and names that only look like one."""
+"""The user's own functions, their primes, and names that only look like one."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.reading.arithmetic import product
 from derive.reading.atoms import Atom, Row, walk, with_next
 from derive.reading.conventions import COEFFICIENTS, FACTORS, VARIABLES
 from derive.reading.heads import arguments, fitted, name_of, statistic, underived
-from derive.reading.limits import MAX_DEPTH, Unreadable, undefined_function
+from derive.reading.limits import Unreadable, undefined_function
 from derive.reading.names import value_of
 from derive.reading.scope import Scope
 from derive.reading.subscripts import dissect, label, stem, whole_name
 from derive.reading.vocabulary import ADVICE, STATISTICS
 from derive.terms import (
-    FUNCTIONS,
     Apply,
     At,
-    Call,
     Definition,
     Derivative,
     Num,
     Sum,
     Sym,
     Term,
-    number,
 )
 from derive.terms.names import FUNCTION_LETTERS
 
 if TYPE_CHECKING:
     from derive.reading.expressions import Reader
-
-
-def read_function(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
-    """A function takes its bracket, or else the factors up to a function, sum or operator."""
-    atom, name, above = row[k], row[k].text, row[k].above
-    if label(above) == "-1":
-        name, above = "arc" + name, ()
-    if (name not in FUNCTIONS and name != "lg") or atom.mark or (atom.below and name != "log"):
-        raise Unreadable(f"{atom.text} is not read with this script", atom.at)
-    inner, k = reader.deeper(atom.at), k + 1
-    group = row[k] if k < len(row) and row[k].is_bracket else None
-    if group:
-        values = list(reader.listed(group))
-        k += 1
-    else:
-        factors: list[Term] = []
-        while not factors or reader.continues(row, k):
-            if factors:
-                reader.check_side_by_side(row[k - 1], row[k])
-            value, k = inner.factor(row, k, tight=True)
-            factors.append(value)
-        values = [product(factors)]
-    if (len(values) > 1) != (name in ("max", "min")) or len(values) > MAX_DEPTH:
-        raise Unreadable(f"{name} has the wrong number of arguments", atom.at)
-    if name not in ("ln", "log", "lg", "exp") and any(s.sup == "∘" for s in values[0].free):
-        raise Unreadable("degrees are not read: write the angle in radians", atom.at)
-    if name in ("log", "lg"):
-        base = reader.term(atom.below) if atom.below else reader.scope.log_base
-        name, values = "log", [values[0], number(10) if name == "lg" else base]
-    value = Call(name, tuple(values[:2]))
-    for other in values[2:]:
-        value = Call(name, (value, other))
-    value = reader.power(value, above)
-    return reader.raised(value, group) if group else value, k
 
 
 def read_name(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
@@ -120,6 +82,8 @@ def _holds_bare(group: Atom, name: Sym) -> bool:
 def _check_not_operator(scope: Scope, atom: Atom, after: Atom) -> None:
     """Refuse `E[X]`, `Var X`, `f(x)` and `D_a S`, unless the name is known as a value."""
     name = whole_name(atom)
+    if name in scope.functions and name.base.islower() and name.base[1:] and not after.is_bracket:
+        raise Unreadable("put brackets round an argument, or \\cdot before a factor", atom.at)
     if name in scope.defined or dissect(atom, scope)[1]:
         return
     is_random = name.base.lower() in STATISTICS
@@ -129,7 +93,7 @@ def _check_not_operator(scope: Scope, atom: Atom, after: Atom) -> None:
         if is_random or name.base == "E":
             raise Unreadable(ADVICE[r"\mathbb"], atom.at)
         raise undefined_function(name, atom.at)
-    operand = after.is_bracket or whole_name(after) in scope.defined
+    operand = after.is_bracket or after.text == name.sub or whole_name(after) in scope.defined
     if name.base == "D" and operand and Sym(name.sub) in scope.seen:
         raise Unreadable("write a derivative as \\frac{d}{dx}, or a product with \\cdot", atom.at)
 

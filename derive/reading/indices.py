@@ -5,10 +5,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.reading.atoms import Atom, Row, products, split, walk
+from derive.reading.conventions import COUNTS, ROW_LETTERS
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
 from derive.reading.subscripts import is_row, label, pieces_of, raised_row
 from derive.reading.vocabulary import RELATIONS
+from derive.terms import Sym
 
 _ORDER = ("<", "≤", ">", "≥", "≠")
 
@@ -45,26 +47,37 @@ def limits_of(big: Atom) -> Limits:
 
 
 def _listed(below: Row) -> Limits | None:
-    """`i = 1, …, n` or `i ∈ {1, 2, …, n}`."""
+    """`i = 1, …, n`, `i ∈ {1, 2, …, n}`, `i = 1:n`, `1 ≤ i, j ≤ n` or `∀i`."""
+    signs = "".join(atom.sign or "#" for atom in below)
+    if label(below[:1]) in ("∀", "all") and len(below) == 2 and below[1].is_letter:
+        return Limits((below[1].text,))
+    if signs == "#≤#,#≤#" and below[2].is_letter and below[4].is_letter:
+        return Limits((below[2].text, below[4].text), below[:1], below[6:])
     if len(below) < 3 or not below[0].is_letter or below[1].sign not in ("=", "∈"):
         return None
     items = below[2].parts[0] if len(below) == 3 and below[2].is_bracket else below[2:]
-    if not re.fullmatch(r"(1(,2)?|0(,1)?|2(,3)?),?…,?[^,…]+", label(items)):
+    if not re.fullmatch(r"(1(,2)?|0(,1)?|2(,3)?),?…,?[^,…:]+|\d:[^,…:]+", label(items)):
         return None
-    return Limits((below[0].text,), items[:1], split(items, (",", "…"))[0][-1])
+    return Limits((below[0].text,), items[:1], split(items, (",", "…", ":"))[0][-1])
 
 
 def _ordered(found: Limits, sides: list[Row], signs: list[str], big: Atom) -> Limits:
-    """`1 ≤ i ≤ n`, `i < j`, `1 ≤ i < j ≤ n` or `j ≠ i`."""
+    """`1 ≤ i ≤ n`, `0 ≤ i < n`, `i < j`, `1 ≤ i < j ≤ n` or `j ≠ i`."""
     if signs[:1] == ["≤"] and len(sides[0]) == 1 and sides[0][0].kind == "number":
         found, sides, signs = found._replace(lower=sides[0]), sides[1:], signs[1:]
-    is_count = sides[-1] and (found.lower or sides[-1][0].text in "nN")
-    if signs[-1:] == ["≤"] and is_count and not found.upper:
-        found, sides, signs = found._replace(upper=sides[-1]), sides[:-1], signs[:-1]
+    last = sides[-1]
+    if signs and last and not found.upper:
+        if signs[-1] == "≤" and (found.lower or last[0].text in ("n", "N")):
+            found, sides, signs = found._replace(upper=last), sides[:-1], signs[:-1]
+        elif signs[-1] == "<" and found.lower and label(last)[0] not in ROW_LETTERS:
+            less_one = (Atom("sign", "-", big.at, big.at), Atom("number", "1", big.at, big.at))
+            found, sides, signs = found._replace(upper=last + less_one), sides[:-1], signs[:-1]
     letters = [_letter(side, big) for side in sides]
     if not signs and not found.letters:
         return found._replace(letters=(letters[0],))
     if len(signs) != 1 or signs[0] not in _ORDER or found.condition or letters[0] == letters[1]:
+        raise _unclear(big)
+    if Sym(letters[1]) in COUNTS and Sym(letters[0]) not in COUNTS:  # i < n is no sum over pairs
         raise _unclear(big)
     return found._replace(condition=(letters[0], signs[0], letters[1]))
 

@@ -15,6 +15,7 @@ from derive.reading.vocabulary import (
     COMBINING,
     FUNCTION_NAMES,
     LABELS,
+    SETS,
     SIGNS,
     SKIPPED_WITH_ARGUMENT,
 )
@@ -198,9 +199,9 @@ class _Layout:
                 return Atom("group", "(", at, end, parts=(body,))
             case r"\mathcal" if len(row := self.argument()) == 1 and row[0].is_letter:
                 return replace(row[0], text=row[0].text + "cal", upright=True)
-            case r"\mathbb" if (letter := self.skip_argument()) in ("R", "N"):
-                return Atom("set", "ℝ" if letter == "R" else "ℕ", at, end)
-            case "ℝ" | "ℕ":
+            case r"\mathbb" if (letter := self.skip_argument()) in SETS:
+                return Atom("set", SETS[letter], at, end)
+            case _ if text in SETS.values():
                 return Atom("set", text, at, end)
             case _ if text[0] == "\\" and text[1:] in FUNCTION_NAMES:
                 return Atom("function", FUNCTION_NAMES[text[1:]], at, end)

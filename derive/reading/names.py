@@ -82,9 +82,10 @@ def _mean(
 ) -> Term:
     column = replace(name, accent="")
     whole = replace(column, sub="")
-    if Sym(name.sub) in (scope.count(), *scope.counts) and whole in scope.columns:
-        index = fresh({whole, Sym(name.sub)})  # the mean of the first n rows
-        return Mean(Range(index, ONE, Sym(name.sub)), Entry(whole, (index,)))
+    count = re.fullmatch(r"(\w)([-+]\d+)?", label(atom.below))
+    if count and Sym(count[1]) in (scope.count(), *scope.counts) and scope.columns.get(whole) == 1:
+        index = fresh({whole, Sym(count[1])})  # the mean of the first n rows, or n + 1
+        return Mean(Range(index, ONE, read(atom.below)), Entry(whole, (index,)))
     of_other = name.sub and not name.sub.isdecimal() and whole in scope.columns
     is_table = scope.columns.get(whole, 1) > 1 and scope.column(whole, 1) not in scope.columns
     if rows or of_other or name in scope.defined or is_table:

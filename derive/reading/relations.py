@@ -23,6 +23,7 @@ from derive.terms import (
     Op,
     Range,
     Relation,
+    Sum,
     Sym,
     Term,
     fresh,
@@ -68,6 +69,8 @@ def links(formula: Formula, clause: Clause, scope: Scope) -> list[Link]:
         if marked := next((sign for sign in signs if not sign.plain), None):
             raise Unreadable("a relation sign cannot have a script", marked.at)
         lefts = split(sides[0], (",",))[0] if len(signs) == 1 else [sides[0]]
+        if len(lefts) > 2 and label(lefts[-2]) == "…" and signs[0].text != "∈":
+            return [_for_each(reader, lefts, signs[0], sides[1])]
         found: list[Link] = []
         for left in lefts:
             for relation, k in _chain(reader, (left, *sides[1:]), signs):
@@ -79,6 +82,21 @@ def links(formula: Formula, clause: Clause, scope: Scope) -> list[Link]:
         return found
 
 
+def _for_each(reader: Reader, lefts: list[Row], sign: Atom, right: Row) -> Link:
+    """`w_1, …, w_n > 0`."""
+    *first, last = (reader.term(left, sign.at) for left in (*lefts[:-2], lefts[-1]))
+    taken, over, body = elided(first[-LEADING:], last, lefts[-2][0].at)
+    value = reader.term(right, sign.end)
+    if taken < len(first) or over.index in value.free:
+        raise Unreadable("write this for each row, as in w_i > 0", lefts[-2][0].at)
+    relation = relate(body, _op(sign), value, reader.scope, [over])
+    return Link(relation, lefts[0][0].at, right[0].at, right[-1].end)
+
+
+def _op(sign: Atom) -> Op:
+    return cast(Op, sign.text.replace("≔", "="))
+
+
 def _start(row: Row) -> int:
     return row[0].at if row else 0
 
@@ -86,7 +104,7 @@ def _start(row: Row) -> int:
 def _chain(reader: Reader, sides: Sequence[Row], signs: Row) -> Iterator[tuple[Relation, int]]:
     terms = [reader.term(sides[0], signs[0].at)]
     for k, (sign, side) in enumerate(zip(signs, sides[1:], strict=True)):
-        op = cast(Op, sign.text.replace("≔", "="))
+        op = _op(sign)
         if sign.text == "∈":
             if len(signs) > 1:
                 raise Unreadable("∈ cannot be part of a chain", sign.at)
@@ -109,11 +127,13 @@ def _chain(reader: Reader, sides: Sequence[Row], signs: Row) -> Iterator[tuple[R
 
 def _member(reader: Reader, value: Term, side: Row, sign: Atom) -> list[Relation]:
     """`x ∈ ℝ`, `p ∈ (0, 1)`, `d_i ∈ {0, 1}`."""
-    atom = side[0] if len(side) == 1 else sign
-    if atom.text == "ℕ" and atom.plain and value in (reader.scope.count(), *reader.scope.counts):
-        return []
+    atom, scope = side[0] if len(side) == 1 else sign, reader.scope
+    script = label(atom.below) + label(atom.above).replace("+", ">0") + atom.mark
+    if atom.text + script in ("ℕ", "ℕ>0", "ℤ>0") and value in (scope.count(), *scope.counts):
+        # The kernel knows whole numbers as the limits of sums.
+        counted = Sum(Range(fresh(value.free), ONE, value), ONE)
+        return [] if value in scope.counts else [Relation(counted, "=", value)]
     if atom.text == "ℝ":
-        script = label(atom.below) + label(atom.above).replace("+", ">0") + atom.mark
         if script not in ("", ">0", "≥0", "++"):
             vague = "write > 0 or \\ge 0: ℝ₊ has both meanings"
             raise Unreadable(vague if script == "+" else ADVICE[r"\mathbf"], atom.at)

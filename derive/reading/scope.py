@@ -155,7 +155,7 @@ class Scope:
         if usual or (len(over_i) == 1 and all(count.free for count in over_i)):
             return usual[0] if usual else over_i.pop()
         small, capital = COUNTS[:2]
-        written = capital in self.seen and small not in self.seen
+        written = capital in self.seen and capital not in self.columns and small not in self.seen
         return capital if written or small.base in self.indices else small
 
     def rows(self, index: Sym, body: Term, at: int = 0) -> Range:

@@ -54,13 +54,14 @@ _EATEN = re.compile(
 )
 _TOKEN = re.compile(
     rf"""(?P<space> [\s\u200b\u2061-\u2063\ufeff]+ | \\\\\[[\d.]+[a-z][a-z]\] | \\[Bb]igg?l?\.
+                  | \\(?:m?kern|[hm]skip)\s*-?[\d.]+\s*(?:mu|pt|em|ex)
                   | \\(?:begin|end)\{{(?:{ENVIRONMENTS})\*?\}} )
        | (?P<keyword> (?<![A-Za-z_^]) (?:{"|".join(KEYWORDS)}) (?![A-Za-z]) )
        | (?P<dots> \.\s?\.\s?\. | (?<=\d)\.\.(?=\w)
                  | (?:\\cdot\s*){{2}}\\cdot(?![a-z]) | [·⋅]{{3}} )
        | (?P<times> (?<!\\left)(?<!\\right)
                    (?: (?<=[\w}})\]])\.(?=[A-Za-z({{]) | (?<=\s)\.(?=\s+[A-Za-z({{]) ) )
-       | (?P<raised> [⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱᵀᵏᵖᵐᵗˣʲ]+ )
+       | (?P<raised> [⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱᵀᵏᵖᵐᵗˣʲ]+ | (?<=\w)° )
        | (?P<lowered> [₀-₉₊₋₌ₐₑₒₓₕ-ₜᵢⱼᵣᵤᵥᵧ]+ | (?<=[A-ZΓq])m(?:ax|in)(?![a-z(]) )
        | \\not= | \\(?:operatorname|tag|hspace)\* | \\[A-Za-z]+ | \\. | [:<>=/]= | (?<=\s)!=
        | (?<![{{^])\*\* | .
@@ -108,12 +109,8 @@ def _spelt(found: re.Match[str]) -> Iterator[str]:
         yield "·"
     elif found["raised"] or found["lowered"]:
         plain = unicodedata.normalize("NFKC", text.replace("ᵧ", "y"))  # Unicode has no lowered y
-        yield from (
-            "^" if found["raised"] else "_",
-            "{",
-            *(CANONICAL.get(c, c) for c in plain),
-            "}",
-        )
+        mark = "^" if found["raised"] else "_"
+        yield from (mark, "{", *(CANONICAL.get(c, c) for c in plain), "}")
     elif text == "%":
         raise Unreadable(ADVICE[text], found.start())
     elif text in CANONICAL or text.isascii():

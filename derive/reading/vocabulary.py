@@ -55,7 +55,8 @@ _SPELLINGS = {
     r"\mathrm": r"\mathsf \mathtt \mathup \ce",
     r"\operatorname": r"\operatorname*",
     r"\text": r"\textrm \textup \textnormal \textsf \texttt \textit \mbox \hbox",
-    r"\mathop": r"\boxed \ensuremath \mathrel \mathbin \mathord \mathnormal \smash \cancel",
+    r"\mathop": r"\boxed \ensuremath \mathrel \mathbin \mathord \mathnormal \smash \cancel"
+    r" \mathinner \mathclap",
     r"\mathcal": r"\mathscr",
 }
 CANONICAL = (
@@ -67,6 +68,7 @@ RELATIONS = {"=", "≔", "≠", "<", "≤", ">", "≥", "≈", "∈"}
 SEPARATORS = {",", ":", "⇒", "∀", "if", r"\quad"}
 TIMES = ("·", "*")
 SIGNS = RELATIONS | SEPARATORS | {*TIMES, *"+-/…∂∇√!%∘‡'."}
+SETS = {"R": "ℝ", "N": "ℕ", "Z": "ℤ"}
 CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", "⟨": "⟩", r"\lvert": r"\rvert", "|": "|", "{": "}"}
 
 # The words that may stand between relations.
@@ -83,6 +85,9 @@ SHORT_PROSE = "at|as|by|in|of|on|to"  # products, unless they are set as text
 
 FUNCTION_NAMES = {name: name for name in FUNCTIONS.keys() - {"root", "binom", "delta", "factorial"}}
 FUNCTION_NAMES |= {"lg": "lg", "sign": "sgn", "atan": "arctan", "asin": "arcsin", "acos": "arccos"}
+FUNCTION_NAMES |= {"tg": "tan", "ctg": "cot", "cosec": "csc"}
+FUNCTION_NAMES |= {name: name for name in ("coth", "sech", "csch")}
+FUNCTION_NAMES |= {a + f: "arc" + f for a in ("a", "ar", "arc") for f in ("sinh", "cosh", "tanh")}
 FUNCTION_NAMES |= {name.capitalize(): name for name in ("ln", "log", "exp")}
 ACCENT_COMMANDS = {rf"\{name}": name for name in ACCENTS}
 COMBINING = ACCENT_NAMES | {"\u0305": "bar"}
@@ -90,7 +95,7 @@ COMBINING = ACCENT_NAMES | {"\u0305": "bar"}
 # What only changes how a formula is laid out.
 _SPACES = r"""\, \; \: \! \> ~ & \\ \thinspace \medspace \thickspace \enspace \negthinspace \hfill
     \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \strut \mathstrut
-    \mathopen \mathclose \allowbreak \qedhere \it ▒"""
+    \middle \mathopen \mathclose \allowbreak \qedhere \it ▒"""
 _SKIPPED = r"\label \tag \tag* \hspace \hspace* \phantom \vphantom \hphantom \color \textcolor"
 SPACES = {*_SPACES.split(), *("\\" + blank for blank in " \t\r\n")}
 SIZES = {rf"\{big}{side}" for big in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm")}

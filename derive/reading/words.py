@@ -16,7 +16,8 @@ from derive.reading.vocabulary import FUNCTION_NAMES, PROSE, STATISTICS, UNITS
 from derive.terms import Sym
 from derive.terms.names import LETTERS
 
-BARE_FUNCTIONS = FUNCTION_NAMES.keys() - {"lg", "sign", "atan", "asin", "acos"}  # a·sin, l·g
+# Those that need no backslash. The others could be products: t·g, a·sin.
+BARE_FUNCTIONS = {f for f in FUNCTION_NAMES if not re.match("lg|c?tg|sign|ar?(sin|cos|tan)", f)}
 _FUNCTION = re.compile("|".join(sorted(BARE_FUNCTIONS, reverse=True)))
 # Nobody writes a product with a letter twice in a row: SSE, RSS, Sxx.
 DOUBLED = re.compile(r"[A-Z]*([A-Z])\1[A-Z]*|S[xyz]{2}|[A-Z]([a-z])\2")

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from derive.reading import Unreadable, read_problem, read_term
-from tests.reading.fuzz import read
+from tests.reading.fuzz import SEEDS, mutated, read
 
 # The formula, with ‸ at the place of the trouble, and a part of the message.
 REFUSED = {
@@ -138,7 +138,7 @@ def test_twenty_thousand_characters_are_read_and_no_more():
         read_term(longest + "0")
 
 
-def test_random_input_is_read_or_refused():
+def test_mangled_input_is_read_or_refused():
     rng = random.Random(0)
-    for _ in range(2000):
-        read(rng.randbytes(rng.randint(0, 6)))
+    for seed in rng.sample(SEEDS, 300):
+        read(mutated(seed, rng))

@@ -1,0 +1,72 @@
+"""The functions that need no definition, and how far each reaches."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derive.reading.arithmetic import product
+from derive.reading.atoms import Row
+from derive.reading.limits import MAX_DEPTH, Unreadable
+from derive.reading.subscripts import label
+from derive.terms import (
+    FUNCTIONS,
+    ONE,
+    TWO,
+    Call,
+    Div,
+    Pow,
+    Term,
+    add,
+    call,
+    number,
+    sub,
+)
+
+if TYPE_CHECKING:
+    from derive.reading.expressions import Reader
+
+_DERIVED: dict[str, Callable[[Term], Term]] = {
+    "lg": lambda x: call("log", x, number(10)),
+    "coth": lambda x: Div(ONE, call("tanh", x)),
+    "sech": lambda x: Div(ONE, call("cosh", x)),
+    "csch": lambda x: Div(ONE, call("sinh", x)),
+    "arcsinh": lambda x: call("ln", add(x, call("sqrt", add(Pow(x, TWO), ONE)))),
+    "arccosh": lambda x: call("ln", add(x, call("sqrt", sub(Pow(x, TWO), ONE)))),
+    "arctanh": lambda x: Div(call("ln", Div(add(ONE, x), sub(ONE, x))), TWO),
+}
+_OF_ANGLES = {"sin", "cos", "tan", "cot", "sec", "csc"}
+
+
+def read_function(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
+    """A function takes its bracket, or else the factors up to a function, sum or operator."""
+    atom, name, above = row[k], row[k].text, row[k].above
+    if label(above) == "-1":
+        name, above = "arc" + name, ()
+    is_known = name in FUNCTIONS or name in _DERIVED
+    if not is_known or atom.mark or (atom.below and name != "log"):
+        raise Unreadable(f"{atom.text} is not read with this script", atom.at)
+    reader = replace(reader, angle=True) if name in _OF_ANGLES else reader
+    inner, k = reader.deeper(atom.at), k + 1
+    group = row[k] if k < len(row) and row[k].is_bracket else None
+    if group:
+        values = list(reader.listed(group))
+        k += 1
+    else:
+        factors: list[Term] = []
+        while not factors or reader.continues(row, k):
+            if factors:
+                reader.check_side_by_side(row[k - 1], row[k])
+            value, k = inner.factor(row, k, tight=True)
+            factors.append(value)
+        values = [product(factors)]
+    if (len(values) > 1) != (name in ("max", "min")) or len(values) > MAX_DEPTH:
+        raise Unreadable(f"{name} has the wrong number of arguments", atom.at)
+    if name in _OF_ANGLES and any(s.sup == "∘" for s in values[0].free):
+        raise Unreadable("only a number can be in degrees: write the angle in radians", atom.at)
+    if name == "log":
+        values.append(reader.term(atom.below) if atom.below else reader.scope.log_base)
+    value = _DERIVED[name](values[0]) if name in _DERIVED else Call(name, tuple(values[:2]))
+    for other in values[2:]:
+        value = Call(name, (value, other))
+    value = reader.power(value, above)
+    return reader.raised(value, group) if group else value, k
