@@ -5,7 +5,9 @@ from importlib import import_module
 
 from benchmarks.timing import Row
 
-TOPICS = ["claims", "documents", "forms", "handouts", "generated", "fitting", "commands"]
+TOPICS = [
+    "claims", "documents", "derivations", "forms", "handouts", "generated", "fitting", "commands",
+]  # fmt: skip
 
 
 def duration(seconds: float) -> str:

@@ -3,15 +3,16 @@
 No library searches for linear forms, so the peer gets the answers and only has to confirm them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import count
 
 import sympy
 
 from benchmarks.timing import Row, best_time
 from derive.leastsq import LinearForm, linearise, read_model
-from derive.terms import Relation
 
+# Each run has a new subscript in place of #, which keeps it from reusing the run before.
 MODELS = {
     "saturation": r"y = \frac{a_{#} b x}{1 + b x}",
     "sigmoid": r"y = \frac{1}{1 + a_{#} e^{-k x}}",
@@ -19,6 +20,17 @@ MODELS = {
     "root of a sum": r"y = \frac{a_{#}}{\sqrt{1 + (x/b)^2}}",
     "two brackets": r"y = \frac{a_{#} C x}{(1 - x)(1 + (C - 1) x)}",
 }
+_RUNS = count()
+
+
+def on_a_background(terms: int) -> tuple[str, list[str]]:
+    """A decay above a known polynomial, and the names of its coefficients."""
+    latex = rf"y = a_{{#}} e^{{-b x}} + \sum_{{k=1}}^{{{terms}}} c_k x^k"
+    return latex, [f"c_{k + 1}" for k in range(terms)]
+
+
+def _search(latex: str, known: Sequence[str]) -> list[LinearForm]:
+    return linearise(latex.replace("#", str(next(_RUNS))), known=known)
 
 
 def _simplify(forms: list[LinearForm]) -> None:
@@ -27,24 +39,18 @@ def _simplify(forms: list[LinearForm]) -> None:
     for form in forms:
         model = {sympy.sympify(form.model.measured): sympy.sympify(form.model.formula)}
         for line in (link.theorem.statement for link in form.steps):
-            sympy.simplify(_gap(line).subs(model))
-
-
-def _gap(line: Relation) -> sympy.Expr:
-    return sympy.sympify(line.left) - sympy.sympify(line.right)
+            sympy.simplify((sympy.sympify(line.left) - sympy.sympify(line.right)).subs(model))
 
 
 def rows() -> Iterator[Row]:
-    # A new subscript on each run keeps a run from reusing the one before.
-    runs = count()
-    for name, latex in MODELS.items():
-
-        def search(latex: str = latex) -> list[LinearForm]:
-            return linearise(latex.replace("#", str(next(runs))))
-
-        forms = search()
-        peer = best_time(lambda forms=forms: _simplify(forms), repeat=3)
-        yield Row(f"linear forms, {name}", best_time(search, repeat=3), peer, "SymPy simplify")
+    cases = {name: (latex, list[str]()) for name, latex in MODELS.items()}
+    cases |= {f"a background of {terms} terms": on_a_background(terms) for terms in (3, 30)}
+    for name, case in cases.items():
+        forms = _search(*case)
+        assert forms, name
+        ours = best_time(partial(_search, *case), repeat=3)
+        peer = best_time(partial(_simplify, forms), repeat=3)
+        yield Row(f"linear forms, {name}", ours, peer, "SymPy simplify", 2)
     for size in (10, 100):
-        latex = rf"y = \sum_{{k=1}}^{{{size}}} a_k x^k"
-        yield Row(f"read a model of {size} parameters", best_time(lambda s=latex: read_model(s), 3))
+        job = partial(read_model, rf"y = \sum_{{k=1}}^{{{size}}} a_k x^k")
+        yield Row(f"read a model of {size} parameters", best_time(job, repeat=3))
