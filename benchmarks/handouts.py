@@ -32,6 +32,9 @@ def rows() -> Iterator[Row]:
     for count in (1000, 10_000):
         job = partial(derive.worksheet, "line", _data(count))
         yield Row(f"worked example, {count} rows", best_time(job, 2))
+    for count in (2, 20):
+        model = "y = b_0" + "".join(f" + b_{{{k}}} x_{{{k}}}" for k in range(1, count + 1))
+        yield Row(f"worksheet, {count} predictors", best_time(partial(derive.worksheet, model), 1))
     for count in (30, 300):
         job = partial(derive.worksheet, "line", variants=count)
         yield Row(f"{count} variants and their key, not yet drawn", best_time(job, 2))

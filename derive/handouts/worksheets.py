@@ -12,6 +12,8 @@ from derive.handouts.document import Block, Document, inlines
 from derive.handouts.formats.renderer import Paper
 from derive.handouts.handout import ClassSet, Handout, Level, require_format
 from derive.leastsq.model import Known, Model, read_model
+from derive.search import Unproved
+from derive.steps.chains import WrongStep
 
 if TYPE_CHECKING:
     from derive.fitting import Sample
@@ -56,7 +58,13 @@ def worksheet(
         raise DeriveError("a weighted example needs a column of the data: add --sigma or --weights")
     weighted = weighted or bool(sample and sample.weights is not None)
     centred, penalty = sums == "centred", ridge or 0
-    sheet = _derivation(model, centred, weighted, bool(ridge))
+    try:
+        sheet = _derivation(model, centred, weighted, bool(ridge))
+    except (Unproved, WrongStep) as error:  # ours, and no slip of the teacher's
+        raise DeriveError(
+            "a step of this model's worksheet could not be checked, but `derive fit` may still "
+            f"fit it: {error}"
+        ) from error
     sheet = replace(sheet, title=title or sheet.title, course=course, author=author)
     inputs = [Path(data)] if isinstance(data, str | PathLike) else []
 

@@ -14,7 +14,7 @@ COLOURS = ("#1F4E8C", "#B5372A", "#2E7D4F", "#B9770E", "#6C3F8F")
 _DASHES = ("-", "--", "-.", ":")  # so that curves differ in a black and white print
 _STYLE: dict[Any, Any] = {
     "font.family": "STIXGeneral", "font.size": 10.5, "mathtext.fontset": "cm",
-    "axes.linewidth": 0.6, "axes.titlesize": 11, "axes.formatter.use_mathtext": True,
+    "axes.linewidth": 0.6, "axes.titlesize": 11,
     "axes.formatter.limits": (-3, 5), "xtick.direction": "in", "ytick.direction": "in",
     "axes.spines.top": False, "axes.spines.right": False, "svg.hashsalt": "derive",
 }  # fmt: skip
@@ -73,6 +73,10 @@ def _draw(plot: Plot, axes: Any) -> None:
     axes.locator_params(nbins=6)
     if plot.y_range:
         axes.set_ylim(plot.y_range)
+    for axis in (axes.xaxis, axes.yaxis):
+        # Only a multiplier such as ×10⁻³ needs mathtext, which would double the time to draw.
+        size = max(map(abs, axis.get_view_interval()))
+        axis.get_major_formatter().set_useMathText(not 0.02 < size < 9e4)
     if named:
         where = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 3}
         axes.legend(named, named.values(), frameon=False, fontsize=9, columnspacing=1, **where)
