@@ -23,12 +23,13 @@ MAX_FORMS = 6
 def linearise(model: str | Model, x: str | Sequence[str] | None = None, known: Known = ()) -> Forms:
     """The ways to plot a model as a straight line, simplest first.
 
-    A model from the catalogue that needs one more known constant gets it.
+    A name from the catalogue that needs one more known constant gets it.
     """
     read = read_model(model, x, known)
     forms = _forms(read)
-    listed = bool(read.name) and model is not read
-    return Forms(read, forms or (forms_if_known(read) if listed else ()))
+    if not forms and isinstance(model, str) and read.name:
+        return Forms(read, forms_if_known(read))
+    return Forms(read, forms)
 
 
 def forms_if_known(model: Model) -> list[LinearForm]:

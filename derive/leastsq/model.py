@@ -138,6 +138,8 @@ def read_model(
     """The model for a catalogue name or an equation in LaTeX. `columns` are a table's names."""
     if isinstance(spec, Model):
         return spec
+    if not isinstance(spec, str):
+        raise DeriveError(f"a model is a name or an equation in LaTeX, not a {type(spec).__name__}")
     listing = Listing("", "", spec) if "=" in spec else look_up(spec)
     settings = read_settings(listing.known) | read_settings(known)
     chosen = [x] if isinstance(x, str) else list(x or filter(None, [listing.x]))

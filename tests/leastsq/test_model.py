@@ -116,6 +116,7 @@ def test_known_values_are_exact(written, value):
         ("michaelis", {}, "Did you mean michaelis-menten"),
         ("", {}, "no model is called"),
         ("P = a V", {}, "which symbol is the predictor"),
+        (sympy.Symbol("x"), {}, "in LaTeX, not a Symbol"),
         ("a x + b", {}, "an equation with ="),
         ("y = a", {}, "needs a predictor and a parameter"),
         ("P (V) = a x", {}, "V, which is not on the right side"),

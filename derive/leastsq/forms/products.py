@@ -61,8 +61,8 @@ class Products:
     def __init__(self, order: Sequence[Sym], signed: Collection[Sym] = ()) -> None:
         self.rank, self.signed = {name: k for k, name in enumerate(order)}, signed
         # A search meets the same few products again and again.
-        for method in ("of", "written", "lowest", "inverse", "_place", "_repowered"):
-            setattr(self, method, cache(getattr(self, method)))
+        for name in ("of", "written", "lowest", "inverse", "_factorised", "_place", "_repowered"):
+            setattr(self, name, cache(getattr(self, name)))
 
     def of(self, term: Term) -> Monomial:
         """The term as one product. A sum in it stays in its bracket."""
@@ -176,11 +176,16 @@ class Products:
         """The sum as one product of brackets that do not factorise further."""
         if len(parts) < 2:
             return parts[0] if parts else Monomial(Fraction(0))
+        return self._factorised(tuple(parts))
+
+    def _factorised(self, parts: Sequence[Monomial]) -> Monomial:
+        """As a polynomial, whose unknowns are the finest roots of the bases that it holds."""
         bottom = self.denominator(parts)
         rows = [dict(map(_graded, (part * bottom).powers)) for part in parts]
-        atoms = list({shape(atom): atom for row in rows for atom in row}.values())
+        by_shape = {shape(atom): atom for row in rows for atom in row}
+        atoms = list(by_shape.values())
         degrees = [{shape(atom): k for atom, k in row.items()} for row in rows]
-        table = [[row.get(shape(atom), Fraction(0)) for atom in atoms] for row in degrees]
+        table = [[row.get(key, 0) for key in by_shape] for row in degrees]
         grains = [lcm(*(k.denominator for k in column)) for column in zip(*table, strict=True)]
         keys = [tuple(int(k * g) for k, g in zip(row, grains, strict=True)) for row in table]
         spend(100 * len(parts) * max(map(sum, keys)))
@@ -189,10 +194,9 @@ class Products:
         lead, found = ring.from_dict(dict(zip(keys, sizes, strict=True))).factor()
 
         def monomial(key: Sequence[int], size: fmpq) -> Monomial:
-            exponents = (number(Fraction(int(k), g)) for k, g in zip(key, grains, strict=False))
-            return times(
-                Monomial(Fraction(str(size))), *map(self.raised, map(self.of, atoms), exponents)
-            )
+            used = ((atoms[j], Fraction(int(k), grains[j])) for j, k in enumerate(key) if k)
+            powers = (self.raised(self.of(atom), number(degree)) for atom, degree in used)
+            return times(Monomial(Fraction(str(size))), *powers)
 
         result = self.over(Monomial(Fraction(str(lead))), bottom)
         brackets = [factor**k for factor, k in found if len(factor) > 1]
