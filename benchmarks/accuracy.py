@@ -13,7 +13,7 @@ from scipy.stats import linregress
 from derive.leastsq import read_model
 from derive.programs import load
 
-SIZES = (7, 60), (60, 5000), (5000, 20000)
+SIZES = (7, 60), (61, 4999), (5000, 20000)
 PROBLEMS = 200  # of each size
 
 
