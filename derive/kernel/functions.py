@@ -61,7 +61,7 @@ class Functions:
             return form if exponent > 0 else form**-1
         if exponent == 1 and (plain := self._unsigned(form)) is not None:
             return plain
-        parts = (self._size(p, k * exponent) for p, k in self._pieces(form))
+        parts = (self._size(p.reduced(), k * exponent) for p, k in self._pieces(form.in_roots()))
         return prod(parts, start=self.one).reduced()
 
     def _unsigned(self, form: Form) -> Form | None:
@@ -91,7 +91,7 @@ class Functions:
         """ln|form|, for a form that is not zero."""
         if not form:
             raise Rejected("it takes the logarithm of zero")
-        return self.ring.total(self._ln(p) * k for p, k in self._pieces(form))
+        return self.ring.total(self._ln(p.reduced()) * k for p, k in self._pieces(form.in_roots()))
 
     def _ln(self, p: Form) -> Form:
         if atom := p.atom:

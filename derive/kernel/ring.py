@@ -285,9 +285,8 @@ class Form:
                 powers = zip(self.ring.atoms, poly.degrees(), strict=False)
                 found += [(self.ring.of(atom), side * int(k)) for atom, k in powers if k]
             elif poly:
-                spend(30 + len(poly) * _size(poly) * (10 + int(poly.total_degree()) ** 2))
                 found += [(Form(self.ring, p / p.leading_coefficient()), side * int(k))
-                          for p, k in poly.factor()[1]]  # fmt: skip
+                          for p, k in _factors(poly)]  # fmt: skip
         return self.lead if self else Fraction(0), found
 
     @cached
@@ -305,6 +304,14 @@ class Form:
         for atom in reversed(self.ring.ruled):  # a rule mentions only earlier atoms
             if atom in form.atoms:
                 form = _by_rule(form.numerator, atom) / _by_rule(form.denominator, atom)
+        return form
+
+    def in_roots(self) -> Form:
+        """With (√a)² for a wherever √a occurs too, so that a + 2√a + 1 can be factored."""
+        form = self
+        for atom in self.atoms if self.ring.ruled else ():
+            if atom.kind == "root" and atom.rule and (radicand := atom.rule[1].atom):
+                form = form.replaced(radicand, self.ring.of(atom) ** atom.rule[0])
         return form
 
 
@@ -341,6 +348,15 @@ def _cancelled(a: Poly, b: Poly) -> tuple[Poly, Poly]:
         spend(prod(int(degree) for degree in shared if degree > SPARSE_DEGREE))
     common = a.gcd(b)
     return a / common, b / common
+
+
+def _factors(poly: Poly) -> list[tuple[Poly, int]]:
+    """a x + b is irreducible if a and b are coprime, which FLINT is slow to see in many atoms."""
+    spend(30 + len(poly) * _size(poly) * (10 + int(poly.total_degree()) ** 2))
+    slopes = (poly.derivative(k) for k, degree in enumerate(poly.degrees()) if degree == 1)
+    if poly.term_content().is_constant() and any(len(slope) == 1 for slope in slopes):
+        return [(poly, 1)]
+    return list(poly.factor()[1])
 
 
 def _times(a: Poly, b: Poly) -> Poly:

@@ -67,6 +67,8 @@ class SignTable:
         self._note(_cleared(form), allowed, unsure)
         if not form.is_polynomial:
             self.learn(form.denominator, NON_ZERO, unsure)
+        if (lifted := form.in_roots()) != form:
+            self.learn(lifted, allowed, unsure)
         if 0 not in allowed:
             for factor, _ in form.factors[1]:
                 self._note(factor, NON_ZERO, unsure)

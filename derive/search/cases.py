@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from derive.kernel import Rejected, Theorem, rules
 from derive.kernel.evaluation import Signs
 from derive.kernel.signs import ALLOWED
-from derive.search.ways import Goal
+from derive.search.ways import Goal, arguments
 from derive.terms import ONE, ZERO, Op, Relation, Term
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ OPS: dict[Signs, Op] = {ALLOWED[op]: op for op in ("=", "≠", "<", "≤", ">", 
 
 def by_cases(goal: Goal) -> Theorem | None:
     """Split an equation on what an absolute value holds."""
-    if goal.depth > 1 and goal.core.op == "=" and (forms := goal.inside("abs", "delta")):
+    if goal.depth > 1 and goal.core.op == "=" and (forms := arguments([goal.gap], "abs", "delta")):
         return split(goal.prover, forms[0].term, goal.statement, goal.depth)
     return None
 

@@ -19,7 +19,7 @@ from derive.kernel import (
 )
 from derive.kernel.algebra import difference
 from derive.search.describe import sentence
-from derive.search.points import DEGENERATE, LARGE, ORDINARY, Points
+from derive.search.points import DEGENERATE, LARGE, LONG, ORDINARY, Points
 from derive.search.prover import Prover
 from derive.search.samples import Samples
 from derive.search.subterms import subterms
@@ -135,6 +135,8 @@ class _Search:
         yield partial(self._proof, 2), WORK // 5
         if not strict:
             yield partial(refute, DEGENERATE), WORK // 3
+        if context.counts:
+            yield partial(refute, LONG), WORK // 15
         yield partial(self._proof, 5), WORK // 2
         if refuting:
             yield partial(refute, LARGE), WORK // 2

@@ -40,6 +40,10 @@ def one_outlier(name: Sym, rows: tuple[int, ...]) -> Hashable:
     return name, "first" if rows[0] == 1 else "other"
 
 
+def alternating(name: Sym, rows: tuple[int, ...]) -> Hashable:
+    return name, "odd" if rows[0] % 2 else "even"
+
+
 ANY_SHAPE = flat, like_the_others, one_outlier, varied, varied
 
 
@@ -73,6 +77,7 @@ KINDS = (
     Kind(PLAIN[:1]),
     FLAT,
     Kind(MIXED, [one_outlier]),
+    Kind(_pool("1 -1 2 -2"), [alternating]),
     Kind(MIXED, [like_the_others]),
     Kind(PLAIN, ANY_SHAPE),
     Kind(None, ANY_SHAPE),

@@ -14,7 +14,6 @@ from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import NON_NEGATIVE
 from derive.search.ideal import Ideal, Tracked, is_open, within
 from derive.search.induction import geometric, reordered
-from derive.search.roots import denested
 from derive.search.squares import non_negative_sums
 from derive.search.vanishing import parts_vanish
 from derive.terms import (
@@ -38,7 +37,7 @@ if TYPE_CHECKING:
     from derive.search.prover import Prover
 
 HOLE = Sym("□")
-LEMMAS = reordered, geometric, denested  # each may give an equation for an atom
+LEMMAS = reordered, geometric  # each may give an equation for an atom
 
 
 class Equations:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from derive.kernel import Rejected, Theorem, rules
 from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import ALLOWED, NON_NEGATIVE, NON_POSITIVE, POSITIVE
-from derive.search.bounds import above_log, bounds, tangent
+from derive.search.bounds import above_log, above_tangents, bounds, tangent
 from derive.search.cases import split
 from derive.terms import (
     TWO,
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 MAX_ROOT = 4  # the highest degree of a root that is raised away
 Doubts = dict[Form, None]  # forms of unknown sign that stood in the way, to split on
+Way = Callable[[Form, int, Doubts], Theorem | None]
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,10 @@ class Inequalities:
         if part.atoms and (form / part).atoms:
             plan = Plan(Mul(((form / part).term, part.term)), [part])
             return self._carry_out(form, plan, depth, doubts)
-        for way in (self._by_raising, self._by_plans, self._by_rows, self._by_cases):
+        ways: list[Way] = [self._by_plans, self._by_rows]
+        if _is_linear_in_sums(form):
+            ways.reverse()
+        for way in (self._by_raising, self._by_equations, *ways, self._by_cases):
             with suppress(Rejected):
                 if theorem := way(form, depth - 1, doubts):
                     return theorem
@@ -114,6 +118,12 @@ class Inequalities:
                 found.append(theorem)
         return found
 
+    def _by_equations(self, form: Form, depth: int, doubts: Doubts) -> Theorem | None:
+        rest = self.prover.equations.simplify(form).form
+        return (
+            None if rest == form else self._carry_out(form, Plan(rest.term, [rest]), depth, doubts)
+        )
+
     def _by_plans(self, form: Form, depth: int, doubts: Doubts) -> Theorem | None:
         found = (self._carry_out(form, p, depth, doubts) for p in self._plans(form))
         return next(filter(None, found), None)
@@ -134,10 +144,12 @@ class Inequalities:
         return None
 
     def _plans(self, form: Form) -> Iterator[Plan]:
-        if (rest := self.prover.equations.simplify(form)).form != form:
-            yield Plan(rest.form.term, [rest.form])
         yield from sorted([*self._eliminations(form), *self._completed_squares(form)], key=_cost)
         yield from self._monotonic(form)
+        if form.is_polynomial and (gaps := above_tangents(form, self.algebra)):
+            rest = form - self.algebra.form(gaps)
+            convex = partial(self.prover.add_up, gaps, lambda inner, one, _: inner.show(one, 2))
+            yield Plan(Add((gaps, rest.term)), [rest], convex)
 
     def _one_sided(self, form: Form) -> bool:
         signs = self.algebra.signs(form)
@@ -257,6 +269,10 @@ class Inequalities:
                 self.context.learn(theorem)
                 return theorem
         return None
+
+
+def _is_linear_in_sums(form: Form) -> bool:
+    return all(sum(k for a, k in m.items() if a.kind == "sum") < 2 for _, m in form.monomials)
 
 
 def _cost(plan: Plan) -> tuple[int, int]:

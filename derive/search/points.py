@@ -28,11 +28,13 @@ class Effort:
 
     sizes: Sequence[int]
     turns: Sequence[int]
+    edges: bool = False  # also move some trials to the edge of an inequality
 
 
 ORDINARY = Effort((3, 2, 1), (0, 1, 5))
-DEGENERATE = Effort((1, 2, 3, 4), range(2, len(KINDS)))
-LARGE = Effort((2, 3, 4, 5, 6, 8, 11, 13, 17, 24, 40), range(3 * len(KINDS)))
+DEGENERATE = Effort((1, 2, 3, 4), range(2, len(KINDS)), edges=True)
+LONG = Effort((5, 8, 13), (1, 6, 7))
+LARGE = Effort((2, 3, 4, 5, 6, 8, 11, 13, 17, 24, 40), range(3 * len(KINDS)), edges=True)
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,11 @@ class Trial:
     layout: Layout
     values: Values
     evaluator: Evaluator
+    turn: int
+
+    @property
+    def size(self) -> int:
+        return max((int(constant(k) or 0) for k in self.layout.counts.values()), default=0)
 
     @property
     def point(self) -> Values:
@@ -89,11 +96,11 @@ class Points:
         return None
 
     def counterexample(self, effort: Effort) -> Counterexample | None:
-        sizes = [*effort.sizes, *self._large] if effort is LARGE else effort.sizes
+        sizes = [*effort.sizes, *self._large] if effort in (LONG, LARGE) else effort.sizes
         trials = self._trials(
             sizes if self._counts else sizes[: 2 if effort is ORDINARY else 4], effort.turns
         )
-        if effort is not ORDINARY:
+        if effort.edges:
             trials = (t for trial in trials for t in (trial, *self._on_an_edge(trial)))
         for trial in trials:
             with suppress(Exhausted, Rejected), budget(10 * self.trial_work):
@@ -124,7 +131,7 @@ class Points:
 
     def _trials(self, sizes: Iterable[int], turns: Sequence[int]) -> Iterator[Trial]:
         for size in sizes:
-            for turn in turns if size < 7 else turns[:7]:
+            for turn in turns if size < 7 else turns[:8]:
                 trial = None
                 with suppress(Exhausted, Rejected), budget(self.trial_work):
                     if layout := self._layout(size, turn):
@@ -177,7 +184,7 @@ class Points:
                 unknowns.append(_first_row(free) if tied else self.random.choice(names or free))
         if unknowns:
             values = solve(equations, values, unknowns, fixed, self.random, tied)
-        trial = Trial(layout, values, Evaluator(values | fixed))
+        trial = Trial(layout, values, Evaluator(values | fixed), turn)
         return trial, [check for check in layout.facts if not check.passes(trial.evaluator)]
 
     def _on_an_edge(self, trial: Trial) -> list[Trial]:
@@ -192,18 +199,30 @@ class Points:
         return []
 
     def _plainest(self, trial: Trial) -> Trial:
-        """The same failure with fewer rows, then with plainer numbers."""
+        """The same failure with fewer rows, then with plainer numbers, equal ones together."""
         with suppress(Exhausted), budget(TRIAL_WORK):
-            largest = max((int(constant(k) or 0) for k in trial.layout.counts.values()), default=0)
-            smaller = self._trials(range(1, min(largest, 4)), range(2))
+            smaller = self._trials(range(1, min(trial.size, 4)), range(2))
             trial = next((other for other in smaller if other.fails), trial)
-            for cell in trial.layout.cells:
-                value = trial.values[cell]
-                for plain in PLAIN[: PLAIN.index(value) if value in PLAIN else 4]:
-                    other, failing = self._solved(trial.layout, trial.values | {cell: plain}, 0)
-                    if not failing and other.clutter < trial.clutter and other.fails:
-                        trial = other
-                        break
+            for size in range(trial.size - 1, 3, -1):
+                if not (other := next(self._trials([size], [trial.turn]), None)) or not other.fails:
+                    break
+                trial = other
+        equal: dict[Term, list[Cell]] = {}
+        for cell in trial.layout.cells:
+            equal.setdefault(trial.values[cell], []).append(cell)
+        together = [cells for cells in equal.values() if len(cells) > 2]
+        with suppress(Exhausted), budget(TRIAL_WORK):
+            for cells in (*together, *([cell] for cell in trial.layout.cells)):
+                trial = self._plainer(trial, cells)
+        return trial
+
+    def _plainer(self, trial: Trial, cells: list[Cell]) -> Trial:
+        value = trial.values[cells[0]]
+        for plain in PLAIN[: PLAIN.index(value) if value in PLAIN else 4]:
+            values = trial.values | dict.fromkeys(cells, plain)
+            other, failing = self._solved(trial.layout, values, 0)
+            if not failing and other.clutter < trial.clutter and other.fails:
+                return other
         return trial
 
 

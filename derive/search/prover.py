@@ -22,6 +22,7 @@ from derive.search.ways import (
     Goal,
     by_certificate,
     by_inspection,
+    by_inverting,
     by_rewriting,
     by_signs,
     by_simplifying,
@@ -41,7 +42,7 @@ from derive.terms import (
 )
 
 QUICK = by_inspection, by_simplifying
-SLOW = by_signs, by_certificate, by_rewriting, by_induction, by_cases, by_exclusion
+SLOW = by_signs, by_inverting, by_certificate, by_rewriting, by_induction, by_cases, by_exclusion
 FEW_ROWS = 12
 RowProof = Callable[["Prover", Relation, Term], Theorem | None]
 
@@ -88,7 +89,9 @@ class Prover:
 
     def assume(self, theorem: Theorem | None) -> None:
         if theorem:
-            self._theorems.append(theorem)
+            core = self.context.use(theorem)
+            same = core == theorem.statement
+            self._theorems.append(theorem if same else rules.restate(self.context, core, theorem))
             self._lemmas.append(theorem)
 
     def instantiate(self, forms: Iterable[Form]) -> list[Term]:
@@ -151,7 +154,11 @@ class Prover:
 
     def fact(self, name: str, term: Term, depth: int = 3) -> Theorem | None:
         """One of the kernel's facts about functions, if its premises can be shown."""
-        premises = [self.show(premise, depth) for premise in rules.FACTS[name](term)[0]]
+        needed, conclusion = rules.FACTS[name](term)
+        for condition in self.context.conditions_of(conclusion):
+            if lemma := self.show(condition, 1):
+                self.context.learn(lemma)
+        premises = [self.show(premise, depth) for premise in needed]
         shown = [theorem for theorem in premises if theorem]
         return rules.fact(self.context, name, term, shown) if shown == premises else None
 

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING
 
 from derive.kernel import Rejected, Theorem, rules
 from derive.kernel.ring import Form
 from derive.kernel.signs import ALLOWED, NULL
 from derive.search.ideal import is_open, solvable, within
-from derive.terms import Relation, add, neg, summands
+from derive.search.subterms import subterms
+from derive.terms import PI, TWO, Call, Div, Relation, add, neg, sub, summands
 
 if TYPE_CHECKING:
     from derive.search.prover import Prover
+
+INVERSES = {"arcsin": "arcsine", "arctan": "arctangent"}  # each with the fact that undoes it
 
 
 @dataclass(frozen=True)
@@ -30,10 +35,11 @@ class Goal:
     def gap(self) -> Form:
         return self.prover.gap(self.core)
 
-    def inside(self, *kinds: str) -> list[Form]:
-        """The arguments of the gap's atoms of these kinds, other than beneath a sum."""
-        found = dict.fromkeys(atom.args[0] for atom in within(self.gap) if atom.kind in kinds)
-        return [form for form in found if is_open(form.free)]
+
+def arguments(forms: Iterable[Form], *kinds: str) -> list[Form]:
+    """The arguments of the atoms of these kinds, other than beneath a sum."""
+    atoms = (atom for form in forms for atom in within(form) if atom.kind in kinds)
+    return [form for form in dict.fromkeys(atom.args[0] for atom in atoms) if is_open(form.free)]
 
 
 def by_inspection(goal: Goal) -> Theorem | None:
@@ -63,9 +69,27 @@ def by_simplifying(goal: Goal) -> Theorem | None:
 
 def by_signs(goal: Goal) -> Theorem | None:
     """Settle the signs inside absolute values and roots, which gives better normal forms."""
-    found = (goal.prover.inequalities.signed(form, goal.depth) for form in goal.inside("abs"))
+    prover = goal.prover
+    gaps = [goal.gap, *(prover.gap(theorem.statement) for theorem in prover.known("="))]
+    found = (prover.inequalities.signed(form, goal.depth) for form in arguments(gaps, "abs"))
     lemmas = [theorem for theorem in found if theorem]
-    return rules.combine(goal.prover.context, goal.statement, using=lemmas) if lemmas else None
+    return rules.combine(prover.context, goal.statement, using=lemmas) if lemmas else None
+
+
+def by_inverting(goal: Goal) -> Theorem | None:
+    """arcsin(sin t) is t, and arctan(tan t) is t, on the principal branch."""
+    names = [name for kind, name in INVERSES.items() if arguments([goal.gap], kind)]
+    if not names or goal.core.op != "=":
+        return None
+    prover = goal.prover
+    calls = subterms(Call, goal.core, *prover.context.facts)
+    angles = [call.args[0] for call in calls if call.name in ("sin", "cos")]
+    complements = [sub(Div(PI, TWO), angle) for angle in angles]
+    for name, angle in product(names, dict.fromkeys(angles + complements)):
+        with suppress(Rejected):
+            if prover.context.algebra.is_defined(angle):
+                prover.assume(prover.fact(name, angle, goal.depth))
+    return by_simplifying(goal)
 
 
 def by_certificate(goal: Goal) -> Theorem | None:
