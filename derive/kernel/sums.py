@@ -66,7 +66,8 @@ class Sums:
         return self.algebra.inner(over.upper) - self.algebra.inner(over.lower) + 1
 
     def _sum(self, over: Range, body: Form) -> Form:
-        filled = self.algebra.signs(self._size(over)) == POSITIVE
+        size = self._size(over)
+        filled = (size.atom and size.atom.kind == "count") or self.algebra.signs(size) == POSITIVE
 
         def stays(part: Term) -> bool:
             """A range that may be empty does not show that a part of its body is defined."""
@@ -126,8 +127,10 @@ class Sums:
     def _standard(self, term: Binder, lower: Form, upper: Form) -> Term | None:
         """The same over ranges from 1, or None if it is there already or cannot get there."""
         index = term.over.index
-        variable = self.algebra.inner(index)
         rows = [row for t in term.body.walk() if isinstance(t, Entry) for row in t.args]
+        if set(rows) == {index} and lower.value == 1 and not upper.offset:  # the usual sum
+            return None
+        variable = self.algebra.inner(index)
         moving = rows or [t.exponent for t in term.body.walk() if isinstance(t, Pow)]
         sums = [self.algebra.inner(t) + variable for t in moving if index in t.free]
         if sums and all(index not in total.free for total in sums):  # they all run backwards

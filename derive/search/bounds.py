@@ -52,12 +52,12 @@ def bounds(prover: Prover, goal: Form) -> Iterator[Bound]:
         for p, k in gap.factors[1] if theorem.statement.op in "<>" else ():
             if k < 0:
                 yield from _evident(prover, p)
-    for gram in grams(prover, prover.equations.atoms(goal), rows):
-        form = prover.algebra.form(determinant(gram.matrix))
-        yield Bound(form, partial(gram.theorem, prover.context))
     for atom in goal.atoms:
         with suppress(Rejected):
             yield from _of_atom(prover, atom, rows)
+    for gram in grams(prover, prover.equations.atoms(goal), rows):
+        form = prover.algebra.form(determinant(gram.matrix))
+        yield Bound(form, partial(gram.theorem, prover.context))
     sums = [*prover.written_sums, *(a.term for a in goal.atoms if isinstance(a.term, Sum))]
     for total in dict.fromkeys(sums):
         with suppress(Rejected):

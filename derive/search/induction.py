@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING
 from derive.kernel import Rejected, Theorem, rules
 from derive.kernel.meaning import with_values
 from derive.kernel.ring import Atom, Form
-from derive.search.ideal import within
+from derive.search.ideal import is_open, within
+from derive.search.subterms import subterms
 from derive.search.ways import Goal
 from derive.terms import (
     ONE,
     ZERO,
     Add,
     Div,
+    Entry,
     Mul,
     Neg,
     Range,
@@ -46,10 +48,10 @@ def by_induction(goal: Goal) -> Theorem | None:
 
 
 def induct(prover: Prover, claim: Relation, count: Sym, depth: int) -> Theorem | None:
-    """A core claim, from the least value that the count can take."""
+    """A core claim, from the least value that a count, or the index of a fixed row, can take."""
     if not (atom := prover.algebra.form(count).atom):
         return None
-    least = number(prover.algebra.table.least(atom))
+    least = atom.args[0].term if atom.args else number(prover.algebra.table.least(atom))
     inner, row = prover.fixing(Range(count, least, Add((count, Neg(ONE)))), *claim.terms)
     first, assumed, following = (
         with_values(claim, {count: k}) for k in (least, row.index, Add((row.index, ONE)))
@@ -82,8 +84,19 @@ def _counts(goal: Goal) -> list[Sym]:
             ends.append(atom.args[2])
         elif atom.kind in ("power", "exp", "entry"):
             ends += atom.args
-    names = (a.term for end in ends for a in end.atoms if a.kind == "count")
+    kinds = ("count", "index") if _has_recurrence(goal.prover) else ("count",)
+    names = (a.term for end in ends for a in end.atoms if a.kind in kinds and is_open(a.term.free))
     return [name for name in dict.fromkeys(names) if isinstance(name, Sym)]
+
+
+def _has_recurrence(prover: Prover) -> bool:
+    """Whether something is known of a column at two rows that move together."""
+    for theorem in prover.known("=", "≥", ">", "≤", "<", rows=True):
+        entries = subterms(Entry, theorem.statement)
+        shifted = {entry.name for entry in entries if subterms(Add, *entry.args)}
+        if sum(entry.name in shifted for entry in entries) > len(shifted):
+            return True
+    return False
 
 
 def _is_closed(atom: Atom) -> bool:

@@ -13,13 +13,14 @@ from derive.kernel.algebra import difference
 from derive.kernel.evaluation import Cell, Evaluator
 from derive.kernel.signs import NULL
 from derive.search.drawing import FLAT, KINDS, MIXED, PLAIN, POSITIVE, SMALL, Kind
-from derive.search.layout import Check, Layout, Values, lay_out
+from derive.search.layout import Check, Layout, Values, counting_entry, lay_out
 from derive.search.solving import solve
 from derive.search.subterms import subterms
 from derive.terms import Num, Relation, Sym, Term, constant, number
 
 TRIAL_WORK = 80_000
 MAX_COUNT = 300
+GROUPS = (2, 1, 3), (1, 2), (1,), (0, 2), (4, 3, 5)  # for the entries that count rows
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Effort:
 
 ORDINARY = Effort((3, 2, 1), (0, 1, 5))
 DEGENERATE = Effort((1, 2, 3, 4), range(2, len(KINDS)), edges=True)
-LONG = Effort((5, 8, 13), (1, 6, 7))
+LONG = Effort((5, 13, 40), (1, 5, 6, 7))
 LARGE = Effort((2, 3, 4, 5, 6, 8, 11, 13, 17, 24, 40), range(3 * len(KINDS)), edges=True)
 
 
@@ -82,9 +83,10 @@ class Points:
             e.left: e.right for e in equations if isinstance(e.left, Sym) and not e.right.free
         }
         self._counts = sorted(context.counts - self._given_counts.keys(), key=str)
+        self._grouped = any(map(counting_entry, context.conditions))
         rows = sum(int(constant(count) or 0) for count in self._given_counts.values())
         self.trial_work = TRIAL_WORK + 3000 * (rows + len(context.values))
-        self._layouts: dict[tuple[int, ...], Layout | None] = {}
+        self._layouts: dict[object, Layout | None] = {}
 
     def witness(self) -> Witness | None:
         first = self._trials(
@@ -94,6 +96,10 @@ class Points:
             with suppress(Rejected):
                 return judge.witness(self.context, trial.point)
         return None
+
+    def ordinary(self) -> list[Trial]:
+        """A few points with nothing special about them."""
+        return list(self._trials((3, 4), (0, 1)))
 
     def counterexample(self, effort: Effort) -> Counterexample | None:
         sizes = [*effort.sizes, *self._large] if effort in (LONG, LARGE) else effort.sizes
@@ -140,23 +146,21 @@ class Points:
                 if trial:
                     self.met.append(trial)
                     yield trial
-                    if not trial.values:
+                    if not (trial.values or self._grouped):
                         break
 
     def _layout(self, size: int, turn: int) -> Layout | None:
         """With counts of about this size that meet the facts about counts."""
-        several = len(self._counts) > 1
-        sizes = cycle((2, 1, 3) if size % 2 else (1, 2))  # of groups
-        for attempt in range(30 if several else 1):
+        several, grouped = len(self._counts) > 1, self._grouped
+        for attempt in range(30 if several or grouped else 1):
             least = 1 if several and (attempt or turn) else size
             key = tuple(self.random.randint(least, size + attempt // 8) for _ in self._counts)
-            if key not in self._layouts:
-                self._layouts[key] = None
-                counts: Values = dict(zip(self._counts, map(number, key), strict=True))
-                self._layouts[key] = lay_out(
-                    self.context, self.core, counts | self._given_counts, sizes
-                )
-            if layout := self._layouts[key]:
+            groups = GROUPS[(turn + attempt) % len(GROUPS)] if grouped else ()
+            if (key, groups) not in self._layouts:
+                self._layouts[key, groups] = None
+                counts = self._given_counts | dict(zip(self._counts, map(number, key), strict=True))
+                self._layouts[key, groups] = lay_out(self.context, self.core, counts, cycle(groups))
+            if layout := self._layouts[key, groups]:
                 return layout
         return None
 

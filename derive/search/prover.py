@@ -102,20 +102,20 @@ class Prover:
         plain = [row for row in rows if is_open(row.free)]
         for theorem in self._theorems:  # the list grows as it goes
             if theorem.statement.rows and theorem.statement.op != "≠":
-                for row in [*plain, *self._own_rows(theorem.statement)]:
+                for row in [*plain, *self._own_rows(theorem.statement, alone=not plain)]:
                     if (theorem, row) not in self._instances:
                         self._instances.add((theorem, row))
                         with suppress(Rejected):
                             self._theorems.append(rules.instance(self.context, theorem, row.term))
         return [row.term for row in plain]
 
-    def _own_rows(self, statement: Relation) -> list[Form]:
-        """Each row of a short range of numbers, and the first row of an equation."""
+    def _own_rows(self, statement: Relation, alone: bool) -> list[Form]:
+        """Each row of a short range of numbers, or the first if no other row says as much."""
         over = statement.rows[0]
         first, last = self.algebra.form(over.lower), self.algebra.form(over.upper)
         if (more := (last - first).value) is not None and more < FEW_ROWS:
             return [first + k for k in range(int(more) + 1)]
-        return [first] if statement.op == "=" else []
+        return [first] if statement.op == "=" or alone else []
 
     def units(self) -> list[Form]:
         """The polynomials that are assumed not to vanish."""

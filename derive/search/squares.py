@@ -171,6 +171,9 @@ def non_negative_sums(prover: Prover, atoms: Sequence[Atom]) -> Iterator[Sum]:
 
 def row_bound(context: Context, total: Sum, row: Term) -> Theorem:
     """One term is at most the whole sum, since the others add up to a sum of squares."""
+    later = Sum(replace(total.over, lower=add(row, ONE)), total.body)
+    if row == total.over.lower and context.algebra.holds(Relation(later, ">", ZERO)):
+        return rules.combine(context, Relation(total, ">", at_row(total, row)), rest=later)
     index = fresh(context.names | total.free | row.free)
     others = Pow(sub(ONE, call("delta", index, row)), TWO)
     rest = Sum(replace(total.over, index=index), Mul((others, at_row(total, index))))

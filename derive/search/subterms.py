@@ -9,5 +9,4 @@ T = TypeVar("T", bound=Term)
 
 def subterms(kind: type[T], *items: Term | Given) -> list[T]:
     """Each distinct subterm of this kind, outermost and leftmost first."""
-    terms = (term for item in items for term in ((item,) if isinstance(item, Term) else item.terms))
-    return list(dict.fromkeys(t for term in terms for t in term.walk() if isinstance(t, kind)))
+    return list(dict.fromkeys(t for item in items for t in item.walk() if isinstance(t, kind)))

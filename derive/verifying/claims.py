@@ -9,7 +9,7 @@ from itertools import chain
 
 from derive.errors import DeriveError
 from derive.kernel import Context, Counterexample, Theorem, budget
-from derive.reading import Unreadable, read_problem
+from derive.reading import Unreadable, doubts, read_problem
 from derive.search import Proof, Undecided, decide
 from derive.search.deciding import SECONDS, WORK
 from derive.search.describe import sentence
@@ -44,7 +44,10 @@ def verify(claim: str, given: Iterable[str] = (), log_base: str | None = None) -
         problem = read_problem(claim, [given] if isinstance(given, str) else list(given), log_base)
     except Unreadable as error:
         return Verdict(Status.UNREADABLE, reason=str(error))
-    return replace(judge(problem.statements, problem.givens), givens=tuple(problem.givens))
+    verdict = judge(problem.statements, problem.givens)
+    if verdict.failure and (doubt := next(doubts(verdict.failure.statement, problem.givens), None)):
+        verdict = Verdict(Status.UNDECIDED, verdict.statements, doubt)
+    return replace(verdict, givens=tuple(problem.givens))
 
 
 def judge(
@@ -56,7 +59,7 @@ def judge(
     """Proved if every statement is, and refuted if one is."""
     verdict = partial(Verdict, statements=tuple(statements))
     theorems: list[Theorem] = []
-    doubts = [] if statements else ["it states nothing"]
+    reasons = [] if statements else ["it states nothing"]
     try:
         with budget(WORK, SECONDS):
             context = _context(statements, givens)
@@ -65,17 +68,17 @@ def judge(
                 case Proof(theorem):
                     theorems.append(theorem)
                 case Undecided(reason):
-                    doubts.append(reason)
+                    reasons.append(reason)
                 case failure:
                     refuted = verdict(Status.REFUTED, reason=sentence(failure), failure=failure)
                     search = partial(suggest, context, failure, partial(_provable, context))
                     return replace(refuted, repair=search) if repair else refuted
     except DeriveError as error:
-        doubts.append(str(error))
+        reasons.append(str(error))
     except RecursionError:
-        doubts.append("its definitions nest too deeply")
-    if doubts:
-        return verdict(Status.UNDECIDED, reason=doubts[0])
+        reasons.append("its definitions nest too deeply")
+    if reasons:
+        return verdict(Status.UNDECIDED, reason=reasons[0])
     return verdict(Status.PROVED, theorems=tuple(theorems))
 
 

@@ -4,10 +4,16 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 
-from derive.errors import DeriveError
-from derive.kernel import Context, Counterexample, Exhausted, budget, judge
+from derive.kernel import Context, Counterexample, Exhausted, Rejected, budget
+from derive.kernel.algebra import difference
+from derive.kernel.evaluation import Evaluator
+from derive.kernel.signs import ALLOWED
+from derive.search.layout import Check
+from derive.search.points import Points
+from derive.search.subterms import subterms
 from derive.terms import (
     ONE,
     TWO,
@@ -17,15 +23,18 @@ from derive.terms import (
     Derivative,
     Div,
     Entry,
+    Mean,
     Mul,
     Neg,
     Num,
     Op,
     Pow,
+    Range,
     Relation,
     Sym,
     Term,
     add,
+    at_row,
     call,
     constant,
     div,
@@ -41,31 +50,35 @@ WORK = 1_500_000
 SIGNS: dict[Op, tuple[Op, ...]] = {
     "<": ("≤", ">"), ">": ("≥", "<"), "≤": ("≥",), "≥": ("≤",), "=": (), "≠": (), "≈": (),
 }  # fmt: skip
+MAX_NAMES = 12  # that are tried in place of one another
 Edit = tuple[Term, str]
+Kind = Callable[[Term], Iterator[Edit]]
 
 
 def suggest(
     context: Context, failure: Counterexample, holds: Callable[[Relation], bool]
 ) -> str | None:
-    """The first edit that escapes the counterexample and can be proved."""
+    """The first edit that passes at the counterexample and a few more points, and can be proved."""
     with suppress(Exhausted), budget(WORK, 10):
+        trials = Points(context.about(failure.statement), failure.statement).ordinary()
+        points = [Evaluator(failure.point), *(trial.evaluator for trial in trials)]
         for edited, words in _candidates(context, failure):
-            if (
-                edited.left != edited.right
-                and not _fails(context, edited, failure)
-                and holds(edited)
-            ):
-                return f"it holds {words}"
+            with suppress(Rejected):
+                core = context.meaning.relation(edited)
+                if core.left != core.right and _passes(core, points) and holds(edited):
+                    return f"it holds {words}"
     return None
 
 
-def _fails(context: Context, statement: Relation, failure: Counterexample) -> bool:
-    try:
-        return bool(judge.counterexample(context, statement, failure.point))
-    except Exhausted:
-        raise
-    except DeriveError:
-        return False
+def _passes(core: Relation, points: list[Evaluator]) -> bool:
+    """Whether it fails at none of the points, and is defined at one."""
+    results = set()
+    for point in points:
+        for rows in point.each(core.rows, {}):
+            results.add(Check(difference(core), rows, ALLOWED[core.op], []).passes(point))
+            if False in results:
+                return False
+    return True in results or len(points) == 1
 
 
 def _candidates(context: Context, failure: Counterexample) -> Iterator[tuple[Relation, str]]:
@@ -74,10 +87,17 @@ def _candidates(context: Context, failure: Counterexample) -> Iterator[tuple[Rel
     for op in SIGNS[statement.op]:
         yield replace(statement, op=op), f"with {op} in place of {statement.op}"
     counts = sorted(context.counts, key=str)
-    for kind in (_signs, _numbers, _swaps, _factors):
-        for term, words in _everywhere(statement.right, kind, counts):
+    mentioned = statement, *context.hypotheses, *context.definitions
+    scalars = [s for s in subterms(Sym, *mentioned) if s in context.names | statement.free]
+    columns = [*dict.fromkeys(e.name for e in subterms(Entry, *mentioned))]
+    kinds: list[Kind] = [
+        _signs, partial(_numbers, counts), _swaps, partial(_factors, counts), _extra_terms,
+        partial(_names, scalars[:MAX_NAMES], columns[:MAX_NAMES]),
+    ]  # fmt: skip
+    for kind in kinds:
+        for term, words in _everywhere(statement.right, kind):
             yield replace(statement, right=term), words
-        for term, words in _everywhere(statement.left, kind, counts):
+        for term, words in _everywhere(statement.left, kind):
             yield replace(statement, left=term), words
 
 
@@ -99,14 +119,12 @@ def _rounded(failure: Counterexample) -> Iterator[tuple[Relation, str]]:
             yield replace(statement, op="≈"), "with ≈ in place of ="
 
 
-def _everywhere(
-    term: Term, kind: Callable[[Term, list[Sym]], Iterator[Edit]], counts: list[Sym]
-) -> Iterator[Edit]:
-    yield from kind(term, counts)
+def _everywhere(term: Term, kind: Kind) -> Iterator[Edit]:
+    yield from kind(term)
     children = () if isinstance(term, Entry | Derivative) else term.children
     for k, child in enumerate(children):
         if not isinstance(term, Binder) or child is term.body:
-            for edited, words in _everywhere(child, kind, counts):
+            for edited, words in _everywhere(child, kind):
                 yield term.rebuilt((*children[:k], edited, *children[k + 1 :])), words
 
 
@@ -114,7 +132,7 @@ def _instead(old: Term, *news: Term) -> Iterator[Edit]:
     return ((new, f"with {new} in place of {old}") for new in news)
 
 
-def _signs(term: Term, _: list[Sym]) -> Iterator[Edit]:
+def _signs(term: Term) -> Iterator[Edit]:
     if isinstance(term, Add):
         for k, part in enumerate(term.args):
             old, new, size = ("−", "+", part.arg) if isinstance(part, Neg) else ("+", "−", part)
@@ -126,7 +144,7 @@ def _signs(term: Term, _: list[Sym]) -> Iterator[Edit]:
         yield from _instead(term, Neg(term))
 
 
-def _numbers(term: Term, counts: list[Sym]) -> Iterator[Edit]:
+def _numbers(counts: list[Sym], term: Term) -> Iterator[Edit]:
     if term in counts:
         yield from _instead(term, sub(term, ONE), add(term, ONE), sub(term, TWO))
     elif isinstance(term, Add) and len(term.args) == 2 and term.args[0] in counts:
@@ -142,16 +160,21 @@ def _numbers(term: Term, counts: list[Sym]) -> Iterator[Edit]:
         yield from _instead(term, power(term, 2))
 
 
-def _swaps(term: Term, _: list[Sym]) -> Iterator[Edit]:
+def _swaps(term: Term) -> Iterator[Edit]:
     if isinstance(term, Div):
         yield from _instead(term, div(term.bottom, term.top), mul(term.top, term.bottom))
+    match term:
+        case Pow(Binder(over, body) as total, exponent):
+            yield from _instead(term, type(total)(over, Pow(body, exponent)))
+        case Binder(over, Pow(base, exponent)) if over.index not in exponent.free:
+            yield from _instead(term, Pow(type(term)(over, base), exponent))
     if isinstance(term, Add | Mul | Div):
-        names = [t for t in term.walk() if isinstance(t, Sym) and t in term.free]
+        names = [name for name in subterms(Sym, term) if name in term.free]
         for a, b in combinations(names[:5], 2):
             yield substitute(term, {a: b, b: a}), f"with {a} and {b} swapped in {term}"
 
 
-def _factors(term: Term, counts: list[Sym]) -> Iterator[Edit]:
+def _factors(counts: list[Sym], term: Term) -> Iterator[Edit]:
     if isinstance(term, Mul):
         for k, factor in enumerate(term.args):
             yield mul(*term.args[:k], *term.args[k + 1 :]), f"without the factor {factor} in {term}"
@@ -160,3 +183,28 @@ def _factors(term: Term, counts: list[Sym]) -> Iterator[Edit]:
     if not isinstance(term, Neg):
         for factor in (TWO, *counts):
             yield from _instead(term, mul(factor, term), Div(term, factor))
+
+
+def _extra_terms(term: Term) -> Iterator[Edit]:
+    """A missing term is never supplied: a special case would then pass for a slip."""
+    for k, part in enumerate(term.args if isinstance(term, Add) else ()):
+        others = term.children[:k] + term.children[k + 1 :]
+        yield add(*others), f"without the term {part} in {term}"
+
+
+def _names(scalars: list[Sym], columns: list[Sym], term: Term) -> Iterator[Edit]:
+    """One name written for another, or a row for the mean."""
+    if term in scalars:
+        yield from _instead(term, *(name for name in scalars if name != term))
+    elif isinstance(term, Entry):
+        yield from _instead(term, *(Entry(c, term.args) for c in columns if c != term.name))
+    elif isinstance(term, Binder):
+        for body, words in _everywhere(term.body, partial(_bars, term.over)):
+            yield type(term)(term.over, body), words
+
+
+def _bars(over: Range, term: Term) -> Iterator[Edit]:
+    if isinstance(term, Mean):
+        yield from _instead(term, at_row(term, over.index))
+    elif isinstance(term, Entry) and term.args == (over.index,):
+        yield from _instead(term, Mean(over, term))

@@ -184,6 +184,7 @@ def test_a_term_with_no_meaning_is_rejected(given, written, cause):
         Context(given).meaning.relation(written)
 
 
+G_AT_I = Entry(g, (i,))
 PRODUCT, TIED = Mul((k, i)), givens(r"a := 2b ; g(a, b) := a \cdot b")
 
 
@@ -204,6 +205,7 @@ PRODUCT, TIED = Mul((k, i)), givens(r"a := 2b ; g(a, b) := a \cdot b")
     (givens(r"a := 2x ; g(a) := a \cdot x"), Derivative(g, (x,)), a),
     (givens(r"a := 2b ; g(a, b) := a^2"), Derivative(g, (b,)), ZERO),
     ([COLUMN, Definition(i, k)], Derivative(Entry(g, (i,)), (k,)), ONE),
+    ([Definition(G_AT_I, PRODUCT), Definition(i, k)], Derivative(G_AT_I, (k,)), Add((k, k))),
     ([], Mean(Range(i, ZERO, TWO), i), ONE),
     (givens("x = (1, 2) ; y = (a, a)"), Derivative(Mul((a, Entry(x, (TWO,)))), (a,)), TWO),
 ])  # fmt: skip

@@ -4,6 +4,7 @@ from fractions import Fraction
 import pytest
 
 import derive
+from derive.verifying.claims import judge
 
 SLOPE = r"b = \frac{\sum (x_i - \bar x)(y_i - \bar y)}{\sum (x_i - \bar x)^2}"
 SUMMARY = ["n = 250", r"\bar x = 5", r"\sum x_i^2 = 6499"]
@@ -37,6 +38,11 @@ def test_a_refutation_has_plain_values():
         ("K = m/b", ["m = 1/(Q K)", "b = 1/Q"], "b/m in place of m/b"),
         (r"\bar x \approx 2.34", ["x = (1, 2, 4)"], "2.33 in place of 2.34"),
         ("1/3 = 0.33", [], "≈ in place of ="),
+        (r"\ln N = \ln N_1 - k t", ["N = N_0 e^{-k t}", "N_1 = N_0 e^{-k}"], "N₀ in place of N₁"),
+        (r"\sum (x_i + y_i) = n \bar x + \sum x_i", [], "yᵢ"),
+        (r"\sum (x_i - \bar x)^2 = \sum x_i^2 - \frac{\sum x_i^2}{n}", [], "(Σ xᵢ)² in place of"),
+        (r"\sum x_i y_i = n \bar x \bar y", [], "x̄ in place of xᵢ"),
+        ("(a + b)^2 = a^2 + 2 a b + b^2 + c", [], "without the term c"),
     ],
 )
 def test_a_small_slip_gets_its_repair(claim, given, edit):
@@ -68,11 +74,28 @@ def test_a_small_slip_gets_its_repair(claim, given, edit):
         ("x^a x^b = x^{a + b}", [], "proved"),
         (r"12345 \approx 12000", [], "undecided"),
         (r"12645 \approx 12000", [], "refuted"),
+        (r"\partial_w L = (y - t) x", [r"L(y, t) = (y - t)^2 / 2", "y = w x + b"], "proved"),
+        (r"\sum_{i=1}^k \sum_{j=1}^{n_i} 1 \ge k", [], "proved"),
+        (r"\sum x_i \cdot x_i! \ge n", [], "refuted"),
+        (r"\sum \epsilon_i = 0", [r"\varepsilon_i = y_i - \bar y"], "undecided"),
         ("(a + b", [], "unreadable"),
     ],
 )
 def test_status(claim, given, status):
     assert derive.verify(claim, given).status == status
+
+
+def test_no_repair_is_offered_that_would_itself_be_in_doubt():
+    """With ≥ it is proved only for a positive base, and fails at x = −2, k = 3."""
+    assert "≥" not in (derive.verify(r"x^k \le 0").suggestion or "")
+
+
+def test_an_empty_claim_is_not_proved():
+    assert judge([], []).status == "undecided"
+
+
+def test_a_counterexample_has_the_fewest_rows_that_fail():
+    assert derive.verify(r"\sum_{i=1}^n 1/i \le 3").counterexample == {"n": 11}
 
 
 def test_the_base_of_log_can_be_set():
