@@ -1,4 +1,4 @@
-"""`derive fit` on a long file beside pandas, and the search for a start beside SciPy.
+"""`derive fit` on arrays and on a long file, and the search for a start, each beside its peer.
 
 `python -m benchmarks.fitting` counts the made-up problems whose minimum is found with no start.
 """
@@ -8,6 +8,7 @@ import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from scipy.optimize import curve_fit, differential_evolution
 
 import derive
 from benchmarks.curves import KINDS, problem
+from benchmarks.generated import MODELS, PEERS
 from benchmarks.timing import Row, best_time, process_time
 
 SCRIPT = """import sys, numpy, pandas
@@ -23,8 +25,23 @@ print(numpy.polyfit(table.x, table.y, 1))"""
 
 
 def rows() -> Iterator[Row]:
+    yield from arrays()
     yield from long_files()
     yield searches()
+
+
+def arrays() -> Iterator[Row]:
+    """The whole call, which also reads the model, checks the columns and judges the result."""
+    random = np.random.default_rng(0)
+    for name, peer in (("line", "polyfit"), ("Langmuir", "curve_fit")):
+        latex, curve = MODELS[name]
+        for count in (20, 10**6):
+            x = random.uniform(0, 10, count)
+            y = curve(x) + random.normal(0, 0.1, count)
+            ours = best_time(partial(derive.fit, latex, {"x": x, "y": y}))
+            theirs = best_time(partial(PEERS[name][peer], x, y))
+            yield Row(f"derive.fit, {name}, {count:,} rows", ours, theirs, peer)
+        yield Row(f"derive.codegen, {name}", best_time(partial(derive.codegen, latex)))
 
 
 def long_files() -> Iterator[Row]:

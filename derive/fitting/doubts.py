@@ -32,6 +32,8 @@ def notes_for(
     yield from outcome.notes
     if form:
         yield f"These are the estimates and R² of the line of {form.y} against {form.x}."
+        if form.on_one_branch:
+            yield "This form holds only within one rise or fall of the curve."
     if pole := _pole_outside(model, sample, outcome.parameters, beyond=False):
         yield f"The fit has {pole}, short of the data."
     if len(sample.rows) == len(model.parameters):

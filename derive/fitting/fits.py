@@ -143,7 +143,8 @@ class Fit(Estimate):
         """What each linear form of a nonlinear model makes of the same data."""
         model, sample = self.model, self.sample
         forms = [] if model.is_linear or self.form else linearise(model)
-        return [FormFit(model, sample, run(model, sample, form), form) for form in forms]
+        whole = (form for form in forms if not form.on_one_branch)
+        return [FormFit(model, sample, run(model, sample, form), form) for form in whole]
 
     def as_json(self) -> dict[str, Any]:
         return report.as_json(self)

@@ -12,13 +12,17 @@ from derive.fitting.sample import Sample
 from derive.leastsq.model import Model
 from derive.terms import Call
 
+SURVEYED_ROWS = 2**16  # about; sorting more would take longer than the fit
+
 
 class Survey:
-    """The rows in the order of the first predictor, and what only all of them can show."""
+    """The rows in the order of the first predictor, and what it takes many rows to show."""
 
     def __init__(self, model: Model, sample: Sample) -> None:
         self.model, self.sample = model, sample
-        self.order = np.argsort(sample.x[0])
+        count = len(sample.rows)
+        rows = np.flatnonzero(np.random.default_rng(0).random(count) < SURVEYED_ROWS / count)
+        self.order = rows[np.argsort(sample.x[0][rows])]
         x = sample.x[0][self.order]
         self.y = evaluate(model.valued(model.response), sample.columns)[self.order]
         self.phases, gaps = strong_phases(x, self.y), np.diff(x)

@@ -64,6 +64,8 @@ def linear_program(model: Model, form: LinearForm | None) -> Program:
             f"Estimator: linear least squares in {title}, {shown(line.equation)}, with {ways}. "
             "The residual sum and R squared are those of that line. Errors are carried to the "
             "parameters, and sigma to the line, to first order."
+            + " The form holds only within one rise or fall of the curve."
+            * form.on_one_branch
         ]
     else:
         notes[0] = "Estimator: linear least squares. " + notes[0]

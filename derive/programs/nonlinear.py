@@ -12,7 +12,9 @@ BLOCK = "block: float[WIDTH, BLOCK]"
 
 
 def nonlinear_program(model: Model) -> Program:
-    matching = (f for f in linearise(model) if len(f.line.parameters) == len(model.parameters))
+    # A form that holds on one branch only, as arcsin does, can start the fit in a wrong valley.
+    whole = (form for form in linearise(model) if not form.on_one_branch)
+    matching = (form for form in whole if len(form.line.parameters) == len(model.parameters))
     forms = list(matching)[:STARTING_FORMS]
     always = row_conditions(model, model.response)
     strictly = [c for c in row_conditions(model, model.formula) if c not in always]
@@ -52,7 +54,7 @@ def nonlinear_program(model: Model) -> Program:
     if forms:
         note += " Without a start from the caller, one is taken from a linear form of the model."
     else:
-        note += f" The model has no linear form, so the caller has to give a start for {searched}."
+        note += f" No linear form gives a start, so the caller has to give one for {searched}."
     note += " The minimum that is found is a local one."
     return Program(model, None, tuple(parts), (*always, *strictly), True, (note,))
 

@@ -8,6 +8,7 @@ from scipy.optimize import curve_fit
 import derive
 from benchmarks.curves import KINDS, problem
 from derive.fitting.arrays import evaluate
+from derive.programs import load
 from derive.reading import read_term
 from derive.terms import FUNCTIONS, Call
 
@@ -28,7 +29,7 @@ def test_made_up_curves_in_random_units(seed, kind):
     ],
 )
 def test_fine_detail_in_long_data(model, curve, expected):
-    x = np.linspace(0, 10, 20000)
+    x = np.linspace(0, 10, 100_000)
     y = curve(x) + np.random.default_rng(0).normal(0, 0.01, len(x))
     result = derive.fit(model, {"x": x, "y": y})
     assert [*result.parameters.values()] == pytest.approx(expected, rel=0.02)
@@ -41,6 +42,16 @@ def test_valleys_that_only_all_the_rows_can_tell_apart(seed):
     y = curve(x, *truth) + np.random.default_rng(seed).normal(0, 0.006, len(x))
     residuals = y - curve(x, *curve_fit(curve, x, y, truth)[0])
     assert derive.fit(model, {"x": x, "y": y}).rss <= residuals @ residuals * (1 + 1e-6)
+
+
+def test_a_form_that_holds_on_one_branch_is_used_only_when_asked_for():
+    model, x = r"y = \sin(k x + p)", np.linspace(0, 10, 60)
+    data = {"x": x, "y": np.sin(3 * x + 0.5)}
+    result = derive.fit(model, data)
+    assert (result.parameters, result.forms) == (pytest.approx({"k": 3, "p": 0.5}), [])
+    assert "one rise or fall" in str(derive.fit(model, data, form="1"))
+    with pytest.raises(ValueError, match="give starting values"):
+        load(result.model).fit(*data.values())
 
 
 def test_a_frequency_is_not_mistaken_for_its_alias():
