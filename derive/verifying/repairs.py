@@ -23,6 +23,7 @@ from derive.terms import (
     Derivative,
     Div,
     Entry,
+    Given,
     Mean,
     Mul,
     Neg,
@@ -87,7 +88,7 @@ def _candidates(context: Context, failure: Counterexample) -> Iterator[tuple[Rel
     for op in SIGNS[statement.op]:
         yield replace(statement, op=op), f"with {op} in place of {statement.op}"
     counts = sorted(context.counts, key=str)
-    mentioned = statement, *context.hypotheses, *context.definitions
+    mentioned: list[Given] = [statement, *context.hypotheses, *context.definitions]
     scalars = [s for s in subterms(Sym, *mentioned) if s in context.names | statement.free]
     columns = [*dict.fromkeys(e.name for e in subterms(Entry, *mentioned))]
     kinds: list[Kind] = [
