@@ -11,9 +11,7 @@ _CODES = {"if": "?", r"\quad": "~"}
 _NUMBERED = re.compile(r"\(\{[\d.]+[a-z]?\}")  # the spelling of an equation's number
 _LIMIT = r"[^,=≤<≥>≠…∀?~:∈⇒]+"
 _LETTERS = r"(?P<letters>[^\W\d](?:,[ijkl])*)"
-_LIST = (
-    rf"(?P<lower>{_LIMIT})(?:,(?P<second>{_LIMIT}))?(?:,{_LIMIT})?,?…,?(?P<upper>[#\w](?:[-+]#)?)"
-)
+_LIST = rf"(?P<lower>{_LIMIT})(?P<more>(?:,{_LIMIT}){{,3}}),?…,?(?P<upper>[#\w](?:[-+]#)?)"
 _RANGES = (
     rf"[∀?]?{_LETTERS}[=∈]{_LIST}",
     r"[∀?]?(?P<lower>#)≤(?P<letters>[i-lt](?:,[i-l])*)≤(?P<upper>[#\w](?:[-+]#)?)",
@@ -105,7 +103,7 @@ def _quantifier(row: Row) -> tuple[Row, Atom] | None:
                 continue
             at, end = row[found.start()].at, row[found.end() - 1].end
             if "lower" in part:
-                _check_step(part["lower"], part.get("second", ()))
+                _check_step(part["lower"], part.get("more", ()))
                 below = (*below, Atom("sign", "=", at, at), *part["lower"])
             return rest, Atom("big", "∀", at, end, below=below, above=part.get("upper", ()))
     return None
@@ -116,10 +114,11 @@ def _is_subscript(letter: str, row: Row) -> bool:
     return any(atom.text == letter for script in scripts for atom in walk(script))
 
 
-def _check_step(first: Row, second: Row) -> None:
-    a, b = ("".join(atom.text for atom in row) for row in (first, second))
-    if b and not (a.isdecimal() and b == str(int(a) + 1)):
-        raise Unreadable("rows go up by one, as in i = 1, 2, \\dots, n", second[0].at)
+def _check_step(first: Row, more: Row) -> None:
+    start, *rest = map(spelling, split(first + more, (",",))[0])
+    counted = [str(int(start) + k + 1) for k in range(len(rest))] if start.isdecimal() else []
+    if rest != counted:
+        raise Unreadable("rows go up by one, as in i = 1, 2, \\dots, n", more[1].at)
 
 
 def _clauses(row: Row) -> list[Clause]:

@@ -11,6 +11,7 @@ from derive.terms.names import ACCENTS
 
 _LOOSE = RELATIONS | SEPARATORS | {"."}
 _SPOKEN = re.compile("(?!sin|cos|tan|log)[b-df-hj-np-tv-z]+[aeiou][a-z]+|act|avg|est")  # y^{sim}
+_TAKE_SCRIPTS = ("∂", "∇", "|", "!", "%")
 _HIDDEN = "braces do not print: use brackets here"
 
 
@@ -18,6 +19,8 @@ def scripted(atom: Atom, mark: str, script: Row, end: int) -> Atom:
     """The atom with a subscript or a superscript."""
     if not script:
         return atom
+    if atom.sign and atom.sign not in _TAKE_SCRIPTS:
+        raise Unreadable(f"{atom.text} cannot have a script", atom.at)
     if atom.text == "{":
         inside = atom.parts[0]
         if len(inside) != 1:
@@ -30,7 +33,7 @@ def scripted(atom: Atom, mark: str, script: Row, end: int) -> Atom:
         if mark == "^" and inside[0].above:
             atom = replace(atom, text="(")
         else:
-            atom = replace(inside[0], at=atom.at, spaced=atom.spaced)
+            return scripted(replace(inside[0], at=atom.at, spaced=atom.spaced), mark, script, end)
     if mark == "^" and atom.kind != "big" and not atom.above:
         label, script = _raised_label(atom, script)
         atom = replace(atom, mark=atom.mark + label)
@@ -101,7 +104,7 @@ def _joins(last: Atom, atom: Atom, gap: bool) -> bool:
 
 
 def _word(atom: Atom, operator: bool) -> Atom:
-    if atom.kind == "name" and atom.text in FUNCTION_NAMES:
+    if atom.kind == "name" and atom.text in FUNCTION_NAMES and not atom.accent:
         return replace(atom, kind="function", text=FUNCTION_NAMES[atom.text])
     return replace(atom, upright=True, operator=operator)
 

@@ -84,13 +84,13 @@ class Reader:
         """A product, with any signs in front."""
         if not row:
             raise Unreadable("an expression is missing here", at)
-        if row[0].sign in ("+", "-") and row[0].plain:
+        if row[0].sign in ("+", "-"):
             value = self.deeper(row[0].at).signed(row[1:], row[0].end)
             return Neg(value) if row[0].sign == "-" else value
         operands, operators, k = list[Term](), "", 0
         while k < len(row):
             sign = row[k].sign if operands and row[k].sign in (*TIMES, "/") else ""
-            if sign and (k + 1 == len(row) or not row[k].plain):
+            if sign and k + 1 == len(row):
                 raise Unreadable("a factor is missing after this sign", row[k].at)
             k += bool(sign)
             if row[k].sign == "…" and sign != "/" and "/" not in operators and k + 1 < len(row):
@@ -149,10 +149,10 @@ class Reader:
             return read_derivative(self, found, row, k)
         if atom.kind == "big":
             return read_sum(self.deeper(atom.at), row, k, tight)
-        if atom.sign in ("+", "-") and atom.plain:
+        if atom.sign in ("+", "-"):
             value, k = self.deeper(atom.at).factor(row, k + 1, tight)
             return Neg(value) if atom.sign == "-" else value, k
-        if atom.sign == "√" and atom.plain:
+        if atom.sign == "√":
             value, end = self.deeper(atom.at).factor(row, k + 1, tight=True)
             if not row[k + 1].is_bracket and (self.continues(row, end) or row[k + 1].kind == "big"):
                 raise Unreadable("put brackets round what is under the root", atom.at)

@@ -75,6 +75,8 @@ class _Layout:
             if token.text == r"\rm":
                 self.take()
                 atoms += upright(self.row(opener), token)
+            elif token.text == "'" and atoms and atoms[-1].sign in ("'", "*", "∘"):  # f^{''}
+                atoms.append(self.atom())
             elif token.text in ("_", "^", "'", *COMBINING) and atoms:
                 atoms[-1] = self.decorated(atoms[-1])
             elif (atom := self.atom()).text != "{" or atom.parts[0]:

@@ -9,7 +9,7 @@ from derive.reading.clauses import Clause, Formula
 from derive.reading.dots import LEADING, elided
 from derive.reading.expressions import Reader
 from derive.reading.indices import free_letters, limits_of
-from derive.reading.limits import Unreadable, within
+from derive.reading.limits import MAX_LENGTH, Unreadable, within
 from derive.reading.rows import relate
 from derive.reading.scope import Scope
 from derive.reading.subscripts import label, whole_name
@@ -66,11 +66,12 @@ def links(formula: Formula, clause: Clause, scope: Scope) -> list[Link]:
         sides, signs = clause.sides, clause.signs
         if not signs:
             raise Unreadable("there is no relation sign, such as = or \\le", _start(sides[0]))
-        if marked := next((sign for sign in signs if not sign.plain), None):
-            raise Unreadable("a relation sign cannot have a script", marked.at)
         lefts = split(sides[0], (",",))[0] if len(signs) == 1 else [sides[0]]
         if len(lefts) > 2 and label(lefts[-2]) == "…" and signs[0].text != "∈":
             return [_for_each(reader, lefts, signs[0], sides[1])]
+        if sides[-1] and len(lefts) * (sides[-1][-1].end - signs[0].end) > MAX_LENGTH:
+            cause = f"written out for each of these, it is longer than {MAX_LENGTH:,} characters"
+            raise Unreadable(cause, _start(sides[0]))
         found: list[Link] = []
         for left in lefts:
             for relation, k in _chain(reader, (left, *sides[1:]), signs):

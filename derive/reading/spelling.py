@@ -28,8 +28,8 @@ def spelt(row: Row, scope: Scope) -> Row:
         else:
             found = [run[0]]
         for atom in found:
-            if is_standard_state(atom) and any(name.sup == "∘" for name in scope.seen):
-                atom = replace(atom, above=(), mark="∘")
+            if is_standard_state(atom) and any("∘" in name.sup for name in scope.seen):
+                atom = replace(atom, above=(), mark=atom.mark + "∘")
             atom = _concentration(atom, scope) if atom.text == "[" else atom
             if atom.parts or atom.above or (atom.below and atom.kind != "name"):
                 parts = tuple(spelt(part, scope) for part in atom.parts)

@@ -48,7 +48,9 @@ def _with_habits(scope: Scope, givens: list[Clause]) -> Scope:
     brackets = (left[0].parts[0] for left in lefts if [atom.text for atom in left] == ["["])
     sums = {f"[{label(row)}]" for row in brackets if all(atom.is_letter for atom in row)}
     atoms = (atom for clause in givens for side in clause.sides for atom in walk(side))
-    states = {replace(whole_name(atom), sup="∘") for atom in atoms if is_standard_state(atom)}
+    states = {
+        replace(whole_name(atom), sup=atom.mark + "∘") for atom in atoms if is_standard_state(atom)
+    }
     return replace(scope, words=scope.words | sums, seen=scope.seen | states)
 
 

@@ -5,9 +5,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from derive.terms.building import factors
 from derive.terms.names import ACCENT_NAMES, ACCENTS, GREEK
-from derive.terms.nodes import Add, Binder, Derivative, Div, Mean, Mul, Neg, Printed, Term
-from derive.terms.printing import Notation
+from derive.terms.nodes import Add, Binder, Call, Derivative, Div, Mean, Mul, Neg, Printed, Term
+from derive.terms.printing import Notation, ends_open
 
 _COMMANDS = {letter: rf"\{name} " for letter, name in GREEK.items()} | {
     "−": "-", "·": r"\cdot", "∂": r"\partial", "≠": r"\neq", "≤": r"\le", "≥": r"\ge",
@@ -121,7 +122,9 @@ class Text(Notation):
             return self.fenced(self.drawn(term)) if fence else self.drawn(term)
 
         loose = (Add, Neg, Div, Binder, Derivative)
-        return f"{part(top, loose)}/{part(bottom, (*loose, Mul))}"
+        last = factors(top)[-1] if isinstance(top, Term) else None
+        is_open = isinstance(last, Call) and ends_open(last)  # ln y/x
+        return f"{part(top, (Term,) if is_open else loose)}/{part(bottom, (*loose, Mul))}"
 
     def product(self, args: Sequence[Term]) -> str:
         if len(args) == 1:

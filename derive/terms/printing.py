@@ -205,8 +205,8 @@ class Notation(ABC):
         name = self.function(term.name)
         if rest and rest[0] != LOG_BASE:
             name = self.scripts(name, self(rest[0]))
-        simple = isinstance(arg, Sym | Entry | Num | Const) and term.name != "exp" and not closed
-        return self.row([name, self(arg) if simple else self.bracketed(arg)])
+        bare = ends_open(term) and not closed
+        return self.row([name, self(arg) if bare else self.bracketed(arg)])
 
     def barred(self, mean: Mean) -> str:
         def column(term: Term) -> Term:
@@ -240,6 +240,12 @@ class Notation(ABC):
             return self.fraction(self.differential(top, self(term.body)), bottom)
         body = self(term.body) if _is_big(term.body) else self.bracketed(term.body)
         return self.row([self.fraction(top, bottom), body])
+
+
+def ends_open(call: Call) -> bool:
+    """Whether it is written with nothing after its argument, as `ln y` is."""
+    named = call.name not in {*_CLOSED, "exp", "factorial", "max", "min"}
+    return named and isinstance(call.args[0], Sym | Entry | Num | Const)
 
 
 def _is_big(term: Term | None) -> bool:

@@ -1,6 +1,7 @@
 """What has no single reading is refused, with the place and what to write."""
 
 import random
+from contextlib import suppress
 
 import pytest
 
@@ -57,6 +58,8 @@ REFUSED = {
     r"\frac{d}{dx} ‸(x^2) \sin x": "all that is differentiated",
     r"\frac{‸\partial^3 S}{\partial a^2}": "order",
     r"‸\sin x^\circ": "radians",
+    "a ‸-^2 b": "script",
+    "f(a‸,_1 b)": "script",
     "a/2‸b": "slash",
     r"x^2/2\,‸y": "slash",
     "e^‸kt": "braces",
@@ -107,6 +110,8 @@ def test_refused_terms(marked):
         (r"(\partial z/\partial x)_u = 1", ["z = x + y", "u = x - y"], "in terms of u, x"),
         (r"(\partial z/\partial x)_{x_0} = 0", ["z = (x - x_0)^2"], "point"),
         (r"\left.\frac{\partial z}{\partial x}\right|_a = 0", ["z = (x - a)^2"], "point"),
+        (r"x_i = 0, \quad i = 1, 2, 4, \dots, n", [], "up by one"),
+        ("a, " * 200 + "b = " + "1 + " * 100 + "1", [], "20,000 characters"),
         ("a > 1000", ["a = 1,250"], "commas"),
     ],
 )
@@ -136,6 +141,41 @@ def test_twenty_thousand_characters_are_read_and_no_more():
     assert len(read_term(longest).args) == 3334
     with pytest.raises(Unreadable, match="20,000 characters"):
         read_term(longest + "0")
+
+
+@pytest.mark.parametrize("piece", ["^3", "_q", "'", "!", "7", r"\hat ", r"\sqrt "])
+def test_nothing_is_skipped(piece):
+    """Wherever a piece is put in, the formula reads differently or not at all."""
+    tokens = [
+        r"\sum_{i=1}^n",
+        r"(",
+        r"x_i",
+        r"-",
+        r"a",
+        r")",
+        r"/",
+        r"b",
+        r"+",
+        r"\ln",
+        r"c",
+        r"\cdot",
+        r"|",
+        r"d",
+        r"|",
+        r"\le",
+        r"\max",
+        r"(",
+        r"a",
+        r",",
+        r"2",
+        r")",
+        r"+",
+        r"e^{-t}",
+    ]
+    plain = read_problem(" ".join(tokens))
+    for k in range(len(tokens) + 1):
+        with suppress(Unreadable):
+            assert read_problem(" ".join([*tokens[:k], piece, *tokens[k:]])) != plain
 
 
 def test_mangled_input_is_read_or_refused():

@@ -96,6 +96,14 @@ def random_term(rng, depth, indices=()):
     return rng.choice(makers)() if depth else leaf()
 
 
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [(r"\frac{a \ln y}{x}", "(a ln y)/x"), (r"\frac{\ln(y + 1)}{x}", "ln(y + 1)/x")],
+)
+def test_a_slash_is_not_taken_into_a_function(written, shown):
+    assert str(read_term(written)) == shown
+
+
 @pytest.mark.parametrize("bare_sums", [False, True])
 @pytest.mark.parametrize("depth", [1, 2, 3])
 def test_printed_terms_read_back(depth, bare_sums):
