@@ -62,7 +62,7 @@ def statistic(name: Atom, group: Atom) -> Sym:
 
 def fitted(name: Sym) -> Sym:
     """The name of the function `y(x)` where y is also a column."""
-    return replace(name, sup="fit")
+    return replace(name, sup=name.sup + "fit")
 
 
 def underived(name: Sym) -> tuple[Sym, int]:

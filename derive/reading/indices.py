@@ -55,7 +55,11 @@ def _listed(below: Row) -> Limits | None:
         return Limits((below[2].text, below[4].text), below[:1], below[6:])
     if len(below) < 3 or not below[0].is_letter or below[1].sign not in ("=", "∈"):
         return None
-    items = below[2].parts[0] if len(below) == 3 and below[2].is_bracket else below[2:]
+    items = (
+        below[2].parts[0]
+        if len(below) == 3 and below[2].is_bracket and below[2].plain
+        else below[2:]
+    )
     if not re.fullmatch(r"(1(,2)?|0(,1)?|2(,3)?),?…,?[^,…:]+|\d:[^,…:]+", label(items)):
         return None
     return Limits((below[0].text,), items[:1], split(items, (",", "…", ":"))[0][-1])
