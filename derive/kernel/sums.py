@@ -125,7 +125,7 @@ class Sums:
         return None
 
     def _standard(self, term: Binder, lower: Form, upper: Form) -> Term | None:
-        """The same over ranges from 1, or None if it is there already or cannot get there."""
+        """The same over ranges from 1, or at least up to a bare count. None if it gains nothing."""
         index = term.over.index
         rows = [row for t in term.body.walk() if isinstance(t, Entry) for row in t.args]
         if set(rows) == {index} and lower.value == 1 and not upper.offset:  # the usual sum
@@ -145,14 +145,16 @@ class Sums:
         if max(abs(upper.offset), abs(before.offset)) > MAX_ROWS:
             return None
         kind = type(term)
-        standard = _undo(kind, *(_from_one(kind, index, body, end) for end in (upper, before)))
-        return standard if self.algebra.is_defined(standard) else None
+        ways = [_undo(kind, *(_up_to(kind, index, body, ONE, end) for end in (upper, before)))]
+        if upper.offset > 0:
+            ways.append(_up_to(kind, index, body, (before + 1).term, upper))
+        return next(filter(self.algebra.is_defined, ways), None)
 
 
-def _from_one(kind: type[Binder], index: Sym, body: Term, end: Form) -> Term:
-    """Rows 1 to base + c: rows 1 to base, with c rows put on or taken off."""
+def _up_to(kind: type[Binder], index: Sym, body: Term, first: Term, end: Form) -> Term:
+    """The rows up to base + c: those up to base, with c rows put on or taken off."""
     base, c = end - end.offset, int(end.offset)
-    main = kind(Range(index, ONE, base.term), body)
+    main = kind(Range(index, first, base.term), body)
     extra = kind(Range(index, (base + min(c, 0) + 1).term, (base + max(c, 0)).term), body)
     return _undo(kind, main, extra) if c < 0 else _join(kind, main, extra)
 

@@ -6,16 +6,18 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial, reduce
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from derive.kernel import Rejected, Theorem, rules
-from derive.kernel.algebra import Algebra
+from derive.kernel.algebra import Algebra, difference
 from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import NON_NEGATIVE, NON_POSITIVE
 from derive.search.squares import determinant, grams, row_bound, square_root, weighted_mean
 from derive.search.subterms import subterms
 from derive.terms import (
     ONE,
+    PI,
     TWO,
     ZERO,
     Add,
@@ -29,11 +31,14 @@ from derive.terms import (
     Term,
     at_row,
     call,
+    sub,
     substitute,
 )
 
 if TYPE_CHECKING:
     from derive.search.prover import Prover
+
+MAX_PRODUCTS = 3
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,8 @@ def bounds(prover: Prover, goal: Form) -> Iterator[Bound]:
         for p, k in gap.factors[1] if theorem.statement.op in "<>" else ():
             if k < 0:
                 yield from _evident(prover, p)
+    if any(atom.kind == "sum" for atom in goal.atoms):
+        yield from _of_rows(prover)
     for atom in goal.atoms:
         with suppress(Rejected):
             yield from _of_atom(prover, atom, rows)
@@ -63,6 +70,23 @@ def bounds(prover: Prover, goal: Form) -> Iterator[Bound]:
         with suppress(Rejected):
             yield from _jensen(prover, total)
             yield from _of_neighbours(prover, total)
+
+
+def _of_rows(prover: Prover) -> Iterator[Bound]:
+    """What holds for every pair of rows, and the product of two bounds on a row, added up."""
+    known = [theorem.statement for theorem in prover.known("≥", ">", "≤", "<", rows=True)]
+    gaps = [(difference(s) if s.op in "≥>" else Neg(difference(s)), s.rows) for s in known]
+    pairs = [(Mul((g, h)), rows) for (g, rows), (h, same) in combinations(gaps, 2) if rows == same]
+    for total, rows in pairs[:MAX_PRODUCTS] + [gap for gap in gaps if len(gap[1]) > 1]:
+        for row in reversed(rows):
+            total = Sum(row, total)
+        yield _by_shape(prover, total)
+
+
+def _by_shape(prover: Prover, term: Term) -> Bound:
+    """A term that is evidently never negative as it is written."""
+    theorem = partial(rules.combine, prover.context, Relation(term, "≥", ZERO))
+    return Bound(prover.algebra.form(term), theorem)
 
 
 def _of_atom(prover: Prover, atom: Atom, rows: list[Term]) -> Iterator[Bound]:
@@ -101,10 +125,10 @@ def _evident(prover: Prover, form: Form) -> Iterator[Bound]:
 
 def _of_angle(prover: Prover, atom: Atom) -> Iterator[Bound]:
     angle = atom.args[0].term
-    if atom.kind == "cos":
-        for name in ("strict cosine", "cosine"):
-            yield Bound(prover.algebra.ring.of(atom), partial(prover.fact, name, angle))
-    else:
+    from_peak = angle if atom.kind == "cos" else sub(angle, Div(PI, TWO))
+    for name in ("strict cosine", "cosine"):
+        yield Bound(prover.algebra.ring.of(atom), partial(prover.fact, name, from_peak))
+    if atom.kind == "sin":
         gap = Add((call("abs", angle), Neg(call("abs", atom.term))))
         yield Bound(prover.algebra.form(gap), partial(prover.fact, "chord", angle))
 
@@ -114,11 +138,7 @@ def _of_neighbours(prover: Prover, total: Sum) -> Iterator[Bound]:
     entries = subterms(Entry, total.body)
     if len(entries) == 2 and entries[0].name == entries[1].name and not subterms(Sum, total.body):
         for other in (entries[1], Neg(entries[1])):
-            squares = Sum(total.over, Pow(Add((entries[0], other)), TWO))
-            statement = Relation(squares, "≥", ZERO)
-            yield Bound(
-                prover.algebra.form(squares), partial(rules.combine, prover.context, statement)
-            )
+            yield _by_shape(prover, Sum(total.over, Pow(Add((entries[0], other)), TWO)))
 
 
 def above_log(t: Term) -> Term:
@@ -127,7 +147,7 @@ def above_log(t: Term) -> Term:
 
 
 def tangent(prover: Prover, t: Term) -> Theorem | None:
-    strict = 0 not in prover.algebra.evident(Add((t, Neg(ONE))))
+    strict = any(0 not in prover.algebra.evident(gap) for gap in (sub(t, ONE), call("ln", t)))
     return prover.fact("strict tangent" if strict else "tangent", t)
 
 

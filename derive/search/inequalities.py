@@ -14,6 +14,7 @@ from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import ALLOWED, NON_NEGATIVE, NON_POSITIVE, POSITIVE
 from derive.search.bounds import above_log, above_tangents, bounds, tangent
 from derive.search.cases import split
+from derive.search.squares import paired_squares
 from derive.terms import (
     TWO,
     ZERO,
@@ -144,7 +145,8 @@ class Inequalities:
         return None
 
     def _plans(self, form: Form) -> Iterator[Plan]:
-        yield from sorted([*self._eliminations(form), *self._completed_squares(form)], key=_cost)
+        ways = self._paired_squares, self._tangents, self._eliminations, self._completed_squares
+        yield from sorted((plan for way in ways for plan in way(form)), key=_cost)
         yield from self._monotonic(form)
         if form.is_polynomial and (gaps := above_tangents(form, self.algebra)):
             rest = form - self.algebra.form(gaps)
@@ -186,6 +188,22 @@ class Inequalities:
                 rest = form - lead * base**2
                 whole = Add((Mul((lead.term, Pow(base.term, TWO))), rest.term))
                 yield Plan(whole, [lead, rest, base.denominator**-2])
+
+    def _paired_squares(self, form: Form) -> Iterator[Plan]:
+        squares, rest = paired_squares(form, self.algebra)
+        if squares:
+            yield Plan(Add((*squares, rest.term)), [rest])
+
+    def _tangents(self, form: Form) -> Iterator[Plan]:
+        """Logarithms with one weight w add up to −w ln t, which is w(t − 1 − ln t) + w(1 − t)."""
+        logs = [pair for pair in form.collect(lambda a: a.kind == "ln") if pair[1].atom]
+        for weight in dict.fromkeys(c * sign for c, _ in logs for sign in (1, -1)):
+            if form.is_polynomial and self.algebra.signs(weight) <= NON_NEGATIVE:
+                alike = (log * (c / weight) for c, log in logs if not (c / weight).atoms)
+                t = self.algebra.form(call("exp", Neg(form.ring.total(alike).term))).term
+                gap = Mul((weight.term, above_log(t)))
+                rest = form - self.algebra.form(gap)
+                yield Plan(Add((gap, rest.term)), [rest], partial(tangent, self.prover, t))
 
     def _monotonic(self, form: Form) -> Iterator[Plan]:
         """Take exponentials of a sum of logarithms, or logarithms of two terms to be compared."""
