@@ -1,8 +1,9 @@
 """How wide a formula is, and where a wide one may break."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
+from functools import lru_cache
 from math import ceil, inf
 from typing import cast
 
@@ -59,7 +60,7 @@ class Breakable(Notation):
         return len(drawn) / _PER_EM
 
     def width(self, item: Formula) -> float:
-        return self.size(self.ruler()(item))
+        return _width(type(self), self.bare_sums, item)
 
     def lines(self, item: Formula) -> list[str]:
         """The formula in as few lines as fit the room."""
@@ -154,6 +155,12 @@ class Breakable(Notation):
         if self._wide(Div(ONE, term.bottom)):
             return mul(term.top, Pow(term.bottom, Neg(ONE)))
         return mul(Div(ONE, term.bottom), term.top)
+
+
+@lru_cache(maxsize=10_000)  # each trial layout measures the same terms again
+def _width(notation: Callable[[bool], Breakable], bare_sums: bool, item: Formula) -> float:
+    draw = notation(bare_sums)
+    return draw.size(draw.ruler()(item))
 
 
 def sides_of(item: Formula) -> Sequence[Term]:

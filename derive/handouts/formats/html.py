@@ -23,12 +23,6 @@ class Html(Renderer):
     def heading(self, words: str) -> str:
         return tag("h2", words)
 
-    def paragraph(self, words: str) -> str:
-        return tag("p", words)
-
-    def question(self, words: str, number: Number) -> str:
-        return tag("p", f"<b>({number.mark})</b> {words}", "question", number)
-
     def caption(self, caption: Prose, number: Number) -> str:
         return f"<b>{number.cited(number.mark)}.</b> {self.words(caption)}"
 

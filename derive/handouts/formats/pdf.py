@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from derive.handouts.document import Assume, Display, Figure, Part, Prose, Room, Table
+from derive.handouts.document import Assume, Display, Figure, Let, Part, Prose, Room, Table
 from derive.handouts.editions import Number
 from derive.handouts.formats.breaking import BREAK, Formula
 from derive.handouts.formats.layout import Aligned, Displayed
@@ -166,9 +166,10 @@ class Pdf(Paged):
         return drawn + "\n\n#v(1.7em, weak: true)"
 
     def display(self, block: Display, number: Number | None) -> str:
-        """Steps stay on the page with their boxed result, and an assumption with what follows."""
+        """Steps stay on the page with their boxed result, and what is given with what follows."""
         *before, last = self.displays(block, number)
-        return self.joined([*map(_stuck, before), _stuck(last) if type(block) is Assume else last])
+        given = isinstance(block, Let | Assume)
+        return self.joined([*map(_stuck, before), _stuck(last) if given else last])
 
     def aligned(self, display: Aligned, number: Number | None) -> str:
         rows = []

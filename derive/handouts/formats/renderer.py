@@ -36,6 +36,8 @@ LINE = 0.9  # cm: the height of a line of handwriting
 class Renderer(ABC):
     """Draws one edition of a document, once."""
 
+    width = 41.0  # ems: 16 cm at 11 pt, on either paper
+
     def __init__(self, document: Document, detail: Detail, paper: Paper, edition: str) -> None:
         self.document, self.detail, self.paper = document, detail, paper
         self.byline = [words for words in (document.course, document.author, edition) if words]
@@ -141,19 +143,6 @@ class Renderer(ABC):
                 return self.reference(self.numbering[label])
         return self.math(piece.statement if isinstance(piece, Theorem) else piece)
 
-
-class Paged(Renderer):
-    """A format whose lines have a fixed width, so that displays are broken in advance."""
-
-    notation: ClassVar[type[Displayed]]
-    width = 41.0  # ems: 16 cm at 11 pt, on either paper
-    reason_scale = 0.9
-    kept_rows = 25  # a table that is no longer stays on one page
-    kept_lines = 10  # and so does a display
-
-    @abstractmethod
-    def aligned(self, display: Aligned, number: Number | None) -> str: ...
-
     def measure(self, words: Prose) -> float:
         """The width of some prose, in ems."""
         ruler = Ruler(self.document.bare_sums)
@@ -163,18 +152,6 @@ class Paged(Renderer):
             else ruler.size(ruler.inline(piece.statement if isinstance(piece, Theorem) else piece))
             for piece in inlines(words)
         )  # fmt: skip
-
-    def small(self, reason: Prose) -> float:
-        """The width of a reason, which is set in smaller type."""
-        return self.reason_scale * self.measure(reason)
-
-    def display(self, block: Display, number: Number | None) -> str:
-        return self.joined(self.displays(block, number))
-
-    def displays(self, block: Display, number: Number | None) -> list[str]:
-        page = Page(self.width, self.notation, self.document.bare_sums, self.small)
-        *before, last = page.fit(block, self.detail)
-        return [*(self.aligned(a, None) for a in before), self.aligned(last, number)]
 
     def widths(self, table: Table) -> list[float]:
         """Of each column, with the space beside it."""
@@ -189,6 +166,30 @@ class Paged(Renderer):
                 row and [row[0], *row[1:][run]] for row in (table.header, table.totals, *table.rows)
             )
             yield replace(table, header=header or (), rows=rows, totals=totals or ())
+
+
+class Paged(Renderer):
+    """A format whose lines have a fixed width, so that displays are broken in advance."""
+
+    notation: ClassVar[type[Displayed]]
+    reason_scale = 0.9
+    kept_rows = 25  # a table that is no longer stays on one page
+    kept_lines = 10  # and so does a display
+
+    @abstractmethod
+    def aligned(self, display: Aligned, number: Number | None) -> str: ...
+
+    def small(self, reason: Prose) -> float:
+        """The width of a reason, which is set in smaller type."""
+        return self.reason_scale * self.measure(reason)
+
+    def display(self, block: Display, number: Number | None) -> str:
+        return self.joined(self.displays(block, number))
+
+    def displays(self, block: Display, number: Number | None) -> list[str]:
+        page = Page(self.width, self.notation, self.document.bare_sums, self.small)
+        *before, last = page.fit(block, self.detail)
+        return [*(self.aligned(a, None) for a in before), self.aligned(last, number)]
 
 
 def alignments(table: Table) -> str:

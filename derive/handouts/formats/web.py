@@ -54,6 +54,12 @@ class Web(Html):
         pieces = MathMl(self.document.bare_sums, PHONE).inline(item).split(BREAK)
         return "<wbr>".join(f"<math>{piece}</math>" for piece in pieces)
 
+    def paragraph(self, words: str) -> str:
+        return tag("p", words)
+
+    def question(self, words: str, number: Number) -> str:
+        return tag("p", f"<b>({number.mark})</b> {words}", "question", number)
+
     def reference(self, number: Number) -> str:
         return f'<a href="#{number.anchor}">{number.cited(number.mark)}</a>'
 
@@ -96,8 +102,8 @@ class Web(Html):
         return f'<div class="{kind}" style="{widths}">\n' + "\n".join(rows) + "\n</div>"
 
     def table(self, table: Table, number: Number) -> str:
-        scrolled = tag("div", self.grid(table), "scroll")
-        return tag("figure", self._caption(table.caption, number) + scrolled, number=number)
+        grids = "".join(tag("div", self.grid(piece), "scroll") for piece in self.slices(table))
+        return tag("figure", self._caption(table.caption, number) + grids, number=number)
 
     def figure(self, figure: Figure, number: Number) -> str:
         images = "".join(

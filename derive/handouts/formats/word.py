@@ -29,6 +29,7 @@ _STYLES = {
     "Reason": '<w:pPr><w:spacing w:before="40" w:after="40"/></w:pPr>'
     '<w:rPr><w:color w:val="555555"/><w:sz w:val="19"/></w:rPr>',
     "Centred": '<w:pPr><w:jc w:val="center"/></w:pPr>',
+    "Lead": "<w:pPr><w:keepNext/></w:pPr>",
     "Room": '<w:pPr><w:spacing w:before="0" w:after="0" w:line="510" w:lineRule="exact"/></w:pPr>',
 }
 _BOX = "\1"
@@ -58,7 +59,7 @@ class WordDisplay(LatexDisplay):
 
 class Word(Html, Paged):
     notation = WordDisplay
-    width = 37.0  # Cambria is wider than Computer Modern
+    width = 34.0  # Cambria is wider than Computer Modern
 
     def render(self) -> bytes:
         try:
@@ -112,6 +113,16 @@ class Word(Html, Paged):
         return (
             f'<script type="math/tex">{WordDisplay(self.document.bare_sums).inline(item)}</script>'
         )
+
+    def paragraph(self, words: str) -> str:
+        """A sentence that leads into a display stays on the page with it."""
+        return tag("p", words) if words.endswith(".") else _styled("Lead", words)
+
+    def hint(self, words: str) -> str:
+        return _styled("Lead", words)
+
+    def question(self, words: str, number: Number) -> str:
+        return _styled("Lead", f"<b>({number.mark})</b> {words}")
 
     def aligned(self, display: Aligned, number: Number | None) -> str:
         """A table without rules: Word has no other way to set reasons and numbers beside lines."""
