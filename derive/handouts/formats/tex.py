@@ -39,6 +39,7 @@ _SPECIAL = {c: "\\" + c for c in "#$%&_{}"} | {
     "<": r"\textless{}", ">": r"\textgreater{}", "`": r"\textasciigrave{}", "[": "{[}", "]": "{]}",
     "\N{NO-BREAK SPACE}": "~", "⋮": r"$\vdots$", "−": "$-$",
 }  # fmt: skip
+_BREAKABLE = r"{\allowdisplaybreaks"
 _DASHES = ("solid", "dashed", "dashdotted", "densely dotted")
 
 
@@ -133,7 +134,7 @@ class Tex(Cued):
         text = ""
         for piece in filter(None, drawn):
             code = next((line for line in piece.splitlines() if line[:1] != "%"), "")
-            attached = code.startswith((r"\begin{align", r"\begin{equation"))
+            attached = code.startswith((r"\begin{align", r"\begin{equation", _BREAKABLE))
             text += ("\n" if attached else "\n\n") * bool(text) + piece
         return text
 
@@ -153,8 +154,8 @@ class Tex(Cued):
             label = rf" \label{{{number.anchor}}}"
             rows = [row + (label if k == last else r" \notag") for k, row in enumerate(rows)]
         name = ("equation" if single else "align") + ("" if number else "*")
-        end = r" \displaybreak[0]\\" if len(rows) > self.kept_lines else r" \\"
-        return _environment(name, ["  " + f"{end}\n  ".join(rows)])
+        drawn = _environment(name, ["  " + " \\\\\n  ".join(rows)])
+        return drawn if len(rows) <= self.kept_lines else f"{_BREAKABLE}\n{drawn}}}"
 
     def _reason(self, reason: Prose, width: float) -> str:
         words = rf"\why {self.words(reason)}"
