@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import reduce
+from functools import partial, reduce
 from itertools import chain
 from math import prod
 from typing import TYPE_CHECKING
@@ -15,12 +15,14 @@ from derive.kernel.signs import NON_NEGATIVE
 from derive.search.ideal import Ideal, Tracked, is_open, within
 from derive.search.induction import geometric, reordered
 from derive.search.squares import non_negative_sums
+from derive.search.subterms import subterms
 from derive.search.vanishing import parts_vanish
 from derive.terms import (
     ONE,
     ZERO,
     Add,
     Call,
+    Entry,
     Mul,
     Pow,
     Range,
@@ -112,9 +114,13 @@ class Equations:
     def vanishes(self, form: Form) -> Tracked | None:
         """How the form comes to zero, by ever dearer means."""
         rest = self.simplify(form)
-        for stage in (self.complete, self._transform, self._empty_sums):
+        for stage in (
+            partial(self.complete, form),
+            self.transform,
+            partial(self._empty_sums, form),
+        ):
             if rest.form and self.ideal:
-                stage(form)
+                stage()
                 rest = self.simplify(form)
         if rest.form and self.ideal:
             self.complete(form)
@@ -150,8 +156,9 @@ class Equations:
             return rules.congruence(self.context, theorem, HOLE, template)
         return None
 
-    def _transform(self, _: Form) -> None:
+    def transform(self) -> None:
         """Take exponentials of equations between logarithms, and logarithms of two equal terms."""
+        self._update()
         found: list[Theorem] = []
         for theorem, form in list(self._forms.items()):
             for left, right, template in self._transforms(form) if self._first(theorem) else ():
@@ -204,6 +211,14 @@ class Equations:
             if atom.kind == "sum":
                 groups.setdefault(atom.args[1:], []).append(atom)
         linked = self.prover.known("=", rows=True)
+        for theorem in linked if groups else ():
+            rows = (row for entry in subterms(Entry, theorem.statement) for row in entry.args)
+            if (
+                len(theorem.statement.rows) == 1
+                and subterms(Add, *rows)
+                and self._first(theorem, Sum)
+            ):
+                yield rules.add_rows(self.context, theorem)  # it ties different rows together
         for group in groups.values():
             bodies = [atom.args[0] for atom in group]
             opaque = not all(body.is_polynomial for body in bodies) or (

@@ -81,7 +81,7 @@ class Ideal:
         rows = {row.index for row in self.context.rows} & zero.form.free
         choices = [
             (atom, slope) for atom, slope in solvable(zero.form)
-            if rows <= atom.term.free and not atom.rule
+            if rows <= atom.term.free and not atom.rule and (atom.term.free or not zero.form.free)
             and (len(zero.form.atoms) == 1 or not self.algebra.is_whole(atom))
             and 0 not in self.algebra.signs(slope)
         ]  # fmt: skip

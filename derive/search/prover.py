@@ -26,6 +26,7 @@ from derive.search.ways import (
     by_rewriting,
     by_signs,
     by_simplifying,
+    by_values,
 )
 from derive.terms import (
     ONE,
@@ -42,7 +43,16 @@ from derive.terms import (
 )
 
 QUICK = by_inspection, by_simplifying
-SLOW = by_signs, by_inverting, by_certificate, by_rewriting, by_induction, by_cases, by_exclusion
+SLOW = (
+    by_values,
+    by_signs,
+    by_inverting,
+    by_certificate,
+    by_rewriting,
+    by_induction,
+    by_cases,
+    by_exclusion,
+)
 FEW_ROWS = 12
 RowProof = Callable[["Prover", Relation, Term], Theorem | None]
 

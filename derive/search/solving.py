@@ -76,6 +76,9 @@ def _solutions(algebra: Algebra, form: Form, random: Random) -> Iterator[tuple[C
             if _leaves(p, atom).isdisjoint(others):
                 for value in _roots(p.coefficients(atom), random):
                     yield from _inverted(algebra, atom, value, random)
+        if len(p) == 2 and sum(atom.kind == "exp" for atom in atoms) > 1:  # as in 2ˣ 5ˣ = 3
+            first, second = (p.ring.monomial(powers) * c for c, powers in p.monomials)
+            yield from _solutions(algebra, algebra.functions.ln(first / second), random)
         roots = [a for a in atoms if a.rule and a.rule[0] == 2 and a.kind != "delta"]
         if 0 < len(roots) <= MAX_ROOTS:
             conjugate = p.replaced(roots[0], -p.ring.of(roots[0]))

@@ -14,7 +14,7 @@ from derive.kernel.ring import Form
 from derive.kernel.signs import ALLOWED, NULL
 from derive.search.ideal import is_open, solvable, within
 from derive.search.subterms import subterms
-from derive.terms import PI, TWO, Call, Div, Relation, add, neg, sub, summands
+from derive.terms import PI, TWO, Call, Div, Entry, Relation, add, neg, sub, summands
 
 if TYPE_CHECKING:
     from derive.search.prover import Prover
@@ -102,18 +102,38 @@ def by_certificate(goal: Goal) -> Theorem | None:
     return None
 
 
+def by_values(goal: Goal) -> Theorem | None:
+    """The equations may fix a name at a number, as they do in a worked example."""
+    prover = goal.prover
+    if goal.core.op == "=" or not prover.known("=") or subterms(Entry, goal.gap.term):
+        return None
+    prover.equations.transform()
+    for atom in dict.fromkeys(atom for atom in within(goal.gap) if atom.kind == "name"):
+        value = prover.equations.reduce(goal.gap.ring.of(atom))
+        if not value.form.free:
+            solved = Relation(atom.term, "=", value.form.term)
+            return _rewritten(goal, rules.combine(prover.context, solved, value.certificate()))
+    return None
+
+
 def by_rewriting(goal: Goal) -> Theorem | None:
     """Solve a hypothesis for a name, and put its value everywhere, even inside functions."""
-    prover, context = goal.prover, goal.prover.context
+    prover = goal.prover
     for theorem in prover.known("="):
         gap = prover.gap(theorem.statement)
         for atom, slope in solvable(gap):
             value = gap.ring.of(atom) - gap.numerator / slope
             fits = atom.kind == "name" or (atom.kind == "count" and value.value is not None)
             if fits and 0 not in prover.algebra.signs(slope) and atom not in value.atoms:
+                solved = Relation(atom.term, "=", value.term)
                 scaled = [((gap.denominator / slope).term, theorem)]
-                solved = rules.combine(context, Relation(atom.term, "=", value.term), scaled)
-                inner = prover.within(context.rewriting(solved), prover.samples)
-                found = inner.show(goal.statement, goal.depth)
-                return found and rules.restate(context, goal.statement, found)
+                return _rewritten(goal, rules.combine(prover.context, solved, scaled))
     return None
+
+
+def _rewritten(goal: Goal, solved: Theorem) -> Theorem | None:
+    prover, context = goal.prover, goal.prover.context
+    found = prover.within(context.rewriting(solved), prover.samples).show(
+        goal.statement, goal.depth
+    )
+    return found and rules.restate(context, goal.statement, found)
