@@ -65,6 +65,11 @@ def fitted(name: Sym) -> Sym:
     return replace(name, sup=name.sup + "fit")
 
 
+def grand_mean(name: Sym) -> Sym:
+    """The name of ȳ where the means of the groups, ȳ_i, are also a column."""
+    return replace(name, sub="··")
+
+
 def underived(name: Sym) -> tuple[Sym, int]:
     """The name without its primes or dots, and how many there were."""
     dots, sup = {"dot": 1, "ddot": 2}.get(name.accent, 0), name.sup.rstrip("'")
@@ -100,6 +105,10 @@ def announced(scope: Scope, clauses: Sequence[Clause], uses: list[Use]) -> Scope
         elif listed(right):
             data.add(replace(name, sub="") if name.sub in scope.indices else name)
             columns |= dict.fromkeys(data, 1)
+        elif not called and _is_grand_mean(atom, right, indexed | columns.keys()):
+            # With no table to average, the means of the groups are a column like any other.
+            has_table = Sym(atom.text) in {*columns, *(stem(use.atom) for use in uses)}
+            defined.update([grand_mean(name)], [] if has_table else [name])
         elif not called:
             defined.update(_names_for(atom, right, bodies, uses, scope))
     return replace(
@@ -110,6 +119,11 @@ def announced(scope: Scope, clauses: Sequence[Clause], uses: list[Use]) -> Scope
         listed=scope.listed | data,
         has_rows=scope.has_rows or bool(columns),
     )
+
+
+def _is_grand_mean(atom: Atom, body: Row, columns: set[Sym]) -> bool:
+    is_bare = atom.accent == "bar" and not (atom.below or atom.above)
+    return is_bare and stem(atom) in columns and has_sum(body)
 
 
 def _names_for(

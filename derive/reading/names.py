@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from derive.reading.atoms import Atom, Row
 from derive.reading.conventions import APPARENT, CONSTANTS, DIFFERENTIATED
-from derive.reading.heads import squared
+from derive.reading.heads import grand_mean, squared
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
 from derive.reading.subscripts import dissect, label, raised_row
@@ -26,6 +26,8 @@ def value_of(
     _check_plain(atom, name, scope)
     if name != Sym("e") and re.fullmatch(r"\((\d+|[knt](\+1)?)\)|\[\w", label(power)):
         raise Unreadable("this could be a power or a label: use a subscript for a label", atom.at)
+    if name.accent == "bar" and not atom.below and grand_mean(name) in scope.defined:
+        return grand_mean(name), power
     if name.accent == "bar" and (name not in scope.defined or (name in scope.columns and not rows)):
         return _mean(atom, name, rows, scope, read), power
     if rows:

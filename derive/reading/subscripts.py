@@ -18,7 +18,9 @@ def label(row: Row) -> str:
     return "".join(
         atom.text
         + ACCENTS.get(atom.accent, "")
-        + "".join(map(label, (*atom.parts, atom.below, atom.above)))
+        + "".join(map(label, (*atom.parts, atom.below)))
+        + "^" * bool(atom.above)
+        + label(atom.above)
         + atom.mark
         + ")" * (atom.text == "(")
         for atom in row

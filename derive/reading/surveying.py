@@ -48,9 +48,7 @@ def _with_habits(scope: Scope, givens: list[Clause]) -> Scope:
     brackets = (left[0].parts[0] for left in lefts if [atom.text for atom in left] == ["["])
     sums = {f"[{label(row)}]" for row in brackets if all(atom.is_letter for atom in row)}
     atoms = (atom for clause in givens for side in clause.sides for atom in walk(side))
-    states = {
-        replace(whole_name(atom), sup=atom.mark + "∘") for atom in atoms if is_standard_state(atom)
-    }
+    states = {replace(whole_name(a), sup=a.mark + "∘") for a in atoms if is_standard_state(a)}
     return replace(scope, words=scope.words | sums, seen=scope.seen | states)
 
 
@@ -61,10 +59,8 @@ def _with_errors(scope: Scope, givens: Sequence[Formula], claims: Sequence[Formu
         return scope
     rows = [side for formula in (*givens, *claims) for side in formula.sides]
     rows += [part for row in rows for atom in walk(row) for part in atom.parts]
-    pairs = (pair for row in rows for pair in with_next(row))
-    after = {
-        b.text if a.plain and b and b.kind == "name" else "" for a, b in pairs if a.text == "δ"
-    }
+    pairs = (pair for row in rows for pair in with_next(row) if pair[0].text == "δ")
+    after = {b.text if a.plain and b and b.kind == "name" else "" for a, b in pairs}
     return scope.naming(*("δ" + text for text in after if len(after) > 1 and "" not in after))
 
 

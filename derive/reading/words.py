@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from derive.reading.atoms import Atom, Row, walk, with_next
 from derive.reading.clauses import Formula
-from derive.reading.conventions import DATA, INDICES
+from derive.reading.conventions import COEFFICIENTS, DATA, INDICES
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
 from derive.reading.subscripts import label, whole_name
@@ -112,8 +112,8 @@ def _with_unparted(scope: Scope, written: list[Run], earlier: set[str]) -> Scope
     """Letters that never part mean the same as a name or as a product, until a script differs.
 
     Then `Ce^{1/n}` beside `Ce` is a power of a name, since nobody multiplies by Euler's number
-    on the right. So is `GDP^b`, and `Pr^n` where another name is spelt that way. But `KC^n`
-    beside `KC` could be either.
+    on the right. So is `Pr^n`, where another name is spelt that way. But `KC^n` beside `KC`
+    could be either.
     """
     places: dict[str, list[Run]] = {}
     for run in written:
@@ -134,7 +134,9 @@ def _with_unparted(scope: Scope, written: list[Run], earlier: set[str]) -> Scope
         if text in scope.words or text.islower() or text[-1] in "et" or DOUBLED.match(text):
             continue
         is_alone = all(shared[letter] == 1 for letter in text)
-        if text.istitle() and has_habit if len(text) == 2 else text.isupper() and is_alone:
+        has_rows = any(label(other.atoms[-1].below) in INDICES for other in unsure[text])
+        is_acronym = is_alone and has_rows and len(text) > 2 and text.isupper()  # BMI_i
+        if is_acronym or (has_habit and len(text) == 2 and text.istitle()):
             scope = scope.naming(text)
         elif is_alone and not any(word in text for word in scope.words):
             advice = f"write \\mathrm{{{text}}}, or put spaces in a product"
@@ -152,8 +154,9 @@ def _scripts_differ(found: list[Run]) -> bool:
 def _ends_in_e(text: str, found: list[Run]) -> bool:
     """Whether it is like `Ce`, and no power has a variable in it as that of `Ce^{kt}` does."""
     powers = (atom.text for run in found for atom in walk(run.atoms[-1].above))
-    unlabelled = not any(run.atoms[-1].below for run in found)
-    return text[1:] == "e" and unlabelled and DATA.union("t").isdisjoint(powers)
+    if text[1:] != "e" or text[0].lower() in COEFFICIENTS or any(r.atoms[-1].below for r in found):
+        return False
+    return DATA.union("t").isdisjoint(powers)
 
 
 def _is_product(text: str, letters: set[str]) -> bool:

@@ -22,7 +22,9 @@ ACCENT_NAMES = {mark: name for name, mark in ACCENTS.items()}
 FUNCTION_LETTERS = frozenset("fgEP")
 
 _WORDS = (
-    GREEK | ACCENT_NAMES | {"*": "star", "'": "prime", "′": "prime", "∘": "circ", "‡": "ddagger"}
+    GREEK
+    | ACCENT_NAMES
+    | {"*": "star", "'": "prime", "′": "prime", "∘": "circ", "^": "pow", "‡": "ddagger"}
 )
 
 
