@@ -166,6 +166,14 @@ def test_nothing_in_a_pdf_runs_into_the_margin(handout, tmp_path, paper, width):
     assert max(abs(edge - width / 2) for edge in edges) < 8.15 / 2.54 * 72
 
 
+@needs("pdftotext")
+def test_a_table_in_many_pieces_goes_on_over_the_page(tmp_path):
+    rows = [[f"cell{row:02}x{column:02}" for column in range(20)] for row in range(20)]
+    Handout(Document("", [Table(rows[0], rows[1:])])).save(path := tmp_path / "table.pdf")
+    feet = re.findall(r'yMax="([^"]*)">cell', run("pdftotext", "-bbox", path, "-"))
+    assert len(feet) >= 400 and max(map(float, feet)) < (29.7 - 2.3) / 2.54 * 72
+
+
 def test_the_terminal_keeps_to_its_width(handout):
     assert max(map(len, str(handout).splitlines())) <= 100
 

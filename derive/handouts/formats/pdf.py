@@ -195,9 +195,10 @@ class Pdf(Paged):
 
     def table(self, table: Table, number: Number) -> str:
         caption = f"#block(sticky: true)[{self._caption(table.caption, number)}]"
-        return self._centred(
-            [caption, *map(self._grid, self.slices(table))], len(table.rows) > self.kept_rows
-        )
+        first, *rest = map(self._grid, self.slices(table))
+        pieces = [[caption, first], *([grid] for grid in rest)]
+        long = len(table.rows) > self.kept_rows
+        return self.joined(self._centred(piece, breakable=long) for piece in pieces)
 
     def _grid(self, table: Table) -> str:
         def cells(row: Sequence[Prose]) -> str:
@@ -221,7 +222,7 @@ class Pdf(Paged):
             for plot in figure.plots
         )
         grid = f"#par(justify: false)[{images}]"
-        return self._centred([grid, self._caption(figure.caption, number)], False)
+        return self._centred([grid, self._caption(figure.caption, number)], breakable=False)
 
     def _caption(self, caption: Prose, number: Number) -> str:
         return f'#caption("{number.cited(number.mark)}")[{self.words(caption)}] <{number.anchor}>'
