@@ -14,7 +14,7 @@ _SUM = re.compile(r"\\sum(?:\\limits)? ?_\{[a-z] ?= ?1\} ?\^(?:\{[a-zA-Z]\}|[a-z
 def foreseen(latexes: Iterable[str], scope: Scope) -> Scope:
     """A text may write `x_t` and `\\bar x` before any sum shows their index and their count."""
     signs = dict.fromkeys(sign for latex in latexes for sign in _SUM.findall(latex))
-    sums = [f"{sign} 1" for sign in signs]
+    sums = [f"{sign} z" for sign in signs]
     return replace(survey(sums[:1], scope), indices=survey(sums, scope).indices)
 
 
