@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from derive.verifying.prose.cues import TERM, terms, words
+from derive.verifying.prose.phrases import TERM, terms, words
 
 _TERMS = rf"(?P<terms>{TERM}(?:['’]?s)?(?:(?:,| and|, and) {TERM}){{0,20}})"
 _ARBITRARY = words(
@@ -17,6 +17,10 @@ _STATISTIC = (
 _DESCRIBED = [
     words(rf"{_STATISTIC}( values?)?,? {_TERMS}"),
     words(rf"{_TERMS} (be|is|are|denotes?|for) the( \S+){{0,2}} {_STATISTIC}"),
+]
+_REUSED = [
+    words(rf"{_TERMS} (will )?(now|henceforth|instead) (stands? for|denotes?|means?|be)"),
+    words(rf"(now let|re-?us(e|ing) the (letters?|symbols?)) {_TERMS}"),
 ]
 _SIGNS = {"positive": "> 0", "nonnegative": r"\ge 0", "negative": "< 0", "nonzero": r"\ne 0"}
 _SIGN = r"(?P<sign>non-?negative|non-?zero|positive|negative)"
@@ -43,12 +47,21 @@ _RESUMES = words(r"assum\w+|suppos\w+|provided|because|since|as long as|where|(?
 
 def arbitrary(sentence: str) -> list[str]:
     """The terms that it introduces as data, or as standing for anything."""
-    return [term for found in _ARBITRARY.finditer(sentence) for term in terms(found["terms"])]
+    return _terms_in(sentence, _ARBITRARY)
 
 
 def described(sentence: str) -> list[str]:
     """The terms that it says are computed from the data."""
-    matches = (found for pattern in _DESCRIBED for found in pattern.finditer(sentence))
+    return _terms_in(sentence, *_DESCRIBED)
+
+
+def reused(sentence: str) -> list[str]:
+    """The terms that it gives a new meaning in words."""
+    return _terms_in(sentence, *_REUSED)
+
+
+def _terms_in(sentence: str, *patterns: re.Pattern[str]) -> list[str]:
+    matches = (found for pattern in patterns for found in pattern.finditer(sentence))
     return [term for found in matches for term in terms(found["terms"])]
 
 

@@ -1,45 +1,52 @@
-"""Passages gathered into sentences, where each relation has the words that lead to it."""
+"""Passages gathered into sentences, where each relation has the words round it."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from derive.verifying.prose import cues
+from derive.verifying.prose import cues, phrases
 from derive.verifying.prose.cues import Cue
-from derive.verifying.scanning.chains import Chain, chains
-from derive.verifying.scanning.passages import Break, Directive, Formula, Passage, Table
+from derive.verifying.prose.flow import Item, flow
+from derive.verifying.scanning.chains import Chain
+from derive.verifying.scanning.passages import Break, Directive, Passage, Table
 from derive.verifying.scanning.tokens import Place
 
 _STOP = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\bw\.r\.t)(?<!\b[Ee]q)(?<!\b[Ee]q[ns])(?<!\bcf)(?<!\bvs)(?<!\.)"
     r"[.?!;][*_)\"”]*(?:\s|$)"
 )
-_RANGE = re.compile(r".*,.*(\\[lc]?dots|\.\.|…).*|\d+ ?(\\[lc]?dots|\.\.+|…).*")
+_BULLET = re.compile(r"\s*([-*+]|\d+[.)])\s")
+_UNIT = re.compile(r"^(?!and\b|or\b|so\b)[^ ,]{1,16}( \S{1,8})?(?=,$|,? and$)")  # "2 m/s and"
+_ACROSS_A_STOP = {Cue.ASSUME: Cue.MODEL, Cue.DEFINE: Cue.WHERE}
 
 
 @dataclass
 class Statement:
-    """A chain in its sentence. `rider`: it qualifies the statement before, as "where …" does."""
+    """A chain in its sentence, between the words of its `lead` and those of its `trail`."""
 
     chain: Chain
     lead: str
     cue: Cue
-    conditional: bool = False
-    rider: bool = False
+    trail: str = ""
+    text: str = ""  # of the whole sentence
+    conditional: bool = False  # its sentence makes a condition in words
+    rider: bool = False  # it qualifies the statement before, as "where …" does
     premise: bool = False  # an arrow or the main clause comes next
     opens: bool = False  # it is the first after a heading
+    anew: bool = False  # the words since the statement before have turned to another model
 
 
 @dataclass
 class Sentence:
-    """In `text`, formulas are marked as `cues` says. `place` is that of the first one."""
+    """In `text`, formulas are marked as `phrases` says. `place` is that of the first one."""
 
     text: str = ""
     place: Place | None = None
     statements: list[Statement] = field(default_factory=list)
 
     def in_reading_order(self) -> list[Statement]:
-        """With each run of riders ahead of the statements that it qualifies."""
+        """With each run of riders ahead of the statements that it qualifies, other than data."""
         done: list[Statement] = []
         start = 0
         for k, statement in enumerate(self.statements):
@@ -48,181 +55,144 @@ class Sentence:
                 start = k
             done.insert(start if statement.rider else k, statement)
             start += statement.rider
-        return done
+        return sorted(done, key=lambda statement: not statement.chain.lists_numbers)
 
 
 Unit = Sentence | Table | Directive | Break
-_Item = str | Place | Chain | Table | Directive | Break
 
 
 def sentences(passages: Iterable[Passage]) -> Iterator[Unit]:
     """Sentences, tables, breaks, and the comments that belong to no formula."""
-    sentence, lead = Sentence(), ""
-    earlier = ""  # a sentence without relations may be what leads to a display
-    opens = True
-    for item in _spoken(_marked(_flowing(passages))):
+    gatherer = _Gatherer()
+    for item in flow(passages):
+        yield from gatherer.take(item)
+    yield from gatherer.finish()
+
+
+class _Gatherer:
+    def __init__(self) -> None:
+        self.sentence = Sentence()
+        self.lead = ""  # the words since the last statement, within the sentence
+        self.earlier = ""  # the sentence before, if it has no relation: it may lead to a display
+        self.of_list = Cue.NONE  # the cue of the words that introduce a list
+        self.starts_paragraph = self.opens = True
+        self.anew = False
+
+    def take(self, item: Item) -> Iterator[Unit]:
         if isinstance(item, str):
-            *ended, rest = _STOP.split(item)
-            for words in ended:
-                sentence.text += words
-                earlier = "" if sentence.statements else sentence.text
-                yield from _finished(sentence)
-                sentence, lead = Sentence(), ""
-            sentence.text, lead = sentence.text + rest, lead + rest
+            yield from self._words(item)
         elif isinstance(item, Place):
-            sentence.place = sentence.place or item
+            self.sentence.place = self.sentence.place or item
         elif isinstance(item, Chain):
-            if item.display and not re.search(r"\w", sentence.text) and not sentence.statements:
-                sentence.text = lead = earlier
-            _add(sentence, item, " ".join(re.sub(r"(?<!\w)[*_]+|\*+", " ", lead).split()))
-            sentence.statements[-1].opens, opens = opens, False
-            sentence.text, lead = sentence.text + cues.RELATION, ""
-        elif isinstance(item, Directive) and (sentence.statements or item.word == "given"):
-            yield from _finished(sentence)
+            self._chain(item)
+        elif isinstance(item, Directive) and (self.sentence.statements or item.word == "given"):
+            lead = self.lead
+            yield from self.finish()
             yield item
-            sentence = Sentence(lead)
+            self.sentence.text = self.lead = lead
         else:
-            yield from _finished(sentence)
+            if self.sentence.text.rstrip().endswith(":") and item is Break.PARAGRAPH:
+                self.of_list = cues.cue(_plain(self.lead), Cue.NONE, listed=False)[0]
+            yield from self.finish()
             yield item
-            sentence, lead, earlier = Sentence(), "", ""
-            opens |= item is Break.HEADING
-    yield from _finished(sentence)
+            self.earlier, self.starts_paragraph = "", True
+            self.opens |= item is Break.HEADING
 
+    def _words(self, text: str) -> Iterator[Unit]:
+        if self.starts_paragraph and text.strip():
+            self.of_list = self.of_list if _BULLET.match(text) else Cue.NONE
+            self.starts_paragraph = False
+        *ended, rest = _STOP.split(text)
+        for words in ended:
+            self._extend(words)
+            self.earlier = "" if self.sentence.statements else self.sentence.text
+            yield from self.finish()
+        self._extend(rest)
 
-def _add(sentence: Sentence, chain: Chain, lead: str) -> None:
-    before = sentence.statements[-1] if sentence.statements else None
-    listed = bool(before and before.chain.display and chain.display)
-    cue, conditional = cues.cue(lead, before.cue if before else Cue.NONE, listed)
-    if before and before.cue is Cue.AT and lead.strip(" ,") == "where":  # "at s = K, where v = V/2"
-        explains = any(chain.sides[0].latex in side.latex for side in before.chain.sides)
-        cue = cue if explains else Cue.CONCLUDE
-    statement = Statement(chain, lead, cue, conditional)
-    if before:
-        statement.conditional |= before.conditional
-        carried = cue is Cue.NONE or (cue is before.cue and not re.sub(r"\W|and", "", lead))
-        listed = before.rider and len(lead.split()) <= 4
-        statement.rider = listed if carried else cues.follows_on(lead, cue)
-        before.premise = "⇒" in lead
-        aside = bool(cues.OPENING.fullmatch(before.lead) and cues.MAIN.match(lead))
-        aside = aside and len(sentence.statements) == 1 and not before.chain.display
-        if aside or (cues.ONLY_IF.match(lead) and before.cue is Cue.NONE):
-            before.cue, statement.cue, statement.rider = Cue.AT, Cue.CONCLUDE, False
-            before.conditional = statement.conditional = False
-            before.premise |= aside
-    sentence.statements.append(statement)
+    def _extend(self, words: str) -> None:
+        self.sentence.text += words
+        self.lead += words
+        self.anew |= bool(phrases.ANEW.search(_plain(words)))
 
-
-def _finished(sentence: Sentence) -> Iterator[Unit]:
-    sentence.text = " ".join(sentence.text.split())
-    if cues.THEOREM.match(sentence.text):
-        yield Break.THEOREM
-    if cues.PROOF.match(sentence.text + "."):
-        yield Break.PROOF
-    if sentence.text:
-        yield sentence
-    if sentence.text.endswith(("∎", "QED", "□")):
-        yield Break.QED
-
-
-def _flowing(passages: Iterable[Passage]) -> Iterator[Passage]:
-    """Blank lines round a display keep its paragraph. A capital after it starts a sentence."""
-    broken = displayed = False
-    comments: list[Passage] = []
-    for passage in passages:
-        if passage is Break.PARAGRAPH:
-            broken = True
-        elif isinstance(passage, Directive) and broken:
-            comments.append(passage)
-        elif isinstance(passage, str) and not passage.strip():
-            yield passage
-        else:
-            display = isinstance(passage, Formula) and passage.display
-            small = isinstance(passage, str) and passage.lstrip()[0].islower()
-            if broken and not display and not (displayed and small):
-                yield ". " if displayed and _goes_on(passage) else Break.PARAGRAPH
-            elif displayed and isinstance(passage, str) and passage.lstrip()[0].isupper():
-                yield ". "
-            yield from comments
-            yield passage
-            displayed = display or (displayed and isinstance(passage, Directive))
-            broken, comments = False, []
-    yield from comments
-
-
-def _goes_on(passage: Passage) -> bool:
-    return isinstance(passage, str) and bool(cues.GOES_ON.match(passage))
-
-
-def _marked(passages: Iterable[Passage]) -> Iterator[_Item]:
-    """Formulas as chains and words, with each comment given to the relations that it is about."""
-    waiting: Directive | None = None
-    latest: list[Chain] = []  # of a formula that no word has followed yet
-    for passage in passages:
-        if isinstance(passage, Formula):
-            items = [part for item in chains(passage) for part in _separated(item)]
-            latest = [item for item in items if isinstance(item, Chain)]
-            if waiting and latest:
-                _mark(latest, waiting)
-                waiting = None
-            yield from [token.place for token in passage.tokens[:1]]
-            yield from items
-        elif isinstance(passage, Directive) and passage.word not in ("given", "forget"):
-            if latest and latest[-1].sides[-1].place == passage.place:
-                _mark(latest, passage)
-            else:
-                waiting = passage
-        else:
-            if not isinstance(passage, str) or re.search(r"\w", passage):
-                latest = []
-            yield passage
-
-
-def _mark(found: list[Chain], comment: Directive) -> None:
-    for chain in found:
-        for side in chain.sides:
-            side.directive = side.directive or comment.word
-
-
-def _separated(item: str | Chain) -> Iterator[str | Chain]:
-    """What relates nothing, such as `x_i` or `i = 1, …, n`, is a word of its sentence."""
-    if isinstance(item, str) or item.fault:
-        yield item
-        return
-    first, *rest = item.sides
-    index = re.fullmatch(r"(\\forall ?)?([ijkt],? ?)+", first.latex)
-    counted = index and len(rest) == 1 and _RANGE.fullmatch(rest[0].latex)
-    between = len(rest) == 2 and rest[0].latex in ("i", "j") and rest[0].sign != "="
-    indexed = first.latex in ("i", "j") and rest and re.fullmatch(r"[\w, ]{1,12}", rest[0].latex)
-    if counted or between or indexed or not any(side.latex for side in rest):
-        shown = first.latex + "".join(side.sign + side.latex for side in rest)
-        yield (
-            cues.OPEN
-            + re.sub(rf"[.?!;](?!\d)|{cues.CLOSE}", " ", shown[:2000].replace("...", "…"))
-            + cues.CLOSE
+    def _chain(self, chain: Chain) -> None:
+        sentence = self.sentence
+        before = sentence.statements[-1] if sentence.statements else None
+        across = chain.display and not before and not re.search(r"\w", sentence.text)
+        if across:
+            sentence.text = self.lead = self.earlier
+        lead = _plain(self.lead)
+        listed = bool(before and before.chain.display and chain.display)
+        if before and re.search(r"\d\}?$", before.chain.sides[-1].latex):
+            lead = _UNIT.sub("", lead)
+        cue, conditional = cues.cue(lead, before.cue if before else Cue.NONE, listed)
+        if across and not re.search(r"(?i)follow|below", lead):
+            cue = _ACROSS_A_STOP.get(cue, cue)
+        elif cue is Cue.NONE and not before and self.of_list in (Cue.ASSUME, Cue.DEFINE):
+            cue = self.of_list
+        statement = Statement(
+            chain, lead, cue, "", "", conditional, opens=self.opens, anew=self.anew
         )
-    elif rest[0].sign in "<>≤≥≠" and re.fullmatch(r"[^(),]+(,[^(),]+)+", _unbraced(first.latex)):
-        for name in re.split(r",(?![^{]*\})", first.latex):
-            if "dots" not in name:
-                yield Chain([type(first)("", name.strip(), first.place), *rest], item.display)
-                yield " and "
-    else:
-        yield item
+        if before:
+            _relate(before, statement, is_second=len(sentence.statements) == 1)
+        sentence.statements.append(statement)
+        sentence.text += phrases.RELATION
+        self.lead, self.opens, self.anew = "", False, False
+
+    def finish(self) -> Iterator[Unit]:
+        sentence, trail = self.sentence, _plain(self.lead)
+        self.sentence, self.lead = Sentence(), ""
+        sentence.text = " ".join(sentence.text.split())
+        for statement in sentence.statements:
+            statement.text, statement.trail = sentence.text, trail
+        for statement, after in pairwise(sentence.statements):
+            statement.trail = after.lead
+        _find_main_clause(sentence.statements)
+        if phrases.THEOREM.match(sentence.text):
+            yield Break.THEOREM
+        if phrases.PROOF.match(sentence.text + "."):
+            yield Break.PROOF
+        if sentence.text:
+            yield sentence
+        if sentence.text.endswith(("∎", "QED", "□")):
+            yield Break.QED
 
 
-def _unbraced(latex: str) -> str:
-    return re.sub(r"\{[^{}]*\}|\\,", "", latex)
+def _plain(words: str) -> str:
+    """Without Markdown's emphasis, and with single spaces."""
+    return " ".join(re.sub(r"(?<!\w)[*_]+|\*+", " ", words).split())
 
 
-def _spoken(
-    items: Iterable[_Item],
-) -> Iterator[_Item]:
-    """Runs of words as one string each."""
-    run: list[str] = []
-    for item in items:
-        if isinstance(item, str):
-            run.append(item)
-        else:
-            yield "".join(run)
-            yield item
-            run = []
-    yield "".join(run)
+def _relate(before: Statement, statement: Statement, is_second: bool) -> None:
+    """Settle which of two neighbours in a sentence qualifies the other."""
+    lead = statement.lead
+    if before.cue is Cue.AT and lead.strip(" ,") == "where":  # "at s = K, where v = V/2"
+        explains = any(statement.chain.sides[0].latex in side.latex for side in before.chain.sides)
+        statement.cue = statement.cue if explains else Cue.CONCLUDE
+    # "We assume the law for level m > 2 in a gas," is about the display, and not only about m.
+    within = before.chain.sides[1].sign != "=" and not re.match(r"\W|and\b", lead)
+    if within and statement.chain.display and statement.cue is Cue.NONE:
+        statement.cue = Cue.MODEL if before.cue in (Cue.ASSUME, Cue.MODEL) else Cue.NONE
+    cue = statement.cue
+    carried = cue is Cue.NONE or (cue is before.cue and not re.sub(r"\W|and", "", lead))
+    listed = before.rider and len(lead.split()) <= 4
+    statement.rider = listed if carried else cues.follows_on(lead, cue)
+    statement.conditional |= before.conditional
+    before.premise = "⇒" in lead
+    aside = is_second and not before.chain.display and cues.restates(before.lead, lead)
+    if aside or (before.cue is Cue.NONE and cues.is_condition_of(lead)):
+        before.cue, statement.cue, statement.rider = Cue.AT, Cue.CONCLUDE, False
+        before.conditional = statement.conditional = False
+        before.premise |= aside
+
+
+def _find_main_clause(statements: list[Statement]) -> None:
+    """In "With T = …, S = … ." the last relation is the main clause, and no further given."""
+    if len(statements) > 1 and cues.awaits_main_clause(statements[0].lead):
+        first, last = statements[0], statements[-1]
+        if (
+            last.cue is first.cue
+            and last.lead == ","
+            and not last.trail
+            and not first.chain.display
+        ):
+            last.cue, last.rider = Cue.CONCLUDE, False

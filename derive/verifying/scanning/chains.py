@@ -13,12 +13,17 @@ _BRACKETS = {"(": 1, "[": 1, r"\{": 1, r"\langle": 1, ")": -1, "]": -1, r"\}": -
 _OPERATORS = {*"+-·*/"}
 _STOPS = {",", ";", ":", ".", "?"}
 _BLANKS = SPACES | {" ", GAP}
-_UNIT = re.compile(
-    r"(?<=[\d}])(?<![_^]\d)(?:\\[,;: ]|[~ ])*(?:\\(?:si|unit)\{.*|(?:(?:\\mu ?)?\\(?:text|mathrm)"
-    r"\{ ?(?:\\[ ,]|\\mu ?)?(?:[a-z][^{}]*|[A-Z][a-z]?|[^{}]*[/^][^{}]*)(?:\{-?\d\}[^{}]*)*\}"
-    r"(?:\^\{?-?\d\}?)?(?:\\[,;: ]|[~ /])*)+)$"
+_QUANTITY = re.compile(
+    r"""(?P<number> -?[ ]?[\d.]+ (?:[ ]?\\(?:times|cdot)[ ]?10\^(?:\{-?\d+\}|\d))? )
+        (?: (?: \\[,;:! ] | [~ /] | \\cdot | \\mu | (?:\{\})?\^\{?\\circ\}? )*+
+            (?: \\(?:text|mathrm)\{ (?![ ]?(?:[A-Z]{2,}|e)[ ]?\}) (?:[^{}]|\{-?\d\})*+ \}
+              | (?<=[,; ])\\Omega
+              | \\(?:si|unit)\{.* )
+            (?: \^\{?-?\d\}? )? )++""",
+    re.VERBOSE,
 )
-_QUANTITY = re.compile(r"-? ?[\d.]+ ?(\\(times|cdot) ?10\^(\{-?\d+\}|\d))?")
+_REOPENED = re.compile(r"\\right ?\.((?:(?!\\left|\\right).){0,40})\\left ?\. ?(?:\{\})?")
+_NUMBERS = re.compile(r"\d ?, ?-? ?[\d.]+ ?(\\right ?)?(\)|\\\})?$")
 
 
 @dataclass
@@ -38,6 +43,10 @@ class Chain:
     sides: list[Side]
     display: bool = False
     fault: str = ""
+
+    @property
+    def lists_numbers(self) -> bool:
+        return bool(_NUMBERS.search(self.sides[-1].latex))
 
 
 @dataclass
@@ -207,9 +216,8 @@ def _sides(tokens: list[Token]) -> list[Side]:
 
 
 def _latex(run: list[Token]) -> str:
-    """The side as typed, without the unit after a number."""
+    """The side as typed, with brackets joined across rows, and without a number's unit."""
     while run and run[-1].text in _BLANKS:
         run.pop()
-    latex = spell(run)
-    number = _QUANTITY.match(latex)
-    return number[0].strip() if number and _UNIT.match(latex, len(number[0].strip())) else latex
+    latex = _REOPENED.sub(r"\1", spell(run))
+    return quantity["number"] if (quantity := _QUANTITY.fullmatch(latex)) else latex

@@ -81,9 +81,7 @@ def markdown_tokens(source: str, place: Place, sources: Sources) -> Iterator[Tok
                 yield Token(r"\begin{tabular}", place)
             elif block.type == "heading_open":
                 yield Token(r"\heading", place)
-            elif block.type != "code_block" or not re.match(
-                r"\s*(\$\$|\\begin|\\\[)", block.content
-            ):
+            else:
                 if block.info.strip() in ("math", "{math}"):
                     yield from _math(r"\[", block.content, place.after("\n"), r"\]")
                 place, at = place.after(source[at:end]), end

@@ -123,7 +123,9 @@ def _passages(tokens: Iterable[Token], in_table: bool = False) -> Iterator[Passa
             yield Break.PROOF
         elif text in (r"\end{proof}", r"\end{solution}", r"\qed"):
             yield Break.QED
-        elif text in (PARAGRAPH, r"\item", r"\caption") or (in_table and text == r"\\"):
+        elif text == r"\item":
+            yield from (Break.PARAGRAPH, "- ")
+        elif text in (PARAGRAPH, r"\caption") or (in_table and text == r"\\"):
             yield Break.PARAGRAPH
         else:
             yield _SPOKEN.get(text, " ")

@@ -1,35 +1,39 @@
 """Acting on each link of a statement: taking in a given, or judging a claim."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from derive.reading import Unreadable, read_relation
 from derive.terms import ZERO, Add, At, Definition, Derivative, Entry, Mul, Relation, Sym
-from derive.verifying.prose import cues, descriptions
+from derive.verifying.prose import phrases
 from derive.verifying.prose.cues import Cue
 from derive.verifying.prose.sentences import Statement
 from derive.verifying.report import Finding, Role
 from derive.verifying.scanning.chains import Side
 from derive.verifying.scanning.tidying import DEFINED, DEFINES, SETS
 from derive.verifying.verdicts import Status, Verdict
+from derive.verifying.walking.doubts import weighed
 from derive.verifying.walking.judging import Judge
 from derive.verifying.walking.lookups import as_term, candidate
 from derive.verifying.walking.names import Name, name_of, names_in
 from derive.verifying.walking.premises import Supposition
-from derive.verifying.walking.roles import Act, Roles
+from derive.verifying.walking.roles import Act, Scene, may_be_measured, role, vanishes
 from derive.verifying.walking.threads import Thread, joined
 
 _DIRECTED = {"assume": Act.ASSUME, "define": Act.DEFINE, "claim": Act.CLAIM, "false": Act.CLAIM}
+_FLAT = re.compile(r"(\\nabla|∇)[^=]{1,60}= (\\(mathbf|vec|boldsymbol) ?)?\{?0\}?")
 _ROLES = {Act.CLAIM: Role.CLAIM, Act.DEFINE: Role.DEFINITION}
 
 
 class Links:
     """The links of one statement. `before` is what the link before did, if there is one."""
 
-    def __init__(self, judge: Judge, statement: Statement, text: str, thread: Thread) -> None:
+    def __init__(self, judge: Judge, statement: Statement, thread: Thread) -> None:
         self.judge, self.premises, self.optimum = judge, judge.premises, judge.optimum
-        self.statement, self.text, self.thread = statement, text, thread
-        self.roles = Roles(self.premises, self.optimum, statement, text)
+        self.statement, self.text, self.thread = statement, statement.text, thread
+        self.scene = Scene(self.premises, self.optimum, statement)
         self.before = None if statement.chain.sides[0].latex else Act.CLAIM
         self.names: set[Name] = set()  # known once the statement is over
 
@@ -56,9 +60,12 @@ class Links:
             finding.unread = "" if act is Act.CLAIM else str(error)
         finding.role = _ROLES.get(act, Role.ASSUMPTION)
         if act is Act.CLAIM and written:
-            finding.verdict = self._hedged(self.thread.step(sign, side.latex, written, self.judge))
+            bridge = partial(self.judge.verdict, varied=self.thread.varied)
+            finding.verdict = self.thread.step(
+                sign, side.latex, written, self.premises.scope, bridge
+            )
             if finding.verdict.status is Status.UNDECIDED and not self.before:
-                self.judge.doubted |= dict.fromkeys(finding.verdict.statements, side.place)
+                self.judge.undecided |= dict.fromkeys(finding.verdict.statements, side.place)
             if finding.verdict.status is Status.REFUTED and not finding.marked_false:
                 finding.verdict = self._blamed(finding.verdict, side)
         else:
@@ -70,6 +77,9 @@ class Links:
         premises = self.premises
         if sign == "=" and "," in side.latex and premises.take_data(latex):
             return Act.DEFINE, None
+        if _FLAT.fullmatch(latex) and self.optimum.objective:
+            self.optimum.settle()
+            return Act.ZERO, None
         definition = self._definition(side) if sign == "=" else None
         try:
             relation = read_relation(latex + self.thread.rows, premises.scope)
@@ -79,21 +89,38 @@ class Links:
             relation = Relation(definition.head, "=", definition.body)
         act = self._act(side, relation, definition)
         if act is Act.CLAIM:
-            return act, self._claim(relation)
+            verdict = self._claim(relation)
+            if not self._is_measured(verdict, side):
+                return act, weighed(self.judge, verdict, self.thread.varied, self._words())
+            act = Act.REPORT
         if act is Act.DEFINE and definition:
             self._define(definition)
         elif act is not Act.MENTION:
             self._assume(act, relation, side)
+        if act is not Act.SUPPOSE and relation.op == "=" and not relation.right.free:
+            self.premises.restrictions.append((act is Act.DEFINE and definition) or relation)
         return act, None
+
+    def _words(self) -> Statement | None:
+        return None if self.before else self.statement
+
+    def _is_measured(self, verdict: Verdict, side: Side) -> bool:
+        """Among worked numbers, one that the givens do not fix is a further measurement."""
+        if verdict.status is not Status.REFUTED or self.before or side.directive:
+            return False
+        (value,) = verdict.statements
+        return may_be_measured(self.scene, value) and self.judge.leaves_open(value)
 
     def _definition(self, side: Side) -> Definition | None:
         """What the equation would define: its left side, or else a new name on its right."""
         left, right, premises = self.thread.last, side.latex, self.premises
-        forward = not self.before and side.sign != DEFINED
+        is_product = 1 < len(left) == len(premises.letters.intersection(left)) < 4
+        forward = not (self.before or is_product) and side.sign != DEFINED
         found = candidate(left, right, premises.scope) if forward else None
         if not found and len(right) < 40 and (found := candidate(right, left, premises.scope)):
-            new = self.roles.is_new(name_of(found)) and not self.optimum.variable_for(found.head)
+            new = self.scene.is_new(name_of(found)) and not self.optimum.variable_for(found.head)
             new = new and not isinstance(as_term(right, premises.scope), Mul)  # N = km
+            new = new and bool(self.before or not phrases.INFERS.search(self.statement.lead))
             found = found if new or side.sign == DEFINED else None
         return found if found and name_of(found) not in premises.reach(names_in(found)) else None
 
@@ -101,9 +128,9 @@ class Links:
         directed = _DIRECTED.get(side.directive)
         if directed is Act.CLAIM:
             return directed
-        if self.roles.vanishes(self._from_first(relation)):
+        if vanishes(self.scene, self._from_first(relation)):
             return Act.ZERO
-        new = definition and self.roles.is_new(name_of(definition))
+        new = definition and self.scene.is_new(name_of(definition))
         if definition and (
             directed is Act.DEFINE
             or side.sign in (DEFINES, DEFINED)
@@ -113,7 +140,7 @@ class Links:
         if directed is Act.ASSUME or side.sign == SETS or (directed and not self.before):
             return Act.ASSUME
         if not self.before:
-            return self.roles.of(relation, definition)
+            return role(self.scene, relation, definition)
         # Both ends of `0 < p < 1` are assumed, but `S = Σ x = 1 + 2` goes on to work something out.
         bound = relation.op != "=" or not relation.right.free
         if self.before in (Act.ASSUME, Act.SUPPOSE, Act.MENTION) and relation.free and bound:
@@ -123,7 +150,9 @@ class Links:
 
     def _from_first(self, relation: Relation) -> Relation:
         """`∂Q/∂a = … = 0` sets the derivative to zero, whatever stands between."""
-        first = as_term(self.thread.first, self.premises.scope) if relation.right == ZERO else None
+        goes_on = self.statement.chain.sides[-1].latex == "0" and self.optimum.slope(relation.right)
+        ends = relation.right == ZERO or goes_on
+        first = as_term(self.thread.first, self.premises.scope) if ends else None
         return Relation(first, relation.op, ZERO) if first else relation
 
     def _define(self, definition: Definition) -> None:
@@ -131,17 +160,19 @@ class Links:
         if self.statement.cue is Cue.MODEL and name not in self.premises.definitions:
             self.premises.undefine(name)  # an earlier model may have been an equation for it
         self.premises.define(definition)
-        self.optimum.defined(definition, bool(cues.LEAST.search(self.text)))
+        self.optimum.defined(definition, bool(phrases.LEAST.search(self.text)))
         self.premises.write(definition.body)
         self.names |= names_in(definition) | {name}
 
     def _assume(self, act: Act, relation: Relation, side: Side) -> None:
         self.names |= names_in(relation)
+        if relation.op != "=":
+            self.premises.bounded.update(filter(self.scene.is_new, names_in(relation)))
         if act is Act.REPORT:
             self.premises.reporting = self.text
         if act is Act.ZERO:
-            whole = self._from_first(relation)
-            self.optimum.vanishes(whole.right if whole.left == ZERO else whole.left, self.text)
+            sides = self._from_first(relation).left, relation.left, relation.right
+            self.optimum.vanishes(dict.fromkeys(sides), self.text)
             self.thread.varied = None
         elif act is Act.SUPPOSE:
             lasts = self.statement.cue is Cue.IF or self.statement.conditional
@@ -168,15 +199,6 @@ class Links:
         self.premises.write(claim)
         return verdict
 
-    def _hedged(self, verdict: Verdict) -> Verdict:
-        """In "if the line is flat, then …", the condition is beyond us."""
-        understood = any(descriptions.assumptions(self.text)) or self.roles.is_about_optimum()
-        hedged = self.statement.conditional and not self.before and not understood
-        if verdict.status is not Status.REFUTED or not hedged:
-            return verdict
-        reason = "it fails in general, but its sentence makes a condition in words: add a formula"
-        return Verdict(Status.UNDECIDED, verdict.statements, reason)
-
     def _blamed(self, refuted: Verdict, side: Side) -> Verdict:
         """A line that only carries an earlier slip on is not a second slip."""
         (claim,) = refuted.statements
@@ -194,7 +216,7 @@ class Links:
         """The words and the left side still show whether a link was meant as a given."""
         cue, left = self.statement.cue, as_term(self.thread.last, self.premises.scope)
         names = names_in(left) if left else frozenset()
-        meant = cue in (Cue.DEFINE, Cue.WHERE, Cue.MODEL) or all(map(self.roles.is_new, names))
+        meant = cue in (Cue.DEFINE, Cue.WHERE, Cue.MODEL) or all(map(self.scene.is_new, names))
         if self.before:
             act = Act.CLAIM
         elif side.sign == DEFINES or (isinstance(left, Sym | Entry) and side.sign == "=" and meant):

@@ -9,6 +9,7 @@ from derive.reading import Scope, Unreadable, as_definition, read_relation, read
 from derive.terms import Definition, Entry, Sym, Term, add, sub, summands
 
 _SUM = re.compile(r"\\sum(?:\\limits)? ?_\{[a-z] ?= ?1\} ?\^(?:\{[a-zA-Z]\}|[a-zA-Z])")
+_LONE = re.compile(r"(?<![A-Za-z\\_])(?<!_\{)[A-Za-z](?![A-Za-z_])")
 
 
 def foreseen(latexes: Iterable[str], scope: Scope) -> Scope:
@@ -16,6 +17,11 @@ def foreseen(latexes: Iterable[str], scope: Scope) -> Scope:
     signs = dict.fromkeys(sign for latex in latexes for sign in _SUM.findall(latex))
     sums = [f"{sign} z" for sign in signs]
     return replace(survey(sums[:1], scope), indices=survey(sums, scope).indices)
+
+
+def lone_letters(latexes: Iterable[str]) -> frozenset[str]:
+    """If p and V each stand alone somewhere, `pV = nRT` defines no name pV."""
+    return frozenset(letter for latex in latexes for letter in _LONE.findall(latex))
 
 
 def as_term(latex: str, scope: Scope) -> Term | None:
@@ -45,7 +51,8 @@ def candidate(left: str, right: str, scope: Scope) -> Definition | None:
             found = None if head in body.walk() else Definition(head, body)
         elif isinstance(head, Sym | Entry):
             name = head if isinstance(head, Sym) else head.name
-            found = as_definition(latex, replace(scope.without(name), defined=scope.defined))
+            undefined = replace(scope.without(name), defined=scope.defined, used=scope.used)
+            found = as_definition(latex, undefined)
     return found and (_noise(found) or found)
 
 

@@ -20,7 +20,7 @@ from derive.terms import (
     Sym,
     Term,
 )
-from derive.verifying.prose import cues
+from derive.verifying.prose import phrases
 from derive.verifying.scanning.passages import Break
 from derive.verifying.walking.lookups import as_term
 from derive.verifying.walking.names import Name, Names, name_of, names_in
@@ -52,6 +52,7 @@ class Optimum:
         self.premises = premises
         self.objective: Objective | None = None
         self.zeroed: dict[Term, Objective] = {}  # by variable
+        self._spelt: dict[tuple[Term, Term], Sym] = {}  # the best value, by objective and variable
         self._shown: list[Term] = []  # the variables of derivatives that are not yet set to zero
         self._order = ""  # a sentence that sets derivatives to zero, until that has been done
         self._just_zeroed = False  # by the sentence before
@@ -65,13 +66,22 @@ class Optimum:
     @property
     def names(self) -> set[Name]:
         """The variables that are at their best values, under each of their names."""
-        return {n for v in self.zeroed for n in (*names_in(v), *estimates(v))}
+        return {n for v, f in self.zeroed.items() for n in (*names_in(v), *self._best(f.term, v))}
 
     def variable_for(self, name: Term) -> Term | None:
         """The objective's variable that this name is, or is the best value of."""
         if name in self.variables:
             return name
-        return next((v for v in self.variables if name in estimates(v)), None)
+        term = self.objective.term if self.objective else ZERO
+        return next((v for v in self.variables if name in self._best(term, v)), None)
+
+    def is_a_fit(self) -> bool:
+        return bool(self.objective and self._is_summed(self.objective.term))
+
+    def _best(self, objective: Term, variable: Term) -> list[Sym]:
+        """Once the best β has been called β̂, a β̃ or a b is something else."""
+        spelt = self._spelt.get((objective, variable))
+        return [spelt] if spelt else estimates(variable)
 
     def slope(self, term: Term) -> tuple[Term, Term] | None:
         """The body and the variable, if this is a first derivative that depends on its variable."""
@@ -83,18 +93,19 @@ class Optimum:
         return (body, term.variables[0]) if names_in(term.variables[0]) & reach else None
 
     def is_spoken_of(self, text: str) -> bool:
-        zeroes = cues.ZERO.search(text) and (cues.SLOPE.search(text) or self._shown)
-        resumes = self._just_zeroed and cues.THAT_IS_WHEN.match(text)
-        return bool(zeroes or resumes or cues.OPTIMUM.search(text))
+        zeroes = phrases.ZERO.search(text) and (phrases.SLOPE.search(text) or self._shown)
+        resumes = self._just_zeroed and phrases.THAT_IS_WHEN.match(text)
+        return bool(zeroes or resumes or phrases.OPTIMUM.search(text))
 
     def defined(self, definition: Definition, minimised: bool) -> None:
         """Forget what was found for an earlier meaning, and see whether this is an objective."""
         name = name_of(definition)
         self.zeroed = {v: f for v, f in self.zeroed.items() if name not in (v, f.term)}
+        self._spelt = {key: best for key, best in self._spelt.items() if name not in key}
         again = bool(self.objective and name == self.objective.term)
         plainly = again or isinstance(definition.head, Apply)
         if isinstance(name, Sym) and (plainly or minimised):
-            summed = any(isinstance(part, Sum) for part in self._parts(name))
+            summed = self._is_summed(name)
             variables = self._variables(name)
             # A statistic of the fit, such as s², is not a new objective.
             if summed and variables and (plainly or not self.zeroed.keys() >= set(variables)):
@@ -110,22 +121,24 @@ class Optimum:
             for known in (self.variables, self._shown):
                 known += [variable] * (variable not in known)
 
-    def vanishes(self, derivative: Term, text: str) -> None:
-        self.show(derivative)
-        self._zero([slope[1]] if (slope := self.slope(derivative)) else [])
-        if self._order == text and not cues.EVERY.search(text):
+    def vanishes(self, sides: Iterable[Term], text: str) -> None:
+        """Set the derivatives among these terms to zero."""
+        for side in sides:
+            self.show(side)
+            self._zero([slope[1]] if (slope := self.slope(side)) else [])
+        if self._order == text and not phrases.EVERY.search(text):
             self._order = ""
 
     @contextmanager
     def hearing(self, text: str) -> Iterator[None]:
         """Round a sentence's statements. "Set its derivative to zero" waits to see that."""
         before = dict(self.zeroed)
-        if cues.ZERO.search(text) or (cues.LIKEWISE.search(text) and self.zeroed):
+        if phrases.ZERO.search(text) or (phrases.LIKEWISE.search(text) and self.zeroed):
             self._order = text
         yield
         self._obey()
         self._just_zeroed = self.zeroed != before
-        if not cues.SLOPE.search(self._order):
+        if not phrases.SLOPE.search(self._order):
             self._order = ""
 
     def enter(self, part: Break) -> None:
@@ -139,28 +152,48 @@ class Optimum:
         self._order = ""
 
     def reach(self, claim: Relation, text: str) -> None:
-        """A text that solves for a variable, or names the normal equations, is at the optimum."""
+        """A text is at the optimum once it solves for a variable, puts a hat on one, or says so."""
         self._obey()
         meaning = self.premises.meaning
         variable = self.variable_for(claim.left)
         solves = variable and self.zeroed.get(variable) != self.objective
         solves = solves and claim.op in "=≈" and not any(map(meaning, names_in(claim.left)))
-        names = (n for v in self.variables if not self._renames(v) for n in names_in(v))
-        unknown = not any(map(meaning, names))
-        if unknown and (solves or cues.OPTIMUM.search(text)):
+        hats = False
+        for name in sorted(names_in(claim).difference(self.variables), key=str):
+            marked = (
+                isinstance(name, Sym) and (name.accent or "*" in name.sup) and not meaning(name)
+            )
+            if (
+                self.objective
+                and isinstance(name, Sym)
+                and marked
+                and (best_of := self.variable_for(name))
+            ):
+                self._spelt[self.objective.term, best_of] = name
+                hats = self.objective not in self.zeroed.values()
+        if solves or hats or phrases.OPTIMUM.search(text):
+            self.settle()
+
+    def settle(self) -> None:
+        """Set every derivative to zero, unless a variable has been given a formula."""
+        if self._are_unknown():
             self._zero(self.variables)
+
+    def _are_unknown(self) -> bool:
+        names = (n for v in self.variables if not self._renames(v) for n in names_in(v))
+        return not any(map(self.premises.meaning, names))
 
     def _obey(self) -> None:
         text = self._order
         terms = [
-            term for latex in cues.terms(text) if (term := as_term(latex, self.premises.scope))
+            term for latex in phrases.terms(text) if (term := as_term(latex, self.premises.scope))
         ]
         for term in terms:
             self.show(term)
-        about = cues.SLOPE.search(text) or cues.LIKEWISE.search(text)
+        about = phrases.SLOPE.search(text) or phrases.LIKEWISE.search(text)
         if text and self.objective and (self._shown or about):
             named = [term for term in terms if term in self.variables and about]
-            every = not named and (cues.EVERY.search(text) or not self._shown)
+            every = not named and (phrases.EVERY.search(text) or not self._shown)
             self._zero(self.variables if every else [*self._shown, *named])
             self._order = ""
 
@@ -181,9 +214,12 @@ class Optimum:
             self._shown = [other for other in self._shown if other != variable]
 
     def left_open(self) -> list[Relation]:
-        """The vanishing of the derivatives that were worked out, but not yet set to zero."""
-        slopes = (Derivative(self.objective.term, (v,)) for v in self._shown if self.objective)
-        return list(map(self._is_zero, slopes))
+        """The vanishing of those derivatives of a sum that have not been set to zero."""
+        objective = self.objective
+        if not (objective and self.is_a_fit() and self._are_unknown()):
+            return []
+        waiting = (v for v in objective.variables if self.zeroed.get(v) != objective)
+        return [self._is_zero(Derivative(objective.term, (v,))) for v in waiting]
 
     def hypotheses(self, names: Names, but: Term | None) -> Iterator[Relation]:
         """The vanishing derivatives that say something of these names, in the same spelling.
@@ -195,7 +231,7 @@ class Optimum:
             best = {
                 v: estimate
                 for v in variables
-                for estimate in estimates(v)
+                for estimate in self._best(objective, v)
                 if isinstance(v, Sym) and estimate in undefined and estimate not in variables
             }
             if variable == but or not (best or any(names_in(v) & names for v in variables)):
@@ -203,7 +239,7 @@ class Optimum:
             slope: Term = Derivative(objective, (variable,))
             if best:
                 unnamed = (v for v in variables if isinstance(v, Sym) and v not in names)
-                best = {v: hat for v in unnamed for hat in estimates(v)[:1]} | best
+                best = {v: hat for v in unnamed for hat in self._best(objective, v)[:1]} | best
                 slope = At(slope, tuple(best), tuple(best.values()))
             yield self._is_zero(slope)
 
@@ -219,6 +255,9 @@ class Optimum:
     def _definition(self, name: Term | None) -> Definition | None:
         found = self.premises.definitions.get(name) if isinstance(name, Sym) else None
         return found if isinstance(found, Definition) else None
+
+    def _is_summed(self, term: Term) -> bool:
+        return any(isinstance(part, Sum) for part in self._parts(term))
 
     def _parts(self, term: Term) -> list[Term]:
         meanings = self.premises.givens(self.premises.reach(names_in(term)))

@@ -34,11 +34,16 @@ class Premises:
         self.known: set[Name] = set()  # from a definition or an assumption
         self.unread: dict[Name, str] = {}  # names whose meaning we could not follow, and why
         self.former: dict[Relation, Sym] = {}  # definitions that another has replaced
+        self.letters: frozenset[str] = frozenset()  # that stand alone anywhere in the text
+        self.bounded: set[Name] = set()  # first met in this sentence, and only in an inequality
+        self.described: set[Name] = set()  # in words only, as computed from the data
+        self.in_section: set[Name] = set()  # defined since the last heading
+        self.restrictions: list[Given] = []  # the numbers that have been given
         self.reporting = ""  # the latest sentence to give a measured value
 
     @property
     def counts(self) -> set[Term]:
-        return {*self.scope.counts, self.scope.count()}
+        return {*self.scope.counts, *[self.scope.count()] * self.scope.has_rows}
 
     @property
     def supposed(self) -> list[Relation]:
@@ -77,6 +82,7 @@ class Premises:
             if len(data.values) != len(new[0].values):
                 self.undefine(name_of(data))
         self.take(givens)
+        self.restrictions += givens
         return True
 
     def define(self, given: Definition | Data) -> None:
@@ -90,6 +96,7 @@ class Premises:
         for old in self.definitions.keys() & {name, *self._models_fitted_by(given)}:
             self.undefine(old)
         self.definitions[name] = given
+        self.in_section.add(name)
         self.unread.pop(name, None)
         self.scope = self.scope.without(given.name).after(given)
         self.hypotheses |= {h: self.reach(n) for h, n in self.hypotheses.items() if name in n}
@@ -130,6 +137,16 @@ class Premises:
             del self.hypotheses[old]
         self.hypotheses[relation] = self.reach(names_in(relation))
         self.scope = self.scope.after(relation)
+
+    def release(self) -> None:
+        """Go back to the general case."""
+        self.suppositions.clear()
+        for given in self.restrictions:
+            if isinstance(given, Relation):
+                self.hypotheses.pop(given, None)
+            elif self.definitions.get(name_of(given)) == given:
+                self.undefine(name_of(given))
+        self.restrictions = []
 
     def suppose(self, new: Supposition) -> None:
         def stays(old: Supposition) -> bool:

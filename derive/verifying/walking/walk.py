@@ -7,15 +7,16 @@ from dataclasses import replace
 from derive.errors import DeriveError
 from derive.reading import Scope, Unreadable, read_givens, read_relation
 from derive.terms import LOG_BASE, Entry, Relation, Sym, Term
-from derive.verifying.prose import cues, descriptions, listings
+from derive.verifying.prose import descriptions, listings, phrases
 from derive.verifying.prose.sentences import Sentence, Statement, Unit
 from derive.verifying.report import Finding, Report, Role
 from derive.verifying.scanning.passages import Break, Directive, Table
 from derive.verifying.scanning.tokens import Place
 from derive.verifying.verdicts import Status, Verdict
+from derive.verifying.walking.doubts import weighed
 from derive.verifying.walking.judging import Judge
 from derive.verifying.walking.links import Links
-from derive.verifying.walking.lookups import foreseen, listed_terms
+from derive.verifying.walking.lookups import foreseen, listed_terms, lone_letters
 from derive.verifying.walking.names import Name, Names, names_in
 from derive.verifying.walking.optimum import Optimum
 from derive.verifying.walking.premises import Premises, Supposition
@@ -43,7 +44,8 @@ class Walk:
 
     def through(self, units: Sequence[Unit]) -> None:
         statements = (s for unit in units if isinstance(unit, Sentence) for s in unit.statements)
-        latexes = (side.latex for s in statements for side in s.chain.sides)
+        latexes = [side.latex for s in statements for side in s.chain.sides]
+        self.premises.letters = lone_letters(latexes)
         self.premises.scope = foreseen(latexes, self.premises.scope)
         self.scope = replace(self.scope, indices=self.premises.scope.indices)
         for unit in units:
@@ -81,6 +83,7 @@ class Walk:
             self.premises.lapse(brief_only=False)
         if kind is Break.HEADING:
             self.premises.suppositions.clear()
+            self.premises.in_section.clear()
             self.early.clear()
         if kind is Break.QED:
             self.promises.clear()
@@ -90,16 +93,22 @@ class Walk:
         del self.promises[:-MAX_PROMISES]
         for finding, varied in self.promises:
             if (verdict := finding.verdict) and verdict.status is not Status.PROVED:
-                finding.verdict = self.judge.verdict(verdict.statements[0], varied)
+                finding.verdict = self._again(verdict, varied)
+
+    def _again(self, verdict: Verdict, varied: Term | None) -> Verdict:
+        return weighed(self.judge, self.judge.verdict(verdict.statements[0], varied), varied, None)
 
     def _sentence(self, sentence: Sentence) -> None:
         text, self.place = sentence.text, sentence.place or self.place
-        goes_on = cues.GOES_ON.match(text) or cues.RESUMES.search(text.split(cues.RELATION)[0])
+        goes_on = phrases.GOES_ON.match(text) or phrases.RESUMES.search(
+            text.split(phrases.RELATION)[0]
+        )
         if not goes_on and self.part is not Break.THEOREM:
             self.premises.lapse(brief_only=True)
+        self.premises.bounded.clear()
         self._words(text)
         with self.optimum.hearing(text):
-            found = {id(s): self._statement(s, text) for s in sentence.in_reading_order()}
+            found = {id(s): self._statement(s) for s in sentence.in_reading_order()}
         self.report.findings += (f for s in sentence.statements for f in found[id(s)])
         self._catch_up()
 
@@ -110,16 +119,16 @@ class Walk:
             if not all(map(self.premises.meaning, names)):
                 self.early.append((finding, varied, names))
             elif finding.verdict:
-                finding.verdict = self.judge.verdict(finding.verdict.statements[0], varied)
+                finding.verdict = self._again(finding.verdict, varied)
 
-    def _statement(self, statement: Statement, text: str) -> list[Finding]:
-        first = statement.chain.sides[0]
+    def _statement(self, statement: Statement) -> list[Finding]:
+        first, text = statement.chain.sides[0], statement.text
         if statement.chain.fault:
             verdict = Verdict(Status.UNREADABLE, reason=statement.chain.fault)
             return [Finding(first.place, first.latex, Role.CLAIM, verdict)]
         self.thread = Thread(first.latex, descriptions.ranges(text)) if first.latex else self.thread
         findings = []
-        for finding in Links(self.judge, statement, text, self.thread).follow():
+        for finding in Links(self.judge, statement, self.thread).follow():
             self.tick()
             self.report.skipped += not finding
             findings += [finding] if finding else []
@@ -127,7 +136,7 @@ class Walk:
                 names = self.premises.leaves(names_in(finding.verdict.statements[0]))
                 if unknown := names - self.premises.known - {LOG_BASE}:
                     self.early.append((finding, self.thread.varied, unknown))
-        if self.part is Break.THEOREM or cues.PROMISE.search(text):
+        if self.part is Break.THEOREM or phrases.PROMISE.search(text):
             self.promises += (
                 (finding, self.thread.varied)
                 for finding in findings
@@ -138,15 +147,19 @@ class Walk:
     def _words(self, text: str) -> None:
         """Take in what a sentence introduces, lists or assumes without a relation."""
         premises = self.premises
-        for latex in cues.terms(text):
+        for latex in phrases.terms(text):
             premises.notice(latex)
+        for name in self._names(descriptions.reused(text)):
+            premises.undefine(name)
+        if phrases.RELEASES.search(text):
+            premises.release()
         premises.known.update(self._names(descriptions.arbitrary(text)))
-        self.judge.described.update(self._names(descriptions.described(text)))
+        premises.described.update(self._names(descriptions.described(text)))
         self._listed(listings.from_points(text), self.place)
         for latex in descriptions.assumptions(text):
             with suppress(Unreadable):
                 relation = read_relation(latex, premises.scope)
-                self._assume(relation, latex, bool(cues.CONDITION.match(text)))
+                self._assume(relation, latex, bool(phrases.CONDITION.match(text)))
 
     def _assume(self, relation: Relation, latex: str, for_now: bool) -> None:
         """The sign of a name that has a definition is a claim, which words alone do not make."""

@@ -1,0 +1,170 @@
+"""The role of a statement's first relation, by its shape."""
+
+from derive.search.subterms import subterms
+from derive.terms import (
+    ONE,
+    ZERO,
+    Add,
+    Binder,
+    Call,
+    Definition,
+    Derivative,
+    Entry,
+    Pow,
+    Relation,
+    Sym,
+    Term,
+)
+from derive.verifying.prose import cues, phrases
+from derive.verifying.prose.cues import LOCAL, Cue
+from derive.verifying.walking.names import names_in
+from derive.verifying.walking.roles import formulas, values
+from derive.verifying.walking.roles.scene import PLAIN, Act, Scene
+
+
+def role(scene: Scene, relation: Relation, definition: Definition | None) -> Act:
+    """`definition` is the same relation, if it has the shape of one."""
+    statement = scene.statement
+    if scene.cue is Cue.MENTION or _is_beyond_use(scene, relation):
+        return Act.MENTION
+    if relation.op == "≈":
+        return values.of_approximation(scene, relation)
+    if _is_a_case(scene, relation):
+        return Act.SUPPOSE
+    if relation.op != "=":
+        return _of_inequality(scene, relation)
+    if _is_normalisation(scene, relation):
+        local = scene.cue in LOCAL or statement.conditional or statement.premise
+        return Act.SUPPOSE if local else Act.ASSUME
+    return formulas.of_name(scene, definition) if definition else _of_equation(scene, relation)
+
+
+def vanishes(scene: Scene, relation: Relation) -> bool:
+    """Whether it sets a derivative to zero, at a point that is still to be found."""
+    term = relation.right if relation.left == ZERO else relation.left
+    slope = scene.optimum.slope(term) if ZERO in (relation.left, relation.right) else None
+    if not slope or relation.op != "=":
+        return False
+    if isinstance(term, Derivative):
+        cued = phrases.ZERO.search(scene.text) or scene.cue in (Cue.SET, Cue.DEFINE, Cue.ASSUME)
+        follows = scene.cue is Cue.CONCLUDE and any(r.op == "=" for r in scene.premises.supposed)
+        return bool(cued) or (scene.is_free(slope[1]) and not follows)
+    return all(isinstance(value, Sym) and scene.is_free(value) for value in term.children[1:])
+
+
+def _is_beyond_use(scene: Scene, relation: Relation) -> bool:
+    """An algorithm's step, the rate law of an undefined name, or "these differ in general"."""
+    left, right = relation.left, relation.right
+    if relation.op == "≠":
+        return bool(phrases.IN_GENERAL.search(scene.text))
+    if isinstance(left, Derivative):
+        return isinstance(left.body, Sym) and scene.is_free(left.body)
+    steps = isinstance(right, Add) and len(right.args) == 2 and right.args[0] == left
+    return steps and relation.op == "=" and isinstance(left, Sym | Entry)
+
+
+def _is_a_case(scene: Scene, relation: Relation) -> bool:
+    """In "a perfect fit has r² = 1", where r has a formula and no data, a case is chosen."""
+    statement, name, is_equation = scene.statement, _subject(relation.left), relation.op == "="
+    simple = relation.right in PLAIN if is_equation else not subterms(Binder, relation.right)
+    inline = not statement.chain.display and len(statement.chain.sides) == 2
+    if not (name and simple and inline) or scene.is_free(name) or scene.has_numbers(name):
+        return False
+    if is_equation and any(r.op == "=" and r.left == name for r in scene.premises.supposed):
+        return True  # "from r = −1 to r = 1"
+    lead = scene.lead if scene.cue is Cue.NONE else ""
+    stated = scene.cue in (Cue.NONE, Cue.CONCLUDE)
+    return stated and cues.names_a_case(lead, statement.trail, is_equation)
+
+
+def _subject(term: Term) -> Sym | Entry | None:
+    """The name in r, r² or |r|."""
+    if isinstance(term, Pow) or (isinstance(term, Call) and term.name == "abs"):
+        term = term.children[0]
+    return term if isinstance(term, Sym | Entry) else None
+
+
+def _of_inequality(scene: Scene, relation: Relation) -> Act:
+    statement, cue = scene.statement, scene.cue
+    sides = [side for side in (relation.left, relation.right) if side.free]
+    bare = bool(sides) and all(isinstance(side, Sym | Entry) for side in sides)
+    free = bare and scene.is_free(relation)
+    if cue in (Cue.IF, Cue.AT) or (statement.premise and free):
+        return Act.ASSUME if statement.rider and len(sides) == 1 else Act.SUPPOSE
+    if cue in (Cue.ASSUME, Cue.DEFINE, Cue.SET):
+        return Act.ASSUME
+    if cue is Cue.WHERE and (bare or not statement.rider):
+        return Act.ASSUME if free or statement.rider else Act.SUPPOSE
+    names = names_in(relation)
+    if not free or not names.isdisjoint(scene.optimum.names):
+        return Act.CLAIM
+    # Nothing could prove the sign of a name that nothing has tied down.
+    clues = [len(sides) == 1, cue is not Cue.CONCLUDE, not any(map(scene.is_tied, names))]
+    return Act.ASSUME if sum(clues) >= 2 else Act.CLAIM
+
+
+def _is_normalisation(scene: Scene, relation: Relation) -> bool:
+    """`Σ x = 0`, `x̄ = 0` or `Σ w = 1` for raw data, where nothing could have shown it."""
+    premises, left = scene.premises, relation.left
+    if (
+        isinstance(left, Sym)
+        and left.accent
+        and isinstance(old := premises.meaning(left), Definition)
+    ):
+        left = old.body
+    names = names_in(left) - premises.counts
+    return (
+        relation.right in (ZERO, ONE)
+        and bool(subterms(Binder, left))
+        and not subterms(Add, left)
+        and [type(name) for name in names] == [Entry]
+        and not any(premises.meaning(name) or scene.is_tied(name) for name in names)
+        and not (phrases.DEDUCES.search(scene.lead) or "residual" in scene.text)
+        and (
+            scene.cue not in (Cue.NONE, Cue.CONCLUDE) or bool(phrases.NORMALISED.search(scene.text))
+        )
+    )
+
+
+def _of_equation(scene: Scene, relation: Relation) -> Act:
+    """An equation that could define nothing."""
+    statement, cue, brings_names = scene.statement, scene.cue, scene.brings_names(relation)
+    if not relation.free or (scene.optimum.slope(relation.left) and relation.right != ZERO):
+        return Act.CLAIM
+    if scene.is_about_optimum():
+        return Act.CLAIM if scene.optimum.objective and not brings_names else Act.ASSUME
+    if cue in LOCAL and not phrases.REMINDS.search(scene.lead):
+        alone = scene.text.count(phrases.RELATION) == 1 and not statement.trail
+        lasts = alone and cue is Cue.AT and statement.chain.display  # "it is in balance when …"
+        return Act.ASSUME if lasts else Act.SUPPOSE
+    if cue is Cue.ASSUME or (cue is Cue.DEFINE and phrases.ADJACENT.search(scene.lead)):
+        replaces = phrases.MODEL.search(scene.text) or phrases.INSTEAD.search(scene.text)
+        return Act.REMODEL if replaces or statement.anew else Act.ASSUME
+    if formulas.remodels(scene, relation):
+        return Act.REMODEL
+    if values.is_reported(scene, relation):
+        return Act.REPORT
+    if _is_start(scene, relation.left) or _is_total_count(scene, relation):
+        return Act.ASSUME
+    simple = not (relation.right.free or subterms(Add, relation.left)) and scene.is_free(relation)
+    if (cue is Cue.WHERE and simple) or (cue in (Cue.WHERE, Cue.DEFINE) and brings_names):
+        return Act.ASSUME
+    supposed = (simple and statement.conditional) or (
+        statement.premise and (simple or brings_names)
+    )
+    return Act.SUPPOSE if supposed else Act.CLAIM
+
+
+def _is_start(scene: Scene, left: Term) -> bool:
+    """`s_0` is no row of data that are summed from 1, so its first equation is a given."""
+    if not (isinstance(left, Entry) and left.args == (ZERO,) and scene.is_free(left)):
+        return False
+    firsts = {lower for lower, _ in scene.premises.scope.limits.get(left.name, ())}
+    return firsts == {ONE} and all(h.left != left for h in scene.premises.hypotheses)
+
+
+def _is_total_count(scene: Scene, relation: Relation) -> bool:
+    """`N = n + m` is no definition, so that N stays a count."""
+    size, names = relation.left, names_in(relation) - scene.premises.counts
+    is_first = isinstance(size, Sym) and size not in scene.premises.known | relation.right.free
+    return is_first and all(map(scene.is_new, names))
