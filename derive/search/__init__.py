@@ -2,7 +2,8 @@
 
 `deciding` runs the two searches against each other. `points` looks for witnesses and
 counterexamples. `prover` looks for proofs by the `ways`, `cases` and `induction`. Those draw on
-`equations` and `ideal` for what vanishes, and on `inequalities` and `bounds` for what has a sign.
+`equations` and `ideal` for what vanishes, and on `inequalities`, `plans` and `bounds` for what has
+a sign.
 """
 
 from derive.search.deciding import Proof, Undecided, Unproved, decide, follows, prove

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING
 
 from derive.kernel import Rejected, Theorem, rules
-from derive.kernel.algebra import Algebra, difference
+from derive.kernel.algebra import difference
 from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import NON_NEGATIVE, NON_POSITIVE
 from derive.search.squares import determinant, grams, row_bound, square_root, weighted_mean
@@ -178,35 +178,3 @@ def _added_tangents(prover: Prover, gaps: Sum, t: Term) -> Theorem | None:
         return line and rules.combine(inner.context, statement, using=[line])
 
     return prover.add_up(gaps, at)
-
-
-def above_tangents(goal: Form, algebra: Algebra) -> Sum | None:
-    """How far the goal's sums of products lie above their tangent plane at the columns' means.
-
-    By Jensen's inequality that is not negative, if they add up to a convex function of a row.
-    """
-    curved = [
-        atom for atom in goal.atoms
-        if isinstance(atom.term, Sum) and atom.args[0].top.total_degree() > 1
-    ]  # fmt: skip
-    if not curved or not isinstance(first := curved[0].term, Sum):
-        return None
-    over, body = first.over, goal * 0
-    for c, monomial in goal.collect(curved.__contains__):
-        if (atom := monomial.atom) and isinstance(atom.term, Sum) and atom.term.over == over:
-            body += c * atom.args[0]
-        elif monomial.atoms:
-            return None
-    columns = [atom for atom in body.atoms if over.index in atom.term.free]
-    if not body.is_polynomial or any(atom.kind != "entry" for atom in columns):
-        return None
-    means = {atom: algebra.form(weighted_mean(over, ONE, atom.term)) for atom in columns}
-
-    def at_means(form: Form) -> Form:
-        return reduce(lambda form, pair: form.replaced(*pair), means.items(), form)
-
-    gap = body - at_means(body)
-    for atom, mean in means.items():
-        slope = Form(body.ring, body.top.derivative(atom.number))
-        gap -= at_means(slope) * (body.ring.of(atom) - mean)
-    return Sum(over, gap.term)

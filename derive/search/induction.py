@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.kernel import Rejected, Theorem, rules
+from derive.kernel.algebra import difference
 from derive.kernel.meaning import with_values
 from derive.kernel.ring import Atom, Form
 from derive.search.ideal import is_open, within
@@ -41,10 +42,21 @@ def by_induction(goal: Goal) -> Theorem | None:
         for claim in _hypotheses(goal, count):
             with suppress(Rejected):
                 if theorem := induct(prover, claim, count, goal.depth - 1):
-                    prover.assume(theorem)
-                    prover.context.learn(theorem)
-                    return prover.show(goal.statement, 1)
+                    return _concluded(goal, theorem)
     return None
+
+
+def _concluded(goal: Goal, theorem: Theorem) -> Theorem:
+    """The goal, from a multiple of it or from the same with a margin."""
+    context, claim = goal.prover.context, theorem.statement
+    if claim == goal.core:
+        return rules.restate(context, goal.statement, theorem)
+    if claim.op == "=":
+        return rules.combine(
+            context, goal.statement, [(Div(ONE, goal.gap.denominator.term), theorem)]
+        )
+    rest = Add((difference(claim), claim.right))
+    return rules.combine(context, goal.statement, rest=rest, using=[theorem])
 
 
 def induct(prover: Prover, claim: Relation, count: Sym, depth: int) -> Theorem | None:

@@ -1,33 +1,27 @@
-"""Showing that a form is never negative, by writing it in parts that are simpler to show."""
+"""Showing that a form is never negative, by its factors, by plans, row by row, or by cases."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
 from math import comb, prod
 from typing import TYPE_CHECKING
 
 from derive.kernel import Rejected, Theorem, rules
-from derive.kernel.ring import Atom, Form
-from derive.kernel.signs import ALLOWED, NON_NEGATIVE, NON_POSITIVE, POSITIVE
-from derive.search.bounds import above_log, above_tangents, bounds, tangent
+from derive.kernel.ring import Form
+from derive.kernel.signs import ALLOWED, NON_NEGATIVE, POSITIVE
 from derive.search.cases import split
-from derive.search.squares import paired_squares
+from derive.search.plans import Plan, one_sided, plans, simple_plans
 from derive.terms import (
-    TWO,
     ZERO,
     Add,
     Mul,
     Neg,
     Op,
-    Pow,
     Relation,
     Sum,
     Term,
     at_row,
-    call,
     mul,
     number,
     power,
@@ -39,15 +33,6 @@ if TYPE_CHECKING:
 MAX_ROOT = 4  # the highest degree of a root that is raised away
 Doubts = dict[Form, None]  # forms of unknown sign that stood in the way, to split on
 Way = Callable[[Form, int, Doubts], Theorem | None]
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Given the equations, the goal is `rest`, whose sign is evident once no need is negative."""
-
-    rest: Term
-    needs: Sequence[Form]
-    lemma: Callable[[], Theorem | None] | None = None
 
 
 class Inequalities:
@@ -82,7 +67,7 @@ class Inequalities:
 
     def _open_part(self, form: Form, depth: int, doubts: Doubts) -> Form:
         """What is left to show once the factors that keep to one side are taken out."""
-        factors = [p for p, k in form.factors[1] if k % 2 and not self._one_sided(p)]
+        factors = [p for p, k in form.factors[1] if k % 2 and not one_sided(self.prover, p)]
         for p in sorted(factors, key=len)[:-1]:
             if self.signed(p, depth):
                 factors.remove(p)
@@ -94,7 +79,7 @@ class Inequalities:
     def against(self, form: Form, depth: int) -> Theorem | None:
         """A theorem that contradicts the assumption that the form is not positive."""
         with suppress(Rejected):
-            for plan in [*self._eliminations(form), *self._completed_squares(form)]:
+            for plan in simple_plans(self.prover, form):
                 theorem = self._carry_out(form, plan, depth, {})
                 if theorem and not self.algebra.signs(form) & ALLOWED[theorem.statement.op]:
                     return theorem
@@ -126,7 +111,7 @@ class Inequalities:
         )
 
     def _by_plans(self, form: Form, depth: int, doubts: Doubts) -> Theorem | None:
-        found = (self._carry_out(form, p, depth, doubts) for p in self._plans(form))
+        found = (self._carry_out(form, p, depth, doubts) for p in plans(self.prover, form))
         return next(filter(None, found), None)
 
     def _carry_out(self, form: Form, plan: Plan, depth: int, doubts: Doubts) -> Theorem | None:
@@ -143,84 +128,6 @@ class Inequalities:
                     using.append(lemma)
                 return self._conclude(form, plan.rest, using)
         return None
-
-    def _plans(self, form: Form) -> Iterator[Plan]:
-        ways = self._paired_squares, self._tangents, self._eliminations, self._completed_squares
-        yield from sorted((plan for way in ways for plan in way(form)), key=_cost)
-        yield from self._monotonic(form)
-        if form.is_polynomial and (gaps := above_tangents(form, self.algebra)):
-            rest = form - self.algebra.form(gaps)
-            convex = partial(self.prover.add_up, gaps, lambda inner, one, _: inner.show(one, 2))
-            yield Plan(Add((gaps, rest.term)), [rest], convex)
-
-    def _one_sided(self, form: Form) -> bool:
-        signs = self.algebra.signs(form)
-        return signs <= NON_NEGATIVE or signs <= NON_POSITIVE
-
-    def _eliminations(self, form: Form) -> Iterator[Plan]:
-        """Push one atom to the edge of a bound, as in Fourier-Motzkin elimination."""
-        seen = set()
-        for bound in bounds(self.prover, form):
-            if not (value := self.prover.equations.reduce(bound.form).form):
-                continue
-            edge = value.numerator
-            for p, k in edge.factors[1]:
-                edge = edge / p**k if len(edge.factors[1]) > 1 and self._one_sided(p) else edge
-            rests = [form * 0] if not form.top % edge.top else []
-            for atom in edge.atoms:
-                if edge.degree(atom) == 1 and form.degree(atom):
-                    low, slope = edge.coefficients(atom)
-                    rests.append(form.replaced(atom, -low / slope))
-            for rest in rests:
-                scale = (form - rest) / value
-                if (key := (rest, bound)) not in seen:
-                    seen.add(key)
-                    whole = Add((Mul((scale.term, bound.form.term)), rest.term))
-                    yield Plan(whole, [scale, rest], bound.theorem)
-
-    def _completed_squares(self, form: Form) -> Iterator[Plan]:
-        for atom in form.atoms:
-            degree, parts = form.degree(atom), form.coefficients(atom)
-            if degree % 2 == 0 and (half := degree // 2):
-                # The square takes the top term and the middle one, and leaves the others.
-                lead = parts[degree]
-                base = form.ring.of(atom) ** half + parts[half] / (lead * 2)
-                rest = form - lead * base**2
-                whole = Add((Mul((lead.term, Pow(base.term, TWO))), rest.term))
-                yield Plan(whole, [lead, rest, base.denominator**-2])
-
-    def _paired_squares(self, form: Form) -> Iterator[Plan]:
-        squares, rest = paired_squares(form, self.algebra)
-        if squares:
-            yield Plan(Add((*squares, rest.term)), [rest])
-
-    def _tangents(self, form: Form) -> Iterator[Plan]:
-        """Logarithms with one weight w add up to −w ln t, which is w(t − 1 − ln t) + w(1 − t)."""
-        logs = [pair for pair in form.collect(lambda a: a.kind == "ln") if pair[1].atom]
-        for weight in dict.fromkeys(c * sign for c, _ in logs for sign in (1, -1)):
-            if form.is_polynomial and self.algebra.signs(weight) <= NON_NEGATIVE:
-                alike = (log * (c / weight) for c, log in logs if not (c / weight).atoms)
-                t = self.algebra.form(call("exp", Neg(form.ring.total(alike).term))).term
-                gap = Mul((weight.term, above_log(t)))
-                rest = form - self.algebra.form(gap)
-                yield Plan(Add((gap, rest.term)), [rest], partial(tangent, self.prover, t))
-
-    def _monotonic(self, form: Form) -> Iterator[Plan]:
-        """Take exponentials of a sum of logarithms, or logarithms of two terms to be compared."""
-        kinds = {atom.kind for atom in form.atoms}
-        if "ln" in kinds:  # g = (t − 1 − ln t) + (1 − t), at t = exp(−g)
-            t = call("exp", Neg(form.term))
-            rest = -self.algebra.form(t) + 1
-            yield Plan(Add((above_log(t), rest.term)), [rest], partial(tangent, self.prover, t))
-        below = form.ring.total(form.ring.monomial(m) * -c for c, m in form.monomials if c < 0)
-        if (
-            "exp" in kinds
-            and self.algebra.signs(below) == self.algebra.signs(form + below) == POSITIVE
-        ):
-            t = (form / below + 1).term  # g = below·((t − 1 − ln t) + ln t)
-            log = self.algebra.form(call("ln", t))
-            whole = Mul((below.term, Add((above_log(t), log.term))))
-            yield Plan(whole, [log], partial(tangent, self.prover, t))
 
     def _by_raising(self, form: Form, depth: int, _: Doubts) -> Theorem | None:
         """u − v ≥ 0 if u ≥ 0 and uᵏ ≥ vᵏ, which is free of a root or an absolute value."""
@@ -291,8 +198,3 @@ class Inequalities:
 
 def _is_linear_in_sums(form: Form) -> bool:
     return all(sum(k for a, k in m.items() if a.kind == "sum") < 2 for _, m in form.monomials)
-
-
-def _cost(plan: Plan) -> tuple[int, int]:
-    atoms: set[Atom] = {atom for need in plan.needs for atom in need.atoms}
-    return len(atoms), sum(map(len, plan.needs))

@@ -41,7 +41,6 @@ if TYPE_CHECKING:
 
 MAX_VECTORS = 4  # in one determinant
 MAX_CHOICES = 7
-MAX_PAIRED = 60  # terms among which pairs are sought
 
 
 @dataclass(frozen=True)
@@ -157,27 +156,6 @@ def square_root(form: Form) -> Form | None:
             return None
         root *= p ** (k // 2)
     return root
-
-
-def paired_squares(form: Form, algebra: Algebra) -> tuple[list[Term], Form]:
-    """Squares w(u ± v)² that take up the terms of doubtful sign, and what is left of the form.
-
-    This finds Lagrange's identity, and each use of u² + v² ≥ 2uv, among separate names.
-    """
-    if not form.is_polynomial or len(form) > MAX_PAIRED:
-        return [], form
-    left = {form.ring.monomial(powers): c for c, powers in form.monomials}
-    safe = [m for m, c in left.items() if c > 0 and algebra.signs(m) <= NON_NEGATIVE]
-    between = {m * m: m for m in left if m not in safe}
-    squares: list[Term] = []
-    for p, q in combinations(safe, 2):
-        if (m := between.get(p * q)) and (c := min(left[p], left[q], abs(left[m]) / 2)):
-            sign, ratio = (1 if left[m] > 0 else -1), p / m
-            u, v = ratio.numerator, ratio.denominator
-            if algebra.signs(weight := p / u**2) <= NON_NEGATIVE:
-                squares.append(Mul(((weight * c).term, Pow((u + v * sign).term, TWO))))
-                left |= {p: left[p] - c, q: left[q] - c, m: left[m] - 2 * sign * c}
-    return squares, form.ring.total(m * c for m, c in left.items())
 
 
 def non_negative_sums(prover: Prover, atoms: Sequence[Atom]) -> Iterator[Sum]:

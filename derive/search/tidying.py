@@ -52,6 +52,8 @@ def _tidied(term: Term) -> Term:
     match term:
         case Add(args):
             return add(*args)
+        case Mul((Div(Num() as top, Num() as bottom), *others)):
+            return div(_tidied(Mul((top, *others))), bottom)
         case Mul(args):
             product = mul(*args)
             return mul(*(power(factor, k) for factor, k in Counter(factors(product)).items()))

@@ -11,6 +11,7 @@ from derive.search.layout import counting_entry
 from derive.search.tidying import plain, readable
 from derive.terms import (
     LOG_BASE,
+    ONE,
     Relation,
     Term,
     div,
@@ -100,7 +101,7 @@ def _reasons(step: Theorem, cited: list[int]) -> Iterator[str]:
         return
     context, core = step.context, step.context.use(step)
     parts = [
-        f"({k}) times {plain(multiplier)}"
+        f"({k})" if multiplier == ONE else f"({k}) times {plain(multiplier)}"
         for k, multiplier, premise in zip(cited, step.certificate, step.premises, strict=False)
         if premise.statement.op == "="
     ]
