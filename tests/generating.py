@@ -44,6 +44,7 @@ from tests.oracle import OutOfRange, Undefined, World, check_theorem
 a, b, n, x, y, S = map(Sym, "abnxyS")
 WORK = 40_000  # a small budget, since an undecided claim tests nothing
 HALF = Div(ONE, TWO)
+KINDS = {"identity": 8, "given": 2, "defined": 1, "order": 2, "slope": 1, "steps": 1}
 
 
 def minus(u, v):
@@ -151,10 +152,7 @@ def claim(seed):
         rng.choice([Relation(a, op, ZERO), Relation(Entry(x, (i,)), op, ZERO, (over,))])
         for op in rng.choices([">", "≥", "<", "≠"], k=rng.choice([0, 0, 1]))
     ]
-    kind, op = (
-        rng.choices(["identity", "given", "defined", "order", "slope"], [8, 2, 1, 2, 1])[0],
-        "=",
-    )
+    kind, op = rng.choices(list(KINDS), list(KINDS.values()))[0], "="
     left, right = u, changed(rng, u, rewritings, 3)
     if kind == "given":
         givens.append(Relation(Sum(over, f), "=", w))
@@ -170,6 +168,13 @@ def claim(seed):
             (Pow(Mean(over, f), TWO), Mean(over, Pow(f, TWO))),
             (v, call("abs", v)),
             (ZERO, v),
+        ])  # fmt: skip
+    elif kind == "steps":
+        op, h = rng.choice("==≤≥"), term(rng, 2, (i,))
+        before, first, last = (substitute(h, {i: k}) for k in (minus(i, ONE), ZERO, n))
+        left, right = rng.choice([
+            (Sum(over, minus(h, before)), minus(last, first)),
+            (Product(over, Div(h, before)), Div(last, first)),
         ])  # fmt: skip
     elif kind == "slope":
         dv, dw = (Derivative(Add((t, a)), (a,)) for t in (v, w))

@@ -6,6 +6,7 @@ from derive.kernel.meaning import pack, unpack
 from derive.terms import (
     ONE,
     TWO,
+    ZERO,
     Add,
     Binder,
     Call,
@@ -61,6 +62,8 @@ def _tidied(term: Term) -> Term:
             return div(top, bottom)
         case Pow(base, exponent) if exponent in (ONE, Div(ONE, TWO)):
             return base if exponent == ONE else call("sqrt", base)
+        case Sum(_, body) if body == ZERO:
+            return ZERO
         case Sum(over, body) if body == ONE == over.lower:
             return over.upper
         case Call("abs", (Call("abs") | Num() as inner,)):

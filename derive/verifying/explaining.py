@@ -14,6 +14,7 @@ from derive.terms import (
     ONE,
     Relation,
     Term,
+    Text,
     div,
     mul,
     number,
@@ -69,15 +70,16 @@ def explain(theorem: Theorem) -> list[str]:
         if step.rule == "restate" or (step is not theorem and _only_rescales(step)):
             return visit(step.premises[0])
         cases = step.context.hypotheses[len(theorem.context.hypotheses) :]
-        line = str(step.statement if step is theorem else readable(step.statement))
+        show = Text(bare_sums=not step.context.rows)  # in an induction, a sum may stop at the row
+        line = show(step.statement if step is theorem else readable(step.statement))
         if cases:
-            line = f"if {' and '.join(str(readable(case)) for case in cases)}: {line}"
+            line = f"if {' and '.join(show(readable(case)) for case in cases)}: {line}"
         key = line + step.rule
         if key not in numbers:
             cited = [visit(premise) for premise in step.premises]
             numbers[key] = len(numbers) + 1
             lines.append(f"({numbers[key]}) {line}")
-            lines.extend(f"      {reason}" for reason in _reasons(step, cited))
+            lines.extend(f"      {reason}" for reason in _reasons(step, cited, show))
         return numbers[key]
 
     visit(theorem)
@@ -95,32 +97,34 @@ def _only_rescales(step: Theorem) -> bool:
     return bool(theirs) and (mine / theirs).free <= context.counts
 
 
-def _reasons(step: Theorem, cited: list[int]) -> Iterator[str]:
+def _reasons(step: Theorem, cited: list[int], show: Text) -> Iterator[str]:
     if step.rule != "combine":
         yield REASONS[step.rule].format(", ".join(f"({k})" for k in cited))
         return
     context, core = step.context, step.context.use(step)
     parts = [
-        f"({k})" if multiplier == ONE else f"({k}) times {plain(multiplier)}"
+        f"({k})" if multiplier == ONE else f"({k}) times {show(plain(multiplier))}"
         for k, multiplier, premise in zip(cited, step.certificate, step.premises, strict=False)
         if premise.statement.op == "="
     ]
     others = ", ".join(f"({k})" for k in cited[len(parts) :])
-    parts += [str(plain(rest)) for rest in step.certificate[len(parts) :]]
+    parts += [show(plain(rest)) for rest in step.certificate[len(parts) :]]
     if parts or core.op != "=":
-        yield f"left − right is {' plus '.join(parts) or _normal(context, difference(core))}"
+        gap = " plus ".join(parts) or _normal(context, difference(core), show)
+        yield f"left − right is {gap}"
     else:
-        yield f"with definitions put in and sums split, each side is {_normal(context, core.left)}"
+        side = _normal(context, core.left, show)
+        yield f"with definitions put in and sums split, each side is {side}"
     if core.op != "=":
         yield f"and that is {core.op} 0" + (f", by {others}" if others else "")
     elif others:
         yield f"with the signs from {others}"
 
 
-def _normal(context: Context, core: Term) -> str:
+def _normal(context: Context, core: Term, show: Text) -> str:
     with suppress(DeriveError), budget(WORK):
         if len(form := context.algebra.form(core)) < MAX_TERMS:
-            return str(plain(_factored(form)))
+            return show(plain(_factored(form)))
     return "one long expression"
 
 

@@ -19,6 +19,12 @@ def test_a_proof_lists_its_conditions_and_steps():
     assert "#" not in "".join(verdict.steps())
 
 
+def test_an_induction_shows_its_first_case_and_its_step():
+    steps = derive.verify(r"\prod p_i \le 1", [r"0 \le p_i \le 1"]).steps()
+    assert "by induction" in steps[-1]
+    assert any("if Πᵢ₌₁^j pᵢ ≤ 1: Πᵢ₌₁^(j + 1) pᵢ ≤ 1" in line for line in steps)
+
+
 def test_a_refutation_has_plain_values():
     verdict = derive.verify(r"\sum (x_i - \bar x)^2 = \sum x_i^2 - \bar x^2")
     assert verdict.counterexample["n"] == 2
