@@ -17,7 +17,8 @@ from derive.kernel import (
     budget,
     rules,
 )
-from derive.kernel.algebra import difference
+from derive.kernel.algebra import Algebra, difference
+from derive.kernel.signs import ALLOWED
 from derive.search.describe import sentence
 from derive.search.points import DEGENERATE, LARGE, LONG, ORDINARY, Points
 from derive.search.prover import Prover
@@ -83,7 +84,7 @@ def decide(
     with suppress(Exhausted), budget(WORK, SECONDS):
         if witness := search.points.witness():
             return Proof(outcome, witness)
-    return Undecided(VACUOUS)
+    return Undecided(search.why_no_points())
 
 
 class _Search:
@@ -118,7 +119,18 @@ class _Search:
                         return found
             except Exhausted as error:
                 limit = str(error)
-        return Undecided(limit or (NOT_FOUND if self.points.met else VACUOUS))
+        return Undecided(limit or (NOT_FOUND if self.points.met else self.why_no_points()))
+
+    def why_no_points(self) -> str:
+        """With the condition to blame, if one can never hold, as Σ(x − x̄) ≠ 0 cannot."""
+        context = self.prover.context
+        bare = Algebra(counts=context.counts)
+        with suppress(Exhausted, Rejected), budget(WORK // 15):
+            for fact in (*context.conditions_of(self.statement), *context.facts):
+                core = context.meaning.relation(fact)
+                if not core.rows and not bare.evident(difference(core)) & ALLOWED[core.op]:
+                    return f"{VACUOUS}: {fact} is never true"
+        return VACUOUS
 
     def _stages(self, refuting: bool) -> Iterator[tuple[Stage, int]]:
         """Each stage, with the work that it may take."""

@@ -96,6 +96,12 @@ def test_no_repair_is_offered_that_would_itself_be_in_doubt():
     assert "≥" not in (derive.verify(r"x^k \le 0").suggestion or "")
 
 
+def test_a_claim_that_is_nowhere_defined_names_the_condition():
+    verdict = derive.verify(r"\frac{\sum x_i y_i}{\sum (x_i - \bar x)} = 1")
+    assert verdict.status == "undecided"
+    assert verdict.reason.endswith("Σ (xᵢ − x̄) ≠ 0 is never true")
+
+
 def test_an_empty_claim_is_not_proved():
     assert judge([], []).status == "undecided"
 
