@@ -51,6 +51,12 @@ def _single(relation: Relation) -> Relation:
     return relation
 
 
+def _supposing(context: Context, core: Relation) -> Context:
+    """A hypothesis is taken to be defined, so one that a rule discharges has to be shown so."""
+    context.require_defined(core)
+    return context.given(core)
+
+
 def assumption(context: Context, statement: Relation) -> Theorem:
     """What the context assumes."""
     _require(context.meaning.relation(statement) in context.facts, "that was not assumed")
@@ -188,7 +194,7 @@ def induction(
     def at_row(row: Term) -> Relation:
         return with_values(core, {over.index: row})
 
-    inside = context.fixing(earlier).given(core)
+    inside = _supposing(context.fixing(earlier), core)
     _require(_same(context, first, at_row(over.lower)), "that is not the first row")
     _require(_same(inside, step, at_row(Add((over.index, ONE)))), "that is not the next row")
     return _theorem(context, at_row(over.upper), "induction", [first, step])
@@ -202,7 +208,7 @@ def cases(
     core = context.unfold(term)  # as written, it could make a branch take a name for a count
     left = context.algebra.evident(core)
     for op, theorem in branches:
-        branch = context.given(Relation(core, op, ZERO))
+        branch = _supposing(context, Relation(core, op, ZERO))
         _require(op != "≈" and _same(branch, theorem, statement), "that says something else")
         left -= ALLOWED[op]
     _require(not left, "a case is missing")

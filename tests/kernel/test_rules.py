@@ -107,6 +107,15 @@ def cases(given, claim, subject, ops, assumed=None, shown=None):
     return rules.cases(context, relation(claim), subject, branches)
 
 
+def cases_on_an_empty_sum():
+    """At n = 1 the sum is defined as written even if a = 0, though Σ 1/a would say that a ≠ 0."""
+    subject, claim = term(r"\sum_{i=2}^n 1/r_i", "r_i := a"), relation(r"a \ne 0")
+    context = Context(givens("r_i := a")).about(subject)
+    sides = {op: context.given(Relation(context.unfold(subject), op, term("0"))) for op in "<≥"}
+    branches = [(op, rules.combine(side, claim)) for op, side in sides.items()]
+    return rules.cases(context, claim, subject, branches)
+
+
 def absurd(given):
     context, theorems = setting(given)
     return rules.absurd(context, relation("1 = 2"), theorems[0])
@@ -211,7 +220,9 @@ WRONG = [
     (induction, "", "i > 1", FROM_1, "2"),
     (induction, "", "i < 2", FROM_1, "1", "0"),
     (induction, "", "i < 2", FROM_1, "1", "1", "i < 1"),
+    (induction, "", r"(i - 2) a + 0 a^{i/2} \ge 0", r"\sum_{i=2}^4 1", "2"),
     (induction_over_rows,),
+    (cases_on_an_empty_sum,),
     (cases, "", "a^2 > 0", "a", "<>"),
     (cases, "", "a^2 > 0", "a", "<≥", "<>"),
     (cases, "", "a^2 > 0", "a", "<≥", None, SIZE),
