@@ -94,7 +94,8 @@ class Domain:
     def _find(self, term: Term, whole: frozenset[Sym]) -> Iterator[Relation]:
         term = self.meaning.apart(term)
         if isinstance(term, Derivative):
-            yield from self.conditions(term.body, whole)
+            for child in term.children:
+                yield from self.conditions(child, whole)
         elif isinstance(term, At):
             yield from self._at_point(term, whole)
         elif isinstance(term, Entry):
