@@ -20,6 +20,8 @@ from derive.kernel.signs import (
     ALLOWED,
     NEGATIVE,
     NON_NEGATIVE,
+    NON_POSITIVE,
+    NON_ZERO,
     NULL,
     POSITIVE,
     SignTable,
@@ -52,6 +54,9 @@ from derive.terms import (
 
 INDEX = "#"  # the letter of the standard indices
 
+# The signs of its first argument under which an atom has a better form.
+_OPENED_BY = {"abs": (NON_NEGATIVE, NON_POSITIVE), "delta": (NULL, NON_ZERO), "power": (POSITIVE,)}
+
 
 class Algebra:
     """`counts` are positive integers, `rows` are fixed rows, and `values` replace cells."""
@@ -73,12 +78,14 @@ class Algebra:
         self._canonical: dict[tuple[int, str, str], Sym] = {}
         self._subscripts: dict[str, Form] = {}
         self._row_facts: list[tuple[Relation, list[Atom]]] = []
-        self._pending: list[tuple[Relation, list[Atom]]] = [(fact, []) for fact in facts]
+        self._pending: list[tuple[Relation, list[Atom]]] = []
         self._noted: list[tuple[Relation, list[Atom]]] = []
         self._tried: set[tuple[Relation, str]] = set()
         self._resolved: set[Atom] = set()
         self._settling = self._news = False
         self._fixed = {self._bind(row.index, row) for row in rows}
+        for fact in facts:  # only now, as they may mention the rows
+            self.learn(fact)
 
     def form(self, term: Term) -> Form:
         """The normal form, made afresh if making it taught something that changes its parts."""
@@ -126,7 +133,7 @@ class Algebra:
             case Div(top, bottom):
                 return inner(top) / inner(bottom)
             case Pow(base, exponent):
-                return self._power(inner(base), inner(exponent))
+                return self._power(base, inner(exponent))
             case Binder():
                 return self.sums.form(term)
             case Const("pi"):
@@ -159,14 +166,18 @@ class Algebra:
                     return self._rational(top.reduced() / bottom.reduced())
         return form
 
-    def _power(self, base: Form, exponent: Form) -> Form:
+    def _power(self, term: Term, exponent: Form) -> Form:
+        """An exponent may be whole without showing it, so only a positive base has a logarithm."""
+        base = self.inner(term)
         if (value := exponent.value) is not None:
             return (
                 base ** int(value) if value.denominator == 1 else self.functions.size(base, value)
             )
         if self.is_integer(exponent):
             return self.functions.whole_power(base, exponent)
-        return self.functions.exp(exponent * self.functions.ln(base))
+        if self.evident(term) == POSITIVE:
+            return self.functions.exp(exponent * self.functions.ln(base))
+        return self.functions.power(base, exponent)
 
     def _entry(self, name: Sym, rows: tuple[Form, ...]) -> Form:
         if all(row.value is not None for row in rows):
@@ -235,10 +246,9 @@ class Algebra:
                         self._apply(fact, unsure, row)
         finally:
             self._settling = False
-        for atom in self.ring.ruled:
-            if atom.kind in ("abs", "delta") and atom not in self._resolved:
-                known = self.table.of(atom.args[0])
-                if len(known - NULL) < 2 if atom.kind == "abs" else known == NULL or 0 not in known:
+        for atom in self.ring.atoms:
+            for enough in () if atom in self._resolved else _OPENED_BY.get(atom.kind, ()):
+                if self.table.of(atom.args[0]) <= enough:
                     self._resolved.add(atom)
                     self.refresh()
 

@@ -138,12 +138,13 @@ class Functions:
         ):
             bare, extra = exponent - exponent.offset, int(exponent.offset)
             if extra > 0 and self.algebra.signs(bare) <= NON_NEGATIVE:
-                return base**extra * self._power(base, bare)
-            return self._power(base, exponent)
-        powers = ((base if p.value else self._power(base, p)) ** int(c) for p, c in parts)
+                return base**extra * self.power(base, bare)
+            return self.power(base, exponent)
+        powers = ((base if p.value else self.power(base, p)) ** int(c) for p, c in parts)
         return prod(powers, start=self.one)
 
-    def _power(self, base: Form, exponent: Form) -> Form:
+    def power(self, base: Form, exponent: Form) -> Form:
+        """A power that is left unopened. One of −1 is defined only if its exponent is whole."""
         rule = (2, self.one) if base.value == -1 else None
         return self.ring.atom(
             "power", (base, exponent), lambda: Pow(base.term, exponent.term), rule=rule

@@ -176,7 +176,7 @@ class SignTable:
                 else:
                     value = atom.args[1] - distance if slope.lead < 0 else atom.args[0] + distance
                 shifted, moved[atom] = shifted.replaced(atom, value), NON_NEGATIVE
-            found &= times(self._termwise(shifted, moved), signs(side))
+            found &= times(self._termwise(_cleared(shifted), moved), signs(side))
         return found
 
     def least(self, count: Atom) -> int:

@@ -9,10 +9,26 @@ import pytest
 from derive.kernel import Context, Exhausted, Rejected, budget, rules
 from derive.kernel.algebra import difference
 from derive.kernel.meaning import at
-from derive.terms import ZERO, Add, Entry, Mul, Range, Sum, Sym, call, fresh
+from derive.terms import (
+    ONE,
+    TWO,
+    ZERO,
+    Add,
+    Entry,
+    Mul,
+    Neg,
+    Pow,
+    Range,
+    Relation,
+    Sum,
+    Sym,
+    call,
+    fresh,
+)
+from tests import oracle
 from tests.kernel import sampling
 from tests.kernel.sampling import A, B, N, X
-from tests.kernel.writing import relation, split, table, term
+from tests.kernel.writing import givens, relation, split, table, term
 
 EVIDENT, FALSE = (
     table(Path(__file__).with_name(name).read_text("utf-8"))
@@ -31,21 +47,21 @@ def evident(context, statement):
 
 @pytest.mark.parametrize("line", EVIDENT)
 def test_a_truth_is_evident(line):
-    givens, claim = split(line)
-    context = Context(givens).about(claim)
+    given, claim = split(line)
+    context = Context(given).about(claim)
     assert evident(context, claim).statement == claim
     assert next(sampling.worlds(context, 200)).holds(claim)
 
 
 @pytest.mark.parametrize("line", FALSE)
 def test_a_falsehood_is_not(line):
-    givens, claim = split(line)
-    context = Context(givens).about(claim)
+    given, claim = split(line)
+    context = Context(given).about(claim)
     with pytest.raises(Rejected):
         evident(context, claim)
     assert not all(world.holds(claim) for world in sampling.worlds(context, 400))
     if not claim.rows:
-        sampling.check(difference(claim), givens, tries=20)
+        sampling.check(difference(claim), given, tries=20)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -53,14 +69,43 @@ def test_random_terms_keep_their_values_and_signs(seed):
     rng, compared = random.Random(seed), 0
     for _ in range(30):
         written = sampling.term(rng, 3)
-        givens = [sampling.hypothesis(rng) for _ in range(rng.randrange(3))]
+        given = [sampling.hypothesis(rng) for _ in range(rng.randrange(3))]
         with suppress(Rejected, Exhausted), budget(50_000):
-            compared += sampling.check(written, givens, tries=6)
+            compared += sampling.check(written, given, tries=6)
     assert compared > 30
 
 
 def test_a_real_power_is_an_exponential():
     assert evident(Context(), relation(r"((a - b)^2 + 1)^c = e^{c \ln((a - b)^2 + 1)}"))
+
+
+ROW, FIRST, SECOND = Sym("i"), Entry(X, (ONE,)), Entry(X, (TWO,))
+SIGN = Pow(Neg(ONE), ROW)
+
+
+# Givens, and a claim that fails at the point.
+@pytest.mark.parametrize(("given", "claim", "point"), [
+    ("", Relation(Sum(Range(ROW, FIRST, FIRST), SIGN), "=", ONE), {(X, (1,)): 1}),
+    ("", Relation(Sum(Range(ROW, ONE, FIRST), Pow(A, Neg(ROW))), "≥", ZERO), {(X, (1,)): 1, A: -1}),
+    ("x = (|a|, 1)", Relation(SIGN, "=", ONE, (Range(ROW, ONE, FIRST),)), {A: 1}),
+    ("x = (a/b, -1) ; a > 0 ; b < 0", Relation(ROW, ">", ZERO, (Range(ROW, SECOND, FIRST),)),
+     {A: 1, B: -1}),
+])  # fmt: skip
+def test_a_limit_may_be_whole_without_looking_it(given, claim, point):
+    context = Context(givens(given)).about(claim)
+    world = oracle.World(point, context.data)
+    assert all(map(world.holds, context.hypotheses)) and not world.holds(claim)
+    with pytest.raises(Rejected):
+        evident(context, claim)
+
+
+def test_a_row_is_whole_before_any_fact_about_it_is_read():
+    rows = Range(ROW, ONE, FIRST)
+    context = Context(givens("x = (|a|, 1)")).about(Sum(rows, ROW)).fixing(rows)
+    context = context.given(Relation(ROW, ">", TWO))
+    assert evident(context, Relation(Mul((SIGN, SIGN)), "=", ONE))
+    with pytest.raises(Rejected):
+        evident(context, Relation(SIGN, "=", ONE))
 
 
 @pytest.mark.parametrize("pair", [(B, ZERO), (A, B)])
@@ -69,8 +114,7 @@ def test_a_size_and_a_delta_may_vanish_together(pair):
 
 
 def test_a_delta_picks_no_row_that_depends_on_the_index():
-    i = Sym("i")
-    total = Sum(Range(i, ZERO, N), Mul((call("delta", Mul((i, A)), ZERO), Entry(X, (i,)))))
+    total = Sum(Range(ROW, ZERO, N), Mul((call("delta", Mul((ROW, A)), ZERO), Entry(X, (ROW,)))))
     context = Context([relation("a = 1")]).about(total, term("a!"))
     assert context.algebra.form(total).free <= {A, N, X}
 
