@@ -52,6 +52,7 @@ def shown(path, text):
         (r"\[ \text{SSE} = 2 \text{MSE} \quad \text{for } i = 1, \dots, n \]", r"\text{SSE}=2\text{MSE}"),
         (r"$a = 2\mathrm{e}^2$ $b = 20\,^\circ\mathrm{C}$", r"a=2\mathrm{e}^2 b=20"),
         (r"\begin{align} a &= \left( b \right. \\ & \left. {} + c \right) \end{align}", r"a=\left(b+c\right)"),
+        (r"\begin{align} a &= b \displaybreak[0]\\ &= c \end{align}", "a=b=c"),
         (r"$a = 2.5\,\mathrm{mg\,L^{-1}}$ $b = \SI{1e3}{\metre}$ $c = 0,5 x$", r"a=2.5 b=1\times10^{3} c=0,5x"),
         (r"$\sum_{i=1}^n x_i$ $f(a=1)$ $i \ne j$", ""),
         (r"\newcommand{\f}[2][k]{#1+#2} $\f{a} = \f[b]c$", "k+a=b+c"),

@@ -16,7 +16,7 @@ _ARROWS = {"⇒", "⇔", "⟺", "∴", r"\iff", r"\Leftrightarrow", r"\Longleftr
            r"\therefore", r"\leadsto", r"\rightsquigarrow", r"\longrightarrow"}  # fmt: skip
 _UNSEEN = {r"\nonumber", r"\notag", r"\displaystyle", r"\textstyle", r"\qedhere", r"\qed",
            r"\square", r"\blacksquare", r"\Box", r"\checkmark", r"\hline", r"\displaybreak",
-           r"\allowdisplaybreaks", r"\small", r"\large", r"\Large", r"\MoveEqLeft",
+           r"\allowdisplaybreaks", r"\pagebreak", r"\small", r"\large", r"\Large", r"\MoveEqLeft",
            PARAGRAPH}  # fmt: skip
 _WRAPPERS = {r"\boxed", r"\Aboxed", r"\lefteqn", r"\shoveleft", r"\shoveright", r"\ensuremath"}
 _LAYOUT = re.compile(
@@ -46,6 +46,8 @@ def _plain(token: Token, stream: Stream, before: str, depth: int) -> Iterator[st
     sign = CANONICAL.get(text, text)
     opening = before in (ROW, GAP, TAB) or before[0] == WORDS
     if text in _UNSEEN:
+        if text.endswith(("break", "breaks")):
+            stream.option()
         yield " "
     elif text in SKIPPED_WITH_ARGUMENT and text != r"\hspace":
         stream.take("*")

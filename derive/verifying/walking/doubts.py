@@ -6,6 +6,7 @@ doubts end if one small edit makes the line provable as it stands: then it is a 
 
 from collections.abc import Iterator
 
+from derive.reading import doubts as second_readings
 from derive.search.subterms import subterms
 from derive.terms import LOG_BASE, ZERO, Add, Apply, Binder, Derivative, Entry, Relation, Sym, Term
 from derive.verifying.prose import cues, descriptions, phrases
@@ -70,6 +71,7 @@ def _doubts(
     judge: Judge, claim: Relation, varied: Term | None, words: Statement | None
 ) -> Iterator[str]:
     premises, reach = judge.premises, judge.reach([claim])
+    yield from second_readings(claim, premises.givens(reach))
     tied = (names for h, names in premises.hypotheses.items() if h.op == "=")
     described = (_loose(judge, claim) & premises.described).difference(*tied)
     if described := frozenset(n for n in described if not judge.optimum.variable_for(n)):
