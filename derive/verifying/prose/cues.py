@@ -87,6 +87,7 @@ _CONNECTS = words(r"so|then|or|where|here|if")  # says nothing of how what follo
 _JOINS = re.compile(r"\W*(and|or|and also|as well as)?\W*", re.IGNORECASE)
 _DOES = re.compile(r" (we|you|one) (?!(now )?(let|set|take|put|assume|have))")
 _ENDS_CLAUSE = re.compile(r"\w.*(,(?! (i\.e|that is|so that))(?<!i\.e\.,)(?<!that is,)|\bthen\b)")
+_ASIDE = re.compile(r"(?i)\b(if|when|suppose|assume|let|define), \w+( \w+){0,3},")  # if, however,
 _INSISTS = words(r"redefin\w+|from (now|here) on|henceforth|re-?us\w+|now|instead")
 
 
@@ -96,7 +97,7 @@ def cue(lead: str, before: Cue, listed: bool) -> tuple[Cue, bool]:
     `before` is the cue of the relation before it in the sentence, and both are `listed` if they
     are displayed. The last cue counts, unless it only explains the one before.
     """
-    text = re.sub(TERM, "X", lead)[-600:]
+    text = _ASIDE.sub(r"\1", re.sub(TERM, "X", lead)[-600:])
     if before is not Cue.NONE and _JOINS.fullmatch(text) and "⇒" not in text:
         ended = "or" in text or (before in LOCAL and "and" not in text and not listed)
         return Cue.CONCLUDE if ended else before, False

@@ -34,7 +34,12 @@ class Statement:
     rider: bool = False  # it qualifies the statement before, as "where …" does
     premise: bool = False  # an arrow or the main clause comes next
     opens: bool = False  # it is the first after a heading
-    anew: bool = False  # the words since the statement before have turned to another model
+    since: str = ""  # the last words since the statement before, across sentences
+
+    @property
+    def anew(self) -> bool:
+        """Whether the text has just turned to another model."""
+        return bool(phrases.ANEW.search(self.since))
 
 
 @dataclass
@@ -76,7 +81,7 @@ class _Gatherer:
         self.earlier = ""  # the sentence before, if it has no relation: it may lead to a display
         self.of_list = Cue.NONE  # the cue of the words that introduce a list
         self.starts_paragraph = self.opens = True
-        self.anew = False
+        self.since = ""
 
     def take(self, item: Item) -> Iterator[Unit]:
         if isinstance(item, str):
@@ -112,7 +117,7 @@ class _Gatherer:
     def _extend(self, words: str) -> None:
         self.sentence.text += words
         self.lead += words
-        self.anew |= bool(phrases.ANEW.search(_plain(words)))
+        self.since = f"{self.since} {words}"[-400:]
 
     def _chain(self, chain: Chain) -> None:
         sentence = self.sentence
@@ -130,13 +135,13 @@ class _Gatherer:
         elif cue is Cue.NONE and not before and self.of_list in (Cue.ASSUME, Cue.DEFINE):
             cue = self.of_list
         statement = Statement(
-            chain, lead, cue, "", "", conditional, opens=self.opens, anew=self.anew
+            chain, lead, cue, "", "", conditional, opens=self.opens, since=_plain(self.since)
         )
         if before:
             _relate(before, statement, is_second=len(sentence.statements) == 1)
         sentence.statements.append(statement)
         sentence.text += phrases.RELATION
-        self.lead, self.opens, self.anew = "", False, False
+        self.lead, self.since, self.opens = "", "", False
 
     def finish(self) -> Iterator[Unit]:
         sentence, trail = self.sentence, _plain(self.lead)

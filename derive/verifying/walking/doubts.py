@@ -34,7 +34,8 @@ def weighed(
 
 def _as_said(judge: Judge, claim: Relation, words: Statement) -> Verdict | None:
     """ "The best line passes through the centroid" needs no talk of derivatives."""
-    slopes = _slopes(judge, claim) if phrases.BEST.search(words.text) else []
+    said = f"{words.since} {words.trail}"
+    slopes = _slopes(judge, claim) if phrases.BEST.search(said) or phrases.ZERO.search(said) else []
     if slopes and (proved := judge.proof(claim, slopes)):
         judge.optimum.settle()
         return proved

@@ -104,7 +104,7 @@ class Optimum:
         self._spelt = {key: best for key, best in self._spelt.items() if name not in key}
         again = bool(self.objective and name == self.objective.term)
         plainly = again or isinstance(definition.head, Apply)
-        if isinstance(name, Sym) and (plainly or minimised):
+        if isinstance(name, Sym) and (plainly or minimised or not self.objective):
             summed = self._is_summed(name)
             variables = self._variables(name)
             # A statistic of the fit, such as s², is not a new objective.
