@@ -28,6 +28,7 @@ _CUES = {
         r"|gets?|obtain\w*|finds?|becomes?|leads? to|leav(es?|ing)|it follows|reduces?|arrive"
         r"|(we|you) have|shows?|prove|see|(note|notice|observe|check|verify) that|since|because"
         r"|recall\w*|i\.e|that is|equivalent\w*|or(?=[ ,:]*$)|rewrit\w*|using|forces"
+        rf"|indeed|in fact|clearly|obviously|evidently|from{NEXT}"
         r"|(can|may) (also )?(be )?writ\w*"
         r"|(expand|simplif|solv|rearrang|differentiat|divid|multipl|substitut|invert|integrat"
         r"|collect|factor|subtract|cancel|eliminat|combin|recover|linearis|lineariz)\w{1,5}"
@@ -58,7 +59,7 @@ _CUES = {
         r"(?<!without )(assum(e|es|ed|ing)|suppos(e|ing))"
         r"|(assumption|condition|constraint) (that|is)"
         rf"|((assumption|constraint|restriction)s?|we (require|demand|insist)( that)?){NEXT}"
-        r"|impos(e|ing)|subject to|(given|such|say) that|take (as given|for granted)"
+        r"|impos(e|ing)|subject to|(given|such|say) that(?!,)|take (as given|for granted)"
         r"|without loss of generality|w\.?l\.?o\.?g"
         r"|(normali[sz]|cent(e?r|re)|standardi[sz]|(re)?scal|shift|cho?os)\w* [^.;]{0,60}so that"
         r"|^\W*(at|in) (the )?(equilibrium|steady[- ]state)|chosen to satisfy"
@@ -71,11 +72,12 @@ _CUES = {
         rf"|^\W*(given|under|once|should){NEXT}"
     ),
     Cue.AT: words(
-        rf"when|(at|there|(?<!any )(?<!either )(?<!this )(?<!that )case"
-        rf"|(?<!solving )(?<!solve )for( all| any| every| each)?){NEXT}"
+        rf"when|(at|there|(?<=\w )(at|for) which|(?<!any )(?<!either )(?<!this )(?<!that )case"
+        rf"|for( all| any| every| each)?){NEXT}"
     ),
     Cue.SET: words(
-        rf"(setting|putting|taking|choosing|substitut\w+|plug\w*( in)?|insert\w*|from){NEXT}"
+        rf"(setting|putting|taking|choosing|substitut\w+|plug\w*( in)?|insert\w*"
+        rf"|(start|rang|var)\w* from){NEXT}"
     ),
     Cue.MENTION: words(
         r"unless|equality\b.*|whether|(null|alternative) hypothesis|to test"
@@ -85,8 +87,9 @@ _CUES = {
 _EXPLAINS = words(r"so|i\.e|that is|means|or")  # "assume that it is centred, so x̄ = 0"
 _CONNECTS = words(r"so|then|or|where|here|if")  # says nothing of how what follows was found
 _JOINS = re.compile(r"\W*(and|or|and also|as well as)?\W*", re.IGNORECASE)
+_FURTHER = re.compile(r",? ?and (that\b[^,]*,?|also \w+( \w+)?,)")  # a further assumption
 _DOES = re.compile(r" (we|you|one) (?!(now )?(let|set|take|put|assume|have))")
-_ENDS_CLAUSE = re.compile(r"\w.*(,(?! (i\.e|that is|so that))(?<!i\.e\.,)(?<!that is,)|\bthen\b)")
+_ENDS_CLAUSE = re.compile(r"\w.*(,(?! (i\.e|that is|so that))(?<!i\.e\.,)(?<!that is,)|:|\bthen\b)")
 _ASIDE = re.compile(r"(?i)\b(if|when|suppose|assume|let|define), \w+( \w+){0,3},")  # if, however,
 _INSISTS = words(r"redefin\w+|from (now|here) on|henceforth|re-?us\w+|now|instead")
 
@@ -101,6 +104,8 @@ def cue(lead: str, before: Cue, listed: bool) -> tuple[Cue, bool]:
     if before is not Cue.NONE and _JOINS.fullmatch(text) and "⇒" not in text:
         ended = "or" in text or (before in LOCAL and "and" not in text and not listed)
         return Cue.CONCLUDE if ended else before, False
+    if before is Cue.ASSUME and _FURTHER.fullmatch(text):
+        return before, False
     found = sorted(
         (match.end(), rank, kind, match[0].lower())
         for rank, (kind, pattern) in enumerate(_CUES.items())
@@ -108,9 +113,11 @@ def cue(lead: str, before: Cue, listed: bool) -> tuple[Cue, bool]:
     )
     current, conditional, last = Cue.NONE, False, ""
     for end, _, kind, said in found:
-        clause = kind in (Cue.IF, Cue.AT) or said in ("assuming", "supposing", "unless")
+        clause = kind in (Cue.IF, Cue.AT) or said in ("assuming", "supposing", "unless", "whether")
         over = _ENDS_CLAUSE.search(text, end)
-        if clause and _DOES.match(text, end):  # "if we expand the square"
+        if (clause and _DOES.match(text, end)) or (
+            said == "for" and re.search(r"(?i)\bsolv", text)
+        ):  # "if we expand the square"
             current = Cue.CONCLUDE
         elif clause and over:
             current, conditional = Cue.CONCLUDE, True
@@ -144,7 +151,7 @@ _OPENING = re.compile(
 _MAIN = re.compile(r"[ ,)]*(then|we|you|one|the|this|these|it|all|every\w*|both)\b", re.I)
 _ONLY_IF = re.compile(
     r"\W*((holds )?only (if|when)|implies|forces|means|would|corresponds|(since|for) then"
-    r"|in which case)\b",
+    r"|in which case|(at|for) which)\b",
     re.I,
 )
 _PARTICIPLE = re.compile(r"\W*(with|\w+ing)\b[^,]*", re.I)
@@ -166,7 +173,9 @@ def awaits_main_clause(lead: str) -> bool:
 
 
 _A_KIND = re.compile(
-    r"\W*an?\b(?!.*\bthat\b).*|.*\b(near|to|with|having|beyond|between|otherwise)\W*", re.I
+    r"\W*an?\b(?!.*\bthat\b).*|.*\b(near|to|with|having|beyond|between|otherwise)\W*"
+    r"|.*\b(want|seek|solve|solving|(roots?|solutions?) of|the equation|unless [^,]*,)",
+    re.I,
 )
 _A_RESULT = words(rf"(inequality|bound|identity|fact|result|equality|relation|formula){NEXT}")
 _STANDS_FOR = re.compile(
@@ -179,7 +188,7 @@ _ONLY_WHEN = re.compile(
 )
 _CIRCUMSTANCE = re.compile(
     r"\W*(for|with|at|in|under|near)\b(?! (example|instance|particular|general|arbitrary|fact|short"
-    r"|summary|terms|other|turn|all|any|each|every|real|this|these|that|the same)\b"
+    r"|summary|terms|other|turn|all|any|each|every|real|th(is|at|ese|ose)|the same)\b"
     r"|.*\b(above|before|defined|definitions?|notation)\b)",
     re.I,
 )

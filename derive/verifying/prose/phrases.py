@@ -46,20 +46,22 @@ LEAST = words(
     r"|criterion|sum of (the )?squar\w+|squared (errors?|residuals?)|regression"
 )
 BEST = words(
-    r"best|optim\w+|minim(um|al|i[sz]\w+)|extrem(um|a|al)|stationary|least[- ]squares?|OLS|fitted"
-    r"|regression line|estimat(es?|ors?)|solution"
+    r"best|optim\w+|m(in|ax)im(um|al|i[sz]\w+)|extrem(um|a|al)|stationary|least|greatest|OLS"
+    r"|fitted|smallest|largest|regression line|estimat(es?|ors?)|solution"
 )
 
 # How a sentence goes on from the one before.
 
 INFERS = words(r"so|then|hence|thus|therefore|whence|consequently|⇒|impl(y|ies)|follows|forces")
 DEDUCES = words(r"so(?! that)|then|hence|thus|therefore|consequently|gives?|⇒|impl(y|ies)|follows")
-RESUMES = words(r"then|there(fore)?|thus|hence|(that|this) (case|point)")
+RESUMES = words(r"then|there(fore)?|thus|hence|th(at|is|ese|ose) (case|point|choice|value)s?")
 GOES_ON = re.compile(r"\W*(then|so|hence|thus|therefore|in (that|this) case|there|this)\b", re.I)
 ALSO = re.compile(r"\W*and\W*$|.*\balso\b(?! be| writ| equal)")
-IN_GENERAL = words(r"in general|generally|usually|as a rule")
+IN_GENERAL = words(r"(in|for) general|arbitrary|generally|usually|as a rule")
+SINCE = words(rf"(since|because|as){NEXT}")
+NEEDS = words(rf"(needs?|must (have|be))( that)?{NEXT}")
 CONDITION = words(r"if|when")
-REMINDS = words(r"substitut\w+|plug\w*|insert\w*|(?<!start )(?<!starting )from")
+REMINDS = words(r"substitut\w+|plug\w*|insert\w*")
 ADJACENT = words(rf"(let|set|put|take|choose|fix){NEXT}|^\W*(and)?\W*$")
 
 # A new model, or the old one in another form.

@@ -33,7 +33,8 @@ class Statement:
     conditional: bool = False  # its sentence makes a condition in words
     rider: bool = False  # it qualifies the statement before, as "where …" does
     premise: bool = False  # an arrow or the main clause comes next
-    opens: bool = False  # it is the first after a heading
+    ends: bool = False  # it is the last in its sentence
+    opens: bool = False  # no equation has come since the heading
     since: str = ""  # the last words since the statement before, across sentences
 
     @property
@@ -132,6 +133,8 @@ class _Gatherer:
         cue, conditional = cues.cue(lead, before.cue if before else Cue.NONE, listed)
         if across and not re.search(r"(?i)follow|below", lead):
             cue = _ACROSS_A_STOP.get(cue, cue)
+        elif chain.display and lead.endswith(", for"):  # because
+            cue = Cue.CONCLUDE
         elif cue is Cue.NONE and not before and self.of_list in (Cue.ASSUME, Cue.DEFINE):
             cue = self.of_list
         statement = Statement(
@@ -141,16 +144,17 @@ class _Gatherer:
             _relate(before, statement, is_second=len(sentence.statements) == 1)
         sentence.statements.append(statement)
         sentence.text += phrases.RELATION
-        self.lead, self.since, self.opens = "", "", False
+        self.lead = self.since = ""
+        self.opens &= chain.sides[1].sign not in "=≔"
 
     def finish(self) -> Iterator[Unit]:
         sentence, trail = self.sentence, _plain(self.lead)
         self.sentence, self.lead = Sentence(), ""
         sentence.text = " ".join(sentence.text.split())
         for statement in sentence.statements:
-            statement.text, statement.trail = sentence.text, trail
+            statement.text, statement.trail, statement.ends = sentence.text, trail, True
         for statement, after in pairwise(sentence.statements):
-            statement.trail = after.lead
+            statement.trail, statement.ends = after.lead, False
         _find_main_clause(sentence.statements)
         if phrases.THEOREM.match(sentence.text):
             yield Break.THEOREM
@@ -177,6 +181,8 @@ def _relate(before: Statement, statement: Statement, is_second: bool) -> None:
     within = before.chain.sides[1].sign != "=" and not re.match(r"\W|and\b", lead)
     if within and statement.chain.display and statement.cue is Cue.NONE:
         statement.cue = Cue.MODEL if before.cue in (Cue.ASSUME, Cue.MODEL) else Cue.NONE
+    if before.cue in cues.LOCAL and not is_second and lead == ", and":
+        statement.cue = Cue.CONCLUDE  # "…, which is zero when x = 1, and y = 2"
     cue = statement.cue
     carried = cue is Cue.NONE or (cue is before.cue and not re.sub(r"\W|and", "", lead))
     listed = before.rider and len(lead.split()) <= 4

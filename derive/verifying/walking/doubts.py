@@ -5,16 +5,33 @@ doubts end if one small edit makes the line provable as it stands: then it is a 
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from derive.reading import doubts as second_readings
 from derive.search.subterms import subterms
-from derive.terms import LOG_BASE, ZERO, Add, Apply, Binder, Derivative, Entry, Relation, Sym, Term
+from derive.terms import (
+    LOG_BASE,
+    ZERO,
+    Add,
+    Apply,
+    Binder,
+    Derivative,
+    Entry,
+    Relation,
+    Sym,
+    Term,
+    constant,
+)
 from derive.verifying.prose import cues, descriptions, phrases
 from derive.verifying.prose.cues import Cue
 from derive.verifying.prose.sentences import Statement
 from derive.verifying.verdicts import Status, Verdict
 from derive.verifying.walking.judging import Judge
 from derive.verifying.walking.names import Names, names_in, spelt
+from derive.verifying.walking.roles.scene import PLAIN
+
+_CONDITION = 'it fails in general, but it may be a condition: say "if" or "assume", or mark it'
+_NEW_MEANING = 'it fails, but it may give its left side a new meaning: say "now let", or mark it'
 
 
 def weighed(
@@ -26,7 +43,7 @@ def weighed(
     (claim,) = verdict.statements
     if words and not varied and (proved := _as_said(judge, claim, words)):
         return proved
-    reason = _unexplained(judge, claim)
+    reason = _unexplained(judge, claim) or (_all_but_true(judge, claim, words) if words else None)
     if not reason and (reason := next(_doubts(judge, claim, varied, words), None)):
         reason = None if verdict.suggestion else reason
     return Verdict(Status.UNDECIDED, (claim,), reason) if reason else verdict
@@ -68,6 +85,22 @@ def _unexplained(judge: Judge, claim: Relation) -> str | None:
     return _anything(unknown) if unknown else None
 
 
+def _all_but_true(judge: Judge, claim: Relation, words: Statement) -> str | None:
+    """Two kinds of given are one edit from a truth, and yet no slips: `S > 0`, and new weights."""
+    if claim.op in "<>" and _could_be_a_condition(judge, claim, words):
+        weak = replace(claim, op="≤" if claim.op == "<" else "≥")
+        return _CONDITION if judge.proof(weak, []) else None
+    columns = (name for name in _loose(judge, claim) if isinstance(name, Entry))
+    is_wider = _is_second_formula(judge, claim) and any(map(judge.premises.is_idle, columns))
+    return _NEW_MEANING if is_wider else None
+
+
+def _is_second_formula(judge: Judge, claim: Relation) -> bool:
+    name = claim.left.name if isinstance(claim.left, Apply) else claim.left
+    is_equation = isinstance(name, Sym | Entry) and claim.op == "=" and bool(claim.right.free)
+    return is_equation and any(map(judge.premises.meaning, names_in(name)))
+
+
 def _doubts(
     judge: Judge, claim: Relation, varied: Term | None, words: Statement | None
 ) -> Iterator[str]:
@@ -77,7 +110,7 @@ def _doubts(
     described = (_loose(judge, claim) & premises.described).difference(*tied)
     if described := frozenset(n for n in described if not judge.optimum.variable_for(n)):
         yield _anything(described)
-    lapsed = [s for s in judge.lapsed(claim) if not s.brief]
+    lapsed = [] if words and phrases.IN_GENERAL.search(words.lead) else judge.lapsed(claim)
     if lapsed and judge.proof(claim, [s.relation for s in lapsed], varied):
         yield f"it holds if {lapsed[-1].relation} still does, as supposed at {lapsed[-1].place}"
     open_ = [d for d in judge.undecided if d != claim and premises.leaves(names_in(d)) & reach]
@@ -86,6 +119,9 @@ def _doubts(
     everywhere = varied or subterms(Apply, claim) or not (words or claim.right == ZERO)
     if not everywhere and (slopes := _slopes(judge, claim)) and judge.proof(claim, slopes):
         yield "it holds where the derivatives vanish: say that they do"
+    numbers = (h for h in premises.hypotheses if _is_a_value(h))
+    if _is_a_value(claim) and any(numbers) and judge.leaves_open(claim):
+        yield "the numbers that were read leave it open: give the rest as formulas"
     if _as_a_root(judge, claim):
         yield "the derivative vanishes there, but elsewhere too: give the sign of its variable"
     if words:
@@ -94,16 +130,30 @@ def _doubts(
 
 def _in_its_words(judge: Judge, claim: Relation, words: Statement) -> Iterator[str]:
     understood = any(descriptions.assumptions(words.text)) or judge.optimum.is_spoken_of(words.text)
-    if not understood and (words.conditional or cues.is_qualified(words.lead, words.trail)):
+    if not understood and (
+        words.conditional or words.cue is Cue.AT or cues.is_qualified(words.lead, words.trail)
+    ):
         yield "it fails in general, but its sentence may make a condition in words: add a formula"
-    name = claim.left if isinstance(claim.left, Sym | Entry) else None
-    second = name and claim.op == "=" and any(map(judge.premises.meaning, names_in(name)))
-    if second and claim.right.free and words.cue in (Cue.WHERE, Cue.MODEL):
-        yield f'it fails, but it may give {name} a new meaning: say "now let", or mark it'
-    in_passing = words.cue is Cue.NONE and not words.chain.display and len(words.chain.sides) == 2
-    simple = name or (isinstance(claim.left, Binder) and not subterms(Add, claim))
-    if simple and in_passing and not claim.right.free and judge.premises.leaves(names_in(claim)):
-        yield 'it fails in general, but it may name a case: say "if", or mark it'
+    if _is_second_formula(judge, claim) and words.cue in (Cue.WHERE, Cue.MODEL):
+        yield _NEW_MEANING
+    if _could_be_a_condition(judge, claim, words):
+        yield _CONDITION
+
+
+def _could_be_a_condition(judge: Judge, claim: Relation, words: Statement) -> bool:
+    """A plain quantity is compared with a number, and no word says that this follows."""
+    worked = any(isinstance(part, Add | Derivative) for part in claim.left.walk())
+    plain = constant(claim.right) is not None and not worked
+    follows = words.cue is Cue.CONCLUDE and not phrases.SINCE.search(words.lead)
+    return (
+        plain
+        and not (follows or judge.optimum.is_spoken_of(words.text))
+        and bool(judge.premises.leaves(names_in(claim)))
+    )
+
+
+def _is_a_value(relation: Relation) -> bool:
+    return relation.op == "=" and not relation.right.free and relation.right not in PLAIN
 
 
 def _loose(judge: Judge, claim: Relation) -> Names:

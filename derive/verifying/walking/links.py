@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from derive.reading import Unreadable, read_relation
-from derive.terms import ZERO, Add, At, Definition, Derivative, Entry, Mul, Relation, Sym
+from derive.terms import ZERO, Add, Apply, At, Definition, Derivative, Entry, Mul, Relation, Sym
 from derive.verifying.prose import phrases
 from derive.verifying.prose.cues import Cue
 from derive.verifying.prose.sentences import Statement
@@ -122,7 +122,10 @@ class Links:
             new = new and not isinstance(as_term(right, premises.scope), Mul)  # N = km
             new = new and bool(self.before or not phrases.INFERS.search(self.statement.lead))
             found = found if new or side.sign == DEFINED else None
-        return found if found and name_of(found) not in premises.reach(names_in(found)) else None
+        if not found or name_of(found) in premises.reach(names_in(found)):
+            return None
+        at_a_point = isinstance(found.head, Apply) and found.body.free.isdisjoint(found.head.args)
+        return None if at_a_point and premises.meaning(name_of(found)) else found  # c(T) = c_0/2
 
     def _act(self, side: Side, relation: Relation, definition: Definition | None) -> Act:
         directed = _DIRECTED.get(side.directive)

@@ -54,6 +54,7 @@ class Optimum:
         self.zeroed: dict[Term, Objective] = {}  # by variable
         self._spelt: dict[tuple[Term, Term], Sym] = {}  # the best value, by objective and variable
         self._shown: list[Term] = []  # the variables of derivatives that are not yet set to zero
+        self._fitting = False  # the text has spoken of a best fit, or of derivatives
         self._order = ""  # a sentence that sets derivatives to zero, until that has been done
         self._just_zeroed = False  # by the sentence before
         self._before_theorem: dict[Term, Objective] = {}
@@ -77,6 +78,13 @@ class Optimum:
 
     def is_a_fit(self) -> bool:
         return bool(self.objective and self._is_summed(self.objective.term))
+
+    def is_sought(self, text: str) -> bool:
+        """A law is differentiated for many reasons, but a sum of squares only to minimise it."""
+        started = self.objective in self.zeroed.values()
+        return bool(
+            self.is_a_fit() or started or phrases.BEST.search(text) or self.is_spoken_of(text)
+        )
 
     def _best(self, objective: Term, variable: Term) -> list[Sym]:
         """Once the best β has been called β̂, a β̃ or a b is something else."""
@@ -133,6 +141,7 @@ class Optimum:
     def hearing(self, text: str) -> Iterator[None]:
         """Round a sentence's statements. "Set its derivative to zero" waits to see that."""
         before = dict(self.zeroed)
+        self._fitting |= any(p.search(text) for p in (phrases.LEAST, phrases.BEST, phrases.SLOPE))
         if phrases.ZERO.search(text) or (phrases.LIKEWISE.search(text) and self.zeroed):
             self._order = text
         yield
@@ -171,7 +180,7 @@ class Optimum:
             ):
                 self._spelt[self.objective.term, best_of] = name
                 hats = self.objective not in self.zeroed.values()
-        if solves or hats or phrases.OPTIMUM.search(text):
+        if ((solves or hats) and self.is_sought(text)) or phrases.OPTIMUM.search(text):
             self.settle()
 
     def settle(self) -> None:
@@ -216,7 +225,7 @@ class Optimum:
     def left_open(self) -> list[Relation]:
         """The vanishing of those derivatives of a sum that have not been set to zero."""
         objective = self.objective
-        if not (objective and self.is_a_fit() and self._are_unknown()):
+        if not (objective and self._fitting and self.is_a_fit() and self._are_unknown()):
             return []
         waiting = (v for v in objective.variables if self.zeroed.get(v) != objective)
         return [self._is_zero(Derivative(objective.term, (v,))) for v in waiting]

@@ -183,6 +183,11 @@ class Premises:
         body = substitute(scalar.body, {s: Entry(s, row) for s in varying})
         return Definition(Entry(name.name, row), body)
 
+    def is_idle(self, name: Name) -> bool:
+        """Whether it is in no definition and no equation, so that at most its sign is known."""
+        equations = (h for h in self.hypotheses if h.op == "=")
+        return not any(name in names_in(g) for g in (*self.definitions.values(), *equations))
+
     def reach(self, names: Iterable[Name]) -> Names:
         """These names, and all that they are defined by."""
         reached, stack = set[Name](), list(names)

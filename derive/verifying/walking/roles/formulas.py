@@ -1,6 +1,6 @@
 """Whether `name = formula` gives the name a meaning, or claims something of the one it has."""
 
-from derive.terms import LOG_BASE, Apply, Data, Definition, Entry, Relation, Sym
+from derive.terms import LOG_BASE, Add, Apply, Data, Definition, Div, Entry, Mul, Relation, Sym
 from derive.verifying.prose import cues, phrases
 from derive.verifying.prose.cues import Cue
 from derive.verifying.walking.names import Name, name_of, names_in
@@ -10,12 +10,21 @@ from derive.verifying.walking.roles.scene import Act, Scene
 
 def of_name(scene: Scene, definition: Definition) -> Act:
     name, body, cue = name_of(definition), definition.body, scene.cue
-    if cue is Cue.DEFINE:
-        return Act.DEFINE
+    old = scene.premises.meaning(name)
+    if cue is Cue.DEFINE:  # but "set y = 0" keeps the formula for y
+        return (
+            Act.REPORT
+            if old
+            and names_in(old)
+            and not names_in(definition)
+            and not isinstance(definition.head, Entry)
+            else Act.DEFINE
+        )
     if _is_solution(scene, definition):
         return Act.CLAIM
     if cue in (Cue.IF, Cue.AT):
         lasts = cue is Cue.IF or definition.head.children or scene.statement.premise
+        lasts = lasts or (isinstance(body, Div | Mul | Add) and not scene.brings_names(definition))
         return Act.DEFINE if lasts and scene.is_new(name) and body.free else Act.SUPPOSE
     if _is_at_a_point(scene, definition):
         return Act.SUPPOSE
@@ -25,7 +34,6 @@ def of_name(scene: Scene, definition: Definition) -> Act:
         return values.of_name(scene, definition)
     if cue is Cue.SET:
         return Act.SUPPOSE if scene.is_related(definition) else Act.DEFINE
-    old = scene.premises.meaning(name)
     return _of_defined(scene, definition, old) if old else _of_mentioned(scene, definition)
 
 
@@ -43,6 +51,8 @@ def _is_solution(scene: Scene, definition: Definition) -> bool:
     variable = scene.optimum.variable_for(name)
     if not (variable and objective and scene.is_free(name)) or cue is Cue.ASSUME:
         return False
+    if not scene.optimum.is_sought(scene.text):
+        return False
     chosen = (
         cue in (Cue.IF, Cue.AT)
         or (cue is Cue.SET and not phrases.REMINDS.search(scene.lead))
@@ -51,7 +61,7 @@ def _is_solution(scene: Scene, definition: Definition) -> bool:
     if chosen and name == variable and not scene.is_about_optimum():
         return False
     if not definition.body.free:
-        stated = cue in (Cue.NONE, Cue.CONCLUDE, Cue.MODEL) and "start" not in scene.lead
+        stated = cue in (Cue.NONE, Cue.CONCLUDE, Cue.MODEL) and not scene.premises.supposed
         best = scene.is_about_optimum() or (stated and scene.optimum.is_a_fit())
         return best and scene.has_numbers(objective.term)
     return not scene.brings_names(definition) or cue is Cue.CONCLUDE
@@ -95,12 +105,13 @@ def _of_defined(scene: Scene, definition: Definition, old: Definition | Data) ->
     if phrases.REFORM.search(scene.lead):
         return Act.DEFINE if remodels(scene, definition) else Act.CLAIM
     rival = statement.opens and cue is Cue.NONE and not had <= has
-    rival = rival or (cues.is_qualified(scene.lead, "") and not phrases.terms(scene.lead))
+    rival = rival or (cues.is_qualified(scene.text, "") and not phrases.terms(scene.lead))
     altered = rival or cue is Cue.MODEL or phrases.ALTERS.search(scene.lead)
     reasons = (
         statement.anew,
         remodels(scene, definition),
         altered and _has_own_parameter(scene, has - had),
+        statement.opens and any(isinstance(n, Entry) and scene.premises.is_idle(n) for n in has),
         statement.opens and has < had and phrases.DROPS.search(scene.lead),
         phrases.NOW.search(scene.lead) and (statement.conditional or cue is Cue.WHERE),
     )

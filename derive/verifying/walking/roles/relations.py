@@ -5,6 +5,7 @@ from derive.terms import (
     ONE,
     ZERO,
     Add,
+    Apply,
     Binder,
     Call,
     Definition,
@@ -66,22 +67,25 @@ def _is_beyond_use(scene: Scene, relation: Relation) -> bool:
 def _is_a_case(scene: Scene, relation: Relation) -> bool:
     """In "a perfect fit has r² = 1", where r has a formula and no data, a case is chosen."""
     statement, name, is_equation = scene.statement, _subject(relation.left), relation.op == "="
-    simple = relation.right in PLAIN if is_equation else not subterms(Binder, relation.right)
+    is_value = relation.right in PLAIN or (isinstance(name, Apply) and not relation.right.free)
+    simple = is_value if is_equation else not subterms(Binder, relation.right)
     inline = not statement.chain.display and len(statement.chain.sides) == 2
     if not (name and simple and inline) or scene.is_free(name) or scene.has_numbers(name):
         return False
     if is_equation and any(r.op == "=" and r.left == name for r in scene.premises.supposed):
         return True  # "from r = −1 to r = 1"
-    lead = scene.lead if scene.cue is Cue.NONE else ""
+    heeded = scene.cue is Cue.NONE or statement.conditional or isinstance(name, Apply)
+    lead = scene.lead if heeded else ""
     stated = scene.cue in (Cue.NONE, Cue.CONCLUDE)
     return stated and cues.names_a_case(lead, statement.trail, is_equation)
 
 
-def _subject(term: Term) -> Sym | Entry | None:
-    """The name in r, r² or |r|."""
+def _subject(term: Term) -> Term | None:
+    """The name in r, r², |r| or f(x)."""
     if isinstance(term, Pow) or (isinstance(term, Call) and term.name == "abs"):
         term = term.children[0]
-    return term if isinstance(term, Sym | Entry) else None
+    varies = isinstance(term, Apply) and all(arg.free for arg in term.args)
+    return term if varies or isinstance(term, Sym | Entry) else None
 
 
 def _of_inequality(scene: Scene, relation: Relation) -> Act:
@@ -91,7 +95,7 @@ def _of_inequality(scene: Scene, relation: Relation) -> Act:
     free = bare and scene.is_free(relation)
     if cue in (Cue.IF, Cue.AT) or (statement.premise and free):
         return Act.ASSUME if statement.rider and len(sides) == 1 else Act.SUPPOSE
-    if cue in (Cue.ASSUME, Cue.DEFINE, Cue.SET):
+    if cue in (Cue.ASSUME, Cue.DEFINE, Cue.SET) or (bare and phrases.NEEDS.search(scene.lead)):
         return Act.ASSUME
     if cue is Cue.WHERE and (bare or not statement.rider):
         return Act.ASSUME if free or statement.rider else Act.SUPPOSE
@@ -133,6 +137,9 @@ def _of_equation(scene: Scene, relation: Relation) -> Act:
         return Act.CLAIM
     if scene.is_about_optimum():
         return Act.CLAIM if scene.optimum.objective and not brings_names else Act.ASSUME
+    locates = scene.lead.endswith(" at") and statement.ends and not statement.rider
+    if locates and not (brings_names or scene.is_free(relation)):  # "the new point sits at"
+        return Act.CLAIM
     if cue in LOCAL and not phrases.REMINDS.search(scene.lead):
         alone = scene.text.count(phrases.RELATION) == 1 and not statement.trail
         lasts = alone and cue is Cue.AT and statement.chain.display  # "it is in balance when …"

@@ -80,7 +80,9 @@ class Scene:
             if value.right not in PLAIN or (isinstance(value.left, Sym) and self.is_free(value))
         )
         valued = premises.reach(name for value in values for name in names_in(value))
-        return all(name in valued or optimum.variable_for(name) for name in premises.leaves(reach))
+        sought = optimum.is_sought(self.text)
+        leaves = premises.leaves(reach)
+        return all(name in valued or (sought and optimum.variable_for(name)) for name in leaves)
 
     def has_some_numbers(self, item: Term | Given) -> bool:
         premises = self.premises

@@ -79,7 +79,6 @@ def _is_measurable(scene: Scene, relation: Relation) -> bool:
     return (
         relation.op == "="
         and (constant(value) is not None or (scientific and not value.free))
-        and value != ZERO
         and not subterms(Derivative, relation.left)
         and bool(scene.premises.leaves(names_in(relation)))
     )
@@ -90,6 +89,8 @@ def is_reported(scene: Scene, relation: Relation) -> bool:
     if not _is_measurable(scene, relation):
         return False
     left, value, stated = relation.left, relation.right, not phrases.INFERS.search(scene.lead)
+    if value == ZERO:
+        return stated and isinstance(left, Sym) and scene.premises.reporting == scene.text
     total = (
         isinstance(left, Sum) and not subterms(Add, left) and scene.is_free(left) and value != ONE
     )
