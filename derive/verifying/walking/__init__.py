@@ -1,7 +1,8 @@
 """Following a text's argument: what it has given so far, and whether each claim follows.
 
-walk, links        sentence by sentence, and link by link
+walk, acting       sentence by sentence, and link by link
 roles              whether a link defines, assumes or claims
 premises, optimum  what has been given, and which derivatives have been set to zero
 threads, judging   a verdict, under the givens that bear on the claim
+doubts             why the words may keep a counterexample from refuting
 """

@@ -1,13 +1,13 @@
-"""A counterexample refutes a line only if the text has not said something that would rule it out.
+"""A counterexample refutes a line only if the text has said nothing that would rule it out.
 
 Words can say more than we follow, so a failing line is undecided wherever they may have. Most such
 doubts end if one small edit makes the line provable as it stands: then it is a slip.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from derive.reading import doubts as second_readings
+from derive import reading
 from derive.search.subterms import subterms
 from derive.terms import (
     LOG_BASE,
@@ -27,137 +27,143 @@ from derive.verifying.prose.cues import Cue
 from derive.verifying.prose.sentences import Statement
 from derive.verifying.verdicts import Status, Verdict
 from derive.verifying.walking.judging import Judge
-from derive.verifying.walking.names import Names, names_in, spelt
-from derive.verifying.walking.roles.scene import PLAIN
+from derive.verifying.walking.names import Names, is_a_value, names_in, spelt
 
 _CONDITION = 'it fails in general, but it may be a condition: say "if" or "assume", or mark it'
 _NEW_MEANING = 'it fails, but it may give its left side a new meaning: say "now let", or mark it'
 
 
-def weighed(
-    judge: Judge, verdict: Verdict, varied: Term | None, words: Statement | None
-) -> Verdict:
-    """The verdict that stands. `words` is the statement, if this is its first link."""
-    if verdict.status is not Status.REFUTED:
-        return verdict
-    (claim,) = verdict.statements
-    if words and not varied and (proved := _as_said(judge, claim, words)):
-        return proved
-    reason = _unexplained(judge, claim) or (_all_but_true(judge, claim, words) if words else None)
-    if not reason and (reason := next(_doubts(judge, claim, varied, words), None)):
-        reason = None if verdict.suggestion else reason
-    return Verdict(Status.UNDECIDED, (claim,), reason) if reason else verdict
+@dataclass
+class Question:
+    """A claim where it stands. Only the first link of a chain has `words` that lead to it."""
 
+    judge: Judge
+    claim: Relation
+    varied: Term | None  # the variable of a derivative that the claim works out
+    words: Statement | None
 
-def _as_said(judge: Judge, claim: Relation, words: Statement) -> Verdict | None:
-    """ "The best line passes through the centroid" needs no talk of derivatives."""
-    said = f"{words.since} {words.trail}"
-    slopes = _slopes(judge, claim) if phrases.BEST.search(said) or phrases.ZERO.search(said) else []
-    if slopes and (proved := judge.proof(claim, slopes)):
-        judge.optimum.settle()
-        return proved
-    return _as_a_root(judge, claim) if words.cue is Cue.AT else None
+    def __post_init__(self) -> None:
+        self.premises, self.optimum = self.judge.premises, self.judge.optimum
 
+    def verdict(self) -> Verdict:
+        return self.weighed(self.judge.verdict(self.claim, self.varied))
 
-def _as_a_root(judge: Judge, claim: Relation) -> Verdict | None:
-    """A proof that the derivative vanishes at `x = …`, which need not be its only root."""
-    variable = judge.optimum.variable_for(claim.left) if claim.op == "=" else None
-    vanishing = judge.optimum.hypotheses(names_in(claim), None) if variable else ()
-    own = (h for h in vanishing if subterms(Derivative, h)[0].variables == (variable,))
-    slope = next(own, None)
-    return judge.proof(slope, [claim], variable) if slope else None
+    def weighed(self, verdict: Verdict) -> Verdict:
+        """The verdict that stands, given that on the formulas alone."""
+        if verdict.status is not Status.REFUTED:
+            return verdict
+        if proved := self._as_said():
+            return proved
+        reason = next(self._firm_doubts(), None)
+        if not reason and (reason := next(self._doubts(), None)) and verdict.suggestion:
+            reason = None
+        return Verdict(Status.UNDECIDED, (self.claim,), reason) if reason else verdict
 
+    def _as_said(self) -> Verdict | None:
+        """To say that the best line passes through the centroid needs no talk of derivatives."""
+        if not self.words or self.varied:
+            return None
+        said = f"{self.words.since} {self.words.trail}"
+        is_best = phrases.BEST.search(said) or phrases.ZERO.search(said)
+        if is_best and (proved := self._at_the_optimum()):
+            self.optimum.settle()
+            return proved
+        return self._as_a_root() if self.words.cue is Cue.AT else None
 
-def _slopes(judge: Judge, claim: Relation) -> list[Relation]:
-    """The conditions for a least sum that the text has yet to impose, if they bear on the claim."""
-    optimum = judge.optimum
-    bears = any(map(optimum.variable_for, judge.reach([claim])))
-    return optimum.left_open() if bears else []
-
-
-def _unexplained(judge: Judge, claim: Relation) -> str | None:
-    """A symbol that no formula has introduced, or whose formula was not read."""
-    premises = judge.premises
-    if unread := min(judge.reach([claim]) & premises.unread.keys(), key=spelt, default=None):
-        return f"it fails if {spelt(unread)} can be anything, but {premises.unread[unread]}"
-    limits = (total.over.upper.free for total in subterms(Binder, claim))
-    unknown = (_loose(judge, claim) & names_in(claim)).difference(premises.known, *limits)
-    return _anything(unknown) if unknown else None
-
-
-def _all_but_true(judge: Judge, claim: Relation, words: Statement) -> str | None:
-    """Two kinds of given are one edit from a truth, and yet no slips: `S > 0`, and new weights."""
-    if claim.op in "<>" and _could_be_a_condition(judge, claim, words):
+    def _firm_doubts(self) -> Iterator[str]:
+        """Those that no edit can end."""
+        claim, premises = self.claim, self.premises
+        for name in sorted(self.judge.reach([claim]) & premises.unread.keys(), key=spelt):
+            yield f"it fails if {spelt(name)} can be anything, but {premises.unread[name]}"
+        limits = (total.over.upper.free for total in subterms(Binder, claim))
+        if unknown := (self._loose() & names_in(claim)).difference(premises.known, *limits):
+            yield _anything(unknown)
+        # `S > 0` and a sum with new weights are each one edit from a truth, and yet no slips.
         weak = replace(claim, op="≤" if claim.op == "<" else "≥")
-        return _CONDITION if judge.proof(weak, []) else None
-    columns = (name for name in _loose(judge, claim) if isinstance(name, Entry))
-    is_wider = _is_second_formula(judge, claim) and any(map(judge.premises.is_idle, columns))
-    return _NEW_MEANING if is_wider else None
+        if claim.op in "<>" and self._could_be_a_condition() and self.judge.proof(weak, []):
+            yield _CONDITION
+        columns = (name for name in self._loose() if isinstance(name, Entry))
+        if self._is_second_formula() and any(map(premises.is_idle, columns)):
+            yield _NEW_MEANING
 
+    def _doubts(self) -> Iterator[str]:
+        claim, premises, judge = self.claim, self.premises, self.judge
+        yield from reading.doubts(claim, premises.givens(judge.reach([claim])))
+        tied = (names for h, names in premises.hypotheses.items() if h.op == "=")
+        described = (self._loose() & premises.described).difference(*tied)
+        if described := frozenset(n for n in described if not self.optimum.variable_for(n)):
+            yield _anything(described)
+        yield from self._missing_givens()
+        if (
+            is_a_value(claim)
+            and any(map(is_a_value, premises.hypotheses))
+            and judge.leaves_open(claim)
+        ):
+            yield "the numbers that were read leave it open: give the rest as formulas"
+        if self._is_qualified():
+            yield "it fails in general, but its words may make a condition: add a formula"
+        if self._is_second_formula() and self.words and self.words.cue in (Cue.WHERE, Cue.MODEL):
+            yield _NEW_MEANING
+        if self._could_be_a_condition():
+            yield _CONDITION
 
-def _is_second_formula(judge: Judge, claim: Relation) -> bool:
-    name = claim.left.name if isinstance(claim.left, Apply) else claim.left
-    is_equation = isinstance(name, Sym | Entry) and claim.op == "=" and bool(claim.right.free)
-    return is_equation and any(map(judge.premises.meaning, names_in(name)))
+    def _missing_givens(self) -> Iterator[str]:
+        """What the text may take for granted, and would prove the claim."""
+        claim, judge, words = self.claim, self.judge, self.words
+        lapsed = [] if words and phrases.IN_GENERAL.search(words.lead) else judge.lapsed(claim)
+        if lapsed and judge.proof(claim, [s.relation for s in lapsed], self.varied):
+            yield f"it holds if {lapsed[-1].relation} still does, as supposed at {lapsed[-1].place}"
+        reach, leaves = judge.reach([claim]), self.premises.leaves
+        related = [d for d in judge.undecided if d != claim and leaves(names_in(d)) & reach]
+        if related and judge.proof(claim, related[-3:], self.varied):
+            yield f"it holds if {judge.undecided[related[-1]]} is an assumption: mark it as one"
+        everywhere = self.varied or subterms(Apply, claim) or not (words or claim.right == ZERO)
+        if not everywhere and self._at_the_optimum():
+            yield "it holds where the derivatives vanish: say that they do"
+        if self._as_a_root():
+            yield "the derivative vanishes there, but elsewhere too: give the sign of its variable"
 
+    def _at_the_optimum(self) -> Verdict | None:
+        """A proof from the conditions for a least sum, which the text has yet to impose."""
+        bears = any(map(self.optimum.variable_for, self.judge.reach([self.claim])))
+        slopes = self.optimum.left_open() if bears else []
+        return self.judge.proof(self.claim, slopes) if slopes else None
 
-def _doubts(
-    judge: Judge, claim: Relation, varied: Term | None, words: Statement | None
-) -> Iterator[str]:
-    premises, reach = judge.premises, judge.reach([claim])
-    yield from second_readings(claim, premises.givens(reach))
-    tied = (names for h, names in premises.hypotheses.items() if h.op == "=")
-    described = (_loose(judge, claim) & premises.described).difference(*tied)
-    if described := frozenset(n for n in described if not judge.optimum.variable_for(n)):
-        yield _anything(described)
-    lapsed = [] if words and phrases.IN_GENERAL.search(words.lead) else judge.lapsed(claim)
-    if lapsed and judge.proof(claim, [s.relation for s in lapsed], varied):
-        yield f"it holds if {lapsed[-1].relation} still does, as supposed at {lapsed[-1].place}"
-    open_ = [d for d in judge.undecided if d != claim and premises.leaves(names_in(d)) & reach]
-    if open_ and judge.proof(claim, open_[-3:], varied):
-        yield f"it holds if {judge.undecided[open_[-1]]} is an assumption: mark it as one"
-    everywhere = varied or subterms(Apply, claim) or not (words or claim.right == ZERO)
-    if not everywhere and (slopes := _slopes(judge, claim)) and judge.proof(claim, slopes):
-        yield "it holds where the derivatives vanish: say that they do"
-    numbers = (h for h in premises.hypotheses if _is_a_value(h))
-    if _is_a_value(claim) and any(numbers) and judge.leaves_open(claim):
-        yield "the numbers that were read leave it open: give the rest as formulas"
-    if _as_a_root(judge, claim):
-        yield "the derivative vanishes there, but elsewhere too: give the sign of its variable"
-    if words:
-        yield from _in_its_words(judge, claim, words)
+    def _as_a_root(self) -> Verdict | None:
+        """A proof that the derivative vanishes at `x = …`, which need not be its only root."""
+        variable = self.optimum.variable_for(self.claim.left) if self.claim.op == "=" else None
+        for slope in self.optimum.hypotheses(names_in(self.claim), None) if variable else ():
+            if subterms(Derivative, slope)[0].variables == (variable,):
+                return self.judge.proof(slope, [self.claim], variable)
+        return None
 
+    def _is_qualified(self) -> bool:
+        """Whether its sentence makes a condition that has not become a given."""
+        if not (words := self.words):
+            return False
+        taken = any(descriptions.assumptions(words.text)) or self.optimum.is_spoken_of(words.text)
+        local = words.conditional or words.cue is Cue.AT
+        return not taken and (local or cues.is_qualified(words.lead, words.trail))
 
-def _in_its_words(judge: Judge, claim: Relation, words: Statement) -> Iterator[str]:
-    understood = any(descriptions.assumptions(words.text)) or judge.optimum.is_spoken_of(words.text)
-    if not understood and (
-        words.conditional or words.cue is Cue.AT or cues.is_qualified(words.lead, words.trail)
-    ):
-        yield "it fails in general, but its sentence may make a condition in words: add a formula"
-    if _is_second_formula(judge, claim) and words.cue in (Cue.WHERE, Cue.MODEL):
-        yield _NEW_MEANING
-    if _could_be_a_condition(judge, claim, words):
-        yield _CONDITION
+    def _could_be_a_condition(self) -> bool:
+        """A plain quantity is compared with a number, and no word says that this follows."""
+        words, claim = self.words, self.claim
+        worked = any(isinstance(part, Add | Derivative) for part in claim.left.walk())
+        if not words or worked or constant(claim.right) is None:
+            return False
+        follows = words.cue is Cue.CONCLUDE and not phrases.SINCE.search(words.lead)
+        varies = self.premises.leaves(names_in(claim))
+        return bool(varies) and not (follows or self.optimum.is_spoken_of(words.text))
 
+    def _is_second_formula(self) -> bool:
+        left = self.claim.left
+        name = left.name if isinstance(left, Apply) else left
+        is_formula = self.words and self.claim.op == "=" and self.claim.right.free
+        is_name = isinstance(name, Sym | Entry)
+        return bool(is_formula) and is_name and any(map(self.premises.meaning, names_in(name)))
 
-def _could_be_a_condition(judge: Judge, claim: Relation, words: Statement) -> bool:
-    """A plain quantity is compared with a number, and no word says that this follows."""
-    worked = any(isinstance(part, Add | Derivative) for part in claim.left.walk())
-    plain = constant(claim.right) is not None and not worked
-    follows = words.cue is Cue.CONCLUDE and not phrases.SINCE.search(words.lead)
-    return (
-        plain
-        and not (follows or judge.optimum.is_spoken_of(words.text))
-        and bool(judge.premises.leaves(names_in(claim)))
-    )
-
-
-def _is_a_value(relation: Relation) -> bool:
-    return relation.op == "=" and not relation.right.free and relation.right not in PLAIN
-
-
-def _loose(judge: Judge, claim: Relation) -> Names:
-    return judge.premises.leaves(names_in(claim)) - judge.optimum.names - {LOG_BASE}
+    def _loose(self) -> Names:
+        return self.premises.leaves(names_in(self.claim)) - self.optimum.names - {LOG_BASE}
 
 
 def _anything(names: Names) -> str:

@@ -3,11 +3,17 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from derive.terms import Apply, Data, Definition, Entry, Given, Sym, Term
+from derive.terms import ONE, ZERO, Apply, Data, Definition, Entry, Given, Neg, Relation, Sym, Term
 
 # The x of `y = m x + b` is not the column x, so a column goes by an entry with no row.
 Name = Sym | Entry
 Names = frozenset[Name]
+PLAIN = ZERO, ONE, Neg(ONE)  # what an identity or a special case comes to
+
+
+def is_a_value(relation: Relation) -> bool:
+    """Whether it gives a number such as comes from data."""
+    return relation.op == "=" and not relation.right.free and relation.right not in PLAIN
 
 
 def column(name: Sym) -> Entry:

@@ -1,12 +1,12 @@
 """Following a chain, so that one slip in it is one refuted link."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from derive.reading import Scope, Unreadable, read_relation
-from derive.terms import Relation, Term
+from derive.reading import Unreadable, read_relation
+from derive.terms import Term
 from derive.verifying.verdicts import Status, Verdict
+from derive.verifying.walking.judging import Judge
 
 _LATEX = {"≠": r"\ne", "≤": r"\le", "≥": r"\ge", "≈": r"\approx"}
 
@@ -32,14 +32,7 @@ class Thread:
     def accept(self, side: str) -> None:
         self.last, self.good, self.gap = side, side, "="
 
-    def step(
-        self,
-        sign: str,
-        side: str,
-        written: Verdict,
-        scope: Scope,
-        judge: Callable[[Relation], Verdict],
-    ) -> Verdict:
+    def step(self, sign: str, side: str, written: Verdict, judge: Judge) -> Verdict:
         """The verdict on the next link, given that on the link as written.
 
         After a slip, a side is right if it follows from the slip or from the last good side.
@@ -48,7 +41,10 @@ class Thread:
         bridged = written if self.good == self.last else None
         if gap and not bridged:
             with suppress(Unreadable):
-                bridged = judge(read_relation(joined(self.good, gap, side) + self.rows, scope))
+                claim = read_relation(
+                    joined(self.good, gap, side) + self.rows, judge.premises.scope
+                )
+                bridged = judge.verdict(claim, self.varied)
         if not bridged or bridged.status is not Status.PROVED:
             self.last, self.gap = side, gap
             return written

@@ -6,16 +6,16 @@ from dataclasses import replace
 
 from derive.errors import DeriveError
 from derive.reading import Scope, Unreadable, read_givens, read_relation
-from derive.terms import LOG_BASE, Entry, Relation, Sym, Term
+from derive.terms import LOG_BASE, Entry, Relation, Sym
 from derive.verifying.prose import descriptions, listings, phrases
 from derive.verifying.prose.sentences import Sentence, Statement, Unit
 from derive.verifying.report import Finding, Report, Role
 from derive.verifying.scanning.passages import Break, Directive, Table
 from derive.verifying.scanning.tokens import Place
 from derive.verifying.verdicts import Status, Verdict
-from derive.verifying.walking.doubts import weighed
+from derive.verifying.walking.acting import Actor
+from derive.verifying.walking.doubts import Question
 from derive.verifying.walking.judging import Judge
-from derive.verifying.walking.links import Links
 from derive.verifying.walking.lookups import foreseen, listed_terms, lone_letters
 from derive.verifying.walking.names import Name, Names, names_in
 from derive.verifying.walking.optimum import Optimum
@@ -34,8 +34,8 @@ class Walk:
         self._begin()
         self.thread = Thread("")
         self.part = Break.HEADING  # the latest break, other than of a paragraph
-        self.promises: list[tuple[Finding, Term | None]] = []
-        self.early: list[tuple[Finding, Term | None, Names]] = []  # with names not yet explained
+        self.promises: list[tuple[Finding, Question]] = []
+        self.early: list[tuple[Finding, Question, Names]] = []  # with names not yet explained
 
     def _begin(self) -> None:
         self.premises = Premises(self.scope)
@@ -91,12 +91,9 @@ class Walk:
     def _keep_promises(self) -> None:
         """A theorem's claims may use what its proof goes on to define and assume."""
         del self.promises[:-MAX_PROMISES]
-        for finding, varied in self.promises:
-            if (verdict := finding.verdict) and verdict.status is not Status.PROVED:
-                finding.verdict = self._again(verdict, varied)
-
-    def _again(self, verdict: Verdict, varied: Term | None) -> Verdict:
-        return weighed(self.judge, self.judge.verdict(verdict.statements[0], varied), varied, None)
+        for finding, question in self.promises:
+            if finding.verdict and finding.verdict.status is not Status.PROVED:
+                finding.verdict = question.verdict()
 
     def _sentence(self, sentence: Sentence) -> None:
         text, self.place = sentence.text, sentence.place or self.place
@@ -115,11 +112,11 @@ class Walk:
     def _catch_up(self) -> None:
         """`y = m x + b` can be judged once the text has gone on to say what m and b are."""
         waiting, self.early = self.early[-MAX_PROMISES:], []
-        for finding, varied, names in waiting:
-            if not all(map(self.premises.meaning, names)):
-                self.early.append((finding, varied, names))
-            elif finding.verdict:
-                finding.verdict = self._again(finding.verdict, varied)
+        for finding, question, names in waiting:
+            if all(map(self.premises.meaning, names)):
+                finding.verdict = question.verdict()
+            else:
+                self.early.append((finding, question, names))
 
     def _statement(self, statement: Statement) -> list[Finding]:
         first, text = statement.chain.sides[0], statement.text
@@ -127,22 +124,21 @@ class Walk:
             verdict = Verdict(Status.UNREADABLE, reason=statement.chain.fault)
             return [Finding(first.place, first.latex, Role.CLAIM, verdict)]
         self.thread = Thread(first.latex, descriptions.ranges(text)) if first.latex else self.thread
-        findings = []
-        for finding in Links(self.judge, statement, self.thread).follow():
+        actor, findings = Actor(self.judge, statement, self.thread), []
+        for finding in actor.follow():
             self.tick()
             self.report.skipped += not finding
             findings += [finding] if finding else []
-            if finding and finding.verdict and finding.verdict.status is Status.UNDECIDED:
-                names = self.premises.leaves(names_in(finding.verdict.statements[0]))
-                if unknown := names - self.premises.known - {LOG_BASE}:
-                    self.early.append((finding, self.thread.varied, unknown))
-        if self.part is Break.THEOREM or phrases.PROMISE.search(text):
-            self.promises += (
-                (finding, self.thread.varied)
-                for finding in findings
-                if finding.verdict and finding.verdict.status in (Status.REFUTED, Status.UNDECIDED)
-            )
+            if finding and actor.question and finding.outcome != Status.PROVED:
+                self._keep_open(finding, actor.question, text)
         return findings
+
+    def _keep_open(self, finding: Finding, question: Question, text: str) -> None:
+        unknown = self.premises.leaves(names_in(question.claim)) - self.premises.known - {LOG_BASE}
+        if unknown and finding.outcome == Status.UNDECIDED:
+            self.early.append((finding, question, unknown))
+        if self.part is Break.THEOREM or phrases.PROMISE.search(text):
+            self.promises.append((finding, question))
 
     def _words(self, text: str) -> None:
         """Take in what a sentence introduces, lists or assumes without a relation."""

@@ -1,13 +1,14 @@
 """Whether a relation defines, assumes or claims. Words and names decide, and never its truth.
 
 scene       the words round it, and how far the text has settled its names
-relations   the first question, and the relations that could define nothing
+links       its place in a chain, its sign, and comments
+relations   the first link of a chain, by its shape
 formulas    `name = formula`
 values      `name = number`, and the numbers that are measured and not worked out
 """
 
-from derive.verifying.walking.roles.relations import role, vanishes
+from derive.verifying.walking.roles.links import Link
 from derive.verifying.walking.roles.scene import Act, Scene
 from derive.verifying.walking.roles.values import may_be_measured
 
-__all__ = ["Act", "Scene", "may_be_measured", "role", "vanishes"]
+__all__ = ["Act", "Link", "Scene", "may_be_measured"]

@@ -11,15 +11,9 @@ from derive.verifying.walking.roles.scene import Act, Scene
 def of_name(scene: Scene, definition: Definition) -> Act:
     name, body, cue = name_of(definition), definition.body, scene.cue
     old = scene.premises.meaning(name)
-    if cue is Cue.DEFINE:  # but "set y = 0" keeps the formula for y
-        return (
-            Act.REPORT
-            if old
-            and names_in(old)
-            and not names_in(definition)
-            and not isinstance(definition.head, Entry)
-            else Act.DEFINE
-        )
+    if cue is Cue.DEFINE:
+        is_point = isinstance(name, Sym) and not body.free  # "set y = 0" keeps the formula for y
+        return Act.REPORT if is_point and old and names_in(old) else Act.DEFINE
     if _is_solution(scene, definition):
         return Act.CLAIM
     if cue in (Cue.IF, Cue.AT):
@@ -91,19 +85,24 @@ def _of_defined(scene: Scene, definition: Definition, old: Definition | Data) ->
     also = cue is not Cue.CONCLUDE and phrases.ALSO.match(scene.lead)
     if brings_names and (also or (cue is Cue.MODEL and not scene.lead.strip(" ,"))):
         return Act.ASSUME  # a second law for the same quantity
-    had, has = scene.premises.leaves([name]), scene.premises.leaves(names_in(definition))
-    if has < had and cue is Cue.WHERE and not statement.rider:
+    narrows = scene.premises.leaves(names_in(definition)) < scene.premises.leaves([name])
+    if narrows and cue is Cue.WHERE and not statement.rider:
         return Act.SUPPOSE  # "halfway up, where v = V/2"
-    if isinstance(definition.head, Apply) and len(definition.head.args) != len(
-        old.terms[0].children
-    ):
-        return Act.DEFINE
+    return Act.DEFINE if _has_new_meaning(scene, definition, old) else Act.CLAIM
+
+
+def _has_new_meaning(scene: Scene, definition: Definition, old: Definition | Data) -> bool:
+    name, cue, statement = name_of(definition), scene.cue, scene.statement
+    had, has = scene.premises.leaves([name]), scene.premises.leaves(names_in(definition))
+    head = definition.head
+    if isinstance(head, Apply) and len(head.args) != len(old.terms[0].children):
+        return True
     if cue is Cue.WHERE and (has != had or name not in scene.premises.in_section):
-        return Act.DEFINE
+        return True
     if cue is not Cue.CONCLUDE and not scene.is_related(definition):
-        return Act.DEFINE
+        return True
     if phrases.REFORM.search(scene.lead):
-        return Act.DEFINE if remodels(scene, definition) else Act.CLAIM
+        return remodels(scene, definition)
     rival = statement.opens and cue is Cue.NONE and not had <= has
     rival = rival or (cues.is_qualified(scene.text, "") and not phrases.terms(scene.lead))
     altered = rival or cue is Cue.MODEL or phrases.ALTERS.search(scene.lead)
@@ -115,7 +114,7 @@ def _of_defined(scene: Scene, definition: Definition, old: Definition | Data) ->
         statement.opens and has < had and phrases.DROPS.search(scene.lead),
         phrases.NOW.search(scene.lead) and (statement.conditional or cue is Cue.WHERE),
     )
-    return Act.DEFINE if any(reasons) else Act.CLAIM
+    return any(reasons)
 
 
 def _has_own_parameter(scene: Scene, extra: frozenset[Name]) -> bool:

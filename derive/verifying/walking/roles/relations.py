@@ -18,9 +18,9 @@ from derive.terms import (
 )
 from derive.verifying.prose import cues, phrases
 from derive.verifying.prose.cues import LOCAL, Cue
-from derive.verifying.walking.names import names_in
+from derive.verifying.walking.names import PLAIN, names_in
 from derive.verifying.walking.roles import formulas, values
-from derive.verifying.walking.roles.scene import PLAIN, Act, Scene
+from derive.verifying.walking.roles.scene import Act, Scene
 
 
 def role(scene: Scene, relation: Relation, definition: Definition | None) -> Act:

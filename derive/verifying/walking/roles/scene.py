@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from derive.terms import LOG_BASE, ONE, ZERO, Definition, Entry, Given, Neg, Sym, Term
+from derive.terms import LOG_BASE, Definition, Entry, Given, Sym, Term
 from derive.verifying.prose.sentences import Statement
-from derive.verifying.walking.names import Name, name_of, names_in
+from derive.verifying.walking.names import PLAIN, Name, name_of, names_in
 from derive.verifying.walking.optimum import Optimum
 from derive.verifying.walking.premises import Premises
-
-PLAIN = ZERO, ONE, Neg(ONE)  # what an identity or a special case comes to
 
 
 class Act(Enum):

@@ -20,8 +20,8 @@ from derive.terms import (
 )
 from derive.verifying.prose import phrases
 from derive.verifying.prose.cues import Cue
-from derive.verifying.walking.names import name_of, names_in
-from derive.verifying.walking.roles.scene import PLAIN, Act, Scene
+from derive.verifying.walking.names import PLAIN, name_of, names_in
+from derive.verifying.walking.roles.scene import Act, Scene
 
 LARGEST_IDENTITY = 100  # a formula that comes to more than this has had numbers put into it
 
