@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from itertools import groupby
 from typing import Any
 
 from flint import arb, ctx, fmpq
@@ -64,10 +65,15 @@ def sentence(found: Counterexample) -> str:
 
 def _written(value: Term | tuple[Term, ...]) -> str:
     if isinstance(value, tuple):
-        cells = [*map(_written, value[:MAX_ROWS]), *["…"][: len(value) > MAX_ROWS]]
-        return f"({', '.join(cells)})"
+        runs = ([_written(cell)] * len(list(run)) for cell, run in groupby(value))
+        cells = [
+            cell
+            for run in runs
+            for cell in (run if len(run) < 5 else [f"{run[0]} in {len(run)} rows"])
+        ]
+        return f"({', '.join(cells[:MAX_ROWS])}{', …' * (len(cells) > MAX_ROWS)})"
     text = str(plain(value))
-    return text if len(text) < 20 else _shown(Evaluator({}).value(value), 6)
+    return text if len(text) < 20 and text.count("√") < 2 else _shown(Evaluator({}).value(value), 6)
 
 
 def _shown(value: Value, digits: int) -> str:

@@ -68,13 +68,13 @@ class Kind:
         return values
 
 
-FLAT = Kind(POSITIVE, [flat])
+FLAT, ZEROS = Kind(POSITIVE, [flat]), Kind(PLAIN[:1])
 KINDS = (
     Kind(POSITIVE),
     Kind(MIXED),
     Kind(SMALL),
     Kind(PLAIN[:2]),
-    Kind(PLAIN[:1]),
+    ZEROS,
     FLAT,
     Kind(MIXED, [one_outlier]),
     Kind(_pool("1 -1 2 -2"), [alternating]),

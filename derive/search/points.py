@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain, cycle
+from itertools import chain, cycle, groupby
 from random import Random
 
 from derive.kernel import Context, Counterexample, Exhausted, Rejected, Witness, budget, judge
 from derive.kernel.algebra import difference
 from derive.kernel.evaluation import Cell, Evaluator
 from derive.kernel.signs import NULL
-from derive.search.drawing import FLAT, KINDS, MIXED, PLAIN, POSITIVE, SMALL, Kind
+from derive.search.drawing import FLAT, KINDS, MIXED, PLAIN, POSITIVE, SMALL, ZEROS, Kind
 from derive.search.layout import Check, Layout, Values, counting_entry, lay_out
 from derive.search.solving import solve
 from derive.search.subterms import subterms
@@ -90,7 +90,7 @@ class Points:
 
     def witness(self) -> Witness | None:
         first = self._trials(
-            [3, 4, 2, 1, 6, 13, *self._large], (5, 0, 1) if self._given_counts else (0, 5, 1)
+            [3, 4, 2, 1, 6, 13, *self._large], (5, 4, 0, 1) if self._given_counts else (0, 5, 4, 1)
         )
         for trial in chain(self.met.copy(), first, self._trials(range(1, 6), DEGENERATE.turns)):
             with suppress(Rejected):
@@ -181,13 +181,19 @@ class Points:
         """The values with one cell changed for each equation, and the facts that they break."""
         equations = [*(check for check in layout.facts if check.allowed == NULL), *edges]
         fixed, tied = layout.counts | self.context.values, _kind(turn) is FLAT
+        orderly = tied or _kind(turn) is ZEROS
         unknowns: list[Cell] = []
-        for check in sorted(equations, key=lambda check: len(check.cells)):
-            if free := [cell for cell in check.cells if cell not in unknowns]:
-                names = [cell for cell in free if isinstance(cell, Sym) and turn % 2 == 0]
-                unknowns.append(_first_row(free) if tied else self.random.choice(names or free))
-        if unknowns:
-            values = solve(equations, values, unknowns, fixed, self.random, tied)
+        for stage in _stages(equations) if orderly else [equations]:
+            start = len(unknowns)
+            for check in sorted(stage, key=lambda check: len(check.cells)):
+                if free := [cell for cell in check.cells if cell not in unknowns]:
+                    names = [c for c in free if isinstance(c, Sym) and (orderly or turn % 2 == 0)]
+                    by_row = orderly and not names
+                    unknowns.append(
+                        _first_row(free) if by_row else self.random.choice(names or free)
+                    )
+            if unknowns[start:]:
+                values = solve(stage, values, unknowns[start:], fixed, self.random, tied)
         trial = Trial(layout, values, Evaluator(values | fixed), turn)
         return trial, [check for check in layout.facts if not check.passes(trial.evaluator)]
 
@@ -234,7 +240,20 @@ def _kind(turn: int) -> Kind:
     return KINDS[turn % len(KINDS)]
 
 
+def _columns(cells: Iterable[Cell]) -> list[Sym]:
+    return sorted({cell[0] for cell in cells if not isinstance(cell, Sym)}, key=str)
+
+
+def _stages(equations: list[Check]) -> list[list[Check]]:
+    """One column at a time, and the names last: Σx and Σx², then Σy and Σxy, then the slope."""
+
+    def stage(check: Check) -> tuple[bool, str]:
+        has_name = any(isinstance(cell, Sym) for cell in check.cells)
+        return has_name, "" if has_name else str(_columns(check.cells)[-1])
+
+    return [list(checks) for _, checks in groupby(sorted(equations, key=stage), stage)]
+
+
 def _first_row(cells: list[Cell]) -> Cell:
     """The earliest cell of the last column, so that columns vary in the same few rows."""
-    entries = [cell for cell in cells if not isinstance(cell, Sym)]
-    return next((cell for cell in entries if cell[0] == entries[-1][0]), cells[0])
+    return next(cell for cell in cells if _columns([cell]) == _columns(cells)[-1:])

@@ -50,7 +50,7 @@ def solve(
         waiting = [substitute(e.gap, {i: number(k) for i, k in e.rows.items()}) for e in equations]
         while waiting:
             algebra = Algebra(values=known)
-            forms = {gap: algebra.form(gap) for gap in waiting[: LOOK_AHEAD if tied else 1]}
+            forms = {gap: algebra.form(gap) for gap in waiting[:LOOK_AHEAD]}
             gap = min(forms, key=lambda gap: _degree(forms[gap]))
             waiting.remove(gap)
             known.update(islice(_solutions(algebra, forms[gap], random), 1))
