@@ -4,7 +4,8 @@
 
 Only mutants whose names contain a TEXT are tried. A temporary copy of the kernel passes each
 condition through `probe`, which a forked child sets to give one wrong answer. A mutant that
-survives has to be in harmless.txt, under the reason why it cannot affect soundness.
+survives has to be in harmless.txt, under the reason why it cannot affect soundness. Nothing else
+may be there.
 """
 
 import ast
@@ -126,19 +127,20 @@ def main(folder, texts):
         return "the tests have to pass first"
     runs.sort(key=lambda run: len(run[1]))
     gc.freeze()  # or each child would copy the whole heap
-    harmless, tally = (HERE / "harmless.txt").read_text("utf-8").splitlines(), Counter()
-    for name, (site, wrong) in mutants.items():
+    lines = (HERE / "harmless.txt").read_text("utf-8").splitlines()
+    harmless, tally = dict.fromkeys(line for line in lines if line and line[0] != "#"), Counter()
+    for name in mutants | harmless:
         if texts and not any(text in name for text in texts):
             continue
-        if not survives(site, wrong, runs):
-            tally["killed"] += 1
-        elif name in harmless:
-            tally["harmless"] += 1
+        if name in mutants and survives(*mutants[name], runs):
+            outcome = "harmless" if name in harmless else "unexplained"
         else:
-            tally["unexplained"] += 1
-            print(name, flush=True)
+            outcome = "stale" if name in harmless else "killed"
+        tally[outcome] += 1
+        if outcome in ("unexplained", "stale"):
+            print(f"{outcome}: {name}", flush=True)
     print(dict(tally))
-    return tally["unexplained"] > 0
+    return tally["unexplained"] + tally["stale"] > 0
 
 
 if __name__ == "__main__":

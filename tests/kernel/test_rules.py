@@ -227,6 +227,7 @@ WRONG = [
     (cases, "", "a^2 > 0", "a", "<≥", "<>"),
     (cases, "", "a^2 > 0", "a", "<≥", None, SIZE),
     (cases, "", "a^2 > 0", "1/a", "<>"),
+    (cases, "", "1 = 2", "1/0", ""),
     (cases, "", "a^2 \\ge 0", "a", "≈"),
     (cases, "", "a > 0", r"\frac{\partial}{\partial x_a}(2b)", "="),
     (absurd, "a > 0"),
