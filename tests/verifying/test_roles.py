@@ -142,6 +142,23 @@ def outcomes(text, folder, **options):
         (Q + r"We require $\partial Q/\partial a = 2 \sum (y_i - a)$ to vanish.", "D-"),
         (r"Let $L = u w^2$. If $u = 0$, then $\partial L/\partial w = 0$. So $L = 0$.", "DA++"),
         (r"Let $B(h) = h + 4/h$. Its derivative $B'(h) = 1 - 4/h^2$ vanishes at $h = 2$.", "D++"),
+        (r"Let $F = u^2 + w^2 - k (u + w - 1)$. Then $\partial F/\partial u = 2 u - k$. Set the"
+         r" derivatives with respect to $u$, $w$ and $k$ to zero: $u + w = 1$.", "D++"),
+        # Results that are worded like conditions, and the reverse.
+        (S + r"It is a variance, as may be seen from $S = \sum x_i^2 + n \bar x^2$.", "D-"),
+        (S + r"It is never negative, for \[ S = \sum x_i^2 + n \bar x^2 . \]", "D-"),
+        (Q + r"The normal equations can be solved for $a = \bar y + b \bar x$.", "D-"),
+        (S + r"We suppose, then, that $\sum x_i = n$, and also that $S = n$.", "DAA"),
+        (S + r"We need $S > 0$. Since $S > 0$, we can divide.", "DA+"),
+        (S + r"Since $S > 0$, we can divide.", "D?"),
+        (S + r"Five points have $\sum x_i = 15$. So $\bar x = 3$.", "DA?"),
+        (V + r"Take $s = K$, at which $v = V/2$.", "DD+"),
+        (V + r"Halfway up, where $s = K$, we have $v = V/2$.", "DD+"),
+        (r"Let $f(x) = 2 x - 4$. We want $f(x) = 0$, so $x = 2$.", "DA+"),
+        (Q + r"\section{Weights} With $w_i > 0$ it becomes $Q(a,b) = \sum w_i (y_i - a - b x_i)^2$.",
+         "DAD"),
+        (r"Suppose two lines obey $q V_1 = c - W$ and $q V_2 = d - W$. So $q (V_1 - V_2) = c - d$.",
+         "AA+"),
         # Comments.
         (S + "\n% derive: assume\n$\\bar x = 0$, so $S = \\sum x_i^2$.", "DA+"),
         (S + "$S = \\sum x_i^2$. % derive: false\n$S \\ge 0$", "DF+"),

@@ -60,6 +60,7 @@ _CUES = {
         r"|(assumption|condition|constraint) (that|is)"
         rf"|((assumption|constraint|restriction)s?|we (require|demand|insist)( that)?){NEXT}"
         r"|impos(e|ing)|subject to|(given|such|say) that(?!,)|take (as given|for granted)"
+        r"|as (our|a) (\w+ )?(hypothesis|premise)"
         r"|without loss of generality|w\.?l\.?o\.?g"
         r"|(normali[sz]|cent(e?r|re)|standardi[sz]|(re)?scal|shift|cho?os)\w* [^.;]{0,60}so that"
         r"|^\W*(at|in) (the )?(equilibrium|steady[- ]state)|chosen to satisfy"
@@ -87,7 +88,7 @@ _CUES = {
 _EXPLAINS = words(r"so|i\.e|that is|means|or")  # "assume that it is centred, so x̄ = 0"
 _CONNECTS = words(r"so|then|or|where|here|if")  # says nothing of how what follows was found
 _JOINS = re.compile(r"\W*(and|or|and also|as well as)?\W*", re.IGNORECASE)
-_FURTHER = re.compile(r",? ?and (that\b[^,]*,?|also \w+( \w+)?,)")  # a further assumption
+_FURTHER = re.compile(r",? ?and ((also )?that\b[^,]*,?|also \w+( \w+)?,)")  # a further assumption
 _DOES = re.compile(r" (we|you|one) (?!(now )?(let|set|take|put|assume|have))")
 _ENDS_CLAUSE = re.compile(r"\w.*(,(?! (i\.e|that is|so that))(?<!i\.e\.,)(?<!that is,)|:|\bthen\b)")
 _ASIDE = re.compile(r"(?i)\b(if|when|suppose|assume|let|define), \w+( \w+){0,3},")  # if, however,
@@ -145,7 +146,8 @@ def follows_on(lead: str, kind: Cue) -> bool:
 
 # "With equal weights, ⧈, we get": the relation restates the opening, and the main clause follows.
 _OPENING = re.compile(
-    r"(\W*(\w+[:.] )?(with|for|at|in|under)|.*(?<!\w)(if|when))\b[^,]*[,(] ?(i\.e\.|that is)?\W*",
+    r"(\W*(\w+[:.] )?(with|for|at|in|under)|.*(?<!\w)(if|when))\b[^,]*"
+    r"[,(] ?(i\.e\.|that is|where)?\W*",
     re.I,
 )
 _MAIN = re.compile(r"[ ,)]*(then|we|you|one|the|this|these|it|all|every\w*|both)\b", re.I)

@@ -22,6 +22,7 @@ _REUSED = [
     words(rf"{_TERMS} (will )?(now|henceforth|instead) (stands? for|denotes?|means?|be)"),
     words(rf"(now let|re-?us(e|ing) the (letters?|symbols?)) {_TERMS}"),
 ]
+_VARIABLES = words(rf"(with (respect|regard) to|w\.r\.t\.?) {_TERMS}")
 _SIGNS = {"positive": "> 0", "nonnegative": r"\ge 0", "negative": "< 0", "nonzero": r"\ne 0"}
 _SIGN = r"(?P<sign>non-?negative|non-?zero|positive|negative)"
 _NOUN = r"(\w+ )?(constant|number|real|weight|parameter|value|penalty|factor|coefficient)s?"
@@ -58,6 +59,11 @@ def described(sentence: str) -> list[str]:
 def reused(sentence: str) -> list[str]:
     """The terms that it gives a new meaning in words."""
     return _terms_in(sentence, *_REUSED)
+
+
+def variables(sentence: str) -> list[str]:
+    """The terms that it differentiates by."""
+    return _terms_in(sentence, _VARIABLES)
 
 
 def _terms_in(sentence: str, *patterns: re.Pattern[str]) -> list[str]:

@@ -109,6 +109,9 @@ class Actor:
 
     def _assume(self, act: Act, relation: Relation, link: Link) -> None:
         premises, statement = self.premises, self.statement
+        if act is Act.REMODEL and not self.scene.brings_names(relation.left):
+            for subject in subterms(Sym, relation.left)[:1]:
+                premises.undefine(subject)
         self.names |= names_in(relation)
         if relation.op != "=":
             premises.bounded.update(filter(self.scene.is_new, names_in(relation)))
@@ -120,8 +123,6 @@ class Actor:
             lasts = statement.cue is Cue.IF or statement.conditional
             premises.suppose(Supposition(relation, link.side.place, brief=not lasts))
         else:
-            for subject in subterms(Sym, relation.left)[:1] if act is Act.REMODEL else ():
-                premises.undefine(subject)
             premises.assume(relation)
             premises.reporting = statement.text if act is Act.REPORT else premises.reporting
 

@@ -20,7 +20,7 @@ from derive.terms import (
     Sym,
     Term,
 )
-from derive.verifying.prose import phrases
+from derive.verifying.prose import descriptions, phrases
 from derive.verifying.scanning.passages import Break
 from derive.verifying.walking.lookups import as_term
 from derive.verifying.walking.names import Name, Names, name_of, names_in
@@ -112,7 +112,7 @@ class Optimum:
         self._spelt = {key: best for key, best in self._spelt.items() if name not in key}
         again = bool(self.objective and name == self.objective.term)
         plainly = again or isinstance(definition.head, Apply)
-        if isinstance(name, Sym) and (plainly or minimised or not self.objective):
+        if isinstance(name, Sym) and (plainly or minimised or not self.is_a_fit()):
             summed = self._is_summed(name)
             variables = self._variables(name)
             # A statistic of the fit, such as s², is not a new objective.
@@ -199,6 +199,9 @@ class Optimum:
         ]
         for term in terms:
             self.show(term)
+        for latex in descriptions.variables(text):
+            if self.objective and isinstance(term := as_term(latex, self.premises.scope), Sym):
+                self.show(Derivative(self.objective.term, (term,)))
         about = phrases.SLOPE.search(text) or phrases.LIKEWISE.search(text)
         if text and self.objective and (self._shown or about):
             named = [term for term in terms if term in self.variables and about]
