@@ -106,7 +106,7 @@ def predict(result, c):
 
 def doubles(values):
     """An array of doubles, with NaN for a masked value."""
-    if isinstance(values, np.ma.MaskedArray):
+    if hasattr(values, "filled"):  # to name numpy.ma would be to import it, which is slow
         values = values.astype(float).filled(math.nan)
     values = np.asarray(values)
     if values.dtype.kind in "cmM":
@@ -175,12 +175,16 @@ WIDTH = 3
 class Curve:
     """The fitted curve."""
 
+    __slots__ = ("parameters",)
+
     def __init__(self):
         self.parameters = [0.0] * PARAMETERS
 
 
 class Estimate:
     """What a fit finds. `row` is the row at fault, if the status names one."""
+
+    __slots__ = ("covariance", "curve", "errors", "r_squared", "row", "rows", "rss", "weak")
 
     def __init__(self):
         self.curve = Curve()
@@ -200,6 +204,8 @@ class Trial:
     and `noise` that of the rounding errors.
     """
 
+    __slots__ = ("gain", "noise", "norm", "parameters", "triangle")
+
     def __init__(self):
         self.parameters = [0.0] * PARAMETERS
         self.triangle = [[0.0] * WIDTH for _ in range(WIDTH)]
@@ -210,6 +216,8 @@ class Trial:
 
 class Span:
     """The rows of one block: `count` of them, `step` apart."""
+
+    __slots__ = ("count", "first", "step")
 
     def __init__(self, first, step, count):
         self.first = first
@@ -228,14 +236,14 @@ def check_rows(data, strict, fit):
         span = span_from(data, first, 1)
         for k in range(PREDICTORS):
             row = rows_of(span)
-            hits = np.flatnonzero(~(np.isfinite(data.x[k][row]) & np.isfinite(data.y[row])))
+            hits = (~(np.isfinite(data.x[k][row]) & np.isfinite(data.y[row]))).nonzero()[0]
             if hits.size:
                 row = span.first + span.step * int(hits[0])
                 fit.row = row
                 return "NOT_FINITE"
         if data.weighted:
             row = rows_of(span)
-            hits = np.flatnonzero(~((data.sigma[row] > 0.0) & np.isfinite(data.sigma[row])))
+            hits = (~((data.sigma[row] > 0.0) & np.isfinite(data.sigma[row]))).nonzero()[0]
             if hits.size:
                 row = span.first + span.step * int(hits[0])
                 fit.row = row
@@ -322,7 +330,7 @@ def absorb(triangle, block, width, span):
             inverse = 1.0 / below
             if below < 1e-20 or below > 1e+20:
                 # Products with this column could leave the range of doubles.
-                block[j] = block[j] * inverse
+                block[j] = inverse * block[j]
                 inverse = 1.0
             cosine = above / triangle[j][j]
             sine = below / triangle[j][j]
@@ -330,7 +338,9 @@ def absorb(triangle, block, width, span):
                 along = inverse * dot(block[j], block[k], span.count)
                 change = inverse * (cosine * along - sine * triangle[j][k] - along)
                 triangle[j][k] = cosine * triangle[j][k] + sine * along
-                block[k] = block[k] + change * block[j]
+                total = change * block[j]
+                total += block[k]
+                block[k] = total
 
 
 def column_length(triangle, column, start, stop):
@@ -388,7 +398,7 @@ def fit_form(form, data, step, parameters):
     form_axes(form, data, span, block)
     total = 0.0
     for j in range(WIDTH):
-        total = total + block[j]
+        total += block[j]
     for j in range(WIDTH):
         block[j] = np.where(np.isfinite(total), block[j], 0.0)
     absorb(triangle, block, WIDTH, span)
@@ -471,10 +481,13 @@ def project(data, step, trial):
         if not factorise(data, step, trial):
             return False
         back_substitute(trial.triangle, LINEAR, change)
+        # The next step can take in a change that barely moves the residual or the Jacobian.
         moved = 0.0
+        slight = True
         for j in range(LINEAR):
             moved = math.hypot(moved, change[j] * trial.triangle[j][j])
-        if moved <= 0.01 * trial.norm + 10.0 * trial.noise:
+            slight = slight and abs(change[j]) <= 0.003 * abs(trial.parameters[ORDER[j]])
+        if (slight and moved <= trial.norm) or moved <= 0.01 * trial.norm + 10.0 * trial.noise:
             return True
         for j in range(LINEAR):
             trial.parameters[ORDER[j]] += change[j]
@@ -538,7 +551,9 @@ def descend(data, step, iterations, rounding, best):
     """Improve the best trial on every `step`-th row, and say whether it has reached a minimum."""
     change = [0.0] * PARAMETERS
     weights = [0.0] * PARAMETERS
-    damping = 0.001
+    # A start that is already near the minimum needs little damping.
+    nearness = best.gain / best.norm if best.gain < best.norm else 1.0
+    damping = 0.001 * nearness * nearness
     growth = 2.0
     shrinkage = 1.0
     for _ in range(iterations):
@@ -584,7 +599,8 @@ def rehearse(data, best):
     trial = Trial()
     step = 1 + data.rows // (2 * MANY)
     copy_parameters(trial.parameters, best.parameters)
-    if project(data, step, trial) and descend(data, step, 20, 0.0, trial):
+    # The sample's minimum is not quite that of all the rows, so a few digits of it will do.
+    if project(data, step, trial) and descend(data, step, 20, 0.001 * trial.norm, trial):
         copy_parameters(best.parameters, trial.parameters)
 
 
@@ -750,7 +766,7 @@ def row_with_sign(data, parameters, which, sign):
         row = rows_of(span)
         for k in range(PREDICTORS):
             point[k] = data.x[k][row]
-        hits = np.flatnonzero(sign * denominator(which, parameters, point) > 0.0)
+        hits = (sign * denominator(which, parameters, point) > 0.0).nonzero()[0]
         if hits.size:
             row = span.first + span.step * int(hits[0])
             return row
@@ -843,3 +859,4 @@ def rows_of(span):
 
 
 ONES = np.ones(BLOCK)
+ONES.flags.writeable = False

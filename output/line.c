@@ -3,8 +3,8 @@
 // Fit y = m * x + b.
 //
 // Estimator: linear least squares. The sums are taken about an origin among the data, in one pass
-// of doubles. Where the estimate of their error asks for it, they are taken again in double-
-// double. The extra memory does not depend on the number of rows.
+// of doubles. Where the estimate of their error asks for it, a second pass refines the fit, or the
+// sums are taken again in double-double. The extra memory does not depend on the number of rows.
 //
 // Conditions: finite values, and enough different rows to determine m, b.
 //
@@ -284,24 +284,38 @@ static void subtract_finely(const Data *data, Span span, const double *origin,
     const double constant = guess[0];
     for (int i = 0; i < span.count; i++) {
         const int64_t row = span.first + i * span.step;
-        tails[TERMS][i] = data->y[row] - (block[TERMS][i] + origin[TERMS]) - constant;
+        tails[TERMS][i] = data->y[row] - (block[TERMS][i] + origin[TERMS]);
+        tails[TERMS][i] -= constant;
     }
     for (int j = FIRST; j < TERMS; j++) {
         const double leading = head(guess[j]);
         for (int i = 0; i < span.count; i++) {
-            tails[TERMS][i] -= leading * tails[j][i] + (guess[j] - leading) * block[j][i];
+            heads[j][i] *= leading;
+            tails[j][i] *= leading;
+            tails[j][i] += (guess[j] - leading) * block[j][i];
+            tails[TERMS][i] -= tails[j][i];
         }
         if (j + 1 < TERMS) {
             for (int i = 0; i < span.count; i++) {
-                const Wide rest = exact_sum(block[TERMS][i], -leading * heads[j][i]);
+                const Wide rest = exact_sum(block[TERMS][i], -heads[j][i]);
                 block[TERMS][i] = rest.hi;
                 tails[TERMS][i] += rest.lo;
             }
         } else {
             // The last difference is small, and so is its rounding error.
             for (int i = 0; i < span.count; i++) {
-                block[TERMS][i] = block[TERMS][i] - leading * heads[j][i] + tails[TERMS][i];
+                block[TERMS][i] = block[TERMS][i] - heads[j][i];
+                block[TERMS][i] += tails[TERMS][i];
             }
+        }
+    }
+}
+
+static void add_dots(double block[restrict][BLOCK], int count, double gram[][WIDTH])
+{
+    for (int j = 0; j < WIDTH; j++) {
+        for (int k = j; k < WIDTH; k++) {
+            gram[j][k] += dot(block[j], block[k], count);
         }
     }
 }
@@ -313,15 +327,11 @@ static void add_products(const Data *data, Span span, double block[restrict][BLO
     if (data->weighted) {
         for (int j = 0; j < WIDTH; j++) {
             for (int i = 0; i < span.count; i++) {
-                block[j][i] /= block[WIDTH][i];
+                block[j][i] = block[j][i] / block[WIDTH][i];
             }
         }
     }
-    for (int j = 0; j < WIDTH; j++) {
-        for (int k = j; k < WIDTH; k++) {
-            gram[j][k] += dot(block[j], block[k], span.count);
-        }
-    }
+    add_dots(block, span.count, gram);
 }
 
 // Sum over every `step`-th row, with what the guess leaves of the response in its place.
@@ -337,7 +347,7 @@ static void residual_sums(const Data *data, int64_t step, bool finely, const dou
         } else {
             for (int j = FIRST; j < TERMS; j++) {
                 for (int i = 0; i < span.count; i++) {
-                    block[TERMS][i] -= guess[j] * block[j][i];
+                    block[TERMS][i] = block[TERMS][i] - guess[j] * block[j][i];
                 }
             }
         }
@@ -373,6 +383,26 @@ static bool eliminate(double gram[][WIDTH], double mix[][WIDTH])
     return true;
 }
 
+// Add what a pass has found. The constant goes into the response's origin.
+static void correct_guess(double mix[][WIDTH], double *origin, double *guess)
+{
+    origin[TERMS] += guess[0] - mix[TERMS][0];
+    guess[0] = 0.0;
+    for (int j = FIRST; j < TERMS; j++) {
+        guess[j] -= mix[TERMS][j];
+    }
+}
+
+// A bound on the norm of what the guess takes off the response.
+static double guess_norm(const double *norms, const double *guess)
+{
+    double size = 0.0;
+    for (int j = 0; j < TERMS; j++) {
+        size += fabs(guess[j]) * norms[j];
+    }
+    return size;
+}
+
 static Wide widen(double a)
 {
     return (Wide){a, 0.0};
@@ -395,7 +425,7 @@ static void summarise(double gram[][WIDTH], double mix[][WIDTH], const double *s
         }
     }
     solution->norm = sqrt(rss) / scale[TERMS];
-    solution->r_squared = explained + rss > 0.0 ? explained / (explained + rss) : NAN;
+    solution->r_squared = explained + rss > 0.0 ? explained / (explained + rss) : (double)NAN;
 }
 
 // The rounded product, and what rounding lost. Written as a * b, the product could be fused
@@ -471,15 +501,16 @@ static double length(const double *vector, int count)
 
 // Whether errors of this norm in the response leave 13 digits in each coefficient.
 //
-// With many rows the precise fit takes time. Ten digits will do then, as long as the error is
-// also below a thousandth of the standard error.
-static bool is_accurate(double count, double noise, const Solution *solution)
+// With many rows the precise fit takes time. If another pass of doubles would gain nothing, ten
+// digits will do then, as long as the error is also below a thousandth of the standard error.
+static bool is_accurate(double count, double noise, bool settled, const Solution *solution)
 {
     const bool many = count >= MANY;
     if (!(many || noise < 1e-10 * solution->norm)) {
         return false;
     }
-    const double tolerance = many && noise * sqrt(count) < 0.001 * solution->norm ? 1e-10 : 1e-13;
+    const bool slight = noise * sqrt(count) < 0.001 * solution->norm;
+    const double tolerance = many && settled && slight ? 1e-10 : 1e-13;
     for (int j = 0; j < TERMS; j++) {
         if (!(noise * length(solution->root[j], TERMS) <= tolerance
                 * fabs(solution->coefficients[j]))) {
@@ -494,10 +525,7 @@ static bool doubles_will_do(double count, const double *norms, double gram[][WID
         double mix[][WIDTH], Curve *curve)
 {
     Solution sample = {0};
-    double noise = 0.0;
-    for (int j = 0; j < TERMS; j++) {
-        noise += 1.5 * ROUNDOFF * fabs(mix[TERMS][j]) * norms[j];
-    }
+    const double noise = 1.5 * ROUNDOFF * guess_norm(norms, mix[TERMS]);
     // This little leaves ten digits even in a coefficient that is a thirtieth of its error.
     if (noise * noise * count <= 1e-23 * gram[TERMS][TERMS]) {
         return true;
@@ -510,33 +538,13 @@ static bool doubles_will_do(double count, const double *norms, double gram[][WID
         const double error = sample.norm / sqrt((double)SAMPLE) * length(sample.root[j], TERMS);
         sample.coefficients[j] = fmax(fabs(sample.coefficients[j]) - 4.0 * error, 0.0);
     }
-    return is_accurate(count, noise, &sample);
-}
-
-// Round each origin, so that adding it back is exact up to 2^30 times the sample's spread.
-static void shorten_origin(const double *norms, double *origin, double *guess)
-{
-    double dropped[WIDTH] = {0};
-    for (int entry = 0; entry < 2; entry++) {
-        const int j = AXES[entry];
-        const double grid = 1073741824.0 * norms[j] / norms[0];
-        const double rounded = origin[j] + grid - grid;
-        dropped[j] = origin[j] - rounded;
-        origin[j] = rounded;
-    }
-    guess[0] = dropped[TERMS];
-    for (int entry = 0; entry < 1; entry++) {
-        const int j = SHIFTS[entry][0];
-        const int k = SHIFTS[entry][1];
-        const int a = SHIFTS[entry][2];
-        guess[j] -= guess[k] * dropped[a];
-    }
+    return is_accurate(count, noise, true, &sample);
 }
 
 // Fit a sample, so that the pass over all rows has only a small correction to find.
 //
-// Say whether that pass has to subtract finely.
-static bool first_guess(const Data *data, Curve *curve, double *guess)
+// Say whether that pass has to subtract finely. `norms` become those of the sample's columns.
+static bool first_guess(const Data *data, Curve *curve, double *guess, double *norms)
 {
     // A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
     const int64_t step = data->rows < MANY ? 1 + data->rows / SAMPLE : 31
@@ -551,23 +559,50 @@ static bool first_guess(const Data *data, Curve *curve, double *guess)
     double gram[WIDTH][WIDTH] = {0};
     double mix[WIDTH][WIDTH] = {0};
     residual_sums(data, step, false, curve->origin, guess, gram);
-    double norms[WIDTH] = {0};
     for (int j = 0; j < WIDTH; j++) {
         norms[j] = sqrt(gram[j][j]);
     }
-    if (!eliminate(gram, mix)) {
-        return false;
+    if (eliminate(gram, mix)) {
+        correct_guess(mix, curve->origin, guess);
+        if (data->rows >= MANY) {
+            return !doubles_will_do((double)data->rows, norms, gram, mix, curve);
+        }
     }
-    curve->origin[TERMS] -= mix[TERMS][0];
-    for (int j = FIRST; j < TERMS; j++) {
-        guess[j] = -mix[TERMS][j];
+    return false;
+}
+
+// Round each origin, so that adding it back is exact up to 2^30 times the column's spread.
+static void shorten_origin(const double *norms, double *origin, double *guess)
+{
+    double dropped[WIDTH] = {0};
+    for (int entry = 0; entry < 2; entry++) {
+        const int j = AXES[entry];
+        const double norm = j < TERMS ? norms[j] : norms[TERMS] + guess_norm(norms, guess);
+        const double grid = 1073741824.0 * norm / norms[0];
+        const double rounded = origin[j] + grid - grid;
+        dropped[j] = origin[j] - rounded;
+        origin[j] = rounded;
     }
-    const double count = (double)data->rows;
-    const bool finely = count >= MANY && !doubles_will_do(count, norms, gram, mix, curve);
-    if (finely) {
-        shorten_origin(norms, curve->origin, guess);
+    guess[0] = dropped[TERMS];
+    for (int entry = 0; entry < 1; entry++) {
+        const int j = SHIFTS[entry][0];
+        const int k = SHIFTS[entry][1];
+        const int a = SHIFTS[entry][2];
+        guess[j] -= guess[k] * dropped[a];
     }
-    return finely;
+}
+
+// How much the elimination magnifies errors in the sums.
+static double condition_number(const double *norms, double gram[][WIDTH], double mix[][WIDTH])
+{
+    double condition = 0.0;
+    for (int j = 0; j < TERMS; j++) {
+        for (int k = 0; k < j + 1; k++) {
+            const double part = mix[j][k] * norms[k];
+            condition += part * part / gram[j][j];
+        }
+    }
+    return condition;
 }
 
 static Wide wide_add(Wide a, Wide b)
@@ -576,55 +611,81 @@ static Wide wide_add(Wide a, Wide b)
     return normalised(total.hi, total.lo + (a.lo + b.lo));
 }
 
-// Fit in plain doubles, and say whether that is accurate enough.
-static bool solve_quickly(const Data *data, Curve *curve, Solution *solution)
+// The solution for the response itself, from that for what the guess leaves of it.
+static void apply_correction(const double *guess, double gram[][WIDTH], double mix[][WIDTH],
+        Curve *curve, Solution *solution)
 {
-    double guess[TERMS] = {0};
-    double gram[WIDTH][WIDTH] = {0};
-    double mix[WIDTH][WIDTH] = {0};
-    double norms[WIDTH] = {0};
-    const bool finely = first_guess(data, curve, guess);
-    residual_sums(data, 1, finely, curve->origin, guess, gram);
-    for (int j = 0; j < WIDTH; j++) {
-        // Squares near the ends of the range have lost digits. The residual's are checked below.
-        if (!is_finite(gram[j][j]) || gram[j][j] > 1e+250 || (gram[j][j] < 1e-250 && j < TERMS)) {
-            return false;
-        }
-        norms[j] = sqrt(gram[j][j]);
-    }
-    if (!eliminate(gram, mix)) {
-        return false;
-    }
-    // `condition` magnifies errors in the sums. `guessed` and `corrected` are the sizes of what
-    // was rounded: in the residuals, and in the sums.
-    double condition = 0.0;
-    double guessed = 0.0;
-    double corrected = 0.0;
     for (int j = 0; j < TERMS; j++) {
+        curve->coefficients[j] = exact_sum(guess[j], -mix[TERMS][j]);
         for (int k = 0; k < j + 1; k++) {
-            const double part = mix[j][k] * norms[k];
-            condition += part * part / gram[j][j];
             gram[k][TERMS] += gram[k][j] * guess[j];
         }
-        curve->coefficients[j] = exact_sum(guess[j], -mix[TERMS][j]);
-        guessed += fabs(guess[j]) * norms[j];
-        corrected += fabs(mix[TERMS][j]) * norms[j];
     }
     curve->coefficients[0] = wide_add(curve->coefficients[0], widen(curve->origin[TERMS]));
+    read_solution(gram, mix, curve, solution);
+}
+
+// Estimate the rounding error of a pass, and say whether it is small enough.
+static bool pass_stands(double count, bool finely, double condition, const double *norms,
+        const double *guess, double mix[][WIDTH], const double *origin, const Solution *solution)
+{
+    (void)origin;
+    // The sizes of what was rounded: in the residuals, and in the sums.
+    const double guessed = guess_norm(norms, guess);
+    const double corrected = guess_norm(norms, mix[TERMS]);
     if (guessed + norms[TERMS] < 1e-100) {
         return false;
     }
-    read_solution(gram, mix, curve, solution);
-    const double count = (double)data->rows;
     const double summed = ROUNDOFF * (2.0 * norms[TERMS] + (2.0 + sqrt(count) / 16.0) * corrected);
     const double rounded = ROUNDOFF * guessed;
-    // The residual sum and the covariance need ten digits too, or all that double-double has.
-    const double allowed = 1e-10 * gram[TERMS][TERMS] + 0.01 * rounded * rounded;
-    if (!(condition * summed * norms[TERMS] <= allowed && condition < 100000.0)) {
+    // The residual sum needs ten digits too, or all that double-double has.
+    const double allowed = 1e-10 * solution->norm * solution->norm + 0.01 * rounded * rounded;
+    if (!(condition * summed * norms[TERMS] <= allowed)) {
         return false;
     }
     const double noise = (finely ? 1e-06 * rounded : rounded) + sqrt(condition) * summed;
-    return is_accurate(count, noise, solution);
+    const bool settled = sqrt(condition) * corrected <= 0.5 * (guessed + norms[TERMS]);
+    return is_accurate(count, noise, settled, solution);
+}
+
+// Fit in doubles, and say whether that is accurate enough.
+static bool solve_quickly(const Data *data, Curve *curve, Solution *solution)
+{
+    double guess[TERMS] = {0};
+    double norms[WIDTH] = {0};
+    const double count = (double)data->rows;
+    bool finely = first_guess(data, curve, guess, norms);
+    for (int turn = 0; turn < 2; turn++) {
+        double gram[WIDTH][WIDTH] = {0};
+        double mix[WIDTH][WIDTH] = {0};
+        if (finely) {
+            shorten_origin(norms, curve->origin, guess);
+        }
+        residual_sums(data, 1, finely, curve->origin, guess, gram);
+        for (int j = 0; j < WIDTH; j++) {
+            // Squares near the ends of the range have lost digits. The residual's may well be 0.
+            const double square = gram[j][j];
+            if (!is_finite(square) || square > 1e+250 || (square < 1e-250 && j < TERMS)) {
+                return false;
+            }
+            norms[j] = sqrt(square);
+        }
+        if (!eliminate(gram, mix)) {
+            return false;
+        }
+        const double condition = condition_number(norms, gram, mix);
+        // Past this, the covariance would not have ten digits.
+        if (!(condition < 100000.0)) {
+            return false;
+        }
+        apply_correction(guess, gram, mix, curve, solution);
+        if (pass_stands(count, finely, condition, norms, guess, mix, curve->origin, solution)) {
+            return true;
+        }
+        correct_guess(mix, curve->origin, guess);
+        finely = true;
+    }
+    return false;
 }
 
 // The entry that lies furthest to one side. Independent lanes allow vector instructions.
@@ -655,11 +716,11 @@ static void measure(const Data *data, Sums *sums)
     double block[WIDTH + 1][BLOCK];
     double zero[WIDTH] = {0};
     sums->rows = data->rows;
-    sums->low[WIDTH] = data->weighted ? INFINITY : 1.0;
+    sums->low[WIDTH] = data->weighted ? (double)INFINITY : 1.0;
     for (int entry = 0; entry < 2; entry++) {
         const int j = AXES[entry];
-        sums->low[j] = INFINITY;
-        sums->high[j] = -INFINITY;
+        sums->low[j] = (double)INFINITY;
+        sums->high[j] = -(double)INFINITY;
     }
     for (int64_t first = 0; first < data->rows; first += BLOCK) {
         const Span span = span_from(data, first, 1);
@@ -749,6 +810,15 @@ static Wide wide_dot(const Wide *a, const Wide *b, int count)
     return total;
 }
 
+static void wide_add_dots(Wide block[restrict][BLOCK], int count, Wide gram[][WIDTH])
+{
+    for (int j = 0; j < WIDTH; j++) {
+        for (int k = j; k < WIDTH; k++) {
+            gram[j][k] = wide_add(gram[j][k], wide_dot(block[j], block[k], count));
+        }
+    }
+}
+
 // Add the weighted sum of products of each pair of columns to the upper triangle.
 static void wide_add_products(const Data *data, Span span, Wide block[restrict][BLOCK],
         Wide gram[][WIDTH])
@@ -760,11 +830,7 @@ static void wide_add_products(const Data *data, Span span, Wide block[restrict][
             }
         }
     }
-    for (int j = 0; j < WIDTH; j++) {
-        for (int k = j; k < WIDTH; k++) {
-            gram[j][k] = wide_add(gram[j][k], wide_dot(block[j], block[k], span.count));
-        }
-    }
+    wide_add_dots(block, span.count, gram);
 }
 
 // Form the columns and their sums in double-double, in the frame of the data's range.
@@ -832,7 +898,7 @@ static void wide_summarise(Wide gram[][WIDTH], Wide mix[][WIDTH], const double *
         }
     }
     solution->norm = sqrt(rss) / scale[TERMS];
-    solution->r_squared = explained + rss > 0.0 ? explained / (explained + rss) : NAN;
+    solution->r_squared = explained + rss > 0.0 ? explained / (explained + rss) : (double)NAN;
 }
 
 // Solve in double-double. This uses up the sums.
@@ -874,7 +940,7 @@ static void way_back(const double *coefficients, double root[][TERMS], double *p
 static void set_errors(double root[][TERMS], double norm, Estimate *fit)
 {
     const int64_t freedom = fit->rows - TERMS;
-    const double deviation = freedom > 0 ? norm / sqrt((double)freedom) : NAN;
+    const double deviation = freedom > 0 ? norm / sqrt((double)freedom) : (double)NAN;
     fit->rss = norm * norm;
     for (int j = 0; j < PARAMETERS; j++) {
         fit->errors[j] = deviation * length(root[j], TERMS);
@@ -939,11 +1005,11 @@ static double evaluate(const Curve *curve, const double *point)
 static int finish(int status, Estimate *estimate, fit_result *out)
 {
     if (!(status == FIT_OK)) {
-        estimate->rss = estimate->r_squared = NAN;
+        estimate->rss = estimate->r_squared = (double)NAN;
         for (int j = 0; j < PARAMETERS; j++) {
-            estimate->curve.parameters[j] = estimate->errors[j] = NAN;
+            estimate->curve.parameters[j] = estimate->errors[j] = (double)NAN;
             for (int k = 0; k < PARAMETERS; k++) {
-                estimate->covariance[j][k] = NAN;
+                estimate->covariance[j][k] = (double)NAN;
             }
         }
     }
@@ -978,7 +1044,7 @@ int fit_fit(size_t n, const double *x, const double *y, fit_result *out)
 double fit_predict(const fit_result *result, double x)
 {
     const double point[] = {x};
-    return is_finite(result->curve.parameters[0]) ? evaluate(&result->curve, point) : NAN;
+    return is_finite(result->curve.parameters[0]) ? evaluate(&result->curve, point) : (double)NAN;
 }
 
 const char *fit_message(int status)

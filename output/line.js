@@ -3,8 +3,8 @@
 // Fit y = m * x + b.
 //
 // Estimator: linear least squares. The sums are taken about an origin among the data, in one pass
-// of doubles. Where the estimate of their error asks for it, they are taken again in double-
-// double. The extra memory does not depend on the number of rows.
+// of doubles. Where the estimate of their error asks for it, a second pass refines the fit, or the
+// sums are taken again in double-double. The extra memory does not depend on the number of rows.
 //
 // Conditions: finite values, and enough different rows to determine m, b.
 //
@@ -267,24 +267,37 @@ function subtract_finely(data, span, origin, guess, block) {
   const constant = guess[0];
   for (let i = 0; i < span.count; i++) {
     const row = span.first + i * span.step;
-    tails[TERMS][i] = data.y[row] - (block[TERMS][i] + origin[TERMS]) - constant;
+    tails[TERMS][i] = data.y[row] - (block[TERMS][i] + origin[TERMS]);
+    tails[TERMS][i] -= constant;
   }
   for (let j = FIRST; j < TERMS; j++) {
     const leading = head(guess[j]);
     for (let i = 0; i < span.count; i++) {
-      tails[TERMS][i] -= leading * tails[j][i] + (guess[j] - leading) * block[j][i];
+      heads[j][i] *= leading;
+      tails[j][i] *= leading;
+      tails[j][i] += (guess[j] - leading) * block[j][i];
+      tails[TERMS][i] -= tails[j][i];
     }
     if (j + 1 < TERMS) {
       for (let i = 0; i < span.count; i++) {
-        const rest = exact_sum(block[TERMS][i], -leading * heads[j][i]);
+        const rest = exact_sum(block[TERMS][i], -heads[j][i]);
         block[TERMS][i] = rest.hi;
         tails[TERMS][i] += rest.lo;
       }
     } else {
       // The last difference is small, and so is its rounding error.
       for (let i = 0; i < span.count; i++) {
-        block[TERMS][i] = block[TERMS][i] - leading * heads[j][i] + tails[TERMS][i];
+        block[TERMS][i] = block[TERMS][i] - heads[j][i];
+        block[TERMS][i] += tails[TERMS][i];
       }
+    }
+  }
+}
+
+function add_dots(block, count, gram) {
+  for (let j = 0; j < WIDTH; j++) {
+    for (let k = j; k < WIDTH; k++) {
+      gram[j][k] += dot(block[j], block[k], count);
     }
   }
 }
@@ -294,15 +307,11 @@ function add_products(data, span, block, gram) {
   if (data.weighted) {
     for (let j = 0; j < WIDTH; j++) {
       for (let i = 0; i < span.count; i++) {
-        block[j][i] /= block[WIDTH][i];
+        block[j][i] = block[j][i] / block[WIDTH][i];
       }
     }
   }
-  for (let j = 0; j < WIDTH; j++) {
-    for (let k = j; k < WIDTH; k++) {
-      gram[j][k] += dot(block[j], block[k], span.count);
-    }
-  }
+  add_dots(block, span.count, gram);
 }
 
 // Sum over every `step`-th row, with what the guess leaves of the response in its place.
@@ -316,7 +325,7 @@ function residual_sums(data, step, finely, origin, guess, gram) {
     } else {
       for (let j = FIRST; j < TERMS; j++) {
         for (let i = 0; i < span.count; i++) {
-          block[TERMS][i] -= guess[j] * block[j][i];
+          block[TERMS][i] = block[TERMS][i] - guess[j] * block[j][i];
         }
       }
     }
@@ -349,6 +358,24 @@ function eliminate(gram, mix) {
     }
   }
   return true;
+}
+
+// Add what a pass has found. The constant goes into the response's origin.
+function correct_guess(mix, origin, guess) {
+  origin[TERMS] += guess[0] - mix[TERMS][0];
+  guess[0] = 0.0;
+  for (let j = FIRST; j < TERMS; j++) {
+    guess[j] -= mix[TERMS][j];
+  }
+}
+
+// A bound on the norm of what the guess takes off the response.
+function guess_norm(norms, guess) {
+  let size = 0.0;
+  for (let j = 0; j < TERMS; j++) {
+    size += Math.abs(guess[j]) * norms[j];
+  }
+  return size;
 }
 
 function widen(a) {
@@ -438,14 +465,15 @@ function length(vector, count) {
 
 // Whether errors of this norm in the response leave 13 digits in each coefficient.
 //
-// With many rows the precise fit takes time. Ten digits will do then, as long as the error is
-// also below a thousandth of the standard error.
-function is_accurate(count, noise, solution) {
+// With many rows the precise fit takes time. If another pass of doubles would gain nothing, ten
+// digits will do then, as long as the error is also below a thousandth of the standard error.
+function is_accurate(count, noise, settled, solution) {
   const many = count >= MANY;
   if (!(many || noise < 1e-10 * solution.norm)) {
     return false;
   }
-  const tolerance = many && noise * Math.sqrt(count) < 0.001 * solution.norm ? 1e-10 : 1e-13;
+  const slight = noise * Math.sqrt(count) < 0.001 * solution.norm;
+  const tolerance = many && settled && slight ? 1e-10 : 1e-13;
   for (let j = 0; j < TERMS; j++) {
     if (!(noise * length(solution.root[j], TERMS) <= tolerance
             * Math.abs(solution.coefficients[j]))) {
@@ -458,10 +486,7 @@ function is_accurate(count, noise, solution) {
 // Foresee `is_accurate` from a sample, with each coefficient as near zero as that allows.
 function doubles_will_do(count, norms, gram, mix, curve) {
   const sample = new Solution();
-  let noise = 0.0;
-  for (let j = 0; j < TERMS; j++) {
-    noise += 1.5 * ROUNDOFF * Math.abs(mix[TERMS][j]) * norms[j];
-  }
+  const noise = 1.5 * ROUNDOFF * guess_norm(norms, mix[TERMS]);
   // This little leaves ten digits even in a coefficient that is a thirtieth of its error.
   if (noise * noise * count <= 1e-23 * gram[TERMS][TERMS]) {
     return true;
@@ -474,32 +499,13 @@ function doubles_will_do(count, norms, gram, mix, curve) {
     const error = sample.norm / Math.sqrt(SAMPLE) * length(sample.root[j], TERMS);
     sample.coefficients[j] = Math.max(Math.abs(sample.coefficients[j]) - 4.0 * error, 0.0);
   }
-  return is_accurate(count, noise, sample);
-}
-
-// Round each origin, so that adding it back is exact up to 2^30 times the sample's spread.
-function shorten_origin(norms, origin, guess) {
-  const dropped = new Float64Array(WIDTH);
-  for (let entry = 0; entry < 2; entry++) {
-    const j = AXES[entry];
-    const grid = 1073741824.0 * norms[j] / norms[0];
-    const rounded = origin[j] + grid - grid;
-    dropped[j] = origin[j] - rounded;
-    origin[j] = rounded;
-  }
-  guess[0] = dropped[TERMS];
-  for (let entry = 0; entry < 1; entry++) {
-    const j = SHIFTS[entry][0];
-    const k = SHIFTS[entry][1];
-    const a = SHIFTS[entry][2];
-    guess[j] -= guess[k] * dropped[a];
-  }
+  return is_accurate(count, noise, true, sample);
 }
 
 // Fit a sample, so that the pass over all rows has only a small correction to find.
 //
-// Say whether that pass has to subtract finely.
-function first_guess(data, curve, guess) {
+// Say whether that pass has to subtract finely. `norms` become those of the sample's columns.
+function first_guess(data, curve, guess, norms) {
   // A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
   const step = data.rows < MANY ? 1 + Math.floor(data.rows / SAMPLE) : 31
           + Math.floor(data.rows / (30 * SAMPLE)) * 30;
@@ -513,23 +519,48 @@ function first_guess(data, curve, guess) {
   const gram = Array.from({ length: WIDTH }, () => new Float64Array(WIDTH));
   const mix = Array.from({ length: WIDTH }, () => new Float64Array(WIDTH));
   residual_sums(data, step, false, curve.origin, guess, gram);
-  const norms = new Float64Array(WIDTH);
   for (let j = 0; j < WIDTH; j++) {
     norms[j] = Math.sqrt(gram[j][j]);
   }
-  if (!eliminate(gram, mix)) {
-    return false;
+  if (eliminate(gram, mix)) {
+    correct_guess(mix, curve.origin, guess);
+    if (data.rows >= MANY) {
+      return !doubles_will_do(data.rows, norms, gram, mix, curve);
+    }
   }
-  curve.origin[TERMS] -= mix[TERMS][0];
-  for (let j = FIRST; j < TERMS; j++) {
-    guess[j] = -mix[TERMS][j];
+  return false;
+}
+
+// Round each origin, so that adding it back is exact up to 2^30 times the column's spread.
+function shorten_origin(norms, origin, guess) {
+  const dropped = new Float64Array(WIDTH);
+  for (let entry = 0; entry < 2; entry++) {
+    const j = AXES[entry];
+    const norm = j < TERMS ? norms[j] : norms[TERMS] + guess_norm(norms, guess);
+    const grid = 1073741824.0 * norm / norms[0];
+    const rounded = origin[j] + grid - grid;
+    dropped[j] = origin[j] - rounded;
+    origin[j] = rounded;
   }
-  const count = data.rows;
-  const finely = count >= MANY && !doubles_will_do(count, norms, gram, mix, curve);
-  if (finely) {
-    shorten_origin(norms, curve.origin, guess);
+  guess[0] = dropped[TERMS];
+  for (let entry = 0; entry < 1; entry++) {
+    const j = SHIFTS[entry][0];
+    const k = SHIFTS[entry][1];
+    const a = SHIFTS[entry][2];
+    guess[j] -= guess[k] * dropped[a];
   }
-  return finely;
+}
+
+// How much the elimination magnifies errors in the sums.
+function condition_number(norms, gram, mix) {
+  let condition = 0.0;
+  for (let j = 0; j < TERMS; j++) {
+    for (let k = 0; k < j + 1; k++) {
+      const part = mix[j][k] * norms[k];
+      condition += part * part / gram[j][j];
+    }
+  }
+  return condition;
 }
 
 function wide_add(a, b) {
@@ -537,54 +568,75 @@ function wide_add(a, b) {
   return normalised(total.hi, total.lo + (a.lo + b.lo));
 }
 
-// Fit in plain doubles, and say whether that is accurate enough.
-function solve_quickly(data, curve, solution) {
-  const guess = new Float64Array(TERMS);
-  const gram = Array.from({ length: WIDTH }, () => new Float64Array(WIDTH));
-  const mix = Array.from({ length: WIDTH }, () => new Float64Array(WIDTH));
-  const norms = new Float64Array(WIDTH);
-  const finely = first_guess(data, curve, guess);
-  residual_sums(data, 1, finely, curve.origin, guess, gram);
-  for (let j = 0; j < WIDTH; j++) {
-    // Squares near the ends of the range have lost digits. The residual's are checked below.
-    if (!Number.isFinite(gram[j][j]) || gram[j][j] > 1e+250 || (gram[j][j] < 1e-250 && j < TERMS)) {
-      return false;
-    }
-    norms[j] = Math.sqrt(gram[j][j]);
-  }
-  if (!eliminate(gram, mix)) {
-    return false;
-  }
-  // `condition` magnifies errors in the sums. `guessed` and `corrected` are the sizes of what
-  // was rounded: in the residuals, and in the sums.
-  let condition = 0.0;
-  let guessed = 0.0;
-  let corrected = 0.0;
+// The solution for the response itself, from that for what the guess leaves of it.
+function apply_correction(guess, gram, mix, curve, solution) {
   for (let j = 0; j < TERMS; j++) {
+    curve.coefficients[j] = exact_sum(guess[j], -mix[TERMS][j]);
     for (let k = 0; k < j + 1; k++) {
-      const part = mix[j][k] * norms[k];
-      condition += part * part / gram[j][j];
       gram[k][TERMS] += gram[k][j] * guess[j];
     }
-    curve.coefficients[j] = exact_sum(guess[j], -mix[TERMS][j]);
-    guessed += Math.abs(guess[j]) * norms[j];
-    corrected += Math.abs(mix[TERMS][j]) * norms[j];
   }
   curve.coefficients[0] = wide_add(curve.coefficients[0], widen(curve.origin[TERMS]));
+  read_solution(gram, mix, curve, solution);
+}
+
+// Estimate the rounding error of a pass, and say whether it is small enough.
+function pass_stands(count, finely, condition, norms, guess, mix, origin, solution) {
+  // The sizes of what was rounded: in the residuals, and in the sums.
+  const guessed = guess_norm(norms, guess);
+  const corrected = guess_norm(norms, mix[TERMS]);
   if (guessed + norms[TERMS] < 1e-100) {
     return false;
   }
-  read_solution(gram, mix, curve, solution);
-  const count = data.rows;
   const summed = ROUNDOFF * (2.0 * norms[TERMS] + (2.0 + Math.sqrt(count) / 16.0) * corrected);
   const rounded = ROUNDOFF * guessed;
-  // The residual sum and the covariance need ten digits too, or all that double-double has.
-  const allowed = 1e-10 * gram[TERMS][TERMS] + 0.01 * rounded * rounded;
-  if (!(condition * summed * norms[TERMS] <= allowed && condition < 100000.0)) {
+  // The residual sum needs ten digits too, or all that double-double has.
+  const allowed = 1e-10 * solution.norm * solution.norm + 0.01 * rounded * rounded;
+  if (!(condition * summed * norms[TERMS] <= allowed)) {
     return false;
   }
   const noise = (finely ? 1e-06 * rounded : rounded) + Math.sqrt(condition) * summed;
-  return is_accurate(count, noise, solution);
+  const settled = Math.sqrt(condition) * corrected <= 0.5 * (guessed + norms[TERMS]);
+  return is_accurate(count, noise, settled, solution);
+}
+
+// Fit in doubles, and say whether that is accurate enough.
+function solve_quickly(data, curve, solution) {
+  const guess = new Float64Array(TERMS);
+  const norms = new Float64Array(WIDTH);
+  const count = data.rows;
+  let finely = first_guess(data, curve, guess, norms);
+  for (let turn = 0; turn < 2; turn++) {
+    const gram = Array.from({ length: WIDTH }, () => new Float64Array(WIDTH));
+    const mix = Array.from({ length: WIDTH }, () => new Float64Array(WIDTH));
+    if (finely) {
+      shorten_origin(norms, curve.origin, guess);
+    }
+    residual_sums(data, 1, finely, curve.origin, guess, gram);
+    for (let j = 0; j < WIDTH; j++) {
+      // Squares near the ends of the range have lost digits. The residual's may well be 0.
+      const square = gram[j][j];
+      if (!Number.isFinite(square) || square > 1e+250 || (square < 1e-250 && j < TERMS)) {
+        return false;
+      }
+      norms[j] = Math.sqrt(square);
+    }
+    if (!eliminate(gram, mix)) {
+      return false;
+    }
+    const condition = condition_number(norms, gram, mix);
+    // Past this, the covariance would not have ten digits.
+    if (!(condition < 100000.0)) {
+      return false;
+    }
+    apply_correction(guess, gram, mix, curve, solution);
+    if (pass_stands(count, finely, condition, norms, guess, mix, curve.origin, solution)) {
+      return true;
+    }
+    correct_guess(mix, curve.origin, guess);
+    finely = true;
+  }
+  return false;
 }
 
 // The entry that lies furthest to one side. Independent lanes allow vector instructions.
@@ -685,6 +737,14 @@ function wide_dot(a, b, count) {
   return total;
 }
 
+function wide_add_dots(block, count, gram) {
+  for (let j = 0; j < WIDTH; j++) {
+    for (let k = j; k < WIDTH; k++) {
+      gram[j][k] = wide_add(gram[j][k], wide_dot(block[j], block[k], count));
+    }
+  }
+}
+
 // Add the weighted sum of products of each pair of columns to the upper triangle.
 function wide_add_products(data, span, block, gram) {
   if (data.weighted) {
@@ -694,11 +754,7 @@ function wide_add_products(data, span, block, gram) {
       }
     }
   }
-  for (let j = 0; j < WIDTH; j++) {
-    for (let k = j; k < WIDTH; k++) {
-      gram[j][k] = wide_add(gram[j][k], wide_dot(block[j], block[k], span.count));
-    }
-  }
+  wide_add_dots(block, span.count, gram);
 }
 
 // Form the columns and their sums in double-double, in the frame of the data's range.

@@ -6,8 +6,8 @@ Estimator: linear least squares in the Scatchard form, Gamma / c = m * Gamma + b
 the parameters, and sigma to the line, to first order.
 
 The sums are taken about an origin among the data, in one pass of doubles. Where the estimate of
-their error asks for it, they are taken again in double-double. The extra memory does not depend
-on the number of rows.
+their error asks for it, a second pass refines the fit, or the sums are taken again in double-
+double. The extra memory does not depend on the number of rows.
 
 Conditions: finite values, c != 0, and enough different rows to determine Gamma_max, K.
 
@@ -88,7 +88,7 @@ def predict(result, c):
 
 def doubles(values):
     """An array of doubles, with NaN for a masked value."""
-    if isinstance(values, np.ma.MaskedArray):
+    if hasattr(values, "filled"):  # to name numpy.ma would be to import it, which is slow
         values = values.astype(float).filled(math.nan)
     values = np.asarray(values)
     if values.dtype.kind in "cmM":
@@ -158,6 +158,8 @@ FIRST = 1
 class Wide:
     """A number of about 32 digits: the sum of two doubles, with `lo` below the last bit of `hi`."""
 
+    __slots__ = ("hi", "lo")
+
     def __init__(self, hi, lo):
         self.hi = hi
         self.lo = lo
@@ -165,6 +167,8 @@ class Wide:
 
 class Curve:
     """The fitted curve, with its coefficients about an origin that lies among the data."""
+
+    __slots__ = ("coefficients", "origin", "parameters")
 
     def __init__(self):
         self.parameters = [0.0] * PARAMETERS
@@ -174,6 +178,8 @@ class Curve:
 
 class Estimate:
     """What a fit finds. `row` is the row at fault, if the status names one."""
+
+    __slots__ = ("covariance", "curve", "errors", "r_squared", "row", "rows", "rss", "weak")
 
     def __init__(self):
         self.curve = Curve()
@@ -189,6 +195,8 @@ class Estimate:
 class Solution:
     """The coefficients about zero, with root root' = inverse of the normal matrix."""
 
+    __slots__ = ("coefficients", "norm", "r_squared", "root")
+
     def __init__(self):
         self.coefficients = [0.0] * TERMS
         self.root = [[0.0] * TERMS for _ in range(TERMS)]
@@ -199,6 +207,8 @@ class Solution:
 class Span:
     """The rows of one block: `count` of them, `step` apart."""
 
+    __slots__ = ("count", "first", "step")
+
     def __init__(self, first, step, count):
         self.first = first
         self.step = step
@@ -207,6 +217,8 @@ class Span:
 
 class Sums:
     """The range of each axis and of sigma, and the sums of products of the scaled columns."""
+
+    __slots__ = ("gram", "high", "low", "rows")
 
     def __init__(self):
         self.rows = 0
@@ -224,7 +236,7 @@ def outside_domain(data, span, strict):
     """A row at which a formula has no value, or -1."""
     row = rows_of(span)
     c = data.x[0][row]
-    hits = np.flatnonzero(c == 0.0)
+    hits = (c == 0.0).nonzero()[0]
     if hits.size:
         row = span.first + span.step * int(hits[0])
         return row
@@ -237,14 +249,14 @@ def check_rows(data, strict, fit):
         span = span_from(data, first, 1)
         for k in range(PREDICTORS):
             row = rows_of(span)
-            hits = np.flatnonzero(~(np.isfinite(data.x[k][row]) & np.isfinite(data.y[row])))
+            hits = (~(np.isfinite(data.x[k][row]) & np.isfinite(data.y[row]))).nonzero()[0]
             if hits.size:
                 row = span.first + span.step * int(hits[0])
                 fit.row = row
                 return "NOT_FINITE"
         if data.weighted:
             row = rows_of(span)
-            hits = np.flatnonzero(~((data.sigma[row] > 0.0) & np.isfinite(data.sigma[row])))
+            hits = (~((data.sigma[row] > 0.0) & np.isfinite(data.sigma[row]))).nonzero()[0]
             if hits.size:
                 row = span.first + span.step * int(hits[0])
                 fit.row = row
@@ -273,14 +285,18 @@ def dot(a, b, _count):
     return float(a.dot(b))
 
 
+def add_dots(block, count, gram):
+    for j in range(WIDTH):
+        for k in range(j, WIDTH):
+            gram[j][k] += dot(block[j], block[k], count)
+
+
 def add_products(data, span, block, gram):
     """Add the weighted sum of products of each pair of columns to the upper triangle."""
     if data.weighted:
         for j in range(WIDTH):
             block[j] = block[j] / block[WIDTH]
-    for j in range(WIDTH):
-        for k in range(j, WIDTH):
-            gram[j][k] += dot(block[j], block[k], span.count)
+    add_dots(block, span.count, gram)
 
 
 def residual_sums(data, step, finely, origin, guess, gram):
@@ -316,10 +332,18 @@ def eliminate(gram, mix):
     return True
 
 
-def first_guess(data, curve, guess):
+def correct_guess(mix, origin, guess):
+    """Add what a pass has found. The constant goes into the response's origin."""
+    origin[TERMS] += guess[0] - mix[TERMS][0]
+    guess[0] = 0.0
+    for j in range(FIRST, TERMS):
+        guess[j] -= mix[TERMS][j]
+
+
+def first_guess(data, curve, guess, norms):
     """Fit a sample, so that the pass over all rows has only a small correction to find.
 
-    Say whether that pass has to subtract finely.
+    Say whether that pass has to subtract finely. `norms` become those of the sample's columns.
     """
     # A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
     step = 1 + data.rows // SAMPLE if data.rows < MANY else 31 + data.rows // (30 * SAMPLE) * 30
@@ -331,12 +355,21 @@ def first_guess(data, curve, guess):
     gram = [[0.0] * WIDTH for _ in range(WIDTH)]
     mix = [[0.0] * WIDTH for _ in range(WIDTH)]
     residual_sums(data, step, False, curve.origin, guess, gram)
-    if not eliminate(gram, mix):
-        return False
-    curve.origin[TERMS] -= mix[TERMS][0]
-    for j in range(FIRST, TERMS):
-        guess[j] = -mix[TERMS][j]
+    for j in range(WIDTH):
+        norms[j] = math.sqrt(gram[j][j])
+    if eliminate(gram, mix):
+        correct_guess(mix, curve.origin, guess)
     return False
+
+
+def condition_number(norms, gram, mix):
+    """How much the elimination magnifies errors in the sums."""
+    condition = 0.0
+    for j in range(TERMS):
+        for k in range(j + 1):
+            part = mix[j][k] * norms[k]
+            condition += part * part / gram[j][j]
+    return condition
 
 
 def exact_sum(a, b):
@@ -425,73 +458,93 @@ def read_solution(gram, mix, curve, solution):
     unshift(curve, solution)
 
 
+def apply_correction(guess, gram, mix, curve, solution):
+    """The solution for the response itself, from that for what the guess leaves of it."""
+    for j in range(TERMS):
+        curve.coefficients[j] = exact_sum(guess[j], -mix[TERMS][j])
+        for k in range(j + 1):
+            gram[k][TERMS] += gram[k][j] * guess[j]
+    curve.coefficients[0] = wide_add(curve.coefficients[0], widen(curve.origin[TERMS]))
+    read_solution(gram, mix, curve, solution)
+
+
+def guess_norm(norms, guess):
+    """A bound on the norm of what the guess takes off the response."""
+    size = 0.0
+    for j in range(TERMS):
+        size += abs(guess[j]) * norms[j]
+    return size
+
+
 def length(vector, _count):
     return math.hypot(*vector)
 
 
-def is_accurate(count, noise, solution):
+def is_accurate(count, noise, settled, solution):
     """Whether errors of this norm in the response leave 13 digits in each coefficient.
 
-    With many rows the precise fit takes time. Ten digits will do then, as long as the error is
-    also below a thousandth of the standard error.
+    With many rows the precise fit takes time. If another pass of doubles would gain nothing, ten
+    digits will do then, as long as the error is also below a thousandth of the standard error.
     """
     many = count >= MANY
     if not (many or noise < 1e-10 * solution.norm):
         return False
-    tolerance = 1e-10 if many and noise * math.sqrt(count) < 0.001 * solution.norm else 1e-13
+    slight = noise * math.sqrt(count) < 0.001 * solution.norm
+    tolerance = 1e-10 if many and settled and slight else 1e-13
     for j in range(TERMS):
         if not noise * length(solution.root[j], TERMS) <= tolerance * abs(solution.coefficients[j]):
             return False
     return True
 
 
-def solve_quickly(data, curve, solution):
-    """Fit in plain doubles, and say whether that is accurate enough."""
-    guess = [0.0] * TERMS
-    gram = [[0.0] * WIDTH for _ in range(WIDTH)]
-    mix = [[0.0] * WIDTH for _ in range(WIDTH)]
-    norms = [0.0] * WIDTH
-    finely = first_guess(data, curve, guess)
-    residual_sums(data, 1, finely, curve.origin, guess, gram)
-    for j in range(WIDTH):
-        # Squares near the ends of the range have lost digits. The residual's are checked below.
-        if (
-            not math.isfinite(gram[j][j]) or gram[j][j] > 1e+250
-            or (gram[j][j] < 1e-250 and j < TERMS)
-        ):
-            return False
-        norms[j] = math.sqrt(gram[j][j])
-    if not eliminate(gram, mix):
-        return False
-    # `condition` magnifies errors in the sums. `guessed` and `corrected` are the sizes of what
-    # was rounded: in the residuals, and in the sums.
-    condition = 0.0
-    guessed = 0.0
-    corrected = 0.0
-    for j in range(TERMS):
-        for k in range(j + 1):
-            part = mix[j][k] * norms[k]
-            condition += part * part / gram[j][j]
-            gram[k][TERMS] += gram[k][j] * guess[j]
-        curve.coefficients[j] = exact_sum(guess[j], -mix[TERMS][j])
-        guessed += abs(guess[j]) * norms[j]
-        corrected += abs(mix[TERMS][j]) * norms[j]
-    curve.coefficients[0] = wide_add(curve.coefficients[0], widen(curve.origin[TERMS]))
+def pass_stands(count, finely, condition, norms, guess, mix, origin, solution):
+    """Estimate the rounding error of a pass, and say whether it is small enough."""
+    # The sizes of what was rounded: in the residuals, and in the sums.
+    guessed = guess_norm(norms, guess)
+    corrected = guess_norm(norms, mix[TERMS])
     # An axis that is a formula was rounded before its origin was taken off.
     for j in AXES:
-        guessed += abs(curve.origin[j] * (guess[j] if j < TERMS else 1.0)) * norms[0]
+        guessed += abs(origin[j] * (guess[j] if j < TERMS else 1.0)) * norms[0]
     if guessed + norms[TERMS] < 1e-100:
         return False
-    read_solution(gram, mix, curve, solution)
-    count = float(data.rows)
     summed = ROUNDOFF * (2.0 * norms[TERMS] + (2.0 + math.sqrt(count) / 16.0) * corrected)
     rounded = ROUNDOFF * guessed
-    # The residual sum and the covariance need ten digits too, or all that double-double has.
-    allowed = 1e-10 * gram[TERMS][TERMS] + 0.01 * rounded * rounded
-    if not (condition * summed * norms[TERMS] <= allowed and condition < 100000.0):
+    # The residual sum needs ten digits too, or all that double-double has.
+    allowed = 1e-10 * solution.norm * solution.norm + 0.01 * rounded * rounded
+    if not condition * summed * norms[TERMS] <= allowed:
         return False
     noise = (1e-06 * rounded if finely else rounded) + math.sqrt(condition) * summed
-    return is_accurate(count, noise, solution)
+    settled = math.sqrt(condition) * corrected <= 0.5 * (guessed + norms[TERMS])
+    return is_accurate(count, noise, settled, solution)
+
+
+def solve_quickly(data, curve, solution):
+    """Fit in doubles, and say whether that is accurate enough."""
+    guess = [0.0] * TERMS
+    norms = [0.0] * WIDTH
+    count = float(data.rows)
+    finely = first_guess(data, curve, guess, norms)
+    for _ in range(2):
+        gram = [[0.0] * WIDTH for _ in range(WIDTH)]
+        mix = [[0.0] * WIDTH for _ in range(WIDTH)]
+        residual_sums(data, 1, finely, curve.origin, guess, gram)
+        for j in range(WIDTH):
+            # Squares near the ends of the range have lost digits. The residual's may well be 0.
+            square = gram[j][j]
+            if not math.isfinite(square) or square > 1e+250 or (square < 1e-250 and j < TERMS):
+                return False
+            norms[j] = math.sqrt(square)
+        if not eliminate(gram, mix):
+            return False
+        condition = condition_number(norms, gram, mix)
+        # Past this, the covariance would not have ten digits.
+        if not condition < 100000.0:
+            return False
+        apply_correction(guess, gram, mix, curve, solution)
+        if pass_stands(count, finely, condition, norms, guess, mix, curve.origin, solution):
+            return True
+        correct_guess(mix, curve.origin, guess)
+    return False
 
 
 def extreme(column, _count, sign):
@@ -554,18 +607,28 @@ def wide_scale(a, power_of_two):
     return Wide(a.hi * power_of_two, a.lo * power_of_two)
 
 
-def wide_dot(a, b, count):
-    """Split the products twice on a grid so coarse that the parts add up exactly (Rump)."""
-    product = exact_product(a.hi, b.hi)
-    rest = product.hi
-    grid = 4.0 * count * float(np.abs(rest).max())
-    total = widen(float((product.lo + (a.hi * b.lo + a.lo * b.hi)).sum()))
-    for _ in range(2):
-        part = (rest + grid) - grid
-        rest = rest - part
-        total = wide_add(total, widen(float(part.sum())))
-        grid *= 8.0 * count * ROUNDOFF
-    return wide_add(total, widen(float(rest.sum())))
+def wide_add_dots(block, count, gram):
+    """Cut the columns into slices of 19 bits, whose products add up exactly in doubles (Ozaki)."""
+    slices = np.empty((4, WIDTH, count))
+    rest = np.stack([column.hi for column in block[:WIDTH]], out=slices[3])
+    largest = np.maximum(rest.max(axis=1, keepdims=True), -rest.min(axis=1, keepdims=True))
+    grid = np.ldexp(1.5, np.frexp(largest)[1] + 52)
+    for part in slices[:3]:
+        grid /= 1 << 19
+        np.add(rest, grid, out=part)
+        part -= grid
+        rest -= part
+    for j in range(WIDTH):
+        rest[j] += block[j].lo
+    flat = slices.reshape(4 * WIDTH, count)
+    products = (flat @ flat.T).reshape(4, WIDTH, 4, WIDTH)
+    parts = products.transpose(1, 3, 0, 2).reshape(WIDTH, WIDTH, 16).tolist()
+    for j in range(WIDTH):
+        for k in range(j, WIDTH):
+            terms = [gram[j][k].hi, gram[j][k].lo, *parts[j][k]]
+            total = sum(terms)
+            error = math.fsum([-total, *terms]) if math.isfinite(total) else math.nan
+            gram[j][k] = exact_sum(total, error)
 
 
 def wide_add_products(data, span, block, gram):
@@ -573,9 +636,7 @@ def wide_add_products(data, span, block, gram):
     if data.weighted:
         for j in range(WIDTH):
             block[j] = wide_div(block[j], block[WIDTH])
-    for j in range(WIDTH):
-        for k in range(j, WIDTH):
-            gram[j][k] = wide_add(gram[j][k], wide_dot(block[j], block[k], span.count))
+    wide_add_dots(block, span.count, gram)
 
 
 def precise_sums(data, sums):
@@ -703,7 +764,7 @@ def row_with_sign(data, parameters, which, sign):
         row = rows_of(span)
         for k in range(PREDICTORS):
             point[k] = data.x[k][row]
-        hits = np.flatnonzero(sign * denominator(which, parameters, point) > 0.0)
+        hits = (sign * denominator(which, parameters, point) > 0.0).nonzero()[0]
         if hits.size:
             row = span.first + span.step * int(hits[0])
             return row
@@ -792,3 +853,4 @@ def rows_of(span):
 
 
 ONES = np.ones(BLOCK)
+ONES.flags.writeable = False
