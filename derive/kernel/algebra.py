@@ -266,11 +266,13 @@ class Algebra:
             return
         self._tried.add((fact, row.key))
         if self.is_row(self.inner(fact.rows[0].lower), row, self.inner(fact.rows[0].upper)):
-            doubtful = [
-                index for index in self._reach(row.free)
-                if index not in self._fixed and not self.is_row(index.args[0], *index.args)
-            ]  # fmt: skip
+            doubtful = [index for index in self._reach(row.free) if not self._has_rows(index)]
             self._pending.append((at(fact, row.term), unsure + doubtful))
+
+    def _has_rows(self, index: Atom) -> bool:
+        """Only visibly whole limits are sure to be defined, so that their signs can be trusted."""
+        lower, upper = index.args
+        return index in self._fixed or (self.is_integer(upper) and self.is_row(lower, lower, upper))
 
     # Signs
 

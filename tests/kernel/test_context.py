@@ -8,7 +8,7 @@ import pytest
 
 import derive
 from derive.kernel import Context, Rejected, Theorem, Witness, rules
-from derive.terms import ONE, TWO, Definition, Entry, Range, Sym
+from derive.terms import ONE, TWO, Definition, Entry, Range, Sum, Sym
 from tests.kernel.writing import at_one_row, givens, relation, term
 
 a, i, n = map(Sym, "ain")
@@ -75,6 +75,14 @@ def test_a_fact_reaches_only_the_fixed_rows_of_its_own_range():
 def test_a_fact_reaches_no_row_between_the_whole_numbers():
     context = Context(givens(r"c + (2i - 3)^2 > 0 ∀ i=1..2"))
     context.algebra.form(Entry(a, (term("3/2"),)))
+    with pytest.raises(Rejected):
+        rules.combine(context, relation("c > 0"))
+
+
+def test_a_range_with_an_undefined_limit_shows_no_row_to_exist():
+    """With n = 1 and a = b = c = 0 the givens hold, though 2 ≤ n − b/a ≤ n wherever a ≠ 0."""
+    context = Context(givens(r"a \ge 0 ; b \ge 0 ; a(n - 2) - b \ge 0 ; c > 0 ∀ i=2..n"))
+    context.algebra.form(Sum(Range(i, TWO, term("n - b/a")), i))
     with pytest.raises(Rejected):
         rules.combine(context, relation("c > 0"))
 
