@@ -94,8 +94,7 @@ class Domain:
     def _find(self, term: Term, whole: frozenset[Sym]) -> Iterator[Relation]:
         term = self.meaning.apart(term)
         if isinstance(term, Derivative):
-            for child in term.children:
-                yield from self.conditions(child, whole)
+            yield from self._on_the_way(term, whole)
         elif isinstance(term, At):
             yield from self._at_point(term, whole)
         elif isinstance(term, Entry):
@@ -131,6 +130,14 @@ class Domain:
                     yield both, "≠"
                 elif value < 0:
                     yield base, "≠"
+
+    def _on_the_way(self, term: Derivative, whole: frozenset[Sym]) -> Iterator[Relation]:
+        """The body and each lower derivative are defined, from whichever end ∂a ∂b is read."""
+        for child in term.children:
+            yield from self.conditions(child, whole)
+        for order in (term.variables[:-1], term.variables[:0:-1]):
+            for lower in self.meaning.derivatives(term, order):
+                yield from self.conditions(lower, whole)
 
     def _at_point(self, term: At, whole: frozenset[Sym]) -> Iterator[Relation]:
         """The values are defined, and the body is defined at them."""

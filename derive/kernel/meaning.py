@@ -6,6 +6,7 @@ in `CORE`. Everything else is an abbreviation.
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from itertools import accumulate
 
 from derive.kernel.calculus import differentiate
 from derive.kernel.evaluation import exact
@@ -159,7 +160,7 @@ class Meaning:
                 size = over.upper if over.lower == ONE else sub(_plus(over.upper, ONE), over.lower)
                 return Div(Sum(over, body), size)
             case Derivative():
-                return self._derivative(term)
+                return self.derivatives(term, term.variables)[-1]
             case At(body, variables, values):
                 core = self.without(variables).unfold(body)
                 return substitute(core, dict(zip(variables, values, strict=True)))
@@ -199,24 +200,34 @@ class Meaning:
                     names = every
         return self.without(names)
 
-    def _derivative(self, term: Derivative) -> Term:
+    def derivatives(self, term: Derivative, order: Iterable[Term]) -> list[Term]:
+        """Each stage of differentiating the body by its variables in this order."""
         inner = self.held(term)
         core, first = inner.unfold(term.body), term.variables[0]
         lone = term.body.base if isinstance(term.body, Pow) else term.body
         if isinstance(lone, Sym | Entry) and core == term.body and _name(first) not in core.free:
             raise Rejected(f"nothing says how {lone} depends on {first}")
-        for data in (g for g in self._givens if isinstance(g, Data) and g.name in core.free):
-            if any(_name(v) in inner.unfold(x).free for x in data.values for v in term.variables):
-                raise Rejected(f"the data for {data.name} hold at a point, and cannot vary")
-        for variable in term.variables:
-            match variable:
-                case Sym() | Entry():
-                    core = differentiate(core, variable)
-                case Pow(Sym() as root, exponent) if exponent == TWO:
-                    core = Div(differentiate(core, root), Mul((TWO, root)))
-                case _:
-                    raise Rejected(f"cannot differentiate with respect to {variable}")
-        return core
+        inner._require_fixed_data(core, set(map(_name, term.variables)))
+        return list(accumulate(order, _derivative, initial=core))[1:]
+
+    def _require_fixed_data(self, core: Term, varying: set[Term]) -> None:
+        """No data in the term depend on what varies, either directly or through other data."""
+        columns = {given.name: given for given in self._givens if isinstance(given, Data)}
+        names = set(core.free)
+        while data := next((columns.pop(name) for name in columns if name in names), None):
+            for value in map(self.unfold, data.values):
+                if value.free & varying:
+                    raise Rejected(f"the data for {data.name} hold at a point, and cannot vary")
+                names |= value.free
+
+
+def _derivative(core: Term, variable: Term) -> Term:
+    match variable:
+        case Sym() | Entry():
+            return differentiate(core, variable)
+        case Pow(Sym() as root, exponent) if exponent == TWO:
+            return Div(differentiate(core, root), Mul((TWO, root)))
+    raise Rejected(f"cannot differentiate with respect to {variable}")
 
 
 def _name(variable: Term) -> Term:

@@ -11,6 +11,7 @@ from derive.terms import (
     Add,
     Apply,
     At,
+    Data,
     Definition,
     Derivative,
     Entry,
@@ -72,6 +73,8 @@ DOMAINS = table(r"""
     \frac{d}{da}\sqrt{a}                        & a \ge 0       & a > 0
     \frac{d}{da}\ln a                           & a \ne 0       & a > 0
     \frac{d}{da}\operatorname{sgn}(a)           & a \ge 0       & a > 0
+    \frac{\partial^2}{\partial b \partial a}|a| & a \ge 0       & a < 0
+    \frac{\partial^2}{\partial a \partial b}|a| & a \ge 0       & a < 0
     \frac{d}{d\sigma^2}(2\sigma)                &               & \sigma > 0
     S := 1/a ⊢ S                                &               & a > 0
     r_i := \ln x_i ⊢ \sum r_i                   & x_i \ge 0     & x_i > 0
@@ -168,6 +171,8 @@ COLUMN, FUNCTION = Definition(Entry(g, (i,)), i), Definition(Apply(g, (a,)), a)
     ([], Derivative(Pow(b, TWO), (a,)), "nothing says how"),
     ([], Derivative(Entry(b, (i,)), (X_AT_I,)), "nothing says how"),
     (givens("x = (a, 2a)"), Derivative(Sum(ROWS, X_AT_I), (a,)), "cannot vary"),
+    ([*givens("y = (a, 1)"), Data(x, (Entry(Sym("y"), (ONE,)),))], Derivative(Neg(FIRST), (a,)),
+     "cannot vary"),
     ([], Derivative(Sum(ROWS, X_AT_I), (n,)), "no derivative"),
     ([], Derivative(Neg(X_AT_I), (i,)), "counts rows"),
     ([], Derivative(Neg(X_AT_I), (x,)), "is a column"),
