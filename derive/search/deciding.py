@@ -150,6 +150,8 @@ class _Search:
         if context.counts:
             yield partial(refute, LONG), WORK // 15
         yield partial(self._proof, 5), WORK // 2
+        if refuting and self.statement.op in "<>≤≥":
+            yield self.points.counterexample_downhill, WORK // 3
         if refuting:
             yield partial(refute, LARGE), WORK // 2
 

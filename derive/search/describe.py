@@ -57,7 +57,7 @@ def sentence(found: Counterexample) -> str:
         for name, value in _grouped(found).items()
     ]
     parts += [f"{index} = {row}" for index, row in found.rows.items()]
-    digits = next((k for k in (6, 12, 30) if _shown(found.left, k) != _shown(found.right, k)), 6)
+    digits = next((k for k in (6, 12, 30) if _digits(found.left, k) != _digits(found.right, k)), 6)
     left, right = (_shown(side, digits) for side in (found.left, found.right))
     sides = f"the left side is {left}, the right side {right}"
     return f"with {', '.join(parts)}: {sides}" if parts else sides
@@ -76,16 +76,20 @@ def _written(value: Term | tuple[Term, ...]) -> str:
     return text if len(text) < 20 and text.count("√") < 2 else _shown(Evaluator({}).value(value), 6)
 
 
+def _digits(value: Value, digits: int) -> str:
+    with ctx.workprec(4 * digits + 64):
+        ball = arb(value)
+        return "0" if 0 in ball else str(ball.str(digits, radius=False))
+
+
 def _shown(value: Value, digits: int) -> str:
     """A short fraction as it is, and anything else to this many digits."""
     if isinstance(value, fmpq) and (
         value.height_bits() < 12 or (value.q == 1 and abs(value) < 10**12)
     ):
         return str(value).replace("-", "−")
-    with ctx.workprec(4 * digits + 64):
-        ball = arb(value)
-        text = "0" if 0 in ball else ball.str(digits, radius=False)
+    text = _digits(value, digits)
     known = isinstance(value, fmpq) and "e" not in text and Fraction(text) == Fraction(str(value))
-    if known or (ball.is_exact() and ball.is_integer() and "e" not in text):
+    if known or (isinstance(value, arb) and value.is_integer() and "e" not in text):
         return re.sub(r"\.0*$|(\.\d*[1-9])0+$", r"\1", text).replace("-", "−")
     return "about " + text.replace("-", "−")

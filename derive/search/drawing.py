@@ -68,7 +68,21 @@ class Kind:
         return values
 
 
-FLAT, ZEROS = Kind(POSITIVE, [flat]), Kind(PLAIN[:1])
+class Contrasts(Kind):
+    """Columns of ±1 which, on four rows, are centred, standardised and orthogonal (Walsh)."""
+
+    def draw(
+        self, cells: Iterable[Cell], near: Callable[[], Sequence[Term]], random: Random
+    ) -> Values:
+        values = super().draw(cells, near, random)
+        patterns: dict[Hashable, int] = {}
+        for name, rows in (cell for cell in values if not isinstance(cell, Sym)):
+            pattern = patterns.setdefault((name, rows[1:]), len(patterns) % 3 + 1)
+            values[name, rows] = number((-1) ** (pattern & rows[0]).bit_count())
+        return values
+
+
+FLAT, ZEROS, CONTRASTS = Kind(POSITIVE, [flat]), Kind(PLAIN[:1]), Contrasts(POSITIVE)
 KINDS = (
     Kind(POSITIVE),
     Kind(MIXED),
@@ -82,4 +96,5 @@ KINDS = (
     Kind(PLAIN, ANY_SHAPE),
     Kind(None, ANY_SHAPE),
     Kind(WIDE, ANY_SHAPE),
+    CONTRASTS,
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, cycle, groupby
@@ -12,7 +12,8 @@ from derive.kernel import Context, Counterexample, Exhausted, Rejected, Witness,
 from derive.kernel.algebra import difference
 from derive.kernel.evaluation import Cell, Evaluator
 from derive.kernel.signs import NULL
-from derive.search.drawing import FLAT, KINDS, MIXED, PLAIN, POSITIVE, SMALL, ZEROS, Kind
+from derive.search.descent import downhill
+from derive.search.drawing import CONTRASTS, FLAT, KINDS, MIXED, PLAIN, POSITIVE, SMALL, ZEROS, Kind
 from derive.search.layout import Check, Layout, Values, counting_entry, lay_out
 from derive.search.solving import solve
 from derive.search.subterms import subterms
@@ -92,7 +93,10 @@ class Points:
         first = self._trials(
             [3, 4, 2, 1, 6, 13, *self._large], (5, 4, 0, 1) if self._given_counts else (0, 5, 4, 1)
         )
-        for trial in chain(self.met.copy(), first, self._trials(range(1, 6), DEGENERATE.turns)):
+        is_design = self._counts and sum(fact.op == "=" for fact in self.context.facts) > 2
+        designed = self._trials([4] if is_design else [], [KINDS.index(CONTRASTS)])
+        last = self._trials(range(1, 6), DEGENERATE.turns)
+        for trial in chain(self.met.copy(), designed, first, last):
             with suppress(Rejected):
                 return judge.witness(self.context, trial.point)
         return None
@@ -108,6 +112,19 @@ class Points:
         )
         if effort.edges:
             trials = (t for trial in trials for t in (trial, *self._on_an_edge(trial)))
+        return self._first_failure(trials)
+
+    def counterexample_downhill(self) -> Counterexample | None:
+        """For an inequality, from a few ordinary points."""
+        starts = self._trials((3, 4), (0, 1))
+        return self._first_failure(lower for trial in starts for lower in self._below(trial))
+
+    def _below(self, trial: Trial) -> Iterator[Trial]:
+        fixed = trial.layout.counts | self.context.values
+        for values in downhill(trial.layout, trial.values, fixed):
+            yield replace(trial, values=values, evaluator=Evaluator(values | fixed))
+
+    def _first_failure(self, trials: Iterable[Trial]) -> Counterexample | None:
         for trial in trials:
             with suppress(Exhausted, Rejected), budget(10 * self.trial_work):
                 if trial.fails:
@@ -181,7 +198,7 @@ class Points:
         """The values with one cell changed for each equation, and the facts that they break."""
         equations = [*(check for check in layout.facts if check.allowed == NULL), *edges]
         fixed, tied = layout.counts | self.context.values, _kind(turn) is FLAT
-        orderly = tied or _kind(turn) is ZEROS
+        orderly = tied or _kind(turn) in (ZEROS, CONTRASTS)
         unknowns: list[Cell] = []
         for stage in _stages(equations) if orderly else [equations]:
             start = len(unknowns)
