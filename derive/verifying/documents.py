@@ -35,7 +35,7 @@ def verify_files(
     )
     total = sum(len(statement.chain.sides) - 1 for statement in statements)
     done = iter(range(1, total + 1))
-    report = Report([], [], 0)
+    report = Report()
     for file, units in zip(files, documents, strict=True):
         walk = Walk(Place(file), scope, report, lambda: progress(next(done), total))
         for latex in givens:

@@ -165,6 +165,8 @@ def _swaps(term: Term) -> Iterator[Edit]:
     if isinstance(term, Div):
         yield from _instead(term, div(term.bottom, term.top), mul(term.top, term.bottom))
     match term:
+        case Add((first, Neg(second))):
+            yield from _instead(term, sub(second, first))
         case Pow(Binder(over, body) as total, exponent):
             yield from _instead(term, type(total)(over, Pow(body, exponent)))
         case Binder(over, Pow(base, exponent)) if over.index not in exponent.free:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from html import escape
 from typing import TYPE_CHECKING, Any
@@ -34,6 +34,7 @@ class Finding:
     marked_false: bool = False
     unread: str = ""  # why a definition or an assumption could not be used
     shown: str = ""  # the link as the report quotes it
+    in_words: bool = False  # it comes from prose or a table, and is no link
 
     @property
     def outcome(self) -> str:
@@ -79,11 +80,18 @@ def exit_status(outcomes: Iterable[str]) -> int:
 
 @dataclass(repr=False)
 class Report:
-    """`in_words` holds what was assumed from prose and tables, which has no link of its own."""
+    """`entries` has each link, and each given from prose or a table, in the order of the text."""
 
-    findings: list[Finding]
-    in_words: list[Finding]
-    skipped: int
+    entries: list[Finding] = field(default_factory=list)
+    skipped: int = 0
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [entry for entry in self.entries if not entry.in_words]
+
+    @property
+    def in_words(self) -> list[Finding]:
+        return [entry for entry in self.entries if entry.in_words]
 
     @property
     def exit_status(self) -> int:
@@ -91,7 +99,7 @@ class Report:
 
     def summary(self) -> str:
         claims = Counter(f.outcome for f in self.findings if f.verdict)
-        givens = Counter(f.role for f in (*self.findings, *self.in_words))
+        givens = Counter(f.role for f in self.entries)
         unread = sum(bool(f.unread) for f in self.findings)
         outcomes = [f"{claims[o]} {o}" for o in (*Status, MEANT, NOT_FALSE) if claims[o]]
         parts = [
@@ -104,14 +112,14 @@ class Report:
     def text(self, everything: bool = False, steps: bool = False) -> str:
         """What needs attention, with the givens that the verdicts rest on, or else every link."""
         lines: list[str] = []
-        for finding in self.findings:
+        for finding in self.entries:
             if finding.unread or (
                 finding.verdict and (everything or steps or finding.outcome not in _QUIET)
             ):
                 lines += finding.lines(steps)
             elif not finding.verdict:
-                lines.append(f"{finding.place}: {finding.outcome}: {finding.latex[:WIDTH]}")
-        lines += (f"{f.place}: {f.role}, from the text: {f.latex[:WIDTH]}" for f in self.in_words)
+                role = finding.outcome + ", from the text" * finding.in_words
+                lines.append(f"{finding.place}: {role}: {finding.latex[:WIDTH]}")
         return "\n".join([*lines, self.summary()])
 
     def as_json(self, steps: bool = False) -> dict[str, Any]:

@@ -46,5 +46,7 @@ if __name__ == "__main__":
         import derive.verifying.walking.walk  # noqa: F401
 
     with TemporaryDirectory() as folder:
-        atheris.Setup(sys.argv, lambda data: scan(data, Path(folder)))
+        # Left to itself, libFuzzer takes minutes to make inputs long enough to hold an edit.
+        options = [*sys.argv, "-len_control=0", "-max_len=40"]
+        atheris.Setup(options, lambda data: scan(data, Path(folder)))
         atheris.Fuzz()

@@ -38,6 +38,7 @@ def test_a_refutation_has_plain_values():
     [
         (r"\sum x_i y_i = n \bar x (\bar y + b \bar x) + b \sum x_i^2", [SLOPE], "− in place of +"),
         (r"\sum (x_i - \bar x)^2 = \sum x_i^2 - \bar x^2", [], "n x̄² in place of x̄²"),
+        ("d = 1 - g", ["d = h - 1", "h + g = 2 g"], "g − 1 in place of 1 − g"),
         (r"\sum x_i = (n - 1) \bar x", [], "n in place of n − 1"),
         (r"\sum (a x_i)^2 = a \sum x_i^2", [], "a² in place of a"),
         (r"\sum x_i^2 > n \bar x^2", [], "≥ in place of >"),
@@ -118,3 +119,8 @@ def test_a_verdict_shows_in_a_notebook():
     shown = derive.verify(r"\frac{a}{b} b = a")._repr_markdown_()
     assert shown.startswith("**proved**")
     assert r"b \neq 0" in shown
+
+
+def test_sides_that_nearly_agree_are_shown_to_where_they_differ():
+    reason = derive.verify(r"\frac12 = \frac{\sqrt{1 + 10^{-8}}}{2}").reason
+    assert reason == "the left side is 1/2, the right side about 0.500000002500"

@@ -10,6 +10,7 @@ LETTERS = {"definition": "D", "assumption": "A", "proved": "+", "refuted": "-", 
            "unreadable": "!", "false on purpose": "F", "marked false, but proved": "T",
            "definition not read": "d", "assumption not read": "a"}  # fmt: skip
 Q = r"Minimise $Q(a,b) = \sum_{i=1}^n (y_i - a - b x_i)^2$. "
+K = r"Let $Q(k) = \sum (y_i - k x_i)^2$ and $\hat k = \sum x_i y_i / \sum x_i^2$. "
 S = r"Let $S = \sum_{i=1}^n (x_i - \bar x)^2$. "
 V = r"The rate is $v = V s/(K + s)$. "
 XY = r"Let $x = (1, 2, 3)$ and $y = (1, 1.1, 0.9)$. "
@@ -52,6 +53,8 @@ def outcomes(text, folder, **options):
         (r"Let $u = \sqrt{x^2}$. Then $u = x$ for $x \ge 0$.", "D+A"),
         (r"Let $u = \sqrt{x^2}$. Then \[ u = x \quad (x > 0) \]", "D+A"),
         (r"Take $a, b > 0$. Then $a + b \ge 2 \sqrt{a b}$.", "AA+"),
+        (r"Assume $\sum u_i = \sum v_i = \sum w_i = 0$. So $\bar u + \bar w = 0$.", "AAA+"),
+        (r"Assume $\sum u_i = n \bar v = 2 \sum v_i$.", "A-"),
         (r"Here $0 < p < 1$. So $p^2 < p$.", "AA+"),
         # Assumptions in words, and those that a division makes.
         (S + r"So $S > 0$.", "D-"),
@@ -144,6 +147,12 @@ def outcomes(text, folder, **options):
         (r"Let $B(h) = h + 4/h$. Its derivative $B'(h) = 1 - 4/h^2$ vanishes at $h = 2$.", "D++"),
         (r"Let $F = u^2 + w^2 - k (u + w - 1)$. Then $\partial F/\partial u = 2 u - k$. Set the"
          r" derivatives with respect to $u$, $w$ and $k$ to zero: $u + w = 1$.", "D++"),
+        # A claim about every point is not judged at the best one alone.
+        (K + r"\section{The minimum} $Q(k) = Q(\hat k) + (k - \hat k)^2$", "DD-"),
+        (K + r"Set $Q'(k) = 0$. Then $k = \hat k$. Also $Q(k) \le Q(\hat k)$.", "DDA+-"),
+        (K + r"Set $Q'(k) = 0$. Then $Q(k) = Q(\hat k) + (k - \hat k)^2 \sum x_i^2$.", "DDA+"),
+        (K + r"Set $Q'(k) = 0$. For any $k$, $Q(k) = \sum y_i^2 - k \sum x_i y_i$.", "DDA-"),
+        (K + r"Set $Q'(k) = 0$. There $Q(k) = \sum y_i^2 - k \sum x_i y_i$.", "DDA+"),
         # Results that are worded like conditions, and the reverse.
         (S + r"It is a variance, as may be seen from $S = \sum x_i^2 + n \bar x^2$.", "D-"),
         (S + r"It is never negative, for \[ S = \sum x_i^2 + n \bar x^2 . \]", "D-"),
@@ -179,6 +188,13 @@ def outcomes(text, folder, **options):
 )  # fmt: skip
 def test_roles_and_verdicts(text, expected, tmp_path):
     assert outcomes(text, tmp_path) == expected
+
+
+def test_the_report_lists_a_derivative_that_words_set_to_zero(tmp_path):
+    text = Q + r"$\partial Q/\partial a = -2 \sum (y_i - a - b x_i)$. Setting this to zero gives"
+    (tmp_path / "note.tex").write_text(text + r" $a = \bar y - b \bar x$.")
+    listed = [f.latex for f in derive.verify_files(tmp_path / "note.tex").in_words]
+    assert listed == [r"\frac{\partial Q}{\partial a} = 0"]
 
 
 def test_givens_and_the_base_of_logarithms_reach_the_document(tmp_path):

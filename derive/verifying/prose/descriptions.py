@@ -10,6 +10,10 @@ _ARBITRARY = words(
     r"(any|all|every|arbitrary|data|pairs|points|observations|numbers|sample|measurements)"
     rf"( \w+){{0,3}},? {_TERMS}"
 )
+_QUANTIFIED = words(
+    r"(for (any|all|every|arbitrary)|whatever)( (other|real|the|choices?|values?|pairs?|candidate"
+    rf"|of|trial|slopes?|intercepts?|numbers?)){{0,4}} {_TERMS}"
+)
 _STATISTIC = (
     r"(residuals?|fitted|predict(ed|ions?)|estimat(es?|ors?)|squares|variance|deviations?"
     r"|correlation|covariance|ranks?)"
@@ -49,6 +53,11 @@ _RESUMES = words(r"assum\w+|suppos\w+|provided|because|since|as long as|where|(?
 def arbitrary(sentence: str) -> list[str]:
     """The terms that it introduces as data, or as standing for anything."""
     return _terms_in(sentence, _ARBITRARY)
+
+
+def quantified(sentence: str) -> list[str]:
+    """The terms for all of whose values it speaks."""
+    return _terms_in(sentence, _QUANTIFIED)
 
 
 def described(sentence: str) -> list[str]:

@@ -18,6 +18,7 @@ from derive.verifying.walking.doubts import Question
 from derive.verifying.walking.judging import Judge
 from derive.verifying.walking.lookups import as_term
 from derive.verifying.walking.names import Name, name_of, names_in
+from derive.verifying.walking.optimum import EVERY_VARIABLE
 from derive.verifying.walking.premises import Supposition
 from derive.verifying.walking.roles import Act, Link, Scene, may_be_measured
 from derive.verifying.walking.threads import Thread, joined
@@ -151,8 +152,10 @@ class Actor:
         elif slope := self.optimum.slope(derivative):
             self.optimum.show(derivative)
             self.thread.varied = slope[1]
-        if not self.thread.varied:
+        if self.thread.varied in (None, EVERY_VARIABLE):
             self.optimum.reach(claim, self.statement.text)
+            if self.optimum.is_left(claim, self.statement.lead + self.statement.trail):
+                self.thread.varied = EVERY_VARIABLE
 
     def _remembered(self, verdict: Verdict, side: Side) -> Verdict:
         """Later lines may rest on this one. One that only carries a slip on is no second slip."""

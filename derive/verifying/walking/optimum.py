@@ -22,11 +22,12 @@ from derive.terms import (
 )
 from derive.verifying.prose import descriptions, phrases
 from derive.verifying.scanning.passages import Break
-from derive.verifying.walking.lookups import as_term
+from derive.verifying.walking.lookups import as_term, listed_terms
 from derive.verifying.walking.names import Name, Names, name_of, names_in
 from derive.verifying.walking.premises import Premises
 
 _ROMAN = {"α": "a", "β": "b"}
+EVERY_VARIABLE = Sym("*")  # what a claim varies, if it is about every point and not the best one
 
 
 def estimates(variable: Term) -> list[Sym]:
@@ -52,6 +53,7 @@ class Optimum:
         self.premises = premises
         self.objective: Objective | None = None
         self.zeroed: dict[Term, Objective] = {}  # by variable
+        self.unsaid: list[Relation] = []  # zeroed by words alone, and yet to be reported
         self._spelt: dict[tuple[Term, Term], Sym] = {}  # the best value, by objective and variable
         self._shown: list[Term] = []  # the variables of derivatives that are not yet set to zero
         self._fitting = False  # the text has spoken of a best fit, or of derivatives
@@ -100,6 +102,16 @@ class Optimum:
         reach = self.premises.reach(names_in(body))
         return (body, term.variables[0]) if names_in(term.variables[0]) & reach else None
 
+    def is_left(self, claim: Relation, text: str) -> bool:
+        """Whether a claim is about any point: it says so, or it compares β with β̂."""
+        if self.variable_for(claim.left) or self.variable_for(claim.right):
+            return False
+        names, scope = names_in(claim), self.premises.scope
+        used = (v for v in self.variables if isinstance(v, Sym) and v in names)
+        marked = (best for v in used for best in estimates(v) if best.base == v.base)
+        arbitrary = listed_terms(descriptions.quantified(text), scope)
+        return not (names.isdisjoint(marked) and set(arbitrary).isdisjoint(self.variables))
+
     def is_spoken_of(self, text: str) -> bool:
         zeroes = phrases.ZERO.search(text) and (phrases.SLOPE.search(text) or self._shown)
         resumes = self._just_zeroed and phrases.THAT_IS_WHEN.match(text)
@@ -133,7 +145,7 @@ class Optimum:
         """Set the derivatives among these terms to zero."""
         for side in sides:
             self.show(side)
-            self._zero([slope[1]] if (slope := self.slope(side)) else [])
+            self._zero([slope[1]] if (slope := self.slope(side)) else [], written=True)
         if self._order == text and not phrases.EVERY.search(text):
             self._order = ""
 
@@ -209,7 +221,7 @@ class Optimum:
             self._zero(self.variables if every else [*self._shown, *named])
             self._order = ""
 
-    def _zero(self, variables: Iterable[Term]) -> None:
+    def _zero(self, variables: Iterable[Term], written: bool = False) -> None:
         """From here on these stand for their best values, whatever they meant before."""
         for variable in list(variables) if self.objective else ():
             assert self.objective
@@ -219,9 +231,11 @@ class Optimum:
                 kept = [Relation(variable, "=", earlier.body)] * self._renames(variable)
                 self.premises.undefine(name_of(earlier))
                 self.premises.take(kept)
+            flat = self._is_zero(Derivative(self.objective.term, (variable,)))
             if isinstance(variable, Entry):  # its index now runs over the coefficients
-                slope = Derivative(self.objective.term, (variable,))
-                self.premises.scope = self.premises.scope.after(self._is_zero(slope))
+                self.premises.scope = self.premises.scope.after(flat)
+            if not written and self.zeroed.get(variable) != self.objective:
+                self.unsaid.append(flat)
             self.zeroed[variable] = self.objective
             self._shown = [other for other in self._shown if other != variable]
 
@@ -237,6 +251,7 @@ class Optimum:
         """The vanishing derivatives that say something of these names, in the same spelling.
 
         A formula for a derivative has to hold off the optimum too, so that one is left out.
+        With `EVERY_VARIABLE`, they say something only of names such as β̂.
         """
         undefined = names - self.premises.definitions.keys()
         for variable, (objective, variables) in self.zeroed.items():
@@ -246,7 +261,8 @@ class Optimum:
                 for estimate in self._best(objective, v)
                 if isinstance(v, Sym) and estimate in undefined and estimate not in variables
             }
-            if variable == but or not (best or any(names_in(v) & names for v in variables)):
+            plain = but != EVERY_VARIABLE and any(names_in(v) & names for v in variables)
+            if variable == but or not (best or plain):
                 continue
             slope: Term = Derivative(objective, (variable,))
             if best:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from derive.errors import DeriveError
 from derive.reading import Scope, Unreadable, read_givens, read_relation
-from derive.terms import LOG_BASE, Entry, Relation, Sym
+from derive.terms import LOG_BASE, Entry, Latex, Relation, Sym
 from derive.verifying.prose import descriptions, listings, phrases
 from derive.verifying.prose.sentences import Sentence, Statement, Unit
 from derive.verifying.report import Finding, Report, Role
@@ -106,7 +106,9 @@ class Walk:
         self._words(text)
         with self.optimum.hearing(text):
             found = {id(s): self._statement(s) for s in sentence.in_reading_order()}
-        self.report.findings += (f for s in sentence.statements for f in found[id(s)])
+        while self.optimum.unsaid:
+            self._report(Latex()(self.optimum.unsaid.pop(0)), Role.ASSUMPTION, self.place)
+        self.report.entries += (f for s in sentence.statements for f in found[id(s)])
         self._catch_up()
 
     def _catch_up(self) -> None:
@@ -171,7 +173,7 @@ class Walk:
             premises.suppose(Supposition(relation, self.place, brief=False))
         else:
             premises.take([relation])
-        self.report.in_words.append(Finding(self.place, latex, Role.ASSUMPTION))
+        self._report(latex, Role.ASSUMPTION, self.place)
 
     def _names(self, latexes: Iterable[str]) -> Iterable[Name]:
         terms = listed_terms(latexes, self.premises.scope)
@@ -180,4 +182,7 @@ class Walk:
     def _listed(self, latexes: Iterable[str], place: Place) -> None:
         for latex in latexes:
             if self.premises.take_data(latex, overrule=False):
-                self.report.in_words.append(Finding(place, latex, Role.DEFINITION))
+                self._report(latex, Role.DEFINITION, place)
+
+    def _report(self, latex: str, role: Role, place: Place) -> None:
+        self.report.entries.append(Finding(place, latex, role, in_words=True))

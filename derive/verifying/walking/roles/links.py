@@ -66,11 +66,16 @@ class Link:
         if not before:
             return relations.role(scene, relation, definition)
         # Both ends of `0 < p < 1` are assumed, but `S = Σ x = 1 + 2` goes on to work something out.
-        bound = relation.op != "=" or not relation.right.free
+        bound = relation.op != "=" or not relation.right.free or self._equates(relation)
         if before in (Act.ASSUME, Act.SUPPOSE, Act.MENTION) and relation.free and bound:
             return before
         assumes = before is Act.DEFINE and scene.cue is Cue.ASSUME
         return Act.ASSUME if assumes and relation.op not in "=≈" else Act.CLAIM
+
+    def _equates(self, relation: Relation) -> bool:
+        """In "assume Σ u = Σ v = 0", no working could lead from one side to the next."""
+        left, right = (self.scene.premises.leaves(names_in(side)) for side in relation.terms[:2])
+        return self.scene.cue in (Cue.ASSUME, Cue.IF, Cue.AT) and left != right
 
     def from_first(self, relation: Relation) -> Relation:
         """`∂Q/∂a = … = 0` sets the derivative to zero, whatever stands between."""

@@ -30,6 +30,8 @@ def role(scene: Scene, relation: Relation, definition: Definition | None) -> Act
         return Act.MENTION
     if relation.op == "≈":
         return values.of_approximation(scene, relation)
+    if scene.lead.lower() == "there" and subterms(Binder, *relation.terms):
+        return Act.CLAIM  # no sum picks out a point
     if _is_a_case(scene, relation):
         return Act.SUPPOSE
     if relation.op != "=":
