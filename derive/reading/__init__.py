@@ -12,7 +12,8 @@ A formula goes through these passes, and each may refuse it as `Unreadable`:
     givens       data, definitions and hypotheses
     checks       what a claim and its givens leave unclear only when they stand together
 
-Where one reading is far the likeliest, it is taken, and `doubts` names the others.
+Where one reading is far the likeliest, it is taken, and `doubts` names the others: with
+`strangers` for the names that no given explains, and `extents` for the rows.
 """
 
 from derive.reading.doubts import doubts

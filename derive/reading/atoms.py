@@ -25,7 +25,7 @@ class Atom:
     text: str
     at: int
     end: int
-    spaced: bool = False
+    spaced: int = 0
     parts: tuple[Row, ...] = ()
     below: Row = ()
     above: Row = ()

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.reading.arithmetic import product
-from derive.reading.atoms import Row
+from derive.reading.atoms import Atom, Row
 from derive.reading.limits import MAX_DEPTH, Unreadable
-from derive.reading.subscripts import label
+from derive.reading.subscripts import label, whole_name
+from derive.reading.vocabulary import THIN
 from derive.terms import (
     FUNCTIONS,
     ONE,
@@ -34,6 +36,7 @@ _DERIVED: dict[str, Callable[[Term], Term]] = {
     "arccosh": lambda x: call("ln", add(x, call("sqrt", sub(Pow(x, TWO), ONE)))),
     "arctanh": lambda x: Div(call("ln", Div(add(ONE, x), sub(ONE, x))), TWO),
 }
+_LOGARITHMS = {"ln", "log", "lg"}
 _OF_ANGLES = {"sin", "cos", "tan", "cot", "sec", "csc"}
 
 
@@ -49,15 +52,17 @@ def read_function(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
     inner, k = reader.deeper(atom.at), k + 1
     group = row[k] if k < len(row) and row[k].is_bracket else None
     if group:
+        _check_power(atom, group)
         values = list(reader.listed(group))
         k += 1
     else:
-        factors: list[Term] = []
+        start, factors = k, list[Term]()
         while not factors or reader.continues(row, k):
             if factors:
                 reader.check_side_by_side(row[k - 1], row[k])
             value, k = inner.factor(row, k, tight=True)
             factors.append(value)
+        _check_end(atom, row[start:k], row[k : k + 2])
         values = [product(factors)]
     if (len(values) > 1) != (name in ("max", "min")) or len(values) > MAX_DEPTH:
         raise Unreadable(f"{name} has the wrong number of arguments", atom.at)
@@ -70,3 +75,28 @@ def read_function(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
         value = Call(name, (value, other))
     value = reader.power(value, above)
     return reader.raised(value, group) if group else value, k
+
+
+def _check_power(function: Atom, group: Atom) -> None:
+    """`ln(x)²` is a square, but a bracket that the power needs too could belong to either."""
+    is_lone = len(group.parts[0]) == 1 and group.parts[0][0].kind in ("name", "number")
+    if function.text in _LOGARITHMS and group.above and not (is_lone and label(group.above) == "2"):
+        advice = "write (\\ln(a))^n or \\ln(a^n)"
+        raise Unreadable(f"this power could be inside the logarithm or outside: {advice}", group.at)
+
+
+def _check_end(function: Atom, argument: Row, after: Row) -> None:
+    """Refuse `cos θ\\,r`, `log2(8)`, `ln 1/x`, `ln I_0/I` and `sin π/2`."""
+    first, *rest = argument
+    unclear = any(b.spaced >= THIN and a.kind == "name" for a, b in pairwise(argument))
+    if function.text == "log" and first.text in ("2", "10") and rest and not function.below:
+        unclear |= rest[0].is_bracket
+    if len(after) == 2 and after[0].sign == "/":
+        top, bottom = argument[-1], after[1]
+        if function.text in _OF_ANGLES:
+            unclear |= bottom.kind == "number" or any(a.text == "π" for a in argument)
+        else:
+            alike = top.kind == "name" and top.text == bottom.text
+            unclear |= label(argument) == "1" or (alike and whole_name(top) != whole_name(bottom))
+    if unclear:
+        raise Unreadable(f"put brackets round all that {function.text} takes", function.at)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
-from derive.terms import Binder, Call, Data, Derivative, Relation, Sym
+from derive.terms import Binder, Call, Data, Derivative, Mul, Relation, Sym
 
 
 def check_problem(
@@ -47,6 +47,8 @@ def _check_columns(
                 cause = "write the rows in the claim, as in i = 2, \\dots, n"
                 raise Unreadable(cause, 0, str(statement))
         name = statement.left if isinstance(statement, Relation) else None
+        if isinstance(name, Mul) and len(name.free) == 1 and name.free <= set(name.walk()):
+            (name,) = name.free  # x ∈ {0, 1}
         if isinstance(name, Sym) and name in scope.columns and name not in claimed:
             others = (s for s in statements if s is not statement)
             if not any(name in s.walk() for s in others):

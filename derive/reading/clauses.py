@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from derive.reading.atoms import Atom, Row, spelling, split, walk
 from derive.reading.limits import Unreadable, check_depth
@@ -143,7 +144,19 @@ def _clauses(row: Row) -> list[Clause]:
     elif pending or joint or not rows:
         rows.append((joint, tuple(pending)))
     chains = ((joint, *split(row, RELATIONS)) for joint, row in rows)
-    return [Clause(joint, tuple(sides), tuple(signs)) for joint, sides, signs in chains]
+    clauses = [Clause(joint, tuple(sides), tuple(signs)) for joint, sides, signs in chains]
+    for first, second in pairwise(clauses):
+        _check_shared_bounds(first, second)
+    return clauses
+
+
+def _check_shared_bounds(first: Clause, second: Clause) -> None:
+    """`0 < a, b < 1` is two bounds to some readers, and four to others."""
+    signs = [sign.text for sign in first.signs + second.signs]
+    if second.joint == "," and len(signs) == 2 and set(signs) <= {"<", "≤"}:
+        low, a, b = (first.sides + second.sides)[:3]
+        if [atom.kind for atom in (*low[-1:], *a, *b[:1])] == ["number", "name", "name"]:
+            raise Unreadable("write the bounds of each name apart, as in a > 0, b < 1", b[0].at)
 
 
 def _without_gaps(row: Row) -> Row:
@@ -153,10 +166,16 @@ def _without_gaps(row: Row) -> Row:
     related = any(atom.sign in RELATIONS for atom in atoms)
     for gap, piece in zip(gaps, pieces[1:], strict=True):
         relates = any(atom.sign in RELATIONS for atom in piece)
-        if related and relates and atoms[-1].is_operand and not piece[0].sign:
-            atoms.append(replace(gap, text=","))
-        elif atoms and piece and atoms[-1].is_operand and not piece[0].sign:
-            raise Unreadable("this could be a remark or a factor: leave out the gap", piece[0].at)
+        if atoms and piece and atoms[-1].is_operand and piece[0].sign in ("", "∂", "∇", "√", "-"):
+            is_minus = piece[0].sign == "-"
+            if related and relates and is_minus and atoms[-1].text != "0":
+                cause = "this could go on with the line before: put a comma between equations"
+                raise Unreadable(cause, piece[0].at)
+            if related and relates:
+                atoms.append(replace(gap, text=","))
+            elif not is_minus:
+                cause = "this could be a remark or a factor: leave out the gap"
+                raise Unreadable(cause, piece[0].at)
         atoms += piece
         related = related or relates
     return tuple(atoms)

@@ -6,10 +6,13 @@ from derive.terms import Sym
 INDICES = frozenset(["i", "j", "i′", "j′"])  # pick a row of whatever they stand on
 ROW_LETTERS = frozenset("ijklt")  # pick a row of a column, even if no sum binds them
 COUNTS = tuple(map(Sym, "nNmTM"))  # numbers of rows, the likeliest first
+SPARE_COUNTS = tuple(map(Sym, "kmKM"))  # where n is the size of a group, or of them all
 DATA = frozenset("xyzXYZ")  # columns in any sum that shows no index: Σxy
 MAYBE_DATA = frozenset("uvwtdf")  # columns if they stand only in such sums
 CONSTANTS = frozenset("abckmnNαβγδεζηθικλμνξπρςστυφχψω")  # beside a column, as in Σ(y − a − bx)
+RESIDUALS = frozenset("eruεϵ")
 SUMMARIES = frozenset(["max", "min", "avg", "ave", "av", "mean", "med", "median", "tot", "total"])
+RANDOM = frozenset("XYZUWξ")  # after an E, they make it an expectation
 
 # Functions and derivatives.
 VARIABLES = frozenset(map(Sym, "xt"))  # what a prime differentiates by

@@ -88,7 +88,7 @@ def upright(row: Row, command: Token) -> Row:
     words: list[Atom] = []
     for atom in row:
         last = words[-1] if words else None
-        gap = atom.spaced and command.text == r"\text"
+        gap = bool(atom.spaced) and command.text == r"\text"
         if last and _joins(last, atom, gap):
             text = last.text + " " * gap + atom.text
             words[-1] = replace(atom, kind="name", text=text, at=last.at, spaced=last.spaced)

@@ -4,10 +4,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from derive.reading.atoms import Atom, Row
-from derive.reading.conventions import STATE
+from derive.reading.conventions import STATE, VARIABLES
+from derive.reading.heads import name_of
 from derive.reading.limits import MAX_DEPTH, Unreadable
 from derive.reading.scope import Scope
-from derive.reading.subscripts import label, whole_name
+from derive.reading.subscripts import label, whole_name, whole_names
 from derive.terms import (
     LOG_BASE,
     TWO,
@@ -70,6 +71,7 @@ def read_derivative(reader: "Reader", found: Differential, row: Row, k: int) -> 
     plain = replace(reader, row=None)
     variables = tuple([plain.term((variable,)) for variable in found.variables])
     if found.body:
+        _check_top(found, reader.scope)
         body = reader.term(found.body)
         _check_varies(reader.scope, body, variables, atom.at)
         value = _derivative(body, variables, found)
@@ -87,6 +89,22 @@ def read_derivative(reader: "Reader", found: Differential, row: Row, k: int) -> 
     _check_reach(reader, row[k:end], body, variables)
     _check_varies(reader.scope, body, variables, atom.at)
     return _derivative(body, variables, found), end
+
+
+def _check_top(found: Differential, scope: Scope) -> None:
+    """`dCt/dt` could be of one name, and `dy²/dx²` a second derivative."""
+    top, last = found.body, found.body[-1]
+    glued = len(top) > 1 and all(a.is_letter for a in top) and not any(a.spaced for a in top[1:])
+    if glued and last.text not in "xyz" and not whole_names(top) <= scope.defined:
+        advice = "write C_t for one name, or d(C t) for a product"
+        raise Unreadable(f"these letters could be one name: {advice}", top[0].at)
+    squares = [label(atom.above) for atom in top + found.variables] == ["2", "2"]
+    if (
+        squares
+        and whole_name(found.variables[0]) in VARIABLES
+        and name_of(last) not in scope.defined
+    ):
+        raise Unreadable("write a second derivative as \\frac{d^2 y}{dx^2}", last.at)
 
 
 def _derivative(body: Term, variables: tuple[Term, ...], found: Differential) -> Term:

@@ -15,7 +15,7 @@ from derive.reading.limits import Unreadable, check_depth
 from derive.reading.scope import Scope
 from derive.reading.subscripts import label, whole_name
 from derive.reading.sums import read_mean, read_sum
-from derive.reading.vocabulary import ADVICE, TIMES, TRANSPOSE
+from derive.reading.vocabulary import ADVICE, THIN, TIMES, TRANSPOSE
 from derive.reading.words import is_unit
 from derive.terms import (
     PI,
@@ -101,6 +101,7 @@ class Reader:
                 continue
             if operands and not sign:
                 self.check_side_by_side(row[k - 1], row[k])
+                _check_not_times(row, k)
             value, k = self.denominator(row, k) if sign == "/" else self.factor(row, k)
             operators += ("/" if sign == "/" else "·") * bool(operands)
             operands.append(value)
@@ -125,7 +126,8 @@ class Reader:
         opens = row[k].kind == "name" or (is_power and glued)
         while not factors or self.continues(row, k):
             letters = opens and (row[k].kind == "name" or row[k].text == r"\bar")
-            if factors and not letters:
+            is_exponential = row[k].text == "e" and row[k].above and not row[k].below
+            if factors and (not letters or row[k].spaced >= THIN or is_exponential):
                 advice = "write a/(2b) or (a/2)b"
                 raise Unreadable(f"this could be above or below the slash: {advice}", row[k].at)
             value, k = self.factor(row, k, tight=True)
@@ -225,8 +227,6 @@ class Reader:
         touches = before.kind == "name" and before.plain and not atom.spaced
         if atom.kind == "number" and (digits or touches):
             raise Unreadable("write \\cdot, _ or ^ before this number", atom.at)
-        if before.text in ("x", "X") and before.plain and atom.text == "10" and atom.above:
-            raise Unreadable("write \\times for times, or \\cdot after the letter x", before.at)
         twice = before.text == atom.text and before.text.isupper() and not before.below
         if twice and before.mark + label(before.above) in ("'", "t"):
             raise Unreadable(TRANSPOSE, before.at)
@@ -240,6 +240,15 @@ class Reader:
             raise Unreadable("differentials are not read: write dy/dx, or d \\cdot y", before.at)
         if is_unit(before, atom) and name not in self.scope.scalars | self.scope.defined:
             raise Unreadable("units are not read: leave them out, or put \\cdot", atom.at)
+
+
+def _check_not_times(row: Row, k: int) -> None:
+    """The x of `2 x 3` or `a x 10^3`."""
+    letter, after = row[k - 1], row[k]
+    between = k > 1 and row[k - 2].kind == after.kind == "number"
+    is_times = between or (after.text == "10" and after.above)
+    if letter.text in ("x", "X") and letter.plain and is_times:
+        raise Unreadable("write \\times for times, or \\cdot after the letter x", letter.at)
 
 
 def _last_with_sign(terms: list[tuple[str, Term]], sign: str) -> list[Term]:

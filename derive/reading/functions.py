@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.reading.atoms import Atom, Row, walk, with_next
-from derive.reading.conventions import COEFFICIENTS, FACTORS, VARIABLES
+from derive.reading.atoms import Atom, Row, names_in, products, walk, with_next
+from derive.reading.conventions import COEFFICIENTS, FACTORS, RANDOM, VARIABLES
 from derive.reading.heads import arguments, fitted, name_of, statistic, underived
 from derive.reading.limits import Unreadable, undefined_function
 from derive.reading.names import value_of
@@ -16,10 +16,13 @@ from derive.terms import (
     At,
     Definition,
     Derivative,
+    Div,
     Num,
+    Pow,
     Sum,
     Sym,
     Term,
+    constant,
 )
 from derive.terms.names import FUNCTION_LETTERS
 
@@ -68,9 +71,25 @@ def _applied(reader: "Reader", atom: Atom, group: Atom) -> Term | None:
         return reader.term((atom,))
     # After `y = mx + b`, `y(0)` could be either. But a coefficient multiplies: `b_1(3)`.
     lone = len(group.parts[0]) == 1 and group.plain and not dissect(group.parts[0][0], scope)[1]
-    if variables and lone and name.base not in COEFFICIENTS:
+    if name.base not in COEFFICIENTS and (
+        (variables and lone) or _is_point(group, found, variables)
+    ):
         raise undefined_function(name, atom.at)
     return None
+
+
+def _is_point(group: Atom, found: Definition, variables: frozenset[Sym]) -> bool:
+    """`y(x + h)` or `y(2a)` after `y = x²`. But `y(1 + x)` clears the fraction `y = a/(1 + x)`."""
+    parts = list(found.body.walk())
+    if not any(isinstance(part, Sum) for part in parts):
+        variables = VARIABLES.intersection(parts)
+    below = [part.bottom for part in parts if isinstance(part, Div)]
+    below += [p.base for p in parts if isinstance(p, Pow) and (constant(p.exponent) or 0) < 0]
+    if not variables or not group.plain or any(variables & part.free for part in below):
+        return False
+    letters = {atom.text for atom in names_in(group.parts[0])}
+    is_product = len(list(products(group.parts[0]))) == 1
+    return is_product or any(name.base in letters for name in variables)
 
 
 def _holds_bare(group: Atom, name: Sym) -> bool:
@@ -80,7 +99,7 @@ def _holds_bare(group: Atom, name: Sym) -> bool:
 
 
 def _check_not_operator(scope: Scope, atom: Atom, after: Atom) -> None:
-    """Refuse `E[X]`, `Var X`, `f(x)` and `D_a S`, unless the name is known as a value."""
+    """Refuse `E[X]`, `EX`, `Var X`, `f(x)` and `D_a S`, unless the name is known as a value."""
     name = whole_name(atom)
     if name in scope.functions and name.base.islower() and name.base[1:] and not after.is_bracket:
         raise Unreadable("put brackets round an argument, or \\cdot before a factor", atom.at)
@@ -89,6 +108,7 @@ def _check_not_operator(scope: Scope, atom: Atom, after: Atom) -> None:
     is_random = name.base.lower() in STATISTICS
     acts = (atom.operator or is_random) and name not in scope.used
     unknown = name not in scope.seen or (name.base in "sσ" and not atom.plain)  # s²{b} beside s²
+    acts |= unknown and atom.text == "E" and atom.plain and _looks_random(after, scope)
     if acts or (after.looks_bracketed and unknown and _looks_like_function(atom, after)):
         if is_random or name.base == "E":
             raise Unreadable(ADVICE[r"\mathbb"], atom.at)
@@ -96,6 +116,12 @@ def _check_not_operator(scope: Scope, atom: Atom, after: Atom) -> None:
     operand = after.is_bracket or after.text == name.sub or whole_name(after) in scope.defined
     if name.base == "D" and operand and Sym(name.sub) in scope.seen:
         raise Unreadable("write a derivative as \\frac{d}{dx}, or a product with \\cdot", atom.at)
+
+
+def _looks_random(atom: Atom, scope: Scope) -> bool:
+    """`X`, `β̂`, `ȳ` or `ε_i`, but not the other factor of `EI` or `Eε`."""
+    has_row = bool(dissect(atom, scope)[1])
+    return atom.kind == "name" and (atom.text in RANDOM or bool(atom.accent) or has_row)
 
 
 def _looks_like_function(atom: Atom, after: Atom) -> bool:

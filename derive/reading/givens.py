@@ -45,6 +45,7 @@ def stated(formulas: Sequence[Formula], scope: Scope) -> tuple[list[Data | Relat
                     scope = scope.defining(*data)
                 else:
                     relations = [link.relation for link in links(formula, clause, scope)]
+                    _check_not_update(clause, relations)
                     _check_quantified(formula, relations, scope)
                     found += relations
                     if relations and (new := definition(relations[0], scope)):
@@ -60,6 +61,13 @@ def _conditional(formula: Formula, clause: Clause, scope: Scope) -> list[Relatio
         cause = "a given cannot have a condition: give each part alone"
         raise Unreadable(cause, clause.signs[0].at)
     return relations
+
+
+def _check_not_update(clause: Clause, relations: list[Relation]) -> None:
+    """`θ := θ − αg` changes θ. As an equation it would say that αg = 0."""
+    sign, scalars = clause.signs[0], (r for r in relations[:1] if isinstance(r.left, Sym))
+    if sign.text == "≔" and any(r.left in r.right.walk() for r in scalars):
+        raise Unreadable("an update needs a new name on its left", sign.at)
 
 
 def _check_quantified(formula: Formula, relations: list[Relation], scope: Scope) -> None:

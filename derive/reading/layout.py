@@ -7,7 +7,7 @@ from functools import lru_cache
 from derive.reading.atoms import Atom, Row, split
 from derive.reading.decorating import accented, scripted, unbraced, upright
 from derive.reading.limits import MAX_DIGITS, Unreadable, check_depth
-from derive.reading.tokens import Token, tokenise
+from derive.reading.tokens import Token, retyped, tokenise
 from derive.reading.vocabulary import (
     ACCENT_COMMANDS,
     ADVICE,
@@ -28,7 +28,7 @@ _ENDINGS = {*CLOSERS.values(), r"\right"} - {"|"}
 
 @lru_cache(maxsize=1024)
 def layout(latex: str) -> Row:
-    return _Layout(latex).row(None)
+    return _Layout(retyped(latex)).row(None)
 
 
 class _Layout:
@@ -148,6 +148,13 @@ class _Layout:
         self.depth -= bare
         return atom.parts[0] if atom.text == "{" else (atom,)
 
+    def last_argument(self) -> Row:
+        """TeX takes one digit of `\\sqrt 10`, but the author may mean both."""
+        digits = re.compile(r"\d\.?\d").match(self.latex, self.ahead.at)
+        if digits:
+            raise Unreadable("put braces round this number", self.ahead.at)
+        return self.argument()
+
     def atom(self) -> Atom:
         token = self.take()
         atom, end = self.nucleus(token), self.tokens[self.k - 1].end
@@ -182,16 +189,19 @@ class _Layout:
             return braced(())
         match text:
             case r"\frac" | r"\binom":
-                return Atom("command", text, at, end, parts=(self.argument(), self.argument()))
+                return Atom("command", text, at, end, parts=(self.argument(), self.last_argument()))
             case r"\sqrt":
                 degree = self.atom().parts if self.ahead.text == "[" else ()
-                return Atom("command", text, at, end, parts=(self.argument(), *degree))
+                return Atom("command", text, at, end, parts=(self.last_argument(), *degree))
             case r"\mathrm" | r"\text" | r"\mathit" | r"\operatorname":
                 return braced(upright(self.argument(), token))
             case r"\mathop":
                 return braced(self.argument())
             case r"\substack":
-                return braced(self.stacked())
+                lines = self.argument()
+                return braced(
+                    tuple(replace(a, text=",") if a.sign == r"\quad" else a for a in lines)
+                )
             case r"\overset" | r"\underset":
                 return self.annotated("^" if text == r"\overset" else "_")
             case r"\underbrace" | r"\overbrace":
@@ -255,15 +265,6 @@ class _Layout:
         if left == "|" and len(inside) == 1 and inside[0].text == "|" and inside[0].plain:
             raise Unreadable(ADVICE["‖"], opener.at)
         return Atom("group", left, opener.at, opener.end, parts=(inside,))
-
-    def stacked(self) -> Row:
-        """The lines of a `\\substack`, with commas between."""
-        row, atoms = self.argument(), list[Atom]()
-        for atom in row:
-            if atoms and "\\\\" in self.latex[atoms[-1].end : atom.at]:
-                atoms.append(Atom("sign", ",", atom.at, atom.at))
-            atoms.append(atom)
-        return tuple(atoms)
 
     def annotated(self, mark: str) -> Atom:
         """MathType's limits on a sum, an accent, or a remark on a relation sign."""

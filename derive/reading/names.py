@@ -10,7 +10,7 @@ from derive.reading.heads import grand_mean, squared
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
 from derive.reading.subscripts import dissect, label, raised_row
-from derive.reading.vocabulary import PROSE, SHORT_PROSE
+from derive.reading.vocabulary import ADVICE, PROSE, SHORT_PROSE
 from derive.terms import ONE, PI, Call, E, Entry, Mean, Pow, Range, Sym, Term, fresh, number
 
 
@@ -24,7 +24,7 @@ def value_of(
     if is_square and (found := _square(squared(name), label(power), scope)):
         return found
     _check_plain(atom, name, scope)
-    if name != Sym("e") and re.fullmatch(r"\((\d+|[knt](\+1)?)\)|\[\w", label(power)):
+    if name != Sym("e") and re.fullmatch(r"\((\d+|[knt](\+1)?)\)|\[[a-z\d]\]", label(power)):
         raise Unreadable("this could be a power or a label: use a subscript for a label", atom.at)
     if name.accent == "bar" and not atom.below and grand_mean(name) in scope.defined:
         return grand_mean(name), power
@@ -56,6 +56,8 @@ def _square(square: Sym, power: str, scope: Scope) -> tuple[Term, Row] | None:
 
 
 def _check_plain(atom: Atom, name: Sym, scope: Scope) -> None:
+    if re.fullmatch("E[XYZ]+", name.base) and atom.above and not atom.upright:
+        raise Unreadable(ADVICE[r"\mathbb"], atom.at)
     if name in scope.defined or name in scope.used:
         return
     if " " in name.base or re.fullmatch(f"{PROSE}|{SHORT_PROSE}", name.base, re.VERBOSE):

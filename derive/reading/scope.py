@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from derive.reading.conventions import COUNTS, INDICES
+from derive.reading.conventions import COUNTS, INDICES, SPARE_COUNTS
 from derive.reading.limits import Unreadable
 from derive.terms import (
     LOG_BASE,
@@ -47,6 +47,7 @@ class Scope:
     listed: frozenset[Sym] = frozenset()  # columns that are given as data, and so have no row 0
     rowwise: frozenset[Sym] = frozenset()  # columns that are defined with no index: d = x - y
     limits: Limits = field(default_factory=dict)  # of the sums over each column and each index
+    totals: frozenset[Sym] = frozenset()  # sums of frequencies, which count no rows: n = Σf
     each: Mapping[Sym, Range] = field(default_factory=dict)  # the free indices of hypotheses
     italic_rows: bool = False  # whether an index is italic, so that an upright one is a label
     has_rows: bool = False  # whether anything is summed, averaged or listed
@@ -155,8 +156,13 @@ class Scope:
         if usual or (len(over_i) == 1 and all(count.free for count in over_i)):
             return usual[0] if usual else over_i.pop()
         small, capital = COUNTS[:2]
-        written = capital in self.seen and capital not in self.columns and small not in self.seen
-        return capital if written or small.base in self.indices else small
+        taken = {*self.totals, *self.columns, *map(Sym, self.indices)}
+        has_table = any(size > 1 for size in self.columns.values())  # then N counts its cells
+        written = capital in self.seen - taken and small not in self.seen and not has_table
+        if written or small.base in self.indices:
+            return capital
+        unused = (count for count in SPARE_COUNTS if count not in taken | self.seen)
+        return next(unused, small) if small in taken else small
 
     def rows(self, index: Sym, body: Term, at: int = 0) -> Range:
         """The rows that an index runs over where no limits are written."""
@@ -172,6 +178,9 @@ class Scope:
             raise Unreadable(f"the rows could run to {shown}: write the limits", at)
         upper = uppers.pop() if len(uppers) == 1 else self.count()
         lowers = {lower for lower, end in pairs if end == upper}
+        if isinstance(upper, Sym) and upper.sub in self.indices - {index.base}:
+            sizes = replace(upper, sub="")  # the groups of Σ_j run to n_i
+            upper = Entry(sizes, (Sym(upper.sub),)) if sizes in self.columns else upper
         return Range(index, ZERO if lowers == {ZERO} else ONE, upper)
 
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 from functools import lru_cache
 
 from derive.reading.atoms import Atom, Row, names_in, split, walk
-from derive.reading.conventions import ROW_LETTERS
+from derive.reading.conventions import COUNTS, DATA, ROW_LETTERS
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
+from derive.reading.vocabulary import CLOSERS
 from derive.terms import Sym
 from derive.terms.names import ACCENTS
 
@@ -16,15 +17,22 @@ def label(row: Row) -> str:
     if not row:
         return ""
     return "".join(
-        atom.text
+        _nucleus(atom)
         + ACCENTS.get(atom.accent, "")
-        + "".join(map(label, (*atom.parts, atom.below)))
+        + label(atom.below)
         + "^" * bool(atom.above)
         + label(atom.above)
         + atom.mark
-        + ")" * (atom.text == "(")
         for atom in row
     )
+
+
+def _nucleus(atom: Atom) -> str:
+    parts = list(map(label, atom.parts))
+    if atom.text == r"\frac":
+        pairs = zip(parts, atom.parts, strict=True)
+        return "/".join(f"({text})" if len(part) > 1 else text for text, part in pairs)
+    return atom.text + ",".join(parts) + CLOSERS.get(atom.text, "") * (atom.kind == "group")
 
 
 @lru_cache(maxsize=4096)
@@ -92,6 +100,8 @@ def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
     if not rows and whole not in scope.columns:
         pieces = _digits(pieces)
         rows = _fixed_row(atom, pieces, scope)
+    if not rows and whole not in scope.columns and _is_worked_out(atom.below, size, scope):
+        return bare, (atom.below,)
     if not rows or _is_constant(atom, whole, scope):
         return whole, ()
     named = ",".join(label(piece) for piece in pieces if piece not in rows)
@@ -130,8 +140,23 @@ def is_row(piece: Row, scope: Scope) -> bool:
     if len(piece) > 1 and not any(atom.sign for atom in piece):
         return False
     letters = {atom.text for atom in walk(piece) if atom.is_letter and not _is_label(atom, scope)}
-    shifted = any(atom.sign in ("+", "-") for atom in piece[1:])
-    return bool(letters & scope.indices) or (shifted and bool(letters))
+    if letters & scope.indices or not any(atom.sign in ("+", "-") for atom in piece[1:]):
+        return bool(letters & scope.indices)
+    # A row's letters are whole numbers, which those of `z_{1-α}` and `σ_{x+y}` are not.
+    counted = all(letter.isascii() and letter not in DATA for letter in letters)
+    return bool(letters) and counted and label(piece[:2]) != "1-"
+
+
+def _is_worked_out(below: Row, size: int, scope: Scope) -> bool:
+    """Whether it is a row such as `2n`. That of `x_{n/2}` need not exist."""
+    if any(atom.kind == "number" and atom.above and atom.text != "0" for atom in below):
+        raise Unreadable("this could be a row or a label: write the number out", below[0].at)
+    names = whole_names(below)
+    if size != 1 or not names or not names <= {*COUNTS[:2], *scope.counts}:
+        return False
+    if "/" in label(below):
+        raise Unreadable("this row may not be a whole number: give it a letter", below[0].at)
+    return len(below) == 2 and below[0].text != "1" and below[1].is_letter
 
 
 def _check_multiple(atom: Atom, bare: Sym, scope: Scope) -> None:
@@ -161,8 +186,8 @@ def _is_label(letter: Atom, scope: Scope) -> bool:
 
 def _digits(pieces: list[Row]) -> list[Row]:
     """`12` as `1` and `2`."""
-    if len(pieces) == 1 and len(pieces[0]) == 1 and (number := pieces[0][0]).text.isdecimal():
-        return [(replace(number, text=digit),) for digit in number.text]
+    if len(pieces) == 1 and len(pieces[0]) == 1 and label(pieces[0]).isdecimal():
+        return [(replace(pieces[0][0], text=digit),) for digit in pieces[0][0].text]
     return pieces
 
 

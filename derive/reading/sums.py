@@ -21,6 +21,7 @@ from derive.terms import (
     Mean,
     Mul,
     Neg,
+    Pow,
     Product,
     Range,
     Sum,
@@ -147,6 +148,8 @@ def _summed(
         raise Unreadable("write the limits of this sum", big.at)
     kind, ranges = _KINDS[big.text], {}
     for index in indices:
+        if upper is None and _is_series(index, body):
+            raise Unreadable("this sum is not over rows: write both of its limits", big.at)
         rows = scope.rows(index, body, big.at) if upper is None else Range(index, ONE, upper)
         ranges[index.base] = Range(index, lower or rows.lower, rows.upper)
     if condition := limits_of(big).condition:
@@ -165,6 +168,13 @@ def _summed(
     for over in reversed(ranges.values()):
         body = kind(over, body)
     return body
+
+
+def _is_series(index: Sym, body: Term) -> bool:
+    """`Σ_k r^k` or `Σ_k C(n, k)`, which custom starts at 0 and may never end."""
+    counted = [part.exponent for part in body.walk() if isinstance(part, Pow)]
+    counted += [p for p in body.walk() if isinstance(p, Call) and p.name in ("binom", "factorial")]
+    return not columns_at(index, body) and any(index in part.free for part in counted)
 
 
 def _restricted(over: Range, sign: str, other: Sym) -> Range:

@@ -35,9 +35,7 @@ def surveyed(
     scope = _with_names(scope, uses)
     clauses = [clause for formula in formulas[: len(givens)] for clause in formula.clauses]
     scope = replace(scope, indices=scope.indices.union(*(_family(c, uses) for c in clauses)))
-    texts = ([label(side) for side in clause.sides] for clause in clauses)
-    if any("N" in sides and any(side.startswith("Σ") for side in sides) for sides in texts):
-        scope = replace(scope, seen=scope.seen | {Sym("n")})  # N = Σf counts no rows
+    scope = replace(scope, totals=scope.totals.union(*map(_totals, clauses)))
     scope = announced(scope, clauses, uses)
     return with_columns(scope, formulas, clauses, uses), formulas
 
@@ -113,6 +111,14 @@ def _with_names(scope: Scope, uses: list[Use]) -> Scope:
     seen = {whole_name(use.atom) for use in uses if not use.called}
     outside = {whole_name(use.atom) for use in uses if not use.unindexed}
     return replace(scope, seen=scope.seen | seen, scalars=scope.scalars | outside)
+
+
+def _totals(clause: Clause) -> set[Sym]:
+    """The N of `N = Σf`, and the n of `Σf = n`. But weights are often scaled so that `Σw = n`."""
+    texts = [label(side) for side in clause.sides]
+    sums = [side for side in clause.sides if side and side[0].text == "Σ"]
+    frequencies = any(len(side) == 2 and side[1].text in "fnO" for side in sums)
+    return {Sym(n) for n, found in (("N", sums), ("n", frequencies)) if found and n in texts}
 
 
 def _family(clause: Clause, uses: list[Use]) -> set[str]:

@@ -9,27 +9,34 @@ from typing import NamedTuple
 from derive.reading.limits import MAX_LENGTH, Unreadable
 from derive.reading.vocabulary import (
     ADVICE,
+    BLANK,
     CANONICAL,
     COMBINING,
     ENVIRONMENTS,
     KEYWORDS,
+    RELATIONS,
     SIZES,
+    SPACE_WIDTHS,
     SPACES,
+    WIDE,
 )
 
 
 class Token(NamedTuple):
-    """One letter, digit, sign or command. `spaced` says that a gap comes before it."""
+    """One letter, digit, sign or command. `spaced` is the width of the gap before it."""
 
     text: str
     at: int
     end: int
-    spaced: bool = False
+    spaced: int = 0
 
 
 _WRAPPED = re.compile(r"\s*(?:\$\$?([^$]*)\$\$?|\\\[(.*)\\\]|\\\((.*)\\\))[\s.]*", re.DOTALL)
 _FONT = r"\\(?:mathrm|text)\{"
-# What Word and MathType export, and what an author would have typed for it.
+_CELL = r"((?:[^&\\]|\\(?!\\|begin|end).)+)"
+_SQUARE = rf"{_CELL}&{_CELL}\\\\{_CELL}&{_CELL}(?:\\\\\s*)?"
+_LINES = r"(?:array\}\{[lcr]+|aligned|matrix)\}"
+# What Word and MathType export, or an author lays out, and what could have been typed for it.
 _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     # Each bracket in a font of its own, across the nesting: `\mathrm{(}x\mathrm{)}`.
     _FONT + r"((?=[^}]*[()\[\]=])[-+=()\[\]\d]+)\}": r"\1",
@@ -44,7 +51,17 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\\(?:raise|lower)[\d.]+ex\\hbox\{\$([^$]*)\$\}": r"{\1}",
     r"\\mathord\{\\left/\s*\{\\vphantom.{0,500}?\\right\.\s*"
     r"\\kern-(?:\\nulldelimiterspace|0pt)\}": r"\\over",
+    # A determinant of two rows.
+    rf"\\begin\{{vmatrix\}}{_SQUARE}\\end\{{vmatrix\}}": r"((\1)·(\4)-(\2)·(\3))",
+    rf"\\det\s*\\begin\{{[pb]matrix\}}{_SQUARE}\\end\{{[pb]matrix\}}": r"((\1)·(\4)-(\2)·(\3))",
+    # A system of equations behind a brace.
+    rf"(?s)^([\s$]*)(?:\\begin\{{cases\}}|\\left\\\{{\s*\\begin\{{{_LINES})"
+    r"(.*)\\end\{\w+\}(?:\s*\\right\.)?(?=[\s$.]*$)": lambda system: (
+        system[1] + system[2].replace("\\\\", " ,")
+    ),
 }
+# A wide gap beside one of these parts nothing.
+_JOINING = {*RELATIONS, *"+·*/,^_", r"\quad"}
 # What is left of a command in a shell without quotes, or in a Python string without its r.
 _EATEN = re.compile(
     r"""(?<![\\A-Za-z{]) (?: (?:[dt]?frac|bar|hat|overline|mathrm|text)\{ | (?:sum|prod)_\{?\w= )
@@ -53,7 +70,9 @@ _EATEN = re.compile(
     re.VERBOSE,
 )
 _TOKEN = re.compile(
-    rf"""(?P<space> [\s\u200b\u2061-\u2063\ufeff]+ | \\\\\[[\d.]+[a-z][a-z]\] | \\[Bb]igg?l?\.
+    rf"""(?P<wide> \\\\\[[\d.]+[a-z][a-z]\] | (?<!\s)\s{{3,}}(?=\([\d.]+\)\s*$)
+                 | \\hspace\*?\{{\s*(?:[\d.]+(?:cm|in)|[1-9][\d.]*em|\d\d+(?:pt|mm))\}} )
+       | (?P<space> [\s\u200b\u2061-\u2063\ufeff]+ | \\[Bb]igg?l?\.
                   | \\(?:m?kern|[hm]skip)\s*-?[\d.]+\s*(?:mu|pt|em|ex)
                   | \\(?:begin|end)\{{(?:{ENVIRONMENTS})\*?\}} )
        | (?P<keyword> (?<![A-Za-z_^]) (?:{"|".join(KEYWORDS)}) (?![A-Za-z]) )
@@ -70,7 +89,8 @@ _TOKEN = re.compile(
 )
 
 
-def tokenise(latex: str) -> list[Token]:
+def retyped(latex: str) -> str:
+    """The text as an author would have typed it, and no shorter."""
     if len(latex) > MAX_LENGTH:
         raise Unreadable(f"the formula is longer than {MAX_LENGTH:,} characters", MAX_LENGTH)
     if eaten := _EATEN.search(latex):
@@ -78,17 +98,26 @@ def tokenise(latex: str) -> list[Token]:
         raise Unreadable(f"a backslash has been lost here: {advice}", eaten.start())
     for exported, typed in _EXPORTED.items():
         latex = re.sub(exported, partial(_in_place, typed), latex)
+    return latex
+
+
+def tokenise(latex: str) -> list[Token]:
+    """The tokens of a text that has been retyped."""
     wrapped = _WRAPPED.fullmatch(latex)
-    tokens, spaced, command = list[Token](), False, False
+    tokens, spaced, command = list[Token](), 0, False
     for found in _TOKEN.finditer(latex, *wrapped.span(wrapped.lastindex or 0) if wrapped else ()):
         text = found[0]
-        if found["space"] or text in SPACES or text in SIZES:
+        if found["wide"] or text in SPACE_WIDTHS:
+            spaced += SPACE_WIDTHS.get(text, WIDE)
+        elif found["space"] or text in SPACES or text in SIZES:
             # The blank that ends a command's name is not a gap.
-            spaced = spaced or not (command and text == " ")
+            spaced = spaced or BLANK * (not (command and text == " "))
         else:
             for piece in _spelt(found):
+                if spaced >= WIDE and tokens and _JOINING.isdisjoint((tokens[-1].text, piece)):
+                    tokens.append(Token(r"\quad", found.start(), found.start()))
                 tokens.append(Token(piece, found.start(), found.end(), spaced))
-                spaced = False
+                spaced = 0
         command = text[0] == "\\" and text[-1].isalpha()
     return tokens
 

@@ -18,7 +18,7 @@ class Use(NamedTuple):
     atom: Atom
     sums: Row  # the big signs that it is under, innermost last
     unindexed: bool  # whether the innermost is a wide bar, or a bare sum that shows no index
-    called: bool  # whether a bracket follows
+    called: bool  # whether a bracket follows, or it is an E before a name
 
 
 def uses_in(formula: Formula, scope: Scope) -> Iterator[Use]:
@@ -46,7 +46,9 @@ def uses_of(row: Row, scope: Scope, around: Row = (), unindexed: bool = False) -
                 bare = not letters_under(atom) and not free_letters(summand, scope)
                 continue
             if atom.kind == "name" and not (k and is_unit(product[k - 1], atom)):
-                called = k + 1 < len(product) and product[k + 1].looks_bracketed
+                after = product[k + 1 : k + 2]
+                is_e = atom.text == "E" and atom.plain
+                called = any(a.looks_bracketed or (is_e and a.kind == "name") for a in after)
                 yield Use(atom, sums, bare, called)
             if atom.text == r"\bar":
                 (inside,) = atom.parts

@@ -93,14 +93,20 @@ ACCENT_COMMANDS = {rf"\{name}": name for name in ACCENTS}
 COMBINING = ACCENT_NAMES | {"\u0305": "bar"}
 
 # What only changes how a formula is laid out.
-_SPACES = r"""\, \; \: \! \> ~ & \\ \thinspace \medspace \thickspace \enspace \negthinspace \hfill
-    \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \strut \mathstrut
-    \middle \mathopen \mathclose \allowbreak \qedhere \it ▒"""
+_SPACES = r"""\! \negthinspace \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber
+    \notag \strut \mathstrut \middle \mathopen \mathclose \allowbreak \qedhere \it ▒"""
 _SKIPPED = r"\label \tag \tag* \hspace \hspace* \phantom \vphantom \hphantom \color \textcolor"
-SPACES = {*_SPACES.split(), *("\\" + blank for blank in " \t\r\n")}
+# A blank does not print, a thin gap does, and a wide one parts two formulas as \quad does.
+BLANK, THIN, WIDE = 1, 2, 10
+SPACE_WIDTHS = (
+    dict.fromkeys([r"\,", r"\:", r"\>", r"\thinspace", r"\medspace"], THIN)
+    | dict.fromkeys([r"\;", "~", r"\thickspace", r"\enspace", *("\\" + c for c in " \t\r\n")], 5)
+    | dict.fromkeys(["&", "\\\\", r"\hfill"], WIDE)
+)
+SPACES = {*_SPACES.split(), *SPACE_WIDTHS}
 SIZES = {rf"\{big}{side}" for big in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm")}
 SKIPPED_WITH_ARGUMENT = set(_SKIPPED.split())
-ENVIRONMENTS = "equation|displaymath|math|align|aligned|split|multline|eqnarray"
+ENVIRONMENTS = "equation|displaymath|math|align|aligned|split|gather|gathered|multline|eqnarray"
 
 # Subscripts that people leave without braces, and superscripts that are never a power.
 LABELS = "max|min|obs|pred|fit|calc|exp|res|reg|tot|err|eff|sat|cat|app|adj|old|new|true|OLS|WLS"

@@ -205,5 +205,5 @@ def _is_word(run: Row, scope: Scope) -> bool:
 
 def is_unit(before: Atom, atom: Atom) -> bool:
     """Whether it looks like the m of `9.8\\,\\mathrm{m}`."""
-    set_off = before.kind == "number" and atom.upright and atom.spaced and not atom.below
+    set_off = before.kind == "number" and atom.upright and atom.spaced > 0 and not atom.below
     return set_off and re.fullmatch(UNITS, atom.text) is not None
