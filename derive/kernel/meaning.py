@@ -136,12 +136,16 @@ class Meaning:
         return Relation(call("abs", _minus(left, right)), "≤", number(units[0] / 2), rows)
 
     def apart(self, term: Term) -> Term:
-        """The term, with its index renamed if a definition, limit or column has that letter."""
+        """The term, with its index renamed if a definition, limit or column has that letter.
+
+        No other letter may have to give way to the new one: a renamed variable of an `At` would
+        stand for something else in the definitions.
+        """
         if not isinstance(term, Binder):
             return term
         columns = (t.name for t in term.body.walk() if isinstance(t, Entry))
         taken = self.names.union(term.free, columns)
-        return with_index(term, fresh(taken)) if term.over.index in taken else term
+        return with_index(term, fresh(taken | _bound(term))) if term.over.index in taken else term
 
     def expansion(self, term: Term) -> Term | None:
         """What the term abbreviates, one level down, or None if its head is core."""
@@ -228,6 +232,12 @@ def _derivative(core: Term, variable: Term) -> Term:
         case Pow(Sym() as root, exponent) if exponent == TWO:
             return Div(differentiate(core, root), Mul((TWO, root)))
     raise Rejected(f"cannot differentiate with respect to {variable}")
+
+
+def _bound(term: Term) -> set[Sym]:
+    """The letters that are bound anywhere in the term."""
+    indices = {t.over.index for t in term.walk() if isinstance(t, Binder)}
+    return indices.union(*(t.variables for t in term.walk() if isinstance(t, At)))
 
 
 def _name(variable: Term) -> Term:

@@ -190,7 +190,7 @@ def test_a_term_with_no_meaning_is_rejected(given, written, cause):
         Context(given).meaning.relation(written)
 
 
-G_AT_I = Entry(g, (i,))
+G_AT_I, ONCE = Entry(g, (i,)), Range(i, ONE, ONE)
 PRODUCT, TIED = Mul((k, i)), givens(r"a := 2b ; g(a, b) := a \cdot b")
 
 
@@ -203,6 +203,10 @@ PRODUCT, TIED = Mul((k, i)), givens(r"a := 2b ; g(a, b) := a \cdot b")
     ([Definition(Entry(g, (i,)), Sum(Range(j, ONE, TWO), i))], Entry(g, (j,)), Add((j, j))),
     ([Definition(Entry(g, (i,)), Derivative(PRODUCT, (k,)))], Entry(g, (k,)), k),
     ([], Derivative(Add((x, Entry(x, (ONE,)))), (Entry(x, (ONE,)),)), ONE),
+    # Renaming an index leaves alone what a point does to a definition.
+    ([Definition(a, PRODUCT)], Sum(ONCE, At(Mul((i, a)), (j,), (TWO,))), PRODUCT),
+    ([Definition(a, PRODUCT)], Sum(ONCE, Sum(Range(j, ONE, ONE), At(Mul((i, j, a)), (k,), (TWO,)))),
+     Add((i, i))),
     # A function's own parameters vary alone, whatever else they stand for.
     (TIED, Derivative(g, (b,)), a),
     (TIED, Derivative(Apply(g, (a, b)), (b,)), a),
