@@ -4,15 +4,29 @@ from collections.abc import Sequence
 
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
-from derive.terms import Binder, Call, Data, Derivative, Mul, Relation, Sym
+from derive.terms import Binder, Call, Data, Derivative, Entry, Mul, Relation, Sym, Term
 
 
 def check_problem(
     claims: Sequence[Relation], statements: Sequence[Data | Relation], scope: Scope
 ) -> None:
     _check_columns(statements, claims, scope)
+    _check_margins(statements)
     _check_count([*statements, *claims], scope)
     _check_logarithms([*statements, *claims], scope)
+
+
+def _check_margins(statements: Sequence[Data | Relation]) -> None:
+    """`ȳ_i` and `ȳ_t` are rows of one column, but whoever defines each by a sum means two."""
+    summed: dict[Sym, Term] = {}
+    for statement in statements:
+        match statement:
+            case Relation(Entry(name, (Sym() as index,)), "=", body):
+                over = {part.over.index for part in body.walk() if isinstance(part, Binder)}
+                if over and summed.setdefault(name, index) in over - {index}:
+                    advice = "write y_{i\\cdot} and y_{\\cdot j}"
+                    cause = f"the two margins of a table need two names: {advice}"
+                    raise Unreadable(cause, 0, str(statement))
 
 
 def _check_count(statements: Sequence[Data | Relation], scope: Scope) -> None:

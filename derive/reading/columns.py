@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 
-from derive.reading.atoms import Atom, Row, walk
+from derive.reading.atoms import Atom, Row, names_in, walk
 from derive.reading.clauses import Clause, Formula
 from derive.reading.conventions import COUNTS, DATA, MAYBE_DATA, ROW_LETTERS
 from derive.reading.heads import head_run
@@ -20,7 +20,22 @@ from derive.terms import ONE, ZERO, Add, Neg, Num, Sym, Term
 def with_columns(
     scope: Scope, formulas: list[Formula], givens: list[Clause], uses: list[Use]
 ) -> Scope:
-    return _with_rowwise(_with_indexed(_with_dots(scope, formulas), uses), givens, uses)
+    scope = _with_rowwise(_with_indexed(_with_dots(scope, formulas), uses), givens, uses)
+    _check_order(scope, formulas)
+    return scope
+
+
+def _check_order(scope: Scope, formulas: list[Formula]) -> None:
+    """Alone, `a_{1i}` and `a_{i1}` are each row i of a_1. Together they may be of a table."""
+    label_first: dict[Sym, bool] = {}
+    for formula in formulas:
+        for atom in (atom for side in formula.sides for atom in names_in(side) if atom.below[1:]):
+            name, rows = _dissected(atom, scope)
+            if len(rows) == 1 and name.sub.isdecimal():
+                is_first = atom.below[0].kind == "number"
+                if label_first.setdefault(name, is_first) != is_first:
+                    cause = "this could be a column or a table: keep one order, or write a_{ij} too"
+                    raise Unreadable(cause, atom.at, formula.latex)
 
 
 def _with_dots(scope: Scope, formulas: list[Formula]) -> Scope:

@@ -5,6 +5,7 @@ from derive.terms import Sym
 # Rows and columns.
 INDICES = frozenset(["i", "j", "i′", "j′"])  # pick a row of whatever they stand on
 ROW_LETTERS = frozenset("ijklt")  # pick a row of a column, even if no sum binds them
+MARGINS = frozenset("·.+")  # stand for an index that is summed over: y_{i·}, n_{+j}
 COUNTS = tuple(map(Sym, "nNmTM"))  # numbers of rows, the likeliest first
 SPARE_COUNTS = tuple(map(Sym, "kmKM"))  # where n is the size of a group, or of them all
 DATA = frozenset("xyzXYZ")  # columns in any sum that shows no index: Σxy

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from derive.reading.atoms import Atom, Row, is_binary, with_next
+from derive.reading.conventions import MARGINS, ROW_LETTERS
 from derive.reading.limits import Unreadable
 from derive.reading.tokens import Token
 from derive.reading.vocabulary import COMBINING, FUNCTION_NAMES, LABELS, RELATIONS, SEPARATORS
@@ -41,8 +42,11 @@ def scripted(atom: Atom, mark: str, script: Row, end: int) -> Atom:
         raise Unreadable("a second script needs brackets round the first", script[0].at)
     if mark == "^":
         return replace(atom, above=script or atom.above, end=end)
-    if atom.accent == "bar" and len(script) == 2 and script[0].is_letter and script[1].text in "·.":
-        script = script[:1]  # the dot of ȳ_{i·} says again what the bar says
+    if len(script) == 2 and script[0].is_letter and script[1].sign in MARGINS:
+        if atom.accent == "bar":
+            script = script[:1]  # the dot of ȳ_{i·} says again what the bar says
+        elif atom.kind == "name" and script[0].text in ROW_LETTERS:
+            atom, script = replace(atom, mark=atom.mark + "·"), script[:1]
     over_rows = atom.kind == "function" and atom.text in ("max", "min")
     return replace(atom, kind="big" if over_rows else atom.kind, below=script, end=end)
 
@@ -55,8 +59,10 @@ def _raised_label(base: Atom, script: Row) -> tuple[str, Row]:
     spoken = base.kind == "name" and base.text not in "abe" and _SPOKEN.fullmatch(text)
     if re.fullmatch(LABELS, text) or (word and text.isalpha()) or estimator or spoken:
         return text, ()
-    if text in ("+", "-") and base.kind == "name" and base.text != "e":
+    if text in ("+", "-", "·") and base.kind == "name" and base.text != "e":
         return text, ()
+    if text == "∞" and base.kind == "name" and (base.text.isupper() or base.text in "γλ"):
+        return text, ()  # at infinite dilution
     if text == "o":
         return "∘", ()  # as chemists type ΔG°
     marks = len(text) - len(text.lstrip("'*∘‡"))

@@ -14,10 +14,12 @@ from derive.reading.extents import extents
 from derive.reading.scope import Scope
 from derive.reading.strangers import strangers, units
 from derive.terms import (
+    Add,
     Call,
     Definition,
     Derivative,
     E,
+    Entry,
     Given,
     Mul,
     Num,
@@ -50,6 +52,8 @@ def doubts(claim: Relation, givens: Sequence[Given]) -> Iterator[str]:
             case Derivative(body, (Sym() as variable, *_)):
                 for name in _could_depend(scope, body, variable):
                     yield f"{name} could depend on {variable}: define it, or spell them alike"
+            case Add((*_, Mul() | Entry() as before, last)) if last == E and before.free:
+                yield f"the e of {part} could be an error: write e_i, or \\exp(1)"
             case Sum(_, body):
                 for term in filter(partial(_could_vary, scope), body.walk()):
                     yield f"{term} could change from row to row of its sum: write its index"

@@ -20,12 +20,14 @@ from derive.terms import (
     Derivative,
     Entry,
     Given,
+    Pow,
     Relation,
     Sym,
     Term,
     constant,
     number,
     rewrite,
+    summands,
 )
 
 # Decimal commas in `1,5; 2,5` or `1,5`, and thousands in `1,250,000`.
@@ -64,10 +66,15 @@ def _conditional(formula: Formula, clause: Clause, scope: Scope) -> list[Relatio
 
 
 def _check_not_update(clause: Clause, relations: list[Relation]) -> None:
-    """`θ := θ − αg` changes θ. As an equation it would say that αg = 0."""
-    sign, scalars = clause.signs[0], (r for r in relations[:1] if isinstance(r.left, Sym))
-    if sign.text == "≔" and any(r.left in r.right.walk() for r in scalars):
-        raise Unreadable("an update needs a new name on its left", sign.at)
+    """`θ := θ − αg` changes θ, and `w^{t+1} = w^t − αg` counts steps. Neither is an equation."""
+    sign = clause.signs[0]
+    match relations[:1]:
+        case [Relation(Sym() as name, "=", body)] if sign.text == "≔" and name in body.walk():
+            raise Unreadable("an update needs a new name on its left", sign.at)
+        case [Relation(Pow(Sym() as name, step), "=", body)]:
+            steps = summands(step)
+            if steps[-1] == ONE and (step == ONE or Pow(name, steps[0]) in body.walk()):
+                raise Unreadable("this could be a power or a step: use a subscript", sign.at)
 
 
 def _check_quantified(formula: Formula, relations: list[Relation], scope: Scope) -> None:

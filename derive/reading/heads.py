@@ -8,7 +8,7 @@ from derive.reading.clauses import Clause
 from derive.reading.conventions import DIFFERENTIATED, INDICES
 from derive.reading.indices import free_letters
 from derive.reading.scope import Scope
-from derive.reading.subscripts import dissect, label, stem, whole_name, whole_names
+from derive.reading.subscripts import dissect, is_margin, label, stem, whole_name, whole_names
 from derive.reading.uses import Use
 from derive.reading.vocabulary import STATISTICS
 from derive.reading.words import runs
@@ -137,6 +137,8 @@ def _names_for(
     if not _is_indexed(atom, body, uses, scope):
         is_mean = atom.accent == "bar" and not atom.below and not _is_average(atom, body, bodies)
         return [] if is_mean else [name]
+    if is_margin(atom, scope):
+        return [dissect(atom, scope)[0]]
     if atom.below and (atom.below[0].sign or atom.below[0].parts):
         return [replace(name, sub="-")]  # with row i left out
     by_group = atom.accent == "bar" and has_sum(body)

@@ -62,6 +62,8 @@ def _check_plain(atom: Atom, name: Sym, scope: Scope) -> None:
         return
     if " " in name.base or re.fullmatch(f"{PROSE}|{SHORT_PROSE}", name.base, re.VERBOSE):
         raise Unreadable("words are not read: leave them out, or define them as a name", atom.at)
+    if "·" in (name.sub, name.sup):
+        raise Unreadable("a margin of a table needs a definition by a sum", atom.at)
     if name.base == "∞":
         raise Unreadable("infinite sums and limits are not read", atom.at)
     if name.accent in ("dot", "ddot") and replace(name, accent="") in scope.seen:

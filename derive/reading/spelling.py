@@ -66,6 +66,8 @@ def _word_at(text: str, k: int, scope: Scope, is_product: bool) -> str:
     """The longest name that starts here. `SE` is not found in `MSE`."""
     if k == 0 and text.islower() and re.fullmatch(PROSE, text, re.VERBOSE):
         return text
+    if k == 0 and text.lower() in ("var", "cov"):
+        return text
     doubled = None if is_product else DOUBLED.match(text, k, k + 20)
     for end in range(min(len(text), k + 40), k + 1, -1):
         word = text[k:end]

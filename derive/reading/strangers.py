@@ -73,14 +73,14 @@ def _spelling(name: Sym) -> str:
 
 def _customary(name: Sym, claim: Relation, scope: Scope) -> str:
     """What custom takes this name for, and what to write for that."""
-    whole, parts = Sym(name.base), list(claim.walk())
+    whole, other = Sym(name.base), Sym(name.base.swapcase())
     if whole in scope.columns and name not in scope.columns:
         summary = name.sub.lower() in SUMMARIES or re.fullmatch("[.·+]+", name.sub)
         if summary or name.accent == "tilde":
             return f"a summary of the column {whole}: define it, as by a sum or \\max_i {whole}_i"
     if re.fullmatch(r"\(\w+\)|\[\w+\]|\w+:\w+", name.sub):
         return f"a ranked row of {whole}: define it"
-    if _is_only_averaged(name, parts) and (other := Sym(name.base.swapcase())) in scope.columns:
+    if other in scope.columns and name in scope.columns and _is_only_averaged(name, claim):
         return f"the column {other}: spell them alike"
     if name.sup in ("+", "-"):
         return f"a part or an inverse of {whole}: define it"
@@ -88,7 +88,7 @@ def _customary(name: Sym, claim: Relation, scope: Scope) -> str:
         return "a product: write \\prod"
     if _WORD.fullmatch(name.base) and _places(name, claim) == 1:
         return "a remark or a known quantity: leave it out, or define it"
-    powers = [part for part in parts if isinstance(part, Pow)]
+    powers = (part for part in claim.walk() if isinstance(part, Pow))
     inverted = (str(power.base) for power in powers if power.exponent == number(-1))
     if whole == Sym("I") and any(map(str.isupper, inverted)):
         return "the identity matrix: matrices are not read"
@@ -104,7 +104,8 @@ def _places(name: Sym, claim: Relation) -> int:
     return [*claim.terms, *(child for part in claim.walk() for child in part.children)].count(name)
 
 
-def _is_only_averaged(name: Sym, parts: list[Term]) -> bool:
+def _is_only_averaged(name: Sym, claim: Relation) -> bool:
+    parts = list(claim.walk())
     entries = [part for part in parts if isinstance(part, Entry) and part.name == name]
     means = [part for part in parts if isinstance(part, Mean) and part.body in entries]
     return 0 < len(entries) == len(means)
@@ -112,7 +113,7 @@ def _is_only_averaged(name: Sym, parts: list[Term]) -> bool:
 
 def _operator(name: Sym, claim: Relation) -> str:
     """What the letter is as an operator, if it stands as one wherever it is written."""
-    parts = list(claim.walk())
+    parts = list(claim.walk()) if name in map(Sym, "LBDdMVΓ") else []
     if name in (Sym("L"), Sym("B")):
         rows = (row for part in parts if isinstance(part, Entry) for row in part.args)
         lagged = any(isinstance(row, Add) and Sym("t") in row.free for row in rows)
@@ -147,7 +148,7 @@ def _derived(name: Sym, known: frozenset[Sym], scope: Scope) -> str:
         if alike and isinstance(given, Definition) and given.body.free:
             return f"a value of the formula for {other}: define it"
     plain = replace(name, accent="", sup="")
-    if (name.accent == "hat" or name.sup == "*") and plain in known - scope.columns.keys():
+    if (name.accent == "hat" or name.sup == "*") and plain in known and plain not in scope.columns:
         return f"the best value of {plain}: define it"
     return ""
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from derive.reading.atoms import Atom, Row, names_in, split, walk
-from derive.reading.conventions import COUNTS, DATA, ROW_LETTERS
+from derive.reading.conventions import COUNTS, DATA, MARGINS, ROW_LETTERS
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
 from derive.reading.vocabulary import CLOSERS
@@ -79,6 +79,8 @@ def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
     size = scope.columns.get(bare, 0) - bool(raised_row(atom, scope))
     if whole in scope.defined and whole not in scope.columns and size <= 0:
         return whole, ()
+    if is_margin(atom, scope):
+        return replace(whole, sub="·"), (atom.below[-1:],)
     if whole.sub == "0" and bare in scope.listed:
         return whole, ()
     if whole in scope.used and whole not in scope.columns and not is_row(atom.below, scope):
@@ -110,6 +112,12 @@ def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
     if dangling or not signs <= {"", "+", "-", "·"}:
         raise Unreadable("a subscript holds rows and labels, with commas between", atom.at)
     return replace(whole, sub=named), tuple(rows)
+
+
+def is_margin(atom: Atom, scope: Scope) -> bool:
+    """Whether it is like `y_{·j}`, where the first index is summed over."""
+    first, index = label(atom.below[:-1]).removesuffix(","), label(atom.below[-1:])
+    return first in MARGINS and index in scope.indices
 
 
 def _has_both(name: Sym, scope: Scope) -> bool:

@@ -37,7 +37,7 @@ REFUSED = {
     "‸f(x)": "define it",
     "‸V(X)": "define it",
     r"‸\operatorname{erf} x": "define it",
-    "‸Var(x + y)": "define it",
+    "‸Var(x + y)": "expectations",
     "‸E[X] + E[X^2]": "expectations",
     r"‸\mathbb{E}[x]": "expectations",
     r"‸\operatorname{Cov}(x, y)": "expectations",
@@ -74,7 +74,7 @@ REFUSED = {
     "‸H(0)": "define it",
     "‸KC + KC^n": r"\mathrm{KC}",
     r"‸SE_i^2 / SE_i": r"\mathrm{SE}",
-    r"\sum_i x_{ij} - ‸x_{+j}": "subscript",
+    r"\sum_i x_{ij} - ‸x_{+j}": "margin",
     r"‸\max_i x_i": "lone claim",
 }
 
