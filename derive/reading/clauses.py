@@ -72,10 +72,12 @@ def _trimmed(row: Row) -> Row:
 
 
 def _opened(row: Row) -> Row:
-    """Without the brackets of a last `(x > 0)`, or the braces of `i ∈ {1, …, n}`."""
+    """Without the brackets of a last `(x > 0)` or of `i ∈ {1, …, n}`, or a gap after a word."""
     atoms: list[Atom] = []
     for atom in row:
         signs = {inner.sign for inner in atom.parts[0]} if atom.is_bracket and atom.plain else set()
+        if atoms and atoms[-1].sign in ("∀", "if") and atom.sign == r"\quad":
+            continue
         if atoms and atoms[-1].sign == "∈" and "…" in signs:
             atoms += atom.parts[0]
         elif atoms and atom is row[-1] and signs & {*RELATIONS, "∀"}:

@@ -60,7 +60,6 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
         system[1] + system[2].replace("\\\\", " ,")
     ),
 }
-# A wide gap beside one of these parts nothing.
 _JOINING = {*RELATIONS, *"+·*/,^_", r"\quad"}
 # What is left of a command in a shell without quotes, or in a Python string without its r.
 _EATEN = re.compile(
@@ -114,12 +113,19 @@ def tokenise(latex: str) -> list[Token]:
             spaced = spaced or BLANK * (not (command and text == " "))
         else:
             for piece in _spelt(found):
-                if spaced >= WIDE and tokens and _JOINING.isdisjoint((tokens[-1].text, piece)):
+                if tokens and _parts(tokens[-1].text, spaced, piece):
                     tokens.append(Token(r"\quad", found.start(), found.start()))
                 tokens.append(Token(piece, found.start(), found.end(), spaced))
                 spaced = 0
         command = text[0] == "\\" and text[-1].isalpha()
     return tokens
+
+
+def _parts(before: str, width: int, after: str) -> bool:
+    """Whether a gap could part two formulas. One as wide as `\\\\ &` ends a line before any =."""
+    if width < WIDE or before in _JOINING or before in "([{" or after in ")]}":
+        return False
+    return after not in _JOINING or (after in RELATIONS and width >= 2 * WIDE)
 
 
 def _in_place(typed: str | Callable[[re.Match[str]], str], found: re.Match[str]) -> str:
