@@ -18,6 +18,7 @@ from derive.terms import (
     Mul,
     Neg,
     Op,
+    Pow,
     Range,
     Relation,
     Sum,
@@ -233,6 +234,7 @@ FACTS: dict[str, Callable[[Term], tuple[list[Relation], Relation]]] = {
     "strict tangent": lambda t: (
         [Relation(t, "≠", ONE)], Relation(call("ln", t), "<", Add((t, Neg(ONE))))
     ),
+    "root": lambda t: ([], Relation(Pow(call("sqrt", t), TWO), "=", t)),
     "cosine": lambda t: ([_half_pi(t, "≤")], Relation(call("cos", t), "≥", ZERO)),
     "strict cosine": lambda t: ([_half_pi(t, "<")], Relation(call("cos", t), ">", ZERO)),
     "chord": lambda t: ([], Relation(call("abs", call("sin", t)), "≤", call("abs", t))),

@@ -20,11 +20,12 @@ from derive.kernel import (
 from derive.kernel.algebra import Algebra, difference
 from derive.kernel.signs import ALLOWED
 from derive.search.describe import sentence
+from derive.search.layout import Values
 from derive.search.points import DEGENERATE, LARGE, LONG, ORDINARY, Points
 from derive.search.prover import Prover
 from derive.search.samples import Samples
 from derive.search.subterms import subterms
-from derive.terms import Derivative, Entry, Relation
+from derive.terms import Derivative, Entry, Relation, constant, number
 
 WORK = 1_500_000  # the most that one stage of the search may take
 SECONDS = 30  # for all the stages
@@ -102,7 +103,19 @@ class _Search:
 
     @cached_property
     def points(self) -> Points:
-        return Points(self.prover.context, self.statement)
+        return Points(self.prover.context, self.statement, self._implied_counts())
+
+    def _implied_counts(self) -> Values:
+        """The counts that the givens fix without saying so, as Σx = 15 and x̄ = 3 do."""
+        found: Values = {}
+        prover = self.prover
+        if any(fact.op == "=" and (constant(fact.right) or 0) > 1 for fact in prover.context.facts):
+            with suppress(Exhausted, Rejected), budget(WORK // 15):
+                for count in prover.context.counts:
+                    size = prover.equations.reduce(prover.algebra.form(count)).form.value
+                    if size and size.denominator == 1 and size > 0:
+                        found[count] = number(size)
+        return found
 
     def run(self, refuting: bool = True) -> Theorem | Counterexample | Undecided:
         """Unless `refuting`, it seeks points only as far as they help a proof or spare one."""

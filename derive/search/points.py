@@ -70,9 +70,9 @@ class Trial:
 
 
 class Points:
-    """A seeded stream of trials. `met` collects them."""
+    """A seeded stream of trials. `met` collects them. `counts` are known to be forced."""
 
-    def __init__(self, context: Context, statement: Relation) -> None:
+    def __init__(self, context: Context, statement: Relation, counts: Values | None = None) -> None:
         self.context, self.statement = context, statement
         self.core = context.meaning.relation(statement)
         self.random = Random(0)
@@ -80,7 +80,7 @@ class Points:
         equations = (
             fact for fact in context.facts if fact.op == "=" and fact.left in context.counts
         )
-        self._given_counts: Values = {
+        self._given_counts: Values = (counts or {}) | {
             e.left: e.right for e in equations if isinstance(e.left, Sym) and not e.right.free
         }
         self._counts = sorted(context.counts - self._given_counts.keys(), key=str)

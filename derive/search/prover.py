@@ -23,6 +23,7 @@ from derive.search.ways import (
     by_certificate,
     by_inspection,
     by_inverting,
+    by_radicands,
     by_rewriting,
     by_signs,
     by_simplifying,
@@ -42,7 +43,7 @@ from derive.terms import (
     number,
 )
 
-QUICK = by_inspection, by_simplifying
+QUICK = by_inspection, by_simplifying, by_radicands
 SLOW = (
     by_values,
     by_signs,

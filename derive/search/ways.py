@@ -10,11 +10,13 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from derive.kernel import Rejected, Theorem, rules
+from derive.kernel.evaluation import exact
+from derive.kernel.functions import HALF
 from derive.kernel.ring import Form
 from derive.kernel.signs import ALLOWED, NULL
 from derive.search.ideal import is_open, solvable, within
 from derive.search.subterms import subterms
-from derive.terms import PI, TWO, Call, Div, Entry, Relation, add, neg, sub, summands
+from derive.terms import PI, TWO, Call, Div, Entry, Pow, Relation, add, neg, sub, summands
 
 if TYPE_CHECKING:
     from derive.search.prover import Prover
@@ -65,6 +67,17 @@ def by_simplifying(goal: Goal) -> Theorem | None:
         return None
     shown = rest.form.term if rest.form else None
     return rules.combine(goal.prover.context, goal.statement, rest.certificate(), shown)
+
+
+def by_radicands(goal: Goal) -> Theorem | None:
+    """(√u)² is u, though normal forms split the root over factors whose signs are not known."""
+    prover = goal.prover
+    roots = [p for p in subterms(Pow, goal.core) if exact(p.exponent) == HALF]
+    if goal.core.op != "=" or not arguments([goal.gap], "abs"):
+        return None
+    for root in filter(prover.algebra.is_defined, roots):
+        prover.assume(prover.fact("root", root.base))
+    return by_simplifying(goal) if roots else None
 
 
 def by_signs(goal: Goal) -> Theorem | None:

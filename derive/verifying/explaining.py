@@ -35,6 +35,7 @@ REASONS = {
     "absurd": "this case cannot arise, by {}",
     "tangent": "the logarithm lies below its tangent at 1",
     "strict tangent": "the logarithm meets its tangent only at 1",
+    "root": "squaring undoes a square root",
     "cosine": "the angle is at most a right angle: {}",
     "strict cosine": "the angle is acute: {}",
     "chord": "a chord is no longer than its arc",

@@ -160,6 +160,7 @@ RIGHT = [
     (fact, r"|a| \le \frac{\pi}{2}", "cosine"),
     (fact, r"|a| < \frac{\pi}{2}", "strict cosine"),
     (fact, "", "chord"),
+    (fact, r"a \ge 0", "root"),
 ]
 
 WRONG = [
@@ -234,6 +235,7 @@ WRONG = [
     (absurd, r"a^2 \le 0"),
     (absurd, "0 > 1" + LATER_ROWS),
     (fact, "", "tangent"),
+    (fact, "", "root"),
     (fact, "", "cosine"),
     (fact, r"|a| \le \pi ; 1 - \sin^2 a \ge 0", "arcsine"),
     (fact, r"|a| < \pi ; \cos a \ne 0", "arctangent"),

@@ -12,6 +12,7 @@ LETTERS = {"definition": "D", "assumption": "A", "proved": "+", "refuted": "-", 
 Q = r"Minimise $Q(a,b) = \sum_{i=1}^n (y_i - a - b x_i)^2$. "
 K = r"Let $Q(k) = \sum (y_i - k x_i)^2$ and $\hat k = \sum x_i y_i / \sum x_i^2$. "
 S = r"Let $S = \sum_{i=1}^n (x_i - \bar x)^2$. "
+W = r"Let $m = \sum w_i x_i / \sum w_i$. "
 V = r"The rate is $v = V s/(K + s)$. "
 XY = r"Let $x = (1, 2, 3)$ and $y = (1, 1.1, 0.9)$. "
 R = r"\frac{\sum (x_i - \bar x)(y_i - \bar y)}{\sqrt{\sum (x_i - \bar x)^2 \sum (y_i - \bar y)^2}}"
@@ -160,7 +161,7 @@ def outcomes(text, folder, **options):
         (S + r"We suppose, then, that $\sum x_i = n$, and also that $S = n$.", "DAA"),
         (S + r"We need $S > 0$. Since $S > 0$, we can divide.", "DA+"),
         (S + r"Since $S > 0$, we can divide.", "D?"),
-        (S + r"Five points have $\sum x_i = 15$. So $\bar x = 3$.", "DA?"),
+        (S + r"Five points have $\sum x_i = 15$. So $\bar x = 3$.", "DA+"),
         (V + r"Take $s = K$, at which $v = V/2$.", "DD+"),
         (V + r"Halfway up, where $s = K$, we have $v = V/2$.", "DD+"),
         (r"Let $f(x) = 2 x - 4$. We want $f(x) = 0$, so $x = 2$.", "DA+"),
@@ -168,6 +169,33 @@ def outcomes(text, folder, **options):
          "DAD"),
         (r"Suppose two lines obey $q V_1 = c - W$ and $q V_2 = d - W$. So $q (V_1 - V_2) = c - d$.",
          "AA+"),
+        # Intervals and sets.
+        (r"Take $p, q \in [0,1]$. Then $p^2 \le p$, and $p q \in [0, 1)$.", "AAAA++-"),
+        (r"A rate $w_i \in (0, \infty)$ is used. So $\sum w_i > 0$.", "A+"),
+        (r"The indicator $d_i \in \{0,1\}$ has $\sum d_i^2 = \sum d_i$.", "+"),
+        (r"With $K \in \mathbb{R}_{>0}$ we get $\sqrt{K^2} = K$.", "+"),
+        # Special cases, which end with their sentence or paragraph.
+        (r"Let $T = \sum 1/\sigma_i^2$. If $\sigma_i = \sigma$, we have $T = n/\sigma^2$.", "DA+"),
+        (W + r"With equal weights, $m = \bar x$. In general $m = \sum x_i / n$.", "D+-"),
+        (W + r"Should the weights all be equal, $m = \sum x_i$.", "D-"),
+        (S + r"Let $h_i = 1/n + (x_i - \bar x)^2/S$. A point at the mean, $x_i = \bar x$, has $h_i = 1/n$.",
+         "DDA+"),
+        (V + "If you pick $s = K$, you get $v = V/2$.\n\nIn general $v = V K/(K + s)$.", "DA+-"),
+        (r"Let $u = 0.1$ and $J = u (2 - u)$. If you go all the way to $u = 2$, then $J = 0$.", "DDA+"),
+        (r"Let $\alpha = 1 + I/K$. Without inhibitor, $\alpha = 1$.", "DA"),
+        # What is asked or tested is not claimed.
+        (V + r"What rate gives $s = 2 v$? Why is $v = V$?", "DA-"),
+        (r"To test $H_0\colon b = 0$ against $H_a: b \ne 0$, let $t = b/s$.", "AAD"),
+        (r"Sums run over $i = 1,\dots,n$, and $n \ge 3$. So $\sum 1 > 2$.", "A+"),
+        # Other ways to the optimum.
+        (r"Let $Q(b_0,b_1) = \sum (y_i - b_0 - b_1 x_i)^2$. The estimates satisfy the first order"
+         r" conditions $\sum x_i (y_i - \hat\beta_0 - \hat\beta_1 x_i) = 0$.", "D+"),
+        (Q + r"Now form $F = u^2 + w^2 - 2 k (u + w)$, subject to $u + w = 1$. Equating its derivatives"
+         r" to zero gives $u = k$ and $w = 2 k$.", "DDA+-"),
+        # Worked numbers.
+        (S + r"For these five standards $\sum x_i = 10$ and $\sum x_i^2 = 30$. So $S = 10$.", "DAA+"),
+        (r"Let $b = \sum \ln x_i \ln y_i/\sum (\ln x_i)^2$, $c = \overline{\ln y} - b \overline{\ln x}$ and"
+         r" $h = e^{-c/b}$. A test returned $b = 1.5$ and $c = -12$. Thus $h \approx 2981$.", "DDDAA+"),
         # Comments.
         (S + "\n% derive: assume\n$\\bar x = 0$, so $S = \\sum x_i^2$.", "DA+"),
         (S + "$S = \\sum x_i^2$. % derive: false\n$S \\ge 0$", "DF+"),

@@ -70,7 +70,7 @@ _CUES = {
     ),
     Cue.IF: words(
         r"iff?|provided|whenever|(as|so) long as|in the (special |limiting )?case"
-        rf"|^\W*(given|under|once|should){NEXT}"
+        rf"|^\W*(given|under|once){NEXT}|^\W*should"
     ),
     Cue.AT: words(
         rf"when|(at|there|(?<=\w )(at|for) which|(?<!any )(?<!either )(?<!this )(?<!that )case"
@@ -89,7 +89,9 @@ _EXPLAINS = words(r"so|i\.e|that is|means|or")  # "assume that it is centred, so
 _CONNECTS = words(r"so|then|or|where|here|if")  # says nothing of how what follows was found
 _JOINS = re.compile(r"\W*(and|or|and also|as well as)?\W*", re.IGNORECASE)
 _FURTHER = re.compile(r",? ?and ((also )?that\b[^,]*,?|also \w+( \w+)?,)")  # a further assumption
-_DOES = re.compile(r" (we|you|one) (?!(now )?(let|set|take|put|assume|have))")
+_CHOOSES = words(r"pick|choose|fix|take")
+_DOES = re.compile(r" (we|you|one) (?!(now )?(let|set|take|put|pick|choose|fix|assume|have))")
+_GOES_TO = re.compile(r"\b(way|up|down|go|move|back) to$")  # "if you go all the way to"
 _ENDS_CLAUSE = re.compile(r"\w.*(,(?! (i\.e|that is|so that))(?<!i\.e\.,)(?<!that is,)|:|\bthen\b)")
 _ASIDE = re.compile(r"(?i)\b(if|when|suppose|assume|let|define), \w+( \w+){0,3},")  # if, however,
 _INSISTS = words(r"redefin\w+|from (now|here) on|henceforth|re-?us\w+|now|instead")
@@ -116,10 +118,11 @@ def cue(lead: str, before: Cue, listed: bool) -> tuple[Cue, bool]:
     for end, _, kind, said in found:
         clause = kind in (Cue.IF, Cue.AT) or said in ("assuming", "supposing", "unless", "whether")
         over = _ENDS_CLAUSE.search(text, end)
-        if (clause and _DOES.match(text, end)) or (
-            said == "for" and re.search(r"(?i)\bsolv", text)
-        ):  # "if we expand the square"
+        does = clause and _DOES.match(text, end) and (over or not _GOES_TO.search(text))
+        if does or (said == "for" and re.search(r"(?i)\bsolv", text)):  # "if we expand the square"
             current = Cue.CONCLUDE
+        elif kind is Cue.DEFINE and current is Cue.IF and _CHOOSES.fullmatch(said):
+            continue
         elif clause and over:
             current, conditional = Cue.CONCLUDE, True
         elif kind is Cue.DEFINE and (over or said == "call") and not _INSISTS.search(text):
@@ -184,13 +187,14 @@ _STANDS_FOR = re.compile(
     r"\W*(means|indicates?|signals?|suggests?|represents?|describes?|corresponds?|would)\b", re.I
 )
 _ONLY_WHEN = re.compile(
-    r"\W*(holds )?(exactly |only |precisely |just )?(iff?|when(ever)?|provided|for(?! (all|any|each"
-    r"|every|example|instance)))\b(?! (we|you|one)\b)[^⟦]*[a-z]{2}",
+    r"\W*(which )?(holds |happens |occurs |is true )?(exactly |only |precisely |just )?"
+    r"(iff?|when(ever)?|provided|for(?! (all|any|each|every|example|instance)))"
+    r"\b(?! (we|you|one)\b)[^⟦]*[a-z]{2}",
     re.I,
 )
 _CIRCUMSTANCE = re.compile(
-    r"\W*(for|with|at|in|under|near)\b(?! (example|instance|particular|general|arbitrary|fact|short"
-    r"|summary|terms|other|turn|all|any|each|every|real|th(is|at|ese|ose)|the same)\b"
+    r"\W*(for|with(out)?|at|in|under|near)\b(?! (example|instance|particular|general|arbitrary"
+    r"|fact|short|summary|terms|other|turn|all|any|each|every|real|th(is|at|ese|ose)|the same)\b"
     r"|.*\b(above|before|defined|definitions?|notation)\b)",
     re.I,
 )

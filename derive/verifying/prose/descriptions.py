@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from derive.verifying.prose.phrases import TERM, terms, words
+from derive.verifying.prose.phrases import CLOSE, OPEN, TERM, terms, words
 
 _TERMS = rf"(?P<terms>{TERM}(?:['’]?s)?(?:(?:,| and|, and) {TERM}){{0,20}})"
 _ARBITRARY = words(
@@ -27,6 +27,7 @@ _REUSED = [
     words(rf"(now let|re-?us(e|ing) the (letters?|symbols?)) {_TERMS}"),
 ]
 _VARIABLES = words(rf"(with (respect|regard) to|w\.r\.t\.?) {_TERMS}")
+_NUMBERS = "three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _SIGNS = {"positive": "> 0", "nonnegative": r"\ge 0", "negative": "< 0", "nonzero": r"\ne 0"}
 _SIGN = r"(?P<sign>non-?negative|non-?zero|positive|negative)"
 _NOUN = r"(\w+ )?(constant|number|real|weight|parameter|value|penalty|factor|coefficient)s?"
@@ -45,6 +46,13 @@ _SPREAD = words(
 _CENTRED = words(
     rf"{_TERMS}( \w+)? ((is|are|be|has been|have been) (mean-)?cent(e?r|re)e?d"
     r"|(has|have) (zero mean|mean zero))"
+)
+_MEMBER = re.compile(
+    rf"{OPEN}(?![ijk]\b)[^{OPEN}{CLOSE}]{{1,80}}(\\in\b|∈)[^{CLOSE}]{{1,40}}{CLOSE}"
+)
+_ROWS = words(
+    rf"(?P<count>{'|'.join(_NUMBERS)}|[3-9]|[1-9]\d{{1,5}})( \w+)? (points|observations|standards"
+    r"|measurements|readings|pairs|samples|trials|runs|cases|rows|students|subjects|patients)"
 )
 _CONCLUDES = words(r"so|then|hence|thus|therefore|must|that is|implies|means|unless|only if|iff")
 _RESUMES = words(r"assum\w+|suppos\w+|provided|because|since|as long as|where|(?<!only )if")
@@ -80,9 +88,18 @@ def _terms_in(sentence: str, *patterns: re.Pattern[str]) -> list[str]:
     return [term for found in matches for term in terms(found["terms"])]
 
 
-def ranges(sentence: str) -> str:
-    """Its ranges of an index, such as `j = 0, …, p`, as LaTeX to put after a relation."""
-    found = (term for term in terms(sentence) if re.fullmatch(r"[a-z]=\d.*(dots|…).*", term))
+def rows(sentence: str) -> int:
+    """The number of rows that it speaks of, as in "these five standards", or else 0."""
+    counts = {found["count"].lower() for found in _ROWS.finditer(sentence)}
+    said = counts.pop() if len(counts) == 1 else ""
+    return _NUMBERS.index(said) + 3 if said in _NUMBERS else int(said or 0)
+
+
+def ranges(sentence: str, latex: str) -> str:
+    """Its ranges of this formula's indices, such as `j = 0, …, p`, as LaTeX to put after it."""
+    letters = re.sub(r"\\[a-zA-Z]+", "", latex)
+    listed = (term for term in terms(sentence) if re.fullmatch(r"[a-z]=\d.*(dots|…).*", term))
+    found = (term for term in listed if term[0] in letters)
     return "".join(rf", \quad {term}" for term in list(dict.fromkeys(found))[:3])
 
 
@@ -91,6 +108,8 @@ def assumptions(sentence: str) -> Iterator[str]:
     for found in _stated(sentence, *_SIGNED):
         sign = _SIGNS.get(found["sign"].lower().replace("-", ""))
         yield from (f"{term} {sign}" for term in terms(found["terms"]) if sign)
+    for found in _stated(sentence, _MEMBER):
+        yield from terms(found[0])
     for found in _stated(sentence, _CENTRED):
         yield from (rf"\sum {_column(term)}_i = 0" for term in terms(found["terms"]))
     for found in _stated(sentence, _SPREAD):

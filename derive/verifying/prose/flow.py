@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from derive.verifying.prose import phrases
@@ -11,6 +12,10 @@ from derive.verifying.scanning.tokens import Place
 
 Item = str | Place | Chain | Table | Directive | Break
 
+_INTERVAL = re.compile(
+    r"(?![ij]\b|\\forall)(?P<names>.{1,80}?) ?(\\in|∈) ?(\\left)?"
+    r"(?P<open>[(\[])(?P<low>[^,]+),(?P<high>[^,]+?)(\\right)?(?P<close>[)\]])"
+)
 _RANGE = re.compile(r".*,.*(\\[lc]?dots|\.\.|…).*|\d+ ?(\\[lc]?dots|\.\.+|…).*")
 
 
@@ -88,6 +93,9 @@ def _separated(item: str | Chain) -> Iterator[str | Chain]:
         yield item
         return
     first, *rest = item.sides
+    if not rest and (interval := _INTERVAL.fullmatch(first.latex)):
+        yield from _bounds(interval, item)
+        return
     index = re.fullmatch(r"(\\forall ?)?([ijkt],? ?)+", first.latex)
     counted = index and len(rest) == 1 and _RANGE.fullmatch(rest[0].latex)
     between = len(rest) == 2 and rest[0].latex in ("i", "j") and rest[0].sign != "="
@@ -106,6 +114,17 @@ def _separated(item: str | Chain) -> Iterator[str | Chain]:
                 yield " and "
     else:
         yield item
+
+
+def _bounds(interval: re.Match[str], item: Chain) -> Iterator[str | Chain]:
+    """`p ∈ (0, 1]` is the chain `0 < p ≤ 1`."""
+    place, (low, high) = item.sides[0].place, map(str.strip, interval.group("low", "high"))
+    above, below = ("≤" if end in "[]" else "<" for end in interval.group("open", "close"))
+    for k, name in enumerate(re.split(r",(?![^{]*\})", interval["names"])):
+        sides = [Side("", low, place), Side(above, name.strip(), place), Side(below, high, place)]
+        finite = [side for side in sides if not re.search(r"\\infty|∞", side.latex)]
+        yield " and " * bool(k)
+        yield from _separated(Chain([replace(finite[0], sign=""), *finite[1:]], item.display))
 
 
 def _unbraced(latex: str) -> str:

@@ -88,7 +88,10 @@ RELEASES = words(
     r"(assumption|restriction|constraint)"
 )
 
-# What is yet to be shown.
+# What is yet to be shown, and what is only asked or tested.
+
+ASKS = re.compile(r"\W*(\w+ )?(what|which|when|where|how (much|many|long|far|large|big))\b", re.I)
+HYPOTHESIS = re.compile(r"H ?_(\w|\{[^=]{1,12}\}) ?(:|\\colon)")
 
 PROMISE = words(r"(show|prove|verify) that|(will|shall|to) (show|prove|derive|see)|we claim")
 THEOREM = re.compile(r"[\W_]*(theorem|lemma|proposition|corollary|claim|problem|exercise)\b", re.I)
@@ -96,6 +99,11 @@ PROOF = re.compile(r"[\W_]*(proof|solution)[*_]*[.:]", re.I)
 
 # Numbers.
 
+_SPREADS = r"(weights?|uncertaint(y|ies)|error bars?|errors|variances|standard deviations)"
+EQUAL_WEIGHTS = words(
+    rf"(?<!not )(equal|uniform|identical|the same) {_SPREADS}|equally weighted"
+    rf"|{_SPREADS}( {TERM})?( (are|be|all|were|is)){{1,3}} (equal|the same|identical)(?! (to|as))"
+)
 NORMALISED = words(
     r"cent(e?r|re)\w*|standardi[sz]\w+|normali[sz]\w+|scal\w+|cod(ed|ing)|deviations?|demeaned"
     r"|zero|(sums?|adds?|adding|summing)( up)? to|origin|symmetric\w*|balanced|weights|proportions"

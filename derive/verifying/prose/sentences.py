@@ -14,7 +14,7 @@ from derive.verifying.scanning.tokens import Place
 
 _STOP = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\bw\.r\.t)(?<!\b[Ee]q)(?<!\b[Ee]q[ns])(?<!\bcf)(?<!\bvs)(?<!\.)"
-    r"[.?!;][*_)\"”]*(?:\s|$)"
+    r"([.?!;])[*_)\"”]*(?:\s|$)"
 )
 _BULLET = re.compile(r"\s*([-*+]|\d+[.)])\s")
 _UNIT = re.compile(r"^(?!and\b|or\b|so\b)[^ ,]{1,16}( \S{1,8})?(?=,$|,? and$)")  # "2 m/s and"
@@ -34,6 +34,7 @@ class Statement:
     rider: bool = False  # it qualifies the statement before, as "where …" does
     premise: bool = False  # an arrow or the main clause comes next
     ends: bool = False  # it is the last in its sentence
+    asked: bool = False  # its sentence asks for what would make it so
     opens: bool = False  # no equation has come since the heading
     since: str = ""  # the last words since the statement before, across sentences
 
@@ -109,8 +110,10 @@ class _Gatherer:
             self.of_list = self.of_list if _BULLET.match(text) else Cue.NONE
             self.starts_paragraph = False
         *ended, rest = _STOP.split(text)
-        for words in ended:
+        for words, stop in zip(ended[::2], ended[1::2], strict=True):
             self._extend(words)
+            for statement in self.sentence.statements:
+                statement.asked = stop == "?" and bool(phrases.ASKS.match(self.sentence.text))
             self.earlier = "" if self.sentence.statements else self.sentence.text
             yield from self.finish()
         self._extend(rest)

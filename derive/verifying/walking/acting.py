@@ -15,6 +15,7 @@ from derive.verifying.scanning.chains import Side
 from derive.verifying.scanning.tidying import DEFINED, DEFINES, SETS
 from derive.verifying.verdicts import Status, Verdict
 from derive.verifying.walking.doubts import Question
+from derive.verifying.walking.hearing import Listener
 from derive.verifying.walking.judging import Judge
 from derive.verifying.walking.lookups import as_term
 from derive.verifying.walking.names import Name, name_of, names_in
@@ -34,6 +35,7 @@ class Actor:
         self.judge, self.premises, self.optimum = judge, judge.premises, judge.optimum
         self.statement, self.thread = statement, thread
         self.scene = Scene(self.premises, self.optimum, statement)
+        self.listener = Listener(self.premises, statement.text, statement.chain.sides[0].place)
         self.before = None if statement.chain.sides[0].latex else Act.CLAIM
         self.question: Question | None = None
         self.names: set[Name] = set()  # known once the statement is over
@@ -75,6 +77,8 @@ class Actor:
         premises = self.premises
         if sign == "=" and "," in link.side.latex and premises.take_data(latex):
             return Act.DEFINE, None
+        if phrases.HYPOTHESIS.match(self.thread.first):
+            return Act.MENTION, None
         if _FLAT.fullmatch(latex) and self.optimum.objective:
             self.optimum.settle()
             return Act.ZERO, None
@@ -125,13 +129,16 @@ class Actor:
             premises.suppose(Supposition(relation, link.side.place, brief=not lasts))
         else:
             premises.assume(relation)
-            premises.reporting = statement.text if act is Act.REPORT else premises.reporting
+        if act is Act.REPORT:
+            premises.reporting = statement.text
+            self.listener.count_rows(relation)
 
     def _claim(self, claim: Relation, side: Side) -> Verdict | None:
         """Nothing, for a number that the other numbers leave open: it is a further measurement."""
         # In `S = Σ e² = Σ (y - ŷ)²`, the second link may be what gives e its meaning.
         self.premises.known |= self.names & self.premises.reach(names_in(claim.right))
         self._follow_derivative(claim)
+        self.listener.level_weights(claim, self.optimum)
         verdict = self.judge.verdict(claim, self.thread.varied)
         self.premises.write(claim)
         if side.directive == "false" and verdict.status is Status.REFUTED:

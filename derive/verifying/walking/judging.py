@@ -1,23 +1,37 @@
 """Judging a claim under what its text has said by then, and no more of that than it needs."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from derive.errors import DeriveError
 from derive.kernel import Context, Theorem, budget
 from derive.reading import written_rows
 from derive.search.deciding import WORK
-from derive.terms import ONE, Definition, Entry, Given, Relation, Sym, Term
+from derive.search.subterms import subterms
+from derive.terms import (
+    ONE,
+    Apply,
+    Binder,
+    Definition,
+    Derivative,
+    Entry,
+    Given,
+    Relation,
+    Sym,
+    Term,
+)
 from derive.verifying.claims import judge
 from derive.verifying.scanning.tokens import Place
 from derive.verifying.verdicts import Status, Verdict
-from derive.verifying.walking.names import Names, names_in
+from derive.verifying.walking.names import Names, is_a_value, names_in
 from derive.verifying.walking.optimum import Optimum
 from derive.verifying.walking.premises import Premises, Supposition, clash
 
 RECENT = 30  # formulas whose conditions are taken to hold
+BRIEF = WORK // 2  # for each of the many attempts at a line, other than the main one
 
 
 @dataclass
@@ -30,7 +44,8 @@ class Judge:
 
     def verdict(self, claim: Relation, varied: Term | None = None) -> Verdict:
         """`varied` is a variable whose derivative the claim works out."""
-        verdict = self._under(claim, self.premises.supposed, varied)
+        verdict = self._by_values(claim) or self._in_one_row(claim, varied)
+        verdict = verdict or self._under(claim, self.premises.supposed, varied, thorough=True)
         if verdict.status is not Status.REFUTED:
             return verdict
         return self._with_former(claim, varied) or self._with_values(claim, varied) or verdict
@@ -39,8 +54,7 @@ class Judge:
         self, claim: Relation, also: Iterable[Relation], varied: Term | None = None
     ) -> Verdict | None:
         """The verdict, if the claim is proved with these further hypotheses."""
-        verdict = self._under(claim, [*self.premises.supposed, *also], varied)
-        return verdict if verdict.status is Status.PROVED else None
+        return _proved(self._under(claim, [*self.premises.supposed, *also], varied))
 
     def leaves_open(self, value: Relation) -> bool:
         """Whether the givens allow values on both sides of the one that this equation states."""
@@ -55,25 +69,49 @@ class Judge:
             s for s in self.premises.suppositions if s.lapsed and reach & self.reach([s.relation])
         ]
 
-    def _under(self, claim: Relation, supposed: list[Relation], varied: Term | None) -> Verdict:
+    def _under(
+        self, claim: Relation, supposed: list[Relation], varied: Term | None, thorough: bool = False
+    ) -> Verdict:
         """A proof from fewer givens stands. A counterexample has to meet them all."""
-        tried: list[Relation] | None = None
-        for hypotheses in self._tiers(claim, supposed, varied):
-            if hypotheses != tried:
-                verdict, tried = (
-                    judge([claim], self._givens(claim, hypotheses, supposed)),
-                    hypotheses,
-                )
-            if verdict.status is Status.PROVED:
-                self.lemmas += verdict.theorems
-                return verdict
-        givens = self._givens(claim, hypotheses, supposed)
-        if verdict.status is Status.UNDECIDED and (proved := self._with_lemmas(claim, givens)):
-            return proved
-        if tacit := self._tacit([claim, *hypotheses]):
-            again = judge([claim], self._givens(claim, [*hypotheses, *tacit], supposed))
+        for hypotheses, _ in groupby(self._tiers(claim, supposed, varied)):
+            givens = self._givens(claim, hypotheses, supposed)
+            if (verdict := _briefly(claim, givens)).status is Status.PROVED:
+                break
+        if thorough and verdict.status is Status.UNDECIDED:
+            verdict = self._with_lemmas(claim, givens) or judge([claim], givens)
+        if verdict.status is Status.PROVED:
+            self.lemmas += verdict.theorems
+        elif tacit := self._tacit([claim, *hypotheses]):
+            again = _briefly(claim, self._givens(claim, [*hypotheses, *tacit], supposed))
             return verdict if again.status is Status.UNDECIDED else again
         return verdict
+
+    def _by_values(self, claim: Relation) -> Verdict | None:
+        """Working on from reported statistics needs no data that would give rise to them."""
+        premises, reach = self.premises, self.reach([claim])
+        stated = (*premises.hypotheses, *premises.supposed)
+        named = (h for h in stated if is_a_value(h) and isinstance(h.left, Sym))
+        values = {h.left: h for h in named if (reach & self.reach([h])) - premises.counts}
+        givens = self._givens(claim, [*values.values()], premises.supposed) if values else []
+        kept = [
+            g
+            for g in givens
+            if not (isinstance(g, Definition) and g.head in values and subterms(Binder, g))
+        ]
+        if kept == givens or any(subterms(kind, claim, *kept) for kind in (Derivative, Apply)):
+            return None
+        return _proved(_briefly(claim, kept))
+
+    def _in_one_row(self, claim: Relation, varied: Term | None) -> Verdict | None:
+        """ "If xᵢ = x̄, then hᵢ = 1/n" is about any one row, and not about all of them at once."""
+        premises = self.premises
+        if len(claim.rows) != 1 or all(s.rows != claim.rows for s in premises.supposed):
+            return None
+        (row,) = claim.rows
+        supposed = [replace(s, rows=()) if s.rows == claim.rows else s for s in premises.supposed]
+        within = Relation(row.index, "≤", row.upper)
+        at_row = self._under(replace(claim, rows=()), [*supposed, within], varied)
+        return _proved(at_row) if row.lower == ONE else None
 
     def _with_lemmas(self, claim: Relation, givens: list[Given]) -> Verdict | None:
         """What the text has just shown is often the step that the search lacks."""
@@ -83,8 +121,7 @@ class Judge:
             if {*lemma.context.definitions, *lemma.context.data, *lemma.context.hypotheses}
             <= {*givens}
         ]
-        verdict = judge([claim], givens, using) if using else None
-        return verdict if verdict and verdict.status is Status.PROVED else None
+        return _proved(_briefly(claim, givens, using)) if using else None
 
     def _tiers(
         self, claim: Relation, supposed: list[Relation], varied: Term | None
@@ -151,7 +188,8 @@ class Judge:
 
     def _with_values(self, claim: Relation, varied: Term | None) -> Verdict | None:
         """A worked number may use any value from its section."""
-        values = [] if claim.right.free else [s.relation for s in self.lapsed(claim)]
+        lapsed = [] if claim.right.free else [s.relation for s in self.lapsed(claim)]
+        values = [value for value in lapsed if value.op == "="]
         verdict = self._under(claim, [*self.premises.supposed, *values], varied) if values else None
         return verdict if verdict and verdict.status is not Status.UNDECIDED else None
 
@@ -166,6 +204,15 @@ class Judge:
                 continue
             givens = self._givens(claim, [slip], [])
             others = [g for g in givens if getattr(g, "head", None) != slip.left]
-            if judge([claim], others).status is Status.PROVED or self.proof(claim, [slip]):
+            if _proved(_briefly(claim, others)) or self.proof(claim, [slip]):
                 return place
         return None
+
+
+def _briefly(claim: Relation, givens: list[Given], using: Sequence[Theorem] = ()) -> Verdict:
+    with budget(BRIEF):
+        return judge([claim], givens, using)
+
+
+def _proved(verdict: Verdict) -> Verdict | None:
+    return verdict if verdict.status is Status.PROVED else None

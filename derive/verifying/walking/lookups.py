@@ -47,8 +47,8 @@ def candidate(left: str, right: str, scope: Scope) -> Definition | None:
     head = None if found else as_term(re.sub(r"(?<=.)(\\left)?\(.*", "", left), scope)
     with suppress(Unreadable):
         if isinstance(head, Sym) and head in scope.columns and "(" not in left:
-            body = read_relation(latex, scope).right
-            found = None if head in body.walk() else Definition(head, body)
+            read = read_relation(latex, scope)
+            found = None if read.rows or head in read.right.walk() else Definition(head, read.right)
         elif isinstance(head, Sym | Entry):
             name = head if isinstance(head, Sym) else head.name
             undefined = replace(scope.without(name), defined=scope.defined, used=scope.used)

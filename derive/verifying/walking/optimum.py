@@ -14,6 +14,8 @@ from derive.terms import (
     Definition,
     Derivative,
     Entry,
+    Given,
+    Latex,
     Neg,
     Relation,
     Sum,
@@ -21,6 +23,7 @@ from derive.terms import (
     Term,
 )
 from derive.verifying.prose import descriptions, phrases
+from derive.verifying.report import Role
 from derive.verifying.scanning.passages import Break
 from derive.verifying.walking.lookups import as_term, listed_terms
 from derive.verifying.walking.names import Name, Names, name_of, names_in
@@ -31,13 +34,16 @@ EVERY_VARIABLE = Sym("*")  # what a claim varies, if it is about every point and
 
 
 def estimates(variable: Term) -> list[Sym]:
-    """The names that authors give a variable's best value: β̂, β̃, β*, and b for β."""
+    """The names that authors give a variable's best value: β̂, β̃, β*, b for β, and β̂ for b."""
     if not isinstance(variable, Sym) or variable.accent:
         return []
     names = [replace(variable, accent=accent) for accent in ("hat", "tilde")]
     names.append(replace(variable, sup="*" + variable.sup))
     if variable.base in _ROMAN:
         names.append(replace(variable, base=_ROMAN[variable.base]))
+    names += (
+        replace(variable, base=g, accent="hat") for g, r in _ROMAN.items() if r == variable.base
+    )
     return names
 
 
@@ -53,7 +59,7 @@ class Optimum:
         self.premises = premises
         self.objective: Objective | None = None
         self.zeroed: dict[Term, Objective] = {}  # by variable
-        self.unsaid: list[Relation] = []  # zeroed by words alone, and yet to be reported
+        self._latest: Sym | None = None  # a formula with no sum, defined since the objective was
         self._spelt: dict[tuple[Term, Term], Sym] = {}  # the best value, by objective and variable
         self._shown: list[Term] = []  # the variables of derivatives that are not yet set to zero
         self._fitting = False  # the text has spoken of a best fit, or of derivatives
@@ -77,6 +83,13 @@ class Optimum:
             return name
         term = self.objective.term if self.objective else ZERO
         return next((v for v in self.variables if name in self._best(term, v)), None)
+
+    def behind(self, item: Term | Given) -> Names:
+        """The names that it rests on. A best value rests on all that the objective does."""
+        reach = self.premises.reach(names_in(item))
+        if self.objective and any(map(self.variable_for, reach)):
+            reach |= self.premises.reach(names_in(self.objective.term))
+        return reach
 
     def is_a_fit(self) -> bool:
         return bool(self.objective and self._is_summed(self.objective.term))
@@ -122,6 +135,7 @@ class Optimum:
         name = name_of(definition)
         self.zeroed = {v: f for v, f in self.zeroed.items() if name not in (v, f.term)}
         self._spelt = {key: best for key, best in self._spelt.items() if name not in key}
+        self._latest = name if isinstance(name, Sym) and not self._is_summed(name) else None
         again = bool(self.objective and name == self.objective.term)
         plainly = again or isinstance(definition.head, Apply)
         if isinstance(name, Sym) and (plainly or minimised or not self.is_a_fit()):
@@ -174,6 +188,7 @@ class Optimum:
 
     def reach(self, claim: Relation, text: str) -> None:
         """A text is at the optimum once it solves for a variable, puts a hat on one, or says so."""
+        self._solve_latest(claim.left, text)
         self._obey()
         meaning = self.premises.meaning
         variable = self.variable_for(claim.left)
@@ -194,6 +209,14 @@ class Optimum:
                 hats = self.objective not in self.zeroed.values()
         if ((solves or hats) and self.is_sought(text)) or phrases.OPTIMUM.search(text):
             self.settle()
+
+    def _solve_latest(self, name: Term, text: str) -> None:
+        """ "Setting its derivatives to zero gives c = …" shows that c is one of its variables."""
+        ordered = phrases.ZERO.search(text) and phrases.SLOPE.search(text) and not self._shown
+        latest = self._latest if ordered and not self.variable_for(name) else None
+        if latest and name in self.premises.leaves([latest]):
+            self.show(Derivative(latest, (name,)))
+            self._zero([name])
 
     def settle(self) -> None:
         """Set every derivative to zero, unless a variable has been given a formula."""
@@ -235,7 +258,7 @@ class Optimum:
             if isinstance(variable, Entry):  # its index now runs over the coefficients
                 self.premises.scope = self.premises.scope.after(flat)
             if not written and self.zeroed.get(variable) != self.objective:
-                self.unsaid.append(flat)
+                self.premises.unsaid[Latex()(flat)] = Role.ASSUMPTION
             self.zeroed[variable] = self.objective
             self._shown = [other for other in self._shown if other != variable]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from derive.reading import Scope, Unreadable, read_givens, survey
 from derive.terms import Add, Data, Definition, Entry, Given, Relation, Sym, Term, call, substitute
+from derive.verifying.report import Role
 from derive.verifying.scanning.tokens import Place
 from derive.verifying.walking.names import Name, Names, column, name_of, names_in
 
@@ -40,6 +41,8 @@ class Premises:
         self.in_section: set[Name] = set()  # defined since the last heading
         self.restrictions: list[Given] = []  # the numbers that have been given
         self.reporting = ""  # the latest sentence to give a measured value
+        self.rows_said = 0  # in words, in this section
+        self.unsaid: dict[str, Role] = {}  # givens in LaTeX that no link shows, yet to be reported
 
     @property
     def counts(self) -> set[Term]:

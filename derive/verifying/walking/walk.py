@@ -1,12 +1,11 @@
 """A walk through one document, which takes in its givens and judges its claims as they come."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from derive.errors import DeriveError
-from derive.reading import Scope, Unreadable, read_givens, read_relation
-from derive.terms import LOG_BASE, Entry, Latex, Relation, Sym
+from derive.reading import Scope, Unreadable, read_givens
+from derive.terms import LOG_BASE
 from derive.verifying.prose import descriptions, listings, phrases
 from derive.verifying.prose.sentences import Sentence, Statement, Unit
 from derive.verifying.report import Finding, Report, Role
@@ -15,11 +14,12 @@ from derive.verifying.scanning.tokens import Place
 from derive.verifying.verdicts import Status, Verdict
 from derive.verifying.walking.acting import Actor
 from derive.verifying.walking.doubts import Question
+from derive.verifying.walking.hearing import Listener
 from derive.verifying.walking.judging import Judge
-from derive.verifying.walking.lookups import foreseen, listed_terms, lone_letters
-from derive.verifying.walking.names import Name, Names, names_in
+from derive.verifying.walking.lookups import foreseen, lone_letters
+from derive.verifying.walking.names import Names, names_in
 from derive.verifying.walking.optimum import Optimum
-from derive.verifying.walking.premises import Premises, Supposition
+from derive.verifying.walking.premises import Premises
 from derive.verifying.walking.threads import Thread
 
 MAX_PROMISES = 20  # claims that wait for a proof at one time
@@ -53,7 +53,8 @@ class Walk:
                 case Sentence():
                     self._sentence(unit)
                 case Table(rows, place):
-                    self._listed(listings.from_table(rows), place)
+                    Listener(self.premises, "", place).take_data(listings.from_table(rows))
+                    self._report_unsaid(place)
                 case Directive("given", latex, place):
                     self.give(latex, place)
                 case Directive(_, "all"):
@@ -84,6 +85,7 @@ class Walk:
         if kind is Break.HEADING:
             self.premises.suppositions.clear()
             self.premises.in_section.clear()
+            self.premises.rows_said = 0
             self.early.clear()
         if kind is Break.QED:
             self.promises.clear()
@@ -103,11 +105,10 @@ class Walk:
         if not goes_on and self.part is not Break.THEOREM:
             self.premises.lapse(brief_only=True)
         self.premises.bounded.clear()
-        self._words(text)
+        Listener(self.premises, text, self.place).hear()
         with self.optimum.hearing(text):
             found = {id(s): self._statement(s) for s in sentence.in_reading_order()}
-        while self.optimum.unsaid:
-            self._report(Latex()(self.optimum.unsaid.pop(0)), Role.ASSUMPTION, self.place)
+        self._report_unsaid(self.place)
         self.report.entries += (f for s in sentence.statements for f in found[id(s)])
         self._catch_up()
 
@@ -125,7 +126,9 @@ class Walk:
         if statement.chain.fault:
             verdict = Verdict(Status.UNREADABLE, reason=statement.chain.fault)
             return [Finding(first.place, first.latex, Role.CLAIM, verdict)]
-        self.thread = Thread(first.latex, descriptions.ranges(text)) if first.latex else self.thread
+        if first.latex:
+            latex = " ".join(side.latex for side in statement.chain.sides)
+            self.thread = Thread(first.latex, descriptions.ranges(text, latex))
         actor, findings = Actor(self.judge, statement, self.thread), []
         for finding in actor.follow():
             self.tick()
@@ -142,47 +145,6 @@ class Walk:
         if self.part is Break.THEOREM or phrases.PROMISE.search(text):
             self.promises.append((finding, question))
 
-    def _words(self, text: str) -> None:
-        """Take in what a sentence introduces, lists or assumes without a relation."""
-        premises = self.premises
-        for latex in phrases.terms(text):
-            premises.notice(latex)
-        for name in self._names(descriptions.reused(text)):
-            premises.undefine(name)
-        if phrases.RELEASES.search(text):
-            premises.release()
-        premises.known.update(self._names(descriptions.arbitrary(text)))
-        premises.described.update(self._names(descriptions.described(text)))
-        self._listed(listings.from_points(text), self.place)
-        for latex in descriptions.assumptions(text):
-            with suppress(Unreadable):
-                relation = read_relation(latex, premises.scope)
-                self._assume(relation, latex, bool(phrases.CONDITION.match(text)))
-
-    def _assume(self, relation: Relation, latex: str, for_now: bool) -> None:
-        """The sign of a name that has a definition is a claim, which words alone do not make."""
-        premises, names = self.premises, names_in(relation)
-        if isinstance(relation.left, Sym | Entry):
-            if any(map(premises.meaning, names)):
-                return
-        elif not latex.startswith(r"\sum"):
-            return
-        if relation in (*premises.hypotheses, *premises.supposed):
-            return
-        if for_now and not latex.startswith(r"\sum ("):
-            premises.suppose(Supposition(relation, self.place, brief=False))
-        else:
-            premises.take([relation])
-        self._report(latex, Role.ASSUMPTION, self.place)
-
-    def _names(self, latexes: Iterable[str]) -> Iterable[Name]:
-        terms = listed_terms(latexes, self.premises.scope)
-        return (name for term in terms if isinstance(term, Sym | Entry) for name in names_in(term))
-
-    def _listed(self, latexes: Iterable[str], place: Place) -> None:
-        for latex in latexes:
-            if self.premises.take_data(latex, overrule=False):
-                self._report(latex, Role.DEFINITION, place)
-
-    def _report(self, latex: str, role: Role, place: Place) -> None:
-        self.report.entries.append(Finding(place, latex, role, in_words=True))
+    def _report_unsaid(self, place: Place) -> None:
+        unsaid, self.premises.unsaid = self.premises.unsaid, {}
+        self.report.entries += (Finding(place, *given, in_words=True) for given in unsaid.items())

@@ -64,7 +64,8 @@ class Link:
         if directed is Act.ASSUME or side.sign == SETS or (directed and not before):
             return Act.ASSUME
         if not before:
-            return relations.role(scene, relation, definition)
+            act = relations.role(scene, relation, definition)
+            return Act.MENTION if act is Act.CLAIM and scene.statement.asked else act
         # Both ends of `0 < p < 1` are assumed, but `S = Σ x = 1 + 2` goes on to work something out.
         bound = relation.op != "=" or not relation.right.free or self._equates(relation)
         if before in (Act.ASSUME, Act.SUPPOSE, Act.MENTION) and relation.free and bound:

@@ -34,6 +34,8 @@ def role(scene: Scene, relation: Relation, definition: Definition | None) -> Act
         return Act.CLAIM  # no sum picks out a point
     if _is_a_case(scene, relation):
         return Act.SUPPOSE
+    if _is_one_row(scene, relation):
+        return Act.SUPPOSE
     if relation.op != "=":
         return _of_inequality(scene, relation)
     if _is_normalisation(scene, relation):
@@ -80,6 +82,14 @@ def _is_a_case(scene: Scene, relation: Relation) -> bool:
     lead = scene.lead if heeded else ""
     stated = scene.cue in (Cue.NONE, Cue.CONCLUDE)
     return stated and cues.names_a_case(lead, statement.trail, is_equation)
+
+
+def _is_one_row(scene: Scene, relation: Relation) -> bool:
+    """In "a point at the mean, xᵢ = x̄, has …", an aside picks out a row of the raw data."""
+    statement, (left, right) = scene.statement, relation.terms[:2]
+    aside = scene.lead.endswith((",", "(")) and statement.trail.startswith((",", ")"))
+    raw = isinstance(left, Entry) and relation.rows and scene.is_free(left)
+    return bool(aside and raw) and scene.cue is Cue.NONE and right.free.isdisjoint(left.children)
 
 
 def _subject(term: Term) -> Term | None:

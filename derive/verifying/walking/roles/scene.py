@@ -68,9 +68,6 @@ class Scene:
     def has_numbers(self, item: Term | Given) -> bool:
         """Whether the text has given values to all that it rests on, or to their sums."""
         premises, optimum = self.premises, self.optimum
-        reach = premises.reach(names_in(item))
-        if optimum.objective and any(map(optimum.variable_for, reach)):
-            reach |= premises.reach(names_in(optimum.objective.term))
         values = (
             value
             for value in (*premises.hypotheses, *(s.relation for s in premises.suppositions))
@@ -79,7 +76,7 @@ class Scene:
         )
         valued = premises.reach(name for value in values for name in names_in(value))
         sought = optimum.is_sought(self.text)
-        leaves = premises.leaves(reach)
+        leaves = premises.leaves(optimum.behind(item))
         return all(name in valued or (sought and optimum.variable_for(name)) for name in leaves)
 
     def has_some_numbers(self, item: Term | Given) -> bool:
