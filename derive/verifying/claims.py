@@ -10,7 +10,7 @@ from itertools import chain
 from derive.errors import DeriveError
 from derive.kernel import Context, Counterexample, Theorem, budget
 from derive.reading import Unreadable, doubts, read_problem
-from derive.search import Proof, Undecided, decide
+from derive.search import Proof, Undecided, decide, follows
 from derive.search.deciding import SECONDS, WORK
 from derive.search.describe import sentence
 from derive.search.layout import counting_entry
@@ -18,18 +18,22 @@ from derive.search.subterms import subterms
 from derive.terms import (
     LOG_BASE,
     ONE,
+    ZERO,
     Binder,
     Data,
     Definition,
     E,
     Entry,
     Given,
+    Num,
+    Pow,
     Relation,
     Sum,
     Sym,
     constant,
     number,
 )
+from derive.verifying.counting import at_zero
 from derive.verifying.dependence import hidden_dependences, with_models_as_equations
 from derive.verifying.powers import other_bases
 from derive.verifying.repairs import numeral, suggest
@@ -91,7 +95,8 @@ def _decide(
         return _confirmed(outcome, context)
     if isinstance(outcome, Proof):
         dependences = hidden_dependences(statement, context, proved=True)
-        if doubt := next(chain(dependences, other_bases(statement, context)), None):
+        others = chain(other_bases(statement, context), at_zero(statement, context))
+        if doubt := next(chain(dependences, others), None):
             return Undecided(doubt)
     return outcome
 
@@ -132,8 +137,10 @@ def _with_open_counts(statements: Sequence[Relation], givens: Sequence[Given]) -
 
 
 def _confirmed(failure: Counterexample, context: Context) -> Counterexample | Undecided:
-    """The failure, if no hidden dependence, rounding or base of log explains it."""
+    """The failure, unless something that the author took for granted explains it."""
     if reason := next(hidden_dependences(failure.statement, context, proved=False), None):
+        return Undecided(reason)
+    if reason := next(chain(_past_the_data(failure, context), _negative(failure, context)), None):
         return Undecided(reason)
     if failure.statement.op == "≈" and _may_be_rounded(failure):
         return Undecided(r"its last zeros may be rounding: show the digits, as in 1.2 \times 10^4")
@@ -145,6 +152,23 @@ def _confirmed(failure: Counterexample, context: Context) -> Counterexample | Un
             return outcome
         failure = outcome
     return failure
+
+
+def _past_the_data(failure: Counterexample, context: Context) -> Iterator[str]:
+    given = {column.name: len(column.values) for column in context.data}
+    for name, rows in (cell for cell in failure.point if not isinstance(cell, Sym)):
+        if name in given and (name, rows) not in context.values:
+            yield f"it needs row {rows[0]} of {name}, whose data have {given[name]} rows"
+
+
+def _negative(failure: Counterexample, context: Context) -> Iterator[str]:
+    """After `s² = Σ …`, most authors mean the s that is not negative."""
+    for h in context.hypotheses:
+        match h:
+            case Relation(Pow(Sym() as name, Num(2)), "=", body) if subterms(Binder, body):
+                signed = context.given(Relation(name, "≥", ZERO))
+                if name in failure.statement.free and follows(failure.statement, signed):
+                    yield f"it holds if {name} ≥ 0, but {name}² leaves the sign open: give it"
 
 
 def _may_be_rounded(failure: Counterexample) -> bool:

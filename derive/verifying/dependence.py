@@ -6,6 +6,7 @@ from derive.kernel import Context
 from derive.kernel.algebra import Algebra
 from derive.search.subterms import subterms
 from derive.terms import (
+    Apply,
     Binder,
     Definition,
     Derivative,
@@ -14,6 +15,7 @@ from derive.terms import (
     Range,
     Relation,
     Sym,
+    Term,
     summands,
 )
 
@@ -64,10 +66,21 @@ def hidden_dependences(statement: Relation, context: Context, proved: bool) -> I
                 solved = isinstance(side, Sym) and side in names - variables
                 if solved and not variables.isdisjoint(tie.free):
                     yield f"{tie} holds at a point, so it does not say how {side} varies"
+        for name in () if derivative.partial else _held_arguments(derivative, context):
+            yield f"d could let {name} vary too: write ∂, or put its formula in its place"
         ties: list[Given] = [*equations, *context.definitions[: 0 if proved else None]]
         for given in ties if variables.isdisjoint(names) else ():
             if variables & given.free and (tied := names & _tied_names(given)):
                 yield f"{given} does not say how {min(tied, key=str)} varies: solve for it"
+
+
+def _held_arguments(derivative: Derivative, context: Context) -> Iterator[Term]:
+    """The m of d/dt g(m, t), where m has a formula in t."""
+    arguments = (arg for applied in subterms(Apply, derivative.body) for arg in applied.args)
+    held = context.meaning.held(derivative)
+    for name in (arg for arg in arguments if arg not in derivative.variables):
+        if (context.unfold(name).free - held.unfold(name).free) & _variables(derivative):
+            yield name
 
 
 def _tied_names(given: Given) -> set[Sym]:

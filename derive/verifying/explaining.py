@@ -12,6 +12,8 @@ from derive.search.tidying import plain, readable
 from derive.terms import (
     LOG_BASE,
     ONE,
+    ZERO,
+    Entry,
     Relation,
     Term,
     Text,
@@ -20,6 +22,7 @@ from derive.terms import (
     number,
     power,
 )
+from derive.verifying.counting import loose_counts
 
 REASONS = {
     "assumption": "given",
@@ -52,11 +55,16 @@ def conditions_of(theorem: Theorem) -> list[Relation]:
     items: list[Term | Relation] = [theorem.statement, *context.hypotheses]
     items += [d.head for d in context.definitions if not d.head.children]
     written = dict.fromkeys(c for item in items for c in context.conditions_of(item))
+    sizes = {entry.name for entry in map(counting_entry, context.conditions) if entry}
+    groups = (h for h in context.hypotheses if isinstance(h.left, Entry) and h.left.name in sizes)
+    loose = loose_counts(theorem.statement, context)
+    bounds = [*(h for h in groups if h.op == "≥"), *(Relation(k, "≥", ZERO) for k in loose)]
+    written, counts = dict.fromkeys(bounds) | written, context.counts.difference(loose)
     kept: dict[Relation, Relation] = {}
     for condition in sorted(written, key=lambda condition: not condition.rows):
         core = context.meaning.relation(condition)
         with suppress(DeriveError), budget(WORK):
-            if condition.free == {LOG_BASE} or Algebra(kept, context.counts).holds(core):
+            if condition.free == {LOG_BASE} or Algebra(kept, counts).holds(core):
                 continue
         kept.setdefault(core, condition)
     return [condition for core, condition in kept.items() if not counting_entry(core)]

@@ -160,7 +160,7 @@ RIGHT = [
     (fact, r"|a| \le \frac{\pi}{2}", "cosine"),
     (fact, r"|a| < \frac{\pi}{2}", "strict cosine"),
     (fact, "", "chord"),
-    (fact, r"a \ge 0", "root"),
+    (fact, "", "root", "a^2"),
 ]
 
 WRONG = [

@@ -124,3 +124,31 @@ def test_a_verdict_shows_in_a_notebook():
 def test_sides_that_nearly_agree_are_shown_to_where_they_differ():
     reason = derive.verify(r"\frac12 = \frac{\sqrt{1 + 10^{-8}}}{2}").reason
     assert reason == "the left side is 1/2, the right side about 0.500000002500"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "cause"),
+    [
+        (r"(k+1)! \ge 2", [], "at k = 0 it fails"),
+        (r"\sum_{i=m}^n 1 \le n", [r"m \ge 0"], "at m = 0 it fails"),
+        (r"\frac{d}{dt} g(m,t) = 12 t^2", ["m = 2t", "g(m,t) = m^2 t"], "could let m vary"),
+        (r"\frac{d}{dt} g(m,t) = 4 t^2", ["m = 2t", "g(m,t) = m^2 t"], "could let m vary"),
+        (r"\sum_{i=1}^3 x_i = 3", ["x = (1, 2)"], "row 3 of x"),
+        (r"s = \sqrt{\sum x_i^2}", [r"s^2 = \sum x_i^2"], "leaves the sign open"),
+    ],
+)
+def test_a_verdict_that_rests_on_a_convention_is_withheld(claim, given, cause):
+    verdict = derive.verify(claim, given)
+    assert verdict.status == "undecided"
+    assert cause in verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("claim", "expected"),
+    [
+        (r"\sum_{i=m}^n 1 = n - m + 1", ["m ≥ 0", "n ≥ m − 1"]),
+        (r"\sum_{i=1}^k \sum_{j=1}^{n_i} 1 \ge k", ["nᵢ ≥ 1"]),
+    ],
+)
+def test_the_conditions_say_where_a_count_starts(claim, expected):
+    assert [str(condition) for condition in derive.verify(claim).conditions] == expected

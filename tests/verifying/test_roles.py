@@ -183,6 +183,11 @@ def outcomes(text, folder, **options):
         (V + "If you pick $s = K$, you get $v = V/2$.\n\nIn general $v = V K/(K + s)$.", "DA+-"),
         (r"Let $u = 0.1$ and $J = u (2 - u)$. If you go all the way to $u = 2$, then $J = 0$.", "DDA+"),
         (r"Let $\alpha = 1 + I/K$. Without inhibitor, $\alpha = 1$.", "DA"),
+        (V + r"For $s = K$ we get $v = V/2$. The enzyme is half full, with $2 v = V$.", "DA++"),
+        (V + r"Half full ($s = K$): $v = V/2$. Take one with $s = 3 K$, for then $4 v = 3 V$.", "DA+A+"),
+        (r"Let $k = u w$ and $g = k - 1$. If they are unrelated, $k = 0$ and so $g = -1$.", "DDA+"),
+        (r"I assume that you have subtracted the means, so $\sum x_i = \sum y_i = 0$.", "AA"),
+        (r"From now on, assume that odd sums vanish: $\sum t_i = \sum t_i^3 = 0$.", "AA"),
         # What is asked or tested is not claimed.
         (V + r"What rate gives $s = 2 v$? Why is $v = V$?", "DA-"),
         (r"To test $H_0\colon b = 0$ against $H_a: b \ne 0$, let $t = b/s$.", "AAD"),

@@ -133,6 +133,8 @@ def cue(lead: str, before: Cue, listed: bool) -> tuple[Cue, bool]:
             continue
         elif current is Cue.DEFINE and text.startswith(" that", end):  # "let d be 0 or 1, so that"
             current = Cue.WHERE if said == "so" else kind
+        elif current is Cue.ASSUME and kind is Cue.CONCLUDE and said.endswith("ed"):
+            continue  # "assume that the mean has been subtracted"
         elif not (current in (Cue.ASSUME, Cue.IF) and _EXPLAINS.fullmatch(said)):
             current = kind
         last = said
@@ -164,12 +166,15 @@ _PARTICIPLE = re.compile(r"\W*(with|\w+ing)\b[^,]*", re.I)
 
 def restates(lead: str, trail: str) -> bool:
     """Whether a relation between these words is a condition that the opening put in words."""
-    return bool(_OPENING.fullmatch(lead) and _MAIN.match(trail))
+    labels = lead.endswith("(") and trail.startswith("):")  # "No noise (s = 0): …"
+    return labels or bool(_OPENING.fullmatch(lead) and _MAIN.match(trail))
 
 
-def is_condition_of(trail: str) -> bool:
+def is_condition_of(kind: Cue, trail: str) -> bool:
     """Whether these words make the relation before them the condition of the one after."""
-    return bool(_ONLY_IF.match(trail))
+    found = _ONLY_IF.match(trail)
+    plainly = found and kind in (Cue.WHERE, Cue.CONCLUDE) and "then" in found[0]
+    return bool(plainly or (found and kind is Cue.NONE))
 
 
 def awaits_main_clause(lead: str) -> bool:

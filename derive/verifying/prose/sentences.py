@@ -193,7 +193,7 @@ def _relate(before: Statement, statement: Statement, is_second: bool) -> None:
     statement.conditional |= before.conditional
     before.premise = "⇒" in lead
     aside = is_second and not before.chain.display and cues.restates(before.lead, lead)
-    if aside or (before.cue is Cue.NONE and cues.is_condition_of(lead)):
+    if aside or cues.is_condition_of(before.cue, lead):
         before.cue, statement.cue, statement.rider = Cue.AT, Cue.CONCLUDE, False
         before.conditional = statement.conditional = False
         before.premise |= aside

@@ -57,6 +57,8 @@ class Question:
         reason = next(self._firm_doubts(), None)
         if not reason and (reason := next(self._doubts(), None)) and verdict.suggestion:
             reason = None
+        if reason and (proved := self._in_the_same_case()):
+            return proved
         return Verdict(Status.UNDECIDED, (self.claim,), reason) if reason else verdict
 
     def _as_said(self) -> Verdict | None:
@@ -69,6 +71,13 @@ class Question:
             self.optimum.settle()
             return proved
         return self._as_a_root() if self.words.cue is Cue.AT else None
+
+    def _in_the_same_case(self) -> Verdict | None:
+        """A paragraph may go on with the case that it began. The verdict says that it does."""
+        general = not self.words or phrases.IN_GENERAL.search(self.words.text)
+        case = tuple(s.relation for s in self.judge.lapsed(self.claim) if not s.remote)
+        proved = self.judge.proof(self.claim, case, self.varied) if case and not general else None
+        return proved and replace(proved, givens=case)
 
     def _firm_doubts(self) -> Iterator[str]:
         """Those that no edit can end."""

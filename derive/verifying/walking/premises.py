@@ -21,6 +21,7 @@ class Supposition:
     place: Place
     brief: bool
     lapsed: bool = False
+    remote: bool = False  # its paragraph is over
 
 
 class Premises:
@@ -162,7 +163,8 @@ class Premises:
 
     def lapse(self, brief_only: bool) -> None:
         for supposition in self.suppositions:
-            supposition.lapsed |= supposition.brief or not brief_only
+            supposition.remote |= not brief_only
+            supposition.lapsed |= supposition.brief or supposition.remote
 
     def write(self, item: Term | Relation) -> None:
         self.written[item] = self.reach(names_in(item))

@@ -12,6 +12,7 @@ from derive.verifying.walking.names import name_of, names_in
 from derive.verifying.walking.roles import relations
 from derive.verifying.walking.roles.scene import Act, Scene
 
+_CARRIED = Act.ASSUME, Act.REMODEL, Act.SUPPOSE, Act.MENTION
 _DIRECTED = {"assume": Act.ASSUME, "define": Act.DEFINE, "claim": Act.CLAIM, "false": Act.CLAIM}
 
 
@@ -68,8 +69,8 @@ class Link:
             return Act.MENTION if act is Act.CLAIM and scene.statement.asked else act
         # Both ends of `0 < p < 1` are assumed, but `S = Σ x = 1 + 2` goes on to work something out.
         bound = relation.op != "=" or not relation.right.free or self._equates(relation)
-        if before in (Act.ASSUME, Act.SUPPOSE, Act.MENTION) and relation.free and bound:
-            return before
+        if before in _CARRIED and relation.free and bound:
+            return Act.ASSUME if before is Act.REMODEL else before
         assumes = before is Act.DEFINE and scene.cue is Cue.ASSUME
         return Act.ASSUME if assumes and relation.op not in "=≈" else Act.CLAIM
 

@@ -78,6 +78,8 @@ def _is_a_case(scene: Scene, relation: Relation) -> bool:
         return False
     if is_equation and any(r.op == "=" and r.left == name for r in scene.premises.supposed):
         return True  # "from r = −1 to r = 1"
+    if statement.conditional and is_equation and not scene.premises.unsaid and statement.trail:
+        return not scene.premises.supposed  # "if they are unrelated, k = 0 and so …"
     heeded = scene.cue is Cue.NONE or statement.conditional or isinstance(name, Apply)
     lead = scene.lead if heeded else ""
     stated = scene.cue in (Cue.NONE, Cue.CONCLUDE)
