@@ -26,8 +26,8 @@ _CUES = {
     Cue.CONCLUDE: words(
         r"then|so|hence|thus|therefore|whence|consequently|⇒|→|impl(y|ies)|gives?|giving|yield\w*"
         r"|gets?|obtain\w*|finds?|becomes?|leads? to|leav(es?|ing)|it follows|reduces?|arrive"
-        r"|(we|you) have|shows?|prove|see|(note|notice|observe|check|verify) that|since|because"
-        r"|recall\w*|i\.e|that is|equivalent\w*|or(?=[ ,:]*$)|rewrit\w*|using|forces"
+        r"|(we|you) have(?! \w+ed\b)|shows?|prove|see|(note|notice|observe|check|verify) that"
+        r"|since|because|recall\w*|i\.e|that is|equivalent\w*|or(?=[ ,:]*$)|rewrit\w*|using|forces"
         rf"|indeed|in fact|clearly|obviously|evidently|from{NEXT}"
         r"|(can|may) (also )?(be )?writ\w*"
         r"|(expand|simplif|solv|rearrang|differentiat|divid|multipl|substitut|invert|integrat"
