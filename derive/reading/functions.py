@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.reading.atoms import Atom, Row, names_in, products, walk, with_next
+from derive.reading.atoms import Atom, Row, products, walk, with_next
 from derive.reading.conventions import COEFFICIENTS, FACTORS, RANDOM, VARIABLES
 from derive.reading.heads import arguments, fitted, name_of, statistic, underived
 from derive.reading.limits import Unreadable, undefined_function
@@ -87,7 +87,7 @@ def _is_point(group: Atom, found: Definition, variables: frozenset[Sym]) -> bool
     below += [p.base for p in parts if isinstance(p, Pow) and (constant(p.exponent) or 0) < 0]
     if not variables or not group.plain or any(variables & part.free for part in below):
         return False
-    letters = {atom.text for atom in names_in(group.parts[0])}
+    letters = {atom.text for atom in group.parts[0]}  # not those in a power, as of P(eᵗ − 1)
     is_product = len(list(products(group.parts[0]))) == 1
     return is_product or any(name.base in letters for name in variables)
 

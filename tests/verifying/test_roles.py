@@ -197,7 +197,21 @@ def outcomes(text, folder, **options):
          r" conditions $\sum x_i (y_i - \hat\beta_0 - \hat\beta_1 x_i) = 0$.", "D+"),
         (Q + r"Now form $F = u^2 + w^2 - 2 k (u + w)$, subject to $u + w = 1$. Equating its derivatives"
          r" to zero gives $u = k$ and $w = 2 k$.", "DDA+-"),
+        # Givens that are worded like results.
+        (S + r"Suppose symmetry about the origin, so that $\sum x_i = 0$ and $\sum x_i^3 = 0$."
+         r" Then $S = \sum x_i^2$.", "DAA+"),
+        (r"As usual $T = \sum x_i^2 > 0$. Hence $U = \sum y_i^2 > 0$.", "DAD?"),
+        (r"It is 0 or 1, which means that $z_i^2 = z_i$. So $\sum z_i^2 = \sum z_i$.", "A+"),
+        (r"The lowest point is at \[ m_0 = \sum x_i y_i / \sum x_i^2 \]" "\n\n"
+         r"So $\sum x_i (y_i - m_0 x_i) = 0$.", "D+"),
+        (r"Take $k = 1/T$. The best choice is the mean, $1/T = \frac1n \sum 1/t_i$. So $n k = \sum 1/t_i$.",
+         "DA+"),
+        (r"Let $P = P_0 e^{-k t}$. We obtain $P_0 - P = P (e^{k t} - 1)$.", "D+"),
         # Worked numbers.
+        (r"Let $A = \sum x_i^2$, $B = \sum x_i y_i$ and $b = B/A$. Evaluate it when $A = 40$, $B = 4.4$."
+         "\n\nThis gives $b = 0.12$.", "DDDAA-"),
+        (XY + r"Minimise $E = \sum (y_i - P(x_i))^2$, where $P(x) = a x$. At the minimum $a = 0.5$.",
+         "DDDD-"),
         (S + r"For these five standards $\sum x_i = 10$ and $\sum x_i^2 = 30$. So $S = 10$.", "DAA+"),
         (r"Let $b = \sum \ln x_i \ln y_i/\sum (\ln x_i)^2$, $c = \overline{\ln y} - b \overline{\ln x}$ and"
          r" $h = e^{-c/b}$. A test returned $b = 1.5$ and $c = -12$. Thus $h \approx 2981$.", "DDDAA+"),

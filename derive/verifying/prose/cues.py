@@ -52,8 +52,8 @@ _CUES = {
         r"let(?!['’]s| us| me)|letting|(re)?defin(e|es|ing)|(is|are|be) (re)?defined"
         r"|defined (as|by)(?! (above|before|in))|denot(e|es|ed|ing)|introduc(e|ing)|abbreviat\w+"
         r"|shorthand|call|from (now|here) on|henceforth|stands? for|re-?us(e|ing)"
-        r"|((?<!data )(?<!the )set|put|take|choose|pick|fix|choice (is|would be)|replaced by)"
-        + NEXT
+        r"|((?<!data )(?<!the )set|put|take|choose|pick|fix|replaced by)"
+        + rf"{NEXT}|choice (is|would be)( [\w ]{{1,40}},)?{NEXT}"
     ),
     Cue.ASSUME: words(
         r"(?<!without )(assum(e|es|ed|ing)|suppos(e|ing))"

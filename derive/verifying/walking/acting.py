@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from derive.reading import Unreadable, read_relation
 from derive.search.subterms import subterms
-from derive.terms import ZERO, Add, At, Definition, Derivative, Relation, Sym
+from derive.terms import ZERO, Add, At, Binder, Definition, Derivative, Relation, Sym
 from derive.verifying.prose import phrases
 from derive.verifying.prose.cues import Cue
 from derive.verifying.prose.sentences import Statement
@@ -114,7 +114,8 @@ class Actor:
 
     def _assume(self, act: Act, relation: Relation, link: Link) -> None:
         premises, statement = self.premises, self.statement
-        if act is Act.REMODEL and not self.scene.brings_names(relation.left):
+        is_law = act is Act.REMODEL and not subterms(Binder, relation.left)
+        if is_law and not self.scene.brings_names(relation.left):
             for subject in subterms(Sym, relation.left)[:1]:
                 premises.undefine(subject)
         self.names |= names_in(relation)
@@ -131,6 +132,7 @@ class Actor:
             premises.assume(relation)
         if act is Act.REPORT:
             premises.reporting = statement.text
+            premises.keep_values()
             self.listener.count_rows(relation)
 
     def _claim(self, claim: Relation, side: Side) -> Verdict | None:

@@ -8,7 +8,7 @@ from derive.reading import Scope, Unreadable, read_givens, survey
 from derive.terms import Add, Data, Definition, Entry, Given, Relation, Sym, Term, call, substitute
 from derive.verifying.report import Role
 from derive.verifying.scanning.tokens import Place
-from derive.verifying.walking.names import Name, Names, column, name_of, names_in
+from derive.verifying.walking.names import Name, Names, column, is_a_value, name_of, names_in
 
 MAX_SUPPOSITIONS = 50
 
@@ -160,6 +160,13 @@ class Premises:
             return bounds or old.relation.left != new.relation.left
 
         self.suppositions = [*filter(stays, self.suppositions[-MAX_SUPPOSITIONS:]), new]
+
+    def keep_values(self) -> None:
+        """A measurement lasts, and so do the values that were supposed for it."""
+        for value in filter(is_a_value, self.supposed):
+            if all(map(names_in, self.givens(names_in(value.left)))):
+                self.assume(value)
+                self.restrictions.append(value)
 
     def lapse(self, brief_only: bool) -> None:
         for supposition in self.suppositions:

@@ -18,6 +18,7 @@ def of_name(scene: Scene, definition: Definition) -> Act:
         return Act.CLAIM
     if cue in (Cue.IF, Cue.AT):
         lasts = cue is Cue.IF or definition.head.children or scene.statement.premise
+        lasts = lasts or (scene.statement.chain.display and not scene.statement.trail)
         lasts = lasts or (isinstance(body, Div | Mul | Add) and not scene.brings_names(definition))
         return Act.DEFINE if lasts and scene.is_new(name) and body.free else Act.SUPPOSE
     if _is_at_a_point(scene, definition):

@@ -71,8 +71,9 @@ class Link:
         bound = relation.op != "=" or not relation.right.free or self._equates(relation)
         if before in _CARRIED and relation.free and bound:
             return Act.ASSUME if before is Act.REMODEL else before
-        assumes = before is Act.DEFINE and scene.cue is Cue.ASSUME
-        return Act.ASSUME if assumes and relation.op not in "=≈" else Act.CLAIM
+        is_sign = relation.op in ">≠" and relation.right == ZERO and scene.cue is not Cue.CONCLUDE
+        assumes = is_sign or (scene.cue is Cue.ASSUME and relation.op not in "=≈")
+        return Act.ASSUME if assumes and before is Act.DEFINE else Act.CLAIM
 
     def _equates(self, relation: Relation) -> bool:
         """In "assume Σ u = Σ v = 0", no working could lead from one side to the next."""

@@ -15,6 +15,7 @@ from derive.terms import (
     Relation,
     Sym,
     Term,
+    power,
 )
 from derive.verifying.prose import cues, phrases
 from derive.verifying.prose.cues import LOCAL, Cue
@@ -38,6 +39,8 @@ def role(scene: Scene, relation: Relation, definition: Definition | None) -> Act
         return Act.SUPPOSE
     if relation.op != "=":
         return _of_inequality(scene, relation)
+    if _is_two_valued(scene, relation):
+        return Act.ASSUME
     if _is_normalisation(scene, relation):
         local = scene.cue in LOCAL or statement.conditional or statement.premise
         return Act.SUPPOSE if local else Act.ASSUME
@@ -142,6 +145,13 @@ def _is_normalisation(scene: Scene, relation: Relation) -> bool:
             scene.cue not in (Cue.NONE, Cue.CONCLUDE) or bool(phrases.NORMALISED.search(scene.text))
         )
     )
+
+
+def _is_two_valued(scene: Scene, relation: Relation) -> bool:
+    """`dᵢ² = dᵢ` is how a text says that a column of raw data has only 0 and 1 in it."""
+    entry = relation.right
+    raw = isinstance(entry, Entry) and scene.is_free(entry) and relation.left == power(entry, 2)
+    return raw and scene.cue not in LOCAL and not any(map(scene.is_tied, names_in(entry)))
 
 
 def _of_equation(scene: Scene, relation: Relation) -> Act:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from derive.terms import LOG_BASE, Definition, Entry, Given, Sym, Term
+from derive.terms import LOG_BASE, Apply, Definition, Entry, Given, Sym, Term
 from derive.verifying.prose.sentences import Statement
 from derive.verifying.walking.names import PLAIN, Name, name_of, names_in
 from derive.verifying.walking.optimum import Optimum
@@ -76,7 +76,11 @@ class Scene:
         )
         valued = premises.reach(name for value in values for name in names_in(value))
         sought = optimum.is_sought(self.text)
-        leaves = premises.leaves(optimum.behind(item))
+        behind = optimum.behind(item)
+        heads = (d.head for d in premises.givens(behind) if isinstance(d, Definition))
+        dummies = {arg for head in heads if isinstance(head, Apply) for arg in head.args}
+        dummies -= {*optimum.variables, *names_in(item)}  # the x of P(x)
+        leaves = premises.leaves(behind).difference(dummies)
         return all(name in valued or (sought and optimum.variable_for(name)) for name in leaves)
 
     def has_some_numbers(self, item: Term | Given) -> bool:
