@@ -47,6 +47,7 @@ class Scope:
     listed: frozenset[Sym] = frozenset()  # columns that are given as data, and so have no row 0
     rowwise: frozenset[Sym] = frozenset()  # columns that are defined with no index: d = x - y
     limits: Limits = field(default_factory=dict)  # of the sums over each column and each index
+    labelled: frozenset[Sym] = frozenset()  # such as K_i, where a document shows that i is no row
     totals: frozenset[Sym] = frozenset()  # sums of frequencies, which count no rows: n = Σf
     each: Mapping[Sym, Range] = field(default_factory=dict)  # the free indices of hypotheses
     italic_rows: bool = False  # whether an index is italic, so that an upright one is a label

@@ -222,7 +222,7 @@ def _left_out(below: Row) -> Row:
 
 def _is_constant(atom: Atom, name: Sym, scope: Scope) -> bool:
     """Where nothing has rows, `K_i` beside `K_m`, or `T_i` beside `T_f`, is one more constant."""
-    return (
+    return name in scope.labelled or (
         not scope.has_rows
         and name.sub == "i"
         and any(

@@ -207,7 +207,17 @@ def outcomes(text, folder, **options):
         (r"Take $k = 1/T$. The best choice is the mean, $1/T = \frac1n \sum 1/t_i$. So $n k = \sum 1/t_i$.",
          "DA+"),
         (r"Let $P = P_0 e^{-k t}$. We obtain $P_0 - P = P (e^{k t} - 1)$.", "D+"),
+        # Conventions of the sciences.
+        (r"Assume $u = u_f (1 - k/k_j)$. So $du/dk = -u_f/k_j$. Empty road, $k = 0$: $u = u_f$.", "D+A+"),
+        (r"Let $w = \sqrt{b^2 - a^2}/(a b)$. So $w = \sqrt{1/a^2 - 1/b^2}$.", "D?"),
+        (V + r"At the level where $s = K$, the rate is half and $v = V/2$.", "DA+"),
+        (r"Problem 1. Let $C = 1/(1 + t)$. So $C > 0$ if $t > 0$. It starts well ($C = 1$ at $t = 0$),"
+         r" and $dC/dt = -1$. Putting $C = 1/2$ gives $t = 1$.", "D+A+A-A+"),
         # Worked numbers.
+        (r"Let $H = m R$. A slope of 11900 makes $H = 11900 \times 8.314 \approx 98000.0$.", "DA-"),
+        (r"Let $K = B/(r - 1)$. The ratio is twelve, so $K = 10/11$.", "D?"),
+        (r"Let $m = \frac1n \sum p_i$. Three buffers ($p_1 = 4$, $p_2 = 7$, $p_3 = 10$) give $m = 7$.",
+         "DAAA+"),
         (r"Let $A = \sum x_i^2$, $B = \sum x_i y_i$ and $b = B/A$. Evaluate it when $A = 40$, $B = 4.4$."
          "\n\nThis gives $b = 0.12$.", "DDDAA-"),
         (XY + r"Minimise $E = \sum (y_i - P(x_i))^2$, where $P(x) = a x$. At the minimum $a = 0.5$.",

@@ -152,7 +152,7 @@ def follows_on(lead: str, kind: Cue) -> bool:
 # "With equal weights, ⧈, we get": the relation restates the opening, and the main clause follows.
 _OPENING = re.compile(
     r"(\W*(\w+[:.] )?(with|for|at|in|under)|.*(?<!\w)(if|when))\b[^,]*"
-    r"[,(] ?(i\.e\.|that is|where)?\W*",
+    r"([,(] ?(i\.e\.|that is|where)?| where)\W*",
     re.I,
 )
 _MAIN = re.compile(r"[ ,)]*(then|we|you|one|the|this|these|it|all|every\w*|both)\b", re.I)
@@ -165,9 +165,12 @@ _PARTICIPLE = re.compile(r"\W*(with|\w+ing)\b[^,]*", re.I)
 
 
 def restates(lead: str, trail: str) -> bool:
-    """Whether a relation between these words is a condition that the opening put in words."""
-    labels = lead.endswith("(") and trail.startswith("):")  # "No noise (s = 0): …"
-    return labels or bool(_OPENING.fullmatch(lead) and _MAIN.match(trail))
+    """Whether a relation between these words is a condition that the opening put in words.
+
+    The opening may be a label, as in "No noise (s = 0): …".
+    """
+    labels = re.fullmatch(r"[\W_]*[\w -]{1,40}[,(] ?", lead) and re.match(r"\)? ?:", trail)
+    return bool(labels or (_OPENING.fullmatch(lead) and _MAIN.match(trail)))
 
 
 def is_condition_of(kind: Cue, trail: str) -> bool:

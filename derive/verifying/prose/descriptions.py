@@ -95,6 +95,11 @@ def rows(sentence: str) -> int:
     return _NUMBERS.index(said) + 3 if said in _NUMBERS else int(said or 0)
 
 
+def counted(sentence: str) -> list[int]:
+    """The numbers that it spells out."""
+    return [k for k, word in enumerate(_NUMBERS, 3) if word in sentence.lower().split()]
+
+
 def ranges(sentence: str, latex: str) -> str:
     """Its ranges of this formula's indices, such as `j = 0, …, p`, as LaTeX to put after it."""
     letters = re.sub(r"\\[a-zA-Z]+", "", latex)

@@ -34,6 +34,7 @@ class Statement:
     rider: bool = False  # it qualifies the statement before, as "where …" does
     premise: bool = False  # an arrow or the main clause comes next
     ends: bool = False  # it is the last in its sentence
+    closes: bool = False  # it shares a bracket with its rider, which holds no further
     asked: bool = False  # its sentence asks for what would make it so
     opens: bool = False  # no equation has come since the heading
     since: str = ""  # the last words since the statement before, across sentences
@@ -158,6 +159,8 @@ class _Gatherer:
             statement.text, statement.trail, statement.ends = sentence.text, trail, True
         for statement, after in pairwise(sentence.statements):
             statement.trail, statement.ends = after.lead, False
+        for statement, after in pairwise(sentence.statements):
+            statement.closes = "(" in statement.lead and after.rider and after.trail[:1] == ")"
         _find_main_clause(sentence.statements)
         if phrases.THEOREM.match(sentence.text):
             yield Break.THEOREM

@@ -87,6 +87,7 @@ class Question:
         limits = (total.over.upper.free for total in subterms(Binder, claim))
         if unknown := (self._loose() & names_in(claim)).difference(premises.known, *limits):
             yield _anything(unknown)
+        yield from self._if_positive()
         # `S > 0` and a sum with new weights are each one edit from a truth, and yet no slips.
         weak = replace(claim, op="≤" if claim.op == "<" else "≥")
         if claim.op in "<>" and self._could_be_a_condition() and self.judge.proof(weak, []):
@@ -103,11 +104,8 @@ class Question:
         if described := frozenset(n for n in described if not self.optimum.variable_for(n)):
             yield _anything(described)
         yield from self._missing_givens()
-        if (
-            is_a_value(claim)
-            and any(map(is_a_value, premises.hypotheses))
-            and judge.leaves_open(claim)
-        ):
+        worked = isinstance(claim.left, Sym) or any(map(is_a_value, premises.hypotheses))
+        if is_a_value(claim) and worked and judge.leaves_open(claim):
             yield "the numbers that were read leave it open: give the rest as formulas"
         if self._is_qualified():
             yield "it fails in general, but its words may make a condition: add a formula"
@@ -131,6 +129,14 @@ class Question:
             yield "it holds where the derivatives vanish: say that they do"
         if self._as_a_root():
             yield "the derivative vanishes there, but elsewhere too: give the sign of its variable"
+
+    def _if_positive(self) -> Iterator[str]:
+        """Lengths, rates and concentrations go without saying that they are positive."""
+        loose = self.premises.leaves(self.judge.reach([self.claim, *self.premises.supposed]))
+        names = frozenset(n for n in loose - self.optimum.names if isinstance(n, Sym)) - {LOG_BASE}
+        signs = [Relation(name, ">", ZERO) for name in sorted(names, key=str)]
+        if self.claim.op == "=" and signs and self.judge.proof(self.claim, signs, self.varied):
+            yield f"it holds for positive {_listed(names)}: give the signs that it needs"
 
     def _at_the_optimum(self) -> Verdict | None:
         """A proof from the conditions for a least sum, which the text has yet to impose."""
@@ -176,5 +182,10 @@ class Question:
 
 
 def _anything(names: Names) -> str:
-    listed = ", ".join(sorted(map(spelt, names)))
-    return f"it fails if {listed} can be anything, but the words may say more: add a formula"
+    return (
+        f"it fails if {_listed(names)} can be anything, but the words may say more: add a formula"
+    )
+
+
+def _listed(names: Names) -> str:
+    return ", ".join(sorted(map(spelt, names)))

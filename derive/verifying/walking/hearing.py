@@ -51,11 +51,14 @@ class Listener:
         """Sums that are reported for "these five standards" have five terms."""
         premises = self.premises
         counts = {total.over.upper for total in subterms(Sum, reported)}
+        for size in descriptions.counted(self.text) if isinstance(reported.left, Entry) else ():
+            if reported.left.children == (number(size),):  # "three buffers, …, p₃ = 10"
+                counts, premises.rows_said = {premises.scope.count()}, size
         given = {h.left for h in premises.hypotheses if h.op == "="} | premises.definitions.keys()
         for count in counts - given if premises.rows_said else ():
             if isinstance(count, Sym):
-                premises.define(size := Definition(count, number(premises.rows_said)))
-                premises.restrictions.append(size)
+                premises.define(rows := Definition(count, number(premises.rows_said)))
+                premises.restrictions.append(rows)
                 premises.unsaid[f"{Latex()(count)} = {premises.rows_said}"] = Role.DEFINITION
 
     def level_weights(self, claim: Relation, optimum: Optimum) -> None:

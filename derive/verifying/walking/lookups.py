@@ -1,7 +1,7 @@
 """Reading a document's LaTeX on trial, where a failure only means "not that"."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,6 +9,8 @@ from derive.reading import Scope, Unreadable, as_definition, read_relation, read
 from derive.terms import Definition, Entry, Sym, Term, add, sub, summands
 
 _SUM = re.compile(r"\\sum(?:\\limits)? ?_\{[a-z] ?= ?1\} ?\^(?:\{[a-zA-Z]\}|[a-zA-Z])")
+_SUBSCRIPTED = re.compile(r"(\\[a-zA-Z]+|[A-Za-z]|\}) ?_\{?([ij])(?![+,-]\w*\}|\w\})")
+_OVER_ROWS = re.compile(r"\\(sum|Sigma|prod|bar|overline|[lc]?dots|partial)|[Σ∑]")
 _LONE = re.compile(r"(?<![A-Za-z\\_])(?<!_\{)[A-Za-z](?![A-Za-z_])")
 
 
@@ -17,6 +19,19 @@ def foreseen(latexes: Iterable[str], scope: Scope) -> Scope:
     signs = dict.fromkeys(sign for latex in latexes for sign in _SUM.findall(latex))
     sums = [f"{sign} z" for sign in signs]
     return replace(survey(sums[:1], scope), indices=survey(sums, scope).indices)
+
+
+def constants(chains: Iterable[Sequence[str]]) -> frozenset[Sym]:
+    """The likes of K_i in `v = V/(1 + I/K_i)`: never summed, and never beside another row."""
+    alone, rows = set(), set()
+    for sides in chains:
+        found = set(_SUBSCRIPTED.findall(latex := " ".join(sides)))
+        if found and (len(found) > 1 or _OVER_ROWS.search(latex)):
+            rows |= found
+        elif found and sides[0] and not _SUBSCRIPTED.search(sides[0]):
+            alone |= found
+    stems = ((as_term(base, Scope()), index) for base, index in alone - rows)
+    return frozenset(replace(stem, sub=index) for stem, index in stems if isinstance(stem, Sym))
 
 
 def lone_letters(latexes: Iterable[str]) -> frozenset[str]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derive.reading import relate
+from derive.search.subterms import subterms
 from derive.terms import (
     ZERO,
     Add,
@@ -13,6 +14,7 @@ from derive.terms import (
     At,
     Definition,
     Derivative,
+    Div,
     Entry,
     Given,
     Latex,
@@ -138,7 +140,8 @@ class Optimum:
         self._latest = name if isinstance(name, Sym) and not self._is_summed(name) else None
         again = bool(self.objective and name == self.objective.term)
         plainly = again or isinstance(definition.head, Apply)
-        if isinstance(name, Sym) and (plainly or minimised or not self.is_a_fit()):
+        is_ratio = subterms(Sum, *(part.bottom for part in subterms(Div, definition.body)))
+        if isinstance(name, Sym) and (plainly or not (is_ratio or self.is_a_fit()) or minimised):
             summed = self._is_summed(name)
             variables = self._variables(name)
             # A statistic of the fit, such as s², is not a new objective.

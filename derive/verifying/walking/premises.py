@@ -168,6 +168,15 @@ class Premises:
                 self.assume(value)
                 self.restrictions.append(value)
 
+    def prolong(self) -> None:
+        """What a theorem supposes at its start lasts through its proof."""
+        for supposition in self.suppositions:
+            supposition.brief &= supposition.lapsed
+
+    def close_aside(self) -> None:
+        for supposition in self.suppositions[-1:]:
+            supposition.lapsed = supposition.remote = True
+
     def lapse(self, brief_only: bool) -> None:
         for supposition in self.suppositions:
             supposition.remote |= not brief_only

@@ -16,7 +16,7 @@ from derive.verifying.walking.acting import Actor
 from derive.verifying.walking.doubts import Question
 from derive.verifying.walking.hearing import Listener
 from derive.verifying.walking.judging import Judge
-from derive.verifying.walking.lookups import foreseen, lone_letters
+from derive.verifying.walking.lookups import constants, foreseen, lone_letters
 from derive.verifying.walking.names import Names, names_in
 from derive.verifying.walking.optimum import Optimum
 from derive.verifying.walking.premises import Premises
@@ -34,6 +34,7 @@ class Walk:
         self._begin()
         self.thread = Thread("")
         self.part = Break.HEADING  # the latest break, other than of a paragraph
+        self.hypothesising = True  # nothing has been claimed since that break
         self.promises: list[tuple[Finding, Question]] = []
         self.early: list[tuple[Finding, Question, Names]] = []  # with names not yet explained
 
@@ -44,10 +45,12 @@ class Walk:
 
     def through(self, units: Sequence[Unit]) -> None:
         statements = (s for unit in units if isinstance(unit, Sentence) for s in unit.statements)
-        latexes = [side.latex for s in statements for side in s.chain.sides]
+        chains = [[side.latex for side in s.chain.sides] for s in statements]
+        latexes = [latex for sides in chains for latex in sides]
         self.premises.letters = lone_letters(latexes)
-        self.premises.scope = foreseen(latexes, self.premises.scope)
-        self.scope = replace(self.scope, indices=self.premises.scope.indices)
+        scope = replace(foreseen(latexes, self.premises.scope), labelled=constants(chains))
+        self.premises.scope = scope
+        self.scope = replace(self.scope, indices=scope.indices, labelled=scope.labelled)
         for unit in units:
             match unit:
                 case Sentence():
@@ -79,7 +82,7 @@ class Walk:
             if kind is not Break.PROOF:
                 self._keep_promises()
             self.optimum.enter(kind)
-            self.part = kind
+            self.part, self.hypothesising = kind, True
         if self.part not in (Break.THEOREM, Break.PROOF):
             self.premises.lapse(brief_only=False)
         if kind is Break.HEADING:
@@ -102,12 +105,15 @@ class Walk:
         goes_on = phrases.GOES_ON.match(text) or phrases.RESUMES.search(
             text.split(phrases.RELATION)[0]
         )
-        if not goes_on and self.part is not Break.THEOREM:
+        if not goes_on:
             self.premises.lapse(brief_only=True)
         self.premises.bounded.clear()
         Listener(self.premises, text, self.place).hear()
         with self.optimum.hearing(text):
             found = {id(s): self._statement(s) for s in sentence.in_reading_order()}
+        if self.part is Break.THEOREM and self.hypothesising:
+            self.premises.prolong()
+        self.hypothesising &= not any(f.verdict for links in found.values() for f in links)
         self._report_unsaid(self.place)
         self.report.entries += (f for s in sentence.statements for f in found[id(s)])
         self._catch_up()
@@ -136,6 +142,8 @@ class Walk:
             findings += [finding] if finding else []
             if finding and actor.question and finding.outcome != Status.PROVED:
                 self._keep_open(finding, actor.question, text)
+        if statement.closes:
+            self.premises.close_aside()
         return findings
 
     def _keep_open(self, finding: Finding, question: Question, text: str) -> None:

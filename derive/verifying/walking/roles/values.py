@@ -73,12 +73,13 @@ def may_be_measured(scene: Scene, relation: Relation) -> bool:
 
 
 def _is_measurable(scene: Scene, relation: Relation) -> bool:
-    """Whether it has the form of a measured value: a quantity, and a number with no working."""
+    """Whether it has the form of a measured value: a quantity, and a number or numbers."""
     value = relation.right
     scientific = isinstance(value, Mul) and [*map(type, value.args)] == [Num, Pow]
+    substituted = isinstance(relation.left, Sym) and is_measurement(value)
     return (
         relation.op == "="
-        and (constant(value) is not None or (scientific and not value.free))
+        and (constant(value) is not None or (scientific and not value.free) or substituted)
         and not subterms(Derivative, relation.left)
         and bool(scene.premises.leaves(names_in(relation)))
     )
@@ -98,7 +99,8 @@ def is_reported(scene: Scene, relation: Relation) -> bool:
     if stated and (total or (joined and scene.premises.reporting == scene.text)):
         return True
     whole = value not in PLAIN and not subterms(Div, value)
-    named = isinstance(left, Sym) and whole and scene.cue is not Cue.CONCLUDE
+    is_cell = isinstance(left, Entry) and not any(row.free for row in left.args)
+    named = (isinstance(left, Sym) or is_cell) and whole and scene.cue is not Cue.CONCLUDE
     listed = stated and phrases.VALUES.search(scene.text)
     worked = scene.has_numbers(relation) or (
         scene.cue is Cue.CONCLUDE and scene.has_some_numbers(relation)
