@@ -195,6 +195,10 @@ class _Layout:
                 return Atom("command", text, at, end, parts=(self.last_argument(), *degree))
             case r"\mathrm" | r"\text" | r"\mathit" | r"\operatorname":
                 return braced(upright(self.argument(), token))
+            case r"\dv" | r"\odv" | r"\pdv":
+                return self.derivative(token)
+            case r"\qty" if self.ahead.text in ("(", "[", "|"):
+                return self.atom()
             case r"\mathop":
                 return braced(self.argument())
             case r"\substack":
@@ -220,6 +224,25 @@ class _Layout:
             case "_" | "^" | ")" | "]" | "}":
                 raise Unreadable(f"something is missing before this {text}", at)
         raise Unreadable(ADVICE.get(text, f"{text} is not a command or sign that is read"), at)
+
+    def derivative(self, command: Token) -> Atom:
+        """The physics package's `\\dv[2]{y}{x}`, `\\pdv{f}{x}{y}` and `\\dv{x}`, as fractions."""
+        text, at, end, _ = command
+        d = Atom("sign", "∂", at, end) if text == r"\pdv" else Atom("name", "d", at, end)
+        self.skip("*")
+        order = self.atom().parts[0] if self.ahead.text == "[" else ()
+        groups = [self.argument()]
+        while self.ahead.text == "{" and len(groups) < 2 + (text == r"\pdv"):
+            groups.append(self.argument())
+        body, variables = (groups[0], groups[1:]) if groups[1:] else ((), groups)
+        if not all(variables) or (order and variables[1:]):
+            raise Unreadable("write this derivative as a fraction", at)
+        if order:
+            variables = [(*variables[0][:-1], scripted(variables[0][-1], "^", order, end))]
+        order = order or (Atom("number", "2", at, end),) * len(variables[1:])
+        top = (Atom("group", "(", at, end, parts=(body,)),) if body[1:] else body
+        bottom = tuple(atom for variable in variables for atom in (d, *variable))
+        return Atom("command", r"\frac", at, end, parts=((replace(d, above=order), *top), bottom))
 
     def number(self, first: Token) -> str:
         """Digits, with a point, a `{,}` for a point, or thousands set off by `{,}` or `\\,`."""

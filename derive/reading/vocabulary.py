@@ -27,6 +27,7 @@ _SPELLINGS = {
     "Σ": r"\sum \Sigma ∑",
     "∏": r"\prod",
     "∂": r"\partial",
+    "d": r"\dd",
     "∇": r"\nabla",
     "√": r"\surd",
     "'": r"\prime ′ ’",

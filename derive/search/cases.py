@@ -18,10 +18,16 @@ OPS: dict[Signs, Op] = {ALLOWED[op]: op for op in ("=", "≠", "<", "≤", ">", 
 
 
 def by_cases(goal: Goal) -> Theorem | None:
-    """Split an equation on what an absolute value holds."""
-    if goal.depth > 1 and goal.core.op == "=" and (forms := arguments([goal.gap], "abs", "delta")):
-        return split(goal.prover, forms[0].term, goal.statement, goal.depth)
-    return None
+    """Split on what an absolute value holds: one in an equation, or in a strict bound at hand."""
+    prover = goal.prover
+    if goal.depth < 2:
+        return None
+    if goal.core.op == "=":
+        forms = arguments([goal.gap], "abs", "delta")
+    else:
+        bounds = (prover.gap(theorem.statement) for theorem in prover.known("<", ">"))
+        forms = [form for form in arguments(bounds, "abs") if form.free <= goal.gap.free]
+    return split(prover, forms[0].term, goal.statement, goal.depth) if forms else None
 
 
 def by_exclusion(goal: Goal) -> Theorem | None:

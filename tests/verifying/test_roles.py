@@ -213,7 +213,14 @@ def outcomes(text, folder, **options):
         (V + r"At the level where $s = K$, the rate is half and $v = V/2$.", "DA+"),
         (r"Problem 1. Let $C = 1/(1 + t)$. So $C > 0$ if $t > 0$. It starts well ($C = 1$ at $t = 0$),"
          r" and $dC/dt = -1$. Putting $C = 1/2$ gives $t = 1$.", "D+A+A-A+"),
+        (r"We have $m$ readings. Let $Q = \sum (x_i - a)^2$. Then $\partial^2 Q/\partial a^2 = 2m$.", "D+"),
+        (r"For $i = 1,\dots,N$, let $Q = \sum (x_i - a)^2$. Then $\pdv[2]{Q}{a} = 2N$.", "D+"),
+        (r"It integrates to $\ln P = A - B/T$, with $|B| < 1$. So $P = e^{A - B/T}$ and $B^2 < 1$.", "AA++"),
+        (r"Let $a = \ln A$ and $F = \sum (y_i - a - b x_i)^2$. The two conditions"
+         r" $\partial F/\partial a = \partial F/\partial b = 0$ give $\bar y = a + b \bar x$.", "DDAA+"),
         # Worked numbers.
+        (r"Let $m = \frac1n \sum t_i$. Take three readings at $t_1 = 0$, $t_2 = 1$ and $t_3 = 2$."
+         "\n\nSo $m = 1$.", "DAAA+"),
         (r"Let $H = m R$. A slope of 11900 makes $H = 11900 \times 8.314 \approx 98000.0$.", "DA-"),
         (r"Let $K = B/(r - 1)$. The ratio is twelve, so $K = 10/11$.", "D?"),
         (r"Let $m = \frac1n \sum p_i$. Three buffers ($p_1 = 4$, $p_2 = 7$, $p_3 = 10$) give $m = 7$.",

@@ -50,9 +50,13 @@ _CENTRED = words(
 _MEMBER = re.compile(
     rf"{OPEN}(?![ijk]\b)[^{OPEN}{CLOSE}]{{1,80}}(\\in\b|∈)[^{CLOSE}]{{1,40}}{CLOSE}"
 )
-_ROWS = words(
-    rf"(?P<count>{'|'.join(_NUMBERS)}|[3-9]|[1-9]\d{{1,5}})( \w+)? (points|observations|standards"
-    r"|measurements|readings|pairs|samples|trials|runs|cases|rows|students|subjects|patients)"
+_DATA = (
+    r"( \w+)? (points|observations|standards|measurements|readings|pairs|samples|trials|runs|cases"
+    r"|rows|students|subjects|patients|examples)"
+)
+_ROWS = words(rf"(?P<count>{'|'.join(_NUMBERS)}|[3-9]|[1-9]\d{{1,5}}){_DATA}")
+_COUNTS = re.compile(
+    rf"{OPEN}(?:([nNmM]){CLOSE}{_DATA}|i=1\b[^{CLOSE}]{{0,20}}(?:dots|…)[, ]*([A-Za-z]){CLOSE})"
 )
 _CONCLUDES = words(r"so|then|hence|thus|therefore|must|that is|implies|means|unless|only if|iff")
 _RESUMES = words(r"assum\w+|suppos\w+|provided|because|since|as long as|where|(?<!only )if")
@@ -93,6 +97,11 @@ def rows(sentence: str) -> int:
     counts = {found["count"].lower() for found in _ROWS.finditer(sentence)}
     said = counts.pop() if len(counts) == 1 else ""
     return _NUMBERS.index(said) + 3 if said in _NUMBERS else int(said or 0)
+
+
+def counts(sentence: str) -> list[str]:
+    """The letters that it gives to the number of rows, as in "m readings" and `i = 1, …, N`."""
+    return [found[0][-2] if found[1] is None else found[1] for found in _COUNTS.finditer(sentence)]
 
 
 def counted(sentence: str) -> list[int]:

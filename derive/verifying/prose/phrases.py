@@ -40,6 +40,7 @@ OPTIMUM = words(
     r"|(minimum|optimum|minimi[sz]er) (\w+ )?(is|lies|occurs|sits)( \w+)? (at|when|where|for)"
     r"|minimi[sz]ing [^.;]{0,80}(gives|yields|leads)|stationarity|optimality"
 )
+CONDITIONS = words(rf"(conditions?|equations|requirements?){NEXT}")
 THAT_IS_WHEN = words(r"(this|that|which|they|it) \w+( \w+){0,2} (when|if|at|where)")
 LEAST = words(
     r"m(in|ax)imi[sz]\w+|minimum|smallest|least[- ]squares?|best|optim\w+|OLS|loss|cost|objective"
@@ -82,6 +83,7 @@ NOW = words(
 )
 ALTERS = words(r"chang\w+|replac\w+|modif\w+|generali[sz]\w+|extend\w*|add(s|ed|ing)?|instead")
 DROPS = words(r"dropping|without|omit\w*|origin|no (intercept|constant)")
+OTHERWISE = words(r"without\b.*\bwould")  # "without the penalty you would get"
 RELEASES = words(
     r"no longer (assum|suppos|requir)\w+|(to|in) the general case|arbitrary data"
     r"|(drop|relax|lift|remov|abandon)\w* (the|this|that) (\w+ )?"

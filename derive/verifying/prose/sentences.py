@@ -17,7 +17,7 @@ _STOP = re.compile(
     r"([.?!;])[*_)\"”]*(?:\s|$)"
 )
 _BULLET = re.compile(r"\s*([-*+]|\d+[.)])\s")
-_UNIT = re.compile(r"^(?!and\b|or\b|so\b)[^ ,]{1,16}( \S{1,8})?(?=,$|,? and$)")  # "2 m/s and"
+_UNIT = re.compile(r"^(?!and\b|or\b|so\b|\))[^ ,]{1,16}( \S{1,8})?(?=,$|,? and$)")  # "2 m/s and"
 _ACROSS_A_STOP = {Cue.ASSUME: Cue.MODEL, Cue.DEFINE: Cue.WHERE}
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from derive.reading import Scope, Unreadable, as_definition, read_relation, read_term, survey
 from derive.terms import Definition, Entry, Sym, Term, add, sub, summands
@@ -14,10 +15,14 @@ _OVER_ROWS = re.compile(r"\\(sum|Sigma|prod|bar|overline|[lc]?dots|partial)|[Î£â
 _LONE = re.compile(r"(?<![A-Za-z\\_])(?<!_\{)[A-Za-z](?![A-Za-z_])")
 
 
-def foreseen(latexes: Iterable[str], scope: Scope) -> Scope:
-    """A text may write `x_t` and `\\bar x` before any sum shows their index and their count."""
+def foreseen(latexes: Iterable[str], counts: Iterable[str], scope: Scope) -> Scope:
+    """A text may write `x_t` and `\\bar x` before any sum shows their index and their count.
+
+    If no sum ever does, the count is the first of those that its words name.
+    """
     signs = dict.fromkeys(sign for latex in latexes for sign in _SUM.findall(latex))
-    sums = [f"{sign} z" for sign in signs]
+    said = [rf"\sum_{{i=1}}^{count}" for count in islice(counts, 1)]
+    sums = [f"{sign} z" for sign in signs or said]
     return replace(survey(sums[:1], scope), indices=survey(sums, scope).indices)
 
 

@@ -44,11 +44,14 @@ class Walk:
         self.judge = Judge(self.premises, self.optimum)
 
     def through(self, units: Sequence[Unit]) -> None:
-        statements = (s for unit in units if isinstance(unit, Sentence) for s in unit.statements)
+        sentences = [unit for unit in units if isinstance(unit, Sentence)]
+        statements = (s for sentence in sentences for s in sentence.statements)
         chains = [[side.latex for side in s.chain.sides] for s in statements]
         latexes = [latex for sides in chains for latex in sides]
         self.premises.letters = lone_letters(latexes)
-        scope = replace(foreseen(latexes, self.premises.scope), labelled=constants(chains))
+        summed = any(r"\sum" in latex for latex in latexes)
+        counts = (count for s in sentences if summed for count in descriptions.counts(s.text))
+        scope = replace(foreseen(latexes, counts, self.premises.scope), labelled=constants(chains))
         self.premises.scope = scope
         self.scope = replace(self.scope, indices=scope.indices, labelled=scope.labelled)
         for unit in units:

@@ -46,7 +46,7 @@ def _is_solution(scene: Scene, definition: Definition) -> bool:
     variable = scene.optimum.variable_for(name)
     if not (variable and objective and scene.is_free(name)) or cue is Cue.ASSUME:
         return False
-    if not scene.optimum.is_sought(scene.text):
+    if not scene.optimum.is_sought(scene.text) or phrases.OTHERWISE.search(scene.lead):
         return False
     chosen = (
         cue in (Cue.IF, Cue.AT)

@@ -10,7 +10,9 @@ from derive.terms import (
     Call,
     Definition,
     Derivative,
+    Div,
     Entry,
+    Num,
     Pow,
     Relation,
     Sym,
@@ -54,7 +56,8 @@ def vanishes(scene: Scene, relation: Relation) -> bool:
     if not slope or relation.op != "=":
         return False
     if isinstance(term, Derivative):
-        cued = phrases.ZERO.search(scene.text) or scene.cue in (Cue.SET, Cue.DEFINE, Cue.ASSUME)
+        said = phrases.ZERO.search(scene.text) or phrases.CONDITIONS.search(scene.lead)
+        cued = said or scene.cue in (Cue.SET, Cue.DEFINE, Cue.ASSUME)
         follows = scene.cue is Cue.CONCLUDE and any(r.op == "=" for r in scene.premises.supposed)
         return bool(cued) or (scene.is_free(slope[1]) and not follows)
     return all(isinstance(value, Sym) and scene.is_free(value) for value in term.children[1:])
@@ -97,10 +100,13 @@ def _is_one_row(scene: Scene, relation: Relation) -> bool:
     return bool(aside and raw) and scene.cue is Cue.NONE and right.free.isdisjoint(left.children)
 
 
+def _unsigned(term: Term) -> Term:
+    return term.args[0] if isinstance(term, Call) and term.name == "abs" else term
+
+
 def _subject(term: Term) -> Term | None:
     """The name in r, r², |r| or f(x)."""
-    if isinstance(term, Pow) or (isinstance(term, Call) and term.name == "abs"):
-        term = term.children[0]
+    term = term.base if isinstance(term, Pow) else _unsigned(term)
     varies = isinstance(term, Apply) and all(arg.free for arg in term.args)
     return term if varies or isinstance(term, Sym | Entry) else None
 
@@ -108,7 +114,7 @@ def _subject(term: Term) -> Term | None:
 def _of_inequality(scene: Scene, relation: Relation) -> Act:
     statement, cue = scene.statement, scene.cue
     sides = [side for side in (relation.left, relation.right) if side.free]
-    bare = bool(sides) and all(isinstance(side, Sym | Entry) for side in sides)
+    bare = bool(sides) and all(isinstance(_unsigned(side), Sym | Entry) for side in sides)
     free = bare and scene.is_free(relation)
     if cue in (Cue.IF, Cue.AT) or (statement.premise and free):
         return Act.ASSUME if statement.rider and len(sides) == 1 else Act.SUPPOSE
@@ -159,6 +165,8 @@ def _of_equation(scene: Scene, relation: Relation) -> Act:
     statement, cue, brings_names = scene.statement, scene.cue, scene.brings_names(relation)
     if not relation.free or (scene.optimum.slope(relation.left) and relation.right != ZERO):
         return Act.CLAIM
+    if values.is_a_datum(scene, relation):
+        return Act.REPORT
     if scene.is_about_optimum():
         return Act.CLAIM if scene.optimum.objective and not brings_names else Act.ASSUME
     locates = scene.lead.endswith(" at") and statement.ends and not statement.rider
@@ -177,6 +185,8 @@ def _of_equation(scene: Scene, relation: Relation) -> Act:
         return Act.REPORT
     if _is_start(scene, relation.left) or _is_total_count(scene, relation):
         return Act.ASSUME
+    if _is_a_transformed_law(scene, relation):
+        return Act.ASSUME
     simple = not (relation.right.free or subterms(Add, relation.left)) and scene.is_free(relation)
     if (cue is Cue.WHERE and simple) or (cue in (Cue.WHERE, Cue.DEFINE) and brings_names):
         return Act.ASSUME
@@ -184,6 +194,14 @@ def _of_equation(scene: Scene, relation: Relation) -> Act:
         statement.premise and (simple or brings_names)
     )
     return Act.SUPPOSE if supposed else Act.CLAIM
+
+
+def _is_a_transformed_law(scene: Scene, relation: Relation) -> bool:
+    """`ln P = A − B/T` gives a new P its meaning, as `P = …` would."""
+    match relation.left:
+        case Call("ln" | "log", (Sym() as name, *_)) | Div(Num(), Sym() as name):
+            return scene.is_new(name) and name not in relation.right.free
+    return False
 
 
 def _is_start(scene: Scene, left: Term) -> bool:

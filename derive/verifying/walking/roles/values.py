@@ -85,6 +85,14 @@ def _is_measurable(scene: Scene, relation: Relation) -> bool:
     )
 
 
+def is_a_datum(scene: Scene, relation: Relation) -> bool:
+    """`t_2 = 1` for a raw column, where no word says that it follows."""
+    left, stated = relation.left, not phrases.INFERS.search(scene.lead)
+    is_cell = isinstance(left, Entry) and not any(row.free for row in left.args)
+    lasts = scene.cue is not Cue.IF and constant(relation.right) is not None
+    return is_cell and stated and lasts and scene.is_free(left) and not scene.is_about_optimum()
+
+
 def is_reported(scene: Scene, relation: Relation) -> bool:
     """Whether it gives a measured value, which the text cannot have worked out."""
     if not _is_measurable(scene, relation):
@@ -99,8 +107,7 @@ def is_reported(scene: Scene, relation: Relation) -> bool:
     if stated and (total or (joined and scene.premises.reporting == scene.text)):
         return True
     whole = value not in PLAIN and not subterms(Div, value)
-    is_cell = isinstance(left, Entry) and not any(row.free for row in left.args)
-    named = (isinstance(left, Sym) or is_cell) and whole and scene.cue is not Cue.CONCLUDE
+    named = isinstance(left, Sym) and whole and scene.cue is not Cue.CONCLUDE
     listed = stated and phrases.VALUES.search(scene.text)
     worked = scene.has_numbers(relation) or (
         scene.cue is Cue.CONCLUDE and scene.has_some_numbers(relation)
