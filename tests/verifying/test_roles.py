@@ -188,6 +188,8 @@ def outcomes(text, folder, **options):
         (r"Let $k = u w$ and $g = k - 1$. If they are unrelated, $k = 0$ and so $g = -1$.", "DDA+"),
         (r"I assume that you have subtracted the means, so $\sum x_i = \sum y_i = 0$.", "AA"),
         (r"From now on, assume that odd sums vanish: $\sum t_i = \sum t_i^3 = 0$.", "AA"),
+        (r"Let $D = \sum (R_i - S_i)^2$. If the judges agree, $S_i = R_i$ for every item, and $D = 0$.", "DA+"),
+        (r"Let $w = \sum l_i$. We measured $l_1 = 2.5$ and $l_2 = 3.5$, so $n = 2$ and $w = 6$.", "DAAD+"),
         # What is asked or tested is not claimed.
         (V + r"What rate gives $s = 2 v$? Why is $v = V$?", "DA-"),
         (r"To test $H_0\colon b = 0$ against $H_a: b \ne 0$, let $t = b/s$.", "AAD"),

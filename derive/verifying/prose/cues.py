@@ -105,7 +105,8 @@ def cue(lead: str, before: Cue, listed: bool) -> tuple[Cue, bool]:
     """
     text = _ASIDE.sub(r"\1", re.sub(TERM, "X", lead)[-600:])
     if before is not Cue.NONE and _JOINS.fullmatch(text) and "⇒" not in text:
-        ended = "or" in text or (before in LOCAL and "and" not in text and not listed)
+        apart = text.startswith("),") or ("and" not in text and not listed)
+        ended = "or" in text or (before in LOCAL and apart)
         return Cue.CONCLUDE if ended else before, False
     if before is Cue.ASSUME and _FURTHER.fullmatch(text):
         return before, False

@@ -26,7 +26,7 @@ from derive.terms import (
 from derive.verifying.claims import judge
 from derive.verifying.scanning.tokens import Place
 from derive.verifying.verdicts import Status, Verdict
-from derive.verifying.walking.names import Names, is_a_value, names_in
+from derive.verifying.walking.names import Names, is_a_value, name_of, names_in
 from derive.verifying.walking.optimum import Optimum
 from derive.verifying.walking.premises import Premises, Supposition, clash
 
@@ -78,7 +78,8 @@ class Judge:
             if (verdict := _briefly(claim, givens)).status is Status.PROVED:
                 break
         if thorough and verdict.status is Status.UNDECIDED:
-            verdict = self._with_lemmas(claim, givens) or judge([claim], givens)
+            proved = self._with_lemmas(claim, givens) or self._for_any_data(claim, givens)
+            verdict = proved or judge([claim], givens)
         if verdict.status is Status.PROVED:
             self.lemmas += verdict.theorems
         elif tacit := self._tacit([claim, *hypotheses]):
@@ -122,6 +123,15 @@ class Judge:
             <= {*givens}
         ]
         return _proved(_briefly(claim, givens, using)) if using else None
+
+    def _for_any_data(self, claim: Relation, givens: list[Given]) -> Verdict | None:
+        """Values that meet the givens are easier to find if computed columns are taken as raw."""
+        derivatives = subterms(Derivative, claim, *givens)
+        varied = self.reach(variable for d in derivatives for variable in d.variables)
+        columns = (g for g in givens if isinstance(g, Definition) and isinstance(g.head, Entry))
+        bases = {g: self.premises.reach([name_of(g)]) - self.premises.counts for g in columns}
+        raw = {g for g, names in bases.items() if not (names & varied or subterms(Sym, *names))}
+        return _proved(_briefly(claim, [g for g in givens if g not in raw])) if raw else None
 
     def _tiers(
         self, claim: Relation, supposed: list[Relation], varied: Term | None
@@ -188,10 +198,12 @@ class Judge:
 
     def _with_values(self, claim: Relation, varied: Term | None) -> Verdict | None:
         """A worked number may use any value from its section."""
-        lapsed = [] if claim.right.free else [s.relation for s in self.lapsed(claim)]
+        is_number = not (claim.right.free or subterms(Derivative, claim))
+        lapsed = [s.relation for s in self.lapsed(claim)] if is_number else []
         values = [value for value in lapsed if value.op == "="]
         verdict = self._under(claim, [*self.premises.supposed, *values], varied) if values else None
-        return verdict if verdict and verdict.status is not Status.UNDECIDED else None
+        decided = verdict and verdict.status is not Status.UNDECIDED
+        return replace(verdict, givens=tuple(values)) if verdict and decided else None
 
     def carried(self, claim: Relation) -> Place | None:
         """The place of an earlier slip that this refuted claim follows from.

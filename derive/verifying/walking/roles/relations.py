@@ -84,8 +84,8 @@ def _is_a_case(scene: Scene, relation: Relation) -> bool:
         return False
     if is_equation and any(r.op == "=" and r.left == name for r in scene.premises.supposed):
         return True  # "from r = −1 to r = 1"
-    if statement.conditional and is_equation and not scene.premises.unsaid and statement.trail:
-        return not scene.premises.supposed  # "if they are unrelated, k = 0 and so …"
+    if is_equation and _restates_its_if(scene):
+        return True
     heeded = scene.cue is Cue.NONE or statement.conditional or isinstance(name, Apply)
     lead = scene.lead if heeded else ""
     stated = scene.cue in (Cue.NONE, Cue.CONCLUDE)
@@ -97,7 +97,15 @@ def _is_one_row(scene: Scene, relation: Relation) -> bool:
     statement, (left, right) = scene.statement, relation.terms[:2]
     aside = scene.lead.endswith((",", "(")) and statement.trail.startswith((",", ")"))
     raw = isinstance(left, Entry) and relation.rows and scene.is_free(left)
-    return bool(aside and raw) and scene.cue is Cue.NONE and right.free.isdisjoint(left.children)
+    picks = aside and scene.cue is Cue.NONE and right.free.isdisjoint(left.children)
+    return bool(raw and (picks or _restates_its_if(scene)))
+
+
+def _restates_its_if(scene: Scene) -> bool:
+    """In "if they are unrelated, k = 0 and so …", only this relation can be the condition."""
+    statement, premises = scene.statement, scene.premises
+    leads = statement.conditional and bool(statement.trail)
+    return leads and not (premises.unsaid or premises.supposed)
 
 
 def _unsigned(term: Term) -> Term:

@@ -39,7 +39,7 @@ def of_name(scene: Scene, definition: Definition) -> Act:
         return Act.REPORT
     if not old and (statement.conditional or statement.premise):
         return Act.SUPPOSE
-    if not old and name in scene.premises.counts and not phrases.INFERS.search(scene.lead):
+    if not old and name in scene.premises.counts:
         return Act.DEFINE
     if had_number:
         listed = cue is not Cue.CONCLUDE and phrases.VALUES.search(scene.text)
@@ -47,7 +47,7 @@ def of_name(scene: Scene, definition: Definition) -> Act:
     if old or scene.is_tied(name):
         reported = is_reported(scene, Relation(definition.head, "=", definition.body))
         return Act.REPORT if reported else Act.CLAIM
-    follows = phrases.INFERS.search(scene.lead) and name not in scene.premises.counts
+    follows = phrases.INFERS.search(scene.lead)
     return Act.CLAIM if follows and not is_measurement(definition.body) else Act.DEFINE
 
 
@@ -103,7 +103,8 @@ def is_reported(scene: Scene, relation: Relation) -> bool:
     total = (
         isinstance(left, Sum) and not subterms(Add, left) and scene.is_free(left) and value != ONE
     )
-    joined = scene.cue is not Cue.CONCLUDE or phrases.ADJACENT.search(scene.lead)
+    lists = phrases.ADJACENT.search(scene.lead) and not phrases.INFERS.search(scene.text)
+    joined = scene.cue is not Cue.CONCLUDE or lists
     if stated and (total or (joined and scene.premises.reporting == scene.text)):
         return True
     whole = value not in PLAIN and not subterms(Div, value)
