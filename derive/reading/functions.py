@@ -82,7 +82,8 @@ def _is_point(group: Atom, found: Definition, variables: frozenset[Sym]) -> bool
     """`y(x + h)` or `y(2a)` after `y = x²`. But `y(1 + x)` clears the fraction `y = a/(1 + x)`."""
     parts = list(found.body.walk())
     if not any(isinstance(part, Sum) for part in parts):
-        variables = VARIABLES.intersection(parts) & found.body.free
+        variables = VARIABLES.intersection(parts)
+    variables = variables.difference(*(p.variables for p in parts if isinstance(p, At)))
     below = [part.bottom for part in parts if isinstance(part, Div)]
     below += [p.base for p in parts if isinstance(p, Pow) and (constant(p.exponent) or 0) < 0]
     if not variables or not group.plain or any(variables & part.free for part in below):
