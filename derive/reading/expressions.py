@@ -236,7 +236,8 @@ class Reader:
             raise Unreadable("this could be a row or a factor: write x_i or x \\cdot i", before.at)
         name = whole_name(atom)
         is_change = atom.kind == "name" and name in self.scope.defined and before.text == "d"
-        if is_change and before.plain and not (atom.above or Sym("d") in self.scope.defined):
+        is_value = Sym("d") in self.scope.defined | self.scope.used
+        if is_change and before.plain and not (atom.above or is_value):
             raise Unreadable("differentials are not read: write dy/dx, or d \\cdot y", before.at)
         if is_unit(before, atom) and name not in self.scope.scalars | self.scope.defined:
             raise Unreadable("units are not read: leave them out, or put \\cdot", atom.at)

@@ -180,7 +180,9 @@ def _swaps(term: Term) -> Iterator[Edit]:
 def _factors(counts: list[Sym], term: Term) -> Iterator[Edit]:
     if isinstance(term, Mul):
         for k, factor in enumerate(term.args):
-            yield mul(*term.args[:k], *term.args[k + 1 :]), f"without the factor {factor} in {term}"
+            rest = mul(*term.args[:k], *term.args[k + 1 :])
+            yield rest, f"without the factor {factor} in {term}"
+            yield from _instead(term, Div(rest, factor))
     if isinstance(term, Div):
         yield from _instead(term, term.top, call("sqrt", term))
     if not isinstance(term, Neg):

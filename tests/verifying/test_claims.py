@@ -38,6 +38,7 @@ def test_a_refutation_has_plain_values():
     [
         (r"\sum x_i y_i = n \bar x (\bar y + b \bar x) + b \sum x_i^2", [SLOPE], "− in place of +"),
         (r"\sum (x_i - \bar x)^2 = \sum x_i^2 - \bar x^2", [], "n x̄² in place of x̄²"),
+        ("u = a b c", ["u a = b c", "a > 0"], "b c/a in place of a b c"),
         ("d = 1 - g", ["d = h - 1", "h + g = 2 g"], "g − 1 in place of 1 − g"),
         (r"\sum x_i = (n - 1) \bar x", [], "n in place of n − 1"),
         (r"\sum (a x_i)^2 = a \sum x_i^2", [], "a² in place of a"),

@@ -195,6 +195,9 @@ def outcomes(text, folder, **options):
         (r"To test $H_0\colon b = 0$ against $H_a: b \ne 0$, let $t = b/s$.", "AAD"),
         (r"Sums run over $i = 1,\dots,n$, and $n \ge 3$. So $\sum 1 > 2$.", "A+"),
         # Other ways to the optimum.
+        (r"Assume $y_i = k x_i + c$. The least-squares slope is $m = \sum x_i y_i / \sum x_i^2$, so $k = m$.",
+         "DD-"),
+        (r"Let $u = c x + d$ and $b = 2 c$. Then $d\,b = 2 c d$.", "DD+"),
         (r"Let $Q(b_0,b_1) = \sum (y_i - b_0 - b_1 x_i)^2$. The estimates satisfy the first order"
          r" conditions $\sum x_i (y_i - \hat\beta_0 - \hat\beta_1 x_i) = 0$.", "D+"),
         (Q + r"Now form $F = u^2 + w^2 - 2 k (u + w)$, subject to $u + w = 1$. Equating its derivatives"

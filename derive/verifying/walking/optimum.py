@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derive.reading import relate
-from derive.search.subterms import subterms
 from derive.terms import (
     ZERO,
     Add,
@@ -19,6 +18,7 @@ from derive.terms import (
     Given,
     Latex,
     Neg,
+    Pow,
     Relation,
     Sum,
     Sym,
@@ -140,8 +140,8 @@ class Optimum:
         self._latest = name if isinstance(name, Sym) and not self._is_summed(name) else None
         again = bool(self.objective and name == self.objective.term)
         plainly = again or isinstance(definition.head, Apply)
-        is_ratio = subterms(Sum, *(part.bottom for part in subterms(Div, definition.body)))
-        if isinstance(name, Sym) and (plainly or not (is_ratio or self.is_a_fit()) or minimised):
+        could_be = (minimised or not self.is_a_fit()) and self._is_a_loss(name)
+        if isinstance(name, Sym) and (plainly or could_be):
             summed = self._is_summed(name)
             variables = self._variables(name)
             # A statistic of the fit, such as s², is not a new objective.
@@ -312,6 +312,12 @@ class Optimum:
 
     def _is_summed(self, term: Term) -> bool:
         return any(isinstance(part, Sum) for part in self._parts(term))
+
+    def _is_a_loss(self, name: Name) -> bool:
+        """A slope or a correlation has squares too, but it divides by them."""
+        bottoms = (part.bottom for part in self._parts(name) if isinstance(part, Div))
+        sums = (p for bottom in bottoms for p in self._parts(bottom) if isinstance(p, Sum))
+        return not any(isinstance(total.body, Pow) for total in sums)
 
     def _parts(self, term: Term) -> list[Term]:
         meanings = self.premises.givens(self.premises.reach(names_in(term)))
