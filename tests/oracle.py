@@ -190,7 +190,11 @@ class World:
         if isinstance(name, t.Entry):
             key = name.name, tuple(self.whole(arg, local) for arg in name.args)
         here = self.value(name, local)
-        up, down = (self.slope(body, others, local | {key: here + h}) for h in (STEP, -STEP))
+        up, middle, down = (
+            self.slope(body, others, local | {key: here + h}) for h in (STEP, 0, -STEP)
+        )
+        if abs(up + down - 2 * middle) > (STEP + abs(up - down)) / 10**10:
+            raise Undefined  # a corner or a cusp: the slopes on its two sides differ
         return _divide(up - down, 2 * STEP if name is variable else 4 * STEP * here)
 
     def holds(self, relation, local=None, rows=None):

@@ -190,11 +190,15 @@ def outcomes(text, folder, **options):
         (r"From now on, assume that odd sums vanish: $\sum t_i = \sum t_i^3 = 0$.", "AA"),
         (r"Let $D = \sum (R_i - S_i)^2$. If the judges agree, $S_i = R_i$ for every item, and $D = 0$.", "DA+"),
         (r"Let $w = \sum l_i$. We measured $l_1 = 2.5$ and $l_2 = 3.5$, so $n = 2$ and $w = 6$.", "DAAD+"),
+        (r"For $w > 0$, define $E = |w|$." "\n\n" r"So $E = w$.", "AD+"),
+        (r"Let $D = \sum (R_i - S_i)$. If they agree, $S_i = R_i$ and $D = 0$. If one leads, so that"
+         r" $S_i = R_i - 1$, then $D = n$.", "DA+A+"),
         # What is asked or tested is not claimed.
         (V + r"What rate gives $s = 2 v$? Why is $v = V$?", "DA-"),
         (r"To test $H_0\colon b = 0$ against $H_a: b \ne 0$, let $t = b/s$.", "AAD"),
         (r"Sums run over $i = 1,\dots,n$, and $n \ge 3$. So $\sum 1 > 2$.", "A+"),
         # Other ways to the optimum.
+        (Q + r"Set $\partial Q/\partial a = 0$. \section{Q2} Solution. $\sum y_i = n a + b \sum x_i$.", "DA+"),
         (r"Assume $y_i = k x_i + c$. The least-squares slope is $m = \sum x_i y_i / \sum x_i^2$, so $k = m$.",
          "DD-"),
         (r"Let $u = c x + d$ and $b = 2 c$. Then $d\,b = 2 c d$.", "DD+"),

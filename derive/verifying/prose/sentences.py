@@ -33,6 +33,7 @@ class Statement:
     conditional: bool = False  # its sentence makes a condition in words
     rider: bool = False  # it qualifies the statement before, as "where …" does
     premise: bool = False  # an arrow or the main clause comes next
+    starts: bool = True  # it is the first in its sentence
     ends: bool = False  # it is the last in its sentence
     closes: bool = False  # it shares a bracket with its rider, which holds no further
     asked: bool = False  # its sentence asks for what would make it so
@@ -145,6 +146,7 @@ class _Gatherer:
             chain, lead, cue, "", "", conditional, opens=self.opens, since=_plain(self.since)
         )
         if before:
+            statement.starts = False
             _relate(before, statement, is_second=len(sentence.statements) == 1)
         sentence.statements.append(statement)
         sentence.text += phrases.RELATION

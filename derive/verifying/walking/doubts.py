@@ -6,6 +6,9 @@ doubts end if one small edit makes the line provable as it stands: then it is a 
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from flint import fmpq
 
 from derive import reading
 from derive.search.subterms import subterms
@@ -21,6 +24,7 @@ from derive.terms import (
     Sym,
     Term,
     constant,
+    number,
 )
 from derive.verifying.prose import cues, descriptions, phrases
 from derive.verifying.prose.cues import Cue
@@ -55,7 +59,7 @@ class Question:
         if proved := self._as_said():
             return proved
         reason = next(self._firm_doubts(), None)
-        if not reason and (reason := next(self._doubts(), None)) and verdict.suggestion:
+        if not reason and (reason := next(self._doubts(verdict), None)) and verdict.suggestion:
             reason = None
         if reason and (proved := self._in_the_same_case()):
             return proved
@@ -96,7 +100,7 @@ class Question:
         if self._is_second_formula() and any(map(premises.is_idle, columns)):
             yield _NEW_MEANING
 
-    def _doubts(self) -> Iterator[str]:
+    def _doubts(self, verdict: Verdict) -> Iterator[str]:
         claim, premises, judge = self.claim, self.premises, self.judge
         yield from reading.doubts(claim, premises.givens(judge.reach([claim])))
         tied = (names for h, names in premises.hypotheses.items() if h.op == "=")
@@ -104,8 +108,7 @@ class Question:
         if described := frozenset(n for n in described if not self.optimum.variable_for(n)):
             yield _anything(described)
         yield from self._missing_givens()
-        worked = isinstance(claim.left, Sym) or any(map(is_a_value, premises.hypotheses))
-        if is_a_value(claim) and worked and judge.leaves_open(claim):
+        if is_a_value(claim) and self._is_left_open(verdict):
             yield "the numbers that were read leave it open: give the rest as formulas"
         if self._is_qualified():
             yield "it fails in general, but its words may make a condition: add a formula"
@@ -129,6 +132,18 @@ class Question:
             yield "it holds where the derivatives vanish: say that they do"
         if self._as_a_root():
             yield "the derivative vanishes there, but elsewhere too: give the sign of its variable"
+
+    def _is_left_open(self, verdict: Verdict) -> bool:
+        """A worked number is wrong only if the numbers that were read give another."""
+        claim, reach = self.claim, self.judge.reach([self.claim])
+        worked = any(
+            is_a_value(h) and names & reach for h, names in self.premises.hypotheses.items()
+        )
+        found = verdict.failure and verdict.failure.left
+        if worked and isinstance(found, fmpq):
+            value = number(Fraction(str(found)))
+            return not self.judge.proof(Relation(claim.left, "=", value, claim.rows), [])
+        return (worked or isinstance(claim.left, Sym)) and self.judge.leaves_open(claim)
 
     def _if_positive(self) -> Iterator[str]:
         """Lengths, rates and concentrations go without saying that they are positive."""

@@ -179,11 +179,11 @@ class Optimum:
         if not phrases.SLOPE.search(self._order):
             self._order = ""
 
-    def enter(self, part: Break) -> None:
+    def enter(self, part: Break, after: Break) -> None:
         """A theorem may be about the optimum while its proof is about every point."""
         if part is Break.THEOREM:
             self._before_theorem = dict(self.zeroed)
-        elif part is Break.PROOF:
+        elif part is Break.PROOF and after is Break.THEOREM:
             self._in_theorem, self.zeroed = self.zeroed, dict(self._before_theorem)
         else:
             self.zeroed, self._in_theorem = self._in_theorem | self.zeroed, {}

@@ -168,6 +168,12 @@ class Premises:
                 self.assume(value)
                 self.restrictions.append(value)
 
+    def keep_bounds(self) -> None:
+        """ "For w > 0, define …" lasts as the definition does."""
+        for s in self.suppositions:
+            if s.brief and not s.lapsed and s.relation.op != "=":
+                self.assume(s.relation)
+
     def prolong(self) -> None:
         """What a theorem supposes at its start lasts through its proof."""
         for supposition in self.suppositions:

@@ -84,7 +84,7 @@ class Walk:
         if kind is not Break.PARAGRAPH:
             if kind is not Break.PROOF:
                 self._keep_promises()
-            self.optimum.enter(kind)
+            self.optimum.enter(kind, self.part)
             self.part, self.hypothesising = kind, True
         if self.part not in (Break.THEOREM, Break.PROOF):
             self.premises.lapse(brief_only=False)
@@ -114,9 +114,12 @@ class Walk:
         Listener(self.premises, text, self.place).hear()
         with self.optimum.hearing(text):
             found = {id(s): self._statement(s) for s in sentence.in_reading_order()}
+        roles = {finding.role for links in found.values() for finding in links}
+        if Role.DEFINITION in roles and Role.CLAIM not in roles:
+            self.premises.keep_bounds()
         if self.part is Break.THEOREM and self.hypothesising:
             self.premises.prolong()
-        self.hypothesising &= not any(f.verdict for links in found.values() for f in links)
+        self.hypothesising &= Role.CLAIM not in roles
         self._report_unsaid(self.place)
         self.report.entries += (f for s in sentence.statements for f in found[id(s)])
         self._catch_up()

@@ -103,9 +103,9 @@ def _is_one_row(scene: Scene, relation: Relation) -> bool:
 
 def _restates_its_if(scene: Scene) -> bool:
     """In "if they are unrelated, k = 0 and so …", only this relation can be the condition."""
-    statement, premises = scene.statement, scene.premises
-    leads = statement.conditional and bool(statement.trail)
-    return leads and not (premises.unsaid or premises.supposed)
+    statement = scene.statement
+    leads = statement.conditional and statement.starts and bool(statement.trail)
+    return leads and not scene.premises.unsaid
 
 
 def _unsigned(term: Term) -> Term:
