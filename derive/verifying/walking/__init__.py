@@ -2,7 +2,9 @@
 
 walk, acting       sentence by sentence, and link by link
 roles              whether a link defines, assumes or claims
-premises, optimum  what has been given, and which derivatives have been set to zero
+hearing            the givens that words alone make
+premises           what has been given
+optimum            which derivatives of the `objectives` have been set to zero
 threads, judging   a verdict, under the givens that bear on the claim
 doubts             why the words may keep a counterexample from refuting
 """

@@ -2,25 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from typing import NamedTuple
 
 from derive.reading import relate
 from derive.terms import (
     ZERO,
-    Add,
     Apply,
     At,
     Definition,
     Derivative,
-    Div,
     Entry,
     Given,
     Latex,
-    Neg,
-    Pow,
     Relation,
-    Sum,
     Sym,
     Term,
 )
@@ -29,29 +22,17 @@ from derive.verifying.report import Role
 from derive.verifying.scanning.passages import Break
 from derive.verifying.walking.lookups import as_term, listed_terms
 from derive.verifying.walking.names import Name, Names, name_of, names_in
+from derive.verifying.walking.objectives import (
+    Objective,
+    definition_of,
+    estimates,
+    is_a_loss,
+    is_summed,
+    variables_of,
+)
 from derive.verifying.walking.premises import Premises
 
-_ROMAN = {"α": "a", "β": "b"}
 EVERY_VARIABLE = Sym("*")  # what a claim varies, if it is about every point and not the best one
-
-
-def estimates(variable: Term) -> list[Sym]:
-    """The names that authors give a variable's best value: β̂, β̃, β*, b for β, and β̂ for b."""
-    if not isinstance(variable, Sym) or variable.accent:
-        return []
-    names = [replace(variable, accent=accent) for accent in ("hat", "tilde")]
-    names.append(replace(variable, sup="*" + variable.sup))
-    if variable.base in _ROMAN:
-        names.append(replace(variable, base=_ROMAN[variable.base]))
-    names += (
-        replace(variable, base=g, accent="hat") for g, r in _ROMAN.items() if r == variable.base
-    )
-    return names
-
-
-class Objective(NamedTuple):
-    term: Term
-    variables: list[Term]
 
 
 class Optimum:
@@ -94,7 +75,7 @@ class Optimum:
         return reach
 
     def is_a_fit(self) -> bool:
-        return bool(self.objective and self._is_summed(self.objective.term))
+        return bool(self.objective and is_summed(self.premises, self.objective.term))
 
     def is_sought(self, text: str) -> bool:
         """A law is differentiated for many reasons, but a sum of squares only to minimise it."""
@@ -137,13 +118,15 @@ class Optimum:
         name = name_of(definition)
         self.zeroed = {v: f for v, f in self.zeroed.items() if name not in (v, f.term)}
         self._spelt = {key: best for key, best in self._spelt.items() if name not in key}
-        self._latest = name if isinstance(name, Sym) and not self._is_summed(name) else None
+        self._latest = (
+            name if isinstance(name, Sym) and not is_summed(self.premises, name) else None
+        )
         again = bool(self.objective and name == self.objective.term)
         plainly = again or isinstance(definition.head, Apply)
-        could_be = (minimised or not self.is_a_fit()) and self._is_a_loss(name)
+        could_be = (minimised or not self.is_a_fit()) and is_a_loss(self.premises, name)
         if isinstance(name, Sym) and (plainly or could_be):
-            summed = self._is_summed(name)
-            variables = self._variables(name)
+            summed = is_summed(self.premises, name)
+            variables = variables_of(self.premises, name)
             # A statistic of the fit, such as s², is not a new objective.
             if summed and variables and (plainly or not self.zeroed.keys() >= set(variables)):
                 self.objective, self._shown = Objective(name, variables), []
@@ -153,8 +136,10 @@ class Optimum:
         if found := self.slope(term):
             body, variable = found
             current = self.objective and self.objective.term
-            if body != current and body != getattr(self._definition(current), "body", None):
-                self.objective, self._shown = Objective(body, self._variables(body)), []
+            if body != current and body != getattr(
+                definition_of(self.premises, current), "body", None
+            ):
+                self.objective, self._shown = Objective(body, variables_of(self.premises, body)), []
             for known in (self.variables, self._shown):
                 known += [variable] * (variable not in known)
 
@@ -253,7 +238,7 @@ class Optimum:
             assert self.objective
             if (old := self.zeroed.get(variable, self.objective)) != self.objective:
                 self.zeroed = {v: f for v, f in self.zeroed.items() if f != old}
-            if earlier := self._definition(variable):
+            if earlier := definition_of(self.premises, variable):
                 kept = [Relation(variable, "=", earlier.body)] * self._renames(variable)
                 self.premises.undefine(name_of(earlier))
                 self.premises.take(kept)
@@ -299,41 +284,9 @@ class Optimum:
 
     def _renames(self, variable: Term) -> bool:
         """Whether it is defined by other parameters alone, as in `c = ln a`, and so is free."""
-        definition = self._definition(variable)
+        definition = definition_of(self.premises, variable)
         leaves = self.premises.leaves(names_in(definition)) if definition else ()
         return bool(leaves) and all(isinstance(name, Sym) for name in leaves)
 
     def _is_zero(self, slope: Term) -> Relation:
         return relate(slope, "=", ZERO, self.premises.scope)
-
-    def _definition(self, name: Term | None) -> Definition | None:
-        found = self.premises.definitions.get(name) if isinstance(name, Sym) else None
-        return found if isinstance(found, Definition) else None
-
-    def _is_summed(self, term: Term) -> bool:
-        return any(isinstance(part, Sum) for part in self._parts(term))
-
-    def _is_a_loss(self, name: Name) -> bool:
-        """A slope or a correlation has squares too, but it divides by them."""
-        bottoms = (part.bottom for part in self._parts(name) if isinstance(part, Div))
-        sums = (p for bottom in bottoms for p in self._parts(bottom) if isinstance(p, Sum))
-        return not any(isinstance(total.body, Pow) for total in sums)
-
-    def _parts(self, term: Term) -> list[Term]:
-        meanings = self.premises.givens(self.premises.reach(names_in(term)))
-        return [part for t in (term, *(t for m in meanings for t in m.terms)) for part in t.walk()]
-
-    def _variables(self, objective: Term) -> list[Term]:
-        """A function's parameters, or else the unknowns in the residuals."""
-        if (definition := self._definition(objective)) and isinstance(definition.head, Apply):
-            return list(definition.head.args)
-        parts, scope = self._parts(objective), self.premises.scope
-        residuals = (
-            part
-            for part in parts
-            if isinstance(part, Add)
-            if any(isinstance(t.arg if isinstance(t, Neg) else t, Entry) for t in part.args)
-        )
-        unknowns = self.premises.leaves(n for residual in residuals for n in names_in(residual))
-        scalars = (n for n in unknowns if isinstance(n, Sym) and n not in scope.columns)
-        return sorted((n for n in scalars if n.base not in scope.indices or n.sub), key=str)

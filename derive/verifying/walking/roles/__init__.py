@@ -3,6 +3,7 @@
 scene       the words round it, and how far the text has settled its names
 links       its place in a chain, its sign, and comments
 relations   the first link of a chain, by its shape
+cases       a special case that is named in passing
 formulas    `name = formula`
 values      `name = number`, and the numbers that are measured and not worked out
 """

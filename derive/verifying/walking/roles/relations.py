@@ -5,7 +5,6 @@ from derive.terms import (
     ONE,
     ZERO,
     Add,
-    Apply,
     Binder,
     Call,
     Definition,
@@ -13,16 +12,15 @@ from derive.terms import (
     Div,
     Entry,
     Num,
-    Pow,
     Relation,
     Sym,
     Term,
     power,
 )
-from derive.verifying.prose import cues, phrases
+from derive.verifying.prose import phrases
 from derive.verifying.prose.cues import LOCAL, Cue
-from derive.verifying.walking.names import PLAIN, names_in
-from derive.verifying.walking.roles import formulas, values
+from derive.verifying.walking.names import names_in
+from derive.verifying.walking.roles import cases, formulas, values
 from derive.verifying.walking.roles.scene import Act, Scene
 
 
@@ -35,9 +33,7 @@ def role(scene: Scene, relation: Relation, definition: Definition | None) -> Act
         return values.of_approximation(scene, relation)
     if scene.lead.lower() == "there" and subterms(Binder, *relation.terms):
         return Act.CLAIM  # no sum picks out a point
-    if _is_a_case(scene, relation):
-        return Act.SUPPOSE
-    if _is_one_row(scene, relation):
+    if cases.is_a_case(scene, relation) or cases.is_one_row(scene, relation):
         return Act.SUPPOSE
     if relation.op != "=":
         return _of_inequality(scene, relation)
@@ -74,55 +70,10 @@ def _is_beyond_use(scene: Scene, relation: Relation) -> bool:
     return steps and relation.op == "=" and isinstance(left, Sym | Entry)
 
 
-def _is_a_case(scene: Scene, relation: Relation) -> bool:
-    """In "a perfect fit has r² = 1", where r has a formula and no data, a case is chosen."""
-    statement, name, is_equation = scene.statement, _subject(relation.left), relation.op == "="
-    is_value = relation.right in PLAIN or (isinstance(name, Apply) and not relation.right.free)
-    simple = is_value if is_equation else not subterms(Binder, relation.right)
-    inline = not statement.chain.display and len(statement.chain.sides) == 2
-    if not (name and simple and inline) or scene.is_free(name) or scene.has_numbers(name):
-        return False
-    if is_equation and any(r.op == "=" and r.left == name for r in scene.premises.supposed):
-        return True  # "from r = −1 to r = 1"
-    if is_equation and _restates_its_if(scene):
-        return True
-    heeded = scene.cue is Cue.NONE or statement.conditional or isinstance(name, Apply)
-    lead = scene.lead if heeded else ""
-    stated = scene.cue in (Cue.NONE, Cue.CONCLUDE)
-    return stated and cues.names_a_case(lead, statement.trail, is_equation)
-
-
-def _is_one_row(scene: Scene, relation: Relation) -> bool:
-    """In "a point at the mean, xᵢ = x̄, has …", an aside picks out a row of the raw data."""
-    statement, (left, right) = scene.statement, relation.terms[:2]
-    aside = scene.lead.endswith((",", "(")) and statement.trail.startswith((",", ")"))
-    raw = isinstance(left, Entry) and relation.rows and scene.is_free(left)
-    picks = aside and scene.cue is Cue.NONE and right.free.isdisjoint(left.children)
-    return bool(raw and (picks or _restates_its_if(scene)))
-
-
-def _restates_its_if(scene: Scene) -> bool:
-    """In "if they are unrelated, k = 0 and so …", only this relation can be the condition."""
-    statement = scene.statement
-    leads = statement.conditional and statement.starts and bool(statement.trail)
-    return leads and not scene.premises.unsaid
-
-
-def _unsigned(term: Term) -> Term:
-    return term.args[0] if isinstance(term, Call) and term.name == "abs" else term
-
-
-def _subject(term: Term) -> Term | None:
-    """The name in r, r², |r| or f(x)."""
-    term = term.base if isinstance(term, Pow) else _unsigned(term)
-    varies = isinstance(term, Apply) and all(arg.free for arg in term.args)
-    return term if varies or isinstance(term, Sym | Entry) else None
-
-
 def _of_inequality(scene: Scene, relation: Relation) -> Act:
     statement, cue = scene.statement, scene.cue
     sides = [side for side in (relation.left, relation.right) if side.free]
-    bare = bool(sides) and all(isinstance(_unsigned(side), Sym | Entry) for side in sides)
+    bare = bool(sides) and all(isinstance(cases.unsigned(side), Sym | Entry) for side in sides)
     free = bare and scene.is_free(relation)
     if cue in (Cue.IF, Cue.AT) or (statement.premise and free):
         return Act.ASSUME if statement.rider and len(sides) == 1 else Act.SUPPOSE
