@@ -154,6 +154,8 @@ def outcomes(text, folder, **options):
         (K + r"Set $Q'(k) = 0$. Then $Q(k) = Q(\hat k) + (k - \hat k)^2 \sum x_i^2$.", "DDA+"),
         (K + r"Set $Q'(k) = 0$. For any $k$, $Q(k) = \sum y_i^2 - k \sum x_i y_i$.", "DDA-"),
         (K + r"Set $Q'(k) = 0$. There $Q(k) = \sum y_i^2 - k \sum x_i y_i$.", "DDA+"),
+        (S + r"In terms of the gap $d_i = x_i - m$, where $m = \bar x$, \[ S = \sum d_i^2/n . \]", "DDD-"),
+        (S + r"It is small when points are close.[2] They differ by \[ S - \sum x_i^2 = n \bar x^2 \]", "D-"),
         # Results that are worded like conditions, and the reverse.
         (S + r"It is a variance, as may be seen from $S = \sum x_i^2 + n \bar x^2$.", "D-"),
         (S + r"It is never negative, for \[ S = \sum x_i^2 + n \bar x^2 . \]", "D-"),

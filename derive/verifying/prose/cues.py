@@ -162,7 +162,7 @@ _ONLY_IF = re.compile(
     r"|in which case|(at|for) which)\b",
     re.I,
 )
-_PARTICIPLE = re.compile(r"\W*(with|\w+ing)\b[^,]*", re.I)
+_PARTICIPLE = re.compile(r"\W*(with|in terms of|\w+ing)\b[^,]*", re.I)
 
 
 def restates(lead: str, trail: str) -> bool:

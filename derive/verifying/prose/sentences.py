@@ -14,7 +14,7 @@ from derive.verifying.scanning.tokens import Place
 
 _STOP = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\bw\.r\.t)(?<!\b[Ee]q)(?<!\b[Ee]q[ns])(?<!\bcf)(?<!\bvs)(?<!\.)"
-    r"([.?!;])[*_)\"”]*(?:\s|$)"
+    r"([.?!;])[*_)\"”]*(?:\[[^][]{1,20}\]){0,3}(?:\s|$)"  # with any footnote marks
 )
 _BULLET = re.compile(r"\s*([-*+]|\d+[.)])\s")
 _UNIT = re.compile(r"^(?!and\b|or\b|so\b|\))[^ ,]{1,16}( \S{1,8})?(?=,$|,? and$)")  # "2 m/s and"
@@ -209,7 +209,7 @@ def _find_main_clause(statements: list[Statement]) -> None:
     if len(statements) > 1 and cues.awaits_main_clause(statements[0].lead):
         first, last = statements[0], statements[-1]
         if (
-            last.cue is first.cue
+            last.cue is statements[-2].cue
             and last.lead == ","
             and not last.trail
             and not first.chain.display

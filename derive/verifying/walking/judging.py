@@ -106,13 +106,13 @@ class Judge:
     def _in_one_row(self, claim: Relation, varied: Term | None) -> Verdict | None:
         """ "If xᵢ = x̄, then hᵢ = 1/n" is about any one row, and not about all of them at once."""
         premises = self.premises
-        if len(claim.rows) != 1 or all(s.rows != claim.rows for s in premises.supposed):
+        from_one = [row.lower for row in claim.rows] == [ONE]
+        if not from_one or all(s.rows != claim.rows for s in premises.supposed):
             return None
         (row,) = claim.rows
         supposed = [replace(s, rows=()) if s.rows == claim.rows else s for s in premises.supposed]
         within = Relation(row.index, "≤", row.upper)
-        at_row = self._under(replace(claim, rows=()), [*supposed, within], varied)
-        return _proved(at_row) if row.lower == ONE else None
+        return _proved(self._under(replace(claim, rows=()), [*supposed, within], varied))
 
     def _with_lemmas(self, claim: Relation, givens: list[Given]) -> Verdict | None:
         """What the text has just shown is often the step that the search lacks."""
