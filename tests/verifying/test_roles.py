@@ -156,6 +156,14 @@ def outcomes(text, folder, **options):
         (K + r"Set $Q'(k) = 0$. There $Q(k) = \sum y_i^2 - k \sum x_i y_i$.", "DDA+"),
         (S + r"In terms of the gap $d_i = x_i - m$, where $m = \bar x$, \[ S = \sum d_i^2/n . \]", "DDD-"),
         (S + r"It is small when points are close.[2] They differ by \[ S - \sum x_i^2 = n \bar x^2 \]", "D-"),
+        (S + r"Expanding, we arrive at \[ S + n \bar x = \sum x_i^2 . \]", "D-"),
+        (S + r"Let $T = S/(n - k)$. Turned around, this says $S = T (n + k)$.", "DD-"),
+        (V + r"Some use reciprocals, in which case $1/v = 1/V + V/(K s)$.", "D-"),
+        (XY + r"Minimise $J(a) = \sum (y_i - a x_i)^2$. The flat line has $J(0) = 3.5$.", "DDD-"),
+        (S + r"\section{Next} We end up with $S = \sum x_i^2 + n \bar x^2$.", "D-"),
+        (S + r"\section{Next} This leaves us with $S = \sum x_i^2 + n \bar x^2$.", "D-"),
+        (S + r"\section{Next} So $S \ge 0$, where we used $S = \sum x_i^2 + n \bar x^2$.", "D+-"),
+        (S + r"\section{Next} We may now write $S = \sum x_i^2 + n \bar x^2$.", "D-"),
         # Results that are worded like conditions, and the reverse.
         (S + r"It is a variance, as may be seen from $S = \sum x_i^2 + n \bar x^2$.", "D-"),
         (S + r"It is never negative, for \[ S = \sum x_i^2 + n \bar x^2 . \]", "D-"),
@@ -195,6 +203,12 @@ def outcomes(text, folder, **options):
         (r"For $w > 0$, define $E = |w|$." "\n\n" r"So $E = w$.", "AD+"),
         (r"Let $D = \sum (R_i - S_i)$. If they agree, $S_i = R_i$ and $D = 0$. If one leads, so that"
          r" $S_i = R_i - 1$, then $D = n$.", "DA+A+"),
+        *((S + words + r" $\sum x_i = 0$." "\n\n" r"Hence $S = \sum x_i^2$.", "DA+") for words in (
+            "Throughout,", "Say", "Assumption 1. The data have", "Centre the data first, so",
+            "We consider only the case", "We are told that")),
+        (S + r"\begin{assumption} $\sum (x_i - 1) = 0$. \end{assumption} So $\bar x = 2$.", "DA-"),
+        (S + r"We change the definition to $S = \sum x_i^2$. Hence $S \ge n \bar x^2$.", "DD+"),
+        (Q + r"The least squares condition is $\sum (y_i - a + b x_i) = 0$.", "D-"),
         # What is asked or tested is not claimed.
         (V + r"What rate gives $s = 2 v$? Why is $v = V$?", "DA-"),
         (r"To test $H_0\colon b = 0$ against $H_a: b \ne 0$, let $t = b/s$.", "AAD"),

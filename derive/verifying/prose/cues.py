@@ -25,14 +25,17 @@ LOCAL = Cue.IF, Cue.AT, Cue.SET
 _CUES = {
     Cue.CONCLUDE: words(
         r"then|so|hence|thus|therefore|whence|consequently|⇒|→|impl(y|ies)|gives?|giving|yield\w*"
-        r"|gets?|obtain\w*|finds?|becomes?|leads? to|leav(es?|ing)|it follows|reduces?|arrive"
-        r"|(we|you) have(?! \w+ed\b)|shows?|prove|see|(note|notice|observe|check|verify) that"
+        r"|gets?|obtain\w*|finds?|becomes?|leads? to|leav(es?|ing)(( us| you)? with)?|it follows"
+        r"|reduces?|(we|you) have(?! \w+ed\b)|shows?|prove|see"
+        r"|(note|notice|observe|check|verify) that"
         r"|since|because|recall\w*|i\.e|that is|equivalent\w*|or(?=[ ,:]*$)|rewrit\w*|using|forces"
         rf"|indeed|in fact|clearly|obviously|evidently|from{NEXT}"
-        r"|(can|may) (also )?(be )?writ\w*"
+        r"|(can|may) (\w+ )?(be )?writ\w*"
         r"|(expand|simplif|solv|rearrang|differentiat|divid|multipl|substitut|invert|integrat"
         r"|collect|factor|subtract|cancel|eliminat|combin|recover|linearis|lineariz)\w{1,5}"
         r"|(tak\w+|by) (the )?(natural )?(log\w*|reciprocals?)|means|identity|follows from"
+        r"|(this|that|which|it) (says|states)|in which case|we( have)? used"
+        r"|arriv\w+( at)?|(end\w* up|left|agree\w*|consistent|compar\w+) (at|with)"
     ),
     Cue.MODEL: words(
         r"models?|law|obey\w*|follows? (an?|the)|satisf(y|ies)|governed|described by|the form"
@@ -45,14 +48,15 @@ _CUES = {
     ),
     Cue.WHERE: words(
         r"(?<!is )where|here(?! (is|are))(?!['’])"
-        rf"|(with|(?<!can )(?<!may )writ(e|ing)|in terms of|in which){NEXT}"
+        rf"|(with|writ(e|ing)|in terms of|in which){NEXT}"
         rf"|(this time|in this (section|chapter|part)),?{NEXT}"
     ),
     Cue.DEFINE: words(
         r"let(?!['’]s| us| me)|letting|(re)?defin(e|es|ing)|(is|are|be) (re)?defined"
         r"|defined (as|by)(?! (above|before|in))|denot(e|es|ed|ing)|introduc(e|ing)|abbreviat\w+"
+        r"|(new|chang\w+ the) definition|switch\w* to|now (use the (symbol|letter)|mean)"
         r"|shorthand|call|from (now|here) on|henceforth|stands? for|re-?us(e|ing)"
-        r"|((?<!data )(?<!the )set|put|take|choose|pick|fix|replaced by)"
+        r"|((?<!data )(?<!the )set|put|take|choose|pick|fix|replace(d| it) by)"
         + rf"{NEXT}|choice (is|would be)( [\w ]{{1,40}},)?{NEXT}"
     ),
     Cue.ASSUME: words(
@@ -61,6 +65,10 @@ _CUES = {
         rf"|((assumption|constraint|restriction)s?|we (require|demand|insist)( that)?){NEXT}"
         r"|impos(e|ing)|subject to|(given|such|say) that(?!,)|take (as given|for granted)"
         r"|as (our|a) (\w+ )?(hypothesis|premise)"
+        r"|^\W*(let['’]s )?say|pretend|imagine|granting|stipulate|insist on|(take it|told) that"
+        r"|^\W*(by )?(hypothesis|assumption)|(only (treat|consider)|consider only) the case"
+        rf"|^\W*(throughout|in what follows|in the rest of|for simplicity)( \w+){{0,2}},?{NEXT}"
+        r"|^\W*(cent(er|re)|standardi[sz]e|normali[sz]e) [^.;]{0,60}so"
         r"|without loss of generality|w\.?l\.?o\.?g"
         r"|(normali[sz]|cent(e?r|re)|standardi[sz]|(re)?scal|shift|cho?os)\w* [^.;]{0,60}so that"
         r"|^\W*(at|in) (the )?(equilibrium|steady[- ]state)|chosen to satisfy"
@@ -73,7 +81,8 @@ _CUES = {
         rf"|^\W*(given|under|once){NEXT}|^\W*should"
     ),
     Cue.AT: words(
-        rf"when|(at|there|(?<=\w )(at|for) which|(?<!any )(?<!either )(?<!this )(?<!that )case"
+        rf"when|(at|there|(?<=\w )(at|for) which|(?<!any )(?<!either )(?<!this )(?<!that )"
+        r"(?<!which )case"
         rf"|for( all| any| every| each)?){NEXT}"
     ),
     Cue.SET: words(
@@ -122,24 +131,31 @@ def cue(lead: str, before: Cue, listed: bool) -> tuple[Cue, bool]:
         does = clause and _DOES.match(text, end) and (over or not _GOES_TO.search(text))
         if does or (said == "for" and re.search(r"(?i)\bsolv", text)):  # "if we expand the square"
             current = Cue.CONCLUDE
-        elif kind is Cue.DEFINE and current is Cue.IF and _CHOOSES.fullmatch(said):
+        elif _is_part_of(current, last, kind, said):
             continue
         elif clause and over:
             current, conditional = Cue.CONCLUDE, True
         elif kind is Cue.DEFINE and (over or said == "call") and not _INSISTS.search(text):
             current = Cue.WHERE  # "denoting the mean by m, the sum is": the word was about m
-        elif said.startswith("minimi"):
-            current = kind
-        elif kind is Cue.MODEL and current is not Cue.NONE and not _CONNECTS.fullmatch(last):
-            continue
         elif current is Cue.DEFINE and text.startswith(" that", end):  # "let d be 0 or 1, so that"
             current = Cue.WHERE if said == "so" else kind
-        elif current is Cue.ASSUME and kind is Cue.CONCLUDE and said.endswith("ed"):
-            continue  # "assume that the mean has been subtracted"
         elif not (current in (Cue.ASSUME, Cue.IF) and _EXPLAINS.fullmatch(said)):
             current = kind
         last = said
     return Cue.CONCLUDE if before in LOCAL and current is Cue.NONE else current, conditional
+
+
+def _is_part_of(current: Cue, last: str, kind: Cue, said: str) -> bool:
+    """Whether a word only goes on with the `last` one, and is no cue of its own."""
+    if said in ("at", "with", "write"):  # "we arrive at", "we end up with", "we may now write"
+        return last.endswith(f" {said}") and current is Cue.CONCLUDE
+    if kind is Cue.MODEL and current is not Cue.NONE and not said.startswith("minimi"):
+        return not _CONNECTS.fullmatch(last) or (last == "so" and said.startswith("related"))
+    if said == "case":  # "we treat only the case"
+        return current is Cue.ASSUME
+    chooses = current is Cue.IF and _CHOOSES.fullmatch(said)  # "if you pick"
+    describes = current is Cue.ASSUME and kind is Cue.CONCLUDE and said.endswith("ed")
+    return bool(chooses or describes)  # "assume that the mean has been subtracted"
 
 
 def follows_on(lead: str, kind: Cue) -> bool:

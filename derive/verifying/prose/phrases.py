@@ -25,6 +25,7 @@ ZERO = words(
     r"(set|setting|equat(e|ing)|put|putting|requir\w+|forc\w+|mak(e|ing))\b[^.;]{0,200}?"
     rf"(?<![\w.^_{{]){_NOUGHT}|vanish\w*|zeroing|zero (gradient|derivative|slope)s?"
     rf"|(is|are|be|equals?|equal to) (both |all )?{_NOUGHT}|(stationary|critical) point"
+    r"|turning point|roots? of (this|it)"
     r"|(surface|bowl|tangent|loss|cost) is (flat|level|horizontal)"
     r"|has (a|one|its)( \w+)? (root|zero)(?! mean)|(changes|crosses) (sign|zero)"
 )
@@ -39,6 +40,7 @@ OPTIMUM = words(
     r"|(minimi[sz]ed|smallest|least|minimum) (when|at|by|for|if|where|requires)"
     r"|(minimum|optimum|minimi[sz]er) (\w+ )?(is|lies|occurs|sits)( \w+)? (at|when|where|for)"
     r"|minimi[sz]ing [^.;]{0,80}(gives|yields|leads)|stationarity|optimality"
+    r"|(least[- ]squares|extremum|minimum) conditions?|at (convergence|the bottom)"
 )
 CONDITIONS = words(rf"(conditions?|equations|requirements?){NEXT}")
 THAT_IS_WHEN = words(r"(this|that|which|they|it) \w+( \w+){0,2} (when|if|at|where)")
@@ -97,6 +99,7 @@ HYPOTHESIS = re.compile(r"H ?_(\w|\{[^=]{1,12}\}) ?(:|\\colon)")
 
 PROMISE = words(r"(show|prove|verify) that|(will|shall|to) (show|prove|derive|see)|we claim")
 THEOREM = re.compile(r"[\W_]*(theorem|lemma|proposition|corollary|claim|problem|exercise)\b", re.I)
+ASSUMPTION = re.compile(r"[\W_]*(assumption|hypothesis)( \w{1,3})?( \(.*\))?[\W_]*", re.I)
 PROOF = re.compile(r"[\W_]*(proof|solution)[*_]*[.:]", re.I)
 
 # Numbers.

@@ -83,7 +83,7 @@ class _Gatherer:
         self.sentence = Sentence()
         self.lead = ""  # the words since the last statement, within the sentence
         self.earlier = ""  # the sentence before, if it has no relation: it may lead to a display
-        self.of_list = Cue.NONE  # the cue of the words that introduce a list
+        self.of_list = Cue.NONE  # the cue of the words that introduce a list or a paragraph
         self.starts_paragraph = self.opens = True
         self.since = ""
 
@@ -164,6 +164,8 @@ class _Gatherer:
         for statement, after in pairwise(sentence.statements):
             statement.closes = "(" in statement.lead and after.rider and after.trail[:1] == ")"
         _find_main_clause(sentence.statements)
+        if phrases.ASSUMPTION.fullmatch(sentence.text):
+            self.of_list = Cue.ASSUME
         if phrases.THEOREM.match(sentence.text):
             yield Break.THEOREM
         if phrases.PROOF.match(sentence.text + "."):

@@ -179,6 +179,7 @@ class Question:
         """A plain quantity is compared with a number, and no word says that this follows."""
         words, claim = self.words, self.claim
         worked = any(isinstance(part, Add | Derivative) for part in claim.left.walk())
+        worked |= isinstance(claim.left, Apply) and not any(a.free for a in claim.left.args)
         if not words or worked or constant(claim.right) is None:
             return False
         follows = words.cue is Cue.CONCLUDE and not phrases.SINCE.search(words.lead)

@@ -79,7 +79,8 @@ class Scene:
         behind = optimum.behind(item)
         heads = (d.head for d in premises.givens(behind) if isinstance(d, Definition))
         dummies = {arg for head in heads if isinstance(head, Apply) for arg in head.args}
-        dummies -= {*optimum.variables, *names_in(item)}  # the x of P(x)
+        at_a_point = any(isinstance(part, Apply) for part in item.walk())
+        dummies -= {*([] if at_a_point else optimum.variables), *names_in(item)}  # the x of P(x)
         leaves = premises.leaves(behind).difference(dummies)
         return all(name in valued or (sought and optimum.variable_for(name)) for name in leaves)
 
