@@ -164,6 +164,11 @@ def outcomes(text, folder, **options):
         (S + r"\section{Next} This leaves us with $S = \sum x_i^2 + n \bar x^2$.", "D-"),
         (S + r"\section{Next} So $S \ge 0$, where we used $S = \sum x_i^2 + n \bar x^2$.", "D+-"),
         (S + r"\section{Next} We may now write $S = \sum x_i^2 + n \bar x^2$.", "D-"),
+        (S + r"It is centred there: \[ S + \sum x_i = \sum x_i^2 \]", "D-"),
+        (S + r"Just substitute: \[ S = \sum x_i^2 + n \bar x^2 \]", "D-"),
+        (S + r"\section{If the mean is known}" "\n\n" r"\[ S - \sum x_i^2 = n \bar x^2 \]", "D-"),
+        (r"Assume the normal equation \[ \sum x_i e_i = 0 . \]" "\n\n" r"Then $\sum x_i^2 e_i = 0$.", "A-"),
+        (r"Two million gallons call for $2000/42 \approx 37.1$.", "-"),
         # Results that are worded like conditions, and the reverse.
         (S + r"It is a variance, as may be seen from $S = \sum x_i^2 + n \bar x^2$.", "D-"),
         (S + r"It is never negative, for \[ S = \sum x_i^2 + n \bar x^2 . \]", "D-"),

@@ -31,9 +31,10 @@ _CUES = {
         r"|since|because|recall\w*|i\.e|that is|equivalent\w*|or(?=[ ,:]*$)|rewrit\w*|using|forces"
         rf"|indeed|in fact|clearly|obviously|evidently|from{NEXT}"
         r"|(can|may) (\w+ )?(be )?writ\w*"
-        r"|(expand|simplif|solv|rearrang|differentiat|divid|multipl|substitut|invert|integrat"
+        r"|(expand|simplif|solv|plug|rearrang|differentiat|divid|multipl|substitut|invert|integrat"
         r"|collect|factor|subtract|cancel|eliminat|combin|recover|linearis|lineariz)\w{1,5}"
         r"|(tak\w+|by) (the )?(natural )?(log\w*|reciprocals?)|means|identity|follows from"
+        r"|(account\w*|call\w*) for"
         r"|(this|that|which|it) (says|states)|in which case|we( have)? used"
         r"|arriv\w+( at)?|(end\w* up|left|agree\w*|consistent|compar\w+) (at|with)"
     ),
@@ -65,7 +66,7 @@ _CUES = {
         rf"|((assumption|constraint|restriction)s?|we (require|demand|insist)( that)?){NEXT}"
         r"|impos(e|ing)|subject to|(given|such|say) that(?!,)|take (as given|for granted)"
         r"|as (our|a) (\w+ )?(hypothesis|premise)"
-        r"|^\W*(let['’]s )?say|pretend|imagine|granting|stipulate|insist on|(take it|told) that"
+        r"|^\W*(let['’]s )?say|pretend|imagine|granting|stipulate|we insist on|(take it|told) that"
         r"|^\W*(by )?(hypothesis|assumption)|(only (treat|consider)|consider only) the case"
         rf"|^\W*(throughout|in what follows|in the rest of|for simplicity)( \w+){{0,2}},?{NEXT}"
         r"|^\W*(cent(er|re)|standardi[sz]e|normali[sz]e) [^.;]{0,60}so"
@@ -81,13 +82,13 @@ _CUES = {
         rf"|^\W*(given|under|once){NEXT}|^\W*should"
     ),
     Cue.AT: words(
-        rf"when|(at|there|(?<=\w )(at|for) which|(?<!any )(?<!either )(?<!this )(?<!that )"
+        rf"when|(at|^\W*there|(?<=\w )(at|for) which|(?<!any )(?<!either )(?<!this )(?<!that )"
         r"(?<!which )case"
         rf"|for( all| any| every| each)?){NEXT}"
     ),
     Cue.SET: words(
-        rf"(setting|putting|taking|choosing|substitut\w+|plug\w*( in)?|insert\w*"
-        rf"|(start|rang|var)\w* from){NEXT}"
+        rf"(setting|putting|taking|choosing|(start|rang|var)\w* from){NEXT}"
+        r"|(substitut\w+|plug\w*( in)?|insert\w*)$"
     ),
     Cue.MENTION: words(
         r"unless|equality\b.*|whether|(null|alternative) hypothesis|to test"
@@ -147,7 +148,12 @@ def cue(lead: str, before: Cue, listed: bool) -> tuple[Cue, bool]:
 
 def _is_part_of(current: Cue, last: str, kind: Cue, said: str) -> bool:
     """Whether a word only goes on with the `last` one, and is no cue of its own."""
-    if said in ("at", "with", "write"):  # "we arrive at", "we end up with", "we may now write"
+    if said in (
+        "at",
+        "for",
+        "with",
+        "write",
+    ):  # "we arrive at", "we end up with", "we may now write"
         return last.endswith(f" {said}") and current is Cue.CONCLUDE
     if kind is Cue.MODEL and current is not Cue.NONE and not said.startswith("minimi"):
         return not _CONNECTS.fullmatch(last) or (last == "so" and said.startswith("related"))

@@ -30,10 +30,13 @@ def flow(passages: Iterable[Passage]) -> Iterator[Item]:
 
 def _flowing(passages: Iterable[Passage]) -> Iterator[Passage]:
     """Blank lines round a display keep its paragraph. A capital after it starts a sentence."""
-    broken = displayed = False
+    broken = displayed = headed = False
     comments: list[Passage] = []
     for passage in passages:
-        if passage is Break.PARAGRAPH:
+        if passage is Break.PARAGRAPH and headed:
+            headed = False
+            yield passage
+        elif passage is Break.PARAGRAPH:
             broken = True
         elif isinstance(passage, Directive) and broken:
             comments.append(passage)
@@ -43,13 +46,14 @@ def _flowing(passages: Iterable[Passage]) -> Iterator[Passage]:
             display = isinstance(passage, Formula) and passage.display
             small = isinstance(passage, str) and passage.lstrip()[0].islower()
             if broken and not display and not (displayed and small):
-                yield ". " if displayed and _goes_on(passage) else Break.PARAGRAPH
+                yield " . " if displayed and _goes_on(passage) else Break.PARAGRAPH
             elif displayed and isinstance(passage, str) and passage.lstrip()[0].isupper():
-                yield ". "
+                yield " . "
             yield from comments
             yield passage
             displayed = display or (displayed and isinstance(passage, Directive))
             broken, comments = False, []
+            headed = passage is Break.HEADING or (headed and not display)
     yield from comments
 
 

@@ -60,7 +60,6 @@ _NOT_WORDS = {r"\label", r"\ref", r"\eqref", r"\cref", r"\Cref", r"\cite", r"\in
               r"\includegraphics", r"\documentclass", r"\color", r"\textcolor", r"\texttt",
               r"\hspace"}  # fmt: skip
 _SPOKEN = {r"\begin{definition}": "Define: ", r"\begin{defn}": "Define: ",
-           r"\begin{assumption}": "Assume: ", r"\begin{hypothesis}": "Assume: ",
            r"\begin{def}": "Define: ", r"\begin{assumption}": "Assume: "}  # fmt: skip
 _WORDS = ("assume", "define", "claim", "false", "skip", "forget", "given")
 

@@ -53,7 +53,7 @@ def of_name(scene: Scene, definition: Definition) -> Act:
 
 def of_approximation(scene: Scene, relation: Relation) -> Act:
     """A rounded number can be checked only where there are numbers to work it out from."""
-    if scene.cue in (Cue.IF, Cue.AT, Cue.ASSUME, Cue.DEFINE):
+    if relation.free and scene.cue in (Cue.IF, Cue.AT, Cue.ASSUME, Cue.DEFINE):
         return Act.MENTION
     reported = not relation.right.free and scene.premises.leaves(names_in(relation))
     unknown = isinstance(relation.left, Sym | Entry) and scene.is_free(relation.left)
@@ -95,7 +95,7 @@ def is_a_datum(scene: Scene, relation: Relation) -> bool:
 
 def is_reported(scene: Scene, relation: Relation) -> bool:
     """Whether it gives a measured value, which the text cannot have worked out."""
-    if not _is_measurable(scene, relation):
+    if not _is_measurable(scene, relation) or phrases.PROMISE.search(scene.lead):
         return False
     left, value, stated = relation.left, relation.right, not phrases.INFERS.search(scene.lead)
     if value == ZERO:
