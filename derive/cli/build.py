@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from derive.cli.waiting import spinner
 from derive.cli.worksheet import DetailOption, PaperOption
 
 
@@ -34,4 +35,6 @@ def build(
     from derive.handouts import building
 
     suffixes = [name.lstrip(".") for name in formats or ("tex", "pdf")]
-    print(f"Wrote {len(building.build(proofs, output, suffixes, detail, paper))} files to {output}")
+    with spinner("Checking and setting the lessons"):
+        written = building.build(proofs, output, suffixes, detail, paper)
+    print(f"Wrote {len(written)} files to {output}")

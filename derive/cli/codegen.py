@@ -36,5 +36,4 @@ def codegen(
     from derive import programs
 
     text = programs.codegen(model, output, form=form, streaming=streaming, x=x, known=known or ())
-    if output is None:
-        print(text, end="")
+    print(f"Wrote {output}\n" if output else text, end="")

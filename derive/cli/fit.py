@@ -2,14 +2,13 @@
 
 import json
 import os
-import sys
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from derive.cli.options import JsonOption, KnownOption, ModelArgument, XOption
+from derive.cli.waiting import spinner
 from derive.errors import DeriveError
 
 if TYPE_CHECKING:
@@ -79,7 +78,7 @@ def fit(
         raise DeriveError(f"the model comes first, and then the file: derive fit MODEL {model}")
     picked = choices(columns, where, rows, sheet, decimal, sigma, weights)
     values = _pairs("--start", start)
-    with _spinner():
+    with spinner("Fitting"):
         result = fit_sample(*load(model, file, x, known or (), picked), values, form)
     print(json.dumps(result.as_json(), indent=2) if as_json else result)
     if plot:
@@ -102,15 +101,6 @@ def choices(
 
     pairs = _pairs("--column", columns), _pairs("--where", where)
     return Choices(*pairs, rows, sheet, decimal, sigma, weights)
-
-
-def _spinner() -> AbstractContextManager[object]:
-    """A sign of life on a terminal, since a search among many parameters takes seconds."""
-    if not sys.stderr.isatty():
-        return nullcontext()
-    from rich.console import Console
-
-    return Console(stderr=True).status("Fitting")
 
 
 def _pairs(option: str, items: list[str] | None) -> dict[str, str]:

@@ -8,6 +8,7 @@ import typer
 
 from derive.cli.fit import Columns, Decimal, Rows, Sheet, Sigma, Weights, Where, _pairs, choices
 from derive.cli.options import KnownOption, ModelArgument, XOption
+from derive.cli.waiting import spinner
 
 DetailOption = Annotated[
     Literal["key", "normal", "full"], typer.Option(help="From the key lines to every step.")
@@ -72,12 +73,13 @@ def worksheet(
     from derive import handouts
 
     picks = (columns, where, rows, sheet, decimal, sigma, weights)
-    result = handouts.worksheet(
-        model, data, output, student=student, detail=detail, paper=paper, title=title,
-        course=course, author=author, sums=sums, weighted=weighted, ridge=ridge, variants=variants,
-        seed=seed, x=x, known=known or (), start=_pairs("--start", start),
-        **(vars(choices(*picks)) if any(picks) else {}),
-    )  # fmt: skip
+    with spinner("Deriving"):
+        result = handouts.worksheet(
+            model, data, output, student=student, detail=detail, paper=paper, title=title,
+            course=course, author=author, sums=sums, weighted=weighted, ridge=ridge,
+            variants=variants, seed=seed, x=x, known=known or (), start=_pairs("--start", start),
+            **(vars(choices(*picks)) if any(picks) else {}),
+        )  # fmt: skip
     for note in result.notes:
         print(f"note: {note}", file=sys.stderr)
     if isinstance(result, handouts.Handout):
