@@ -1,8 +1,10 @@
 """`worksheet` and `build` as teachers use them: editions, variants, and what is refused."""
 
+import os
 import re
 import subprocess
 import sys
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -121,6 +123,29 @@ def test_variants_can_imitate_the_classs_data(table):
     made = derive.worksheet("line", table, variants=3)
     assert all(list(columns(sheet)[0]) == [1, 2, 4, 5] for sheet in made.students)
     assert "(m/s)" in str(made.students[0])
+
+
+@pytest.mark.parametrize(
+    ("model", "exact"), [("y = a + x/k", True), ("y = a e^{k x}", False), ("langmuir", False)]
+)
+def test_the_introduction_says_whether_a_straight_line_is_the_best_fit(model, exact):
+    text = " ".join(str(derive.worksheet(model)).split())
+    assert ("That line gives the best fit" in text) == exact == ("the residual itself" in text)
+    assert ("quick estimates" in text) != exact
+
+
+def test_a_terminal_sees_a_sign_of_life_and_a_pipe_does_not(tmp_path):
+    screen, terminal = pytest.importorskip("pty").openpty()
+    argv = [sys.executable, "-m", "derive", "worksheet", "line", "-o", "a.txt"]
+    with subprocess.Popen(argv, cwd=tmp_path, stderr=terminal, env=os.environ | {"TERM": "xterm"}):
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):  # how Linux ends a terminal's output
+            while more := os.read(screen, 4096):
+                shown += more
+    os.close(screen)
+    assert b"Deriving" in shown
+    assert command(*argv[3:], cwd=tmp_path).stderr == ""
 
 
 def test_the_same_seed_gives_the_same_files(tmp_path):

@@ -35,13 +35,18 @@ def nonlinear_sheet(model: Model, centred: bool = False, weights: bool = False) 
 
 
 def _introduce(lesson: Lesson, problem: LeastSquares, forms: Forms) -> None:
+    model = problem.model
     text = "{} The model is not linear in {}, so elimination does not give the best fit. "
-    items: list[object] = [task(lesson, problem), list(problem.model.nonlinear)]
+    items: list[object] = [task(lesson, problem), list(model.nonlinear)]
+    ending = "The curve itself is fitted by improving a guess, step by step."
     if forms.taken_as_known:
         text += "If {} is known, it can still be rearranged into a straight line. "
         items.append(forms.taken_as_known)
+    elif any(f.y == model.response and model.measured not in f.x.free for f in forms):
+        text = "{} The model is not linear in {}, but it can be written as a straight line. "
+        ending = "That line gives the best fit, and so does improving a guess, step by step."
     elif forms:
         text += "It can be rearranged into a straight line, which gives quick estimates. "
     else:
         text += "No way was found to rearrange it into a straight line. "
-    lesson.say(text + "The curve itself is fitted by improving a guess, step by step.", *items)
+    lesson.say(text + ending, *items)
