@@ -236,6 +236,12 @@ def test_latex_refuses_a_script_that_it_cannot_set():
         Handout(Document("Метод", [])).render(".tex")
 
 
+def test_tall_brackets_match_in_html_where_a_line_may_break_between_them():
+    page = derive.worksheet("line").render(".html")
+    sized = re.findall(r'<mo minsize="([^"]+)" maxsize="\1">([()])</mo>', page)
+    assert sized and sized.count((sized[0][0], "(")) == sized.count((sized[0][0], ")"))
+
+
 def test_control_characters_do_not_reach_the_terminal():
     assert "\x1b" not in str(Handout(Document("a\x1b[2Jb", [Paragraph("c\x1b[2J")])))
 

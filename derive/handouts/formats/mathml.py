@@ -88,6 +88,8 @@ class MathMl(Breakable):
 
     def fenced(self, body: str, fence: str = "()", tall: bool = False) -> str:
         fixed = "" if tall else ' stretchy="false"'
+        if tall and BREAK in body:  # or each would stretch to its own piece of the formula
+            fixed = ' minsize="2.2em" maxsize="2.2em"'
         left, right = ("" if side == "." else f"<mo{fixed}>{side}</mo>" for side in fence)
         return left + body + right if BREAK in body else f"<mrow>{left}{body}{right}</mrow>"
 
