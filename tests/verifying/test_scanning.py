@@ -141,6 +141,7 @@ def test_a_fault_spoils_only_its_own_formula(text, fault, tmp_path):
         pytest.param("a.md", "words " * 10**6, "limit", id="large"),
         ("a.ipynb", "{", "a.ipynb:1: not a notebook"),
         ("a.ipynb", '{"cells": [3]}', "not a notebook"),
+        ("a.ipynb", '{"cells": [{"cell_type": "md", "source": ""}]}', "cell 1 is 'md', not"),
         ("a.docx", "", "not a .tex"),
     ],
 )

@@ -57,6 +57,8 @@ def notebook_tokens(path: Path, sources: Sources) -> Iterator[Token]:
         raise DeriveError(f"{path}: its text is past the limit of {MAX_BYTES // 10**6} MB")
     for number, (kind, text) in enumerate(texts, 1):
         place = Place(path, cell=number)
+        if kind not in ("markdown", "code", "raw"):
+            raise DeriveError(f"{path}: cell {number} is {kind!r:.40}, not markdown, code or raw")
         if kind == "markdown":
             text = re.sub(r"\r\n?", "\n", text.encode(errors="replace").decode())
             yield from markdown_tokens(text, place, sources)
