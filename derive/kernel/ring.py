@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import compress, zip_longest
@@ -11,6 +12,7 @@ from math import comb, prod
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
+from flint.utils.flint_exceptions import DomainError
 
 from derive.kernel.limits import Exhausted, Rejected, spend
 from derive.terms import Sym, Term, add, div, mul, number, power
@@ -356,6 +358,8 @@ def _factors(poly: Poly) -> list[tuple[Poly, int]]:
     slopes = (poly.derivative(k) for k, degree in enumerate(poly.degrees()) if degree == 1)
     if poly.term_content().is_constant() and any(len(slope) == 1 for slope in slopes):
         return [(poly, 1)]
+    with suppress(DomainError):  # it is as slow to see a square
+        return [(p, 2 * k) for p, k in _factors((poly / poly.leading_coefficient()).sqrt())]
     return list(poly.factor()[1])
 
 
