@@ -169,6 +169,13 @@ def outcomes(text, folder, **options):
         (S + r"\section{If the mean is known}" "\n\n" r"\[ S - \sum x_i^2 = n \bar x^2 \]", "D-"),
         (r"Assume the normal equation \[ \sum x_i e_i = 0 . \]" "\n\n" r"Then $\sum x_i^2 e_i = 0$.", "A-"),
         (r"Two million gallons call for $2000/42 \approx 37.1$.", "-"),
+        (r"As usual $s^2 = \sum x_i^2$, with $s > 0$. So $s = \sqrt{\sum x_i^2}$.", "AA+"),
+        (r"Let $A = \sum x_i^2$ and $P(m) = \sum (m x_i)^2$. In our shorthand, $P(m) = m A$.", "DD-"),
+        (r"Assume $\sum c_i - w = 0$. Take corrections of the form $c_i = k L_i$. So $k \sum L_i = w$.", "AD+"),
+        (r"Take $w_i = 1/x_i$. With $w_i = 1/x_i^2$, we get $\sum w_i x_i^2 = n$.", "DD+"),
+        (r"Assume $a = u + v$. Let $d = 2 a$. In terms of the pixels, $d = u + v$.", "DD-"),
+        (r"It has residuals $e_i = y_i - b x_i$, where b is chosen to satisfy $\sum x_i e_i = 0$."
+         r" So $\sum x_i y_i = b \sum x_i^2$.", "DA+"),
         # Results that are worded like conditions, and the reverse.
         (S + r"It is a variance, as may be seen from $S = \sum x_i^2 + n \bar x^2$.", "D-"),
         (S + r"It is never negative, for \[ S = \sum x_i^2 + n \bar x^2 . \]", "D-"),
@@ -214,6 +221,8 @@ def outcomes(text, folder, **options):
         (S + r"\begin{assumption} $\sum (x_i - 1) = 0$. \end{assumption} So $\bar x = 2$.", "DA-"),
         (S + r"We change the definition to $S = \sum x_i^2$. Hence $S \ge n \bar x^2$.", "DD+"),
         (Q + r"The least squares condition is $\sum (y_i - a + b x_i) = 0$.", "D-"),
+        (r"Let $t = a + b - 1$. Under constant returns, $a + b = 1$. Then $t = 0$.", "DA+"),
+        (S + r"Writing $d_i = x_i - \bar x$ for the gap, one finds $S = \sum d_i^2 + n \sum d_i^4 + 3$.", "DD-"),
         # What is asked or tested is not claimed.
         (V + r"What rate gives $s = 2 v$? Why is $v = V$?", "DA-"),
         (r"To test $H_0\colon b = 0$ against $H_a: b \ne 0$, let $t = b/s$.", "AAD"),
@@ -289,6 +298,11 @@ def test_the_report_lists_a_derivative_that_words_set_to_zero(tmp_path):
     (tmp_path / "note.tex").write_text(text + r" $a = \bar y - b \bar x$.")
     listed = [f.latex for f in derive.verify_files(tmp_path / "note.tex").in_words]
     assert listed == [r"\frac{\partial Q}{\partial a} = 0"]
+
+
+def test_an_empty_file_does_not_pass(tmp_path):
+    with pytest.raises(derive.DeriveError, match="the file is empty"):
+        outcomes("", tmp_path)
 
 
 def test_givens_and_the_base_of_logarithms_reach_the_document(tmp_path):

@@ -56,8 +56,8 @@ _CUES = {
         r"let(?!['’]s| us| me)|letting|(re)?defin(e|es|ing)|(is|are|be) (re)?defined"
         r"|defined (as|by)(?! (above|before|in))|denot(e|es|ed|ing)|introduc(e|ing)|abbreviat\w+"
         r"|(new|chang\w+ the) definition|switch\w* to|now (use the (symbol|letter)|mean)"
-        r"|shorthand|call|from (now|here) on|henceforth|stands? for|re-?us(e|ing)"
-        r"|((?<!data )(?<!the )set|put|take|choose|pick|fix|replace(d| it) by)"
+        r"|(?<!in our )(?<!in this )shorthand|call|from (now|here) on|henceforth|stands? for"
+        r"|re-?us(e|ing)|((?<!data )(?<!the )set|put|take|choose|pick|fix|replace(d| it) by)"
         + rf"{NEXT}|choice (is|would be)( [\w ]{{1,40}},)?{NEXT}"
     ),
     Cue.ASSUME: words(

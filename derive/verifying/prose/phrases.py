@@ -79,6 +79,7 @@ INSTEAD = words(
 )
 MODEL = words(r"models?|law|isotherm|kinetics|curve|minimi[sz]\w+|obeys?")
 REFORM = words(r"linear\w*|forms?|rearrang\w+|version|plots?|writ\w+|fitted|equivalent\w*")
+RESTATES = re.compile(r"\W*in terms of [^,]*,", re.I)
 NOW = words(
     rf"(is|are|where|here) now|(now|next) consider{NEXT}|this time|in this (section|chapter|part)"
     rf"|(is|are|use|take|have|try) instead{NEXT}"

@@ -18,6 +18,7 @@ _STOP = re.compile(
 )
 _BULLET = re.compile(r"\s*([-*+]|\d+[.)])\s")
 _UNIT = re.compile(r"^(?!and\b|or\b|so\b|\))[^ ,]{1,16}( \S{1,8})?(?=,$|,? and$)")  # "2 m/s and"
+_GLOSS = re.compile(r"^for (the|its|their) [\w -]+(?=, )")  # "writing d = … for the score,"
 _ACROSS_A_STOP = {Cue.ASSUME: Cue.MODEL, Cue.DEFINE: Cue.WHERE}
 
 
@@ -135,6 +136,8 @@ class _Gatherer:
         listed = bool(before and before.chain.display and chain.display)
         if before and re.search(r"\d\}?$", before.chain.sides[-1].latex):
             lead = _UNIT.sub("", lead)
+        if before and sentence.statements[0].cue in (Cue.WHERE, Cue.DEFINE):
+            lead = _GLOSS.sub("", lead)
         cue, conditional = cues.cue(lead, before.cue if before else Cue.NONE, listed)
         if across and not re.search(r"(?i)follow|below", lead):
             cue = _ACROSS_A_STOP.get(cue, cue)

@@ -105,7 +105,8 @@ class Actor:
 
     def _define(self, definition: Definition) -> None:
         name = name_of(definition)
-        if self.statement.cue is Cue.MODEL and name not in self.premises.definitions:
+        is_law = self.statement.cue is Cue.MODEL and isinstance(name, Sym)
+        if is_law and name not in self.premises.definitions:
             self.premises.undefine(name)  # an earlier model may have been an equation for it
         self.premises.define(definition)
         self.optimum.defined(definition, bool(phrases.LEAST.search(self.statement.text)))

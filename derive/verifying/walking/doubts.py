@@ -173,7 +173,8 @@ class Question:
             return False
         taken = any(descriptions.assumptions(words.text)) or self.optimum.is_spoken_of(words.text)
         local = words.conditional or words.cue is Cue.AT
-        return not taken and (local or cues.is_qualified(words.lead, words.trail))
+        lead = words.text if words.lead == "and" else words.lead
+        return not taken and (local or cues.is_qualified(lead, words.trail))
 
     def _could_be_a_condition(self) -> bool:
         """A plain quantity is compared with a number, and no word says that this follows."""

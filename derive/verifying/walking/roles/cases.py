@@ -10,6 +10,7 @@ from derive.terms import (
     Relation,
     Sym,
     Term,
+    summands,
 )
 from derive.verifying.prose import cues
 from derive.verifying.prose.cues import Cue
@@ -42,6 +43,14 @@ def is_one_row(scene: Scene, relation: Relation) -> bool:
     raw = isinstance(left, Entry) and relation.rows and scene.is_free(left)
     picks = aside and scene.cue is Cue.NONE and right.free.isdisjoint(left.children)
     return bool(raw and (picks or _restates_its_if(scene)))
+
+
+def is_a_restriction(scene: Scene, relation: Relation) -> bool:
+    """In "under constant returns, α + β = 1", nothing else ties the parameters."""
+    terms = summands(relation.left)
+    names = [term for term in terms if isinstance(term, Sym) and scene.is_free(term)]
+    loose = len(names) == len(terms) > 1 and not any(map(scene.is_tied, names))
+    return loose and not relation.right.free and cues.is_qualified(scene.lead, "")
 
 
 def _restates_its_if(scene: Scene) -> bool:

@@ -100,7 +100,10 @@ def _has_new_meaning(scene: Scene, definition: Definition, old: Definition | Dat
         return True
     if cue is Cue.WHERE and (has != had or name not in scene.premises.in_section):
         return True
-    if cue is not Cue.CONCLUDE and not scene.is_related(definition):
+    if isinstance(head, Entry) and scene.lead == "With":  # other weights
+        return True
+    restated = cue is Cue.CONCLUDE or phrases.RESTATES.match(scene.lead)
+    if not (restated or scene.is_related(definition)):
         return True
     if phrases.REFORM.search(scene.lead):
         return remodels(scene, definition)
@@ -131,7 +134,8 @@ def _of_mentioned(scene: Scene, definition: Definition) -> Act:
     if scene.cue is Cue.ASSUME or remodels(scene, definition):
         return Act.DEFINE
     infers = phrases.INFERS.search(scene.lead)
-    if not infers and all(map(scene.is_new, names_in(definition))):
+    some = any if isinstance(name, Entry) else all
+    if not infers and some(map(scene.is_new, names_in(definition))):
         return Act.DEFINE
     if name in scene.premises.counts or scene.is_tied(name) or _is_solved_for(scene, definition):
         return Act.CLAIM

@@ -12,6 +12,7 @@ from derive.terms import (
     Div,
     Entry,
     Num,
+    Pow,
     Relation,
     Sym,
     Term,
@@ -19,7 +20,7 @@ from derive.terms import (
 )
 from derive.verifying.prose import phrases
 from derive.verifying.prose.cues import LOCAL, Cue
-from derive.verifying.walking.names import names_in
+from derive.verifying.walking.names import column, names_in
 from derive.verifying.walking.roles import cases, formulas, values
 from derive.verifying.walking.roles.scene import Act, Scene
 
@@ -33,7 +34,8 @@ def role(scene: Scene, relation: Relation, definition: Definition | None) -> Act
         return values.of_approximation(scene, relation)
     if scene.lead.lower() == "there" and subterms(Binder, *relation.terms):
         return Act.CLAIM  # no sum picks out a point
-    if cases.is_a_case(scene, relation) or cases.is_one_row(scene, relation):
+    kinds = cases.is_a_case, cases.is_one_row, cases.is_a_restriction
+    if any(is_kind(scene, relation) for is_kind in kinds):
         return Act.SUPPOSE
     if relation.op != "=":
         return _of_inequality(scene, relation)
@@ -156,10 +158,15 @@ def _of_equation(scene: Scene, relation: Relation) -> Act:
 
 
 def _is_a_transformed_law(scene: Scene, relation: Relation) -> bool:
-    """`ln P = A − B/T` gives a new P its meaning, as `P = …` would."""
+    """`ln P = A − B/T` gives a new P its meaning, as `P = …` would. So does `s² = Σ …`."""
     match relation.left:
         case Call("ln" | "log", (Sym() as name, *_)) | Div(Num(), Sym() as name):
             return scene.is_new(name) and name not in relation.right.free
+        case Pow(Sym() as name, Num(2)) if subterms(Binder, relation.right):
+            loose = scene.is_free(name) and not scene.is_tied(name)
+            return loose and name not in scene.premises.reach(names_in(relation.right))
+        case Pow(Entry(name), Num(2)):
+            return scene.is_new(column(name)) and name not in relation.right.free
     return False
 
 
