@@ -5,6 +5,9 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from math import inf
+
+from flint import arb
 
 from derive.kernel.evaluation import Cell, Evaluator, Undefined
 from derive.kernel.signs import NULL
@@ -23,13 +26,12 @@ def downhill(layout: Layout, values: Values, fixed: Values) -> Iterator[Values]:
     def slack(at: Values) -> float:
         evaluator = Evaluator(at | fixed)
         if not all(fact.passes(evaluator) for fact in layout.facts if fact.allowed != NULL):
-            return float("inf")
+            return inf
+        gaps = (sum(c.allowed) * arb(evaluator.value(c.gap, c.rows)) for c in layout.claims)
         try:
-            return min(
-                sum(c.allowed) * float(evaluator.value(c.gap, c.rows)) for c in layout.claims
-            )
+            return min(map(float, gaps), default=inf)
         except Undefined:
-            return float("inf")
+            return inf
 
     least = slack(values)
     for step in STEPS:

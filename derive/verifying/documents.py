@@ -30,8 +30,8 @@ def verify_files(
         raise DeriveError(f"cannot read the base of the logarithm: {error}") from None
     # A file that cannot be scanned stops the run before any time is spent on the others.
     documents = [list(sentences(scan(file))) for file in files]
-    for file in (file for file in files if not file.stat().st_size):
-        raise DeriveError(f"{file}: the file is empty")
+    if empty := [file for file in files if not file.stat().st_size]:
+        raise DeriveError(f"{empty[0]}: the file is empty")
     statements = (
         s for units in documents for u in units if isinstance(u, Sentence) for s in u.statements
     )

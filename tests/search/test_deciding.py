@@ -53,3 +53,15 @@ def test_a_false_step_comes_with_its_counterexample():
     assert not follows(step)
     with pytest.raises(Unproved, match="with a = 1, b = 1: the left side is 4, the right side 2"):
         prove(step)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        r"x > 0 ⊢ 10^{400} (x^6 - 3 x^5 + 70 + x^7/10) \ge 0",
+        r"x_i > 0 ⊢ e^{x_i} \ge 1 + x_i + x_i^2/2, \quad i = 5, \dots, n",
+    ],
+)
+def test_a_walk_downhill_copes_with_huge_gaps_and_with_no_rows(line):
+    read = problem(line)
+    assert not isinstance(decide(read.statements[0], Context(read.givens)), Counterexample)

@@ -58,7 +58,7 @@ _CUES = {
         r"|(new|chang\w+ the) definition|switch\w* to|now (use the (symbol|letter)|mean)"
         r"|(?<!in our )(?<!in this )shorthand|call|from (now|here) on|henceforth|stands? for"
         r"|re-?us(e|ing)|((?<!data )(?<!the )set|put|take|choose|pick|fix|replace(d| it) by)"
-        + rf"{NEXT}|choice (is|would be)( [\w ]{{1,40}},)?{NEXT}"
+        rf"{NEXT}|choice (is|would be)( [\w ]{{1,40}},)?{NEXT}"
     ),
     Cue.ASSUME: words(
         r"(?<!without )(assum(e|es|ed|ing)|suppos(e|ing))"
@@ -66,8 +66,9 @@ _CUES = {
         rf"|((assumption|constraint|restriction)s?|we (require|demand|insist)( that)?){NEXT}"
         r"|impos(e|ing)|subject to|(given|such|say) that(?!,)|take (as given|for granted)"
         r"|as (our|a) (\w+ )?(hypothesis|premise)"
-        r"|^\W*(let['’]s )?say|pretend|imagine|granting|stipulate|we insist on|(take it|told) that"
-        r"|^\W*(by )?(hypothesis|assumption)|(only (treat|consider)|consider only) the case"
+        r"|^\W*(let['’]s |now )?(say|pretend|imagine|granting)|stipulate|we insist on"
+        rf"|^\W*(by )?(hypothesis|assumption),?{NEXT}|(take it|told) that"
+        r"|(only (treat|consider)|consider only) the case"
         rf"|^\W*(throughout|in what follows|in the rest of|for simplicity)( \w+){{0,2}},?{NEXT}"
         r"|^\W*(cent(er|re)|standardi[sz]e|normali[sz]e) [^.;]{0,60}so"
         r"|without loss of generality|w\.?l\.?o\.?g"
