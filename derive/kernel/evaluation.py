@@ -9,6 +9,7 @@ from typing import Any
 from flint import arb, ctx, fmpq
 
 from derive.kernel.limits import Rejected, spend
+from derive.kernel.ring import as_fraction
 from derive.terms import (
     Add,
     Binder,
@@ -63,7 +64,7 @@ def exact(term: Term) -> Fraction | None:
         value = Evaluator({}).value(term)
     except Undefined:
         return None
-    return Fraction(int(value.p), int(value.q)) if isinstance(value, fmpq) else None
+    return as_fraction(value) if isinstance(value, fmpq) else None
 
 
 class Evaluator:

@@ -142,17 +142,17 @@ class Form:
     def value(self) -> Fraction | None:
         """The number that this is, if it is one."""
         if self._bottom is None and self._top.is_constant():
-            return _fraction(self._top.leading_coefficient()) if self else Fraction(0)
+            return as_fraction(self._top.leading_coefficient()) if self else Fraction(0)
         return None
 
     @cached
     def lead(self) -> Fraction:
-        return _fraction(self._top.leading_coefficient())
+        return as_fraction(self._top.leading_coefficient())
 
     @cached
     def offset(self) -> Fraction:
         """The numerator's constant term."""
-        return _fraction(self.top[(0,) * self.ring.context.nvars()])
+        return as_fraction(self.top[(0,) * self.ring.context.nvars()])
 
     @cached
     def atoms(self) -> list[Atom]:
@@ -236,7 +236,7 @@ class Form:
         """The numerator's terms, as coefficient and powers."""
         spend(len(self) * (4 + len(self.ring.atoms) // 4))
         return [
-            (_fraction(c), {a: int(k) for a in self.atoms if (k := exponents[a.number])})
+            (as_fraction(c), {a: int(k) for a in self.atoms if (k := exponents[a.number])})
             for exponents, c in self.top.terms()
         ]
 
@@ -330,7 +330,7 @@ def _by_rule(poly: Form, atom: Atom) -> Form:
     return poly.ring.total(c * value ** (j // k) * variable ** (j % k) for j, c in powers if c)
 
 
-def _fraction(value: Any) -> Fraction:
+def as_fraction(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))
 
 

@@ -6,14 +6,13 @@ to 1…n where the summand is defined there, so that shifted sums share their at
 
 from __future__ import annotations
 
-from fractions import Fraction
 from math import prod
 from typing import TYPE_CHECKING
 
 from flint import fmpq_poly
 
 from derive.kernel.limits import spend
-from derive.kernel.ring import Form
+from derive.kernel.ring import Form, as_fraction
 from derive.kernel.signs import POSITIVE
 from derive.terms import (
     ONE,
@@ -172,5 +171,5 @@ def _power_sum(degree: int, end: Form) -> Form:
     spend(degree**2)
     result = end.ring.constant(0)
     for c in reversed(fmpq_poly.bernoulli_poly(degree + 1).coeffs()):
-        result = result * (end + 1) + Fraction(int(c.p), int(c.q))
+        result = result * (end + 1) + as_fraction(c)
     return result / (degree + 1)

@@ -9,6 +9,7 @@ from flint import arb, ctx, fmpq
 
 from derive.kernel import Counterexample
 from derive.kernel.evaluation import Evaluator, Value
+from derive.kernel.ring import as_fraction
 from derive.search.tidying import plain
 from derive.terms import LOG_BASE, Entry, Sym, Term, constant, number
 
@@ -89,7 +90,7 @@ def _shown(value: Value, digits: int) -> str:
     ):
         return str(value).replace("-", "−")
     text = _digits(value, digits)
-    known = isinstance(value, fmpq) and "e" not in text and Fraction(text) == Fraction(str(value))
+    known = isinstance(value, fmpq) and "e" not in text and Fraction(text) == as_fraction(value)
     if known or (isinstance(value, arb) and value.is_integer() and "e" not in text):
         return re.sub(r"\.0*$|(\.\d*[1-9])0+$", r"\1", text).replace("-", "−")
     return "about " + text.replace("-", "−")

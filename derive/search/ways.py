@@ -72,9 +72,9 @@ def by_simplifying(goal: Goal) -> Theorem | None:
 def by_radicands(goal: Goal) -> Theorem | None:
     """(√u)² is u, though normal forms split the root over factors whose signs are not known."""
     prover = goal.prover
-    roots = [p for p in subterms(Pow, goal.core) if exact(p.exponent) == HALF]
     if goal.core.op != "=" or not arguments([goal.gap], "abs"):
         return None
+    roots = [p for p in subterms(Pow, goal.core) if exact(p.exponent) == HALF]
     for root in filter(prover.algebra.is_defined, roots):
         prover.assume(prover.fact("root", root.base))
     return by_simplifying(goal) if roots else None

@@ -12,13 +12,15 @@ from derive.terms import ZERO, Binder, Definition, Entry, Given, Relation, Sym
 
 def loose_counts(statement: Relation, context: Context) -> list[Sym]:
     """The counts that stand only in factorials, binomials and lower limits."""
+    if not (counts := context.counts & statement.free):
+        return []
     cores = [context.meaning.relation(r) for r in (statement, *context.hypotheses)]
     written: list[Given] = [statement, *context.hypotheses, *context.definitions]
     uppers = (binder.over.upper for binder in subterms(Binder, *written))
     rows = (row.upper for core in cores for row in core.rows)
     subscripts = (arg for entry in subterms(Entry, *written) for arg in entry.args)
     firm = (context.unfold(term).free for term in (*uppers, *rows, *subscripts))
-    return sorted(context.counts.difference(*firm) & statement.free, key=str)
+    return sorted(counts.difference(*firm), key=str)
 
 
 def at_zero(statement: Relation, context: Context) -> Iterator[str]:

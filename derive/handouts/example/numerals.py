@@ -12,6 +12,7 @@ from flint import fmpq
 
 from derive.kernel import Context
 from derive.kernel.evaluation import Cell, Evaluator
+from derive.kernel.ring import as_fraction
 from derive.terms import Mul, Num, Pow, Term, neg, number
 
 DIGITS = 4  # significant digits of an answer
@@ -88,6 +89,6 @@ class Calculator:
         point: dict[Cell, Term] = {name: number(Fraction(values[name])) for name in self._core.free}
         value = Evaluator(point).value(self._core)
         if isinstance(value, fmpq):
-            return Fraction(int(value.p), int(value.q))
+            return as_fraction(value)
         mantissa, exponent = (0, 0) if value.contains(0) else map(int, value.mid().man_exp())
         return mantissa * Fraction(2) ** exponent

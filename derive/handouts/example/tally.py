@@ -23,6 +23,7 @@ from derive.handouts.example.numerals import (
     rounded,
 )
 from derive.kernel.evaluation import Undefined
+from derive.kernel.ring import as_fraction
 from derive.leastsq import LinearForm
 from derive.leastsq.normal import System
 from derive.steps.arithmetic import shape
@@ -130,7 +131,7 @@ class Tally:
 
     @cached_property
     def determinant(self) -> Fraction:
-        return _fraction(self._matrix(self.system.matrix).det())
+        return as_fraction(self._matrix(self.system.matrix).det())
 
     @cached_property
     def parameters(self) -> Values:
@@ -139,7 +140,7 @@ class Tally:
         if not self.determinant:
             return {}
         right = self._matrix([[entry] for entry in system.right])
-        unknowns = list(map(_fraction, self._matrix(system.matrix).solve(right).entries()))
+        unknowns = list(map(as_fraction, self._matrix(system.matrix).solve(right).entries()))
         found = dict(zip((s.parameter for s in system.shares), unknowns, strict=True))
         if system.centres:
             *centres, level = (self.values[centre] for centre in system.centres)
@@ -189,10 +190,6 @@ def line_digits(form: LinearForm, line: Values) -> int:
 
     truth = answers(_MOST_DIGITS)
     return next(digits for digits in range(DIGITS, _MOST_DIGITS + 1) if answers(digits) == truth)
-
-
-def _fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
 
 
 def _put(term: Term, printed: Callable[[Term], Fraction | None]) -> Term:

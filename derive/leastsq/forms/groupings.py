@@ -5,13 +5,13 @@ the sum has a rank. Each choice of that many independent rows, or columns, is a 
 """
 
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import combinations
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
 
 from derive.kernel.limits import spend
+from derive.kernel.ring import as_fraction
 from derive.leastsq.forms.products import Parts, Test
 from derive.steps.arithmetic import Monomial
 
@@ -58,4 +58,4 @@ def _bases(table: fmpq_mat, rows: Parts, columns: Parts) -> Iterator[list[tuple[
 
 def _sum(weights: list[fmpq], products: Parts) -> Parts:
     pairs = zip(weights, products, strict=True)
-    return [Monomial(Fraction(str(w)), product.powers) for w, product in pairs if w]
+    return [Monomial(as_fraction(w), product.powers) for w, product in pairs if w]

@@ -9,6 +9,7 @@ from math import lcm
 from flint import fmpq, fmpq_mpoly_ctx
 
 from derive.kernel.limits import Rejected, spend
+from derive.kernel.ring import as_fraction
 from derive.steps.arithmetic import Monomial, Power, like_terms, shape, whole
 from derive.terms import (
     ONE,
@@ -196,9 +197,9 @@ class Products:
         def monomial(key: Sequence[int], size: fmpq) -> Monomial:
             used = ((atoms[j], Fraction(int(k), grains[j])) for j, k in enumerate(key) if k)
             powers = (self.raised(self.of(atom), number(degree)) for atom, degree in used)
-            return times(Monomial(Fraction(str(size))), *powers)
+            return times(Monomial(as_fraction(size)), *powers)
 
-        result = self.over(Monomial(Fraction(str(lead))), bottom)
+        result = self.over(Monomial(as_fraction(lead)), bottom)
         brackets = [factor**k for factor, k in found if len(factor) > 1]
         if len(brackets) > 1 and len(joined := reduce(operator.mul, brackets)) == 2:
             found = [*((f, k) for f, k in found if len(f) == 1), (joined, 1)]  # 1 − x² stays whole

@@ -56,7 +56,8 @@ _DATA = (
 )
 _ROWS = words(rf"(?P<count>{'|'.join(_NUMBERS)}|[3-9]|[1-9]\d{{1,5}}){_DATA}")
 _COUNTS = re.compile(
-    rf"{OPEN}(?:([nNmM]){CLOSE}{_DATA}|i=1\b[^{CLOSE}]{{0,20}}(?:dots|…)[, ]*([A-Za-z]){CLOSE})"
+    rf"{OPEN}(?:(?P<named>[nNmM]){CLOSE}{_DATA}"
+    rf"|i=1\b[^{CLOSE}]{{0,20}}(?:dots|…)[, ]*(?P<last>[A-Za-z]){CLOSE})"
 )
 _CONCLUDES = words(r"so|then|hence|thus|therefore|must|that is|implies|means|unless|only if|iff")
 _RESUMES = words(r"assum\w+|suppos\w+|provided|because|since|as long as|where|(?<!only )if")
@@ -101,7 +102,7 @@ def rows(sentence: str) -> int:
 
 def counts(sentence: str) -> list[str]:
     """The letters that it gives to the number of rows, as in "m readings" and `i = 1, …, N`."""
-    return [found[0][-2] if found[1] is None else found[1] for found in _COUNTS.finditer(sentence)]
+    return [found["named"] or found["last"] for found in _COUNTS.finditer(sentence)]
 
 
 def counted(sentence: str) -> list[int]:

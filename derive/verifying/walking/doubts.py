@@ -6,11 +6,11 @@ doubts end if one small edit makes the line provable as it stands: then it is a 
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from fractions import Fraction
 
 from flint import fmpq
 
 from derive import reading
+from derive.kernel.ring import as_fraction
 from derive.search.subterms import subterms
 from derive.terms import (
     LOG_BASE,
@@ -141,16 +141,18 @@ class Question:
         )
         found = verdict.failure and verdict.failure.left
         if worked and isinstance(found, fmpq):
-            value = number(Fraction(str(found)))
+            value = number(as_fraction(found))
             return not self.judge.proof(Relation(claim.left, "=", value, claim.rows), [])
         return (worked or isinstance(claim.left, Sym)) and self.judge.leaves_open(claim)
 
     def _if_positive(self) -> Iterator[str]:
         """Lengths, rates and concentrations go without saying that they are positive."""
+        if self.claim.op != "=":
+            return
         loose = self.premises.leaves(self.judge.reach([self.claim, *self.premises.supposed]))
         names = frozenset(n for n in loose - self.optimum.names if isinstance(n, Sym)) - {LOG_BASE}
         signs = [Relation(name, ">", ZERO) for name in sorted(names, key=str)]
-        if self.claim.op == "=" and signs and self.judge.proof(self.claim, signs, self.varied):
+        if signs and self.judge.proof(self.claim, signs, self.varied):
             yield f"it holds for positive {_listed(names)}: give the signs that it needs"
 
     def _at_the_optimum(self) -> Verdict | None:

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from derive import terms
 from derive.reading import Unreadable, read_relation, relate
 from derive.search.subterms import subterms
-from derive.terms import ONE, Definition, Entry, Latex, Relation, Sum, Sym, number
+from derive.terms import ONE, Definition, Entry, Relation, Sum, Sym, number
 from derive.verifying.prose import descriptions, listings, phrases
 from derive.verifying.report import Role
 from derive.verifying.scanning.tokens import Place
@@ -59,7 +60,7 @@ class Listener:
             if isinstance(count, Sym):
                 premises.define(rows := Definition(count, number(premises.rows_said)))
                 premises.restrictions.append(rows)
-                premises.unsaid[f"{Latex()(count)} = {premises.rows_said}"] = Role.DEFINITION
+                premises.unsaid[terms.latex(rows)] = Role.DEFINITION
 
     def level_weights(self, claim: Relation, optimum: Optimum) -> None:
         """The weights that words call equal are the one column that a side does without."""
@@ -75,7 +76,7 @@ class Listener:
             name = (left ^ right).pop().name
             level = relate(Entry(name, (Sym("i"),)), "=", Entry(name, (ONE,)), premises.scope)
             premises.suppose(Supposition(level, self.place, brief=True))
-            premises.unsaid[Latex()(level)] = Role.ASSUMPTION
+            premises.unsaid[terms.latex(level)] = Role.ASSUMPTION
 
     def _assume(self, relation: Relation, latex: str) -> None:
         """The sign of a name that has a definition is a claim, which words alone do not make."""

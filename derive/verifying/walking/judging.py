@@ -199,11 +199,11 @@ class Judge:
     def _with_values(self, claim: Relation, varied: Term | None) -> Verdict | None:
         """A worked number may use any value from its section."""
         is_number = not (claim.right.free or subterms(Derivative, claim))
-        lapsed = [s.relation for s in self.lapsed(claim)] if is_number else []
-        values = [value for value in lapsed if value.op == "="]
-        verdict = self._under(claim, [*self.premises.supposed, *values], varied) if values else None
-        decided = verdict and verdict.status is not Status.UNDECIDED
-        return replace(verdict, givens=tuple(values)) if verdict and decided else None
+        values = tuple(s.relation for s in self.lapsed(claim) if s.relation.op == "=")
+        if not (is_number and values):
+            return None
+        verdict = self._under(claim, [*self.premises.supposed, *values], varied)
+        return None if verdict.status is Status.UNDECIDED else replace(verdict, givens=values)
 
     def carried(self, claim: Relation) -> Place | None:
         """The place of an earlier slip that this refuted claim follows from.

@@ -12,10 +12,10 @@ from derive.terms import (
     Derivative,
     Entry,
     Given,
-    Latex,
     Relation,
     Sym,
     Term,
+    latex,
 )
 from derive.verifying.prose import descriptions, phrases
 from derive.verifying.report import Role
@@ -118,17 +118,17 @@ class Optimum:
         name = name_of(definition)
         self.zeroed = {v: f for v, f in self.zeroed.items() if name not in (v, f.term)}
         self._spelt = {key: best for key, best in self._spelt.items() if name not in key}
-        self._latest = (
-            name if isinstance(name, Sym) and not is_summed(self.premises, name) else None
-        )
+        self._latest = None
+        if not isinstance(name, Sym):
+            return
         again = bool(self.objective and name == self.objective.term)
         plainly = again or isinstance(definition.head, Apply)
-        could_be = (minimised or not self.is_a_fit()) and is_a_loss(self.premises, name)
-        if isinstance(name, Sym) and (plainly or could_be):
-            summed = is_summed(self.premises, name)
+        if not is_summed(self.premises, name):
+            self._latest = name
+        elif plainly or ((minimised or not self.is_a_fit()) and is_a_loss(self.premises, name)):
             variables = variables_of(self.premises, name)
             # A statistic of the fit, such as s², is not a new objective.
-            if summed and variables and (plainly or not self.zeroed.keys() >= set(variables)):
+            if variables and (plainly or not self.zeroed.keys() >= set(variables)):
                 self.objective, self._shown = Objective(name, variables), []
 
     def show(self, term: Term) -> None:
@@ -136,9 +136,8 @@ class Optimum:
         if found := self.slope(term):
             body, variable = found
             current = self.objective and self.objective.term
-            if body != current and body != getattr(
-                definition_of(self.premises, current), "body", None
-            ):
+            definition = definition_of(self.premises, current)
+            if body not in (current, definition and definition.body):
                 self.objective, self._shown = Objective(body, variables_of(self.premises, body)), []
             for known in (self.variables, self._shown):
                 known += [variable] * (variable not in known)
@@ -218,12 +217,12 @@ class Optimum:
     def _obey(self) -> None:
         text = self._order
         terms = [
-            term for latex in phrases.terms(text) if (term := as_term(latex, self.premises.scope))
+            term for said in phrases.terms(text) if (term := as_term(said, self.premises.scope))
         ]
         for term in terms:
             self.show(term)
-        for latex in descriptions.variables(text):
-            if self.objective and isinstance(term := as_term(latex, self.premises.scope), Sym):
+        for said in descriptions.variables(text):
+            if self.objective and isinstance(term := as_term(said, self.premises.scope), Sym):
                 self.show(Derivative(self.objective.term, (term,)))
         about = phrases.SLOPE.search(text) or phrases.LIKEWISE.search(text)
         if text and self.objective and (self._shown or about):
@@ -246,7 +245,7 @@ class Optimum:
             if isinstance(variable, Entry):  # its index now runs over the coefficients
                 self.premises.scope = self.premises.scope.after(flat)
             if not written and self.zeroed.get(variable) != self.objective:
-                self.premises.unsaid[Latex()(flat)] = Role.ASSUMPTION
+                self.premises.unsaid[latex(flat)] = Role.ASSUMPTION
             self.zeroed[variable] = self.objective
             self._shown = [other for other in self._shown if other != variable]
 

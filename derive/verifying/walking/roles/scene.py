@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from derive.search.subterms import subterms
 from derive.terms import LOG_BASE, Apply, Definition, Entry, Given, Sym, Term
 from derive.verifying.prose.sentences import Statement
 from derive.verifying.walking.names import PLAIN, Name, name_of, names_in
@@ -79,7 +80,7 @@ class Scene:
         behind = optimum.behind(item)
         heads = (d.head for d in premises.givens(behind) if isinstance(d, Definition))
         dummies = {arg for head in heads if isinstance(head, Apply) for arg in head.args}
-        at_a_point = any(isinstance(part, Apply) for part in item.walk())
+        at_a_point = subterms(Apply, item)
         dummies -= {*([] if at_a_point else optimum.variables), *names_in(item)}  # the x of P(x)
         leaves = premises.leaves(behind).difference(dummies)
         return all(name in valued or (sought and optimum.variable_for(name)) for name in leaves)
