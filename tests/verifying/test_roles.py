@@ -192,6 +192,8 @@ def outcomes(text, folder, **options):
         (r"Suppose two lines obey $q V_1 = c - W$ and $q V_2 = d - W$. So $q (V_1 - V_2) = c - d$.",
          "AA+"),
         # Intervals and sets.
+        (r"Take $L_\infty \in (0, 9)$ and $x \in (0, L_\infty)$. So $x < 9 + 0 x$.", "AAAA+"),
+        (r"Take $L_\infty \in (-\infty, +\infty)$.", ""),
         (r"Take $p, q \in [0,1]$. Then $p^2 \le p$, and $p q \in [0, 1)$.", "AAAA++-"),
         (r"A rate $w_i \in (0, \infty)$ is used. So $\sum w_i > 0$.", "A+"),
         (r"The indicator $d_i \in \{0,1\}$ has $\sum d_i^2 = \sum d_i$.", "+"),

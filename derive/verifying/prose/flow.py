@@ -16,6 +16,7 @@ _INTERVAL = re.compile(
     r"(?![ij]\b|\\forall)(?P<names>.{1,80}?) ?(\\in|∈) ?(\\left)?"
     r"(?P<open>[(\[])(?P<low>[^,]+),(?P<high>[^,]+?)(\\right)?(?P<close>[)\]])"
 )
+_ENDLESS = re.compile(r"^\W*(\\infty|∞)")
 _RANGE = re.compile(r".*,.*(\\[lc]?dots|\.\.|…).*|\d+ ?(\\[lc]?dots|\.\.+|…).*")
 
 
@@ -126,7 +127,7 @@ def _bounds(interval: re.Match[str], item: Chain) -> Iterator[str | Chain]:
     above, below = ("≤" if end in "[]" else "<" for end in interval.group("open", "close"))
     for k, name in enumerate(re.split(r",(?![^{]*\})", interval["names"])):
         sides = [Side("", low, place), Side(above, name.strip(), place), Side(below, high, place)]
-        finite = [side for side in sides if not re.search(r"\\infty|∞", side.latex)]
+        finite = [side for side in sides if side is sides[1] or not _ENDLESS.search(side.latex)]
         yield " and " * bool(k)
         yield from _separated(Chain([replace(finite[0], sign=""), *finite[1:]], item.display))
 
