@@ -16,7 +16,7 @@ _HOMES = {
     "linearise": "derive.leastsq",
     "rules": "derive.steps",
     "verify": "derive.verifying",
-    "verify_files": "derive.verifying",
+    "verify_files": "derive.documents",
     "worksheet": "derive.handouts",
 }
 

@@ -47,7 +47,7 @@ def verify(
         raise DeriveError("give either files or --claim, as in: derive verify notes.tex")
     if claim is not None:
         raise typer.Exit(_claim(claim, given or [], log_base, steps, as_json))
-    from derive.verifying import verify_files
+    from derive.documents import verify_files
 
     with _progress() as progress:
         report = verify_files(files or [], given or [], log_base, progress)
@@ -56,8 +56,8 @@ def verify(
 
 
 def _claim(claim: str, given: list[str], log_base: str | None, steps: bool, as_json: bool) -> int:
+    from derive.documents.report import exit_status, verdict_json
     from derive.verifying import verify
-    from derive.verifying.report import exit_status, verdict_json
 
     verdict = verify(claim, given, log_base)
     if as_json:
