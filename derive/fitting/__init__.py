@@ -1,7 +1,6 @@
-"""Read a table, and run a generated fit program on it.
+"""Run a generated fit program on a table.
 
-`grids`, `delimited`, `layout`, `headers`, `numerals` and `table` turn a file into columns, and
-`sample` matches those to a model. `guesses`, `landscape` and `starts` search for a start, and
+`sample` matches the table's columns to a model. `guesses`, `landscape` and `starts` search for a start, and
 `running` runs the program from it. `fits` holds the result, which `doubts` judges and `report`
 and `plot` show.
 """

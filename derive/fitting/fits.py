@@ -14,11 +14,11 @@ from derive.errors import DeriveError
 from derive.fitting import report
 from derive.fitting.arrays import evaluate
 from derive.fitting.doubts import notes_for, warnings_for
-from derive.fitting.grids import Floats
 from derive.fitting.running import ESTIMATED, Outcome, run, run_nonlinear
 from derive.fitting.sample import Choices, Sample, load
 from derive.leastsq import LinearForm, find_form, linearise
 from derive.leastsq.model import Known, Model
+from derive.tables import Floats
 from derive.terms import Term
 
 

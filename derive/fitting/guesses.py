@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from derive.fitting.arrays import evaluate
-from derive.fitting.grids import Floats
+from derive.tables import Floats
 from derive.terms import ONE, Add, Call, Div, Mul, Neg, Pow, Sym, Term
 
 PERIODIC = {"sin", "cos", "tan", "cot", "sec", "csc"}

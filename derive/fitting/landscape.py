@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from derive.fitting.arrays import evaluate
-from derive.fitting.grids import Floats, Rows
 from derive.fitting.guesses import PERIODIC, Guesses, strong_phases
 from derive.fitting.sample import Sample
 from derive.leastsq.model import Model
+from derive.tables import Floats, Rows
 from derive.terms import Call
 
 SURVEYED_ROWS = 2**16  # about; sorting more would take longer than the fit

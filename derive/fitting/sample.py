@@ -9,11 +9,8 @@ from typing import Any
 import numpy as np
 
 from derive.errors import DeriveError
-from derive.fitting.grids import Floats, Rows
-from derive.fitting.headers import Header
-from derive.fitting.layout import row_list
-from derive.fitting.table import Table, read_table
 from derive.leastsq.model import Known, Model, read_model
+from derive.tables import Floats, Header, Rows, Table, read_table, row_list
 
 _MARKS = {None: None, ".": ".", ",": ",", "point": ".", "comma": ","}
 

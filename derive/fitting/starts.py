@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from derive.fitting.grids import Floats
 from derive.fitting.landscape import Landscape, Survey, dot, height, or_one
 from derive.fitting.sample import Sample
 from derive.leastsq.model import Model
+from derive.tables import Floats
 
 # How many rows of the data serve to sift the guesses, to descend, and to rank what is found.
 SIFTING_ROWS, DESCENT_ROWS, RANKING_ROWS = 85, 256, 4096

@@ -9,8 +9,8 @@ import numpy as np
 from fastnumbers import try_array
 
 from derive.errors import DeriveError
-from derive.fitting.grids import Floats, Grid, Rows
-from derive.fitting.numerals import Cell, is_number
+from derive.tables.grids import Floats, Grid, Rows
+from derive.tables.numerals import Cell, is_number
 
 TEXT_LIMIT = 400 * 10**6
 

@@ -14,12 +14,12 @@ import numpy as np
 
 from derive.errors import DeriveError
 from derive.files import read_text
-from derive.fitting import numerals
-from derive.fitting.delimited import TEXT_LIMIT, Delimited
-from derive.fitting.grids import WORKBOOKS, Columns, Floats, Grid, Rows, cell_at, sheets
-from derive.fitting.headers import Header, read_headers
-from derive.fitting.layout import Layout, blocks, find_layout, is_comment
-from derive.fitting.numerals import Cell
+from derive.tables import numerals
+from derive.tables.delimited import TEXT_LIMIT, Delimited
+from derive.tables.grids import WORKBOOKS, Columns, Floats, Grid, Rows, cell_at, sheets
+from derive.tables.headers import Header, read_headers
+from derive.tables.layout import Layout, blocks, find_layout, is_comment
+from derive.tables.numerals import Cell
 
 BLOCK = 2048  # rows read at once; an odd row slows only its own block
 

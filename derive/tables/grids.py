@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from derive.errors import DeriveError
-from derive.fitting.numerals import Cell
+from derive.tables.numerals import Cell
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]

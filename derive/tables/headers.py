@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from derive.fitting.numerals import Cell
+from derive.tables.numerals import Cell
 from derive.terms import FUNCTIONS
 from derive.terms.names import plain
 

@@ -10,10 +10,10 @@ from math import inf
 import numpy as np
 
 from derive.errors import DeriveError
-from derive.fitting.delimited import Delimited
-from derive.fitting.grids import Grid, Rows
-from derive.fitting.headers import has_units
-from derive.fitting.numerals import Cell, is_number
+from derive.tables.delimited import Delimited
+from derive.tables.grids import Grid, Rows
+from derive.tables.headers import has_units
+from derive.tables.numerals import Cell, is_number
 
 # Titles and footers are looked for this far from the ends. Between them, a stray cell is an error.
 REACH = 1000
