@@ -1,7 +1,9 @@
+import io
+
 import pytest
 
 from derive import DeriveError
-from derive.files import read_text, write
+from derive.files import STDIN, as_path, read_text, write
 
 
 @pytest.mark.parametrize(
@@ -14,8 +16,8 @@ from derive.files import read_text, write
         ("T (°C),y\n1,2\n", "cp1252"),
         ("c (µM);Höhe\n1,5;2\n", "cp1252"),
         ("$a × b$", "cp1252"),
-        ("Stężenie;Prędkość\n1;2", "cp1250"),
-        ("Время (с);Скорость\n1;2\n", "cp1251"),
+        ("Edad (años);Área (m²)\n1;2\n", "cp1252"),
+        ("è,µg/m³\n1,2\n", "cp1252"),
         ("時間,濃度\n1,2\n", "cp932"),
         pytest.param("1,2\n" * 100_000 + "é", "utf-8", id="late accent"),
         ("", "ascii"),
@@ -50,3 +52,35 @@ def test_a_failed_write_leaves_nothing_behind(tmp_path):
     with pytest.raises(DeriveError, match="cannot write"):
         write(tmp_path / "a.tex", "text")
     assert [path.name for path in tmp_path.iterdir()] == ["a.tex"]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("Stężenie", "cp1250"), ("Время", "cp1251"), ("\ufeffΓ", "utf-8")]
+)
+def test_any_encoding_can_be_named(tmp_path, text, encoding):
+    (path := tmp_path / "a.txt").write_bytes(text.encode(encoding))
+    assert read_text(path, 100, encoding) == text.lstrip("\ufeff")
+    with pytest.raises(DeriveError, match="not ascii text"):
+        read_text(path, 100, "ascii")
+    with pytest.raises(DeriveError, match="unknown encoding"):
+        read_text(path, 100, "western")
+
+
+def test_standard_input_can_be_read_twice(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"x,y\n")))
+    with pytest.raises(DeriveError, match="limit"):
+        read_text(STDIN, 2)
+    assert read_text(STDIN, 100) == read_text(STDIN, 100) == "x,y\n"
+
+
+def test_overwriting_keeps_the_mode(tmp_path):
+    (path := tmp_path / "key.tex").write_text("old")
+    path.chmod(0o600)
+    write(path, "new")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+@pytest.mark.parametrize("name", [3, None, b"a.tex", "a\0.tex"])
+def test_what_is_no_path_is_refused(name):
+    with pytest.raises(DeriveError):
+        as_path(name)
