@@ -1,11 +1,26 @@
-"""Terms as SymPy expressions, under their plain names. Nothing that comes back is trusted."""
+"""Terms to SymPy and back. Nothing that comes back is trusted, and no text is parsed as code.
 
+>>> from sympy import Eq, symbols
+>>> y, m, x, b = symbols("y m x beta_0")
+>>> print(from_sympy(Eq(y, m / x + b)))
+y = β₀ + m/x
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
 from functools import cache
 from typing import Any
 
 import sympy
 
+from derive.errors import DeriveError
 from derive.terms import (
+    FUNCTIONS,
+    ONE,
+    PI,
     Add,
     Apply,
     At,
@@ -14,37 +29,77 @@ from derive.terms import (
     Const,
     Derivative,
     Div,
+    E,
     Entry,
     Mean,
     Mul,
     Neg,
     Num,
+    Op,
     Pow,
     Product,
+    Range,
     Relation,
+    Sum,
     Sym,
     Term,
+    add,
+    call,
+    constant,
+    div,
+    mul,
+    neg,
+    number,
 )
+from derive.terms.names import ACCENTS, LETTERS
 
 # The functions that SymPy calls something else.
 _RENAMED = {
     "ln": "log", "abs": "Abs", "sgn": "sign", "arcsin": "asin", "arccos": "acos", "arctan": "atan",
     "root": "real_root", "binom": "binomial", "max": "Max", "min": "Min", "delta": "KroneckerDelta",
 }  # fmt: skip
+_FUNCTIONS = {_RENAMED.get(name, name): name for name in FUNCTIONS if name != "log"}
 _RELATIONS = {"=": "==", "≈": "==", "≠": "!=", "≤": "<=", "≥": ">="}
+_SIGNS: dict[str, Op] = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "<": "<", ">": ">"}
+_ASSUMED: dict[str, Op] = {
+    "positive": ">", "negative": "<", "nonnegative": "≥", "nonpositive": "≤", "nonzero": "≠",
+}  # fmt: skip
 
 
-def to_sympy(item: Term | Relation) -> Any:
-    """The same value in SymPy, which is free to reorder and cancel it."""
+def to_sympy(item: Term | Relation, letters: Mapping[Term, Any] | None = None) -> Any:
+    """The same value in SymPy, which is free to reorder and cancel it.
+
+    A name goes by its plain spelling, unless `letters` has an expression for it.
+    """
 
     @cache
     def visit(term: Term) -> Any:
+        if letters and term in letters:
+            return letters[term]
+        if isinstance(term, Pow) and (exponent := constant(term.exponent)) is not None:
+            return visit(term.base) ** sympy.Rational(exponent)
         return _built(term, [visit(child) for child in term.children])
 
     if isinstance(item, Relation):
         op = _RELATIONS.get(item.op, item.op)
         return sympy.Rel(visit(item.left), visit(item.right), op, evaluate=False)
     return visit(item)
+
+
+def from_sympy(expr: Any) -> Term | Relation:
+    """A SymPy expression as a term, or a relation as a relation."""
+    if isinstance(expr, sympy.Rel):
+        return Relation(_Writer().term(expr.lhs), _SIGNS[expr.rel_op], _Writer().term(expr.rhs))
+    return _Writer().term(expr)
+
+
+def assumptions(expr: Any) -> list[Relation]:
+    """The signs that the expression's symbols were declared with, as `positive=True` does."""
+    found = []
+    for letter in sympy.ordered(expr.atoms(sympy.Symbol) & expr.free_symbols):
+        if signs := [op for name, op in _ASSUMED.items() if letter.assumptions0.get(name)]:
+            found.append(Relation(_named(letter.name), signs[0], number(0)))
+    return found
 
 
 def _built(term: Term, args: list[Any]) -> Any:
@@ -86,3 +141,92 @@ def _built(term: Term, args: list[Any]) -> Any:
         case At(_, names):
             return sympy.Subs(args[0], [to_sympy(name) for name in names], args[1:])
     raise TypeError(f"not a term: {term!r}")
+
+
+class _Writer:
+    """Writes SymPy's sums, products and powers with minus signs, fraction bars and roots."""
+
+    def __init__(self, bound: frozenset[Sym] = frozenset()) -> None:
+        self.bound = bound
+
+    def term(self, expr: Any) -> Term:
+        match expr:
+            case sympy.Rational():
+                return number(Fraction(expr.p, expr.q))
+            case sympy.Float():
+                value = Decimal(str(expr)).normalize()
+                size = Num(abs(Fraction(value)), max(0, -int(value.as_tuple().exponent)))
+                return neg(size) if value < 0 else size
+            case sympy.Symbol():
+                name = _named(expr.name)
+                row = Sym(name.sub)  # latex2sympy2 writes the x_i of a sum as one symbol
+                return Entry(replace(name, sub=""), (row,)) if row in self.bound else name
+            case sympy.Indexed():
+                return Entry(_named(expr.base.name), tuple(map(self.term, expr.indices)))
+            case sympy.Add():
+                parts = self.summands(expr)
+                first = next((k for k, part in enumerate(parts) if not isinstance(part, Neg)), 0)
+                return add(parts.pop(first), *parts)
+            case sympy.Mul():
+                return self._fraction(self.factors(expr))
+            case sympy.Pow() | sympy.exp():
+                return self._fraction([expr])
+            case sympy.Sum() | sympy.Product():
+                return self._binder(expr)
+            case sympy.Derivative():
+                return Derivative(self.term(expr.expr), tuple(map(self.term, expr.variables)))
+            case sympy.log(args=(value, base)) if base != sympy.E:
+                return call("log", self.term(value), self.term(base))
+            case sympy.log():
+                return call("ln", self.term(expr.args[0]))
+            case sympy.core.function.AppliedUndef():
+                return Apply(_named(expr.name), tuple(map(self.term, expr.args)))
+        if expr in (sympy.pi, sympy.E):
+            return PI if expr == sympy.pi else E
+        name = _FUNCTIONS.get(type(expr).__name__, "")
+        if name and FUNCTIONS[name] == len(expr.args):
+            return call(name, *map(self.term, expr.args))
+        if expr in (sympy.true, sympy.false):
+            raise DeriveError(f"SymPy has already turned this into {expr}: pass evaluate=False")
+        raise DeriveError(f"SymPy's {expr} is not something that derive reads")
+
+    def summands(self, total: Any) -> list[Term]:
+        return [self.term(part) for part in total.as_ordered_terms()]
+
+    def factors(self, product: Any) -> list[Any]:
+        return sorted(product.args, key=sympy.default_sort_key)
+
+    def _fraction(self, factors: Iterable[Any]) -> Term:
+        top, bottom = list[Term](), list[Term]()
+        for factor in factors:
+            if factor.is_Rational:
+                top.insert(0, number(factor.p))
+                bottom.insert(0, number(factor.q))
+            elif not isinstance(factor, sympy.Pow | sympy.exp):
+                top.append(self.term(factor))
+            else:
+                base, exponent = self.term(factor.base), self.term(factor.exp)
+                below = isinstance(exponent, Neg) and bool(base.free or not exponent.free)
+                exponent = neg(exponent) if below else exponent
+                root = constant(exponent) == Fraction(1, 2)
+                power = call("sqrt", base) if root else Pow(base, exponent)
+                (bottom if below else top).append(base if exponent == ONE else power)
+        return div(mul(*top), mul(*bottom))
+
+    def _binder(self, expr: Any) -> Term:
+        indices = [_named(index.name) for index in expr.variables]
+        inner = _Writer(self.bound.union(indices))
+        term, kind = inner.term(expr.function), Sum if isinstance(expr, sympy.Sum) else Product
+        for index, (_, lower, upper) in zip(indices, expr.limits, strict=True):
+            term = kind(Range(index, inner.term(lower), inner.term(upper)), term)
+        return term
+
+
+def _named(name: str) -> Sym:
+    r"""`beta_hat_1`, `\hat{\beta}_1` and `Gamma_{max}` are names with an accent or a subscript."""
+    words = [LETTERS.get(word, word) for word in re.split(r"[\\{}_]+", name) if word]
+    accent = next((word for word in words if word in ACCENTS and len(words) > 1), "")
+    base, *below = [word for word in words if word != accent] or [""]
+    if not (base[:1].isalpha() and all(word.isalnum() or word == "∞" for word in (base, *below))):
+        raise DeriveError(f"rename the SymPy symbol {name!r}: use letters, and _ for a subscript")
+    return Sym(base, "".join(below), accent)
