@@ -5,6 +5,7 @@ A document goes through `scanning`, `prose` and `walking`, which hands each of i
 """
 
 from derive.documents.checking import verify_files
-from derive.documents.report import Finding, Report, Role
+from derive.documents.findings import Finding, Role
+from derive.documents.report import Report
 
 __all__ = ["Finding", "Report", "Role", "verify_files"]

@@ -5,64 +5,33 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from enum import StrEnum
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from derive.documents.findings import MEANT, NOT_FALSE, Finding, Role
 from derive.verifying.verdicts import Status, Verdict
-
-if TYPE_CHECKING:
-    from derive.documents.scanning.tokens import Place
 
 WIDTH = 200  # of a formula in the report
 
 
-class Role(StrEnum):
-    DEFINITION = "definition"
-    ASSUMPTION = "assumption"
-    CLAIM = "claim"
+def _lines(f: Finding, steps: bool) -> Iterator[str]:
+    yield f"{f.place}: {f.outcome}"
+    shown = f.shown or f.latex
+    yield "    " + (shown if len(shown) <= WIDTH else shown[:WIDTH] + " …")
+    details = f.verdict.details() if f.verdict else [f.unread] * bool(f.unread)
+    proof = f.verdict.steps() if f.verdict and steps else []
+    yield from (f"  {line}" for line in details + proof)
 
 
-@dataclass
-class Finding:
-    """One link of a chain, at the place where its right side starts."""
-
-    place: Place
-    latex: str
-    role: Role
-    verdict: Verdict | None = None
-    marked_false: bool = False
-    unread: str = ""  # why a definition or an assumption could not be used
-    shown: str = ""  # the link as the report quotes it
-    in_words: bool = False  # it comes from prose or a table, and is no link
-
-    @property
-    def outcome(self) -> str:
-        """Its status or its role, as the summary counts it."""
-        if not self.verdict:
-            return f"{self.role} not read" if self.unread else str(self.role)
-        if self.marked_false and self.verdict.status in (Status.PROVED, Status.REFUTED):
-            return MEANT if self.verdict.status is Status.REFUTED else NOT_FALSE
-        return str(self.verdict.status)
-
-    def lines(self, steps: bool) -> Iterator[str]:
-        yield f"{self.place}: {self.outcome}"
-        shown = self.shown or self.latex
-        yield "    " + (shown if len(shown) <= WIDTH else shown[:WIDTH] + " …")
-        details = self.verdict.details() if self.verdict else [self.unread] * bool(self.unread)
-        proof = self.verdict.steps() if self.verdict and steps else []
-        yield from (f"  {line}" for line in details + proof)
-
-    def as_json(self, steps: bool = False) -> dict[str, Any]:
-        file, line, cell = self.place
-        found: dict[str, Any] = {"file": str(file), "line": line} | ({"cell": cell} if cell else {})
-        found |= {"latex": self.latex, "role": str(self.role)}
-        found |= verdict_json(self.verdict, steps) if self.verdict else {}
-        found |= {"reason": self.unread} if self.unread else {}
-        return found | ({"marked_false": True} if self.marked_false else {})
+def _json(f: Finding, steps: bool = False) -> dict[str, Any]:
+    file, line, cell = f.place
+    found: dict[str, Any] = {"file": str(file), "line": line} | ({"cell": cell} if cell else {})
+    found |= {"latex": f.latex, "role": str(f.role)}
+    found |= verdict_json(f.verdict, steps) if f.verdict else {}
+    found |= {"reason": f.unread} if f.unread else {}
+    return found | ({"marked_false": True} if f.marked_false else {})
 
 
-MEANT, NOT_FALSE = "false on purpose", "marked false, but proved"
 _QUIET = {Status.PROVED, MEANT}
 
 
@@ -116,7 +85,7 @@ class Report:
             if finding.unread or (
                 finding.verdict and (everything or steps or finding.outcome not in _QUIET)
             ):
-                lines += finding.lines(steps)
+                lines += _lines(finding, steps)
             elif not finding.verdict:
                 role = finding.outcome + ", from the text" * finding.in_words
                 lines.append(f"{finding.place}: {role}: {finding.latex[:WIDTH]}")
@@ -124,8 +93,8 @@ class Report:
 
     def as_json(self, steps: bool = False) -> dict[str, Any]:
         return {
-            "findings": [finding.as_json(steps) for finding in self.findings],
-            "from_the_text": [finding.as_json() for finding in self.in_words],
+            "findings": [_json(finding, steps) for finding in self.findings],
+            "from_the_text": [_json(finding) for finding in self.in_words],
             "summary": self.summary(),
         }
 

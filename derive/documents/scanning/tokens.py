@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
 from pylatexenc.macrospec import LatexContextDb
+
+from derive.documents.scanning.items import Place
 
 PARAGRAPH = r"\par"
 
@@ -22,22 +23,6 @@ _VERBATIM = re.compile(
       | \\(?:verb\*?|lstinline)(?P<fence>[^\w\s])[^\n]*?(?:(?P=fence)|(?=\n)|\Z)""",
     re.DOTALL | re.VERBOSE,
 )
-
-
-class Place(NamedTuple):
-    """A line of a file, or of a notebook's cell. Both count from 1."""
-
-    file: Path
-    line: int = 1
-    cell: int | None = None
-
-    def __str__(self) -> str:
-        cell = "" if self.cell is None else f"cell {self.cell}:"
-        return f"{self.file}:{cell}{self.line}"
-
-    def after(self, text: str) -> "Place":
-        lines = text.count("\n")
-        return self._replace(line=self.line + lines) if lines else self
 
 
 class Token(NamedTuple):
