@@ -13,8 +13,11 @@ from derive.terms.nodes import (
     Add,
     At,
     Binder,
+    Bound,
     Call,
     Div,
+    Entry,
+    Matrix,
     Mul,
     Neg,
     Num,
@@ -23,6 +26,7 @@ from derive.terms.nodes import (
     Sym,
     Term,
 )
+from derive.terms.sorts import SortError, element, shape
 
 
 @lru_cache(maxsize=1024)
@@ -131,9 +135,25 @@ def substitute(term: Term, values: Mapping[Sym, Term]) -> Term:
         if isinstance(term, At):
             variables, body = _beneath(term.variables, term.body, values)
             return At(body, variables, tuple(map(visit, term.values)))
+        if isinstance(term, Bound):
+            variables, inner = _beneath(term.variables, Add(term.inner), values)
+            return type(term)(variables, inner.children, tuple(map(visit, term.outer)))
+        if isinstance(term, Matrix | Entry) and term.name in values:
+            return _with_name(term.rebuilt(map(visit, term.children)), values[term.name])
         return term.rebuilt(map(visit, term.children))
 
     return visit(term)
+
+
+def _with_name(term: Term, value: Term) -> Term:
+    """A matrix in place of a name stands for its entries too. A number leaves them alone."""
+    if (size := shape(value)) is None:
+        return term
+    if isinstance(term, Matrix) and isinstance(term.head, Sym) and size == shape(term):
+        return value
+    if isinstance(term, Entry) and len(term.args) == 2 - size.count(ONE):
+        return element(value, *term.args)
+    raise SortError(f"{value} does not have the shape of {term}")
 
 
 def _beneath(

@@ -99,7 +99,7 @@ class Num(Term):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Const(Term):
-    """`pi` or `e`."""
+    """`pi`, `e`, or the `inf` at the end of an integral or a limit."""
 
     name: str
 
@@ -114,6 +114,7 @@ class Sym(Term):
 
     `sup` is a mark that belongs to the name: `*`, `'`, `∘`, or the `2` of a defined `χ²`.
     `upright` sets the subscript in roman type, and does not change which symbol this is.
+    `random` is a part of its sort: a random X and a fixed X are two symbols.
     """
 
     base: str
@@ -121,6 +122,8 @@ class Sym(Term):
     accent: str = ""
     sup: str = ""
     upright: bool = False
+    bold: bool = False
+    random: bool = False
 
     @cached
     def name(self) -> str:
@@ -130,7 +133,7 @@ class Sym(Term):
 
     @property
     def label(self) -> object:
-        return self.base, self.sub, self.accent, self.sup
+        return self.base, self.sub, self.accent, self.sup, self.bold, self.random
 
     @cached
     def free(self) -> frozenset[Sym]:
@@ -163,12 +166,12 @@ class Entry(_Named):
 
 
 class Apply(_Named):
-    """A function that the user defined, at its arguments: `g(m, b)`."""
+    """A named function at its arguments: `g(m, b)`. With no definition, it is unknown."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Call(Term):
-    """A built-in function, one of `FUNCTIONS`."""
+    """A built-in function or operator, one of `OPERATORS`."""
 
     name: str
     args: Args
@@ -183,13 +186,6 @@ class Call(Term):
     @property
     def label(self) -> object:
         return self.name
-
-
-# With their numbers of arguments. `log(x, base)`, `root(x, degree)`; `delta(i, j)` is Kronecker's.
-FUNCTIONS = dict.fromkeys(
-    ("ln", "exp", "sqrt", "abs", "sgn", "factorial", "sin", "cos", "tan", "cot", "sec", "csc",
-     "arcsin", "arccos", "arctan", "sinh", "cosh", "tanh"), 1,
-) | dict.fromkeys(("log", "root", "binom", "max", "min", "delta"), 2)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -336,8 +332,96 @@ class At(Term):
         return self.variables
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Bound(Term):
+    """An operation over real variables, which are bound in `inner` and free in `outer`."""
+
+    variables: tuple[Sym, ...]
+    inner: Args
+    outer: Args = ()
+
+    @property
+    def body(self) -> Term:
+        return self.inner[0]
+
+    @property
+    def children(self) -> Args:
+        return self.inner + self.outer
+
+    def rebuilt(self, children: Iterable[Term]) -> Term:
+        parts = tuple(children)
+        return type(self)(self.variables, parts[: len(self.inner)], parts[len(self.inner) :])
+
+    @property
+    def label(self) -> object:
+        return self.variables, len(self.inner)
+
+    @cached
+    def free(self) -> frozenset[Sym]:
+        inside = frozenset[Sym]().union(*(term.free for term in self.inner))
+        return inside.difference(self.variables).union(*(term.free for term in self.outer))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Matrix(Term):
+    """The matrix of a name's entries: Aᵢⱼ, or xᵢ where there is one column, and Aⱼ for one row.
+
+    `head` is a name, or an `Entry` for one of a family: the vector xᵢ has the entries xᵢⱼ.
+    `bold` is for print, and does not change which matrix this is.
+    """
+
+    head: Sym | Entry
+    rows: Term
+    columns: Term
+    bold: bool = False
+
+    @property
+    def name(self) -> Sym:
+        return self.head if isinstance(self.head, Sym) else self.head.name
+
+    @property
+    def children(self) -> Args:
+        return self.rows, self.columns, *self.head.children
+
+    def rebuilt(self, children: Iterable[Term]) -> Term:
+        rows, columns, *args = children
+        head = Entry(self.name, tuple(args)) if args else self.name
+        return Matrix(head, rows, columns, self.bold)
+
+    @property
+    def label(self) -> object:
+        return self.name
+
+    @cached
+    def free(self) -> frozenset[Sym]:
+        return self.head.free | self.rows.free | self.columns.free
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Block(Term):
+    """A matrix that is written out, row by row. Its cells are numbers, or matrices that fit."""
+
+    rows: tuple[Args, ...]
+
+    @property
+    def children(self) -> Args:
+        return tuple(cell for row in self.rows for cell in row)
+
+    def rebuilt(self, children: Iterable[Term]) -> Term:
+        cells = iter(children)
+        return Block(tuple(tuple(next(cells) for _ in row) for row in self.rows))
+
+    @property
+    def label(self) -> object:
+        return tuple(map(len, self.rows))
+
+
+class Stack(Binder):
+    """A matrix with dots: the body, a number or one row, is its row for each index from 1."""
+
+
 ZERO, ONE, TWO = (Num(Fraction(k)) for k in range(3))
-PI, E = Const("pi"), Const("e")
+PI, E, INFINITY = Const("pi"), Const("e"), Const("inf")
 
 # The base of a bare `\log`: an unknown greater than 1.
 LOG_BASE = Sym("base", upright=True, sub="log")

@@ -7,18 +7,37 @@ from collections.abc import Sequence
 
 from derive.terms.building import factors
 from derive.terms.names import ACCENT_NAMES, ACCENTS, GREEK
-from derive.terms.nodes import Add, Binder, Call, Derivative, Div, Mean, Mul, Neg, Printed, Term
+from derive.terms.nodes import (
+    Add,
+    Binder,
+    Bound,
+    Call,
+    Derivative,
+    Div,
+    Mean,
+    Mul,
+    Neg,
+    Printed,
+    Term,
+)
 from derive.terms.printing import Notation, ends_open
 
 _COMMANDS = {letter: rf"\{name} " for letter, name in GREEK.items()} | {
     "−": "-", "·": r"\cdot", "∂": r"\partial", "≠": r"\neq", "≤": r"\le", "≥": r"\ge",
     "≈": r"\approx", "…": r"\dots", "∘": r"\circ ", "'": r"\prime ", " ": r"\ ", "‡": r"\ddagger ",
-    "′": "'",
+    "′": "'", "∫": r"\int", "→": r"\to", "∼": r"\sim", "⊥": r"\perp", "⊤": r"\top", "∈": r"\in",
+    "×": r"\times", "⪰": r"\succeq", "≻": r"\succ", "⋮": r"\vdots", "∣": r"\mid",
+    "ℝ": r"\mathbb{R}", "ℤ": r"\mathbb{Z}",
+}  # fmt: skip
+_FENCES = {"‖": r"\|", "⟨": r"\langle ", "⟩": r"\rangle ", "{": r"\{", "}": r"\}"}
+_OPERATOR_NAMES = {
+    "ln", "log", "exp", "sin", "cos", "tan", "cot", "sec", "csc", "arcsin", "arccos", "arctan",
+    "sinh", "cosh", "tanh", "max", "min", "det", "lim", "arg",
 }  # fmt: skip
 
 
 class Latex(Notation):
-    """LaTeX that needs only amsmath."""
+    """LaTeX that needs only amsmath and amssymb."""
 
     def numeral(self, digits: str) -> str:
         return digits
@@ -39,7 +58,15 @@ class Latex(Notation):
         return {"Σ": r"\sum", "Π": r"\prod"}.get(sign) or _COMMANDS.get(sign, sign)
 
     def function(self, name: str) -> str:
-        return r"\operatorname{sgn}" if name == "sgn" else "\\" + name
+        if name in ("and", "or", "if", "otherwise", "i.i.d.", "independent"):
+            return rf"\text{{ {name} }}"
+        return "\\" + name if name in _OPERATOR_NAMES else rf"\operatorname{{{name}}}"
+
+    def bold(self, base: str) -> str:
+        return rf"\boldsymbol{{{base}}}" if base[0] == "\\" else rf"\mathbf{{{base}}}"
+
+    def array(self, rows: Sequence[Sequence[str]]) -> str:
+        return r"\begin{matrix} " + r" \\ ".join(map(" & ".join, rows)) + r" \end{matrix}"
 
     def row(self, pieces: Sequence[str]) -> str:
         return re.sub(r" (?=[,!])|^- ", lambda m: m[0].strip(), " ".join(pieces))
@@ -64,9 +91,10 @@ class Latex(Notation):
         return rf"\binom{{{top}}}{{{bottom}}}"
 
     def fenced(self, body: str, fence: str = "()", tall: bool = False) -> str:
+        left, right = (_FENCES.get(side, side) for side in fence)
         if tall or fence == "||":
-            return rf"\left{fence[0]} {body} \right{fence[1]}"
-        return fence[0] + body + fence[1]
+            return rf"\left{left} {body} \right{right}"
+        return left + body + right
 
     def signed(self, term: Term) -> list[str]:
         first, *rest = super().signed(term)
@@ -74,7 +102,7 @@ class Latex(Notation):
 
 
 _BELOW = dict(zip("0123456789+−=ijklmnt", "₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₗₘₙₜ", strict=True))
-_ABOVE = dict(zip("0123456789+−-n*'∘‡", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻ⁿ*′°‡", strict=True))
+_ABOVE = dict(zip("0123456789+−-n*'∘‡⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻ⁿ*′°‡ᵀ", strict=True))
 
 
 class Text(Notation):
@@ -98,7 +126,7 @@ class Text(Notation):
             named = piece[0] == "(" and (
                 (len(pieces) == 2 and before[0].isalpha()) or before == ")"
             )
-            tight = piece in ",!" or before in ("∂", "−") or (named and before[0] not in "ΣΠ")
+            tight = piece in ",;!" or before in ("∂", "−") or (named and before[0] not in "ΣΠ")
             line += piece if tight else " " + piece
         return line
 
@@ -121,7 +149,7 @@ class Text(Notation):
             fence = isinstance(term, loose) and not isinstance(term, Mean)
             return self.fenced(self.drawn(term)) if fence else self.drawn(term)
 
-        loose = (Add, Neg, Div, Binder, Derivative)
+        loose = (Add, Neg, Div, Binder, Bound, Derivative)
         last = factors(top)[-1] if isinstance(top, Term) else None
         is_open = isinstance(last, Call) and ends_open(last)  # ln y/x
         return f"{part(top, (Term,) if is_open else loose)}/{part(bottom, (*loose, Mul))}"
@@ -142,7 +170,7 @@ class Text(Notation):
         return f"C({top}, {bottom})"
 
     def fenced(self, body: str, fence: str = "()", tall: bool = False) -> str:
-        return fence[0].strip(".") + body + fence[1]
+        return fence[0].strip(".") + body + fence[1].strip(".")
 
     def signed(self, term: Term) -> list[str]:
         first, *rest = super().signed(term)

@@ -8,20 +8,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
+from derive.terms import analysis, chance, matrices
 from derive.terms.building import factors, number, rewrite, summands
 from derive.terms.names import FUNCTION_LETTERS
 from derive.terms.nodes import (
     LOG_BASE,
     ONE,
+    ZERO,
     Add,
     Apply,
     At,
     Binder,
+    Block,
+    Bound,
     Call,
     Const,
     Derivative,
     Div,
     Entry,
+    Matrix,
     Mean,
     Mul,
     Neg,
@@ -30,13 +35,20 @@ from derive.terms.nodes import (
     Printed,
     Product,
     Range,
+    Stack,
     Sum,
     Sym,
     Term,
 )
-from derive.terms.statements import Data, Definition, Relation
+from derive.terms.operators import FUNCTIONS, OPERATORS
+from derive.terms.statements import Data, Declaration, Definition, Relation
 
 _CLOSED = {"sqrt", "root", "abs", "binom", "delta"}  # drawn with their own fences
+_FENCED = {"abs", "norm", "inner", "E"}  # a power needs no further brackets
+_DRAWN = {
+    "matrices": matrices.drawn, "chance": chance.drawn, "events": chance.drawn,
+    "analysis": analysis.drawn,
+}  # fmt: skip
 
 
 class Notation(ABC):
@@ -82,7 +94,16 @@ class Notation(ABC):
 
     @abstractmethod
     def fenced(self, body: str, fence: str = "()", tall: bool = False) -> str:
-        """The body between `()`, `[]` or `||`."""
+        """The body between `()`, `[]`, `||` or `‖‖`."""
+
+    def bold(self, base: str) -> str:
+        return base
+
+    def array(self, rows: Sequence[Sequence[str]]) -> str:
+        """Cells in rows, without a fence."""
+        comma, semicolon = self.operator(","), self.operator(";")
+        lines = [self.row([p for cell in row for p in (comma, cell)][1:]) for row in rows]
+        return self.row([p for line in lines for p in (semicolon, line)][1:])
 
     def big(self, sign: str, below: str, above: str) -> str:
         """Σ or Π with its limits."""
@@ -97,6 +118,11 @@ class Notation(ABC):
 
     def __call__(self, item: Printed) -> str:
         match item:
+            case Relation(Call(name) as event, "=", right) if right == ONE and _is_event(name):
+                return chance.event(self, event)
+            case Relation(Call("definiteness", sides), "≥" | ">" as op, right) if right == ZERO:
+                sign = self.operator("⪰" if op == "≥" else "≻")
+                return self.row([self(sides[0]), sign, self(sides[1])])
             case Relation(left, op, right):
                 return self.row([self(left), self.operator(op), self(right)])
             case Definition(head, body):
@@ -107,7 +133,15 @@ class Notation(ABC):
                 digits = str(int(value * 10**places)).rjust(places + 1, "0")
                 return self.numeral(f"{digits[:-places]}.{digits[-places:]}" if places else digits)
             case Const(name):
-                return self.letters("π" if name == "pi" else name)
+                return self.letters({"pi": "π", "inf": "∞"}.get(name, name))
+            case Matrix() | Block() | Stack() | Declaration():
+                return matrices.drawn(self, item)
+            case Bound():
+                return analysis.drawn(self, item)
+            case chance.Law() | chance.Independent():
+                return chance.drawn(self, item)
+            case Call(name) if name not in FUNCTIONS:
+                return _DRAWN[OPERATORS[name].topic](self, item)
             case Sym() | Entry():
                 return self.named(item)
             case Apply(name, args):
@@ -156,7 +190,7 @@ class Notation(ABC):
         for term, after, fence in zip_longest(args, args[1:], _fences(args)):
             if before is not None and _needs_dot(before, term, fence):
                 pieces.append(self.operator("·"))
-            if isinstance(term, Call) and not fence:
+            if isinstance(term, Call) and term.name in FUNCTIONS and not fence:
                 pieces.append(self.called(term, closed=not isinstance(after, Call | None)))
             else:
                 pieces.append(self.bracketed(term) if fence else self(term))
@@ -167,6 +201,8 @@ class Notation(ABC):
         name, rows = (term, ()) if isinstance(term, Sym) else (term.name, term.args)
         word = _is_word(name)
         base = self.letters(name.base, upright=word)
+        if name.bold:
+            base = self.bold(base)
         if name.accent:
             base = self.accent(name.accent, base, wide=word)
         upright = name.upright or (len(name.sub) > 2 and len(set(name.sub)) > 2)
@@ -178,10 +214,11 @@ class Notation(ABC):
         return self.scripts(base, self.row(below) if below else "", above)
 
     def raised(self, base: Term, exponent: str) -> str:
+        base = matrices.letter(base) if isinstance(base, Matrix) else base
         name = base.name if isinstance(base, Entry) else base
         if isinstance(base, Sym | Entry) and isinstance(name, Sym) and not name.sup:
             return self.named(base, exponent)
-        plain = isinstance(base, Num | Const | Apply) or _is_call(base, {"abs"})
+        plain = isinstance(base, Num | Const | Apply | Block | Stack) or _is_call(base, _FENCED)
         plain = plain or (isinstance(base, Mean) and isinstance(base.body, Entry))
         return self.scripts(self(base) if plain else self.bracketed(base), above=exponent)
 
@@ -202,7 +239,7 @@ class Notation(ABC):
                 return self.row([body, self.operator("!")])
             case "max" | "min":
                 return self.row([self.function(term.name), self.fenced(self.listed(term.args))])
-        name = self.function(term.name)
+        name = self.letters("Φ") if term.name == "Phi" else self.function(term.name)
         if rest and rest[0] != LOG_BASE:
             name = self.scripts(name, self(rest[0]))
         bare = ends_open(term) and not closed
@@ -244,8 +281,20 @@ class Notation(ABC):
 
 def ends_open(call: Call) -> bool:
     """Whether it is written with nothing after its argument, as `ln y` is."""
-    named = call.name not in {*_CLOSED, "exp", "factorial", "max", "min"}
+    named = call.name in FUNCTIONS.keys() - {
+        *_CLOSED,
+        "exp",
+        "factorial",
+        "max",
+        "min",
+        "erf",
+        "Phi",
+    }
     return named and isinstance(call.args[0], Sym | Entry | Num | Const)
+
+
+def _is_event(name: str) -> bool:
+    return OPERATORS[name].topic == "events"
 
 
 def _is_big(term: Term | None) -> bool:
@@ -262,7 +311,7 @@ def _is_quotient(term: Term) -> bool:
         return False
     if isinstance(term.body, Apply):  # df(2)/dx would be read as f′(2)
         return any(not term.body.free.isdisjoint(variable.free) for variable in term.variables)
-    return isinstance(term.body, Sym | Entry | Mean)
+    return isinstance(term.body, Sym | Entry | Mean | Matrix)
 
 
 def _reads_as_a_mark(base: Term, exponent: Term) -> bool:
@@ -278,7 +327,7 @@ def _is_word(name: Sym) -> bool:
 
 def _tall(*terms: Term) -> bool:
     return any(
-        isinstance(t, Sum | Product | Div | Derivative)
+        isinstance(t, Sum | Product | Div | Derivative | Bound | Block | Stack)
         or (not isinstance(t, Mean | Entry) and _tall(*t.children[: 1 if type(t) is Pow else None]))
         for t in terms
     )
@@ -308,7 +357,7 @@ def _swallows(term: Term, after: Term | None) -> bool:
         return False
     if isinstance(term, Sum | Product):
         return not _is_big(after)
-    return isinstance(term, Derivative) and not _is_quotient(term)
+    return isinstance(term, Bound) or (isinstance(term, Derivative) and not _is_quotient(term))
 
 
 def _needs_dot(before: Term, term: Term, fenced: bool) -> bool:
@@ -316,7 +365,9 @@ def _needs_dot(before: Term, term: Term, fenced: bool) -> bool:
     head = term
     while isinstance(head, Pow):
         head = head.base
-    fenced = fenced or (head is not term and not isinstance(head, Sym | Entry | Const | Mean))
+    fenced = fenced or (
+        head is not term and not isinstance(head, Sym | Entry | Const | Mean | Matrix)
+    )
     if isinstance(head, Num) or _is_call(term, {"factorial"}):
         return True
     if isinstance(term, Div):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from derive.terms.caching import cached
-from derive.terms.nodes import Apply, Entry, Printed, Range, Sym, Term
+from derive.terms.nodes import Apply, Entry, Matrix, Printed, Range, Sym, Term
 
 Op = Literal["=", "≠", "<", "≤", ">", "≥", "≈"]
 
@@ -51,7 +51,7 @@ class Definition(Statement):
     A function's bare name stands for its value at its own parameters.
     """
 
-    head: Sym | Entry | Apply
+    head: Sym | Entry | Apply | Matrix
     body: Term
 
     @property
@@ -64,7 +64,8 @@ class Definition(Statement):
 
     @cached
     def free(self) -> frozenset[Sym]:
-        indices = self.head.args if isinstance(self.head, Entry) else ()
+        head = self.head.head if isinstance(self.head, Matrix) else self.head
+        indices = head.args if isinstance(head, Entry) else ()
         return (self.head.free | self.body.free).difference(indices)
 
 
@@ -82,6 +83,25 @@ class Data(Statement):
     @cached
     def free(self) -> frozenset[Sym]:
         return self.name.free.union(*(value.free for value in self.values))
+
+
+@dataclass(frozen=True)
+class Declaration(Statement):
+    """A name's shape: `A ∈ ℝ^{m×n}`. A column has one size, and a number none.
+
+    The reader puts it into the terms, so that it is no given of a context.
+    """
+
+    head: Sym | Entry
+    sizes: tuple[Term, ...] = ()
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.head, *self.sizes
+
+    @cached
+    def free(self) -> frozenset[Sym]:
+        return frozenset().union(*(term.free for term in self.terms))
 
 
 Given = Relation | Definition | Data

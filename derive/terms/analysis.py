@@ -1,0 +1,79 @@
+"""Integrals, limits, series and extremes, and how they print."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from derive.terms import chance
+from derive.terms.nodes import INFINITY, ONE, ZERO, Add, Bound, Call, Neg, Printed, Term
+from derive.terms.statements import Relation
+
+if TYPE_CHECKING:
+    from derive.terms.printing import Notation
+
+
+class Integral(Bound):
+    """`Integral((x,), (body,), (lower, upper))`. An end may be `INFINITY`, or its `Neg`."""
+
+
+class Limit(Bound):
+    """`Limit((x,), (body,), (target, side))`. The side is 1 from above, −1 from below, or 0."""
+
+
+class Series(Bound):
+    """`Series((k,), (body,), (first,))`: the sum from the first whole number on, without end."""
+
+
+class Extremum(Bound):
+    """`Minimum(variables, (body, *events))`, over the values at which the events hold."""
+
+
+class Minimum(Extremum):
+    """The least value."""
+
+
+class Maximum(Extremum):
+    """The greatest value."""
+
+
+class ArgMin(Extremum):
+    """The only minimiser."""
+
+
+class ArgMax(Extremum):
+    """The only maximiser."""
+
+
+def drawn(draw: Notation, item: Printed) -> str:
+    match item:
+        case Integral((x,), (body,), (lower, upper)):
+            sign = draw.big("∫", draw(lower), draw(upper))
+            return draw.row([sign, _operand(draw, body), _differential(draw, x)])
+        case Call("antiderivative", (body, x)):
+            return draw.row([draw.operator("∫"), _operand(draw, body), _differential(draw, x)])
+        case Limit((x,), (body,), (target, side)):
+            mark = "" if side == ZERO else draw.operator("+" if side == ONE else "−")
+            below = draw.row([draw(x), draw.operator("→"), draw.scripts(draw(target), above=mark)])
+            return draw.row([draw.scripts(draw.function("lim"), below), _operand(draw, body)])
+        case Series((k,), (body,), (first,)):
+            sign = draw.big("Σ", draw(Relation(k, "=", first)), draw(INFINITY))
+            return draw.row([sign, _operand(draw, body)])
+        case Extremum(variables, (body, *events)):
+            name = draw.function("min" if isinstance(item, Minimum | ArgMin) else "max")
+            below = draw.listed([*variables, *(Relation(event, "=", ONE) for event in events)])
+            arg = [draw.function("arg")] if isinstance(item, ArgMin | ArgMax) else []
+            return draw.row([*arg, draw.scripts(name, below), _operand(draw, body)])
+        case Call("cases", args):
+            whens = [draw.row([draw.function("if"), chance.event(draw, e)]) for e in args[1::2]]
+            whens.append(draw.function("otherwise"))
+            rows = [[draw(value), when] for value, when in zip(args[::2], whens, strict=False)]
+            return draw.fenced(draw.array(rows), "{.", tall=True)
+    raise TypeError(f"cannot print {type(item).__name__}")
+
+
+def _operand(draw: Notation, body: Term) -> str:
+    return draw.bracketed(body) if isinstance(body, Add | Neg) else draw(body)
+
+
+def _differential(draw: Notation, variable: Term) -> str:
+    return draw.differential(draw.letters("d"), draw(variable))
