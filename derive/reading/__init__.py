@@ -28,6 +28,7 @@ from derive.reading.problems import (
     read_term,
     survey,
 )
+from derive.reading.readings import Reading, read_claim
 from derive.reading.relations import Link
 from derive.reading.rows import relate, written_rows
 from derive.reading.scope import Scope
@@ -35,11 +36,13 @@ from derive.reading.scope import Scope
 __all__ = [
     "Link",
     "Problem",
+    "Reading",
     "Scope",
     "Unreadable",
     "as_definition",
     "doubts",
     "read_chain",
+    "read_claim",
     "read_givens",
     "read_problem",
     "read_relation",

@@ -1,7 +1,10 @@
 """What a claim and its givens may mean."""
 
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from derive.reading.doubts import doubts
+from derive.reading.problems import read_problem
 from derive.terms import Given, Relation
 
 
@@ -17,3 +20,14 @@ class Reading(NamedTuple):
     givens: tuple[Given, ...] = ()
     words: str = ""
     rivals: tuple[Literal["proved", "refuted"], ...] = ("proved", "refuted")
+
+
+def read_claim(
+    claim: str, givens: Iterable[str] = (), log_base: str | None = None, around: Iterable[str] = ()
+) -> Iterator[Reading]:
+    """The plausible readings, the likeliest first. Each is made only when it is asked for."""
+    problem = read_problem(claim, givens, log_base)
+    yield Reading(*problem)
+    for statement in problem.statements:
+        for words in doubts(statement, problem.givens):
+            yield Reading(words=words, rivals=("refuted",))

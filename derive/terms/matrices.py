@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.terms.building import at_row
-from derive.terms.nodes import ONE, Block, Call, Entry, Matrix, Printed, Stack, Sym, Term
+from derive.terms.nodes import ONE, Block, Call, Matrix, Printed, Stack, Sym, Term
 from derive.terms.sorts import sizes
 from derive.terms.statements import Declaration
 
@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 UNNAMED = "?"  # the letter of a size that nothing names
 
 
-def letter(matrix: Matrix) -> Sym | Entry:
+def letter(matrix: Matrix) -> Term:
     name = replace(matrix.name, bold=matrix.bold or matrix.name.bold)
-    return Entry(name, matrix.head.args) if isinstance(matrix.head, Entry) else name
+    return name if isinstance(matrix.head, Sym) else replace(matrix.head, name=name)
 
 
 def drawn(draw: Notation, item: Printed) -> str:
@@ -55,9 +55,9 @@ def drawn(draw: Notation, item: Printed) -> str:
             places = [p for p, size in zip((row, column), sizes(body), strict=True) if size != ONE]
             return draw.scripts(draw.bracketed(body), draw.listed(places or [ONE]))
         case Call("diag", (Stack(over) as column,)):
-            first, last = (draw(at_row(column, end)) for end in (over.lower, over.upper))
+            top, end = (draw(at_row(column, row)) for row in (over.lower, over.upper))
             comma = draw.operator(",")
-            cells = draw.row([first, comma, draw.operator("…"), comma, last])
+            cells = draw.row([top, comma, draw.operator("…"), comma, end])
             return draw.row([draw.function("diag"), draw.fenced(cells)])
         case Call(name, args):
             word = draw.function("tr" if name == "trace" else name)

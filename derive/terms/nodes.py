@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -62,6 +62,10 @@ class Term(Printed):
             and self._hash == other._hash
             and (self.label, self.children) == (other.label, other.children)
         )
+
+    def __getstate__(self) -> dict[str, object]:
+        """Without the cached hash, which is good in one process only."""
+        return {key: value for key, value in vars(self).items() if key not in ("_hash", "free")}
 
     def walk(self) -> Iterator[Term]:
         """Each distinct subterm once, outermost and leftmost first."""
@@ -367,10 +371,11 @@ class Matrix(Term):
     """The matrix of a name's entries: Aᵢⱼ, or xᵢ where there is one column, and Aⱼ for one row.
 
     `head` is a name, or an `Entry` for one of a family: the vector xᵢ has the entries xᵢⱼ.
+    It is an `Apply` for the value of a function.
     `bold` is for print, and does not change which matrix this is.
     """
 
-    head: Sym | Entry
+    head: Sym | Entry | Apply
     rows: Term
     columns: Term
     bold: bool = False
@@ -385,12 +390,12 @@ class Matrix(Term):
 
     def rebuilt(self, children: Iterable[Term]) -> Term:
         rows, columns, *args = children
-        head = Entry(self.name, tuple(args)) if args else self.name
+        head = self.head if isinstance(self.head, Sym) else replace(self.head, args=tuple(args))
         return Matrix(head, rows, columns, self.bold)
 
     @property
     def label(self) -> object:
-        return self.name
+        return self.name, type(self.head)
 
     @cached
     def free(self) -> frozenset[Sym]:

@@ -44,6 +44,7 @@ from derive.terms.operators import FUNCTIONS, OPERATORS
 from derive.terms.statements import Data, Declaration, Definition, Relation
 
 _CLOSED = {"sqrt", "root", "abs", "binom", "delta"}  # drawn with their own fences
+_BRACKETED = {"exp", "factorial", "max", "min", "erf", "Phi"}
 _FENCED = {"abs", "norm", "inner", "E"}  # a power needs no further brackets
 _DRAWN = {
     "matrices": matrices.drawn, "chance": chance.drawn, "events": chance.drawn,
@@ -281,15 +282,7 @@ class Notation(ABC):
 
 def ends_open(call: Call) -> bool:
     """Whether it is written with nothing after its argument, as `ln y` is."""
-    named = call.name in FUNCTIONS.keys() - {
-        *_CLOSED,
-        "exp",
-        "factorial",
-        "max",
-        "min",
-        "erf",
-        "Phi",
-    }
+    named = call.name in FUNCTIONS and call.name not in _CLOSED | _BRACKETED
     return named and isinstance(call.args[0], Sym | Entry | Num | Const)
 
 
@@ -365,9 +358,8 @@ def _needs_dot(before: Term, term: Term, fenced: bool) -> bool:
     head = term
     while isinstance(head, Pow):
         head = head.base
-    fenced = fenced or (
-        head is not term and not isinstance(head, Sym | Entry | Const | Mean | Matrix)
-    )
+    is_name = isinstance(head, Sym | Entry | Const | Mean | Matrix)
+    fenced = fenced or (head is not term and not is_name)
     if isinstance(head, Num) or _is_call(term, {"factorial"}):
         return True
     if isinstance(term, Div):

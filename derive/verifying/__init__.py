@@ -1,6 +1,6 @@
 """Proving or refuting one claim, under its givens."""
 
-from derive.verifying.claims import verify
+from derive.verifying.claims import judge, verify, weigh
 from derive.verifying.verdicts import Status, Verdict
 
-__all__ = ["Status", "Verdict", "verify"]
+__all__ = ["Status", "Verdict", "judge", "verify", "weigh"]

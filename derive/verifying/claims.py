@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from itertools import chain
+from typing import Any
 
 from derive.errors import DeriveError
+from derive.formulas import as_latex
 from derive.kernel import Context, Counterexample, Theorem, budget
-from derive.reading import Unreadable, doubts, read_problem
+from derive.reading import Reading, Unreadable, read_claim
 from derive.search import Proof, Undecided, decide, follows
 from derive.search.deciding import SECONDS, WORK
 from derive.search.describe import sentence
@@ -42,16 +45,45 @@ from derive.verifying.verdicts import Status, Verdict
 FEW_ROWS = 4
 
 
-def verify(claim: str, given: Iterable[str] = (), log_base: str | None = None) -> Verdict:
-    """Prove a formula in LaTeX or refute it, under definitions, hypotheses and data."""
+def verify(
+    claim: Any,
+    given: Any = (),
+    log_base: Any = None,
+    *,
+    around: Iterable[str] = (),
+    work: int | None = None,
+) -> Verdict:
+    """Prove a formula or refute it, under definitions, hypotheses and data.
+
+    Each is LaTeX or SymPy. `around` are formulas that only show what the names stand for. `work`
+    caps the search, in units of about a microsecond.
+
+    >>> str(verify("(a + b)^2 = a^2 + b^2").status)
+    'refuted'
+    """
+    several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+    givens = [as_latex(item, "a given") for item in (given if several else [given])]
+    base = None if log_base is None else as_latex(log_base, "the base of the logarithm")
+    readings = read_claim(as_latex(claim, "a claim", signs=True), givens, base, around)
     try:
-        problem = read_problem(claim, [given] if isinstance(given, str) else list(given), log_base)
+        with nullcontext() if work is None else budget(work):
+            return weigh(readings)
     except Unreadable as error:
         return Verdict(Status.UNREADABLE, reason=str(error))
-    verdict = judge(problem.statements, problem.givens)
-    if verdict.failure and (doubt := next(doubts(verdict.failure.statement, problem.givens), None)):
-        verdict = Verdict(Status.UNDECIDED, verdict.statements, doubt)
-    return replace(verdict, givens=tuple(problem.givens))
+
+
+def weigh(readings: Iterable[Reading], using: Sequence[Theorem] = ()) -> Verdict:
+    """The verdict on the likeliest reading, if each reading that could unsettle it agrees."""
+    readings = iter(readings)
+    first = next(readings)
+    verdict = judge(first.statements, first.givens, using)
+    for rival in readings if verdict.status in (Status.PROVED, Status.REFUTED) else ():
+        if verdict.status in rival.rivals:
+            other = judge(rival.statements, rival.givens, using)
+            if other.status != verdict.status:
+                verdict = Verdict(Status.UNDECIDED, first.statements, rival.words)
+                break
+    return replace(verdict, givens=tuple(first.givens))
 
 
 def judge(
