@@ -13,6 +13,16 @@ from derive.reading import read_relation
 
 
 @dataclass(frozen=True)
+class Quantity:
+    """What a symbol of a listed model stands for. `typical` is low and high, in `unit`."""
+
+    unit: str = ""
+    typical: Sequence[float] = ()
+    positive: bool = False  # whether the law has no meaning below 0
+    kind: str = ""  # one of `KINDS`, if the law needs a certain scale
+
+
+@dataclass(frozen=True)
 class Listing:
     """A model as the catalogue gives it. `forms` maps a title to its two axes, vertical first."""
 
@@ -23,11 +33,14 @@ class Listing:
     known: Sequence[str] = ()
     also: Sequence[str] = ()
     forms: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    quantities: Mapping[str, Quantity] = field(default_factory=dict)
 
 
 @cache
 def entries() -> dict[str, Listing]:
     tables = tomllib.loads(files(__package__).joinpath("catalogue.toml").read_text("utf-8"))
+    for table in tables.values():
+        table["quantities"] = {k: Quantity(**v) for k, v in table.get("quantities", {}).items()}
     return {name: Listing(name, **table) for name, table in tables.items()}
 
 

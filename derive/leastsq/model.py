@@ -4,16 +4,26 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from derive.errors import DeriveError
+from derive.formulas import as_latex
 from derive.kernel import Context, Exhausted, Rejected, budget
-from derive.leastsq.catalogue import Listing, look_up
+from derive.leastsq.catalogue import Listing, Quantity, entries, look_up
 from derive.leastsq.forms.products import WORK, Products
 from derive.leastsq.forms.solving import solve
+from derive.leastsq.kinds import KINDS
 from derive.leastsq.parameters import Split, confounded, split, unmet_condition
 from derive.leastsq.spelling import Known as Known
-from derive.leastsq.spelling import named, read_settings, read_sides, require_few, without_arguments
+from derive.leastsq.spelling import (
+    named,
+    read_constant,
+    read_settings,
+    read_sides,
+    require_few,
+    texts,
+    without_arguments,
+)
 from derive.search import follows
 from derive.terms import (
     LOG_BASE,
@@ -41,6 +51,13 @@ class Model:
     spec: str = ""
     name: str = ""
     title: str = ""
+    units: Mapping[str, str] = field(default_factory=dict, hash=False)  # of the known constants
+    noise: Sym | None = None  # the error term that was written last
+
+    @property
+    def quantities(self) -> Mapping[str, Quantity]:
+        """What the catalogue knows about the symbols, by plain name."""
+        return entries()[self.name].quantities if self.name else {}
 
     @property
     def equation(self) -> Relation:
@@ -138,25 +155,34 @@ def read_model(
     """The model for a catalogue name or an equation in LaTeX. `columns` are a table's names."""
     if isinstance(spec, Model):
         return spec
-    if not isinstance(spec, str):
-        raise DeriveError(f"a model is a name or an equation in LaTeX, not a {type(spec).__name__}")
+    settings = tuple(read_settings(known).items())
+    return _read(as_latex(spec, "a model"), tuple(texts(x, "x")), settings, frozenset(columns))
+
+
+@lru_cache(maxsize=128)
+def _read(
+    spec: str,
+    x: tuple[str, ...],
+    known: tuple[tuple[str, str | None], ...],
+    headers: frozenset[str],
+) -> Model:
     listing = Listing("", "", spec) if "=" in spec else look_up(spec)
-    settings = read_settings(listing.known) | read_settings(known)
-    chosen = [x] if isinstance(x, str) else list(x or filter(None, [listing.x]))
+    settings = read_settings(listing.known) | dict(known)
+    chosen = x or [*filter(None, [listing.x])]
     latex, arguments = without_arguments(listing.latex)
-    left, right = read_sides(latex, [*settings, *chosen])
+    declared = [*settings, *chosen, *(s.name for s in arguments)]
+    left, right, noise, by_row = read_sides(latex, declared, headers)
     names = {s.name: s for s in _symbols_of(left, right)}
     if idle := [s for s in arguments if s not in right.free]:
         raise DeriveError(
             f"{left}({idle[0]}) is a function of {idle[0]}, which is not on the right side. "
             "If it is a product, leave out the bracket"
         )
-    constants = {named(name, names, "--known"): value for name, value in settings.items()}
+    constants, units = _constants(settings, names, listing)
     if LOG_BASE in names.values():
         constants[LOG_BASE] = None
     rest = [s for s in names.values() if s not in constants]
-    headers = set(columns)
-    tabled = [s for s in rest if s.name in headers]
+    tabled = [s for s in rest if s.name in headers or s.name.replace("_", "") in headers]
     predictors = list(dict.fromkeys(named(name, names, "--x") for name in chosen))
     if both := [s for s in predictors if s in constants]:
         raise DeriveError(f"{both[0]} cannot be both a predictor and a known constant")
@@ -167,11 +193,32 @@ def read_model(
     rest.remove(measured)
     predictors = predictors or _predictors(rest, tabled, arguments)
     parameters = [s for s in rest if s not in predictors]
+    if varying := [s for s in parameters if s in by_row]:
+        raise DeriveError(
+            f"{varying[0]} is written with the index of a row, so it is no parameter. If it is a "
+            "column, name it with --x. For a value in each group of rows, leave out the index and "
+            "use --by, with --shared for the other parameters"
+        )
     model = Model(
         left, right, measured, tuple(predictors), tuple(parameters), constants,
-        spec, listing.name, listing.title,
+        spec, listing.name, listing.title, units, noise,
     )  # fmt: skip
     return _checked(model)
+
+
+def _constants(
+    settings: Mapping[str, str | None], names: Mapping[str, Sym], listing: Listing
+) -> tuple[dict[Sym, Term | None], dict[str, str]]:
+    """The values of the known constants, and the units of those that have one."""
+    values: dict[Sym, Term | None] = {}
+    units = {}
+    for name, written in settings.items():
+        symbol = named(name, names, "--known")
+        kind = KINDS.get(listing.quantities.get(symbol.name, Quantity()).kind)
+        values[symbol], units[symbol.name] = (
+            (None, "") if written is None else read_constant(name, written, kind)
+        )
+    return values, {name: unit for name, unit in units.items() if unit}
 
 
 def _symbols_of(*terms: Term) -> list[Sym]:

@@ -6,12 +6,18 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
+from typing import NamedTuple
 
 from derive.errors import DeriveError
+from derive.formulas import as_latex
 from derive.kernel.evaluation import exact
+from derive.leastsq.kinds import Kind
 from derive.reading import Scope, read_relation, read_term
 from derive.terms import (
     ONE,
+    Apply,
+    Call,
+    Const,
     Derivative,
     E,
     Entry,
@@ -34,7 +40,11 @@ from derive.terms import (
 
 MAX_PARAMETERS = 200
 MAX_PARTS = 20_000  # in a sum that is written out
-_NOISE = ("varepsilon", "epsilon", "e", "u")  # in `… + e_i`, the residual itself
+_LETTER_E = Sym("e")  # Euler's number only as the base of a power or a logarithm
+_MEASURED = re.compile(
+    r"\s*(?P<number>[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,4})?)"
+    r"(\s+|(?=°))(?![x×*]\s*10|e\b)(?P<unit>([^\W\d]|[°%]|1/)[^\\]*?)\s*"
+)
 _CALL = re.compile(
     r"(\s*(\$+|\\[\[(]))?(?P<name>[^()=]{1,40}?)"
     r"(?P<bracket>(\\left)?\((?P<arguments>[^()=]+?)(\\right)?\))\s*="
@@ -59,44 +69,72 @@ def without_arguments(latex: str) -> tuple[str, list[Sym]]:
     return blanked + latex[call.end("bracket") :], [s for s in names if isinstance(s, Sym)]
 
 
-def read_sides(latex: str, declared: Collection[str]) -> tuple[Term, Term]:
+class Sides(NamedTuple):
+    """A model's equation. `by_row` are the names that it writes with the index of a row."""
+
+    left: Term
+    right: Term
+    noise: Sym | None
+    by_row: set[Sym]
+
+
+def read_sides(latex: str, declared: Collection[str], tabled: Collection[str] = ()) -> Sides:
     """Both sides with bare columns, and with sums of a fixed length written out.
 
-    A `declared` letter is a quantity: `g` before a bracket is no function, and `e` is a charge.
+    A `declared` letter is a quantity: `g` before a bracket is no function, and `u` is no error.
     """
     letters = (Sym(name) for name in declared if len(name) == 1)
     relation = read_relation(latex, Scope().after(*letters))
-    charge = "e" in declared
     if relation.op != "=":
         raise DeriveError(f"{relation}: a model is an equation")
     # `y_i = …` is about row i, but elsewhere a subscript i is part of a name, as in K_i.
     free = [row.index for row in relation.rows]
     rows = [i for i in free if i in relation.left.free and i in relation.right.free]
+    by_row = set()
 
     def plain(term: Term) -> Term:
         match term:
             case Entry(name, (row,)) if row in rows:
+                by_row.add(name)
                 return name
             case Entry(name, args) if all(isinstance(a, Num) or a in free for a in args):
                 return plain(replace(name, sub=name.sub + "".join(map(text, args))))
             case Sym(_, "i" | "j" | "k"):
                 return replace(term, upright=True)  # so that on a worksheet it is no row
+            case Const("e"):
+                return _LETTER_E
+            case Pow(base, exponent) if base == _LETTER_E:
+                return Pow(E, exponent)
+            case Call("log", (arg, base)) if base == _LETTER_E:
+                return Call("log", (arg, E))
             case Pow(base, Num(value, 0)) if value < 2:
                 return power(base, int(value))
-            case Pow(Sym("e", ""), exponent) if charge:
-                return Pow(E, exponent)
             case Mul(args) if ONE in args[1:]:
                 return mul(*args)
             case Sum(over) if not over.lower.free | over.upper.free:
                 return add(*(rewrite(at_row(term, number(k)), plain) for k in _counted(term)))
             case Derivative():
                 raise DeriveError(f"{term}: give the measured rate a letter of its own")
-        return Sym("e") if charge and term == E else term
+            case Apply(name):
+                raise DeriveError(
+                    rf"{term}: {name} is no known function. For a product, write {name} \cdot (…)"
+                )
+        return term
 
-    *parts, last = summands(relation.right)
-    noise = parts and isinstance(last, Entry) and last.name.name in _NOISE and last.args[0] in rows
-    right = add(*parts) if noise else relation.right
-    return rewrite(relation.left, plain), rewrite(right, plain)
+    left, right = rewrite(relation.left, plain), rewrite(relation.right, plain)
+    *parts, last = summands(right)
+    if parts and isinstance(last, Sym) and last not in add(left, *parts).free:
+        spoken_for = {name.lstrip("\\") for name in (*declared, *tabled)}
+        if last.name not in spoken_for and _is_noise(last, parts, last in by_row):
+            return Sides(left, add(*parts), last, by_row)
+    return Sides(left, right, None, by_row)
+
+
+def _is_noise(last: Sym, others: list[Term], by_row: bool) -> bool:
+    """A last e is the error in `a + b x + e`, but the constant term in `… + d x + e`."""
+    if last == _LETTER_E:
+        return by_row or any(isinstance(term, Sym) for term in others)
+    return last.name in ("varepsilon", "epsilon", "u")
 
 
 def _counted(total: Sum) -> range:
@@ -110,34 +148,50 @@ def _counted(total: Sum) -> range:
     return range(int(lower), int(upper) + 1)
 
 
-def read_settings(known: Known) -> dict[str, Term | None]:
+def read_settings(known: Known) -> dict[str, str | None]:
+    """Each constant's value as it was typed, if it has one."""
     if isinstance(known, Mapping):
-        pairs = [(name, None if value is None else str(value)) for name, value in known.items()]
-    else:
-        parts = (item.partition("=") for item in ([known] if isinstance(known, str) else known))
-        pairs = [(name, value if sign else None) for name, sign, value in parts]
-    return {name.strip(): value if value is None else _value(name, value) for name, value in pairs}
+        values = ((name, None if v is None else str(v)) for name, v in known.items())
+        return {str(name).strip(): value for name, value in values}
+    parts = (item.partition("=") for item in texts(known, "known"))
+    return {name.strip(): value if sign else None for name, sign, value in parts}
 
 
-def _value(name: str, written: str) -> Term:
-    """A number as a program or as LaTeX writes it."""
+def texts(items: object, option: str) -> list[str]:
+    """One formula or several, as a list of LaTeX."""
+    if isinstance(items, Iterable) and not isinstance(items, str | bytes):
+        return [as_latex(item, option) for item in items]
+    return [] if items is None else [as_latex(items, option)]
+
+
+def read_constant(name: str, written: str, kind: Kind | None) -> tuple[Term, str]:
+    """A number as a program or as LaTeX writes it, and its unit, on the scale that a law needs."""
+    value, unit = Decimal("NaN"), ""
     try:
         value = Decimal(written)
     except InvalidOperation:
-        with suppress(DeriveError):
-            if not (term := read_term(written)).free:
-                return term
-        value = Decimal("NaN")
+        if measured := _MEASURED.fullmatch(written):
+            value, unit = Decimal(measured["number"]), measured["unit"]
+        else:
+            with suppress(DeriveError):
+                if not (term := read_term(written)).free:
+                    return term, ""
     if not value.is_finite() or abs(value.adjusted()) > 300:
         raise DeriveError(
-            f"--known {name}: {written!r} is not a finite number. Write one such as 8.314 or "
-            "1.38e-23, with no unit, and repeat --known for each constant"
+            f"--known {name}: {written!r} is not a finite number. Write one such as 8.314, "
+            "1.38e-23 or '298 K', and repeat --known for each constant"
         )
+    if kind:
+        if not (way := kind.conversion(unit)):
+            raise DeriveError(f"--known {name}: {written} is not {kind.title}")
+        if way != (1, 0):
+            value = Decimal(f"{float(Fraction(value) * way[0] + way[1]):.12g}")
+        unit = kind.unit or unit
     shift = value.adjusted() if value and abs(value.adjusted()) > 5 else 0
     places = max(0, shift - int(value.as_tuple().exponent))
     digits: Term = Num(abs(Fraction(value)) / Fraction(10) ** shift, places)
     size = Mul((digits, Pow(number(10), number(shift)))) if shift else digits
-    return neg(size) if value < 0 else size
+    return neg(size) if value < 0 else size, unit
 
 
 def named(name: str, names: Mapping[str, Sym], option: str) -> Sym:

@@ -6,6 +6,7 @@ import sympy
 from derive import DeriveError
 from derive.leastsq import read_model
 from derive.leastsq.catalogue import entries
+from derive.terms import Sym
 
 
 def names(symbols):
@@ -27,6 +28,16 @@ def names(symbols):
         ("y_i = m x_i + b", {}, "y", "x", "m b"),
         (r"v = \frac{V}{1 + I/K_i}", {"x": "I"}, "v", "I", "V K_i"),
         (r"y_i = a + b x_i + \varepsilon_i", {}, "y", "x", "a b"),
+        (r"y = a + b x + \varepsilon", {}, "y", "x", "a b"),
+        ("y = a + b x + u", {}, "y", "x", "a b"),
+        ("y = a + b x + e", {}, "y", "x", "a b"),
+        ("v = u + a t", {}, "v", "t", "u a"),
+        ("y = u x + u", {}, "y", "x", "u"),
+        ("y = a x + u", {"columns": ["x", "u"]}, "y", "x u", "a"),
+        ("y = d x + e", {}, "y", "x", "d e"),
+        (r"y = e \log_e x + e^{k x}", {}, "y", "x", "e k"),
+        (r"y = \frac{d}{1 + (x/e)^b}", {}, "y", "x", "d e b"),
+        ("q = K C_e^n", {"columns": ["Ce", "q"]}, "q", "C_e", "K n"),
         ("y = g (x + a)", {"known": ["g"]}, "y", "x", "a"),
         ("f(x) = a x + b", {}, "f", "x", "a b"),
         ("v(S) = V S/(K + S)", {}, "v", "S", "V K"),
@@ -116,7 +127,11 @@ def test_known_values_are_exact(written, value):
         ("michaelis", {}, "Did you mean michaelis-menten"),
         ("", {}, "no model is called"),
         ("P = a V", {}, "which symbol is the predictor"),
-        (sympy.Symbol("x"), {}, "in LaTeX, not a Symbol"),
+        (3, {}, "a model is LaTeX"),
+        ("line", {"x": 3}, "x is LaTeX"),
+        ("line", {"known": 3}, "known is LaTeX"),
+        (r"v_i = \frac{V_{g_i} S_i}{K + S_i}", {"x": "S"}, "index of a row.*--by"),
+        ("temkin", {"known": ["T=3 bar"]}, "not an absolute temperature"),
         ("a x + b", {}, "an equation with ="),
         ("y = a", {}, "needs a predictor and a parameter"),
         ("P (V) = a x", {}, "V, which is not on the right side"),
@@ -157,4 +172,16 @@ def test_many_parameters_are_told_apart(basis):
 
 @pytest.mark.parametrize("name", entries())
 def test_every_listing_reads(name):
-    assert read_model(name).title == entries()[name].title
+    model = read_model(name)
+    assert model.title == entries()[name].title
+    assert {s.name for s in model.symbols} >= model.quantities.keys()
+    assert all(model.quantities[s.name].typical for s in (*model.predictors, *model.parameters))
+
+
+@pytest.mark.parametrize(
+    ("written", "kelvin"),
+    [("298", "298"), ("25 °C", "298.15"), ("25°C", "298.15"), ("32 F", "273.15")],
+)
+def test_a_known_temperature_is_put_in_kelvin(written, kelvin):
+    model = read_model("temkin", known={"T": written})
+    assert (str(model.known[Sym("T")]), model.units["T"]) == (kelvin, "K")
