@@ -43,10 +43,9 @@ class Outcome:
 
 def run(model: Model, sample: Sample, form: LinearForm | None = None, **options: Any) -> Outcome:
     program = programs.load(model, form)
-    sigma = None if sample.weights is None else sample.weights**-0.5
     try:
         with catch_warnings(action="ignore", category=UserWarning):  # the report gives them
-            result = program.fit(*sample.columns.values(), sigma=sigma, **options)
+            result = program.fit(*sample.columns.values(), weights=sample.weights, **options)
         status, reason = "OK", ""
     except program.FitError as error:
         place = "" if error.row is None else f"row {sample.rows[error.row]}: "

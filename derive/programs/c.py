@@ -16,7 +16,7 @@ _RESERVED = """
     asm auto bool break case char const continue default do double else enum extern false float for
     goto if inline int linux long register restrict return short signed sizeof static struct switch
     true typedef typeof union unix unsigned void volatile while NAN INFINITY NULL HUGE HUGE_VAL
-    M_E M_PI M_SQRT2 M_LN2 M_LN10 class new delete this
+    M_E M_PI M_SQRT2 M_LN2 M_LN10 class new delete this I complex imaginary
 """
 # Functions of the C library, which a constant at file scope could not share its name with.
 _LIBRARY = """
@@ -31,7 +31,7 @@ class C(Braces):
     template = "c.txt"
     block = 256
     keywords = frozenset(
-        f"{_RESERVED} {_LIBRARY} n out row turn no_start sigma start sums data estimate status "
+        f"{_RESERVED} {_LIBRARY} n out row turn no_start sigma weights start sums data estimate status "
         "result point finish size_t int64_t Data Estimate".split()
     )
     members = frozenset(f"{_RESERVED} {MEMBERS} row".split())

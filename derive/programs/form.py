@@ -59,6 +59,7 @@ DATA = {
     "y": Type("float", ("...",)),
     "sigma": Type("float", ("...",)),
     "weighted": BOOL,
+    "absolute": BOOL,  # whether `sigma` holds standard deviations, or else relative weights
 }
 
 

@@ -32,13 +32,23 @@ from derive.terms import (
 
 _SPELLINGS = {"ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan"}
 _RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin"}
+_SIGNS = {"-": "minus", "+": "plus", "%": "percent"}
 _OPS = {"=": "==", "≠": "!=", "≤": "<=", "≥": ">="}
+MULTIPLIED = 64  # the highest power that is formed by multiplication
 _SUM, _PRODUCT, _SIGN, _ATOM = range(4)
 
 
 def local(name: Sym) -> str:
     """A model's symbol in the program form."""
-    return USER + re.sub(r"\W", lambda letter: f"u{ord(letter[0]):x}", name.name, flags=re.A)
+    words = re.sub(r"[-+%]", lambda sign: f"_{_SIGNS[sign[0]]}_", name.name)
+    word = "_".join(re.findall(r"[A-Za-z0-9]+", words))
+    # The suffix keeps t_{1/2} apart from t_{1,2}.
+    return USER + (word if word == name.name else f"{word or 'v'}__{name.name.encode().hex()}")
+
+
+def unmarked(code: str) -> str:
+    """The code with each of the model's names as an identifier: `t_1_2`, `k_minus_1`."""
+    return re.sub(rf"\b{USER}(\w+?)(__[0-9a-f]+)?\b", r"\1", code)
 
 
 def function(header: str, docstring: str, body: Iterable[str]) -> str:
@@ -54,7 +64,7 @@ def shown(item: Term | Relation) -> str:
     if isinstance(item, Relation):
         op = item.op if item.op == "=" else _OPS.get(item.op, item.op)
         return f"{shown(item.left)} {op} {shown(item.right)}"
-    code = _Writer({}, ()).code(item).replace(USER, "")
+    code = unmarked(_Writer({}, ()).code(item))
     return re.sub(r"\.0\b", "", code)
 
 
@@ -93,7 +103,7 @@ def _computable(term: Term) -> Term:
         case Pow(base, exponent) if base == E:
             return call("exp", exponent)
         case Pow(base, exponent) if (k := constant(exponent)) is not None and k.denominator <= 2:
-            return _raised(base, k)
+            return _raised(base, k) if abs(k) <= MULTIPLIED else term
         case Add((Call("exp", args), Neg(one)) | (Neg(one), Call("exp", args))) if one == ONE:
             return call("expm1", *args)
         case Add((one, Neg(Call("exp", args))) | (Neg(Call("exp", args)), one)) if one == ONE:

@@ -3,8 +3,10 @@
 import shlex
 from collections.abc import Sequence
 from functools import lru_cache
+from os import PathLike
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from derive import files
 from derive.errors import DeriveError
@@ -39,6 +41,10 @@ def codegen(
 
     The language is `py`, `c`, `js` or `mjs`: by default the output's suffix, or else `py`.
     """
+    _require("output", output, "a file name", str, PathLike)
+    _require("language", language, "a name such as 'c'", str)
+    _require("form", form, "a name such as 'scatchard'", str)
+    _require("streaming", streaming, "True or False", bool)
     path = Path(output or f"fit.{language or 'py'}")
     language = language or path.suffix[1:].lower()
     if language not in LANGUAGES:
@@ -58,6 +64,11 @@ def codegen(
     return text
 
 
+def _require(name: str, value: object, wanted: str, *kinds: type) -> None:
+    if not (value is None or isinstance(value, kinds)):
+        raise DeriveError(f"{name} is {wanted}, not {value!r}")
+
+
 def load(model: Model, form: LinearForm | None = None) -> ModuleType:
     """The generated Python program, as a module."""
     return _module(model, form.name if form else None)
@@ -68,7 +79,23 @@ def _module(model: Model, form: str | None) -> ModuleType:
     text = Python(_program(model, form), "fit", "derive fit", streaming=False).text()
     module = ModuleType("generated")
     exec(compile(text, "<generated>", "exec"), vars(module))
+
+    def reduced(value: Any) -> tuple[object, ...]:
+        """No process can import this module, so a pickle says how to make it again."""
+        arguments = tuple(value) if isinstance(value, tuple) else getattr(value, "args", ())
+        slots = {name: getattr(value, name) for name in getattr(value, "__slots__", ())}
+        state = (None, slots) if slots else getattr(value, "__dict__", None)
+        return _remade, (model, form, type(value).__name__, arguments), state
+
+    for kind in vars(module).values():
+        if isinstance(kind, type) and kind.__module__ == module.__name__:
+            kind.__reduce__ = reduced  # type: ignore[assignment, method-assign]
     return module
+
+
+def _remade(model: Model, form: str | None, name: str, arguments: tuple[object, ...]) -> object:
+    kind = getattr(_module(model, form), name)
+    return kind(*arguments) if arguments else kind.__new__(kind)
 
 
 def _program(model: Model, name: str | None) -> Program:

@@ -22,7 +22,7 @@ class JavaScript(Braces):
     block = 256
     indent = "  "
     keywords = frozenset(
-        f"{_RESERVED} sigma start iterations result data estimate status fit predict finish "
+        f"{_RESERVED} sigma weights start iterations result data estimate status fit predict finish "
         "evaluate doubles Data Estimate".split()
     )
     members = frozenset(f"{MEMBERS} predict".split())

@@ -88,7 +88,9 @@ def _axes(model: Model, form: LinearForm | None, terms: Terms, axes: dict[int, T
     sigma = placeholder("sigma", 0)
     spread = mul(ONE if factor == ONE else call("abs", factor), sigma)
     weights = over_rows(
-        model, [("block[WIDTH][slot] = {}", spread)], inline={sigma: "data.sigma[row]"}
+        model,
+        [("block[WIDTH][slot] = {}", spread)],
+        inline={sigma: "deviation_of(data, data.sigma[row])"},
     )
     return function(
         "axes(data: Data, span: Span, origin: float[WIDTH], block: Number[WIDTH + 1, BLOCK])",

@@ -1,6 +1,7 @@
 """What the printers share: expressions, names, the order of a file, and the breaking of lines."""
 
 import ast
+import json
 import re
 import textwrap
 from abc import ABC, abstractmethod
@@ -9,14 +10,14 @@ from string import Template
 from typing import ClassVar
 
 from derive.programs.form import USER, Type, remark, resource
-from derive.programs.formulas import local, shown
+from derive.programs.formulas import local, shown, unmarked
 from derive.programs.linking import Function, Linked
 from derive.programs.program import ROW_STATUSES, STATUSES, Program
 from derive.terms import Sym
 
 COLUMNS = 100
 # What a result has beside the parameters, in every language.
-MEMBERS = "standard_errors covariance rss r_squared centred rows weak curve"
+MEMBERS = "standard_errors covariance rss r_squared centred rows weak curve chi_square"
 
 CHOICE, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, ATOM = range(9)
 OPERATORS: Mapping[type, tuple[str, int]] = {
@@ -107,7 +108,7 @@ class Printer(ABC):
             "columns": ", ".join(self.names(model.columns)),
             "predictors": ", ".join(self.names(model.predictors)),
             "measured": self.names([model.measured])[0],
-            "plain_names": ", ".join(f'"{shown(name)}"' for name in model.parameters),
+            "plain_names": ", ".join(json.dumps(name.name) for name in model.parameters),
             "row_statuses": ", ".join(f'"{s}"' for s in ROW_STATUSES),
             "result_statuses": ", ".join(f'"{s}"' for s in self.program.with_result),
             "centred": self.literal(self.program.centred),
@@ -126,8 +127,8 @@ class Printer(ABC):
             *program.notes,
             f"Conditions: finite values{rows}, and enough different rows to determine "
             f"{', '.join(map(shown, model.parameters))}.",
-            "Weights: sigma is each row's standard deviation, so the weight is 1 / sigma^2. Only "
-            "the ratios matter, since the covariance is scaled by rss / (rows - parameters).",
+            "Errors: sigma is each row's standard deviation, and gives the covariance and chi "
+            "squared. With relative weights, or none, the covariance comes from the scatter.",
             f"R squared measures the response {about}. What is undefined is NaN.",
         ]
         for k, paragraph in enumerate(paragraphs):
@@ -226,7 +227,7 @@ def _freed(marked: Iterable[str], taken: Iterable[str]) -> dict[str, str]:
     """Each of the model's names, with underscores added for as long as it is taken."""
     used, names = set(taken), {}
     for key in marked:
-        name = re.sub(r"^(?=[\d_])", "v", key.removeprefix(USER))
+        name = re.sub(r"^(?=[\d_])", "v", unmarked(key))
         while name in used:
             name += "_"
         used.add(name)

@@ -12,7 +12,7 @@ STATUSES = {
     "OK": "the fit succeeded",
     "TOO_FEW_ROWS": "there are fewer rows than parameters",
     "NOT_FINITE": "a value is NaN or infinite",
-    "BAD_SIGMA": "sigma has to be positive and finite",
+    "BAD_SIGMA": "sigma or a weight has to be positive and finite",
     "OUTSIDE_DOMAIN": "the fit needs {conditions}",
     "UNDETERMINED": "{undetermined}",
     "OUT_OF_RANGE": "the fit leaves the range of doubles: choose other units",

@@ -36,7 +36,7 @@ class Python(Printer):
     comment = "#"
     gap = "\n\n\n"
     keywords = frozenset(
-        f"{' '.join(keyword.kwlist)} np math sigma start iterations self result sums fit data "
+        f"{' '.join(keyword.kwlist)} np math sigma weights warn start iterations self result sums fit data "
         "hits status finish predict columns_of doubles float len Data Estimate Fit".split()
     )
     members = frozenset([*keyword.kwlist, *MEMBERS.split(), "predict"])

@@ -36,7 +36,7 @@ def outcome(status, row=None, **found):
 def python(path, names):
     module = SimpleNamespace(**runpy.run_path(str(path)))
 
-    def fit(columns, sigma, start, at, pieces):
+    def fit(columns, sigma, start, at, pieces, key):
         status = "OK"
         try:
             if pieces:
@@ -44,12 +44,12 @@ def python(path, names):
                 for piece in pieces:
                     rows = (column[piece] for column in columns)
                     own = None if sigma is None else sigma[piece]
-                    total.merge(module.Accumulator().update(*rows, sigma=own))
+                    total.merge(module.Accumulator().update(*rows, **{key: own}))
                 result = total.result()
             else:
                 with warnings.catch_warnings(action="ignore", category=UserWarning):
                     options = {"start": start} if start else {}
-                    result = module.fit(*columns, sigma=sigma, **options)
+                    result = module.fit(*columns, **{key: sigma}, **options)
         except module.FitError as error:
             status, result = error.status, error.result
             if result is None:
@@ -57,6 +57,7 @@ def python(path, names):
         return outcome(
             status, parameters=result[: len(names)], errors=result.standard_errors,
             covariance=result.covariance, rss=result.rss, r_squared=result.r_squared,
+            chi_square=result.chi_square,
             centred=result.centred, weak=[name in result.weak for name in names],
             predicted=[result.predict(*point) for point in at],
         )  # fmt: skip
@@ -72,6 +73,7 @@ def c(path, names, compiler=("gcc", "-O0")):
     layout = {
         "parameters": double * count, "errors": double * count,
         "covariance": double * count * count, "rss": double, "r_squared": double,
+        "chi_square": double,
         "centred": ctypes.c_bool, "weak": ctypes.c_bool * count, "rows": ctypes.c_int64,
         "row": ctypes.c_int64, "curve": double * (4 * count + 1),
     }  # fmt: skip
@@ -81,7 +83,8 @@ def c(path, names, compiler=("gcc", "-O0")):
         columns = [c if c is None else np.ascontiguousarray(c, float) for c in columns]
         return [c if c is None else c.ctypes.data_as(ctypes.c_void_p) for c in columns]
 
-    def fit(columns, sigma, start, at, pieces):
+    def fit(columns, sigma, start, at, pieces, key):
+        relative = "_relative" * (key == "weights")
         out, rows = result(), ctypes.c_size_t(len(columns[0]))
         place = ctypes.byref(out)
         if pieces:
@@ -90,15 +93,18 @@ def c(path, names, compiler=("gcc", "-O0")):
                 part, row = (double * 4000)(), ctypes.c_int64()
                 own = arrays(*(c if c is None else c[piece] for c in (*columns, sigma)))
                 rows = ctypes.c_size_t(len(columns[0][piece]))
-                if status := library.made_update(part, rows, *own, ctypes.byref(row)):
+                if status := library[f"made_update{relative}"](part, rows, *own, ctypes.byref(row)):
                     return outcome(list(STATUSES)[status], row.value)
                 library.made_merge(total, part)
             status = library.made_result_of(total, place)
         elif start:
             values = [start.get(name, np.nan) for name in names]
-            status = library.made_fit_from(rows, *arrays(*columns, sigma, values), place)
+            status = library[f"made_fit{relative}_from"](
+                rows, *arrays(*columns, sigma, values), place
+            )
         elif sigma is not None:
-            status = library.made_fit_weighted(rows, *arrays(*columns, sigma), place)
+            weighted = library[f"made_fit{relative or '_weighted'}"]
+            status = weighted(rows, *arrays(*columns, sigma), place)
         else:
             status = library.made_fit(rows, *arrays(*columns), place)
         found = {key: getattr(out, key) for key in list(layout)[:-3]}
@@ -112,16 +118,16 @@ def c(path, names, compiler=("gcc", "-O0")):
 NODE = """
 import { readFileSync } from "node:fs";
 const made = await import(process.argv[1]);
-const { columns, sigma, start, at, pieces, names } = eval(`(${readFileSync(0, "utf8")})`);
+const { columns, sigma, start, at, pieces, names, key } = eval(`(${readFileSync(0, "utf8")})`);
 let status = "OK", row = null, result;
 try {
   const total = pieces && new made.Accumulator();
   for (const piece of pieces ?? []) {
     const part = new made.Accumulator();
-    part.update(...columns.map((c) => c.slice(...piece)), { sigma: sigma?.slice(...piece) });
+    part.update(...columns.map((c) => c.slice(...piece)), { [key]: sigma?.slice(...piece) });
     total.merge(structuredClone(part));
   }
-  result = pieces ? total.result() : made.fit(...columns, { sigma, start: start ?? undefined });
+  result = pieces ? total.result() : made.fit(...columns, { [key]: sigma, start: start ?? undefined });
 } catch (error) {
   if (!(error instanceof made.FitError)) throw error;
   ({ status, row, result } = error);
@@ -129,6 +135,7 @@ try {
 const found = result && {
   parameters: Object.values(result).slice(0, names.length),
   errors: Object.values(result.standard_errors),
+  chi_square: result.chi_square,
   weak: names.map((name) => result.weak.includes(name)),
   predicted: at.map((point) => made.predict(result, ...point)),
   ...Object.fromEntries(["covariance", "rss", "r_squared", "centred"].map((k) => [k, result[k]])),
@@ -138,10 +145,10 @@ console.log(JSON.stringify({ status, row, ...found }));
 
 
 def javascript(path, names):
-    def fit(columns, sigma, start, at, pieces):
+    def fit(columns, sigma, start, at, pieces, key):
         pieces = pieces and [(piece.start, piece.stop) for piece in pieces]
         job = {"columns": columns, "sigma": sigma, "start": start, "at": at, "pieces": pieces}
-        stdin = json.dumps(job | {"names": names}, default=np.ndarray.tolist)
+        stdin = json.dumps(job | {"names": names, "key": key}, default=np.ndarray.tolist)
         printed = run("node", "--input-type=module", "-e", NODE, path.as_uri(), stdin=stdin)
         return outcome(**json.loads(printed))
 
@@ -163,10 +170,13 @@ def build(tmp_path_factory):
         loader = {"py": python, "c": c, "mjs": javascript}[language]
         fit = loader(path, names, *[compiler] * bool(compiler))
 
-        def call(*columns, sigma=None, start=None, at=(), pieces=None):
+        def call(*columns, sigma=None, weights=None, start=None, at=(), pieces=None):
+            key, sigma = ("sigma", sigma) if weights is None else ("weights", weights)
             sigma = None if sigma is None else np.asarray(sigma)
             points = [np.atleast_1d(point) for point in at]
-            return fit([np.asarray(column) for column in columns], sigma, start, points, pieces)
+            return fit(
+                [np.asarray(column) for column in columns], sigma, start, points, pieces, key
+            )
 
         return call
 

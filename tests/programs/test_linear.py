@@ -30,7 +30,7 @@ BASES = {
 }
 
 
-def exact(spec, *columns, sigma=None):
+def exact(spec, *columns, sigma=None, scatter=True):
     """The normal equations, solved in fractions."""
     *xs, y = ([Fraction(value) for value in np.asarray(c, float)] for c in columns)
     weights = [1] * len(y) if sigma is None else [Fraction(float(s)) ** -2 for s in sigma]
@@ -46,7 +46,9 @@ def exact(spec, *columns, sigma=None):
     total = gram[count, count] - centred * np.dot(weights, y) ** 2 / sum(weights)
     return SimpleNamespace(
         parameters=parameters.astype(float),
-        covariance=(table[:, count + 1 :] * rss / (len(y) - count)).astype(float),
+        covariance=(table[:, count + 1 :] * (rss / (len(y) - count) if scatter else 1)).astype(
+            float
+        ),
         rss=float(rss),
         r_squared=float(1 - rss / total),
         centred=centred,
@@ -54,9 +56,12 @@ def exact(spec, *columns, sigma=None):
     )
 
 
-def check(fit, spec, *columns, sigma=None, **options):
-    found = fit(*columns, sigma=sigma, at=np.transpose(columns[:-1])[:3], **options)
-    wanted = exact(spec, *columns, sigma=sigma)
+def check(fit, spec, *columns, sigma=None, relative=False, **options):
+    options |= {"weights": sigma**-2.0} if relative else {"sigma": sigma}
+    found = fit(*columns, at=np.transpose(columns[:-1])[:3], **options)
+    scatter = sigma is None or relative
+    wanted = exact(spec, *columns, sigma=sigma, scatter=scatter)
+    assert_allclose(found.chi_square, np.nan if scatter else wanted.rss, rtol=1e-9)
     errors = np.sqrt(np.diag(wanted.covariance))
     assert (found.status, found.centred) == ("OK", wanted.centred)
     assert_allclose(found.parameters, wanted.parameters, rtol=2e-13)
@@ -65,6 +70,10 @@ def check(fit, spec, *columns, sigma=None, **options):
     assert_allclose(found.covariance / scale, wanted.covariance / scale, atol=1e-9)
     assert_allclose([found.rss, found.r_squared], [wanted.rss, wanted.r_squared], rtol=1e-9)
     assert_allclose(found.predicted, wanted.predicted, atol=1e-11 * np.abs(columns[-1]).max())
+
+
+def with_nan(compiler):
+    return ["-fno-finite-math-only"] * (compiler != "gcc")
 
 
 def sample(spec, rows, origin, noise, seed=0):
@@ -91,6 +100,7 @@ def test_matches_exact_fractions_in_one_piece_and_in_many(program, spec, rows, o
     sigma = np.random.default_rng(1).choice([0.3, 1, 7, 20], rows)
     check(fit, spec, *columns)
     check(fit, spec, *columns, sigma=sigma)
+    check(fit, spec, *columns, sigma=2.0 ** (np.arange(rows) % 4), relative=True)
     pieces = [slice(5, rows), slice(0, 1), slice(1, 1), slice(1, 5)]
     order = np.argsort(columns[0])
     check(fit, spec, *(column[order] for column in columns), sigma=sigma, pieces=pieces)
@@ -109,7 +119,7 @@ def test_the_quick_pass_is_taken_only_where_it_is_accurate(build, seed):
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("flags", ["-O3 -ffast-math", "-O0 -ffast-math", "-O2 -ffp-contract=fast"])
 def test_c_survives_fast_math_and_contraction(build, compiler, flags):
-    fit = build("c", QUADRATIC, compiler, "-march=native", *flags.split())
+    fit = build("c", QUADRATIC, compiler, "-march=native", *flags.split(), *with_nan(compiler))
     check(fit, QUADRATIC, *sample(QUADRATIC, 300, 1e6, 0.1))
     check(fit, QUADRATIC, *sample(QUADRATIC, 20, -4, 1e7), sigma=np.arange(1, 21) / 7)
     found = fit([1, 2, 3, 4], [1, 2, math.nan, 4])
@@ -157,7 +167,9 @@ def test_many_rows_keep_ten_digits(program, case):
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_many_rows_keep_ten_digits_under_fast_math(build, compiler):
-    fit = build("c", QUADRATIC, compiler, "-march=native", "-O3", "-ffast-math")
+    fit = build(
+        "c", QUADRATIC, compiler, "-march=native", "-O3", "-ffast-math", *with_nan(compiler)
+    )
     check_demanding(fit, "a design that repeats", False)
 
 
@@ -244,6 +256,7 @@ def test_what_is_undefined_is_nan(program):
 def test_units_change_nothing(program, dx, dy):
     fit, (x, y) = program(LINE, streaming=True), sample(LINE, 12, 3, 0.1)
     plain, scaled = fit(x, y), fit(x * dx, y * dy, sigma=[dy] * 12)
+    plain.errors /= np.sqrt(plain.rss / 10)
     assert_allclose(scaled.parameters, plain.parameters * [dy / dx, dy], rtol=2e-13)
     assert_allclose(scaled.errors, plain.errors * [dy / dx, dy], rtol=1e-10)
     assert_allclose(scaled.r_squared, plain.r_squared, rtol=1e-10)
@@ -285,7 +298,7 @@ def test_linear_forms(program, name):
     axes, back, stretch = FORMS[name]
     c, g = np.array([[0.5, 1, 2, 4, 9, 15], [3.2, 5.1, 6.5, 8.1, 8.9, 9.5]])
     sigma, fit = np.array([1, 1, 2, 2, 3, 1]) / 10, program("langmuir", form=name)
-    line, covariance = np.polyfit(*axes(c, g), 1, w=1 / (sigma * stretch(c, g)), cov=True)
+    line, covariance = np.polyfit(*axes(c, g), 1, w=1 / (sigma * stretch(c, g)), cov="unscaled")
     slopes = np.transpose([np.imag(back(*line + step)) for step in 1e-20j * np.eye(2)]) * 1e20
     found = fit(c, g, sigma=sigma, at=[3])
     top, k = back(*line)

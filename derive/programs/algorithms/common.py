@@ -27,11 +27,17 @@ class Estimate:
     r_squared: float
     rows: Size
     row: Size
+    absolute: bool
 
 
 def span_from(data: Data, first: Size, step: Size) -> Span:
     left = (data.rows - first + step - 1) // step
     return Span(first, step, int(left) if left < BLOCK else BLOCK)
+
+
+@formula
+def deviation_of(data: Data, given: float) -> float:
+    return given if data.absolute else 1.0 / sqrt(given)
 
 
 def dot(a: Number[BLOCK], b: Number[BLOCK], count: int) -> Number:
@@ -90,6 +96,8 @@ def set_errors(root: float[PARAMETERS, TERMS], norm: float, fit: Estimate):
     """From the residuals' norm, and a matrix with root root' = inverse of J'J."""
     freedom = fit.rows - TERMS
     deviation = norm / sqrt(float(freedom)) if freedom > 0 else NAN
+    if fit.absolute and isfinite(norm):
+        deviation = 1.0
     fit.rss = norm * norm
     for j in range(PARAMETERS):
         fit.errors[j] = deviation * length(root[j], TERMS)

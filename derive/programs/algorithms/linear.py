@@ -123,6 +123,7 @@ def fit_linear(data: Data, fit: Estimate) -> int:
     """Fit quickly where that is accurate, and precisely where it is not."""
     solution: Solution
     fit.rows = data.rows
+    fit.absolute = data.absolute
     if data.rows < TERMS:
         return TOO_FEW_ROWS
     if COMPUTED_AXES:

@@ -60,7 +60,7 @@ def weigh(data: Data, span: Span, count: int, block: float[WIDTH, BLOCK]):
     if data.weighted:
         for j in range(count):
             for i, row in rows(span):
-                block[j][i] = block[j][i] / data.sigma[row]
+                block[j][i] = block[j][i] / deviation_of(data, data.sigma[row])
 
 
 def factorise(data: Data, step: Size, trial: Trial) -> bool:
@@ -207,6 +207,7 @@ def fit_nonlinear(data: Data, start: float[PARAMETERS], iterations: int, fit: Es
     best: Trial
     flat: float[WIDTH, WIDTH]
     fit.rows = data.rows
+    fit.absolute = data.absolute
     if data.rows < PARAMETERS:
         return TOO_FEW_ROWS
     status = check_rows(data, False, fit)

@@ -5,6 +5,7 @@ class Sums:
     """The range of each axis and of sigma, and the sums of products of the scaled columns."""
 
     rows: Size
+    absolute: bool
     low: float[WIDTH + 1]
     high: float[WIDTH + 1]
     gram: Wide[WIDTH, WIDTH]
@@ -31,6 +32,7 @@ def measure(data: Data, sums: Sums):
     block: float[WIDTH + 1, BLOCK]
     zero: float[WIDTH]
     sums.rows = data.rows
+    sums.absolute = data.absolute
     sums.low[WIDTH] = INFINITY if data.weighted else 1.0
     for j in AXES:
         sums.low[j] = INFINITY

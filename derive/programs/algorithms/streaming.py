@@ -27,6 +27,7 @@ def add_sums(part: Sums, origin: float[WIDTH], scale: float[WIDTH], gram: Wide[W
 
 def copy_sums(sums: Sums, source: Sums):
     sums.rows = source.rows
+    sums.absolute = source.absolute
     for j in range(WIDTH + 1):
         sums.low[j] = source.low[j]
         sums.high[j] = source.high[j]
@@ -44,6 +45,7 @@ def merge_sums(sums: Sums, other: Sums):
         origin: float[WIDTH]
         scale: float[WIDTH]
         both.rows = sums.rows + other.rows
+        both.absolute = sums.absolute and other.absolute
         for j in range(WIDTH + 1):
             both.low[j] = min(sums.low[j], other.low[j])
             both.high[j] = max(sums.high[j], other.high[j])
@@ -68,6 +70,7 @@ def fit_sums(sums: Sums, fit: Estimate) -> int:
     spare: Sums
     solution: Solution
     fit.rows = sums.rows
+    fit.absolute = sums.absolute
     if sums.rows < TERMS:
         return TOO_FEW_ROWS
     copy_sums(spare, sums)
