@@ -5,11 +5,11 @@ import traceback
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from derive import files
 from derive.errors import DeriveError
 from derive.handouts.formats.renderer import Paper
 from derive.handouts.handout import Handout, Level, require_format
 from derive.handouts.lesson import Lesson
+from derive.handouts.saving import write_all
 
 
 def build(
@@ -30,8 +30,7 @@ def build(
         for name, content in _products(script, formats, detail, paper):
             if contents.setdefault(folder / name, content) != content:
                 raise DeriveError(f"{script}: another lesson also makes {name}")
-    for path, content in contents.items():
-        files.write(path, content, scripts)
+    write_all(contents, scripts)
     return list(contents)
 
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from hashlib import sha256
 from itertools import pairwise
 from typing import Literal
 
 from derive.errors import DeriveError
+from derive.handouts.written import Written
 from derive.kernel import Theorem
 from derive.terms import Data, Definition, Relation, Statement, Term
 
@@ -20,8 +22,20 @@ class Ref:
     label: str
 
 
+Style = Literal["emphasis", "strong", "code"]
+
+
+@dataclass(frozen=True)
+class Styled:
+    style: Style
+    words: Prose
+
+    def __str__(self) -> str:
+        return plain(self.words)
+
+
 # A string is always plain text, whatever characters it holds.
-Inline = str | Ref | Term | Statement | Theorem
+Inline = str | Ref | Styled | Term | Statement | Theorem | Written
 Prose = str | tuple[Inline, ...]
 
 
@@ -83,6 +97,34 @@ class Paragraph:
 @dataclass(frozen=True)
 class Heading:
     words: Prose
+    level: int = 1
+
+
+@dataclass(frozen=True)
+class Items:
+    """A list, with bullets or with numbers from `start`."""
+
+    items: Sequence[Sequence[Block]]
+    start: int | None = None
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Picture:
+    """The author's own image."""
+
+    content: bytes
+    kind: Literal["png", "jpg"]
+    description: str
+
+    @property
+    def name(self) -> str:
+        """The file that a .tex handout looks for."""
+        return f"picture-{sha256(self.content).hexdigest()[:10]}.{self.kind}"
 
 
 @dataclass(frozen=True)
@@ -145,6 +187,7 @@ class Table:
     caption: Prose = ""
     label: str = ""
     totals: Sequence[Prose] = ()
+    numbered: bool = True
 
 
 Point = tuple[float, float]
@@ -190,6 +233,7 @@ class Part:
     solution: Sequence[Block] = ()
     hint: Prose = ""
     label: str = ""
+    marks: int = 0
 
 
 @dataclass(frozen=True)
@@ -200,7 +244,8 @@ class Room:
 
 
 Display = Let | Assume | Result | Chain | Deduction
-Block = Paragraph | Heading | Display | Table | Figure | Part | Room
+Text = Paragraph | Heading | Items | Code | Picture | Written
+Block = Text | Display | Table | Figure | Part | Room
 
 
 @dataclass(frozen=True)
@@ -212,6 +257,7 @@ class Document:
     course: str = ""
     author: str = ""
     bare_sums: bool = True
+    decimal_comma: bool = False
 
     def theorems(self) -> Iterator[Theorem]:
         """Every theorem on display, in order."""
@@ -231,6 +277,8 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
         yield block
         if isinstance(block, Part):
             yield from walk(block.solution)
+        elif isinstance(block, Items):
+            yield from walk(inner for item in block.items for inner in item)
 
 
 def _require_theorems(theorems: Iterable[object]) -> None:

@@ -95,7 +95,7 @@ class Numbering:
 
     def take(self, block: Block) -> Number | None:
         """The block's number. Blocks have to be taken in order."""
-        named = isinstance(block, Part | Table | Figure)
+        named = isinstance(block, Part | Figure) or (isinstance(block, Table) and block.numbered)
         if not named and not getattr(block, "label", ""):
             return None
         kind = type(block).__name__.lower() if named else "equation"

@@ -1,7 +1,8 @@
 """An edition of a document, or one for each student, ready to print, save or display."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
@@ -12,6 +13,7 @@ from derive.errors import DeriveError
 from derive.handouts.document import Detail, Document
 from derive.handouts.editions import for_students
 from derive.handouts.formats.renderer import Paper, Renderer
+from derive.handouts.saving import write_all
 
 Level = Literal["key", "normal", "full"]
 
@@ -61,7 +63,7 @@ class Handout:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the format that the suffix names."""
-        path = Path(path)
+        path = files.as_path(path)
         files.write(path, self.render(path.suffix), self.inputs)
 
     def __str__(self) -> str:
@@ -88,11 +90,14 @@ class ClassSet:
         return {path.with_stem(f"{path.stem}-{name}"): sheet for name, sheet in named.items()}
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Nothing is written until every handout has been drawn."""
-        sheets = self.named(Path(path))
+        """The whole set or none of it. It replaces every sheet of an earlier set of that name."""
+        sheets = self.named(path := files.as_path(path))
+        *_, key = sheets
+        stale = [sheet for sheet in _earlier_set(path) if sheet not in sheets]
+        if stale and not key.exists():
+            raise DeriveError(f"{stale[0]} would stand beside another set's key: move it away")
         contents = {target: sheet.render(target.suffix) for target, sheet in sheets.items()}
-        for target, content in contents.items():
-            files.write(target, content, self.key.inputs)
+        write_all(contents, self.key.inputs, stale)
 
     @property
     def notes(self) -> Sequence[str]:
@@ -103,3 +108,10 @@ class ClassSet:
 
     def _repr_markdown_(self) -> str:
         return self.key._repr_markdown_()
+
+
+def _earlier_set(path: Path) -> Iterator[Path]:
+    """The sheets that are there already, numbered from 1 without a gap."""
+    for width in (2, 3, 4):
+        sheets = (path.with_stem(f"{path.stem}-{k:0{width}}") for k in range(1, 10**width))
+        yield from takewhile(Path.is_file, sheets)

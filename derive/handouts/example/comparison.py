@@ -3,8 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import isfinite
+from operator import ge, gt, le, lt, ne
 
+import numpy as np
+
+from derive.fitting.arrays import evaluate
 from derive.fitting.fits import Fit, FormFit
+from derive.fitting.sample import Sample
 from derive.handouts.document import (
     Block,
     Figure,
@@ -21,7 +26,9 @@ from derive.handouts.example.numerals import as_typed, numeral
 from derive.handouts.example.tally import Values, line_digits
 from derive.handouts.figures import axis, fit_plots, pairs, with_unit
 from derive.leastsq import LinearForm
-from derive.terms import Term
+from derive.terms import Term, sub
+
+_SIGNS = {"≠": ne, "<": lt, "≤": le, ">": gt, "≥": ge}
 
 
 def line_of(fitted: FormFit) -> Values:
@@ -30,19 +37,38 @@ def line_of(fitted: FormFit) -> Values:
     return {name: Fraction(as_typed(line[name])) for name in fitted.form.line.parameters}
 
 
+def obstacle(fitted: FormFit, fit: Fit, sample: Sample) -> Prose:
+    """Why the form cannot be worked on these rows, if it cannot.
+
+    Its line may meet a condition that the data break, as when half a peak is taken for the whole,
+    so a condition on the rows has to hold at the curve's own estimates too.
+    """
+    if fitted.problem:
+        return fitted.problem
+    model = fitted.model
+    for condition in fitted.form.conditions:
+        gap = model.valued(sub(condition.left, condition.right))
+        for estimate in (fitted,) if condition.free.isdisjoint(model.columns) else (fitted, fit):
+            values = evaluate(gap, sample.columns | estimate.parameters)
+            if not np.all(_SIGNS[condition.op](values, 0)):
+                return prose("it needs {}, which fails for these data", condition)
+    return ""
+
+
 def comparison(
     fit: Fit,
     shown: Sequence[FormFit],
+    problems: Mapping[str, Prose],
     lines: Mapping[str, Values],
     units: Mapping[Term, str],
     label: str,
 ) -> Iterator[Block]:
     """`lines` has the slope and intercept of each usable form, by its name."""
-    forms = [fitted for fitted in shown if not fitted.problem]
+    forms = [fitted for fitted in shown if not problems[fitted.form.name]]
     unusable = [
-        Paragraph(prose("{} cannot be used: {}.", _name(fitted.form), fitted.problem))
+        Paragraph(prose("{} cannot be used: {}.", _name(fitted.form), problem))
         for fitted in shown
-        if fitted.problem
+        if (problem := problems[fitted.form.name])
     ]
     if forms:
         figure = Figure(list(map(_straightened, forms)), "The same data, straightened.")

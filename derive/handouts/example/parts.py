@@ -26,7 +26,7 @@ from derive.handouts.document import (
     prose,
     series,
 )
-from derive.handouts.example.comparison import comparison, line_of
+from derive.handouts.example.comparison import comparison, line_of, obstacle
 from derive.handouts.example.numerals import (
     DATA_DIGITS,
     Style,
@@ -216,12 +216,13 @@ class Example:
             yield Paragraph(f"The lines below use the {count} rows where their axes are defined.")
         # Each is judged on all the rows, as the true fit is.
         fits = [FormFit(model, sample, run(model, straight.sample, form), form) for form in forms]
-        lines = {fitted.form.name: line_of(fitted) for fitted in fits if not fitted.problem}
+        problems = {fitted.form.name: obstacle(fitted, fit, straight.sample) for fitted in fits}
+        lines = {f.form.name: line_of(f) for f in fits if not problems[f.form.name]}
         if form := next((form for form in forms if form.name in lines), None):
             table = straight.tally(form)
             lines[form.name] = table.parameters  # so that the two parts print the same digits
             yield self.question(form, form_working(form, table, self.units, f"{self.label} sums"))
-        yield from comparison(fit, fits, lines, self.units, self.label)
+        yield from comparison(fit, fits, problems, lines, self.units, self.label)
 
     def _predictor(self, table: Tally) -> Predict:
         names = [name.name for name in self.model.predictors]

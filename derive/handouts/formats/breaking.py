@@ -3,19 +3,21 @@
 import unicodedata
 from collections.abc import Callable, Sequence
 from copy import copy
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import zip_longest
 from math import ceil, inf
-from typing import cast
+from typing import Any, TypeVar, cast
 
+from derive.handouts.written import Written
 from derive.terms import (
     ONE,
     TWO,
     Add,
     Apply,
     At,
+    Block,
+    Bound,
     Call,
-    Data,
-    Definition,
     Derivative,
     Div,
     E,
@@ -27,6 +29,8 @@ from derive.terms import (
     Pow,
     Product,
     Relation,
+    Stack,
+    Statement,
     Sum,
     Sym,
     Term,
@@ -47,10 +51,23 @@ class Breakable(Notation):
     """
 
     widest_fraction = 0.0  # in ems: up to this, a fraction stays whole even past the room
+    comma = ","  # as a decimal mark
 
     def __init__(self, bare_sums: bool = False, room: float = inf) -> None:
         super().__init__(bare_sums)
         self.room, self.slashed = room, False
+
+    def words(self, text: str) -> str:
+        """Prose in a formula."""
+        return self.letters(text, upright=True)
+
+    def rows(self, rows: Sequence[Sequence[str]]) -> str:
+        """Lines that meet at their signs."""
+        return self.array(rows)
+
+    def over(self, top: str, bottom: str) -> str:
+        """A fraction of two pieces that are already drawn."""
+        return self.fraction(top, bottom)
 
     def ruler(self, room: float = inf) -> "Breakable":
         """A notation with the same marks, whose strings `size` can measure."""
@@ -84,6 +101,8 @@ class Breakable(Notation):
         return self.width(item) > max(self.room, self.widest_fraction)
 
     def __call__(self, item: Formula) -> str:
+        if isinstance(item, Written):
+            return item.drawn(self)
         if self.slashed and isinstance(item, Div):
             return self._slashed(item)
         if self.room == inf:
@@ -107,7 +126,7 @@ class Breakable(Notation):
                 return self(Call("exp", (exponent,)))
             case Pow(_, exponent) if self.width(exponent) > _SHARE * self.room:
                 return self.whole(item)
-            case Div() | Mean() | At() | Entry():
+            case Div() | Mean() | At() | Entry() | Block() | Stack() | Bound():
                 return self.whole(item)
             case Derivative(Sym() | Entry() | Apply() | Mean()):
                 return self.whole(item)
@@ -164,7 +183,26 @@ def _width(notation: Callable[[bool], Breakable], bare_sums: bool, item: Formula
 
 
 def sides_of(item: Formula) -> Sequence[Term]:
-    return item.terms if isinstance(item, Relation | Definition | Data) else [cast(Term, item)]
+    return item.terms if isinstance(item, Statement) else [item] if isinstance(item, Term) else []
+
+
+Drawing = TypeVar("Drawing", bound=Breakable)
+
+
+@cache
+def with_commas(notation: type[Drawing], commas: bool) -> type[Drawing]:
+    """The notation with decimal commas, if they are wanted, and so with semicolons in lists."""
+
+    def numeral(self: Drawing, digits: str) -> str:
+        return notation.numeral(self, digits).replace(".", self.comma)
+
+    def operator(self: Drawing, sign: str) -> str:
+        return notation.operator(self, ";" if sign == "," else sign)
+
+    changes: dict[str, Any] = {"numeral": numeral, "operator": operator}
+    return (
+        cast(type[Drawing], type(notation.__name__, (notation,), changes)) if commas else notation
+    )
 
 
 def _needs_stacking(term: Term) -> bool:
@@ -228,6 +266,9 @@ class Ruler(Breakable):
             return self.drawn(term) + _span(sum(isinstance(t, Sum | Product) for t in terms))
 
         return max(part(top), part(bottom), key=len) + _span(0.25)
+
+    def array(self, rows: Sequence[Sequence[str]]) -> str:
+        return "".join(max(c, key=len) + _span(0.8) for c in zip_longest(*rows, fillvalue=""))
 
     def radical(self, body: str, degree: str = "") -> str:
         return _span(1) + degree + body

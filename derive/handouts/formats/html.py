@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from html import escape
 
-from derive.handouts.document import Prose, Table
+from derive.handouts.document import Picture, Prose, Style, Table
 from derive.handouts.editions import Number
+from derive.handouts.formats.plots import data_uri
 from derive.handouts.formats.renderer import Renderer, alignments, body_rows
 
 
@@ -17,11 +18,22 @@ class Html(Renderer):
     def escaped(self, text: str) -> str:
         return escape(text)
 
-    def emphasis(self, words: str) -> str:
-        return tag("em", words)
+    def styled(self, style: Style, words: str) -> str:
+        return tag("em" if style == "emphasis" else style, words)
 
-    def heading(self, words: str) -> str:
-        return tag("h2", words)
+    def heading(self, words: str, level: int) -> str:
+        return tag(f"h{level + 1}", words)
+
+    def items(self, items: Sequence[str], start: int | None) -> str:
+        drawn = "".join(tag("li", item) for item in items)
+        return tag("ul", drawn) if start is None else f'<ol start="{start}">{drawn}</ol>'
+
+    def code(self, text: str) -> str:
+        return tag("pre", tag("code", escape(text)))
+
+    def picture(self, picture: Picture) -> str:
+        source = data_uri(picture.content, picture.kind)
+        return tag("figure", f'<img alt="{self.words(picture.description)}" src="{source}">')
 
     def caption(self, caption: Prose, number: Number) -> str:
         return f"<b>{number.cited(number.mark)}.</b> {self.words(caption)}"

@@ -103,6 +103,14 @@ def statements_of(block: Let | Assume | Result) -> Sequence[Formula]:
     return block.definitions if isinstance(block, Let) else block.relations
 
 
+def spoken(block: Display, detail: Detail) -> str:
+    """The display as plain text, for a reader who cannot see it."""
+    if not isinstance(block, Chain | Deduction):
+        return "; ".join(map(str, statements_of(block)))
+    lines = lines_of(block, detail)
+    return "; ".join(f"{line.left or ''} {line.op} {line.right}".strip() for line in lines)
+
+
 @dataclass(frozen=True)
 class Page:
     """A text width in ems, with the means to draw and measure for it."""
@@ -171,7 +179,7 @@ class Page:
         widths = [draw.width(item) + GAP for item in items]
         runs = even_runs(widths, self.width)
         widest = max(sum(widths[run]) for run in runs)
-        if widest > self.width or (len(runs) > 1 and max(widths) > self.width / 3):
+        if widest > self.width or (len(runs) > 1 and max(widths) > self.width / 2):
             return [], inf
         return [Row("", "", [draw.abreast(items[run])]) for run in runs], widest
 

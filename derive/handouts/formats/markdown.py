@@ -3,14 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from derive.handouts.document import Figure, Prose, Ref, Table, inlines
+from derive.handouts.document import Figure, Picture, Prose, Ref, Style, Table, inlines
 from derive.handouts.editions import Number
 from derive.handouts.formats.breaking import Formula
 from derive.handouts.formats.cues import Cued
 from derive.handouts.formats.layout import Aligned
-from derive.handouts.formats.plots import data_uri, size_of
-from derive.handouts.formats.renderer import alignments
+from derive.handouts.formats.plots import data_uri, plot_uri, size_of
+from derive.handouts.formats.renderer import alignments, bulleted
 from derive.handouts.formats.tex import LatexDisplay
+from derive.handouts.written import Written
 
 # Outside \text, as only there do MathJax and KaTeX agree on these.
 _SYMBOLS = {c: "\\" + c for c in "#$%&_{}"} | {
@@ -38,14 +39,28 @@ class Markdown(Cued):
         return re.sub(r"^( *\d+)([.)])", r"\1\\\2", text)
 
     def math(self, item: Formula) -> str:
-        drawn = LatexDisplay(self.document.bare_sums).inline(item)
+        drawn = self.draw.inline(item).replace(r"\|", r"\Vert ")
         return "$" + drawn.replace("|", r"\vert ").strip() + "$"  # a bar would end a table's cell
 
-    def emphasis(self, words: str) -> str:
-        return f"*{words}*"
+    def styled(self, style: Style, words: str) -> str:
+        ends = {"emphasis": ("*", "*"), "strong": ("**", "**"), "code": ("<code>", "</code>")}
+        return words.join(ends[style])
 
-    def heading(self, words: str) -> str:
-        return f"## {words}"
+    def heading(self, words: str, level: int) -> str:
+        return f"#{'#' * level} {words}"
+
+    def items(self, items: Sequence[str], start: int | None) -> str:
+        return bulleted(items, start, "-")
+
+    def code(self, text: str) -> str:
+        fence = "```" + max(re.findall("`+", text), key=len, default="")
+        return f"{fence}\n{text}\n{fence}"
+
+    def picture(self, picture: Picture) -> str:
+        return f"![{self.words(picture.description)}]({data_uri(picture.content, picture.kind)})"
+
+    def written(self, formula: Written) -> str:
+        return f"$$\n{formula.latex}\n$$"
 
     def question(self, words: str, number: Number) -> str:
         return f"**({number.mark})** {words}"
@@ -73,8 +88,9 @@ class Markdown(Cued):
                 inside += self.inline(piece)
         return rf"\text{{{inside}}}"
 
-    def table(self, table: Table, number: Number) -> str:
-        return self.joined([self._caption(table.caption, number), self._grid(table)])
+    def table(self, table: Table, number: Number | None) -> str:
+        caption = self._caption(table.caption, number) if number else ""
+        return self.joined([caption, self._grid(table)])
 
     def _grid(self, table: Table) -> str:
         rule = ["--:" if side == "r" else ":--" for side in alignments(table)]
@@ -82,8 +98,10 @@ class Markdown(Cued):
         return "\n".join(f"| {' | '.join(row)} |" for row in (cells[0], rule, *cells[1:]))
 
     def figure(self, figure: Figure, number: Number) -> str:
-        size = size_of(figure)
-        images = (f"![{self.words(p.description)}]({data_uri(p, size)})" for p in figure.plots)
+        size, commas = size_of(figure), self.document.decimal_comma
+        images = (
+            f"![{self.words(p.description)}]({plot_uri(p, size, commas)})" for p in figure.plots
+        )
         return self.joined(["\n".join(images), self._caption(figure.caption, number)])
 
     def _caption(self, caption: Prose, number: Number) -> str:

@@ -14,6 +14,7 @@ _ACCENTS = {
     "dot": "˙",
     "ddot": "¨",
     "check": "ˇ",
+    "vec": "→",
 }
 _SIGNS = {"Σ": "<mo>∑</mo>", "Π": "<mo>∏</mo>", "∂": "<mi>∂</mi>", "/": "<mi>/</mi>"}
 
@@ -30,6 +31,19 @@ class MathMl(Breakable):
 
     def numeral(self, digits: str) -> str:
         return f"<mn>{digits}</mn>"
+
+    def words(self, text: str) -> str:
+        return f"<mtext>{escape(text)}</mtext>"
+
+    def bold(self, base: str) -> str:
+        return f'<mrow style="font-weight: bold">{base}</mrow>'
+
+    def array(self, rows: Sequence[Sequence[str]], attributes: str = "") -> str:
+        cells = ("".join(f"<mtd>{cell}</mtd>" for cell in row) for row in rows)
+        return f"<mtable{attributes}>{''.join(f'<mtr>{row}</mtr>' for row in cells)}</mtable>"
+
+    def rows(self, rows: Sequence[Sequence[str]]) -> str:
+        return self.array(rows, ' class="rows" displaystyle="true"')
 
     def letters(self, letters: str, upright: bool = False) -> str:
         if upright or letters.startswith("["):
@@ -67,7 +81,9 @@ class MathMl(Breakable):
         return before + mark + _element(name, last, *filter(None, (below, above)))
 
     def big(self, sign: str, below: str, above: str) -> str:
-        return _element("munderover", self.operator(sign), below, above)
+        return _element(
+            "msubsup" if sign == "∫" else "munderover", self.operator(sign), below, above
+        )
 
     def accent(self, name: str, base: str, wide: bool = False) -> str:
         if name == "bar":

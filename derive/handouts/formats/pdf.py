@@ -1,22 +1,37 @@
 """PDF with no TeX installed: the document as Typst, set by the typst wheel."""
 
-import re
 from collections.abc import Sequence
+from functools import cached_property
+from typing import cast
 
-from derive.handouts.document import Assume, Display, Figure, Let, Part, Prose, Room, Table
+from derive.handouts.document import (
+    Display,
+    Figure,
+    Part,
+    Picture,
+    Prose,
+    Room,
+    Style,
+    Table,
+    plain,
+    walk,
+)
 from derive.handouts.editions import Number
-from derive.handouts.formats.breaking import BREAK, Formula
-from derive.handouts.formats.layout import Aligned, Displayed
-from derive.handouts.formats.plots import picture, size_of
+from derive.handouts.formats import plots
+from derive.handouts.formats.breaking import Formula
+from derive.handouts.formats.layout import Aligned, spoken
 from derive.handouts.formats.renderer import LINE, Paged, alignments, body_rows
-from derive.terms import Term, Text
+from derive.handouts.formats.typst import FONT, TypstDisplay, string, typeset
+from derive.handouts.written import Written
 
-_PREAMBLE = """
-#set text(font: "New Computer Modern", size: 11pt)
+PREAMBLE = (
+    FONT
+    + """
 #set par(justify: true, spacing: 1em)
 #show math.equation.where(block: true): set block(spacing: 1.45em)
 #show math.equation.where(block: true): set par(leading: 0.8em)
 #show heading: set text(size: 12.5pt)
+#show heading.where(level: 2): set text(size: 11pt)
 #show heading: set block(above: 1.8em, below: 1em)
 #set table(stroke: none, inset: (x: 0.55em, y: 0.42em))
 #let why(width: auto, body) = box(width: width, {
@@ -33,96 +48,46 @@ _PREAMBLE = """
   text(size: 10pt)[*#name.* #body]
 })
 #let question(mark, body) = block(above: 1.9em, sticky: true)[*(#mark)*#h(0.6em)#body]
+#let narrowed(body) = layout(room => {
+  let share = calc.min(1, room.width / calc.max(1pt, measure(body).width))
+  align(center, scale(share * 100%, reflow: true, box(width: measure(body).width, body)))
+})
 """
-_ACCENTS = {"bar": "macron", "check": "caron", "ddot": "dot.double"}
-_OPERATORS = {"Σ": "sum", "Π": "product", "·": "dot.op", "/": "slash", ",": r"\,", "|": r"\|"}
-
-
-def _string(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", " ") + '"'
+    + plots.PRELUDE
+)
 
 
 def _stuck(display: str) -> str:
     """The display, kept on the page with what follows unless it is long enough to break."""
     sticky = f"#block(sticky: true, width: 100%, spacing: 1.45em)[{display}]"
-    return display if display.startswith("#block") else sticky
-
-
-class TypstDisplay(Displayed):
-    def numeral(self, digits: str) -> str:
-        return digits
-
-    def letters(self, letters: str, upright: bool = False) -> str:
-        if upright:
-            return f"upright({self.letters(letters)})"
-        marks = {"'": "prime", "*": "ast", " ": "space"}
-        clusters = re.findall(r".[\u0300-\u036f]*", letters)
-        drawn = " ".join(marks.get(c) or (c if c[0].isalnum() else "\\" + c) for c in clusters)
-        return f"upright({drawn})" if letters.startswith("[") else drawn
-
-    def operator(self, sign: str) -> str:
-        return _OPERATORS.get(sign, sign)
-
-    def function(self, name: str) -> str:
-        return f'op("{name}")'
-
-    def row(self, pieces: Sequence[str]) -> str:
-        return " ".join(pieces)
-
-    def scripts(self, base: str, below: str = "", above: str = "") -> str:
-        before, mark, last = base.rpartition(BREAK)
-        scripts = "".join(f", {side}: {s}" for side, s in (("b", below), ("t", above)) if s)
-        return f"{before}{mark} attach({last}{scripts})".lstrip() if scripts else base
-
-    def accent(self, name: str, base: str, wide: bool = False) -> str:
-        return f"{'overline' if wide and name == 'bar' else _ACCENTS.get(name, name)}({base})"
-
-    def fraction(self, top: Term | str, bottom: Term | str) -> str:
-        return f"frac({self.drawn(top)}, {self.drawn(bottom)})"
-
-    def radical(self, body: str, degree: str = "") -> str:
-        return f"root({degree}, {body})" if degree else f"sqrt({body})"
-
-    def binomial(self, top: str, bottom: str) -> str:
-        return f"binom({top}, {bottom})"
-
-    def fenced(self, body: str, fence: str = "()", tall: bool = False) -> str:
-        left, right = ("" if side == "." else "\\" + side for side in fence)
-        if BREAK in body:
-            left, right = (f"lr({s}, size: #{2.3 if tall else 1.2}em)" for s in (left, right))
-        elif tall or "|" in fence:
-            return f"lr({left} {body} {right})"
-        return f"{left} {body} {right}"
-
-    def abreast(self, items: Sequence[Formula]) -> str:
-        return r"\, wide ".join(map(self, items))
-
-    def boxed(self, lines: Sequence[tuple[str, str]]) -> list[str]:
-        rows = " \\ ".join(f"{left} & {right}" for left, right in lines)
-        return [f"#boxed($display({rows})$)"]
-
-    def indented(self, line: str) -> str:
-        return r'wide class("normal", zws) ' + line
+    return display if "breakable: true" in display else sticky
 
 
 class Pdf(Paged):
     notation = TypstDisplay
+    kept_lines = 4  # or a page would end early
+    kept_rows = 12
+
+    @cached_property
+    def typst(self) -> TypstDisplay:
+        return cast(TypstDisplay, self.draw)
 
     def render(self) -> bytes:
-        import typst
+        pictures = (block for block in walk(self.document.blocks) if isinstance(block, Picture))
+        return typeset(self.source(), "pdf", {p.name: p.content for p in pictures})
 
-        source = self.source()
-        # The wheel's own fonts give the same file everywhere, but have no scripts past Cyrillic.
-        foreign = any(c.isalpha() and c >= "\u0530" and not "ᴀ" <= c <= "⅏" for c in source)
-        return typst.compile(source.encode(), ignore_system_fonts=not foreign)
+    @property
+    def metadata(self) -> str:
+        title = string(plain(self.document.title) or "Handout")
+        return f"#set document(title: {title}, date: none)"
 
     def page(self, body: str) -> str:
         paper, margin = ("a4", 2.5) if self.paper == "a4" else ("us-letter", 2.8)
         title = self.words(self.document.title)
         byline = " #h(0.4em) · #h(0.4em) ".join(map(self.words, self.byline))
-        return f"""#set document(title: [{title}], date: none)
+        return f"""{self.metadata}
 #set page(paper: "{paper}", margin: (x: {margin}cm, y: 2.4cm), numbering: "1")
-{_PREAMBLE}
+{PREAMBLE}
 #align(center, block(below: 1.8em, {{
   set par(justify: false)
   par(text(size: 17pt, weight: "bold", hyphenate: false)[{title}])
@@ -134,24 +99,42 @@ class Pdf(Paged):
 
     def escaped(self, text: str) -> str:
         ligatures = "text(ligatures: false, {})" if "--" in text else "{}"
-        return f"#{ligatures.format(_string(text))};"
+        return f"#{ligatures.format(string(text))};"
 
     def math(self, item: Formula) -> str:
-        drawn = f"${TypstDisplay(self.document.bare_sums).inline(item)}$"
-        return f"#box[{drawn}];" if len(Text(True)(item)) < 30 else drawn
+        drawn = self.typst.equation(item)
+        return f"#box[{drawn}];" if len(str(item)) < 30 else drawn
 
-    def emphasis(self, words: str) -> str:
-        return f"#emph[{words}];"
+    def styled(self, style: Style, words: str) -> str:
+        opening = {"emphasis": "emph", "strong": "strong", "code": 'text(font: "DejaVu Sans Mono")'}
+        return f"#{opening[style]}[{words}];"
+
+    def items(self, items: Sequence[str], start: int | None) -> str:
+        opening = "list(" if start is None else f"enum(start: {start}, "
+        return f"#{opening}indent: 1em, {', '.join(f'[{item}]' for item in items)})"
+
+    def code(self, text: str) -> str:
+        return f"#raw(block: true, {string(text)})"
+
+    def picture(self, picture: Picture) -> str:
+        alt = string(picture.description)
+        return f"#narrowed(image({string(picture.name)}, alt: {alt}, height: 6.5cm))"
+
+    def written(self, formula: Written) -> str:
+        options = f"block: true, alt: {string(str(formula))}"
+        return f"#narrowed(math.equation({options}, ${self.draw(formula)}$.body))"
 
     def reference(self, number: Number) -> str:
         return f"#link(<{number.anchor}>)[{self.escaped(number.cited(number.mark))}];"
 
-    def heading(self, words: str) -> str:
-        return f"#heading[{words}]"
+    def heading(self, words: str, level: int) -> str:
+        return f"#heading(level: {level})[{words}]"
 
     def paragraph(self, words: str) -> str:
         """A sentence that leads into a display stays on the page with it."""
-        return words if words.endswith('.";') else f"#block(sticky: true)[{words}]"
+        return (
+            words if words.rstrip("];").endswith(('."', '?"')) else f"#block(sticky: true)[{words}]"
+        )
 
     def hint(self, words: str) -> str:
         return f"#block(sticky: true, below: 1.3em, text(size: 10pt)[{words}])"
@@ -166,10 +149,10 @@ class Pdf(Paged):
         return drawn + "\n\n#v(1.7em, weak: true)"
 
     def display(self, block: Display, number: Number | None) -> str:
-        """Steps stay on the page with their boxed result, and what is given with what follows."""
+        """Steps stay on the page with their boxed result."""
         *before, last = self.displays(block, number)
-        given = isinstance(block, Let | Assume)
-        return self.joined([*map(_stuck, before), _stuck(last) if given else last])
+        drawn = self.joined([*map(_stuck, before), last])
+        return f"#[#set math.equation(alt: {string(spoken(block, self.detail))})\n{drawn}]"
 
     def aligned(self, display: Aligned, number: Number | None) -> str:
         rows = []
@@ -193,8 +176,8 @@ class Pdf(Paged):
         numbering = f'numbering: _ => "({number.mark})", number-align: {place}'
         return f"#[#set math.equation({numbering})\n{formula} <{number.anchor}>]"
 
-    def table(self, table: Table, number: Number) -> str:
-        caption = f"#block(sticky: true)[{self._caption(table.caption, number)}]"
+    def table(self, table: Table, number: Number | None) -> str:
+        caption = f"#block(sticky: true)[{self._caption(table.caption, number)}]" if number else ""
         first, *rest = map(self._grid, self.slices(table))
         pieces = [[caption, first], *([grid] for grid in rest)]
         long = len(table.rows) > self.kept_rows
@@ -216,13 +199,11 @@ class Pdf(Paged):
         return "#table(" + ",\n".join(lines) + ")"
 
     def figure(self, figure: Figure, number: Number) -> str:
-        size = size_of(figure)
-        images = " ".join(
-            f'#box(image(bytes({_string(picture(plot, size).decode())}), format: "svg"))'
-            for plot in figure.plots
-        )
-        grid = f"#par(justify: false)[{images}]"
-        return self._centred([grid, self._caption(figure.caption, number)], breakable=False)
+        """Two plots a row. The page may end between rows, but not before the caption."""
+        drawn = [plots.drawing(plot, plots.size_of(figure), self.typst) for plot in figure.plots]
+        *rows, last = (" ".join(drawn[k : k + 2]) for k in range(0, len(drawn) or 1, 2))
+        pieces = [*([row] for row in rows), [last, self._caption(figure.caption, number)]]
+        return self.joined(self._centred(piece, breakable=False) for piece in pieces)
 
     def _caption(self, caption: Prose, number: Number) -> str:
         return f'#caption("{number.cited(number.mark)}")[{self.words(caption)}] <{number.anchor}>'

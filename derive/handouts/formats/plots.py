@@ -1,93 +1,110 @@
-"""Plots as pictures, for every format but LaTeX. Matplotlib is imported only to draw one."""
+"""Plots drawn by Typst: in the page for a PDF, and as pictures for the web and for Word."""
 
-import warnings
 from base64 import b64encode
-from io import BytesIO
+from collections.abc import Iterator, Sequence
 from itertools import cycle
-from typing import Any, Literal
+from typing import Literal
 
-from derive.handouts.document import Figure, Plot, Prose, inlines
-from derive.handouts.formats.breaking import Breakable
-from derive.terms import Latex, Statement, Term
+from derive.handouts.document import Figure, Plot, Point, Prose, Series, inlines
+from derive.handouts.formats.axes import axes_of
+from derive.handouts.formats.breaking import with_commas
+from derive.handouts.formats.typst import FONT, TypstDisplay, string, typeset
+from derive.terms import Statement, Term
+
+Size = tuple[float, float]  # in centimetres
 
 COLOURS = ("#1F4E8C", "#B5372A", "#2E7D4F", "#B9770E", "#6C3F8F")
-_DASHES = ("-", "--", "-.", ":")  # so that curves differ in a black and white print
-_STYLE: dict[Any, Any] = {
-    "font.family": "STIXGeneral", "font.size": 10.5, "mathtext.fontset": "cm",
-    "axes.linewidth": 0.6, "axes.titlesize": 11,
-    "axes.formatter.limits": (-3, 5), "xtick.direction": "in", "ytick.direction": "in",
-    "axes.spines.top": False, "axes.spines.right": False, "svg.hashsalt": "derive",
-}  # fmt: skip
-_MARKS: dict[str, dict[str, Any]] = {
-    "points": {"marker": "o", "markersize": 3.8, "linestyle": "", "color": "black", "zorder": 3},
-    "segments": {"color": COLOURS[1], "linewidth": 1},
-    "contour": {"color": "gray", "linewidth": 0.7},
-}
+_DASHES = ("solid", "dashed", "dash-dotted", "dotted")  # so that curves differ in black and white
+_STROKES = {"segments": f'1pt + rgb("{COLOURS[1]}")', "contour": "0.6pt + gray"}
+
+PRELUDE = """
+#let plot(width, height, alt, heads, xlabel, ylabel, xticks, yticks, marks) = box(figure(
+  alt: alt, outlined: false, block(width: width, height: height, inset: (right: 0.9em), {
+  set text(size: 9pt)
+  set par(justify: false, spacing: 0.5em)
+  let frame = box(width: 100%, height: 100%, stroke: (left: 0.5pt, bottom: 0.5pt), {
+    for (at, name) in xticks {
+      place(bottom + left, dx: at, line(angle: -90deg, length: 3pt, stroke: 0.5pt))
+      place(bottom + left, dx: at - 3em, dy: 1.1em, box(width: 6em, align(center, name)))
+    }
+    for (at, name) in yticks {
+      place(top + left, dy: 100% - at, line(length: 3pt, stroke: 0.5pt))
+      place(top + left, dx: -6.4em, dy: 100% - at - 0.35em, box(width: 6em, align(right, name)))
+    }
+    box(width: 100%, height: 100%, clip: true, marks)
+  })
+  context grid(
+    columns: (auto, 1fr), rows: (auto, 1fr, auto), row-gutter: (0.6em, 1.9em),
+    column-gutter: 1em + calc.max(0pt, ..yticks.map(tick => measure(tick.last()).width)),
+    align: center + horizon,
+    [], heads, rotate(-90deg, reflow: true, ylabel), frame, [], pad(bottom: 0.6em, xlabel),
+  )
+})))
+#let spot(x, y) = place(top + left, dx: x - 2pt, dy: y - 2pt, circle(radius: 2pt, fill: black))
+#let trace(stroke, first, ..rest) = place(top + left,
+  curve(stroke: stroke, curve.move(first), ..rest.pos().map(curve.line)))
+#let key(stroke, name) = box[#box(baseline: -0.3em, line(length: 1.8em, stroke: stroke)) #name]
+"""
 
 
-class _Mathtext(Breakable, Latex):
-    """The LaTeX that Matplotlib reads."""
-
-    def operator(self, sign: str) -> str:
-        return {"≤": r"\leq", "≥": r"\geq"}.get(sign) or super().operator(sign)
+def size_of(figure: Figure) -> Size:
+    """The width and height of each of the figure's plots."""
+    return (11, 6.5) if len(figure.plots) == 1 else (7.8, 5.6)
 
 
-def size_of(figure: Figure) -> tuple[float, float]:
-    """The width and height of each of the figure's plots, in centimetres."""
-    return (11, 7) if len(figure.plots) == 1 else (7.8, 5.8)
+def drawing(plot: Plot, size: Size, draw: TypstDisplay) -> str:
+    """A call of `plot` in the `PRELUDE`."""
+
+    def words(prose: Prose) -> str:
+        pieces = (
+            draw.equation(piece)
+            if isinstance(piece, Term | Statement)
+            else f"#{string(str(piece))};"
+            for piece in inlines(prose)
+        )
+        return f"[{''.join(pieces)}]"
+
+    x, y = axes = axes_of(plot)
+
+    def placed(point: Point) -> str:
+        across, up = (
+            min(max(a.share(a.shown(v)), -9), 9) for a, v in zip(axes, point, strict=True)
+        )
+        return f"({across:.2%}, {1 - up:.2%})"
+
+    lines, marks, keys = zip(cycle(COLOURS), cycle(_DASHES)), list[str](), list[str]()
+    for series in sorted(plot.series, key=lambda series: series.style == "points"):
+        if series.style == "points":
+            marks += [f"spot{placed(point)}" for point in series.points]
+            keys += [f"[#box[•] #{words(series.name)}]"] * bool(series.name)
+            continue
+        stroke = _STROKES.get(series.style) or (
+            '(paint: rgb("{}"), dash: "{}", thickness: 1.2pt)'.format(*next(lines))
+        )
+        marks += [f"trace({stroke}, {', '.join(map(placed, run))})" for run in _runs(series)]
+        keys += [f"key({stroke}, {words(series.name)})"] * bool(series.name)
+    heads = f"{{ strong({words(plot.title)}); parbreak(); {'; h(1em); '.join(keys)} }}"
+    ticks = (
+        "(" + "".join(f"({share:.2%}, {words((name,))}), " for share, name in axis.ticks) + ")"
+        for axis in axes
+    )
+    arguments = [f"{size[0]}cm, {size[1]}cm", string(plot.description), heads]
+    arguments += [words(x.label), words(y.label), *ticks, "{\n" + "\n".join(marks) + "\n}"]
+    return f"#plot({', '.join(arguments)})"
 
 
-def picture(plot: Plot, size: tuple[float, float], kind: Literal["svg", "png"] = "svg") -> bytes:
-    import matplotlib.figure
-    import matplotlib.style
-
-    # The defaults come first, so that a user's matplotlibrc does not change a handout.
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings(action="ignore"):
-        canvas = matplotlib.figure.Figure((size[0] / 2.54, size[1] / 2.54), layout="tight")
-        _draw(plot, canvas.add_subplot())
-        file = BytesIO()
-        metadata = {"Date": None, "Creator": None} if kind == "svg" else {"Software": None}
-        canvas.savefig(file, format=kind, dpi=220, metadata=metadata)
-    return file.getvalue()
+def _runs(series: Series) -> Iterator[Sequence[Point]]:
+    """The points that one stroke of the pen joins."""
+    length = 2 if series.style == "segments" else max(1, len(series.points))
+    return (series.points[k : k + length] for k in range(0, len(series.points), length))
 
 
-def data_uri(plot: Plot, size: tuple[float, float], kind: Literal["svg", "png"] = "svg") -> str:
-    media = "svg+xml" if kind == "svg" else kind
-    return f"data:image/{media};base64,{b64encode(picture(plot, size, kind)).decode()}"
+def plot_uri(plot: Plot, size: Size, commas: bool, kind: Literal["svg", "png"] = "svg") -> str:
+    draw = with_commas(TypstDisplay, commas)(bare_sums=True)
+    page = f"#set page(width: auto, height: auto, margin: 2pt)\n{FONT}{PRELUDE}"
+    return data_uri(typeset(page + drawing(plot, size, draw), kind), kind)
 
 
-def _draw(plot: Plot, axes: Any) -> None:
-    lines = zip(cycle(COLOURS), cycle(_DASHES))
-    named = {}
-    for series in plot.series:
-        points = list(series.points)
-        if series.style == "segments":  # a point that is not a number lifts the pen
-            gap = (float("nan"),) * 2
-            points = [p for k in range(0, len(points), 2) for p in (*points[k : k + 2], gap)]
-        marks = _MARKS.get(series.style) or dict(zip(("c", "ls"), next(lines), strict=True), lw=1.3)
-        (drawn,) = axes.plot([x for x, _ in points], [y for _, y in points], **marks)
-        if series.name:
-            named[drawn] = _label(series.name)
-    axes.set(xlabel=_label(plot.x_label), ylabel=_label(plot.y_label))
-    axes.set_title(_label(plot.title), pad=22 if named else 6)
-    axes.locator_params(nbins=6)
-    if plot.y_range:
-        axes.set_ylim(plot.y_range)
-    for axis in (axes.xaxis, axes.yaxis):
-        # Only a multiplier such as ×10⁻³ needs mathtext, which would double the time to draw.
-        size = max(map(abs, axis.get_view_interval()))
-        axis.get_major_formatter().set_useMathText(not 0.02 < size < 9e4)
-    if named:
-        where = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 3}
-        axes.legend(named, named.values(), frameon=False, fontsize=9, columnspacing=1, **where)
-
-
-def _label(words: Prose) -> str:
-    def drawn(piece: object) -> str:
-        if isinstance(piece, Term | Statement):
-            formula = _Mathtext(bare_sums=True).inline(piece)
-            return f"${formula}$"
-        text = str(piece)
-        return text.replace("$", r"\$") + " " * text.endswith("\\")
-
-    return "".join(map(drawn, inlines(words)))
+def data_uri(content: bytes, kind: str) -> str:
+    media = {"svg": "svg+xml", "jpg": "jpeg"}.get(kind, kind)
+    return f"data:image/{media};base64,{b64encode(content).decode()}"

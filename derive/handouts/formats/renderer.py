@@ -3,28 +3,35 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import ClassVar, Literal, cast
+from textwrap import indent
+from typing import Any, ClassVar, Literal, cast
 from unicodedata import category
 
 from derive.handouts.document import (
     Block,
+    Code,
     Detail,
     Display,
     Document,
     Figure,
     Heading,
     Inline,
+    Items,
     Paragraph,
     Part,
+    Picture,
     Prose,
     Ref,
     Room,
+    Style,
+    Styled,
     Table,
     inlines,
 )
 from derive.handouts.editions import Number, Numbering
-from derive.handouts.formats.breaking import Formula, Ruler
+from derive.handouts.formats.breaking import Breakable, Formula, Ruler, with_commas
 from derive.handouts.formats.layout import Aligned, Displayed, Page, even_runs
+from derive.handouts.written import Written
 from derive.kernel import Theorem
 from derive.terms import Term
 
@@ -37,11 +44,14 @@ class Renderer(ABC):
     """Draws one edition of a document, once."""
 
     width = 41.0  # ems: 16 cm at 11 pt, on either paper
+    notation: ClassVar[type[Breakable]]
 
     def __init__(self, document: Document, detail: Detail, paper: Paper, edition: str) -> None:
         self.document, self.detail, self.paper = document, detail, paper
         self.byline = [words for words in (document.course, document.author, edition) if words]
         self.numbering = Numbering(document)
+        self.drawing: Any = with_commas(self.notation, document.decimal_comma)
+        self.draw: Breakable = self.drawing(document.bare_sums)
 
     def render(self) -> str | bytes:
         return self.source()
@@ -62,7 +72,20 @@ class Renderer(ABC):
         """A formula in a sentence."""
 
     @abstractmethod
-    def heading(self, words: str) -> str: ...
+    def heading(self, words: str, level: int) -> str: ...
+
+    @abstractmethod
+    def items(self, items: Sequence[str], start: int | None) -> str: ...
+
+    @abstractmethod
+    def code(self, text: str) -> str: ...
+
+    @abstractmethod
+    def picture(self, picture: Picture) -> str: ...
+
+    @abstractmethod
+    def written(self, formula: Written) -> str:
+        """A display of the author's own."""
 
     @abstractmethod
     def question(self, words: str, number: Number) -> str: ...
@@ -71,7 +94,7 @@ class Renderer(ABC):
     def display(self, block: Display, number: Number | None) -> str: ...
 
     @abstractmethod
-    def table(self, table: Table, number: Number) -> str: ...
+    def table(self, table: Table, number: Number | None) -> str: ...
 
     @abstractmethod
     def figure(self, figure: Figure, number: Number) -> str: ...
@@ -79,7 +102,7 @@ class Renderer(ABC):
     @abstractmethod
     def room(self, lines: int) -> str: ...
 
-    def emphasis(self, words: str) -> str:
+    def styled(self, style: Style, words: str) -> str:
         return words
 
     def reference(self, number: Number) -> str:
@@ -97,7 +120,7 @@ class Renderer(ABC):
     def part(self, part: Part, number: Number) -> str:
         question = self.question(self.sentence(part.question), number)
         hint = self.sentence(part.hint)
-        hint = hint and self.hint(f"{self.emphasis('Hint.')} {hint}")
+        hint = hint and self.hint(f"{self.styled('emphasis', 'Hint.')} {hint}")
         return self.joined([question, hint, self.solution(part.solution)])
 
     def joined(self, drawn: Iterable[str]) -> str:
@@ -110,13 +133,21 @@ class Renderer(ABC):
         match block, self.numbering.take(block):
             case Paragraph(words), _:
                 return self.paragraph(self.sentence(words))
-            case Heading(words), _:
-                return self.heading(self.sentence(words))
+            case Heading(words, level), _:
+                return self.heading(self.sentence(words), level)
+            case Items(items, start), _:
+                return self.items([self.blocks(item) for item in items], start)
+            case Code(text), _:
+                return self.code("\n".join(map(_one_line, text.expandtabs(4).splitlines())))
+            case Picture() as picture, _:
+                return self.picture(picture)
+            case Written() as formula, _:
+                return self.written(formula)
             case Room(lines), _:
                 return self.room(lines)
             case Part() as part, Number() as number:
                 return self.part(part, number)
-            case Table() as table, Number() as number:
+            case Table() as table, number:
                 return self.table(table, number)
             case Figure() as figure, Number() as number:
                 return self.figure(figure, number)
@@ -139,6 +170,8 @@ class Renderer(ABC):
         match piece:
             case str():
                 return self.escaped(_one_line(piece))
+            case Styled(style, words):
+                return self.styled(style, self.words(words))
             case Ref(label):
                 return self.reference(self.numbering[label])
         return self.math(piece.statement if isinstance(piece, Theorem) else piece)
@@ -147,7 +180,7 @@ class Renderer(ABC):
         """The width of some prose, in ems."""
         ruler = Ruler(self.document.bare_sums)
         return sum(
-            0.5 * len(piece) if isinstance(piece, str)
+            0.5 * len(str(piece)) if isinstance(piece, str | Styled)
             else 0.5 * len(self.numbering[piece.label].cited("00")) if isinstance(piece, Ref)
             else ruler.size(ruler.inline(piece.statement if isinstance(piece, Theorem) else piece))
             for piece in inlines(words)
@@ -187,9 +220,18 @@ class Paged(Renderer):
         return self.joined(self.displays(block, number))
 
     def displays(self, block: Display, number: Number | None) -> list[str]:
-        page = Page(self.width, self.notation, self.document.bare_sums, self.small)
+        page = Page(self.width, self.drawing, self.document.bare_sums, self.small)
         *before, last = page.fit(block, self.detail)
         return [*(self.aligned(a, None) for a in before), self.aligned(last, number)]
+
+
+def bulleted(items: Sequence[str], start: int | None, bullet: str) -> str:
+    """A list in plain text, with each item's further lines indented."""
+    marks = (f"{bullet} " if start is None else f"{start + k}. " for k in range(len(items)))
+    gap = "\n\n" if any("\n\n" in item for item in items) else "\n"
+    return gap.join(
+        m + indent(item, " " * len(m)).lstrip() for m, item in zip(marks, items, strict=True)
+    )
 
 
 def alignments(table: Table) -> str:

@@ -6,11 +6,12 @@ from math import inf
 
 from rich.cells import cell_len
 
-from derive.handouts.document import Figure, Prose, Table
+from derive.handouts.document import Figure, Picture, Prose, Table
 from derive.handouts.editions import Number
 from derive.handouts.formats.breaking import BREAK, Formula
 from derive.handouts.formats.layout import Aligned, Displayed
-from derive.handouts.formats.renderer import Paged, alignments
+from derive.handouts.formats.renderer import Paged, alignments, bulleted
+from derive.handouts.written import Written
 from derive.terms import Text
 
 COLUMNS = 96
@@ -27,6 +28,18 @@ class TextDisplay(Displayed, Text):
 
     def inline(self, item: Formula) -> str:
         return self(item)  # text has no stacked fractions
+
+    def words(self, text: str) -> str:
+        return " ".join(text.split())
+
+    def rows(self, rows: Sequence[Sequence[str]]) -> str:
+        return "\n".join(_met([(row[0], "   ".join(row[1:])) for row in rows if row]))
+
+    def over(self, top: str, bottom: str) -> str:
+        return "/".join(self.fenced(side) if " " in side else side for side in (top, bottom))
+
+    def accent(self, name: str, base: str, wide: bool = False) -> str:
+        return base + "\u20d7" if name == "vec" else super().accent(name, base, wide)
 
     def abreast(self, items: Sequence[Formula]) -> str:
         return ",   ".join(map(self, items))
@@ -59,14 +72,26 @@ class Terminal(Paged):
         return text
 
     def math(self, item: Formula) -> str:
-        drawn = Text(self.document.bare_sums)(item)
+        drawn = str(item) if isinstance(item, Written) else self.draw(item)
         return drawn.replace(" ", _TIE) if len(drawn) < COLUMNS / 3 else drawn
 
     def measure(self, words: Prose) -> float:
         return cell_len(self.words(words)) / 2
 
-    def heading(self, words: str) -> str:
-        return f"{words}\n{'─' * cell_len(words)}"
+    def heading(self, words: str, level: int) -> str:
+        return f"{words}\n{('─' if level == 1 else '·') * cell_len(words)}"
+
+    def items(self, items: Sequence[str], start: int | None) -> str:
+        return bulleted(items, start, "•")
+
+    def code(self, text: str) -> str:
+        return textwrap.indent(text, _INDENT)
+
+    def picture(self, picture: Picture) -> str:
+        return _wrapped(f"[Picture: {self.words(picture.description)}]")
+
+    def written(self, formula: Written) -> str:
+        return self.code(str(formula))
 
     def paragraph(self, words: str) -> str:
         return _wrapped(words)
@@ -105,10 +130,9 @@ class Terminal(Paged):
             drawn[last] = _padded(drawn[last], COLUMNS - len(_INDENT + tag)) + tag
         return "\n".join((_INDENT + line).rstrip() for line in drawn)
 
-    def table(self, table: Table, number: Number) -> str:
-        return self.joined(
-            [self._caption(table.caption, number), *map(self._grid, self.slices(table))]
-        )
+    def table(self, table: Table, number: Number | None) -> str:
+        caption = self._caption(table.caption, number) if number else ""
+        return self.joined([caption, *map(self._grid, self.slices(table))])
 
     def _grid(self, table: Table) -> str:
         cells = self.cells(table)

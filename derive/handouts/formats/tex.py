@@ -6,20 +6,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import cycle
 
 from derive.errors import DeriveError
-from derive.handouts.document import Figure, Part, Plot, Prose, Series, Table
+from derive.handouts.document import Figure, Part, Picture, Plot, Prose, Series, Style, Table
 from derive.handouts.editions import Number
+from derive.handouts.formats.axes import Axis, axes_of
 from derive.handouts.formats.breaking import BREAK, Formula
 from derive.handouts.formats.cues import Cued
 from derive.handouts.formats.layout import Aligned, Displayed
 from derive.handouts.formats.plots import COLOURS, size_of
 from derive.handouts.formats.renderer import LINE, alignments, body_rows
+from derive.handouts.written import Written
 from derive.terms import Latex
 
 _PREAMBLE = r"""\documentclass[11pt,PAPERpaper]{article}
 \usepackage[T1]{fontenc}
 \usepackage{lmodern}
 \usepackage[textwidth=16cm,vmargin=2.4cm]{geometry}
-\usepackage{amsmath,amssymb,booktabs,float,longtable,parskip,xcolor}
+\usepackage{amsmath,amssymb,booktabs,float,graphicx,longtable,parskip,xcolor}
 \usepackage[font=small,labelfont=bf,labelsep=period]{caption}
 \addtolength{\jot}{3pt}
 \setlength{\emergencystretch}{6em}
@@ -30,7 +32,7 @@ _PREAMBLE = r"""\documentclass[11pt,PAPERpaper]{article}
 """
 _PLOTS = r"""\usepackage{pgfplots}
 \pgfplotsset{compat=1.16, every axis/.append style={
-  font=\small, scale ticks below exponent=-3, max space between ticks=45,
+  font=\small, scaled ticks=false, max space between ticks=45,
   /pgf/number format/fixed, /pgf/number format/precision=6, /pgf/number format/1000 sep={},
   legend style={draw=none, font=\footnotesize, at={(0.5,1.02)}, anchor=south, column sep=4pt}}}
 """
@@ -65,6 +67,11 @@ def _character(c: str) -> str:
 
 
 class LatexDisplay(Displayed, Latex):
+    comma = "{,}"
+
+    def __call__(self, item: Formula) -> str:
+        return item.latex if isinstance(item, Written) else super().__call__(item)
+
     def fenced(self, body: str, fence: str = "()", tall: bool = False) -> str:
         if BREAK not in body:
             return super().fenced(body, fence, tall)
@@ -91,7 +98,8 @@ class Tex(Cued):
         preamble = _PREAMBLE.replace("PAPER", self.paper)
         if r"\begin{axis}" in body:
             colours = (rf"\definecolor{{ink{k}}}{{HTML}}{{{c[1:]}}}" for k, c in enumerate(COLOURS))
-            preamble += _PLOTS + "\n".join(colours) + "\n"
+            commas = [r"\pgfkeys{/pgf/number format/dec sep={{,}}}"] * self.document.decimal_comma
+            preamble += _PLOTS + "\n".join([*colours, *commas]) + "\n"
         title = rf"  {{\LARGE\bfseries\boldmath {self.sentence(self.document.title)}\par}}"
         byline = r" \enspace\textperiodcentered\enspace ".join(map(self.words, self.byline))
         head = _environment("center", [title, *([rf"  \medskip {byline}"] if byline else [])])
@@ -107,18 +115,35 @@ class Tex(Cued):
         return escaped(text)
 
     def math(self, item: Formula) -> str:
-        return f"${LatexDisplay(self.document.bare_sums).inline(item)}$"
+        return f"${self.draw.inline(item)}$"
 
-    def emphasis(self, words: str) -> str:
-        return rf"\emph{{{words}}}"
+    def styled(self, style: Style, words: str) -> str:
+        command = {"emphasis": "emph", "strong": "textbf", "code": "texttt"}[style]
+        return rf"\{command}{{{words}}}"
+
+    def items(self, items: Sequence[str], start: int | None) -> str:
+        marks = ("" if start is None else f"[{start + k}.]" for k in range(len(items)))
+        lines = [rf"\item{mark} {item}" for mark, item in zip(marks, items, strict=True)]
+        return _environment("itemize", lines)
+
+    def code(self, text: str) -> str:
+        lines = (rf"\mbox{{{escaped(line).replace(' ', '~')}}}\\" for line in text.splitlines())
+        return _environment("flushleft", [r"\ttfamily\small", *lines])
+
+    def picture(self, picture: Picture) -> str:
+        options = r"width=\linewidth, height=6.5cm, keepaspectratio"
+        return _environment("center", [rf"\includegraphics[{options}]{{{picture.name}}}"])
+
+    def written(self, formula: Written) -> str:
+        return _environment("equation*", [f"  {formula.latex}"])
 
     def reference(self, number: Number) -> str:
         if number.kind == "equation":
             return rf"\eqref{{{number.anchor}}}"
         return number.cited(rf"\ref{{{number.anchor}}}", "~")
 
-    def heading(self, words: str) -> str:
-        return rf"\subsection*{{\boldmath {words}}}"
+    def heading(self, words: str, level: int) -> str:
+        return rf"\{'sub' * level}section*{{\boldmath {words}}}"
 
     def part(self, part: Part, number: Number) -> str:
         return super().part(part, number) + "\n\n\\medskip"
@@ -163,8 +188,8 @@ class Tex(Cued):
             return rf"\text{{{words}}}"
         return rf"\text{{\parbox[t]{{{width:.0f}em}}{{\raggedright{words}}}}}"
 
-    def table(self, table: Table, number: Number) -> str:
-        caption = self._caption(table.caption, number)
+    def table(self, table: Table, number: Number | None) -> str:
+        caption = self._caption(table.caption, number) if number else ""
         drawn = []
         for piece in self.slices(table):
             head = [r"\toprule", self._cells(piece.header), r"\midrule"]
@@ -197,13 +222,13 @@ class Tex(Cued):
         return _environment("figure", [*lines, self._caption(figure.caption, number)], "[H]")
 
     def _axis(self, plot: Plot, size: tuple[float, float]) -> Iterator[str]:
-        texts = {"xlabel": plot.x_label, "ylabel": plot.y_label, "title": plot.title}
+        x, y = axes_of(plot)
+        texts = {"xlabel": x.label, "ylabel": y.label, "title": plot.title}
         options = [f"width={size[0] - 0.6:g}cm", f"height={size[1]:g}cm", "legend columns=3"]
         options += [f"{key}={{{self.words(words)}}}" for key, words in texts.items() if words]
         if plot.title and any(series.name for series in plot.series):
             options.append("title style={yshift=1em}")
-        if plot.y_range:
-            options += [f"ymin={plot.y_range[0]:g}", f"ymax={plot.y_range[1]:g}"]
+        options += [f"{k}min={a.low:.8g}, {k}max={a.high:.8g}" for k, a in (("x", x), ("y", y))]
         yield rf"\begin{{axis}}[{', '.join(options)}]"
         lines = zip(cycle(range(len(COLOURS))), cycle(_DASHES))
         for series in plot.series:
@@ -213,7 +238,7 @@ class Tex(Cued):
                 "contour": "gray, thin",
             }.get(series.style) or "ink{}, {}, thick".format(*next(lines))
             legend = "" if series.name else ", forget plot"
-            yield rf"\addplot[{style}{legend}] coordinates {{{_coordinates(series)}}};"
+            yield rf"\addplot[{style}{legend}] coordinates {{{_coordinates(series, x, y)}}};"
             if series.name:
                 yield rf"\addlegendentry{{{self.words(series.name)}}}"
         yield r"\end{axis}"
@@ -226,8 +251,13 @@ def _environment(name: str, lines: Sequence[str], options: str = "") -> str:
     return "\n".join([rf"\begin{{{name}}}{options}", *filter(None, lines), rf"\end{{{name}}}"])
 
 
-def _coordinates(series: Series) -> str:
-    """An empty line lifts the pen."""
-    points = [f"({x:.10g},{y:.10g})" for x, y in series.points]
+def _coordinates(series: Series, *axes: Axis) -> str:
+    """An empty line lifts the pen. TeX's lengths overflow far outside the frame, as at a pole."""
+
+    def shown(axis: Axis, value: float) -> str:
+        reach = 9 * (axis.high - axis.low)
+        return f"{min(max(axis.shown(value), axis.low - reach), axis.high + reach):.8g}"
+
+    points = [f"({','.join(map(shown, axes, point))})" for point in series.points]
     size, gap = (2, "\n\n  ") if series.style == "segments" else (4, "\n  ")
     return "\n  " + gap.join(" ".join(points[k : k + size]) for k in range(0, len(points), size))

@@ -21,13 +21,16 @@ from derive.handouts.formats.breaking import BREAK, Formula
 from derive.handouts.formats.html import Html, tag
 from derive.handouts.formats.layout import GAP, Line, lines_of, statements_of
 from derive.handouts.formats.mathml import MathMl
-from derive.handouts.formats.plots import data_uri, size_of
+from derive.handouts.formats.plots import plot_uri, size_of
 from derive.handouts.formats.renderer import LINE
+from derive.handouts.written import Written
 
 PHONE = 13.0  # ems: anything wider is cut into pieces that the browser may wrap
 
 
 class Web(Html):
+    notation = MathMl
+
     def page(self, body: str) -> str:
         style = files(__package__).joinpath("web.css").read_text(encoding="utf-8")
         byline = tag("p", " · ".join(map(self.words, self.byline)), "byline")
@@ -51,8 +54,11 @@ class Web(Html):
 """
 
     def math(self, item: Formula) -> str:
-        pieces = MathMl(self.document.bare_sums, PHONE).inline(item).split(BREAK)
+        pieces = self.drawing(self.document.bare_sums, PHONE).inline(item).split(BREAK)
         return "<wbr>".join(f"<math>{piece}</math>" for piece in pieces)
+
+    def written(self, formula: Written) -> str:
+        return tag("div", f'<math display="block">{self.draw(formula)}</math>', "display")
 
     def paragraph(self, words: str) -> str:
         return tag("p", words)
@@ -80,7 +86,7 @@ class Web(Html):
             return tag("div", drawn, "display", number)
         bare = self.document.bare_sums and not isinstance(block, Let)
         items = "".join(
-            tag("span", _pieces(item, bare), "formula") for item in statements_of(block)
+            tag("span", self._pieces(item, bare), "formula") for item in statements_of(block)
         )
         drawn = tag("span", items, "list" + " boxed" * getattr(block, "boxed", False))
         return tag("div", tag("div", drawn, "list") + mark, "display statements", number)
@@ -92,8 +98,10 @@ class Web(Html):
         rows = []
         for k, line in enumerate(lines, 1):
             whole, part = (" boxed" * (line.boxed and bool(line.left) == b) for b in (True, False))
-            sides = tag("span", _pieces(line.left, bare) if line.left else "", "left")
-            sides += tag("span", _pieces(line.right, bare, draw.operator(line.op)), "right" + part)
+            sides = tag("span", self._pieces(line.left, bare) if line.left else "", "left")
+            sides += tag(
+                "span", self._pieces(line.right, bare, draw.operator(line.op)), "right" + part
+            )
             cells = tag("div", tag("div", sides, "sides" + whole), "line")
             cells += tag("span", self.words(line.reason), "reason") + mark * (k == len(lines))
             rows.append(tag("div", cells, "step"))
@@ -101,13 +109,15 @@ class Web(Html):
         widths = f"--left: {left:.1f}em; --right: {right:.1f}em"
         return f'<div class="{kind}" style="{widths}">\n' + "\n".join(rows) + "\n</div>"
 
-    def table(self, table: Table, number: Number) -> str:
+    def table(self, table: Table, number: Number | None) -> str:
         grids = "".join(tag("div", self.grid(piece), "scroll") for piece in self.slices(table))
-        return tag("figure", self._caption(table.caption, number) + grids, number=number)
+        caption = self._caption(table.caption, number) if number else ""
+        return tag("figure", caption + grids, number=number)
 
     def figure(self, figure: Figure, number: Number) -> str:
+        size, commas = size_of(figure), self.document.decimal_comma
         images = "".join(
-            f'<img alt="{self.words(plot.description)}" src="{data_uri(plot, size_of(figure))}">'
+            f'<img alt="{self.words(plot.description)}" src="{plot_uri(plot, size, commas)}">'
             for plot in figure.plots
         )
         return tag("figure", images + self._caption(figure.caption, number), number=number)
@@ -118,7 +128,6 @@ class Web(Html):
     def room(self, lines: int) -> str:
         return f'<div style="height: {lines * LINE:g}cm"></div>'
 
-
-def _pieces(item: Formula, bare_sums: bool, sign: str = "") -> str:
-    pieces = (sign + MathMl(bare_sums, PHONE)(item)).split(BREAK)
-    return "<wbr>".join(f'<math displaystyle="true">{piece}</math>' for piece in pieces)
+    def _pieces(self, item: Formula, bare_sums: bool, sign: str = "") -> str:
+        pieces = (sign + self.drawing(bare_sums, PHONE)(item)).split(BREAK)
+        return "<wbr>".join(f'<math displaystyle="true">{piece}</math>' for piece in pieces)

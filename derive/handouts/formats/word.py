@@ -13,9 +13,10 @@ from derive.handouts.editions import Number
 from derive.handouts.formats.breaking import BREAK, Formula
 from derive.handouts.formats.html import Html, tag
 from derive.handouts.formats.layout import TAG, Aligned
-from derive.handouts.formats.plots import data_uri, size_of
+from derive.handouts.formats.plots import plot_uri, size_of
 from derive.handouts.formats.renderer import Paged
 from derive.handouts.formats.tex import LatexDisplay
+from derive.handouts.written import Written
 
 _PAPERS = {"a4": (11906, 16838), "letter": (12240, 15840)}  # in twentieths of a point
 _TEXT_WIDTH = 9072  # 16 cm
@@ -110,9 +111,10 @@ class Word(Html, Paged):
         return self.joined([title, _styled("Centred", byline), body])
 
     def math(self, item: Formula) -> str:
-        return (
-            f'<script type="math/tex">{WordDisplay(self.document.bare_sums).inline(item)}</script>'
-        )
+        return f'<script type="math/tex">{self.draw.inline(item)}</script>'
+
+    def written(self, formula: Written) -> str:
+        return tag("p", f'<script type="math/tex; mode=display">{formula.latex}</script>')
 
     def paragraph(self, words: str) -> str:
         """A sentence that leads into a display stays on the page with it."""
@@ -144,18 +146,18 @@ class Word(Html, Paged):
         cells = ("".join(f'<td align="{sides[k]}">{row[k]}</td>' for k in used) for row in rows)
         return tag("table", columns + "".join(tag("tr", c) for c in cells))
 
-    def table(self, table: Table, number: Number) -> str:
+    def table(self, table: Table, number: Number | None) -> str:
         grids = (
             self.grid(piece, _columns([width / self.width for width in self.widths(piece)]))
             for piece in self.slices(table)
         )
-        return self.joined([self._caption(table.caption, number), *grids])
+        return self.joined([self._caption(table.caption, number) if number else "", *grids])
 
     def figure(self, figure: Figure, number: Number) -> str:
-        size = size_of(figure)
+        size, commas = size_of(figure), self.document.decimal_comma
         images = " ".join(
-            f'<img alt="{self.words(plot.description)}" src="{data_uri(plot, size, "png")}" '
-            f'width="{size[0] - 0.8:g}cm">'
+            f'<img alt="{self.words(plot.description)}" '
+            f'src="{plot_uri(plot, size, commas, "png")}" width="{size[0] - 0.8:g}cm">'
             for plot in figure.plots
         )
         return self.joined([_styled("Centred", images), self._caption(figure.caption, number)])
