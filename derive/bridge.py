@@ -57,6 +57,7 @@ from derive.terms.names import ACCENTS, LETTERS
 _RENAMED = {
     "ln": "log", "abs": "Abs", "sgn": "sign", "arcsin": "asin", "arccos": "acos", "arctan": "atan",
     "root": "real_root", "binom": "binomial", "max": "Max", "min": "Min", "delta": "KroneckerDelta",
+    "Gamma": "gamma",
 }  # fmt: skip
 _FUNCTIONS = {_RENAMED.get(name, name): name for name in FUNCTIONS if name != "log"}
 _RELATIONS = {"=": "==", "≈": "==", "≠": "!=", "≤": "<=", "≥": ">="}
@@ -114,6 +115,8 @@ def _built(term: Term, args: list[Any]) -> Any:
             return sympy.Indexed(column.name, *args)
         case Apply(function):
             return sympy.Function(function.name)(*args)
+        case Call("Phi"):
+            return (1 + sympy.erf(args[0] / sympy.sqrt(2))) / 2
         case Call(name):
             return getattr(sympy, _RENAMED.get(name, name))(*args)
         case Add():

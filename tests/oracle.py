@@ -81,6 +81,7 @@ FUNCTIONS = {
     "delta": lambda a, b: Fraction(not _snap(a - b)),
 }
 MPMATH_NAMES = {"arcsin": "asin", "arccos": "acos", "arctan": "atan", "binom": "binomial"}
+MPMATH_NAMES |= {"Phi": "ncdf", "Gamma": "gamma"}
 
 
 class World:

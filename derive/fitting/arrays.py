@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import reduce
-from math import gamma
+from math import erf, gamma
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from derive.errors import DeriveError
 from derive.terms import Add, Call, Const, Div, E, Mul, Neg, Num, Pow, Sym, Term
 
 _factorial = np.vectorize(lambda x: gamma(x + 1) if -1 < x < 170 else np.nan, otypes=[float])
+_erf = np.vectorize(erf, otypes=[float])
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "ln": np.log,
     "log": lambda x, base: np.log(x) / np.log(base),
@@ -23,6 +24,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "min": np.minimum,
     "factorial": _factorial,
     "binom": lambda n, k: _factorial(n) / _factorial(k) / _factorial(n - k),
+    "erf": _erf,
+    "Phi": lambda x: (1 + _erf(x / np.sqrt(2))) / 2,
     "delta": lambda i, j: 1.0 * (i == j),
 }
 

@@ -10,6 +10,8 @@ from functools import reduce
 from itertools import count
 from math import prod
 
+from derive.kernel import unknowns
+from derive.kernel.calculus import applied
 from derive.kernel.domain import Domain
 from derive.kernel.evaluation import ANY, Cell, Point, Signs
 from derive.kernel.functions import Functions
@@ -34,6 +36,7 @@ from derive.kernel.sums import Sums
 from derive.terms import (
     ZERO,
     Add,
+    Apply,
     Binder,
     Call,
     Const,
@@ -55,7 +58,12 @@ from derive.terms import (
 INDEX = "#"  # the letter of the standard indices
 
 # The signs of its first argument under which an atom has a better form.
-_OPENED_BY = {"abs": (NON_NEGATIVE, NON_POSITIVE), "delta": (NULL, NON_ZERO), "power": (POSITIVE,)}
+_OPENED_BY = {
+    "abs": (NON_NEGATIVE, NON_POSITIVE),
+    "delta": (NULL, NON_ZERO),
+    "power": (POSITIVE,),
+    "step": (NON_NEGATIVE, NON_POSITIVE),
+}
 
 
 class Algebra:
@@ -146,10 +154,22 @@ class Algebra:
                 return functions.exp(inner(arg))
             case Call("cos" | "sin" as name, (arg,)):
                 return functions.circular(inner(arg))[name == "sin"]
-            case Call("arctan" | "arcsin" as name, (arg,)):
+            case Call("arctan" | "arcsin" | "erf" as name, (arg,)):
                 return functions.odd(name, inner(arg))
             case Call("delta", (a, b)):
                 return functions.delta(inner(a) - inner(b))
+            case Call(">", (a, b)):
+                return functions.step(inner(a) - inner(b))
+            case Call("cases", (value, event, otherwise)):
+                return functions.choice(value, event, otherwise)
+            case Call("Gamma", (arg,)):
+                return functions.gamma(inner(arg))
+            case Apply() if (formula := self.values.get(unknowns.cell(term))) is not None:
+                return inner(applied(term, formula))
+            case Apply(_, args):
+                forms = tuple(map(inner, args))
+                tidy = term.rebuilt(form.term for form in forms)
+                return ring.atom("function", forms, lambda: tidy, term.label)
         raise TypeError(f"not a core term: {term!r}")
 
     def _rational(self, form: Form) -> Form:

@@ -3,17 +3,21 @@
 from functools import cache
 
 from derive.kernel.limits import Rejected, spend
+from derive.kernel.unknowns import slots
 from derive.terms import (
     ONE,
+    PI,
     TWO,
     ZERO,
     Add,
+    Apply,
     Binder,
     Call,
     Div,
     Entry,
     Mul,
     Neg,
+    Partial,
     Pow,
     Product,
     Sum,
@@ -28,6 +32,7 @@ from derive.terms import (
     neg,
     number,
     sub,
+    substitute,
     with_index,
 )
 
@@ -68,11 +73,19 @@ def differentiate(term: Term, variable: Sym | Entry) -> Term:
                 lowered = sub(exponent, ONE) if value is None else number(value - 1)
                 by_base = mul(exponent, Pow(base, lowered), d(base))
                 return add(by_base, mul(term, call("ln", base), d(exponent)))
-            case Call("delta", (a, b)):
+            case Apply(function, args) if function != name:
+                by = term.by if isinstance(term, Partial) else ()
+                slopes = (
+                    Partial(function, args, tuple(sorted((*by, k)))) for k in range(len(args))
+                )
+                return add(*map(mul, slopes, map(d, args)))
+            case Call("cases", (value, event, otherwise)):
+                return add(call("cases", d(value), event, d(otherwise)), d(event))
+            case Call("delta" | ">", (a, b)):
                 # Zero, written so that it is defined only where the gap is smooth and not zero.
                 return Div(Mul((ZERO, d(sub(a, b)))), sub(a, b))
-            case Call(function, (arg,)):
-                return mul(_slope(function, arg), d(arg))
+            case Call(function, (arg,)) if slope := _slope(function, arg):
+                return mul(slope, d(arg))
             case Binder(over) if name not in over.lower.free | over.upper.free:
                 if over.index in variable.free:
                     term = with_index(term, fresh(term.free | variable.free | {over.index}))
@@ -84,7 +97,7 @@ def differentiate(term: Term, variable: Sym | Entry) -> Term:
     return d(term)
 
 
-def _slope(function: str, arg: Term) -> Term:
+def _slope(function: str, arg: Term) -> Term | None:
     square = Pow(arg, TWO)
     return {
         "ln": Div(ONE, arg),
@@ -94,4 +107,13 @@ def _slope(function: str, arg: Term) -> Term:
         "cos": Neg(call("sin", arg)),
         "arctan": Div(ONE, add(ONE, square)),
         "arcsin": Div(ONE, Pow(sub(ONE, square), Div(ONE, TWO))),
-    }[function]
+        "erf": Div(Mul((TWO, call("exp", Neg(square)))), Pow(PI, Div(ONE, TWO))),
+    }.get(function)
+
+
+def applied(term: Apply, formula: Term) -> Term:
+    """The value of an unknown function, or of a derivative of it, once it is given a formula."""
+    letters = slots(len(term.args))
+    for k in term.by if isinstance(term, Partial) else ():
+        formula = differentiate(formula, letters[k])
+    return substitute(formula, dict(zip(letters, term.args, strict=True)))

@@ -14,7 +14,7 @@ from derive.kernel.domain import Domain, counts, is_whole
 from derive.kernel.evaluation import Cell, exact
 from derive.kernel.limits import Rejected
 from derive.kernel.meaning import Meaning, at, pack, parameters
-from derive.terms import ONE, ZERO, Data, Definition, Given, Neg, Range, Relation, Sym, Term
+from derive.terms import ONE, ZERO, Apply, Data, Definition, Given, Neg, Range, Relation, Sym, Term
 
 SEAL = object()  # held by the rules and the judge, and by nothing outside the kernel
 
@@ -220,6 +220,12 @@ class Context:
         needs, offers = ({*c.definitions, *c.data, *c.rows} for c in (home, self))
         if not needs <= offers:
             raise Rejected(f"{theorem} rests on other definitions")
+        if len(self.definitions) > len(home.definitions):
+            unknown = {
+                t.name for f in (core, *home.facts) for t in f.walk() if isinstance(t, Apply)
+            }
+            if not unknown.isdisjoint(self.meaning.definitions):
+                raise Rejected(f"{theorem} is about a function that was unknown, and so smooth")
         if not core.free.isdisjoint(self.meaning.definitions):
             # What holds for any value of a name holds for the value that it was given later.
             self.require_defined(core)

@@ -7,6 +7,7 @@ from functools import cache
 from derive.kernel.evaluation import exact
 from derive.kernel.limits import Rejected, spend
 from derive.kernel.meaning import Meaning, pack, parameters, with_values
+from derive.kernel.piecewise import guarded
 from derive.terms import (
     ONE,
     PI,
@@ -101,6 +102,11 @@ class Domain:
             yield from self.integral(term.args, whole)
         if (longer := self.meaning.expansion(term)) is not None:
             yield from self.conditions(longer, whole)
+        elif isinstance(term, Call) and term.name == "cases":
+            value, event, otherwise = term.args
+            yield from self.conditions(event, whole)
+            yield from (guarded(c, event, True) for c in self.conditions(value, whole))
+            yield from (guarded(c, event, False) for c in self.conditions(otherwise, whole))
         elif isinstance(term, Binder):
             yield from self._over_rows(term, whole)
         else:
@@ -114,7 +120,7 @@ class Domain:
         match term:
             case Div(_, bottom):
                 yield bottom, "≠"
-            case Call("ln", (arg,)):
+            case Call("ln" | "Gamma", (arg,)):
                 yield arg, ">"
             case Call("arcsin", (arg,)):
                 yield sub(ONE, Pow(arg, TWO)), "≥"

@@ -8,10 +8,13 @@ from typing import Any
 
 from flint import arb, ctx, fmpq
 
+from derive.kernel import unknowns
+from derive.kernel.calculus import applied
 from derive.kernel.limits import Rejected, spend
 from derive.kernel.ring import as_fraction
 from derive.terms import (
     Add,
+    Apply,
     Binder,
     Call,
     Const,
@@ -29,7 +32,7 @@ from derive.terms import (
 )
 
 Value = Any  # fmpq or arb
-Cell = Sym | tuple[Sym, tuple[int, ...]]  # a scalar, or a column at a row
+Cell = Sym | tuple[Sym, tuple[int, ...]] | Apply  # a scalar, a column at a row, or a function
 Point = Mapping[Cell, Term]  # the values are core terms
 Rows = dict[Sym, int]
 Signs = frozenset[int]
@@ -39,11 +42,15 @@ PRECISION = 320
 MAX_BITS = 50_000  # past this a fraction gives way to a ball
 
 _SURE = {sign: frozenset({sign}) for sign in ANY}
-_BALL = {"ln": "log", "arctan": "atan", "arcsin": "asin"}
+_BALL = {"ln": "log", "arctan": "atan", "arcsin": "asin", "Gamma": "gamma"}
 
 
 class Undefined(Rejected):
     """The term has no value at this point, or none that can be enclosed."""
+
+
+def name_of(cell: Cell) -> Sym:
+    return cell if isinstance(cell, Sym) else cell.name if isinstance(cell, Apply) else cell[0]
 
 
 def signs(value: Value) -> Signs:
@@ -116,6 +123,12 @@ class Evaluator:
                 return fmpq(value.numerator, value.denominator)
             case Const("pi"):
                 return arb.pi()
+            case Apply() if (formula := self.point.get(unknowns.cell(term))) is not None:
+                return self._value(applied(term, formula), rows)
+            case Apply():
+                raise Undefined("a function has no formula")
+            case Call("cases", (value, event, otherwise)):
+                return self._value(value if self.whole(event, rows) else otherwise, rows)
             case Binder(over, body):
                 join, result = (add, fmpq(0)) if isinstance(term, Sum) else (mul, fmpq(1))
                 for inner in self.each((over,), rows):
@@ -156,10 +169,10 @@ def _apply(term: Term, args: list[Value]) -> Value:
             return _power(*args)
         case Call("abs"):
             return abs(args[0])
-        case Call("delta"):
+        case Call("delta" | ">" as name):
             if (gap := signs(args[0] - args[1])) == ANY:
                 raise Undefined("too close to tell apart")
-            return fmpq(int(0 in gap))
+            return fmpq(int((1 if name == ">" else 0) in gap))
         case Call(name):
             return getattr(arb(args[0]), _BALL.get(name, name))()
     raise TypeError(f"not a core term: {term!r}")

@@ -7,7 +7,7 @@ ln(ab) = ln|a| + ln|b| and √(ab) = √|a| √|b| wherever the left side is def
 from __future__ import annotations
 
 from fractions import Fraction
-from math import floor, gcd, lcm, prod
+from math import ceil, floor, gcd, lcm, prod
 from typing import TYPE_CHECKING
 
 from flint import fmpz
@@ -15,12 +15,13 @@ from flint import fmpz
 from derive.kernel.limits import Rejected, spend
 from derive.kernel.ring import Form
 from derive.kernel.signs import NON_NEGATIVE, NON_POSITIVE, NULL, POSITIVE
-from derive.terms import PI, Pow, Sum, call, number
+from derive.terms import ONE, PI, Pow, Product, Range, Sum, Term, call, fresh, number
 
 if TYPE_CHECKING:
     from derive.kernel.algebra import Algebra
 
 HALF = Fraction(1, 2)
+_ANGLES = [Fraction(k, 12) for k in (2, 3, 4, 6, -2, -3, -4, -6)]
 _COSINE_SQUARED = {
     Fraction(k, 12): Fraction(v, 4) for k, v in {0: 4, 2: 3, 3: 2, 4: 1, 6: 0}.items()
 }
@@ -181,10 +182,10 @@ class Functions:
         return size if turn < HALF else -size
 
     def odd(self, name: str, form: Form) -> Form:
-        """arctan or arcsin, as a multiple of π at the well-known angles."""
+        """erf, or else arctan or arcsin, which are multiples of π at the well-known angles."""
         if not form:
             return form
-        for c in () if form.free else (Fraction(k, 12) for k in (2, 3, 4, 6, -2, -3, -4, -6)):
+        for c in () if form.free or name == "erf" else _ANGLES:
             run = self._cos_pi(c) if name == "arctan" else self.one
             if not (form * run - self._cos_pi(HALF - c)).reduced():
                 return self.algebra.inner(PI) * c
@@ -196,11 +197,50 @@ class Functions:
         if known == NULL or 0 not in known:
             return self.ring.constant(int(0 in known))
         gap /= gap.lead
-        delta = self.ring.atom("delta", (gap,), lambda: call("delta", gap.term, number(0)))
-        if (atom := delta.atoms[0]).rule is None:
-            atom.rule = 2, delta
+        return self._event("delta", "delta", gap)
+
+    def step(self, gap: Form) -> Form:
+        """1 where the gap is positive, and 0 elsewhere."""
+        known = self.algebra.signs(gap)
+        if known <= NON_POSITIVE:
+            return self.ring.constant(0)
+        if known <= NON_NEGATIVE:
+            return self.one - self.delta(gap)
+        return self._event("step", ">", gap / abs(gap.lead))
+
+    def _event(self, kind: str, name: str, gap: Form) -> Form:
+        """An atom that is its own square."""
+        event = self.ring.atom(kind, (gap,), lambda: call(name, gap.term, number(0)))
+        if (atom := event.atoms[0]).rule is None:
+            atom.rule = 2, event
             self.ring.ruled.append(atom)
-        return delta
+        return event
+
+    def choice(self, value: Term, when: Term, otherwise: Term) -> Form:
+        """One of two terms, each of which need be defined only where it is chosen."""
+        algebra, event = self.algebra, self.algebra.inner(when)
+        if event.value is not None:
+            return algebra.inner(value if event else otherwise)
+        if algebra.is_defined(value) and algebra.is_defined(otherwise):
+            return event * algebra.inner(value) + (self.one - event) * algebra.inner(otherwise)
+        term = call("cases", value, when, otherwise)
+        return self.ring.atom("cases", (event,), lambda: term, term)
+
+    def gamma(self, form: Form) -> Form:
+        """Γ of a positive form: a factorial, or else brought down by Γ(s + 1) = s Γ(s)."""
+        if self.algebra.is_integer(form):
+            k = fresh(form.free, "k")
+            return self.algebra.inner(Product(Range(k, ONE, (form - 1).term), k))
+        result, steps = self.one, ceil(form.offset) - (form.value is not None)
+        for _ in range(steps if form.is_polynomial else 0):
+            if self.algebra.signs(form - 1) != POSITIVE:
+                break
+            form -= 1
+            result *= form
+        half = form.value == HALF
+        return result * (
+            self.size(self.algebra.inner(PI), HALF) if half else self._call("Gamma", form)
+        )
 
     def _call(self, name: str, arg: Form, rule: tuple[int, Form] | None = None) -> Form:
         return self.ring.atom(name, (arg,), lambda: call(name, arg.term), rule=rule)

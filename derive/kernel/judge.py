@@ -6,11 +6,12 @@ from types import MappingProxyType
 from derive.kernel.algebra import Algebra, difference
 from derive.kernel.context import SEAL, Context
 from derive.kernel.domain import Domain
-from derive.kernel.evaluation import ANY, Evaluator, Point, Rows, Signs, Value, signs
+from derive.kernel.evaluation import ANY, Evaluator, Point, Rows, Signs, Value, name_of, signs
 from derive.kernel.limits import Rejected
 from derive.kernel.meaning import Meaning
 from derive.kernel.signs import ALLOWED, NULL
-from derive.terms import Relation, Sym, Term, constant, number, substitute
+from derive.kernel.unknowns import require_formula
+from derive.terms import Apply, Relation, Term, constant, number, substitute
 
 
 @dataclass(frozen=True)
@@ -41,13 +42,17 @@ class _Trial:
     def __init__(self, context: Context, point: Point) -> None:
         if context.rows or context.rewrites:
             raise Rejected("points are judged outside proofs")
-        if any((c if isinstance(c, Sym) else c[0]) in context.meaning.definitions for c in point):
+        if any(name_of(cell) in context.meaning.definitions for cell in point):
             raise Rejected("a defined name has no value of its own")
         plain = Meaning()
         self.point = {cell: plain.unfold(value) for cell, value in point.items()} | context.values
         self.evaluator = Evaluator(self.point)
-        for value in point.values():
-            if value.free:
+        for cell, value in point.items():
+            if isinstance(cell, Apply):
+                require_formula(cell, self.point[cell])
+                if cell.name in point:
+                    raise Rejected(f"{cell.name} is both a function and a number")
+            elif value.free:
                 raise Rejected("a value has to be a number")
             if constant(value) is None:
                 for condition in Domain(plain).conditions(value, frozenset()):

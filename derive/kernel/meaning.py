@@ -11,6 +11,8 @@ from itertools import accumulate
 from derive.kernel.calculus import differentiate
 from derive.kernel.evaluation import exact
 from derive.kernel.limits import Rejected, spend
+from derive.kernel.piecewise import EVENTS, two_way
+from derive.kernel.unknowns import slots
 from derive.terms import (
     ONE,
     PI,
@@ -30,6 +32,7 @@ from derive.terms import (
     Mul,
     Neg,
     Num,
+    Partial,
     Pow,
     Product,
     Range,
@@ -45,7 +48,7 @@ from derive.terms import (
     with_index,
 )
 
-CORE = {"ln", "exp", "abs", "sin", "cos", "arctan", "arcsin", "delta"}
+CORE = {"ln", "exp", "abs", "sin", "cos", "arctan", "arcsin", "delta", ">", "erf", "Gamma"}
 
 
 def _plus(a: Term, b: Term) -> Term:
@@ -91,6 +94,8 @@ ABBREVIATIONS: dict[str, Callable[..., Term]] = {
     "sinh": lambda x: Div(_minus(call("exp", x), call("exp", Neg(x))), TWO),
     "cosh": lambda x: Div(_plus(call("exp", x), call("exp", Neg(x))), TWO),
     "tanh": lambda x: Div(call("sinh", x), call("cosh", x)),
+    "Phi": lambda x: Div(_plus(ONE, call("erf", Div(x, call("sqrt", TWO)))), TWO),
+    **EVENTS,
 }
 
 
@@ -150,6 +155,10 @@ class Meaning:
     def expansion(self, term: Term) -> Term | None:
         """What the term abbreviates, one level down, or None if its head is core."""
         match term:
+            case Partial(name, args, by) if name in self.definitions:
+                letters = slots(len(args))
+                slope = Derivative(Apply(name, letters), tuple(letters[k] for k in by))
+                return At(slope, letters, args)
             case Sym() | Entry() | Apply():
                 return self._defined(term)
             case Pow(base, exponent) if base == E:
@@ -158,6 +167,8 @@ class Meaning:
                 return call("exp", ONE)
             case Call("root", (x, degree)):
                 return _root(x, self.unfold(degree))
+            case Call("cases", args):
+                return two_way(args)
             case Call(name, args) if name not in CORE:
                 return ABBREVIATIONS[name](*args)
             case Mean(over, body):
@@ -174,8 +185,6 @@ class Meaning:
         name = term if isinstance(term, Sym) else term.name
         definition = self.definitions.get(name)
         if definition is None:
-            if isinstance(term, Apply):
-                raise Rejected(f"the function {name} is not defined")
             return None
         head = definition.head
         if term == head or (isinstance(term, Sym) and isinstance(head, Apply)):

@@ -190,15 +190,15 @@ class SignTable:
 
     def _atom(self, atom: Atom) -> Signs:
         match atom.kind:
-            case "count" | "pi" | "exp":
+            case "count" | "pi" | "exp" | "Gamma":
                 return POSITIVE
             case "index":
                 return plus(self.of(atom.args[0]), NON_NEGATIVE)
             case "abs" | "root":
                 return raised(self.of(atom.args[0]), 2)
-            case "delta":
+            case "delta" | "step":
                 return NON_NEGATIVE
-            case "arctan" | "arcsin":
+            case "arctan" | "arcsin" | "erf":
                 return self.of(atom.args[0])
             case "ln":
                 return (

@@ -23,7 +23,7 @@ def by_cases(goal: Goal) -> Theorem | None:
     if goal.depth < 2:
         return None
     if goal.core.op == "=":
-        forms = arguments([goal.gap], "abs", "delta")
+        forms = arguments([goal.gap], "abs", "delta", "step")
     else:
         bounds = (prover.gap(theorem.statement) for theorem in prover.known("<", ">"))
         forms = [form for form in arguments(bounds, "abs") if form.free <= goal.gap.free]

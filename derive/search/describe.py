@@ -10,8 +10,9 @@ from flint import arb, ctx, fmpq
 from derive.kernel import Counterexample
 from derive.kernel.evaluation import Evaluator, Value
 from derive.kernel.ring import as_fraction
+from derive.search import unknowns
 from derive.search.tidying import plain
-from derive.terms import LOG_BASE, Entry, Sym, Term, constant, number
+from derive.terms import LOG_BASE, Apply, Entry, Sym, Term, constant, number
 
 MAX_ROWS = 40  # of a column in a sentence
 
@@ -23,6 +24,8 @@ def _grouped(found: Counterexample) -> dict[Term, Term | tuple[Term, ...]]:
     for cell, value in found.point.items():
         if isinstance(cell, Sym):
             groups[cell] = value
+        elif isinstance(cell, Apply):
+            groups.update([unknowns.written(cell, value)])
         else:
             columns.setdefault(cell[0], {})[cell[1]] = value
     for name, cells in sorted(columns.items(), key=lambda column: column[0].name):
@@ -74,7 +77,8 @@ def _written(value: Term | tuple[Term, ...]) -> str:
         ]
         return f"({', '.join(cells[:MAX_ROWS])}{', …' * (len(cells) > MAX_ROWS)})"
     text = str(plain(value))
-    return text if len(text) < 20 and text.count("√") < 2 else _shown(Evaluator({}).value(value), 6)
+    short = len(text) < 20 and text.count("√") < 2
+    return text if short or value.free else _shown(Evaluator({}).value(value), 6)
 
 
 def _digits(value: Value, digits: int) -> str:

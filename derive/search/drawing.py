@@ -61,7 +61,7 @@ class Kind:
         values = {cell: random.choice(pool) for cell in cells}
         shapes: dict[Sym, Shape] = {}
         shared: dict[Hashable, Term] = {}
-        for name, rows in (cell for cell in values if not isinstance(cell, Sym)):
+        for name, rows in (cell for cell in values if isinstance(cell, tuple)):
             if name not in shapes:
                 shapes[name] = random.choice(self.shapes) if self.shapes[1:] else self.shapes[0]
             values[name, rows] = shared.setdefault(shapes[name](name, rows), values[name, rows])
@@ -76,7 +76,7 @@ class Contrasts(Kind):
     ) -> Values:
         values = super().draw(cells, near, random)
         patterns: dict[Hashable, int] = {}
-        for name, rows in (cell for cell in values if not isinstance(cell, Sym)):
+        for name, rows in (cell for cell in values if isinstance(cell, tuple)):
             pattern = patterns.setdefault((name, rows[1:]), len(patterns) % 3 + 1)
             values[name, rows] = number((-1) ** (pattern & rows[0]).bit_count())
         return values

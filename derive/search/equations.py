@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from derive.search.prover import Prover
 
 HOLE = Sym("□")
+UNARY = "abs", "root", "ln", "exp", "cos", "sin", "arctan", "arcsin", "erf", "Gamma"
 LEMMAS = reordered, geometric  # each may give an equation for an atom
 
 
@@ -138,9 +139,11 @@ class Equations:
 
     def _inside(self, atom: Atom) -> Theorem | None:
         """f(u) = f(v), where the equations simplify u to v."""
-        if atom.kind not in ("abs", "root", "ln", "exp", "cos", "sin", "arctan", "arcsin"):
-            return None
-        arg = atom.args[0]
+        if atom.kind == "function":
+            return next(filter(None, (self._within(atom, arg) for arg in atom.args)), None)
+        return self._within(atom, atom.args[0]) if atom.kind in UNARY else None
+
+    def _within(self, atom: Atom, arg: Form) -> Theorem | None:
         rest = self.ideal.reduce(Tracked(arg))
         if rest.form == arg or not self._first(atom, rest.form):
             return None
@@ -149,6 +152,8 @@ class Equations:
             template = Pow(template, atom.term.exponent)
         elif isinstance(atom.term, Call):
             template = call(atom.kind, template if atom.kind == "ln" else HOLE)
+        elif atom.kind == "function":
+            template = atom.term.rebuilt(HOLE if a == arg else a.term for a in atom.args)
         with suppress(Rejected):
             same = Relation(arg.term, "=", rest.form.term)
             theorem = rules.combine(self.context, same, rest.certificate())

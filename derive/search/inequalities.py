@@ -132,7 +132,7 @@ class Inequalities:
     def _by_raising(self, form: Form, depth: int, _: Doubts) -> Theorem | None:
         """u − v ≥ 0 if u ≥ 0 and uᵏ ≥ vᵏ, which is free of a root or an absolute value."""
         for atom in reversed(form.atoms) if form.is_polynomial else ():
-            if atom.rule and atom.kind != "delta" and (k := atom.rule[0]) <= MAX_ROOT:
+            if atom.rule and atom.kind not in ("delta", "step") and (k := atom.rule[0]) <= MAX_ROOT:
                 plain, *parts = form.coefficients(atom)
                 for u in (plain, form - plain) if sum(map(bool, parts)) == 1 else ():
                     gap = (u**k - (u - form) ** k).reduced()
@@ -185,7 +185,7 @@ class Inequalities:
         return self._conclude(form, form.term, [rules.add_rows(self.context, each)])
 
     def _by_cases(self, form: Form, depth: int, doubts: Doubts) -> Theorem | None:
-        sizes = [atom.args[0] for atom in form.atoms if atom.kind in ("abs", "delta")]
+        sizes = [atom.args[0] for atom in form.atoms if atom.kind in ("abs", "delta", "step")]
         choices = [zero.form.factors[1] for zero in self.prover.equations.unsolved(form)]
         alternatives = [factors[0][0] for factors in choices if len(factors) > 1]
         for doubt in [*sizes[:1], *alternatives[:1], *doubts][:2] if depth > 1 else ():

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 
-from derive.kernel import Context
+from derive.kernel import Context, unknowns
 from derive.kernel.algebra import difference
 from derive.kernel.domain import integrality
 from derive.kernel.evaluation import ANY, Cell, Evaluator, Rows, Signs, Undefined, signs
 from derive.kernel.signs import ALLOWED
 from derive.search.subterms import subterms
-from derive.terms import Binder, Entry, Relation, Sym, Term, add, constant, number
+from derive.terms import Apply, Binder, Entry, Relation, Sym, Term, add, constant, number
 
 Values = dict[Cell, Term]
 
@@ -110,6 +110,9 @@ def _reader(evaluator: Evaluator, fixed: Values) -> Callable[[Term, Rows], dict[
             parts = [read(term.body, inner) for inner in evaluator.each((term.over,), rows)]
         else:
             parts = [read(child, rows) for child in term.children if child.free]
+        if isinstance(term, Apply):
+            head = unknowns.cell(term)
+            parts.append(dict.fromkeys(sorted(fixed[head].free.difference(head.args), key=str)))
         return {cell: None for part in parts for cell in part}
 
     def read(term: Term, rows: Rows) -> dict[Cell, None]:

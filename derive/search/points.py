@@ -17,7 +17,8 @@ from derive.search.drawing import CONTRASTS, FLAT, KINDS, MIXED, PLAIN, POSITIVE
 from derive.search.layout import Check, Layout, Values, counting_entry, lay_out
 from derive.search.solving import solve
 from derive.search.subterms import subterms
-from derive.terms import Num, Relation, Sym, Term, constant, number
+from derive.search.unknowns import filled, polynomials
+from derive.terms import Apply, Num, Relation, Sym, Term, constant, number
 
 TRIAL_WORK = 80_000
 MAX_COUNT = 300
@@ -54,7 +55,7 @@ class Trial:
 
     @property
     def point(self) -> Values:
-        return self.layout.counts | self.values
+        return filled(self.layout.counts | self.values)
 
     @property
     def fails(self) -> bool:
@@ -84,6 +85,7 @@ class Points:
             e.left: e.right for e in equations if isinstance(e.left, Sym) and not e.right.free
         }
         self._counts = sorted(context.counts - self._given_counts.keys(), key=str)
+        self._applications = subterms(Apply, self.core, *context.facts)
         self._grouped = any(map(counting_entry, context.conditions))
         rows = sum(int(constant(count) or 0) for count in self._given_counts.values())
         self.trial_work = TRIAL_WORK + 3000 * (rows + len(context.values))
@@ -169,15 +171,17 @@ class Points:
     def _layout(self, size: int, turn: int) -> Layout | None:
         """With counts of about this size that meet the facts about counts."""
         several, grouped = len(self._counts) > 1, self._grouped
+        functions = polynomials(size, *self._applications)
         for attempt in range(30 if several or grouped else 1):
             least = 1 if several and (attempt or turn) else size
             key = tuple(self.random.randint(least, size + attempt // 8) for _ in self._counts)
             groups = GROUPS[(turn + attempt) % len(GROUPS)] if grouped else ()
-            if (key, groups) not in self._layouts:
-                self._layouts[key, groups] = None
+            if (slot := (key, groups, *functions.values())) not in self._layouts:
+                self._layouts[slot] = None
                 counts = self._given_counts | dict(zip(self._counts, map(number, key), strict=True))
-                self._layouts[key, groups] = lay_out(self.context, self.core, counts, cycle(groups))
-            if layout := self._layouts[key, groups]:
+                counts |= functions
+                self._layouts[slot] = lay_out(self.context, self.core, counts, cycle(groups))
+            if layout := self._layouts[slot]:
                 return layout
         return None
 
@@ -258,7 +262,7 @@ def _kind(turn: int) -> Kind:
 
 
 def _columns(cells: Iterable[Cell]) -> list[Sym]:
-    return sorted({cell[0] for cell in cells if not isinstance(cell, Sym)}, key=str)
+    return sorted({cell[0] for cell in cells if isinstance(cell, tuple)}, key=str)
 
 
 def _stages(equations: list[Check]) -> list[list[Check]]:

@@ -42,8 +42,8 @@ def solve(
     If `tied`, the cells of a column that are equal to an unknown one stay equal to it.
     """
     known = {cell: value for cell, value in values.items() if cell not in unknowns} | fixed
-    for name, row in (cell for cell in unknowns if tied and not isinstance(cell, Sym)):
-        column = (c for c in known if not isinstance(c, Sym) and c[0] == name and c in values)
+    for name, row in (cell for cell in unknowns if tied and isinstance(cell, tuple)):
+        column = (c for c in known if isinstance(c, tuple) and c[0] == name and c in values)
         equal = [cell for cell in column if values[cell] == values[name, row]]
         known |= dict.fromkeys(equal, Entry(name, tuple(map(number, row))))
     with suppress(Rejected):
@@ -79,7 +79,7 @@ def _solutions(algebra: Algebra, form: Form, random: Random) -> Iterator[tuple[C
         if len(p) == 2 and sum(atom.kind == "exp" for atom in atoms) > 1:  # as in 2ˣ 5ˣ = 3
             first, second = (p.ring.monomial(powers) * c for c, powers in p.monomials)
             yield from _solutions(algebra, algebra.functions.ln(first / second), random)
-        roots = [a for a in atoms if a.rule and a.rule[0] == 2 and a.kind != "delta"]
+        roots = [a for a in atoms if a.rule and a.rule[0] == 2 and a.kind not in ("delta", "step")]
         if 0 < len(roots) <= MAX_ROOTS:
             conjugate = p.replaced(roots[0], -p.ring.of(roots[0]))
             yield from _solutions(algebra, (p * conjugate).reduced(), random)

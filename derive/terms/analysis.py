@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.terms import chance
-from derive.terms.nodes import INFINITY, ONE, ZERO, Add, Bound, Call, Neg, Printed, Term
+from derive.terms.nodes import INFINITY, ONE, ZERO, Add, Bound, Call, Neg, Partial, Printed, Term
 from derive.terms.statements import Relation
 
 if TYPE_CHECKING:
@@ -63,6 +64,15 @@ def drawn(draw: Notation, item: Printed) -> str:
             below = draw.listed([*variables, *(Relation(event, "=", ONE) for event in events)])
             arg = [draw.function("arg")] if isinstance(item, ArgMin | ArgMax) else []
             return draw.row([*arg, draw.scripts(name, below), _operand(draw, body)])
+        case Partial(name, args, by):
+            if len(args) == 1:
+                head = [draw(replace(name, sup=name.sup + "'" * len(by)))]
+            else:
+                head = [draw.scripts(draw.operator("∂"), draw.numeral(str(k + 1))) for k in by]
+                head.append(draw(name))
+            return draw.row([draw.row(head), draw.fenced(draw.listed(args))])
+        case Call("Gamma", (arg,)):
+            return draw.row([draw.letters("Γ"), draw.fenced(draw(arg))])
         case Call("cases", args):
             whens = [draw.row([draw.function("if"), chance.event(draw, e)]) for e in args[1::2]]
             whens.append(draw.function("otherwise"))

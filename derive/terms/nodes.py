@@ -174,6 +174,20 @@ class Apply(_Named):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Partial(Apply):
+    """An unknown function, differentiated by the arguments at the places `by`, counted from 0."""
+
+    by: tuple[int, ...]
+
+    def rebuilt(self, children: Iterable[Term]) -> Term:
+        return Partial(self.name, tuple(children), self.by)
+
+    @property
+    def label(self) -> object:
+        return self.name, self.by
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Call(Term):
     """A built-in function or operator, one of `OPERATORS`."""
 

@@ -28,6 +28,7 @@ OPERATORS = (
     # cases(value, event, value, event, …) may end in the value for "otherwise".
     # antiderivative(f, x) is ∫ f dx.
     | _rows("analysis", 2, "cases antiderivative")
+    | _rows("analysis", 1, "Gamma")
     # The norm is Euclid's or Frobenius's. diag takes a column, and identity a size.
     | _rows("matrices", 1, "transpose trace det norm diag identity")
     # ones(rows, columns). definiteness(A, B) is 1 if A − B is symmetric and positive definite,

@@ -31,6 +31,7 @@ from derive.terms.nodes import (
     Mul,
     Neg,
     Num,
+    Partial,
     Pow,
     Printed,
     Product,
@@ -137,7 +138,7 @@ class Notation(ABC):
                 return self.letters({"pi": "π", "inf": "∞"}.get(name, name))
             case Matrix() | Block() | Stack() | Declaration():
                 return matrices.drawn(self, item)
-            case Bound():
+            case Bound() | Partial():
                 return analysis.drawn(self, item)
             case chance.Law() | chance.Independent():
                 return chance.drawn(self, item)

@@ -18,6 +18,7 @@ from derive.search.deciding import SECONDS, WORK
 from derive.search.describe import sentence
 from derive.search.layout import counting_entry
 from derive.search.subterms import subterms
+from derive.search.unknowns import identities
 from derive.terms import (
     LOG_BASE,
     ONE,
@@ -174,6 +175,8 @@ def _confirmed(failure: Counterexample, context: Context) -> Counterexample | Un
         return Undecided(reason)
     if reason := next(chain(_past_the_data(failure, context), _negative(failure, context)), None):
         return Undecided(reason)
+    if reason := next(identities(failure.statement, context), None):
+        return Undecided(reason)
     if failure.statement.op == "≈" and _may_be_rounded(failure):
         return Undecided(r"its last zeros may be rounding: show the digits, as in 1.2 \times 10^4")
     for base in (E, number(10)) if LOG_BASE in failure.point else ():
@@ -188,7 +191,7 @@ def _confirmed(failure: Counterexample, context: Context) -> Counterexample | Un
 
 def _past_the_data(failure: Counterexample, context: Context) -> Iterator[str]:
     given = {column.name: len(column.values) for column in context.data}
-    for name, rows in (cell for cell in failure.point if not isinstance(cell, Sym)):
+    for name, rows in (cell for cell in failure.point if isinstance(cell, tuple)):
         if name in given and (name, rows) not in context.values:
             yield f"it needs row {rows[0]} of {name}, whose data have {given[name]} rows"
 

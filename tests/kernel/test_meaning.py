@@ -162,7 +162,6 @@ COLUMN, FUNCTION = Definition(Entry(g, (i,)), i), Definition(Apply(g, (a,)), a)
     ([], Sum(Range(i, ONE, Entry(x, (HALF,))), i), "not a whole number"),
     ([], Sum(Range(i, ONE, Mul((HALF, X_AT_I))), i), "not a whole number"),
     ([], Derivative(Neg(FIRST), (Entry(x, (HALF,)),)), "not a whole number"),
-    ([], Apply(g, (a,)), "not defined"),
     ([COLUMN], g, "does not fit"),
     ([COLUMN], Apply(g, (ONE,)), "does not fit"),
     ([FUNCTION], Apply(g, (a, b)), "does not fit"),

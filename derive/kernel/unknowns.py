@@ -1,0 +1,65 @@
+"""Unknown functions: those that are applied but never defined.
+
+Such a function stands for any smooth function of as many real arguments as it is given. Its
+derivatives are unknown functions too. A point gives it a formula, such as a polynomial.
+"""
+
+from collections.abc import Iterable
+
+from derive.kernel.limits import Rejected
+from derive.terms import (
+    Add,
+    Apply,
+    Call,
+    Div,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Sum,
+    Sym,
+    Term,
+)
+
+_ENTIRE = {"exp", "sin", "cos", "arctan", "erf"}
+
+
+def slots(count: int) -> tuple[Sym, ...]:
+    """The letters for a function's arguments in the formula that a point gives it."""
+    return tuple(Sym("□", str(k)) for k in range(count))
+
+
+def cell(term: Apply) -> Apply:
+    """The key under which a point holds the function's formula."""
+    return Apply(term.name, slots(len(term.args)))
+
+
+def is_entire(term: Term, names: Iterable[Sym]) -> bool:
+    """Whether a core term is visibly defined and smooth for all real values of these names."""
+    names = frozenset(names)
+    match term:
+        case _ if isinstance(term, Sym) or term.free.isdisjoint(names):
+            return True
+        case Add(args) | Mul(args) | Apply(_, args):
+            return all(is_entire(arg, names) for arg in args)
+        case Neg(arg):
+            return is_entire(arg, names)
+        case Call(name, (arg,)):
+            return name in _ENTIRE and is_entire(arg, names)
+        case Div(top, bottom):
+            return bottom.free.isdisjoint(names) and is_entire(top, names)
+        case Pow(base, Num(exponent)):
+            return exponent.denominator == 1 and is_entire(base, names)
+        case Sum(over, body):
+            return names.isdisjoint(over.lower.free | over.upper.free) and is_entire(body, names)
+    return False
+
+
+def require_formula(head: Apply, formula: Term) -> None:
+    """What a point gives a function is smooth everywhere, and reads nothing but its arguments."""
+    letters = slots(len(head.args))
+    closed = all(t in letters or not isinstance(t, Apply) for t in formula.walk())
+    if head != cell(head) or not (closed and formula.free <= set(letters)):
+        raise Rejected(f"{head.name} has to be given a formula in its arguments alone")
+    if not is_entire(formula, letters):
+        raise Rejected(f"{head.name} has to be given a smooth formula")

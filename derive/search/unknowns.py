@@ -1,0 +1,78 @@
+"""Polynomials for unknown functions, whose coefficients are drawn and solved for as names are."""
+
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
+
+from derive.kernel import Context
+from derive.kernel.evaluation import Cell
+from derive.kernel.unknowns import cell
+from derive.search.subterms import subterms
+from derive.search.tidying import plain
+from derive.terms import (
+    Apply,
+    Partial,
+    Relation,
+    Sym,
+    Term,
+    add,
+    mul,
+    substitute,
+    symbol,
+)
+
+COEFFICIENT = "□c"
+MAX_DEGREE = 3  # beyond the order of the derivatives that are taken
+
+
+def polynomials(size: int, *applications: Apply) -> dict[Cell, Term]:
+    """For each unknown function, a polynomial whose degree grows with the size of the trial."""
+    orders: dict[Apply, int] = {}
+    for term in applications:
+        order = len(term.by) if isinstance(term, Partial) else 0
+        orders[cell(term)] = max(order, orders.get(cell(term), 0))
+    found: dict[Cell, Term] = {}
+    for head, order in orders.items():
+        spare = min(size - 1, MAX_DEGREE if len(head.args) < 2 else 2 if len(head.args) < 5 else 1)
+        degrees = range(order + spare + 1)
+        monomials = (m for k in degrees for m in combinations_with_replacement(head.args, k))
+        names = (Sym(COEFFICIENT, f"{len(found)}.{k}") for k in range(10**6))
+        found[head] = add(*(mul(c, *m) for m, c in zip(monomials, names, strict=False)))
+    return found
+
+
+def filled(point: dict[Cell, Term]) -> dict[Cell, Term]:
+    """The point with each coefficient's value put into its polynomial."""
+    values = {c: v for c, v in point.items() if isinstance(c, Sym) and c.base == COEFFICIENT}
+    return {
+        c: substitute(value, values) if isinstance(c, Apply) else value
+        for c, value in point.items()
+        if c not in values
+    }
+
+
+def written(head: Apply, formula: Term) -> tuple[Apply, Term]:
+    """A point's function as a person would write it: f(t) and 1 + t²."""
+    count = len(head.args)
+    letters = list(
+        map(symbol, "tuv"[:count] if count < 4 else (f"t_{k + 1}" for k in range(count)))
+    )
+    slots = (slot for slot in head.args if isinstance(slot, Sym))
+    body = substitute(formula, dict(zip(slots, letters, strict=True)))
+    return Apply(head.name, tuple(letters)), plain(body)
+
+
+def identities(statement: Relation, context: Context) -> Iterator[str]:
+    """Why a refutation is in doubt: a given such as f(−x) = f(x) may be meant for every x.
+
+    The kernel takes it at one x, which makes no difference if the claim reads f only there.
+    """
+    needed = subterms(Apply, context.meaning.relation(statement))
+    cores = {given: context.meaning.relation(given) for given in context.hypotheses if needed}
+    known = set(subterms(Apply, *cores.values()))
+    for given, core in cores.items():
+        for term in subterms(Apply, core):
+            names = {s for arg in term.args for s in subterms(Sym, arg)} & core.free
+            elsewhere = any(t.name == term.name and t not in known for t in needed)
+            if elsewhere and (letters := names - context.counts):
+                letter = min(letters, key=str)
+                yield f"{given} is taken at one {letter}, but may be meant for every {letter}"

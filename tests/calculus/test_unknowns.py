@@ -1,0 +1,89 @@
+"""Unknown functions, events, cases, erf and Γ."""
+
+import pytest
+
+from derive.kernel import Context, Rejected, judge, rules
+from derive.kernel.unknowns import cell, slots
+from derive.terms import ONE, Div, call
+from tests.calculus.writing import split, statement, table, term, verdict
+
+TRUE = """
+(f(x) + g(x))**2 == f(x)**2 + 2*f(x)*g(x) + g(x)**2
+f(x + y) == f(y + x)
+Sum(y[i] - f(x[i]), i, 1, n) == Sum(y[j], j, 1, n) - Sum(f(x[k]), k, 1, n)
+ln(Prod(p(x[i], a), i, 1, n)) == Sum(ln(p(x[i], a)), i, 1, n)
+L(a) is Prod(p(x[i], a), i, 1, n) ⊢ D(ln(L(a)), a) == Sum(D(p(x[i], a), a)/p(x[i], a), i, 1, n)
+D(f(g(x)), x) == At(D(f(u), u), u, g(x))*D(g(x), x)
+D(f(x)*g(x), x, x) == D(f(x), x, x)*g(x) + 2*D(f(x), x)*D(g(x), x) + f(x)*D(g(x), x, x)
+D(f(x, y), x, y) == D(f(x, y), y, x)
+D(Sum((y[i] - f(x[i], b))**2, i, 1, n), b) == -2*Sum((y[i] - f(x[i], b))*D(f(x[i], b), b), i, 1, n)
+f(0) == 1; f(1) == 3 ⊢ f(1) - f(0) == 2
+a == b ⊢ f(a, c) == f(b, c)
+y[i] == f(x[i]) + u[i] ⊢ Sum(y[i] - f(x[i]), i, 1, n) == Sum(u[i], i, 1, n)
+f(x) > 0; f(x) < 1 ⊢ ln(f(x)/(1 - f(x))) == ln(f(x)) - ln(1 - f(x))
+Phi(-x) == 1 - Phi(x)
+D(Phi(x), x) == exp(-x**2/2)/sqrt(2*pi)
+(x > a)*(x > a) == (x > a)
+(x > a) + (x < a) + (x == a) == 1
+cases(x, x >= 0, -x) == abs(x)
+x > 1 ⊢ cases(ln(x), x > 0, 0) == ln(x)
+exp(cases(ln(x), x > 0, 0)) == cases(x, x > 0, 1)
+s > 0 ⊢ Gamma(s + 2) == (s + 1)*s*Gamma(s)
+Gamma(5/2) == 3*sqrt(pi)/4
+Gamma(n + 1) == fact(n)
+"""
+FALSE = """
+f(x + y) == f(x) + f(y)
+f(x, y) == f(y, x)
+D(f(2*x), x) == At(D(f(u), u), u, 2*x)
+D(f(x)*g(x), x) == D(f(x), x)*D(g(x), x)
+D(f(x, y), x, y) == D(f(x, y), x, x)
+D(f(x), x, x, x, x, x) == 0
+Sum(f(x[i]), i, 1, n) == f(Sum(x[i], i, 1, n))
+ln(Sum(p(x[i], a), i, 1, n)) == Sum(ln(p(x[i], a)), i, 1, n)
+f(0) == 1; f(1) == 3 ⊢ f(2) == 5
+f(a) == f(b) ⊢ a == b
+Phi(-x) == Phi(x)
+(x > a) + (x < a) == 1
+cases(x, x >= 1, -x) == abs(x)
+Gamma(s + 1) == Gamma(s)
+"""
+OPEN = """
+f(-x) == f(x) ⊢ f(-2) == f(2)
+D(f(x), x) == k*f(x) ⊢ D(f(x), x, x) == k**2*f(x)
+Y(1) - Y(0) == Y
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        (line, status)
+        for lines, status in ((TRUE, "proved"), (FALSE, "refuted"), (OPEN, "undecided"))
+        for line in table(lines)
+    ],
+)
+def test_verdicts(line, status):
+    assert verdict(line).status == status
+
+
+def test_a_counterexample_shows_the_polynomial():
+    assert "f(t) = " in verdict("f(x + y) == f(x) + f(y)").reason
+
+
+def test_a_theorem_about_a_smooth_function_does_not_pass_to_a_later_definition():
+    givens, claim = split("f(x) is abs(x) ⊢ D(f(x), x) == D(f(x), x)")
+    with pytest.raises(Rejected, match="unknown"):
+        Context(givens).about(claim).use(rules.combine(Context(), claim))
+
+
+@pytest.mark.parametrize("formula", [call("abs", *slots(1)), Div(ONE, *slots(1)), term("y")])
+def test_a_point_gives_a_function_only_a_smooth_formula_of_its_arguments(formula):
+    point = {cell(term("f(1)")): formula, term("y"): ONE}
+    with pytest.raises(Rejected, match="formula"):
+        judge.counterexample(Context(), statement("f(1) == 5"), point)
+
+
+def test_cases_choose_by_events_only():
+    with pytest.raises(Rejected, match="not a condition"):
+        Context().unfold(term("cases(1, x, 0)"))
