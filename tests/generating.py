@@ -189,7 +189,7 @@ def check(seed):
     """The status of one claim, after asserting that the oracle does not contradict it."""
     statement, givens = claim(seed)
     with budget(WORK):
-        verdict = judge([statement], givens, repair=False)
+        verdict = judge([statement], givens)
     hypotheses = [given for given in givens if isinstance(given, Relation)]
     if verdict.status == "refuted":
         world = World(verdict.failure.point, givens, draw=lambda cell: 1)

@@ -75,6 +75,7 @@ FUNCTIONS = {
     "sqrt": lambda x: _power(x, Fraction(1, 2)),
     "root": _root,
     "abs": abs,
+    "whole": lambda x: Fraction(not _snap(x - round(x))),
     "max": max,
     "min": min,
     "sgn": lambda x: Fraction((_snap(x) > 0) - (_snap(x) < 0)),
@@ -255,6 +256,9 @@ def check_theorem(theorem, wanted=3, seed=0):
     context, rng, met = theorem.context, random.Random(seed), 0
     givens = (*context.definitions, *context.data)
     equations = [h for h in context.hypotheses if h.op == "=" and len(h.rows) < 2]
+    parts = (part for fact in (*context.hypotheses, *context.conditions) for part in fact.walk())
+    whole = {name for part in parts if part.label == "whole" for name in part.free}
+    equations = [h for h in equations if h.left.label != "whole"]
     for trial in range(12 * wanted):
         top, flat = rng.choice([(1, 9), (1, 9), (-9, 9)]), trial % 4 == 3
         size, shared = rng.choice([3, 4, 5, 2, 1]), {}
@@ -262,6 +266,8 @@ def check_theorem(theorem, wanted=3, seed=0):
         def draw(cell, top=top, flat=flat, size=size, shared=shared):
             if cell in context.counts:
                 return size
+            if (cell if isinstance(cell, t.Sym) else cell[0]) in whole:
+                return rng.randint(0, size)
             fresh = Fraction(rng.randint(*top), rng.choice([1, 2, 3, 10]))
             return shared.setdefault(cell[0], fresh) if flat and isinstance(cell, tuple) else fresh
 

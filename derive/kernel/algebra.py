@@ -12,7 +12,7 @@ from math import prod
 
 from derive.kernel import unknowns
 from derive.kernel.calculus import applied
-from derive.kernel.domain import Domain
+from derive.kernel.domain import Domain, integrality
 from derive.kernel.evaluation import ANY, Cell, Point, Signs
 from derive.kernel.functions import Functions
 from derive.kernel.limits import Rejected, spend
@@ -90,6 +90,7 @@ class Algebra:
         self._noted: list[tuple[Relation, list[Atom]]] = []
         self._tried: set[tuple[Relation, str]] = set()
         self._resolved: set[Atom] = set()
+        self._integers: set[Atom] = set()  # names and entries that a fact makes whole
         self._settling = self._news = False
         self._fixed = {self._bind(row.index, row) for row in rows}
         for fact in facts:  # only now, as they may mention the rows
@@ -98,8 +99,8 @@ class Algebra:
     def form(self, term: Term) -> Form:
         """The normal form, made afresh if making it taught something that changes its parts."""
         while True:
-            if self._pending and self.ring.ruled and not self._settling:
-                self._settle()
+            if self._pending and self.ring.ruled:
+                self.settle()
             version, form = self.version, self.inner(term)
             if version == self.version:
                 return form
@@ -170,6 +171,10 @@ class Algebra:
                 forms = tuple(map(inner, args))
                 tidy = term.rebuilt(form.term for form in forms)
                 return ring.atom("function", forms, lambda: tidy, term.label)
+            case Call("whole", (arg,)):
+                if self.is_integer(form := inner(arg)) or form.value is not None:
+                    return ring.constant(int(self.is_integer(form)))
+                return ring.atom("whole", (form,), lambda: Call("whole", (form.term,)))
         raise TypeError(f"not a core term: {term!r}")
 
     def _rational(self, form: Form) -> Form:
@@ -215,8 +220,11 @@ class Algebra:
         return atom.kind in ("count", "index")
 
     def is_integer(self, form: Form) -> bool:
-        whole = all(c.denominator == 1 for c, _ in form.monomials)
-        return whole and form.is_polynomial and all(map(self.is_whole, form.atoms))
+        if not form.is_polynomial or any(c.denominator > 1 for c, _ in form.monomials):
+            return False
+        if others := {atom for atom in form.atoms if not self.is_whole(atom)}:
+            self.settle()
+        return others <= self._integers
 
     def _bind(self, index: Sym, over: Range) -> Atom:
         limits = self.inner(over.lower), self.inner(over.upper)
@@ -253,8 +261,10 @@ class Algebra:
         """Take a core relation as true, and as defined."""
         self._pending.append((fact, []))
 
-    def _settle(self) -> None:
+    def settle(self) -> None:
         """Note the waiting facts, and apply those about every row to each row that has been met."""
+        if self._settling or not (self._pending or self._news):
+            return
         self._settling = True
         try:
             while self._pending or self._news:
@@ -277,6 +287,12 @@ class Algebra:
             self._row_facts.append((fact, unsure))
         else:
             self._noted.append((fact, unsure))
+            if isinstance(fact.left, Call) and fact == integrality(fact.left.args[0]):
+                atom = self.inner(fact.left.args[0]).atom
+                plain = atom and atom.kind in ("name", "entry") and atom not in self._integers
+                if atom and plain and all(index.term in atom.term.free for index in unsure):
+                    self._integers.add(atom)
+                    self.refresh()
             self.table.learn(
                 self.inner(fact.left) - self.inner(fact.right), ALLOWED[fact.op], unsure
             )
@@ -297,8 +313,8 @@ class Algebra:
     # Signs
 
     def signs(self, form: Form) -> Signs:
-        if form.value is None and (self._pending or self._news) and not self._settling:
-            self._settle()
+        if form.value is None:
+            self.settle()
         return self.table.of(form)
 
     def evident(self, term: Term, wanted: Signs = frozenset()) -> Signs:

@@ -1,5 +1,6 @@
 """The rules of differentiation, on core terms."""
 
+from collections.abc import Callable
 from functools import cache
 
 from derive.kernel.limits import Rejected, spend
@@ -36,9 +37,15 @@ from derive.terms import (
     with_index,
 )
 
+Slope = Callable[[Term], Term]
+Rule = Callable[[Term, Slope], Term | None]
 
-def differentiate(term: Term, variable: Sym | Entry) -> Term:
-    """The derivative, which is right wherever both it and the term are defined."""
+
+def differentiate(term: Term, variable: Sym | Entry, first: Rule = lambda term, d: None) -> Term:
+    """The derivative, which is right wherever both it and the term are defined.
+
+    No theorem rests on `first`, a rule to try before these.
+    """
     name = variable.name if isinstance(variable, Entry) else variable
 
     @cache
@@ -46,6 +53,8 @@ def differentiate(term: Term, variable: Sym | Entry) -> Term:
         spend(10)
         if name not in term.free:
             return ZERO
+        if (found := first(term, d)) is not None:
+            return found
         match term:
             case Sym():
                 return ONE if term == variable else ZERO

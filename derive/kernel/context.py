@@ -51,13 +51,14 @@ class Context:
     data: tuple[Data, ...] = ()
     hypotheses: tuple[Relation, ...] = ()
     conditions: tuple[Relation, ...] = ()  # core relations
+    written_conditions: tuple[Relation, ...] = ()  # the same, in the names as written
     counts: frozenset[Sym] = frozenset()
     rows: tuple[Range, ...] = ()  # each index stands for one row of its range
     rewrites: tuple[Theorem, ...] = ()
     meaning: Meaning
     _domain: Domain
     _lemmas: dict[Relation, None]  # what has been proved here and is worth keeping
-    _subjects: tuple[Term | Relation, ...] = ()
+    subjects: tuple[Term | Relation, ...] = ()
 
     def __init__(self, givens: Iterable[Given] = ()) -> None:
         vars(self).update(meaning=(meaning := Meaning()), _domain=Domain(meaning), _lemmas={})
@@ -100,8 +101,9 @@ class Context:
         meaning, cells = Meaning(named), (value for column in data for value in column.values)
         return self._but(
             definitions=definitions, data=data, meaning=meaning, _domain=Domain(meaning),
-            counts=counts(meaning, definitions), conditions=(), _subjects=(), _lemmas={},
-        ).about(*self._subjects, *self.hypotheses, *cells)  # fmt: skip
+            counts=counts(meaning, definitions), conditions=(), subjects=(), _lemmas={},
+            written_conditions=(),
+        ).about(*self.subjects, *self.hypotheses, *cells)  # fmt: skip
 
     def about(self, *items: Term | Relation) -> Context:
         """Also assuming that these are defined."""
@@ -109,11 +111,13 @@ class Context:
         if any(theorem.statement.left in more for theorem in self.rewrites):
             raise Rejected("a name that has been replaced cannot become a count")
         context = self._but(counts=self.counts | more) if more else self
-        written = (c for item in items for c in context.conditions_of(item))
+        written = tuple(c for item in items for c in context.conditions_of(item))
         conditions = tuple(dict.fromkeys([*self.conditions, *map(self.meaning.relation, written)]))
         if not more and len(conditions) == len(self.conditions):
             return self
-        return context._but(conditions=conditions, _subjects=self._subjects + items)
+        written = tuple(dict.fromkeys(self.written_conditions + written))
+        subjects = self.subjects + items
+        return context._but(conditions=conditions, written_conditions=written, subjects=subjects)
 
     def fixing(self, row: Range) -> Context:
         """With a new letter for any one row of a range."""
@@ -208,6 +212,11 @@ class Context:
         core = self.meaning.relation(condition)
         if core not in self.facts and not self.algebra.holds(core):
             raise Rejected(f"{item} is defined only if {condition}")
+
+    def includes(self, other: Context) -> bool:
+        """Whether it names the same things, and assumes all that the other does."""
+        mine, theirs = ({*c.definitions, *c.data} for c in (self, other))
+        return mine == theirs and other.counts <= self.counts and other.facts <= self.facts
 
     def use(self, theorem: Theorem) -> Relation:
         """The core statement of a theorem, provided that its context is a part of this one."""

@@ -10,7 +10,6 @@ from derive.kernel.meaning import Meaning, pack, parameters, with_values
 from derive.kernel.piecewise import guarded
 from derive.terms import (
     ONE,
-    PI,
     TWO,
     ZERO,
     Add,
@@ -45,9 +44,9 @@ def is_whole(term: Term, whole: frozenset[Term]) -> bool:
     return term in whole or ((value := exact(term)) is not None and value.denominator == 1)
 
 
-def integrality(entry: Term) -> Relation:
-    """The condition that an entry is a whole number, as a group's size is: sin(π nᵢ) = 0."""
-    return Relation(Call("sin", (Mul((PI, entry)),)), "=", ZERO)
+def integrality(term: Term) -> Relation:
+    """The condition that it is a whole number, as a group's size or the k of k! is."""
+    return Relation(Call("whole", (term,)), "=", ONE)
 
 
 def _scalars(*terms: Term) -> frozenset[Sym]:
@@ -56,17 +55,14 @@ def _scalars(*terms: Term) -> frozenset[Sym]:
 
 
 def counts(meaning: Meaning, items: Iterable[Term | Relation | Definition]) -> frozenset[Sym]:
-    """The free scalars in limits and subscripts, which stand for positive integers."""
+    """The free scalars in upper limits, sizes and subscripts: they stand for positive integers."""
 
     @cache
     def found(term: Term) -> frozenset[Sym]:
         if isinstance(term, Binder):
-            limits = _scalars(term.over.lower, term.over.upper)
-            return limits | (found(term.body) - {term.over.index})
-        if isinstance(term, Entry) or (isinstance(term, Call) and term.name == "factorial"):
+            return _scalars(term.over.upper) | (found(term.body) - {term.over.index})
+        if isinstance(term, Entry):
             return _scalars(*term.args)
-        if isinstance(term, Call) and term.name == "binom":
-            return _scalars(term.args[1])
         return frozenset().union(*map(found, term.children))
 
     names: set[Sym] = set()
@@ -168,10 +164,11 @@ class Domain:
             yield replace(condition, rows=(over, *condition.rows)) if bound else condition
 
     def integral(self, terms: Iterable[Term], whole: frozenset[Sym]) -> Iterator[Relation]:
-        """A limit or subscript is made of whole numbers, and of entries that have to be whole."""
+        """A limit or subscript is made of counts, and of names that have to be whole."""
         for term in terms:
             core = self.meaning.unfold(term)
-            entries = [part for part in core.walk() if isinstance(part, Entry)]
+            entries: list[Term] = [part for part in core.walk() if isinstance(part, Entry)]
+            entries = [*entries, *sorted(_scalars(core) - whole, key=str)]
             if not is_whole(core, whole.union(entries)):
                 raise Rejected(f"{term} counts rows, but is not a whole number")
             for entry in entries:

@@ -1,9 +1,11 @@
 """The value of a core term at a point: an exact fraction, or a ball that encloses it."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from fractions import Fraction
 from math import prod
 from operator import add, mul
+from threading import RLock
 from typing import Any
 
 from flint import arb, ctx, fmpq
@@ -42,6 +44,7 @@ PRECISION = 320
 MAX_BITS = 50_000  # past this a fraction gives way to a ball
 
 _SURE = {sign: frozenset({sign}) for sign in ANY}
+_TURN = RLock()
 _BALL = {"ln": "log", "arctan": "atan", "arcsin": "asin", "Gamma": "gamma"}
 
 
@@ -51,6 +54,13 @@ class Undefined(Rejected):
 
 def name_of(cell: Cell) -> Sym:
     return cell if isinstance(cell, Sym) else cell.name if isinstance(cell, Apply) else cell[0]
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    """FLINT has one precision for all threads, so they take turns to set it and put it back."""
+    with _TURN, ctx.workprec(bits):
+        yield
 
 
 def signs(value: Value) -> Signs:
@@ -82,7 +92,7 @@ class Evaluator:
         self._known: dict[object, Value] = {}
 
     def value(self, term: Term, rows: Rows | None = None) -> Value:
-        with ctx.workprec(PRECISION):
+        with precision(PRECISION):
             return self._value(term, rows or {})
 
     def each(self, ranges: tuple[Range, ...], rows: Rows) -> Iterator[Rows]:
@@ -173,6 +183,12 @@ def _apply(term: Term, args: list[Value]) -> Value:
             if (gap := signs(args[0] - args[1])) == ANY:
                 raise Undefined("too close to tell apart")
             return fmpq(int((1 if name == ">" else 0) in gap))
+        case Call("whole"):
+            if isinstance(args[0], fmpq):
+                return fmpq(int(args[0].q == 1))
+            if args[0].contains_integer() and not args[0].is_exact():
+                raise Undefined("too close to a whole number")
+            return fmpq(int(args[0].is_integer()))
         case Call(name):
             return getattr(arb(args[0]), _BALL.get(name, name))()
     raise TypeError(f"not a core term: {term!r}")

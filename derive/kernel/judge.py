@@ -19,11 +19,16 @@ class Witness:
     """A point at which every hypothesis and condition of a context holds."""
 
     point: Point
+    context: Context
     seal: InitVar[object]
 
     def __post_init__(self, seal: object) -> None:
         if seal is not SEAL:
             raise Rejected("only the kernel's judge passes points")
+
+    def meets(self, context: Context) -> bool:
+        """Whether the point was passed for all that this context assumes."""
+        return self.context.includes(context)
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,9 @@ class Counterexample(Witness):
     rows: Rows
     left: Value
     right: Value
+
+    def refutes(self, statement: Relation, context: Context) -> bool:
+        return self.statement == statement and self.meets(context)
 
 
 class _Trial:
@@ -77,7 +85,7 @@ class _Trial:
 
 
 def witness(context: Context, point: Point) -> Witness:
-    return Witness(MappingProxyType(_Trial(context, point).point), SEAL)
+    return Witness(MappingProxyType(_Trial(context, point).point), context, SEAL)
 
 
 def counterexample(context: Context, statement: Relation, point: Point) -> Counterexample:
@@ -88,6 +96,6 @@ def counterexample(context: Context, statement: Relation, point: Point) -> Count
             left, right = (trial.evaluator.value(side, rows) for side in (sides.left, sides.right))
             shown = {row.index: k for row, k in zip(statement.rows, rows.values(), strict=False)}
             return Counterexample(
-                MappingProxyType(trial.point), SEAL, statement, shown, left, right
+                MappingProxyType(trial.point), context, SEAL, statement, shown, left, right
             )
     raise Rejected("the statement does not fail at the point")

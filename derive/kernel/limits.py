@@ -6,11 +6,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from derive.errors import DeriveError
+from derive.errors import DeriveError, Rejected
 
-
-class Rejected(DeriveError):
-    """A rule was asked for something that does not follow, or that has no meaning."""
+__all__ = ["Exhausted", "Rejected", "budget", "spend"]
 
 
 class Exhausted(DeriveError):

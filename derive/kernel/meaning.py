@@ -48,7 +48,7 @@ from derive.terms import (
     with_index,
 )
 
-CORE = {"ln", "exp", "abs", "sin", "cos", "arctan", "arcsin", "delta", ">", "erf", "Gamma"}
+CORE = {"ln", "exp", "abs", "sin", "cos", "arctan", "arcsin", "delta", ">", "erf", "Gamma", "whole"}
 
 
 def _plus(a: Term, b: Term) -> Term:
@@ -102,6 +102,8 @@ ABBREVIATIONS: dict[str, Callable[..., Term]] = {
 class Meaning:
     """A set of definitions, and the core terms that they give."""
 
+    differentiate = staticmethod(differentiate)
+
     def __init__(self, givens: Iterable[Definition | Data] = ()) -> None:
         self._givens = tuple(givens)
         self.definitions = {g.name: g for g in self._givens if isinstance(g, Definition)}
@@ -113,7 +115,7 @@ class Meaning:
         """The same, with these names free to vary."""
         held = frozenset(self.definitions.keys() & names)
         if held and held not in self._without:
-            self._without[held] = Meaning(g for g in self._givens if g.name not in held)
+            self._without[held] = type(self)(g for g in self._givens if g.name not in held)
         return self._without.get(held, self)
 
     def unfold(self, term: Term) -> Term:
@@ -221,7 +223,7 @@ class Meaning:
         if isinstance(lone, Sym | Entry) and core == term.body and _name(first) not in core.free:
             raise Rejected(f"nothing says how {lone} depends on {first}")
         inner._require_fixed_data(core, set(map(_name, term.variables)))
-        return list(accumulate(order, _derivative, initial=core))[1:]
+        return list(accumulate(order, self._derivative, initial=core))[1:]
 
     def _require_fixed_data(self, core: Term, varying: set[Term]) -> None:
         """No data in the term depend on what varies, either directly or through other data."""
@@ -233,14 +235,13 @@ class Meaning:
                     raise Rejected(f"the data for {data.name} hold at a point, and cannot vary")
                 names |= value.free
 
-
-def _derivative(core: Term, variable: Term) -> Term:
-    match variable:
-        case Sym() | Entry():
-            return differentiate(core, variable)
-        case Pow(Sym() as root, exponent) if exponent == TWO:
-            return Div(differentiate(core, root), Mul((TWO, root)))
-    raise Rejected(f"cannot differentiate with respect to {variable}")
+    def _derivative(self, core: Term, variable: Term) -> Term:
+        match variable:
+            case Sym() | Entry():
+                return self.differentiate(core, variable)
+            case Pow(Sym() as root, exponent) if exponent == TWO:
+                return Div(self.differentiate(core, root), Mul((TWO, root)))
+        raise Rejected(f"cannot differentiate with respect to {variable}")
 
 
 def _bound(term: Term) -> set[Sym]:

@@ -6,11 +6,11 @@ from fractions import Fraction
 from random import Random
 from typing import NamedTuple
 
-from flint import arb, arb_mat, ctx, fmpq, nmod, nmod_mat
+from flint import arb, arb_mat, fmpq, nmod, nmod_mat
 
 from derive.kernel import Context, Exhausted, budget
 from derive.kernel.calculus import differentiate
-from derive.kernel.evaluation import PRECISION, Evaluator, Undefined, Value
+from derive.kernel.evaluation import PRECISION, Evaluator, Undefined, Value, precision
 from derive.kernel.signs import ALLOWED
 from derive.terms import (
     ONE,
@@ -157,7 +157,7 @@ def _is_regular(square: list[list[Value]]) -> bool:
 
 def _dependent(rows: list[list[Value]]) -> list[int]:
     """The first column that may be a combination of earlier ones, with those that it needs."""
-    with ctx.workprec(PRECISION + 8 * len(rows)):
+    with precision(PRECISION + 8 * len(rows)):
         if _is_regular(rows[: len(rows[0])]):
             return []  # the usual case, which needs no names
         waiting, pivots = [[arb(value) for value in row] for row in rows], list[list[Value]]()

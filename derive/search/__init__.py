@@ -6,6 +6,6 @@ counterexamples. `prover` looks for proofs by the `ways`, `cases` and `induction
 a sign.
 """
 
-from derive.search.deciding import Proof, Undecided, Unproved, decide, follows, prove
+from derive.search.deciding import Cause, Proof, Undecided, Unproved, decide, follows, prove
 
-__all__ = ["Proof", "Undecided", "Unproved", "decide", "follows", "prove"]
+__all__ = ["Cause", "Proof", "Undecided", "Unproved", "decide", "follows", "prove"]

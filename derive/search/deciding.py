@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property, partial
 
 from derive.errors import DeriveError
@@ -20,7 +21,7 @@ from derive.kernel import (
 from derive.kernel.algebra import Algebra, difference
 from derive.kernel.signs import ALLOWED
 from derive.search.describe import sentence
-from derive.search.layout import Values
+from derive.search.layout import Values, made_whole
 from derive.search.points import DEGENERATE, LARGE, LONG, ORDINARY, Points
 from derive.search.prover import Prover
 from derive.search.samples import Samples
@@ -42,9 +43,24 @@ class Proof:
     witness: Witness
 
 
+class Cause(StrEnum):
+    """Why a claim is undecided."""
+
+    READINGS = "its readings disagree"
+    VACUOUS = "no values meet the givens"
+    BUDGET = "the budget ran out"
+    MEANING = "the kernel gives it no meaning"
+    OPEN = "neither proof nor counterexample"
+
+
 @dataclass(frozen=True)
 class Undecided:
     reason: str
+    cause: Cause = Cause.OPEN
+
+    @classmethod
+    def by(cls, error: DeriveError) -> "Undecided":
+        return cls(str(error), Cause.BUDGET if isinstance(error, Exhausted) else Cause.MEANING)
 
 
 class Unproved(DeriveError):
@@ -85,7 +101,7 @@ def decide(
     with suppress(Exhausted), budget(WORK, SECONDS):
         if witness := search.points.witness():
             return Proof(outcome, witness)
-    return Undecided(search.why_no_points())
+    return Undecided(search.why_no_points(), Cause.VACUOUS)
 
 
 class _Search:
@@ -123,7 +139,7 @@ class _Search:
             with budget(WORK, SECONDS):
                 stages = list(self._stages(refuting))
         except (Exhausted, Rejected) as error:
-            return Undecided(str(error))
+            return Undecided.by(error)
         limit, deadline = None, time.monotonic() + SECONDS
         for stage, work in stages:
             try:
@@ -131,8 +147,10 @@ class _Search:
                     if found := stage():
                         return found
             except Exhausted as error:
-                limit = str(error)
-        return Undecided(limit or (NOT_FOUND if self.points.met else self.why_no_points()))
+                limit = Undecided.by(error)
+        if limit or self.points.met:
+            return limit or Undecided(NOT_FOUND)
+        return Undecided(self.why_no_points(), Cause.VACUOUS)
 
     def why_no_points(self) -> str:
         """With the condition to blame, if one can never hold, as Σ(x − x̄) ≠ 0 cannot."""
@@ -160,7 +178,7 @@ class _Search:
         yield partial(self._proof, 2), WORK // 5
         if not strict:
             yield partial(refute, DEGENERATE), WORK // 3
-        if context.counts:
+        if context.counts or any(map(made_whole, context.facts)):
             yield partial(refute, LONG), WORK // 15
         yield partial(self._proof, 5), WORK // 2
         if refuting and self.statement.op in "<>≤≥":

@@ -5,10 +5,10 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from derive.kernel import Counterexample
-from derive.kernel.evaluation import Evaluator, Value
+from derive.kernel.evaluation import Evaluator, Point, Value, precision
 from derive.kernel.ring import as_fraction
 from derive.search import unknowns
 from derive.search.tidying import plain
@@ -17,11 +17,11 @@ from derive.terms import LOG_BASE, Apply, Entry, Sym, Term, constant, number
 MAX_ROWS = 40  # of a column in a sentence
 
 
-def _grouped(found: Counterexample) -> dict[Term, Term | tuple[Term, ...]]:
+def _grouped(point: Point) -> dict[Term, Term | tuple[Term, ...]]:
     """Scalars, and columns. A column that does not run on from row 1 is given cell by cell."""
     groups: dict[Term, Term | tuple[Term, ...]] = {}
     columns: dict[Sym, dict[tuple[int, ...], Term]] = {}
-    for cell, value in found.point.items():
+    for cell, value in point.items():
         if isinstance(cell, Sym):
             groups[cell] = value
         elif isinstance(cell, Apply):
@@ -50,16 +50,20 @@ def values(found: Counterexample) -> dict[str, Any]:
 
     return {
         name(term): tuple(map(exact, value)) if isinstance(value, tuple) else exact(value)
-        for term, value in _grouped(found).items()
+        for term, value in _grouped(found.point).items()
     }
+
+
+def assignments(point: Point) -> str:
+    return ", ".join(
+        f"{'the base of log' if name == LOG_BASE else name} = " + _written(value)
+        for name, value in _grouped(point).items()
+    )
 
 
 def sentence(found: Counterexample) -> str:
     """Such as: with x = (0, 1), n = 2: the left side is 1, the right side 2."""
-    parts = [
-        f"{'the base of log' if name == LOG_BASE else name} = " + _written(value)
-        for name, value in _grouped(found).items()
-    ]
+    parts = [assignments(found.point)] if found.point else []
     parts += [f"{index} = {row}" for index, row in found.rows.items()]
     digits = next((k for k in (6, 12, 30) if _digits(found.left, k) != _digits(found.right, k)), 6)
     left, right = (_shown(side, digits) for side in (found.left, found.right))
@@ -82,7 +86,7 @@ def _written(value: Term | tuple[Term, ...]) -> str:
 
 
 def _digits(value: Value, digits: int) -> str:
-    with ctx.workprec(4 * digits + 64):
+    with precision(4 * digits + 64):
         ball = arb(value)
         return "0" if 0 in ball else str(ball.str(digits, radius=False))
 

@@ -12,7 +12,6 @@ from derive.kernel.algebra import difference
 from derive.kernel.domain import integrality
 from derive.kernel.evaluation import ANY, Cell, Evaluator, Rows, Signs, Undefined, signs
 from derive.kernel.signs import ALLOWED
-from derive.search.subterms import subterms
 from derive.terms import Apply, Binder, Entry, Relation, Sym, Term, add, constant, number
 
 Values = dict[Cell, Term]
@@ -87,10 +86,14 @@ def lay_out(
     return Layout(counts, facts, claims, list(cells))
 
 
-def counting_entry(condition: Relation) -> Entry | None:
-    """The entry that a condition requires to be a whole number, if it does so."""
-    entries = subterms(Entry, condition.left)[:1] if condition.op == "=" else ()
-    return next((e for e in entries if replace(condition, rows=()) == integrality(e)), None)
+def made_whole(fact: Relation) -> Term | None:
+    """What the fact requires to be a whole number, if it does so."""
+    parts = fact.left.children[:1]
+    return next((part for part in parts if replace(fact, rows=()) == integrality(part)), None)
+
+
+def counting_entry(fact: Relation) -> Entry | None:
+    return entry if isinstance(entry := made_whole(fact), Entry) else None
 
 
 def _reader(evaluator: Evaluator, fixed: Values) -> Callable[[Term, Rows], dict[Cell, None]]:

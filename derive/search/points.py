@@ -14,7 +14,7 @@ from derive.kernel.evaluation import Cell, Evaluator
 from derive.kernel.signs import NULL
 from derive.search.descent import downhill
 from derive.search.drawing import CONTRASTS, FLAT, KINDS, MIXED, PLAIN, POSITIVE, SMALL, ZEROS, Kind
-from derive.search.layout import Check, Layout, Values, counting_entry, lay_out
+from derive.search.layout import Check, Layout, Values, counting_entry, lay_out, made_whole
 from derive.search.solving import solve
 from derive.search.subterms import subterms
 from derive.search.unknowns import filled, polynomials
@@ -78,15 +78,15 @@ class Points:
         self.core = context.meaning.relation(statement)
         self.random = Random(0)
         self.met: list[Trial] = []
-        equations = (
-            fact for fact in context.facts if fact.op == "=" and fact.left in context.counts
-        )
+        self._integers = {s for s in map(made_whole, context.facts) if isinstance(s, Sym)}
+        whole = context.counts | self._integers
+        equations = (fact for fact in context.facts if fact.op == "=" and fact.left in whole)
         self._given_counts: Values = (counts or {}) | {
             e.left: e.right for e in equations if isinstance(e.left, Sym) and not e.right.free
         }
-        self._counts = sorted(context.counts - self._given_counts.keys(), key=str)
+        self._counts = sorted(whole - self._given_counts.keys(), key=str)
         self._applications = subterms(Apply, self.core, *context.facts)
-        self._grouped = any(map(counting_entry, context.conditions))
+        self._grouped = any(map(counting_entry, context.facts))
         rows = sum(int(constant(count) or 0) for count in self._given_counts.values())
         self.trial_work = TRIAL_WORK + 3000 * (rows + len(context.values))
         self._layouts: dict[object, Layout | None] = {}
@@ -108,13 +108,16 @@ class Points:
         return list(self._trials((3, 4), (0, 1)))
 
     def counterexample(self, effort: Effort) -> Counterexample | None:
+        return self._first_failure(self.trials(effort))
+
+    def trials(self, effort: Effort) -> Iterator[Trial]:
         sizes = [*effort.sizes, *self._large] if effort in (LONG, LARGE) else effort.sizes
         trials = self._trials(
             sizes if self._counts else sizes[: 2 if effort is ORDINARY else 4], effort.turns
         )
         if effort.edges:
             trials = (t for trial in trials for t in (trial, *self._on_an_edge(trial)))
-        return self._first_failure(trials)
+        return trials
 
     def counterexample_downhill(self) -> Counterexample | None:
         """For an inequality, from a few ordinary points."""
@@ -170,11 +173,15 @@ class Points:
 
     def _layout(self, size: int, turn: int) -> Layout | None:
         """With counts of about this size that meet the facts about counts."""
-        several, grouped = len(self._counts) > 1, self._grouped
+        several, grouped = len(self._counts) > 1 or bool(self._integers), self._grouped
         functions = polynomials(size, *self._applications)
         for attempt in range(30 if several or grouped else 1):
             least = 1 if several and (attempt or turn) else size
-            key = tuple(self.random.randint(least, size + attempt // 8) for _ in self._counts)
+            below = least - (3 if turn else 0)  # for a whole number that is no count
+            key = tuple(
+                self.random.randint(below if name in self._integers else least, size + attempt // 8)
+                for name in self._counts
+            )
             groups = GROUPS[(turn + attempt) % len(GROUPS)] if grouped else ()
             if (slot := (key, groups, *functions.values())) not in self._layouts:
                 self._layouts[slot] = None

@@ -5,7 +5,7 @@ This reads a shape off a term. That the parts fit is for the kernel to check.
 
 from functools import lru_cache
 
-from derive.errors import DeriveError
+from derive.errors import Rejected
 from derive.terms.nodes import (
     ONE,
     Add,
@@ -28,7 +28,7 @@ Shape = tuple[Term, Term]
 NUMBER: Shape = ONE, ONE
 
 
-class SortError(DeriveError):
+class SortError(Rejected):
     """The parts of a term do not fit each other."""
 
 

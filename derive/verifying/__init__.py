@@ -1,6 +1,7 @@
 """Proving or refuting one claim, under its givens."""
 
+from derive.search import Cause
 from derive.verifying.claims import judge, verify, weigh
 from derive.verifying.verdicts import Status, Verdict
 
-__all__ = ["Status", "Verdict", "judge", "verify", "weigh"]
+__all__ = ["Cause", "Status", "Verdict", "judge", "verify", "weigh"]

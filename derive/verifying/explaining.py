@@ -1,19 +1,17 @@
 """A theorem's conditions and its proof, for a reader."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from derive.errors import DeriveError
 from derive.kernel import Context, Theorem, budget
 from derive.kernel.algebra import Algebra, difference
 from derive.kernel.ring import Form
-from derive.search.layout import counting_entry
 from derive.search.tidying import plain, readable
 from derive.terms import (
     LOG_BASE,
     ONE,
-    ZERO,
-    Entry,
+    Given,
     Relation,
     Term,
     Text,
@@ -22,7 +20,6 @@ from derive.terms import (
     number,
     power,
 )
-from derive.verifying.counting import loose_counts
 
 REASONS = {
     "assumption": "given",
@@ -49,25 +46,19 @@ WORK = 500_000
 MAX_TERMS = 40
 
 
-def conditions_of(theorem: Theorem) -> list[Relation]:
-    """The conditions of the claim and its givens, in their own names, less the evident ones."""
+def conditions_of(theorem: Theorem, givens: Sequence[Given]) -> list[Relation]:
+    """All that the theorem's context assumes beyond the givens, less what is then evident."""
     context = theorem.context
-    items: list[Term | Relation] = [theorem.statement, *context.hypotheses]
-    items += [d.head for d in context.definitions if not d.head.children]
-    written = dict.fromkeys(c for item in items for c in context.conditions_of(item))
-    sizes = {entry.name for entry in map(counting_entry, context.conditions) if entry}
-    groups = (h for h in context.hypotheses if isinstance(h.left, Entry) and h.left.name in sizes)
-    loose = loose_counts(theorem.statement, context)
-    bounds = [*(h for h in groups if h.op == "≥"), *(Relation(k, "≥", ZERO) for k in loose)]
-    written, counts = dict.fromkeys(bounds) | written, context.counts.difference(loose)
+    stated = {given.terms[:2] for given in givens}
+    added = (h for h in context.hypotheses if h.terms[:2] not in stated)
     kept: dict[Relation, Relation] = {}
-    for condition in sorted(written, key=lambda condition: not condition.rows):
+    for condition in sorted((*added, *context.written_conditions), key=lambda c: not c.rows):
         core = context.meaning.relation(condition)
         with suppress(DeriveError), budget(WORK):
-            if condition.free == {LOG_BASE} or Algebra(kept, counts).holds(core):
+            if condition.free == {LOG_BASE} or Algebra(kept, context.counts).holds(core):
                 continue
         kept.setdefault(core, condition)
-    return [condition for core, condition in kept.items() if not counting_entry(core)]
+    return list(kept.values())
 
 
 def explain(theorem: Theorem) -> list[str]:

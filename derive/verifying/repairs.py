@@ -1,16 +1,18 @@
 """The small edits that turn a slip back into what the author meant."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import combinations
+from typing import NamedTuple
 
 from derive.kernel import Context, Counterexample, Exhausted, Rejected, budget
 from derive.kernel.algebra import difference
 from derive.kernel.evaluation import Evaluator
 from derive.kernel.signs import ALLOWED
+from derive.search import Proof, decide
 from derive.search.layout import Check
 from derive.search.points import Points
 from derive.search.subterms import subterms
@@ -24,6 +26,7 @@ from derive.terms import (
     Div,
     Entry,
     Given,
+    Matrix,
     Mean,
     Mul,
     Neg,
@@ -43,32 +46,48 @@ from derive.terms import (
     neg,
     number,
     power,
+    shape,
     sub,
     substitute,
 )
+from derive.verifying.edges import failure_on_an_edge
 
 WORK = 1_500_000
 SIGNS: dict[Op, tuple[Op, ...]] = {
     "<": ("≤", ">"), ">": ("≥", "<"), "≤": ("≥",), "≥": ("≤",), "=": (), "≠": (), "≈": (),
 }  # fmt: skip
 MAX_NAMES = 12  # that are tried in place of one another
-Edit = tuple[Term, str]
-Kind = Callable[[Term], Iterator[Edit]]
+KINDS = ("value", "relation", "sign", "number", "swap", "matrix", "factor", "term", "name")
+Change = tuple[Term, str]
+Kind = Callable[[Term], Iterator[Change]]
 
 
-def suggest(
-    context: Context, failure: Counterexample, holds: Callable[[Relation], bool]
-) -> str | None:
+class Edit(NamedTuple):
+    """One of the `KINDS` of edit, the claim after it, and the words for it."""
+
+    kind: str
+    statement: Relation
+    words: str
+
+
+def suggest(context: Context, failure: Counterexample, kinds: Iterable[str]) -> Edit | None:
     """The first edit that passes at the counterexample and a few more points, and can be proved."""
     with suppress(Exhausted), budget(WORK, 10):
         trials = Points(context.about(failure.statement), failure.statement).ordinary()
         points = [Evaluator(failure.point), *(trial.evaluator for trial in trials)]
-        for edited, words in _candidates(context, failure):
-            with suppress(Rejected):
-                core = context.meaning.relation(edited)
-                if core.left != core.right and _passes(core, points) and holds(edited):
-                    return f"it holds {words}"
+        for kind in kinds:
+            for edited, words in _candidates(context, failure, kind):
+                with suppress(Rejected):
+                    core = context.meaning.relation(edited)
+                    plausible = core.left != core.right and _passes(core, points)
+                    if plausible and _holds(edited, context):
+                        return Edit(kind, edited, f"it holds {words}")
     return None
+
+
+def _holds(statement: Relation, context: Context) -> bool:
+    proved = isinstance(decide(statement, context), Proof)
+    return proved and not failure_on_an_edge(statement, context.about(statement))
 
 
 def _passes(core: Relation, points: list[Evaluator]) -> bool:
@@ -82,23 +101,31 @@ def _passes(core: Relation, points: list[Evaluator]) -> bool:
     return True in results or len(points) == 1
 
 
-def _candidates(context: Context, failure: Counterexample) -> Iterator[tuple[Relation, str]]:
+def _candidates(
+    context: Context, failure: Counterexample, kind: str
+) -> Iterator[tuple[Relation, str]]:
     statement = failure.statement
-    yield from _rounded(failure)
-    for op in SIGNS[statement.op]:
+    if kind == "value":
+        yield from _rounded(failure)
+    for op in SIGNS[statement.op] if kind == "relation" else ():
         yield replace(statement, op=op), f"with {op} in place of {statement.op}"
     counts = sorted(context.counts, key=str)
     mentioned: list[Given] = [statement, *context.hypotheses, *context.definitions]
     scalars = [s for s in subterms(Sym, *mentioned) if s in context.names | statement.free]
     columns = [*dict.fromkeys(e.name for e in subterms(Entry, *mentioned))]
-    kinds: list[Kind] = [
-        _signs, partial(_numbers, counts), _swaps, partial(_factors, counts), _extra_terms,
-        partial(_names, scalars[:MAX_NAMES], columns[:MAX_NAMES]),
-    ]  # fmt: skip
-    for kind in kinds:
-        for term, words in _everywhere(statement.right, kind):
+    changes: dict[str, list[Kind]] = {
+        "sign": [_signs],
+        "number": [partial(_numbers, counts), partial(_multiples, counts)],
+        "swap": [_swaps],
+        "matrix": [_matrices],
+        "factor": [_factors],
+        "term": [_extra_terms],
+        "name": [partial(_names, scalars[:MAX_NAMES], columns[:MAX_NAMES])],
+    }
+    for change in changes.get(kind, ()):
+        for term, words in _everywhere(statement.right, change):
             yield replace(statement, right=term), words
-        for term, words in _everywhere(statement.left, kind):
+        for term, words in _everywhere(statement.left, change):
             yield replace(statement, left=term), words
 
 
@@ -120,32 +147,36 @@ def _rounded(failure: Counterexample) -> Iterator[tuple[Relation, str]]:
             yield replace(statement, op="≈"), "with ≈ in place of ="
 
 
-def _everywhere(term: Term, kind: Kind) -> Iterator[Edit]:
+def _everywhere(term: Term, kind: Kind) -> Iterator[Change]:
     yield from kind(term)
-    children = () if isinstance(term, Entry | Derivative) else term.children
+    sized = isinstance(term, Call) and term.name in ("identity", "ones", "zeros")
+    children = () if sized or isinstance(term, Entry | Derivative | Matrix) else term.children
     for k, child in enumerate(children):
         if not isinstance(term, Binder) or child is term.body:
             for edited, words in _everywhere(child, kind):
                 yield term.rebuilt((*children[:k], edited, *children[k + 1 :])), words
 
 
-def _instead(old: Term, *news: Term) -> Iterator[Edit]:
+def _instead(old: Term, *news: Term) -> Iterator[Change]:
     return ((new, f"with {new} in place of {old}") for new in news)
 
 
-def _signs(term: Term) -> Iterator[Edit]:
+def _signs(term: Term) -> Iterator[Change]:
     if isinstance(term, Add):
         for k, part in enumerate(term.args):
             old, new, size = ("−", "+", part.arg) if isinstance(part, Neg) else ("+", "−", part)
             edited = Add((*term.args[:k], neg(part), *term.args[k + 1 :]))
             yield edited, f"with {new} in place of {old} before {size}"
+        match term.args:
+            case first, Neg(second):
+                yield from _instead(term, sub(second, first))
     if isinstance(term, Neg):
         yield from _instead(term, term.arg)
-    elif isinstance(term, Mul | Div | Binder):
+    elif term.free and not isinstance(term, Add):
         yield from _instead(term, Neg(term))
 
 
-def _numbers(counts: list[Sym], term: Term) -> Iterator[Edit]:
+def _numbers(counts: list[Sym], term: Term) -> Iterator[Change]:
     if term in counts:
         yield from _instead(term, sub(term, ONE), add(term, ONE), sub(term, TWO))
     elif isinstance(term, Add) and len(term.args) == 2 and term.args[0] in counts:
@@ -157,16 +188,14 @@ def _numbers(counts: list[Sym], term: Term) -> Iterator[Edit]:
         yield from _instead(term, term.base)
     elif isinstance(term, Call) and term.name == "sqrt":
         yield from _instead(term, term.args[0])
-    if isinstance(term, Sym | Entry | Binder | Add):
+    if isinstance(term, Sym | Entry | Binder | Add | Call):
         yield from _instead(term, power(term, 2))
 
 
-def _swaps(term: Term) -> Iterator[Edit]:
+def _swaps(term: Term) -> Iterator[Change]:
     if isinstance(term, Div):
         yield from _instead(term, div(term.bottom, term.top), mul(term.top, term.bottom))
     match term:
-        case Add((first, Neg(second))):
-            yield from _instead(term, sub(second, first))
         case Pow(Binder(over, body) as total, exponent):
             yield from _instead(term, type(total)(over, Pow(body, exponent)))
         case Binder(over, Pow(base, exponent)) if over.index not in exponent.free:
@@ -177,7 +206,7 @@ def _swaps(term: Term) -> Iterator[Edit]:
             yield substitute(term, {a: b, b: a}), f"with {a} and {b} swapped in {term}"
 
 
-def _factors(counts: list[Sym], term: Term) -> Iterator[Edit]:
+def _factors(term: Term) -> Iterator[Change]:
     if isinstance(term, Mul):
         for k, factor in enumerate(term.args):
             rest = mul(*term.args[:k], *term.args[k + 1 :])
@@ -185,19 +214,40 @@ def _factors(counts: list[Sym], term: Term) -> Iterator[Edit]:
             yield from _instead(term, Div(rest, factor))
     if isinstance(term, Div):
         yield from _instead(term, term.top, call("sqrt", term))
-    if not isinstance(term, Neg):
+
+
+def _multiples(counts: list[Sym], term: Term) -> Iterator[Change]:
+    """A factor of 2, or of a count, that is lost or is one too many."""
+    for k, factor in enumerate(term.args if isinstance(term, Mul) else ()):
+        if not factor.free or factor in counts:
+            rest = mul(*term.children[:k], *term.children[k + 1 :])
+            yield rest, f"without the factor {factor} in {term}"
+    if not isinstance(term, Neg) and term.free:
         for factor in (TWO, *counts):
-            yield from _instead(term, mul(factor, term), Div(term, factor))
+            yield from _instead(term, mul(factor, term), *[Div(term, factor)] * (term != factor))
 
 
-def _extra_terms(term: Term) -> Iterator[Edit]:
+def _matrices(term: Term) -> Iterator[Change]:
+    """A transpose or an inverse that is lost or is one too many, or two factors swapped."""
+    match term:
+        case Call("transpose", (body,)) | Pow(body, Neg()) if shape(body):
+            yield from _instead(term, body)
+        case _ if shape(term):
+            yield from _instead(term, call("transpose", term), Pow(term, Neg(ONE)))
+    for k in range(len(term.children) - 1 if isinstance(term, Mul) else 0):
+        before, (a, b, *after) = term.children[:k], term.children[k:]
+        if shape(a) and shape(b):
+            yield Mul((*before, b, a, *after)), f"with {a} and {b} swapped in {term}"
+
+
+def _extra_terms(term: Term) -> Iterator[Change]:
     """A missing term is never supplied: a special case would then pass for a slip."""
     for k, part in enumerate(term.args if isinstance(term, Add) else ()):
         others = term.children[:k] + term.children[k + 1 :]
         yield add(*others), f"without the term {part} in {term}"
 
 
-def _names(scalars: list[Sym], columns: list[Sym], term: Term) -> Iterator[Edit]:
+def _names(scalars: list[Sym], columns: list[Sym], term: Term) -> Iterator[Change]:
     """One name written for another, or a row for the mean."""
     if term in scalars:
         yield from _instead(term, *(name for name in scalars if name != term))
@@ -208,7 +258,7 @@ def _names(scalars: list[Sym], columns: list[Sym], term: Term) -> Iterator[Edit]
             yield type(term)(term.over, body), words
 
 
-def _bars(over: Range, term: Term) -> Iterator[Edit]:
+def _bars(over: Range, term: Term) -> Iterator[Change]:
     if isinstance(term, Mean):
         yield from _instead(term, at_row(term, over.index))
     elif isinstance(term, Entry) and term.args == (over.index,):

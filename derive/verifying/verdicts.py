@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from html import escape
 from typing import Any
 
-from derive.kernel import Counterexample, Theorem
-from derive.search import describe
+from derive.kernel import Context, Counterexample, Theorem
+from derive.search import Cause, describe
 from derive.terms import Given, Relation, latex
 from derive.verifying.explaining import conditions_of, explain
+from derive.verifying.repairs import KINDS, Edit, suggest
 
 
 class Status(StrEnum):
@@ -32,7 +33,8 @@ class Verdict:
     givens: tuple[Given, ...] = ()
     theorems: tuple[Theorem, ...] = ()
     failure: Counterexample | None = None
-    repair: Callable[[], str | None] = field(default=lambda: None, compare=False)
+    context: Context | None = None
+    cause: Cause | None = None
 
     @property
     def reading(self) -> str:
@@ -42,7 +44,8 @@ class Verdict:
     @cached_property
     def conditions(self) -> tuple[Relation, ...]:
         """What a proved claim needs in order to be defined."""
-        return tuple(dict.fromkeys(c for theorem in self.theorems for c in conditions_of(theorem)))
+        found = (c for theorem in self.theorems for c in conditions_of(theorem, self.givens))
+        return tuple(dict.fromkeys(found))
 
     @cached_property
     def counterexample(self) -> dict[str, Any] | None:
@@ -52,7 +55,19 @@ class Verdict:
     @cached_property
     def suggestion(self) -> str | None:
         """One small edit that makes a refuted claim provable. It is sought when first asked for."""
-        return self.repair()
+        return edit.words if (edit := self.repair()) else None
+
+    def repair(self, kinds: Iterable[str] = KINDS) -> Edit | None:
+        """The first edit of these kinds that makes a refuted claim provable."""
+        if self.failure and self.context:
+            return suggest(self.context, self.failure, kinds)
+        return None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """All that is shown. Theorems stay in the process whose kernel made them."""
+        shown = {key: getattr(self, key) for key in ("conditions", "counterexample", "suggestion")}
+        grounds = {"theorems": (), "failure": None, "context": None, "_steps": self._steps}
+        return vars(self) | shown | grounds
 
     def details(self) -> list[str]:
         """The lines that stand under the status."""
@@ -66,6 +81,10 @@ class Verdict:
 
     def steps(self) -> list[str]:
         """Why a proved claim holds."""
+        return list(self._steps)
+
+    @cached_property
+    def _steps(self) -> list[str]:
         return [line for theorem in self.theorems for line in explain(theorem)]
 
     def as_json(self) -> dict[str, Any]:

@@ -40,7 +40,7 @@ def rewritten(context, *equations):
     ("x = (1, 2)", "x_1 = 1", "x = (1, 2) ; b := 1", "x = (2, 1)"),
     ("", r"\sum_{i=1}^n 1 \ge 1", "n := 2", "n := 0"),
     ("", r"n^2 + 2 \ge 2 + \sum_{i=1}^n 1", r"\sum x_i = 0", "n > 0"),
-    (r"n! \ge 0", r"n \ge 1", "n := 1", "n := 3/2"),
+    (r"\sum_{i=1}^n 1 \ge 0", r"n \ge 1", "n := 1", "n := 3/2"),
     ("x_i > 0", "x_1 > 0", "x_i > 1", r"x_i > 0 ∀ i=2..n"),
 ])  # fmt: skip
 def test_a_theorem_is_used_only_where_its_context_holds(home, claim, enough, short):
@@ -125,8 +125,8 @@ def rewrite(context, statement):
     (lambda: COUNTED.fixing(ROWS).fixing(ROWS), "in use"),
     (lambda: Context(givens("a < 0")).fixing(Range(a, ONE, TWO)), "in use"),
     (lambda: COUNTED.fixing(Range(RESERVED, ONE, n)), "is kept for"),
-    (lambda: COUNTED.fixing(Range(i, ONE, a)), "not a whole number"),
-    (lambda: COUNTED.fixing(Range(i, a, n)), "not a whole number"),
+    (lambda: COUNTED.fixing(Range(i, ONE, a)), "a ∈ ℤ"),
+    (lambda: COUNTED.fixing(Range(i, a, n)), "a ∈ ℤ"),
     (lambda: COUNTED.fixing(Range(i, ONE, Entry(a, (n,)))), "defined only if"),
     (lambda: rewrite(COUNTED, relation("a > b")), "only an equation"),
     (lambda: rewrite(COUNTED, relation("2a = b")), "only an equation"),
@@ -138,7 +138,7 @@ def rewrite(context, statement):
     (lambda: rewrite(COUNTED.fixing(ROWS), at_one_row("i = 1")), "whole number"),
     (lambda: rewritten(COUNTED, r"a = \sqrt{2}"), "core terms"),
     (lambda: rewritten(Context(givens("S := a")), "S = 1"), "core terms"),
-    (lambda: rewritten(COUNTED, "a = b/2").about(term("a!")), "cannot become a count"),
+    (lambda: rewritten(COUNTED, "a = b/2").about(term(r"\sum_{i=1}^a i")), "cannot become a count"),
 ])  # fmt: skip
 def test_a_context_refuses_what_would_break_it(attempt, cause):
     with pytest.raises(Rejected, match=cause):

@@ -115,8 +115,10 @@ def test_the_sign_function_and_odd_roots_are_defined_everywhere():
     Context().require_defined(term(r"\operatorname{sgn}(a) + \sqrt[3]{a}"))
 
 
-def test_what_counts_rows_or_factors_is_a_count():
-    assert Context().about(term(r"\binom{a}{k} + j! + \sum x_i")).counts == {j, k, n}
+def test_rows_are_counted_from_one_and_factors_from_zero():
+    context = Context().about(term(r"j! + \sum x_i"))
+    assert context.counts == {n}
+    assert list(map(str, context.written_conditions)) == ["j ∈ ℤ", "j ≥ 0"]
 
 
 def test_a_root_of_a_count_is_not_whole():

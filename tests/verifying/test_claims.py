@@ -1,4 +1,5 @@
 import json
+import pickle
 from fractions import Fraction
 
 import pytest
@@ -98,6 +99,36 @@ def test_no_repair_is_offered_that_would_itself_be_in_doubt():
     assert "≥" not in (derive.verify(r"x^k \le 0").suggestion or "")
 
 
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        (r"\sum_{j=1}^m q^j > 0", ["q^m = 1"]),
+        (r"j \cdot j! \ge 1", []),
+        (r"\frac{d}{du} (u^3 |u|) > 0", []),
+        (r"\frac{d}{dc} \prod_{i=1}^n c^2 \ne 0", []),
+        ("b^c > 0", ["c > 5"]),
+        (r"u^{\pi} \ne 0", []),
+    ],
+)
+def test_no_condition_hides_a_case_that_has_a_value(claim, given):
+    assert derive.verify(claim, given).status != "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [("v_i > 0", [r"w_i = \ln v_i"]), (r"c \ne 0", [r"w_i = (v_i - \bar v)/c"])],
+)
+def test_a_counterexample_gives_each_defined_column_a_value(claim, given):
+    assert derive.verify(claim, given).status == "proved"
+
+
+def test_a_verdict_pickles_with_all_that_it_shows():
+    for claim in ("(a + b)^2 = a^2 - 2 a b + b^2", "a/a = 1"):
+        verdict = derive.verify(claim)
+        copy = pickle.loads(pickle.dumps(verdict))
+        assert (copy.as_json(), copy.steps()) == (verdict.as_json(), verdict.steps())
+
+
 def test_a_claim_that_is_nowhere_defined_names_the_condition():
     verdict = derive.verify(r"\frac{\sum x_i y_i}{\sum (x_i - \bar x)} = 1")
     assert verdict.status == "undecided"
@@ -130,8 +161,8 @@ def test_sides_that_nearly_agree_are_shown_to_where_they_differ():
 @pytest.mark.parametrize(
     ("claim", "given", "cause"),
     [
-        (r"(k+1)! \ge 2", [], "at k = 0 it fails"),
-        (r"\sum_{i=m}^n 1 \le n", [r"m \ge 0"], "at m = 0 it fails"),
+        (r"(k+1)! \ge 2", [], "may hold for k ≥ 1"),
+        (r"\sum_{i=m}^n 1 \le n", [r"m \ge 0"], "may hold for m ≥ 1"),
         (r"\frac{d}{dt} g(m,t) = 12 t^2", ["m = 2t", "g(m,t) = m^2 t"], "could let m vary"),
         (r"\frac{d}{dt} g(m,t) = 4 t^2", ["m = 2t", "g(m,t) = m^2 t"], "could let m vary"),
         (r"\sum_{i=1}^3 x_i = 3", ["x = (1, 2)"], "row 3 of x"),
@@ -147,8 +178,8 @@ def test_a_verdict_that_rests_on_a_convention_is_withheld(claim, given, cause):
 @pytest.mark.parametrize(
     ("claim", "expected"),
     [
-        (r"\sum_{i=m}^n 1 = n - m + 1", ["m ≥ 0", "n ≥ m − 1"]),
-        (r"\sum_{i=1}^k \sum_{j=1}^{n_i} 1 \ge k", ["nᵢ ≥ 1"]),
+        (r"\sum_{i=m}^n 1 = n - m + 1", ["m ∈ ℤ", "n ≥ m − 1"]),
+        (r"\sum_{i=1}^k \sum_{j=1}^{n_i} 1 \ge k", ["nᵢ ≥ 1", "nᵢ ∈ ℤ"]),
     ],
 )
 def test_the_conditions_say_where_a_count_starts(claim, expected):
