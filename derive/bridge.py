@@ -7,7 +7,7 @@ y = β₀ + m/x
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -67,18 +67,11 @@ _ASSUMED: dict[str, Op] = {
 }  # fmt: skip
 
 
-def to_sympy(item: Term | Relation, letters: Mapping[Term, Any] | None = None) -> Any:
-    """The same value in SymPy, which is free to reorder and cancel it.
-
-    A name goes by its plain spelling, unless `letters` has an expression for it.
-    """
+def to_sympy(item: Term | Relation) -> Any:
+    """The same value in SymPy, which is free to reorder and cancel it."""
 
     @cache
     def visit(term: Term) -> Any:
-        if letters and term in letters:
-            return letters[term]
-        if isinstance(term, Pow) and (exponent := constant(term.exponent)) is not None:
-            return visit(term.base) ** sympy.Rational(exponent)
         return _built(term, [visit(child) for child in term.children])
 
     if isinstance(item, Relation):
@@ -223,6 +216,61 @@ class _Writer:
         for index, (_, lower, upper) in zip(indices, expr.limits, strict=True):
             term = kind(Range(index, inner.term(lower), inner.term(upper)), term)
         return term
+
+
+class Glossary(_Writer):
+    r"""Terms to SymPy and back, in the order in which they were written.
+
+    Each name, decimal, sum over rows or other `closed` part goes as a letter, and so comes back
+    untouched. Letters are taken to be positive if they are `positive`, which lets roots split.
+
+    >>> from derive.reading import read_term
+    >>> glossary = Glossary()
+    >>> print(glossary.term(glossary.expr(read_term(r"(y_i - 2.5 a) \sum z_i")).expand()))
+    yᵢ Σ zᵢ − 2.5 a Σ zᵢ
+    """
+
+    def __init__(
+        self,
+        closed: Callable[[Term], bool] = lambda _: False,
+        positive: Callable[[Term], bool] = lambda _: False,
+    ) -> None:
+        super().__init__()
+        self.closed, self.positive = closed, positive
+        self.letters: dict[Term, Any] = {}
+        self._terms: dict[Any, Term] = {}
+
+    def letter(self, term: Term) -> Any:
+        if term not in self.letters:
+            sign = {"positive": True} if self.positive(term) else {}
+            self.letters[term] = letter = sympy.Symbol(f"a{len(self.letters):05}", **sign)
+            self._terms[letter] = term
+        return self.letters[term]
+
+    def expr(self, term: Term) -> Any:
+        if isinstance(term, Pow) and (exponent := constant(term.exponent)) is not None:
+            return self.expr(term.base) ** sympy.Rational(exponent)
+        known = isinstance(term, Add | Mul | Neg | Div | Pow | Const) or (
+            not term.places
+            if isinstance(term, Num)
+            else isinstance(term, Call) and term.name in FUNCTIONS
+        )
+        if not known or (not isinstance(term, Neg) and self.closed(term)):
+            return self.letter(term)
+        return _built(term, [self.expr(child) for child in term.children])
+
+    def term(self, expr: Any) -> Term:
+        return self._terms[expr] if expr in self._terms else super().term(expr)
+
+    def summands(self, total: Any) -> list[Term]:
+        return [self.term(part) for part in sorted(total.args, key=_first_written)]
+
+    def factors(self, product: Any) -> list[Any]:
+        return sorted(product.args, key=lambda part: (not part.is_Atom, _first_written(part)))
+
+
+def _first_written(expr: Any) -> tuple[list[str], Any]:
+    return sorted(letter.name for letter in expr.free_symbols), sympy.default_sort_key(expr)
 
 
 def _named(name: str) -> Sym:

@@ -9,7 +9,7 @@ from derive.leastsq.linear_form import LinearForm
 from derive.leastsq.model import Model
 from derive.search import prove
 from derive.steps.arithmetic import less
-from derive.steps.calculus import derivative
+from derive.steps.calculus import proposed_derivative
 from derive.terms import (
     ONE,
     Add,
@@ -55,7 +55,7 @@ def distortion(form: LinearForm, predicted: Sym) -> Distortion:
     exact = not any(base.free >= residual.free for base, _ in ratio.powers)
     left = miss if exact else Derivative(on_line, (predicted,))
     if not exact:
-        ratio = products.simplest(products.of(derivative(on_line, predicted, Context())))
+        ratio = products.simplest(products.of(proposed_derivative(on_line, predicted, Context())))
     right = mul(products.written(ratio), residual if exact else ONE)
     return Distortion(
         miss, exact, prove(Relation(left, "=", right)), products.written(ratio * ratio)

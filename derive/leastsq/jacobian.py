@@ -3,7 +3,7 @@
 from derive.kernel import Context
 from derive.leastsq.forms.products import Products, size
 from derive.leastsq.model import Model
-from derive.steps.calculus import derivative
+from derive.steps.calculus import proposed_derivative
 from derive.terms import Add, Div, Mul, Neg, Sym, Term, mul, power, sub
 
 
@@ -12,7 +12,7 @@ def worked_derivative(model: Model, parameter: Sym) -> list[tuple[Term, str]]:
     formula, products = model.formula, Products(model.written, signed=model.written)
 
     def d(term: Term) -> Term:
-        return derivative(term, parameter, Context())
+        return proposed_derivative(term, parameter, Context())
 
     def times(first: Term, second: Term) -> Term:
         return products.tidied(mul(first, second))

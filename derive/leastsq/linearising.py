@@ -1,23 +1,12 @@
 """The linear forms of a model: found by search, checked by the kernel, named by the catalogue."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 
 from derive.errors import DeriveError
-from derive.kernel import Exhausted, Rejected, budget
-from derive.leastsq.catalogue import entries, slug
-from derive.leastsq.forms.axes import fingerprint
-from derive.leastsq.forms.checking import Checker
-from derive.leastsq.forms.products import WORK, size
-from derive.leastsq.forms.straightening import Straight, straightened
+from derive.leastsq.catalogue import slug
 from derive.leastsq.linear_form import Forms, LinearForm
 from derive.leastsq.model import Known, Model, read_model
-from derive.reading import read_term
-from derive.search import Unproved
-
-MAX_FORMS = 6
 
 
 def linearise(model: str | Model, x: str | Sequence[str] | None = None, known: Known = ()) -> Forms:
@@ -60,33 +49,6 @@ def find_form(model: Model, name: str) -> LinearForm:
 def _forms(model: Model) -> tuple[LinearForm, ...]:
     if model.series or len(model.parameters) > 2:
         return ()  # a slope and an intercept cannot tell three parameters apart
-    forms: dict[object, LinearForm] = {}
-    titles, checker = _titles(model), Checker(model)
-    for straight in _candidates(model):
-        axes = fingerprint(model, straight.y), fingerprint(model, straight.x)
-        if axes not in forms and len(forms) < MAX_FORMS:
-            with suppress(Unproved, Rejected, Exhausted), budget(WORK):
-                form, title = checker.checked(straight), titles.get(axes, "")
-                forms[axes] = replace(form, name=slug(title) or str(len(forms) + 1), title=title)
-    return tuple(forms.values())
+    from derive.leastsq.forms.finding import checked_forms  # SymPy loads only if it is needed
 
-
-def _candidates(model: Model) -> list[Straight]:
-    found: list[Straight] = []
-    with suppress(Exhausted, Rejected), budget(WORK):
-        found.extend(straightened(model))
-
-    def plainness(straight: Straight) -> tuple[int, ...]:
-        (a, b), (c, d) = size(straight.y), size(straight.x)
-        return a + c, b + d, b, len(straight.lines)
-
-    return sorted(found, key=plainness)
-
-
-def _titles(model: Model) -> dict[object, str]:
-    """The catalogue's titles, by the fingerprints of their axes."""
-    listed = entries()[model.name].forms if model.name else {}
-    return {
-        tuple(fingerprint(model, read_term(axis)) for axis in axes): title
-        for title, axes in listed.items()
-    }
+    return checked_forms(model)

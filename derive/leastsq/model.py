@@ -11,7 +11,6 @@ from derive.formulas import as_latex
 from derive.kernel import Context, Exhausted, Rejected, budget
 from derive.leastsq.catalogue import Listing, Quantity, entries, look_up
 from derive.leastsq.forms.products import WORK, Products
-from derive.leastsq.forms.solving import solve
 from derive.leastsq.kinds import KINDS
 from derive.leastsq.parameters import Split, confounded, split, unmet_condition
 from derive.leastsq.spelling import Known as Known
@@ -268,9 +267,12 @@ def _predictors(names: list[Sym], tabled: list[Sym], arguments: list[Sym]) -> li
 
 def _solved(model: Model) -> Term:
     """The measured quantity from an equation that does not set it apart."""
+    from derive.leastsq.forms.solving import solve
+
     products = Products([*model.parameters, *model.known, *model.columns])
     with suppress(Exhausted, Rejected), budget(WORK):
-        formula = solve(products, model.response, model.formula, model.measured)
+        found = solve(products, [(model.response, model.formula)], [model.measured])
+        formula = found[model.measured] if found else None
         if formula and follows(model.equation, Context([Relation(model.measured, "=", formula)])):
             return formula
     raise DeriveError(f"{model}: write it with {model.measured} alone on the left side")

@@ -9,11 +9,13 @@ from string import ascii_letters
 from derive.errors import DeriveError
 from derive.kernel import Context
 from derive.leastsq.model import Model
+from derive.search import prove
 from derive.steps.arithmetic import Arithmetic, Monomial, less, monomials
 from derive.terms import (
     ONE,
     TWO,
     ZERO,
+    Add,
     Definition,
     Derivative,
     Entry,
@@ -165,6 +167,23 @@ class LeastSquares:
     def error(self) -> Definition:
         penalty = self.penalty(share.parameter for share in self.penalised if self.model.is_linear)
         return Definition(self.error_name, add(self.squares(self.residual), penalty))
+
+    def built_error(self) -> Definition:
+        """The error as SymPy builds it from the model. The kernel checks that it is `error`."""
+        import sympy
+
+        from derive.bridge import Glossary
+
+        glossary = Glossary(closed=lambda term: not isinstance(term, Add))
+        weight, measured, predicted = (
+            glossary.expr(self.at_row(term))
+            for term in (self.weight, self.model.response, self.formula)
+        )
+        square = glossary.term(weight * sympy.Pow(measured - predicted, 2))
+        penalty = self.penalty(share.parameter for share in self.penalised)
+        built = add(Sum(self.rows, square), penalty)
+        prove(Relation(built, "=", self.error.body))
+        return Definition(self.error_name, built)
 
     @cached_property
     def signs(self) -> tuple[Relation, ...]:

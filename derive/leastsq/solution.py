@@ -1,4 +1,4 @@
-"""The closed form of a small system. SymPy finds the multipliers that leave one unknown each."""
+"""The closed form of a small system. SymPy solves it, and finds the multipliers that lead there."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,9 +8,10 @@ from typing import TypeVar
 
 import sympy
 
+from derive.bridge import Glossary
 from derive.leastsq.normal import System
 from derive.steps.arithmetic import Arithmetic, Monomial
-from derive.terms import Definition, Div, Relation, Term, add, mul, number, power
+from derive.terms import Definition, Div, Relation, Term, add, mul
 
 Item = TypeVar("Item")
 
@@ -20,7 +21,15 @@ class Elimination:
 
     def __init__(self, system: System) -> None:
         self.system, letters = system, system.problem.letters
-        self.multipliers = _adjugate(system.matrix, system.arithmetic)
+        self._glossary = glossary = Glossary()
+        matrix, right = (
+            sympy.Matrix([[glossary.letter(entry) for entry in row] for row in rows])
+            for rows in (system.matrix, [[entry] for entry in system.right])
+        )
+        adjugate, determinant = matrix.adjugate(), matrix.det()
+        self.multipliers = [
+            [self._written(entry, system.arithmetic) for entry in row] for row in adjugate.tolist()
+        ]
         self.cofactors: list[Definition] = []
         size = len(system.shares)
         if size > 2:
@@ -31,7 +40,23 @@ class Elimination:
                 self.multipliers[j][k] = self.multipliers[k][j] = name
         context = system.problem.context.given(*system.means, *self.cofactors, *system.sums)
         self.arithmetic = Arithmetic(context)
-        self.determinant = Definition(letters.take("DGH"), self.brackets(0)[0])
+        if self.cofactors:  # the solution fits a page only in their names
+            adjugate = sympy.Matrix([list(map(glossary.letter, row)) for row in self.multipliers])
+            determinant, tops = (adjugate * matrix)[0, 0], adjugate * right
+        else:
+            (solution,) = sympy.linsolve((matrix, right), sympy.symbols(f"x:{size}"))
+            tops = [sympy.cancel(value * determinant) for value in solution]
+        self.determinant = Definition(letters.take("DGH"), self._written(determinant))
+        self.numerators = [self._written(top) for top in tops]
+
+    def _written(self, polynomial: sympy.Expr, arithmetic: Arithmetic | None = None) -> Term:
+        """In a textbook's order. A lone entry stays as it was written."""
+        term = self._glossary.term(polynomial)
+        if not polynomial.is_Add:
+            return term
+        parts = map(self._glossary.term, polynomial.as_ordered_terms())
+        plus_first = sorted(map(Monomial.of, parts), key=lambda part: part.coefficient < 0)
+        return (arithmetic or self.arithmetic).total(plus_first)
 
     def _combined(self, k: int, column: Sequence[Term]) -> Term:
         """The entries times their multipliers, starting with the unknown's own equation."""
@@ -47,10 +72,6 @@ class Elimination:
         return [self._combined(k, column) for column in self.system.matrix]
 
     @cached_property
-    def numerators(self) -> list[Term]:
-        return [self._combined(k, self.system.right) for k in range(len(self.multipliers))]
-
-    @cached_property
     def converse(self) -> list[Relation]:
         """Each equation, with the solution in place of the unknowns."""
         values = [Div(numerator, self.determinant.head) for numerator in self.numerators]
@@ -58,17 +79,3 @@ class Elimination:
             Relation(add(*map(mul, values, row)), "=", right)
             for row, right in zip(self.system.matrix, self.system.right, strict=True)
         ]
-
-
-def _adjugate(matrix: Sequence[Sequence[Term]], arithmetic: Arithmetic) -> list[list[Term]]:
-    """Each entry goes to SymPy as a letter, so that it comes back as it was written."""
-    letters = {entry: sympy.Dummy() for row in matrix for entry in row}
-    adjugate = sympy.Matrix([[letters[entry] for entry in row] for row in matrix]).adjugate()
-
-    def written(cofactor: sympy.Expr) -> Term:
-        terms = sympy.Poly(cofactor, *letters.values()).terms()
-        plus_first = sorted(terms, key=lambda term: int(term[1]) < 0)
-        parts = [mul(number(int(c)), *map(power, letters, degrees)) for degrees, c in plus_first]
-        return arithmetic.total(map(Monomial.of, parts)) if parts[1:] else parts[0]
-
-    return [[written(cofactor) for cofactor in row] for row in adjugate.tolist()]

@@ -1,5 +1,7 @@
 """Derivatives as they are written by hand."""
 
+from collections.abc import Callable
+
 from derive.kernel import Context
 from derive.kernel.calculus import differentiate
 from derive.steps.arithmetic import Arithmetic, Monomial, around, replaced, whole
@@ -28,7 +30,19 @@ from derive.terms import (
 Variable = Sym | Entry
 
 
-def derivative(term: Term, variable: Variable, context: Context) -> Term:
+def proposed_derivative(term: Term, variable: Variable, context: Context) -> Term:
+    """SymPy's derivative, which is the one that a handout prints."""
+    from derive.steps import proposals
+
+    return derivative(term, variable, context, proposals.derivative)
+
+
+def derivative(
+    term: Term,
+    variable: Variable,
+    context: Context,
+    by: Callable[[Term, Variable], Term] = differentiate,
+) -> Term:
     """The derivative, tidied, in the names and functions of the term where they are constants."""
     arithmetic = Arithmetic(context)
 
@@ -54,7 +68,7 @@ def derivative(term: Term, variable: Variable, context: Context) -> Term:
                             return substitute(rest, {over.index: row})
         return part
 
-    return arithmetic.collect(rewrite(differentiate(replaced(term, opened), variable), shown))
+    return arithmetic.collect(rewrite(by(replaced(term, opened), variable), shown))
 
 
 def chain_rule(term: Term, variable: Variable, context: Context) -> Term:
@@ -75,9 +89,11 @@ def chain_rule(term: Term, variable: Variable, context: Context) -> Term:
                 return Mul(tuple(sorted(found, key=lambda factor: not isinstance(factor, Num))))
             case Pow(base, exponent) if varying and is_composite(part):
                 outer = mul(exponent, power(base, whole(exponent) - 1))
-                inner = derivative(base, variable, context)
+                inner = proposed_derivative(base, variable, context)
                 return outer if inner == ONE else Mul((*factors(outer), inner))
-        return derivative(part, variable, context) if varying or not part.children else ZERO
+        return (
+            proposed_derivative(part, variable, context) if varying or not part.children else ZERO
+        )
 
     return d(term)
 

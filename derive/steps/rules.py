@@ -14,12 +14,19 @@ from derive.steps.algebra import (
 )
 from derive.steps.names import bound, fold, name_sums, substitute, to, unfold
 from derive.steps.sides import add, divide_by, isolate, multiply_by, subtract, swap_sides, take_logs
-from derive.steps.sums import pull_constants, split_sums, swap_sums, use_means, write_out_means
+from derive.steps.sums import (
+    pull_constants,
+    split_sums,
+    sum_of_squares,
+    swap_sums,
+    use_means,
+    write_out_means,
+)
 
 __all__ = [
     "add", "bound", "collect", "differentiate", "divide_by",
     "expand", "expand_powers", "fold", "gather", "isolate", "log_laws",
     "multiply_by", "multiply_out", "name_sums", "pull_constants", "split_sums", "substitute",
-    "subtract", "swap_sides", "swap_sums", "take_logs", "to", "unfold",
+    "subtract", "sum_of_squares", "swap_sides", "swap_sums", "take_logs", "to", "unfold",
     "use_means", "write_out_means",
 ]  # fmt: skip

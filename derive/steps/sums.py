@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from derive import terms
 from derive.search import prove
-from derive.steps.arithmetic import Monomial, inside, monomials
+from derive.steps.arithmetic import Monomial, inside, monomials, replaced
 from derive.steps.chains import Line, Move, Setting
 from derive.steps.lines import each_side, everywhere
 from derive.terms import (
@@ -79,6 +79,20 @@ def use_means(line: Line, setting: Setting) -> Move:
         return _within(term, change, setting)
 
     return Move(each_side(line, change), "a total is the count times the mean")
+
+
+def sum_of_squares(line: Line, setting: Setting) -> Move:
+    """Write a determinant such as n Σx² − (Σx)² as a sum of squares."""
+    from derive.steps import proposals
+
+    def opened(term: Term) -> Term | None:
+        longer = setting.context.meaning.expansion(term)
+        return None if longer is None else replaced(longer, opened)
+
+    def change(side: Term) -> Term:
+        return proposals.sum_of_squares(replaced(side, opened), setting.arithmetic) or side
+
+    return Move(each_side(line, change), "complete the square", key=True)
 
 
 def write_out_means(line: Line, setting: Setting) -> Move:

@@ -38,10 +38,12 @@ class Inventor:
         self.formula = Calculator(model.valued(model.formula))
         self.basis = [Calculator(model.valued(term)) for term in model.basis]
         side = model.letter("Y", "Z")
-        inverse = solve(Products(model.columns), model.response, side, model.measured)
+        inverse = solve(Products(model.columns), [(model.response, side)], [model.measured])
         if inverse is None:
             raise DeriveError(f"{model}: for variants, write it with {model.measured} on the left")
-        self.measured = Calculator(model.valued(substitute(inverse, {side: model.formula})))
+        self.measured = Calculator(
+            model.valued(substitute(inverse[model.measured], {side: model.formula}))
+        )
 
     def draw(self, random: Random, reach: int) -> tuple[Sample, Row]:
         """A sample and the parameters that it was made from. `reach` bounds whole parameters."""

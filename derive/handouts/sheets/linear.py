@@ -70,6 +70,7 @@ def _introduce(lesson: Lesson, problem: LeastSquares) -> None:
         text += ", plus a penalty of strength {} on the size of {}"
         items += [problem.strength, [share.parameter for share in problem.penalised]]
     lesson.say(text + ":", *items)
+    problem.error = problem.built_error()
     lesson.let(problem.error)
     scales = [Relation(share.scale, "≠", ZERO) for share in problem.shares]
     conditions = [*problem.signs, *lesson.context.conditions_of(problem.error.body), *scales]

@@ -11,15 +11,11 @@ from derive.steps import Rule, Setting, rules
 from derive.steps.arithmetic import Arithmetic
 from derive.terms import (
     ONE,
-    TWO,
     ZERO,
     Add,
     Div,
-    Mean,
     Neg,
-    Pow,
     Relation,
-    Sum,
     Term,
     add,
     mul,
@@ -131,24 +127,29 @@ def _require(lesson: Lesson, system: System, divisor: Term) -> None:
 
 
 def _spread(lesson: Lesson, elimination: Elimination) -> None:
-    """For a constant term and one column, the determinant measures how far the column varies."""
+    """The determinant of two normal equations is a sum of squares, which shows when it is zero."""
     problem, name = elimination.system.problem, elimination.determinant.head
     columns = [share.column for share in elimination.system.shares if share.column != ONE]
     if len(columns) > 1 or problem.weight != ONE or problem.penalised:
         return
-    rows, (column,) = problem.rows, columns
-    spread = mul(rows.upper, Sum(rows, Pow(Add((column, Neg(Mean(rows, column)))), TWO)))
+    spread = rules.sum_of_squares(name, Setting(lesson.context)).line
+    assert isinstance(spread, Term)
+    if spread == name:
+        return
     with lesson.part(
         "Show that {}, where the bar marks the mean. When is {} zero?",
         Relation(spread, "=", name), name,
         hint="Multiply out the square, and split the sum.",
-    ):  # fmt: skip
-        lesson.chain(
+    ), lesson.aside(afresh=True):  # fmt: skip
+        found = lesson.chain(
             spread,
-            rules.expand_powers, rules.split_sums, rules.write_out_means, rules.name_sums,
-            rules.multiply_out, rules.collect, rules.fold(name),
+            rules.expand_powers, rules.split_sums,
+            rules.write_out_means, rules.name_sums, rules.multiply_out, rules.collect,
+            rules.fold(name),
+            expect=name,
         )  # fmt: skip
         lesson.say(
-            "A sum of squares is zero only if each square is. So {} vanishes exactly when every {} "
-            "equals the mean, that is, when they are all alike.", name, column,
+            "No square is negative, so {}. A sum of squares is zero only if each square is. So {} "
+            "vanishes exactly when every {} equals the mean, that is, when they are all alike.",
+            prove(Relation(name, "≥", ZERO), lesson.context, [found]), name, *columns,
         )  # fmt: skip

@@ -8,7 +8,7 @@ from derive.kernel import Context, Rejected, Theorem, rules
 from derive.kernel.algebra import Algebra
 from derive.kernel.signs import ALLOWED
 from derive.leastsq.forms.products import Products, size
-from derive.leastsq.forms.solving import put, solutions
+from derive.leastsq.forms.solving import solve, tidied
 from derive.leastsq.forms.straightening import Straight
 from derive.leastsq.forms.working import SIDE, Line
 from derive.leastsq.linear_form import LinearForm
@@ -87,9 +87,10 @@ class Checker:
         # Solve with a falling slope as a positive size, so that a root of its square is that size.
         falling = {name: Neg(name) for name, body in letters.items() if isinstance(body, Neg)}
         equations = [(neg(b) if name in falling else b, name) for name, b in letters.items()]
-        if (found := next(solutions(products, equations, parameters), None)) is None:
+        if (found := solve(products, equations, parameters)) is None:
             raise Rejected("the slope and the intercept do not give the parameters")
-        claims = [Relation(p, "=", put(products, found[p], falling)) for p in parameters]
+        values = (tidied(products, substitute(found[p], falling)) for p in parameters)
+        claims = [Relation(p, "=", value) for p, value in zip(parameters, values, strict=True)]
         needed = []
         for condition in (c for claim in claims for c in self.bare.conditions_of(claim)):
             left = products.lowest(products.of(substitute(condition.left, letters)))

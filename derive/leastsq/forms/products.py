@@ -2,14 +2,11 @@
 
 import operator
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache, lru_cache, reduce
-from math import lcm
 
-from flint import fmpq, fmpq_mpoly_ctx
-
-from derive.kernel.limits import Rejected, spend
-from derive.kernel.ring import as_fraction
+from derive.kernel.limits import Exhausted, Rejected, spend
 from derive.steps.arithmetic import Monomial, Power, like_terms, shape, whole
 from derive.terms import (
     ONE,
@@ -166,49 +163,18 @@ class Products:
                 least[shape(base)] = base, k
         return Monomial(powers=tuple((base, number(k)) for base, k in least.values()))
 
-    def cleared(self, parts: Parts, opens: Test = lambda _: True) -> tuple[Parts, Monomial]:
-        """The sum as a numerator without fractions, and its denominator."""
-        parts, bottom = self.spread(parts, opens), UNIT
-        while (factor := self.denominator(parts)) != UNIT:
-            parts, bottom = self.spread((factor * part for part in parts), opens), bottom * factor
-        return parts, bottom
-
     def factorised(self, parts: Parts) -> Monomial:
         """The sum as one product of brackets that do not factorise further."""
         if len(parts) < 2:
             return parts[0] if parts else Monomial(Fraction(0))
         return self._factorised(tuple(parts))
 
-    def _factorised(self, parts: Sequence[Monomial]) -> Monomial:
-        """As a polynomial, whose unknowns are the finest roots of the bases that it holds."""
-        bottom = self.denominator(parts)
-        rows = [dict(map(_graded, (part * bottom).powers)) for part in parts]
-        by_shape = {shape(atom): atom for row in rows for atom in row}
-        atoms = list(by_shape.values())
-        degrees = [{shape(atom): k for atom, k in row.items()} for row in rows]
-        table = [[row.get(key, 0) for key in by_shape] for row in degrees]
-        grains = [lcm(*(k.denominator for k in column)) for column in zip(*table, strict=True)]
-        keys = [tuple(int(k * g) for k, g in zip(row, grains, strict=True)) for row in table]
-        spend(100 * len(parts) * max(map(sum, keys)))
-        ring = fmpq_mpoly_ctx.get(("v", max(1, len(atoms))))
-        sizes = (fmpq(*part.coefficient.as_integer_ratio()) for part in parts)
-        lead, found = ring.from_dict(dict(zip(keys, sizes, strict=True))).factor()
+    def _factorised(self, parts: Sequence[Monomial], deep: bool = False) -> Monomial:
+        from derive.leastsq.forms.factoring import Factoring
 
-        def monomial(key: Sequence[int], size: fmpq) -> Monomial:
-            used = ((atoms[j], Fraction(int(k), grains[j])) for j, k in enumerate(key) if k)
-            powers = (self.raised(self.of(atom), number(degree)) for atom, degree in used)
-            return times(Monomial(as_fraction(size)), *powers)
+        return Factoring(self, deep)(parts)
 
-        result = self.over(Monomial(as_fraction(lead)), bottom)
-        brackets = [factor**k for factor, k in found if len(factor) > 1]
-        if len(brackets) > 1 and len(joined := reduce(operator.mul, brackets)) == 2:
-            found = [*((f, k) for f, k in found if len(f) == 1), (joined, 1)]  # 1 − x² stays whole
-        for factor, k in found:
-            inner = [monomial(*term) for term in factor.terms()]
-            result *= self.raised(self._bracket(inner), number(int(k)))
-        return result
-
-    def _bracket(self, parts: Parts) -> Monomial:
+    def bracket(self, parts: Parts) -> Monomial:
         """A sum in a standard order, starting with a plus: 1 − x, or K − N for a constant K."""
         if len(parts) == 1:
             return parts[0]
@@ -221,18 +187,16 @@ class Products:
         result = Monomial(monomial.coefficient)
         for base, exponent in monomial.powers:
             if isinstance(base, Add) and whole(exponent):
-                top, bottom = self.cleared([self.of(base)])
-                below = bottom if bottom == UNIT else self.lowest(bottom)
-                result *= self.raised(self.over(self.factorised(top), below), exponent)
+                result *= self.raised(self._factorised((self.of(base),), deep=True), exponent)
             else:
                 result *= Monomial(powers=((base, exponent),))
         return result
 
     def simplest(self, monomial: Monomial) -> Monomial:
         """The product in lowest terms, unless it is as short as it stands."""
-        if (lowest := self.lowest(monomial)) == monomial:
-            return monomial
-        return min(monomial, lowest, key=lambda m: size(self.written(m)))
+        with suppress(Exhausted):
+            return min(monomial, self.lowest(monomial), key=lambda m: size(self.written(m)))
+        return monomial
 
     def _place(self, power: Power) -> tuple[int, int, int]:
         """Numbers, then letters, then roots, functions and brackets, then exponentials."""
@@ -295,9 +259,3 @@ def logarithm(term: Term, base: Term = E) -> Term:
 def _is_log(power: Term, base: Term) -> bool:
     inner, exponent = power.children
     return exponent == ONE and bool(inner.children) and inner == logarithm(inner.children[0], base)
-
-
-def _graded(power: Power) -> tuple[Term, Fraction]:
-    """A power as an unknown of a polynomial, and its degree."""
-    base, exponent = power
-    return (Pow(base, exponent), Fraction(1)) if (k := constant(exponent)) is None else (base, k)

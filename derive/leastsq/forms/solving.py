@@ -1,138 +1,101 @@
-"""Undoing a function or a power, and so solving an equation for a letter."""
+"""Equations solved for letters, by SymPy. Nothing here is checked."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import product
+from typing import Any
 
-from derive.leastsq.forms.products import (
-    HALF,
-    UNIT,
-    Parts,
-    Products,
-    Test,
-    logarithm,
-    minus,
-    size,
-)
-from derive.steps.arithmetic import Monomial
-from derive.terms import (
-    ONE,
-    TWO,
-    Call,
-    Div,
-    E,
-    Mul,
-    Neg,
-    Pow,
-    Sym,
-    Term,
-    add,
-    call,
-    div,
-    rewrite,
-    sub,
-    substitute,
-)
+import sympy
 
-# How to undo each function, given its value and any further arguments: on its principal branch.
-INVERSES: dict[str, Callable[..., Term]] = {
-    "ln": lambda w: Pow(E, w),
-    "log": lambda w, base: Pow(base, w),
-    "arcsin": lambda w: call("sin", w),
-    "arccos": lambda w: call("cos", w),
-    "arctan": lambda w: call("tan", w),
-    "sin": lambda w: call("arcsin", w),
-    "cos": lambda w: call("arccos", w),
-    "tan": lambda w: call("arctan", w),
-    "csc": lambda w: call("arcsin", _reciprocal(w)),
-    "sec": lambda w: call("arccos", _reciprocal(w)),
-    "cot": lambda w: call("arctan", _reciprocal(w)),
-    "tanh": lambda w: Mul((HALF, call("ln", Div(add(ONE, w), sub(ONE, w))))),
-    "sinh": lambda w: call("ln", add(w, call("sqrt", add(Pow(w, TWO), ONE)))),
-    "cosh": lambda w: call("ln", add(w, call("sqrt", sub(Pow(w, TWO), ONE)))),
-}
+from derive.bridge import Glossary
+from derive.errors import DeriveError
+from derive.kernel.limits import spend
+from derive.leastsq.forms.products import Products, size
+from derive.terms import Add, Sym, Term, rewrite
 
 
-def _reciprocal(term: Term) -> Term:
-    return div(term.bottom, term.top) if isinstance(term, Div) else Div(ONE, term)
-
-
-class Binomial(NamedTuple):
-    """An equation `power · Σ weight = Σ rest`, with the chosen powers in `power` and nowhere else.
-
-    `other` are chosen powers that the rest has in common: `power` is already divided by them.
-    """
-
-    power: Monomial
-    other: Monomial
-    weight: Parts
-    rest: Parts
-
-
-def binomial(products: Products, parts: Parts, chosen: Test) -> Binomial | None:
-    """`Σ parts = 0` as a binomial, if the chosen powers come in just two combinations."""
-    groups: dict[object, tuple[Monomial, Parts]] = {}
-    for plain, special in (part.split(chosen) for part in parts):
-        groups.setdefault(special.kind, (special, []))[1].append(plain)
-    if len(groups) != 2:
-        return None
-    (other, rest), (power, weight) = sorted(
-        groups.values(), key=lambda group: size(products.written(group[0]))
-    )
-    return Binomial(products.over(power, other), other, weight, minus(rest))
-
-
-def solve(products: Products, left: Term, right: Term, unknown: Sym) -> Term | None:
-    """A formula for the unknown, with the positive root or the principal angle. It is unchecked."""
-
-    def has_it(term: Term) -> bool:
-        return unknown in term.free
-
-    for opens in (lambda power: has_it(power) and power.children[1] == ONE, has_it):
-        parts, _ = products.cleared([products.of(sub(left, right))], opens)
-        if (found := binomial(products, parts, has_it)) and len(found.power.powers) == 1:
-            break
-    else:
-        return None
-    ((base, exponent),) = found.power.powers
-    sums = (products.factorised(side) for side in (found.rest, found.weight))
-    value = products.simplest(products.over(*sums))
-    if has_it(exponent):
-        if has_it(base):
-            return None
-        own = base if not base.free else E
-        top, bottom = logarithm(products.written(value), own), logarithm(base, own)
-        return solve(products, exponent, top if own == base else Div(top, bottom), unknown)
-    root = products.written(products.raised(value, products.tidied(Div(ONE, exponent))))
-    if base == unknown:
-        return root
-    if not isinstance(base, Call):
-        return solve(products, base, root, unknown) if exponent not in (ONE, Neg(ONE)) else None
-    inner, *more = base.args
-    undo = INVERSES.get(base.name)
-    return undo and solve(products, inner, undo(root, *more), unknown)
-
-
-def solutions(
+def solve(
     products: Products, equations: Sequence[tuple[Term, Term]], unknowns: Sequence[Sym]
-) -> Iterator[dict[Sym, Term]]:
-    """Formulas for all the unknowns, by solving one equation and putting that into the others."""
-    if not unknowns:
-        yield {}
-    for k in sorted(range(len(equations)), key=lambda k: len(equations[k][0].free & {*unknowns})):
-        for unknown in unknowns:
-            left, right = equations[k]
-            if unknown in left.free and (value := solve(products, left, right, unknown)):
-                others = [*equations[:k], *equations[k + 1 :]]
-                rest = [(put(products, a, {unknown: value}), b) for a, b in others]
-                for found in solutions(products, rest, [u for u in unknowns if u != unknown]):
-                    yield found | {unknown: put(products, value, found)}
+) -> dict[Sym, Term] | None:
+    """The shortest formula for each unknown, with the positive root or the principal angle."""
+    glossary = Glossary(
+        closed=lambda term: bool(term.free) and term.free.isdisjoint(unknowns),
+        positive=lambda term: term.free.isdisjoint(products.signed) and not term.children,
+    )
+    gaps = [glossary.expr(left) - glossary.expr(right) for left, right in equations]
+    letters, solutions = [glossary.letter(name) for name in unknowns], []
+    for found in _eliminated(gaps, letters):
+        with suppress(DeriveError):  # such as a complex number
+            solutions.append([tidied(products, glossary.term(found[u])) for u in letters])
+            if all(found[u].is_rational_function() for u in letters):
+                break
+    best = min(solutions, key=lambda terms: size(Add(tuple(terms))), default=None)
+    return dict(zip(unknowns, best, strict=True)) if best else None
 
 
-def put(products: Products, term: Term, values: Mapping[Sym, Term]) -> Term:
-    """Substitute, and cancel at every level."""
+def tidied(products: Products, term: Term) -> Term:
+    """Cancelled at every level, and with no minus in front that a bracket can take in."""
 
     def tidy(part: Term) -> Term:
-        whole = products.simplest(products.of(part))
-        return products.written(whole) if part.children and whole != UNIT else part
+        product = products.of(part)
+        turns = product.coefficient < 0 < products.lowest(product).coefficient
+        return products.written(products.lowest(product) if turns else products.simplest(product))
 
-    return term if term.free.isdisjoint(values) else rewrite(substitute(term, values), tidy)
+    return rewrite(term, lambda part: tidy(part) if part.children else part)
+
+
+def _eliminated(gaps: Sequence[Any], unknowns: Collection[Any]) -> Iterator[dict[Any, Any]]:
+    """One unknown at a time, first from the equation that has the fewest."""
+    if not unknowns:
+        yield {}
+    simplest_first = sorted(gaps, key=lambda gap: len(gap.free_symbols & {*unknowns}))
+    for gap, unknown in product(simplest_first, unknowns):
+        if gap.has(unknown) and (value := _root(gap, unknown)) is not None:
+            rest = [other.subs(unknown, value) for other in gaps if other is not gap]
+            for found in _eliminated(rest, [u for u in unknowns if u != unknown]):
+                yield found | {unknown: value.subs(found)}
+            if len(gap.free_symbols & {*unknowns}) == 1:
+                return
+
+
+def _root(gap: Any, unknown: Any) -> Any:
+    """SymPy cannot be interrupted, so it is asked only what it answers at once.
+
+    That is an equation of the first degree in one power or function of the unknown, and then the
+    undoing of that. An exponent goes as a letter, or each complex root would be listed.
+    """
+    spend(300 * sympy.count_ops(gap))
+    held, (value, exponent) = sympy.Symbol("t"), sympy.symbols("v k", positive=True)
+    holders = [p for p in sympy.preorder_traversal(gap) if p.has(unknown) and not p.is_Mul]
+    for holder in (unknown, *(part for part in holders if part.is_Function or part.is_Pow)):
+        plain = gap.subs(holder, held)
+        if plain.has(unknown) or not _is_small(plain, held):
+            continue
+        solved, level = sympy.solve_linear(plain, symbols=[held])
+        if solved != held:
+            continue
+        if holder == unknown:
+            return level
+        inner = next(arg for arg in holder.args if arg.has(unknown))
+        outer, hidden = holder.xreplace({inner: held}), {}
+        if outer.has(unknown) or outer == 1 / held:
+            continue
+        if outer.is_Pow and outer.base == held:
+            sign = -1 if outer.exp.could_extract_minus_sign() else 1
+            outer, hidden, level = held**exponent, {exponent: sign * outer.exp}, level**sign
+        if (undone := _inverse(outer, held, value)) is not None:
+            return _root(inner - undone.subs(hidden).subs(value, level), unknown)
+    return None
+
+
+@lru_cache(maxsize=64)
+def _inverse(outer: Any, held: Any, value: Any) -> Any:
+    roots = sympy.solve(outer - value, held, check=False, simplify=False)
+    return min((root for root in roots if not root.has(sympy.I)), key=sympy.count_ops, default=None)
+
+
+def _is_small(expr: Any, letter: Any) -> bool:
+    """Whether it is a quotient of polynomials in the letter that are quick to multiply out."""
+    powers = (power for power in expr.atoms(sympy.Pow) if power.has(letter))
+    return bool(expr.is_rational_function(letter)) and all(abs(p.exp) <= 2 for p in powers)

@@ -1,20 +1,24 @@
 """Freeing a parameter from the power or the function that binds it to the data."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from math import gcd, lcm
+from typing import NamedTuple
 
 from derive.leastsq.forms.products import (
+    HALF,
     MAX_DEGREE,
     UNIT,
     Parts,
+    Products,
     Test,
     is_fraction,
     is_positive,
     logarithm,
     mentions,
     minus,
+    size,
 )
-from derive.leastsq.forms.solving import INVERSES, Binomial, binomial
 from derive.leastsq.forms.working import SIDE, Line, Working
 from derive.steps.arithmetic import Monomial, replaced, shape, whole
 from derive.terms import (
@@ -33,6 +37,7 @@ from derive.terms import (
     add,
     call,
     constant,
+    div,
     power,
     sub,
     summands,
@@ -45,6 +50,53 @@ _RAISING = {
     Fraction(1, 2): "take square roots",
     Fraction(1, 3): "take cube roots",
 }
+
+# How to undo each function, given its value and any further arguments: on its principal branch.
+INVERSES: dict[str, Callable[..., Term]] = {
+    "ln": lambda w: Pow(E, w),
+    "log": lambda w, base: Pow(base, w),
+    "arcsin": lambda w: call("sin", w),
+    "arccos": lambda w: call("cos", w),
+    "arctan": lambda w: call("tan", w),
+    "sin": lambda w: call("arcsin", w),
+    "cos": lambda w: call("arccos", w),
+    "tan": lambda w: call("arctan", w),
+    "csc": lambda w: call("arcsin", _reciprocal(w)),
+    "sec": lambda w: call("arccos", _reciprocal(w)),
+    "cot": lambda w: call("arctan", _reciprocal(w)),
+    "tanh": lambda w: Mul((HALF, call("ln", Div(add(ONE, w), sub(ONE, w))))),
+    "sinh": lambda w: call("ln", add(w, call("sqrt", add(Pow(w, TWO), ONE)))),
+    "cosh": lambda w: call("ln", add(w, call("sqrt", sub(Pow(w, TWO), ONE)))),
+}
+
+
+def _reciprocal(term: Term) -> Term:
+    return div(term.bottom, term.top) if isinstance(term, Div) else Div(ONE, term)
+
+
+class Binomial(NamedTuple):
+    """An equation `power · Σ weight = Σ rest`, with the chosen powers in `power` and nowhere else.
+
+    `other` are chosen powers that the rest has in common: `power` is already divided by them.
+    """
+
+    power: Monomial
+    other: Monomial
+    weight: Parts
+    rest: Parts
+
+
+def binomial(products: Products, parts: Parts, chosen: Test) -> Binomial | None:
+    """`Σ parts = 0` as a binomial, if the chosen powers come in just two combinations."""
+    groups: dict[object, tuple[Monomial, Parts]] = {}
+    for plain, special in (part.split(chosen) for part in parts):
+        groups.setdefault(special.kind, (special, []))[1].append(plain)
+    if len(groups) != 2:
+        return None
+    (other, rest), (power, weight) = sorted(
+        groups.values(), key=lambda group: size(products.written(group[0]))
+    )
+    return Binomial(products.over(power, other), other, weight, minus(rest))
 
 
 def undone(work: Working, ready: Working, parts: Parts) -> Working | None:
