@@ -8,6 +8,7 @@ from derive.reading import Reading
 from derive.search import follows
 from derive.search.layout import made_whole
 from derive.search.subterms import subterms
+from derive.search.unknowns import identities
 from derive.terms import LOG_BASE, ONE, ZERO, Binder, E, Num, Pow, Relation, Sym, constant, number
 from derive.verifying.dependence import hidden_dependences
 from derive.verifying.edges import failure_on_an_edge
@@ -26,6 +27,7 @@ def rivals(verdict: Verdict) -> Iterator[Reading]:
     if failure:
         for doubt in (_past_the_data, _negative, _rounded):
             yield from (Reading(words=words) for words in doubt(failure, context))
+        yield from (Reading(words=words) for words in identities(failure.statement, context))
         for name in filter(None, map(made_whole, context.conditions)):
             if isinstance(name, Sym) and (constant(failure.point.get(name, ONE)) or 0) < 1:
                 words = f"it may hold for {name} ≥ 1, but it fails {verdict.reason}"
@@ -40,7 +42,7 @@ def rivals(verdict: Verdict) -> Iterator[Reading]:
 
 def _past_the_data(failure: Counterexample, context: Context) -> Iterator[str]:
     given = {column.name: len(column.values) for column in context.data}
-    for name, rows in (cell for cell in failure.point if not isinstance(cell, Sym)):
+    for name, rows in (cell for cell in failure.point if isinstance(cell, tuple)):
         if name in given and (name, rows) not in context.values:
             yield f"it needs row {rows[0]} of {name}, whose data have {given[name]} rows"
 
