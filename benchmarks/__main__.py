@@ -6,7 +6,8 @@ from importlib import import_module
 from benchmarks.timing import Row
 
 TOPICS = [
-    "claims", "documents", "derivations", "forms", "handouts", "generated", "fitting", "commands",
+    "claims", "documents", "derivations", "forms", "handouts", "generated", "fitting",
+    "inference", "commands",
 ]  # fmt: skip
 
 

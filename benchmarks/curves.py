@@ -75,7 +75,7 @@ KINDS: dict[str, tuple[str, Callable, Callable]] = {
         lambda u, s: (0, 10 * s, 1, (n := u(0.8, 4)), (u(1, 5) * s) ** n),
     ),
     "Gompertz": (
-        r"y = A \exp(-\exp(\frac{\mu e}{A} (\lambda - x) + 1))",
+        r"y = A \exp(-\exp(\frac{\mu \exp(1)}{A} (\lambda - x) + 1))",
         lambda x, a, m, lag: a * exp(-exp(m * np.e / a * (lag - x) + 1)),
         lambda u, s: (0, 24 * s, (a := 10 ** u(-4, 4)), a * u(0.1, 0.4) / s, u(2, 8) * s),
     ),

@@ -1,18 +1,27 @@
-"""Run a generated fit program on a table.
+"""Fits and their uncertainty.
 
-`sample` matches the table's columns to a model. `guesses`, `landscape` and `starts` search for a
-start, and `running` runs the program from it. `fits` holds the result, which `doubts` judges
-and `report` and `plot` show.
+- From a table to a `Sample`: `choices`, `matching`, `loading` and `scales`.
+- To the minimum: `running` runs the generated program, with `starts`, `guesses` and `landscape` to
+  search where its own start fails, and `mirrors` to choose among equal curves. `refits` goes on to
+  `bounds`, errors in x and `groups`, on an `objective`.
+- From the `minimum`: `profiles`, `predictions`, `calibration`, `derived` and `comparing`.
+- `fits` holds the result, which `doubts` and `flags` judge, and `report` and `plot` show.
 """
 
-from derive.fitting.fits import Fit, FitWarning, FormFit, fit, fit_sample
-from derive.fitting.sample import Choices, Sample, Series, load
+from derive.fitting.api import FitWarning, fit
+from derive.fitting.choices import Choices
+from derive.fitting.estimates import FormFit
+from derive.fitting.fits import Fit, fit_sample
+from derive.fitting.groups import Groups
+from derive.fitting.loading import load
+from derive.fitting.sample import Sample, Series
 
 __all__ = [
     "Choices",
     "Fit",
     "FitWarning",
     "FormFit",
+    "Groups",
     "Sample",
     "Series",
     "fit",

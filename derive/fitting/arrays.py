@@ -1,17 +1,50 @@
-"""Terms evaluated on NumPy arrays, so that many trial curves cost one pass."""
+"""Terms and their derivatives on NumPy arrays, so that many trial curves cost one pass."""
 
 from collections.abc import Callable, Mapping
-from functools import reduce
-from math import erf, gamma
+from functools import lru_cache, reduce
+from math import gamma
 from typing import Any
 
 import numpy as np
 
 from derive.errors import DeriveError
-from derive.terms import Add, Call, Const, Div, E, Mul, Neg, Num, Pow, Sym, Term
+from derive.kernel import Context, Rejected
+from derive.terms import (
+    FUNCTIONS,
+    Add,
+    Call,
+    Const,
+    Derivative,
+    Div,
+    E,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Sym,
+    Term,
+)
+
+Values = Mapping[str, Any]  # by plain name; they broadcast
+
+
+def special() -> Any:
+    """SciPy's special functions, which take a tenth of a second to import."""
+    import scipy.special
+
+    return scipy.special
+
+
+def _cases(*parts: Any) -> Any:
+    otherwise = parts[-1] if len(parts) % 2 else np.nan
+    return np.select([event == 1 for event in parts[1::2]], parts[:-1:2], otherwise)
+
+
+def _event(holds: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda a, b: 1.0 * holds(a, b)
+
 
 _factorial = np.vectorize(lambda x: gamma(x + 1) if -1 < x < 170 else np.nan, otypes=[float])
-_erf = np.vectorize(erf, otypes=[float])
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "ln": np.log,
     "log": lambda x, base: np.log(x) / np.log(base),
@@ -24,36 +57,70 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "min": np.minimum,
     "factorial": _factorial,
     "binom": lambda n, k: _factorial(n) / _factorial(k) / _factorial(n - k),
-    "erf": _erf,
-    "Phi": lambda x: (1 + _erf(x / np.sqrt(2))) / 2,
-    "delta": lambda i, j: 1.0 * (i == j),
+    "erf": lambda x: special().erf(x),
+    "Phi": lambda x: special().ndtr(x),
+    "cases": _cases,
+    "delta": _event(np.equal),
+    "=": _event(np.equal),
+    "≠": _event(np.not_equal),
+    "<": _event(np.less),
+    "≤": _event(np.less_equal),
+    ">": _event(np.greater),
+    "≥": _event(np.greater_equal),
+    "and": np.minimum,
+    "or": np.maximum,
 }
 
 
 @np.errstate(all="ignore")
-def evaluate(term: Term, values: Mapping[str, Any]) -> Any:
-    """The term's value, from values by plain name that broadcast. It is NaN where undefined."""
+def evaluate(term: Term, values: Values) -> Any:
+    """The term's value, which is NaN where it is undefined."""
+    return _compiled(term)(values)
 
-    def value(term: Term) -> Any:
-        match term:
-            case Sym():
-                return np.asarray(values[term.name], float)
-            case Num(exact):
-                return np.float64(exact if exact < 10**308 else np.inf)
-            case Const():
-                return np.float64(np.e if term == E else np.pi)
-            case Neg(arg):
-                return -value(arg)
-            case Add(args):
-                return reduce(np.add, map(value, args))
-            case Mul(args):
-                return reduce(np.multiply, map(value, args))
-            case Div(top, bottom):
-                return value(top) / value(bottom)
-            case Pow(base, exponent):
-                return np.exp(value(exponent)) if base == E else value(base) ** value(exponent)
-            case Call(name, args):
-                return (_FUNCTIONS.get(name) or getattr(np, name))(*map(value, args))
+
+@np.errstate(all="ignore")
+def slope(term: Term, symbol: Sym, values: Values) -> Any:
+    """The kernel's derivative. Where that has no value, as with 0 ln 0, a difference quotient."""
+    found = _derivative(term, symbol)(values)
+    if np.isfinite(found).all():
+        return found
+    at = np.asarray(values[symbol.name], float)
+    nudge = np.where(at == 0, 1e-8, 1e-8 * at)
+    rise = evaluate(term, {**values, symbol.name: at + nudge}) - evaluate(term, values)
+    return np.where(np.isfinite(found), found, rise / nudge)
+
+
+@lru_cache(maxsize=1024)
+def _derivative(term: Term, symbol: Sym) -> Callable[[Values], Any]:
+    try:
+        return _compiled(Context().unfold(Derivative(term, (symbol,))))
+    except Rejected as error:
+        raise DeriveError(f"{term} has no derivative in {symbol}: {error}") from error
+
+
+@lru_cache(maxsize=4096)
+def _compiled(term: Term) -> Callable[[Values], Any]:
+    """The term as nested closures, which spare each evaluation the walk through its kinds."""
+    parts = [_compiled(child) for child in term.children]
+    function: Callable[..., Any] | None = None
+    match term:
+        case Sym():
+            name = term.name
+            return lambda values: np.asarray(values[name], float)
+        case Num(exact):
+            number = np.float64(exact if exact < 10**308 else np.inf)
+            return lambda _: number
+        case Const() if term.name in ("e", "pi"):
+            return lambda _: np.float64(np.e if term == E else np.pi)
+        case Add() | Mul():
+            join = np.add if isinstance(term, Add) else np.multiply
+            return lambda values: reduce(join, [part(values) for part in parts])
+        case Pow(base) if base == E:
+            function, parts = np.exp, parts[1:]
+        case Neg() | Div() | Pow():
+            function = {Neg: np.negative, Div: np.divide, Pow: pow}[type(term)]
+        case Call(name) if name in _FUNCTIONS or name in FUNCTIONS:
+            function = _FUNCTIONS.get(name) or getattr(np, name)
+    if function is None:
         raise DeriveError(f"cannot compute {term} row by row")
-
-    return value(term)
+    return lambda values: function(*[part(values) for part in parts])

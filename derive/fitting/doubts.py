@@ -1,70 +1,126 @@
 """What a user should be told before trusting a fit."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
-from math import isnan
+from math import isfinite, isnan, log
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from derive.fitting.arrays import evaluate
-from derive.fitting.running import Outcome
+from derive.fitting.curves import curve_of
+from derive.fitting.objective import Objective, height
 from derive.fitting.sample import Sample
-from derive.leastsq import LinearForm, Model
+from derive.leastsq import Model
 from derive.terms import Div, Term
 
+if TYPE_CHECKING:
+    from derive.fitting.fits import Fit
 
-def warnings_for(model: Model, sample: Sample, outcome: Outcome) -> Iterator[str]:
+LOPSIDED = 5  # one arm of an interval, in lengths of the other
+
+
+def warnings_for(fit: Fit) -> Iterator[str]:
+    model, outcome, values = fit.model, fit.outcome, fit.parameters
     yield from outcome.warnings
-    values = outcome.parameters
+    positive = [name for name, quantity in model.quantities.items() if quantity.positive]
     if outcome.status == "POLE":
         yield "the fitted curve has a pole inside the data."
-    elif pole := _pole_outside(model, sample, values, beyond=True):
+    elif pole := _pole_outside(model, fit.sample, values, beyond=True):
         yield f"the best fit has {pole}. The model may not suit these data."
-    if weak := _entangled(model, sample, outcome) if model.is_linear else outcome.result.weak:
-        errors = dict(zip(values, outcome.result.standard_errors, strict=True))
+    elif negative := [name for name in positive if values.get(name, 0) < 0]:
+        yield f"the best fit has negative {listed(negative)}, outside the range of the model."
+    if _is_worse_than_the_mean(fit):
+        yield f"the fit is worse than the mean of {model.response}. Try another model."
+    if weak := _entangled(fit) if model.is_linear else _barely_fixed(fit):
+        errors = fit.standard_errors
         spread = {name: "" if isnan(errors[name]) else f" ± {errors[name]:.2g}" for name in weak}
-        listed = _listed([f"{name} = {values[name]:.3g}{spread[name]}" for name in weak])
-        yield f"the data barely fix {listed}; very different values fit about as well."
+        shown = listed([f"{name} = {values[name]:.3g}{spread[name]}" for name in weak])
+        yield f"the data barely fix {shown}; very different values fit about as well."
+    freedom = fit.degrees_of_freedom
+    if fit.chi_square > 2 * freedom > 0 and fit.chi_square_probability < 1e-3:
+        yield (
+            f"the scatter is {(fit.chi_square / freedom) ** 0.5:.2g} times what sigma allows, so "
+            "the errors are too small. If only the ratios of sigma are known, use --weights."
+        )
+    for unknown in fit.inversions:
+        if unknown.problem:
+            yield f"no unknown for the reading {unknown.y:g}: {unknown.problem}."
 
 
-def notes_for(
-    model: Model, sample: Sample, outcome: Outcome, form: LinearForm | None
-) -> Iterator[str]:
-    yield from outcome.notes
+def notes_for(fit: Fit) -> Iterator[str]:
+    model, sample, form = fit.model, fit.sample, fit.form
+    if model.noise:
+        yield f"The last term, {model.noise}, is taken as the error, and not as a parameter."
+    yield from fit.outcome.notes
     if form:
         yield f"These are the estimates and R² of the line of {form.y} against {form.x}."
         if form.on_one_branch:
             yield "This form holds only within one rise or fall of the curve."
-    if pole := _pole_outside(model, sample, outcome.parameters, beyond=False):
+    if sample.sigma_x is not None:
+        yield f"Distances to the curve count the errors in both {listed([*sample.columns])}."
+    if pole := _pole_outside(model, sample, fit.parameters, beyond=False):
         yield f"The fit has {pole}, short of the data."
-    if len(sample.rows) == len(model.parameters):
+    if fit.degrees_of_freedom == 0 and not sample.absolute:
         yield "There are only as many rows as parameters, so the standard errors are undefined."
-    if isnan(outcome.result.r_squared):
+    if isnan(fit.r_squared):
         yield f"{model.response} does not vary, so R² is undefined."
     if sample.weights is not None and model.response != model.measured:
         yield f"The weights are taken as those of {model.response}, not of {model.measured}."
 
 
-def _entangled(model: Model, sample: Sample, outcome: Outcome) -> list[str]:
+def _is_worse_than_the_mean(fit: Fit) -> bool:
+    if fit.sample.sigma_x is not None or (fit.centred and fit.r_squared >= 0 and not fit.form):
+        return False
+    objective = Objective.of(fit.model, fit.sample)
+    rounding = height(1e-10 * objective.observed / objective.sigma)
+    return bool(fit.rss > objective.about_the_mean * (1 + 1e-6) + rounding)
+
+
+def _barely_fixed(fit: Fit) -> list[str]:
+    """Of the parameters with large errors, those whose profile shows that the curve is in doubt.
+
+    A prefactor that is known to a factor of 10 either way only reflects a distant origin.
+    """
+    if not (suspects := [*fit.outcome.result.weak]):
+        return []
+    objective = fit.minimum.objective
+    bounds = {*objective.low, *objective.high} - {-np.inf, np.inf}
+    weak = []
+    for name, (low, high) in fit.intervals_of(suspects, 0.95).items():
+        value = fit.parameters[name]
+        arms = [(value - low, high - value)]
+        if low * high > 0 and isfinite(high - low):
+            arms.append((log(value / low), log(high / value)))
+        even = any(abs(a) <= LOPSIDED * abs(b) and abs(b) <= LOPSIDED * abs(a) for a, b in arms)
+        if not (isfinite(high - low) and (even or bounds & {low, high})):
+            weak.append(name)
+    return weak
+
+
+def _entangled(fit: Fit) -> list[str]:
     """Linear parameters whose terms could swing far past the data's range, and cancel.
 
-    A parameter that is merely close to zero is not among them.
+    A parameter that is merely close to zero is not among them, nor one that a new origin would fix.
     """
-    errors = zip(model.linear, model.basis, strict=True)
-    spread = dict(zip(outcome.parameters, outcome.result.standard_errors, strict=True))
-    loose = [
-        (s.name, term) for s, term in errors if spread[s.name] > abs(outcome.parameters[s.name])
-    ]
-    if len(loose) < 2:
+    model, columns, errors = fit.model, fit.sample.columns, fit.standard_errors
+    terms = zip(model.linear, model.basis, strict=True)
+    loose = [(s.name, term) for s, term in terms if errors[s.name] > abs(fit.parameters[s.name])]
+    if len(loose) < 2 or (len(columns) == 2 and curve_of(model).has_free_origin):
         return []
-    span = np.ptp(evaluate(model.valued(model.response), sample.columns))
-    sizes = {name: abs(evaluate(model.valued(term), sample.columns)).max() for name, term in loose}
-    return [name for name, size in sizes.items() if spread[name] * size > 10 * span > 0]
+    swings = {name: np.ptp(evaluate(model.valued(term), columns)) for name, term in loose}
+    return [
+        name for name, size in swings.items() if errors[name] * size > 10 * np.ptp(fit.observed) > 0
+    ]
 
 
 def _pole_outside(model: Model, sample: Sample, values: Mapping[str, float], beyond: bool) -> str:
     """A pole that negative parameters make at positive x, within a factor of 100 of the data."""
     # A quotient of polynomials is meant for interpolation, and its signs mean nothing.
-    if model.is_linear or len(model.linear) > 1 or len(sample.x) > 1 or sample.x[0].min() < 0:
+    if model.is_linear or len(model.linear) > 1 or len(sample.x) > 1:
+        return ""
+    if min(values.values()) >= 0 or sample.x[0].min() < 0:
         return ""
     factors, predictor = np.geomspace(1, 100, 10000), model.predictors[0]
     x = sample.x[0].max() * factors if beyond else sample.x[0].min() / factors
@@ -77,10 +133,10 @@ def _pole_outside(model: Model, sample: Sample, values: Mapping[str, float], bey
     for part in model.valued(model.formula).walk():
         if isinstance(part, Div) and not crossings(part.bottom, positive):
             for pole in crossings(part.bottom, values):
-                negative = _listed([name for name, value in values.items() if value < 0])
+                negative = listed([name for name, value in values.items() if value < 0])
                 return f"negative {negative}, and so a pole at {predictor} = {pole:.3g}"
     return ""
 
 
-def _listed(words: list[str]) -> str:
+def listed(words: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

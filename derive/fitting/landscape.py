@@ -7,6 +7,7 @@ import numpy as np
 
 from derive.fitting.arrays import evaluate
 from derive.fitting.guesses import PERIODIC, Guesses, strong_phases
+from derive.fitting.objective import height
 from derive.fitting.sample import Sample
 from derive.leastsq.model import Model
 from derive.tables import Floats, Rows
@@ -23,11 +24,18 @@ class Survey:
         count = len(sample.rows)
         rows = np.flatnonzero(np.random.default_rng(0).random(count) < SURVEYED_ROWS / count)
         self.order = rows[np.argsort(sample.x[0][rows])]
-        x = sample.x[0][self.order]
+        self.x = sample.x[0][self.order]
         self.y = evaluate(model.valued(model.response), sample.columns)[self.order]
-        self.phases, gaps = strong_phases(x, self.y), np.diff(x)
-        # A wave that turns further than this across evenly spaced rows only mimics a slower one.
-        self.turn = np.pi * gaps.sum() / gaps.min(where=gaps > 0, initial=np.inf)
+
+    @cached_property
+    def phases(self) -> Floats:
+        return strong_phases(self.x, self.y)
+
+    @cached_property
+    def turn(self) -> float:
+        """A wave that turns further than this across evenly spaced rows mimics a slower one."""
+        gaps = np.diff(self.x)
+        return float(np.pi * gaps.sum() / gaps.min(where=gaps > 0, initial=np.inf))
 
     @cached_property
     def _chances(self) -> Floats:
@@ -108,6 +116,7 @@ class Landscape:
         smooth = residuals[1:] @ residuals[:-1] > 0.5 * height(residuals) > 1e-20
         return bool(smooth or height(residuals) > 0.5 * height(centred))
 
+    @np.errstate(all="ignore")
     def start(self, point: Floats) -> dict[str, float]:
         """All the parameters at a point."""
         start = dict(zip(self.names, point.tolist(), strict=True))
@@ -130,11 +139,6 @@ class Landscape:
 
 def dot(a: Floats, b: Floats) -> Floats:
     return np.asarray(np.vecdot(a, b))[..., None]
-
-
-def height(residuals: Floats) -> Floats:
-    """The sum of squares, with infinity for NaN."""
-    return np.asarray(np.fmin(np.vecdot(residuals, residuals), np.inf))
 
 
 def or_one(sizes: Floats) -> Floats:

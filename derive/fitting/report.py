@@ -2,47 +2,85 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from html import escape
-from math import floor, isfinite, log10
+from math import isfinite
 from typing import TYPE_CHECKING, Any
+
+from derive.fitting import sections
+from derive.fitting.sections import Cells, Section
 
 if TYPE_CHECKING:
     from derive.fitting.fits import Fit
+    from derive.fitting.groups import Groups
 
-Cells = list[list[str]]
+MOST_REPORTS = 12  # more groups are shown as one table
 
 
 def as_text(fit: Fit) -> str:
-    heading = ": ".join(filter(None, [fit.model.title, str(fit.model)]))
-    parts = [[heading, *_data(fit)], _warnings(fit), _aligned(_estimates(fit)), _quality(fit)]
-    if fit.forms:
-        parts += [_aligned(_comparison(fit)), _form_notes(fit)]
-    return "\n\n".join("\n".join(lines) for lines in parts if lines)
+    return _text(
+        [
+            [sections.heading(fit.model), *sections.data(fit.sample), *fit.notes],
+            *sections.results(fit),
+        ]
+    )
+
+
+def groups_as_text(groups: Groups) -> str:
+    sample = groups.sample
+    shared = [f"The groups share {', '.join(groups.shared)}."] * bool(groups.shared)
+    parts: list[Section] = [
+        [sections.heading(groups.model), *sections.data(sample), *sample.notes, *shared]
+    ]
+    if len(groups) > MOST_REPORTS and not any(fit.asked.has_extras for fit in groups.values()):
+        return _text([*parts, sections.warnings(groups.warnings), sections.overview(groups)])
+    parts.append(sections.warnings(groups.warnings[: len(sample.warnings) + len(groups.problems)]))
+    for label, fit in groups.items():
+        parts += [
+            [f"Group {label}: {len(fit.sample.rows)} rows", *fit.notes],
+            *sections.results(fit),
+        ]
+    return _text(parts)
+
+
+def _text(parts: list[Section]) -> str:
+    lines = (_aligned(part) if isinstance(part, Cells) else part for part in parts if part)
+    return "\n\n".join(map("\n".join, lines))
+
+
+def _aligned(table: Cells) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*table.rows, strict=True)]
+    return [
+        "   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
+        for row in table.rows
+    ]
 
 
 def as_markdown(fit: Fit) -> str:
     """The model as mathematics, above HTML in which every header stays text."""
+    parts = [[*sections.data(fit.sample), *fit.notes], *sections.results(fit)]
+    return "\n\n".join([fit.model._repr_latex_(), *(_html(part) for part in parts if part)])
 
-    def paragraph(lines: list[str], tag: str = "span") -> str:
-        return f"<p><{tag}>{'<br>'.join(map(_inert, lines))}</{tag}></p>" if lines else ""
 
-    def table(rows: Cells) -> str:
-        tags = ["th"] + ["td"] * len(rows)
-        lines = (
-            "".join(f"<{tag}>{_inert(cell)}</{tag}>" for cell in row)
-            for tag, row in zip(tags, rows, strict=False)
-        )
-        return f"<table><tr>{'</tr><tr>'.join(lines)}</tr></table>"
+def _html(part: Section) -> str:
+    if not isinstance(part, Cells):
+        tag = "strong" if part[0].startswith("Warning") else "span"
+        return f"<p><{tag}>{'<br>'.join(map(_inert, part))}</{tag}></p>"
+    tags = ["th"] + ["td"] * len(part.rows)
+    lines = (
+        "".join(f"<{tag}>{_inert(cell)}</{tag}>" for cell in row)
+        for tag, row in zip(tags, part.rows, strict=False)
+    )
+    return f"<table><tr>{'</tr><tr>'.join(lines)}</tr></table>"
 
-    parts = [fit.model._repr_latex_(), paragraph(_data(fit)), paragraph(_warnings(fit), "strong")]
-    parts += [table(_estimates(fit)), paragraph(_quality(fit))]
-    if fit.forms:
-        parts += [table(_comparison(fit)), paragraph(_form_notes(fit))]
-    return "\n\n".join(filter(None, parts))
+
+def _inert(text: str) -> str:
+    """A notebook reads mathematics even inside HTML."""
+    return escape(text).replace("\\", "<span>&#92;</span>").replace("$", "<span>&#36;</span>")
 
 
 def as_json(fit: Fit) -> dict[str, Any]:
-    """What is undefined is null."""
+    """What is undefined is null, and so is the open end of an interval."""
     sample = fit.sample
     series = (*sample.predictors, sample.response)
     forms = [
@@ -67,96 +105,43 @@ def as_json(fit: Fit) -> dict[str, Any]:
         "weighted": sample.weights is not None,
         "parameters": fit.parameters,
         "standard_errors": fit.standard_errors,
+        "units": fit.units,
+        "confidence": fit.asked.confidence,
+        "intervals": fit.intervals,
         "covariance": fit.covariance.tolist(),
         "rss": fit.rss,
+        "degrees_of_freedom": fit.degrees_of_freedom,
+        "chi_square": fit.chi_square,
+        "chi_square_probability": fit.chi_square_probability,
         "r_squared": fit.r_squared,
         "centred": fit.centred,
+        "predictions": [each._asdict() for each in fit.predictions],
+        "inversions": [each._asdict() for each in fit.inversions],
+        "derived": [each._asdict() for each in fit.quantities],
+        "comparison": [asdict(each) for each in fit.rivals],
         "forms": forms,
         "notes": fit.notes,
+        "flags": fit.flags,
         "warnings": fit.warnings,
     }
     return {key: _nulled(value) for key, value in report.items()}
 
 
-def _data(fit: Fit) -> list[str]:
-    sample = fit.sample
-    series = (*sample.predictors, sample.response)
-    renamed = ", ".join(
-        f'{s.symbol} is "{s.header}"' if s.name else f"{s.symbol} is {s.header}"
-        for s in series
-        if s.header != s.symbol
-    )
-    extent = f"{len(sample.rows)} rows ({sample.rows[0]}-{sample.rows[-1]}) of {sample.source}"
-    return [": ".join(filter(None, [extent, renamed])), *fit.notes]
-
-
-def _warnings(fit: Fit) -> list[str]:
-    return [f"Warning: {warning}" for warning in fit.warnings]
-
-
-def _estimates(fit: Fit) -> Cells:
-    rows = [["parameter", "estimate", "standard error"]]
-    for name, value in fit.parameters.items():
-        error = fit.standard_errors[name]
-        # Enough digits to reach those of the error.
-        ratio = abs(value / error) if error > 0 else 1e7
-        rows.append(
-            [name, _number(value, 3 + floor(log10(min(max(ratio, 1e3), 1e12)))), _number(error, 4)]
-        )
-    return rows
-
-
-def _quality(fit: Fit) -> list[str]:
-    kind = "Residual" if fit.sample.weights is None else "Weighted residual"
-    freedom = len(fit.sample.rows) - len(fit.parameters)
-    shortfall = 1 - fit.r_squared
-    digits = min(2 - floor(log10(shortfall)), 12) if 0 < shortfall < 1e-4 else 6
-    return [
-        f"{kind} sum of squares {_number(fit.rss)}, "
-        f"on {freedom} degree{'s' * (freedom != 1)} of freedom",
-        f"R² {_number(fit.r_squared, digits)} ({'centred' if fit.centred else 'not centred'})",
-    ]
-
-
-def _comparison(fit: Fit) -> Cells:
-    rows = [["method", *fit.parameters, "residual sum"]]
-    rows.append(["least squares", *map(_number, (*fit.parameters.values(), fit.rss))])
-    for each in (each for each in fit.forms if not each.problem):
-        numbers = map(_number, (*each.parameters.values(), each.rss))
-        rows.append([f"{each.title}: {each.form.y} against {each.form.x}", *numbers])
-    return rows if len(rows) > 2 else []
-
-
-def _form_notes(fit: Fit) -> list[str]:
-    notes = [
-        f"{each.title}{' cannot be used' * bool(each.problem)}: {each.outcome.reason}."
-        for each in fit.forms
-        if each.outcome.reason
-    ]
-    if not all(each.problem for each in fit.forms):
-        notes.insert(0, f"Each residual sum is that of {fit.model.response}, in its own units.")
-    return notes
-
-
-def _aligned(rows: Cells) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
-    ]
-
-
-def _number(value: float, digits: int = 6) -> str:
-    return f"{value + 0:.{digits}g}" if value == value else "undefined"
-
-
-def _inert(text: str) -> str:
-    """A notebook reads mathematics even inside HTML."""
-    return escape(text).replace("\\", "<span>&#92;</span>").replace("$", "<span>&#36;</span>")
+def groups_as_json(groups: Groups) -> dict[str, Any]:
+    return {
+        "model": str(groups.model),
+        "source": groups.sample.source,
+        "shared": [*groups.shared],
+        "groups": {label: as_json(fit) for label, fit in groups.items()},
+        "problems": dict(groups.problems),
+        "notes": groups.sample.notes,
+        "warnings": groups.warnings,
+    }
 
 
 def _nulled(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _nulled(item) for key, item in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [_nulled(item) for item in value]
     return None if isinstance(value, float) and not isfinite(value) else value

@@ -26,7 +26,7 @@ def last_place(value: float, error: float, digits: int = 2) -> int:
 def power_of_ten(size: float, place: int) -> int:
     """What to take out of a number, so that it needs few zeros before or after its digits."""
     leading = max(_leading(size, 15), place)
-    return leading if leading < -4 or (leading > 4 and place > 0) else 0
+    return leading if leading < -4 or place > 3 or (leading > 6 and place > 0) else 0
 
 
 def at_place(value: float, place: int, exponent: int = 0) -> str:

@@ -4,9 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import inf, isfinite
 from typing import Any
-from warnings import catch_warnings
+
+import numpy as np
 
 from derive import programs
+from derive.fitting.curves import curve_of
+from derive.fitting.mirrors import preferred
+from derive.fitting.objective import Objective
 from derive.fitting.sample import Sample
 from derive.fitting.starts import RANKING_ROWS, search
 from derive.leastsq import LinearForm, Model
@@ -32,6 +36,10 @@ class Outcome:
     def rss(self) -> float:
         return self.result.rss if self.result and isfinite(self.result.rss) else inf
 
+    @property
+    def is_sound(self) -> bool:
+        return self.status == "OK" and not self.result.weak
+
     def beats(self, other: "Outcome") -> bool:
         """Whether its residual sum is lower by more than rounding could explain."""
         exact = other.result and other.result.r_squared > 1 - 1e-15 and other.status == "OK"
@@ -43,10 +51,14 @@ class Outcome:
 
 def run(model: Model, sample: Sample, form: LinearForm | None = None, **options: Any) -> Outcome:
     program = programs.load(model, form)
+    if sample.weights is not None:
+        options |= (
+            {"sigma": sample.weights**-0.5} if sample.absolute else {"weights": sample.weights}
+        )
+    if not (form or model.is_linear):
+        options["warn"] = False  # the report gives the warnings
     try:
-        with catch_warnings(action="ignore", category=UserWarning):  # the report gives them
-            result = program.fit(*sample.columns.values(), weights=sample.weights, **options)
-        status, reason = "OK", ""
+        result, status, reason = program.fit(*sample.columns.values(), **options), "OK", ""
     except program.FitError as error:
         place = "" if error.row is None else f"row {sample.rows[error.row]}: "
         result, status, reason = error.result, error.status, place + error.reason
@@ -54,27 +66,51 @@ def run(model: Model, sample: Sample, form: LinearForm | None = None, **options:
     return Outcome(result, {symbol.name: float(value) for symbol, value in values}, status, reason)
 
 
-def run_nonlinear(model: Model, sample: Sample, start: Mapping[str, float]) -> Outcome:
-    """The fit from the caller's start if that is whole and works, or else from a search."""
-    if not all(symbol.name in start for symbol in model.nonlinear):
-        # A linear form can point into the wrong valley too, so its start only seeds the search.
-        seed = run(model, sample, start=dict(start) or None, iterations=0)
-        return (
-            seed if seed.status in HOPELESS else _searched(model, sample, seed.parameters or start)
-        )
-    own = run(model, sample, start=dict(start))
-    sound = own.status == "OK" and not own.result.weak
-    if own.status in HOPELESS or (sound and own.result.r_squared > 0.99):
+def least_squares(model: Model, sample: Sample, start: Mapping[str, float]) -> Outcome:
+    """The lowest minimum that can be found, written as the start or else custom would have it."""
+    if model.is_linear:
+        return run(model, sample)
+    outcome = _from_a_start(model, sample, start)
+    if outcome.status in ESTIMATED and (
+        twin := preferred(model, sample, outcome.parameters, start)
+    ):
+        mirrored = run(model, sample, start=twin)
+        if mirrored.status == outcome.status and not outcome.beats(mirrored):
+            outcome = replace(mirrored, notes=outcome.notes, warnings=outcome.warnings)
+    return _blaming_the_origin(model, sample, outcome)
+
+
+def _from_a_start(model: Model, sample: Sample, start: Mapping[str, float]) -> Outcome:
+    """The program's own fit if that leaves nothing to explain, or else that from a search."""
+    own = run(model, sample, start=dict(start) or None)
+    whole = all(symbol.name in start for symbol in model.nonlinear)
+    if own.status in HOPELESS or (whole and own.is_sound and own.result.r_squared > 0.99):
         return own
-    found = _searched(model, sample, own.parameters)
+    if _leaves_only_noise(model, sample, own):
+        return own
+    found = _searched(model, sample, own.parameters if whole or not start else start)
     if own.status == "OK" and not found.beats(own):
         return own
-    if not sound:
+    if not whole:
+        return found
+    if not own.is_sound:
         note = "The given start led to no good fit, so another was searched for."
         return replace(found, notes=(note, *found.notes))
     # The caller may want just this valley: one peak of several, say.
     warning = f"this is a local minimum; the residual sum falls to {found.rss:.6g} at {found}."
     return replace(own, warnings=(warning,) * (found.status == "OK"))
+
+
+def _leaves_only_noise(model: Model, sample: Sample, outcome: Outcome) -> bool:
+    """Whether the curve explains the data, and neighbouring residuals are not alike."""
+    if not (outcome.is_sound and outcome.result.r_squared > 0.9):
+        return False
+    if outcome.result.r_squared > (0.99 if len(model.nonlinear) == 1 else 1 - 1e-12):
+        return True
+    some = sample.only(slice(None, None, len(sample.rows) // RANKING_ROWS + 1))
+    residuals = Objective.of(model, some).residuals(np.array([*outcome.parameters.values()]))
+    residuals = residuals[some.x[0].argsort()]
+    return bool(residuals[1:] @ residuals[:-1] < 0.3 * (residuals @ residuals))
 
 
 def _searched(model: Model, sample: Sample, hint: Mapping[str, float]) -> Outcome:
@@ -93,3 +129,21 @@ def _searched(model: Model, sample: Sample, hint: Mapping[str, float]) -> Outcom
         if best.status == "OK" and len(sample.rows) <= RANKING_ROWS:
             break
     return best
+
+
+def _blaming_the_origin(model: Model, sample: Sample, outcome: Outcome) -> Outcome:
+    """A decay in timestamps has an amplitude beyond any double, though the curve is plain."""
+    if outcome.is_sound or outcome.status in HOPELESS or len(sample.x) > 1:
+        return outcome
+    (x,), name = sample.x, model.predictors[0].name
+    if abs(x).min() < 3 * np.ptp(x) or not curve_of(model).has_free_origin:
+        return outcome
+    near = _from_a_start(model, sample.shifted([x.min()]), {})
+    if not (near.is_sound and (outcome.status not in ESTIMATED or near.beats(outcome))):
+        return outcome
+    reason = (
+        f"the origin of {name} is so far from the data that the parameters are out of reach. "
+        f"Write ({name} {'+' if x.min() < 0 else '-'} {abs(x.min()):.15g}) in place of {name}, "
+        f"which gives {near}"
+    )
+    return Outcome(None, {}, "FAR_ORIGIN", reason)

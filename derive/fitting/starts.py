@@ -6,12 +6,11 @@ that stops helping. The generated program then makes the fit itself, from the va
 """
 
 from collections.abc import Iterator, Mapping
-from itertools import combinations
-from typing import Any
 
 import numpy as np
 
-from derive.fitting.landscape import Landscape, Survey, dot, height, or_one
+from derive.fitting.landscape import Landscape, Survey, dot, or_one
+from derive.fitting.objective import height
 from derive.fitting.sample import Sample
 from derive.leastsq.model import Model
 from derive.tables import Floats
@@ -27,7 +26,19 @@ STEPS = 40
 def search(model: Model, sample: Sample, hint: Mapping[str, float]) -> Iterator[dict[str, float]]:
     """Starts in different valleys, the lowest first. `hint` may hold some of the parameters."""
     land, points = _valleys(model, sample, hint)
-    return (_plain_start(land, point) for point in points)
+    return map(land.start, points)
+
+
+@np.errstate(all="ignore")
+def search_within(model: Model, sample: Sample, bounds: Floats) -> list[dict[str, float]]:
+    """Promising starts whose nonlinear parameters lie within a row of lows and a row of highs."""
+    land = Landscape(Survey(model, sample), SIFTING_ROWS)
+    low, high = bounds[:, [model.parameters.index(symbol) for symbol in model.nonlinear]]
+    points = land.guess(GUESSES * min(len(low), 8), {})
+    between = low + (high - low) * land.random.random(points.shape)
+    moved = np.where(np.isfinite(between), between, np.clip(-points, low, high))
+    points = np.where((low <= points) & (points <= high), points, moved)
+    return [*map(land.start, _promising(land, points, 2 * DESCENTS))]
 
 
 @np.errstate(all="ignore")
@@ -114,29 +125,3 @@ def _distinct(land: Landscape, points: Floats) -> tuple[Floats, Floats]:
     drops = np.flatnonzero(np.diff(np.log(heights[order] + 1e-24), prepend=-np.inf) > gap)
     order = np.minimum.reduceat(order, drops)[:6]
     return points[order], heights[order]
-
-
-@np.errstate(all="ignore")
-def _plain_start(land: Landscape, point: Floats) -> dict[str, float]:
-    """The same curve as people write it: positive widths and amplitudes, phases within a turn."""
-
-    def oddness(point: Floats) -> tuple[int, int, float]:
-        negative = sum(value < 0 for value in land.start(point).values())
-        return int((abs(point) > 2 * np.pi).sum()), negative, float(abs(point).sum())
-
-    def unchanged(points: Floats) -> Any:
-        return abs(land.residuals(points) - residuals).max(axis=1) < 1e-10
-
-    residuals, eye = land.residuals(point), np.eye(len(point), dtype=bool)
-    flips = [*eye, *(a | b for a, b in combinations(eye, 2))]
-    for _ in range(2 * len(point)):
-        turned = (point % (2 * np.pi), (point + np.pi) % (2 * np.pi))
-        moves = [np.where(flip, -point, point) for flip in flips]
-        moves += [np.where(one, angles, point) for one in eye for angles in turned]
-        plainer = min([point, *np.array(moves)[unchanged(np.array(moves))]], key=oddness)
-        if plainer is point:
-            break
-        point = plainer
-    centred = np.where(eye, (point + np.pi) % (2 * np.pi) - np.pi, point)
-    wrapped = unchanged(centred) & (abs(point) > np.pi)
-    return land.start(np.where(wrapped, centred.diagonal(), point))

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from derive.errors import DeriveError
+from derive.fitting import Sample, load
 from derive.fitting.arrays import evaluate
 from derive.fitting.fits import fit_sample
-from derive.fitting.sample import Sample, load
 from derive.handouts.document import Figure, Inline, Plot, Point, Prose, Series
 from derive.leastsq.model import Model
 from derive.reading import read_term

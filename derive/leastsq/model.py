@@ -300,6 +300,7 @@ def _checked(model: Model) -> Model:
         listed = f"{', '.join(map(str, tied[:-1]))} and {tied[-1]}"
         word = "".join(map(str, tied))
         hint = rf". If {word} is one name, write \mathrm{{{word}}}" * (word in model.spec)
+        hint += r". Euler's number, unless it is raised to a power, is \exp(1)" * (Sym("e") in tied)
         raise DeriveError(
             f"{model}: the parameters {listed} cannot be told apart, because a change in one can "
             "be made up by the rest. Merge them, or fix one with --known" + hint

@@ -130,6 +130,17 @@ def read_sides(latex: str, declared: Collection[str], tabled: Collection[str] = 
     return Sides(left, right, None, by_row)
 
 
+def read_formula(latex: str) -> tuple[str, Term]:
+    """The name and the right side of `name = formula`, read as in a model. A name is optional."""
+    written, _, formula = latex.strip("$ ").rpartition("=")
+    term = read_sides(f"0 = {formula}", ["u", "e", "epsilon", "varepsilon"]).right
+    name = written.strip() or str(term)
+    with suppress(DeriveError):
+        if isinstance(symbol := read_term(name), Sym):
+            name = symbol.name
+    return name, term
+
+
 def _is_noise(last: Sym, others: list[Term], by_row: bool) -> bool:
     """A last e is the error in `a + b x + e`, but the constant term in `… + d x + e`."""
     if last == _LETTER_E:

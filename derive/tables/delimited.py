@@ -47,6 +47,9 @@ class Delimited(Grid):
         """A row of aligned text, split only at its wider gaps."""
         return list(re.split(r"\s{2,}|\t", self._lines(index).strip()))
 
+    def starts_quoted(self, index: int) -> bool:
+        return self._lines(index).lstrip().startswith('"')
+
     def column(self, rows: Rows, column: int, width: int) -> list[Cell]:
         if column >= width or not (cells := self._split(rows, width, ".")):
             return super().column(rows, column, width)
@@ -55,7 +58,10 @@ class Delimited(Grid):
     def plain(self, rows: Rows, columns: list[int], mark: str, width: int) -> Floats | None:
         if max(columns) >= width or not (cells := self._split(rows, width, mark)):
             return None
-        return np.array([try_array(cells[j :: width + 1], on_fail=np.nan) for j in columns])
+        picked = (cells[j :: width + 1] for j in columns)
+        return np.array(
+            [try_array(_ascii(column, self._text), on_fail=np.nan) for column in picked]
+        )
 
     def _split(self, rows: Rows, width: int, mark: str) -> list[str]:
         """All the cells of these rows, with points for decimal marks, or none if a row is odd.
@@ -87,6 +93,11 @@ class Delimited(Grid):
                     return [*ends, len(self)]
                 ends += [reader.line_num] * (reader.line_num < len(self))
         raise DeriveError(f"{self.source}: a quotation mark in line {ends[-1] + 1} is never closed")
+
+
+def _ascii(cells: list[str], text: str) -> list[str]:
+    """The cells, less those such as ① and ½, which fastnumbers would take for numbers."""
+    return cells if text.isascii() else [cell if cell.isascii() else "" for cell in cells]
 
 
 def _positions(text: str, character: str) -> Rows:

@@ -2,21 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from datetime import timedelta
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from derive.errors import DeriveError
-from derive.tables.numerals import Cell
+from derive.tables.numerals import Cell, Unsaved
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
-
-WORKBOOK_LIMIT = 50 * 10**6
-WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
 
 class Grid:
@@ -41,6 +38,13 @@ class Grid:
         """These cells all at once, if each row has `width` cells. NaN where not a plain number."""
         return None
 
+    def is_numeric(self, column: int) -> bool:
+        """Whether the column is known to hold only numbers, without a look at its cells."""
+        return False
+
+    def starts_quoted(self, index: int) -> bool:
+        return False
+
 
 class Columns(Grid):
     """A mapping of columns or a data frame."""
@@ -49,7 +53,7 @@ class Columns(Grid):
         fields = getattr(getattr(data, "dtype", None), "names", None)
         if hasattr(data, "items"):
             pairs = list(data.items())
-        elif names := getattr(data, "columns", fields):
+        elif (names := getattr(data, "columns", fields)) is not None and not callable(names):
             pairs = [(name, data[name]) for name in names]
         else:
             raise DeriveError('data is a path, a data frame, or columns: {"x": [...], "y": [...]}')
@@ -63,47 +67,32 @@ class Columns(Grid):
     def row(self, index: int) -> list[Cell]:
         return [_cell(column[index]) for column in self._columns]
 
+    def is_numeric(self, column: int) -> bool:
+        return self._columns[column].dtype.kind in "biuf"
+
     def plain(self, rows: Rows, columns: list[int], mark: str, width: int) -> Floats | None:
-        if any(self._columns[j].dtype.kind not in "biuf" for j in columns):
+        if not all(map(self.is_numeric, columns)):
             return None
         return np.array([self._columns[j][rows] for j in columns], dtype=float)
-
-
-def sheets(path: Path, wanted: str | None) -> list[Grid]:
-    """The sheet with that name or number, or else every visible sheet."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    try:
-        if path.stat().st_size > WORKBOOK_LIMIT:
-            raise DeriveError(f"{path}: larger than the limit of {WORKBOOK_LIMIT // 10**6} MB")
-        with CalamineWorkbook.from_path(path) as book:
-            names = book.sheet_names
-            if wanted is None:
-                shown = SheetVisibleEnum.Visible
-                chosen = [sheet.name for sheet in book.sheets_metadata if sheet.visible == shown]
-            else:
-                chosen = [name for name in names if name.casefold() == wanted.casefold()]
-                chosen = chosen or [name for k, name in enumerate(names, 1) if str(k) == wanted]
-            if not chosen:
-                raise DeriveError(f"{path}: no sheet {wanted!r}; it has {', '.join(names)}")
-            found = (book.get_sheet_by_name(name, load_merged_cells=False) for name in chosen)
-            return [Grid(f"{path}, sheet {s.name}", s.to_python(False)) for s in found]
-    except OSError as error:
-        raise DeriveError(f"{path}: {error.strerror or error}") from error
-    except CalamineError as error:
-        advice = "If it is text, give it a name that ends in .csv"
-        raise DeriveError(f"{path}: not a workbook that can be read ({error}). {advice}") from error
 
 
 def cell_at(cells: list[Cell], column: int) -> Cell:
     return cells[column] if column < len(cells) else ""
 
 
-def _cell(item: object) -> Cell:
-    if isinstance(item, Real | np.bool_) and not isinstance(item, bool):
+def _cell(item: Any) -> Cell:
+    if isinstance(item, Unsaved):
+        return item
+    if isinstance(item, timedelta | np.timedelta64):
+        seconds = item / np.timedelta64(1, "s")
+        if seconds != seconds:
+            return "NaT"
+        minutes, rest = divmod(seconds % 86400, 60)
+        return f"{seconds // 86400:.0f} days {minutes // 60:.0f}:{minutes % 60:02.0f}:{rest:09.6f}"
+    if isinstance(item, float | Real | np.bool_) and not isinstance(item, bool):
         with suppress(OverflowError):
-            return float(item)
-    return str(item).strip()
+            return float(item) if item == item else "NaN"
+    return str(getattr(item, "value", item) if type(item).__name__ == "CellError" else item).strip()
 
 
 def _array(name: str, column: Any) -> NDArray[Any]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from derive.tables.numerals import Cell
 from derive.terms import FUNCTIONS
@@ -14,6 +15,12 @@ _UNIT = r"""( [pnµμumcdhkMG]? (m|g|s|A|K|mol|M|L|l|Hz|N|Pa|bar|J|W|V|Ω|[oO]hm
     | atm | [tT]orr | mmHg | psi | pp[mb] | rpm | dB | ft | in | lbs? | cc | counts | a\.?u\.? | AU
     ) (\^?[-−]?[1-4] | ⁻?[¹²³])?"""
 _UNITS = re.compile(rf"(1/)?{_UNIT}([/·*.\ ]{_UNIT})*", re.VERBOSE)
+_ERRORS = re.compile(
+    r"""(.*[\ _.])? ( err(or)?s? | sigma | σ | sd | se | sem | st(d|andard)?[\ _.]?(dev|err)\w*
+        | std | unc(ert\w*)? | ± | \+/?- ) ([\ _.].*)? | (err|sigma|σ|±|[dsuδΔ])_?[xy]
+        | [xy]_?(err|sd|se) | [σ±].+""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _BRACKETED = re.compile(r"(.*?)\s*(?:\((.*)\)|\[([^][]*)\])")
 
 
@@ -33,11 +40,16 @@ class Header:
         rest, last = divmod(self.index, 26)
         return (Header(rest - 1).letter if rest else "") + chr(ord("A") + last)
 
-    @property
+    @cached_property
     def symbol(self) -> str:
         """The plain name of the symbol that it spells: `[S]`, `x₁`, `$C_{e}$` and `λ` do."""
         name = re.sub("[₀-₉ₐ-ₜ]+", r"_\g<0>", self.name)
         return plain(re.sub(r"\\(mathrm|text)|[$\\{}]", "", unicodedata.normalize("NFKC", name)))
+
+    @property
+    def is_error(self) -> bool:
+        """Whether it is named like a column of errors: `sd`, `y_err`, `σ_y`, `sy`."""
+        return self.name != "Se" and bool(_ERRORS.fullmatch(self.name))
 
     def __str__(self) -> str:
         return f'{self.letter} "{self.text}"' if self.text else self.letter
@@ -61,10 +73,14 @@ def read_headers(rows: Sequence[Sequence[Cell]], width: int) -> list[Header]:
     return headers
 
 
+def is_unit(text: str) -> bool:
+    return bool(_UNITS.fullmatch(text))
+
+
 def has_units(row: Sequence[Cell]) -> bool:
     """Whether most of the row's labels look like units."""
     labels = [label for label in map(_label, row) if label]
-    units = [x for x in labels if _UNITS.fullmatch(x) or re.fullmatch(r"[-–]|[([].*[])]", x)]
+    units = [x for x in labels if is_unit(x) or re.fullmatch(r"[-–]|[([].*[])]", x)]
     return 2 * len(units) > len(labels)
 
 

@@ -2,30 +2,24 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
-from math import inf
 
 import numpy as np
 
 from derive.errors import DeriveError
+from derive.tables import summaries
+from derive.tables.aligning import aligned
 from derive.tables.delimited import Delimited
 from derive.tables.grids import Grid, Rows
 from derive.tables.headers import has_units
-from derive.tables.numerals import Cell, is_number
+from derive.tables.moments import is_moment
+from derive.tables.numerals import Cell, Unsaved, is_error, is_missing, is_number
 
 # Titles and footers are looked for this far from the ends. Between them, a stray cell is an error.
 REACH = 1000
 
 COLUMN_LIMIT = 2000
-
-# Labels of rows that sum others up. A statistic such as `average` or `max` could also name a
-# sample, so it counts only at the foot.
-_TOTAL = r"(sub|grand\ )?totals?|sums?|summe|somme|suma|gesamt|totale|totaal|∑|合计|合計|mean"
-_STATISTIC = rf"""{_TOTAL}|average|avg|median|min(imum)?|max(imum)?|count|variance|σ|s\.?d|sem|rsd
-    |cv|std|st(an)?d?(ard)?\.?\ ?(dev|err)\w*|slope|intercept|r\^?[2²]
-    |mittelwert|moyenne|promedio"""
 
 
 @dataclass
@@ -37,19 +31,17 @@ class Line:
 
     @cached_property
     def numbers(self) -> set[int]:
-        return {j for j, cell in enumerate(self.cells) if is_number(cell)}
+        return {j for j, cell in enumerate(self.cells) if is_quantity(cell)}
 
     @cached_property
     def texts(self) -> set[int]:
-        return {j for j, cell in enumerate(self.cells) if cell != ""} - self.numbers
+        return {j for j, cell in enumerate(self.cells) if not is_missing(cell)} - self.numbers
 
-    def begins(self, words: str) -> bool:
-        """Whether it is labelled like `Total:` or `Mean mass (n = 5)`, but not like `Std 3`."""
-        if not self.texts:
-            return False
-        label = str(self.cells[min(self.texts)])
-        pattern = rf"({words})(?!\w)[^\d(]*(\(.*\))?"
-        return bool(re.fullmatch(pattern, label, re.IGNORECASE | re.VERBOSE))
+    @cached_property
+    def statistic(self) -> str:
+        """Its label, if that could name a statistic."""
+        label = str(self.cells[min(self.texts)]) if self.texts else ""
+        return label if label and summaries.names(summaries.WORDS, label) else ""
 
     def heads(self, columns: set[int]) -> bool:
         """Whether it could be the header of these columns."""
@@ -75,20 +67,11 @@ class Block:
     @cached_property
     def clean(self) -> list[Line]:
         """The rows that are data beyond doubt."""
-        clean = [
+        return [
             line
             for line in self.lines
             if len(line.numbers & self.core) >= self.least and not line.texts & self.core
         ]
-        foot = [*takewhile(lambda line: line.begins(f"{_STATISTIC}|n|range"), reversed(clean))]
-        start = min((line.index for line in foot if line.begins(_STATISTIC)), default=inf)
-        return clean if len(foot) == len(clean) > 2 else [x for x in clean if x.index < start]
-
-    @cached_property
-    def totals(self) -> list[int]:
-        """The rows among the data that sum others up, unless all are labelled so."""
-        totals = [line.index for line in self.clean if line.begins(_TOTAL)]
-        return totals if 2 * len(totals) < len(self.clean) else []
 
     @property
     def is_metadata(self) -> bool:
@@ -126,7 +109,7 @@ class Block:
         for line in self.lines:
             if line.index > last:
                 joined = line.index == last + 1 or min(self.core) in line.numbers
-                if not (joined and line.numbers) or line.begins(_STATISTIC):
+                if not (joined and line.numbers) or line.statistic:
                     break
                 last = line.index
         return last
@@ -137,11 +120,17 @@ class Layout:
     header: list[list[Cell]]
     rows: Rows
     notes: list[str]
+    statistics: dict[int, str] = field(default_factory=dict)  # rows that are labelled like one
 
 
 def is_comment(cells: list[Cell]) -> bool:
     """Whether a row starts with `#`, `%` or `//`, and not with an error such as `#N/A`."""
-    return bool(cells and re.match(r"#(?![A-Z/0]+[!?]$|N/A$)|%|//", str(cells[0])))
+    return bool(cells and re.match("#|%|//", str(cells[0])) and not is_error(cells[0]))
+
+
+def is_quantity(cell: Cell) -> bool:
+    """Whether the cell is a number, a date or a time, or a formula for one."""
+    return is_number(cell) or isinstance(cell, Unsaved) or is_moment(cell)
 
 
 def blocks(grid: Grid, least: int = 2) -> list[Block]:
@@ -187,20 +176,17 @@ def find_layout(grid: Grid, chosen: Rows | None) -> Layout:
             raise DeriveError(f"{grid.source}: the data are in rows {_extents(found)}")
         block = met[0]
         rows = chosen[(block.first <= chosen) & (chosen <= met[-1].last)]
-    totals = [index for index in block.totals if index in rows]
     below = [line.index for line in _lines(grid, range(block.last + 1, len(grid)))]
     above = [
         line.index for b in found if b.last < block.first and not b.is_metadata for line in b.clean
     ]
-    notes = [f"Left out as a total: {row_list(totals)}."] * bool(totals)
+    notes = _align(grid, block) if isinstance(grid, Delimited) else []
     if chosen is None and above + below:
         notes.append(f"Left out as no part of the table: {row_list(above + below)}.")
     if block.header and block.header[-1].numbers & block.core:
         notes.append(f"Row {block.header[-1].index + 1} is taken as the header.")
-    header = [_aligned(grid, line, block) for line in block.header]
-    return Layout(
-        [cells for cells in header if cells], np.delete(rows, rows.searchsorted(totals)), notes
-    )
+    labelled = {x.index: x.statistic for b in found for x in b.clean if x.statistic}
+    return Layout([line.cells for line in block.header if line.cells], rows, notes, labelled)
 
 
 def row_list(indices: Rows | list[int]) -> str:
@@ -251,11 +237,17 @@ def _extents(found: list[Block]) -> str:
     return ", ".join(f"{block.first + 1}-{block.last + 1}" for block in found[:8])
 
 
-def _aligned(grid: Grid, line: Line, block: Block) -> list[Cell]:
-    """A header's cells, each above its column, or none if that cannot be told."""
-    width = len(block.clean[0].cells)
-    if isinstance(grid, Delimited) and grid.delimiter == " ":
-        # R writes no name above its row names.
-        splits = (line.cells, grid.phrases(line.index), ["", *line.cells])
-        return next((cells for cells in splits if len(cells) == width), [])
-    return line.cells
+def _align(grid: Delimited, block: Block) -> list[str]:
+    """Put the block's names above their columns, and say what that assumed."""
+    rows, notes = {line.index: line.cells for line in block.clean}, []
+    header = []
+    for line in block.header or block.labels[-1:]:
+        cells = aligned(grid, line.index, rows)
+        if cells is None and block.header:
+            notes.append(f"Row {line.index + 1} does not have one name for each column.")
+        elif cells is not None and (block.header or cells != line.cells):
+            header.append(Line(line.index, cells))
+            if cells == ["", *line.cells]:
+                notes.append("The header is one name short, so column A is taken as row names.")
+    block.header = header
+    return notes

@@ -8,6 +8,13 @@ from fastnumbers import check_float
 
 Cell = str | float
 
+# As R, pandas, Origin, Stata, SQL and NumPy write a value that was not measured.
+_MISSING = {
+    "", "NA", "N/A", "n/a", "n.a.", "na", "<NA>", "NaN", "nan", "NAN", "-nan", "NaT", "None",
+    "NULL", "null", "masked", "missing", "--", ".",
+}  # fmt: skip
+_ERROR = re.compile(r"#(N/A|NV|N/D|[A-ZΑ-Ω¡¿/0_]+[!?])")  # a spreadsheet's, such as #DIV/0!
+
 _SPELLINGS = str.maketrans(
     "−–－＋．’\u00a0\u202f\u2009０１２３４５６７８９", "---+.'   0123456789", "\u200b\ufeff"
 )
@@ -22,6 +29,18 @@ _NUMERALS = {
     )
     for mark, other in _OTHER.items()
 }
+
+
+class Unsaved(str):
+    """A workbook's formula whose value was never computed."""
+
+
+def is_missing(cell: Cell) -> bool:
+    return isinstance(cell, str) and (cell in _MISSING or is_error(cell))
+
+
+def is_error(cell: Cell) -> bool:
+    return isinstance(cell, str) and cell[:1] == "#" and bool(_ERROR.fullmatch(cell))
 
 
 def value(cell: Cell, mark: str) -> float | None:

@@ -1,27 +1,25 @@
 """A table with its headers, whose columns are read as numbers when they are asked for."""
 
-import os
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from itertools import compress
 from unicodedata import normalize
 
 import numpy as np
 
 from derive.errors import DeriveError
-from derive.files import read_text
-from derive.tables import numerals
-from derive.tables.delimited import TEXT_LIMIT, Delimited
-from derive.tables.grids import WORKBOOKS, Columns, Floats, Grid, Rows, cell_at, sheets
+from derive.tables import moments, numerals
+from derive.tables.grids import Columns, Floats, Grid, Rows, cell_at
 from derive.tables.headers import Header, read_headers
-from derive.tables.layout import Layout, blocks, find_layout, is_comment
+from derive.tables.layout import is_comment, row_list
+from derive.tables.moments import Elapsed, is_moment
 from derive.tables.numerals import Cell
 
 BLOCK = 2048  # rows read at once; an odd row slows only its own block
+_INDEX = r"|#|unnamed: 0|index|row|obs|n[or]\.?|\.\.\.1"
 
 
 @dataclass
@@ -30,6 +28,7 @@ class Table:
     header: list[list[Cell]]
     rows: Rows  # counted from 0
     notes: list[str] = field(default_factory=list)
+    decimal: str | None = None
 
     @cached_property
     def _glimpse(self) -> list[list[Cell]]:
@@ -39,28 +38,31 @@ class Table:
 
     @property
     def _blocks(self) -> list[Rows]:
-        return np.split(self.rows, range(BLOCK, len(self.rows), BLOCK))
+        return [self.rows[k : k + BLOCK] for k in range(0, len(self.rows), BLOCK)]
 
     @cached_property
     def width(self) -> int:
         """How many cells a row should have."""
-        if self.header and self.grid.delimiter == ",":
+        if self.header and self.grid.delimiter in ("", ","):
             return max(map(len, self.header))
         lengths = Counter(map(len, self._glimpse))
         return max(lengths, key=lengths.__getitem__, default=0)
 
     @cached_property
     def headers(self) -> list[Header]:
-        return read_headers(self.header, max(map(len, self.header + self._glimpse), default=0))
+        rows = self.header + ([] if isinstance(self.grid, Columns) else self._glimpse)
+        return read_headers(self.header, max(map(len, rows), default=0))
 
     @cached_property
     def numeric(self) -> list[Header]:
         """The columns that are mostly numbers, apart from notes beside the table."""
+        if all(self.grid.is_numeric(header.index) for header in self.headers):
+            return self.headers
         counts = {}
         for header in self.headers:
-            cells = self._some_cells(header)
-            count = sum(isinstance(cell, float) or numerals.is_number(cell) for cell in cells)
-            if count and 2 * count >= len(cells):
+            cells = [cell_at(row, header.index) for row in self._glimpse]
+            count = sum(map(_is_meant_as_number, cells))
+            if count and 2 * count >= len(self._some_cells(header)):
                 counts[header] = count
         enough = min(sorted(counts.values())[-2:], default=0) / 2
         return [
@@ -69,13 +71,34 @@ class Table:
             if count > enough or (header.text and self.headers[header.index - 1] in counts)
         ]
 
+    @cached_property
+    def dated(self) -> list[Header]:
+        """The columns of dates or times. A date and the time of day beside it count as one."""
+        found = [h for h in self.headers if h not in self.numeric and self._is_mostly(h, is_moment)]
+        return [h for h in found if not any(self._clock_beside(other) == h for other in found)]
+
+    def is_index(self, header: Header) -> bool:
+        """Whether the column only numbers the rows, as pandas and R write it."""
+        if header.index or not re.fullmatch(_INDEX, header.text, re.IGNORECASE):
+            return False
+        counts = [numerals.value(cell_at(self.grid.row(k), 0), ".") for k in self.rows[:50]]
+        counted = any(counts == [*range(first, first + len(counts))] for first in (0, 1))
+        return bool(self.header) and (
+            counted or header.text.startswith("Unnamed") or self.grid.starts_quoted(self.rows[0])
+        )
+
     def listing(self) -> str:
         """The columns, for a message."""
-        shown = [
-            str(h) if h in self.numeric else f"{h} (text, such as {_quoted(cells[0])})"
-            for h in self.headers[:40]
-            if (cells := self._some_cells(h))
-        ]
+        shown = []
+        for header in self.headers[:40]:
+            cells = self._some_cells(header)
+            if unsaved := [cell for cell in cells if isinstance(cell, numerals.Unsaved)]:
+                shown.append(f"{header} ({_fault(unsaved[0], '')})")
+            elif header in self.numeric:
+                shown.append(str(header))
+            elif cells:
+                kind = "dates or times" if is_moment(cells[0]) else "text"
+                shown.append(f"{header} ({kind}, such as {_quoted(cells[0])})")
         return ", ".join(shown[:20]) + ", …" * (len(shown) > 20)
 
     def column(self, key: str) -> Header:
@@ -95,12 +118,15 @@ class Table:
                 raise self.error(f"columns {letters} are all called {key!r}; give a letter")
         raise self.error(f"no column {key!r}; it has {self.listing()}")
 
-    def where(self, header: Header, wanted: str, decimal: str | None) -> "Table":
-        """The rows that have this text or number in the column."""
-        cells = [
+    def cells(self, header: Header) -> list[Cell]:
+        return [
             c for rows in self._blocks for c in self.grid.column(rows, header.index, self.width)
         ]
-        mark, kinds = self.mark(header, decimal) or ".", dict.fromkeys(cells)
+
+    def where(self, header: Header, wanted: str) -> "Table":
+        """The rows that have this text or number in the column."""
+        cells = self.cells(header)
+        mark, kinds = self.mark(header) or ".", dict.fromkeys(cells)
         goal = _meaning(wanted, "." if numerals.value(wanted, ".") is not None else mark)
         same = {cell for cell in kinds if _meaning(cell, mark) == goal}
         rest = [_quoted(cell) for cell in kinds if cell not in same and cell != ""]
@@ -108,12 +134,12 @@ class Table:
         if not same:
             raise self.error(f"no row has {wanted!r} in column {header}, which has {others}")
         notes = self.notes + [f"Left out: the rows with {others} in column {header}."] * bool(rest)
-        return Table(self.grid, self.header, self.rows[[c in same for c in cells]], notes)
+        return replace(self, rows=self.rows[[c in same for c in cells]], notes=notes)
 
-    def mark(self, header: Header, decimal: str | None) -> str:
+    def mark(self, header: Header) -> str:
         """The decimal mark that the column's cells, or else the other columns, show. Or none."""
-        if decimal:
-            return decimal
+        if self.decimal:
+            return self.decimal
         if not (cells := self._some_texts(header)):
             return ""
         if shown := numerals.marks_shown(cells):
@@ -129,9 +155,9 @@ class Table:
         whole = foreign and any(re.fullmatch(r"\d\d\d?", cell) for cell in cells)
         return "" if not doubtful or whole or "," in "".join(doubtful) else "."
 
-    def numbers(self, headers: list[Header], decimal: str | None) -> Floats:
-        """A row of values for each header, with NaN for an empty cell."""
-        marks = [self.mark(header, decimal) for header in headers]
+    def numbers(self, headers: list[Header], strict: bool = True) -> Floats:
+        """A row of values for each header, with NaN for a missing one. Text is an error or NaN."""
+        marks = [self.mark(header) for header in headers]
         columns = [header.index for header in headers]
         common = set(marks) - {""} or {"."}
         doubt = any(
@@ -145,8 +171,57 @@ class Table:
             if (block := self.grid.plain(rows, columns, min(common), self.width)) is not None:
                 values[:, k * BLOCK : (k + 1) * BLOCK] = block
         for odd in np.flatnonzero(~np.isfinite(values).all(axis=0)):
-            values[:, odd] = list(self._read(self.rows[odd], headers, marks))
+            values[:, odd] = list(self._read(self.rows[odd], headers, marks, strict))
         return values
+
+    def elapsed(self, header: Header, order: str | None) -> Elapsed:
+        """A column of dates or times as numbers, with NaN for a missing one."""
+        cells = self.cells(header)
+        present = np.array([not numerals.is_missing(cell) for cell in cells])
+        if clock := self._clock_beside(header):
+            times = self.cells(clock)
+            present &= [not numerals.is_missing(time) for time in times]
+            cells = [f"{day} {time}" for day, time in zip(cells, times, strict=True)]
+        present &= [not (self.grid.delimiter and is_comment([cell])) for cell in cells]
+        texts = [str(cell) for cell in compress(cells, present)]
+        try:
+            found = moments.elapsed(texts, header.text, order)
+        except moments.Unreadable as error:
+            k, fault = error.args
+            place = self.place(self.rows[present][k], header)
+            raise self.error(f"{place}: {_quoted(texts[k])} {fault}") from None
+        values = np.full(len(cells), np.nan)
+        values[present] = found.values
+        return found._replace(values=values)
+
+    def groups(self, header: Header) -> tuple[Rows, list[str]]:
+        """For each row the place of its label, or -1 if it has none, and the labels in order."""
+        cells, mark = self.cells(header), self.mark(header) or "."
+        places: dict[Cell, int] = {}
+        labels: dict[Cell, tuple[int, str]] = {}
+        for cell in dict.fromkeys(cells):
+            # `None` may well name a treatment.
+            if cell == "None" or not numerals.is_missing(cell):
+                label = cell if isinstance(cell, str) else f"{cell:.15g}"
+                places[cell] = labels.setdefault(_meaning(cell, mark), (len(labels), label))[0]
+        return np.array([places.get(c, -1) for c in cells]), [label for _, label in labels.values()]
+
+    def gaps(self, rows: Rows, headers: list[Header], singly: bool = False) -> list[str]:
+        """Notes on rows that lack a value, and are left out whole or `singly` by the reading."""
+        empty, named = [], {}
+        for index in rows:
+            cells = self.grid.row(index)
+            marks = [
+                c for h in headers if (c := cell_at(cells, h.index)) and numerals.is_missing(c)
+            ]
+            if marks:
+                named[index] = str(marks[0])
+            elif any(cell != "" for cell in cells):
+                empty.append(index)
+        kinds = ", ".join(list(dict.fromkeys(named.values()))[:8])
+        causes = {"an empty cell": empty, f"a missing value ({kinds})": [*named]}
+        verb = "Readings left out" if singly else "Left out"
+        return [f"{verb} for {cause}: {row_list(some)}." for cause, some in causes.items() if some]
 
     def place(self, index: int, header: Header) -> str:
         if isinstance(self.grid, Columns):
@@ -157,12 +232,27 @@ class Table:
         return DeriveError(f"{self.grid.source}: {message}")
 
     def _some_cells(self, header: Header) -> list[Cell]:
-        return [cell for row in self._glimpse if (cell := cell_at(row, header.index)) != ""]
+        cells = (cell_at(row, header.index) for row in self._glimpse)
+        return [cell for cell in cells if not numerals.is_missing(cell)]
 
     def _some_texts(self, header: Header) -> list[str]:
+        if self.grid.is_numeric(header.index):
+            return []
         return [cell for cell in self._some_cells(header) if isinstance(cell, str)]
 
-    def _read(self, index: int, headers: list[Header], marks: list[str]) -> Iterator[float]:
+    def _is_mostly(self, header: Header, test: Callable[[Cell], bool]) -> bool:
+        cells = self._some_cells(header)
+        return 2 * sum(map(test, cells)) > len(cells)
+
+    def _clock_beside(self, header: Header) -> Header | None:
+        """The column with the times of day, if this one has only the days."""
+        days = self._is_mostly(header, lambda cell: is_moment(cell) and ":" not in str(cell))
+        beside = self.headers[header.index + 1 : header.index + 2] if days else []
+        return next((h for h in beside if self._is_mostly(h, moments.is_clock)), None)
+
+    def _read(
+        self, index: int, headers: list[Header], marks: list[str], strict: bool
+    ) -> Iterator[float]:
         cells = self.grid.row(index)
         if self.grid.delimiter and is_comment(cells) and not self._is_labelled:
             cells = []
@@ -170,60 +260,27 @@ class Table:
             ",": any(map(numerals.is_number, cells[self.width :])),
             " ": len(cells) not in (0, 1, self.width),
         }
-        if shifted.get(self.grid.delimiter):
+        if strict and shifted.get(self.grid.delimiter):
             raise self.error(
                 f"row {index + 1} has {len(cells)} cells where {self.width} are expected, so its "
                 "columns cannot be told; put quotation marks round a cell with a comma or a space"
             )
         for header, mark in zip(headers, marks, strict=True):
             cell = cell_at(cells, header.index)
-            number = np.nan if cell == "" else numerals.value(cell, mark or ".")
-            if number is None or (not mark and numerals.is_ambiguous(cell)):
+            number = np.nan if numerals.is_missing(cell) else numerals.value(cell, mark or ".")
+            if strict and (number is None or (not mark and numerals.is_ambiguous(cell))):
                 raise self.error(f"{self.place(index, header)}: {_fault(cell, mark)}")
-            yield number
+            yield np.nan if number is None else number
 
     @cached_property
     def _is_labelled(self) -> bool:
         """Whether the first column is text, in which `#1` is a label and no comment."""
-        return self.headers[0] not in self.numeric
+        return self.headers[0] not in (*self.numeric, *self.dated)
 
 
-def read_table(data: Any, sheet: str | None = None, rows: str | None = None) -> Table:
-    """The table in a file, a mapping of columns or a data frame."""
-    grid = _grid(data, sheet)
-    chosen = None if rows is None else _chosen_rows(rows, len(grid))
-    if isinstance(grid, Columns):
-        layout = Layout([[*grid.headers]], np.arange(len(grid)) if chosen is None else chosen, [])
-    else:
-        layout = find_layout(grid, chosen)
-    if not len(layout.rows):
-        raise DeriveError(f"{grid.source}: found no rows of numbers")
-    return Table(grid, layout.header, layout.rows, layout.notes)
-
-
-def _grid(data: Any, sheet: str | None) -> Grid:
-    path = Path(data) if isinstance(data, str | os.PathLike) else None
-    if path and path.suffix.lower() in WORKBOOKS:
-        grids = sheets(path, sheet)
-        full = [g for g in grids if any(len(b.clean) > 1 for b in blocks(g))] or grids[:1]
-        if len(full) > 1:
-            names = ", ".join(grid.source.removeprefix(f"{path}, sheet ") for grid in full)
-            raise DeriveError(f"{path}: several sheets have a table; choose with --sheet: {names}")
-        return full[0]
-    if sheet is not None:
-        raise DeriveError("only a workbook has sheets")
-    return Delimited(str(path), read_text(path, TEXT_LIMIT)) if path else Columns(data)
-
-
-def _chosen_rows(spans: str, count: int) -> Rows:
-    """The rows of `3-10,12,20-`, counted from 0."""
-    chosen = np.zeros(count, bool)
-    for span in spans.split(","):
-        match = re.fullmatch(r"\s*([1-9]\d{0,9})?\s*(?:([-:–])\s*([1-9]\d{0,9})?\s*)?", span)
-        if not match or not span.strip() or int(match[1] or 1) > int(match[3] or 10**10):
-            raise DeriveError(f"rows are written as 3-10,12,20- and count from 1, not {spans!r}")
-        chosen[int(match[1] or 1) - 1 : int((match[3] if match[2] else match[1]) or count)] = True
-    return np.flatnonzero(chosen)
+def _is_meant_as_number(cell: Cell) -> bool:
+    broken = isinstance(cell, float | numerals.Unsaved) or numerals.is_error(cell)
+    return broken or numerals.is_number(cell)
 
 
 def _meaning(cell: Cell, mark: str) -> Cell:
@@ -237,6 +294,8 @@ def _quoted(cell: Cell) -> str:
 
 
 def _fault(cell: Cell, mark: str) -> str:
+    if isinstance(cell, numerals.Unsaved):
+        return f"the formula {cell[:40]} has no saved value; open the workbook and save it again"
     if not numerals.is_number(cell):
         return f"{_quoted(cell)} is not a finite number; correct it or leave the row out (--rows)"
     if mark:

@@ -1,5 +1,6 @@
 """`derive fit`: its options, its output and its exit status."""
 
+import io
 import json
 
 import pytest
@@ -47,7 +48,11 @@ def test_json(run):
     [
         (f"line {PICK} --rows 3-4", 0, "1.25        undefined"),
         (f"langmuir {PICK} --where run=B", 3, "Warning: the best fit has negative"),
-        ("line runs.csv", 2, "--column x=COLUMN"),
+        ("line runs.csv", 0, 'Column D "error" looks like errors'),
+        (f"line {PICK} --invert 0,44", 2, "write a decimal point"),
+        (f"line {PICK} --rows 3-6 --invert 7.1,7.3 --predict 20", 0, "extrapolated"),
+        (f"line {PICK} --by run --shared m --confidence 0.9", 0, "90% interval"),
+        (f"line {PICK} --rows 3-6 --sigma 2.0", 0, "χ² 0.5"),
         ("runs.csv line", 2, "the model comes first"),
         ("line runs.csv --x p", 2, "chosen with --column x=COLUMN"),
         (f"langmuir {PICK} --start K", 2, "NAME=VALUE"),
@@ -59,6 +64,12 @@ def test_json(run):
 def test_status_and_message(run, words, status, text):
     code, output = run(words)
     assert code == status and text in output
+
+
+def test_standard_input(run, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"x,y\n1,2\n2,4\n3,6\n")))
+    status, output = run("origin - --json")
+    assert (status, json.loads(output)["parameters"]) == (0, {"m": 2})
 
 
 def test_the_plot_has_each_curve_and_the_headers_as_text(run, tmp_path):

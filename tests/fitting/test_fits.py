@@ -1,16 +1,22 @@
 """derive.fit against exact values and SciPy, and on the inputs that trip other fitters."""
 
+import copy
 import math
+import multiprocessing
+import pickle
 import re
+import warnings
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
+import matplotlib
 import numpy as np
 import pytest
 from scipy.optimize import curve_fit
 
 import derive
-from derive import DeriveError
+from derive import DeriveError, fitting
 from derive.fitting import FitWarning
-from derive.fitting.plot import draw
+from derive.fitting.plot import draw, save_plot
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -57,12 +63,13 @@ def test_exact_fits(model, x, y, options, expected):
     assert [*result.parameters.values()] == pytest.approx(expected, rel=1e-9, abs=0)
 
 
-@pytest.mark.parametrize("sigma", [None, 0.02 * X])
-def test_a_nonlinear_fit_agrees_with_scipy(sigma):
+@pytest.mark.parametrize(("sigma", "known"), [(None, False), (0.02 * X, False), (0.02 * X, True)])
+def test_a_nonlinear_fit_agrees_with_scipy(sigma, known):
     values, covariance = curve_fit(
-        lambda x, q, k: q * k * x / (1 + k * x), X, UPTAKE, (10, 0.5), sigma
+        lambda x, q, k: q * k * x / (1 + k * x), X, UPTAKE, (10, 0.5), sigma, known
     )
-    result = fit(LANGMUIR, X, UPTAKE, sigma=sigma)
+    weighing = {"sigma": sigma} if known or sigma is None else {"weights": sigma**-2}
+    result = fit(LANGMUIR, X, UPTAKE, **weighing)
     assert [*result.parameters.values()] == pytest.approx(values, rel=1e-6)
     assert result.covariance == pytest.approx(covariance, rel=1e-4)
     assert [*result.standard_errors.values()] == pytest.approx(covariance.diagonal() ** 0.5, 1e-4)
@@ -90,7 +97,7 @@ def test_what_is_undefined_is_not_zero():
     [
         ("line", [0.1] * 3, [1, 2, 3], {}, "slope is not determined"),
         ("line", [1], [1], {}, "fewer rows"),
-        ("line", [1, 2, 3], [1, math.nan, 3], {}, "row 2"),
+        ("line", [1, 2, 3], [1, math.inf, 3], {}, "row 2"),
         (r"y = a \ln x + b", [1, 0, 2], [1, 2, 3], {}, "row 2"),
         (LANGMUIR, [0.1] * 3, [1, 2, 3], {}, "not determine"),
         (LANGMUIR, X, 2 * X, {}, "not to be trusted"),
@@ -98,6 +105,22 @@ def test_what_is_undefined_is_not_zero():
         (LANGMUIR, X, UPTAKE, {"start": {"k": 1}}, "the parameters are Q, K"),
         (LANGMUIR, X, UPTAKE, {"start": {"K": "one"}}, "give a finite number"),
         (LANGMUIR, X, UPTAKE, {"start": np.ones(2)}, "maps names to values"),
+        ("decay-offset", 1.7e9 + X, 2 + np.exp(-X), {}, r"origin of t.*\(t - 1700000001\).*k = 1,"),
+        ("bet", X, UPTAKE, {}, "fraction from 0 to 1, but row 2"),
+        ("arrhenius", X - 5, UPTAKE, {}, "absolute temperature, but row 1 has -4"),
+        (None, X, UPTAKE, {}, "a model is LaTeX"),
+        ("line", X, UPTAKE, {"sigma": object()}, "not a column"),
+        ("line", X, UPTAKE, {"confidence": 95}, "between 0 and 1"),
+        ("line", X, UPTAKE, {"predict": [None]}, "finite number"),
+        ("line", X, UPTAKE, {"predict": [[1, 2]]}, "for each of x"),
+        ("line", X, UPTAKE, {"derived": "m c"}, "c is no parameter"),
+        ("line", X, UPTAKE, {"bounds": "m >= b"}, "write it as"),
+        ("line", X, UPTAKE, {"bounds": ["m > 1", "m < 0"]}, "no room"),
+        ("line", X, UPTAKE, {"bounds": {"q": (0, 1)}}, "cannot bound q"),
+        ("line", X, UPTAKE, {"shared": "m"}, "--by"),
+        ("line", X, UPTAKE, {"sigma_x": 0.1}, "needs --sigma"),
+        ("line", X, UPTAKE, {"against": r"\ln y = a x"}, "same left side"),
+        ("line", X, UPTAKE, {"wieghts": X}, "no option 'wieghts'"),
     ],
 )
 def test_no_fit(model, x, y, options, message):
@@ -109,9 +132,13 @@ def test_no_fit(model, x, y, options, message):
     ("model", "x", "y", "options", "message"),
     [
         (r"y = \frac{a}{x - b}", X, 1 / (X - 5.1) + 0.01 * NOISE, {}, "pole inside"),
-        (LANGMUIR, X, 2 * X + 0.1 * NOISE, {}, "barely fix Q = .* and K"),
+        (LANGMUIR, X, 2 * X + 0.1 * NOISE, {}, "barely fix Q = "),
         (LANGMUIR, X, X / (15 - X) + 0.01 * NOISE, {}, "negative Q and K.* pole at x = 1[45]"),
-        ("line", 1 + 1e-9 * np.arange(4), [1, 3, 2, 1.5], {}, "barely fix m"),
+        (r"y = a + b/x + c \ln x", 3000 + X, (-1) ** np.arange(20), {}, "barely fix b"),
+        ("origin", X, 5 + 0.1 * NOISE, {}, "worse than the mean"),
+        ("first-order", X, np.exp(X / 5), {}, "negative k, outside the range"),
+        ("line", X, X + NOISE, {"sigma": 0.1}, "times what sigma allows"),
+        ("arrhenius", 20 + X, np.exp(-90 / (20 + X)), {}, "taken to be in K"),
         (PEAK, X, bump(2, 0.6) + 0.9 * bump(8, 0.6), {"start": {"m": 8, "s": 1}}, "local minimum"),
     ],
 )
@@ -125,6 +152,100 @@ def test_a_doubtful_fit_is_never_passed_as_good(model, x, y, options, message):
 def test_a_parameter_near_zero_is_no_cause_for_doubt():
     assert fit("cubic", X - 5, (X - 5) ** 2 + NOISE).warnings == []
     assert fit(PEAK, X - 5, bump(5) + 0.01 * NOISE).warnings == []
+
+
+def test_a_distant_origin_is_no_cause_for_doubt():
+    kelvin, random = np.linspace(298, 338, 5), np.random.default_rng(1)
+    for _ in range(20):
+        rates = 1e12 * np.exp(-10000 / kelvin) * random.normal(1, 0.05, 5)
+        assert fit("arrhenius", kelvin, rates).warnings == []
+    assert fit("line", 1.7e9 + X, NOISE).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("header", "scale", "shift"),
+    [("T (°C)", 1, 0), ("temp_C", 1, 0), ("T [degF]", 1.8, 32), ("T (K)", 1, 273.15)],
+)
+def test_temperatures_are_put_in_kelvin(header, scale, shift):
+    celsius = 20 + 5 * X
+    rates = 1e9 * np.exp(-6e4 / 8.314462618 / (celsius + 273.15))
+    result = derive.fit("arrhenius", {header: celsius * scale + shift, "k (1/s)": rates})
+    assert result.parameters == pytest.approx({"A": 1e9, "E_a": 6e4})
+    assert result.units == {"A": "1/s", "E_a": "J/mol"}
+    assert ("converted" in str(result)) == ("K" not in header)
+
+
+def test_a_column_that_cannot_be_the_variable_is_refused():
+    for model in ("bet", "dubinin-radushkevich"):
+        with pytest.raises(DeriveError, match="is in mg/L"):
+            derive.fit(model, {"Ce (mg/L)": X / 20, "qe": UPTAKE})
+
+
+def test_a_typed_model_warns_of_celsius_where_a_zero_matters():
+    data = {"T (°C)": 20 + X, "k": np.exp(-900 / (293.15 + X))}
+    with pytest.warns(FitWarning, match="T is in °C"):
+        derive.fit("k = A e^{-B/T}", data)
+    assert derive.fit("k = A e^{-B/(T + 273.15)}", data).parameters["B"] == pytest.approx(900)
+    assert derive.fit("k = a T + b", data).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("start", "expected"),
+    [({"T": 100, "B": 0}, [7, 100, 5, -1]), ({"h": -2}, [7, 100, 5, -1]), ({}, [100, 7, 5, 1])],
+)
+def test_a_start_settles_which_mirror_solution_is_reported(start, expected):
+    model, y = r"y = B + \frac{T - B}{1 + 10^{(L - x) h}}", 7 + 93 / (1 + 10 ** (X - 5))
+    assert [*fit(model, X, y, start=start).parameters.values()] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("model", "y", "expected"),
+    [
+        ("y = c x^2 + d x + e", X**2 + 7, {"c": 1, "d": 0, "e": 7}),
+        ("y = N 2^{-x/t_{1/2}}", 8 * 2 ** (-X / 3), {"N": 8, "t_1/2": 3}),
+        ("y = k_{-1} x/(K_{0.5} + x)", 8 * X / (3 + X), {"k_-1": 8, "K_0.5": 3}),
+        (r"y = a + b x + \varepsilon", 1 + 2 * X, {"a": 1, "b": 2}),
+    ],
+)
+def test_names_are_what_they_look_like(model, y, expected):
+    assert fit(model, X, y).parameters == pytest.approx(expected, abs=1e-9)
+
+
+def test_a_huge_power_gets_an_answer():
+    with pytest.raises(DeriveError):
+        fit("y = a x^{1000000}", X, UPTAKE)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"form": "1"}, {"bounds": "K < 0.4", "predict": 3}, {"by": "g", "shared": "K"}]
+)
+def test_results_pickle_and_copy(options):
+    result = derive.fit("langmuir", {"x": X, "y": UPTAKE, "g": [1, 2] * 10}, **options)
+    report = result.as_json()
+    assert copy.deepcopy(result).as_json() == pickle.loads(pickle.dumps(result)).as_json() == report
+
+
+def test_a_result_comes_back_from_another_process():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        result = pool.submit(fitting.fit, "langmuir", {"x": X, "y": UPTAKE}).result()
+    assert str(result) == str(fit("langmuir", X, UPTAKE))
+
+
+def test_threads_leave_no_settings_behind(tmp_path):
+    def work(k):
+        result = fit(LANGMUIR, X, UPTAKE + k / 10)
+        if k < 2:
+            save_plot(result, tmp_path / f"{k}.svg")
+        return result.intervals
+
+    def settings():
+        return [*warnings.filters], dict(matplotlib.rcParams), np.geterr()
+
+    work(0)
+    before = settings()
+    with ThreadPoolExecutor(4) as pool:
+        assert [*pool.map(work, range(8))][2:] == [*map(work, range(2, 8))]
+    assert settings() == before
 
 
 def test_a_start_that_fails_is_replaced():

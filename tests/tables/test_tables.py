@@ -86,6 +86,24 @@ SAME = {
     "mean and count": "id,x,y\na,1,1200.5\nb,2.5,-3\nc,4,0.25\nAverage value,2.5,399\nn,3,3\n",
     "numbered standards": "id,x,y\nBlank,1,1200.5\nStd 1,2.5,-3\nStd 2,4,0.25\n",
     "all means": "id,x,y\nmean,1,1200.5\nmean,2.5,-3\nmean,4,0.25\n",
+    "r row names": '"y"\t"x"\n"4"\t1200.5\t1\n"7"\t-3\t2.5\n"9"\t0.25\t4\n',
+    "r row names, commas": '"y","x"\n"1",1200.5,1\n"2",-3,2.5\n"3",0.25,4\n',
+    "r row names, unquoted": "y;x\n1;1200,5;1\n2;-3;2,5\n3;0,25;4\n",
+    "r row names of text": "y\tx\nFiat\t1200.5\t1\nVolvo\t-3\t2.5\nSaab\t0.25\t4\n",
+    "r, filtered": '"","dose","signal"\n"4",1,1200.5\n"7",2.5,-3\n"9",4,0.25\n',
+    "a last column with no name": "y\tx\n1200.5\t1\t7\n-3\t2.5\t8\n0.25\t4\t9\n",
+    "labels, and no last name": "name\tx\ty\na\t1\t1200.5\t7\nb\t2.5\t-3\t8\nc\t4\t0.25\t9\n",
+    "unnamed remarks": "x\ty\n1\t1200.5\tok\n2.5\t-3\tok\n4\t0.25\tlate\n",
+    "a hash in its own cell": "#\ty\tx\n1200.5\t1\n-3\t2.5\n0.25\t4\n",
+    "a hash and spaces above tabs": "# y x\n1200.5\t1\n-3\t2.5\n0.25\t4\n",
+    "a column called hash": "#,dose,signal\n1,1,1200.5\n2,2.5,-3\n3,4,0.25\n",
+    "pandas": ",dose,signal\n0,1,1200.5\n1,2.5,-3\n2,4,0.25\n",
+    "errors beside": "dose,signal,SD\n1,1200.5,1\n2.5,-3,1\n4,0.25,2\n",
+    "lettered standards": "id,x,y\nBlank,1,1200.5\nStd A,2.5,-3\nStd B,4,0.25\n",
+    "a pupil called Max": "who,x,y\nAnn,1,1200.5\nBo,2.5,-3\nMax,4,0.25\n",
+    "a maximum": "id,x,y\na,1,1200.5\nb,2.5,-3\nc,4,0.25\nMax,4,1200.5\nSD,1.5,694\n95% CI,3,9\n",
+    "missing": "x,y\nNA,7\n1,1200.5\nNaN,NaN\n2.5,-3\n3,#N/A\n#DIV/0!,1\n4,0.25\n5,--\n",
+    "mostly missing": "p,q\n" + "3,NA\n" * 5 + BODY,
     "empty cells": "x,y\n0,\n1,1200.5\n,7\n\n2.5,-3\n4,0.25\n5,\n",
 }
 
@@ -100,9 +118,13 @@ def test_the_same_numbers_however_they_are_saved(read, kind):
     [
         ("no header", "the left one is taken as x"),
         ("total", "row 5"),
-        ("subtotal", "total: row 4"),
+        ("subtotal", "of the other rows: row 4"),
         ("statistics", "rows 5-6"),
         ("empty cells", "empty cell: rows 2, 4, 8."),
+        ("missing", "(NA, NaN, #N/A, #DIV/0!, --): rows 2, 4, 6-7, 9."),
+        ("a pupil called Max", "Kept as data"),
+        ("r row names", "taken as row names"),
+        ("errors beside", "--sigma C"),
         ("numeric header", "Row 2 is taken as the header"),
     ],
 )
@@ -123,16 +145,19 @@ def test_a_clean_table_has_no_notes(read):
     [
         ("x,y\n1,2\n2,about 3\n3,4\n", "cell B3 .*'about 3'"),
         ("x,y\n<1,2\n2,3\n3,4\n", "cell A2"),
-        ("x,y\n1,2\n2,3\n3,n/a\n", "cell B4"),
+        ("x,y\n1,2\n2,3\n3,n.d.\n", "cell B4"),
+        ("x,y\n1,2\n2,①\n3,4\n", "cell B3"),
+        ("x,y\n1,2\n2,½\n3,4\n", "cell B3"),
+        ("x,y\n1,2\n2,inf\n3,4\n", "cell B3"),
+        ("a\tb\n10\t1\t2\n20\t2\t3\n", "cannot tell which column"),
+        (",a,b\n0,1,2\n10,2,3\n20,4,4\n", "cannot tell which column"),
+        ("day,mass\n03/05/2024,2\n04/05/2024,3\n", "cell A2.*--dates dmy or mdy"),
+        ("day,mass\n2024-02-28,2\n2024-02-30,3\n", "cell A3.*no date"),
         ("x,y\n1,2\n2,3\n3o,4\n", "cell A4"),
-        ("x,y\n1,2\n#DIV/0!,3\n3,4\n", "cell A3"),
-        ("x,y\n1,2\nn/a,n/a\n3,4\n4,5\n", "cell A3"),
-        ("x,y\n1,2\n2,NaN\n3,4\n", "cell B3"),
         ("x,y\n1,2\n2,1e999\n3,4\n", "cell B3"),
         ("x,y\n1,2\n2,1_0\n3,4\n", "cell B3"),
         ("x,y\n1,2 mg\n2,3 mg\n3,4 g\n", "cell B2"),
         ("dose,mass\n1,2 mg\n2,3 mg\n3,4 g\n", "such as '2 mg'"),
-        ("day,mass\n03.05.2024,2\n04.05.2024,3\n", "too few columns of numbers.*dates"),
         ("1,2,3,4\n2,4,6,9\n", "transpose"),
         ("x;y\n1;2,5\n2;3.5\n3;4,5\n", "cell B3"),
         ("x;y\n1;1,250\n2;2,500\n", "cell B2.*--decimal"),
@@ -168,6 +193,11 @@ PQ = {"x": "p", "y": "q"}
         (RUNS, {"columns": {"x": "p (bar)", "y": "Q"}, "rows": "2,4-"}, [[1, 3, 4], [2, 5, 7]]),
         ("x,y\n1,2\n2,3\n\ny,x\n5,6\n6,7\n", {"rows": "6-7"}, [[6, 7], [5, 6]]),
         ("x,y\n1,2\n2,lost\n3,4\n", {"rows": "2,4"}, [[1, 3], [2, 4]]),
+        ("id,x,y\na,1,2\nb,2,3\nSum,3,5\n", {"rows": "2-4"}, [[1, 2, 3], [2, 3, 5]]),
+        ("id,x,y\na,1,2\nb,2,3\nSum,3,5\n", {"rows": "2-"}, [[1, 2], [2, 3]]),
+        ("x,a,b\n1,2,3\n2,,5\n", {"columns": {"y": "a,b"}}, [[1, 1, 2], [2, 3, 5]]),
+        ("x,a,b\n1,2,3\n2,4,5\n", {"columns": {"y": "B:C"}}, [[1, 1, 2, 2], [2, 3, 4, 5]]),
+        ("t,y\n03/05/24,2\n04/05/24,3\n", {"dates": "mdy"}, [[0, 31], [2, 3]]),
         ("x;y\n1;1,250\n2;2,500\n", {"decimal": "comma"}, [[1, 2], [1.25, 2.5]]),
         ("x;y\n1;1,250\n2;2,500\n", {"decimal": "point"}, [[1, 2], [1250, 2500]]),
         ("x;y\n0,5;1,250\n2;2,500\n", {}, [[0.5, 2], [1.25, 2.5]]),
@@ -188,6 +218,9 @@ def test_choices(read, content, choices, expected):
         ({"columns": PQ, "where": {"run": "C"}}, "'A', 'B'"),
         ({"rows": "5-2"}, "3-10"),
         ({"rows": "50-"}, "rows 2-5"),
+        ({"rows": 5}, "rows is text"),
+        ({"columns": ["p", "q"]}, "columns is a dict"),
+        ({"encoding": "klingon"}, "unknown encoding"),
         ({"sheet": 2}, "only a workbook"),
         ({"columns": PQ, "sigma": [1, 0, 1, 1]}, "row 2.*positive"),
         ({"columns": PQ, "sigma": [1, 1]}, "2 values for 4 rows"),
@@ -212,6 +245,42 @@ def test_bad_choices(read, choices, message):
 def test_headers_name_predictors_and_give_units(read, header, symbol, unit):
     sample = read(f"v;z;{header}\n1;0;2\n3;0;4\n", model=f"v = a {symbol} + b")
     assert (columns(sample), sample.predictors[0].unit) == ([[2, 4], [1, 3]], unit)
+
+
+def test_an_encoding_can_be_named(read):
+    sample = read(("čas (s);výška (m)\n1;2\n3;4\n").encode("cp1250"), encoding="cp1250")
+    assert sample.predictors[0].name == "čas"
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "expected", "unit"),
+    [
+        ("date", ["2024-02-28", "2024-03-01", "2025-03-01"], [0, 2, 367], "d"),
+        ("date", ["28.02.2024", "01.03.2024", "02.03.2024"], [0, 2, 3], "d"),
+        ("date", ["2/28/2024", "3/1/2024", "3/2/2024"], [0, 2, 3], "d"),
+        ("date", ["28-Feb-24", "01-Mar-24", "02-Mar-24"], [0, 2, 3], "d"),
+        ("month", ["2023-01", "2023-02", "2023-03"], [0, 31, 59], "d"),
+        ("when", ["2024-03-01 23:59", "2024-03-02 00:01", "2024-03-02 1:00"], [0, 120, 3660], "s"),
+        ("when", ["2024-03-31T01:00+01:00", "2024-03-31T03:00+02:00"], [0, 3600], "s"),
+        ("date;time", ["01.03.2024;23:59:30", "02.03.2024;00:00:00,5"], [0, 30.5], "s"),
+        ("time", ["23:58:00", "23:59:00", "00:01:00"], [0, 60, 180], "s"),
+        ("time", ["11:30 AM", "12:30 PM", "1:30 PM"], [0, 3600, 7200], "s"),
+        ("time (mm:ss)", ["0:30", "1:15", "61:00"], [0, 45, 3630], "s"),
+        ("t", ["0 days 00:05:00", "1 days 00:00:00"], [300, 86400], "s"),
+        ("elapsed", ["0:05:00", "25:00:00"], [300, 90000], "s"),
+    ],
+)
+def test_dates_and_times_as_the_predictor(read, header, cells, expected, unit):
+    sample = read(f"{header};mass\n" + "".join(f"{c};{k}\n" for k, c in enumerate(cells)))
+    assert (sample.x[0].tolist(), sample.predictors[0].unit) == (expected, unit)
+    assert f"x is in {'days' if unit == 'd' else 'seconds'}" in " ".join(sample.notes)
+
+
+def test_dates_and_durations_in_a_data_frame():
+    days = pd.Series(pd.to_datetime(["2024-02-28", None, "2024-03-01"]))
+    assert columns(load("line", pd.DataFrame({"day": days, "y": X}))[1]) == [[0, 2], [1, 4]]
+    spans = pd.to_timedelta([90, 150.5, 86401], "s")
+    assert load("line", {"t": spans, "y": X})[1].x[0].tolist() == [90, 150.5, 86401]
 
 
 def test_a_unit_is_not_taken_for_a_parameter(read):
@@ -269,6 +338,27 @@ def test_a_number_that_a_spreadsheet_turned_into_a_date_is_named(tmp_path):
         load("line", workbook(tmp_path / "a.xlsx", data=rows))
 
 
+def test_error_cells_are_named(tmp_path):
+    rows = [["x", "y"], [1, 2], ["#N/A", "#N/A"], [2, "#DIV/0!"], [3, 4]]
+    sample = load("line", workbook(tmp_path / "a.xlsx", data=rows))[1]
+    assert sample.notes == ["Left out for a missing value (#N/A, #DIV/0!): rows 3-4."]
+
+
+@pytest.mark.parametrize("names", [["x", "raw", "y"], ["time", "raw", "net"]])
+def test_formulas_with_no_saved_value_are_named(tmp_path, names):
+    rows = [names, *([k, k, f"=2*B{k}"] for k in range(2, 6))]
+    with pytest.raises(DeriveError, match=r"=2\*B2 has no saved value"):
+        load("line", workbook(tmp_path / "a.xlsx", notes=[["Read me"]], data=rows))
+
+
+def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_built(tmp_path):
+    book = Workbook()
+    book.active["A1"], book.active["XFD1048576"] = 1, "note"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(DeriveError, match="row 1048576 and column XFD"):
+        load("line", tmp_path / "a.xlsx")
+
+
 @pytest.mark.parametrize("name", ["a.xlsx", "a.csv"])
 def test_missing_and_broken_files(tmp_path, name):
     with pytest.raises(DeriveError, match="No such file"):
@@ -286,6 +376,9 @@ def test_missing_and_broken_files(tmp_path, name):
         {"x": ["1", "2.5", "4"], "y": iter(Y)},
         pd.DataFrame({"name": list("abc"), "x (s)": X, "y": Y}, index=[7, 8, 9]),
         pd.DataFrame({"x": X, "y": Y}).convert_dtypes(),
+        {"x": [*X, 5, None], "y": [*Y, np.nan, 6]},
+        {"x": np.ma.masked_equal([*X, 9], 9), "y": [*Y, 1]},
+        pd.DataFrame({"x": [*X, 5], "y": [*Y, None]}).convert_dtypes(),
         np.rec.fromarrays([Y, X], names="y,x"),
     ],
 )
@@ -296,10 +389,7 @@ def test_columns_in_memory(data):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ({"x": X, "y": [1, np.nan, 3]}, r"y, row 2 \(index 1\): nan"),
-        ({"p": X, "q": [np.nan, np.nan, 3]}, "q, row 1"),
-        ({"x": [1, 2, None], "y": Y}, "x, row 3"),
-        ({"x": np.ma.masked_equal(X, 4), "y": Y}, "x, row 3"),
+        ({"x": X, "y": [1, np.inf, 3]}, r"y, row 2 \(index 1\): inf"),
         ({"x": X, "y": [1j, 2, 3]}, "y, row 1"),
         ({"x": X, "y": [1, 2]}, "x has 3, y has 2"),
         ({"x": 1, "y": Y}, "x is not a column"),

@@ -7,8 +7,8 @@ from operator import ge, gt, le, lt, ne
 
 import numpy as np
 
+from derive.fitting import Fit, FormFit
 from derive.fitting.arrays import evaluate
-from derive.fitting.fits import Fit, FormFit
 from derive.fitting.sample import Sample
 from derive.handouts.document import (
     Block,

@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 
 from derive.errors import DeriveError
+from derive.fitting import Choices, FormFit, Sample, Series, fit_sample, load
 from derive.fitting.arrays import evaluate
-from derive.fitting.fits import FormFit, fit_sample
 from derive.fitting.running import run
-from derive.fitting.sample import Choices, Sample, Series, load
 from derive.handouts.document import (
     Block,
     Figure,

@@ -1,0 +1,71 @@
+"""`derive.fit` beside lmfit, and how often its intervals cover the truth.
+
+`python -m benchmarks.inference [SETS]` simulates that many data sets of each model.
+"""
+
+import sys
+from collections.abc import Iterator
+
+import lmfit
+import numpy as np
+
+import derive
+from benchmarks.timing import Row, best_time
+
+# For each model of the catalogue: its curve, the truth, the design and the noise.
+CASES = {
+    "line": (lambda x, a, b: a * x + b, (2, 1), np.linspace(0, 10, 8), 1),
+    "michaelis-menten": (lambda x, a, b: a * x / (b + x), (10, 2), np.geomspace(0.25, 16, 12), 0.5),
+    "decay-offset": (
+        lambda x, a, b, c: a * np.exp(-b * x) + c,
+        (5, 0.5, 1),
+        np.linspace(0, 10, 15),
+        0.2,
+    ),
+    "dose-response": (
+        lambda x, a, b, c, d: a + (b - a) / (1 + (x / c) ** d),
+        (5, 100, 1, 1.2),
+        np.geomspace(0.01, 100, 10).repeat(2),
+        4,
+    ),
+}
+
+
+def rows() -> Iterator[Row]:
+    for name in [*CASES][1:]:
+        yield from beside_lmfit(name)
+
+
+def beside_lmfit(name: str) -> Iterator[Row]:
+    """lmfit's model is made beforehand, and it gets a start 20% off the truth."""
+    curve, truth, design, noise = CASES[name]
+    x = np.interp(np.linspace(0, 1, 20), np.linspace(0, 1, len(design)), design)
+    y = curve(x, *truth) + np.random.default_rng(0).normal(0, noise, 20)
+    data, peer = {"x": x, "y": y}, lmfit.Model(curve)
+    guess = [1.2 * value for value in truth]
+    parameters = peer.make_params(**dict(zip("abcd", guess, strict=False)))
+    start = dict(zip(derive.fit(name, data).parameters, guess, strict=True))
+    theirs = best_time(lambda: peer.fit(y, parameters, x=x))
+    for given, words in ((start, "from a start"), (None, "with no start")):
+        ours = best_time(lambda given=given: derive.fit(name, data, given).standard_errors)
+        yield Row(f"derive.fit, {name}, 20 rows, {words}", ours, theirs, "lmfit", target=2)
+    ours = best_time(lambda: derive.fit(name, data).intervals)
+    theirs = best_time(lambda: peer.fit(y, parameters, x=x).conf_interval(sigmas=[0.95]))
+    yield Row(f"derive.fit, {name}, with profile intervals", ours, theirs, "lmfit", target=2)
+
+
+def simulate(name: str, sets: int) -> str:
+    curve, truth, x, noise = CASES[name]
+    covered, flagged, warned = np.zeros(len(truth)), 0, 0
+    for errors in np.random.default_rng(0).normal(0, noise, (sets, len(x))):
+        fit = derive.fit(name, {"x": x, "y": curve(x, *truth) + errors}, quiet=True)
+        low, high = np.transpose([*fit.intervals.values()])
+        covered += (low <= truth) & (truth <= high)
+        flagged, warned = flagged + bool(fit.flags), warned + bool(fit.warnings)
+    shares = ", ".join(f"{n} {k / sets:.1%}" for n, k in zip(fit.parameters, covered, strict=True))
+    return f"{name}: covers {shares}; flagged {flagged / sets:.1%}, warned {warned / sets:.1%}"
+
+
+if __name__ == "__main__":
+    for name in CASES:
+        print(simulate(name, int(sys.argv[1]) if sys.argv[1:] else 2000), flush=True)

@@ -1,0 +1,105 @@
+"""Parameters for a model on a sample: what a fit and the line of a linear form have in common."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from math import nan
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from derive.errors import DeriveError
+from derive.fitting.arrays import evaluate
+from derive.fitting.running import ESTIMATED, Outcome
+from derive.fitting.sample import Sample
+from derive.leastsq import LinearForm, Model, find_form
+from derive.tables import Floats
+from derive.terms import Term
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Estimate:
+    """Parameters for a model, judged by the residuals of its left side as written."""
+
+    model: Model
+    sample: Sample
+    outcome: Outcome
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        return self.outcome.parameters
+
+    def predict(self, *x: ArrayLike) -> Floats:
+        """The model's right side, given a value or an array for each predictor."""
+        columns = self._predictors(x).values()
+        with np.errstate(all="ignore"):
+            return cast(Floats, self.outcome.result.predict(*columns))
+
+    @cached_property
+    def observed(self) -> Floats:
+        """The model's left side in each row."""
+        return np.asarray(self._values(self.model.response))
+
+    @cached_property
+    def residuals(self) -> Floats:
+        return self.observed - self.predict(*self.sample.x)
+
+    @cached_property
+    def _own_rss(self) -> float:
+        weights = 1.0 if self.sample.weights is None else self.sample.weights
+        return float(np.vdot(weights * self.residuals, self.residuals))
+
+    def _values(self, term: Term) -> Any:
+        return evaluate(self.model.valued(term), self.sample.columns | self.parameters)
+
+    def _predictors(self, x: tuple[ArrayLike, ...]) -> dict[str, Floats]:
+        names = [symbol.name for symbol in self.model.predictors]
+        try:
+            columns = np.broadcast_arrays(*(np.asarray(values, float) for values in x))
+            return dict(zip(names, columns, strict=True))
+        except (TypeError, ValueError):
+            raise DeriveError(f"give a number or an array for each of {', '.join(names)}") from None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The fields alone. A form goes by its name, since only the kernel makes theorems."""
+        state = {each.name: getattr(self, each.name) for each in fields(self)}
+        return state | {"form": state["form"] and state["form"].name}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, form=state["form"] and find_form(state["model"], state["form"]))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class FormFit(Estimate):
+    """A straight line through a linear form's points. If it has a `problem`, it has no numbers."""
+
+    form: LinearForm
+
+    @property
+    def title(self) -> str:
+        return self.form.title or f"Form {self.form.name}"
+
+    @property
+    def problem(self) -> str:
+        return "" if self.outcome.status in ESTIMATED else self.outcome.reason
+
+    @property
+    def x(self) -> Floats:
+        return np.asarray(self._values(self.form.x))
+
+    @property
+    def y(self) -> Floats:
+        return np.asarray(self._values(self.form.y))
+
+    @property
+    def slope(self) -> float:
+        return nan if self.problem else float(self._values(self.form.slope))
+
+    @property
+    def intercept(self) -> float:
+        return nan if self.problem else float(self._values(self.form.intercept))
+
+    @property
+    def rss(self) -> float:
+        """In the model's own units, to compare with the true fit's."""
+        return nan if self.problem else self._own_rss
