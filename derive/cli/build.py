@@ -35,6 +35,9 @@ def build(
     from derive.handouts import building
 
     suffixes = [name.lstrip(".") for name in formats or ("tex", "pdf")]
+    unchecked: list[object] = []
     with spinner("Checking and setting the lessons"):
-        written = building.build(proofs, output, suffixes, detail, paper)
+        written = building.build(proofs, output, suffixes, detail, paper, unchecked.append)
+    for relation in unchecked:
+        print(relation)
     print(f"Wrote {len(written)} files to {output}")

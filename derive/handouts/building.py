@@ -2,10 +2,11 @@
 
 import runpy
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from derive.errors import DeriveError
+from derive.handouts.checking import Unchecked
 from derive.handouts.formats.renderer import Paper
 from derive.handouts.handout import Handout, Level, require_format
 from derive.handouts.lesson import Lesson
@@ -18,6 +19,7 @@ def build(
     formats: Sequence[str] = ("tex", "pdf"),
     detail: Level = "normal",
     paper: Paper = "a4",
+    report: Callable[[Unchecked], object] = lambda _: None,
 ) -> list[Path]:
     """Both editions of each lesson, and its code. Nothing is written unless every lesson holds."""
     for name in formats:
@@ -27,7 +29,7 @@ def build(
         raise DeriveError(f"{proofs}: no lessons here. Name a lesson's script, or a folder of them")
     contents: dict[Path, str | bytes] = {}
     for script in scripts:
-        for name, content in _products(script, formats, detail, paper):
+        for name, content in _products(script, formats, detail, paper, report):
             if contents.setdefault(folder / name, content) != content:
                 raise DeriveError(f"{script}: another lesson also makes {name}")
     write_all(contents, scripts)
@@ -35,7 +37,11 @@ def build(
 
 
 def _products(
-    script: Path, formats: Sequence[str], detail: Level, paper: Paper
+    script: Path,
+    formats: Sequence[str],
+    detail: Level,
+    paper: Paper,
+    report: Callable[[Unchecked], object],
 ) -> Iterator[tuple[str, str | bytes]]:
     """A script leaves a `lesson`, and perhaps `code`: the text of each generated file, by name."""
     try:
@@ -43,6 +49,8 @@ def _products(
         if not isinstance(names.get("lesson"), Lesson):
             raise DeriveError("it has to leave a Lesson in a variable named `lesson`")
         document = names["lesson"].document()
+        for relation in names["lesson"].unchecked:
+            report(relation)
         for ending, student in (("", False), ("-student", True)):
             handout = Handout(document, student, detail, paper)
             yield from ((f"{script.stem}{ending}.{f}", handout.render(f".{f}")) for f in formats)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from derive.errors import DeriveError
+from derive.formulas import as_latex
 from derive.kernel import Context, Theorem
 from derive.kernel.algebra import difference
 from derive.kernel.rules import combine
@@ -37,10 +38,15 @@ class Setting:
         return Context([*self.context.definitions, *self.context.data, *signs])
 
     def term(self, source: str | Term | int) -> Term:
-        return source if isinstance(source, Term) else read_term(str(source), self.scope)
+        if isinstance(source, Term):
+            return source
+        typed = str(source) if isinstance(source, int | float) else as_latex(source)
+        return read_term(typed, self.scope)
 
     def relation(self, source: str | Relation) -> Relation:
-        return source if isinstance(source, Relation) else read_relation(source, self.scope)
+        return (
+            source if isinstance(source, Relation) else read_relation(as_latex(source), self.scope)
+        )
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive import terms
+from derive.formulas import as_latex
 from derive.kernel import Theorem
 from derive.steps.arithmetic import shape
 from derive.steps.chains import Line, Move, Rule, Setting
@@ -35,11 +36,12 @@ def to(
 
     def rule(line: Line, setting: Setting) -> Move:
         move = Move(line, reason, items, theorems, key=True)
-        if not isinstance(result, str):
+        if isinstance(result, Term | Relation):
             return replace(move, line=result)
         if isinstance(line, Relation):
             return replace(move, line=setting.relation(result))
-        link = setting.relation(f"0 {result}" if _LEADING.match(result) else f"0 = {result}")
+        typed = as_latex(result)
+        link = setting.relation(f"0 {typed}" if _LEADING.match(typed) else f"0 = {typed}")
         return replace(move, line=link.right, op=link.op)
 
     return rule

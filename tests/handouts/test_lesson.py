@@ -1,9 +1,11 @@
 """A lesson holds only what has been proved, and says where it went wrong."""
 
 import pytest
+import sympy
 
 from derive import DeriveError, Lesson, rules
 from derive.handouts import Handout
+from derive.handouts.document import Table
 from derive.kernel import Theorem
 
 
@@ -136,3 +138,86 @@ def test_a_display_is_numbered_when_it_is_cited_or_boxed(lesson):
 def test_misuse_is_explained(lesson, misuse, message):
     with pytest.raises(DeriveError, match=message):
         misuse(lesson)
+
+
+def test_data_that_contradict_an_assumption_are_refused(lesson):
+    lesson.assume("S_x = 1")
+    with pytest.raises(DeriveError, match="contradict"):
+        lesson.let("x = (2, 5)")
+
+
+@pytest.mark.parametrize("use", [Lesson.show, Lesson.deduce])
+def test_a_theorem_ends_with_its_aside(lesson, use):
+    with lesson.aside():
+        lesson.assume("S_x = 0")
+        level = lesson.show(r"\bar x = 0")
+    with pytest.raises(DeriveError, match="other givens"):
+        use(lesson, level)
+
+
+def test_a_question_holds_by_lasting_assumptions_or_by_its_own(lesson):
+    def ask(question):
+        with lesson.part(question), lesson.aside():
+            lesson.assume("c = 1")
+            lesson.show("c S_x = S_x")
+
+    ask("Suppose that $c = 1$. Show that $c S_x = S_x$.")
+    with pytest.raises(DeriveError, match="is false"):
+        ask("Show that $c S_x = S_x$.")
+
+
+FALSE = "$S_{xx} = S_x^2$"
+
+
+def hinted(lesson):
+    with lesson.part("Try it.", hint=FALSE):
+        pass
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda lesson: lesson.heading(FALSE),
+        lambda lesson: lesson.chain("a + a", rules.to("2 a", FALSE)),
+        lambda lesson: lesson.deduce("a = a", because=FALSE),
+        lambda lesson: lesson.say(r"So $0 \le S_{xx} = S_x^2$."),
+        lambda lesson: lesson.add(Table(["a"], [["b"]], lesson.words(FALSE))),
+        hinted,
+    ],
+)
+def test_a_false_relation_is_caught_wherever_it_stands(lesson, write):
+    with pytest.raises(DeriveError, match=r"test_lesson\.py:\d+: S_xx = S_x² is false"):
+        write(lesson)
+        lesson.document()
+
+
+def test_a_heading_may_announce_its_result(lesson):
+    lesson.heading("Why $T = 2 S_x$")
+    lesson.let(r"T = \sum 2 x_i")
+    lesson.document()
+    assert not lesson.unchecked
+
+
+def test_what_claims_nothing_prints_and_relations_among_it_are_listed(lesson):
+    lesson.say(r"At $\nu = 40$, test $H_1: \mu \ne 3$ on $(t_i, z_i)$, and report $12 \pm 4$.")
+    page = " ".join(str(Handout(lesson.document())).split())
+    assert "At ν = 40, test H₁: μ ≠ 3 on (tᵢ, zᵢ), and report 12 ± 4." in page
+    assert [entry.latex for entry in lesson.unchecked] == [r"\nu = 40", r"H_1: \mu \ne 3"]
+
+
+def test_a_chain_states_its_conditions_and_is_in_doubt_where_verify_is(lesson):
+    lesson.chain(r"\frac{c^2}{c}", rules.collect)
+    assert "provided that c ≠ 0" in str(Handout(lesson.document()))
+    with pytest.raises(DeriveError):
+        lesson.chain("u^v", rules.to("> 0", "it is a power"))
+    with pytest.raises(DeriveError, match="no counterexample"):
+        lesson.refute(r"\log 1000 = 3")
+
+
+def test_sympy_stands_wherever_latex_does():
+    a, b, c = sympy.symbols("a b c")
+    lesson = Lesson("")
+    lesson.let(sympy.Eq(c, a + b))
+    lesson.chain(c**2, rules.unfold(c), rules.to(sympy.expand((a + b) ** 2), "multiply out"))
+    with pytest.raises(DeriveError, match="is false"):
+        lesson.show(sympy.Eq(c**2, a**2 + b**2))

@@ -8,7 +8,7 @@ from derive.reading import read_relation, read_term
 
 
 def last_step(lesson):
-    step = lesson.document().blocks[-1].steps[-1]
+    *_, step = [step for block in lesson.document().blocks for step in getattr(block, "steps", ())]
     return step.statement, "".join(map(str, inlines(step.reason)))
 
 

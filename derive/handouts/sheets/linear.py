@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from derive.errors import DeriveError
 from derive.handouts.document import Document
-from derive.handouts.lesson import Lesson
+from derive.handouts.lesson import Lesson, Sheet
 from derive.handouts.sheets.minimum import minimum_parts
 from derive.handouts.sheets.phrases import CHAIN_RULE, set_to_zero, task
 from derive.handouts.sheets.solution import cancel, solution_parts
@@ -26,7 +26,7 @@ _INTO_SUMS = rules.multiply_out, rules.split_sums, rules.swap_sums, rules.name_s
 def linear_sheet(
     model: Model, centred: bool = False, weights: bool = False, ridge: bool = False
 ) -> Document:
-    lesson = Lesson("", bare_sums=not model.series)
+    lesson = Sheet("", bare_sums=not model.series)
     fit_parts(lesson, model, centred, weights, ridge)
     kind = "Ridge regression" if ridge else "Weighted least squares" if weights else "Least squares"
     return replace(lesson.document(), title=lesson.words(kind + " for {}", model.equation))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from derive.handouts.document import Document
-from derive.handouts.lesson import Lesson
+from derive.handouts.lesson import Lesson, Sheet
 from derive.handouts.sheets.curve import Curve
 from derive.handouts.sheets.forms import distortion_part, form_part, line_reminder, worth_showing
 from derive.handouts.sheets.phrases import task
@@ -15,7 +15,7 @@ from derive.leastsq.problem import LeastSquares
 
 def nonlinear_sheet(model: Model, centred: bool = False, weights: bool = False) -> Document:
     """Its linear forms and what each minimises, then true least squares by Gauss and Newton."""
-    lesson, problem = Lesson(""), LeastSquares(model, weights)
+    lesson, problem = Sheet(""), LeastSquares(model, weights)
     forms = Forms(model, linearise(model) or forms_if_known(model))
     _introduce(lesson, problem, forms)
     if shown := worth_showing(forms):

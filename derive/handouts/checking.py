@@ -1,0 +1,135 @@
+"""A lesson's claims before the judge of `derive verify`, and the relations in its prose."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import NamedTuple
+
+from derive.errors import DeriveError
+from derive.kernel import Context, Theorem
+from derive.reading import Reading, Unreadable, read_chain, read_claim
+from derive.steps import Setting
+from derive.terms import ZERO, Apply, Call, Entry, Given, Relation, Sym, Term, latex
+from derive.terms.operators import OPERATORS
+from derive.verifying import Status, Verdict, weigh
+
+_SIGN = re.compile(r"[=<>≤≥≠≈]|\\(?:[lg]eq?|neq?|approx|equiv)(?![a-zA-Z])")
+
+
+class Unchecked(NamedTuple):
+    """A relation that is printed without a proof."""
+
+    place: str
+    latex: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: not checked: {' '.join(self.latex.split())} ({self.reason})"
+
+
+def givens_of(context: Context) -> tuple[Given, ...]:
+    return *context.definitions, *context.data, *context.hypotheses
+
+
+def judged(
+    statement: Relation, givens: Sequence[Given], using: Sequence[Theorem] = (), source: str = ""
+) -> Verdict:
+    """With the `source` that it was read from, its other readings have their say too."""
+
+    def others() -> Iterator[Reading]:
+        with suppress(Unreadable):
+            yield from islice(read_claim(source, [latex(given) for given in givens]), 1, None)
+
+    first = Reading((statement,), tuple(givens))
+    return weigh(chain([first], others() if source else ()), using)
+
+
+def is_possible(context: Context) -> bool:
+    """Whether some values meet all that is given."""
+    return judged(Relation(ZERO, "=", ZERO), givens_of(context)).status is Status.PROVED
+
+
+def caller() -> str:
+    """The line of the lesson's own script that is being run."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(
+        ("derive.", "contextlib")
+    ):
+        frame = frame.f_back
+    return f"{frame.f_code.co_filename}:{frame.f_lineno}"
+
+
+@dataclass
+class Passage:
+    """The formulas that stood between dollar signs in one piece of prose.
+
+    `advice`, such as a hint, may also set an equation to be solved.
+    """
+
+    formulas: Sequence[str]
+    advice: bool = False
+    place: str = field(default_factory=caller)
+
+    def unchecked(self, settings: Sequence[Setting], lasting: Context) -> Iterator[Unchecked]:
+        """A relation has to hold in one of the settings, by `lasting` assumptions or its own.
+
+        One that is false stops the lesson, unless it only names something or gives it a value.
+        """
+        for formula in filter(_SIGN.search, self.formulas):
+            faults = []
+            for setting in reversed(settings):
+                if not (fault := self._fault(formula, setting, lasting)):
+                    break
+                faults.append(fault)
+            else:
+                if all(isinstance(fault, DeriveError) for fault in faults):
+                    raise DeriveError(f"{self.place}: {faults[0]}")
+                yield Unchecked(self.place, formula, next(f for f in faults if isinstance(f, str)))
+
+    def _fault(self, formula: str, setting: Setting, lasting: Context) -> DeriveError | str:
+        try:
+            claims = [link.relation for link in read_chain(formula, setting.scope)]
+        except Unreadable:
+            return "it is not read as a claim"
+        context, stated = setting.context, {*lasting.hypotheses, *self._stated(setting)}
+        givens = [g for g in givens_of(context) if g in stated or not isinstance(g, Relation)]
+        for claim in claims:
+            verdict = judged(claim, givens, source=formula * (len(claims) == 1))
+            if verdict.status is Status.REFUTED:
+                if self._claims_nothing(claim, context):
+                    return "it is taken as a name or a value, and not as a claim"
+                return DeriveError(f"{claim} is false: {verdict.reason}")
+            if verdict.status is not Status.PROVED:
+                return verdict.reason
+        return ""
+
+    def _stated(self, setting: Setting) -> Iterable[Relation]:
+        for formula in self.formulas:
+            with suppress(Unreadable):
+                yield from (link.relation for link in read_chain(formula, setting.scope))
+
+    def _claims_nothing(self, claim: Relation, context: Context) -> bool:
+        subject, value = claim.left, claim.right
+        if self.advice and subject.free and not value.free and not _is_known(subject, context):
+            return True
+        if not _is_name(subject) or not subject.free or _is_known(subject, context):
+            return False
+        name = subject.name if isinstance(subject, Entry | Apply) else subject
+        return not value.free or (name not in value.free | context.names) or self.advice
+
+
+def _is_name(term: Term) -> bool:
+    """Such as λ, yᵢ, f(x) or E[u]."""
+    if isinstance(term, Call) and OPERATORS[term.name].topic == "chance":
+        return all(map(_is_name, term.args))
+    return isinstance(term, Sym | Entry | Apply)
+
+
+def _is_known(term: Term, context: Context) -> bool:
+    """Whether it is a name that has been defined, given data, or put in an equation."""
+    tied = (h.free for h in context.hypotheses if h.op == "=")
+    known = {given.name for given in (*context.definitions, *context.data)}.union(*tied)
+    return _is_name(term) and not (term.free - context.counts).isdisjoint(known)
