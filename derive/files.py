@@ -12,11 +12,8 @@ from derive.errors import DeriveError
 
 STDIN = Path("-")
 
-# A short file cannot tell one single-byte code page from another, so only the Western one is here.
-ENCODINGS = (
-    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
-    "cp1252", "cp932", "gb18030",
-)  # fmt: skip
+# A short file cannot tell one legacy code page from another, so only the Western one is here.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def as_path(name: object) -> Path:

@@ -18,7 +18,7 @@ from derive.files import STDIN, as_path, read_text, write
         ("$a × b$", "cp1252"),
         ("Edad (años);Área (m²)\n1;2\n", "cp1252"),
         ("è,µg/m³\n1,2\n", "cp1252"),
-        ("時間,濃度\n1,2\n", "cp932"),
+        ("t (años);A (m²)\n1;2\n", "cp1252"),
         pytest.param("1,2\n" * 100_000 + "é", "utf-8", id="late accent"),
         ("", "ascii"),
     ],
@@ -55,7 +55,7 @@ def test_a_failed_write_leaves_nothing_behind(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("Stężenie", "cp1250"), ("Время", "cp1251"), ("\ufeffΓ", "utf-8")]
+    ("text", "encoding"), [("Stężenie", "cp1250"), ("時間", "cp932"), ("\ufeffΓ", "utf-8")]
 )
 def test_any_encoding_can_be_named(tmp_path, text, encoding):
     (path := tmp_path / "a.txt").write_bytes(text.encode(encoding))

@@ -18,8 +18,8 @@ def verify_files(
     """Judge every claim in LaTeX, Markdown and notebook files, each with the givens and its own."""
     # Imported here, so that a single claim does not wait for the scanners.
     from derive.documents.prose.sentences import Sentence, sentences
-    from derive.documents.scanning.passages import scan
-    from derive.documents.scanning.tokens import Place
+    from derive.documents.scanning import scan
+    from derive.documents.scanning.items import Place
     from derive.documents.walking.walk import Walk
 
     files = [Path(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
@@ -29,7 +29,7 @@ def verify_files(
     except Unreadable as error:
         raise DeriveError(f"cannot read the base of the logarithm: {error}") from None
     # A file that cannot be scanned stops the run before any time is spent on the others.
-    documents = [list(sentences(scan(file))) for file in files]
+    documents = [list(sentences(scan(file).passages)) for file in files]
     if empty := [file for file in files if not file.stat().st_size]:
         raise DeriveError(f"{empty[0]}: the file is empty")
     statements = (

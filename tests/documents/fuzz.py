@@ -22,8 +22,7 @@ PIECES += [" ", "\n", "\n\n", "\r", "\0", "    "]
 
 def scan(data, folder):
     from derive import DeriveError, verify_files
-    from derive.documents.prose.sentences import sentences
-    from derive.documents.scanning import passages
+    from derive.documents import scanning
 
     kind, note, start, *edits = data.ljust(3, b"\0")
     text = NOTES[note % len(NOTES)][4 * start :][:400]
@@ -36,14 +35,14 @@ def scan(data, folder):
         if kind < 16:
             verify_files(path).text(steps=True)
         else:
-            list(sentences(passages.scan(path)))
+            scanning.scan(path)
 
 
 if __name__ == "__main__":
     import atheris
 
-    with atheris.instrument_imports(include=["derive.verifying"]):
-        import derive.documents.walking.walk  # noqa: F401
+    with atheris.instrument_imports(include=["derive.documents"]):
+        import derive.documents.scanning  # noqa: F401
 
     with TemporaryDirectory() as folder:
         # Left to itself, libFuzzer takes minutes to make inputs long enough to hold an edit.

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from enum import Enum
 from itertools import groupby
 
 from derive.documents.prose import phrases
-from derive.documents.scanning.chains import Chain, Side, chains
-from derive.documents.scanning.passages import Break, Directive, Formula, Passage, Table
-from derive.documents.scanning.tokens import Place
+from derive.documents.scanning import items
+from derive.documents.scanning.items import Block, Chain, Directive, Place, Side, Table
+from derive.documents.scanning.passages import Formula, Passage, Verbatim
 
+Break = Enum("Break", "PARAGRAPH HEADING THEOREM PROOF QED")
 Item = str | Place | Chain | Table | Directive | Break
 
 _INTERVAL = re.compile(
@@ -20,13 +22,42 @@ _ENDLESS = re.compile(r"^\W*(\\infty|∞)")
 _RANGE = re.compile(r".*,.*(\\[lc]?dots|\.\.|…).*|\d+ ?(\\[lc]?dots|\.\.+|…).*")
 
 
+def lists_numbers(chain: Chain) -> bool:
+    return bool(re.search(r"\d ?, ?-? ?[\d.]+ ?(\\right ?)?(\)|\\\})?$", chain.sides[-1].latex))
+
+
 def flow(passages: Iterable[Passage]) -> Iterator[Item]:
     """Each run of words is one string, and the place of each formula comes before it."""
-    for are_words, run in groupby(_marked(_flowing(passages)), lambda item: isinstance(item, str)):
+    for are_words, run in groupby(
+        _marked(_flowing(_flat(passages))), lambda item: isinstance(item, str)
+    ):
         if are_words:
             yield "".join(map(str, run))
         else:
             yield from run
+
+
+def _flat(passages: Iterable[Passage]) -> Iterator[Passage]:
+    for passage in passages:
+        match passage:
+            case items.Break.PARAGRAPH:
+                yield Break.PARAGRAPH
+            case items.Heading():
+                yield Break.HEADING
+            case items.Begin(Block.THEOREM | Block.EXAMPLE):
+                yield Break.THEOREM
+            case items.Begin(Block.PROOF):
+                yield Break.PROOF
+            case items.End(Block.PROOF):
+                yield Break.QED
+            case items.Begin(Block.ITEM):
+                yield from (Break.PARAGRAPH, "- ")
+            case items.Begin(kind):
+                yield {Block.DEFINITION: "Define: ", Block.ASSUMPTION: "Assume: "}.get(kind, " ")
+            case items.End() | Verbatim():
+                yield " "
+            case _:
+                yield passage
 
 
 def _flowing(passages: Iterable[Passage]) -> Iterator[Passage]:
@@ -64,32 +95,12 @@ def _goes_on(passage: Passage) -> bool:
 
 def _marked(passages: Iterable[Passage]) -> Iterator[Item]:
     """Formulas as chains and words, with each comment given to the relations that it is about."""
-    waiting: Directive | None = None
-    latest: list[Chain] = []  # of a formula that no word has followed yet
     for passage in passages:
         if isinstance(passage, Formula):
-            items = [part for item in chains(passage) for part in _separated(item)]
-            latest = [item for item in items if isinstance(item, Chain)]
-            if waiting and latest:
-                _mark(latest, waiting)
-                waiting = None
             yield from [token.place for token in passage.tokens[:1]]
-            yield from items
-        elif isinstance(passage, Directive) and passage.word not in ("given", "forget"):
-            if latest and latest[-1].sides[-1].place == passage.place:
-                _mark(latest, passage)
-            else:
-                waiting = passage
+            yield from (part for item in passage.parts for part in _separated(item))
         else:
-            if not isinstance(passage, str) or re.search(r"\w", passage):
-                latest = []
             yield passage
-
-
-def _mark(found: list[Chain], comment: Directive) -> None:
-    for chain in found:
-        for side in chain.sides:
-            side.directive = side.directive or comment.word
 
 
 def _separated(item: str | Chain) -> Iterator[str | Chain]:
@@ -97,7 +108,11 @@ def _separated(item: str | Chain) -> Iterator[str | Chain]:
     if isinstance(item, str) or item.fault:
         yield item
         return
+    for side in item.sides:
+        side.sign = side.sign.replace("≡", "≔")
     first, *rest = item.sides
+    if any(side.sign in "∝→←∼∈⪰≻⪯≺≪≫" for side in rest):
+        rest = []
     if not rest and (interval := _INTERVAL.fullmatch(first.latex)):
         yield from _bounds(interval, item)
         return

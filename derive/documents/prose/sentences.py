@@ -7,10 +7,9 @@ from itertools import pairwise
 
 from derive.documents.prose import cues, phrases
 from derive.documents.prose.cues import Cue
-from derive.documents.prose.flow import Item, flow
-from derive.documents.scanning.chains import Chain
-from derive.documents.scanning.passages import Break, Directive, Passage, Table
-from derive.documents.scanning.tokens import Place
+from derive.documents.prose.flow import Break, Item, flow, lists_numbers
+from derive.documents.scanning.items import Chain, Directive, Place, Table
+from derive.documents.scanning.passages import Passage
 
 _STOP = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\bw\.r\.t)(?<!\b[Ee]q)(?<!\b[Ee]q[ns])(?<!\bcf)(?<!\bvs)(?<!\.)"
@@ -65,7 +64,7 @@ class Sentence:
                 start = k
             done.insert(start if statement.rider else k, statement)
             start += statement.rider
-        return sorted(done, key=lambda statement: not statement.chain.lists_numbers)
+        return sorted(done, key=lambda statement: not lists_numbers(statement.chain))
 
 
 Unit = Sentence | Table | Directive | Break

@@ -1,9 +1,17 @@
 """From a file to its words and formulas, whatever the format.
 
-tokens      TeX's tokens, each with its place
-markdown    Markdown and notebooks as the same tokens
-macros      the author's macros expanded, and included files put in
-passages    words, formulas, tables, breaks and comments
-tidying     a formula without its typography
-chains      its chains of relations
+items                 what comes out
+document              the stages below, in order
+tokens                TeX's tokens, each with its place
+markdown, spans       Markdown as the same tokens
+packed                notebooks and Word files as Markdown
+sources, preambles    the files of a document, and the macros that its project declares
+macros, definitions   macros expanded, and included files put in
+passages              words, formulas, tables, blocks and comments
+typography, tidying   a formula without its typography, and then at its top level
+pieces, chains        its chains of relations
 """
+
+from derive.documents.scanning.document import SUFFIXES, Document, scan
+
+__all__ = ["SUFFIXES", "Document", "scan"]

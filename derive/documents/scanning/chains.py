@@ -2,222 +2,221 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 
+from derive.documents.scanning.items import Chain, Joint, Side
 from derive.documents.scanning.passages import Formula, directive
-from derive.documents.scanning.tidying import GAP, IMPLIES, ROW, SIGNS, TAB, WORDS, tidy
-from derive.documents.scanning.tokens import Place, Token, spell
-from derive.reading.vocabulary import CANONICAL, SPACES
+from derive.documents.scanning.pieces import SPREAD, STOPS, Piece, held, pieces
+from derive.documents.scanning.signs import ALIKE, IMPLIES, LESSER, OPERATORS, SIGNS
+from derive.documents.scanning.tidying import BLANKS, CONNECTIVE, REMARK, ROW, TAB, WORDS, tidy
+from derive.documents.scanning.tokens import Token, nesting, spell
+from derive.documents.scanning.typography import GAP, plain
 
-_BRACKETS = {"(": 1, "[": 1, r"\{": 1, r"\langle": 1, ")": -1, "]": -1, r"\}": -1, r"\rangle": -1}
-_OPERATORS = {*"+-·*/"}
-_STOPS = {",", ";", ":", ".", "?"}
-_BLANKS = SPACES | {" ", GAP}
-_QUANTITY = re.compile(
-    r"""(?P<number> -?[ ]?[\d.]+ (?:[ ]?\\(?:times|cdot)[ ]?10\^(?:\{-?\d+\}|\d))? )
-        (?: (?: \\[,;:! ] | [~ /] | \\cdot | \\mu | (?:\{\})?\^\{?\\circ\}? )*+
-            (?: \\(?:text|mathrm)\{ (?![ ]?(?:[A-Z]{2,}|e)[ ]?\}) (?:[^{}]|\{-?\d\})*+ \}
-              | (?<=[,; ])\\Omega
-              | \\(?:si|unit)\{.* )
-            (?: \^\{?-?\d\}? )? )++""",
-    re.VERBOSE,
-)
-_REOPENED = re.compile(r"\\right ?\.((?:(?!\\left|\\right).){0,40})\\left ?\. ?(?:\{\})?")
-_NUMBERS = re.compile(r"\d ?, ?-? ?[\d.]+ ?(\\right ?)?(\)|\\\})?$")
+MAX_NESTING = 100
 
-
-@dataclass
-class Side:
-    """What stands between two signs. `sign` is the one before it."""
-
-    sign: str
-    latex: str
-    place: Place
-    directive: str = ""
-
-
-@dataclass
-class Chain:
-    """`a = b ≤ c`. With an empty first side, it goes on from the chain before."""
-
-    sides: list[Side]
-    display: bool = False
-    fault: str = ""
-
-    @property
-    def lists_numbers(self) -> bool:
-        return bool(_NUMBERS.search(self.sides[-1].latex))
-
-
-@dataclass
-class _Piece:
-    """A run of terms and signs, with what came between it and the run before."""
-
-    between: list[str] = field(default_factory=list)
-    tokens: list[Token] = field(default_factory=list)
-
-    @property
-    def relates(self) -> bool:
-        return any(token.text in SIGNS for token in _outside(self.tokens))
-
-    @property
-    def words(self) -> str:
-        return " ".join(text[1:] for text in self.between if text[0] == WORDS)
+_NUMBER = r"(?:\d{1,3}(?:[.-]\d{1,3})*[a-z']?|\*+|\\(?:star|ast|dagger))"
+_LABEL = re.compile(rf"[(\[]?(?:{_NUMBER}|[a-h]|[ivxIV]{{1,4}})\)|\[\d+\]")
+_SPACE = r"(?: ?(?:\\[ ;]|~))+ ?"
+_LABEL_BEFORE = re.compile(rf"^(?:{_LABEL.pattern}|\d+\.){_SPACE}")
+_LABEL_AFTER = re.compile(rf"(?:{_SPACE}|(?: ?(?:\\[lc]?dots|\.\.\.|--)[-.]*)+ ?)\({_NUMBER}\)$")
+_REOPENED = re.compile(r"\\right\.((?:(?!\\left|\\right).){0,40})\\left\. ?")
+_LEADS_ON = re.compile(r"\W*(and|or|where|with|so|otherwise|else)\b")
+_SIGN_NAMES = LESSER | {ALIKE: "∼"}
+_MARKS = {r"\square", r"\Box", "□", "∎"}
 
 
 def chains(formula: Formula) -> Iterator[str | Chain]:
     """The chains in order, among the formula's words and its closing punctuation."""
-    if fault := next((token for token in formula.tokens if token.fault), None):
+    if fault := _fault(formula.tokens):
         shown = Side("=", spell(formula.tokens[:200]), fault.place)
-        yield Chain([shown, shown], formula.display, fault.fault)
+        yield Chain([Side("", shown.latex, fault.place), shown], formula.display, fault.fault)
         return
-    marks = [mark for t in formula.tokens if t.text[0] == "%" and (mark := directive(t))]
-    tokens = [token for token in tidy(formula.tokens) if token.text[0] != "%"]
+    tokens = [token for token in tidy(list(plain(formula.tokens))) if token.text[0] != "%"]
     found: list[Chain] = []
-    for piece in _joined(_pieces(tokens)):
-        rows = " ".join(piece.between).split(ROW)
-        # Words at the end of a row are a remark on that row, unless they lead into the next.
-        if len(rows) > 1 and not re.search(rf"{IMPLIES}|{WORDS}\W*(and|where|with)\b", rows[0]):
-            piece.between = piece.between[piece.between.index(ROW) :]
-        yield f" {piece.words} " if piece.words else " , " if found else ""
+    for piece in _joined(map(_unwrapped, _arrowed(pieces(tokens)))):
+        if words := _spoken(piece, bool(found)):
+            yield words
         if piece.tokens:
-            found.append(Chain(_sides(piece.tokens), formula.display))
+            joint = Joint.ROW if piece.new_row else Joint.BESIDE
+            joint = Joint.IMPLIES if IMPLIES in piece.between else joint if found else Joint.FIRST
+            found.append(Chain(_sides(piece.tokens), formula.display, joint=joint))
             yield found[-1]
-    sides = [side for chain in found for side in chain.sides[1:]]
-    for mark in marks:
+    _mark(found, formula, tokens)
+
+
+def _fault(tokens: list[Token]) -> Token | None:
+    depth = 0
+    for token in tokens:
+        if token.fault:
+            return token
+        if (depth := max(0, depth + nesting(token.text))) > MAX_NESTING:
+            return token._replace(fault=f"groups are nested more than {MAX_NESTING} deep")
+    return None
+
+
+def _mark(found: list[Chain], formula: Formula, tokens: list[Token]) -> None:
+    """A comment applies to the row that it stands on, or else to the next."""
+    sides = [side for chain in found for side in chain.sides[1:] or chain.sides]
+    for side in sides:
+        if formula.drawn or side.remark == "?":
+            side.directive = "skip"
+    for mark in (directive(token) for token in formula.tokens if token.text[0] == "%"):
         earlier = [side for side in sides if side.place.line <= mark.place.line]
-        typed = any(t.place == mark.place and t.text not in _BLANKS for t in tokens)
+        typed = any(t.place == mark.place and t.text not in BLANKS for t in tokens)
         marked = sides[len(earlier) - typed :]
         for side in sides:
             if marked and side.place == marked[0].place:
                 side.directive = mark.word
-    seen = [token.text for token in tokens if token.text not in _BLANKS]
-    if seen and seen[-1][-1] in _STOPS and seen[-2:-1] not in ([r"\right"], ["."]):
-        yield seen[-1][-1]
 
 
-def _outside(tokens: Iterable[Token]) -> Iterator[Token]:
-    """The tokens that no bracket holds."""
-    depth = 0
-    for token in tokens:
-        if depth <= 0:
-            yield token
-        depth += _BRACKETS.get(token.text, 0)
+def _spoken(piece: Piece, later: bool) -> str:
+    """What is said before the piece. Words that end a row are about it, unless they lead on."""
+    between = piece.between
+    if piece.tokens and ROW in between and not _LEADS_ON.match(piece.ending):
+        between = between[between.index(ROW) :]
+    said = [text.lstrip(WORDS) for text in between if text[0] == WORDS or text in STOPS]
+    if piece.tokens:  # a stop between two rows ends no sentence
+        said = [text for text in said if text not in STOPS or text == ":"] or [","] * later
+    return " ".join(["", *said, ""]) if said else ""
 
 
-def _unaligned(tokens: list[Token]) -> Iterator[Token]:
-    """Without the tabs and gaps that only line up a sign in the middle of a row."""
-    held: list[Token] = []
-    before = ROW
-    for token in tokens:
-        if token.text in _BLANKS and token.text != ROW:
-            held.append(token)
-            continue
-        sign = CANONICAL.get(token.text, token.text)
-        inside = before not in _STOPS | {ROW} and before[0] != WORDS
-        lined_up = before in SIGNS or (inside and sign in SIGNS | _OPERATORS)
-        yield from (t for t in held if not lined_up or t.text not in (TAB, GAP))
-        yield token
-        held, before = [], token.text
-
-
-def _pieces(tokens: list[Token]) -> Iterator[_Piece]:
-    """Cut at every row, gap, stop and word outside brackets."""
-    piece, depth = _Piece([ROW]), 0
-    tokens = list(_unaligned(tokens))
-    for k, token in enumerate(tokens):
-        text = token.text
-        before, after = (tokens[j].text if 0 <= j < len(tokens) else " " for j in (k - 1, k + 1))
-        in_number = after.isdecimal() and (text == "." or (text == "," and before.isdecimal()))
-        stop = text in _STOPS and not in_number and before not in (r"\left", r"\right")
-        if text == "." and "." in (before, after):
-            stop = False
-        if depth <= 0 and (stop or text in (ROW, GAP, TAB) or text[0] == WORDS):
-            if piece.tokens:
-                yield from _unbracketed(piece)
-                piece, depth = _Piece(), 0
-            piece.between.append(text)
-        elif text[0] == WORDS:
-            piece.tokens.append(token._replace(text=rf"\text{{{text[1:]}}}"))
-        elif text not in (ROW, GAP, TAB) and (piece.tokens or text not in _BLANKS):
-            piece.tokens.append(token)
-            depth += _BRACKETS.get(text, 0)
-    yield from _unbracketed(piece)
-
-
-def _unbracketed(piece: _Piece) -> Iterator[_Piece]:
-    """A relation in brackets after a gap, as in `\\quad (x > 0)`, is a condition."""
-    tokens = [token for token in piece.tokens if token.text not in _BLANKS]
-    inner = _Piece(piece.between, tokens[1:-1])
-    whole = len(list(_outside(tokens))) == 1 and tokens[-1].text == ")"
-    if whole and inner.relates and ROW not in piece.between and r"\text" not in spell(tokens):
-        yield _Piece([*piece.between, WORDS + "for"], inner.tokens)
-    else:
+def _arrowed(found: Iterable[Piece]) -> Iterator[Piece]:
+    """An arrow between two relations, as in `2x = 4 → x = 2`, is an implication."""
+    for piece in found:
+        signs = [k for k in _signs(piece.tokens) if piece.tokens[k].text in SIGNS]
+        start, tokens = 0, piece.tokens
+        for k in signs[1:-1]:
+            if tokens[k].text == "→" and k > start:
+                yield Piece(piece.between, tokens[start:k], piece.start, piece.column, True)
+                piece, start = Piece([IMPLIES], relates=True), k + 1
+        piece.tokens = _trimmed(tokens[start:])
         yield piece
 
 
-def _joined(pieces: Iterable[_Piece]) -> list[_Piece]:
-    """Put continuations back together, and drop remarks."""
-    statements: list[_Piece] = []
-    relates: dict[int, bool] = {}
-    main: _Piece | None = None  # the statement that a new row would go on with
-    last: _Piece | None = None
-    for piece in pieces:
+def _trimmed(tokens: list[Token]) -> list[Token]:
+    seen = [k for k, token in enumerate(tokens) if token.text not in BLANKS | _MARKS]
+    return tokens[seen[0] : seen[-1] + 1] if seen else []
+
+
+def _unwrapped(piece: Piece) -> Piece:
+    """A statement in brackets is that statement. After a gap, as in `\\quad (x > 0)`, an "if"."""
+    tokens = piece.tokens
+    if len(tokens) < 3 or tokens[0].text[-1] != "(" or not all(held(tokens)[1:-1]):
+        return piece
+    inner = list(pieces(tokens[1:-1]))
+    worded = any(re.match(r"\\text\{.* ", token.text) for token in tokens)
+    if len(inner) > 1 or worded or not inner[0].relates:
+        return piece
+    between = piece.between + [WORDS + "for"] * (not piece.new_row)
+    return Piece(between, inner[0].tokens, piece.start, relates=True)
+
+
+def _joined(found: Iterable[Piece]) -> list[Piece]:
+    """Put each continuation back on its statement, and turn labels into words."""
+    statements: list[Piece] = []
+    main: Piece | None = None  # the statement that a new row would go on with
+    last: Piece | None = None
+    columns: dict[int | None, Piece] = {}  # the statements that stand beside `main`
+    for piece in _labelled(list(found)):
+        if last and (remark := piece.ending) and (piece.new_row or not piece.tokens):
+            last.tokens += [Token(REMARK + remark, last.tokens[-1].place)] * (not last.aside)
         if not piece.tokens:
-            if not statements or re.match(r"\s*(for|if|when|provided)\b", piece.words):
-                statements.append(piece)
+            statements.append(piece)
             continue
-        new_row = ROW in piece.between
-        target = main if new_row else last
-        if target and (glue := _glue(target, relates[id(target)], piece)) is not None:
-            target.tokens += [Token(glue, piece.tokens[0].place), *piece.tokens]
-            relates[id(target)] |= piece.relates
+        target = main if piece.new_row else last
+        if piece.tokens[0].text in SIGNS:
+            target = columns.get(piece.column, target)
+        if target and not piece.aside and (glue := _glue(target, piece)) is not None:
+            _extend(target, glue, piece)
             last = target
-        elif piece.relates or new_row or piece.words:
-            statements.append(last := piece)
-            relates[id(piece)] = piece.relates
-            if new_row or IMPLIES in piece.between or not (main and relates[id(main)]):
-                main = piece
+            continue
+        statements.append(last := piece)
+        if piece.aside:
+            continue
+        if piece.new_row or IMPLIES in piece.between or not (main and main.relates):
+            main, columns = piece, {}
+        elif piece.column and piece.column != main.column:
+            columns[piece.column] = piece
     return statements
 
 
-def _glue(target: _Piece, relates: bool, piece: _Piece) -> str | None:
+def _labelled(found: list[Piece]) -> Iterator[Piece]:
+    """`H_0:` before a statement, and `(3)` on either side of one, become words."""
+    said: list[str] = []
+    for piece, following in zip(found, [*found[1:], Piece()], strict=True):
+        latex = spell(piece.tokens)
+        colon = following.between[:1] == [":"] or following.between[1:2] == [":"]
+        ratio = re.fullmatch(r"[\d.]+|[a-z]", latex) and following.between == [":"]
+        named = colon and not piece.relates and not ratio and not latex.startswith(r"\forall")
+        apart = {GAP, TAB, SPREAD} & {*piece.between, *following.between}
+        bound = following.tokens and following.tokens[0].text in SIGNS and not following.new_row
+        if latex and (
+            named or (apart and len(found) > 1 and not bound and _LABEL.fullmatch(latex))
+        ):
+            said += [*piece.between, WORDS + latex]
+        else:
+            piece.between, said = said + piece.between, []
+            yield piece
+    if said:
+        yield Piece(said)
+
+
+def _glue(target: Piece, piece: Piece) -> str | None:
     """What joins the piece to the statement before it, if it goes on with that statement."""
-    first = CANONICAL.get(piece.tokens[0].text, piece.tokens[0].text)
-    end = next(t.text for t in reversed(target.tokens) if t.text not in _BLANKS)
-    new_row = ROW in piece.between
-    if first in SIGNS or CANONICAL.get(end, end) in SIGNS | _OPERATORS:
-        return " " if new_row or not piece.words else rf"\text{{{piece.words}}}"
-    if first in _OPERATORS and IMPLIES not in piece.between and (new_row or not piece.words):
-        start = piece.between[-1]
-        indented = new_row and (start == GAP or (start == TAB and target.between[-1] != TAB))
-        stopped = _STOPS.intersection(piece.between)
-        if not stopped and (first != "-" or indented or not (relates and piece.relates)):
-            return " "
-    if piece.words or first == "∀" or (relates and piece.relates):
+    first, end, between = piece.tokens[0].text, target.end, set(piece.between)
+    gapped = between & {ROW, GAP, TAB}
+    words = rf"\text{{{piece.words}}}" if piece.words and not gapped else " "
+    if first in SIGNS or first in LESSER or end in SIGNS or end in OPERATORS:
+        return words
+    both, stops = target.relates and piece.relates, between & STOPS
+    if IMPLIES in between or first in (r"\forall", "∀"):
         return None
-    if _STOPS.intersection(piece.between):
-        listed = "," in piece.between and not new_row and (first != "(" or end == ")")
-        return "," if listed else None
-    if not relates:
-        return None if re.fullmatch(r"\(\w{1,3}\)", spell(target.tokens[:9])) else " "
-    return " " if new_row or (first not in "(|[" and TAB not in piece.between) else None
+    if first in OPERATORS and not stops and (piece.new_row or not piece.words):
+        indented = piece.new_row and (piece.start > target.start or piece.between[-1] == GAP)
+        aligned = piece.new_row and piece.column and piece.column == target.column != piece.start
+        return " " if not both or (not aligned and (indented or first not in "-−")) else None
+    if both or (piece.words and (gapped or CONNECTIVE.match(piece.words) or piece.relates)):
+        return None
+    if piece.words:
+        return words if " " not in piece.words and piece.words.isascii() else None
+    if stops:
+        listed = stops <= {",", ":"} and not piece.new_row and (first != "(" or end == ")")
+        return min(stops) if listed and not (piece.relates and gapped) else None
+    if piece.new_row:
+        return " " if piece.start > target.start and target.relates else None
+    if TAB in between:
+        return None
+    if GAP in between:  # whether this is a product is for the reader to say
+        return None if piece.relates or first in "(|[" else GAP + " "
+    return r"\;"
+
+
+def _extend(target: Piece, glue: str, piece: Piece) -> None:
+    """A sign or an operator that is repeated across a line break counts once."""
+    first = piece.tokens[0]
+    if piece.new_row and first.text == target.end:
+        while target.tokens.pop().text != first.text:
+            pass
+    target.tokens += [Token(glue, first.place), *piece.tokens]
+    target.column = piece.column if target.column is None else target.column
+    target.relates |= piece.relates
+
+
+def _signs(tokens: list[Token]) -> list[int]:
+    """Where the signs are that no bracket holds. A lesser one counts only beside a full one."""
+    outside = [k for k, inside in enumerate(held(tokens)) if not inside]
+    signs = [k for k in outside if tokens[k].text in SIGNS or tokens[k].text in LESSER]
+    return signs if signs[:1] == [0] or any(tokens[k].text in SIGNS for k in signs) else []
 
 
 def _sides(tokens: list[Token]) -> list[Side]:
-    signs = {id(token) for token in _outside(tokens) if token.text in SIGNS}
-    runs: list[tuple[Token, list[Token]]] = [(Token("", tokens[0].place), [])]
-    for token in tokens:
-        if id(token) in signs:
-            runs.append((token, []))
-        elif runs[-1][1] or token.text not in _BLANKS:
-            runs[-1][1].append(token)
-    return [Side(sign.text, _latex(run), (run or [sign])[0].place) for sign, run in runs]
-
-
-def _latex(run: list[Token]) -> str:
-    """The side as typed, with brackets joined across rows, and without a number's unit."""
-    while run and run[-1].text in _BLANKS:
-        run.pop()
-    latex = _REOPENED.sub(r"\1", spell(run))
-    return quantity["number"] if (quantity := _QUANTITY.fullmatch(latex)) else latex
+    starts = [-1, *_signs(tokens)]
+    sides = []
+    for start, end in zip(starts, [*starts[1:], len(tokens)], strict=True):
+        sign = tokens[start].text if start >= 0 else ""
+        run = _trimmed([token for token in tokens[start + 1 : end] if token.text[0] != REMARK])
+        remarks = (token.text[1:] for token in tokens[start + 1 : end] if token.text[0] == REMARK)
+        latex = _REOPENED.sub(r"\1", spell(run))
+        latex = _LABEL_AFTER.sub("", latex) if sign else _LABEL_BEFORE.sub("", latex)
+        place = (run or [tokens[max(start, 0)]])[0].place
+        sides.append(Side(_SIGN_NAMES.get(sign, sign), latex, place, remark=" ".join(remarks)))
+    return sides

@@ -1,96 +1,35 @@
-"""The author's own macros, expanded as TeX would, and the files that a document brings in."""
+"""The author's own macros and conditionals, run as TeX would, and the files that they bring in."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from derive.documents.scanning.tokens import Place, Stream, Token, lex, spell
+from derive.documents.scanning.definitions import DEFINING, MAX_CALL, Macro, defined
+from derive.documents.scanning.environments import ARRAYS, DISPLAYS, TABLES, block_of
+from derive.documents.scanning.items import Place
+from derive.documents.scanning.sources import Omission, Sources
+from derive.documents.scanning.tokens import PARAGRAPH, Stream, Token, lex, spell
 from derive.errors import DeriveError
-from derive.files import read_text
 
-MAX_BYTES = 5 * 10**6  # of a document's text, with what it brings in
-MAX_FILES = 1000
-MAX_CALL = 50_000  # tokens from one use of a macro
-MAX_TOKENS = 5 * 10**6  # tokens from all uses
+MAX_TOKENS = 5 * 10**6  # from all uses of macros
 
+_DEFINING = re.compile(DEFINING)
+_INCLUDING = re.compile(r"\\(input|include|subfile|InputIfFileExists)")
+_IMPORTING = re.compile(r"\\(sub)?(import|inputfrom|includefrom)")
+_LOADING = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
+_MAY_DEFINE = re.compile("|".join([DEFINING, _INCLUDING.pattern, _IMPORTING.pattern]))
 # These keep their meaning however the author redraws them.
-_REDRAWN = {r"\bar", r"\hat", r"\tilde", r"\sum", r"\sqrt", r"\frac", r"\left", r"\right",
-            r"\vec", r"\section", r"\subsection", r"\item", r"\boxed", r"\eqref"}  # fmt: skip
-
-
-class Sources:
-    """Reads the files of one document, within the limits and without going round in circles."""
-
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        self.open: list[Path] = []
-        self.files = self.size = 0
-
-    def text(self, path: Path) -> str:
-        text = re.sub(r"\r\n?", "\n", read_text(path, MAX_BYTES))
-        self.files, self.size = self.files + 1, self.size + len(text)
-        if self.size > MAX_BYTES or self.files > MAX_FILES:
-            limit = f"{MAX_BYTES // 10**6} MB or {MAX_FILES} files"
-            raise DeriveError(f"{self.root}: with what it includes, past the limit of {limit}")
-        return text
-
-    def find(self, name: str, suffix: str, place: Place) -> Path | None:
-        """The file that a name means, beside the main file or beside the one that names it."""
-        folders = self.root.parent, place.file.parent
-        paths = (folder / (name + end) for folder in folders for end in (suffix, ""))
-        try:
-            return next((path for path in paths if path.is_file()), None)
-        except OSError:
-            return None
-
-    def enter(self, name: str, suffix: str, place: Place) -> Path:
-        """Start on an included file. Whoever finishes it pops `open`."""
-        path = self.find(name, suffix, place)
-        if path is None:
-            raise DeriveError(f"{place}: cannot find the included file {name}")
-        if any(path.samefile(outer) for outer in (self.root, *self.open)):
-            raise DeriveError(f"{place}: {name} includes itself")
-        if len(self.open) >= 15:  # TeX's own limit
-            raise DeriveError(f"{place}: files are included more than 15 deep")
-        self.open.append(path)
-        return path
-
-
-@dataclass(frozen=True)
-class Macro:
-    """`ends` has an item for each argument: the token that ends it, or nothing for a group."""
-
-    body: Sequence[Token]
-    ends: Sequence[str] = ()
-    default: Sequence[Token] | None = None  # of an optional first argument
-    opening: str = ""  # as in `\def\f(#1){…}`
-    alias: bool = False  # made by `\let`, so the body is not expanded again
-    starred: bool = False
-
-    def expansion(self, stream: Stream, place: Place) -> list[Token]:
-        """The body, at the place of the call. Arguments keep their own places."""
-        if self.opening:
-            stream.take(self.opening)
-        if self.starred:
-            stream.take("*")
-            stream.option()
-        arguments: dict[str, Sequence[Token]] = {}
-        for k, end in enumerate(self.ends, 1):
-            if k == 1 and self.default is not None:
-                arguments["1"] = stream.option() or [Token(t.text, place) for t in self.default]
-            else:
-                arguments[str(k)] = stream.until(end) if end else stream.argument()
-        tokens: list[Token] = []
-        body = iter(self.body)
-        for token in body:
-            if token.text == "#" and (token := next(body, token)).text in arguments:
-                tokens += arguments[token.text]
-            else:
-                tokens.append(Token(token.text, place))
-            if len(tokens) > MAX_CALL:
-                break
-        return tokens
+_REDRAWN = re.compile(
+    r"\\(bar|hat|tilde|overline|vec|sum|prod|int|sqrt|frac|left|right|boxed|label|(eq)?ref|item|par"
+    r"|caption|footnote|chapter|(sub)*(section|paragraph)|input|include|begin|end|[][()\\]"
+    rf"|(begin|end)\{{({DISPLAYS}|{ARRAYS}|{TABLES}|document|itemize|enumerate)\}})"
+)
+_TRUTHS = {r"\iftrue": True, r"\ifmmode": True, r"\iffalse": False}
+_CONDITIONAL = re.compile(
+    r"\\if(true|false|x|num|dim|odd|case|cat|[mhv]mode|inner|defined|csname|eof|void|[hv]box"
+    r"|pdf(tex)?|xetex|luatex|@\w+)?"
+)
+_SILENT = {r"\expandafter", r"\global", r"\long", r"\protect", r"\relax", r"\xspace"}
 
 
 class Macros:
@@ -100,7 +39,15 @@ class Macros:
         self.sources = sources
         self.known: dict[str, Macro] = {}
         self.endless: set[str] = set()
+        self.branches: list[bool] = []  # for each open conditional, whether its truth is known
         self.tokens = 0
+        self.sought: Path | None = None  # in a main file, the part where `learn` stops
+        self.found = False
+
+    def learn(self, tokens: Iterable[Token]) -> None:
+        """Take in the definitions, and print nothing."""
+        for _ in self.expand(tokens):
+            pass
 
     def expand(self, tokens: Iterable[Token]) -> Iterator[Token]:
         """The tokens with macros expanded, definitions taken out and included files put in.
@@ -115,11 +62,10 @@ class Macros:
                 continue
             if name in (r"\begin", r"\end"):
                 name += f"{{{spell(stream.argument())}}}"
+            macro = self.known.get(name)
             if name in self.endless:
                 yield Token(name, place, f"the macro {name} calls itself, or grows without end")
-            elif (macro := self.known.get(name)) and macro.alias:
-                yield Token(macro.body[0].text, place)
-            elif macro:
+            elif macro and not macro.alias:
                 if stream.taken > taken:  # this use was typed, or has moved on through the text
                     start, taken = self.tokens, stream.taken
                 expansion = macro.expansion(stream, place)
@@ -131,82 +77,97 @@ class Macros:
                     stream.waiting.clear()
                     expansion = [Token(name, place)]
                 stream.put_back(expansion)
-            elif name in (r"\input", r"\include", r"\subfile"):
-                file = stream.argument() if stream.peek() == "{" else _bare_name(stream)
-                yield from self._included(spell(file).strip('"'), ".tex", place)
-            elif name in (r"\usepackage", r"\RequirePackage"):
-                stream.option()
-                for package in map(str.strip, spell(stream.argument()).split(",")):
-                    if self.sources.find(f"{package}.sty", "", place):
-                        list(self._included(package, ".sty", place))
-            elif name == r"\endinput" or (name == r"\end{document}" and not self.sources.open):
+            elif name == r"\endinput" or (name == r"\end{document}" and self._outermost):
                 return
-            elif not self._define(name, stream, place):
-                yield Token(name, place)
+            else:
+                yield from self._run(Token(macro.body[0].text if macro else name, place), stream)
+                if self.found:
+                    return
+
+    @property
+    def _outermost(self) -> bool:
+        return len(self.sources.open) == 1
+
+    def _run(self, command: Token, stream: Stream) -> Iterator[Token]:
+        name, place, _ = command
+        if _DEFINING.fullmatch(name):
+            self._define(defined(command, stream, self.known))
+        elif _CONDITIONAL.fullmatch(name) or name in (r"\else", r"\fi"):
+            yield from self._branch(command, stream)
+        elif _INCLUDING.fullmatch(name):
+            braced = stream.peek() == "{"
+            file = stream.argument() + ([] if braced else stream.until(" ", PARAGRAPH))
+            if "IfFileExists" not in name or self.sources.find(spell(file), ".tex", place):
+                yield from self._included(self._spelt(file), ".tex", place)
+        elif _IMPORTING.fullmatch(name):
+            stream.take("*")
+            folder, part = self._spelt(stream.argument()), self._spelt(stream.argument())
+            self.sources.folders.append(self.sources.folders[-1 if "sub" in name else 0] / folder)
+            yield from self._included(part, ".tex", place)
+            self.sources.folders.pop()
+        elif suffix := _LOADING.get(name):
+            stream.option()
+            for package in map(str.strip, spell(stream.argument()).split(",")):
+                path = self.sources.find(package + suffix, "", place)
+                if path and path not in self.sources.read:
+                    list(self._included(package + suffix, "", place))
+                    self.branches.clear()
+        elif name == r"\csname":
+            stream.put_back([Token("\\" + self._spelt(stream.until(r"\endcsname")), place)])
+        elif name not in _SILENT and (name != r"\begin{document}" or self._outermost):
+            yield command
+
+    def _spelt(self, tokens: list[Token]) -> str:
+        """A name, in which a macro may stand for a folder."""
+        parts = (spell(m.body) if (m := self.known.get(t.text)) else t.text for t in tokens)
+        return "".join(parts).strip(' "')
 
     def _included(self, name: str, suffix: str, place: Place) -> Iterator[Token]:
-        path = self.sources.enter(name, suffix, place)
-        yield from self.expand(lex(self.sources.text(path), Place(path)))
-        self.sources.open.pop()
+        with self.sources.included(name, suffix, place) as path:
+            if path and self.sought and path.samefile(self.sought):
+                self.found = True
+            elif path:
+                text = self.sources.text(path)
+                if not self.sought or _MAY_DEFINE.search(text):
+                    yield from self.expand(lex(text, Place(path)))
 
-    def _define(self, command: str, stream: Stream, place: Place) -> bool:
-        """Take in a definition, if the command starts one."""
-        match command[1:]:
-            case "newcommand" | "renewcommand" | "providecommand" | "DeclareRobustCommand":
-                name, macro = _name(stream), _command(stream)
-                if command == r"\providecommand":
-                    macro = self.known.get(name, macro)
-            case "def" | "gdef" | "edef":
-                name, macro = _name(stream), _def(stream)
-            case "let":
-                name, _, other = _name(stream), stream.take("="), stream.argument()
-                macro = self.known.get(spell(other), Macro(other, alias=len(other) == 1))
-            case "DeclareMathOperator":
-                name = _name(stream)
-                macro = Macro(list(lex(rf"\operatorname{{{spell(stream.argument())}}}", place)))
-            case "DeclarePairedDelimiter":
-                name, left, right = _name(stream), stream.argument(), stream.argument()
-                body = rf"\left{spell(left)} #1 \right{spell(right)}"
-                macro = Macro(list(lex(body, place)), [""], starred=True)
-            case "NewDocumentCommand" | "RenewDocumentCommand":
-                name, kinds = _name(stream), spell(stream.argument())
-                default = re.match(r"O\{(.*?)\}", kinds)
-                count = len(re.sub(r"\{.*?\}|\s", "", kinds))
-                given = list(lex(default[1], place)) if default else None
-                macro = Macro(_body(stream), [""] * count, given)
-            case "newenvironment" | "renewenvironment":
-                environment, macro, end = _name(stream), _command(stream), Macro(_body(stream))
-                if environment in ("proof", "solution", "theorem"):
-                    return True
-                name, self.known[rf"\end{{{environment}}}"] = rf"\begin{{{environment}}}", end
-            case _:
-                return False
-        if name not in _REDRAWN:
-            self.known[name] = macro
-            self.endless.discard(name)
-        return True
+    def _define(self, macros: dict[str, Macro]) -> None:
+        """A macro that uses TeX's internals only draws something, and is left as it is typed."""
+        if any("@" in token.text[1:-1] for macro in macros.values() for token in macro.body):
+            return
+        for name, macro in macros.items():
+            environment = re.fullmatch(r"\\(?:begin|end)\{(.*)\}", name)
+            if not (_REDRAWN.fullmatch(name) or (environment and block_of(environment[1]))):
+                self.known[name] = macro
+                self.endless.discard(name)
 
+    def _branch(self, command: Token, stream: Stream) -> Iterator[Token]:
+        """Where the truth of a conditional is not known, both of its branches are read."""
+        name = command.text
+        truth = False if name == r"\if" and stream.take("0") else _TRUTHS.get(name)
+        if name in (r"\else", r"\fi") and self.branches and self.branches[-1]:
+            self.branches.pop()
+            if name == r"\else":
+                self._pass_over(command, stream)
+        elif truth is None:
+            if name == r"\fi":
+                del self.branches[-1:]
+            elif name != r"\else":
+                self.branches.append(False)
+            yield command
+        elif truth or self._pass_over(command, stream) == r"\else":
+            self.branches.append(True)
 
-def _name(stream: Stream) -> str:
-    stream.take("*")
-    return spell(stream.argument())
-
-
-def _body(stream: Stream) -> list[Token]:
-    return [token for token in stream.argument() if token.text[0] != "%"]
-
-
-def _command(stream: Stream) -> Macro:
-    count, default = spell(stream.option() or []), stream.option()
-    return Macro(_body(stream), [""] * (int(count) if re.fullmatch("[0-9]", count) else 0), default)
-
-
-def _def(stream: Stream) -> Macro:
-    pattern = [token for token in stream.until("{") if token.text != " "]
-    opening, *parameters = spell(pattern).split("#")
-    body = [token for token in stream.until("}") if token.text[0] != "%"]
-    return Macro(body, [parameter[1:].strip() for parameter in parameters[:9]], opening=opening)
-
-
-def _bare_name(stream: Stream) -> list[Token]:
-    return stream.argument() + stream.until(" ", r"\par")
+    def _pass_over(self, command: Token, stream: Stream) -> str:
+        """Drop a branch, and return the command that ends it."""
+        depth = 0
+        for text, _, _ in stream:
+            if not depth and text in (r"\else", r"\fi"):
+                return text
+            if (macro := self.known.get(text)) and macro.alias:
+                text = macro.body[0].text
+            depth += bool(_CONDITIONAL.fullmatch(text)) - (text == r"\fi")
+        if command.place.file.suffix not in (".sty", ".cls"):
+            reason = r"it has no \fi, so the rest of the file was passed over"
+            self.sources.omissions.append(Omission(command.place, command.text, reason))
+        return ""

@@ -1,149 +1,202 @@
-"""Markdown, Quarto and notebooks, turned into the tokens of the LaTeX that says the same."""
+"""The blocks of Markdown, turned into the tokens of the LaTeX that says the same.
 
-import json
+A file does not say which dialect it is in, so this reads their union: CommonMark and GitHub,
+Pandoc, Quarto and bookdown, MyST, MkDocs and kramdown. A Markdown parser would see blocks before
+mathematics, and take a row that starts with `+` for a list, or one with only `=` for a heading.
+"""
+
 import re
 from collections.abc import Iterator
-from pathlib import Path
+from typing import NamedTuple
 
-from markdown_it import MarkdownIt
-from mdit_py_plugins.front_matter import front_matter_plugin
+from derive.documents.scanning import preambles
+from derive.documents.scanning.environments import block_of
+from derive.documents.scanning.items import Block, Place
+from derive.documents.scanning.macros import Macros
+from derive.documents.scanning.spans import display, spans, verbatim
+from derive.documents.scanning.tokens import PARAGRAPH, Token, lex
 
-from derive.documents.scanning.macros import MAX_BYTES, Sources
-from derive.documents.scanning.tokens import PARAGRAPH, Place, Token, lex
-from derive.errors import DeriveError
-from derive.files import read_text
-
-MAX_NOTEBOOK_BYTES = 100 * 10**6  # most of a notebook is its pictures
-
-_BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
-_BLOCKS.use(front_matter_plugin)
-
-# Mathematics is found in the source, because Markdown would take a line of it that starts with
-# `+` for a list, and one with only `=` for a heading. No body may hold its own opening, so an
-# unclosed one costs no more than the text up to the next.
-_SPANS = re.compile(
-    r"""(?P<display> \$\$ (?:[^$\\`]|\\.|\$(?!\$))++ \$\$
-                   | \\\[ (?:[^\\]|\\[^][])++ \\\]
-                   | \\begin\{(?P<name>(?:equation|align|alignat|aligned|flalign|gather|multline
-                                         |eqnarray|split|array)\*?)\}
-                     (?:(?!\\(?:begin|end)\{(?P=name)\}).)*+ \\end\{(?P=name)\} )
-        (?:[ ]*\{\#[^{}\n]*\})?
-      | \\\( (?P<bracketed>(?:[^\\]|\\[^()])++) \\\)
-      | \$`(?P<quoted>[^`\n]++)`\$
-      | \$(?P<inline>(?:[^$\\\n`]|\\.|\n(?![ \t]*\n))++)\$(?!\d)
-      | ^(?P<macro>\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b[^\n]*)
-      | <!--(?P<comment>(?:(?!<!--|-->).)*+)-->
-      | \{\{<[ ]*include[ ]+"?(?P<include>[^\s"<>]+)"?[ ]*>\}\}
-      | ^[ ]*:::++[ ]*(?P<division>[^\n]*)
-      | (?P<paragraph>\n(?:[ \t>]*\n)++|\n(?=[ ]*(?:[-*+]|\d+[.)])[ ]))
-      | (?P<bar>\|)
-      | (?<!`)(?P<ticks>`++)(?:(?!\n[ \t]*\n).){1,2000}?(?<!`)(?P=ticks)(?!`)
-      | <(?P<tag>pre|code|script|style)\b.*?(?:</(?P=tag)>|\Z)
-      | \\[^\n] | \n""",
-    re.DOTALL | re.MULTILINE | re.VERBOSE,
+_LINE = re.compile(r"(?P<quote>(?:[ \t]*+>[ ]?)*+)(?P<indent>[ \t]*+)(?P<text>[^\n]*+)\n?")
+_FENCE = re.compile(r"(?P<fence>`{3,}+(?!.*`)|~{3,}+|:{3,}+|/{3,}+)\s*(?P<info>.*)")
+_DIRECTIVE = re.compile(r"\{([\w:=-]+)[^}]*\}?\s*(.*)")
+_PROSE = re.compile(
+    r"prf:.*|.*-(start|end)|(tab|grid)-.*|asis|block2?|attention|danger|error|seealso|dropdown|toggle"
+    r"|grid|card|tabbed|panels|epigraph|only|div|container|topic|glossary|(list-)?table"
 )
+_CODE = re.compile(r"code(-.*)?|raw|math|include|literalinclude|mermaid")
+_OPTIONS = re.compile(r"(?:[ \t]*:[\w-]+:.*\n)++|[ \t]*---\n(?:[ \t]*[\w-]+:.*\n)++[ \t]*---\n")
+_ADMONITION = re.compile(r"(?:!!!|\?\?\?\+?)\s+([\w-]+)|===\+?(?=\s+\")")
+_ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)]|(?P<footnote>\[\^[^]\s]+\]:))(?:[ \t]+|$)")
+_PANDOC_ITEM = re.compile(r"(?:\(?(?:[a-zA-Z#]|[ivx]+|\d+|@[\w-]*)\)|(?:[a-zA-Z#]|[ivx]+)\.)[ \t]+")
+_MEANING = re.compile(r"[:~][ \t]+")
+_RULE = re.compile(r"[-=*_+][-=*_+ ]{2,}|\+[-=+:]+")
+_UNDERLINE = re.compile(r"(={2,}|-{2,})[ \t]*(?:\n|\Z)")
+_COLUMNS = re.compile(r"(?=[^\n]*\|)[ \t>|:]*+-[-| \t:]*+(?:\n|\Z)")
+_DASHES = re.compile(r"[ \t]*-{2,} +-[- ]*\n")  # under the header of Pandoc's plain table
+_INCLUDE = re.compile(r"""(?:\{\{<\s*include\s+|-+8<-+\s+(?=["']))["']?([^\s"'<>]+)""")
+_CHILD = re.compile(r"""\bchild\s*[=:]\s*["']([^"']+)""")
 
 
-def notebook_tokens(path: Path, sources: Sources) -> Iterator[Token]:
-    """The tokens of the Markdown cells."""
-    try:
-        cells = json.loads(read_text(path, MAX_NOTEBOOK_BYTES))["cells"]
-        texts = [(cell["cell_type"], "".join(cell["source"])) for cell in cells]
-    except json.JSONDecodeError as error:
-        raise DeriveError(f"{path}:{error.lineno}: not a notebook: {error.msg}") from None
-    except (KeyError, TypeError, ValueError, RecursionError):
-        raise DeriveError(f"{path}: not a notebook in Jupyter's format 4") from None
-    if sum(len(text) for kind, text in texts if kind == "markdown") > MAX_BYTES:
-        raise DeriveError(f"{path}: its text is past the limit of {MAX_BYTES // 10**6} MB")
-    for number, (kind, text) in enumerate(texts, 1):
-        place = Place(path, cell=number)
-        if kind not in ("markdown", "code", "raw"):
-            raise DeriveError(f"{path}: cell {number} is {kind!r:.40}, not markdown, code or raw")
-        if kind == "markdown":
-            text = re.sub(r"\r\n?", "\n", text.encode(errors="replace").decode())
-            yield from markdown_tokens(text, place, sources)
-            yield Token(PARAGRAPH, place)
+class _Container(NamedTuple):
+    """It ends at its fence, or else at a line that is indented no further than its marker."""
+
+    kind: Block | None
+    indent: int
+    fence: str = ""
 
 
-def markdown_tokens(source: str, place: Place, sources: Sources) -> Iterator[Token]:
-    """Prose comes in runs, each of which starts with a space so that it is never a command."""
-    starts = [0, *(end.end() for end in re.finditer("\n", source)), len(source)]
-    blocks = {
-        starts[block.map[0]]: (block, starts[min(block.map[1], len(starts) - 1)])
-        for block in _BLOCKS.parse(source)
-        if block.map
-        and block.type in ("fence", "code_block", "front_matter", "heading_open", "table_open")
-    }
-    at, table_end = 0, 0
-    while at < len(source):
-        if at in blocks:
-            block, end = blocks.pop(at)
-            if block.type == "table_open":
-                table_end = end
-                yield Token(r"\begin{tabular}", place)
-            elif block.type == "heading_open":
-                yield Token(r"\heading", place)
-            else:
-                if block.info.strip() in ("math", "{math}"):
-                    yield from _math(r"\[", block.content, place.after("\n"), r"\]")
-                place, at = place.after(source[at:end]), end
-            continue
-        found = _SPANS.search(source, at)
-        start, end = found.span() if found else (len(source), len(source))
-        if found and found["inline"] and not _is_mathematics(found["inline"]):
-            found, end = None, start + 1
-        if start > at:
-            yield Token(" " + source[at:start], place)
-        if found and found["bar"] and at < table_end:
-            yield Token("&", place)
-        elif found and found[0][0] == "\n" and at < table_end:
-            yield Token(r"\\", place)
-        elif found:
-            quoted = source[starts[place.line - 1] : start][:80].lstrip().startswith(">")
-            yield from _span(found, quoted, place, sources)
-        if at < table_end <= end:
-            yield Token(r"\end{tabular}", place)
-        place, at = place.after(source[at:end]), end
+class Markdown:
+    """One file or cell, read line by line. A formula may run on over several lines."""
+
+    def __init__(self, source: str, place: Place, macros: Macros) -> None:
+        self.source, self.place, self.macros = source, place, macros
+        self.at = 0
+        self.open: list[_Container] = []
+        self.fresh = True  # no paragraph is under way
+        self.tabular = self.in_html = False
+
+    def tokens(self) -> Iterator[Token]:
+        if front := preambles.front_matter(self.source):
+            preambles.of_yaml(front[1], self.place, self.macros)
+            self._move(front.end())
+        while self.at < len(self.source):
+            line = _LINE.match(self.source, self.at)
+            assert line
+            yield from self._line(line)
+        yield from self._break()
+        yield from self._close(0)
+
+    def _move(self, to: int) -> None:
+        self.place, self.at = self.place.after(self.source[self.at : to]), to
+
+    def _line(self, line: re.Match[str]) -> Iterator[Token]:
+        text, indent = line["text"].rstrip(), len(line["indent"].expandtabs(4))
+        if not text or _RULE.fullmatch(text) or _COLUMNS.fullmatch(text):
+            yield from () if text and self.tabular else self._break()
+        elif self.fresh and self._is_code(line, indent):
+            yield from (verbatim(text + "\n", self.place),)
+        elif fence := _FENCE.fullmatch(text):
+            yield from self._fenced(fence["fence"], fence["info"], indent, line.end())
+            return
+        elif named := _INCLUDE.match(text):
+            yield from self._included(named[1])
+        else:
+            yield from self._text(line, indent)
+            return
+        self._move(line.end())
+
+    def _is_code(self, line: re.Match[str], indent: int) -> bool:
+        """Dialects differ on how far a container's text is indented, so it is given room."""
+        margin = self.open[-1].indent + 4 * (not self.open[-1].fence) if self.open else 0
+        printed = line["text"].startswith(("$$", r"\begin{", r"\[", "```", ":::", "<"))
+        printed |= self.in_html or bool(_DASHES.match(self.source, line.end()))
+        return indent >= margin + 4 and not printed
+
+    def _text(self, line: re.Match[str], indent: int) -> Iterator[Token]:
+        text, start = line["text"], line.start("text")
+        item = _ITEM.match(text) or _MEANING.match(text)
+        item = item or (_PANDOC_ITEM.match(text) if self.fresh or self.open else None)
+        box, hashes = _ADMONITION.match(text), re.match(r"#{1,6}(?![^ \t])", text)
+        rule = self.fresh and "$$" not in text and _UNDERLINE.match(self.source, line.end())
+        if item or box or hashes:
+            yield from self._break()
+        if self.fresh:
+            yield from self._leave(indent)
+        level = len(hashes[0]) if hashes else 1 + (rule[1][0] == "-") if rule and not item else 0
+        if marker := item or box:
+            kind = Block.ASIDE if marker.lastgroup else Block.ITEM
+            if box:
+                kind = block_of(text[box.end() :]) or block_of(text) or Block.REMARK
+            yield from self._begin(_Container(kind, indent))
+            start += marker.end()
+        elif level and not any(container.kind for container in self.open):
+            yield Token(rf"\heading{level}", self.place)
+        elif not self.tabular and "|" in text and _COLUMNS.match(self.source, line.end()):
+            self.tabular = True
+            yield Token(r"\begin{tabular}", self.place)
+        self._move(start + (hashes.end() if hashes and not marker else 0))
+        self.fresh = False
+        self.in_html = text.startswith("<") and not text.startswith(("</", "<!", "<img", "<br"))
+        if item and (fence := _FENCE.fullmatch(text[item.end() :])):
+            yield from self._fenced(fence["fence"], fence["info"], indent + 2, line.end())
+            return
+        self._move((yield from spans(self, quoted=bool(line["quote"]))))
+        yield from self._break() if level or box else [Token(" ", self.place)]
+
+    def _fenced(self, fence: str, info: str, indent: int, body: int) -> Iterator[Token]:
+        yield from self._break()
+        fences = [k for k, container in enumerate(self.open) if container.fence]
+        opening = self.open[fences[-1]].fence if fences else "none"
+        if not info and fence.startswith(opening[:3] if opening[0] == ":" else opening):
+            yield from self._close(fences[-1])
+            self._move(body)
+            return
+        yield from self._leave(indent)
+        directive = _DIRECTIVE.match(info)
+        name, title = directive.groups() if directive else ("", "")
+        options = _OPTIONS.match(self.source, body) if directive else None
+        body = options.end() if options else body
+        if not (_CODE.fullmatch(name) or fence[0] in "`~") or _is_prose(name):
+            if info:
+                yield from self._division(_Container(block_of(info), indent, fence), name, title)
+            self._move(body)
+            return
+        closing = re.compile(rf"^[ \t>]*{fence}{fence[0]}*[ \t]*$", re.MULTILINE)
+        end = closing.search(self.source, body)
+        text = self.source[body : end.start() if end else None]
+        if "math" in (name, info) and title:
+            yield from display(title, self.place)
+        self._move(body)
+        if "math" in (name, info):
+            yield from display(re.sub(r"\n(?=[ \t]*\n)", r" \\\\\n", text), self.place, quoted=True)
+        elif name in ("=latex", "=tex"):
+            yield from lex(text, self.place)
+        elif name in ("=html", "raw"):
+            preambles.of_text(text, self.place, self.macros)
+        elif child := (title if name == "include" else (_CHILD.findall(info) or [""])[0]):
+            yield from self._included(child)
+        else:
+            yield verbatim(text + "\n", self.place)
+        self._move(end.end() if end else len(self.source))
+
+    def _division(self, container: _Container, name: str, title: str) -> Iterator[Token]:
+        if name.endswith(("-start", "-end")):  # the block lies between two such directives
+            edge = "begin" if name.endswith("-start") else "end"
+            yield Token(rf"\{edge}{{{container.kind}}}", self.place)
+            container = container._replace(kind=None)
+        yield from self._begin(container)
+        if title and name not in ("figure", "only"):
+            yield from Markdown(title.lstrip("`~:/"), self.place, self.macros).tokens()
+
+    def _included(self, name: str) -> Iterator[Token]:
+        sources = self.macros.sources
+        with sources.included(name, "", self.place) as path:
+            if path and path.suffix.lower() in (".tex", ".sty"):
+                yield from lex(sources.text(path), Place(path))
+            elif path and path.suffix.lower() in ("", ".md", ".markdown", ".qmd", ".rmd", ".txt"):
+                yield from Markdown(sources.text(path), Place(path), self.macros).tokens()
+
+    def _break(self) -> Iterator[Token]:
+        if self.tabular:
+            yield Token(r"\end{tabular}", self.place)
+        self.fresh, self.tabular = True, False
+        yield Token(PARAGRAPH, self.place)
+
+    def _begin(self, container: _Container) -> Iterator[Token]:
+        self.open.append(container)
+        if container.kind:
+            yield Token(rf"\begin{{{container.kind}}}", self.place)
+
+    def _leave(self, indent: int) -> Iterator[Token]:
+        while self.open and not self.open[-1].fence and self.open[-1].indent >= indent:
+            yield from self._close(len(self.open) - 1)
+
+    def _close(self, depth: int) -> Iterator[Token]:
+        while len(self.open) > depth:
+            if kind := self.open.pop().kind:
+                yield Token(rf"\end{{{kind}}}", self.place)
 
 
-def _span(found: re.Match[str], quoted: bool, place: Place, sources: Sources) -> Iterator[Token]:
-    kind = found.lastgroup
-    text = found[kind] if kind else ""
-    if quoted:
-        text = re.sub(r"\n[ >]*>", "\n", text)
-    match kind:
-        case "display":
-            yield from _math(r"\[", text if found["name"] else text[2:-2], place, r"\]")
-        case "inline" | "bracketed" | "quoted":
-            yield from _math(r"\(", text, place, r"\)")
-        case "macro":
-            yield from lex(text, place)
-        case "comment":
-            yield Token("%" + " ".join(text.split()), place)
-        case "include":
-            path = sources.enter(text, "", place)
-            yield from markdown_tokens(sources.text(path), Place(path), sources)
-            sources.open.pop()
-        case "division":
-            name = re.search(r"\b(thm|lem|cor|prp|theorem|lemma|proof|solution|def)\b", text)
-            yield Token(rf"\begin{{{name[1]}}}" if name else PARAGRAPH, place)
-        case "paragraph":
-            yield Token(PARAGRAPH, place)
-        case _:
-            yield Token(" ", place)
-
-
-def _math(opening: str, latex: str, place: Place, closing: str) -> Iterator[Token]:
-    yield Token(opening, place)
-    # Authors escape these two to keep them from becoming emphasis.
-    for token in lex(re.sub(r"(?<!\\)\\([_*])", r"\1", latex), place):
-        yield Token(" ", token.place) if token.text == PARAGRAPH else token
-    yield Token(closing, place.after(latex))
-
-
-def _is_mathematics(text: str) -> bool:
-    """Whether the text between two dollar signs is a formula, and not the gap between prices."""
-    if text == text.strip():
-        return True
-    words = re.search(r"(?<![\\\w{])[A-Za-z]{2,}[.,;:]?\s+(?:[A-Za-z]{2,}|$)", text)
-    return bool(re.search(r"[=<>\\_^]", text)) and ("\\" in text or not words)
+def _is_prose(directive: str) -> bool:
+    """Any other name in braces may be a language, whose dollar signs are code."""
+    return bool(_PROSE.fullmatch(directive) or block_of(directive))

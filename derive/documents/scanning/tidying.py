@@ -1,164 +1,246 @@
-"""A displayed formula without its typography: what is left is terms, signs, gaps and words."""
+"""A formula at its top level: terms, signs, rows, gaps and words. A group is one token."""
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
-from derive.documents.scanning.tokens import PARAGRAPH, Stream, Token, spell
-from derive.reading.vocabulary import CANONICAL, RELATIONS, SKIPPED_WITH_ARGUMENT, SPACES
+from derive.documents.scanning.environments import ARRAYS, DISPLAYS
+from derive.documents.scanning.items import DEFINES, SETS
+from derive.documents.scanning.signs import ALIKE, IMPLIES, LESSER, OPERATORS, SIGNS, SPELT
+from derive.documents.scanning.tokens import Stream, Token, spell
+from derive.documents.scanning.typography import BOX, GAP
 
-ROW, GAP, TAB = r"\\", r"\quad", "&"
+ROW, TAB = r"\\", "&"
 WORDS = "\N{PILCROW SIGN}"  # starts a token of prose
-IMPLIES = WORDS + "⇒"
-DEFINES, DEFINED, SETS = "≔", "≕", "≐"  # `:=`, `=:`, and an = with "!" or "set" over it
-SIGNS = (RELATIONS - {"∈"}) | {DEFINED, SETS}
+REMARK = "\N{SECTION SIGN}"  # starts what is written over the sign before it
+ASIDE = WORDS + " "  # starts a line of text between two rows
+SPACES = {"\\ ", "~", r"\;", r"\enspace", r"\thickspace"}
+BLANKS = SPACES | {" ", r"\,", r"\:", r"\!", r"\>", GAP, TAB, ROW}
+MAX_DEPTH = 6  # of wrappers that are looked into
 
-_ARROWS = {"⇒", "⇔", "⟺", "∴", r"\iff", r"\Leftrightarrow", r"\Longleftrightarrow",
-           r"\therefore", r"\leadsto", r"\rightsquigarrow", r"\longrightarrow"}  # fmt: skip
-_UNSEEN = {r"\nonumber", r"\notag", r"\displaystyle", r"\textstyle", r"\qedhere", r"\qed",
-           r"\square", r"\blacksquare", r"\Box", r"\checkmark", r"\hline", r"\displaybreak",
-           r"\allowdisplaybreaks", r"\pagebreak", r"\small", r"\large", r"\Large", r"\MoveEqLeft",
-           PARAGRAPH}  # fmt: skip
-_WRAPPERS = {r"\boxed", r"\Aboxed", r"\lefteqn", r"\shoveleft", r"\shoveright", r"\ensuremath"}
-_LAYOUT = re.compile(
-    r"\\(begin|end)\{(equation|(fl)?align(ed)?(at)?|gather(ed)?|split|multline(d)?|(IEEE)?eqnarray"
-    r"|displaymath|dmath|empheq)\*?\}"
+_LAYOUT = re.compile(rf"\\(begin|end)\{{({DISPLAYS})\}}")
+_ARRAY = re.compile(rf"\\begin\{{(?![pbBvV]){ARRAYS}\}}")
+_FENCES = re.compile(r"\\(left|right|middle|[bB]igg?[lrm]?)")
+_FONTS = {r"\mathbf", r"\boldsymbol", r"\bm", r"\pmb", r"\mathrm", r"\mathit", r"\mathsf"}
+_WRAPPERS = {BOX, r"\lefteqn", r"\shoveleft", r"\shoveright", r"\mathrel", r"\mathbin", r"\mathop",
+             r"\underline", r"\smash", r"\mathclap", r"\mathrlap", r"\mathllap"}  # fmt: skip
+_OVER = (r"\overset", r"\stackrel", r"\underset")
+_LONGER_SIGN = re.compile(r"<=>|==>|::=|[:=<>]=|=[:>]|->|<<|>>|\\(?:not|colon|vcentcolon) ?=")
+_CONNECTIVES = (
+    r"and|or|so|thus|hence|then|therefore|where|with|for|if|iff|when|since|because|as|by|let|gives"
+    r"|i\.e|at|provided|whence|using|from|but|unless|otherwise|else|vs|versus|s\.t|subject|such"
 )
-_SYSTEM = re.compile(r"\\begin\{(array|[dr]?cases)\}")
-_CONNECTIVE = re.compile(
-    r"(?i)\W*(and|or|so|thus|hence|then|therefore|where|with|for|if|iff|when|since|because|as|by"
-    r"|let|gives|i\.e|at|provided|whence|using|from|but|unless)\W*"
+CONNECTIVE = re.compile(rf"(?i)\W*({_CONNECTIVES})\b")
+_BARE_WORD = re.compile(
+    r"(and|where|for|with|when|since|then|thus|hence|otherwise)(?=[ ~,:]|\\[ ;,q]|$)"
+    r"|(if|or)(?= ?(~|\\[ ;,q]))"
+)
+_OPERATOR_NAME = re.compile(
+    r"(?i)log|ln|exp|(arc)?(sin|cos|tan)h?|tr|trace|det|rank|diag|var|cov|corr?|s[de]|sgn|sign|mod"
+    r"|(arg ?)?(max|min)|p?lim|logit|bias|[a-z]|.* of"
 )
 
 
 def tidy(tokens: list[Token], depth: int = 0) -> Iterator[Token]:
-    """A group becomes one token, unless it only wraps a relation. Comments are passed on."""
+    """A wrapper round a relation is taken off, and a system of equations becomes rows."""
     stream, before = Stream(tokens), ROW
     for token in stream:
-        for text in _plain(token, stream, before, depth):
+        for text in _top_level(token, stream, before, depth):
             made = text if isinstance(text, Token) else Token(text, token.place)
             yield made
-            if made.text[0] not in " %" and made.text not in SPACES - {ROW, TAB}:
+            if made.text[0] not in ("%", REMARK) and made.text not in BLANKS - {ROW, TAB, GAP}:
                 before = made.text
 
 
-def _plain(token: Token, stream: Stream, before: str, depth: int) -> Iterator[str | Token]:
+def _top_level(token: Token, stream: Stream, before: str, depth: int) -> Iterator[str | Token]:
     text = token.text
-    sign = CANONICAL.get(text, text)
-    opening = before in (ROW, GAP, TAB) or before[0] == WORDS
-    if text in _UNSEEN:
-        if text.endswith(("break", "breaks")):
-            stream.option()
-        yield " "
-    elif text in SKIPPED_WITH_ARGUMENT and text != r"\hspace":
-        stream.take("*")
-        stream.argument()
-    elif text in (ROW, r"\newline", r"\cr"):
-        _skip_length(stream)
-        yield ROW
-    elif text in (r"\hspace", r"\eqno", r"\hfill") or sign == GAP:
-        if text == r"\hspace":
-            stream.take("*")
-            stream.argument()
-        yield GAP
+    if before in ("_", "^") and text not in ("{", BOX, " "):
+        yield text
+    elif text.isalpha() and not before.isalpha() and text in "afwstoih":
+        stream.put_back([token])
+        word = stream.match(_BARE_WORD, 11)
+        yield WORDS + word if word else next(stream)
     elif layout := _LAYOUT.fullmatch(text):
-        _skip_length(stream)
-        if layout[1] == "begin" and layout[2].endswith(("at", "IEEEeqnarray", "empheq")):
-            stream.argument()  # the number or the layout of the columns
+        yield from _layout(layout, stream)
     elif text.startswith(r"\begin{"):
-        end = text.replace("begin", "end", 1)
-        if opening and _SYSTEM.fullmatch(text) and depth < 5:
-            if "array" in text:
-                stream.option()
-                stream.argument()
-            yield from tidy(stream.until(end), depth + 1)
-            yield ROW
-        else:
-            yield text + _spelt(stream.until(end)) + end
-    elif text == r"\left" and opening and stream.peek() in (r"\{", ".") and _is_system(stream):
-        yield from tidy(stream.until(r"\right"), depth + 1) if depth < 5 else [text]
-        stream.argument()
-    elif text in (r"\num", r"\SI", r"\qty") and stream.peek() == "{":
-        yield re.sub(r"(?<=\d)[eE]([-+]?\d+)", r" \\times 10^{\1}", _spelt(stream.argument()))
-        if text != r"\num":
-            stream.argument()  # the unit
-    elif text in (r"\intertext", r"\shortintertext"):
-        yield from (ROW, WORDS + _prose(stream.argument()), ROW)
-    elif sign == r"\text" or text in (r"\textbf", r"\mathrm"):
-        yield _text(text, stream, before)
-    elif sign == r"\overset" or text == r"\underset":
-        yield _annotated(text, stream)
-    elif text in _WRAPPERS or text == "{":
+        yield from _environment(token, stream, before, depth)
+    elif _FENCES.fullmatch(text):
+        yield from _fence(token, stream, before, depth)
+    elif text == r"\intertext":
+        yield from (ROW, ASIDE, *_spoken(stream.argument(), depth), ROW)
+    elif text in (r"\text", r"\textbf"):
+        yield _text(text, stream.argument(), before, stream.peek())
+    elif text in _OVER:
+        yield from _annotated(text, stream, depth)
+    elif text == "{" or text in _WRAPPERS or (text in _FONTS and stream.peek() == "{"):
         group = stream.until("}") if text == "{" else stream.argument()
-        argument = text == "{" and not opening and before not in SIGNS
-        inside = [] if argument or depth >= 5 else list(tidy(group, depth + 1))
-        if text == r"\lefteqn" or any(t.text in SIGNS for t in inside):
-            yield from inside
-        elif group or argument:
-            yield f"{{{_spelt(group)}}}"
-    elif sign in _ARROWS or (text in (r"\to", r"\rightarrow") and before == GAP):
-        yield IMPLIES
-    elif (pair := text + stream.peek() if text in (*":=<>", r"\not") else "") == "=:":
-        stream.take(":")
-        yield DEFINED
-    elif len(pair) > len(text) and CANONICAL.get(pair) in SIGNS:
-        stream.argument()
-        yield CANONICAL[pair]
+        taken = (
+            text == "{"
+            and not _FENCES.match(before)
+            and not _opens(before)
+            and before[-1] not in ")]"
+            and len(before) > 1
+        )
+        yield from _group(text, group, taken or before in ("_", "^"), depth)
     else:
-        yield DEFINED if text == r"\eqqcolon" else sign if sign in SIGNS else text
+        if text in (*":=<>-", r"\not", r"\colon", r"\vcentcolon"):
+            stream.put_back([token])
+            text = stream.match(_LONGER_SIGN, 4).replace(" ", "") or next(stream).text
+        if text.startswith(r"\x") and text in SPELT:
+            stream.skip(1)
+        sign = SPELT.get(text, text)
+        yield (
+            IMPLIES if sign == "→" and before in (GAP, ROW) else text if before == r"\not" else sign
+        )
 
 
-def _spelt(tokens: list[Token]) -> str:
-    return spell(token for token in tokens if token.text[0] != "%")
+def spelt(tokens: list[Token]) -> str:
+    return spell(token for token in tokens if token.text != BOX)
 
 
-def _skip_length(stream: Stream) -> None:
-    """Drop the `[2mm]` after a row or the `[t]` of an environment, but not a bracketed term."""
-    stream.take("*")
-    ahead = [token for _, token in zip(range(16), stream, strict=False)]
-    size = re.match(r"\[\s*(-?[\d.]*\s*(pt|mm|cm|ex|em|in|\\\w+)|[tcb])\]", spell(ahead))
-    stream.put_back(ahead)
-    if size and ahead[0].text == "[":
-        stream.option()
+def _relates(tokens: list[Token]) -> bool:
+    return any(token.text in SIGNS or token.text == IMPLIES for token in tokens)
 
 
-def _is_system(stream: Stream) -> bool:
-    """Whether the fence ahead holds a system of equations. If it does, the fence is dropped."""
-    fence = stream.argument()
-    if not (system := bool(_SYSTEM.match(stream.peek()) or _LAYOUT.match(stream.peek()))):
-        stream.put_back(fence)
-    return system
+def _inside(tokens: list[Token], depth: int) -> list[Token]:
+    return list(tidy(tokens, depth + 1)) if depth < MAX_DEPTH else []
+
+
+def _is_argument(opening: str, before: str) -> bool:
+    """Whether a group may belong to the script or the command before it."""
+    command = len(before) > 1 and not _opens(before) and not _FENCES.match(before)
+    return before in ("_", "^") or (opening == "{" and command)
+
+
+def _group(command: str, group: list[Token], argument: bool, depth: int) -> Iterator[str | Token]:
+    """A command's `argument` is left whole, unless it is only a sign, as in `\\pi{=}3`."""
+    name = "" if command in ("{", BOX) else command
+    inside = _inside(group, depth) if not argument or len(group) < 4 else []
+    if argument and [token for token in inside if token.text not in BLANKS | SIGNS]:
+        inside = []
+    if command == r"\mathrm" and re.fullmatch(rf"({_CONNECTIVES})( .*)?", _prose(group).strip()):
+        yield WORDS + _prose(group)
+    elif command in _FONTS and _relates(inside):
+        for apart, run in groupby(inside, lambda t: t.text in SIGNS | {TAB, ROW, GAP}):
+            tokens = list(run)
+            bold = Token(f"{name}{{{spelt(tokens)}}}", tokens[0].place)
+            yield from tokens if apart or not spelt(tokens) else [bold]
+    elif _relates(inside) or command == r"\lefteqn" or spelt(inside) in {":", *OPERATORS}:
+        yield from inside if not argument or _relates(inside) else [f"{{{spelt(group)}}}"]
+    elif spelt(group) or argument:
+        yield f"{name}{{{spelt(group)}}}"
+
+
+def _layout(layout: re.Match[str], stream: Stream) -> Iterator[str | Token]:
+    edge, name = layout[1], layout[2].rstrip("*")
+    if edge == "begin":
+        stream.match(re.compile(r"\[[tcb]\]"), 3)
+        if name.endswith(("at", "IEEEeqnarray", "empheq")):
+            stream.skip(1)  # the number or the layout of the columns
+        elif name.endswith("numcases") and (left := stream.argument()):
+            begin, end = (Token(rf"\{e}{{cases}}", left[-1].place) for e in ("begin", "end"))
+            rows = [token for token in stream.environment() if token.text != "$"]
+            stream.put_back([*left, begin, *rows, end])
+    elif stream.peek().startswith(r"\begin{"):
+        yield ROW
+
+
+def _body(begin: Token, body: list[Token]) -> list[Token]:
+    """An environment's rows, without the layout of its columns."""
+    rows = Stream(body)
+    if begin.text.rstrip("*}").endswith(("array", "at")):
+        rows.skip(1)
+    return list(rows)
+
+
+def _environment(begin: Token, stream: Stream, before: str, depth: int) -> Iterator[str | Token]:
+    body = stream.environment()
+    alone = _opens(before) and SPELT.get(stream.peek()) not in SIGNS
+    rows = _inside(_body(begin, body), depth) if alone and _ARRAY.fullmatch(begin.text) else []
+    if _relates(rows):
+        yield from (ROW, *rows, ROW)
+    else:
+        yield begin.text + spelt(body) + begin.text.replace("begin", "end", 1)
+
+
+def _opens(before: str) -> bool:
+    """Whether a statement can start here."""
+    return before in (ROW, GAP, TAB, IMPLIES, ":", ",") or before[0] == WORDS
+
+
+def _fence(size: Token, stream: Stream, before: str, depth: int) -> Iterator[str | Token]:
+    """A brace on one side of some rows holds a system of equations, or else cases."""
+    fence = spell(stream.argument())
+    fence = {"<": r"\langle", ">": r"\rangle", r"\lbrace": r"\{"}.get(fence, fence)
+    rowed = _LAYOUT.match(stream.peek()) or _ARRAY.match(stream.peek())
+    if size.text == r"\left" and fence in (r"\{", ".") and rowed:
+        begin = stream.argument()[0]
+        body = stream.environment()
+        closed = stream.match(re.compile(r" ?\\right ?(\.|\\\}|\\rbrace)"), 4)
+        if closed and not (fence == r"\{" and closed[-1] != "." and before in SIGNS):
+            begin, body = Token(r"\begin{cases}", begin.place), _body(begin, body)
+        else:
+            stream.put_back([Token(closed.replace(" ", ""), size.place)] if closed else [])
+            yield size.text + fence
+        stream.put_back([begin, *body, Token(begin.text.replace("begin", "end", 1), size.place)])
+    else:
+        yield size.text + " " * fence[:1].isalpha() + fence
 
 
 def _prose(tokens: list[Token]) -> str:
-    return re.sub(r"\$.*?\$|\\\(.*?\\\)|\\[a-zA-Z]+|\\.|[{}~]", " ", _spelt(tokens))
+    return re.sub(r"\\(eq)?ref\{[^{}]*\}|\\[a-zA-Z]+|\\.|[{}~]", " ", spelt([*tokens]))
 
 
-def _text(command: str, stream: Stream, before: str) -> str:
-    """`\\text{ and }` is prose, and `\\text{SSE}` a name."""
-    group = stream.argument()
-    said, after = _prose(group), stream.peek()
-    name = f"{command}{{{_spelt(group)}}}"
-    if before in ("_", "^") or (command == r"\mathrm" and not _CONNECTIVE.fullmatch(said)):
+def _spoken(line: list[Token], depth: int) -> Iterator[Token]:
+    """A line of text, in which every `\\text` is words."""
+    stream = Stream(line)
+    while stream.peek():
+        yield from _inside(stream.until(r"\text"), depth)
+        if words := stream.argument():
+            yield Token(WORDS + _prose(words), words[0].place)
+
+
+def _text(command: str, group: list[Token], before: str, after: str) -> str:
+    """`\\text{ and }` is prose. `\\text{SSE}` is a name, and `\\text{ kJ}` a unit."""
+    said, name = _prose(group), f"{command}{{{spelt(group)}}}"
+    word = said.strip()
+    if not word:
+        return name if re.search(r"\\[a-zA-Z%]", spelt(group)) else "\\ "
+    if word in SPELT or word in OPERATORS:
+        return SPELT.get(word, word)
+    linked = CONNECTIVE.match(word) and word not in ("A", "As", "At", "IF", "OR")
+    ends = word[-1] in ":,;." and not (
+        before[-1].isdigit() and word[0].isalpha() and word[-1] != ":"
+    )
+    binding = SIGNS | OPERATORS | LESSER.keys()
+    if before in binding or before in ("(", "[") or after in ("_", "^"):
         return name
-    if not said.strip():
-        return " " if not _spelt(group).strip("\\ ,;~") else WORDS
-    if _CONNECTIVE.fullmatch(said) or said.rstrip()[-1] in ":.,":
+    if linked or ends or (word[0] == "(" and SPELT.get(after) not in SIGNS):
         return WORDS + said
-    in_use = CANONICAL.get(after, after) in SIGNS | {*"+-/_^("} or before in SIGNS | {*"+-/("}
-    if in_use or before == r"\cdot" or (after == TAB and before == ROW):
+    if _OPERATOR_NAME.fullmatch(word) or SPELT.get(after, after) in binding | {"("}:
         return name
-    apart = before in (ROW, GAP, TAB, ",") and after in ("", ROW, TAB, GAP, r"\qquad", r"\notag")
-    return WORDS + said if apart or " " in said or group[0].text == " " else name
+    last = after in ("", ROW, TAB, GAP, ",", ".", ";") or after.startswith(r"\end{")
+    if before in (ROW, GAP, TAB, ",") or before[0] == WORDS:
+        apart = last and not (after == TAB and before == ROW)
+        return WORDS + said if apart or group[-1].text == " " else name
+    if re.search(r"(\d|\d\}|\\circ\}?)$", before) and last and len(word.split()) < 3:
+        return name
+    spaced = " " in word or not word.isascii() or (group[0].text == " " and len(word) > 3)
+    return WORDS + said if spaced or (group[0].text == group[-1].text == " ") else name
 
 
-def _annotated(command: str, stream: Stream) -> str:
-    remark, base = _spelt(stream.argument()), _spelt(stream.argument())
-    sign = CANONICAL.get(base, base)
-    if sign in _ARROWS:
-        return IMPLIES
-    if sign not in SIGNS:
-        return f"{command}{{{remark}}}{{{base}}}"
-    said = re.sub(r"\\(text|math|rm|tiny|script)\w*|[{}. ]", "", remark).lower()
-    if sign == "=" and said in ("def", "df", r"\delta", r"\triangle"):
-        return DEFINES
-    return SETS if sign == "=" and said in ("!", "set") else sign
+def _annotated(command: str, stream: Stream, depth: int) -> Iterator[str | Token]:
+    remark, base = stream.argument(), stream.argument()
+    signs = [token.text for token in _inside(base[:12], depth) if token.text not in BLANKS]
+    said = re.sub(r"\\(text|math|operator)[a-z]*|[{}]", "", spelt(remark)).strip()
+    word = re.sub(r"[. ]", "", said).lower()
+    if len(signs) != 1 or not (signs[0] in SIGNS or signs[0] == IMPLIES):
+        yield f"{command}{{{spelt(remark)}}}{{{spelt(base)}}}"
+    elif signs != ["="]:
+        yield from (signs[0], REMARK + said) if signs != [IMPLIES] else signs
+    elif word in ("def", "df", "defn", r"\delta", r"\triangle", r"\vartriangle"):
+        yield DEFINES
+    elif word in ("!", "set"):
+        yield SETS
+    else:  # equal in distribution, or up to a constant, is not equal
+        yield from (ALIKE if word in ("d", "l", "+", "c", "+c") else "=", REMARK + said)

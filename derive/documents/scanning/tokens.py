@@ -4,29 +4,29 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
-from pylatexenc.macrospec import LatexContextDb
-
 from derive.documents.scanning.items import Place
 
 PARAGRAPH = r"\par"
 
-_WORD = re.compile(r"[\w.,]+")
-_SPACE = re.compile(r"\s+")
-# What TeX takes letter by letter, or not at all.
-_VERBATIM = re.compile(
-    r"""\\begin\s*\{(?P<name>[Vv]erbatim\*?|lstlisting|minted|comment|alltt|filecontents\*?
-                           |tikzpicture|algorithmic|Sinput|Soutput|pycode)\}
-        .*?(?:\\end\s*\{(?P=name)\}|\Z)
-      | \\iffalse\b.*?(?:\\fi\b|\\else\b|\Z)
-      | \\(?:url|href|path|lstinline|mintinline\{\w+\})\{[^{}\n]*\}
-      | \\(?:verb\*?|lstinline)(?P<fence>[^\w\s])[^\n]*?(?:(?P=fence)|(?=\n)|\Z)""",
-    re.DOTALL | re.VERBOSE,
+_TOKEN = re.compile(
+    r"""(?P<word> [\w.,]+ )
+      | (?P<space> \s+ )
+      | (?P<verbatim>
+            \\begin\s*\{(?P<name>[BL]?[Vv]erbatim\*?|lstlisting|minted|comment|filecontents\*?
+                               |Sinput|Soutput|pycode|python|sagesilent|asy|luacode\*?)\}
+            .*?(?:\\end\s*\{(?P=name)\}|\Z)
+          | ^<<[^\n]*>>=.*?(?:^@|\Z)
+          | \\(?:url|href|path|lstinline(?:\[[^][\n]*\])?|mintinline\{\w+\})\{[^{}\n]*\}
+          | \\(?:verb\*?|lstinline(?:\[[^][\n]*\])?)(?P<fence>[^\w\s])[^\n]*?(?:(?P=fence)|$) )
+      | (?P<directive> %++[ \t]*derive:[^\n]* )
+      | (?P<comment> %[^\n]* )
+      | \\[a-zA-Z@]+ | \\. | \$\$ | .""",
+    re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 
 
 class Token(NamedTuple):
-    """A command, a comment, a space or a character. `fault` says why a macro was not expanded."""
+    """A command, a `derive:` comment, a space or a character. A `fault` spoils its formula."""
 
     text: str
     place: Place
@@ -35,37 +35,44 @@ class Token(NamedTuple):
 
 def lex(source: str, place: Place) -> Iterator[Token]:
     """The tokens of LaTeX that starts at `place`. A blank line is a `PARAGRAPH`."""
-    walker = LatexWalker(source, LatexContextDb())
-    state, at = walker.make_parsing_state(), 0
-    while at < len(source):
-        if word := _WORD.match(source, at):  # most of a text, and too plain to need the library
-            yield from (Token(letter, place) for letter in word[0])
-            at = word.end()
-            continue
-        if skipped := _VERBATIM.match(source, at):
-            text, end = " ", skipped.end()
-        elif skipped := _SPACE.match(source, at):
-            text, end = PARAGRAPH if skipped[0].count("\n") > 1 else " ", skipped.end()
-        else:
-            try:
-                token = walker.get_token(at, environments=False, parsing_state=state)
-            except LatexWalkerEndOfStream:
-                return
-            end = at + token.len - len(getattr(token, "post_space", ""))
-            text = source[at:end].replace("\n", " ")
-        yield Token(text, place)
-        place, at = place.after(source[at:end]), end
+    for found in _TOKEN.finditer(source):
+        kind, text = found.lastgroup, found[0]
+        if kind == "word":
+            yield from [Token(letter, place) for letter in text]
+        elif kind == "space":
+            yield Token(PARAGRAPH if text.count("\n") > 1 else " ", place)
+        elif kind == "verbatim":
+            yield Token(" ", place)
+        elif kind != "comment":
+            yield Token("\\ " if text[-1].isspace() and not kind else text, place)
+        if "\n" in text:
+            place = place.after(text)
+
+
+def with_percentages(source: str) -> str:
+    """Outside a .tex file, whoever types `95%` means a percentage and not a comment."""
+    return re.sub(r"(?<=\d)%(?![ \t]*derive:)", r"\\%", source)
 
 
 def spell(tokens: Iterable[Token]) -> str:
-    """The tokens as LaTeX on one line."""
+    """The tokens as LaTeX on one line, without comments."""
     parts = [" "]
-    for token in tokens:
-        if token.text[0].isalpha() and parts[-1][0] == "\\" and parts[-1][-1].isalpha():
+    for text, _, _ in tokens:
+        if text[0].isalpha() and _COMMAND_AT_END.search(parts[-1]):
             parts.append(" ")
-        if token.text != " " or parts[-1] != " ":
-            parts.append(token.text)
+        if text[0] != "%" and (text != " " or parts[-1] != " "):
+            parts.append(text)
     return "".join(parts[1:-1] if parts[-1] == " " else parts[1:])
+
+
+_COMMAND_AT_END = re.compile(r"\\[a-zA-Z]+$")
+
+
+def nesting(text: str) -> int:
+    """1 if the token opens a group or an environment, and -1 if it closes one."""
+    if text[0] == "\\":
+        return text.startswith(r"\begin{") - text.startswith(r"\end{")
+    return (text == "{") - (text == "}")
 
 
 class Stream:
@@ -96,11 +103,21 @@ class Stream:
             if token.text != " ":
                 break
         self.put_back(ahead[:1] + ahead[1:][-1:])
-        return ahead[-1].text.strip() if ahead else ""
+        return ahead[-1].text if ahead and ahead[-1].text != " " else ""
 
     def take(self, text: str) -> bool:
         """Drop the next token, if it is this one."""
         return self.peek() == text and any(token.text == text for token in self)
+
+    def match(self, pattern: re.Pattern[str], reach: int = 24) -> str:
+        """Drop and return the next few tokens, if they spell out the pattern."""
+        ahead = [token for _, token in zip(range(reach), self, strict=False)]
+        found = pattern.match("".join(token.text for token in ahead))
+        self.put_back(ahead)
+        taken = ""
+        while found and len(taken) < found.end():
+            taken += next(self).text
+        return taken
 
     def until(self, *ends: str) -> list[Token]:
         """The tokens before the first of `ends` that is outside braces. The end is dropped."""
@@ -112,12 +129,31 @@ class Stream:
             tokens.append(token)
         return tokens
 
+    def environment(self) -> list[Token]:
+        """The body of the environment that has just begun. Its end is dropped."""
+        tokens, depth = [], 1
+        for token in self:
+            if len(token.text) > 1 and not (depth := depth + nesting(token.text)):
+                break
+            tokens.append(token)
+        return tokens
+
     def argument(self) -> list[Token]:
         """A group without its braces, or a single token."""
         if self.take("{"):
             return self.until("}")
-        return [next(token for token in self if token.text != " ")] if self.peek() else []
+        if self.peek() in ("", "}"):
+            return []
+        return [next(token for token in self if token.text != " ")]
 
     def option(self) -> list[Token] | None:
         """What stands in square brackets, if they come next."""
         return self.until("]", PARAGRAPH) if self.take("[") else None
+
+    def skip(self, arguments: int) -> None:
+        """Drop a command's star, its options and so many arguments."""
+        self.take("*")
+        for _ in range(arguments):
+            while self.option() is not None:
+                pass
+            self.argument()

@@ -8,8 +8,7 @@ from derive.documents.prose import phrases
 from derive.documents.prose.cues import Cue
 from derive.documents.prose.sentences import Statement
 from derive.documents.report import Finding, Role
-from derive.documents.scanning.chains import Side
-from derive.documents.scanning.tidying import DEFINED, DEFINES, SETS
+from derive.documents.scanning.items import DEFINED, DEFINES, SETS, Side
 from derive.documents.walking.doubts import Question
 from derive.documents.walking.hearing import Listener
 from derive.documents.walking.judging import Judge

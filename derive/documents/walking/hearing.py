@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from derive import terms
 from derive.documents.prose import descriptions, listings, phrases
 from derive.documents.report import Role
-from derive.documents.scanning.tokens import Place
+from derive.documents.scanning.items import Place
 from derive.documents.walking.lookups import listed_terms
 from derive.documents.walking.names import Name, names_in
 from derive.documents.walking.optimum import Optimum

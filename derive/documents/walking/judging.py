@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from derive.documents.scanning.tokens import Place
+from derive.documents.scanning.items import Place
 from derive.documents.walking.names import Names, is_a_value, name_of, names_in
 from derive.documents.walking.optimum import Optimum
 from derive.documents.walking.premises import Premises, Supposition, clash

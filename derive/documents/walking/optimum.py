@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from derive.documents.prose import descriptions, phrases
+from derive.documents.prose.flow import Break
 from derive.documents.report import Role
-from derive.documents.scanning.passages import Break
 from derive.documents.walking.lookups import as_term, listed_terms
 from derive.documents.walking.names import Name, Names, name_of, names_in
 from derive.documents.walking.objectives import (

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from derive.documents.report import Role
-from derive.documents.scanning.tokens import Place
+from derive.documents.scanning.items import Place
 from derive.documents.walking.names import Name, Names, column, is_a_value, name_of, names_in
 from derive.reading import Scope, Unreadable, read_givens, survey
 from derive.terms import Add, Data, Definition, Entry, Given, Relation, Sym, Term, call, substitute

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from derive.documents.prose import descriptions, listings, phrases
+from derive.documents.prose.flow import Break
 from derive.documents.prose.sentences import Sentence, Statement, Unit
 from derive.documents.report import Finding, Report, Role
-from derive.documents.scanning.passages import Break, Directive, Table
-from derive.documents.scanning.tokens import Place
+from derive.documents.scanning.items import Directive, Place, Table
 from derive.documents.walking.acting import Actor
 from derive.documents.walking.doubts import Question
 from derive.documents.walking.hearing import Listener

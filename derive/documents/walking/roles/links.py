@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from derive.documents.prose import phrases
 from derive.documents.prose.cues import Cue
-from derive.documents.scanning.chains import Side
-from derive.documents.scanning.tidying import DEFINED, DEFINES, SETS
+from derive.documents.scanning.items import DEFINED, DEFINES, SETS, Side
 from derive.documents.walking.lookups import as_term, candidate
 from derive.documents.walking.names import name_of, names_in
 from derive.documents.walking.roles import relations

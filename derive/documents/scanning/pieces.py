@@ -1,0 +1,163 @@
+"""A tidied formula cut at every row, gap, stop and word that no bracket holds."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+from derive.documents.scanning.signs import IMPLIES, LESSER, OPERATORS, SIGNS
+from derive.documents.scanning.tidying import ASIDE, BLANKS, REMARK, ROW, SPACES, TAB, WORDS
+from derive.documents.scanning.tokens import Token
+from derive.documents.scanning.typography import GAP
+
+STOPS = {",", ";", ":", ".", "?", "，", "。", "；", "："}
+SPREAD = r"\;\;"  # a run of spaces, which parts two relations but not two factors
+
+_SIZE = r"(?:\\left|\\right|\\[bB]igg?[lr]?)?"
+_OPENS = re.compile(rf"{_SIZE}(?:[(\[]|\\(?:\{{|langle|lbrace|lbrack))")
+_CLOSES = re.compile(rf"{_SIZE}(?:[)\]]|\\(?:\}}|rangle|rbrace|rbrack))")
+_FOR_ALL = {r"\forall", "∀"}
+
+
+@dataclass(eq=False)
+class Piece:
+    """A run of terms and signs, with what came between it and the run before."""
+
+    between: list[str] = field(default_factory=list)
+    tokens: list[Token] = field(default_factory=list)
+    start: int = 0  # the column where it starts
+    column: int | None = None  # of its first sign
+    relates: bool = False
+
+    @property
+    def words(self) -> str:
+        return " ".join(text[1:].strip() for text in self.between if text[0] == WORDS).strip()
+
+    @property
+    def ending(self) -> str:
+        """The words that end the row before."""
+        return Piece(list(takewhile(ROW.__ne__, self.between))).words
+
+    @property
+    def new_row(self) -> bool:
+        return ROW in self.between
+
+    @property
+    def aside(self) -> bool:
+        """Whether it stands in a line of text between two rows."""
+        return [text for text in self.between if text in (ROW, ASIDE)][-1:] == [ASIDE]
+
+    @property
+    def end(self) -> str:
+        texts = (token.text for token in reversed(self.tokens))
+        return next(text for text in texts if text not in BLANKS and text[0] != REMARK)
+
+
+def held(tokens: list[Token]) -> list[bool]:
+    """Which tokens lie inside a pair of brackets. One that is left open holds nothing.
+
+    No pair reaches past a sign that starts a row or stands at a tab.
+    """
+    steps, opened, before = [0] * (len(tokens) + 1), [], ROW
+    for k, (text, _, _) in enumerate(tokens):
+        if _OPENS.fullmatch(text):
+            opened.append(k)
+        elif _CLOSES.fullmatch(text) and opened:
+            steps[opened.pop() + 1] += 1
+            steps[k] -= 1
+        elif (text in SIGNS and before in (ROW, TAB)) or (text == TAB and before in SIGNS):
+            opened.clear()
+        before = text if text not in BLANKS or text in (ROW, TAB) else before
+    depth = 0
+    return [bool(depth := depth + step) for step in steps[:-1]]
+
+
+def pieces(tokens: list[Token]) -> Iterator[Piece]:
+    """The last may have no tokens."""
+    tokens = _spread(_angled(tokens))
+    inside = held(tokens)
+    piece, column, before = Piece([ROW]), 0, ROW
+    waiting: list[Token] = []  # the blanks since the last term
+    for k, token in enumerate(tokens):
+        text = token.text
+        column = 0 if text == ROW else column + (text == TAB)
+        if text in BLANKS or text == SPREAD:
+            waiting.append(token)
+            continue
+        apart = not inside[k] and (text[0] == WORDS or text == IMPLIES or _is_stop(tokens, k))
+        gaps = [blank.text for blank in waiting if blank.text in (ROW, GAP, TAB, SPREAD)]
+        if (
+            inside[k]
+            or _CLOSES.fullmatch(text)
+            or (not apart and _lined_up(before, text, gaps, piece))
+        ):
+            gaps = []
+        if piece.tokens and (apart or gaps or (text in _FOR_ALL and not inside[k])):
+            yield piece
+            piece = Piece()
+        if not piece.tokens:
+            piece.between += [blank.text for blank in waiting if blank.text != " "]
+            piece.start = column
+        else:
+            piece.tokens += (b for b in waiting if b.text not in (ROW, GAP, TAB, SPREAD))
+        if apart:
+            piece.between.append(text)
+        else:
+            piece.tokens.append(_as_term(token))
+            if not inside[k] and (text in SIGNS or text in LESSER):
+                piece.column = column if piece.column is None else piece.column
+                piece.relates = True
+        waiting, before = [], text if text[0] != REMARK else before
+    yield piece
+
+
+def _lined_up(before: str, text: str, gaps: list[str], piece: Piece) -> bool:
+    """Whether the gaps only line up a sign or an operator in the middle of a row."""
+    if ROW in gaps:
+        return False
+    if text in SIGNS or text in LESSER:
+        return not (piece.relates and gaps.count(TAB) > 1)
+    return before in SIGNS or before in LESSER or before in OPERATORS
+
+
+def _as_term(token: Token) -> Token:
+    if token.text[0] == WORDS:
+        return token._replace(text=rf"\text{{{token.text[1:]}}}")
+    return token._replace(text=r"\;") if token.text == SPREAD else token
+
+
+def _is_stop(tokens: list[Token], k: int) -> bool:
+    text = tokens[k].text
+    if text not in STOPS:
+        return False
+    before, after = (tokens[j].text if 0 <= j < len(tokens) else " " for j in (k - 1, k + 1))
+    if text == ".":
+        return not (after.isdecimal() or "." in (before, after) or before in ("_", "^"))
+    return not (text == "," and before.isdecimal() and after.isdecimal())
+
+
+def _spread(tokens: list[Token]) -> list[Token]:
+    """With one token for each run of two or more wide spaces."""
+    spread: list[Token] = []
+    for token in tokens:
+        last = -2 if spread[-2:-1] and spread[-1].text == " " else -1
+        if token.text in SPACES and spread and spread[last].text in (*SPACES, SPREAD):
+            spread[last:] = [Token(SPREAD, token.place)]
+        else:
+            spread.append(token)
+    return spread
+
+
+def _angled(tokens: list[Token]) -> list[Token]:
+    """A `<` with nothing on its left, which a `>` then closes, is an angle bracket."""
+    tokens, opened, before = list(tokens), None, ROW
+    for k, (text, place, _) in enumerate(tokens):
+        if text == ">" and opened is not None:
+            tokens[opened] = tokens[opened]._replace(text=r"\langle")
+            tokens[k], opened = Token(r"\rangle", place), None
+        elif text == "<" and (before in (ROW, "(") or before in SIGNS or before in OPERATORS):
+            opened = k
+        elif text in SIGNS or text == ROW:
+            opened = None
+        before = tokens[k].text if text not in BLANKS - {ROW} else before
+    return tokens
