@@ -6,16 +6,17 @@ converse does not hold.
 """
 
 from collections.abc import Iterable
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import count
 from math import prod
 
-from derive.kernel import unknowns
+from derive.kernel import definite, sorts, unknowns
 from derive.kernel.calculus import applied
 from derive.kernel.domain import Domain, integrality
 from derive.kernel.evaluation import ANY, Cell, Point, Signs
 from derive.kernel.functions import Functions
 from derive.kernel.limits import Rejected, spend
+from derive.kernel.matrices import Matrices
 from derive.kernel.meaning import Meaning, at
 from derive.kernel.ring import Atom, Form, Ring
 from derive.kernel.signs import (
@@ -38,21 +39,25 @@ from derive.terms import (
     Add,
     Apply,
     Binder,
+    Block,
     Call,
     Const,
     Div,
     Entry,
+    Matrix,
     Mul,
     Neg,
     Num,
     Pow,
     Range,
     Relation,
+    Stack,
     Sum,
     Sym,
     Term,
     at_row,
     constant,
+    shape,
 )
 
 INDEX = "#"  # the letter of the standard indices
@@ -91,10 +96,17 @@ class Algebra:
         self._tried: set[tuple[Relation, str]] = set()
         self._resolved: set[Atom] = set()
         self._integers: set[Atom] = set()  # names and entries that a fact makes whole
+        self._tables: list[Relation] = []  # the facts that may be about a whole matrix
+        self.has_matrices = False
         self._settling = self._news = False
         self._fixed = {self._bind(row.index, row) for row in rows}
         for fact in facts:  # only now, as they may mention the rows
             self.learn(fact)
+
+    @cached_property
+    def matrices(self) -> Matrices:
+        self.has_matrices = True
+        return Matrices(self, self._tables)
 
     def form(self, term: Term) -> Form:
         """The normal form, made afresh if making it taught something that changes its parts."""
@@ -143,6 +155,10 @@ class Algebra:
                 return inner(top) / inner(bottom)
             case Pow(base, exponent):
                 return self._power(base, inner(exponent))
+            case Call(name) if name in sorts.MEASURES and not shape(term):
+                return self.matrices.measure(term)
+            case Matrix() | Block() | Stack() | Call() if shape(term):
+                raise Rejected(f"the matrix {term} is no number")
             case Binder():
                 return self.sums.form(term)
             case Const("pi"):
@@ -283,6 +299,9 @@ class Algebra:
                     self.refresh()
 
     def _note(self, fact: Relation, unsure: list[Atom]) -> None:
+        is_table = fact.op == "=" if fact.rows else fact.left.label == "definiteness"
+        if is_table and not unsure and fact not in self._tables:
+            self._tables.append(fact)
         if fact.rows:
             self._row_facts.append((fact, unsure))
         else:
@@ -310,7 +329,15 @@ class Algebra:
         lower, upper = index.args
         return index in self._fixed or (self.is_integer(upper) and self.is_row(lower, lower, upper))
 
+    def is_sure(self, names: Iterable[Sym]) -> bool:
+        """Whether each index among these names evidently has a row to stand for."""
+        return all(map(self._has_rows, self._reach(names)))
+
     # Signs
+
+    def measured(self, term: Term) -> Signs:
+        """The signs of a number that is made of matrices, from how those are written."""
+        return definite.signs(self.matrices, term)
 
     def signs(self, form: Form) -> Signs:
         if form.value is None:
@@ -336,6 +363,8 @@ class Algebra:
                         break
             case Pow(base, exponent) if (k := constant(exponent)) is not None:
                 found = raised(self.evident(base), int(k) if k.denominator == 1 else 2)
+            case Call(name) if name in sorts.MEASURES:
+                found = self.measured(term)
             case Sum(over):
                 filled = self.signs(self.form(over.upper) - self.form(over.lower)) <= NON_NEGATIVE
                 found = added(self.evident(at_row(term, self.index(over, term.free))), filled)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
+from derive.kernel import sorts
 from derive.kernel.limits import Rejected, spend
 from derive.kernel.unknowns import slots
 from derive.terms import (
@@ -13,9 +14,11 @@ from derive.terms import (
     Add,
     Apply,
     Binder,
+    Block,
     Call,
     Div,
     Entry,
+    Matrix,
     Mul,
     Neg,
     Partial,
@@ -32,10 +35,12 @@ from derive.terms import (
     mul,
     neg,
     number,
+    shape,
     sub,
     substitute,
     with_index,
 )
+from derive.terms.sorts import sizes
 
 Slope = Callable[[Term], Term]
 Rule = Callable[[Term, Slope], Term | None]
@@ -55,17 +60,38 @@ def differentiate(term: Term, variable: Sym | Entry, first: Rule = lambda term, 
             return ZERO
         if (found := first(term, d)) is not None:
             return found
+        _require_fixed(name, *sizes(term))
         match term:
             case Sym():
                 return ONE if term == variable else ZERO
             case Entry(column, rows):
-                if any(name in row.free for row in rows):
-                    raise Rejected(f"{variable} counts rows, so nothing has a derivative in it")
+                _require_fixed(name, *rows)
                 if not isinstance(variable, Entry) or len(rows) != len(variable.args):
                     raise Rejected(f"{column} is a column: say which row to differentiate by")
                 return mul(
                     *(call("delta", *pair) for pair in zip(rows, variable.args, strict=True))
                 )
+            case Matrix():
+                return sorts.table(
+                    sizes(term), lambda i, j: d(sorts.named_entry(term, i, j)), term, variable
+                )
+            case Call("matmul", args):
+                products = ((*args[:k], d(arg), *args[k + 1 :]) for k, arg in enumerate(args))
+                return add(
+                    *(call("matmul", *product) for product in products if ZERO not in product)
+                )
+            case Call("transpose" | "trace" | "diag" | "element", (body, *places)):
+                _require_fixed(name, *places)
+                return ZERO if d(body) == ZERO else term.rebuilt((d(body), *places))
+            case Call("inverse", (body,)):
+                return ZERO if d(body) == ZERO else Neg(call("matmul", term, d(body), term))
+            case Call("det", (body,)):
+                ratio = call("matmul", call("inverse", body), d(body))
+                return ZERO if d(body) == ZERO else Mul((term, call("trace", ratio)))
+            case Block():
+                return term.rebuilt(whole(cell) for cell in term.children)
+            case Apply(_, args) if any(map(shape, args)):
+                raise Rejected(f"{term} is an unknown function of a matrix")
             case Add(args):
                 return add(*map(d, args))
             case Neg(arg):
@@ -100,10 +126,19 @@ def differentiate(term: Term, variable: Sym | Entry, first: Rule = lambda term, 
                     term = with_index(term, fresh(term.free | variable.free | {over.index}))
                 if isinstance(term, Product):
                     return mul(term, Sum(term.over, div(d(term.body), term.body)))
-                return Sum(term.over, d(term.body))
+                return type(term)(term.over, whole(term.body))
         raise Rejected(f"{term} has no derivative in {variable}")
 
+    def whole(term: Term) -> Term:
+        """The derivative with the term's shape, also where it is zero."""
+        return call("zeros", *sizes(term)) if d(term) == ZERO and shape(term) else d(term)
+
     return d(term)
+
+
+def _require_fixed(name: Sym, *places: Term) -> None:
+    if any(name in place.free for place in places):
+        raise Rejected(f"{name} counts rows, so nothing has a derivative in it")
 
 
 def _slope(function: str, arg: Term) -> Term | None:

@@ -252,9 +252,10 @@ class Context:
 
 
 def _is_idle(condition: Relation, counts: frozenset[Sym]) -> bool:
-    """Whether it says no more than that a range from 0 or 1 to a count is not backwards."""
+    """Whether it says no more than that a count, or a size that is a number, is positive."""
     left, op, right = condition.left, condition.op, condition.right
-    return left in counts and op == "≥" and right in (ZERO, Neg(ONE)) and not condition.rows
+    least = 1 if left in counts else exact(left)
+    return op == "≥" and right in (ONE, ZERO, Neg(ONE)) and (least or 0) >= 1 and not condition.rows
 
 
 def _require_plain(names: frozenset[Sym]) -> None:

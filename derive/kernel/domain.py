@@ -13,6 +13,7 @@ from derive.terms import (
     TWO,
     ZERO,
     Add,
+    Apply,
     At,
     Binder,
     Call,
@@ -20,6 +21,7 @@ from derive.terms import (
     Derivative,
     Div,
     Entry,
+    Matrix,
     Mul,
     Neg,
     Num,
@@ -29,8 +31,10 @@ from derive.terms import (
     Sym,
     Term,
     number,
+    shape,
     sub,
 )
+from derive.terms.sorts import sizes
 
 Conditions = tuple[Relation, ...]
 
@@ -54,6 +58,10 @@ def _scalars(*terms: Term) -> frozenset[Sym]:
     return frozenset(s for t in terms for s in t.walk() if isinstance(s, Sym) and s in t.free)
 
 
+def _is_applied(term: Term) -> bool:
+    return isinstance(term, Matrix) and isinstance(term.head, Apply)
+
+
 def counts(meaning: Meaning, items: Iterable[Term | Relation | Definition]) -> frozenset[Sym]:
     """The free scalars in upper limits, sizes and subscripts: they stand for positive integers."""
 
@@ -61,8 +69,8 @@ def counts(meaning: Meaning, items: Iterable[Term | Relation | Definition]) -> f
     def found(term: Term) -> frozenset[Sym]:
         if isinstance(term, Binder):
             return _scalars(term.over.upper) | (found(term.body) - {term.over.index})
-        if isinstance(term, Entry):
-            return _scalars(*term.args)
+        if isinstance(term, Entry | Matrix) or term.label in ("identity", "ones", "zeros"):
+            return _scalars(*sizes(term), *(() if _is_applied(term) else term.children))
         return frozenset().union(*map(found, term.children))
 
     names: set[Sym] = set()
@@ -96,6 +104,13 @@ class Domain:
             yield from self._at_point(term, whole)
         elif isinstance(term, Entry):
             yield from self.integral(term.args, whole)
+        elif term.label == "element":
+            yield from self.integral(term.children[1:], whole)
+        elif isinstance(term, Matrix) and isinstance(term.head, Entry):
+            yield from self.integral(term.head.args, whole)
+        for size in shape(term) or ():
+            yield from self.integral([size], whole)
+            yield Relation(size, "≥", ONE)
         if (longer := self.meaning.expansion(term)) is not None:
             yield from self.conditions(longer, whole)
         elif isinstance(term, Call) and term.name == "cases":
@@ -118,6 +133,13 @@ class Domain:
                 yield bottom, "≠"
             case Call("ln" | "Gamma", (arg,)):
                 yield arg, ">"
+            case Call("inverse", (body,)):
+                yield Call("det", (body,)), "≠"
+            case Call("element", (body, *places)):
+                for place, size in zip(places, sizes(body), strict=True):
+                    yield from (
+                        (part, "≥") for part in (sub(place, ONE), sub(size, place)) if place != size
+                    )
             case Call("arcsin", (arg,)):
                 yield sub(ONE, Pow(arg, TWO)), "≥"
             case Pow(base, exponent):

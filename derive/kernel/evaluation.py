@@ -10,10 +10,12 @@ from typing import Any
 
 from flint import arb, ctx, fmpq
 
-from derive.kernel import unknowns
+from derive.kernel import arrays, unknowns
 from derive.kernel.calculus import applied
-from derive.kernel.limits import Rejected, spend
+from derive.kernel.limits import Undefined as Undefined
+from derive.kernel.limits import spend
 from derive.kernel.ring import as_fraction
+from derive.kernel.sorts import MEASURES
 from derive.terms import (
     Add,
     Apply,
@@ -22,11 +24,13 @@ from derive.terms import (
     Const,
     Div,
     Entry,
+    Matrix,
     Mul,
     Neg,
     Num,
     Pow,
     Range,
+    Stack,
     Sum,
     Sym,
     Term,
@@ -46,10 +50,6 @@ MAX_BITS = 50_000  # past this a fraction gives way to a ball
 _SURE = {sign: frozenset({sign}) for sign in ANY}
 _TURN = RLock()
 _BALL = {"ln": "log", "arctan": "atan", "arcsin": "asin", "Gamma": "gamma"}
-
-
-class Undefined(Rejected):
-    """The term has no value at this point, or none that can be enclosed."""
 
 
 def name_of(cell: Cell) -> Sym:
@@ -90,6 +90,7 @@ class Evaluator:
     def __init__(self, point: Point) -> None:
         self.point = point
         self._known: dict[object, Value] = {}
+        self.arrays: dict[object, arrays.Array] = {}
 
     def value(self, term: Term, rows: Rows | None = None) -> Value:
         with precision(PRECISION):
@@ -139,6 +140,10 @@ class Evaluator:
                 raise Undefined("a function has no formula")
             case Call("cases", (value, event, otherwise)):
                 return self._value(value if self.whole(event, rows) else otherwise, rows)
+            case Call(name) if name in MEASURES:
+                return arrays.measure(self, term, rows)
+            case Matrix() | Stack():
+                raise Undefined("a matrix is no number")
             case Binder(over, body):
                 join, result = (add, fmpq(0)) if isinstance(term, Sum) else (mul, fmpq(1))
                 for inner in self.each((over,), rows):

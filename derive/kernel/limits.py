@@ -8,7 +8,11 @@ from dataclasses import dataclass
 
 from derive.errors import DeriveError, Rejected
 
-__all__ = ["Exhausted", "Rejected", "budget", "spend"]
+__all__ = ["Exhausted", "Rejected", "Undefined", "budget", "spend"]
+
+
+class Undefined(Rejected):
+    """The term has no value at this point, or none that can be enclosed."""
 
 
 class Exhausted(DeriveError):

@@ -6,8 +6,10 @@ in `CORE`. Everything else is an abbreviation.
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from functools import partial
 from itertools import accumulate
 
+from derive.kernel import sorts
 from derive.kernel.calculus import differentiate
 from derive.kernel.evaluation import exact
 from derive.kernel.limits import Rejected, spend
@@ -17,6 +19,7 @@ from derive.terms import (
     ONE,
     PI,
     TWO,
+    ZERO,
     Add,
     Apply,
     At,
@@ -28,6 +31,7 @@ from derive.terms import (
     Div,
     E,
     Entry,
+    Matrix,
     Mean,
     Mul,
     Neg,
@@ -37,16 +41,20 @@ from derive.terms import (
     Product,
     Range,
     Relation,
+    SortError,
     Sum,
     Sym,
     Term,
     call,
+    element,
     fresh,
     number,
+    shape,
     sub,
     substitute,
     with_index,
 )
+from derive.terms.sorts import sizes, total
 
 CORE = {"ln", "exp", "abs", "sin", "cos", "arctan", "arcsin", "delta", ">", "erf", "Gamma", "whole"}
 
@@ -123,18 +131,27 @@ class Meaning:
             spend(10)
             if (longer := self.expansion(term)) is not None:
                 core = self.unfold(longer)
+                if (shape(term) or shape(core)) and self._sizes(term) != sizes(core):
+                    raise SortError(f"{term} does not have the shape of what it stands for")
             else:
                 safe = self.apart(term)
                 core = safe.rebuilt(map(self.unfold, safe.children))
                 if isinstance(core, Pow) and (value := exact(core.exponent)) is not None:
                     core = Pow(core.base, number(value))
+                if (nearer := sorts.fitted(core)) != core:
+                    core = self.unfold(nearer)
             self._core[term] = core
         return core
+
+    def _sizes(self, term: Term) -> tuple[Term, ...]:
+        return tuple(total([self.unfold(size)]) for size in sizes(term))
 
     def relation(self, relation: Relation) -> Relation:
         """The core relation. `≈` means within half a unit of the last digit shown."""
         rows, sides = unpack(self.unfold(pack(relation)), len(relation.rows))
         left, right = sides.children
+        if shape(left):
+            return self.relation(_by_entries(Relation(left, relation.op, right, rows)))
         if relation.op != "≈":
             return Relation(left, relation.op, right, rows)
         units = [u for u in map(_last_digit, (relation.right, relation.left)) if u is not None]
@@ -156,7 +173,13 @@ class Meaning:
 
     def expansion(self, term: Term) -> Term | None:
         """What the term abbreviates, one level down, or None if its head is core."""
+        if (longer := sorts.expansion(term)) is not None:
+            return longer
         match term:
+            case Matrix():
+                return self._defined_matrix(term)
+            case Call(name) if name in sorts.CORE:
+                return None
             case Partial(name, args, by) if name in self.definitions:
                 letters = slots(len(args))
                 slope = Derivative(Apply(name, letters), tuple(letters[k] for k in by))
@@ -180,6 +203,7 @@ class Meaning:
                 return self.derivatives(term, term.variables)[-1]
             case At(body, variables, values):
                 core = self.without(variables).unfold(body)
+                values = tuple(self.unfold(value) if shape(value) else value for value in values)
                 return substitute(core, dict(zip(variables, values, strict=True)))
         return None
 
@@ -189,6 +213,19 @@ class Meaning:
         if definition is None:
             return None
         head = definition.head
+        if isinstance(head, Matrix):
+            return _entry_of(head, term)
+        return self._instance(term, head, definition)
+
+    def _defined_matrix(self, term: Matrix) -> Term | None:
+        """A matrix may be defined as a whole, or entry by entry."""
+        if (definition := self.definitions.get(term.name)) is None:
+            return None
+        if isinstance(definition.head, Matrix):
+            return self._instance(term.head, definition.head.head, definition)
+        return sorts.table(sizes(term), partial(sorts.named_entry, term), term)
+
+    def _instance(self, term: Term, head: Term, definition: Definition) -> Term:
         if term == head or (isinstance(term, Sym) and isinstance(head, Apply)):
             return definition.body
         if type(term) is type(head) and len(term.children) == len(head.children):
@@ -244,6 +281,31 @@ class Meaning:
         raise Rejected(f"cannot differentiate with respect to {variable}")
 
 
+def _entry_of(matrix: Matrix, term: Term) -> Term:
+    """An entry, as written, of a matrix that is defined as a whole."""
+    own = len(matrix.head.children)
+    fits = not isinstance(matrix.head, Apply) and isinstance(term, Entry)
+    if not fits or len(term.children) != own + 2 - sizes(matrix).count(ONE):
+        raise SortError(f"{term} does not fit the definition of {matrix}")
+    member = matrix.rebuilt((matrix.rows, matrix.columns, *term.children[:own]))
+    return element(member, *term.children[own:])
+
+
+def _by_entries(relation: Relation) -> Relation:
+    """Matrices are equal if all of their entries are."""
+    left, right, taken = relation.left, relation.right, pack(relation).free
+    if relation.op == "≠":
+        return Relation(sorts.gram(_minus(left, right)), "≠", ZERO, relation.rows)
+    if relation.op != "=":
+        raise SortError(f"{relation.op} between matrices could be about entries, or definiteness")
+    rows, places = list(relation.rows), []
+    for size in sizes(left):
+        index = fresh(taken.union(row.index for row in rows))
+        rows += [Range(index, ONE, size)] * (size != ONE)
+        places.append(ONE if size == ONE else index)
+    return Relation(element(left, *places), "=", element(right, *places), tuple(rows))
+
+
 def _bound(term: Term) -> set[Sym]:
     """The letters that are bound anywhere in the term."""
     indices = {t.over.index for t in term.walk() if isinstance(t, Binder)}
@@ -258,7 +320,9 @@ def _name(variable: Term) -> Term:
 
 def parameters(head: Term) -> list[Sym]:
     """The indices of a defined column, or the parameters of a defined function."""
-    names = [arg for arg in head.children if isinstance(arg, Sym)]
+    head = head.head if isinstance(head, Matrix) else head
+    args = (arg.head if isinstance(arg, Matrix) else arg for arg in head.children)
+    names = [arg for arg in args if isinstance(arg, Sym)]
     if len(names) != len(head.children):
         raise Rejected(f"{head} cannot be defined: only letters may stand for its arguments")
     return names

@@ -267,6 +267,17 @@ class Form:
             for part, monomial in pairs
         ]
 
+    def split(self, varies: Callable[[Term], bool]) -> list[tuple[Form, Form]]:
+        """The form as pairs to multiply and add: what does not vary, and a product that does."""
+        outside = inside = self.ring.constant(1)
+        for p, k in self.denominator.factors[1]:
+            if varies(div(number(1), p.term)):
+                inside *= p**k
+            else:
+                outside *= p**k
+        parts = self.collect(lambda atom: varies(atom.term))
+        return [(c / outside, m / inside) for c, m in parts]
+
     def replaced(self, atom: Atom, value: Form) -> Form:
         """With the value in place of the atom, though not inside other atoms."""
 

@@ -110,7 +110,10 @@ class SignTable:
             self._splits[poly.key] = monic - monic.offset, monic.offset, signs(poly.lead)
         return self._splits[poly.key]
 
-    def _looked_up(self, poly: Form) -> Signs:
+    def noted(self, poly: Form) -> Signs:
+        """What the facts say of this very polynomial."""
+        if poly.value is not None:
+            return signs(poly.value)
         q, c, side = self._split(poly)
         found = ANY
         for known, allowed in self._entries.get(q.key, {}).items():
@@ -132,7 +135,7 @@ class SignTable:
     def _unfactored(self, poly: Form) -> Signs:
         if (found := self._plain.get(poly.key)) is not None:
             return found
-        found = self._looked_up(poly)
+        found = self.noted(poly)
         if len(found) > 1:
             found &= self._termwise(poly, {})
         if (
@@ -152,7 +155,7 @@ class SignTable:
         for c, powers in poly.monomials:
             for atom in powers:
                 if atom not in of_atom:
-                    of_atom[atom] = self._atom(atom) & self._looked_up(poly.ring.of(atom))
+                    of_atom[atom] = self._atom(atom) & self.noted(poly.ring.of(atom))
             parts = (raised(of_atom[atom], k) for atom, k in powers.items())
             if (found := plus(found, reduce(times, parts, signs(c)))) == ANY:
                 break
@@ -207,6 +210,8 @@ class SignTable:
             case "sum":
                 body, lower, upper = atom.args
                 return added(self.of(body), self.of(upper - lower) <= NON_NEGATIVE)
+            case "matmul" | "trace" | "det" | "definiteness":
+                return self.algebra.measured(atom.term)
             case "product" | "power":
                 base = self.of(atom.args[0])
                 return POSITIVE | base | times(base, base)

@@ -72,14 +72,7 @@ class Sums:
             """A range that may be empty does not show that a part of its body is defined."""
             return over.index in part.free or not (filled or self.algebra.is_defined(part))
 
-        outside = inside = self.ring.constant(1)
-        for p, k in body.denominator.factors[1]:
-            if over.index in p.free or stays(Div(ONE, p.term)):
-                inside *= p**k
-            else:
-                outside *= p**k
-        parts = body.collect(lambda atom: stays(atom.term))
-        return self.ring.total(c * self._piece(Sum, over, m / inside) for c, m in parts) / outside
+        return self.ring.total(c * self._piece(Sum, over, m) for c, m in body.split(stays))
 
     def _product(self, over: Range, body: Form) -> Form:
         if self.algebra.signs(body) == POSITIVE and over.index not in (a.term for a in body.atoms):
@@ -108,6 +101,11 @@ class Sums:
                 return _power_sum(degree, upper) - _power_sum(degree, lower - 1)
             if (row := self._picked(body, index, lower, upper)) is not None:
                 return self.algebra.inner(at_row(term, row.term))
+            whole = self.algebra.has_matrices and lower.value == 1
+            if whole and self.algebra.is_row(lower, lower, upper):
+                closed = self.algebra.matrices.tables.contracted(body, index, upper)
+                if closed is not None:
+                    return closed
         if (standard := self._standard(term, lower, upper)) is not None:
             return self.algebra.inner(standard)
         name = "sum" if kind is Sum else "product"

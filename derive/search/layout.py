@@ -12,7 +12,9 @@ from derive.kernel.algebra import difference
 from derive.kernel.domain import integrality
 from derive.kernel.evaluation import ANY, Cell, Evaluator, Rows, Signs, Undefined, signs
 from derive.kernel.signs import ALLOWED
-from derive.terms import Apply, Binder, Entry, Relation, Sym, Term, add, constant, number
+from derive.kernel.sorts import named_entry
+from derive.terms import Apply, Binder, Entry, Matrix, Relation, Sym, Term, add, constant, number
+from derive.terms.sorts import sizes
 
 Values = dict[Cell, Term]
 
@@ -109,7 +111,11 @@ def _reader(evaluator: Evaluator, fixed: Values) -> Callable[[Term, Rows], dict[
             return {} if rows else one(term)
         if isinstance(term, Entry):
             return one((term.name, tuple(evaluator.whole(arg, rows) for arg in term.args)))
-        if isinstance(term, Binder):
+        if isinstance(term, Matrix):
+            height, width = (range(1, evaluator.whole(size, rows) + 1) for size in sizes(term))
+            entries = (named_entry(term, number(i), number(j)) for i in height for j in width)
+            parts = [read(entry, rows) for entry in entries]
+        elif isinstance(term, Binder):
             parts = [read(term.body, inner) for inner in evaluator.each((term.over,), rows)]
         else:
             parts = [read(child, rows) for child in term.children if child.free]

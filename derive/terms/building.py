@@ -128,6 +128,8 @@ def substitute(term: Term, values: Mapping[Sym, Term]) -> Term:
         if term.free.isdisjoint(values):
             return term
         if isinstance(term, Sym):
+            if shape(values[term]):
+                raise SortError(f"the matrix {values[term]} cannot stand for the number {term}")
             return values[term]
         if isinstance(term, Binder):
             (index,), body = _beneath((term.over.index,), term.body, values)
@@ -165,6 +167,8 @@ def _beneath(
     renamed: dict[Sym, Sym] = {}
     for name in bound:
         if name in incoming:
+            if any(isinstance(t, Matrix) and t.name == name for t in body.walk()):
+                raise SortError(f"the matrix {name} stands for two things")
             renamed[name] = fresh({*incoming, *body.free, *bound, *renamed.values()})
     return tuple(renamed.get(name, name) for name in bound), substitute(body, inner | renamed)
 

@@ -13,8 +13,6 @@ from derive.terms.statements import Declaration
 if TYPE_CHECKING:
     from derive.terms.printing import Notation
 
-UNNAMED = "?"  # the letter of a size that nothing names
-
 
 def letter(matrix: Matrix) -> Term:
     name = replace(matrix.name, bold=matrix.bold or matrix.name.bold)
@@ -47,8 +45,7 @@ def drawn(draw: Notation, item: Printed) -> str:
         case Call("inner", pair):
             return draw.fenced(draw.listed(pair), "⟨⟩")
         case Call("identity", (size,)):
-            named = all(name.base != UNNAMED for name in size.free)
-            return draw.scripts(draw.letters("I"), draw(size) if named else "")
+            return draw.scripts(draw.letters("I"), draw(size))
         case Call("ones" | "zeros" as name):
             return draw.bold(draw.numeral("1" if name == "ones" else "0"))
         case Call("element", (body, row, column)):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
+from derive.errors import Rejected
 from derive.terms.caching import cached
 from derive.terms.names import plain
 
@@ -404,6 +405,8 @@ class Matrix(Term):
 
     def rebuilt(self, children: Iterable[Term]) -> Term:
         rows, columns, *args = children
+        if (rows == ONE, columns == ONE) != (self.rows == ONE, self.columns == ONE):
+            raise Rejected(f"a size of {self.name} is 1, so that its entries have other subscripts")
         head = self.head if isinstance(self.head, Sym) else replace(self.head, args=tuple(args))
         return Matrix(head, rows, columns, self.bold)
 

@@ -3,11 +3,15 @@
 This reads a shape off a term. That the parts fit is for the kernel to check.
 """
 
+from collections import Counter
+from collections.abc import Iterable
+from fractions import Fraction
 from functools import lru_cache
 
 from derive.errors import Rejected
 from derive.terms.nodes import (
     ONE,
+    ZERO,
     Add,
     At,
     Binder,
@@ -41,24 +45,26 @@ def shape(term: Term) -> Shape | None:
 def sizes(term: Term) -> Shape:
     match term:
         case Matrix(_, rows, columns) | Call("ones" | "zeros", (rows, columns)):
-            return rows, columns
+            return total([rows]), total([columns])
         case Block(rows):
             return total([sizes(row[0])[0] for row in rows]), total([sizes(c)[1] for c in rows[0]])
         case Stack(over, body):
-            return over.upper, sizes(body)[1]
-        case Add(args):
+            return total([over.upper]), sizes(body)[1]
+        case Add(args) if args:
             return sizes(args[0])
         case Neg(body) | Div(body) | Pow(body) | Binder(_, body) | At(body):
             return sizes(body)
         case Call("E" | "inverse", (body, *_)):
             return sizes(body)
-        case Mul(args) | Call("matmul", args):
-            found = [size for size in map(sizes, args) if size != NUMBER]
-            return _product(found)
+        case Mul(args) if args:
+            last = runs(args)[-1]
+            return sizes(last[0])[0], sizes(last[-1])[1]
+        case Call("matmul", args):
+            return sizes(args[0])[0], sizes(args[-1])[1]
         case Call("transpose", (body,)):
             return sizes(body)[::-1]
         case Call("identity", (size,)):
-            return size, size
+            return total([size]), total([size])
         case Call("diag" | "Var", (body, *_)):
             return sizes(body)[0], sizes(body)[0]
         case Call("Cov", (left, right, *_)):
@@ -68,15 +74,21 @@ def sizes(term: Term) -> Shape:
     return NUMBER
 
 
-def _product(factors: list[Shape]) -> Shape:
-    """A run from a row to a column is a number, as the xᵀy of A xᵀy B is."""
-    stack: list[Shape] = []
-    for rows, columns in factors:
-        if stack and stack[-1][1] == rows:
-            rows = stack.pop()[0]
-        if (rows, columns) != NUMBER:
-            stack.append((rows, columns))
-    return (stack[0][0], stack[-1][1]) if stack else NUMBER
+def runs(factors: Iterable[Term]) -> list[list[Term]]:
+    """The factors of a product: the numbers among them, then the runs of matrices that fit.
+
+    A run from a row to a column is a number too, as the xᵀy of A xᵀy B is.
+    """
+    numbers: list[list[Term]] = []
+    stack: list[list[Term]] = []
+    for factor in factors:
+        if not shape(factor):
+            numbers.append([factor])
+            continue
+        fits = stack and sizes(stack[-1][-1])[1] == sizes(factor)[0]
+        run = [*stack.pop(), factor] if fits else [factor]
+        (numbers if sizes(run[0])[0] == sizes(factor)[1] == ONE else stack).append(run)
+    return numbers + stack
 
 
 def _derivative(body: Shape, variables: list[Shape]) -> Shape:
@@ -90,13 +102,34 @@ def _derivative(body: Shape, variables: list[Shape]) -> Shape:
     return body
 
 
-def total(parts: list[Term]) -> Term:
-    """The sum of some sizes, with the numbers among them added up."""
-    flat = [p for part in parts for p in (part.args if isinstance(part, Add) else (part,))]
-    numbers = [p.value for p in flat if isinstance(p, Num)]
-    flat = [p for p in flat if not isinstance(p, Num)]
-    flat += [Num(sum(numbers[1:], numbers[0]))] if numbers else []
-    return Add(tuple(flat)) if len(flat) > 1 else flat[0]
+def total(parts: Iterable[Term]) -> Term:
+    """The sum of some sizes, in one spelling: n + 1 for 1 + n, and 2n for n + n."""
+    weights: Counter[Term] = Counter()
+
+    def collect(term: Term, weight: int) -> None:
+        match term:
+            case Add(args):
+                for arg in args:
+                    collect(arg, weight)
+            case Neg(body):
+                collect(body, -weight)
+            case Num(value) if value.denominator == 1:
+                weights[ONE] += weight * int(value)
+            case Mul((Num(value), body)) if value.denominator == 1:
+                collect(body, weight * int(value))
+            case _:
+                weights[term] += weight
+
+    def multiple(term: Term, k: int) -> Term:
+        size = Num(Fraction(abs(k)))
+        whole = size if term == ONE else term if abs(k) == 1 else Mul((size, term))
+        return whole if k > 0 else Neg(whole)
+
+    for part in parts:
+        collect(part, 1)
+    ordered = sorted(weights, key=lambda term: (weights[term] < 0, term == ONE, str(term)))
+    found = tuple(multiple(term, weights[term]) for term in ordered if weights[term])
+    return Add(found) if found[1:] else found[0] if found else ZERO
 
 
 def element(matrix: Term, *places: Term) -> Term:

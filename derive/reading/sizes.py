@@ -1,0 +1,197 @@
+"""Solving for the sizes of matrices: unification, with a choice wherever a custom is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Literal, NamedTuple
+
+from derive.terms import ONE, Term
+from derive.terms.sorts import total
+
+Size = Term | int  # a size as written, or the number of one that is still open
+Pair = tuple[Size, Size]
+Kind = Literal["number", "column", "row", "matrix", "square"]
+NUMBER: Pair = ONE, ONE
+MAX_TRIES = 400
+
+
+class Misfit(Exception):
+    """The sizes in a term cannot be made to fit."""
+
+    def __init__(self, term: object = None) -> None:
+        self.term = term
+
+
+class Choice(NamedTuple):
+    """The kinds that a shape may have, the likeliest first."""
+
+    shape: Pair
+    kinds: Sequence[Kind]
+
+
+class Step(NamedTuple):
+    """A shape that follows from others once it is known which of those are numbers."""
+
+    rule: Literal["product", "gradient", "bars", "blocks"]
+    result: Pair
+    parts: tuple[Pair, ...]
+    term: Term
+
+
+@dataclass
+class Sizes:
+    """What is known of the open sizes. `many` are those that are not 1."""
+
+    equal: dict[int, Size] = field(default_factory=dict)
+    many: set[int] = field(default_factory=set)
+
+    def copy(self) -> Sizes:
+        return Sizes(dict(self.equal), set(self.many))
+
+    def find(self, size: Size) -> Size:
+        while isinstance(size, int) and size in self.equal:
+            size = self.equal[size]
+        return size
+
+    def unify(self, a: Size, b: Size) -> None:
+        a, b = self.find(a), self.find(b)
+        a, b = (a, b) if isinstance(a, int) else (b, a)
+        if a == b:
+            return
+        if not isinstance(a, int) or (a in self.many and b == ONE):
+            raise Misfit
+        self.equal[a] = b
+        if a in self.many and isinstance(b, int):
+            self.many.add(b)
+
+    def fit(self, a: Pair, b: Pair) -> None:
+        for pair in zip(a, b, strict=True):
+            self.unify(*pair)
+
+    def is_many(self, size: Size) -> bool:
+        found = self.find(size)
+        return found in self.many if isinstance(found, int) else found != ONE
+
+    def is_number(self, shape: Pair) -> bool:
+        return all(self.find(size) == ONE for size in shape)
+
+    def is_array(self, shape: Pair) -> bool:
+        return any(map(self.is_many, shape))
+
+    def make(self, shape: Pair, kind: Kind) -> None:
+        rows, columns = shape[::-1] if kind == "row" else shape
+        if kind != "matrix":
+            self.unify(columns, rows if kind == "square" else ONE)
+        if kind == "number":
+            self.unify(rows, ONE)
+        elif isinstance(found := self.find(rows), int):
+            self.many.add(found)
+        elif found == ONE:
+            raise Misfit
+
+
+def solve(sizes: Sizes, choices: Sequence[Choice], steps: Sequence[Step]) -> Sizes:
+    """The sizes under the likeliest choices that fit. The first failure is the one reported."""
+    tries, failures = count(), list[Misfit]()
+
+    def search(sizes: Sizes, choices: Sequence[Choice], steps: Sequence[Step]) -> Iterator[Sizes]:
+        if not choices:
+            try:
+                steps = _settled(sizes, steps)
+            except Misfit as failure:
+                failures.append(failure)
+                return
+            if not steps:
+                yield sizes
+                return
+        (shape, kinds), *rest = choices or [_next_choice(sizes, steps)]
+        for kind in kinds:
+            if next(tries) < MAX_TRIES:
+                other = sizes.copy()
+                try:
+                    other.make(shape, kind)
+                except Misfit:
+                    continue
+                yield from search(other, rest, steps)
+
+    for found in search(sizes, choices, steps):
+        return found
+    raise failures[0] if failures else Misfit()
+
+
+def _is_known(sizes: Sizes, shape: Pair) -> bool:
+    return sizes.is_number(shape) or sizes.is_array(shape)
+
+
+def _settled(sizes: Sizes, steps: Sequence[Step]) -> list[Step]:
+    """Take each step that can be taken, and return the others."""
+    waiting = list(steps)
+    while ready := next((s for s in waiting if all(_is_known(sizes, p) for p in s.parts)), None):
+        waiting.remove(ready)
+        try:
+            _RULES[ready.rule](sizes, ready)
+        except Misfit:
+            raise Misfit(ready.term) from None
+    return waiting
+
+
+def _next_choice(sizes: Sizes, steps: Sequence[Step]) -> Choice:
+    """A factor straight after a matrix is a column, and any other a number, if that fits."""
+    coming = {sizes.find(size) for step in steps for size in step.result} - {ONE}
+    unknown = [
+        (step, k)
+        for step in steps
+        for k, part in enumerate(step.parts)
+        if not _is_known(sizes, part)
+    ]
+    step, k = min(unknown, key=lambda at: sizes.find(at[0].parts[at[1]][0]) in coming)
+    before = step.parts[k - 1] if k and step.rule == "product" else NUMBER
+    follows = sizes.is_array(before) and sizes.find(before[1]) != ONE
+    return Choice(step.parts[k], ("column", "number") if follows else ("number", "column", "row"))
+
+
+def _product(sizes: Sizes, step: Step) -> None:
+    """As `terms.sorts.runs`: a run of factors from a row to a column is a number."""
+    stack: list[Pair] = []
+    for rows, columns in (part for part in step.parts if sizes.is_array(part)):
+        if stack and not (sizes.find(rows) == ONE and sizes.is_many(stack[-1][1])):
+            sizes.unify(stack[-1][1], rows)
+            rows = stack.pop()[0]
+        if not sizes.is_number((rows, columns)):
+            stack.append((rows, columns))
+    if stack[1:]:
+        raise Misfit
+    sizes.fit(step.result, stack[0] if stack else NUMBER)
+
+
+def _gradient(sizes: Sizes, step: Step) -> None:
+    """As `terms.sorts.sizes`. Where a row is wanted, a gradient by a column is written as one."""
+    arrays = [part for part in step.parts if sizes.is_array(part)]
+    if len(arrays) < 2:
+        shape = arrays[0] if arrays else NUMBER
+        as_row = sizes.find(step.result[0]) == ONE and sizes.is_number(step.parts[0])
+        sizes.fit(step.result, shape[::-1] if as_row else shape)
+        return
+    first, second = (shape[sizes.find(shape[0]) == ONE] for shape in arrays[:2])
+    sizes.fit(step.result, (second, first) if sizes.find(arrays[0][0]) == ONE else (first, second))
+
+
+def _bars(sizes: Sizes, step: Step) -> None:
+    """|A| is a determinant, unless A is a vector."""
+    if ONE not in map(sizes.find, step.parts[0]):
+        sizes.unify(*step.parts[0])
+
+
+def _blocks(sizes: Sizes, step: Step) -> None:
+    """The parts are the cells of the first column and then those of the first row."""
+    height = len(step.term.label)  # type: ignore[arg-type]
+    for side, cells in enumerate((step.parts[:height], step.parts[height:])):
+        found = [sizes.find(cell[side]) for cell in cells]
+        known = [size for size in found if not isinstance(size, int)]
+        if len(known) == len(found) or len(found) == 1:
+            sizes.unify(step.result[side], total(known) if found[1:] else found[0])
+
+
+_RULES = {"product": _product, "gradient": _gradient, "bars": _bars, "blocks": _blocks}
