@@ -87,6 +87,13 @@ class Matrices:
 
     # Matrices
 
+    def form(self, term: Term) -> Poly:
+        """The normal form, once the rules that its own inverses bring are known."""
+        self.settle()
+        self.of(term)
+        self.settle()
+        return self.of(term)
+
     def of(self, term: Term) -> Poly:
         if self._version != self.algebra.version:
             self._version = self.algebra.version

@@ -125,6 +125,15 @@ def congruence(context: Context, theorem: Theorem, hole: Sym, template: Term) ->
     return _theorem(context, Relation(left, "=", right), "congruence", [theorem])
 
 
+def cancel(context: Context, statement: Relation, left: Term, right: Term) -> Theorem:
+    """Matrices are equal if they are once multiplied, on each side, by one that has an inverse."""
+    _require(statement.op == "=" and not statement.rows, "only an equation can be multiplied")
+    context.require_defined(statement, call("inverse", left), call("inverse", right))
+    product = context.unfold(Mul((left, difference(statement), right)))
+    _require(not context.algebra.matrices.form(product), "the products are not evidently equal")
+    return _theorem(context, statement, "cancel", certificate=[left, right])
+
+
 def instance(context: Context, theorem: Theorem, row: Term) -> Theorem:
     """What holds for every row holds for one of them."""
     core, algebra, row = context.use(theorem), context.algebra, context.unfold(row)

@@ -1,8 +1,8 @@
 """Which names are vectors and matrices, and of which sizes.
 
-Beside a declared shape, a bold letter, a transpose, a trace or a determinant, a capital is a matrix.
-A small letter is a column if it is bold or transposed, follows a matrix, or has to be for the sizes
-to fit. The sizes are the most general that fit.
+Beside a declared shape, a bold letter, a transpose, a trace or a determinant, a capital is a
+matrix. A small letter is a column if it is bold or transposed, follows a matrix, or has to be for
+the sizes to fit. The sizes are the most general that fit.
 """
 
 from collections import defaultdict
@@ -387,7 +387,8 @@ class Problem:
                 return self._matrix(head, size)
             if isinstance(head, Entry) and (sides := self._whole(self._solution, head)):
                 owner = self._owner(head)
-                assert owner and (size := self._size(self.names[owner]))
+                size = owner and self._size(self.names[owner])
+                assert owner and size
                 whole = self._matrix(owner[0], size)
                 return (
                     call("element", whole, *head.args)

@@ -13,6 +13,7 @@ from derive.kernel.algebra import difference
 from derive.kernel.evaluation import Cell, Evaluator
 from derive.kernel.signs import NULL
 from derive.search.descent import downhill
+from derive.search.designs import Designer
 from derive.search.drawing import CONTRASTS, FLAT, KINDS, MIXED, PLAIN, POSITIVE, SMALL, ZEROS, Kind
 from derive.search.layout import Check, Layout, Values, counting_entry, lay_out, made_whole
 from derive.search.solving import solve
@@ -90,6 +91,10 @@ class Points:
         rows = sum(int(constant(count) or 0) for count in self._given_counts.values())
         self.trial_work = TRIAL_WORK + 3000 * (rows + len(context.values))
         self._layouts: dict[object, Layout | None] = {}
+
+    @cached_property
+    def _designer(self) -> Designer:
+        return Designer(self.context, self.random)
 
     def witness(self) -> Witness | None:
         first = self._trials(
@@ -194,7 +199,14 @@ class Points:
 
     def _repaired(self, layout: Layout, values: Values, turn: int) -> Trial | None:
         """Draw again a cell of each fact that fails, a few times over."""
-        for attempt in range(8):
+        if self._designer.matrices:
+            values = self._designer.improved(layout, values)
+            trial = Trial(
+                layout, values, Evaluator(values | layout.counts | self.context.values), turn
+            )
+            if all(check.passes(trial.evaluator) for check in layout.facts):
+                return trial
+        for attempt in range(2 if self._designer.matrices else 8):
             trial, failing = self._solved(layout, values, turn + attempt)
             if not failing:
                 return trial

@@ -16,6 +16,7 @@ from derive.search.equations import Equations
 from derive.search.ideal import is_open, within
 from derive.search.induction import by_induction
 from derive.search.inequalities import Inequalities
+from derive.search.matrices import by_cancelling, by_squaring
 from derive.search.samples import Samples
 from derive.search.subterms import subterms
 from derive.search.ways import (
@@ -45,6 +46,7 @@ from derive.terms import (
 
 QUICK = by_inspection, by_simplifying, by_radicands
 SLOW = (
+    by_squaring,
     by_values,
     by_signs,
     by_inverting,
@@ -155,7 +157,8 @@ class Prover:
         if core in self.context.facts:
             return rules.assumption(self.context, statement)
         if core.rows:
-            return self.every_row(statement, lambda inner, one, _: inner.show(one, depth))
+            found = by_cancelling(self, statement) if depth else None
+            return found or self.every_row(statement, lambda inner, one, _: inner.show(one, depth))
         goal = Goal(self, statement, core, depth)
         for way in QUICK + SLOW if depth else QUICK:
             with suppress(Rejected):

@@ -25,6 +25,7 @@ REASONS = {
     "assumption": "given",
     "evaluate": "by working out the numbers",
     "congruence": "doing the same to both sides of {}",
+    "cancel": "multiplied through by matrices that have inverses, the two sides are equal",
     "instance": "one row of {}",
     "generalise": "in every row, since the row in {} was arbitrary",
     "row by row": "in every row, by {}",

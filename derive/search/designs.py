@@ -1,0 +1,143 @@
+"""Matrices that meet the givens: drawn symmetric, orthonormal and so on, or solved for."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from random import Random
+from typing import Any
+
+from flint import fmpq, fmpq_mat
+
+from derive.kernel import Context, Rejected
+from derive.kernel.arrays import array
+from derive.kernel.evaluation import Evaluator, name_of
+from derive.kernel.ring import as_fraction
+from derive.kernel.signs import NULL
+from derive.search.layout import Check, Layout, Values
+from derive.search.solving import solve
+from derive.search.subterms import subterms
+from derive.terms import ONE, Call, Matrix, Sym, Term, call, number, shape
+
+Array = Any  # fmpq_mat
+ATTEMPTS = 14
+
+
+def _table(rows: int, columns: int, cell: Callable[[int, int], object]) -> Array:
+    return fmpq_mat([[cell(i, j) for j in range(columns)] for i in range(rows)])
+
+
+def general(rows: int, columns: int, random: Random) -> Array:
+    return _table(rows, columns, lambda i, j: random.randint(-2, 3))
+
+
+def identity(rows: int, columns: int, random: Random) -> Array:
+    return _table(rows, columns, lambda i, j: int(i == j))
+
+
+def diagonal(rows: int, columns: int, random: Random) -> Array:
+    return _table(rows, columns, lambda i, j: random.randint(1, 3) * (i == j))
+
+
+def definite(rows: int, columns: int, random: Random) -> Array:
+    size = max(rows, columns)
+    root = _table(size, size, lambda i, j: random.randint(-1, 2) if i < j else int(i == j))
+    whole = root.transpose() * root
+    return _table(rows, columns, lambda i, j: whole[i, j])
+
+
+def orthonormal(rows: int, columns: int, random: Random) -> Array:
+    """A corner of Cayley's rotation (I − S)(I + S)⁻¹, for a skew S."""
+    size = max(rows, columns)
+    upper = _table(size, size, lambda i, j: random.randint(0, 2) * (i < j))
+    skew, unit = upper - upper.transpose(), identity(size, size, random)
+    whole = (unit - skew) * (unit + skew).inv()
+    return _table(rows, columns, lambda i, j: whole[i, j])
+
+
+def projection(rows: int, columns: int, random: Random) -> Array:
+    line = [random.randint(1, 2) for _ in range(max(rows, columns))]
+    return _table(rows, columns, lambda i, j: fmpq(line[i] * line[j], sum(v * v for v in line)))
+
+
+def triangular(rows: int, columns: int, random: Random) -> Array:
+    return _table(rows, columns, lambda i, j: random.randint(1, 2) * (i < j))
+
+
+DESIGNS = definite, orthonormal, definite, orthonormal, projection, general, diagonal, identity
+DESIGNS += (triangular,)  # type: ignore[assignment]
+
+
+class Designer:
+    """Changes one matrix at a time, and keeps each change that breaks no more givens."""
+
+    def __init__(self, context: Context, random: Random) -> None:
+        self.context, self.random = context, random
+        found = subterms(Matrix, *context.facts, *(context.unfold(t) for t in _sides(context)))
+        self.matrices = {m.name: m for m in found if isinstance(m.head, Sym)}
+        self.solved = list(self._solved_forms())
+
+    def _solved_forms(self) -> Iterator[tuple[Matrix, Term]]:
+        """The givens that say what one matrix is: A = …, Aᵀ = … or A⁻¹ = …"""
+        for given in self.context.hypotheses:
+            if given.op == "=" and not given.rows and shape(given.left):
+                sides = self.context.unfold(given.left), self.context.unfold(given.right)
+                for side, value in (sides, sides[::-1]):
+                    while isinstance(side, Call) and side.name in ("inverse", "transpose"):
+                        side, value = side.args[0], call(side.name, value)
+                    if isinstance(side, Matrix) and side.name not in value.free:
+                        yield side, value
+
+    def improved(self, layout: Layout, values: Values) -> Values:
+        fixed = layout.counts | self.context.values
+        failing = _failing(layout, values | fixed)
+        for _ in range(ATTEMPTS if self.matrices else 0):
+            if not failing:
+                break
+            with suppress(Rejected, ZeroDivisionError):
+                changed = self._changed(layout, values, fixed, self.random.choice(failing))
+                for matrix, value in self.solved:
+                    changed |= _cells(matrix, array(Evaluator(changed | fixed), value, {}), values)
+                others = _failing(layout, changed | fixed)
+                if len({c.gap for c in others}) <= len({c.gap for c in failing}):
+                    values, failing = changed, others
+        return values
+
+    def _changed(self, layout: Layout, values: Values, fixed: Values, check: Check) -> Values:
+        names = sorted({name_of(cell) for cell in check.cells}, key=str)
+        tables = [n for n in names if n in self.matrices and ONE not in self._size(n)]
+        others = [name for name in names if name not in tables]
+        if check.allowed == NULL and self.random.random() < (0.7 if others else 0.25):
+            chosen = set(others) if others else {self.random.choice(tables)}
+            equations = [c for c in layout.facts if c.allowed == NULL]
+            equations = [c for c in equations if not chosen.isdisjoint(map(name_of, c.cells))]
+            unknowns = [cell for cell in values if name_of(cell) in chosen]
+            return solve(equations, values, unknowns, fixed, self.random, tied=False)
+        if not (names := tables or [name for name in names if name in self.matrices]):
+            raise Rejected("no matrix is to blame")
+        matrix, evaluator = self.matrices[self.random.choice(names)], Evaluator(fixed)
+        size = (evaluator.whole(side, {}) for side in self._size(matrix.name))
+        design = self.random.choice(DESIGNS if check.allowed == NULL else (general, definite))
+        return values | _cells(matrix, design(*size, self.random), values)
+
+    def _size(self, name: Sym) -> tuple[Term, Term]:
+        return self.matrices[name].rows, self.matrices[name].columns
+
+
+def _sides(context: Context) -> Iterator[Term]:
+    return (side for given in context.hypotheses if not given.rows for side in given.terms)
+
+
+def _failing(layout: Layout, point: Values) -> list[Check]:
+    evaluator = Evaluator(point)
+    return [check for check in layout.facts if not check.passes(evaluator)]
+
+
+def _cells(matrix: Matrix, entries: Array, values: Values) -> Values:
+    if not isinstance(entries, fmpq_mat):
+        raise Rejected("a point is exact")
+    keep = matrix.rows != ONE, matrix.columns != ONE
+    cells = {
+        (matrix.name, tuple(k + 1 for k, kept in zip((i, j), keep, strict=True) if kept)): cell
+        for i, row in enumerate(entries.tolist())
+        for j, cell in enumerate(row)
+    }
+    return {key: number(as_fraction(cell)) for key, cell in cells.items() if key in values}

@@ -1,0 +1,114 @@
+"""The ways to prove what the normal form of a matrix does not show at once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice, product
+from math import isqrt
+from typing import TYPE_CHECKING
+
+from derive.kernel import Rejected, Theorem, rules
+from derive.kernel.matrices import Matrices
+from derive.kernel.ring import Form
+from derive.kernel.sorts import transposed
+from derive.kernel.words import Poly
+from derive.search.subterms import subterms
+from derive.terms import Add, Call, Mul, Neg, Relation, Term, call, shape
+from derive.terms.sorts import sizes
+
+if TYPE_CHECKING:
+    from derive.search.prover import Prover
+    from derive.search.ways import Goal
+
+MAX_HALVES = 4
+
+
+def by_cancelling(prover: Prover, statement: Relation) -> Theorem | None:
+    """Multiply an equation through by the matrices that have inverses."""
+    context = prover.context
+    if statement.op != "=" or statement.rows or not shape(statement.left):
+        return None
+    height, width = sizes(context.unfold(statement.left))
+    known = [t.args[0] for t in subterms(Call, *context.facts) if t.name == "det"]
+    known += [t.args[0] for t in subterms(Call, *context.facts) if t.name == "definiteness"]
+    lefts, rights = (
+        [call("identity", size), *(m for m in known if sizes(m)[0] == size)]
+        for size in (height, width)
+    )
+    for left, right in product(lefts, rights):
+        with suppress(Rejected):
+            return rules.cancel(context, statement, left, right)
+    return None
+
+
+def by_squaring(goal: Goal) -> Theorem | None:
+    """Write the gap as cMᵀPM, with c ≥ 0 and P semidefinite."""
+    algebra, core = goal.prover.algebra, goal.core
+    if core.op not in "<≤>≥" or not algebra.has_matrices:
+        return None
+    matrices, words = algebra.matrices, algebra.matrices.words
+    if isinstance(core.left, Call) and core.left.name == "definiteness":
+        left, right = core.left.args
+        poly, size = matrices.of(Add((left, Neg(right)))), matrices.sizes(left)[0]
+        zero = call("zeros", size.term, size.term)
+        for square in _squares(matrices, poly, size):
+            with suppress(Rejected):
+                rest = call("definiteness", square, zero)
+                return rules.combine(goal.prover.context, goal.statement, rest=rest)
+        return None
+    side = 1 if core.op in ">≥" else -1
+    parts = (goal.gap * side).split(lambda t: isinstance(t, Call) and t.name == "matmul")
+    poly = {matrices.tables.closed[m.atom]: c for c, m in parts if m.atom in matrices.tables.closed}
+    for square in _squares(matrices, poly, words.one):
+        with suppress(Rejected):
+            rest = Add((square, (goal.gap * side - algebra.form(square)).term))
+            signed = rest if side > 0 else Neg(rest)
+            return rules.combine(goal.prover.context, goal.statement, rest=signed)
+    return None
+
+
+def _squares(matrices: Matrices, poly: Poly, size: Form) -> Iterator[Term]:
+    """The candidates: the matrix times itself, and sums of the halves of its words."""
+    words = matrices.words
+    if poly and size.value != 1:
+        word, whole = max(poly, key=len), words.term(poly, size)
+        if c := words.times(poly, poly).get(word):  # it may be a multiple of a projection
+            yield Mul(((poly[word] / c).term, call("matmul", transposed(whole), whole)))
+    found = [(c, *split) for word, c in poly.items() for split in _halves(matrices, word)]
+    for scale, middle, first in found:
+        options = [
+            [{half: root}, {half: -root}, {}]
+            for c, inner, half in found
+            if inner == middle and half != first and (root := _root(c / scale))
+        ]
+        for others in islice(product(*options[:MAX_HALVES]), 3**MAX_HALVES):
+            with suppress(Rejected):
+                half = words.plus(*((words.one, p) for p in ({first: words.one}, *others)))
+                factor = words.term(half, size)
+                inner_ = [words.letters[char].term for char in middle]
+                if half:
+                    yield Mul((scale.term, call("matmul", transposed(factor), *inner_, factor)))
+
+
+def _halves(matrices: Matrices, word: str) -> Iterator[tuple[str, str]]:
+    """P and h, where the word is hᵀPh. An inverse N of wᵀPw is N wᵀPw N."""
+    words, k = matrices.words, len(word) // 2
+    middle, half = word[k : len(word) - k], word[len(word) - k :]
+    if words.normal(words.flipped(half)) != words.normal(word[:k]):
+        return
+    yield middle, half
+    inverted = words.letters[middle].of if middle else None
+    if inverted and len(inverted) == 1:
+        for inner, right in _halves(matrices, *inverted):
+            yield inner, right + middle + half
+            if inner and (matrix := words.letters[inner].of) and len(matrix) == 1:
+                yield next(iter(matrix)), inner + right + middle + half
+
+
+def _root(ratio: Form) -> Form | None:
+    """The square root of its size, if that is a fraction."""
+    size = abs(ratio.value or Fraction(0))
+    root = Fraction(isqrt(size.numerator), isqrt(size.denominator))
+    return ratio.ring.constant(root) if size and root**2 == size else None
