@@ -49,7 +49,20 @@ def load(
             f"Column {h} looks like errors, but is unused. To use it, add --sigma {h.letter}."
             for h in [*idle][-1:]
         ]
-    return model, on_scale(model, _sample(table, found, spreads, grouping, choices.dates, notes))
+    guessed = any("the left one" in note for note in notes)
+    sample = _sample(table, found, spreads, grouping, choices.dates, notes)
+    if guessed and _looks_swapped(*sample.columns.values()):
+        doubt = (
+            f'"{sample.response.header}" is evenly spaced and "{sample.predictors[0].header}" is '
+            "not in order, so x may be the right one. Choose with --column x=COLUMN."
+        )
+        sample = replace(sample, warnings=[doubt])
+    return model, on_scale(model, sample)
+
+
+def _looks_swapped(x: Floats, y: Floats) -> bool:
+    across, up = np.diff(x[:100]), np.diff(y[:100])
+    return len(up) > 3 and across.min() < 0 < across.max() and np.ptp(up) < 1e-3 * abs(up[0])
 
 
 def model_for(

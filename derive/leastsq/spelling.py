@@ -99,6 +99,8 @@ def read_sides(latex: str, declared: Collection[str], tabled: Collection[str] = 
                 return name
             case Entry(name, args) if all(isinstance(a, Num) or a in free for a in args):
                 return plain(replace(name, sub=name.sub + "".join(map(text, args))))
+            case Sym(_, sub) if re.search(r"[(\[][ij][)\]]", sub):  # V_{g(i)}
+                by_row.add(term)
             case Sym(_, "i" | "j" | "k"):
                 return replace(term, upright=True)  # so that on a worksheet it is no row
             case Const("e"):
@@ -143,9 +145,9 @@ def read_formula(latex: str) -> tuple[str, Term]:
 
 def _is_noise(last: Sym, others: list[Term], by_row: bool) -> bool:
     """A last e is the error in `a + b x + e`, but the constant term in `… + d x + e`."""
-    if last == _LETTER_E:
+    if last.name in ("e", "e_i"):
         return by_row or any(isinstance(term, Sym) for term in others)
-    return last.name in ("varepsilon", "epsilon", "u")
+    return last.name.removesuffix("_i") in ("varepsilon", "epsilon", "u")
 
 
 def _counted(total: Sum) -> range:

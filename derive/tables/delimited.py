@@ -123,4 +123,6 @@ def _gap(line: str) -> str:
     """A comma beside another delimiter is a decimal mark, as in `1,5 2,5`, which sniffers miss."""
     words, unquoted = line.split(), re.sub(r'"[^"]*"', "", line)
     spaced = len(words) > 1 and all(map(is_number, words))
+    if spaced and not all(is_number(cell.strip() or "0") for cell in line.split("\t")):
+        return " "  # tabs and spaces, mixed
     return next((gap for gap in ("\t" if spaced else "\t;|,") if gap in unquoted), " ")

@@ -11,10 +11,12 @@ from derive.terms import FUNCTIONS
 from derive.terms.names import plain
 
 _UNIT = r"""( [pnµμumcdhkMG]? (m|g|s|A|K|mol|M|L|l|Hz|N|Pa|bar|J|W|V|Ω|[oO]hm|eV|cal|rad|C|F|T|U)
-    | sec(onds?)? | min(utes?)? | h(ours?|rs?)? | d(ays?)? | y(ears?|r) | [°º][CF]? | deg\w* | %
+    | sec(onds?)? | min(utes?)? | h(ours?|rs?)? | d(ays?)? | y(ears?|r) | [°º][CF]? | %
+    | [dD]eg(rees?)?\.?\ ?[CFK]? | mph | km/?h
     | atm | [tT]orr | mmHg | psi | pp[mb] | rpm | dB | ft | in | lbs? | cc | counts | a\.?u\.? | AU
     ) (\^?[-−]?[1-4] | ⁻?[¹²³])?"""
 _UNITS = re.compile(rf"(1/)?{_UNIT}([/·*.\ ]{_UNIT})*", re.VERBOSE)
+_TOP = re.compile(rf"[sN]?{_UNIT}n?", re.VERBOSE)  # perhaps at standard conditions: smL, mln
 _ERRORS = re.compile(
     r"""(.*[\ _.])? ( err(or)?s? | sigma | σ | sd | se | sem | st(d|andard)?[\ _.]?(dev|err)\w*
         | std | unc(ert\w*)? | ± | \+/?- ) ([\ _.].*)? | (err|sigma|σ|±|[dsuδΔ])_?[xy]
@@ -102,6 +104,10 @@ def _name_and_unit(text: str) -> tuple[str, str]:
         return match[1], match[2] or match[3] or ""
     for gap in re.finditer(r"\s*/\s*|,\s+|\s+in\s+", text):
         name, unit = text[: gap.start()], text[gap.end() :]
+        *words, last = name.split() or [""]
+        # In `flow mL/min` the slash is within the unit.
+        if gap[0] == "/" and len(last) > 1 and _TOP.fullmatch(last) and is_unit(unit):
+            return " ".join(words) or text, f"{last}/{unit}"
         # `t/s` has a unit, but `1/T` and `V/A` may be quotients.
         quotient = gap[0] == "/" and (name.isdigit() or re.fullmatch("[ACFLMNTU]", unit))
         if name and _UNITS.fullmatch(unit) and not quotient:

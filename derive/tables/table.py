@@ -259,6 +259,7 @@ class Table:
         shifted = {
             ",": any(map(numerals.is_number, cells[self.width :])),
             " ": len(cells) not in (0, 1, self.width),
+            "\t": len(cells) < self.width and any(map(_holds_several, cells)),
         }
         if strict and shifted.get(self.grid.delimiter):
             raise self.error(
@@ -281,6 +282,11 @@ class Table:
 def _is_meant_as_number(cell: Cell) -> bool:
     broken = isinstance(cell, float | numerals.Unsaved) or numerals.is_error(cell)
     return broken or numerals.is_number(cell)
+
+
+def _holds_several(cell: Cell) -> bool:
+    words = str(cell).split()
+    return len(words) > 1 and all(map(numerals.is_number, words)) and not numerals.is_number(cell)
 
 
 def _meaning(cell: Cell, mark: str) -> Cell:

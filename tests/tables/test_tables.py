@@ -97,6 +97,8 @@ SAME = {
     "a hash in its own cell": "#\ty\tx\n1200.5\t1\n-3\t2.5\n0.25\t4\n",
     "a hash and spaces above tabs": "# y x\n1200.5\t1\n-3\t2.5\n0.25\t4\n",
     "a column called hash": "#,dose,signal\n1,1,1200.5\n2,2.5,-3\n3,4,0.25\n",
+    "tabs and spaces": "y\tx  z\n1200.5\t1  7\n-3\t2.5  8\n0.25\t4  9\n",
+    "a logger's three rows": ",y,x\n,W/m2,Deg C\n,Avg,Avg\na,1200.5,1\nb,-3,2.5\nc,0.25,4\n",
     "pandas": ",dose,signal\n0,1,1200.5\n1,2.5,-3\n2,4,0.25\n",
     "errors beside": "dose,signal,SD\n1,1200.5,1\n2.5,-3,1\n4,0.25,2\n",
     "lettered standards": "id,x,y\nBlank,1,1200.5\nStd A,2.5,-3\nStd B,4,0.25\n",
@@ -136,6 +138,10 @@ def test_a_total_without_a_label_is_pointed_out(read):
     assert "Row 5 is the sum" in read("x,y\n" + BODY + "7.5,1197.75\n").notes[0]
 
 
+def test_columns_that_look_swapped_are_pointed_out(read):
+    assert "x may be the right one" in read("c,time\n9,0\n7,5\n8,10\n4,15\n3,20\n").warnings[0]
+
+
 def test_a_clean_table_has_no_notes(read):
     assert read("x,y\n1,2\n\n3,4\n,\n").notes == []
 
@@ -164,6 +170,7 @@ def test_a_clean_table_has_no_notes(read):
         ("x;y\n1;750\n2;1.500\n", "cell B3.*--decimal"),
         ("x,y\n1,900\n2,1,200\n3,950\n", "row 3 has 3 cells"),
         ("x,y\n1,5,2,5\n2,5,3,5\n", "row 2 has 4 cells"),
+        ("z\tx\ty\tw\n" + "1\t2\t3\t4\n" * 3 + "1 2\t3\t4\n", "row 5 has 3 cells"),
         ("x z y\n1 2 3\n2 4\n3 4 5\n", "row 3 has 2 cells"),
         ('x,y\n1,2\n2,"3\n3,4\n', "line 3 is never closed"),
         ("p,q,r\n1,2,3\n2,3,5\n", '--column x=COLUMN.*A "p", B "q", C "r"'),
@@ -240,6 +247,8 @@ def test_bad_choices(read, choices, message):
         ("C₀ [mg/L]", "C_0", "mg/L"),
         ("$C_{e}$, mg/L", "C_e", "mg/L"),
         ("t in s", "t", "s"),
+        ("Q smL/min", "Q", "smL/min"),
+        ("V/mL", "V", "mL"),
     ],
 )
 def test_headers_name_predictors_and_give_units(read, header, symbol, unit):
