@@ -18,6 +18,7 @@ from derive.kernel.functions import Functions
 from derive.kernel.limits import Rejected, spend
 from derive.kernel.matrices import Matrices
 from derive.kernel.meaning import Meaning, at
+from derive.kernel.moments import Moments
 from derive.kernel.ring import Atom, Form, Ring
 from derive.kernel.signs import (
     ALLOWED,
@@ -44,6 +45,8 @@ from derive.terms import (
     Const,
     Div,
     Entry,
+    Independent,
+    Law,
     Matrix,
     Mul,
     Neg,
@@ -80,8 +83,10 @@ class Algebra:
         counts: frozenset[Sym] = frozenset(),
         rows: Iterable[Range] = (),
         values: Point | None = None,
+        laws: Iterable[Law | Independent] = (),
     ) -> None:
-        self.ring = Ring()
+        self.ring, facts = Ring(), list(facts)
+        self.moments = Moments(self, facts, laws)
         self.table, self.functions, self.sums = SignTable(self), Functions(self), Sums(self)
         self.counts, self.values = counts, values or {}
         self.version = 0
@@ -163,6 +168,8 @@ class Algebra:
                 return self.sums.form(term)
             case Const("pi"):
                 return ring.atom("pi", (), lambda: term)
+            case Call("E"):
+                return self.moments.form(term)
             case Call("abs", (arg,)):
                 return functions.size(inner(arg))
             case Call("ln", (arg,)):
@@ -365,6 +372,8 @@ class Algebra:
                 found = raised(self.evident(base), int(k) if k.denominator == 1 else 2)
             case Call(name) if name in sorts.MEASURES:
                 found = self.measured(term)
+            case Call("E", (body, *_)):
+                found = added(self.evident(body), never_empty=True)
             case Sum(over):
                 filled = self.signs(self.form(over.upper) - self.form(over.lower)) <= NON_NEGATIVE
                 found = added(self.evident(at_row(term, self.index(over, term.free))), filled)

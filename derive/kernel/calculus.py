@@ -5,6 +5,7 @@ from functools import cache
 
 from derive.kernel import sorts
 from derive.kernel.limits import Rejected, spend
+from derive.kernel.piecewise import JUMPS
 from derive.kernel.unknowns import slots
 from derive.terms import (
     ONE,
@@ -114,6 +115,8 @@ def differentiate(term: Term, variable: Sym | Entry, first: Rule = lambda term, 
                     Partial(function, args, tuple(sorted((*by, k)))) for k in range(len(args))
                 )
                 return add(*map(mul, slopes, map(d, args)))
+            case Call("E", (body, *given)) if _passes_inside(term, name):
+                return call("E", d(body), *given)
             case Call("cases", (value, event, otherwise)):
                 return add(call("cases", d(value), event, d(otherwise)), d(event))
             case Call("delta" | ">", (a, b)):
@@ -139,6 +142,12 @@ def differentiate(term: Term, variable: Sym | Entry, first: Rule = lambda term, 
 def _require_fixed(name: Sym, *places: Term) -> None:
     if any(name in place.free for place in places):
         raise Rejected(f"{name} counts rows, so nothing has a derivative in it")
+
+
+def _passes_inside(moment: Call, name: Sym) -> bool:
+    """P(X > t) varies with t, though the event's derivative is almost surely zero."""
+    jumps = [part for part in moment.walk() if isinstance(part, Call) and part.name in JUMPS]
+    return not name.random and all(name not in part.free for part in (*jumps, *moment.args[1:]))
 
 
 def _slope(function: str, arg: Term) -> Term | None:

@@ -9,12 +9,28 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from types import MappingProxyType
 
+from derive.kernel import laws
 from derive.kernel.algebra import INDEX, Algebra
+from derive.kernel.chance import require_fixed, require_sorted
 from derive.kernel.domain import Domain, counts, is_whole
 from derive.kernel.evaluation import Cell, exact
 from derive.kernel.limits import Rejected
 from derive.kernel.meaning import Meaning, at, pack, parameters
-from derive.terms import ONE, ZERO, Apply, Data, Definition, Given, Neg, Range, Relation, Sym, Term
+from derive.terms import (
+    ONE,
+    ZERO,
+    Apply,
+    Data,
+    Definition,
+    Given,
+    Independent,
+    Law,
+    Neg,
+    Range,
+    Relation,
+    Sym,
+    Term,
+)
 
 SEAL = object()  # held by the rules and the judge, and by nothing outside the kernel
 
@@ -50,6 +66,7 @@ class Context:
     definitions: tuple[Definition, ...] = ()
     data: tuple[Data, ...] = ()
     hypotheses: tuple[Relation, ...] = ()
+    laws: tuple[Law | Independent, ...] = ()
     conditions: tuple[Relation, ...] = ()  # core relations
     written_conditions: tuple[Relation, ...] = ()  # the same, in the names as written
     counts: frozenset[Sym] = frozenset()
@@ -69,19 +86,22 @@ class Context:
 
     def _but(self, **changes: object) -> Context:
         other = copy(self)
-        for cached in ("algebra", "facts", "values", "names"):
+        for cached in ("algebra", "facts", "values", "names", "core_laws"):
             vars(other).pop(cached, None)
         vars(other).update({"_lemmas": dict(self._lemmas)} | changes)
         return other
 
     def given(self, *givens: Given) -> Context:
         """With more definitions, data or hypotheses. A hypothesis is assumed to be defined."""
-        old = {*self.definitions, *self.data, *self.hypotheses}
+        old = {*self.definitions, *self.data, *self.hypotheses, *self.laws}
         new = [given for given in dict.fromkeys(givens) if given not in old]
+        if drawn := tuple(given for given in new if isinstance(given, Law | Independent)):
+            context = self.given(*(given for given in new if given not in drawn))
+            return context._but(laws=context.laws + drawn).about(*laws.written(*drawn))
         hypotheses = tuple(given for given in new if isinstance(given, Relation))
         context = self._but(hypotheses=self.hypotheses + hypotheses) if new else self
         if len(new) > len(hypotheses):
-            context = context._defining([given for given in new if not isinstance(given, Relation)])
+            context = context._defining([g for g in new if isinstance(g, Definition | Data)])
         return context.about(*hypotheses)
 
     def _defining(self, new: list[Definition | Data]) -> Context:
@@ -90,6 +110,8 @@ class Context:
         if self.rows or self.rewrites:
             raise Rejected("nothing can be defined inside a proof")
         _require_plain(frozenset().union(*(given.free for given in new)))
+        for given in new:
+            require_sorted(given)
         if len({given.name for given in named}) < len(named):
             raise Rejected("a name is defined twice")
         try:
@@ -103,7 +125,7 @@ class Context:
             definitions=definitions, data=data, meaning=meaning, _domain=Domain(meaning),
             counts=counts(meaning, definitions), conditions=(), subjects=(), _lemmas={},
             written_conditions=(),
-        ).about(*self.subjects, *self.hypotheses, *cells)  # fmt: skip
+        ).about(*self.subjects, *self.hypotheses, *cells, *laws.written(*self.laws))  # fmt: skip
 
     def about(self, *items: Term | Relation) -> Context:
         """Also assuming that these are defined."""
@@ -125,6 +147,8 @@ class Context:
             raise Rejected(f"the letter {row.index} is in use")
         _require_plain(row.lower.free | row.upper.free | {row.index})
         row = Range(row.index, self.unfold(row.lower), self.unfold(row.upper))
+        for part in (row.index, row.lower, row.upper):
+            require_fixed(part, "count rows")
         for condition in self._domain.integral((row.lower, row.upper), self.whole):
             self._require(condition, row.index)
         return self._but(rows=(*self.rows, row))
@@ -167,18 +191,24 @@ class Context:
     @cached_property
     def names(self) -> frozenset[Sym]:
         """Every symbol that the context says something about."""
-        statements: tuple[Given, ...] = (*self.data, *self.hypotheses, *self.conditions)
+        statements: tuple[Given, ...] = (*self.data, *self.hypotheses, *self.conditions, *self.laws)
         return self.whole.union(self.meaning.names, *(statement.free for statement in statements))
 
     @cached_property
     def facts(self) -> KeysView[Relation]:
         """The conditions and hypotheses as core relations, and those at each fixed row."""
         facts = [*self.conditions, *map(self.meaning.relation, self.hypotheses)]
+        implied = (f for law in self.core_laws if isinstance(law, Law) for f in laws.implied(law))
+        facts += map(self.meaning.relation, implied)
         for row in self.rows:
             limits = row.lower, row.upper
             over = [f for f in facts if f.rows and (f.rows[0].lower, f.rows[0].upper) == limits]
             facts += [self.meaning.relation(at(fact, row.index)) for fact in over]
         return dict.fromkeys(facts).keys()
+
+    @cached_property
+    def core_laws(self) -> tuple[Law | Independent, ...]:
+        return tuple(laws.core(given, self.unfold) for given in self.laws)
 
     @cached_property
     def values(self) -> MappingProxyType[Cell, Term]:
@@ -193,9 +223,8 @@ class Context:
 
     @cached_property
     def algebra(self) -> Algebra:
-        return Algebra(
-            self._lemmas | dict.fromkeys(self.facts), self.counts, self.rows, self.values
-        )
+        facts = self._lemmas | dict.fromkeys(self.facts)
+        return Algebra(facts, self.counts, self.rows, self.values, self.core_laws)
 
     def learn(self, theorem: Theorem) -> None:
         """Let the theorem count as evident from now on, here and in contexts made from this one."""
@@ -215,7 +244,7 @@ class Context:
 
     def includes(self, other: Context) -> bool:
         """Whether it names the same things, and assumes all that the other does."""
-        mine, theirs = ({*c.definitions, *c.data} for c in (self, other))
+        mine, theirs = ({*c.definitions, *c.data, *c.laws} for c in (self, other))
         return mine == theirs and other.counts <= self.counts and other.facts <= self.facts
 
     def use(self, theorem: Theorem) -> Relation:
@@ -226,7 +255,7 @@ class Context:
         core = home.meaning.relation(theorem.statement)
         if home is self:
             return core
-        needs, offers = ({*c.definitions, *c.data, *c.rows} for c in (home, self))
+        needs, offers = ({*c.definitions, *c.data, *c.rows, *c.laws} for c in (home, self))
         if not needs <= offers:
             raise Rejected(f"{theorem} rests on other definitions")
         if len(self.definitions) > len(home.definitions):

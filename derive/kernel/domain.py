@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
+from derive.kernel.chance import has_moment, require_fixed
 from derive.kernel.evaluation import exact
 from derive.kernel.limits import Rejected, spend
 from derive.kernel.meaning import Meaning, pack, parameters, with_values
@@ -176,6 +177,9 @@ class Domain:
     def _over_rows(self, term: Binder, whole: frozenset[Sym]) -> Iterator[Relation]:
         """A range may be empty but not backwards. A condition without the index holds outright."""
         over = term.over
+        require_fixed(over.index, "count rows")
+        for end in (over.lower, over.upper) if has_moment(self.meaning.unfold(term.body)) else ():
+            require_fixed(end, "limit a sum of moments")
         yield from self.integral((over.lower, over.upper), whole)
         first = exact(over.lower)
         yield Relation(

@@ -144,6 +144,8 @@ class Evaluator:
                 return arrays.measure(self, term, rows)
             case Matrix() | Stack():
                 raise Undefined("a matrix is no number")
+            case Call("E"):
+                raise Undefined("an expectation needs a probability space")
             case Binder(over, body):
                 join, result = (add, fmpq(0)) if isinstance(term, Sum) else (mul, fmpq(1))
                 for inner in self.each((over,), rows):

@@ -10,6 +10,7 @@ from derive.kernel.evaluation import ANY, Evaluator, Point, Rows, Signs, Value, 
 from derive.kernel.limits import Rejected
 from derive.kernel.meaning import Meaning
 from derive.kernel.signs import ALLOWED, NULL
+from derive.kernel.spaces import OUTCOME, OUTCOMES, SQUARED, TIED, space
 from derive.kernel.unknowns import require_formula
 from derive.terms import Apply, Relation, Term, constant, number, substitute
 
@@ -52,7 +53,8 @@ class _Trial:
             raise Rejected("points are judged outside proofs")
         if any(name_of(cell) in context.meaning.definitions for cell in point):
             raise Rejected("a defined name has no value of its own")
-        plain = Meaning()
+        self.space = space(context, TIED in point) if OUTCOMES in point or context.laws else None
+        context, plain = self.space.plain if self.space else context, Meaning()
         self.point = {cell: plain.unfold(value) for cell, value in point.items()} | context.values
         self.evaluator = Evaluator(self.point)
         for cell, value in point.items():
@@ -69,6 +71,8 @@ class _Trial:
             raise Rejected("a count is a positive integer")
         for fact in context.facts:
             self.require(fact)
+        if self.space:
+            self.space.require_independence(self.evaluator)
 
     def require(self, fact: Relation) -> None:
         for rows in self.evaluator.each(fact.rows, {}):
@@ -90,11 +94,16 @@ def witness(context: Context, point: Point) -> Witness:
 
 def counterexample(context: Context, statement: Relation, point: Point) -> Counterexample:
     trial, core = _Trial(context.about(statement), point), context.meaning.relation(statement)
+    sides = context.meaning.relation(replace(statement, op="=")) if statement.op == "≈" else core
+    if trial.space:
+        core, sides = trial.space.relation(core), trial.space.relation(sides)
     for rows in trial.evaluator.each(core.rows, {}):
         if not trial.signs(difference(core), rows) & ALLOWED[core.op]:
-            sides = context.meaning.relation(replace(statement, op="="))
             left, right = (trial.evaluator.value(side, rows) for side in (sides.left, sides.right))
-            shown = {row.index: k for row, k in zip(statement.rows, rows.values(), strict=False)}
+            added = {index: rows.pop(index) for index in (OUTCOME, SQUARED) if index in rows}
+            shown = added | {
+                r.index: k for r, k in zip(statement.rows, rows.values(), strict=False)
+            }
             return Counterexample(
                 MappingProxyType(trial.point), context, SEAL, statement, shown, left, right
             )

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import accumulate
 
-from derive.kernel import sorts
+from derive.kernel import chance, sorts
 from derive.kernel.calculus import differentiate
 from derive.kernel.evaluation import exact
 from derive.kernel.limits import Rejected, spend
@@ -54,6 +54,7 @@ from derive.terms import (
     substitute,
     with_index,
 )
+from derive.terms.chance import is_moment
 from derive.terms.sorts import sizes, total
 
 CORE = {"ln", "exp", "abs", "sin", "cos", "arctan", "arcsin", "delta", ">", "erf", "Gamma", "whole"}
@@ -194,6 +195,8 @@ class Meaning:
                 return _root(x, self.unfold(degree))
             case Call("cases", args):
                 return two_way(args)
+            case Call() if is_moment(term):
+                return chance.expansion(term)
             case Call(name, args) if name not in CORE:
                 return ABBREVIATIONS[name](*args)
             case Mean(over, body):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from derive.kernel.algebra import difference
+from derive.kernel.chance import has_moment
 from derive.kernel.context import SEAL, Context, Theorem
 from derive.kernel.evaluation import ANY, Evaluator, Undefined, signs
 from derive.kernel.limits import Rejected, spend
@@ -28,6 +29,7 @@ from derive.terms import (
     number,
     substitute,
 )
+from derive.terms.chance import is_random
 
 
 def _theorem(
@@ -216,6 +218,10 @@ def cases(
     """What holds whatever the sign of a term. Each branch may assume `term op 0`."""
     context.require_defined(term)
     core = context.unfold(term)  # as written, it could make a branch take a name for a count
+    if is_random(core):  # each branch takes its case to be certain, which only a moment can tell
+        said = (context.meaning.relation(statement), *context.facts)
+        terms = (core, *(part for relation in said for part in relation.terms))
+        _require(not context.laws and not any(map(has_moment, terms)), "the cases are random")
     left = context.algebra.evident(core)
     for op, theorem in branches:
         branch = _supposing(context, Relation(core, op, ZERO))

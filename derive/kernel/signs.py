@@ -207,6 +207,8 @@ class SignTable:
                 return (
                     self._unfactored(atom.args[0] - 1) if self.of(atom.args[0]) == POSITIVE else ANY
                 )
+            case "moment":
+                return added(self.of(atom.args[0]), never_empty=True)
             case "sum":
                 body, lower, upper = atom.args
                 return added(self.of(body), self.of(upper - lower) <= NON_NEGATIVE)

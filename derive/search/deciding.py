@@ -25,6 +25,7 @@ from derive.search.layout import Values, made_whole
 from derive.search.points import DEGENERATE, LARGE, LONG, ORDINARY, Points
 from derive.search.prover import Prover
 from derive.search.samples import Samples
+from derive.search.spaces import Spaces, needs_space
 from derive.search.subterms import subterms
 from derive.terms import Derivative, Entry, Relation, constant, number
 
@@ -118,8 +119,9 @@ class _Search:
         return Prover(context, self.using, [difference(context.meaning.relation(self.statement))])
 
     @cached_property
-    def points(self) -> Points:
-        return Points(self.prover.context, self.statement, self._implied_counts())
+    def points(self) -> Points | Spaces:
+        kind = Spaces if needs_space(self.prover.context, self.statement) else Points
+        return kind(self.prover.context, self.statement, self._implied_counts())
 
     def _implied_counts(self) -> Values:
         """The counts that the givens fix without saying so, as Σx = 15 and x̄ = 3 do."""
@@ -197,6 +199,6 @@ def _for_any_columns(statement: Relation, context: Context) -> Theorem | None:
     if len(definitions) == len(context.definitions):
         return None
     hypotheses = [h for h in context.hypotheses if not subterms(Derivative, h)]
-    wider = Context([*definitions, *context.data, *hypotheses]).about(statement)
+    wider = Context([*definitions, *context.data, *context.laws, *hypotheses]).about(statement)
     theorem = Prover(wider, (), [difference(wider.meaning.relation(statement))]).show(statement, 2)
     return theorem and rules.restate(context, statement, theorem)

@@ -10,7 +10,8 @@ from flint import arb, fmpq
 from derive.kernel import Counterexample
 from derive.kernel.evaluation import Evaluator, Point, Value, precision
 from derive.kernel.ring import as_fraction
-from derive.search import unknowns
+from derive.kernel.spaces import MARK, OUTCOME, OUTCOMES, SQUARED
+from derive.search import outcomes, unknowns
 from derive.search.tidying import plain
 from derive.terms import LOG_BASE, Apply, Entry, Sym, Term, constant, number
 
@@ -20,6 +21,9 @@ MAX_ROWS = 40  # of a column in a sentence
 def _grouped(point: Point) -> dict[Term, Term | tuple[Term, ...]]:
     """Scalars, and columns. A column that does not run on from row 1 is given cell by cell."""
     groups: dict[Term, Term | tuple[Term, ...]] = {}
+    if OUTCOMES in point:
+        point, table = outcomes.split(point)
+        return _grouped(point) | table
     columns: dict[Sym, dict[tuple[int, ...], Term]] = {}
     for cell, value in point.items():
         if isinstance(cell, Sym):
@@ -64,10 +68,16 @@ def assignments(point: Point) -> str:
 def sentence(found: Counterexample) -> str:
     """Such as: with x = (0, 1), n = 2: the left side is 1, the right side 2."""
     parts = [assignments(found.point)] if found.point else []
-    parts += [f"{index} = {row}" for index, row in found.rows.items()]
+    if OUTCOMES in found.point:
+        parts = list(outcomes.phrases(found, assignments, _written))
+    parts += [f"{index} = {row}" for index, row in found.rows.items() if index.base != MARK]
     digits = next((k for k in (6, 12, 30) if _digits(found.left, k) != _digits(found.right, k)), 6)
     left, right = (_shown(side, digits) for side in (found.left, found.right))
     sides = f"the left side is {left}, the right side {right}"
+    if SQUARED in found.rows:
+        sides = f"the mean square of left − right is {left}, and not 0"
+    if OUTCOME in found.rows:
+        sides = f"at outcome {found.rows[OUTCOME]}, {sides}"
     return f"with {', '.join(parts)}: {sides}" if parts else sides
 
 

@@ -138,12 +138,14 @@ class Points:
         for trial in trials:
             with suppress(Exhausted, Rejected), budget(10 * self.trial_work):
                 if trial.fails:
-                    found = judge.counterexample(self.context, self.statement, trial.point)
+                    found = self._judged(trial)
                     with suppress(Exhausted, Rejected):
-                        plain = self._plainest(trial)
-                        found = judge.counterexample(self.context, self.statement, plain.point)
+                        found = self._judged(self._plainest(trial))
                     return found
         return None
+
+    def _judged(self, trial: Trial) -> Counterexample:
+        return judge.counterexample(self.context, self.statement, trial.point)
 
     @cached_property
     def _numerals(self) -> list[Fraction]:

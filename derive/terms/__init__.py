@@ -29,7 +29,6 @@ from derive.terms.building import (
     symbol,
     with_index,
 )
-from derive.terms.chance import Independent, Law
 from derive.terms.nodes import (
     INFINITY,
     LOG_BASE,
@@ -67,7 +66,17 @@ from derive.terms.notations import Latex, Text, latex, text
 from derive.terms.operators import FUNCTIONS, OPERATORS
 from derive.terms.printing import Notation
 from derive.terms.sorts import Shape, SortError, element, shape
-from derive.terms.statements import Data, Declaration, Definition, Given, Op, Relation, Statement
+from derive.terms.statements import (
+    Data,
+    Declaration,
+    Definition,
+    Given,
+    Independent,
+    Law,
+    Op,
+    Relation,
+    Statement,
+)
 
 __all__ = [
     "FUNCTIONS",

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import chain, count
 
+from derive.terms.chance import is_moment, is_random
 from derive.terms.names import LETTERS
 from derive.terms.nodes import (
     ONE,
@@ -131,6 +132,10 @@ def substitute(term: Term, values: Mapping[Sym, Term]) -> Term:
             if shape(values[term]):
                 raise SortError(f"the matrix {values[term]} cannot stand for the number {term}")
             return values[term]
+        if is_moment(term):  # with g(a) = E[aX], g(Y) is Y·E[X], and not E[YX]
+            for name in term.free.intersection(values):
+                if is_random(values[name]) and not name.random:
+                    raise SortError(f"{values[name]} is random, and {name} in {term} is fixed")
         if isinstance(term, Binder):
             (index,), body = _beneath((term.over.index,), term.body, values)
             return type(term)(Range(index, visit(term.over.lower), visit(term.over.upper)), body)

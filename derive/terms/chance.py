@@ -1,62 +1,46 @@
-"""Laws and independence, and how they, events and moments print."""
+"""What is random, and how laws, events and moments print."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from derive.terms.nodes import Call, Printed, Range, Sym, Term
+from derive.terms.nodes import Apply, Call, Entry, Matrix, Printed, Sym, Term
 from derive.terms.operators import OPERATORS
-from derive.terms.statements import Statement
+from derive.terms.statements import Independent, Law
 
 if TYPE_CHECKING:
     from derive.terms.printing import Notation
 
 
-@dataclass(frozen=True)
-class Law(Statement):
-    """`subject ~ name(parameters)`, in each of the rows, and given the conditions.
+def is_moment(term: Term) -> bool:
+    """Whether it is an expectation, variance, covariance, correlation or probability."""
+    return isinstance(term, Call) and OPERATORS[term.name].topic == "chance"
 
-    The names are N (mean, variance), Bernoulli, Binomial, Poisson, Uniform, Exponential (rate)
-    and ChiSquared.
+
+def conditions(moment: Call) -> tuple[Term, ...]:
+    """What stands after a moment's bar."""
+    return moment.args[OPERATORS[moment.name].arity :]
+
+
+def is_event(term: Term) -> bool:
+    return isinstance(term, Call) and OPERATORS[term.name].topic == "events"
+
+
+@lru_cache(maxsize=1 << 14)
+def is_random(term: Term) -> bool:
+    """Whether its value may depend on the outcome.
+
+    >>> X = Sym("X", random=True)
+    >>> is_random(X), is_random(Call("E", (X,))), is_random(Call("E", (X, X)))
+    (True, False, True)
     """
-
-    subject: Term
-    name: str
-    parameters: tuple[Term, ...]
-    rows: tuple[Range, ...] = ()
-    conditions: tuple[Term, ...] = ()
-
-    @property
-    def terms(self) -> tuple[Term, ...]:
-        return self.subject, *self.parameters, *self.conditions
-
-    @property
-    def free(self) -> frozenset[Sym]:
-        return _free(self.terms, self.rows)
-
-
-@dataclass(frozen=True)
-class Independent(Statement):
-    """The subjects, in all of the rows, are mutually independent, and perhaps alike in law."""
-
-    subjects: tuple[Term, ...]
-    rows: tuple[Range, ...] = ()
-    identical: bool = False
-
-    @property
-    def terms(self) -> tuple[Term, ...]:
-        return self.subjects
-
-    @property
-    def free(self) -> frozenset[Sym]:
-        return _free(self.terms, self.rows)
-
-
-def _free(terms: tuple[Term, ...], rows: tuple[Range, ...]) -> frozenset[Sym]:
-    ends = (end for row in rows for end in (row.lower, row.upper))
-    names = frozenset[Sym]().union(*(term.free for term in (*terms, *ends)))
-    return names.difference(row.index for row in rows)
+    if not any(name.random for name in term.free):
+        return False
+    if isinstance(term, Call) and is_moment(term):
+        return any(is_random(given) and not is_event(given) for given in conditions(term))
+    own = term.name if isinstance(term, Entry | Apply | Matrix) else term
+    return (isinstance(own, Sym) and own.random) or any(map(is_random, term.children))
 
 
 def event(draw: Notation, term: Term) -> str:

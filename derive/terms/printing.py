@@ -42,7 +42,7 @@ from derive.terms.nodes import (
     Term,
 )
 from derive.terms.operators import FUNCTIONS, OPERATORS
-from derive.terms.statements import Data, Declaration, Definition, Relation
+from derive.terms.statements import Data, Declaration, Definition, Independent, Law, Relation
 
 _CLOSED = {"sqrt", "root", "abs", "binom", "delta"}  # drawn with their own fences
 _BRACKETED = {"exp", "factorial", "max", "min", "erf", "Phi"}
@@ -140,7 +140,7 @@ class Notation(ABC):
                 return matrices.drawn(self, item)
             case Bound() | Partial():
                 return analysis.drawn(self, item)
-            case chance.Law() | chance.Independent():
+            case Law() | Independent():
                 return chance.drawn(self, item)
             case Call(name) if name not in FUNCTIONS:
                 return _DRAWN[OPERATORS[name].topic](self, item)

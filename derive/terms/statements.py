@@ -104,4 +104,53 @@ class Declaration(Statement):
         return frozenset().union(*(term.free for term in self.terms))
 
 
-Given = Relation | Definition | Data
+@dataclass(frozen=True)
+class Law(Statement):
+    """`subject ~ name(parameters)`, in each of the rows, and given the conditions.
+
+    The kernel knows N (mean, variance), Bernoulli, Binomial, Poisson, Uniform, Exponential (rate),
+    ChiSquared, Gamma (shape, rate), Beta, Geometric (the trials) and Failures (one less).
+    """
+
+    subject: Term
+    name: str
+    parameters: tuple[Term, ...]
+    rows: tuple[Range, ...] = ()
+    conditions: tuple[Term, ...] = ()
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.subject, *self.parameters, *self.conditions
+
+    @property
+    def free(self) -> frozenset[Sym]:
+        return _free(self.terms, self.rows)
+
+
+@dataclass(frozen=True)
+class Independent(Statement):
+    """The subjects, in all of the rows, are mutually independent, and perhaps alike in law.
+
+    A subject may be a matrix, so that pairs (xᵢ, yᵢ) are one `Block` in each row.
+    """
+
+    subjects: tuple[Term, ...]
+    rows: tuple[Range, ...] = ()
+    identical: bool = False
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.subjects
+
+    @property
+    def free(self) -> frozenset[Sym]:
+        return _free(self.terms, self.rows)
+
+
+def _free(terms: tuple[Term, ...], rows: tuple[Range, ...]) -> frozenset[Sym]:
+    ends = (end for row in rows for end in (row.lower, row.upper))
+    names = frozenset[Sym]().union(*(term.free for term in (*terms, *ends)))
+    return names.difference(row.index for row in rows)
+
+
+Given = Relation | Definition | Data | Law | Independent

@@ -1,0 +1,360 @@
+"""Normal forms of expectations.
+
+An expectation is split by linearity, as a sum is, and sums come out from beneath it. What remains
+is the moment of a monomial. That is an atom, unless a given, independence, a law or the tower rule
+says what it is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, product
+from math import prod
+from typing import TYPE_CHECKING
+
+from derive.kernel import givens
+from derive.kernel.chance import expected
+from derive.kernel.laws import Chance
+from derive.kernel.limits import spend
+from derive.kernel.ring import Atom, Form
+from derive.kernel.tabled import Tabled
+from derive.kernel.variables import Rows, Variables, in_range, named, place, read
+from derive.terms import (
+    Add,
+    Call,
+    Independent,
+    Law,
+    Mul,
+    Range,
+    Relation,
+    Sum,
+    Sym,
+    Term,
+    at_row,
+    rewrite,
+    shape,
+    substitute,
+)
+from derive.terms.chance import is_random
+
+if TYPE_CHECKING:
+    from derive.kernel.algebra import Algebra
+
+Conditions = tuple[Term, ...]
+# A variable's group: its subject, and its row in each range, or None for several rows.
+Group = tuple[Hashable, tuple[Form | None, ...]]
+Grouping = Callable[[Variables], Group | None]
+
+
+@dataclass(frozen=True)
+class Moment:
+    """E[body | given], for a monomial body, in the case that none of the gaps `apart` is zero."""
+
+    body: Form
+    given: Conditions = ()
+    apart: frozenset[Form] = frozenset()
+
+    @property
+    def term(self) -> Term:
+        return expected(self.body.term, self.given)
+
+    @property
+    def powers(self) -> list[tuple[Form, int]]:
+        return self.body.factors[1]
+
+
+class Moments:
+    """`hooks` may give the form of a monomial's moment, and `openers` write an atom as a sum."""
+
+    def __init__(self, algebra: Algebra, facts: Iterable[Relation], laws: Iterable[Chance]) -> None:
+        self.algebra, self.ring, self._facts, self._laws = algebra, algebra.ring, facts, laws
+        self.hooks: list[Callable[[Form, Conditions], Form | None]] = []
+        self.openers: list[Callable[[Atom], Term | None]] = []
+        self._open: set[tuple[Form, Conditions]] = set()
+        self._read: dict[tuple[Term, frozenset[Sym]], list[Variables | None]] = {}
+
+    @cached_property
+    def formulas(self) -> list[givens.Formula]:
+        return list(givens.formulas(self.algebra, self._facts))
+
+    @cached_property
+    def tabled(self) -> Tabled:
+        laws = (law for law in self._laws if isinstance(law, Law))
+        return Tabled(self, [givens.law_of_variable(self.algebra, law) for law in laws])
+
+    @cached_property
+    def independences(self) -> list[givens.Groups]:
+        return [givens.groups(self.algebra, g) for g in self._laws if isinstance(g, Independent)]
+
+    @cached_property
+    def groupings(self) -> list[Grouping]:
+        return [lambda one, g=g: self._group(g, one) for g in self.independences]  # type: ignore[misc]
+
+    def form(self, term: Call) -> Form:
+        body, *conditions = term.args
+        given = self.conditions(conditions)
+        if isinstance(body, Add):
+            return self.ring.total(self.algebra.inner(expected(part, given)) for part in body.args)
+        return self.of(self.algebra.inner(body), given)
+
+    def of(self, body: Form, given: Conditions) -> Form:
+        """Whatever the conditions determine is a constant, and comes out."""
+        outside = inside = self.ring.constant(1)
+        for p, k in body.denominator.factors[1]:
+            if self.determined(p.term, given):
+                outside *= p**k
+            else:
+                inside *= p**k
+        parts = body.collect(lambda atom: not self.determined(atom.term, given))
+        return self.ring.total(c * self._piece(m / inside, given) for c, m in parts) / outside
+
+    def conditions(self, terms: Iterable[Term]) -> Conditions:
+        """Only what is random tells anything, and neither the order nor a number added matters."""
+        found = set()
+        for term in terms:
+            if not shape(term):
+                form = self.algebra.inner(term)
+                term = (
+                    (form - form.offset) / form.lead if form.is_polynomial and form else form
+                ).term
+            found.add(term)
+        return tuple(sorted(filter(is_random, found), key=str))
+
+    def reads(self, *terms: Term, beside: frozenset[Sym] = frozenset()) -> list[Variables | None]:
+        taken = beside.union(*(term.free for term in terms))
+        for term in terms:
+            if (term, taken) not in self._read:
+                self._read[term, taken] = list(read(self.algebra, term, taken))
+        return [one for term in terms for one in self._read[term, taken]]
+
+    def determined(self, term: Term, given: Conditions) -> bool:
+        """Whether the term is evidently a function of the conditions."""
+        if term in given or not is_random(term):
+            return True
+        known = [family for condition in given for family in named(condition)]
+        beside = frozenset[Sym]().union(*(condition.free for condition in given))
+        return bool(known) and all(
+            any(place(self.algebra, family, one) is not None for family in known)
+            for one in self.reads(term, beside=beside)
+        )
+
+    def _piece(self, body: Form, given: Conditions) -> Form:
+        if body.value is not None:
+            return body
+        moment = Moment(body, given)
+        if (body, given) not in self._open:  # the givens may lead round in a circle
+            self._open.add((body, given))
+            try:
+                for way in (self._out_of_sums, self._pinned, self._known):
+                    if (found := way(moment)) is not None:
+                        return found.reduced()
+            finally:
+                self._open.remove((body, given))
+        return self.ring.atom("moment", (body,), lambda: moment.term, given)
+
+    def _out_of_sums(self, moment: Moment) -> Form | None:
+        """E[u Σ vᵢ] = Σ E[u vᵢ]."""
+        for hook in self.hooks:
+            if (found := hook(moment.body, moment.given)) is not None:
+                return found
+        for atom in moment.body.numerator.atoms:
+            terms = (atom.term, *(opener(atom) for opener in self.openers))
+            total = next((term for term in terms if isinstance(term, Sum)), None)
+            if total and not any(map(is_random, total.children[:2])):
+                index = self.algebra.index(total.over, moment.term.free)
+                body = Mul(((moment.body / self.ring.of(atom)).term, at_row(total, index)))
+                over = replace(total.over, index=index)
+                return self.algebra.inner(Sum(over, expected(body, moment.given)))
+        return None
+
+    def _pinned(self, moment: Moment) -> Form | None:
+        """Beside the event X = c, X is c."""
+        for atom in moment.body.numerator.atoms:
+            if atom.kind == "delta" and (solved := self.threshold(atom)):
+                variable, _, value = solved
+                rest = (moment.body / self.ring.of(atom)).term
+                if (pinned := self.put(rest, variable, value.term)) not in (None, rest):
+                    assert pinned is not None
+                    return self.of(self.algebra.inner(Mul((atom.term, pinned))), moment.given)
+        return None
+
+    def threshold(self, event: Atom) -> tuple[Term, bool, Form] | None:
+        """For an event whose gap is s·(X − c): X, whether s is positive, and c."""
+        gap = event.args[0]
+        match [atom for atom in gap.atoms if is_random(atom.term)]:
+            case [atom] if named(atom.term) and gap.degree(atom) == 1:
+                low, slope = gap.coefficients(atom)
+                signs = self.algebra.signs(slope / gap.denominator)
+                if atom not in gap.denominator.atoms and signs in ({1}, {-1}):
+                    return atom.term, 1 in signs, -low / slope
+        return None
+
+    def put(self, term: Term, variable: Term, value: Term) -> Term | None:
+        """The term at one value of a variable, if it is defined there and plainly a function."""
+        if any(isinstance(t, Sum) or t.label == "E" or t.free - term.free for t in term.walk()):
+            return None
+        found = rewrite(term, lambda part: value if part == variable else part)
+        return found if self.algebra.is_defined(found) else None
+
+    def _known(self, moment: Moment) -> Form | None:
+        spend(50)
+        ways = self._given, self._factored, self.tabled.moment, self._through, self._alike
+        for way in (*ways, self._by_rows):
+            if (found := way(moment)) is not None:
+                return found
+        return None
+
+    def _differ(self, gap: Form, moment: Moment) -> bool:
+        return bool(gap) and (gap / gap.lead in moment.apart or 0 not in self.algebra.signs(gap))
+
+    def _subscripts(self, moment: Moment) -> list[Term]:
+        ones = filter(None, self.reads(moment.body.term, *moment.given))
+        found = (arg for one in ones for arg in one.args if not one.varies(arg))
+        return list(dict.fromkeys(self.algebra.inner(arg).term for arg in found))
+
+    def instances(self, ranges: tuple[Range, ...], moment: Moment) -> Iterator[Rows]:
+        """The ways to give the indices of a given the rows that the moment mentions."""
+        for chosen in product(self._subscripts(moment) if ranges else (), repeat=len(ranges)):
+            spend(10)
+            rows = {over.index: row for over, row in zip(ranges, chosen, strict=True)}
+            if in_range(self.algebra, ranges, rows):
+                yield rows
+
+    def _given(self, moment: Moment) -> Form | None:
+        inner, names = self.algebra.inner, _random_names(moment.term)
+        for formula in self.formulas:
+            if _random_names(formula.body, *formula.conditions) != names:
+                continue
+            for rows in self.instances(formula.rows, moment):
+                if (
+                    all(self._differ(inner(substitute(t, rows)), moment) for t in formula.unless)
+                    and inner(substitute(formula.body, rows)) == moment.body
+                    and self.at(formula.conditions, rows) == moment.given
+                ):
+                    value = inner(substitute(formula.value, rows))
+                    if not (value.atom and value.atom.term == moment.term):
+                        return value
+        return None
+
+    def at(self, conditions: Conditions, rows: Rows) -> Conditions:
+        return self.conditions(substitute(term, rows) for term in conditions)
+
+    def _group(self, groups: givens.Groups, one: Variables) -> Group | None:
+        for k, families in enumerate(groups.subjects):
+            for family in families:
+                if (rows := place(self.algebra, family, one)) is not None:
+                    return k, self.rows_of(one, [rows[over.index] for over in groups.rows])
+        return None
+
+    def rows_of(self, one: Variables, rows: Iterable[Term]) -> tuple[Form | None, ...]:
+        return tuple(None if one.varies(row) else self.algebra.inner(row) for row in rows)
+
+    def _factored(self, moment: Moment) -> Form | None:
+        """E[UV | G, H] = E[U | G] E[V | H], where U and G are independent of V and H."""
+        items = [*((p**k).term for p, k in moment.powers), *moment.given]
+        for grouping in self.groupings if len(items) > 1 else ():
+            reads = (self.reads(item, beside=moment.term.free) for item in items)
+            groups = [[one and grouping(one) for one in ones] for ones in reads]
+            if any(None in found for found in groups):
+                continue
+            tied = {0}
+            for _ in items:
+                tied |= {k for k in range(len(items)) for j in tied
+                         if self._overlap(groups[j], groups[k], moment)}  # fmt: skip
+            if len(tied) < len(items):
+                sides = tied, set(range(len(items))) - tied
+                return prod((self._part(moment, side) for side in sides), start=moment.body**0)
+        return None
+
+    def _overlap(self, mine: list[Group | None], theirs: list[Group | None], at: Moment) -> bool:
+        for (subject, rows), (other, others) in product(filter(None, mine), filter(None, theirs)):
+            gaps = (a - b for a, b in zip(rows, others, strict=False) if None not in (a, b))  # type: ignore[operator]
+            if subject == other and not any(self._differ(gap, at) for gap in gaps):
+                return True
+        return False
+
+    def _part(self, moment: Moment, chosen: set[int]) -> Form:
+        powers = [p**k for j, (p, k) in enumerate(moment.powers) if j in chosen]
+        given = tuple(g for j, g in enumerate(moment.given, len(moment.powers)) if j in chosen)
+        return self.of(prod(powers, start=moment.body**0), given)
+
+    def _through(self, moment: Moment) -> Form | None:
+        """The tower rule: E[U | G] = E[E[U | H] | G], where H determines G."""
+        body, given = moment.body, moment.given
+
+        def finer(others: Conditions) -> bool:
+            return others != given and all(self.determined(term, others) for term in given)
+
+        inner = [atom for atom in body.numerator.atoms if atom.kind == "moment"]
+        for atom in inner:
+            if finer(others := atom.term.children[1:]):
+                if (closer := self.of(body, others)) != body:
+                    return self.of(closer, given)
+                if sum(body.degree(a) for a in inner if a.term.children[1:] == others) == 1:
+                    return self.of((body / self.ring.of(atom) * atom.args[0]).reduced(), given)
+        for source in (*self.formulas, *self.tabled.laws):
+            for rows in self.instances(source.rows, moment) if source.conditions else ():
+                if finer(others := self.at(source.conditions, rows)):
+                    closer = self.of(body, others)
+                    unknown = (a for a in closer.atoms if a.kind == "moment" and is_random(a.term))
+                    stuck = any(self.determined((body / a.args[0]).term, others) for a in unknown)
+                    if closer != body and not stuck:
+                        return self.of(closer, given)
+        return None
+
+    def _alike(self, moment: Moment) -> Form | None:
+        """A moment of one of several variables with the same law is that of the first."""
+        ones = self.reads(moment.body.term)
+        for groups in () if moment.given else self.independences:
+            places = {one and not one.rows and self._group(groups, one) for one in ones}
+            if not groups.identical or len(places) != 1 or not (group := places.pop()):
+                continue
+            first, own = groups.subjects[0], groups.subjects[group[0]]  # type: ignore[call-overload]
+            if len(first) != len(own) or any(len(f.rows) > len(groups.rows) for f in first + own):
+                continue
+            here = {
+                over.index: row.term
+                for over, row in zip(groups.rows, group[1], strict=True)
+                if row is not None
+            }
+            start: Rows = {over.index: over.lower for over in groups.rows}
+            if not in_range(self.algebra, groups.rows, start):
+                continue
+            swap = {
+                self.algebra.inner(substitute(a.term, here)).term: substitute(b.term, start)
+                for a, b in zip(own, first, strict=True)
+            }
+            if any(isinstance(t, Sum) or t.label == "E" for t in moment.body.term.walk()):
+                continue
+            moved = rewrite(moment.body.term, lambda part: swap.get(part, part))  # noqa: B023
+            if (
+                self.algebra.is_defined(moved)
+                and (form := self.algebra.inner(moved)) != moment.body
+            ):
+                return self.of(form, ())
+        return None
+
+    def _by_rows(self, moment: Moment) -> Form | None:
+        """Two rows are the same or not, and the givens may speak of each case."""
+        if not (self.groupings or any(formula.unless for formula in self.formulas)):
+            return None
+        for a, b in combinations(map(self.algebra.inner, self._subscripts(moment)), 2):
+            gap = (a - b) / (a - b).lead
+            if self._differ(gap, moment) or not self.algebra.is_integer(gap):
+                continue
+            slopes = ((atom, gap.coefficients(atom)) for atom in reversed(gap.atoms))
+            for atom, (low, *slope) in slopes:
+                if len(slope) == 1 and slope[0].value in (1, -1) and isinstance(atom.term, Sym):
+                    same = substitute(moment.term, {atom.term: (-low / slope[0]).term})
+                    other = self._known(replace(moment, apart=moment.apart | {gap}))
+                    if other is None or not self.algebra.is_defined(same):
+                        return None
+                    delta = self.algebra.functions.delta(gap)
+                    return delta * self.algebra.inner(same) + (-delta + 1) * other
+        return None
+
+
+def _random_names(*terms: Term) -> set[Sym]:
+    return {name for term in terms for name in term.free if name.random}

@@ -1,0 +1,284 @@
+"""Probability spaces, in which a problem about random variables is one about numbers.
+
+A space has finitely many outcomes ω, with positive chances. A random name gets ω as one more
+subscript, and E is a weighted sum. The variables that have a named law stay out of that table:
+they are independent of it and of each other, and the table of laws gives their moments. In a
+`tied` space, the normal ones that need not be independent are multiples of one variable instead.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from math import prod
+
+from flint import fmpq
+
+from derive.kernel import laws
+from derive.kernel.algebra import Algebra, difference
+from derive.kernel.chance import expected, has_chance
+from derive.kernel.context import Context
+from derive.kernel.evaluation import Cell, Evaluator, Value, exact
+from derive.kernel.givens import Groups
+from derive.kernel.limits import Rejected, spend
+from derive.kernel.meaning import at
+from derive.kernel.moments import Group
+from derive.kernel.variables import Variables, named
+from derive.terms import (
+    ONE,
+    TWO,
+    ZERO,
+    Add,
+    Apply,
+    Call,
+    Data,
+    Div,
+    Entry,
+    Law,
+    Matrix,
+    Mul,
+    Neg,
+    Partial,
+    Pow,
+    Range,
+    Relation,
+    Sum,
+    Sym,
+    Term,
+    call,
+    number,
+    shape,
+    sub,
+    substitute,
+)
+from derive.terms.chance import is_random
+
+MARK = "@"  # in the names that a space adds
+OUTCOME, OTHER, OUTCOMES, CHANCE = (Sym(MARK, part) for part in ("ω", "ν", "outcomes", "chance"))
+TIED = Sym(MARK, "tied")  # a point has this cell to choose a tied space
+SQUARED = Sym(MARK, "squared")  # a failure has this row if its sides are E[(left − right)²] and 0
+EVERY = Range(OUTCOME, ONE, OUTCOMES)
+Place = tuple[Sym, tuple[int, ...]]  # a random name at its subscripts
+
+
+def tabulated(name: Sym) -> Sym:
+    """The fixed column that holds a random name's value at each outcome."""
+    return replace(name, random=False, sup=name.sup + MARK)
+
+
+def at_outcome(place: Place, outcome: int) -> Cell:
+    return tabulated(place[0]), (outcome, *place[1])
+
+
+@lru_cache(maxsize=1 << 12)
+def lowered(term: Term) -> Term:
+    """A core term's value at the outcome ω. A random function is taken to be a constant one."""
+    spend(5)
+    if not has_chance(term):
+        return term
+    parts = tuple(map(lowered, term.children))
+    match term:
+        case Partial(Sym(random=True)) | Matrix(Apply(Sym(random=True))):
+            raise Rejected(f"no space is known for {term}")
+        case Sym() as name:
+            return Entry(tabulated(name), (OUTCOME,))
+        case Apply(name) if name.random:
+            return Entry(tabulated(name), (OUTCOME,))
+        case Entry(name) if name.random:
+            return Entry(tabulated(name), (OUTCOME, *parts))
+        case Matrix() if term.name.random:
+            return Matrix(Entry(tabulated(term.name), (OUTCOME, *parts[2:])), *parts[:2], term.bold)
+        case Call("E", (_,)):
+            return Sum(EVERY, Mul((Entry(CHANCE, (OUTCOME,)), parts[0])))
+        case Call("E"):  # the average over the outcomes ν at which the conditions are as at ω
+            body, *there = (substitute(part, {OUTCOME: OTHER}) for part in parts)
+            weight = Mul((Entry(CHANCE, (OTHER,)), *map(_same, there, parts[1:])))
+            others = replace(EVERY, index=OTHER)
+            return Div(Sum(others, Mul((weight, body))), Sum(others, weight))
+    return term.rebuilt(parts)
+
+
+def _same(a: Term, b: Term) -> Term:
+    if not shape(a):
+        return call("delta", a, b)
+    gap = Add((a, Neg(b)))
+    return call("delta", call("trace", call("matmul", call("transpose", gap), gap)), ZERO)
+
+
+class Space:
+    """A context with random names, and the `plain` one that a point has to meet in its place."""
+
+    def __init__(self, context: Context, tied: bool) -> None:
+        if any(name.base == MARK or MARK in name.sup for name in context.names):
+            raise Rejected(f"the mark {MARK} is kept for probability spaces")
+        reader = Algebra(counts=context.counts, laws=context.core_laws).moments
+        self.independences, self.laws = reader.independences, list[Law]()
+        needs = [*context.facts, *(Relation(n, "≥", ONE) for n in context.counts if n.random)]
+        needs += [need for law in reader.tabled.laws for need in self._admit(law)]
+        self.drawn = {_family(law).name for law in self.laws}
+        sure = [fact for fact in context.facts if not any(map(has_chance, fact.terms))]
+        for law in context.core_laws:
+            sure += map(context.meaning.relation, laws.implied(law)) if isinstance(law, Law) else ()
+        self.algebra = Algebra(sure, context.counts, laws=self.laws)
+        self.algebra.moments.groupings.append(self._group)
+        apart = {f.name for g in self.independences for subject in g.subjects for f in subject}
+        normal = (law for law in self.laws if law.name == "N" and not shape(law.subject))
+        self.tied = [law for law in normal if tied and _family(law).name not in apart]
+        self.algebra.moments.tabled.free, self.algebra.moments.tabled.tied = True, self.tied
+        facts = [Relation(Entry(CHANCE, (OUTCOME,)), ">", ZERO, (EVERY,))]
+        facts += [Relation(lowered(expected(ONE)), "=", ONE), *filter(None, map(self._fact, needs))]
+        data = (Data(d.name, tuple(map(context.unfold, d.values))) for d in context.data)
+        sizes = (Sum(replace(EVERY, upper=n), ZERO) for n in context.counts if not n.random)
+        self.plain = Context(data).about(*sizes, *facts).given(*facts)
+
+    def _admit(self, law: Law) -> Iterator[Relation]:
+        """Take a law into the space, and say what that needs. Its conditions are held constant."""
+        if law.name not in laws.LAWS or not isinstance(law.subject, Sym | Entry | Matrix):
+            raise Rejected(f"no space is known in which {law}")
+        mine = _family(law)
+        if any(row.index not in mine.args for row in law.rows):
+            raise Rejected(f"no space is known in which {law} in every row")
+        for term in filter(is_random, (*law.parameters, *law.conditions)):
+            yield _equal(term, expected(term), law.rows)
+        for other in self.laws:
+            if (other.subject, other.name, other.rows) == (law.subject, law.name, law.rows):
+                pairs = zip(other.parameters, law.parameters, strict=True)
+                yield from (_equal(a, b, law.rows) for a, b in pairs)
+                return
+            gaps = map(exact, map(sub, mine.args, _family(other).args))
+            if mine.name == _family(other).name and not any(gaps):
+                raise Rejected(f"no space is known in which {other} and {law}")
+        self.laws.append(law)
+
+    def _group(self, one: Variables) -> Group | None:
+        if one.name not in self.drawn:
+            return "the table", ()
+        moments = self.algebra.moments
+        if not (found := moments.tabled.drawn(one)):
+            return None
+        if found.law in self.tied:
+            return "tied", ()
+        return found.law, moments.rows_of(one, [found.rows[row.index] for row in found.law.rows])
+
+    def _fact(self, fact: Relation) -> Relation | None:
+        if (found := self._integrated(fact)) is None and not self.algebra.holds(fact):
+            raise Rejected(f"the table of laws does not show that {fact}")
+        return found and _lowered(found)
+
+    def relation(self, core: Relation) -> Relation:
+        """A plain relation that fails at a point only if this one does."""
+        if (found := self._integrated(core)) is None and core.op == "=":
+            square = expected(Pow(difference(core), TWO))
+            if found := self._integrated(Relation(square, "=", ZERO, core.rows)):
+                found = replace(found, rows=(*found.rows, Range(SQUARED, ONE, ONE)))
+        if found is None:
+            raise Rejected(f"the table of laws does not give the sides of {core}")
+        return _lowered(found)
+
+    def _integrated(self, core: Relation) -> Relation | None:
+        """The same without the variables that have a named law, if the table can remove them."""
+        if self.drawn.isdisjoint(core.free):
+            return core
+        rows: list[Range] = []
+        while core.rows:
+            index = self.algebra.index(core.rows[0], core.free.union(row.index for row in rows))
+            rows.append(replace(core.rows[0], index=index))
+            core = at(core, index)
+        left, right = (self.algebra.form(side).term for side in (core.left, core.right))
+        found = Relation(left, core.op, right, tuple(rows))
+        return found if self.drawn.isdisjoint(found.free) else None
+
+    def members(self, groups: Groups, evaluator: Evaluator) -> list[list[Place]]:
+        """The variables of each of the groups that have to be independent."""
+        if not groups.exact:
+            raise Rejected("no space is known in which such terms are independent")
+        return [
+            [
+                (f.name, tuple(evaluator.whole(a, inner) for a in f.args if f.kind is Entry))
+                for f in subject
+                for inner in evaluator.each(f.rows[len(groups.rows) :], rows)
+            ]
+            for rows in evaluator.each(groups.rows, {})
+            for subject in groups.subjects
+        ]
+
+    def require_independence(self, evaluator: Evaluator) -> None:
+        """Each joint chance is the product of those of the groups. A cell with no value is 0."""
+        outcomes = range(1, evaluator.whole(OUTCOMES, {}) + 1)
+        chances = [evaluator.value(Entry(CHANCE, (number(k),))) for k in outcomes]
+
+        def law(places: list[Place]) -> tuple[list[Hashable], dict[Hashable, Value]]:
+            cells = [place for place in places if place[0] not in self.drawn]
+            spend(3 * len(cells) * len(outcomes))
+            values: list[Hashable] = [
+                tuple(_key(evaluator, evaluator.point.get(at_outcome(c, k), ZERO)) for c in cells)
+                for k in outcomes
+            ]
+            masses: dict[Hashable, Value] = defaultdict(int)
+            for value, chance in zip(values, chances, strict=True):
+                masses[value] += chance
+            return values, masses
+
+        for groups in self.independences:
+            members = self.members(groups, evaluator)
+            (values, joint), each = law([p for ps in members for p in ps]), list(map(law, members))
+            for k, value in enumerate(values):
+                if not joint[value] == prod(masses[own[k]] for own, masses in each):
+                    raise Rejected("the variables are not independent at the point")
+            sources = [[self._source(place, evaluator) for place in places] for places in members]
+            draws = [draw for found in sources for draw in {s[0] for s in found if s}]
+            if len(set(draws)) < len(draws):
+                raise Rejected("one draw from a law is in two independent groups")
+            kinds = [
+                ([s and s[1] for s in found], e[1]) for found, e in zip(sources, each, strict=True)
+            ]
+            if groups.identical and not all(kind == kinds[0] for kind in kinds):
+                raise Rejected("the variables do not have one law at the point")
+
+    def _source(self, place: Place, evaluator: Evaluator) -> tuple[Hashable, Hashable] | None:
+        """Which draw from a named law the variable is a part of, and what its law is."""
+        name, subscripts = place
+        for law in self.laws if name in self.drawn else ():
+            family = _family(law)
+            if family.name != name or len(family.args) != len(subscripts):
+                continue
+            pairs = list(zip(family.args, subscripts, strict=True))
+            rows = {a: number(k) for a, k in pairs if isinstance(a, Sym) and family.varies(a)}
+            if all(evaluator.whole(substitute(a, rows), {}) == k for a, k in pairs):
+                values = [substitute(lowered(p), rows | {OUTCOME: ONE}) for p in law.parameters]
+                if shape(law.subject):
+                    return (name, subscripts[:-1]), (law, subscripts[-1], *values)
+                return place, (law.name, *(_key(evaluator, value) for value in values))
+        if name in self.drawn:
+            raise Rejected(f"a row of {name} has no law")
+        return None
+
+
+@lru_cache(maxsize=8)
+def space(context: Context, tied: bool) -> Space:
+    return Space(context, tied)
+
+
+def _family(law: Law) -> Variables:
+    if not (families := named(law.subject, law.rows)):
+        raise Rejected(f"no space is known in which {law}")
+    return families[0]
+
+
+def _equal(a: Term, b: Term, rows: tuple[Range, ...]) -> Relation:
+    return Relation(_same(a, b), "=", ONE, rows) if shape(a) else Relation(a, "=", b, rows)
+
+
+def _lowered(core: Relation) -> Relation:
+    """What holds almost surely holds at every outcome."""
+    rows = tuple(Range(row.index, lowered(row.lower), lowered(row.upper)) for row in core.rows)
+    found = Relation(lowered(core.left), core.op, lowered(core.right), rows)
+    return replace(found, rows=(EVERY, *rows)) if OUTCOME in found.free else found
+
+
+def _key(evaluator: Evaluator, term: Term) -> Hashable:
+    """Terms with one key have one value."""
+    value = evaluator.value(term)
+    return (
+        value if isinstance(value, fmpq) else str(Algebra(values=evaluator.point).form(term).term)
+    )

@@ -1,0 +1,238 @@
+"""The moments that the table of laws gives."""
+
+from __future__ import annotations
+
+from itertools import count, takewhile
+from typing import TYPE_CHECKING, NamedTuple
+
+from derive.kernel.calculus import differentiate
+from derive.kernel.givens import Groups
+from derive.kernel.laws import T, Table, table
+from derive.kernel.limits import spend
+from derive.kernel.meaning import Meaning
+from derive.kernel.ring import Atom, Form
+from derive.kernel.signs import NON_NEGATIVE
+from derive.kernel.variables import Rows, Variables, named, place
+from derive.terms import (
+    ONE,
+    ZERO,
+    Block,
+    Call,
+    Law,
+    Mul,
+    Term,
+    call,
+    element,
+    number,
+    shape,
+    substitute,
+)
+
+if TYPE_CHECKING:
+    from derive.kernel.moments import Moment, Moments
+
+
+class Drawn(NamedTuple):
+    """A variable under its law: the law's rows, and its own place if the subject is a column."""
+
+    law: Law
+    rows: Rows
+    entry: Term | None
+
+    @property
+    def parameters(self) -> tuple[Term, ...]:
+        return tuple(substitute(term, self.rows) for term in self.law.parameters)
+
+
+class Tabled:
+    """`free` and `tied` describe a probability space of `spaces`, and are never set in a proof.
+
+    If `free`, each law's variables are independent of all else. The `tied` normal ones are
+    multiples of one variable.
+    """
+
+    def __init__(self, moments: Moments, laws: list[Law]) -> None:
+        self.moments, self.algebra, self.ring = moments, moments.algebra, moments.ring
+        self.laws = laws
+        self.tied: list[Law] = []
+        self.free = False
+        self._meaning = Meaning()
+
+    def drawn(self, one: Variables | None, given: tuple[Term, ...] = ()) -> Drawn | None:
+        """The law that it has under just these conditions."""
+        for law in self.laws:
+            for family in (
+                named(law.subject, law.rows) if not isinstance(law.subject, Block | Call) else ()
+            ):
+                if (rows := place(self.algebra, family, one)) is not None:
+                    found = Drawn(
+                        law, rows, rows[family.rows[-1].index] if shape(law.subject) else None
+                    )
+                    if self.free or (
+                        self.moments.at(law.conditions, rows) == given
+                        and all(self.moments.determined(p, given) for p in found.parameters)
+                    ):
+                        return found
+        return None
+
+    def moment(self, moment: Moment) -> Form | None:
+        ones = self.moments.reads(moment.body.term, beside=moment.term.free) if self.laws else []
+        laws = [self.drawn(one, moment.given) for one in ones]
+        if not laws or None in laws or (self.free and moment.given):
+            return None
+        drawn = dict(zip(filter(None, ones), filter(None, laws), strict=True))
+        if self._jointly_normal(drawn, moment):
+            if (found := self._exponential(moment)) is not None:
+                return found
+            if (found := self._by_parts(moment, drawn)) is not None:
+                return found
+        ((one, law), *others) = drawn.items()
+        if others or one.rows or law.entry or not (facts := table(law.law.name, law.parameters)):
+            return None
+        if law.law.name == "Bernoulli":
+            return self._either(moment, one.term, law.parameters[0])
+        if any(atom.kind in ("delta", "step") for atom in moment.body.atoms):
+            return self._probability(moment, facts)
+        return self._generated(moment, self.algebra.inner(one.term), facts)
+
+    def _form(self, term: Term) -> Form | None:
+        core = self._meaning.unfold(term)
+        return self.algebra.inner(core) if self.algebra.is_defined(core) else None
+
+    def _either(self, moment: Moment, variable: Term, p: Term) -> Form | None:
+        fails, succeeds = (self.moments.put(moment.body.term, variable, v) for v in (ZERO, ONE))
+        if fails is None or succeeds is None:
+            return None
+        low, high = (
+            self.moments.of(self.algebra.inner(t), moment.given) for t in (fails, succeeds)
+        )
+        return low + (high - low) * self.algebra.inner(p)
+
+    def _generated(self, moment: Moment, x: Form, facts: Table) -> Form | None:
+        """E[Xᵏ exp(tX)] is the k-th derivative of the generating function at t."""
+        k, t = 0, x * 0
+        for p, j in moment.powers:
+            if p == x and j > 0:
+                k = j
+            elif p.atom and p.atom.kind == "exp":
+                t += p.atom.args[0] / x * j
+            else:
+                return None
+        if facts.generating is None or not self.moments.determined(t.term, moment.given):
+            return self._form(facts.power(k)) if facts.power and not t else None
+        term = self._meaning.unfold(facts.generating)
+        for _ in range(k):
+            term = differentiate(term, T)
+        return self._form(substitute(term, {T: t.term}))
+
+    def _probability(self, moment: Moment, facts: Table) -> Form | None:
+        """That X = c, or that X lies above one bound, below one, or between two."""
+        bounds: dict[bool, Form] = {}
+        for p, k in moment.powers:
+            event = p.atom if k > 0 and p.atom and p.atom.kind in ("delta", "step") else None
+            if not event or not (solved := self.moments.threshold(event)) or solved[1] in bounds:
+                return None
+            if event.kind == "delta":
+                single = len(moment.powers) == 1
+                return (
+                    p * 0 if facts.continuous else self._mass(facts, solved[2]) if single else None
+                )
+            bounds[solved[1]] = solved[2]
+        lower, upper = bounds.get(True), bounds.get(False)
+        if lower is not None and upper is not None and not self._at_most(lower, upper):
+            return None
+        top = self.ring.constant(1) if upper is None else self._below(facts, upper, strictly=True)
+        bottom = self.ring.constant(0) if lower is None else self._below(facts, lower, False)
+        if top is None or bottom is None or (lower == upper and not facts.continuous):
+            return None
+        return top - bottom
+
+    def _at_most(self, low: Form | Term | None, high: Form | Term | None) -> bool:
+        if low is None or high is None:
+            return True
+        a, b = (t if isinstance(t, Form) else self.algebra.inner(t) for t in (low, high))
+        return self.algebra.signs(b - a) <= NON_NEGATIVE
+
+    def _mass(self, facts: Table, x: Form) -> Form | None:
+        if facts.mass and self.algebra.is_integer(x) and self._at_most(facts.least, x):
+            return self._form(facts.mass(x.term))
+        return None
+
+    def _below(self, facts: Table, x: Form, strictly: bool) -> Form | None:
+        if facts.below and self._at_most(facts.least, x) and self._at_most(x, facts.most):
+            return self._form(facts.below(x.term))
+        if not facts.mass or (end := x.value) is None:
+            return None
+        spend(100 * int(abs(end)))
+        values = takewhile(
+            lambda k: k < end or (k == end and not strictly), count(facts.least == ONE)
+        )
+        masses = [self._form(facts.mass(number(int(k)))) for k in values]
+        return None if None in masses else self.ring.total(m for m in masses if m is not None)
+
+    # Normal variables
+
+    def _jointly_normal(self, drawn: dict[Variables, Drawn], moment: Moment) -> bool:
+        """Whether they are normal, and parts of one column or else independent."""
+        if any(found.law.name != "N" for found in drawn.values()):
+            return False
+        if self.free or self._one_subject(drawn):
+            return True
+        return not moment.given and any(self._apart(g, drawn) for g in self.moments.independences)
+
+    def _one_subject(self, drawn: dict[Variables, Drawn]) -> bool:
+        places = {
+            (d.law, self.moments.rows_of(one, [d.rows[over.index] for over in d.law.rows]))
+            for one, d in drawn.items()
+        }
+        return len(places) == 1 and None not in places.pop()[1]
+
+    def _apart(self, groups: Groups, drawn: dict[Variables, Drawn]) -> bool:
+        """Whether each is alone in a group."""
+        alone = [
+            f for f, *more in filter(None, groups.subjects) if not more and f.rows == groups.rows
+        ]
+        return all(any(place(self.algebra, f, one) is not None for f in alone) for one in drawn)
+
+    def _exponential(self, moment: Moment) -> Form | None:
+        """E[exp W] = exp(E[W] + Var(W)/2), where W is linear in the variables."""
+        if any(not p.atom or p.atom.kind != "exp" for p, _ in moment.powers):
+            return None
+        w = self.ring.total(p.atoms[0].args[0] * k for p, k in moment.powers)
+        if not self._is_linear(w, moment.given):
+            return None
+        mean, square = (self.moments.of(form.reduced(), moment.given) for form in (w, w * w))
+        return self.algebra.functions.exp(mean + (square - mean * mean) / 2)
+
+    def _is_linear(self, form: Form, given: tuple[Term, ...]) -> bool:
+        def is_variable(atom: Atom | None) -> bool:
+            if atom and atom.kind == "sum":
+                return self._is_linear(atom.args[0], given)
+            return bool(atom and named(atom.term))
+
+        parts = form.collect(lambda atom: not self.moments.determined(atom.term, given))
+        fixed = self.moments.determined(form.denominator.term, given)
+        return fixed and all(is_variable(m.atom) for _, m in parts if m.atoms)
+
+    def _by_parts(self, moment: Moment, drawn: dict[Variables, Drawn]) -> Form | None:
+        """Stein's identity, and so Isserlis's: E[X R] = μ E[R] + Σ Cov(X, Y) E[∂R/∂Y]."""
+        laws = {self.algebra.inner(one.term): law for one, law in drawn.items()}
+        tied = all(law.law in self.tied for law in laws.values())
+        if not (tied or self._one_subject(drawn)) or not all(
+            p in laws and k > 0 for p, k in moment.powers
+        ):
+            return None
+        x = moment.powers[0][0]
+        mine, rest = laws[x], moment.body / x
+        mean, variance = mine.parameters
+        inner = self.algebra.inner
+        result = rest * inner(element(mean, mine.entry) if mine.entry else mean)
+        for y, k in rest.factors[1]:
+            other = laws[y]
+            if mine.entry and other.entry:
+                covariance = element(variance, mine.entry, other.entry)
+            else:
+                spreads = (call("sqrt", law.parameters[1]) for law in (mine, other))
+                covariance = variance if x == y else Mul(tuple(spreads))
+            result += rest / y * inner(self._meaning.unfold(covariance)) * k
+        return self.moments.of(result, moment.given)

@@ -1,0 +1,56 @@
+"""A probability space in words."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from derive.kernel import Counterexample
+from derive.kernel.evaluation import Point, name_of
+from derive.kernel.spaces import CHANCE, MARK, OUTCOMES, TIED, space
+from derive.terms import ONE, Entry, Sym, Term, constant, number
+
+Column = tuple[Term, ...]
+CHANCES = Sym("chances")
+
+
+def split(point: Point) -> tuple[Point, dict[Term, Column]]:
+    """The fixed cells, and each random variable's value at each outcome, with their chances."""
+    columns: dict[Term, dict[int, Term]] = {}
+    for cell, value in point.items():
+        if isinstance(cell, tuple) and (cell[0] == CHANCE or cell[0].sup.endswith(MARK)):
+            name = CHANCES if cell[0] == CHANCE else replace(cell[0], sup=cell[0].sup[:-1])
+            outcome, *rows = cell[1]
+            head = Entry(name, tuple(map(number, rows))) if rows else name
+            columns.setdefault(head, {})[outcome] = value
+    heads = sorted(columns, key=lambda head: (head == CHANCES, str(head)))
+    table = {head: tuple(v for _, v in sorted(columns[head].items())) for head in heads}
+    fixed = {c: v for c, v in point.items() if MARK not in name_of(c).base + name_of(c).sup}
+    return fixed, table if len(table) > 1 else {}
+
+
+def phrases(
+    found: Counterexample,
+    assignments: Callable[[Point], str],
+    written: Callable[[Term | Column], str],
+) -> Iterator[str]:
+    """Such as: a = 2, and X = (0, 1), Y = (1, 0) on 2 equally likely outcomes."""
+    fixed, table = split(found.point)
+    if fixed:
+        yield assignments(fixed)
+    if chances := table.pop(CHANCES, None):
+        sure = found.point[OUTCOMES] == ONE
+        values = ", ".join(f"{h} = {written(c[0] if sure else c)}" for h, c in table.items())
+        if sure:
+            yield f"{values} for certain"
+        elif len(set(map(constant, chances))) == 1:
+            yield f"{values} on {len(chances)} equally likely outcomes"
+        else:
+            yield f"{values} with the probabilities {written(chances)}"
+    own = space(found.context, TIED in found.point)
+    if tied := list(dict.fromkeys(str(law.subject) for law in own.tied)):
+        yield f"{' and '.join(_plain(tied))} perfectly correlated"
+    elif len(own.laws) + bool(own.laws and table) > 1 and not own.independences:
+        yield "the variables that have a law independent of the rest"
+
+
+def _plain(subjects: list[str]) -> Iterator[str]:
+    return (f"all {s.partition('§')[0].rstrip('_({')}" if "§" in s else s for s in subjects)
