@@ -45,7 +45,7 @@ class Variables(NamedTuple):
 
 
 def named(term: Term, rows: tuple[Range, ...] = ()) -> list[Variables]:
-    """The variables that a name, an entry or a matrix of them consists of. Other terms have none."""
+    """The variables that a name, an entry or a matrix consists of. Other terms have none."""
     match term:
         case Sym(random=True):
             return [Variables(term, (), rows)]
