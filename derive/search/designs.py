@@ -7,18 +7,20 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from derive.kernel import Context, Rejected
+from derive.kernel import Context, Exhausted, Rejected, budget
 from derive.kernel.arrays import array
 from derive.kernel.evaluation import Evaluator, name_of
 from derive.kernel.ring import as_fraction
 from derive.kernel.signs import NULL
+from derive.search.drawing import MIXED, POSITIVE, SMALL
 from derive.search.layout import Check, Layout, Values
 from derive.search.solving import solve
 from derive.search.subterms import subterms
 from derive.terms import ONE, Call, Matrix, Sym, Term, call, number, shape
 
 Array = Any  # fmpq_mat
-ATTEMPTS = 14
+ATTEMPTS = 5
+SOLVING = 30_000
 
 
 def _table(rows: int, columns: int, cell: Callable[[int, int], object]) -> Array:
@@ -62,8 +64,7 @@ def triangular(rows: int, columns: int, random: Random) -> Array:
     return _table(rows, columns, lambda i, j: random.randint(1, 2) * (i < j))
 
 
-DESIGNS = definite, orthonormal, definite, orthonormal, projection, general, diagonal, identity
-DESIGNS += (triangular,)  # type: ignore[assignment]
+DESIGNS = [definite, orthonormal, projection, triangular, diagonal, identity]
 
 
 class Designer:
@@ -89,34 +90,55 @@ class Designer:
     def improved(self, layout: Layout, values: Values) -> Values:
         fixed = layout.counts | self.context.values
         failing = _failing(layout, values | fixed)
-        for _ in range(ATTEMPTS if self.matrices else 0):
+        for _ in range(ATTEMPTS):
             if not failing:
                 break
-            with suppress(Rejected, ZeroDivisionError):
-                changed = self._changed(layout, values, fixed, self.random.choice(failing))
-                for matrix, value in self.solved:
-                    changed |= _cells(matrix, array(Evaluator(changed | fixed), value, {}), values)
+            check = self.random.choice(failing)
+            for changed in self._changes(layout, values, fixed, check):
+                with suppress(Rejected):
+                    for matrix, value in self.solved:
+                        entries = array(Evaluator(changed | fixed), value, {})
+                        changed = changed | _cells(matrix, entries, values)
+                if not check.passes(Evaluator(changed | fixed)):
+                    continue
                 others = _failing(layout, changed | fixed)
-                if len({c.gap for c in others}) <= len({c.gap for c in failing}):
+                before, after = ({c.gap for c in checks} for checks in (failing, others))
+                if check.gap not in after and len(after) <= len(before):
                     values, failing = changed, others
+                    break
         return values
 
-    def _changed(self, layout: Layout, values: Values, fixed: Values, check: Check) -> Values:
+    def _changes(
+        self, layout: Layout, values: Values, fixed: Values, check: Check
+    ) -> Iterator[Values]:
+        """Solve for the vectors and numbers; draw a matrix again; solve for a matrix."""
         names = sorted({name_of(cell) for cell in check.cells}, key=str)
+        self.random.shuffle(names)
         tables = [n for n in names if n in self.matrices and ONE not in self._size(n)]
         others = [name for name in names if name not in tables]
-        if check.allowed == NULL and self.random.random() < (0.7 if others else 0.25):
-            chosen = set(others) if others else {self.random.choice(tables)}
-            equations = [c for c in layout.facts if c.allowed == NULL]
-            equations = [c for c in equations if not chosen.isdisjoint(map(name_of, c.cells))]
-            unknowns = [cell for cell in values if name_of(cell) in chosen]
+        if self.solved:
+            yield values
+        if check.allowed == NULL:
+            for chosen in [others, *([name] for name in others[1:])] if others else ():
+                yield self._solved_for(set(chosen), layout, values, fixed)
+        for name in tables or [name for name in names if name in self.matrices]:
+            size = [Evaluator(fixed).whole(side, {}) for side in self._size(name)]
+            for design in DESIGNS if check.allowed == NULL else (general, definite, general):
+                yield values | _cells(self.matrices[name], design(*size, self.random), values)
+        for name in tables if check.allowed == NULL else ():
+            yield self._solved_for({name}, layout, values, fixed)
+        for name in others if check.allowed != NULL else ():
+            for pool in (POSITIVE, SMALL, MIXED):
+                cells = (cell for cell in check.cells if name_of(cell) == name)
+                yield values | {cell: self.random.choice(pool) for cell in cells}
+
+    def _solved_for(self, names: set[Sym], layout: Layout, values: Values, fixed: Values) -> Values:
+        equations = [c for c in layout.facts if c.allowed == NULL]
+        equations = [c for c in equations if not names.isdisjoint(map(name_of, c.cells))]
+        unknowns = [cell for cell in values if name_of(cell) in names]
+        with suppress(Exhausted), budget(SOLVING):
             return solve(equations, values, unknowns, fixed, self.random, tied=False)
-        if not (names := tables or [name for name in names if name in self.matrices]):
-            raise Rejected("no matrix is to blame")
-        matrix, evaluator = self.matrices[self.random.choice(names)], Evaluator(fixed)
-        size = (evaluator.whole(side, {}) for side in self._size(matrix.name))
-        design = self.random.choice(DESIGNS if check.allowed == NULL else (general, definite))
-        return values | _cells(matrix, design(*size, self.random), values)
+        return values
 
     def _size(self, name: Sym) -> tuple[Term, Term]:
         return self.matrices[name].rows, self.matrices[name].columns

@@ -208,7 +208,7 @@ class Points:
             )
             if all(check.passes(trial.evaluator) for check in layout.facts):
                 return trial
-        for attempt in range(2 if self._designer.matrices else 8):
+        for attempt in range(1 if self._designer.matrices else 8):
             trial, failing = self._solved(layout, values, turn + attempt)
             if not failing:
                 return trial
@@ -224,16 +224,17 @@ class Points:
         equations = [*(check for check in layout.facts if check.allowed == NULL), *edges]
         fixed, tied = layout.counts | self.context.values, _kind(turn) is FLAT
         orderly = tied or _kind(turn) in (ZEROS, CONTRASTS)
-        unknowns: list[Cell] = []
+        unknowns, taken = list[Cell](), set[Cell]()
         for stage in _stages(equations) if orderly else [equations]:
             start = len(unknowns)
             for check in sorted(stage, key=lambda check: len(check.cells)):
-                if free := [cell for cell in check.cells if cell not in unknowns]:
+                if free := [cell for cell in check.cells if cell not in taken]:
                     names = [c for c in free if isinstance(c, Sym) and (orderly or turn % 2 == 0)]
                     by_row = orderly and not names
                     unknowns.append(
                         _first_row(free) if by_row else self.random.choice(names or free)
                     )
+                    taken.add(unknowns[-1])
             if unknowns[start:]:
                 values = solve(stage, values, unknowns[start:], fixed, self.random, tied)
         trial = Trial(layout, values, Evaluator(values | fixed), turn)

@@ -9,6 +9,7 @@ from random import Random
 from derive.kernel import Rejected
 from derive.kernel.algebra import Algebra
 from derive.kernel.evaluation import Cell
+from derive.kernel.limits import spend
 from derive.kernel.ring import Atom, Form
 from derive.search.ideal import within
 from derive.search.layout import Check, Values
@@ -41,7 +42,9 @@ def solve(
 
     If `tied`, the cells of a column that are equal to an unknown one stay equal to it.
     """
-    known = {cell: value for cell, value in values.items() if cell not in unknowns} | fixed
+    sought = set(unknowns)
+    spend(len(values) * (1 + tied * len(sought) // 8))
+    known = {cell: value for cell, value in values.items() if cell not in sought} | fixed
     for name, row in (cell for cell in unknowns if tied and isinstance(cell, tuple)):
         column = (c for c in known if isinstance(c, tuple) and c[0] == name and c in values)
         equal = [cell for cell in column if values[cell] == values[name, row]]

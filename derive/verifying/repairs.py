@@ -79,7 +79,11 @@ def suggest(context: Context, failure: Counterexample, kinds: Iterable[str]) -> 
             for edited, words in _candidates(context, failure, kind):
                 with suppress(Rejected):
                     core = context.meaning.relation(edited)
-                    plausible = core.left != core.right and _passes(core, points)
+                    plausible = (
+                        edited.left != edited.right
+                        and core.left != core.right
+                        and _passes(core, points)
+                    )
                     if plausible and _holds(edited, context):
                         return Edit(kind, edited, f"it holds {words}")
     return None

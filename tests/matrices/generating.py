@@ -32,7 +32,6 @@ from derive.terms import (
     Sum,
     Sym,
     call,
-    number,
     shape,
 )
 from derive.terms.sorts import sizes

@@ -7,7 +7,7 @@ from itertools import combinations, product
 import numpy as np
 
 from derive import terms as t
-from tests.oracle import STEP, Undefined, World
+from tests.oracle import FUNCTIONS, STEP, Undefined, World
 
 
 def grid(value):
@@ -97,6 +97,8 @@ class MatrixWorld(World):
                 return value(top) * value(t.Div(t.ONE, bottom))
             case t.Pow(t.Call("norm", (body,)), t.TWO):
                 return (grid(value(body)) ** 2).sum()
+            case t.Call("norm", (body,)):
+                return FUNCTIONS["sqrt"]((grid(value(body)) ** 2).sum())
             case t.Pow(base, exponent) if t.shape(base):
                 k = int(value(exponent))
                 return reduce(times, [value(base) if k > 0 else inverse(value(base))] * abs(k))
