@@ -190,6 +190,8 @@ class Algebra:
                 return functions.gamma(inner(arg))
             case Apply() if (formula := self.values.get(unknowns.cell(term))) is not None:
                 return inner(applied(term, formula))
+            case Apply(_, args) if any(map(shape, args)):
+                return self.matrices.applied(term)
             case Apply(_, args):
                 forms = tuple(map(inner, args))
                 tidy = term.rebuilt(form.term for form in forms)

@@ -169,4 +169,12 @@ def applied(term: Apply, formula: Term) -> Term:
     letters = slots(len(term.args))
     for k in term.by if isinstance(term, Partial) else ():
         formula = differentiate(formula, letters[k])
-    return substitute(formula, dict(zip(letters, term.args, strict=True)))
+    return substitute(formula, dict(zip(letters, map(_as_number, term.args), strict=True)))
+
+
+def _as_number(arg: Term) -> Term:
+    """A formula reads a matrix as one number, in which its entries have unequal weights."""
+    if not (size := shape(arg)):
+        return arg
+    weights = sorts.table(size, lambda i, j: add(mul(i, i), j), arg)
+    return call("trace", call("matmul", call("transpose", weights), arg))

@@ -101,9 +101,9 @@ def counterexample(context: Context, statement: Relation, point: Point) -> Count
         if not trial.signs(difference(core), rows) & ALLOWED[core.op]:
             left, right = (trial.evaluator.value(side, rows) for side in (sides.left, sides.right))
             added = {index: rows.pop(index) for index in (OUTCOME, SQUARED) if index in rows}
-            shown = added | {
-                r.index: k for r, k in zip(statement.rows, rows.values(), strict=False)
-            }
+            letters = [row.index for row in statement.rows]
+            letters += (Sym("entry", str(k)) for k in range(len(letters), len(rows)))
+            shown = added | dict(zip(letters, rows.values(), strict=False))
             return Counterexample(
                 MappingProxyType(trial.point), context, SEAL, statement, shown, left, right
             )

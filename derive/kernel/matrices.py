@@ -21,6 +21,7 @@ from derive.terms import (
     ONE,
     ZERO,
     Add,
+    Apply,
     Block,
     Call,
     Div,
@@ -338,6 +339,11 @@ class Matrices:
             return step(gap) - step(-gap)
         scale = abs(poly[max(poly, key=order)].lead)
         return self._atom("definiteness", {word: c / scale for word, c in poly.items()}, size)
+
+    def applied(self, term: Apply) -> Form:
+        """An unknown function of matrices."""
+        keys = tuple((_key(self.form(arg)), *(s.key for s in self.sizes(arg))) for arg in term.args)
+        return self.ring.atom("function of matrices", (), lambda: term, (term.label, keys))
 
     def _atom(self, kind: str, poly: Poly, size: Form) -> Form:
         zero = [call("zeros", size.term, size.term)] if kind == "definiteness" else []

@@ -13,7 +13,7 @@ from derive.kernel.ring import as_fraction
 from derive.kernel.spaces import MARK, OUTCOME, OUTCOMES, SQUARED
 from derive.search import outcomes, unknowns
 from derive.search.tidying import plain
-from derive.terms import LOG_BASE, Apply, Entry, Sym, Term, constant, number
+from derive.terms import LOG_BASE, Apply, Block, Entry, Sym, Term, constant, number
 
 MAX_ROWS = 40  # of a column in a sentence
 
@@ -36,9 +36,16 @@ def _grouped(point: Point) -> dict[Term, Term | tuple[Term, ...]]:
         rows = sorted(cells)
         if rows == [(k + 1,) for k in range(len(rows))] and name not in groups:
             groups[name] = tuple(cells[row] for row in rows)
+        elif len(rows[-1]) == 2 and rows == _grid(*rows[-1]) and name not in groups:
+            lines = groupby(rows, key=lambda row: row[0])
+            groups[name] = Block(tuple(tuple(cells[row] for row in line) for _, line in lines))
         else:
             groups |= {Entry(name, tuple(map(number, row))): cells[row] for row in rows}
     return groups
+
+
+def _grid(height: int, width: int) -> list[tuple[int, ...]]:
+    return [(i + 1, j + 1) for i in range(height) for j in range(width)]
 
 
 def values(found: Counterexample) -> dict[str, Any]:
@@ -70,10 +77,17 @@ def sentence(found: Counterexample) -> str:
     parts = [assignments(found.point)] if found.point else []
     if OUTCOMES in found.point:
         parts = list(outcomes.phrases(found, assignments, _written))
-    parts += [f"{index} = {row}" for index, row in found.rows.items() if index.base != MARK]
+    rows = [(index, row) for index, row in found.rows.items() if index.base != MARK]
+    written = len(found.statement.rows)
+    parts += [f"{index} = {row}" for index, row in rows[:written]]
     digits = next((k for k in (6, 12, 30) if _digits(found.left, k) != _digits(found.right, k)), 6)
     left, right = (_shown(side, digits) for side in (found.left, found.right))
     sides = f"the left side is {left}, the right side {right}"
+    if entry := ", ".join(str(row) for _, row in rows[written:]):
+        sides = f"in entry ({entry}), {sides}"
+    if found.statement.left.label == "definiteness":
+        strictly = "definite" if found.statement.op == ">" else "semidefinite"
+        sides = f"left − right is not symmetric and positive {strictly}"
     if SQUARED in found.rows:
         sides = f"the mean square of left − right is {left}, and not 0"
     if OUTCOME in found.rows:
@@ -90,6 +104,8 @@ def _written(value: Term | tuple[Term, ...]) -> str:
             for cell in (run if len(run) < 5 else [f"{run[0]} in {len(run)} rows"])
         ]
         return f"({', '.join(cells[:MAX_ROWS])}{', …' * (len(cells) > MAX_ROWS)})"
+    if isinstance(value, Block):
+        return "[" + "; ".join(", ".join(map(_written, row)) for row in value.rows) + "]"
     text = str(plain(value))
     short = len(text) < 20 and text.count("√") < 2
     return text if short or value.free else _shown(Evaluator({}).value(value), 6)

@@ -60,11 +60,16 @@ def projection(rows: int, columns: int, random: Random) -> Array:
     return _table(rows, columns, lambda i, j: fmpq(line[i] * line[j], sum(v * v for v in line)))
 
 
+def oblique(rows: int, columns: int, random: Random) -> Array:
+    """A projection that is not symmetric."""
+    return _table(rows, columns, lambda i, j: 0 if i else random.randint(1, 2) if j else 1)
+
+
 def triangular(rows: int, columns: int, random: Random) -> Array:
     return _table(rows, columns, lambda i, j: random.randint(1, 2) * (i < j))
 
 
-DESIGNS = [definite, orthonormal, projection, triangular, diagonal, identity]
+DESIGNS = [definite, orthonormal, projection, oblique, triangular, diagonal, identity]
 
 
 class Designer:
@@ -121,9 +126,11 @@ class Designer:
         if check.allowed == NULL:
             for chosen in [others, *([name] for name in others[1:])] if others else ():
                 yield self._solved_for(set(chosen), layout, values, fixed)
+        turn = self.random.randrange(4)
+        designs = DESIGNS[turn:4] + DESIGNS[:turn] + DESIGNS[4:]  # the plainest stay last
         for name in tables or [name for name in names if name in self.matrices]:
             size = [Evaluator(fixed).whole(side, {}) for side in self._size(name)]
-            for design in DESIGNS if check.allowed == NULL else (general, definite, general):
+            for design in designs if check.allowed == NULL else (general, definite, general):
                 yield values | _cells(self.matrices[name], design(*size, self.random), values)
         for name in tables if check.allowed == NULL else ():
             yield self._solved_for({name}, layout, values, fixed)

@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 MAX_HALVES = 4
 
 
-def by_cancelling(prover: Prover, statement: Relation) -> Theorem | None:
-    """Multiply an equation through by the matrices that have inverses."""
+def by_cancelling(prover: Prover, statement: Relation, depth: int) -> Theorem | None:
+    """By normal forms, if need be after multiplying through by matrices that have inverses."""
     context = prover.context
     if statement.op != "=" or statement.rows or not shape(statement.left):
         return None
@@ -37,7 +37,7 @@ def by_cancelling(prover: Prover, statement: Relation) -> Theorem | None:
         [call("identity", size), *(m for m in known if sizes(m)[0] == size)]
         for size in (height, width)
     )
-    for left, right in product(lefts, rights):
+    for left, right in islice(product(lefts, rights), None if depth else 1):
         with suppress(Rejected):
             return rules.cancel(context, statement, left, right)
     return None

@@ -157,7 +157,7 @@ class Prover:
         if core in self.context.facts:
             return rules.assumption(self.context, statement)
         if core.rows:
-            found = by_cancelling(self, statement) if depth else None
+            found = by_cancelling(self, statement, depth)
             return found or self.every_row(statement, lambda inner, one, _: inner.show(one, depth))
         goal = Goal(self, statement, core, depth)
         for way in QUICK + SLOW if depth else QUICK:

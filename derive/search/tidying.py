@@ -12,9 +12,11 @@ from derive.terms import (
     Call,
     Div,
     Mul,
+    Neg,
     Num,
     Pow,
     Relation,
+    Stack,
     Sum,
     Sym,
     Term,
@@ -24,6 +26,7 @@ from derive.terms import (
     factors,
     fresh,
     mul,
+    neg,
     power,
     rewrite,
     with_index,
@@ -48,6 +51,18 @@ def _lettered(term: Term, taken: frozenset[Sym]) -> Term:
     return term.rebuilt(_lettered(child, taken) for child in term.children)
 
 
+def _place(vector: Term) -> Term | None:
+    """The place of the 1 in a unit vector."""
+    match vector:
+        case Call("transpose", (column,)):
+            return _place(column)
+        case Stack(over, Call("delta", (Add((a, b)), zero))) if zero == ZERO:
+            return next((neg(v) for u, v in ((a, b), (b, a)) if u == over.index), None) or next(
+                (v for u, v in ((a, b), (b, a)) if u == Neg(over.index)), None
+            )
+    return None
+
+
 def _tidied(term: Term) -> Term:
     """Without the zeros, ones and repeated factors that the search leaves in."""
     match term:
@@ -66,6 +81,10 @@ def _tidied(term: Term) -> Term:
             return ZERO
         case Sum(over, body) if body == ONE == over.lower:
             return over.upper
+        case Call("matmul", (first, *middle, last)) if (i := _place(first)) or _place(last):
+            inside, j = [*[first] * (not i), *middle, *[last] * (not _place(last))], _place(last)
+            whole = call("matmul", *inside) if inside[1:] else inside[0] if inside else term
+            return call("element", whole, i or ONE, j or ONE) if inside else term
         case Call("abs", (Call("abs") | Num() as inner,)):
             return inner
     return term

@@ -20,12 +20,12 @@ from derive.terms import (
     number,
     power,
 )
+from derive.verifying.multiplying import matrix_steps
 
 REASONS = {
     "assumption": "given",
     "evaluate": "by working out the numbers",
     "congruence": "doing the same to both sides of {}",
-    "cancel": "multiplied through by matrices that have inverses, the two sides are equal",
     "instance": "one row of {}",
     "generalise": "in every row, since the row in {} was arbitrary",
     "row by row": "in every row, by {}",
@@ -99,6 +99,9 @@ def _only_rescales(step: Theorem) -> bool:
 
 
 def _reasons(step: Theorem, cited: list[int], show: Text) -> Iterator[str]:
+    if step.rule == "cancel":
+        yield from matrix_steps(step)
+        return
     if step.rule != "combine":
         yield REASONS[step.rule].format(", ".join(f"({k})" for k in cited))
         return
@@ -110,6 +113,11 @@ def _reasons(step: Theorem, cited: list[int], show: Text) -> Iterator[str]:
     ]
     others = ", ".join(f"({k})" for k in cited[len(parts) :])
     parts += [show(plain(rest)) for rest in step.certificate[len(parts) :]]
+    if core.left.label == "definiteness":
+        matrix = (step.certificate or (core.left,))[-1].children[0]
+        yield f"left − right is {show(plain(matrix))}"
+        yield "each Aᵀ P A is semidefinite where P is, and so are their sums and inverses"
+        return
     if parts or core.op != "=":
         gap = " plus ".join(parts) or _normal(context, difference(core), show)
         yield f"left − right is {gap}"

@@ -14,6 +14,7 @@ from derive.search import Cause, describe
 from derive.terms import Given, Relation, latex
 from derive.verifying.explaining import conditions_of, explain
 from derive.verifying.repairs import KINDS, Edit, suggest
+from derive.verifying.sorts import sorts_in
 
 
 class Status(StrEnum):
@@ -40,6 +41,11 @@ class Verdict:
     def reading(self) -> str:
         """The claim as it was understood, in LaTeX."""
         return r", \quad ".join(map(latex, self.statements))
+
+    @property
+    def sorts(self) -> list[str]:
+        """What each name was taken for, unless that is a fixed number."""
+        return sorts_in([*self.statements, *self.givens])
 
     @cached_property
     def conditions(self) -> tuple[Relation, ...]:
@@ -75,6 +81,8 @@ class Verdict:
         lines += [
             f"{'assuming' if isinstance(g, Relation) else 'defining'} {g}" for g in self.givens
         ]
+        if self.sorts:
+            lines.append("where " + "; ".join(self.sorts))
         if self.conditions:
             lines.append("provided that " + "; ".join(map(str, self.conditions)))
         return lines + [line for line in (self.reason, self.suggestion) if line]
@@ -93,6 +101,7 @@ class Verdict:
             "status": str(self.status),
             "reading": self.reading or None,
             "givens": [latex(given) for given in self.givens],
+            "sorts": self.sorts,
             "conditions": [latex(condition) for condition in self.conditions],
             "counterexample": values and {
                 name: list(map(str, value)) if isinstance(value, tuple) else str(value)
