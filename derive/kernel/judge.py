@@ -12,7 +12,7 @@ from derive.kernel.meaning import Meaning
 from derive.kernel.signs import ALLOWED, NULL
 from derive.kernel.spaces import OUTCOME, OUTCOMES, SQUARED, TIED, space
 from derive.kernel.unknowns import require_formula
-from derive.terms import Apply, Relation, Term, constant, number, substitute
+from derive.terms import Apply, Relation, Sym, Term, constant, number, substitute
 
 
 @dataclass(frozen=True)
