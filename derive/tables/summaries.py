@@ -16,17 +16,17 @@ def _deviations(v: Floats) -> Floats:
     return np.array([v.std(), v.std() * np.sqrt(len(v) / max(len(v) - 1, 1))])
 
 
-# Where a sample could have the same value by chance, each of the row's numbers has to agree.
-_EXACT: dict[str, Statistic] = {
+# A row of totals may hold a rate too, so half of its numbers are enough.
+_TOTALS: dict[str, Statistic] = {
+    r"(sub|grand )?totals?|sums?|summe|somme|suma|gesamt|totale|totaal|∑|合计|合計": np.sum,
+    r"mean|average|avg|ave|mittelwert|moyenne|promedio|m[eé]dia|平均值?": np.mean,
+}
+_STATISTICS: dict[str, Statistic] = {
     "min(imum)?": np.min,
     "max(imum)?": np.max,
     "median[ae]?": np.median,
     "n(?![.-])|count|anzahl": len,
     "range": np.ptp,
-}
-_COMPUTED: dict[str, Statistic] = {
-    r"(sub|grand )?totals?|sums?|summe|somme|suma|gesamt|totale|totaal|∑|合计|合計": np.sum,
-    r"mean|average|avg|ave|mittelwert|moyenne|promedio|m[eé]dia|平均值?": np.mean,
     r"var(iance)?": lambda v: _deviations(v) ** 2,
     r"σ|s\.?d|std|st(an)?d?(ard)?\.? ?(dev|abw)\w*": _deviations,
     r"s\.?e\.?m?|st(an)?d?(ard)?\.? ?err\w*": lambda v: _deviations(v) / np.sqrt(len(v)),
@@ -34,7 +34,7 @@ _COMPUTED: dict[str, Statistic] = {
 }
 _OF_A_LINE = r"slope|intercept|r\^?[2²]|r.squared"
 _OTHERS = r"\d+ ?%( ci)?|ci|q[123]|skew\w*|kurt\w*|mode"
-WORDS = "|".join([*_EXACT, *_COMPUTED, _OF_A_LINE, _OTHERS])
+WORDS = "|".join([*_TOTALS, *_STATISTICS, _OF_A_LINE, _OTHERS])
 
 
 def names(words: str, label: str) -> bool:
@@ -69,7 +69,7 @@ def _agrees(label: str, row: Floats, others: Floats) -> bool:
         lines = [_line(x, y) for x, y in permutations(others[:8], 2)]
         return any(_rounds_to(lines, value) for value in row[np.isfinite(row)])
     shown = [(v, c[np.isfinite(c)]) for v, c in zip(row, others, strict=True) if np.isfinite(v)]
-    for statistics, share in ((_EXACT, 1), (_COMPUTED, 0.5)):
+    for statistics, share in ((_STATISTICS, 1), (_TOTALS, 0.5)):
         for statistic in (f for words, f in statistics.items() if names(words, label)):
             hits = [len(column) and _rounds_to(statistic(column), v) for v, column in shown]
             if any(hits) and sum(hits) >= share * len(hits):

@@ -142,6 +142,10 @@ def test_columns_that_look_swapped_are_pointed_out(read):
     assert "x may be the right one" in read("c,time\n9,0\n7,5\n8,10\n4,15\n3,20\n").warnings[0]
 
 
+def test_a_standard_that_one_number_makes_look_like_a_deviation_is_kept(read):
+    assert len(read("id,x,y\nBlank,0,0.1\nStd A,2.5,9\nStd B,4,15\nQC,6,23\nQC,8,31\n").rows) == 5
+
+
 def test_a_clean_table_has_no_notes(read):
     assert read("x,y\n1,2\n\n3,4\n,\n").notes == []
 
