@@ -1,6 +1,6 @@
 """`derive.fit`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any
 from warnings import warn
@@ -85,11 +85,9 @@ def _numbers(items: Any, purpose: str) -> list[list[float]]:
     """A number, or several items of which each is a number or several."""
 
     def several(item: Any) -> list[Any]:
-        many = isinstance(item, Iterable) and not isinstance(item, str) and np.ndim(item) > 0
-        return [*item] if many else [item]
+        return [*item] if np.iterable(item) and not isinstance(item, str) else [item]
 
-    listed = [*items] if isinstance(items, list | tuple) else several(items)
-    return [[finite(number, purpose) for number in several(item)] for item in listed]
+    return [[finite(number, purpose) for number in several(item)] for item in several(items)]
 
 
 def _with_errors_in_x(model: Model, sample: Sample, deming: float | None) -> Sample:

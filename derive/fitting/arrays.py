@@ -44,6 +44,7 @@ def _event(holds: Callable[..., Any]) -> Callable[..., Any]:
     return lambda a, b: 1.0 * holds(a, b)
 
 
+_OPERATIONS: dict[type, Callable[..., Any]] = {Neg: np.negative, Div: np.divide, Pow: pow}
 _factorial = np.vectorize(lambda x: gamma(x + 1) if -1 < x < 170 else np.nan, otypes=[float])
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "ln": np.log,
@@ -118,7 +119,7 @@ def _compiled(term: Term) -> Callable[[Values], Any]:
         case Pow(base) if base == E:
             function, parts = np.exp, parts[1:]
         case Neg() | Div() | Pow():
-            function = {Neg: np.negative, Div: np.divide, Pow: pow}[type(term)]
+            function = _OPERATIONS[type(term)]
         case Call(name) if name in _FUNCTIONS or name in FUNCTIONS:
             function = _FUNCTIONS.get(name) or getattr(np, name)
     if function is None:

@@ -14,7 +14,7 @@ from derive.fitting.matching import match, replicates
 from derive.fitting.sample import Sample, Series
 from derive.fitting.scales import on_scale
 from derive.leastsq.model import Known, Model, read_model
-from derive.tables import Floats, Header, Rows, Table, read_table, row_list
+from derive.tables import Floats, Header, Table, read_table, row_list
 
 
 def load(
@@ -151,7 +151,7 @@ def _sample(
     return sample
 
 
-def _stacked(sample: Sample, headers: list[Header], readings: Floats, used: Rows) -> Sample:
+def _stacked(sample: Sample, headers: list[Header], readings: Floats, used: Any) -> Sample:
     """A row for each reading in the columns of replicates."""
     places, which = np.nonzero(used.T)
     sample, first = sample.only(places), sample.response

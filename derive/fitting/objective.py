@@ -114,12 +114,12 @@ def descend(
         here = points[moving]
         residuals, jacobian = objective.linearised(here)
         sums[moving] = height(residuals)
-        pull = np.vecdot(jacobian, residuals[..., None], axis=-2)
+        pull = np.vecdot(jacobian.mT, residuals[:, None])
         pressed = np.where(pull < 0, here <= objective.low, here >= objective.high)
         sizes = abs(jacobian).max(axis=-2)
         scales = np.where(held[moving] | pressed | ~(sizes > 1e-300), 0, 1 / sizes)
         left, singular, right = np.linalg.svd(np.nan_to_num(jacobian * scales[:, None]), False)
-        parts = np.vecdot(left, residuals[..., None], axis=-2) * (singular > 1e-14)
+        parts = np.vecdot(left.mT, residuals[:, None]) * (singular > 1e-14)
         gains[moving] = height(parts)
         going = (gains[moving] > enough + 1e-18 * sums[moving]) & np.isfinite(sums[moving])
         if not going.any():

@@ -49,7 +49,7 @@ def draw(fit: Fit | Groups) -> Figure:
         text.set_parse_math(False)
     bottom.axhline(0, linewidth=1, color="grey")
 
-    doubt = "\nNot a good fit: see the warnings in the report" * bool(fit.warnings)
+    doubt = "\nSee the warnings in the report" * bool(fit.warnings)
     some = (
         f"\nThe first {len(fits)} groups"
         if isinstance(fit, Groups) and len(fit) > len(fits)
@@ -90,19 +90,22 @@ def _draw_rows(fit: Fit, top: Axes, bottom: Axes, colour: str, label: str) -> No
         )
         top.errorbar(across, fit.observed, *errors, fmt="none", color="grey", lw=0.8)
     top.update_datalim(np.column_stack([across, fit.observed - fit.residuals])[shown])
-    for each in fit.predictions if len(sample.x) == 1 else ():
+    marks: dict[str, Any] = {"color": "C3" if label else colour, "markersize": 4, "zorder": 5}
+    for k, each in enumerate(fit.predictions if len(sample.x) == 1 else ()):
         reach = [[each.y - each.prediction[0]], [each.prediction[1] - each.y]]
-        top.errorbar(each.x, each.y, reach, fmt="s", color="C3", markersize=4, lw=1, zorder=5)
-    for unknown in (unknown for unknown in fit.inversions if not unknown.problem):
-        top.plot(unknown.x, fit.predict(unknown.x), "D", color="C3", markersize=4, zorder=5)
+        top.errorbar(
+            each.x, each.y, reach, fmt="s", label="predicted" * bool(label and not k), **marks
+        )
+    if unknowns := [unknown.x for unknown in fit.inversions if not unknown.problem]:
+        top.plot(unknowns, fit.predict(unknowns), "D", label="unknowns" * bool(label), **marks)
 
 
 def _draw_curves(fit: Fit, top: Axes, colour: str, label: str) -> None:
     single = len(fit.sample.x) == 1
-    asked = [each.x for each in (*fit.predictions, *fit.inversions)] if single else []
+    asked = [p.x for p in fit.predictions] + [u.x for u in fit.inversions] if single else []
     scale, reach = top.xaxis.get_transform(), np.append(_across(fit), asked)
-    ends = scale.transform([np.nanmin(reach), np.nanmax(reach)])
-    grid = scale.inverted().transform(np.linspace(*ends, 1000))
+    low, high = scale.transform([np.nanmin(reach), np.nanmax(reach)])
+    grid = scale.inverted().transform(np.linspace(low, high, 1000))
     name = fit.form.title or f"form {fit.form.name}" if fit.form else "least squares"
     curve = fit.predict(grid) if single else grid
     top.plot(grid, curve, color=colour, lw=1.8, label=f" {label}" if label else name, zorder=3)

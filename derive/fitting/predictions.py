@@ -50,7 +50,7 @@ def reading_error(fit: Fit, x: dict[str, Floats]) -> Any:
         return deviation * np.sqrt(np.mean(1 / sample.weights))
     levels, which = np.unique(sample.x[0], return_inverse=True)
     variances = np.bincount(which, 1 / sample.weights) / np.bincount(which)
-    return deviation * np.interp(*x.values(), levels, np.sqrt(variances))
+    return deviation * np.interp(x[sample.predictors[0].symbol], levels, np.sqrt(variances))
 
 
 def _plain(values: Any) -> Any:

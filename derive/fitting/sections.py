@@ -54,7 +54,7 @@ def warnings(texts: Sequence[str]) -> list[str]:
 
 
 def results(fit: Fit) -> list[Section]:
-    parts = [warnings(fit.warnings), _estimates(fit), [*_quality(fit), *fit.flags]]
+    parts: list[Section] = [warnings(fit.warnings), _estimates(fit), [*_quality(fit), *fit.flags]]
     parts += [_predictions(fit), _unknowns(fit), _rivals(fit), _rival_notes(fit)]
     return [*parts, _forms(fit), _form_notes(fit)]
 

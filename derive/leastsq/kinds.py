@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 Conversion = tuple[Fraction, Fraction]  # a factor, and then a shift
 
-_SAME = Fraction(1), Fraction(0)
+SAME = Fraction(1), Fraction(0)
 _DEGREES = r"([°ºo˚]|deg(rees?|\.)?)?[ _]?"
 _CELSIUS = rf"{_DEGREES}(c|celsius)|centigrade"
 _FAHRENHEIT = rf"{_DEGREES}(f|fahrenheit)"
@@ -38,7 +38,7 @@ KINDS = {
         "an absolute temperature",
         "K",
         {
-            rf"|{_DEGREES}(k|kelvins?)": _SAME,
+            rf"|{_DEGREES}(k|kelvins?)": SAME,
             _CELSIUS: (Fraction(1), Fraction("273.15")),
             _FAHRENHEIT: (Fraction(5, 9), Fraction("459.67") * 5 / 9),
         },
@@ -49,16 +49,16 @@ KINDS = {
         "a fraction from 0 to 1",
         "",
         {
-            r"|[-–1]|(.+)/\1[_ ]?([0o°]|s|sat)?|fraction|dimensionless|unitless": _SAME,
+            r"|[-–1]|(.+)/\1[_ ]?([0o°]|s|sat)?|fraction|dimensionless|unitless": SAME,
             r"%.*|per ?cent": (Fraction(1, 100), Fraction(0)),
         },
         (0, 1),
     ),
-    "energy": Kind("an energy", "", {r"|.*(j|joules?|cal|ev)\b.*": _SAME}, (0, inf)),
+    "energy": Kind("an energy", "", {r"|.*(j|joules?|cal|ev)\b.*": SAME}, (0, inf)),
 }
 
 
 def is_relative_temperature(unit: str) -> bool:
     """Whether the unit is Celsius or Fahrenheit beyond doubt. A bare C may be coulombs."""
     way = KINDS["temperature"].conversion(unit)
-    return way not in (None, _SAME) and unit not in ("C", "F")
+    return way not in (None, SAME) and unit not in ("C", "F")

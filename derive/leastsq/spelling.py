@@ -11,7 +11,7 @@ from typing import NamedTuple
 from derive.errors import DeriveError
 from derive.formulas import as_latex
 from derive.kernel.evaluation import exact
-from derive.leastsq.kinds import Kind
+from derive.leastsq.kinds import SAME, Kind
 from derive.reading import Scope, read_relation, read_term
 from derive.terms import (
     ONE,
@@ -197,7 +197,7 @@ def read_constant(name: str, written: str, kind: Kind | None) -> tuple[Term, str
     if kind:
         if not (way := kind.conversion(unit)):
             raise DeriveError(f"--known {name}: {written} is not {kind.title}")
-        if way != (1, 0):
+        if way != SAME:
             value = Decimal(f"{float(Fraction(value) * way[0] + way[1]):.12g}")
         unit = kind.unit or unit
     shift = value.adjusted() if value and abs(value.adjusted()) > 5 else 0

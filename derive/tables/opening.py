@@ -88,7 +88,7 @@ def _without_summaries(table: Table, labelled: dict[int, str], named: Rows | Non
     labels = {int(place): labelled[table.rows[place]] for place in places}
     found = table.rows[[*summaries(table.numbers(columns, strict=False), labels)]]
     dropped = found if named is None else np.setdiff1d(found, named)
-    notes = {
+    notes: dict[str, Rows | list[int]] = {
         "Left out as a total or a statistic of the other rows: {}.": dropped,
         "Kept, as --rows asks, though a total or a statistic: {}.": np.setdiff1d(found, dropped),
         "Kept as data, since the numbers are not the statistic that the label suggests: {}.": (
