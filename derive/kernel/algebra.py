@@ -11,6 +11,7 @@ from itertools import count
 from math import prod
 
 from derive.kernel import definite, sorts, unknowns
+from derive.kernel.analysis import Analysis
 from derive.kernel.calculus import applied
 from derive.kernel.domain import Domain, integrality
 from derive.kernel.evaluation import ANY, Cell, Point, Signs
@@ -41,6 +42,7 @@ from derive.terms import (
     Apply,
     Binder,
     Block,
+    Bound,
     Call,
     Const,
     Div,
@@ -88,6 +90,7 @@ class Algebra:
         self.ring, facts = Ring(), list(facts)
         self.moments = Moments(self, facts, laws)
         self.table, self.functions, self.sums = SignTable(self), Functions(self), Sums(self)
+        self.analysis = Analysis(self)
         self.counts, self.values = counts, values or {}
         self.version = 0
         self._domain = Domain(Meaning())
@@ -166,6 +169,10 @@ class Algebra:
                 raise Rejected(f"the matrix {term} is no number")
             case Binder():
                 return self.sums.form(term)
+            case Bound():
+                return inner(self.values[term]) if term in self.values else self.analysis.form(term)
+            case Call("exists", (part,)):
+                return self.analysis.existence(part)
             case Const("pi"):
                 return ring.atom("pi", (), lambda: term)
             case Call("E"):
@@ -262,9 +269,19 @@ class Algebra:
         atoms = [self._indices[name].atoms[0] for name in names if name in self._indices]
         return atoms + [a for atom in atoms for end in atom.args for a in self._reach(end.free)]
 
+    def letter(self, kind: str, level: int) -> Sym:
+        """A standard letter that nothing is known of, but that it is real, positive or a count."""
+        if (name := Sym(INDEX, f"{kind}{level}")) not in self._indices:
+            self._indices[name] = self.ring.atom(kind, (), lambda: name, name)
+        return name
+
+    def in_use(self, free: Iterable[Sym]) -> set[Term]:
+        """The standard letters that a term in these names depends on."""
+        return {atom.term for atom in self._reach(free)}
+
     def index(self, over: Range, free: frozenset[Sym]) -> Sym:
         """The standard index for a range: the first of its own that is not in use in `free`."""
-        taken = {atom.term for atom in self._reach(free | over.lower.free | over.upper.free)}
+        taken = self.in_use(free | over.lower.free | over.upper.free)
         limits = self.inner(over.lower).key, self.inner(over.upper).key
         for level in count():
             if (key := (level, *limits)) not in self._canonical:
@@ -335,6 +352,8 @@ class Algebra:
 
     def _has_rows(self, index: Atom) -> bool:
         """Only visibly whole limits are sure to be defined, so that their signs can be trusted."""
+        if not index.args:
+            return True
         lower, upper = index.args
         return index in self._fixed or (self.is_integer(upper) and self.is_row(lower, lower, upper))
 
@@ -379,6 +398,8 @@ class Algebra:
             case Sum(over):
                 filled = self.signs(self.form(over.upper) - self.form(over.lower)) <= NON_NEGATIVE
                 found = added(self.evident(at_row(term, self.index(over, term.free))), filled)
+            case Bound():
+                found = self.analysis.signs(term)
         if found <= wanted or len(found) < 2:
             return found
         return found & self.signs(self.form(term))
@@ -391,8 +412,13 @@ class Algebra:
         gap = relation.left if constant(relation.right) == 0 else difference(relation)
         return self.evident(gap, wanted) <= wanted
 
+    def conditions(self, term: Term) -> tuple[Relation, ...]:
+        whole = (name for name in term.free if name in self._indices)
+        rows = (name for name in whole if self.is_whole(self._indices[name].atoms[0]))
+        return self._domain.conditions(term, self.counts.union(rows))
+
     def is_defined(self, term: Term) -> bool:
-        return all(map(self.holds, self._domain.conditions(term, self.counts.union(self._indices))))
+        return all(map(self.holds, self.conditions(term)))
 
 
 def difference(relation: Relation) -> Term:

@@ -5,8 +5,8 @@ from functools import cache
 
 from derive.kernel import sorts
 from derive.kernel.limits import Rejected, spend
-from derive.kernel.piecewise import JUMPS
-from derive.kernel.unknowns import slots
+from derive.kernel.piecewise import JUMPS, is_continuous
+from derive.kernel.unknowns import is_entire, slots
 from derive.terms import (
     ONE,
     PI,
@@ -16,9 +16,12 @@ from derive.terms import (
     Apply,
     Binder,
     Block,
+    Bound,
     Call,
     Div,
     Entry,
+    Integral,
+    Limit,
     Matrix,
     Mul,
     Neg,
@@ -41,6 +44,7 @@ from derive.terms import (
     substitute,
     with_index,
 )
+from derive.terms.analysis import infinite, renamed, with_body
 from derive.terms.sorts import sizes
 
 Slope = Callable[[Term], Term]
@@ -130,6 +134,12 @@ def differentiate(term: Term, variable: Sym | Entry, first: Rule = lambda term, 
                 if isinstance(term, Product):
                     return mul(term, Sum(term.over, div(d(term.body), term.body)))
                 return type(term)(term.over, whole(term.body))
+            case Integral() if (found := _leibniz(term, variable, d)) is not None:
+                return found
+            case Bound() if isinstance(variable, Sym):
+                h = fresh(term.free, "h")
+                moved = substitute(term, {variable: Add((variable, h))})
+                return Limit((h,), (Div(sub(moved, term), h),), (ZERO, ZERO))
         raise Rejected(f"{term} has no derivative in {variable}")
 
     def whole(term: Term) -> Term:
@@ -148,6 +158,25 @@ def _passes_inside(moment: Call, name: Sym) -> bool:
     """P(X > t) varies with t, though the event's derivative is almost surely zero."""
     jumps = [part for part in moment.walk() if isinstance(part, Call) and part.name in JUMPS]
     return not name.random and all(name not in part.free for part in (*jumps, *moment.args[1:]))
+
+
+def _leibniz(term: Integral, variable: Sym | Entry, d: Slope) -> Term | None:
+    """Beneath the sign and at the ends, if the body is smooth, or a polynomial in the variable."""
+    name = variable.name if isinstance(variable, Entry) else variable
+    if term.variables[0] in variable.free:
+        term = renamed(term, (fresh(term.free | variable.free | term.body.free),))
+    (x,), body, ends = term.variables, term.body, term.outer
+    smooth = is_entire(body, (x, name)) and not any(map(infinite, ends))
+    moving = [(end, side) for end, side in zip(ends, (neg, add), strict=True) if name in end.free]
+    if not (smooth or _is_polynomial(body, name)) or (moving and not is_continuous(body, x)):
+        return None
+    edges = (side(Mul((substitute(body, {x: end}), d(end)))) for end, side in moving)
+    return add(*edges, with_body(term, d(body)) if name in body.free else ZERO)
+
+
+def _is_polynomial(term: Term, name: Sym) -> bool:
+    parts = (part for part in term.walk() if name in part.free)
+    return is_entire(term, [name]) and not any(isinstance(p, Call | Apply | Bound) for p in parts)
 
 
 def _slope(function: str, arg: Term) -> Term | None:

@@ -8,6 +8,7 @@ from dataclasses import InitVar, dataclass, field
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from types import MappingProxyType
+from typing import TypeVar
 
 from derive.kernel import laws
 from derive.kernel.algebra import INDEX, Algebra
@@ -20,6 +21,7 @@ from derive.terms import (
     ONE,
     ZERO,
     Apply,
+    Bound,
     Data,
     Definition,
     Given,
@@ -32,6 +34,7 @@ from derive.terms import (
     Term,
 )
 
+T = TypeVar("T", bound=Term)
 SEAL = object()  # held by the rules and the judge, and by nothing outside the kernel
 
 
@@ -173,13 +176,19 @@ class Context:
         """The core term: definitions, bars and derivatives removed."""
         return self.meaning.unfold(term)
 
+    def core(self, term: Term, kind: type[T]) -> T:
+        """The core term, which has to be of this kind."""
+        if not isinstance(core := self.unfold(term), kind):
+            raise Rejected(f"this rule is not about {term}")
+        return core
+
     def conditions_of(self, item: Term | Relation) -> tuple[Relation, ...]:
         """The conditions under which it is defined, in the names as written."""
         more = counts(self.meaning, [item]) - self.whole
         return self._conditions(item, self.counts | more)
 
     def _conditions(self, item: Term | Relation, counts: frozenset[Sym]) -> tuple[Relation, ...]:
-        term = pack(item) if isinstance(item, Relation) else item
+        term = pack(self.meaning.plain(item)) if isinstance(item, Relation) else item
         _require_plain(term.free)
         found = self._domain.conditions(term, self.whole | counts)
         return tuple(c for c in found if not _is_idle(c, counts))
@@ -259,11 +268,11 @@ class Context:
         if not needs <= offers:
             raise Rejected(f"{theorem} rests on other definitions")
         if len(self.definitions) > len(home.definitions):
-            unknown = {
-                t.name for f in (core, *home.facts) for t in f.walk() if isinstance(t, Apply)
-            }
-            if not unknown.isdisjoint(self.meaning.definitions):
-                raise Rejected(f"{theorem} is about a function that was unknown, and so smooth")
+            # An unknown function was taken to be smooth, and a name beneath ∫ to be constant.
+            for part in (part for fact in (core, *home.facts) for part in fact.walk()):
+                names = {part.name} if isinstance(part, Apply) else part.free
+                if isinstance(part, Apply | Bound) and self.meaning.definitions.keys() & names:
+                    raise Rejected(f"{theorem} is about a name that was unknown")
         if not core.free.isdisjoint(self.meaning.definitions):
             # What holds for any value of a name holds for the value that it was given later.
             self.require_defined(core)

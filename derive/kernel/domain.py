@@ -9,7 +9,9 @@ from derive.kernel.evaluation import exact
 from derive.kernel.limits import Rejected, spend
 from derive.kernel.meaning import Meaning, pack, parameters, with_values
 from derive.kernel.piecewise import guarded
+from derive.kernel.unknowns import is_entire
 from derive.terms import (
+    INFINITY,
     ONE,
     TWO,
     ZERO,
@@ -17,11 +19,15 @@ from derive.terms import (
     Apply,
     At,
     Binder,
+    Bound,
     Call,
     Definition,
     Derivative,
     Div,
     Entry,
+    Extremum,
+    Integral,
+    Limit,
     Matrix,
     Mul,
     Neg,
@@ -29,12 +35,14 @@ from derive.terms import (
     Op,
     Pow,
     Relation,
+    Series,
     Sym,
     Term,
     number,
     shape,
     sub,
 )
+from derive.terms.analysis import exists, infinite
 from derive.terms.sorts import sizes
 
 Conditions = tuple[Relation, ...]
@@ -72,6 +80,9 @@ def counts(meaning: Meaning, items: Iterable[Term | Relation | Definition]) -> f
             return _scalars(term.over.upper) | (found(term.body) - {term.over.index})
         if isinstance(term, Entry | Matrix) or term.label in ("identity", "ones", "zeros"):
             return _scalars(*sizes(term), *(() if _is_applied(term) else term.children))
+        if isinstance(term, Bound):
+            inside = frozenset().union(*map(found, term.inner)).difference(term.variables)
+            return inside.union(*map(found, term.outer))
         return frozenset().union(*map(found, term.children))
 
     names: set[Sym] = set()
@@ -81,6 +92,12 @@ def counts(meaning: Meaning, items: Iterable[Term | Relation | Definition]) -> f
         else:
             names |= found(pack(item) if isinstance(item, Relation) else item)
     return _scalars(*map(meaning.unfold, names))
+
+
+def _is_sure(core: Term) -> bool:
+    """Whether it is the integral of a smooth body over a finite interval."""
+    finite = isinstance(core, Integral) and not any(map(infinite, core.outer))
+    return finite and isinstance(core, Integral) and is_entire(core.body, core.variables)
 
 
 class Domain:
@@ -99,7 +116,7 @@ class Domain:
 
     def _find(self, term: Term, whole: frozenset[Sym]) -> Iterator[Relation]:
         term = self.meaning.apart(term)
-        if isinstance(term, Derivative):
+        if isinstance(term, Derivative) and term.body.label != "antiderivative":
             yield from self._on_the_way(term, whole)
         elif isinstance(term, At):
             yield from self._at_point(term, whole)
@@ -119,11 +136,20 @@ class Domain:
             yield from self.conditions(event, whole)
             yield from (guarded(c, event, True) for c in self.conditions(value, whole))
             yield from (guarded(c, event, False) for c in self.conditions(otherwise, whole))
+        elif isinstance(term, Call) and term.name == "exists":
+            yield from self._outright(term.args[0], whole)
+        elif isinstance(term, Bound):
+            yield from self._outright(term, whole)
+            if not _is_sure(self.meaning.unfold(term)):
+                yield exists(term)
         elif isinstance(term, Binder):
             yield from self._over_rows(term, whole)
         else:
             for child in term.children:
                 yield from self.conditions(child, whole)
+            if isinstance(term, Pow) and (exact(term.base) or 0) < 0 and term.exponent.free:
+                yield from self.integral([term.exponent], whole)  # as in (−1)ⁿ
+                return
             for part, op in self._own(term, whole):
                 if not (isinstance(part, Num) and part.value > 0):
                     yield Relation(part, op, ZERO)
@@ -173,6 +199,33 @@ class Domain:
         integers = {name for name in values if is_whole(self.meaning.unfold(values[name]), whole)}
         for condition in Domain(inner).conditions(term.body, whole.difference(values) | integers):
             yield with_values(inner.relation(condition), values)
+
+    def _outright(self, term: Term, whole: frozenset[Sym]) -> Iterator[Relation]:
+        """The conditions of the ends, and those of the body that do not vary.
+
+        The others are a part of what it means to exist.
+        """
+        if not isinstance(term, Bound):
+            raise Rejected(f"{term} is no integral, series, limit or extreme")
+        for end in term.outer:
+            yield from () if infinite(end) else self.conditions(end, whole)
+        if isinstance(term, Series):
+            yield from self.integral(term.outer, whole)
+        counted = isinstance(term, Series) or (
+            isinstance(term, Limit) and term.outer[0] == INFINITY
+        )
+        whole = whole.union(term.variables) if counted else whole.difference(term.variables)
+        inner = self.meaning.without(term.variables)
+        domain = self if inner is self.meaning else Domain(inner)
+        for part in term.inner:
+            for condition in domain.conditions(part, whole):
+                core = inner.relation(condition)
+                if (condition.free | core.free).isdisjoint(term.variables):
+                    yield condition
+                elif isinstance(term, Extremum) and not core.free.isdisjoint(term.variables):
+                    kept = domain.conditions(inner.unfold(part), whole)
+                    if core not in kept:
+                        raise Rejected(f"write {part} out, so that its domain is plain")
 
     def _over_rows(self, term: Binder, whole: frozenset[Sym]) -> Iterator[Relation]:
         """A range may be empty but not backwards. A condition without the index holds outright."""

@@ -1,29 +1,35 @@
 """The value of a core term at a point: an exact fraction, or a ball that encloses it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from fractions import Fraction
 from math import prod
 from operator import add, mul
 from threading import RLock
-from typing import Any
+from typing import Any, cast
 
 from flint import arb, ctx, fmpq
 
 from derive.kernel import arrays, unknowns
 from derive.kernel.calculus import applied
+from derive.kernel.enclosures import enclosure
+from derive.kernel.limits import Rejected, spend
 from derive.kernel.limits import Undefined as Undefined
-from derive.kernel.limits import spend
 from derive.kernel.ring import as_fraction
 from derive.kernel.sorts import MEASURES
 from derive.terms import (
+    ONE,
+    ZERO,
     Add,
     Apply,
     Binder,
+    Bound,
     Call,
     Const,
     Div,
     Entry,
+    Integral,
     Matrix,
     Mul,
     Neg,
@@ -34,17 +40,23 @@ from derive.terms import (
     Sum,
     Sym,
     Term,
+    at_row,
     constant,
+    number,
+    substitute,
 )
+from derive.terms.analysis import B, infinite
 
 Value = Any  # fmpq or arb
-Cell = Sym | tuple[Sym, tuple[int, ...]] | Apply  # a scalar, a column at a row, or a function
+Cell = Sym | tuple[Sym, tuple[int, ...]] | Apply | Bound  # also a column at a row
 Point = Mapping[Cell, Term]  # the values are core terms
+Closed = Callable[[Bound, Callable[[Bound], Bound]], Term | None]
 Rows = dict[Sym, int]
 Signs = frozenset[int]
 
 ANY = frozenset({-1, 0, 1})
 PRECISION = 320
+QUADRATURE = 64  # bits, for an integral that has no closed form
 MAX_BITS = 50_000  # past this a fraction gives way to a ball
 
 _SURE = {sign: frozenset({sign}) for sign in ANY}
@@ -53,6 +65,8 @@ _BALL = {"ln": "log", "arctan": "atan", "arcsin": "asin", "Gamma": "gamma"}
 
 
 def name_of(cell: Cell) -> Sym:
+    if isinstance(cell, Bound):
+        raise Rejected("an integral or the like has no value of its own")
     return cell if isinstance(cell, Sym) else cell.name if isinstance(cell, Apply) else cell[0]
 
 
@@ -85,10 +99,11 @@ def exact(term: Term) -> Fraction | None:
 
 
 class Evaluator:
-    """Evaluates terms at one point."""
+    """Evaluates terms at one point. `closed` gives an integral or the like its value, if it can."""
 
-    def __init__(self, point: Point) -> None:
-        self.point = point
+    def __init__(self, point: Point, closed: Closed | None = None) -> None:
+        self.point, self.closed = point, closed
+        self.found: dict[Cell, Term] = {}  # the values that it gave
         self._known: dict[object, Value] = {}
         self.arrays: dict[object, arrays.Array] = {}
 
@@ -126,8 +141,8 @@ class Evaluator:
 
     def _compute(self, term: Term, rows: Rows) -> Value:
         match term:
-            case Entry(name, args):
-                return self._cell((name, tuple(self.whole(arg, rows) for arg in args)))
+            case Entry():
+                return self._cell(self._place(term, rows))
             case Sym():
                 return self._cell(term)
             case Num(value):
@@ -146,12 +161,58 @@ class Evaluator:
                 raise Undefined("a matrix is no number")
             case Call("E"):
                 raise Undefined("an expectation needs a probability space")
+            case Bound():
+                return self._bound(substitute(term, {k: number(rows[k]) for k in rows}))
+            case Call("exists", (part,)):
+                self._value(part, rows)
+                return fmpq(1)
             case Binder(over, body):
                 join, result = (add, fmpq(0)) if isinstance(term, Sum) else (mul, fmpq(1))
                 for inner in self.each((over,), rows):
                     result = _bounded(join(result, self._value(body, inner)))
                 return result
         return _apply(term, [self._value(child, rows) for child in term.children])
+
+    def _bound(self, term: Term) -> Value:
+        if term in self.point:
+            return self._value(self.point[term], {})
+        assert isinstance(term, Bound)
+        if self.closed and (value := self.closed(term, self.pinned)) is not None:
+            self.found[term] = value
+            return self._value(value, {})
+        if not isinstance(term, Integral) or any(map(infinite, term.outer)):
+            raise Undefined(f"no value is known for {term}")
+        with precision(QUADRATURE):
+            return enclosure(self.pinned(term), lambda part: self._value(part, {}))
+
+    def pinned(self, term: B) -> B:
+        """The term with the point's values in it, and its sums written out."""
+        return cast(B, self._pinned(term, frozenset()))
+
+    def _pinned(self, term: Term, bound: frozenset[Sym]) -> Term:
+        spend(5)
+        match term:
+            case Sym() | Entry() if bound.isdisjoint(term.free):
+                cell = term if isinstance(term, Sym) else self._place(term, {})
+                self._cell(cell)
+                return self._pinned(self.point[cell], frozenset())
+            case Apply() if (formula := self.point.get(unknowns.cell(term))) is not None:
+                args = [self._pinned(arg, bound) for arg in term.args]
+                return applied(replace(term, args=tuple(args)), formula)
+            case Binder(over) if bound.isdisjoint(over.lower.free | over.upper.free):
+                rows = (at_row(term, number(row[over.index])) for row in self.each((over,), {}))
+                parts = tuple(self._pinned(row, bound) for row in rows)
+                return Add((ZERO, *parts)) if isinstance(term, Sum) else Mul((ONE, *parts))
+            case Binder(over, body):
+                ends = [self._pinned(end, bound) for end in (over.lower, over.upper)]
+                return term.rebuilt([*ends, self._pinned(body, bound | {over.index})])
+            case Bound(variables, inner, outer):
+                parts = tuple(self._pinned(part, bound.union(variables)) for part in inner)
+                return term.rebuilt([*parts, *(self._pinned(end, bound) for end in outer)])
+        return term.rebuilt(self._pinned(child, bound) for child in term.children)
+
+    def _place(self, entry: Entry, rows: Rows) -> Cell:
+        return entry.name, tuple(self.whole(arg, rows) for arg in entry.args)
 
     def _cell(self, cell: Cell) -> Value:
         try:

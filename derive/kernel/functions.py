@@ -167,6 +167,9 @@ class Functions:
         atom = part.atom
         if atom and atom.term == PI and c.denominator in (1, 2, 3, 4, 6):
             return (self._cos_pi(c), self._cos_pi(HALF - c)), 1
+        in_pi = c.denominator == 1 and any(a.term == PI for a in part.atoms)
+        if in_pi and self.algebra.is_integer(turns := part / self.algebra.inner(PI)):
+            return (self.whole_power(-self.one, turns), part * 0), int(c)
         if atom and atom.kind == "arctan" and c.denominator == 1:
             cos = self.size(atom.args[0] ** 2 + 1, -HALF)
             return (cos, atom.args[0] * cos), int(c)

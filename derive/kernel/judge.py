@@ -1,18 +1,48 @@
 """The judge of points: witnesses that a context can be met, and counterexamples in it."""
 
+from collections.abc import Callable
 from dataclasses import InitVar, dataclass, replace
+from functools import partial
 from types import MappingProxyType
 
 from derive.kernel.algebra import Algebra, difference
-from derive.kernel.context import SEAL, Context
-from derive.kernel.domain import Domain
-from derive.kernel.evaluation import ANY, Evaluator, Point, Rows, Signs, Value, name_of, signs
+from derive.kernel.context import SEAL, Context, Theorem
+from derive.kernel.domain import Domain, is_whole
+from derive.kernel.evaluation import (
+    ANY,
+    Closed,
+    Evaluator,
+    Point,
+    Rows,
+    Signs,
+    Value,
+    name_of,
+    signs,
+)
 from derive.kernel.limits import Rejected
 from derive.kernel.meaning import Meaning
 from derive.kernel.signs import ALLOWED, NULL
 from derive.kernel.spaces import OUTCOME, OUTCOMES, SQUARED, TIED, space
 from derive.kernel.unknowns import require_formula
-from derive.terms import Apply, Relation, Sym, Term, constant, number, substitute
+from derive.terms import (
+    Apply,
+    Binder,
+    Bound,
+    Extremum,
+    Mul,
+    Pow,
+    Relation,
+    Sym,
+    Term,
+    call,
+    constant,
+    number,
+    rewrite,
+    substitute,
+)
+
+# Asked for the value of an integral, a series, a limit or an extreme that has no names in it.
+Solver = Callable[[Bound], Theorem | None]
 
 
 @dataclass(frozen=True)
@@ -48,7 +78,7 @@ class Counterexample(Witness):
 class _Trial:
     """One point, tried against one context."""
 
-    def __init__(self, context: Context, point: Point) -> None:
+    def __init__(self, context: Context, point: Point, solve: Solver | None) -> None:
         if context.rows or context.rewrites:
             raise Rejected("points are judged outside proofs")
         if any(name_of(cell) in context.meaning.definitions for cell in point):
@@ -56,7 +86,7 @@ class _Trial:
         self.space = space(context, TIED in point) if OUTCOMES in point or context.laws else None
         context, plain = self.space.plain if self.space else context, Meaning()
         self.point = {cell: plain.unfold(value) for cell, value in point.items()} | context.values
-        self.evaluator = Evaluator(self.point)
+        self.evaluator = Evaluator(self.point, solve and proved_values(context, solve))
         for cell, value in point.items():
             if isinstance(cell, Apply):
                 require_formula(cell, self.point[cell])
@@ -74,6 +104,10 @@ class _Trial:
         if self.space:
             self.space.require_independence(self.evaluator)
 
+    @property
+    def values(self) -> Point:
+        return MappingProxyType(self.point | self.evaluator.found)
+
     def require(self, fact: Relation) -> None:
         for rows in self.evaluator.each(fact.rows, {}):
             if not self.signs(difference(fact), rows) <= ALLOWED[fact.op]:
@@ -84,16 +118,44 @@ class _Trial:
         found = signs(self.evaluator.value(term, rows))
         if found == ANY:
             closed = substitute(term, {index: number(k) for index, k in rows.items()})
-            return ANY if Algebra(values=self.point).form(closed) else NULL
+            return ANY if Algebra(values=self.values).form(closed) else NULL
         return found
 
 
-def witness(context: Context, point: Point) -> Witness:
-    return Witness(MappingProxyType(_Trial(context, point).point), context, SEAL)
+def proved_values(context: Context, solve: Solver) -> Closed:
+    """Each value comes from a theorem that assumes nothing, not even that the term exists."""
+
+    def closed(term: Bound, pinned: Callable[[Bound], Bound]) -> Term | None:
+        if isinstance(term, Extremum):  # a real power keeps its domain when the exponent is 2
+            indices = (part.over.index for part in term.walk() if isinstance(part, Binder))
+            keep = partial(_by_logarithm, context.counts.union(indices))
+            term = term.rebuilt(rewrite(part, keep) for part in term.children)
+        if (theorem := solve(term := pinned(term))) is None:
+            return None
+        core = Context().use(theorem)
+        value, is_plain = core.right, not any(isinstance(t, Bound) for t in core.right.walk())
+        if core != Relation(Meaning().unfold(term), "=", value) or value.free or not is_plain:
+            raise Rejected(f"{theorem} gives no value to {term}")
+        return value
+
+    return closed
 
 
-def counterexample(context: Context, statement: Relation, point: Point) -> Counterexample:
-    trial, core = _Trial(context.about(statement), point), context.meaning.relation(statement)
+def _by_logarithm(whole: frozenset[Term], term: Term) -> Term:
+    if isinstance(term, Pow) and term.exponent.free and not is_whole(term.exponent, whole):
+        return call("exp", Mul((term.exponent, call("ln", term.base))))
+    return term
+
+
+def witness(context: Context, point: Point, solve: Solver | None = None) -> Witness:
+    return Witness(_Trial(context, point, solve).values, context, SEAL)
+
+
+def counterexample(
+    context: Context, statement: Relation, point: Point, solve: Solver | None = None
+) -> Counterexample:
+    trial = _Trial(context.about(statement), point, solve)
+    core = context.meaning.relation(statement)
     sides = context.meaning.relation(replace(statement, op="=")) if statement.op == "≈" else core
     if trial.space:
         core, sides = trial.space.relation(core), trial.space.relation(sides)
@@ -104,7 +166,5 @@ def counterexample(context: Context, statement: Relation, point: Point) -> Count
             letters = [row.index for row in statement.rows]
             letters += (Sym("entry", str(k)) for k in range(len(letters), len(rows)))
             shown = added | dict(zip(letters, rows.values(), strict=False))
-            return Counterexample(
-                MappingProxyType(trial.point), context, SEAL, statement, shown, left, right
-            )
+            return Counterexample(trial.values, context, SEAL, statement, shown, left, right)
     raise Rejected("the statement does not fail at the point")

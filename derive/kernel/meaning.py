@@ -5,6 +5,7 @@ in `CORE`. Everything else is an abbreviation.
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import accumulate
@@ -12,10 +13,12 @@ from itertools import accumulate
 from derive.kernel import chance, sorts
 from derive.kernel.calculus import differentiate
 from derive.kernel.evaluation import exact
+from derive.kernel.indefinite import holds_antiderivative, slope
 from derive.kernel.limits import Rejected, spend
 from derive.kernel.piecewise import EVENTS, two_way
 from derive.kernel.unknowns import slots
 from derive.terms import (
+    INFINITY,
     ONE,
     PI,
     TWO,
@@ -24,6 +27,7 @@ from derive.terms import (
     Apply,
     At,
     Binder,
+    Bound,
     Call,
     Data,
     Definition,
@@ -31,6 +35,8 @@ from derive.terms import (
     Div,
     E,
     Entry,
+    Integral,
+    Limit,
     Matrix,
     Mean,
     Mul,
@@ -54,10 +60,12 @@ from derive.terms import (
     substitute,
     with_index,
 )
+from derive.terms.analysis import infinite, renamed
 from derive.terms.chance import is_moment
 from derive.terms.sorts import sizes, total
 
-CORE = {"ln", "exp", "abs", "sin", "cos", "arctan", "arcsin", "delta", ">", "erf", "Gamma", "whole"}
+CORE = {"ln", "exp", "abs", "sin", "cos", "arctan", "arcsin", "erf", "Gamma"}
+CORE |= {"delta", ">", "whole", "exists"}
 
 
 def _plus(a: Term, b: Term) -> Term:
@@ -125,6 +133,7 @@ class Meaning:
         held = frozenset(self.definitions.keys() & names)
         if held and held not in self._without:
             self._without[held] = type(self)(g for g in self._givens if g.name not in held)
+            self._without[held].names = self.names
         return self._without.get(held, self)
 
     def unfold(self, term: Term) -> Term:
@@ -134,6 +143,8 @@ class Meaning:
                 core = self.unfold(longer)
                 if (shape(term) or shape(core)) and self._sizes(term) != sizes(core):
                     raise SortError(f"{term} does not have the shape of what it stands for")
+            elif isinstance(term, Bound):
+                core = self._beneath(term)
             else:
                 safe = self.apart(term)
                 core = safe.rebuilt(map(self.unfold, safe.children))
@@ -147,9 +158,51 @@ class Meaning:
     def _sizes(self, term: Term) -> tuple[Term, ...]:
         return tuple(total([self.unfold(size)]) for size in sizes(term))
 
+    def _beneath(self, term: Bound) -> Bound:
+        """Definitions vary with a bound variable, which then takes a letter that they lack."""
+        inner, ends = self.without(term.variables), term.outer
+        if isinstance(term, Integral | Limit):
+            endless = {1: INFINITY, -1: Neg(INFINITY)}
+            ends = tuple(endless.get(infinite(end)) or self.unfold(end) for end in ends)
+        else:
+            ends = tuple(map(self.unfold, ends))
+        core = type(term)(term.variables, tuple(map(inner.unfold, term.inner)), ends)
+        if self.names.isdisjoint(term.variables):
+            return core
+        taken, letters = {*self.names, *core.free, *_bound(core)}, list[Sym]()
+        for _ in term.variables:
+            letters.append(fresh({*taken, *letters}, "tuvws"))
+        return renamed(core, tuple(letters))
+
+    def plain(self, relation: Relation) -> Relation:
+        """Without ∞ or an indefinite integral: ∫ f dx = F + C says that f = F′."""
+        left, right = relation.left, relation.right
+        if infinite(left) or infinite(right):
+            return replace(relation, left=self._bounded(left), right=self._bounded(right))
+        if not holds_antiderivative(both := Add((self._named(left), self._named(right)))):
+            return relation
+        if relation.op != "=":
+            raise Rejected("an indefinite integral is known only up to a constant")
+        left, right = slope(both, self.unfold).children
+        return replace(relation, left=left, right=right)
+
+    def _named(self, term: Term) -> Term:
+        """What a side stands for, if it is just the head of a definition."""
+        name = term.name if isinstance(term, Apply) else term
+        found = self.definitions.get(name) if isinstance(name, Sym) else None
+        return found.body if found and term in (found.head, found.name) else term
+
+    def _bounded(self, side: Term) -> Term:
+        """A limit is ±∞ if that of its arctangent is ±π/2."""
+        if isinstance(side, Limit):
+            return replace(side, inner=(call("arctan", side.body),))
+        if infinite(side):
+            return Div(Mul((number(infinite(side)), PI)), TWO)
+        raise Rejected("only a limit can be compared with ∞")
+
     def relation(self, relation: Relation) -> Relation:
         """The core relation. `≈` means within half a unit of the last digit shown."""
-        rows, sides = unpack(self.unfold(pack(relation)), len(relation.rows))
+        rows, sides = unpack(self.unfold(pack(self.plain(relation))), len(relation.rows))
         left, right = sides.children
         if shape(left):
             return self.relation(_by_entries(Relation(left, relation.op, right, rows)))
@@ -193,6 +246,12 @@ class Meaning:
                 return call("exp", ONE)
             case Call("root", (x, degree)):
                 return _root(x, self.unfold(degree))
+            case Call("antiderivative"):
+                raise Rejected("an indefinite integral can only be added, scaled and equated")
+            case Derivative(Call("antiderivative", (body, x)), (first,)) if first == x:
+                return body
+            case _ if term == INFINITY:
+                raise Rejected("∞ can only be the end of an integral or a limit")
             case Call("cases", args):
                 return two_way(args)
             case Call() if is_moment(term):
@@ -236,7 +295,9 @@ class Meaning:
             values = dict(pairs)
             if all(values[parameter] == value for parameter, value in pairs):
                 # A derivative is taken before a row is put in, or its variable might capture it.
-                plain = not any(isinstance(t, Derivative | At) for t in definition.body.walk())
+                plain = not any(
+                    isinstance(t, Derivative | At | Bound) for t in definition.body.walk()
+                )
                 if isinstance(head, Entry) and plain:
                     return substitute(definition.body, values)
                 return At(definition.body, tuple(values), tuple(values.values()))
@@ -312,7 +373,7 @@ def _by_entries(relation: Relation) -> Relation:
 def _bound(term: Term) -> set[Sym]:
     """The letters that are bound anywhere in the term."""
     indices = {t.over.index for t in term.walk() if isinstance(t, Binder)}
-    return indices.union(*(t.variables for t in term.walk() if isinstance(t, At)))
+    return indices.union(*(t.variables for t in term.walk() if isinstance(t, At | Bound)))
 
 
 def _name(variable: Term) -> Term:

@@ -7,9 +7,24 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from derive.kernel.limits import Rejected
-from derive.terms import ONE, ZERO, Add, Call, Mul, Neg, Relation, Term, call
+from derive.kernel.unknowns import is_entire
+from derive.terms import (
+    ONE,
+    ZERO,
+    Add,
+    Binder,
+    Bound,
+    Call,
+    Entry,
+    Mul,
+    Neg,
+    Relation,
+    Sym,
+    Term,
+    call,
+)
 
-JUMPS = {"delta", ">", "cases"}  # the core functions that are not continuous where defined
+JUMPS = {"delta", ">", "cases", "whole", "exists"}
 
 
 def _not(event: Term) -> Term:
@@ -36,6 +51,18 @@ def _is_event(term: Term) -> bool:
     return isinstance(term, Call) and term.name in {*EVENTS, "delta", ">", "whole"}
 
 
+def stated(event: Term) -> list[Relation]:
+    """The relations which say that a core event holds."""
+    match event:
+        case Mul(parts):
+            return [relation for part in parts for relation in stated(part)]
+        case Call(">" | "delta" as name, (a, b)):
+            return [Relation(a, ">" if name == ">" else "=", b)]
+        case Add((one, Neg(Call(">" | "delta" as name, (a, b))))) if one == ONE:
+            return [Relation(a, "≤" if name == ">" else "≠", b)]
+    return [Relation(event, "=", ONE)]
+
+
 def two_way(args: tuple[Term, ...]) -> Term | None:
     """Longer cases as one choice inside another. With no "otherwise", the last is undefined."""
     if len(args) == 1:
@@ -46,6 +73,18 @@ def two_way(args: tuple[Term, ...]) -> Term | None:
         return None
     rest = args[2:] and Call("cases", args[2:])
     return call("cases", *args[:2], rest or call("ln", ZERO))
+
+
+def is_continuous(term: Term, x: Sym) -> bool:
+    """Whether a core term is visibly continuous in x wherever it is defined."""
+    if x not in term.free or is_entire(term, [x]):
+        return True
+    jumps = isinstance(term, Bound) or (isinstance(term, Call) and term.name in JUMPS)
+    counts = term.children[:2] if isinstance(term, Binder) else ()
+    counts = term.args if isinstance(term, Entry) else counts
+    if jumps or any(x in count.free for count in counts):
+        return False
+    return all(is_continuous(child, x) for child in term.children)
 
 
 def guarded(condition: Relation, event: Term, holds: bool) -> Relation:

@@ -193,20 +193,19 @@ class SignTable:
 
     def _atom(self, atom: Atom) -> Signs:
         match atom.kind:
-            case "count" | "pi" | "exp" | "Gamma":
+            case "count" | "pi" | "exp" | "Gamma" | "positive":
                 return POSITIVE
             case "index":
                 return plus(self.of(atom.args[0]), NON_NEGATIVE)
             case "abs" | "root":
                 return raised(self.of(atom.args[0]), 2)
-            case "delta" | "step":
+            case "delta" | "step" | "exists":
                 return NON_NEGATIVE
             case "arctan" | "arcsin" | "erf":
                 return self.of(atom.args[0])
             case "ln":
-                return (
-                    self._unfactored(atom.args[0] - 1) if self.of(atom.args[0]) == POSITIVE else ANY
-                )
+                side = self.of(atom.args[0]) - NULL
+                return self._unfactored(atom.args[0] * min(side) - 1) if len(side) == 1 else ANY
             case "moment":
                 return added(self.of(atom.args[0]), never_empty=True)
             case "sum":

@@ -12,6 +12,7 @@ from derive.terms import (
     Apply,
     Call,
     Div,
+    Integral,
     Mul,
     Neg,
     Num,
@@ -20,6 +21,7 @@ from derive.terms import (
     Sym,
     Term,
 )
+from derive.terms.analysis import infinite
 
 _ENTIRE = {"exp", "sin", "cos", "arctan", "erf"}
 
@@ -52,6 +54,8 @@ def is_entire(term: Term, names: Iterable[Sym]) -> bool:
             return exponent.denominator == 1 and is_entire(base, names)
         case Sum(over, body):
             return names.isdisjoint(over.lower.free | over.upper.free) and is_entire(body, names)
+        case Integral(variables, (body,), ends) if not any(map(infinite, ends)):
+            return all(is_entire(t, names) for t in ends) and is_entire(body, {*names, *variables})
     return False
 
 

@@ -39,7 +39,7 @@ def by_exclusion(goal: Goal) -> Theorem | None:
     for side in (gap, -gap) if op == "=" else ():
         prover.inequalities.non_negative(side, goal.depth - 1)
     if bad := prover.algebra.signs(gap) - ALLOWED[op]:
-        if not (theorem := _impossible(_case(prover, gap.term, bad), statement, goal.depth - 1)):
+        if not (theorem := impossible(_case(prover, gap.term, bad), statement, goal.depth - 1)):
             return None
         branches.append((OPS[bad], theorem))
     return rules.cases(prover.context, statement, gap.term, branches)
@@ -50,7 +50,7 @@ def split(prover: Prover, term: Term, statement: Relation, depth: int) -> Theore
     signs, branches = prover.algebra.evident(term), []
     for sign in sorted(signs, key=abs, reverse=True) if len(signs) > 1 else ():
         case = _case(prover, term, only := frozenset({sign}))
-        theorem = case.show(statement, depth - 1) or _impossible(case, statement, depth - 1)
+        theorem = case.show(statement, depth - 1) or impossible(case, statement, depth - 1)
         if not theorem:
             return None
         branches.append((OPS[only], theorem))
@@ -62,7 +62,7 @@ def _case(prover: Prover, term: Term, signs: Signs) -> Prover:
     return prover.within(context, prover.samples.where(term, signs))
 
 
-def _impossible(prover: Prover, statement: Relation, depth: int) -> Theorem | None:
+def impossible(prover: Prover, statement: Relation, depth: int) -> Theorem | None:
     """Anything at all, if the context contradicts itself."""
     if prover.samples.points:
         return None

@@ -20,6 +20,7 @@ from derive.kernel import (
 )
 from derive.kernel.algebra import Algebra, difference
 from derive.kernel.signs import ALLOWED
+from derive.search import analysing
 from derive.search.describe import sentence
 from derive.search.layout import Values, made_whole
 from derive.search.points import DEGENERATE, LARGE, LONG, ORDINARY, Points
@@ -173,7 +174,11 @@ class _Search:
             cited = Prover(context, self.using, self.prover.subjects, lemmas_only=True)
             yield partial(cited.show, self.statement, 0), WORK
         yield partial(self._proof, 0), WORK
+        if is_analytic := analysing.is_analytic(context, self.statement):
+            yield partial(analysing.by_values, self.prover, self.statement, 0), WORK
         yield partial(refute, ORDINARY), 3 * self.points.trial_work
+        if is_analytic:
+            yield partial(analysing.by_values, self.prover, self.statement, 3), 2 * WORK
         if strict:
             yield partial(refute, DEGENERATE), WORK // 3
         yield partial(_for_any_columns, self.statement, context), WORK // 15

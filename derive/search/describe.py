@@ -30,7 +30,7 @@ def _grouped(point: Point) -> dict[Term, Term | tuple[Term, ...]]:
             groups[cell] = value
         elif isinstance(cell, Apply):
             groups.update([unknowns.written(cell, value)])
-        else:
+        elif isinstance(cell, tuple):
             columns.setdefault(cell[0], {})[cell[1]] = value
     for name, cells in sorted(columns.items(), key=lambda column: column[0].name):
         rows = sorted(cells)

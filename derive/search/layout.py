@@ -10,10 +10,24 @@ from functools import cache
 from derive.kernel import Context, unknowns
 from derive.kernel.algebra import difference
 from derive.kernel.domain import integrality
-from derive.kernel.evaluation import ANY, Cell, Evaluator, Rows, Signs, Undefined, signs
+from derive.kernel.evaluation import ANY, Cell, Closed, Evaluator, Rows, Signs, Undefined, signs
 from derive.kernel.signs import ALLOWED
 from derive.kernel.sorts import named_entry
-from derive.terms import Apply, Binder, Entry, Matrix, Relation, Sym, Term, add, constant, number
+from derive.terms import (
+    ONE,
+    Apply,
+    Binder,
+    Bound,
+    Entry,
+    Matrix,
+    Relation,
+    Sym,
+    Term,
+    add,
+    constant,
+    number,
+    substitute,
+)
 from derive.terms.sorts import sizes
 
 Values = dict[Cell, Term]
@@ -56,14 +70,14 @@ class Layout:
 
 
 def lay_out(
-    context: Context, claim: Relation, counts: Values, sizes: Iterator[int]
+    context: Context, claim: Relation, counts: Values, sizes: Iterator[int], closed: Closed
 ) -> Layout | None:
     """The layout for a core claim, or None if these counts already break a fact.
 
     An entry that counts rows, as the size of a group does, is a count too, and takes the next size.
     """
     fixed = counts | context.values
-    evaluator = Evaluator(fixed)
+    evaluator = Evaluator(fixed, closed)
     for fact in context.facts:
         if entry := counting_entry(fact):
             for rows in evaluator.each(fact.rows, {}):
@@ -115,6 +129,11 @@ def _reader(evaluator: Evaluator, fixed: Values) -> Callable[[Term, Rows], dict[
             height, width = (range(1, evaluator.whole(size, rows) + 1) for size in sizes(term))
             entries = (named_entry(term, number(i), number(j)) for i in height for j in width)
             parts = [read(entry, rows) for entry in entries]
+        elif isinstance(term, Bound):
+            anywhere = dict[Sym, Term].fromkeys(term.variables, ONE)
+            parts = [
+                read(t, rows) for t in (*(substitute(t, anywhere) for t in term.inner), *term.outer)
+            ]
         elif isinstance(term, Binder):
             parts = [read(term.body, inner) for inner in evaluator.each((term.over,), rows)]
         else:

@@ -12,14 +12,15 @@ from derive.kernel import Context, Counterexample, Exhausted, Rejected, Witness,
 from derive.kernel.algebra import difference
 from derive.kernel.evaluation import Cell, Evaluator
 from derive.kernel.signs import NULL
+from derive.search.analysing import solution, unless_enclosed, valued
 from derive.search.descent import downhill
 from derive.search.designs import Designer
 from derive.search.drawing import CONTRASTS, FLAT, KINDS, MIXED, PLAIN, POSITIVE, SMALL, ZEROS, Kind
 from derive.search.layout import Check, Layout, Values, counting_entry, lay_out, made_whole
 from derive.search.solving import solve
 from derive.search.subterms import subterms
-from derive.search.unknowns import filled, polynomials
-from derive.terms import Apply, Num, Relation, Sym, Term, constant, number
+from derive.search.unknowns import filled, polynomials, vanishing
+from derive.terms import Apply, Bound, Num, Relation, Sym, Term, constant, number
 
 TRIAL_WORK = 80_000
 MAX_COUNT = 300
@@ -90,6 +91,10 @@ class Points:
         self._grouped = any(map(counting_entry, context.facts))
         rows = sum(int(constant(count) or 0) for count in self._given_counts.values())
         self.trial_work = TRIAL_WORK + 3000 * (rows + len(context.values))
+        self.closed = judge.proved_values(context, unless_enclosed)
+        bounds = subterms(Bound, self.core, *context.facts)
+        self.trial_work += 5 * TRIAL_WORK * bool(bounds)
+        self._vanishing = vanishing(bounds)
         self._layouts: dict[object, Layout | None] = {}
 
     @cached_property
@@ -105,7 +110,7 @@ class Points:
         last = self._trials(range(1, 6), DEGENERATE.turns)
         for trial in chain(self.met.copy(), designed, first, last):
             with suppress(Rejected):
-                return judge.witness(self.context, trial.point)
+                return judge.witness(self.context, trial.point, solution)
         return None
 
     def ordinary(self) -> list[Trial]:
@@ -145,7 +150,7 @@ class Points:
         return None
 
     def _judged(self, trial: Trial) -> Counterexample:
-        return judge.counterexample(self.context, self.statement, trial.point)
+        return judge.counterexample(self.context, self.statement, trial.point, solution)
 
     @cached_property
     def _numerals(self) -> list[Fraction]:
@@ -181,7 +186,7 @@ class Points:
     def _layout(self, size: int, turn: int) -> Layout | None:
         """With counts of about this size that meet the facts about counts."""
         several, grouped = len(self._counts) > 1 or bool(self._integers), self._grouped
-        functions = polynomials(size, *self._applications)
+        functions = polynomials(size, self._applications, self._vanishing)
         for attempt in range(30 if several or grouped else 1):
             least = 1 if several and (attempt or turn) else size
             below = least - (3 if turn else 0)  # for a whole number that is no count
@@ -194,7 +199,9 @@ class Points:
                 self._layouts[slot] = None
                 counts = self._given_counts | dict(zip(self._counts, map(number, key), strict=True))
                 counts |= functions
-                self._layouts[slot] = lay_out(self.context, self.core, counts, cycle(groups))
+                self._layouts[slot] = lay_out(
+                    self.context, self.core, counts, cycle(groups), self.closed
+                )
             if layout := self._layouts[slot]:
                 return layout
         return None
@@ -236,8 +243,8 @@ class Points:
                     )
                     taken.add(unknowns[-1])
             if unknowns[start:]:
-                values = solve(stage, values, unknowns[start:], fixed, self.random, tied)
-        trial = Trial(layout, values, Evaluator(values | fixed), turn)
+                values = valued(solve(stage, values, unknowns[start:], fixed, self.random, tied))
+        trial = Trial(layout, values, Evaluator(values | fixed, self.closed), turn)
         return trial, [check for check in layout.facts if not check.passes(trial.evaluator)]
 
     def _on_an_edge(self, trial: Trial) -> list[Trial]:

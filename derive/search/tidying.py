@@ -9,6 +9,7 @@ from derive.terms import (
     ZERO,
     Add,
     Binder,
+    Bound,
     Call,
     Div,
     Mul,
@@ -31,6 +32,7 @@ from derive.terms import (
     rewrite,
     with_index,
 )
+from derive.terms.analysis import renamed
 
 
 def readable(relation: Relation) -> Relation:
@@ -46,8 +48,13 @@ def plain(term: Term) -> Term:
 def _lettered(term: Term, taken: frozenset[Sym]) -> Term:
     """With ordinary letters for the indices, none of which hides another."""
     if isinstance(term, Binder):
-        renamed = with_index(term, fresh(taken))
-        return type(term)(renamed.over, _lettered(renamed.body, taken | {renamed.over.index}))
+        moved = with_index(term, fresh(taken))
+        return type(term)(moved.over, _lettered(moved.body, taken | {moved.over.index}))
+    if isinstance(term, Bound):
+        letters: list[Sym] = []
+        for x in term.variables:
+            letters.append(x if x.base.isalpha() else fresh({*taken, *letters}, "xtuvw"))
+        term, taken = renamed(term, tuple(letters)), taken.union(letters)
     return term.rebuilt(_lettered(child, taken) for child in term.children)
 
 

@@ -10,22 +10,37 @@ from derive.search.subterms import subterms
 from derive.search.tidying import plain
 from derive.terms import (
     Apply,
+    Bound,
+    Extremum,
+    Neg,
     Partial,
     Relation,
     Sym,
     Term,
     add,
+    call,
     mul,
+    power,
     substitute,
     symbol,
 )
+from derive.terms.analysis import infinite
 
 COEFFICIENT = "□c"
 MAX_DEGREE = 3  # beyond the order of the derivatives that are taken
 
 
-def polynomials(size: int, *applications: Apply) -> dict[Cell, Term]:
-    """For each unknown function, a polynomial whose degree grows with the size of the trial."""
+def vanishing(bounds: list[Bound]) -> set[Sym]:
+    """The functions that may have to die away, for an integral to converge or a peak to exist."""
+    endless = (b for b in bounds if isinstance(b, Extremum) or any(map(infinite, b.outer)))
+    return {term.name for term in subterms(Apply, *endless)}
+
+
+def polynomials(size: int, applications: list[Apply], bells: set[Sym]) -> dict[Cell, Term]:
+    """For each unknown function, a polynomial whose degree grows with the size of the trial.
+
+    One of the `bells` has the factor exp(−t²) besides.
+    """
     orders: dict[Apply, int] = {}
     for term in applications:
         order = len(term.by) if isinstance(term, Partial) else 0
@@ -37,6 +52,8 @@ def polynomials(size: int, *applications: Apply) -> dict[Cell, Term]:
         monomials = (m for k in degrees for m in combinations_with_replacement(head.args, k))
         names = (Sym(COEFFICIENT, f"{len(found)}.{k}") for k in range(10**6))
         found[head] = add(*(mul(c, *m) for m, c in zip(monomials, names, strict=False)))
+        if head.name in bells:
+            found[head] = mul(found[head], call("exp", Neg(add(*(power(t, 2) for t in head.args)))))
     return found
 
 

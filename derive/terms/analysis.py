@@ -3,14 +3,31 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from derive.terms import chance
-from derive.terms.nodes import INFINITY, ONE, ZERO, Add, Bound, Call, Neg, Partial, Printed, Term
+from derive.terms.building import substitute
+from derive.terms.nodes import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Add,
+    Bound,
+    Call,
+    Neg,
+    Partial,
+    Printed,
+    Sym,
+    Term,
+)
 from derive.terms.statements import Relation
 
 if TYPE_CHECKING:
     from derive.terms.printing import Notation
+
+
+WORDS = "exists", "does not exist", "converges", "diverges"
+B = TypeVar("B", bound=Bound)
 
 
 class Integral(Bound):
@@ -45,6 +62,26 @@ class ArgMax(Extremum):
     """The only maximiser."""
 
 
+def infinite(end: Term) -> int:
+    """1 for ∞, −1 for −∞, and 0 for anything else."""
+    return -infinite(end.arg) if isinstance(end, Neg) else int(end == INFINITY)
+
+
+def exists(term: Term) -> Relation:
+    """The condition that an integral, a series or a limit converges, or an extreme is attained."""
+    return Relation(Call("exists", (term,)), ">", ZERO)
+
+
+def with_body(term: B, body: Term) -> B:
+    return replace(term, inner=(body, *term.inner[1:]))
+
+
+def renamed(term: B, letters: tuple[Sym, ...]) -> B:
+    """The same in other letters, which must not be free in it."""
+    values = dict[Sym, Term](zip(term.variables, letters, strict=True))
+    return replace(term, variables=letters, inner=tuple(substitute(t, values) for t in term.inner))
+
+
 def drawn(draw: Notation, item: Printed) -> str:
     match item:
         case Integral((x,), (body,), (lower, upper)):
@@ -71,6 +108,11 @@ def drawn(draw: Notation, item: Printed) -> str:
                 head = [draw.scripts(draw.operator("∂"), draw.numeral(str(k + 1))) for k in by]
                 head.append(draw(name))
             return draw.row([draw.row(head), draw.fenced(draw.listed(args))])
+        case Relation(Call("exists", (term,)), op, _):
+            words = WORDS[2 * isinstance(term, Integral | Series) + (op != ">")]
+            return draw.row([draw(term), draw.function(words)])
+        case Call("exists", (term,)):
+            return draw.row([draw.function("exists"), draw.fenced(draw(term))])
         case Call("Gamma", (arg,)):
             return draw.row([draw.letters("Γ"), draw.fenced(draw(arg))])
         case Call("cases", args):

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from derive.terms import analysis
 from derive.terms.building import factors
 from derive.terms.names import ACCENT_NAMES, ACCENTS, GREEK
 from derive.terms.nodes import (
@@ -58,7 +59,7 @@ class Latex(Notation):
         return {"Σ": r"\sum", "Π": r"\prod"}.get(sign) or _COMMANDS.get(sign, sign)
 
     def function(self, name: str) -> str:
-        if name in ("and", "or", "if", "otherwise", "i.i.d.", "independent"):
+        if name in ("and", "or", "if", "otherwise", "i.i.d.", "independent", *analysis.WORDS):
             return rf"\text{{ {name} }}"
         return "\\" + name if name in _OPERATOR_NAMES else rf"\operatorname{{{name}}}"
 

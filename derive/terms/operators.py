@@ -28,7 +28,8 @@ OPERATORS = (
     # cases(value, event, value, event, …) may end in the value for "otherwise".
     # antiderivative(f, x) is ∫ f dx.
     | _rows("analysis", 2, "cases antiderivative")
-    | _rows("analysis", 1, "Gamma")
+    # exists(t) is 1 if an integral, a series, a limit or an extreme has a value, and 0 if not.
+    | _rows("analysis", 1, "Gamma exists")
     # The norm is Euclid's or Frobenius's. diag takes a column, and identity a size.
     | _rows("matrices", 1, "transpose trace det norm diag identity")
     # ones(rows, columns). definiteness(A, B) is 1 if A − B is symmetric and positive definite,

@@ -125,6 +125,8 @@ class Notation(ABC):
             case Relation(Call("definiteness", sides), "≥" | ">" as op, right) if right == ZERO:
                 sign = self.operator("⪰" if op == "≥" else "≻")
                 return self.row([self(sides[0]), sign, self(sides[1])])
+            case Relation(Call("exists"), ">" | "≤", right) if right == ZERO:
+                return analysis.drawn(self, item)
             case Relation(left, op, right):
                 return self.row([self(left), self.operator(op), self(right)])
             case Definition(head, body):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from derive.kernel import Context
+from derive.kernel.indefinite import holds_antiderivative
 from derive.search.layout import counting_entry
 from derive.search.subterms import subterms
 from derive.terms import (
@@ -41,6 +42,8 @@ def context_for(statements: Sequence[Relation], givens: Sequence[Given]) -> Cont
 def _uses(definition: Definition, written: Sequence[Given]) -> Iterator[Term | Relation]:
     """Where a defined name has to have a value: a column, in each row that its data are used in."""
     head = definition.head
+    if holds_antiderivative(definition.body):
+        return  # it has a value only up to a constant
     if isinstance(head, Sym) or (isinstance(head, Matrix) and isinstance(head.head, Sym)):
         yield head
     elif isinstance(head, Entry) and len(head.args) == 1:

@@ -42,6 +42,20 @@ REASONS = {
     "chord": "a chord is no longer than its arc",
     "arcsine": "the angle is at most a right angle: {}",
     "arctangent": "the angle is acute: {}",
+    "fundamental": "by the fundamental theorem of calculus, with the antiderivative in {}",
+    "adjacent": "adding the integrals over adjacent intervals: {}",
+    "standard integral": "by the {names} integral, with the integrand as in {}",
+    "standard series": "by the {names} series, with the terms as in {}",
+    "binomial theorem": "by the binomial theorem, with the terms as in {}",
+    "telescope": "the series telescopes, by {}",
+    "limit": "by expanding near the point, and keeping the leading terms",
+    "existence": "it has a value, by {}",
+    "turning": "the slope changes sign there and nowhere else: {}",
+    "attained": "no other point does better, by {}",
+    "feasible": "the extreme is taken within its domain",
+    "stationary": "the slope is zero at an extreme inside the domain",
+    "optimal": "no point does better than the extreme",
+    "monotone": "a rising function leaves the extreme where it is: {}",
 }
 WORK = 500_000
 MAX_TERMS = 40
@@ -103,7 +117,8 @@ def _reasons(step: Theorem, cited: list[int], show: Text) -> Iterator[str]:
         yield from matrix_steps(step)
         return
     if step.rule != "combine":
-        yield REASONS[step.rule].format(", ".join(f"({k})" for k in cited))
+        rule, _, names = step.rule.partition(": ")
+        yield REASONS[rule].format(", ".join(f"({k})" for k in cited), names=names)
         return
     context, core = step.context, step.context.use(step)
     parts = [

@@ -1,0 +1,234 @@
+"""Proving a statement about integrals, series, limits and extremes.
+
+Each is replaced by its value, and the rest is left to the prover. Where a value depends on a sign
+that is not given, each sign is taken in turn.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import permutations
+
+from derive.kernel import Context, Rejected, Theorem, integrals, rules
+from derive.kernel.algebra import Algebra, difference
+from derive.kernel.analysis import at
+from derive.kernel.evaluation import Cell, Evaluator, Undefined
+from derive.kernel.premises import existence
+from derive.kernel.ring import Form
+from derive.search import extremes
+from derive.search.cases import OPS, impossible
+from derive.search.evaluating import Diverges, Evaluating, targets
+from derive.search.ideal import is_open, solvable
+from derive.search.obligations import inside, new_letters
+from derive.search.prover import Prover
+from derive.search.subterms import subterms
+from derive.search.tidying import plain
+from derive.terms import (
+    ONE,
+    ZERO,
+    Add,
+    ArgMax,
+    ArgMin,
+    Bound,
+    Extremum,
+    Integral,
+    Mul,
+    Neg,
+    Relation,
+    Sym,
+    Term,
+    rewrite,
+    symbol,
+)
+from derive.terms.analysis import renamed
+
+MAX_SPLITS = 3
+
+
+def is_analytic(context: Context, statement: Relation) -> bool:
+    cores = context.meaning.relation(statement), *context.facts
+    return any(any(targets(side)) for core in cores for side in (core.left, core.right))
+
+
+def by_values(
+    prover: Prover, statement: Relation, depth: int, splits: int = MAX_SPLITS
+) -> Theorem | None:
+    """At depth 0, it neither asks SymPy nor takes cases."""
+    core = prover.context.meaning.relation(statement)
+    if core.rows:
+        return prover.every_row(
+            statement, lambda inner, one, _: by_values(inner, one, depth, splits)
+        )
+    gaps = [difference(r) for r in (core, *prover.context.facts) if not r.rows]
+    written = list(dict.fromkeys(part for gap in gaps for part in targets(gap)))
+    evaluating = Evaluating(depth > 0, [t for t in written if isinstance(t, Integral)])
+    try:
+        with suppress(Rejected):
+            if theorem := _replaced(
+                evaluating, inside(prover, prover.context), statement, written, depth
+            ):
+                return theorem
+    except Diverges as error:
+        with suppress(Rejected):
+            return rules.absurd(prover.context, statement, error.theorem)
+    names = core.free.union(prover.context.names)
+    doubts = (d for doubt in evaluating.doubts for d in _signs_behind(prover, doubt, names))
+    if depth and splits and (doubt := next(doubts, None)):
+        return _in_cases(prover, statement, doubt, depth, splits - 1)
+    return impossible(prover, statement, 2) if splits < MAX_SPLITS else None
+
+
+def _replaced(
+    evaluating: Evaluating, prover: Prover, statement: Relation, written: list[Term], depth: int
+) -> Theorem | None:
+    context = prover.context
+    core, gap = context.meaning.relation(statement), difference(context.meaning.relation(statement))
+    places = [term for term in written if isinstance(term, ArgMin | ArgMax)]
+    for one, two in permutations(places, 2):
+        if theorem := extremes.alike(prover, one, two):
+            prover.assume(theorem)
+            if found := prover.show(statement, 0):
+                return found
+    for known in prover.known("=", "≠", "<", "≤", ">", "≥"):
+        if same := evaluating.simplified(prover, difference(known.statement)):
+            _take(
+                prover,
+                _carried(
+                    context,
+                    same,
+                    known,
+                    Relation(same.statement.right, known.statement.op, ZERO),
+                    True,
+                ),
+            )
+    same = evaluating.simplified(prover, gap)
+    plain = Relation(context.use(same).right, core.op, ZERO) if same else core
+    left = [term for term in written if not evaluating.has_value(prover, term)]
+    for theorem in _relations(evaluating, prover, plain, left):
+        _take(prover, theorem)
+    if not (found := prover.show(plain, depth)):
+        return None
+    return (
+        _carried(context, same, found, statement, False)
+        if same
+        else rules.restate(context, statement, found)
+    )
+
+
+def _take(prover: Prover, theorem: Theorem) -> None:
+    prover.context.learn(theorem)
+    prover.assume(theorem)
+
+
+def _carried(
+    context: Context, same: Theorem, known: Theorem, statement: Relation, forward: bool
+) -> Theorem:
+    """The statement from a relation of the same kind, whose gap is on the other side of `same`."""
+    step = [(Neg(ONE) if forward else ONE, same)]
+    if statement.op == "=":
+        return rules.combine(context, statement, [*step, (ONE, known)])
+    return rules.combine(context, statement, step, difference(context.use(known)), [known])
+
+
+def _relations(
+    evaluating: Evaluating, prover: Prover, goal: Relation, terms: list[Term]
+) -> Iterator[Theorem]:
+    """What ties together the terms that have no value of their own."""
+    context = prover.context
+    yield from extremes.consequences(prover, [t for t in terms if isinstance(t, Extremum)], goal)
+    left = [term for term in terms if isinstance(term, Integral)]
+    for pair in permutations(left, 2):
+        if pair[0].outer[1] == pair[1].outer[0]:
+            with suppress(Rejected):
+                parts = (renamed(t, new_letters(prover, pair[0].variables, *pair)) for t in pair)
+                first, second = (rules.combine(context, Relation(t, "=", t)) for t in parts)
+                whole = integrals.adjacent(context, first, second)
+                context.learn(existence(context, whole))
+                yield whole
+    gaps = [prover.gap(r) for r in (goal, *(t.statement for t in prover.known("=")))]
+    for gap in gaps if left else ():
+        for part in dict.fromkeys(_gathered(prover, gap)):
+            with suppress(Diverges):
+                if part not in terms and (theorem := evaluating.value(prover, part)):
+                    yield theorem
+
+
+def _gathered(prover: Prover, gap: Form) -> Iterator[Term]:
+    """The integrals over each interval as one, as those by parts have to be; then each alone."""
+    groups: dict[tuple[Term, ...], list[tuple[Form, Integral]]] = {}
+    for c, monomial in gap.collect(lambda atom: isinstance(atom.term, Integral)):
+        if monomial.atom and isinstance(term := monomial.atom.term, Integral):
+            groups.setdefault(term.outer, []).append((c, term))
+    for ends, parts in groups.items():
+        (x,) = new_letters(prover, (symbol("x"),), gap.term)
+        if len(parts) > 1:
+            yield Integral((x,), (Add(tuple(Mul((c.term, at(t, x))) for c, t in parts)),), ends)
+        yield from (renamed(term, (x,)) for _, term in parts)
+
+
+def _signs_behind(prover: Prover, doubt: Term, names: frozenset[Sym]) -> Iterator[Term]:
+    """The factors of a term whose signs are open or, if it varies, its own names."""
+    algebra = prover.algebra
+    with suppress(Rejected):
+        if not is_open(doubt.free) or subterms(Bound, doubt):
+            return
+        factors = [p.term for p, _ in algebra.form(doubt).factors[1]]
+        for factor in factors:
+            own = [factor] if factor.free <= names else subterms(Sym, factor)
+            for term in (t for t in own if t.free <= names):
+                if len(algebra.evident(term)) > 1 and algebra.is_defined(term):
+                    yield term
+
+
+def _in_cases(
+    prover: Prover, statement: Relation, term: Term, depth: int, splits: int
+) -> Theorem | None:
+    branches = []
+    for sign in sorted(prover.algebra.evident(term), reverse=True):
+        op = OPS[frozenset({sign})]
+        context = prover.context.given(hypothesis := Relation(term, op, ZERO))
+        case = inside(prover, _solved(context, hypothesis) if op == "=" else context)
+        if not (theorem := by_values(case, statement, depth, splits)):
+            return None
+        branches.append((op, theorem))
+    return rules.cases(prover.context, statement, term, branches)
+
+
+def _solved(context: Context, equation: Relation) -> Context:
+    """The same context, with one name of the equation replaced everywhere."""
+    gap = context.algebra.form(equation.left)
+    for atom, slope in solvable(gap):
+        with suppress(Rejected):
+            value = gap.ring.of(atom) - gap.numerator / slope
+            scaled = [((gap.denominator / slope).term, rules.assumption(context, equation))]
+            solved = rules.combine(context, Relation(atom.term, "=", value.term), scaled)
+            return context.rewriting(solved)
+    return context
+
+
+@lru_cache(maxsize=256)
+def solution(term: Bound) -> Theorem | None:
+    """The value of a term that has no names in it, in a theorem that assumes nothing."""
+    with suppress(Diverges, Rejected):
+        context = Context()
+        return Evaluating(dear=True).value(Prover(context), context.unfold(term))
+    return None
+
+
+def unless_enclosed(term: Bound) -> Theorem | None:
+    """No theorem is sought for a trial where quadrature will do."""
+    with suppress(Undefined):
+        Evaluator({}).value(term)
+        return None
+    return solution(term)
+
+
+def valued(values: dict[Cell, Term]) -> dict[Cell, Term]:
+    """With their values in place of the integrals that solving an equation has left."""
+
+    def put(term: Term) -> Term:
+        theorem = solution(plain(term)) if isinstance(term, Bound) and not term.free else None
+        return theorem.statement.right if theorem else term
+
+    left = {cell: value for cell, value in values.items() if subterms(Bound, value)}
+    return values | {cell: Algebra().form(rewrite(value, put)).term for cell, value in left.items()}

@@ -1,0 +1,178 @@
+"""Proposals for antiderivatives and partial sums. The kernel checks each of them.
+
+Undetermined coefficients answer most integrals in a textbook within milliseconds. SymPy is asked
+for the rest.
+"""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import reduce
+from math import prod
+from typing import Any
+
+from derive.errors import DeriveError
+from derive.kernel.algebra import Algebra
+from derive.kernel.calculus import differentiate
+from derive.kernel.functions import HALF
+from derive.kernel.limits import spend
+from derive.kernel.ring import Form
+from derive.search.equations import dependences
+from derive.terms import (
+    ONE,
+    ZERO,
+    Apply,
+    Binder,
+    Bound,
+    Call,
+    Entry,
+    Partial,
+    Range,
+    Sym,
+    Term,
+    add,
+    call,
+    rewrite,
+    substitute,
+)
+
+MAX_SHAPES = 12
+MAX_CALLS = 600_000  # of Python functions by SymPy, which is about a second
+
+
+def by_coefficients(algebra: Algebra, body: Form, x: Sym, hints: list[Term]) -> Term | None:
+    """A combination of the body's own parts, of those that they suggest, and of the hints."""
+    if not body:
+        return ZERO
+
+    def slope(form: Form) -> Form:
+        return algebra.form(differentiate(form.term, x))
+
+    variable = algebra.form(x)
+    below = [(p, k) for p, k in body.denominator.factors[1] if x in p.free]
+    bottom = prod((p**k for p, k in below), start=variable**0)
+    shapes = [variable**0, *_shapes(body, variable)]
+    shapes += [lower for shape in shapes for lower in _lowered(algebra, shape)]
+    for shape in shapes:  # the list grows as it goes
+        if all(atom.kind != "function" for atom in shape.atoms):
+            shapes += [s for s in _shapes(slope(shape), variable) if s not in shapes]
+        if len(set(shapes)) > MAX_SHAPES:
+            return None
+    shapes = list(dict.fromkeys(shapes))
+    degrees = range(body.degree(variable.atoms[0]) + 2)
+    guesses = [shape * variable**k / bottom for shape in shapes for k in degrees]
+    guesses += [algebra.form(hint) for hint in hints]
+    for p, _ in below:
+        guesses += _of_divisor(algebra, p, variable, shapes)
+    for shape in shapes:
+        guesses += _of_bell(algebra, slope(shape / bottom) * bottom / shape, variable)
+    vectors = [*map(slope, guesses), body]
+    shared = reduce(lambda d, f: d * (f * d).denominator, vectors, body**0)
+    for weights in dependences([(v * shared).reduced() for v in vectors], Range(x, ONE, ONE)):
+        if (own := weights.pop(len(guesses), None)) is not None:
+            parts = [-w / own * guesses[k] for k, w in weights.items()]
+            return add(*(part.reduced().term for part in parts if x in part.free))
+    return None
+
+
+def _shapes(form: Form, variable: Form) -> Iterator[Form]:
+    """The products of functions of the variable in the numerator."""
+    (x,) = variable.atoms
+    return (m for _, m in form.collect(lambda atom: atom is not x and x.term in atom.term.free))
+
+
+def _lowered(algebra: Algebra, shape: Form) -> Iterator[Form]:
+    """With one derivative less of an unknown function: f g for f′ g."""
+    for atom in shape.atoms:
+        for k in range(len(term.by)) if isinstance(term := atom.term, Partial) else ():
+            by = term.by[:k] + term.by[k + 1 :]
+            lower = Partial(term.name, term.args, by) if by else Apply(term.name, term.args)
+            yield shape / shape.ring.of(atom) * algebra.form(lower)
+
+
+def _of_divisor(algebra: Algebra, p: Form, variable: Form, shapes: list[Form]) -> list[Form]:
+    """The logarithm of a factor of the denominator, and the arctangent of a quadratic one."""
+    if p.atom and p.atom.kind == "exp":
+        return []
+    found = [algebra.functions.ln(p) * shape for shape in shapes]
+    if len(parts := _polynomial(p, variable)) == 3:
+        c, b, a = parts
+        square = a * c * 4 - b**2
+        if 1 in algebra.signs(square):
+            width = algebra.functions.size(square, HALF)
+            found.append(algebra.form(call("arctan", ((a * variable * 2 + b) / width).term)))
+    return found
+
+
+def _of_bell(algebra: Algebra, growth: Form, variable: Form) -> list[Form]:
+    """The error function for a shape whose logarithm has this slope, if that is linear."""
+    if len(parts := _polynomial(growth, variable)) != 2:
+        return []
+    b, a = parts[0], -parts[1] / 2
+    argument = algebra.functions.size(a, HALF) * (variable - b / (a * 2))
+    return [algebra.form(call("erf", argument.term))] if 1 in algebra.signs(a) else []
+
+
+def _polynomial(form: Form, variable: Form) -> list[Form]:
+    """Its coefficients, constant term first, or none if it is no polynomial in the variable."""
+    (x,) = variable.atoms
+    parts = [c / form.denominator for c in form.coefficients(x)]
+    return [] if any(x.term in c.free for c in parts) else parts
+
+
+class _TooLong(BaseException):
+    """Not an Exception, which SymPy might catch."""
+
+
+def by_sympy(algebra: Algebra, body: Term, x: Sym, summing: bool = False) -> Term | None:
+    """SymPy's antiderivative or, if `summing`, its sum of the rows before x, counted from 0."""
+    import sympy
+
+    from derive.bridge import from_sympy, to_sympy
+
+    opaque = (t for t in body.walk() if isinstance(t, Sym | Entry | Binder | Bound | Apply))
+    letters: dict[Term, Any] = {}
+    for term in (t for t in opaque if t == x or (x not in t.free and t.free <= body.free)):
+        kind = "positive" if algebra.evident(term) == {1} else "real"
+        letters[term] = sympy.Symbol(f"c_{len(letters)}", **{kind: True})
+    if x not in letters:
+        return None
+
+    def ask() -> Any:
+        expression, variable = to_sympy(body, letters), letters[x]
+        if not summing:
+            return sympy.integrate(expression, variable, conds="none")
+        k = sympy.Dummy(integer=True, nonnegative=True)
+        return sympy.summation(expression.subs(variable, k), (k, 0, variable - 1))
+
+    with suppress(DeriveError, TypeError):
+        if (answer := _bounded(ask)) is not None and isinstance(term := from_sympy(answer), Term):
+            values = {Sym("c", str(k)): original for k, original in enumerate(letters)}
+            return substitute(rewrite(term, _of_size), values)
+    return None
+
+
+def _of_size(term: Term) -> Term:
+    """SymPy's logarithm is complex, where that of the absolute value is meant."""
+    is_log = isinstance(term, Call) and term.name == "ln"
+    return call("ln", call("abs", *term.children)) if is_log else term
+
+
+def _bounded(ask: Callable[[], Any]) -> Any:
+    """SymPy's answer, or None if it fails or makes too many calls. No clock or signal is needed."""
+    calls = 0
+
+    def count(*_: object) -> None:
+        nonlocal calls
+        if (calls := calls + 1) > 2 * MAX_CALLS:  # each is seen to start and to end
+            raise _TooLong
+
+    spend(MAX_CALLS // 20)
+    before = sys.getprofile()
+    sys.setprofile(count)
+    try:
+        return ask()
+    except (_TooLong, Exception):  # SymPy raises errors of many kinds on what it cannot do
+        return None
+    finally:
+        sys.setprofile(before)

@@ -1,0 +1,91 @@
+"""Meeting the obligations of the rules of analysis: signs, and the conditions of a statement."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeVar
+
+from derive.kernel import Context, Rejected, Theorem
+from derive.kernel.algebra import difference
+from derive.kernel.premises import Open
+from derive.search.samples import Samples
+from derive.search.subterms import subterms
+from derive.terms import ZERO, Binder, Bound, Relation, Sym, Term, fresh
+
+if TYPE_CHECKING:
+    from derive.search.prover import Prover
+
+DEPTH = 3  # of the search for a side condition
+MAX_DOUBTS = 8
+T = TypeVar("T")
+
+
+def new_letters(prover: Prover, wishes: tuple[Sym, ...], *terms: Term) -> tuple[Sym, ...]:
+    """The wished letters, or others in place of those that are in use."""
+    taken = {*prover.context.names, *(name for term in terms for name in term.free)}
+    taken |= {binder.over.index for binder in subterms(Binder, *terms)}
+    taken |= {
+        x for t in terms for part in t.children for b in subterms(Bound, part) for x in b.variables
+    }
+    letters: list[Sym] = []
+    for wish in wishes:
+        usable = wish not in taken and wish.base.isalpha()
+        letters.append(wish if usable else fresh(taken, "tuvwsz"))
+        taken.add(letters[-1])
+    return tuple(letters)
+
+
+def inside(prover: Prover, context: Context) -> Prover:
+    return prover.within(context, Samples())
+
+
+def persisting(prover: Prover, attempt: Callable[[], T]) -> T:
+    """The attempt, made again after each sign that it needs has been proved."""
+    for _ in range(MAX_DOUBTS):
+        try:
+            return attempt()
+        except Open as doubt:
+            if not _settled(prover, doubt):
+                raise
+    raise Rejected("too many signs are needed")
+
+
+def _settled(prover: Prover, doubt: Open) -> bool:
+    algebra = prover.algebra
+    with suppress(Rejected):
+        if doubt.wanted:
+            return learnt(prover, doubt.wanted)
+        form = algebra.form(doubt.term)
+        before = algebra.signs(form)
+        if prover.has_equations and not prover.equations.reduce(form).form:
+            return len(before) > 1 and learnt(prover, Relation(doubt.term, "=", ZERO))
+        if prover.inequalities.signed(form, DEPTH) and len(algebra.signs(form)) > 1:
+            learnt(prover, Relation(doubt.term, "≠", ZERO))
+        return algebra.signs(algebra.form(doubt.term)) != before
+    return False
+
+
+def learnt(prover: Prover, statement: Relation) -> bool:
+    """Whether it is proved, and so evident from now on."""
+    if theorem := prover.show(statement, DEPTH):
+        prover.context.learn(theorem)
+    return bool(theorem)
+
+
+def make_defined(prover: Prover, item: Term | Relation) -> None:
+    """Prove its conditions, or raise `Open` with the first that is not found."""
+    context = prover.context
+    for core in map(context.meaning.relation, context.conditions_of(item)):
+        if core not in context.facts and not context.algebra.holds(core):
+            with suppress(Rejected):
+                if learnt(prover, core):
+                    continue
+            raise Open(difference(core), core)
+
+
+def shown(prover: Prover, statement: Relation, depth: int = 2) -> Theorem:
+    make_defined(prover, statement)
+    if theorem := prover.show(statement, depth):
+        return theorem
+    raise Rejected(f"no proof of {statement} was found")
