@@ -18,6 +18,7 @@ Where one reading is far the likeliest, it is taken, and `doubts` names the othe
 
 from derive.reading.doubts import doubts
 from derive.reading.limits import Unreadable
+from derive.reading.outlines import Outline, outline
 from derive.reading.problems import (
     Problem,
     as_definition,
@@ -35,12 +36,14 @@ from derive.reading.scope import Scope
 
 __all__ = [
     "Link",
+    "Outline",
     "Problem",
     "Reading",
     "Scope",
     "Unreadable",
     "as_definition",
     "doubts",
+    "outline",
     "read_chain",
     "read_claim",
     "read_givens",

@@ -6,18 +6,21 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-from derive.reading.vocabulary import RELATIONS
+from derive.reading.vocabulary import CELL, LINE, RELATIONS
 from derive.terms.caching import cached
 
 T = TypeVar("T")
 Row = tuple["Atom", ...]
-Kind = Literal["name", "number", "sign", "function", "big", "group", "command", "set"]
+Kind = Literal[
+    "name", "number", "sign", "function", "big", "group", "command", "set", "table", "word", "law"
+]
 
 
 @dataclass(frozen=True, eq=False)
 class Atom:
     """`parts` holds the inside of a group, or the arguments of `\\frac`, `\\sqrt` or a wide bar.
 
+    A table's one part has its cells, with the signs `&` and `\\\\` between.
     `mark` is what is raised but belongs to a name: primes, a star, a label.
     """
 
@@ -32,7 +35,8 @@ class Atom:
     accent: str = ""
     mark: str = ""
     upright: bool = False
-    operator: bool = False  # set by \operatorname
+    operator: bool = False  # set by \operatorname or \mathbb
+    bold: bool = False
 
     @cached
     def sign(self) -> str:
@@ -48,6 +52,10 @@ class Atom:
         return self.kind == "name" and self.text[1:] in ("", "′") and self.plain
 
     @property
+    def transposed(self) -> bool:
+        return any(atom.sign == "⊤" for atom in self.above)
+
+    @property
     def is_bracket(self) -> bool:
         return self.kind == "group" and self.text in ("(", "[", r"\{")
 
@@ -60,6 +68,10 @@ class Atom:
     def is_operand(self) -> bool:
         """Whether a sign after it is binary."""
         return self.kind not in ("big", "function") and self.sign in ("", "!", "%", "…")
+
+    def beside(self, kind: Kind, text: str, *parts: Row) -> Atom:
+        """A new atom that has this one's place."""
+        return Atom(kind, text, self.at, self.end, parts=parts)
 
 
 def walk(row: Row) -> Iterator[Atom]:
@@ -86,7 +98,7 @@ def with_next(row: Sequence[T]) -> Iterator[tuple[T, T | None]]:
 
 def split(row: Row, signs: Collection[str]) -> tuple[list[Row], list[Atom]]:
     """The pieces between these signs, and the signs."""
-    cuts = [k for k, atom in enumerate(row) if atom.sign in signs]
+    cuts = [k for k, atom in enumerate(row) if atom.sign and atom.sign in signs]
     pieces = [row[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(row)], strict=True)]
     return pieces, [row[k] for k in cuts]
 
@@ -95,10 +107,18 @@ def products(row: Row) -> Iterator[Row]:
     """The row cut before each binary + or −, and at each relation or comma."""
     start = 0
     for k, atom in enumerate(row):
-        if is_binary(row, k) or atom.sign in RELATIONS or atom.sign == ",":
+        if is_binary(row, k) or atom.sign in RELATIONS or atom.sign in (",", CELL, LINE):
             yield row[start:k]
             start = k
     yield row[start:]
+
+
+def rows_in(row: Row) -> Iterator[Row]:
+    """The row, and each row inside it but for subscripts."""
+    yield row
+    for atom in row:
+        for inner in filter(None, (*atom.parts, atom.above)):
+            yield from rows_in(inner)
 
 
 def is_binary(row: Row, k: int) -> bool:

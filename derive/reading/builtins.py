@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from derive.reading.arithmetic import product
 from derive.reading.atoms import Atom, Row
 from derive.reading.limits import MAX_DEPTH, Unreadable
+from derive.reading.matrices import as_table, is_tuple, read_table
 from derive.reading.subscripts import label, whole_name
 from derive.reading.vocabulary import THIN
 from derive.terms import (
@@ -16,6 +17,8 @@ from derive.terms import (
     TWO,
     Call,
     Div,
+    E,
+    Neg,
     Pow,
     Term,
     add,
@@ -29,6 +32,12 @@ if TYPE_CHECKING:
 
 _DERIVED: dict[str, Callable[[Term], Term]] = {
     "lg": lambda x: call("log", x, number(10)),
+    "erfc": lambda x: sub(ONE, call("erf", x)),
+    "sigmoid": lambda x: Div(ONE, add(ONE, Pow(E, Neg(x)))),
+    "logit": lambda x: call("ln", Div(x, sub(ONE, x))),
+    "det": lambda x: call("det", x),
+    "trace": lambda x: call("trace", x),
+    "diag": lambda x: call("diag", x),
     "coth": lambda x: Div(ONE, call("tanh", x)),
     "sech": lambda x: Div(ONE, call("cosh", x)),
     "csch": lambda x: Div(ONE, call("sinh", x)),
@@ -51,13 +60,20 @@ def read_function(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
     reader = replace(reader, angle=True) if name in _OF_ANGLES else reader
     inner, k = reader.deeper(atom.at), k + 1
     group = row[k] if k < len(row) and row[k].is_bracket else None
-    if group:
-        _check_power(atom, group)
+    if group and name == "diag" and is_tuple(group):
+        values, k = [read_table(inner, as_table(group, upright=True))], k + 1
+    elif group and not is_tuple(group) and _takes_power(reader, atom, group):
+        values, group, k = [inner.enclosed(group)], None, k + 1
+    elif group:
         values = list(reader.listed(group))
         k += 1
     else:
         start, factors = k, list[Term]()
-        while not factors or reader.continues(row, k):
+        while not factors or (reader.continues(row, k) and not reader.starts_moment(row, k)):
+            after_name = bool(factors) and row[k].is_bracket and row[k - 1].kind == "name"
+            second = after_name and reader.scope.choices.second("argument", atom.text, atom.at)
+            if after_name and second != (name in _OF_ANGLES):
+                break  # sin x (1 + cos x)
             if factors:
                 reader.check_side_by_side(row[k - 1], row[k])
             value, k = inner.factor(row, k, tight=True)
@@ -77,12 +93,14 @@ def read_function(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
     return reader.raised(value, group) if group else value, k
 
 
-def _check_power(function: Atom, group: Atom) -> None:
+def _takes_power(reader: "Reader", function: Atom, group: Atom) -> bool:
     """`ln(x)²` is a square, but a bracket that the power needs too could belong to either."""
     is_lone = len(group.parts[0]) == 1 and group.parts[0][0].kind in ("name", "number")
-    if function.text in _LOGARITHMS and group.above and not (is_lone and label(group.above) == "2"):
-        advice = "write (\\ln(a))^n or \\ln(a^n)"
-        raise Unreadable(f"this power could be inside the logarithm or outside: {advice}", group.at)
+    if not group.above or function.text not in (*_LOGARITHMS, "trace"):
+        return False
+    if is_lone and (label(group.above) == "2" or function.text == "trace"):
+        return False
+    return not reader.scope.choices.second("logarithm", function.text, group.at)
 
 
 def _check_end(function: Atom, argument: Row, after: Row) -> None:

@@ -63,7 +63,8 @@ def _check_columns(
         name = statement.left if isinstance(statement, Relation) else None
         if isinstance(name, Mul) and len(name.free) == 1 and name.free <= set(name.walk()):
             (name,) = name.free  # x ∈ {0, 1}
-        if isinstance(name, Sym) and name in scope.columns and name not in claimed:
+        is_bare = isinstance(name, Sym) and name in scope.columns and "arrays" not in scope.habits
+        if is_bare and name not in claimed:
             others = (s for s in statements if s is not statement)
             if not any(name in s.walk() for s in others):
                 cause = f"{name} is a column: write {name}_i to speak of every row"

@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 from derive.reading.atoms import Atom, Row, spelling, split, walk
-from derive.reading.limits import Unreadable, check_depth
+from derive.reading.layout import layout
+from derive.reading.limits import Unreadable, check_depth, within
 from derive.reading.vocabulary import RELATIONS
 
 _CODES = {"if": "?", r"\quad": "~"}
@@ -29,7 +31,7 @@ _QUANTIFIERS = [
 
 @dataclass(frozen=True)
 class Clause:
-    """Sides with relation signs between. `joint` leads to it: nothing, `,`, `if` or `⇒`."""
+    """Sides with relation signs between. `joint` leads to it: nothing, `,`, `if`, `or` or `⇒`."""
 
     joint: str
     sides: tuple[Row, ...]
@@ -54,7 +56,13 @@ class Formula:
         return [side for clause in self.clauses for side in clause.sides]
 
 
-def formula(latex: str, row: Row) -> Formula:
+@lru_cache(maxsize=4096)
+def parsed(latex: str) -> Formula:
+    with within(latex):
+        return _formula(latex, layout(latex))
+
+
+def _formula(latex: str, row: Row) -> Formula:
     row, quantifiers = _opened(_trimmed(row)), list[Atom]()
     while found := _quantifier(row):
         row, quantifier = found
@@ -78,15 +86,29 @@ def _opened(row: Row) -> Row:
         signs = {inner.sign for inner in atom.parts[0]} if atom.is_bracket and atom.plain else set()
         if atoms and atoms[-1].sign in ("∀", "if") and atom.sign == r"\quad":
             continue
-        if atoms and atoms[-1].sign == "∈" and "…" in signs:
+        if (
+            atoms[1:]
+            and atoms[-1].sign == "∈"
+            and "…" in signs
+            and _is_subscript(atoms[-2].text, row)
+            and atoms[-2].plain
+        ):
             atoms += atom.parts[0]
-        elif atoms and atom is row[-1] and signs & {*RELATIONS, "∀"}:
+        elif atoms and atom is row[-1] and signs & {*RELATIONS, "∀"} and _is_aside(atoms[-1], atom):
             inside = _opened(atom.parts[0])
             worded = inside[0].sign in ("if", "∀")
             atoms += [Atom("sign", "," if worded else "if", atom.at, atom.at), *inside]
         else:
             atoms.append(atom)
     return tuple(atoms)
+
+
+def _is_aside(before: Atom, group: Atom) -> bool:
+    """Whether it is no argument, as that of `P(X > 0)` or `E[Y | X = 0]` is."""
+    return before.kind != "name" or not (
+        before.text in (*"EPpI1", "Pr", "Prob")
+        or ("|" in spelling(group.parts[0])[:-1] and not group.spaced)
+    )
 
 
 def _quantifier(row: Row) -> tuple[Row, Atom] | None:
@@ -127,7 +149,7 @@ def _check_step(first: Row, more: Row) -> None:
 def _clauses(row: Row) -> list[Clause]:
     if len(row) > 2 and row[1].sign == ":" and not any(atom.sign in RELATIONS for atom in row):
         row = (row[0], replace(row[1], text="=" if row[-2].sign == "," else ":"), *row[2:])  # data
-    pieces, joints = split(_without_gaps(row), (",", "if", "⇒"))
+    pieces, joints = split(_without_gaps(_described(row)), (",", "if", "⇒", "or"))
     rows, pending, joint = list[tuple[str, Row]](), list[Atom](), ""
     for piece, sign in zip(pieces, [*joints, None], strict=True):
         pending += piece
@@ -150,6 +172,23 @@ def _clauses(row: Row) -> list[Clause]:
     for first, second in pairwise(clauses):
         _check_shared_bounds(first, second)
     return clauses
+
+
+def _described(row: Row) -> Row:
+    """With one ∼ in `i.i.d. ∼ N(0, 1)`, and the name of the law as one atom."""
+    atoms: list[Atom] = []
+    for atom in row:
+        said = next((a for a in reversed(atoms) if a.kind not in ("word", "law")), None)
+        if not said or said.sign != "∼":
+            atoms.append(atom)
+        elif atom.kind in ("name", "function") and atoms[-1].kind == "law":
+            atoms[-1] = replace(atom, kind="law", text=atoms[-1].text + atom.text, at=atoms[-1].at)
+        elif atom.kind in ("name", "function"):
+            text = atom.text.removesuffix("cal") + spelling(atom.above)
+            atoms.append(replace(atom, kind="law", text=text, above=()))
+        elif atom.sign not in ("∼", r"\quad") or atoms[-1].kind == "law":
+            atoms.append(atom)
+    return tuple(atoms)
 
 
 def _check_shared_bounds(first: Clause, second: Clause) -> None:

@@ -17,6 +17,7 @@ RANDOM = frozenset("XYZUWξ")  # after an E, they make it an expectation
 
 # Functions and derivatives.
 VARIABLES = frozenset(map(Sym, "xt"))  # what a prime differentiates by
+FUNCTIONAL = frozenset("FGhφϕψΨσℓ")  # if they never stand bare, their bracket may hold an argument
 COEFFICIENTS = frozenset("abmwβθ")  # multiply even a bracket that holds one letter: b_1(x)
 FACTORS = COEFFICIENTS | frozenset("cknNαηλπ")  # do so too, unless they are defined by something
 DIFFERENTIATED = frozenset("fgy")  # a prime on these is a derivative

@@ -12,7 +12,7 @@ from derive.terms.names import ACCENTS
 
 _LOOSE = RELATIONS | SEPARATORS | {"."}
 _SPOKEN = re.compile("(?!sin|cos|tan|log)[b-df-hj-np-tv-z]+[aeiou][a-z]+|act|avg|est")  # y^{sim}
-_TAKE_SCRIPTS = ("∂", "∇", "|", "!", "%")
+_TAKE_SCRIPTS = ("∂", "∇", "|", "!", "%", "∫")
 _HIDDEN = "braces do not print: use brackets here"
 
 
@@ -28,14 +28,17 @@ def scripted(atom: Atom, mark: str, script: Row, end: int) -> Atom:
             # Only the last of `{SS}_x` or `{mx}_i` has the subscript, but a power could be of all.
             last = inside[-1]
             own = last.end > atom.end or last.text == "e"  # `{kq}_e^2` and `{Ae}^x`
+            own |= last.bold or script[0].text in ("⊤", "T", "'")
             if mark == "^" and not (own or all(a.is_letter and a.text.isupper() for a in inside)):
                 raise Unreadable(_HIDDEN, atom.at)
             return replace(atom, parts=((*inside[:-1], scripted(last, mark, script, end)),))
-        if mark == "^" and inside[0].above:
+        if mark == "^" and inside[0].above and not _is_raised_row(inside[0]):
             atom = replace(atom, text="(")
         else:
             return scripted(replace(inside[0], at=atom.at, spaced=atom.spaced), mark, script, end)
-    if mark == "^" and atom.kind != "big" and not atom.above:
+    if mark == "^" and (script[0].sign == "'" or _is_raised_row(atom)) and atom.above:
+        return replace(atom, above=atom.above + script, end=end)  # A^{-1}' and {x^{(i)}}^T
+    if mark == "^" and atom.kind != "big" and atom.sign != "∫" and not atom.above:
         label, script = _raised_label(atom, script)
         atom = replace(atom, mark=atom.mark + label)
     if script and (atom.above if mark == "^" else atom.below):
@@ -47,8 +50,26 @@ def scripted(atom: Atom, mark: str, script: Row, end: int) -> Atom:
             script = script[:1]  # the dot of ȳ_{i·} says again what the bar says
         elif atom.kind == "name" and script[0].text in ROW_LETTERS:
             atom, script = replace(atom, mark=atom.mark + "·"), script[:1]
-    over_rows = atom.kind == "function" and atom.text in ("max", "min")
-    return replace(atom, kind="big" if over_rows else atom.kind, below=script, end=end)
+    if atom.kind == "number" and atom.text in ("0", "1"):  # 1_n
+        atom = replace(atom, kind="name", bold=True)
+    return replace(atom, below=script, end=end)
+
+
+def _is_raised_row(atom: Atom) -> bool:
+    return atom.kind == "name" and [part.text for part in atom.above] == ["("]
+
+
+def emboldened(row: Row) -> Row:
+    """With each name in bold, but for those in scripts. A lone bold 0 or 1 is a name."""
+    if len(row) == 1 and row[0].text in ("0", "1"):
+        return (replace(row[0], kind="name", bold=True),)
+    return tuple(map(_bold, row))
+
+
+def _bold(atom: Atom) -> Atom:
+    if atom.kind == "name" or (atom.text == "Σ" and not atom.below):
+        return replace(atom, kind="name", bold=True)
+    return replace(atom, parts=tuple(tuple(map(_bold, part)) for part in atom.parts))
 
 
 def _raised_label(base: Atom, script: Row) -> tuple[str, Row]:
@@ -73,6 +94,8 @@ def accented(accent: str, row: Row, at: int, end: int) -> Atom:
     """`\\hat{\\beta_1}` is `\\hat{\\beta}_1`. A bar over more than one name stays a wide bar."""
     if not row:
         raise Unreadable("there is nothing under this accent", at)
+    if [atom.text for atom in row] == ["Σ"]:
+        row = (replace(row[0], kind="name"),)
     first, last = row[0], row[-1]
     if len(row) == 1 and (first.text == r"\bar" or first.text[-1] in COMBINING):
         raise Unreadable("there are too many accents here", at)
@@ -104,7 +127,13 @@ def upright(row: Row, command: Token) -> Row:
 
 
 def _joins(last: Atom, atom: Atom, gap: bool) -> bool:
-    if last.kind != "name" or not last.plain or atom.accent or (atom.spaced and not gap):
+    if (
+        last.kind != "name"
+        or last.bold
+        or not last.plain
+        or atom.accent
+        or (atom.spaced and not gap)
+    ):
         return False
     return (last.text + atom.text).isascii() and (atom.kind == "name" or atom.text.isdecimal())
 
@@ -133,7 +162,7 @@ def unbraced(row: Row) -> Row:
 
 
 def _matters(before: Atom | None, inside: Row, after: Atom | None) -> bool:
-    if not inside or any(atom.sign in _LOOSE for atom in inside):
+    if not inside or any(atom.sign in _LOOSE or atom.kind == "word" for atom in inside):
         return False
     if any(is_binary(inside, k) for k in range(len(inside))):
         open_before = not before or before.sign in _LOOSE | {"+"} or inside[0].sign in ("+", "-")

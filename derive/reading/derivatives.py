@@ -7,6 +7,7 @@ from derive.reading.atoms import Atom, Row
 from derive.reading.conventions import STATE, VARIABLES
 from derive.reading.heads import name_of
 from derive.reading.limits import MAX_DEPTH, Unreadable
+from derive.reading.reaches import unjoined
 from derive.reading.scope import Scope
 from derive.reading.subscripts import label, whole_name, whole_names
 from derive.terms import (
@@ -14,11 +15,12 @@ from derive.terms import (
     TWO,
     Apply,
     At,
+    Block,
+    Call,
     Definition,
     Derivative,
     Div,
     Entry,
-    Mul,
     Pow,
     Sym,
     Term,
@@ -41,7 +43,7 @@ def differential(row: Row, k: int) -> Differential | None:
     """The derivative that starts at `k`, if one does."""
     atom = row[k]
     if atom.text == r"\frac" and not atom.below:
-        top, bottom = map(_unjoined, atom.parts)
+        top, bottom = map(unjoined, atom.parts)
         if all(len(part) == 2 and label(part[:1]) == "δ" for part in (top, bottom)):
             raise Unreadable("write \\partial for a derivative, or \\cdot for a product", atom.at)
         if top and bottom and _is_d(top[0]) and _is_d(bottom[0]):
@@ -52,10 +54,12 @@ def differential(row: Row, k: int) -> Differential | None:
                 return _ordered(top[0], top[1:], variables, 1)
     elif atom.sign in ("∂", "∇") and atom.below:
         variables = tuple(part for part in atom.below if part.sign != ",")
-        if atom.sign == "∇" and (len(variables) > 1 or atom.above):
-            raise Unreadable("a gradient is a vector: write each derivative", atom.at)
+        if atom.sign == "∇" and len(variables) > 1 and label(variables[:1]) != label(variables[1:]):
+            raise Unreadable("take a gradient by one name: a vector, if need be", atom.at)
         order = atom if atom.above else replace(atom, above=_numeral(len(variables), atom))
         return _ordered(order, (), variables, 1)
+    elif atom.sign == "∇":
+        return Differential((), (), True, 1)
     elif _is_d(atom):
         for slash in range(k + 1, min(k + 4, len(row) - 2)):
             body = row[k + 1 : slash]
@@ -75,20 +79,85 @@ def read_derivative(reader: "Reader", found: Differential, row: Row, k: int) -> 
         body = reader.term(found.body)
         _check_varies(reader.scope, body, variables, atom.at)
         value = _derivative(body, variables, found)
-        if isinstance(body, Apply) and all(body.free.isdisjoint(v.free) for v in variables):
-            parameters = reader.scope.functions[body.name]  # ∂L(â, b̂)/∂a is taken at (â, b̂)
-            if set(variables) <= set(parameters):
-                value = At(_derivative(body.name, variables, found), parameters, body.args)
+        value = _at_arguments(reader.scope, body, variables, found) or value
         if k < len(row) and row[k].is_bracket and (point := _point(reader, value, row[k])):
             return point, k + 1
         return reader.raised(value, atom) if atom.text == r"\frac" else value, k
     if atom.text == r"\frac" and not atom.plain:
         raise Unreadable("write the order as in \\frac{d^2}{dx^2}", atom.at)
     end = next((j for j in range(k, len(row)) if row[j].sign == "|"), len(row))
+    if (
+        row[k:end]
+        and row[k].is_bracket
+        and end > k + 1
+        and not _reaches(reader, row[k:end], variables)
+    ):
+        end = k + 1
+    later = next(
+        (j for j in range(k + 1, end) if differential(row, j) and row[j - 1].is_operand), end
+    )
+    if (
+        later < end
+        and not differential(row, later - 1)
+        and not reader.scope.choices.second("derivative", "what follows", row[k].at)
+    ):
+        end = later
+    end -= end > k + 1 and row[end - 1].sign in ("·", "×")
     body = reader.deeper(atom.at).signed(row[k:end], atom.end)
-    _check_reach(reader, row[k:end], body, variables)
+    if not variables:
+        return _gradient(reader, body, atom), end
     _check_varies(reader.scope, body, variables, atom.at)
-    return _derivative(body, variables, found), end
+    at_point = not row[k].is_bracket and _at_arguments(reader.scope, body, variables, found)
+    return at_point or _derivative(body, variables, found), end
+
+
+def _at_arguments(
+    scope: Scope, body: Term, variables: tuple[Term, ...], found: Differential
+) -> Term | None:
+    """∂L(â, b̂)/∂a is taken at (â, b̂)."""
+    if not isinstance(body, Apply) or not all(body.free.isdisjoint(v.free) for v in variables):
+        return None
+    parameters = scope.functions.get(body.name, ())
+    if body.name not in scope.unknown and set(variables) <= set(parameters):
+        return At(_derivative(body.name, variables, found), parameters, body.args)
+    plain = {name.base: name for variable in variables for name in variable.free}
+    stems = [{name.base for name in arg.free} if len(arg.free) == 1 else set() for arg in body.args]
+    places = {k: plain[base] for k, bases in enumerate(stems) for base in bases if base in plain}
+    if not places:
+        return None
+    exact = {
+        k: name for k, name in places.items() if any(n.sub == name.sub for n in body.args[k].free)
+    }
+    if len(places := exact or places) != len(plain):
+        raise Unreadable("write the point below a bar, as in |_{x=a}", found.variables[0].at)
+    if any(isinstance(variable, Pow) for variable in variables):
+        raise Unreadable(f"define {body.name} first", found.variables[0].at)
+    general = Apply(body.name, tuple(places.get(k, arg) for k, arg in enumerate(body.args)))
+    values = tuple(body.args[k] for k in places)
+    return At(_derivative(general, variables, found), tuple(places.values()), values)
+
+
+def _gradient(reader: "Reader", body: Term, nabla: Atom) -> Term:
+    """`∇f(x)` is by the function's parameters, and `∇(xᵀAx)` by the x."""
+    if label(nabla.above) not in ("", "2"):
+        raise Unreadable("write a gradient as \\nabla_x f", nabla.at)
+    order = 1 + bool(nabla.above)
+    if isinstance(body, Call) and body.name == "transpose":
+        return Call("transpose", (_gradient(reader, body.args[0], nabla),))
+    name = body.name if isinstance(body, Apply) else body
+    parameters = reader.scope.functions.get(name, ()) if isinstance(name, Sym) else ()
+    usual = {v for v in reader.scope.reach(body.free) if v.base == "x" and not (v.sub or v.accent)}
+    variables = parameters or tuple(usual)
+    if not variables or (variables[1:] and not parameters):
+        raise Unreadable("write the variable of this derivative, as in \\nabla_x f", nabla.at)
+    general = Apply(body.name, parameters) if parameters and isinstance(body, Apply) else body
+    slope: Term = Derivative(general, variables * order)
+    if variables[1:]:
+        columns = [(v,) for v in variables] if order == 2 else [()]
+        slope = Block(
+            tuple(tuple(Derivative(general, (v, *c)) for c in columns) for v in variables)
+        )
+    return slope if general == body else At(slope, parameters, body.children)
 
 
 def _check_top(found: Differential, scope: Scope) -> None:
@@ -121,12 +190,14 @@ def _derivative(body: Term, variables: tuple[Term, ...], found: Differential) ->
 
 def _is_variable(term: Term) -> bool:
     is_square = isinstance(term, Pow) and isinstance(term.base, Sym) and term.exponent == TWO
-    return is_square or isinstance(term, Sym | Entry)
+    is_row = isinstance(term, Call) and term.name == "transpose" and _is_variable(term.args[0])
+    return is_square or is_row or isinstance(term, Sym | Entry)
 
 
 def _point(reader: "Reader", slope: Term, group: Atom) -> Term | None:
     """`\\frac{∂g}{∂m}(1, 2)`. With one argument it would also be a product."""
     name = slope.body if isinstance(slope, Derivative) else None
+    name = name.name if isinstance(name, Apply) and name.name in reader.scope.unknown else name
     parameters = reader.scope.functions.get(name) if isinstance(name, Sym) else None
     if not parameters or len(values := reader.listed(group)) != len(parameters):
         return None
@@ -135,14 +206,16 @@ def _point(reader: "Reader", slope: Term, group: Atom) -> Term | None:
     return reader.raised(slope if values == parameters else At(slope, parameters, values), group)
 
 
-def _check_reach(reader: "Reader", row: Row, body: Term, variables: tuple[Term, ...]) -> None:
+def _reaches(reader: "Reader", row: Row, variables: tuple[Term, ...]) -> bool:
     """In `d/dx (u) · v`, readers differ on whether v is differentiated too."""
-    later = any(differential(row, k) for k in range(1, len(row)))
-    closed = row[0].is_bracket and row[0].plain and len(row) > 1 and not row[1].is_bracket
-    if isinstance(body, Mul) and (later or closed):
-        varying = reader.scope.defined.union(reader.scope.definitions, *(v.free for v in variables))
-        if any(not factor.free.isdisjoint(varying) for factor in body.args[1:]):
-            raise Unreadable("put one bracket round all that is differentiated", row[0].at)
+    if not row[0].plain or row[1].is_bracket:
+        return True
+    scope = reader.scope
+    varying = scope.defined.union(scope.definitions, *(v.free for v in variables))
+    if all(name.base not in {v.base for v in varying} for name in whole_names(row[1:])):
+        return True
+    is_array = "arrays" in scope.habits and not row[1].sign  # (XᵀX) b is often one product
+    return scope.choices.second("derivative", "what follows", row[0].at) != is_array
 
 
 def _check_varies(scope: Scope, body: Term, variables: tuple[Term, ...], at: int) -> None:
@@ -185,19 +258,11 @@ def _is_one_thing(body: Row) -> bool:
     return not any(a.sign for a in body) and (len(body) < 2 or body[1].is_bracket)
 
 
-def _unjoined(row: Row) -> Row:
-    """`\\mathrm{dx}` as d and x."""
-    if row and row[0].upright and len(row[0].text) == 2 and row[0].text[0] == "d":
-        d = Atom("name", "d", row[0].at, row[0].at, upright=True)
-        return (d, replace(row[0], text=row[0].text[1]), *row[1:])
-    return row
-
-
 def _variables(row: Row) -> tuple[Row, int]:
     """The variables of `∂a ∂b`, and how many atoms they take."""
     k = 0
     while k + 1 < len(row) and _is_d(row[k]) and not row[k].above:
-        if row[k + 1].kind != "name" and row[k + 1].text != "(":
+        if row[k + 1].kind != "name" and row[k + 1].text not in "([":
             break
         k += 2
     return row[1:k:2], k
@@ -210,12 +275,16 @@ def _numeral(value: int, near: Atom) -> Row:
 def _ordered(d: Atom, body: Row, variables: Row, size: int) -> Differential:
     """A power below repeats its variable, unless the order above shows that it is a σ²."""
     order = label(d.above) or "1"
-    powers = [label(variable.above) or "1" for variable in variables]
+    powers = ["1" if v.transposed else label(v.above) or "1" for v in variables]
     if not all(power.isdecimal() and 0 < int(power) <= MAX_DEPTH for power in (order, *powers)):
         raise Unreadable(f"the order of a derivative is a number up to {MAX_DEPTH}", d.at)
     if int(order) == sum(map(int, powers)):
         pairs = zip(variables, powers, strict=True)
-        variables = tuple(replace(v, above=()) for v, power in pairs for _ in range(int(power)))
+        variables = tuple(
+            replace(v, above=v.above * v.transposed)
+            for v, power in pairs
+            for _ in range(int(power))
+        )
     elif d.below and len(variables) == 1:
         variables *= int(order)
     elif int(order) != len(variables):

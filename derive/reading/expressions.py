@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import takewhile
 
+from derive.reading.analysis import OPERATIONS, between, read_operation
 from derive.reading.arithmetic import grouped, product
 from derive.reading.atoms import Atom, Row, is_binary, split
 from derive.reading.builtins import read_function
@@ -12,10 +13,20 @@ from derive.reading.derivatives import check_held, differential, is_held, read_d
 from derive.reading.dots import LEADING, elided
 from derive.reading.functions import read_name
 from derive.reading.limits import Unreadable, check_depth
+from derive.reading.matrices import (
+    as_table,
+    is_column,
+    is_tuple,
+    read_element,
+    read_norm,
+    read_table,
+    transposed,
+)
+from derive.reading.moments import event, is_indicator, moment_at, read_moment
 from derive.reading.scope import Scope
 from derive.reading.subscripts import label, whole_name
 from derive.reading.sums import read_mean, read_sum
-from derive.reading.vocabulary import ADVICE, THIN, TIMES, TRANSPOSE
+from derive.reading.vocabulary import THIN, TIMES
 from derive.reading.words import is_unit
 from derive.terms import (
     PI,
@@ -102,6 +113,12 @@ class Reader:
             if operands and not sign:
                 self.check_side_by_side(row[k - 1], row[k])
                 _check_not_times(row, k)
+            if sign in TIMES and is_column(self, row[k - 2]) and is_column(self, row[k]):
+                if sign != "·":
+                    raise Unreadable("write a product of vectors as x^\\top y", row[k - 1].at)
+                value, k = self.factor(row, k)
+                operands[-1] = Call("inner", (operands[-1], value))
+                continue
             value, k = self.denominator(row, k) if sign == "/" else self.factor(row, k)
             operators += ("/" if sign == "/" else "·") * bool(operands)
             operands.append(value)
@@ -127,9 +144,9 @@ class Reader:
         while not factors or self.continues(row, k):
             letters = opens and (row[k].kind == "name" or row[k].text == r"\bar")
             is_exponential = row[k].text == "e" and row[k].above and not row[k].below
-            if factors and (not letters or row[k].spaced >= THIN or is_exponential):
-                advice = "write a/(2b) or (a/2)b"
-                raise Unreadable(f"this could be above or below the slash: {advice}", row[k].at)
+            unclear = factors and (not letters or row[k].spaced >= THIN or is_exponential)
+            if unclear and not self.scope.choices.second("slash", "what follows", row[k].at):
+                break
             value, k = self.factor(row, k, tight=True)
             factors.append(value)
         if k < len(row) and row[start].kind in ("big", "function") and not row[k].sign:
@@ -142,11 +159,14 @@ class Reader:
             return k < len(row) and row[k].sign == "√"
         return differential(row, k) is None
 
+    def starts_moment(self, row: Row, k: int) -> bool:
+        return k + 1 < len(row) and bool(moment_at(row[k], row[k + 1], self.scope))
+
     def factor(self, row: Row, k: int, tight: bool = False) -> tuple[Term, int]:
         """One factor. It is `tight` below a slash or after a function."""
         if k == len(row):
             raise Unreadable("something is missing after this", row[-1].at)
-        atom = row[k]
+        atom, after = row[k], row[k + 1] if k + 1 < len(row) else None
         if found := differential(row, k):
             return read_derivative(self, found, row, k)
         if atom.kind == "big":
@@ -161,6 +181,10 @@ class Reader:
             return Call("sqrt", (value,)), end
         if atom.kind == "function":
             value, k = read_function(self, row, k)
+        elif moment := moment_at(atom, after, self.scope):
+            value, k = read_moment(self, moment, row, k)
+        elif condition := is_indicator(atom, after):
+            value, k = event(self, condition, atom.at), k + 1 + (not atom.below)
         elif atom.kind == "name":
             value, k = read_name(self, row, k)
         else:
@@ -179,6 +203,16 @@ class Reader:
                 return Div(Mul((value, PI)), number(180))
         elif atom.text == r"\bar":
             value = read_mean(self, atom)
+        elif atom.text in OPERATIONS:
+            return read_operation(self.deeper(atom.at), atom)
+        elif atom.text == "‖":
+            return read_norm(self, atom)
+        elif atom.kind == "table":
+            value = read_table(self, atom)
+        elif is_tuple(atom):
+            value = read_table(self, as_table(atom))
+        elif atom.text == "⟨" and len(pair := self.listed(atom)) == 2:
+            value = Call("inner", pair)
         elif atom.kind in ("group", "command"):
             parts = tuple([self.term(part, atom.at) for part in atom.parts])
             names = {"|": "abs", r"\binom": "binom", r"\sqrt": "root" if parts[1:] else "sqrt"}
@@ -187,6 +221,14 @@ class Reader:
         else:
             raise Unreadable(_misplaced(atom), atom.at)
         if atom.text == "." or (atom.below and atom.is_bracket):
+            is_entry = "arrays" in self.scope.habits and "=" not in label(atom.below)
+            if (
+                is_entry
+                and not isinstance(value, Derivative)
+                and atom.text != "."
+                and (atom.text == "(" or not atom.above)
+            ):
+                return read_element(self, value, atom)
             return self.at(value, atom)
         return self.raised(value, atom)
 
@@ -194,15 +236,17 @@ class Reader:
         if set(atom.mark) == {"'"} and not atom.below and value.free and value.free < VARIABLES:
             value = Derivative(value, tuple(value.free) * len(atom.mark), partial=False)
         elif atom.below or atom.mark:
-            cause = TRANSPOSE if "'" in atom.mark else "only a name can have this script"
+            unclear = "this could be a transpose or a derivative: write \\top or d/dx"
+            cause = unclear if "'" in atom.mark else "only a name can have this script"
             raise Unreadable(cause, atom.at)
         return self.power(value, atom.above)
 
     def power(self, value: Term, above: Row) -> Term:
-        if label(above) in ("T", "-T") and value.free:
-            is_count = Sym("T") in self.scope.seen and not above[-1].upright
-            if not is_count or any(name.base.isupper() for name in value.free):
-                raise Unreadable(TRANSPOSE, above[0].at)
+        for atom in above:
+            value = transposed(value) if atom.sign == "⊤" else value
+        if any(atom.sign == "⊤" for atom in above):
+            above = tuple(atom for atom in above if atom.sign != "⊤")
+            above += (above[0].beside("number", "1"),) if label(above) == "-" else ()
         return Pow(value, self.term(above)) if above else value
 
     def at(self, body: Term, atom: Atom) -> Term:
@@ -210,6 +254,8 @@ class Reader:
         if isinstance(body, Derivative) and body.partial and is_held(atom):
             check_held(self.scope, body, atom)
             return self.power(body, atom.above)
+        if atom.below and atom.above:
+            return between(self, body, atom)
         variables, values = list[Sym](), list[Term]()
         for equation in split(atom.below, (",",))[0]:
             sides = [self.term(side, atom.at) for side in split(equation, ("=",))[0]]
@@ -227,9 +273,6 @@ class Reader:
         touches = before.kind == "name" and before.plain and not atom.spaced
         if atom.kind == "number" and (digits or touches):
             raise Unreadable("write \\cdot, _ or ^ before this number", atom.at)
-        twice = before.text == atom.text and before.text.isupper() and not before.below
-        if twice and before.mark + label(before.above) in ("'", "t"):
-            raise Unreadable(TRANSPOSE, before.at)
         called = before.kind == "name" and atom.is_bracket and label(atom.parts[0]) in self.bound
         glued = touches and before.text in "xyXY" and atom.text + label(atom.below) in self.bound
         if called or glued:  # y(t), x[n] or xi
@@ -269,7 +312,11 @@ def _numeral(atom: Atom) -> Term:
 
 def _misplaced(atom: Atom) -> str:
     if atom.kind == "set":
-        return ADVICE[r"\mathbf"] if atom.above else "a set can stand only after ∈"
+        return "a set can stand only after ∈"
+    if atom.sign in ("±", "∓"):
+        return "± stands for two formulas: write each on its own"
+    if atom.kind == "word" or atom.sign in ("if", "or", "else"):
+        return "words are not read here: leave them out"
     if atom.sign in ("∂", "∇"):
         return "write a derivative as \\frac{\\partial S}{\\partial a}"
     if atom.sign == ",":

@@ -3,28 +3,38 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.reading.atoms import Atom, Row, products, walk, with_next
-from derive.reading.conventions import COEFFICIENTS, FACTORS, RANDOM, VARIABLES
+from derive.reading.atoms import Atom, Row, products, split, walk, with_next
+from derive.reading.conventions import COEFFICIENTS, RANDOM, VARIABLES
+from derive.reading.distributions import density
 from derive.reading.heads import arguments, fitted, name_of, statistic, underived
 from derive.reading.limits import Unreadable, undefined_function
 from derive.reading.names import value_of
 from derive.reading.scope import Scope
 from derive.reading.subscripts import dissect, label, stem, whole_name
-from derive.reading.vocabulary import ADVICE, STATISTICS
+from derive.reading.unknowns import SPECIAL, is_normal_density
+from derive.reading.vocabulary import STATISTICS
 from derive.terms import (
+    ONE,
+    PI,
+    TWO,
     Apply,
     At,
+    Call,
     Definition,
     Derivative,
     Div,
+    Entry,
+    Mul,
+    Neg,
     Num,
     Pow,
     Sum,
     Sym,
     Term,
+    call,
     constant,
+    sub,
 )
-from derive.terms.names import FUNCTION_LETTERS
 
 if TYPE_CHECKING:
     from derive.reading.expressions import Reader
@@ -34,6 +44,8 @@ def read_name(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
     """A name, or a function of the user's with its arguments."""
     atom, after = row[k], row[k + 1] if k + 1 < len(row) else None
     group = after if after and after.is_bracket else None
+    if group and (special := _special(reader, atom, group)):
+        return reader.raised(reader.power(special, atom.above), group), k + 2
     if found := _slope(reader, atom, group) or (group and _applied(reader, atom, group)):
         return found, k + 1 + bool(group)
     if after and not after.sign:
@@ -42,18 +54,46 @@ def read_name(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
     return reader.power(value, power), k + 1
 
 
+def _special(reader: "Reader", atom: Atom, group: Atom) -> Term | None:
+    """Φ, Γ, a normal density, or a statistic such as `se(b)`, which names one number."""
+    scope, name = reader.scope, whole_name(atom)
+    if is_normal_density(atom, group, scope):
+        point, mean, variance = (
+            reader.term(piece, group.at) for piece in split(group.parts[0], ",|")[0]
+        )
+        return _normal_density(point, mean, variance, scope)
+    if name in scope.functions or name in scope.defined:
+        return None
+    if name in SPECIAL and name not in scope.seen and len(values := reader.listed(group)) == 1:
+        return Call(SPECIAL[name], values)
+    return statistic(atom, group) if name.base.lower() in STATISTICS else None
+
+
+def _normal_density(point: Term, mean: Term, variance: Term, scope: Scope) -> Term:
+    gap = sub(point, mean)
+    if "arrays" not in scope.habits or (
+        scope.arrays.isdisjoint(gap.free) and all(n.base.islower() for n in variance.free)
+    ):
+        return density("N", (mean, variance), point)
+    square = Mul((call("transpose", gap), Pow(variance, Neg(ONE)), gap))
+    scale = call("det", Mul((TWO, PI, variance)))
+    return Div(call("exp", Neg(Div(square, TWO))), call("sqrt", scale))
+
+
 def _applied(reader: "Reader", atom: Atom, group: Atom) -> Term | None:
     """The name with its bracket, unless they are a product."""
     scope, name = reader.scope, whole_name(atom)
     if statistic(atom, group) in scope.defined and name not in scope.functions:
         return _called(reader, statistic(atom, group), atom, group)
+    column, rows = dissect(atom, scope)
+    if column in scope.unknown:
+        return _called(reader, _unknown(reader, column, rows, group), atom, group)
     if name in scope.functions and _holds_bare(group, name):
         return None  # the logistic equation's N(1 − N/K)
     if name_of(atom) != name and name_of(atom) in scope.functions:
         name, atom = name_of(atom), replace(atom, above=())
     if (name := fitted(name) if fitted(name) in scope.functions else name) in scope.functions:
         return _called(reader, Apply(name, _values(reader, name, group)), atom, group)
-    column, rows = dissect(atom, scope)
     if rows and column in scope.functions:
         value, values = reader.term((atom,)), _values(reader, column, group)
         parameters = scope.functions[column]
@@ -78,6 +118,14 @@ def _applied(reader: "Reader", atom: Atom, group: Atom) -> Term | None:
     return None
 
 
+def _unknown(reader: "Reader", name: Sym, rows: tuple[Row, ...], group: Atom) -> Term:
+    """The outcomes `Y_i(0)` and `Y_i(1)` are two columns. Any other row is one more argument."""
+    values, places = reader.listed(group), tuple(map(reader.term, rows))
+    if places and all(isinstance(value, Num) for value in values):
+        return Entry(replace(name, sup=name.sup + label((replace(group, above=()),))), places)
+    return Apply(name, (*places, *values))
+
+
 def _is_point(group: Atom, found: Definition, variables: frozenset[Sym]) -> bool:
     """`y(x + h)` or `y(2a)` after `y = x²`. But `y(1 + x)` clears the fraction `y = a/(1 + x)`."""
     parts = list(found.body.walk())
@@ -100,19 +148,17 @@ def _holds_bare(group: Atom, name: Sym) -> bool:
 
 
 def _check_not_operator(scope: Scope, atom: Atom, after: Atom) -> None:
-    """Refuse `E[X]`, `EX`, `Var X`, `f(x)` and `D_a S`, unless the name is known as a value."""
+    """Refuse `EX`, `plim b` and `D_a S`, unless the name is known as a value."""
     name = whole_name(atom)
     if name in scope.functions and name.base.islower() and name.base[1:] and not after.is_bracket:
         raise Unreadable("put brackets round an argument, or \\cdot before a factor", atom.at)
     if name in scope.defined or dissect(atom, scope)[1]:
         return
-    is_random = name.base.lower() in STATISTICS
-    acts = (atom.operator or is_random) and name not in scope.used
-    unknown = name not in scope.seen or (name.base in "sσ" and not atom.plain)  # s²{b} beside s²
-    acts |= unknown and atom.text == "E" and atom.plain and _looks_random(after, scope)
-    if acts or (after.looks_bracketed and unknown and _looks_like_function(atom, after)):
-        if is_random or name.base == "E":
-            raise Unreadable(ADVICE[r"\mathbb"], atom.at)
+    if atom.text == "E" and atom.plain and name not in scope.seen and _looks_random(after, scope):
+        raise Unreadable("write an expectation with brackets, as in E[X]", atom.at)
+    if (atom.operator and name not in scope.used) or name.base == "plim":
+        raise undefined_function(name, atom.at)
+    if name.base in "sσ" and not atom.plain and after.text == r"\{":  # s²{b}
         raise undefined_function(name, atom.at)
     operand = after.is_bracket or after.text == name.sub or whole_name(after) in scope.defined
     if name.base == "D" and operand and Sym(name.sub) in scope.seen:
@@ -125,17 +171,6 @@ def _looks_random(atom: Atom, scope: Scope) -> bool:
     return atom.kind == "name" and (atom.text in RANDOM or bool(atom.accent) or has_row)
 
 
-def _looks_like_function(atom: Atom, after: Atom) -> bool:
-    name = whole_name(atom)
-    word = len(name.base) > 1 and name.base.isascii() and name.base.isalpha()
-    if after.kind == "name":
-        return name.base in ("E", "P") and not name.sub
-    # `P_0(1 + r)` is a product, but nobody brackets one letter to multiply by it: `f_1(x)`, `V(X)`.
-    lone = [a.kind for a in after.parts[0]] in (["name"], ["number"]) and not after.above
-    usual = name.base in FUNCTION_LETTERS and not (name.sub or atom.above)
-    return word or usual or "'" in name.sup or (lone and name.base not in FACTORS)
-
-
 def _slope(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
     """`f'(x)`, `y''` or `\\dot x`, where the name without its primes or dots is defined."""
     scope, name = reader.scope, whole_name(atom)
@@ -145,9 +180,12 @@ def _slope(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
         return None
     if not order or (order == len(atom.below) and plain not in scope.defined and not dots):
         return _by_subscript(reader, replace(atom, mark=plain.sup), group)
-    if plain in scope.functions:
-        variables = scope.functions[plain]
+    if plain in scope.unknown and group:
+        variables = scope.functions.get(plain) or (Sym("x"),)
         body: Term = Apply(plain, variables)
+    elif plain in scope.functions:
+        variables = scope.functions[plain]
+        body = Apply(plain, variables)
     elif isinstance(found, Definition) and found.head == plain:
         free = found.body.free
         usual = {Sym("t")} if dots else VARIABLES
@@ -158,7 +196,9 @@ def _slope(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
         raise Unreadable("write the variable of this derivative, as in dy/dx", atom.at)
     slope: Term = Derivative(body, variables * order, partial=False)
     if group and (point := (reader.term(group.parts[0], group.at),)) != variables:
-        if plain not in scope.functions and not isinstance(point[0], Num | Sym):
+        if plain not in scope.unknown.union(scope.functions) and not isinstance(
+            point[0], Num | Sym
+        ):
             raise Unreadable("this could be a point or a factor: write |_{x=a} or \\cdot", group.at)
         slope = At(slope, variables, point)
     return _called(reader, slope, atom, group) if group else reader.power(slope, atom.above)
@@ -167,6 +207,8 @@ def _slope(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
 def _by_subscript(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
     """`f_m`, `f'_m` and `f_{mb}`, where f is a function of m and b."""
     name = stem(atom)
+    if name in reader.scope.unknown or whole_name(atom) in reader.scope.unknown:
+        return None
     parameters = reader.scope.functions.get(name, ())
     variables = tuple(whole_name(part) for part in atom.below if part.sign != ",")
     if variables and not (parameters or group) and _is_partial(atom, variables, reader.scope):

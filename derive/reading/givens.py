@@ -8,9 +8,10 @@ from derive.reading.clauses import Clause, Formula
 from derive.reading.expressions import Reader
 from derive.reading.heads import listed
 from derive.reading.limits import Unreadable, within
-from derive.reading.relations import links
+from derive.reading.moments import as_event, as_relation, joined
+from derive.reading.relations import Link, statements
 from derive.reading.scope import Scope
-from derive.reading.subscripts import dissect
+from derive.reading.subscripts import dissect, label, whole_name
 from derive.terms import (
     ONE,
     ZERO,
@@ -20,49 +21,94 @@ from derive.terms import (
     Derivative,
     Entry,
     Given,
+    Mul,
     Pow,
     Relation,
+    Stack,
+    Statement,
     Sym,
     Term,
+    call,
     constant,
     number,
     rewrite,
+    sub,
     summands,
 )
 
+ONES = Sym("1", bold=True)
 # Decimal commas in `1,5; 2,5` or `1,5`, and thousands in `1,250,000`.
 _COMMA_IN_NUMBER = re.compile(r"\d,\d.*;|;.*\d,\d|^-?\d+,\d+$|^-?\d+(,\d{3})+(\.\d+)?$")
 
 
-def stated(formulas: Sequence[Formula], scope: Scope) -> tuple[list[Data | Relation], Scope]:
+def stated(formulas: Sequence[Formula], scope: Scope) -> tuple[list[Statement], Scope]:
     """What the givens say, and a scope in which their primes and row counts can be read."""
-    found: list[Data | Relation] = []
+    found: list[Statement] = []
     for formula in formulas:
         with within(formula.latex):
+            start = len(found)
             for clause in formula.clauses:
-                if clause.joint in ("if", "⇒"):
-                    found += _conditional(formula, clause, scope)
-                elif data := list(_data(clause, scope, formula.latex)):
+                if data := list(_data(clause, scope, formula.latex)):
                     found += data
                     scope = scope.defining(*data)
+                    continue
+                said = [
+                    s.relation if isinstance(s, Link) else s
+                    for s in statements(formula, clause, scope)
+                ]
+                relations = [s for s in said if isinstance(s, Relation)]
+                if clause.joint == "or":
+                    found[-1:] = [either(found[-1], said, clause.signs[0].at)]
+                elif clause.joint and (pair := row_pair(relations, scope)):
+                    found[start:] = [apart(s, pair, clause.signs[0].at) for s in found[start:]]
+                elif clause.joint in ("if", "⇒"):
+                    found += _conditional(clause, said, scope)
                 else:
-                    relations = [link.relation for link in links(formula, clause, scope)]
                     _check_not_update(clause, relations)
                     _check_quantified(formula, relations, scope)
-                    found += relations
+                    found += (
+                        s
+                        for s in said
+                        if not (isinstance(s, Relation) and s.left == s.right == ONES)
+                    )
                     if relations and (new := definition(relations[0], scope)):
                         scope = scope.defining(new)
     return found, scope
 
 
-def _conditional(formula: Formula, clause: Clause, scope: Scope) -> list[Relation]:
-    """`y = ln x for x > 0` gives both, but `c_ij = 0 for i ≠ j` holds only in some rows."""
-    relations = [link.relation for link in links(formula, clause, scope)]
+def either(first: Statement, others: Sequence[Statement], at: int) -> Relation:
+    """`x = 2 or x = 3`."""
+    relations = [s for s in (first, *others) if isinstance(s, Relation) and s.op != "≈"]
+    if len(relations) != 2 or others[1:]:
+        raise Unreadable("write one relation on each side of an or", at)
+    rows = tuple({row.index: row for r in relations for row in r.rows}.values())
+    return replace(as_relation(joined("or", list(map(as_event, relations)))), rows=rows)
+
+
+def row_pair(relations: Sequence[Relation], scope: Scope) -> tuple[Term, ...]:
+    """The indices of a condition such as `i ≠ j`."""
+    sides = relations[0].terms[:2] if len(relations) == 1 and relations[0].op == "≠" else ()
+    return sides if all(isinstance(s, Sym) and s.name in scope.indices for s in sides) else ()
+
+
+def apart(said: Statement, pair: tuple[Term, ...], at: int) -> Relation:
+    """The relation where two rows differ. Where they are the same, it says that 0 = 0."""
+    rows = {row.index for row in said.rows} if isinstance(said, Relation) else set()
+    if not isinstance(said, Relation) or said.op not in "=≤≥" or not rows.issuperset(pair):
+        raise Unreadable("only an equation for each pair of rows can have this condition", at)
+    other = sub(ONE, call("delta", *pair))
+    right = said.right if said.right == ZERO else Mul((other, said.right))
+    return replace(said, left=Mul((other, said.left)), right=right)
+
+
+def _conditional(clause: Clause, said: list[Statement], scope: Scope) -> list[Statement]:
+    """`y = ln x for x > 0` gives both, but `c_ij = 0 for i < j` holds only in some rows."""
+    relations = (s for s in said if isinstance(s, Relation))
     by_row = any(r.rows or {name.base for name in r.free} & scope.indices for r in relations)
     if clause.joint == "⇒" or by_row:
         cause = "a given cannot have a condition: give each part alone"
         raise Unreadable(cause, clause.signs[0].at)
-    return relations
+    return said
 
 
 def _check_not_update(clause: Clause, relations: list[Relation]) -> None:
@@ -92,7 +138,13 @@ def _data(clause: Clause, scope: Scope, latex: str) -> Iterator[Data]:
         return
     (left, right), at = clause.sides, clause.signs[0].at
     names, values = listed(left) or [left], listed(right)
-    if not values:
+    if (
+        not values
+        or "…" in label(right)
+        or (len(left) == 1 and whole_name(left[0]) in scope.arrays)
+    ):
+        return
+    if (len(left) > 1 and not listed(left)) or left[0].transposed:
         return
     written = latex[right[0].at : right[-1].end]
     if _COMMA_IN_NUMBER.search(written[:200]):
@@ -114,6 +166,8 @@ def definition(relation: Relation, scope: Scope) -> Definition | None:
         return None
     found, indices = Definition(head, body), {row.index for row in relation.rows}
     arguments = set(head.children)
+    if found.name.base.isdecimal() or found.name in scope.unknown:
+        return None
     if found.name in scope.definitions or found.name in scope.reach(body.free - arguments):
         return None
     if isinstance(head, Entry):
@@ -129,7 +183,11 @@ def definition(relation: Relation, scope: Scope) -> Definition | None:
         found = Definition(plain, rewrite(body, lambda term: names.get(term, term)))
         fits = plain.args == scope.functions.get(found.name) and len(names) == len(head.args)
         return found if fits and indices.isdisjoint(found.free) else None
-    if indices or found.name in scope.columns:
+    if indices or (
+        found.name in scope.columns
+        and found.name not in scope.arrays
+        and not isinstance(body, Stack)
+    ):
         return None
     # A count stays a whole number only if it is left a name, or given a value.
     is_count = head in scope.counts or (scope.has_rows and head == scope.count())
@@ -137,14 +195,15 @@ def definition(relation: Relation, scope: Scope) -> Definition | None:
 
 
 def classified(
-    statements: Sequence[Data | Relation], scope: Scope, claims: Sequence[Relation] | None
-) -> list[Given]:
+    statements: Sequence[Statement], scope: Scope, claims: Sequence[Relation] | None
+) -> list[Statement]:
     """Sort out the definitions. Without `claims`, any name may be differentiated later."""
     parts = (part for statement in (*statements, *(claims or ())) for part in statement.walk())
     varied = claims is None or any(isinstance(part, Derivative) for part in parts)
     data = [s for s in statements if isinstance(s, Data)]
-    givens: list[Given] = _counts(data, scope)
-    scope = scope.defining(*data, *givens)
+    counts = _counts(data, scope)
+    givens: list[Statement] = [*counts]
+    scope = scope.defining(*data, *counts)
     formulas = {
         s.left for s in statements if isinstance(s, Relation) and s.op == "=" and s.right.free
     }

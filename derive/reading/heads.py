@@ -3,14 +3,14 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from derive.reading.atoms import Atom, Row, has_sum, names_in, spelling, split, walk
+from derive.reading.atoms import Atom, Row, has_sum, names_in, rows_in, spelling, split, walk
 from derive.reading.clauses import Clause
 from derive.reading.conventions import DIFFERENTIATED, INDICES
 from derive.reading.indices import free_letters
 from derive.reading.scope import Scope
 from derive.reading.subscripts import dissect, is_margin, label, stem, whole_name, whole_names
 from derive.reading.uses import Use
-from derive.reading.vocabulary import STATISTICS
+from derive.reading.vocabulary import MOMENTS, STATISTICS
 from derive.reading.words import runs
 from derive.terms import Sym
 
@@ -91,8 +91,10 @@ def announced(scope: Scope, clauses: Sequence[Clause], uses: list[Use]) -> Scope
         name = whole_name(atom)
         if _is_derivative(name, right, functions, {*bodies, *scope.definitions}):
             continue
-        if called and _is_statistic(atom, arguments(called[0]) or [], right):
+        if called and _is_statistic(atom, arguments(called[0]) or [], right, bodies, scope):
             defined.add(statistic(atom, called[0]))
+        elif called and _is_moment(atom, called[0], right, scope):
+            continue
         elif called and (parameters := _parameters(atom, called[0], right, bodies, scope)):
             if atom.above and not _is_only_squared(name, uses, scope):
                 continue
@@ -102,7 +104,7 @@ def announced(scope: Scope, clauses: Sequence[Clause], uses: list[Use]) -> Scope
             name = fitted(name) if name in indexed or name in columns else name_of(atom)
             functions.setdefault(name, parameters)
             defined.update([name], (p for p in parameters if p.sup or p == Sym("e")))
-        elif listed(right):
+        elif listed(right) and not called and name not in scope.arrays and "…" not in label(right):
             data.add(replace(name, sub="") if name.sub in scope.indices else name)
             columns |= dict.fromkeys(data, 1)
         elif not called and _is_grand_mean(atom, right, indexed | columns.keys()):
@@ -131,6 +133,8 @@ def _names_for(
 ) -> list[Sym]:
     """The name that `atom = body` makes, if it would otherwise be read as something else."""
     name = whole_name(atom)
+    if atom.text.isdecimal():
+        return []
     if atom.above:
         is_square = label(atom.above) == "2" and not free_letters((replace(atom, above=()),), scope)
         return [squared(name)] if is_square and _is_only_squared(name, uses, scope) else []
@@ -174,20 +178,44 @@ def _parameters(
     return tuple(name_of(p) if label(p.above) == "2" else dissect(p, scope)[0] for p in written)
 
 
-def _is_statistic(atom: Atom, arguments: list[Atom], body: Row) -> bool:
+def _is_statistic(
+    atom: Atom, arguments: list[Atom], body: Row, bodies: dict[Sym, Row], scope: Scope
+) -> bool:
     """`Var(x) = Σ(x_i − x̄)²/n` and `SE(b) = s/√S` name one number each. Neither is a function."""
     values = whole_names(body)
     columns = {name.base for name in values if name.sub or name.accent == "bar"}
-    over_rows = all(whole_name(a) not in values and a.text in columns for a in arguments)
+    over_rows = all(
+        whole_name(a) not in values and a.text in columns and a.plain for a in arguments
+    )
     labelled = all(len(a.text) > 1 and whole_name(a) not in values for a in arguments)  # SS(total)
-    return over_rows or labelled or atom.text.lower() in STATISTICS
+    if atom.accent or atom.text.lower() not in MOMENTS or atom.text in "epv":
+        return over_rows or labelled or atom.text.lower() in STATISTICS
+    is_fixed = all(whole_name(a) in bodies or whole_name(a) in scope.definitions for a in arguments)
+    is_plain = "chance" not in scope.habits
+    return (over_rows and (is_plain or has_sum(body))) or (
+        is_plain and is_fixed and atom.text in ("SD", "sd")
+    )
+
+
+def _is_moment(atom: Atom, group: Atom, body: Row, scope: Scope) -> bool:
+    """`E(Y) = a + b E(X)` is about a mean, but `E(m) = Σ(y − mx)²` defines a function."""
+    if atom.operator or len(atom.text) > 1:
+        return atom.text.lower() in MOMENTS and not atom.accent
+    written = {whole_name(a) for a in arguments(group) or ()}
+    outside = (a for row in rows_in(body) for a in row if a.text == "E")
+    is_direct = not written.isdisjoint(whole_names(body)) and not any(outside)
+    return (
+        atom.text in "EV"
+        and not is_direct
+        and ("chance" in scope.habits or label(group.parts[0]).isupper())
+    )
 
 
 def _is_only_squared(name: Sym, uses: list[Use], scope: Scope) -> bool:
     """Whether the root is never spoken of. If it is, `s² = …` is an equation about s."""
     powers = {label(atom.above) for atom, *_ in uses if whole_name(atom) == name}
     even = all(power.lstrip("-").isdecimal() and power[-1] in "02468" for power in powers)
-    return even and name not in scope.used
+    return even and name not in scope.used | scope.arrays
 
 
 def _is_indexed(atom: Atom, body: Row, uses: list[Use], scope: Scope) -> bool:

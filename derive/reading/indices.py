@@ -51,6 +51,8 @@ def _listed(below: Row) -> Limits | None:
     signs = "".join(atom.sign or "#" for atom in below)
     if label(below[:1]) in ("∀", "all") and len(below) == 2 and below[1].is_letter:
         return Limits((below[1].text,))
+    if signs == "#≥#" and below[0].is_letter and below[2].kind == "number":
+        return Limits((below[0].text,), below[2:], (below[2].beside("name", "∞"),))
     if signs == "#≤#,#≤#" and below[2].is_letter and below[4].is_letter:
         return Limits((below[2].text, below[4].text), below[:1], below[6:])
     if len(below) < 3 or not below[0].is_letter or below[1].sign not in ("=", "∈"):
@@ -127,13 +129,13 @@ def free_letters(row: Row, scope: Scope, as_values: bool = True) -> set[str]:
 
 def _letters(atom: Atom, scope: Scope, as_values: bool) -> set[str]:
     rows = [raised_row(atom, scope)]
-    if atom.below:
+    if atom.below and atom.kind != "command":
         rows += [piece for piece in pieces_of(atom.below, scope) if is_row(piece, scope)]
         if label(atom.below) == "in" and not any(size > 1 for size in scope.columns.values()):
             rows = []
     found = {a.text for row in rows for a in walk(row) if a.is_letter}
     if as_values and atom.kind == "name" and not (atom.below or atom.accent or atom.mark):
         found.add(atom.text)
-    for inner in (*atom.parts, atom.above):
+    for inner in (*atom.parts, atom.above, atom.below * (atom.kind == "command")):
         found |= free_letters(inner, scope, as_values) if inner else set()
     return found & scope.indices

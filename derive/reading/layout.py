@@ -1,20 +1,25 @@
 """Tokens as nested atoms, the way TeX would set them. Nothing here knows what a name means."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
 from derive.reading.atoms import Atom, Row, split
-from derive.reading.decorating import accented, scripted, unbraced, upright
+from derive.reading.decorating import accented, emboldened, scripted, unbraced, upright
 from derive.reading.limits import MAX_DIGITS, Unreadable, check_depth
+from derive.reading.reaches import gathered
+from derive.reading.tables import without_dots
 from derive.reading.tokens import Token, retyped, tokenise
 from derive.reading.vocabulary import (
     ACCENT_COMMANDS,
     ADVICE,
+    BARS,
     CLOSERS,
     COMBINING,
     FUNCTION_NAMES,
     LABELS,
+    MOMENTS,
     SETS,
     SIGNS,
     SKIPPED_WITH_ARGUMENT,
@@ -23,12 +28,32 @@ from derive.terms.names import GREEK
 
 _NUMBER = re.compile(r"[1-9]\d{0,2}(?:[ ,]\d{3}(?!\d))+(?:\.\d+)?|\d*\.\d+|\d+(?:,\d+)?")
 _UNBRACED_LABEL = re.compile(rf"(?:{LABELS}|[xyz]{{2}}|i[ij]|jj|\d+)(?![a-z]*_)|\d+")
-_ENDINGS = {*CLOSERS.values(), r"\right"} - {"|"}
+_ENDINGS = {*CLOSERS.values(), r"\right", r"\end"} - {"|", "‖"}
+_OPENINGS = {*CLOSERS, r"\begin"} - {"|", "‖"}
 
 
 @lru_cache(maxsize=1024)
 def layout(latex: str) -> Row:
     return _Layout(retyped(latex)).row(None)
+
+
+def loosely(latex: str) -> Row:
+    """What can be made out of a formula that has a fault: each atom that is sound, in a row."""
+    atoms: list[Atom] = []
+    with suppress(Unreadable):
+        reader = _Layout(retyped(latex).replace("%", " "))
+        while reader.ahead.text:
+            start, reader.depth = reader.k, 0
+            try:
+                if atoms and reader.ahead.text in ("_", "^", "'"):
+                    atoms[-1] = reader.decorated(atoms[-1])
+                else:
+                    atom = reader.atom()
+                    atoms += atom.parts[0] if atom.text == "{" else [atom]
+            except Unreadable:
+                atoms.append(Atom("sign", reader.tokens[start].text, start, start))
+                reader.k = start + 1
+    return tuple(atoms)
 
 
 class _Layout:
@@ -64,17 +89,15 @@ class _Layout:
         check_depth(self.depth, self.ahead.at)
         atoms: list[Atom] = []
         while (token := self.ahead).text and token.text not in _ENDINGS:
-            if (
-                token.text == "|"
-                and opener
-                and opener.text == "|"
-                and atoms
-                and atoms[-1].is_operand
-            ):
+            follows = bool(atoms) and atoms[-1].is_operand
+            if token.text in ("|", "‖") and follows and opener and opener.text == token.text:
                 break
-            if token.text == r"\rm":
+            if token.text == "|" and follows and self.bars_left() % 2:  # E[Y | X]
+                atoms.append(Atom("sign", "|", token.at, self.take().end))
+            elif token.text in (r"\rm", r"\bf"):
                 self.take()
-                atoms += upright(self.row(opener), token)
+                rest = self.row(opener)
+                atoms += upright(rest, token) if token.text == r"\rm" else emboldened(rest)
             elif token.text == "'" and atoms and atoms[-1].sign in ("'", "*", "∘"):  # f^{''}
                 atoms.append(self.atom())
             elif token.text in ("_", "^", "'", *COMBINING) and atoms:
@@ -84,7 +107,20 @@ class _Layout:
         if not opener and token.text:
             raise Unreadable("this closes a bracket that was never opened", token.at)
         self.depth -= 1
-        return unbraced(_infix(tuple(atoms)))
+        row = unbraced(_infix(tuple(atoms)))
+        return row if opener and opener.text == "{" else gathered(row)
+
+    def bars_left(self) -> int:
+        """How many `|` there are from here to the end of this bracket."""
+        count = level = 0
+        for k in range(self.k, min(self.k + 1000, len(self.tokens))):
+            text, sized = self.tokens[k].text, self.tokens[k - 1].text in (r"\left", r"\right")
+            if not sized:
+                level += (text in _OPENINGS or text == r"\left") - (text in _ENDINGS)
+                count += text == "|" and not level
+            if level < 0:
+                break
+        return count
 
     def decorated(self, atom: Atom) -> Atom:
         token = self.take()
@@ -96,7 +132,7 @@ class _Layout:
         else:
             if token.text == "^":
                 self.check_unbraced(atom)
-            mark, script = token.text, self.script(token.text, limit=atom.kind == "big")
+            mark, script = token.text, self.script(token.text, limit=_has_limits(atom))
         end = self.tokens[self.k - 1].end
         if atom.is_letter and atom.text in self.primed and [a.text for a in script] == ["'"]:
             return replace(atom, text=atom.text + "′", end=end)
@@ -105,7 +141,7 @@ class _Layout:
     def check_unbraced(self, base: Atom) -> None:
         """TeX raises one token of `e^kt`, `x^1/2` or `x^-y`, but the author may mean more."""
         first, second = self.ahead.text, self.peek(1)
-        if base.kind == "big" or not second or self.tokens[self.k + 1].spaced:
+        if _has_limits(base) or first in "T⊤" or not second or self.tokens[self.k + 1].spaced:
             return
         signed = first in ("+", "-") and (second.isalpha() or second == "(")
         glued = first.isalnum() and second.isalpha() and second.isascii() and second != "e"
@@ -137,8 +173,8 @@ class _Layout:
             raise Unreadable("put braces round the subscript, or a space after it", token.at)
         return self.argument()
 
-    def argument(self) -> Row:
-        """A braced group, or else one token with its own arguments."""
+    def argument(self, loose: bool = False) -> Row:
+        """A braced group, or else one token with its own arguments. It is `loose` in a font."""
         token = self.ahead
         if token.text.isascii() and token.text.isdecimal():
             return (Atom("number", self.take().text, token.at, token.end),)
@@ -146,7 +182,8 @@ class _Layout:
         check_depth(self.depth, token.at)
         atom = self.atom()
         self.depth -= bare
-        return atom.parts[0] if atom.text == "{" else (atom,)
+        row = atom.parts[0] if atom.text == "{" else (atom,)
+        return row if loose else gathered(row)
 
     def last_argument(self) -> Row:
         """TeX takes one digit of `\\sqrt 10`, but the author may mean both."""
@@ -170,11 +207,15 @@ class _Layout:
 
         if text in "0123456789" or (text == "." and self.ahead.text.isdecimal()):
             return Atom("number", self.number(token), at, end)
+        if text == r"\Sigma":  # a sum, unless it is seen to be a matrix
+            return Atom("big", "Σ", at, end, upright=True)
+        if text.startswith("is "):
+            return Atom("word", text[3:], at, end)
         if text in ("Σ", "∏") or (text == "Π" and self.ahead.text + self.peek(3) == "_="):
             return Atom("big", "Σ" if text == "Σ" else "∏", at, end)
         if text in GREEK or (len(text) == 1 and text.isascii() and text.isalpha()):
             return Atom("name", text, at, end)
-        if text == "|" and (self.ahead.text == "_" or self.peek(1) == "}"):  # `f|_{x=0}`, `μ_{y|x}`
+        if text == "|" and self.ahead.text in ("_", "^"):  # f|_{x=0}
             return Atom("sign", "|", at, end)
         if text in CLOSERS or text == r"\left":
             return self.group(token)
@@ -194,13 +235,23 @@ class _Layout:
                 degree = self.atom().parts if self.ahead.text == "[" else ()
                 return Atom("command", text, at, end, parts=(self.last_argument(), *degree))
             case r"\mathrm" | r"\text" | r"\mathit" | r"\operatorname":
-                return braced(upright(self.argument(), token))
+                return braced(upright(self.argument(loose=True), token))
+            case r"\mathbf":
+                return _as_one(emboldened(self.argument(loose=True)), token)
+            case r"\begin":
+                cells = self.row(token)
+                if not self.skip(r"\end"):
+                    raise Unreadable("this environment is not closed", at)
+                return Atom("table", "table", at, end, parts=(cells,))
+            case r"\norm" | r"\abs" if self.ahead.text == "{":
+                bar = "‖" if text == r"\norm" else "|"
+                return Atom("group", bar, at, end, parts=(self.argument(),))
             case r"\dv" | r"\odv" | r"\pdv":
                 return self.derivative(token)
             case r"\qty" if self.ahead.text in ("(", "[", "|"):
                 return self.atom()
             case r"\mathop":
-                return braced(self.argument())
+                return braced(self.argument(loose=True))
             case r"\substack":
                 lines = self.argument()
                 return braced(
@@ -215,8 +266,10 @@ class _Layout:
                 return Atom("group", "(", at, end, parts=(body,))
             case r"\mathcal" if len(row := self.argument()) == 1 and row[0].is_letter:
                 return replace(row[0], text=row[0].text + "cal", upright=True)
-            case r"\mathbb" if (letter := self.skip_argument()) in SETS:
-                return Atom("set", SETS[letter], at, end)
+            case r"\mathbb":
+                return _as_one(tuple(map(_blackboard, self.argument())), token)
+            case _ if text[1:].lower() in MOMENTS and text[2:]:  # \Var
+                return Atom("name", text[1:], at, end, upright=True, operator=True)
             case _ if text in SETS.values():
                 return Atom("set", text, at, end)
             case _ if text[0] == "\\" and text[1:] in FUNCTION_NAMES:
@@ -276,24 +329,41 @@ class _Layout:
         inside = self.row(opener)
         closed = self.ahead.text and (not sized or self.skip(r"\right"))
         right = self.take().text if closed else ""
-        left, right = ("|" if fence in (r"\lvert", r"\rvert") else fence for fence in (left, right))
+        left, right = (BARS.get(fence, fence) for fence in (left, right))
+        if (left, right) == (r"\{", ".") and [atom.kind for atom in inside] == ["table"]:
+            return replace(inside[0], text="cases")
         if (left, right) == (".", "|"):
             return Atom("group", ".", opener.at, opener.end, parts=(inside,))
         if left + right in ("(]", "[)") and len(split(inside, ",")[0]) == 2:
             return Atom("set", left + right, opener.at, opener.end, parts=(inside,))
         if CLOSERS.get(left) != right:
             raise Unreadable(ADVICE.get(left, "this bracket is not closed by its like"), opener.at)
-        if left == "⟨":
+        if left == "⟨" and not split(inside, ",")[1]:
             return accented("bar", inside, opener.at, opener.end)
         if left == "|" and len(inside) == 1 and inside[0].text == "|" and inside[0].plain:
-            raise Unreadable(ADVICE["‖"], opener.at)
+            left, inside = "‖", inside[0].parts[0]
+        if [atom.text for atom in inside] == ["table"]:
+            inside = (without_dots(inside[0]),)
+            if left == "|":
+                group = inside[0].beside("group", "[", inside)
+                left, inside = "(", (group.beside("function", "det"), group)
         return Atom("group", left, opener.at, opener.end, parts=(inside,))
 
     def annotated(self, mark: str) -> Atom:
         """MathType's limits on a sum, an accent, or a remark on a relation sign."""
         start = self.k
         remark = self.skip_argument()
-        base, after = self.argument(), self.k
+        base, after = self.argument(loose=True), self.k
+        if [atom.sign for atom in base] == ["∼"]:
+            said = re.search("iid|ind", remark)
+            words = (
+                [base[0].beside("word", "iid" if said[0] == "iid" else "independent")]
+                if said
+                else []
+            )
+            if not said and re.fullmatch(r"(\\[a-z]+)?(a|\.|·|ap.*|as.*)", remark):
+                raise Unreadable("a law that holds only in the limit is not read", base[0].at)
+            return base[0].beside("group", "{", (base[0], *words))
         if len(base) == 1 and base[0].sign:
             if remark.lower().endswith("def") and base[0].sign == "=":
                 return replace(base[0], text="≔")
@@ -302,11 +372,13 @@ class _Layout:
         if mark == "^" and (is_hat or remark in ("¯", "-", "_", "‾")):
             accent = "hat" if is_hat else "bar"
             return accented(accent, base, self.tokens[start].at, self.ahead.at)
-        if len(base) != 1 or base[0].kind != "big":
+        if not base or not _has_limits(base[-1]):
             raise Unreadable("only a sum or a relation sign takes this", self.tokens[start - 1].at)
         self.k = start
         script, self.k = self.argument(), after
-        return scripted(base[0], mark, script, base[0].end)
+        return base[0].beside(
+            "group", "{", (*base[:-1], scripted(base[-1], mark, script, base[-1].end))
+        )
 
     def skip_argument(self) -> str:
         """Pass over an argument without reading it, and give its tokens but the braces."""
@@ -317,6 +389,26 @@ class _Layout:
             passed += text.strip("{}")
             if level <= 0:
                 return passed
+
+
+def _as_one(row: Row, token: Token) -> Atom:
+    return row[0] if len(row) == 1 else Atom("group", "{", token.at, token.end, parts=(row,))
+
+
+def _has_limits(atom: Atom) -> bool:
+    names = ("lim", "max", "min", "argmin", "argmax")
+    return (
+        atom.kind == "big" or atom.sign == "∫" or (atom.kind == "function" and atom.text in names)
+    )
+
+
+def _blackboard(atom: Atom) -> Atom:
+    """A set, an operator, or else a bold letter."""
+    if atom.text in SETS:
+        return replace(atom, kind="set", text=SETS[atom.text])
+    if atom.text in ("E", "V", "P"):
+        return replace(atom, operator=True, upright=True)
+    return emboldened((atom,))[0]
 
 
 def _primed_indices(tokens: list[Token]) -> set[str]:

@@ -4,14 +4,29 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from derive.reading.atoms import Atom, Row
+from derive.reading.atoms import Atom, Row, names_in
 from derive.reading.conventions import APPARENT, CONSTANTS, DIFFERENTIATED
 from derive.reading.heads import grand_mean, squared
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
 from derive.reading.subscripts import dissect, label, raised_row
-from derive.reading.vocabulary import ADVICE, PROSE, SHORT_PROSE
-from derive.terms import ONE, PI, Call, E, Entry, Mean, Pow, Range, Sym, Term, fresh, number
+from derive.reading.vocabulary import PROSE, SHORT_PROSE
+from derive.terms import (
+    INFINITY,
+    ONE,
+    PI,
+    Apply,
+    Call,
+    E,
+    Entry,
+    Mean,
+    Pow,
+    Range,
+    Sym,
+    Term,
+    fresh,
+    number,
+)
 
 
 def value_of(
@@ -21,11 +36,15 @@ def value_of(
     name, rows = dissect(atom, scope)
     power = atom.above[1:] if raised_row(atom, scope) else atom.above
     is_square = not rows and squared(name) in scope.defined
-    if is_square and (found := _square(squared(name), label(power), scope)):
+    if is_square and (found := _square(squared(name), power, scope)):
         return found
     _check_plain(atom, name, scope)
-    if name != Sym("e") and re.fullmatch(r"\((\d+|[knt](\+1)?)\)|\[[a-z\d]\]", label(power)):
-        raise Unreadable("this could be a power or a label: use a subscript for a label", atom.at)
+    if name == Sym("∞"):
+        return INFINITY, power
+    if name != Sym("e") and _is_step(power):
+        is_array = name.bold or name in scope.arrays or atom.transposed
+        if is_array or not scope.choices.second("label", label(power[:1]), atom.at):
+            name, power = replace(name, sup=name.sup + label(power[:1])), power[1:]
     if name.accent == "bar" and not atom.below and grand_mean(name) in scope.defined:
         return grand_mean(name), power
     if name.accent == "bar" and (name not in scope.defined or (name in scope.columns and not rows)):
@@ -39,33 +58,46 @@ def value_of(
     exponential = name == Sym("e") and label(power) != "2" and name not in scope.rowwise
     if row and name in scope.columns and not exponential:
         return Entry(name, (row,)), power
-    if name in (Sym("e"), Sym("π")) and name not in scope.defined:
+    if name == Sym("e") and "e" in scope.habits:
+        return E if any(names_in(power)) else name, power
+    if name in scope.unknown and (parameters := scope.functions.get(name)):
+        return Apply(name, parameters), power
+    if name in (Sym("e"), Sym("π")) and name not in scope.defined | scope.arrays:
         return E if name.base == "e" else PI, power
     return name, power
 
 
-def _square(square: Sym, power: str, scope: Scope) -> tuple[Term, Row] | None:
+def _is_step(power: Row) -> bool:
+    """Whether it is like the `(k + 1)` of an iteration, or a layer's `[2]`."""
+    is_step = re.fullmatch(r"\((\d+|[a-z]([-+]\d)?)\)|\[[a-z\d]([-+]\d)?\]", label(power[:1]))
+    return bool(is_step) and label(power[1:]) in ("", "⊤", "2")
+
+
+def _square(square: Sym, above: Row, scope: Scope) -> tuple[Term, Row] | None:
     """σ², σ⁴ and σ⁻² where σ² is a name. If it is a function's parameter, σ is its root."""
-    if power == "2":
+    if (power := label(above)) == "2":
         return square, ()
     if re.fullmatch(r"-?\d*[02468]", power):
         return Pow(square, number(int(power) // 2)), ()
-    if not power and any(square in parameters for parameters in scope.functions.values()):
-        return Call("sqrt", (square,)), ()
+    if any(square in parameters for parameters in scope.functions.values()):
+        return Call("sqrt", (square,)), above
     return None
 
 
 def _check_plain(atom: Atom, name: Sym, scope: Scope) -> None:
     if re.fullmatch("E[XYZ]+", name.base) and atom.above and not atom.upright:
-        raise Unreadable(ADVICE[r"\mathbb"], atom.at)
+        raise Unreadable("write an expectation with brackets, as in E[X^2]", atom.at)
     if name in scope.defined or name in scope.used:
         return
-    if " " in name.base or re.fullmatch(f"{PROSE}|{SHORT_PROSE}", name.base, re.VERBOSE):
+    first, *more = name.base.split()
+    if (
+        any(re.fullmatch(PROSE, word, re.VERBOSE) for word in (first, *more))
+        or re.fullmatch(SHORT_PROSE, [first, *more][-1])
+        or re.fullmatch(SHORT_PROSE, first)
+    ):
         raise Unreadable("words are not read: leave them out, or define them as a name", atom.at)
     if "·" in (name.sub, name.sup):
         raise Unreadable("a margin of a table needs a definition by a sum", atom.at)
-    if name.base == "∞":
-        raise Unreadable("infinite sums and limits are not read", atom.at)
     if name.accent in ("dot", "ddot") and replace(name, accent="") in scope.seen:
         raise Unreadable(f"a dot could be a derivative: define {name.base}(t) or {name}", atom.at)
     plain = replace(name, sup=name.sup.strip("'"))

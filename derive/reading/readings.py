@@ -3,9 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from derive.reading.customs import Choices, Fork, Odds
 from derive.reading.doubts import doubts
-from derive.reading.problems import read_problem
-from derive.terms import Given, Relation
+from derive.reading.limits import Unreadable
+from derive.reading.problems import as_written, sorted_out
+from derive.terms import Data, Definition, Given, Relation
+
+MAX_READINGS = 16
 
 
 class Reading(NamedTuple):
@@ -26,8 +30,36 @@ def read_claim(
     claim: str, givens: Iterable[str] = (), log_base: str | None = None, around: Iterable[str] = ()
 ) -> Iterator[Reading]:
     """The plausible readings, the likeliest first. Each is made only when it is asked for."""
-    problem = read_problem(claim, givens, log_base)
-    yield Reading(*problem)
-    for statement in problem.statements:
-        for words in doubts(statement, problem.givens):
+    givens, around = tuple(givens), tuple(around)
+    choices, written, refusal = [frozenset[Fork]()], None, None
+    for count, taken in enumerate(choices):
+        words = "; ".join(sorted(fork.words for fork in taken))
+        rivals = min((fork.odds.unsettles for fork in taken), key=len, default=Odds.EVEN.unsettles)
+        if count == MAX_READINGS:
+            yield Reading(words=words, rivals=Odds.EVEN.unsettles)
+            break
+        met: dict[Fork, None] = {}
+        try:
+            problem = as_written(claim, givens, log_base, around, Choices(taken, met))
+        except Unreadable:
+            if written is None:
+                raise
+            yield Reading(words=words, rivals=rivals)
+            continue
+        choices += [more for fork in met if (more := taken | {fork}) not in choices]
+        try:
+            sorts = sorted_out(problem, around)
+            reading = Reading(*next(sorts)[0], words, rivals)
+        except Unreadable as error:  # nobody means sizes that cannot fit
+            refusal = refusal or Unreadable(error.cause, 0, claim)
+            continue
+        yield reading
+        if written is None:
+            written = problem
+            yield from (Reading(*other, words, rivals) for other, words, rivals in sorts)
+    if written is None:
+        raise refusal or Unreadable("it has too many readings")
+    plain = [g for g in written.givens if isinstance(g, Relation | Definition | Data)]
+    for statement in (s for s in written.statements if isinstance(s, Relation)):
+        for words in doubts(statement, plain):
             yield Reading(words=words, rivals=("refuted",))

@@ -9,23 +9,29 @@ from derive.reading.clauses import Clause, Formula
 from derive.reading.dots import LEADING, elided
 from derive.reading.expressions import Reader
 from derive.reading.indices import free_letters, limits_of
+from derive.reading.laws import Subject, described
 from derive.reading.limits import MAX_LENGTH, Unreadable, within
+from derive.reading.matrices import as_table, is_tuple, read_table, with_commas
+from derive.reading.moments import conditions
 from derive.reading.rows import relate
 from derive.reading.scope import Scope
+from derive.reading.sets import membership
 from derive.reading.subscripts import label, whole_name
-from derive.reading.vocabulary import ADVICE
+from derive.reading.vocabulary import DEFINITE
 from derive.terms import (
     ONE,
     ZERO,
     Add,
-    Mul,
+    Entry,
+    Independent,
     Neg,
     Op,
     Range,
     Relation,
-    Sum,
+    Statement,
     Sym,
     Term,
+    call,
     fresh,
     substitute,
 )
@@ -60,27 +66,109 @@ def _outside_sums(row: Row) -> Iterator[Sym]:
 
 
 def links(formula: Formula, clause: Clause, scope: Scope) -> list[Link]:
+    """The relations of a clause. A law or a shape is none."""
+    found = statements(formula, clause, scope)
+    if other := next((link for link in found if not isinstance(link, Link)), None):
+        raise Unreadable(
+            f"{other} can be given, but not claimed", clause.signs[0].at, formula.latex
+        )
+    return [link for link in found if isinstance(link, Link)]
+
+
+def statements(formula: Formula, clause: Clause, scope: Scope) -> list[Link | Statement]:
     with within(formula.latex):
         reader = reader_for(clause, scope)
         ranges = _quantified(formula, reader)
         sides, signs = clause.sides, clause.signs
         if not signs:
             raise Unreadable("there is no relation sign, such as = or \\le", _start(sides[0]))
+        if signs[-1].text in "∼⊥":
+            before = Clause(clause.joint, sides[:-1], signs[:-1])
+            chain = statements(formula, before, scope) if signs[0].text not in "∼⊥" else []
+            return [*chain, *_random(reader, clause, ranges)]
         lefts = split(sides[0], (",",))[0] if len(signs) == 1 else [sides[0]]
         if len(lefts) > 2 and label(lefts[-2]) == "…" and signs[0].text != "∈":
             return [_for_each(reader, lefts, signs[0], sides[1])]
         if sides[-1] and len(lefts) * (sides[-1][-1].end - signs[0].end) > MAX_LENGTH:
             cause = f"written out for each of these, it is longer than {MAX_LENGTH:,} characters"
             raise Unreadable(cause, _start(sides[0]))
-        found: list[Link] = []
+        if signs[0].text == "∈" and len(signs) == 1:
+            subjects = _subjects(reader, sides[0], ranges, signs[0].at)
+            said = [
+                (s, rows)
+                for term, rows in subjects
+                for s in membership(reader, term, sides[1], signs[0])
+            ]
+            places = _start(sides[0]), sides[1][0].at, sides[1][-1].end
+            return [
+                Link(replace(s, rows=rows), *places) if isinstance(s, Relation) else s
+                for s, rows in said
+            ]
+        found: list[Link | Statement] = []
         for left in lefts:
             for relation, k in _chain(reader, (left, *sides[1:]), signs):
+                if not isinstance(relation, Relation):
+                    found.append(relation)
+                    continue
                 rows = (*relation.rows, *ranges)
                 relation = relate(relation.left, relation.op, relation.right, scope, rows)
                 start, right = _start(sides[k] if k else left), sides[k + 1]
                 defines = signs[k].text == "≔"
                 found.append(Link(relation, start, right[0].at, right[-1].end, k > 0, defines))
         return found
+
+
+def _subjects(reader: Reader, side: Row, ranges: Sequence[Range | Sym], at: int) -> list[Subject]:
+    """`X, Y`, `ε_i` or `X_1, …, X_n`, each with its rows."""
+    pieces, terms = split(with_commas(side), (",",))[0], list[Term]()
+    for k, piece in enumerate(pieces):
+        if label(piece) == "…" and terms and k + 1 < len(pieces):
+            taken, over, body = elided(
+                terms[-LEADING:], reader.term(pieces[k + 1], at), piece[0].at
+            )
+            terms[-taken:], ranges = [body], (*ranges, over)
+        elif not (k and label(pieces[k - 1]) == "…"):
+            terms.append(reader.term(piece, at))
+    return [(term, relate(term, "=", ZERO, reader.scope, ranges).rows) for term in terms]
+
+
+def _random(reader: Reader, clause: Clause, ranges: Sequence[Range | Sym]) -> list[Statement]:
+    """`Y | x ∼ N(μ, σ²)`, or `X ⊥ Y`."""
+    (subject, *given), at = split(clause.sides[0], "|")[0], clause.signs[-1].at
+    if clause.signs[-1].text == "∼" and not given[1:]:
+        known = tuple(term for row in given for term in conditions(reader, row))
+        return described(
+            reader, _subjects(reader, subject, ranges, at), known, clause.sides[-1], at
+        )
+    groups = [
+        _subjects(reader, side, ranges, at) for side in clause.sides if "|" not in label(side)
+    ]
+    if (
+        len(groups) != len(clause.sides)
+        or any(group[1:] for group in groups)
+        or any(sign.text != "⊥" for sign in clause.signs)
+    ):
+        raise Unreadable("write independence as X \\perp Y, with no list or condition", at)
+    terms = [group[0][0] for group in groups]
+    names = tuple(
+        t.name if isinstance(t, Entry) and g[0][1] else t
+        for t, g in zip(terms, groups, strict=True)
+    )
+    if len(set(names)) < len(names) or any(
+        g[0][1] and not isinstance(g[0][0], Entry) for g in groups
+    ):
+        raise Unreadable("write the independence of rows as X_i \\text{ are independent}", at)
+    return [Independent(names)]  # a column's bare name is all of it
+
+
+def _side(reader: Reader, row: Row, at: int, other: Row) -> Term:
+    """A tuple that is a whole side is a column, unless the other side is transposed."""
+    if len(row) == 1 and row[0].text == "(" and row[0].plain and is_tuple(row[0]):
+        upright = not any(atom.transposed for atom in other[-1:])
+        if reader.scope.choices.second("tuple", "a list in brackets", at):
+            upright = not upright
+        return read_table(reader, as_table(row[0], upright))
+    return reader.term(row, at)
 
 
 def _for_each(reader: Reader, lefts: list[Row], sign: Atom, right: Row) -> Link:
@@ -102,14 +190,20 @@ def _start(row: Row) -> int:
     return row[0].at if row else 0
 
 
-def _chain(reader: Reader, sides: Sequence[Row], signs: Row) -> Iterator[tuple[Relation, int]]:
-    terms = [reader.term(sides[0], signs[0].at)]
+def _chain(reader: Reader, sides: Sequence[Row], signs: Row) -> Iterator[tuple[Statement, int]]:
+    terms = [_side(reader, sides[0], signs[0].at, sides[1])]
     for k, (sign, side) in enumerate(zip(signs, sides[1:], strict=True)):
         op = _op(sign)
         if sign.text == "∈":
-            if len(signs) > 1:
-                raise Unreadable("∈ cannot be part of a chain", sign.at)
-            yield from ((relation, k) for relation in _member(reader, terms[0], side, sign))
+            if k + 1 < len(signs) or any(other.text not in "=≔" for other in signs[:k]):
+                raise Unreadable("∈ can only end a chain of equations", sign.at)
+            yield from ((said, k) for said in membership(reader, terms[0], side, sign))
+        elif sign.text in "∼⊥":
+            raise Unreadable(f"{sign.text} can only end a chain", sign.at)
+        elif sign.text in DEFINITE:
+            terms.append(reader.term(side, sign.end))
+            pair = terms[-2:] if sign.text in "⪰≻" else terms[:-3:-1]
+            yield Relation(call("definiteness", *pair), "≥" if sign.text in "⪰⪯" else ">", ZERO), k
         elif label(side) == "…" and k + 1 < len(signs) and signs[k + 1].text == sign.text:
             continue
         elif label(sides[k]) == "…":
@@ -122,34 +216,8 @@ def _chain(reader: Reader, sides: Sequence[Row], signs: Row) -> Iterator[tuple[R
                 but_last = replace(over, upper=Add((over.upper, Neg(ONE))))
                 yield Relation(body, op, after, (but_last,)), k
         else:
-            terms.append(reader.term(side, sign.end))
+            terms.append(_side(reader, side, sign.end, sides[k]))
             yield Relation(terms[-2], op, terms[-1]), k
-
-
-def _member(reader: Reader, value: Term, side: Row, sign: Atom) -> list[Relation]:
-    """`x ∈ ℝ`, `p ∈ (0, 1)`, `d_i ∈ {0, 1}`."""
-    atom, scope = side[0] if len(side) == 1 else sign, reader.scope
-    script = label(atom.below) + label(atom.above).replace("+", ">0") + atom.mark
-    if atom.text + script in ("ℕ", "ℕ>0", "ℤ>0") and value in (scope.count(), *scope.counts):
-        # The kernel knows whole numbers as the limits of sums.
-        counted = Sum(Range(fresh(value.free), ONE, value), ONE)
-        return [] if value in scope.counts else [Relation(counted, "=", value)]
-    if atom.text == "ℝ":
-        if script not in ("", ">0", "≥0", "++"):
-            vague = "write > 0 or \\ge 0: ℝ₊ has both meanings"
-            raise Unreadable(vague if script == "+" else ADVICE[r"\mathbf"], atom.at)
-        return [Relation(value, "≥" if script == "≥0" else ">", ZERO)] if script else []
-    items = split(atom.parts[0], (",",))[0] if atom.parts and atom.plain else []
-    if atom.text == r"\{" and items:
-        gaps = [Add((value, Neg(reader.term(item, atom.at)))) for item in items]
-        return [Relation(Mul(tuple(gaps)) if gaps[1:] else gaps[0], "=", ZERO)]
-    if atom.text not in ("(", "[", "(]", "[)") or len(items) != 2:
-        raise Unreadable("only ℝ, an interval or a list of values can follow ∈", sign.at)
-    above: Op = "≥" if atom.text[0] == "[" else ">"
-    below: Op = "≤" if atom.text in ("[", "(]") else "<"
-    ends = [(above, items[0], "-∞"), (below, items[1], "∞")]
-    finite = [(op, end) for op, end, endless in ends if label(end).lstrip("+") != endless]
-    return [Relation(value, op, reader.term(end, atom.at)) for op, end in finite]
 
 
 def _quantified(formula: Formula, reader: Reader) -> list[Range | Sym]:

@@ -8,6 +8,7 @@ from derive.reading.scope import Scope
 from derive.terms import (
     ONE,
     Add,
+    Apply,
     Binder,
     Call,
     Data,
@@ -16,6 +17,7 @@ from derive.terms import (
     Op,
     Range,
     Relation,
+    Series,
     Sym,
     Term,
     add,
@@ -62,6 +64,13 @@ def _picking(term: Term) -> frozenset[Sym]:
     """The free names that pick a row of a column."""
     if isinstance(term, Entry) or (isinstance(term, Call) and term.name == "delta"):
         return frozenset().union(*(row.free for row in term.args))
+    if isinstance(term, Call) and term.name == "element":
+        return _picking(term.args[0]).union(*(row.free for row in term.args[1:]))
+    if isinstance(term, Apply):
+        rows = frozenset(map(Sym, INDICES)).intersection(term.args)
+        return rows.union(*map(_picking, term.args))
+    if isinstance(term, Series):
+        return _picking(term.body).difference(term.variables)
     if isinstance(term, Binder):
         limits = term.over.lower.free | term.over.upper.free
         return _picking(term.body) - {term.over.index} | limits.intersection(map(Sym, INDICES))

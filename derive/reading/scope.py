@@ -4,23 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from derive.reading.conventions import COUNTS, INDICES, SPARE_COUNTS
+from derive.reading.customs import ONE_READING, Choices
 from derive.reading.limits import Unreadable
 from derive.terms import (
     LOG_BASE,
     ONE,
     ZERO,
+    Add,
     Apply,
     Binder,
     Data,
+    Declaration,
     Definition,
     Entry,
     Given,
+    Matrix,
     Range,
     Relation,
+    Statement,
     Sym,
     Term,
+    rewrite,
 )
 from derive.terms.caching import cached
 
@@ -52,14 +59,37 @@ class Scope:
     each: Mapping[Sym, Range] = field(default_factory=dict)  # the free indices of hypotheses
     italic_rows: bool = False  # whether an index is italic, so that an upright one is a label
     has_rows: bool = False  # whether anything is summed, averaged or listed
+    arrays: frozenset[Sym] = frozenset()  # plainly vectors or matrices
+    habits: frozenset[str] = frozenset()  # of the author, such as "'" for a prime that transposes
+    unknown: frozenset[Sym] = frozenset()  # functions that nothing defines
+    called: frozenset[Sym] = frozenset()  # functions in other formulas of the text
+    integrated: frozenset[Sym] = frozenset()  # the variables of integrals
+    shapes: Mapping[Term, Declaration] = field(default_factory=dict)  # of the arrays so far
+    random: frozenset[Sym] = frozenset()
+    choices: Choices = ONE_READING
     extremes: bool = False  # whether `\max_i` can be read: it needs givens of its own
 
     def naming(self, *words: str) -> Scope:
         """Knowing these runs of letters as single names."""
         return replace(self, words=self.words | {w for w in words if len(w) > 1 and w.isalpha()})
 
-    def after(self, *items: Given | Term) -> Scope:
+    def after(self, *items: Statement | Term) -> Scope:
         """Knowing these givens, and the names in these terms."""
+        flagged = {name for item in items for name in item.free if name.random}
+        matrices = [part for item in items for part in item.walk() if isinstance(part, Matrix)]
+        written = [Declaration(_as_written(m), (m.rows, m.columns)) for m in matrices]
+        shapes = {s.head: s for s in (*written, *items) if isinstance(s, Declaration)}
+        arrays = {name for s in shapes.values() if s.sizes for name in s.head.free}
+        scope = replace(
+            self,
+            shapes={**self.shapes, **shapes},
+            arrays=self.arrays | arrays,
+            random=self.random.union(map(_fixed, flagged)),
+            habits=self.habits | {*["arrays"] * bool(arrays), *["chance"] * bool(flagged)},
+        )
+        return scope._after(*(map(_unsorted, items) if flagged or matrices else items))
+
+    def _after(self, *items: Statement | Term) -> Scope:
         named = {item.name: item for item in items if isinstance(item, Definition | Data)}
         heads = [item.head for item in named.values() if isinstance(item, Definition)]
         parts = [part for item in items for part in item.walk()]
@@ -104,7 +134,7 @@ class Scope:
 
     def defining(self, *givens: Given) -> Scope:
         """Knowing only the definitions and data among these givens, which have been surveyed."""
-        named = {given.name: given for given in givens if not isinstance(given, Relation)}
+        named = {given.name: given for given in givens if isinstance(given, Definition | Data)}
         return replace(self, definitions={**self.definitions, **named})
 
     def reach(self, names: Iterable[Sym]) -> set[Sym]:
@@ -132,6 +162,8 @@ class Scope:
         limits = dict(self.limits)
         for name, lower, upper in sums:
             # A sum to n − 1 shows that the count is n; a sum to an outer index shows nothing.
+            if upper == Sym("∞"):
+                continue
             counts = [upper] if not upper.free or lower == ZERO else list(upper.free)
             if len(counts) == 1 and not (upper.free and str(counts[0]) in self.indices):
                 limits[name] = limits.get(name, frozenset()) | {(lower, counts[0])}
@@ -185,7 +217,32 @@ class Scope:
         return Range(index, ZERO if lowers == {ZERO} else ONE, upper)
 
 
-def free_indices(items: Iterable[Given | Term]) -> dict[Sym, Range]:
+def _fixed(name: Sym) -> Sym:
+    return replace(name, random=False)
+
+
+def _as_written(term: Term) -> Any:
+    """A name without the marks of its sort."""
+    if isinstance(term, Matrix):
+        name = replace(_fixed(term.name), bold=term.bold or term.name.bold)
+        return name if isinstance(term.head, Sym) else replace(term.head, name=name)
+    if isinstance(term, Entry | Apply):
+        return replace(term, name=_fixed(term.name))
+    return _fixed(term) if isinstance(term, Sym) else term
+
+
+def _unsorted(item: Statement | Term) -> Statement | Term:
+    if isinstance(item, Definition):
+        return Definition(rewrite(item.head, _as_written), rewrite(item.body, _as_written))  # type: ignore[arg-type]
+    if isinstance(item, Relation):
+        return replace(
+            item, left=rewrite(item.left, _as_written), right=rewrite(item.right, _as_written)
+        )
+    whole = item if isinstance(item, Term) else Add(item.terms)
+    return item if isinstance(item, Data) else rewrite(whole, _as_written)
+
+
+def free_indices(items: Iterable[Statement | Term]) -> dict[Sym, Range]:
     return {row.index: row for item in items if isinstance(item, Relation) for row in item.rows}
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.reading.atoms import Atom, Row, with_next
-from derive.reading.limits import Unreadable, undefined_function
+from derive.reading.limits import Unreadable
+from derive.reading.moments import moment_at
 from derive.reading.scope import Scope
 from derive.reading.subscripts import whole_name
 from derive.reading.vocabulary import FUNCTION_NAMES, PROSE, STATISTICS
@@ -21,7 +22,7 @@ def spelt(row: Row, scope: Scope) -> Row:
         if len(run) > 1:
             found = list(_words(run, scope))
             if len(found) == len(run) and after and after[0].is_bracket:
-                _check_not_function(run, scope)
+                found = _before_bracket(run, after[0], scope)
         elif run[0].kind == "name" and (text := run[0].text) in scope.products:
             first = (Atom("name", letter, run[0].at, run[0].end) for letter in text[:-1])
             found = [*first, replace(run[0], text=text[-1])]
@@ -30,7 +31,10 @@ def spelt(row: Row, scope: Scope) -> Row:
         for atom in found:
             if is_standard_state(atom) and any("∘" in name.sup for name in scope.seen):
                 atom = replace(atom, above=(), mark=atom.mark + "∘")
-            atom = _concentration(atom, scope) if atom.text == "[" else atom
+            if atom.text == "[" and not (atoms and _is_operator(atoms[-1], atom, scope)):
+                atom = _concentration(atom, scope)
+            if atoms and _is_density(atoms[-1], atom, scope):
+                atoms[-1], atom = _density(atoms[-1], atom)
             if atom.parts or atom.above or (atom.below and atom.kind != "name"):
                 parts = tuple(spelt(part, scope) for part in atom.parts)
                 below = atom.below if atom.kind == "name" else spelt(atom.below, scope)
@@ -40,6 +44,15 @@ def spelt(row: Row, scope: Scope) -> Row:
                 atom = replace(atom, text=delta.text + atom.text, at=delta.at, spaced=delta.spaced)
             atoms.append(atom)
     return tuple(atoms)
+
+
+def _is_operator(before: Atom, group: Atom, scope: Scope) -> bool:
+    is_mean = before.text == "E" and "chance" in scope.habits
+    return (
+        is_mean
+        or (before.kind == "function" and before.text in ("trace", "det"))
+        or bool(moment_at(before, group, scope))
+    )
 
 
 def _words(run: Row, scope: Scope) -> Iterator[Atom]:
@@ -66,7 +79,7 @@ def _word_at(text: str, k: int, scope: Scope, is_product: bool) -> str:
     """The longest name that starts here. `SE` is not found in `MSE`."""
     if k == 0 and text.islower() and re.fullmatch(PROSE, text, re.VERBOSE):
         return text
-    if k == 0 and text.lower() in ("var", "cov"):
+    if k == 0 and text.lower() in ("var", "cov", "corr"):
         return text
     doubled = None if is_product else DOUBLED.match(text, k, k + 20)
     for end in range(min(len(text), k + 40), k + 1, -1):
@@ -78,12 +91,39 @@ def _word_at(text: str, k: int, scope: Scope, is_product: bool) -> str:
     return text[k]
 
 
-def _check_not_function(run: Row, scope: Scope) -> None:
-    text = joined(run)
+def _before_bracket(run: Row, group: Atom, scope: Scope) -> list[Atom]:
+    """`tr(A)`, `sd(x)` and `median(y)` are one word each, and `aVar(X)` ends in one."""
+    text, last = joined(run), run[-1]
     wordlike = re.fullmatch(r"[A-Za-z][a-z]{2,}|[A-Z]{3,}", text)
-    is_product = all(Sym(letter) in scope.seen for letter in text) or not run[-1].plain
-    if (text.lower() in STATISTICS or wordlike) and not is_product:
-        raise undefined_function(text, run[0].at)
+    is_product = all(Sym(letter) in scope.seen for letter in text) or not last.plain
+    if text in ("tr", "Tr") and "arrays" in scope.habits | {"arrays" * (not is_product)}:
+        return [replace(last, kind="function", text="trace", at=run[0].at)]
+    if len(text) > 3 and text[-3:] in ("Var", "Cov"):
+        return [*run[:-3], replace(last, text=text[-3:], at=run[-3].at)]
+    is_list = any(atom.sign == "," for atom in group.parts[0]) and group.plain and text.isupper()
+    if (text.lower() in STATISTICS or wordlike or is_list) and not is_product:
+        return [replace(last, text=text, at=run[0].at, spaced=run[0].spaced)]
+    return list(run)
+
+
+def _density(name: Atom, group: Atom) -> tuple[Atom, Atom]:
+    """`p(y | x)` and `p(x | y)` are two functions, so each gets its letters as a subscript."""
+    inside = group.parts[0]
+    letters = (
+        replace(a, below=(), above=(), accent="")
+        for a in inside
+        if a.kind == "name" or a.sign == "|"
+    )
+    kept = tuple({atom.text: atom for atom in letters}.values())
+    listed = tuple(replace(atom, text=",") if atom.sign == "|" else atom for atom in inside)
+    label = name.beside("name", joined(name.below) + joined(kept))
+    return replace(name, below=(label,)), replace(group, parts=(listed,))
+
+
+def _is_density(name: Atom, group: Atom, scope: Scope) -> bool:
+    has_bar = group.is_bracket and any(atom.sign == "|" for atom in group.parts[0])
+    is_normal = name.text in ("N", "Ncal")
+    return has_bar and name.kind == "name" and not is_normal and not moment_at(name, group, scope)
 
 
 def _is_change(delta: Atom, atom: Atom, scope: Scope) -> bool:

@@ -39,12 +39,12 @@ def _nucleus(atom: Atom) -> str:
 def whole_name(atom: Atom) -> Sym:
     """The name if all of its subscript is a label."""
     upright = any(part.upright and part.kind == "name" for part in atom.below)
-    return Sym(atom.text, label(atom.below), atom.accent, atom.mark, upright)
+    return Sym(atom.text, label(atom.below), atom.accent, atom.mark, upright, atom.bold)
 
 
 def stem(atom: Atom) -> Sym:
     """The name without its subscript."""
-    return Sym(atom.text, accent=atom.accent, sup=atom.mark)
+    return Sym(atom.text, accent=atom.accent, sup=atom.mark, bold=atom.bold)
 
 
 def whole_names(row: Row) -> set[Sym]:
@@ -58,7 +58,7 @@ def raised_row(atom: Atom, scope: Scope) -> Row:
         return ()
     group, *power = atom.above
     inside = group.parts[0]
-    if not (inside and group.plain) or any(part.kind != "number" for part in power):
+    if not (inside and group.plain) or any(p.kind != "number" and p.sign != "⊤" for p in power):
         return ()
     if inside[0].text in scope.indices and all(a.kind != "name" for a in inside[1:]):
         # `x^{(i+1)}` is a row if x is a column, and otherwise a power.
@@ -77,6 +77,8 @@ def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
     whole = whole_name(atom)
     bare = stem(atom)
     size = scope.columns.get(bare, 0) - bool(raised_row(atom, scope))
+    if whole.base.isdecimal() or (whole.base == "I" and "arrays" in scope.habits):
+        return whole, ()  # its subscript is a size
     if whole in scope.defined and whole not in scope.columns and size <= 0:
         return whole, ()
     if is_margin(atom, scope):

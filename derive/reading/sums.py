@@ -14,6 +14,7 @@ from derive.reading.names import check_unindexed
 from derive.reading.scope import Scope, columns_at
 from derive.reading.vocabulary import TIMES
 from derive.terms import (
+    INFINITY,
     ONE,
     Add,
     Binder,
@@ -24,6 +25,8 @@ from derive.terms import (
     Pow,
     Product,
     Range,
+    Series,
+    Stack,
     Sum,
     Sym,
     Term,
@@ -35,7 +38,13 @@ if TYPE_CHECKING:
     from derive.reading.expressions import Reader
 
 
-_KINDS: dict[str, type[Binder]] = {"Σ": Sum, "∏": Product, "max": Greatest, "min": Least}
+_KINDS: dict[str, type[Binder]] = {
+    "⋮": Stack,
+    "Σ": Sum,
+    "∏": Product,
+    "max": Greatest,
+    "min": Least,
+}
 _TURNED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "≠": "≠"}
 
 
@@ -148,7 +157,8 @@ def _summed(
         raise Unreadable("write the limits of this sum", big.at)
     kind, ranges = _KINDS[big.text], {}
     for index in indices:
-        if upper is None and _is_series(index, body):
+        of_values = index.base[0] not in ROW_LETTERS and not columns_at(index, body)
+        if upper is None and (of_values or _is_series(index, body)):
             raise Unreadable("this sum is not over rows: write both of its limits", big.at)
         rows = scope.rows(index, body, big.at) if upper is None else Range(index, ONE, upper)
         ranges[index.base] = Range(index, lower or rows.lower, rows.upper)
@@ -166,7 +176,12 @@ def _summed(
         else:
             ranges[a] = _restricted(ranges[a], sign, Sym(b))
     for over in reversed(ranges.values()):
-        body = kind(over, body)
+        if over.upper != INFINITY:
+            body = kind(over, body)
+        elif kind is Sum and INFINITY not in over.lower.walk():
+            body = Series((over.index,), (body,), (over.lower,))
+        else:
+            raise Unreadable("of what never ends, only a sum from a first term is read", big.at)
     return body
 
 

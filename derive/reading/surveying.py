@@ -1,18 +1,21 @@
 """A look over all the formulas before any is read: a name can be used before it is defined."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from derive.reading.atoms import has_sum, walk, with_next
+from derive.reading.atoms import Row, has_sum, rows_in, split, walk, with_next
 from derive.reading.clauses import Clause, Formula
 from derive.reading.columns import with_columns
 from derive.reading.conventions import ROW_LETTERS
 from derive.reading.heads import announced, head_run
 from derive.reading.indices import letters_under
 from derive.reading.limits import within
+from derive.reading.moments import moment_at
 from derive.reading.scope import Scope
 from derive.reading.spelling import spelt
 from derive.reading.subscripts import label, whole_name
+from derive.reading.transposes import with_arrays, with_transposes
+from derive.reading.unknowns import with_unknown_functions
 from derive.reading.uses import Use, uses_in
 from derive.reading.words import is_standard_state, with_words
 from derive.terms import Sym
@@ -22,11 +25,19 @@ def surveyed(
     scope: Scope, givens: Sequence[Formula], claims: Sequence[Formula]
 ) -> tuple[Scope, list[Formula]]:
     """The scope in which to read them, and the givens and claims with their names spelt."""
+    scope = _with_chance(with_arrays(scope, (*givens, *claims)), (*givens, *claims))
+    if not scope.habits.isdisjoint(("arrays", "Σ")) or any(
+        "T" in f.latex or "ᵀ" in f.latex for f in (*givens, *claims)
+    ):
+        givens, claims = (
+            [_respelt(with_transposes, f, scope) for f in fs] for fs in (givens, claims)
+        )
+        scope = with_arrays(scope, (*givens, *claims))
     heads = [head_run(clause) for formula in givens for clause in formula.clauses]
     letters = with_words(scope, (*givens, *claims), [run for run in heads if len(run) > 1])
     letters = _with_habits(letters, [clause for formula in givens for clause in formula.clauses])
     letters = _with_errors(letters, givens, claims)
-    formulas = [_spelt(formula, letters) for formula in (*givens, *claims)]
+    formulas = [_respelt(spelt, formula, letters) for formula in (*givens, *claims)]
     scope = replace(scope, words=letters.words, products=letters.products)
     for formula in formulas:
         with within(formula.latex):
@@ -37,7 +48,40 @@ def surveyed(
     scope = replace(scope, indices=scope.indices.union(*(_family(c, uses) for c in clauses)))
     scope = replace(scope, totals=scope.totals.union(*map(_totals, clauses)))
     scope = announced(scope, clauses, uses)
-    return with_columns(scope, formulas, clauses, uses), formulas
+    scope = _with_residual(with_columns(scope, formulas, clauses, uses), formulas)
+    return with_unknown_functions(scope, formulas), formulas
+
+
+def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
+    """Whether anything is plainly random."""
+    signs = (sign for formula in formulas for clause in formula.clauses for sign in clause.signs)
+    rows = [row for formula in formulas for side in formula.sides for row in rows_in(side)]
+    pairs = (pair for row in rows for pair in with_next(row) if pair[0].text == "E")
+    bare = Sym("E") in scope.seen or any(
+        atom.text == "E" and atom.plain and not (b and b.looks_bracketed)
+        for row in rows
+        for atom, b in with_next(row)
+    )
+    means = (
+        a.operator or (b and a.plain and b.is_bracket and b.text != "(" and not bare)
+        for a, b in pairs
+    )
+    is_random = any(sign.text in "∼⊥" for sign in signs) or any(means)
+    return replace(scope, habits=scope.habits | {"chance"}) if is_random else scope
+
+
+def _with_residual(scope: Scope, formulas: Sequence[Formula]) -> Scope:
+    """Among vectors or random variables, an e that is a whole summand or argument is an error."""
+    atoms = [atom for formula in formulas for side in formula.sides for atom in walk(side)]
+    variables = {whole_name(atom.parts[1][0]) for atom in atoms if atom.text == "∫"}
+    scope = replace(scope, integrated=scope.integrated | variables)
+    rows = [row for f in formulas for side in f.sides for row in rows_in(side)]
+    has_moments = any(moment_at(a, b, scope) for row in rows for a, b in with_next(row))
+    if scope.habits.isdisjoint(("arrays", "chance")) and not has_moments:
+        return scope
+    pieces = (piece for row in rows for piece in split(row, ("+", "-", "|", ","))[0])
+    is_error = Sym("e") in scope.arrays or any(label(piece) == "e" for piece in pieces)
+    return replace(scope, habits=scope.habits | {"e"}) if is_error else scope
 
 
 def _with_habits(scope: Scope, givens: list[Clause]) -> Scope:
@@ -62,7 +106,7 @@ def _with_errors(scope: Scope, givens: Sequence[Formula], claims: Sequence[Formu
     return scope.naming(*("δ" + text for text in after if len(after) > 1 and "" not in after))
 
 
-def _spelt(formula: Formula, scope: Scope) -> Formula:
+def _respelt(spelt: Callable[[Row, Scope], Row], formula: Formula, scope: Scope) -> Formula:
     with within(formula.latex):
         clauses = tuple(
             replace(clause, sides=tuple(spelt(side, scope) for side in clause.sides))
@@ -89,6 +133,11 @@ def _with_indices(scope: Scope, formula: Formula) -> Scope:
         for part in atom.below
         if part.text in ROW_LETTERS
     }
+    for clause in formula.clauses[1:]:  # the t and s of `… for t ≠ s`
+        pair = {label(side) for side in clause.sides}
+        letters |= (
+            pair if len(pair) == 2 and pair <= subscripts and clause.signs[0].text == "≠" else set()
+        )
     has_rows = any(
         a.kind == "big" or "bar" in (a.accent, a.text[1:]) or a.sign == "…" for a in atoms
     )

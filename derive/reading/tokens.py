@@ -11,13 +11,18 @@ from derive.reading.vocabulary import (
     ADVICE,
     BLANK,
     CANONICAL,
+    CELL,
     COMBINING,
     ENVIRONMENTS,
     KEYWORDS,
+    LINE,
+    MACROS,
+    PROPERTIES,
     RELATIONS,
     SIZES,
     SPACE_WIDTHS,
     SPACES,
+    TABLES,
     WIDE,
 )
 
@@ -33,8 +38,6 @@ class Token(NamedTuple):
 
 _WRAPPED = re.compile(r"\s*(?:\$\$?([^$]*)\$\$?|\\\[(.*)\\\]|\\\((.*)\\\))[\s.]*", re.DOTALL)
 _FONT = r"\\(?:mathrm|text)\{"
-_CELL = r"((?:[^&\\]|\\(?!\\|begin|end).)+)"
-_SQUARE = rf"{_CELL}&{_CELL}\\\\{_CELL}&{_CELL}(?:\\\\\s*)?"
 _LINES = r"(?:array\}\{[lcr]+|aligned|matrix)\}"
 # What Word and MathType export, or an author lays out, and what could have been typed for it.
 _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
@@ -51,16 +54,16 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\\(?:raise|lower)[\d.]+ex\\hbox\{\$([^$]*)\$\}": r"{\1}",
     r"\\mathord\{\\left/\s*\{\\vphantom.{0,500}?\\right\.\s*"
     r"\\kern-(?:\\nulldelimiterspace|0pt)\}": r"\\over",
-    # A determinant of two rows.
-    rf"\\begin\{{vmatrix\}}{_SQUARE}\\end\{{vmatrix\}}": r"((\1)·(\4)-(\2)·(\3))",
-    rf"\\det\s*\\begin\{{[pb]matrix\}}{_SQUARE}\\end\{{[pb]matrix\}}": r"((\1)·(\4)-(\2)·(\3))",
+    # One sign that is drawn with several.
+    r"\\perp(?:\s|\\!|\\mkern-[\d.]+mu)*\\perp": r"\\perp",
+    r"\\sim\s*[_^]\{((?:[^{}]|\{[^{}]*\})*)\}": r"\\sim \1",
     # A system of equations behind a brace.
     rf"(?s)^([\s$]*)(?:\\begin\{{cases\}}|\\left\\\{{\s*\\begin\{{{_LINES})"
     r"(.*)\\end\{\w+\}(?:\s*\\right\.)?(?=[\s$.]*$)": lambda system: (
         system[1] + system[2].replace("\\\\", " ,")
     ),
 }
-_JOINING = {*RELATIONS, *"+·*/,^_", r"\quad"}
+_JOINING = {*RELATIONS, *"+·×*/,^_", r"\quad"}
 # What is left of a command in a shell without quotes, or in a Python string without its r.
 _EATEN = re.compile(
     r"""(?<![\\A-Za-z{]) (?: (?:[dt]?frac|bar|hat|overline|mathrm|text)\{ | (?:sum|prod)_\{?\w= )
@@ -68,8 +71,18 @@ _EATEN = re.compile(
     """,
     re.VERBOSE,
 )
+_PROPERTY = re.compile("|".join(f"(?P<{name}>{words})" for name, words in PROPERTIES.items()))
+_PROPERTIES = rf"(?:(?:{'|'.join(PROPERTIES.values())})(?![A-Za-z])(?:,? (?:and )?)?)+"
+_DESCRIPTION = (
+    rf"(?:(?:is|are|be|has|have) (?:an? |all |both )?|(?=i\.? ?i\.? ?d|IID|mutually|indep|uncorr))"
+    rf"{_PROPERTIES}"
+).replace(" ", r"\ ")
+_TABLE = r"(?:(?P<fence>[pbBvV]?)(?:small)?matrix|[dr]?cases|array|(?P<lines>aligned|split))\*?"
 _TOKEN = re.compile(
-    rf"""(?P<wide> \\\\\[[\d.]+[a-z][a-z]\] | (?<!\s)\s{{3,}}(?=\([\d.]+\)\s*$)
+    rf"""(?P<table> \\(?P<edge>begin|end)\{{{_TABLE}\}}
+                  (?: (?<=array\}})\s*\{{[lcr|:@{{}}\s]*?\}}(?![lcr|@}}]) | (?<=x\}})\[[\d.]+\] )? )
+       | (?P<described> (?<![A-Za-z_^]) {_DESCRIPTION} )
+       | (?P<wide> \\\\\[[\d.]+[a-z][a-z]\] | (?<!\s)\s{{3,}}(?=\([\d.]+\)\s*$)
                  | \\hspace\*?\{{\s*(?:[\d.]+(?:cm|in)|[1-9][\d.]*em|\d\d+(?:pt|mm))\}} )
        | (?P<space> [\s\u200b\u2061-\u2063\ufeff]+ | \\[Bb]igg?l?\.
                   | \\(?:m?kern|[hm]skip)\s*-?[\d.]+\s*(?:mu|pt|em|ex)
@@ -104,9 +117,14 @@ def tokenise(latex: str) -> list[Token]:
     """The tokens of a text that has been retyped."""
     wrapped = _WRAPPED.fullmatch(latex)
     tokens, spaced, command = list[Token](), 0, False
+    tables = list[bool]()  # for each open environment, whether its cells are kept apart
     for found in _TOKEN.finditer(latex, *wrapped.span(wrapped.lastindex or 0) if wrapped else ()):
         text = found[0]
-        if found["wide"] or text in SPACE_WIDTHS:
+        if found["table"] or (tables[-1:] == [True] and text.startswith((CELL, LINE))):
+            pieces = _table(found, tables, tokens) if found["table"] else [text[:2]]
+            tokens += (Token(piece, found.start(), found.end()) for piece in pieces)
+            spaced = 0
+        elif found["wide"] or text in SPACE_WIDTHS:
             spaced += SPACE_WIDTHS.get(text, WIDE)
         elif found["space"] or text in SPACES or text in SIZES:
             # The blank that ends a command's name is not a gap.
@@ -119,6 +137,16 @@ def tokenise(latex: str) -> list[Token]:
                 spaced = 0
         command = text[0] == "\\" and text[-1].isalpha()
     return tokens
+
+
+def _table(found: re.Match[str], tables: list[bool], before: list[Token]) -> list[str]:
+    """Either end of an environment, with the fence that it draws. Aligned lines are only layout."""
+    left, right = TABLES.get(found["fence"], (r"\{", ".") if "cases" in found[0] else ("", ""))
+    if found["edge"] == "end":
+        is_table = tables.pop() if tables else True
+        return [r"\end", *[r"\right", right] * bool(right)] * is_table
+    tables.append(not found["lines"] or [token.text for token in before[-1:]] == [r"\{"])
+    return [*[r"\left", left] * bool(left), r"\begin"] * tables[-1]
 
 
 def _parts(before: str, width: int, after: str) -> bool:
@@ -138,6 +166,11 @@ def _spelt(found: re.Match[str]) -> Iterator[str]:
     text = found[0]
     if found["keyword"]:
         yield next(sign for words, sign in KEYWORDS.items() if re.fullmatch(words, text))
+    elif found["described"]:
+        yield "∼"
+        yield from (f"is {word.lastgroup}" for word in _PROPERTY.finditer(text))
+    elif text in MACROS:
+        yield from (token.text for token in tokenise(MACROS[text]))
     elif found["dots"]:
         yield "…"
     elif found["times"]:
@@ -161,6 +194,8 @@ def _decomposed(character: str) -> list[str]:
     if name.startswith("VULGAR FRACTION"):
         top, bottom = pieces.split("⁄")
         return [r"\frac", "{", *top, "}", "{", *bottom, "}"]
+    if name.startswith("MATHEMATICAL BOLD"):
+        return [r"\mathbf", "{", pieces, "}"]
     if name.startswith(("MATHEMATICAL ITALIC", "PLANCK", "OHM", "DOUBLE PRIME")) or (
         pieces[0].isalpha() and pieces[1:] in COMBINING
     ):

@@ -8,7 +8,7 @@ from derive.reading.clauses import Formula
 from derive.reading.indices import free_letters, letters_under, limits_of, summand_start
 from derive.reading.limits import check_depth, within
 from derive.reading.scope import Scope
-from derive.reading.subscripts import label, raised_row
+from derive.reading.subscripts import raised_row
 from derive.reading.words import is_unit
 
 
@@ -56,5 +56,7 @@ def uses_of(row: Row, scope: Scope, around: Row = (), unindexed: bool = False) -
             else:
                 for part in atom.parts:
                     yield from uses_of(part, scope, sums, bare)
-            if atom.above and not raised_row(atom, scope) and label(atom.above) != "T":
+            if atom.kind in ("command", "law"):
+                yield from uses_of(atom.below, scope, sums, bare)
+            if atom.above and not raised_row(atom, scope):
                 yield from uses_of(atom.above, scope, sums, bare)

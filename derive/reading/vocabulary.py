@@ -7,7 +7,10 @@ from derive.terms.names import ACCENT_NAMES, ACCENTS, GREEK
 _SPELLINGS = {
     "+": "＋",
     "-": "− – ‐ ‑ ﹣",
-    "·": r"\cdot \times \centerdot \bullet ⋅ × ∙ •",
+    "·": r"\cdot \centerdot \bullet \cdotp ⋅ ∙ •",
+    "×": r"\times",
+    "±": r"\pm",
+    "∓": r"\mp",
     "*": r"\ast \star ∗ ⋆",
     "/": r"\div \slash ÷ ∕ ⁄",
     "=": r"＝ ==",
@@ -19,16 +22,30 @@ _SPELLINGS = {
     "≥": r"\ge \geq \geqslant \geqq >= ⩾ ≧",
     "≈": r"\approx \simeq \doteq \cong \thickapprox ≃ ≅ ≐",
     "∈": r"\in",
+    "∼": r"\sim \thicksim \backsim",
+    "⊥": r"\perp \bot \indep \independent \Perp \upmodels ⫫ ⟂",
+    "⪰": r"\succeq \succcurlyeq ≽",
+    "≻": r"\succ",
+    "⪯": r"\preceq \preccurlyeq ≼",
+    "≺": r"\prec",
+    "→": r"\to \rightarrow \longrightarrow ⟶",
+    "↓": r"\downarrow \searrow",
+    "↑": r"\uparrow \nearrow",
+    "⊤": r"\top \intercal \T \transpose ⊺",
+    "or": r"\lor \vee \cup ∨ ∪",
+    "∩": r"\cap",
+    "∫": r"\int \intop",
     "⇒": r"\implies \Rightarrow \Longrightarrow ⟹",
     "∀": r"\forall",
     ",": r"; \land \wedge ∧",
     ":": r"\colon",
-    "…": r"\dots \ldots \cdots \dotsb \dotsc \dotsm ⋯",
-    "Σ": r"\sum \Sigma ∑",
+    "…": r"\dots \ldots \cdots \dotsb \dotsc \dotsm \vdots \ddots \hdots ⋯ ⋮ ⋱",
+    "Σ": r"\sum ∑",
+    r"\Sigma": r"\varSigma",
     "∏": r"\prod",
     "∂": r"\partial",
     "d": r"\dd",
-    "∇": r"\nabla",
+    "∇": r"\nabla \triangledown \bigtriangledown \grad",
     "√": r"\surd",
     "'": r"\prime ′ ’",
     "∘": r"\circ \ominus \degree ° ⊖",
@@ -41,6 +58,7 @@ _SPELLINGS = {
     r"\{": r"\lbrace",
     r"\}": r"\rbrace",
     "|": r"\vert \mid ∣",
+    "‖": r"\| \Vert \parallel ∥",
     "⟨": r"\langle 〈",
     "⟩": r"\rangle 〉",
     "μ": r"\textmu µ",
@@ -53,6 +71,10 @@ _SPELLINGS = {
     r"\tilde": r"\widetilde",
     r"\quad": r"\qquad",
     r"\overset": r"\stackrel",
+    r"\mathbf": r"\boldsymbol \bm \vec \Vec \textbf \pmb \underline \overrightarrow \bold"
+    r" \mathbfit \symbf \vb",
+    r"\mathbb": r"\mathbbm \mathds \Bbb",
+    r"\rm": r"\sf \tt",
     r"\mathrm": r"\mathsf \mathtt \mathup \ce",
     r"\operatorname": r"\operatorname*",
     r"\text": r"\textrm \textup \textnormal \textsf \texttt \textit \mbox \hbox",
@@ -65,18 +87,61 @@ CANONICAL = (
     | {rf"\{up}{name}": c for c, name in GREEK.items() for up in ("", "up") if c != "Σ"}
 )  # fmt: skip
 
-RELATIONS = {"=", "≔", "≠", "<", "≤", ">", "≥", "≈", "∈"}
-SEPARATORS = {",", ":", "⇒", "∀", "if", r"\quad"}
-TIMES = ("·", "*")
-SIGNS = RELATIONS | SEPARATORS | {*TIMES, *"+-/…∂∇√!%∘‡'."}
-SETS = {"R": "ℝ", "N": "ℕ", "Z": "ℤ"}
-CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", "⟨": "⟩", r"\lvert": r"\rvert", "|": "|", "{": "}"}
+DEFINITE = {"⪰": "≥", "≻": ">", "⪯": "≤", "≺": "<"}
+COMPARISONS = {"=", "≠", "<", "≤", ">", "≥"}
+RELATIONS = {*COMPARISONS, *DEFINITE, "≔", "≈", "∈", "∼", "⊥"}
+CELL, LINE = "&", "\\\\"
+SEPARATORS = {",", ":", "⇒", "∀", "if", "or", "else", CELL, LINE, r"\quad"}
+TIMES = ("·", "*", "×")
+SIGNS = RELATIONS | SEPARATORS | {*TIMES, *"+-±∓/…∂∇√!%∘‡'.⊤→↓↑∩∫"}
+SETS = {"R": "ℝ", "N": "ℕ", "Z": "ℤ", "S": "𝕊"}
+BARS = {r"\lvert": "|", r"\rvert": "|", r"\lVert": "‖", r"\rVert": "‖"}
+CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", "⟨": "⟩", "|": "|", "‖": "‖", "{": "}"}
+CLOSERS |= {r"\lvert": r"\rvert", r"\lVert": r"\rVert"}
+# The fences that each environment draws round its cells.
+TABLES = {"p": "()", "b": "[]", "B": (r"\{", r"\}"), "v": "||", "V": "‖‖"}
+
+# Commands that nearly every author defines, and defines alike.
+MACROS = {
+    **{rf"\{name}": rf"\mathbb{{{name}}}" for name in "ERZ"},
+    **{
+        sign: rf"\mathbb{{{name}}}"
+        for sign, name in {"𝔼": "E", "𝕍": "V", "ℙ": "P", "𝟙": "1"}.items()
+    },
+    r"\Pr": r"\mathbb{P}",
+    r"\Re": r"\mathbb{R}",
+    "𝒩": r"\mathcal{N}",
+    r"\iint": r"\int\int",
+    r"\iiint": r"\int\int\int",
+}
 
 # The words that may stand between relations.
 KEYWORDS = {
     r"for(?:\s|\\[ ,;:]|~)+(?:all|every|each|any)": "∀",
     "for|if|whenever|when|where|with|given|provided": "if",
     "and": ",",
+    "or": "or",
+    r"otherwise|elsewhere|else": "else",
+}
+
+# What can be said of a name in words, as in `A is symmetric`, with each word's other spellings.
+PROPERTIES = {
+    "iid": r"i\.? ?i\.? ?d\.?|IID|independent,? (?:and )?identically distributed",
+    "independent": r"(?:mutually )?independent|indep\.",
+    "uncorrelated": "uncorrelated",
+    "random": "random(?: variables?)?",
+    "fixed": "constants?|fixed|non-?random|deterministic",
+    "number": "scalars?|real numbers?",
+    "vector": "(?:column )?vectors?",
+    "matrix": "matri(?:x|ces)",
+    "square": "square",
+    "symmetric": "symmetric",
+    "orthogonal": "orthogonal",
+    "idempotent": "idempotent",
+    "invertible": "invertible|non-?singular",
+    "semidefinite": "positive[- ]semi-?definite",
+    "definite": "positive[- ]definite",
+    "injective": "(?:of )?full column rank",
 }
 
 # Other words of a sentence. They would otherwise be taken for names, or for products.
@@ -84,7 +149,13 @@ PROSE = """(?i:or|so|is|iff|mod|but|not|are|the|all|some|then|thus|hence|since|b
     |let|only|unless|otherwise|implies|gives|holds|using|such|that|always|exists|define|assume)"""
 SHORT_PROSE = "at|as|by|in|of|on|to"  # products, unless they are set as text
 
-FUNCTION_NAMES = {name: name for name in FUNCTIONS.keys() - {"root", "binom", "delta", "factorial"}}
+FUNCTION_NAMES = {name: name for name in FUNCTIONS}
+for _spelt_otherwise in ("root", "binom", "delta", "factorial", "Phi"):
+    del FUNCTION_NAMES[_spelt_otherwise]
+FUNCTION_NAMES |= {name: name for name in ("det", "diag", "trace", "erfc", "lim", "arg")}
+FUNCTION_NAMES |= {"tr": "trace", "Tr": "trace", "Trace": "trace", "Det": "det", "Diag": "diag"}
+FUNCTION_NAMES |= {"argmin": "argmin", "argmax": "argmax", "expit": "sigmoid"}
+FUNCTION_NAMES |= {name: name for name in ("sigmoid", "logit")}
 FUNCTION_NAMES |= {"lg": "lg", "sign": "sgn", "atan": "arctan", "asin": "arcsin", "acos": "arccos"}
 FUNCTION_NAMES |= {"tg": "tan", "ctg": "cot", "cosec": "csc"}
 FUNCTION_NAMES |= {name: name for name in ("coth", "sech", "csch")}
@@ -95,7 +166,8 @@ COMBINING = ACCENT_NAMES | {"\u0305": "bar"}
 
 # What only changes how a formula is laid out.
 _SPACES = r"""\! \negthinspace \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber
-    \notag \strut \mathstrut \middle \mathopen \mathclose \allowbreak \qedhere \it ▒"""
+    \notag \strut \mathstrut \middle \mathopen \mathclose \allowbreak \qedhere \it ▒ \hline
+    \space \scriptsize \small \footnotesize \large \Large \normalsize \relax"""
 _SKIPPED = r"\label \tag \tag* \hspace \hspace* \phantom \vphantom \hphantom \color \textcolor"
 # A blank does not print, a thin gap does, and a wide one parts two formulas as \quad does.
 BLANK, THIN, WIDE = 1, 2, 10
@@ -112,24 +184,21 @@ ENVIRONMENTS = "equation|displaymath|math|align|aligned|split|gather|gathered|mu
 # Subscripts that people leave without braces, and superscripts that are never a power.
 LABELS = "max|min|obs|pred|fit|calc|exp|res|reg|tot|err|eff|sat|cat|app|adj|old|new|true|OLS|WLS"
 UNITS = "[kMcdmn]?(?:[mgsKJLlMNVAWΩ]|mol|Pa|Hz|eV|cal|bar)|h|hr|atm|ppm|rad|C|°C|μ"
-# Before a bracket, these are operators on random variables or matrices unless they are defined.
-_STATISTICS = "var cov corr cor sd se std mean bias tr det pr plim"
-STATISTICS = {*_STATISTICS.split()}
+# The operators on random variables, by their names in small letters.
+MOMENTS = {"e": "E", "p": "P", "pr": "P", "prob": "P", "v": "Var", "var": "Var", "cov": "Cov"}
+MOMENTS |= {"corr": "Corr", "cor": "Corr", "sd": "SD", "std": "SD"}
+# With their bracket, these name one number. They are no functions of the argument's value.
+STATISTICS = {"var", "cov", "corr", "cor", "sd", "se", "std", "mean", "bias", "pr", "median"}
 
-_MATRICES = "vectors and matrices are not read: write the entries, as in \\sum_j x_{ij} b_j"
-_RANDOM = "expectations and probabilities are not read: write an average as a sum or a bar"
 ADVICE = {
     other: advice
     for others, advice in {
-        r"\mathbf \boldsymbol \bm \vec \textbf \bf \pmb \top \intercal \dagger \det": _MATRICES,
-        r"\| \Vert \lVert ‖ ⊤ \begin \otimes \underline": _MATRICES,
-        r"\mathbb \Pr \sim 𝔼 ∼": _RANDOM,
-        r"\pm \mp ± ∓": "± stands for two formulas: write each on its own",
         r"\iff \Leftrightarrow \Longleftrightarrow ⇔ ⟺": "write each direction with \\implies",
-        r"\int \lim \to \rightarrow ∫ →": "integrals and limits are not read",
+        r"\propto ∝": "a proportion is not read: write = with a constant",
+        r"\leftarrow \gets ←": "an update is no equation: give its result a new name",
+        r"\otimes \odot ⊗ ⊙": "Kronecker and entrywise products are not read",
         "**": "write ^ for a power",
         "%": "% starts a comment in LaTeX: write \\% for a percentage",
     }.items()
     for other in others.split()
 }
-TRANSPOSE = "this looks like a transpose, and " + _MATRICES

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from derive.reading.atoms import Atom, Row, walk, with_next
 from derive.reading.clauses import Formula
 from derive.reading.conventions import COEFFICIENTS, DATA, INDICES
-from derive.reading.limits import Unreadable
+from derive.reading.limits import within
 from derive.reading.scope import Scope
 from derive.reading.subscripts import label, whole_name
 from derive.reading.vocabulary import FUNCTION_NAMES, PROSE, STATISTICS, UNITS
@@ -17,7 +17,9 @@ from derive.terms import Sym
 from derive.terms.names import LETTERS
 
 # Those that need no backslash. The others could be products: t·g, a·sin.
-BARE_FUNCTIONS = {f for f in FUNCTION_NAMES if not re.match("lg|c?tg|sign|ar?(sin|cos|tan)", f)}
+BARE_FUNCTIONS = {
+    f for f in FUNCTION_NAMES if not re.match("lg|c?tg|sign|ar?(sin|cos|tan)|[Tt]r$|arg|lim", f)
+}
 _FUNCTION = re.compile("|".join(sorted(BARE_FUNCTIONS, reverse=True)))
 # Nobody writes a product with a letter twice in a row: SSE, RSS, Sxx.
 DOUBLED = re.compile(r"[A-Z]*([A-Z])\1[A-Z]*|S[xyz]{2}|[A-Z]([a-z])\2")
@@ -27,7 +29,9 @@ def runs(row: Row) -> Iterator[Row]:
     """The row in pieces: each a run of Latin letters with no gap, or one other atom."""
     start = 0
     for k, (atom, after) in enumerate(with_next(row)):
-        letters = after and _is_latin(atom) and atom.plain and _is_latin(after)
+        letters = (
+            after and _is_latin(atom) and atom.plain and _is_latin(after) and not after.transposed
+        )
         if not (after and letters and not after.spaced and atom.end == after.at):
             yield row[start : k + 1]
             start = k + 1
@@ -35,7 +39,7 @@ def runs(row: Row) -> Iterator[Row]:
 
 def _is_latin(atom: Atom) -> bool:
     letter = atom.kind == "name" and len(atom.text) == 1 and atom.text.isascii()
-    return letter and not (atom.upright or atom.accent)
+    return letter and not (atom.upright or atom.accent or atom.bold)
 
 
 def joined(run: Row) -> str:
@@ -68,6 +72,7 @@ def with_words(scope: Scope, formulas: Sequence[Formula], heads: Sequence[Row]) 
     written, texts = list(_written(formulas)), set(map(joined, heads))
     english = {run.text for run in written if len(run.atoms) > 1 and _looks_english(run.atoms)}
     lettered = [run for run in written if run.text not in english and _is_letters(run, texts)]
+    scope = replace(scope, seen=scope.seen | scope.arrays)
     earlier = {name.base for name in scope.seen if not name.sub}
     scope = replace(scope, seen=scope.seen.union(*(map(whole_name, r.atoms) for r in lettered)))
     letters = {name.base for name in scope.seen}
@@ -131,7 +136,13 @@ def _with_unparted(scope: Scope, written: list[Run], earlier: set[str]) -> Scope
     products = (text for text in places.keys() - scope.words if not DOUBLED.fullmatch(text))
     shared = Counter(letter for text in products for letter in set(text))
     for text, (run, *_) in unsure.items():
-        if text in scope.words or text.islower() or text[-1] in "et" or DOUBLED.match(text):
+        if (
+            "arrays" in scope.habits
+            or text in scope.words
+            or text.islower()
+            or text[-1] in "et"
+            or DOUBLED.match(text)
+        ):
             continue
         is_alone = all(shared[letter] == 1 for letter in text)
         has_rows = any(label(other.atoms[-1].below) in INDICES for other in unsure[text])
@@ -139,8 +150,8 @@ def _with_unparted(scope: Scope, written: list[Run], earlier: set[str]) -> Scope
         if is_acronym or (has_habit and len(text) == 2 and text.istitle()):
             scope = scope.naming(text)
         elif is_alone and not any(word in text for word in scope.words):
-            advice = f"write \\mathrm{{{text}}}, or put spaces in a product"
-            raise Unreadable(f"this could be one name: {advice}", run.atoms[0].at, run.latex)
+            with within(run.latex):
+                scope = scope.naming(text * scope.choices.second("letters", text, run.atoms[0].at))
     return scope
 
 
@@ -193,8 +204,14 @@ def _is_word(run: Row, scope: Scope) -> bool:
     """Whether a run on the left of a given is a name, as in `RSS = …`, or a product: `PV = …`."""
     text = joined(run)
     alone = [Sym(letter) in scope.seen or letter == "n" for letter in text]
-    if _FUNCTION.match(text) and len(text) < 5:
+    if (_FUNCTION.match(text) and len(text) < 5) or scope.arrays.issuperset(map(whole_name, run)):
         return False
+    if (
+        "arrays" in scope.habits
+        and len(set(text)) == len(text) <= 3
+        and (len(text) == 2 or any(alone))
+    ):
+        return False  # Ax = b
     is_deviation = len(text) == 2 and text[0] == "d" and not alone[0]  # dx = x − x̄
     if len(set(text)) < len(text) or not any(alone) or is_deviation:
         return True

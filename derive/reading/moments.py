@@ -1,0 +1,154 @@
+"""Expectations, variances, probabilities, and the events that they speak of."""
+
+from functools import reduce
+from typing import TYPE_CHECKING
+
+from derive.reading.arithmetic import product
+from derive.reading.atoms import Atom, Row, is_binary, split
+from derive.reading.limits import Unreadable
+from derive.reading.scope import Scope
+from derive.reading.sets import membership
+from derive.reading.subscripts import label, stem, whole_name
+from derive.reading.vocabulary import COMPARISONS, MOMENTS
+from derive.terms import ONE, ZERO, Call, Relation, Sym, Term, call
+
+if TYPE_CHECKING:
+    from derive.reading.expressions import Reader
+
+
+def moment_at(atom: Atom, after: Atom | None, scope: Scope) -> str:
+    """The operator that this name is here, if it is one."""
+    name = MOMENTS.get(atom.text.lower(), "") if atom.kind == "name" else ""
+    if not name or not after or atom.accent or atom.mark or atom.text in ("e", "v"):
+        return ""
+    if whole_name(atom) in scope.functions:
+        return ""
+    if atom.operator or (len(atom.text) > 1 and (after.is_bracket or name in ("Var", "Cov"))):
+        return name * (not after.sign and whole_name(atom) not in scope.defined)
+    if not after.is_bracket:
+        is_set_off = atom.upright and atom.plain and not (after.sign or after.upright)
+        return name * (name == "E" and is_set_off and stem(atom) not in scope.seen)
+    inside = after.parts[0]
+    signs = {part.sign for part in split(inside, "|")[0][0]}
+    if name == "P" and signs & {*COMPARISONS, "∈", "∩", "or"}:
+        return name
+    is_value = whole_name(atom) in scope.seen | scope.defined
+    if name == "P":
+        events = all(part.text.isupper() or part.sign in (",", "|") for part in inside)
+        return name * (atom.text == "P" and events and not is_value and not atom.below)
+    if name == "Var":
+        return name * ("chance" in scope.habits and not is_value and not atom.below)
+    is_plain = "|" in label(inside) or (after.text == "[" and "chance" in scope.habits)
+    is_random = not atom.below or after.text == "[" or "chance" in scope.habits
+    return name * (is_plain or (is_random and not is_value and stem(atom) not in scope.seen))
+
+
+def read_moment(reader: "Reader", name: str, row: Row, k: int) -> tuple[Term, int]:
+    """With no bracket, it takes the factors that follow."""
+    atom, group = row[k], row[k + 1]
+    inner = reader.deeper(atom.at)
+    if not group.is_bracket:
+        factors, k = list[Term](), k + 1
+        while not factors or (reader.continues(row, k) and not reader.starts_moment(row, k)):
+            value, k = inner.factor(row, k, tight=True)
+            factors.append(value)
+        return reader.power(_moment(name, [product(factors)], [], atom), atom.above), k
+    (subject, *given), _ = split(group.parts[0], "|")
+    if given[1:]:
+        raise Unreadable("there is more than one bar here", group.at)
+    if name == "P":
+        bare = not any(part.sign in COMPARISONS for part in subject)
+        given_terms = [c for g in given for c in conditions(inner, g, bare)]
+        value = Call("P", (event(inner, subject, group.at), *given_terms))
+        return reader.raised(reader.power(value, atom.above), group), k + 2
+    if name == "E" and not given and (end := _reach(reader, row, k + 1)):
+        body = inner.signed(row[k + 1 : end], group.at)
+        return reader.power(call("E", body), atom.above), end
+    subjects = [inner.term(piece, group.at) for piece in split(subject, ",")[0]]
+    value = _moment(name, subjects, [c for g in given for c in conditions(inner, g)], atom)
+    return reader.raised(reader.power(value, atom.above), group), k + 2
+
+
+def _reach(reader: "Reader", row: Row, k: int) -> int:
+    """The end of `(X − μ)²` or `(X − μ)(Y − ν)`, if the E before it is read as taking it all."""
+    group, end = row[k], k + 1
+    is_sum = any(is_binary(group.parts[0], j) for j in range(len(group.parts[0])))
+    while is_sum and group.text == "(" and end < len(row) and row[end].text == "(":
+        end += 1
+    is_raised = any(part.sign != "⊤" for part in group.above) and len(group.parts[0]) > 1
+    if not (end > k + 1 or (is_raised and (is_sum or group.text == "("))):
+        return 0
+    second = reader.scope.choices.second("moment", "E", group.at)
+    return end * (is_sum != second)
+
+
+def _moment(name: str, subjects: list[Term], given: list[Term], atom: Atom) -> Term:
+    if name == "Cov" and len(subjects) == 1:
+        name = "Var"
+    if name == "P" or len(subjects) != 1 + (name in ("Cov", "Corr")):
+        raise Unreadable(f"{name} has the wrong number of arguments", atom.at)
+    if name == "SD":
+        return call("sqrt", Call("Var", (*subjects, *given)))
+    return Call(name, (*subjects, *given))
+
+
+def conditions(reader: "Reader", row: Row, events: bool = False) -> list[Term]:
+    """What stands after the bar: events and variables. `x_1, …, x_n` is the column x."""
+    pieces, found = split(row, ",")[0], list[Term]()
+    dotted = {stem(piece[0]) for piece in pieces if piece and "…" in label(row) and piece[0].below}
+    for piece in pieces:
+        if piece and (piece[0].sign == "…" or stem(piece[0]) in dotted):
+            continue
+        is_event = any(atom.sign in {*COMPARISONS, "∈", "∩", "or"} for atom in piece)
+        is_event |= events and len(piece) == 1 and piece[0].text.isupper()
+        at = row[0].at if row else 0
+        found.append(event(reader, piece, at) if is_event else reader.term(piece, at))
+    return [*sorted(dotted, key=str), *found]
+
+
+def event(reader: "Reader", row: Row, at: int) -> Term:
+    """`X > 0`, `0 < X ≤ 1`, `A ∩ B`. A bare letter is the event that it is not 0."""
+    row = tuple(atom for atom in row if atom.sign != r"\quad")
+    for word, signs in (("or", ("or",)), ("and", (",", "∩"))):
+        if len(pieces := split(row, signs)[0]) > 1:
+            return joined(word, [event(reader, piece, at) for piece in pieces])
+    sides, signs = split(row, {*COMPARISONS, "∈"})
+    if [sign.text for sign in signs] == ["∈"]:
+        said = membership(reader, reader.term(sides[0], at), sides[1], signs[0])
+        if said and len(relations := [s for s in said if isinstance(s, Relation)]) == len(said):
+            return joined("and", list(map(as_event, relations)))
+    elif signs and all(sign.text in COMPARISONS for sign in signs):
+        terms = [reader.term(side, at) for side in sides]
+        return joined("and", [call(s.text, *terms[k : k + 2]) for k, s in enumerate(signs)])
+    elif len(row) == 1 and row[0].is_bracket and row[0].plain:
+        return event(reader.deeper(at), row[0].parts[0], at)
+    elif len(row) == 1 and row[0].kind == "name" and label(row[0].above) in ("", "c", "C"):
+        name = whole_name(row[0])
+        opposite = row[0].above or name.accent == "bar" or name.sup == "'"
+        if name.base.isupper():
+            return call("=" if opposite else "≠", Sym(name.base, name.sub), ZERO)
+    raise Unreadable("a condition is wanted here, such as x > 0", row[0].at if row else at)
+
+
+def joined(word: str, events: list[Term]) -> Term:
+    return reduce(lambda left, right: call(word, left, right), events)
+
+
+def as_event(relation: Relation) -> Term:
+    if isinstance(relation.left, Call) and relation.left.name in ("whole", "or", "and"):
+        return relation.left
+    return call(relation.op, relation.left, relation.right)
+
+
+def as_relation(happening: Term) -> Relation:
+    return Relation(happening, "=", ONE)
+
+
+def is_indicator(atom: Atom, after: Atom | None) -> Row:
+    """The event of `𝟙{X > 0}`, `I(x > 0)` or `1_{X > 0}`, if this is one."""
+    if atom.text in ("1", "I"):
+        for row in (atom.below, after.parts[0] if after and after.is_bracket else ()):
+            row = row[0].parts[0] if len(row) == 1 and row[0].is_bracket else row
+            if any(part.sign in {*COMPARISONS, "∈"} for part in row):
+                return row
+    return ()

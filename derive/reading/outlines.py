@@ -1,0 +1,124 @@
+"""What a formula mentions, from its spelling alone, so that it need not be readable."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from derive.reading.atoms import Atom, Row, rows_in, spelling, walk, with_next
+from derive.reading.clauses import Clause, Formula
+from derive.reading.customs import Choices
+from derive.reading.derivatives import differential
+from derive.reading.heads import arguments, head_run
+from derive.reading.indices import letters_under
+from derive.reading.layout import layout, loosely
+from derive.reading.limits import Unreadable
+from derive.reading.moments import moment_at
+from derive.reading.scope import Scope
+from derive.reading.subscripts import dissect, label, whole_name
+from derive.reading.surveying import surveyed
+from derive.reading.vocabulary import TIMES
+from derive.terms import Sym, latex
+
+
+class Outline(NamedTuple):
+    """Each name is in LaTeX, with no row, bar or bold."""
+
+    names: frozenset[str]
+    columns: frozenset[str]  # those of them that have a row
+    head: str | None  # the name, if the side is nothing more: `y_i`, `s^2`, `Q(a, b)`
+    arguments: tuple[str, ...]
+    variables: frozenset[str]  # what it differentiates by
+    differentiates: bool
+    key: str  # the same for sides that differ only in layout
+    spellings: dict[str, str]  # each name as it is written here, in bold if it is
+
+
+@lru_cache(maxsize=8192)
+def outline(side: str) -> Outline:
+    r"""One side of a relation. It never raises.
+
+    >>> sorted(outline(r"\sum_{i=1}^n (y_i - \hat{\beta_1} \bar x)^2").names)
+    ['\\hat{\\beta}_1', 'n', 'x', 'y']
+    """
+    try:
+        row = layout(side)
+    except Unreadable:
+        row = loosely(side)
+    scope = Scope(choices=Choices(met={}))
+    with suppress(Unreadable):
+        # As the left of an equation, a run such as `MSE` is one name.
+        sign = Atom("sign", "=", 0, 0)
+        is_run = (len(row) > 2 and label(row[:3]).isupper()) or (
+            len(row) > 1 and label(row[:1]) == "S"
+        )
+        given = [Formula(side, (Clause("", (row, (sign.beside("number", "0"),)), (sign,)),))]
+        known, (formula,) = surveyed(
+            scope, *((given, []) if is_run and head_run(given[0].clauses[0]) else ([], given))
+        )
+        scope, row = known, formula.sides[0]
+    found = dict(_names(row, scope))
+    plain = {atom: _plain(name) for atom, (name, _) in found.items()}
+    head, listed = None, arguments(row[1]) if len(row) == 2 else []
+    if 0 < len(row) <= 2 and row[0] in plain and label(row[0].above) in ("", "2", "(i)"):
+        head = plain[row[0]] if listed is not None else None
+    slopes = list(_slopes(row))
+    primed = any(
+        "'" in a.mark and b and b.is_bracket for r in rows_in(row) for a, b in with_next(r)
+    )
+    return Outline(
+        frozenset(plain.values()),
+        frozenset(plain[atom] for atom, (_, has_row) in found.items() if has_row),
+        head,
+        tuple(plain[atom] for atom in listed or () if atom in plain) if head else (),
+        frozenset(
+            _plain(_dissected(a, scope)[0])
+            for by in slopes
+            for a in walk(by)
+            if a.kind == "name" and a.text not in scope.indices
+        ),
+        bool(slopes) or primed,
+        spelling(tuple(atom for atom in row if atom.sign not in (*TIMES, r"\quad"))).replace(
+            "[", "("
+        ),
+        {plain[atom]: latex(name) for atom, (name, _) in found.items()},
+    )
+
+
+def _plain(name: Sym) -> str:
+    return latex(replace(name, bold=False, upright=False))
+
+
+def _dissected(atom: Atom, scope: Scope) -> tuple[Sym, bool]:
+    try:
+        name, rows = dissect(atom, scope)
+    except Unreadable:
+        name, rows = whole_name(atom), ()
+    return replace(name, accent=name.accent.replace("bar", "")), bool(rows)
+
+
+def _names(row: Row, scope: Scope) -> Iterator[tuple[Atom, tuple[Sym, bool]]]:
+    bound = set(scope.indices & {"i", "j"}) | {"d", "π", "∞", "0", "1"}
+    for big in (atom for atom in walk(row) if atom.kind == "big"):
+        with suppress(Unreadable):
+            bound |= letters_under(big)
+    for inner in rows_in(row):
+        for atom, after in with_next(inner):
+            is_constant = (
+                atom.text in bound and not (atom.below and atom.text.isalpha()) and not atom.accent
+            )
+            is_euler = atom.text == "e" and atom.above and not atom.below and not atom.transposed
+            if atom.kind == "name" and not (
+                is_constant or is_euler or moment_at(atom, after, scope)
+            ):
+                yield atom, _dissected(atom, scope)
+
+
+def _slopes(row: Row) -> Iterator[Row]:
+    """The variables of each derivative."""
+    for inner in rows_in(row):
+        for k in range(len(inner)):
+            with suppress(Unreadable):
+                if found := differential(inner, k):
+                    yield found.variables

@@ -1,0 +1,89 @@
+"""What the other formulas of a text show about its names. Nothing that they say is assumed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from derive.reading.atoms import walk
+from derive.reading.clauses import Formula, parsed
+from derive.reading.conventions import COUNTS, ROW_LETTERS
+from derive.reading.customs import Choices
+from derive.reading.givens import stated
+from derive.reading.limits import Unreadable
+from derive.reading.relations import reader_for
+from derive.reading.scope import Scope
+from derive.reading.subscripts import label, stem, whole_name
+from derive.reading.surveying import surveyed
+from derive.terms import ONE, Relation, Statement, Sym
+
+_CARRIED = frozenset(["'", "T", "t", "*", "Σ", "chance"])  # the habits that hold all through a text
+
+
+class Shown(NamedTuple):
+    scope: Scope
+    statements: tuple[Statement, ...]
+
+
+@lru_cache(maxsize=8192)
+def _shown(latex: str) -> Shown:
+    scope = Scope(choices=Choices(met={}))
+    try:
+        scope, (formula,) = surveyed(scope, [parsed(latex)], [])
+        if formula.clauses[0].signs:
+            return Shown(scope, tuple(stated([formula], scope)[0]))
+        term = reader_for(formula.clauses[0], scope).term(formula.sides[0])
+        return Shown(scope, (Relation(term, "=", term),))
+    except Unreadable:
+        return Shown(scope, ())
+
+
+@lru_cache(maxsize=64)
+def _together(around: tuple[str, ...]) -> Scope:
+    scopes = [_shown(latex).scope for latex in around]
+    return Scope(
+        words=frozenset().union(*(s.words for s in scopes)),
+        arrays=frozenset().union(*(s.arrays for s in scopes)),
+        habits=frozenset().union(*(s.habits for s in scopes)) & _CARRIED,
+        indices=frozenset().union(*(s.indices for s in scopes)) & ROW_LETTERS,
+        unknown=frozenset().union(*(s.unknown.union(s.functions) for s in scopes)),
+        columns={name: size for s in scopes for name, size in s.columns.items()},
+    ).summing([(Sym("i"), ONE, count) for s in scopes for count in s.counts])
+
+
+def informed(scope: Scope, formulas: Sequence[Formula], around: tuple[str, ...]) -> Scope:
+    """The scope, knowing what the text shows about the names in these formulas."""
+    if not around:
+        return scope
+    text = _together(around)
+    atoms = [atom for formula in formulas for side in formula.sides for atom in walk(side)]
+    named = [atom for atom in atoms if atom.kind == "name"]
+    values = {whole_name(atom) for atom in named}
+    # b_1 stays a name that can be defined, though b_j is a column somewhere else.
+    numbered = {stem(atom) for atom in named if label(atom.below)[:1].isdecimal()}
+    stems = {stem(atom) for atom in named} - numbered
+    is_summed = any(atom.kind == "big" for atom in atoms)
+    columns = {
+        n: size for n, size in text.columns.items() if n in stems and size == 1 and is_summed
+    }
+    counts = [count for count in COUNTS if count in values and count in text.counts]
+    has_limits = any(atom.kind == "big" and atom.above for atom in atoms)
+    arrays = text.arrays & values
+    return replace(
+        scope,
+        words=scope.words | text.words,
+        arrays=scope.arrays | arrays,
+        habits=scope.habits | text.habits | ({"arrays"} if arrays else set()),
+        indices=scope.indices | text.indices,
+        called=text.unknown,
+        columns=columns,
+    ).summing([(Sym("i"), ONE, count) for count in counts[: not has_limits]])
+
+
+def hints(around: tuple[str, ...]) -> list[Statement]:
+    return [
+        s
+        for latex in around
+        if "arrays" in _shown(latex).scope.habits
+        for s in _shown(latex).statements
+    ]
