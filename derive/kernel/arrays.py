@@ -11,7 +11,6 @@ from flint import arb_mat, fmpq, fmpq_mat
 from derive.kernel import sorts
 from derive.kernel.limits import Undefined, spend
 from derive.terms import (
-    ONE,
     Add,
     Block,
     Call,
@@ -76,10 +75,8 @@ def _computed(evaluator: Evaluator, term: Term, rows: Rows) -> Array:
         case Neg(body):
             return -inner(body)
         case Mul() | Div():
-            (body,) = filter(shape, term.children)
-            scale = evaluator.value(
-                term.rebuilt(ONE if shape(c) else c for c in term.children), rows
-            )
+            factor, body = sorts.scaled(term)
+            scale = evaluator.value(factor, rows)
             return _of([[scale * cell for cell in row] for row in inner(body).tolist()])
         case Sum(over, body):
             parts = (array(evaluator, body, one) for one in evaluator.each((over,), rows))

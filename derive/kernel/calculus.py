@@ -76,9 +76,9 @@ def differentiate(term: Term, variable: Sym | Entry, first: Rule = lambda term, 
                 return mul(
                     *(call("delta", *pair) for pair in zip(rows, variable.args, strict=True))
                 )
-            case Matrix():
+            case Matrix() as matrix:
                 return sorts.table(
-                    sizes(term), lambda i, j: d(sorts.named_entry(term, i, j)), term, variable
+                    sizes(term), lambda i, j: d(sorts.named_entry(matrix, i, j)), term, variable
                 )
             case Call("matmul", args):
                 products = ((*args[:k], d(arg), *args[k + 1 :]) for k, arg in enumerate(args))

@@ -40,8 +40,8 @@ def _definite(matrices: Matrices, term: Term, by_det: bool = True) -> Signs:
         case Add(args):
             found = reduce(plus, (_definite(matrices, arg) for arg in args))
         case Mul() | Div():
-            (body,) = filter(shape, term.children)
-            scale = algebra.evident(term.rebuilt(ONE if shape(c) else c for c in term.children))
+            factor, body = sorts.scaled(term)
+            scale = algebra.evident(factor)
             found = times(scale, _definite(matrices, body)) if scale <= NON_NEGATIVE else ANY
         case Sum(over):
             row = at_row(term, algebra.index(over, term.free))
@@ -55,9 +55,13 @@ def _definite(matrices: Matrices, term: Term, by_det: bool = True) -> Signs:
             found = algebra.evident(sorts.entry(body, i, ONE))
     if found != POSITIVE and shape(term):
         poly, (size, _) = matrices.of(term), matrices.sizes(term)
-        known = algebra.table.noted(matrices.definiteness(poly, size))
+        known = algebra.table.noted(matrices.measures.definiteness(poly, size))
         found = known if known <= NON_NEGATIVE and not found <= known else found
-        if by_det and found == NON_NEGATIVE and 0 not in algebra.signs(matrices.det(poly, size)):
+        if (
+            by_det
+            and found == NON_NEGATIVE
+            and 0 not in algebra.signs(matrices.measures.det(poly, size))
+        ):
             found = POSITIVE
     return POSITIVE if found == POSITIVE else NON_NEGATIVE if found <= NON_NEGATIVE else ANY
 
@@ -75,7 +79,7 @@ def _congruence(matrices: Matrices, product: Call) -> Signs:
                 return NON_NEGATIVE
             inner = _definite(matrices, call("matmul", *middle) if middle[1:] else middle[0])
             if inner == POSITIVE:
-                gram = matrices.det(words.times(words.transposed(outer), outer), size)
+                gram = matrices.measures.det(words.times(words.transposed(outer), outer), size)
                 return NON_NEGATIVE if 0 in matrices.algebra.signs(gram) else POSITIVE
             if inner == NON_NEGATIVE:
                 return inner

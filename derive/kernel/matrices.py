@@ -1,22 +1,17 @@
-"""Normal forms of matrices, and of the numbers that are made from them.
-
-A matrix is a polynomial in `words`. A word from a row to a column, a trace and a determinant are
-atoms of the ring, each written in the least of its equal spellings.
-"""
+"""The normal form of a matrix: a polynomial in `words`, under the equations that are known."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import accumulate, pairwise
-from math import prod
+from itertools import accumulate, product
 from typing import TYPE_CHECKING
 
 from derive.kernel import sorts
 from derive.kernel.limits import Rejected
+from derive.kernel.measures import Measures, cofactor, determinant
 from derive.kernel.ring import Form
 from derive.kernel.tables import Tables
-from derive.kernel.words import Letter, Poly, Words, order
+from derive.kernel.words import Letter, Poly, Words, key
 from derive.terms import (
     ONE,
     ZERO,
@@ -28,65 +23,62 @@ from derive.terms import (
     Matrix,
     Mul,
     Neg,
-    Pow,
-    Product,
-    Range,
     Relation,
-    Sum,
     Term,
     call,
-    fresh,
-    number,
     shape,
     substitute,
 )
+from derive.terms.sorts import sizes
 
 if TYPE_CHECKING:
     from derive.kernel.algebra import Algebra
 
-SMALL = 4  # the largest size at which a determinant or a product is written out
-
 
 class Matrices:
+    """`facts` grows as the algebra notes more."""
+
     def __init__(self, algebra: Algebra, facts: list[Relation]) -> None:
         self.algebra, self.ring = algebra, algebra.ring
         self.words = Words(self.ring, self._closed, lambda c: 0 not in algebra.signs(c))
         self.tables, self.one = Tables(self), self.words.one
-        self._facts, self._taken = facts, 0  # the list grows as the algebra notes more
+        self.measures = Measures(self)
+        self._facts, self._taken = facts, 0
         self._inverses: dict[str, bool] = {}  # each with whether it is known to exist
-        self._partitions: set[tuple[str, ...]] = set()
+        self._partitions: set[tuple[Form, ...]] = set()
         self._forms: dict[Term, Poly] = {}
         self._version, self._busy = -1, False
-        self._has_data = any(isinstance(cell, tuple) for cell in algebra.values)
+
+    def _closed(self, word: str) -> Form:
+        return self.measures.closed(word)
 
     def sizes(self, term: Term) -> tuple[Form, Form]:
-        rows, columns = map(self.algebra.inner, sorts.sizes(term))
+        rows, columns = map(self.algebra.inner, sizes(term))
         return rows, columns
 
     def measure(self, term: Call) -> Form:
         """The normal form of one of `sorts.MEASURES`."""
         self.settle()
-        if term.name == "matmul":
-            poly = self.words.times(*map(self.of, term.args))
-        else:
-            poly = self.of(term.args[0])
-        rows, columns = self.sizes(term.args[0])
+        measures, (first, *rest) = self.measures, term.args
+        rows, columns = self.sizes(first)
         match term.name:
             case "matmul":
-                found = self.number(poly)
+                found = measures.number(*map(self.of, term.args))
             case "trace":
-                found = self.trace(poly, rows)
+                found = measures.trace(self.of(first), rows)
             case "det":
-                found = self.det(poly, rows)
+                found = measures.det(self.of(first), rows)
             case "element":
-                found = self.element(poly, *term.args[1:], rows, columns)  # type: ignore[call-arg, arg-type]
+                found = measures.element(self.of(first), rest[0], rest[1], rows, columns)
             case _:
-                gap = self.words.plus((self.one, poly), (-self.one, self.of(term.args[1])))
-                found = self.definiteness(gap, rows)
+                found = measures.definiteness(self.of(Add((first, Neg(rest[0])))), rows)
         self.settle()
         return found
 
-    # Matrices
+    def applied(self, term: Apply) -> Form:
+        """An unknown function of matrices."""
+        keys = tuple((key(self.form(arg)), self.sizes(arg)) for arg in term.args)
+        return self.ring.atom("function of matrices", (), lambda: term, (term.label, keys))
 
     def form(self, term: Term) -> Poly:
         """The normal form, once the rules that its own inverses bring are known."""
@@ -100,9 +92,9 @@ class Matrices:
             self._version = self.algebra.version
             self._forms.clear()
             self.words.known.clear()
-        if term not in self._forms:
-            self._forms[term] = self._computed(term)
-        return self._forms[term]
+        if (poly := self._forms.get(term)) is None:
+            poly = self._forms[term] = self._computed(term)
+        return poly
 
     def _computed(self, term: Term) -> Poly:
         words, inner = self.words, self.algebra.inner
@@ -114,8 +106,7 @@ class Matrices:
             case Add(args):
                 return words.plus(*((self.one, self.of(arg)) for arg in args))
             case Neg() | Mul() | Div():
-                (body,) = filter(shape, term.children)
-                scale = term.rebuilt(ONE if shape(part) else part for part in term.children)
+                scale, body = sorts.scaled(term)
                 return words.plus((inner(scale), self.of(body)))
             case Call("matmul", factors):
                 return words.times(*map(self.of, factors))
@@ -124,233 +115,70 @@ class Matrices:
             case Call("identity"):
                 return {"": self.one}
             case Call("inverse", (body,)):
-                return self.inverse(self.of(body), self.sizes(term)[0])
+                return self._inverse(self.of(body), self.sizes(term)[0])
             case Block(rows):
                 tops = self._parts([self.sizes(row[0])[0] for row in rows])
                 sides = self._parts([self.sizes(cell)[1] for cell in rows[0]])
-                return words.plus(*(
-                    (self.one, words.times(top, self.of(cell), words.transposed(side)))
-                    for top, row in zip(tops, rows, strict=True)
-                    for side, cell in zip(sides, row, strict=True)
-                ))  # fmt: skip
+                places = product(tops, map(words.transposed, sides))
+                placed = zip(places, map(self.of, term.children), strict=True)
+                return words.plus(*((self.one, words.times(a, cell, b)) for (a, b), cell in placed))
         return self.tables.table(lambda i, j: sorts.entry(term, i, j), *self.sizes(term), term.free)
 
-    def _parts(self, sizes: list[Form]) -> list[Poly]:
-        """The columns of the identity, in runs of these sizes."""
-        words, (*starts, whole) = self.words, accumulate(sizes, initial=self.ring.constant(0))
-        if len(sizes) == 1:
-            return [{"": self.one}]
+    def _parts(self, widths: list[Form]) -> list[Poly]:
+        """The columns of the identity, in runs Eₖ. EⱼᵀEₖ is I or 0, and Σ EₖEₖᵀ is I."""
+        words, one = self.words, self.one
+        *starts, whole = accumulate(widths, initial=one * 0)
+        if len(widths) == 1:
+            return [{"": one}]
 
-        def run(start: Form, size: Form) -> Poly:
+        def run(start: Form, width: Form) -> Poly:
             def cell(i: Term, j: Term) -> Term:
                 return call("delta", i, Add((start.term, j)))
 
-            return self.tables.letter(cell, whole, size, start.free)
+            return self.tables.letter(cell, whole, width, start.free)
 
-        parts = list(map(run, starts, sizes))
-        if (key := tuple(size.key for size in sizes)) not in self._partitions:
-            self._partitions.add(key)
-            positive = all(self.algebra.is_row(self.one, self.one, size) for size in sizes)
-            if positive and any(s.value != 1 for s in sizes) and self.algebra.is_sure(whole.free):
-                for a, part in enumerate(parts):
-                    for b, other in enumerate(parts):
-                        product = words.times(words.transposed(part), other)
-                        words.learn(
-                            words.plus((self.one, product), (-self.one * (a == b), {"": self.one}))
-                        )
-                outer = ((self.one, words.times(part, words.transposed(part))) for part in parts)
-                words.learn(words.plus(*outer, (-self.one, {"": self.one})))
+        parts = list(map(run, starts, widths))
+        if tuple(widths) in self._partitions or all(width == one for width in widths):
+            return parts
+        self._partitions.add(tuple(widths))
+        if self.algebra.is_sure(whole.free) and all(
+            self.algebra.is_row(one, one, w) for w in widths
+        ):
+            for (j, a), (k, b) in product(enumerate(parts), repeat=2):
+                inner = words.times(words.transposed(a), b)
+                words.learn(words.plus((one, inner), (-one * (j == k), {"": one})))
+            outer = ((one, words.times(part, words.transposed(part))) for part in parts)
+            words.learn(words.plus(*outer, (-one, {"": one})))
         return parts
 
-    def inverse(self, poly: Poly, size: Form) -> Poly:
+    def _inverse(self, poly: Poly, size: Form) -> Poly:
         words = self.words
         if size.value == 1 or not poly:
-            return {"": self.number(poly) ** -1}
-        if self._written_out(poly, size):
-            cells, whole = self._cells(poly, size), self.det(poly, size)
-            units = [self.tables.unit(number(k + 1), size) for k in range(len(cells))]
+            return {"": self.measures.number(poly) ** -1}
+        if cells := self.measures.cells(poly, size):
+            units, whole = self.measures.units(size), determinant(cells)
             return words.plus(*(
-                (_cofactor(cells, j, i) / whole, words.times(left, words.transposed(right)))
-                for i, left in enumerate(units) for j, right in enumerate(units)
+                (cofactor(cells, j, i) / whole, words.times(left, words.transposed(right)))
+                for (i, left), (j, right) in product(enumerate(units), repeat=2)
             ))  # fmt: skip
-        scale, squares = self._factors(poly, size)
-        return words.times({"": scale**-1}, *(self._inverse(p, size) for p in reversed(squares)))
+        scale, squares = words.factors(poly, size)
+        return words.times({"": scale**-1}, *(self._inverted(p, size) for p in reversed(squares)))
 
-    def _factors(self, poly: Poly, size: Form) -> tuple[Form, list[Poly]]:
-        """A number and square matrices whose product it is."""
-        word = max(poly, key=order)
-        if len(poly) == 1:
-            cuts = pairwise(self.words.cuts(word, size))
-            return poly[word], [{word[a:b]: self.one} for a, b in cuts]
-        scale = poly[word] if self.words.is_unit(poly[word]) else self.one * poly[word].lead
-        return scale, [{word: c / scale for word, c in poly.items()}]
-
-    def _single(self, poly: Poly) -> Letter | None:
-        return self.words.letters.get(*poly) if len(poly) == 1 else None
-
-    def _inverse(self, poly: Poly, size: Form) -> Poly:
-        words, letter = self.words, self._single(poly)
+    def _inverted(self, poly: Poly, size: Form) -> Poly:
+        """The inverse as one letter."""
+        words, letter = self.words, self.words.single(poly)
         if letter and letter.of:
             return words.plus((self.one, letter.of))
-        for char in self._inverses:
-            for other in (char, words.flipped(char)):
-                known = words.letters[other]
-                if known.rows == size and words.plus((self.one, known.of or {})) == poly:
-                    return words.normal(other)
+        for char in [c for known in self._inverses for c in (known, words.flipped(known))]:
+            other = words.letters[char]
+            if other.rows == size and words.plus((self.one, other.of or {})) == poly:
+                return words.normal(char)
         term = call("inverse", words.term(poly, size))
         mirror = {words.flipped(word): c for word, c in poly.items()}
         transpose = Letter(call("transpose", term), size, size, of=mirror)
         char = words.new(Letter(term, size, size, of=poly), None if mirror == poly else transpose)
         self._inverses[char] = False
         return {char: self.one}
-
-    # Numbers
-
-    def number(self, poly: Poly) -> Form:
-        """The only entry of a 1×1 matrix."""
-        if set(poly) - {""}:
-            raise Rejected("that matrix is not a number")
-        return poly.get("", self.one * 0)
-
-    def element(self, poly: Poly, row: Term, column: Term, rows: Form, columns: Form) -> Form:
-        words, unit = self.words, self.tables.unit
-        return self.number(
-            words.times(words.transposed(unit(row, rows)), poly, unit(column, columns))
-        )
-
-    def _closed(self, word: str) -> Form:
-        """The number that a word from a row to a column is. No rule applies to it as it stands."""
-        words, inner = self.words, self.algebra.inner
-        if found := words.smaller(word, lambda w: [w, words.flipped(w)]):
-            return self.number(found[1])
-        word = min(word, words.flipped(word))
-        for spelling in (word, words.flipped(word)):
-            first, second, *rest = (words.letters[char] for char in spelling)
-            if (i := self._place(first)) and second.cell:
-                j = (
-                    ONE
-                    if not rest
-                    else i
-                    if second.diagonal
-                    else rest[1:] == [] and self._place(rest[0])
-                )
-                if j:
-                    others = spelling[0] + spelling[2:] if second.diagonal else ""
-                    return self.number(words.total([(inner(second.cell(i, j)), others)]))
-        letters = [words.letters[char] for char in word]
-        if all(letter.plain for letter in letters):
-            over = Range(k := fresh(words.free(word)), ONE, letters[0].columns.term)
-            cells = (letter.cell(k, k) for letter in letters if letter.cell)
-            return inner(Sum(over, Mul(tuple(cells))))
-        if self._has_data or any(letter.unit and letter.unit.value for letter in letters):
-            for k, (before, after) in enumerate(pairwise(letters), 1):
-                if 0 < (after.rows.value or 0) <= SMALL and not (before.unit or after.unit):
-                    return self._through(word[:k], word[k:], after.rows)
-            size, middle = letters[1].rows, letters[1].of
-            i, j = (letter.unit and letter.unit.value for letter in (letters[0], letters[-1]))
-            if (
-                middle
-                and len(word) == 3
-                and i
-                and j
-                and 0 < max(i, j) <= (size.value or 0) <= SMALL
-            ):
-                cells = self._cells(middle, size)
-                if min(i, j) >= 1 and i.denominator == j.denominator == 1:
-                    return _cofactor(cells, int(j) - 1, int(i) - 1) / _determinant(cells)
-        form = self.ring.atom("matmul", (), lambda: words.term({word: self.one}, self.one), word)
-        self.tables.closed[form.atoms[0]] = word
-        return form
-
-    def _place(self, letter: Letter) -> Term | None:
-        """The place of a unit vector's 1, if it is evidently in the vector."""
-        size = letter.rows * letter.columns
-        inside = letter.unit is not None and self.algebra.is_row(self.one, letter.unit, size)
-        return letter.unit.term if inside and letter.unit is not None else None
-
-    def _units(self, size: Form) -> Iterator[Poly]:
-        return (self.tables.unit(number(k + 1), size) for k in range(int(size.value or 0)))
-
-    def _through(self, left: str, right: str, size: Form) -> Form:
-        words = self.words
-        return self.ring.total(
-            self.number(words.times({left: self.one}, unit))
-            * self.number(words.times(words.transposed(unit), {right: self.one}))
-            for unit in self._units(size)
-        )
-
-    def _written_out(self, poly: Poly, size: Form) -> bool:
-        units = (self.words.letters[char].unit for word in poly for char in word)
-        small = 0 < (size.value or 0) <= SMALL
-        return small and (self._has_data or any(unit and unit.value for unit in units))
-
-    def _cells(self, poly: Poly, size: Form) -> list[list[Form]]:
-        places = [number(k + 1) for k in range(int(size.value or 0))]
-        return [[self.element(poly, i, j, size, size) for j in places] for i in places]
-
-    def trace(self, poly: Poly, size: Form) -> Form:
-        return self.ring.total(c * self._trace(word, size) for word, c in poly.items())
-
-    def _trace(self, word: str, size: Form) -> Form:
-        words, letters = self.words, [self.words.letters[char] for char in word]
-        if not word:
-            return size
-        if cuts := words.cuts(word, self.one):
-            return self.number(words.normal(word[cuts[0] :] + word[: cuts[0]]))
-
-        def turns(w: str) -> list[str]:
-            return [v[k:] + v[:k] for v in (w, words.flipped(w)) for k in range(len(v) or 1)]
-
-        if found := words.smaller(word, turns):
-            return self.trace(found[1], words.letters[found[0][0]].rows)
-        if self._written_out({word: self.one}, size := letters[0].rows):
-            cells = self._cells({word: self.one}, size)
-            return self.ring.total(row[k] for k, row in enumerate(cells))
-        if all(letter.diagonal for letter in letters):
-            over = Range(k := fresh(words.free(word)), ONE, size.term)
-            cells_ = (letter.cell(k, k) for letter in letters if letter.cell)
-            return self.algebra.inner(Sum(over, Mul((ONE, *cells_))))
-        least = min(turns(word))
-        return self._atom("trace", {least: self.one}, words.letters[least[0]].rows)
-
-    def det(self, poly: Poly, size: Form) -> Form:
-        if size.value == 1 or not poly:
-            return self.number(poly)
-        if self._written_out(poly, size):
-            return _determinant(self._cells(poly, size))
-        scale, squares = self._factors(poly, size)
-        power = self.algebra.inner(Pow(scale.term, size.term))
-        return prod((self._det(square, size) for square in squares), start=power)
-
-    def _det(self, poly: Poly, size: Form) -> Form:
-        words, letter = self.words, self._single(poly)
-        if letter and letter.of:
-            return self.det(words.plus((self.one, letter.of)), size) ** -1
-        if letter and letter.diagonal and letter.cell:
-            over = Range(k := fresh(letter.term.free), ONE, size.term)
-            return self.algebra.inner(Product(over, letter.cell(k, k)))
-        return self._atom("det", min(poly, words.transposed(poly), key=_key), size)
-
-    def definiteness(self, poly: Poly, size: Form) -> Form:
-        if not poly:
-            return self.one * 0
-        if size.value == 1:
-            step, gap = self.algebra.functions.step, self.number(poly)
-            return step(gap) - step(-gap)
-        scale = abs(poly[max(poly, key=order)].lead)
-        return self._atom("definiteness", {word: c / scale for word, c in poly.items()}, size)
-
-    def applied(self, term: Apply) -> Form:
-        """An unknown function of matrices."""
-        keys = tuple((_key(self.form(arg)), *(s.key for s in self.sizes(arg))) for arg in term.args)
-        return self.ring.atom("function of matrices", (), lambda: term, (term.label, keys))
-
-    def _atom(self, kind: str, poly: Poly, size: Form) -> Form:
-        zero = [call("zeros", size.term, size.term)] if kind == "definiteness" else []
-        label = _key(poly), size.key
-        return self.ring.atom(
-            kind, (), lambda: call(kind, self.words.term(poly, size), *zero), label
-        )
 
     # Facts
 
@@ -375,54 +203,32 @@ class Matrices:
             self._busy = False
 
     def _take(self, fact: Relation) -> None:
+        """A definite matrix is symmetric, and an equation for all rows is one between tables."""
+        algebra, one = self.algebra, self.one
         match fact:
             case Relation(Call("definiteness", (left, right)), "≥" | ">", zero, ()) if zero == ZERO:
-                gap, words = Add((left, Neg(right))), self.words
-                words.learn(
-                    words.plus(
-                        (self.one, self.of(gap)), (-self.one, words.transposed(self.of(gap)))
-                    )
-                )
-                self.algebra.learn(Relation(call("det", gap), fact.op, ZERO))
+                gap = Add((left, Neg(right)))
+                self.words.learn(self.of(Add((gap, Neg(call("transpose", gap))))))
+                algebra.learn(Relation(call("det", gap), fact.op, ZERO))
             case Relation(left, "=", right, (_,) | (_, _) as rows):
                 indices = [row.index for row in rows]
-                sizes = [self.algebra.inner(row.upper) for row in rows]
-                for row, size in zip(rows, sizes, strict=True):
-                    if row.lower != ONE or not size.free.isdisjoint(indices):
-                        return
-                    if not self.algebra.is_row(self.one, self.one, size):
-                        return
+                height, width, *_ = *(algebra.inner(row.upper) for row in rows), one
 
-                def cell(i: Term, j: Term) -> Term:
-                    return substitute(
-                        Add((left, Neg(right))), dict(zip(indices, (i, j), strict=False))
-                    )
+                def cell(*places: Term) -> Term:
+                    values = dict(zip(indices, places, strict=False))
+                    return substitute(Add((left, Neg(right))), values)
 
-                self.words.learn(self.tables.table(cell, *[*sizes, self.one][:2], fact.free))  # type: ignore[call-arg, arg-type]
+                filled = all(algebra.is_row(one, one, size) for size in (height, width))
+                if filled and all(
+                    r.lower == ONE and r.upper.free.isdisjoint(indices) for r in rows
+                ):
+                    self.words.learn(self.tables.table(cell, height, width, fact.free))
 
     def _cancel(self, char: str) -> None:
         """An inverse is written as if it existed, but gives rules only once that is evident."""
-        words, letter = self.words, self.words.letters[char]
-        assert letter.of
-        poly = letter.of
+        letter = self.words.letters[char]
         if self.algebra.is_sure(letter.term.free) and self.algebra.is_defined(letter.term):
             self._inverses[char] = True
-            for side in (
-                {char + w: c for w, c in poly.items()},
-                {w + char: c for w, c in poly.items()},
-            ):
-                words.learn(side | {"": -self.one})
-
-
-def _key(poly: Poly) -> tuple[tuple[str, str], ...]:
-    return tuple(sorted((word, c.key) for word, c in poly.items()))
-
-
-def _cofactor(cells: list[list[Form]], i: int, j: int) -> Form:
-    minor = [row[:j] + row[j + 1 :] for row in cells[:i] + cells[i + 1 :]]
-    return _determinant(minor) * (-1) ** (i + j) if minor else cells[0][0] ** 0
-
-
-def _determinant(cells: list[list[Form]]) -> Form:
-    parts = (cell * _cofactor(cells, 0, j) for j, cell in enumerate(cells[0]) if cell)
-    return cells[0][0].ring.total(parts).reduced()
+            for before, after in ((char, ""), ("", char)):
+                zero = {before + word + after: c for word, c in (letter.of or {}).items()}
+                self.words.learn(zero | {"": -self.one})

@@ -50,6 +50,12 @@ def transposed(term: Term) -> Term:
     return call("transpose", term) if shape(term) else term
 
 
+def scaled(term: Term) -> tuple[Term, Term]:
+    """A core product, quotient or negative as a number, and the matrix that it multiplies."""
+    (body,) = filter(shape, term.children)
+    return term.rebuilt(ONE if shape(part) else part for part in term.children), body
+
+
 def gram(term: Term) -> Term:
     """The sum of the squares of its entries."""
     return call("trace", Mul((call("transpose", term), term)))
@@ -157,9 +163,8 @@ def fitted(term: Term) -> Term:
         case Call("identity" | "ones" | "zeros") if sizes(term) == NUMBER:
             return ZERO if term.label == "zeros" else ONE
         case Block(rows):
-            for row in rows:
-                _require(len({sizes(cell)[0] for cell in row}) == 1, term)
-            _require(len({tuple(sizes(cell)[1] for cell in row) for row in rows}) == 1, term)
+            _require(all(len({sizes(cell)[0] for cell in line}) == 1 for line in rows), term)
+            _require(len({tuple(sizes(cell)[1] for cell in line) for line in rows}) == 1, term)
             return term if term.children[1:] else term.children[0]
         case Stack(over, body):
             _require(over.lower == ONE == sizes(body)[0] and arrays in ([], [body]), term)

@@ -16,6 +16,7 @@ from derive.kernel.ring import Atom, Form
 from derive.kernel.sorts import Cells
 from derive.kernel.words import Letter, Poly
 from derive.terms import ONE, Div, Entry, Matrix, Mul, Range, Sym, Term, call, substitute
+from derive.terms.sorts import sizes
 
 if TYPE_CHECKING:
     from derive.kernel.matrices import Matrices
@@ -123,7 +124,7 @@ class Tables:
     def word(self, atom: Atom | None) -> str | None:
         """The closed word that an atom is, as an entry of a named matrix is too."""
         if atom is None or atom.kind != "entry":
-            return atom and self.closed.get(atom)
+            return self.closed.get(atom) if atom else None
         assert isinstance(atom.term, Entry)
         if not (matrix := self._windows.get((atom.term.name, len(atom.args)))):
             return None
@@ -134,7 +135,7 @@ class Tables:
 
     def _entry_word(self, matrix: Matrix, places: list[Form]) -> str | None:
         rows, columns = self.matrices.sizes(matrix)
-        i, j = (self.one if size == ONE else places.pop(0) for size in sorts.sizes(matrix))
+        i, j = (self.one if size == ONE else places.pop(0) for size in sizes(matrix))
         if not (
             self.algebra.is_row(self.one, i, rows) and self.algebra.is_row(self.one, j, columns)
         ):
@@ -248,13 +249,13 @@ class Tables:
         if first is None and not others:
             square = self._square(links[0], i, i, size, size)
             weighted = square and words.times(square, self.diagonal(rest, i, size))
-            return None if weighted is None else self.matrices.trace(weighted, size)
+            return None if weighted is None else self.matrices.measures.trace(weighted, size)
         if first is None or others == [None]:
             return None
         second = others[0] if others else self.vector(rest, i, size)
         weights = self.diagonal(rest if others else self.one, i, size)
         assert second is not None
-        return self.matrices.number(words.times(words.transposed(first), weights, second))
+        return self.matrices.measures.number(words.transposed(first), weights, second)
 
 
 def _values(*pairs: tuple[Term, Term]) -> dict[Sym, Term]:

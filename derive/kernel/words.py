@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, pairwise
 
 from derive.kernel.limits import spend
 from derive.kernel.ring import Form, Ring
@@ -41,6 +41,10 @@ def order(word: str) -> tuple[int, str]:
     return len(word), word
 
 
+def key(poly: Poly) -> tuple[tuple[str, str], ...]:
+    return tuple(sorted((word, c.key) for word, c in poly.items()))
+
+
 class Words:
     """`closed` gives the number that a word from a row to a column is."""
 
@@ -63,6 +67,21 @@ class Words:
             letter.transpose = self.new(transpose, None)
             transpose.transpose = char
         return char
+
+    def spelt(self, word: str) -> list[Letter]:
+        return [self.letters[char] for char in word]
+
+    def single(self, poly: Poly) -> Letter | None:
+        """The letter, if it is a multiple of one."""
+        return self.letters.get(next(iter(poly))) if len(poly) == 1 else None
+
+    def factors(self, poly: Poly, size: Form) -> tuple[Form, list[Poly]]:
+        """A number and square matrices whose product a square matrix is."""
+        word = max(poly, key=order)
+        if len(poly) == 1:
+            return poly[word], [{word[a:b]: self.one} for a, b in pairwise(self.cuts(word, size))]
+        scale = poly[word] if self.is_unit(poly[word]) else self.one * poly[word].lead
+        return scale, [{word: c / scale for word, c in poly.items()}]
 
     def flipped(self, word: str) -> str:
         return "".join(self.letters[char].transpose for char in reversed(word))

@@ -88,7 +88,7 @@ class Designer:
                 sides = self.context.unfold(given.left), self.context.unfold(given.right)
                 for side, value in (sides, sides[::-1]):
                     while isinstance(side, Call) and side.name in ("inverse", "transpose"):
-                        side, value = side.args[0], call(side.name, value)
+                        value, side = call(side.name, value), side.args[0]
                     if isinstance(side, Matrix) and side.name not in value.free:
                         yield side, value
 
@@ -129,9 +129,11 @@ class Designer:
         turn = self.random.randrange(4)
         designs = DESIGNS[turn:4] + DESIGNS[:turn] + DESIGNS[4:]  # the plainest stay last
         for name in tables or [name for name in names if name in self.matrices]:
-            size = [Evaluator(fixed).whole(side, {}) for side in self._size(name)]
+            rows, columns = (Evaluator(fixed).whole(side, {}) for side in self._size(name))
             for design in designs if check.allowed == NULL else (general, definite, general):
-                yield values | _cells(self.matrices[name], design(*size, self.random), values)
+                yield values | _cells(
+                    self.matrices[name], design(rows, columns, self.random), values
+                )
         for name in tables if check.allowed == NULL else ():
             yield self._solved_for({name}, layout, values, fixed)
         for name in others if check.allowed != NULL else ():

@@ -2,11 +2,11 @@
 
 from typing import TypeVar
 
-from derive.terms import Given, Term
+from derive.terms import Statement, Term
 
 T = TypeVar("T", bound=Term)
 
 
-def subterms(kind: type[T], *items: Term | Given) -> list[T]:
+def subterms(kind: type[T], *items: Term | Statement) -> list[T]:
     """Each distinct subterm of this kind, outermost and leftmost first."""
     return list(dict.fromkeys(t for item in items for t in item.walk() if isinstance(t, kind)))

@@ -60,7 +60,7 @@ def weigh(readings: Iterable[Reading], using: Sequence[Theorem] = ()) -> Verdict
     if verdict.status == Status.UNDECIDED:
         return verdict
     for rival in chain(readings, rivals(verdict)):
-        if verdict.status in rival.rivals and _verdict(rival, using).status != verdict.status:
+        if verdict.status.value in rival.rivals and _verdict(rival, using).status != verdict.status:
             doubted = Verdict(Status.UNDECIDED, first.statements, rival.words, first.givens)
             return replace(doubted, cause=Cause.READINGS)
     return verdict
