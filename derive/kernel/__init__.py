@@ -8,6 +8,6 @@ normal forms, `context` holds what is given, `rules` makes theorems, and `judge`
 
 from derive.kernel.context import Context, Theorem
 from derive.kernel.judge import Counterexample, Witness
-from derive.kernel.limits import Exhausted, Rejected, budget
+from derive.kernel.limits import Exhausted, Rejected, budget, spend
 
-__all__ = ["Context", "Counterexample", "Exhausted", "Rejected", "Theorem", "Witness", "budget"]
+__all__ = ["Context", "Counterexample", "Exhausted", "Rejected", "Theorem", "Witness", "budget", "spend"]

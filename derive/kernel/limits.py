@@ -20,23 +20,23 @@ class Exhausted(DeriveError):
 
 
 @dataclass
-class _Budget:
+class Budget:
     work: int
     deadline: float
 
 
-_current: ContextVar[_Budget | None] = ContextVar("budget", default=None)
+_current: ContextVar[Budget | None] = ContextVar("budget", default=None)
 
 
 @contextmanager
-def budget(work: int, seconds: float = 60) -> Iterator[None]:
+def budget(work: int, seconds: float = 60) -> Iterator[Budget]:
     """Allow this much work, in units of about a microsecond. It is charged to any outer budget."""
-    outer, inner = _current.get(), _Budget(work, time.monotonic() + seconds)
+    outer, inner = _current.get(), Budget(work, time.monotonic() + seconds)
     if outer:
-        inner = _Budget(min(work, outer.work), min(inner.deadline, outer.deadline))
+        inner = Budget(min(work, outer.work), min(inner.deadline, outer.deadline))
     allowed, token = inner.work, _current.set(inner)
     try:
-        yield
+        yield inner
     finally:
         _current.reset(token)
         if outer:

@@ -1,8 +1,8 @@
-"""What the English round the formulas says.
+"""What the words round the formulas say.
 
-flow           runs of words, and chains with their comments
-sentences      each chain with the words round it
-cues, phrases  the words that announce a definition, an assumption or a conclusion
-descriptions   assumptions that are made in words alone
-listings       data in tables and in runs of points
+cues          the table of phrases, `cues.toml`, and where they match
+scopes        the tree of sections, blocks, paragraphs and sentences
+sentences     a document's sentences, each with its scope and its relations
+descriptions  givens that are said in words
+listings      data in tables, and in runs of points
 """

@@ -1,221 +1,176 @@
-"""Passages gathered into sentences, where each relation has the words round it."""
+"""A document's sentences, each with its scope and the relations in it."""
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import pairwise
+from dataclasses import dataclass, field, replace
 
-from derive.documents.prose import cues, phrases
-from derive.documents.prose.cues import Cue
-from derive.documents.prose.flow import Break, Item, flow, lists_numbers
-from derive.documents.scanning.items import Chain, Directive, Place, Table
-from derive.documents.scanning.passages import Passage
-
-_STOP = re.compile(
-    r"(?<!\bi\.e)(?<!\be\.g)(?<!\bw\.r\.t)(?<!\b[Ee]q)(?<!\b[Ee]q[ns])(?<!\bcf)(?<!\bvs)(?<!\.)"
-    r"([.?!;])[*_)\"”]*(?:\[[^][]{1,20}\]){0,3}(?:\s|$)"  # with any footnote marks
+from derive.documents.prose.cues import CLOSE, OPEN, RELATION, Cues, Lead, Mark
+from derive.documents.prose.scopes import Cursor, Extent, Scope
+from derive.documents.scanning.items import (
+    Begin,
+    Block,
+    Break,
+    Chain,
+    Directive,
+    End,
+    Heading,
+    Item,
+    Place,
+    Side,
+    Table,
 )
-_BULLET = re.compile(r"\s*([-*+]|\d+[.)])\s")
-_UNIT = re.compile(r"^(?!and\b|or\b|so\b|\))[^ ,]{1,16}( \S{1,8})?(?=,$|,? and$)")  # "2 m/s and"
-_GLOSS = re.compile(r"^for (the|its|their) [\w -]+(?=, )")  # "writing d = … for the score,"
-_ACROSS_A_STOP = {Cue.ASSUME: Cue.MODEL, Cue.DEFINE: Cue.WHERE}
+
+_STOP = re.compile(r"(?<!\b[a-z]\.[a-z])(?<!\b[Ee]q)(?<!\bvs)[.?!](?= +[^a-z ]| *$)|[。？]")
+_LAW = re.compile(
+    r"\\(overset|stackrel)\{.{0,40}?\}+\{? ?\\sim ?\}|\\sim\b|∼|\\in(?= ?(\\left)?[(\[])"
+)
+_INDEX = re.compile(r"(\\forall ?)?([ij],? ?)+")
+_COUNTED = re.compile(r"(\\forall ?)?[a-z] ?= ?\w+\W.*(dots|\.\.|…).*")
 
 
-@dataclass
-class Statement:
-    """A chain in its sentence, between the words of its `lead` and those of its `trail`."""
-
-    chain: Chain
-    lead: str
-    cue: Cue
-    trail: str = ""
-    text: str = ""  # of the whole sentence
-    conditional: bool = False  # its sentence makes a condition in words
-    rider: bool = False  # it qualifies the statement before, as "where …" does
-    premise: bool = False  # an arrow or the main clause comes next
-    starts: bool = True  # it is the first in its sentence
-    ends: bool = False  # it is the last in its sentence
-    closes: bool = False  # it shares a bracket with its rider, which holds no further
-    asked: bool = False  # its sentence asks for what would make it so
-    opens: bool = False  # no equation has come since the heading
-    since: str = ""  # the last words since the statement before, across sentences
-
-    @property
-    def anew(self) -> bool:
-        """Whether the text has just turned to another model."""
-        return bool(phrases.ANEW.search(self.since))
-
-
-@dataclass
+@dataclass(eq=False)
 class Sentence:
-    """In `text`, formulas are marked as `phrases` says. `place` is that of the first one."""
+    """In `text`, each of the `chains` is a RELATION, and any other formula is in brackets."""
 
+    scope: Scope
+    block: Block | None
+    place: Place
     text: str = ""
-    place: Place | None = None
-    statements: list[Statement] = field(default_factory=list)
+    chains: list[Chain] = field(default_factory=list)
+    ranges: list[str] = field(default_factory=list)  # such as `i = 1, …, n`
+    lead: Lead = Lead.NONE  # from the words that introduce its list, or from its block
+    number: int = 0
+    heard: dict[Mark, int] = field(default_factory=dict)  # the last sentence that had each mark
 
-    def in_reading_order(self) -> list[Statement]:
-        """With each run of riders ahead of the statements that it qualifies, other than data."""
-        done: list[Statement] = []
-        start = 0
-        for k, statement in enumerate(self.statements):
-            before = self.statements[k - 1]
-            if not statement.rider and (before.rider or before.cue is not statement.cue):
-                start = k
-            done.insert(start if statement.rider else k, statement)
-            start += statement.rider
-        return sorted(done, key=lambda statement: not lists_numbers(statement.chain))
+    def has(self, *marks: Mark) -> bool:
+        return any(self.heard.get(mark) == self.number for mark in marks)
 
 
-Unit = Sentence | Table | Directive | Break
+def spelt(chain: Chain) -> str:
+    return " ".join(f"{side.sign} {side.latex}" for side in chain.sides).strip()
 
 
-def sentences(passages: Iterable[Passage]) -> Iterator[Unit]:
-    """Sentences, tables, breaks, and the comments that belong to no formula."""
-    gatherer = _Gatherer()
-    for item in flow(passages):
-        yield from gatherer.take(item)
-    yield from gatherer.finish()
+def _at_laws(side: Side) -> list[Side]:
+    r"""`X \sim N(0, 1)` and `p \in [0, 1]` are links too."""
+    for sign in _LAW.finditer(side.latex):
+        left, right = side.latex[: sign.start()].strip(), side.latex[sign.end() :].strip()
+        if left and right and sum(map(left.count, "{([")) == sum(map(left.count, "})]")):
+            return [replace(side, latex=left), replace(side, sign=sign[0], latex=right)]
+    return [side]
 
 
-class _Gatherer:
-    def __init__(self) -> None:
-        self.sentence = Sentence()
-        self.lead = ""  # the words since the last statement, within the sentence
-        self.earlier = ""  # the sentence before, if it has no relation: it may lead to a display
-        self.of_list = Cue.NONE  # the cue of the words that introduce a list or a paragraph
-        self.starts_paragraph = self.opens = True
-        self.since = ""
+def sentences(
+    items: Iterable[Item], start: Place, cues: Cues
+) -> Iterator[Sentence | Table | Directive]:
+    splitter = _Splitter(start, cues)
+    for item in items:
+        splitter.take(item)
+    splitter.close()
+    return iter(splitter.found)
 
-    def take(self, item: Item) -> Iterator[Unit]:
-        if isinstance(item, str):
-            yield from self._words(item)
-        elif isinstance(item, Place):
-            self.sentence.place = self.sentence.place or item
-        elif isinstance(item, Chain):
-            self._chain(item)
-        elif isinstance(item, Directive) and (self.sentence.statements or item.word == "given"):
-            lead = self.lead
-            yield from self.finish()
-            yield item
-            self.sentence.text = self.lead = lead
-        else:
-            if self.sentence.text.rstrip().endswith(":") and item is Break.PARAGRAPH:
-                self.of_list = cues.cue(_plain(self.lead), Cue.NONE, listed=False)[0]
-            yield from self.finish()
-            yield item
-            self.earlier, self.starts_paragraph = "", True
-            self.opens |= item is Break.HEADING
 
-    def _words(self, text: str) -> Iterator[Unit]:
-        if self.starts_paragraph and text.strip():
-            self.of_list = self.of_list if _BULLET.match(text) else Cue.NONE
-            self.starts_paragraph = False
-        *ended, rest = _STOP.split(text)
-        for words, stop in zip(ended[::2], ended[1::2], strict=True):
-            self._extend(words)
-            for statement in self.sentence.statements:
-                statement.asked = stop == "?" and bool(phrases.ASKS.match(self.sentence.text))
-            self.earlier = "" if self.sentence.statements else self.sentence.text
-            yield from self.finish()
-        self._extend(rest)
+class _Splitter:
+    def __init__(self, start: Place, cues: Cues) -> None:
+        self.cues, self.cursor, self.place = cues, Cursor(), start
+        self.found: list[Sentence | Table | Directive] = []
+        self.sentence: Sentence | None = None
+        self.broken = True  # a blank line has passed, which a display may bridge
+        self.displayed = self.titled = False
+        self.leads: list[Lead] = []  # of the open blocks
+        self.announced = Lead.NONE  # by a sentence that ends in a colon
+        self.heard: dict[Mark, int] = {}
 
-    def _extend(self, words: str) -> None:
-        self.sentence.text += words
-        self.lead += words
-        self.since = f"{self.since} {words}"[-400:]
+    def take(self, item: Item) -> None:
+        match item:
+            case str():
+                self._words(re.sub(r"\s+", " ", item))
+            case Chain():
+                self._chain(item)
+            case Break.PARAGRAPH:
+                if self.titled:
+                    self.close()
+                self.broken, self.titled = True, False
+            case Heading(level):
+                self.close()
+                self.cursor.start(Extent.SECTION, level)
+                self.titled = self.broken = True
+                self.displayed = False
+            case Begin(kind):
+                self.close()
+                self.cursor.begin(kind)
+                leads = {Block.DEFINITION: Lead.DEFINES, Block.ASSUMPTION: Lead.ASSUMES}
+                self.leads.append(
+                    self.announced if kind is Block.ITEM else leads.get(kind, Lead.NONE)
+                )
+            case End():
+                self.close()
+                self.cursor.end()
+                self.leads.pop()
+            case Directive() if self.sentence and not self.broken:
+                self.found.append(item)
+            case _:
+                self.close()
+                self.found.append(item)
+
+    def _words(self, words: str) -> None:
+        if first := words.strip(" *_")[:1]:
+            if self.displayed and first.isupper():
+                self.close()
+            if not (self.displayed and not first.isupper()):
+                self._unbreak(words)
+            self.broken = self.displayed = False
+        at = 0
+        for stop in _STOP.finditer(words):
+            self._add(words[at : stop.end()])
+            self.close()
+            at = stop.end()
+        self._add(words[at:])
+
+    def _unbreak(self, words: str) -> None:
+        """Start the paragraph that a blank line announced, unless it goes on from a display."""
+        if self.broken:
+            self.close()
+            if block := self.cues.block(words):
+                self.cursor.open(block)
+            elif not (self.displayed and self.cues.find(Mark.CONTINUES, words)):
+                self.cursor.start(Extent.PARAGRAPH)
 
     def _chain(self, chain: Chain) -> None:
-        sentence = self.sentence
-        before = sentence.statements[-1] if sentence.statements else None
-        across = chain.display and not before and not re.search(r"\w", sentence.text)
-        if across:
-            sentence.text = self.lead = self.earlier
-        lead = _plain(self.lead)
-        listed = bool(before and before.chain.display and chain.display)
-        if before and re.search(r"\d\}?$", before.chain.sides[-1].latex):
-            lead = _UNIT.sub("", lead)
-        if before and sentence.statements[0].cue in (Cue.WHERE, Cue.DEFINE):
-            lead = _GLOSS.sub("", lead)
-        cue, conditional = cues.cue(lead, before.cue if before else Cue.NONE, listed)
-        if across and not re.search(r"(?i)follow|below", lead):
-            cue = _ACROSS_A_STOP.get(cue, cue)
-        elif chain.display and lead.endswith(", for"):  # because
-            cue = Cue.CONCLUDE
-        elif cue is Cue.NONE and not before and self.of_list in (Cue.ASSUME, Cue.DEFINE):
-            cue = self.of_list
-        statement = Statement(
-            chain, lead, cue, "", "", conditional, opens=self.opens, since=_plain(self.since)
-        )
-        if before:
-            statement.starts = False
-            _relate(before, statement, is_second=len(sentence.statements) == 1)
-        sentence.statements.append(statement)
-        sentence.text += phrases.RELATION
-        self.lead = self.since = ""
-        self.opens &= chain.sides[1].sign not in "=≔"
+        self.place = chain.sides[0].place
+        if not chain.display:
+            self._unbreak("")
+        self.broken, self.displayed = False, chain.display
+        chain = replace(chain, sides=[part for side in chain.sides for part in _at_laws(side)])
+        latex, bare = spelt(chain), [side.latex for side in chain.sides]
+        is_range = any(map(_INDEX.fullmatch, bare[:2])) or _COUNTED.fullmatch(latex)
+        if not chain.fault and (not any(bare[1:]) or (is_range and len(latex) < 60)):
+            self._add(OPEN + re.sub(f"[{OPEN}{CLOSE}{RELATION}]", "", latex) + CLOSE)
+            if self.sentence and any(bare[1:]) and not latex[-1].isdigit():
+                self.sentence.ranges.append(latex)
+        elif sentence := self._add(RELATION, True):
+            sentence.chains.append(chain)
 
-    def finish(self) -> Iterator[Unit]:
-        sentence, trail = self.sentence, _plain(self.lead)
-        self.sentence, self.lead = Sentence(), ""
-        sentence.text = " ".join(sentence.text.split())
-        for statement in sentence.statements:
-            statement.text, statement.trail, statement.ends = sentence.text, trail, True
-        for statement, after in pairwise(sentence.statements):
-            statement.trail, statement.ends = after.lead, False
-        for statement, after in pairwise(sentence.statements):
-            statement.closes = "(" in statement.lead and after.rider and after.trail[:1] == ")"
-        _find_main_clause(sentence.statements)
-        if phrases.ASSUMPTION.fullmatch(sentence.text):
-            self.of_list = Cue.ASSUME
-        if phrases.THEOREM.match(sentence.text):
-            yield Break.THEOREM
-        if phrases.PROOF.match(sentence.text + "."):
-            yield Break.PROOF
-        if sentence.text:
-            yield sentence
-        if sentence.text.endswith(("∎", "QED", "□")):
-            yield Break.QED
+    def _add(self, text: str, relation: bool = False) -> Sentence | None:
+        if not self.sentence and text.strip():
+            if self.cues.find(Mark.CONTRASTS, text):
+                self.cursor.start(Extent.PARAGRAPH)
+            goes_on = self.cues.find(Mark.CONTINUES, text)
+            self.cursor.start(Extent.SENTENCE if goes_on else Extent.CASE)
+            self.sentence = Sentence(self.cursor.scope, self.cursor.block, self.place)
+            self.sentence.lead = self.leads[-1] if self.leads else Lead.NONE
+        if self.sentence:
+            self.sentence.text += text if relation else text.replace(RELATION, "")
+        return self.sentence
 
-
-def _plain(words: str) -> str:
-    """Without Markdown's emphasis, and with single spaces."""
-    return " ".join(re.sub(r"(?<!\w)[*_]+|\*+", " ", words).split())
-
-
-def _relate(before: Statement, statement: Statement, is_second: bool) -> None:
-    """Settle which of two neighbours in a sentence qualifies the other."""
-    lead = statement.lead
-    if before.cue is Cue.AT and lead.strip(" ,") == "where":  # "at s = K, where v = V/2"
-        explains = any(statement.chain.sides[0].latex in side.latex for side in before.chain.sides)
-        statement.cue = statement.cue if explains else Cue.CONCLUDE
-    # "We assume the law for level m > 2 in a gas," is about the display, and not only about m.
-    within = before.chain.sides[1].sign != "=" and not re.match(r"\W|and\b", lead)
-    if within and statement.chain.display and statement.cue is Cue.NONE:
-        statement.cue = Cue.MODEL if before.cue in (Cue.ASSUME, Cue.MODEL) else Cue.NONE
-    if before.cue in cues.LOCAL and not is_second and lead == ", and":
-        statement.cue = Cue.CONCLUDE  # "…, which is zero when x = 1, and y = 2"
-    cue = statement.cue
-    carried = cue is Cue.NONE or (cue is before.cue and not re.sub(r"\W|and", "", lead))
-    listed = before.rider and len(lead.split()) <= 4
-    statement.rider = listed if carried else cues.follows_on(lead, cue)
-    statement.conditional |= before.conditional
-    before.premise = "⇒" in lead
-    aside = is_second and not before.chain.display and cues.restates(before.lead, lead)
-    if aside or cues.is_condition_of(before.cue, lead):
-        before.cue, statement.cue, statement.rider = Cue.AT, Cue.CONCLUDE, False
-        before.conditional = statement.conditional = False
-        before.premise |= aside
-
-
-def _find_main_clause(statements: list[Statement]) -> None:
-    """In "With T = …, S = … ." the last relation is the main clause, and no further given."""
-    if len(statements) > 1 and cues.awaits_main_clause(statements[0].lead):
-        first, last = statements[0], statements[-1]
-        if (
-            last.cue is statements[-2].cue
-            and last.lead == ","
-            and not last.trail
-            and not first.chain.display
-        ):
-            last.cue, last.rider = Cue.CONCLUDE, False
+    def close(self) -> None:
+        if sentence := self.sentence:
+            sentence.text = re.sub(" +", " ", sentence.text)
+            sentence.number = len(self.found) + 1
+            marks = (mark for mark in Mark if self.cues.find(mark, sentence.text))
+            sentence.heard = self.heard = self.heard | dict.fromkeys(marks, sentence.number)
+            self.found.append(sentence)
+            if not self.leads:
+                lists = sentence.text.rstrip().endswith(":")
+                assumes = lists and self.cues.lead(sentence.text) is Lead.ASSUMES
+                self.announced = Lead.ASSUMES if assumes else Lead.NONE
+        self.sentence = None

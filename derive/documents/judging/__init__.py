@@ -1,0 +1,17 @@
+"""From a document's sentences to a finding for each link.
+
+names      what a side mentions, from its spelling alone
+lines      each link, with where it stands in its chain, display and sentence
+roles      which lines are givens, and how long each lasts
+ledger     what the text has given and found so far
+givens     the sets of givens under which a claim is tried
+estimates  objectives, and what holds at their optimum
+evidence   whether a line that fails was claimed
+trials     each call of the verifier, within the document's budget
+claims     the verdict on one claim
+walk       the document, link by link
+"""
+
+from derive.documents.judging.walk import findings
+
+__all__ = ["findings"]

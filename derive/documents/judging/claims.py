@@ -1,0 +1,181 @@
+"""The verdict on one claim, from its trials under each set of givens."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from derive.documents.findings import Cause
+from derive.documents.judging.evidence import is_worked, quantified, shows_a_slip, strangers
+from derive.documents.judging.givens import Givens
+from derive.documents.judging.lines import EQUALS, Kind, Line
+from derive.documents.judging.names import outline
+from derive.documents.judging.trials import Trial, Verifier
+from derive.documents.prose.cues import CONDITIONS, Cues
+from derive.kernel import Exhausted
+from derive.terms import latex
+from derive.verifying import Cause as Obstacle
+from derive.verifying import Status, Verdict
+
+REPAIRS = 4  # failures of one claim in which a slip is sought
+
+
+class Outcome(NamedTuple):
+    verdict: Verdict
+    cause: Cause | None = None
+    givens: Sequence[Line] = ()  # that a proof rests on
+
+
+def undecided(cause: Cause, reason: str, read: Verdict | None = None) -> Outcome:
+    statements, givens = (read.statements, read.givens) if read else ((), ())
+    return Outcome(Verdict(Status.UNDECIDED, statements, reason, givens), cause)
+
+
+class Claim:
+    def __init__(self, givens: Givens, verifier: Verifier, cues: Cues) -> None:
+        self.line, self.givens, self.verifier, self.cues = givens.claim, givens, verifier, cues
+        self.latex = _statement(self.line)
+        self.trials: list[Trial] = []
+
+    def outcome(self) -> Outcome:
+        if self.line.fault or not self.line.left:
+            reason = self.line.fault or "nothing stands before this sign"
+            return Outcome(Verdict(Status.UNREADABLE, reason=reason), Cause.UNREADABLE)
+        try:
+            proof = self.proof(self.givens.for_proof())
+            return self._in_full(proof) if proof else self._slip() or self._unproved()
+        except Exhausted:
+            read = self.trials[0].verdict if self.trials else None
+            return undecided(Cause.OUT_OF_BUDGET, "the document's budget ran out", read)
+
+    def as_given(self) -> Outcome | None:
+        """What the text supposes is a claim after all if it follows, or does but for a slip."""
+        line = self.line
+        with suppress(Exhausted):
+            proof = self.proof([self.givens.completed([])])
+            if proof and (line.before or not line.head):
+                return proof
+            if (
+                not proof
+                and is_worked(line, self.trials[-1].givens)
+                and self.trials[-1].givens
+                and line.lead not in CONDITIONS
+            ):
+                return self.outcome()
+            is_plain = not all(side.names for side in line.sides) or line.sign not in EQUALS
+            if not (proof or is_plain) and (slip := self._slip()) and slip.verdict.failure:
+                reason = f"it is supposed, but {slip.verdict.suggestion}"
+                return (
+                    slip if line.before else undecided(Cause.DOES_NOT_FOLLOW, reason, slip.verdict)
+                )
+        return None
+
+    def proof(self, sets: Iterable[list[Line]]) -> Outcome | None:
+        found = next((trial for trial in self._tried(sets) if trial.proved), None)
+        return Outcome(found.verdict, None, found.givens) if found else None
+
+    def _in_full(self, proof: Outcome) -> Outcome:
+        """ "For any x" claims more than a proof that needs a condition on x has shown."""
+        free = quantified(self.line, self.cues)
+        for condition in proof.verdict.conditions if free else ():
+            if (names := outline(latex(condition)).names) and names <= free and not proof.givens:
+                reason = f"it is claimed for all values, but is defined only where {condition}"
+                return undecided(Cause.DOES_NOT_FOLLOW, reason, proof.verdict)
+        return proof
+
+    def _tried(self, sets: Iterable[list[Line]]) -> Iterator[Trial]:
+        """A trial under each set that is new, and could be enough."""
+        for givens in sets:
+            known = any({*map(str, givens)} == {*map(str, t.givens)} for t in self.trials)
+            if not known and not (self.trials and self._lacks_a_name(givens)):
+                self.trials.append(self._rounded(self.verifier(self.latex, givens)))
+                yield self.trials[-1]
+            if len(self.trials) > 2 and not self._read:
+                return
+
+    def _lacks_a_name(self, givens: Sequence[Line]) -> bool:
+        """A name that is written once, and in no given, cannot cancel unless a side is zero."""
+        line = self.line
+        lone = (line.sides[0].names ^ line.sides[1].names).difference(
+            "n", *(g.names for g in givens)
+        )
+        return (
+            not line.before
+            and line.sign in EQUALS
+            and "0" not in line.key
+            and bool(lone)
+            and not line.directive
+        )
+
+    def _rounded(self, trial: Trial) -> Trial:
+        line = self.line
+        if trial.failed and line.sign in EQUALS and re.search(r"\d\.\d", line.right):
+            rounded = self.verifier(line.with_sides(line.left, "≈", line.right).latex, trial.givens)
+            if rounded.proved:
+                return Trial(trial.givens, replace(rounded.verdict, reason="when rounded"))
+        return trial
+
+    @property
+    def _read(self) -> list[Trial]:
+        return [trial for trial in self.trials if trial.verdict.status is not Status.UNREADABLE]
+
+    def _slip(self) -> Outcome | None:
+        """A refutation, if the line was claimed and nothing that may be in force excuses it."""
+        failures = [trial for trial in self.trials if trial.failed]
+        sure = [trial for trial in failures if trial.givens == self.givens.sure]
+        if self.givens.restates or self.line.either:
+            return None
+        marked = (
+            f for f in failures[:REPAIRS] if shows_a_slip(self.line, f, self.verifier, self.cues)
+        )
+        if not (slip := next(marked, None)):
+            return None
+        if not self.line.directive and (excuse := self.proof(self.givens.possible())):
+            reason = "it holds only under givens that may not be in force here"
+            return undecided(Cause.DOES_NOT_FOLLOW, reason, excuse.verdict)
+        for earlier, givens in self.givens.after_slips():
+            if self.verifier(self.latex, givens).proved:
+                return undecided(
+                    Cause.CARRIED, f"it carries on the slip at {earlier.place}", slip.verdict
+                )
+        # The counterexample shown meets as many of the givens as can be met.
+        return Outcome((sure[0] if sure and {*slip.givens} <= {*sure[0].givens} else slip).verdict)
+
+    def _unproved(self) -> Outcome:
+        line, read = self.line, self._read
+        if not read:
+            return Outcome(self.trials[-1].verdict, Cause.UNREADABLE)
+        givens, verdict = next((t for t in read if t.givens == self.givens.sure), read[-1])
+        if earlier := self.givens.restates:
+            reason = f"it says the same as {earlier.place}, and neither has a check"
+            return undecided(Cause.UNCHECKED_RESULT, reason, verdict)
+        formulas = {given.head: given for given in self.givens.definitions}
+        if line.head and not line.before and line.head not in formulas:
+            return undecided(
+                Cause.UNCHECKED_RESULT, "nothing was found to check it against", verdict
+            )
+        if (
+            line.head
+            and not line.before
+            and formulas[line.head].kind is Kind.DEFINITION
+            and not line.needs <= self.givens.reach([]) - line.needs | formulas[line.head].needs
+            and line.sides[1].names
+        ):
+            reason = f"it does not follow from the formula at {formulas[line.head].place}"
+            return undecided(Cause.SECOND_MEANING, reason, verdict)
+        if verdict.status is Status.UNDECIDED:
+            return Outcome(
+                verdict, Cause.AMBIGUOUS if verdict.cause is Obstacle.READINGS else Cause.TOO_HARD
+            )
+        if unknown := strangers(line, self.givens.sure):
+            reason = f"no formula ties {', '.join(sorted(unknown))} to the other side"
+            return undecided(Cause.UNDEFINED_NAME, reason, verdict)
+        return undecided(Cause.DOES_NOT_FOLLOW, f"it does not follow: {verdict.reason}", verdict)
+
+
+def _statement(line: Line) -> str:
+    """`x = 2 or x = 3` says that (x − 2)(x − 3) = 0."""
+    if line.either and all(other.sign in EQUALS for other in line.either):
+        return "".join(rf"\left({o.left} - ({o.right})\right)" for o in line.either) + " = 0"
+    return line.latex + line.ranges

@@ -1,0 +1,62 @@
+"""What a text has given and found so far, by name."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from derive.documents.judging.estimates import estimated
+from derive.documents.judging.lines import Kind, Line
+
+MEMORY = 40  # lines about one name that are looked back over
+
+
+class Ledger:
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self.order: dict[Line, int] = {}
+        self.checked: set[Line] = set()  # results whose every link was proved
+        self.slips: list[Line] = []  # what chains came to by way of a slip
+        self._past: dict[str, list[Line]] = defaultdict(list)
+        self._givens: dict[str, list[Line]] = defaultdict(list)
+        for line in lines:
+            for name in line.names if line.kind not in (Kind.CLAIM, Kind.MENTION) else ():
+                self._givens[name].append(line)
+        sides = [side for line in lines for side in line.sides]
+        hatted = {name for side in sides for name in side.names if name.startswith(r"\hat")}
+        # The unknowns: names that the text estimates, or differentiates by.
+        self.varied = frozenset().union(*map(estimated, hatted), *(s.variables for s in sides))
+        self.unknowns = self.varied.union(
+            *(line.sides[0].arguments for line in lines if line.kind is Kind.DEFINITION)
+        )
+
+    def add(self, line: Line) -> None:
+        self.order[line] = len(self.order)
+        for name in line.names:
+            self._past[name].append(line)
+
+    def about(self, names: Iterable[str]) -> list[Line]:
+        """The givens and results with any of these names, the latest first."""
+        recent = {line for name in names for line in self._past[name][-MEMORY:]}
+        defining = (line for name in names for line in self._past[name][:-MEMORY])
+        recent.update(line for line in defining if line.kind is Kind.DEFINITION)
+        return sorted(recent, key=self.order.__getitem__, reverse=True)
+
+    def to_come(self, names: Iterable[str]) -> list[Line]:
+        """The givens with any of these names that the text has yet to state, the nearest first."""
+        lines = (line for name in sorted(names) for line in self._givens[name])
+        waiting = dict.fromkeys(line for line in lines if line not in self.order)
+        return sorted(waiting, key=lambda line: line.sentence.number)
+
+    def is_outdated(self, line: Line) -> bool:
+        """Whether one of the line's names has been defined anew since."""
+        for name in line.names:
+            defining = (d for d in self._past[name] if d.kind is Kind.DEFINITION and d.head == name)
+            turns = [self.order[definition] for definition in defining]
+            if turns and turns[0] < self.order[line] < turns[-1]:
+                return True
+        return False
+
+    def forget(self, everything: bool) -> None:
+        kept = () if everything else (Kind.DEFINITION, Kind.VALUE)
+        for lines in self._past.values():
+            lines[:] = [line for line in lines if line.kind in kept]
+        self._givens.clear()
+        self.slips.clear()

@@ -1,0 +1,165 @@
+"""Each link of a document, with where it stands in its chain, its display and its sentence."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import cached_property
+from itertools import pairwise
+
+from derive.documents.judging.names import Names, Outline, outline
+from derive.documents.prose.cues import CONDITIONS, RELATION, TERM, Cues, Lead, Mark
+from derive.documents.prose.scopes import Scope
+from derive.documents.prose.sentences import Sentence
+from derive.documents.scanning.items import DEFINED, DEFINES, SETS, Chain, Joint, Place, Side
+
+EQUALS = ("=", DEFINES, DEFINED, SETS, "≡")
+ORDERS = ("<", "≤", ">", "≥", "≠", "⪰", "≻", "⪯", "≺")
+_LATEX = dict.fromkeys(EQUALS, "=") | {"≠": r"\ne", "≤": r"\le", "≥": r"\ge", "≈": r"\approx",
+                                      "∼": r"\sim"}  # fmt: skip
+_JOINS = re.compile(rf"(?:{TERM}|\W|\b\w{{1,4}}\b)*+")  # as "and" does, in any language
+
+
+class Kind(Enum):
+    CLAIM = auto()
+    DEFINITION = auto()
+    VALUE = auto()  # a number or data for a name
+    DECLARATION = auto()  # a shape, a law or a sign
+    SUPPOSITION = auto()
+    STATIONARY = auto()  # a derivative set to zero
+    RESULT = auto()  # what a chain of claims came to
+    MENTION = auto()
+
+
+@dataclass(eq=False)
+class Line:
+    """`left sign right`. A given that comes from words has only `left`."""
+
+    left: str
+    sign: str
+    right: str
+    place: Place
+    sentence: Sentence
+    lead: Lead = Lead.NONE
+    directive: str = ""  # the word of a comment on it
+    in_words: bool = False
+    fault: str = ""
+    ranges: str = ""  # of its indices
+    before: Line | None = None  # the link before it in its chain
+    above: Line | None = None  # the last link of the row that it may transform
+    kind: Kind = Kind.CLAIM
+    home: Scope = ()  # the part of the document in which it is surely in force
+    redefines: bool = False  # it takes the place of a model, with no word that says so
+    introduces: bool = False  # it has a new name, and so may be a law
+    promised: bool = False  # it is stated ahead of its proof
+    either: list[Line] = field(default_factory=list)  # the lines joined to it by "or"
+
+    def __repr__(self) -> str:
+        return self.latex + self.ranges
+
+    @property
+    def latex(self) -> str:
+        return f"{self.left} {_LATEX.get(self.sign, self.sign)} {self.right}".strip()
+
+    @property
+    def sides(self) -> tuple[Outline, Outline]:
+        return outline(self.left), outline(self.right)
+
+    @cached_property
+    def names(self) -> Names:
+        return self.sides[0].names | self.sides[1].names
+
+    @property
+    def key(self) -> frozenset[str]:
+        return frozenset(side.key for side in self.sides)
+
+    @property
+    def is_law(self) -> bool:
+        return "sim" in self.sign or self.sign == "∼"
+
+    @property
+    def needs(self) -> Names:
+        """The names of its right side, other than the arguments on its left."""
+        return self.sides[1].names.difference(self.sides[0].arguments)
+
+    @property
+    def head(self) -> str | None:
+        """The name that it gives a formula for."""
+        return self.sides[0].head if self.sign in EQUALS else None
+
+    @property
+    def first(self) -> Line:
+        """The first link of its chain."""
+        line = self
+        while line.before:
+            line = line.before
+        return line
+
+    @property
+    def differentiates(self) -> bool:
+        """Whether its chain works out a derivative."""
+        return any(side.differentiates for side in (*self.sides, *self.first.sides))
+
+    def with_sides(self, left: str, sign: str, right: str) -> Line:
+        return replace(self, left=left, sign=sign, right=right)
+
+
+def lines_of(sentence: Sentence, last: Line | None, cues: Cues) -> Iterator[Line]:
+    """`last` is the link before the sentence, which a chain may go on from."""
+    lead = sentence.lead
+    gaps = sentence.text.split(RELATION)
+    for k, (chain, gap) in enumerate(zip(sentence.chains, gaps, strict=False)):
+        lead = _lead(chain, gap, lead if not k or _JOINS.fullmatch(gap) else Lead.NONE, cues)
+        if k and gap.strip() == "," and lead in (Lead.SUPPOSES, Lead.SETS) and _ends(gaps, k):
+            lead = Lead.NONE  # in "if A, B." the second is the conclusion
+        for sides in _each_name(chain.sides):
+            before = last if not sides[0].latex else None
+            above = last if chain.joint in (Joint.ROW, Joint.IMPLIES) else None
+            other = last if k and cues.find(Mark.ALTERNATIVE, gap) else None
+            for left, right in pairwise(sides):
+                first = left.latex or (before.right if before else "")
+                sign = right.sign
+                if sign == r"\sim" and sentence.has(Mark.INDEPENDENT) and outline(first).columns:
+                    sign = r"\overset{\text{iid}}{\sim}"
+                last = Line(first, sign, right.latex, right.place, sentence, lead)
+                last.directive, last.fault = right.directive, chain.fault
+                last.ranges = _ranges(last, sentence)
+                last.before, last.above = before, None if before else above
+                if other:
+                    other.either = last.either = [*(other.either or [other]), last]
+                before, other = last, None
+                yield last
+
+
+def _lead(chain: Chain, gap: str, inherited: Lead, cues: Cues) -> Lead:
+    if chain.joint is Joint.IMPLIES:
+        return Lead.FOLLOWS
+    lead = cues.lead(gap)
+    if lead is Lead.NONE or (lead is Lead.EXPLAINS and inherited in CONDITIONS):
+        return inherited
+    return lead
+
+
+def _ends(gaps: list[str], k: int) -> bool:
+    """Whether the sentence has no conclusion after its kth relation."""
+    return not re.search(rf"\w|{RELATION}", re.sub(TERM, "", RELATION.join(gaps[k + 1 :])))
+
+
+def _each_name(sides: list[Side]) -> Iterator[list[Side]]:
+    """`a, b > 0` is two chains."""
+    names = [name.strip() for name in re.split(r",(?![^{]*\})", sides[0].latex)]
+    listed = [name for name in names if "dots" not in name]
+    if len(names) > 1 and sides[1].sign in ORDERS and all(outline(name).head for name in listed):
+        yield from ([replace(sides[0], latex=name), *sides[1:]] for name in listed)
+    else:
+        yield sides
+
+
+def _ranges(line: Line, sentence: Sentence) -> str:
+    """The sentence's ranges of the indices that the line leaves free, to be put after it."""
+    letters = set(re.sub(r"\\[a-zA-Z]+", "", line.latex))
+    bound = set(re.findall(r"\\(?:sum|prod)(?:\\limits)?_\{? ?([a-z])", line.latex))
+    fitting = (r for r in sentence.ranges if set(re.findall(r"\b[ijkt]\b", r)) & (letters - bound))
+    return "".join(rf", \quad {latex}" for latex in list(dict.fromkeys(fitting))[:2])

@@ -1,0 +1,65 @@
+"""Each call of the verifier, within the document's budget."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from time import process_time
+from typing import NamedTuple
+
+from derive.documents.judging.lines import Line
+from derive.kernel import Exhausted, budget, spend
+from derive.reading import Unreadable, read_claim
+from derive.verifying import Status, Verdict, verify
+
+# Work is in units of about a microsecond.
+DOCUMENT, EACH_CLAIM = 8_000_000, 5_000  # a document's budget, and what each claim adds to it
+ATTEMPT = 300_000  # for one claim under one set of givens
+CHARACTER = 20  # for reading one
+SHARES = 10  # a claim may take this many times its share of what is left
+SLOWEST = 2e-6  # seconds of CPU time for a unit, past which the clock stops the work
+
+
+class Trial(NamedTuple):
+    givens: Sequence[Line]
+    verdict: Verdict
+
+    @property
+    def proved(self) -> bool:
+        return self.verdict.status is Status.PROVED
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict.status is Status.REFUTED
+
+
+class Verifier:
+    def __init__(self, log_base: str | None, claims: int) -> None:
+        self.log_base, self.waiting = log_base, claims
+        self.work = DOCUMENT + EACH_CLAIM * claims
+        self.deadline = process_time() + self.work * SLOWEST
+        self.around: Sequence[str] = ()
+
+    @contextmanager
+    def next_claim(self) -> Iterator[None]:
+        """Charge the work done inside to the document."""
+        allowed = self.work * SHARES // max(self.waiting, SHARES)
+        with budget(allowed) as left:
+            yield
+        self.work -= allowed - left.work
+        self.waiting -= 1
+
+    def __call__(self, latex: str, givens: Sequence[Line]) -> Trial:
+        """It raises `Exhausted` once the claim has had its share."""
+        stated = list(dict.fromkeys(given.latex + given.ranges for given in givens))
+        if process_time() > self.deadline:
+            raise Exhausted("the document's clock has run out")
+        spend(CHARACTER * sum(map(len, (latex, *stated))))
+        return Trial(givens, verify(latex, stated, self.log_base, around=self.around, work=ATTEMPT))
+
+    def fault_in(self, givens: Sequence[Line]) -> str:
+        """Why the givens cannot be read, if they cannot."""
+        try:
+            stated = [given.latex + given.ranges for given in givens]
+            next(iter(read_claim("0 = 0", stated, self.log_base, self.around)))
+        except Unreadable as error:
+            return str(error)
+        return ""

@@ -1,0 +1,193 @@
+"""The walk through a document: each given taken in, and each chain followed link by link."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from derive.documents.findings import Cause, Finding, Role
+from derive.documents.judging.claims import Claim, Outcome, undecided
+from derive.documents.judging.givens import Givens
+from derive.documents.judging.ledger import Ledger
+from derive.documents.judging.lines import EQUALS, Kind, Line
+from derive.documents.judging.roles import cast
+from derive.documents.judging.trials import Verifier
+from derive.documents.prose.cues import Cues, cues
+from derive.documents.prose.scopes import Extent, Scope, enclosing
+from derive.documents.prose.sentences import sentences
+from derive.documents.scanning.items import Chain, Directive, Item, Place
+from derive.errors import DeriveError
+from derive.verifying import Status
+
+_ROLES = {Kind.CLAIM: Role.CLAIM, Kind.DEFINITION: Role.DEFINITION, Kind.VALUE: Role.DEFINITION,
+          Kind.MENTION: Role.MENTION}  # fmt: skip
+_UNTIED = (Cause.UNDEFINED_NAME, Cause.TOO_HARD)
+
+
+def findings(
+    items: Iterable[Item],
+    givens: Iterable[str],
+    log_base: str | None,
+    tick: Callable[[], object] = lambda: None,
+    table: Cues | None = None,
+) -> list[Finding]:
+    """A finding for each link, and for each given said in words, in the order of the text."""
+    table, items = table or cues(), list(items)
+    start = next((item.sides[0].place for item in items if isinstance(item, Chain)), Place(Path()))
+    said = [Directive("given", latex, start) for latex in givens]
+    units = list(cast([*said, *sentences(items, start, table)], table))
+    lines = [unit for unit in units if isinstance(unit, Line)]
+    walk = _Walk(lines, table, log_base)
+    for unit in _in_judging_order(units):
+        if isinstance(unit, Directive):
+            walk.ledger.forget(everything=unit.latex == "all")
+        else:
+            walk.take(unit)
+            tick()
+    return [walk.found[line] for line in lines if line in walk.found]
+
+
+def _in_judging_order(units: Sequence[Line | Directive]) -> list[Line | Directive]:
+    """A sentence's givens come before its claims, and a proof before what it was to show."""
+    ends: dict[Scope, int] = {}
+    for k, unit in enumerate(units):
+        if isinstance(unit, Line):
+            ends[unit.sentence.scope] = ends[enclosing(unit.sentence.scope, Extent.BLOCK)] = k
+
+    def turn(k: int) -> float:
+        unit = units[k]
+        if not isinstance(unit, Line) or unit.kind not in (Kind.CLAIM, Kind.STATIONARY):
+            return k
+        if unit.first.promised:
+            return ends[enclosing(unit.sentence.scope, Extent.BLOCK)] + 0.5
+        return ends[unit.sentence.scope] + 0.25
+
+    return [units[k] for k in sorted(range(len(units)), key=turn)]
+
+
+class _Walk:
+    def __init__(self, lines: Sequence[Line], table: Cues, log_base: str | None) -> None:
+        self.cues, self.ledger = table, Ledger(lines)
+        self.verifier = Verifier(log_base, len(lines))
+        self.found: dict[Line, Finding] = {}
+        self.outcomes: dict[Line, Outcome] = {}
+        self.sound: dict[Line, str] = {}  # by link, the last side known to equal the first
+        self.continued = {line.before for line in lines}
+        self.fault = cache(self._fault)
+
+    def take(self, line: Line) -> None:
+        outcome = self._outcome(line)
+        finding = Finding(line.place, line.latex, _ROLES.get(line.kind, Role.ASSUMPTION))
+        finding.in_words, finding.skipped = line.in_words, line.directive == "skip"
+        finding.marked_false = line.directive == "false"
+        if line.before:
+            finding.shown = f"… {replace(line, left='').latex}"
+        if outcome:
+            self.outcomes[line], finding.role = outcome, Role.CLAIM
+            finding.verdict, finding.cause = outcome.verdict, outcome.cause
+            if line not in self.continued:
+                self._conclude(line)
+        elif line.kind is not Kind.MENTION:
+            finding.unread = self.fault(line)
+            self._assume(line)
+        if line.directive == "given" and finding.unread:
+            raise DeriveError(f"{line.place}: cannot read the given {line.latex}: {finding.unread}")
+        if line.directive != "given" and not (line.in_words and finding.unread):
+            self.found[line] = finding
+
+    def _claim(self, line: Line) -> Claim:
+        givens = Givens(self.ledger, line, lambda given: not self.fault(given))
+        return Claim(givens, self.verifier, self.cues)
+
+    def _outcome(self, line: Line) -> Outcome | None:
+        is_tried = line.kind in (Kind.SUPPOSITION, Kind.STATIONARY) or line.redefines
+        if line.kind is Kind.CLAIM or (is_tried and not (line.directive or line.in_words)):
+            with self.verifier.next_claim():
+                if line.kind is not Kind.CLAIM:
+                    return self._claim(line).as_given()
+                outcome = self._link(line)
+            if not (line.introduces and outcome.cause in _UNTIED) or line.directive:
+                return outcome
+            line.kind, line.home = Kind.SUPPOSITION, ()
+        return None
+
+    def _link(self, line: Line) -> Outcome:
+        """A side is also right if it follows from the last sound one. So one slip is one link."""
+        outcome = self._claim(line).outcome()
+        sound = self.sound.get(line.before, line.left) if line.before else line.left
+        is_proved, is_refuted = (
+            outcome.verdict.status is s for s in (Status.PROVED, Status.REFUTED)
+        )
+        after_slip = bool(line.before and self._has_slipped(line.before))
+        if (
+            sound != line.left
+            and line.sign in EQUALS
+            and not is_proved
+            and after_slip >= is_refuted
+        ):
+            bridged = self._claim(line.with_sides(sound, "=", line.right)).outcome()
+            if bridged.verdict.status is Status.PROVED:
+                return bridged
+            if line.before and is_refuted and bridged.verdict.status is not Status.REFUTED:
+                reason = f"it goes on from the slip at {line.before.place}"
+                outcome = undecided(Cause.CARRIED, reason, outcome.verdict)
+        if line.sign in EQUALS and not (is_proved and sound == line.left):
+            self.sound[line] = sound
+        return outcome
+
+    def _fault(self, line: Line) -> str:
+        """Why a given cannot be read, alone or after the definitions that it needs."""
+        if fault := self.verifier.fault_in([line]):
+            needed = Givens(self.ledger, line, lambda other: other.kind is Kind.DEFINITION)
+            if definitions := needed.unfolded(line.names, without=[line.head]):
+                return self.verifier.fault_in([*definitions, line]) and fault
+        return fault
+
+    def _assume(self, line: Line) -> None:
+        """After a slip in its formula, it is still the derivative itself that is set to zero."""
+        if line.kind is Kind.STATIONARY and self._has_slipped(line):
+            line = line.with_sides(line.first.left, "=", line.right)
+        self.ledger.add(line)
+
+    def _has_slipped(self, line: Line) -> bool:
+        outcomes = (self.outcomes[link] for link in _links(line) if link in self.outcomes)
+        return any(o.verdict.status is Status.REFUTED or o.cause is Cause.CARRIED for o in outcomes)
+
+    def _conclude(self, line: Line) -> None:
+        """Keep what a chain came to, for as long as the givens last that it rests on."""
+        links = list(_links(line))
+        outcomes = [self.outcomes[link] for link in links if link in self.outcomes]
+        if all(link.sign in EQUALS for link in links):
+            result = line.with_sides(line.first.left, "=", line.right)
+        else:
+            result = replace(line)
+        checked = all(outcome.verdict.status is Status.PROVED for outcome in outcomes)
+        rests = [given for outcome in outcomes for given in outcome.givens]
+        if (
+            line.either
+            or line.fault
+            or line.sign == "≈"
+            or (checked and not (rests or result.head))
+        ):
+            return
+        if not checked:
+            rests += self._claim(line).givens.supposed
+        homes = [given.home for given in rests if given.kind is not Kind.DECLARATION]
+        if result.sides[1].names:
+            values = (given for given in rests if given.kind is Kind.VALUE)
+            homes += (enclosing(value.sentence.scope, Extent.CASE) for value in values)
+        else:
+            homes.append(enclosing(line.sentence.scope, Extent.BLOCK))
+        result.kind, result.home = Kind.RESULT, max(homes, key=len, default=())
+        if self._has_slipped(line):
+            self.ledger.slips.append(result)
+        else:
+            self.ledger.add(result)
+            self.ledger.checked.update([result] if checked else [])
+
+
+def _links(line: Line | None) -> Iterator[Line]:
+    """The link, and those before it in its chain."""
+    while line:
+        yield line
+        line = line.before
