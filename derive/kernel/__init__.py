@@ -10,4 +10,13 @@ from derive.kernel.context import Context, Theorem
 from derive.kernel.judge import Counterexample, Witness
 from derive.kernel.limits import Exhausted, Rejected, budget, spend
 
-__all__ = ["Context", "Counterexample", "Exhausted", "Rejected", "Theorem", "Witness", "budget", "spend"]
+__all__ = [
+    "Context",
+    "Counterexample",
+    "Exhausted",
+    "Rejected",
+    "Theorem",
+    "Witness",
+    "budget",
+    "spend",
+]

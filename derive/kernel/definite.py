@@ -8,7 +8,22 @@ from typing import TYPE_CHECKING
 from derive.kernel import sorts
 from derive.kernel.evaluation import ANY, Signs
 from derive.kernel.signs import NON_NEGATIVE, NULL, POSITIVE, plus, times
-from derive.terms import ONE, Add, Call, Div, Mul, Neg, Sum, Term, at_row, call, shape
+from derive.terms import (
+    ONE,
+    Add,
+    Call,
+    Div,
+    Mul,
+    Neg,
+    Stack,
+    Sum,
+    Sym,
+    Term,
+    at_row,
+    call,
+    shape,
+    substitute,
+)
 
 if TYPE_CHECKING:
     from derive.kernel.matrices import Matrices
@@ -46,6 +61,9 @@ def _definite(matrices: Matrices, term: Term, by_det: bool = True) -> Signs:
         case Sum(over):
             row = at_row(term, algebra.index(over, term.free))
             found = _definite(matrices, row) | NULL
+        case Stack() if len(set(matrices.sizes(term))) == 1:
+            i, j = matrices.tables.indices(*matrices.sizes(term), term.free)
+            found = _of_moments(matrices, sorts.entry(term, i, j), i, j)
         case Call("identity"):
             found = POSITIVE
         case Call("transpose" | "inverse", (body,)):
@@ -64,6 +82,24 @@ def _definite(matrices: Matrices, term: Term, by_det: bool = True) -> Signs:
         ):
             found = POSITIVE
     return POSITIVE if found == POSITIVE else NON_NEGATIVE if found <= NON_NEGATIVE else ANY
+
+
+def _of_moments(matrices: Matrices, cell: Term, i: Term, j: Term) -> Signs:
+    """The table of E[uᵢ uⱼ] is semidefinite, as is the mean of any matrix that is so."""
+    if (
+        cell.label != "E"
+        or not isinstance(i, Sym)
+        or any({i, j} & g.free for g in cell.children[1:])
+    ):
+        return ANY
+    match cell.children[0]:
+        case Mul((u, v)) if j not in u.free:
+            inner = matrices.algebra.inner
+            return NON_NEGATIVE if inner(substitute(u, {i: j})) == inner(v) else ANY
+        case Call("element", (body, row, column)) if (row, column) == (i, j):
+            if not {i, j} & body.free and matrices.sizes(body)[0] == matrices.sizes(body)[1]:
+                return _definite(matrices, body) | NULL
+    return ANY
 
 
 def _congruence(matrices: Matrices, product: Call) -> Signs:

@@ -14,7 +14,7 @@ from itertools import combinations, product
 from math import prod
 from typing import TYPE_CHECKING
 
-from derive.kernel import givens
+from derive.kernel import givens, sorts
 from derive.kernel.chance import expected
 from derive.kernel.laws import Chance
 from derive.kernel.limits import spend
@@ -22,6 +22,7 @@ from derive.kernel.ring import Atom, Form
 from derive.kernel.tabled import Tabled
 from derive.kernel.variables import Rows, Variables, in_range, named, place, read
 from derive.terms import (
+    ONE,
     Add,
     Call,
     Independent,
@@ -33,11 +34,13 @@ from derive.terms import (
     Sym,
     Term,
     at_row,
+    call,
     rewrite,
     shape,
     substitute,
 )
 from derive.terms.chance import is_random
+from derive.terms.sorts import sizes
 
 if TYPE_CHECKING:
     from derive.kernel.algebra import Algebra
@@ -66,12 +69,11 @@ class Moment:
 
 
 class Moments:
-    """`hooks` may give the form of a monomial's moment, and `openers` write an atom as a sum."""
+    """`found` keeps each moment that was worked out, with its value and the way to it."""
 
     def __init__(self, algebra: Algebra, facts: Iterable[Relation], laws: Iterable[Chance]) -> None:
         self.algebra, self.ring, self._facts, self._laws = algebra, algebra.ring, facts, laws
-        self.hooks: list[Callable[[Form, Conditions], Form | None]] = []
-        self.openers: list[Callable[[Atom], Term | None]] = []
+        self.found: dict[Moment, tuple[Form, str]] = {}
         self._open: set[tuple[Form, Conditions]] = set()
         self._read: dict[tuple[Term, frozenset[Sym]], list[Variables | None]] = {}
 
@@ -101,14 +103,8 @@ class Moments:
 
     def of(self, body: Form, given: Conditions) -> Form:
         """Whatever the conditions determine is a constant, and comes out."""
-        outside = inside = self.ring.constant(1)
-        for p, k in body.denominator.factors[1]:
-            if self.determined(p.term, given):
-                outside *= p**k
-            else:
-                inside *= p**k
-        parts = body.collect(lambda atom: not self.determined(atom.term, given))
-        return self.ring.total(c * self._piece(m / inside, given) for c, m in parts) / outside
+        parts = body.split(lambda term: not self.determined(term, given))
+        return self.ring.total(c * self._piece(m, given) for c, m in parts)
 
     def conditions(self, terms: Iterable[Term]) -> Conditions:
         """Only what is random tells anything, and neither the order nor a number added matters."""
@@ -156,18 +152,39 @@ class Moments:
 
     def _out_of_sums(self, moment: Moment) -> Form | None:
         """E[u Σ vᵢ] = Σ E[u vᵢ]."""
-        for hook in self.hooks:
-            if (found := hook(moment.body, moment.given)) is not None:
-                return found
         for atom in moment.body.numerator.atoms:
-            terms = (atom.term, *(opener(atom) for opener in self.openers))
-            total = next((term for term in terms if isinstance(term, Sum)), None)
-            if total and not any(map(is_random, total.children[:2])):
-                index = self.algebra.index(total.over, moment.term.free)
-                body = Mul(((moment.body / self.ring.of(atom)).term, at_row(total, index)))
-                over = replace(total.over, index=index)
-                return self.algebra.inner(Sum(over, expected(body, moment.given)))
+            if opened := self._as_sum(atom, moment):
+                ranges, each = opened
+                term = expected(Mul(((moment.body / self.ring.of(atom)).term, each)), moment.given)
+                for over in reversed(ranges):
+                    term = Sum(over, term)
+                return self.algebra.inner(term)
         return None
+
+    def _as_sum(self, atom: Atom, moment: Moment) -> tuple[list[Range], Term] | None:
+        """Its ranges and its term. A product of matrices is a sum over one factor's entries."""
+        term, taken = atom.term, moment.term.free
+        if isinstance(term, Sum) and not any(map(is_random, term.children[:2])):
+            index = self.algebra.index(term.over, taken)
+            return [replace(term.over, index=index)], at_row(term, index)
+        if atom.kind not in ("matmul", "trace"):
+            return None
+        word = term.children[0] if atom.kind == "trace" else term
+        letters = list(word.children if word.label == "matmul" else [word])
+        places = [k for k, part in enumerate(letters) if not self.determined(part, moment.given)]
+        if any(part.label == "inverse" for k in places for part in letters[k].walk()):
+            return None
+        letter = letters[places[0]]
+        rows, columns = sizes(letter)
+        i, j = self.algebra.matrices.tables.indices(*self.algebra.matrices.sizes(letter), taken)
+        if (rows == ONE) != (i == ONE) or (columns == ONE) != (j == ONE):
+            return None
+        letters[places[0]] = sorts.table(
+            (rows, columns), lambda a, b: Mul((call("delta", a, i), call("delta", b, j))), i, j
+        )
+        rest = call("matmul", *letters) if letters[1:] else letters[0]
+        each = Mul((sorts.entry(letter, i, j), call("trace", rest) if shape(rest) else rest))
+        return [Range(k, ONE, n) for k, n in ((i, rows), (j, columns)) if isinstance(k, Sym)], each
 
     def _pinned(self, moment: Moment) -> Form | None:
         """Beside the event X = c, X is c."""
@@ -203,6 +220,7 @@ class Moments:
         ways = self._given, self._factored, self.tabled.moment, self._through, self._alike
         for way in (*ways, self._by_rows):
             if (found := way(moment)) is not None:
+                self.found[moment] = found, way.__name__.strip("_")
                 return found
         return None
 

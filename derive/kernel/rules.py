@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from derive.kernel.algebra import difference
-from derive.kernel.chance import has_moment
+from derive.kernel.chance import expected, has_moment
 from derive.kernel.context import SEAL, Context, Theorem
 from derive.kernel.evaluation import ANY, Evaluator, Undefined, signs
 from derive.kernel.limits import Rejected, spend
@@ -27,6 +27,7 @@ from derive.terms import (
     Term,
     call,
     number,
+    shape,
     substitute,
 )
 from derive.terms.chance import is_random
@@ -250,6 +251,8 @@ FACTS: dict[str, Callable[[Term], tuple[list[Relation], Relation]]] = {
         [Relation(t, "≠", ONE)], Relation(call("ln", t), "<", Add((t, Neg(ONE))))
     ),
     "root": lambda t: ([], Relation(Pow(call("sqrt", t), TWO), "=", t)),
+    "above": lambda t: ([], Relation(Mul((call(">", t, ZERO), t)), "≥", ZERO)),
+    "not above": lambda t: ([], Relation(Mul((call("≤", t, ZERO), t)), "≤", ZERO)),
     "cosine": lambda t: ([_half_pi(t, "≤")], Relation(call("cos", t), "≥", ZERO)),
     "strict cosine": lambda t: ([_half_pi(t, "<")], Relation(call("cos", t), ">", ZERO)),
     "chord": lambda t: ([], Relation(call("abs", call("sin", t)), "≤", call("abs", t))),
@@ -265,6 +268,13 @@ def fact(context: Context, name: str, term: Term, theorems: Sequence[Theorem] = 
     for theorem, premise in zip(theorems, premises, strict=True):
         _require(_same(context, theorem, premise), "that says something else")
     return _theorem(context, conclusion, name, theorems)
+
+
+def cauchy_schwarz(context: Context, u: Term, v: Term, given: Sequence[Term] = ()) -> Theorem:
+    """E[uv]² ≤ E[u²] E[v²], under any one set of conditions."""
+    _require(not shape(u) and not shape(v), "that is not a number")
+    uv, uu, vv = (expected(Mul(pair), given) for pair in ((u, v), (u, u), (v, v)))
+    return _theorem(context, Relation(Pow(uv, TWO), "≤", Mul((uu, vv))), "Cauchy-Schwarz")
 
 
 def _same(context: Context, theorem: Theorem, statement: Relation) -> bool:

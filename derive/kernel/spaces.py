@@ -140,6 +140,7 @@ class Space:
             raise Rejected(f"no space is known in which {law} in every row")
         for term in filter(is_random, (*law.parameters, *law.conditions)):
             yield _equal(term, expected(term), law.rows)
+        yield from (Relation(p, "=", p, law.rows) for p in law.parameters if not shape(p))
         for other in self.laws:
             if (other.subject, other.name, other.rows) == (law.subject, law.name, law.rows):
                 pairs = zip(other.parameters, law.parameters, strict=True)

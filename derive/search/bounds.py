@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import TYPE_CHECKING
 
 from derive.kernel import Rejected, Theorem, rules
@@ -62,6 +62,8 @@ def bounds(prover: Prover, goal: Form) -> Iterator[Bound]:
     for atom in goal.atoms:
         with suppress(Rejected):
             yield from _of_atom(prover, atom, rows)
+    for a, b in permutations([atom.term for atom in goal.atoms if atom.kind == "exp"][:3], 2):
+        yield Bound(prover.algebra.form(above_log(Div(a, b))), partial(tangent, prover, Div(a, b)))
     for gram in grams(prover, prover.equations.atoms(goal), rows):
         form = prover.algebra.form(determinant(gram.matrix))
         yield Bound(form, partial(gram.theorem, prover.context))
@@ -80,10 +82,10 @@ def _of_rows(prover: Prover) -> Iterator[Bound]:
     for total, rows in pairs[:MAX_PRODUCTS] + [gap for gap in gaps if len(gap[1]) > 1]:
         for row in reversed(rows):
             total = Sum(row, total)
-        yield _by_shape(prover, total)
+        yield by_shape(prover, total)
 
 
-def _by_shape(prover: Prover, term: Term) -> Bound:
+def by_shape(prover: Prover, term: Term) -> Bound:
     """A term that is evidently never negative as it is written."""
     theorem = partial(rules.combine, prover.context, Relation(term, "≥", ZERO))
     return Bound(prover.algebra.form(term), theorem)
@@ -138,7 +140,7 @@ def _of_neighbours(prover: Prover, total: Sum) -> Iterator[Bound]:
     entries = subterms(Entry, total.body)
     if len(entries) == 2 and entries[0].name == entries[1].name and not subterms(Sum, total.body):
         for other in (entries[1], Neg(entries[1])):
-            yield _by_shape(prover, Sum(total.over, Pow(Add((entries[0], other)), TWO)))
+            yield by_shape(prover, Sum(total.over, Pow(Add((entries[0], other)), TWO)))
 
 
 def above_log(t: Term) -> Term:

@@ -22,6 +22,7 @@ from derive.kernel.algebra import Algebra, difference
 from derive.kernel.signs import ALLOWED
 from derive.search import analysing
 from derive.search.describe import sentence
+from derive.search.expectations import covariance_matrices
 from derive.search.layout import Values, made_whole
 from derive.search.points import DEGENERATE, LARGE, LONG, ORDINARY, Points
 from derive.search.prover import Prover
@@ -176,6 +177,8 @@ class _Search:
         yield partial(self._proof, 0), WORK
         if is_analytic := analysing.is_analytic(context, self.statement):
             yield partial(analysing.by_values, self.prover, self.statement, 0), WORK
+        if isinstance(self.points, Spaces):
+            yield self._with_covariances, WORK
         yield partial(refute, ORDINARY), 3 * self.points.trial_work
         if is_analytic:
             yield partial(analysing.by_values, self.prover, self.statement, 3), 2 * WORK
@@ -192,6 +195,12 @@ class _Search:
             yield self.points.counterexample_downhill, WORK // 3
         if refuting:
             yield partial(refute, LARGE), WORK // 2
+
+    def _with_covariances(self) -> Theorem | None:
+        lemmas = list(covariance_matrices(self.prover))
+        for lemma in lemmas:
+            self.prover.context.learn(lemma)
+        return self._proof(0) if lemmas else None
 
     def _proof(self, depth: int) -> Theorem | None:
         self.prover.samples = Samples((trial.evaluator, {}) for trial in self.points.met)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial, reduce
-from itertools import chain
+from itertools import chain, product
 from math import prod
 from typing import TYPE_CHECKING
 
@@ -34,6 +35,7 @@ from derive.terms import (
     call,
     power,
 )
+from derive.terms.chance import is_random
 
 if TYPE_CHECKING:
     from derive.search.prover import Prover
@@ -107,6 +109,7 @@ class Equations:
             if not self.ideal.reduce(Tracked(form)).form:
                 atoms = []
             self._take(self._between_sums(atoms))
+            self._take(self._averages(atoms))
             for atom in sorted(atoms, key=lambda atom: atom.number) if self.ideal else ():
                 self._take([self._inside(atom)])
             rest = self.ideal.reduce(Tracked(form))
@@ -137,18 +140,34 @@ class Equations:
                 self.ideal.add(Tracked(form.ring.of(atom) ** atom.rule[0] - atom.rule[1]))
         self.ideal.complete()
 
+    def _averages(self, atoms: list[Atom]) -> Iterator[Theorem]:
+        """E[u·m] = E[v·m], where u = v almost surely and m is 1 or one of the variables."""
+        moments = [atom for atom in atoms if atom.kind == "moment"]
+        hole = replace(HOLE, random=True)
+        for theorem, form in list(self._forms.items()) if moments else ():
+            if is_random(form.term) and theorem.rule != "congruence":
+                inside = (a for f in (form, *(m.args[0] for m in moments)) for a in f.atoms)
+                weights = dict.fromkeys([ONE, *(a.term for a in inside if is_random(a.term))])
+                for weight, given in product(weights, {m.term.children[1:] for m in moments}):
+                    if self._first(theorem, weight, given):
+                        with suppress(Rejected):
+                            template = call("E", Mul((hole, weight)), *given)
+                            yield rules.congruence(self.context, theorem, hole, template)
+
     def _inside(self, atom: Atom) -> Theorem | None:
         """f(u) = f(v), where the equations simplify u to v."""
         if atom.kind == "function":
             return next(filter(None, (self._within(atom, arg) for arg in atom.args)), None)
-        return self._within(atom, atom.args[0]) if atom.kind in UNARY else None
+        return self._within(atom, atom.args[0]) if atom.kind in (*UNARY, "moment") else None
 
     def _within(self, atom: Atom, arg: Form) -> Theorem | None:
         rest = self.ideal.reduce(Tracked(arg))
         if rest.form == arg or not self._first(atom, rest.form):
             return None
-        template: Term = call("abs", HOLE)
-        if isinstance(atom.term, Pow):
+        template: Term = call("abs", hole := HOLE)
+        if atom.kind == "moment":
+            template = call("E", hole := replace(HOLE, random=True), *atom.term.children[1:])
+        elif isinstance(atom.term, Pow):
             template = Pow(template, atom.term.exponent)
         elif isinstance(atom.term, Call):
             template = call(atom.kind, template if atom.kind == "ln" else HOLE)
@@ -158,7 +177,7 @@ class Equations:
             same = Relation(arg.term, "=", rest.form.term)
             theorem = rules.combine(self.context, same, rest.certificate())
             self.prover.carry_sign(theorem)
-            return rules.congruence(self.context, theorem, HOLE, template)
+            return rules.congruence(self.context, theorem, hole, template)
         return None
 
     def transform(self) -> None:

@@ -13,6 +13,7 @@ from derive.kernel import Context, Theorem, rules
 from derive.kernel.algebra import INDEX
 from derive.kernel.ring import Atom, Form
 from derive.terms import ZERO, Relation, Sym, Term
+from derive.terms.chance import is_random
 
 MAX_BASIS = 24
 
@@ -141,6 +142,6 @@ def _leading(form: Form) -> Form:
     return form.ring.monomial(form.monomials[0][1])
 
 
-def _weight(atom: Atom) -> tuple[bool, int]:
+def _weight(atom: Atom) -> tuple[bool, bool, int]:
     """Names go last, since other atoms may hold them."""
-    return atom.kind != "name", atom.number
+    return is_random(atom.term), atom.kind != "name", atom.number

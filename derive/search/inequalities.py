@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import chain
 from math import comb, prod
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from derive.kernel import Rejected, Theorem, rules
 from derive.kernel.ring import Form
 from derive.kernel.signs import ALLOWED, NON_NEGATIVE, POSITIVE
 from derive.search.cases import split
+from derive.search.expectations import moment_plans
 from derive.search.plans import Plan, one_sided, plans, simple_plans
 from derive.terms import (
     ZERO,
@@ -111,7 +113,8 @@ class Inequalities:
         )
 
     def _by_plans(self, form: Form, depth: int, doubts: Doubts) -> Theorem | None:
-        found = (self._carry_out(form, p, depth, doubts) for p in plans(self.prover, form))
+        every = chain(plans(self.prover, form), moment_plans(self.prover, form))
+        found = (self._carry_out(form, plan, depth, doubts) for plan in every)
         return next(filter(None, found), None)
 
     def _carry_out(self, form: Form, plan: Plan, depth: int, doubts: Doubts) -> Theorem | None:

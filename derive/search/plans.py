@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
-from itertools import combinations
+from itertools import chain, combinations
 from typing import TYPE_CHECKING
 
 from derive.kernel import Theorem
@@ -55,7 +55,7 @@ def _cost(plan: Plan) -> tuple[int, int]:
 def _eliminations(prover: Prover, form: Form) -> Iterator[Plan]:
     """Push one atom to the edge of a bound, as in Fourier-Motzkin elimination."""
     seen = set()
-    for bound in bounds(prover, form):
+    for bound in chain(bounds(prover, form), prover.moment_bounds(form)):
         if not (value := prover.equations.reduce(bound.form).form):
             continue
         edge = value.numerator

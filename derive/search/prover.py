@@ -11,8 +11,10 @@ from derive.kernel import Context, Rejected, Theorem, rules
 from derive.kernel.algebra import difference
 from derive.kernel.meaning import at
 from derive.kernel.ring import Form
+from derive.search.bounds import Bound
 from derive.search.cases import OPS, by_cases, by_exclusion
 from derive.search.equations import Equations
+from derive.search.expectations import moment_bounds
 from derive.search.ideal import is_open, within
 from derive.search.induction import by_induction
 from derive.search.inequalities import Inequalities
@@ -43,6 +45,7 @@ from derive.terms import (
     fresh,
     number,
 )
+from derive.terms.chance import is_random
 
 QUICK = by_inspection, by_simplifying, by_radicands
 SLOW = (
@@ -79,6 +82,7 @@ class Prover:
         self.equations, self.inequalities = Equations(self), Inequalities(self)
         self._lemmas, self._lemmas_only = list(lemmas), lemmas_only
         self._facts = () if lemmas_only else context.facts
+        self._moment_bounds: dict[tuple[bool, int], list[Bound]] = {}
         self._instances: set[tuple[Theorem, Form]] = set()
 
     # What is known
@@ -141,6 +145,17 @@ class Prover:
         terms = [*self.subjects, *(difference(f) for f in self.context.facts if not f.rows)]
         names = frozenset().union(*(term.free for term in terms))
         return [s for s in subterms(Sum, *terms) if s.free <= names and self.algebra.is_defined(s)]
+
+    def moment_bounds(self, goal: Form) -> list[Bound]:
+        """Those that come from expectations. None is about a single outcome."""
+        if not any(
+            name.random for term in (*self.subjects, *self.context.names) for name in term.free
+        ):
+            return []
+        if (key := (is_random(goal.term), self.algebra.version)) not in self._moment_bounds:
+            self._moment_bounds[key] = []  # their own proofs do without them
+            self._moment_bounds[key] = list(moment_bounds(self, goal))
+        return self._moment_bounds[key]
 
     def gap(self, core: Relation) -> Form:
         return self.algebra.form(difference(core))

@@ -30,6 +30,7 @@ from derive.kernel.spaces import (
     lowered,
     space,
 )
+from derive.search.analysing import solution
 from derive.search.ideal import within
 from derive.search.layout import Check, Layout, Values, lay_out
 from derive.search.points import DEGENERATE, ORDINARY, Effort, Points, Trial
@@ -136,7 +137,7 @@ class Spaces:
                 with suppress(Exhausted), budget(self.trial_work):
                     for trial in points.trials(effort):
                         with suppress(Rejected):
-                            return judge.witness(self.context, points.point(trial))
+                            return judge.witness(self.context, points.point(trial), solution)
         return None
 
     def counterexample(self, effort: Effort) -> Counterexample | None:
@@ -180,7 +181,9 @@ class _Points(Points):
         }
 
     def _judged(self, trial: Trial) -> Counterexample:
-        return judge.counterexample(self.owner.context, self.owner.statement, self.point(trial))
+        return judge.counterexample(
+            self.owner.context, self.owner.statement, self.point(trial), solution
+        )
 
     def _layout(self, size: int, turn: int) -> Layout | None:
         """From the layout with one outcome, which shows the variables that are read."""
@@ -189,7 +192,9 @@ class _Points(Points):
         if id(bare) not in self._designed:
             self._designed[id(bare)] = None
             if table := self._table(bare):
-                layout = lay_out(self.context, self.core, bare.counts | table, count(2))
+                layout = lay_out(
+                    self.context, self.core, bare.counts | table, count(2), self.closed
+                )
                 self._designed[id(bare)] = layout and _simplified(layout, self.context.values)
         return self._designed[id(bare)]
 

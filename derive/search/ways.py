@@ -17,6 +17,7 @@ from derive.kernel.signs import ALLOWED, NULL
 from derive.search.ideal import is_open, solvable, within
 from derive.search.subterms import subterms
 from derive.terms import PI, TWO, Call, Div, Entry, Pow, Relation, add, neg, sub, summands
+from derive.terms.chance import is_random
 
 if TYPE_CHECKING:
     from derive.search.prover import Prover
@@ -134,7 +135,7 @@ def by_rewriting(goal: Goal) -> Theorem | None:
     prover = goal.prover
     for theorem in prover.known("="):
         gap = prover.gap(theorem.statement)
-        for atom, slope in solvable(gap):
+        for atom, slope in sorted(solvable(gap), key=lambda pair: not is_random(pair[0].term)):
             value = gap.ring.of(atom) - gap.numerator / slope
             fits = atom.kind == "name" or (atom.kind == "count" and value.value is not None)
             if fits and 0 not in prover.algebra.signs(slope) and atom not in value.atoms:
