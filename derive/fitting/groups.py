@@ -112,6 +112,7 @@ def _sharing(
     is_shared = np.array([symbol.name in common for symbol in model.parameters])
     keys = np.where(is_shared, 0, np.arange(len(own))[:, None]) * own.shape[1] + range(own.shape[1])
     kept, places = np.unique(keys, return_inverse=True)
+    assert sample.groups is not None
     plain, group = (
         Objective.of(model, sample, bounds),
         np.unique(sample.groups, return_inverse=True)[1],

@@ -17,6 +17,7 @@ from derive.fitting.objective import descend, height
 from derive.tables import Floats
 
 CELLS = 2 * 10**6  # in the Jacobians of one pass
+MANY = 10**4  # rows
 FARTHEST = 230.0  # a factor of 1e100
 
 
@@ -82,6 +83,12 @@ def _end(minimum: Minimum, j: int, side: int, quantile: float) -> Search[float]:
     last, outward = Stop(0, 0, minimum.point), side * value > 0
     if value == bound:
         return bound
+    if len(minimum.residuals) > MANY and reach < abs(bound - value):
+        # So many rows mostly make the profile a parabola, and one pass can tell.
+        gain = height(minimum.objective.residuals(minimum.point + trend * reach)) - minimum.rss
+        share = quantile * minimum.deviation / np.sqrt(gain)
+        if abs(share - 1) < 0.01:
+            return value + side * reach * float(share)
     if value:
         sign, ratio = 1 if outward else -1, reach / abs(value)
         first = -log1p(-ratio) if ratio < 0.5 and not outward else log1p(ratio)

@@ -91,6 +91,14 @@ def test_with_known_sigmas_chi_square_rises_by_its_quantile():
         assert held.chi_square - result.chi_square == pytest.approx(stats.chi2.ppf(0.95, 1), 1e-3)
 
 
+def test_a_long_table_has_the_same_profile(monkeypatch):
+    x = np.linspace(0, 10, 20000)
+    y = 5 * np.exp(-x / 2) + 1 + np.random.default_rng(0).normal(size=len(x))
+    quick = ends(fit("decay-offset", x, y))
+    monkeypatch.setattr("derive.fitting.profiles.MANY", math.inf)
+    assert (abs(quick - ends(fit("decay-offset", x, y))) < 2e-3 * np.diff(quick)).all()
+
+
 def test_a_prefactor_has_the_interval_of_its_logarithm():
     years, y = 1990 + X, 100 * np.exp(X / 10) + 15 * NOISE
     logarithm = fit(r"y = e^{c + k x}", years, y).intervals["c"]
