@@ -53,7 +53,7 @@ def match(
             free,
             lambda h, symbol: symbol in re.split(r"[\s,]+", h.symbol)[1:][-1:] and not h.is_error,
         ),
-        (free, lambda h, symbol: h.above == symbol or (h.unit == symbol and symbol in ("x", "y"))),
+        (free, lambda h, symbol: h.above == symbol or h.axis == symbol),
     ):
         for symbol in (symbol for symbol in symbols if symbol not in found):
             alike = [h for h in columns if spells(h, symbol) and [h] not in found.values()]

@@ -26,8 +26,18 @@ from derive.leastsq.spelling import (
 from derive.search import follows
 from derive.terms import (
     LOG_BASE,
+    OPERATORS,
+    PI,
+    Add,
     Binder,
+    Call,
+    Div,
+    E,
     Entry,
+    Mul,
+    Neg,
+    Num,
+    Pow,
     Relation,
     Sum,
     Sym,
@@ -278,6 +288,12 @@ def _solved(model: Model) -> Term:
     raise DeriveError(f"{model}: write it with {model.measured} alone on the left side")
 
 
+def _is_of_one_row(term: Term) -> bool:
+    if isinstance(term, Call):
+        return term.name == "cases" or OPERATORS[term.name].topic in ("numbers", "events")
+    return term in (E, PI) or isinstance(term, Sym | Num | Add | Neg | Mul | Div | Pow)
+
+
 def _checked(model: Model) -> Model:
     if series := model.series:
         columns = (t.name for t in series.body.walk() if isinstance(t, Entry))
@@ -285,7 +301,7 @@ def _checked(model: Model) -> Model:
         if len(coefficients) == 1:
             return replace(model, parameters=coefficients)
     for part in (*model.response.walk(), *model.formula.walk()):
-        if isinstance(part, Binder | Entry):
+        if not _is_of_one_row(part):
             raise DeriveError(f"{part}: a model is a formula for one row of the data")
     if not model.parameters:
         raise DeriveError(f"{model} has no parameter to fit")

@@ -124,6 +124,8 @@ def read_sides(latex: str, declared: Collection[str], tabled: Collection[str] = 
         return term
 
     left, right = rewrite(relation.left, plain), rewrite(relation.right, plain)
+    if isinstance(left, Call) and left.name == "E":
+        left = left.args[0]  # a model gives the mean of the measurement anyway
     *parts, last = summands(right)
     if parts and isinstance(last, Sym) and last not in add(left, *parts).free:
         spoken_for = {name.lstrip("\\") for name in (*declared, *tabled)}

@@ -40,4 +40,9 @@ def aligned(grid: Delimited, index: int, rows: dict[int, list[Cell]]) -> list[Ce
         return unsure  # remarks
     if grid.delimiter == "," and whole and "." not in str([*rows.values()]):
         return unsure  # decimal commas, which reading the rows will report
-    return ["", *cells] if not whole or numbers[:50] == [*range(1, 51)][: len(names)] else None
+    return ["", *cells] if not whole or are_counts(numbers[:50]) else None
+
+
+def are_counts(numbers: list[float | None]) -> bool:
+    """Whether they count up from 0 or from 1."""
+    return any(numbers == [*range(first, first + len(numbers))] for first in (0, 1))

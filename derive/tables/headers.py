@@ -49,6 +49,11 @@ class Header:
         return plain(re.sub(r"\\(mathrm|text)|[$\\{}]", "", unicodedata.normalize("NFKC", name)))
 
     @property
+    def axis(self) -> str:
+        """The x of `Length (x)`, or of Origin's `A(X)`."""
+        return self.unit.lower() if self.unit in ("x", "y", "X", "Y") else ""
+
+    @property
     def is_error(self) -> bool:
         """Whether it is named like a column of errors: `sd`, `y_err`, `σ_y`, `sy`."""
         return self.name != "Se" and bool(_ERRORS.fullmatch(self.name))
@@ -61,8 +66,11 @@ def read_headers(rows: Sequence[Sequence[Cell]], width: int) -> list[Header]:
     """The headers, from rows of names which may have groups above them and units below."""
     labels = [[_label(cell) for cell in row] + [""] * (width - len(row)) for row in rows]
     units = [""] * width
-    if len(labels) > 1 and has_units(labels[-1]) and _stand_beneath(labels[-1], labels[-2]):
-        units = [re.sub(r"^[([](.*)[])]$", r"\1", unit).strip("-–") for unit in labels.pop()]
+    for k in range(len(labels) - 1, 0, -1):
+        if has_units(labels[k]) and _stand_beneath(labels[k], labels[k - 1]):
+            units = [re.sub(r"^[([](.*)[])]$", r"\1", unit).strip("-–") for unit in labels[k]]
+            del labels[k:]  # with any remarks beneath the units, as Origin writes them
+            break
     headers = []
     for j in range(width):
         # A name that spans two rows stands in the upper one, but so may a title in the corner.
@@ -90,7 +98,7 @@ def _label(cell: Cell) -> str:
     if isinstance(cell, float):
         return f"{cell:.15g}"
     printable = "".join(c if c.isprintable() else " " for c in cell[:200])
-    return " ".join(re.sub(r"^#\s*(?=\w)|^% ", "", printable).split())
+    return " ".join(re.sub(r"^#\s*(?=[\w([])|^% ", "", printable).split())
 
 
 def _stand_beneath(units: list[str], names: list[str]) -> bool:

@@ -84,7 +84,8 @@ class Block:
         above = [line for line in self.lines if line.index < self.clean[0].index]
         labels = [line for line in self.labels[-4:] if line.texts & self.core]
         names = [line for line in labels if line.heads(self.core)]
-        names = [line for line in names if not is_comment(line.cells)] or names[-1:]
+        commented = names[-2:] if names and has_units(names[-1].cells) else names[-1:]
+        names = [line for line in names if not is_comment(line.cells)] or commented
         if names and (not above or above[-1].index - self.labels[-1].index == len(above)):
             # Units may be the same in every column, or missing in some.
             units = [x for x in labels if x.index == names[-1].index + 1 and has_units(x.cells)]

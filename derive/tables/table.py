@@ -12,6 +12,7 @@ import numpy as np
 
 from derive.errors import DeriveError
 from derive.tables import moments, numerals
+from derive.tables.aligning import are_counts
 from derive.tables.grids import Columns, Floats, Grid, Rows, cell_at
 from derive.tables.headers import Header, read_headers
 from derive.tables.layout import is_comment, row_list
@@ -19,7 +20,7 @@ from derive.tables.moments import Elapsed, is_moment
 from derive.tables.numerals import Cell
 
 BLOCK = 2048  # rows read at once; an odd row slows only its own block
-_INDEX = r"|#|unnamed: 0|index|row|obs|n[or]\.?|\.\.\.1"
+_INDEX = r"|#|long name|index|row|obs|n[or]\.?|\.\.\.1"
 
 
 @dataclass
@@ -79,13 +80,12 @@ class Table:
 
     def is_index(self, header: Header) -> bool:
         """Whether the column only numbers the rows, as pandas and R write it."""
-        if header.index or not re.fullmatch(_INDEX, header.text, re.IGNORECASE):
+        if header.text == "Unnamed: 0":
+            return True
+        if header.index or not (self.header and re.fullmatch(_INDEX, header.name, re.IGNORECASE)):
             return False
         counts = [numerals.value(cell_at(self.grid.row(k), 0), ".") for k in self.rows[:50]]
-        counted = any(counts == [*range(first, first + len(counts))] for first in (0, 1))
-        return bool(self.header) and (
-            counted or header.text.startswith("Unnamed") or self.grid.starts_quoted(self.rows[0])
-        )
+        return are_counts(counts) or self.grid.starts_quoted(self.rows[0])
 
     def listing(self) -> str:
         """The columns, for a message."""
