@@ -21,6 +21,7 @@ from derive.terms import (
     Neg,
     Num,
     Pow,
+    Relation,
     Sym,
     Term,
 )
@@ -89,6 +90,11 @@ def slope(term: Term, symbol: Sym, values: Values) -> Any:
     nudge = np.where(at == 0, 1e-8, 1e-8 * at)
     rise = evaluate(term, {**values, symbol.name: at + nudge}) - evaluate(term, values)
     return np.where(np.isfinite(found), found, rise / nudge)
+
+
+def holds(relation: Relation, values: Values) -> bool:
+    """Whether the relation is true in every row."""
+    return bool(np.all(evaluate(Call(relation.op, (relation.left, relation.right)), values)))
 
 
 @lru_cache(maxsize=1024)

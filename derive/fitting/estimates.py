@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from derive.errors import DeriveError
-from derive.fitting.arrays import evaluate
-from derive.fitting.running import ESTIMATED, Outcome
+from derive.fitting.arrays import evaluate, holds
+from derive.fitting.running import ESTIMATED, Outcome, least_squares, run
 from derive.fitting.sample import Sample
 from derive.leastsq import LinearForm, Model, find_form
 from derive.tables import Floats
-from derive.terms import Term
+from derive.terms import Relation, Term
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -103,3 +103,29 @@ class FormFit(Estimate):
     def rss(self) -> float:
         """In the model's own units, to compare with the true fit's."""
         return nan if self.problem else self._own_rss
+
+
+def run_form(form: LinearForm, sample: Sample, truth: dict[str, float] | None = None) -> Outcome:
+    """The form's line, unless it needs something like x > μ that fails at the true fit.
+
+    The line's own estimates would meet such a condition, by taking half a peak for the whole.
+    """
+    model = form.model
+    for condition in form.conditions:
+        names = condition.free
+        if model.measured in names or not (
+            names & {*model.predictors} and names & {*model.parameters}
+        ):
+            continue
+        if condition.op == "≠":  # a pole, which the program reports
+            continue
+        truth = truth or least_squares(model, sample, {}).parameters
+        valued = Relation(model.valued(condition.left), condition.op, model.valued(condition.right))
+        if truth and not holds(valued, sample.columns | truth):
+            return Outcome(
+                None,
+                {},
+                "OUTSIDE_DOMAIN",
+                f"the form needs {condition}, which fails for these data",
+            )
+    return run(model, sample, form)

@@ -18,14 +18,14 @@ from derive.fitting.choices import finite, parameter_named
 from derive.fitting.comparing import Rival, compare
 from derive.fitting.derived import Derived, derive_quantity
 from derive.fitting.doubts import notes_for, warnings_for
-from derive.fitting.estimates import Estimate, FormFit
+from derive.fitting.estimates import Estimate, FormFit, run_form
 from derive.fitting.flags import flags_for
 from derive.fitting.minimum import Minimum
 from derive.fitting.objective import Objective
 from derive.fitting.predictions import Prediction, predict
 from derive.fitting.profiles import profile
 from derive.fitting.refits import refit, refusal
-from derive.fitting.running import ESTIMATED, least_squares, run
+from derive.fitting.running import ESTIMATED, least_squares
 from derive.fitting.sample import Sample
 from derive.leastsq import LinearForm, Model, find_form, linearise
 from derive.leastsq.units import units_of
@@ -192,7 +192,9 @@ class Fit(Estimate):
         model, sample = self.model, self.sample
         forms = [] if model.is_linear or self.form or self.whole else linearise(model)
         whole = (form for form in forms if not form.on_one_branch)
-        return [FormFit(model, sample, run(model, sample, form), form) for form in whole]
+        return [
+            FormFit(model, sample, run_form(form, sample, self.parameters), form) for form in whole
+        ]
 
     def _true_fit(self, what: str) -> "Fit":
         if self.form:
@@ -226,7 +228,7 @@ def fit_sample(
         outcome, minimum = refit(model, sample, values, limits)
         return Fit(model, sample, outcome, None, asked, minimum)
     line = None if form is None else find_form(model, str(form))
-    outcome = run(model, sample, line) if line else least_squares(model, sample, values)
+    outcome = run_form(line, sample) if line else least_squares(model, sample, values)
     if outcome.status not in ESTIMATED:
         raise refusal(sample, outcome)
     return Fit(model, sample, outcome, line, asked)

@@ -127,7 +127,14 @@ def _sample(
         raise table.error(f"no row has numbers in all of {', '.join(map(str, headers))}")
 
     series = [
-        Series(symbol, h.text or f"column {h.letter}", h.name, h.unit * (h.axis != symbol), values)
+        Series(
+            symbol,
+            h.text or f"column {h.letter}",
+            h.name,
+            h.unit * (h.axis != symbol),
+            values,
+            table.typed(h),
+        )
         for symbol, h, values in zip(found, headers, columns, strict=False)
     ]
     for k, header in enumerate(headers):

@@ -107,7 +107,8 @@ def _leaves_only_noise(model: Model, sample: Sample, outcome: Outcome) -> bool:
         return False
     if outcome.result.r_squared > (0.99 if len(model.nonlinear) == 1 else 1 - 1e-12):
         return True
-    some = sample.only(slice(None, None, len(sample.rows) // RANKING_ROWS + 1))
+    step = len(sample.rows) // RANKING_ROWS + 1
+    some = sample.only(slice(None, None, step)) if step > 1 else sample
     residuals = Objective.of(model, some).residuals(np.array([*outcome.parameters.values()]))
     residuals = residuals[some.x[0].argsort()]
     return bool(residuals[1:] @ residuals[:-1] < 0.3 * (residuals @ residuals))

@@ -1,7 +1,7 @@
 """The numbers that a model is fitted to."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ class Series:
     name: str
     unit: str
     values: Floats
+    typed: Mapping[float, str] = field(default_factory=dict)  # the first cells of a text file
 
     @property
     def spans_decades(self) -> bool:

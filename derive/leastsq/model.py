@@ -100,7 +100,7 @@ class Model:
     def _split(self) -> Split:
         return split(self.formula, () if self.series else self.parameters)
 
-    @property
+    @cached_property
     def linear(self) -> tuple[Sym, ...]:
         """Parameters such that the formula is `offset + Σ parameter · basis`."""
         return tuple(self._split.basis)
@@ -113,7 +113,7 @@ class Model:
     def offset(self) -> Term:
         return self._split.offset
 
-    @property
+    @cached_property
     def nonlinear(self) -> tuple[Sym, ...]:
         return () if self.series else tuple(p for p in self.parameters if p not in self.linear)
 

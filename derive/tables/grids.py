@@ -67,6 +67,12 @@ class Columns(Grid):
     def row(self, index: int) -> list[Cell]:
         return [_cell(column[index]) for column in self._columns]
 
+    def column(self, rows: Rows, column: int, width: int) -> list[Cell]:
+        values = self._columns[column][rows]
+        if values.dtype.kind in "biu" or (self.is_numeric(column) and not np.isnan(values).any()):
+            return list(values.astype(float).tolist())
+        return [item.strip() if type(item) is str else _cell(item) for item in values]
+
     def is_numeric(self, column: int) -> bool:
         return self._columns[column].dtype.kind in "biuf"
 

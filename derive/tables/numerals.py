@@ -43,16 +43,19 @@ def is_error(cell: Cell) -> bool:
     return isinstance(cell, str) and cell[:1] == "#" and bool(_ERROR.fullmatch(cell))
 
 
+def plain(text: str, mark: str) -> str | None:
+    """The numeral as a program would write it, if it is one where `mark` is the decimal mark."""
+    if mark == "." and text.isascii() and check_float(text):
+        return text
+    if not _NUMERALS[mark].fullmatch(text := text.translate(_SPELLINGS)):
+        return None
+    return re.sub(f"[{_OTHER[mark]} ']", "", text).replace(mark, ".").replace("D", "e")
+
+
 def value(cell: Cell, mark: str) -> float | None:
-    """The cell's finite number, if it is one where `mark` is the decimal mark."""
-    if isinstance(cell, str) and mark == "." and cell.isascii() and check_float(cell):
-        cell = float(cell)
-    elif isinstance(cell, str):
-        cell = cell.translate(_SPELLINGS)
-        if not _NUMERALS[mark].fullmatch(cell):
-            return None
-        cell = float(re.sub(f"[{_OTHER[mark]} ']", "", cell).replace(mark, ".").replace("D", "e"))
-    return cell if isfinite(cell) else None
+    """The cell's finite number, if it is one."""
+    number = float(plain(cell, mark) or "nan") if isinstance(cell, str) else cell
+    return number if isfinite(number) else None
 
 
 def is_number(cell: Cell) -> bool:

@@ -174,6 +174,17 @@ class Table:
             values[:, odd] = list(self._read(self.rows[odd], headers, marks, strict))
         return values
 
+    def typed(self, header: Header) -> dict[float, str]:
+        """The first numbers in a text file with the digits given, such as `1.50e-3` for 0.0015."""
+        if not self.grid.delimiter:
+            return {}
+        cells, mark = (
+            (cell_at(self.grid.row(k), header.index) for k in self.rows[:50]),
+            self.mark(header),
+        )
+        spellings = filter(None, (numerals.plain(str(cell), mark or ".") for cell in cells))
+        return {float(text): text for text in spellings}
+
     def elapsed(self, header: Header, order: str | None) -> Elapsed:
         """A column of dates or times as numbers, with NaN for a missing one."""
         cells = self.cells(header)

@@ -277,6 +277,15 @@ def test_a_form_names_the_row_that_it_cannot_use():
     assert "Lineweaver-Burk cannot be used: row 2" in str(result)
 
 
+def test_a_form_that_holds_on_half_a_peak_is_not_used_for_the_whole():
+    result = fit(PEAK, X, bump(5, 2), known=["A=1"])
+    assert result.forms and all("fails for these data" in form.problem for form in result.forms)
+    with pytest.raises(DeriveError, match="fails for these data"):
+        fit(PEAK, X, bump(5, 2), known=["A=1"], form="1")
+    half = fit(PEAK, X, bump(-1, 4), known=["A=1"], form="1")
+    assert half.parameters == pytest.approx({"m": -1, "s": 4})
+
+
 def test_several_predictors_are_found_by_name():
     t = 300 + 10 * NOISE
     data = {"T (K)": t, "other": X**2, "r": 5 * X**0.5 * np.exp(-900 / t), "c": X}

@@ -155,6 +155,10 @@ def test_a_standard_that_one_number_makes_look_like_a_deviation_is_kept(read):
     assert len(read("id,x,y\nBlank,0,0.1\nStd A,2.5,9\nStd B,4,15\nQC,6,23\nQC,8,31\n").rows) == 5
 
 
+def test_numbers_keep_the_digits_given(read):
+    assert read("x;y\n1;1,50e-3\n2;1.200,0\n").response.typed == {0.0015: "1.50e-3", 1200: "1200.0"}
+
+
 def test_a_clean_table_has_no_notes(read):
     assert read("x,y\n1,2\n\n3,4\n,\n").notes == []
 
