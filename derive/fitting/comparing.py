@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from math import exp, inf, isfinite, log, nan
+from math import exp, hypot, inf, isfinite, log, nan
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +16,7 @@ from derive.fitting.running import least_squares
 from derive.fitting.sample import Sample
 from derive.fitting.scales import on_scale
 from derive.leastsq import Model
+from derive.leastsq.model import symbols_written
 from derive.tables import Floats
 from derive.terms import latex, substitute
 
@@ -63,10 +64,9 @@ def _on_the_same_rows(fit: Fit, spec: str | Model) -> tuple[Model, Sample]:
     """The other model, and the sample under its letters."""
     own, sample = fit.model, fit.sample
     names = [symbol.name for symbol in own.columns]
-    model = model_for(spec, None, (), names)
-    values = {s.name: v for s, v in own.known.items() if v is not None and s in model.constants}
-    if values:
-        model = model_for(spec, None, {k: latex(v) for k, v in values.items()}, names)
+    written = () if isinstance(spec, Model) else symbols_written(spec)
+    known = {s.name: latex(v) for s, v in own.known.items() if v is not None and s in written}
+    model = model_for(spec, None, known, names)
     by_name = {series.symbol: series for series in sample.predictors}
     if len(by_name) == len(model.predictors) == 1:
         by_name = {model.predictors[0].name: sample.predictors[0]}
@@ -120,4 +120,4 @@ def _lies_within(small: Fit, large: Fit) -> bool:
     predictors = [replace(s, values=between(s.values)) for s in large.sample.predictors]
     drawn = Sample("", predictors, replace(large.sample.response, values=curve), None, rows[0], [])
     model = replace(large.model, response=large.model.measured)
-    return least_squares(model, drawn, {}).rss <= 1e-22 * float(curve @ curve)
+    return least_squares(model, drawn, {}).rss ** 0.5 <= 1e-11 * hypot(*curve)

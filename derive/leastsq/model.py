@@ -175,7 +175,7 @@ def _read(
     known: tuple[tuple[str, str | None], ...],
     headers: frozenset[str],
 ) -> Model:
-    listing = Listing("", "", spec) if "=" in spec else look_up(spec)
+    listing = _listing(spec)
     settings = read_settings(listing.known) | dict(known)
     chosen = x or [*filter(None, [listing.x])]
     latex, arguments = without_arguments(listing.latex)
@@ -213,6 +213,16 @@ def _read(
         spec, listing.name, listing.title, units, noise,
     )  # fmt: skip
     return _checked(model)
+
+
+def _listing(spec: str) -> Listing:
+    return Listing("", "", spec) if "=" in spec else look_up(spec)
+
+
+def symbols_written(spec: str) -> list[Sym]:
+    """The symbols of a model, before their roles are settled."""
+    latex, _ = without_arguments(_listing(as_latex(spec, "a model")).latex)
+    return _symbols_of(*read_sides(latex, ())[:2])
 
 
 def _constants(

@@ -174,7 +174,11 @@ def read_settings(known: Known) -> dict[str, str | None]:
 
 def texts(items: object, option: str) -> list[str]:
     """One formula or several, as a list of LaTeX."""
-    if isinstance(items, Iterable) and not isinstance(items, str | bytes):
+    if (
+        isinstance(items, Iterable)
+        and not isinstance(items, str | bytes)
+        and getattr(items, "ndim", 1)
+    ):
         return [as_latex(item, option) for item in items]
     return [] if items is None else [as_latex(items, option)]
 

@@ -1,7 +1,8 @@
 """The sheets of a workbook, with what the reader would hide: errors and unsaved formulas."""
 
 import re
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from html import unescape
 from io import BytesIO
 from pathlib import Path
@@ -28,6 +29,8 @@ _UNSAVED = re.compile(
     rf"""{_CELL}(?![^>]*t="str")[^>]*>\s*<(?:\w+:)?f\b[^>]*(?:/>|>([^<]*)</[\w:]+>)\s*"""
     r"(?:<(?:\w+:)?v\s*(?:/>|></[\w:]+>)\s*)?</(?:\w+:)?c>".encode()
 )
+_ODS_PART = re.compile(rb"<table:(?:covered-)?table-(row|cell)(?=[\s/>])([^>]*)>")
+_REPEATS = re.compile(rb'repeated="(\d{1,18})"')
 
 
 def sheets(path: Path, wanted: str | None) -> list[Grid]:
@@ -36,6 +39,9 @@ def sheets(path: Path, wanted: str | None) -> list[Grid]:
 
     raw = read_bytes(path, WORKBOOK_LIMIT)
     try:
+        part = _parts(raw, path)
+        for table in part("content.xml").split(b"<table:table ")[1:]:  # all are built on opening
+            _require_compact(str(path), *_ods_extent(table))
         with CalamineWorkbook.from_filelike(BytesIO(raw)) as book:
             names = book.sheet_names
             if wanted is None:
@@ -49,46 +55,65 @@ def sheets(path: Path, wanted: str | None) -> list[Grid]:
             grids = []
             for name in chosen:
                 source = f"{path}, sheet {name}"
-                xml = _xml(raw, name, source)
-                _require_compact(source, _FILLED.findall(xml))
+                xml = _sheet_xml(part, name)
+                _require_compact(source, *_xlsx_extent(xml))
                 sheet = book.get_sheet_by_name(name, load_merged_cells=False)
                 rows = sheet.to_python(False, preserve_errors=True)
                 grids.append(Grid(source, _completed(rows, xml)))
             return grids
     except BaseException as error:
         # A panic in the reader is no Exception, and its class cannot be imported.
-        broken = CalamineError, BadZipFile, ElementTree.ParseError
+        broken = CalamineError, BadZipFile, ElementTree.ParseError, zlib.error
         if not (isinstance(error, broken) or type(error).__name__ == "PanicException"):
             raise
         advice = "If it is text, give it a name that ends in .csv"
         raise DeriveError(f"{path}: not a workbook that can be read ({error}). {advice}") from error
 
 
-def _xml(raw: bytes, name: str, source: str) -> bytes:
-    """The sheet's part of an Office Open XML workbook. Other formats have none."""
+def _parts(raw: bytes, path: Path) -> Callable[[str], bytes]:
+    """A reader of the parts of a zipped workbook, which gives nothing for those that it lacks."""
     if not raw.startswith(b"PK"):
-        return b""
-    with ZipFile(BytesIO(raw)) as package:
-        if any(part.file_size > SHEET_LIMIT for part in package.filelist):
-            raise DeriveError(f"{source}: unpacked, past the limit of {SHEET_LIMIT // 10**6} MB")
-        parts = {part.lower(): part for part in package.namelist()}
+        return lambda _: b""
+    package = ZipFile(BytesIO(raw))
+    if any(part.file_size > SHEET_LIMIT for part in package.filelist):
+        raise DeriveError(f"{path}: unpacked, past the limit of {SHEET_LIMIT // 10**6} MB")
+    names = {name.lower(): name for name in package.namelist()}
+    return lambda name: package.read(names[name]) if name in names else b""
 
-        def elements(part: str) -> Iterator[dict[str, str]]:
-            tree = ElementTree.fromstring(package.read(parts[part]) if part in parts else b"<a/>")
-            return ({k.rpartition("}")[2]: v for k, v in e.attrib.items()} for e in tree.iter())
 
-        keys = [e["id"] for e in elements("xl/workbook.xml") if e.get("name") == name and "id" in e]
-        for link in elements("xl/_rels/workbook.xml.rels"):
-            target = "xl/" + link.get("Target", "").lower().lstrip("/").removeprefix("xl/")
-            if link.get("Id") in keys and target in parts:
-                return package.read(parts[target])
+def _sheet_xml(part: Callable[[str], bytes], name: str) -> bytes:
+    """The sheet of an Office Open XML workbook. Other formats have none."""
+
+    def elements(name: str) -> Iterator[dict[str, str]]:
+        tree = ElementTree.fromstring(part(name) or b"<none/>")
+        return ({k.rpartition("}")[2]: v for k, v in e.attrib.items()} for e in tree.iter())
+
+    keys = [e["id"] for e in elements("xl/workbook.xml") if e.get("name") == name and "id" in e]
+    for link in elements("xl/_rels/workbook.xml.rels"):
+        if link.get("Id") in keys:
+            return part("xl/" + link.get("Target", "").lower().lstrip("/").removeprefix("xl/"))
     return b""
 
 
-def _require_compact(source: str, cells: list[tuple[bytes, bytes]]) -> None:
+def _xlsx_extent(xml: bytes) -> tuple[int, int, int]:
+    """The last row and column that have a value, and the number of cells."""
+    cells = _FILLED.findall(xml)
     height = max((int(row) for _, row in cells), default=0)
-    width = max(map(_column, {letters for letters, _ in cells}), default=0) + 1
-    if height * width > BLANK_LIMIT + 3 * len(cells):
+    return height, max(map(_column, {letters for letters, _ in cells}), default=0) + 1, len(cells)
+
+
+def _ods_extent(xml: bytes) -> tuple[int, int, int]:
+    row = column = height = width = count = 0
+    for kind, attributes in _ODS_PART.findall(xml):
+        repeats = int(found[1]) if (found := _REPEATS.search(attributes)) else 1
+        row, column = (row + repeats, 0) if kind == b"row" else (row, column + repeats)
+        if b"value-type" in attributes:
+            height, width, count = row, max(width, column), count + 1
+    return height, width, count
+
+
+def _require_compact(source: str, height: int, width: int, count: int) -> None:
+    if height * width > BLANK_LIMIT + 3 * count:
         raise DeriveError(
             f"{source}: its cells reach to row {height} and column {Header(width - 1).letter}, "
             f"past the limit of {BLANK_LIMIT:,} empty cells. Delete the stray cells out there"

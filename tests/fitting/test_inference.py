@@ -267,6 +267,13 @@ def test_nested_models_agree_with_statsmodels():
     assert math.isnan(power.f) and line.weight + cubic.weight + power.weight == pytest.approx(1)
 
 
+def test_a_rival_knows_the_constants_of_the_first_model():
+    kelvin = 290 + 10 * X
+    result = derive.fit("arrhenius", {"T": kelvin, "k": np.exp(-3000 / kelvin) * (1 + NOISE / 200)})
+    _, rival = result.against("k = A T^n e^{-E/(R T)}")
+    assert [*rival.parameters] == ["A", "n", "E"] and rival.probability > 0.01
+
+
 def test_nesting_is_found_whatever_the_letters():
     _, *rivals = fit("langmuir", X, RATES).against("sips", "toth", "freundlich", "decay-offset")
     assert [math.isnan(rival.f) for rival in rivals] == [False, False, True, True]

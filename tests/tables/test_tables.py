@@ -1,6 +1,7 @@
 """Tables as people save them give the numbers that were meant, or a message."""
 
 import datetime
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -383,6 +384,16 @@ def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_built(tmp_path):
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(DeriveError, match="row 1048576 and column XFD"):
         load("line", tmp_path / "a.xlsx")
+
+
+def test_so_is_one_in_an_open_document(tmp_path):
+    gap = '<table:table-row table:number-rows-repeated="999999"/><table:table-row>'
+    cells = '<table:table-cell table:number-columns-repeated="25"/>'
+    cells += '<table:table-cell office:value-type="float" office:value="1"/>'
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as package:
+        package.writestr("content.xml", f'<table:table table:name="S">{gap}{cells}')
+    with pytest.raises(DeriveError, match="row 1000000 and column Z"):
+        load("line", tmp_path / "a.ods")
 
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.csv"])
