@@ -30,7 +30,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
     try:
         if path != STDIN:
             with path.open("rb") as file:
-                raw = file.read(limit + 1)
+                raw: bytes | bytearray = file.read(limit + 1)
         elif stream := getattr(sys.stdin, "buffer", None):
             raw = _piped(stream)
             raw += stream.read(max(0, limit + 1 - len(raw)))

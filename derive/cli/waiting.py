@@ -1,7 +1,8 @@
 """A sign of life for the commands that can take seconds."""
 
 import sys
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 
 def spinner(doing: str) -> AbstractContextManager[object]:
@@ -11,3 +12,17 @@ def spinner(doing: str) -> AbstractContextManager[object]:
     from rich.console import Console
 
     return Console(stderr=True).status(doing)
+
+
+@contextmanager
+def progress_bar(doing: str) -> Iterator[Callable[[int, int], object]]:
+    """The same, for work that can say how much of its total is done."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(doing, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

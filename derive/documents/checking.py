@@ -1,13 +1,37 @@
-"""Verifying whole files."""
+"""Verifying whole files and folders."""
 
-from collections.abc import Callable, Iterable
-from itertools import count
+import gc
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from derive.documents.report import Report
+from derive.documents.books import chapters, files_in, opened
+from derive.documents.findings import Cause, Finding, Role
+from derive.documents.judging import findings
+from derive.documents.reporting.report import Report
+from derive.documents.scanning import Document, scan
+from derive.documents.scanning.items import Chain, Item
+from derive.documents.settings import Settings, settings_for
 from derive.errors import DeriveError
+from derive.files import as_path
+from derive.formulas import as_latex
 from derive.reading import Unreadable, read_term
+from derive.verifying import Status, Verdict
+
+FEW_LINKS = 100  # which take less time than starting another process
+
+
+class _Job(NamedTuple):
+    items: list[Item]
+    given: list[str]
+    log_base: str | None
+
+    @property
+    def links(self) -> int:
+        return sum(len(item.sides) - 1 for item in self.items if isinstance(item, Chain))
 
 
 def verify_files(
@@ -15,27 +39,110 @@ def verify_files(
     given: Iterable[str] = (),
     log_base: str | None = None,
     progress: Callable[[int, int], object] = lambda done, total: None,
+    *,
+    encoding: str | None = None,
+    jobs: int | None = 1,
 ) -> Report:
-    """Judge every claim in LaTeX, Markdown and notebook files, each with the givens and its own."""
-    # Imported here, so that a single claim does not wait for the scanners.
-    from derive.documents.judging import findings
-    from derive.documents.scanning import scan
-    from derive.documents.scanning.items import Chain
+    """Judge every claim in files and folders, each file with the givens and its own.
 
-    files = [Path(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
-    givens = [given] if isinstance(given, str) else list(given)
+    `jobs` is the number of processes, and `None` is one for each core. `progress` is called with
+    the number of links that are done, and their total.
+    """
+    names, givens = (
+        list(map(as_path, _listed(paths))),
+        [as_latex(g, "a given") for g in _listed(given)],
+    )
+    base = None if log_base is None else as_latex(log_base, "the base of the logarithm")
+    if not callable(progress):
+        raise DeriveError(f"progress has to be a function, not {type(progress).__name__}")
+    if not isinstance(encoding, str | None):
+        raise DeriveError(f"encoding has to be a name, not {type(encoding).__name__}")
+    if jobs is not None and (type(jobs) is not int or jobs < 1):
+        raise DeriveError(f"jobs has to be a whole number from 1, not {jobs!r}")
+    # A file that cannot be scanned stops the run before any time is spent on the others.
+    found = [entry for name in names for entry in _documents(name, encoding)]
+    work = [
+        [
+            _Job(items, [*settings.given, *givens], base or settings.log_base)
+            for items in (chapters(document.items) if in_folder else [document.items])
+        ]
+        for document, settings, in_folder in found
+    ]
+    results = iter(_run([job for parts in work for job in parts], jobs or _cores(), progress))
+    report = Report(documents=[document for document, _, _ in found])
+    for document, parts in zip(report.documents, work, strict=True):
+        report.entries += (finding for _ in parts for finding in next(results))
+        for place, name, reason in document.omissions:
+            verdict = Verdict(Status.UNREADABLE, reason=reason)
+            report.entries.append(Finding(place, name, Role.CLAIM, verdict, cause=Cause.NOT_OPENED))
+    return report
+
+
+def _listed(things: Any) -> list[Any]:
+    several = isinstance(things, Iterable) and not isinstance(things, str | bytes)
+    return list(things) if several else [things]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _documents(path: Path, encoding: str | None) -> Iterator[tuple[Document, Settings, bool]]:
+    """In a folder, a file that another includes is checked there, and not again on its own."""
+
+    def settings(folder: Path) -> Settings:
+        found = settings_for(folder)
+        return replace(found, encoding=encoding or found.encoding)
+
+    if not os.path.isdir(path):
+        yield scan(path, settings(path.parent)), settings(path.parent), False
+        return
+    documents, included = [], set()
+    for file in files_in(path, settings(path)):
+        if os.path.realpath(file) not in included:
+            documents.append(opened(file, settings(file.parent)))
+            included |= set(map(os.path.realpath, documents[-1].included))
+    if not documents:
+        raise DeriveError(f"{path}: this folder has no document to verify")
+    for document in documents:
+        if os.path.realpath(document.path) not in included:
+            yield document, settings(document.path.parent), True
+
+
+def _run(
+    jobs: list[_Job], processes: int, progress: Callable[[int, int], object]
+) -> list[list[Finding]]:
+    sizes, done = [job.links for job in jobs], 0
+
+    def advance(links: int = 1) -> None:
+        nonlocal done
+        done += links
+        progress(min(done, sum(sizes)), sum(sizes))
+
+    if processes == 1 or sum(sizes) - max(sizes, default=0) < FEW_LINKS:
+        return [_judged(job, advance) for job in jobs]
+
+    from concurrent.futures import ProcessPoolExecutor, as_completed
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(
+        min(processes, len(jobs)), get_context("spawn"), gc.set_threshold, gc.get_threshold()
+    )
     try:
-        read_term("2" if log_base is None else log_base)
+        longest_first = sorted(range(len(jobs)), key=lambda k: -sizes[k])
+        futures = {pool.submit(_judged, jobs[k]): k for k in longest_first}
+        results = {}
+        for future in as_completed(futures):
+            results[futures[future]] = future.result()
+            advance(sizes[futures[future]])
+        return [results[k] for k in range(len(jobs))]
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _judged(job: _Job, tick: Callable[[], object] = lambda: None) -> list[Finding]:
+    try:
+        read_term(job.log_base or "2")
     except Unreadable as error:
         raise DeriveError(f"cannot read the base of the logarithm: {error}") from None
-    # A file that cannot be scanned stops the run before any time is spent on the others.
-    documents = [scan(file).items for file in files]
-    if empty := [file for file in files if not file.stat().st_size]:
-        raise DeriveError(f"{empty[0]}: the file is empty")
-    chains = (item for items in documents for item in items if isinstance(item, Chain))
-    total, done = sum(len(chain.sides) - 1 for chain in chains), count(1)
-    report = Report()
-    for items in documents:
-        tick = lambda: progress(min(next(done), total), total)  # noqa: E731
-        report.entries += findings(items, givens, log_base, tick)
-    return report
+    return list(findings(job.items, job.given, job.log_base, tick))

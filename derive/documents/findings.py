@@ -17,7 +17,7 @@ class Role(StrEnum):
 
 
 class Cause(StrEnum):
-    """Why a claim is neither proved nor refuted. `advice.py` says what mends each."""
+    """Why a claim is neither proved nor refuted. `reporting/groups.py` says what mends each."""
 
     DOES_NOT_FOLLOW = "does not follow"
     CARRIED = "carries a slip on"
@@ -26,6 +26,7 @@ class Cause(StrEnum):
     AMBIGUOUS = "ambiguous"
     UNDEFINED_NAME = "undefined name"
     UNCHECKED_RESULT = "unchecked result"
+    NOT_OPENED = "not opened"
     TOO_HARD = "too hard"
     OUT_OF_BUDGET = "out of budget"
 

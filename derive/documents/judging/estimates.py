@@ -51,8 +51,7 @@ def stated(line: Line, definitions: Sequence[Line], varied: Names) -> Objective 
     names = free.intersection(left.arguments) or free & varied
     is_loss = _LOSS.search(line.right) and not re.search(r"\}\s*\{\s*\\sum|/\s*\\sum", line.right)
     if not extremum and (
-        line.kind is Kind.RESULT
-        and not (is_loss and left.arguments)
+        (line.kind is Kind.RESULT and not (is_loss and left.arguments))
         or left.columns
         or estimated(line.head or "") - {r"\alpha", r"\beta"}
     ):

@@ -215,8 +215,10 @@ class Givens:
             best = {name for name in reach if estimated(name) & goal.variables.keys()}
             own = self.reach(d for d in self.definitions if d.head not in goal.source.names)
             if (
-                any(estimated(name) & own for name in best & own)
-                and goal.source not in self.definitions
+                (
+                    any(estimated(name) & own for name in best & own)
+                    and goal.source not in self.definitions
+                )
                 or any(estimated(name) & self.claim.names for name in best & self.claim.names)
                 or any(
                     estimated(name) & d.names for d in self.definitions for name in best & d.names

@@ -176,9 +176,7 @@ class _Roles:
         is_result = (
             line.lead is Lead.FOLLOWS
             or line.promised
-            or line.above
-            and len(names) > 1
-            and value.key == "0"
+            or (line.above and len(names) > 1 and value.key == "0")
         )
         simple = len(names) == 1 or (names <= line.sides[0].columns and value.key != "0")
         return bool(line.sign in EQUALS and not value.names and is_raw and simple and not is_result)

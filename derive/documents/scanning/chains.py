@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from derive.documents.scanning.items import Chain, Joint, Side
 from derive.documents.scanning.passages import Formula, directive
 from derive.documents.scanning.pieces import SPREAD, STOPS, Piece, held, pieces
 from derive.documents.scanning.signs import ALIKE, IMPLIES, LESSER, OPERATORS, SIGNS
 from derive.documents.scanning.tidying import BLANKS, CONNECTIVE, REMARK, ROW, TAB, WORDS, tidy
-from derive.documents.scanning.tokens import Token, nesting, spell
+from derive.documents.scanning.tokens import Token, lex, nesting, spell
 from derive.documents.scanning.typography import GAP, plain
 
 MAX_NESTING = 100
@@ -21,6 +22,11 @@ _LABEL_AFTER = re.compile(rf"(?:{_SPACE}|(?: ?(?:\\[lc]?dots|\.\.\.|--)[-.]*)+ ?
 _REOPENED = re.compile(r"\\right\.((?:(?!\\left|\\right).){0,40})\\left\. ?")
 _LEADS_ON = re.compile(r"\W*(and|or|where|with|so|otherwise|else)\b")
 _SIGN_NAMES = LESSER | {ALIKE: "∼"}
+_JOINTS = {"→": IMPLIES} | dict.fromkeys([r"\land", r"\wedge", "∧"], WORDS + "and")
+_JOINTS |= dict.fromkeys([r"\lor", r"\vee", "∨"], WORDS + "or")
+_DOTS = {r"\dots", r"\ldots", r"\cdots"}
+_REMARK = re.compile(r"[(\[] ?\\text\{([^{}]*)\} ?[)\]]|\\textcircled\{(\w+)\}")
+_WRAPPED = re.compile(r"(\\[a-zA-Z]+) ?(?:\{[^{}=]*\})?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
 _MARKS = {r"\square", r"\Box", "□", "∎"}
 
 
@@ -32,13 +38,14 @@ def chains(formula: Formula) -> Iterator[str | Chain]:
         return
     tokens = [token for token in tidy(list(plain(formula.tokens))) if token.text[0] != "%"]
     found: list[Chain] = []
-    for piece in _joined(map(_unwrapped, _arrowed(pieces(tokens)))):
+    for piece in _joined(map(_unwrapped, _parted(pieces(tokens)))):
         if words := _spoken(piece, bool(found)):
             yield words
         if piece.tokens:
             joint = Joint.ROW if piece.new_row else Joint.BESIDE
             joint = Joint.IMPLIES if IMPLIES in piece.between else joint if found else Joint.FIRST
-            found.append(Chain(_sides(piece.tokens), formula.display, joint=joint))
+            sides = _sides(piece.tokens)
+            found.append(Chain(sides, formula.display, _hidden(sides, formula.display), joint))
             yield found[-1]
     _mark(found, formula, tokens)
 
@@ -51,6 +58,19 @@ def _fault(tokens: list[Token]) -> Token | None:
         if (depth := max(0, depth + nesting(token.text))) > MAX_NESTING:
             return token._replace(fault=f"groups are nested more than {MAX_NESTING} deep")
     return None
+
+
+def _hidden(sides: list[Side], display: bool) -> str:
+    """Why a display is at fault, if its whole relation stands inside some command."""
+    wrapped = display and len(sides) == 1 and _WRAPPED.fullmatch(sides[0].latex[:2000])
+    if not (
+        wrapped
+        and "=" in wrapped[2]
+        and len(_sides(list(tidy(list(lex(wrapped[2], sides[0].place)))))) > 1
+    ):
+        return ""
+    sides.append(replace(sides[0], sign="="))
+    return f"{wrapped[1]} is not a command that is read round a whole relation"
 
 
 def _mark(found: list[Chain], formula: Formula, tokens: list[Token]) -> None:
@@ -79,17 +99,24 @@ def _spoken(piece: Piece, later: bool) -> str:
     return " ".join(["", *said, ""]) if said else ""
 
 
-def _arrowed(found: Iterable[Piece]) -> Iterator[Piece]:
-    """An arrow between two relations, as in `2x = 4 → x = 2`, is an implication."""
+def _parted(found: Iterable[Piece]) -> Iterator[Piece]:
+    """Between two relations an arrow is an implication, and ∧ and ∨ are words."""
     for piece in found:
-        signs = [k for k in _signs(piece.tokens) if piece.tokens[k].text in SIGNS]
-        start, tokens = 0, piece.tokens
-        for k in signs[1:-1]:
-            if tokens[k].text == "→" and k > start:
-                yield Piece(piece.between, tokens[start:k], piece.start, piece.column, True)
-                piece, start = Piece([IMPLIES], relates=True), k + 1
-        piece.tokens = _trimmed(tokens[start:])
-        yield piece
+        tokens, inside = piece.tokens, held(piece.tokens)
+        outside = [k for k, token in enumerate(tokens) if not inside[k]]
+        signs = [k for k in outside if tokens[k].text in SIGNS - {"→"}]
+        start = 0
+        for k in outside:
+            joint = _JOINTS.get(tokens[k].text)
+            if joint and signs and (not k or signs[0] < k) and k < signs[-1]:
+                if tokens[k + 1].text[0] == REMARK:  # as over the arrow of a limit in law
+                    continue
+                if k:
+                    yield replace(piece, tokens=_trimmed(tokens[start:k]))
+                    piece = Piece(relates=True)
+                piece.between.append(joint)
+                start = k + 1
+        yield replace(piece, tokens=_trimmed(tokens[start:]))
 
 
 def _trimmed(tokens: list[Token]) -> list[Token]:
@@ -149,9 +176,10 @@ def _labelled(found: list[Piece]) -> Iterator[Piece]:
         named = colon and not piece.relates and not ratio and not latex.startswith(r"\forall")
         apart = {GAP, TAB, SPREAD} & {*piece.between, *following.between}
         bound = following.tokens and following.tokens[0].text in SIGNS and not following.new_row
-        if latex and (
-            named or (apart and len(found) > 1 and not bound and _LABEL.fullmatch(latex))
-        ):
+        remark = apart and len(found) > 1 and not bound and _REMARK.fullmatch(latex)
+        if remark:
+            said += [*piece.between, f"{WORDS}({remark[1] or remark[2]})"]
+        elif latex and (named or (apart and found[1:] and not bound and _LABEL.fullmatch(latex))):
             said += [*piece.between, WORDS + latex]
         else:
             piece.between, said = said + piece.between, []
@@ -164,10 +192,12 @@ def _glue(target: Piece, piece: Piece) -> str | None:
     """What joins the piece to the statement before it, if it goes on with that statement."""
     first, end, between = piece.tokens[0].text, target.end, set(piece.between)
     gapped = between & {ROW, GAP, TAB}
-    words = rf"\text{{{piece.words}}}" if piece.words and not gapped else " "
+    words = rf"\text{{ {piece.words} }}" if piece.words and not gapped else " "
     if first in SIGNS or first in LESSER or end in SIGNS or end in OPERATORS:
         return words
     both, stops = target.relates and piece.relates, between & STOPS
+    if first in (r"\pmod", r"\mod") or (end in _DOTS and not (both or stops or piece.new_row)):
+        return " "
     if IMPLIES in between or first in (r"\forall", "∀"):
         return None
     if first in OPERATORS and not stops and (piece.new_row or not piece.words):
@@ -182,7 +212,8 @@ def _glue(target: Piece, piece: Piece) -> str | None:
         listed = stops <= {",", ":"} and not piece.new_row and (first != "(" or end == ")")
         return min(stops) if listed and not (piece.relates and gapped) else None
     if piece.new_row:
-        return " " if piece.start > target.start and target.relates else None
+        factor = piece.start > target.start and target.relates and first[2:] != "dots"
+        return " " if factor else None
     if TAB in between:
         return None
     if GAP in between:  # whether this is a product is for the reader to say

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
@@ -34,9 +34,11 @@ T = TypeVar("T")
 
 @dataclass
 class Document:
-    passages: list[Passage]
-    omissions: list[Omission]
-    files: list[Path]  # those that were read for it
+    path: Path
+    passages: list[Passage] = field(default_factory=list)
+    omissions: list[Omission] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)  # all that were read for it
+    included: list[Path] = field(default_factory=list)  # those whose text is part of it
 
     @property
     def items(self) -> list[Item]:
@@ -57,8 +59,9 @@ def scan(path: Path, settings: Settings | None = None) -> Document:
     found = list(_run_together(_in_runs(passages(macros.expand(_tokens(path, macros))))))
     for formula in found:
         if isinstance(formula, Formula):
-            formula.parts = list(chains(formula))
-    return Document(list(_commented(found)), sources.omissions, sources.read)
+            formula.parts, formula.tokens = list(chains(formula)), []
+    files = [path, *sources.read]
+    return Document(path, list(_commented(found)), sources.omissions, files, sources.parts)
 
 
 def _tokens(path: Path, macros: Macros) -> Iterator[Token]:
@@ -71,6 +74,7 @@ def _tokens(path: Path, macros: Macros) -> Iterator[Token]:
         raise DeriveError(f"{path}: the file is empty")
     is_latex = suffix in (*LATEX, ".txt") or (path == STDIN and bool(_IS_LATEX.search(text)))
     preambles.of_project(path, macros, is_latex)
+    macros.sources.parts.clear()
     if packed:
         return packed(path, macros)
     if is_latex:
@@ -91,8 +95,8 @@ def _run_together(found: Iterable[Passage]) -> Iterator[Passage]:
     between: list[Passage] = []
     count = 0
     for passage in found:
-        follows = isinstance(passage, Formula) and last and count < _MAX_RUN
-        if follows and (joint := _joint(last, between, passage)):
+        joint = _joint(last, between, passage) if last and isinstance(passage, Formula) else None
+        if last and isinstance(passage, Formula) and joint and count < _MAX_RUN:
             last.tokens += [Token(joint, passage.tokens[0].place), *passage.tokens]
             between, count = [], count + 1
             continue

@@ -95,7 +95,9 @@ class Markdown:
     def _text(self, line: re.Match[str], indent: int) -> Iterator[Token]:
         text, start = line["text"], line.start("text")
         item = _ITEM.match(text) or _MEANING.match(text)
-        item = item or (_PANDOC_ITEM.match(text) if self.fresh or self.open else None)
+        item = item or (
+            _PANDOC_ITEM.match(text) if self.fresh or self.open or self.in_html else None
+        )
         box, hashes = _ADMONITION.match(text), re.match(r"#{1,6}(?![^ \t])", text)
         rule = self.fresh and "$$" not in text and _UNDERLINE.match(self.source, line.end())
         if item or box or hashes:

@@ -37,6 +37,7 @@ class Sources:
         self.folders = [path.parent]  # where names are looked up, the last first
         self.open = [path]
         self.read: list[Path] = []
+        self.parts: list[Path] = []  # those that were included
         self.omissions: list[Omission] = []
         self.size = 0
 
@@ -80,6 +81,7 @@ class Sources:
         if len(self.open) > MAX_DEPTH:
             raise DeriveError(f"{place}: files are included more than {MAX_DEPTH} deep")
         self.open.append(path)
+        self.parts.append(path)
         try:
             yield path
         finally:

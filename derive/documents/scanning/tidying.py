@@ -33,7 +33,7 @@ _CONNECTIVES = (
 CONNECTIVE = re.compile(rf"(?i)\W*({_CONNECTIVES})\b")
 _BARE_WORD = re.compile(
     r"(and|where|for|with|when|since|then|thus|hence|otherwise)(?=[ ~,:]|\\[ ;,q]|$)"
-    r"|(if|or)(?= ?(~|\\[ ;,q]))"
+    r"|(if|or)(?= ?(~|\\[ ;,q]))|s\.t\.|i\.e\.|e\.g\."
 )
 _OPERATOR_NAME = re.compile(
     r"(?i)log|ln|exp|(arc)?(sin|cos|tan)h?|tr|trace|det|rank|diag|var|cov|corr?|s[de]|sgn|sign|mod"
@@ -56,7 +56,7 @@ def _top_level(token: Token, stream: Stream, before: str, depth: int) -> Iterato
     text = token.text
     if before in ("_", "^") and text not in ("{", BOX, " "):
         yield text
-    elif text.isalpha() and not before.isalpha() and text in "afwstoih":
+    elif text.isalpha() and not before.isalpha() and text in "aefhiostw":
         stream.put_back([token])
         word = stream.match(_BARE_WORD, 11)
         yield WORDS + word if word else next(stream)
@@ -67,31 +67,21 @@ def _top_level(token: Token, stream: Stream, before: str, depth: int) -> Iterato
     elif _FENCES.fullmatch(text):
         yield from _fence(token, stream, before, depth)
     elif text == r"\intertext":
-        yield from (ROW, ASIDE, *_spoken(stream.argument(), depth), ROW)
+        yield from [ROW, ASIDE, *_spoken(stream.argument(), depth), ROW]
     elif text in (r"\text", r"\textbf"):
         yield _text(text, stream.argument(), before, stream.peek())
     elif text in _OVER:
         yield from _annotated(text, stream, depth)
     elif text == "{" or text in _WRAPPERS or (text in _FONTS and stream.peek() == "{"):
         group = stream.until("}") if text == "{" else stream.argument()
-        taken = (
-            text == "{"
-            and not _FENCES.match(before)
-            and not _opens(before)
-            and before[-1] not in ")]"
-            and len(before) > 1
-        )
-        yield from _group(text, group, taken or before in ("_", "^"), depth)
+        yield from _group(text, group, _is_argument(text, before), depth)
     else:
         if text in (*":=<>-", r"\not", r"\colon", r"\vcentcolon"):
             stream.put_back([token])
             text = stream.match(_LONGER_SIGN, 4).replace(" ", "") or next(stream).text
         if text.startswith(r"\x") and text in SPELT:
             stream.skip(1)
-        sign = SPELT.get(text, text)
-        yield (
-            IMPLIES if sign == "→" and before in (GAP, ROW) else text if before == r"\not" else sign
-        )
+        yield text if before == r"\not" else SPELT.get(text, text)
 
 
 def spelt(tokens: list[Token]) -> str:
@@ -158,7 +148,7 @@ def _environment(begin: Token, stream: Stream, before: str, depth: int) -> Itera
     alone = _opens(before) and SPELT.get(stream.peek()) not in SIGNS
     rows = _inside(_body(begin, body), depth) if alone and _ARRAY.fullmatch(begin.text) else []
     if _relates(rows):
-        yield from (ROW, *rows, ROW)
+        yield from [ROW, *rows, ROW]
     else:
         yield begin.text + spelt(body) + begin.text.replace("begin", "end", 1)
 
@@ -232,7 +222,8 @@ def _text(command: str, group: list[Token], before: str, after: str) -> str:
 def _annotated(command: str, stream: Stream, depth: int) -> Iterator[str | Token]:
     remark, base = stream.argument(), stream.argument()
     signs = [token.text for token in _inside(base[:12], depth) if token.text not in BLANKS]
-    said = re.sub(r"\\(text|math|operator)[a-z]*|[{}]", "", spelt(remark)).strip()
+    said = re.sub(r"\\(?:eq)?ref\{([^{}]*)\}", r"(\1)", spelt(remark))
+    said = re.sub(r"\\(text|math|operator)[a-z]*|[{}]", "", said).strip()
     word = re.sub(r"[. ]", "", said).lower()
     if len(signs) != 1 or not (signs[0] in SIGNS or signs[0] == IMPLIES):
         yield f"{command}{{{spelt(remark)}}}{{{spelt(base)}}}"

@@ -18,7 +18,7 @@ _UNSEEN = {
         [
             """nonumber notag displaystyle textstyle scriptstyle qedhere qed blacksquare checkmark
             hline hdashline allowbreak nobreak tiny scriptsize footnotesize small normalsize large
-            Large LARGE huge Huge MoveEqLeft centering pause mathnormal""",
+            Large LARGE huge Huge MoveEqLeft centering pause mathnormal phantomsection""",
             """label tag vspace color textcolor index require vphantom cline noalign class cssId
             style htmlClass htmlId href""",
         ]
@@ -34,6 +34,7 @@ _ALIASES = {r"\bold": r"\mathbf", r"\symbf": r"\mathbf", r"\Bbb": r"\mathbb", r"
             r"\space": "\\ ", r"\ensuremath": BOX, r"\boxed": BOX, r"\Aboxed": BOX}  # fmt: skip
 _PLAIN_TEX = {r"\eqalign": "aligned", r"\eqalignno": "aligned", r"\displaylines": "gathered",
               r"\cases": "cases", r"\matrix": "matrix", r"\pmatrix": "pmatrix"}  # fmt: skip
+_EMPTY = re.compile(r"\{\}")
 _LENGTH = re.compile(r" ?(-?) ?([\d.]+) ?(pt|mm|cm|ex|em|in|mu|px)")
 _EMS = {"pt": 0.1, "px": 0.07, "mm": 0.28, "cm": 2.8, "ex": 0.43, "em": 1, "in": 7.2, "mu": 1 / 18}
 _ROW_SPACE = re.compile(r"\*?(\[ ?-?[\d.]* ?(pt|mm|cm|ex|em|in|px|\\[a-z]*(skip|amount|jot)) ?\])?")
@@ -54,7 +55,9 @@ def plain(tokens: list[Token]) -> Iterator[Token]:
     stream, text = Stream(tokens), ""
     for token in stream:
         script, (text, place, _) = text in ("_", "^"), token
-        if text[0] != "\\" and text not in _ALIASES:
+        if text in ("_", "^") and stream.match(_EMPTY, 2):
+            text = "}"
+        elif text[0] != "\\" and text not in _ALIASES:
             yield token
         elif text in _UNSEEN:
             stream.skip(_UNSEEN[text]) if _UNSEEN[text] else None
@@ -98,7 +101,7 @@ def _space(length: str) -> str:
 
 def _scope(stream: Stream) -> list[Token]:
     """What a declaration such as `\\bf` applies to: the rest of its group or its cell."""
-    tokens, depth = [], 0
+    tokens, depth = list[Token](), 0
     for token in stream:
         depth += (token.text == "{") - (token.text == "}")
         ends = token.text in ("&", r"\\", *_FONTS) or token.text.startswith(r"\end{")
