@@ -16,7 +16,6 @@ Where one reading is far the likeliest, it is taken, and `doubts` names the othe
 `strangers` for the names that no given explains, and `extents` for the rows.
 """
 
-from derive.reading.doubts import doubts
 from derive.reading.limits import Unreadable
 from derive.reading.outlines import Outline, outline
 from derive.reading.problems import (
@@ -42,7 +41,6 @@ __all__ = [
     "Scope",
     "Unreadable",
     "as_definition",
-    "doubts",
     "outline",
     "read_chain",
     "read_claim",

@@ -71,7 +71,7 @@ def read_function(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
         start, factors = k, list[Term]()
         while not factors or (reader.continues(row, k) and not reader.starts_moment(row, k)):
             after_name = bool(factors) and row[k].is_bracket and row[k - 1].kind == "name"
-            second = after_name and reader.scope.choices.second("argument", atom.text, atom.at)
+            second = after_name and reader.scope.choices.second("argument", atom.text, at=atom.at)
             if after_name and second != (name in _OF_ANGLES):
                 break  # sin x (1 + cos x)
             if factors:
@@ -100,7 +100,7 @@ def _takes_power(reader: "Reader", function: Atom, group: Atom) -> bool:
         return False
     if is_lone and (label(group.above) == "2" or function.text == "trace"):
         return False
-    return not reader.scope.choices.second("logarithm", function.text, group.at)
+    return not reader.scope.choices.second("power", function.text, at=group.at)
 
 
 def _check_end(function: Atom, argument: Row, after: Row) -> None:

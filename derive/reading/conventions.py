@@ -23,3 +23,8 @@ FACTORS = COEFFICIENTS | frozenset("cknNαηλπ")  # do so too, unless they are
 DIFFERENTIATED = frozenset("fgy")  # a prime on these is a derivative
 APPARENT = frozenset("kKα")  # a prime on these makes another constant
 STATE = frozenset(map(Sym, "pPVTS"))  # tied together, so that not all can be held constant
+ANY_FUNCTION = frozenset("fghuv")  # undefined, these are no particular function
+
+# Names.
+ERRORS = frozenset("eruvwεϵηξν")  # as the last summand of a model
+LOOKALIKES = {"ϵ": "ε", "ϕ": "φ", "ϑ": "θ", "ϱ": "ρ", "ν": "v", "ℓ": "l", "o": "0", "max": "m"}

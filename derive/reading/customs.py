@@ -1,7 +1,8 @@
 """Where competent authors differ: each custom is a row, and a reading is a choice among them.
 
 The reader asks `Choices` whenever it meets such a place. It is first told to take the likelier
-meaning, and is then run again for each other combination of the places that it met.
+meaning, and is then run again for each other combination of the places that it met. A doubt is a
+place whose second meaning cannot be put in terms.
 """
 
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ Verdicts = tuple[Literal["proved", "refuted"], ...]
 class Odds(Enum):
     """How much likelier the first meaning is than the second."""
 
-    EVEN = "where only one reading can be returned, the formula is refused"
+    EVEN = "a verdict needs both to agree, and where only one can be returned, neither is"
     LIKELY = "a verdict needs both to agree"
     FAR = "a proof under the first is evidence for it, but a refutation needs both to agree"
 
@@ -26,32 +27,77 @@ class Odds(Enum):
 
 
 EVEN, LIKELY, FAR = Odds
-# With the words that name the two meanings, and say what to write. {} is the place.
+_STRANGER = "{0} is in no given, and could be "
+_ONE_NAME = "{0} could be one name: write \\mathrm{{{0}}}, or put spaces in a product"
+_FUNCTION = "{} could be a function: define it, or put \\cdot before its bracket"
+
+# With the words that name the second meaning, and say what to write. Each {} is a place.
 CUSTOMS = {
+    # How far a sign reaches
     "slash": (EVEN, "{} could be above or below the slash: write a/(2b) or (a/2)b"),
     "argument": (EVEN, "{} could take more or less: put brackets round all that it takes"),
-    "logarithm": (EVEN, "this power could be inside {} or outside: write (\\ln(a))^n or \\ln(a^n)"),
+    "power": (EVEN, "this power could be inside {0} or outside: write ({0}(a))^n or {0}(a^n)"),
     "moment": (EVEN, "what follows {} could be inside it or outside: put brackets round all of it"),
     "derivative": (EVEN, "{} could be differentiated too: put one bracket round all that is"),
+    "braces": (EVEN, "braces do not print: use brackets here"),
+    "summand": (FAR, "{} could be inside the sum before it: put brackets round the summand"),
+    # What a mark or a bracket is
     "label": (EVEN, "{} could be a power or a label: use a subscript for a label"),
     "transpose": (EVEN, "{} could be a transpose or a power: write \\top for a transpose"),
-    "letters": (EVEN, "{0} could be one name: write \\mathrm{{{0}}}, or put spaces in a product"),
-    "braces": (EVEN, "braces do not print: use brackets here"),
-    "factor": (LIKELY, "{} could be a function: define it, or put \\cdot before its bracket"),
-    "coefficient": (FAR, "{} could be a function: define it, or put \\cdot before its bracket"),
-    "function": (
-        FAR,
-        "{} could multiply its bracket: put \\cdot before that, or define a function",
-    ),
-    "name": (LIKELY, "{0} could be one name: write \\mathrm{{{0}}}, or put spaces in a product"),
+    "factor": (LIKELY, _FUNCTION),
+    "coefficient": (FAR, _FUNCTION),
+    "function": (FAR, "{} could multiply its bracket: put \\cdot before that, or define it"),
+    "tuple": (FAR, "{} could be a row or a column: write a matrix"),
+    "raised row": (FAR, "{0} could be a row of {1}: write {1}_i"),
+    "degrees": (FAR, "{} could be in degrees: write the angle in radians, with \\pi"),
     "law": (LIKELY, "{}"),
-    "constant": (FAR, "{} could be a constant: define it, or write what it depends on"),
-    "varies": (LIKELY, "{} could say how it varies, or hold only at a point: define a function"),
+    "naturals": (LIKELY, "{} could start at 0 or at 1: write \\mathbb{{Z}}, and its bound"),
+    # Which letters are one name
+    "letters": (EVEN, _ONE_NAME),
+    "name": (LIKELY, _ONE_NAME),
+    "potenz": (FAR, "{} could be a product: put \\cdot in it, or set its p upright"),
+    "name with e": (FAR, "{0}e could be one name: write \\mathrm{{{0}e}}, or {0}_e"),
+    "unit": (FAR, "{} could be a unit: set it upright, after its number"),
+    "spelling": (FAR, "{} is in no given, but {} is: if they are one name, spell them alike"),
+    # What a name is by custom
+    "summary": (FAR, _STRANGER + "a summary of the column {1}: define it, as by \\max_i {1}_i"),
+    "ranked": (FAR, _STRANGER + "a ranked row of {1}: define it"),
+    "capital": (FAR, _STRANGER + "the column {1}: spell them alike"),
+    "part": (FAR, _STRANGER + "a part or an inverse of {1}: define it"),
+    "product": (FAR, _STRANGER + "a product: write \\prod"),
+    "remark": (FAR, _STRANGER + "a remark or a known quantity: leave it out, or define it"),
+    "identity": (FAR, _STRANGER + "the identity matrix: declare a shape"),
+    "binomial": (FAR, _STRANGER + "a binomial coefficient: write \\binom"),
+    "lag": (FAR, _STRANGER + "the lag operator: write the rows"),
+    "operator": (FAR, _STRANGER + "a mean, a variance or a derivative: write E, Var or d/dx"),
+    "change": (FAR, _STRANGER + "a change in {1}: define it"),
+    "value": (FAR, _STRANGER + "a value of the formula for {1}: define it"),
+    "best": (FAR, _STRANGER + "the best value of {1}: define it"),
+    "known function": (FAR, "{} could be a particular function: define it"),
+    "statistic": (FAR, "{} could have its usual meaning: define it"),
+    "sample": (FAR, "{} could be that of the rows of {}: write it as a sum"),
+    "imaginary": (FAR, "{} could be the imaginary unit, but every symbol is real"),
+    "error": (FAR, "the e of {} could be an error: write e_i, or \\exp(1)"),
+    "square": (FAR, "it may hold where {} is not negative: give that"),
+    "step": (FAR, "{} could hold at every step: write a subscript, and its range"),
+    "everywhere": (FAR, "{} could be over all values: write its ends"),
+    # Rows
+    "whole column": (FAR, "{} could be about a whole column: write its rows, as in \\sum x_i y_i"),
+    "row by row": (FAR, "{} could change from row to row of its sum: write its index"),
+    "count": (FAR, "{} could be a number of rows: write it in the limits of a sum, or define it"),
+    "all rows": (FAR, "the rows given could be all of {}: give {} its value"),
+    "mean": (FAR, "the mean of {} could be over the rows of its sum: define it"),
+    "other rows": (FAR, "{} could be for the other rows of {} too: write its rows"),
+    # What varies under a derivative
+    "varies": (LIKELY, "{} could say how {} varies, or hold only at a point: define a function"),
     "holds": (FAR, "{} could hold only at a point: write ∂, or define a function"),
     "second": (LIKELY, "{} has two formulas, and either could be the one to differentiate"),
-    "summand": (FAR, "{} could be inside the sum before it: put brackets round the summand"),
-    "naturals": (LIKELY, "{} could start at 0 or at 1: write \\mathbb{{Z}}, and its bound"),
-    "tuple": (FAR, "{} could be a row or a column: write a matrix"),
+    "tied": (LIKELY, "{} does not say how {} varies: solve for it"),
+    "at a point": (FAR, "{} holds at a point, so it does not say how {} varies"),
+    "total": (LIKELY, "d could let {} vary too: write ∂, or put its formula in its place"),
+    "depends": (FAR, "{} could depend on {}: define it, or spell them alike"),
+    "undefined": (FAR, "nothing says what {} is: define it"),
+    "partial": (FAR, "{} could be {} at {}, or its derivative: define it, or write ∂"),
 }
 
 
@@ -59,7 +105,7 @@ class Fork(NamedTuple):
     """A custom at one place. What is spelt alike is read alike throughout."""
 
     custom: str
-    place: str
+    places: tuple[str, ...]
 
     @property
     def odds(self) -> Odds:
@@ -67,26 +113,36 @@ class Fork(NamedTuple):
 
     @property
     def words(self) -> str:
-        return CUSTOMS[self.custom][1].format(self.place)
+        return CUSTOMS[self.custom][1].format(*self.places)
+
+
+def fork(custom: str, *places: object) -> Fork:
+    return Fork(custom, tuple(map(str, places)))
 
 
 @dataclass(frozen=True, eq=False)
 class Choices:
-    """The forks at which to take the second meaning, and a record of all that were met.
+    """The forks at which to take the second meaning.
 
-    With `met` as None there is one reading only.
+    `met` records each fork that the reader comes to, and whether its second meaning can be read.
+    Where it is None, there is one reading only.
     """
 
     taken: frozenset[Fork] = frozenset()
-    met: dict[Fork, None] | None = None
+    met: dict[Fork, bool] | None = None
 
-    def second(self, custom: str, place: object, at: int = 0) -> bool:
-        fork = Fork(custom, str(place))
+    def second(self, custom: str, *places: object, at: int = 0) -> bool:
+        return self._meet(fork(custom, *places), at, readable=True)
+
+    def doubt(self, custom: str, *places: object, at: int = 0) -> None:
+        self._meet(fork(custom, *places), at, readable=False)
+
+    def _meet(self, found: Fork, at: int, readable: bool) -> bool:
         if self.met is not None:
-            self.met[fork] = None
-        elif fork.odds is EVEN:
-            raise Unreadable(fork.words, at)
-        return fork in self.taken
+            self.met[found] = readable
+        elif found.odds is EVEN:
+            raise Unreadable(found.words, at)
+        return found in self.taken
 
 
 ONE_READING = Choices()

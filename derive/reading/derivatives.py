@@ -99,7 +99,7 @@ def read_derivative(reader: "Reader", found: Differential, row: Row, k: int) -> 
     if (
         later < end
         and not differential(row, later - 1)
-        and not reader.scope.choices.second("derivative", "what follows", row[k].at)
+        and not reader.scope.choices.second("derivative", "what follows", at=row[k].at)
     ):
         end = later
     end -= end > k + 1 and row[end - 1].sign in ("·", "×")
@@ -215,7 +215,7 @@ def _reaches(reader: "Reader", row: Row, variables: tuple[Term, ...]) -> bool:
     if all(name.base not in {v.base for v in varying} for name in whole_names(row[1:])):
         return True
     is_array = "arrays" in scope.habits and not row[1].sign  # (XᵀX) b is often one product
-    return scope.choices.second("derivative", "what follows", row[0].at) != is_array
+    return scope.choices.second("derivative", "what follows", at=row[0].at) != is_array
 
 
 def _check_varies(scope: Scope, body: Term, variables: tuple[Term, ...], at: int) -> None:

@@ -145,7 +145,7 @@ class Reader:
             letters = opens and (row[k].kind == "name" or row[k].text == r"\bar")
             is_exponential = row[k].text == "e" and row[k].above and not row[k].below
             unclear = factors and (not letters or row[k].spaced >= THIN or is_exponential)
-            if unclear and not self.scope.choices.second("slash", "what follows", row[k].at):
+            if unclear and not self.scope.choices.second("slash", "what follows", at=row[k].at):
                 break
             value, k = self.factor(row, k, tight=True)
             factors.append(value)

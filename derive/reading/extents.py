@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from derive.reading.conventions import COUNTS
+from derive.reading.customs import Fork, fork
 from derive.reading.scope import Scope, columns_at
 from derive.terms import (
     ONE,
@@ -12,12 +13,12 @@ from derive.terms import (
     Definition,
     Div,
     Entry,
-    Given,
     Mean,
     Mul,
     Neg,
     Range,
     Relation,
+    Statement,
     Sum,
     Sym,
     Term,
@@ -29,25 +30,27 @@ _SIZES = {count.base for count in COUNTS} | set("IJK")
 _NEAR = 20  # how many terms are searched for one that has strayed from its sum
 
 
-def extents(claim: Relation, givens: Sequence[Given], scope: Scope) -> Iterator[str]:
+def extents(claim: Relation, givens: Sequence[Statement], scope: Scope) -> Iterator[Fork]:
     parts = [part for statement in (claim, *givens) for part in statement.walk()]
     binders = [part for part in parts if isinstance(part, Binder)]
     for name in _loose_counts(claim, givens, parts, binders):
-        yield f"{name} could be a number of rows: write it in the limits of a sum, or define it"
+        yield fork("count", name)
     yield from _uncovered(claim, givens, binders)
     for part in parts:
         for first, later in combinations(part.args[:_NEAR], 2) if isinstance(part, Add) else ():
             if isinstance(first, Sum) and first.over.index in later.free - scope.counts:
-                yield f"{later} could be inside the sum before it: put brackets round the summand"
+                yield fork("summand", later)
     sizes = {g.left for g in givens if isinstance(g, Relation) and g.op == "="} | scope.defined
     for binder in binders:
+        varying = (t for t in binder.body.walk() if _could_vary(t, binder.over.index, scope))
+        yield from (fork("row by row", term) for term in varying if isinstance(binder, Sum))
         for name in columns_at(binder.over.index, binder.body):
             if _is_listed(name, givens) and binder.over.upper in set(COUNTS) - sizes:
-                yield f"the rows given could be all of {name}: give {binder.over.upper} its value"
+                yield fork("all rows", name, binder.over.upper)
 
 
 def _loose_counts(
-    claim: Relation, givens: Sequence[Given], parts: list[Term], binders: list[Binder]
+    claim: Relation, givens: Sequence[Statement], parts: list[Term], binders: list[Binder]
 ) -> Iterator[Sym]:
     """The m of `Σx/m`, the n_1 of `n_1 x̄` and the T of `Σ_t`, if nothing says what they are."""
     uppers = frozenset[Sym]().union(*(binder.over.upper.free for binder in binders))
@@ -80,7 +83,9 @@ def _averages(parts: list[Term]) -> Iterator[tuple[Sum, Term]]:
                 yield total, divisor
 
 
-def _uncovered(claim: Relation, givens: Sequence[Given], binders: list[Binder]) -> Iterator[str]:
+def _uncovered(
+    claim: Relation, givens: Sequence[Statement], binders: list[Binder]
+) -> Iterator[Fork]:
     """A bar, or a hypothesis for every row, stops at row n though a sum goes on to n + 1."""
     sums, means = dict[Sym, list[Range]](), dict[Sym, list[Range]]()
     for binder in binders:
@@ -88,7 +93,7 @@ def _uncovered(claim: Relation, givens: Sequence[Given], binders: list[Binder]) 
             (means if isinstance(binder, Mean) else sums).setdefault(name, []).append(binder.over)
     for name, ranges in means.items():
         if name in sums and all(_exceeds(over, mean) for over in sums[name] for mean in ranges):
-            yield f"the mean of {name} could be over the rows of its sum: define it"
+            yield fork("mean", name)
     entries = [part for part in claim.walk() if isinstance(part, Entry) and len(part.args) == 1]
     for given in givens:
         for rows in given.rows if isinstance(given, Relation) and len(given.rows) == 1 else ():
@@ -96,7 +101,7 @@ def _uncovered(claim: Relation, givens: Sequence[Given], binders: list[Binder]) 
                 used = [Range(rows.index, *e.args * 2) for e in entries if e.name == name]
                 used = [r for r in used if r.upper.free <= rows.upper.free]
                 if any(_exceeds(over, rows) for over in (*sums.get(name, ()), *used)):
-                    yield f"{given} could be for the other rows of {name} too: write its rows"
+                    yield fork("other rows", given, name)
 
 
 def _exceeds(over: Range, rows: Range) -> bool:
@@ -111,7 +116,7 @@ def _exceeds(over: Range, rows: Range) -> bool:
     return beyond or (isinstance(over.lower, Neg) if start is None else start < 1)
 
 
-def _is_listed(name: Sym, givens: Sequence[Given]) -> bool:
+def _is_listed(name: Sym, givens: Sequence[Statement]) -> bool:
     """Whether rows 1 and 2 are given as numbers."""
     values = (g for g in givens if isinstance(g, Relation) and g.op == "=" and not g.right.free)
     rows = {
@@ -120,3 +125,14 @@ def _is_listed(name: Sym, givens: Sequence[Given]) -> bool:
         if isinstance(g.left, Entry) and g.left.name == name
     }
     return {1, 2} <= rows
+
+
+def _could_vary(term: Term, index: Sym, scope: Scope) -> bool:
+    """Whether it is like ŷ beside a column ŷ_i, or after `ŷ = a + bx` beside a column x_i."""
+    if not isinstance(term, Sym) or term in scope.arrays:
+        return False
+    found = scope.definitions.get(term)
+    columns = scope.columns.keys() - COUNTS - scope.arrays  # n is no row of the groups' sizes n_i
+    if isinstance(found, Definition):
+        return index in found.body.free or any(part in columns for part in found.body.walk())
+    return term in columns and term.base not in "xX"  # Σ(x_i − x)² is about any point x

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.reading.clauses import Clause, Formula
+from derive.reading.dependence import derivatives, is_at_a_point, is_differentiated
 from derive.reading.expressions import Reader
 from derive.reading.heads import listed
 from derive.reading.limits import Unreadable, within
@@ -198,26 +199,52 @@ def classified(
     statements: Sequence[Statement], scope: Scope, claims: Sequence[Relation] | None
 ) -> list[Statement]:
     """Sort out the definitions. Without `claims`, any name may be differentiated later."""
-    parts = (part for statement in (*statements, *(claims or ())) for part in statement.walk())
-    varied = claims is None or any(isinstance(part, Derivative) for part in parts)
     data = [s for s in statements if isinstance(s, Data)]
     counts = _counts(data, scope)
     givens: list[Statement] = [*counts]
     scope = scope.defining(*data, *counts)
-    formulas = {
-        s.left for s in statements if isinstance(s, Relation) and s.op == "=" and s.right.free
-    }
+    relations = [s for s in statements if isinstance(s, Relation)]
+    slopes = derivatives([*statements, *(claims or ())])
+    chosen = _definitions(relations, slopes, scope)
     for statement in statements:
-        new = definition(statement, scope) if isinstance(statement, Relation) else None
-        if new and not new.body.free and new.head in formulas:
-            new = None  # `S = 0` is about the S that another given defines
+        new = (
+            definition(statement, scope)
+            if statement in chosen and isinstance(statement, Relation)
+            else None
+        )
         if new and not isinstance(new.head, Apply):
-            in_use = new.name in scope.used or (varied and _is_at_a_point(new, givens, scope))
+            in_use = new.name in scope.used or (claims is None and _comes_late(new, givens, scope))
             new = None if in_use else new
         if new or not (isinstance(statement, Relation) and _is_known(statement, scope)):
             givens.append(new or statement)
         scope = scope.defining(new) if new else scope
     return givens
+
+
+def _definitions(
+    relations: list[Relation], slopes: list[Derivative], scope: Scope
+) -> set[Relation]:
+    """One equation for each name. `S = 0` is about the S that another given has a formula for."""
+    found: dict[Sym, list[tuple[Relation, Definition]]] = {}
+    for relation in sorted(dict.fromkeys(relations), key=lambda r: not r.right.free):
+        if new := definition(relation, scope):
+            found.setdefault(new.name, []).append((relation, new))
+    formulas = {name: own[0][1] for name, own in found.items()}
+    for name, own in found.items():
+        others = [new for _, new in own[1:] if new.body.free]
+        if (
+            others
+            and is_differentiated(name, slopes, formulas)
+            and scope.choices.second("second", name)
+        ):
+            del own[0]
+            formulas[name] = own[0][1]
+    held = {
+        n
+        for n, new in formulas.items()
+        if not isinstance(new.head, Apply) and is_at_a_point(new, slopes, formulas, scope)
+    }
+    return {own[0][0] for name, own in found.items() if name not in held}
 
 
 def _is_known(relation: Relation, scope: Scope) -> bool:
@@ -228,11 +255,8 @@ def _is_known(relation: Relation, scope: Scope) -> bool:
     return scope.definitions.get(head) == Definition(head, relation.right)
 
 
-def _is_at_a_point(new: Definition, earlier: Sequence[Given], scope: Scope) -> bool:
-    """After `g = Σ(y − mx − b)²`, `b = ȳ − m x̄` relates names that are already in use.
-
-    After `g = Σ e_i²`, `e_i = y_i − m x_i` brings in others: it is a definition that came late.
-    """
+def _comes_late(new: Definition, earlier: Sequence[Statement], scope: Scope) -> bool:
+    """After `g = Σ(y − mx − b)²`, `b = ȳ − m x̄` relates names that are already in use."""
     users = [given.free for given in earlier if new.name in given.free]
     if not users or not new.body.free:
         return False

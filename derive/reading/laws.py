@@ -88,7 +88,7 @@ def _law(
         raise Unreadable("write the parameters of this law in brackets", name.at)
     first, *others = law_readings(name.text, parameters)
     for other in others:
-        first = other if reader.scope.choices.second("law", other[2], name.at) else first
+        first = other if reader.scope.choices.second("law", other[2], at=name.at) else first
     said: list[Statement] = [Law(term, first[0], tuple(first[1]), rows, given)]
     if rest and len(below) == 1 and first[0] == "N" and isinstance(term, Sym | Entry):
         said.append(Declaration(term, tuple(below)))  # N_k

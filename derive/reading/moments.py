@@ -78,7 +78,7 @@ def _reach(reader: "Reader", row: Row, k: int) -> int:
     is_raised = any(part.sign != "⊤" for part in group.above) and len(group.parts[0]) > 1
     if not (end > k + 1 or (is_raised and (is_sum or group.text == "("))):
         return 0
-    second = reader.scope.choices.second("moment", "E", group.at)
+    second = reader.scope.choices.second("moment", "E", at=group.at)
     return end * (is_sum != second)
 
 

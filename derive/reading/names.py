@@ -43,7 +43,7 @@ def value_of(
         return INFINITY, power
     if name != Sym("e") and _is_step(power):
         is_array = name.bold or name in scope.arrays or atom.transposed
-        if is_array or not scope.choices.second("label", label(power[:1]), atom.at):
+        if is_array or not scope.choices.second("label", label(power[:1]), at=atom.at):
             name, power = replace(name, sup=name.sup + label(power[:1])), power[1:]
     if name.accent == "bar" and not atom.below and grand_mean(name) in scope.defined:
         return grand_mean(name), power

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from derive.reading.checks import check_problem
 from derive.reading.clauses import Clause, Formula, parsed
 from derive.reading.conventions import ROW_LETTERS
-from derive.reading.customs import Choices, Verdicts
+from derive.reading.customs import ONE_READING, Choices, Verdicts
+from derive.reading.dependence import with_dependents
 from derive.reading.distributions import as_relation
 from derive.reading.extremes import without_extremes
 from derive.reading.givens import apart, classified, definition, either, row_pair, stated
@@ -23,6 +24,7 @@ from derive.reading.surroundings import hints, informed
 from derive.reading.surveying import surveyed
 from derive.terms import (
     LOG_BASE,
+    ZERO,
     Declaration,
     Definition,
     Entry,
@@ -129,7 +131,7 @@ def read_givens(latexes: Iterable[str], scope: Scope | None = None) -> list[Give
 
 def read_problem(claim: str, givens: Iterable[str] = (), log_base: str | None = None) -> Problem:
     """A claim with its givens, where it has one reading. Its own conditions join the givens."""
-    return next(sorted_out(as_written(claim, givens, log_base, (), Choices()), ()))[0]
+    return next(sorted_out(as_written(claim, givens, log_base, (), ONE_READING), ()))[0]
 
 
 def as_written(
@@ -159,9 +161,17 @@ def as_written(
         claims, said = without_extremes(claims, said, scope)
         relations = [*claims, *(s for s in said if isinstance(s, Relation))]
         check_problem(claims, said, scope)
+        claims, said = with_dependents(claims, classified(said, scope, claims))
         return Problem(
-            (*claims, *laws), (*classified(said, scope, claims), *written_rows(relations, known))
+            (*claims, *laws), (*said, *written_rows(relations, known), *_squares(said, choices))
         )
+
+
+def _squares(givens: Sequence[Statement], choices: Choices) -> Iterator[Relation]:
+    """`R² = …` names something that may be negative, but `v² = 2gh` speaks of a square."""
+    for name in (g.name for g in givens if isinstance(g, Definition) and g.name.sup == "2"):
+        if choices.second("square", "a square"):
+            yield Relation(name, "≥", ZERO)
 
 
 def _concluded(formula: Formula, scope: Scope) -> list[Relation | Law]:

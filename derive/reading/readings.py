@@ -1,13 +1,14 @@
 """What a claim and its givens may mean."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 from derive.reading.customs import Choices, Fork, Odds
 from derive.reading.doubts import doubts
 from derive.reading.limits import Unreadable
 from derive.reading.problems import as_written, sorted_out
-from derive.terms import Data, Definition, Given, Relation
+from derive.terms import Given, Relation
 
 MAX_READINGS = 16
 
@@ -31,35 +32,37 @@ def read_claim(
 ) -> Iterator[Reading]:
     """The plausible readings, the likeliest first. Each is made only when it is asked for."""
     givens, around = tuple(givens), tuple(around)
-    choices, written, refusal = [frozenset[Fork]()], None, None
-    for count, taken in enumerate(choices):
-        words = "; ".join(sorted(fork.words for fork in taken))
-        rivals = min((fork.odds.unsettles for fork in taken), key=len, default=Odds.EVEN.unsettles)
-        if count == MAX_READINGS:
-            yield Reading(words=words, rivals=Odds.EVEN.unsettles)
-            break
-        met: dict[Fork, None] = {}
+    choices, doubted = [frozenset[Fork]()], list[Fork]()
+    likeliest, refusal = None, Unreadable("it has too many readings", 0, claim)
+    for taken in islice(choices, MAX_READINGS):
+        met: dict[Fork, bool] = {}
         try:
             problem = as_written(claim, givens, log_base, around, Choices(taken, met))
         except Unreadable:
-            if written is None:
+            if not likeliest:
                 raise
-            yield Reading(words=words, rivals=rivals)
+            yield _other(taken)
             continue
-        choices += [more for fork in met if (more := taken | {fork}) not in choices]
+        choices += [more for fork in met if met[fork] and (more := taken | {fork}) not in choices]
+        sorts = sorted_out(problem, around)
         try:
-            sorts = sorted_out(problem, around)
-            reading = Reading(*next(sorts)[0], words, rivals)
-        except Unreadable as error:  # nobody means sizes that cannot fit
-            refusal = refusal or Unreadable(error.cause, 0, claim)
+            yield _other(taken, *next(sorts)[0])
+        except Unreadable as misfit:  # nobody means sizes that cannot fit
+            refusal = refusal if taken else Unreadable(misfit.cause, 0, claim)
             continue
-        yield reading
-        if written is None:
-            written = problem
+        if not likeliest:
+            likeliest, doubted = problem, [fork for fork in met if not met[fork]]
             yield from (Reading(*other, words, rivals) for other, words, rivals in sorts)
-    if written is None:
-        raise refusal or Unreadable("it has too many readings")
-    plain = [g for g in written.givens if isinstance(g, Relation | Definition | Data)]
-    for statement in (s for s in written.statements if isinstance(s, Relation)):
-        for words in doubts(statement, plain):
-            yield Reading(words=words, rivals=("refuted",))
+    if not likeliest:
+        raise refusal
+    yield from map(_other, choices[MAX_READINGS:])
+    claims = [s for s in likeliest.statements if isinstance(s, Relation)]
+    yield from (_other({fork}) for fork in chain(doubted, doubts(claims, likeliest.givens)))
+
+
+def _other(
+    taken: Collection[Fork], statements: tuple[Relation, ...] = (), givens: tuple[Given, ...] = ()
+) -> Reading:
+    """The reading that takes the second meaning at these forks. It is as unlikely as any of them."""
+    rivals = min((fork.odds.unsettles for fork in taken), key=len, default=Odds.EVEN.unsettles)
+    return Reading(statements, givens, "; ".join(sorted(fork.words for fork in taken)), rivals)

@@ -165,7 +165,7 @@ def _side(reader: Reader, row: Row, at: int, other: Row) -> Term:
     """A tuple that is a whole side is a column, unless the other side is transposed."""
     if len(row) == 1 and row[0].text == "(" and row[0].plain and is_tuple(row[0]):
         upright = not any(atom.transposed for atom in other[-1:])
-        if reader.scope.choices.second("tuple", "a list in brackets", at):
+        if reader.scope.choices.second("tuple", "a list in brackets", at=at):
             upright = not upright
         return read_table(reader, as_table(row[0], upright))
     return reader.term(row, at)

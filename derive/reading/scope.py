@@ -75,11 +75,14 @@ class Scope:
 
     def after(self, *items: Statement | Term) -> Scope:
         """Knowing these givens, and the names in these terms."""
+        turned = (part for item in items for part in item.walk() if part.label == "transpose")
+        plainly = {name for item in items for name in item.free if name.bold}
+        plainly |= {part.children[0] for part in turned if isinstance(part.children[0], Sym)}
         flagged = {name for item in items for name in item.free if name.random}
         matrices = [part for item in items for part in item.walk() if isinstance(part, Matrix)]
         written = [Declaration(_as_written(m), (m.rows, m.columns)) for m in matrices]
         shapes = {s.head: s for s in (*written, *items) if isinstance(s, Declaration)}
-        arrays = {name for s in shapes.values() if s.sizes for name in s.head.free}
+        arrays = plainly | {name for s in shapes.values() if s.sizes for name in s.head.free}
         scope = replace(
             self,
             shapes={**self.shapes, **shapes},

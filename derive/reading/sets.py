@@ -84,7 +84,7 @@ def _whole(reader: "Reader", value: Term, atom: Atom, script: str) -> Said:
     if not positive and script not in ("", "0", "≥0"):
         raise Unreadable("write \\mathbb{Z}, and the bounds apart", atom.at)
     said: Said = [Relation(call("whole", value), "=", ONE)]
-    if atom.text + script == "ℕ" and scope.choices.second("naturals", value, atom.at):
+    if atom.text + script == "ℕ" and scope.choices.second("naturals", value, at=atom.at):
         positive = True
     return said + [Relation(value, "≥", ONE if positive else ZERO)] * (atom.text + script != "ℤ")
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.reading.atoms import Atom, Row, with_next
+from derive.reading.conventions import ROW_LETTERS
 from derive.reading.limits import Unreadable
 from derive.reading.moments import moment_at
 from derive.reading.scope import Scope
-from derive.reading.subscripts import whole_name
+from derive.reading.subscripts import label, whole_name
 from derive.reading.vocabulary import FUNCTION_NAMES, PROSE, STATISTICS
 from derive.reading.words import BARE_FUNCTIONS, DOUBLED, is_standard_state, joined, runs
 from derive.terms import Sym
@@ -41,7 +42,13 @@ def spelt(row: Row, scope: Scope) -> Row:
                 atom = replace(atom, parts=parts, below=below, above=spelt(atom.above, scope))
             if atoms and _is_change(atoms[-1], atom, scope):
                 delta = atoms.pop()
-                atom = replace(atom, text=delta.text + atom.text, at=delta.at, spaced=delta.spaced)
+                atom = replace(
+                    atom,
+                    text=delta.text + atom.text,
+                    at=delta.at,
+                    spaced=delta.spaced,
+                    below=atom.below or delta.below,
+                )
             atoms.append(atom)
     return tuple(atoms)
 
@@ -127,10 +134,16 @@ def _is_density(name: Atom, group: Atom, scope: Scope) -> bool:
 
 
 def _is_change(delta: Atom, atom: Atom, scope: Scope) -> bool:
-    """Whether they are one name, as `ΔH` and `δx` can be."""
-    if delta.text not in ("Δ", "δ") or not delta.plain:
+    """Whether they are one name, as `ΔH`, `Δ_r H`, `δx` and `pK_a` can be."""
+    if delta.text + atom.text in ("pK", "pH") and delta.plain and not atom.spaced:
+        is_usual = label(atom.below) in ("a", "b", "w", "sp") or (atom.text == "H" and atom.plain)
+        return is_usual and (delta.upright or not scope.choices.second("potenz", "p" + atom.text))
+    if delta.text == "Δ" and delta.below and not (delta.above or atom.below):
+        is_process = label(delta.below).isalpha() and label(delta.below) not in ROW_LETTERS
+        return is_process and atom.kind == "name" and atom.text.isupper()
+    if delta.text not in ("Δ", "δ", "d") or not delta.plain:
         return False
-    if delta.text == "δ" or Sym("Δ") in scope.seen or atom.sign:
+    if delta.text != "Δ" or Sym("Δ") in scope.seen or atom.sign:
         return delta.text + atom.text in scope.words
     if atom.kind != "name":
         raise Unreadable("Δ makes a name only with a letter: put \\cdot for a product", atom.at)
@@ -144,11 +157,15 @@ def _concentration(group: Atom, scope: Scope) -> Atom:
     names = [atom for atom in inside if atom.kind == "name"]
     if f"[{text}]" in scope.words:
         return replace(group, kind="name", text=f"[{text}]", parts=())
-    if not re.fullmatch(r"[A-Z][A-Za-z]{0,3}\d?[+-]?", text) or any(
+    if not re.fullmatch(r"[A-Z](?:[A-Za-z]{0,3}|(?:\d*[A-Z][a-z]?){1,8})\d?\d?[+-]?", text) or any(
         (a.below and a.below[0].kind != "number") or (a.above and not a.above[-1].sign)
         for a in inside
     ):
         return group
-    if text in scope.words or all(Sym(a.text, joined(a.below)) in scope.seen for a in names):
+    if (
+        "arrays" in scope.habits
+        or text in scope.words
+        or all(Sym(a.text, joined(a.below)) in scope.seen for a in names)
+    ):
         return group
     return replace(group, kind="name", text=f"[{text}]", parts=())

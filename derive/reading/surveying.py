@@ -1,12 +1,13 @@
 """A look over all the formulas before any is read: a name can be used before it is defined."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from derive.reading.atoms import Row, has_sum, rows_in, split, walk, with_next
 from derive.reading.clauses import Clause, Formula
 from derive.reading.columns import with_columns
 from derive.reading.conventions import ROW_LETTERS
+from derive.reading.derivatives import differential
 from derive.reading.heads import announced, head_run
 from derive.reading.indices import letters_under
 from derive.reading.limits import within
@@ -36,7 +37,7 @@ def surveyed(
     heads = [head_run(clause) for formula in givens for clause in formula.clauses]
     letters = with_words(scope, (*givens, *claims), [run for run in heads if len(run) > 1])
     letters = _with_habits(letters, [clause for formula in givens for clause in formula.clauses])
-    letters = _with_errors(letters, givens, claims)
+    letters = _with_changes(letters, givens, claims)
     formulas = [_respelt(spelt, formula, letters) for formula in (*givens, *claims)]
     scope = replace(scope, words=letters.words, products=letters.products)
     for formula in formulas:
@@ -94,16 +95,35 @@ def _with_habits(scope: Scope, givens: list[Clause]) -> Scope:
     return replace(scope, words=scope.words | sums, seen=scope.seen | states)
 
 
-def _with_errors(scope: Scope, givens: Sequence[Formula], claims: Sequence[Formula]) -> Scope:
-    """If a given defines `δq`, and δ stands only before names, then `δx` is one name too."""
-    lefts = (c.sides[0] for formula in givens for c in formula.clauses if c.is_equation)
-    if not any(len(left) == 2 and label(left[:1]) == "δ" for left in lefts):
-        return scope
-    rows = [side for formula in (*givens, *claims) for side in formula.sides]
-    rows += [part for row in rows for atom in walk(row) for part in atom.parts]
-    pairs = (pair for row in rows for pair in with_next(row) if pair[0].text == "δ")
-    after = {b.text if a.plain and b and b.kind == "name" else "" for a, b in pairs}
-    return scope.naming(*("δ" + text for text in after if len(after) > 1 and "" not in after))
+def _with_changes(scope: Scope, givens: Sequence[Formula], claims: Sequence[Formula]) -> Scope:
+    """If δ or d stands only before names, then `δx` and `dV` may be names too."""
+    lefts = [label(c.sides[0]) for formula in givens for c in formula.clauses if c.is_equation]
+    rows = [row for f in (*givens, *claims) for side in f.sides for row in _outside_slopes(side)]
+    for letter in "δd":
+        pairs = [(k, row) for row in rows for k, atom in enumerate(row) if atom.text == letter]
+        words = {letter + row[k + 1].text if _is_change(row, k) else "" for k, row in pairs}
+        if "" in words or Sym(letter) in scope.used:
+            continue
+        is_defined = letter == "δ" and not words.isdisjoint(lefts)
+        if is_defined or (len(words) > 1 and not scope.choices.second("name", min(words))):
+            scope = scope.naming(*words)
+    return scope
+
+
+def _outside_slopes(row: Row) -> Iterator[Row]:
+    """Each row, without those of its derivatives and the variables of its integrals."""
+    if not any(atom.sign == "/" for atom in row) or not any(
+        differential(row, k) for k in range(len(row))
+    ):
+        yield row
+    for k, atom in enumerate(row):
+        for part in () if differential(row, k) else (*atom.parts, atom.above):
+            yield from _outside_slopes(part)
+
+
+def _is_change(row: Row, k: int) -> bool:
+    is_last = k + 2 >= len(row) or row[k + 2].sign or row[k].text == "δ"
+    return row[k].plain and k + 1 < len(row) and row[k + 1].kind == "name" and bool(is_last)
 
 
 def _respelt(spelt: Callable[[Row, Scope], Row], formula: Formula, scope: Scope) -> Formula:

@@ -190,7 +190,7 @@ def _transposes(mark: str, atom: Atom, after: Row, scope: Scope) -> bool:
         if "T counts" in scope.habits or atom.text == "e":
             return False
         is_sure = "arrays" in scope.habits or followed
-        return is_sure or not scope.choices.second("transpose", label((atom,)), atom.at)
+        return is_sure or not scope.choices.second("transpose", label((atom,)), at=atom.at)
     if mark == "'":
         is_other = atom.text in APPARENT and not _is_array(atom, scope) and not followed
         return mark in scope.habits and not is_other and not _is_call(atom, after)

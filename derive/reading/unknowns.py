@@ -95,21 +95,21 @@ def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
     if lone and name.base not in FACTORS:
         is_number = all(a.kind == "number" and a.text not in "01" for a, _ in lone)
         if is_bare and is_number and not is_usual:
-            return scope.choices.second("coefficient", name, at)
-        return not (is_bare and scope.choices.second("function", name, at))
+            return scope.choices.second("coefficient", name, at=at)
+        return not (is_bare and scope.choices.second("function", name, at=at))
     if lone and by_variable and name.base not in COEFFICIENTS and not is_bare:
         return True
     if is_bare or has_row:
         return False
     if lone:
         is_coefficient = name.base in COEFFICIENTS and (name.sub or name.accent)
-        return scope.choices.second("coefficient" if is_coefficient else "factor", name, at)
+        return scope.choices.second("coefficient" if is_coefficient else "factor", name, at=at)
     whole = [group for atom, group in round_ones if not atom.above]
     if name.base in FUNCTIONAL and whole:
         is_product = all(len(list(products(group.parts[0]))) == 1 for group in whole)
         if is_product or name.base in "FGφϕψ":
-            return not scope.choices.second("function", name, at)
-        return scope.choices.second("coefficient", name, at)
+            return not scope.choices.second("function", name, at=at)
+        return scope.choices.second("coefficient", name, at=at)
     return False
 
 

@@ -87,7 +87,20 @@ def with_words(scope: Scope, formulas: Sequence[Formula], heads: Sequence[Row]) 
         *(run.text for run in written if _is_dose(run)),
         *_variables(formulas),
     )
-    return _with_unparted(scope, written, earlier)
+    return _with_acronyms(_with_unparted(scope, written, earlier), written, earlier)
+
+
+def _with_acronyms(scope: Scope, written: list[Run], earlier: set[str]) -> Scope:
+    """`TP` and `FP` share a letter that never stands apart. They could be names all the same."""
+    if not scope.habits.isdisjoint(("arrays", "chance")):
+        return scope
+    texts = {run.text for run in written if len(run.atoms) > 1} - scope.words
+    capitals = {text for text in texts if text.isupper() and not DOUBLED.match(text)}
+    apart = earlier.union(*(run.text for run in written if run.text not in capitals | scope.words))
+    found = {text for text in capitals if apart.isdisjoint(text[: max(2, len(text) - 1)])}
+    others = {text: apart.union(*(capitals - {text})) for text in found}
+    shared = sorted(text for text in found if not others[text].isdisjoint(text))
+    return scope.naming(*shared) if shared and scope.choices.second("name", shared[0]) else scope
 
 
 def _is_dose(run: Run) -> bool:
@@ -151,7 +164,9 @@ def _with_unparted(scope: Scope, written: list[Run], earlier: set[str]) -> Scope
             scope = scope.naming(text)
         elif is_alone and not any(word in text for word in scope.words):
             with within(run.latex):
-                scope = scope.naming(text * scope.choices.second("letters", text, run.atoms[0].at))
+                scope = scope.naming(
+                    text * scope.choices.second("letters", text, at=run.atoms[0].at)
+                )
     return scope
 
 

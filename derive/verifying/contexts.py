@@ -21,13 +21,12 @@ from derive.terms import (
     Term,
     constant,
 )
-from derive.verifying.dependence import with_models_as_equations
 
 FEW_ROWS = 4
 
 
 def context_for(statements: Sequence[Relation], givens: Sequence[Given]) -> Context:
-    givens = _with_open_counts(statements, with_models_as_equations(statements, givens))
+    givens = _with_open_counts(statements, givens)
     if any(LOG_BASE in item.free for item in (*statements, *givens)):
         givens = [*givens, Relation(LOG_BASE, ">", ONE)]
     written = [*statements, *givens]

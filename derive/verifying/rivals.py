@@ -10,7 +10,6 @@ from derive.search.layout import made_whole
 from derive.search.subterms import subterms
 from derive.search.unknowns import identities
 from derive.terms import LOG_BASE, ONE, ZERO, Binder, E, Num, Pow, Relation, Sym, constant, number
-from derive.verifying.dependence import hidden_dependences
 from derive.verifying.edges import failure_on_an_edge
 from derive.verifying.repairs import numeral
 from derive.verifying.verdicts import Verdict
@@ -20,8 +19,6 @@ def rivals(verdict: Verdict) -> Iterator[Reading]:
     context, failure = verdict.context, verdict.failure
     assert context
     for statement in [failure.statement] if failure else verdict.statements:
-        for words in hidden_dependences(statement, context, proved=not failure):
-            yield Reading(words=words)
         if not failure and (edge := failure_on_an_edge(statement, context)):
             yield Reading(words=edge)
     if failure:

@@ -20,6 +20,9 @@ PIECES = r"""
     \underbrace \ln \log \exp \sin \max \max_i \partial \nabla \frac{d}{dx}
     \frac{\partial}{\partial{a}} ^2 ²
     SSE Ce Var(x) f(x) f(a,b) s^2 [S] (1,2,3) _{x=0} _V ^{-1} ^+ ° ᵢ ٣ i=1,\dots,n +\dots+ ,\dots,
+    \mathbf{x} X' ^T ^\top \| \det \operatorname{tr} \mathbb{E} E[ \mid \sim N(0,1) \perp \int dx \lim
+    _{x\to0} \arg\min_x \begin{bmatrix} \end{bmatrix} \begin{cases} \end{cases} \vdots \succeq iid or
+    \mathbb{R}^n \nabla_x \pm \,\mathrm{kg} P( \Sigma
     {x} {i} {} () _{} _{,} \mathbb{N} ;; ;; ;;
 """.split()  # noqa: SIM905
 HABITS = Path(__file__).with_name("habits.txt").read_text(encoding="utf-8").splitlines()
@@ -41,9 +44,10 @@ def read(text):
 
     claim, *givens = text.split(";;")
     with suppress(reading.Unreadable):
-        statements, found = reading.read_problem(claim, givens)
-        assert all(str(s) and s._repr_latex_() for s in (*statements, *found))
-        assert all(reading.doubts(statements[0], found))
+        for found in reading.read_claim(claim, givens, around=givens):
+            assert found.words or found.statements
+            assert all(str(s) and s._repr_latex_() for s in (*found.statements, *found.givens))
+    assert reading.outline(claim).key is not None
     with suppress(reading.Unreadable):
         scope = reading.survey([claim, *givens])
         scope = scope.after(*reading.read_givens(givens, scope))

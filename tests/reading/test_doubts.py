@@ -2,13 +2,12 @@
 
 import pytest
 
-from derive.reading import doubts, read_problem
+from derive.reading import read_claim
 
 
 def doubted(problem):
     claim, *givens = problem.split(" ;; ")
-    (statement,), found = read_problem(claim, givens)
-    return " ".join(doubts(statement, found))
+    return " ".join(other.words for other in read_claim(claim, givens) if not other.statements)
 
 
 DOUBTED = {

@@ -77,7 +77,6 @@ def test_refused_terms(marked):
     [
         ("a + b", [], "no relation"),
         ("a = b, x > 0", [], "condition"),
-        ("dy = 2x dx", ["y = x^2"], "differentials"),
         (r"\sum x_i > 0", ["x > 0"], "x_i"),
         ("a = 0", [r"a x = 0 \quad \forall x"], "not for all x"),
         (r"\bar x = \bar y", ["x = (1, 2)", "y = (1, 2, 3)"], "3 values"),

@@ -50,7 +50,8 @@ def test_free_indices_mean_every_row(written):
 
 SLOPE = r"\frac{dS}{dm} = 0"
 GIVENS = [
-    (SLOPE, ["S = (y - m x - b)^2", "b = y - m x"], "let if"),
+    (SLOPE, ["S = (y - m x - b)^2", "b = y - m x"], "let let"),
+    (r"\partial_m S = 0", ["b = y - m x", "S = (y - m x - b)^2"], "if let"),
     (SLOPE, [r"S = \sum e_i^2", "e_i = y_i - m x_i"], "let let"),
     (SLOPE, ["S = p^2", "p = e^z", "z = m x"], "let let let"),
     (SLOPE, ["S = 0", "S = m^2"], "if let"),
