@@ -15,11 +15,13 @@ from derive.terms import (
     ZERO,
     Add,
     Div,
+    Entry,
     Independent,
     Law,
     Neg,
     Range,
     Relation,
+    Sym,
     Term,
     div,
     mul,
@@ -80,6 +82,15 @@ def _solved(gap: Form, rows: tuple[Range, ...]) -> Iterator[Formula]:
         value, unless = gap.ring.of(top) - gap / slope, tuple(d.args[0].term for d in deltas)
         if conditions or not is_random(value.term):
             yield Formula(body, tuple(conditions), value.term, rows, unless)
+
+
+def models(facts: Iterable[Relation]) -> Iterator[tuple[Variables, Term]]:
+    """Each equation that gives a variable in terms of others, as y = a + b x + e does."""
+    for fact in facts:
+        if fact.op == "=" and isinstance(fact.left, Sym | Entry):
+            for family in named(fact.left, fact.rows):
+                if family.name not in fact.right.free:
+                    yield family, fact.right
 
 
 def _height(moment: Atom) -> tuple[object, ...]:

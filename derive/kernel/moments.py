@@ -82,6 +82,10 @@ class Moments:
         return list(givens.formulas(self.algebra, self._facts))
 
     @cached_property
+    def models(self) -> list[tuple[Variables, Term]]:
+        return list(givens.models(self._facts))
+
+    @cached_property
     def tabled(self) -> Tabled:
         laws = (law for law in self._laws if isinstance(law, Law))
         return Tabled(self, [givens.law_of_variable(self.algebra, law) for law in laws])
@@ -218,7 +222,7 @@ class Moments:
     def _known(self, moment: Moment) -> Form | None:
         spend(50)
         ways = self._given, self._factored, self.tabled.moment, self._through, self._alike
-        for way in (*ways, self._by_rows):
+        for way in (*ways, self._by_rows, self._modelled):
             if (found := way(moment)) is not None:
                 self.found[moment] = found, way.__name__.strip("_")
                 return found
@@ -254,6 +258,14 @@ class Moments:
                     value = inner(substitute(formula.value, rows))
                     if not (value.atom and value.atom.term == moment.term):
                         return value
+        return None
+
+    def _modelled(self, moment: Moment) -> Form | None:
+        for (family, value), atom in product(self.models, moment.body.numerator.atoms):
+            for one in named(atom.term) if atom.term not in moment.given else ():
+                if (rows := place(self.algebra, family, one)) is not None:
+                    body = moment.body.replaced(atom, self.algebra.inner(substitute(value, rows)))
+                    return self.of(body.reduced(), moment.given)
         return None
 
     def at(self, conditions: Conditions, rows: Rows) -> Conditions:

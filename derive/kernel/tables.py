@@ -123,6 +123,8 @@ class Tables:
 
     def word(self, atom: Atom | None) -> str | None:
         """The closed word that an atom is, as an entry of a named matrix is too."""
+        if atom and atom.kind == "moment":
+            return self._moment_word(atom.term)
         if atom is None or atom.kind != "entry":
             return self.closed.get(atom) if atom else None
         assert isinstance(atom.term, Entry)
@@ -132,6 +134,22 @@ class Tables:
         if isinstance(matrix.head, Entry):
             matrix = replace(matrix, head=Entry(matrix.name, atom.term.args[:own]))
         return self._entry_word(matrix, list(atom.args[own:]))
+
+    def _moment_word(self, moment: Term) -> str | None:
+        """E[uᵢ vⱼ] is an entry of the table of all such moments."""
+        forms = (self.algebra.inner(name) for name in sorted(moment.free, key=str))
+        indices = [f.atom for f in forms if f.atom and f.atom.kind == "index"]
+        if len(indices) != 2 or any(a.args[0].value != 1 or a.args[1].value == 1 for a in indices):
+            return None
+        (i, rows), (j, columns) = ((a.term, a.args[1]) for a in indices)
+        if not (rows.free | columns.free).isdisjoint((i, j)) or not self.algebra.is_defined(moment):
+            return None
+        table = self._as_letter(self.algebra.inner(moment), i, j, rows, columns)
+        parts = self.unit(i, rows), table, self.unit(j, columns)
+        if any(list(part.values()) != [self.one] for part in parts):
+            return None
+        left, middle, right = ("".join(part) for part in parts)
+        return self.words.flipped(left) + middle + right
 
     def _entry_word(self, matrix: Matrix, places: list[Form]) -> str | None:
         rows, columns = self.matrices.sizes(matrix)

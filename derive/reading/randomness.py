@@ -37,6 +37,7 @@ Names = frozenset[Sym]
 
 # The letters that are most often random come first. A hat goes with the first of these rows.
 LOOKS = "εϵηξ", "ue", "Yy", "XZWUVT", "xzwv"
+VARIABLES = set("XYZUVW")
 CONSTANTS = "abcdkmαβγλμθστ"
 
 
@@ -69,17 +70,15 @@ def rivals(
     fixed: Iterable[Sym] = (),
     random: Iterable[Sym] = (),
 ) -> Iterator[Rival]:
-    """Where the rule goes against the look of a letter: the Y of Var(X + Y), or the c of E[c]."""
+    """Where the rule goes against the look of a letter: the ε of Var(X + ε), or the c of E[c]."""
     fixed, random, items = frozenset(fixed), frozenset(random), [*statements, *givens]
     if not _moments(statements):
         return
     found = _Sorting(items, givens, fixed, random)
     inside = frozenset[Sym]().union(*map(found.reach, _moments(statements)))
     outside = frozenset[Sym]().union(*(_bare(t) for s in statements for t in s.terms))
-    scalars = {t for item in items for t in item.walk() if isinstance(t, Sym)}
-    capitals = {s for s in scalars if s.base in LOOKS[3] + "Y"} if not found.guessed else scalars
-    noise = {name for name in inside if _look(name) == 0}
-    if more := ((capitals | noise) & inside) - outside - found.random - fixed - found.counts:
+    noise = frozenset(name for name in inside if _look(name) == 0)
+    if more := noise - outside - found.random - fixed - found.counts:
         words = f"{_listed(more)} is taken as fixed: say so, or say that it is a random variable"
         yield Rival(fixed, random | more, words, "proved")
     told = frozenset[Sym]().union(*(given.free for given in givens if _is_about_chance(given)))
@@ -90,14 +89,14 @@ def rivals(
 
 
 class _Sorting:
-    """Works out the `random` names. They are `guessed` if the rule alone did not find them."""
+    """Works out the `random` names."""
 
     def __init__(self, items: list[Given], givens: Sequence[Given], fixed: Names, random: Names):
         self.bodies = {g.name: g for g in givens if isinstance(g, Definition)}
         ends = (t for item in items for t in _counting(item))
         self.counts = frozenset[Sym]().union(*(term.free for term in ends))
         self.fixed = fixed.union(g.name for g in givens if isinstance(g, Data))
-        self.random, self.guessed = set(random), False
+        self.random = set(random)
         arguments: list[Term] = []
         for given in givens:
             if isinstance(given, Law | Independent):
@@ -111,13 +110,16 @@ class _Sorting:
             if len(names := self._names(term)) == 1:
                 self._take(names.difference(self.bodies))
         self._take(t.name for a in arguments for t in a.walk() if self._is_random_function(t))
+        # A capital such as the Y of Var(X + Y), which never stands outside a moment.
+        outside = frozenset[Sym]().union(*(_bare(term) for item in items for term in item.terms))
+        letters = {t for term in arguments for t in term.walk() if isinstance(t, Sym)}
+        self._take(s for s in letters - outside - self.counts if s.base in VARIABLES)
         equations = [g for g in givens if isinstance(g, Relation) and g.op == "="]
         self._spread(equations)
         for term in sorted(arguments, key=lambda term: len(self.reach(term))):
             if not self._varies(term) and (names := self.reach(term) - self.fixed):
                 best = min(map(_look, names))
                 self._take(name for name in names if _look(name) == best)
-                self.guessed |= len(names) > 1
                 self._spread(equations)
 
     def _take(self, names: Iterable[Sym]) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from derive.kernel import Counterexample
-from derive.kernel.evaluation import Point, name_of
+from derive.kernel.evaluation import Cell, Point, exact, name_of
 from derive.kernel.spaces import CHANCE, MARK, OUTCOMES, TIED, space
-from derive.terms import ONE, Entry, Sym, Term, constant, number
+from derive.terms import ONE, Entry, Sym, Term, add, constant, number
 
 Column = tuple[Term, ...]
 CHANCES = Sym("chances")
@@ -25,6 +25,22 @@ def split(point: Point) -> tuple[Point, dict[Term, Column]]:
     table = {head: tuple(v for _, v in sorted(columns[head].items())) for head in heads}
     fixed = {c: v for c, v in point.items() if MARK not in name_of(c).base + name_of(c).sup}
     return fixed, table if len(table) > 1 else {}
+
+
+def merged(point: dict[Cell, Term]) -> dict[Cell, Term]:
+    """The same space, with one outcome for those at which every variable has the same value."""
+    tabled = [c for c in point if isinstance(c, tuple) and _is_tabled(c)]
+    rest = {c: v for c, v in point.items() if not _is_tabled(c) and name_of(c) != CHANCE}
+    heads = list(dict.fromkeys((name, rows[1:]) for name, rows in tabled))
+    chances: dict[Column, list[Term]] = {}
+    for k in range(1, int(constant(point[OUTCOMES]) or 0) + 1):
+        values = tuple(point[name, (k, *rows)] for name, rows in heads)
+        chances.setdefault(values, []).append(point[CHANCE, (k,)])
+    for k, (values, parts) in enumerate(chances.items(), 1):
+        total = exact(add(*parts))
+        rest[CHANCE, (k,)] = add(*parts) if total is None else number(total)
+        rest |= {(name, (k, *rows)): v for (name, rows), v in zip(heads, values, strict=True)}
+    return rest | {OUTCOMES: number(len(chances))}
 
 
 def phrases(
@@ -50,6 +66,10 @@ def phrases(
         yield f"{' and '.join(_plain(tied))} perfectly correlated"
     elif len(own.laws) + bool(own.laws and table) > 1 and not own.independences:
         yield "the variables that have a law independent of the rest"
+
+
+def _is_tabled(cell: Cell) -> bool:
+    return name_of(cell).sup.endswith(MARK)
 
 
 def _plain(subjects: list[str]) -> Iterator[str]:

@@ -1,16 +1,15 @@
 """The search for a small probability space that meets a context, or in which a statement fails.
 
-A design says how many outcomes there are, and writes each variable's value at each outcome in a few
-parameters. Those are then drawn and solved for, as the fixed names are.
+It takes one design of `sources` after another. The design's parameters are then drawn and solved
+for, as the fixed names are.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from fractions import Fraction
-from itertools import count, product
+from dataclasses import replace
+from itertools import count
 
 from derive.kernel import Context, Counterexample, Exhausted, Rejected, Witness, budget, judge
 from derive.kernel.algebra import Algebra
@@ -18,72 +17,17 @@ from derive.kernel.chance import has_chance
 from derive.kernel.evaluation import Cell, Evaluator, Rows, Value
 from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import NULL
-from derive.kernel.spaces import (
-    CHANCE,
-    MARK,
-    OUTCOME,
-    OUTCOMES,
-    TIED,
-    Place,
-    Space,
-    at_outcome,
-    lowered,
-    space,
-)
+from derive.kernel.spaces import MARK, OUTCOME, OUTCOMES, TIED, lowered, space
 from derive.search.analysing import solution
 from derive.search.ideal import within
 from derive.search.layout import Check, Layout, Values, lay_out
-from derive.search.points import DEGENERATE, ORDINARY, Effort, Points, Trial
-from derive.terms import (
-    ONE,
-    ZERO,
-    Entry,
-    Relation,
-    Sym,
-    Term,
-    add,
-    constant,
-    mul,
-    number,
-    sub,
-    substitute,
-)
+from derive.search.outcomes import merged
+from derive.search.points import DEGENERATE, LONG, ORDINARY, Effort, Points, Trial
+from derive.search.sources import CERTAIN, PARAMETER, PLAIN, RICHER, Design, Tabulation
+from derive.search.subterms import subterms
+from derive.terms import ONE, ZERO, Call, Entry, Relation, Sym, Term, constant, number, substitute
 
-MAX_OUTCOMES = 64
-PARAMETER = "□p"
-
-# Sources of randomness: the chance of each outcome, and columns of mean 0 that span the rest.
-Source = tuple[Sequence[Fraction], Sequence[Sequence[Fraction | int]]]
-COIN: Source = [Fraction(1, 2)] * 2, [(-1, 1)]
-SKEWED: Source = [Fraction(4, 5), Fraction(1, 5)], [(Fraction(-1, 2), 2)]
-THREE: Source = [Fraction(1, 3)] * 3, [(-1, 0, 1), (1, -2, 1)]
-FOUR: Source = [Fraction(1, 4)] * 4, [(-1, -1, 1, 1), (-1, 1, -1, 1), (1, -1, -1, 1)]
-SURE: Source = [Fraction(1)], []
-
-
-@dataclass(frozen=True)
-class Design:
-    """`apart`: each variable has a source to itself, and not only if it has to be independent.
-
-    `listed`: the parameters are the values themselves. `loaded`: so are the chances.
-    """
-
-    source: Source
-    apart: bool = False
-    listed: bool = False
-    loaded: bool = False
-
-
-CERTAIN = Design(SURE)
-PLAIN = Design(COIN, listed=True), Design(COIN, apart=True), Design(COIN), Design(FOUR)
-RICHER = (
-    Design(THREE, listed=True),
-    Design(SKEWED, apart=True),
-    Design(FOUR, listed=True),
-    Design(COIN, listed=True, loaded=True),
-    Design(THREE),
-    Design(FOUR, listed=True, loaded=True),
-)
+DESIGN_WORK = 250_000
 
 
 def needs_space(context: Context, statement: Relation) -> bool:
@@ -99,91 +43,100 @@ class Sampler(Evaluator):
 
 
 class Spaces:
-    """As `Points`, over one design after another."""
+    """As `Points` is, for a problem with random names."""
+
+    trial_work = DESIGN_WORK
 
     def __init__(self, context: Context, statement: Relation, counts: Values) -> None:
-        self.context, self.statement, self._counts = context, statement, counts
-        self.trial_work = 400_000
-        self._searches: dict[tuple[int, bool, bool], _Points] = {}
+        self.context, self.statement, self.counts = context, statement, counts
+        self.core = context.meaning.relation(statement)
+        moments = (t for t in subterms(Call, self.core, *context.facts) if t.name == "E")
+        self.conditions = {name for m in moments for given in m.args[1:] for name in given.free}
+        # A conditional moment costs the square of the number of outcomes.
+        self._sizes = (1, 2) if self.conditions else (2, 3)
+        self._searches: dict[tuple[Design, bool, bool], _Points] = {}
 
     @property
     def met(self) -> list[Trial]:
         trials = (trial for points in self._searches.values() for trial in points.met)
-        varied = sorted(trials, key=lambda trial: trial.layout.counts[OUTCOMES] == ONE)
+        varied = sorted(
+            trials, key=lambda trial: (trial.turn, trial.layout.counts[OUTCOMES] == ONE)
+        )
         return [replace(trial, evaluator=Sampler(trial.evaluator.point)) for trial in varied]
 
-    def _each(self, designs: Iterable[Design], refuting: bool, ties: bool) -> Iterator[_Points]:
-        """A search for each design that differs from the others."""
+    def _each(self, designs: Iterable[Design], refuting: bool = True) -> Iterator[_Points]:
+        """A search for each design. One is enough if every random name has a named law."""
+        names = {name for r in (self.core, *self.context.facts) for name in r.free if name.random}
         with suppress(Rejected):
-            for tied in (False, True) if ties and space(self.context, True).tied else (False,):
+            for tied in (False, True):
                 found = space(self.context, tied)
-                names = (name for name in self.context.names | self._core.free if name.random)
-                tabled = not found.drawn.issuperset(
-                    set(names) - set(self.context.meaning.definitions)
-                )
-                for design in designs if tabled else [CERTAIN]:
-                    if (key := (id(design), refuting, tied)) not in self._searches:
-                        self._searches[key] = _Points(self, found, design, refuting, tied)
+                if tied and not (found.tied and refuting):
+                    return
+                for design in designs if names - found.drawn else [CERTAIN]:
+                    if (key := (design, refuting, tied)) not in self._searches:
+                        self._searches[key] = _Points(self, *key)
                     yield self._searches[key]
 
-    @property
-    def _core(self) -> Relation:
-        return self.context.meaning.relation(self.statement)
-
     def witness(self) -> Witness | None:
-        designs = CERTAIN, *PLAIN, *RICHER
-        for effort in (Effort((2, 3), (0,)), Effort((2, 3, 1, 4), (1, 2, 4, 3, 5))):
-            for points in self._each(designs, refuting=False, ties=True):
-                with suppress(Exhausted), budget(self.trial_work):
+        for effort in (Effort((2, 3), (0, 13)), Effort((2, 3, 1, 4), (1, 2, 4, 3, 5))):
+            for points in self._each((CERTAIN, *PLAIN, *RICHER), refuting=False):
+                with suppress(Exhausted), budget(DESIGN_WORK):
                     for trial in points.trials(effort):
                         with suppress(Rejected):
                             return judge.witness(self.context, points.point(trial), solution)
         return None
 
+    def ordinary(self) -> list[Trial]:
+        """A few points with nothing special about them."""
+        for points in self._each(PLAIN):
+            with suppress(Exhausted), budget(DESIGN_WORK // 2):
+                list(points.trials(Effort(self._sizes[1:], (0, 1))))
+        return self.met
+
     def counterexample(self, effort: Effort) -> Counterexample | None:
+        designs: Iterable[Design] = (*RICHER, *PLAIN, CERTAIN)
         if effort is ORDINARY:
-            designs, effort = PLAIN, Effort((2, 3), (0, 1))
+            designs, effort = PLAIN, Effort(self._sizes, (0, 1, 13))
         elif effort is DEGENERATE:
-            designs, effort = (*RICHER, *PLAIN, CERTAIN), Effort((2, 3), (1, 3, 2, 9, 4))
+            effort = Effort(self._sizes, (1, 3, 2, 9))
+        elif effort is LONG:
+            designs, effort = PLAIN, Effort((3, 4, 5), (0, 1))
         else:
-            designs, effort = (*PLAIN, *RICHER), Effort((1, 2, 3, 4, 5), range(13), edges=True)
-        for points in self._each(designs, refuting=True, ties=True):
-            with suppress(Exhausted), budget(self.trial_work):
+            effort = Effort((1, 2, 3, 4), range(13), edges=True)
+        for points in self._each(designs):
+            with suppress(Exhausted), budget(DESIGN_WORK):
                 if found := points.counterexample(effort):
                     return found
         return None
 
     def counterexample_downhill(self) -> Counterexample | None:
-        searches = self._each([RICHER[0]], refuting=True, ties=False)
-        return next(filter(None, (points.counterexample_downhill() for points in searches)), None)
+        found = (points.counterexample_downhill() for points in self._each(RICHER[:3:2]))
+        return next(filter(None, found), None)
 
 
 class _Points(Points):
     """The points of one design."""
 
-    def __init__(self, owner: Spaces, found: Space, design: Design, refuting: bool, tied: bool):
-        claim = found.relation(owner._core) if refuting else Relation(ZERO, "=", ZERO)
-        fixed: Values = {OUTCOMES: ONE} | ({TIED: ONE} if tied else {})
-        super().__init__(found.plain.about(claim), claim, owner._counts | fixed)
-        self.owner, self.space, self.design = owner, found, design
+    def __init__(self, owner: Spaces, design: Design, refuting: bool, tied: bool) -> None:
+        self.owner, self.space, self.design = owner, space(owner.context, tied), design
+        claim = self.space.relation(owner.core) if refuting else Relation(ZERO, "=", ZERO)
+        fixed: Values = {OUTCOMES: ONE, TIED: ONE} if tied else {OUTCOMES: ONE}
+        super().__init__(self.space.plain.about(claim), claim, owner.counts | fixed)
         self.trial_work *= 2
         self._designed: dict[int, Layout | None] = {}
 
     def point(self, trial: Trial) -> Values:
-        """Without the parameters."""
+        """Without the parameters, and with outcomes that look the same taken together."""
         algebra = Algebra(values=trial.point)
-        return {
-            cell: algebra.form(value).term
-            if value.free and isinstance(cell, Sym | tuple)
-            else value
+        return merged({
+            cell: algebra.form(value).term if value.free and isinstance(cell, Sym | tuple) else value
             for cell, value in trial.point.items()
             if not (isinstance(cell, Sym) and cell.base == PARAMETER)
-        }
+        })  # fmt: skip
 
     def _judged(self, trial: Trial) -> Counterexample:
-        return judge.counterexample(
-            self.owner.context, self.owner.statement, self.point(trial), solution
-        )
+        context, statement = self.owner.context, self.owner.statement
+        return judge.counterexample(context, statement, self.point(trial), solution)
 
     def _layout(self, size: int, turn: int) -> Layout | None:
         """From the layout with one outcome, which shows the variables that are read."""
@@ -191,106 +144,57 @@ class _Points(Points):
             return None
         if id(bare) not in self._designed:
             self._designed[id(bare)] = None
-            if table := self._table(bare):
+            cells = [c for c in bare.cells if isinstance(c, tuple) and c[0].sup.endswith(MARK)]
+            places = [(replace(n, random=True, sup=n.sup[:-1]), rows[1:]) for n, rows in cells]
+            tabulation = Tabulation(self.design, places, self.owner.conditions)
+            tabulation.separate(self.space, Evaluator(bare.counts | self.context.values))
+            if table := tabulation.table():
                 layout = lay_out(
                     self.context, self.core, bare.counts | table, count(2), self.closed
                 )
-                self._designed[id(bare)] = layout and _simplified(layout, self.context.values)
+                self._designed[id(bare)] = layout and _simplified(layout, self.context)
         return self._designed[id(bare)]
 
-    def _table(self, bare: Layout) -> Values | None:
-        """The number of outcomes, their chances, and each variable's values, in parameters."""
-        read = [c for c in bare.cells if isinstance(c, tuple) and c[0].sup.endswith(MARK)]
-        places = [(replace(name, random=True, sup=name.sup[:-1]), rows[1:]) for name, rows in read]
-        evaluator = Evaluator(bare.counts | self.context.values)
-        groups: dict[Place, list[int]] = {place: [] for place in places}
-        model: dict[Place, Place] = {}  # whose law a variable copies
-        for given in self.space.independences:
-            members = self.space.members(given, evaluator)
-            members = [[p for p in ps if p[0] not in self.space.drawn] for ps in members]
-            for own in members:
-                for place, first in zip(own, members[0] if given.identical else own, strict=False):
-                    model[place] = (
-                        model.get(first, first) if given.identical else model.get(place, place)
-                    )
-                    groups.setdefault(place, [])
-            for place, marks in groups.items():
-                marks.append(next((k for k, own in enumerate(members) if place in own), 0))
-        depth = max(map(len, groups.values()), default=0)
-        keys = {
-            p: p if self.design.apart else (0,) * (depth - len(m)) + tuple(m)
-            for p, m in groups.items()
-        }
-        sources = list(dict.fromkeys(keys.values()))
-        chances, columns = self.design.source
-        if len(chances) ** len(sources) > MAX_OUTCOMES:
-            return None
-        outcomes = list(product(range(len(chances)), repeat=len(sources)))
-        names: dict[object, Sym] = {}
 
-        def parameter(*key: object) -> Term:
-            return names.setdefault(key, Sym(PARAMETER, str(len(names))))
-
-        def chance(source: object, side: int) -> Term:
-            if not self.design.loaded:
-                return number(chances[side])
-            first = next(model.get(p, p) for p in keys if keys[p] == source)
-            weights = [parameter("weight", first, k) for k in range(1, len(chances))]
-            return weights[side - 1] if side else sub(ONE, add(*weights))
-
-        def value(place: Place, side: int) -> Term:
-            own = model.get(place, place)
-            if self.design.listed:
-                return parameter(own, side)
-            # The k-th variable of a source takes k columns, as in a Cholesky factor.
-            rank = [model.get(p, p) for p in keys if keys[p] == keys[place]].index(own)
-            used = enumerate(columns[: rank + 1] if self.design.source is FOUR else columns, 1)
-            return add(
-                parameter(own, 0), *(mul(number(c[side]), parameter(own, k)) for k, c in used)
-            )
-
-        table: Values = {OUTCOMES: number(len(outcomes))}
-        for k, sides in enumerate(outcomes, 1):
-            table[CHANCE, (k,)] = mul(*map(chance, sources, sides))
-            table |= {at_outcome(p, k): value(p, sides[sources.index(keys[p])]) for p in keys}
-        return table
-
-
-def _simplified(layout: Layout, data: Values) -> Layout | None:
-    """With each equation in normal form, and those that can be solved once and for all solved."""
-    fixed, facts = dict(layout.counts), [c for c in layout.facts if c.allowed != NULL]
-    algebra = Algebra(values=fixed | data)
-    waiting = [
-        algebra.form(substitute(c.gap, {index: number(k) for index, k in c.rows.items()}))
-        for c in layout.facts
-        if c.allowed == NULL
-    ]
-    waiting = list(dict.fromkeys(form / form.lead for form in waiting if form))
-    while solved := min(_solutions(waiting), key=lambda s: s[0], default=None):
+def _simplified(layout: Layout, context: Context) -> Layout | None:
+    """With the equations between moments in normal form, and solved once and for all if need be."""
+    fixed = dict(layout.counts)
+    moments = [c for c in layout.facts if c.allowed == NULL and OUTCOMES in c.gap.free]
+    facts, algebra = (
+        [c for c in layout.facts if c not in moments],
+        Algebra(values=fixed | context.values),
+    )
+    gaps = (substitute(c.gap, {index: number(k) for index, k in c.rows.items()}) for c in moments)
+    waiting = list(dict.fromkeys(form / form.lead for form in map(algebra.form, gaps) if form))
+    while solved := min(_solutions(waiting), key=lambda found: found[0], default=None):
         _, atom, value = solved
         fixed[_cell(atom.term)] = value.term
         waiting = [new for form in waiting if (new := form.replaced(atom, value))]
-    if any(not form.free for form in waiting):
-        return None
 
     def cells(found: Iterable[Cell]) -> list[Cell]:
-        inner = (cells(_read(fixed[c])) if c in fixed else [c] for c in found)
+        known = fixed | context.values
+        inner = (cells(_read(known[cell])) if cell in known else [cell] for cell in found)
         return list(dict.fromkeys(cell for part in inner for cell in part))
 
     facts += (Check(form.term, {}, NULL, _read(form.term)) for form in waiting)
     facts = [replace(check, cells=cells(check.cells)) for check in facts]
-    if any(not check.passes(Evaluator(fixed | data)) for check in facts if not check.cells):
+    if not all(check.cells or check.passes(Evaluator(fixed | context.values)) for check in facts):
         return None
-    every = cells([*layout.cells, *(c for value in fixed.values() for c in _parameters(value))])
+    parameters = {name for value in fixed.values() for name in value.free if name.base == PARAMETER}
+    every = cells([*layout.cells, *sorted(parameters, key=str)])
     return Layout(fixed, [check for check in facts if check.cells], layout.claims, every)
 
 
-def _solutions(equations: list[Form]) -> Iterator[tuple[object, Atom, Form]]:
-    """The ways to solve an equation for a cell, each with its cost. A factor may be chosen."""
-    buried = {
-        a for form in equations for atom in form.atoms for arg in atom.args for a in within(arg)
+def _solutions(equations: list[Form]) -> Iterator[tuple[tuple[int, ...], Atom, Form]]:
+    """The ways to solve an equation, or a factor of it, for a cell. Each comes with its cost."""
+    buried = {atom for form in equations for atom in form.denominator.atoms}
+    buried |= {
+        a
+        for form in equations
+        for top in form.atoms
+        for a in within(form.ring.of(top))
+        if a is not top
     }
-    buried |= {atom for form in equations for atom in form.denominator.atoms}
     for form in equations:
         factors = [p for p, k in form.factors[1] if k > 0]
         for p in factors:
@@ -300,15 +204,10 @@ def _solutions(equations: list[Form]) -> Iterator[tuple[object, Atom, Form]]:
                 if atom.kind in ("name", "entry") and atom not in buried and p.degree(atom) == 1:
                     low, slope = p.coefficients(atom)
                     if slope.value:
+                        value = -low / slope
                         own = isinstance(atom.term, Sym) and atom.term.base == PARAMETER
-                        cost = (
-                            len(factors) > 1,
-                            len(p) > 2,
-                            not own,
-                            len(p),
-                            p.lead != -low.lead if low else False,
-                        )
-                        yield cost, atom, -low / slope
+                        negative = bool(value) and value.lead < 0
+                        yield (len(factors) > 1, len(p) > 2, not own, len(p), negative), atom, value
 
 
 def _cell(term: Term) -> Cell:
@@ -321,7 +220,3 @@ def _cell(term: Term) -> Cell:
 def _read(term: Term) -> list[Cell]:
     """The cells of a term whose subscripts are numbers."""
     return [_cell(part) for part in term.walk() if isinstance(part, Sym | Entry)]
-
-
-def _parameters(term: Term) -> list[Cell]:
-    return sorted((name for name in term.free if name.base == PARAMETER), key=str)

@@ -1,0 +1,121 @@
+"""Designs for probability spaces: each variable's value at each outcome, in a few parameters."""
+
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import product
+
+from derive.kernel.evaluation import Evaluator
+from derive.kernel.spaces import CHANCE, OUTCOMES, Place, Space, at_outcome
+from derive.search.layout import Values
+from derive.terms import ONE, Sym, Term, add, mul, number, sub
+
+MAX_OUTCOMES = 64
+PARAMETER = "□p"
+
+
+@dataclass(frozen=True)
+class Source:
+    """A small experiment: the chance of each result, and columns of mean 0 that span the rest."""
+
+    chances: tuple[Fraction, ...]
+    columns: tuple[tuple[Fraction | int, ...], ...] = ()
+
+
+SURE = Source((Fraction(1),))
+COIN = Source((Fraction(1, 2),) * 2, ((-1, 1),))
+SKEWED = Source((Fraction(4, 5), Fraction(1, 5)), ((Fraction(-1, 2), 2),))
+THREE = Source((Fraction(1, 3),) * 3, ((-1, 0, 1), (1, -2, 1)))
+FOUR = Source((Fraction(1, 4),) * 4, ((-1, -1, 1, 1), (-1, 1, -1, 1), (1, -1, -1, 1)))
+
+
+@dataclass(frozen=True)
+class Design:
+    """Variables share a source unless they have to be independent, or the design has them `apart`.
+
+    The parameters are weights on the source's columns: as many as in a Cholesky factor if
+    `stepped`. If `listed` they are the values themselves, and if `loaded` the chances too.
+    """
+
+    source: Source
+    apart: bool = False
+    stepped: bool = False
+    listed: bool = False
+    loaded: bool = False
+
+
+CERTAIN = Design(SURE)
+PLAIN = (
+    Design(COIN, listed=True),
+    Design(COIN, apart=True),
+    Design(COIN),
+    Design(FOUR, stepped=True),
+)
+RICHER = (
+    Design(THREE, listed=True),
+    Design(SKEWED, apart=True),
+    Design(COIN, listed=True, loaded=True),
+    Design(FOUR, listed=True),
+    Design(THREE),
+    Design(FOUR, listed=True, loaded=True),
+    Design(FOUR),
+)
+
+
+class Tabulation:
+    """One design for these variables. The names in `conditions` are kept on one source."""
+
+    def __init__(self, design: Design, places: Sequence[Place], conditions: Collection[Sym]):
+        self.design, self.conditions = design, conditions
+        self._groups: dict[Place, dict[int, int]] = {place: {} for place in places}
+        self._model: dict[Place, Place] = {}  # whose law a variable copies
+        self._names: dict[Hashable, Sym] = {}
+
+    def separate(self, space: Space, evaluator: Evaluator) -> None:
+        """Give independent variables different sources, and alike ones the same parameters."""
+        for which, given in enumerate(space.independences):
+            groups = space.members(given, evaluator)
+            groups = [[place for place in group if place[0] not in space.drawn] for group in groups]
+            for k, group in enumerate(groups):
+                for place in group:
+                    self._groups.setdefault(place, {}).update({which: k} if k else {})
+                for place, first in zip(group, groups[0], strict=False) if given.identical else ():
+                    self._model[place] = self._own(first)
+
+    def table(self) -> Values | None:
+        """The number of outcomes, their chances and the variables' values, if there are few."""
+        sources: dict[Hashable, list[Place]] = {}
+        for place, groups in self._groups.items():
+            alone = self.design.apart and place[0] not in self.conditions
+            sources.setdefault(place if alone else tuple(groups.items()), []).append(place)
+        sides = range(len(self.design.source.chances))
+        if len(sides) ** len(sources) > MAX_OUTCOMES:
+            return None
+        table: Values = {OUTCOMES: number(len(sides) ** len(sources))}
+        for k, results in enumerate(product(sides, repeat=len(sources)), 1):
+            table[CHANCE, (k,)] = mul(*map(self._chance, sources.values(), results))
+            for places, result in zip(sources.values(), results, strict=True):
+                for rank, place in enumerate(places):
+                    table[at_outcome(place, k)] = self._value(place, rank, result)
+        return table
+
+    def _own(self, place: Place) -> Place:
+        return self._model.get(place, place)
+
+    def _parameter(self, *key: Hashable) -> Term:
+        return self._names.setdefault(key, Sym(PARAMETER, str(len(self._names))))
+
+    def _chance(self, places: list[Place], result: int) -> Term:
+        chances = self.design.source.chances
+        if not self.design.loaded:
+            return number(chances[result])
+        loads = [self._parameter("chance", self._own(places[0]), k) for k in range(1, len(chances))]
+        return loads[result - 1] if result else sub(ONE, add(*loads))
+
+    def _value(self, place: Place, rank: int, result: int) -> Term:
+        own, columns = self._own(place), self.design.source.columns
+        if self.design.listed or place[0] in self.conditions:
+            return self._parameter(own, result)
+        used = enumerate(columns[: rank + 1] if self.design.stepped else columns, 1)
+        parts = (mul(number(column[result]), self._parameter(own, k)) for k, column in used)
+        return add(self._parameter(own, 0), *parts)
