@@ -15,6 +15,7 @@ from derive.terms import (
     TWO,
     ZERO,
     Add,
+    Block,
     Div,
     Mul,
     Neg,
@@ -244,6 +245,14 @@ def _half_pi(t: Term, op: Op) -> Relation:
     return Relation(call("abs", t), op, Div(PI, TWO))
 
 
+def _schur(block: Term, order: slice) -> tuple[list[Relation], Relation]:
+    """The determinant of four blocks, by the first one on the diagonal or by the last."""
+    _require(isinstance(block, Block) and block.label == (2, 2), "that is not four blocks")
+    a, b, c, d = block.children[order]
+    complement = Add((d, Neg(Mul((c, Mul((Pow(a, Neg(ONE)), b)))))))
+    return [], Relation(call("det", block), "=", Mul((call("det", a), call("det", complement))))
+
+
 # Each gives the premises and the conclusion for a term t.
 FACTS: dict[str, Callable[[Term], tuple[list[Relation], Relation]]] = {
     "tangent": lambda t: ([], Relation(call("ln", t), "≤", Add((t, Neg(ONE))))),
@@ -255,6 +264,8 @@ FACTS: dict[str, Callable[[Term], tuple[list[Relation], Relation]]] = {
     "not above": lambda t: ([], Relation(Mul((call("≤", t, ZERO), t)), "≤", ZERO)),
     "cosine": lambda t: ([_half_pi(t, "≤")], Relation(call("cos", t), "≥", ZERO)),
     "strict cosine": lambda t: ([_half_pi(t, "<")], Relation(call("cos", t), ">", ZERO)),
+    "first block": lambda t: _schur(t, slice(None)),
+    "last block": lambda t: _schur(t, slice(None, None, -1)),
     "chord": lambda t: ([], Relation(call("abs", call("sin", t)), "≤", call("abs", t))),
     "arcsine": lambda t: ([_half_pi(t, "≤")], Relation(call("arcsin", call("sin", t)), "=", t)),
     "arctangent": lambda t: ([_half_pi(t, "<")], Relation(call("arctan", call("tan", t)), "=", t)),

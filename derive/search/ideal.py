@@ -41,12 +41,14 @@ class Tracked:
 
 
 def within(form: Form) -> Iterator[Atom]:
-    """The atoms of a form, and those inside them."""
-    for atom in form.atoms:
-        yield atom
-        if atom.kind != "index":
-            for arg in atom.args:
-                yield from within(arg)
+    """The atoms of a form, and those inside them, each once."""
+    seen, stack = set(), form.atoms[::-1]
+    while stack:
+        if (atom := stack.pop()) not in seen:
+            seen.add(atom)
+            yield atom
+            args = () if atom.kind == "index" else atom.args
+            stack += [inner for arg in args for inner in arg.atoms][::-1]
 
 
 def is_open(names: frozenset[Sym]) -> bool:

@@ -15,12 +15,12 @@ from derive.kernel.ring import Form
 from derive.kernel.sorts import transposed
 from derive.kernel.words import Poly
 from derive.search.subterms import subterms
-from derive.terms import Add, Call, Mul, Neg, Relation, Term, call, shape
+from derive.search.ways import Goal, by_simplifying
+from derive.terms import Block, Add, Call, Mul, Neg, Relation, Term, call, shape
 from derive.terms.sorts import sizes
 
 if TYPE_CHECKING:
     from derive.search.prover import Prover
-    from derive.search.ways import Goal
 
 MAX_HALVES = 4
 
@@ -41,6 +41,17 @@ def by_cancelling(prover: Prover, statement: Relation, depth: int) -> Theorem | 
         with suppress(Rejected):
             return rules.cancel(context, statement, left, right)
     return None
+
+
+def by_blocks(goal: Goal) -> Theorem | None:
+    """The determinant of four blocks, where one on the diagonal has an inverse."""
+    prover = goal.prover
+    blocks = [t.args[0] for t in subterms(Call, goal.core) if t.name == "det"]
+    blocks = [block for block in blocks if isinstance(block, Block)]
+    for block, name in product(blocks, ("first block", "last block")):
+        with suppress(Rejected):
+            prover.assume(prover.fact(name, block))
+    return by_simplifying(goal) if blocks else None
 
 
 def by_squaring(goal: Goal) -> Theorem | None:

@@ -42,6 +42,8 @@ REASONS = {
     "root": "squaring undoes a square root",
     "cosine": "the angle is at most a right angle: {}",
     "strict cosine": "the angle is acute: {}",
+    "first block": "by the Schur complement of the first block",
+    "last block": "by the Schur complement of the last block",
     "chord": "a chord is no longer than its arc",
     "arcsine": "the angle is at most a right angle: {}",
     "arctangent": "the angle is acute: {}",
