@@ -116,7 +116,7 @@ class Domain:
 
     def _find(self, term: Term, whole: frozenset[Sym]) -> Iterator[Relation]:
         term = self.meaning.apart(term)
-        if isinstance(term, Derivative) and term.body.label != "antiderivative":
+        if isinstance(term, Derivative) and term.body.label != "antiderivative" and not shape(term):
             yield from self._on_the_way(term, whole)
         elif isinstance(term, At):
             yield from self._at_point(term, whole)

@@ -198,6 +198,10 @@ class Matrices:
                     self._cancel(char)
                 if not self.words.complete():
                     break
+                while self.words.numbers:
+                    zero = self.measures.number({"": self.one}, self.words.numbers.pop())
+                    if zero:
+                        self.algebra.learn(Relation(zero.term, "=", ZERO))
                 self.algebra.refresh()
         finally:
             self._busy = False

@@ -1,13 +1,15 @@
 """The rules that make theorems. There is no other way to get one."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations
 
 from derive.kernel.algebra import difference
 from derive.kernel.chance import expected, has_moment
 from derive.kernel.context import SEAL, Context, Theorem
-from derive.kernel.evaluation import ANY, Evaluator, Undefined, signs
+from derive.kernel.evaluation import ANY, Evaluator, Undefined, exact, signs
 from derive.kernel.limits import Rejected, spend
 from derive.kernel.meaning import at, with_values
+from derive.kernel.measures import SMALL
 from derive.kernel.signs import ALLOWED
 from derive.terms import (
     ONE,
@@ -16,6 +18,7 @@ from derive.terms import (
     ZERO,
     Add,
     Block,
+    Call,
     Div,
     Mul,
     Neg,
@@ -27,11 +30,13 @@ from derive.terms import (
     Sym,
     Term,
     call,
+    element,
     number,
     shape,
     substitute,
 )
 from derive.terms.chance import is_random
+from derive.terms.sorts import sizes
 
 
 def _theorem(
@@ -253,6 +258,26 @@ def _schur(block: Term, order: slice) -> tuple[list[Relation], Relation]:
     return [], Relation(call("det", block), "=", Mul((call("det", a), call("det", complement))))
 
 
+def _multiplicative(product: Term) -> tuple[list[Relation], Relation]:
+    _require(isinstance(product, Call) and product.name == "matmul", "that is no product")
+    factors = tuple(call("det", factor) for factor in product.children)
+    return [], Relation(call("det", product), "=", Mul(factors))
+
+
+def _minors(matrix: Term, op: Op) -> tuple[list[Relation], Relation]:
+    """Sylvester's test, by the leading minors. For a semidefinite matrix it takes all of them."""
+    size = exact(sizes(matrix)[0])
+    _require(size and 1 < size <= SMALL, "the minors are written out for a small matrix only")
+    places = [number(k + 1) for k in range(int(size or 0))]
+    chosen = [c for k in range(len(places)) for c in combinations(places, k + 1)]
+    chosen = [c for c in chosen if op == "≥" or list(c) == places[: len(c)]]
+    minors = (Block(tuple(tuple(element(matrix, i, j) for j in c) for i in c)) for c in chosen)
+    premises = [Relation(call("det", minor), op, ZERO) for minor in minors]
+    for i, j in combinations(places, 2):
+        premises.append(Relation(element(matrix, i, j), "=", element(matrix, j, i)))
+    return premises, Relation(call("definiteness", matrix, call("zeros", *sizes(matrix))), op, ZERO)
+
+
 # Each gives the premises and the conclusion for a term t.
 FACTS: dict[str, Callable[[Term], tuple[list[Relation], Relation]]] = {
     "tangent": lambda t: ([], Relation(call("ln", t), "≤", Add((t, Neg(ONE))))),
@@ -266,6 +291,9 @@ FACTS: dict[str, Callable[[Term], tuple[list[Relation], Relation]]] = {
     "strict cosine": lambda t: ([_half_pi(t, "<")], Relation(call("cos", t), ">", ZERO)),
     "first block": lambda t: _schur(t, slice(None)),
     "last block": lambda t: _schur(t, slice(None, None, -1)),
+    "determinants": _multiplicative,
+    "minors": lambda t: _minors(t, "≥"),
+    "leading minors": lambda t: _minors(t, ">"),
     "chord": lambda t: ([], Relation(call("abs", call("sin", t)), "≤", call("abs", t))),
     "arcsine": lambda t: ([_half_pi(t, "≤")], Relation(call("arcsin", call("sin", t)), "=", t)),
     "arctangent": lambda t: ([_half_pi(t, "<")], Relation(call("arctan", call("tan", t)), "=", t)),

@@ -72,6 +72,7 @@ class Tables:
 
             term = name or sorts.table((rows.term, columns.term), value, body.term)
             first = Letter(term, rows, columns, value)
+            first.named = bool(name) and ONE not in (i, j)
             if ONE in (i, j):
                 first.plain = not any(map(self._is_word, body.atoms))
                 first.unit = self._place(body, self.algebra.inner(j if i == ONE else i))

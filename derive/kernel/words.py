@@ -34,6 +34,7 @@ class Letter:
     unit: Form | None = None  # the place of the 1, in a row or column that is otherwise 0
     diagonal: bool = False
     plain: bool = False  # a vector or a diagonal, with no other matrix in its entries
+    named: bool = False  # a matrix, and no vector, that has a name
     transpose: str = field(init=False)
 
 
@@ -56,6 +57,7 @@ class Words:
         self.letters: dict[str, Letter] = {}
         self.rules: dict[str, Poly] = {}
         self.known: dict[str, Poly] = {}
+        self.numbers: list[Poly] = []  # the consequences that are equations between numbers
         self._waiting: list[tuple[int, int, Poly, bool]] = []
         self._turns, self._made = count(), 0
 
@@ -177,14 +179,15 @@ class Words:
         return changed
 
     def _add(self, zero: Poly, given: bool) -> bool:
-        lead = max(zero, key=order)
+        lead = (given and self._solved_for(zero)) or max(zero, key=order)
         units = (self.letters[char].unit for word in zero for char in word)
         by_entries = len(zero) > 1 and any(unit and unit.value for unit in units)
         if not lead or by_entries or not self.is_unit(zero[lead]):
             return False
         rest = {word: -c / zero[lead] for word, c in zero.items() if word != lead}
-        for old in [old for old in self.rules if lead in old]:
-            self.learn({old: -self.one} | self.rules.pop(old))
+        for old, value in list(self.rules.items()):
+            if lead in old or (len(lead) == 1 and any(lead in word for word in value)):
+                self.learn({old: -self.one} | self.rules.pop(old))
         self.rules[lead] = rest
         self.known.clear()
         self._made += not given
@@ -192,10 +195,21 @@ class Words:
         for other in list(self.rules):
             self._overlaps(lead, other)
             self._overlaps(other, lead)
+        half = lead[len(lead) // 2 :]
+        if not rest and self.flipped(half) + half == lead:  # AᵀA = 0, so A = 0
+            self.learn({half: self.one}, given)
         if list(rest) == [""] and self.is_unit(rest[""]):  # square AB = cI, so BA = cI
             for k in self.cuts(lead, self.letters[lead[0]].rows)[1:-1]:
                 self.learn({lead[k:] + lead[:k]: -self.one, "": rest[""]}, given)
         return True
+
+    def _solved_for(self, zero: Poly) -> str | None:
+        """The matrix that an equation such as A = QR gives, which is better gone than short."""
+        for word, c in zero.items() if max(map(len, zero)) > 1 else ():
+            letter, others = self.letters.get(word), "".join(w for w in zero if w != word)
+            if letter and letter.named and c.value and not {word, letter.transpose} & set(others):
+                return word
+        return None
 
     def _overlaps(self, left: str, right: str) -> None:
         for k in range(1, min(len(left), len(right))):
@@ -204,4 +218,8 @@ class Words:
                 for word, c in self.rules[right].items():
                     whole = left[:-k] + word
                     zero[whole] = zero[whole] - c if whole in zero else -c
-                self.learn(zero, given=False)
+                ends = self.letters[left[0]].rows, self.letters[right[-1]].columns
+                if ends == (self.one, self.one):
+                    self.numbers.append(zero)
+                else:
+                    self.learn(zero, given=False)

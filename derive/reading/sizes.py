@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Literal, NamedTuple
 
@@ -42,13 +42,25 @@ class Step(NamedTuple):
 
 @dataclass
 class Sizes:
-    """What is known of the open sizes. `many` are those that are not 1."""
+    """What is known of the open sizes.
+
+    `many` are not 1, and `wide` are not unless they have to be. `sums` are made of open parts.
+    """
 
     equal: dict[int, Size] = field(default_factory=dict)
     many: set[int] = field(default_factory=set)
+    wide: list[Size] = field(default_factory=list)
+    sums: list[tuple[Size, list[Size]]] = field(default_factory=list)
 
     def copy(self) -> Sizes:
-        return Sizes(dict(self.equal), set(self.many))
+        return Sizes(dict(self.equal), set(self.many), list(self.wide), list(self.sums))
+
+    def is_wide(self, size: Size) -> bool:
+        return isinstance(found := self.find(size), int) and found in map(self.find, self.wide)
+
+    def widest(self) -> Sizes:
+        found = (self.find(size) for size in self.wide)
+        return replace(self, many=self.many | {size for size in found if isinstance(size, int)})
 
     def find(self, size: Size) -> Size:
         while isinstance(size, int) and size in self.equal:
@@ -82,7 +94,9 @@ class Sizes:
 
     def make(self, shape: Pair, kind: Kind) -> None:
         rows, columns = shape[::-1] if kind == "row" else shape
-        if kind != "matrix":
+        if kind == "matrix":
+            self.wide.append(columns)
+        else:
             self.unify(columns, rows if kind == "square" else ONE)
         if kind == "number":
             self.unify(rows, ONE)
@@ -147,6 +161,8 @@ def _next_choice(sizes: Sizes, steps: Sequence[Step]) -> Choice:
         if not _is_known(sizes, part)
     ]
     step, k = min(unknown, key=lambda at: sizes.find(at[0].parts[at[1]][0]) in coming)
+    if any(map(sizes.is_wide, part := step.parts[k])):
+        return Choice(part, ("matrix", "number") if sizes.is_wide(part[0]) else ("row", "number"))
     before = step.parts[k - 1] if k and step.rule == "product" else NUMBER
     follows = sizes.is_array(before) and sizes.find(before[1]) != ONE
     return Choice(step.parts[k], ("column", "number") if follows else ("number", "column", "row"))
@@ -192,6 +208,9 @@ def _blocks(sizes: Sizes, step: Step) -> None:
         known = [size for size in found if not isinstance(size, int)]
         if len(known) == len(found) or len(found) == 1:
             sizes.unify(step.result[side], total(known) if found[1:] else found[0])
+        else:
+            sizes.sums.append((step.result[side], found))
+            sizes.make((step.result[side], ONE), "column")
 
 
 _RULES = {"product": _product, "gradient": _gradient, "bars": _bars, "blocks": _blocks}

@@ -16,7 +16,7 @@ from derive.kernel.sorts import transposed
 from derive.kernel.words import Poly
 from derive.search.subterms import subterms
 from derive.search.ways import Goal, by_simplifying
-from derive.terms import Block, Add, Call, Mul, Neg, Relation, Term, call, shape
+from derive.terms import Add, Call, Mul, Neg, Relation, Term, call, shape
 from derive.terms.sorts import sizes
 
 if TYPE_CHECKING:
@@ -43,15 +43,33 @@ def by_cancelling(prover: Prover, statement: Relation, depth: int) -> Theorem | 
     return None
 
 
-def by_blocks(goal: Goal) -> Theorem | None:
-    """The determinant of four blocks, where one on the diagonal has an inverse."""
+def by_determinants(goal: Goal) -> Theorem | None:
+    """Open a determinant by its blocks, or multiply it by one that is not zero."""
     prover = goal.prover
-    blocks = [t.args[0] for t in subterms(Call, goal.core) if t.name == "det"]
-    blocks = [block for block in blocks if isinstance(block, Block)]
-    for block, name in product(blocks, ("first block", "last block")):
+    if not prover.algebra.has_matrices:
+        return None
+    with suppress(Rejected):
+        return rules.combine(prover.context, goal.statement)  # the equations may leave it no sign
+    calls = subterms(Call, goal.core, *prover.context.facts)
+    squares = [t.args[0] for t in subterms(Call, goal.core) if t.name == "det"]
+    facts = [(name, m) for m in squares for name in ("first block", "last block")]
+    facts += [("determinants", t) for t in calls if squares and t.name == "matmul"]
+    for square, inverse in product(squares, (t for t in calls if t.name == "inverse")):
+        facts.append(("determinants", call("matmul", inverse, square)))
+        facts.append(("determinants", call("matmul", inverse.args[0], square, inverse)))
+    for name, term in facts:
         with suppress(Rejected):
-            prover.assume(prover.fact(name, block))
-    return by_simplifying(goal) if blocks else None
+            prover.assume(prover.fact(name, term))
+    return by_simplifying(goal) if facts else None
+
+
+def by_minors(goal: Goal) -> Theorem | None:
+    if goal.core.left.label != "definiteness":
+        return None
+    left, right = goal.core.left.children
+    name = "leading minors" if goal.core.op == ">" else "minors"
+    theorem = goal.prover.fact(name, Add((left, Neg(right))), goal.depth)
+    return theorem and rules.combine(goal.prover.context, goal.statement, using=[theorem])
 
 
 def by_squaring(goal: Goal) -> Theorem | None:
@@ -88,6 +106,9 @@ def _squares(matrices: Matrices, poly: Poly, size: Form) -> Iterator[Term]:
         if c := words.times(poly, poly).get(word):  # it may be a multiple of a projection
             yield Mul(((poly[word] / c).term, call("matmul", transposed(whole), whole)))
     found = [(c, *split) for word, c in poly.items() for split in _halves(matrices, word)]
+    for word, c in poly.items():  # as for uᵀu − uᵀHu, whose first term is no word
+        if size.value == 1 and words.flipped(word[-1]) == word[0]:
+            found.append((c * (1 if c.lead > 0 else -1), "", word[-1]))
     for scale, middle, first in found:
         options = [
             [{half: root}, {half: -root}, {}]

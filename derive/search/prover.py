@@ -18,7 +18,7 @@ from derive.search.expectations import moment_bounds
 from derive.search.ideal import is_open, within
 from derive.search.induction import by_induction
 from derive.search.inequalities import Inequalities
-from derive.search.matrices import by_blocks, by_cancelling, by_squaring
+from derive.search.matrices import by_cancelling, by_determinants, by_minors, by_squaring
 from derive.search.samples import Samples
 from derive.search.subterms import subterms
 from derive.search.ways import (
@@ -50,7 +50,8 @@ from derive.terms.chance import is_random
 QUICK = by_inspection, by_simplifying, by_radicands
 SLOW = (
     by_squaring,
-    by_blocks,
+    by_minors,
+    by_determinants,
     by_values,
     by_signs,
     by_inverting,
