@@ -23,7 +23,7 @@ class Delimited(Grid):
     def __init__(self, source: str, text: str) -> None:
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
-        self._text = text = text.removesuffix("\x1a")
+        self._text = text = text.removesuffix("\x1a").replace("\n\ufeff", "\n")  # joined files
         self._breaks = np.concatenate([[-1], _positions(text, "\n"), [len(text)]])
         super().__init__(source, range(len(self._breaks) - 1))
         self.delimiter = _delimiter([self._lines(i) for i in self._rows[:: len(self) // 200 + 1]])

@@ -31,7 +31,7 @@ class Line:
 
     @cached_property
     def numbers(self) -> set[int]:
-        return {j for j, cell in enumerate(self.cells) if is_quantity(cell)}
+        return {j for j, c in enumerate(self.cells) if is_number(c) or isinstance(c, Unsaved)}
 
     @cached_property
     def texts(self) -> set[int]:
@@ -129,15 +129,11 @@ def is_comment(cells: list[Cell]) -> bool:
     return bool(cells and re.match("#|%|//", str(cells[0])) and not is_error(cells[0]))
 
 
-def is_quantity(cell: Cell) -> bool:
-    """Whether the cell is a number, a date or a time, or a formula for one."""
-    return is_number(cell) or isinstance(cell, Unsaved) or is_moment(cell)
-
-
 def blocks(grid: Grid, least: int = 2) -> list[Block]:
     """The grid's candidates for a table, with at least `least` columns of numbers."""
     head = _lines(grid, range(len(grid)))
     tail = _lines(grid, range(len(grid) - 1, head[-1].index, -1))[::-1] if head else []
+    _count_dates(head + tail)
     if len(tail) == REACH:
         # The rows between go unseen, so the table has to run on through them.
         before, after = (set().union(*(x.numbers for x in part)) for part in (head[-9:], tail[:9]))
@@ -210,6 +206,15 @@ def _lines(grid: Grid, indices: range) -> list[Line]:
             if len(lines) == REACH:
                 break
     return lines
+
+
+def _count_dates(lines: list[Line]) -> None:
+    """Dates are numbers in a column of dates. Elsewhere they are titles, or names of columns."""
+    dates = [{j for j, cell in enumerate(line.cells) if is_moment(cell)} for line in lines]
+    counts = Counter(j for columns in dates for j in columns)
+    counts.subtract(j for line in lines for j in line.numbers)
+    for line, columns in zip(lines, dates, strict=True):
+        line.numbers |= {j for j in columns if counts[j] > 0}
 
 
 def _only_table(grid: Grid, found: list[Block]) -> Block:

@@ -41,7 +41,7 @@ class Elapsed(NamedTuple):
 
 def is_moment(cell: Cell) -> bool:
     """Whether the cell is a date or a time. `3 days` is a number with a unit."""
-    found = isinstance(cell, str) and _MOMENT.fullmatch(cell)
+    found = isinstance(cell, str) and len(cell) > 3 and _MOMENT.fullmatch(cell)
     return bool(found and (found["date"] or found["clock"]))
 
 
