@@ -132,6 +132,11 @@ class Algebra:
         self._forms.clear()
         self._pending, self._noted = self._pending + self._noted, []
 
+    def forget(self, atom: Atom) -> None:
+        """Forget the forms that have this atom, for which a better one has been found."""
+        for term in [term for term, form in self._forms.items() if atom in form.atoms]:
+            del self._forms[term]
+
     def inner(self, term: Term) -> Form:
         if (form := self._forms.get(term)) is None:
             spend(8)

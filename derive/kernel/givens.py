@@ -89,7 +89,9 @@ def models(facts: Iterable[Relation]) -> Iterator[tuple[Variables, Term]]:
     for fact in facts:
         if fact.op == "=" and isinstance(fact.left, Sym | Entry):
             for family in named(fact.left, fact.rows):
-                if family.name not in fact.right.free:
+                if family.name not in fact.right.free or not (
+                    fact.rows or family.term in fact.right.walk()
+                ):
                     yield family, fact.right
 
 

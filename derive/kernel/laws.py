@@ -166,6 +166,8 @@ def implied(law: Law) -> Iterator[Relation]:
             bounds.append((x, ">" if found.continuous else "≥", found.least))
         if found.most is not None:
             bounds.append((x, "<" if found.continuous else "≤", found.most))
+        if found.mass:
+            bounds.append((call("whole", x), "=", ONE))
         if law.name == "Bernoulli":
             bounds.append((Pow(x, TWO), "=", x))
     for left, op, right in bounds:

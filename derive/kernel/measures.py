@@ -14,7 +14,20 @@ from typing import TYPE_CHECKING
 from derive.kernel.limits import Rejected
 from derive.kernel.ring import Form
 from derive.kernel.words import Letter, Poly, key, order
-from derive.terms import ONE, Binder, Mul, Pow, Product, Range, Sum, Term, call, fresh, number
+from derive.terms import (
+    ONE,
+    Binder,
+    Mul,
+    Pow,
+    Product,
+    Range,
+    Stack,
+    Sum,
+    Term,
+    call,
+    fresh,
+    number,
+)
 
 if TYPE_CHECKING:
     from derive.kernel.matrices import Matrices
@@ -138,7 +151,8 @@ class Measures:
             return self.trace(found[1], words.letters[found[0][0]].rows)
         if cells := self.cells({word: self.one}, letters[0].rows):
             return self.ring.total(row[k] for k, row in enumerate(cells))
-        if all(letter.diagonal for letter in letters):
+        is_table = len(letters) == 1 and isinstance(letters[0].term, Stack)
+        if is_table or all(letter.diagonal for letter in letters):
             return self._along(Sum, letters, letters[0].rows)
         least = min(turns(word))
         return self._atom("trace", {least: self.one}, words.letters[least[0]].rows)

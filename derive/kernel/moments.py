@@ -74,7 +74,7 @@ class Moments:
     def __init__(self, algebra: Algebra, facts: Iterable[Relation], laws: Iterable[Chance]) -> None:
         self.algebra, self.ring, self._facts, self._laws = algebra, algebra.ring, facts, laws
         self.found: dict[Moment, tuple[Form, str]] = {}
-        self._open: set[tuple[Form, Conditions]] = set()
+        self._open: dict[Moment, bool] = {}  # each with whether it has been met again
         self._read: dict[tuple[Term, frozenset[Sym]], list[Variables | None]] = {}
 
     @cached_property
@@ -108,6 +108,10 @@ class Moments:
     def of(self, body: Form, given: Conditions) -> Form:
         """Whatever the conditions determine is a constant, and comes out."""
         parts = body.split(lambda term: not self.determined(term, given))
+        if any(not m.is_polynomial for _, m in parts):  # (bS + u)/S is b + u/S
+            whole = Form(self.ring, body.top // parts[0][1].bottom) * parts[0][1].denominator
+            if whole := whole / body.denominator:
+                return self.of(whole, given) + self.of(body - whole, given)
         return self.ring.total(c * self._piece(m, given) for c, m in parts)
 
     def conditions(self, terms: Iterable[Term]) -> Conditions:
@@ -144,20 +148,27 @@ class Moments:
         if body.value is not None:
             return body
         moment = Moment(body, given)
-        if (body, given) not in self._open:  # the givens may lead round in a circle
-            self._open.add((body, given))
-            try:
-                for way in (self._out_of_sums, self._pinned, self._known):
-                    if (found := way(moment)) is not None:
-                        return found.reduced()
-            finally:
-                self._open.remove((body, given))
-        return self.ring.atom("moment", (body,), lambda: moment.term, given)
+        if moment in self._open:  # the givens may lead round in a circle
+            self._open[moment] = True
+            return self._atom(moment)
+        self._open[moment] = False
+        try:
+            for way in (self._out_of_sums, self._pinned, self._known):
+                if (found := way(moment)) is not None:
+                    if self._open[moment]:
+                        self.algebra.forget(self._atom(moment).atoms[0])
+                    return found.reduced()
+        finally:
+            del self._open[moment]
+        return self._atom(moment)
+
+    def _atom(self, moment: Moment) -> Form:
+        return self.ring.atom("moment", (moment.body,), lambda: moment.term, moment.given)
 
     def _out_of_sums(self, moment: Moment) -> Form | None:
         """E[u Σ vᵢ] = Σ E[u vᵢ]."""
         for atom in moment.body.numerator.atoms:
-            if opened := self._as_sum(atom, moment):
+            if opened := self.as_sum(atom, moment.term.free, moment.given):
                 ranges, each = opened
                 term = expected(Mul(((moment.body / self.ring.of(atom)).term, each)), moment.given)
                 for over in reversed(ranges):
@@ -165,9 +176,11 @@ class Moments:
                 return self.algebra.inner(term)
         return None
 
-    def _as_sum(self, atom: Atom, moment: Moment) -> tuple[list[Range], Term] | None:
+    def as_sum(
+        self, atom: Atom, taken: frozenset[Sym], given: Conditions
+    ) -> tuple[list[Range], Term] | None:
         """Its ranges and its term. A product of matrices is a sum over one factor's entries."""
-        term, taken = atom.term, moment.term.free
+        term = atom.term
         if isinstance(term, Sum) and not any(map(is_random, term.children[:2])):
             index = self.algebra.index(term.over, taken)
             return [replace(term.over, index=index)], at_row(term, index)
@@ -175,7 +188,7 @@ class Moments:
             return None
         word = term.children[0] if atom.kind == "trace" else term
         letters = list(word.children if word.label == "matmul" else [word])
-        places = [k for k, part in enumerate(letters) if not self.determined(part, moment.given)]
+        places = [k for k, part in enumerate(letters) if not self.determined(part, given)]
         if any(part.label == "inverse" for k in places for part in letters[k].walk()):
             return None
         letter = letters[places[0]]
@@ -325,7 +338,9 @@ class Moments:
                 if sum(body.degree(a) for a in inner if a.term.children[1:] == others) == 1:
                     return self.of((body / self.ring.of(atom) * atom.args[0]).reduced(), given)
         for source in (*self.formulas, *self.tabled.laws):
-            for rows in self.instances(source.rows, moment) if source.conditions else ():
+            names = frozenset[Sym]().union(*(term.free for term in source.conditions))
+            ranges = source.rows if any(over.index in names for over in source.rows) else ()
+            for rows in self.instances(ranges, moment) if source.conditions else ():
                 if finer(others := self.at(source.conditions, rows)):
                     closer = self.of(body, others)
                     unknown = (a for a in closer.atoms if a.kind == "moment" and is_random(a.term))

@@ -3,7 +3,8 @@
 A space has finitely many outcomes ω, with positive chances. A random name gets ω as one more
 subscript, and E is a weighted sum. The variables that have a named law stay out of that table:
 they are independent of it and of each other, and the table of laws gives their moments. In a
-`tied` space, the normal ones that need not be independent are multiples of one variable instead.
+`tied` space, those that need not be independent are multiples of one variable if they are normal,
+and otherwise copies of one. Bernoulli variables are then in the table.
 """
 
 from collections import defaultdict
@@ -114,16 +115,25 @@ class Space:
         reader = Algebra(counts=context.counts, laws=context.core_laws).moments
         self.independences, self.laws = reader.independences, list[Law]()
         needs = [*context.facts, *(Relation(n, "≥", ONE) for n in context.counts if n.random)]
-        needs += [need for law in reader.tabled.laws for need in self._admit(law)]
+        for law in reader.tabled.laws:
+            if tied and law.name == "Bernoulli":  # that X² = X is among the facts
+                mean = expected(law.subject, law.conditions)
+                needs.append(Relation(mean, "=", law.parameters[0], law.rows))
+            else:
+                needs += self._admit(law)
         self.drawn = {_family(law).name for law in self.laws}
         sure = [fact for fact in context.facts if not any(map(has_chance, fact.terms))]
-        for law in context.core_laws:
-            sure += map(context.meaning.relation, laws.implied(law)) if isinstance(law, Law) else ()
-        self.algebra = Algebra(sure, context.counts, laws=self.laws)
-        self.algebra.moments.groupings.append(self._group)
+        sure += (context.meaning.relation(f) for law in self.laws for f in laws.implied(law))
         apart = {f.name for g in self.independences for subject in g.subjects for f in subject}
-        normal = (law for law in self.laws if law.name == "N" and not shape(law.subject))
-        self.tied = [law for law in normal if tied and _family(law).name not in apart]
+        loose = [law for law in self.laws if tied and _family(law).name not in apart]
+        self.tied = [law for law in loose if law.name == "N" and not shape(law.subject)]
+        self.copies = _copies([law for law in loose if law.name != "N" and not law.rows])
+        for law, first in self.copies.items():
+            needs += map(_equal, law.parameters, first.parameters)
+            sure.append(Relation(law.subject, "=", first.subject))
+        own = [law for law in self.laws if law not in self.copies]
+        self.algebra = Algebra(sure, context.counts, laws=own)
+        self.algebra.moments.groupings.append(self._group)
         self.algebra.moments.tabled.free, self.algebra.moments.tabled.tied = True, self.tied
         facts = [Relation(Entry(CHANCE, (OUTCOME,)), ">", ZERO, (EVERY,))]
         facts += [Relation(lowered(expected(ONE)), "=", ONE), *filter(None, map(self._fact, needs))]
@@ -266,7 +276,13 @@ def _family(law: Law) -> Variables:
     return families[0]
 
 
-def _equal(a: Term, b: Term, rows: tuple[Range, ...]) -> Relation:
+def _copies(loose: list[Law]) -> dict[Law, Law]:
+    """Each law but the first of its name, with that one."""
+    firsts = {law: next(other for other in loose if other.name == law.name) for law in loose}
+    return {law: first for law, first in firsts.items() if law != first}
+
+
+def _equal(a: Term, b: Term, rows: tuple[Range, ...] = ()) -> Relation:
     return Relation(_same(a, b), "=", ONE, rows) if shape(a) else Relation(a, "=", b, rows)
 
 

@@ -15,9 +15,12 @@ from derive.kernel.signs import NON_NEGATIVE
 from derive.kernel.variables import Rows, Variables, named, place
 from derive.terms import (
     ONE,
+    PI,
+    TWO,
     ZERO,
     Block,
     Call,
+    Div,
     Law,
     Mul,
     Term,
@@ -25,6 +28,7 @@ from derive.terms import (
     element,
     number,
     shape,
+    sub,
     substitute,
 )
 
@@ -93,6 +97,10 @@ class Tabled:
             return self._either(moment, one.term, law.parameters[0])
         if any(atom.kind in ("delta", "step") for atom in moment.body.atoms):
             return self._probability(moment, facts)
+        if law.law.name == "N" and moment.body.atom and moment.body.atom.kind == "abs":
+            mean, variance = law.parameters
+            if moment.body == self._form(call("abs", sub(one.term, mean))):
+                return self._form(call("sqrt", Div(Mul((TWO, variance)), PI)))
         return self._generated(moment, self.algebra.inner(one.term), facts)
 
     def _form(self, term: Term) -> Form | None:
@@ -206,8 +214,8 @@ class Tabled:
 
     def _is_linear(self, form: Form, given: tuple[Term, ...]) -> bool:
         def is_variable(atom: Atom | None) -> bool:
-            if atom and atom.kind == "sum":
-                return self._is_linear(atom.args[0], given)
+            if atom and (opened := self.moments.as_sum(atom, atom.term.free, given)):
+                return self._is_linear(self.algebra.inner(opened[1]), given)
             return bool(atom and named(atom.term))
 
         parts = form.collect(lambda atom: not self.moments.determined(atom.term, given))

@@ -64,6 +64,8 @@ def phrases(
     own = space(found.context, TIED in found.point)
     if tied := list(dict.fromkeys(str(law.subject) for law in own.tied)):
         yield f"{' and '.join(_plain(tied))} perfectly correlated"
+    elif own.copies:
+        yield ", ".join(f"{law.subject} = {first.subject}" for law, first in own.copies.items())
     elif len(own.laws) + bool(own.laws and table) > 1 and not own.independences:
         yield "the variables that have a law independent of the rest"
 

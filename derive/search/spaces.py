@@ -20,7 +20,7 @@ from derive.kernel.signs import NULL
 from derive.kernel.spaces import MARK, OUTCOME, OUTCOMES, TIED, lowered, space
 from derive.search.analysing import solution
 from derive.search.ideal import within
-from derive.search.layout import Check, Layout, Values, lay_out
+from derive.search.layout import Check, Layout, Values, counting_entry, lay_out
 from derive.search.outcomes import merged
 from derive.search.points import DEGENERATE, LONG, ORDINARY, Effort, Points, Trial
 from derive.search.sources import CERTAIN, PARAMETER, PLAIN, RICHER, Design, Tabulation
@@ -68,10 +68,12 @@ class Spaces:
         """A search for each design. One is enough if every random name has a named law."""
         names = {name for r in (self.core, *self.context.facts) for name in r.free if name.random}
         with suppress(Rejected):
+            drawn: set[Sym] = set()
             for tied in (False, True):
                 found = space(self.context, tied)
-                if tied and not (found.tied and refuting):
+                if tied and not (found.tied or found.copies or found.drawn != drawn):
                     return
+                drawn = found.drawn
                 for design in designs if names - found.drawn else [CERTAIN]:
                     if (key := (design, refuting, tied)) not in self._searches:
                         self._searches[key] = _Points(self, *key)
@@ -96,7 +98,10 @@ class Spaces:
     def counterexample(self, effort: Effort) -> Counterexample | None:
         designs: Iterable[Design] = (*RICHER, *PLAIN, CERTAIN)
         if effort is ORDINARY:
-            designs, effort = PLAIN, Effort(self._sizes, (0, 1, 13))
+            designs, effort = (
+                PLAIN,
+                Effort(self._sizes, (0, 1, 13, 14, 26)[: 3 + len(self.context.counts)]),
+            )
         elif effort is DEGENERATE:
             effort = Effort(self._sizes, (1, 3, 2, 9))
         elif effort is LONG:
@@ -121,7 +126,12 @@ class _Points(Points):
         self.owner, self.space, self.design = owner, space(owner.context, tied), design
         claim = self.space.relation(owner.core) if refuting else Relation(ZERO, "=", ZERO)
         fixed: Values = {OUTCOMES: ONE, TIED: ONE} if tied else {OUTCOMES: ONE}
-        super().__init__(self.space.plain.about(claim), claim, owner.counts | fixed)
+        plain = self.space.plain
+        # A variable that is whole is no size, which the search would choose before all else.
+        kept = [h for h in plain.hypotheses if not (counting_entry(h) and OUTCOME in h.left.free)]
+        if len(kept) < len(plain.hypotheses):
+            plain = Context(plain.data).about(*plain.subjects).given(*kept)
+        super().__init__(plain.about(claim), claim, owner.counts | fixed)
         self.trial_work *= 2
         self._designed: dict[int, Layout | None] = {}
 
