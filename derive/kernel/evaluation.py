@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from fractions import Fraction
 from math import prod
 from operator import add, mul
@@ -197,8 +196,7 @@ class Evaluator:
                 self._cell(cell)
                 return self._pinned(self.point[cell], frozenset())
             case Apply() if (formula := self.point.get(unknowns.cell(term))) is not None:
-                args = [self._pinned(arg, bound) for arg in term.args]
-                return applied(replace(term, args=tuple(args)), formula)
+                return self._pinned(applied(term, formula), bound)
             case Binder(over) if bound.isdisjoint(over.lower.free | over.upper.free):
                 rows = (at_row(term, number(row[over.index])) for row in self.each((over,), {}))
                 parts = tuple(self._pinned(row, bound) for row in rows)

@@ -67,7 +67,8 @@ def evaluated(
         statement = Relation(Call("exists", (term,)), "≤", ZERO)
     else:
         context.require_defined(value)
-        statement = Relation(term, "=", value)
+        tidy = context.algebra.form(context.unfold(value)).term
+        statement = Relation(term, "=", tidy if context.algebra.is_defined(tidy) else value)
     return Theorem(context, statement, rule, tuple(premises), tuple(certificate), SEAL)
 
 

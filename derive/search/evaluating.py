@@ -172,9 +172,8 @@ class Evaluating:
 
     def _between(self, prover: Prover, term: Integral) -> tuple[Prover, Sym, Form]:
         (x,) = new_letters(prover, term.variables, term)
-        direction = prover.algebra.analysis.direction(*term.outer)
-        if direction not in (POSITIVE, NEGATIVE):
-            self.doubts.append(sub(*term.outer))
+        if prover.algebra.analysis.direction(*term.outer) not in (POSITIVE, NEGATIVE):
+            self.doubts += [*term.outer, sub(*term.outer)]
         inner = inside(prover, integrals.between(prover.context, x, *term.outer))
         body = self.body(inner, at(term, x))
         make_defined(inner, body)
@@ -188,7 +187,7 @@ class Evaluating:
     ) -> Theorem | None:
         inner, x, body = self._between(prover, term)
         if ask:
-            found = by_sympy(inner.algebra, body.term, x)
+            found = by_sympy(inner.algebra, self.body(inner, at(term, x)), x)
         else:
             found = by_coefficients(inner.algebra, body, x, list(self._hints(term, x)))
         if found is None:
@@ -198,11 +197,11 @@ class Evaluating:
 
     def _hints(self, term: Integral, x: Sym) -> Iterator[Term]:
         """A substitution is the chain rule, for another integral with a moving end."""
-        insides = [arg for part in subterms(Apply, at(term, x)) for arg in part.args]
-        for other in self.others[: self.others.index(term) if term in self.others else 0]:
-            if not any(map(infinite, other.outer)):
-                moving = (end for end in dict.fromkeys(insides) if x in end.free)
-                yield from (replace(other, outer=(other.outer[0], end)) for end in moving)
+        insides = (arg for part in subterms(Apply, at(term, x)) for arg in part.args)
+        for end in dict.fromkeys(arg for arg in insides if arg != x and x in arg.free):
+            for other in self.others:
+                if other != term and not any(map(infinite, other.outer)):
+                    yield replace(other, outer=(other.outer[0], end))
 
     def _standard_integral(self, prover: Prover, term: Integral) -> Theorem | None:
         if term.outer[0] != ZERO:

@@ -60,8 +60,9 @@ def _settled(prover: Prover, doubt: Open) -> bool:
         before = algebra.signs(form)
         if prover.has_equations and not prover.equations.reduce(form).form:
             return len(before) > 1 and learnt(prover, Relation(doubt.term, "=", ZERO))
-        if prover.inequalities.signed(form, DEPTH) and len(algebra.signs(form)) > 1:
-            learnt(prover, Relation(doubt.term, "≠", ZERO))
+        prover.inequalities.signed(form, DEPTH)
+        if len(weak := algebra.signs(form)) == 2 and 0 in weak:
+            learnt(prover, Relation(doubt.term, ">" if 1 in weak else "<", ZERO))
         return algebra.signs(algebra.form(doubt.term)) != before
     return False
 
