@@ -247,8 +247,7 @@ class Algebra:
             if cell in self.values:
                 return self.inner(self.values[cell])
         for row in rows:
-            if not self._settling and row.key not in self._subscripts:
-                self._subscripts[row.key], self._news = row, True
+            self._meet(row)
         return self.ring.atom("entry", rows, lambda: Entry(name, tuple(r.term for r in rows)), name)
 
     # Indices
@@ -266,8 +265,13 @@ class Algebra:
     def _bind(self, index: Sym, over: Range) -> Atom:
         limits = self.inner(over.lower), self.inner(over.upper)
         form = self._indices[index] = self.ring.atom("index", limits, lambda: index, index)
-        self._subscripts[form.key], self._news = form, True
+        self._meet(form)
         return form.atoms[0]
+
+    def _meet(self, row: Form) -> None:
+        """Facts about every row apply to this one, unless it comes of applying them."""
+        if not self._settling and row.key not in self._subscripts:
+            self._subscripts[row.key], self._news = row, True
 
     def _reach(self, names: Iterable[Sym]) -> list[Atom]:
         """The indices among these names, and those that their limits mention."""
@@ -295,6 +299,7 @@ class Algebra:
                 self._canonical[key] = name
             if self._canonical[key] not in taken:
                 break
+        self._meet(self._indices[self._canonical[key]])
         return self._canonical[key]
 
     def is_row(self, lower: Form, row: Form, upper: Form) -> bool:

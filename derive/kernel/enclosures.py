@@ -55,7 +55,7 @@ def enclosure(term: Integral, value: Callable[[Term], Any]) -> Any:
         return at(term.body, z, analytic)
 
     start, end = (acb(value(end)) for end in term.outer)
-    if not body((start + end) / 2, False).is_finite():
+    if not all(body(z, False).is_finite() for z in (start, end)):
         return arb("nan")
     found = acb.integral(body, start, end, eval_limit=MAX_VALUES)
     spend(2 * len(varying) * next(calls))

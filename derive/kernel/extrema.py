@@ -71,7 +71,7 @@ def _require(context: Context, core: Relation) -> None:
         raise Open(difference(core), core)
 
 
-def _require_feasible(
+def require_feasible(
     context: Context, term: Extremum, letters: tuple[Sym, ...], values: Sequence[Term]
 ) -> None:
     context.require_defined(*values)
@@ -108,7 +108,7 @@ def attained(
 ) -> Theorem:
     """The extreme is at a point that no other betters. To be the only one, none may equal it."""
     term, values = context.core(term, Extremum), list(map(context.unfold, values))
-    _require_feasible(context, term, letters, values)
+    require_feasible(context, term, letters, values)
     strict = best.statement.op == ">"
     inside, statement = elsewhere(context, term, letters, values, strict)
     require_shown(inside, best, statement)
@@ -160,7 +160,7 @@ def turning(
     term, points = context.core(term, Extremum), list(map(context.unfold, points))
     require(0 <= best < len(points) == len(slopes) - 1, "each stretch needs its slope")
     for point in points:
-        _require_feasible(context, term, (x,), [point])
+        require_feasible(context, term, (x,), [point])
     for (inside, statement), slope in zip(
         stretches(context, term, x, points, best), slopes, strict=True
     ):
@@ -199,7 +199,7 @@ def optimal(
 ) -> Theorem:
     """An extreme that exists is no worse than the body at any point of the domain."""
     term, values = context.core(term, Extremum), list(map(context.unfold, values))
-    _require_feasible(context, term, letters, values)
+    require_feasible(context, term, letters, values)
     best = at(term, term) if isinstance(term, ArgMin | ArgMax) else term
     statement = Relation(best, "≤" if upward(term) > 0 else "≥", at(term, *values))
     context.require_defined(term, statement)

@@ -69,6 +69,12 @@ class SignTable:
             self.learn(form.denominator, NON_ZERO, unsure)
         if (lifted := form.in_roots()) != form:
             self.learn(lifted, allowed, unsure)
+        for size in (a for a in form.atoms if a.kind == "abs" and form.degree(a) == 1):
+            rising = form.is_polynomial and self.of(form.coefficients(size)[1]) - NULL
+            if rising and len(rising) == 1 and not rising & allowed and len(form) > 1:
+                for side in (1, -1):  # |u| < c bounds both u and −u
+                    bound = form.replaced(size, size.args[0] * side)
+                    self.learn(bound, allowed | times(rising, NEGATIVE), unsure)
         if 0 not in allowed:
             for factor, _ in form.factors[1]:
                 self._note(factor, NON_ZERO, unsure)

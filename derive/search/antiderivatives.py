@@ -7,7 +7,7 @@ for the rest.
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import reduce
+from functools import partial, reduce
 from math import prod
 from typing import Any
 
@@ -130,25 +130,35 @@ def by_sympy(algebra: Algebra, body: Term, x: Sym, summing: bool = False) -> Ter
 
     from derive.bridge import from_sympy, to_sympy
 
-    opaque = (t for t in body.walk() if isinstance(t, Sym | Entry | Binder | Bound | Apply))
-    letters: dict[Term, Any] = {}
-    for term in (t for t in opaque if t == x or (x not in t.free and t.free <= body.free)):
-        kind = "positive" if algebra.evident(term) == {1} else "real"
-        letters[term] = sympy.Symbol(f"c_{len(letters)}", **{kind: True})
-    if x not in letters:
+    letters: dict[Term, Sym] = {
+        x: Sym("c", "0")
+    }  # SymPy sees plain letters, for the constant parts too
+
+    def lettered(term: Term) -> Term:
+        if term == x or (
+            isinstance(term, Sym | Entry | Binder | Bound | Apply) and x not in term.free
+        ):
+            return letters.setdefault(term, Sym("c", str(len(letters))))
+        return term.rebuilt(map(lettered, term.children))
+
+    if any(x in part.free for part in body.walk() if isinstance(part, Binder | Bound)):
         return None
-
-    def ask() -> Any:
-        expression, variable = to_sympy(body, letters), letters[x]
-        if not summing:
-            return sympy.integrate(expression, variable, conds="none")
-        k = sympy.Dummy(integer=True, nonnegative=True)
-        return sympy.summation(expression.subs(variable, k), (k, 0, variable - 1))
-
-    with suppress(DeriveError, TypeError):
+    expression = to_sympy(lettered(body))
+    signed = {
+        to_sympy(letter): sympy.Symbol(
+            letter.name, real=True, positive=algebra.evident(term) == {1} or None
+        )
+        for term, letter in letters.items()
+    }
+    expression, variable = expression.xreplace(signed), signed[to_sympy(letters[x])]
+    k = sympy.Dummy(integer=True, nonnegative=True)
+    if summing:
+        ask = partial(sympy.summation, expression.subs(variable, k), (k, 0, variable - 1))
+    else:
+        ask = partial(sympy.integrate, expression, variable, conds="none")
+    with suppress(DeriveError):
         if (answer := _bounded(ask)) is not None and isinstance(term := from_sympy(answer), Term):
-            values = {Sym("c", str(k)): original for k, original in enumerate(letters)}
-            return substitute(rewrite(term, _of_size), values)
+            return substitute(rewrite(term, _of_size), {c: part for part, c in letters.items()})
     return None
 
 

@@ -231,8 +231,10 @@ class Evaluating:
     def _limit(self, prover: Prover, term: Limit) -> Theorem | None:
         context = prover.context
         (x,) = new_letters(prover, term.variables, term)
-        if not any(x in part.free for part in targets(at(term, x))):
-            self.simplified(prover, Add((at(term, x), ZERO)))
+        parts = list(targets(at(term, x)))
+        for part in (part for part in parts if x not in part.free):
+            self.value(prover, part)
+        if not parts:
             return nearing.limit(context, term, x)
         target, nearby = term.outer[0], list[Relation]()
         if not infinite(target):
@@ -240,7 +242,10 @@ class Evaluating:
         for _ in range(MAX_DOUBTS):
             inner, attempt = inside(prover, supposing(context, *nearby)), replace(self, doubts=[])
             simpler = attempt.simplified(inner, at(term, x))
-            if simpler and not subterms(Bound, inner.context.use(simpler).right):
+            plain = inner.context.use(simpler).right if simpler else at(term, x)
+            if not any(
+                x in part.free for part in subterms(Bound, plain) if part.free <= plain.free
+            ):
                 return nearing.limit(context, term, x, simpler, nearby)
             moving = [doubt for doubt in attempt.doubts if doubt.free <= term.free | {x}]
             self.doubts += moving

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cmp_to_key
+from functools import cmp_to_key, partial
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,7 @@ from derive.kernel.calculus import differentiate
 from derive.kernel.functions import HALF
 from derive.kernel.premises import Open, sign, supposing
 from derive.kernel.ring import Form
-from derive.search.obligations import inside, make_defined, new_letters, shown
+from derive.search.obligations import inside, make_defined, new_letters, persisting, shown
 from derive.search.subterms import subterms
 from derive.terms import (
     ZERO,
@@ -85,10 +85,13 @@ def by_slopes(evaluating: Evaluating, prover: Prover, term: Extremum) -> Theorem
     for best in dict.fromkeys(algebra.form(point).term for point in (*found, *bends)):
         try:
             make_defined(prover, best)
+            persisting(prover, partial(extrema.require_feasible, context, term, (x,), [best]))
             points = sorted(dict.fromkeys([best, *bends]), key=order)
             place = points.index(best)
             pieces = extrema.stretches(context, term, x, points, place)
-            slopes = [_slope(evaluating, inside(prover, piece), claim) for piece, claim in pieces]
+            slopes = [
+                _slope(evaluating, inside(prover, piece), claim, x, best) for piece, claim in pieces
+            ]
             return extrema.turning(context, term, x, points, place, slopes)
         except Open as error:
             doubt = error if x not in error.term.free else doubt
@@ -99,11 +102,22 @@ def by_slopes(evaluating: Evaluating, prover: Prover, term: Extremum) -> Theorem
     return None
 
 
-def _slope(evaluating: Evaluating, prover: Prover, claim: Relation) -> Theorem:
-    context = prover.context
+def _slope(evaluating: Evaluating, prover: Prover, claim: Relation, x: Sym, root: Term) -> Theorem:
+    context, algebra = prover.context, prover.algebra
     with suppress(Rejected):  # the stretch may lie outside the domain
         return rules.absurd(context, claim, rules.assumption(context, context.hypotheses[-1]))
-    evaluating.body(prover, context.unfold(claim.left))
+    slope = algebra.form(evaluating.body(prover, context.unfold(claim.left)))
+    make_defined(prover, claim)
+    with suppress(Rejected):
+        return rules.combine(context, claim)
+    with suppress(Rejected):  # the slope may be x − root times something whose sign is evident
+        variable, quotient, carry = algebra.form(x), slope * 0, slope * 0
+        for c in reversed(slope.coefficients(variable.atoms[0])[1:]):
+            carry = (carry * algebra.form(root) + c).reduced()
+            quotient = quotient * variable + carry
+        return rules.combine(
+            context, claim, rest=Mul((sub(x, root), (quotient / slope.denominator).term))
+        )
     return shown(prover, claim, 3)
 
 

@@ -2,22 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from fractions import Fraction
+from itertools import product
 from typing import TYPE_CHECKING, TypeVar
 
-from derive.kernel import Context, Rejected, Theorem
+from derive.kernel import Context, Exhausted, Rejected, Theorem, budget
 from derive.kernel.algebra import difference
+from derive.kernel.evaluation import Evaluator, Rows, Undefined, signs
 from derive.kernel.premises import Open
+from derive.kernel.signs import ALLOWED
 from derive.search.samples import Samples
 from derive.search.subterms import subterms
-from derive.terms import ZERO, Binder, Bound, Relation, Sym, Term, fresh
+from derive.terms import ZERO, Binder, Bound, Relation, Sym, Term, fresh, number
 
 if TYPE_CHECKING:
     from derive.search.prover import Prover
 
 DEPTH = 3  # of the search for a side condition
 MAX_DOUBTS = 8
+OBLIGATION = 200_000  # the work that it may take
+TRIED = [
+    number(Fraction(text))
+    for text in ["1/3", "-7/2", "9/10", "27", "-1/5", "5/3", "1/50", "-30", "9/2"]
+]
 T = TypeVar("T")
 
 
@@ -37,7 +46,24 @@ def new_letters(prover: Prover, wishes: tuple[Sym, ...], *terms: Term) -> tuple[
 
 
 def inside(prover: Prover, context: Context) -> Prover:
-    return prover.within(context, Samples())
+    """The prover for a context with more hypotheses, perhaps about new letters."""
+    return prover.within(context, Samples(_samples(prover, context)))
+
+
+def _samples(prover: Prover, context: Context) -> Iterator[tuple[Evaluator, Rows]]:
+    """The known points, with values for the new letters. They spare hopeless searches."""
+    outer = prover.context
+    added = [context.meaning.relation(h) for h in context.hypotheses[len(outer.hypotheses) :]]
+    letters = sorted(context.names - outer.names, key=str)
+    known = prover.samples.points[:2] if outer.names else [(Evaluator({}), {})]
+    if len(context.rows) > len(outer.rows) or any(core.rows for core in added):
+        return
+    for turn, (evaluator, rows) in product(range(len(TRIED) if letters else 1), known):
+        values = {x: TRIED[(turn + 3 * k) % len(TRIED)] for k, x in enumerate(letters)}
+        moved = Evaluator({**evaluator.point, **values})
+        with suppress(Undefined):
+            if all(signs(moved.value(difference(r), rows)) <= ALLOWED[r.op] for r in added):
+                yield moved, rows
 
 
 def persisting(prover: Prover, attempt: Callable[[], T]) -> T:
@@ -53,7 +79,7 @@ def persisting(prover: Prover, attempt: Callable[[], T]) -> T:
 
 def _settled(prover: Prover, doubt: Open) -> bool:
     algebra = prover.algebra
-    with suppress(Rejected):
+    with suppress(Exhausted, Rejected), budget(OBLIGATION):
         if doubt.wanted:
             return learnt(prover, doubt.wanted)
         form = algebra.form(doubt.term)
@@ -67,9 +93,15 @@ def _settled(prover: Prover, doubt: Open) -> bool:
     return False
 
 
+def _within_means(prover: Prover, statement: Relation, depth: int) -> Theorem | None:
+    with suppress(Exhausted), budget(OBLIGATION):
+        return prover.show(statement, 0) or prover.show(statement, depth)
+    return None
+
+
 def learnt(prover: Prover, statement: Relation) -> bool:
     """Whether it is proved, and so evident from now on."""
-    if theorem := prover.show(statement, DEPTH):
+    if theorem := _within_means(prover, statement, DEPTH):
         prover.context.learn(theorem)
     return bool(theorem)
 
@@ -87,6 +119,6 @@ def make_defined(prover: Prover, item: Term | Relation) -> None:
 
 def shown(prover: Prover, statement: Relation, depth: int = 2) -> Theorem:
     make_defined(prover, statement)
-    if theorem := prover.show(statement, depth):
+    if theorem := _within_means(prover, statement, depth):
         return theorem
     raise Rejected(f"no proof of {statement} was found")

@@ -48,6 +48,7 @@ def polynomials(size: int, applications: list[Apply], bells: set[Sym]) -> dict[C
     found: dict[Cell, Term] = {}
     for head, order in orders.items():
         spare = min(size - 1, MAX_DEGREE if len(head.args) < 2 else 2 if len(head.args) < 5 else 1)
+        spare = min(spare, (size + 1) % 4) if head.name in bells else spare  # a plain bell first
         degrees = range(order + spare + 1)
         monomials = (m for k in degrees for m in combinations_with_replacement(head.args, k))
         names = (Sym(COEFFICIENT, f"{len(found)}.{k}") for k in range(10**6))

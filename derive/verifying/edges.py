@@ -24,9 +24,11 @@ from derive.terms import (
     ZERO,
     Add,
     Binder,
+    Bound,
     Call,
     Const,
     Derivative,
+    Integral,
     Mul,
     Pow,
     Product,
@@ -82,7 +84,11 @@ def _has_edges(statement: Relation, context: Context) -> bool:
             return True
     binders = subterms(Binder, *cores)
     whole = context.counts.union(b.over.index for b in binders)
-    powers = (p for p in subterms(Pow, *cores) if p.base.free)
+    bound = {x for b in subterms(Bound, *cores) for x in b.variables}  # these get no conditions
+    whole = whole.union(
+        *(b.variables for b in subterms(Bound, *cores) if not isinstance(b, Integral))
+    )
+    powers = (p for p in subterms(Pow, *cores) if p.base.free and bound.isdisjoint(p.base.free))
     return any(b.over.lower.free for b in binders) or any(
         not is_whole(p.exponent, whole) and (p.exponent.free or isinstance(p.exponent, Const))
         for p in powers
