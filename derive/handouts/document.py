@@ -7,12 +7,16 @@ from dataclasses import dataclass
 from enum import IntEnum
 from hashlib import sha256
 from itertools import pairwise
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from derive.errors import DeriveError
 from derive.handouts.written import Written
 from derive.kernel import Theorem
-from derive.terms import Data, Definition, Relation, Statement, Term
+from derive.terms import Data, Definition, Pow, Relation, Statement, Term, number
+from derive.terms.nodes import Printed
+
+if TYPE_CHECKING:
+    from derive.handouts.formats.breaking import Breakable
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,53 @@ class Ref:
     """The number of the block with this label: `(3)`, `Table 1`, `Figure 2` or `part (b)`."""
 
     label: str
+
+
+class Givens(NamedTuple):
+    definitions: Sequence[Definition]
+    data: Sequence[Data]
+    hypotheses: Sequence[Relation]
+
+
+@dataclass(frozen=True, eq=False)
+class Recorded:
+    """What is left of a theorem in a pickled handout. It prints alike, but proves nothing."""
+
+    statement: Relation
+    context: Givens
+
+    @staticmethod
+    def givens_of(theorem: Theorem) -> Givens:
+        return Givens(*(getattr(theorem.context, name) for name in Givens._fields))
+
+    def __str__(self) -> str:
+        return str(self.statement)
+
+
+@dataclass(frozen=True)
+class Measured(Printed):
+    """`name = (value ± error) · 10^power unit`. Without an error, = only if it is `exact`."""
+
+    name: Term
+    value: Term
+    error: Term | None
+    power: int
+    unit: str
+    exact: bool = True
+
+    def drawn(self, draw: Breakable) -> str:
+        size = draw(self.value)
+        if self.error:
+            size = draw.row([size, draw.operator("±"), draw(self.error)])
+            size = draw.fenced(size) if self.power or self.unit else size
+        pieces = [draw(self.name), draw.operator("=" if self.exact else "≈"), size]
+        pieces += [draw.operator("·"), draw(Pow(number(10), number(self.power)))] * bool(self.power)
+        return draw.row(pieces + [draw.words("\N{NO-BREAK SPACE}" + self.unit)] * bool(self.unit))
+
+    def __str__(self) -> str:
+        from derive.handouts.formats.terminal import TextDisplay
+
+        return self.drawn(TextDisplay())
 
 
 Style = Literal["emphasis", "strong", "code"]
@@ -57,9 +108,11 @@ def plain(words: Prose) -> str:
     return "".join(str(piece) for piece in inlines(words) if not isinstance(piece, Ref))
 
 
-def series(items: Iterable[Inline | tuple[Inline, ...]], last: str = " and ") -> tuple[Inline, ...]:
+def series(
+    items: Iterable[Inline | tuple[Inline, ...]], last: str = " and ", gap: str = ", "
+) -> tuple[Inline, ...]:
     """`a`, `a and b`, or `a, b and c`."""
-    pieces = [piece for item in items for piece in (", ", item)][1:]
+    pieces = [piece for item in items for piece in (gap, item)][1:]
     if len(pieces) > 1:
         pieces[-2] = last
     return prose("{}" * len(pieces), *pieces)
@@ -156,6 +209,15 @@ class Result:
 
 
 @dataclass(frozen=True)
+class Estimates:
+    """The end of a worked example, as a laboratory reports it."""
+
+    estimates: Sequence[Measured]
+    label: str = ""
+    boxed: bool = True
+
+
+@dataclass(frozen=True)
 class Chain:
     """`a = b = c ≤ d`, a line a step: each step's left side is the right side of the one before."""
 
@@ -234,6 +296,7 @@ class Part:
     hint: Prose = ""
     label: str = ""
     marks: int = 0
+    details: Sequence[Block] = ()  # the rest of a long question
 
 
 @dataclass(frozen=True)
@@ -243,7 +306,7 @@ class Room:
     lines: int
 
 
-Display = Let | Assume | Result | Chain | Deduction
+Display = Let | Assume | Result | Estimates | Chain | Deduction
 Text = Paragraph | Heading | Items | Code | Picture | Written
 Block = Text | Display | Table | Figure | Part | Room
 
@@ -276,11 +339,11 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
     for block in blocks:
         yield block
         if isinstance(block, Part):
-            yield from walk(block.solution)
+            yield from walk([*block.details, *block.solution])
         elif isinstance(block, Items):
             yield from walk(inner for item in block.items for inner in item)
 
 
 def _require_theorems(theorems: Iterable[object]) -> None:
-    if not all(isinstance(theorem, Theorem) for theorem in theorems):
+    if not all(isinstance(theorem, Theorem | Recorded) for theorem in theorems):
         raise DeriveError("a step or a result has to be a theorem made by the kernel")

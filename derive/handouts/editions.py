@@ -1,8 +1,9 @@
 """What an edition keeps of a document, and how what it keeps is numbered."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import cycle
 from typing import NamedTuple
 
 from derive.errors import DeriveError
@@ -13,6 +14,7 @@ from derive.handouts.document import (
     Detail,
     Document,
     Figure,
+    Paragraph,
     Part,
     Room,
     Step,
@@ -22,12 +24,56 @@ from derive.handouts.document import (
 )
 
 
-def for_students(document: Document) -> Document:
+def for_students(document: Document, room: int | None = None) -> Document:
     """Everything outside the parts, and room to work in place of each solution."""
-    blocks = [
-        replace(block, solution=[_room(block)]) if isinstance(block, Part) else block
-        for block in document.blocks
-    ]
+
+    def emptied(part: Part) -> Part:
+        lines = _room(part) if room is None else Room(room)
+        return replace(part, solution=[lines] * bool(lines.lines))
+
+    return _each_part(document, emptied)
+
+
+def without_hints(document: Document) -> Document:
+    return _each_part(document, lambda part: replace(part, hint=""))
+
+
+def marked(document: Document, marks: int | str | Sequence[int] | None) -> Document:
+    """With the same marks for each part, or a list of them, or `auto`: by the lines of working."""
+    parts = [block for block in document.blocks if isinstance(block, Part)]
+    if marks is None:
+        return document
+    if marks == "auto":
+        marks = [part.marks or _room(part).lines // 2 for part in parts]
+    words = marks.split(",") if isinstance(marks, str) else marks
+    listed = [str(k).strip() for k in (words if isinstance(words, Sequence) else [words])]
+    if not all(k.isascii() and k.isdigit() and len(k) < 4 for k in listed):
+        raise DeriveError("marks are whole numbers, as in 5 or 2,3,5, or else auto")
+    if len(listed) not in (1, len(parts)):
+        raise DeriveError(f"there are {len(listed)} marks for {len(parts)} parts")
+    each = cycle(map(int, listed))
+    return _each_part(document, lambda part: replace(part, marks=next(each)))
+
+
+def with_marks(document: Document) -> Document:
+    """The marks in print: each part's after its question, and the total at the top."""
+
+    def counted(marks: int) -> str:
+        return f"{marks}\N{NO-BREAK SPACE}mark{'s' * (marks != 1)}"
+
+    def printed(part: Part) -> Part:
+        words, marks = inlines(part.question), f"[{counted(part.marks)}]"
+        question = (marks, " ", *words) if part.details else (*words, " ", marks)
+        return replace(part, question=question) if part.marks else part
+
+    if not (total := sum(b.marks for b in document.blocks if isinstance(b, Part))):
+        return document
+    blocks = [Paragraph(f"Total: {counted(total)}."), *_each_part(document, printed).blocks]
+    return replace(document, blocks=blocks)
+
+
+def _each_part(document: Document, change: Callable[[Part], Part]) -> Document:
+    blocks = [change(block) if isinstance(block, Part) else block for block in document.blocks]
     return replace(document, blocks=blocks)
 
 

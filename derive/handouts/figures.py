@@ -10,6 +10,7 @@ from derive.errors import DeriveError
 from derive.fitting import Sample, load
 from derive.fitting.arrays import evaluate
 from derive.fitting.fits import fit_sample
+from derive.formulas import as_latex
 from derive.handouts.document import Figure, Inline, Plot, Point, Prose, Series
 from derive.leastsq.model import Model
 from derive.reading import read_term
@@ -72,17 +73,27 @@ def fit_plots(model: Model, sample: Sample, predict: Predict) -> list[Plot]:
     ]
 
 
+def of_fit(model: Model, sample: Sample, kind: str, caption: Prose = "", label: str = "") -> Figure:
+    """`residuals` as segments, the `fit` beside its residuals, or the error's `surface`."""
+    if kind == "surface":
+        return Figure([_contours(model, sample)], caption, label)
+    plots = fit_plots(model, sample, fit_sample(model, sample).predict)
+    return Figure(plots if kind == "fit" else plots[:1], caption, label)
+
+
 def residual_figure(model: str | Model, data: Any, caption: Prose = "", label: str = "") -> Figure:
     """The data, the least-squares fit, and a segment for each residual."""
-    model, sample = load(model, data)
-    return Figure(fit_plots(model, sample, fit_sample(model, sample).predict)[:1], caption, label)
+    return of_fit(*load(model, data), "residuals", caption, label)
 
 
 def error_surface(model: str | Model, data: Any, caption: Prose = "", label: str = "") -> Figure:
     """Contours of the sum of squared residuals round its minimum, for two parameters."""
+    return of_fit(*load(model, data), "surface", caption, label)
+
+
+def _contours(model: Model, sample: Sample) -> Plot:
     from contourpy import contour_generator
 
-    model, sample = load(model, data)
     if len(model.parameters) != 2:
         raise DeriveError(f"{model}: an error surface needs exactly two parameters")
     fit = fit_sample(model, sample)
@@ -98,9 +109,7 @@ def error_surface(model: str | Model, data: Any, caption: Prose = "", label: str
     lines: list[Any] = [c for k in range(1, 6) for c in contours.lines(fit.rss * (1 + 0.16 * k**2))]
     series = [Series("contour", pairs(*line.T)) for line in lines]
     minimum = Series("points", [(best[0], best[1])])
-    return Figure(
-        [Plot(model.parameters[:1], model.parameters[1:], [*series, minimum])], caption, label
-    )
+    return Plot(model.parameters[:1], model.parameters[1:], [*series, minimum])
 
 
 def curves(
@@ -115,7 +124,7 @@ def curves(
     """Graphs of formulas in one variable, each under its name."""
     series = []
     for name, formula in formulas.items():
-        term = read_term(formula) if isinstance(formula, str) else formula
+        term = formula if isinstance(formula, Term) else read_term(as_latex(formula))
         if others := {s.name for s in term.free} - {variable}:
             raise DeriveError(f"{term}: only {variable} can vary in a graph, and not {min(others)}")
         series.append(curve(lambda x, term=term: evaluate(term, {variable: x}), interval, name))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count
 from typing import Any, overload
@@ -37,7 +37,8 @@ from derive.reading import Unreadable, as_definition, read_chain, read_givens, r
 from derive.search import follows, prove
 from derive.steps import Link, Rule, Setting, chain, deduce, rules
 from derive.steps.arithmetic import shape
-from derive.steps.chains import blaming, ends, require_conditions
+from derive.steps.chains import WrongStep, blaming, ends, require_conditions
+from derive.steps.routes import route
 from derive.terms import Data, Definition, Entry, Given, Range, Relation, Sym, Term, number
 from derive.verifying import Status
 
@@ -57,7 +58,9 @@ class Lesson:
     (a + b)² = a² + 2 a b + b²
     """
 
-    def __init__(self, title: str, course: str = "", author: str = "", bare_sums: bool = True):
+    def __init__(
+        self, title: str | Words, course: str = "", author: str = "", bare_sums: bool = True
+    ):
         self._setting = Setting()
         self._blocks: list[Block] = []
         self._places: dict[object, tuple[list[Block], int]] = {}
@@ -67,7 +70,7 @@ class Lesson:
         self._unchecked: list[Unchecked] = []
         for name, text in (("course", course), ("author", author)):
             _require_text(text, name)
-        self._document = Document(self.words(title), self._blocks, course, author, bare_sums)
+        self._document = Document(self._prose(title), self._blocks, course, author, bare_sums)
         # A title or a heading may announce what is shown under it.
         self._announced = [(self._passage(self._document.title, advice=True), 0)]
 
@@ -83,6 +86,9 @@ class Lesson:
     def unchecked(self) -> list[Unchecked]:
         """The relations in prose that are printed without a proof, each with the reason."""
         return list(dict.fromkeys(self._unchecked))
+
+    def note(self, *unchecked: Unchecked) -> None:
+        self._unchecked += unchecked
 
     # Prose
 
@@ -224,18 +230,24 @@ class Lesson:
         brief: bool = False,
         rows: tuple[Range, ...] = (),
     ) -> Theorem:
-        """`start = … = …`, a line a rule. `brief` leaves the middle lines to the full edition."""
+        """`start = … = …`, a line a rule. `brief` leaves the middle lines to the full edition.
+
+        With `expect`, the routine steps that lead on to it are filled in, so no rule is needed.
+        """
         term = self._setting.term(start)
         if not isinstance(start, Term):
             rows = relate(term, "=", term, self._setting.scope).rows
         with blaming(f"the chain from {term}"):
             links = chain(term, steps, self._setting, rows)
+            if expect is not None:
+                last = links[-1].theorem.statement.right if links else term
+                wanted = self._setting.term(expect)
+                if links:
+                    self._compare(last, wanted, rows)
+                links += self._finish(last, wanted, rows)
+                links = links or chain(term, [rules.to(wanted, "")], self._setting, rows)
             if not links:
                 raise DeriveError("no rule changes it")
-            if expect is not None:
-                last, wanted = links[-1].theorem.statement.right, self._setting.term(expect)
-                self._compare(last, wanted, rows)
-                links += self._finish(last, wanted, rows)
             theorem = self._judged(ends(links))
         self._display(Chain(self._steps(links, brief), boxed=box), theorem)
         if provided := self._unsaid(Relation(term, "=", term, rows)):
@@ -302,7 +314,7 @@ class Lesson:
         self.say("The claim {} is false: try {}.", statement, point or "working it out")
 
     def _prose(self, text: str | Words) -> Words:
-        return self.words(text) if isinstance(text, str) else text
+        return text if isinstance(text, tuple) else self.words(text)
 
     def _defined(self, source: str | Definition) -> Sequence[Given]:
         if isinstance(source, Definition):
@@ -372,12 +384,9 @@ class Lesson:
 
     def _finish(self, last: Term, wanted: Term, rows: tuple[Range, ...]) -> list[Link]:
         """The routine steps that lead to the expected way of writing a result, if they do."""
-        links: list[Link] = []
-        for rule in (rules.write_out_means, rules.expand, rules.collect, rules.name_sums, None):
-            if shape(last) == shape(wanted):
-                return links
-            links += chain(last, [rule] if rule else [], self._setting, rows)
-            last = links[-1].theorem.statement.right if links else last
+        if shape(last) != shape(wanted) and (steps := route(last, wanted, self._setting)):
+            with suppress(WrongStep):
+                return chain(last, steps, self._setting, rows)
         return []
 
     def _steps(self, links: Iterable[Link], brief: bool) -> list[Step]:
@@ -414,6 +423,14 @@ class Lesson:
 
 class Sheet(Lesson):
     """A worksheet. The kernel proves each line, and as nobody typed it, it has one reading."""
+
+    @classmethod
+    def filling(cls, theorem: Theorem) -> Sequence[Block]:
+        """A chain from one side of an equation to the other, if routine steps make one."""
+        sheet, claim = cls(""), theorem.statement
+        sheet._setting = Setting(theorem.context)
+        links = sheet._finish(claim.left, claim.right, claim.rows) if claim.op == "=" else []
+        return [Chain(sheet._steps(links, brief=False))] * bool(links)
 
     def _judged(self, theorem: Theorem, source: str = "") -> Theorem:
         return theorem

@@ -1,24 +1,40 @@
 """From a model, and perhaps data, to a worksheet or to one for each student."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from math import inf
+from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from derive import files
 from derive.errors import DeriveError
 from derive.handouts.document import Block, Document, inlines
+from derive.handouts.editions import marked
 from derive.handouts.formats.renderer import Paper
 from derive.handouts.handout import ClassSet, Handout, Level, require_format
+from derive.handouts.lesson import Sheet
+from derive.handouts.sheets.plan import Plan, usual_parts
 from derive.leastsq.model import Known, Model, read_model
 from derive.search import Unproved
 from derive.steps.chains import WrongStep
 
 if TYPE_CHECKING:
     from derive.fitting import Sample
+    from derive.handouts.example import Example
 
 Sums = Literal["raw", "centred"]
+
+_KINDS: dict[str, tuple[Any, str]] = {
+    "title course author detail paper sums": (str, "text"),
+    "student weighted matrix uncertainty hints slides decimal_comma": (bool, "True or False"),
+    "seed": (Integral, "a whole number"),
+    "variants room": (Integral | None, "a whole number"),
+    "ridge": (Real | None, "a number"),
+    "parts": (str | list | tuple, "a list of names"),
+    "marks": (Integral | str | list | tuple | None, "a number, or one for each part"),
+}
 
 
 def worksheet(
@@ -35,6 +51,14 @@ def worksheet(
     sums: Sums = "raw",
     weighted: bool = False,
     ridge: float | None = None,
+    parts: str | Sequence[str] = (),
+    matrix: bool = False,
+    uncertainty: bool = False,
+    hints: bool = True,
+    marks: int | str | Sequence[int] | None = None,
+    room: int | None = None,
+    slides: bool = False,
+    decimal_comma: bool = False,
     variants: int | None = None,
     seed: int = 1,
     x: str | Sequence[str] | None = None,
@@ -46,52 +70,71 @@ def worksheet(
 
     `data` is a file, a mapping of columns or a data frame. `start` and `choices` are as in `fit`.
     The result prints, displays in Jupyter, and has `save(path)`, which `output` calls.
+
+    >>> "m = 2" in str(worksheet("y = m x", {"x": [1, 2], "y": [2, 4]}, parts="example"))
+    True
     """
-    if output is not None:
-        require_format(Path(output))
-    if sums not in ("raw", "centred"):
-        raise DeriveError("sums is raw or centred")
-    if ridge is not None and not 0 < ridge < inf:
-        raise DeriveError("the strength of a ridge penalty is a positive number")
+    _require_sound(locals())
     model, sample = _inputs(model, data, x, known, choices)
     if weighted and sample and sample.weights is None and variants is None:
         raise DeriveError("a weighted example needs a column of the data: add --sigma or --weights")
+    chosen = [parts] if isinstance(parts, str) else list(map(str, parts))
+    if "example" in chosen and not sample and variants is None:
+        raise DeriveError("the example needs numbers: add --data, or --variants")
+    theory = not chosen and variants is None
+    chosen += usual_parts(model) if theory and not matrix else ["example"] * (not chosen)
+    chosen += ["matrix"] * matrix + ["uncertainty"] * (uncertainty and theory)
     weighted = weighted or bool(sample and sample.weights is not None)
-    centred, penalty = sums == "centred", ridge or 0
-    try:
-        sheet = _derivation(model, centred, weighted, bool(ridge))
-    except (Unproved, WrongStep) as error:  # ours, and no slip of the teacher's
-        raise DeriveError(
-            "a step of this model's worksheet could not be checked, but `derive fit` may still "
-            f"fit it: {error}"
-        ) from error
-    sheet = replace(sheet, title=title or sheet.title, course=course, author=author)
+    plan = Plan.of(model, chosen, centred=sums == "centred", weighted=weighted, ridge=bool(ridge))
+    sheet = replace(_derivation(plan), course=course, author=author, decimal_comma=decimal_comma)
     inputs = [Path(data)] if isinstance(data, str | PathLike) else []
+    notes = list(sample.notes) if sample else []
+    edition = Handout(sheet, student, detail, paper, inputs, notes, hints, room, slides)
 
-    def handout(more: Iterable[Block], student: bool, suffix: str = "") -> Handout:
-        name = (*inlines(sheet.title), suffix)
+    def handout(more: Iterable[Block], suffix: str = "", **changes: Any) -> Handout:
+        name = (*inlines(title or plan.title), suffix)
         document = replace(sheet, title=name, blocks=[*sheet.blocks, *more])
-        return Handout(document, student, detail, paper, inputs, sample.notes if sample else ())
+        return replace(edition, document=document, **changes)
+
+    def with_marks(made: Handout) -> Handout:
+        return replace(made, document=marked(made.document, marks))
 
     result: Handout | ClassSet
     if variants is not None:
-        from derive.handouts.example.variants import Variants
+        from derive.handouts.example import inventing
+        from derive.handouts.example import variants as drawing
 
-        maker = Variants(model, sample, weighted, centred, penalty)
-        drawn = maker.drawn(variants, seed)
+        inventor = inventing.Inventor(model, sample, weighted)
+        pattern = _example(plan, sample or inventor.blank, ridge, uncertainty, start)
+        drawn = drawing.variants(pattern, inventor, variants, seed)
         copies = [
-            handout(maker.question(v), True, f" (variant {k})") for k, v in enumerate(drawn, 1)
+            with_marks(handout(example.quiz(), f" (variant {k})", student=True))
+            for k, example in enumerate(drawn, 1)
         ]
-        result = ClassSet(copies, handout(maker.key(drawn), False))
-    elif sample:
-        from derive.handouts.example import Example
-
-        result = handout(Example(model, sample, centred, penalty, start=start).blocks(), student)
+        result = ClassSet(copies, handout(drawing.key(drawn), student=False, examples=drawn))
+    elif sample and "example" in plan.topics:
+        example = _example(plan, sample, ridge, uncertainty, start)
+        result = with_marks(handout(list(example.blocks(notes.append)), examples=[example]))
     else:
-        result = handout((), student)
+        result = with_marks(handout(()))
     if output is not None:
         result.save(output)
     return result
+
+
+def _require_sound(options: Mapping[str, Any]) -> None:
+    for names, (kind, words) in _KINDS.items():
+        for name in names.split():
+            if not isinstance(options[name], kind):
+                raise DeriveError(f"{name} is {words}, not a {type(options[name]).__name__}")
+    if options["output"] is not None:
+        require_format(path := files.as_path(options["output"]), quizzes=True)
+        if options["slides"] and path.suffix.lower() != ".pdf":
+            raise DeriveError(f"{path}: slides are a PDF, so their name ends in .pdf")
+    if options["sums"] not in ("raw", "centred"):
+        raise DeriveError("sums is raw or centred")
+    if options["ridge"] is not None and not 0 < options["ridge"] < inf:
+        raise DeriveError("the strength of a ridge penalty is a positive number")
 
 
 def _inputs(
@@ -101,24 +144,38 @@ def _inputs(
     known: Known,
     choices: dict[str, Any],
 ) -> "tuple[Model, Sample | None]":
-    if data is None:
-        if given := [name for name, value in choices.items() if value]:
-            raise DeriveError(f"{given[0]} picks from a table, but there are no data")
+    if data is None and not choices:
         return read_model(model, x, known), None
     from derive.fitting import Choices, load
 
-    return load(model, data, x, known, Choices(**choices))
+    if strangers := choices.keys() - {field.name for field in fields(Choices)}:
+        raise DeriveError(f"a worksheet has no option called {min(strangers)}")
+    if data is not None:
+        return load(model, data, x, known, Choices(**choices))
+    if given := [name for name, value in choices.items() if value]:
+        raise DeriveError(f"{given[0]} picks from a table, but there are no data")
+    return read_model(model, x, known), None
 
 
-def _derivation(model: Model, centred: bool, weighted: bool, ridge: bool) -> Document:
-    if model.is_linear:
-        from derive.handouts.sheets.linear import linear_sheet
-
-        return linear_sheet(model, centred, weighted, ridge)
-    if ridge:
+def _derivation(plan: Plan) -> Document:
+    lesson = Sheet("", bare_sums=not plan.model.series)
+    try:
+        plan.write(lesson)
+    except (Unproved, WrongStep) as error:  # ours, and no slip of the teacher's
         raise DeriveError(
-            f"{model}: a ridge penalty needs a model that is linear in its parameters"
-        )
-    from derive.handouts.sheets.nonlinear import nonlinear_sheet
+            "a step of this model's worksheet could not be checked, but `derive fit` may still "
+            f"fit it: {error}"
+        ) from error
+    return lesson.document()
 
-    return nonlinear_sheet(model, centred, weighted)
+
+def _example(
+    plan: Plan, sample: "Sample", ridge: float | None, errors: bool, start: Any
+) -> "Example":
+    from derive.handouts.example import Example
+
+    return Example(
+        plan.model, sample, plan.centred, ridge or 0, start=start,
+        form=plan.forms[0].name if plan.forms else "",
+        errors=(errors or "uncertainty" in plan.topics) and not ridge,
+    )  # fmt: skip

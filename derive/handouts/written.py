@@ -20,6 +20,7 @@ _ACCENTS = {
     "¨": "ddot", "ˇ": "check", "→": "vec",
 }  # fmt: skip
 _BIG = {"∑": "Σ", "∏": "Π"}
+_SCRIPTED = ("msub", "msup", "msubsup")
 _ROWS = r"\\(begin|end)\{(?:align(?:ed)?|split|eqnarray|gather(?:ed)?)\*?\}"
 _IDLE = r"\\(?:begin|end)\{equation\*?\}|\\label\{[^}]*\}|\\no(?:tag|number)\b|(?<!\\)%.*"
 
@@ -54,7 +55,7 @@ class Written(Printed):
         try:
             if braces.count("{") != braces.count("}"):
                 raise ValueError
-            return convert_to_element(self.latex.replace("{aligned}", "{align*}"))
+            return convert_to_element(self.latex.replace("{aligned}", "{align*}") or "{}")
         except Exception:  # its faults have no class in common
             raise DeriveError(f"${self.source}$ is not a whole formula in LaTeX") from None
 
@@ -62,9 +63,9 @@ class Written(Printed):
         return _row(draw, self.tree)
 
     def __str__(self) -> str:
-        from derive.handouts.formats.terminal import TextDisplay
+        from derive.handouts.formats.terminal import WrittenText
 
-        return self.drawn(TextDisplay()).replace(" :", ":")
+        return self.drawn(WrittenText())
 
     def _repr_latex_(self) -> str:
         return f"${self.latex}$"
@@ -90,6 +91,10 @@ def _row(draw: "Breakable", elements: Iterable[Element]) -> str:
             levels.append((sign, [], []))
         elif len(sign) == 1 and len(levels) > 1 and (sign in ")]}⟩" or form == "postfix"):
             close(sign)
+        elif element.tag in _SCRIPTED and len(levels) > 1 and _text(element[0]) in (*")]}⟩",):
+            close(_text(element[0]))  # the scripts are on the whole bracket
+            pieces, scripts = levels[-1][2], [_drawn(draw, child) for child in element[1:]]
+            pieces[-1] = draw.scripts(pieces[-1], *[""] * (element.tag == "msup"), *scripts)
         elif piece := _drawn(draw, element):
             levels[-1][1].append(element)
             levels[-1][2].append(piece)

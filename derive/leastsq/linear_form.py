@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from derive.kernel import Theorem
 from derive.leastsq.model import Model
@@ -72,6 +73,12 @@ class LinearForm:
     @property
     def heading(self) -> str:
         return f"{self.title + ': ' if self.title else ''}{self.y} against {self.x}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only the kernel makes theorems, so a copy is found and checked afresh."""
+        from derive.leastsq.linearising import find_form
+
+        return find_form, (self.model, self.name)
 
     def __repr__(self) -> str:
         return f"LinearForm({self.equation})"

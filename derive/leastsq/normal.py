@@ -51,6 +51,10 @@ class System:
         return [self.problem.arithmetic.times(s.scale, s.parameter) for s in self.shares]
 
     @cached_property
+    def tags(self) -> "Tags":
+        return Tags(self.problem)
+
+    @cached_property
     def sums(self) -> list[Definition]:
         """Short names for the sums, where they will go into a formula: Sₓ, Sₓₓ, Sₓᵧ."""
         if len(self.shares) > CLOSED_FORM:
@@ -58,7 +62,7 @@ class System:
         problem, letter = self.problem, self.problem.letters.take("STUV")
         columns = [share.column for share in self.shares]
         order = sorted(columns, key=lambda column: len(str(column)))
-        tags, named = _Tags(problem), dict[object, tuple[str, Term]]()
+        tags, named = self.tags, dict[object, tuple[str, Term]]()
         weight = tags.of(problem.weight)
         for first, second in _pairs(order, self.target):
             total = problem.total(first, second)
@@ -126,9 +130,7 @@ class System:
 
 
 def raw_system(problem: LeastSquares) -> System:
-    model = problem.model
-    target = less(model.response, model.offset)
-    return System(problem, problem.shares, summands(problem.at_row(target)))
+    return System(problem, problem.shares, summands(problem.target))
 
 
 def centred_system(problem: LeastSquares) -> System:
@@ -158,12 +160,13 @@ def _pairs(columns: Sequence[Term], target: Sequence[Term]) -> Iterable[tuple[Te
     return ((first, second) for j, first in enumerate(columns) for second in every[j:])
 
 
-class _Tags:
+class Tags:
     """How a column shows in the name of a sum: x as x, x² as xx, x₁ as 1, and ln x as u."""
 
     def __init__(self, problem: LeastSquares) -> None:
         self.problem = problem
         self._tags: dict[object, str] = {}
+        self.letters: dict[Sym, Term] = {}  # the new ones, each with its column
 
     def of_product(self, first: Term, second: Term) -> str:
         """In the order in which the factors print: plain columns, then functions of them."""
@@ -178,16 +181,19 @@ class _Tags:
         _, data = Monomial.of(column).split(self.problem.is_data)
         degrees = [constant(k) if isinstance(base, Entry) else None for base, k in data.powers]
         if sum(k if k in (1, 2) else 3 for k in degrees if k != 0) > 2:
-            return self._tag(data.kind, [])
+            return self._tag(data.kind, [], self.problem.arithmetic.written(data))
         return "".join(
-            self._tag(base, [base.name.sub * base.name.sub.isdigit(), base.name.base.strip("[]")])
+            self._tag(
+                base, [base.name.sub * base.name.sub.isdigit(), base.name.base.strip("[]")], base
+            )
             * int(k or 0)
             for (base, _), k in zip(data.powers, degrees, strict=True)
             if isinstance(base, Entry)
         )
 
-    def _tag(self, key: object, wishes: Sequence[str]) -> str:
+    def _tag(self, key: object, wishes: Sequence[str], column: Term) -> str:
         if key not in self._tags:
             free = [wish for wish in wishes if len(wish) == 1 and wish not in self._tags.values()]
             self._tags[key] = free[0] if free else self.problem.letters.take("uvzpqs").base
+            self.letters |= {} if free else {Sym(self._tags[key]): column}
         return self._tags[key]

@@ -144,6 +144,11 @@ class LeastSquares:
         return add(model.offset, *map(self.arithmetic.times, model.linear, model.basis))
 
     @cached_property
+    def target(self) -> Term:
+        """What the parameters' terms have to match in a row."""
+        return self.at_row(less(self.model.response, self.model.offset))
+
+    @cached_property
     def residual(self) -> Term:
         return self.at_row(less(self.model.response, self.formula))
 

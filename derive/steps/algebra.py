@@ -1,7 +1,10 @@
 """Rules of algebra and calculus."""
 
+from fractions import Fraction
+from math import lcm
+
 from derive import terms
-from derive.steps.arithmetic import Monomial, divides, inside, monomials
+from derive.steps.arithmetic import Monomial, divides, inside, monomials, whole
 from derive.steps.calculus import chain_rule, is_composite
 from derive.steps.chains import Line, Move, Rule, Setting
 from derive.steps.lines import Source, each_side, everywhere, sides
@@ -66,6 +69,24 @@ def collect(line: Line, setting: Setting) -> Move:
         return Move(new, "collect like terms")
     # Putting factors in another order is not worth a line.
     return Move(line if sorted(str(new)) == sorted(str(line)) else new, "combine the factors")
+
+
+def common_denominator(line: Line, setting: Setting) -> Move:
+    """Write each sum that has fractions as one fraction."""
+
+    def change(term: Term) -> Term:
+        parts = monomials(term := inside(term, change))
+        below: dict[Term, int] = {}
+        for base, exponent in (power for part in parts for power in part.powers):
+            below[base] = max(below.get(base, 0), -whole(exponent))
+        size = Fraction(lcm(*(part.coefficient.denominator for part in parts)))
+        common = Monomial(size, tuple((base, terms.number(k)) for base, k in below.items() if k))
+        if len(parts) < 2 or common == Monomial():
+            return term
+        top = setting.arithmetic.total(part * common for part in parts)
+        return terms.Div(top, setting.arithmetic.written(common))
+
+    return Move(each_side(line, change), "use a common denominator")
 
 
 def gather(*factors: Source) -> Rule:

@@ -5,6 +5,7 @@ A rule about terms acts on both sides of a relation. Terms may be given as LaTeX
 
 from derive.steps.algebra import (
     collect,
+    common_denominator,
     differentiate,
     expand,
     expand_powers,
@@ -24,7 +25,7 @@ from derive.steps.sums import (
 )
 
 __all__ = [
-    "add", "bound", "collect", "differentiate", "divide_by",
+    "add", "bound", "collect", "common_denominator", "differentiate", "divide_by",
     "expand", "expand_powers", "fold", "gather", "isolate", "log_laws",
     "multiply_by", "multiply_out", "name_sums", "pull_constants", "split_sums", "substitute",
     "subtract", "sum_of_squares", "swap_sides", "swap_sums", "take_logs", "to", "unfold",

@@ -10,12 +10,10 @@ from scipy.optimize import curve_fit
 from derive import DeriveError
 from derive.fitting import Choices, load
 from derive.handouts import Handout
-from derive.handouts.document import Document, Figure, Result, Table, walk
+from derive.handouts.document import Chain, Document, Estimates, Figure, Part, Result, Table, walk
 from derive.handouts.example import Example, worked_example
 from derive.handouts.example.numerals import exactly, numeral
-from derive.handouts.example.units import units_of
 from derive.handouts.figures import curves, error_surface
-from derive.leastsq import read_model
 from tests.oracle import holds, value
 
 X = np.array([1.2, 2.0, 3.7, 5.1, 7.3, 9.9])
@@ -29,8 +27,12 @@ def of_kind(kind, blocks):
 
 
 def answers(blocks):
-    last = of_kind(Result, blocks)[-1]
-    return {t.statement.left.name: float(value(t.statement.right, {})) for t in last.theorems}
+    """The value at the end of each parameter's working, in the model's order."""
+    working = of_kind(Part, blocks)[0].solution
+    found = {c.steps[0].statement.left: c.steps[-1].statement for c in of_kind(Chain, working)}
+    found |= {t.statement.left: t.statement for r in of_kind(Result, working) for t in r.theorems}
+    names = [estimate.name for estimate in of_kind(Estimates, working)[0].estimates]
+    return {name.name: float(value(found[name].right, {})) for name in names}
 
 
 def cell(words):
@@ -75,10 +77,10 @@ def test_the_printed_totals_give_the_printed_answers_far_from_the_origin():
 def test_weights_and_a_penalty():
     data = {"x": [0, 1, 2, 3], "y": [1, 3, 4, 10]}
     weighted = Example(*load("line", data, choices=Choices(sigma=[1, 1, 1, 2])))
-    assert list(answers(weighted.blocks()).values()) == four_digits([83 / 38, 27 / 38])
+    assert list(answers([*weighted.blocks()]).values()) == four_digits([83 / 38, 27 / 38])
     slope = 14 / (5 + 2)  # the centred sums, with the penalty added to Sxx
     ridge = Example(*load("line", data), penalty=2)
-    assert answers(ridge.blocks()) == {"m": slope, "b": 4.5 - 1.5 * slope}
+    assert answers([*ridge.blocks()]) == {"m": slope, "b": 4.5 - 1.5 * slope}
 
 
 def test_each_linear_form_stands_beside_the_true_fit():
@@ -104,7 +106,7 @@ def test_each_linear_form_stands_beside_the_true_fit():
 def test_a_way_back_through_logarithms_is_never_called_exact(model, across, back):
     blocks = worked_example(model, DATA)
     assert list(answers(blocks).values()) == four_digits(back(*np.polyfit(across, np.log(Y), 1)))
-    assert {t.statement.op for result in of_kind(Result, blocks) for t in result.theorems} == {"≈"}
+    assert all(estimate.error for estimate in of_kind(Estimates, blocks)[0].estimates)
 
 
 def test_a_row_that_no_line_can_plot_is_left_out_of_the_lines_alone():
@@ -139,7 +141,7 @@ def test_weights_are_carried_to_a_forms_axis(model, across, up, stretch, back):
 
 def test_a_sine_over_several_periods_is_not_straightened():
     blocks = worked_example(r"y = \sin(k x + p)", {"x": X, "y": np.sin(X + 0.3).round(2)})
-    assert not of_kind(Result, blocks) and len(of_kind(Table, blocks)[-1].rows) == 1
+    assert not of_kind(Chain, blocks) and len(of_kind(Estimates, blocks)) == 1
 
 
 @pytest.mark.parametrize("model", ["langmuir", "y = a x^b", r"y = a + b \ln x + c/x"])
@@ -161,33 +163,13 @@ def test_data_that_fix_no_slope_are_refused():
 
 
 @pytest.mark.parametrize(
-    "model, x, y, expected",
-    [
-        ("y = m x + b", "s", "m/s", {"m": "m/s²", "b": "m/s"}),
-        ("y = m x + b", "", "kg", {"b": "kg"}),
-        ("y = m x + b", "cm", "cm", {"b": "cm"}),
-        ("y = a x^2", "mol L-1", "50% &", {"a": "(50% &)/(mol L-1)²"}),
-        (r"y = \frac{Q K x}{1 + K x}", "mg/L", "mg/g", {"Q": "mg/g", "K": "L/mg"}),
-        ("y = a e^{-k x}", "min", "°C", {"a": "°C", "k": "1/min"}),
-        ("y = a x^b", "m", "s", {}),
-        (r"\ln y = a + b/x", "K", "Pa", {"b": "K"}),
-        (r"y = a \sqrt{x}", "m", "s", {"a": "s/m^(1/2)"}),
-        ("y = x + b", "m", "s", {}),
-    ],
-)
-def test_units(model, x, y, expected):
-    units = units_of(read_model(model), {"x": x, "y": y})
-    assert {name.name: unit for name, unit in units.items()} == expected
-
-
-@pytest.mark.parametrize(
     "number, rounded, exact",
     [
         ("2.5", "2.5", "2.5"),
         ("2.50004", "2.500", "2.50004"),
         ("-1.2345", "−1.235", "−1.2345"),
         ("2/3", "0.6667", "2/3"),
-        ("123456.7", "123457", "123456.7"),
+        ("123456.7", "1.235 · 10⁵", "123456.7"),
         ("0.000000123456", "1.235 · 10⁻⁷", "1.23456 · 10⁻⁷"),
         ("0.999998", "1.000", "0.999998"),
         ("0", "0", "0"),

@@ -6,10 +6,9 @@ from functools import cache
 import numpy as np
 import pytest
 
-from derive import DeriveError, verify_files
+from derive import DeriveError, verify_files, worksheet
 from derive.handouts import Handout
 from derive.handouts.document import Chain, Deduction, walk
-from derive.handouts.sheets.linear import linear_sheet
 from derive.leastsq.model import read_model
 from derive.terms import ONE, ZERO, Add, Entry, Mul, Neg, Pow, Sym, symbol
 from tests.lessons import check_document
@@ -33,7 +32,8 @@ SHEETS = [
 
 @cache
 def sheet(model, options=""):
-    return linear_sheet(read_model(model), **dict.fromkeys(options.split(), True))
+    named = {"centred": ("sums", "centred"), "weights": ("weighted", True), "ridge": ("ridge", 1)}
+    return worksheet(model, **dict(named[option] for option in options.split())).document
 
 
 def lines(document, kind=Chain | Deduction):

@@ -2,7 +2,6 @@ import pytest
 
 from derive import DeriveError, Lesson, verify_files, worksheet
 from derive.handouts import form_part
-from derive.handouts.sheets.nonlinear import nonlinear_sheet
 from derive.leastsq import find_form, linearise, read_model
 from derive.leastsq.catalogue import entries
 from derive.leastsq.distortion import distortion, predicted_name
@@ -31,7 +30,7 @@ def test_the_worksheet_passes_verify(spec, tmp_path):
 
 
 def test_every_theorem_holds_on_independent_evaluation():
-    for theorem in nonlinear_sheet(read_model("thin-lens"), weights=True).theorems():
+    for theorem in worksheet("thin-lens", weighted=True).document.theorems():
         check_theorem(theorem)
 
 

@@ -44,7 +44,7 @@ def test_the_command_writes_a_sheet_and_says_how_it_read_the_data(table):
     assert done.returncode == 0 and "row 4" in done.stderr
     page = (table.parent / "a.md").read_text(encoding="utf-8")
     slope = np.polyfit([1, 2, 4, 5], [2.1, 3.9, 8.3, 9.8], 1)[0]
-    assert f"a = {slope:.2f}" in page and "m/s²" in page and "A. N. Other" in page
+    assert f"a = ({slope:.3f} \\pm" in page and "m/s²" in page and "A. N. Other" in page
 
 
 def test_a_sheet_without_data_loads_no_plotting_or_arrays(tmp_path):

@@ -1,17 +1,19 @@
-"""What each linear form of a model makes of the same data, beside the true fit."""
+"""What each linear form of a model makes of the same data, beside the curve's own fit."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from math import isfinite
-from operator import ge, gt, le, lt, ne
+from typing import Any
 
 import numpy as np
 
 from derive.fitting import Fit, FormFit
-from derive.fitting.arrays import evaluate
+from derive.fitting.arrays import evaluate, holds, slope
 from derive.fitting.sample import Sample
 from derive.handouts.document import (
     Block,
+    Estimates,
     Figure,
     Paragraph,
     Part,
@@ -22,13 +24,16 @@ from derive.handouts.document import (
     Table,
     prose,
 )
+from derive.handouts.example.answers import measured
 from derive.handouts.example.numerals import as_typed, numeral
 from derive.handouts.example.tally import Values, line_digits
+from derive.handouts.example.working import shortened
 from derive.handouts.figures import axis, fit_plots, pairs, with_unit
 from derive.leastsq import LinearForm
-from derive.terms import Term, sub
+from derive.tables import Floats
+from derive.terms import Term, number
 
-_SIGNS = {"≠": ne, "<": lt, "≤": le, ">": gt, "≥": ge}
+_MOST_STEPS = 100
 
 
 def line_of(fitted: FormFit) -> Values:
@@ -47,10 +52,10 @@ def obstacle(fitted: FormFit, fit: Fit, sample: Sample) -> Prose:
         return fitted.problem
     model = fitted.model
     for condition in fitted.form.conditions:
-        gap = model.valued(sub(condition.left, condition.right))
         for estimate in (fitted,) if condition.free.isdisjoint(model.columns) else (fitted, fit):
-            values = evaluate(gap, sample.columns | estimate.parameters)
-            if not np.all(_SIGNS[condition.op](values, 0)):
+            left, right = map(model.valued, (condition.left, condition.right))
+            values = sample.columns | estimate.parameters
+            if not np.all(holds(replace(condition, left=left, right=right), values)):
                 return prose("it needs {}, which fails for these data", condition)
     return ""
 
@@ -74,27 +79,82 @@ def comparison(
         figure = Figure(list(map(_straightened, forms)), "The same data, straightened.")
         each = "each" if len(forms) > 1 else "the"
         yield Part(f"Plot the data in {each} linear form, with its least-squares line.", [figure])
-    words = prose(
-        "{} has the parameters that make the sum of squared residuals of {} least. "
-        "They are found by iteration.",
-        Ref(f"{label} estimates"), fit.model.response,
-    )  # fmt: skip
-    if forms:
-        words += (
-            " A line makes the residuals on its own axes least instead, which can weigh the rows "
-            "differently, and none can have a smaller sum in the last column.",
-        )
     plots = fit_plots(fit.model, fit.sample, fit.predict)
+    estimates = [
+        measured(p, fit.parameters[p.name], fit.standard_errors[p.name], units.get(p, ""))
+        for p in fit.model.parameters
+    ]
+    spread = ", with ± one standard error," * any(estimate.error for estimate in estimates)
+    compared = [
+        Paragraph(prose(
+            "{} compares the estimates. A line makes the residuals on its own axes least, which "
+            "weighs the rows differently, so none has a smaller sum in the last column.",
+            Ref(f"{label} estimates"),
+        )),
+        _estimates(fit, forms, lines, units, f"{label} estimates"),
+    ] if forms else []  # fmt: skip
     yield Part(
         "With a computer, fit the model itself" + ", and compare the estimates" * bool(forms) + ".",
         [
             *unusable,
-            Paragraph(words),
-            _estimates(fit, forms, lines, units, f"{label} estimates"),
-            *(Paragraph(f"Warning: {warning}.") for warning in fit.warnings),
-            Figure(plots, "The true fit, and what it leaves unexplained."),
+            *(_iterations(fit, forms[0], units) if forms else ()),
+            Paragraph(prose(
+                f"The parameters that make the sum of squared residuals of {{}} least{spread} are",
+                fit.model.response,
+            )),
+            Estimates(estimates),
+            *compared,
+            *_wide_range(fit),
+            Figure(plots, "The fitted curve, and what it leaves unexplained."),
         ],
-    )
+    )  # fmt: skip
+
+
+def _iterations(fit: Fit, start: FormFit, units: Mapping[Term, str]) -> Iterator[Block]:
+    """Gauss-Newton steps from a line's estimates, halved where the error would rise."""
+    model, sample, names = fit.model, fit.sample, list(fit.parameters)
+    formula = model.valued(model.formula)
+    roots = np.ones(len(sample.rows)) if sample.weights is None else np.sqrt(sample.weights)
+
+    def at(point: Floats) -> dict[str, Any]:
+        return sample.columns | dict(zip(names, point, strict=True))
+
+    def misses(point: Floats) -> Any:
+        return roots * (fit.observed - evaluate(formula, at(point)))
+
+    def error(point: Floats) -> float:
+        return float(np.sum(misses(point) ** 2))
+
+    best = [_cell(value) for value in fit.parameters.values()]
+    points = [np.array([start.parameters[name] for name in names])]
+    while len(points) <= _MOST_STEPS and [*map(_cell, last := points[-1])] != best:
+        columns = np.array([roots * slope(formula, p, at(last)) for p in model.parameters]).T
+        sizes = np.linalg.norm(columns, axis=0)
+        if not (np.isfinite(columns).all() and sizes.all() and isfinite(error(last))):
+            return
+        step = np.linalg.lstsq(columns / sizes, misses(last))[0] / sizes
+        halved = (last + step / 2**k for k in range(30))
+        points.append(next((point for point in halved if error(point) < error(last)), last))
+    if 1 < len(points) <= _MOST_STEPS:
+        yield Paragraph("From the estimates of the first line, the Gauss-Newton steps settle:")
+        yield Table(
+            ["Step", *(with_unit(p, units.get(p)) for p in model.parameters), "RSS"],
+            [
+                None if k is None else [(number(k),), *map(_cell, (*points[k], error(points[k])))]
+                for k in shortened(len(points), 8)
+            ],
+            "The steps, each with its residual sum of squares (RSS).",
+        )
+
+
+def _wide_range(fit: Fit) -> Iterator[Block]:
+    sizes = np.abs(fit.observed)
+    if fit.sample.weights is None and sizes.max() > 50 * sizes.min() > 0:
+        yield Paragraph(
+            "The largest measurements are many times the smallest, and so decide this unweighted "
+            "fit almost alone. If each is uncertain by a similar percentage, a weighted fit, or a "
+            "line through the logarithms, gives the better estimates."
+        )
 
 
 def _name(form: LinearForm) -> Prose:
@@ -104,6 +164,8 @@ def _name(form: LinearForm) -> Prose:
 def _straightened(fitted: FormFit) -> Plot:
     points = pairs(fitted.x, fitted.y)
     ends = [min(points)[0], max(points)[0]]
+    if min(map(abs, ends)) < ends[1] - ends[0]:  # near enough to reach the intercept
+        ends = [min(0, ends[0]), max(0, ends[1])]
     line = Series("line", pairs(ends, [fitted.slope * x + fitted.intercept for x in ends]))
     across, up = (axis(term, fitted.sample) for term in (fitted.form.x, fitted.form.y))
     return Plot(across, up, [line, Series("points", points)], fitted.form.title)
@@ -132,7 +194,7 @@ def _estimates(
     header = [with_unit(name, units.get(name)) for name in fit.model.parameters]
     return Table(
         ["", *line, *header, "RSS"],
-        [*map(row, forms), ["True fit", *[""] * len(line), *estimates(fit)]],
+        [*map(row, forms), ["The curve itself", *[""] * len(line), *estimates(fit)]],
         prose("Estimates, with the residual sum of squares (RSS) of {}.", fit.model.response),
         label,
     )

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Context as Precision
 from fractions import Fraction
+from math import ceil, floor, log10
 from random import Random
 
 import numpy as np
 from flint import fmpz_mat
 
 from derive.errors import DeriveError
-from derive.fitting.fits import fit_sample
-from derive.fitting.sample import Sample, Series
+from derive.fitting import Fit, Sample, Series, fit_sample
+from derive.fitting.arrays import evaluate, slope
 from derive.handouts.example.numerals import Calculator, Style, as_decimal, as_typed
 from derive.leastsq.forms.products import Products
 from derive.leastsq.forms.solving import solve
@@ -21,7 +23,6 @@ Row = dict[Term, Fraction]
 
 _SIZES = [Fraction(k, 10) for k in (1, 2, 3, 4, 5, 8, 15, 20, 30, 40, 50, 60, 80, 100, 120, 200)]
 _MOST_ROWS = 8
-_MOST_DIGITS = 6
 _SPARE = 5  # whole numbers to choose a predictor from, beyond one a row
 
 
@@ -30,11 +31,16 @@ class Unpleasant(Exception):
 
 
 class Inventor:
-    """With data to imitate, a draw takes their predictors, and parameters near their fit."""
+    """A draw keeps near the data that it imitates, or else to the catalogue's typical ranges."""
 
     def __init__(self, model: Model, like: Sample | None, weighted: bool) -> None:
+        model.require_fixed_size()
         self.model, self.like, self.weighted = model, like, weighted
         self.fit = like and fit_sample(model, like)
+        ranges = {s: model.quantities.get(s.name) for s in (*model.predictors, *model.parameters)}
+        self.typical = {s: q.typical for s, q in ranges.items() if q and q.typical and not like}
+        physical = not model.is_linear or any(q and q.unit for q in ranges.values())
+        self.typical = self.typical if physical and len(self.typical) == len(ranges) else {}
         self.formula = Calculator(model.valued(model.formula))
         self.basis = [Calculator(model.valued(term)) for term in model.basis]
         side = model.letter("Y", "Z")
@@ -45,6 +51,25 @@ class Inventor:
             model.valued(substitute(inverse[model.measured], {side: model.formula}))
         )
 
+    @property
+    def blank(self) -> Sample:
+        """With no rows."""
+        *predictors, response = (self._series(name, []) for name in self.model.columns)
+        return Sample("", predictors, response, None, np.arange(0), [])
+
+    def is_near(self, found: Row, truth: Row, sample: Sample) -> bool:
+        """Whether a line's estimates have the right signs, and their curve follows the data."""
+        curve = evaluate(self.model.valued(self.model.formula), sample.columns | _floats(found))
+        observed = evaluate(self.model.valued(self.model.response), sample.columns)
+        close = np.abs(curve - observed) < 0.1 * np.ptp(observed)
+        pairs = [(found[name], value) for name, value in truth.items()]
+        alike = all(
+            0 < a / b < 20 if self.like or self.typical else abs(a - b) <= abs(b) / 4
+            for a, b in pairs
+            if b
+        )
+        return bool(close.all()) and alike
+
     def draw(self, random: Random, reach: int) -> tuple[Sample, Row]:
         """A sample and the parameters that it was made from. `reach` bounds whole parameters."""
         model, truth = self.model, self._parameters(random, reach)
@@ -53,17 +78,25 @@ class Inventor:
         curve = [self.measured(row | truth) for row in rows]
         design = [[f(row) for row in rows] for f in self.basis] if model.is_linear else []
         whole = all(v.denominator <= 2 for v in (*curve, *(v for f in design for v in f)))
-        if whole and design and model.response == model.measured and not self.like:
+        if (
+            whole
+            and design
+            and model.response == model.measured
+            and not self.like
+            and not self.typical
+        ):
             misses = _whole_residuals(design, weights, random)
             measured = [y + miss for y, miss in zip(curve, misses, strict=True)]
         else:
             measured = _scattered(curve, random)
             tied = len(set(measured)) < len(measured) - 1
-            if not self.like and (tied or 100 * min(map(abs, curve)) < max(curve) - min(curve)):
+            if not (self.like or self.typical) and (
+                tied or 100 * min(map(abs, curve)) < max(curve) - min(curve)
+            ):
                 raise Unpleasant
         size, rise = max(max(measured), -min(measured)), max(measured) - min(measured)
         modest = 0.01 < size < min(3 * rise, Fraction(40 * reach * len(truth)))
-        if not self.like and not modest:
+        if not (self.like or self.typical or modest):
             raise Unpleasant
         columns = [*([row[x] for row in rows] for x in model.predictors), measured]
         *predictors, response = map(self._series, model.columns, columns)
@@ -72,8 +105,11 @@ class Inventor:
 
     def _parameters(self, random: Random, reach: int) -> Row:
         if self.fit:
-            values = self.fit.parameters.values()
-            sizes = [Fraction(as_typed(value)) * random.randint(70, 130) / 100 for value in values]
+            sizes = self._near_the_fit(self.fit, random)
+        elif self.typical:
+            sizes = [
+                Fraction(f"{random.uniform(*self.typical[p]):.3g}") for p in self.model.parameters
+            ]
         elif self.model.is_linear:
             signs = (random.choice((1, 1, 1, -1)) for _ in self.model.parameters)
             sizes = [Fraction(sign * random.randint(1, reach + 2)) for sign in signs]
@@ -81,12 +117,39 @@ class Inventor:
             sizes = [random.choice(_SIZES) for _ in self.model.parameters]
         return dict(zip(self.model.parameters, sizes, strict=True))
 
+    def _near_the_fit(self, fit: Fit, random: Random) -> list[Fraction]:
+        """Parameters whose curve is the fitted one, raised or lowered and tilted by a tenth or so.
+
+        Moved one by one, they could move the curve by decades, as Arrhenius's would.
+        """
+        model, formula = self.model, self.model.valued(self.model.formula)
+        values = fit.sample.columns | fit.parameters
+        best, curve = np.array([*fit.parameters.values()]), evaluate(formula, values)
+        scale = np.maximum(abs(curve), np.ptp(curve) / 10 * (curve.min() <= 0 <= curve.max()))
+        place = np.argsort(np.argsort(fit.sample.x[0])) / max(1, len(curve) - 1) - 0.5
+        wanted = random.uniform(-0.2, 0.2) + random.uniform(-0.3, 0.3) * place
+        sizes = np.where(best == 0, 1, best)
+        columns = [
+            slope(formula, p, values) * k / scale
+            for p, k in zip(model.parameters, sizes, strict=True)
+        ]
+        shares = np.linalg.lstsq(np.nan_to_num(np.transpose(columns)), wanted)[0]
+        moved = best + sizes * shares if model.is_linear else best * np.exp(shares)
+        after = evaluate(formula, values | dict(zip(fit.parameters, moved, strict=True)))
+        if not (abs(after - curve) <= 0.5 * scale).all():
+            raise Unpleasant
+        return [Fraction(as_typed(value)) for value in moved]
+
     def _predictors(self, random: Random) -> list[Row]:
         count, names = max(5, len(self.model.parameters) + 2), self.model.predictors
         if self.like:
             size = len(self.like.rows)
             picked = sorted(random.sample(range(size), min(size, max(count, _MOST_ROWS))))
             columns = [[Fraction(as_typed(column[k])) for k in picked] for column in self.like.x]
+        elif self.typical:
+            columns = [
+                sorted(random.sample(_round_numbers(*self.typical[x]), count + 1)) for x in names
+            ]
         else:
             columns = [
                 [*map(Fraction, random.sample(range(1, count + _SPARE), count))] for _ in names
@@ -100,9 +163,26 @@ class Inventor:
         ]
 
     def _series(self, name: Sym, values: Sequence[Fraction]) -> Series:
-        own = Series(name.name, "", "", "", np.array(values, float))
+        quantity = self.model.quantities.get(name.name) if self.typical else None
+        own = Series(name.name, "", "", quantity.unit if quantity else "", np.array(values, float))
         given = (*self.like.predictors, self.like.response) if self.like else ()
         return next((replace(s, values=own.values) for s in given if s.symbol == name.name), own)
+
+
+def _floats(values: Row) -> dict[str, float]:
+    return {name.name: float(value) for name, value in values.items() if isinstance(name, Sym)}
+
+
+def _round_numbers(low: float, high: float) -> list[Fraction]:
+    """Ten or more across the range: evenly, or in each decade if it has several."""
+    ends = Fraction(as_typed(low)), Fraction(as_typed(high))
+    decades = [Fraction(10) ** k for k in range(floor(log10(high - low)), -40, -1)]
+    if 0 < 25 * low <= high:
+        marks = (k * decade for decade in decades for k in (1, Fraction(3, 2), 2, 3, 4, 6, 8))
+        return sorted(mark for mark in marks if ends[0] <= mark <= ends[1])
+    steps = (decade / k for decade in decades for k in (1, 2, 5))
+    step = next(step for step in steps if 10 * step <= ends[1] - ends[0])
+    return [k * step for k in range(ceil(ends[0] / step), floor(ends[1] / step) + 1)]
 
 
 def _whole_residuals(
@@ -126,9 +206,11 @@ def _whole_residuals(
 
 
 def _scattered(curve: Sequence[Fraction], random: Random) -> list[Fraction]:
-    """Each value off by up to a few percent. The largest has three digits, and the least two."""
+    """Each value off by a few percent. The largest has three digits, or across decades each has."""
     spread = max(curve) - min(curve)
     noisy = [as_decimal(y + min(abs(y), spread) * random.randint(-40, 40) / 1000) for y in curve]
     leads = [y.adjusted() for y in noisy if y] or [0]
-    style = Style.of(noisy, min(max(3, max(leads) - min(leads) + 2), _MOST_DIGITS))
-    return [Fraction(style.rounded(y)) for y in noisy]
+    if max(leads) - min(leads) > 1:
+        return [Fraction(Precision(3).plus(y)) for y in noisy]
+    style = Style.of(noisy, 3)
+    return [Fraction(style.rounded(Precision(3).plus(y))) for y in noisy]

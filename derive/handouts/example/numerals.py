@@ -63,14 +63,44 @@ class Style:
         return neg(size) if printed < 0 else size
 
 
+def _alone(value: Decimal, digits: int) -> Style:
+    """A long whole number would show digits that mean nothing, so it gets a power of ten."""
+    style = Style.of([value], digits)
+    is_long = (
+        not style.shift and value.adjusted() > digits and value != Precision(digits + 2).plus(value)
+    )
+    return Style(digits - 1, Precision(digits).plus(value).adjusted()) if is_long else style
+
+
 def rounded(value: Fraction | Decimal, digits: int = DIGITS) -> Fraction:
     value = as_decimal(value)
-    return Fraction(Style.of([value], digits).rounded(value))
+    return Fraction(_alone(value, digits).rounded(value))
 
 
 def numeral(value: Fraction | Decimal, digits: int = DIGITS) -> Term:
     value = as_decimal(value)
-    return Style.of([value], digits)(value)
+    return _alone(value, digits)(value)
+
+
+def typed(value: Decimal, shift: int = 0) -> Term:
+    """With each digit that it has, times 10^`shift`."""
+    return Style(max(0, shift - int(value.as_tuple().exponent)), shift)(value)
+
+
+def as_given(values: Sequence[Decimal], cells: Mapping[float, str]) -> list[Term]:
+    """A column of data as its `cells` were typed. Without those, to common decimals or digits."""
+    if all(float(value) in cells for value in values):
+        texts = [cells[float(value)].lower() for value in values]
+        return [typed(Decimal(text), int(text.partition("e")[2] or 0)) for text in texts]
+    style, bare = Style.of(values, DATA_DIGITS), [value.normalize(WORKING) for value in values]
+    digits = max(len(value.as_tuple().digits) for value in bare)
+    if max(map(Decimal.copy_abs, values)).adjusted() - style.shift + 1 + style.places <= digits + 1:
+        return list(map(style, values))
+    shifts = (0 if v.adjusted() in range(-2, digits + 1) or not v else v.adjusted() for v in bare)
+    return [
+        Style(max(0, digits - 1 - v.adjusted() + k) if v else 0, k)(v)
+        for v, k in zip(bare, shifts, strict=True)
+    ]
 
 
 def exactly(value: Fraction | Decimal) -> Term:

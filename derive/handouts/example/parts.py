@@ -1,21 +1,23 @@
 """The worked example: a model fitted to the class's data."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from math import nan
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from derive.errors import DeriveError
-from derive.fitting import Choices, FormFit, Sample, Series, fit_sample, load
+from derive.fitting import Choices, Fit, FormFit, Sample, Series, fit_sample, load
 from derive.fitting.arrays import evaluate
 from derive.fitting.running import run
 from derive.handouts.document import (
     Block,
+    Estimates,
     Figure,
     Heading,
     Paragraph,
@@ -25,26 +27,22 @@ from derive.handouts.document import (
     prose,
     series,
 )
-from derive.handouts.example.comparison import comparison, line_of, obstacle
-from derive.handouts.example.numerals import (
-    DATA_DIGITS,
-    Style,
-    as_decimal,
-    as_typed,
-    exactly,
-    rounded,
-)
-from derive.handouts.example.tally import Columns, Tally, tally
-from derive.handouts.example.units import units_of
-from derive.handouts.example.working import form_working, linear_working, shortened
+from derive.handouts.example import answers, comparison
+from derive.handouts.example.errors import error_working
+from derive.handouts.example.numerals import as_decimal, as_given, as_typed, exactly, rounded
+from derive.handouts.example.tally import Columns, Tally, tally, way_back
+from derive.handouts.example.working import Printed, form_working, linear_working, shortened
 from derive.handouts.figures import Predict, fit_plots, with_unit
+from derive.handouts.quizzes import Question
 from derive.handouts.sheets.forms import worth_showing
+from derive.handouts.sheets.phrases import valued
 from derive.kernel import Context
-from derive.leastsq import linearise
+from derive.leastsq import find_form, linearise
 from derive.leastsq.linear_form import LinearForm
 from derive.leastsq.model import Model
-from derive.leastsq.normal import System, centred_system, raw_system
+from derive.leastsq.normal import centred_system, raw_system
 from derive.leastsq.problem import LeastSquares
+from derive.leastsq.units import units_of
 from derive.steps.arithmetic import Arithmetic
 from derive.steps.calculus import derivative
 from derive.terms import ONE, Div, Entry, Sym, Term, number
@@ -55,62 +53,103 @@ _WEIGHT_DIGITS = 6
 
 
 def worked_example(
-    model: str | Model, data: Any, centred: bool = False, label: str = "example", **choices: Any
+    model: str | Model,
+    data: Any,
+    centred: bool = False,
+    label: str = "example",
+    errors: bool = False,
+    **choices: Any,
 ) -> list[Block]:
     """Blocks for a lesson, from a file, a mapping of columns or a data frame.
 
     `choices` pick and weigh the data, as in `fit`. Two examples in a lesson need different labels.
+    With `errors`, the standard errors are worked too.
     """
     return list(
-        Example(*load(model, data, choices=Choices(**choices)), centred, label=label).blocks()
+        Example(
+            *load(model, data, choices=Choices(**choices)), centred, label=label, errors=errors
+        ).blocks()
     )
 
 
-def workable_forms(model: Model) -> list[LinearForm]:
-    """Those that the sheet derives, less any that data can leave unnoticed, as with a sine."""
-    return [form for form in worth_showing(linearise(model)) if not form.on_one_branch]
-
-
-def _rows(sample: Sample, kept: Any) -> Sample:
-    *x, y = (replace(c, values=c.values[kept]) for c in (*sample.predictors, sample.response))
-    weights = None if sample.weights is None else sample.weights[kept]
-    return replace(sample, predictors=x, response=y, weights=weights, rows=sample.rows[kept])
-
-
-def _system(model: Model, weighted: bool, centred: bool, ridge: bool) -> System:
-    problem = LeastSquares(model, weighted, ridge)
-    return centred_system(problem) if centred else raw_system(problem)
-
-
+@dataclass(frozen=True, eq=False)
 class Example:
-    """`penalty` is the strength of a ridge penalty, or 0 for none. `start` is as in `fit`."""
+    """`penalty` is the strength of a ridge penalty, or 0 for none. `start` is as in `fit`.
 
-    def __init__(
-        self,
-        model: Model,
-        sample: Sample,
-        centred: bool = False,
-        penalty: float = 0,
-        label: str = "example",
-        start: Mapping[str, Any] | None = None,
-    ) -> None:
-        if len(sample.rows) > MAX_ROWS:
+    `form` names the one linear form to use. With `errors`, the standard errors are worked too.
+    """
+
+    model: Model
+    sample: Sample
+    centred: bool = False
+    penalty: float = 0
+    label: str = "example"
+    start: Mapping[str, Any] | None = None
+    form: str = ""
+    errors: bool = False
+
+    def __post_init__(self) -> None:
+        if len(self.sample.rows) > MAX_ROWS:
             raise DeriveError(
-                f"{sample.source}: a worked example has at most {MAX_ROWS} rows. "
+                f"{self.sample.source}: a worked example has at most {MAX_ROWS} rows. "
                 "Choose some with --rows, or use `derive fit`"
             )
-        self.model, self.sample, self.label = model, sample, label
-        self.centred, self.penalty, self.start = centred, penalty, start
-        self.columns = dict[Term, Series](
-            zip(model.columns, (*sample.predictors, sample.response), strict=True)
-        )
 
-    def blocks(self) -> Iterator[Block]:
-        yield from self.setting("Worked example")
+    @cached_property
+    def columns(self) -> dict[Term, Series]:
+        given = (*self.sample.predictors, self.sample.response)
+        return dict(zip(self.model.columns, given, strict=True))
+
+    @property
+    def forms(self) -> list[LinearForm]:
+        """Those that the sheet derives, less any that data can leave unnoticed, as with a sine."""
         if self.model.is_linear:
-            yield from self._linear()
-        else:
-            yield from self._nonlinear()
+            return []
+        usual = (
+            [find_form(self.model, self.form)]
+            if self.form
+            else worth_showing(linearise(self.model))
+        )
+        return [form for form in usual if not form.on_one_branch]
+
+    @property
+    def first_form(self) -> LinearForm | None:
+        return next(iter(self.forms), None)
+
+    def blocks(self, warn: Callable[[str], object] = lambda _: None) -> Iterator[Block]:
+        """`warn` gets what the teacher should know about the fit, which is not for the page."""
+        yield from self.setting("Worked example")
+        # The fit comes first, since it names the row or the cause if the data will not do.
+        fit = None if self.penalty else fit_sample(self.model, self.sample, self.start)
+        for warning in fit.warnings if fit else ():
+            warn(warning)
+        yield from self._linear(fit) if self.model.is_linear or not fit else self._nonlinear(fit)
+
+    def quiz(self) -> Iterator[Block]:
+        """The data and the questions, with nothing worked."""
+        yield from self.setting("Your data")
+        yield from self._questions(self.first_form)
+
+    def as_question(self, hints: bool) -> Question:
+        """For a quiz system."""
+        example, form = self, None
+        if not self.model.is_linear:
+            example, form, _, _ = self._straightened(
+                fit_sample(self.model, self.sample, self.start)
+            )
+            if not form:
+                raise DeriveError(f"{self.model}: no linear form fits these data, so no quiz can")
+        if len(self.sample.rows) > _MOST_PRINTED:
+            raise DeriveError(
+                f"a quiz shows at most {_MOST_PRINTED} rows: use --variants, or --rows"
+            )
+        table = example.tally(form)
+        parts = example._worked(table, form)
+        task = list(example.setting(""))[1:]
+        for part in parts:
+            task += [Paragraph(part.question), *[Paragraph(part.hint)] * hints]
+        solution = [block for part in parts for block in part.solution]
+        return Question(task, solution, example.answers(table, form))
 
     def setting(self, heading: str) -> Iterator[Block]:
         """The data, which both editions have."""
@@ -124,21 +163,31 @@ class Example:
         yield Paragraph((*words, *(prose(", where {}", series(meanings)) if meanings else ()), ":"))
         yield self._data_table()
 
+    def printed(self, problem: LeastSquares, scale: Term = ONE) -> Printed:
+        """The data with the digits that they were given, in the rows that a table may show."""
+        rows = [k for k in shortened(len(self.sample.rows), _MOST_PRINTED) if k is not None]
+
+        def cells(name: Sym, values: Sequence[Decimal]) -> dict[int, Term]:
+            typed = self.columns[name].typed if name in self.columns else {}
+            return dict(zip(rows, as_given([values[k] for k in rows], typed), strict=True))
+
+        return {name: cells(name, values) for name, values in self.data(problem, scale).items()}
+
     def _data_table(self) -> Table:
         count, problem = len(self.sample.rows), LeastSquares(self.model, self.weighted)
         shown = shortened(count, _MOST_PRINTED)
 
-        def row(name: Sym, values: Sequence[Decimal]) -> list[Prose]:
-            style, column = Style.of(values, DATA_DIGITS), self.columns.get(name)
-            cells = ("…" if k is None else (style(values[k]),) for k in shown)
-            return [with_unit(problem.column(name), column.unit if column else ""), *cells]
+        def row(name: Sym, values: Mapping[int, Term]) -> list[Prose]:
+            unit = self.columns[name].unit if name in self.columns else ""
+            cells = ("…" if k is None else (values[k],) for k in shown)
+            return [with_unit(problem.column(name), unit), *cells]
 
         caption = "The data."
         if count > _MOST_PRINTED:
             caption = f"The first and last of the data in {Path(self.sample.source).name}."
         return Table(
             [(problem.rows.index,), *("…" if k is None else (number(k + 1),) for k in shown)],
-            [row(name, values) for name, values in self.data(problem).items()],
+            [row(name, values) for name, values in self.printed(problem).items()],
             caption,
         )
 
@@ -172,14 +221,29 @@ class Example:
     def tally(self, form: LinearForm | None = None) -> Tally:
         """For the model, or for the line of one of its forms."""
         line = form.line if form else self.model
-        system = _system(line, self.weighted, self.centred, bool(self.penalty))
+        problem = LeastSquares(line, self.weighted, bool(self.penalty))
+        system = centred_system(problem) if self.centred else raw_system(problem)
         data = self.data(system.problem, self._reweighting(form))
         return tally(system, data, Fraction(as_typed(self.penalty)), form)
 
-    def question(self, form: LinearForm | None, solution: Iterable[Block] = ()) -> Part:
+    def _standard_errors(self, form: LinearForm | None) -> Mapping[str, float]:
+        if self.penalty:
+            return {}
+        return fit_sample(self.model, self.sample, form=form and form.name).standard_errors
+
+    def answers(self, table: Tally, form: LinearForm | None) -> list[answers.Answer]:
+        errors = self._standard_errors(form) if self._asks_errors else {}
+        return answers.answers(table, form, self.units, errors, not self.sample.absolute)
+
+    @property
+    def _asks_errors(self) -> bool:
+        return self.errors and len(self.sample.rows) > len(self.model.parameters)
+
+    def _questions(self, form: LinearForm | None) -> Iterator[Part]:
+        parameters = series(self.model.parameters)
         if form:
-            text = "Fit a straight line to {} against {}, and find {} from it."
-            words = prose(text, form.y, form.x, series(self.model.parameters))
+            text = "The model is {}. Fit a straight line to {} against {}, and find {} from it."
+            words = prose(text, self.model.equation, form.y, form.x, parameters)
             if (scale := self._reweighting(form)) != ONE:
                 words += prose(" On these axes, multiply each weight by {}.", scale)
             hint = "Keep more digits in the sums than you want in the answer."
@@ -189,13 +253,47 @@ class Example:
                 "Fit {} to these data{}.", self.model.equation, strength if self.penalty else ""
             )
             hint = "Make a table with a column for each sum in the normal equations."
-        return Part(words, list(solution), hint)
+        if known := series(valued(self.model)):
+            words += prose(" Take {}.", known)
+        yield Part(words, hint=hint)
+        if self._asks_errors:
+            several = "s" * (len(self.model.parameters) > 1)
+            hint = "Divide the sum of the squared residuals by the rows less the parameters."
+            words = prose(f"Find the standard error{several} of {{}}.", parameters)
+            yield Part(words, hint="" if self.sample.absolute else hint)
 
-    def _linear(self) -> Iterator[Block]:
-        # The fit comes first, since it names the row or the cause if the data will not do.
-        fit = None if self.penalty else fit_sample(self.model, self.sample)
+    def _worked(self, table: Tally, form: LinearForm | None) -> list[Part]:
+        data, label = (
+            self.printed(table.system.problem, self._reweighting(form)),
+            f"{self.label} sums",
+        )
+        solutions = [
+            [
+                *(
+                    form_working(form, table, data, label)
+                    if form
+                    else linear_working(table, data, label)
+                )
+            ]
+        ]
+        if self._asks_errors:
+            solutions.append([*error_working(table, form, self.sample.absolute)])
+        values = way_back(form, table.parameters) if form else table.parameters
+        errors = self._standard_errors(form)
+        found = [
+            answers.measured(p, values[p], errors.get(p.name, nan), self.units.get(p, ""))
+            for p in self.model.parameters
+        ]
+        found = [e if e.error or not table.rough else replace(e, exact=False) for e in found]
+        subject = "the estimates are" if found[1:] else "the estimate is"
+        spread = "With ± one standard error, " if any(e.error for e in found) else "So "
+        solutions[-1] += [Paragraph(spread + subject), Estimates(found)]
+        questions = zip(self._questions(form), solutions, strict=True)
+        return [replace(part, solution=solution) for part, solution in questions]
+
+    def _linear(self, fit: Fit | None) -> Iterator[Block]:
         table = self.tally()
-        yield self.question(None, linear_working(table, self.units, f"{self.label} sums"))
+        yield from self._worked(table, None)
         plots = fit_plots(self.model, self.sample, fit.predict if fit else self._predictor(table))
         yield Part(
             "Plot the fit with the data, and plot the residuals.",
@@ -203,25 +301,30 @@ class Example:
             "A pattern in the residuals means that the model misses something.",
         )
 
-    def _nonlinear(self) -> Iterator[Block]:
-        model, sample = self.model, self.sample
-        fit, forms = fit_sample(model, sample, self.start), workable_forms(model)
+    def _straightened(
+        self, fit: Fit
+    ) -> "tuple[Example, LinearForm | None, list[FormFit], dict[str, Prose]]":
+        """The rows that can be plotted, the first usable form, and each form's line and obstacle."""
+        model, sample, forms = self.model, self.sample, self.forms
         axes = np.array([self._values(axis) for form in forms for axis in (form.x, form.y)])
         plotted = np.isfinite(axes.reshape(-1, len(sample.rows))).all(axis=0)
-        straight = self
-        if 0.5 < plotted.mean() < 1:  # such as a blank at (0, 0)
-            straight = Example(model, _rows(sample, plotted), self.centred)
-            count = plotted.sum()
+        # Such as a blank at (0, 0). Each line is still judged on all the rows, as the curve is.
+        kept = replace(self, sample=sample.only(plotted)) if 0.5 < plotted.mean() < 1 else self
+        fits = [FormFit(model, sample, run(model, kept.sample, form), form) for form in forms]
+        problems = {f.form.name: comparison.obstacle(f, fit, kept.sample) for f in fits}
+        return kept, next((f for f in forms if not problems[f.name]), None), fits, problems
+
+    def _nonlinear(self, fit: Fit) -> Iterator[Block]:
+        kept, form, fits, problems = self._straightened(fit)
+        if kept is not self:
+            count = len(kept.sample.rows)
             yield Paragraph(f"The lines below use the {count} rows where their axes are defined.")
-        # Each is judged on all the rows, as the true fit is.
-        fits = [FormFit(model, sample, run(model, straight.sample, form), form) for form in forms]
-        problems = {fitted.form.name: obstacle(fitted, fit, straight.sample) for fitted in fits}
-        lines = {f.form.name: line_of(f) for f in fits if not problems[f.form.name]}
-        if form := next((form for form in forms if form.name in lines), None):
-            table = straight.tally(form)
+        lines = {f.form.name: comparison.line_of(f) for f in fits if not problems[f.form.name]}
+        if form:
+            table = kept.tally(form)
             lines[form.name] = table.parameters  # so that the two parts print the same digits
-            yield self.question(form, form_working(form, table, self.units, f"{self.label} sums"))
-        yield from comparison(fit, fits, problems, lines, self.units, self.label)
+            yield from kept._worked(table, form)
+        yield from comparison.comparison(fit, fits, problems, lines, self.units, self.label)
 
     def _predictor(self, table: Tally) -> Predict:
         names = [name.name for name in self.model.predictors]

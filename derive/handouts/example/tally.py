@@ -26,6 +26,7 @@ from derive.kernel.evaluation import Undefined
 from derive.kernel.ring import as_fraction
 from derive.leastsq import LinearForm
 from derive.leastsq.normal import System
+from derive.leastsq.solution import Elimination
 from derive.steps.arithmetic import shape
 from derive.terms import ONE, Add, Div, Entry, Mean, Mul, Neg, Num, Pow, Sum, Sym, Term, rewrite
 
@@ -80,12 +81,12 @@ class Rows:
 class Tally:
     """A system's means and sums on some data, with so many digits to a column."""
 
-    def __init__(self, system: System, rows: Rows, digits: int, penalty: Fraction) -> None:
+    def __init__(self, system: System, rows: Rows, digits: int, penalty: Fraction | int) -> None:
         self.system, self.rows, self.digits = system, rows, digits
         problem = system.problem
         self.values: Values = {problem.rows.upper: Fraction(rows.count)}
         if isinstance(problem.strength, Sym):
-            self.values[problem.strength] = penalty
+            self.values[problem.strength] = Fraction(penalty)
         self.columns: dict[object, Column] = {}
         bodies: dict[Term, Term] = {mean.head: mean.body for mean in system.means}
         self._means: Values = {}  # before they are rounded
@@ -118,6 +119,14 @@ class Tally:
         printed = self._printed(term)
         return Calculator(self._in_numbers(term))({}) if printed is None else printed
 
+    def precise(self, term: Term) -> Fraction:
+        """With sums that are not rounded, and that stay out of the table."""
+        return self._unrounded.value(term)
+
+    @cached_property
+    def _unrounded(self) -> "Tally":
+        return Tally(self.system, self.rows, _MOST_DIGITS, Fraction(0))
+
     def _printed(self, term: Term) -> Fraction | None:
         if isinstance(term, Sum):
             return Fraction(self.column(term.body).total)
@@ -128,6 +137,10 @@ class Tally:
 
     def _matrix(self, rows: Sequence[Sequence[Term]]) -> fmpq_mat:
         return fmpq_mat([[fmpq(*self.value(t).as_integer_ratio()) for t in row] for row in rows])
+
+    @cached_property
+    def elimination(self) -> Elimination:
+        return Elimination(self.system)
 
     @cached_property
     def determinant(self) -> Fraction:

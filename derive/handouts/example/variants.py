@@ -2,20 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from decimal import Decimal
-from fractions import Fraction
+from dataclasses import replace
 from math import isqrt
 from random import Random
-from typing import NamedTuple
 
 from derive.errors import DeriveError
-from derive.fitting.sample import Sample
 from derive.handouts.document import Block, Heading, Prose, Table, prose, series
 from derive.handouts.example.inventing import Inventor, Unpleasant
-from derive.handouts.example.numerals import DATA_DIGITS, Style, numeral
-from derive.handouts.example.parts import Example, workable_forms
+from derive.handouts.example.numerals import as_typed, numeral
+from derive.handouts.example.parts import Example
 from derive.handouts.example.tally import Tally, way_back
-from derive.leastsq.model import Model
 from derive.terms import Term, number
 
 MAX_VARIANTS = 1000
@@ -23,88 +19,74 @@ _PATIENCE = 4000  # draws in a row that give nothing new
 _RESTLESS = 150  # of those, before larger numbers are allowed
 
 
-class Variant(NamedTuple):
-    example: Example
-    table: Tally
-    answers: dict[Term, Fraction]
+def variants(pattern: Example, inventor: Inventor, count: int, seed: int) -> list[Example]:
+    """Examples like the pattern, with different answers. A larger count only adds to a smaller."""
+    model, form = pattern.model, pattern.first_form
+    if not model.is_linear and not form:
+        raise DeriveError(f"{model} has no linear form, so no variant can be worked by hand")
+    if not 1 <= count <= MAX_VARIANTS:
+        raise DeriveError(f"the number of variants is from 1 to {MAX_VARIANTS}")
+    random, found, misses, reach = Random(str(seed)), dict[object, Example](), 0, 5
+    while len(found) < count:
+        misses += 1
+        reach = max(reach + (misses % _RESTLESS == 0), isqrt(len(found)))
+        if misses > _PATIENCE:
+            raise DeriveError(
+                f"{model}: found only {len(found)} data sets fit to work by hand. "
+                "Give some data to imitate with --data"
+            )
+        with suppress(Unpleasant, DeriveError):
+            sample, truth = inventor.draw(random, reach)
+            example = replace(pattern, sample=sample, form=form.name if form else "")
+            values = example.tally(form).parameters
+            if form:
+                values = way_back(form, values)
+                if not inventor.is_near(values, truth, sample):
+                    raise Unpleasant
+            if (key := tuple(map(numeral, values.values()))) not in found:
+                found[key], misses = example, 0
+    return list(found.values())
 
 
-class Variants:
-    """Data sets with different answers. A larger count only adds to those of a smaller one."""
+def key(examples: Sequence[Example]) -> Iterator[Block]:
+    form = examples[0].first_form
+    tables: list[Tally] = [example.tally(form) for example in examples]
+    answers = [e.answers(table, form) for e, table in zip(examples, tables, strict=True)]
+    problem = tables[0].system.problem
 
-    def __init__(
-        self,
-        model: Model,
-        like: Sample | None,
-        weighted: bool = False,
-        centred: bool = False,
-        penalty: float = 0,
-    ) -> None:
-        model.require_fixed_size()
-        forms = [] if model.is_linear else workable_forms(model)
-        if not model.is_linear and not forms:
-            raise DeriveError(f"{model} has no linear form, so no variant can be worked by hand")
-        self.model, self.centred, self.penalty = model, centred, penalty
-        self.form = forms[0] if forms else None
-        self.inventor = Inventor(model, like, weighted)
+    def table(header: Sequence[Prose], rows: Sequence[Sequence[Prose]], caption: Prose) -> Table:
+        numbered = [[(number(k),), *row] for k, row in enumerate(rows, 1)]
+        return Table(["Variant", *header], numbered, caption)
 
-    def drawn(self, count: int, seed: int) -> list[Variant]:
-        if not 1 <= count <= MAX_VARIANTS:
-            raise DeriveError(f"the number of variants is from 1 to {MAX_VARIANTS}")
-        random, found, misses = Random(str(seed)), dict[object, Variant](), 0
-        reach = 5
-        while len(found) < count:
-            misses += 1
-            reach = max(reach + (misses % _RESTLESS == 0), isqrt(len(found)))
-            if misses > _PATIENCE:
-                raise DeriveError(
-                    f"{self.model}: found only {len(found)} data sets fit to work by hand. "
-                    "Give some data to imitate with --data"
-                )
-            with suppress(Unpleasant, DeriveError):
-                variant = self._solved(*self.inventor.draw(random, reach))
-                if (key := tuple(map(numeral, variant.answers.values()))) not in found:
-                    found[key], misses = variant, 0
-        return list(found.values())
+    def cell(value: float) -> Prose:
+        return (numeral(as_typed(float(f"{value:.12g}"))),)
 
-    def _solved(self, sample: Sample, truth: dict[Term, Fraction]) -> Variant:
-        example = Example(self.model, sample, self.centred, self.penalty)
-        table = example.tally(self.form)
-        if not self.form:
-            return Variant(example, table, table.parameters)
-        answers = way_back(self.form, table.parameters)
-        if any(abs(answers[name] - value) > abs(value) / 4 for name, value in truth.items()):
-            raise Unpleasant
-        return Variant(example, table, answers)
-
-    def question(self, variant: Variant) -> Iterator[Block]:
-        example = variant.example
-        yield from example.setting("Your data")
-        yield example.question(self.form)
-
-    def key(self, variants: Sequence[Variant]) -> Iterator[Block]:
-        first = variants[0].table
-        problem = first.system.problem
-        line = problem.model.parameters if self.form else ()
-        names = [*line, *variants[0].answers]
-        sums = [term for term in first.values if term not in (problem.rows.upper, problem.strength)]
-
-        def table(header: Sequence[Term], rows: Sequence[Sequence[Prose]], caption: Prose) -> Table:
-            numbered = [[(number(k),), *row] for k, row in enumerate(rows, 1)]
-            return Table(["Variant", *((term,) for term in header)], numbered, caption)
-
-        yield Heading("Key to the variants")
-        values = ([(v.table.parameters | v.answers)[name] for name in names] for v in variants)
-        form = self.form
-        fitted = prose(", from the line of {} against {}", form.y, form.x) if form else ()
-        rows: list[list[Prose]] = [[(numeral(value),) for value in row] for row in values]
-        yield table(names, rows, prose("The answers{}.", fitted))
-        if sums:
-            rows = [[(numeral(v.table.values[name], 6),) for name in sums] for v in variants]
-            yield table(sums, rows, "The sums, for finding where a student went wrong.")
-        rows = [list(map(_listed, v.example.data(problem).values())) for v in variants]
-        yield table([*first.rows.data], rows, "The data.")
-
-
-def _listed(column: Sequence[Decimal]) -> Prose:
-    return series(map(Style.of(column, DATA_DIGITS), column), ", ")
+    yield Heading("Key to the variants")
+    line: Sequence[Term] = problem.model.parameters if form else ()
+    yield table(
+        [*((name,) for name in line), *(answer.words for answer in answers[0])],
+        [
+            [*((numeral(t.parameters[name]),) for name in line), *(cell(a.value) for a in row)]
+            for t, row in zip(tables, answers, strict=True)
+        ],
+        prose("The answers, from the line of {} against {}.", form.y, form.x)
+        if form
+        else "The answers.",
+    )
+    slips = {(slip, k): a for row in answers for k, a in enumerate(row) for slip in a.mistakes}
+    for slip in dict.fromkeys(slip for slip, _ in slips):
+        places = sorted(k for other, k in slips if other == slip)
+        yield table(
+            [slips[slip, k].words for k in places],
+            [[cell(row[k].mistakes.get(slip, row[k].value)) for k in places] for row in answers],
+            f"What a usual mistake leads to: {slip}.",
+        )
+    if sums := [t for t in tables[0].values if t not in (problem.rows.upper, problem.strength)]:
+        rows = [[(numeral(t.values[name], 6),) for name in sums] for t in tables]
+        yield table([(name,) for name in sums], rows, "The sums, for finding other mistakes.")
+    printed = [example.printed(problem) for example in examples]
+    yield table(
+        [(name,) for name in printed[0]],
+        [[series(column.values(), "; ", "; ") for column in data.values()] for data in printed],
+        "The data.",
+    )

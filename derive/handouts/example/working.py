@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
+from typing import cast
 
 from derive.handouts.document import (
     Block,
     Chain,
     Detail,
+    Inline,
     Let,
     Paragraph,
     Prose,
@@ -16,6 +18,7 @@ from derive.handouts.document import (
     Result,
     Step,
     Table,
+    inlines,
     prose,
     series,
 )
@@ -27,7 +30,6 @@ from derive.leastsq import LinearForm
 from derive.leastsq.model import Model
 from derive.leastsq.normal import CLOSED_FORM, System
 from derive.leastsq.problem import Share
-from derive.leastsq.solution import Elimination
 from derive.search import prove
 from derive.terms import (
     ONE,
@@ -48,6 +50,8 @@ from derive.terms import (
     substitute,
 )
 
+Printed = Mapping[Sym, Mapping[int, Term]]  # each column of the data, in the rows that may print
+
 LONGEST_TABLE = 20
 _CALCULATOR = 10  # digits: a longer number is not worth writing down on the way to an answer
 
@@ -59,7 +63,7 @@ class Worker:
     """
 
     def __init__(self, model: Model, digits: int = DIGITS, rough: bool = False) -> None:
-        self.digits, self.rough = digits, rough
+        self.model, self.digits, self.rough = model, digits, rough
         self.definitions: list[Definition] = []
         self.numerals: dict[Sym, Term] = {}
         self.values: Values = {}
@@ -103,27 +107,40 @@ class Worker:
             steps.append(Step(self.answer(last, value)))
         return Chain(steps)
 
+    def chain(self, lines: Sequence[Term]) -> Chain:
+        """On from the last of the lines: the numbers put in, and the rounded value."""
+        *_, filled = lines = list(dict.fromkeys([*lines, substitute(lines[-1], self.numerals)]))
+        steps = [
+            Step(self.checked(Relation(a, "=", b)), "", Detail.KEY) for a, b in pairwise(lines)
+        ]
+        return Chain([*steps, Step(self.answer(filled, Calculator(filled)({})))])
+
+    def approximate(self, name: Term, formula: Term, digits: int) -> Chain:
+        """The name's value to so many digits. Later lines take that for the name."""
+        inner = Worker(self.model, digits)
+        inner.definitions, inner.numerals = [*self.definitions], self.numerals
+        inner.definitions.append(Definition(cast(Sym, name), formula))
+        chain = inner.chain([name, formula])
+        self.note(name, chain.steps[-1].statement.right)
+        return chain
+
 
 def shortened(count: int, most: int) -> Sequence[int | None]:
     """The rows to print, with `None` for those left out."""
     return range(count) if count <= most else [*range(5), None, count - 2, count - 1]
 
 
-def linear_working(table: Tally, units: Mapping[Term, str], label: str) -> Iterator[Block]:
-    worker = Worker(table.system.problem.model, rough=table.rough)
-    yield from _solved(table, worker, label)
-    yield from _conclusion(worker, table.parameters, units)
+def linear_working(table: Tally, data: Printed, label: str) -> Iterator[Block]:
+    yield from _solved(table, Worker(table.system.problem.model, rough=table.rough), data, label)
 
 
-def form_working(
-    form: LinearForm, table: Tally, units: Mapping[Term, str], label: str
-) -> Iterator[Block]:
+def form_working(form: LinearForm, table: Tally, data: Printed, label: str) -> Iterator[Block]:
     """The line through a form's points, and from it the parameters of the model."""
     line, digits = table.parameters, line_digits(form, table.parameters)
     slope = form.m if form.m in line else form.slope
     intercept = form.b if form.b in line else form.intercept
     aim = prose("For the line with slope {} and intercept {}, we need", slope, intercept)
-    yield from _solved(table, Worker(form.line, digits, table.rough), label, aim)
+    yield from _solved(table, Worker(form.line, digits, table.rough), data, label, aim)
     printed = {name: rounded(value, digits) for name, value in line.items()}
     worker = Worker(form.model, rough=table.rough or printed != line)
     for name, value in printed.items():
@@ -131,16 +148,17 @@ def form_working(
     yield Paragraph("From the line we go back to the model:")
     for parameter, formula in form.back.items():
         yield worker.compute(parameter, formula, final=True)
-    yield from _conclusion(worker, worker.values, units)
 
 
-def _solved(table: Tally, worker: Worker, label: str, aim: Prose = "We need") -> Iterator[Block]:
+def _solved(
+    table: Tally, worker: Worker, data: Printed, label: str, aim: Prose = "We need"
+) -> Iterator[Block]:
     system = table.system
     if system.sums:
-        yield Paragraph(aim)
+        yield Paragraph((*inlines(aim), " these sums", *_named_by(system), ":"))
         yield Let([*system.means, *system.sums])
-    yield _sums_table(table, label)
-    names = _mean_names(system)
+    yield _sums_table(table, data, label)
+    names = mean_names(system)
     given = [worker.note(names.get(t, t), exactly(value)) for t, value in table.values.items()]
     renamed = [
         prose("{} for {}", names[t], t) for t in names if not isinstance(t.children[-1], Entry)
@@ -152,23 +170,29 @@ def _solved(table: Tally, worker: Worker, label: str, aim: Prose = "We need") ->
     size, short = len(system.shares), _is_short(table.determinant)
     if len(system.problem.shares) <= 2 or size == 1 or (size <= CLOSED_FORM and short):
         yield Paragraph("Put into the solution of the normal equations, these give")
-        yield from _closed_form(system, worker, names, short)
+        yield from _closed_form(table, worker, names, short)
     else:
         yield Paragraph("With the totals put in, the normal equations are")
         yield _equations(table, worker)
+        yield Paragraph("and their solution is")
+        solution = [worker.answer(name, value) for name, value in table.parameters.items()]
+        yield Result(solution, boxed=False)
 
 
-def _conclusion(worker: Worker, values: Values, units: Mapping[Term, str]) -> Iterator[Block]:
-    yield Paragraph("So the estimates are" if len(values) > 1 else "So the estimate is")
-    yield Result([worker.answer(name, value) for name, value in values.items()])
-    if measures := [prose("{} is in {}", name, units[name]) for name in values if name in units]:
-        yield Paragraph(prose("where {}.", series(measures)))
+def _named_by(system: System) -> tuple[Inline, ...]:
+    pairs = [prose("{} for {}", letter, column) for letter, column in system.tags.letters.items()]
+    return prose(", with {} in their names", series(pairs)) if pairs else ()
 
 
-def _sums_table(table: Tally, label: str) -> Table:
+def _sums_table(table: Tally, printed: Printed, label: str) -> Table:
     problem = table.system.problem
     data = [table.column(problem.column(name)) for name in table.rows.data]
     columns: list[Column] = [*data, *(c for c in table.columns.values() if c not in data)]
+    rows = shortened(table.rows.count, LONGEST_TABLE)
+    cells = [
+        *printed.values(),
+        *({k: c.style(c.values[k]) for k in rows if k is not None} for c in columns[len(data) :]),
+    ]
     caption: Prose = "The sums."
     if not all(column.exact for column in columns):
         caption = "The sums. Each entry is rounded, and added as printed."
@@ -177,8 +201,8 @@ def _sums_table(table: Tally, label: str) -> Table:
     return Table(
         [(problem.rows.index,), *((column.summand,) for column in columns)],
         [
-            None if k is None else [(number(k + 1),), *((c.style(c.values[k]),) for c in columns)]
-            for k in shortened(table.rows.count, LONGEST_TABLE)
+            None if k is None else [(number(k + 1),), *((column[k],) for column in cells)]
+            for k in rows
         ],
         caption,
         label,
@@ -186,7 +210,7 @@ def _sums_table(table: Tally, label: str) -> Table:
     )
 
 
-def _mean_names(system: System) -> dict[Term, Term]:
+def mean_names(system: System) -> dict[Term, Term]:
     """A name for each bar, so that it can be given its rounded value."""
     means = [centre for centre in system.centres if isinstance(centre, Mean)]
     letter = system.problem.model.letter("M", "A", "mu")
@@ -199,12 +223,13 @@ def _mean_names(system: System) -> dict[Term, Term]:
 
 
 def _closed_form(
-    system: System, worker: Worker, names: Mapping[Term, Term], short: bool
+    table: Tally, worker: Worker, names: Mapping[Term, Term], short: bool
 ) -> Iterator[Chain]:
     """A determinant that is not `short` stays written out, so that nothing has to be rounded."""
+    system = table.system
     tops, bottom = system.right, system.matrix[0][0]
     if len(system.shares) > 1:
-        elimination = Elimination(system)
+        elimination = table.elimination
         tops, bottom = elimination.numerators, elimination.determinant.body
         if short:
             for definition in (*elimination.cofactors, elimination.determinant):

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from math import ceil, inf
 from typing import Any, TypeVar, cast
 
+from derive.handouts.document import Measured
 from derive.handouts.written import Written
 from derive.terms import (
     ONE,
@@ -101,7 +102,7 @@ class Breakable(Notation):
         return self.width(item) > max(self.room, self.widest_fraction)
 
     def __call__(self, item: Formula) -> str:
-        if isinstance(item, Written):
+        if isinstance(item, Written | Measured):
             return item.drawn(self)
         if self.slashed and isinstance(item, Div):
             return self._slashed(item)

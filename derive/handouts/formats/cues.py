@@ -7,9 +7,11 @@ from functools import cached_property
 from derive.handouts.document import (
     Assume,
     Display,
+    Estimates,
     Inline,
     Let,
     Prose,
+    Recorded,
     inlines,
     theorems_of,
 )
@@ -38,9 +40,11 @@ class Reader:
                 yield from self._taking("define", [item])
             case Assume(relations):
                 yield from self._taking("assume", relations)
-            case Relation():
+            case Relation() | Estimates():
                 yield "skip"
-            case _ if theorems := [item] if isinstance(item, Theorem) else theorems_of(item):
+            case _ if (
+                theorems := [item] if isinstance(item, Theorem | Recorded) else theorems_of(item)
+            ):
                 yield from self._entering(theorems)
                 yield "claim"
 

@@ -13,6 +13,7 @@ from derive.handouts.document import (
     Deduction,
     Detail,
     Display,
+    Estimates,
     Let,
     Prose,
     Result,
@@ -97,7 +98,9 @@ def _line(step: Step, whole: bool) -> Line:
     return Line(relation.left if whole else None, relation.op, relation.right, step.reason)
 
 
-def statements_of(block: Let | Assume | Result) -> Sequence[Formula]:
+def statements_of(block: Let | Assume | Result | Estimates) -> Sequence[Formula]:
+    if isinstance(block, Estimates):
+        return block.estimates
     if isinstance(block, Result):
         return [theorem.statement for theorem in block.theorems]
     return block.definitions if isinstance(block, Let) else block.relations

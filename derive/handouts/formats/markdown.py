@@ -10,13 +10,8 @@ from derive.handouts.formats.cues import Cued
 from derive.handouts.formats.layout import Aligned
 from derive.handouts.formats.plots import data_uri, plot_uri, size_of
 from derive.handouts.formats.renderer import alignments, bulleted
-from derive.handouts.formats.tex import LatexDisplay
+from derive.handouts.formats.tex import LatexDisplay, in_text
 from derive.handouts.written import Written
-
-# Outside \text, as only there do MathJax and KaTeX agree on these.
-_SYMBOLS = {c: "\\" + c for c in "#$%&_{}"} | {
-    "\\": r"\backslash ", "^": r"\hat{}", "~": r"\sim ", "<": "{<} ", ">": "{>} ",
-}  # fmt: skip
 
 
 class Markdown(Cued):
@@ -83,7 +78,7 @@ class Markdown(Cued):
         for piece in inlines(reason):
             if isinstance(piece, str | Ref):
                 text = re.sub(r"\\(.)", r"\1", self.inline(piece))
-                inside += "".join(f"}}{_SYMBOLS[c]}\\text{{" if c in _SYMBOLS else c for c in text)
+                inside += in_text(text)
             else:
                 inside += self.inline(piece)
         return rf"\text{{{inside}}}"

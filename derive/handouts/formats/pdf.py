@@ -48,10 +48,10 @@ PREAMBLE = (
   text(size: 10pt)[*#name.* #body]
 })
 #let question(mark, body) = block(above: 1.9em, sticky: true)[*(#mark)*#h(0.6em)#body]
-#let narrowed(body) = layout(room => {
+#let narrowed(body) = block(spacing: 1.45em, width: 100%, layout(room => {
   let share = calc.min(1, room.width / calc.max(1pt, measure(body).width))
   align(center, scale(share * 100%, reflow: true, box(width: measure(body).width, body)))
-})
+}))
 """
     + plots.PRELUDE
 )
@@ -118,7 +118,7 @@ class Pdf(Paged):
 
     def picture(self, picture: Picture) -> str:
         alt = string(picture.description)
-        return f"#narrowed(image({string(picture.name)}, alt: {alt}, height: 6.5cm))"
+        return f"#narrowed(image({string(picture.name)}, alt: {alt}, height: 5cm))"
 
     def written(self, formula: Written) -> str:
         options = f"block: true, alt: {string(str(formula))}"
@@ -126,6 +126,13 @@ class Pdf(Paged):
 
     def reference(self, number: Number) -> str:
         return f"#link(<{number.anchor}>)[{self.escaped(number.cited(number.mark))}];"
+
+    def anchor(self, number: Number) -> str:
+        return f"<{number.anchor}>"
+
+    def revealed(self, cells: Sequence[str], starts_a_step: bool) -> Sequence[str]:
+        """The pieces of one line of a display, which a slide shows only when its turn comes."""
+        return cells
 
     def heading(self, words: str, level: int) -> str:
         return f"#heading(level: {level})[{words}]"
@@ -140,7 +147,7 @@ class Pdf(Paged):
         return f"#block(sticky: true, below: 1.3em, text(size: 10pt)[{words}])"
 
     def question(self, words: str, number: Number) -> str:
-        return f'#question("{number.mark}")[{words}] <{number.anchor}>'
+        return f'#question("{number.mark}")[{words}] {self.anchor(number)}'
 
     def part(self, part: Part, number: Number) -> str:
         drawn = super().part(part, number)
@@ -157,24 +164,25 @@ class Pdf(Paged):
     def aligned(self, display: Aligned, number: Number | None) -> str:
         rows = []
         for row in display.rows:
-            rows += [f"{left} & {rest}" for left, rest in row.halves()]
+            for k, halves in enumerate(row.halves()):
+                rows.append(" & ".join(self.revealed(halves, starts_a_step=k == 0)))
             if row.reason:
                 width = display.reason_width or self.width * 0.6
                 wrap = f"(width: {width:.1f}em)" if self.small(row.reason) > width else ""
                 rows[-1] += " && wide " if display.reason_width else " \\\n & wide "
-                rows[-1] += f"#why{wrap}[{self.words(row.reason)}]"
+                rows[-1] += self.revealed([f"#why{wrap}[{self.words(row.reason)}]"], False)[0]
         formula = "$ " + " \\\n".join(rows) + " $"
         if len(rows) > self.kept_lines:
             # Typst's own number would stand on each page of a broken equation.
             place = "#place(bottom + right, dy: -0.3em)"
-            tag = f"{place}[({number.mark})] <{number.anchor}>" if number else ""
+            tag = f"{place}[({number.mark})] {self.anchor(number)}" if number else ""
             rule = "#show math.equation: set block(breakable: true)"
             return f"#block(width: 100%, spacing: 1.45em)[{rule}\n{formula}{tag}]"
         if not number:
             return formula
         place = "horizon" if len(rows) == 1 else "bottom"
         numbering = f'numbering: _ => "({number.mark})", number-align: {place}'
-        return f"#[#set math.equation({numbering})\n{formula} <{number.anchor}>]"
+        return f"#[#set math.equation({numbering})\n{formula} {self.anchor(number)}]"
 
     def table(self, table: Table, number: Number | None) -> str:
         caption = f"#block(sticky: true)[{self._caption(table.caption, number)}]" if number else ""
@@ -206,7 +214,9 @@ class Pdf(Paged):
         return self.joined(self._centred(piece, breakable=False) for piece in pieces)
 
     def _caption(self, caption: Prose, number: Number) -> str:
-        return f'#caption("{number.cited(number.mark)}")[{self.words(caption)}] <{number.anchor}>'
+        return (
+            f'#caption("{number.cited(number.mark)}")[{self.words(caption)}] {self.anchor(number)}'
+        )
 
     def _centred(self, pieces: Sequence[str], breakable: bool) -> str:
         options = f"breakable: {str(breakable).lower()}, width: 100%, spacing: 1.5em"

@@ -21,6 +21,7 @@ from derive.handouts.document import (
     Part,
     Picture,
     Prose,
+    Recorded,
     Ref,
     Room,
     Style,
@@ -121,7 +122,9 @@ class Renderer(ABC):
         question = self.question(self.sentence(part.question), number)
         hint = self.sentence(part.hint)
         hint = hint and self.hint(f"{self.styled('emphasis', 'Hint.')} {hint}")
-        return self.joined([question, hint, self.solution(part.solution)])
+        return self.joined(
+            [question, self.blocks(part.details), hint, self.solution(part.solution)]
+        )
 
     def joined(self, drawn: Iterable[str]) -> str:
         return "\n\n".join(filter(None, drawn))
@@ -174,7 +177,7 @@ class Renderer(ABC):
                 return self.styled(style, self.words(words))
             case Ref(label):
                 return self.reference(self.numbering[label])
-        return self.math(piece.statement if isinstance(piece, Theorem) else piece)
+        return self.math(_formula(piece))
 
     def measure(self, words: Prose) -> float:
         """The width of some prose, in ems."""
@@ -182,7 +185,7 @@ class Renderer(ABC):
         return sum(
             0.5 * len(str(piece)) if isinstance(piece, str | Styled)
             else 0.5 * len(self.numbering[piece.label].cited("00")) if isinstance(piece, Ref)
-            else ruler.size(ruler.inline(piece.statement if isinstance(piece, Theorem) else piece))
+            else ruler.size(ruler.inline(_formula(piece)))
             for piece in inlines(words)
         )  # fmt: skip
 
@@ -245,6 +248,10 @@ def alignments(table: Table) -> str:
 def body_rows(table: Table) -> list[Sequence[Prose]]:
     """The rows, with dots for those left out."""
     return [row or ["⋮"] * len(table.header) for row in table.rows]
+
+
+def _formula(piece: Formula | Theorem) -> Formula:
+    return piece.statement if isinstance(piece, Theorem | Recorded) else piece
 
 
 def _is_number(cell: Prose) -> bool:

@@ -1,5 +1,6 @@
 """Plain Unicode text, for the terminal."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from math import inf
@@ -32,15 +33,6 @@ class TextDisplay(Displayed, Text):
     def words(self, text: str) -> str:
         return " ".join(text.split())
 
-    def rows(self, rows: Sequence[Sequence[str]]) -> str:
-        return "\n".join(_met([(row[0], "   ".join(row[1:])) for row in rows if row]))
-
-    def over(self, top: str, bottom: str) -> str:
-        return "/".join(self.fenced(side) if " " in side else side for side in (top, bottom))
-
-    def accent(self, name: str, base: str, wide: bool = False) -> str:
-        return base + "\u20d7" if name == "vec" else super().accent(name, base, wide)
-
     def abreast(self, items: Sequence[Formula]) -> str:
         return ",   ".join(map(self, items))
 
@@ -52,6 +44,26 @@ class TextDisplay(Displayed, Text):
 
     def indented(self, line: str) -> str:
         return _INDENT + line
+
+
+class WrittenText(TextDisplay):
+    """For a formula as written, whose pieces come one symbol at a time."""
+
+    def row(self, pieces: Sequence[str]) -> str:
+        line = re.sub(r" (?=[,.;:!]( |$))", "", " ".join(pieces))
+        return re.sub(r"(^|[=<>≤≥≈,] )− ", r"\1−", line)
+
+    def scripts(self, base: str, below: str = "", above: str = "") -> str:
+        return super().scripts(base, below.replace(" ", ""), above.replace(" ", ""))
+
+    def rows(self, rows: Sequence[Sequence[str]]) -> str:
+        return "\n".join(_met([(row[0], "   ".join(row[1:])) for row in rows if row]))
+
+    def over(self, top: str, bottom: str) -> str:
+        return "/".join(self.fenced(side) if " " in side else side for side in (top, bottom))
+
+    def accent(self, name: str, base: str, wide: bool = False) -> str:
+        return base + "\u20d7" if name == "vec" else super().accent(name, base, wide)
 
 
 class Terminal(Paged):

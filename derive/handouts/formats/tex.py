@@ -66,11 +66,28 @@ def _character(c: str) -> str:
     raise DeriveError(f"pdflatex cannot set {c!r}: write .pdf, .html, .md or .docx instead")
 
 
+# Outside \text, as only there do MathJax and KaTeX agree on these.
+_SYMBOLS = {c: "\\" + c for c in "#$%&_{}"} | {
+    "\\": r"\backslash ", "^": r"\hat{}", "~": r"\sim ", "<": "{<} ", ">": "{>} ",
+}  # fmt: skip
+
+
+def in_text(text: str) -> str:
+    r"""For the inside of a \text, in a formula that a browser or Word sets."""
+    return "".join(f"}}{_SYMBOLS[c]}\\text{{" if c in _SYMBOLS else c for c in text)
+
+
 class LatexDisplay(Displayed, Latex):
     comma = "{,}"
 
     def __call__(self, item: Formula) -> str:
         return item.latex if isinstance(item, Written) else super().__call__(item)
+
+    def words(self, text: str) -> str:
+        return rf"\text{{{in_text(text)}}}"
+
+    def operator(self, sign: str) -> str:
+        return r"\pm" if sign == "±" else super().operator(sign)
 
     def fenced(self, body: str, fence: str = "()", tall: bool = False) -> str:
         if BREAK not in body:
@@ -91,8 +108,13 @@ class LatexDisplay(Displayed, Latex):
         return r"\qquad " + line
 
 
+class TexDisplay(LatexDisplay):
+    def words(self, text: str) -> str:
+        return rf"\text{{{escaped(text)}}}"
+
+
 class Tex(Cued):
-    notation = LatexDisplay
+    notation = TexDisplay
 
     def page(self, body: str) -> str:
         preamble = _PREAMBLE.replace("PAPER", self.paper)
@@ -131,7 +153,7 @@ class Tex(Cued):
         return _environment("flushleft", [r"\ttfamily\small", *lines])
 
     def picture(self, picture: Picture) -> str:
-        options = r"width=\linewidth, height=6.5cm, keepaspectratio"
+        options = r"width=\linewidth, height=5cm, keepaspectratio"
         return _environment("center", [rf"\includegraphics[{options}]{{{picture.name}}}"])
 
     def written(self, formula: Written) -> str:

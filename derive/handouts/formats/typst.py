@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from derive.errors import DeriveError
@@ -29,11 +31,13 @@ def typeset(
     """
     import typst
 
-    project: Any = {"main.typ": source.encode(), **files} if files else source.encode()
-
     def compiled(own_fonts: bool) -> Any:
         options: Any = {"pdf_standards": "ua-1"} if kind == "pdf" else {"ppi": 220.0}
-        return typst.compile(project, format=kind, ignore_system_fonts=own_fonts, **options)
+        with TemporaryDirectory() as folder:  # Typst reads nothing outside it
+            for name, content in {"main.typ": source.encode(), **(files or {})}.items():
+                Path(folder, name).write_bytes(content)
+            main = str(Path(folder, "main.typ"))
+            return typst.compile(main, format=kind, ignore_system_fonts=own_fonts, **options)
 
     past_cyrillic = any(c >= "\u0530" and not "ᴀ" <= c <= "⋿" for c in source)
     for own_fonts in (True, False) if kind == "pdf" else (not past_cyrillic,):
@@ -57,7 +61,7 @@ class TypstDisplay(Displayed):
         return digits
 
     def words(self, text: str) -> str:
-        return string(text)
+        return string(text.lstrip("\N{NO-BREAK SPACE}"))  # Typst sets its own space round words
 
     def bold(self, base: str) -> str:
         return f"bold({base})" if "α" <= base[:1] <= "ω" else f"bold(upright({base}))"
@@ -67,7 +71,7 @@ class TypstDisplay(Displayed):
         return f"mat(delim: #none, gap: #0.6em, {cells})"
 
     def rows(self, rows: Sequence[Sequence[str]]) -> str:
-        return " \\ ".join(map(" & ".join, rows))
+        return " \\ ".join(" & ".join([*row[:2], *(f"quad {c}" for c in row[2:])]) for row in rows)
 
     def letters(self, letters: str, upright: bool = False) -> str:
         if upright:
@@ -81,7 +85,8 @@ class TypstDisplay(Displayed):
         return _OPERATORS.get(sign) or ("\\" + sign if sign in "#$&_^\\\";,|@{}[]()'" else sign)
 
     def function(self, name: str) -> str:
-        return string(f" {name} ") if name in _WORDS else f"op({string(name)})"
+        limits = ", limits: #true" * (name in ("lim", "min", "max"))
+        return string(f" {name} ") if name in _WORDS else f"op({string(name)}{limits})"
 
     def row(self, pieces: Sequence[str]) -> str:
         return " ".join(pieces)

@@ -1,17 +1,21 @@
 """The parts of a worksheet that turn a model into straight lines, and say what that costs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from derive.handouts.document import Assume, Deduction, Let, Result, Step
 from derive.handouts.lesson import Lesson, Words
+from derive.kernel import Context, Theorem
 from derive.leastsq import LinearForm
 from derive.leastsq.distortion import distortion, predicted_name
 from derive.leastsq.problem import LeastSquares
 from derive.reading import read_relation
 from derive.search import prove
+from derive.steps import rules
+from derive.steps.calculus import derivative
 from derive.steps.chains import blaming
 from derive.terms import (
     ONE,
+    TWO,
     ZERO,
     Add,
     Call,
@@ -74,7 +78,6 @@ def line_reminder(lesson: Lesson, forms: Sequence[LinearForm], centred: bool) ->
         lesson.let(error)
         for free in dict.fromkeys(form.line.parameters for form in forms):
             slope = best_slope(free)
-            best = {m: slope, b: Div(sub(total(y), mul(m, total(x))), rows.upper)}
             fixed = (
                 "" if len(free) > 1 else f" with a fixed {'intercept' if m in free else 'slope'}"
             )
@@ -82,8 +85,27 @@ def line_reminder(lesson: Lesson, forms: Sequence[LinearForm], centred: bool) ->
             with lesson.aside():
                 lesson.say("To find the best line{}, we assume that", fixed)
                 lesson.assume(*zero, *[Relation(slope.bottom, "≠", ZERO)] * (m in free))
-                lesson.say("and solving gives")
-                lesson.show(*(Relation(letter, "=", best[letter]) for letter in free), box=False)
+                _solved_line(lesson, error, {letter: letter == m for letter in free}, slope)
+
+
+def _solved_line(lesson: Lesson, error: Definition, free: Mapping[Sym, bool], slope: Div) -> None:
+    """`free` says of each fitted letter whether it is the slope. The intercept goes first."""
+    assert isinstance(error.body, Sum)
+    found: list[Theorem] = []
+    for letter in sorted(free, key=free.__getitem__):
+        lesson.say("By the chain rule, the derivative with respect to {} gives", letter)
+        rate = derivative(error.body.body.children[0], letter, Context())
+        start = Sum(error.body.over, mul(neg(rate), error.body.body.children[0]))
+        count = error.body.over.upper
+        steps = [rules.isolate(letter), rules.divide_by(count)]
+        if free[letter]:
+            steps = [rules.substitute(*found), rules.multiply_by(count), rules.expand] * bool(found)
+            steps += [rules.isolate(letter), rules.gather(letter)]
+            steps += [rules.to(Relation(letter, "=", slope), "solve for {}", letter)]
+        found.append(lesson.deduce(
+            Relation(start, "=", ZERO), rules.multiply_out, rules.split_sums, *steps,
+            because=lesson.words("after dividing by {}", neg(TWO)),
+        ))  # fmt: skip
 
 
 def form_part(lesson: Lesson, form: LinearForm, expect: str = "") -> None:
@@ -160,8 +182,8 @@ def _distorted(lesson: Lesson, form: LinearForm, predicted: Sym) -> None:
     plot = lesson.words("{} form", form.title) if form.title else plot
     if weight == ONE:
         lesson.say(
-            "In the {} the distance is the residual itself, so this line gives the true "
-            "least-squares fit.", plot,
+            "In the {} the distance is the residual itself, so this line gives the "
+            "least-squares fit of the curve.", plot,
         )  # fmt: skip
         return
     if exact:

@@ -1,14 +1,14 @@
 """The worksheet for a model that is linear in its parameters. Each formula comes from the model."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 from derive.errors import DeriveError
-from derive.handouts.document import Document
-from derive.handouts.lesson import Lesson, Sheet
+from derive.handouts.lesson import Lesson
 from derive.handouts.sheets.minimum import minimum_parts
-from derive.handouts.sheets.phrases import CHAIN_RULE, set_to_zero, task
+from derive.handouts.sheets.phrases import CHAIN_RULE, set_to_zero, standing_for, task
+from derive.handouts.sheets.plan import Plan, usual_parts
 from derive.handouts.sheets.solution import cancel, solution_parts
 from derive.kernel import Theorem
 from derive.leastsq.model import Model, read_model
@@ -23,15 +23,6 @@ _DIFFERENTIATE = rules.differentiate, rules.pull_constants
 _INTO_SUMS = rules.multiply_out, rules.split_sums, rules.swap_sums, rules.name_sums
 
 
-def linear_sheet(
-    model: Model, centred: bool = False, weights: bool = False, ridge: bool = False
-) -> Document:
-    lesson = Sheet("", bare_sums=not model.series)
-    fit_parts(lesson, model, centred, weights, ridge)
-    kind = "Ridge regression" if ridge else "Weighted least squares" if weights else "Least squares"
-    return replace(lesson.document(), title=lesson.words(kind + " for {}", model.equation))
-
-
 def fit_parts(
     lesson: Lesson,
     model: str | Model,
@@ -43,20 +34,36 @@ def fit_parts(
     model = read_model(model)
     if not model.is_linear:
         raise DeriveError(f"{model} is not linear in {model.nonlinear[0]}")
+    plan = Plan.of(model, usual_parts(model), centred=centred, weighted=weights, ridge=ridge)
+    linear_parts(lesson, plan)
+
+
+def linear_parts(lesson: Lesson, plan: Plan) -> None:
+    model = plan.model
     if len(model.parameters) > MAX_PARAMETERS:
         raise DeriveError(
             f"a worksheet has at most {MAX_PARAMETERS} parameters. For the general equation, "
             r"leave the number of terms open, as in y = \sum_{k=0}^{p} a_k x^k"
         )
-    problem = LeastSquares(model, weights, ridge)
-    system = centred_system(problem) if centred else raw_system(problem)
+    if plan.topics & {"derivation", "minimum"}:
+        with lesson.aside() if plan.topics & {"matrix", "uncertainty"} else nullcontext():
+            _by_sums(lesson, plan)
+
+
+def _by_sums(lesson: Lesson, plan: Plan) -> None:
+    problem = LeastSquares(plan.model, plan.weighted, plan.ridge)
+    system = centred_system(problem) if plan.centred else raw_system(problem)
     _introduce(lesson, problem)
-    if problem.each:
+    if "derivation" not in plan.topics:
+        lesson.say("The normal equations say that its derivatives are zero:")
+        lesson.assume(*problem.stationary)
+    elif problem.each:
         _series_parts(lesson, problem)
     else:
-        equations = (_centred_parts if centred else _raw_parts)(lesson, system)
+        equations = (_centred_parts if plan.centred else _raw_parts)(lesson, system)
         solution_parts(lesson, system, equations)
-    minimum_parts(lesson, problem)
+    if "minimum" in plan.topics:
+        minimum_parts(lesson, problem)
 
 
 def _introduce(lesson: Lesson, problem: LeastSquares) -> None:
@@ -80,7 +87,7 @@ def _introduce(lesson: Lesson, problem: LeastSquares) -> None:
 def _raw_parts(lesson: Lesson, system: System) -> list[Theorem]:
     problem = system.problem
     if system.sums:
-        lesson.say("To keep the formulas short, let")
+        lesson.say("To keep the formulas short, {}let", standing_for(system, ", and "))
         lesson.let(*system.sums)
     shown = _worked(system.shares)
     with _differentiating(lesson, problem):
@@ -108,7 +115,7 @@ def _centred_parts(lesson: Lesson, system: System) -> list[Theorem]:
     else:
         lesson.say("A bar marks the mean over the {} rows.", problem.rows.upper)
     if system.sums:
-        lesson.say("Measuring from the means, let")
+        lesson.say("Measuring from the means, {}let", standing_for(system, ", and "))
         lesson.let(*system.sums)
     with _differentiating(lesson, problem):
         slopes = [_slope(lesson, problem, share) for share in problem.shares]

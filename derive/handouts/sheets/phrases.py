@@ -1,7 +1,10 @@
 """What the linear and the nonlinear sheets say alike."""
 
+from derive.handouts.document import prose, series
 from derive.handouts.lesson import Lesson, Words
 from derive.kernel import Theorem
+from derive.leastsq.model import Model
+from derive.leastsq.normal import System
 from derive.leastsq.problem import LeastSquares
 from derive.terms import Entry, Relation
 
@@ -23,8 +26,24 @@ def task(lesson: Lesson, problem: LeastSquares) -> Words:
         "We have {} rows of data, {}, and want to choose {} so that the model {} fits them best.",
         problem.rows.upper, columns, wanted, model.equation,
     )  # fmt: skip
-    known = [k if value is None else Relation(k, "=", value) for k, value in model.known.items()]
-    return words + lesson.words(" We take {} as known.", known) if known else words
+    known = series([*valued(model), *(k for k, v in model.known.items() if v is None)])
+    return words + prose(" We take {} as known.", known) if known else words
+
+
+def valued(model: Model) -> list[Words]:
+    """Each known constant that has a value, with its unit."""
+    return [
+        (Relation(name, "=", value), *[f"\N{NO-BREAK SPACE}{unit}"] * bool(unit))
+        for name, value in model.known.items()
+        for unit in [model.units.get(name.name)]
+        if value is not None
+    ]
+
+
+def standing_for(system: System, ending: str) -> Words:
+    """What the new letters in the names of the sums mean, if there are any."""
+    pairs = [prose("{} for {}", letter, column) for letter, column in system.tags.letters.items()]
+    return prose("write {} in the names of the sums" + ending, series(pairs)) if pairs else ()
 
 
 def set_to_zero(lesson: Lesson, *conditions: Relation) -> tuple[Theorem, ...]:

@@ -1,0 +1,135 @@
+"""A worked example's answers as a laboratory reports them, and the usual mistakes' answers."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from math import isfinite, sqrt
+
+from derive.errors import DeriveError
+from derive.fitting.rounding import with_error
+from derive.handouts.document import Inline, Measured
+from derive.handouts.example.numerals import as_typed, numeral, rounded, typed
+from derive.handouts.example.tally import Tally, Values, way_back
+from derive.kernel.evaluation import Undefined
+from derive.leastsq import LinearForm
+from derive.terms import ONE, Sym, Term
+
+TOLERANCE, ERROR_TOLERANCE = 0.01, 0.05  # relative: a student rounds on the way
+
+_TAKES_KILO = re.compile(r"(J|Pa)\b")
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A number to mark: an estimate, or its standard error. `mistakes` has each slip's result."""
+
+    name: Sym
+    value: float
+    unit: str
+    is_error: bool
+    mistakes: Mapping[str, float]
+    floor: float = 0  # the tolerance of an answer of 0
+
+    @property
+    def tolerance(self) -> float:
+        share = ERROR_TOLERANCE if self.is_error else TOLERANCE
+        return float(f"{abs(self.value) * share or self.floor:.2g}")
+
+    @property
+    def words(self) -> tuple[Inline, ...]:
+        name: tuple[Inline, ...] = (self.name,)
+        return ("error of ",) * self.is_error + name + (f" ({self.unit})",) * bool(self.unit)
+
+
+def prefixed(value: float, unit: str) -> tuple[int, str]:
+    """What to divide a value by, and its unit then: 103192 J/mol is given in kJ/mol."""
+    return (1000, "k" + unit) if _TAKES_KILO.match(unit) and abs(value) >= 2000 else (1, unit)
+
+
+def measured(name: Sym, value: Fraction | float, error: float, unit: str) -> Measured:
+    """`E = (103.2 ± 1.1) kJ/mol`. Without an error, the value has four digits."""
+    size, unit = prefixed(float(value), re.sub(r"^1/([^\W\d²³]+)$", r"\1⁻¹", unit))
+    if not (isfinite(error) and error > 1e-12 * abs(value) and error > 1e-100):
+        exact = Fraction(as_typed(value) if isinstance(value, float) else value) / size
+        return Measured(name, numeral(exact), None, 0, unit, exact=rounded(exact) == exact)
+    estimate, spread, power = with_error(float(value) / size, error / size)
+    return Measured(name, typed(Decimal(estimate)), typed(Decimal(spread)), power, unit)
+
+
+def answers(
+    table: Tally,
+    form: LinearForm | None,
+    units: Mapping[Term, str],
+    errors: Mapping[str, float],
+    scatter_is_estimated: bool,
+) -> list[Answer]:
+    """The estimates, and then those of the `errors` that are wanted."""
+    right = _estimates(table.parameters, form)
+    slips = dict(_slips(table, form))
+    found = []
+    for name, exact in right.items():
+        assert isinstance(name, Sym)
+        size, unit = prefixed(value := float(exact), units.get(name, ""))
+        wrong = {slip: float(values[name]) / size for slip, values in slips.items()}
+        wrong = {
+            k: v
+            for k, v in wrong.items()
+            if abs(v - value / size) > 2 * TOLERANCE * abs(value / size)
+        }
+        floor = TOLERANCE * float(max(map(abs, right.values())) or 1) / 10
+        found.append(Answer(name, value / size, unit, False, wrong, floor))
+    rows, count = table.rows.count, len(right)
+    for estimate in list(found):
+        if isfinite(error := errors.get(estimate.name.name, float("nan"))) and error:
+            error /= prefixed(float(right[estimate.name]), units.get(estimate.name, ""))[0]
+            share = sqrt((rows - count) / rows)
+            distinct = scatter_is_estimated and share < 1 - 2 * ERROR_TOLERANCE
+            wrong = {f"n for n − {count}": error * share} if distinct else {}
+            found.append(Answer(estimate.name, error, estimate.unit, True, wrong))
+    return found
+
+
+def _estimates(line: Values, form: LinearForm | None) -> Values:
+    return way_back(form, line) if form else line
+
+
+def _slips(table: Tally, form: LinearForm | None) -> Iterator[tuple[str, Values]]:
+    for slip, line in _wrong_lines(table):
+        with suppress(Undefined, DeriveError):
+            yield slip, _estimates(line, form)
+    if form and (
+        untransformed := [
+            p
+            for p, term in form.back.items()
+            if term.free & table.parameters.keys() == {form.b} and term != form.b
+        ]
+    ):
+        right = way_back(form, table.parameters)
+        yield "intercept not transformed back", right | {untransformed[0]: table.parameters[form.b]}
+
+
+def _wrong_lines(table: Tally) -> Iterator[tuple[str, Values]]:
+    """For a straight line, with or without its intercept."""
+    problem = table.system.problem
+    varying = [share for share in problem.shares if share.column != ONE]
+    if len(varying) != 1 or problem.penalised:
+        return
+    (slope,), level = varying, [share for share in problem.shares if share.column == ONE]
+    x, y = slope.column, problem.target
+    n, sx, sy, sxy, syy = (
+        table.precise(problem.total(*pair))
+        for pair in ((ONE, ONE), (x, ONE), (y, ONE), (x, y), (y, y))
+    )
+    for slip, (su, sv, suu) in {
+        "x and y swapped": (sy, sx, syy),
+        "(Σx)² for Σx²": (sx, sy, sx**2),
+    }.items():
+        top, bottom = (n * sxy - su * sv, n * suu - su**2) if level else (sxy, suu)
+        if bottom:
+            values = zip(
+                [slope, *level], [top / bottom, (sv - top / bottom * su) / n], strict=False
+            )
+            yield slip, {s.parameter: value / table.value(s.scale) for s, value in values}

@@ -1,0 +1,102 @@
+"""The standard errors of a worked example: the residuals, s², and the way back from a line."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations_with_replacement
+
+from derive.handouts.document import Block, Paragraph, Table, prose
+from derive.handouts.example.numerals import DIGITS, exactly, numeral, rounded
+from derive.handouts.example.tally import Tally, line_digits
+from derive.handouts.example.working import LONGEST_TABLE, Worker, mean_names, shortened
+from derive.leastsq import LinearForm
+from derive.leastsq.normal import CLOSED_FORM
+from derive.leastsq.variances import covariances, propagated, slopes
+from derive.steps.arithmetic import replaced
+from derive.terms import ONE, TWO, Div, Pow, Sum, Sym, Term, call, mul, number, sub
+
+_SHOWN = 3  # digits of an error on the way to its two
+_CARRIED = 7  # digits of a covariance, whose terms may cancel
+
+
+def error_working(table: Tally, form: LinearForm | None, absolute: bool) -> Iterator[Block]:
+    """With `absolute` weights, which are 1/σ², the scatter does not have to be estimated."""
+    system, problem = table.system, table.system.problem
+    worker, names = Worker(problem.model, _SHOWN, rough=True), mean_names(system)
+    for term, value in table.values.items():
+        worker.note(names.get(term, term), exactly(value))
+    scatter: Term = ONE
+    if absolute:
+        yield Paragraph("The weights come from known standard deviations, so they set the scale.")
+    else:
+        scatter = replace(problem.model.letter("s", "z", "q"), sup="2")
+        yield from _scatter(table, worker, scatter)
+    if len(system.shares) > CLOSED_FORM:
+        yield Paragraph("A computer inverts the normal equations, whose diagonal gives the errors.")
+        return
+    elimination = table.elimination if system.shares[1:] else None
+    if elimination:
+        for named in elimination.cofactors:
+            worker.compute(named.head, named.body)
+        yield Paragraph("The determinant of the normal equations is")
+        yield worker.approximate(
+            elimination.determinant.head, elimination.determinant.body, _CARRIED
+        )
+
+    def printed(term: Term) -> Term | None:
+        return exactly(table.value(term)) if isinstance(term, Sum) else names.get(term)
+
+    found = {
+        pair: system.arithmetic.times(scatter, replaced(share, printed))
+        for pair, share in covariances(system, elimination).items()
+    }
+    if form:
+        yield from _way_back(form, table, worker, found)
+        return
+    for name in problem.model.parameters:
+        yield Paragraph(prose("The standard error of {} is", name))
+        yield worker.chain([call("sqrt", found[name, name])])
+
+
+def _scatter(table: Tally, worker: Worker, scatter: Term) -> Iterator[Block]:
+    problem = table.system.problem
+    fitted = Tally(table.system, table.rows, DIGITS, table.values.get(problem.strength, 0))
+    fitted.values |= table.parameters
+    residual = problem.column(problem.model.letter("r", "d", "rho"))
+    columns = [fitted.column(t) for t in (problem.residual, problem.squares(problem.residual).body)]
+    yield Paragraph(
+        prose("With the estimates unrounded, the residuals {} = {} are", residual, problem.residual)
+    )
+    yield Table(
+        [(problem.rows.index,), (residual,), (mul(problem.weight, Pow(residual, TWO)),)],
+        [
+            None if k is None else [(number(k + 1),), *((c.style(c.values[k]),) for c in columns)]
+            for k in shortened(table.rows.count, LONGEST_TABLE)
+        ],
+        "The residuals.",
+        totals=["Total", "", (columns[1].style(columns[1].total),)],
+    )
+    worker.note(total := Sym("RSS"), exactly(columns[1].total))
+    count = number(len(problem.shares))
+    yield Paragraph(prose("Call that total {}. Each parameter uses up a row, so", total))
+    yield worker.approximate(scatter, Div(total, sub(problem.rows.upper, count)), DIGITS)
+
+
+def _way_back(
+    form: LinearForm, table: Tally, worker: Worker, found: dict[tuple[Term, Term], Term]
+) -> Iterator[Block]:
+    letters, letter = list(form.line.parameters), form.model.letter("V", "W", "Z")
+    named: dict[tuple[Term, Term], Term] = {}
+    yield Paragraph(
+        "The variances of the slope and the intercept, and their covariance, are"
+        if letters[1:]
+        else prose("The variance of {} is", letters[0])
+    )
+    for a, b in combinations_with_replacement(letters, 2):
+        named[a, b] = replace(letter, sub=a.base + b.base)
+        yield worker.approximate(named[a, b], found[a, b], _CARRIED)
+    digits = line_digits(form, table.parameters)
+    for name, value in table.parameters.items():
+        worker.note(name, numeral(rounded(value, digits), digits))
+    for parameter, formula in form.back.items():
+        yield Paragraph(prose("So the standard error of {} = {} is", parameter, formula))
+        yield worker.chain([call("sqrt", propagated(slopes(formula, letters), named))])

@@ -1,0 +1,206 @@
+"""A Markdown file as a lesson. `derive verify` judges its formulas, and a slip stops it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+
+from derive import files
+from derive.documents import verify_files
+from derive.documents.findings import NOT_FALSE, Finding
+from derive.documents.scanning.items import Place
+from derive.documents.scanning.macros import Macros
+from derive.documents.scanning.sources import Sources
+from derive.documents.scanning.tokens import lex, spell
+from derive.documents.settings import settings_for
+from derive.errors import DeriveError
+from derive.handouts.checking import Unchecked
+from derive.handouts.document import Block, Heading, Inline, Paragraph, Part, Prose, inlines
+from derive.handouts.lesson import Lesson, Sheet
+from derive.handouts.markdown.divisions import Division, Run, divisions, front_matter
+from derive.handouts.markdown.insertions import KEYS, Insertion
+from derive.handouts.markdown.text import Text
+from derive.handouts.written import Written
+from derive.verifying import Status
+
+MAX_BYTES = 2 * 10**6
+
+_NAMES = ("question", "hint", "solution", "steps", *KEYS)
+
+
+def read_lesson(path: Path) -> tuple[Lesson, list[Path]]:
+    """The lesson, and the other files that it reads."""
+    reader = _Reader(path)
+    return reader.lesson(), reader.inputs
+
+
+class _Reader:
+    def __init__(self, path: Path) -> None:
+        self.path, self.inputs = path, list[Path]()
+        self.settings = settings_for(path.parent)
+        self.lines = re.split(r"\r\n?|\n", files.read_text(path, MAX_BYTES, self.settings.encoding))
+        self.text = Text(path, self._find, self._formula, self._display)
+        self.macros = Macros(Sources(path, self.settings))
+        self.findings: Sequence[Finding] = ()
+        self.filling, self.top = False, 6
+
+    def lesson(self) -> Lesson:
+        matter, skipped = front_matter(self.lines)
+        pieces = divisions(self.path, self.lines, skipped)
+        self.findings = verify_files([self.path]).findings
+        for finding in self.findings:
+            if finding.outcome in (Status.REFUTED, NOT_FALSE) and finding.verdict:
+                details = "\n  ".join([f"  {finding.latex}", *finding.verdict.details()])
+                raise DeriveError(f"{finding.place}: {finding.outcome}\n  {details}")
+        for name in self.settings.macros:
+            text = files.read_text(self.settings.root / name, MAX_BYTES, self.settings.encoding)
+            self.macros.learn(lex(text, Place(self.path)))
+        title, pieces = self._title(matter, pieces)
+        lesson = Sheet(title, matter.get("course", ""), matter.get("author", ""))
+        lesson.note(*self._unchecked())
+        for piece in self._gathered(pieces):
+            if isinstance(piece, Run):
+                lesson.add(*self._levelled(self.text.blocks(piece)))
+            elif piece.name == "question":
+                lesson.add(self._part(piece))
+            elif piece.name in KEYS:
+                with self._blamed(piece):
+                    self._insertion(piece).write(lesson, self._words)
+            else:
+                lesson.add(*self._blocks([piece]))
+        return lesson
+
+    def _unchecked(self) -> Iterator[Unchecked]:
+        for finding in self.findings:
+            verdict = finding.verdict
+            if verdict and verdict.status in (Status.UNDECIDED, Status.UNREADABLE):
+                yield Unchecked(str(finding.place), finding.latex, verdict.reason)
+            elif finding.unread:
+                yield Unchecked(str(finding.place), finding.latex, finding.unread)
+
+    def _title(
+        self, matter: dict[str, str], pieces: list[Run | Division]
+    ) -> tuple[Prose, list[Run | Division]]:
+        """From the front matter, or a first heading of the top level, or the file's name."""
+        if "title" in matter:
+            return self._words(matter["title"]), pieces
+        first = pieces[0] if pieces else None
+        for k, line in enumerate(first.lines if isinstance(first, Run) else ()):
+            if line.startswith("# ") and isinstance(first, Run):
+                return self._words(line[2:]), [
+                    Run(first.line + k + 1, first.lines[k + 1 :]),
+                    *pieces[1:],
+                ]
+            if line.strip():
+                break
+        return self.path.stem, pieces
+
+    def _gathered(self, pieces: Sequence[Run | Division]) -> list[Run | Division]:
+        """With each hint and solution inside the question that it follows."""
+        kept: list[Run | Division] = []
+        for piece in pieces:
+            last = kept[-1] if kept else None
+            if isinstance(piece, Run) and not re.sub(
+                r"(?s)<!--.*?-->|\s", "", "".join(piece.lines)
+            ):
+                continue
+            answers = isinstance(piece, Division) and piece.name in ("hint", "solution")
+            if answers and isinstance(last, Division) and last.name == "question":
+                last.inside.append(piece)
+            else:
+                kept.append(piece)
+        return kept
+
+    def _part(self, question: Division) -> Part:
+        def inside(name: str) -> list[Run | Division]:
+            named = (d for d in question.inside if isinstance(d, Division) and d.name == name)
+            return [piece for division in named for piece in division.inside]
+
+        marks = re.fullmatch(r"""(?:marks=["']?)?(\d{0,3})["']?(?: marks?)?""", question.argument)
+        if not marks:
+            raise self._error(question, "only its marks can follow, as in ::: question 3 marks")
+        asked = [
+            p for p in question.inside if isinstance(p, Run) or p.name not in ("hint", "solution")
+        ]
+        details = self._blocks(asked)
+        words = details.pop(0) if details and isinstance(details[0], Paragraph) else Paragraph("")
+        assert isinstance(words, Paragraph)
+        hint: list[Inline] = []
+        for block in self._blocks(inside("hint")):
+            if not isinstance(block, Paragraph | Written):
+                raise self._error(question, "a hint is sentences and formulas alone")
+            hint += [" ", *(inlines(block.words) if isinstance(block, Paragraph) else [block])]
+        solution = self._blocks(inside("solution"), filling=True)
+        return Part(
+            words.words, solution, tuple(hint[1:]), marks=int(marks[1] or 0), details=details
+        )
+
+    def _blocks(self, pieces: Sequence[Run | Division], filling: bool = False) -> list[Block]:
+        blocks: list[Block] = []
+        for piece in pieces:
+            if isinstance(piece, Run):
+                self.filling = filling
+                blocks += self._levelled(self.text.blocks(piece))
+                self.filling = False
+            elif piece.name == "steps":
+                blocks += self._blocks(piece.inside, filling=True)
+            elif piece.name == "figure":
+                with self._blamed(piece):
+                    blocks.append(self._insertion(piece).figure(self._words))
+            elif piece.name in ("hint", "solution"):
+                raise self._error(piece, "it has to stand in a ::: question, or straight after one")
+            elif piece.name in _NAMES:
+                raise self._error(piece, "it cannot stand inside another block: close that first")
+            else:  # or a misspelt solution would reach the students
+                close = get_close_matches(piece.name, _NAMES, n=1) or _NAMES
+                raise self._error(piece, f"no such block. Did you mean {' or '.join(close)}?")
+        return blocks
+
+    def _levelled(self, blocks: Sequence[Block]) -> Iterator[Block]:
+        """Headings have two levels, counted from the first that the file uses."""
+        for block in blocks:
+            if isinstance(block, Heading):
+                self.top = min(self.top, block.level)
+                block = replace(block, level=1 + (block.level > self.top))
+            yield block
+
+    def _display(self, latex: str, first: int, last: int) -> Sequence[Block]:
+        """As it is written, or with the steps filled in between the two ends of a proved claim."""
+        here = [f for f in self.findings if first <= f.place.line <= last]
+        verdict = here[0].verdict if len(here) == 1 else None
+        formula, proved = self._formula(latex), verdict.theorems if verdict else ()
+        if self.filling and len(proved) == 1 and (steps := Sheet.filling(proved[0])):
+            return steps
+        return [formula] * bool(formula.latex)
+
+    def _formula(self, latex: str) -> Written:
+        """With the author's macros written out."""
+        return Written(spell(self.macros.expand(lex(latex, Place(self.path)))))
+
+    def _words(self, text: str) -> Prose:
+        blocks = self.text.blocks(Run(self.text.line or 1, [text]))
+        return next((block.words for block in blocks if isinstance(block, Paragraph)), text)
+
+    def _insertion(self, division: Division) -> Insertion:
+        if any(isinstance(piece, Division) for piece in division.inside):
+            raise DeriveError("close it with ::: before the next block")
+        lines = [line for run in division.inside if isinstance(run, Run) for line in run.lines]
+        return Insertion(division.name, division.argument, lines, self._find)
+
+    def _find(self, name: str) -> Path:
+        if "://" in name or not self.settings.holds(path := self.path.parent / name):
+            raise DeriveError(f"{name}: a lesson reads only files in its own project's folder")
+        self.inputs.append(path)
+        return path
+
+    @contextmanager
+    def _blamed(self, division: Division) -> Iterator[None]:
+        try:
+            yield
+        except DeriveError as error:
+            raise self._error(division, str(error)) from None
+
+    def _error(self, division: Division, cause: str) -> DeriveError:
+        return DeriveError(f"{self.path}:{division.line}: ::: {division.name}: {cause}")

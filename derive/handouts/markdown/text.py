@@ -1,0 +1,165 @@
+"""Ordinary Markdown as the blocks of a handout."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode as Node
+from mdit_py_plugins.amsmath import amsmath_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from derive import files
+from derive.errors import DeriveError
+from derive.handouts.document import (
+    Block,
+    Code,
+    Heading,
+    Inline,
+    Items,
+    Paragraph,
+    Picture,
+    Style,
+    Styled,
+    Table,
+    plain,
+)
+from derive.handouts.markdown.divisions import Run
+from derive.handouts.written import Written
+
+MAX_PICTURE = 20 * 10**6  # bytes
+
+_STYLES: dict[str, Style] = {"em": "emphasis", "strong": "strong"}
+_DISPLAYS = ("math_block", "math_block_label", "math_inline_double", "amsmath")
+_PARSER = (
+    MarkdownIt("commonmark", {"typographer": True})
+    .enable(["table", "smartquotes"])
+    .use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
+    .use(amsmath_plugin)
+)
+
+
+@dataclass
+class Text:
+    """`formula` and `display` get LaTeX; `display` also gets its first and last line."""
+
+    path: Path
+    find: Callable[[str], Path]
+    formula: Callable[[str], Written]
+    display: Callable[[str, int, int], Sequence[Block]]
+    line: int = 0  # that is being read
+
+    def blocks(self, run: Run) -> list[Block]:
+        source = "\n".join(run.lines) + "\n"
+        source = re.sub(r"(?m)^\\(newcommand|def|DeclareMathOperator)\b.*", r"$$\g<0>$$", source)
+        # TeX's own delimiters, which Markdown would take for escaped brackets.
+        for pattern, dollars in ((r"\\\[(.*?)\\\]", "$$"), (r"\\\( *(.*?) *\\\)", "$")):
+            source = re.sub(
+                rf"(`+).*?\1|(?<!\\){pattern}",
+                lambda m, d=dollars: m[0] if m[1] else d + m[2] + d,  # type: ignore[misc]
+                source,
+                flags=re.DOTALL,
+            )
+        try:
+            return list(self._blocks(Node(_PARSER.parse(source)), run.line))
+        except DeriveError as error:
+            raise DeriveError(f"{self.path}:{self.line}: {error}") from None
+
+    def _blocks(self, parent: Node, first: int) -> Iterator[Block]:
+        for node in parent.children:
+            start, end = node.map or (0, 0)
+            self.line = first + start
+            match node.type:
+                case "paragraph":
+                    yield from self._paragraph(node.children[0])
+                case "heading":
+                    yield Heading(self.words(node.children[0]), int(node.tag[1]))
+                case "bullet_list" | "ordered_list":
+                    number = int(node.attrs.get("start", 1)) if node.tag == "ol" else None
+                    yield Items([list(self._blocks(item, first)) for item in node.children], number)
+                case "table":
+                    rows = (row for half in node.children for row in half.children)
+                    header, *body = ([self.words(c.children[0]) for c in r.children] for r in rows)
+                    yield Table(header, body, numbered=False)
+                case "fence" | "code_block" if node.info.strip() != "math":
+                    yield Code(node.content.rstrip("\n"))
+                case "html_block":
+                    if rest := re.sub(r"<!--.*?-->", "", node.content, flags=re.DOTALL).strip():
+                        yield from self._after_comment(rest, node.content)
+                case kind if kind in (*_DISPLAYS, "fence"):
+                    yield from self.display(node.content, self.line, first + end - 1)
+                case _:
+                    yield from self._blocks(node, first)
+
+    def _after_comment(self, rest: str, whole: str) -> Iterator[Block]:
+        if rest.startswith("<"):
+            raise DeriveError("a lesson is set in other formats too, so write Markdown, not HTML")
+        skipped = whole[: max(0, whole.find(rest[:20]))].count("\n")
+        yield from self._blocks(Node(_PARSER.parse(rest)), self.line + skipped)
+
+    def _paragraph(self, inline: Node) -> Iterator[Block]:
+        """A display or a picture stands on its own, between the words before and after it."""
+        words: list[Inline] = []
+        for node in [*inline.children, None]:
+            if node and node.type not in (*_DISPLAYS, "image"):
+                words += self._words(node)
+                continue
+            if plain(tuple(words)).strip():
+                words[0], words[-1] = (
+                    _trimmed(words[0], str.lstrip),
+                    _trimmed(words[-1], str.rstrip),
+                )
+                yield Paragraph(tuple(filter(None, words)))
+            words = []
+            if node and node.type == "image":
+                yield self._picture(node)
+            elif node:
+                last = self.line + node.content.count("\n")
+                yield from self.display(node.content, self.line, last)
+                self.line = last
+
+    def words(self, parent: Node) -> tuple[Inline, ...]:
+        return tuple(word for node in parent.children for word in self._words(node))
+
+    def _words(self, node: Node) -> Iterator[Inline]:
+        match node.type:
+            case "softbreak" | "hardbreak":
+                self.line += 1
+                yield " "
+            case "math_inline" | "math_inline_double":
+                formula = self.formula(node.content)
+                yield from [formula] * bool(formula.latex)
+            case "em" | "strong":
+                yield Styled(_STYLES[node.type], self.words(node))
+            case "code_inline":
+                yield Styled("code", node.content)
+            case "link":
+                yield from (words := self.words(node))
+                yield from [f" ({node.attrs['href']})"] * (plain(words) != node.attrs["href"])
+            case "image":
+                raise DeriveError("a picture has to stand in a paragraph of its own")
+            case _ if node.content and not node.content.startswith("<!--"):
+                yield node.content
+
+    def _picture(self, node: Node) -> Picture:
+        """Any kind but PNG and JPEG is drawn as a PNG, which every format can hold."""
+        from derive.handouts.formats.typst import typeset
+
+        path = self.find(unquote(str(node.attrs["src"])))
+        content, name = files.read_bytes(path, MAX_PICTURE), "picture" + path.suffix.lower()
+        if not re.fullmatch(r"picture\.(png|jpe?g|gif|svg|webp|pdf)", name):
+            raise DeriveError(f"{path}: a picture is a PNG, JPEG, GIF, SVG, WebP or PDF file")
+        page = f'#set page(width: auto, height: auto, margin: 0pt)\n#image("{name}", width: 12cm)'
+        drawn, description = (
+            typeset(page, "png", {name: content}),
+            plain(self.words(node)) or path.stem,
+        )
+        if name.endswith("g") and not name.endswith("svg"):
+            return Picture(content, "png" if name.endswith("png") else "jpg", description)
+        return Picture(drawn, "png", description)
+
+
+def _trimmed(word: Inline, strip: Callable[[str], str]) -> Inline:
+    return strip(word) if isinstance(word, str) else word

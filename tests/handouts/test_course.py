@@ -1,0 +1,259 @@
+"""Choosing the questions, a laboratory's numbers, class sets, and the course's quiz system."""
+
+import copy
+import csv
+import io
+import pickle
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from html import unescape
+from pathlib import Path
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+import numpy as np
+import pytest
+from scipy.stats import linregress
+
+import derive
+from derive import DeriveError
+from derive.handouts import Handout
+from derive.handouts.document import Chain, Document, Figure, Part, Plot, Series, walk
+from tests.oracle import value
+
+RATES = "T (K),k (1/s)\n300,1.50e-3\n310,5.6e-3\n320,2.00e-2\n330,6.3e-2\n340,1.96e-1\n"
+DATA = {"x": [1.0, 2.0, 3.5, 5.0, 7.0, 9.0], "y": [2.3, 3.1, 4.9, 5.8, 8.4, 9.6]}
+
+
+@pytest.fixture
+def rates(tmp_path):
+    (path := tmp_path / "rates.csv").write_text(RATES)
+    return path
+
+
+def text(handout):
+    return " ".join(str(handout).split())
+
+
+def parts(handout):
+    return [block for block in handout.document.blocks if isinstance(block, Part)]
+
+
+@pytest.mark.parametrize(
+    ("model", "chosen", "there", "absent"),
+    [
+        ("line", "example", "Worked example", "Differentiate"),
+        ("line", "minimum", "global minimum", "Solve the normal"),
+        ("line", "derivation", "Solve the normal", "global minimum"),
+        ("langmuir", "scatchard", "Scatchard", "Lineweaver"),
+        ("langmuir", ["eadie", "example"], "Γ against Γ/c", "Scatchard"),
+        ("langmuir", "derivation", "Gauss-Newton", "Scatchard"),
+    ],
+)
+def test_parts_are_chosen(model, chosen, there, absent):
+    page = text(derive.worksheet(model, DATA, parts=chosen))
+    assert there in page and absent not in page
+
+
+def test_hints_marks_and_room():
+    sheet = derive.worksheet("line", DATA, parts="example", marks=[4, 1], hints=False, student=True)
+    page = text(sheet)
+    assert "Total: 5 marks" in page and "[4 marks]" in page and "[1 mark]" in page
+    assert "Hint" not in page
+    assert r"{0pt}{1.8cm}" in derive.worksheet("line", student=True, room=2).render(".tex")
+    with pytest.raises(DeriveError, match="3 marks for 2 parts"):
+        derive.worksheet("line", DATA, parts="example", marks="1,2,3")
+
+
+def test_estimates_have_units_and_errors_and_data_keep_their_digits(rates):
+    page = text(derive.worksheet("arrhenius", rates, parts="example"))
+    kelvin, k = np.loadtxt(rates, delimiter=",", skiprows=1).T
+    line = linregress(1 / kelvin, np.log(k))
+    energy, error = (8.314462618e-3 * v for v in (-line.slope, line.stderr))
+    assert f"E_a = ({energy:.2f} ± {error:.2f}) kJ/mol" in page
+    assert "1.50 · 10⁻³ 5.6 · 10⁻³" in page and "true fit" not in page.lower()
+    assert "decide this unweighted fit" in page
+    commas = text(derive.worksheet("arrhenius", rates, parts="example", decimal_comma=True))
+    assert "1,50 · 10⁻³" in commas and not re.search(r"\d\.\d", commas)
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ("line", {}),
+        ("line", {"sums": "centred", "weights": [1, 2, 1, 3, 1, 2]}),
+        ("line", {"sigma": [0.1, 0.2, 0.1, 0.3, 0.2, 0.2]}),
+        (r"y = \frac{g x^2}{2}", {}),
+        ("y = a + b x + c x^2", {"sums": "centred"}),
+        ("y = a e^{k x}", {}),
+        (r"y = \frac{V x}{K + x}", {"weights": [1, 2, 1, 3, 1, 2]}),
+    ],
+)
+def test_the_errors_that_are_worked_by_hand_are_those_of_the_fit(model, options):
+    sheet = derive.worksheet(model, DATA, parts="example", uncertainty=True, **options)
+    picks = {name: given for name, given in options.items() if name != "sums"}
+    form = None if "x}" not in model else "1"
+    wanted = list(derive.fit(model, DATA, form=form, **picks).standard_errors.values())
+    chains = [block for block in parts(sheet)[1].solution if isinstance(block, Chain)]
+    worked = [float(value(c.steps[-1].statement.right, {})) for c in chains[-len(wanted) :]]
+    assert worked == pytest.approx(wanted, rel=0.01)
+
+
+def test_a_form_is_not_worked_where_the_data_break_its_condition():
+    x = np.arange(-2.25, 3.9, 0.75)
+    peak = {"x": x + 20, "y": (0.98 * np.exp(-(x**2) / 4)).round(3)}
+    page = text(derive.worksheet(r"y = e^{-(x - c)^2/w^2}", peak, parts="example"))
+    assert "cannot be used: it needs x − c" in page and re.search(r"c = (20\.0|19\.9)", page)
+
+
+def test_a_warning_goes_to_the_teacher_and_not_on_the_sheet():
+    straight = {"x": [1, 2, 3, 4, 5], "y": [1.1, 1.9, 3.2, 3.9, 4.9]}
+    sheet = derive.worksheet("langmuir", straight, parts="example")
+    warnings = derive.fitting.fit_sample(*derive.fitting.load("langmuir", straight)).warnings
+    assert warnings and all(w in sheet.notes and w not in text(sheet) for w in warnings)
+
+
+def test_variants_are_physical(rates):
+    for made in derive.worksheet("arrhenius", variants=8).key.examples:
+        assert 290 <= made.sample.x[0].min() < made.sample.x[0].max() <= 340
+    given = np.loadtxt(rates, delimiter=",", skiprows=1)[:, 1]
+    quiz = derive.worksheet("arrhenius", rates, variants=8)
+    for made in quiz.key.examples:
+        assert np.abs(np.log(made.sample.response.values / given)).max() < np.log(2.2)
+    assert len(parts(quiz.students[0])) == 1 and "Differentiate" not in text(quiz.students[0])
+
+
+def by_hand(example):
+    """The line's answers, and those of each mistake."""
+    (x,), y = example.sample.x, example.sample.response.values
+    line, swapped, n = linregress(x, y), linregress(y, x), len(x)
+    wrong = (n * x @ y - x.sum() * y.sum()) / ((n - 1) * x.sum() ** 2)
+    return {
+        "m": line.slope, "b": line.intercept, "error of m": line.stderr,
+        "m: x and y swapped": swapped.slope, "m: (Σx)² for Σx²": wrong,
+        "error of m: n for n − 2": line.stderr * np.sqrt((n - 2) / n),
+    }  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def quiz():
+    return derive.worksheet("line", variants=4, uncertainty=True, title="<b> & {1:SA:=x} \\( a/b")
+
+
+def test_the_key_as_a_table(quiz):
+    rows = list(csv.DictReader(io.StringIO(quiz.key.render(".csv").decode("utf-8-sig"))))
+    for row, example in zip(rows, quiz.key.examples, strict=True):
+        wanted = {key: number for key, number in by_hand(example).items() if row[key]}
+        assert len(wanted) > 4
+        assert {key: float(row[key]) for key in wanted} == pytest.approx(wanted, rel=1e-5, abs=1e-9)
+
+
+def test_moodle(quiz, tmp_path):
+    quiz.save(tmp_path / "quiz.xml")
+    assert [path.name for path in tmp_path.iterdir()] == ["quiz.xml"]
+    category, *questions = ElementTree.parse(tmp_path / "quiz.xml").getroot()
+    assert category.findtext("category/text").endswith(r"<b> & {1:SA:=x} \( a//b")
+    number = r"-?\d+\.?\d*(?:e[-+]?\d+)?"
+    gap = rf"\{{1:NUMERICAL:=({number}):({number})((?:~%0%{number}:{number}#[^~}}#]+)*)\}}"
+    for question, example in zip(questions, quiz.key.examples, strict=True):
+        task, wanted = question.findtext("questiontext/text"), by_hand(example)
+        gaps = re.findall(gap, task)
+        assert question.get("type") == "cloze" and len(gaps) == task.count(":NUMERICAL:") == 4
+        for (right, tolerance, _), key in zip(gaps, ("m", "b", "error of m"), strict=False):
+            assert abs(float(right) - wanted[key]) < float(tolerance) / 10
+        assert "swapped" in gaps[0][2] and "The sums" in question.findtext("generalfeedback/text")
+        assert all(rf"\({y:g}\)" in task for y in example.sample.response.values)
+
+
+def test_qti(quiz):
+    package = ZipFile(io.BytesIO(quiz.key.render(".zip")))
+    (file,) = ElementTree.fromstring(package.read("imsmanifest.xml")).iterfind(".//{*}file")
+    slopes, *others = ElementTree.fromstring(package.read(file.get("href"))).iterfind(
+        "{*}assessment/{*}section/{*}section"
+    )
+    assert len(others) == 3 and slopes.findtext(".//{*}selection_number") == "1"
+    for item, example in zip(slopes.iterfind("{*}item"), quiz.key.examples, strict=True):
+        low, high = (float(item.findtext(f".//{{*}}{end}")) for end in ("vargte", "varlte"))
+        assert low < by_hand(example)["m"] < high < low + 0.03 * abs(low)
+        assert "swapped" in item.findtext("{*}itemfeedback//{*}mattext")
+
+
+def test_a_header_stays_text_in_a_quiz():
+    header = r"<i>{1:SA:=x} \(a\) $$b$$"
+    made = derive.worksheet("line", {header: DATA["x"], "y": DATA["y"]})
+    task = ElementTree.fromstring(made.render(".xml")).findtext("question/questiontext/text")
+    assert not re.search(r"<i>|\{1:SA|\\\(a|\$\$", task)
+    assert "<i>{1:SA:=x}" in unescape(task).replace("\N{WORD JOINER}", "")
+
+
+def test_a_class_set_replaces_the_whole_of_the_last_or_nothing(tmp_path, monkeypatch):
+    def files():
+        return {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+
+    derive.worksheet("line", output=tmp_path / "q.txt", variants=3)
+    (tmp_path / "q-2024.txt").write_text("mine")
+    before, smaller, moved = files(), derive.worksheet("line", variants=2, seed=5), Path.replace
+
+    def failing(path, target):
+        if path.name == "new" and target.name == "q-key.txt":
+            raise OSError(28, "No space left on device")
+        return moved(path, target)
+
+    with monkeypatch.context() as patch, pytest.raises(DeriveError, match="No space"):
+        patch.setattr(Path, "replace", failing)
+        smaller.save(tmp_path / "q.txt")
+    assert files() == before
+    smaller.save(tmp_path / "q.txt")
+    assert sorted(files()) == ["q-01.txt", "q-02.txt", "q-2024.txt", "q-key.txt"]
+
+
+def test_results_pickle_and_copy(quiz):
+    sheet, forms = derive.worksheet("langmuir", DATA), derive.linearise("logistic")
+    for clone in (lambda item: pickle.loads(pickle.dumps(item)), copy.deepcopy):
+        assert clone(sheet).render(".tex") == sheet.render(".tex")
+        assert clone(quiz).key.render(".csv") == quiz.key.render(".csv")
+        assert str(clone(forms)) == str(forms)
+
+
+def test_threads_agree():
+    def made(_):
+        return derive.worksheet("y = a e^{k x}", DATA, parts="example").render(".html")
+
+    with ThreadPoolExecutor(3) as pool:
+        assert len(set(pool.map(made, range(3)))) == 1
+
+
+def test_plots_leave_matplotlib_alone():
+    code = "import sys, derive; derive.worksheet('line', dict(x=[1,2,3], y=[1,3,4])).render('.pdf')"
+    code += "; assert 'matplotlib' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=120)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"model": 3}, {"title": None}, {"variants": "3"}, {"output": 7}, {"ridge": "1"}, {"data": 5},
+     {"colour": 1}, {"parts": 2}, {"marks": 1.5}, {"room": 99}, {"seed": None}, {"known": 4}],
+)  # fmt: skip
+def test_a_wrong_argument_is_our_error(options):
+    with pytest.raises(DeriveError):
+        derive.worksheet(**{"model": "line", **options})
+
+
+def test_a_character_with_no_font_is_refused_in_a_pdf():
+    with pytest.raises(DeriveError, match="no font"):
+        Handout(Document("\U00016fe4\U0001b170", [])).render(".pdf")
+
+
+def test_an_axis_far_from_zero_is_counted_from_a_round_number():
+    plot = Plot("t", "y", [Series("points", [(1.7e9, 1), (1.7e9 + 90, 2)])])
+    source = Handout(Document("", [Figure([plot])])).render(".tex")
+    assert "(0,1) (90,2)" in source and "$1700000000$" in source
+
+
+def test_slides_show_a_line_at_a_time_and_formulas_have_alternative_text():
+    slides = derive.worksheet("y = m x", parts="derivation", slides=True)
+    steps = sum(len(getattr(block, "steps", ())) for block in walk(slides.document.blocks))
+    pdf = slides.render(".pdf")
+    assert len(re.findall(rb"/Type\s*/Page\b", pdf)) > steps and b"pdfuaid" in pdf

@@ -1,0 +1,148 @@
+"""Lessons in Markdown, built as a teacher builds them."""
+
+import base64
+
+import pytest
+
+from derive import DeriveError, Lesson
+from derive.handouts import Handout
+from derive.handouts.building import build
+from derive.handouts.document import Chain, walk
+from derive.handouts.handout import FORMATS
+from derive.handouts.markdown import read_lesson
+from tests.lessons import check_document
+
+DOT = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"
+
+WEEK = r"""---
+title: Sums of $x$
+course: Statistics 1
+---
+
+\newcommand{\total}{S_x}
+
+Take *each* pair $(x_i, y_i)$ at \$3, and **report** $12 \pm 4$ with `lm()`.
+
+1. Let $\total = \sum x_i$.
+   - nested
+
+| Symbol | Meaning |
+|---|---|
+| $\bar x$ | the mean |
+
+![A dot](dot.gif)
+
+::: question 3 marks
+Show that
+$$ \sum (x_i - c)^2 = \sum x_i^2 - 2 c \total + n c^2. $$
+:::
+
+::: hint
+Multiply out.
+:::
+
+::: solution
+$$ \sum (x_i - c)^2 = \sum x_i^2 - 2 c \total + n c^2 $$
+A secret remark, and $\begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix}$.
+:::
+
+::: example line
+| t (s) | v (m/s) |
+|---|---|
+| 1 | 2.10 |
+| 2 | 3.90 |
+| 3 | 6.40 |
+:::
+"""
+
+
+def lesson_of(tmp_path, text):
+    (tmp_path / "dot.gif").write_bytes(base64.b64decode(DOT))
+    (path := tmp_path / "week.md").write_bytes(text if isinstance(text, bytes) else text.encode())
+    return read_lesson(path)[0]
+
+
+def page(lesson, **edition):
+    return " ".join(str(Handout(lesson.document(), **edition)).split())
+
+
+def test_both_editions_in_every_format(tmp_path):
+    lesson = lesson_of(tmp_path, WEEK)
+    key, sheet = page(lesson), page(lesson, student=True)
+    for words in ("Sums of x", "pair (xᵢ, yᵢ) at $3", "Let S_x = Σ xᵢ", "[3 marks]", "2.10"):
+        assert words in key and words in sheet
+    for words in ("secret", "split the sum", "m = (2.15 ± 0.20) m/s²"):
+        assert words in key and words not in sheet
+    names = [suffix[1:] for suffix in FORMATS]
+    written = build(tmp_path / "week.md", tmp_path / "out", names, slides=True)
+    assert len(written) == 2 * len(names) + 2  # the slides, and the picture that LaTeX needs
+    assert not [p for p in written if "student" in p.name and b"secret" in p.read_bytes()]
+
+
+@pytest.mark.parametrize(
+    "encoding, end", [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")]
+)
+def test_a_file_as_windows_saves_it(tmp_path, encoding, end):
+    text = WEEK[: WEEK.index("::: example")]
+    saved = text.replace("\n", end).encode(encoding)
+    assert page(lesson_of(tmp_path, saved)) == page(lesson_of(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    ("claim", "reason"),
+    [
+        (r"\sum (x_i - \bar x)^2 = \sum x_i^2 - n \bar x^2", "split the sum"),
+        (r"\sum x_i^2 - 2 c \sum x_i + n c^2 = \sum (x_i - c)^2", "write it as one sum"),
+        (r"\frac{d}{dm} \sum (y_i - m x_i)^2 = -2 \sum x_i (y_i - m x_i)", "chain rule"),
+        (r"\frac{1}{u} - \frac{1}{v} = \frac{v - u}{u v}", "common denominator"),
+    ],
+)
+def test_the_steps_between_two_ends_are_filled_in(tmp_path, claim, reason):
+    lesson = lesson_of(tmp_path, f"::: steps\nExpanding, we get\n$$ {claim} $$\n:::\n")
+    check_document(lesson.document())
+    assert reason in page(lesson)
+    script = Lesson("")
+    start, end = claim.split(" = ")
+    script.chain(start, expect=end)
+    ours, theirs = (
+        [s.statement for b in walk(one.document().blocks) if isinstance(b, Chain) for s in b.steps]
+        for one in (lesson, script)
+    )
+    assert ours == theirs
+
+
+def test_what_could_not_be_checked_is_listed(tmp_path):
+    lesson = lesson_of(tmp_path, "Text.\n\nHence\n$$ \\oint_C f = (a + b)^2 = a \\oplus b $$\n")
+    assert {entry.place.rpartition(":")[2] for entry in lesson.unchecked} == {"4"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "One.\n\nExpanding,\n$$ (a + b)^2 = (a + b)(a + b) = a^2 + b^2 $$",
+            r"week\.md:4: refuted",
+        ),
+        ("::: question\nWhy?\n:::\n::: solutoin\nSo.\n:::", "4: .*Did you mean solution"),
+        ("::: solution\nSo.\n:::", "1: .*in a ::: question"),
+        ("\n::: question\nWhy?", "2: .*never closed"),
+        ("Text.\n:::", "2: .*closes no block"),
+        ("::: question\n::: derivation line\n:::\n:::", "2: .*inside another block"),
+        ("::: example line\n:::", "needs data"),
+        ("::: example line\ndatum: a.csv\n:::", "takes model"),
+        ("![x](../elsewhere.png)", "only files in its own project"),
+        ("![x](missing.png)", "No such file"),
+        ("\n\nSee $\\write{x}$.", r"3: .*\\write cannot be printed"),
+        ("<table></table>", "not HTML"),
+    ],
+)
+def test_a_fault_is_named_with_its_line(tmp_path, text, message):
+    with pytest.raises(DeriveError, match=message):
+        lesson_of(tmp_path, text)
+
+
+def test_a_build_never_replaces_its_lesson(tmp_path):
+    (path := tmp_path / "week.md").write_text("Text.")
+    with pytest.raises(DeriveError, match="also an input"):
+        build(path, tmp_path, ["md", "txt"])
+    assert [*tmp_path.iterdir()] == [path] and path.read_text() == "Text."
