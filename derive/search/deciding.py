@@ -200,6 +200,7 @@ class _Search:
         lemmas = list(covariance_matrices(self.prover))
         for lemma in lemmas:
             self.prover.context.learn(lemma)
+            self.prover.algebra.matrices.settle()
         return self._proof(0) if lemmas else None
 
     def _proof(self, depth: int) -> Theorem | None:

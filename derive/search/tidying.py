@@ -12,10 +12,13 @@ from derive.terms import (
     Bound,
     Call,
     Div,
+    Entry,
+    Matrix,
     Mul,
     Neg,
     Num,
     Pow,
+    Range,
     Relation,
     Stack,
     Sum,
@@ -70,9 +73,29 @@ def _place(vector: Term) -> Term | None:
     return None
 
 
+def _column(cell: Term, over: Range) -> Term | None:
+    """The vector that has this entry in each row, if it plainly is one."""
+    match cell:
+        case Entry(name, (index,)) if index == over.index:
+            return Matrix(name, over.upper, ONE)
+        case Call("element", (vector, index, one)) if (index, one) == (over.index, ONE):
+            return vector
+        case Call("E", (body, *given)) if inner := _column(body, over):
+            return call("E", inner, *given)
+        case Add() | Neg() if all(parts := [_column(part, over) for part in cell.children]):
+            return cell.rebuilt(filter(None, parts))
+    return None
+
+
 def _tidied(term: Term) -> Term:
     """Without the zeros, ones and repeated factors that the search leaves in."""
     match term:
+        case Stack(over, Call("E", (body, *given))) if column := _column(body, over):
+            return call("E", column, *given)
+        case Stack(over, Call("transpose", (Stack(across, Call("E", (Mul((a, b)), *given))),))):
+            for u, v in ((a, b), (b, a)):
+                if (left := _column(u, over)) and (right := _column(v, across)):
+                    return call("E", Mul((left, call("transpose", right))), *given)
         case Add(args):
             return add(*args)
         case Mul((Div(Num() as top, Num() as bottom), *others)):

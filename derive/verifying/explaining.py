@@ -20,6 +20,7 @@ from derive.terms import (
     number,
     power,
 )
+from derive.verifying.moments import moment_steps
 from derive.verifying.multiplying import matrix_steps
 
 REASONS = {
@@ -129,6 +130,7 @@ def _reasons(step: Theorem, cited: list[int], show: Text) -> Iterator[str]:
         yield REASONS[rule].format(", ".join(f"({k})" for k in cited), names=names)
         return
     context, core = step.context, step.context.use(step)
+    yield from moment_steps(step, core, show)
     parts = [
         f"({k})" if multiplier == ONE else f"({k}) times {show(plain(multiplier))}"
         for k, multiplier, premise in zip(cited, step.certificate, step.premises, strict=False)

@@ -12,9 +12,11 @@ from derive.kernel import Context, Counterexample, Exhausted, Rejected, budget
 from derive.kernel.algebra import difference
 from derive.kernel.evaluation import Evaluator
 from derive.kernel.signs import ALLOWED
+from derive.kernel.spaces import OUTCOMES, TIED, space
 from derive.search import Proof, decide
 from derive.search.layout import Check
 from derive.search.points import Points
+from derive.search.spaces import Spaces
 from derive.search.subterms import subterms
 from derive.terms import (
     ONE,
@@ -73,7 +75,11 @@ class Edit(NamedTuple):
 def suggest(context: Context, failure: Counterexample, kinds: Iterable[str]) -> Edit | None:
     """The first edit that passes at the counterexample and a few more points, and can be proved."""
     with suppress(Exhausted), budget(WORK, 10):
-        trials = Points(context.about(failure.statement), failure.statement).ordinary()
+        whole, lower = context.about(failure.statement), None
+        if OUTCOMES in failure.point:
+            lower = space(whole, TIED in failure.point).relation
+        search = Spaces(whole, failure.statement, {}) if lower else Points(whole, failure.statement)
+        trials = [] if TIED in failure.point else search.ordinary()
         points = [Evaluator(failure.point), *(trial.evaluator for trial in trials)]
         for kind in kinds:
             for edited, words in _candidates(context, failure, kind):
@@ -82,7 +88,7 @@ def suggest(context: Context, failure: Counterexample, kinds: Iterable[str]) -> 
                     plausible = (
                         edited.left != edited.right
                         and core.left != core.right
-                        and _passes(core, points)
+                        and _passes(lower(core) if lower else core, points)
                     )
                     if plausible and _holds(edited, context):
                         return Edit(kind, edited, f"it holds {words}")

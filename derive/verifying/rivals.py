@@ -10,6 +10,7 @@ from derive.search.layout import made_whole
 from derive.search.subterms import subterms
 from derive.search.unknowns import identities
 from derive.terms import LOG_BASE, ONE, ZERO, Binder, E, Num, Pow, Relation, Sym, constant, number
+from derive.verifying.assumptions import moving_laws
 from derive.verifying.edges import failure_on_an_edge
 from derive.verifying.repairs import numeral
 from derive.verifying.verdicts import Verdict
@@ -19,6 +20,7 @@ def rivals(verdict: Verdict) -> Iterator[Reading]:
     context, failure = verdict.context, verdict.failure
     assert context
     for statement in [failure.statement] if failure else verdict.statements:
+        yield from (Reading(words=words) for words in moving_laws(statement, context))
         if not failure and (edge := failure_on_an_edge(statement, context)):
             yield Reading(words=edge)
     if failure:

@@ -12,6 +12,7 @@ from typing import Any
 from derive.kernel import Context, Counterexample, Theorem
 from derive.search import Cause, describe
 from derive.terms import Given, Relation, latex
+from derive.verifying.assumptions import missing_assumption
 from derive.verifying.explaining import conditions_of, explain
 from derive.verifying.repairs import KINDS, Edit, suggest
 from derive.verifying.sorts import sorts_in
@@ -60,8 +61,15 @@ class Verdict:
 
     @cached_property
     def suggestion(self) -> str | None:
-        """One small edit that makes a refuted claim provable. It is sought when first asked for."""
-        return edit.words if (edit := self.repair()) else None
+        """An assumption or a small edit that makes a refuted claim provable, sought on demand."""
+        return self.assumption or (edit.words if (edit := self.repair()) else None)
+
+    @cached_property
+    def assumption(self) -> str | None:
+        """What a refuted claim about moments takes for granted, if that is all that it lacks."""
+        if self.failure and self.context:
+            return missing_assumption(self.failure.statement, self.context)
+        return None
 
     def repair(self, kinds: Iterable[str] = KINDS) -> Edit | None:
         """The first edit of these kinds that makes a refuted claim provable."""
@@ -71,7 +79,10 @@ class Verdict:
 
     def __getstate__(self) -> dict[str, Any]:
         """All that is shown. Theorems stay in the process whose kernel made them."""
-        shown = {key: getattr(self, key) for key in ("conditions", "counterexample", "suggestion")}
+        shown = {
+            key: getattr(self, key)
+            for key in ("conditions", "counterexample", "assumption", "suggestion")
+        }
         grounds = {"theorems": (), "failure": None, "context": None, "_steps": self._steps}
         return vars(self) | shown | grounds
 
