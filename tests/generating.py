@@ -41,10 +41,11 @@ from derive.terms import (
 from derive.verifying.claims import judge
 from tests.oracle import OutOfRange, Undefined, World, check_theorem
 
-a, b, n, x, y, S = map(Sym, "abnxyS")
+a, b, k, n, x, y, S, U = map(Sym, "abknxySU")
 WORK = 40_000  # a small budget, since an undecided claim tests nothing
 HALF = Div(ONE, TWO)
 KINDS = {"identity": 8, "given": 2, "defined": 1, "order": 2, "slope": 1, "steps": 1}
+KINDS |= {"powers": 3, "counts": 2, "chained": 2}
 
 
 def minus(u, v):
@@ -171,11 +172,36 @@ def claim(seed):
         ])  # fmt: skip
     elif kind == "steps":
         op, h = rng.choice("==≤≥"), term(rng, 2, (i,))
-        before, first, last = (substitute(h, {i: k}) for k in (minus(i, ONE), ZERO, n))
+        before, first, last = (substitute(h, {i: row}) for row in (minus(i, ONE), ZERO, n))
         left, right = rng.choice([
             (Sum(over, minus(h, before)), minus(last, first)),
             (Product(over, Div(h, before)), Div(last, first)),
         ])  # fmt: skip
+    elif kind == "powers":
+        exponent, op = rng.choice([n, n, k, b, Mul((TWO, n)), Add((k, ONE))]), rng.choice("=>≥≠")
+        givens.append(Relation(Pow(a, exponent), rng.choice("=>≠<"), number(rng.randint(0, 1))))
+        givens += [Relation(call("whole", k), "=", ONE)] * rng.randint(0, 1)
+        left, right = rng.choice([
+            (Sum(over, Pow(a, i)), n), (Sum(over, a), ZERO), (Pow(a, Mul((TWO, exponent))), ZERO),
+            (Mul((a, Pow(a, exponent))), Pow(a, Add((exponent, ONE)))),
+        ])  # fmt: skip
+    elif kind == "counts":
+        size, op = rng.choice([k, k, n, Add((k, ONE)), Add((k, n))]), rng.choice("=>≥")
+        whole = call("factorial", size)
+        givens += [Definition(S, Mul((size, whole)))] * rng.randint(0, 1)
+        left, right = rng.choice([
+            (S, ZERO), (whole, ONE),
+            (Mul((Add((size, ONE)), whole)), call("factorial", Add((size, ONE)))),
+            (Sum(Range(i, k, n), ONE), Add((n, Neg(k), ONE))), (Sum(Range(i, k, n), i), ZERO),
+        ])  # fmt: skip
+    elif kind == "chained":
+        givens += [
+            Definition(S, Mul((U, w))),
+            Definition(U, v),
+            Relation(w, rng.choice(">≠"), ZERO),
+        ]
+        rng.shuffle(givens)
+        left, right = Div(S, w), changed(rng, v, rewritings, 2)
     elif kind == "slope":
         dv, dw = (Derivative(Add((t, a)), (a,)) for t in (v, w))
         left = Derivative(Mul((Add((v, a)), Add((w, a)))), (a,))
@@ -190,16 +216,22 @@ def check(seed):
     statement, givens = claim(seed)
     with budget(WORK):
         verdict = judge([statement], givens)
+    if len(givens) > 1:
+        with budget(WORK):
+            statuses = {verdict.status, judge([statement], givens[::-1]).status}
+        assert statuses != {"proved", "refuted"}, "the order of the givens decides"
     hypotheses = [given for given in givens if isinstance(given, Relation)]
     if verdict.status == "refuted":
         world = World(verdict.failure.point, givens, draw=lambda cell: 1)
         with suppress(OutOfRange):
             assert all(map(world.holds, hypotheses)), "a given fails"
             assert not world.holds(statement) or _close(world, statement), "it holds"
+            for definition in (given for given in givens if isinstance(given, Definition)):
+                world.value(definition.head)
     elif verdict.status == "proved":
-        check_theorem(verdict.theorems[0], wanted=2, seed=seed)
-        reals = {a, n} - verdict.theorems[0].context.counts
-        _try_anywhere(Random(seed), statement, givens, hypotheses, reals)
+        met = check_theorem(verdict.theorems[0], wanted=2, seed=seed, vacuous=True)
+        met += _under_its_conditions(Random(seed), verdict, hypotheses)
+        return "proved" if met else "proved, with no point met"
     return verdict.status
 
 
@@ -209,17 +241,21 @@ def _close(world, statement):
     return gap != 0 and abs(gap) < Fraction(1, 10**20) * (1 + abs(world.value(statement.left)))
 
 
-def _try_anywhere(rng, statement, givens, hypotheses, reals):
-    """Try points where the oracle alone says that the claim is defined, with zeros among them."""
-    for size in (1, 2, 3, 3):
-        world = World({n: size}, givens, draw=lambda cell: rng.randint(-2, 3), reals=reals)
+def _under_its_conditions(rng, verdict, hypotheses):
+    """Wherever the givens and the conditions that are shown hold, it is defined and true."""
+    met, counts = 0, verdict.context.counts
+    for size in (1, 2, 3, 3, 2, 4):
+        point = dict.fromkeys(counts, size)
+        world = World(point, verdict.givens, draw=lambda cell: rng.randint(-2, 3))
         try:
-            assert not all(map(world.holds, hypotheses)) or world.holds(statement), (
-                statement,
-                world.point,
-            )
+            if not all(map(world.holds, (*verdict.conditions, *hypotheses))):
+                continue
         except Undefined:
             continue
+        with suppress(OutOfRange):
+            assert all(map(world.holds, verdict.statements)), world.point
+            met += 1
+    return met
 
 
 if __name__ == "__main__":

@@ -251,8 +251,11 @@ def _meet(world, equations, rng):
     raise Undefined
 
 
-def check_theorem(theorem, wanted=3, seed=0):
-    """Assert that the theorem holds at random points that meet its context. Returns how many."""
+def check_theorem(theorem, wanted=3, seed=0, vacuous=False):
+    """Assert that the theorem holds at random points that meet its context. Returns how many.
+
+    It fails if it meets none, unless the caller counts those cases itself.
+    """
     context, rng, met = theorem.context, random.Random(seed), 0
     givens = (*context.definitions, *context.data)
     equations = [h for h in context.hypotheses if h.op == "=" and len(h.rows) < 2]
@@ -284,4 +287,5 @@ def check_theorem(theorem, wanted=3, seed=0):
             met += 1
         if met == wanted:
             break
+    assert met or vacuous, f"no point meets the context of {theorem}"
     return met

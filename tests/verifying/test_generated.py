@@ -5,5 +5,6 @@ from tests.generating import check
 
 def test_the_oracle_never_contradicts_a_verdict():
     statuses = Counter(map(check, range(300)))
-    assert statuses["proved"] > 160
+    assert statuses["proved"] > 130
     assert statuses["refuted"] > 70
+    assert statuses["proved, with no point met"] < 10
