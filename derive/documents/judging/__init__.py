@@ -1,6 +1,5 @@
 """From a document's sentences to a finding for each link.
 
-names      what a side mentions, from its spelling alone
 lines      each link, with where it stands in its chain, display and sentence
 roles      which lines are givens, and how long each lasts
 ledger     what the text has given and found so far

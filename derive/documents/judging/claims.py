@@ -10,10 +10,10 @@ from derive.documents.findings import Cause
 from derive.documents.judging.evidence import is_worked, quantified, shows_a_slip, strangers
 from derive.documents.judging.givens import Givens
 from derive.documents.judging.lines import EQUALS, Kind, Line
-from derive.documents.judging.names import outline
 from derive.documents.judging.trials import Trial, Verifier
 from derive.documents.prose.cues import CONDITIONS, Cues
 from derive.kernel import Exhausted
+from derive.reading import outline
 from derive.terms import latex
 from derive.verifying import Cause as Obstacle
 from derive.verifying import Status, Verdict

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from derive.documents.judging.lines import Kind, Line
-from derive.documents.judging.names import Names, outline, spellings
+from derive.documents.judging.lines import Kind, Line, Names
+from derive.reading import outline
 
 _LOSS = re.compile(r"(\\sum|\\prod|\\\||\\lVert|\\top|\^\{?(\\mathrm\{)?T|').*(\^|\\log|\\ln|\()")
 _EXTREMUM = re.compile(
@@ -32,10 +32,10 @@ class Objective(NamedTuple):
 def estimated(name: str) -> set[str]:
     r"""The names whose best value this one may be: β̂, β̃, β* and b all stand for β.
 
-    >>> estimated(r"\hat \beta_1") == estimated("b_1") == {r"\beta_1"}
+    >>> estimated(r"\hat{\beta}_1") == estimated("b_1") == {r"\beta_1"}
     True
     """
-    plain = re.sub(r"^\\(hat|tilde) |\^(\*|\\ast|\\star)$", "", name)
+    plain = re.sub(r"^\\(?:hat|tilde)\{(.+?)\}|\^\{?\*\}?$", r"\1", name)
     if plain == name and (roman := re.fullmatch(r"([ab])(_\d)?", name)):
         plain = _GREEK[roman[1]] + (roman[2] or "")
     return {plain} - {name}
@@ -45,7 +45,7 @@ def stated(line: Line, definitions: Sequence[Line], varied: Names) -> Objective 
     """The line's formula as an objective. `varied` are the names that the text treats as unknowns."""
     extremum = _EXTREMUM.fullmatch(line.right)
     left, parts = line.sides[0], [line, *definitions]
-    written = {name: latex for part in parts for name, latex in spellings(part.right).items()}
+    written = {name: latex for part in parts for name, latex in outline(part.right).spellings.items()}
     columns = {name for part in parts for side in part.sides for name in side.columns}
     free = written.keys() - columns - {part.head for part in parts} - _COUNTS
     names = free.intersection(left.arguments) or free & varied
@@ -69,7 +69,7 @@ def least_squares(model: Line) -> Objective | None:
     if not (found and model.head and outline(found["error"]).head):
         return None
     mean, residual = outline(found["mean"]), rf"\left({model.left} - ({found['mean']})\right)"
-    written = spellings(found["mean"])
+    written = outline(found["mean"]).spellings
     if model.sides[0].columns:
         term, names = rf"\sum {residual}^2", mean.names - mean.columns
     else:  # in matrices, the capitals are data
@@ -86,7 +86,7 @@ def likelihood(law: Line) -> Objective | None:
     for pattern, density in _LOG_DENSITIES.items():
         if re.fullmatch(pattern, name) and len(parts) == 2 + ("#2" in density):
             term = re.sub(r"#(\d)", lambda place: parts[int(place[1])], density)
-            written = spellings(found["of"])
+            written = outline(found["of"]).spellings
             variables = {n: written[n] for n in sorted(of.names - of.columns - _COUNTS)}
             summed = rf"\sum \left({term}\right)" if law.sides[0].columns else term
             return Objective(summed, variables, law)

@@ -9,11 +9,11 @@ import re
 from collections.abc import Sequence
 from numbers import Number
 
-from derive.documents.judging.lines import EQUALS, Kind, Line
-from derive.documents.judging.names import Names, outline
+from derive.documents.judging.lines import EQUALS, Kind, Line, Names
 from derive.documents.judging.trials import Trial, Verifier
 from derive.documents.prose.cues import FITTING, Cues, Lead, Mark, terms
 from derive.documents.prose.scopes import Extent, enclosing, holds
+from derive.reading import outline
 
 NEAR = 25  # sentences, past which a given may be of another example
 ROUNDING = "0.02"  # the share by which rounding along the way may move a worked number

@@ -11,15 +11,15 @@ from functools import cached_property
 from derive.documents.judging import estimates
 from derive.documents.judging.estimates import Objective, estimated
 from derive.documents.judging.ledger import Ledger
-from derive.documents.judging.lines import Kind, Line
-from derive.documents.judging.names import Names, outline, spellings
+from derive.documents.judging.lines import Kind, Line, Names
 from derive.documents.prose.cues import Mark
 from derive.documents.prose.scopes import Extent, enclosing, holds
+from derive.reading import outline
 
 RECENT = 5  # hypotheses of each kind that one claim may draw on
 DEEPEST = 12  # definitions that one claim may unfold
 COUNT = frozenset("n")  # nearly every sum has it, so it ties nothing together
-_SHAPE = re.compile(r"(?P<names>.+?)(\\in\b|∈).*(\\mathbb|\\R\b|ℝ).*")
+_SHAPE = re.compile(r"(?P<names>.+?)((\\in\b|∈).*(\\mathbb|\\R\b|ℝ).*|\\text\{ is (a |square|random).*)")
 
 
 class Givens:
@@ -198,7 +198,7 @@ class Givens:
         for line in self.ledger.about(reach):
             for name in _sorted_names(line) & reach if laws or not line.is_law else ():
                 if holds(line.home, self.scope) and self.readable(line):
-                    sorts.setdefault((name, line.is_law), line)
+                    sorts.setdefault((name, line.is_law or "random" in line.left), line)
         order, last = self.ledger.order, len(self.ledger.order)
         every = dict.fromkeys([*lines, *sorts.values()])
         return sorted(every, key=lambda g: (g.kind is not Kind.DEFINITION, order.get(g, last)))
@@ -228,7 +228,7 @@ class Givens:
             said = self.claim.sentence.heard.get(Mark.OPTIMUM, -1) >= goal.source.sentence.number
             if entered == bool(best or said):
                 lines = (*self.definitions, self.claim)
-                written = {n: latex for g in lines for n, latex in spellings(g.latex).items()}
+                written = {n: latex for g in lines for n, latex in g.spellings.items()}
                 point = list(estimates.at_optimum(goal, written, best))
                 data = [goal.source.head] if goal.term != goal.source.left else []
                 fixed = self.unfolded(self.reach(point), without=[*best, *data, *goal.variables])

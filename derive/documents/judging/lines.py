@@ -9,12 +9,13 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import pairwise
 
-from derive.documents.judging.names import Names, Outline, outline
 from derive.documents.prose.cues import CONDITIONS, RELATION, TERM, Cues, Lead, Mark
 from derive.documents.prose.scopes import Scope
 from derive.documents.prose.sentences import Sentence
 from derive.documents.scanning.items import DEFINED, DEFINES, SETS, Chain, Joint, Place, Side
+from derive.reading import Outline, outline
 
+Names = frozenset[str]
 EQUALS = ("=", DEFINES, DEFINED, SETS, "≡")
 ORDERS = ("<", "≤", ">", "≥", "≠", "⪰", "≻", "⪯", "≺")
 _LATEX = dict.fromkeys(EQUALS, "=") | {"≠": r"\ne", "≤": r"\le", "≥": r"\ge", "≈": r"\approx",
@@ -65,7 +66,8 @@ class Line:
 
     @property
     def sides(self) -> tuple[Outline, Outline]:
-        return outline(self.left), outline(self.right)
+        subject = self.left.partition(r"\text{ ")[0] if self.in_words else self.left
+        return outline(subject), outline(self.right)
 
     @cached_property
     def names(self) -> Names:
@@ -74,6 +76,10 @@ class Line:
     @property
     def key(self) -> frozenset[str]:
         return frozenset(side.key for side in self.sides)
+
+    @property
+    def spellings(self) -> dict[str, str]:
+        return self.sides[0].spellings | self.sides[1].spellings
 
     @property
     def is_law(self) -> bool:

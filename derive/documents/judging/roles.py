@@ -8,14 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from derive.documents.judging.estimates import estimated
-from derive.documents.judging.lines import EQUALS, ORDERS, Kind, Line, lines_of
-from derive.documents.judging.names import Names, outline
+from derive.documents.judging.lines import EQUALS, ORDERS, Kind, Line, Names, lines_of
 from derive.documents.prose import listings
 from derive.documents.prose.cues import CONDITIONS, FITTING, Cues, Lead, Mark, terms
 from derive.documents.prose.descriptions import described
 from derive.documents.prose.scopes import Extent, Scope, enclosing, holds
 from derive.documents.prose.sentences import Sentence
 from derive.documents.scanning.items import DEFINED, DEFINES, SETS, Block, Directive, Place, Table
+from derive.reading import outline
 
 _BY_COMMENT = {"assume": Kind.SUPPOSITION, "define": Kind.DEFINITION, "skip": Kind.MENTION,
                "claim": Kind.CLAIM, "false": Kind.CLAIM}  # fmt: skip

@@ -19,6 +19,7 @@ from derive.documents.scanning.items import Chain, Directive, Item, Place
 from derive.errors import DeriveError
 from derive.verifying import Status
 
+AROUND = 20  # lines
 _ROLES = {Kind.CLAIM: Role.CLAIM, Kind.DEFINITION: Role.DEFINITION, Kind.VALUE: Role.DEFINITION,
           Kind.MENTION: Role.MENTION}  # fmt: skip
 _UNTIED = (Cause.UNDEFINED_NAME, Cause.TOO_HARD)
@@ -37,14 +38,25 @@ def findings(
     said = [Directive("given", latex, start) for latex in givens]
     units = list(cast([*said, *sentences(items, start, table)], table))
     lines = [unit for unit in units if isinstance(unit, Line)]
-    walk = _Walk(lines, table, log_base)
+    walk, around = _Walk(lines, table, log_base), _surroundings(lines)
     for unit in _in_judging_order(units):
         if isinstance(unit, Directive):
             walk.ledger.forget(everything=unit.latex == "all")
         else:
+            walk.verifier.around = around[unit]
             walk.take(unit)
             tick()
     return [walk.found[line] for line in lines if line in walk.found]
+
+
+def _surroundings(lines: Sequence[Line]) -> dict[Line, tuple[str, ...]]:
+    """The formulas near each line, which show what its names stand for."""
+    found = {}
+    for start in range(0, len(lines), AROUND):
+        near = lines[max(start - AROUND, 0) : start + AROUND + AROUND // 2]
+        formulas = tuple(dict.fromkeys(line.latex for line in near if line.kind is not Kind.MENTION))
+        found |= dict.fromkeys(lines[start : start + AROUND], formulas)
+    return found
 
 
 def _in_judging_order(units: Sequence[Line | Directive]) -> list[Line | Directive]:

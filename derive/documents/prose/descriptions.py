@@ -6,6 +6,7 @@ from functools import cache
 from itertools import combinations
 
 from derive.documents.prose.cues import TERM, TERMS, Cues, Lead, phrases, terms
+from derive.reading import outline
 
 _FILLER = rf"(?: (?!not\b|if\b|or\b|and\b|of\b|in\b|to\b|for\b|with\b)(?:[\w-]+|{TERM}),?){{0,3}}?"
 _IS = r"(?: [a-z]+)? (?:is|are|be|being|has|have|has been|have been)"
@@ -17,7 +18,7 @@ def described(sentence: str, cues: Cues) -> Iterator[str]:
     r"""
     >>> from derive.documents.prose.cues import cues
     >>> list(described("Let ⟦A⟧ be a symmetric matrix, and ⟦w⟧ be positive.", cues()))
-    ['w > 0', 'A^\\top = A']
+    ['w > 0', 'A \\text{ is symmetric}']
     """
     if not (listed := terms(sentence)):
         return
@@ -25,6 +26,8 @@ def described(sentence: str, cues: Cues) -> Iterator[str]:
     for given, names, _ in _said("properties", sentence, cues):
         columns = (re.sub(r"_\{?\w\}?$", "", name) if "#_" in given else name for name in names)
         yield from (given.replace("#", name) for name in columns)
+    for given, names, _ in _said("columns", sentence, cues):
+        yield from (given.replace("#", name) for name in names if outline(name).columns)
     for given, names, _ in _said("relations", sentence, cues):
         yield from (_filled(given, pair) for pair in combinations(names, 2))
     for given, names, rest in _said("meanings", sentence, cues):
