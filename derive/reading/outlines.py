@@ -46,7 +46,7 @@ def outline(side: str) -> Outline:
         row = layout(side)
     except Unreadable:
         row = loosely(side)
-    scope = Scope(choices=Choices(met={}))
+    scope = Scope(indices=frozenset("ijkt"), choices=Choices(met={}))
     with suppress(Unreadable):
         # As the left of an equation, a run such as `MSE` is one name.
         sign = Atom("sign", "=", 0, 0)
@@ -62,7 +62,8 @@ def outline(side: str) -> Outline:
     plain = {atom: _plain(name) for atom, (name, _) in found.items()}
     head, listed = None, arguments(row[1]) if len(row) == 2 else []
     if 0 < len(row) <= 2 and row[0] in plain and label(row[0].above) in ("", "2", "(i)"):
-        head = plain[row[0]] if listed is not None else None
+        is_mean = "bar" in row[0].accent and not found[row[0]][0].accent
+        head = None if listed is None or is_mean else plain[row[0]]
     slopes = list(_slopes(row))
     primed = any(
         "'" in a.mark and b and b.is_bracket for r in rows_in(row) for a, b in with_next(r)
@@ -76,7 +77,7 @@ def outline(side: str) -> Outline:
             _plain(_dissected(a, scope)[0])
             for by in slopes
             for a in walk(by)
-            if a.kind == "name" and a.text not in scope.indices
+            if a.kind == "name" and a.text not in "ij"
         ),
         bool(slopes) or primed,
         spelling(tuple(atom for atom in row if atom.sign not in (*TIMES, r"\quad"))).replace(
@@ -95,11 +96,14 @@ def _dissected(atom: Atom, scope: Scope) -> tuple[Sym, bool]:
         name, rows = dissect(atom, scope)
     except Unreadable:
         name, rows = whole_name(atom), ()
-    return replace(name, accent=name.accent.replace("bar", "")), bool(rows)
+    is_mean = not rows and (not name.sub or name.sub.isdecimal())  # x̄_w and ȳ_i are names
+    return replace(name, accent=name.accent.replace("bar", "")) if is_mean else name, bool(rows)
 
 
 def _names(row: Row, scope: Scope) -> Iterator[tuple[Atom, tuple[Sym, bool]]]:
-    bound = set(scope.indices & {"i", "j"}) | {"d", "π", "∞", "0", "1"}
+    bound = set(scope.indices & {"i", "j"}) | {"π", "∞", "0", "1"}
+    if any(_slopes(row)) or any(atom.text == "∫" for atom in walk(row)):
+        bound.add("d")
     for big in (atom for atom in walk(row) if atom.kind == "big"):
         with suppress(Unreadable):
             bound |= letters_under(big)

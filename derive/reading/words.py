@@ -61,7 +61,7 @@ def _written(formulas: Sequence[Formula]) -> Iterator[Run]:
         while stack:
             for run, after in with_next(list(runs(stack.pop()))):
                 last = run[-1]
-                bracketed = last.text == "[" and all(a.kind == "name" for a in last.parts[0])
+                bracketed = last.text == "[" and all(a.kind == "name" for p in last.parts for a in p)
                 stack += [last.above] if bracketed else [last.above, *last.parts]
                 if last.kind == "name":
                     yield Run(run, joined(run), after[0] if after else None, formula.latex)

@@ -74,7 +74,7 @@ def _telling_edits(line: Line, givens: Sequence[Line], said: bool) -> list[str]:
 
 def _letters(line: Line) -> list[str]:
     """What is left of the line without its signs, numbers and brackets."""
-    return sorted(re.sub(r"\\[dt]?frac|[\W\d_n]", "", "".join(side.key for side in line.sides)))
+    return sorted(re.sub(r"\\frac|[\W\d_n]", "", "".join(side.key for side in line.sides)))
 
 
 def is_worked(line: Line, givens: Sequence[Line]) -> bool:
@@ -149,7 +149,7 @@ def _is_plain_algebra(line: Line, failure: Trial) -> bool:
 
 def _is_a_property(line: Line) -> bool:
     """Whether the edit would leave a line that says nothing, as for P² = P or f(−x) = −f(x)."""
-    unseen = r"\^2|\^T|\^\\top" + ("" if line.before else "|[-+]")
+    unseen = r"\^\{[2⊤]\}" + ("" if line.before else "|[-+]")
     return len({re.sub(unseen, "", side.key) for side in line.sides}) == 1
 
 

@@ -229,7 +229,7 @@ def _is_only_mentioned(line: Line) -> bool:
     if line.before:  # as in H₀: a = b = 0
         return line.before.kind is Kind.MENTION and line.before.sign in EQUALS and _is_listed(line)
     left, right = (side.key for side in line.sides)
-    updates = line.head and right.startswith((f"{left}+", f"{left}-")) and not line.above
+    updates = line.head and right.startswith((f"{left}+", f"{left}-", f"{left}−")) and not line.above
     asked = line.sentence.text.rstrip().endswith("?") and line.lead is Lead.NONE
     return line.lead is Lead.MENTIONS or asked or bool(updates)
 
