@@ -51,7 +51,7 @@ def loosely(latex: str) -> Row:
                     atom = reader.atom()
                     atoms += atom.parts[0] if atom.text == "{" else [atom]
             except Unreadable:
-                atoms.append(Atom("sign", reader.tokens[start].text.lstrip("\\"), start, start))
+                atoms.append(Atom("sign", "?" + reader.tokens[start].text, start, start))
                 reader.k = start + 1
     return tuple(atoms)
 

@@ -10,7 +10,7 @@ from derive.documents.findings import Cause
 from derive.documents.judging.evidence import is_worked, quantified, shows_a_slip, strangers
 from derive.documents.judging.givens import Givens
 from derive.documents.judging.lines import EQUALS, Kind, Line
-from derive.documents.judging.trials import Trial, Verifier
+from derive.documents.judging.trials import THOROUGH, Trial, Verifier
 from derive.documents.prose.cues import CONDITIONS, Cues
 from derive.kernel import Exhausted
 from derive.reading import outline
@@ -43,7 +43,7 @@ class Claim:
             reason = self.line.fault or "nothing stands before this sign"
             return Outcome(Verdict(Status.UNREADABLE, reason=reason), Cause.UNREADABLE)
         try:
-            proof = self.proof(self.givens.for_proof())
+            proof = self.proof(self.givens.for_proof()) or self._thoroughly()
             return self._in_full(proof) if proof else self._slip() or self._unproved()
         except Exhausted:
             read = self.trials[0].verdict if self.trials else None
@@ -74,6 +74,15 @@ class Claim:
     def proof(self, sets: Iterable[list[Line]]) -> Outcome | None:
         found = next((trial for trial in self._tried(sets) if trial.proved), None)
         return Outcome(found.verdict, None, found.givens) if found else None
+
+    def _thoroughly(self) -> Outcome | None:
+        """More work for the smallest and the largest set whose trial ran out of it."""
+        short = [k for k, trial in enumerate(self.trials) if trial.was_cut_short]
+        for k in dict.fromkeys(short[:1] + short[-1:] * bool(self.line.before)):
+            trial = self.trials[k] = self.verifier(self.latex, self.trials[k].givens, THOROUGH)
+            if trial.proved:
+                return Outcome(trial.verdict, None, trial.givens)
+        return None
 
     def _in_full(self, proof: Outcome) -> Outcome:
         """ "For any x" claims more than a proof that needs a condition on x has shown."""
@@ -171,7 +180,7 @@ class Claim:
         if unknown := strangers(line, self.givens.sure):
             reason = f"no formula ties {', '.join(sorted(unknown))} to the other side"
             return undecided(Cause.UNDEFINED_NAME, reason, verdict)
-        return undecided(Cause.DOES_NOT_FOLLOW, f"it does not follow: {verdict.reason}", verdict)
+        return undecided(Cause.DOES_NOT_FOLLOW, verdict.assumption or verdict.reason, verdict)
 
 
 def _statement(line: Line) -> str:

@@ -67,7 +67,7 @@ def _telling_edits(line: Line, givens: Sequence[Line], said: bool) -> list[str]:
         or not (remote or (estimator and not line.sentence.has(*FITTING)))
     ):
         kinds += ["number"] * (not customary)
-    if said and givens and not strangers(line, givens):
+    if said and givens and all(g.kind is Kind.DEFINITION for g in givens) and not strangers(line, givens):
         kinds.append("name")
     return kinds
 

@@ -19,6 +19,7 @@ from derive.reading import outline
 RECENT = 5  # hypotheses of each kind that one claim may draw on
 DEEPEST = 12  # definitions that one claim may unfold
 COUNT = frozenset("n")  # nearly every sum has it, so it ties nothing together
+_MOMENT = re.compile(r"(?i:var|cov|corr)(?![a-z])|(?<![A-Za-z])(E|P|Pr|V)\}? ?(_\S+ ?)?(\\[a-zA-Z]+ ?)?[(\[]|\\mathbb")
 _SHAPE = re.compile(r"(?P<names>.+?)((\\in\b|∈).*(\\mathbb|\\R\b|ℝ).*|\\text\{ is (a |square|random).*)")
 
 
@@ -192,13 +193,14 @@ class Givens:
         kept = (d for d in definitions if d.sides[1].names or d.head not in supposed)
         return self.declared([*kept, *hypotheses])
 
-    def declared(self, lines: list[Line], laws: bool = True) -> list[Line]:
+    def declared(self, lines: list[Line]) -> list[Line]:
         """With the latest shape and law of each name in them: definitions first, then in order."""
+        laws = any(line.is_law or _MOMENT.search(line.latex) for line in (self.claim, *lines))
         reach, sorts = self.reach(lines), dict[tuple[str, bool], Line]()
         for line in self.ledger.about(reach):
-            for name in _sorted_names(line) & reach if laws or not line.is_law else ():
+            for name in _sorted_names(line) & reach if laws or not _is_of_chance(line) else ():
                 if holds(line.home, self.scope) and self.readable(line):
-                    sorts.setdefault((name, line.is_law or "random" in line.left), line)
+                    sorts.setdefault((name, _is_of_chance(line)), line)
         order, last = self.ledger.order, len(self.ledger.order)
         every = dict.fromkeys([*lines, *sorts.values()])
         return sorted(every, key=lambda g: (g.kind is not Kind.DEFINITION, order.get(g, last)))
@@ -233,7 +235,7 @@ class Givens:
                 data = [goal.source.head] if goal.term != goal.source.left else []
                 fixed = self.unfolded(self.reach(point), without=[*best, *data, *goal.variables])
                 bounds = [h for h in self.supposed if not h.names & goal.variables.keys()]
-                yield self.declared([*fixed, *bounds, *point], laws=False)
+                yield self.declared([*fixed, *bounds, *point])
 
     @cached_property
     def objectives(self) -> list[Objective]:
@@ -255,6 +257,10 @@ class Givens:
             *(estimates.likelihood(f) for f in lines if f.is_law and Mark.LIKELIHOOD in heard),
         ]
         return [goal for goal in goals if goal and names & goal.variables.keys()][:3]
+
+
+def _is_of_chance(line: Line) -> bool:
+    return line.is_law or "random" in line.left
 
 
 def _sorted_names(line: Line) -> Names:

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from derive.documents.judging.lines import Line
 from derive.kernel import Exhausted, budget, spend
 from derive.reading import Unreadable, read_claim
-from derive.verifying import Status, Verdict, verify
+from derive.verifying import Cause, Status, Verdict, verify
 
 # Work is in units of about a microsecond.
-DOCUMENT, EACH_CLAIM = 8_000_000, 5_000  # a document's budget, and what each claim adds to it
-ATTEMPT = 300_000  # for one claim under one set of givens
+DOCUMENT, EACH_CLAIM = 5_000_000, 3_000  # a document's budget, and what each claim adds to it
+QUICK, THOROUGH = 30_000, 300_000  # for one trial. Nine proofs in ten take under 20,000
 CHARACTER = 20  # for reading one
 SHARES = 10  # a claim may take this many times its share of what is left
-SLOWEST = 2e-6  # seconds of CPU time for a unit, past which the clock stops the work
+SLOWEST = 2.5e-6  # seconds of CPU time for a unit, past which the clock stops the work
 
 
 class Trial(NamedTuple):
@@ -29,6 +29,10 @@ class Trial(NamedTuple):
     @property
     def failed(self) -> bool:
         return self.verdict.status is Status.REFUTED
+
+    @property
+    def was_cut_short(self) -> bool:
+        return self.verdict.cause is Cause.BUDGET
 
 
 class Verifier:
@@ -47,13 +51,19 @@ class Verifier:
         self.work -= allowed - left.work
         self.waiting -= 1
 
-    def __call__(self, latex: str, givens: Sequence[Line]) -> Trial:
+    def __call__(self, latex: str, givens: Sequence[Line], work: int = QUICK) -> Trial:
         """It raises `Exhausted` once the claim has had its share."""
         stated = list(dict.fromkeys(given.latex + given.ranges for given in givens))
         if process_time() > self.deadline:
             raise Exhausted("the document's clock has run out")
         spend(CHARACTER * sum(map(len, (latex, *stated))))
-        return Trial(givens, verify(latex, stated, self.log_base, around=self.around, work=ATTEMPT))
+        try:
+            verdict = verify(latex, stated, self.log_base, around=self.around, work=work)
+        except Exhausted:
+            raise
+        except Exception as error:  # one line must not cost a whole book its report
+            verdict = Verdict(Status.UNDECIDED, reason=f"derive has a fault here: {error!r}")
+        return Trial(givens, verdict)
 
     def fault_in(self, givens: Sequence[Line]) -> str:
         """Why the givens cannot be read, if they cannot."""

@@ -175,6 +175,7 @@ class _Walk:
             result = replace(line)
         checked = all(outcome.verdict.status is Status.PROVED for outcome in outcomes)
         rests = [given for outcome in outcomes for given in outcome.givens]
+        rests = [given for given in rests if given.kind is not Kind.DECLARATION]
         if (
             line.either
             or line.fault
@@ -184,7 +185,7 @@ class _Walk:
             return
         if not checked:
             rests += self._claim(line).givens.supposed
-        homes = [given.home for given in rests if given.kind is not Kind.DECLARATION]
+        homes = [given.home for given in rests]
         if result.sides[1].names:
             values = (given for given in rests if given.kind is Kind.VALUE)
             homes += (enclosing(value.sentence.scope, Extent.CASE) for value in values)
