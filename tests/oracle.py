@@ -251,7 +251,7 @@ def _meet(world, equations, rng):
     raise Undefined
 
 
-def check_theorem(theorem, wanted=3, seed=0, vacuous=False):
+def check_theorem(theorem, wanted=3, seed=0, vacuous=False, witness=None):
     """Assert that the theorem holds at random points that meet its context. Returns how many.
 
     It fails if it meets none, unless the caller counts those cases itself.
@@ -287,5 +287,9 @@ def check_theorem(theorem, wanted=3, seed=0, vacuous=False):
             met += 1
         if met == wanted:
             break
+    if witness and not met:  # such givens as Σx² = 0 are met by no random point
+        world = World(witness.point, givens, draw=lambda cell: 1)
+        assert all(map(world.holds, (*context.hypotheses, *context.conditions, theorem.statement)))
+        met = 1
     assert met or vacuous, f"no point meets the context of {theorem}"
     return met

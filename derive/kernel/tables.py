@@ -31,6 +31,7 @@ class Tables:
         self.closed: dict[Atom, str] = {}  # the word that an atom is
         self._windows: dict[tuple[Sym, int], Matrix] = {}
         self._letters: dict[object, str] = {}
+        self._units: dict[tuple[Term, str], Poly] = {}
         self._diagonals: list[str] = []
 
     def indices(self, rows: Form, columns: Form, free: frozenset[Sym]) -> tuple[Term, Term]:
@@ -54,7 +55,10 @@ class Tables:
 
     def unit(self, place: Term, size: Form) -> Poly:
         """The column that is 1 at one place, and 0 elsewhere."""
-        return self.letter(lambda i, _: call("delta", i, place), size, self.one, place.free)
+        if (key := (place, size.key)) not in self._units:
+            cell = lambda i, _: call("delta", i, place)  # noqa: E731
+            self._units[key] = self.letter(cell, size, self.one, place.free)
+        return self._units[key]
 
     def letter(
         self, cell: Cells, rows: Form, columns: Form, free: frozenset[Sym], name: Term | None = None

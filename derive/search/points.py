@@ -103,7 +103,8 @@ class Points:
 
     def witness(self) -> Witness | None:
         first = self._trials(
-            [3, 4, 2, 1, 6, 13, *self._large], (5, 4, 0, 1) if self._given_counts else (0, 5, 4, 1)
+            [*[2] * bool(self._designer.matrices), 3, 4, 2, 1, 6, 13, *self._large],
+            (5, 4, 0, 1) if self._given_counts else (0, 5, 4, 1),
         )
         is_design = self._counts and sum(fact.op == "=" for fact in self.context.facts) > 2
         designed = self._trials([4] if is_design else [], [KINDS.index(CONTRASTS)])

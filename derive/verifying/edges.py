@@ -80,7 +80,7 @@ def _has_edges(statement: Relation, context: Context) -> bool:
     cores = [context.meaning.relation(statement), *context.facts]
     if subterms(Derivative, *written):
         calls = {part.name for part in subterms(Call, *cores)}
-        if calls & {"abs", "delta"} or subterms(Product, *cores):
+        if calls & {"abs", ">"} or subterms(Product, *cores):
             return True
     binders = subterms(Binder, *cores)
     whole = context.counts.union(b.over.index for b in binders)

@@ -26,7 +26,7 @@ def test_true_claims_are_proved(line):
         assert isinstance(proof, Proof)
         world = World(proof.witness.point, read.givens, draw=lambda unread: 1)
         assert all(map(world.holds, (*proof.theorem.context.hypotheses, statement)))
-        check_theorem(proof.theorem, wanted=1)
+        check_theorem(proof.theorem, wanted=1, witness=proof.witness)
 
 
 @pytest.mark.parametrize("line", cases("false.txt"))
