@@ -1,6 +1,7 @@
 """A project: the folder that its files have to lie in, and what its `derive.toml` says."""
 
 import os
+import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,9 +59,9 @@ def _upwards(folder: Path) -> list[Path]:
 
 def _read(path: Path) -> Settings:
     try:
-        table = tomllib.loads(read_text(path, MAX_BYTES))
+        table = tomllib.loads(re.sub(r"\r\n?", "\n", read_text(path, MAX_BYTES)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = "; put LaTeX in single quotes" if "\\" in str(error) else ""
+        hint = "; put LaTeX in single quotes" if re.search("[Ee]scape|hex", str(error)) else ""
         raise DeriveError(f"{path}: {error}{hint}") from None
     lists, texts = {}, {}
     for key, value in table.items():
@@ -70,8 +71,8 @@ def _read(path: Path) -> Settings:
             value = str(value)
         items = value if isinstance(value, list) and key in _LISTS else [value]
         if not all(isinstance(item, str) and item for item in items):
-            kind = "a list of strings" if key in _LISTS else "a string"
-            raise DeriveError(f"{path}: {key} has to be {kind}, none of them empty")
+            kind = "a list of strings that are" if key in _LISTS else "a string that is"
+            raise DeriveError(f"{path}: {key} has to be {kind} not empty")
         if any(escape in item for item in items for escape in "\b\t\f\r"):  # as "\beta" gives
             raise DeriveError(f"{path}: {key} has a control character; put LaTeX in single quotes")
         if key in _LISTS:

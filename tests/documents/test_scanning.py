@@ -92,6 +92,10 @@ def shown(path, text):
         (r"\[ a = b \quad where \quad c = d \] \[ e = f \; \forall x \]", "a=b c=d e=f"),
         (r"$E = 40 \text{ kJ} = \qty{4e4}{\joule\per\mole}$ $x = 0 \text{ für } y = 1$", r"E=40\text{kJ}=4\times10^{4}\,\mathrm{J\,mol^{-1}} x=0 y=1"),
         (r"$2x = 4 \rightarrow x = 2$ $a = b \to c$ $d = e \sim N$ $f \propto g = h$", "2x=4 x=2 a=b→c d=e∼N f∝g=h"),
+        (r"$a = b - 2<x,y>$ $m < < n = 1$ $K =$ gain $\le$", r"a=b-2\langlex,y\rangle m≪n=1"),
+        (r"$a = 0 \wedge b = 0$ $c = d \overset{p}{\to} e = f$", "a=0 b=0 c=d→e=f"),
+        (r"\def\g{\ensuremath{\,|\,}} $E_{}[a \g b] = 1 \text{, var} = 2$", r"E[a\,|\,b]=1 \text{var}=2"),
+        (r"\begin{align} a &= b & (\text{why}) \\ &= c & \pmod 2 \end{align}", r"a=b=c\pmod2"),
         (r"$X \overset{d}{=} Y$ $<x> = \left< y \right>$ $a \not= b$", r"X∼Y \langlex\rangle=\left\langley\right\rangle a≠b"),
     ],
 )  # fmt: skip
@@ -226,6 +230,8 @@ def test_files_as_windows_saves_them(encoding, newline, tmp_path):
         (r"\def\a{\a} $x = \a$ $y = 1$", "calls itself"),
         (r"\def\a{x\b}\def\b{\a\a} $x = \a$ $y = 1$", "calls itself"),
         (r"\def\a#1{\a{#1#1}} $x = \a{z}$ $y = 1$", "calls itself"),
+        (r"\[ \mybox{x = 1} \] $y = 1$", "round a whole relation"),
+        ("$x = " + "{" * 200 + "}" * 200 + "$ $y = 1$", "nested"),
         ("$x = 1 and so on\n\n$y = 1$", "never closed"),
     ],
 )

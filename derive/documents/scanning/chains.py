@@ -1,6 +1,7 @@
 """The chains of relations in a formula, across its rows and apart from its remarks."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -8,8 +9,8 @@ from derive.documents.scanning.items import Chain, Joint, Side
 from derive.documents.scanning.passages import Formula, directive
 from derive.documents.scanning.pieces import SPREAD, STOPS, Piece, held, pieces
 from derive.documents.scanning.signs import ALIKE, IMPLIES, LESSER, OPERATORS, SIGNS
-from derive.documents.scanning.tidying import BLANKS, CONNECTIVE, REMARK, ROW, TAB, WORDS, tidy
-from derive.documents.scanning.tokens import Token, lex, nesting, spell
+from derive.documents.scanning.tidying import BLANKS, CONNECTIVE, ROW, TAB, tidy
+from derive.documents.scanning.tokens import REMARK, WORDS, Token, lex, nesting, spell
 from derive.documents.scanning.typography import GAP, plain
 
 MAX_NESTING = 100
@@ -18,7 +19,8 @@ _NUMBER = r"(?:\d{1,3}(?:[.-]\d{1,3})*[a-z']?|\*+|\\(?:star|ast|dagger))"
 _LABEL = re.compile(rf"[(\[]?(?:{_NUMBER}|[a-h]|[ivxIV]{{1,4}})\)|\[\d+\]")
 _SPACE = r"(?: ?(?:\\[ ;]|~))+ ?"
 _LABEL_BEFORE = re.compile(rf"^(?:{_LABEL.pattern}|\d+\.){_SPACE}")
-_LABEL_AFTER = re.compile(rf"(?:{_SPACE}|(?: ?(?:\\[lc]?dots|\.\.\.|--)[-.]*)+ ?)\({_NUMBER}\)$")
+_LEADER = r"\\[ ;]|~|\\[lc]?dots"
+_LABEL_AFTER = re.compile(rf"(?:{_LEADER}|\.\.\.|--)(?:{_LEADER}|[-. ])*+\({_NUMBER}\)$")
 _REOPENED = re.compile(r"\\right\.((?:(?!\\left|\\right).){0,40})\\left\. ?")
 _LEADS_ON = re.compile(r"\W*(and|or|where|with|so|otherwise|else)\b")
 _SIGN_NAMES = LESSER | {ALIKE: "∼"}
@@ -45,6 +47,9 @@ def chains(formula: Formula) -> Iterator[str | Chain]:
             joint = Joint.ROW if piece.new_row else Joint.BESIDE
             joint = Joint.IMPLIES if IMPLIES in piece.between else joint if found else Joint.FIRST
             sides = _sides(piece.tokens)
+            if not sides[-1].latex:
+                yield f" {spell(piece.tokens)} "
+                continue
             found.append(Chain(sides, formula.display, _hidden(sides, formula.display), joint))
             yield found[-1]
     _mark(found, formula, tokens)
@@ -79,13 +84,14 @@ def _mark(found: list[Chain], formula: Formula, tokens: list[Token]) -> None:
     for side in sides:
         if formula.drawn or side.remark == "?":
             side.directive = "skip"
+    typed = {token.place for token in tokens if token.text not in BLANKS}
+    lines = sorted({side.place.line for side in sides})
+    marks = {}
     for mark in (directive(token) for token in formula.tokens if token.text[0] == "%"):
-        earlier = [side for side in sides if side.place.line <= mark.place.line]
-        typed = any(t.place == mark.place and t.text not in BLANKS for t in tokens)
-        marked = sides[len(earlier) - typed :]
-        for side in sides:
-            if marked and side.place == marked[0].place:
-                side.directive = mark.word
+        k = bisect_right(lines, mark.place.line) - (mark.place in typed)
+        marks |= dict.fromkeys(lines[max(k, 0) : max(k, 0) + 1], mark.word)
+    for side in sides:
+        side.directive = marks.get(side.place.line, side.directive)
 
 
 def _spoken(piece: Piece, later: bool) -> str:
@@ -217,7 +223,7 @@ def _glue(target: Piece, piece: Piece) -> str | None:
     if TAB in between:
         return None
     if GAP in between:  # whether this is a product is for the reader to say
-        return None if piece.relates or first in "(|[" else GAP + " "
+        return None if piece.relates or first[-1] in "(|[" else GAP + " "
     return r"\;"
 
 
@@ -239,6 +245,11 @@ def _signs(tokens: list[Token]) -> list[int]:
     return signs if signs[:1] == [0] or any(tokens[k].text in SIGNS for k in signs) else []
 
 
+def _unlabelled(latex: str) -> str:
+    label = _LABEL_AFTER.search(latex, max(0, len(latex) - 200))
+    return latex[: label.start()].rstrip() if label else latex
+
+
 def _sides(tokens: list[Token]) -> list[Side]:
     starts = [-1, *_signs(tokens)]
     sides = []
@@ -247,7 +258,9 @@ def _sides(tokens: list[Token]) -> list[Side]:
         run = _trimmed([token for token in tokens[start + 1 : end] if token.text[0] != REMARK])
         remarks = (token.text[1:] for token in tokens[start + 1 : end] if token.text[0] == REMARK)
         latex = _REOPENED.sub(r"\1", spell(run))
-        latex = _LABEL_AFTER.sub("", latex) if sign else _LABEL_BEFORE.sub("", latex)
+        latex = _unlabelled(latex) if sign else _LABEL_BEFORE.sub("", latex)
         place = (run or [tokens[max(start, 0)]])[0].place
         sides.append(Side(_SIGN_NAMES.get(sign, sign), latex, place, remark=" ".join(remarks)))
+    while sides[1:] and not sides[-1].latex:  # as in `$K =$ the gain`
+        sides.pop()
     return sides

@@ -118,7 +118,9 @@ def _joint(first: Formula, between: list[Passage], second: Formula) -> str | Non
         return None
     if said:
         return said if inline and said in "=+<>≈" else None
-    goes_on = SPELT.get(end) in SIGNS or end in OPERATORS - {"*", r"\ast"} or start in OPERATORS
+    goes_on = (
+        SPELT.get(end) in SIGNS - {">"} or end in OPERATORS - {"*", r"\ast"} or start in OPERATORS
+    )
     return (" " if inline else ROW) if goes_on and not (inline and start == "-") else None
 
 

@@ -4,6 +4,8 @@ import re
 
 from derive.documents.scanning.items import Block
 
+MAX_BLOCKS = 50  # inside each other
+
 DISPLAYS = (
     r"(?:equation|(?:fl|x)?align(?:ed)?(?:at)?|gather(?:ed)?|split|multlined?|(?:IEEE|sub)?eqnarray"
     r"|displaymath|dmath|empheq|(?:sub)?numcases)\*?"

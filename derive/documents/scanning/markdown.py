@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from derive.documents.scanning import preambles
-from derive.documents.scanning.environments import block_of
+from derive.documents.scanning.environments import MAX_BLOCKS, block_of
 from derive.documents.scanning.items import Block, Place
 from derive.documents.scanning.macros import Macros
 from derive.documents.scanning.spans import display, spans, verbatim
@@ -185,6 +185,7 @@ class Markdown:
         yield Token(PARAGRAPH, self.place)
 
     def _begin(self, container: _Container) -> Iterator[Token]:
+        yield from self._close(MAX_BLOCKS - 1)
         self.open.append(container)
         if container.kind:
             yield Token(rf"\begin{{{container.kind}}}", self.place)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from derive.documents.scanning.environments import DISPLAYS, DRAWINGS, TABLES, block_of
+from derive.documents.scanning.environments import DISPLAYS, DRAWINGS, MAX_BLOCKS, TABLES, block_of
 from derive.documents.scanning.items import (
     Begin,
     Block,
@@ -16,11 +16,9 @@ from derive.documents.scanning.items import (
     Heading,
     Table,
 )
-from derive.documents.scanning.spans import DISPLAY, END, INLINE, VERBATIM
-from derive.documents.scanning.tokens import PARAGRAPH, Stream, Token, spell
+from derive.documents.scanning.spans import DISPLAY, END, INLINE
+from derive.documents.scanning.tokens import PARAGRAPH, VERBATIM, Stream, Token, spell
 from derive.errors import DeriveError
-
-MAX_BLOCKS = 100  # inside each other
 
 
 @dataclass
@@ -49,7 +47,7 @@ _ASIDES = {r"\footnote", r"\footnotetext", r"\caption", r"\marginpar", r"\sideno
 _REFERENCES = re.compile(r"\\((eq|auto|page|[cC])?ref|cite[a-z]*|texttt)")
 _NOT_WORDS = re.compile(
     r"\\(label|index|[vh]space|includegraphics|(text)?color|bibliography(style)?|(this)?pagestyle"
-    r"|(?P<two>set(counter|length)|addtocounter|multicolumn)|cline|cmidrule)"
+    r"|(?P<two>set(counter|length)|addtocounter|newcolumntype|multicolumn)|cline|cmidrule)"
 )
 _CHARACTERS = {"{": "", "}": "", "~": " ", r"\ldots": "…", r"\dots": "…", r"\ss": "ß"}
 _CHARACTERS |= {"\\" + c: c for c in "%&$#_{}"} | {"\\" + c: "" for c in "'`\"^~-/"}
@@ -146,8 +144,7 @@ class _Reader:
         yield from self._begin(end, block_of(name), token)
 
     def _begin(self, end: str, kind: Block | Break | None, token: Token) -> Iterator[Passage]:
-        if len(self.open) >= MAX_BLOCKS:
-            yield from self.close(MAX_BLOCKS - 1)
+        yield from self.close(MAX_BLOCKS - 1) if len(self.open) >= MAX_BLOCKS else ()
         self.open.append((end, kind))
         self._look_round()
         if isinstance(kind, Block):

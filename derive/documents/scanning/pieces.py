@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from derive.documents.scanning.signs import IMPLIES, LESSER, OPERATORS, SIGNS
-from derive.documents.scanning.tidying import ASIDE, BLANKS, REMARK, ROW, SPACES, TAB, WORDS
-from derive.documents.scanning.tokens import Token
+from derive.documents.scanning.tidying import ASIDE, BLANKS, ROW, SPACES, TAB
+from derive.documents.scanning.tokens import REMARK, WORDS, Token
 from derive.documents.scanning.typography import GAP
 
 STOPS = {",", ";", ":", ".", "?", "，", "。", "；", "："}
@@ -16,6 +16,7 @@ SPREAD = r"\;\;"  # a run of spaces, which parts two relations but not two facto
 _SIZE = r"(?:\\left|\\right|\\[bB]igg?[lr]?)?"
 _OPENS = re.compile(rf"{_SIZE}(?:[(\[]|\\(?:\{{|langle|lbrace|lbrack))")
 _CLOSES = re.compile(rf"{_SIZE}(?:[)\]]|\\(?:\}}|rangle|rbrace|rbrack))")
+_NO_TERM = {ROW, ",", *SIGNS, *OPERATORS - {"-", "−"}}
 _FOR_ALL = {r"\forall", "∀"}
 
 
@@ -149,15 +150,15 @@ def _spread(tokens: list[Token]) -> list[Token]:
 
 
 def _angled(tokens: list[Token]) -> list[Token]:
-    """A `<` with nothing on its left, which a `>` then closes, is an angle bracket."""
-    tokens, opened, before = list(tokens), None, ROW
-    for k, (text, place, _) in enumerate(tokens):
-        if text == ">" and opened is not None:
-            tokens[opened] = tokens[opened]._replace(text=r"\langle")
-            tokens[k], opened = Token(r"\rangle", place), None
-        elif text == "<" and (before in (ROW, "(") or before in SIGNS or before in OPERATORS):
-            opened = k
-        elif text in SIGNS or text == ROW:
-            opened = None
-        before = tokens[k].text if text not in BLANKS - {ROW} else before
+    """`<` and `>` are angle brackets if one of them has no term on its outer side."""
+    tokens = list(tokens)
+    seen = [k for k, token in enumerate(tokens) if token.text not in BLANKS - {ROW}]
+    texts = [ROW, *(tokens[k].text for k in seen), ROW]
+    signs = [j for j, text in enumerate(texts) if text in SIGNS or text == ROW]
+    for i, j in pairwise(signs):
+        if (texts[i], texts[j]) == ("<", ">") and (
+            texts[i - 1] in _NO_TERM | {"(", "-"} or texts[j + 1] in _NO_TERM | {")", "^"}
+        ):
+            for at, bracket in (seen[i - 1], r"\langle"), (seen[j - 1], r"\rangle"):
+                tokens[at] = tokens[at]._replace(text=bracket)
     return tokens

@@ -14,9 +14,10 @@ from derive.documents.settings import FILE
 from derive.errors import DeriveError
 from derive.files import read_text
 
-# Where Quarto, Jupyter Book, MyST, bookdown, MkDocs and Sphinx keep their settings.
-_SITES = ("_quarto.yml", "_quarto.yaml", "_metadata.yml", "_config.yml", "myst.yml", "_output.yml",
-          "mkdocs.yml", "conf.py", "index.Rmd")  # fmt: skip
+# Where Quarto, Jupyter Book, MyST, bookdown, MkDocs, Sphinx, Jekyll and Hugo keep their settings.
+_SITES = ("_quarto.y*ml", "_metadata.yml", "_config.yml", "myst.yml", "_output.yml", "index.Rmd",
+          "mkdocs.yml", "conf.py", "_includes/*.html", "_layouts/*.html",
+          "layouts/partials/*.html")  # fmt: skip
 _HEADERS = re.compile(
     r"header-includes|include-(in-header|before(-body)?)|in_header|before_body|preamble"
     r"|extra_javascript|metadata-files"
@@ -42,7 +43,8 @@ def of_project(path: Path, macros: Macros, is_latex: bool) -> None:
     if is_latex:
         _of_main_file(path, macros)
     else:
-        for site in (f / name for f in reversed(settings.folders(path)) for name in _SITES):
+        folders = reversed(settings.folders(path))
+        for site in (site for f in folders for name in _SITES for site in sorted(f.glob(name))):
             if site.is_file() and settings.holds(site) and site.resolve() != path.resolve():
                 with suppress(DeriveError):
                     _of_file(site, macros)

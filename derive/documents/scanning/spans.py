@@ -10,9 +10,8 @@ from derive.documents.scanning.definitions import DEFINING
 from derive.documents.scanning.environments import ARRAYS, DISPLAYS
 from derive.documents.scanning.items import Place
 from derive.documents.scanning.macros import Macros
-from derive.documents.scanning.tokens import PARAGRAPH, Token, lex, with_percentages
+from derive.documents.scanning.tokens import PARAGRAPH, VERBATIM, Token, lex, with_percentages
 
-VERBATIM = "\N{REVERSED PRIME}"  # starts a token that is shown as it is, and says nothing
 DISPLAY, INLINE, END = r"\$[", r"\$(", r"\$)"  # no formula can hold these
 
 _COMPUTED = r"`(?:r|\{\w+\})\s[^`]{1,500}`"

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Iterator
 from itertools import groupby
+from pathlib import Path
 
 from derive.documents.scanning.environments import ARRAYS, DISPLAYS
-from derive.documents.scanning.items import DEFINES, SETS
+from derive.documents.scanning.items import DEFINES, SETS, Place
 from derive.documents.scanning.signs import ALIKE, IMPLIES, LESSER, OPERATORS, SIGNS, SPELT
-from derive.documents.scanning.tokens import Stream, Token, spell
-from derive.documents.scanning.typography import BOX, GAP
+from derive.documents.scanning.tokens import BOX, REMARK, WORDS, Stream, Token, spell
+from derive.documents.scanning.typography import GAP
 
 ROW, TAB = r"\\", "&"
-WORDS = "\N{PILCROW SIGN}"  # starts a token of prose
-REMARK = "\N{SECTION SIGN}"  # starts what is written over the sign before it
 ASIDE = WORDS + " "  # starts a line of text between two rows
 SPACES = {"\\ ", "~", r"\;", r"\enspace", r"\thickspace"}
 BLANKS = SPACES | {" ", r"\,", r"\:", r"\!", r"\>", GAP, TAB, ROW}
@@ -24,8 +23,9 @@ _FENCES = re.compile(r"\\(left|right|middle|[bB]igg?[lrm]?)")
 _FONTS = {r"\mathbf", r"\boldsymbol", r"\bm", r"\pmb", r"\mathrm", r"\mathit", r"\mathsf"}
 _WRAPPERS = {BOX, r"\lefteqn", r"\shoveleft", r"\shoveright", r"\mathrel", r"\mathbin", r"\mathop",
              r"\underline", r"\smash", r"\mathclap", r"\mathrlap", r"\mathllap"}  # fmt: skip
+_EDGE = Token("|", Place(Path()))  # which keeps the spaces at either end of a text
 _OVER = (r"\overset", r"\stackrel", r"\underset")
-_LONGER_SIGN = re.compile(r"<=>|==>|::=|[:=<>]=|=[:>]|->|<<|>>|\\(?:not|colon|vcentcolon) ?=")
+_LONGER_SIGN = re.compile(r"<=>|==>|::=|[:=<>]=|=[:>]|->|< ?<|> ?>|\\(?:not|colon|vcentcolon) ?=")
 _CONNECTIVES = (
     r"and|or|so|thus|hence|then|therefore|where|with|for|if|iff|when|since|because|as|by|let|gives"
     r"|i\.e|at|provided|whence|using|from|but|unless|otherwise|else|vs|versus|s\.t|subject|such"
@@ -69,7 +69,10 @@ def _top_level(token: Token, stream: Stream, before: str, depth: int) -> Iterato
     elif text == r"\intertext":
         yield from [ROW, ASIDE, *_spoken(stream.argument(), depth), ROW]
     elif text in (r"\text", r"\textbf"):
-        yield _text(text, stream.argument(), before, stream.peek())
+        words = Stream(stream.argument())
+        if words.take(",") and before[0] != WORDS:
+            yield (before := ",")
+        yield _text(text, list(words), before, stream.peek())
     elif text in _OVER:
         yield from _annotated(text, stream, depth)
     elif text == "{" or text in _WRAPPERS or (text in _FONTS and stream.peek() == "{"):
@@ -115,6 +118,8 @@ def _group(command: str, group: list[Token], argument: bool, depth: int) -> Iter
             tokens = list(run)
             bold = Token(f"{name}{{{spelt(tokens)}}}", tokens[0].place)
             yield from tokens if apart or not spelt(tokens) else [bold]
+    elif inside and not name and all(t.text[0] in (WORDS, " ") for t in inside):
+        yield from inside
     elif _relates(inside) or command == r"\lefteqn" or spelt(inside) in {":", *OPERATORS}:
         yield from inside if not argument or _relates(inside) else [f"{{{spelt(group)}}}"]
     elif spelt(group) or argument:
@@ -192,7 +197,7 @@ def _spoken(line: list[Token], depth: int) -> Iterator[Token]:
 
 def _text(command: str, group: list[Token], before: str, after: str) -> str:
     """`\\text{ and }` is prose. `\\text{SSE}` is a name, and `\\text{ kJ}` a unit."""
-    said, name = _prose(group), f"{command}{{{spelt(group)}}}"
+    said, name = _prose(group), f"{command}{{{spelt([_EDGE, *group, _EDGE])[1:-1]}}}"
     word = said.strip()
     if not word:
         return name if re.search(r"\\[a-zA-Z%]", spelt(group)) else "\\ "

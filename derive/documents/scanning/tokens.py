@@ -7,6 +7,11 @@ from typing import NamedTuple
 from derive.documents.scanning.items import Place
 
 PARAGRAPH = r"\par"
+# Unicode keeps these for a program's own use, and `lex` lets none of them in.
+VERBATIM = "\ufdd0"  # starts code, which is shown as it is and says nothing
+WORDS = "\ufdd1"  # starts prose in a formula
+REMARK = "\ufdd2"  # starts what is written over a sign or beside a row
+BOX = "\ufdd3"  # stands before a group that is no command's argument
 
 _TOKEN = re.compile(
     r"""(?P<word> [\w.,]+ )
@@ -19,7 +24,7 @@ _TOKEN = re.compile(
           | \\(?:url|href|path|lstinline(?:\[[^][\n]*\])?|mintinline\{\w+\})\{[^{}\n]*\}
           | \\(?:verb\*?|lstinline(?:\[[^][\n]*\])?)(?P<fence>[^\w\s])[^\n]*?(?:(?P=fence)|$) )
       | (?P<directive> %++[ \t]*derive:[^\n]* )
-      | (?P<comment> %[^\n]* )
+      | (?P<comment> %[^\n]* | [\ufdd0-\ufdef] )
       | \\[a-zA-Z@]+ | \\. | \$\$ | .""",
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 
 from derive.documents.scanning.items import Place
-from derive.documents.scanning.tokens import PARAGRAPH, Stream, Token, lex, spell
+from derive.documents.scanning.tokens import BOX, PARAGRAPH, Stream, Token, lex, spell
 
 GAP = r"\quad"
-BOX = "\N{BALLOT BOX}"  # before a group that is no command's argument
 TEXTS = {r"\text", r"\textrm", r"\textup", r"\textnormal", r"\textsf", r"\texttt", r"\textit",
          r"\textbf", r"\textsc", r"\emph", r"\mbox", r"\hbox"}  # fmt: skip
 
@@ -34,6 +33,7 @@ _ALIASES = {r"\bold": r"\mathbf", r"\symbf": r"\mathbf", r"\Bbb": r"\mathbb", r"
             r"\space": "\\ ", r"\ensuremath": BOX, r"\boxed": BOX, r"\Aboxed": BOX}  # fmt: skip
 _PLAIN_TEX = {r"\eqalign": "aligned", r"\eqalignno": "aligned", r"\displaylines": "gathered",
               r"\cases": "cases", r"\matrix": "matrix", r"\pmatrix": "pmatrix"}  # fmt: skip
+_TAKES_ONE = re.compile(r"[_^]|\\((wide)?(hat|tilde)|bar|overline|vec|dot|sqrt|math[a-z]+|bm)")
 _EMPTY = re.compile(r"\{\}")
 _LENGTH = re.compile(r" ?(-?) ?([\d.]+) ?(pt|mm|cm|ex|em|in|mu|px)")
 _EMS = {"pt": 0.1, "px": 0.07, "mm": 0.28, "cm": 2.8, "ex": 0.43, "em": 1, "in": 7.2, "mu": 1 / 18}
@@ -54,11 +54,13 @@ def plain(tokens: list[Token]) -> Iterator[Token]:
     """Mathematics inside a box of text comes out of it, so `\\text` holds only words."""
     stream, text = Stream(tokens), ""
     for token in stream:
-        script, (text, place, _) = text in ("_", "^"), token
+        script, (text, place, _) = bool(_TAKES_ONE.fullmatch(text)), token
         if text in ("_", "^") and stream.match(_EMPTY, 2):
             text = "}"
         elif text[0] != "\\" and text not in _ALIASES:
             yield token
+        elif text == r"\ensuremath" and not script:  # which makes no group
+            stream.put_back(stream.argument())
         elif text in _UNSEEN:
             stream.skip(_UNSEEN[text]) if _UNSEEN[text] else None
         elif text in (r"\displaybreak", r"\pagebreak", r"\allowdisplaybreaks", r"\bbox"):
