@@ -45,6 +45,12 @@ def read_operation(reader: "Reader", atom: Atom) -> Term:
     body = reader.term(atom.parts[0], atom.end)
     if atom.text == "∫":
         return _integral(reader, atom, body)
+    usual = sorted(name for name in {n.base for n in body.free} if name in "xβθw")
+    if not atom.below and atom.text.startswith("arg") and len(usual) == 1:
+        reader.scope.choices.doubt("variable", atom.text)
+        variables = tuple(name for name in body.free if name.base == usual[0])
+        if not variables[1:]:
+            return _EXTREMES[atom.text](variables, (body,))
     if atom.above or atom.mark or not atom.below:
         raise Unreadable(f"write the variable below {atom.text}", atom.at)
     return (_limit if atom.text == "lim" else _extreme)(reader, atom, body)
@@ -92,12 +98,12 @@ def _extreme(reader: "Reader", atom: Atom, body: Term) -> Term:
     """Below it stand names, each perhaps with its bounds or its set."""
     variables, events = dict[Sym, None](), list[Term]()
     pieces = split(atom.below, (",", ":"))[0]
-    if len(pieces) == 1 and pieces[0][0].is_bracket:  # (a, b) ∈ ℝ²
+    if len(pieces) == 1 and pieces[0] and pieces[0][0].is_bracket:  # (a, b) ∈ ℝ²
         rest = label(pieces[0][1:])
         pieces = split(pieces[0][0].parts[0], ",")[0] if rest[:2] in ("", "∈ℝ") else pieces
     for piece in pieces:
         sides, signs = split(piece, {*COMPARISONS, "∈"})
-        named = sides[len(sides) > 2 or label(sides[0])[:1].isdecimal()]
+        named = sides[len(sides) > 2 or (bool(signs) and label(sides[0])[:1].isdecimal())]
         if len(named) == 1 or not variables:
             variables[_variable(reader, named, atom.at)] = None
         if [sign.text for sign in signs] == ["∈"]:
@@ -112,7 +118,7 @@ def _cases(reader: "Reader", table: Atom) -> Term:
     args: list[Term] = []
     lines = cells(table)
     for line in lines:
-        row = tuple(atom for cell in line for atom in (*cell, table.beside("sign", "if")))
+        row = tuple(atom for cell in line if cell for atom in (*cell, table.beside("sign", "if")))
         cut = next(k for k, atom in enumerate(row) if atom.sign in ("if", "else", ",", r"\quad"))
         when = tuple(atom for atom in row[cut:] if atom.sign not in ("if", r"\quad"))
         when = when[1:] if label(when[:1]) == "," else when

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
-from derive.reading.atoms import Atom, Row, spelling, split, walk
+from derive.reading.atoms import Atom, Row, rows_in, spelling, split, walk
 from derive.reading.layout import layout
 from derive.reading.limits import Unreadable, check_depth, within
 from derive.reading.vocabulary import RELATIONS
+from derive.terms.caching import cached
 
 _CODES = {"if": "?", r"\quad": "~"}
 _NUMBERED = re.compile(r"\(\{[\d.]+[a-z]?\}")  # the spelling of an equation's number
@@ -54,6 +55,16 @@ class Formula:
     @property
     def sides(self) -> list[Row]:
         return [side for clause in self.clauses for side in clause.sides]
+
+    @cached
+    def atoms(self) -> list[Atom]:
+        """At any depth."""
+        return [atom for side in self.sides for atom in walk(side)]
+
+    @cached
+    def rows(self) -> list[Row]:
+        """The sides, and each row inside them but for subscripts."""
+        return [row for side in self.sides for row in rows_in(side)]
 
 
 @lru_cache(maxsize=4096)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from derive.reading.atoms import Atom, Row, is_binary, with_next
 from derive.reading.conventions import MARGINS, ROW_LETTERS
 from derive.reading.limits import Unreadable
-from derive.reading.tokens import Token
 from derive.reading.vocabulary import COMBINING, FUNCTION_NAMES, LABELS, RELATIONS, SEPARATORS
 from derive.terms.names import ACCENTS
 
@@ -28,15 +27,16 @@ def scripted(atom: Atom, mark: str, script: Row, end: int) -> Atom:
             # Only the last of `{SS}_x` or `{mx}_i` has the subscript, but a power could be of all.
             last = inside[-1]
             own = last.end > atom.end or last.text == "e"  # `{kq}_e^2` and `{Ae}^x`
+            own |= len(inside) == 2 and last.is_bracket and inside[0].operator  # {E[X]}^2
             own |= last.bold or script[0].text in ("⊤", "T", "'")
             if mark == "^" and not (own or all(a.is_letter and a.text.isupper() for a in inside)):
                 raise Unreadable(_HIDDEN, atom.at)
             return replace(atom, parts=((*inside[:-1], scripted(last, mark, script, end)),))
-        if mark == "^" and inside[0].above and not _is_raised_row(inside[0]):
+        if mark == "^" and inside[0].above and not (_is_raised_row(inside[0]) and _is_mark(script)):
             atom = replace(atom, text="(")
         else:
             return scripted(replace(inside[0], at=atom.at, spaced=atom.spaced), mark, script, end)
-    if mark == "^" and (script[0].sign == "'" or _is_raised_row(atom)) and atom.above:
+    if mark == "^" and atom.above and _is_mark(script):
         return replace(atom, above=atom.above + script, end=end)  # A^{-1}' and {x^{(i)}}^T
     if mark == "^" and atom.kind != "big" and atom.sign != "∫" and not atom.above:
         label, script = _raised_label(atom, script)
@@ -53,6 +53,10 @@ def scripted(atom: Atom, mark: str, script: Row, end: int) -> Atom:
     if atom.kind == "number" and atom.text in ("0", "1"):  # 1_n
         atom = replace(atom, kind="name", bold=True)
     return replace(atom, below=script, end=end)
+
+
+def _is_mark(script: Row) -> bool:
+    return len(script) == 1 and script[0].text in ("'", "⊤", "T")
 
 
 def _is_raised_row(atom: Atom) -> bool:
@@ -112,18 +116,18 @@ def accented(accent: str, row: Row, at: int, end: int) -> Atom:
     raise Unreadable(f"a {accent} can stand only on a name", at)
 
 
-def upright(row: Row, command: Token) -> Row:
+def upright(row: Row, command: str) -> Row:
     """In `\\mathrm` and `\\text`, letters side by side are one word."""
     words: list[Atom] = []
     for atom in row:
         last = words[-1] if words else None
-        gap = bool(atom.spaced) and command.text == r"\text"
+        gap = bool(atom.spaced) and command == r"\text"
         if last and _joins(last, atom, gap):
             text = last.text + " " * gap + atom.text
             words[-1] = replace(atom, kind="name", text=text, at=last.at, spaced=last.spaced)
         else:
             words.append(atom)
-    return tuple(_word(atom, command.text == r"\operatorname") for atom in words)
+    return tuple(_word(atom, command == r"\operatorname") for atom in words)
 
 
 def _joins(last: Atom, atom: Atom, gap: bool) -> bool:

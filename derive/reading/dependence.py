@@ -97,6 +97,14 @@ def with_dependents(claims: list[Relation], givens: list[S]) -> tuple[list[Relat
     for slope in slopes:
         if isinstance(slope.body, Sym) and slope.body not in defined | _variables(slopes):
             by.setdefault(slope.body, set()).update(slope.variables)
+    bodies = {slope.body for slope in slopes}
+    for variables in by.values():
+        variables.update(
+            v
+            for s in slopes
+            for v in s.variables
+            if isinstance(v, Sym) and v not in bodies | defined
+        )
     functions: dict[Term, Term] = {
         name: Apply(name, tuple(sorted(variables, key=str)))
         for name, variables in by.items()

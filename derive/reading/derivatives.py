@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from derive.reading.atoms import Atom, Row
 from derive.reading.conventions import STATE, VARIABLES
-from derive.reading.heads import name_of
+from derive.reading.heads import name_of, squared
 from derive.reading.limits import MAX_DEPTH, Unreadable
 from derive.reading.reaches import unjoined
 from derive.reading.scope import Scope
@@ -130,8 +130,10 @@ def _at_arguments(
     }
     if len(places := exact or places) != len(plain):
         raise Unreadable("write the point below a bar, as in |_{x=a}", found.variables[0].at)
-    if any(isinstance(variable, Pow) for variable in variables):
-        raise Unreadable(f"define {body.name} first", found.variables[0].at)
+    for square in (v for v in variables if isinstance(v, Pow) and isinstance(v.base, Sym)):
+        name = squared(min(square.free, key=str))
+        places = {k: name if place == square.base else place for k, place in places.items()}
+        variables = tuple(name if variable == square else variable for variable in variables)
     general = Apply(body.name, tuple(places.get(k, arg) for k, arg in enumerate(body.args)))
     values = tuple(body.args[k] for k in places)
     return At(_derivative(general, variables, found), tuple(places.values()), values)
@@ -199,10 +201,27 @@ def _point(reader: "Reader", slope: Term, group: Atom) -> Term | None:
     name = slope.body if isinstance(slope, Derivative) else None
     name = name.name if isinstance(name, Apply) and name.name in reader.scope.unknown else name
     parameters = reader.scope.functions.get(name) if isinstance(name, Sym) else None
+    if (
+        not parameters
+        and isinstance(slope, Derivative)
+        and len(group.parts[0]) == 1
+        and group.plain
+    ):
+        variables = {variable for variable in slope.variables if isinstance(variable, Sym)}
+        parameters = (
+            tuple(variables)
+            if len(variables) == 1 and group.parts[0][0].kind in ("name", "number")
+            else ()
+        )
     if not parameters or len(values := reader.listed(group)) != len(parameters):
         return None
-    if len(values) == 1 and values[0].children:
-        raise Unreadable("this could be a point or a factor: write |_{x=a} or \\cdot", group.at)
+    is_unclear = (
+        len(values) == 1
+        and values != parameters
+        and (values[0].children or name not in reader.scope.functions)
+    )
+    if is_unclear and reader.scope.choices.second("point", values[0]) != bool(values[0].children):
+        return None
     return reader.raised(slope if values == parameters else At(slope, parameters, values), group)
 
 

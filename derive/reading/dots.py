@@ -17,6 +17,7 @@ from derive.terms import (
     Num,
     Pow,
     Range,
+    Series,
     Sym,
     Term,
     constant,
@@ -26,11 +27,11 @@ from derive.terms import (
     substitute,
 )
 
-Series = tuple[int, Range, Term]
+Elided = tuple[int, Range, Term]
 LEADING = 20  # how many terms before the dots are looked at
 
 
-def elided(before: Sequence[Term], last: Term, at: int) -> Series:
+def elided(before: Sequence[Term], last: Term, at: int) -> Elided:
     """How many of the terms before the dots begin the series, its range, and its general term."""
     index = fresh(last.free.union(*(term.free for term in before)))
     patterns = [_pattern(term, last, index) for term in reversed(before)]
@@ -49,7 +50,16 @@ def elided(before: Sequence[Term], last: Term, at: int) -> Series:
     raise Unreadable("the terms round these dots do not count up by one: write a \\sum", at)
 
 
-def _by_last_term(before: Sequence[Term], last: Term, index: Sym) -> Series | None:
+def endless(before: Sequence[Term], at: int) -> tuple[int, Term]:
+    """How many terms begin the series of `1 + x + x² + x³ + …`, and that series."""
+    index = fresh(frozenset[Sym]().union(*(term.free for term in before)), "kjl")
+    found = _pattern(before[-2], before[-1], index) if before[1:] else None
+    if not found or found[1] != number(found[0] + 1) or found[2] == index:
+        raise Unreadable("the terms before these dots do not count up by one: write a \\sum", at)
+    return 2, Series((index,), (found[2],), (number(found[0]),))
+
+
+def _by_last_term(before: Sequence[Term], last: Term, index: Sym) -> Elided | None:
     """In `1 + 3 + … + (2n − 1)`, the terms before the dots are the last one at n = 1 and n = 2."""
     counts = sorted(last.free.intersection(COUNTS), key=str)
     shown = [_worked_out(term) for term in before]

@@ -162,7 +162,8 @@ def _customary(name: Sym, claim: Relation, scope: Scope) -> str:
         "product": whole == Sym("Π"),
         "remark": _WORD.fullmatch(name.base) and _places(name, claim) == 1,
         "identity": whole == Sym("I") and any(map(str.isupper, inverted)) and not scope.arrays,
-        "binomial": name == Sym("C", "n") and any(power.base == name for power in powers),
+        "binomial": whole == Sym("C")
+        and any(p.base.free >= {name} and (p.exponent.free or name.sub == "n") for p in powers),
     }
     return next((custom for custom, is_shown in signs.items() if is_shown), "")
 

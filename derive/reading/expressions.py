@@ -1,16 +1,17 @@
 """Atoms as a term: what a sum, a function, a derivative and a slash each reach over."""
 
+import re
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import takewhile
 
 from derive.reading.analysis import OPERATIONS, between, read_operation
 from derive.reading.arithmetic import grouped, product
-from derive.reading.atoms import Atom, Row, is_binary, split
+from derive.reading.atoms import Atom, Row, is_binary, names_in, split
 from derive.reading.builtins import read_function
 from derive.reading.conventions import VARIABLES
 from derive.reading.derivatives import check_held, differential, is_held, read_derivative
-from derive.reading.dots import LEADING, elided
+from derive.reading.dots import LEADING, elided, endless
 from derive.reading.functions import read_name
 from derive.reading.limits import Unreadable, check_depth
 from derive.reading.matrices import (
@@ -25,9 +26,8 @@ from derive.reading.matrices import (
 from derive.reading.moments import event, is_indicator, moment_at, read_moment
 from derive.reading.scope import Scope
 from derive.reading.subscripts import label, whole_name
-from derive.reading.sums import read_mean, read_sum
-from derive.reading.vocabulary import THIN, TIMES
-from derive.reading.words import is_unit
+from derive.reading.sums import read_mean, read_sum, with_summand
+from derive.reading.vocabulary import THIN, TIMES, UNITS
 from derive.terms import (
     PI,
     Add,
@@ -56,11 +56,14 @@ class Reader:
     bound: frozenset[str] = frozenset()  # those of the sums round this place
     row: Sym | None = None  # where a column with no index is taken
     depth: int = 0
+    elsewhere: frozenset[str] = frozenset()  # the index letters that are free before any sum
     angle: bool = False  # whether this is inside a sine, a cosine or the like
 
     def deeper(self, at: int) -> "Reader":
         check_depth(self.depth, at)
-        return Reader(self.scope, self.free, self.bound, self.row, self.depth + 1, self.angle)
+        return Reader(
+            self.scope, self.free, self.bound, self.row, self.depth + 1, self.elsewhere, self.angle
+        )
 
     def term(self, row: Row, at: int = 0) -> Term:
         """Summands with + or − between. `at` is the place to name if there are none."""
@@ -71,6 +74,8 @@ class Reader:
             return _numeral(row[0])
         inner = self.deeper(row[0].at)
         cuts = [k for k in range(len(row)) if is_binary(row, k)]
+        if cuts and (longer := with_summand(self, row, cuts) or _with_sign_at_dots(row)):
+            return inner.term(longer, at)
         pieces = [row[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(row)], strict=True)]
         signs, terms = ["+", *(row[k].text for k in cuts)], list[tuple[str, Term]]()
         k = 0
@@ -81,6 +86,10 @@ class Reader:
                 before = _last_with_sign(terms, sign)
                 taken, over, body = elided(before, inner.signed(pieces[k], at), piece[0].at)
                 terms[-taken:] = [(sign, Sum(over, body))]
+            elif [atom.sign for atom in piece] == ["…"] and k + 1 == len(pieces) > 1:
+                taken, series = endless(_last_with_sign(terms, sign), piece[0].at)
+                self.scope.choices.doubt("guess", series)
+                terms[-taken:] = [(sign, series)]
             else:
                 terms.append((sign, inner.signed(piece, row[cuts[k - 1]].end if k else at)))
             k += 1
@@ -273,6 +282,9 @@ class Reader:
         touches = before.kind == "name" and before.plain and not atom.spaced
         if atom.kind == "number" and (digits or touches):
             raise Unreadable("write \\cdot, _ or ^ before this number", atom.at)
+        unit = next(names_in((atom,)), atom)
+        if before.kind == "number" and unit.upright and re.fullmatch(UNITS, unit.text):
+            self.scope.choices.doubt("unit", unit.text)
         called = before.kind == "name" and atom.is_bracket and label(atom.parts[0]) in self.bound
         glued = touches and before.text in "xyXY" and atom.text + label(atom.below) in self.bound
         if called or glued:  # y(t), x[n] or xi
@@ -282,8 +294,6 @@ class Reader:
         is_value = Sym("d") in self.scope.defined | self.scope.used
         if is_change and before.plain and not (atom.above or is_value):
             raise Unreadable("differentials are not read: write dy/dx, or d \\cdot y", before.at)
-        if is_unit(before, atom) and name not in self.scope.scalars | self.scope.defined:
-            raise Unreadable("units are not read: leave them out, or put \\cdot", atom.at)
 
 
 def _check_not_times(row: Row, k: int) -> None:
@@ -293,6 +303,14 @@ def _check_not_times(row: Row, k: int) -> None:
     is_times = between or (after.text == "10" and after.above)
     if letter.text in ("x", "X") and letter.plain and is_times:
         raise Unreadable("write \\times for times, or \\cdot after the letter x", letter.at)
+
+
+def _with_sign_at_dots(row: Row) -> Row:
+    """With the first + of `a_1 + a_2 … + a_n`, if it was left out."""
+    for k in range(1, len(row) - 1):
+        if row[k].sign == "…" and not row[k - 1].sign and row[k + 1].sign in ("+", "-"):
+            return (*row[:k], row[k + 1], *row[k:])
+    return ()
 
 
 def _last_with_sign(terms: list[tuple[str, Term]], sign: str) -> list[Term]:
@@ -314,7 +332,7 @@ def _misplaced(atom: Atom) -> str:
     if atom.kind == "set":
         return "a set can stand only after ∈"
     if atom.sign in ("±", "∓"):
-        return "± stands for two formulas: write each on its own"
+        return "± is read only in an equation: write each case on its own"
     if atom.kind == "word" or atom.sign in ("if", "or", "else"):
         return "words are not read here: leave them out"
     if atom.sign in ("∂", "∇"):

@@ -10,7 +10,7 @@ from derive.reading.heads import arguments, fitted, name_of, statistic, underive
 from derive.reading.limits import Unreadable, undefined_function
 from derive.reading.names import value_of
 from derive.reading.scope import Scope
-from derive.reading.subscripts import dissect, label, stem, whole_name
+from derive.reading.subscripts import dissect, label, raised_row, stem, whole_name
 from derive.reading.unknowns import SPECIAL, is_normal_density
 from derive.reading.vocabulary import STATISTICS
 from derive.terms import (
@@ -46,6 +46,12 @@ def read_name(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
     group = after if after and after.is_bracket else None
     if group and (special := _special(reader, atom, group)):
         return reader.raised(reader.power(special, atom.above), group), k + 2
+    if (
+        underived(whole_name(atom))[0] not in reader.scope.defined | reader.scope.unknown
+        and (bare := _slope(reader, atom, None))
+        and not atom.below
+    ):
+        return bare, k + 1
     if found := _slope(reader, atom, group) or (group and _applied(reader, atom, group)):
         return found, k + 1 + bool(group)
     if after and not after.sign:
@@ -87,7 +93,8 @@ def _applied(reader: "Reader", atom: Atom, group: Atom) -> Term | None:
         return _called(reader, statistic(atom, group), atom, group)
     column, rows = dissect(atom, scope)
     if column in scope.unknown:
-        return _called(reader, _unknown(reader, column, rows, group), atom, group)
+        rest = replace(atom, above=atom.above[bool(raised_row(atom, scope)) :])
+        return _called(reader, _unknown(reader, column, rows, group), rest, group)
     if name in scope.functions and _holds_bare(group, name):
         return None  # the logistic equation's N(1 − N/K)
     if name_of(atom) != name and name_of(atom) in scope.functions:
@@ -190,6 +197,8 @@ def _slope(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
         free = found.body.free
         usual = {Sym("t")} if dots else VARIABLES
         body, variables = plain, tuple(free if len(free) == 1 and not dots else free & usual)
+    elif by := _unknown_slope(name, plain, dots, scope):
+        body, variables = plain, by
     else:
         return None
     if len(variables) != 1:
@@ -202,6 +211,15 @@ def _slope(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:
             raise Unreadable("this could be a point or a factor: write |_{x=a} or \\cdot", group.at)
         slope = At(slope, variables, point)
     return _called(reader, slope, atom, group) if group else reader.power(slope, atom.above)
+
+
+def _unknown_slope(name: Sym, plain: Sym, dots: bool, scope: Scope) -> tuple[Sym, ...]:
+    """The variable of `y'` or `ẋ`, where nothing defines y or x."""
+    usual = [v for v in map(Sym, "t" if dots else "xt") if v in scope.seen and v != plain]
+    is_slope = (name.base in "fgyuv" and usual) or (dots and plain in scope.seen)
+    if not is_slope or name in scope.used or not scope.columns.keys().isdisjoint((name, plain)):
+        return ()
+    return () if scope.choices.second("prime", name) else (*usual, Sym("t"))[:1]
 
 
 def _by_subscript(reader: "Reader", atom: Atom, group: Atom | None) -> Term | None:

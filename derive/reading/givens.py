@@ -9,7 +9,7 @@ from derive.reading.dependence import derivatives, is_at_a_point, is_differentia
 from derive.reading.expressions import Reader
 from derive.reading.heads import listed
 from derive.reading.limits import Unreadable, within
-from derive.reading.moments import as_event, as_relation, joined
+from derive.reading.moments import either
 from derive.reading.relations import Link, statements
 from derive.reading.scope import Scope
 from derive.reading.subscripts import dissect, label, whole_name
@@ -77,15 +77,6 @@ def stated(formulas: Sequence[Formula], scope: Scope) -> tuple[list[Statement], 
     return found, scope
 
 
-def either(first: Statement, others: Sequence[Statement], at: int) -> Relation:
-    """`x = 2 or x = 3`."""
-    relations = [s for s in (first, *others) if isinstance(s, Relation) and s.op != "≈"]
-    if len(relations) != 2 or others[1:]:
-        raise Unreadable("write one relation on each side of an or", at)
-    rows = tuple({row.index: row for r in relations for row in r.rows}.values())
-    return replace(as_relation(joined("or", list(map(as_event, relations)))), rows=rows)
-
-
 def row_pair(relations: Sequence[Relation], scope: Scope) -> tuple[Term, ...]:
     """The indices of a condition such as `i ≠ j`."""
     sides = relations[0].terms[:2] if len(relations) == 1 and relations[0].op == "≠" else ()
@@ -145,7 +136,7 @@ def _data(clause: Clause, scope: Scope, latex: str) -> Iterator[Data]:
         or (len(left) == 1 and whole_name(left[0]) in scope.arrays)
     ):
         return
-    if (len(left) > 1 and not listed(left)) or left[0].transposed:
+    if not left or (len(left) > 1 and not listed(left)) or left[0].transposed:
         return
     written = latex[right[0].at : right[-1].end]
     if _COMMA_IN_NUMBER.search(written[:200]):
@@ -184,11 +175,8 @@ def definition(relation: Relation, scope: Scope) -> Definition | None:
         found = Definition(plain, rewrite(body, lambda term: names.get(term, term)))
         fits = plain.args == scope.functions.get(found.name) and len(names) == len(head.args)
         return found if fits and indices.isdisjoint(found.free) else None
-    if indices or (
-        found.name in scope.columns
-        and found.name not in scope.arrays
-        and not isinstance(body, Stack)
-    ):
+    is_whole = "arrays" in scope.habits and not scope.arrays.isdisjoint({found.name, *body.free})
+    if indices or (found.name in scope.columns and not (is_whole or isinstance(body, Stack))):
         return None
     # A count stays a whole number only if it is left a name, or given a value.
     is_count = head in scope.counts or (scope.has_rows and head == scope.count())

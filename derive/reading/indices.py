@@ -22,12 +22,15 @@ class Limits(NamedTuple):
     lower: Row = ()
     upper: Row = ()
     condition: tuple[str, str, str] | None = None
+    among: Row = ()  # any other condition, such as `i ∈ B` or `y_i > 0`
 
 
 @lru_cache(maxsize=1024)
 def limits_of(big: Atom) -> Limits:
     if not big.above and (listed := _listed(big.below)):
         return listed
+    if big.text != "∀" and (among := _among(big.below)):
+        return among._replace(upper=big.above)
     found = Limits(upper=big.above)
     pending: list[Row] = []
     for part in split(big.below, (",",))[0] if big.below else ():
@@ -44,6 +47,23 @@ def limits_of(big: Atom) -> Limits:
             found = _ordered(found, sides, [sign.text for sign in signs], big)
     upper = split(found.upper, ("=",))[0][-1]  # the `i = n` that some write on top
     return found._replace(letters=(*found.letters, *(p[0].text for p in pending)), upper=upper)
+
+
+def _among(below: Row) -> Limits | None:
+    """`i ∈ B`, `i : y_i > 0` or `y_i > 0`."""
+    if len(below) == 3 and below[0].is_letter and below[1].sign == "∈" and below[2].kind == "name":
+        return Limits((below[0].text,), among=below)
+    named = len(below) > 2 and below[0].is_letter and below[1].sign in (":", "|")
+    condition = below[2:] if named else below
+    rows = {part.text for atom in condition for part in atom.below if part.text in ROW_LETTERS}
+    is_limit = any(atom.is_letter and atom.text in ROW_LETTERS for atom in condition)
+    return (
+        Limits(tuple(rows), among=condition)
+        if len(rows) == 1
+        and (named or not is_limit)
+        and any(atom.sign in RELATIONS for atom in condition)
+        else None
+    )
 
 
 def _listed(below: Row) -> Limits | None:

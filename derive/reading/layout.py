@@ -97,10 +97,18 @@ class _Layout:
             elif token.text in (r"\rm", r"\bf"):
                 self.take()
                 rest = self.row(opener)
-                atoms += upright(rest, token) if token.text == r"\rm" else emboldened(rest)
+                atoms += upright(rest, token.text) if token.text == r"\rm" else emboldened(rest)
             elif token.text == "'" and atoms and atoms[-1].sign in ("'", "*", "∘"):  # f^{''}
                 atoms.append(self.atom())
-            elif token.text in ("_", "^", "'", *COMBINING) and atoms:
+            elif (
+                token.text == "⊤"
+                and follows
+                and opener
+                and opener.text == "{"
+                and self.peek(1) == "}"
+            ):
+                atoms.append(self.atom())  # x^{(i)⊤}
+            elif token.text in ("_", "^", "'", *COMBINING, *"⊤" * follows) and atoms:
                 atoms[-1] = self.decorated(atoms[-1])
             elif (atom := self.atom()).text != "{" or atom.parts[0]:
                 atoms.append(atom)
@@ -127,8 +135,8 @@ class _Layout:
         script: Row
         if token.text in COMBINING:
             return accented(COMBINING[token.text], (atom,), atom.at, token.end)
-        if token.text == "'":
-            mark, script = "^", (Atom("sign", "'", token.at, token.end),)
+        if token.text in ("'", "⊤"):
+            mark, script = "^", (Atom("sign", token.text, token.at, token.end),)
         else:
             if token.text == "^":
                 self.check_unbraced(atom)
@@ -197,7 +205,7 @@ class _Layout:
         atom, end = self.nucleus(token), self.tokens[self.k - 1].end
         if (atom.at, atom.end, atom.spaced) == (token.at, end, token.spaced):
             return atom
-        return replace(atom, at=token.at, end=end, spaced=token.spaced)
+        return replace(atom, at=token.at, end=end, spaced=token.spaced or atom.spaced)
 
     def nucleus(self, token: Token) -> Atom:
         text, at, end, _ = token
@@ -235,7 +243,7 @@ class _Layout:
                 degree = self.atom().parts if self.ahead.text == "[" else ()
                 return Atom("command", text, at, end, parts=(self.last_argument(), *degree))
             case r"\mathrm" | r"\text" | r"\mathit" | r"\operatorname":
-                return braced(upright(self.argument(loose=True), token))
+                return _as_one(upright(self.argument(loose=True), text), token)
             case r"\mathbf":
                 return _as_one(emboldened(self.argument(loose=True)), token)
             case r"\begin":
@@ -392,7 +400,8 @@ class _Layout:
 
 
 def _as_one(row: Row, token: Token) -> Atom:
-    return row[0] if len(row) == 1 else Atom("group", "{", token.at, token.end, parts=(row,))
+    is_one = len(row) == 1 and row[0].kind != "sign" and not row[0].above
+    return row[0] if is_one else Atom("group", "{", token.at, token.end, parts=(row,))
 
 
 def _has_limits(atom: Atom) -> bool:

@@ -71,7 +71,7 @@ def read_element(reader: "Reader", value: Term, atom: Atom) -> Term:
     if (
         len(pieces) > 2
         or atom.mark
-        or not all(label(piece)[:1] in "ijklrstmnp123456789" for piece in pieces)
+        or not all(label(piece)[:1] in "abijklrstmnp123456789" for piece in pieces)
     ):
         raise Unreadable(
             "only the row and column of an entry can stand below this bracket", atom.at
@@ -81,8 +81,8 @@ def read_element(reader: "Reader", value: Term, atom: Atom) -> Term:
 
 def is_column(reader: "Reader", atom: Atom) -> bool:
     """Whether it is plainly a vector, so that a dot beside it could be an inner product."""
-    if atom.above:
-        return False
+    if atom.above or atom.sign:
+        return atom.sign == "∇" and not atom.above
     if atom.is_bracket:
         return any(is_column(reader, part[-1]) for part in split(atom.parts[0], "+-")[0] if part)
     is_array = atom.bold or whole_name(atom) in reader.scope.arrays

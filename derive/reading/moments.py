@@ -1,16 +1,18 @@
 """Expectations, variances, probabilities, and the events that they speak of."""
 
+from collections.abc import Sequence
 from functools import reduce
 from typing import TYPE_CHECKING
 
 from derive.reading.arithmetic import product
-from derive.reading.atoms import Atom, Row, is_binary, split
+from derive.reading.atoms import Atom, Row, is_binary, names_in, split
+from derive.reading.conventions import RANDOM, RESIDUALS
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
 from derive.reading.sets import membership
 from derive.reading.subscripts import label, stem, whole_name
 from derive.reading.vocabulary import COMPARISONS, MOMENTS
-from derive.terms import ONE, ZERO, Call, Relation, Sym, Term, call
+from derive.terms import ONE, ZERO, Call, Relation, Statement, Sym, Term, call
 
 if TYPE_CHECKING:
     from derive.reading.expressions import Reader
@@ -34,19 +36,31 @@ def moment_at(atom: Atom, after: Atom | None, scope: Scope) -> str:
         return name
     is_value = whole_name(atom) in scope.seen | scope.defined
     if name == "P":
-        events = all(part.text.isupper() or part.sign in (",", "|") for part in inside)
+        events = all(part.text.isupper() or part.sign in (",", "|", "∩", "or") for part in inside)
+        events = events and not any(part.bold for part in inside)
         return name * (atom.text == "P" and events and not is_value and not atom.below)
     if name == "Var":
-        return name * ("chance" in scope.habits and not is_value and not atom.below)
+        usual = RANDOM.union("εϵ", RESIDUALS if "chance" in scope.habits else ())
+        looks = any(a.text in usual or a.accent == "hat" for a in names_in(inside))
+        looks = looks and label(inside[:2]) not in ("1+", "1-")
+        if is_value or not atom.plain or whole_name(atom) in scope.arrays or not looks:
+            return ""
+        return name * ("chance" in scope.habits or not scope.choices.second("variance", atom.text))
     is_plain = "|" in label(inside) or (after.text == "[" and "chance" in scope.habits)
     is_random = not atom.below or after.text == "[" or "chance" in scope.habits
-    return name * (is_plain or (is_random and not is_value and stem(atom) not in scope.seen))
+    if is_plain or not is_random or is_value or stem(atom) in scope.seen:
+        return name * is_plain
+    is_sure = "chance" in scope.habits or any(a.text in RANDOM for a in names_in(inside))
+    return name * (is_sure or not scope.choices.second("expectation", atom.text))
 
 
 def read_moment(reader: "Reader", name: str, row: Row, k: int) -> tuple[Term, int]:
     """With no bracket, it takes the factors that follow."""
     atom, group = row[k], row[k + 1]
     inner = reader.deeper(atom.at)
+    if name == "E" and atom.below:
+        several = "several laws" in reader.scope.habits
+        reader.scope.choices.doubt(*(["laws"] if several else ["over", "E_" + label(atom.below)]))
     if not group.is_bracket:
         factors, k = list[Term](), k + 1
         while not factors or (reader.continues(row, k) and not reader.starts_moment(row, k)):
@@ -125,7 +139,7 @@ def event(reader: "Reader", row: Row, at: int) -> Term:
     elif len(row) == 1 and row[0].kind == "name" and label(row[0].above) in ("", "c", "C"):
         name = whole_name(row[0])
         opposite = row[0].above or name.accent == "bar" or name.sup == "'"
-        if name.base.isupper():
+        if name.base.isascii():
             return call("=" if opposite else "≠", Sym(name.base, name.sub), ZERO)
     raise Unreadable("a condition is wanted here, such as x > 0", row[0].at if row else at)
 
@@ -140,8 +154,13 @@ def as_event(relation: Relation) -> Term:
     return call(relation.op, relation.left, relation.right)
 
 
-def as_relation(happening: Term) -> Relation:
-    return Relation(happening, "=", ONE)
+def either(first: Statement, others: Sequence[Statement], at: int) -> Relation:
+    """`x = 2 or x = 3`."""
+    relations = [s for s in (first, *others) if isinstance(s, Relation) and s.op != "≈"]
+    if len(relations) != 2 or others[1:]:
+        raise Unreadable("write one relation on each side of an or", at)
+    rows = tuple({row.index: row for r in relations for row in r.rows}.values())
+    return Relation(joined("or", list(map(as_event, relations))), "=", ONE, rows)
 
 
 def is_indicator(atom: Atom, after: Atom | None) -> Row:

@@ -10,6 +10,7 @@ from derive.reading.heads import grand_mean, squared
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
 from derive.reading.subscripts import dissect, label, raised_row
+from derive.reading.units import GAP
 from derive.reading.vocabulary import PROSE, SHORT_PROSE
 from derive.terms import (
     INFINITY,
@@ -39,11 +40,22 @@ def value_of(
     if is_square and (found := _square(squared(name), power, scope)):
         return found
     _check_plain(atom, name, scope)
+    twin = replace(name, bold=True)
+    if (
+        not (name.bold or rows)
+        and twin in scope.arrays
+        and name not in scope.columns
+        and scope.choices.second("bold", name)
+    ):
+        name = twin
     if name == Sym("∞"):
         return INFINITY, power
     if name != Sym("e") and _is_step(power):
-        is_array = name.bold or name in scope.arrays or atom.transposed
-        if is_array or not scope.choices.second("label", label(power[:1]), at=atom.at):
+        is_likely = bool(atom.below) or label(power[:1]) in ("(0)", "(1)")
+        custom = "raised label" if is_likely else "label"
+        if "arrays" in scope.habits or not scope.choices.second(
+            custom, "a raised bracket", at=atom.at
+        ):
             name, power = replace(name, sup=name.sup + label(power[:1])), power[1:]
     if name.accent == "bar" and not atom.below and grand_mean(name) in scope.defined:
         return grand_mean(name), power
@@ -51,6 +63,18 @@ def value_of(
         return _mean(atom, name, rows, scope, read), power
     if rows:
         values = tuple(map(read, rows))
+        capital = Sym(name.base.upper(), accent=name.accent)
+        owners = [
+            n for n in (capital, replace(capital, bold=True)) if n in scope.arrays | scope.seen
+        ]
+        is_own = name in scope.arrays | scope.seen or replace(name, bold=True) in scope.arrays
+        if (
+            owners
+            and "arrays" in scope.habits
+            and len(rows) == 2
+            and not (name.sub or name.bold or is_own)
+        ):
+            name = capital  # a_ij is an entry of A
         kronecker = name == Sym("δ") and len(rows) == 2 and name not in scope.definitions
         return Call("delta", values) if kronecker else Entry(
             scope.column(name, len(rows)), values
@@ -87,7 +111,7 @@ def _square(square: Sym, above: Row, scope: Scope) -> tuple[Term, Row] | None:
 def _check_plain(atom: Atom, name: Sym, scope: Scope) -> None:
     if re.fullmatch("E[XYZ]+", name.base) and atom.above and not atom.upright:
         raise Unreadable("write an expectation with brackets, as in E[X^2]", atom.at)
-    if name in scope.defined or name in scope.used:
+    if name in scope.defined or name in scope.used or name.base.startswith(GAP):
         return
     first, *more = name.base.split()
     if (
@@ -97,9 +121,9 @@ def _check_plain(atom: Atom, name: Sym, scope: Scope) -> None:
     ):
         raise Unreadable("words are not read: leave them out, or define them as a name", atom.at)
     if "·" in (name.sub, name.sup):
-        raise Unreadable("a margin of a table needs a definition by a sum", atom.at)
+        scope.choices.doubt("undefined mean", name)
     if name.accent in ("dot", "ddot") and replace(name, accent="") in scope.seen:
-        raise Unreadable(f"a dot could be a derivative: define {name.base}(t) or {name}", atom.at)
+        scope.choices.doubt("marked", name)
     plain = replace(name, sup=name.sup.strip("'"))
     if (
         "'" in name.sup
@@ -107,7 +131,7 @@ def _check_plain(atom: Atom, name: Sym, scope: Scope) -> None:
         and (plain in scope.seen or name.base in DIFFERENTIATED)
         and name.base not in APPARENT
     ):
-        raise Unreadable(f"a prime could be a derivative or a transpose: define {name}", atom.at)
+        scope.choices.doubt("marked", name)
     letters = {Sym(letter) for letter in name.base}
     parts = {*map(Sym, name.base[:-1]), replace(name, base=name.base[-1])}
     is_set = atom.upright and len(letters) == len(name.base) and letters <= scope.seen
@@ -127,7 +151,10 @@ def _mean(
     of_other = name.sub and not name.sub.isdecimal() and whole in scope.columns
     is_table = scope.columns.get(whole, 1) > 1 and scope.column(whole, 1) not in scope.columns
     if rows or of_other or name in scope.defined or is_table:
-        raise Unreadable("it is unclear which rows this averages: define it by a sum", atom.at)
+        scope.choices.doubt("undefined mean", name)
+        return (
+            Entry(name, tuple(map(read, rows))) if rows else grand_mean(name) if is_table else name
+        )
     if column.base in scope.indices and column not in scope.columns:
         return Mean(scope.rows(column, column, atom.at), column)
     index = fresh({column})

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 from derive.reading.checks import check_problem
@@ -12,16 +13,19 @@ from derive.reading.customs import ONE_READING, Choices, Verdicts
 from derive.reading.dependence import with_dependents
 from derive.reading.distributions import as_relation
 from derive.reading.extremes import without_extremes
-from derive.reading.givens import apart, classified, definition, either, row_pair, stated
+from derive.reading.givens import apart, classified, definition, row_pair, stated
 from derive.reading.laws import Sort
 from derive.reading.limits import Unreadable, within
+from derive.reading.moments import either
 from derive.reading.randomness import marked, rivals
 from derive.reading.relations import Link, links, reader_for, statements
 from derive.reading.rows import as_claimed, written_rows
 from derive.reading.scope import Scope, free_indices
 from derive.reading.shapes import shaped, shapings
+from derive.reading.subscripts import label
 from derive.reading.surroundings import hints, informed
 from derive.reading.surveying import surveyed
+from derive.reading.units import GAP, as_quantities
 from derive.terms import (
     LOG_BASE,
     ZERO,
@@ -50,12 +54,12 @@ def _alone(latex: str, scope: Scope | None) -> tuple[Formula, Scope]:
 
 
 def _claimed(found: Formula, scope: Scope) -> list[Link]:
-    chain = [link for clause in found.clauses for link in links(found, clause, scope)]
-    claims = [link.relation for link in chain]
+    found_links = [link for clause in found.clauses for link in links(found, clause, scope)]
+    claims = [link.relation for link in found_links]
     if not any(big.above for big in found.quantifiers):
         claims = [as_claimed(claim, scope) for claim in claims]
     claims = _in_scope(claims, scope, found.latex)
-    return [link._replace(relation=claim) for link, claim in zip(chain, claims, strict=True)]
+    return [link._replace(relation=claim) for link, claim in zip(found_links, claims, strict=True)]
 
 
 def _in_scope(said: Sequence[Statement], scope: Scope, latex: str) -> list[Any]:
@@ -63,6 +67,8 @@ def _in_scope(said: Sequence[Statement], scope: Scope, latex: str) -> list[Any]:
     names = frozenset[Sym]().union(*(statement.free for statement in said))
     declared = [shape for head, shape in scope.shapes.items() if head.free & names]
     sorts = [s for s in said if isinstance(s, Sort)]
+    if units := [name for name in names if name.base.startswith(GAP)]:
+        raise Unreadable(f"the unit{units[0]} is read only in a claim: leave it out", 0, latex)
     with within(latex):
         found = shaped([*declared, *(s for s in said if s not in sorts)])
     return list(marked((), found, _said(sorts, False), scope.random | _said(sorts, True))[1])
@@ -104,10 +110,12 @@ def read_chain(latex: str, scope: Scope | None = None) -> list[Link]:
 
 def read_relation(latex: str, scope: Scope | None = None) -> Relation:
     found, scope = _alone(latex, scope)
-    chain = _claimed(found, scope)
-    if len(chain) != 1:
-        raise Unreadable("one relation is wanted here", chain[1].start if chain else 0, latex)
-    return chain[0].relation
+    found_links = _claimed(found, scope)
+    if len(found_links) != 1:
+        raise Unreadable(
+            "one relation is wanted here", found_links[1].start if found_links else 0, latex
+        )
+    return found_links[0].relation
 
 
 def as_definition(latex: str, scope: Scope | None = None) -> Definition | None:
@@ -162,6 +170,7 @@ def as_written(
         relations = [*claims, *(s for s in said if isinstance(s, Relation))]
         check_problem(claims, said, scope)
         claims, said = with_dependents(claims, classified(said, scope, claims))
+        claims, said = as_quantities(claims, said, choices)
         return Problem(
             (*claims, *laws), (*said, *written_rows(relations, known), *_squares(said, choices))
         )
@@ -200,7 +209,12 @@ def sorted_out(
     """With each name as a number or a matrix, and as fixed or random: the likeliest way first."""
     count, givens = len(problem.statements), [s for s in problem.givens if not isinstance(s, Sort)]
     random, fixed = _said(problem.givens, True), _said(problem.givens, False)
-    for found, words in shapings([*problem.statements, *givens], hints(around)):
+    written, usual = [*problem.statements, *givens], hints(around)
+    try:
+        first = next(ways := shapings(written, usual))
+    except Unreadable:  # a letter has another meaning here than nearby
+        first = next(ways := shapings(written))
+    for found, words in chain([first], ways):
         claims = [as_relation(s) if isinstance(s, Law) else s for s in found[:count]]
         givens = found[count:]
         yield Problem(*marked(claims, givens, fixed, random)), words, ("refuted",)
@@ -215,6 +229,8 @@ def sorted_out(
 def _conditions(claim: Formula) -> tuple[list[Formula], Formula]:
     """Split `A ⇒ B`, or `B if A`, into A and B."""
     clauses = claim.clauses
+    if clauses[1:] and clauses[-1].joint == "," and label(clauses[-1].signs) in ("∼", "∈"):
+        clauses = (*clauses[:-1], replace(clauses[-1], joint="if"))
     if _is_about_rows(clauses[-1]) and clauses[1:]:
         conditions, rest = _conditions(replace(claim, clauses=clauses[:-1]))
         return conditions, replace(rest, clauses=(*rest.clauses, clauses[-1]))

@@ -41,12 +41,12 @@ def read_claim(
         except Unreadable:
             if not likeliest:
                 raise
-            yield _other(taken)
+            yield _other(taken, bool(around))
             continue
         choices += [more for fork in met if met[fork] and (more := taken | {fork}) not in choices]
         sorts = sorted_out(problem, around)
         try:
-            yield _other(taken, *next(sorts)[0])
+            yield _other(taken, bool(around), *next(sorts)[0])
         except Unreadable as misfit:  # nobody means sizes that cannot fit
             refusal = refusal if taken else Unreadable(misfit.cause, 0, claim)
             continue
@@ -55,14 +55,21 @@ def read_claim(
             yield from (Reading(*other, words, rivals) for other, words, rivals in sorts)
     if not likeliest:
         raise refusal
-    yield from map(_other, choices[MAX_READINGS:])
+    yield from (_other(taken, bool(around)) for taken in choices[MAX_READINGS:])
     claims = [s for s in likeliest.statements if isinstance(s, Relation)]
-    yield from (_other({fork}) for fork in chain(doubted, doubts(claims, likeliest.givens)))
+    yield from (
+        _other({fork}, bool(around)) for fork in chain(doubted, doubts(claims, likeliest.givens))
+    )
 
 
 def _other(
-    taken: Collection[Fork], statements: tuple[Relation, ...] = (), givens: tuple[Given, ...] = ()
+    taken: Collection[Fork],
+    in_text: bool,
+    statements: tuple[Relation, ...] = (),
+    givens: tuple[Given, ...] = (),
 ) -> Reading:
-    """The reading that takes the second meaning at these forks. It is as unlikely as any of them."""
-    rivals = min((fork.odds.unsettles for fork in taken), key=len, default=Odds.EVEN.unsettles)
+    """The reading that takes the second meaning at these forks. It is as unlikely as any."""
+    # That a line of a text is true under the likelier grouping is evidence for that grouping.
+    odds = (Odds.FAR if in_text and fork.odds is Odds.EVEN else fork.odds for fork in taken)
+    rivals = min((each.unsettles for each in odds), key=len, default=Odds.EVEN.unsettles)
     return Reading(statements, givens, "; ".join(sorted(fork.words for fork in taken)), rivals)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple, cast
 
-from derive.reading.atoms import Atom, Row, products, split
+from derive.reading.atoms import Atom, Row, has_sum, products, split, walk
 from derive.reading.clauses import Clause, Formula
 from derive.reading.dots import LEADING, elided
 from derive.reading.expressions import Reader
@@ -12,7 +13,7 @@ from derive.reading.indices import free_letters, limits_of
 from derive.reading.laws import Subject, described
 from derive.reading.limits import MAX_LENGTH, Unreadable, within
 from derive.reading.matrices import as_table, is_tuple, read_table, with_commas
-from derive.reading.moments import conditions
+from derive.reading.moments import conditions, either
 from derive.reading.rows import relate
 from derive.reading.scope import Scope
 from derive.reading.sets import membership
@@ -50,6 +51,15 @@ class Link(NamedTuple):
 
 def reader_for(clause: Clause, scope: Scope) -> Reader:
     reader = Reader(scope, frozenset().union(*(free_letters(side, scope) for side in clause.sides)))
+    if reader.free:
+        starts = (takewhile(lambda atom: not has_sum((atom,)), side) for side in clause.sides)
+        others = [
+            s
+            for s in clause.sides
+            if any(atom.kind == "big" and limits_of(atom).condition for atom in walk(s))
+        ]
+        elsewhere = (free_letters(row, scope) for row in (*map(tuple, starts), *others))
+        reader = replace(reader, elsewhere=frozenset().union(*elsewhere))
     if scope.rowwise and any(n in scope.rowwise for s in clause.sides for n in _outside_sums(s)):
         return replace(reader, row=fresh({Sym(letter) for letter in reader.free}))
     return reader
@@ -77,6 +87,8 @@ def links(formula: Formula, clause: Clause, scope: Scope) -> list[Link]:
 
 def statements(formula: Formula, clause: Clause, scope: Scope) -> list[Link | Statement]:
     with within(formula.latex):
+        if any(atom.sign in ("±", "∓") for side in clause.sides for atom in walk(side)):
+            return _both_signs(formula, clause, scope)
         reader = reader_for(clause, scope)
         ranges = _quantified(formula, reader)
         sides, signs = clause.sides, clause.signs
@@ -116,6 +128,46 @@ def statements(formula: Formula, clause: Clause, scope: Scope) -> list[Link | St
                 defines = signs[k].text == "≔"
                 found.append(Link(relation, start, right[0].at, right[-1].end, k > 0, defines))
         return found
+
+
+def _both_signs(formula: Formula, clause: Clause, scope: Scope) -> list[Link | Statement]:
+    """With ± on one side, one of the two holds. With ± on both, each does."""
+    at = next(atom.at for atom in formula.atoms if atom.sign in ("±", "∓"))
+    is_measured = any(
+        [a.sign or a.kind for a in side[:3]] == ["number", "±", "number"] for side in clause.sides
+    )
+    upper, lower = (
+        links(
+            formula,
+            replace(clause, sides=tuple(_signed(side, signs) for side in clause.sides)),
+            scope,
+        )
+        for signs in ({"±": "+", "∓": "-"}, {"±": "-", "∓": "+"})
+    )
+    scope.choices.doubt("signs")
+    found: list[Link | Statement] = []
+    for first, second in zip(upper, lower, strict=True):
+        shared = set(first.relation.terms[:2]) & set(second.relation.terms[:2])
+        if first == second or not shared:
+            found += dict.fromkeys([first, second])
+        elif is_measured or first.relation.op != "=":
+            raise Unreadable("this ± could be an uncertainty: write each case on its own", at)
+        else:
+            found.append(first._replace(relation=either(first.relation, [second.relation], at)))
+    return found
+
+
+def _signed(row: Row, signs: dict[str, str]) -> Row:
+    return tuple(
+        replace(
+            atom,
+            text=signs.get(atom.sign, atom.text),
+            parts=tuple(_signed(part, signs) for part in atom.parts),
+            above=_signed(atom.above, signs),
+            below=_signed(atom.below, signs),
+        )
+        for atom in row
+    )
 
 
 def _subjects(reader: Reader, side: Row, ranges: Sequence[Range | Sym], at: int) -> list[Subject]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derive.reading.atoms import Atom, Row, with_next
+from derive.reading.atoms import Atom, Row, split, with_next
 from derive.reading.conventions import ROW_LETTERS
 from derive.reading.limits import Unreadable
 from derive.reading.moments import moment_at
@@ -34,8 +34,14 @@ def spelt(row: Row, scope: Scope) -> Row:
                 atom = replace(atom, above=(), mark=atom.mark + "∘")
             if atom.text == "[" and not (atoms and _is_operator(atoms[-1], atom, scope)):
                 atom = _concentration(atom, scope)
+            is_listed = bool(atoms) and atom.text == "(" and f"{atoms[-1].text}(…)" in scope.habits
+            is_listed = is_listed and not moment_at(atoms[-1], atom, scope)
             if atoms and _is_density(atoms[-1], atom, scope):
                 atoms[-1], atom = _density(atoms[-1], atom)
+            if is_listed and dotted(atom.parts[0])[1]:
+                atom = replace(atom, parts=(dotted(atom.parts[0])[0],))
+                if not atom.parts[0] and atom.plain:
+                    continue
             if atom.parts or atom.above or (atom.below and atom.kind != "name"):
                 parts = tuple(spelt(part, scope) for part in atom.parts)
                 below = atom.below if atom.kind == "name" else spelt(atom.below, scope)
@@ -51,6 +57,23 @@ def spelt(row: Row, scope: Scope) -> Row:
                 )
             atoms.append(atom)
     return tuple(atoms)
+
+
+def dotted(row: Row) -> tuple[Row, Row]:
+    """The arguments without `a_1, …, a_n`, and those."""
+    pieces, signs = split(row, ",|")
+    dots = next((k for k, piece in enumerate(pieces) if label(piece) == "…"), 0)
+    if not dots or dots + 1 == len(pieces) or len(last := pieces[dots + 1]) != 1:
+        return row, ()
+    is_listed = [
+        k == dots or (len(p) == 1 and p[0].text == last[0].text and bool(p[0].below))
+        for k, p in enumerate(pieces)
+    ]
+    if not is_listed[dots - 1] or last[0].accent:
+        return row, ()
+    others = [(*signs[k - 1 : k], *p) for k, p in enumerate(pieces) if not is_listed[k]]
+    rest = tuple(atom for piece in others for atom in piece)
+    return rest[1:] if rest and rest[0].sign in (",", "|") else rest, last
 
 
 def _is_operator(before: Atom, group: Atom, scope: Scope) -> bool:

@@ -1,6 +1,7 @@
 """The indices that a sum binds, and the ranges that its limits give them."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.reading.atoms import Atom, Row, split, walk
@@ -10,15 +11,19 @@ from derive.reading.extremes import Extreme, Greatest, Least
 from derive.reading.heads import barred
 from derive.reading.indices import free_letters, letters_under, limits_of, summand_start
 from derive.reading.limits import Unreadable
+from derive.reading.moments import event
 from derive.reading.names import check_unindexed
 from derive.reading.scope import Scope, columns_at
+from derive.reading.subscripts import label, whole_name
 from derive.reading.vocabulary import TIMES
 from derive.terms import (
     INFINITY,
     ONE,
+    ZERO,
     Add,
     Binder,
     Call,
+    Entry,
     Mean,
     Mul,
     Neg,
@@ -32,6 +37,7 @@ from derive.terms import (
     Term,
     factors,
     fresh,
+    substitute,
 )
 
 if TYPE_CHECKING:
@@ -80,9 +86,49 @@ def read_sum(reader: "Reader", row: Row, k: int, tight: bool) -> tuple[Term, int
     if is_extreme:
         _check_extreme(big, indices, body, reader.scope)
     limits = limits_of(big)
+    if limits.among and _KINDS[big.text] is not Sum:
+        raise Unreadable("only a sum is read over some of the rows", big.at)
+    if label(limits.among[1:2]) == "∈" and limits.among[0].is_letter:
+        reader.scope.choices.doubt("values", indices[0])
+        member = Entry(replace(whole_name(limits.among[2]), sup="in"), tuple(indices))
+        body = Mul((Call("≠", (member, ZERO)), *factors(body)))
+    elif limits.among:
+        body = Mul((event(replace(inner, row=None), limits.among, big.at), *factors(body)))
+    elif not (limits.upper or limits.lower or indices[1:]) and _is_over_values(indices[0], body):
+        reader.scope.choices.doubt("values", name := indices[0])
+        index = fresh(body.free | set(map(Sym, inner.bound | inner.free)))
+        body = substitute(body, {name: Entry(name, (index,))})
+        return _KINDS[big.text](Range(index, ONE, Sym("n", name.base)), body), k + 1 + end
     plain = replace(reader, row=None)
     lower, upper = (plain.term(r) if r else None for r in (limits.lower, limits.upper))
     return _summed(big, indices, lower, upper, body, reader.scope), k + 1 + end
+
+
+def with_summand(reader: "Reader", row: Row, cuts: list[int]) -> Row:
+    """With the brackets of `Σ y_i − a − b x_i`, where nothing else could give the last i a row."""
+    ends = [*cuts, len(row)]
+    for start, (end, *later) in ((a, ends[k:]) for k, a in enumerate([0, *cuts[:-1]])):
+        k = max(
+            (j for j in range(start, end) if row[j].text == "Σ" and row[j].kind == "big"),
+            default=end,
+        )
+        if k >= end - 1:
+            continue
+        letters = set(_bound_by(row[k], row[k + 1 : end], reader.scope, reader.free, reader.bound))
+        letters -= reader.bound | reader.elsewhere
+        strays = [
+            b
+            for a, b in pairwise((end, *later))
+            if free_letters(row[a:b], reader.scope, as_values=False) & letters
+        ]
+        if strays and not free_letters(row[:k], reader.scope) & letters:
+            reader.scope.choices.doubt("summand", "what follows")
+            return (
+                *row[: k + 1],
+                row[k + 1].beside("group", "(", row[k + 1 : strays[-1]]),
+                *row[strays[-1] :],
+            )
+    return ()
 
 
 def _check_extreme(big: Atom, indices: list[Sym], body: Term, scope: Scope) -> None:
@@ -157,8 +203,7 @@ def _summed(
         raise Unreadable("write the limits of this sum", big.at)
     kind, ranges = _KINDS[big.text], {}
     for index in indices:
-        of_values = index.base[0] not in ROW_LETTERS and not columns_at(index, body)
-        if upper is None and (of_values or _is_series(index, body)):
+        if upper is None and (_is_over_values(index, body) or _is_series(index, body)):
             raise Unreadable("this sum is not over rows: write both of its limits", big.at)
         rows = scope.rows(index, body, big.at) if upper is None else Range(index, ONE, upper)
         ranges[index.base] = Range(index, lower or rows.lower, rows.upper)
@@ -183,6 +228,11 @@ def _summed(
         else:
             raise Unreadable("of what never ends, only a sum from a first term is read", big.at)
     return body
+
+
+def _is_over_values(index: Sym, body: Term) -> bool:
+    """`Σ_x x P(X = x)`, which is read as a sum over any list of values."""
+    return index.base[0] not in ROW_LETTERS | {"n"} and not columns_at(index, body)
 
 
 def _is_series(index: Sym, body: Term) -> bool:

@@ -68,16 +68,23 @@ def informed(scope: Scope, formulas: Sequence[Formula], around: tuple[str, ...])
     }
     counts = [count for count in COUNTS if count in values and count in text.counts]
     has_limits = any(atom.kind == "big" and atom.above for atom in atoms)
-    arrays = text.arrays & values
+    arrays, is_horizon = text.arrays & values, Sym("T") in text.counts and "T" not in text.habits
     return replace(
         scope,
-        words=scope.words | text.words,
+        words=scope.words | {word for word in text.words if not _is_product(word, text)},
         arrays=scope.arrays | arrays,
-        habits=scope.habits | text.habits | ({"arrays"} if arrays else set()),
-        indices=scope.indices | text.indices,
+        habits=scope.habits
+        | text.habits
+        | {*["arrays"] * bool(arrays), *["T counts"] * is_horizon},
+        indices=scope.indices | text.indices & {part.text for atom in named for part in atom.below},
         called=text.unknown,
         columns=columns,
     ).summing([(Sym("i"), ONE, count) for count in counts[: not has_limits]])
+
+
+def _is_product(word: str, text: Scope) -> bool:
+    """The `Ax` of `Ax = b`."""
+    return len(set(word)) == len(word) == 2 and any(Sym(letter) in text.arrays for letter in word)
 
 
 def hints(around: tuple[str, ...]) -> list[Statement]:

@@ -13,9 +13,10 @@ from derive.reading.indices import letters_under
 from derive.reading.limits import within
 from derive.reading.moments import moment_at
 from derive.reading.scope import Scope
-from derive.reading.spelling import spelt
+from derive.reading.spelling import dotted, spelt
 from derive.reading.subscripts import label, whole_name
 from derive.reading.transposes import with_arrays, with_transposes
+from derive.reading.units import other_uses, with_units
 from derive.reading.unknowns import with_unknown_functions
 from derive.reading.uses import Use, uses_in
 from derive.reading.words import is_standard_state, with_words
@@ -26,19 +27,25 @@ def surveyed(
     scope: Scope, givens: Sequence[Formula], claims: Sequence[Formula]
 ) -> tuple[Scope, list[Formula]]:
     """The scope in which to read them, and the givens and claims with their names spelt."""
-    scope = _with_chance(with_arrays(scope, (*givens, *claims)), (*givens, *claims))
-    if not scope.habits.isdisjoint(("arrays", "Σ")) or any(
-        "T" in f.latex or "ᵀ" in f.latex for f in (*givens, *claims)
+    formulas = [*givens, *claims]
+    if any(
+        atom.upright or "∘" in (atom.mark, atom.text) or atom.text == "Ω"
+        for f in formulas
+        for atom in f.atoms
     ):
-        givens, claims = (
-            [_respelt(with_transposes, f, scope) for f in fs] for fs in (givens, claims)
-        )
-        scope = with_arrays(scope, (*givens, *claims))
+        names = other_uses(side for formula in formulas for side in formula.sides)
+        formulas = [_respelt(lambda row, _: with_units(row, names), f, scope) for f in formulas]
+    scope = _with_chance(with_arrays(_with_lists(scope, formulas), formulas), formulas)
+    if scope.habits & {"arrays", "Σ"} or any(a.text == "T" for f in formulas for a in f.atoms):
+        formulas = [_respelt(with_transposes, formula, scope) for formula in formulas]
+        arrays = with_arrays(scope, formulas).arrays
+        scope = replace(scope, arrays=arrays, habits=scope.habits | {*["arrays"] * bool(arrays)})
+    givens, claims = formulas[: len(givens)], formulas[len(givens) :]
     heads = [head_run(clause) for formula in givens for clause in formula.clauses]
-    letters = with_words(scope, (*givens, *claims), [run for run in heads if len(run) > 1])
+    letters = with_words(scope, formulas, [run for run in heads if len(run) > 1])
     letters = _with_habits(letters, [clause for formula in givens for clause in formula.clauses])
     letters = _with_changes(letters, givens, claims)
-    formulas = [_respelt(spelt, formula, letters) for formula in (*givens, *claims)]
+    formulas = [_respelt(spelt, formula, letters) for formula in formulas]
     scope = replace(scope, words=letters.words, products=letters.products)
     for formula in formulas:
         with within(formula.latex):
@@ -51,6 +58,30 @@ def surveyed(
     scope = announced(scope, clauses, uses)
     scope = _with_residual(with_columns(scope, formulas, clauses, uses), formulas)
     return with_unknown_functions(scope, formulas), formulas
+
+
+def _with_lists(scope: Scope, formulas: Sequence[Formula]) -> Scope:
+    """Where the `a_1, …, a_n` of a function is always the same, it can go without saying."""
+    rows = (
+        row
+        for formula in formulas
+        if "dot" in formula.latex or "." in formula.latex or "…" in formula.latex
+        for side in formula.sides
+        for row in rows_in(side)
+    )
+    calls = (
+        (a, b)
+        for row in rows
+        for a, b in with_next(row)
+        if b and a.kind == "name" and b.text == "("
+    )
+    lists = {
+        (atom.text, label(found)) for atom, group in calls if (found := dotted(group.parts[0])[1])
+    }
+    names = [name for name, _ in lists]
+    return replace(
+        scope, habits=scope.habits | {f"{name}(…)" for name in names if names.count(name) == 1}
+    )
 
 
 def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
@@ -68,13 +99,20 @@ def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
         for a, b in pairs
     )
     is_random = any(sign.text in "∼⊥" for sign in signs) or any(means)
+    overs = {
+        label(a.below)
+        for row in rows
+        for a, b in with_next(row)
+        if a.text == "E" and b and b.is_bracket
+    }
+    scope = replace(scope, habits=scope.habits | {*["several laws"] * (len(overs) > 1)})
     return replace(scope, habits=scope.habits | {"chance"}) if is_random else scope
 
 
 def _with_residual(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     """Among vectors or random variables, an e that is a whole summand or argument is an error."""
     atoms = [atom for formula in formulas for side in formula.sides for atom in walk(side)]
-    variables = {whole_name(atom.parts[1][0]) for atom in atoms if atom.text == "∫"}
+    variables = {whole_name(atom.parts[1][0]) for atom in atoms if atom.text == "∫" and atom.parts}
     scope = replace(scope, integrated=scope.integrated | variables)
     rows = [row for f in formulas for side in f.sides for row in rows_in(side)]
     has_moments = any(moment_at(a, b, scope) for row in rows for a, b in with_next(row))

@@ -54,6 +54,15 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\\(?:raise|lower)[\d.]+ex\\hbox\{\$([^$]*)\$\}": r"{\1}",
     r"\\mathord\{\\left/\s*\{\\vphantom.{0,500}?\\right\.\s*"
     r"\\kern-(?:\\nulldelimiterspace|0pt)\}": r"\\over",
+    # Words with stops or joints in them, and capitals that a scanner has set apart.
+    r"(?<=\{) ?s\. ?e\. ?(?=\})": "se",
+    r"\\text(?:rm|tt|it)?\{[A-Za-z]{2,}(?:(?:\\?_|-)[A-Za-z]{2,})+\}": lambda word: re.sub(
+        r"\\?_|-", " ", word[0]
+    ),
+    r"(?<![A-Za-z\\] )(?<![A-Za-z\\])(?:[A-Z] S S|S S [A-Z]|M S E)(?! ?[A-Za-z_^])": lambda run: (
+        run[0].replace(" ", "")
+    ),
+    r"(?<![A-Za-z\\_^])([A-Z]{2})([59]0)(?![\d.])": r"\1_\2",
     # One sign that is drawn with several.
     r"\\perp(?:\s|\\!|\\mkern-[\d.]+mu)*\\perp": r"\\perp",
     r"\\sim\s*[_^]\{((?:[^{}]|\{[^{}]*\})*)\}": r"\\sim \1",

@@ -27,6 +27,11 @@ def with_arrays(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     arrays = scope.arrays.union(_bare(atom) for atom in found if atom.kind == "name")
     habits = set(scope.habits) | ({"arrays"} if found else set())
     values = {a.text for row in rows for a in row if a.is_letter and not _is_script(row, rows)}
+    values |= {label(a.below) for row in rows for a in row if a.text.islower() and a.below}  # y_T
+    values |= {label(big.above) for formula in formulas for big in formula.quantifiers}
+    values |= {
+        letter for letter in "Tt" if f"{letter} counts" in habits or Sym(letter) in scope.seen
+    }
     scope = replace(scope, arrays=arrays, habits=frozenset(habits))
     heads = {label(clause.sides[0]) for clause in clauses if clause.is_equation}
     for product in (product for row in rows for product in products(row)):
@@ -116,7 +121,11 @@ def _is_telling(mark: str, product: Row, k: int, scope: Scope, counts: bool) -> 
     if _is_array(atom, scope) or (mark == "T" and atom.above[-1].upright and atom.text != "e"):
         return mark != "t" or not counts
     if mark == "T":
-        return capital or paired or (followed and not counts and atom.text != "e")
+        return (
+            capital
+            or (paired and (followed or not counts))
+            or (followed and not counts and atom.text != "e")
+        )
     if mark == "t":
         return not counts and capital and (paired or bool(atom.parts))
     if atom.parts:

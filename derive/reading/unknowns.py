@@ -10,7 +10,7 @@ from derive.reading.heads import arguments, fitted, name_of, underived
 from derive.reading.limits import Unreadable
 from derive.reading.moments import is_indicator, moment_at
 from derive.reading.scope import Scope
-from derive.reading.subscripts import dissect, label, stem, whole_name
+from derive.reading.subscripts import dissect, label, raised_row, stem, whole_name
 from derive.reading.vocabulary import STATISTICS
 from derive.terms import Sym
 
@@ -75,7 +75,10 @@ def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
     is_word = len(name.base) > 1 and name.base.isascii() and name.base.isalpha()
     round_ones = [(atom, group) for atom, group in written if group.text == "("]
     has_row = any(dissect(atom, scope)[1] for atom, _ in written)
-    if any(_is_list(group) and not (atom.above or group.transposed) for atom, group in round_ones):
+    listed = (
+        g for a, g in round_ones if (not a.above or raised_row(a, scope)) and not g.transposed
+    )
+    if any(map(_is_list, listed)):
         return True
     if name in scope.called and round_ones and not is_bare:
         return True
@@ -91,7 +94,16 @@ def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
     if (name.bold or name in scope.arrays) and not is_usual:
         return False
     if has_row:
-        lone = [(a, g) for a, g in lone if a.text in ("0", "1") or (a.kind == "name" and a.plain)]
+        lone = [
+            (a, g)
+            for a, g in lone
+            if a.text in ("0", "1")
+            or (
+                a.kind == "name"
+                and not (a.accent or dissect(a, scope)[1])
+                and (a.plain or not is_bare)
+            )
+        ]
     if lone and name.base not in FACTORS:
         is_number = all(a.kind == "number" and a.text not in "01" for a, _ in lone)
         if is_bare and is_number and not is_usual:
@@ -104,10 +116,11 @@ def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
     if lone:
         is_coefficient = name.base in COEFFICIENTS and (name.sub or name.accent)
         return scope.choices.second("coefficient" if is_coefficient else "factor", name, at=at)
-    whole = [group for atom, group in round_ones if not atom.above]
-    if name.base in FUNCTIONAL and whole:
+    whole = [group for atom, group in round_ones if not (atom.above or group.above or name.sub)]
+    if name.base in FUNCTIONAL and whole and scope.choices.met is not None:
         is_product = all(len(list(products(group.parts[0]))) == 1 for group in whole)
-        if is_product or name.base in "FGφϕψ":
+        is_factor = any(label(group.parts[0][:2]) in ("1+", "1-") for group in whole)
+        if is_product or (name.base in "FGφϕψ" and not is_factor):
             return not scope.choices.second("function", name, at=at)
         return scope.choices.second("coefficient", name, at=at)
     return False

@@ -9,7 +9,6 @@ from derive.reading.indices import free_letters, letters_under, limits_of, summa
 from derive.reading.limits import check_depth, within
 from derive.reading.scope import Scope
 from derive.reading.subscripts import raised_row
-from derive.reading.words import is_unit
 
 
 class Use(NamedTuple):
@@ -45,7 +44,7 @@ def uses_of(row: Row, scope: Scope, around: Row = (), unindexed: bool = False) -
                 summand = summand_start(product[k + 1 :])
                 bare = not letters_under(atom) and not free_letters(summand, scope)
                 continue
-            if atom.kind == "name" and not (k and is_unit(product[k - 1], atom)):
+            if atom.kind == "name":
                 after = product[k + 1 : k + 2]
                 is_e = atom.text == "E" and atom.plain
                 called = any(a.looks_bracketed or (is_e and a.kind == "name") for a in after)

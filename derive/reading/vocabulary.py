@@ -72,7 +72,7 @@ _SPELLINGS = {
     r"\quad": r"\qquad",
     r"\overset": r"\stackrel",
     r"\mathbf": r"\boldsymbol \bm \vec \Vec \textbf \pmb \underline \overrightarrow \bold"
-    r" \mathbfit \symbf \vb",
+    r" \mathbfit \symbf \vb \Mat \mat \matr \vect",
     r"\mathbb": r"\mathbbm \mathds \Bbb",
     r"\rm": r"\sf \tt",
     r"\mathrm": r"\mathsf \mathtt \mathup \ce",
@@ -183,7 +183,10 @@ ENVIRONMENTS = "equation|displaymath|math|align|aligned|split|gather|gathered|mu
 
 # Subscripts that people leave without braces, and superscripts that are never a power.
 LABELS = "max|min|obs|pred|fit|calc|exp|res|reg|tot|err|eff|sat|cat|app|adj|old|new|true|OLS|WLS"
-UNITS = "[kMcdmn]?(?:[mgsKJLlMNVAWΩ]|mol|Pa|Hz|eV|cal|bar)|h|hr|atm|ppm|rad|C|°C|μ"
+UNITS = (
+    "[GMkcdmμnp]?(?:[mgsKJLlMNVAWΩ]|mol|Pa|Hz|eV|cal|bar)|h|hr|min|days?|atm|Torr|mmHg|psi|ppm|rad"
+    "|C|°C|kWh|Å|k?Da"
+)
 # The operators on random variables, by their names in small letters.
 MOMENTS = {"e": "E", "p": "P", "pr": "P", "prob": "P", "v": "Var", "var": "Var", "cov": "Cov"}
 MOMENTS |= {"corr": "Corr", "cor": "Corr", "sd": "SD", "std": "SD"}

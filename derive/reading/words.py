@@ -61,7 +61,7 @@ def _written(formulas: Sequence[Formula]) -> Iterator[Run]:
         while stack:
             for run, after in with_next(list(runs(stack.pop()))):
                 last = run[-1]
-                bracketed = last.text == "[" and all(a.kind == "name" for p in last.parts for a in p)
+                bracketed = last.text == "[" and all(a.kind == "name" for a in last.parts[0])
                 stack += [last.above] if bracketed else [last.above, *last.parts]
                 if last.kind == "name":
                     yield Run(run, joined(run), after[0] if after else None, formula.latex)
@@ -122,6 +122,8 @@ def _is_letters(run: Run, heads: set[str]) -> bool:
     if len(run.atoms) > 1:
         called = run.after and run.after.is_bracket
         return not (called or _may_hold_a_word(run.text, heads))
+    if run.text in "EPV" and run.after and run.after.is_bracket:
+        return False
     is_change = run.text == "Δ" and run.atoms[0].plain and run.after and not run.after.sign
     return not (is_change or _may_hold_a_word(run.text, heads))
 
@@ -233,9 +235,3 @@ def _is_word(run: Row, scope: Scope) -> bool:
     return not all(alone) and (
         len(text) > 3 or text[0] == "S" or (len(text) > 2 and text.isupper())
     )
-
-
-def is_unit(before: Atom, atom: Atom) -> bool:
-    """Whether it looks like the m of `9.8\\,\\mathrm{m}`."""
-    set_off = before.kind == "number" and atom.upright and atom.spaced > 0 and not atom.below
-    return set_off and re.fullmatch(UNITS, atom.text) is not None

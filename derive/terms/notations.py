@@ -113,7 +113,7 @@ class Text(Notation):
         return digits
 
     def letters(self, letters: str, upright: bool = False) -> str:
-        return letters
+        return letters.strip()
 
     def operator(self, sign: str) -> str:
         return sign
@@ -135,7 +135,7 @@ class Text(Notation):
         def script(mark: str, body: str, small: dict[str, str]) -> str:
             if all(c in small for c in body.replace(" ", "")):
                 return "".join(small[c] for c in body.replace(" ", ""))
-            bare = len(body) == 1 or (mark == "_" and body.isalnum())
+            bare = len(body) == 1 or re.fullmatch(r"\([^()]*\)", body) or (mark == "_" and body.isalnum())
             return mark + (body if bare else f"{{{body}}}" if mark == "_" else f"({body})")
 
         return base + script("_", below, _BELOW) + script("^", above, _ABOVE)
