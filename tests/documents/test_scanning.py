@@ -96,6 +96,8 @@ def shown(path, text):
         (r"$a = 0 \wedge b = 0$ $c = d \overset{p}{\to} e = f$", "a=0 b=0 c=d→e=f"),
         (r"\def\g{\ensuremath{\,|\,}} $E_{}[a \g b] = 1 \text{, var} = 2$", r"E[a\,|\,b]=1 \text{var}=2"),
         (r"\begin{align} a &= b & (\text{why}) \\ &= c & \pmod 2 \end{align}", r"a=b=c\pmod2"),
+        (r"\begin{split} a = 2 &\left[ b \right. \\ &\left. - c \right] \end{split}", r"a=2\left[b-c\right]"),
+        (r"$\cal{R}(x) = \bf{y} + z$ \[ \min w \ s.t. \ w = 1 \]", r"\mathcal{R}(x)=\mathbf{y}+z w=1"),
         (r"$X \overset{d}{=} Y$ $<x> = \left< y \right>$ $a \not= b$", r"X∼Y \langlex\rangle=\left\langley\right\rangle a≠b"),
     ],
 )  # fmt: skip

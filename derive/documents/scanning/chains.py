@@ -40,7 +40,7 @@ def chains(formula: Formula) -> Iterator[str | Chain]:
         return
     tokens = [token for token in tidy(list(plain(formula.tokens))) if token.text[0] != "%"]
     found: list[Chain] = []
-    for piece in _joined(map(_unwrapped, _parted(pieces(tokens)))):
+    for piece in _joined(_parted(map(_unwrapped, pieces(tokens)))):
         if words := _spoken(piece, bool(found)):
             yield words
         if piece.tokens:
@@ -132,14 +132,14 @@ def _trimmed(tokens: list[Token]) -> list[Token]:
 
 def _unwrapped(piece: Piece) -> Piece:
     """A statement in brackets is that statement. After a gap, as in `\\quad (x > 0)`, an "if"."""
-    tokens = piece.tokens
+    tokens = _trimmed(piece.tokens)
     if len(tokens) < 3 or tokens[0].text[-1] != "(" or not all(held(tokens)[1:-1]):
         return piece
     inner = list(pieces(tokens[1:-1]))
     worded = any(re.match(r"\\text\{.* ", token.text) for token in tokens)
     if len(inner) > 1 or worded or not inner[0].relates:
         return piece
-    between = piece.between + [WORDS + "for"] * (not piece.new_row)
+    between = piece.between + [WORDS + "for"] * (not {ROW, IMPLIES} & set(piece.between))
     return Piece(between, inner[0].tokens, piece.start, relates=True)
 
 
@@ -220,8 +220,8 @@ def _glue(target: Piece, piece: Piece) -> str | None:
     if piece.new_row:
         factor = piece.start > target.start and target.relates and first[2:] != "dots"
         return " " if factor else None
-    if TAB in between:
-        return None
+    if TAB in between:  # a row's first tab leaves no gap
+        return " " if piece.start == 1 and not piece.relates and GAP not in between else None
     if GAP in between:  # whether this is a product is for the reader to say
         return None if piece.relates or first[-1] in "(|[" else GAP + " "
     return r"\;"

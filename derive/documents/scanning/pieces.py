@@ -104,7 +104,9 @@ def pieces(tokens: list[Token]) -> Iterator[Piece]:
         if apart:
             piece.between.append(text)
         else:
-            piece.tokens.append(_as_term(token))
+            # A right side starts with its cell, though its first term may be on the next line.
+            cell = [blank for blank in waiting if blank.text in (TAB, "~") and before in SIGNS]
+            piece.tokens.append(_as_term(token)._replace(place=[*cell, token][0].place))
             if not inside[k] and (text in SIGNS or text in LESSER):
                 piece.column = column if piece.column is None else piece.column
                 piece.relates = True

@@ -43,8 +43,12 @@ _OPERATOR_NAME = re.compile(
 
 def tidy(tokens: list[Token], depth: int = 0) -> Iterator[Token]:
     """A wrapper round a relation is taken off, and a system of equations becomes rows."""
-    stream, before = Stream(tokens), ROW
+    stream, before, made = Stream(tokens), ROW, None
     for token in stream:
+        if token.text in "aefhiostw" and not (made and (made.text.isalpha() or made.text in "_^")):
+            stream.put_back([token])  # it may start a word that is typed with no \text
+            word = stream.match(_BARE_WORD, 11)
+            token = Token(WORDS + word, token.place) if word else next(stream)
         for text in _top_level(token, stream, before, depth):
             made = text if isinstance(text, Token) else Token(text, token.place)
             yield made
@@ -56,10 +60,6 @@ def _top_level(token: Token, stream: Stream, before: str, depth: int) -> Iterato
     text = token.text
     if before in ("_", "^") and text not in ("{", BOX, " "):
         yield text
-    elif text.isalpha() and not before.isalpha() and text in "aefhiostw":
-        stream.put_back([token])
-        word = stream.match(_BARE_WORD, 11)
-        yield WORDS + word if word else next(stream)
     elif layout := _LAYOUT.fullmatch(text):
         yield from _layout(layout, stream)
     elif text.startswith(r"\begin{"):
@@ -173,7 +173,7 @@ def _fence(size: Token, stream: Stream, before: str, depth: int) -> Iterator[str
         body = stream.environment()
         closed = stream.match(re.compile(r" ?\\right ?(\.|\\\}|\\rbrace)"), 4)
         if closed and not (fence == r"\{" and closed[-1] != "." and before in SIGNS):
-            begin, body = Token(r"\begin{cases}", begin.place), _body(begin, body)
+            begin, body = Token(r"\begin{cases}", size.place), _body(begin, body)
         else:
             stream.put_back([Token(closed.replace(" ", ""), size.place)] if closed else [])
             yield size.text + fence

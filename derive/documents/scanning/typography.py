@@ -76,7 +76,7 @@ def plain(tokens: list[Token]) -> Iterator[Token]:
             stream.match(_ROW_SPACE)
             yield Token(r"\\", place)
         elif text in _FONTS:
-            scope = _scope(stream)
+            scope = _scope(text, stream)
             yield from _command(_FONTS[text], list(plain(scope)), place)
         elif text in TEXTS or text in _BOXES or text in (r"\intertext", r"\shortintertext"):
             stream.skip(_BOXES.get(text, 0)) if text in _BOXES else None
@@ -101,8 +101,13 @@ def _space(length: str) -> str:
     return r"\!" if found[1] else GAP if float(found[2]) * _EMS[found[3]] > 0.5 else r"\,"
 
 
-def _scope(stream: Stream) -> list[Token]:
-    """What a declaration such as `\\bf` applies to: the rest of its group or its cell."""
+def _scope(font: str, stream: Stream) -> list[Token]:
+    """What a declaration such as `\\bf` applies to: the rest of its group or its cell.
+
+    Whoever writes `\\bf{x}` or `\\cal N(0, 1)` means only the one name.
+    """
+    if stream.peek() == "{" or font == r"\cal":
+        return stream.argument()
     tokens, depth = list[Token](), 0
     for token in stream:
         depth += (token.text == "{") - (token.text == "}")
