@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from derive.kernel import laws
 from derive.kernel.algebra import INDEX, Algebra
-from derive.kernel.chance import require_fixed, require_sorted
+from derive.kernel.chance import has_moment, require_fixed, require_sorted
 from derive.kernel.domain import Domain, counts, is_whole
 from derive.kernel.evaluation import Cell, exact
 from derive.kernel.limits import Rejected
@@ -72,6 +72,7 @@ class Context:
     laws: tuple[Law | Independent, ...] = ()
     conditions: tuple[Relation, ...] = ()  # core relations
     written_conditions: tuple[Relation, ...] = ()  # the same, in the names as written
+    averaged: frozenset[Term] = frozenset()  # the core terms whose moments are taken to be finite
     counts: frozenset[Sym] = frozenset()
     rows: tuple[Range, ...] = ()  # each index stands for one row of its range
     rewrites: tuple[Theorem, ...] = ()
@@ -127,7 +128,7 @@ class Context:
         return self._but(
             definitions=definitions, data=data, meaning=meaning, _domain=Domain(meaning),
             counts=counts(meaning, definitions), conditions=(), subjects=(), _lemmas={},
-            written_conditions=(),
+            written_conditions=(), averaged=frozenset(),
         ).about(*self.subjects, *self.hypotheses, *cells, *laws.written(*self.laws))  # fmt: skip
 
     def about(self, *items: Term | Relation) -> Context:
@@ -138,11 +139,17 @@ class Context:
         context = self._but(counts=self.counts | more) if more else self
         written = tuple(c for item in items for c in context.conditions_of(item))
         conditions = tuple(dict.fromkeys([*self.conditions, *map(self.meaning.relation, written)]))
-        if not more and len(conditions) == len(self.conditions):
+        terms = (
+            pack(self.meaning.relation(i)) if isinstance(i, Relation) else self.unfold(i)
+            for i in items
+        )
+        averaged = self.averaged.union(filter(has_moment, terms))
+        if not more and len(conditions) == len(self.conditions) and averaged == self.averaged:
             return self
-        written = tuple(dict.fromkeys(self.written_conditions + written))
-        subjects = self.subjects + items
-        return context._but(conditions=conditions, written_conditions=written, subjects=subjects)
+        return context._but(
+            conditions=conditions, averaged=averaged, subjects=self.subjects + items,
+            written_conditions=tuple(dict.fromkeys(self.written_conditions + written)),
+        )  # fmt: skip
 
     def fixing(self, row: Range) -> Context:
         """With a new letter for any one row of a range."""
@@ -254,7 +261,8 @@ class Context:
     def includes(self, other: Context) -> bool:
         """Whether it names the same things, and assumes all that the other does."""
         mine, theirs = ({*c.definitions, *c.data, *c.laws} for c in (self, other))
-        return mine == theirs and other.counts <= self.counts and other.facts <= self.facts
+        same = mine == theirs and other.averaged <= self.averaged
+        return same and other.counts <= self.counts and other.facts <= self.facts
 
     def use(self, theorem: Theorem) -> Relation:
         """The core statement of a theorem, provided that its context is a part of this one."""

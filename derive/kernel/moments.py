@@ -107,11 +107,12 @@ class Moments:
 
     def of(self, body: Form, given: Conditions) -> Form:
         """Whatever the conditions determine is a constant, and comes out."""
-        parts = body.split(lambda term: not self.determined(term, given))
-        if any(not m.is_polynomial for _, m in parts):  # (bS + u)/S is b + u/S
-            whole = Form(self.ring, body.top // parts[0][1].bottom) * parts[0][1].denominator
-            if whole := whole / body.denominator:
+        powers = body.denominator.factors[1]
+        if varying := [p**k for p, k in powers if not self.determined(p.term, given)]:
+            inside = prod(varying, start=body**0)  # (bS + u)/S is b + u/S
+            if whole := Form(self.ring, body.top // inside.top) * inside / body.denominator:
                 return self.of(whole, given) + self.of(body - whole, given)
+        parts = body.split(lambda term: not self.determined(term, given))
         return self.ring.total(c * self._piece(m, given) for c, m in parts)
 
     def conditions(self, terms: Iterable[Term]) -> Conditions:
@@ -234,7 +235,7 @@ class Moments:
 
     def _known(self, moment: Moment) -> Form | None:
         spend(50)
-        ways = self._given, self._factored, self.tabled.moment, self._through, self._alike
+        ways = self.tabled.moment, self._given, self._factored, self._through, self._alike
         for way in (*ways, self._by_rows, self._modelled):
             if (found := way(moment)) is not None:
                 self.found[moment] = found, way.__name__.strip("_")

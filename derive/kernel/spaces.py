@@ -17,7 +17,7 @@ from flint import fmpq
 
 from derive.kernel import laws
 from derive.kernel.algebra import Algebra, difference
-from derive.kernel.chance import expected, has_chance
+from derive.kernel.chance import expected, has_chance, has_moment
 from derive.kernel.context import Context
 from derive.kernel.evaluation import Cell, Evaluator, Value, exact
 from derive.kernel.givens import Groups
@@ -31,6 +31,7 @@ from derive.terms import (
     ZERO,
     Add,
     Apply,
+    Block,
     Call,
     Data,
     Div,
@@ -43,6 +44,7 @@ from derive.terms import (
     Pow,
     Range,
     Relation,
+    Stack,
     Sum,
     Sym,
     Term,
@@ -59,6 +61,7 @@ OUTCOME, OTHER, OUTCOMES, CHANCE = (Sym(MARK, part) for part in ("ω", "ν", "ou
 TIED = Sym(MARK, "tied")  # a point has this cell to choose a tied space
 SQUARED = Sym(MARK, "squared")  # a failure has this row if its sides are E[(left − right)²] and 0
 EVERY = Range(OUTCOME, ONE, OUTCOMES)
+_TAME = {"E", "abs", "matmul", "transpose", "trace", "element", "det", "diag"}
 Place = tuple[Sym, tuple[int, ...]]  # a random name at its subscripts
 
 
@@ -135,6 +138,7 @@ class Space:
         self.algebra = Algebra(sure, context.counts, laws=own)
         self.algebra.moments.groupings.append(self._group)
         self.algebra.moments.tabled.free, self.algebra.moments.tabled.tied = True, self.tied
+        self._require_finite([term for term in context.averaged if not self._is_tame(term)])
         facts = [Relation(Entry(CHANCE, (OUTCOME,)), ">", ZERO, (EVERY,))]
         facts += [Relation(lowered(expected(ONE)), "=", ONE), *filter(None, map(self._fact, needs))]
         data = (Data(d.name, tuple(map(context.unfold, d.values))) for d in context.data)
@@ -160,6 +164,30 @@ class Space:
             if mine.name == _family(other).name and not any(gaps):
                 raise Rejected(f"no space is known in which {other} and {law}")
         self.laws.append(law)
+
+    def _is_tame(self, term: Term) -> bool:
+        """Whether it grows no faster than a power of what has a law. Each law has all moments."""
+        match term:
+            case _ if self.drawn.isdisjoint(term.free):
+                return True
+            case Call("delta" | ">" | "sin" | "cos" | "arctan" | "erf") if not has_moment(term):
+                return True
+            case Div(top, bottom):
+                return self.drawn.isdisjoint(bottom.free) and self._is_tame(top)
+            case Pow(base, exponent):
+                return (exact(exponent) or 0) > 0 and self._is_tame(base)
+            case Sum(over) if not self.drawn.isdisjoint(over.lower.free | over.upper.free):
+                return False
+        plain = isinstance(term, Sym | Entry | Matrix | Add | Neg | Mul | Sum | Stack | Block)
+        return (plain or term.label in _TAME) and all(map(self._is_tame, term.children))
+
+    def _require_finite(self, terms: list[Term]) -> None:
+        """E[X exp(Y³)] is not 0, though E[X] may be: the table has to give each of its factors."""
+        for term in terms:
+            self.algebra.form(term)
+        for atom in self.algebra.ring.atoms if terms else ():
+            if atom.kind == "moment" and not self._is_tame(atom.term):
+                raise Rejected(f"the table of laws does not show that {atom.term} is finite")
 
     def _group(self, one: Variables) -> Group | None:
         if one.name not in self.drawn:

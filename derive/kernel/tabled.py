@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import count, takewhile
+from math import ceil, floor
 from typing import TYPE_CHECKING, NamedTuple
 
 from derive.kernel.calculus import differentiate
@@ -24,6 +24,7 @@ from derive.terms import (
     Law,
     Mul,
     Term,
+    add,
     call,
     element,
     number,
@@ -141,42 +142,23 @@ class Tabled:
             if not event or not (solved := self.moments.threshold(event)) or solved[1] in bounds:
                 return None
             if event.kind == "delta":
-                single = len(moment.powers) == 1
-                return (
-                    p * 0 if facts.continuous else self._mass(facts, solved[2]) if single else None
-                )
+                return p * 0 if facts.continuous else self._mass(facts, solved[2], moment)
             bounds[solved[1]] = solved[2]
         lower, upper = bounds.get(True), bounds.get(False)
-        if lower is not None and upper is not None and not self._at_most(lower, upper):
+        top = ONE if upper is None else _below(facts, upper, strictly=True)
+        bottom = ZERO if lower is None else _below(facts, lower, strictly=False)
+        if top is None or bottom is None:
             return None
-        top = self.ring.constant(1) if upper is None else self._below(facts, upper, strictly=True)
-        bottom = self.ring.constant(0) if lower is None else self._below(facts, lower, False)
-        if top is None or bottom is None or (lower == upper and not facts.continuous):
-            return None
-        return top - bottom
+        if lower is not None and upper is not None:
+            return self._form(Mul((call(">", upper.term, lower.term), sub(top, bottom))))
+        return self._form(sub(top, bottom))
 
-    def _at_most(self, low: Form | Term | None, high: Form | Term | None) -> bool:
-        if low is None or high is None:
-            return True
-        a, b = (t if isinstance(t, Form) else self.algebra.inner(t) for t in (low, high))
-        return self.algebra.signs(b - a) <= NON_NEGATIVE
-
-    def _mass(self, facts: Table, x: Form) -> Form | None:
-        if facts.mass and self.algebra.is_integer(x) and self._at_most(facts.least, x):
+    def _mass(self, facts: Table, x: Form, moment: Moment) -> Form | None:
+        assert facts.mass and facts.least is not None
+        inside = self.algebra.signs(x - self.algebra.inner(facts.least)) <= NON_NEGATIVE
+        if inside and self.algebra.is_integer(x) and len(moment.powers) == 1:
             return self._form(facts.mass(x.term))
         return None
-
-    def _below(self, facts: Table, x: Form, strictly: bool) -> Form | None:
-        if facts.below and self._at_most(facts.least, x) and self._at_most(x, facts.most):
-            return self._form(facts.below(x.term))
-        if not facts.mass or (end := x.value) is None:
-            return None
-        spend(100 * int(abs(end)))
-        values = takewhile(
-            lambda k: k < end or (k == end and not strictly), count(facts.least == ONE)
-        )
-        masses = [self._form(facts.mass(number(int(k)))) for k in values]
-        return None if None in masses else self.ring.total(m for m in masses if m is not None)
 
     # Normal variables
 
@@ -244,3 +226,15 @@ class Tabled:
                 covariance = variance if x == y else Mul(tuple(spreads))
             result += rest / y * inner(self._meaning.unfold(covariance)) * k
         return self.moments.of(result, moment.given)
+
+
+def _below(facts: Table, x: Form, strictly: bool) -> Term | None:
+    """P(X < x), or P(X ≤ x)."""
+    if facts.below:
+        end = x.term if facts.least is None else call("max", x.term, facts.least)
+        return facts.below(end if facts.most is None else call("min", end, facts.most))
+    if not facts.mass or x.value is None:
+        return None
+    spend(100 * int(abs(x.value)))
+    last = ceil(x.value) - 1 if strictly else floor(x.value)
+    return add(*(facts.mass(number(k)) for k in range(facts.least == ONE, last + 1)))

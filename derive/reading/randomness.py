@@ -37,7 +37,7 @@ Names = frozenset[Sym]
 
 # The letters that are most often random come first. A hat goes with the first of these rows.
 LOOKS = "εϵηξ", "ue", "Yy", "XZWUVT", "xzwv"
-VARIABLES = set("XYZUVW")
+KIN = set("XYZUVW"), set("xyzuvw"), set("AB")
 CONSTANTS = "abcdkmαβγλμθστ"
 
 
@@ -106,14 +106,18 @@ class _Sorting:
             arguments += moment.args
             told += conditions(moment)
         arguments = [part for term in (*arguments, *told) for part in _parts(term)]
+        outside = frozenset[Sym]().union(*(_bare(term) for item in items for term in item.terms))
+        self.fixed |= _constants(items, givens, outside) - random
         for term in arguments:
             if len(names := self._names(term)) == 1:
                 self._take(names.difference(self.bodies))
         self._take(t.name for a in arguments for t in a.walk() if self._is_random_function(t))
-        # A capital such as the Y of Var(X + Y), which never stands outside a moment.
-        outside = frozenset[Sym]().union(*(_bare(term) for item in items for term in item.terms))
+        # A letter such as the Y of Var(X + Y), which never stands outside a moment.
         letters = {t for term in arguments for t in term.walk() if isinstance(t, Sym)}
-        self._take(s for s in letters - outside - self.counts if s.base in VARIABLES)
+        for kin in KIN:
+            own = {name for name in letters - self.counts if name.base in kin}
+            if kin == KIN[0] or own & self.random:
+                self._take(own.difference(outside, self.bodies))
         equations = [g for g in givens if isinstance(g, Relation) and g.op == "="]
         self._spread(equations)
         for term in sorted(arguments, key=lambda term: len(self.reach(term))):
@@ -237,6 +241,15 @@ class _Flagging:
 
 def _moments(items: Iterable[Statement]) -> list[Call]:
     return [t for item in items for t in item.walk() if isinstance(t, Call) and is_moment(t)]
+
+
+def _constants(items: list[Given], givens: Sequence[Given], outside: Names) -> Names:
+    """The c of E[c] = c: a constant's letter that also stands alone, and that has no spread."""
+    told = frozenset[Sym]().union(*(given.free for given in givens if _is_about_chance(given)))
+    lone = [(m, part) for m in _moments(items) for part in m.args if len(part.free) == 1]
+    spread = (part.free for m, part in lone if m != Call("E", (*part.free,)))
+    plain = frozenset(name for name in outside if name.base in CONSTANTS and not name.accent)
+    return plain.intersection(part for _, part in lone).difference(told, *spread)
 
 
 def _is_about_chance(given: Given) -> bool:

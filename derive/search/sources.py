@@ -35,6 +35,7 @@ class Design:
 
     The parameters are weights on the source's columns: as many as in a Cholesky factor if
     `stepped`. If `listed` they are the values themselves, and if `loaded` the chances too.
+    With `parity`, each variable has one column of a single source: independent only in pairs.
     """
 
     source: Source
@@ -42,6 +43,7 @@ class Design:
     stepped: bool = False
     listed: bool = False
     loaded: bool = False
+    parity: bool = False
 
 
 CERTAIN = Design(SURE)
@@ -59,6 +61,7 @@ RICHER = (
     Design(THREE),
     Design(FOUR, listed=True, loaded=True),
     Design(FOUR),
+    Design(FOUR, parity=True),
 )
 
 
@@ -78,7 +81,7 @@ class Tabulation:
             groups = [[place for place in group if place[0] not in space.drawn] for group in groups]
             for k, group in enumerate(groups):
                 for place in group:
-                    self._groups.setdefault(place, {}).update({which: k} if k else {})
+                    self._groups.setdefault(place, {})[which] = k
                 for place, first in zip(group, groups[0], strict=False) if given.identical else ():
                     self._model[place] = self._own(first)
 
@@ -87,7 +90,8 @@ class Tabulation:
         sources: dict[Hashable, list[Place]] = {}
         for place, groups in self._groups.items():
             alone = self.design.apart and place[0] not in self.conditions
-            sources.setdefault(place if alone else tuple(groups.items()), []).append(place)
+            key = tuple(pair for pair in groups.items() if pair[1] and not self.design.parity)
+            sources.setdefault(place if alone else key, []).append(place)
         sides = range(len(self.design.source.chances))
         if len(sides) ** len(sources) > MAX_OUTCOMES:
             return None
@@ -96,7 +100,10 @@ class Tabulation:
             table[CHANCE, (k,)] = mul(*map(self._chance, sources.values(), results))
             for places, result in zip(sources.values(), results, strict=True):
                 for rank, place in enumerate(places):
-                    table[at_outcome(place, k)] = self._value(place, rank, result)
+                    # What need not be independent of anything may depend on every source.
+                    is_free = self.design.listed and not self._groups[place]
+                    value = self._value(place, rank, k if is_free else result)
+                    table[at_outcome(place, k)] = value
         return table
 
     def _own(self, place: Place) -> Place:
@@ -114,8 +121,10 @@ class Tabulation:
 
     def _value(self, place: Place, rank: int, result: int) -> Term:
         own, columns = self._own(place), self.design.source.columns
-        if self.design.listed or place[0] in self.conditions:
+        if self.design.listed or (place[0] in self.conditions and not self.design.parity):
             return self._parameter(own, result)
-        used = enumerate(columns[: rank + 1] if self.design.stepped else columns, 1)
+        first = rank % len(columns) if self.design.parity else 0
+        last = first + 1 if self.design.parity else rank + 1 if self.design.stepped else None
+        used = enumerate(columns[first:last], 1)
         parts = (mul(number(column[result]), self._parameter(own, k)) for k, column in used)
         return add(self._parameter(own, 0), *parts)

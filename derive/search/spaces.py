@@ -108,7 +108,7 @@ class Spaces:
             designs, effort = PLAIN, Effort((3, 4, 5), (0, 1))
         else:
             effort = Effort((1, 2, 3, 4), range(13), edges=True)
-        for size in effort.sizes if self.context.counts else effort.sizes[:1]:
+        for size in effort.sizes:
             for points in self._each(designs):
                 with suppress(Exhausted), budget(DESIGN_WORK):
                     if found := points.counterexample(replace(effort, sizes=[size])):

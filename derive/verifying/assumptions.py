@@ -6,26 +6,32 @@ from dataclasses import replace
 from itertools import combinations
 
 from derive.errors import DeriveError
-from derive.kernel import Context, budget
+from derive.kernel import Context, Counterexample, budget
 from derive.kernel.chance import has_moment
+from derive.kernel.evaluation import name_of
 from derive.search import Proof, decide
 from derive.search.prover import Prover
 from derive.search.subterms import subterms
 from derive.terms import (
     ONE,
+    TWO,
     ZERO,
     Binder,
     Derivative,
     Entry,
     Given,
     Independent,
+    Law,
     Matrix,
     Mul,
+    Neg,
+    Pow,
     Range,
     Relation,
     Sym,
     Term,
     call,
+    constant,
     shape,
     sub,
 )
@@ -92,6 +98,29 @@ def _vanishes(term: Term) -> Relation:
 
 def _all(terms: list[Term]) -> str:
     return f"{', '.join(map(str, terms[:-1]))} and {terms[-1]}"
+
+
+def spreads(failure: Counterexample, context: Context) -> list[Relation]:
+    """That the σ of each variance σ² is not negative, if one is so at the point."""
+    variances = [(law.parameters[-1], law.rows) for law in context.laws if isinstance(law, Law)]
+    variances += [(h.right, h.rows) for h in context.hypotheses if has_moment(h.left)]
+    signs = [
+        Relation(square.base, "≥", ZERO, tuple(row for row in rows if row.index in square.free))
+        for variance, rows in variances
+        for square in subterms(Pow, variance)
+        if square.exponent == TWO and isinstance(square.base, Sym | Entry)
+    ]
+    values = (v for cell, v in failure.point.items() for s in signs if name_of(cell) in s.free)
+    return signs if any(constant(v) is None or isinstance(v, Neg) for v in values) else []
+
+
+def values_of_a_variable(statement: Relation, context: Context) -> Iterator[str]:
+    """In E[X] = Σ xᵢ pᵢ, the xᵢ are the values of X, though nothing says so."""
+    for name in sorted(statement.free, key=str):
+        small = Sym(name.base.lower(), name.sub)
+        if name.random and small.base != name.base and small not in context.meaning.names:
+            if any(entry.name == small for entry in subterms(Entry, statement)):
+                yield f"{small} could be the values of {name}, which no given says"
 
 
 def moving_laws(statement: Relation, context: Context) -> Iterator[str]:

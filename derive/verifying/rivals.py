@@ -10,7 +10,7 @@ from derive.search.layout import made_whole
 from derive.search.subterms import subterms
 from derive.search.unknowns import identities
 from derive.terms import LOG_BASE, ONE, ZERO, Binder, E, Num, Pow, Relation, Sym, constant, number
-from derive.verifying.assumptions import moving_laws
+from derive.verifying.assumptions import moving_laws, spreads, values_of_a_variable
 from derive.verifying.edges import failure_on_an_edge
 from derive.verifying.repairs import numeral
 from derive.verifying.verdicts import Verdict
@@ -33,6 +33,10 @@ def rivals(verdict: Verdict) -> Iterator[Reading]:
                 yield Reading(
                     verdict.statements, (*verdict.givens, Relation(name, "≥", ONE)), words
                 )
+        yield from (Reading(words=w) for w in values_of_a_variable(failure.statement, context))
+        if signs := spreads(failure, context):
+            words = f"it may hold if {' and '.join(map(str, signs))}: a square leaves the sign open"
+            yield Reading(verdict.statements, (*verdict.givens, *signs), words)
         for base in (E, number(10)) if LOG_BASE in failure.point else ():
             givens = (*verdict.givens, Relation(LOG_BASE, "=", base))
             words = f"it may hold if \\log has base {base}: set the base, or write it out"
