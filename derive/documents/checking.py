@@ -13,7 +13,7 @@ from derive.documents.findings import Cause, Finding, Role
 from derive.documents.judging import findings
 from derive.documents.reporting.report import Report
 from derive.documents.scanning import Document, scan
-from derive.documents.scanning.items import Chain, Item
+from derive.documents.scanning.items import Chain, Item, Place
 from derive.documents.settings import Settings, settings_for
 from derive.errors import DeriveError
 from derive.files import as_path
@@ -28,6 +28,7 @@ class _Job(NamedTuple):
     items: list[Item]
     given: list[str]
     log_base: str | None
+    part: Path | None  # of a folder, whose other files are reported even if this one fails
 
     @property
     def links(self) -> int:
@@ -63,19 +64,21 @@ def verify_files(
     found = [entry for name in names for entry in _documents(name, encoding)]
     work = [
         [
-            _Job(items, [*settings.given, *givens], base or settings.log_base)
-            for items in (chapters(document.items) if in_folder else [document.items])
+            _Job(items, [*settings.given, *givens], base or settings.log_base, part)
+            for items in (chapters(document.items) if part else [document.items])
         ]
-        for document, settings, in_folder in found
+        for document, settings, part in found
     ]
     results = iter(_run([job for parts in work for job in parts], jobs or _cores(), progress))
     report = Report(documents=[document for document, _, _ in found])
     for document, parts in zip(report.documents, work, strict=True):
         report.entries += (finding for _ in parts for finding in next(results))
-        for place, name, reason in document.omissions:
-            verdict = Verdict(Status.UNREADABLE, reason=reason)
-            report.entries.append(Finding(place, name, Role.CLAIM, verdict, cause=Cause.NOT_OPENED))
+        report.entries += (_unchecked(*omitted, Cause.NOT_OPENED) for omitted in document.omissions)
     return report
+
+
+def _unchecked(place: Place, name: str, reason: str, cause: Cause) -> Finding:
+    return Finding(place, name, Role.CLAIM, Verdict(Status.UNREADABLE, reason=reason), cause=cause)
 
 
 def _listed(things: Any) -> list[Any]:
@@ -87,7 +90,9 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _documents(path: Path, encoding: str | None) -> Iterator[tuple[Document, Settings, bool]]:
+def _documents(
+    path: Path, encoding: str | None
+) -> Iterator[tuple[Document, Settings, Path | None]]:
     """In a folder, a file that another includes is checked there, and not again on its own."""
 
     def settings(folder: Path) -> Settings:
@@ -95,7 +100,7 @@ def _documents(path: Path, encoding: str | None) -> Iterator[tuple[Document, Set
         return replace(found, encoding=encoding or found.encoding)
 
     if not os.path.isdir(path):
-        yield scan(path, settings(path.parent)), settings(path.parent), False
+        yield scan(path, settings(path.parent)), settings(path.parent), None
         return
     documents, included = [], set()
     for file in files_in(path, settings(path)):
@@ -106,7 +111,7 @@ def _documents(path: Path, encoding: str | None) -> Iterator[tuple[Document, Set
         raise DeriveError(f"{path}: this folder has no document to verify")
     for document in documents:
         if os.path.realpath(document.path) not in included:
-            yield document, settings(document.path.parent), True
+            yield document, settings(document.path.parent), document.path
 
 
 def _run(
@@ -145,4 +150,10 @@ def _judged(job: _Job, tick: Callable[[], object] = lambda: None) -> list[Findin
         read_term(job.log_base or "2")
     except Unreadable as error:
         raise DeriveError(f"cannot read the base of the logarithm: {error}") from None
-    return list(findings(job.items, job.given, job.log_base, tick))
+    try:
+        return list(findings(job.items, job.given, job.log_base, tick))
+    except Exception as error:
+        if not job.part:
+            raise
+        reason = str(error) if isinstance(error, DeriveError) else f"a fault in derive: {error!r}"
+        return [_unchecked(Place(job.part), job.part.name, reason, Cause.FAILED)]

@@ -26,6 +26,7 @@ class Cause(StrEnum):
     AMBIGUOUS = "ambiguous"
     UNDEFINED_NAME = "undefined name"
     UNCHECKED_RESULT = "unchecked result"
+    FAILED = "failed"
     NOT_OPENED = "not opened"
     TOO_HARD = "too hard"
     OUT_OF_BUDGET = "out of budget"

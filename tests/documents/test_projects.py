@@ -123,6 +123,12 @@ def test_a_folder_s_documents_are_checked_once_each(project):
         verify_files("old")
 
 
+def test_one_file_s_failure_costs_no_other_its_report(project):
+    project({"a.md": "<!-- derive: given x = ( -->", "b.md": TRUTH})
+    report = verify_files(".")
+    assert (report.exit_status, report.findings[-1].outcome) == (2, "proved")
+
+
 def test_a_book_s_chapters_are_judged_apart_on_several_cores(project, monkeypatch):
     main = "% derive: given k = 2\n" + r"\input{one}\input{two}"
     chapter = r"\chapter{A} Let $u = %d$. So $k u = %d$."

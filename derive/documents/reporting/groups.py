@@ -43,6 +43,7 @@ KINDS = _kinds(Level.WRONG, {
     ),
     Cause.CARRIED: ("Carries an earlier slip on", "Correct that slip first."),
 }) | _kinds(Level.UNCHECKED, {
+    Cause.FAILED: ("The file's check failed", "Verify it alone, to see the error in full."),
     Cause.NOT_OPENED: ("Could not be opened", "Put the file in the project, or correct its name."),
     _COMMAND: (
         "Uses a command that is not known",

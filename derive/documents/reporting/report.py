@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from derive import files
-from derive.documents.findings import MEANT, NOT_FALSE, Finding, Role
+from derive.documents.findings import MEANT, NOT_FALSE, Cause, Finding, Role
 from derive.documents.reporting import baseline, ci, text
 from derive.documents.reporting.groups import Level, kind_of, level_of
 from derive.documents.scanning import Document
@@ -46,7 +46,9 @@ class Report:
 
     @property
     def exit_status(self) -> int:
-        """1 if a claim is wrong, or else 3 if anything or everything is unchecked, or else 0."""
+        """2 after a failure, 1 if a claim is wrong, 3 if some or all is unchecked, or else 0."""
+        if any(entry.cause is Cause.FAILED for entry in self.entries):
+            return 2
         worst = max(map(level_of, self.new), default=Level.FINE)
         idle = self.known is None and not any(entry.verdict for entry in self.entries)
         return 1 if worst is Level.WRONG else 3 if worst or idle else 0
