@@ -37,6 +37,7 @@ class Claim:
         self.line, self.givens, self.verifier, self.cues = givens.claim, givens, verifier, cues
         self.latex = _statement(self.line)
         self.trials: list[Trial] = []
+        self.spoilers: set[Line | None] = set()
 
     def outcome(self) -> Outcome:
         if self.line.fault or not self.line.left:
@@ -48,11 +49,13 @@ class Claim:
         except Exhausted:
             read = self.trials[0].verdict if self.trials else None
             return undecided(Cause.OUT_OF_BUDGET, "the document's budget ran out", read)
+        except Exception as error:  # one line must not cost a whole book its report
+            return undecided(Cause.TOO_HARD, f"derive has a fault here: {error!r}")
 
     def as_given(self) -> Outcome | None:
         """What the text supposes is a claim after all if it follows, or does but for a slip."""
         line = self.line
-        with suppress(Exhausted):
+        with suppress(Exception):  # it is then a given, as the text says
             proof = self.proof([self.givens.completed([])])
             if proof and (line.before or not line.head):
                 return proof
@@ -78,7 +81,8 @@ class Claim:
     def _thoroughly(self) -> Outcome | None:
         """More work for the smallest and the largest set whose trial ran out of it."""
         short = [k for k, trial in enumerate(self.trials) if trial.was_cut_short]
-        for k in dict.fromkeys(short[:1] + short[-1:] * bool(self.line.before)):
+        full = [k for k in short if self.trials[k] in self._full]
+        for k in dict.fromkeys(short[:1] + (full[:1] or short[-1:] * bool(self.line.before))):
             trial = self.trials[k] = self.verifier(self.latex, self.trials[k].givens, THOROUGH)
             if trial.proved:
                 return Outcome(trial.verdict, None, trial.givens)
@@ -98,10 +102,22 @@ class Claim:
         for givens in sets:
             known = any({*map(str, givens)} == {*map(str, t.givens)} for t in self.trials)
             if not known and not (self.trials and self._lacks_a_name(givens)):
-                self.trials.append(self._rounded(self.verifier(self.latex, givens)))
+                self.trials.append(self._rounded(self._readably(givens)))
                 yield self.trials[-1]
             if len(self.trials) > 2 and not self._read:
                 return
+
+    def _readably(self, givens: Sequence[Line]) -> Trial:
+        """The trial, without the one given that cannot be read beside the rest, if there is one."""
+        trial = self.verifier(self.latex, givens)
+        if trial.verdict.status is Status.UNREADABLE and self._read and len(givens) > 1:
+            givens = [given for given in givens if given not in self.spoilers]
+            for spoiler in [None, *givens] if len(givens) < len(trial.givens) else givens:
+                rest = [given for given in givens if given is not spoiler]
+                if not self.verifier.fault_in(rest, self.latex):
+                    self.spoilers.add(spoiler)
+                    return self.verifier(self.latex, rest)
+        return trial
 
     def _lacks_a_name(self, givens: Sequence[Line]) -> bool:
         """A name that is written once, and in no given, cannot cancel unless a side is zero."""
@@ -131,14 +147,7 @@ class Claim:
 
     def _slip(self) -> Outcome | None:
         """A refutation, if the line was claimed and nothing that may be in force excuses it."""
-        failures = [trial for trial in self.trials if trial.failed]
-        sure = [trial for trial in failures if trial.givens == self.givens.sure]
-        if self.givens.restates or self.line.either:
-            return None
-        marked = (
-            f for f in failures[:REPAIRS] if shows_a_slip(self.line, f, self.verifier, self.cues)
-        )
-        if not (slip := next(marked, None)):
+        if self.givens.restates or self.line.either or not (slip := self._telling_failure()):
             return None
         if not self.line.directive and (excuse := self.proof(self.givens.possible())):
             reason = "it holds only under givens that may not be in force here"
@@ -148,8 +157,34 @@ class Claim:
                 return undecided(
                     Cause.CARRIED, f"it carries on the slip at {earlier.place}", slip.verdict
                 )
-        # The counterexample shown meets as many of the givens as can be met.
-        return Outcome((sure[0] if sure and {*slip.givens} <= {*sure[0].givens} else slip).verdict)
+        # The counterexample shown meets as many of the givens as could be met.
+        wider = (t for t in self._full if t.failed and {*slip.givens} <= {*t.givens})
+        return Outcome(next(wider, slip).verdict)
+
+    @property
+    def _full(self) -> list[Trial]:
+        """The trials under all that is surely in force."""
+        return [t for t in self.trials if t.givens in (self.givens.sure, *self.givens.optimal)]
+
+    def _telling_failure(self) -> Trial | None:
+        """If no counterexample meets all the givens, only a slip in an identity or a row stands."""
+        failures = [trial for trial in self.trials if trial.failed]
+        fails_in_full = all(trial.failed for trial in self._full)
+        if self.line.directive in ("claim", "false"):
+            return self._full[0] if self._full and fails_in_full else None
+        if not fails_in_full:
+            failures = [f for f in failures if all(map(self._is_innocent, f.givens))]
+        failures = (
+            failures[: REPAIRS - 1] + [f for f in failures[REPAIRS - 1 :] if f in self._full][:1]
+        )
+        return next(
+            (f for f in failures if shows_a_slip(self.line, f, self.verifier, self.cues)), None
+        )
+
+    def _is_innocent(self, given: Line) -> bool:
+        above = self.line.above
+        is_above = above is not None and given.place == above.place
+        return is_above or given.kind in (Kind.DEFINITION, Kind.DECLARATION)
 
     def _unproved(self) -> Outcome:
         line, read = self.line, self._read
@@ -180,7 +215,7 @@ class Claim:
         if unknown := strangers(line, self.givens.sure):
             reason = f"no formula ties {', '.join(sorted(unknown))} to the other side"
             return undecided(Cause.UNDEFINED_NAME, reason, verdict)
-        return undecided(Cause.DOES_NOT_FOLLOW, verdict.assumption or verdict.reason, verdict)
+        return undecided(Cause.DOES_NOT_FOLLOW, verdict.reason, verdict)
 
 
 def _statement(line: Line) -> str:

@@ -45,7 +45,9 @@ def stated(line: Line, definitions: Sequence[Line], varied: Names) -> Objective 
     """The line's formula as an objective. `varied` are the names that the text treats as unknowns."""
     extremum = _EXTREMUM.fullmatch(line.right)
     left, parts = line.sides[0], [line, *definitions]
-    written = {name: latex for part in parts for name, latex in outline(part.right).spellings.items()}
+    written = {
+        name: latex for part in parts for name, latex in outline(part.right).spellings.items()
+    }
     columns = {name for part in parts for side in part.sides for name in side.columns}
     free = written.keys() - columns - {part.head for part in parts} - _COUNTS
     names = free.intersection(left.arguments) or free & varied

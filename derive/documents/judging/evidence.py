@@ -22,8 +22,6 @@ _NUMERAL = re.compile(r"-? ?(?:\d*\.(?P<places>\d+)|\d*?[1-9]?(?P<zeros>0*))")
 
 
 def shows_a_slip(line: Line, failure: Trial, verifier: Verifier, cues: Cues) -> bool:
-    if line.directive in ("claim", "false"):
-        return True
     givens, said = failure.givens, line.lead in (Lead.FOLLOWS, Lead.PROMISES)
     claimed = (said or bool(line.before)) and all(_is_near(given, line) for given in givens)
     if is_worked(line, givens):
@@ -67,14 +65,19 @@ def _telling_edits(line: Line, givens: Sequence[Line], said: bool) -> list[str]:
         or not (remote or (estimator and not line.sentence.has(*FITTING)))
     ):
         kinds += ["number"] * (not customary)
-    if said and givens and all(g.kind is Kind.DEFINITION for g in givens) and not strangers(line, givens):
+    if (
+        said
+        and givens
+        and all(g.kind is Kind.DEFINITION for g in givens)
+        and not strangers(line, givens)
+    ):
         kinds.append("name")
     return kinds
 
 
-def _letters(line: Line) -> list[str]:
-    """What is left of the line without its signs, numbers and brackets."""
-    return sorted(re.sub(r"\\frac|[\W\d_n]", "", "".join(side.key for side in line.sides)))
+def _letters(line: Line) -> list[list[str]]:
+    """What is left of each side without its signs, numbers and brackets."""
+    return [sorted(re.sub(r"\\frac|[\W\d_n]", "", side.key)) for side in line.sides]
 
 
 def is_worked(line: Line, givens: Sequence[Line]) -> bool:

@@ -11,16 +11,20 @@ from functools import cached_property
 from derive.documents.judging import estimates
 from derive.documents.judging.estimates import Objective, estimated
 from derive.documents.judging.ledger import Ledger
-from derive.documents.judging.lines import Kind, Line, Names
+from derive.documents.judging.lines import ORDERS, Kind, Line, Names
 from derive.documents.prose.cues import Mark
 from derive.documents.prose.scopes import Extent, enclosing, holds
 from derive.reading import outline
 
-RECENT = 5  # hypotheses of each kind that one claim may draw on
+RECENT, MOST = 5, 10  # results, and suppositions, that one claim may draw on
 DEEPEST = 12  # definitions that one claim may unfold
 COUNT = frozenset("n")  # nearly every sum has it, so it ties nothing together
-_MOMENT = re.compile(r"(?i:var|cov|corr)(?![a-z])|(?<![A-Za-z])(E|P|Pr|V)\}? ?(_\S+ ?)?(\\[a-zA-Z]+ ?)?[(\[]|\\mathbb")
-_SHAPE = re.compile(r"(?P<names>.+?)((\\in\b|∈).*(\\mathbb|\\R\b|ℝ).*|\\text\{ is (a |square|random).*)")
+_MOMENT = re.compile(
+    r"(?i:var|cov|corr)(?![a-z])|(?<![A-Za-z])(E|P|Pr|V)\}? ?(_\S+ ?)?(\\[a-zA-Z]+ ?)?[(\[]|\\mathbb"
+)
+_SHAPE = re.compile(
+    r"(?P<names>.+?)((\\in\b|∈).*(\\mathbb|\\R\b|ℝ).*|\\text\{ is (a |square|random).*)"
+)
 
 
 class Givens:
@@ -33,6 +37,7 @@ class Givens:
         self.general = claim.sentence.has(Mark.GENERAL, Mark.ANYWHERE) or (
             claim.differentiates and "0" not in claim.key
         )
+        self.is_worked = claim.is_numeric or bool(re.search(r"\d\.?\d", claim.latex))
         self.restates: Line | None = None  # a line with no check that says the same
 
     def for_proof(self) -> Iterator[list[Line]]:
@@ -40,13 +45,15 @@ class Givens:
         if not (self.definitions and any(side.differentiates for side in self.claim.sides)):
             yield self.declared([])
         yield self.completed([])
+        results = self.hypotheses(Kind.RESULT)
+        last = sorted([*results, *self.supposed], key=self.ledger.order.__getitem__)[-1:]
+        yield self.declared(last)
         yield self.sure
-        results = self.hypotheses(Kind.RESULT, Kind.STATIONARY)
-        for hypotheses in (results[:1], []):
+        for hypotheses in (last, results[:1], []):
             yield self.declared(hypotheses)
             yield self.completed(hypotheses)
             yield self.completed(hypotheses, latest=True)
-        yield from self.optima(entered=True)
+        yield from self.optimal
         nearest = [d for d in self.unfolded(self.claim.names, True) if d.head in self.claim.names]
         own = [h for h in (*self.supposed, *results) if h.names <= self.claim.names | COUNT]
         yield self.declared(nearest)
@@ -55,16 +62,25 @@ class Givens:
         yield self.completed([*self.supposed, *results], latest=True)
 
     def possible(self) -> Iterator[list[Line]]:
-        """Sets with what may be in force: a supposition that has ended or is to come, an optimum."""
+        """Sets with what may be in force: a supposition that has ended or is to come, an optimum.
+
+        Nearly anything holds at t = 0, so a value is tried only for a worked number.
+        """
         reach, section = self.reach(self.definitions), enclosing(self.scope, Extent.SECTION)
         ended = (h for h in self.ledger.about(reach) if not holds(h.home, self.scope))
         coming = (h for h in self.ledger.to_come(reach) if holds(section, h.sentence.scope))
         for lines in (ended, coming):
-            own = [h for h in lines if h.names <= reach | COUNT and h.kind is not Kind.DEFINITION]
+            supposed = (h for h in lines if h.kind not in (Kind.DEFINITION, Kind.RESULT))
+            own = [
+                h
+                for h in supposed
+                if h.names <= reach | COUNT and (self.is_worked or not h.is_numeric)
+            ]
             for line in filter(self.usable, own[:2]):
                 yield self.declared([line])
                 yield self.completed([*self.supposed, line])
-        yield from self.optima(entered=False)
+        if not self.claim.before:
+            yield from self.optima(entered=False)
 
     def after_slips(self) -> Iterator[tuple[Line, list[Line]]]:
         """Each recent slip, in place of what it contradicts."""
@@ -79,27 +95,51 @@ class Givens:
 
     @cached_property
     def supposed(self) -> list[Line]:
-        return self.hypotheses(Kind.SUPPOSITION, Kind.DECLARATION)
+        values = (
+            v for v in self.ledger.about(self.reach(self.definitions)) if v.kind is Kind.VALUE
+        )
+        near = [v for v in values if holds(enclosing(v.sentence.scope, Extent.CASE), self.scope)]
+        own = [v for v in near[:RECENT] if v.head != self.claim.head and self.usable(v)]
+        return [*self.hypotheses(Kind.SUPPOSITION, Kind.DECLARATION, Kind.STATIONARY), *own]
 
     @cached_property
     def sure(self) -> list[Line]:
         return self.completed(self.supposed)
 
+    @cached_property
+    def optimal(self) -> list[list[Line]]:
+        return list(self.optima(entered=True))
+
     def hypotheses(self, *kinds: Kind) -> list[Line]:
-        """The latest of these kinds in force, which speak of little but the claim's names."""
+        """The latest of these kinds in force. Equations come first, and those in its own names."""
         reach, found = self.reach(self.definitions), dict[object, Line]()
+        users = {
+            d.head or "" for d in self.ledger.about(reach - COUNT) if d.kind is Kind.DEFINITION
+        }
         dropped = self.claim.sentence.heard.get(Mark.DROPS, 0)
-        for line in self.ledger.about(reach - COUNT or reach):
-            is_result = line.kind is Kind.RESULT
-            if is_result and (line in self.definitions or len(line.names - reach - COUNT) > 1):
+        for line in self.ledger.about((reach - COUNT or reach) | users):
+            if line.kind not in kinds or not holds(line.home, self.scope) or _sorted_names(line):
+                continue
+            if line.kind is Kind.RESULT and (
+                line in self.definitions
+                or len(line.names - reach - COUNT) > 1
+                or not line.names & reach
+            ):
                 continue
             if line.kind is Kind.SUPPOSITION and 0 < line.sentence.number < dropped:
                 continue
-            if line.kind in kinds and holds(line.home, self.scope) and not _sorted_names(line):
-                if not self.ledger.is_outdated(line) and self.usable(line):
-                    found.setdefault(line.sides[0].key if is_result and line.head else line, line)
-        ranked = sorted(found.values(), key=lambda h: len(h.names - reach - COUNT) > 1)
-        return ranked[:RECENT]
+            if len(found) < 3 * MOST and not self.ledger.is_outdated(line) and self.usable(line):
+                found.setdefault(
+                    line.head if line.kind is Kind.RESULT and line.head else line.key, line
+                )
+        ranked = sorted(
+            found.values(),
+            key=lambda h: (
+                h.kind is not Kind.STATIONARY and len(h.names - reach - COUNT) > 1,
+                h.sign in ORDERS,
+            ),
+        )
+        return ranked[: RECENT if Kind.RESULT in kinds else MOST]
 
     def usable(self, line: Line) -> bool:
         """Whether the claim may rest on the line."""
@@ -136,6 +176,7 @@ class Givens:
             if line.head == name and line.kind in (Kind.DEFINITION, Kind.VALUE, Kind.RESULT)
             if holds(line.home, self.scope) and name not in line.needs
             if line.sides[1].names or self.takes_values(line)
+            if self.fits(line)
         ]
         if latest:
             known.sort(key=lambda line: bool(line.sides[1].names))
@@ -150,17 +191,35 @@ class Givens:
         )
         return next(filter(self.usable, known[:3]), None)
 
+    def fits(self, line: Line) -> bool:
+        """Whether a formula is of the name as the claim uses it. A model is for its error term."""
+        claim, is_column = self.claim, bool(line.sides[0].columns)
+        if line.error and line.kind is Kind.DEFINITION:
+            is_about = {line.error} & claim.names or line.needs - {line.error} <= claim.names
+            if not (is_about or _MOMENT.search(claim.latex)) or (
+                self.general and line.error not in claim.names and not _MOMENT.search(claim.latex)
+            ):
+                return False
+        by_rows = line.head in claim.columns or (
+            line.head not in claim.names and claim.columns and line.head in self.ledger.columns
+        )
+        return (
+            is_column
+            or not by_rows
+            or bool(line.sides[0].arguments)
+            or "," in line.right
+            or "atrix" in line.right
+        )
+
     def takes_values(self, value: Line) -> bool:
-        """An example's numbers are for worked numbers, and for the sentence that gives them."""
+        """An example's numbers are for worked numbers."""
         if (
             value.head == self.claim.head
             and not self.claim.sides[1].names
             and value.key != self.claim.key
         ):
             return False
-        is_worked = not all(side.names for side in self.claim.sides)
-        is_near = holds(enclosing(value.sentence.scope, Extent.CASE), self.scope)
-        return is_worked or is_near or bool(re.search(r"\d\.?\d", self.claim.latex))
+        return self.is_worked
 
     def unfolded(
         self, names: Iterable[str], latest: bool = False, without: Iterable[str | None] = ()
@@ -189,6 +248,9 @@ class Givens:
     ) -> list[Line]:
         """With the definitions that they and the claim need. A supposed value replaces another."""
         supposed = {h.head for h in hypotheses if not h.sides[1].names}
+        if any(h.kind is Kind.STATIONARY for h in hypotheses):  # its variables have to stay free
+            varied = self.ledger.varied & self.ledger.solved
+            without = [*without, *varied]
         definitions = self.unfolded(self.reach(hypotheses), latest, without)
         kept = (d for d in definitions if d.sides[1].names or d.head not in supposed)
         return self.declared([*kept, *hypotheses])

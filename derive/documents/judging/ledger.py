@@ -13,6 +13,7 @@ class Ledger:
     def __init__(self, lines: Sequence[Line]) -> None:
         self.order: dict[Line, int] = {}
         self.checked: set[Line] = set()  # results whose every link was proved
+        self.solved: set[str | None] = set()  # names that have a result, and no definition
         self.slips: list[Line] = []  # what chains came to by way of a slip
         self._past: dict[str, list[Line]] = defaultdict(list)
         self._givens: dict[str, list[Line]] = defaultdict(list)
@@ -21,6 +22,7 @@ class Ledger:
                 self._givens[name].append(line)
         sides = [side for line in lines for side in line.sides]
         hatted = {name for side in sides for name in side.names if name.startswith(r"\hat")}
+        self.columns = frozenset().union(*(side.columns for side in sides))
         # The unknowns: names that the text estimates, or differentiates by.
         self.varied = frozenset().union(*map(estimated, hatted), *(s.variables for s in sides))
         self.unknowns = self.varied.union(
@@ -28,6 +30,18 @@ class Ledger:
         )
 
     def add(self, line: Line) -> None:
+        if line.error and not line.sides[0].columns and {line.head, line.error} <= self.columns:
+            is_scalar = not any(
+                name[0].isupper() or "bold" in latex for name, latex in line.spellings.items()
+            )
+            if is_scalar and (rows := line.by_rows(self.columns)).sides[0].columns:
+                self.add(rows)
+        if line.kind is Kind.RESULT and not any(
+            d.kind is Kind.DEFINITION and d.head == line.head for d in self._past[line.head or ""]
+        ):
+            self.solved.add(line.head)
+        elif line.kind is Kind.DEFINITION:
+            self.solved.discard(line.head)
         self.order[line] = len(self.order)
         for name in line.names:
             self._past[name].append(line)

@@ -20,6 +20,7 @@ EQUALS = ("=", DEFINES, DEFINED, SETS, "≡")
 ORDERS = ("<", "≤", ">", "≥", "≠", "⪰", "≻", "⪯", "≺")
 _LATEX = dict.fromkeys(EQUALS, "=") | {"≠": r"\ne", "≤": r"\le", "≥": r"\ge", "≈": r"\approx",
                                       "∼": r"\sim"}  # fmt: skip
+_ERROR = re.compile(r"\\(var)?epsilon|\\eta|\\nu|[euU]")
 _JOINS = re.compile(rf"(?:{TERM}|\W|\b\w{{1,4}}\b)*+")  # as "and" does, in any language
 
 
@@ -78,8 +79,17 @@ class Line:
         return frozenset(side.key for side in self.sides)
 
     @property
+    def columns(self) -> Names:
+        return self.sides[0].columns | self.sides[1].columns
+
+    @property
     def spellings(self) -> dict[str, str]:
         return self.sides[0].spellings | self.sides[1].spellings
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether one side is a number."""
+        return bool(self.sign) and not all(side.names for side in self.sides)
 
     @property
     def is_law(self) -> bool:
@@ -89,6 +99,12 @@ class Line:
     def needs(self) -> Names:
         """The names of its right side, other than the arguments on its left."""
         return self.sides[1].names.difference(self.sides[0].arguments)
+
+    @property
+    def error(self) -> str | None:
+        """The error term, if the line is a model such as `y = a + bx + ε`."""
+        last = outline(self.right.rpartition("+")[2]).head if "+" in self.right else None
+        return last if self.head and last and _ERROR.fullmatch(last) else None
 
     @property
     def head(self) -> str | None:
@@ -107,6 +123,15 @@ class Line:
     def differentiates(self) -> bool:
         """Whether its chain works out a derivative."""
         return any(side.differentiates for side in (*self.sides, *self.first.sides))
+
+    def by_rows(self, columns: Names) -> Line:
+        """`y = a + bx` as `y_i = a + b x_i`."""
+        token = re.compile(r"(?<![_^])(\\[a-zA-Z]+|[a-zA-Z])(?![a-zA-Z]* ?_)")
+        sides = (
+            token.sub(lambda t: t[0] + "_i " * (t[0] in columns), s)
+            for s in (self.left, self.right)
+        )
+        return self.with_sides(next(sides).strip(), self.sign, next(sides).strip())
 
     def with_sides(self, left: str, sign: str, right: str) -> Line:
         return replace(self, left=left, sign=sign, right=right)

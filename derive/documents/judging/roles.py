@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from derive.documents.judging.estimates import estimated
 from derive.documents.judging.lines import EQUALS, ORDERS, Kind, Line, Names, lines_of
 from derive.documents.prose import listings
-from derive.documents.prose.cues import CONDITIONS, FITTING, Cues, Lead, Mark, terms
+from derive.documents.prose.cues import CONDITIONS, FITTING, RELATION, Cues, Lead, Mark, terms
 from derive.documents.prose.descriptions import described
 from derive.documents.prose.scopes import Extent, Scope, enclosing, holds
 from derive.documents.prose.sentences import Sentence
@@ -72,6 +72,8 @@ class _Roles:
             if not line.in_words and line.directive != "given":
                 line.promised = _is_promised(line)
                 line.kind = _BY_COMMENT.get(line.directive) or self._kind(line)
+                if line.directive == "assume" and _is_stationary(line):
+                    line.kind = Kind.STATIONARY
             is_named = line.kind in (Kind.DEFINITION, Kind.VALUE) and line.head in self.formulas
             line.redefines = is_named and line.lead is not Lead.DEFINES and line.sign != DEFINES
             line.introduces = self._introduces(line)
@@ -140,7 +142,7 @@ class _Roles:
             is_inferred = line.lead is Lead.FOLLOWS or line.above or line.promised
             return line.lead is Lead.ASSUMES if line.sides[1].names else not is_inferred
         solved = line.above and name in line.above.names and line.above.kind is not Kind.DEFINITION
-        if solved or line.promised:
+        if solved or (line.promised and not line.sides[0].arguments):
             return False
         if not line.sides[1].names:
             inferred = line.lead is Lead.FOLLOWS or line.sentence.has(Mark.OPTIMUM)
@@ -207,7 +209,7 @@ class _Roles:
             line.left, line.right = line.right, line.left
         if not line.promised:
             self.seen |= line.names
-        if line.kind is Kind.DEFINITION and line.head:
+        if line.kind is Kind.DEFINITION and line.head and not line.in_words:
             self.formulas[line.head] = line.needs
             self.blocks.pop(line.head, None)
             if line.sentence.block is Block.EXAMPLE:
@@ -229,7 +231,9 @@ def _is_only_mentioned(line: Line) -> bool:
     if line.before:  # as in H₀: a = b = 0
         return line.before.kind is Kind.MENTION and line.before.sign in EQUALS and _is_listed(line)
     left, right = (side.key for side in line.sides)
-    updates = line.head and right.startswith((f"{left}+", f"{left}-", f"{left}−")) and not line.above
+    updates = (
+        line.head and right.startswith((f"{left}+", f"{left}-", f"{left}−")) and not line.above
+    )
     asked = line.sentence.text.rstrip().endswith("?") and line.lead is Lead.NONE
     return line.lead is Lead.MENTIONS or asked or bool(updates)
 
@@ -255,7 +259,9 @@ def _is_listed(line: Line) -> bool:
 def _extent(line: Line) -> Extent:
     if line.directive in ("given", "assume") or line.kind is Kind.DEFINITION:
         return Extent.DOCUMENT
-    lasts = line.kind in (Kind.VALUE, Kind.STATIONARY) or line.sentence.block is Block.THEOREM
+    opens = line.lead is Lead.SUPPOSES or line.sentence.text.find(RELATION) < 20
+    is_hypothesis = line.sentence.block is Block.THEOREM and opens
+    lasts = line.kind in (Kind.VALUE, Kind.STATIONARY) or is_hypothesis
     if line.lead in _BRIEF and not lasts:
         return _BRIEF[line.lead]
     in_block = any(part.extent is Extent.BLOCK for part in line.sentence.scope)

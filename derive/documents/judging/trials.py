@@ -14,7 +14,7 @@ from derive.verifying import Cause, Status, Verdict, verify
 DOCUMENT, EACH_CLAIM = 5_000_000, 3_000  # a document's budget, and what each claim adds to it
 QUICK, THOROUGH = 30_000, 300_000  # for one trial. Nine proofs in ten take under 20,000
 CHARACTER = 20  # for reading one
-SHARES = 10  # a claim may take this many times its share of what is left
+SHARES = 4  # a claim may take this many times its share of what is left, and a step thrice that
 SLOWEST = 2.5e-6  # seconds of CPU time for a unit, past which the clock stops the work
 
 
@@ -32,7 +32,7 @@ class Trial(NamedTuple):
 
     @property
     def was_cut_short(self) -> bool:
-        return self.verdict.cause is Cause.BUDGET
+        return self.verdict.cause in (Cause.BUDGET, Cause.VACUOUS)
 
 
 class Verifier:
@@ -43,9 +43,10 @@ class Verifier:
         self.around: Sequence[str] = ()
 
     @contextmanager
-    def next_claim(self) -> Iterator[None]:
-        """Charge the work done inside to the document."""
-        allowed = self.work * SHARES // max(self.waiting, SHARES)
+    def next_claim(self, is_step: bool) -> Iterator[None]:
+        """Charge the work done inside to the document. A step is always tried on its own."""
+        shares = SHARES * (3 if is_step else 1)
+        allowed = max(self.work * shares // max(self.waiting, 2 * shares), 2 * QUICK * is_step)
         with budget(allowed) as left:
             yield
         self.work -= allowed - left.work
@@ -57,19 +58,13 @@ class Verifier:
         if process_time() > self.deadline:
             raise Exhausted("the document's clock has run out")
         spend(CHARACTER * sum(map(len, (latex, *stated))))
-        try:
-            verdict = verify(latex, stated, self.log_base, around=self.around, work=work)
-        except Exhausted:
-            raise
-        except Exception as error:  # one line must not cost a whole book its report
-            verdict = Verdict(Status.UNDECIDED, reason=f"derive has a fault here: {error!r}")
-        return Trial(givens, verdict)
+        return Trial(givens, verify(latex, stated, self.log_base, around=self.around, work=work))
 
-    def fault_in(self, givens: Sequence[Line]) -> str:
+    def fault_in(self, givens: Sequence[Line], claim: str = "0 = 0") -> str:
         """Why the givens cannot be read, if they cannot."""
         try:
             stated = [given.latex + given.ranges for given in givens]
-            next(iter(read_claim("0 = 0", stated, self.log_base, self.around)))
+            next(iter(read_claim(claim, stated, self.log_base, self.around)))
         except Unreadable as error:
             return str(error)
         return ""

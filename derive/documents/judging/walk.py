@@ -1,5 +1,6 @@
 """The walk through a document: each given taken in, and each chain followed link by link."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -38,7 +39,7 @@ def findings(
     said = [Directive("given", latex, start) for latex in givens]
     units = list(cast([*said, *sentences(items, start, table)], table))
     lines = [unit for unit in units if isinstance(unit, Line)]
-    walk, around = _Walk(lines, table, log_base), _surroundings(lines)
+    walk, around = _Walk(lines, table, log_base or _base_of_logarithms(lines)), _surroundings(lines)
     for unit in _in_judging_order(units):
         if isinstance(unit, Directive):
             walk.ledger.forget(everything=unit.latex == "all")
@@ -49,12 +50,23 @@ def findings(
     return [walk.found[line] for line in lines if line in walk.found]
 
 
+def _base_of_logarithms(lines: Sequence[Line]) -> str | None:
+    """A text that has exponentials or derivatives, and no other logarithm, means the natural one."""
+    text = " ".join(line.latex for line in lines)
+    natural = re.search(r"\\exp|\be ?\^|\\partial|\\nabla", text) or any(
+        line.differentiates for line in lines
+    )
+    return "e" if natural and not re.search(r"\\ln\b|\\log ?_|\b10 ?\^", text) else None
+
+
 def _surroundings(lines: Sequence[Line]) -> dict[Line, tuple[str, ...]]:
     """The formulas near each line, which show what its names stand for."""
     found = {}
     for start in range(0, len(lines), AROUND):
         near = lines[max(start - AROUND, 0) : start + AROUND + AROUND // 2]
-        formulas = tuple(dict.fromkeys(line.latex for line in near if line.kind is not Kind.MENTION))
+        formulas = tuple(
+            dict.fromkeys(line.latex for line in near if line.kind is not Kind.MENTION)
+        )
         found |= dict.fromkeys(lines[start : start + AROUND], formulas)
     return found
 
@@ -114,7 +126,7 @@ class _Walk:
     def _outcome(self, line: Line) -> Outcome | None:
         is_tried = line.kind in (Kind.SUPPOSITION, Kind.STATIONARY) or line.redefines
         if line.kind is Kind.CLAIM or (is_tried and not (line.directive or line.in_words)):
-            with self.verifier.next_claim():
+            with self.verifier.next_claim(bool(line.before or line.above)):
                 if line.kind is not Kind.CLAIM:
                     return self._claim(line).as_given()
                 outcome = self._link(line)

@@ -164,7 +164,7 @@ class _Splitter:
 
     def close(self) -> None:
         if sentence := self.sentence:
-            sentence.text = re.sub(" +", " ", sentence.text)
+            sentence.text = re.sub(" +", " ", sentence.text).lstrip()
             sentence.number = len(self.found) + 1
             marks = (mark for mark in Mark if self.cues.find(mark, sentence.text))
             sentence.heard = self.heard = self.heard | dict.fromkeys(marks, sentence.number)
