@@ -140,8 +140,8 @@ class _Search:
     def run(self, refuting: bool = True) -> Theorem | Counterexample | Undecided:
         """Unless `refuting`, it seeks points only as far as they help a proof or spare one."""
         try:
-            with budget(WORK, SECONDS):
-                stages = list(self._stages(refuting))
+            with budget(2 * WORK, SECONDS) as allowed:
+                stages = list(self._stages(refuting, allowed.work // 2))
         except (Exhausted, Rejected) as error:
             return Undecided.by(error)
         limit, deadline = None, time.monotonic() + SECONDS
@@ -167,14 +167,14 @@ class _Search:
                     return f"{VACUOUS}: {fact} is never true"
         return VACUOUS
 
-    def _stages(self, refuting: bool) -> Iterator[tuple[Stage, int]]:
-        """Each stage, with the work that it may take."""
+    def _stages(self, refuting: bool, first: int) -> Iterator[tuple[Stage, int]]:
+        """Each stage, with the work that it may take. The `first` leaves some for a refutation."""
         context, refute = self.prover.context, self.points.counterexample
         strict = self.statement.op in "<>≠"  # such a claim often fails only for degenerate data
         if self.using:
             cited = Prover(context, self.using, self.prover.subjects, lemmas_only=True)
             yield partial(cited.show, self.statement, 0), WORK
-        yield partial(self._proof, 0), WORK
+        yield partial(self._proof, 0), first
         if is_analytic := analysing.is_analytic(context, self.statement):
             yield partial(analysing.by_values, self.prover, self.statement, 0), WORK
         if isinstance(self.points, Spaces):

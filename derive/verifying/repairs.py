@@ -23,6 +23,7 @@ from derive.terms import (
     TWO,
     Add,
     Binder,
+    Bound,
     Call,
     Derivative,
     Div,
@@ -101,14 +102,14 @@ def _holds(statement: Relation, context: Context) -> bool:
 
 
 def _passes(core: Relation, points: list[Evaluator]) -> bool:
-    """Whether it fails at none of the points, and is defined at one."""
-    results = set()
+    """Whether it holds at the first point, where the claim failed, and fails at no other."""
+    opaque = subterms(Bound, core)  # the point has values only for those that were written
     for point in points:
         for rows in point.each(core.rows, {}):
-            results.add(Check(difference(core), rows, ALLOWED[core.op], []).passes(point))
-            if False in results:
+            passes = Check(difference(core), rows, ALLOWED[core.op], []).passes(point)
+            if passes is False or (passes is None and point is points[0] and not opaque):
                 return False
-    return True in results or len(points) == 1
+    return True
 
 
 def _candidates(
@@ -213,7 +214,8 @@ def _swaps(term: Term) -> Iterator[Change]:
     if isinstance(term, Add | Mul | Div):
         names = [name for name in subterms(Sym, term) if name in term.free]
         for a, b in combinations(names[:5], 2):
-            yield substitute(term, {a: b, b: a}), f"with {a} and {b} swapped in {term}"
+            with suppress(Rejected):  # they may be of different sorts
+                yield substitute(term, {a: b, b: a}), f"with {a} and {b} swapped in {term}"
 
 
 def _factors(term: Term) -> Iterator[Change]:

@@ -129,6 +129,11 @@ def test_a_verdict_pickles_with_all_that_it_shows():
         assert (copy.as_json(), copy.steps()) == (verdict.as_json(), verdict.steps())
 
 
+def test_a_repair_has_a_value_where_the_claim_failed():
+    """With −c under one root it would be proved, but only since c is then 0."""
+    assert derive.verify(r"\sqrt{c} + c^3 = 7 \sqrt{c}").repair(["sign"]) is None
+
+
 def test_a_claim_that_is_nowhere_defined_names_the_condition():
     verdict = derive.verify(r"\frac{\sum x_i y_i}{\sum (x_i - \bar x)} = 1")
     assert verdict.status == "undecided"
