@@ -11,6 +11,7 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from derive.kernel.evaluation import ANY, Signs
+from derive.kernel.limits import Rejected
 from derive.kernel.ring import Form
 from derive.kernel.signs import NON_NEGATIVE, NULL, POSITIVE, added, times
 from derive.kernel.unknowns import is_entire
@@ -28,9 +29,10 @@ from derive.terms import (
     Series,
     Sym,
     Term,
+    shape,
     substitute,
 )
-from derive.terms.analysis import infinite, renamed, with_body
+from derive.terms.analysis import infinite, renamed, shaped, with_body
 
 if TYPE_CHECKING:
     from derive.kernel.algebra import Algebra
@@ -130,4 +132,6 @@ def _is_linear(term: Bound) -> bool:
 
 def at(term: Bound, *values: Term) -> Term:
     """The body at these values of its variables."""
+    if list(map(shape, values)) != list(map(shape, shaped(term, term.variables))):
+        raise Rejected("a value does not have the shape of its variable")
     return substitute(term.body, dict(zip(term.variables, values, strict=True)))

@@ -16,13 +16,14 @@ from derive.kernel.enclosures import enclosure
 from derive.kernel.limits import Rejected, spend
 from derive.kernel.limits import Undefined as Undefined
 from derive.kernel.ring import as_fraction
-from derive.kernel.sorts import MEASURES
+from derive.kernel.sorts import MEASURES, named_entry
 from derive.terms import (
     ONE,
     ZERO,
     Add,
     Apply,
     Binder,
+    Block,
     Bound,
     Call,
     Const,
@@ -34,6 +35,7 @@ from derive.terms import (
     Neg,
     Num,
     Pow,
+    Product,
     Range,
     Stack,
     Sum,
@@ -44,7 +46,8 @@ from derive.terms import (
     number,
     substitute,
 )
-from derive.terms.analysis import B, infinite
+from derive.terms.analysis import B, infinite, shaped
+from derive.terms.sorts import sizes
 
 Value = Any  # fmpq or arb
 Cell = Sym | tuple[Sym, tuple[int, ...]] | Apply | Bound  # also a column at a row
@@ -197,17 +200,29 @@ class Evaluator:
                 return self._pinned(self.point[cell], frozenset())
             case Apply() if (formula := self.point.get(unknowns.cell(term))) is not None:
                 return self._pinned(applied(term, formula), bound)
-            case Binder(over) if bound.isdisjoint(over.lower.free | over.upper.free):
+            case Entry(name, args) if name in bound and not any(arg.free & bound for arg in args):
+                return Sym(name.base, f"{name.sub}:{self.whole(args[0], {})}")
+            case Matrix():
+                down, across = (self._places(size) for size in sizes(term))
+                cells = ((named_entry(term, i, j) for j in across) for i in down)
+                return Block(tuple(tuple(self._pinned(c, bound) for c in row) for row in cells))
+            case Sum(over) | Product(over) if bound.isdisjoint(over.lower.free | over.upper.free):
                 rows = (at_row(term, number(row[over.index])) for row in self.each((over,), {}))
                 parts = tuple(self._pinned(row, bound) for row in rows)
-                return Add((ZERO, *parts)) if isinstance(term, Sum) else Mul((ONE, *parts))
+                return Add(parts or (ZERO,)) if isinstance(term, Sum) else Mul(parts or (ONE,))
             case Binder(over, body):
                 ends = [self._pinned(end, bound) for end in (over.lower, over.upper)]
                 return term.rebuilt([*ends, self._pinned(body, bound | {over.index})])
             case Bound(variables, inner, outer):
                 parts = tuple(self._pinned(part, bound.union(variables)) for part in inner)
-                return term.rebuilt([*parts, *(self._pinned(end, bound) for end in outer)])
+                if isinstance(vector := shaped(term, variables)[0], Matrix):  # one letter an entry
+                    column = self._pinned(vector, frozenset(variables)).children
+                    variables = tuple(cell for cell in column if isinstance(cell, Sym))
+                return type(term)(variables, parts, tuple(self._pinned(t, bound) for t in outer))
         return term.rebuilt(self._pinned(child, bound) for child in term.children)
+
+    def _places(self, size: Term) -> list[Term]:
+        return [number(k + 1) for k in range(self.whole(size, {}))]
 
     def _place(self, entry: Entry, rows: Rows) -> Cell:
         return entry.name, tuple(self.whole(arg, rows) for arg in entry.args)

@@ -23,6 +23,7 @@ from derive.kernel.signs import NON_POSITIVE, NULL
 from derive.terms import (
     ONE,
     PI,
+    TWO,
     Add,
     Apply,
     Binder,
@@ -31,8 +32,10 @@ from derive.terms import (
     Mul,
     Neg,
     Pow,
+    Product,
     Sym,
     Term,
+    call,
     substitute,
 )
 from derive.terms.analysis import infinite
@@ -276,6 +279,8 @@ class Expander:
                 return of(value if self.sign(of(event)) else otherwise)
             case Call("sin" | "cos" | "arctan" | "erf" | "arcsin") | Apply():
                 return self._smooth(term)
+            case Product(over, body) if body == over.index and over.lower == ONE:
+                return self._factorial(over.upper)
             case Binder():
                 return self._opened(term)
         raise Rejected(f"{term} has no expansion")
@@ -306,6 +311,14 @@ class Expander:
         for k in range(self.order):
             yield self.algebra.form(substitute(term, {self.x: centre.term})) / factorial(k)
             term = differentiate(term, self.x)
+
+    def _factorial(self, n: Term) -> Expansion:
+        """By Stirling: ln n! = (n + 1/2) ln n − n + ln √(2π) + O(1/n)."""
+        u = self.of(n)
+        require(self._is_whole(n) and self.limit(u) == 1, "the factorial does not grow")
+        half = Div(call("ln", Mul((TWO, PI, n))), TWO)
+        rest = Expansion({}, frozenset(self._inverse(u).scales))
+        return self._exp(self._sum([self.of(Add((Mul((n, call("ln", n))), Neg(n), half))), rest]))
 
     def _opened(self, term: Binder) -> Expansion:
         """A sum whose normal form has the variable outside every sum."""

@@ -24,14 +24,14 @@ from derive.kernel.premises import (
     sign,
     supposing,
 )
+from derive.kernel.sorts import gram
 from derive.terms import (
-    TWO,
     ZERO,
     Add,
     Apply,
-    ArgMax,
     ArgMin,
     Call,
+    Derivative,
     Extremum,
     Minimum,
     Mul,
@@ -41,10 +41,14 @@ from derive.terms import (
     Sym,
     Term,
     call,
+    constant,
+    element,
     number,
+    shape,
     sub,
 )
-from derive.terms.analysis import renamed
+from derive.terms.analysis import renamed, shaped
+from derive.terms.sorts import sizes
 
 
 def upward(term: Extremum) -> int:
@@ -75,16 +79,28 @@ def require_feasible(
     context: Context, term: Extremum, letters: tuple[Sym, ...], values: Sequence[Term]
 ) -> None:
     context.require_defined(*values)
+    at(term, *values)  # they have the right shapes
     require(all(value.free.isdisjoint(letters) for value in values), "a value is not fixed")
     for core in domain(context, term, letters):
         _require(context, with_values(core, dict(zip(letters, values, strict=True))))
 
 
 def _value(term: Extremum, values: Sequence[Term]) -> Term:
-    if isinstance(term, ArgMin | ArgMax):
-        require(len(values) == 1, "several variables make no number")
-        return values[0]
-    return at(term, *values)
+    """The body's value at the point, or the entry of the point that the term stands for."""
+    if not term.is_point:
+        return at(term, *values)
+    if shape(values[0]):
+        return element(values[0], *term.outer)
+    k = constant(term.outer[0]) if term.outer else 1
+    require(k in range(1, len(values) + 1), "the point has no such entry")
+    return values[int(k or 1) - 1]
+
+
+def place(context: Context, term: Extremum) -> list[Term]:
+    """The value of each variable at the minimiser that this core term is, or is an entry of."""
+    require(term.is_point, "that is a value, and not a point")
+    whole = context.unfold(replace(term, outer=()))
+    return list(whole.children) if term.variables[1:] else [whole]
 
 
 def elsewhere(
@@ -93,9 +109,9 @@ def elsewhere(
     """That no other point does better or, if strict, as well; and the context for that point."""
     inside = supposing(context, *domain(context, term, letters))
     if strict:
-        gaps = (Pow(sub(x, value), TWO) for x, value in zip(letters, values, strict=True))
+        gaps = (gram(sub(x, value)) for x, value in zip(shaped(term, letters), values, strict=True))
         inside = supposing(inside, Relation(Add((ZERO, *gaps)), ">", ZERO))
-    sides = [at(term, *letters), at(term, *values)][:: upward(term)]
+    sides = [renamed(term, letters).body, at(term, *values)][:: upward(term)]
     return inside, Relation(sides[0], ">" if strict else "≥", sides[1])
 
 
@@ -113,26 +129,23 @@ def attained(
     inside, statement = elsewhere(context, term, letters, values, strict)
     require_shown(inside, best, statement)
     context.require_defined(at(term, *values))
-    if isinstance(term, ArgMin | ArgMax) and not strict:
+    if term.is_point and not strict:
         context.require_defined(term)
     return evaluated(context, term, _value(term, values), "attained", [best])
 
 
-def stretches(
-    context: Context, term: Extremum, x: Sym, points: Sequence[Term], best: int
-) -> list[tuple[Context, Relation]]:
-    """For each stretch between the points, that the body slopes towards the best of them."""
+def stretches(context: Context, term: Extremum, x: Sym, points: Sequence[Term]) -> list[Context]:
+    """The context for an x in each stretch into which the points cut the domain."""
     relations = domain(context, term, (x,))
     inside = supposing(context, *(r for r in relations if _is_half_line(context, r, x)))
     for core in map(context.meaning.relation, (*relations, *context.conditions_of(at(term, x)))):
         _require(inside, core)  # so the domain is an interval
     require(is_continuous(at(term, x), x), "the body may jump")
     found = []
-    for k, (low, high) in enumerate(pairwise([None, *points, None])):
+    for low, high in pairwise([None, *points, None]):
         bounds = [Relation(x, ">", low)] if low else []
         bounds += [Relation(x, "<", high)] if high else []
-        op: Op = ">" if (k > best) == (upward(term) > 0) else "<"
-        found.append((supposing(inside, *bounds), Relation(derivative(at(term, x), x), op, ZERO)))
+        found.append(supposing(inside, *bounds))
     return found
 
 
@@ -153,45 +166,56 @@ def turning(
     best: int,
     slopes: Sequence[Theorem],
 ) -> Theorem:
-    """On an interval, a body that falls up to a point and then rises is least there alone.
+    """On an interval, a body that rises or falls between some points is least at one of them.
 
-    The other points are where it may have no slope.
+    `slopes` give the sign of the derivative on each stretch. The outer ones slope inwards.
     """
     term, points = context.core(term, Extremum), list(map(context.unfold, points))
     require(0 <= best < len(points) == len(slopes) - 1, "each stretch needs its slope")
     for point in points:
         require_feasible(context, term, (x,), [point])
-    for (inside, statement), slope in zip(
-        stretches(context, term, x, points, best), slopes, strict=True
-    ):
-        require_shown(inside, slope, statement)
     for low, high in pairwise(points):
         _require(context, Relation(low, "<", high))
+    away: Op = ">" if upward(term) > 0 else "<"
+    for inside, slope in zip(stretches(context, term, x, points), slopes, strict=True):
+        require(slope.statement.op in "<>", "a slope may vanish")
+        require_shown(inside, slope, Relation(derivative(at(term, x), x), slope.statement.op, ZERO))
+    worsens = [slope.statement.op == away for slope in slopes]
+    require(worsens[-1] and not worsens[0], "it may do better beyond the last point")
+    for k, point in enumerate(points):
+        if k != best and worsens[k + 1] and not worsens[k]:  # a rival
+            _require(context, Relation(at(term, point), away, at(term, points[best])))
     return evaluated(context, term, _value(term, [points[best]]), "turning", slopes)
 
 
-def feasible(context: Context, term: ArgMin | ArgMax, x: Sym) -> list[Theorem]:
+def feasible(context: Context, term: Extremum, letters: tuple[Sym, ...]) -> list[Theorem]:
     """A minimiser that exists is in the domain, and the body is defined there."""
-    core = context.core(term, Extremum)
-    require(isinstance(core, ArgMin | ArgMax), "that is a value, and not a point")
-    context.require_defined(core)
-    relations = [*domain(context, core, (x,)), *context.conditions_of(at(core, x))]
-    cores = (with_values(context.meaning.relation(r), {x: core}) for r in relations)
-    return [Theorem(context, r, "feasible", (), (), SEAL) for r in dict.fromkeys(cores)]
+    term = context.core(term, Extremum)
+    context.require_defined(term)
+    there = dict(zip(letters, place(context, term), strict=True))
+    found = [*domain(context, term, letters), *context.conditions_of(renamed(term, letters).body)]
+    cores = (with_values(context.meaning.relation(relation), there) for relation in found)
+    return [Theorem(context, core, "feasible", (), (), SEAL) for core in dict.fromkeys(cores)]
 
 
-def stationary(context: Context, term: ArgMin | ArgMax, x: Sym) -> Theorem:
-    """At a minimiser that exists inside its domain, a slope that exists is zero."""
-    for theorem in feasible(context, term, x):
+def stationary(context: Context, term: Extremum, letters: tuple[Sym, ...]) -> list[Theorem]:
+    """At a minimiser that exists inside its domain, each slope that exists is zero."""
+    for theorem in feasible(context, term, letters):
         context.learn(theorem)
-    core = context.core(term, Extremum)
-    for relation in domain(context, core, (x,)):
-        require(relation.op != "=" and is_continuous(difference(relation), x), "it has no inside")
-        strict: Op = "<" if relation.op == "≤" else ">" if relation.op == "≥" else relation.op
-        _require(context, with_values(replace(relation, op=strict), {x: core}))
-    statement = with_values(Relation(differentiate(at(core, x), x), "=", ZERO), {x: core})
-    context.require_defined(statement)
-    return Theorem(context, statement, "stationary", (), (), SEAL)
+    term = context.core(term, Extremum)
+    there = dict(zip(letters, place(context, term), strict=True))
+    for core in domain(context, term, letters):
+        is_open = core.op != "=" and all(is_continuous(difference(core), x) for x in letters)
+        require(is_open, "the domain may have no inside")
+        strict: Op = "<" if core.op == "≤" else ">" if core.op == "≥" else core.op
+        _require(context, with_values(replace(core, op=strict), there))
+    found = []
+    for x in shaped(term, letters):
+        slope = Derivative(renamed(term, letters).body, (x,))
+        zero = Relation(slope, "=", call("zeros", *sizes(x)) if shape(x) else ZERO)
+        found.append(with_values(context.meaning.relation(zero), there))
+        context.require_defined(found[-1])
+    return [Theorem(context, core, "stationary", (), (), SEAL) for core in found]
 
 
 def optimal(
@@ -200,7 +224,7 @@ def optimal(
     """An extreme that exists is no worse than the body at any point of the domain."""
     term, values = context.core(term, Extremum), list(map(context.unfold, values))
     require_feasible(context, term, letters, values)
-    best = at(term, term) if isinstance(term, ArgMin | ArgMax) else term
+    best = at(term, *place(context, term)) if term.is_point else term
     statement = Relation(best, "≤" if upward(term) > 0 else "≥", at(term, *values))
     context.require_defined(term, statement)
     return Theorem(context, statement, "optimal", (), (), SEAL)
@@ -217,12 +241,13 @@ RISING = {
 def shared(context: Context, one: Extremum, two: Extremum, letters: tuple[Sym, ...]) -> Context:
     """The context for a point of the domain that two extremes, which both exist, share."""
     context.require_defined(one, two)
+    require(shaped(one, letters) == shaped(two, letters), "their variables differ in shape")
     domains = [domain(context, term, letters) for term in (one, two)]
     for mine, theirs in (domains, domains[::-1]):
         inside = supposing(context, *mine)
         for core in theirs:
             _require(inside, core)
-    return inside.about(at(one, *letters), at(two, *letters))
+    return inside.about(renamed(one, letters).body, renamed(two, letters).body)
 
 
 def monotone(
@@ -235,11 +260,11 @@ def monotone(
     """Two bodies have one minimiser, if a rising function of the first is c · the second + d."""
     one, two = (context.core(term, Extremum) for term in terms)
     name, c, d = how
-    require(all(isinstance(t, ArgMin | ArgMax) for t in (one, two)), "those are values")
+    require(one.is_point and two.is_point and one.outer == two.outer, "those are not alike")
     require_fresh(context, letters, c, d)
     context.require_defined(c)
-    scaled = Add((Mul((c, at(two, *letters))), d))
-    statement = Relation(RISING[name](at(one, *letters)), "=", scaled)
+    scaled = Add((Mul((c, renamed(two, letters).body)), d))
+    statement = Relation(RISING[name](renamed(one, letters).body), "=", scaled)
     require_shown(shared(context, one, two, letters), same, statement)
     turn = sign(context.algebra, context.algebra.form(context.unfold(c)))
     require(turn == upward(one) * upward(two), "that swaps least and greatest")

@@ -234,8 +234,10 @@ class Functions:
         if self.algebra.is_integer(form):
             k = fresh(form.free, "k")
             return self.algebra.inner(Product(Range(k, ONE, (form - 1).term), k))
-        result, steps = self.one, ceil(form.offset) - (form.value is not None)
-        for _ in range(steps if form.is_polynomial else 0):
+        whole_part = Form(self.ring, form.top // form.bottom).offset
+        result = self.one
+        for _ in range(ceil(whole_part) - (form.value is not None)):
+            spend(20)
             if self.algebra.signs(form - 1) != POSITIVE:
                 break
             form -= 1

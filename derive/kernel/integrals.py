@@ -24,23 +24,27 @@ from derive.terms import ZERO, Add, Derivative, Integral, Mul, Relation, Sym, Te
 from derive.terms.analysis import infinite
 
 
-def between(context: Context, x: Sym, start: Term, end: Term) -> Context:
+def between(
+    context: Context, x: Sym, start: Term, end: Term, marks: Sequence[Term] = ()
+) -> Context:
     """The context for an x strictly between two core terms.
 
-    If their order is not evident, it allows the ends too, and all that lies between them.
+    If their order is not evident, it allows the ends too. It also knows on which side of 0, and of
+    each of the marks, both ends lie.
     """
-    require_fresh(context, [x], start, end)
-    context.require_defined(*(t for t in (start, end) if not infinite(t)))
+    require_fresh(context, [x], start, end, *marks)
+    context.require_defined(*(t for t in (start, end, *marks) if not infinite(t)))
     algebra = context.algebra
     direction = algebra.analysis.direction(start, end)
     low, high = (end, start) if direction == NEGATIVE else (start, end)
     ordered = direction in (POSITIVE, NEGATIVE)
     bounds = [Relation(x, ">", low), Relation(x, "<", high)] if ordered else []
-    signs = algebra.analysis.direction(ZERO, start) | algebra.analysis.direction(ZERO, end)
-    if signs <= (NON_NEGATIVE if ordered else POSITIVE):
-        bounds.append(Relation(x, ">", ZERO))
-    if signs <= (NON_POSITIVE if ordered else NEGATIVE):
-        bounds.append(Relation(x, "<", ZERO))
+    for mark in (ZERO, *map(context.unfold, marks)):
+        signs = algebra.analysis.direction(mark, start) | algebra.analysis.direction(mark, end)
+        if signs <= (NON_NEGATIVE if ordered else POSITIVE):
+            bounds.append(Relation(x, ">", mark))
+        if signs <= (NON_POSITIVE if ordered else NEGATIVE):
+            bounds.append(Relation(x, "<", mark))
     return supposing(context, *(bound for bound in bounds if not infinite(bound.right)))
 
 
@@ -50,7 +54,12 @@ def derivative(antiderivative: Term, x: Sym) -> Term:
 
 
 def fundamental(
-    context: Context, term: Integral, x: Sym, antiderivative: Term, slope: Theorem
+    context: Context,
+    term: Integral,
+    x: Sym,
+    antiderivative: Term,
+    slope: Theorem,
+    marks: Sequence[Term] = (),
 ) -> Theorem:
     """The integral is the change in an antiderivative, or diverges if that is infinite.
 
@@ -58,7 +67,7 @@ def fundamental(
     """
     term = context.core(term, Integral)
     require_fresh(context, [x], term)
-    inside = between(context, x, *term.outer)
+    inside = between(context, x, term.outer[0], term.outer[1], marks)
     require_shown(inside, slope, Relation(at(term, x), "=", derivative(antiderivative, x)))
     core, direction = (
         context.unfold(antiderivative),

@@ -27,6 +27,7 @@ from derive.terms import (
     Apply,
     At,
     Binder,
+    Block,
     Bound,
     Call,
     Data,
@@ -35,6 +36,7 @@ from derive.terms import (
     Div,
     E,
     Entry,
+    Extremum,
     Integral,
     Limit,
     Matrix,
@@ -47,10 +49,12 @@ from derive.terms import (
     Product,
     Range,
     Relation,
+    Series,
     SortError,
     Sum,
     Sym,
     Term,
+    add,
     call,
     element,
     fresh,
@@ -60,7 +64,7 @@ from derive.terms import (
     substitute,
     with_index,
 )
-from derive.terms.analysis import infinite, renamed
+from derive.terms.analysis import infinite, renamed, shaped
 from derive.terms.chance import is_moment
 from derive.terms.sorts import sizes, total
 
@@ -167,9 +171,22 @@ class Meaning:
         else:
             ends = tuple(map(self.unfold, ends))
         core = type(term)(term.variables, tuple(map(inner.unfold, term.inner)), ends)
-        if self.names.isdisjoint(term.variables):
+        if any(map(shape, core.children)):
+            raise SortError(f"{term} is over a matrix, where a number is needed")
+        parts = [
+            t for child in core.inner for t in child.walk() if isinstance(t, Entry | Apply | Matrix)
+        ]
+        named = {t.name for t in parts}
+        for x, form in zip(term.variables, shaped(core, term.variables), strict=True):
+            if form != x:  # a vector
+                named.discard(x)
+                if not isinstance(term, Extremum) or term.variables[1:] or ONE not in sizes(form):
+                    raise Rejected(f"only an extreme over one vector can have {x} as its variable")
+            elif x in named and not any(x in child.walk() for child in core.inner):
+                raise Rejected(f"say what size {x} has, as in {x} ∈ ℝᵖ")
+        if self.names.union(named).isdisjoint(term.variables):
             return core
-        taken, letters = {*self.names, *core.free, *_bound(core)}, list[Sym]()
+        taken, letters = {*self.names, *named, *core.free, *_bound(core)}, list[Sym]()
         for _ in term.variables:
             letters.append(fresh({*taken, *letters}, "tuvws"))
         return renamed(core, tuple(letters))
@@ -246,6 +263,18 @@ class Meaning:
                 return call("exp", ONE)
             case Call("root", (x, degree)):
                 return _root(x, self.unfold(degree))
+            case Extremum(variables) if term.is_point and shape(term):
+                if variables[1:]:
+                    places = map(number, range(1, len(variables) + 1))
+                    return Block(tuple((replace(term, outer=(k,)),) for k in places))
+                across, entry = sizes(term)[0] == ONE, partial(replace, term)
+                return sorts.table(
+                    sizes(term), lambda i, j: entry(outer=(j if across else i,)), term
+                )
+            case Limit((n,), (Sum(over, body),), (target, _)) if target == INFINITY:
+                steady = n not in self.without([n]).unfold(Sum(replace(over, upper=ONE), body)).free
+                if steady and over.upper in (n, sub(n, ONE), add(n, ONE)):
+                    return Series((over.index,), (body,), (over.lower,))
             case Call("antiderivative"):
                 raise Rejected("an indefinite integral can only be added, scaled and equated")
             case Derivative(Call("antiderivative", (body, x)), (first,)) if first == x:

@@ -34,6 +34,7 @@ from derive.terms import (
     number,
     shape,
     substitute,
+    summands,
 )
 from derive.terms.chance import is_random
 from derive.terms.sorts import sizes
@@ -283,6 +284,9 @@ FACTS: dict[str, Callable[[Term], tuple[list[Relation], Relation]]] = {
     "tangent": lambda t: ([], Relation(call("ln", t), "≤", Add((t, Neg(ONE))))),
     "strict tangent": lambda t: (
         [Relation(t, "≠", ONE)], Relation(call("ln", t), "<", Add((t, Neg(ONE))))
+    ),
+    "exponents": lambda t: (
+        [], Relation(call("exp", t), "=", Mul(tuple(call("exp", part) for part in summands(t))))
     ),
     "root": lambda t: ([], Relation(Pow(call("sqrt", t), TWO), "=", t)),
     "above": lambda t: ([], Relation(Mul((call(">", t, ZERO), t)), "≥", ZERO)),

@@ -5,7 +5,7 @@ from math import factorial
 from typing import NamedTuple
 
 from derive.kernel.context import Context
-from derive.kernel.premises import require, sign
+from derive.kernel.premises import Open, require, sign
 from derive.terms import (
     INFINITY,
     ONE,
@@ -168,7 +168,8 @@ def total(context: Context, table: Table, parts: Sequence[Part], end: Term) -> T
         for term in map(context.unfold, row.positive):
             if sign(algebra, algebra.form(term)) <= 0:
                 alone = len(parts) == 1 and sign(algebra, algebra.form(context.unfold(coefficient)))
-                require(alone and row.sharp, "it may not converge")
+                if not (alone and row.sharp):
+                    raise Open(term)
                 return None
         values.append(Mul((coefficient, row.value)))
     return add(*values)

@@ -6,6 +6,7 @@ to 1…n where the summand is defined there, so that shifted sums share their at
 
 from __future__ import annotations
 
+from itertools import product
 from math import prod
 from typing import TYPE_CHECKING
 
@@ -78,9 +79,11 @@ class Sums:
         if self.algebra.signs(body) == POSITIVE and over.index not in (a.term for a in body.atoms):
             return self.algebra.inner(call("exp", Sum(over, call("ln", body.term))))
         size = self._size(over)
-        if self.algebra.signs(size) != POSITIVE or not self.algebra.is_integer(size):
-            return self._piece(Product, over, body)
         lead, factors = body.factors
+        filled = self.algebra.signs(size) == POSITIVE  # else a constant factor may be undefined
+        splits = filled or (lead and all(over.index in p.free for p, _ in factors))
+        if not splits or not self.algebra.is_integer(size):
+            return self._piece(Product, over, body)
         result = self.ring.constant(1)
         for p, k in [(self.ring.constant(lead), 1), *factors]:
             if over.index in p.free:
@@ -106,10 +109,24 @@ class Sums:
                 closed = self.algebra.matrices.tables.contracted(body, index, upper)
                 if closed is not None:
                     return closed
+        elif (rising := self._consecutive(body, index, lower, upper)) is not None:
+            return rising
         if (standard := self._standard(term, lower, upper)) is not None:
             return self.algebra.inner(standard)
         name = "sum" if kind is Sum else "product"
         return self.ring.atom(name, (body, lower, upper), lambda: term, index)
+
+    def _consecutive(self, body: Form, index: Sym, lower: Form, upper: Form) -> Form | None:
+        """A product of numbers one apart and of one sign, such as n (n − 1) …, by Γ."""
+        variable, functions = self.algebra.inner(index), self.algebra.functions
+        for side, step in product((1, -1), repeat=2):
+            shift = body * side - variable * step
+            if shift and index not in shift.free and self.algebra.is_defined(shift.term):
+                least, size = shift + (lower if step > 0 else -upper), upper - lower + 1
+                if self.algebra.signs(least) == POSITIVE and self.algebra.is_integer(size):
+                    ratio = functions.gamma(least + size) / functions.gamma(least)
+                    return ratio if side > 0 else ratio * functions.whole_power(-(lower**0), size)
+        return None
 
     def _picked(self, body: Form, index: Sym, lower: Form, upper: Form) -> Form | None:
         """The one row of the range that a Kronecker delta among the factors leaves."""

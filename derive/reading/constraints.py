@@ -243,6 +243,8 @@ class Constraints:
             case Bound(variables):
                 is_point = isinstance(term, ArgMin | ArgMax) and len(variables) == 1
                 pair = self.names[variables[0], 0] if is_point else NUMBER
+                if term.is_point and variables[1:]:
+                    pair = number(len(variables)), ONE
                 parts = [self._number(child) for child in term.children]
             case Call():
                 return self._call(term)

@@ -6,20 +6,20 @@ that is not given, each sign is taken in turn.
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from dataclasses import replace
 from itertools import permutations
 
 from derive.kernel import Context, Rejected, Theorem, integrals, rules
-from derive.kernel.algebra import Algebra, difference
+from derive.kernel.algebra import difference
 from derive.kernel.analysis import at
-from derive.kernel.evaluation import Cell, Evaluator, Undefined
-from derive.kernel.premises import existence
+from derive.kernel.premises import Open, existence
 from derive.kernel.ring import Form
+from derive.kernel.signs import ALLOWED
 from derive.search import extremes
 from derive.search.cases import OPS, impossible
-from derive.search.evaluating import Diverges, Evaluating, targets
-from derive.search.ideal import is_open, solvable
-from derive.search.obligations import inside, new_letters
+from derive.search.evaluating import Diverges, Evaluating, is_binomial, targets
+from derive.search.ideal import is_open, solvable, within
+from derive.search.obligations import inside, new_letters, settled
 from derive.search.prover import Prover
 from derive.search.subterms import subterms
 from derive.search.tidying import plain
@@ -30,6 +30,7 @@ from derive.terms import (
     ArgMax,
     ArgMin,
     Bound,
+    Call,
     Extremum,
     Integral,
     Mul,
@@ -37,7 +38,7 @@ from derive.terms import (
     Relation,
     Sym,
     Term,
-    rewrite,
+    call,
     symbol,
 )
 from derive.terms.analysis import renamed
@@ -47,7 +48,7 @@ MAX_SPLITS = 3
 
 def is_analytic(context: Context, statement: Relation) -> bool:
     cores = context.meaning.relation(statement), *context.facts
-    return any(any(targets(side)) for core in cores for side in (core.left, core.right))
+    return any(isinstance(t, Bound) or is_binomial(t) for core in cores for t in core.walk())
 
 
 def by_values(
@@ -59,14 +60,22 @@ def by_values(
         return prover.every_row(
             statement, lambda inner, one, _: by_values(inner, one, depth, splits)
         )
-    gaps = [difference(r) for r in (core, *prover.context.facts) if not r.rows]
+    prover = inside(prover, prover.context)  # what it takes up is of no use to later stages
+    prover.instantiate([])
+    gaps = [
+        difference(r) for r in (core, *(theorem.statement for theorem in prover.known(*ALLOWED)))
+    ]
     written = list(dict.fromkeys(part for gap in gaps for part in targets(gap)))
-    evaluating = Evaluating(depth > 0, [t for t in written if isinstance(t, Integral)])
+    for fact in prover.context.facts if depth else ():  # a > b > 0 gives a its sign
+        if fact.op in "<>≤≥" and isinstance(fact.left, Sym) and isinstance(fact.right, Sym):
+            for name in (fact.left, fact.right):
+                settled(prover, Open(name))
+    written += _entries(prover, Add(tuple(gaps)), written)
+    others = [term for term in written if isinstance(term, Integral)]
+    evaluating = Evaluating(depth > 0, list(dict.fromkeys(_vectors(*gaps))), others)
     try:
         with suppress(Rejected):
-            if theorem := _replaced(
-                evaluating, inside(prover, prover.context), statement, written, depth
-            ):
+            if theorem := _replaced(evaluating, prover, statement, written, depth):
                 return theorem
     except Diverges as error:
         with suppress(Rejected):
@@ -76,6 +85,27 @@ def by_values(
     if depth and splits and (doubt := next(doubts, None)):
         return _in_cases(prover, statement, doubt, depth, splits - 1)
     return impossible(prover, statement, 2) if splits < MAX_SPLITS else None
+
+
+def _entries(prover: Prover, gap: Term, written: list[Term]) -> list[Term]:
+    """The entries of a vector's arg min, which appear as the normal form takes the vector apart."""
+    if not any(term.outer and not term.variables[1:] for term in subterms(Extremum, gap)):
+        return []
+    terms = (atom.term for atom in within(prover.algebra.form(gap)))
+    found = [plain(t) for t in terms if isinstance(t, Extremum) and is_open(t.free)]
+    firsts = [replace(t, outer=(ONE,)) for t in subterms(Extremum, gap) if t.outer]
+    return [term for term in found or firsts if term not in written]
+
+
+def _vectors(*terms: Term) -> Iterator[Term]:
+    """The vectors that the problem offers as minimisers: each that starts with an inverse first."""
+    for part in subterms(Call, *terms):
+        starts = [k for k, arg in enumerate(part.args) if arg.label == "inverse"]
+        for k in starts if part.name == "matmul" and not subterms(Bound, part) else ():
+            yield call("matmul", *part.args[k:])
+    for part in subterms(Call, *terms):
+        if part.name == "element" and not subterms(Bound, part):
+            yield part.args[0]
 
 
 def _replaced(
@@ -89,7 +119,7 @@ def _replaced(
             prover.assume(theorem)
             if found := prover.show(statement, 0):
                 return found
-    for known in prover.known("=", "≠", "<", "≤", ">", "≥"):
+    for known in prover.known(*ALLOWED):
         if same := evaluating.simplified(prover, difference(known.statement)):
             _take(
                 prover,
@@ -102,11 +132,13 @@ def _replaced(
                 ),
             )
     same = evaluating.simplified(prover, gap)
-    plain = Relation(context.use(same).right, core.op, ZERO) if same else core
+    simple = Relation(context.use(same).right, core.op, ZERO) if same else core
+    for term in (term for term in written if isinstance(term, Extremum) and term.outer):
+        prover.assume(evaluating.value(prover, term))
     left = [term for term in written if not evaluating.has_value(prover, term)]
-    for theorem in _relations(evaluating, prover, plain, left):
+    for theorem in _relations(evaluating, prover, simple, left):
         _take(prover, theorem)
-    if not (found := prover.show(plain, depth)):
+    if not (found := prover.show(simple, depth)):
         return None
     return (
         _carried(context, same, found, statement, False)
@@ -204,31 +236,3 @@ def _solved(context: Context, equation: Relation) -> Context:
             solved = rules.combine(context, Relation(atom.term, "=", value.term), scaled)
             return context.rewriting(solved)
     return context
-
-
-@lru_cache(maxsize=256)
-def solution(term: Bound) -> Theorem | None:
-    """The value of a term that has no names in it, in a theorem that assumes nothing."""
-    with suppress(Diverges, Rejected):
-        context = Context()
-        return Evaluating(dear=True).value(Prover(context), context.unfold(term))
-    return None
-
-
-def unless_enclosed(term: Bound) -> Theorem | None:
-    """No theorem is sought for a trial where quadrature will do."""
-    with suppress(Undefined):
-        Evaluator({}).value(term)
-        return None
-    return solution(term)
-
-
-def valued(values: dict[Cell, Term]) -> dict[Cell, Term]:
-    """With their values in place of the integrals that solving an equation has left."""
-
-    def put(term: Term) -> Term:
-        theorem = solution(plain(term)) if isinstance(term, Bound) and not term.free else None
-        return theorem.statement.right if theorem else term
-
-    left = {cell: value for cell, value in values.items() if subterms(Bound, value)}
-    return values | {cell: Algebra().form(rewrite(value, put)).term for cell, value in left.items()}

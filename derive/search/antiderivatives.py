@@ -8,15 +8,19 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial, reduce
+from inspect import CO_GENERATOR
 from math import prod
+from types import FrameType
 from typing import Any
 
 from derive.errors import DeriveError
+from derive.kernel import Exhausted
 from derive.kernel.algebra import Algebra
 from derive.kernel.calculus import differentiate
 from derive.kernel.functions import HALF
 from derive.kernel.limits import spend
 from derive.kernel.ring import Form
+from derive.kernel.signs import NEGATIVE, POSITIVE
 from derive.search.equations import dependences
 from derive.terms import (
     ONE,
@@ -37,7 +41,7 @@ from derive.terms import (
 )
 
 MAX_SHAPES = 12
-MAX_CALLS = 600_000  # of Python functions by SymPy, which is about a second
+MAX_CALLS = 400_000  # of Python functions by SymPy, which is about a second
 
 
 def by_coefficients(algebra: Algebra, body: Form, x: Sym, hints: list[Term]) -> Term | None:
@@ -65,7 +69,12 @@ def by_coefficients(algebra: Algebra, body: Form, x: Sym, hints: list[Term]) -> 
     for p, _ in below:
         guesses += _of_divisor(algebra, p, variable, shapes)
     for shape in shapes:
-        guesses += _of_bell(algebra, slope(shape / bottom) * bottom / shape, variable)
+        growth = slope(shape / bottom) * bottom / shape
+        guesses += _of_bell(algebra, growth, variable, x)
+        if algebra.signs(variable) == POSITIVE and (log := algebra.functions.ln(variable)).atom:
+            for k in degrees if log.atom in growth.atoms else ():  # a log-normal density
+                guesses += _of_bell(algebra, growth * variable + k + 1, log, x)
+        guesses += _of_circle(algebra, shape / bottom, variable)
     vectors = [*map(slope, guesses), body]
     shared = reduce(lambda d, f: d * (f * d).denominator, vectors, body**0)
     for weights in dependences([(v * shared).reduced() for v in vectors], Range(x, ONE, ONE)):
@@ -95,7 +104,7 @@ def _of_divisor(algebra: Algebra, p: Form, variable: Form, shapes: list[Form]) -
     if p.atom and p.atom.kind == "exp":
         return []
     found = [algebra.functions.ln(p) * shape for shape in shapes]
-    if len(parts := _polynomial(p, variable)) == 3:
+    if len(parts := _polynomial(p, variable, *variable.free)) == 3:
         c, b, a = parts
         square = a * c * 4 - b**2
         if 1 in algebra.signs(square):
@@ -104,20 +113,32 @@ def _of_divisor(algebra: Algebra, p: Form, variable: Form, shapes: list[Form]) -
     return found
 
 
-def _of_bell(algebra: Algebra, growth: Form, variable: Form) -> list[Form]:
+def _of_bell(algebra: Algebra, growth: Form, variable: Form, x: Sym) -> list[Form]:
     """The error function for a shape whose logarithm has this slope, if that is linear."""
-    if len(parts := _polynomial(growth, variable)) != 2:
+    if len(parts := _polynomial(growth, variable, x)) != 2:
         return []
     b, a = parts[0], -parts[1] / 2
     argument = algebra.functions.size(a, HALF) * (variable - b / (a * 2))
     return [algebra.form(call("erf", argument.term))] if 1 in algebra.signs(a) else []
 
 
-def _polynomial(form: Form, variable: Form) -> list[Form]:
+def _of_circle(algebra: Algebra, shape: Form, variable: Form) -> list[Form]:
+    """The arcsine for the root of a quadratic that opens downwards."""
+    roots = [a for a in shape.atoms if a.kind == "root" and a.rule and variable.free <= a.term.free]
+    square = prod((a.rule[1] for a in roots if a.rule), start=variable**0)
+    if len(parts := _polynomial(square, variable, *variable.free)) != 3:
+        return []
+    c, b, a = parts
+    if algebra.signs(a) != NEGATIVE:
+        return []
+    width = algebra.functions.size(b**2 - a * c * 4, HALF)
+    return [algebra.form(call("arcsin", ((a * variable * 2 + b) / width).term))]
+
+
+def _polynomial(form: Form, variable: Form, x: Sym) -> list[Form]:
     """Its coefficients, constant term first, or none if it is no polynomial in the variable."""
-    (x,) = variable.atoms
-    parts = [c / form.denominator for c in form.coefficients(x)]
-    return [] if any(x.term in c.free for c in parts) else parts
+    parts = [c / form.denominator for c in form.coefficients(variable.atoms[0])]
+    return [] if any(x in c.free for c in parts) else parts
 
 
 class _TooLong(BaseException):
@@ -172,12 +193,14 @@ def _bounded(ask: Callable[[], Any]) -> Any:
     """SymPy's answer, or None if it fails or makes too many calls. No clock or signal is needed."""
     calls = 0
 
-    def count(*_: object) -> None:
+    def count(frame: FrameType, event: str, _: object) -> None:
         nonlocal calls
-        if (calls := calls + 1) > 2 * MAX_CALLS:  # each is seen to start and to end
+        calls += event == "call"
+        # A generator that is being closed would swallow the exception.
+        if calls > MAX_CALLS and event == "call" and not frame.f_code.co_flags & CO_GENERATOR:
             raise _TooLong
 
-    spend(MAX_CALLS // 20)
+    spend(MAX_CALLS // 100)
     before = sys.getprofile()
     sys.setprofile(count)
     try:
@@ -186,3 +209,5 @@ def _bounded(ask: Callable[[], Any]) -> Any:
         return None
     finally:
         sys.setprofile(before)
+        with suppress(Exhausted):
+            spend(calls // 2)

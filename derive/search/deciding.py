@@ -165,7 +165,8 @@ class _Search:
                 core = context.meaning.relation(fact)
                 if not core.rows and not bare.evident(difference(core)) & ALLOWED[core.op]:
                     return f"{VACUOUS}: {fact} is never true"
-        return VACUOUS
+        obstacle = isinstance(self.points, Points) and self.points.closed.obstacle()
+        return f"{VACUOUS}: {obstacle}" if obstacle else VACUOUS
 
     def _stages(self, refuting: bool, first: int) -> Iterator[tuple[Stage, int]]:
         """Each stage, with the work that it may take. The `first` leaves some for a refutation."""

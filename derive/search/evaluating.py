@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import product
 
 from derive.kernel import Context, Rejected, Theorem, integrals, nearing, rules, series
 from derive.kernel.analysis import at
@@ -24,6 +25,7 @@ from derive.search.obligations import (
     make_defined,
     new_letters,
     persisting,
+    settled,
     shown,
 )
 from derive.search.prover import Prover
@@ -39,6 +41,7 @@ from derive.terms import (
     Extremum,
     Integral,
     Limit,
+    Partial,
     Product,
     Relation,
     Series,
@@ -64,7 +67,7 @@ class Diverges(Exception):
 
 def targets(term: Term, bound: frozenset[Sym] = frozenset()) -> Iterator[Term]:
     """The outermost parts that these rules may give a value."""
-    if isinstance(term, Bound) or _is_binomial(term) or _has_varying(term):
+    if isinstance(term, Bound) or is_binomial(term) or _has_varying(term):
         if bound.isdisjoint(term.free):
             yield term
     elif not (term.label == "exists" and term.children):
@@ -73,7 +76,7 @@ def targets(term: Term, bound: frozenset[Sym] = frozenset()) -> Iterator[Term]:
             yield from targets(child, inner) if child.children else ()
 
 
-def _is_binomial(term: Term) -> bool:
+def is_binomial(term: Term) -> bool:
     if not isinstance(term, Sum):
         return False
     ways = (p for p in subterms(Product, term.body) if term.over.index in p.over.upper.free)
@@ -98,14 +101,28 @@ def _with(term: Term, old: Term, new: Term) -> Term:
     )
 
 
+def _marks(prover: Prover, term: Integral) -> list[Term]:
+    """Where the body may cease to be defined. The prover learns which side the ends are on."""
+    (x,), algebra = new_letters(prover, term.variables, term), prover.algebra
+    conditions = map(prover.context.meaning.relation, prover.context.conditions_of(at(term, x)))
+    gaps = (prover.gap(core) for core in conditions if x in core.free and not core.rows)
+    found = (root.term for gap in gaps for root in extremes.roots(algebra, gap, x))
+    marks = [mark for mark in dict.fromkeys(found) if algebra.is_defined(mark)]
+    for mark, end in product(marks, term.outer):
+        if len(algebra.analysis.direction(mark, end)) > 1:
+            settled(prover, Open(sub(end, mark)))
+    return marks
+
+
 @dataclass
 class Evaluating:
     """`others` are integrals in terms of which a value may be given. SymPy is asked if `dear`."""
 
     dear: bool = False
+    points: list[Term] = field(default_factory=list)  # vectors that may be minimisers
     others: list[Integral] = field(default_factory=list)
     doubts: list[Term] = field(default_factory=list)  # the signs that stood in the way
-    _known: dict[tuple[Context, Term], Theorem] = field(default_factory=dict)
+    _known: dict[tuple[Context, Term], Theorem | None] = field(default_factory=dict)
 
     def simplified(self, prover: Prover, term: Term) -> Theorem | None:
         """That a core term equals itself with values in place of its parts, if any has one."""
@@ -128,12 +145,17 @@ class Evaluating:
 
     def value(self, prover: Prover, term: Term) -> Theorem | None:
         """The context learns that the term exists."""
-        key = prover.context, term
-        for way in () if key in self._known else self._ways(term):
+        key, stuck = (prover.context, term), False
+        ways = () if key in self._known else self._ways(term)
+        self._known.setdefault(key, None)
+        for way in ways:
+            if stuck and way in (self._by_sympy, self._telescope):
+                break  # a sign is wanting, and not an idea
             try:
                 found = persisting(prover, partial(way, prover, term))
             except Open as doubt:
                 self.doubts.append(doubt.term)
+                stuck = True
             except Rejected:
                 continue
             else:
@@ -147,13 +169,13 @@ class Evaluating:
         return self._known.get(key)
 
     def has_value(self, prover: Prover, term: Term) -> bool:
-        return (prover.context, term) in self._known
+        return bool(self._known.get((prover.context, term)))
 
     def _ways(self, term: Term) -> list[Callable[..., Theorem | None]]:
         dear = self.dear
         if isinstance(term, Integral):
             ways = [self._by_antiderivative, self._standard_integral, self._in_pieces]
-            return [*ways, *[partial(self._by_antiderivative, ask=True)] * dear]
+            return [*ways, *[self._by_sympy] * dear]
         if isinstance(term, Limit):
             return [self._limit]
         if isinstance(term, Extremum):
@@ -170,11 +192,13 @@ class Evaluating:
 
     # Integrals
 
-    def _between(self, prover: Prover, term: Integral) -> tuple[Prover, Sym, Form]:
-        (x,) = new_letters(prover, term.variables, term)
-        if prover.algebra.analysis.direction(*term.outer) not in (POSITIVE, NEGATIVE):
-            self.doubts += [*term.outer, sub(*term.outer)]
-        inner = inside(prover, integrals.between(prover.context, x, *term.outer))
+    def _between(
+        self, prover: Prover, term: Integral, marks: Sequence[Term] = ()
+    ) -> tuple[Prover, Sym, Form]:
+        (x,), (start, end) = new_letters(prover, term.variables, term), term.outer
+        if prover.algebra.analysis.direction(start, end) not in (POSITIVE, NEGATIVE):
+            self.doubts += [sub(t, mark) for mark in marks for t in term.outer] + [sub(start, end)]
+        inner = inside(prover, integrals.between(prover.context, x, start, end, marks))
         body = self.body(inner, at(term, x))
         make_defined(inner, body)
         for atom in list(within(inner.algebra.form(body))):
@@ -185,7 +209,8 @@ class Evaluating:
     def _by_antiderivative(
         self, prover: Prover, term: Integral, ask: bool = False
     ) -> Theorem | None:
-        inner, x, body = self._between(prover, term)
+        marks = _marks(prover, term)
+        inner, x, body = self._between(prover, term, marks)
         if ask:
             found = by_sympy(inner.algebra, self.body(inner, at(term, x)), x)
         else:
@@ -193,7 +218,10 @@ class Evaluating:
         if found is None:
             return None
         slope = shown(inner, Relation(at(term, x), "=", integrals.derivative(found, x)))
-        return integrals.fundamental(prover.context, term, x, found, slope)
+        return integrals.fundamental(prover.context, term, x, found, slope, marks)
+
+    def _by_sympy(self, prover: Prover, term: Integral) -> Theorem | None:
+        return self._by_antiderivative(prover, term, ask=True)
 
     def _hints(self, term: Integral, x: Sym) -> Iterator[Term]:
         """A substitution is the chain rule, for another integral with a moving end."""
@@ -231,6 +259,9 @@ class Evaluating:
     def _limit(self, prover: Prover, term: Limit) -> Theorem | None:
         context = prover.context
         (x,) = new_letters(prover, term.variables, term)
+        smooth = {f.name for f in subterms(Partial, *prover.subjects, *context.facts)}
+        if any(x in f.free and f.name not in smooth for f in subterms(Apply, at(term, x))):
+            return None  # nobody takes a function for continuous just because it is unknown
         parts = list(targets(at(term, x)))
         for part in (part for part in parts if x not in part.free):
             self.value(prover, part)

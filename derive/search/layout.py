@@ -24,10 +24,12 @@ from derive.terms import (
     Sym,
     Term,
     add,
+    call,
     constant,
     number,
     substitute,
 )
+from derive.terms.analysis import shaped
 from derive.terms.sorts import sizes
 
 Values = dict[Cell, Term]
@@ -130,7 +132,10 @@ def _reader(evaluator: Evaluator, fixed: Values) -> Callable[[Term, Rows], dict[
             entries = (named_entry(term, number(i), number(j)) for i in height for j in width)
             parts = [read(entry, rows) for entry in entries]
         elif isinstance(term, Bound):
-            anywhere = dict[Sym, Term].fromkeys(term.variables, ONE)
+            anywhere = {
+                x: call("ones", *sizes(form)) if form != x else ONE
+                for x, form in zip(term.variables, shaped(term, term.variables), strict=True)
+            }
             parts = [
                 read(t, rows) for t in (*(substitute(t, anywhere) for t in term.inner), *term.outer)
             ]

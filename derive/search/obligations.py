@@ -72,12 +72,12 @@ def persisting(prover: Prover, attempt: Callable[[], T]) -> T:
         try:
             return attempt()
         except Open as doubt:
-            if not _settled(prover, doubt):
+            if not settled(prover, doubt):
                 raise
     raise Rejected("too many signs are needed")
 
 
-def _settled(prover: Prover, doubt: Open) -> bool:
+def settled(prover: Prover, doubt: Open) -> bool:
     algebra = prover.algebra
     with suppress(Exhausted, Rejected), budget(OBLIGATION):
         if doubt.wanted:

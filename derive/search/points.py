@@ -12,11 +12,11 @@ from derive.kernel import Context, Counterexample, Exhausted, Rejected, Witness,
 from derive.kernel.algebra import difference
 from derive.kernel.evaluation import Cell, Evaluator
 from derive.kernel.signs import NULL
-from derive.search.analysing import solution, unless_enclosed, valued
 from derive.search.descent import downhill
 from derive.search.designs import Designer
 from derive.search.drawing import CONTRASTS, FLAT, KINDS, MIXED, PLAIN, POSITIVE, SMALL, ZEROS, Kind
 from derive.search.layout import Check, Layout, Values, counting_entry, lay_out, made_whole
+from derive.search.pinned import Valuer, solution, valued
 from derive.search.solving import solve
 from derive.search.subterms import subterms
 from derive.search.unknowns import filled, polynomials, vanishing
@@ -91,7 +91,7 @@ class Points:
         self._grouped = any(map(counting_entry, context.facts))
         rows = sum(int(constant(count) or 0) for count in self._given_counts.values())
         self.trial_work = TRIAL_WORK + 3000 * (rows + len(context.values))
-        self.closed = judge.proved_values(context, unless_enclosed)
+        self.closed = Valuer(context)
         bounds = subterms(Bound, self.core, *context.facts)
         self.trial_work += 5 * TRIAL_WORK * bool(bounds)
         self._vanishing = vanishing(bounds)

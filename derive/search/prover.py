@@ -24,6 +24,7 @@ from derive.search.subterms import subterms
 from derive.search.ways import (
     Goal,
     by_certificate,
+    by_exponents,
     by_inspection,
     by_inverting,
     by_radicands,
@@ -49,6 +50,7 @@ from derive.terms.chance import is_random
 
 QUICK = by_inspection, by_simplifying, by_radicands
 SLOW = (
+    by_exponents,
     by_squaring,
     by_minors,
     by_determinants,

@@ -18,10 +18,10 @@ from derive.kernel.evaluation import Cell, Evaluator, Rows, Value
 from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import NULL
 from derive.kernel.spaces import MARK, OUTCOME, OUTCOMES, TIED, lowered, space
-from derive.search.analysing import solution
 from derive.search.ideal import within
 from derive.search.layout import Check, Layout, Values, counting_entry, lay_out
 from derive.search.outcomes import merged
+from derive.search.pinned import solution
 from derive.search.points import DEGENERATE, LONG, ORDINARY, Effort, Points, Trial
 from derive.search.sources import CERTAIN, PARAMETER, PLAIN, RICHER, Design, Tabulation
 from derive.search.subterms import subterms

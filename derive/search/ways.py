@@ -16,7 +16,7 @@ from derive.kernel.ring import Form
 from derive.kernel.signs import ALLOWED, NULL
 from derive.search.ideal import is_open, solvable, within
 from derive.search.subterms import subterms
-from derive.terms import PI, TWO, Call, Div, Entry, Pow, Relation, add, neg, sub, summands
+from derive.terms import PI, TWO, Add, Call, Div, Entry, Pow, Relation, add, neg, sub, summands
 from derive.terms.chance import is_random
 
 if TYPE_CHECKING:
@@ -79,6 +79,18 @@ def by_radicands(goal: Goal) -> Theorem | None:
     for root in filter(prover.algebra.is_defined, roots):
         prover.assume(prover.fact("root", root.base))
     return by_simplifying(goal) if roots else None
+
+
+def by_exponents(goal: Goal) -> Theorem | None:
+    """Exponents over different denominators may add up to zero, as when a square is completed."""
+    prover, gap = goal.prover, goal.gap.numerator
+    if goal.core.op != "=" or all(len(u.denominator) == 1 for u in arguments([gap], "exp")):
+        return None
+    (_, first), *others = gap.collect(lambda atom: atom.kind == "exp")
+    for ratio in (other / first for _, other in others):
+        parts = [(atom.args[0] * k).term for p, k in ratio.factors[1] for atom in p.atoms]
+        prover.assume(prover.fact("exponents", Add(tuple(parts))))
+    return by_simplifying(goal)
 
 
 def by_signs(goal: Goal) -> Theorem | None:

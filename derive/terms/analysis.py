@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 from derive.terms import chance
-from derive.terms.building import substitute
+from derive.terms.building import standing, substitute
 from derive.terms.nodes import (
     INFINITY,
     ONE,
@@ -55,11 +55,15 @@ class Maximum(Extremum):
 
 
 class ArgMin(Extremum):
-    """The only minimiser."""
+    """The only minimiser: a column, for several variables. A core term has one entry as `outer`."""
+
+    is_point = True
 
 
 class ArgMax(Extremum):
     """The only maximiser."""
+
+    is_point = True
 
 
 def infinite(end: Term) -> int:
@@ -69,6 +73,8 @@ def infinite(end: Term) -> int:
 
 def exists(term: Term) -> Relation:
     """The condition that an integral, a series or a limit converges, or an extreme is attained."""
+    if isinstance(term, Extremum) and term.outer:
+        term = replace(term, outer=(ONE,))  # a point's entries exist together
     return Relation(Call("exists", (term,)), ">", ZERO)
 
 
@@ -76,9 +82,15 @@ def with_body(term: B, body: Term) -> B:
     return replace(term, inner=(body, *term.inner[1:]))
 
 
+def shaped(term: Bound, letters: tuple[Sym, ...]) -> list[Term]:
+    """The letters in the shapes of its variables: an extreme may be over a vector."""
+    pairs = zip(term.variables, letters, strict=True)
+    return [standing(Add(term.inner), x, letter) for x, letter in pairs]
+
+
 def renamed(term: B, letters: tuple[Sym, ...]) -> B:
     """The same in other letters, which must not be free in it."""
-    values = dict[Sym, Term](zip(term.variables, letters, strict=True))
+    values = dict(zip(term.variables, shaped(term, letters), strict=True))
     return replace(term, variables=letters, inner=tuple(substitute(t, values) for t in term.inner))
 
 
@@ -100,7 +112,8 @@ def drawn(draw: Notation, item: Printed) -> str:
             name = draw.function("min" if isinstance(item, Minimum | ArgMin) else "max")
             below = draw.listed([*variables, *(Relation(event, "=", ONE) for event in events)])
             arg = [draw.function("arg")] if isinstance(item, ArgMin | ArgMax) else []
-            return draw.row([*arg, draw.scripts(name, below), _operand(draw, body)])
+            whole = draw.row([*arg, draw.scripts(name, below), _operand(draw, body)])
+            return draw.scripts(draw.fenced(whole), draw(*item.outer)) if item.outer else whole
         case Partial(name, args, by):
             if len(args) == 1:
                 head = [draw(replace(name, sup=name.sup + "'" * len(by)))]

@@ -175,7 +175,14 @@ def _beneath(
             if any(isinstance(t, Matrix) and t.name == name for t in body.walk()):
                 raise SortError(f"the matrix {name} stands for two things")
             renamed[name] = fresh({*incoming, *body.free, *bound, *renamed.values()})
-    return tuple(renamed.get(name, name) for name in bound), substitute(body, inner | renamed)
+    moved = {name: standing(body, name, new) for name, new in renamed.items()}
+    return tuple(renamed.get(name, name) for name in bound), substitute(body, inner | moved)
+
+
+def standing(body: Term, name: Sym, letter: Sym) -> Term:
+    """The letter, or a matrix of that name if the body has one under this name."""
+    matrices = (part for part in body.walk() if isinstance(part, Matrix) and part.head == name)
+    return next((replace(matrix, head=letter) for matrix in matrices), letter)
 
 
 def at_row(binder: Binder, row: Term) -> Term:

@@ -358,6 +358,7 @@ class Bound(Term):
     variables: tuple[Sym, ...]
     inner: Args
     outer: Args = ()
+    is_point = False  # whether its value is one of its variables, as that of an arg min is
 
     @property
     def body(self) -> Term:

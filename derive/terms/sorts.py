@@ -16,6 +16,7 @@ from derive.terms.nodes import (
     At,
     Binder,
     Block,
+    Bound,
     Call,
     Derivative,
     Div,
@@ -69,6 +70,9 @@ def sizes(term: Term) -> Shape:
             return sizes(body)[0], sizes(body)[0]
         case Call("Cov", (left, right, *_)):
             return sizes(left)[0], sizes(right)[0]
+        case Bound(variables, inner, ()) if term.is_point:
+            named = (t for t in Add(inner).walk() if isinstance(t, Matrix) and t.head in variables)
+            return next(map(sizes, named), (Num(Fraction(len(variables))), ONE))
         case Derivative(body, variables):
             return _derivative(sizes(body), [sizes(variable) for variable in variables])
     return NUMBER

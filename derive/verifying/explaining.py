@@ -40,6 +40,7 @@ REASONS = {
     "Cauchy-Schwarz": "by the Cauchy-Schwarz inequality",
     "above": "an event counts only where it happens",
     "not above": "an event counts only where it happens",
+    "exponents": "exponents add when powers are multiplied",
     "root": "squaring undoes a square root",
     "cosine": "the angle is at most a right angle: {}",
     "strict cosine": "the angle is acute: {}",
