@@ -14,7 +14,7 @@ lesson.say(
     "So let",
     lesson.read("y = m x + b"),
 )
-g = lesson.let(r"g(m, b) = \sum_{i=1}^n (m x_i + b - y_i)^2")
+g = lesson.let(r"g(m, b) = \sum_{i=1}^n (y_i - m x_i - b)^2")
 lesson.add(residual_figure("line", pictured, caption="Six points, a line, and their residuals."))
 lesson.say("Four sums will keep coming back. Let")
 lesson.let(r"S_x = \sum x_i", r"S_y = \sum y_i", r"S_{xx} = \sum x_i^2", r"S_{xy} = \sum x_i y_i")
@@ -27,10 +27,10 @@ with lesson.part(
     steps = (rules.unfold("g"), rules.differentiate, rules.pull_constants, rules.multiply_out,
              rules.split_sums, rules.name_sums)  # fmt: skip
     by_m = lesson.chain(
-        r"\frac{\partial g}{\partial m}", *steps, expect="2 (m S_{xx} + b S_x - S_{xy})"
+        r"\frac{\partial g}{\partial m}", *steps, expect="-2 (S_{xy} - m S_{xx} - b S_x)"
     )
     lesson.say("Likewise,")
-    by_b = lesson.chain(r"\frac{\partial g}{\partial b}", *steps, expect="2 (m S_x + n b - S_y)")
+    by_b = lesson.chain(r"\frac{\partial g}{\partial b}", *steps, expect="-2 (S_y - m S_x - n b)")
     lesson.say("Each derivative is zero exactly when its bracket is. So we set")
     zero = lesson.assume(r"\frac{\partial g}{\partial m} = 0", r"\frac{\partial g}{\partial b} = 0")
     lesson.say("and {} and {} become", by_m, by_b)
@@ -50,8 +50,10 @@ with (
         rules.multiply_out, rules.collect,
         expect="n S_{xx} - S_x^2",
     )  # fmt: skip
-    lesson.say("No square is negative, so")
-    lesson.show(r"n S_{xx} - S_x^2 \ge 0", using=spread)
+    lesson.say("Read backwards, that is")
+    lesson.chain(
+        "n S_{xx} - S_x^2", rules.sum_of_squares, rules.to(r"\ge 0", "it adds up squares"), box=True
+    )
     with lesson.aside():
         lesson.say("For one direction, suppose that every point has the same first coordinate:")
         alike = lesson.assume("x_i = c")
@@ -107,20 +109,20 @@ lesson.add(
 with lesson.part(
     "Let $m$ and $b$ solve the normal equations. By completing the square, show that any other "
     "values $m + h$ and $b + k$ make $g$ larger.",
-    hint="Write each new residual as the old one plus $h x_i + k$.",
+    hint="Write each new residual as the old one less $h x_i + k$.",
 ):
-    lesson.say("Let $r_i$ be the residual of the solution, and $d_i$ the change in it:")
-    names = lesson.let("r_i = m x_i + b - y_i", "d_i = h x_i + k")
+    lesson.say("Let $r_i$ be the residual of the solution, and $d_i$ the change in the line:")
+    names = lesson.let("r_i = y_i - m x_i - b", "d_i = h x_i + k")
     cross = lesson.chain(
         r"\sum r_i d_i",
         rules.unfold("d_i"), rules.multiply_out, rules.split_sums,
-        rules.to("h (m S_{xx} + b S_x - S_{xy}) + k (m S_x + n b - S_y)", "as in the first part"),
+        rules.to("h (S_{xy} - m S_{xx} - b S_x) + k (S_y - m S_x - n b)", "as in the first part"),
         rules.to("0", "by {}", [first, second]),
     )  # fmt: skip
     lesson.say("So the cross term of the square drops out:")
     lesson.chain(
         "g(m + h, b + k)",
-        rules.to(r"\sum (r_i + d_i)^2", "by {} and {}", g, names),
+        rules.to(r"\sum (r_i - d_i)^2", "by {} and {}", g, names),
         rules.expand_powers, rules.split_sums, rules.substitute(cross),
         rules.to(r"g(m, b) + \sum (h x_i + k)^2", "by {} and {}", g, names),
         rules.expand_powers, rules.split_sums, rules.name_sums,

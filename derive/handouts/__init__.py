@@ -1,8 +1,8 @@
 """Lessons as data, and one renderer a format.
 
-`document` has the data, which `lesson` and the `sheets` fill, and `example` adds a fit to the
-class's numbers. `worksheets` puts those together. `editions` chooses what to show, and `formats`
-draws it.
+`document` has the data, which `lesson`, `markdown` and the `sheets` fill, and `example` adds a
+fit to the class's numbers. `worksheets` puts those together. `editions` chooses what to show,
+`formats` draws it, and `quizzes` packs it for a course's quiz system.
 """
 
 from derive.handouts.handout import Handout

@@ -12,7 +12,19 @@ from derive.errors import DeriveError
 from derive.kernel import Context, Theorem
 from derive.reading import Reading, Unreadable, read_chain, read_claim
 from derive.steps import Setting
-from derive.terms import ZERO, Apply, Call, Entry, Given, Relation, Sym, Term, latex
+from derive.terms import (
+    ZERO,
+    Apply,
+    Call,
+    Data,
+    Definition,
+    Entry,
+    Given,
+    Relation,
+    Sym,
+    Term,
+    latex,
+)
 from derive.terms.operators import OPERATORS
 from derive.verifying import Status, Verdict, weigh
 
@@ -31,7 +43,7 @@ class Unchecked(NamedTuple):
 
 
 def givens_of(context: Context) -> tuple[Given, ...]:
-    return *context.definitions, *context.data, *context.hypotheses
+    return *context.definitions, *context.data, *context.laws, *context.hypotheses
 
 
 def judged(
@@ -94,9 +106,11 @@ class Passage:
             claims = [link.relation for link in read_chain(formula, setting.scope)]
         except Unreadable:
             return "it is not read as a claim"
-        context, stated = setting.context, {*lasting.hypotheses, *self._stated(setting)}
-        givens = [g for g in givens_of(context) if g in stated or not isinstance(g, Relation)]
+        context, stated = setting.context, {*givens_of(lasting), *self._stated(setting)}
+        givens = [g for g in givens_of(context) if g in stated or isinstance(g, Definition | Data)]
         for claim in claims:
+            if claim in context.hypotheses and claim not in lasting.hypotheses:
+                return "it is assumed in an aside"
             verdict = judged(claim, givens, source=formula * (len(claims) == 1))
             if verdict.status is Status.REFUTED:
                 if self._claims_nothing(claim, context):

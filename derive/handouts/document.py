@@ -12,7 +12,17 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from derive.errors import DeriveError
 from derive.handouts.written import Written
 from derive.kernel import Theorem
-from derive.terms import Data, Definition, Pow, Relation, Statement, Term, number
+from derive.terms import (
+    Data,
+    Declaration,
+    Definition,
+    Given,
+    Pow,
+    Relation,
+    Statement,
+    Term,
+    number,
+)
 from derive.terms.nodes import Printed
 
 if TYPE_CHECKING:
@@ -29,6 +39,7 @@ class Ref:
 class Givens(NamedTuple):
     definitions: Sequence[Definition]
     data: Sequence[Data]
+    laws: Sequence[Given]
     hypotheses: Sequence[Relation]
 
 
@@ -184,7 +195,7 @@ class Picture:
 class Let:
     """Definitions on display, side by side where they fit. A label gives them one number."""
 
-    definitions: Sequence[Definition | Data]
+    definitions: Sequence[Definition | Data | Declaration]
     label: str = ""
 
 
@@ -192,7 +203,7 @@ class Let:
 class Assume:
     """A model, hypotheses or conditions on display: taken as given, not claimed."""
 
-    relations: Sequence[Relation]
+    relations: Sequence[Given]
     label: str = ""
 
 

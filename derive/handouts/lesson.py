@@ -4,50 +4,49 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import count
-from typing import Any, overload
+from typing import Any, cast, overload
 
 from derive.errors import DeriveError
 from derive.formulas import as_latex
-from derive.handouts.checking import Passage, Unchecked, givens_of, is_possible, judged
+from derive.handouts.checking import givens_of, is_possible, judged
 from derive.handouts.document import (
     Assume,
     Block,
     Chain,
     Deduction,
     Detail,
-    Document,
-    Figure,
-    Heading,
     Inline,
     Let,
     Paragraph,
-    Part,
-    Ref,
     Result,
     Step,
-    Table,
-    inlines,
-    series,
 )
-from derive.handouts.written import Written
-from derive.kernel import Context, Theorem
+from derive.handouts.narrative import Narrative, Words
+from derive.kernel import Theorem
 from derive.kernel.rules import assumption, restate
-from derive.reading import Unreadable, as_definition, read_chain, read_givens, relate
+from derive.reading import Unreadable, as_definition, read_givens, relate, survey
 from derive.search import follows, prove
 from derive.steps import Link, Rule, Setting, chain, deduce, rules
 from derive.steps.arithmetic import shape
 from derive.steps.chains import WrongStep, blaming, ends, require_conditions
 from derive.steps.routes import route
-from derive.terms import Data, Definition, Entry, Given, Range, Relation, Sym, Term, number
+from derive.terms import (
+    Data,
+    Declaration,
+    Definition,
+    Entry,
+    Given,
+    Range,
+    Relation,
+    Statement,
+    Sym,
+    Term,
+    number,
+)
 from derive.verifying import Status
 
-Words = tuple[Inline, ...]
 
-_SLOT = re.compile(r"((?<!\\)\$.+?(?<!\\)\$|\{\})", re.DOTALL)
-
-
-class Lesson:
+class Lesson(Narrative):
     """A handout in the making. Wherever LaTeX is taken, so is SymPy, or a ready term.
 
     In prose, `$…$` is mathematics, and each `{}` stands for one of the items that follow. A
@@ -57,75 +56,6 @@ class Lesson:
     >>> print(lesson.chain("(a + b)^2", rules.expand))
     (a + b)² = a² + 2 a b + b²
     """
-
-    def __init__(
-        self, title: str | Words, course: str = "", author: str = "", bare_sums: bool = True
-    ):
-        self._setting = Setting()
-        self._blocks: list[Block] = []
-        self._places: dict[object, tuple[list[Block], int]] = {}
-        self._labels = count(1)
-        self._typed: dict[int, tuple[Inline, str]] = {}  # by identity: what stood in dollar signs
-        self._settings: list[Setting] = []  # in which something has been shown, in order
-        self._unchecked: list[Unchecked] = []
-        for name, text in (("course", course), ("author", author)):
-            _require_text(text, name)
-        self._document = Document(self._prose(title), self._blocks, course, author, bare_sums)
-        # A title or a heading may announce what is shown under it.
-        self._announced = [(self._passage(self._document.title, advice=True), 0)]
-
-    @property
-    def context(self) -> Context:
-        return self._setting.context
-
-    def document(self) -> Document:
-        self._settle(keep=0)
-        return self._document
-
-    @property
-    def unchecked(self) -> list[Unchecked]:
-        """The relations in prose that are printed without a proof, each with the reason."""
-        return list(dict.fromkeys(self._unchecked))
-
-    def note(self, *unchecked: Unchecked) -> None:
-        self._unchecked += unchecked
-
-    # Prose
-
-    def read(self, latex: str) -> Term | Relation | Written:
-        """A formula to mention, without claiming it."""
-        latex = as_latex(latex)
-        try:
-            links = read_chain(latex, self._setting.scope)
-            return self._setting.relation(latex) if links else self._setting.term(latex)
-        except Unreadable:
-            return Written(latex)
-
-    def words(self, text: str, *items: object) -> Words:
-        """Prose for a caption or a cell of a table."""
-        pieces = _SLOT.split(_require_text(text, "prose"))
-        if pieces.count("{}") != len(items):
-            raise DeriveError(f"{text!r} has {pieces.count('{}')} {{}} for {len(items)} items")
-        if any(re.search(r"(?<!\\)\$", piece) for piece in pieces[::2]):
-            raise DeriveError(rf"{text!r} has a $ without its partner; write \$ for the sign")
-        words: list[Inline] = []
-        waiting = iter(items)
-        for k, piece in enumerate(pieces):
-            if k % 2 == 0:
-                words += [re.sub(r"\s+", " ", piece).replace(r"\$", "$")] if piece else []
-            elif piece == "{}":
-                words += self._cited(next(waiting))
-            else:
-                words.append(formula := self.read(piece[1:-1]))
-                self._typed[id(formula)] = formula, piece[1:-1]
-        return tuple(words)
-
-    def heading(self, text: str, *items: object) -> None:
-        """What it states has to hold by the next heading."""
-        self._settle(keep=1)
-        words = self.words(text, *items)
-        self._announced.append((self._passage(words), len(self._settings)))
-        self._blocks.append(Heading(words))
 
     def say(self, text: str, *items: object) -> None:
         """A paragraph. Each relation between dollar signs is checked."""
@@ -141,63 +71,43 @@ class Lesson:
 
         self._blocks.append(Paragraph(tuple(map(proved, words))))
 
-    def label(self) -> str:
-        """A new label, which gives a ready display its number."""
-        return f"line-{next(self._labels)}"
-
-    def add(self, *blocks: Block) -> None:
-        """Ready blocks, such as tables and figures."""
-        for block in blocks:
-            if not isinstance(block, Block):
-                raise DeriveError(f"a lesson takes blocks, such as a Table, not {block!r}")
-            texts = [block.caption] if isinstance(block, Table | Figure) else []
-            if isinstance(block, Table):
-                texts += [cell for row in (block.header, *block.rows) for cell in row or ()]
-            self._check(self._passage(*texts, advice=True))
-        self._blocks += blocks
-
-    @contextmanager
-    def part(
-        self, question: str, *items: object, hint: str | Words = "", marks: int = 0
-    ) -> Iterator[None]:
-        """A question, with its solution inside. What it asks to show has to hold by the end."""
-        words, hint = self.words(question, *items), self._prose(hint)
-        passages = self._passage(words), self._passage(hint, advice=True)
-        outer, solution, start = self._blocks, list[Block](), len(self._settings)
-        self._blocks = solution
-        yield
-        self._blocks = outer
-        self._blocks.append(Part(words, solution, hint, marks=marks))
-        for passage in passages:
-            self._check(passage, start)
-
     # Givens
 
-    def let(self, *definitions: str | Definition) -> Definition | Data:
-        r"""Define names, as in `S_x = \sum x_i`, or give data, as in `x = (1, 2, 3)`."""
-        shown: list[Definition | Data] = []
+    def let(self, *definitions: str | Definition | Declaration) -> Definition | Data | Declaration:
+        r"""Names, as in `S_x = \sum x_i`; data, as in `x = (1, 2, 3)`; or shapes of matrices."""
+        shown: list[Definition | Data | Declaration] = []
         for source in definitions:
+            if declared := self._declared(source):
+                self._setting = replace(self._setting, scope=self._setting.scope.after(*declared))
+                shown += declared
+                continue
             givens = self._defined(source)
             self._require_possible(givens)
             self._give(*givens)
-            shown += [given for given in givens[:1] if not isinstance(given, Relation)]
+            shown += [given for given in givens[:1] if isinstance(given, Definition | Data)]
         self._display(Let(shown), *shown)
         return shown[0]
 
     @overload
-    def assume(self, relation: str | Relation, /) -> Theorem: ...
+    def assume(self, relation: str | Given, /) -> Theorem: ...
     @overload
     def assume(
-        self, first: str | Relation, second: str | Relation, /, *more: str | Relation
+        self, first: str | Given, second: str | Given, /, *more: str | Given
     ) -> tuple[Theorem, ...]: ...
-    def assume(self, *relations: str | Relation) -> Theorem | tuple[Theorem, ...]:
-        """Take these as true from here on. They have to be met by some values."""
-        stated = [self._setting.relation(relation) for relation in relations]
+    def assume(self, *relations: str | Given) -> Theorem | tuple[Theorem, ...]:
+        """Take these as true from here on. They have to be met by some values.
+
+        A law, or independence, can be cited like the theorems for the relations.
+        """
+        stated = [given for source in relations for given in self._stated(source)]
         self._require_possible(stated)
         self._give(*stated)
-        theorems = tuple(assumption(self.context, relation) for relation in stated)
+        theorems: Any = tuple(
+            assumption(self.context, given) if isinstance(given, Relation) else given
+            for given in stated
+        )
         self._display(Assume(stated), *theorems)
-        return theorems if len(theorems) > 1 else theorems[0]
+        return cast("Theorem | tuple[Theorem, ...]", theorems if theorems[1:] else theorems[0])
 
     def require(self, conditions: Iterable[Relation], text: str) -> None:
         """Assume those that follow from nothing before them, with this text, if there are any."""
@@ -313,10 +223,25 @@ class Lesson:
         ]  # fmt: skip
         self.say("The claim {} is false: try {}.", statement, point or "working it out")
 
-    def _prose(self, text: str | Words) -> Words:
-        return text if isinstance(text, tuple) else self.words(text)
+    def _stated(self, source: str | Given) -> Sequence[Given]:
+        if isinstance(source, Statement):
+            return [source]
+        try:
+            return [self._setting.relation(source)]
+        except Unreadable:  # it may be a law, or words such as "A is symmetric"
+            givens = read_givens([as_latex(source)], self._setting.scope)
+            if not givens or any(isinstance(given, Definition | Data) for given in givens):
+                raise
+            return givens
 
-    def _defined(self, source: str | Definition) -> Sequence[Given]:
+    def _declared(self, source: object) -> list[Declaration]:
+        if not (isinstance(source, str) and re.search(r"\\in\b|∈", source)):
+            return [source] if isinstance(source, Declaration) else []
+        before = self._setting.scope
+        shapes = survey([source], before).shapes
+        return [shape for head, shape in shapes.items() if before.shapes.get(head) != shape]
+
+    def _defined(self, source: Any) -> Sequence[Given]:
         if isinstance(source, Definition):
             return [source]
         if definition := as_definition(source := as_latex(source), self._setting.scope):
@@ -327,7 +252,11 @@ class Lesson:
         return sorted(givens, key=lambda given: not isinstance(given, Data))
 
     def _give(self, *givens: Given) -> None:
-        self._setting = Setting(self.context.given(*givens), self._setting.scope.after(*givens))
+        scope = self._setting.scope.after(*givens)
+        heads = (given.head for given in givens if isinstance(given, Definition))
+        # Beside matrices, a capital would be taken for one more.
+        numbers = [Declaration(head) for head in heads if isinstance(head, Sym) and scope.arrays]
+        self._setting = Setting(self.context.given(*givens), scope.after(*numbers))
 
     def _proved(self, claim: str | Relation, using: Theorem | Sequence[Theorem] = ()) -> Theorem:
         statement = self._setting.relation(claim)
@@ -360,22 +289,6 @@ class Lesson:
                 "what is assumed already. A passing assumption belongs in `with lesson.aside():`"
             )
 
-    def _passage(self, *texts: Any, advice: bool = False) -> Passage:
-        typed = (self._typed.get(id(word)) for text in texts for word in inlines(text))
-        return Passage([source for _, source in filter(None, typed)], advice)
-
-    def _check(self, passage: Passage, since: int | None = None) -> list[Unchecked]:
-        """Here and now, or wherever something has been shown `since` a part or a heading began."""
-        shown = [] if since is None else self._settings[since:]
-        settings = {id(setting): setting for setting in (*shown, self._setting)}
-        found = list(passage.unchecked(list(settings.values()), self.context))
-        self._unchecked += found
-        return found
-
-    def _settle(self, keep: int) -> None:
-        while self._announced[keep:]:
-            self._check(*self._announced.pop())
-
     def _compare(self, found: Term, wanted: Term, rows: tuple[Range, ...]) -> None:
         """Under an equation, different ends can be equal, so none may help the comparison."""
         if shape(found) != shape(wanted):
@@ -398,28 +311,6 @@ class Lesson:
         self._check(self._passage(*(step.reason for step in steps)))
         return steps
 
-    def _display(self, block: Let | Assume | Chain | Deduction | Result, *items: object) -> None:
-        self._places |= dict.fromkeys(items, (self._blocks, len(self._blocks)))
-        self._settings.append(self._setting)
-        self._blocks.append(block)
-        if getattr(block, "boxed", False):
-            self._cited(items[0])
-
-    def _cited(self, item: Any) -> Words:
-        """A display gets its number when it is first cited."""
-        if isinstance(item, list):
-            words = [word for one in item for word in self._cited(one)]
-            return series(dict.fromkeys(words) if {*map(type, words)} == {Ref} else words)
-        if isinstance(item, tuple):
-            return item
-        if item not in self._places:
-            return (str(item) if isinstance(item, int | float) else item,)
-        blocks, k = self._places[item]
-        block: Any = blocks[k]
-        if not block.label:
-            blocks[k] = block = replace(block, label=self.label())
-        return (Ref(block.label),)
-
 
 class Sheet(Lesson):
     """A worksheet. The kernel proves each line, and as nobody typed it, it has one reading."""
@@ -440,9 +331,3 @@ class Sheet(Lesson):
 
     def _require_possible(self, givens: Sequence[Given]) -> None:
         """The model has been checked for that."""
-
-
-def _require_text(text: object, what: str) -> str:
-    if not isinstance(text, str):
-        raise DeriveError(f"{what} is text, not a {type(text).__name__}")
-    return text

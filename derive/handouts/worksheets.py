@@ -101,10 +101,10 @@ def worksheet(
 
     result: Handout | ClassSet
     if variants is not None:
-        from derive.handouts.example import inventing
+        from derive.handouts.example import datasets
         from derive.handouts.example import variants as drawing
 
-        inventor = inventing.Inventor(model, sample, weighted)
+        inventor = datasets.Inventor(model, sample, weighted)
         pattern = _example(plan, sample or inventor.blank, ridge, uncertainty, start)
         drawn = drawing.variants(pattern, inventor, variants, seed)
         copies = [

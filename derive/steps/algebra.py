@@ -8,6 +8,7 @@ from derive.steps.arithmetic import Monomial, divides, inside, monomials, whole
 from derive.steps.calculus import chain_rule, is_composite
 from derive.steps.chains import Line, Move, Rule, Setting
 from derive.steps.lines import Source, each_side, everywhere, sides
+from derive.steps.matrices import gradient, has_matrices, multiplied_out
 from derive.terms import (
     ONE,
     TWO,
@@ -26,6 +27,8 @@ from derive.terms import (
 
 def differentiate(line: Line, setting: Setting) -> Move:
     """Carry out each derivative, by its first variable if it has several."""
+    if has_matrices(line):
+        return gradient(line, setting)
     bodies: list[Term] = []
 
     def change(term: Term) -> Term | None:
@@ -43,12 +46,14 @@ def differentiate(line: Line, setting: Setting) -> Move:
 
 def multiply_out(line: Line, setting: Setting) -> Move:
     """Open the largest bracket of each product."""
-    return Move(each_side(line, setting.arithmetic.multiply_out), "multiply out")
+    opened = multiplied_out if has_matrices(line) else setting.arithmetic.multiply_out
+    return Move(each_side(line, opened), "multiply out")
 
 
 def expand(line: Line, setting: Setting) -> Move:
     """Open every bracket and every whole power of one."""
-    return Move(each_side(line, setting.arithmetic.expand), "multiply out")
+    opened = multiplied_out if has_matrices(line) else setting.arithmetic.expand
+    return Move(each_side(line, opened), "multiply out")
 
 
 def expand_powers(line: Line, setting: Setting) -> Move:

@@ -38,6 +38,7 @@ from derive.terms import (
     summands,
 )
 from derive.terms.caching import cached
+from derive.terms.sorts import shape as dimensions
 
 Power = tuple[Term, Term]  # base and exponent
 
@@ -56,6 +57,12 @@ class Monomial:
                 return Monomial(value)
             case Neg(arg):
                 return -Monomial.of(arg)
+            case Mul(args) if len(word := tuple(filter(dimensions, args))) > 1:
+                # Matrices keep their order, so that their product is one base.
+                numbers = (Monomial.of(arg) for arg in args if arg not in word)
+                return reduce(Monomial.__mul__, [*numbers, Monomial(powers=((Mul(word), ONE),))])
+            case Pow(base) if dimensions(base):
+                pass
             case Mul(args):
                 return reduce(Monomial.__mul__, map(Monomial.of, args))
             case Div(top, bottom) if constant(bottom) != 0:
@@ -152,6 +159,10 @@ class Arithmetic:
         """Numbers, n, letters, named sums, data, functions of data, brackets, and then sums."""
         base, _ = power
         match base:
+            case _ if dimensions(base) or isinstance(base, Mul):
+                return 9, 0, ""
+            case Call("E" | "Var" | "Cov" | "trace"):
+                return 8, 0, ""
             case Num() | Const() if not Pow(*power).free:
                 return 0, 0, ""
             case Sym() if base in self.defined:
@@ -161,8 +172,9 @@ class Arithmetic:
             case Mean():
                 return 4, 0, str(base)
             case Entry(name):
-                # Weights stand in front of the data, and residuals behind.
-                return 5, self.defined.get(name, -1) - (name.base in "wW"), name.name
+                # Weights stand in front of the data, and residuals and errors behind.
+                place = self.defined.get(name, -1) - (name.base in "wW")
+                return 5, place + len(self.defined) * 2 * name.random, name.name
             case Add():
                 return 7, len(list(base.walk())), ""
             case Binder() | Derivative():

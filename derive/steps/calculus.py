@@ -82,7 +82,7 @@ def chain_rule(term: Term, variable: Variable, context: Context) -> Term:
             case Sum(over, body) if isinstance(variable, Sym) or over.index not in variable.free:
                 if varying and any(map(is_composite, body.walk())):
                     return Sum(over, d(body))
-            case Div(top, bottom) if varying == [top]:
+            case Div(top, bottom) if varying == [top] and any(map(is_composite, top.walk())):
                 return Div(d(top), bottom)
             case Mul(args) if len(varying) == 1 and any(map(is_composite, varying[0].walk())):
                 found = [f for arg in args for f in (factors(d(arg)) if arg in varying else [arg])]

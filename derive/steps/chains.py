@@ -13,6 +13,7 @@ from derive.reading import Scope, read_relation, read_term
 from derive.search import follows, prove
 from derive.steps.arithmetic import Arithmetic
 from derive.terms import ONE, ZERO, Add, Op, Range, Relation, Term
+from derive.terms.sorts import shape as dimensions
 
 Line = Term | Relation
 
@@ -35,7 +36,7 @@ class Setting:
     def without_equations(self) -> Context:
         """The context in which an identity is checked: its hypotheses are only signs."""
         signs = [fact for fact in self.context.hypotheses if fact.op != "="]
-        return Context([*self.context.definitions, *self.context.data, *signs])
+        return Context([*self.context.definitions, *self.context.data, *self.context.laws, *signs])
 
     def term(self, source: str | Term | int) -> Term:
         if isinstance(source, Term):
@@ -119,7 +120,7 @@ def ends(links: Sequence[Link]) -> Theorem:
     op = ops[0] if ops else "="
     whole = Relation(first.statement.left, op, last.statement.right, last.statement.rows)
     theorems = [link.theorem for link in links]
-    if whole.rows or op == "≈":
+    if whole.rows or op == "≈" or dimensions(whole.left):
         return prove(whole, last.context, theorems)
     # The differences of the links add up to the difference of the ends.
     equal = [(ONE, theorem) for theorem in theorems if theorem.statement.op == "="]

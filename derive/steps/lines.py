@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from derive.steps.arithmetic import replaced
 from derive.steps.chains import Line
-from derive.terms import Apply, Entry, Term
+from derive.terms import Apply, Entry, Matrix, Term
 
 Source = str | Term | int
 
@@ -25,4 +25,4 @@ def everywhere(line: Line, change: Callable[[Term], Term | None]) -> Line:
 
 
 def name_of(term: Term) -> Term:
-    return term.name if isinstance(term, Entry | Apply) else term
+    return term.name if isinstance(term, Entry | Apply | Matrix) else term

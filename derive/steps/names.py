@@ -9,7 +9,8 @@ from derive.formulas import as_latex
 from derive.kernel import Theorem
 from derive.steps.arithmetic import shape
 from derive.steps.chains import Line, Move, Rule, Setting
-from derive.steps.lines import Source, everywhere, name_of
+from derive.steps.lines import Source, each_side, everywhere, name_of
+from derive.steps.matrices import in_words
 from derive.terms import (
     At,
     Definition,
@@ -19,6 +20,7 @@ from derive.terms import (
     Sym,
     Term,
 )
+from derive.terms.sorts import shape as dimensions
 
 _LEADING = re.compile(r"\s*([=<>≤≥≠≈]|\\(?:leq?|geq?|neq?|approx)(?![a-zA-Z]))")
 
@@ -41,7 +43,8 @@ def to(
         if isinstance(line, Relation):
             return replace(move, line=setting.relation(result))
         typed = as_latex(result)
-        link = setting.relation(f"0 {typed}" if _LEADING.match(typed) else f"0 = {typed}")
+        before = terms.latex(line) if dimensions(line) else "0"  # 0 and I take their sizes from it
+        link = setting.relation(f"{before} {'' if _LEADING.match(typed) else '= '}{typed}")
         return replace(move, line=link.right, op=link.op)
 
     return rule
@@ -110,5 +113,5 @@ def _swapped(line: Line, swaps: Sequence[tuple[Term, Term, Definition | Theorem]
             used[source] = None
         return new
 
-    line = everywhere(line, change)
+    line = each_side(line, lambda side: in_words(side, change))
     return Move(line, "by {}", [list(used)], [s for s in used if isinstance(s, Theorem)])

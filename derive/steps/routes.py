@@ -3,23 +3,46 @@
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from heapq import heappop, heappush
+from itertools import count
+from typing import NamedTuple
 
 from derive.errors import DeriveError
 from derive.kernel import budget
 from derive.kernel.rules import assumption
 from derive.steps import rules
 from derive.steps.arithmetic import shape
-from derive.steps.chains import Move, Rule, Setting
-from derive.terms import Definition, Term
+from derive.steps.chains import Line, Move, Rule, Setting
+from derive.steps.lines import sides
+from derive.terms import Definition, Derivative, Term
 
-_MOST_LINES = 250  # from each end
-_LONGEST = 10
-_WORK = 3_000_000
+_MOST_LINES = 120  # that are worked on, from each end
+_WIDEST = 120  # characters: a longer line explains nothing
+_STEP = 25  # what a line costs a reader, beyond its characters
+_WORK = 200_000  # for one rule
+
+Routine = Sequence[tuple[Rule, str]]
+
+
+def _differentiate(line: Line, setting: Setting) -> Move:
+    """Only once the names that vary have been written out, or the step would be a leap."""
+    for term in (t for side in sides(line) for t in side.walk() if isinstance(t, Derivative)):
+        names = (d.head for d in setting.context.definitions if d.name in term.body.free)
+        if any(setting.context.unfold(name).free >= term.variables[0].free for name in names):
+            return Move(line)
+    return rules.differentiate(line, setting)
+
 
 # Each routine rule, with the reason for taking it backwards. No reason means that its own will do.
-ROUTINE: list[tuple[Rule, str]] = [
+ROUTINE: Routine = [
     (rules.unfold(), ""),
-    (rules.differentiate, "check by differentiating"),
+    (_differentiate, "check by differentiating"),
+    (rules.linearity, ""),
+    (rules.variance_of_sum, ""),
+    (rules.transposes, ""),
+    (rules.cancel_inverses, ""),
+    (rules.turn_numbers, ""),
+    (rules.cycle_trace, "a trace is unchanged if its first factor goes last"),
     (rules.expand_powers, "complete the square"),
     (rules.multiply_out, "take out the common factor"),
     (rules.expand, "factorise"),
@@ -32,58 +55,65 @@ ROUTINE: list[tuple[Rule, str]] = [
     (rules.common_denominator, "split the fraction"),
 ]
 
-Path = tuple[tuple[Term, Move, str], ...]  # each line, the move from it, and its reason backwards
+
+class Path(NamedTuple):
+    """`steps` has each line, the move from it, and that move's reason backwards."""
+
+    cost: int
+    steps: tuple[tuple[Term, Move, str], ...]
 
 
 def route(start: Term, end: Term, setting: Setting) -> list[Rule] | None:
     """Rules that lead from one term to the other, as it is written. Nothing is checked yet."""
     context = setting.context
-    equations = [assumption(context, h) for h in context.hypotheses if h.op == "="]
-    routine = [*ROUTINE, *((rules.substitute(equation), "") for equation in equations)]
+    routine = [*ROUTINE, *((rules.unfold(d.head), "") for d in context.definitions)]
+    equations = (assumption(context, h) for h in context.hypotheses if h.op == "=")
+    routine += [(rules.substitute(equation), "") for equation in equations]
     ahead, behind = (_reached(term, routine, setting) for term in (start, end))
     met = (key for key in ahead if key in behind)
-    key = min(met, key=lambda key: 2 * len(ahead[key]) + 3 * len(behind[key]), default=None)
+    key = min(met, key=lambda key: 2 * ahead[key].cost + 3 * behind[key].cost, default=None)
     if key is None:
         return None
-    moves = [move for _, move, _ in ahead[key]]
-    for line, move, backwards in reversed(behind[key]):
+    moves = [move for _, move, _ in ahead[key].steps]
+    for line, move, backwards in reversed(behind[key].steps):
         turned = replace(move, reason=backwards, items=()) if backwards else move
         moves.append(replace(turned, line=line))
     moves[-1:] = [replace(move, line=end) for move in moves[-1:]]
     return [_making(_by_name(move)) for move in moves]
 
 
-def _reached(
-    start: Term, routine: Sequence[tuple[Rule, str]], setting: Setting
-) -> dict[Hashable, Path]:
-    """The shortest way to each line that the rules can write."""
-    found: dict[Hashable, Path] = {shape(start): ()}
-    waiting: list[tuple[Term, Path]] = [(start, ())]
-    with suppress(DeriveError), budget(_WORK):
-        for line, path in waiting:
-            for move, backwards in _moves(line, routine, setting) if len(path) < _LONGEST else ():
-                if isinstance(move.line, Term) and shape(move.line) not in found:
-                    found[shape(move.line)] = longer = (*path, (line, move, backwards))
-                    waiting += [(move.line, longer)] * (len(found) < _MOST_LINES)
+def _reached(start: Term, routine: Routine, setting: Setting) -> dict[Hashable, Path]:
+    """The shortest way, in print, to each line that the rules can write."""
+    found, order = {shape(start): Path(0, ())}, count()
+    waiting = [(0, next(order), start)]
+    for _ in range(_MOST_LINES):
+        if not waiting:
+            break
+        *_, line = heappop(waiting)
+        path = found[shape(line)]
+        for new, move, backwards in _moves(line, routine, setting):
+            cost, known = path.cost + _STEP + len(str(new)), found.get(shape(new))
+            if not known or cost < known.cost:
+                found[shape(new)] = Path(cost, (*path.steps, (line, move, backwards)))
+                heappush(waiting, (cost, next(order), new))
     return found
 
 
-def _moves(
-    line: Term, routine: Sequence[tuple[Rule, str]], setting: Setting
-) -> Iterator[tuple[Move, str]]:
+def _moves(line: Term, routine: Routine, setting: Setting) -> Iterator[tuple[Term, Move, str]]:
     for rule, backwards in routine:
-        with suppress(DeriveError):
-            yield rule(line, setting), backwards
+        move = Move(line)
+        with suppress(DeriveError), budget(_WORK):
+            move = rule(line, setting)
+        if isinstance(move.line, Term) and move.line != line and len(str(move.line)) <= _WIDEST:
+            yield move.line, move, backwards
 
 
 def _by_name(move: Move) -> Move:
     """The definitions may stand far off, or have no number, so they are cited by their names."""
     match move.items:
         case [[Definition(), *more] as used]:
-            heads = [definition.head for definition in used]
-            return replace(
-                move, reason=f"by the definition{'s' * bool(more)} of {{}}", items=[heads]
-            )
+            reason = f"by the definition{'s' * bool(more)} of {{}}"
+            return replace(move, reason=reason, items=[[definition.head for definition in used]])
     return move
 
 

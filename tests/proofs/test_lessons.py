@@ -12,19 +12,24 @@ import pytest
 
 from derive import DeriveError, verify_files
 from derive.handouts import Handout
+from derive.handouts.markdown import read_lesson
 from derive.search import prove
 from derive.terms import ONE, TWO, Add, Entry, Mul, Neg, rewrite
 from tests.lessons import check_document
 from tests.oracle import check_theorem
 
-SCRIPTS = sorted((Path(__file__).parents[2] / "proofs").glob("*.py"))
+SCRIPTS = sorted((Path(__file__).parents[2] / "proofs").glob("*.[pm][yd]"))
 
 pytestmark = pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
 
 
 @cache
 def document(script):
-    return runpy.run_path(str(script))["lesson"].document()
+    is_script = script.suffix == ".py"
+    lesson = runpy.run_path(str(script))["lesson"] if is_script else read_lesson(script)[0]
+    built = lesson.document()
+    assert not lesson.unchecked
+    return built
 
 
 def test_the_oracle_agrees_with_every_theorem(script):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from derive import Lesson, rules
+from derive import DeriveError, Lesson, rules
 from derive.handouts.document import inlines
 from derive.reading import read_relation, read_term
 
@@ -89,3 +89,47 @@ def test_a_rule_with_nothing_to_do_gives_no_line(rule):
     lesson = Lesson("Rules")
     lesson.chain(r"z a + \sum y_i x_i", rule, rules.to(r"\sum y_i x_i + z a", "swap the terms"))
     assert len(lesson.document().blocks[-1].steps) == 1
+
+
+@pytest.mark.parametrize(
+    ("start", "rule", "result"),
+    [
+        (r"(A v + w)^\top", rules.transposes, "vᵀ Aᵀ + wᵀ"),
+        (r"\|A v\|^2", rules.transposes, "(A v)ᵀ A v"),
+        ("(A + B)^2", rules.expand, "A A + A B + B A + B B"),
+        ("A B - B A + 2 A B", rules.collect, "3 A B − B A"),
+        (r"v^\top A w + w^\top A^\top v", rules.turn_numbers, "2 vᵀ A w"),
+        ("B (A B)^{-1} A B v", rules.cancel_inverses, "B v"),
+        (r"\operatorname{tr}(A A B)", rules.cycle_trace, "tr(B A A)"),
+        (r"\nabla_v (v^\top A v - 2 w^\top v)", rules.gradient, "A v + Aᵀ v − 2 w"),
+        (r"\nabla_v (v^\top A^\top A v)", rules.differentiate, "2 Aᵀ A v"),
+    ],
+)
+def test_matrices_keep_their_order(start, rule, result):
+    lesson = Lesson("Rules")
+    lesson.let(r"A, B \in \mathbb{R}^{n \times n}", r"v, w \in \mathbb{R}^n")
+    lesson.chain(start, rule)
+    assert str(last_step(lesson)[0].right) == result
+
+
+@pytest.mark.parametrize(
+    ("start", "rule", "result"),
+    [
+        ("E[a X - 2 Y + c]", rules.linearity, "a E [X] − 2 E [Y] + c"),
+        (r"\operatorname{Var}(a X + c)", rules.variance_of_sum, "a² Var(X)"),
+        (r"\operatorname{Var}(X - 2 Y)", rules.variance_of_sum, "Var(X) + 4 Var(Y) − 4 Cov(X, Y)"),
+        (r"\operatorname{Var}(X + Z)", rules.variance_of_sum, "Var(X) + Var(Z)"),
+    ],
+)
+def test_moments(start, rule, result):
+    lesson = Lesson("Rules")
+    lesson.assume(r"X \text{ and } Z \text{ are independent}", r"Y \sim N(0, 1)")
+    lesson.chain(start, rule)
+    assert str(last_step(lesson)[0].right).replace("E[", "E [") == result
+
+
+def test_the_rows_of_a_sum_have_to_be_uncorrelated():
+    lesson = Lesson("Rules")
+    lesson.assume("E[u_i] = 0")
+    with pytest.raises(DeriveError, match="step 1"):
+        lesson.chain(r"\operatorname{Var}(\sum u_i)", rules.variance_of_sum)

@@ -2,7 +2,7 @@
 
 `parts` has its questions. `tally` makes the table of sums, and `working` puts its totals into the
 formulas. `comparison` sets the linear forms beside the true fit, and `variants` gives each student
-other data.
+other data, from `datasets`. `errors` works the standard errors, and `answers` reports the results.
 """
 
 from derive.handouts.example.parts import Example, worked_example

@@ -304,7 +304,7 @@ class Example:
     def _straightened(
         self, fit: Fit
     ) -> "tuple[Example, LinearForm | None, list[FormFit], dict[str, Prose]]":
-        """The rows that can be plotted, the first usable form, and each form's line and obstacle."""
+        """The rows that plot, the first usable form, and each form's line and obstacle."""
         model, sample, forms = self.model, self.sample, self.forms
         axes = np.array([self._values(axis) for form in forms for axis in (form.x, form.y)])
         plotted = np.isfinite(axes.reshape(-1, len(sample.rows))).all(axis=0)

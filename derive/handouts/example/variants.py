@@ -8,7 +8,7 @@ from random import Random
 
 from derive.errors import DeriveError
 from derive.handouts.document import Block, Heading, Prose, Table, prose, series
-from derive.handouts.example.inventing import Inventor, Unpleasant
+from derive.handouts.example.datasets import Inventor, Unpleasant
 from derive.handouts.example.numerals import as_typed, numeral
 from derive.handouts.example.parts import Example
 from derive.handouts.example.tally import Tally, way_back

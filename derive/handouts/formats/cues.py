@@ -20,22 +20,25 @@ from derive.handouts.formats.renderer import Paged
 from derive.kernel import Theorem
 from derive.terms import Data, Definition, Given, Relation, Sym, latex
 
+Named = Definition | Data
+
 
 class Reader:
     """What a reader of the file so far takes as given."""
 
     def __init__(self) -> None:
         self.named: dict[Sym, Definition | Data] = {}
-        self.assumed: set[Relation] = set()
+        self.assumed: set[Given] = set()
 
     def learn(self, givens: Sequence[Given]) -> None:
-        self.assumed.update(given for given in givens if isinstance(given, Relation))
-        self.named.update((g.name, g) for g in givens if not isinstance(g, Relation))
+        self.assumed.update(given for given in givens if not isinstance(given, Named))
+        self.named.update((g.name, g) for g in givens if isinstance(g, Named))
 
     def cues(self, item: Display | Inline) -> Iterator[str]:
         match item:
             case Let(definitions):
-                yield from self._taking("define", definitions)
+                named = [given for given in definitions if isinstance(given, Named)]
+                yield from self._taking("define" if named else "assume", named)
             case Definition() | Data():
                 yield from self._taking("define", [item])
             case Assume(relations):
@@ -58,7 +61,7 @@ class Reader:
         """What has to be said for the reader's givens to be those of the theorems."""
         contexts = [theorem.context for theorem in theorems]
         lists: list[Sequence[Given]] = [
-            givens for c in contexts for givens in (c.definitions, c.data, c.hypotheses)
+            givens for c in contexts for givens in (c.definitions, c.data, c.laws, c.hypotheses)
         ]
         needed = dict.fromkeys(given for givens in lists for given in givens)
         used = frozenset().union(*(s.free for s in (*needed, *(t.statement for t in theorems))))
@@ -75,9 +78,7 @@ class Reader:
 
     def _clashes(self, givens: Iterable[Given]) -> bool:
         """Whether these give a new meaning to a name that an earlier definition has in it."""
-        new = {
-            g.name for g in givens if not isinstance(g, Relation) and self.named.get(g.name) != g
-        }
+        new = {g.name for g in givens if isinstance(g, Named) and self.named.get(g.name) != g}
         return any(not new.isdisjoint(earlier.free) for earlier in self.named.values())
 
     def _forget_all(self) -> str:

@@ -6,8 +6,8 @@ from html import escape
 from derive.handouts.document import Figure, Table
 from derive.handouts.editions import Number
 from derive.handouts.formats.breaking import Formula
+from derive.handouts.formats.displays import Aligned
 from derive.handouts.formats.html import Html, tag
-from derive.handouts.formats.layout import Aligned
 from derive.handouts.formats.renderer import Paged
 from derive.handouts.formats.tex import LatexDisplay
 from derive.handouts.written import Written

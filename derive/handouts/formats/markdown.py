@@ -7,7 +7,7 @@ from derive.handouts.document import Figure, Picture, Prose, Ref, Style, Table, 
 from derive.handouts.editions import Number
 from derive.handouts.formats.breaking import Formula
 from derive.handouts.formats.cues import Cued
-from derive.handouts.formats.layout import Aligned
+from derive.handouts.formats.displays import Aligned
 from derive.handouts.formats.plots import data_uri, plot_uri, size_of
 from derive.handouts.formats.renderer import alignments, bulleted
 from derive.handouts.formats.tex import LatexDisplay, in_text

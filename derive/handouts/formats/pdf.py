@@ -19,7 +19,7 @@ from derive.handouts.document import (
 from derive.handouts.editions import Number
 from derive.handouts.formats import plots
 from derive.handouts.formats.breaking import Formula
-from derive.handouts.formats.layout import Aligned, spoken
+from derive.handouts.formats.displays import Aligned, spoken
 from derive.handouts.formats.renderer import LINE, Paged, alignments, body_rows
 from derive.handouts.formats.typst import FONT, TypstDisplay, string, typeset
 from derive.handouts.written import Written

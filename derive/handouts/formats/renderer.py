@@ -31,7 +31,7 @@ from derive.handouts.document import (
 )
 from derive.handouts.editions import Number, Numbering
 from derive.handouts.formats.breaking import Breakable, Formula, Ruler, with_commas
-from derive.handouts.formats.layout import Aligned, Displayed, Page, even_runs
+from derive.handouts.formats.displays import Aligned, Displayed, Page, even_runs
 from derive.handouts.written import Written
 from derive.kernel import Theorem
 from derive.terms import Term

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from derive.handouts.document import Figure, Picture, Prose, Table
 from derive.handouts.editions import Number
 from derive.handouts.formats.breaking import BREAK, Formula
-from derive.handouts.formats.layout import Aligned, Displayed
+from derive.handouts.formats.displays import Aligned, Displayed
 from derive.handouts.formats.renderer import Paged, alignments, bulleted
 from derive.handouts.written import Written
 from derive.terms import Text
@@ -29,6 +29,11 @@ class TextDisplay(Displayed, Text):
 
     def inline(self, item: Formula) -> str:
         return self(item)  # text has no stacked fractions
+
+    def row(self, pieces: Sequence[str]) -> str:
+        return (
+            "".join(pieces) if pieces[0] == "E" and pieces[-1][:1] == "[" else super().row(pieces)
+        )
 
     def words(self, text: str) -> str:
         return " ".join(text.split())

@@ -11,7 +11,7 @@ from derive.handouts.editions import Number
 from derive.handouts.formats.axes import Axis, axes_of
 from derive.handouts.formats.breaking import BREAK, Formula
 from derive.handouts.formats.cues import Cued
-from derive.handouts.formats.layout import Aligned, Displayed
+from derive.handouts.formats.displays import Aligned, Displayed
 from derive.handouts.formats.plots import COLOURS, size_of
 from derive.handouts.formats.renderer import LINE, alignments, body_rows
 from derive.handouts.written import Written

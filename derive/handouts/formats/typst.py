@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from derive.errors import DeriveError
 from derive.handouts.formats.breaking import BREAK, Formula
-from derive.handouts.formats.layout import Displayed
+from derive.handouts.formats.displays import Displayed
 from derive.terms import Term
 
 FONT = '#set text(font: "New Computer Modern", size: 11pt)'

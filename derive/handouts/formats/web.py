@@ -18,8 +18,8 @@ from derive.handouts.document import (
 )
 from derive.handouts.editions import Number
 from derive.handouts.formats.breaking import BREAK, Formula
+from derive.handouts.formats.displays import GAP, Line, lines_of, statements_of
 from derive.handouts.formats.html import Html, tag
-from derive.handouts.formats.layout import GAP, Line, lines_of, statements_of
 from derive.handouts.formats.mathml import MathMl
 from derive.handouts.formats.plots import plot_uri, size_of
 from derive.handouts.formats.renderer import LINE

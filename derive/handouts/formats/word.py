@@ -11,8 +11,8 @@ from derive.errors import DeriveError
 from derive.handouts.document import Figure, Prose, Table
 from derive.handouts.editions import Number
 from derive.handouts.formats.breaking import BREAK, Formula
+from derive.handouts.formats.displays import TAG, Aligned
 from derive.handouts.formats.html import Html, tag
-from derive.handouts.formats.layout import TAG, Aligned
 from derive.handouts.formats.plots import plot_uri, size_of
 from derive.handouts.formats.renderer import Paged
 from derive.handouts.formats.tex import LatexDisplay

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from derive.handouts.document import Assume, Deduction, Let, Result, Step
-from derive.handouts.lesson import Lesson, Words
+from derive.handouts.lesson import Lesson
+from derive.handouts.narrative import Words
 from derive.kernel import Context, Theorem
 from derive.leastsq import LinearForm
 from derive.leastsq.distortion import distortion, predicted_name

@@ -48,6 +48,34 @@ def linear_parts(lesson: Lesson, plan: Plan) -> None:
     if plan.topics & {"derivation", "minimum"}:
         with lesson.aside() if plan.topics & {"matrix", "uncertainty"} else nullcontext():
             _by_sums(lesson, plan)
+    if plan.topics & {"matrix", "uncertainty"}:
+        _further(lesson, plan)
+
+
+def _further(lesson: Lesson, plan: Plan) -> None:
+    from derive.handouts.sheets.matrix import MatrixForm
+    from derive.handouts.sheets.uncertainty import Uncertainty
+
+    model, by_sums = plan.model, bool(plan.topics & {"derivation", "minimum"})
+    matrices = MatrixForm(lesson, LeastSquares(model, plan.weighted, plan.ridge))
+    in_matrices = "matrix" in plan.topics or bool(model.series) or len(model.parameters) > 2
+    if in_matrices:
+        if by_sums:
+            lesson.heading("In matrix form")
+        matrices.introduce()
+    elif not by_sums:
+        lesson.say("{}", task(lesson, matrices.problem))
+    if "matrix" in plan.topics:
+        with lesson.aside():
+            matrices.declare()
+            matrices.derive()
+    if "uncertainty" in plan.topics:
+        lesson.heading("How precise are the estimates?")
+        with lesson.aside():
+            if in_matrices:
+                matrices.uncertainty()
+            else:
+                Uncertainty(lesson, model, plan.centred, plan.weighted).write()
 
 
 def _by_sums(lesson: Lesson, plan: Plan) -> None:

@@ -1,11 +1,13 @@
 """The worksheet for a model that is not linear in its parameters."""
 
+from collections.abc import Sequence
+
 from derive.handouts.lesson import Lesson
 from derive.handouts.sheets.curve import Curve
 from derive.handouts.sheets.forms import distortion_part, form_part, line_reminder, worth_showing
 from derive.handouts.sheets.phrases import task
 from derive.handouts.sheets.plan import Plan
-from derive.leastsq.linear_form import Forms
+from derive.leastsq.linear_form import Forms, LinearForm
 from derive.leastsq.linearising import forms_if_known, linearise
 from derive.leastsq.problem import LeastSquares
 
@@ -35,6 +37,31 @@ def nonlinear_parts(lesson: Lesson, plan: Plan) -> None:
         if shown:
             lesson.heading("Least squares on the curve itself")
         Curve(lesson, problem).write(started=bool(shown))
+    if "uncertainty" in topics:
+        _uncertainty(lesson, plan, shown or worth_showing(forms))
+
+
+def _uncertainty(lesson: Lesson, plan: Plan, forms: Sequence[LinearForm]) -> None:
+    from derive.handouts.sheets.matrix import MatrixForm
+    from derive.handouts.sheets.uncertainty import Uncertainty, line_of, way_back_part
+
+    lesson.heading("How precise are the estimates?")
+    if not forms:
+        matrices = MatrixForm(lesson, LeastSquares(plan.model, plan.weighted))
+        lesson.say(matrices.tex(
+            "Near the best fit the curve is almost linear in small changes of its parameters. So "
+            "what follows holds roughly, where the design $<X>$ has their derivatives in each row."
+        ))  # fmt: skip
+        with lesson.aside():
+            matrices.uncertainty()
+        return
+    form, line = forms[0], line_of(forms[0])
+    lesson.say(
+        "Write {} for {}, and {} for what the line has to match on the axis of {}.",
+        *line.predictors, form.x, line.measured, form.y,
+    )  # fmt: skip
+    Uncertainty(lesson, line, plan.centred and len(line.parameters) > 1, plan.weighted).write()
+    way_back_part(lesson, form)
 
 
 def _introduce(lesson: Lesson, problem: LeastSquares, forms: Forms | None) -> None:

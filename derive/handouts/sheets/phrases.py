@@ -1,7 +1,8 @@
 """What the linear and the nonlinear sheets say alike."""
 
 from derive.handouts.document import prose, series
-from derive.handouts.lesson import Lesson, Words
+from derive.handouts.lesson import Lesson
+from derive.handouts.narrative import Words
 from derive.kernel import Theorem
 from derive.leastsq.model import Model
 from derive.leastsq.normal import System

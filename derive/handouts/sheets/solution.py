@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from derive.handouts.lesson import Lesson, Words
+from derive.handouts.lesson import Lesson
+from derive.handouts.narrative import Words
 from derive.kernel import Context, Theorem
 from derive.leastsq.normal import CLOSED_FORM, System
 from derive.leastsq.solution import Elimination

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from derive.leastsq.forms.axes import NOTHING, Plot, plots
 from derive.leastsq.forms.groupings import groupings
+from derive.leastsq.forms.inverses import log_laws, logged, negated, raised, undone
 from derive.leastsq.forms.products import UNIT, Parts, Products, Test, is_positive, mentions, minus
-from derive.leastsq.forms.undoing import log_laws, logged, negated, raised, undone
 from derive.leastsq.forms.working import Line, Working
 from derive.leastsq.model import Model
 from derive.steps.arithmetic import Monomial, like_terms
