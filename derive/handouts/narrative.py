@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
+from derive import terms
 from derive.errors import DeriveError
 from derive.formulas import as_latex
 from derive.handouts.checking import Passage, Unchecked
@@ -81,9 +82,11 @@ class Narrative:
         latex = as_latex(latex)
         try:
             links = read_chain(latex, self._setting.scope)
-            return self._setting.relation(latex) if links else self._setting.term(latex)
+            found = self._setting.relation(latex) if links else self._setting.term(latex)
         except Unreadable:
             return Written(latex)
+        # A point (x, y) reads as a row, which would print in square brackets.
+        return Written(latex) if isinstance(found, terms.Block) else found
 
     def words(self, text: str, *items: object) -> Words:
         """Prose for a caption or a cell of a table."""

@@ -62,7 +62,7 @@ TERMS = [
     r"\begin{bmatrix} a & b \\ c & d \end{bmatrix}^{-1}", r"\|\mathbf{X} \boldsymbol\beta\|^2",
     r"E[X \mid Y]", r"P(X \le 1)", r"\int_0^\infty e^{-x} dx", r"\lim_{x \to 0} \frac{\sin x}{x}",
     r"\sum_{k=0}^\infty r^k", r"\arg\min_m (m - 1)^2", r"\langle u, v \rangle",
-    r"\begin{cases} 1 & x > 0 \\ 0 & \text{otherwise} \end{cases}", r"\operatorname{tr}(A^T A)",
+    r"\begin{cases} 1 & \text{if } x > 0 \\ 0 & \text{otherwise} \end{cases}", r"\operatorname{tr}(A^T A)",
 ]  # fmt: skip
 
 

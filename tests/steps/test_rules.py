@@ -95,7 +95,7 @@ def test_a_rule_with_nothing_to_do_gives_no_line(rule):
     ("start", "rule", "result"),
     [
         (r"(A v + w)^\top", rules.transposes, "vᵀ Aᵀ + wᵀ"),
-        (r"\|A v\|^2", rules.transposes, "(A v)ᵀ A v"),
+        (r"\|A v\|^2", rules.transposes, "(A v)ᵀ (A v)"),
         ("(A + B)^2", rules.expand, "A A + A B + B A + B B"),
         ("A B - B A + 2 A B", rules.collect, "3 A B − B A"),
         (r"v^\top A w + w^\top A^\top v", rules.turn_numbers, "2 vᵀ A w"),

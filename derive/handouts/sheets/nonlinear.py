@@ -38,7 +38,7 @@ def nonlinear_parts(lesson: Lesson, plan: Plan) -> None:
             lesson.heading("Least squares on the curve itself")
         Curve(lesson, problem).write(started=bool(shown))
     if "uncertainty" in topics:
-        _uncertainty(lesson, plan, shown or worth_showing(forms))
+        _uncertainty(lesson, plan, plan.forms or worth_showing(linearise(model)))
 
 
 def _uncertainty(lesson: Lesson, plan: Plan, forms: Sequence[LinearForm]) -> None:
