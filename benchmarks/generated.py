@@ -54,16 +54,24 @@ CASES = [
 ]
 
 
+def library(latex: str, *flags: str, many: bool = False) -> ctypes.CDLL:
+    """The C program, whose names start with `timed_`."""
+    with tempfile.TemporaryDirectory() as folder:
+        source, built = Path(folder, "timed.c"), Path(folder, "timed.so")
+        codegen(latex, source, many=many)
+        command = ["cc", "-std=c99", "-O3", "-march=native", *flags, "-shared", "-fPIC", source]
+        subprocess.run([*command, "-o", built, "-lm"], check=True)
+        return ctypes.CDLL(str(built))
+
+
+def pointers(*arrays: np.ndarray | None) -> list[ctypes.c_void_p]:
+    return [ctypes.c_void_p(None if array is None else array.ctypes.data) for array in arrays]
+
+
 def compiled(latex: str, x: np.ndarray, y: np.ndarray) -> Callable[[], object]:
     """A call of the C program on these arrays, which gives the result as doubles."""
-    with tempfile.TemporaryDirectory() as folder:
-        source, library = Path(folder, "timed.c"), Path(folder, "timed.so")
-        codegen(latex, source)
-        flags = ["-std=c99", "-O3", "-march=native", "-shared", "-fPIC"]
-        subprocess.run(["cc", *flags, source, "-o", library, "-lm"], check=True)
-        fit = ctypes.CDLL(str(library)).timed_fit
-    out = np.zeros(1000)
-    arguments = ctypes.c_size_t(len(x)), *(ctypes.c_void_p(a.ctypes.data) for a in (x, y, out))
+    fit, out = library(latex).timed_fit, np.zeros(1000)
+    arguments = ctypes.c_size_t(len(x)), *pointers(x, y, out)
     return lambda: fit(*arguments) or out
 
 

@@ -26,6 +26,12 @@ def codegen(
     streaming: Annotated[
         bool, typer.Option("--streaming", help="Add a one-pass accumulator to a linear fit.")
     ] = False,
+    many: Annotated[
+        bool, typer.Option("--many", help="Add fit_many, which fits many data sets at once.")
+    ] = False,
+    single: Annotated[
+        bool, typer.Option("--float", help="Write C in single precision, for a microcontroller.")
+    ] = False,
     x: XOption = None,
     known: KnownOption = None,
 ) -> None:
@@ -35,5 +41,14 @@ def codegen(
     """
     from derive import programs
 
-    text = programs.codegen(model, output, form=form, streaming=streaming, x=x, known=known or ())
+    text = programs.codegen(
+        model,
+        output,
+        form=form,
+        streaming=streaming,
+        many=many,
+        single=single,
+        x=x,
+        known=known or (),
+    )
     print(f"Wrote {output}\n" if output else text, end="")

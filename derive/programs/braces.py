@@ -1,41 +1,83 @@
 """What the printers for C and JavaScript have in common."""
 
 import ast
+import re
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from derive.programs.form import INT, SIZE, Type
+from derive.programs.form import INT, QUIET, SIZE, Type, names
 from derive.programs.printing import (
     AND,
     ATOM,
     CHOICE,
-    NOT,
+    COLUMNS,
     OPERATORS,
     OR,
     SIGN,
+    SUM,
     Code,
     Printer,
     docstring,
+    numeral,
 )
+
+NUMPY_ONLY = "real", "number", "repeated", "chosen"
 
 
 class Braces(Printer):
     comment = "//"
     functions: ClassVar[dict[str, str]]  # built-in functions under other names
 
+    row = "row"  # the code for a row, in the loop that is being printed
+    in_lanes = False
+    rows: ClassVar[str]  # the code for their number
+
     @abstractmethod
     def declaration(self, name: str, kind: Type, value: str | None) -> str:
         """A local name, which starts from the value, or else from zeros."""
 
+    def can_share(self, first: ast.stmt, other: ast.stmt) -> bool:
+        """Declarations share a line if they have the same type. So do assignments to one array."""
+        if isinstance(first, ast.Assign) and isinstance(other, ast.Assign):
+            return self.kin(first) == self.kin(other)
+        declared = all(isinstance(line, ast.AnnAssign) for line in (first, other))
+        return declared and len({self.parts(line)[0] for line in (first, other)}) == 1
+
+    def kin(self, statement: ast.stmt) -> object:
+        array = isinstance(statement, ast.AnnAssign) and Type.of(statement.annotation).shape
+        return "array" if array else super().kin(statement)
+
+    def parts(self, declaration: ast.stmt) -> tuple[str, str]:
+        """The type, and the rest."""
+        line = self.statement(declaration)[0].rstrip(";")
+        kind = re.split(r" (?=\w+(?: = |\[))", line, maxsplit=1)[0]
+        return kind, line[len(kind) + 1 :]
+
+    def together(self, run: Sequence[ast.stmt]) -> str:
+        if isinstance(run[-1], ast.Assign):
+            return " ".join(self.statement(line)[0] for line in run)
+        return f"{self.parts(run[0])[0]} {', '.join(self.parts(line)[1] for line in run)};"
+
+    def name(self, name: str) -> str:
+        return {"row": self.row, "span": "count"}.get(name) or super().name(name)
+
     def literal(self, value: object) -> str:
-        return str(value).lower()
+        return numeral(value) if isinstance(value, float) else str(value).lower()
 
     def header(self) -> Iterator[str]:
         return (f"// {line}".rstrip() for line in super().header())
 
     def compound(self, head: str, body: Sequence[str]) -> list[str]:
         return [head + " {", *self.nested(body), "}"]
+
+    def governed(self, head: str, body: Sequence[str]) -> list[str]:
+        """A test or a loop, on one line if it has one short statement."""
+        room = COLUMNS - self.depth * len(self.indent)
+        simple = len(body) == 1 and not body[0].startswith(("if ", "for ", self.comment))
+        if simple and len(line := f"{head} {body[0]}") <= room:
+            return [line]
+        return self.compound(head, body)
 
     def counted(self, name: str, kind: Type, *bounds: str) -> str:
         """The head of a loop, with the bounds of a `range`."""
@@ -50,14 +92,16 @@ class Braces(Printer):
 
     def statement(self, node: ast.stmt) -> list[str]:
         match node:
-            case ast.For(target, over, body):
-                names = ast.unparse(target).strip("()").split(", ")
-                head, declared = self.loop(names, over)
-                used = {n.id for line in body for n in ast.walk(line) if isinstance(n, ast.Name)}
-                lines = [self.declaration(*each) for each in declared if each[0] in used]
-                return self.compound(head, lines + self.statements(body))
+            case ast.For(counter, over, body):
+                outer = self.row, self.in_lanes
+                head, declared = self.loop(names(counter), over)
+                lines = [self.declaration(*each) for each in declared if each[0] in names(*body)]
+                lines += self.statements(body)
+                self.row, self.in_lanes = outer
+                return self.governed(head, lines)
             case ast.If(test, body, orelse):
-                lines = self.compound(f"if ({self.code(test)})", self.statements(body))
+                laid = self.compound if orelse else self.governed
+                lines = laid(f"if ({self.code(test)})", self.statements(body))
                 rest = self.statements(orelse)
                 if len(orelse) == 1 and isinstance(orelse[0], ast.If):
                     return [*lines[:-1], "} else " + rest[0], *rest[1:]]
@@ -75,20 +119,30 @@ class Braces(Printer):
                 return [self.code(value) + ";"]
         return [ast.unparse(node) + ";"]
 
-    def loop(self, names: list[str], over: ast.expr) -> tuple[str, list[tuple[str, Type, str]]]:
+    def loop(self, counters: list[str], over: ast.expr) -> tuple[str, list[tuple[str, Type, str]]]:
         """The head of a loop, and the names that each turn declares."""
         match over:
             case ast.Call(ast.Name("range"), bounds):
-                return self.counted(names[0], self.kind(over), *map(self.code, bounds)), []
+                return self.counted(
+                    counters[0], self.kind(over), *(self.code(b, SUM) for b in bounds)
+                ), []
+            case ast.Call(ast.Name("blocks"), [_, step]):
+                stride = self.code(step)
+                scaled = "" if stride == "1" else f" * {stride}"
+                self.row = f"first + i{scaled}"
+                head = self.counted("first", SIZE, "0", self.rows, f"BLOCK{scaled}")
+                return head, [("span", INT, f"block_size(data, first, {stride})")]
             case ast.Call(ast.Name("rows")):
-                slot = "i" if names[0] == "_" else names[0]
-                row = f"span.first + {slot} * span.step"
-                return self.counted(slot, INT, "span.count"), [(n, SIZE, row) for n in names[1:]]
+                return self.counted("i", INT, "count"), []
+            case ast.Call(ast.Name("together" | "across" | "lanes" as kind), bounds):
+                self.in_lanes = kind == "lanes"
+                stop = self.code(bounds[0]) if bounds else "LANES"
+                return self.counted(counters[0], self.kind(over), stop), []
         table = self.linked.constants[name := ast.unparse(over)]
         assert isinstance(table, tuple)
-        places = [f"[{k}]" for k in range(len(names))] if len(names) > 1 else [""]
+        places = [f"[{k}]" for k in range(len(counters))] if len(counters) > 1 else [""]
         entries = [
-            (n, INT, f"{name}[entry]{place}") for n, place in zip(names, places, strict=True)
+            (n, INT, f"{name}[entry]{place}") for n, place in zip(counters, places, strict=True)
         ]
         return self.counted("entry", INT, str(len(table))), entries
 
@@ -98,7 +152,9 @@ class Braces(Printer):
                 return f"!{self.code(operand, ATOM)}", SIGN
             case ast.BoolOp(op, values):
                 sign, own = (" && ", AND) if isinstance(op, ast.And) else (" || ", OR)
-                return sign.join(self.code(value, NOT) for value in values), own
+                if self.in_lanes:  # with no branch
+                    return f" {sign[1]} ".join(self.code(v, ATOM) for v in values), OR
+                return sign.join(self.code(value, AND + (own == OR)) for value in values), own
             case ast.IfExp(test, body, orelse):
                 return (
                     f"{self.code(test, OR)} ? {self.code(body, OR)} : {self.code(orelse)}",
@@ -107,7 +163,8 @@ class Braces(Printer):
         return super().expression(node)
 
     def call(self, name: str, args: Sequence[ast.expr]) -> Code:
-        if name in ("real", "repeated"):  # these matter only to NumPy
+        name = name.removeprefix(QUIET)
+        if name in NUMPY_ONLY:
             return self.expression(args[0])
         return super().call(self.functions.get(name, name), args)
 

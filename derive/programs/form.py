@@ -2,27 +2,39 @@
 
 A program has constants, records (classes with only fields) and functions. Its types are `bool`,
 `int`, `Size` (a row count), `float`, `Wide`, records, and arrays such as `float[WIDTH, WIDTH]`.
+A name takes the type of its first value, and lives to the end of its block. `name: Type` declares
+zeros. A record that has been assigned to a second name may be changed through neither.
 
-- A name takes the type of its first value, and lives to the end of its block. `name: Type`
-  declares an array or a record full of zeros.
-- A function that mentions `Number` exists twice, for `float` and for `Wide`.
-- A constant in `if CONSTANT:` or `if CONSTANT and test:` is decided when the program is linked.
-- `for i, row in rows(span):` visits a block of rows: `i` indexes arrays of length `BLOCK`, and
-  `row` the data. NumPy does all the rows at once, so a row may not depend on another, and an
-  `if` in such a loop has to return. `+=` there works in place, which is faster, but is not for a
-  column that the model has filled: that may be a view of the caller's data.
-- In a function marked `@formula`, no arithmetic raises an exception: it gives NaN or infinity.
+`specialising` works these out for one model:
+
+- A test of constants is decided. A constant keeps its name only if it has a comment.
+- A call of a `@spliced` function stands for its body, which shares the caller's names.
+- `for j in each(…)` is a `range` that is unrolled in a small model, or an `@unrolled` function.
+- `sum`, `length`, `all` and `any` take `(term for j in each(…))`.
+
+NumPy does all the turns of these loops at once, so no turn may depend on another:
+
+- `for i, row in rows(span)`, inside `for span in blocks(data, step)`: `i` indexes arrays of length
+  `BLOCK`, and `row` the data. An `if` there has to return. `+=` works in place, so it is not for a
+  column that may be a view of the caller's data.
+- `for t in together(count)` tries guesses. It ends in `if misfit < least:`, which picks
+  the `chosen` values.
+- `for lane in lanes()` visits data sets. In `for row in across(n)`, `+= a * b` adds up the rows.
+
+There, and with the prefix `quiet_`, a built-in function gives NaN in place of an exception. So does
+arithmetic on a `real`.
 """
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 
 # Marks a name that comes from the model, until a printer finds it a free one.
 USER = "user_"
+QUIET = "quiet_"
 
 Definition = ast.FunctionDef | ast.ClassDef | ast.Assign
 
@@ -46,6 +58,12 @@ class Type:
         return cls("void")
 
     @property
+    def annotation(self) -> ast.expr:
+        if not self.shape:
+            return ast.Name(self.base)
+        return ast.Subscript(ast.Name(self.base), ast.Tuple([*map(ast.Name, self.shape)]))
+
+    @property
     def by_value(self) -> bool:
         return not self.shape and self.base in ("bool", "int", "Size", "float", "Wide", "Span")
 
@@ -55,11 +73,11 @@ BOOL, INT, SIZE, FLOAT, WIDE = map(Type, ("bool", "int", "Size", "float", "Wide"
 # Each language lays the caller's columns out in its own way.
 DATA = {
     "rows": SIZE,
-    "x": Type("float", ("PREDICTORS", "...")),
+    "x": Type("float", ("...", "...")),
     "y": Type("float", ("...",)),
-    "sigma": Type("float", ("...",)),
+    "weights": Type("float", ("...",)),
     "weighted": BOOL,
-    "absolute": BOOL,  # whether `sigma` holds standard deviations, or else relative weights
+    "absolute": BOOL,  # whether `weights` holds standard deviations
 }
 
 
@@ -100,5 +118,39 @@ def fields(record: ast.ClassDef) -> dict[str, Type]:
     return {ast.unparse(line.target): Type.of(line.annotation) for line in declared}
 
 
-def arguments(function: ast.FunctionDef) -> dict[str, Type]:
-    return {argument.arg: Type.of(argument.annotation) for argument in function.args.args}
+def walk(*nodes: ast.AST) -> Iterator[ast.AST]:
+    """The nodes and all their parts, less annotations, in the order in which they are written."""
+    stack = [*reversed(nodes)]
+    while stack:
+        yield (node := stack.pop())
+        if not isinstance(node, ast.Name | ast.Constant):
+            for field in reversed(node._fields):
+                value = None if field == "annotation" else getattr(node, field, None)
+                if isinstance(value, list):
+                    stack += reversed(value)
+                elif isinstance(value, ast.expr):
+                    stack.append(value)
+
+
+def names(*nodes: ast.AST) -> list[str]:
+    return [node.id for node in walk(*nodes) if isinstance(node, ast.Name)]
+
+
+def target(statement: ast.AST) -> ast.expr | None:
+    """What a statement declares or assigns to."""
+    if isinstance(statement, ast.Assign):
+        return statement.targets[0]
+    return statement.target if isinstance(statement, ast.AnnAssign | ast.AugAssign) else None
+
+
+def root(place: ast.expr | None) -> str:
+    """The name that a place such as `curve.origin[1]` starts with."""
+    while isinstance(place, ast.Subscript | ast.Attribute):
+        place = place.value
+    return place.id if isinstance(place, ast.Name) else ""
+
+
+def mentioned(code: str, known: Iterable[str]) -> list[str]:
+    """The functions, records and constants that a language's own code uses."""
+    found = re.findall(r"(?<![\w.\"])(?:[a-z]\w*(?=\()|[A-Z]\w+)", code)
+    return [name for name in dict.fromkeys(found) if name in known]

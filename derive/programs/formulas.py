@@ -8,10 +8,11 @@ from textwrap import indent
 
 from derive.errors import DeriveError
 from derive.kernel.evaluation import exact
-from derive.programs.form import USER
+from derive.programs.form import QUIET, USER
 from derive.terms import (
     ONE,
     PI,
+    TWO,
     ZERO,
     Add,
     Call,
@@ -35,7 +36,8 @@ _RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin"}
 _SIGNS = {"-": "minus", "+": "plus", "%": "percent"}
 _OPS = {"=": "==", "≠": "!=", "≤": "<=", "≥": ">="}
 MULTIPLIED = 64  # the highest power that is formed by multiplication
-_SUM, _PRODUCT, _SIGN, _ATOM = range(4)
+_EVENTS = {*_OPS, "<", ">", "and", "or"}
+_CHOICE, _SUM, _PRODUCT, _SIGN, _ATOM = range(5)
 
 
 def local(name: Sym) -> str:
@@ -52,7 +54,11 @@ def unmarked(code: str) -> str:
 
 
 def function(header: str, docstring: str, body: Iterable[str]) -> str:
-    return "\n".join(["@formula", f"def {header}:", *nested([f'"""{docstring}"""', *body])])
+    return "\n".join([f"def {header}:", *nested([f'"""{docstring}"""', *body])])
+
+
+def spliced(header: str, body: Iterable[str]) -> str:
+    return "@spliced\n" + function(header, "From the model.", body)
 
 
 def nested(lines: Iterable[str]) -> list[str]:
@@ -73,12 +79,14 @@ def assignments(
     loads: Mapping[Sym, str],
     inline: Mapping[Sym, str] | None = None,
     kind: str = "float",
+    stem: str = "u",
 ) -> list[str]:
     """Lines that load the symbols, as `kind`, and then put each term into its line's `{}`."""
     terms = [rewrite(term, _computable) for _, term in results]
     parts = dict.fromkeys(part for term in terms for part in term.walk())
     uses = Counter([*terms, *(child for part in parts for child in part.children)])
     writer = _Writer(inline or {}, {part for part in parts if uses[part] > 1 and part.free}, True)
+    writer.stem = stem
     writer.lines = [f"{local(s)}: {kind} = {source}" for s, source in loads.items() if s in parts]
     for (line, _), term in zip(results, terms, strict=True):
         writer.lines.append(line.format(writer.code(term)))
@@ -118,6 +126,8 @@ def _computable(term: Term) -> Term:
             if (k := constant(degree)) is not None and k % 2 == 1:
                 return Mul((call("sgn", arg), Pow(call("abs", arg), Div(ONE, degree))))
             return Pow(arg, Div(ONE, degree))
+        case Call("Phi", (arg,)):
+            return Div(call("erfc", Neg(Div(arg, call("sqrt", TWO)))), TWO)
         case Call(name, args) if name in _RECIPROCALS:
             return Div(ONE, call(_RECIPROCALS[name], *args))
         case Call("factorial" | "binom" | "delta"):
@@ -154,15 +164,16 @@ class _Writer:
         self.run = run  # code to run, rather than to read
         self.lines: list[str] = []
         self.count = 0
+        self.stem = "u"  # of the names for common parts
 
-    def code(self, term: Term, tightness: int = _SUM) -> str:
+    def code(self, term: Term, tightness: int = _CHOICE) -> str:
         if term not in self.names:
             text, own = self.spelt(term)
             if term not in self.common:
                 return text if own >= tightness else f"({text})"
             self.count += 1
-            self.names[term] = f"u{self.count}"
-            self.lines.append(f"u{self.count} = {text}")
+            self.names[term] = f"{self.stem}{self.count}"
+            self.lines.append(f"{self.names[term]} = {text}")
         return self.names[term]
 
     def spelt(self, term: Term) -> tuple[str, int]:
@@ -174,7 +185,7 @@ class _Writer:
                     raise DeriveError("a number in the model is outside the range of doubles")
                 return repr(float(value)), _ATOM
             case Add((first, *rest)):
-                text = self.code(first)
+                text = self.code(first, _SUM)
                 for part in rest:
                     minus = isinstance(part, Neg) and part not in self.common
                     text += f" {'-' if minus else '+'} "
@@ -191,13 +202,31 @@ class _Writer:
                 return f"{self.code(base, _ATOM)}^{self.code(exponent, _ATOM)}", _SIGN
             case Pow():
                 return self.called("pow", term.children), _ATOM
+            case Call("cases", args):
+                return self.cases(args), _CHOICE
+            case Call(name) if name in _EVENTS:
+                return f"1.0 if {self.test(term)} else 0.0", _CHOICE
             case Call(name, args):
                 return self.called(_SPELLINGS.get(name, name) if self.run else name, args), _ATOM
         if not self.run:
             return "pi" if term == PI else "e", _ATOM
         return "PI" if term == PI else "exp(1.0)", _ATOM
 
+    def cases(self, args: Sequence[Term]) -> str:
+        if len(args) < 2:
+            return self.code(*args) if args else "NAN"
+        return f"{self.code(args[0], _SUM)} if {self.test(args[1])} else {self.cases(args[2:])}"
+
+    def test(self, event: Term) -> str:
+        match event:
+            case Call("and" | "or" as word, args):
+                return "(" + f" {word} ".join(map(self.test, args)) + ")"
+            case Call(op, (left, right)) if op in _EVENTS:
+                sides = (self.code(side, _SUM) for side in (left, right))
+                return f" {_OPS.get(op, op)} ".join(f"float({s})" if self.run else s for s in sides)
+        return f"{self.code(event, _SUM)} != 0"
+
     def called(self, name: str, args: Sequence[Term]) -> str:
         """Functions work in doubles, even in a formula whose arithmetic is wide."""
         codes = (f"float({self.code(arg)})" if self.run else self.code(arg) for arg in args)
-        return f"{name}({', '.join(codes)})"
+        return f"{QUIET * self.run}{name}({', '.join(codes)})"

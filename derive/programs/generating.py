@@ -16,15 +16,17 @@ from derive.leastsq.model import Known
 from derive.programs.c import C
 from derive.programs.javascript import JavaScript
 from derive.programs.linear import linear_program
+from derive.programs.many import with_lanes
 from derive.programs.nonlinear import nonlinear_program
 from derive.programs.printing import Printer
-from derive.programs.program import Program
+from derive.programs.program import Options, Program
 from derive.programs.proving import require_defined
 from derive.programs.python import Python
 from derive.search import Unproved
 from derive.terms import latex
 
 LANGUAGES: dict[str, type[Printer]] = {"py": Python, "c": C, "js": JavaScript, "mjs": JavaScript}
+FLAGS = {"streaming": "--streaming", "many": "--many", "single": "--float"}
 
 
 def codegen(
@@ -34,31 +36,34 @@ def codegen(
     language: str | None = None,
     form: str | None = None,
     streaming: bool = False,
+    many: bool = False,
+    single: bool = False,
     x: str | Sequence[str] | None = None,
     known: Known = (),
 ) -> str:
     """The source of a fit function, which is also written to `output` if there is one.
 
     The language is `py`, `c`, `js` or `mjs`: by default the output's suffix, or else `py`.
+    `single` is `--float`. An output that ends in `.xlsx` is a workbook, which has no source.
+
+    >>> "change_m = Sxy / Sxx" in codegen("y = m x + b", language="c")
+    True
     """
     _require("output", output, "a file name", str, PathLike)
     _require("language", language, "a name such as 'c'", str)
     _require("form", form, "a name such as 'scatchard'", str)
-    _require("streaming", streaming, "True or False", bool)
-    path = Path(output or f"fit.{language or 'py'}")
+    options = Options(streaming, many, single)
+    for name, value in vars(options).items():
+        _require(name, value, "True or False", bool)
+    path = Path(output or f"fit.{language or ('c' if single else 'py')}")
     language = language or path.suffix[1:].lower()
     if language not in LANGUAGES:
         suffixes = ", ".join(f".{suffix}" for suffix in LANGUAGES)
         raise DeriveError(f"{path}: the name has to end in one of {suffixes}")
     model = read_model(model, x, known)
-    program = _program(model, form)
-    if streaming and program.iterates:
-        raise DeriveError(
-            f"{model} is not linear in its parameters, so its fit needs more than one pass. "
-            "Stream one of its linear forms with --form"
-        )
-    command = _command(model, form, streaming, path.name)
-    text = LANGUAGES[language](program, path.stem, command, streaming).text()
+    _require_possible(model, form, options, language)
+    command = _command(model, form, options, path.name)
+    text = LANGUAGES[language](_program(model, form, options), path.stem, command).text()
     if output:
         files.write(path, text)
     return text
@@ -69,23 +74,36 @@ def _require(name: str, value: object, wanted: str, *kinds: type) -> None:
         raise DeriveError(f"{name} is {wanted}, not {value!r}")
 
 
-def load(model: Model, form: LinearForm | None = None) -> ModuleType:
+def _require_possible(model: Model, form: str | None, options: Options, language: str) -> None:
+    if options.streaming and not (form or model.is_linear):
+        raise DeriveError(
+            f"{model} is not linear in its parameters, so its fit needs more than one pass. "
+            "Stream one of its linear forms with --form"
+        )
+    if options.single and (language != "c" or options.streaming or options.many):
+        raise DeriveError("--float is for a .c file, and goes with neither --streaming nor --many")
+    if options.many and (language not in ("c", "py") or form):
+        raise DeriveError("--many is for a .py or .c file, and for the model itself without --form")
+
+
+def load(model: Model, form: LinearForm | None = None, many: bool = False) -> ModuleType:
     """The generated Python program, as a module."""
-    return _module(model, form.name if form else None)
+    return _module(model, form.name if form else None, many)
 
 
 @lru_cache(maxsize=32)
-def _module(model: Model, form: str | None) -> ModuleType:
-    text = Python(_program(model, form), "fit", "derive fit", streaming=False).text()
+def _module(model: Model, form: str | None, many: bool) -> ModuleType:
+    # With an accumulator, even a line has double-double to fall back on, whatever its units.
+    options = Options(streaming=bool(form) or model.is_linear, many=many)
+    text = Python(_program(model, form, options), "fit", "derive fit").text()
     module = ModuleType("generated")
     exec(compile(text, "<generated>", "exec"), vars(module))
 
     def reduced(value: Any) -> tuple[object, ...]:
         """No process can import this module, so a pickle says how to make it again."""
         arguments = tuple(value) if isinstance(value, tuple) else getattr(value, "args", ())
-        slots = {name: getattr(value, name) for name in getattr(value, "__slots__", ())}
-        state = (None, slots) if slots else getattr(value, "__dict__", None)
-        return _remade, (model, form, type(value).__name__, arguments), state
+        recipe = model, form, many, type(value).__name__, arguments
+        return _remade, recipe, getattr(value, "__dict__", None)
 
     for kind in vars(module).values():
         if isinstance(kind, type) and kind.__module__ == module.__name__:
@@ -93,29 +111,33 @@ def _module(model: Model, form: str | None) -> ModuleType:
     return module
 
 
-def _remade(model: Model, form: str | None, name: str, arguments: tuple[object, ...]) -> object:
-    kind = getattr(_module(model, form), name)
-    return kind(*arguments) if arguments else kind.__new__(kind)
+def _remade(
+    model: Model, form: str | None, many: bool, name: str, arguments: tuple[object, ...]
+) -> object:
+    return getattr(_module(model, form, many), name)(*arguments)
 
 
-def _program(model: Model, name: str | None) -> Program:
+def _program(model: Model, name: str | None, options: Options) -> Program:
     model.require_fixed_size()
     form = find_form(model, name) if name else None
     require_defined(model)
     try:
-        return linear_program(model, form) if form or model.is_linear else nonlinear_program(model)
+        direct = form or model.is_linear
+        made = linear_program(model, form, options) if direct else nonlinear_program(model, options)
+        return with_lanes(made) if options.many else made
     except (Unproved, Rejected) as error:
         raise DeriveError(f"no code for {model}, since a formula is unproved: {error}") from error
 
 
-def _command(model: Model, form: str | None, streaming: bool, name: str) -> str:
+def _command(model: Model, form: str | None, options: Options, name: str) -> str:
     """The command that makes the same file, as one line that is safe in any comment."""
     words = ["derive", "codegen", model.spec or latex(model.equation)]
     if [s.name for s in model.predictors] != ["x"]:
         words += [word for s in model.predictors for word in ("--x", s.name)]
     for s in model.known:
         words += ["--known", f"{s.name}={latex(model.valued(s))}"]
-    words += [*(["--form", form] if form else []), *["--streaming"] * streaming, "-o", name]
+    words += ["--form", form] if form else []
+    words += [*(flag for key, flag in FLAGS.items() if getattr(options, key)), "-o", name]
     line = "".join(filter(str.isprintable, " ".join(shlex.join(words).split())))
     # C would read a trigraph, and Python the file's encoding. A shell drops the empty quotes.
     return line.replace("??", "?''?").replace("coding", "cod''ing")

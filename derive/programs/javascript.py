@@ -4,10 +4,10 @@ import ast
 from collections.abc import Sequence
 from typing import ClassVar
 
-from derive.programs.braces import Braces, described
-from derive.programs.form import Type, fields
-from derive.programs.linking import Function
+from derive.programs.braces import NUMPY_ONLY, Braces, described
+from derive.programs.form import QUIET, Type, fields
 from derive.programs.printing import ATOM, COMPARISON, MEMBERS, PRODUCT, SIGN, Code
+from derive.programs.specialising import Function
 
 _RESERVED = """
     await break case catch class const continue debugger default delete do else enum eval export
@@ -19,18 +19,22 @@ _RESERVED = """
 
 class JavaScript(Braces):
     template = "javascript.txt"
-    block = 256
+    rows = "data.rows"
     indent = "  "
     keywords = frozenset(
-        f"{_RESERVED} sigma weights start iterations result data estimate status fit predict finish "
-        "evaluate doubles Data Estimate".split()
+        f"{_RESERVED} sigma weights start iterations result data estimate status fit predict "
+        "finish first count evaluate doubles Data Estimate".split()
     )
     members = frozenset(f"{MEMBERS} predict".split())
-    functions: ClassVar = {"isfinite": "Number.isFinite", "sgn": "Math.sign"}
+    functions: ClassVar = {"isfinite": "Number.isFinite", "sgn": "Math.sign", "index": "Math.floor"}
+
+    def settings(self) -> str:
+        return "NUMPY = False\n# rows that are worked on together\nBLOCK = 256"
 
     def interface(self) -> dict[str, str]:
         return {
             "fields": ", ".join(f'"{field}"' for field in self.fields),
+            "weak": "weak" if self.program.iterates else "weak: []",
             "reasons": "\n".join(f'  {s}: "{reason}",' for s, reason in self.reasons.items()),
         }
 
@@ -42,8 +46,8 @@ class JavaScript(Braces):
 
     def zero(self, kind: Type) -> str:
         if not kind.shape:
-            scalars = {"Wide": "new Wide(0.0, 0.0)", "bool": "false"}
-            return scalars.get(kind.base, "0") if kind.by_value else f"new {kind.base}()"
+            scalars = {"Wide": "Wide(0.0, 0.0)", "bool": "false"}
+            return scalars.get(kind.base, "0") if kind.by_value else f"{kind.base}()"
         length, inner = kind.shape[0], Type(kind.base, kind.shape[1:])
         if inner == Type("float"):
             return f"new Float64Array({length})"
@@ -52,13 +56,16 @@ class JavaScript(Braces):
         return f"new Array({length}).fill({self.zero(inner)})"
 
     def record(self, record: ast.ClassDef) -> str:
-        kinds, by_value = fields(record), Type(record.name).by_value
-        lines = [f"this.{n} = {n if by_value else self.zero(kind)};" for n, kind in kinds.items()]
-        body = self.compound(f"constructor({', '.join(kinds) * by_value})", lines)
-        return "\n".join([*described(record.body), *self.compound(f"class {record.name}", body)])
+        kinds = fields(record)
+        if Type(record.name).by_value:
+            taken = made = ", ".join(kinds)
+        else:
+            taken, made = "", ", ".join(f"{n}: {self.zero(kind)}" for n, kind in kinds.items())
+        line = f"const {record.name} = ({taken}) => ({{ {made} }});"
+        return "\n".join([*described(record.body), line])
 
     def definition(self, function: Function) -> list[str]:
-        head = f"function {function.name}({', '.join(function.arguments)})"
+        head = f"function {function.name}({', '.join(map(self.name, function.arguments))})"
         return [*described(function.body), *self.compound(head, self.statements(function.body))]
 
     def declaration(self, name: str, kind: Type, value: str | None) -> str:
@@ -74,10 +81,13 @@ class JavaScript(Braces):
         return super().expression(node)
 
     def call(self, name: str, args: Sequence[ast.expr]) -> Code:
+        name = name.removeprefix(QUIET)
         if name in ("int", "float"):
             return self.expression(args[0])
-        if name in self.linked.records:
-            name = f"new {name}"
-        elif name in self.linked.built_in and name not in (*self.functions, "real", "repeated"):
+        if name in self.linked.built_in and name not in (
+            *self.functions,
+            *self.native,
+            *NUMPY_ONLY,
+        ):
             name = f"Math.{name}"
         return super().call(name, args)

@@ -2,101 +2,132 @@
 
 from derive.leastsq.linear_form import LinearForm
 from derive.leastsq.model import Model
+from derive.programs import closed_form
 from derive.programs.basis import Terms, combination, placeholder, split_into_terms
-from derive.programs.formulas import assignments, function, nested, shown
-from derive.programs.parts import column, guard, over_rows, sources
-from derive.programs.program import Program
+from derive.programs.formulas import assignments, function, nested, shown, spliced
+from derive.programs.parts import (
+    algorithms,
+    common,
+    constants,
+    first_row,
+    guard,
+    in_row,
+    labels,
+    places,
+)
+from derive.programs.program import Options, Program
 from derive.programs.proving import row_conditions, slope
 from derive.search import follows
-from derive.terms import (
-    ONE,
-    Relation,
-    Sym,
-    Term,
-    add,
-    call,
-    div,
-    mul,
-    sub,
-    substitute,
-)
-
-ALGORITHMS = "wide", "linear", "quick", "rounding", "precise", "streaming"
+from derive.terms import ONE, Relation, Sym, Term, add, div, mul, sub, substitute
 
 
-def linear_program(model: Model, form: LinearForm | None) -> Program:
+def linear_program(model: Model, form: LinearForm | None, options: Options) -> Program:
     line = form.line if form else model
-    terms, back = split_into_terms(line, model.columns)
-    back, signs = _through(form, back) if form else (back, [])
+    terms, own = split_into_terms(line, model.columns)
+    back, signs = _through(form, own) if form else (own, [])
     count, response = len(terms.exponents), sub(line.response, line.offset)
-    axes = {terms.axis(f): feature for f, feature in enumerate(terms.features)} | {count: response}
+    features = {terms.axis(f): feature for f, feature in enumerate(terms.features)}
+    axes = features | {count: response}
     conditions = row_conditions(model, line.response, line.formula)
     conditions = tuple(dict.fromkeys((*conditions, *(form.data_conditions if form else ()))))
-    plain = response == model.measured and set(terms.features) <= set(model.predictors)
-    constants = {
+    precise = not options.single and (options.streaming or count > 1 + terms.intercept)
+    # Only plain powers about the origin are sure not to cancel one another.
+    plain = terms.intercept and all(isinstance(feature, Sym) for feature in terms.features)
+    cancels = precise and not plain and not form
+    known = {
         "TERMS": count,
+        "SMALL": count <= closed_form.LARGEST,
         "INTERCEPT": terms.intercept,
+        "FEATURES": tuple(features),
         "AXES": tuple(axes),
         "PRODUCTS": terms.products,
         "SHIFTS": terms.shifts,
         "MOVES": (*reversed(terms.shifts), (0, count, count)),
-        "COMPUTED_AXES": not all(isinstance(axis, Sym) for axis in axes.values()),
-        "PLAIN": tuple((j, model.predictors.index(axes[j])) for j in [*axes][:-1] if plain),
-        "GUARDED": bool(conditions),
+        "COMPUTED": not all(isinstance(axis, Sym) for axis in axes.values()),
+        "PRECISE": precise,
+        "CANCELS": cancels,
+        "ORDER": tuple(range(len(model.parameters))),
         "FORM": bool(form),
     }
+    columns = labels([*map(_column_name, [terms] * count, range(count)), _name(response, "Y")])
+    unknowns = labels(p for k in range(count) for p in own if placeholder("c", k) in own[p].free)
     parts = [
-        *sources(model, ALGORITHMS, constants),
-        _axes(model, form, terms, axes),
-        _way_back(model, count, back, signs),
-        _evaluate(model, form, terms),
+        constants(known),
+        *common(model, model.parameters),
+        *algorithms("wide", "linear", "precise", "streaming"),
+        *_columns(model, terms, axes, precise),
+        spliced("closed_form()", closed_form.comment(columns, unknowns)),
+        _stretch(model, form),
+        _way_back(model, count, back, signs, bool(form)),
+        _evaluate(model, terms, cancels),
         guard(model, conditions),
     ]
-    notes = [
-        "The sums are taken about an origin among the data, in one pass of doubles. Where the "
-        "estimate of their error asks for it, a second pass refines the fit, or the sums are taken "
-        "again in double-double. The extra memory does not depend on the number of rows."
+    names = {"WIDTH": columns, "TERMS": unknowns, "PARAMETERS": labels(model.parameters)}
+    note = _note(form, precise, options.single)
+    return Program(model, form, options, tuple(parts), names, conditions, terms.intercept, note)
+
+
+def _note(form: LinearForm | None, precise: bool, single: bool) -> str:
+    method = "by sums about an origin among the data, "
+    method += "refined twice." if single else "refined until rounding no longer matters."
+    method += " Where doubles cannot do that, the sums are taken in double-double." * precise
+    if not form:
+        return f"Estimator: least squares, {method}"
+    title = f"the {form.title} form" if form.title else "a linear form"
+    ways = ", ".join(shown(theorem.statement) for theorem in form.back_theorems)
+    return (
+        f"Estimator: least squares in {title}, {shown(form.line.equation)}, with {ways}, {method} "
+        "The residual sum and R squared are those of that line. Errors are carried to the "
+        "parameters, and sigma to the line, to first order."
+    ) + " The form holds only within one rise or fall of the curve." * form.on_one_branch
+
+
+def _name(axis: Term, otherwise: str) -> str:
+    return labels([axis])[0] if isinstance(axis, Sym) else otherwise
+
+
+def _column_name(terms: Terms, k: int) -> str:
+    """Such as 1, x and x2, or X for a formula."""
+    letters = "X" if len(terms.features) == 1 else [f"X{f + 1}" for f in range(len(terms.features))]
+    powers = zip(map(_name, terms.features, letters), terms.exponents[k], strict=False)
+    return "".join(name + str(power) * (power > 1) for name, power in powers if power) or "1"
+
+
+def _origins(terms: Terms, curve: str = "curve") -> dict[Sym, str]:
+    """The response's origin is the constant term."""
+    count = len(terms.exponents)
+    found = {placeholder("origin", k): f"{curve}.origin[{k}]" for k in range(count)}
+    return found | {placeholder("origin", count): f"{curve}.coefficient[0]"}
+
+
+def _columns(model: Model, terms: Terms, axes: dict[int, Term], precise: bool) -> list[str]:
+    origins = _origins(terms)
+    at = {k: origins[placeholder("origin", k)] if terms.intercept else "0.0" for k in axes}
+    rounded = [(f"column[{k}][i] = ({{}}) - {at[k]}", axis) for k, axis in axes.items()]
+    ones = ["column[0][i] = repeated(1.0)"] * terms.intercept
+    # A formula is worth its last digits only where the terms can cancel.
+    wide = precise and not all(isinstance(axis, Sym) for axis in axes.values())
+    exact = []
+    for k, axis in axes.items():
+        value = f"exact_sum({{}}, -{at[k]})" if terms.intercept and not wide else "{}"
+        exact.append((f"exact[{k}] = {value}", axis))
+    lines = assignments(exact, places(model), kind="Wide" if wide else "float")
+    lines += [f"exact[{k}] -= {at[k]}" for k in axes if wide and terms.intercept]
+    first = [(f"fit.{at[k]} = number({{}})", axis) for k, axis in axes.items() if terms.intercept]
+    return [
+        spliced("columns()", in_row(model, rounded) + ones),
+        spliced("exact_columns()", lines),
+        spliced("first_origin()", assignments(first, {}, first_row(model))),
     ]
-    if form:
-        title = f"the {form.title} form" if form.title else "a linear form"
-        ways = ", ".join(shown(theorem.statement) for theorem in form.back_theorems)
-        notes[:0] = [
-            f"Estimator: linear least squares in {title}, {shown(line.equation)}, with {ways}. "
-            "The residual sum and R squared are those of that line. Errors are carried to the "
-            "parameters, and sigma to the line, to first order."
-            + " The form holds only within one rise or fall of the curve."
-            * form.on_one_branch
-        ]
-    else:
-        notes[0] = "Estimator: linear least squares. " + notes[0]
-    return Program(model, form, tuple(parts), conditions, terms.intercept, tuple(notes))
 
 
-def _origins(terms: Terms, array: str) -> dict[Sym, str]:
-    return {placeholder("origin", k): f"{array}[{k}]" for k in range(len(terms.exponents) + 1)}
-
-
-def _axes(model: Model, form: LinearForm | None, terms: Terms, axes: dict[int, Term]) -> str:
-    if terms.intercept:
-        axes = {0: ONE} | {k: sub(axis, placeholder("origin", k)) for k, axis in axes.items()}
-    filled = [column(model, k, axis) for k, axis in axes.items()]
-    lines = over_rows(model, filled, inline=_origins(terms, "origin"), kind="Number")
+def _stretch(model: Model, form: LinearForm | None) -> str:
     factor: Term = ONE
     if form:
         y, axis = model.measured, form.y if model.measured in form.y.free else form.x
         factor = div(slope(axis, y), slope(model.response, y))
-    sigma = placeholder("sigma", 0)
-    spread = mul(ONE if factor == ONE else call("abs", factor), sigma)
-    weights = over_rows(
-        model,
-        [("block[WIDTH][slot] = {}", spread)],
-        inline={sigma: "deviation_of(data, data.sigma[row])"},
-    )
-    return function(
-        "axes(data: Data, span: Span, origin: float[WIDTH], block: Number[WIDTH + 1, BLOCK])",
-        "Fill the columns that come straight from the data.",
-        [*lines, "if data.weighted:", *nested(weights)],
-    )
+    results = [("w = w / abs({})", factor)] * (factor != ONE)
+    return spliced("stretch()", in_row(model, results, stem="v"))
 
 
 def _through(form: LinearForm, line: dict[Sym, Term]) -> tuple[dict[Sym, Term], list[Term]]:
@@ -113,41 +144,35 @@ def _through(form: LinearForm, line: dict[Sym, Term]) -> tuple[dict[Sym, Term], 
     return ways, signs
 
 
-def _way_back(model: Model, count: int, back: dict[Sym, Term], signs: list[Term]) -> str:
+def _way_back(
+    model: Model, count: int, back: dict[Sym, Term], signs: list[Term], form: bool
+) -> str:
     letters = [placeholder("c", k) for k in range(count)]
     rows = [placeholder("root", k) for k in range(count)]
-    inline = {c: f"real(coefficients[{k}])" for k, c in enumerate(letters)}
-    inline |= {row: f"root[{k}][entry]" for k, row in enumerate(rows)}
+    inline = {c: f"real(values[{k}])" if form else f"values[{k}]" for k, c in enumerate(letters)}
+    inline |= {row: f"float(root[{k}][m])" for k, row in enumerate(rows)}
     values, chain = [], []
     for j, name in enumerate(model.parameters):
-        values.append((f"parameters[{j}] = {{}}", back[name]))
+        values.append((f"fit.parameters[{j}] = {{}}", back[name]))
         moved = (mul(slope(back[name], c), row) for c, row in zip(letters, rows, strict=True))
-        chain.append((f"carried[{j}][entry] = {{}}", add(*moved)))
-    values += [("if {} < 0.0:\n    parameters[0] = NAN", sign) for sign in signs]
-    lines = assignments(values + chain, {}, inline)
-    cut = 1 + max(k for k, line in enumerate(lines) if "parameters[" in line)
-    return function(
-        "way_back(coefficients: float[TERMS], root: float[TERMS, TERMS], "
-        "parameters: float[PARAMETERS], carried: float[PARAMETERS, TERMS])",
-        "The parameters from the coefficients, and their errors' root by the chain rule.",
-        [*lines[:cut], "for entry in range(TERMS):", *nested(lines[cut:])],
+        chain.append((f"carried[{j}][m] = {{}}", add(*moved)))
+    values += [("if {} < 0.0:\n    fit.parameters[0] = NAN", sign) for sign in signs]
+    lines = assignments(values + chain, {}, inline, stem="v")
+    cut = 1 + max(k for k, line in enumerate(lines) if "fit.parameters[" in line)
+    kept = [f"curve.values[{j}] = fit.parameters[{j}]" for j in range(len(back)) if form]
+    return spliced(
+        "way_back()", [*lines[:cut], *kept, "for m in each(TERMS):", *nested(lines[cut:])]
     )
 
 
-def _evaluate(model: Model, form: LinearForm | None, terms: Terms) -> str:
-    header = "evaluate(curve: Curve, point: float[PREDICTORS]) -> float"
-    if form:
-        return function(header, "The model at a point.", ["return model(curve.parameters, point)"])
-    # Only terms that are plain powers about the origin are sure not to cancel one another.
-    plain = terms.intercept and all(isinstance(feature, Sym) for feature in terms.features)
+def _evaluate(model: Model, terms: Terms, cancels: bool) -> str:
     letters = [placeholder("c", k) for k in range(len(terms.exponents))]
-    part = ".hi" if plain else ""
-    inline = {c: f"curve.coefficients[{k}]{part}" for k, c in enumerate(letters)}
+    place = "Wide(curve.coefficient[{0}], curve.tail[{0}])" if cancels else "curve.coefficient[{0}]"
+    inline = {c: place.format(k) for k, c in enumerate(letters)} | _origins(terms)
     value = add(model.offset, combination(letters, terms.columns(terms.features, True)))
+    point = {x: f"point[{k}]" for k, x in enumerate(model.predictors)}
     lines = assignments(
-        [("return float({})", value)],
-        {x: f"point[{k}]" for k, x in enumerate(model.predictors)},
-        inline | _origins(terms, "curve.origin"),
-        "float" if plain else "Wide",
+        [("return float({})", value)], point, inline, "Wide" if cancels else "float"
     )
-    return function(header, "The model at a point, from the coefficients about the origin.", lines)
+    header = "evaluate(curve: Curve, point: float[PREDICTORS]) -> float"
+    return function(header, "The fitted curve at a point.", lines)

@@ -1,90 +1,141 @@
 """The program for a model with parameters that do not enter linearly."""
 
-from derive.leastsq import LinearForm, Model, linearise
-from derive.programs.formulas import assignments, function, local, shown
-from derive.programs.parts import cases, column, guard, over_rows, parameter_loads, sources
-from derive.programs.program import Program
-from derive.programs.proving import proved, row_conditions, slope
-from derive.terms import ONE, Add, Call, Mul, Neg, Term, add, call, rewrite, sub
+from collections.abc import Iterator
+from itertools import combinations
 
-STARTING_FORMS = 4
-BLOCK = "block: float[WIDTH, BLOCK]"
+from derive.leastsq import Model
+from derive.programs import symmetries
+from derive.programs.basis import placeholder
+from derive.programs.formulas import assignments, local, shown, spliced
+from derive.programs.guessing import Guesser
+from derive.programs.parts import (
+    algorithms,
+    common,
+    constants,
+    filled,
+    first_row,
+    guard,
+    in_row,
+    labels,
+)
+from derive.programs.program import Options, Program
+from derive.programs.proving import (
+    denominators,
+    is_rugged,
+    needs_limits,
+    residual,
+    row_conditions,
+    slope,
+)
+from derive.terms import ONE, Sym, mul, sub, substitute, summands
+
+UNROLLED = 4  # parameters
 
 
-def nonlinear_program(model: Model) -> Program:
-    # A form that holds on one branch only, as arcsin does, can start the fit in a wrong valley.
-    whole = (form for form in linearise(model) if not form.on_one_branch)
-    matching = (form for form in whole if len(form.line.parameters) == len(model.parameters))
-    forms = list(matching)[:STARTING_FORMS]
+def nonlinear_program(model: Model, options: Options) -> Program:
+    order = (*model.linear, *model.nonlinear)
     always = row_conditions(model, model.response)
     strictly = [c for c in row_conditions(model, model.formula) if c not in always]
-    constants = {
-        "TERMS": len(model.parameters),
+    slopes = [*model.basis, *(slope(model.formula, name) for name in model.nonlinear)]
+    level = placeholder("level", 0)
+    known = {
+        "TERMS": len(order),
         "LINEAR": len(model.linear),
-        "ORDER": tuple(map(model.parameters.index, (*model.linear, *model.nonlinear))),
-        "FORMS": len(forms),
-        "GUARDED": bool(always or strictly),
+        "SMALL": len(order) <= UNROLLED,
+        "ORDER": tuple(map(model.parameters.index, order)),
+        "REORDERED": order != model.parameters,
+        "LIMITS": needs_limits(model),
+        "STRICT": bool(strictly),
     }
     parts = [
-        *sources(model, ("triangles", "nonlinear", "starting", "judging"), constants),
-        _slopes(model),
-        function(
-            f"response(data: Data, span: Span, {BLOCK})",
-            "A column of ones, and the left side of the model.",
-            over_rows(model, [column(model, 0, ONE), column(model, 1, model.response)]),
+        constants(known),
+        *common(model, order),
+        *algorithms("nonlinear", "starting", "judging"),
+        spliced("slopes()", in_row(model, filled(model, [*slopes, residual(model)]))),
+        spliced(
+            "response()",
+            in_row(model, filled(model, [ONE, sub(model.response, level)]), {level: "level"}),
         ),
-        function(
-            f"form_axes(form: int, data: Data, span: Span, {BLOCK})",
-            "The terms of a linear form, and its response. A start can do without their signs.",
-            cases("form", [_form_axes(form) for form in forms]),
+        spliced(
+            "first_response()",
+            assignments([("level = number({})", model.response)], {}, first_row(model), stem="v"),
         ),
-        function(
-            "form_start(form: int, coefficients: float[PARAMETERS], parameters: float[PARAMETERS])",
-            "The parameters from the coefficients of a linear form.",
-            cases("form", [_form_start(form) for form in forms]),
-        ),
+        spliced("stretch()", []),
         guard(model, always, strictly),
+        *_search(model, order),
     ]
     searched, solved = (", ".join(map(shown, names)) for names in (model.nonlinear, model.linear))
     note = (
         f"Estimator: least squares, by Levenberg-Marquardt in {searched} with the exact Jacobian."
     )
-    if solved:
-        note += f" Each step solves for {solved} in closed form, so no start is needed there."
-    if forms:
-        note += " Without a start from the caller, one is taken from a linear form of the model."
-    else:
-        note += f" No linear form gives a start, so the caller has to give one for {searched}."
-    note += " The minimum that is found is a local one."
-    return Program(model, None, tuple(parts), (*always, *strictly), True, (note,))
-
-
-def _slopes(model: Model) -> str:
-    pairs = zip(model.linear, model.basis, strict=True)
-    scaled = (name if basis == ONE else Mul((name, basis)) for name, basis in pairs)
-    residual = Add((model.response, Neg(proved(model.formula, add(model.offset, *scaled)))))
-    terms = [*model.basis, *(slope(model.formula, name) for name in model.nonlinear), residual]
-    loads = [f"{local(name)} = {place}" for name, place in parameter_loads(model).items()]
-    return function(
-        f"slopes(data: Data, span: Span, parameters: float[PARAMETERS], {BLOCK})",
-        f"The derivatives by {', '.join(map(shown, (*model.linear, *model.nonlinear)))}, "
-        "and the residual.",
-        [*loads, *over_rows(model, [column(model, k, term) for k, term in enumerate(terms)])],
+    note += f" Each step solves for {solved} in closed form." * bool(solved)
+    note += (
+        " Without a start, guesses on the scale of the data are searched for the lowest minimum."
     )
+    initials = [word[0] for word in labels([*order, "r"])]
+    short = labels(initials if len(set(initials)) == len(initials) else [*order, "r"])
+    names = {
+        "TERMS": short[:-1],
+        "WIDTH": short,
+        "SIFTED": (*short[: len(model.linear)], short[-1]),
+        "DENOMINATORS": tuple(map(str, range(1, 1 + len(denominators(model))))),
+        "PAIR": ("1", "y"),
+    }
+    return Program(model, None, options, tuple(parts), names, (*always, *strictly), True, note)
 
 
-def _form_axes(form: LinearForm) -> list[str]:
-    def unsigned(term: Term) -> Term:
-        logarithm = isinstance(term, Call) and term.name == "ln"
-        return call("ln", call("abs", *term.children)) if logarithm else term
+def _search(model: Model, order: tuple[Sym, ...]) -> Iterator[str]:
+    """What `algorithms/starting.py` needs."""
+    mirrors, angles = dict(symmetries.mirrors(model)), symmetries.angles(model)
+    twins = {
+        "SIGNS": mirrors.items(),
+        "SWAPS": symmetries.swaps(model),
+        "PHASES": symmetries.phases(model).items(),
+    }
+    tables = {key: tuple(tuple(map(order.index, p)) for p in pairs) for key, pairs in twins.items()}
+    guesser, plans, rugged = Guesser(model, mirrors), _plans(model, order), is_rugged(model)
+    waves = any("fastest" in line for line in guesser.lines)
+    yield constants({**tables, "TWINS": any(tables.values()), "WAVES": waves, "RUGGED": rugged})
+    yield constants({"PLANS": len(plans), "SOURCES": sum(plans, ())})
+    patience = min(2 * len(plans) + 4 * len(model.nonlinear) * (1 + 2 * waves), 200)
+    yield (
+        f"# rows that the search sees\n"
+        f"SAMPLE = {1024 if rugged else 256}\n# in a batch\nGUESSES = {128 if rugged else 48}\n"
+        f"# batches that find nothing lower end the search\nPATIENCE = {patience}"
+    )
+    yield spliced("guess()", guesser.lines)
+    places = [(f"kept[{order.index(p)}]", order.index(p), local(p)) for p in model.nonlinear]
+    chosen = (
+        f"values[{j}] = " + f"{k} if isfinite({k}) else " * bool(places[1:]) + f"chosen({p})"
+        for k, j, p in places
+    )
+    yield spliced("choose()", chosen)
+    unit = placeholder("unit", 0)
+    columns = filled(model, [*model.basis, mul(unit, sub(model.response, model.offset))])
+    yield spliced("basis()", in_row(model, columns, {unit: "unit"}))
+    ends = [
+        {x: placeholder(end, k) for k, x in enumerate(model.predictors)} for end in ("low", "high")
+    ]
+    inline = {s: f"real({s.base[1:]}[{s.sub}])" for end in ends for s in end.values()}
+    turns = (sub(*(substitute(angle, end) for end in ends)) for angle in angles)
+    tests = [("trial.norm = INFINITY if abs({}) > fastest else trial.norm", turn) for turn in turns]
+    yield spliced("aliased()", assignments(tests, {}, inline))
 
-    line = form.line
-    terms = (rewrite(term, unsigned) for term in (*line.basis, sub(line.response, line.offset)))
-    filled = [column(form.model, k, term) for k, term in enumerate(terms)]
-    return [f"# {shown(line.equation)}", *over_rows(form.model, filled)]
 
+def _plans(model: Model, order: tuple[Sym, ...]) -> list[tuple[int, ...]]:
+    """For each round, the parameter whose best value each one takes, or -1 for a fresh guess.
 
-def _form_start(form: LinearForm) -> list[str]:
-    loads = {name: f"real(coefficients[{k}])" for k, name in enumerate(form.line.linear)}
-    ways = enumerate(form.back[name] for name in form.model.parameters)
-    return assignments([(f"parameters[{k}] = {{}}", way) for k, way in ways], loads)
+    A round guesses all, or those of one or two terms, or a single one; or two terms change places.
+    """
+    every = frozenset(model.nonlinear)
+    parts = (part.free & every for part in (*model.basis, *summands(model.offset)))
+    terms = [*dict.fromkeys(filter(None, parts))][:8]
+    singles = [frozenset([name]) for name in model.nonlinear]
+    fresh = dict.fromkeys([every, *terms, *(a | b for a, b in combinations(terms, 2)), *singles])
+    plans = [tuple(-1 if p in group else j for j, p in enumerate(order)) for group in fresh]
+    places = [p for p in model.nonlinear if p in symmetries.locations(model)][:4]
+    for a, b in combinations(places, 2):
+        moved = {p: -1 for term in terms if term & {a, b} for p in term}
+        moved |= {a: order.index(b), b: order.index(a)}
+        plans.append(tuple(moved.get(p, j) for j, p in enumerate(order)))
+    return plans

@@ -1,34 +1,55 @@
 """The pieces of the program form that linear and nonlinear programs both make from a model."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from derive.kernel import Context
 from derive.kernel.evaluation import Evaluator
 from derive.leastsq.model import Model
 from derive.programs.form import resource
-from derive.programs.formulas import assignments, function, local, nested, violations
+from derive.programs.formulas import (
+    assignments,
+    function,
+    local,
+    nested,
+    spliced,
+    unmarked,
+    violations,
+)
 from derive.programs.program import STATUSES
-from derive.programs.proving import data_factors, denominators, slope
-from derive.terms import Relation, Sym, Term
+from derive.programs.proving import data_factors, denominators, is_rational, slope
+from derive.terms import ZERO, Relation, Sym, Term, call
 
 
-def sources(model: Model, algorithms: Sequence[str], constants: Mapping[str, object]) -> list[str]:
-    """The algorithms, with the constants that they need and the model's own function."""
+def constants(values: Mapping[str, object]) -> str:
+    return "\n".join(f"{name} = {value!r}" for name, value in values.items())
+
+
+def algorithms(*names: str) -> list[str]:
+    return [resource(f"algorithms/{name}.py") for name in names]
+
+
+def common(model: Model, order: Sequence[Sym]) -> list[str]:
+    """What every program has. Arrays of `values` hold the parameters in this order."""
     zeros, (x, *others) = denominators(model), model.predictors
-    constants = {
+    known = {
         "PARAMETERS": len(model.parameters),
         "PREDICTORS": len(model.predictors),
         "DENOMINATORS": len(zeros),
-        "CURVED_DENOMINATOR": not others and any(x in slope(zero, x).free for zero in zeros),
+        "CURVED": not others and any(x in slope(zero, x).free for zero in zeros),
+        "REMOVABLE": not is_rational(model.formula, model.predictors),
         "PI": math.pi,
         **{local(name): value for name, value in _known(model)},
-        **constants,
-        **{status: k for k, status in enumerate(STATUSES)},
     }
-    point = parameter_loads(model) | {x: f"point[{k}]" for k, x in enumerate(model.predictors)}
-    signature = "parameters: float[PARAMETERS], point: float[PREDICTORS]) -> float"
-    functions = [
+    loads = {name: f"real(values[{k}])" for k, name in enumerate(order)}
+    point = loads | {x: f"point[{k}]" for k, x in enumerate(model.predictors)}
+    signature = "values: float[PARAMETERS], point: float[PREDICTORS]) -> float"
+    signs = [(f"sign[{k}] = {{}}", call("sgn", zero)) for k, zero in enumerate(zeros)]
+    changes = [(f"if sign[{k}] * ({{}}) < 0.0:\n    return True", z) for k, z in enumerate(zeros)]
+    return [
+        constants(known),
+        "\n".join(f"# A status.\n{status} = {k}" for k, status in enumerate(STATUSES)),
+        *algorithms("common", "poles", "special"),
         function(
             f"model({signature}",
             "The right side of the model.",
@@ -37,12 +58,12 @@ def sources(model: Model, algorithms: Sequence[str], constants: Mapping[str, obj
         function(
             f"denominator(which: int, {signature}",
             "What the model divides by.",
-            cases("which", [assignments([("return {}", zero)], point) for zero in zeros]),
+            _cases("which", [assignments([("return {}", zero)], point) for zero in zeros]),
         ),
+        spliced("load(values)", (f"{local(name)} = {place}" for name, place in loads.items())),
+        spliced("first_signs()", assignments(signs, {}, places(model, "0"), stem="v")),
+        spliced("check_signs()", in_row(model, changes)),
     ]
-    written = (resource(f"algorithms/{name}.py") for name in ("common", "poles", *algorithms))
-    lines = (f"{name} = {value!r}" for name, value in constants.items())
-    return ["\n".join(lines), *written, *functions]
 
 
 def _known(model: Model) -> Iterator[tuple[Sym, float]]:
@@ -50,30 +71,39 @@ def _known(model: Model) -> Iterator[tuple[Sym, float]]:
         yield name, float(Evaluator({}).value(Context().unfold(model.valued(name))))
 
 
-def parameter_loads(model: Model) -> dict[Sym, str]:
-    return {name: f"real(parameters[{k}])" for k, name in enumerate(model.parameters)}
+def labels(words: Iterable[Sym | str]) -> tuple[str, ...]:
+    """For the entries of arrays: the words, or else numbers if two of them are alike."""
+    short = [w if isinstance(w, str) else unmarked(local(w)).replace("_", "") for w in words]
+    return tuple(short if len(set(short)) == len(short) else map(str, range(len(short))))
 
 
-def over_rows(
+def places(model: Model, row: str = "row") -> dict[Sym, str]:
+    """Where each column's value is."""
+    found = [*(f"data.x[{k}][{row}]" for k in range(len(model.predictors))), f"data.y[{row}]"]
+    return dict(zip(model.columns, found, strict=True))
+
+
+def first_row(model: Model) -> dict[Sym, str]:
+    return {name: f"real({place})" for name, place in places(model, "0").items()}
+
+
+def in_row(
     model: Model,
     results: Sequence[tuple[str, Term]],
     inline: Mapping[Sym, str] | None = None,
-    kind: str = "float",
+    stem: str = "u",
 ) -> list[str]:
-    """A loop over a block, which loads the columns and then runs `assignments`."""
-    places = [*(f"data.x[{k}][row]" for k in range(len(model.predictors))), "data.y[row]"]
-    loads = dict(zip(model.columns, places, strict=True))
-    lines = assignments(results, loads, inline, kind)
-    return ["for slot, row in rows(span):", *nested(lines)]
+    """`assignments` that first load a row of the data."""
+    return assignments(results, places(model), inline, stem=stem)
 
 
-def column(model: Model, index: int, term: Term) -> tuple[str, Term]:
-    """For `over_rows`: fill a column of the block, even with a term that holds no data."""
-    same = term.free.isdisjoint(model.columns)
-    return f"block[{index}][slot] = " + ("repeated({}, span)" if same else "{}"), term
+def filled(model: Model, terms: Iterable[Term], place: str = "[i]") -> list[tuple[str, Term]]:
+    """For `assignments`: fill the columns, even with a term that holds no data."""
+    values = (("repeated({})" if t.free.isdisjoint(model.columns) else "{}", t) for t in terms)
+    return [(f"column[{k}]{place} = {value}", term) for k, (value, term) in enumerate(values)]
 
 
-def cases(selector: str, bodies: Sequence[list[str]]) -> list[str]:
+def _cases(selector: str, bodies: Sequence[list[str]]) -> list[str]:
     """Run the body that the selector numbers."""
     if len(bodies) < 2:
         return [line for body in bodies for line in body]
@@ -83,12 +113,11 @@ def cases(selector: str, bodies: Sequence[list[str]]) -> list[str]:
 
 
 def guard(model: Model, always: Sequence[Relation], strictly: Sequence[Relation] = ()) -> str:
-    """The check of each row. Where a `strictly` fails, the model may still have a limit."""
-    tests = violations(always, "return row")
+    """The check of a row. Where a `strictly` fails, the model may still have a limit."""
+    refusal = "fit.row = row\n    return OUTSIDE_DOMAIN"
+    tests = violations(always, refusal)
     if strictly:
-        tests += [("if not isfinite({}):\n    return row", part) for part in data_factors(model)]
-    lines = over_rows(model, tests) if tests else []
-    if strictly:
-        lines += ["if strict:", *nested(over_rows(model, violations(strictly, "return row")))]
-    header = "outside_domain(data: Data, span: Span, strict: bool) -> Size"
-    return function(header, "A row at which a formula has no value, or -1.", [*lines, "return -1"])
+        tests += [(f"if not isfinite({{}}):\n    {refusal}", part) for part in data_factors(model)]
+    for line, side in violations(strictly, refusal):
+        tests.append((line.replace("if ", "if strict and ", 1), side))
+    return spliced("check_row()", in_row(model, [test for test in tests if test[1] != ZERO]))

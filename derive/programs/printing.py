@@ -9,10 +9,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from string import Template
 from typing import ClassVar
 
-from derive.programs.form import USER, Type, remark, resource
+from derive.programs.form import FLOAT, QUIET, USER, Type, names, remark, resource, target, walk
 from derive.programs.formulas import local, shown, unmarked
-from derive.programs.linking import Function, Linked
+from derive.programs.linking import Linked
 from derive.programs.program import ROW_STATUSES, STATUSES, Program
+from derive.programs.specialising import Function
 from derive.terms import Sym
 
 COLUMNS = 100
@@ -22,7 +23,8 @@ MEMBERS = "standard_errors covariance rss r_squared centred rows weak curve chi_
 CHOICE, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, ATOM = range(9)
 OPERATORS: Mapping[type, tuple[str, int]] = {
     ast.Add: ("+", SUM), ast.Sub: ("-", SUM), ast.Mult: ("*", PRODUCT), ast.Div: ("/", PRODUCT),
-    ast.FloorDiv: ("/", PRODUCT), ast.Eq: ("==", COMPARISON), ast.NotEq: ("!=", COMPARISON),
+    ast.FloorDiv: ("/", PRODUCT), ast.Mod: ("%", PRODUCT),
+    ast.Eq: ("==", COMPARISON), ast.NotEq: ("!=", COMPARISON),
     ast.Lt: ("<", COMPARISON), ast.LtE: ("<=", COMPARISON), ast.Gt: (">", COMPARISON),
     ast.GtE: (">=", COMPARISON),
 }  # fmt: skip
@@ -38,35 +40,35 @@ class Printer(ABC):
     """
 
     template: ClassVar[str]
-    block: ClassVar[int]  # rows that are worked on together, to stay in the cache
     comment: ClassVar[str]
     keywords: ClassVar[frozenset[str]]  # and every other word that a model's name may not take
     members: ClassVar[frozenset[str]]  # the names that a parameter may not have in a result
 
-    def __init__(self, program: Program, stem: str, command: str, streaming: bool) -> None:
+    def __init__(self, program: Program, stem: str, command: str) -> None:
         self.program, self.stem, self.command = program, stem, command
-        switches = {"iterates": program.iterates, "streaming": streaming}
-        switches |= {"direct": not program.iterates}
-        text = re.sub(
-            r"^@if (\w+)\n(.*?)^@end\n",
-            lambda part: part[2] if switches[part[1]] else "",
-            resource(f"templates/{self.template}"),
-            flags=re.M | re.S,
-        )
+        self.single = program.options.single
+        text = _chosen(resource(f"templates/{self.template}"), self.switches())
         self.frame, *pieces = re.split(r"^@native (\w+)\n", text, flags=re.M)
         self.native = dict(zip(pieces[::2], pieces[1::2], strict=True))
-        sources = f"# Rows in a block.\nBLOCK = {self.block}", *program.sources
-        self.linked = Linked(sources, self.frame, self.native)
+        sources = f"SINGLE = {self.single}\n{self.settings()}", *program.sources
+        self.linked = Linked(sources, program.labels, self.frame, self.native)
         self.locals = self._locals()
         self.function: Function
+        self.depth = 0  # of the block that is being printed
+
+    def switches(self) -> dict[str, bool]:
+        program = self.program
+        plain = not (program.iterates or program.form)
+        own = {"iterates": program.iterates, "linear": plain, "refuses": not plain}
+        return own | vars(program.options)
 
     def _locals(self) -> dict[str, str]:
         """A free name for each of the model's symbols."""
         taken = {*self.keywords, *self.linked.used, *self.linked.built_in}
         users = {local(name) for name in self.program.model.symbols}
         for function in self.linked.functions.values():
-            if function.formula:
-                users |= {name for name in function.names if name.startswith(USER)}
+            if own := {name for name in function.names if name.startswith(USER)}:
+                users |= own
                 taken |= function.names | set(function.arguments)
         return _freed(sorted(users), taken)
 
@@ -84,18 +86,21 @@ class Printer(ABC):
         reasons = self.program.reasons
         return {s: reasons[s] for s in STATUSES if s in self.linked.constants and s != "OK"}
 
+    def preamble(self) -> list[str]:
+        """The constants, each with its comment."""
+        lines = []
+        for name, value in self.linked.constants.items():
+            if name not in STATUSES:
+                note = "".join(self.comment + line[1:] for line in self.linked.written[name][1])
+                lines.append(f"{self.constant(self.name(name), value)}{self.margin}{note}".strip())
+        return lines
+
     def text(self) -> str:
         """The whole file."""
         model, linked = self.program.model, self.linked
-        constants = []
-        for name, value in linked.constants.items():
-            if name not in STATUSES:
-                constants += [self.comment + note[1:] for note in linked.written[name][1]]
-                constants.append(self.constant(self.name(name), value))
-        parts = [
-            "\n".join(constants),
-            *(self.record(record) for record in linked.records.values()),
-        ]
+        parts = [*map(self.record, linked.records.values())]
+        plain = [part for part in parts if part.count("\n") == 1]
+        parts = ["\n".join(self.preamble() + plain), *(part for part in parts if part not in plain)]
         for name in linked.order:
             if name in self.native:
                 parts.append(self.native[name].strip())
@@ -109,11 +114,17 @@ class Printer(ABC):
             "predictors": ", ".join(self.names(model.predictors)),
             "measured": self.names([model.measured])[0],
             "plain_names": ", ".join(json.dumps(name.name) for name in model.parameters),
-            "row_statuses": ", ".join(f'"{s}"' for s in ROW_STATUSES),
-            "result_statuses": ", ".join(f'"{s}"' for s in self.program.with_result),
+            "row_statuses": ", ".join(f'"{s}"' for s in ROW_STATUSES if s in linked.constants),
+            "result_statuses": ", ".join(
+                f'"{s}"' for s in self.program.with_result if s in linked.constants
+            ),
+            "width": str(len(model.predictors)),
+            "count": str(len(model.parameters)),
             "centred": self.literal(self.program.centred),
         }
-        text = Template(self.frame).substitute(words | self.interface(), command="\0")
+        words |= self.interface()
+        words["program"] = Template(words["program"]).substitute(words)
+        text = Template(self.frame).substitute(words, command="\0")
         lines = (piece for line in text.rstrip().splitlines() for piece in self.broken(line))
         return "\n".join(lines).replace("\0", self.command) + "\n"
 
@@ -124,12 +135,11 @@ class Printer(ABC):
         about = "about its mean" if program.centred else "about zero, as there is no intercept"
         paragraphs = [
             f"Fit {', '.join([shown(model.equation), *known])}.",
-            *program.notes,
-            f"Conditions: finite values{rows}, and enough different rows to determine "
-            f"{', '.join(map(shown, model.parameters))}.",
-            "Errors: sigma is each row's standard deviation, and gives the covariance and chi "
-            "squared. With relative weights, or none, the covariance comes from the scatter.",
-            f"R squared measures the response {about}. What is undefined is NaN.",
+            f"{program.note} It needs finite values{rows}, and enough different rows to determine "
+            f"{', '.join(map(shown, model.parameters))}. Sigma is each row's standard deviation, "
+            "and gives the covariance and chi squared. With relative weights, or none, the "
+            f"covariance comes from the scatter. R squared measures the response {about}. "
+            "What is undefined is NaN.",
         ]
         for k, paragraph in enumerate(paragraphs):
             yield from [""] * (k > 0) + textwrap.wrap(paragraph, COLUMNS - 4)
@@ -143,18 +153,63 @@ class Printer(ABC):
             yield line
         else:
             _, k = min(places, key=lambda place: (place[0], -place[1]))
-            hang = hang or margin + " " * 8
+            hang = hang or margin + self.indent * 2
             yield line[:k].rstrip()
             yield from self.broken(hang + line[k:].lstrip(), hang)
 
     def statements(self, body: Sequence[ast.stmt]) -> list[str]:
         lines = []
-        for statement in body:
-            if (text := remark(statement)) is None:
-                lines += self.statement(statement)
+        self.depth += 1
+        for run in self.runs(body):
+            if run[1:]:
+                lines.append(self.together(run))
+            elif (text := remark(run[0])) is None:
+                lines += self.statement(run[0])
             elif text.startswith("#"):
                 lines.append(self.comment + text[1:])
+        self.depth -= 1
         return lines
+
+    def runs(self, body: Sequence[ast.stmt]) -> Iterator[list[ast.stmt]]:
+        """Short statements that do not depend on one another, and can share a line."""
+        run: list[ast.stmt] = []
+        for statement in body:
+            if run and not self.joins(run, statement):
+                yield run
+                run = []
+            run.append(statement)
+        yield from [run] * bool(run)
+
+    def joins(self, run: list[ast.stmt], statement: ast.stmt) -> bool:
+        kin, last = self.kin(statement), self.kin(run[-1])
+        if not (kin and last and self.can_share(run[0], statement)):
+            return False
+        value = getattr(statement, "value", None)
+        earlier = [ast.unparse(place) for place in map(target, run) if place]
+        if value:
+            # A call, or an index that is not constant, may reach any part of a name.
+            loose = not self.linked.small or not self.linked.functions.keys().isdisjoint(
+                names(value)
+            )
+            reads = {ast.unparse(part) for part in walk(value)}
+            if any((re.split(r"\W", place)[0] if loose else place) in reads for place in earlier):
+                return False
+        room = COLUMNS - self.depth * len(self.indent) if kin == last else 76 * (len(run) < 3)
+        return len(self.together([*run, statement])) <= room
+
+    def can_share(self, first: ast.stmt, other: ast.stmt) -> bool:
+        return True
+
+    def kin(self, statement: ast.stmt) -> object:
+        """What is the same for statements that do the same. None is for one that stands alone."""
+        place = target(statement)
+        if isinstance(statement, ast.AnnAssign) and Type.of(statement.annotation).shape:
+            return None
+        if not place or isinstance(statement, ast.AugAssign):
+            return None
+        if isinstance(statement, ast.AnnAssign) and not statement.value:
+            return "zero" if Type.of(statement.annotation) == FLOAT else None
+        return re.split(r"[_\[.]", ast.unparse(place))[0]
 
     def nested(self, lines: Iterable[str]) -> list[str]:
         return [line and self.indent + line for line in lines]
@@ -186,7 +241,7 @@ class Printer(ABC):
         return f'"{name}"' if name in STATUSES else self.locals.get(name, name)
 
     def call(self, name: str, args: Sequence[ast.expr]) -> Code:
-        return f"{name}({', '.join(map(self.argument, args))})", ATOM
+        return f"{name.removeprefix(QUIET)}({', '.join(map(self.argument, args))})", ATOM
 
     def argument(self, node: ast.expr) -> str:
         return self.code(node)
@@ -196,6 +251,14 @@ class Printer(ABC):
 
     indent: ClassVar[str] = "    "
     gap: ClassVar[str] = "\n\n"
+    margin: ClassVar[str] = " "  # before a comment at the end of a line
+
+    @abstractmethod
+    def settings(self) -> str:
+        """The constants that depend on the language."""
+
+    @abstractmethod
+    def together(self, run: Sequence[ast.stmt]) -> str: ...
 
     @abstractmethod
     def literal(self, value: object) -> str: ...
@@ -215,6 +278,32 @@ class Printer(ABC):
     @abstractmethod
     def interface(self) -> dict[str, str]:
         """The other words that the template needs."""
+
+
+def _chosen(template: str, switches: Mapping[str, bool]) -> str:
+    """The lines whose switches hold. `@if not SWITCH` and `@else` turn one round."""
+    kept, holding = [], [True]
+    for line in template.splitlines(keepends=True):
+        match line.split():
+            case ["@if", *negated, switch]:
+                holding.append(switches[switch] != bool(negated))
+            case ["@else"]:
+                holding[-1] = not holding[-1]
+            case ["@end"]:
+                holding.pop()
+            case _ if all(holding):
+                kept.append(line)
+    return "".join(kept)
+
+
+def numeral(value: float) -> str:
+    """The shortest spelling of a double."""
+    short = re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.0e}")
+    return (
+        short
+        if float(f"{value:.0e}") == value and len(repr(value)) > 5 - ("e" in repr(value))
+        else repr(value)
+    )
 
 
 def docstring(body: Sequence[ast.stmt]) -> list[str]:

@@ -1,5 +1,6 @@
 """A fit program for one model, and the statuses that it can return."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from derive.leastsq.linear_form import LinearForm
@@ -15,9 +16,9 @@ STATUSES = {
     "BAD_SIGMA": "sigma or a weight has to be positive and finite",
     "OUTSIDE_DOMAIN": "the fit needs {conditions}",
     "UNDETERMINED": "{undetermined}",
-    "OUT_OF_RANGE": "the fit leaves the range of doubles: choose other units",
+    "OUT_OF_RANGE": "the fit leaves the range of floating point: choose other units",
     "NO_WAY_BACK": "no values of the parameters give the fitted straight line",
-    "NO_START": "give starting values for {nonlinear}",
+    "NO_START": "the search found no sure minimum: give starting values for {nonlinear}",
     "BAD_START": "the model or a derivative is not finite at the starting values",
     "NO_CONVERGENCE": "the fit did not converge: try other starting values",
     "POLE": "the fitted curve has a pole inside the data",
@@ -27,15 +28,24 @@ ROW_STATUSES = "NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"
 
 
 @dataclass(frozen=True)
+class Options:
+    streaming: bool = False
+    many: bool = False
+    single: bool = False  # precision
+
+
+@dataclass(frozen=True)
 class Program:
     """The sources in the program form, and what its header and interface have to say."""
 
     model: Model
     form: LinearForm | None
+    options: Options
     sources: tuple[str, ...]
+    labels: Mapping[str, Sequence[str]]  # for a length such as WIDTH, what each index stands for
     conditions: tuple[Relation, ...]  # on each row
     centred: bool
-    notes: tuple[str, ...]  # paragraphs on the estimator
+    note: str  # on the estimator
 
     @property
     def iterates(self) -> bool:

@@ -1,14 +1,31 @@
 """What a program takes from the kernel: proved formulas, and where they are defined."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from derive.errors import DeriveError
 from derive.kernel import Context
 from derive.leastsq.model import Model
+from derive.programs.symmetries import locations
 from derive.search import follows, prove
 from derive.steps.arithmetic import Arithmetic, Monomial, like_terms, monomials
 from derive.steps.calculus import derivative
-from derive.terms import Derivative, Relation, Sym, Term, constant, number
+from derive.terms import (
+    ONE,
+    Add,
+    Call,
+    Derivative,
+    Div,
+    E,
+    Mul,
+    Neg,
+    Pow,
+    Relation,
+    Sym,
+    Term,
+    add,
+    constant,
+    number,
+)
 
 
 def proved(left: Term, right: Term) -> Term:
@@ -23,6 +40,54 @@ def slope(term: Term, variable: Sym) -> Term:
     found = derivative(term, variable, Context())
     tidy = min(found, _factored(found), key=lambda t: sum(len(part.children) for part in t.walk()))
     return proved(Derivative(term, (variable,)), tidy)
+
+
+def residual(model: Model) -> Term:
+    """The left side less the right, formed from the columns of the linear parameters."""
+    pairs = zip(model.linear, model.basis, strict=True)
+    scaled = (name if basis == ONE else Mul((name, basis)) for name, basis in pairs)
+    return Add((model.response, Neg(proved(model.formula, add(model.offset, *scaled)))))
+
+
+def _functions(term: Term, names: Collection[Sym]) -> list[Term]:
+    """The parts with these symbols in them that are more than arithmetic."""
+    return [
+        part
+        for part in term.walk()
+        if not part.free.isdisjoint(names)
+        and (isinstance(part, Call) or (isinstance(part, Pow) and not _is_whole(part.children[1])))
+    ]
+
+
+def _is_whole(term: Term) -> bool:
+    return (value := constant(term)) is not None and value.denominator == 1
+
+
+def is_rational(term: Term, names: Collection[Sym]) -> bool:
+    return not _functions(term, names)
+
+
+def is_rugged(model: Model) -> bool:
+    """Whether the residual sum may have valleys that a scan of one parameter would miss."""
+    parts = _functions(model.formula, model.nonlinear)
+    return len(model.nonlinear) > 1 or not all(map(_is_monotone, parts)) or bool(locations(model))
+
+
+def _is_monotone(part: Term) -> bool:
+    return isinstance(part, Pow) or part.label in ("exp", "ln", "log", "sqrt", "tanh")
+
+
+def needs_limits(model: Model) -> bool:
+    """Whether a derivative can lack a value in a row where the model has one."""
+    parts = _functions(model.formula, model.nonlinear)
+    arguments = [part.children[-1] for part in parts]
+    divisors = [part.children[1] for part in model.formula.walk() if isinstance(part, Div)]
+    entire = (p.label in ("exp", "sin", "cos") or p.children[0] == E for p in parts)
+    return bool(parts) and not (
+        all(entire)
+        and all(is_rational(argument, model.symbols) for argument in arguments)
+        and all(divisor.free.isdisjoint(model.predictors) for divisor in divisors)
+    )
 
 
 def _factored(term: Term) -> Term:

@@ -1,12 +1,12 @@
-"""The printer for Python, where a loop over a block's rows becomes NumPy on whole columns."""
+"""The printer for Python, where a loop over rows, guesses or sets becomes NumPy on whole arrays."""
 
 import ast
 import keyword
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 
-from derive.programs.form import Type, fields
-from derive.programs.linking import Function
+from derive.programs.form import QUIET, Type, fields, names, root, target
 from derive.programs.printing import (
     AND,
     ATOM,
@@ -21,101 +21,178 @@ from derive.programs.printing import (
     Code,
     Printer,
     docstring,
+    numeral,
 )
+from derive.programs.program import STATUSES
+from derive.programs.specialising import Function
 
 _NUMPY = {
     "pow": "power", "asin": "arcsin", "acos": "arccos", "atan": "arctan", "sgn": "sign",
     "max": "maximum", "min": "minimum", "real": "float64",
 }  # fmt: skip
 _ZEROS = {"float": "0.0", "bool": "False", "int": "0", "Size": "0", "Wide": "Wide(0.0, 0.0)"}
+_AT_ONCE = "rows", "together", "across", "lanes"
+_WHOLE = {"BLOCK", "LANES", "GUESSES"}  # arrays of these lengths are replaced, never filled in
 
 
 class Python(Printer):
     template = "python.txt"
-    block = 10_000  # past this, OpenBLAS spends more on starting threads than a dot product takes
     comment = "#"
     gap = "\n\n\n"
+    margin = "  "
     keywords = frozenset(
-        f"{' '.join(keyword.kwlist)} np math sigma weights warn start iterations self result sums fit data "
-        "hits status finish predict columns_of doubles float len Data Estimate Fit".split()
+        f"{' '.join(keyword.kwlist)} np math sigma weights warn start iterations self result sums "
+        "fit data bad pick first rows status finish predict doubles float int len abs max min "
+        "range slice sets shape columns Data Estimate Fit".split()
     )
     members = frozenset([*keyword.kwlist, *MEMBERS.split(), "predict"])
 
-    slot: str | None = None  # the index of the loop over rows that is being printed
+    loops: tuple[str, ...] = ()  # the kinds of those that are being done at once
+    varying: set[str]  # the names that are arrays in them
+
+    def settings(self) -> str:
+        # Past this size, OpenBLAS spends more on starting threads than a dot product takes.
+        block = "# rows that are worked on together\nBLOCK = 10000"
+        return f"NUMPY = True\n{block}\n# numbers in an array of many sets\nAREA = 32768"
 
     def interface(self) -> dict[str, str]:
         words = {*self.fields, *self.locals.values()}
         return {
-            "fields": "\n".join(f"    {field}: float" for field in self.fields),
+            "fields": " ".join(self.fields),
             "reasons": "\n".join(f'    "{s}": "{reason}",' for s, reason in self.reasons.items()),
+            "weak": "weak" if self.program.iterates else "()",
+            "statuses": ", ".join(f'"{status}"' for status in STATUSES),
             "noqa": "# ruff: noqa: E741, RUF100\n" * (not words.isdisjoint("IlO")),
         }
 
     def literal(self, value: object) -> str:
-        return repr(value)
+        return numeral(value) if isinstance(value, float) else repr(value)
 
     def constant(self, name: str, value: object) -> str:
-        return f"{name} = {value!r}"
+        return f"{name} = {self.literal(value)}"
 
     def name(self, name: str) -> str:
-        return {"NAN": "math.nan", "INFINITY": "math.inf"}.get(name) or super().name(name)
+        own = {"NAN": "math.nan", "INFINITY": "math.inf", "row": "first + int(bad.argmax())"}
+        return own.get(name) or super().name(name)
 
     def zero(self, kind: Type) -> str:
-        if kind.shape[-1:] == ("BLOCK",):
-            return f"[None] * {_grouped(kind.shape[0])}"  # columns are replaced, never filled in
-        if len(kind.shape) > 1:
+        if len(kind.shape) > 1 and kind.shape[1] not in _WHOLE:
             return f"[{self.zero(Type(kind.base, kind.shape[1:]))} for _ in range({kind.shape[0]})]"
         one = _ZEROS.get(kind.base, f"{kind.base}()")
-        return f"[{one}] * {_grouped(kind.shape[0])}" if kind.shape else one
+        return f"[{one}] * {kind.shape[0]}" if kind.shape else one
 
     def record(self, record: ast.ClassDef) -> str:
-        kinds = fields(record)
+        kinds, quoted = fields(record), _quoted(docstring(record.body))
+        if record.name == "Group":  # the template has its own, which can drop lanes
+            return ""
         if Type(record.name).by_value:
-            start = f"def __init__(self, {', '.join(kinds)}):"
-            lines = [f"self.{name} = {name}" for name in kinds]
-        else:
-            start = "def __init__(self):"
-            lines = [f"self.{name} = {self.zero(kind)}" for name, kind in kinds.items()]
-        slots = f"__slots__ = {tuple(sorted(kinds))!r}".replace("'", '"')
-        body = [*_quoted(docstring(record.body)), "", slots, "", start, *self.nested(lines)]
-        return "\n".join([f"class {record.name}:", *self.nested(body)])
+            made = f'{record.name} = namedtuple("{record.name}", "{" ".join(kinds)}")'
+            return f"# {docstring(record.body)[0]}\n{made}"
+        plain = [name for name, kind in kinds.items() if kind.by_value]
+        zeros = textwrap.wrap(" ".join(f"{name}~=" for name in plain), COLUMNS - 8)
+        own = [(f"self.{n}", self.zero(kind)) for n, kind in kinds.items() if n not in plain]
+        pairs = (zip(*own[k : k + 2], strict=True) for k in range(0, len(own), 2))
+        starts = [" = ".join(map(", ".join, pair)) for pair in pairs]
+        lines = [*quoted, *[""] * bool(plain), *(f"{z.replace('~', ' ')} 0.0" for z in zeros)]
+        lines += ["", "def __init__(self):", *self.nested(starts)] * bool(own)
+        return "\n".join([f"class {record.name}:", *self.nested(lines)])
+
+    def preamble(self) -> list[str]:
+        functions = self.linked.functions.values()
+        ones = any({"repeated", "blocks"} <= function.names for function in functions)
+        return super().preamble() + ["ONES = np.ones(BLOCK)"] * ones
 
     def definition(self, function: Function) -> list[str]:
+        self.varying = set()
+        taken = (name for name, kind in function.arguments.items() if kind.base != "Span")
         body = [*_quoted(docstring(function.body)), *self.statements(function.body)]
-        return [f"def {function.name}({', '.join(function.arguments)}):", *self.nested(body)]
+        return [f"def {function.name}({', '.join(taken)}):", *self.nested(body)]
+
+    def kin(self, statement: ast.stmt) -> object:
+        self.note(statement)
+        if isinstance(statement, ast.AnnAssign) and not statement.value:
+            shape = Type.of(statement.annotation).shape
+            if shape and _WHOLE.isdisjoint(shape):
+                return "array"
+        return None if "lanes" in self.loops else super().kin(statement)
+
+    def together(self, run: Sequence[ast.stmt]) -> str:
+        places, values = zip(
+            *(self.statement(line)[0].split(" = ", 1) for line in run), strict=True
+        )
+        if len(set(values)) == 1 and re.fullmatch(r"[\w.]+", values[0]):
+            return " = ".join([*places, values[0]])
+        return f"{', '.join(places)} = {', '.join(values)}"
+
+    def varies(self, *nodes: ast.expr) -> bool:
+        return bool(self.loops) and not self.varying.isdisjoint(names(*nodes))
+
+    def note(self, statement: ast.stmt) -> None:
+        """Keep track of which names are arrays."""
+        if (
+            (value := getattr(statement, "value", None))
+            and target(statement)
+            and self.varies(value)
+        ):
+            self.varying.add(root(target(statement)))
 
     def statement(self, node: ast.stmt) -> list[str]:
+        self.note(node)
         match node:
-            case ast.For(target, ast.Call(ast.Name("rows")), body):
-                slot, *row = ast.unparse(target).strip("()").split(", ")
-                self.slot = slot
-                lines, self.slot = self.statements(body), None
-                reads = any("[row]" in line for line in lines)
-                return ["row = rows_of(span)"] * (bool(row) and reads) + lines
-            case ast.For(target, over, body):
-                head = f"for {ast.unparse(target).strip('()')} in {self.code(over)}:"
+            case ast.For(counter, ast.Call(ast.Name(kind), args), body) if kind in _AT_ONCE:
+                self.loops, self.varying = (*self.loops, kind), {*self.varying, *names(counter)}
+                lines, self.loops = self.statements(body), self.loops[:-1]
+                guesses = [f"t = np.arange({self.code(n)})[:, None]" for n in args]
+                return guesses * (kind == "together") + lines
+            case ast.For(_, ast.Call(ast.Name("blocks"), [_, step]), body):
+                size, stride = "BLOCK * step", ", step"
+                size, stride = ("BLOCK", "") if self.code(step) == "1" else (size, stride)
+                lines = [f"rows = slice(first, first + {size}{stride})", *self.statements(body)]
+                return [f"for first in range(0, data.rows, {size}):", *self.nested(lines)]
+            case ast.For(counter, over, body):
+                head = f"for {', '.join(names(counter))} in {self.code(over)}:"
                 return [head, *self.nested(self.statements(body))]
-            case ast.If(test, body) if self.slot:
-                found = ["row = span.first + span.step * int(hits[0])", *self.statements(body)]
-                head = f"hits = {self.code(test, ATOM)}.nonzero()[0]"
-                return [head, "if hits.size:", *self.nested(found)]
+            case ast.If(test, body) if self.loops[-1:] == ("rows",):
+                return [f"if {self.any_row(test, body)}:", *self.nested(self.statements(body))]
+            case ast.If(ast.Compare(misfit, _, [least]), body) if self.loops == ("together",):
+                pick = f"pick = np.fmin({self.code(misfit)}, math.inf).argmin()"
+                head = f"if {self.code(misfit)}.item(pick) < {self.code(least)}:"
+                return [pick, head, *self.nested(self.statements(body))]
             case ast.If(test, body, orelse):
                 lines = [f"if {self.code(test)}:", *self.nested(self.statements(body))]
                 rest = self.statements(orelse)
                 if len(orelse) == 1 and isinstance(orelse[0], ast.If):
                     return [*lines, "el" + rest[0], *rest[1:]]
                 return [*lines, "else:", *self.nested(rest)] if rest else lines
-            case ast.AnnAssign(target, annotation, None):
-                return [f"{self.code(target)} = {self.zero(Type.of(annotation))}"]
-            case ast.AnnAssign(target, _, ast.expr() as value) | ast.Assign([target], value):
-                return [f"{self.code(target)} = {self.code(value)}"]
-            case ast.AugAssign(target, op, value):
-                return [f"{self.code(target)} {OPERATORS[type(op)][0]}= {self.code(value)}"]
+            case ast.AnnAssign(place, annotation, None):
+                whole = not _WHOLE.isdisjoint(Type.of(annotation).shape[:1])
+                return [] if whole else [f"{self.code(place)} = {self.zero(Type.of(annotation))}"]
+            case ast.AnnAssign(place, _, ast.expr() as value) | ast.Assign([place], value):
+                return [f"{self.code(place)} = {self.code(value)}"]
+            case ast.AugAssign(place, op, value):
+                return [self.update(place, op, value)]
             case ast.Return(ast.expr() as value):
                 return [f"return {self.code(value)}"]
             case ast.Expr(value):
                 return [self.code(value)]
         return [ast.unparse(node)]
+
+    def any_row(self, test: ast.expr, body: Sequence[ast.stmt]) -> str:
+        if isinstance(test, ast.BoolOp) and not self.varies(test.values[0]):
+            return f"{self.code(test.values[0])} and {self.any_row(test.values[1], body)}"
+        named = "row" in names(*body)
+        return f"(bad := {self.code(test)}).any()" if named else f"{self.code(test, ATOM)}.any()"
+
+    def update(self, place: ast.expr, op: ast.operator, value: ast.expr) -> str:
+        own = self.code(place)
+        if "across" in self.loops:
+            if isinstance(value, ast.BinOp):
+                factors = f"{self.code(value.left)}, {self.code(value.right)}"
+                return f'{own} = np.einsum("ij,ij->j", {factors})'
+            return f"{own} = {self.code(value, ATOM)}.sum(axis=0)"
+        if set(self.loops) - {"rows"}:  # the shape may grow
+            return f"{own} = {self.code(ast.BinOp(place, op, value))}"
+        return f"{own} {OPERATORS[type(op)][0]}= {self.code(value)}"
 
     def broken(self, line: str, hang: str = "") -> Iterator[str]:
         """A line can break only inside brackets, so put a pair round a long expression."""
@@ -131,40 +208,65 @@ class Python(Printer):
 
     def expression(self, node: ast.expr) -> Code:
         match node:
-            case ast.Subscript(array, ast.Name(index)) if index == self.slot:
+            case ast.Subscript(array, ast.Name("row")) if "rows" in self.loops:
+                return f"{self.code(array, ATOM)}[rows]", ATOM
+            case ast.Subscript(array, ast.Name("i" | "t" | "row" | "lane")) if self.loops:
                 return self.expression(array)
             case ast.BinOp(left, ast.FloorDiv(), right):
                 return f"{self.code(left, PRODUCT)} // {self.code(right, SIGN)}", PRODUCT
             case ast.UnaryOp(ast.Not(), operand):
-                if self.slot:
+                if self.varies(operand):
                     return f"~{self.code(operand, ATOM)}", SIGN
                 return f"not {self.code(operand, NOT)}", NOT
             case ast.BoolOp(op, values):
                 word, sign, own = ("and", "&", AND) if isinstance(op, ast.And) else ("or", "|", OR)
-                codes = [self.code(value, SIGN if self.slot else NOT) for value in values]
-                return f" {sign if self.slot else word} ".join(codes), own
+                codes = [
+                    self.code(v, SIGN if self.is_array(node) else AND + (own == OR)) for v in values
+                ]
+                return f" {sign if self.is_array(node) else word} ".join(codes), own
             case ast.IfExp(test, body, orelse):
-                if self.slot:
+                if self.is_array(test):
                     return super().call("np.where", [test, body, orelse])
                 chosen = f"{self.code(body, OR)} if {self.code(test, OR)}"
                 return f"{chosen} else {self.code(orelse)}", CHOICE
         return super().expression(node)
 
+    def is_array(self, test: ast.expr) -> bool:
+        """A formula of the model takes arrays wherever it stands."""
+        return self.varies(test) or not self.locals.keys().isdisjoint(names(test))
+
     def call(self, name: str, args: Sequence[ast.expr]) -> Code:
-        if name == "repeated":
-            ones = "ONES[: span.count]"
-            value = self.code(args[0], PRODUCT)
-            return (ones, ATOM) if value == "1.0" else (f"{value} * {ones}", PRODUCT)
-        if name in self.linked.built_in and name not in ("range", "int", "float"):
-            if self.slot or self.function.formula:
-                name = f"np.{_NUMPY.get(name, name)}"
-            elif name not in ("abs", "max", "min"):
+        args = [arg for arg in args if self.kind(arg).base != "Span"]
+        codes, bare = [self.code(arg, ATOM) for arg in args], name.removeprefix(QUIET)
+        match bare:
+            case "float":
+                return self.expression(args[0])
+            case "number":
+                inner = (
+                    args[0].args[0]
+                    if names(args[0])[0] == "real" and isinstance(args[0], ast.Call)
+                    else args[0]
+                )
+                return f"float({self.code(inner)})", ATOM
+            case "dot":
+                return "float({}.dot({}))".format(*codes), ATOM
+            case "dots":
+                return "np.vecdot({}, {})[..., None]".format(*codes), ATOM
+            case "chosen":
+                return f"{codes[0]}.item(pick)", ATOM
+            case "index":
+                return f"{codes[0]}.astype(int)", ATOM
+            case "repeated":
+                ones = "sets.ones" if "across" in self.loops else "ONES[: data.y[rows].size]"
+                return (ones, ATOM) if codes == ["1.0"] else (f"{codes[0]} * {ones}", PRODUCT)
+            case "hypot" if isinstance(args[0], ast.Call) and names(args[0])[0] == "hypot":
+                return self.call(name, [*args[0].args, *args[1:]])
+        if bare in self.linked.built_in and bare not in ("range", "int", "abs", *self.native):
+            if name != bare or bare == "real" or self.varies(*args):
+                name = f"np.{_NUMPY.get(bare, bare)}"
+            elif name not in ("max", "min"):
                 name = f"math.{name}"
         return super().call(name, args)
-
-
-def _grouped(length: str) -> str:
-    return f"({length})" if " " in length else length
 
 
 def _quoted(lines: list[str]) -> list[str]:

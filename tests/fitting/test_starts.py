@@ -50,8 +50,7 @@ def test_a_form_that_holds_on_one_branch_is_used_only_when_asked_for():
     result = derive.fit(model, data)
     assert (result.parameters, result.forms) == (pytest.approx({"k": 3, "p": 0.5}), [])
     assert "one rise or fall" in str(derive.fit(model, data, form="1"))
-    with pytest.raises(ValueError, match="give starting values"):
-        load(result.model).fit(*data.values())
+    assert load(result.model).fit(*data.values())[:2] == pytest.approx((3, 0.5))
 
 
 def test_a_frequency_is_not_mistaken_for_its_alias():

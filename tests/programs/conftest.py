@@ -127,7 +127,8 @@ try {
     part.update(...columns.map((c) => c.slice(...piece)), { [key]: sigma?.slice(...piece) });
     total.merge(structuredClone(part));
   }
-  result = pieces ? total.result() : made.fit(...columns, { [key]: sigma, start: start ?? undefined });
+  const options = { [key]: sigma, start: start ?? undefined };
+  result = pieces ? total.result() : made.fit(...columns, options);
 } catch (error) {
   if (!(error instanceof made.FitError)) throw error;
   ({ status, row, result } = error);

@@ -99,6 +99,7 @@ def test_matches_exact_fractions_in_one_piece_and_in_many(program, spec, rows, o
     fit, columns = program(spec, streaming=True), sample(spec, rows, origin, noise)
     sigma = np.random.default_rng(1).choice([0.3, 1, 7, 20], rows)
     check(fit, spec, *columns)
+    check(program(spec), spec, *columns, sigma=sigma)
     check(fit, spec, *columns, sigma=sigma)
     check(fit, spec, *columns, sigma=2.0 ** (np.arange(rows) % 4), relative=True)
     pieces = [slice(5, rows), slice(0, 1), slice(1, 1), slice(1, 5)]
@@ -113,7 +114,7 @@ def test_the_quick_pass_is_taken_only_where_it_is_accurate(build, seed):
     spec, degree = (LINE, 1) if seed % 2 else (QUADRATIC, 2)
     curve = np.polyval(random.normal(size=degree + 1) * 10 ** random.uniform(-2, 2, degree + 1), x)
     y = curve + random.normal(0, 10 ** random.uniform(-6, 1), len(x))
-    check(build("py", spec, streaming=True), spec, x, y)
+    check(build("py", spec), spec, x, y)
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -130,7 +131,7 @@ def test_c_survives_fast_math_and_contraction(build, compiler, flags):
 def test_many_blocks(program, noise):
     x = np.arange(10_001) % 4096 / 64
     y = 0.25 * x + 3 + np.random.default_rng(2).normal(0, noise, len(x)).round(3)
-    found = program(LINE, streaming=True)(x, y)
+    found = program(LINE)(x, y)
     assert_allclose(found.parameters, exact(LINE, x, y).parameters, rtol=1e-13)
 
 
@@ -162,7 +163,7 @@ def check_demanding(fit, case, weighted):
 
 @pytest.mark.parametrize("case", DEMANDING)
 def test_many_rows_keep_ten_digits(program, case):
-    check_demanding(program(DEMANDING[case][0], streaming=True), case, case == "wide range")
+    check_demanding(program(DEMANDING[case][0]), case, case == "wide range")
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -235,12 +236,12 @@ def test_timestamps(program):
     ],
 )
 def test_refusals(program, x, y, sigma, status, row):
-    found = program(LINE, streaming=True)(x, y, sigma=sigma)
+    found = program(LINE)(x, y, sigma=sigma)
     assert (found.status, found.row) == (status, row)
 
 
 def test_what_is_undefined_is_nan(program):
-    fit = program(LINE, streaming=True)
+    fit = program(LINE)
     for rows in (3, 5000):
         flat = fit(np.arange(rows) / 7, [0.1] * rows)
         assert np.isnan(flat.r_squared)

@@ -1,25 +1,24 @@
-"""What every fit shares: the data, the walk over them in blocks, and the estimate."""
+"""What every fit shares: the checks of the rows, their weights, and the estimate.
 
-# The number of rows from which a first guess is made.
-SAMPLE = 256
-# The number of rows from which a pass over them all is worth saving.
+The model supplies `check_row()`, which returns where a formula has no value, and `stretch()`,
+which carries a row's weight `w` to the response of a linear form.
+"""
+
+WIDTH = TERMS + 1
+POLES = DENOMINATORS > 0
+# the relative error of one rounding
+ROUNDOFF = 6e-8 if SINGLE else 1.1e-16
+# keeps a divisor from zero
+TINY = 1e-35 if SINGLE else 1e-290
+# from this many rows on, a sample is fitted first
 MANY = 5000
-# The relative error of one rounding.
-ROUNDOFF = 1.1102230246251565e-16
-
-
-class Span:
-    """The rows of one block: `count` of them, `step` apart."""
-
-    first: Size
-    step: Size
-    count: int
 
 
 class Estimate:
     """What a fit finds. `row` is the row at fault, if the status names one."""
 
     curve: Curve
+    parameters: float[PARAMETERS]
     errors: float[PARAMETERS]
     covariance: float[PARAMETERS, PARAMETERS]
     weak: bool[PARAMETERS]
@@ -28,82 +27,90 @@ class Estimate:
     rows: Size
     row: Size
     absolute: bool
+    accurate: bool
 
 
-def span_from(data: Data, first: Size, step: Size) -> Span:
-    left = (data.rows - first + step - 1) // step
-    return Span(first, step, int(left) if left < BLOCK else BLOCK)
-
-
-@formula
-def deviation_of(data: Data, given: float) -> float:
-    return given if data.absolute else 1.0 / sqrt(given)
-
-
-def dot(a: Number[BLOCK], b: Number[BLOCK], count: int) -> Number:
-    total: Number = 0.0
-    for i in range(count):
+def dot(a: float[BLOCK], b: float[BLOCK], span: Span) -> float:
+    total = 0.0
+    for i in rows(span):
         total += a[i] * b[i]
     return total
 
 
-def extreme(column: float[BLOCK], count: int, sign: float) -> float:
-    """The entry that lies furthest to one side. Independent lanes allow vector instructions."""
-    lanes: float[32]
-    most = sign * column[0]
-    for k in range(32):
-        lanes[k] = most
-    for i in range(0, count - 31, 32):
-        for k in range(32):
-            lanes[k] = lanes[k] if lanes[k] > sign * column[i + k] else sign * column[i + k]
-    for k in range(32):
-        most = most if most > lanes[k] else lanes[k]
-    for i in range(count // 32 * 32, count):
-        most = max(most, sign * column[i])
+def extreme(column: float[BLOCK], span: Span, sign: float) -> float:
+    """The entry that lies furthest to one side."""
+    most = -INFINITY
+    for i in rows(span):
+        most = most if most > sign * column[i] else sign * column[i]
     return sign * most
 
 
-def length(vector: float[...], count: int) -> float:
-    """The Euclidean length of the first `count` entries, safe from overflow."""
-    total = 0.0
-    for j in range(count):
-        total = hypot(total, vector[j])
-    return total
-
-
 def check_rows(data: Data, strict: bool, fit: Estimate) -> int:
-    """Find a row that cannot be used. Unless `strict`, a limit of the model may stand in for it."""
-    for first in range(0, data.rows, BLOCK):
-        span = span_from(data, first, 1)
-        for k in range(PREDICTORS):
-            for _, row in rows(span):
-                if not (isfinite(data.x[k][row]) and isfinite(data.y[row])):
-                    fit.row = row
-                    return NOT_FINITE
+    """Find a row that cannot be used."""
+    for span in blocks(data, 1):
+        for i, row in rows(span):
+            if not (
+                all(isfinite(data.x[k][row]) for k in each(PREDICTORS)) and isfinite(data.y[row])
+            ):
+                fit.row = row
+                return NOT_FINITE
         if data.weighted:
-            for _, row in rows(span):
-                if not (data.sigma[row] > 0.0 and isfinite(data.sigma[row])):
+            for i, row in rows(span):
+                w = data.weights[row]
+                if not (w > 0.0 and isfinite(w)):
                     fit.row = row
                     return BAD_SIGMA
-        if GUARDED:
-            fit.row = outside_domain(data, span, strict)
-            if fit.row >= 0:
-                return OUTSIDE_DOMAIN
+        for i, row in rows(span):
+            check_row()
     return OK
 
 
-def set_errors(root: float[PARAMETERS, TERMS], norm: float, fit: Estimate):
-    """From the residuals' norm, and a matrix with root root' = inverse of J'J."""
-    freedom = fit.rows - TERMS
-    deviation = norm / sqrt(float(freedom)) if freedom > 0 else NAN
-    if fit.absolute and isfinite(norm):
-        deviation = 1.0
+@spliced
+def find_weight():
+    w = 1.0 / data.weights[row] if data.absolute else sqrt(data.weights[row])
+    stretch()
+
+
+@spliced
+def weigh(count):
+    if data.weighted:
+        for i, row in rows(span):
+            find_weight()
+            for j in each(count):
+                column[j][i] = w * column[j][i]
+
+
+@spliced
+def eliminate(count, dependent):
+    """Solve the normal equations `S` of the first `count` columns for the next one.
+
+    A column that depends on those before it gets an infinite pivot, and so drops out.
+    """
+    for j in each(count):
+        S[j][j] = S[j][j] if float(S[j][j]) > dependent * square[j] + TINY else INFINITY
+        for m in each(j + 1, count):
+            share[j][m] = S[j][m] / S[j][j]
+            for n in each(m, count + 1):
+                S[m][n] -= share[j][m] * S[j][n]
+        change[j] = S[j][count] / S[j][j]
+        S[count][count] -= change[j] * S[j][count]
+    for j in each(count - 1, -1, -1):
+        for m in each(j + 1, count):
+            change[j] -= share[j][m] * change[m]
+
+
+@spliced
+def set_errors(norm, root):
+    """From the residuals' norm, and a matrix with root root' = the inverse of J'J."""
+    scatter = norm / sqrt(float(fit.rows - TERMS)) if fit.rows > TERMS else NAN
+    scale = 1.0 if fit.absolute else scatter
     fit.rss = norm * norm
-    for j in range(PARAMETERS):
-        fit.errors[j] = deviation * length(root[j], TERMS)
-        for k in range(j + 1):
-            total = 0.0
-            for m in range(TERMS):
-                total += (deviation * root[j][m]) * (deviation * root[k][m])
-            fit.covariance[j][k] = total
-            fit.covariance[k][j] = total
+    for j in each(PARAMETERS):
+        fit.errors[ORDER[j]] = scale * length(root[j][m] for m in each(TERMS))
+    for j in each(PARAMETERS):
+        fit.covariance[j][j] = fit.errors[j] * fit.errors[j]
+    for j in each(PARAMETERS):
+        for k in each(j):
+            product = scale * sum(scale * root[j][m] * root[k][m] for m in each(TERMS))
+            fit.covariance[ORDER[j]][ORDER[k]] = product
+            fit.covariance[ORDER[k]][ORDER[j]] = product

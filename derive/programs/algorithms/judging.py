@@ -1,58 +1,65 @@
 """How well the data fix the parameters of a nonlinear fit."""
 
 
-def measure_response(data: Data, triangle: float[WIDTH, WIDTH]):
-    """Fit a constant. Column 1 then has the response's norm, and that about its mean."""
-    block: float[WIDTH, BLOCK]
-    for first in range(0, data.rows, BLOCK):
-        span = span_from(data, first, 1)
-        response(data, span, block)
-        weigh(data, span, 2, block)
-        absorb(triangle, block, 2, span)
+@spliced
+def measure_response():
+    # The length of the response, and that about its mean, from that about its first level.
+    ones = 0.0
+    rough = 0.0
+    along = 0.0
+    first_response()
+    for span in blocks(data, 1):
+        column: float[PAIR, BLOCK]
+        for i, row in rows(span):
+            response()
+        weigh(2)
+        ones = hypot(ones, abs(column[0]) if SINGLE else column_length(column[0], span))
+        rough = hypot(rough, abs(column[1]) if SINGLE else column_length(column[1], span))
+        along += dot(column[0], column[1], span)
+    lean = along / (ones + TINY) / (rough + TINY)
+    size = rough + abs(level) * ones
+    spread = rough * sqrt(max(1.0 - lean * lean, 0.0))
 
 
-def bends(
-    data: Data, best: Trial, root: float[PARAMETERS, PARAMETERS], j: int, deviation: float
-) -> bool:
-    """Whether the model is far from linear as column j's parameter moves by its error."""
-    probe: Trial
+def bends(data: Data, best: Trial, root: float[TERMS, TERMS], j: int, deviation: float) -> bool:
+    """Whether the model is far from linear as parameter j moves by its error."""
+    values: float[TERMS]
     for side in range(-1, 2, 2):
-        for k in range(PARAMETERS):
-            probe.parameters[k] = best.parameters[k]
-            for m in range(PARAMETERS):
-                direction = root[ORDER[j]][m] / length(root[ORDER[j]], PARAMETERS)
-                probe.parameters[k] += side * deviation * direction * root[k][m]
-        if not factorise(data, 1, probe):
-            return True
+        move = float(side) * deviation / length(root[j][m] for m in each(TERMS))
+        for k in each(TERMS):
+            values[k] = best.values[k] + sum(move * root[j][m] * root[k][m] for m in each(k, TERMS))
+        probe = examine(data, 1, values)
         # In a linear model the residual sum would rise by the square of a row's deviation.
-        norm = column_length(probe.triangle, PARAMETERS, 0, WIDTH)
+        norm = hypot(probe.gain, probe.R[TERMS][TERMS])
         rise = (norm - best.norm) / deviation * (norm + best.norm) / deviation
-        if rise < 0.25 or rise > 4.0:
-            return True
-        before = column_length(best.triangle, j, 0, WIDTH)
-        after = column_length(probe.triangle, j, 0, WIDTH)
-        if after < 0.25 * before or after > 4.0 * before:
+        ratio = probe.floor[j] / best.floor[j]
+        if not (rise >= 0.25 and rise <= 4.0 and ratio >= 0.25 and ratio <= 4.0):
             return True
     return False
 
 
 def judge(data: Data, best: Trial, noise: float, fit: Estimate) -> int:
-    """Set the errors, and mark the parameters that the data barely fix."""
-    root: float[PARAMETERS, PARAMETERS]
-    if not invert(best.triangle, root):
-        set_errors(root, NAN, fit)
-        return UNDETERMINED
-    set_errors(root, best.norm, fit)
+    """Set the parameters and their errors, and mark those that the data barely fix."""
+    root: float[TERMS, TERMS]
+    for j in each(TERMS):
+        fit.parameters[ORDER[j]] = best.values[j]
+    for j in each(TERMS):
+        fit.curve.values[j] = best.values[j]
+    determined = all(best.R[j][j] > best.floor[j] for j in each(TERMS))
+    for m in each(TERMS):
+        root[m][m] = 1.0 / best.R[m][m] if determined else NAN
+        for j in each(m - 1, -1, -1):
+            root[j][m] = -sum(best.R[j][k] * root[k][m] for k in each(j + 1, m + 1)) / best.R[j][j]
+    set_errors(best.norm, root)
     # Rounding leaves some doubt even where the curve passes through every point.
-    deviation = max(best.norm / sqrt(max(float(data.rows - PARAMETERS), 1.0)), 1000.0 * noise)
+    deviation = max(scale if isfinite(scale) else 0.0, (10.0 if SINGLE else 1000.0) * noise)
     hopeless = False
-    all_weak = True
-    for j in range(PARAMETERS):
-        k = ORDER[j]
-        error = deviation * length(root[k], PARAMETERS)
+    for j in range(TERMS):
         # A value near zero is no fault in itself, as long as its error means what it says.
-        size = abs(best.parameters[k])
-        fit.weak[k] = error > 0.5 * size and bends(data, best, root, j, deviation)
-        hopeless = hopeless or (fit.weak[k] and j >= LINEAR and error > 2.0 * size)
-        all_weak = all_weak and fit.weak[k]
-    return WEAK if hopeless or all_weak else OK
+        error = deviation * length(root[j][m] for m in each(TERMS))
+        weak = error > 0.5 * abs(best.values[j]) and bends(data, best, root, j, deviation)
+        hopeless = hopeless or (weak and j >= LINEAR and error > 2.0 * abs(best.values[j]))
+        fit.weak[ORDER[j] if REORDERED else j] = weak
+    if not determined:
+        return UNDETERMINED
+    return WEAK if hopeless or all(fit.weak[j] for j in each(TERMS)) else OK

@@ -1,145 +1,232 @@
-"""Linear least squares by the normal equations, in columns that are centred on the data.
+"""Linear least squares by the normal equations, about an origin among the data, and refined.
 
-A block has a column for each of the model's `TERMS`, then one for the response, then one for
-sigma. With an `INTERCEPT`, column 0 is the constant. The model supplies:
+A block has a column for each of the model's `TERMS`, then one for the response. With an
+`INTERCEPT`, column 0 is the constant. The model supplies:
 
-    axes(data, span, origin, block)         the columns listed in `AXES`, less their origins
-    PRODUCTS                                (k, a, b): column k is column a times column b
-    SHIFTS                                  (j, k, a): the steps that take the origins out again
-    way_back(coefficients, root, ...)       the parameters, from the terms' coefficients
+    columns(), exact_columns()   the columns listed in `FEATURES`, and the response, less the origin
+    first_origin()               an origin at the first row
+    PRODUCTS                     (k, a, b): column k is column a times column b
+    SHIFTS                       (j, k, a): the steps that take the origin out again
+    closed_form()                a comment with the formula that `eliminate` is proved to equal
+    way_back()                   the parameters and their errors' root, from those of the `values`
+
+A model is `PRECISE` if its terms can cancel one another, so that it may need double-double.
 """
 
-WIDTH = TERMS + 1
-# The first term that varies.
 FIRST = 1 if INTERCEPT else 0
+Fine = "float" if SINGLE else "Wide"
 
 
 class Curve:
-    """The fitted curve, with its coefficients about an origin that lies among the data."""
+    """The fitted curve, about an origin among the data."""
 
-    parameters: float[PARAMETERS]
     origin: float[WIDTH]
-    coefficients: Wide[TERMS]
+    coefficient: float[TERMS]
+    tail: float[TERMS]
+    values: float[PARAMETERS]
 
 
-class Solution:
-    """The coefficients about zero, with root root' = inverse of the normal matrix."""
-
-    coefficients: float[TERMS]
-    root: float[TERMS, TERMS]
-    norm: float
-    r_squared: float
-
-
-def multiply_out(span: Span, block: Number[WIDTH + 1, BLOCK]):
+@spliced
+def multiply_out(columns):
     for k, a, b in PRODUCTS:
-        for i in rows(span):
-            block[k][i] = block[a][i] * block[b][i]
+        columns[k] = columns[a] * columns[b]
 
 
-def add_dots(block: Number[WIDTH + 1, BLOCK], count: int, gram: Number[WIDTH, WIDTH]):
-    for j in range(WIDTH):
-        for k in range(j, WIDTH):
-            gram[j][k] += dot(block[j], block[k], count)
+@spliced
+def invert():
+    """`root`, with root root' = the inverse of the normal matrix."""
+    for m in each(TERMS):
+        root[m][m] = 1.0 / sqrt(float(S[m][m]))
+        for j in each(m - 1, -1, -1):
+            for k in each(j + 1, m + 1):
+                root[j][m] -= share[j][k] * root[k][m]
 
 
-def add_products(
-    data: Data, span: Span, block: Number[WIDTH + 1, BLOCK], gram: Number[WIDTH, WIDTH]
-):
-    """Add the weighted sum of products of each pair of columns to the upper triangle."""
-    if data.weighted:
-        for j in range(WIDTH):
-            for i in rows(span):
-                block[j][i] = block[j][i] / block[WIDTH][i]
-    add_dots(block, span.count, gram)
+@spliced
+def explain(coefficients):
+    rss = max(float(S[TERMS][TERMS]), 0.0)
+    part: float[TERMS]
+    for j in each(FIRST, TERMS - 1):
+        total = coefficients[j]
+        for k in each(j + 1, TERMS):
+            total += share[j][k] * coefficients[k]
+        part[j] = float(total)
+    part[TERMS - 1] = float(coefficients[TERMS - 1])
+    explained = sum(part[j] * float(S[j][j]) * part[j] for j in each(FIRST, TERMS))
+    fit.r_squared = explained / (explained + rss) if explained + rss > 0.0 else NAN
 
 
-def eliminate(gram: Number[WIDTH, WIDTH], mix: Number[WIDTH, WIDTH]) -> bool:
-    """Make each column orthogonal to those before it, unless it depends on them.
-
-    Row j of `mix` then combines the columns into the j-th orthogonal one, whose sum of squares
-    is on the diagonal of `gram`. The last of them is the residual.
-    """
-    negligible: float[WIDTH]
-    for j in range(WIDTH):
-        negligible[j] = 1e-25 * float(gram[j][j])
-        mix[j][j] = 1.0
-    for j in range(TERMS):
-        if not float(gram[j][j]) > negligible[j]:
-            return False
-        for k in range(j + 1, WIDTH):
-            share = gram[j][k] / gram[j][j]
-            for m in range(k, WIDTH):
-                gram[k][m] -= share * gram[j][m]
-            for m in range(j + 1):
-                mix[k][m] -= share * mix[j][m]
-    return True
+@spliced
+def shift_root():
+    for j, k, a in SHIFTS:
+        for m in each(TERMS):
+            root[j][m] -= root[k][m] * curve.origin[a]
 
 
-def summarise(
-    gram: Number[WIDTH, WIDTH], mix: Number[WIDTH, WIDTH], scale: float[WIDTH], solution: Solution
-):
-    """Read the residual, R squared and the root off the eliminated sums."""
-    rss = max(float(gram[TERMS][TERMS]), 0.0)
-    explained = 0.0
-    for j in range(TERMS):
-        norm = sqrt(float(gram[j][j]))
-        for k in range(TERMS):
-            solution.root[k][j] = float(mix[j][k]) / norm * scale[k]
-        if j >= FIRST:
-            part = float(gram[j][TERMS]) / norm
-            explained += part * part
-    solution.norm = sqrt(rss) / scale[TERMS]
-    solution.r_squared = explained / (explained + rss) if explained + rss > 0.0 else NAN
+@spliced
+def report(norm):
+    carried: float[PARAMETERS, TERMS]
+    way_back()
+    set_errors(norm, carried)
 
 
-def unshift(curve: Curve, solution: Solution):
-    """Move the origin to zero. Large terms cancel here, so the coefficients stay wide."""
-    coefficients: Wide[TERMS]
-    for j in range(TERMS):
-        coefficients[j] = curve.coefficients[j]
-    if SHIFTS:
+@spliced
+def conclude():
+    if not isfinite(sum(float(S[j][j]) for j in each(TERMS))):
+        return UNDETERMINED
+    return (
+        OK
+        if isfinite(sum(fit.parameters[j] for j in each(PARAMETERS)))
+        else NO_WAY_BACK
+        if FORM
+        else OUT_OF_RANGE
+    )
+
+
+@spliced
+def add_up():
+    for span in blocks(data, step):
+        column: float[WIDTH, BLOCK]
+        for i, row in rows(span):
+            columns()
+            for k, a, b in PRODUCTS:
+                column[k][i] = column[a][i] * column[b][i]
+            for j in each(FIRST, TERMS):
+                if INTERCEPT:
+                    column[TERMS][i] -= curve.coefficient[j] * column[j][i]
+                else:
+                    column[TERMS][i] = column[TERMS][i] - curve.coefficient[j] * column[j][i]
+        if not SINGLE and FIRST < TERMS and finely:
+            for i, row in rows(span):
+                exact: Wide[WIDTH]
+                exact_columns()
+                multiply_out(exact)
+                for j in each(FIRST, TERMS - 1):
+                    exact[TERMS] = wide_less(exact[TERMS], exact[j], curve.coefficient[j])
+                column[TERMS][i] = less(
+                    exact[TERMS], exact[TERMS - 1], curve.coefficient[TERMS - 1]
+                )
+        weigh(WIDTH)
+        for j in each(WIDTH):
+            for k in each(j, WIDTH):
+                S[j][k] += dot(column[j], column[k], span)
+
+
+@spliced
+def take_origin_out():
+    whole: Fine[TERMS]
+    values: float[TERMS]
+    for j in each(TERMS):
+        whole[j] = (
+            curve.coefficient[j] + change[j]
+            if SINGLE
+            else exact_sum(curve.coefficient[j], change[j])
+        )
+    for j in each(TERMS):
+        curve.coefficient[j] = float(whole[j])
+    if TERMS == 2 and SHIFTS and not SINGLE:
+        values[1] = curve.coefficient[1]
+        values[0] = less(whole[0], whole[1], curve.origin[1])
+    else:
         for j, k, a in SHIFTS:
-            coefficients[j] -= coefficients[k] * curve.origin[a]
-            for m in range(TERMS):
-                solution.root[j][m] -= solution.root[k][m] * curve.origin[a]
-    for j in range(TERMS):
-        solution.coefficients[j] = float(coefficients[j])
+            whole[j] -= whole[k] * curve.origin[a]
+        for j in each(TERMS):
+            values[j] = float(whole[j])
+    shift_root()
 
 
-def report(solution: Solution, fit: Estimate) -> int:
-    """Go from the coefficients to the model's own parameters."""
-    root: float[PARAMETERS, TERMS]
-    way_back(solution.coefficients, solution.root, fit.curve.parameters, root)
-    for j in range(PARAMETERS):
-        if not isfinite(fit.curve.parameters[j]):
-            return NO_WAY_BACK if FORM else OUT_OF_RANGE
-    set_errors(root, solution.norm, fit)
-    fit.r_squared = solution.r_squared
-    return OK
+@spliced
+def judge_rounding():
+    # Rounding in the residuals and in the sums has to leave 13 digits, or 10 of many rows.
+    rounded = (1e-7 if finely else 1.0) * ROUNDOFF * size
+    summed = 2.0 * ROUNDOFF * condition * sqrt(square[TERMS]) if step == 1 else 0.0
+    noise = (rounded + summed) * (1e10 if data.rows >= MANY else 1e13)
+    sound = condition < 1e5 and rounded * norm + summed * sqrt(square[TERMS]) <= 1e-10 * rss
+    error: float[TERMS]
+    for j in each(TERMS):
+        error[j] = noise * length(root[j][m] for m in each(TERMS))
+    fit.accurate = sound and all(error[j] <= abs(values[j]) for j in each(TERMS))
+
+
+@spliced
+def move_origin():
+    # The origin moves to the mean, where the next pass loses least.
+    move: float[WIDTH]
+    for a in FEATURES:
+        move[a] = curve.origin[a] + share[0][a] - curve.origin[a]
+        curve.origin[a] += share[0][a]
+    for j, k, a in SHIFTS:
+        curve.coefficient[j] += curve.coefficient[k] * move[a]
+
+
+def refine(data: Data, step: Size, finely: bool, curve: Curve, fit: Estimate) -> int:
+    """Fit what the curve leaves of every step-th row, and add that change to the curve."""
+    S: float[WIDTH, WIDTH]
+    add_up()
+    square: float[WIDTH]
+    share: float[WIDTH, WIDTH]
+    change: float[TERMS]
+    root: float[TERMS, TERMS]
+    for j in each(WIDTH):
+        square[j] = S[j][j]
+    closed_form()
+    eliminate(TERMS, 1e-5 if SINGLE else 1e-13)
+    invert()
+    condition = sum(
+        square[j] * sum(root[j][m] * root[j][m] for m in each(j, TERMS)) for j in each(TERMS)
+    )
+    take_origin_out()
+    explain(curve.coefficient)
+    norm = sqrt(rss)
+    report(norm)
+    size = sum(abs(curve.coefficient[j]) * sqrt(square[j]) for j in each(FIRST, TERMS))
+    if PRECISE and COMPUTED and INTERCEPT:
+        # A column that is a formula was rounded before its origin was taken off.
+        size += sqrt(square[0]) * (
+            abs(curve.coefficient[0])
+            + sum(abs(curve.origin[a] * curve.coefficient[a]) for a in FEATURES)
+        )
+    if not SINGLE:
+        judge_rounding()
+    if SHIFTS:
+        move_origin()
+    # Squares near the ends of the range have lost digits.
+    extent = size + abs(curve.coefficient[0]) * sqrt(square[0]) if INTERCEPT else size
+    if not isfinite(sum(square[j] for j in each(WIDTH))) or (
+        extent > 0.0 and extent < (1e-14 if SINGLE else 1e-130)
+    ):
+        return OUT_OF_RANGE
+    conclude()
 
 
 def fit_linear(data: Data, fit: Estimate) -> int:
-    """Fit quickly where that is accurate, and precisely where it is not."""
-    solution: Solution
+    """Refine the curve until it is accurate. Most data need one pass over all the rows."""
     fit.rows = data.rows
     fit.absolute = data.absolute
-    if data.rows < TERMS:
-        return TOO_FEW_ROWS
-    if COMPUTED_AXES:
-        status = check_rows(data, True, fit)
+    # A value that is not finite spoils the sums, so it need not be looked for until then.
+    status = check_rows(data, True, fit) if COMPUTED or data.weighted else OK
+    if status != OK or data.rows < TERMS:
+        return TOO_FEW_ROWS if data.rows < TERMS else status
+    first_origin()
+    if SINGLE:
+        for _ in range(3):
+            status = refine(data, 1, False, fit.curve, fit)
     else:
-        # A value that is not finite spoils the sums, so only sigma has to be checked first.
-        status = check_rows(data, True, fit) if data.weighted else OK
-    if status == OK and not solve_quickly(data, fit.curve, solution):
+        # A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
+        step = 31 + data.rows // 7680 * 30 if data.rows >= MANY else 1
+        finely = False
+        for _ in range(3 if PRECISE else 4):
+            status = refine(data, step, finely, fit.curve, fit)
+            if status == OUT_OF_RANGE or (status == OK and fit.accurate and step == 1):
+                break
+            finely = not fit.accurate
+            step = 1
+    if status == OUT_OF_RANGE and check_rows(data, True, fit) == NOT_FINITE:
+        return NOT_FINITE
+    if PRECISE and not (status == OK and fit.accurate):
         sums: Sums
-        status = check_rows(data, True, fit)
-        if status == OK:
-            precise_sums(data, sums)
-            status = solve_precisely(sums, fit.curve, solution)
-    if status == OK:
-        status = report(solution, fit)
-    if DENOMINATORS:
-        if status == OK and has_pole(data, fit.curve.parameters):
-            return POLE
+        precise_sums(data, sums)
+        status = solve_precisely(sums, fit.curve, fit)
+    if POLES and status == OK and has_pole(data, fit.curve.values):
+        return POLE
     return status

@@ -1,237 +1,270 @@
 """Levenberg-Marquardt in the nonlinear parameters, with the linear ones solved at each step.
 
-A block has a column of the Jacobian for each parameter, the `LINEAR` ones first, and then the
-residual. `ORDER` gives each column's parameter. The model supplies:
+`values` has the `LINEAR` parameters first, and `ORDER` gives each one's place in the model.
+A block has a column of the Jacobian for each, and then the residual. The model supplies:
 
-    slopes(data, span, parameters, block)   the Jacobian and the residual
-    response(data, span, block)             ones and the left side, in columns 0 and 1
-    model(parameters, point)                the right side
-    form_axes(form, data, span, block)      the terms of a linear form, and its response
-    form_start(form, coefficients, ...)     the way back from them
+    load(values)             the parameters, under their own names
+    slopes()                 a row of the Jacobian, and the residual
+    response()               1 and the left side less its first `level`, in columns 0 and 1
+    model(values, point)     the right side
 """
+
+# the least share of a column that has to be its own
+DEPENDENT = 1e-5 if SINGLE else 1e-13
 
 
 class Curve:
     """The fitted curve."""
 
-    parameters: float[PARAMETERS]
+    values: float[TERMS]
 
 
 class Trial:
-    """Values of the parameters, with the triangle of the Jacobian and residual there.
+    """Values of the parameters, with R of the QR factorisation of the Jacobian and residual.
 
-    `norm` is that of the residual, `gain` that of the part which a full step would remove,
-    and `noise` that of the rounding errors.
+    `norm` is the residual's length, `gain` that of what a full step removes, `noise` of rounding.
+    A column depends on those before it unless its diagonal entry is above its `floor`.
     """
 
-    parameters: float[PARAMETERS]
-    triangle: float[WIDTH, WIDTH]
+    values: float[TERMS]
+    R: float[WIDTH, WIDTH]
+    floor: float[TERMS]
     norm: float
     gain: float
     noise: float
+    converged: bool
 
 
-def evaluate(curve: Curve, point: float[PREDICTORS]) -> float:
-    return model(curve.parameters, point)
+def column_length(column: float[BLOCK], span: Span) -> float:
+    """Safe where the squares leave the range of doubles."""
+    squares = dot(column, column, span)
+    if squares > 1e-280 and squares < 1e280:
+        return sqrt(squares)
+    scaled: float[BLOCK]
+    for i in rows(span):
+        scaled[i] = column[i] * (1e-200 if squares > 1.0 else 1e200)
+    return sqrt(dot(scaled, scaled, span)) * (1e200 if squares > 1.0 else 1e-200)
 
 
-def copy_parameters(parameters: float[PARAMETERS], source: float[PARAMETERS]):
-    for j in range(PARAMETERS):
-        parameters[j] = source[j]
+@spliced
+def absorb(R, width):
+    """Rotate the first `width` columns of a block into the triangle of the rows before it."""
+    unit: float[BLOCK]
+    for j in each(width - 1):
+        below = abs(column[j]) if SINGLE else column_length(column[j], span)
+        diagonal = hypot(R[j][j], below) + TINY
+        cosine = R[j][j] / diagonal
+        sine = below / diagonal
+        R[j][j] = diagonal
+        for i in rows(span):
+            unit[i] = column[j][i] * (1.0 / (below + TINY))
+        for k in each(j + 1, width):
+            along = dot(unit, column[k], span)
+            shift = (cosine - 1.0) * along - sine * R[j][k]
+            for i in rows(span):
+                column[k][i] = shift * unit[i] + column[k][i]
+            R[j][k] = cosine * R[j][k] + sine * along
+    below = abs(column[width - 1]) if SINGLE else column_length(column[width - 1], span)
+    R[width - 1][width - 1] = hypot(R[width - 1][width - 1], below)
 
 
-def take_limits(
-    data: Data, span: Span, parameters: float[PARAMETERS], j: int, block: float[WIDTH, BLOCK]
-):
-    """Where a derivative has no value, as with 0 ln 0, use a difference quotient."""
-    point: float[PREDICTORS]
-    moved: float[PARAMETERS]
-    copy_parameters(moved, parameters)
-    nudge = 1e-8 * parameters[ORDER[j]] if abs(parameters[ORDER[j]]) > 1e-300 else 1e-8
-    moved[ORDER[j]] += nudge
-    for i, row in rows(span):
-        for k in range(PREDICTORS):
-            point[k] = data.x[k][row]
-        quotient = (model(moved, point) - model(parameters, point)) / nudge
-        block[j][i] = block[j][i] if isfinite(block[j][i]) else quotient
+def quotient(values: float[TERMS], j: int, point: float[PREDICTORS]) -> float:
+    """A difference quotient, for a row where a derivative has no value, as with 0 ln 0."""
+    moved: float[TERMS]
+    for k in each(TERMS):
+        moved[k] = values[k]
+    nudge = sqrt(ROUNDOFF) * (values[j] if abs(values[j]) > TINY else 1.0)
+    moved[j] += nudge
+    return (model(moved, point) - model(values, point)) / nudge
 
 
-def weigh(data: Data, span: Span, count: int, block: float[WIDTH, BLOCK]):
-    if data.weighted:
-        for j in range(count):
+@spliced
+def take_limits():
+    for j in each(LINEAR, TERMS):
+        if not isfinite(dot(column[j], column[j], span)):
             for i, row in rows(span):
-                block[j][i] = block[j][i] / deviation_of(data, data.sigma[row])
+                point_of_row()
+                column[j][i] = (
+                    column[j][i] if isfinite(column[j][i]) else quotient(values, j, point)
+                )
 
 
-def factorise(data: Data, step: Size, trial: Trial) -> bool:
-    """Form the triangle from every `step`-th row, and say whether it is finite."""
-    block: float[WIDTH, BLOCK]
-    for j in range(WIDTH):
-        for k in range(WIDTH):
-            trial.triangle[j][k] = 0.0
-    for first in range(0, data.rows, BLOCK * step):
-        span = span_from(data, first, step)
-        slopes(data, span, trial.parameters, block)
-        for j in range(LINEAR, PARAMETERS):
-            if not isfinite(dot(block[j], block[j], span.count)):
-                take_limits(data, span, trial.parameters, j, block)
-        weigh(data, span, WIDTH, block)
-        absorb(trial.triangle, block, WIDTH, span)
-    trial.noise = 0.0
-    for j in range(PARAMETERS):
-        size = column_length(trial.triangle, j, 0, j + 1)
-        trial.noise += ROUNDOFF * abs(trial.parameters[ORDER[j]]) * size
-    trial.norm = column_length(trial.triangle, PARAMETERS, LINEAR, WIDTH)
-    trial.gain = column_length(trial.triangle, PARAMETERS, 0, PARAMETERS)
-    return isfinite(trial.noise + trial.norm + trial.gain)
+def examine(data: Data, step: Size, values: float[TERMS]) -> Trial:
+    """The trial of these values on every step-th row. Its norm is infinite if the model fails."""
+    trial: Trial
+    load(values)
+    for span in blocks(data, step):
+        column: float[WIDTH, BLOCK]
+        for i, row in rows(span):
+            slopes()
+        if LIMITS:
+            take_limits()
+        weigh(WIDTH)
+        absorb(trial.R, WIDTH)
+    for j in each(TERMS):
+        trial.values[j] = values[j]
+    size: float[TERMS]
+    for j in each(TERMS):
+        size[j] = length(trial.R[k][j] for k in each(j + 1))
+    for j in each(TERMS):
+        trial.floor[j] = DEPENDENT * size[j] + 1e3 * TINY
+    trial.noise = ROUNDOFF * sum(abs(values[j]) * size[j] for j in each(TERMS))
+    trial.gain = length(trial.R[k][TERMS] for k in each(TERMS))
+    norm = length(trial.R[k][TERMS] for k in each(LINEAR, WIDTH))
+    trial.norm = norm if isfinite(norm + trial.gain + trial.noise) else INFINITY
+    return trial
 
 
-def project(data: Data, step: Size, trial: Trial) -> bool:
-    """Solve for the linear parameters, and factorise there."""
+@spliced
+def back_substitute(R, least, count):
+    """Fit the last column by the first `count` columns, leaving out any that is dependent."""
+    for j in each(count - 1, -1, -1):
+        change[j] = (
+            (R[j][TERMS] - sum(R[j][k] * change[k] for k in each(j + 1, count))) / R[j][j]
+            if R[j][j] > least[j]
+            else 0.0
+        )
+
+
+def project(data: Data, step: Size, values: float[TERMS]) -> Trial:
+    """The trial of these values, with the linear parameters solved for."""
+    trial = examine(data, step, values)
     if LINEAR:
-        change: float[PARAMETERS]
         # Once is enough, unless the old values were so far out that they drowned the data.
         for _ in range(20):
-            if not factorise(data, step, trial):
-                return False
-            back_substitute(trial.triangle, LINEAR, change)
-            # The next step can take in a change that barely moves the residual or the Jacobian.
-            moved = 0.0
-            slight = True
-            for j in range(LINEAR):
-                moved = hypot(moved, change[j] * trial.triangle[j][j])
-                slight = slight and abs(change[j]) <= 0.003 * abs(trial.parameters[ORDER[j]])
-            if (slight and moved <= trial.norm) or moved <= 0.01 * trial.norm + 10.0 * trial.noise:
-                return True
-            for j in range(LINEAR):
-                trial.parameters[ORDER[j]] += change[j]
-    return factorise(data, step, trial)
+            change: float[TERMS]
+            back_substitute(trial.R, trial.floor, LINEAR)
+            slight = all(abs(change[j]) <= 0.003 * abs(trial.values[j]) for j in each(LINEAR))
+            moved = length(change[j] * trial.R[j][j] for j in each(LINEAR))
+            if not moved > (1.0 if slight else 0.01) * trial.norm + 10.0 * trial.noise:
+                break
+            for j in each(LINEAR):
+                trial.values[j] += change[j]
+            trial = examine(data, step, trial.values)
+    return trial
 
 
-def propose(best: Trial, weights: float[PARAMETERS], damping: float, trial: Trial) -> float:
+def propose(best: Trial, weight: float[TERMS], damping: float, values: float[TERMS]) -> float:
     """Take a damped step from the best trial. Return the norm that the Jacobian predicts."""
-    step: float[PARAMETERS]
-    for j in range(WIDTH):
-        for k in range(WIDTH):
-            trial.triangle[j][k] = best.triangle[j][k]
-    for j in range(LINEAR, PARAMETERS):
-        damp(trial.triangle, j, sqrt(damping) * weights[j])
-    back_substitute(trial.triangle, PARAMETERS, step)
-    predicted = best.triangle[PARAMETERS][PARAMETERS]
-    for j in range(PARAMETERS):
-        trial.parameters[ORDER[j]] = best.parameters[ORDER[j]] + step[j]
-        left = best.triangle[j][PARAMETERS]
-        for k in range(j, PARAMETERS):
-            left -= best.triangle[j][k] * step[k]
-        predicted = hypot(predicted, left)
-    return predicted
+    R: float[WIDTH, WIDTH]
+    change: float[TERMS]
+    for j in each(TERMS):
+        for k in each(j, WIDTH):
+            R[j][k] = best.R[j][k]
+    for n in each(LINEAR, TERMS):
+        pull: float[WIDTH]
+        pull[n] = sqrt(damping) * weight[n]
+        for j in each(n, TERMS):
+            diagonal = hypot(R[j][j], pull[j]) + TINY
+            cosine = R[j][j] / diagonal
+            sine = pull[j] / diagonal
+            R[j][j] = diagonal
+            for k in each(j + 1, WIDTH):
+                if j + 1 < TERMS:
+                    above = R[j][k]
+                    R[j][k] = cosine * above + sine * pull[k]
+                    pull[k] = cosine * pull[k] - sine * above
+                else:
+                    R[j][k] = cosine * R[j][k] + sine * pull[k]
+    back_substitute(R, best.floor, TERMS)
+    for j in each(TERMS):
+        values[j] = best.values[j] + change[j]
+    return length(
+        best.R[j][TERMS] - sum(best.R[j][k] * change[k] for k in each(j, TERMS))
+        for j in each(LINEAR, WIDTH)
+    )
 
 
-def last_step(best: Trial, step: float[PARAMETERS]) -> bool:
-    """Find the full step, and say whether it is too small to need a check."""
-    back_substitute(best.triangle, PARAMETERS, step)
-    for j in range(LINEAR, PARAMETERS):
-        if not abs(step[j]) <= 1e-6 * abs(best.parameters[ORDER[j]]):
-            return False
-    return True
-
-
-def descend(data: Data, step: Size, iterations: int, rounding: float, best: Trial) -> bool:
-    """Improve the best trial on every `step`-th row, and say whether it has reached a minimum."""
-    change: float[PARAMETERS]
-    weights: float[PARAMETERS]
+def descend(
+    data: Data, step: Size, start: float[TERMS], iterations: int, tolerance: float, rounding: float
+) -> Trial:
+    """Go downhill on every step-th row, until the gain is this share of the norm."""
+    best = project(data, step, start)
+    values: float[TERMS]
+    weight: float[TERMS]
     # A start that is already near the minimum needs little damping.
     nearness = best.gain / best.norm if best.gain < best.norm else 1.0
     damping = 0.001 * nearness * nearness
     growth = 2.0
     shrinkage = 1.0
-    for _ in range(iterations):
+    for _ in range(iterations if isfinite(best.norm) else 0):
         noise = 4.0 * (best.noise + rounding)
-        if best.gain <= 1e-10 * best.norm + noise:
-            return True
-        # Save a pass if, at the present rate, the unchecked last step will finish the job.
-        close = shrinkage * best.gain <= 1e-10 * best.norm
-        if close and data.rows >= MANY and last_step(best, change):
-            return True
-        for j in range(LINEAR, PARAMETERS):
-            weights[j] = max(weights[j], column_length(best.triangle, j, LINEAR, j + 1))
-        trial: Trial
-        hoped = best.norm - propose(best, weights, damping, trial)
-        quality = 0.0
-        if project(data, step, trial):
-            blur = noise + 1e-13 * best.norm
-            if hoped > blur:
-                quality = (best.norm - trial.norm) / hoped
-            elif trial.norm <= best.norm + blur and trial.gain < best.gain:
-                # Near the minimum the norm is too flat to compare, but the gain still falls.
-                quality = 1.0
+        for j in each(LINEAR, TERMS):
+            weight[j] = max(weight[j], length(best.R[k][j] for k in each(LINEAR, j + 1)))
+        # A last step that is small enough needs no check, which saves a pass over many rows.
+        if shrinkage * best.gain <= tolerance * best.norm + noise:
+            propose(best, weight, 0.0, values)
+            small = all(
+                abs(values[j] - best.values[j]) <= (1e-3 if SINGLE else 1e-6) * abs(values[j])
+                for j in each(LINEAR, TERMS)
+            )
+            for j in each(TERMS):
+                best.values[j] = values[j] if small else best.values[j]
+            if small or best.gain <= tolerance * best.norm + noise:
+                best.converged = True
+                return best
+        hoped = best.norm - propose(best, weight, damping, values)
+        trial = project(data, step, values)
+        # Near the minimum the norm is too flat to compare, but the gain still falls.
+        blur = noise + DEPENDENT * best.norm
+        better = trial.norm <= best.norm + blur and trial.gain < best.gain
+        quality = (best.norm - trial.norm) / hoped if hoped > blur else 1.0 if better else 0.0
         if quality > 0.0001:
-            centred = 2.0 * min(quality, 1.0) - 1.0
-            damping *= max(1.0 - centred * centred * centred, 0.1)
-            if abs(quality - 1.0) < 0.01:
-                damping *= 0.01
+            c = 2.0 * min(quality, 1.0) - 1.0
+            damping *= 0.001 if abs(quality - 1.0) < 0.01 else max(1.0 - c * c * c, 0.1)
             growth = 2.0
-            shrinkage = trial.gain / best.gain
-            replace(best, trial)
-        elif damping > 1e20:
-            break
+            shrinkage = trial.gain / best.gain if data.rows >= MANY else 1.0
+            best = trial
         else:
             damping = max(damping * growth, 1e-30)
-            growth *= 2.0
-    # The steps have run out, as they do at a kink or where the formula loses digits. What is
-    # left has to be far below a standard error, or below the tenth digit of the response.
-    return best.gain <= 1e-4 * best.norm / sqrt(float(data.rows)) + 1e6 * rounding
+            growth = 2.0 * growth
+        if damping > 1e20:
+            break
+    # At a kink the steps run out. What is left has to be far below a standard error.
+    best.converged = (
+        best.gain
+        <= (0.01 if SINGLE else 1e-4) * best.norm / sqrt(float(data.rows))
+        + (30.0 if SINGLE else 1e6) * rounding
+    )
+    return best
 
 
-def polish(best: Trial, converged: bool):
-    """Take the last step, or else only that of the linear parameters."""
-    step: float[PARAMETERS]
-    count = PARAMETERS if converged and last_step(best, step) else LINEAR
-    back_substitute(best.triangle, count, step)
-    for j in range(count):
-        best.parameters[ORDER[j]] += step[j]
-
-
-def replace(best: Trial, trial: Trial):
-    copy_parameters(best.parameters, trial.parameters)
-    for j in range(WIDTH):
-        for k in range(WIDTH):
-            best.triangle[j][k] = trial.triangle[j][k]
-    best.norm = trial.norm
-    best.gain = trial.gain
-    best.noise = trial.noise
-
-
-def fit_nonlinear(data: Data, start: float[PARAMETERS], iterations: int, fit: Estimate) -> int:
-    """Fit from `start`, where NaN stands for a value that the caller did not give."""
-    best: Trial
-    flat: float[WIDTH, WIDTH]
+def fit_nonlinear(data: Data, given: float[PARAMETERS], iterations: int, fit: Estimate) -> int:
+    """Fit from the given start, where NaN stands for a value that is to be searched for."""
     fit.rows = data.rows
     fit.absolute = data.absolute
-    if data.rows < PARAMETERS:
-        return TOO_FEW_ROWS
-    status = check_rows(data, False, fit)
+    status = TOO_FEW_ROWS if data.rows < TERMS else check_rows(data, False, fit)
     if status != OK:
         return status
-    if not choose_start(data, start, best):
-        return NO_START
-    if not project(data, 1, best):
-        status = check_rows(data, True, fit)
-        return BAD_START if status == OK else status
-    measure_response(data, flat)
-    rounding = ROUNDOFF * column_length(flat, 1, 0, 2)
-    converged = descend(data, 1, iterations, rounding, best)
-    if converged:
-        follow_start(data, start, 4.0 * (best.noise + rounding), best)
-    polish(best, converged)
-    copy_parameters(fit.curve.parameters, best.parameters)
-    status = judge(data, best, best.noise + rounding, fit)
-    fit.rss = best.norm * best.norm
-    unexplained = best.norm / flat[1][1] if independent(flat, 1) else NAN
-    fit.r_squared = 1.0 - unexplained * unexplained
-    if not converged and status != UNDETERMINED:
+    measure_response()
+    start: float[TERMS]
+    for j in each(TERMS):
+        start[j] = given[ORDER[j]] if j >= LINEAR or isfinite(given[ORDER[j]]) else 0.0
+    searched = not all(isfinite(start[j]) for j in each(LINEAR, TERMS))
+    if RUGGED:
+        if searched and not search(data, size, start):
+            status = NO_START
+    elif searched:
+        scan(data, size, start)
+    if not SINGLE and data.rows >= 4 * MANY:
+        # Steps are cheap on a large sample, and a few digits of its minimum will do.
+        rehearsal = descend(data, 1 + data.rows // (2 * MANY), start, 20, 0.001, ROUNDOFF * size)
+        for j in each(TERMS):
+            start[j] = rehearsal.values[j] if rehearsal.converged else start[j]
+    best = descend(data, 1, start, iterations, 1e-5 if SINGLE else 1e-10, ROUNDOFF * size)
+    if not isfinite(best.norm):
+        if STRICT and check_rows(data, True, fit) != OK:
+            return OUTSIDE_DOMAIN
+        return NO_START if searched else BAD_START
+    if TWINS and best.converged:
+        best = plainest(data, given, 4.0 * (best.noise + ROUNDOFF * size), best)
+    left = best.norm / spread if spread > DEPENDENT * size else NAN
+    fit.r_squared = 1.0 - left * left
+    if WAVES and searched and not fit.r_squared > 0.3:
+        status = NO_START
+    if RUGGED and status != OK:
+        return status
+    status = judge(data, best, best.noise + ROUNDOFF * size, fit)
+    if not best.converged and status != UNDETERMINED:
         return NO_CONVERGENCE
-    if DENOMINATORS:
-        if status == OK and has_pole(data, best.parameters):
-            return POLE
-    return status
+    return POLE if POLES and status == OK and has_pole(data, best.values) else status

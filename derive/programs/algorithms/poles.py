@@ -1,88 +1,101 @@
 """Whether the fitted curve runs off to infinity between two rows.
 
-The model supplies `model(parameters, point)` and `denominator(which, parameters, point)`.
+The model supplies `model(values, point)` and `denominator(which, values, point)`. A zero of a
+denominator may be `REMOVABLE`, and a `CURVED` one can have two between neighbouring rows.
+Otherwise `first_signs()` notes their signs at row 0, and `check_signs()` returns where one differs.
 """
 
 
-def row_with_sign(data: Data, parameters: float[PARAMETERS], which: int, sign: float) -> Size:
-    """The first row at which a denominator has this sign, or -1."""
+@spliced
+def point_of_row():
     point: float[PREDICTORS]
-    for first in range(0, data.rows, BLOCK):
-        span = span_from(data, first, 1)
-        for _, row in rows(span):
-            for k in range(PREDICTORS):
-                point[k] = data.x[k][row]
-            if sign * denominator(which, parameters, point) > 0.0:
-                return row
-    return -1
+    for k in each(PREDICTORS):
+        point[k] = data.x[k][row]
 
 
 def grows_between(
-    parameters: float[PARAMETERS], which: int, start: float[PREDICTORS], end: float[PREDICTORS]
+    values: float[PARAMETERS], which: int, start: float[PREDICTORS], end: float[PREDICTORS]
 ) -> bool:
     """Close in on a denominator's zero. At a pole the curve keeps growing; sin(u)/u does not."""
-    point: float[PREDICTORS]
-    sign = 1.0 if denominator(which, parameters, start) > 0.0 else -1.0
-    if sign * denominator(which, parameters, end) > 0.0:
+    sign = 1.0 if denominator(which, values, start) > 0.0 else -1.0
+    if sign * denominator(which, values, end) > 0.0:
         return False
+    if not REMOVABLE:
+        return True
+    point: float[PREDICTORS]
     low = 0.0
     high = 1.0
-    far = max(abs(model(parameters, start)), abs(model(parameters, end)))
+    far = max(abs(model(values, start)), abs(model(values, end)))
     near = 0.0
-    for halving in range(32):
+    for halving in range(16 if SINGLE else 32):
         # Off centre, so as not to land on the zero when it lies at a round number.
         share = low + 0.47 * (high - low)
-        for k in range(PREDICTORS):
+        for k in each(PREDICTORS):
             point[k] = (1.0 - share) * start[k] + share * end[k]
-        if sign * denominator(which, parameters, point) > 0.0:
+        if sign * denominator(which, values, point) > 0.0:
             low = share
         else:
             high = share
-        height = abs(model(parameters, point))
+        height = abs(model(values, point))
         if not isfinite(height):
             return True
-        if halving < 16:
+        if halving < (8 if SINGLE else 16):
             far = max(far, height)
         else:
             near = max(near, height)
     return near > 1.3 * far
 
 
-def has_pole_in_range(data: Data, parameters: float[PARAMETERS], which: int) -> bool:
-    """Walk along the one predictor, since two zeros between neighbouring rows leave no sign."""
-    block: float[1, BLOCK]
-    start: float[PREDICTORS]
-    end: float[PREDICTORS]
-    low = data.x[0][0]
-    high = low
-    for first in range(0, data.rows, BLOCK):
-        span = span_from(data, first, 1)
+def end_of_range(data: Data, k: int, sign: float) -> float:
+    """The value of a predictor that lies furthest to one side."""
+    most = -INFINITY
+    for span in blocks(data, 1):
+        column: float[BLOCK]
         for i, row in rows(span):
-            block[0][i] = data.x[0][row]
-        low = min(low, extreme(block[0], span.count, -1.0))
-        high = max(high, extreme(block[0], span.count, 1.0))
-    end[0] = low
-    for k in range(1, SAMPLE):
-        start[0] = end[0]
-        end[0] = low + (high - low) * k / (SAMPLE - 1)
-        if grows_between(parameters, which, start, end):
-            return True
-    return False
+            column[i] = data.x[k][row]
+        most = max(most, sign * (column if SINGLE else extreme(column, span, sign)))
+    return sign * most
 
 
-def has_pole(data: Data, parameters: float[PARAMETERS]) -> bool:
+def row_beyond(data: Data, values: float[PARAMETERS], which: int) -> Size:
+    """The first row at which a denominator has changed its sign, or else row 0."""
+    start: float[PREDICTORS]
+    for k in each(PREDICTORS):
+        start[k] = data.x[k][0]
+    sign = 1.0 if denominator(which, values, start) > 0.0 else -1.0
+    for span in blocks(data, 1):
+        for i, row in rows(span):
+            point_of_row()
+            if sign * denominator(which, values, point) < 0.0:
+                return row
+    return 0
+
+
+def has_pole(data: Data, values: float[PARAMETERS]) -> bool:
+    """Whether the curve runs off to infinity inside the data."""
+    if not (REMOVABLE or CURVED):
+        load(values)
+        sign: float[DENOMINATORS]
+        first_signs()
+        for span in blocks(data, 1):
+            for i, row in rows(span):
+                check_signs()
+        return False
     start: float[PREDICTORS]
     end: float[PREDICTORS]
     for which in range(DENOMINATORS):
-        negative = row_with_sign(data, parameters, which, -1.0)
-        positive = row_with_sign(data, parameters, which, 1.0) if negative >= 0 else -1
-        if positive >= 0:
-            for k in range(PREDICTORS):
-                start[k] = data.x[k][negative]
-                end[k] = data.x[k][positive]
-            if grows_between(parameters, which, start, end):
-                return True
-        if CURVED_DENOMINATOR:
-            if has_pole_in_range(data, parameters, which):
-                return True
+        beyond = row_beyond(data, values, which)
+        for k in each(PREDICTORS):
+            start[k] = data.x[k][0]
+            end[k] = data.x[k][beyond]
+        if beyond > 0 and grows_between(values, which, start, end):
+            return True
+        if CURVED:
+            end[0] = end_of_range(data, 0, -1.0)
+            stride = (end_of_range(data, 0, 1.0) - end[0]) / 255.0
+            for _ in range(255):
+                start[0] = end[0]
+                end[0] += stride
+                if grows_between(values, which, start, end):
+                    return True
     return False

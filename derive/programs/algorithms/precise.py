@@ -2,16 +2,17 @@
 
 
 class Sums:
-    """The range of each axis and of sigma, and the sums of products of the scaled columns."""
+    """The range of each column, the largest weight, and the scaled columns' sums of products."""
 
     rows: Size
     absolute: bool
-    low: float[WIDTH + 1]
-    high: float[WIDTH + 1]
+    low: float[WIDTH]
+    high: float[WIDTH]
+    heaviest: float
     gram: Wide[WIDTH, WIDTH]
 
 
-def frame(sums: Sums, origin: float[WIDTH], scale: float[WIDTH]):
+def frame(sums: Sums, origin: float[WIDTH], unit: float[WIDTH]):
     """Origins in the middle of the data, and powers of two that bring each column near 1."""
     extent: float[WIDTH]
     if INTERCEPT:
@@ -19,67 +20,115 @@ def frame(sums: Sums, origin: float[WIDTH], scale: float[WIDTH]):
     for j in AXES:
         origin[j] = 0.5 * sums.low[j] + 0.5 * sums.high[j] if INTERCEPT else 0.0
         extent[j] = max(sums.high[j] - origin[j], origin[j] - sums.low[j])
-    if PRODUCTS:
-        for k, a, b in PRODUCTS:
-            extent[k] = extent[a] * extent[b]
+    multiply_out(extent)
     for j in range(WIDTH):
-        size = extent[j] / sums.low[WIDTH] if extent[j] > 0.0 else 1.0 / sums.low[WIDTH]
-        scale[j] = pow(2.0, -floor(log2(min(max(size, 1e-290), 1e290))))
+        size = sums.heaviest * (extent[j] if extent[j] > 0.0 else 1.0)
+        unit[j] = pow(2.0, -floor(log2(min(max(size, 1e-290), 1e290))))
 
 
 def measure(data: Data, sums: Sums):
-    """Find the range of each axis, and the least sigma."""
-    block: float[WIDTH + 1, BLOCK]
-    zero: float[WIDTH]
+    """Find the range of each column that comes straight from the data, and the largest weight."""
+    curve: Curve
     sums.rows = data.rows
     sums.absolute = data.absolute
-    sums.low[WIDTH] = INFINITY if data.weighted else 1.0
+    sums.heaviest = 0.0 if data.weighted else 1.0
     for j in AXES:
         sums.low[j] = INFINITY
         sums.high[j] = -INFINITY
-    for first in range(0, data.rows, BLOCK):
-        span = span_from(data, first, 1)
-        axes(data, span, zero, block)
+    for span in blocks(data, 1):
+        column: float[WIDTH, BLOCK]
+        for i, row in rows(span):
+            columns()
         for j in AXES:
-            sums.low[j] = min(sums.low[j], extreme(block[j], span.count, -1.0))
-            sums.high[j] = max(sums.high[j], extreme(block[j], span.count, 1.0))
+            sums.low[j] = min(sums.low[j], extreme(column[j], span, -1.0))
+            sums.high[j] = max(sums.high[j], extreme(column[j], span, 1.0))
         if data.weighted:
-            least = extreme(block[WIDTH], span.count, -1.0)
-            sums.low[WIDTH] = min(sums.low[WIDTH], max(least, 1e-290))
+            for i, row in rows(span):
+                find_weight()
+                column[TERMS][i] = w
+            sums.heaviest = max(sums.heaviest, extreme(column[TERMS], span, 1.0))
+
+
+def wide_dot(a: Wide[BLOCK], b: Wide[BLOCK], span: Span) -> Wide:
+    total: Wide = 0.0
+    for i in rows(span):
+        total += a[i] * b[i]
+    return total
+
+
+def add_products(block: Wide[WIDTH, BLOCK], span: Span, gram: Wide[WIDTH, WIDTH]):
+    for j in range(WIDTH):
+        for k in range(j, WIDTH):
+            gram[j][k] += wide_dot(block[j], block[k], span)
+
+
+@spliced
+def place_curve():
+    origin: float[WIDTH]
+    unit: float[WIDTH]
+    frame(sums, origin, unit)
+    if INTERCEPT:
+        curve.coefficient[0] = origin[TERMS]
+        for a in FEATURES:
+            curve.origin[a] = origin[a]
 
 
 def precise_sums(data: Data, sums: Sums):
     """Form the columns and their sums in double-double, in the frame of the data's range."""
-    block: Wide[WIDTH + 1, BLOCK]
-    origin: float[WIDTH]
-    scale: float[WIDTH]
+    curve: Curve
     measure(data, sums)
-    frame(sums, origin, scale)
-    for first in range(0, data.rows, BLOCK):
-        span = span_from(data, first, 1)
-        axes(data, span, origin, block)
-        if PRODUCTS:
-            multiply_out(span, block)
-        for j in range(WIDTH):
-            for i in rows(span):
-                block[j][i] = wide_scale(block[j][i], scale[j])
-        add_products(data, span, block, sums.gram)
+    place_curve()
+    for span in blocks(data, 1):
+        block: Wide[WIDTH, BLOCK]
+        for i, row in rows(span):
+            exact: Wide[WIDTH]
+            if INTERCEPT:
+                exact[0] = repeated(1.0)
+            exact_columns()
+            multiply_out(exact)
+            for j in each(WIDTH):
+                block[j][i] = wide_scale(exact[j], unit[j])
+        if data.weighted:
+            for i, row in rows(span):
+                find_weight()
+                for j in range(WIDTH):
+                    block[j][i] = block[j][i] * w
+        add_products(block, span, sums.gram)
 
 
-def solve_precisely(sums: Sums, curve: Curve, solution: Solution) -> int:
-    """Solve in double-double. This uses up the sums."""
-    mix: Wide[WIDTH, WIDTH]
-    scale: float[WIDTH]
-    frame(sums, curve.origin, scale)
-    for j in range(WIDTH):
-        if not isfinite(float(sums.gram[j][j])):
-            return OUT_OF_RANGE
-    if not eliminate(sums.gram, mix):
-        return UNDETERMINED
-    for j in range(TERMS):
-        curve.coefficients[j] = wide_scale(mix[TERMS][j], -scale[j] / scale[TERMS])
+def solve_precisely(sums: Sums, curve: Curve, fit: Estimate) -> int:
+    """Solve in double-double."""
+    S: Wide[WIDTH, WIDTH]
+    square: float[WIDTH]
+    share: Wide[WIDTH, WIDTH]
+    change: Wide[TERMS]
+    root: Wide[TERMS, TERMS]
+    values: float[TERMS]
+    place_curve()
+    for j in each(WIDTH):
+        square[j] = float(sums.gram[j][j])
+        for k in each(j, WIDTH):
+            S[j][k] = sums.gram[j][k]
+    if not isfinite(sum(square[j] for j in each(WIDTH))):
+        return OUT_OF_RANGE
+    eliminate(TERMS, 1e-25)
+    invert()
+    explain(change)
+    for j in each(TERMS):
+        change[j] = wide_scale(change[j], unit[j] / unit[TERMS])
+        for m in each(j, TERMS):
+            root[j][m] = wide_scale(root[j][m], unit[j])
     if INTERCEPT:
-        curve.coefficients[0] += curve.origin[TERMS]
-    summarise(sums.gram, mix, scale, solution)
-    unshift(curve, solution)
-    return OK
+        change[0] += origin[TERMS]
+    for j in each(TERMS):
+        curve.coefficient[j] = change[j].hi
+        if CANCELS:
+            curve.tail[j] = change[j].lo
+    for j, k, a in SHIFTS:
+        change[j] -= change[k] * curve.origin[a]
+    shift_root()
+    for j in each(TERMS):
+        values[j] = float(change[j])
+    norm = sqrt(rss) / unit[TERMS]
+    report(norm)
+    conclude()

@@ -1,90 +1,185 @@
-"""The start of a nonlinear fit: the caller's values, or else those of a linear form."""
+"""The search for a start: of many guesses at the nonlinear parameters, the best go downhill.
+
+The model supplies:
+
+    guess()       guess number `seed` at each nonlinear parameter that has no value in `kept`
+    choose()      put the chosen guess into `values`
+    basis()       a row of the linear parameters' columns, and what they have to fit
+    aliased()     for a model with `WAVES`: whether one turns too fast for the rows
+    SOURCES       in rows of `TERMS`: whose best value a round keeps for each, or -1 for a guess
+    SIGNS, SWAPS, PHASES    changes of the parameters that may leave the curve as it is
+
+A model is `RUGGED` unless one scan of a single parameter is enough to find its lowest valley.
+"""
+
+SIFTED = LINEAR + 1
+PAIR = 2
 
 
-def fit_form(form: int, data: Data, step: Size, parameters: float[PARAMETERS]):
-    """Fit a linear form to those rows of a sample that it can use, and go back to parameters."""
-    block: float[WIDTH, BLOCK]
-    triangle: float[WIDTH, WIDTH]
-    coefficients: float[PARAMETERS]
-    span = span_from(data, 0, step)
-    form_axes(form, data, span, block)
-    for i in rows(span):
-        total = 0.0
-        for j in range(WIDTH):
-            total += block[j][i]
-        for j in range(WIDTH):
-            block[j][i] = block[j][i] if isfinite(total) else 0.0
-    absorb(triangle, block, WIDTH, span)
-    back_substitute(triangle, PARAMETERS, coefficients)
-    form_start(form, coefficients, parameters)
+def draw(t: int, prime: float) -> float:
+    """Numbers that cover 0 to 1 evenly as t counts up, and unlike those of another prime."""
+    turns = float(t) * sqrt(prime)
+    return turns - quiet_floor(turns)
 
 
-def complete(start: float[PARAMETERS], parameters: float[PARAMETERS]) -> bool:
-    """Put the caller's values first, and say whether each nonlinear parameter now has one."""
-    for j in range(PARAMETERS):
-        k = ORDER[j]
-        if isfinite(start[k]):
-            parameters[k] = start[k]
-        elif not isfinite(parameters[k]):
-            if j >= LINEAR:
-                return False
-            parameters[k] = 1.0
-    return True
+def about(t: int, prime: float, decades: float) -> float:
+    """A number of either sign, most often within so many decades of 1."""
+    u = 4.0 * draw(t, prime) - 2.0
+    z = abs(u) - 1.0
+    return quiet_copysign(quiet_exp(decades * z * (2.5 + 3.5 * z * z)), u)
 
 
-def rehearse(data: Data, best: Trial):
-    """Move the start to the minimum of a large sample, where steps are cheap."""
-    trial: Trial
-    step = 1 + data.rows // (2 * MANY)
-    copy_parameters(trial.parameters, best.parameters)
-    # The sample's minimum is not quite that of all the rows, so a few digits of it will do.
-    if project(data, step, trial) and descend(data, step, 20, 0.001 * trial.norm, trial):
-        copy_parameters(best.parameters, trial.parameters)
+def any_row(data: Data, t: int, prime: float) -> Size:
+    return index(draw(t, prime) * (float(data.rows) - 0.01))
 
 
-def choose_start(data: Data, start: float[PARAMETERS], best: Trial) -> bool:
-    """The caller's start, or else the linear form's that fits a sample of the rows best."""
-    copy_parameters(best.parameters, start)
-    if FORMS:
-        if complete(start, best.parameters):
-            return True
-        # A sample at a second spacing guards against data that repeat at the first.
-        for attempt in range(2):
-            step = 1 + attempt + data.rows // SAMPLE if data.rows > SAMPLE else 1
-            least = INFINITY
-            for form in range(FORMS):
-                trial: Trial
-                fit_form(form, data, step, trial.parameters)
-                if complete(start, trial.parameters):
-                    norm = trial.norm if factorise(data, step, trial) else INFINITY
-                    if norm <= least:
-                        least = norm
-                        copy_parameters(best.parameters, trial.parameters)
-            if least < INFINITY:
-                if data.rows >= 4 * MANY:
-                    rehearse(data, best)
-                return True
-    return complete(start, best.parameters)
+@spliced
+def find_ends():
+    if WAVES:
+        low: float[PREDICTORS]
+        high: float[PREDICTORS]
+        for k in each(PREDICTORS):
+            low[k] = end_of_range(data, k, -1.0)
+            high[k] = end_of_range(data, k, 1.0)
+        # Beyond half a turn a row, the rows cannot tell frequencies apart.
+        fastest = PI * float((data.rows - 1) // step)
 
 
-def try_twin(data: Data, j: int, k: int, noise: float, best: Trial):
-    """Swap two parameters, or change the sign of one, if that leaves the curve as it is."""
-    twin: Trial
-    copy_parameters(twin.parameters, best.parameters)
-    twin.parameters[k] = best.parameters[j]
-    twin.parameters[j] = -best.parameters[j] if j == k else best.parameters[k]
-    if project(data, 1, twin) and twin.norm <= best.norm + 1e-13 * best.norm + noise:
-        replace(best, twin)
+def sift(data: Data, step: Size, batch: int, unit: float, kept: float[TERMS], values: float[TERMS]):
+    """Find the best of a batch of guesses, each with its linear parameters solved for."""
+    least = INFINITY
+    positive = batch % 2 == (0 if RUGGED else 1)
+    find_ends()
+    for t in together(GUESSES):
+        seed = 1 + batch * GUESSES + t
+        guess()
+        S: float[SIFTED, SIFTED]
+        square: float[SIFTED]
+        share: float[SIFTED, SIFTED]
+        change: float[SIFTED]
+        for span in blocks(data, step):
+            column: float[SIFTED, BLOCK]
+            for i, row in rows(span):
+                basis()
+            weigh(SIFTED)
+            for j in each(SIFTED):
+                for k in each(j, SIFTED):
+                    S[j][k] += (
+                        dots(column[j], column[k]) if NUMPY else dot(column[j], column[k], span)
+                    )
+        for j in each(LINEAR):
+            square[j] = S[j][j]
+        eliminate(LINEAR, 1e-4 if SINGLE else 1e-10)
+        if S[LINEAR][LINEAR] < least:
+            least = chosen(S[LINEAR][LINEAR])
+            for j in each(LINEAR):
+                values[j] = chosen(change[j]) / unit
+            choose()
 
 
-def follow_start(data: Data, start: float[PARAMETERS], noise: float, best: Trial):
-    """Of minima that differ by a symmetry, such as the sign of a width, take the start's."""
-    for j in range(LINEAR, PARAMETERS):
-        a = ORDER[j]
-        if isfinite(start[a]) and start[a] * best.parameters[a] < 0.0:
-            try_twin(data, a, a, noise, best)
-        for k in range(LINEAR, j):
-            b = ORDER[k]
-            agreement = (start[a] - start[b]) * (best.parameters[a] - best.parameters[b])
-            if isfinite(agreement) and agreement < 0.0:
-                try_twin(data, a, b, noise, best)
+def attempt(data: Data, step: Size, batch: int, size: float, kept: float[TERMS]) -> Trial:
+    """Go downhill from the best of a batch of guesses."""
+    values: float[TERMS]
+    for j in each(TERMS):
+        values[j] = NAN
+    sift(data, step, batch, 1.0 / size if size > TINY else 1.0, kept, values)
+    trial = descend(data, step, values, 40, 0.001, ROUNDOFF * size)
+    if POLES and isfinite(trial.norm) and has_pole(data, trial.values):
+        trial.norm = 1.4 * trial.norm
+    if WAVES:
+        find_ends()
+        load(trial.values)
+        aliased()
+    return trial
+
+
+def search(data: Data, size: float, start: float[TERMS]) -> bool:
+    """Fill in the start's missing values, and say whether its valley was found more than once.
+
+    A curve with a pole inside the data has to fit much better than any without.
+    """
+    step = 1 + data.rows // SAMPLE
+    kept: float[TERMS]
+    best: Trial
+    second: Trial
+    best.norm = INFINITY
+    second.norm = INFINITY
+    idle = 0
+    hits = 0
+    for batch in range(20 * PATIENCE):
+        plan = batch // 2 % PLANS if best.norm < INFINITY else 0
+        for j in each(LINEAR, TERMS):
+            source = SOURCES[plan * TERMS + j]
+            kept[j] = start[j] if source < 0 or isfinite(start[j]) else best.values[source]
+        trial = attempt(data, step, batch, size, kept)
+        blur = 1e-5 * trial.norm + 1e3 * ROUNDOFF * size
+        idle = 0 if trial.norm + 100.0 * blur < best.norm else idle + 1
+        if trial.norm + blur < best.norm:
+            second = best
+            best = trial
+            hits = 1
+        elif trial.norm < best.norm + blur:
+            hits += 1
+        elif trial.norm < second.norm:
+            second = trial
+        if idle >= PATIENCE and hits > 1:
+            break
+    if step > 1 and second.norm < 1.02 * best.norm:
+        # Only more rows can tell which of these two valleys is the lower.
+        best = descend(data, 1 + data.rows // (20 * MANY), best.values, 40, 1e-5, ROUNDOFF * size)
+        second = descend(
+            data, 1 + data.rows // (20 * MANY), second.values, 40, 1e-5, ROUNDOFF * size
+        )
+    for j in each(TERMS):
+        start[j] = (
+            second.values[j] if second.norm < best.norm else best.values[j] if hits > 0 else NAN
+        )
+    return hits > 1
+
+
+def scan(data: Data, size: float, start: float[TERMS]):
+    """Fill in the start. A curve with a pole in the data has to fit much better than any other."""
+    step = 1 + data.rows // SAMPLE
+    least = INFINITY
+    values: float[TERMS]
+    for batch in range(6):
+        sift(data, step, batch, 1.0 / size if size > TINY else 1.0, start, values)
+        trial = descend(data, step, values, 40, 0.001, ROUNDOFF * size)
+        pole = POLES and has_pole(data, trial.values)
+        if (1.4 * trial.norm if POLES and pole else trial.norm) < least:
+            least = 1.4 * trial.norm if POLES and pole else trial.norm
+            for j in each(TERMS):
+                start[j] = trial.values[j]
+        if trial.converged and least < INFINITY and not (POLES and pole):
+            break
+
+
+def twin(data: Data, best: Trial, noise: float, j: int, a: float, k: int, b: float) -> Trial:
+    """The trial with a for parameter j and b for k, if that leaves the curve as it is."""
+    values: float[TERMS]
+    for m in each(TERMS):
+        values[m] = best.values[m]
+    values[k] = b
+    values[j] = a
+    trial = project(data, 1, values)
+    trial.converged = True
+    if trial.norm <= best.norm + DEPENDENT * best.norm + noise:
+        return trial
+    return best
+
+
+def plainest(data: Data, given: float[PARAMETERS], noise: float, found: Trial) -> Trial:
+    """Of minima that differ by a symmetry, take the start's, or else the one that people write."""
+    best = found
+    for j, k in SIGNS:
+        if (given[ORDER[j]] if isfinite(given[ORDER[j]]) else 1.0) * best.values[j] < 0.0:
+            best = twin(data, best, noise, j, -best.values[j], k, -best.values[k])
+    for j, k in SWAPS:
+        if (given[ORDER[j]] - given[ORDER[k]]) * (best.values[j] - best.values[k]) < 0.0:
+            best = twin(data, best, noise, j, best.values[k], k, best.values[j])
+    for j, k in PHASES:
+        phase = best.values[j] + (PI if k < LINEAR and best.values[k] < 0.0 else 0.0)
+        phase -= 2.0 * PI * floor(phase / (2.0 * PI) + 0.5)
+        if not isfinite(given[ORDER[j]]) and phase != best.values[j]:
+            best = twin(data, best, noise, j, phase, j, phase)
+    return best

@@ -1,21 +1,21 @@
 """The linear fit in one pass: sums that can be updated and merged in any order."""
 
 
-def add_sums(part: Sums, origin: float[WIDTH], scale: float[WIDTH], gram: Wide[WIDTH, WIDTH]):
+def add_sums(part: Sums, origin: float[WIDTH], unit: float[WIDTH], gram: Wide[WIDTH, WIDTH]):
     """Add a part's sums to `gram`, after moving them from its own frame to this one."""
     own_origin: float[WIDTH]
-    own_scale: float[WIDTH]
+    own_unit: float[WIDTH]
     moved: Wide[WIDTH, WIDTH]
-    frame(part, own_origin, own_scale)
+    frame(part, own_origin, own_unit)
     for j in range(WIDTH):
         for k in range(j, WIDTH):
-            rescaled = wide_scale(part.gram[j][k], scale[j] / own_scale[j])
-            moved[j][k] = wide_scale(rescaled, scale[k] / own_scale[k])
+            rescaled = wide_scale(part.gram[j][k], unit[j] / own_unit[j])
+            moved[j][k] = wide_scale(rescaled, unit[k] / own_unit[k])
             moved[k][j] = moved[j][k]
     if INTERCEPT:
         # Each step adds a multiple of column j to column k.
         for j, k, a in MOVES:
-            distance = wide_scale(exact_sum(own_origin[a], -origin[a]), scale[k] / scale[j])
+            distance = wide_scale(exact_sum(own_origin[a], -origin[a]), unit[k] / unit[j])
             for m in range(WIDTH):
                 moved[k][m] += distance * moved[j][m]
             for m in range(WIDTH):
@@ -28,7 +28,8 @@ def add_sums(part: Sums, origin: float[WIDTH], scale: float[WIDTH], gram: Wide[W
 def copy_sums(sums: Sums, source: Sums):
     sums.rows = source.rows
     sums.absolute = source.absolute
-    for j in range(WIDTH + 1):
+    sums.heaviest = source.heaviest
+    for j in AXES:
         sums.low[j] = source.low[j]
         sums.high[j] = source.high[j]
     for j in range(WIDTH):
@@ -43,15 +44,16 @@ def merge_sums(sums: Sums, other: Sums):
     elif other.rows > 0:
         both: Sums
         origin: float[WIDTH]
-        scale: float[WIDTH]
+        unit: float[WIDTH]
         both.rows = sums.rows + other.rows
         both.absolute = sums.absolute and other.absolute
-        for j in range(WIDTH + 1):
+        both.heaviest = max(sums.heaviest, other.heaviest)
+        for j in AXES:
             both.low[j] = min(sums.low[j], other.low[j])
             both.high[j] = max(sums.high[j], other.high[j])
-        frame(both, origin, scale)
-        add_sums(sums, origin, scale, both.gram)
-        add_sums(other, origin, scale, both.gram)
+        frame(both, origin, unit)
+        add_sums(sums, origin, unit, both.gram)
+        add_sums(other, origin, unit, both.gram)
         copy_sums(sums, both)
 
 
@@ -67,12 +69,6 @@ def update_sums(sums: Sums, data: Data, fit: Estimate) -> int:
 
 def fit_sums(sums: Sums, fit: Estimate) -> int:
     """The fit to the rows so far."""
-    spare: Sums
-    solution: Solution
     fit.rows = sums.rows
     fit.absolute = sums.absolute
-    if sums.rows < TERMS:
-        return TOO_FEW_ROWS
-    copy_sums(spare, sums)
-    status = solve_precisely(spare, fit.curve, solution)
-    return report(solution, fit) if status == OK else status
+    return TOO_FEW_ROWS if sums.rows < TERMS else solve_precisely(sums, fit.curve, fit)

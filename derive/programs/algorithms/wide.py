@@ -2,14 +2,10 @@
 
 
 class Wide:
-    """A number of about 32 digits: the sum of two doubles, with `lo` below the last bit of `hi`."""
+    """A number of about 32 digits, as the sum of two doubles."""
 
     hi: float
     lo: float
-
-
-def widen(a: float) -> Wide:
-    return Wide(a, 0.0)
 
 
 def exact_sum(a: float, b: float) -> Wide:
@@ -25,24 +21,33 @@ def normalised(hi: float, lo: float) -> Wide:
     return Wide(total, lo - (total - hi))
 
 
-def halves(a: float) -> Wide:
-    """Two parts of 26 bits, whose products are exact (Veltkamp)."""
-    lifted = 134217729.0 * a
-    hi = lifted - (lifted - a)
-    return Wide(hi, a - hi)
-
-
 def head(a: float) -> float:
-    """The leading 26 bits."""
-    return halves(a).hi
+    """The leading 26 bits, whose products are exact (Veltkamp)."""
+    lifted = 134217729.0 * a
+    return lifted - (lifted - a)
+
+
+def less(a: Wide, b: Wide, c: float) -> float:
+    """a - b c, with seven more digits than doubles have before they cancel."""
+    u = head(b.hi)
+    v = head(c)
+    return (a.hi - u * v) + (a.lo - u * (c - v) - (b.hi - u + b.lo) * c)
+
+
+def wide_less(a: Wide, b: Wide, c: float) -> Wide:
+    """a - b c, with seven more digits than doubles have."""
+    u = head(b.hi)
+    v = head(c)
+    rest = exact_sum(a.hi, -v * u)
+    return Wide(rest.hi, rest.lo + a.lo - u * (c - v) - (b.hi - u + b.lo) * c)
 
 
 def exact_product(a: float, b: float) -> Wide:
     """The rounded product, and what rounding lost (Dekker)."""
-    u = halves(a)
-    v = halves(b)
+    u = head(a)
+    v = head(b)
     hi = a * b
-    return Wide(hi, u.hi * v.hi - hi + u.hi * v.lo + u.lo * v.hi + u.lo * v.lo)
+    return Wide(hi, u * v - hi + u * (b - v) + (a - u) * v + (a - u) * (b - v))
 
 
 def wide_neg(a: Wide) -> Wide:

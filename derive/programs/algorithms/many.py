@@ -1,0 +1,188 @@
+"""Many data sets at once: damped Gauss-Newton steps on the normal equations, one set a lane.
+
+A set that does not settle, or that leaves any doubt, is left to the fit for a single set.
+`values` are in the model's own order. The model supplies:
+
+    lane_slopes()    a row of the Jacobian, the residual, and each denominator's `sign`
+    lane_basis()     a row of the linear parameters' columns, and what they have to fit
+    tabulate()       put a guess into `table`
+    SIZED            the nonlinear parameters that have to stand clear of zero
+"""
+
+SIDES = PARAMETERS + 1
+# a set that needs more is fitted on its own
+STEPS = 25
+
+
+class Group:
+    """Where each lane stands. Its `state` is 0 while it moves, 1 if it is done, and 2 in doubt."""
+
+    trial: float[PARAMETERS, LANES]
+    best: float[PARAMETERS, LANES]
+    inverse: float[PARAMETERS, PARAMETERS, LANES]
+    least: float[LANES]
+    ceiling: float[LANES]
+    damping: float[LANES]
+    state: float[LANES]
+
+
+@spliced
+def add_row(count):
+    if NUMPY and sets.weighted:
+        for j in each(count):
+            column[j] = column[j] * sets.weights[row][lane]
+    for j in each(count):
+        for k in each(j, count):
+            sums[j][k][lane] += column[j] * column[k]
+
+
+@spliced
+def read_sums(count):
+    for j in each(count):
+        for k in each(j, count):
+            S[j][k] = sums[j][k][lane]
+        square[j] = S[j][j]
+
+
+@unrolled
+def scan_lanes(data: Data, sets: Sets, batch: int, group: Group):
+    """Move each lane to the best of a batch of guesses, if that beats its best so far."""
+    table: float[TERMS, GUESSES]
+    kept: float[TERMS]
+    positive = batch % 2 == (0 if RUGGED else 1)
+    for j in each(LINEAR, TERMS):
+        kept[j] = NAN
+    for t in together(GUESSES):
+        seed = 1 + batch * GUESSES + t
+        guess()
+        tabulate()
+    for tried in range(GUESSES):
+        sums: float[SIFTED, SIFTED, LANES]
+        for row in across(sets.rows):
+            for lane in lanes():
+                column: float[SIFTED]
+                lane_basis()
+                add_row(SIFTED)
+        for lane in lanes():
+            S: float[SIFTED, SIFTED]
+            square: float[SIFTED]
+            share: float[SIFTED, SIFTED]
+            change: float[SIFTED]
+            read_sums(SIFTED)
+            eliminate(LINEAR, 1e-10)
+            misfit = S[LINEAR][LINEAR]
+            lower = misfit < group.least[lane]
+            group.least[lane] = misfit if lower else group.least[lane]
+            for j in each(TERMS):
+                group.trial[ORDER[j]][lane] = (
+                    (change[j] if j < LINEAR else table[j][tried])
+                    if lower
+                    else group.trial[ORDER[j]][lane]
+                )
+            if RUGGED:
+                # Among several valleys, trust only one that is far below the worst guess.
+                group.ceiling[lane] = (
+                    0.5 * misfit if 0.5 * misfit > group.ceiling[lane] else group.ceiling[lane]
+                )
+
+
+def start_lanes(data: Data, sets: Sets, started: bool, group: Group):
+    """Make the lanes ready, and find values for them unless they have been `started`."""
+    if SCANS and not started:
+        for lane in lanes():
+            group.least[lane] = INFINITY
+            group.ceiling[lane] = 0.0 if RUGGED else INFINITY
+        for batch in range(SCANS):
+            scan_lanes(data, sets, batch, group)
+    for lane in lanes():
+        group.ceiling[lane] = group.ceiling[lane] if SCANS and not started else INFINITY
+        group.least[lane] = INFINITY
+        group.damping[lane] = 0.03 if ITERATES else 0.0
+        group.state[lane] = 0.0
+        for j in each(PARAMETERS):
+            value = group.trial[j][lane]
+            group.trial[j][lane] = value if SEARCHED[j] == 1 or isfinite(value) else 0.0
+
+
+@spliced
+def invert_lane():
+    mix: float[PARAMETERS, PARAMETERS]
+    for m in each(PARAMETERS):
+        mix[m][m] = 1.0
+        for j in each(m - 1, -1, -1):
+            mix[j][m] = -sum(share[j][k] * mix[k][m] for k in each(j + 1, m + 1))
+    for j in each(PARAMETERS):
+        for k in each(j, PARAMETERS):
+            inverse[j][k] = sum(mix[j][m] * mix[k][m] / S[m][m] for m in each(k, PARAMETERS))
+            if NUMPY:
+                group.inverse[j][k][lane] = inverse[j][k]
+                if j < k:
+                    group.inverse[k][j][lane] = inverse[j][k]
+
+
+@spliced
+def judge_lane():
+    inverse: float[PARAMETERS, PARAMETERS]
+    invert_lane()
+    sound = (
+        isfinite(sum(S[j][j] for j in each(PARAMETERS)))
+        and rss < group.ceiling[lane]
+        and rss + noise > 1e-250
+    )
+    if ITERATES:
+        variance = rss / float(sets.rows - PARAMETERS) + noise
+        doubt: float[PARAMETERS]
+        for j in each(PARAMETERS):
+            doubt[j] = variance * inverse[j][j] / (value[j] * value[j])
+        sound = (
+            sound
+            and all(doubt[j] < 4.0 for j in SIZED)
+            and any(doubt[j] < 0.25 for j in each(PARAMETERS))
+        )
+    for j in each(DENOMINATORS):
+        sound = sound and abs(signs[j][lane]) == float(sets.rows)
+
+
+@unrolled
+def advance(sets: Sets, group: Group):
+    """One step in each lane. A step that went uphill is cut short."""
+    sums: float[SIDES, SIDES, LANES]
+    signs: float[DENOMINATORS, LANES]
+    for row in across(sets.rows):
+        for lane in lanes():
+            column: float[SIDES]
+            lane_slopes()
+            add_row(SIDES)
+    for lane in lanes():
+        S: float[SIDES, SIDES]
+        square: float[SIDES]
+        share: float[SIDES, SIDES]
+        change: float[PARAMETERS]
+        value: float[PARAMETERS]
+        read_sums(SIDES)
+        for j in each(PARAMETERS):
+            value[j] = group.trial[j][lane]
+        rss = square[PARAMETERS]
+        noise = 1e-29 * sum(value[j] * value[j] * square[j] for j in each(PARAMETERS))
+        least = group.least[lane]
+        better = rss <= least + 1e-12 * least + noise
+        damping = group.damping[lane]
+        damping = (0.1 * damping if damping > 0.001 else 0.0) if better else 4.0 * damping + 0.1
+        for j in each(PARAMETERS):
+            S[j][j] = square[j] * (1.0 + damping)
+        eliminate(PARAMETERS, 1e-9)
+        gain = sum(change[j] * sums[j][PARAMETERS][lane] for j in each(PARAMETERS))
+        settled = better and damping == 0.0 and gain <= 1e-8 * rss + noise
+        judge_lane()
+        moving = group.state[lane] == 0.0
+        state = (1.0 if sound else 2.0) if settled else 0.0 if better or isfinite(least) else 2.0
+        group.state[lane] = state if moving else group.state[lane]
+        group.least[lane] = rss if better else least
+        group.damping[lane] = damping
+        for j in each(PARAMETERS):
+            base = value[j] if better else group.best[j][lane]
+            moved = base + (change[j] if better else 0.3 * (value[j] - base))
+            group.best[j][lane] = base
+            group.trial[j][lane] = (
+                (copysign(moved, base) if MIRRORED[j] == 1 else moved) if moving else value[j]
+            )
