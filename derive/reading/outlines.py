@@ -57,7 +57,7 @@ def outline(side: str) -> Outline:
         known, (formula,) = surveyed(
             scope, *((given, []) if is_run and head_run(given[0].clauses[0]) else ([], given))
         )
-        scope, row = known, formula.sides[0]
+        scope, row = replace(known, labelled=frozenset()), formula.sides[0]
     found = dict(_names(row, scope))
     plain = {atom: _plain(name) for atom, (name, _) in found.items()}
     head, listed = None, arguments(row[1]) if len(row) == 2 else []

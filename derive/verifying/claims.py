@@ -59,11 +59,16 @@ def weigh(readings: Iterable[Reading], using: Sequence[Theorem] = ()) -> Verdict
     verdict = _verdict(first := next(readings), using)
     if verdict.status == Status.UNDECIDED:
         return verdict
+    doubted = None
     for rival in chain(readings, rivals(verdict)):
-        if verdict.status.value in rival.rivals and _verdict(rival, using).status != verdict.status:
-            doubted = Verdict(Status.UNDECIDED, first.statements, rival.words, first.givens)
-            return replace(doubted, cause=Cause.READINGS)
-    return verdict
+        if verdict.status.value not in rival.rivals:
+            continue
+        if (other := _verdict(rival, using).status) != verdict.status:
+            words = doubted.reason if doubted else rival.words
+            doubted = Verdict(Status.UNDECIDED, first.statements, words, first.givens)
+            if Status.PROVED in (other, verdict.status):
+                return replace(doubted, cause=Cause.READINGS)
+    return replace(doubted, cause=Cause.READINGS, withheld=verdict) if doubted else verdict
 
 
 def _verdict(reading: Reading, using: Sequence[Theorem]) -> Verdict:

@@ -37,6 +37,7 @@ class Verdict:
     failure: Counterexample | None = None
     context: Context | None = None
     cause: Cause | None = None
+    withheld: Verdict | None = None  # a refutation, where other readings have no verdict
 
     @property
     def reading(self) -> str:
@@ -83,7 +84,7 @@ class Verdict:
             key: getattr(self, key)
             for key in ("conditions", "counterexample", "assumption", "suggestion")
         }
-        grounds = {"theorems": (), "failure": None, "context": None, "_steps": self._steps}
+        grounds = {"theorems": (), "failure": None, "context": None, "withheld": None, "_steps": self._steps}
         return vars(self) | shown | grounds
 
     def details(self) -> list[str]:

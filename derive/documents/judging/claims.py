@@ -159,7 +159,7 @@ class Claim:
                 )
         # The counterexample shown meets as many of the givens as could be met.
         wider = (t for t in self._full if t.failed and {*slip.givens} <= {*t.givens})
-        return Outcome(next(wider, slip).verdict)
+        return Outcome(next(wider, slip).undoubted.verdict)
 
     @property
     def _full(self) -> list[Trial]:
@@ -168,10 +168,10 @@ class Claim:
 
     def _telling_failure(self) -> Trial | None:
         """If no counterexample meets all the givens, only a slip in an identity or a row stands."""
-        failures = [trial for trial in self.trials if trial.failed]
-        fails_in_full = all(trial.failed for trial in self._full)
+        failures = [trial for trial in self.trials if trial.undoubted.failed]
+        fails_in_full = all(trial.undoubted.failed for trial in self._full)
         if self.line.directive in ("claim", "false"):
-            return self._full[0] if self._full and fails_in_full else None
+            return self._full[0] if self._full and all(t.failed for t in self._full) else None
         if not fails_in_full:
             failures = [f for f in failures if all(map(self._is_innocent, f.givens))]
         failures = (

@@ -24,6 +24,9 @@ _NUMERAL = re.compile(r"-? ?(?:\d*\.(?P<places>\d+)|\d*?[1-9]?(?P<zeros>0*))")
 def shows_a_slip(line: Line, failure: Trial, verifier: Verifier, cues: Cues) -> bool:
     givens, said = failure.givens, line.lead in (Lead.FOLLOWS, Lead.PROMISES)
     claimed = (said or bool(line.before)) and all(_is_near(given, line) for given in givens)
+    if withheld := failure.verdict.withheld:  # an edit that proves it shows which reading was meant
+        is_step = line.before and line.sign in EQUALS and not _is_a_property(line)
+        return bool(is_step and withheld.repair(["sign", "number"]))
     if is_worked(line, givens):
         is_sum = not (givens or line.head)  # of numbers alone
         return (
@@ -38,7 +41,7 @@ def shows_a_slip(line: Line, failure: Trial, verifier: Verifier, cues: Cues) -> 
         return True
     if line.sign in _OPPOSITE:
         opposite = line.with_sides(line.left, _OPPOSITE[line.sign], line.right)
-        sure = all(given.kind is not Kind.RESULT for given in givens)
+        sure = all(given.kind in (Kind.DEFINITION, Kind.DECLARATION) for given in givens)
         return claimed and sure and verifier(opposite.latex, givens).proved
     if line.sign not in EQUALS or _is_a_property(line):
         return False

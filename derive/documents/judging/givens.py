@@ -17,6 +17,7 @@ from derive.documents.prose.scopes import Extent, enclosing, holds
 from derive.reading import outline
 
 RECENT, MOST = 5, 10  # results, and suppositions, that one claim may draw on
+PASSAGE = 15  # sentences
 DEEPEST = 12  # definitions that one claim may unfold
 COUNT = frozenset("n")  # nearly every sum has it, so it ties nothing together
 _MOMENT = re.compile(
@@ -60,6 +61,20 @@ class Givens:
         yield self.declared(own)
         yield self.completed([*self.supposed, *results])
         yield self.completed([*self.supposed, *results], latest=True)
+        if independent := list(self.independence()):
+            yield self.declared(independent)
+            yield self.completed([*own, *independent])
+
+    def independence(self) -> Iterator[Line]:
+        """Where the passage speaks of independence, it is taken to be that of the claim's names."""
+        claim = self.claim
+        gap = claim.sentence.number - claim.sentence.heard.get(Mark.INDEPENDENT, -PASSAGE)
+        if gap < PASSAGE and _MOMENT.search(claim.latex):
+            columns = [f"{claim.spellings[name]}_i" for name in sorted(claim.columns) if "_" not in name]
+            random = [c for c in columns if re.search(rf"(ar|E)\}}? ?(\\left)?[(\[] ?{re.escape(c[:-1])}", claim.latex)]
+            capitals = [claim.spellings[n] for n in sorted(claim.names - claim.columns) if re.fullmatch(r"[U-Z](_\d)?", n)]
+            for names in [*random, *[" \\text{ and } ".join(capitals)] * (len(capitals) == 2)]:
+                yield Line(rf"{names} \text{{ are independent}}", "", "", claim.place, claim.sentence, in_words=True, kind=Kind.DECLARATION)
 
     def possible(self) -> Iterator[list[Line]]:
         """Sets with what may be in force: a supposition that has ended or is to come, an optimum.

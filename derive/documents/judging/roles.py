@@ -11,7 +11,7 @@ from derive.documents.judging.estimates import estimated
 from derive.documents.judging.lines import EQUALS, ORDERS, Kind, Line, Names, lines_of
 from derive.documents.prose import listings
 from derive.documents.prose.cues import CONDITIONS, FITTING, RELATION, Cues, Lead, Mark, terms
-from derive.documents.prose.descriptions import described
+from derive.documents.prose.descriptions import braced, described
 from derive.documents.prose.scopes import Extent, Scope, enclosing, holds
 from derive.documents.prose.sentences import Sentence
 from derive.documents.scanning.items import DEFINED, DEFINES, SETS, Block, Directive, Place, Table
@@ -32,6 +32,7 @@ def cast(units: Iterable[Sentence | Table | Directive], cues: Cues) -> Iterator[
                 last = lines[-1] if lines else last
                 roles.seen.update(*(outline(t).names for t in terms(text) if not outline(t).head))
                 said = dict.fromkeys([*listings.from_points(text), *described(text, cues)])
+                said |= dict.fromkeys(g for line in lines for g in braced(line.right))
                 yield from roles.take([*(_given(s, place, sentence) for s in said), *lines])
             case Table(rows, place):
                 yield from roles.take(_given(s, place, sentence) for s in listings.from_table(rows))
@@ -49,8 +50,11 @@ def _given(latex: str, place: Place, sentence: Sentence | None) -> Line:
     """A given that is no link of the text."""
     left, sign, right = (part.strip() for part in latex.partition("="))
     sentence = sentence or Sentence((), None, place)
+    sign = sign if outline(left).names and sum(map(left.count, "{(")) == sum(map(left.count, "})")) and not left.endswith(("<", ">", ":", "!")) else ""
     if not (sign and outline(left).head):
-        return Line(latex, "", "", place, sentence, in_words=True, kind=Kind.DECLARATION)
+        left, right = (left, right) if sign else (latex, "")
+        kind = Kind.SUPPOSITION if sign else Kind.DECLARATION
+        return Line(left, sign, right, place, sentence, in_words=True, kind=kind)
     kind = Kind.DEFINITION if outline(right).names else Kind.VALUE
     return Line(left, sign, right, place, sentence, in_words=True, kind=kind)
 

@@ -31,6 +31,11 @@ class Trial(NamedTuple):
         return self.verdict.status is Status.REFUTED
 
     @property
+    def undoubted(self) -> "Trial":
+        """The failure under the likeliest reading, if no other reading is proved."""
+        return Trial(self.givens, self.verdict.withheld or self.verdict)
+
+    @property
     def was_cut_short(self) -> bool:
         return self.verdict.cause in (Cause.BUDGET, Cause.VACUOUS)
 

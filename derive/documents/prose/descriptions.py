@@ -10,6 +10,11 @@ from derive.reading import outline
 
 _FILLER = rf"(?: (?!not\b|if\b|or\b|and\b|of\b|in\b|to\b|for\b|with\b)(?:[\w-]+|{TERM}),?){{0,3}}?"
 _IS = r"(?: [a-z]+)? (?:is|are|be|being|has|have|has been|have been)"
+_GROUP = r"\{(?:[^{}]|" * 4 + r"\{[^{}]*\}" + r")*+\}" * 4
+_BRACED = re.compile(
+    rf"\\(?:under|over)brace ?(?P<part>{_GROUP}) ?[_^] ?(?P<remark>{_GROUP}|0)"
+    rf"|\\cancelto ?\{{0\}} ?(?P<struck>{_GROUP})"
+)
 _MEMBER = re.compile(r"(?!\\forall|[ijk]\b)[^=|:]{1,80}?(\\in\b|∈|\\perp|\\succ).{1,60}")
 _NAME = re.compile(r"(?!\d|.*\\(times|in)\b)[^-+=<>|(\[,×]{1,40}")
 
@@ -37,6 +42,21 @@ def described(sentence: str, cues: Cues) -> Iterator[str]:
             columns = below[1] if below else terms(of[1]) if of else ()
             if len(columns) == 1 + ("#2" in given):
                 yield _filled(given, columns).replace("#", name)
+
+
+def braced(side: str) -> Iterator[str]:
+    r"""What the remarks on its braces say that a part of the side is.
+
+    >>> list(braced(r"a + \underbrace{\sum e_i}_{= 0} + \underbrace{b c}_{=: d}"))
+    ['\\sum e_i = 0', 'd = b c']
+    """
+    for found in _BRACED.finditer(side):
+        part, remark = (found["part"] or found["struck"])[1:-1].strip(), (found["remark"] or "0").strip("{ ")
+        value = re.sub(r"^[:=]+|\\[,;: ]", "", remark.removesuffix("}") if found["remark"] and found["remark"][0] == "{" else remark).strip()
+        if re.fullmatch(r"[01I]", value):
+            yield f"{part} = {value}"
+        elif "=" in remark[:2] and "text" not in value and outline(value).head not in (None, *outline(part).names):
+            yield f"{value} = {part}"
 
 
 def _filled(given: str, names: Sequence[str]) -> str:
