@@ -82,7 +82,9 @@ class Claim:
         """More work for the smallest and the largest set whose trial ran out of it."""
         short = [k for k, trial in enumerate(self.trials) if trial.was_cut_short]
         full = [k for k in short if self.trials[k] in self._full]
-        for k in dict.fromkeys(short[:1] + (full[:1] or short[-1:] * bool(self.line.before))):
+        for k in dict.fromkeys(short[:1] + (full[:1] or short[-1:])):
+            if not self.verifier.can_afford(2 * THOROUGH):
+                break
             trial = self.trials[k] = self.verifier(self.latex, self.trials[k].givens, THOROUGH)
             if trial.proved:
                 return Outcome(trial.verdict, None, trial.givens)
@@ -98,14 +100,24 @@ class Claim:
         return proof
 
     def _tried(self, sets: Iterable[list[Line]]) -> Iterator[Trial]:
-        """A trial under each set that is new, and could be enough."""
+        """A trial under each set that could give a proof."""
         for givens in sets:
-            known = any({*map(str, givens)} == {*map(str, t.givens)} for t in self.trials)
-            if not known and not (self.trials and self._lacks_a_name(givens)):
+            if not (self.trials and self._is_hopeless(givens)):
                 self.trials.append(self._rounded(self._readably(givens)))
                 yield self.trials[-1]
             if len(self.trials) > 2 and not self._read:
                 return
+
+    def _is_hopeless(self, givens: Sequence[Line]) -> bool:
+        """Whether the claim has failed under these and more, or fewer were already too hard."""
+        these = {*map(str, givens)}
+        hard = 0
+        for trial in self.trials:
+            those = {*map(str, trial.givens)}
+            if these == those or (trial.failed and these < those and givens != self.givens.sure):
+                return True
+            hard += trial.was_cut_short and those < these
+        return hard > bool(self.line.before) + 1 or self._lacks_a_name(givens)
 
     def _readably(self, givens: Sequence[Line]) -> Trial:
         """The trial, without the one given that cannot be read beside the rest, if there is one."""
@@ -190,7 +202,8 @@ class Claim:
         line, read = self.line, self._read
         if not read:
             return Outcome(self.trials[-1].verdict, Cause.UNREADABLE)
-        givens, verdict = next((t for t in read if t.givens == self.givens.sure), read[-1])
+        sure = (t for t in read if t.givens == self.givens.sure and t.verdict.cause is not Obstacle.MEANING)
+        verdict = next(sure, read[0]).verdict
         if earlier := self.givens.restates:
             reason = f"it says the same as {earlier.place}, and neither has a check"
             return undecided(Cause.UNCHECKED_RESULT, reason, verdict)

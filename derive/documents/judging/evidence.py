@@ -46,7 +46,9 @@ def shows_a_slip(line: Line, failure: Trial, verifier: Verifier, cues: Cues) -> 
     if line.sign not in EQUALS or _is_a_property(line):
         return False
     kinds = _telling_edits(line, givens, said)
-    return bool(failure.verdict.repair(kinds)) or (not givens and _never_holds(line, verifier))
+    if not line.before and "0" not in line.key and strangers(line, givens):
+        kinds = []
+    return bool(kinds and failure.verdict.repair(kinds)) or (not givens and _never_holds(line, verifier))
 
 
 def _telling_edits(line: Line, givens: Sequence[Line], said: bool) -> list[str]:

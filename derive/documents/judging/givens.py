@@ -50,6 +50,7 @@ class Givens:
         last = sorted([*results, *self.supposed], key=self.ledger.order.__getitem__)[-1:]
         yield self.declared(last)
         yield self.sure
+        yield self.completed([*self.supposed, *results])
         for hypotheses in (last, results[:1], []):
             yield self.declared(hypotheses)
             yield self.completed(hypotheses)
@@ -59,7 +60,6 @@ class Givens:
         own = [h for h in (*self.supposed, *results) if h.names <= self.claim.names | COUNT]
         yield self.declared(nearest)
         yield self.declared(own)
-        yield self.completed([*self.supposed, *results])
         yield self.completed([*self.supposed, *results], latest=True)
         if independent := list(self.independence()):
             yield self.declared(independent)

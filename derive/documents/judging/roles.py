@@ -197,7 +197,8 @@ class _Roles:
 
     def _bounds_a_free_name(self, line: Line) -> bool:
         name = next((side.head for side in line.sides if side.head), None)
-        is_free = name and line.names == {name} and name not in self.formulas
+        is_bare = all(side.head or not side.names for side in line.sides)
+        is_free = name and is_bare and not line.names & self.formulas.keys()
         return bool(is_free and line.sign in ORDERS and line.lead is not Lead.FOLLOWS)
 
     def _reach(self, names: Iterable[str]) -> set[str]:

@@ -11,11 +11,11 @@ from derive.reading import Unreadable, read_claim
 from derive.verifying import Cause, Status, Verdict, verify
 
 # Work is in units of about a microsecond.
-DOCUMENT, EACH_CLAIM = 5_000_000, 3_000  # a document's budget, and what each claim adds to it
-QUICK, THOROUGH = 30_000, 300_000  # for one trial. Nine proofs in ten take under 20,000
-CHARACTER = 20  # for reading one
+DOCUMENT, EACH_CLAIM = 3_000_000, 3_000  # a document's budget, and what each claim adds to it
+QUICK, THOROUGH = 25_000, 150_000  # for one trial. Nine proofs in ten take under 20,000
+CHARACTER = 10  # for reading one
 SHARES = 4  # a claim may take this many times its share of what is left, and a step thrice that
-SLOWEST = 2.5e-6  # seconds of CPU time for a unit, past which the clock stops the work
+SLOWEST = 4e-6  # seconds of CPU time for a unit, past which the clock stops the work
 
 
 class Trial(NamedTuple):
@@ -53,9 +53,13 @@ class Verifier:
         shares = SHARES * (3 if is_step else 1)
         allowed = max(self.work * shares // max(self.waiting, 2 * shares), 2 * QUICK * is_step)
         with budget(allowed) as left:
+            self._left = left
             yield
         self.work -= allowed - left.work
         self.waiting -= 1
+
+    def can_afford(self, work: int) -> bool:
+        return self._left.work >= work
 
     def __call__(self, latex: str, givens: Sequence[Line], work: int = QUICK) -> Trial:
         """It raises `Exhausted` once the claim has had its share."""

@@ -15,7 +15,7 @@ OPEN, CLOSE, RELATION = "⟦", "⟧", "⧈"
 TERM = rf"{OPEN}[^{OPEN}{CLOSE}]*{CLOSE}"
 TERMS = rf"{TERM}(?:['’]?s)?(?:(?: ?,| and| ?, and) {TERM}){{0,8}}"
 REACH = 400  # characters before a relation in which its cue may stand
-_LETTER = r"[^\W\u3400-\u9fff]"  # Chinese has no gaps between words
+_LETTER = r"(?-i:[0-9A-Za-z_À-ӿ])"  # Chinese has no gaps between words
 
 
 class Lead(StrEnum):

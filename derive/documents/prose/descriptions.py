@@ -66,8 +66,7 @@ def _filled(given: str, names: Sequence[str]) -> str:
 def _said(part: str, sentence: str, cues: Cues) -> Iterator[tuple[str, list[str], str]]:
     """Each given of this part of the table, the names that it is said of, and the words after."""
     for phrase, given in cues.table.get(part, {}).items():
-        anywhere, *orders = _patterns(phrase)
-        for pattern in orders if anywhere.search(sentence) else ():
+        for pattern in _patterns(phrase) if re.search(phrase, sentence, re.IGNORECASE) else ():
             for found in pattern.finditer(sentence):
                 concluded = cues.lead(sentence[: found.start()]) in (Lead.FOLLOWS, Lead.PROMISES)
                 if part == "meanings" or not concluded:
@@ -79,4 +78,4 @@ def _said(part: str, sentence: str, cues: Cues) -> Iterator[tuple[str, list[str]
 def _patterns(phrase: str) -> list[re.Pattern[str]]:
     before = rf"(?<!is )(?<!are )(?<!not )(?:{phrase})(?: (?!with|between|than|from)[a-z]{{4,}})? (?P<terms>{TERMS})"
     after = rf"(?P<terms>{TERMS}){_IS}{_FILLER} (?:{phrase})"
-    return [phrases([pattern]) for pattern in (phrase, before, after)]
+    return [phrases([pattern]) for pattern in (before, after)]
