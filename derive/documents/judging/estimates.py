@@ -100,10 +100,12 @@ def likelihood(law: Line) -> Objective | None:
 def at_optimum(goal: Objective, written: dict[str, str], best: Iterable[str]) -> Iterator[Line]:
     """That each derivative vanishes, and that the names in `best` are of that point."""
     source = goal.source
+    slope = rf"\frac{{\partial}}{{\partial #}} \left({goal.term}\right)"
+    if goal.term == source.left and not re.search(r"\^|\|", goal.term):
+        slope = rf"\frac{{\partial {goal.term}}}{{\partial #}}"
     equations = [
-        (rf"\frac{{\partial}}{{\partial {latex}}} \left({goal.term}\right)", "0")
-        for latex in goal.variables.values()
+        (slope.replace("#", latex), "0") for latex in goal.variables.values()
     ]
     equations += ((written[n], goal.variables[v]) for n in sorted(best) for v in estimated(n))
     for left, right in equations:
-        yield Line(left, "=", right, source.place, source.sentence, kind=Kind.STATIONARY)
+        yield Line(left, "=", right, source.place, source.sentence, in_words=True, kind=Kind.STATIONARY)

@@ -21,6 +21,7 @@ ORDERS = ("<", "≤", ">", "≥", "≠", "⪰", "≻", "⪯", "≺")
 _LATEX = dict.fromkeys(EQUALS, "=") | {"≠": r"\ne", "≤": r"\le", "≥": r"\ge", "≈": r"\approx",
                                       "∼": r"\sim"}  # fmt: skip
 _ERROR = re.compile(r"\\(var)?epsilon|\\eta|\\nu|[euU]")
+_REMARK = re.compile(r"(\\\w+|\\\W|[ \[(|])*?\\text\w*\{[^{}]*\w \w[^{}]*\}(\\\w+|\\\W|[ \])|])*")
 _JOINS = re.compile(rf"(?:{TERM}|\W|\b\w{{1,4}}\b)*+")  # as "and" does, in any language
 
 
@@ -145,7 +146,7 @@ def lines_of(sentence: Sentence, last: Line | None, cues: Cues) -> Iterator[Line
         lead = _lead(chain, gap, lead if not k or _JOINS.fullmatch(gap) else Lead.NONE, cues)
         if k and gap.strip() == "," and lead in (Lead.SUPPOSES, Lead.SETS) and _ends(gaps, k):
             lead = Lead.NONE  # in "if A, B." the second is the conclusion
-        for sides in _each_name(chain.sides):
+        for sides in _each_name(_without_remarks(chain.sides)):
             before = last if not sides[0].latex else None
             above = last if chain.joint in (Joint.ROW, Joint.IMPLIES) else None
             other = last if k and cues.find(Mark.ALTERNATIVE, gap) else None
@@ -176,6 +177,11 @@ def _lead(chain: Chain, gap: str, inherited: Lead, cues: Cues) -> Lead:
 def _ends(gaps: list[str], k: int) -> bool:
     """Whether the sentence has no conclusion after its kth relation."""
     return not re.search(rf"\w|{RELATION}", re.sub(TERM, "", RELATION.join(gaps[k + 1 :])))
+
+
+def _without_remarks(sides: list[Side]) -> list[Side]:
+    """Some authors give a step's reason between two signs: `a = {by the chain rule} = b`."""
+    return [side for side in sides if side in (sides[0], sides[-1]) or not _REMARK.fullmatch(side.latex)]
 
 
 def _each_name(sides: list[Side]) -> Iterator[list[Side]]:

@@ -44,18 +44,19 @@ class Verifier:
     def __init__(self, log_base: str | None, claims: int) -> None:
         self.log_base, self.waiting = log_base, claims
         self.work = DOCUMENT + EACH_CLAIM * claims
-        self.deadline = process_time() + self.work * SLOWEST
+        self.overdraft = self.work // 2  # for steps
         self.around: Sequence[str] = ()
 
     @contextmanager
     def next_claim(self, is_step: bool) -> Iterator[None]:
-        """Charge the work done inside to the document. A step is always tried on its own."""
+        """Charge the work done inside to the document. A step is tried even when that is spent."""
         shares = SHARES * (3 if is_step else 1)
-        allowed = max(self.work * shares // max(self.waiting, 2 * shares), 2 * QUICK * is_step)
-        with budget(allowed) as left:
-            self._left = left
+        least = 2 * QUICK if is_step and self.work > -self.overdraft else 0
+        allowed = max(self.work * shares // max(self.waiting, 2 * shares), least)
+        self._deadline = (start := process_time()) + allowed * SLOWEST
+        with budget(allowed) as self._left:
             yield
-        self.work -= allowed - left.work
+        self.work -= max(allowed - self._left.work, int((process_time() - start) / SLOWEST))
         self.waiting -= 1
 
     def can_afford(self, work: int) -> bool:
@@ -64,8 +65,8 @@ class Verifier:
     def __call__(self, latex: str, givens: Sequence[Line], work: int = QUICK) -> Trial:
         """It raises `Exhausted` once the claim has had its share."""
         stated = list(dict.fromkeys(given.latex + given.ranges for given in givens))
-        if process_time() > self.deadline:
-            raise Exhausted("the document's clock has run out")
+        if process_time() > self._deadline:
+            raise Exhausted("it needs more time than the clock allows")
         spend(CHARACTER * sum(map(len, (latex, *stated))))
         return Trial(givens, verify(latex, stated, self.log_base, around=self.around, work=work))
 

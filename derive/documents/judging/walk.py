@@ -47,7 +47,7 @@ def findings(
             walk.verifier.around = around[unit]
             walk.take(unit)
             tick()
-    return [walk.found[line] for line in lines if line in walk.found]
+    return [finding for line in lines for finding in walk.found.get(line, ())]
 
 
 def _base_of_logarithms(lines: Sequence[Line]) -> str | None:
@@ -93,7 +93,8 @@ class _Walk:
     def __init__(self, lines: Sequence[Line], table: Cues, log_base: str | None) -> None:
         self.cues, self.ledger = table, Ledger(lines)
         self.verifier = Verifier(log_base, len(lines))
-        self.found: dict[Line, Finding] = {}
+        self.found: dict[Line, list[Finding]] = {}
+        self.implied: set[str] = set()  # givens that no line states, once they are reported
         self.outcomes: dict[Line, Outcome] = {}
         self.sound: dict[Line, str] = {}  # by link, the last side known to equal the first
         self.continued = {line.before for line in lines}
@@ -117,7 +118,14 @@ class _Walk:
         if line.directive == "given" and finding.unread:
             raise DeriveError(f"{line.place}: cannot read the given {line.latex}: {finding.unread}")
         if line.directive != "given" and not (line.in_words and finding.unread):
-            self.found[line] = finding
+            self.found[line] = [*self._implied(line, outcome.givens if outcome else ()), finding]
+
+    def _implied(self, line: Line, givens: Iterable[Line]) -> Iterator[Finding]:
+        """What a proof took from the words alone, such as that the text is at an optimum."""
+        for given in givens:
+            if given.in_words and given.kind is not Kind.DEFINITION and given not in self.ledger.order and given.latex not in self.implied:
+                self.implied.add(given.latex)
+                yield Finding(line.place, given.latex, Role.ASSUMPTION, in_words=True)
 
     def _claim(self, line: Line) -> Claim:
         givens = Givens(self.ledger, line, lambda given: not self.fault(given))

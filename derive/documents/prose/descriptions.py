@@ -16,7 +16,7 @@ _BRACED = re.compile(
     rf"|\\cancelto ?\{{0\}} ?(?P<struck>{_GROUP})"
 )
 _MEMBER = re.compile(r"(?!\\forall|[ijk]\b)[^=|:]{1,80}?(\\in\b|∈|\\perp|\\succ).{1,60}")
-_NAME = re.compile(r"(?!\d|.*\\(times|in)\b)[^-+=<>|(\[,×]{1,40}")
+_NAME = re.compile(r"(?!\d|[A-Za-z]{2}$|.*\\(times|in)\b)[^-+=<>|(\[,×]{1,40}")
 
 
 def described(sentence: str, cues: Cues) -> Iterator[str]:
@@ -35,6 +35,12 @@ def described(sentence: str, cues: Cues) -> Iterator[str]:
         yield from (given.replace("#", name) for name in names if outline(name).columns)
     for given, names, _ in _said("relations", sentence, cues):
         yield from (_filled(given, pair) for pair in combinations(names, 2))
+    for phrase, given in cues.table.get("attributes", {}).items():
+        for found in _attribute(phrase).finditer(sentence) if re.search(phrase, sentence) else ():
+            names = [_rows(term) for term in terms(found["terms"])]
+            value = (terms(found["value"] or "") or ["0"])[0]
+            if names and outline(names[-1]).head:
+                yield given.replace("#1", value).replace("#", names[-1])
     for given, names, rest in _said("meanings", sentence, cues):
         of = re.match(rf" (?:of|between) ({TERMS})", rest)
         for name in names:
@@ -70,8 +76,19 @@ def _said(part: str, sentence: str, cues: Cues) -> Iterator[tuple[str, list[str]
             for found in pattern.finditer(sentence):
                 concluded = cues.lead(sentence[: found.start()]) in (Lead.FOLLOWS, Lead.PROMISES)
                 if part == "meanings" or not concluded:
-                    names = [term for term in terms(found["terms"]) if _NAME.fullmatch(term)]
+                    names = [*filter(_NAME.fullmatch, map(_rows, terms(found["terms"])))]
                     yield given, names, sentence[found.end() :]
+
+
+def _rows(term: str) -> str:
+    r"""`X_1, \ldots, X_n` as `X_i`."""
+    return re.sub(r"_\{?1\}?,.*dots.*", "_i", term)
+
+
+@cache
+def _attribute(phrase: str) -> re.Pattern[str]:
+    has = rf"(?P<terms>{TERMS})(?: [\w,.-]+){{0,10}}? (?:with|has|have|having)(?: (?:[a-z]+|{TERM})){{0,5}}?"
+    return phrases([rf"{has} (?:zero (?:{phrase})|(?:{phrase}) (?P<value>{TERM}|zero|0))"])
 
 
 @cache
