@@ -57,7 +57,7 @@ def outline(side: str) -> Outline:
         known, (formula,) = surveyed(
             scope, *((given, []) if is_run and head_run(given[0].clauses[0]) else ([], given))
         )
-        scope, row = replace(known, labelled=frozenset()), formula.sides[0]
+        scope, row = known, formula.sides[0]
     found = dict(_names(row, scope))
     plain = {atom: _plain(name) for atom, (name, _) in found.items()}
     head, listed = None, arguments(row[1]) if len(row) == 2 else []
@@ -96,6 +96,8 @@ def _dissected(atom: Atom, scope: Scope) -> tuple[Sym, bool]:
         name, rows = dissect(atom, scope)
     except Unreadable:
         name, rows = whole_name(atom), ()
+    if name.sub in ("i", "j"):  # K_i is one name throughout, whatever stands beside it
+        return replace(name, sub=""), True
     is_mean = not rows and (not name.sub or name.sub.isdecimal())  # x̄_w and ȳ_i are names
     return replace(name, accent=name.accent.replace("bar", "")) if is_mean else name, bool(rows)
 

@@ -10,7 +10,7 @@ from derive.documents.findings import Cause
 from derive.documents.judging.evidence import is_worked, quantified, shows_a_slip, strangers
 from derive.documents.judging.givens import Givens
 from derive.documents.judging.lines import EQUALS, Kind, Line
-from derive.documents.judging.trials import THOROUGH, Trial, Verifier
+from derive.documents.judging.trials import FULL, THOROUGH, Trial, Verifier
 from derive.documents.prose.cues import CONDITIONS, Cues
 from derive.kernel import Exhausted
 from derive.reading import outline
@@ -82,10 +82,11 @@ class Claim:
         """More work for the smallest and the largest set whose trial ran out of it."""
         short = [k for k, trial in enumerate(self.trials) if trial.was_cut_short]
         full = [k for k in short if self.trials[k] in self._full]
-        for k in dict.fromkeys(short[:1] + (full[:1] or short[-1:])):
+        work = FULL if self.line.directive else THOROUGH
+        for k in dict.fromkeys((full[:1] or short[-1:]) + short[:1]):
             if not self.verifier.can_afford(2 * THOROUGH):
                 break
-            trial = self.trials[k] = self.verifier(self.latex, self.trials[k].givens, THOROUGH)
+            trial = self.trials[k] = self.verifier(self.latex, self.trials[k].givens, work)
             if trial.proved:
                 return Outcome(trial.verdict, None, trial.givens)
         return None
@@ -202,7 +203,11 @@ class Claim:
         line, read = self.line, self._read
         if not read:
             return Outcome(self.trials[-1].verdict, Cause.UNREADABLE)
-        sure = (t for t in read if t.givens == self.givens.sure and t.verdict.cause is not Obstacle.MEANING)
+        sure = (
+            t
+            for t in read
+            if t.givens == self.givens.sure and t.verdict.cause is not Obstacle.MEANING
+        )
         verdict = next(sure, read[0]).verdict
         if earlier := self.givens.restates:
             reason = f"it says the same as {earlier.place}, and neither has a check"

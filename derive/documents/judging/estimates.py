@@ -103,9 +103,9 @@ def at_optimum(goal: Objective, written: dict[str, str], best: Iterable[str]) ->
     slope = rf"\frac{{\partial}}{{\partial #}} \left({goal.term}\right)"
     if goal.term == source.left and not re.search(r"\^|\|", goal.term):
         slope = rf"\frac{{\partial {goal.term}}}{{\partial #}}"
-    equations = [
-        (slope.replace("#", latex), "0") for latex in goal.variables.values()
-    ]
+    equations = [(slope.replace("#", latex), "0") for latex in goal.variables.values()]
     equations += ((written[n], goal.variables[v]) for n in sorted(best) for v in estimated(n))
     for left, right in equations:
-        yield Line(left, "=", right, source.place, source.sentence, in_words=True, kind=Kind.STATIONARY)
+        yield Line(
+            left, "=", right, source.place, source.sentence, in_words=True, kind=Kind.STATIONARY
+        )

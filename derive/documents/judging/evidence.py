@@ -48,7 +48,9 @@ def shows_a_slip(line: Line, failure: Trial, verifier: Verifier, cues: Cues) -> 
     kinds = _telling_edits(line, givens, said)
     if not line.before and "0" not in line.key and strangers(line, givens):
         kinds = []
-    return bool(kinds and failure.verdict.repair(kinds)) or (not givens and _never_holds(line, verifier))
+    return bool(kinds and failure.verdict.repair(kinds)) or (
+        not givens and _never_holds(line, verifier)
+    )
 
 
 def _telling_edits(line: Line, givens: Sequence[Line], said: bool) -> list[str]:

@@ -70,11 +70,29 @@ class Givens:
         claim = self.claim
         gap = claim.sentence.number - claim.sentence.heard.get(Mark.INDEPENDENT, -PASSAGE)
         if gap < PASSAGE and _MOMENT.search(claim.latex):
-            columns = [f"{claim.spellings[name]}_i" for name in sorted(claim.columns) if "_" not in name]
-            random = [c for c in columns if re.search(rf"(ar|E)\}}? ?(\\left)?[(\[] ?{re.escape(c[:-1])}", claim.latex)]
-            capitals = [claim.spellings[n] for n in sorted(claim.names - claim.columns) if re.fullmatch(r"[U-Z](_\d)?", n)]
+            columns = [
+                f"{claim.spellings[name]}_i" for name in sorted(claim.columns) if "_" not in name
+            ]
+            random = [
+                c
+                for c in columns
+                if re.search(rf"(ar|E)\}}? ?(\\left)?[(\[] ?{re.escape(c[:-1])}", claim.latex)
+            ]
+            capitals = [
+                claim.spellings[n]
+                for n in sorted(claim.names - claim.columns)
+                if re.fullmatch(r"[U-Z](_\d)?", n)
+            ]
             for names in [*random, *[" \\text{ and } ".join(capitals)] * (len(capitals) == 2)]:
-                yield Line(rf"{names} \text{{ are independent}}", "", "", claim.place, claim.sentence, in_words=True, kind=Kind.DECLARATION)
+                yield Line(
+                    rf"{names} \text{{ are independent}}",
+                    "",
+                    "",
+                    claim.place,
+                    claim.sentence,
+                    in_words=True,
+                    kind=Kind.DECLARATION,
+                )
 
     def possible(self) -> Iterator[list[Line]]:
         """Sets with what may be in force: a supposition that has ended or is to come, an optimum.

@@ -181,7 +181,9 @@ def _ends(gaps: list[str], k: int) -> bool:
 
 def _without_remarks(sides: list[Side]) -> list[Side]:
     """Some authors give a step's reason between two signs: `a = {by the chain rule} = b`."""
-    return [side for side in sides if side in (sides[0], sides[-1]) or not _REMARK.fullmatch(side.latex)]
+    return [
+        side for side in sides if side in (sides[0], sides[-1]) or not _REMARK.fullmatch(side.latex)
+    ]
 
 
 def _each_name(sides: list[Side]) -> Iterator[list[Side]]:

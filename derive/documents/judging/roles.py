@@ -50,7 +50,13 @@ def _given(latex: str, place: Place, sentence: Sentence | None) -> Line:
     """A given that is no link of the text."""
     left, sign, right = (part.strip() for part in latex.partition("="))
     sentence = sentence or Sentence((), None, place)
-    sign = sign if outline(left).names and sum(map(left.count, "{(")) == sum(map(left.count, "})")) and not left.endswith(("<", ">", ":", "!")) else ""
+    sign = (
+        sign
+        if outline(left).names
+        and sum(map(left.count, "{(")) == sum(map(left.count, "})"))
+        and not left.endswith(("<", ">", ":", "!"))
+        else ""
+    )
     if not (sign and outline(left).head):
         left, right = (left, right) if sign else (latex, "")
         kind = Kind.SUPPOSITION if sign else Kind.DECLARATION

@@ -13,6 +13,7 @@ from derive.verifying import Cause, Status, Verdict, verify
 # Work is in units of about a microsecond.
 DOCUMENT, EACH_CLAIM = 3_000_000, 3_000  # a document's budget, and what each claim adds to it
 QUICK, THOROUGH = 25_000, 150_000  # for one trial. Nine proofs in ten take under 20,000
+FULL = 3_000_000  # for a line that a comment marks as a claim, on top of the budget
 CHARACTER = 10  # for reading one
 SHARES = 4  # a claim may take this many times its share of what is left, and a step thrice that
 SLOWEST = 4e-6  # seconds of CPU time for a unit, past which the clock stops the work
@@ -48,15 +49,18 @@ class Verifier:
         self.around: Sequence[str] = ()
 
     @contextmanager
-    def next_claim(self, is_step: bool) -> Iterator[None]:
+    def next_claim(self, line: Line) -> Iterator[None]:
         """Charge the work done inside to the document. A step is tried even when that is spent."""
+        is_step, is_marked = bool(line.before or line.above), line.directive in ("claim", "false")
         shares = SHARES * (3 if is_step else 1)
         least = 2 * QUICK if is_step and self.work > -self.overdraft else 0
         allowed = max(self.work * shares // max(self.waiting, 2 * shares), least)
+        allowed = 4 * FULL if is_marked else allowed
         self._deadline = (start := process_time()) + allowed * SLOWEST
         with budget(allowed) as self._left:
             yield
-        self.work -= max(allowed - self._left.work, int((process_time() - start) / SLOWEST))
+        spent = max(allowed - self._left.work, int((process_time() - start) / SLOWEST))
+        self.work -= 0 if is_marked else spent
         self.waiting -= 1
 
     def can_afford(self, work: int) -> bool:

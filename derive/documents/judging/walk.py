@@ -123,7 +123,12 @@ class _Walk:
     def _implied(self, line: Line, givens: Iterable[Line]) -> Iterator[Finding]:
         """What a proof took from the words alone, such as that the text is at an optimum."""
         for given in givens:
-            if given.in_words and given.kind is not Kind.DEFINITION and given not in self.ledger.order and given.latex not in self.implied:
+            if (
+                given.in_words
+                and given.kind is not Kind.DEFINITION
+                and given not in self.ledger.order
+                and given.latex not in self.implied
+            ):
                 self.implied.add(given.latex)
                 yield Finding(line.place, given.latex, Role.ASSUMPTION, in_words=True)
 
@@ -134,7 +139,7 @@ class _Walk:
     def _outcome(self, line: Line) -> Outcome | None:
         is_tried = line.kind in (Kind.SUPPOSITION, Kind.STATIONARY) or line.redefines
         if line.kind is Kind.CLAIM or (is_tried and not (line.directive or line.in_words)):
-            with self.verifier.next_claim(bool(line.before or line.above)):
+            with self.verifier.next_claim(line):
                 if line.kind is not Kind.CLAIM:
                     return self._claim(line).as_given()
                 outcome = self._link(line)

@@ -57,11 +57,22 @@ def braced(side: str) -> Iterator[str]:
     ['\\sum e_i = 0', 'd = b c']
     """
     for found in _BRACED.finditer(side):
-        part, remark = (found["part"] or found["struck"])[1:-1].strip(), (found["remark"] or "0").strip("{ ")
-        value = re.sub(r"^[:=]+|\\[,;: ]", "", remark.removesuffix("}") if found["remark"] and found["remark"][0] == "{" else remark).strip()
+        part, remark = (
+            (found["part"] or found["struck"])[1:-1].strip(),
+            (found["remark"] or "0").strip("{ "),
+        )
+        value = re.sub(
+            r"^[:=]+|\\[,;: ]",
+            "",
+            remark.removesuffix("}") if found["remark"] and found["remark"][0] == "{" else remark,
+        ).strip()
         if re.fullmatch(r"[01I]", value):
             yield f"{part} = {value}"
-        elif "=" in remark[:2] and "text" not in value and outline(value).head not in (None, *outline(part).names):
+        elif (
+            "=" in remark[:2]
+            and "text" not in value
+            and outline(value).head not in (None, *outline(part).names)
+        ):
             yield f"{value} = {part}"
 
 
