@@ -5,15 +5,17 @@ from typing import TYPE_CHECKING
 
 from derive.reading.atoms import Atom, Row, split
 from derive.reading.conventions import VARIABLES
+from derive.reading.heads import squared
 from derive.reading.limits import Unreadable
 from derive.reading.moments import as_event, event
 from derive.reading.sets import membership
-from derive.reading.subscripts import label
+from derive.reading.subscripts import label, whole_name
 from derive.reading.tables import cells
 from derive.reading.vocabulary import COMPARISONS
 from derive.terms import (
     INFINITY,
     ONE,
+    TWO,
     ZERO,
     ArgMax,
     ArgMin,
@@ -24,11 +26,16 @@ from derive.terms import (
     Maximum,
     Minimum,
     Neg,
+    Pow,
     Relation,
     Sym,
     Term,
+    add,
     call,
+    mul,
+    rewrite,
     sub,
+    substitute,
 )
 
 if TYPE_CHECKING:
@@ -43,6 +50,10 @@ def read_operation(reader: "Reader", atom: Atom) -> Term:
     if atom.text == "cases":
         return _cases(reader, atom)
     body = reader.term(atom.parts[0], atom.end)
+    if atom.text == "∫" and label(atom.parts[1][0].above) == "2":  # dσ²
+        variable = replace(atom.parts[1][0], above=())
+        body = _by_square(body, whole_name(variable))
+        atom = replace(atom, parts=(atom.parts[0], (replace(variable, mark=variable.mark + "2"),)))
     if atom.text == "∫":
         return _integral(reader, atom, body)
     usual = sorted(name for name in {n.base for n in body.free} if name in "xβθw")
@@ -54,6 +65,12 @@ def read_operation(reader: "Reader", atom: Atom) -> Term:
     if atom.above or atom.mark or not atom.below:
         raise Unreadable(f"write the variable below {atom.text}", atom.at)
     return (_limit if atom.text == "lim" else _extreme)(reader, atom, body)
+
+
+def _by_square(body: Term, root: Sym) -> Term:
+    square = squared(root)
+    body = rewrite(body, lambda term: square if term == Pow(root, TWO) else term)
+    return substitute(body, {root: call("sqrt", square)})
 
 
 def _variable(reader: "Reader", row: Row, at: int) -> Sym:
@@ -74,6 +91,13 @@ def _integral(reader: "Reader", atom: Atom, body: Term) -> Term:
         return Integral((variable,), (body,), (Neg(INFINITY), INFINITY))
     if atom.below and atom.above:
         return Integral((variable,), (body,), (_end(reader, atom.below), _end(reader, atom.above)))
+    if len(atom.below) == 1 and atom.below[0].kind == "name" and not atom.above:
+        domain = whole_name(atom.below[0])  # any interval will do for what holds on every domain
+        reader.scope.choices.doubt("values", variable)
+        ends = tuple(replace(domain, sup=end) for end in ("min", "max"))
+        return Integral(
+            (variable,), (body,), (Neg(INFINITY), INFINITY) if domain == variable else ends
+        )
     if atom.below or atom.above:
         raise Unreadable("write both ends of this integral", atom.at)
     return call("antiderivative", body, variable)
@@ -127,7 +151,21 @@ def _cases(reader: "Reader", table: Atom) -> Term:
             args.append(event(reader, when, row[cut].at))
     if len(args) < 2 or not table.plain:
         raise Unreadable("write each case as a value, &, and its condition", table.at)
+    match args:
+        case [first, Call("=" | "≠" as sign, pair), second, *last] if _is_split(
+            sign, pair, last, reader
+        ):
+            same, apart = (first, second) if sign == "=" else (second, first)
+            delta = Call("delta", pair)
+            return add(mul(same, delta), mul(apart, sub(ONE, delta)))
     return Call("cases", tuple(args))
+
+
+def _is_split(sign: str, pair: tuple[Term, ...], last: list[Term], reader: "Reader") -> bool:
+    """Whether the cases are i = j and i ≠ j."""
+    other = "=" if sign == "≠" else "≠"
+    is_rows = all(isinstance(side, Sym) and side.name in reader.scope.indices for side in pair)
+    return is_rows and last in ([], [Call(other, pair)], [Call(other, pair[::-1])])
 
 
 def between(reader: "Reader", body: Term, atom: Atom) -> Term:

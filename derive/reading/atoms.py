@@ -37,6 +37,7 @@ class Atom:
     upright: bool = False
     operator: bool = False  # set by \operatorname or \mathbb
     bold: bool = False
+    hidden: bool = False  # a bracket that was typed as braces
 
     @cached
     def sign(self) -> str:
@@ -49,7 +50,7 @@ class Atom:
 
     @property
     def is_letter(self) -> bool:
-        return self.kind == "name" and self.text[1:] in ("", "′") and self.plain
+        return self.kind == "name" and not self.text[1:].strip("′") and self.plain
 
     @property
     def transposed(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from derive.reading.limits import Unreadable
 from derive.reading.scope import Scope
-from derive.terms import Binder, Call, Data, Derivative, Entry, Mul, Relation, Sym, Term
+from derive.terms import Binder, Data, Entry, Mul, Relation, Sym, Term
 
 
 def check_problem(
@@ -13,7 +13,6 @@ def check_problem(
     _check_columns(statements, claims, scope)
     _check_margins(statements)
     _check_count([*statements, *claims], scope)
-    _check_logarithms([*statements, *claims], scope)
 
 
 def _check_margins(statements: Sequence[Data | Relation]) -> None:
@@ -36,15 +35,6 @@ def _check_count(statements: Sequence[Data | Relation], scope: Scope) -> None:
     if Sym("N") in uppers - scope.counts and "n" not in scope.indices:
         cause = "N could be the number of rows: write one sum's limits, or give N = n"
         raise Unreadable(cause)
-
-
-def _check_logarithms(statements: Sequence[Data | Relation], scope: Scope) -> None:
-    """`ln L = …` is a hypothesis, but whoever differentiates ln L meant a definition."""
-    lefts = {s.left for s in statements if isinstance(s, Relation) and s.op == "="}
-    for part in (part for s in statements for part in s.walk()):
-        body = part.body if isinstance(part, Derivative) else None
-        if isinstance(body, Call) and body in lefts and body.free.isdisjoint(scope.defined):
-            raise Unreadable(f"{body} is not a name: define one for it, to differentiate")
 
 
 def _check_columns(

@@ -188,7 +188,14 @@ def _clauses(row: Row) -> list[Clause]:
 def _described(row: Row) -> Row:
     """With one ∼ in `i.i.d. ∼ N(0, 1)`, and the name of the law as one atom."""
     atoms: list[Atom] = []
-    for atom in row:
+    for k, atom in enumerate(row):
+        is_pair = [other.sign for other in row[k : k + 3]] == ["∀", "", "≠"]
+        atom = replace(atom, text="if") if is_pair else atom
+        signs = [j for j, other in enumerate(atoms) if other.sign in RELATIONS]
+        if atom.kind == "word" and signs[1:] and _trails(atoms[signs[-2] :]):
+            del atoms[signs[-1] - (atoms[signs[-1] - 1].sign == ",") :]  # N(0, 1), i.i.d.
+            atoms.insert(signs[-2] + 1, atom)
+            continue
         said = next((a for a in reversed(atoms) if a.kind not in ("word", "law")), None)
         if not said or said.sign != "∼":
             atoms.append(atom)
@@ -200,6 +207,12 @@ def _described(row: Row) -> Row:
         elif atom.sign not in ("∼", r"\quad") or atoms[-1].kind == "law":
             atoms.append(atom)
     return tuple(atoms)
+
+
+def _trails(atoms: list[Atom]) -> bool:
+    """Whether they are a law, and the ∼ of the words that follow it with no subject."""
+    before = next(atom for atom in atoms[-2::-1] if atom.sign not in (",", r"\quad"))
+    return atoms[0].sign == atoms[-1].sign == "∼" and (before.is_bracket or before.kind == "law")
 
 
 def _check_shared_bounds(first: Clause, second: Clause) -> None:

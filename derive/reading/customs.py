@@ -53,6 +53,7 @@ CUSTOMS = {
     "marked": (FAR, "{} could be a derivative or a transpose: define it"),
     "tuple": (FAR, "{} could be a row or a column: write a matrix"),
     "raised row": (FAR, "{0} could be a row of {1}: write {1}_i"),
+    "logarithm": (FAR, "\\log could have another base than e: set the base, or write it out"),
     "degrees": (FAR, "{} could be in degrees: write the angle in radians, with \\pi"),
     "law": (LIKELY, "{}"),
     "naturals": (LIKELY, "{} could start at 0 or at 1: write \\mathbb{{Z}}, and its bound"),
@@ -92,7 +93,7 @@ CUSTOMS = {
     "bold": (FAR, "{} is written both bold and plain, and could be one name: spell it alike"),
     "signs": (FAR, "± could pair its signs the other way, or give an uncertainty: write each case"),
     "guess": (FAR, "{} could go on in another way: write a \\sum"),
-    "values": (FAR, "nothing says what {} runs over: write a sum over rows"),
+    "values": (FAR, "nothing says what {} runs over: write its limits"),
     "variable": (FAR, "{} could be over another variable: write it below"),
     # Units
     "dimensions": (LIKELY, "its units do not match: give each number its unit"),

@@ -6,13 +6,12 @@ from dataclasses import replace
 from derive.reading.atoms import Atom, Row, is_binary, with_next
 from derive.reading.conventions import MARGINS, ROW_LETTERS
 from derive.reading.limits import Unreadable
-from derive.reading.vocabulary import COMBINING, FUNCTION_NAMES, LABELS, RELATIONS, SEPARATORS
+from derive.reading.vocabulary import COMBINING, FUNCTION_NAMES, LABELS, RELATIONS, SEPARATORS, THIN
 from derive.terms.names import ACCENTS
 
 _LOOSE = RELATIONS | SEPARATORS | {"."}
 _SPOKEN = re.compile("(?!sin|cos|tan|log)[b-df-hj-np-tv-z]+[aeiou][a-z]+|act|avg|est")  # y^{sim}
 _TAKE_SCRIPTS = ("∂", "∇", "|", "!", "%", "∫")
-_HIDDEN = "braces do not print: use brackets here"
 
 
 def scripted(atom: Atom, mark: str, script: Row, end: int) -> Atom:
@@ -30,7 +29,7 @@ def scripted(atom: Atom, mark: str, script: Row, end: int) -> Atom:
             own |= len(inside) == 2 and last.is_bracket and inside[0].operator  # {E[X]}^2
             own |= last.bold or script[0].text in ("⊤", "T", "'")
             if mark == "^" and not (own or all(a.is_letter and a.text.isupper() for a in inside)):
-                raise Unreadable(_HIDDEN, atom.at)
+                return scripted(_hidden(atom), mark, script, end)
             return replace(atom, parts=((*inside[:-1], scripted(last, mark, script, end)),))
         if mark == "^" and inside[0].above and not (_is_raised_row(inside[0]) and _is_mark(script)):
             atom = replace(atom, text="(")
@@ -50,6 +49,8 @@ def scripted(atom: Atom, mark: str, script: Row, end: int) -> Atom:
             script = script[:1]  # the dot of ȳ_{i·} says again what the bar says
         elif atom.kind == "name" and script[0].text in ROW_LETTERS:
             atom, script = replace(atom, mark=atom.mark + "·"), script[:1]
+    if atom.kind == "function" and atom.text in ("sigmoid", "logit"):  # the author's own
+        atom = replace(atom, kind="name", upright=True)
     if atom.kind == "number" and atom.text in ("0", "1"):  # 1_n
         atom = replace(atom, kind="name", bold=True)
     return replace(atom, below=script, end=end)
@@ -90,7 +91,7 @@ def _raised_label(base: Atom, script: Row) -> tuple[str, Row]:
         return text, ()  # at infinite dilution
     if text == "o":
         return "∘", ()  # as chemists type ΔG°
-    marks = len(text) - len(text.lstrip("'*∘‡"))
+    marks = len(text) - len(text.lstrip("'*∘‡†"))
     return text[:marks], script[marks:]
 
 
@@ -158,11 +159,16 @@ def unbraced(row: Row) -> Row:
         inside = atom.parts[0]
         before = atoms[-1] if atoms else None
         if _matters(before, inside, after):
-            raise Unreadable(_HIDDEN, atom.at)
-        if inside:
+            atoms.append(_hidden(atom))
+        elif inside:
             atoms += [replace(inside[0], at=atom.at, spaced=atom.spaced or inside[0].spaced)]
             atoms += inside[1:]
     return tuple(atoms)
+
+
+def _hidden(braces: Atom) -> Atom:
+    """The bracket that the author meant, though no reader sees it."""
+    return replace(braces, text="(", hidden=True)
 
 
 def _matters(before: Atom | None, inside: Row, after: Atom | None) -> bool:
@@ -173,5 +179,6 @@ def _matters(before: Atom | None, inside: Row, after: Atom | None) -> bool:
         return not (open_before and (not after or after.sign in _LOOSE | {"+", "-"}))
     if before and before.kind == "function" and not inside[0].is_bracket and inside[-1].is_operand:
         follows = after is not None and after.kind not in ("sign", "function", "big")
+        follows = follows and after is not None and after.spaced < THIN
         return follows or any(atom.sign for atom in inside)
     return before is not None and before.sign == "/" and any(atom.sign for atom in inside)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 from derive.reading.conventions import CONSTANTS, ERRORS, RESIDUALS, STATE
 from derive.reading.customs import Choices, Fork, fork
+from derive.reading.rows import rewritten
 from derive.reading.scope import Scope
 from derive.terms import (
     Apply,
@@ -19,11 +19,9 @@ from derive.terms import (
     Statement,
     Sym,
     Term,
-    rewrite,
     summands,
 )
 
-S = TypeVar("S", bound=Statement)
 Formulas = Mapping[Sym, Definition]
 
 
@@ -59,27 +57,31 @@ def is_at_a_point(
 
     Beside `g = Σ e_i²`, `e_i = y_i − m x_i` brings in others, and is a definition.
     """
-    last = summands(new.body)[-1]
-    error = last.name if isinstance(last, Entry) else last
-    is_model = (
-        isinstance(error, Sym)
-        and error.base in ERRORS
-        and error not in formulas
-        and last != new.body
-    )
+    error = _error_in(new.body, formulas)
     own = _reach(new.body.free - set(new.head.children), formulas, [new.name])
-    leaves = own - formulas.keys() - scope.counts - {scope.count(), error if is_model else None}
+    leaves = own - formulas.keys() - scope.counts - {scope.count(), error}
     for slope in slopes:
         names = _reach(slope.body.free, formulas, [new.name])
         if new.name not in names or not leaves or not leaves <= names:
             continue
         if new.name in _variables(slopes) or (
-            is_model and new.name.base in "yY" and not new.name.accent
+            error and new.name.base in "yY" and not new.name.accent
         ):
             return True
         if own & _variables([slope]):
             return _is_held(new, slope, scope.choices)
     return False
+
+
+def _error_in(model: Term, formulas: Formulas) -> Sym | None:
+    """The e of `a + b x_i + e_i`."""
+    *others, last = summands(model)
+    name = last.name if isinstance(last, Entry) else last
+    return (
+        name
+        if others and isinstance(name, Sym) and name.base in ERRORS and name not in formulas
+        else None
+    )
 
 
 def _is_held(new: Definition, slope: Derivative, choices: Choices) -> bool:
@@ -89,7 +91,9 @@ def _is_held(new: Definition, slope: Derivative, choices: Choices) -> bool:
     return is_data or choices.second("holds", new)
 
 
-def with_dependents(claims: list[Relation], givens: list[S]) -> tuple[list[Relation], list[S]]:
+def with_dependents(
+    claims: list[Relation], givens: list[Statement]
+) -> tuple[list[Relation], list[Statement]]:
     """In `dy/dx`, a y that nothing defines is an unknown function of x, there and everywhere."""
     slopes = derivatives([*claims, *givens])
     defined = {given.name for given in givens if isinstance(given, Definition)}
@@ -112,14 +116,8 @@ def with_dependents(claims: list[Relation], givens: list[S]) -> tuple[list[Relat
     }
     if not functions:
         return claims, givens
-    applied = partial(rewrite, change=lambda term: functions.get(term, term))
-
-    def rewritten(said: S) -> S:
-        if isinstance(said, Relation):
-            return replace(said, left=applied(said.left), right=applied(said.right))
-        return replace(said, body=applied(said.body)) if isinstance(said, Definition) else said
-
-    return list(map(rewritten, claims)), list(map(rewritten, givens))  # type: ignore[arg-type]
+    applied = partial(rewritten, change=lambda term: functions.get(term, term))
+    return list(map(applied, claims)), list(map(applied, givens))
 
 
 def dependences(
@@ -150,7 +148,12 @@ def dependences(
             yield from _absent(slope, names, [*equations, *formulas.values()], scope)
         if slope in derivatives([*claims, *formulas.values()]):
             free = names - _variables(slopes) - parameters - formulas.keys()
-            yield from (found for tie in equations for found in _ties(tie, slope, free))
+            yield from (
+                found
+                for tie in equations
+                for found in _ties(tie, slope, free)
+                if not (scope.arrays or _error_in(tie.right, formulas))
+            )
 
 
 def _is_only_in(slope: Derivative, statements: Sequence[Statement]) -> bool:

@@ -86,27 +86,20 @@ def read_derivative(reader: "Reader", found: Differential, row: Row, k: int) -> 
     if atom.text == r"\frac" and not atom.plain:
         raise Unreadable("write the order as in \\frac{d^2}{dx^2}", atom.at)
     end = next((j for j in range(k, len(row)) if row[j].sign == "|"), len(row))
-    if (
-        row[k:end]
-        and row[k].is_bracket
-        and end > k + 1
-        and not _reaches(reader, row[k:end], variables)
-    ):
-        end = k + 1
-    later = next(
-        (j for j in range(k + 1, end) if differential(row, j) and row[j - 1].is_operand), end
-    )
-    if (
-        later < end
-        and not differential(row, later - 1)
-        and not reader.scope.choices.second("derivative", "what follows", at=row[k].at)
-    ):
-        end = later
+    end = k + _extent(reader, atom, row[k:end], variables)
     end -= end > k + 1 and row[end - 1].sign in ("·", "×")
     body = reader.deeper(atom.at).signed(row[k:end], atom.end)
     if not variables:
         return _gradient(reader, body, atom), end
     _check_varies(reader.scope, body, variables, atom.at)
+    if (
+        atom.sign == "∇"
+        and isinstance(body, Call)
+        and body.name == "transpose"
+        and not row[k].is_bracket
+    ):
+        inner = _at_arguments(reader.scope, body.args[0], variables, found)
+        return Call("transpose", (inner or _derivative(body.args[0], variables, found),)), end
     at_point = not row[k].is_bracket and _at_arguments(reader.scope, body, variables, found)
     return at_point or _derivative(body, variables, found), end
 
@@ -225,6 +218,30 @@ def _point(reader: "Reader", slope: Term, group: Atom) -> Term | None:
     return reader.raised(slope if values == parameters else At(slope, parameters, values), group)
 
 
+def _extent(reader: "Reader", operator: Atom, row: Row, variables: tuple[Term, ...]) -> int:
+    """How many of the atoms after an operator it differentiates."""
+    scope = reader.scope
+    if len(row) < 2:
+        return len(row)
+    name = whole_name(row[0])
+    size = 2 if name in scope.unknown.union(scope.functions) and row[1].is_bracket else 1
+    is_named = size == 2 or name in scope.defined or (name.base[0] in "fJLℓ" and not name.sub)
+    if operator.sign == "∇" and is_named and not row[0].is_bracket and row[size:]:
+        is_sure = row[size - 1].transposed or not variables  # ∇f(x)ᵀ(y − x)
+        return (
+            size
+            if is_sure or not scope.choices.second("derivative", "what follows", at=row[0].at)
+            else len(row)
+        )
+    if row[0].is_bracket and not _reaches(reader, row, variables):
+        return 1
+    later = (j for j in range(1, len(row)) if differential(row, j) and row[j - 1].is_operand)
+    end = next((j for j in later if not differential(row, j - 1)), len(row))
+    if end < len(row) and scope.choices.second("derivative", "what follows", at=row[0].at):
+        return len(row)
+    return end
+
+
 def _reaches(reader: "Reader", row: Row, variables: tuple[Term, ...]) -> bool:
     """In `d/dx (u) · v`, readers differ on whether v is differentiated too."""
     if not row[0].plain or row[1].is_bracket:
@@ -291,16 +308,21 @@ def _numeral(value: int, near: Atom) -> Row:
     return (Atom("number", str(value), near.at, near.end),)
 
 
+def _is_marked(variable: Atom) -> bool:
+    """Whether what is raised is a transpose or a label, and no order."""
+    return variable.transposed or label(variable.above)[:1] in ("(", "[")
+
+
 def _ordered(d: Atom, body: Row, variables: Row, size: int) -> Differential:
     """A power below repeats its variable, unless the order above shows that it is a σ²."""
     order = label(d.above) or "1"
-    powers = ["1" if v.transposed else label(v.above) or "1" for v in variables]
+    powers = ["1" if _is_marked(v) else label(v.above) or "1" for v in variables]
     if not all(power.isdecimal() and 0 < int(power) <= MAX_DEPTH for power in (order, *powers)):
         raise Unreadable(f"the order of a derivative is a number up to {MAX_DEPTH}", d.at)
     if int(order) == sum(map(int, powers)):
         pairs = zip(variables, powers, strict=True)
         variables = tuple(
-            replace(v, above=v.above * v.transposed)
+            replace(v, above=v.above * _is_marked(v))
             for v, power in pairs
             for _ in range(int(power))
         )

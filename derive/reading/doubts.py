@@ -158,7 +158,7 @@ def _customary(name: Sym, claim: Relation, scope: Scope) -> str:
         "capital": other in scope.columns
         and name in scope.columns
         and _is_only_averaged(name, claim),
-        "part": name.sup in ("+", "-"),
+        "part": name.sup[:1] in ("+", "-", "†"),
         "product": whole == Sym("Π"),
         "remark": _WORD.fullmatch(name.base) and _places(name, claim) == 1,
         "identity": whole == Sym("I") and any(map(str.isupper, inverted)) and not scope.arrays,

@@ -19,6 +19,7 @@ from derive.reading.matrices import (
     is_column,
     is_tuple,
     read_element,
+    read_inner,
     read_norm,
     read_table,
     transposed,
@@ -27,7 +28,7 @@ from derive.reading.moments import event, is_indicator, moment_at, read_moment
 from derive.reading.scope import Scope
 from derive.reading.subscripts import label, whole_name
 from derive.reading.sums import read_mean, read_sum, with_summand
-from derive.reading.vocabulary import THIN, TIMES, UNITS
+from derive.reading.vocabulary import COMPARISONS, THIN, TIMES, UNITS
 from derive.terms import (
     PI,
     Add,
@@ -73,7 +74,7 @@ class Reader:
         if len(row) == 1 and row[0].kind == "number" and row[0].plain:
             return _numeral(row[0])
         inner = self.deeper(row[0].at)
-        cuts = [k for k in range(len(row)) if is_binary(row, k)]
+        cuts = [k for k in range(len(row)) if is_binary(row, k) and not _is_operator(row, k - 1)]
         if cuts and (longer := with_summand(self, row, cuts) or _with_sign_at_dots(row)):
             return inner.term(longer, at)
         pieces = [row[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(row)], strict=True)]
@@ -220,8 +221,13 @@ class Reader:
             value = read_table(self, atom)
         elif is_tuple(atom):
             value = read_table(self, as_table(atom))
-        elif atom.text == "⟨" and len(pair := self.listed(atom)) == 2:
-            value = Call("inner", pair)
+        elif atom.text == "⟨":
+            return read_inner(self, atom)
+        elif atom.text == "[" and any(part.sign in COMPARISONS for part in atom.parts[0]):
+            value = event(self, atom.parts[0], atom.at)  # Iverson's bracket
+        elif atom.is_bracket and "+" in (label(atom.below), label(atom.above)):
+            value = Call("max", (self.term(atom.parts[0], atom.at), number(0)))
+            return self.power(value, atom.above * bool(atom.below))
         elif atom.kind in ("group", "command"):
             parts = tuple([self.term(part, atom.at) for part in atom.parts])
             names = {"|": "abs", r"\binom": "binom", r"\sqrt": "root" if parts[1:] else "sqrt"}
@@ -305,11 +311,22 @@ def _check_not_times(row: Row, k: int) -> None:
         raise Unreadable("write \\times for times, or \\cdot after the letter x", letter.at)
 
 
+def _is_operator(row: Row, k: int) -> bool:
+    """Whether it is like d/dx, after which a sign is not binary."""
+    return (
+        row[k].text == r"\frac"
+        and bool(found := differential(row, k))
+        and not (found and found.body)
+    )
+
+
 def _with_sign_at_dots(row: Row) -> Row:
-    """With the first + of `a_1 + a_2 … + a_n`, if it was left out."""
+    """With the + that is left out of `a_1 + a_2 … + a_n`."""
     for k in range(1, len(row) - 1):
         if row[k].sign == "…" and not row[k - 1].sign and row[k + 1].sign in ("+", "-"):
             return (*row[:k], row[k + 1], *row[k:])
+        if row[k].sign == "…" and row[k - 1].sign in ("+", "-") and not row[k + 1].sign:
+            return (*row[: k + 1], row[k - 1], *row[k + 1 :])
     return ()
 
 

@@ -1,5 +1,6 @@
 """The user's own functions, their primes, and names that only look like one."""
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from derive.reading.limits import Unreadable, undefined_function
 from derive.reading.names import value_of
 from derive.reading.scope import Scope
 from derive.reading.subscripts import dissect, label, raised_row, stem, whole_name
-from derive.reading.unknowns import SPECIAL, is_normal_density
+from derive.reading.unknowns import SPECIAL, law_of_density
 from derive.reading.vocabulary import STATISTICS
 from derive.terms import (
     ONE,
@@ -46,11 +47,12 @@ def read_name(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
     group = after if after and after.is_bracket else None
     if group and (special := _special(reader, atom, group)):
         return reader.raised(reader.power(special, atom.above), group), k + 2
-    if (
-        underived(whole_name(atom))[0] not in reader.scope.defined | reader.scope.unknown
-        and (bare := _slope(reader, atom, None))
-        and not atom.below
-    ):
+    scope, name = reader.scope, whole_name(atom)
+    is_function = name in scope.unknown.union(scope.functions) and not raised_row(atom, scope)
+    if group and is_function and re.fullmatch(r"-1|\(.+\)", raised := label(atom.above)):
+        return reader.raised(_relative(reader, atom, raised, group), group), k + 2
+    is_known = underived(name)[0] in scope.defined | scope.unknown
+    if not (is_known or atom.below) and (bare := _slope(reader, atom, None)):
         return bare, k + 1
     if found := _slope(reader, atom, group) or (group and _applied(reader, atom, group)):
         return found, k + 1 + bool(group)
@@ -60,16 +62,27 @@ def read_name(reader: "Reader", row: Row, k: int) -> tuple[Term, int]:
     return reader.power(value, power), k + 1
 
 
+def _relative(reader: "Reader", atom: Atom, raised: str, group: Atom) -> Term:
+    """The inverse `f^{-1}(y)` or the nth derivative `f^{(n)}(x)`, as one more unknown function."""
+    name = replace(whole_name(atom), sup=atom.mark + ("inv" if raised == "-1" else raised))
+    reader.scope.choices.doubt("known function", name)
+    return Apply(name, reader.listed(group))
+
+
 def _special(reader: "Reader", atom: Atom, group: Atom) -> Term | None:
     """Φ, Γ, a normal density, or a statistic such as `se(b)`, which names one number."""
     scope, name = reader.scope, whole_name(atom)
-    if is_normal_density(atom, group, scope):
-        point, mean, variance = (
-            reader.term(piece, group.at) for piece in split(group.parts[0], ",|")[0]
+    if law := law_of_density(atom, group, scope):
+        point, *values = (reader.term(piece, group.at) for piece in split(group.parts[0], ",|")[0])
+        return (
+            _normal_density(point, values[0], values[1], scope)
+            if law == "N"
+            else density(law, tuple(values), point)
         )
-        return _normal_density(point, mean, variance, scope)
     if name in scope.functions or name in scope.defined:
         return None
+    if name.base in ("O", "o", "Ocal") and name not in scope.seen and not atom.above:
+        return Apply(name, reader.listed(group))
     if name in SPECIAL and name not in scope.seen and len(values := reader.listed(group)) == 1:
         return Call(SPECIAL[name], values)
     return statistic(atom, group) if name.base.lower() in STATISTICS else None

@@ -175,7 +175,7 @@ def definition(relation: Relation, scope: Scope) -> Definition | None:
         found = Definition(plain, rewrite(body, lambda term: names.get(term, term)))
         fits = plain.args == scope.functions.get(found.name) and len(names) == len(head.args)
         return found if fits and indices.isdisjoint(found.free) else None
-    is_whole = "arrays" in scope.habits and not scope.arrays.isdisjoint({found.name, *body.free})
+    is_whole = "arrays" in scope.habits and not any(isinstance(t, Entry) for t in body.walk())
     if indices or (found.name in scope.columns and not (is_whole or isinstance(body, Stack))):
         return None
     # A count stays a whole number only if it is left a name, or given a value.

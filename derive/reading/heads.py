@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from derive.reading.atoms import Atom, Row, has_sum, names_in, rows_in, spelling, split, walk
-from derive.reading.clauses import Clause
+from derive.reading.clauses import Clause, Formula
 from derive.reading.conventions import DIFFERENTIATED, INDICES
 from derive.reading.indices import free_letters
 from derive.reading.scope import Scope
@@ -12,7 +12,7 @@ from derive.reading.subscripts import dissect, is_margin, label, stem, whole_nam
 from derive.reading.uses import Use
 from derive.reading.vocabulary import MOMENTS, STATISTICS
 from derive.reading.words import runs
-from derive.terms import Sym
+from derive.terms import LOG_BASE, Sym
 
 
 def head_run(clause: Clause) -> Row:
@@ -22,6 +22,44 @@ def head_run(clause: Clause) -> Row:
     run, *rest = runs(clause.sides[0])
     called = len(rest) == 1 and arguments(rest[0][0]) is not None
     return run if run[0].kind == "name" and (called or not rest) else ()
+
+
+def solved_logarithms(
+    givens: Sequence[Formula], formulas: Sequence[Formula], scope: Scope
+) -> list[Formula]:
+    """Whoever differentiates ln L after `ln L = …` means it as a definition: `L = exp(…)`."""
+    atoms = [atom for formula in formulas for atom in formula.atoms]
+    is_varied = any(a.text in ("∂", "∇", "argmax", "argmin") for a in atoms)
+    is_varied |= any(a.text == r"\frac" and label(a.parts[1][:1]) == "d" for a in atoms)
+    heads = {c.sides[0][0].text for formula in givens for c in formula.clauses if head_run(c)}
+
+    def solved(clause: Clause) -> Clause:
+        function, *left = clause.sides[0] if clause.is_equation and clause.sides[0] else (None,)
+        is_natural = (
+            function
+            and function.plain
+            and (function.text == "ln" or (function.text == "log" and scope.log_base == LOG_BASE))
+        )
+        inside = (
+            left[0].parts[0]
+            if len(left) == 1 and left[0].is_bracket and left[0].plain
+            else tuple(left)
+        )
+        run = head_run(replace(clause, sides=(inside, *clause.sides[1:])))
+        if (
+            not (function and is_natural and len(run) == 1)
+            or run[0].above
+            or run[0].below
+            or run[0].text in heads
+        ):
+            return clause
+        powers = (
+            (replace(function, text="exp"), function.beside("group", "(", side))
+            for side in clause.sides[1:]
+        )
+        return replace(clause, sides=(inside, *powers)) if len(clause.signs) == 1 else clause
+
+    return [replace(f, clauses=tuple(map(solved, f.clauses))) if is_varied else f for f in givens]
 
 
 def arguments(group: Atom) -> list[Atom] | None:

@@ -53,6 +53,9 @@ def _among(below: Row) -> Limits | None:
     """`i ∈ B`, `i : y_i > 0` or `y_i > 0`."""
     if len(below) == 3 and below[0].is_letter and below[1].sign == "∈" and below[2].kind == "name":
         return Limits((below[0].text,), among=below)
+    if len(below) == 3 and below[1].sign == "∈" and below[2].kind == "name":  # (x_i, y_i) ∈ R
+        rows = {label(atom.below) for atom in walk(below[:1]) if atom.below}
+        return Limits(tuple(rows), among=below) if len(rows) == 1 and rows <= ROW_LETTERS else None
     named = len(below) > 2 and below[0].is_letter and below[1].sign in (":", "|")
     condition = below[2:] if named else below
     rows = {part.text for atom in condition for part in atom.below if part.text in ROW_LETTERS}

@@ -29,7 +29,7 @@ from derive.terms import (
 if TYPE_CHECKING:
     from derive.reading.expressions import Reader
 
-_OF_THE_ROWS = ("iid", "independent", "uncorrelated")
+_OF_THE_ROWS = ("iid", "pairwise", "independent", "uncorrelated")
 _INDEPENDENT_LAWS = {"NID": "N", "IN": "N", "IIN": "N", "NIID": "N"}
 
 
@@ -100,6 +100,10 @@ def _apart(word: str, subjects: list[Subject], at: int) -> list[Statement]:
     rows = tuple({row.index: row for _, own in subjects for row in own}.values())
     if not rows and not terms[1:]:
         raise Unreadable(f"name what is {word}, as in X_i, or X and Y", at)
+    if word == "pairwise":
+        if rows:
+            raise Unreadable("of rows, say that they are independent, or uncorrelated", at)
+        return [Independent(pair) for pair in combinations(terms, 2)]
     if word == "independent" and rows and terms[1:] and all(isinstance(t, Entry) for t in terms):
         return [Independent(tuple(t.name for t in terms if isinstance(t, Entry)))]  # of each other
     if word != "uncorrelated":

@@ -89,7 +89,7 @@ class _Layout:
         check_depth(self.depth, self.ahead.at)
         atoms: list[Atom] = []
         while (token := self.ahead).text and token.text not in _ENDINGS:
-            follows = bool(atoms) and atoms[-1].is_operand
+            follows = bool(atoms) and (atoms[-1].is_operand or self.ends_in_matrix(atoms, opener))
             if token.text in ("|", "‖") and follows and opener and opener.text == token.text:
                 break
             if token.text == "|" and follows and self.bars_left() % 2:  # E[Y | X]
@@ -118,6 +118,11 @@ class _Layout:
         row = unbraced(_infix(tuple(atoms)))
         return row if opener and opener.text == "{" else gathered(row)
 
+    def ends_in_matrix(self, atoms: list[Atom], opener: Token | None) -> bool:
+        """Whether a Σ stands last between bars, as it does in `|Σ|`."""
+        is_sigma = atoms[-1].text == "Σ" and atoms[-1].upright and self.ahead.text == "|"
+        return is_sigma and opener is not None and self.bars_left() % 2 == 1
+
     def bars_left(self) -> int:
         """How many `|` there are from here to the end of this bracket."""
         count = level = 0
@@ -142,8 +147,15 @@ class _Layout:
                 self.check_unbraced(atom)
             mark, script = token.text, self.script(token.text, limit=_has_limits(atom))
         end = self.tokens[self.k - 1].end
-        if atom.is_letter and atom.text in self.primed and [a.text for a in script] == ["'"]:
-            return replace(atom, text=atom.text + "′", end=end)
+        written = "".join(part.text for part in script)
+        if (
+            atom.is_letter
+            and atom.text + written in self.primed
+            and (mark == "_" or written == "'")
+        ):
+            return replace(
+                atom, text=atom.text + "′" * (int(written) if mark == "_" else 1), end=end
+            )
         return scripted(atom, mark, script, end)
 
     def check_unbraced(self, base: Atom) -> None:
@@ -253,7 +265,7 @@ class _Layout:
                 return Atom("table", "table", at, end, parts=(cells,))
             case r"\norm" | r"\abs" if self.ahead.text == "{":
                 bar = "‖" if text == r"\norm" else "|"
-                return Atom("group", bar, at, end, parts=(self.argument(),))
+                return _barred(bar, self.argument(), token)
             case r"\dv" | r"\odv" | r"\pdv":
                 return self.derivative(token)
             case r"\qty" if self.ahead.text in ("(", "[", "|"):
@@ -348,14 +360,12 @@ class _Layout:
             raise Unreadable(ADVICE.get(left, "this bracket is not closed by its like"), opener.at)
         if left == "⟨" and not split(inside, ",")[1]:
             return accented("bar", inside, opener.at, opener.end)
-        if left == "|" and len(inside) == 1 and inside[0].text == "|" and inside[0].plain:
-            left, inside = "‖", inside[0].parts[0]
         if [atom.text for atom in inside] == ["table"]:
             inside = (without_dots(inside[0]),)
             if left == "|":
                 group = inside[0].beside("group", "[", inside)
                 left, inside = "(", (group.beside("function", "det"), group)
-        return Atom("group", left, opener.at, opener.end, parts=(inside,))
+        return _barred(left, inside, opener)
 
     def annotated(self, mark: str) -> Atom:
         """MathType's limits on a sum, an accent, or a remark on a relation sign."""
@@ -399,6 +409,13 @@ class _Layout:
                 return passed
 
 
+def _barred(fence: str, inside: Row, opener: Token) -> Atom:
+    """A group. Two bars on each side make a norm."""
+    if fence == "|" and len(inside) == 1 and inside[0].text == "|" and inside[0].plain:
+        fence, inside = "‖", inside[0].parts[0]
+    return Atom("group", fence, opener.at, opener.end, parts=(inside,))
+
+
 def _as_one(row: Row, token: Token) -> Atom:
     is_one = len(row) == 1 and row[0].kind != "sign" and not row[0].above
     return row[0] if is_one else Atom("group", "{", token.at, token.end, parts=(row,))
@@ -421,11 +438,16 @@ def _blackboard(atom: Atom) -> Atom:
 
 
 def _primed_indices(tokens: list[Token]) -> set[str]:
-    """The letters that make another index with a prime: under a sum, or i and j in a subscript."""
+    """The indices such as `k'` or `k_1`: under a sum, or `i'` and `j'` in a subscript."""
     text = re.sub(r"\^'|\^\{'\}", "'", "".join(token.text[:1] for token in tokens))
     under = re.findall(r"[Σ∏]_\{([^{}]*)", text)
     below = re.findall(r"_\{([^{}=]*)\}", text)
-    return {*re.findall("([a-z])'", " ".join(under)), *re.findall("([ij])'", " ".join(below))}
+    numbered = {a + b for found in under for a, b in re.findall("^([i-l])_([1-3])", found)}
+    return {
+        *re.findall("[a-z]'", " ".join(under)),
+        *re.findall("[ij]'", " ".join(below)),
+        *numbered,
+    }
 
 
 def _infix(row: Row) -> Row:

@@ -6,7 +6,7 @@ from derive.reading.atoms import Atom, Row, split
 from derive.reading.limits import Unreadable
 from derive.reading.subscripts import label, whole_name
 from derive.reading.tables import cells, table_of, without_dots
-from derive.terms import ZERO, Block, Call, Stack, Sym, Term, call
+from derive.terms import ZERO, Apply, Block, Call, Mul, Stack, Sym, Term, call
 
 if TYPE_CHECKING:
     from derive.reading.expressions import Reader
@@ -57,9 +57,22 @@ def with_commas(row: Row) -> Row:
 
 def read_norm(reader: "Reader", atom: Atom) -> Term:
     body, kind = reader.term(atom.parts[0], atom.at), label(atom.below)
-    if kind not in ("", "2", "F") or atom.mark:
-        raise Unreadable("only the norms of Euclid and Frobenius are read", atom.at)
-    return reader.power(Call("norm", (body, Sym("F")) if kind == "F" else (body,)), atom.above)
+    if atom.mark:
+        raise Unreadable("only a name can have this script", atom.at)
+    value: Term = Call("norm", (body, Sym("F")) if kind == "F" else (body,))
+    if kind not in ("", "2", "F"):
+        value = Apply(Sym("norm", kind), (body,))  # nothing is known of any other
+    return reader.power(value, atom.above)
+
+
+def read_inner(reader: "Reader", atom: Atom) -> Term:
+    pair, kind = reader.listed(atom), label(atom.below)
+    if len(pair) != 2 or atom.mark:
+        raise Unreadable("write an inner product as \\langle u, v \\rangle", atom.at)
+    value: Term = Apply(Sym("inner", kind), pair) if kind else Call("inner", pair)
+    if kind == "F":
+        value = call("trace", Mul((transposed(pair[0]), pair[1])))
+    return reader.power(value, atom.above)
 
 
 def read_element(reader: "Reader", value: Term, atom: Atom) -> Term:

@@ -21,7 +21,14 @@ if TYPE_CHECKING:
 def moment_at(atom: Atom, after: Atom | None, scope: Scope) -> str:
     """The operator that this name is here, if it is one."""
     name = MOMENTS.get(atom.text.lower(), "") if atom.kind == "name" else ""
-    if not name or not after or atom.accent or atom.mark or atom.text in ("e", "v"):
+    is_fitted = name == "P" and after and any(a.sign in COMPARISONS for p in after.parts for a in p)
+    if (
+        not name
+        or not after
+        or (atom.accent and not is_fitted)
+        or atom.mark
+        or atom.text in ("e", "v")
+    ):
         return ""
     if whole_name(atom) in scope.functions:
         return ""
@@ -58,6 +65,8 @@ def read_moment(reader: "Reader", name: str, row: Row, k: int) -> tuple[Term, in
     """With no bracket, it takes the factors that follow."""
     atom, group = row[k], row[k + 1]
     inner = reader.deeper(atom.at)
+    if name == "P" and (atom.accent or atom.below):
+        reader.scope.choices.doubt("known function", whole_name(atom))
     if name == "E" and atom.below:
         several = "several laws" in reader.scope.habits
         reader.scope.choices.doubt(*(["laws"] if several else ["over", "E_" + label(atom.below)]))

@@ -19,7 +19,7 @@ from derive.reading.limits import Unreadable, within
 from derive.reading.moments import either
 from derive.reading.randomness import marked, rivals
 from derive.reading.relations import Link, links, reader_for, statements
-from derive.reading.rows import as_claimed, written_rows
+from derive.reading.rows import as_claimed, rewritten, written_rows
 from derive.reading.scope import Scope, free_indices
 from derive.reading.shapes import shaped, shapings
 from derive.reading.subscripts import label
@@ -29,11 +29,16 @@ from derive.reading.units import GAP, as_quantities
 from derive.terms import (
     LOG_BASE,
     ZERO,
+    Call,
     Declaration,
     Definition,
+    Derivative,
+    E,
     Entry,
     Given,
+    Integral,
     Law,
+    Pow,
     Relation,
     Statement,
     Sym,
@@ -171,9 +176,31 @@ def as_written(
         check_problem(claims, said, scope)
         claims, said = with_dependents(claims, classified(said, scope, claims))
         claims, said = as_quantities(claims, said, choices)
+        if _has_natural_logarithms([*claims, *said]) and not choices.second("logarithm"):
+            claims, said = ([rewritten(s, _as_natural) for s in group] for group in (claims, said))
         return Problem(
             (*claims, *laws), (*said, *written_rows(relations, known), *_squares(said, choices))
         )
+
+
+def _has_natural_logarithms(statements: Sequence[Statement]) -> bool:
+    """A bare log is the natural one beside an exponential or a derivative, if no ln is written."""
+    if not any(LOG_BASE in statement.free for statement in statements):
+        return False
+    parts = [part for statement in statements for part in statement.walk()]
+    is_near = any(
+        part.label == "exp"
+        or isinstance(part, Derivative | Integral)
+        or (isinstance(part, Pow) and part.base == E)
+        for part in parts
+    )
+    return is_near and not any(
+        part.label == "ln" or part == Call("log", (E, LOG_BASE)) for part in parts
+    )
+
+
+def _as_natural(term: Term) -> Term:
+    return Call("ln", term.children[:1]) if term.children[1:] == (LOG_BASE,) else term
 
 
 def _squares(givens: Sequence[Statement], choices: Choices) -> Iterator[Relation]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from derive.reading.atoms import Atom, Row, is_binary, names_in, split, walk
 from derive.reading.conventions import ROW_LETTERS
 from derive.reading.limits import Unreadable, check_depth
+from derive.reading.tables import with_dotted_sums
 from derive.reading.vocabulary import RELATIONS, SEPARATORS
 
 EXTREMES = ("min", "max", "argmin", "argmax")
@@ -16,6 +17,7 @@ _STOPS = (RELATIONS | SEPARATORS | {"."}) - {r"\quad"}
 
 def gathered(row: Row) -> Row:
     depth = 0
+    row = with_dotted_sums(row) if any(atom.sign == "…" for atom in row) else row
     for k in reversed(range(len(row))):
         atom = row[k]
         if atom.sign == "∫":

@@ -187,7 +187,7 @@ def _subjects(reader: Reader, side: Row, ranges: Sequence[Range | Sym], at: int)
 def _random(reader: Reader, clause: Clause, ranges: Sequence[Range | Sym]) -> list[Statement]:
     """`Y | x ∼ N(μ, σ²)`, or `X ⊥ Y`."""
     (subject, *given), at = split(clause.sides[0], "|")[0], clause.signs[-1].at
-    if clause.signs[-1].text == "∼" and not given[1:]:
+    if [sign.text for sign in clause.signs if sign.text in "∼⊥"] == ["∼"] and not given[1:]:
         known = tuple(term for row in given for term in conditions(reader, row))
         return described(
             reader, _subjects(reader, subject, ranges, at), known, clause.sides[-1], at

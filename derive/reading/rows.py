@@ -1,7 +1,8 @@
 """The rows that a relation is for, and those that it takes to exist."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from derive.reading.conventions import INDICES
 from derive.reading.scope import Scope
@@ -18,13 +19,17 @@ from derive.terms import (
     Range,
     Relation,
     Series,
+    Statement,
     Sym,
     Term,
     add,
     constant,
     fresh,
     number,
+    rewrite,
 )
+
+S = TypeVar("S", bound=Statement)
 
 
 def relate(
@@ -99,3 +104,10 @@ def written_rows(statements: Sequence[Relation], scope: Scope) -> list[Relation]
             if needed > 1 and isinstance(count, Sym):
                 least[count] = max(least.get(count, 0), int(needed))
     return [Relation(count, "≥", number(k)) for count, k in least.items()]
+
+
+def rewritten(said: S, change: Callable[[Term], Term]) -> S:
+    """With a change to each subterm of a relation, or of a definition's body."""
+    if isinstance(said, Relation):
+        return replace(said, left=rewrite(said.left, change), right=rewrite(said.right, change))
+    return replace(said, body=rewrite(said.body, change)) if isinstance(said, Definition) else said

@@ -81,6 +81,8 @@ class Scope:
         flagged = {name for item in items for name in item.free if name.random}
         matrices = [part for item in items for part in item.walk() if isinstance(part, Matrix)]
         written = [Declaration(_as_written(m), (m.rows, m.columns)) for m in matrices]
+        heads = (item.head for item in items if isinstance(item, Definition))
+        written += [Declaration(_fixed(head)) for head in heads if isinstance(head, Sym)]
         shapes = {s.head: s for s in (*written, *items) if isinstance(s, Declaration)}
         arrays = plainly | {name for s in shapes.values() if s.sizes for name in s.head.free}
         scope = replace(
@@ -165,7 +167,8 @@ class Scope:
         limits = dict(self.limits)
         for name, lower, upper in sums:
             # A sum to n − 1 shows that the count is n; a sum to an outer index shows nothing.
-            if upper == Sym("∞"):
+            is_inner = lower == ZERO and any(str(name) in self.indices for name in upper.free)
+            if upper == Sym("∞") or is_inner:
                 continue
             counts = [upper] if not upper.free or lower == ZERO else list(upper.free)
             if len(counts) == 1 and not (upper.free and str(counts[0]) in self.indices):

@@ -55,6 +55,11 @@ def shapings(
         return
     problem = Constraints(statements)
     sizes = _solved(problem, usual)
+    unnamed, letters = _open_sizes(problem, sizes)
+    if (
+        len(unnamed) == len(letters) == 1 and letters[0].base in "nNdDp"
+    ):  # the n of det(cA) = cⁿ det A
+        sizes.equal[unnamed[0]] = letters[0]
     yield problem.built(sizes), ""
     for narrower, words in _narrower(problem, sizes):
         with suppress(Unreadable):
@@ -133,6 +138,21 @@ def _match_rows(problem: Constraints, sizes: Sizes, entry: Entry, ranges: list[R
                     raise Unreadable(f"{cause}{sizes.find(size)}: write the limits", 0) from None
 
 
+def _open_sizes(problem: Constraints, sizes: Sizes) -> tuple[list[int], list[Sym]]:
+    """The sizes that have no name, and the letters that could be their names."""
+    arrays = {key: pair for key, pair in problem.names.items() if sizes.is_array(pair)}
+    found = [sizes.find(size) for pair in (*arrays.values(), *problem.filled) for size in pair]
+    unnamed = [size for size in dict.fromkeys(found) if isinstance(size, int)]
+    used = {name for size in found if isinstance(size, Term) for name in size.free}
+    letters = [
+        name
+        for (name, subscripts), pair in problem.names.items()
+        if name.base in SIZE_LETTERS and not (subscripts or name.accent or name.bold)
+        if not sizes.is_array(pair) and name not in used and (name, 0) not in problem.settled
+    ]
+    return unnamed, letters
+
+
 def _narrower(problem: Constraints, sizes: Sizes) -> Iterator[tuple[Sizes, str]]:
     """A capital could be a column, and a letter such as n one of the sizes that are open."""
     arrays = {key: pair for key, pair in problem.names.items() if sizes.is_array(pair)}
@@ -145,15 +165,7 @@ def _narrower(problem: Constraints, sizes: Sizes) -> Iterator[tuple[Sizes, str]]
             columns.equal[width] = ONE
     if columns != sizes:
         yield columns, "a capital could be a column: declare its shape"
-    found = [sizes.find(size) for pair in (*arrays.values(), *problem.filled) for size in pair]
-    unnamed = [size for size in dict.fromkeys(found) if isinstance(size, int)]
-    used = {name for size in found if isinstance(size, Term) for name in size.free}
-    letters = [
-        name
-        for (name, subscripts), pair in problem.names.items()
-        if name.base in SIZE_LETTERS and not (subscripts or name.accent or name.bold)
-        if not sizes.is_array(pair) and name not in used and (name, 0) not in problem.settled
-    ]
+    unnamed, letters = _open_sizes(problem, sizes)
     few = min(len(letters), len(unnamed))
     matches = (
         dict(zip(chosen, order, strict=True))

@@ -10,6 +10,7 @@ from derive.reading.limits import Unreadable
 from derive.reading.moments import moment_at
 from derive.reading.scope import Scope
 from derive.reading.subscripts import label, whole_name
+from derive.reading.unknowns import law_of_density
 from derive.reading.vocabulary import FUNCTION_NAMES, PROSE, STATISTICS
 from derive.reading.words import BARE_FUNCTIONS, DOUBLED, is_standard_state, joined, runs
 from derive.terms import Sym
@@ -38,6 +39,7 @@ def spelt(row: Row, scope: Scope) -> Row:
             is_listed = is_listed and not moment_at(atoms[-1], atom, scope)
             if atoms and _is_density(atoms[-1], atom, scope):
                 atoms[-1], atom = _density(atoms[-1], atom)
+                is_listed = True
             if is_listed and dotted(atom.parts[0])[1]:
                 atom = replace(atom, parts=(dotted(atom.parts[0])[0],))
                 if not atom.parts[0] and atom.plain:
@@ -73,7 +75,8 @@ def dotted(row: Row) -> tuple[Row, Row]:
         return row, ()
     others = [(*signs[k - 1 : k], *p) for k, p in enumerate(pieces) if not is_listed[k]]
     rest = tuple(atom for piece in others for atom in piece)
-    return rest[1:] if rest and rest[0].sign in (",", "|") else rest, last
+    rest, more = dotted(rest[1:] if rest and rest[0].sign in (",", "|") else rest)
+    return rest, last + more
 
 
 def _is_operator(before: Atom, group: Atom, scope: Scope) -> bool:
@@ -122,12 +125,10 @@ def _word_at(text: str, k: int, scope: Scope, is_product: bool) -> str:
 
 
 def _before_bracket(run: Row, group: Atom, scope: Scope) -> list[Atom]:
-    """`tr(A)`, `sd(x)` and `median(y)` are one word each, and `aVar(X)` ends in one."""
+    """`sd(x)` and `median(y)` are one word each, and `aVar(X)` ends in one."""
     text, last = joined(run), run[-1]
     wordlike = re.fullmatch(r"[A-Za-z][a-z]{2,}|[A-Z]{3,}", text)
     is_product = all(Sym(letter) in scope.seen for letter in text) or not last.plain
-    if text in ("tr", "Tr") and "arrays" in scope.habits | {"arrays" * (not is_product)}:
-        return [replace(last, kind="function", text="trace", at=run[0].at)]
     if len(text) > 3 and text[-3:] in ("Var", "Cov"):
         return [*run[:-3], replace(last, text=text[-3:], at=run[-3].at)]
     is_list = any(atom.sign == "," for atom in group.parts[0]) and group.plain and text.isupper()
@@ -145,15 +146,16 @@ def _density(name: Atom, group: Atom) -> tuple[Atom, Atom]:
         if a.kind == "name" or a.sign == "|"
     )
     kept = tuple({atom.text: atom for atom in letters}.values())
-    listed = tuple(replace(atom, text=",") if atom.sign == "|" else atom for atom in inside)
+    values = (split(piece, "=")[0][-1] for piece in split(inside, ",|")[0])  # the c of y = c
+    listed = tuple(atom for value in values for atom in (group.beside("sign", ","), *value))[1:]
     label = name.beside("name", joined(name.below) + joined(kept))
     return replace(name, below=(label,)), replace(group, parts=(listed,))
 
 
 def _is_density(name: Atom, group: Atom, scope: Scope) -> bool:
     has_bar = group.is_bracket and any(atom.sign == "|" for atom in group.parts[0])
-    is_normal = name.text in ("N", "Ncal")
-    return has_bar and name.kind == "name" and not is_normal and not moment_at(name, group, scope)
+    is_bare = has_bar and name.kind == "name" and not law_of_density(name, group, scope)
+    return is_bare and not moment_at(name, group, scope)
 
 
 def _is_change(delta: Atom, atom: Atom, scope: Scope) -> bool:

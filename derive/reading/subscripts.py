@@ -77,8 +77,12 @@ def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
     whole = whole_name(atom)
     bare = stem(atom)
     size = scope.columns.get(bare, 0) - bool(raised_row(atom, scope))
-    if whole.base.isdecimal() or (whole.base == "I" and "arrays" in scope.habits):
+    if whole.base.isdecimal() or (
+        whole.base == "I" and "arrays" in scope.habits and _is_size(whole.sub)
+    ):
         return whole, ()  # its subscript is a size
+    if ":" in whole.sub:
+        return whole, ()  # x_{1:t}
     if whole in scope.defined and whole not in scope.columns and size <= 0:
         return whole, ()
     if is_margin(atom, scope):
@@ -109,11 +113,17 @@ def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
     if not rows or _is_constant(atom, whole, scope):
         return whole, ()
     named = ",".join(label(piece) for piece in pieces if piece not in rows)
-    signs = {a.sign for piece in pieces for a in piece}
+    signs = {a.sign for piece in rows for a in piece}
     dangling = any(piece[0].sign in ("+", "·") or piece[-1].sign for piece in rows)
     if dangling or not signs <= {"", "+", "-", "·"}:
         raise Unreadable("a subscript holds rows and labels, with commas between", atom.at)
     return replace(whole, sub=named), tuple(rows)
+
+
+def _is_size(text: str) -> bool:
+    return text not in ("i", "j") and not (
+        len(text.replace(",", "")) == 2 and text[0].isalpha() and text[-1].isalpha()
+    )
 
 
 def is_margin(atom: Atom, scope: Scope) -> bool:

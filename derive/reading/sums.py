@@ -88,7 +88,7 @@ def read_sum(reader: "Reader", row: Row, k: int, tight: bool) -> tuple[Term, int
     limits = limits_of(big)
     if limits.among and _KINDS[big.text] is not Sum:
         raise Unreadable("only a sum is read over some of the rows", big.at)
-    if label(limits.among[1:2]) == "∈" and limits.among[0].is_letter:
+    if label(limits.among[1:2]) == "∈" and limits.among[-1].kind == "name":
         reader.scope.choices.doubt("values", indices[0])
         member = Entry(replace(whole_name(limits.among[2]), sup="in"), tuple(indices))
         body = Mul((Call("≠", (member, ZERO)), *factors(body)))

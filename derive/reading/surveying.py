@@ -8,7 +8,7 @@ from derive.reading.clauses import Clause, Formula
 from derive.reading.columns import with_columns
 from derive.reading.conventions import ROW_LETTERS
 from derive.reading.derivatives import differential
-from derive.reading.heads import announced, head_run
+from derive.reading.heads import announced, head_run, solved_logarithms
 from derive.reading.indices import letters_under
 from derive.reading.limits import within
 from derive.reading.moments import moment_at
@@ -28,6 +28,10 @@ def surveyed(
 ) -> tuple[Scope, list[Formula]]:
     """The scope in which to read them, and the givens and claims with their names spelt."""
     formulas = [*givens, *claims]
+    for formula in formulas:
+        with within(formula.latex):
+            for braces in (atom for atom in formula.atoms if atom.hidden):
+                scope.choices.doubt("braces", at=braces.at)
     if any(
         atom.upright or "∘" in (atom.mark, atom.text) or atom.text == "Ω"
         for f in formulas
@@ -41,6 +45,7 @@ def surveyed(
         arrays = with_arrays(scope, formulas).arrays
         scope = replace(scope, arrays=arrays, habits=scope.habits | {*["arrays"] * bool(arrays)})
     givens, claims = formulas[: len(givens)], formulas[len(givens) :]
+    formulas[: len(givens)] = givens = solved_logarithms(givens, formulas, scope)
     heads = [head_run(clause) for formula in givens for clause in formula.clauses]
     letters = with_words(scope, formulas, [run for run in heads if len(run) > 1])
     letters = _with_habits(letters, [clause for formula in givens for clause in formula.clauses])
@@ -62,26 +67,11 @@ def surveyed(
 
 def _with_lists(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     """Where the `a_1, …, a_n` of a function is always the same, it can go without saying."""
-    rows = (
-        row
-        for formula in formulas
-        if "dot" in formula.latex or "." in formula.latex or "…" in formula.latex
-        for side in formula.sides
-        for row in rows_in(side)
-    )
-    calls = (
-        (a, b)
-        for row in rows
-        for a, b in with_next(row)
-        if b and a.kind == "name" and b.text == "("
-    )
-    lists = {
-        (atom.text, label(found)) for atom, group in calls if (found := dotted(group.parts[0])[1])
-    }
-    names = [name for name, _ in lists]
-    return replace(
-        scope, habits=scope.habits | {f"{name}(…)" for name in names if names.count(name) == 1}
-    )
+    pairs = (pair for formula in formulas for row in formula.rows for pair in with_next(row))
+    calls = ((a, b.parts[0]) for a, b in pairs if b and a.kind == "name" and b.text == "(")
+    lists = {(a.text, label(dotted(row)[1])) for a, row in calls if "|" not in label(row)}
+    names = [name for name, written in lists if written]
+    return replace(scope, habits=scope.habits | {f"{n}(…)" for n in names if names.count(n) == 1})
 
 
 def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:

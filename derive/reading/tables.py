@@ -5,10 +5,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.reading.atoms import Atom, Row, spelling, split, walk
 from derive.reading.limits import Unreadable
-from derive.reading.vocabulary import CELL, LINE
+from derive.reading.vocabulary import CELL, LINE, RELATIONS
 
 _UNCLEAR = "the entries round these dots do not count up by one"
 
@@ -35,7 +36,7 @@ def table_of(lines: Sequence[Sequence[Row]], place: Atom) -> Atom:
 
 
 def _is_dots(cell: Row) -> bool:
-    return bool(cell) and all(atom.sign == "…" for atom in cell)
+    return bool(cell) and all(atom.sign in ("…", "·") for atom in cell)
 
 
 def without_dots(table: Atom) -> Atom:
@@ -91,13 +92,51 @@ def _series(items: list[Row], letter: str, place: Atom, upright: bool) -> list[R
         ]:
             raise Unreadable(_UNCLEAR, items[dots[0]][0].at)
         before, after = before[: len(before) - start], after[1:]
-        lower = (index, place.beside("sign", "="), place.beside("number", "1"))
-        big = replace(place.beside("big", "⋮"), below=lower, above=upper)
+        big = _big("⋮", index, upper)
         element = place.beside("group", "(", general)
         is_column = not upright and any(atom.bold for atom in general)
         body = (big, _transposed(element) if is_column else element)
     whole = place.beside("group", "(", body)
     return [*before, (whole if upright else _transposed(whole),), *after]
+
+
+def with_dotted_sums(row: Row) -> Row:
+    """`x_{11} b_1 + … + x_{1k} b_k` as a Σ, where the count is one part of a longer subscript."""
+    ends = [
+        -1,
+        *(k for k, atom in enumerate(row) if atom.sign in ("+", "-", ",", *RELATIONS)),
+        len(row),
+    ]
+    items = [row[a + 1 : b] for a, b in pairwise(ends)]
+    letters = [letter for letter in "ji" if all(atom.text != letter for atom in walk(row))]
+    for k in range(1, len(items) - 1) if letters else ():
+        if not (_is_dots(items[k]) and row[ends[k]].sign == row[ends[k + 1]].sign == "+"):
+            continue
+        index = row[0].beside("name", letters[0])
+        start, upper, general = _pattern(items[k - 1], items[k + 1], index, quiet=True)
+        found = [
+            _pattern(item, items[k + 1], index, quiet=True) for item in items[max(0, k - start) : k]
+        ]
+        is_longer = any(a.below[1:] and index in a.below for a in walk(general))
+        is_added = all(row[end].sign != "-" for end in ends[max(0, k - start) : k] if end >= 0)
+        if (
+            is_longer
+            and is_added
+            and [(n, spelling(g)) for n, _, g in found]
+            == [(n + 1, spelling(general)) for n in range(start)]
+        ):
+            return (
+                *row[: ends[k - start] + 1],
+                _big("Σ", index, upper),
+                index.beside("group", "(", general),
+                *row[ends[k + 2] :],
+            )
+    return row
+
+
+def _big(sign: str, index: Atom, upper: Row) -> Atom:
+    lower = (index, index.beside("sign", "="), index.beside("number", "1"))
+    return replace(index.beside("big", sign), below=lower, above=upper)
 
 
 def _transposed(atom: Atom) -> Atom:
@@ -125,6 +164,7 @@ def _pattern(first: Row, last: Row, index: Atom, quiet: bool = False) -> tuple[i
             )
         if len(a) == len(b) > 1:
             return tuple(atom for x, y in zip(a, b, strict=True) for atom in general((x,), (y,)))
+        b = b[0].parts[0] if len(b) == 1 and b[0].text == "(" and b[0].plain else b
         changes[spelling(a), spelling(b)] = b
         return (index,)
 

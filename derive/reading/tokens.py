@@ -63,6 +63,16 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
         run[0].replace(" ", "")
     ),
     r"(?<![A-Za-z\\_^])([A-Z]{2})([59]0)(?![\d.])": r"\1_\2",
+    # Operators that were typed as letters.
+    r"\\mathop(?=\{ ?[A-Za-z]{2,} ?\})": r"\\mathrm",
+    r"(?<![A-Za-z\\])\\?arg(?:\s|\\[ ,;:!]|~)*\\?(max|min)(?![a-z])": r"\\arg\1",
+    r"(?<![A-Za-z\\_^{])(max|min|lim)(?=(?:\\limits)?_)": r"\\\1",
+    r"(?<![A-Za-z\\{])[Tt]r(?=\s*(?:\\left)?[(\[][^)]*[A-Z])": r"\\tr",
+    r"\\math(?:bb|bf)\{([VC])\}\\(?:mathrm|text|operatorname)\{(ar|ov|orr)\}": r"\\\1\2",
+    # What is said in words, and has a sign.
+    r"(?:is |are )?independent of": r"\\perp",
+    r"(?:with|has|have) mean\s*\}(.+?)\\text\{\s*and (?:co)?variance\s*\}(.+)": r"\\sim}(\1,\2)",
+    r"independently(?= ?\})": "independent",
     # One sign that is drawn with several.
     r"\\perp(?:\s|\\!|\\mkern-[\d.]+mu)*\\perp": r"\\perp",
     r"\\sim\s*[_^]\{((?:[^{}]|\{[^{}]*\})*)\}": r"\\sim \1",
@@ -83,7 +93,7 @@ _EATEN = re.compile(
 _PROPERTY = re.compile("|".join(f"(?P<{name}>{words})" for name, words in PROPERTIES.items()))
 _PROPERTIES = rf"(?:(?:{'|'.join(PROPERTIES.values())})(?![A-Za-z])(?:,? (?:and )?)?)+"
 _DESCRIPTION = (
-    rf"(?:(?:is|are|be|has|have) (?:an? |all |both )?|(?=i\.? ?i\.? ?d|IID|mutually|indep|uncorr))"
+    rf"(?:(?:is|are|be|has|have) (?:an? |all |both )?|(?=i\.? ?i\.? ?d|IID|mutually|pairwise|indep|uncorr))"
     rf"{_PROPERTIES}"
 ).replace(" ", r"\ ")
 _TABLE = r"(?:(?P<fence>[pbBvV]?)(?:small)?matrix|[dr]?cases|array|(?P<lines>aligned|split))\*?"

@@ -16,7 +16,15 @@ from derive.reading.subscripts import label, whole_name
 from derive.reading.vocabulary import DEFINITE, PROPERTIES
 from derive.terms import Sym
 
-_OF_ARRAYS = PROPERTIES.keys() - {"iid", "independent", "uncorrelated", "random", "fixed", "number"}
+_OF_ARRAYS = PROPERTIES.keys() - {
+    "iid",
+    "pairwise",
+    "independent",
+    "uncorrelated",
+    "random",
+    "fixed",
+    "number",
+}
 _RAISED = r"(?:-1?|\([^()]*\)|\*|-?1/2)?"  # what can stand before the mark: A^{-T}, x^{(i)T}
 
 
@@ -181,6 +189,10 @@ def with_transposes(row: Row, scope: Scope) -> Row:
                 atom = replace(atom, above=(*atom.above[:-1], top))
             else:
                 atom = replace(atom, mark=atom.mark[:-1], above=(*atom.above, top))
+        if atom.bold and atom.text.islower() and re.fullmatch(r"[a-z]([-+]\d)?", label(atom.above)):
+            atom = replace(
+                atom, above=(atom.beside("group", "(", atom.above),)
+            )  # a vector has no power
         if atom.parts or atom.above:
             parts = tuple(with_transposes(part, scope) for part in atom.parts)
             atom = replace(atom, parts=parts, above=with_transposes(atom.above, scope))

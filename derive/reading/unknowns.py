@@ -6,6 +6,7 @@ from dataclasses import replace
 from derive.reading.atoms import Atom, products, rows_in, split, with_next
 from derive.reading.clauses import Formula
 from derive.reading.conventions import COEFFICIENTS, FACTORS, FUNCTIONAL
+from derive.reading.distributions import SPELLINGS
 from derive.reading.heads import arguments, fitted, name_of, underived
 from derive.reading.limits import Unreadable
 from derive.reading.moments import is_indicator, moment_at
@@ -15,6 +16,10 @@ from derive.reading.vocabulary import STATISTICS
 from derive.terms import Sym
 
 SPECIAL = {Sym("Φ"): "Phi", Sym("Γ"): "Gamma"}
+_PARAMETERS = {"N": 2, "Bernoulli": 1, "Binomial": 2, "Poisson": 1}
+DENSITIES = {
+    (word, size): law for law, size in _PARAMETERS.items() for word in SPELLINGS[law].split()
+}
 Written = tuple[Atom, Atom]  # a name, and the bracket after it
 
 
@@ -52,22 +57,25 @@ def with_unknown_functions(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     return replace(scope, unknown=frozenset(unknown), functions=functions)
 
 
-def is_normal_density(atom: Atom, group: Atom, scope: Scope) -> bool:
-    """`N(x | μ, σ²)` or `𝒩(x; μ, σ²)`."""
-    pieces, signs = split(group.parts[0], ",|")
-    is_normal = atom.text == "Ncal" or (atom.text == "N" and label(signs[:1]) == "|")
-    return is_normal and len(pieces) == 3 and whole_name(atom) not in scope.functions
+def law_of_density(atom: Atom, group: Atom, scope: Scope) -> str:
+    """The law of `N(x | μ, σ²)`, `𝒩(x; μ, σ²)` or `Bin(y; n, p)`."""
+    (_, *parameters), signs = split(group.parts[0], ",|")
+    is_named = len(atom.text) > 2 or (atom.text == "N" and label(signs[:1]) == "|")
+    law = DENSITIES.get((atom.text.removesuffix("cal").lower(), len(parameters)), "")
+    return law * (is_named and not atom.accent and whole_name(atom) not in scope.functions)
 
 
 def _is_known(atom: Atom, group: Atom, scope: Scope) -> bool:
     name = whole_name(atom)
-    if (name in SPECIAL and name not in scope.seen) or name.base.lower() in STATISTICS:
+    if (
+        (name in SPECIAL or name.base in ("O", "o", "Ocal")) and name not in scope.seen
+    ) or name.base.lower() in STATISTICS:
         return True
     if name_of(atom) in scope.functions and name_of(atom) not in scope.unknown:
         return True
     is_slope = stem(atom) in scope.functions and stem(atom) not in scope.unknown  # f_x(x, y)
     is_other = moment_at(atom, group, scope) or is_indicator(atom, group)
-    return is_slope or bool(is_other) or is_normal_density(atom, group, scope)
+    return is_slope or bool(is_other) or bool(law_of_density(atom, group, scope))
 
 
 def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
@@ -87,7 +95,11 @@ def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
     if (is_word or is_primed or (is_usual and round_ones)) and not is_bare:
         return True
     plain = [(atom, group) for atom, group in round_ones if not atom.above or not group.above]
-    lone = [(g.parts[0][0], g) for a, g in plain if _is_lone(g) and not a.above]
+    lone = [
+        (g.parts[0][0], g)
+        for a, g in plain
+        if _is_lone(g) and (not a.above or name.base in FUNCTIONAL)
+    ]
     by_variable = any(stem(a).base in "xt" and a.plain for a, _ in lone)
     lone = [(a, g) for a, g in lone if by_variable or not g.above]
     at = written[0][0].at

@@ -50,6 +50,7 @@ _SPELLINGS = {
     "'": r"\prime ′ ’",
     "∘": r"\circ \ominus \degree ° ⊖",
     "‡": r"\ddagger \ddag",
+    "†": r"\dagger \dag",
     "%": r"\%",
     "(": r"\lparen 〖",
     ")": r"\rparen 〗",
@@ -72,7 +73,7 @@ _SPELLINGS = {
     r"\quad": r"\qquad",
     r"\overset": r"\stackrel",
     r"\mathbf": r"\boldsymbol \bm \vec \Vec \textbf \pmb \underline \overrightarrow \bold"
-    r" \mathbfit \symbf \vb \Mat \mat \matr \vect",
+    r" \mathbfit \symbf \vb \mb \bs \Mat \mat \matr \vect",
     r"\mathbb": r"\mathbbm \mathds \Bbb",
     r"\rm": r"\sf \tt",
     r"\mathrm": r"\mathsf \mathtt \mathup \ce",
@@ -93,7 +94,7 @@ RELATIONS = {*COMPARISONS, *DEFINITE, "≔", "≈", "∈", "∼", "⊥"}
 CELL, LINE = "&", "\\\\"
 SEPARATORS = {",", ":", "⇒", "∀", "if", "or", "else", CELL, LINE, r"\quad"}
 TIMES = ("·", "*", "×")
-SIGNS = RELATIONS | SEPARATORS | {*TIMES, *"+-±∓/…∂∇√!%∘‡'.⊤→↓↑∩∫"}
+SIGNS = RELATIONS | SEPARATORS | {*TIMES, *"+-±∓/…∂∇√!%∘‡†'.⊤→↓↑∩∫"}
 SETS = {"R": "ℝ", "N": "ℕ", "Z": "ℤ", "S": "𝕊"}
 BARS = {r"\lvert": "|", r"\rvert": "|", r"\lVert": "‖", r"\rVert": "‖"}
 CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", "⟨": "⟩", "|": "|", "‖": "‖", "{": "}"}
@@ -103,7 +104,9 @@ TABLES = {"p": "()", "b": "[]", "B": (r"\{", r"\}"), "v": "||", "V": "‖‖"}
 
 # Commands that nearly every author defines, and defines alike.
 MACROS = {
-    **{rf"\{name}": rf"\mathbb{{{name}}}" for name in "ERZ"},
+    **{rf"\{c * k}": rf"\mathbb{{{c}}}" for c in "ERZ" for k in (1, 2)},
+    r"\PP": r"\mathbb{P}",
+    r"\eps": r"\varepsilon",
     **{
         sign: rf"\mathbb{{{name}}}"
         for sign, name in {"𝔼": "E", "𝕍": "V", "ℙ": "P", "𝟙": "1"}.items()
@@ -127,6 +130,7 @@ KEYWORDS = {
 # What can be said of a name in words, as in `A is symmetric`, with each word's other spellings.
 PROPERTIES = {
     "iid": r"i\.? ?i\.? ?d\.?|IID|independent,? (?:and )?identically distributed",
+    "pairwise": "pairwise independent",
     "independent": r"(?:mutually )?independent|indep\.",
     "uncorrelated": "uncorrelated",
     "random": "random(?: variables?)?",

@@ -25,6 +25,7 @@ _WORDS = (
     GREEK
     | ACCENT_NAMES
     | {"*": "star", "'": "prime", "′": "prime", "∘": "circ", "^": "pow", "‡": "ddagger"}
+    | {"†": "dagger"}
 )
 
 

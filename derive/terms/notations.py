@@ -26,7 +26,7 @@ from derive.terms.printing import Notation, ends_open
 _COMMANDS = {letter: rf"\{name} " for letter, name in GREEK.items()} | {
     "−": "-", "·": r"\cdot", "∂": r"\partial", "≠": r"\neq", "≤": r"\le", "≥": r"\ge",
     "≈": r"\approx", "…": r"\dots", "∘": r"\circ ", "'": r"\prime ", " ": r"\ ", "‡": r"\ddagger ",
-    "′": "'", "∫": r"\int", "→": r"\to", "∼": r"\sim", "⊥": r"\perp", "⊤": r"\top", "∈": r"\in",
+    "†": r"\dagger ", "′": "'", "∫": r"\int", "→": r"\to", "∼": r"\sim", "⊥": r"\perp", "⊤": r"\top", "∈": r"\in",
     "×": r"\times", "⪰": r"\succeq", "≻": r"\succ", "⋮": r"\vdots", "∣": r"\mid",
     "ℝ": r"\mathbb{R}", "ℤ": r"\mathbb{Z}",
 }  # fmt: skip
