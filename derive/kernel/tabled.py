@@ -135,15 +135,17 @@ class Tabled:
         return self._form(substitute(term, {T: t.term}))
 
     def _probability(self, moment: Moment, facts: Table) -> Form | None:
-        """That X = c, or that X lies above one bound, below one, or between two."""
+        """That X = c, or that X lies above some bounds and below others."""
         bounds: dict[bool, Form] = {}
         for p, k in moment.powers:
             event = p.atom if k > 0 and p.atom and p.atom.kind in ("delta", "step") else None
-            if not event or not (solved := self.moments.threshold(event)) or solved[1] in bounds:
+            if not event or not (solved := self.moments.threshold(event)):
                 return None
             if event.kind == "delta":
                 return p * 0 if facts.continuous else self._mass(facts, solved[2], moment)
-            bounds[solved[1]] = solved[2]
+            _, above, end = solved
+            tighter = call("max" if above else "min", end.term, bounds.get(above, end).term)
+            bounds[above] = self.algebra.inner(self._meaning.unfold(tighter))
         lower, upper = bounds.get(True), bounds.get(False)
         top = ONE if upper is None else _below(facts, upper, strictly=True)
         bottom = ZERO if lower is None else _below(facts, lower, strictly=False)

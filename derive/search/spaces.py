@@ -25,7 +25,19 @@ from derive.search.pinned import solution
 from derive.search.points import DEGENERATE, LONG, ORDINARY, Effort, Points, Trial
 from derive.search.sources import CERTAIN, PARAMETER, PLAIN, RICHER, Design, Tabulation
 from derive.search.subterms import subterms
-from derive.terms import ONE, ZERO, Call, Entry, Relation, Sym, Term, constant, number, substitute
+from derive.terms import (
+    ONE,
+    ZERO,
+    Call,
+    Entry,
+    Matrix,
+    Relation,
+    Sym,
+    Term,
+    constant,
+    number,
+    substitute,
+)
 
 DESIGN_WORK = 250_000
 
@@ -53,7 +65,9 @@ class Spaces:
         moments = (t for t in subterms(Call, self.core, *context.facts) if t.name == "E")
         self.conditions = {name for m in moments for given in m.args[1:] for name in given.free}
         # A conditional moment costs the square of the number of outcomes.
-        self._sizes = (1, 2) if self.conditions else (2, 3)
+        self._sizes: tuple[int, ...] = (1, 2) if self.conditions else (2, 3)
+        if subterms(Matrix, self.core, *context.facts):
+            self._sizes = (1, 2, 3)
         self._searches: dict[tuple[Design, bool, bool], _Points] = {}
 
     @property
@@ -80,7 +94,7 @@ class Spaces:
                     yield self._searches[key]
 
     def witness(self) -> Witness | None:
-        for effort in (Effort((2, 3), (0, 13)), Effort((2, 3, 1, 4), (1, 2, 4, 3, 5))):
+        for effort in (Effort(self._sizes[:2], (0, 13)), Effort((2, 3, 1, 4), (1, 2, 4, 3, 5))):
             for points in self._each((CERTAIN, *PLAIN, *RICHER), refuting=False):
                 with suppress(Exhausted), budget(DESIGN_WORK):
                     for trial in points.trials(effort):
@@ -92,7 +106,7 @@ class Spaces:
         """A few points with nothing special about them."""
         for points in self._each(PLAIN):
             with suppress(Exhausted), budget(DESIGN_WORK // 2):
-                list(points.trials(Effort(self._sizes[1:], (0, 1))))
+                list(points.trials(Effort(self._sizes[1:2], (0, 1))))
         return self.met
 
     def counterexample(self, effort: Effort) -> Counterexample | None:

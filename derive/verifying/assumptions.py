@@ -118,9 +118,9 @@ def values_of_a_variable(statement: Relation, context: Context) -> Iterator[str]
     """In E[X] = Σ xᵢ pᵢ, the xᵢ are the values of X, though nothing says so."""
     for name in sorted(statement.free, key=str):
         small = Sym(name.base.lower(), name.sub)
-        if name.random and small.base != name.base and small not in context.meaning.names:
-            if any(entry.name == small for entry in subterms(Entry, statement)):
-                yield f"{small} could be the values of {name}, which no given says"
+        listed = any(entry.name == small for entry in subterms(Entry, statement))
+        if name.random and listed and small not in context.meaning.names:
+            yield f"{small} could be the values of {name}, which no given says"
 
 
 def moving_laws(statement: Relation, context: Context) -> Iterator[str]:
