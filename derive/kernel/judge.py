@@ -21,8 +21,9 @@ from derive.kernel.evaluation import (
 )
 from derive.kernel.limits import Rejected
 from derive.kernel.meaning import Meaning
+from derive.kernel.outcomes import OUTCOME, OUTCOMES
 from derive.kernel.signs import ALLOWED, NULL
-from derive.kernel.spaces import OUTCOME, OUTCOMES, SQUARED, TIED, space
+from derive.kernel.spaces import SQUARED, TIED, space
 from derive.kernel.unknowns import require_formula
 from derive.terms import (
     Apply,

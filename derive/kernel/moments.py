@@ -7,7 +7,7 @@ says what it is.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, product
@@ -16,11 +16,21 @@ from typing import TYPE_CHECKING
 
 from derive.kernel import givens, sorts
 from derive.kernel.chance import expected
+from derive.kernel.independence import Independence
 from derive.kernel.laws import Chance
 from derive.kernel.limits import spend
 from derive.kernel.ring import Atom, Form
 from derive.kernel.tabled import Tabled
-from derive.kernel.variables import Rows, Variables, in_range, named, place, read
+from derive.kernel.variables import (
+    Rows,
+    Variables,
+    in_range,
+    named,
+    place,
+    read,
+    replaced,
+    threshold,
+)
 from derive.terms import (
     ONE,
     Add,
@@ -35,7 +45,6 @@ from derive.terms import (
     Term,
     at_row,
     call,
-    rewrite,
     shape,
     substitute,
 )
@@ -46,9 +55,6 @@ if TYPE_CHECKING:
     from derive.kernel.algebra import Algebra
 
 Conditions = tuple[Term, ...]
-# A variable's group: its subject, and its row in each range, or None for several rows.
-Group = tuple[Hashable, tuple[Form | None, ...]]
-Grouping = Callable[[Variables], Group | None]
 
 
 @dataclass(frozen=True)
@@ -91,12 +97,9 @@ class Moments:
         return Tabled(self, [givens.law_of_variable(self.algebra, law) for law in laws])
 
     @cached_property
-    def independences(self) -> list[givens.Groups]:
-        return [givens.groups(self.algebra, g) for g in self._laws if isinstance(g, Independent)]
-
-    @cached_property
-    def groupings(self) -> list[Grouping]:
-        return [lambda one, g=g: self._group(g, one) for g in self.independences]  # type: ignore[misc]
+    def independence(self) -> Independence:
+        stated = (given for given in self._laws if isinstance(given, Independent))
+        return Independence(self, (givens.groups(self.algebra, given) for given in stated))
 
     def form(self, term: Call) -> Form:
         body, *conditions = term.args
@@ -121,9 +124,8 @@ class Moments:
         for term in terms:
             if not shape(term):
                 form = self.algebra.inner(term)
-                term = (
-                    (form - form.offset) / form.lead if form.is_polynomial and form else form
-                ).term
+                is_plain = form and form.is_polynomial
+                term = ((form - form.offset) / form.lead if is_plain else form).term
             found.add(term)
         return tuple(sorted(filter(is_random, found), key=str))
 
@@ -190,7 +192,7 @@ class Moments:
         word = term.children[0] if atom.kind == "trace" else term
         letters = list(word.children if word.label == "matmul" else [word])
         places = [k for k, part in enumerate(letters) if not self.determined(part, given)]
-        if any(part.label == "inverse" for k in places for part in letters[k].walk()):
+        if not places or any(part.label == "inverse" for k in places for part in letters[k].walk()):
             return None
         letter = letters[places[0]]
         rows, columns = sizes(letter)
@@ -207,42 +209,23 @@ class Moments:
     def _pinned(self, moment: Moment) -> Form | None:
         """Beside the event X = c, X is c."""
         for atom in moment.body.numerator.atoms:
-            if atom.kind == "delta" and (solved := self.threshold(atom)):
-                variable, _, value = solved
-                rest = (moment.body / self.ring.of(atom)).term
-                if (pinned := self.put(rest, variable, value.term)) not in (None, rest):
-                    assert pinned is not None
-                    return self.of(self.algebra.inner(Mul((atom.term, pinned))), moment.given)
+            if atom.kind == "delta" and (solved := threshold(self.algebra, atom)):
+                (variable, _, value), rest = solved, moment.body / self.ring.of(atom)
+                pinned = replaced(self.algebra, rest.term, {variable: value.term})
+                if pinned is not None and pinned != rest:
+                    return self.of((pinned * self.ring.of(atom)).reduced(), moment.given)
         return None
-
-    def threshold(self, event: Atom) -> tuple[Term, bool, Form] | None:
-        """For an event whose gap is s·(X − c): X, whether s is positive, and c."""
-        gap = event.args[0]
-        match [atom for atom in gap.atoms if is_random(atom.term)]:
-            case [atom] if named(atom.term) and gap.degree(atom) == 1:
-                low, slope = gap.coefficients(atom)
-                signs = self.algebra.signs(slope / gap.denominator)
-                if atom not in gap.denominator.atoms and signs in ({1}, {-1}):
-                    return atom.term, 1 in signs, -low / slope
-        return None
-
-    def put(self, term: Term, variable: Term, value: Term) -> Term | None:
-        """The term at one value of a variable, if it is defined there and plainly a function."""
-        if any(isinstance(t, Sum) or t.label == "E" or t.free - term.free for t in term.walk()):
-            return None
-        found = rewrite(term, lambda part: value if part == variable else part)
-        return found if self.algebra.is_defined(found) else None
 
     def _known(self, moment: Moment) -> Form | None:
         spend(50)
-        ways = self.tabled.moment, self._given, self._factored, self._through, self._alike
-        for way in (*ways, self._by_rows, self._modelled):
+        first = self.tabled.moment, self._given, self.independence.factored, self._through
+        for way in (*first, self.independence.alike, self._by_rows, self._modelled):
             if (found := way(moment)) is not None:
                 self.found[moment] = found, way.__name__.strip("_")
                 return found
         return None
 
-    def _differ(self, gap: Form, moment: Moment) -> bool:
+    def differ(self, gap: Form, moment: Moment) -> bool:
         return bool(gap) and (gap / gap.lead in moment.apart or 0 not in self.algebra.signs(gap))
 
     def _subscripts(self, moment: Moment) -> list[Term]:
@@ -265,7 +248,7 @@ class Moments:
                 continue
             for rows in self.instances(formula.rows, moment):
                 if (
-                    all(self._differ(inner(substitute(t, rows)), moment) for t in formula.unless)
+                    all(self.differ(inner(substitute(t, rows)), moment) for t in formula.unless)
                     and inner(substitute(formula.body, rows)) == moment.body
                     and self.at(formula.conditions, rows) == moment.given
                 ):
@@ -285,45 +268,6 @@ class Moments:
     def at(self, conditions: Conditions, rows: Rows) -> Conditions:
         return self.conditions(substitute(term, rows) for term in conditions)
 
-    def _group(self, groups: givens.Groups, one: Variables) -> Group | None:
-        for k, families in enumerate(groups.subjects):
-            for family in families:
-                if (rows := place(self.algebra, family, one)) is not None:
-                    return k, self.rows_of(one, [rows[over.index] for over in groups.rows])
-        return None
-
-    def rows_of(self, one: Variables, rows: Iterable[Term]) -> tuple[Form | None, ...]:
-        return tuple(None if one.varies(row) else self.algebra.inner(row) for row in rows)
-
-    def _factored(self, moment: Moment) -> Form | None:
-        """E[UV | G, H] = E[U | G] E[V | H], where U and G are independent of V and H."""
-        items = [*((p**k).term for p, k in moment.powers), *moment.given]
-        for grouping in self.groupings if len(items) > 1 else ():
-            reads = (self.reads(item, beside=moment.term.free) for item in items)
-            groups = [[one and grouping(one) for one in ones] for ones in reads]
-            if any(None in found for found in groups):
-                continue
-            tied = {0}
-            for _ in items:
-                tied |= {k for k in range(len(items)) for j in tied
-                         if self._overlap(groups[j], groups[k], moment)}  # fmt: skip
-            if len(tied) < len(items):
-                sides = tied, set(range(len(items))) - tied
-                return prod((self._part(moment, side) for side in sides), start=moment.body**0)
-        return None
-
-    def _overlap(self, mine: list[Group | None], theirs: list[Group | None], at: Moment) -> bool:
-        for (subject, rows), (other, others) in product(filter(None, mine), filter(None, theirs)):
-            gaps = (a - b for a, b in zip(rows, others, strict=False) if None not in (a, b))  # type: ignore[operator]
-            if subject == other and not any(self._differ(gap, at) for gap in gaps):
-                return True
-        return False
-
-    def _part(self, moment: Moment, chosen: set[int]) -> Form:
-        powers = [p**k for j, (p, k) in enumerate(moment.powers) if j in chosen]
-        given = tuple(g for j, g in enumerate(moment.given, len(moment.powers)) if j in chosen)
-        return self.of(prod(powers, start=moment.body**0), given)
-
     def _through(self, moment: Moment) -> Form | None:
         """The tower rule: E[U | G] = E[E[U | H] | G], where H determines G."""
         body, given = moment.body, moment.given
@@ -338,7 +282,8 @@ class Moments:
                     return self.of(closer, given)
                 if sum(body.degree(a) for a in inner if a.term.children[1:] == others) == 1:
                     return self.of((body / self.ring.of(atom) * atom.args[0]).reduced(), given)
-        for source in (*self.formulas, *self.tabled.laws):
+        sources: list[givens.Formula | Law] = [*self.formulas, *self.tabled.laws]
+        for source in sources:
             names = frozenset[Sym]().union(*(term.free for term in source.conditions))
             ranges = source.rows if any(over.index in names for over in source.rows) else ()
             for rows in self.instances(ranges, moment) if source.conditions else ():
@@ -350,45 +295,13 @@ class Moments:
                         return self.of(closer, given)
         return None
 
-    def _alike(self, moment: Moment) -> Form | None:
-        """A moment of one of several variables with the same law is that of the first."""
-        ones = self.reads(moment.body.term)
-        for groups in () if moment.given else self.independences:
-            places = {one and not one.rows and self._group(groups, one) for one in ones}
-            if not groups.identical or len(places) != 1 or not (group := places.pop()):
-                continue
-            first, own = groups.subjects[0], groups.subjects[group[0]]  # type: ignore[call-overload]
-            if len(first) != len(own) or any(len(f.rows) > len(groups.rows) for f in first + own):
-                continue
-            here = {
-                over.index: row.term
-                for over, row in zip(groups.rows, group[1], strict=True)
-                if row is not None
-            }
-            start: Rows = {over.index: over.lower for over in groups.rows}
-            if not in_range(self.algebra, groups.rows, start):
-                continue
-            swap = {
-                self.algebra.inner(substitute(a.term, here)).term: substitute(b.term, start)
-                for a, b in zip(own, first, strict=True)
-            }
-            if any(isinstance(t, Sum) or t.label == "E" for t in moment.body.term.walk()):
-                continue
-            moved = rewrite(moment.body.term, lambda part: swap.get(part, part))  # noqa: B023
-            if (
-                self.algebra.is_defined(moved)
-                and (form := self.algebra.inner(moved)) != moment.body
-            ):
-                return self.of(form, ())
-        return None
-
     def _by_rows(self, moment: Moment) -> Form | None:
         """Two rows are the same or not, and the givens may speak of each case."""
-        if not (self.groupings or any(formula.unless for formula in self.formulas)):
+        if not (self.independence.groupings or any(formula.unless for formula in self.formulas)):
             return None
         for a, b in combinations(map(self.algebra.inner, self._subscripts(moment)), 2):
             gap = (a - b) / (a - b).lead
-            if self._differ(gap, moment) or not self.algebra.is_integer(gap):
+            if self.differ(gap, moment) or not self.algebra.is_integer(gap):
                 continue
             slopes = ((atom, gap.coefficients(atom)) for atom in reversed(gap.atoms))
             for atom, (low, *slope) in slopes:

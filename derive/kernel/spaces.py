@@ -1,36 +1,42 @@
 """Probability spaces, in which a problem about random variables is one about numbers.
 
-A space has finitely many outcomes ω, with positive chances. A random name gets ω as one more
-subscript, and E is a weighted sum. The variables that have a named law stay out of that table:
-they are independent of it and of each other, and the table of laws gives their moments. In a
-`tied` space, those that need not be independent are multiples of one variable if they are normal,
-and otherwise copies of one. Bernoulli variables are then in the table.
+A space has a table of `outcomes`. The variables that have a named law stay out of it: they are
+independent of it and of each other, and the table of `laws` gives their moments. In a `tied` space,
+those that need not be independent are multiples of one variable if they are normal, and otherwise
+copies of one. Bernoulli variables are then among the outcomes.
 """
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from math import prod
-
-from flint import fmpq
 
 from derive.kernel import laws
 from derive.kernel.algebra import Algebra, difference
 from derive.kernel.chance import expected, has_chance, has_moment
 from derive.kernel.context import Context
-from derive.kernel.evaluation import Cell, Evaluator, Value, exact
+from derive.kernel.evaluation import Evaluator, exact
 from derive.kernel.givens import Groups
-from derive.kernel.limits import Rejected, spend
+from derive.kernel.independence import Group
+from derive.kernel.limits import Rejected
 from derive.kernel.meaning import at
-from derive.kernel.moments import Group
+from derive.kernel.outcomes import (
+    CHANCE,
+    EVERY,
+    MARK,
+    OUTCOME,
+    Place,
+    at_every_outcome,
+    independent_laws,
+    key,
+    lowered,
+    same,
+)
 from derive.kernel.variables import Variables, named
 from derive.terms import (
     ONE,
     TWO,
     ZERO,
     Add,
-    Apply,
     Block,
     Call,
     Data,
@@ -40,7 +46,6 @@ from derive.terms import (
     Matrix,
     Mul,
     Neg,
-    Partial,
     Pow,
     Range,
     Relation,
@@ -48,7 +53,6 @@ from derive.terms import (
     Sum,
     Sym,
     Term,
-    call,
     number,
     shape,
     sub,
@@ -56,57 +60,9 @@ from derive.terms import (
 )
 from derive.terms.chance import is_random
 
-MARK = "@"  # in the names that a space adds
-OUTCOME, OTHER, OUTCOMES, CHANCE = (Sym(MARK, part) for part in ("ω", "ν", "outcomes", "chance"))
 TIED = Sym(MARK, "tied")  # a point has this cell to choose a tied space
 SQUARED = Sym(MARK, "squared")  # a failure has this row if its sides are E[(left − right)²] and 0
-EVERY = Range(OUTCOME, ONE, OUTCOMES)
 _TAME = {"E", "abs", "matmul", "transpose", "trace", "element", "det", "diag"}
-Place = tuple[Sym, tuple[int, ...]]  # a random name at its subscripts
-
-
-def tabulated(name: Sym) -> Sym:
-    """The fixed column that holds a random name's value at each outcome."""
-    return replace(name, random=False, sup=name.sup + MARK)
-
-
-def at_outcome(place: Place, outcome: int) -> Cell:
-    return tabulated(place[0]), (outcome, *place[1])
-
-
-@lru_cache(maxsize=1 << 12)
-def lowered(term: Term) -> Term:
-    """A core term's value at the outcome ω. A random function is taken to be a constant one."""
-    spend(5)
-    if not has_chance(term):
-        return term
-    parts = tuple(map(lowered, term.children))
-    match term:
-        case Partial(Sym(random=True)) | Matrix(Apply(Sym(random=True))):
-            raise Rejected(f"no space is known for {term}")
-        case Sym() as name:
-            return Entry(tabulated(name), (OUTCOME,))
-        case Apply(name) if name.random:
-            return Entry(tabulated(name), (OUTCOME,))
-        case Entry(name) if name.random:
-            return Entry(tabulated(name), (OUTCOME, *parts))
-        case Matrix() if term.name.random:
-            return Matrix(Entry(tabulated(term.name), (OUTCOME, *parts[2:])), *parts[:2], term.bold)
-        case Call("E", (_,)):
-            return Sum(EVERY, Mul((Entry(CHANCE, (OUTCOME,)), parts[0])))
-        case Call("E"):  # the average over the outcomes ν at which the conditions are as at ω
-            body, *there = (substitute(part, {OUTCOME: OTHER}) for part in parts)
-            weight = Mul((Entry(CHANCE, (OTHER,)), *map(_same, there, parts[1:])))
-            others = replace(EVERY, index=OTHER)
-            return Div(Sum(others, Mul((weight, body))), Sum(others, weight))
-    return term.rebuilt(parts)
-
-
-def _same(a: Term, b: Term) -> Term:
-    if not shape(a):
-        return call("delta", a, b)
-    gap = Add((a, Neg(b)))
-    return call("delta", call("trace", call("matmul", call("transpose", gap), gap)), ZERO)
 
 
 class Space:
@@ -116,7 +72,7 @@ class Space:
         if any(name.base == MARK or MARK in name.sup for name in context.names):
             raise Rejected(f"the mark {MARK} is kept for probability spaces")
         reader = Algebra(counts=context.counts, laws=context.core_laws).moments
-        self.independences, self.laws = reader.independences, list[Law]()
+        self.independences, self.laws = reader.independence.givens, list[Law]()
         needs = [*context.facts, *(Relation(n, "≥", ONE) for n in context.counts if n.random)]
         for law in reader.tabled.laws:
             if tied and law.name == "Bernoulli":  # that X² = X is among the facts
@@ -136,7 +92,7 @@ class Space:
             sure.append(Relation(law.subject, "=", first.subject))
         own = [law for law in self.laws if law not in self.copies]
         self.algebra = Algebra(sure, context.counts, laws=own)
-        self.algebra.moments.groupings.append(self._group)
+        self.algebra.moments.independence.groupings.append(self._group)
         self.algebra.moments.tabled.free, self.algebra.moments.tabled.tied = True, self.tied
         self._require_finite([term for term in context.averaged if not self._is_tame(term)])
         facts = [Relation(Entry(CHANCE, (OUTCOME,)), ">", ZERO, (EVERY,))]
@@ -191,18 +147,18 @@ class Space:
 
     def _group(self, one: Variables) -> Group | None:
         if one.name not in self.drawn:
-            return "the table", ()
+            return Group("the table")
         moments = self.algebra.moments
         if not (found := moments.tabled.drawn(one)):
             return None
         if found.law in self.tied:
-            return "tied", ()
-        return found.law, moments.rows_of(one, [found.rows[row.index] for row in found.law.rows])
+            return Group("tied")
+        return Group(found.law, one.forms(self.algebra, found.law.rows, found.rows))
 
     def _fact(self, fact: Relation) -> Relation | None:
         if (found := self._integrated(fact)) is None and not self.algebra.holds(fact):
             raise Rejected(f"the table of laws does not show that {fact}")
-        return found and _lowered(found)
+        return found and at_every_outcome(found)
 
     def relation(self, core: Relation) -> Relation:
         """A plain relation that fails at a point only if this one does."""
@@ -212,7 +168,7 @@ class Space:
                 found = replace(found, rows=(*found.rows, Range(SQUARED, ONE, ONE)))
         if found is None:
             raise Rejected(f"the table of laws does not give the sides of {core}")
-        return _lowered(found)
+        return at_every_outcome(found)
 
     def _integrated(self, core: Relation) -> Relation | None:
         """The same without the variables that have a named law, if the table can remove them."""
@@ -242,36 +198,17 @@ class Space:
         ]
 
     def require_independence(self, evaluator: Evaluator) -> None:
-        """Each joint chance is the product of those of the groups. A cell with no value is 0."""
-        outcomes = range(1, evaluator.whole(OUTCOMES, {}) + 1)
-        chances = [evaluator.value(Entry(CHANCE, (number(k),))) for k in outcomes]
-
-        def law(places: list[Place]) -> tuple[list[Hashable], dict[Hashable, Value]]:
-            cells = [place for place in places if place[0] not in self.drawn]
-            spend(3 * len(cells) * len(outcomes))
-            values: list[Hashable] = [
-                tuple(_key(evaluator, evaluator.point.get(at_outcome(c, k), ZERO)) for c in cells)
-                for k in outcomes
-            ]
-            masses: dict[Hashable, Value] = defaultdict(int)
-            for value, chance in zip(values, chances, strict=True):
-                masses[value] += chance
-            return values, masses
-
+        """The groups are independent in the table, and no two share a draw from a named law."""
         for groups in self.independences:
             members = self.members(groups, evaluator)
-            (values, joint), each = law([p for ps in members for p in ps]), list(map(law, members))
-            for k, value in enumerate(values):
-                if not joint[value] == prod(masses[own[k]] for own, masses in each):
-                    raise Rejected("the variables are not independent at the point")
-            sources = [[self._source(place, evaluator) for place in places] for places in members]
-            draws = [draw for found in sources for draw in {s[0] for s in found if s}]
+            tabled = [[place for place in own if place[0] not in self.drawn] for own in members]
+            masses = independent_laws(evaluator, tabled)
+            sources = [[self._source(place, evaluator) for place in own] for own in members]
+            draws = [draw for own in sources for draw in {source[0] for source in own if source}]
             if len(set(draws)) < len(draws):
                 raise Rejected("one draw from a law is in two independent groups")
-            kinds = [
-                ([s and s[1] for s in found], e[1]) for found, e in zip(sources, each, strict=True)
-            ]
-            if groups.identical and not all(kind == kinds[0] for kind in kinds):
+            kinds = [[source and source[1] for source in own] for own in sources]
+            if groups.identical and not (masses[1:] == masses[:-1] and kinds[1:] == kinds[:-1]):
                 raise Rejected("the variables do not have one law at the point")
 
     def _source(self, place: Place, evaluator: Evaluator) -> tuple[Hashable, Hashable] | None:
@@ -287,7 +224,7 @@ class Space:
                 values = [substitute(lowered(p), rows | {OUTCOME: ONE}) for p in law.parameters]
                 if shape(law.subject):
                     return (name, subscripts[:-1]), (law, subscripts[-1], *values)
-                return place, (law.name, *(_key(evaluator, value) for value in values))
+                return place, (law.name, *(key(evaluator, value) for value in values))
         if name in self.drawn:
             raise Rejected(f"a row of {name} has no law")
         return None
@@ -311,19 +248,4 @@ def _copies(loose: list[Law]) -> dict[Law, Law]:
 
 
 def _equal(a: Term, b: Term, rows: tuple[Range, ...] = ()) -> Relation:
-    return Relation(_same(a, b), "=", ONE, rows) if shape(a) else Relation(a, "=", b, rows)
-
-
-def _lowered(core: Relation) -> Relation:
-    """What holds almost surely holds at every outcome."""
-    rows = tuple(Range(row.index, lowered(row.lower), lowered(row.upper)) for row in core.rows)
-    found = Relation(lowered(core.left), core.op, lowered(core.right), rows)
-    return replace(found, rows=(EVERY, *rows)) if OUTCOME in found.free else found
-
-
-def _key(evaluator: Evaluator, term: Term) -> Hashable:
-    """Terms with one key have one value."""
-    value = evaluator.value(term)
-    return (
-        value if isinstance(value, fmpq) else str(Algebra(values=evaluator.point).form(term).term)
-    )
+    return Relation(same(a, b), "=", ONE, rows) if shape(a) else Relation(a, "=", b, rows)

@@ -6,13 +6,12 @@ from math import ceil, floor
 from typing import TYPE_CHECKING, NamedTuple
 
 from derive.kernel.calculus import differentiate
-from derive.kernel.givens import Groups
 from derive.kernel.laws import T, Table, table
 from derive.kernel.limits import spend
 from derive.kernel.meaning import Meaning
 from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import NON_NEGATIVE
-from derive.kernel.variables import Rows, Variables, named, place
+from derive.kernel.variables import Rows, Variables, named, place, replaced, threshold
 from derive.terms import (
     ONE,
     PI,
@@ -65,18 +64,13 @@ class Tabled:
 
     def drawn(self, one: Variables | None, given: tuple[Term, ...] = ()) -> Drawn | None:
         """The law that it has under just these conditions."""
-        for law in self.laws:
-            for family in (
-                named(law.subject, law.rows) if not isinstance(law.subject, Block | Call) else ()
-            ):
+        for law in (law for law in self.laws if not isinstance(law.subject, Block | Call)):
+            for family in named(law.subject, law.rows):
                 if (rows := place(self.algebra, family, one)) is not None:
-                    found = Drawn(
-                        law, rows, rows[family.rows[-1].index] if shape(law.subject) else None
-                    )
-                    if self.free or (
-                        self.moments.at(law.conditions, rows) == given
-                        and all(self.moments.determined(p, given) for p in found.parameters)
-                    ):
+                    entry = rows[family.rows[-1].index] if shape(law.subject) else None
+                    found = Drawn(law, rows, entry)
+                    settled = all(self.moments.determined(p, given) for p in found.parameters)
+                    if self.free or (settled and self.moments.at(law.conditions, rows) == given):
                         return found
         return None
 
@@ -109,12 +103,10 @@ class Tabled:
         return self.algebra.inner(core) if self.algebra.is_defined(core) else None
 
     def _either(self, moment: Moment, variable: Term, p: Term) -> Form | None:
-        fails, succeeds = (self.moments.put(moment.body.term, variable, v) for v in (ZERO, ONE))
-        if fails is None or succeeds is None:
+        """E[f(X)] = (1 − p) f(0) + p f(1)."""
+        low, high = (replaced(self.algebra, moment.body.term, {variable: v}) for v in (ZERO, ONE))
+        if low is None or high is None:
             return None
-        low, high = (
-            self.moments.of(self.algebra.inner(t), moment.given) for t in (fails, succeeds)
-        )
         return low + (high - low) * self.algebra.inner(p)
 
     def _generated(self, moment: Moment, x: Form, facts: Table) -> Form | None:
@@ -139,7 +131,7 @@ class Tabled:
         bounds: dict[bool, Form] = {}
         for p, k in moment.powers:
             event = p.atom if k > 0 and p.atom and p.atom.kind in ("delta", "step") else None
-            if not event or not (solved := self.moments.threshold(event)):
+            if not event or not (solved := threshold(self.algebra, event)):
                 return None
             if event.kind == "delta":
                 return p * 0 if facts.continuous else self._mass(facts, solved[2], moment)
@@ -170,21 +162,11 @@ class Tabled:
             return False
         if self.free or self._one_subject(drawn):
             return True
-        return not moment.given and any(self._apart(g, drawn) for g in self.moments.independences)
+        return not moment.given and self.moments.independence.separates(drawn)
 
     def _one_subject(self, drawn: dict[Variables, Drawn]) -> bool:
-        places = {
-            (d.law, self.moments.rows_of(one, [d.rows[over.index] for over in d.law.rows]))
-            for one, d in drawn.items()
-        }
+        places = {(d.law, one.forms(self.algebra, d.law.rows, d.rows)) for one, d in drawn.items()}
         return len(places) == 1 and None not in places.pop()[1]
-
-    def _apart(self, groups: Groups, drawn: dict[Variables, Drawn]) -> bool:
-        """Whether each is alone in a group."""
-        alone = [
-            f for f, *more in filter(None, groups.subjects) if not more and f.rows == groups.rows
-        ]
-        return all(any(place(self.algebra, f, one) is not None for f in alone) for one in drawn)
 
     def _exponential(self, moment: Moment) -> Form | None:
         """E[exp W] = exp(E[W] + Var(W)/2), where W is linear in the variables."""

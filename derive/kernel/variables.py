@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
+from derive.kernel.ring import Atom, Form
 from derive.terms import (
     ONE,
     Apply,
     Binder,
     Block,
+    Bound,
     Call,
     Entry,
     Matrix,
@@ -17,6 +19,7 @@ from derive.terms import (
     Sym,
     Term,
     at_row,
+    rewrite,
     substitute,
 )
 from derive.terms.chance import is_random
@@ -42,6 +45,13 @@ class Variables(NamedTuple):
 
     def varies(self, subscript: Term) -> bool:
         return any(row.index in subscript.free for row in self.rows)
+
+    def forms(
+        self, algebra: Algebra, ranges: tuple[Range, ...], rows: Rows
+    ) -> tuple[Form | None, ...]:
+        """The row in each range at which it belongs to a family, or None where it has several."""
+        own = (rows[over.index] for over in ranges)
+        return tuple(None if self.varies(row) else algebra.inner(row) for row in own)
 
 
 def named(term: Term, rows: tuple[Range, ...] = ()) -> list[Variables]:
@@ -76,7 +86,8 @@ def read(algebra: Algebra, term: Term, taken: frozenset[Sym]) -> Iterator[Variab
             return
         used = taken.union(term.free, (row.index for row in rows))
         if isinstance(term, Sym) or (isinstance(term, Entry | Apply) and term.name.random):
-            yield from named(term, rows) or [None]
+            found = named(term, rows)
+            yield found[0] if found else None
         elif isinstance(term, Binder):
             yield from (one for end in term.children[:2] for one in visit(end, rows))
             index = algebra.index(term.over, used)
@@ -105,7 +116,7 @@ def place(algebra: Algebra, family: Variables, one: Variables | None) -> Rows | 
         return None
     if len(one.args) != len(family.args):
         return None
-    indices, rows = {row.index for row in family.rows}, {}
+    indices, rows = {row.index for row in family.rows}, Rows()
     for mine, theirs in zip(family.args, one.args, strict=True):
         if isinstance(mine, Sym) and mine in indices:
             rows.setdefault(mine, theirs)
@@ -122,3 +133,23 @@ def in_range(algebra: Algebra, ranges: tuple[Range, ...], rows: Rows) -> bool:
         if not algebra.is_row(*ends):
             return False
     return True
+
+
+def replaced(algebra: Algebra, term: Term, values: Mapping[Term, Term]) -> Form | None:
+    """A plain function of variables at other values of them, if it is evidently defined there."""
+    if any(isinstance(part, Binder | Bound | Matrix) or part.label == "E" for part in term.walk()):
+        return None
+    found = rewrite(term, lambda part: values.get(part, part))
+    return algebra.inner(found) if algebra.is_defined(found) else None
+
+
+def threshold(algebra: Algebra, event: Atom) -> tuple[Term, bool, Form] | None:
+    """For an event whose gap is s·(X − c): X, whether s is positive, and c."""
+    gap = event.args[0]
+    match [atom for atom in gap.atoms if is_random(atom.term)]:
+        case [atom] if named(atom.term) and gap.degree(atom) == 1:
+            low, slope = gap.coefficients(atom)
+            signs = algebra.signs(slope / gap.denominator)
+            if signs in ({1}, {-1}) and atom not in gap.denominator.atoms:
+                return atom.term, 1 in signs, -low / slope
+    return None

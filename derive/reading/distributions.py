@@ -68,6 +68,8 @@ def density(name: str, parameters: Parameters, x: Term) -> Term:
     if name == "N":
         mean, variance = parameters
         gap, two_pi = sub(x, mean), Mul((TWO, PI))
+        square: Term
+        scale: Term
         if shape(x):
             square = Mul((call("transpose", gap), Pow(variance, Neg(ONE)), gap))
             scale = Mul((Pow(two_pi, (shape(x) or (ONE,))[0]), call("det", variance)))
@@ -86,7 +88,7 @@ def as_relation(law: Law) -> Relation:
     t: Term = fresh(law.free.union(row.index for row in law.rows), "tsuvw")
     if (size := shape(law.subject)) and law.name == "N" and isinstance(t, Sym):
         row, (mean, variance) = call("transpose", t := Matrix(t, *size)), law.parameters
-        exponent = Mul((row, law.subject))
+        exponent: Term = Mul((row, law.subject))
         value = call("exp", sub(Mul((row, mean)), Neg(Div(Mul((row, variance, t)), TWO))))
     elif not size and (facts := table(law.name, law.parameters)) and facts.generating:
         exponent, value = mul(t, law.subject), substitute(facts.generating, {T: t})

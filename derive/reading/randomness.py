@@ -111,7 +111,8 @@ class _Sorting:
         for term in arguments:
             if len(names := self._names(term)) == 1:
                 self._take(names.difference(self.bodies))
-        self._take(t.name for a in arguments for t in a.walk() if self._is_random_function(t))
+        calls = (t for term in arguments for t in term.walk() if isinstance(t, Apply))
+        self._take(t.name for t in calls if self._is_random_function(t))
         # A letter such as the Y of Var(X + Y), which never stands outside a moment.
         letters = {t for term in arguments for t in term.walk() if isinstance(t, Sym)}
         for kin in KIN:
@@ -129,11 +130,9 @@ class _Sorting:
     def _take(self, names: Iterable[Sym]) -> None:
         self.random.update(name for name in names if name not in self.fixed)
 
-    def _is_random_function(self, term: Term) -> bool:
+    def _is_random_function(self, term: Apply) -> bool:
         """An estimate f̂(x), or a potential outcome Y(1)."""
-        if not isinstance(term, Apply) or term.name in self.bodies:
-            return False
-        return term.name.accent == "hat" or not self._names(term)
+        return term.name not in self.bodies and (term.name.accent == "hat" or not self._names(term))
 
     def _names(self, term: Term) -> Names:
         """The names that could make it random: no counts, functions or what a moment has taken."""
@@ -181,13 +180,12 @@ class _Flagging:
         self.random, self.term = random, cache(self._term)
         self.lengths: dict[Sym, Term] = {}
         for item in items:
-            rows = [
-                *getattr(item, "rows", ()),
-                *(t.over for t in item.walk() if isinstance(t, Binder)),
-            ]
-            for entry in (t for t in item.walk() if isinstance(t, Entry)):
-                for over in (r for r in rows if entry.args == (r.index,) and r.lower == ONE):
-                    self.lengths.setdefault(entry.name, over.upper)
+            scopes = [(over, item.terms) for over in getattr(item, "rows", ())]
+            scopes += [(t.over, (t.body,)) for t in item.walk() if isinstance(t, Binder)]
+            for over, terms in scopes:
+                for t in (part for term in terms for part in term.walk()):
+                    if isinstance(t, Entry) and t.args == (over.index,) and over.lower == ONE:
+                        self.lengths.setdefault(t.name, over.upper)
 
     def name(self, name: Sym) -> Sym:
         return replace(name, random=True) if name in self.random else name

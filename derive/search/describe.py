@@ -9,8 +9,9 @@ from flint import arb, fmpq
 
 from derive.kernel import Counterexample
 from derive.kernel.evaluation import Evaluator, Point, Value, precision
+from derive.kernel.outcomes import MARK, OUTCOME, OUTCOMES
 from derive.kernel.ring import as_fraction
-from derive.kernel.spaces import MARK, OUTCOME, OUTCOMES, SQUARED
+from derive.kernel.spaces import SQUARED
 from derive.search import outcomes, unknowns
 from derive.search.tidying import plain
 from derive.terms import LOG_BASE, Apply, Block, Entry, Sym, Term, constant, number

@@ -132,8 +132,8 @@ def _of_givens(prover: Prover, given: Conditions) -> Iterator[Bound]:
 def _of_events(prover: Prover, moments: list[Call], given: Conditions) -> Iterator[Bound]:
     """A probability is between 0 and 1. Markov: cᵏ P(U ≥ c) ≤ E[Uᵏ]."""
     bodies = [prover.algebra.form(moment.args[0]) for moment in moments]
-    events = dict.fromkeys(a for body in bodies for a in body.atoms if a.kind in ("step", "delta"))
-    events = [atom for atom in events if is_random(atom.term)][:MAX_VARIABLES]
+    atoms = dict.fromkeys(a for body in bodies for a in body.atoms if a.kind in ("step", "delta"))
+    events = [atom for atom in atoms if is_random(atom.term)][:MAX_VARIABLES]
     for a, b in combinations_with_replacement([atom.term for atom in events], 2):
         for pair in dict.fromkeys((x, y) for x in (a, sub(ONE, a)) for y in (b, sub(ONE, b))):
             yield by_shape(prover, expected(Pow(Mul(pair), TWO), given))
@@ -228,7 +228,7 @@ def covariance_matrices(prover: Prover) -> Iterator[Theorem]:
     variances = [t for t in found if t.name == "Var"]
     for a, b in combinations(variances[:MAX_VARIABLES], 2):
         if a.args[1:] == b.args[1:] and sizes(a) == sizes(b) and _is_compared(prover):
-            found.append(call("Var", sub(a.args[0], b.args[0]), *a.args[1:]))
+            found.append(Call("Var", (sub(a.args[0], b.args[0]), *a.args[1:])))
     for matrix in found:
         with suppress(Rejected):
             zeros = call("zeros", *sizes(matrix))

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from derive.kernel import Counterexample
 from derive.kernel.evaluation import Cell, Point, exact, name_of
-from derive.kernel.spaces import CHANCE, MARK, OUTCOMES, TIED, space
+from derive.kernel.outcomes import CHANCE, MARK, OUTCOMES
+from derive.kernel.spaces import TIED, space
 from derive.terms import ONE, Entry, Sym, Term, add, constant, number
 
 Column = tuple[Term, ...]

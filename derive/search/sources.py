@@ -6,7 +6,8 @@ from fractions import Fraction
 from itertools import product
 
 from derive.kernel.evaluation import Evaluator
-from derive.kernel.spaces import CHANCE, OUTCOMES, Place, Space, at_outcome
+from derive.kernel.outcomes import CHANCE, OUTCOMES, Place, at_outcome
+from derive.kernel.spaces import Space
 from derive.search.layout import Values
 from derive.terms import ONE, Sym, Term, add, mul, number, sub
 

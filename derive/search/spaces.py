@@ -15,9 +15,10 @@ from derive.kernel import Context, Counterexample, Exhausted, Rejected, Witness,
 from derive.kernel.algebra import Algebra
 from derive.kernel.chance import has_chance
 from derive.kernel.evaluation import Cell, Evaluator, Rows, Value
+from derive.kernel.outcomes import MARK, OUTCOME, OUTCOMES, lowered
 from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import NULL
-from derive.kernel.spaces import MARK, OUTCOME, OUTCOMES, TIED, lowered, space
+from derive.kernel.spaces import TIED, space
 from derive.search.ideal import within
 from derive.search.layout import Check, Layout, Values, counting_entry, lay_out
 from derive.search.outcomes import merged
@@ -28,6 +29,7 @@ from derive.search.subterms import subterms
 from derive.terms import (
     ONE,
     ZERO,
+    Apply,
     Call,
     Entry,
     Matrix,
@@ -154,7 +156,7 @@ class _Points(Points):
         """Without the parameters, and with outcomes that look the same taken together."""
         algebra = Algebra(values=trial.point)
         return merged({
-            cell: algebra.form(value).term if value.free and isinstance(cell, Sym | tuple) else value
+            cell: value if isinstance(cell, Apply) or not value.free else algebra.form(value).term
             for cell, value in trial.point.items()
             if not (isinstance(cell, Sym) and cell.base == PARAMETER)
         })  # fmt: skip

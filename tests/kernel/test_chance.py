@@ -1,0 +1,236 @@
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from scipy import stats
+
+from derive.kernel import Context, Rejected, budget, judge, rules
+from derive.kernel.evaluation import Evaluator
+from derive.kernel.outcomes import CHANCE, OUTCOME, OUTCOMES, at_outcome
+from derive.kernel.spaces import SQUARED, TIED
+from derive.reading import read_claim, read_term
+from derive.search.prover import Prover
+from derive.terms import (
+    ONE,
+    ZERO,
+    Data,
+    Definition,
+    Independent,
+    Law,
+    Range,
+    Relation,
+    Sum,
+    Sym,
+    call,
+    mul,
+    number,
+    substitute,
+)
+
+LINES = Path(__file__).with_name("moments.txt").read_text("utf-8").splitlines()
+ROWS = [line.split(" | ") for line in LINES if line.startswith(("yes", "no"))]
+X, Y = Sym("X", random=True), Sym("Y", random=True)
+a, i = Sym("a"), Sym("i")
+
+
+def problem(claim, *givens):
+    (statement,), givens, *_ = next(iter(read_claim(claim, givens)))
+    return Context(givens).about(statement), statement
+
+
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: " ⊢ ".join(row[:0:-1]))
+def test_normal_forms_show_only_what_is_true(row):
+    (statement,), givens, *_ = next(iter(read_claim(row[1], row[2:])))
+    theorem = None
+    with suppress(Rejected), budget(1_000_000):
+        theorem = Prover(Context(givens).about(statement)).show(statement, 0)
+    assert bool(theorem) == (row[0] == "yes")
+
+
+LAWS = {
+    "N(1, 4)": stats.norm(1, 2),
+    "Bernoulli(1/3)": stats.bernoulli(1 / 3),
+    "Binomial(4, 1/3)": stats.binom(4, 1 / 3),
+    "Poisson(2)": stats.poisson(2),
+    "Geometric(2/3)": stats.geom(2 / 3),
+    "Failures(2/3)": stats.geom(2 / 3, loc=-1),
+    "Uniform(-1, 3)": stats.uniform(-1, 4),
+    "Exponential(2)": stats.expon(scale=1 / 2),
+    "Gamma(3, 2)": stats.gamma(3, scale=1 / 2),
+    "ChiSquared(3)": stats.chi2(3),
+    "Beta(2, 3)": stats.beta(2, 3),
+}
+
+
+@pytest.mark.parametrize("law", LAWS)
+def test_the_table_agrees_with_scipy(law):
+    name, _, written = law[:-1].partition("(")
+    context = Context([Law(X, name, tuple(map(read_term, written.split(","))))])
+    peer, checked = LAWS[law], 0
+    atom = peer.pmf if hasattr(peer, "pmf") else lambda x: 0
+    expected = {call("E", mul(*[X] * k)): peer.moment(k) for k in range(1, 5)}
+    expected[call("E", mul(X, call("exp", mul(number(-1), X))))] = peer.expect(
+        lambda x: x * 2.718281828459045**-x, lb=peer.ppf(1e-15), ub=peer.ppf(1 - 1e-15)
+    )
+    for x in (-2, 0, Fraction(1, 2), 1, 2, 5):
+        events = {"≤": peer.cdf(float(x)), "=": atom(float(x)), ">": peer.sf(float(x))}
+        events["<"] = events["≤"] - events["="]
+        expected |= {call("P", call(sign, X, number(x))): p for sign, p in events.items()}
+    between = call("and", call(">", X, ZERO), call("<", X, number(3)), call("<", X, number(2)))
+    expected[call("P", between)] = peer.cdf(2) - atom(2) - peer.cdf(0)
+    for moment, value in expected.items():
+        if not (form := context.algebra.form(context.unfold(moment))).free:
+            checked += 1
+            assert float(Evaluator({}).value(form.term)) == pytest.approx(value, abs=1e-6), moment
+    assert checked >= (15 if name in ("Gamma", "ChiSquared", "Beta") else 26)
+
+
+def space(chances=(1, 1), tied=False, **values):
+    """Tuples are random: `u_2=(0, 1)`. The chances are in proportion."""
+    point = {OUTCOMES: number(len(chances))} | ({TIED: ONE} if tied else {})
+    for k, chance in enumerate(chances, 1):
+        point[CHANCE, (k,)] = number(Fraction(chance, sum(chances)))
+    for name, value in values.items():
+        base, *rows = name.split("_")
+        if not isinstance(value, tuple):
+            point[(Sym(base), (int(rows[0]),)) if rows else Sym(base)] = number(value)
+        for k, cell in enumerate(value, 1) if isinstance(value, tuple) else ():
+            point[at_outcome((Sym(base, random=True), tuple(map(int, rows))), k)] = number(cell)
+    return point
+
+
+FOUR, COIN, OTHER = (1, 1, 1, 1), (0, 0, 1, 1), (0, 1, 0, 1)
+N = r"X \sim N(0, 1)"
+POINTS = [
+    (True, ["E[X] = 1"], space((1, 2), X=(3, 0))),
+    (False, ["E[X] = 1"], space(X=(3, 0))),
+    (False, ["E[X] = 2"], space((2, -1), X=(1, 0))),
+    (False, ["E[X] = 1"], space(X=(1, 1)) | {(CHANCE, (2,)): ZERO, (CHANCE, (1,)): ONE}),
+    (False, ["E[X] = 2"], space(X=(1, 1)) | {(CHANCE, (2,)): ONE, (CHANCE, (1,)): ONE}),
+    (False, ["E[X] = 1"], {X: ONE}),
+    (False, [r"X > 0", "E[X] = 1"], space(X=(2, 0))),
+    (True, [r"E[Y \mid X] = X"], space(FOUR, X=COIN, Y=(-1, 1, 0, 2))),
+    (False, [r"E[Y \mid X] = 1/2"], space(FOUR, X=COIN, Y=(-1, 1, 0, 2))),
+    (True, [r"X \perp Y"], space(FOUR, X=COIN, Y=OTHER)),
+    (False, [r"X \perp Y"], space(FOUR, X=COIN, Y=COIN)),
+    (False, [r"X \perp Y"], space((1, 2, 1, 1), X=COIN, Y=OTHER)),
+    (False, [r"X, Y, Z \text{ are independent}"], space(FOUR, X=COIN, Y=OTHER, Z=(0, 1, 1, 0))),
+    (False, [r"X + Y \perp Z", r"X, Y \text{ are random}"], space(X=(0, 1), Y=(0, 0), Z=(0, 1))),
+    (True, [r"u_i \text{ are i.i.d.}"], space(FOUR, n=2, u_1=COIN, u_2=OTHER)),
+    (False, [r"u_i \text{ are i.i.d.}"], space(FOUR, n=2, u_1=COIN, u_2=(0, 2, 0, 2))),
+    (False, [r"X + 1, Y \text{ are i.i.d.}"], space(FOUR, X=COIN, Y=OTHER)),
+    (True, [r"u_i \text{ are independent}"], space(FOUR, n=2, u_1=COIN, u_2=(0, 2, 0, 2))),
+    (True, [N, r"X \perp Y", "E[X Y] = 0"], space(Y=(0, 1))),
+    (False, [N, "E[X] = 1"], {X: ONE}),
+    (False, [N, "E[X] = 1"], space(X=(1, 1))),
+    (False, [N, "X > 0"], space(X=(1, 1))),
+    (False, [N, r"X \perp 2 X"], space()),
+    (False, [N, r"X \sim N(1, 1)"], space()),
+    (True, [N, r"X \sim N(a, 1)"], space(a=0)),
+    (False, [N, r"X \sim U(0, 1)"], space()),
+    (False, [N, r"Y \sim N(1, 1)", r"X, Y \text{ are i.i.d.}"], space()),
+    (False, [N, r"X, Y \text{ are i.i.d.}"], space(Y=(0, 0))),
+    (False, [r"X \sim N(0, v)"], space(v=-1)),
+    (False, [r"X \sim \text{Cauchy}(0, 1)"], space()),
+    (False, [r"X^2 \sim N(0, 1)"], space()),
+    (False, [r"X \sim N(x_i, 1)", r"x_i \text{ are constants}"], space(n=2, x_1=0, x_2=1)),
+    (False, [r"u_i \sim N(0, 1)", r"u_1 \sim N(1, 1)"], space(n=1)),
+    (False, [r"u_i \overset{iid}{\sim} N(x_i, 1)"], space(n=2, x_1=0, x_2=1)),
+    (True, [r"u_i \overset{iid}{\sim} N(x_i, 1)"], space(n=2, x_1=1, x_2=1)),
+    (False, [r"Y \mid X \sim N(X, 1)", r"X \perp Y"], space(X=(0, 1))),
+    (True, [r"Y \mid X \sim N(X, 1)", r"X \perp Y"], space(X=(1, 1))),
+    (False, [r"x \sim N_2(0, \Sigma)", r"x_1 \perp x_2"], space()),
+    (True, [N, r"Y \sim N(0, 4)", "E[X Y] = 2"], space(tied=True)),
+    (False, [N, r"Y \sim N(0, 4)", "E[X Y] = 2"], space()),
+    (False, [N, r"Y \sim N(0, 1)", r"X \perp Y", "E[X Y] = 1"], space(tied=True)),
+    (False, [r"X \sim U(0, 1)", r"Y \sim U(0, 2)", "E[Y] = 1/2"], space(tied=True)),
+    (True, [r"X \sim U(0, 1)", r"Y \sim U(0, 1)", "E[X Y] = 1/3"], space(tied=True)),
+    (False, [r"X \sim U(0, 1)", r"Y \sim \text{Beta}(1, 2)", "E[Y] = 1/2"], space(tied=True)),
+    (True, [r"X \sim \text{Bernoulli}(1/2)"], space(tied=True, X=(0, 1))),
+    (False, [r"X \sim \text{Bernoulli}(1/2)"], space(tied=True, X=(1, 1))),
+    (False, [r"X \sim \text{Bernoulli}(1/2)"], space(tied=True, X=(-1, 2))),
+    (False, [r"X \sim \text{Poisson}(1)"], space(tied=True, X=(0, 2)) | {OUTCOMES: ZERO}),
+]
+
+
+@pytest.mark.parametrize(("meets", "givens", "point"), POINTS, ids=lambda v: str(v)[:60])
+def test_a_point_is_passed_only_if_it_meets_the_givens(meets, givens, point):
+    context, passed = problem("1 = 1", *givens)[0], False
+    with suppress(Rejected):
+        passed = bool(judge.witness(context, point))
+    assert passed == meets
+
+
+@pytest.mark.parametrize(
+    ("body", "finite"),
+    [
+        ("Y^4 |Y|", True), ("e^Y", True), (r"\sin(e^{Y^2})", True), ("Y / 2", True),
+        ("e^{Y^3}", False), ("1 / U", False), ("U^{-2}", False), (r"|1 / U - 3|", False),
+        (r"\sqrt{1 / U + 1}", False), (r"\sum_{i=1}^K e^{i^2}", False),
+    ],
+)  # fmt: skip
+def test_a_witness_shows_that_each_moment_is_finite(body, finite):
+    laws = N, r"Y \sim N(0, 1)", r"U \sim U(0, 1)", r"K \sim \text{Geometric}(1/2)"
+    context, passed = problem(f"E[X {body}] = 0", *laws)[0], False
+    with suppress(Rejected):
+        passed = bool(judge.witness(context, space()))
+    assert passed == finite
+
+
+def test_a_witness_is_for_the_moments_of_its_own_context():
+    wider, claim = problem("E[e^{X^3}] > 0", N)
+    witness = judge.witness(Context(wider.laws), space())
+    assert not witness.meets(wider) and witness.meets(Context(wider.laws))
+    assert not judge.witness(Context(), {}).meets(Context([Independent((X, Y))]))
+    assert claim in wider.subjects
+
+
+def test_a_counterexample_says_where_it_fails():
+    found = judge.counterexample(*problem("X = E[X]"), space(X=(1, 3)))
+    assert (found.rows, found.left, found.right) == ({OUTCOME: 1}, 1, 2)
+    found = judge.counterexample(*problem("X = 2 X", N), space())
+    assert (found.rows, found.left) == ({SQUARED: 1}, 1)
+    for true in ("X = X + 0", r"X^2 \ge 0", r"-X^2 \le 0", "E[X^2] = 1"):
+        with pytest.raises(Rejected):
+            judge.counterexample(*problem(true, N), space())
+
+
+def test_a_theorem_needs_the_laws_of_its_context():
+    context, claim = problem("E[X Y] = E[X] E[Y]", r"X \perp Y")
+    with pytest.raises(Rejected):
+        rules.restate(Context(), claim, rules.combine(context, claim))
+
+
+def test_nothing_random_takes_the_place_of_a_fixed_name_in_a_moment():
+    with pytest.raises(Rejected):
+        substitute(call("E", mul(a, X)), {a: Y})
+    for given in (Definition(a, Y), Data(a, (Y,)), Data(X, (ONE,))):
+        with pytest.raises(Rejected):
+            Context([given])
+    assert Context([Definition(a, call("E", Y)), Definition(X, Y)])
+    for row in (Range(X, ONE, a), Range(i, ONE, X)):
+        with pytest.raises(Rejected):
+            Context().about(Sum(Range(i, ONE, a), ONE), Sum(Range(i, ONE, X), ONE)).fixing(row)
+        with pytest.raises(Rejected):
+            Context().about(Sum(row, call("E", Y)))
+
+
+@pytest.mark.parametrize(
+    ("claim", "givens"),
+    [(r"X E[X] \ge 0", []), ("X = 0", ["E[X] = 0"]), ("X = 0", [N]), (r"X^2 \ge 0", ["E[Y] = 0"])],
+)
+def test_cases_on_an_outcome_are_for_claims_without_moments(claim, givens):
+    context, statement = problem(claim, *givens, r"X \text{ is random}")
+    with pytest.raises(Rejected, match="the cases are random"):
+        rules.cases(context, statement, X, [])
+    with pytest.raises(Rejected, match="a case is missing"):
+        rules.cases(context, statement, call("E", X), [])
+    with pytest.raises(Rejected, match="a case is missing"):
+        rules.cases(Context(), Relation(X, "=", X), X, [])
+
+
+@pytest.mark.parametrize("law", [Law(X, "N", (ONE,)), Law(X, "Poisson", (call("ones", a, ONE),))])
+def test_a_law_has_its_own_parameters(law):
+    with pytest.raises(Rejected):
+        list(Context([law]).facts)
