@@ -39,7 +39,7 @@ def problem(claim, *givens):
     return Context(givens).about(statement), statement
 
 
-@pytest.mark.parametrize("row", ROWS, ids=lambda row: " ⊢ ".join(row[:0:-1]))
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: row[1])
 def test_normal_forms_show_only_what_is_true(row):
     (statement,), givens, *_ = next(iter(read_claim(row[1], row[2:])))
     theorem = None
@@ -154,7 +154,7 @@ POINTS = [
 ]
 
 
-@pytest.mark.parametrize(("meets", "givens", "point"), POINTS, ids=lambda v: str(v)[:60])
+@pytest.mark.parametrize(("meets", "givens", "point"), POINTS)
 def test_a_point_is_passed_only_if_it_meets_the_givens(meets, givens, point):
     context, passed = problem("1 = 1", *givens)[0], False
     with suppress(Rejected):
@@ -202,7 +202,7 @@ def test_a_theorem_needs_the_laws_of_its_context():
         rules.restate(Context(), claim, rules.combine(context, claim))
 
 
-def test_nothing_random_takes_the_place_of_a_fixed_name_in_a_moment():
+def test_no_variable_takes_the_place_of_a_fixed_name_in_a_moment():
     with pytest.raises(Rejected):
         substitute(call("E", mul(a, X)), {a: Y})
     for given in (Definition(a, Y), Data(a, (Y,)), Data(X, (ONE,))):
