@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from math import isfinite, isnan, log
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from derive.fitting.curves import curve_of
 from derive.fitting.objective import Objective, height
 from derive.fitting.sample import Sample
 from derive.leastsq import Model
+from derive.tables import Floats
 from derive.terms import Div, Term
 
 if TYPE_CHECKING:
@@ -47,6 +48,18 @@ def warnings_for(fit: Fit) -> Iterator[str]:
     for unknown in fit.inversions:
         if unknown.problem:
             yield f"no unknown for the reading {unknown.y:g}: {unknown.problem}."
+
+
+def may_warn(model: Model, values: Floats, errors: Floats, r_squared: Any, chi_square: Any) -> Any:
+    """Which of many sound fits `warnings_for` has to see. `chi_square` is per degree of freedom."""
+    bottoms = (part.bottom.free for part in model.formula.walk() if isinstance(part, Div))
+    signed = {s.name for free in bottoms if free & {*model.predictors} for s in free}
+    signed |= {name for name, quantity in model.quantities.items() if quantity.positive}
+    negative = (values < 0) & [symbol.name in signed for symbol in model.parameters]
+    loose = (errors > 0.5 * abs(values)) & [s in model.nonlinear for s in model.parameters]
+    if model.is_linear and not curve_of(model).has_free_origin:
+        loose = (errors > abs(values)) & ((errors > abs(values)).sum(axis=1, keepdims=True) > 1)
+    return (negative | loose).any(axis=1) | ~(r_squared >= 0) | (chi_square > 2)
 
 
 def notes_for(fit: Fit) -> Iterator[str]:

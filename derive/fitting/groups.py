@@ -1,48 +1,81 @@
 """A fit for each group of rows, on its own or with parameters that the groups share."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
 
 from derive.errors import DeriveError
 from derive.fitting import report
+from derive.fitting.batches import plain_fits
 from derive.fitting.bounds import read_bounds
 from derive.fitting.choices import parameter_named
+from derive.fitting.curves import curve_of
 from derive.fitting.fits import Fit, Questions, fit_sample, starting_values
 from derive.fitting.objective import Objective
 from derive.fitting.refits import lowest, outcome_of
 from derive.fitting.sample import Sample
 from derive.leastsq import Model
+from derive.tables import Floats, Rows
 
 MAX_UNKNOWNS = 400  # in a fit with shared parameters
+MANY = 12  # more groups are fitted at once, and shown as one table
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Groups(Mapping[str, Fit]):
-    """The fits by the groups' labels. A group with no fit is among the `problems` instead."""
+    """The fits by the groups' labels. A group with no fit is among the `problems` instead.
+
+    `table` has each group's estimates, their errors and R². Where that leaves nothing to say, the
+    whole `Fit` is made only when it is asked for.
+    """
 
     model: Model
     sample: Sample
+    asked: Questions
+    rows: Mapping[str, Rows]
+    table: Floats
     fits: Mapping[str, Fit]
-    problems: Mapping[str, str] = field(default_factory=dict)
-    shared: Sequence[str] = ()
+    problems: Mapping[str, str]
+    shared: Sequence[str]
+
+    @property
+    def parameters(self) -> dict[str, Floats]:
+        """Each parameter's estimates, in the order of the groups."""
+        return dict(zip(curve_of(self.model).names, self.table.T, strict=False))
+
+    @property
+    def standard_errors(self) -> dict[str, Floats]:
+        return dict(zip(self.parameters, self.table.T[len(self.parameters) : -1], strict=True))
+
+    @property
+    def is_long(self) -> bool:
+        return len(self) > MANY and not self.asked.has_extras
 
     def __getitem__(self, label: object) -> Fit:
-        return self.fits[f"{label:.15g}" if isinstance(label, float) else str(label)]
+        key = f"{label:.15g}" if isinstance(label, float) else str(label)
+        if key in self.fits:
+            return self.fits[key]
+        start = {name: values[self._places[key]] for name, values in self.parameters.items()}
+        return fit_sample(self.model, _part(self.sample, self.rows[key]), start, asked=self.asked)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.fits)
+        return iter(self.rows)
 
     def __len__(self) -> int:
-        return len(self.fits)
+        return len(self.rows)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {label: k for k, label in enumerate(self.rows)}
 
     @cached_property
     def warnings(self) -> list[str]:
         failed = (f"group {label} has no fit: {why}." for label, why in self.problems.items())
-        doubts = (f"group {label}: {text}" for label, fit in self.items() for text in fit.warnings)
+        doubts = (f"group {k}: {text}" for k, fit in self.fits.items() for text in fit.warnings)
         return [*self.sample.warnings, *failed, *doubts]
 
     def as_json(self) -> dict[str, Any]:
@@ -61,47 +94,56 @@ def fit_groups(
     bounds: Any,
     asked: Questions,
 ) -> Groups:
-    common = [parameter_named(model, name, "share").name for name in shared]
-    start, limits = starting_values(model, start), read_bounds(model, bounds)
-    parts, fits, problems = _parts(sample), {}, {}
-    unknowns = len({*common}) + len(parts) * (len(model.parameters) - len({*common}))
-    if common and unknowns > MAX_UNKNOWNS:
+    common = [*dict.fromkeys(parameter_named(model, name, "share").name for name in shared)]
+    start, limits, rows = starting_values(model, start), read_bounds(model, bounds), _rows(sample)
+    count = len(model.parameters)
+    if common and len(common) + len(rows) * (count - len(common)) > MAX_UNKNOWNS:
         raise DeriveError(f"with shared parameters, a fit has at most {MAX_UNKNOWNS} in all")
     if common and form is not None:
         raise DeriveError("a linear form cannot share parameters: leave out --form")
-    for label, part in parts.items():
+    table = np.full((len(rows), 2 * count + 1), np.nan)
+    special = common or form or asked.has_extras or limits is not None or sample.sigma_x is not None
+    if len(rows) > MANY and not special:
+        table = plain_fits(model, sample, [*rows.values()], start)
+    fits, problems = {}, {}
+    for label in compress(rows, np.isnan(table[:, 0])):
         try:
-            fits[label] = fit_sample(model, part, start, form, bounds, asked)
+            fits[label] = fit_sample(model, _part(sample, rows[label]), start, form, bounds, asked)
         except DeriveError as error:
             if not str(error).startswith(f"{sample.source}: "):
                 raise
             problems[label] = str(error).removeprefix(f"{sample.source}: ")
     if common:
-        starts = {label: fit.parameters for label, fit in fits.items()}
-        if problems:
-            pooled = fit_sample(model, sample, start, None, bounds).parameters
-            starts = {label: starts.get(label, pooled) for label in parts}
-        return Groups(
-            model, sample, _sharing(model, sample, parts, common, starts, limits, asked), {}, common
-        )
-    if not fits:
+        pooled = fit_sample(model, sample, start, None, bounds).parameters if problems else {}
+        starts = {label: fits[label].parameters if label in fits else pooled for label in rows}
+        fits, problems = _sharing(model, sample, rows, common, starts, limits, asked), {}
+    if len(problems) == len(rows):
         label, problem = next(iter(problems.items()))
         raise DeriveError(f"{sample.source}: no group has a fit. In {label}, {problem}")
-    return Groups(model, sample, fits, problems)
+    for k, label in enumerate(rows):
+        if fit := fits.get(label):
+            table[k] = *fit.parameters.values(), *fit.standard_errors.values(), fit.r_squared
+    fitted = {label: each for label, each in rows.items() if label not in problems}
+    table = table[~np.isnan(table[:, 0])]
+    return Groups(model, sample, asked, fitted, table, fits, problems, common)
 
 
-def _parts(sample: Sample) -> dict[str, Sample]:
+def _rows(sample: Sample) -> dict[str, Rows]:
+    """Where each group's rows are in the sample."""
     assert sample.groups is not None
-    order, bare = sample.groups.argsort(kind="stable"), replace(sample, notes=[], warnings=())
-    codes, starts = np.unique(sample.groups[order], return_index=True)
-    pieces = zip(codes, np.split(order, starts[1:]), strict=True)
-    return {sample.labels[code]: bare.only(rows) for code, rows in pieces}
+    order, counts = sample.groups.argsort(kind="stable"), np.bincount(sample.groups)
+    spans = zip(sample.labels, pairwise([0, *counts.cumsum().tolist()]), strict=False)
+    return {label: order[first:last] for label, (first, last) in spans if last > first}
+
+
+def _part(sample: Sample, rows: Rows) -> Sample:
+    return replace(sample.only(rows), notes=[], warnings=())
 
 
 def _sharing(
     model: Model,
     sample: Sample,
-    parts: Mapping[str, Sample],
+    rows: Mapping[str, Rows],
     common: list[str],
     starts: Mapping[str, Mapping[str, float]],
     bounds: Any,
@@ -123,6 +165,7 @@ def _sharing(
     middle = np.median(own, axis=0)
     tables = [np.where(is_shared, values, own) for values in (middle, *own[:3])]
     minimum = lowest(objective, (table.ravel()[kept] for table in (*tables, middle + 0 * own)))
+    parts = {label: _part(sample, each) for label, each in rows.items()}
     return {
         label: Fit(model, part, outcome_of(minimum, part, at), None, asked, minimum, at)
         for (label, part), at in zip(parts.items(), places.tolist(), strict=True)

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from derive.fitting.fits import Fit
     from derive.fitting.groups import Groups
 
-MOST_REPORTS = 12  # more groups are shown as one table
-
 
 def as_text(fit: Fit) -> str:
     return _text(
@@ -32,7 +30,7 @@ def groups_as_text(groups: Groups) -> str:
     parts: list[Section] = [
         [sections.heading(groups.model), *sections.data(sample), *sample.notes, *shared]
     ]
-    if len(groups) > MOST_REPORTS and not any(fit.asked.has_extras for fit in groups.values()):
+    if groups.is_long:
         return _text([*parts, sections.warnings(groups.warnings), sections.overview(groups)])
     parts.append(sections.warnings(groups.warnings[: len(sample.warnings) + len(groups.problems)]))
     for label, fit in groups.items():

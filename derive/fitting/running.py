@@ -1,6 +1,6 @@
 """Running a model's generated program on a sample, from the best start that can be found."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from math import inf, isfinite
 from typing import Any
@@ -14,6 +14,7 @@ from derive.fitting.objective import Objective
 from derive.fitting.sample import Sample
 from derive.fitting.starts import RANKING_ROWS, search
 from derive.leastsq import LinearForm, Model
+from derive.tables import Floats
 
 # Statuses that another start cannot mend.
 HOPELESS = {"TOO_FEW_ROWS", "NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"}
@@ -102,16 +103,23 @@ def _from_a_start(model: Model, sample: Sample, start: Mapping[str, float]) -> O
 
 
 def _leaves_only_noise(model: Model, sample: Sample, outcome: Outcome) -> bool:
-    """Whether the curve explains the data, and neighbouring residuals are not alike."""
-    if not (outcome.is_sound and outcome.result.r_squared > 0.9):
-        return False
-    if outcome.result.r_squared > (0.99 if len(model.nonlinear) == 1 else 1 - 1e-12):
-        return True
-    step = len(sample.rows) // RANKING_ROWS + 1
-    some = sample.only(slice(None, None, step)) if step > 1 else sample
-    residuals = Objective.of(model, some).residuals(np.array([*outcome.parameters.values()]))
-    residuals = residuals[some.x[0].argsort()]
-    return bool(residuals[1:] @ residuals[:-1] < 0.3 * (residuals @ residuals))
+    def residuals() -> Floats:
+        step = len(sample.rows) // RANKING_ROWS + 1
+        some = sample.only(slice(None, None, step)) if step > 1 else sample
+        point = np.array([*outcome.parameters.values()])
+        return Objective.of(model, some).residuals(point)[some.x[0].argsort()]
+
+    return outcome.is_sound and bool(is_only_noise(model, outcome.result.r_squared, residuals))
+
+
+def is_only_noise(model: Model, r_squared: Any, residuals: Callable[[], Floats]) -> Any:
+    """Whether a curve explains the data, and neighbours in x have unlike residuals. For many too."""
+    close = r_squared > (0.99 if len(model.nonlinear) == 1 else 1 - 1e-12)
+    if np.all(close):
+        return close
+    left = residuals()
+    alike = np.vecdot(left[..., 1:], left[..., :-1]) > 0.3 * np.vecdot(left, left)
+    return close | ((r_squared > 0.9) & ~alike)
 
 
 def _searched(model: Model, sample: Sample, hint: Mapping[str, float]) -> Outcome:

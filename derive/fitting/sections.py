@@ -63,10 +63,10 @@ def overview(groups: Groups) -> Cells:
     """A line for each group."""
     units = next(iter(groups.values())).units
     rows = [["group", "rows", *(_with_unit(*pair) for pair in units.items()), "R²"]]
-    for label, fit in groups.items():
-        pairs = zip(fit.parameters.values(), fit.standard_errors.values(), strict=True)
+    for (label, places), numbers in zip(groups.rows.items(), groups.table.tolist(), strict=True):
+        pairs = zip(numbers[: len(units)], numbers[len(units) : -1], strict=True)
         cells = (" ± ".join(_rounded(*pair)) for pair in pairs)
-        rows.append([label, str(len(fit.sample.rows)), *cells, _number(fit.r_squared, 4)])
+        rows.append([label, str(len(places)), *cells, _number(numbers[-1], 4)])
     return Cells(rows)
 
 

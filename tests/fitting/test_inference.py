@@ -251,6 +251,32 @@ def test_groups_that_share_a_constant_agree_with_scipy():
     assert groups[0].intervals["K_M"] == groups[1].intervals["K_M"]
 
 
+@pytest.mark.parametrize("model", ["line", "origin", "michaelis-menten", "gaussian"])
+@pytest.mark.parametrize("weighing", [{}, {"sigma": "s"}, {"weights": "s"}])
+def test_many_groups_get_the_fits_that_they_would_alone(model, weighing):
+    random = np.random.default_rng(0)
+    g = random.permutation(np.repeat(range(20), [1, 200, *random.integers(9, 16, 18)]))
+    x = random.uniform(0.5, 10, len(g))
+    curve = np.exp(-((x - 5) ** 2) / 8) if model == "gaussian" else x / (2 + x)
+    y = np.where(g == 5, x**2, (5 + g) * curve) + random.normal(0, 0.2, len(g))
+    data = {"x": x, "y": y, "g": g, "s": random.uniform(0.15, 0.3, len(g))}
+    groups = derive.fit(model, data, by="g", quiet=True, **weighing)
+    warnings = []
+    for k, label in enumerate(groups):
+        alone = derive.fit(model, data, where={"g": label}, quiet=True, **weighing)
+        expected = [*values(alone), *alone.standard_errors.values(), alone.r_squared]
+        assert groups.table[k] == pytest.approx(expected, rel=1e-4, nan_ok=True)
+        assert values(groups[label]) == pytest.approx(values(alone), rel=1e-4)
+        warnings += [f"group {label}: {text}" for text in alone.warnings]
+    assert groups.warnings[len(groups.problems) :] == warnings
+    assert len(groups) + len(groups.problems) == 20 and " ± " in str(groups)
+    assert (
+        len(groups.fits) < 10
+        or ("sigma" in weighing and model in ("line", "origin"))
+        or model == "origin"
+    )
+
+
 def test_a_group_with_no_fit_spoils_no_other():
     data = {"x": X, "y": RATES, "g": ["a"] * 13 + ["b"]}
     groups = derive.fit("langmuir", data, by="g", quiet=True)
