@@ -45,8 +45,10 @@ def match(
             raise table.error(f"column {header} is chosen for both {one} and {other}")
     # A column that bears a symbol's very name is the one meant, even if text has spoilt it.
     named = [h for h in table.headers if h in free or h not in table.numeric]
+    plotted = {"x", "y"} <= {h.symbol for h in free}  # then a column `s` is no S
     for columns, spells in (
         (named, lambda h, symbol: h.symbol == symbol),
+        (free, lambda h, symbol: plotted and axes.get(h.symbol) == symbol),
         (free, lambda h, symbol: _loose(h.symbol) == _loose(symbol)),
         (free, lambda h, symbol: axes.get(h.symbol.lower()) == symbol),
         (

@@ -21,8 +21,12 @@ def preferred(
     model: Model, sample: Sample, values: Mapping[str, float], start: Mapping[str, float]
 ) -> dict[str, float] | None:
     """The same curve nearer to the start, or else as people write it. None if it is so already."""
-    customary = all(values[s.name] >= 0 or s.name in start for s in model.nonlinear)
-    if customary and _follows(values, start) and not curve_of(model).has_waves:
+    shape = {s.name: start[s.name] for s in model.nonlinear if s.name in start}
+    customary = all(values[s.name] >= 0 or s.name in shape for s in model.nonlinear)
+    settled = len(shape) == len(model.nonlinear) or (
+        customary and _follows(values, start) and not curve_of(model).has_waves
+    )
+    if settled and _follows(values, shape):
         return None
     land = Landscape(Survey(model, sample), ROWS)
     point = found = np.array([values[name] for name in land.names])
@@ -36,9 +40,7 @@ def preferred(
 
     def oddness(point: Floats) -> tuple[float, ...]:
         every = land.start(point)
-        gaps = (abs(every[n] - s) / (abs(every[n]) + abs(s) + 1e-300) for n, s in start.items())
-        # A start of 0 is near nothing in proportion, so its place among the others counts first.
-        distance = not _follows(every, start), round(sum(gaps), 6)
+        distance = *_distance(every, shape), *_distance(every, start)
         negative = (point[~angles] < 0).sum(), sum(every[s.name] < 0 for s in model.linear)
         return *distance, *negative, (abs(point[angles]) > np.pi).sum()
 
@@ -49,6 +51,12 @@ def preferred(
             break
         point = plainer
     return None if point is found else land.start(point)
+
+
+def _distance(values: Mapping[str, float], start: Mapping[str, float]) -> tuple[bool, float]:
+    """A start of 0 is near nothing in proportion, so its place among the others counts first."""
+    gaps = (abs(values[n] - s) / (abs(values[n]) + abs(s) + 1e-300) for n, s in start.items())
+    return not _follows(values, start), round(sum(gaps), 6)
 
 
 def _follows(values: Mapping[str, float], start: Mapping[str, float]) -> bool:

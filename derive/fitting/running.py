@@ -113,7 +113,7 @@ def _leaves_only_noise(model: Model, sample: Sample, outcome: Outcome) -> bool:
 
 
 def is_only_noise(model: Model, r_squared: Any, residuals: Callable[[], Floats]) -> Any:
-    """Whether a curve explains the data, and neighbours in x have unlike residuals. For many too."""
+    """Whether a curve explains the data, with no run in its residuals. It takes many at once."""
     close = r_squared > (0.99 if len(model.nonlinear) == 1 else 1 - 1e-12)
     if np.all(close):
         return close

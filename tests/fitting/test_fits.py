@@ -261,6 +261,12 @@ def test_part_of_a_start_says_which_term_is_which(hint, other):
     assert [result.parameters[name] for name in "pq"] == pytest.approx([hint, other])
 
 
+def test_the_rates_of_a_start_count_before_its_amplitudes():
+    y, start = 3 * np.exp(-X / 5) + np.exp(-X), {"a": 1, "p": 0.1, "b": 4, "q": 2}
+    result = fit("y = a e^{-p x} + b e^{-q x}", X, y, start=start)
+    assert result.parameters == pytest.approx({"a": 3, "p": 0.2, "b": 1, "q": 1})
+
+
 def test_linear_forms_stand_beside_the_true_fit():
     result = fit("langmuir", X, UPTAKE)
     reciprocal = next(form for form in result.forms if form.title == "Lineweaver-Burk")

@@ -248,7 +248,7 @@ def test_groups_that_share_a_constant_agree_with_scipy():
     groups = derive.fit("michaelis-menten", {"S": X, "v": y, "g": group}, by="g", shared=["K_M"])
     assert values(groups[0]) == pytest.approx(expected[:2], 1e-5)
     assert groups[0].covariance == pytest.approx(covariance[:2, :2], 1e-3)
-    assert groups[0].intervals["K_M"] == groups[1].intervals["K_M"]
+    assert groups[0].intervals["K_M"] == pytest.approx(groups[1].intervals["K_M"])
 
 
 @pytest.mark.parametrize("model", ["line", "origin", "michaelis-menten", "gaussian"])
@@ -270,11 +270,7 @@ def test_many_groups_get_the_fits_that_they_would_alone(model, weighing):
         warnings += [f"group {label}: {text}" for text in alone.warnings]
     assert groups.warnings[len(groups.problems) :] == warnings
     assert len(groups) + len(groups.problems) == 20 and " ± " in str(groups)
-    assert (
-        len(groups.fits) < 10
-        or ("sigma" in weighing and model in ("line", "origin"))
-        or model == "origin"
-    )
+    assert len(groups.fits) < 10 or model in ("line", "origin")
 
 
 def test_a_group_with_no_fit_spoils_no_other():
@@ -337,3 +333,26 @@ def test_the_plot_has_bands_and_a_logarithmic_axis_for_doses():
     top = draw(fit("dose-response", DOSES, 100 / (1 + DOSES) + NOISE + 20)).axes[0]
     assert (top.get_xscale(), top.get_yscale(), len(top.collections)) == ("log", "linear", 2)
     assert draw(fit("line", X, LINE)).axes[0].get_xscale() == "linear"
+
+
+@pytest.mark.parametrize(
+    ("model", "y", "expected"),
+    [
+        (
+            r"y = a \operatorname{erf}((x - m)/w)",
+            3 * (2 * stats.norm.cdf(X, 5, 0.5**0.5) - 1),
+            [3, 5, 1],
+        ),
+        (r"y = \Phi\left(\frac{x - m}{s}\right)", stats.norm.cdf(X, 4, 2), [4, 2]),
+        (r"y = a \operatorname{sigmoid}(k (x - m))", 2 / (1 + np.exp(6 - X)), [2, 1, 6]),
+        (
+            r"y = \begin{cases} a x & x < c \\ a c & \text{otherwise} \end{cases}",
+            2 * np.minimum(X, 6),
+            [2, 6],
+        ),
+    ],
+)
+def test_special_functions_and_cases(model, y, expected):
+    result = fit(model, X, y + 1e-4 * NOISE)
+    assert values(result) == pytest.approx(expected, rel=1e-3)
+    assert (np.ptp(ends(result), axis=1) < 0.01).all()

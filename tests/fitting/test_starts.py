@@ -49,7 +49,10 @@ def test_a_form_that_holds_on_one_branch_is_used_only_when_asked_for():
     data = {"x": x, "y": np.sin(3 * x + 0.5)}
     result = derive.fit(model, data)
     assert (result.parameters, result.forms) == (pytest.approx({"k": 3, "p": 0.5}), [])
-    assert "one rise or fall" in str(derive.fit(model, data, form="1"))
+    rise = {"x": x / 40, "y": np.sin(3 * x / 40 + 0.5)}
+    assert "one rise or fall" in str(derive.fit(model, rise, form="1"))
+    with pytest.raises(derive.DeriveError, match="fails for these data"):
+        derive.fit(model, data, form="1")
     assert load(result.model).fit(*data.values())[:2] == pytest.approx((3, 0.5))
 
 

@@ -163,6 +163,10 @@ def test_numbers_keep_the_digits_given(read):
     assert read("x;y\n1;1,50e-3\n2;1.200,0\n").response.typed == {0.0015: "1.50e-3", 1200: "1200.0"}
 
 
+def test_x_and_y_come_before_a_name_in_the_wrong_case(read):
+    assert columns(read("x,y,s\n1,2,9\n3,4,9\n", "michaelis-menten")) == [[1, 3], [2, 4]]
+
+
 def test_a_clean_table_has_no_notes(read):
     assert read("x,y\n1,2\n\n3,4\n,\n").notes == []
 
