@@ -1,5 +1,6 @@
 """What a formula mentions, from its spelling alone, so that it need not be readable."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -63,10 +64,12 @@ def outline(side: str) -> Outline:
     head, listed = None, arguments(row[1]) if len(row) == 2 else []
     if 0 < len(row) <= 2 and row[0] in plain and label(row[0].above) in ("", "2", "(i)"):
         is_mean = "bar" in row[0].accent and not found[row[0]][0].accent
-        head = None if listed is None or is_mean else plain[row[0]]
+        head = None if listed is None or is_mean or "'" in row[0].mark else plain[row[0]]
     slopes = list(_slopes(row))
     primed = any(
-        "'" in a.mark and b and b.is_bracket for r in rows_in(row) for a, b in with_next(r)
+        "'" in a.mark and b and b.is_bracket and len(b.parts[0]) == 1
+        for r in rows_in(row)
+        for a, b in with_next(r)
     )
     return Outline(
         frozenset(plain.values()),
@@ -96,6 +99,7 @@ def _dissected(atom: Atom, scope: Scope) -> tuple[Sym, bool]:
         name, rows = dissect(atom, scope)
     except Unreadable:
         name, rows = whole_name(atom), ()
+    name = replace(name, sup=re.sub("['′]", "", name.sup))  # X′ and f′ are of X and f
     if name.sub in ("i", "j"):  # K_i is one name throughout, whatever stands beside it
         return replace(name, sub=""), True
     is_mean = not rows and (not name.sub or name.sub.isdecimal())  # x̄_w and ȳ_i are names

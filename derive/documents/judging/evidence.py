@@ -17,6 +17,7 @@ from derive.reading import outline
 
 NEAR = 25  # sentences, past which a given may be of another example
 ROUNDING = "0.02"  # the share by which rounding along the way may move a worked number
+_NAMING = (Kind.DEFINITION, Kind.VALUE, Kind.RESULT)
 _OPPOSITE = {"≠": "=", "<": "≥", "≤": ">", ">": "≤", "≥": "<"}
 _NUMERAL = re.compile(r"-? ?(?:\d*\.(?P<places>\d+)|\d*?[1-9]?(?P<zeros>0*))")
 
@@ -94,8 +95,14 @@ def is_worked(line: Line, givens: Sequence[Line]) -> bool:
 
 def strangers(line: Line, givens: Sequence[Line]) -> Names:
     """The names that one side rests on, and that neither the other side nor a hypothesis has."""
+    arguments = frozenset().union(*(given.sides[0].arguments for given in givens))
     left, right = (_leaves(side.names, givens) for side in line.sides)
-    return (left ^ right).difference("n", *(given.names for given in givens if not given.head))
+    tied = (
+        _leaves(given.names, givens)
+        for given in givens
+        if given.kind not in _NAMING or not given.head
+    )
+    return (left ^ right).difference("n", arguments, *tied)
 
 
 def _leaves(names: Names, givens: Sequence[Line]) -> Names:

@@ -101,7 +101,11 @@ class Givens:
         """
         reach, section = self.reach(self.definitions), enclosing(self.scope, Extent.SECTION)
         ended = (h for h in self.ledger.about(reach) if not holds(h.home, self.scope))
-        coming = (h for h in self.ledger.to_come(reach) if holds(section, h.sentence.scope))
+        coming = (
+            h
+            for h in self.ledger.to_come(reach)
+            if holds(section, h.sentence.scope) and h is not self.claim
+        )
         for lines in (ended, coming):
             supposed = (h for h in lines if h.kind not in (Kind.DEFINITION, Kind.RESULT))
             own = [

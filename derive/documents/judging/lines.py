@@ -20,6 +20,7 @@ EQUALS = ("=", DEFINES, DEFINED, SETS, "≡")
 ORDERS = ("<", "≤", ">", "≥", "≠", "⪰", "≻", "⪯", "≺")
 _LATEX = dict.fromkeys(EQUALS, "=") | {"≠": r"\ne", "≤": r"\le", "≥": r"\ge", "≈": r"\approx",
                                       "∼": r"\sim"}  # fmt: skip
+SHORT = 16  # characters. After "at" or "for", a longer relation is a result, and no case
 _ERROR = re.compile(r"\\(var)?epsilon|\\eta|\\nu|[euU]")
 _REMARK = re.compile(r"(\\\w+|\\\W|[ \[(|])*?\\text\w*\{[^{}]*\w \w[^{}]*\}(\\\w+|\\\W|[ \])|])*")
 _JOINS = re.compile(rf"(?:{TERM}|\W|\b\w{{1,4}}\b)*+")  # as "and" does, in any language
@@ -146,7 +147,7 @@ def lines_of(sentence: Sentence, last: Line | None, cues: Cues) -> Iterator[Line
         lead = _lead(chain, gap, lead if not k or _JOINS.fullmatch(gap) else Lead.NONE, cues)
         if k and gap.strip() == "," and lead in (Lead.SUPPOSES, Lead.SETS) and _ends(gaps, k):
             lead = Lead.NONE  # in "if A, B." the second is the conclusion
-        for sides in _each_name(_without_remarks(chain.sides)):
+        for sides in _apart(_without_remarks(chain.sides)):
             before = last if not sides[0].latex else None
             above = last if chain.joint in (Joint.ROW, Joint.IMPLIES) else None
             other = last if k and cues.find(Mark.ALTERNATIVE, gap) else None
@@ -155,6 +156,12 @@ def lines_of(sentence: Sentence, last: Line | None, cues: Cues) -> Iterator[Line
                 sign = right.sign
                 if sign == r"\sim" and sentence.has(Mark.INDEPENDENT) and outline(first).columns:
                     sign = r"\overset{\text{iid}}{\sim}"
+                is_long = len(outline(first).key + outline(right.latex).key) > SHORT
+                lead = (
+                    Lead.NONE
+                    if lead is Lead.SETS and is_long and not before and outline(right.latex).names
+                    else lead
+                )
                 last = Line(first, sign, right.latex, right.place, sentence, lead)
                 last.directive, last.fault = right.directive, chain.fault
                 last.ranges = _ranges(last, sentence)
@@ -186,14 +193,27 @@ def _without_remarks(sides: list[Side]) -> list[Side]:
     ]
 
 
-def _each_name(sides: list[Side]) -> Iterator[list[Side]]:
-    """`a, b > 0` is two chains."""
+def _apart(sides: list[Side]) -> Iterator[list[Side]]:
+    """`a, b > 0` is two chains, and so is `Σx = Σy = 0`."""
     names = [name.strip() for name in re.split(r",(?![^{]*\})", sides[0].latex)]
     listed = [name for name in names if "dots" not in name]
     if len(names) > 1 and sides[1].sign in ORDERS and all(outline(name).head for name in listed):
         yield from ([replace(sides[0], latex=name), *sides[1:]] for name in listed)
+    elif _is_a_list_of_values(sides):
+        yield from (
+            [side, replace(sides[-1], place=after.place)] for side, after in pairwise(sides)
+        )
     else:
         yield sides
+
+
+def _is_a_list_of_values(sides: list[Side]) -> bool:
+    *terms, value = (outline(side.latex) for side in sides)
+    if len(terms) < 2 or value.key not in ("0", "1") or any(s.sign != "=" for s in sides[1:]):
+        return False
+    is_slopes = all(term.variables for term in terms) and len({t.variables for t in terms}) > 1
+    is_apart = not any(a.names & b.names - {"n"} or not b.names for a, b in pairwise(terms))
+    return bool(terms[0].names) and (is_slopes or (is_apart and not any(t.head for t in terms)))
 
 
 def _ranges(line: Line, sentence: Sentence) -> str:
