@@ -1,22 +1,21 @@
 """LaTeX and Unicode mathematics as terms. Nothing is skipped or guessed.
 
-A formula goes through these passes, and each may refuse it as `Unreadable`:
+A formula goes through these packages in turn, and each may refuse it as `Unreadable`:
 
-    tokens       one spelling for each sign
-    layout       atoms, nested as TeX would set them
-    clauses      chains of relations, and their quantifiers
-    surveying    over all the formulas: which names are words, indices, columns, functions
-    expressions  terms: what each sum, function, derivative and slash reaches over
-    arithmetic   the grouping of products and quotients, by latex2sympy2
-    relations    the links of each chain, and the rows that they are for
-    givens       data, definitions and hypotheses
-    checks       what a claim and its givens leave unclear only when they stand together
+    syntax    tokens, then atoms nested as TeX would set them, then chains of relations
+    names     over all the formulas: which letters are words, indices, columns, functions, arrays
+    grammar   terms and statements, as they are written
+    meaning   which givens define, what varies under a derivative, what units come to
+    sorts     which names are matrices, and which are random
 
-Where one reading is far the likeliest, it is taken, and `doubts` names the others: with
-`strangers` for the names that no given explains, and `extents` for the rows.
+Where authors differ, a row of `customs` names the two meanings, and `read_claim` gives a reading
+for each.
 """
 
+from derive.reading.grammar.relations import Link
+from derive.reading.grammar.rows import relate, written_rows
 from derive.reading.limits import Unreadable
+from derive.reading.names.scope import Scope
 from derive.reading.outlines import Outline, outline
 from derive.reading.problems import (
     Problem,
@@ -29,9 +28,6 @@ from derive.reading.problems import (
     survey,
 )
 from derive.reading.readings import Reading, read_claim
-from derive.reading.relations import Link
-from derive.reading.rows import relate, written_rows
-from derive.reading.scope import Scope
 
 __all__ = [
     "Link",

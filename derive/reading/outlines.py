@@ -7,18 +7,18 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from derive.reading.atoms import Atom, Row, rows_in, spelling, walk, with_next
-from derive.reading.clauses import Clause, Formula
 from derive.reading.customs import Choices
-from derive.reading.derivatives import differential
-from derive.reading.heads import arguments, head_run
-from derive.reading.indices import letters_under
-from derive.reading.layout import layout, loosely
 from derive.reading.limits import Unreadable
-from derive.reading.moments import moment_at
-from derive.reading.scope import Scope
-from derive.reading.subscripts import dissect, label, whole_name
-from derive.reading.surveying import surveyed
+from derive.reading.names.differentials import differential
+from derive.reading.names.heads import arguments, head_run
+from derive.reading.names.indices import letters_under
+from derive.reading.names.operators import moment_at
+from derive.reading.names.scope import Scope
+from derive.reading.names.subscripts import dissect, label, whole_name
+from derive.reading.names.survey import surveyed
+from derive.reading.syntax.atoms import Atom, Row, rows_in, spelling, walk, with_next
+from derive.reading.syntax.clauses import Clause, Formula
+from derive.reading.syntax.layout import layout, loosely
 from derive.reading.vocabulary import TIMES
 from derive.terms import Sym, latex
 

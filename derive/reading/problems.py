@@ -6,26 +6,27 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple
 
-from derive.reading.checks import check_problem
-from derive.reading.clauses import Clause, Formula, parsed
 from derive.reading.conventions import ROW_LETTERS
 from derive.reading.customs import ONE_READING, Choices, Verdicts
-from derive.reading.dependence import with_dependents
 from derive.reading.distributions import as_relation
-from derive.reading.extremes import without_extremes
-from derive.reading.givens import apart, classified, definition, row_pair, stated
-from derive.reading.laws import Sort
+from derive.reading.grammar.extremes import without_extremes
+from derive.reading.grammar.laws import Sort
+from derive.reading.grammar.moments import either
+from derive.reading.grammar.relations import Link, links, reader_for, statements
+from derive.reading.grammar.rows import as_claimed, rewritten, written_rows
 from derive.reading.limits import Unreadable, within
-from derive.reading.moments import either
-from derive.reading.randomness import marked, rivals
-from derive.reading.relations import Link, links, reader_for, statements
-from derive.reading.rows import as_claimed, rewritten, written_rows
-from derive.reading.scope import Scope, free_indices
-from derive.reading.shapes import shaped, shapings
-from derive.reading.subscripts import label
+from derive.reading.meaning.checks import check_problem
+from derive.reading.meaning.dependence import with_dependents
+from derive.reading.meaning.givens import apart, classified, definition, row_pair, stated
+from derive.reading.meaning.quantities import as_quantities
+from derive.reading.names.scope import Scope, free_indices
+from derive.reading.names.subscripts import label
+from derive.reading.names.survey import surveyed
+from derive.reading.names.units import GAP
+from derive.reading.sorts.randomness import marked, rivals
+from derive.reading.sorts.shapes import shaped, shapings
 from derive.reading.surroundings import hints, informed
-from derive.reading.surveying import surveyed
-from derive.reading.units import GAP, as_quantities
+from derive.reading.syntax.clauses import Clause, Formula, parsed
 from derive.terms import (
     LOG_BASE,
     ZERO,

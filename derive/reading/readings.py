@@ -5,8 +5,8 @@ from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 from derive.reading.customs import Choices, Fork, Odds
-from derive.reading.doubts import doubts
 from derive.reading.limits import Unreadable
+from derive.reading.meaning.doubts import doubts
 from derive.reading.problems import as_written, sorted_out
 from derive.terms import Given, Relation
 

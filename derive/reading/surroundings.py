@@ -5,16 +5,16 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from derive.reading.atoms import walk
-from derive.reading.clauses import Formula, parsed
 from derive.reading.conventions import COUNTS, ROW_LETTERS
 from derive.reading.customs import Choices
-from derive.reading.givens import stated
+from derive.reading.grammar.relations import reader_for
 from derive.reading.limits import Unreadable
-from derive.reading.relations import reader_for
-from derive.reading.scope import Scope
-from derive.reading.subscripts import label, stem, whole_name
-from derive.reading.surveying import surveyed
+from derive.reading.meaning.givens import stated
+from derive.reading.names.scope import Scope
+from derive.reading.names.subscripts import label, stem, whole_name
+from derive.reading.names.survey import surveyed
+from derive.reading.syntax.atoms import walk
+from derive.reading.syntax.clauses import Formula, parsed
 from derive.terms import ONE, Relation, Statement, Sym
 
 _CARRIED = frozenset(["'", "T", "t", "*", "Σ", "chance"])  # the habits that hold all through a text

@@ -1,0 +1,1 @@
+"""Atoms as terms and statements, as they are written."""

@@ -1,0 +1,243 @@
+"""A derivative as a term: what it reaches over, and at which point it is taken."""
+
+from dataclasses import replace
+
+from derive.reading.conventions import STATE, VARIABLES
+from derive.reading.grammar.reader import Reader
+from derive.reading.limits import Unreadable
+from derive.reading.names.differentials import Differential, differential
+from derive.reading.names.heads import name_of, squared
+from derive.reading.names.scope import Scope
+from derive.reading.names.subscripts import label, whole_name, whole_names
+from derive.reading.syntax.atoms import Atom, Row
+from derive.terms import (
+    LOG_BASE,
+    TWO,
+    Apply,
+    At,
+    Block,
+    Call,
+    Definition,
+    Derivative,
+    Div,
+    Entry,
+    Pow,
+    Sym,
+    Term,
+)
+
+
+def read_derivative(reader: Reader, found: Differential, row: Row, k: int) -> tuple[Term, int]:
+    atom, k = row[k], k + found.size
+    plain = replace(reader, row=None)
+    variables = tuple([plain.term((variable,)) for variable in found.variables])
+    if found.body:
+        _check_top(found, reader.scope)
+        body = reader.term(found.body)
+        _check_varies(reader.scope, body, variables, atom.at)
+        value = _derivative(body, variables, found)
+        value = _at_arguments(reader.scope, body, variables, found) or value
+        if k < len(row) and row[k].is_bracket and (point := _point(reader, value, row[k])):
+            return point, k + 1
+        return reader.raised(value, atom) if atom.text == r"\frac" else value, k
+    if atom.text == r"\frac" and not atom.plain:
+        raise Unreadable("write the order as in \\frac{d^2}{dx^2}", atom.at)
+    end = next((j for j in range(k, len(row)) if row[j].sign == "|"), len(row))
+    end = k + _extent(reader, atom, row[k:end], variables)
+    end -= end > k + 1 and row[end - 1].sign in ("·", "×")
+    body = reader.deeper(atom.at).signed(row[k:end], atom.end)
+    if not variables:
+        return _gradient(reader, body, atom), end
+    _check_varies(reader.scope, body, variables, atom.at)
+    if (
+        atom.sign == "∇"
+        and isinstance(body, Call)
+        and body.name == "transpose"
+        and not row[k].is_bracket
+    ):
+        inner = _at_arguments(reader.scope, body.args[0], variables, found)
+        return Call("transpose", (inner or _derivative(body.args[0], variables, found),)), end
+    at_point = not row[k].is_bracket and _at_arguments(reader.scope, body, variables, found)
+    return at_point or _derivative(body, variables, found), end
+
+
+def _at_arguments(
+    scope: Scope, body: Term, variables: tuple[Term, ...], found: Differential
+) -> Term | None:
+    """∂L(â, b̂)/∂a is taken at (â, b̂)."""
+    if not isinstance(body, Apply) or not all(body.free.isdisjoint(v.free) for v in variables):
+        return None
+    parameters = scope.functions.get(body.name, ())
+    if body.name not in scope.unknown and set(variables) <= set(parameters):
+        return At(_derivative(body.name, variables, found), parameters, body.args)
+    plain = {name.base: name for variable in variables for name in variable.free}
+    stems = [{name.base for name in arg.free} if len(arg.free) == 1 else set() for arg in body.args]
+    places = {k: plain[base] for k, bases in enumerate(stems) for base in bases if base in plain}
+    if not places:
+        return None
+    exact = {
+        k: name for k, name in places.items() if any(n.sub == name.sub for n in body.args[k].free)
+    }
+    if len(places := exact or places) != len(plain):
+        raise Unreadable("write the point below a bar, as in |_{x=a}", found.variables[0].at)
+    for square in (v for v in variables if isinstance(v, Pow) and isinstance(v.base, Sym)):
+        name = squared(min(square.free, key=str))
+        places = {k: name if place == square.base else place for k, place in places.items()}
+        variables = tuple(name if variable == square else variable for variable in variables)
+    general = Apply(body.name, tuple(places.get(k, arg) for k, arg in enumerate(body.args)))
+    values = tuple(body.args[k] for k in places)
+    return At(_derivative(general, variables, found), tuple(places.values()), values)
+
+
+def _gradient(reader: Reader, body: Term, nabla: Atom) -> Term:
+    """`∇f(x)` is by the function's parameters, and `∇(xᵀAx)` by the x."""
+    if label(nabla.above) not in ("", "2"):
+        raise Unreadable("write a gradient as \\nabla_x f", nabla.at)
+    order = 1 + bool(nabla.above)
+    if isinstance(body, Call) and body.name == "transpose":
+        return Call("transpose", (_gradient(reader, body.args[0], nabla),))
+    name = body.name if isinstance(body, Apply) else body
+    parameters = reader.scope.functions.get(name, ()) if isinstance(name, Sym) else ()
+    usual = {v for v in reader.scope.reach(body.free) if v.base == "x" and not (v.sub or v.accent)}
+    variables = parameters or tuple(usual)
+    if not variables or (variables[1:] and not parameters):
+        raise Unreadable("write the variable of this derivative, as in \\nabla_x f", nabla.at)
+    general = Apply(body.name, parameters) if parameters and isinstance(body, Apply) else body
+    slope: Term = Derivative(general, variables * order)
+    if variables[1:]:
+        columns = [(v,) for v in variables] if order == 2 else [()]
+        slope = Block(
+            tuple(tuple(Derivative(general, (v, *c)) for c in columns) for v in variables)
+        )
+    return slope if general == body else At(slope, parameters, body.children)
+
+
+def _check_top(found: Differential, scope: Scope) -> None:
+    """`dCt/dt` could be of one name, and `dy²/dx²` a second derivative."""
+    top, last = found.body, found.body[-1]
+    glued = len(top) > 1 and all(a.is_letter for a in top) and not any(a.spaced for a in top[1:])
+    if glued and last.text not in "xyz" and not whole_names(top) <= scope.defined:
+        advice = "write C_t for one name, or d(C t) for a product"
+        raise Unreadable(f"these letters could be one name: {advice}", top[0].at)
+    squares = [label(atom.above) for atom in top + found.variables] == ["2", "2"]
+    if (
+        squares
+        and whole_name(found.variables[0]) in VARIABLES
+        and name_of(last) not in scope.defined
+    ):
+        raise Unreadable("write a second derivative as \\frac{d^2 y}{dx^2}", last.at)
+
+
+def _derivative(body: Term, variables: tuple[Term, ...], found: Differential) -> Term:
+    """By `ln x` or `1/T`, it is the quotient of two derivatives by x or T."""
+    if all(map(_is_variable, variables)):
+        return Derivative(body, variables, found.partial)
+    names = tuple(variables[0].free - {LOG_BASE})
+    has_rows = any(isinstance(part, Entry) for part in variables[0].walk())
+    if len(variables) > 1 or len(names) != 1 or has_rows:
+        cause = "the variable has to be a name, or a function of one"
+        raise Unreadable(cause, found.variables[0].at)
+    return Div(*(Derivative(term, names, found.partial) for term in (body, variables[0])))
+
+
+def _is_variable(term: Term) -> bool:
+    is_square = isinstance(term, Pow) and isinstance(term.base, Sym) and term.exponent == TWO
+    is_row = isinstance(term, Call) and term.name == "transpose" and _is_variable(term.args[0])
+    return is_square or is_row or isinstance(term, Sym | Entry)
+
+
+def _point(reader: Reader, slope: Term, group: Atom) -> Term | None:
+    """`\\frac{∂g}{∂m}(1, 2)`. With one argument it would also be a product."""
+    name = slope.body if isinstance(slope, Derivative) else None
+    name = name.name if isinstance(name, Apply) and name.name in reader.scope.unknown else name
+    parameters = reader.scope.functions.get(name) if isinstance(name, Sym) else None
+    if (
+        not parameters
+        and isinstance(slope, Derivative)
+        and len(group.parts[0]) == 1
+        and group.plain
+    ):
+        variables = {variable for variable in slope.variables if isinstance(variable, Sym)}
+        parameters = (
+            tuple(variables)
+            if len(variables) == 1 and group.parts[0][0].kind in ("name", "number")
+            else ()
+        )
+    if not parameters or len(values := reader.listed(group)) != len(parameters):
+        return None
+    is_unclear = (
+        len(values) == 1
+        and values != parameters
+        and (values[0].children or name not in reader.scope.functions)
+    )
+    if is_unclear and reader.scope.choices.second("point", values[0]) != bool(values[0].children):
+        return None
+    return reader.raised(slope if values == parameters else At(slope, parameters, values), group)
+
+
+def _extent(reader: Reader, operator: Atom, row: Row, variables: tuple[Term, ...]) -> int:
+    """How many of the atoms after an operator it differentiates."""
+    scope = reader.scope
+    if len(row) < 2:
+        return len(row)
+    name = whole_name(row[0])
+    size = 2 if name in scope.unknown.union(scope.functions) and row[1].is_bracket else 1
+    is_named = size == 2 or name in scope.defined or (name.base[0] in "fJLℓ" and not name.sub)
+    if operator.sign == "∇" and is_named and not row[0].is_bracket and row[size:]:
+        is_sure = row[size - 1].transposed or not variables  # ∇f(x)ᵀ(y − x)
+        return (
+            size
+            if is_sure or not scope.choices.second("derivative", "what follows", at=row[0].at)
+            else len(row)
+        )
+    if row[0].is_bracket and not _reaches(reader, row, variables):
+        return 1
+    later = (j for j in range(1, len(row)) if differential(row, j) and row[j - 1].is_operand)
+    end = next((j for j in later if not differential(row, j - 1)), len(row))
+    if end < len(row) and scope.choices.second("derivative", "what follows", at=row[0].at):
+        return len(row)
+    return end
+
+
+def _reaches(reader: Reader, row: Row, variables: tuple[Term, ...]) -> bool:
+    """In `d/dx (u) · v`, readers differ on whether v is differentiated too."""
+    if not row[0].plain or row[1].is_bracket:
+        return True
+    scope = reader.scope
+    varying = scope.defined.union(scope.definitions, *(v.free for v in variables))
+    if all(name.base not in {v.base for v in varying} for name in whole_names(row[1:])):
+        return True
+    is_array = "arrays" in scope.habits and not row[1].sign  # (XᵀX) b is often one product
+    return scope.choices.second("derivative", "what follows", at=row[0].at) != is_array
+
+
+def _check_varies(scope: Scope, body: Term, variables: tuple[Term, ...], at: int) -> None:
+    """Nobody means 0 by `∂S/∂â` for an S of a."""
+    found = scope.definitions.get(body) if isinstance(body, Sym) else None
+    names = found.body.free if isinstance(found, Definition) else frozenset()
+    for hatted in (v for v in variables if isinstance(v, Sym) and v not in names):
+        if replace(hatted, accent="") in names:
+            raise Unreadable(f"{body} has no {hatted} in it: write the point below a bar", at)
+
+
+def is_held(atom: Atom) -> bool:
+    """Whether the subscript on this bracket or bar lists constants. A point has an = in it."""
+    names = [part for part in atom.below if part.sign != ","]
+    is_list = bool(names) and not atom.mark and all(a.kind == "name" and not a.above for a in names)
+    return is_list and (atom.is_bracket or STATE.issuperset(map(whole_name, names)))
+
+
+def check_held(scope: Scope, slope: Derivative, atom: Atom) -> None:
+    """`(∂P/∂T)_V` is the plain derivative only if P is written in terms of T and V."""
+    held = {whole_name(part) for part in atom.below if part.sign != ","}
+    varied = frozenset().union(*(variable.free for variable in slope.variables))
+    tied = {
+        name for name, given in scope.definitions.items() if any(t.free for t in given.terms[1:])
+    }
+    leaves = scope.reach(slope.body.free) - tied
+    if {name.base for name in held} & {name.base for name in varied if not name.sub}:
+        raise Unreadable("write the point below a bar, as in |_{x=x_0}", atom.at)
+    explicit = held <= (leaves | STATE) - tied - varied and leaves & STATE <= held | varied
+    if not explicit:
+        names = ", ".join(sorted(map(str, varied | held)))
+        raise Unreadable(f"first define {slope.body} in terms of {names} and constants", atom.at)

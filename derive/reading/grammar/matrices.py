@@ -1,0 +1,98 @@
+"""Matrices that are written out, tuples, norms and inner products."""
+
+from derive.reading.grammar.reader import Reader
+from derive.reading.limits import Unreadable
+from derive.reading.names.subscripts import label, whole_name
+from derive.reading.syntax.atoms import Atom, Row, split
+from derive.reading.syntax.tables import cells, table_of, without_dots
+from derive.terms import ZERO, Apply, Block, Call, Mul, Stack, Sym, Term, call
+
+
+def transposed(term: Term) -> Term:
+    if (
+        isinstance(term, Call)
+        and term.name == "transpose"
+        and isinstance(term.args[0], Stack | Sym)
+    ):
+        return term.args[0]  # as a row with dots is, when it is written out and then transposed
+    return call("transpose", term)
+
+
+def read_table(reader: Reader, table: Atom) -> Term:
+    """A blank cell is 0."""
+    rows = tuple(
+        tuple(reader.term(cell, table.at) if cell else ZERO for cell in line)
+        for line in cells(table)
+    )
+    if not rows:
+        raise Unreadable("this matrix is empty", table.at)
+    return Block(rows) if rows[1:] or rows[0][1:] else rows[0][0]
+
+
+def is_tuple(atom: Atom) -> bool:
+    return atom.text in ("(", "[") and any(part.sign == "," for part in atom.parts[0])
+
+
+def as_table(group: Atom, upright: bool = False) -> Atom:
+    """`(a, b)` or `(x_1, …, x_n)` as a matrix of one row, or of one column."""
+    items = list(split(with_commas(group.parts[0]), ",")[0])
+    if not all(items):
+        raise Unreadable("an entry is missing here", group.at)
+    return without_dots(table_of([[item] for item in items] if upright else [items], group))
+
+
+def with_commas(row: Row) -> Row:
+    """As in `x_1, … x_n`, where one is left out."""
+    atoms: list[Atom] = []
+    for atom in row:
+        if atoms and {atom.sign, atoms[-1].sign} == {"…", ""}:
+            atoms.append(atom.beside("sign", ","))
+        atoms.append(atom)
+    return tuple(atoms)
+
+
+def read_norm(reader: Reader, atom: Atom) -> Term:
+    body, kind = reader.term(atom.parts[0], atom.at), label(atom.below)
+    if atom.mark:
+        raise Unreadable("only a name can have this script", atom.at)
+    value: Term = Call("norm", (body, Sym("F")) if kind == "F" else (body,))
+    if kind not in ("", "2", "F"):
+        value = Apply(Sym("norm", kind), (body,))  # nothing is known of any other
+    return reader.power(value, atom.above)
+
+
+def read_inner(reader: Reader, atom: Atom) -> Term:
+    pair, kind = reader.listed(atom), label(atom.below)
+    if len(pair) != 2 or atom.mark:
+        raise Unreadable("write an inner product as \\langle u, v \\rangle", atom.at)
+    value: Term = Apply(Sym("inner", kind), pair) if kind else Call("inner", pair)
+    if kind == "F":
+        value = call("trace", Mul((transposed(pair[0]), pair[1])))
+    return reader.power(value, atom.above)
+
+
+def read_element(reader: Reader, value: Term, atom: Atom) -> Term:
+    """`(AB)_{ij}`."""
+    pieces = split(atom.below, ",")[0]
+    if len(pieces) == 1 and not any(part.sign for part in atom.below):
+        texts = (text for part in atom.below for text in part.text)
+        pieces = [(atom.beside("number" if t.isdecimal() else "name", t),) for t in texts]
+    if (
+        len(pieces) > 2
+        or atom.mark
+        or not all(label(piece)[:1] in "abijklrstmnp123456789" for piece in pieces)
+    ):
+        raise Unreadable(
+            "only the row and column of an entry can stand below this bracket", atom.at
+        )
+    return reader.power(call("element", value, *map(reader.term, pieces)), atom.above)
+
+
+def is_column(reader: Reader, atom: Atom) -> bool:
+    """Whether it is plainly a vector, so that a dot beside it could be an inner product."""
+    if atom.above or atom.sign:
+        return atom.sign == "∇" and not atom.above
+    if atom.is_bracket:
+        return any(is_column(reader, part[-1]) for part in split(atom.parts[0], "+-")[0] if part)
+    is_array = atom.bold or whole_name(atom) in reader.scope.arrays
+    return atom.kind == "name" and atom.text.islower() and is_array

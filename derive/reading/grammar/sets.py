@@ -1,0 +1,101 @@
+"""What `∈` says: a shape, a whole number, an interval, or one of some values."""
+
+from derive.reading.grammar.reader import Reader
+from derive.reading.limits import Unreadable
+from derive.reading.names.subscripts import label
+from derive.reading.syntax.atoms import Atom, Row, split
+from derive.reading.vocabulary import TIMES
+from derive.terms import (
+    ONE,
+    ZERO,
+    Add,
+    Declaration,
+    Entry,
+    Mul,
+    Neg,
+    Op,
+    Range,
+    Relation,
+    Sum,
+    Sym,
+    Term,
+    call,
+    fresh,
+)
+
+Said = list[Relation | Declaration]
+
+
+def membership(reader: Reader, value: Term, side: Row, sign: Atom) -> Said:
+    """`A ∈ ℝ^{m×n}`, `k ∈ ℤ`, `p ∈ (0, 1)`, `d_i ∈ {0, 1}`."""
+    atom = side[0] if len(side) == 1 else sign
+    if atom.text in ("ℝ", "𝕊") and label(atom.above).strip("+*"):
+        return _in_space(reader, value, atom)
+    script = label(atom.below) + label(atom.above) + atom.mark
+    if atom.text in ("ℕ", "ℤ"):
+        return _whole(reader, value, atom, script)
+    if atom.text == "ℝ":
+        if script not in ("", ">0", "≥0", "++") and (script != "+" or atom.below):
+            raise Unreadable("write > 0 or \\ge 0: ℝ₊ has both meanings", atom.at)
+        if script:
+            return [Relation(value, "≥" if script == "≥0" else ">", ZERO)]
+        return [Declaration(value)] if isinstance(value, Sym | Entry) else []
+    items = split(atom.parts[0], (",",))[0] if atom.parts and atom.plain else []
+    if atom.text == r"\{" and "…" in label(atom.parts[0]):
+        return _counted(reader, value, items, atom)
+    if atom.text == r"\{" and items:
+        gaps = [Add((value, Neg(reader.term(item, atom.at)))) for item in items]
+        return [Relation(Mul(tuple(gaps)) if gaps[1:] else gaps[0], "=", ZERO)]
+    if atom.text not in ("(", "[", "(]", "[)") or len(items) != 2:
+        raise Unreadable("only ℝ, ℤ, an interval or a list of values can follow ∈", sign.at)
+    above: Op = "≥" if atom.text[0] == "[" else ">"
+    below: Op = "≤" if atom.text in ("[", "(]") else "<"
+    ends = [(above, items[0], "-∞"), (below, items[1], "∞")]
+    finite = [(op, end) for op, end, endless in ends if label(end).lstrip("+") != endless]
+    return [Relation(value, op, reader.term(end, atom.at)) for op, end in finite]
+
+
+def _in_space(reader: Reader, value: Term, space: Atom) -> Said:
+    sizes = tuple(reader.term(size, space.at) for size in split(space.above, (*TIMES, ","))[0])
+    signs = label(space.below)
+    symmetric = space.text == "𝕊" and len(sizes) == 1 and signs in ("", "+", "++")
+    if not isinstance(value, Sym | Entry) or len(sizes) > 2 or not (symmetric or not signs):
+        raise Unreadable("write a shape as A \\in \\mathbb{R}^{m \\times n}", space.at)
+    if space.text == "ℝ":
+        return [Declaration(value, sizes)]
+    said = Relation(call("definiteness", value, ZERO), "≥" if signs == "+" else ">", ZERO)
+    return [
+        Declaration(value, sizes * 2),
+        said if signs else Relation(call("transpose", value), "=", value),
+    ]
+
+
+def _whole(reader: Reader, value: Term, atom: Atom, script: str) -> Said:
+    scope = reader.scope
+    positive = script in (">0", "+", "*", "≥1", "++", "1")
+    if value in (scope.count(), *scope.counts) and (positive or atom.text + script == "ℕ"):
+        # The kernel knows counts as the limits of sums.
+        counted = Sum(Range(fresh(value.free), ONE, value), ONE)
+        return [] if value in scope.counts else [Relation(counted, "=", value)]
+    if not positive and script not in ("", "0", "≥0"):
+        raise Unreadable("write \\mathbb{Z}, and the bounds apart", atom.at)
+    said: Said = [Relation(call("whole", value), "=", ONE)]
+    if atom.text + script == "ℕ" and scope.choices.second("naturals", value, at=atom.at):
+        positive = True
+    return said + [Relation(value, "≥", ONE if positive else ZERO)] * (atom.text + script != "ℤ")
+
+
+def _counted(reader: Reader, value: Term, items: list[Row], atom: Atom) -> Said:
+    """`{0, 1, 2, …}` or `{1, …, n}`."""
+    texts = list(map(label, items))
+    first, last = texts[: texts.index("…")] if "…" in texts else [], texts[-1]
+    steady = first[:1] and first[0].isdecimal()
+    if not steady or first != [str(int(first[0]) + k) for k in range(len(first))]:
+        raise Unreadable("these values do not count up by one", atom.at)
+    said: Said = [
+        Relation(call("whole", value), "=", ONE),
+        Relation(value, "≥", reader.term(items[0])),
+    ]
+    if last not in ("…", "∞"):
+        said.append(Relation(value, "≤", reader.term(items[-1], atom.at)))
+    return said

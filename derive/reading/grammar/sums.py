@@ -1,0 +1,244 @@
+"""The indices that a sum binds, and the ranges that its limits give them."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from derive.reading.conventions import ROW_LETTERS
+from derive.reading.grammar.extremes import Extreme, Greatest, Least
+from derive.reading.grammar.moments import event
+from derive.reading.grammar.reader import Reader
+from derive.reading.grammar.values import check_unindexed
+from derive.reading.limits import Unreadable
+from derive.reading.names.differentials import differential
+from derive.reading.names.heads import barred
+from derive.reading.names.indices import free_letters, letters_under, limits_of, summand_start
+from derive.reading.names.scope import Scope, columns_at
+from derive.reading.names.subscripts import label, whole_name
+from derive.reading.syntax.atoms import Atom, Row, split, walk
+from derive.reading.vocabulary import TIMES
+from derive.terms import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Add,
+    Binder,
+    Call,
+    Entry,
+    Mean,
+    Mul,
+    Neg,
+    Pow,
+    Product,
+    Range,
+    Series,
+    Stack,
+    Sum,
+    Sym,
+    Term,
+    factors,
+    fresh,
+    substitute,
+)
+
+_KINDS: dict[str, type[Binder]] = {
+    "⋮": Stack,
+    "Σ": Sum,
+    "∏": Product,
+    "max": Greatest,
+    "min": Least,
+}
+_TURNED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "≠": "≠"}
+
+
+def read_sum(reader: Reader, row: Row, k: int, tight: bool) -> tuple[Term, int]:
+    """A summand runs to the end of the product, or to a sum that does not use its index."""
+    big, rest = row[k], row[k + 1 :]
+    letters = _bound_by(big, rest, reader.scope, reader.free, reader.bound)
+    indices = [Sym(letter) for letter in letters]
+    end = len(summand_start(rest))
+    while end < len(rest) and _reaches(reader, rest, end, set(letters)):
+        end += len(summand_start(rest[end:]))
+    if end < len(rest) and rest[end - 1].sign in (*TIMES, "/"):
+        end -= 1
+    summand = rest[:end]
+    shown = _uses(summand, set(letters), reader.scope)
+    pieces, signs = split(summand, (*TIMES, "/"))
+    is_extreme = issubclass(_KINDS[big.text], Extreme)
+    if (
+        (tight or is_extreme)
+        and signs
+        and free_letters(pieces[-1], reader.scope).isdisjoint(letters)
+    ):
+        raise Unreadable("put brackets round this, to show where it ends", big.at)
+    if end < len(rest) and rest[end].kind == "big" and signs and signs[-1].sign == "/":
+        raise Unreadable("this could be above or below the slash: use brackets", rest[end].at)
+    at_row = indices[0] if len(indices) == 1 and not shown else None
+    inner = replace(reader, bound=reader.bound.union(letters), row=at_row)
+    body = inner.signed(summand, big.end)
+    if at_row and not letters_under(big):
+        check_unindexed(body, at_row, reader.scope, big.at)
+    elif at_row in body.free and not reader.scope.rowwise:
+        raise Unreadable("a name here could be a column or a constant: write its index", big.at)
+    if is_extreme:
+        _check_extreme(big, indices, body, reader.scope)
+    limits = limits_of(big)
+    if limits.among and _KINDS[big.text] is not Sum:
+        raise Unreadable("only a sum is read over some of the rows", big.at)
+    if label(limits.among[1:2]) == "∈" and limits.among[-1].kind == "name":
+        reader.scope.choices.doubt("values", indices[0])
+        member = Entry(replace(whole_name(limits.among[2]), sup="in"), tuple(indices))
+        body = Mul((Call("≠", (member, ZERO)), *factors(body)))
+    elif limits.among:
+        body = Mul((event(replace(inner, row=None), limits.among, big.at), *factors(body)))
+    elif not (limits.upper or limits.lower or indices[1:]) and _is_over_values(indices[0], body):
+        reader.scope.choices.doubt("values", name := indices[0])
+        index = fresh(body.free | set(map(Sym, inner.bound | inner.free)))
+        body = substitute(body, {name: Entry(name, (index,))})
+        return _KINDS[big.text](Range(index, ONE, Sym("n", name.base)), body), k + 1 + end
+    plain = replace(reader, row=None)
+    lower, upper = (plain.term(r) if r else None for r in (limits.lower, limits.upper))
+    return _summed(big, indices, lower, upper, body, reader.scope), k + 1 + end
+
+
+def with_summand(reader: Reader, row: Row, cuts: list[int]) -> Row:
+    """With the brackets of `Σ y_i − a − b x_i`, where nothing else could give the last i a row."""
+    ends = [*cuts, len(row)]
+    for start, (end, *later) in ((a, ends[k:]) for k, a in enumerate([0, *cuts[:-1]])):
+        k = max(
+            (j for j in range(start, end) if row[j].text == "Σ" and row[j].kind == "big"),
+            default=end,
+        )
+        if k >= end - 1:
+            continue
+        letters = set(_bound_by(row[k], row[k + 1 : end], reader.scope, reader.free, reader.bound))
+        letters -= reader.bound | reader.elsewhere
+        strays = [
+            b
+            for a, b in pairwise((end, *later))
+            if free_letters(row[a:b], reader.scope, as_values=False) & letters
+        ]
+        if strays and not free_letters(row[:k], reader.scope) & letters:
+            reader.scope.choices.doubt("summand", "what follows")
+            return (
+                *row[: k + 1],
+                row[k + 1].beside("group", "(", row[k + 1 : strays[-1]]),
+                *row[strays[-1] :],
+            )
+    return ()
+
+
+def _check_extreme(big: Atom, indices: list[Sym], body: Term, scope: Scope) -> None:
+    if not scope.extremes:
+        raise Unreadable(f"a {big.text} over rows is read only in a lone claim", big.at)
+    if not all(index.base[0] in ROW_LETTERS and columns_at(index, body) for index in indices):
+        raise Unreadable(f"a {big.text} is read only over rows, as in \\{big.text}_i x_i", big.at)
+
+
+def _reaches(reader: Reader, rest: Row, end: int, letters: set[str]) -> bool:
+    """Whether the sum at `end` is still inside the summand."""
+    before = rest[end - 1]
+    operator = (found := differential(rest, end - 1)) and not found.body
+    unfinished = before.kind == "function" or before.sign in ("-", "+", "√") or operator
+    return bool(unfinished) or _uses(rest[end:], letters, reader.scope)
+
+
+def _uses(row: Row, letters: set[str], scope: Scope) -> bool:
+    """Whether one of these indices is free in the row, or is the i of a sum over `j ≠ i`."""
+    compared = {c for a in walk(row) if a.kind == "big" for c in limits_of(a).condition or ()}
+    return not letters.isdisjoint(free_letters(row, scope) | compared)
+
+
+def read_mean(reader: Reader, atom: Atom) -> Term:
+    inside = atom.parts[0]
+    if barred(atom) in reader.scope.defined:
+        return barred(atom)
+    shown = free_letters(inside, reader.scope, as_values=False) - reader.bound
+    if len(shown) > 1:
+        raise Unreadable("it is unclear which index this averages: write a sum", atom.at)
+    taken = set(map(Sym, free_letters(inside, reader.scope)))
+    index = Sym(min(shown)) if shown else fresh(taken)
+    body = replace(reader, row=None if shown else index).term(inside, atom.at)
+    if not shown:
+        check_unindexed(body, index, reader.scope, atom.at)
+    return Mean(reader.scope.rows(index, body, atom.at), body)
+
+
+def _bound_by(
+    big: Atom, rest: Row, scope: Scope, free: frozenset[str], bound: frozenset[str]
+) -> tuple[str, ...]:
+    """The letters that the sum runs over, outermost first. `rest` is what follows it."""
+    limits = limits_of(big)
+    if limits.letters:
+        return limits.letters
+    if limits.condition:
+        a, _, b = limits.condition
+        new = tuple(letter for letter in (a, b) if letter not in bound)
+        if len(new) == 2:
+            new = tuple(letter for letter in new if letter not in free)
+        if len(new) == 2 and a > b and b not in free_letters(rest, scope):
+            return (a,)  # `j ≠ i` speaks of one i, where `i ≠ j` speaks of pairs
+        if not new or (len(new) == 2 and a > b):
+            raise Unreadable("show which index this sum runs over: _{j=1, j \\ne i}^n", big.at)
+        return new
+    start = summand_start(rest)
+    bare = next((k for k, a in enumerate(start) if a.kind != "big" or a.below), len(start))
+    shown = free_letters(start[bare:], scope, as_values=False) or free_letters(start[bare:], scope)
+    new = tuple(sorted(shown - bound or shown))
+    if len(new) > 1 + bare:
+        raise Unreadable(f"this sum could run over {' or '.join(new)}: write its index", big.at)
+    if new:
+        return new[:1]
+    return (fresh({Sym(letter) for letter in free | bound | free_letters(rest, scope)}).base,)
+
+
+def _summed(
+    big: Atom, indices: list[Sym], lower: Term | None, upper: Term | None, body: Term, scope: Scope
+) -> Term:
+    """The sum or product of the body, with any limits that are missing filled in."""
+    if big.mark or (upper and not big.below and not isinstance(upper, Sym)):
+        raise Unreadable("write the limits of this sum", big.at)
+    kind, ranges = _KINDS[big.text], {}
+    for index in indices:
+        if upper is None and (_is_over_values(index, body) or _is_series(index, body)):
+            raise Unreadable("this sum is not over rows: write both of its limits", big.at)
+        rows = scope.rows(index, body, big.at) if upper is None else Range(index, ONE, upper)
+        ranges[index.base] = Range(index, lower or rows.lower, rows.upper)
+    if condition := limits_of(big).condition:
+        a, sign, b = condition
+        if a not in ranges and b not in ranges:
+            raise Unreadable("this condition is not about the index of the sum", big.at)
+        if a not in ranges or (b in ranges and indices[-1].base == b):
+            a, sign, b = b, _TURNED[sign], a
+        if sign == "≠" and kind is not Sum:
+            raise Unreadable("write this in two parts, before and after the row", big.at)
+        if sign == "≠":
+            others = Add((ONE, Neg(Call("delta", (Sym(condition[0]), Sym(condition[2]))))))
+            body = Mul((others, *factors(body)))
+        else:
+            ranges[a] = _restricted(ranges[a], sign, Sym(b))
+    for over in reversed(ranges.values()):
+        if over.upper != INFINITY:
+            body = kind(over, body)
+        elif kind is Sum and INFINITY not in over.lower.walk():
+            body = Series((over.index,), (body,), (over.lower,))
+        else:
+            raise Unreadable("of what never ends, only a sum from a first term is read", big.at)
+    return body
+
+
+def _is_over_values(index: Sym, body: Term) -> bool:
+    """`Σ_x x P(X = x)`, which is read as a sum over any list of values."""
+    return index.base[0] not in ROW_LETTERS | {"n"} and not columns_at(index, body)
+
+
+def _is_series(index: Sym, body: Term) -> bool:
+    """`Σ_k r^k` or `Σ_k C(n, k)`, which custom starts at 0 and may never end."""
+    counted = [part.exponent for part in body.walk() if isinstance(part, Pow)]
+    counted += [p for p in body.walk() if isinstance(p, Call) and p.name in ("binom", "factorial")]
+    return not columns_at(index, body) and any(index in part.free for part in counted)
+
+
+def _restricted(over: Range, sign: str, other: Sym) -> Range:
+    if sign in "<≤":
+        return Range(over.index, over.lower, other if sign == "≤" else Add((other, Neg(ONE))))
+    return Range(over.index, other if sign == "≥" else Add((other, ONE)), over.upper)

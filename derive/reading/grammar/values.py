@@ -1,0 +1,170 @@
+"""What a name stands for where it is written: a constant, a scalar, or a column at a row."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from derive.reading.conventions import APPARENT, CONSTANTS, DIFFERENTIATED
+from derive.reading.limits import Unreadable
+from derive.reading.names.heads import grand_mean, squared
+from derive.reading.names.scope import Scope
+from derive.reading.names.subscripts import dissect, label, raised_row
+from derive.reading.names.units import GAP
+from derive.reading.syntax.atoms import Atom, Row, names_in
+from derive.reading.vocabulary import PROSE, SHORT_PROSE
+from derive.terms import (
+    INFINITY,
+    ONE,
+    PI,
+    Apply,
+    Call,
+    E,
+    Entry,
+    Mean,
+    Pow,
+    Range,
+    Sym,
+    Term,
+    fresh,
+    number,
+)
+
+
+def value_of(
+    atom: Atom, scope: Scope, row: Sym | None, read: Callable[[Row], Term]
+) -> tuple[Term, Row]:
+    """The value, and the power that is left to raise it to. A bare column is taken at `row`."""
+    name, rows = dissect(atom, scope)
+    power = atom.above[1:] if raised_row(atom, scope) else atom.above
+    is_square = not rows and squared(name) in scope.defined
+    if is_square and (found := _square(squared(name), power, scope)):
+        return found
+    _check_plain(atom, name, scope)
+    twin = replace(name, bold=True)
+    if (
+        not (name.bold or rows)
+        and twin in scope.arrays
+        and name not in scope.columns
+        and scope.choices.second("bold", name)
+    ):
+        name = twin
+    if name == Sym("∞"):
+        return INFINITY, power
+    if name != Sym("e") and _is_step(power):
+        is_likely = bool(atom.below) or label(power[:1]) in ("(0)", "(1)")
+        custom = "raised label" if is_likely else "label"
+        if "arrays" in scope.habits or not scope.choices.second(
+            custom, "a raised bracket", at=atom.at
+        ):
+            name, power = replace(name, sup=name.sup + label(power[:1])), power[1:]
+    if name.accent == "bar" and not atom.below and grand_mean(name) in scope.defined:
+        return grand_mean(name), power
+    if name.accent == "bar" and (name not in scope.defined or (name in scope.columns and not rows)):
+        return _mean(atom, name, rows, scope, read), power
+    if rows:
+        values = tuple(map(read, rows))
+        capital = Sym(name.base.upper(), accent=name.accent)
+        owners = [
+            n for n in (capital, replace(capital, bold=True)) if n in scope.arrays | scope.seen
+        ]
+        is_own = name in scope.arrays | scope.seen or replace(name, bold=True) in scope.arrays
+        if (
+            owners
+            and "arrays" in scope.habits
+            and len(rows) == 2
+            and not (name.sub or name.bold or is_own)
+        ):
+            name = capital  # a_ij is an entry of A
+        kronecker = name == Sym("δ") and len(rows) == 2 and name not in scope.definitions
+        return Call("delta", values) if kronecker else Entry(
+            scope.column(name, len(rows)), values
+        ), power
+    exponential = name == Sym("e") and label(power) != "2" and name not in scope.rowwise
+    if row and name in scope.columns and not exponential:
+        return Entry(name, (row,)), power
+    if name == Sym("e") and "e" in scope.habits:
+        return E if any(names_in(power)) else name, power
+    if name in scope.unknown and (parameters := scope.functions.get(name)):
+        return Apply(name, parameters), power
+    if name in (Sym("e"), Sym("π")) and name not in scope.defined | scope.arrays:
+        return E if name.base == "e" else PI, power
+    return name, power
+
+
+def _is_step(power: Row) -> bool:
+    """Whether it is like the `(k + 1)` of an iteration, or a layer's `[2]`."""
+    is_step = re.fullmatch(r"\((\d+|[a-z]([-+]\d)?)\)|\[[a-z\d]([-+]\d)?\]", label(power[:1]))
+    return bool(is_step) and label(power[1:]) in ("", "⊤", "2")
+
+
+def _square(square: Sym, above: Row, scope: Scope) -> tuple[Term, Row] | None:
+    """σ², σ⁴ and σ⁻² where σ² is a name. If it is a function's parameter, σ is its root."""
+    if (power := label(above)) == "2":
+        return square, ()
+    if re.fullmatch(r"-?\d*[02468]", power):
+        return Pow(square, number(int(power) // 2)), ()
+    if any(square in parameters for parameters in scope.functions.values()):
+        return Call("sqrt", (square,)), above
+    return None
+
+
+def _check_plain(atom: Atom, name: Sym, scope: Scope) -> None:
+    if re.fullmatch("E[XYZ]+", name.base) and atom.above and not atom.upright:
+        raise Unreadable("write an expectation with brackets, as in E[X^2]", atom.at)
+    if name in scope.defined or name in scope.used or name.base.startswith(GAP):
+        return
+    first, *more = name.base.split()
+    if (
+        any(re.fullmatch(PROSE, word, re.VERBOSE) for word in (first, *more))
+        or re.fullmatch(SHORT_PROSE, [first, *more][-1])
+        or re.fullmatch(SHORT_PROSE, first)
+    ):
+        raise Unreadable("words are not read: leave them out, or define them as a name", atom.at)
+    if "·" in (name.sub, name.sup):
+        scope.choices.doubt("undefined mean", name)
+    if name.accent in ("dot", "ddot") and replace(name, accent="") in scope.seen:
+        scope.choices.doubt("marked", name)
+    plain = replace(name, sup=name.sup.strip("'"))
+    if (
+        "'" in name.sup
+        and scope.columns.keys().isdisjoint((name, replace(name, accent="")))
+        and (plain in scope.seen or name.base in DIFFERENTIATED)
+        and name.base not in APPARENT
+    ):
+        scope.choices.doubt("marked", name)
+    letters = {Sym(letter) for letter in name.base}
+    parts = {*map(Sym, name.base[:-1]), replace(name, base=name.base[-1])}
+    is_set = atom.upright and len(letters) == len(name.base) and letters <= scope.seen
+    if len(name.base) > 1 and (is_set or parts <= scope.defined):
+        raise Unreadable("this could be one name or a product: put spaces in a product", atom.at)
+
+
+def _mean(
+    atom: Atom, name: Sym, rows: tuple[Row, ...], scope: Scope, read: Callable[[Row], Term]
+) -> Term:
+    column = replace(name, accent="")
+    whole = replace(column, sub="")
+    count = re.fullmatch(r"(\w)([-+]\d+)?", label(atom.below))
+    if count and Sym(count[1]) in (scope.count(), *scope.counts) and scope.columns.get(whole) == 1:
+        index = fresh({whole, Sym(count[1])})  # the mean of the first n rows, or n + 1
+        return Mean(Range(index, ONE, read(atom.below)), Entry(whole, (index,)))
+    of_other = name.sub and not name.sub.isdecimal() and whole in scope.columns
+    is_table = scope.columns.get(whole, 1) > 1 and scope.column(whole, 1) not in scope.columns
+    if rows or of_other or name in scope.defined or is_table:
+        scope.choices.doubt("undefined mean", name)
+        return (
+            Entry(name, tuple(map(read, rows))) if rows else grand_mean(name) if is_table else name
+        )
+    if column.base in scope.indices and column not in scope.columns:
+        return Mean(scope.rows(column, column, atom.at), column)
+    index = fresh({column})
+    body = Entry(scope.column(column, 1), (index,))
+    return Mean(scope.rows(index, body, atom.at), body)
+
+
+def check_unindexed(body: Term, index: Sym, scope: Scope, at: int) -> None:
+    """In a sum that shows no index, each name must be known as a column or as a constant."""
+    for name in sorted(body.free - scope.scalars - scope.used - {index}, key=str):
+        known = name in scope.columns or name == scope.log_base or name in scope.counts
+        if not (known or name.sup == "2" or (index in body.free and name.base[0] in CONSTANTS)):
+            raise Unreadable(f"{name} could be a column or a constant: write its index", at)

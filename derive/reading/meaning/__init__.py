@@ -1,0 +1,1 @@
+"""What a claim and its givens mean when they stand together."""

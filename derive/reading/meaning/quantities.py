@@ -1,0 +1,115 @@
+"""Each unit is a name, which a given defines as its size in base units.
+
+The base units are 1. A second reading gives them other sizes, so that a verdict stands only where
+the dimensions agree.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache
+from math import prod
+from typing import Any
+
+from derive.reading.customs import Choices
+from derive.reading.names.units import GAP
+from derive.terms import (
+    ONE,
+    Add,
+    Definition,
+    Div,
+    Mul,
+    Neg,
+    Num,
+    Relation,
+    Statement,
+    Sym,
+    Term,
+    factors,
+    number,
+)
+
+_OTHER_SIZES = {"[length]": 101, "[mass]": 103, "[time]": 107, "[substance]": 109, "[current]": 113}
+_FREEZING = Num(Fraction("273.15"), 2)
+_CELSIUS, _KELVIN = Sym(GAP + "°C"), Sym(GAP + "K")
+
+
+def _units_in(term: Term | Statement) -> set[Sym]:
+    return {name for name in term.free if name.base.startswith(GAP)}
+
+
+def as_quantities(
+    claims: Sequence[Relation], givens: Sequence[Statement], choices: Choices
+) -> tuple[list[Relation], list[Statement]]:
+    units = set[Sym]().union(*map(_units_in, (*claims, *givens)))
+    if not units:
+        return list(claims), list(givens)
+    sides = [side for claim in claims for side in (claim.left, claim.right)]
+    sides += [given.body for given in givens if isinstance(given, Definition)]
+    # In 2 · 3 = 6 m the unit only labels the result.
+    is_label = sum(bool(_units_in(side)) for side in sides) == 1 and not any(map(_units_in, givens))
+    is_bare = any(not side.free and side.label != (0, 0) for side in sides)
+    if is_label and is_bare:
+        choices.doubt("no unit")
+    if is_bare and (is_label or choices.second("no unit")):
+        return list(map(_as_rounded, claims)), [
+            *givens,
+            *(Definition(unit, ONE) for unit in sorted(units, key=str)),
+        ]
+    if {_CELSIUS, _KELVIN} <= units and not choices.second("celsius"):
+        claims, givens = list(map(_in_kelvins, claims)), list(map(_in_kelvins, givens))
+    other = choices.second("dimensions")
+    sizes = [
+        Definition(unit, number(_size(unit.base[1:], other))) for unit in sorted(units, key=str)
+    ]
+    return list(map(_as_rounded, claims)), [*givens, *sizes]
+
+
+def _in_kelvins(said: Any) -> Any:
+    if isinstance(said, Relation):
+        return replace(said, left=_from_freezing(said.left), right=_from_freezing(said.right))
+    return replace(said, body=_from_freezing(said.body)) if isinstance(said, Definition) else said
+
+
+def _from_freezing(term: Term) -> Term:
+    """The sign in front of −5 °C is part of the amount."""
+    sign = Neg if isinstance(term, Neg) else None
+    match term.children[0] if sign else term:
+        case Mul((amount, unit)) if unit == _CELSIUS:
+            return Mul((Add((sign(amount) if sign else amount, _FREEZING)), _KELVIN))
+    if isinstance(term, Add):
+        first, *rest = term.args
+        later = (
+            Neg(_from_freezing(t.arg)) if isinstance(t, Neg) else _from_freezing(t) for t in rest
+        )
+        return Add((_from_freezing(first), *later))
+    return term.rebuilt(map(_from_freezing, term.children))
+
+
+def _as_rounded(claim: Relation) -> Relation:
+    """`x ≈ 0.25 L` is about the digits of x in litres."""
+    negative = isinstance(claim.right, Neg)
+    *amount, unit = factors(claim.right.children[0] if negative else claim.right)
+    if claim.op != "≈" or not amount or not unit.free or unit.free != _units_in(claim.right):
+        return claim
+    right = Mul(tuple(amount)) if amount[1:] else amount[0]
+    return replace(claim, left=Div(claim.left, unit), right=Neg(right) if negative else right)
+
+
+@cache
+def _registry() -> Any:
+    import pint
+
+    return pint.UnitRegistry(non_int_type=Fraction)
+
+
+def _size(unit: str, other: bool) -> Fraction:
+    written = {"°C": "K", "M": "molar", "hr": "h"}.get(
+        unit, re.sub("(?<=^[mμnp])M$", "molar", unit)
+    )
+    size = _registry().Quantity(Fraction(1), written).to_base_units()
+    powers = size.dimensionality.items() if other else ()
+    return Fraction(size.magnitude) * prod(
+        Fraction(_OTHER_SIZES.get(d, 127)) ** int(k) for d, k in powers
+    )

@@ -1,0 +1,1 @@
+"""Which letters are words, indices, columns, functions and arrays, by all the formulas at once."""

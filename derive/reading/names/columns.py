@@ -1,0 +1,167 @@
+"""Which names are columns of data, and how many rows each has."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from fractions import Fraction
+
+from derive.reading.conventions import COUNTS, DATA, MAYBE_DATA, ROW_LETTERS
+from derive.reading.limits import Unreadable
+from derive.reading.names.heads import head_run
+from derive.reading.names.indices import letters_under, limits_of
+from derive.reading.names.scope import Scope
+from derive.reading.names.subscripts import dissect, label, stem, whole_name, whole_names
+from derive.reading.names.uses import Use, uses_of
+from derive.reading.syntax.atoms import Atom, Row, names_in, walk
+from derive.reading.syntax.clauses import Clause, Formula
+from derive.terms import ONE, ZERO, Add, Neg, Num, Sym, Term
+
+
+def with_columns(
+    scope: Scope, formulas: list[Formula], givens: list[Clause], uses: list[Use]
+) -> Scope:
+    scope = _with_rowwise(_with_indexed(_with_dots(scope, formulas), uses), givens, uses)
+    _check_order(scope, formulas)
+    return scope
+
+
+def _check_order(scope: Scope, formulas: list[Formula]) -> None:
+    """Alone, `a_{1i}` and `a_{i1}` are each row i of a_1. Together they may be of a table."""
+    label_first: dict[Sym, bool] = {}
+    for formula in formulas:
+        for atom in (atom for side in formula.sides for atom in names_in(side) if atom.below[1:]):
+            name, rows = _dissected(atom, scope)
+            if len(rows) == 1 and name.sub.isdecimal():
+                is_first = atom.below[0].kind == "number"
+                if label_first.setdefault(name, is_first) != is_first:
+                    cause = "this could be a column or a table: keep one order, or write a_{ij} too"
+                    raise Unreadable(cause, atom.at, formula.latex)
+
+
+def _with_dots(scope: Scope, formulas: list[Formula]) -> Scope:
+    """In `x_1 + … + x_n`, x is a column of n rows."""
+    rows = [side for formula in formulas for side in formula.sides]
+    rows += [
+        sum(clause.sides, ()) for f in formulas for clause in f.clauses if len(clause.signs) > 1
+    ]
+    rows += [part for row in list(rows) for atom in walk(row) for part in atom.parts]
+    columns, sums = dict(scope.columns), list[tuple[Sym, Term, Term]]()
+    for row in rows:
+        dots = next((k for k, atom in enumerate(row) if atom.sign == "…"), None)
+        if dots is None:
+            continue
+        before = whole_names(row[:dots])
+        bases = {
+            (replace(name, sub=""), index)
+            for name in before
+            if (index := re.sub(r"\d+|,", "", name.sub)) in ("", *scope.indices)
+            and index != name.sub
+        }
+        for atom in walk(row[dots:]):
+            name = whole_name(atom)
+            base, index = replace(name, sub=""), "".join(scope.indices.intersection(name.sub))
+            if atom.below and name not in before and (base, "") in bases:
+                columns.setdefault(base, 1)
+                sums += [(base, ONE, upper) for upper in _limit(atom.below)]
+            elif name not in before and (base, index) in bases and index != name.sub:
+                columns.setdefault(base, 2)  # x_{i1} … x_{ip}
+    return replace(scope, columns=columns).summing(sums)
+
+
+def _limit(row: Row) -> list[Term]:
+    """The count that a limit is or mentions, if there is just one."""
+    names: list[Term] = [whole_name(atom) for atom in row if atom.kind == "name"]
+    if len(row) == 1 and row[0].text.isdecimal():
+        return [Num(Fraction(row[0].text))]
+    return names if len(names) == 1 else []
+
+
+def _with_indexed(scope: Scope, uses: list[Use]) -> Scope:
+    """A column has a row or a bar, or stands like data in a sum that shows no index."""
+    columns, sums = dict(scope.columns), list[tuple[Sym, Term, Term]]()
+    sizes = set[tuple[Sym, int]]()
+    for atom, around, unindexed, _ in uses:
+        name, rows = _dissected(atom, scope)
+        if rows and name.accent == "bar" and whole_name(rows[0][0]) in COUNTS:
+            columns.setdefault(replace(name, accent=""), 1)  # x̄_{n+1} is a mean of x
+        elif rows:
+            sizes.add((name, len(rows)))
+            is_fixed = name in scope.used and name in scope.columns
+            columns[name] = columns[name] if is_fixed else max(len(rows), columns.get(name, 0))
+        elif atom.accent == "bar" and name not in scope.defined:
+            columns.setdefault(replace(name, accent=""), 1)
+        elif unindexed and _is_data(name, scope):
+            columns.setdefault(name, 1)
+        letters = {a.text for row in rows for a in walk(row)} & scope.indices
+        for letter in letters:
+            binding = (b for b in around[::-1] if b.kind == "big" and letter in letters_under(b))
+            big = next(binding, None)
+            sums += _summed([name] if len(rows) == 1 else [], big) if big else []
+    for big in {big: None for use in uses for big in use.sums if big.kind == "big"}:
+        sums += _summed(map(Sym, letters_under(big)), big)
+    for name in [name for name in columns if name.base in scope.indices and not name.sub]:
+        if not any(use.atom.text == name.base and use.atom.below for use in uses):
+            columns.pop(name)  # the t of `\bar t` in a sum over t
+    free = {
+        atom.below[0].text
+        for atom, *_ in uses
+        if len(atom.below) == 1 and not atom.below[0].upright and stem(atom) in columns
+    }
+    indices = scope.indices | (free & ROW_LETTERS)
+    scope = replace(scope, columns=columns)
+    columns = columns | {scope.column(name, size): size for name, size in sizes}
+    sums = [(scope.column(name, 1) if (name, 1) in sizes else name, a, b) for name, a, b in sums]
+    scope = replace(scope, columns=columns).summing(sums)
+    return replace(scope, indices=indices - {str(count) for count in scope.counts})
+
+
+def _dissected(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
+    """As `dissect`, but leaving any refusal to the reading, which knows the formula."""
+    try:
+        return dissect(atom, scope)
+    except Unreadable:
+        return whole_name(atom), ()
+
+
+def _summed(names: Iterable[Sym], big: Atom) -> list[tuple[Sym, Term, Term]]:
+    limits = limits_of(big)
+    lower = _limit(limits.lower) if len(limits.lower) == 1 else []
+    uppers = _limit(limits.upper)
+    if lower == [ZERO] and label(limits.upper[1:]) == "-1":
+        uppers = [Add((upper, Neg(ONE))) for upper in uppers]
+    return [(name, [*lower, ONE][0], upper) for name in names for upper in uppers]
+
+
+def _is_data(name: Sym, scope: Scope) -> bool:
+    labelled = name.sub.strip("123456789") or name.accent == "bar"
+    if labelled or name in scope.definitions:
+        return False
+    more = name.base in MAYBE_DATA and name not in scope.scalars
+    return name.base in DATA or more
+
+
+def _with_rowwise(scope: Scope, clauses: list[Clause], uses: list[Use]) -> Scope:
+    """`d = x - y` defines a column if d is summed or barred, and nothing shows an index on it."""
+    if not any(use.unindexed or use.atom.accent == "bar" for use in uses):
+        return scope
+    indexed = {name for use in uses for name, rows in [_dissected(use.atom, scope)] if rows}
+    summed = {whole_name(use.atom) for use in uses if use.unindexed and use.sums[-1].kind == "big"}
+    averaged = {whole_name(use.atom) for use in uses if use.unindexed} | scope.columns.keys()
+    # The y of a model y = mx + b is not the y that is summed to fit it.
+    wanted = averaged - indexed - (summed & {Sym("y"), Sym("Y")})
+    needs = {
+        whole_name(clause.sides[0][0]): {
+            whole_name(use.atom) for use in uses_of(clause.sides[1], scope) if not use.sums
+        }
+        for clause in clauses
+        if len(head_run(clause)) == len(clause.sides[0]) == 1 and not clause.sides[0][0].above
+    }
+    columns, rowwise = dict(scope.columns), set(scope.rowwise)
+    for _ in needs:
+        for name, needed in needs.items():
+            if name in wanted:
+                wanted |= needed & needs.keys() - indexed
+                if not needed.isdisjoint(columns) and name.accent != "bar":
+                    columns[name] = 1
+                    rowwise.add(name)
+    return replace(scope, columns=columns, rowwise=frozenset(rowwise))

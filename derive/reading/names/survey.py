@@ -1,0 +1,235 @@
+"""A look over all the formulas before any is read: a name can be used before it is defined."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from derive.reading.conventions import ROW_LETTERS
+from derive.reading.limits import within
+from derive.reading.names.columns import with_columns
+from derive.reading.names.differentials import differential
+from derive.reading.names.heads import announced, head_run, solved_logarithms
+from derive.reading.names.indices import letters_under
+from derive.reading.names.operators import moment_at
+from derive.reading.names.scope import Scope
+from derive.reading.names.spelling import dotted, spelt
+from derive.reading.names.subscripts import label, whole_name
+from derive.reading.names.transposes import with_arrays, with_transposes
+from derive.reading.names.units import other_uses, with_units
+from derive.reading.names.unknowns import with_unknown_functions
+from derive.reading.names.uses import Use, uses_in
+from derive.reading.names.words import is_standard_state, with_words
+from derive.reading.syntax.atoms import Row, has_sum, rows_in, split, walk, with_next
+from derive.reading.syntax.clauses import Clause, Formula
+from derive.terms import Sym
+
+
+def surveyed(
+    scope: Scope, givens: Sequence[Formula], claims: Sequence[Formula]
+) -> tuple[Scope, list[Formula]]:
+    """The scope in which to read them, and the givens and claims with their names spelt."""
+    formulas = [*givens, *claims]
+    for formula in formulas:
+        with within(formula.latex):
+            for braces in (atom for atom in formula.atoms if atom.hidden):
+                scope.choices.doubt("braces", at=braces.at)
+    if any(
+        atom.upright or "∘" in (atom.mark, atom.text) or atom.text == "Ω"
+        for f in formulas
+        for atom in f.atoms
+    ):
+        names = other_uses(side for formula in formulas for side in formula.sides)
+        formulas = [_respelt(lambda row, _: with_units(row, names), f, scope) for f in formulas]
+    scope = _with_chance(with_arrays(_with_lists(scope, formulas), formulas), formulas)
+    if scope.habits & {"arrays", "Σ"} or any(a.text == "T" for f in formulas for a in f.atoms):
+        formulas = [_respelt(with_transposes, formula, scope) for formula in formulas]
+        arrays = with_arrays(scope, formulas).arrays
+        scope = replace(scope, arrays=arrays, habits=scope.habits | {*["arrays"] * bool(arrays)})
+    givens, claims = formulas[: len(givens)], formulas[len(givens) :]
+    formulas[: len(givens)] = givens = solved_logarithms(givens, formulas, scope)
+    heads = [head_run(clause) for formula in givens for clause in formula.clauses]
+    letters = with_words(scope, formulas, [run for run in heads if len(run) > 1])
+    letters = _with_habits(letters, [clause for formula in givens for clause in formula.clauses])
+    letters = _with_changes(letters, givens, claims)
+    formulas = [_respelt(spelt, formula, letters) for formula in formulas]
+    scope = replace(scope, words=letters.words, products=letters.products)
+    for formula in formulas:
+        with within(formula.latex):
+            scope = _with_indices(scope, formula)
+    uses = [use for formula in formulas for use in uses_in(formula, scope)]
+    scope = _with_names(scope, uses)
+    clauses = [clause for formula in formulas[: len(givens)] for clause in formula.clauses]
+    scope = replace(scope, indices=scope.indices.union(*(_family(c, uses) for c in clauses)))
+    scope = replace(scope, totals=scope.totals.union(*map(_totals, clauses)))
+    scope = announced(scope, clauses, uses)
+    scope = _with_residual(with_columns(scope, formulas, clauses, uses), formulas)
+    return with_unknown_functions(scope, formulas), formulas
+
+
+def _with_lists(scope: Scope, formulas: Sequence[Formula]) -> Scope:
+    """Where the `a_1, …, a_n` of a function is always the same, it can go without saying."""
+    pairs = (pair for formula in formulas for row in formula.rows for pair in with_next(row))
+    calls = ((a, b.parts[0]) for a, b in pairs if b and a.kind == "name" and b.text == "(")
+    lists = {(a.text, label(dotted(row)[1])) for a, row in calls if "|" not in label(row)}
+    names = [name for name, written in lists if written]
+    return replace(scope, habits=scope.habits | {f"{n}(…)" for n in names if names.count(n) == 1})
+
+
+def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
+    """Whether anything is plainly random."""
+    signs = (sign for formula in formulas for clause in formula.clauses for sign in clause.signs)
+    rows = [row for formula in formulas for side in formula.sides for row in rows_in(side)]
+    pairs = (pair for row in rows for pair in with_next(row) if pair[0].text == "E")
+    bare = Sym("E") in scope.seen or any(
+        atom.text == "E" and atom.plain and not (b and b.looks_bracketed)
+        for row in rows
+        for atom, b in with_next(row)
+    )
+    means = (
+        a.operator or (b and a.plain and b.is_bracket and b.text != "(" and not bare)
+        for a, b in pairs
+    )
+    is_random = any(sign.text in "∼⊥" for sign in signs) or any(means)
+    overs = {
+        label(a.below)
+        for row in rows
+        for a, b in with_next(row)
+        if a.text == "E" and b and b.is_bracket
+    }
+    scope = replace(scope, habits=scope.habits | {*["several laws"] * (len(overs) > 1)})
+    return replace(scope, habits=scope.habits | {"chance"}) if is_random else scope
+
+
+def _with_residual(scope: Scope, formulas: Sequence[Formula]) -> Scope:
+    """Among vectors or random variables, an e that is a whole summand or argument is an error."""
+    atoms = [atom for formula in formulas for side in formula.sides for atom in walk(side)]
+    variables = {whole_name(atom.parts[1][0]) for atom in atoms if atom.text == "∫" and atom.parts}
+    scope = replace(scope, integrated=scope.integrated | variables)
+    rows = [row for f in formulas for side in f.sides for row in rows_in(side)]
+    has_moments = any(moment_at(a, b, scope) for row in rows for a, b in with_next(row))
+    if scope.habits.isdisjoint(("arrays", "chance")) and not has_moments:
+        return scope
+    pieces = (piece for row in rows for piece in split(row, ("+", "-", "|", ","))[0])
+    is_error = Sym("e") in scope.arrays or any(label(piece) == "e" for piece in pieces)
+    return replace(scope, habits=scope.habits | {"e"}) if is_error else scope
+
+
+def _with_habits(scope: Scope, givens: list[Clause]) -> Scope:
+    """A given can define Gauss's `[xy]`, and one with `p^0` in it does not mean a power."""
+    lefts = (clause.sides[0] for clause in givens)
+    brackets = (left[0].parts[0] for left in lefts if [atom.text for atom in left] == ["["])
+    sums = {f"[{label(row)}]" for row in brackets if all(atom.is_letter for atom in row)}
+    atoms = (atom for clause in givens for side in clause.sides for atom in walk(side))
+    states = {replace(whole_name(a), sup=a.mark + "∘") for a in atoms if is_standard_state(a)}
+    return replace(scope, words=scope.words | sums, seen=scope.seen | states)
+
+
+def _with_changes(scope: Scope, givens: Sequence[Formula], claims: Sequence[Formula]) -> Scope:
+    """If δ or d stands only before names, then `δx` and `dV` may be names too."""
+    lefts = [label(c.sides[0]) for formula in givens for c in formula.clauses if c.is_equation]
+    rows = [row for f in (*givens, *claims) for side in f.sides for row in _outside_slopes(side)]
+    for letter in "δd":
+        pairs = [(k, row) for row in rows for k, atom in enumerate(row) if atom.text == letter]
+        words = {letter + row[k + 1].text if _is_change(row, k) else "" for k, row in pairs}
+        if "" in words or Sym(letter) in scope.used:
+            continue
+        is_defined = letter == "δ" and not words.isdisjoint(lefts)
+        if is_defined or (len(words) > 1 and not scope.choices.second("name", min(words))):
+            scope = scope.naming(*words)
+    return scope
+
+
+def _outside_slopes(row: Row) -> Iterator[Row]:
+    """Each row, without those of its derivatives and the variables of its integrals."""
+    if not any(atom.sign == "/" for atom in row) or not any(
+        differential(row, k) for k in range(len(row))
+    ):
+        yield row
+    for k, atom in enumerate(row):
+        for part in () if differential(row, k) else (*atom.parts, atom.above):
+            yield from _outside_slopes(part)
+
+
+def _is_change(row: Row, k: int) -> bool:
+    is_last = k + 2 >= len(row) or row[k + 2].sign or row[k].text == "δ"
+    return row[k].plain and k + 1 < len(row) and row[k + 1].kind == "name" and bool(is_last)
+
+
+def _respelt(spelt: Callable[[Row, Scope], Row], formula: Formula, scope: Scope) -> Formula:
+    with within(formula.latex):
+        clauses = tuple(
+            replace(clause, sides=tuple(spelt(side, scope) for side in clause.sides))
+            for clause in formula.clauses
+        )
+    return replace(formula, clauses=clauses)
+
+
+def _with_indices(scope: Scope, formula: Formula) -> Scope:
+    """An index is a letter that a sum binds, that a bare sum shows, or that is shifted."""
+    atoms = [atom for side in (*formula.sides, formula.quantifiers) for atom in walk(side)]
+    subscripts = {a.text for atom in atoms for a in walk(atom.below) if atom.kind != "big"}
+    letters = {
+        letter
+        for big in atoms
+        if big.kind == "big"
+        for letter in letters_under(big)
+        if big.text != "∀" or letter in subscripts | ROW_LETTERS
+    }
+    letters |= {
+        part.text
+        for atom in atoms
+        if atom.kind == "name" and any(part.sign in ("+", "-") for part in atom.below[1:])
+        for part in atom.below
+        if part.text in ROW_LETTERS
+    }
+    for clause in formula.clauses[1:]:  # the t and s of `… for t ≠ s`
+        pair = {label(side) for side in clause.sides}
+        letters |= (
+            pair if len(pair) == 2 and pair <= subscripts and clause.signs[0].text == "≠" else set()
+        )
+    has_rows = any(
+        a.kind == "big" or "bar" in (a.accent, a.text[1:]) or a.sign == "…" for a in atoms
+    )
+    scope = replace(scope, indices=scope.indices | letters, has_rows=scope.has_rows or has_rows)
+    scripts = (part for atom in atoms if atom.kind == "name" for part in atom.below)
+    if any(part.text in scope.indices and not part.upright for part in scripts):
+        scope = replace(scope, italic_rows=True)
+    shown = {
+        part.text
+        for use in uses_in(formula, scope)
+        if use.unindexed and use.sums[-1].kind == "big" and use.atom.accent != "bar"
+        for part in use.atom.below[-1:]
+        if part.text in ROW_LETTERS | {"n"}
+        and len(label(use.atom.below).lstrip("0123456789,")) == 1
+    }
+    return replace(scope, indices=scope.indices | shown)
+
+
+def _with_names(scope: Scope, uses: list[Use]) -> Scope:
+    seen = {whole_name(use.atom) for use in uses if not use.called}
+    outside = {whole_name(use.atom) for use in uses if not use.unindexed}
+    return replace(scope, seen=scope.seen | seen, scalars=scope.scalars | outside)
+
+
+def _totals(clause: Clause) -> set[Sym]:
+    """The N of `N = Σf`, and the n of `Σf = n`. But weights are often scaled so that `Σw = n`."""
+    texts = [label(side) for side in clause.sides]
+    sums = [side for side in clause.sides if side and side[0].text == "Σ"]
+    frequencies = any(len(side) == 2 and side[1].text in "fnO" for side in sums)
+    return {Sym(n) for n, found in (("N", sums), ("n", frequencies)) if found and n in texts}
+
+
+def _family(clause: Clause, uses: list[Use]) -> set[str]:
+    """The k of `S_k = Σ x_i^k`, if S_2 or the like is used."""
+    if len(head_run(clause)) != 1 or not has_sum(clause.sides[1]):
+        return set()
+    name = whole_name(clause.sides[0][0])
+    powers = {
+        part.text
+        for atom in walk(clause.sides[1])
+        for part in walk(atom.above)
+        if atom.kind != "big"
+    }
+    if not name.sub.isalpha() or name.sub not in powers:
+        return set()
+    others = (whole_name(use.atom) for use in uses)
+    return {name.sub for other in others if other.base == name.base and other.sub.isdecimal()}

@@ -1,0 +1,147 @@
+"""Functions that nothing defines. A bracket that nobody writes for a product makes one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.reading.conventions import COEFFICIENTS, FACTORS, FUNCTIONAL
+from derive.reading.distributions import SPELLINGS
+from derive.reading.limits import Unreadable
+from derive.reading.names.heads import arguments, fitted, name_of, underived
+from derive.reading.names.operators import is_indicator, moment_at
+from derive.reading.names.scope import Scope
+from derive.reading.names.subscripts import dissect, label, raised_row, stem, whole_name
+from derive.reading.syntax.atoms import Atom, products, rows_in, split, with_next
+from derive.reading.syntax.clauses import Formula
+from derive.reading.vocabulary import STATISTICS
+from derive.terms import Sym
+
+SPECIAL = {Sym("Φ"): "Phi", Sym("Γ"): "Gamma"}
+_PARAMETERS = {"N": 2, "Bernoulli": 1, "Binomial": 2, "Poisson": 1}
+DENSITIES = {
+    (word, size): law for law, size in _PARAMETERS.items() for word in SPELLINGS[law].split()
+}
+Written = tuple[Atom, Atom]  # a name, and the bracket after it
+
+
+def with_unknown_functions(scope: Scope, formulas: Sequence[Formula]) -> Scope:
+    """A bare name stands for the function at its arguments, if plain ones are always the same."""
+    calls: dict[Sym, list[Written]] = {}
+    for row in (row for formula in formulas for side in formula.sides for row in rows_in(side)):
+        for atom, group in with_next(row):
+            if (
+                atom.kind == "name"
+                and group
+                and group.is_bracket
+                and not _is_known(atom, group, scope)
+            ):
+                try:
+                    name = underived(dissect(atom, scope)[0])[0]
+                except Unreadable:
+                    continue
+                calls.setdefault(name, []).append((atom, group))
+    unknown, functions = set(scope.unknown), dict(scope.functions)
+    for name, written in calls.items():
+        is_defined = name in scope.defined or name in scope.functions or fitted(name) in functions
+        if not is_defined and (name in unknown or _is_function(name, written, scope)):
+            unknown.add(name)
+            usual = {
+                tuple(map(whole_name, names))
+                for _, g in written
+                if (names := arguments(replace(g, above=()))) and not any(a.above for a in names)
+            }
+            usual = {
+                names for names in usual if not any(n.sub or n.accent or n.sup for n in names)
+            } or usual
+            if len(usual) == 1 and not any(dissect(atom, scope)[1] for atom, _ in written):
+                functions[name] = usual.pop()
+    return replace(scope, unknown=frozenset(unknown), functions=functions)
+
+
+def law_of_density(atom: Atom, group: Atom, scope: Scope) -> str:
+    """The law of `N(x | μ, σ²)`, `𝒩(x; μ, σ²)` or `Bin(y; n, p)`."""
+    (_, *parameters), signs = split(group.parts[0], ",|")
+    is_named = len(atom.text) > 2 or (atom.text == "N" and label(signs[:1]) == "|")
+    law = DENSITIES.get((atom.text.removesuffix("cal").lower(), len(parameters)), "")
+    return law * (is_named and not atom.accent and whole_name(atom) not in scope.functions)
+
+
+def _is_known(atom: Atom, group: Atom, scope: Scope) -> bool:
+    name = whole_name(atom)
+    if (
+        (name in SPECIAL or name.base in ("O", "o", "Ocal")) and name not in scope.seen
+    ) or name.base.lower() in STATISTICS:
+        return True
+    if name_of(atom) in scope.functions and name_of(atom) not in scope.unknown:
+        return True
+    is_slope = stem(atom) in scope.functions and stem(atom) not in scope.unknown  # f_x(x, y)
+    is_other = moment_at(atom, group, scope) or is_indicator(atom, group)
+    return is_slope or bool(is_other) or bool(law_of_density(atom, group, scope))
+
+
+def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
+    is_bare = any(whole_name(atom) in scope.seen for atom, _ in written)
+    is_word = len(name.base) > 1 and name.base.isascii() and name.base.isalpha()
+    round_ones = [(atom, group) for atom, group in written if group.text == "("]
+    has_row = any(dissect(atom, scope)[1] for atom, _ in written)
+    listed = (
+        g for a, g in round_ones if (not a.above or raised_row(a, scope)) and not g.transposed
+    )
+    if any(map(_is_list, listed)):
+        return True
+    if name in scope.called and round_ones and not is_bare:
+        return True
+    is_primed = any("'" in atom.mark for atom, _ in round_ones) and name.base not in "kK"
+    is_usual = name.base in "fg" and not has_row and not (name.sub and is_bare)
+    if (is_word or is_primed or (is_usual and round_ones)) and not is_bare:
+        return True
+    plain = [(atom, group) for atom, group in round_ones if not atom.above or not group.above]
+    lone = [
+        (g.parts[0][0], g)
+        for a, g in plain
+        if _is_lone(g) and (not a.above or name.base in FUNCTIONAL)
+    ]
+    by_variable = any(stem(a).base in "xt" and a.plain for a, _ in lone)
+    lone = [(a, g) for a, g in lone if by_variable or not g.above]
+    at = written[0][0].at
+    if (name.bold or name in scope.arrays) and not is_usual:
+        return False
+    if has_row:
+        lone = [
+            (a, g)
+            for a, g in lone
+            if a.text in ("0", "1")
+            or (
+                a.kind == "name"
+                and not (a.accent or dissect(a, scope)[1])
+                and (a.plain or not is_bare)
+            )
+        ]
+    if lone and name.base not in FACTORS:
+        is_number = all(a.kind == "number" and a.text not in "01" for a, _ in lone)
+        if is_bare and is_number and not is_usual:
+            return scope.choices.second("coefficient", name, at=at)
+        return not (is_bare and scope.choices.second("function", name, at=at))
+    if lone and by_variable and name.base not in COEFFICIENTS and not is_bare:
+        return True
+    if is_bare or has_row:
+        return False
+    if lone:
+        is_coefficient = name.base in COEFFICIENTS and (name.sub or name.accent)
+        return scope.choices.second("coefficient" if is_coefficient else "factor", name, at=at)
+    whole = [group for atom, group in round_ones if not (atom.above or group.above or name.sub)]
+    if name.base in FUNCTIONAL and whole and scope.choices.met is not None:
+        is_product = all(len(list(products(group.parts[0]))) == 1 for group in whole)
+        is_factor = any(label(group.parts[0][:2]) in ("1+", "1-") for group in whole)
+        if is_product or (name.base in "FGφϕψ" and not is_factor):
+            return not scope.choices.second("function", name, at=at)
+        return scope.choices.second("coefficient", name, at=at)
+    return False
+
+
+def _is_list(group: Atom) -> bool:
+    return any(atom.sign == "," for atom in group.parts[0])
+
+
+def _is_lone(group: Atom) -> bool:
+    (first, *rest) = group.parts[0] or (group,)
+    return not rest and first.kind in ("name", "number") and not first.above

@@ -1,0 +1,1 @@
+"""Which names are matrices, and which are random."""

@@ -1,0 +1,193 @@
+"""Which names are vectors and matrices, and of which sizes.
+
+Beside a declared shape, a bold letter, a transpose, a trace or a determinant, a capital is a
+matrix. A small letter is a column if it is bold or transposed, follows a matrix, or has to be for
+the sizes to fit. The sizes are the most general that fit.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import combinations, islice, permutations
+
+from derive.reading.limits import Unreadable
+from derive.reading.sorts.constraints import Constraints, Key, key_of, misfit
+from derive.reading.sorts.sizes import Choice, Kind, Misfit, Sizes, solve
+from derive.terms import (
+    ONE,
+    OPERATORS,
+    Apply,
+    Block,
+    Call,
+    Declaration,
+    Entry,
+    Range,
+    Stack,
+    Statement,
+    Sym,
+    Term,
+)
+from derive.terms.sorts import total
+
+SIZE_LETTERS = frozenset("nNmMpPkKdDTqr")
+MAX_RIVALS = 6
+
+
+def shaped(statements: Sequence[Statement], hints: Iterable[Statement] = ()) -> list[Statement]:
+    """The statements with their matrices marked, and without the declarations."""
+    found, _ = next(shapings(statements, hints))
+    if len(found) > sum(not isinstance(s, Declaration) for s in statements):
+        raise Unreadable("name the root of the matrix, and give its square", 0)
+    return found
+
+
+def shapings(
+    statements: Sequence[Statement], hints: Iterable[Statement] = ()
+) -> Iterator[tuple[list[Statement], str]]:
+    """The most general shapes. Then narrower ones, in which a failure has to stand as well.
+
+    `hints` are other formulas of the same text. They show what a name usually is.
+    """
+    usual = {key: kind for hint in hints for key, kind in _kinds_in(hint)}
+    names = (key_of(t) for s in statements for t in s.walk() if isinstance(t, Sym | Entry))
+    if not any(map(_has_matrices, statements)) and usual.keys().isdisjoint(names):
+        yield [s for s in statements if not isinstance(s, Declaration)], ""
+        return
+    problem = Constraints(statements)
+    sizes = _solved(problem, usual)
+    unnamed, letters = _open_sizes(problem, sizes)
+    if (
+        len(unnamed) == len(letters) == 1 and letters[0].base in "nNdDp"
+    ):  # the n of det(cA) = cⁿ det A
+        sizes.equal[unnamed[0]] = letters[0]
+    yield problem.built(sizes), ""
+    for narrower, words in _narrower(problem, sizes):
+        with suppress(Unreadable):
+            yield problem.built(narrower), words
+    for words in _rows_of_a_matrix(problem, sizes.widest()):
+        yield [], words
+
+
+def _has_matrices(statement: Statement) -> bool:
+    if isinstance(statement, Declaration):
+        return bool(statement.sizes)
+    for term in statement.walk():
+        name = term.name if isinstance(term, Entry | Apply) else term
+        if isinstance(term, Block | Stack) or (isinstance(name, Sym) and name.bold):
+            return True
+        if isinstance(term, Call) and OPERATORS[term.name].topic == "matrices":
+            written_out = term.name == "det" and isinstance(term.args[0], Block)
+            if not written_out:
+                return True
+    return False
+
+
+@lru_cache(maxsize=4096)
+def _kinds_in(statement: Statement) -> list[tuple[Key, Kind]]:
+    if _has_matrices(statement):
+        with suppress(Unreadable):
+            problem = Constraints([statement])
+            sizes = _solved(problem, {})
+            return [
+                (key, "column" if sizes.find(pair[1]) == ONE else "matrix")
+                for key, pair in problem.names.items()
+                if sizes.is_many(pair[0])
+            ]
+    return []
+
+
+def _solved(problem: Constraints, usual: dict[Key, Kind]) -> Sizes:
+    customs = (_custom(problem, key, usual.get(key)) for key in list(problem.names))
+    choices = [*filter(None, customs), *problem.choices]
+    choices += [Choice(pair, ("matrix", "row", "number")) for pair in problem.vectors]
+    try:
+        sizes = solve(problem.sizes, choices, problem.steps)
+    except Misfit as failure:
+        raise misfit(failure.term) from None
+    for entry, ranges in problem.entries:
+        _match_rows(problem, sizes, entry, ranges)
+    return sizes
+
+
+def _custom(problem: Constraints, key: Key, usual: Kind | None) -> Choice | None:
+    (name, subscripts), pair, find = key, problem.names[key], problem.sizes.find
+    if key in problem.settled or problem.sizes.is_number(pair):
+        return None
+    capital = len(name.base) == 1 and name.base.isupper()
+    if usual:
+        return Choice(pair, (usual, "matrix", "number"))
+    if capital and (name.bold or (not subscripts and name in problem.bare)):
+        return Choice(pair, ("matrix", "number", "row"))
+    if name.bold or any(find(vector[0]) == find(pair[0]) for vector in problem.vectors):
+        return Choice(pair, ("column", "matrix", "row", "number"))
+    if any(key_of(entry) == key and problem.owner(entry) for entry, _ in problem.entries):
+        return Choice(pair, ("number", "row", "column") if capital else ("number", "column"))
+    return None
+
+
+def _match_rows(problem: Constraints, sizes: Sizes, entry: Entry, ranges: list[Range]) -> None:
+    """The xᵢ of a vector x run over all of it."""
+    indices = [over.index for over in ranges]
+    for place, size in zip(entry.args, problem.whole(sizes, entry) or (), strict=False):
+        for over in ranges:
+            if over.index == place and over.lower == ONE and over.upper.free.isdisjoint(indices):
+                try:
+                    sizes.unify(size, total([over.upper]))
+                except Misfit:
+                    cause = f"{place} runs to {over.upper}, but {entry.name} has the size "
+                    raise Unreadable(f"{cause}{sizes.find(size)}: write the limits", 0) from None
+
+
+def _open_sizes(problem: Constraints, sizes: Sizes) -> tuple[list[int], list[Sym]]:
+    """The sizes that have no name, and the letters that could be their names."""
+    arrays = {key: pair for key, pair in problem.names.items() if sizes.is_array(pair)}
+    found = [sizes.find(size) for pair in (*arrays.values(), *problem.filled) for size in pair]
+    unnamed = [size for size in dict.fromkeys(found) if isinstance(size, int)]
+    used = {name for size in found if isinstance(size, Term) for name in size.free}
+    letters = [
+        name
+        for (name, subscripts), pair in problem.names.items()
+        if name.base in SIZE_LETTERS and not (subscripts or name.accent or name.bold)
+        if not sizes.is_array(pair) and name not in used and (name, 0) not in problem.settled
+    ]
+    return unnamed, letters
+
+
+def _narrower(problem: Constraints, sizes: Sizes) -> Iterator[tuple[Sizes, str]]:
+    """A capital could be a column, and a letter such as n one of the sizes that are open."""
+    arrays = {key: pair for key, pair in problem.names.items() if sizes.is_array(pair)}
+    columns, heights = sizes.copy(), {sizes.find(pair[0]) for pair in arrays.values()}
+    declared = {
+        sizes.find(arrays[key][1]) for key in problem.settled - problem.defined if key in arrays
+    }
+    for _, width in arrays.values():
+        if isinstance(width := sizes.find(width), int) and width not in heights | declared:
+            columns.equal[width] = ONE
+    if columns != sizes:
+        yield columns, "a capital could be a column: declare its shape"
+    unnamed, letters = _open_sizes(problem, sizes)
+    few = min(len(letters), len(unnamed))
+    matches = (
+        dict(zip(chosen, order, strict=True))
+        for chosen in permutations(unnamed, few)
+        for order in combinations(letters, few)
+    )
+    for match in islice(matches, MAX_RIVALS if few else 0):
+        named = sizes.copy()
+        named.equal |= match
+        words = " or ".join(map(str, match.values()))
+        yield named, f"{words} could be the size of a matrix: declare its shape"
+
+
+def _rows_of_a_matrix(problem: Constraints, sizes: Sizes) -> Iterator[str]:
+    """xᵢ or Xᵢ beside X is usually one of its rows or columns, and yᵢ an entry of Y."""
+    arrays = {name for (name, k), pair in problem.names.items() if not k and sizes.is_array(pair)}
+    for entry, _ in problem.entries:
+        own = problem.owner(entry)
+        linked = (
+            own and problem.whole(sizes, entry) and not sizes.is_array(problem.names[key_of(entry)])
+        )
+        for name in () if linked else arrays:
+            alike = (name.base.lower(), name.accent) == (entry.name.base.lower(), entry.name.accent)
+            if alike and not {(name, 0), key_of(entry)} & problem.defined:
+                yield f"{entry} could be a part of {name}: define one by the other"

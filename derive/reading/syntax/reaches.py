@@ -1,0 +1,111 @@
+"""Integrals, limits and extremes, each gathered into one atom with all that it reaches over.
+
+Unlike a sum, they can reach past a plus sign: `∫ x + 1 dx`, or `arg min_b f(b) + λb²`.
+"""
+
+from dataclasses import replace
+
+from derive.reading.conventions import ROW_LETTERS
+from derive.reading.limits import Unreadable, check_depth
+from derive.reading.syntax.atoms import Atom, Row, is_binary, names_in, split, walk
+from derive.reading.syntax.tables import with_dotted_sums
+from derive.reading.vocabulary import RELATIONS, SEPARATORS
+
+EXTREMES = ("min", "max", "argmin", "argmax")
+_STOPS = (RELATIONS | SEPARATORS | {"."}) - {r"\quad"}
+
+
+def gathered(row: Row) -> Row:
+    depth = 0
+    row = with_dotted_sums(row) if any(atom.sign == "…" for atom in row) else row
+    for k in reversed(range(len(row))):
+        atom = row[k]
+        if atom.sign == "∫":
+            row = (*row[:k], *_integral(atom, row[k + 1 :]))
+        elif atom.kind != "function":
+            continue
+        elif atom.text in ("min", "max") and k and row[k - 1].text == "arg":
+            first = replace(atom, text="arg" + atom.text, at=row[k - 1].at)
+            row = (*row[: k - 1], first, *row[k + 1 :])
+        elif atom.text in ("min", "max") and _is_over_rows(atom, row[k + 1 :]):
+            row = (*row[:k], replace(atom, kind="big"), *row[k + 1 :])
+        elif atom.text in ("lim", "argmin", "argmax") or (atom.text in EXTREMES and atom.below):
+            row = (*row[:k], *_over_variables(atom, row[k + 1 :]))
+        else:
+            continue
+        check_depth(depth := depth + (len(row) == k + 1), atom.at)
+    return row
+
+
+def _is_over_rows(atom: Atom, rest: Row) -> bool:
+    """Whether it is like `max_i x_i`."""
+    subscripts = {part.text for name in names_in(rest) for part in walk(name.below)}
+    return any(part.text in subscripts & ROW_LETTERS for part in atom.below)
+
+
+def _end(row: Row) -> int:
+    return next((k for k, atom in enumerate(row) if atom.sign in _STOPS), len(row))
+
+
+def _summand_ends(row: Row) -> list[int]:
+    end = _end(row)
+    return [*(k for k in range(end) if is_binary(row, k)), end]
+
+
+def _over_variables(head: Atom, rest: Row) -> Row:
+    """It takes each summand up to the last that has its variable, or up to the next of its kind."""
+    first = split(head.below, RELATIONS | {"→", "↓", "↑"})[0][0]
+    variables = {atom.text for atom in names_in(first)}
+    end, *later = _summand_ends(rest)
+    for start, stop in zip([end, *later], later, strict=False):
+        if any(atom.text == head.text for atom in rest[start:stop]):
+            break
+        if head.text.startswith("arg") or variables & {a.text for a in walk(rest[start:stop])}:
+            end = stop
+    # `lim f · lim g` is a product of two limits.
+    end = next((k for k in range(1, end) if rest[k].text == head.text == "lim"), end)
+    end -= end > 0 and rest[end - 1].sign in ("·", "×", "/")
+    return replace(head, kind="command", parts=(rest[:end],)), *rest[end:]
+
+
+def _integral(sign: Atom, rest: Row) -> Row:
+    """Its parts are the integrand and the variable. The differential may come first, or on top."""
+    rest = unjoined(rest)
+    one = (sign.beside("number", "1"),)
+    for k in range(_end(rest)):
+        atom = rest[k]
+        if variable := _differential(rest, k):
+            body, after = rest[:k], rest[k + 2 :]
+            if not body and after and not after[0].sign and not _differential(after, 0):
+                end = _summand_ends(after)[0]
+                body, after = after[:end], after[end:]
+            while body and body[-1].sign in ("·", r"\quad"):
+                body = body[:-1]
+            return replace(sign, kind="command", parts=(body or one, variable)), *after
+        top = unjoined(atom.parts[0]) if atom.text == r"\frac" else ()
+        is_slope = not top[1:] or _differential(unjoined(atom.parts[1]), 0)
+        if not is_slope and (variable := _differential(top, len(top) - 2)):
+            fraction = replace(atom, parts=(top[:-2] or one, atom.parts[1]))
+            end = k + _summand_ends(rest[k:])[0]
+            body = (*rest[:k], fraction, *rest[k + 1 : end])
+            return replace(sign, kind="command", parts=(body, variable)), *rest[end:]
+    raise Unreadable("this integral needs its differential, as in dx", sign.at)
+
+
+def _differential(row: Row, k: int) -> Row:
+    """The variable, if `dx` stands here."""
+    is_d = k + 1 < len(row) and row[k].text == "d" and row[k].plain
+    return (
+        row[k + 1 : k + 2] if is_d and (row[k + 1].kind == "name" or row[k + 1].text == "[") else ()
+    )
+
+
+def unjoined(row: Row) -> Row:
+    """With `\\mathrm{dx}` as d and x."""
+    atoms: list[Atom] = []
+    for atom in row:
+        if atom.upright and len(atom.text) == 2 and atom.text[0] == "d":
+            atoms.append(Atom("name", "d", atom.at, atom.at, upright=True))
+            atom = replace(atom, text=atom.text[1])
+        atoms.append(atom)
+    return tuple(atoms)

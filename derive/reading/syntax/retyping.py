@@ -1,0 +1,78 @@
+"""What editors export and authors improvise, as it could have been typed."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from derive.reading.limits import MAX_LENGTH, Unreadable
+
+_FONT = r"\\(?:mathrm|text)\{"
+_LINES = r"(?:array\}\{[lcr]+|aligned|matrix)\}"
+# What Word and MathType export, or an author lays out, and what could have been typed for it.
+_EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
+    # Each bracket in a font of its own, across the nesting: `\mathrm{(}x\mathrm{)}`.
+    _FONT + r"((?=[^}]*[()\[\]=])[-+=()\[\]\d]+)\}": r"\1",
+    # Each letter in a font of its own: `\text{l}\text{n}`.
+    rf"(?<![_^])(?:{_FONT}[A-Za-z]\}}){{2,}}": lambda run: "".join(re.findall(r"(.)\}", run[0])),
+    # A function in one font with its neighbours: `\mathrm{RTlnK}`. But `\text{logL}` is a name.
+    _FONT + r"( ?[A-Z]{0,3} ?(?:ln|log) ?[A-KM-Za-z]|[A-Z]{1,3} ?(?:ln|log|exp))\}": r"\1",
+    r"\^\{\^(\\circ)\s*\}": r"^{\1}",
+    # Slanted fractions.
+    r"\\raisebox\{[\d.]+ex\}\{\$([^$]*)\$\}[\\!\s]*\\left/[\\!\s]*"
+    r"\\raisebox\{-[\d.]+ex\}\{\$([^$]*)\$\}\s*\\right\.": r"\\frac{\1}{\2}",
+    r"\\(?:raise|lower)[\d.]+ex\\hbox\{\$([^$]*)\$\}": r"{\1}",
+    r"\\mathord\{\\left/\s*\{\\vphantom.{0,500}?\\right\.\s*"
+    r"\\kern-(?:\\nulldelimiterspace|0pt)\}": r"\\over",
+    # Words with stops or joints in them, and capitals that a scanner has set apart.
+    r"(?<=\{) ?s\. ?e\. ?(?=\})": "se",
+    r"\\text(?:rm|tt|it)?\{[A-Za-z]{2,}(?:(?:\\?_|-)[A-Za-z]{2,})+\}": lambda word: re.sub(
+        r"\\?_|-", " ", word[0]
+    ),
+    r"(?<![A-Za-z\\] )(?<![A-Za-z\\])(?:[A-Z] S S|S S [A-Z]|M S E)(?! ?[A-Za-z_^])": lambda run: (
+        run[0].replace(" ", "")
+    ),
+    r"(?<![A-Za-z\\_^])([A-Z]{2})([59]0)(?![\d.])": r"\1_\2",
+    # Operators that were typed as letters.
+    r"\\mathop(?=\{ ?[A-Za-z]{2,} ?\})": r"\\mathrm",
+    r"(?<![A-Za-z\\])\\?arg(?:\s|\\[ ,;:!]|~)*\\?(max|min)(?![a-z])": r"\\arg\1",
+    r"(?<![A-Za-z\\_^{])(max|min|lim)(?=(?:\\limits)?_)": r"\\\1",
+    r"(?<![A-Za-z\\{])[Tt]r(?=\s*(?:\\left)?[(\[][^)]*[A-Z])": r"\\tr",
+    r"\\math(?:bb|bf)\{([VC])\}\\(?:mathrm|text|operatorname)\{(ar|ov|orr)\}": r"\\\1\2",
+    # What is said in words, and has a sign.
+    r"(?:is |are )?independent of": r"\\perp",
+    r"(?:with|has|have) mean\s*\}(.+?)\\text\{\s*and (?:co)?variance\s*\}(.+)": r"\\sim}(\1,\2)",
+    r"independently(?= ?\})": "independent",
+    # One sign that is drawn with several.
+    r"\\perp(?:\s|\\!|\\mkern-[\d.]+mu)*\\perp": r"\\perp",
+    r"\\sim\s*[_^]\{((?:[^{}]|\{[^{}]*\})*)\}": r"\\sim \1",
+    # A system of equations behind a brace.
+    rf"(?s)^([\s$]*)(?:\\begin\{{cases\}}|\\left\\\{{\s*\\begin\{{{_LINES})"
+    r"(.*)\\end\{\w+\}(?:\s*\\right\.)?(?=[\s$.]*$)": lambda system: (
+        system[1] + system[2].replace("\\\\", " ,")
+    ),
+}
+# What is left of a command in a shell without quotes, or in a Python string without its r.
+_EATEN = re.compile(
+    r"""(?<![\\A-Za-z{]) (?: (?:[dt]?frac|bar|hat|overline|mathrm|text)\{ | (?:sum|prod)_\{?\w= )
+      | [\a\b\f\v][a-z] | \t(?:heta|imes|ext|ilde) | \r(?:ight|ho\b) | \nabla
+    """,
+    re.VERBOSE,
+)
+
+
+def retyped(latex: str) -> str:
+    """The text as an author would have typed it, and no shorter."""
+    if len(latex) > MAX_LENGTH:
+        raise Unreadable(f"the formula is longer than {MAX_LENGTH:,} characters", MAX_LENGTH)
+    if eaten := _EATEN.search(latex):
+        advice = "in a shell use single quotes, and in Python a raw string"
+        raise Unreadable(f"a backslash has been lost here: {advice}", eaten.start())
+    for exported, typed in _EXPORTED.items():
+        latex = re.sub(exported, partial(_in_place, typed), latex)
+    return latex
+
+
+def _in_place(typed: str | Callable[[re.Match[str]], str], found: re.Match[str]) -> str:
+    """The replacement, padded so that later places keep their offsets."""
+    text = typed(found) if callable(typed) else found.expand(typed)
+    return text.center(len(found[0]), "\u200b")
