@@ -7,7 +7,7 @@ import derive
 from derive.handouts import Handout
 from derive.handouts.document import Document, Paragraph, Result, walk
 from derive.handouts.handout import FORMATS
-from derive.reading import read_term
+from derive.reading import read_relation
 from derive.terms import Block, Call, Definition, Sym, symbol
 from tests.oracle import value
 
@@ -68,7 +68,7 @@ TERMS = [
 
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_matrices_moments_and_integrals_print_in_every_format(suffix):
-    terms = [read_term(latex) for latex in TERMS]
+    terms = [read_relation(f"q = {latex}").right for latex in TERMS]
     named = [Definition(Sym("q", str(k)), term) for k, term in enumerate(terms)]
     blocks = [Paragraph(tuple(terms)), derive.handouts.document.Let(named)]
     page = Handout(Document("Terms", blocks)).render(suffix)

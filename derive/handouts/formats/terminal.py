@@ -39,7 +39,7 @@ class TextDisplay(Displayed, Text):
         return " ".join(text.split())
 
     def abreast(self, items: Sequence[Formula]) -> str:
-        return ",   ".join(map(self, items))
+        return f"{self.operator(',')}   ".join(map(self, items))
 
     def boxed(self, lines: Sequence[tuple[str, str]]) -> list[str]:
         inside = _met(lines)

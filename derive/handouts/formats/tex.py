@@ -96,7 +96,7 @@ class LatexDisplay(Displayed, Latex):
         return rf"\biggl{fence[0]} {body} \biggr{fence[1]}" if tall else fence[0] + body + fence[1]
 
     def abreast(self, items: Sequence[Formula]) -> str:
-        return r", \qquad ".join(map(self, items))
+        return rf"{self.operator(',')} \qquad ".join(map(self, items))
 
     def boxed(self, lines: Sequence[tuple[str, str]]) -> list[str]:
         if len(lines) == 1:

@@ -123,7 +123,7 @@ class TypstDisplay(Displayed):
         return f"{left} {body} {right}"
 
     def abreast(self, items: Sequence[Formula]) -> str:
-        return r"\, wide ".join(map(self, items))
+        return f"{self.operator(',')} wide ".join(map(self, items))
 
     def boxed(self, lines: Sequence[tuple[str, str]]) -> list[str]:
         rows = " \\ ".join(f"{left} & {right}" for left, right in lines)
