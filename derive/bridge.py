@@ -179,9 +179,9 @@ class _Writer:
                 return Apply(_named(expr.name), tuple(map(self.term, expr.args)))
         if expr in (sympy.pi, sympy.E):
             return PI if expr == sympy.pi else E
-        name = _FUNCTIONS.get(type(expr).__name__, "")
-        if name and FUNCTIONS[name] == len(expr.args):
-            return call(name, *map(self.term, expr.args))
+        function = _FUNCTIONS.get(type(expr).__name__, "")
+        if function and FUNCTIONS[function] == len(expr.args):
+            return call(function, *map(self.term, expr.args))
         if expr in (sympy.true, sympy.false):
             raise DeriveError(f"SymPy has already turned this into {expr}: pass evaluate=False")
         raise DeriveError(f"SymPy's {expr} is not something that derive reads")

@@ -145,5 +145,5 @@ def _is_name(term: Term) -> bool:
 def _is_known(term: Term, context: Context) -> bool:
     """Whether it is a name that has been defined, given data, or put in an equation."""
     tied = (h.free for h in context.hypotheses if h.op == "=")
-    known = {given.name for given in (*context.definitions, *context.data)}.union(*tied)
+    known = {*context.meaning.definitions, *(column.name for column in context.data)}.union(*tied)
     return _is_name(term) and not (term.free - context.counts).isdisjoint(known)

@@ -29,6 +29,7 @@ from derive.search import follows, prove
 from derive.steps import Link, Rule, Setting, chain, deduce, rules
 from derive.steps.arithmetic import shape
 from derive.steps.chains import WrongStep, blaming, ends, require_conditions
+from derive.steps.matrices import has_matrices
 from derive.steps.routes import route
 from derive.terms import (
     Data,
@@ -216,12 +217,14 @@ class Lesson(Narrative):
         if not (found := verdict.failure):
             reason = f": {verdict.reason}" * bool(verdict.reason)
             raise DeriveError(f"no counterexample was found to {statement}{reason}")
-        point = [
-            Relation(cell if isinstance(cell, Sym) else Entry(cell[0], tuple(map(number, cell[1]))),
-                     "=", value)
-            for cell, value in found.point.items()
-        ]  # fmt: skip
-        self.say("The claim {} is false: try {}.", statement, point or "working it out")
+        point: list[Relation] = []
+        for cell, value in found.point.items():
+            name = Entry(cell[0], tuple(map(number, cell[1]))) if isinstance(cell, tuple) else cell
+            point.append(Relation(name, "=", value))
+        if any(name.random for name in statement.free) or has_matrices(statement):
+            self.say("The claim {} is false {}.", statement, verdict.reason)
+        else:
+            self.say("The claim {} is false: try {}.", statement, point or "working it out")
 
     def _stated(self, source: str | Given) -> Sequence[Given]:
         if isinstance(source, Statement):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from heapq import heappop, heappush
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from derive.errors import DeriveError
 from derive.kernel import budget
@@ -113,7 +113,7 @@ def _by_name(move: Move) -> Move:
     match move.items:
         case [[Definition(), *more] as used]:
             reason = f"by the definition{'s' * bool(more)} of {{}}"
-            return replace(move, reason=reason, items=[[definition.head for definition in used]])
+            return replace(move, reason=reason, items=[[cast(Definition, d).head for d in used]])
     return move
 
 

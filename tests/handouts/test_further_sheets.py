@@ -9,6 +9,7 @@ from derive.handouts.document import Document, Paragraph, Result, walk
 from derive.handouts.handout import FORMATS
 from derive.reading import read_relation
 from derive.terms import Block, Call, Definition, Sym, symbol
+from tests.lessons import check_document
 from tests.oracle import value
 
 X = [1, 2, 4, 7]
@@ -34,7 +35,9 @@ def test_the_models_own_design_matrix(model, columns):
 
 @pytest.mark.parametrize("sums", ["raw", "centred"])
 def test_the_boxed_variances_are_the_inverse_of_the_normal_equations(sums):
-    blocks = walk(derive.worksheet("line", parts="uncertainty", sums=sums).document.blocks)
+    sheet = derive.worksheet("line", parts="uncertainty", sums=sums).document
+    check_document(sheet)
+    blocks = walk(sheet.blocks)
     boxed = [b.steps for b in blocks if getattr(b, "boxed", False) and hasattr(b, "steps")][:3]
     assert all(isinstance(steps[0].statement.left, Call) for steps in boxed)
     last = [steps[-1].theorem for steps in boxed]
@@ -62,7 +65,8 @@ TERMS = [
     r"\begin{bmatrix} a & b \\ c & d \end{bmatrix}^{-1}", r"\|\mathbf{X} \boldsymbol\beta\|^2",
     r"E[X \mid Y]", r"P(X \le 1)", r"\int_0^\infty e^{-x} dx", r"\lim_{x \to 0} \frac{\sin x}{x}",
     r"\sum_{k=0}^\infty r^k", r"\arg\min_m (m - 1)^2", r"\langle u, v \rangle",
-    r"\begin{cases} 1 & \text{if } x > 0 \\ 0 & \text{otherwise} \end{cases}", r"\operatorname{tr}(A^T A)",
+    r"\begin{cases} 1 & \text{if } x > 0 \\ 0 & \text{otherwise} \end{cases}",
+    r"\operatorname{tr}(A^T A)",
 ]  # fmt: skip
 
 

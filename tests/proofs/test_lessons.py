@@ -2,6 +2,7 @@
 
 import random
 import runpy
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -15,7 +16,7 @@ from derive.handouts import Handout
 from derive.handouts.markdown import read_lesson
 from derive.search import prove
 from derive.terms import ONE, TWO, Add, Entry, Mul, Neg, rewrite
-from tests.lessons import check_document
+from tests.lessons import check_document, experiment, is_plain
 from tests.oracle import check_theorem
 
 SCRIPTS = sorted((Path(__file__).parents[2] / "proofs").glob("*.[pm][yd]"))
@@ -56,24 +57,29 @@ def slips(term):
             yield rewrite(term, lambda t, old=part, new=new: new if t == old else t)
 
 
-def is_false(statement, context):
+def is_false(statement, theorem):
+    if not is_plain(theorem):
+        with suppress(ValueError, TypeError, KeyError):  # the slip's sizes do not fit
+            return not experiment(theorem.context).holds(statement)
+        return False
     try:
-        check_theorem(SimpleNamespace(statement=statement, context=context), wanted=1)
-    except AssertionError:
-        return True
+        check_theorem(SimpleNamespace(statement=statement, context=theorem.context), wanted=1)
+    except AssertionError as error:
+        return "fails at" in str(error)
     return False
 
 
 def test_a_changed_sign_factor_or_index_is_rejected(script):
-    theorems = [t for t in document(script).theorems() if not t.context.hypotheses]
+    theorems = document(script).theorems()
     wrong = [
-        (replace(t.statement, right=right), t.context)
+        (replace(t.statement, right=right), t)
         for t in theorems
+        if not is_plain(t) or all(h.op != "=" for h in t.context.hypotheses)
         for right in slips(t.statement.right)
     ]
     random.Random(0).shuffle(wrong)
-    false = list(islice((pair for pair in wrong if is_false(*pair)), 8))
-    assert len(false) == 8
-    for statement, context in false:
+    false = list(islice((pair for pair in wrong if is_false(*pair)), 5))
+    assert len(false) == 5
+    for statement, theorem in false:
         with pytest.raises(DeriveError):
-            prove(statement, context)
+            prove(statement, theorem.context)

@@ -52,7 +52,7 @@ def prefixed(value: float, unit: str) -> tuple[int, str]:
 def measured(name: Sym, value: Fraction | float, error: float, unit: str) -> Measured:
     """`E = (103.2 ± 1.1) kJ/mol`. Without an error, the value has four digits."""
     size, unit = prefixed(float(value), re.sub(r"^1/([^\W\d²³]+)$", r"\1⁻¹", unit))
-    if not (isfinite(error) and error > 1e-12 * abs(value) and error > 1e-100):
+    if not (isfinite(error) and error > 1e-12 * abs(float(value)) and error > 1e-100):
         exact = Fraction(as_typed(value) if isinstance(value, float) else value) / size
         return Measured(name, numeral(exact), None, 0, unit, exact=rounded(exact) == exact)
     estimate, spread, power = with_error(float(value) / size, error / size)

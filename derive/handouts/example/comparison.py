@@ -85,7 +85,7 @@ def comparison(
         for p in fit.model.parameters
     ]
     spread = ", with ± one standard error," * any(estimate.error for estimate in estimates)
-    compared = [
+    compared: list[Block] = [
         Paragraph(prose(
             "{} compares the estimates. A line makes the residuals on its own axes least, which "
             "weighs the rows differently, so none has a smaller sum in the last column.",

@@ -229,7 +229,7 @@ class Example:
     def _standard_errors(self, form: LinearForm | None) -> Mapping[str, float]:
         if self.penalty:
             return {}
-        return fit_sample(self.model, self.sample, form=form and form.name).standard_errors
+        return fit_sample(self.model, self.sample, form=form.name if form else None).standard_errors
 
     def answers(self, table: Tally, form: LinearForm | None) -> list[answers.Answer]:
         errors = self._standard_errors(form) if self._asks_errors else {}

@@ -44,6 +44,8 @@ class WordDisplay(LatexDisplay):
     def fenced(self, body: str, fence: str = "()", tall: bool = False) -> str:
         if BREAK in body:
             return rf"\text{{{fence[0]}}} {body} \text{{{fence[1]}}}"
+        if fence == "‖‖":  # pandoc takes \| for "parallel"
+            return rf"\left\lVert {body} \right\rVert"
         return super().fenced(body, fence, tall=True)
 
     def accent(self, name: str, base: str, wide: bool = False) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations_with_replacement
+from typing import cast
 
 from derive.handouts.lesson import Lesson
 from derive.handouts.sheets.phrases import standing_for
@@ -47,7 +48,7 @@ class Uncertainty:
         self.elimination = Elimination(self.system) if self.system.shares[1:] else None
         self.shares = covariances(self.system, self.elimination)
         times = problem.arithmetic.times
-        self.basis = {s.parameter: times(s.scale, s.column) for s in problem.shares}
+        self.basis = {cast(Sym, s.parameter): times(s.scale, s.column) for s in problem.shares}
         self.error = problem.column(_random(problem.letters.take("uηνξ")))
         self.variance = Pow(problem.letters.take("στ"), TWO)
         self.hats = {
@@ -212,10 +213,10 @@ class Uncertainty:
             lesson.say("A new measurement there also has its own variance, which adds to this.")
         if len(at) == 2 and {*at.values()} == {ONE, *new.values()}:
             with lesson.aside():
-                self._unknown(*sorted(at, key=lambda p: at[p] == ONE), *new.values())
+                slope, level = sorted(at, key=lambda p: at[p] == ONE)
+                self._unknown(slope, level, *new.values())
 
-    def _unknown(self, slope: Term, level: Term, x: Sym) -> None:
-        assert isinstance(slope, Sym) and isinstance(level, Sym)
+    def _unknown(self, slope: Sym, level: Sym, x: Sym) -> None:
         lesson, reading = self.lesson, self.model.letter("Y", "R", "Z")
         lesson.say(
             "An unknown gives the reading {}, of variance {}. We assume that",

@@ -49,7 +49,7 @@ class Factoring:
 
     def _survey(self, parts: Sequence[Monomial]) -> tuple[int, int]:
         """Note the grains, and bound the terms and the degree once it is multiplied out."""
-        sizes, degrees, below = [], [1], {}
+        sizes, degrees, below = [], [1], dict[Term, int]()
         for part in parts:
             size, degree = 1, 0
             for base, exponent in part.powers:
