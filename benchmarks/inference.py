@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import lmfit
 import numpy as np
+from scipy.optimize import curve_fit
 
 import derive
 from benchmarks.timing import Row, best_time
@@ -34,6 +35,24 @@ CASES = {
 def rows() -> Iterator[Row]:
     for name in [*CASES][1:]:
         yield from beside_lmfit(name)
+    yield from groups()
+
+
+def groups() -> Iterator[Row]:
+    """A thousand peaks of 25 rows. The loop gets a start, and the arrays ready split."""
+
+    def peak(x, a, m, s, c):
+        return a * np.exp(-((x - m) ** 2) / (2 * s**2)) + c
+
+    random, x = np.random.default_rng(0), np.linspace(0, 10, 25)
+    truth = random.uniform([5, 4, 0.8, 1], [10, 6, 1.5, 2], (1000, 4))
+    y = peak(x, *truth.T[..., None]) + random.normal(0, 0.2, (1000, 25))
+    data = {"x": np.tile(x, 1000), "y": y.ravel(), "g": np.repeat(range(1000), 25)}
+    model, start = "y = a e^{-(x - m)^2/(2 s^2)} + c", {"a": 7, "m": 5, "s": 1, "c": 1}
+    theirs = best_time(lambda: [curve_fit(peak, x, each, [*start.values()]) for each in y])
+    for given, words in ((start, "from a start"), (None, "with no start")):
+        ours = best_time(lambda given=given: derive.fit(model, data, given, by="g"))
+        yield Row(f"derive.fit, 1,000 groups, {words}", ours, theirs, "curve_fit loop", target=5)
 
 
 def beside_lmfit(name: str) -> Iterator[Row]:

@@ -12,7 +12,7 @@ from derive.fitting.curves import curve_of
 from derive.fitting.doubts import may_warn
 from derive.fitting.mirrors import preferred
 from derive.fitting.objective import height
-from derive.fitting.running import is_only_noise, run
+from derive.fitting.running import is_only_noise, least_squares, run
 from derive.fitting.sample import Sample
 from derive.leastsq import Model
 from derive.tables import Floats, Rows
@@ -36,8 +36,12 @@ def plain_fits(
     x = [each[0] if (each == each[0]).all() else each for each in x]
     weights = used * (1.0 if sample.weights is None else sample.weights[rows])
     options: dict[str, Any] = {} if sample.weights is None and used.all() else {"weights": weights}
-    if start and not model.is_linear:
-        options["start"] = [start.get(name, np.nan) for name in curve.names]
+    guess = dict(start)
+    if not start and (len(model.nonlinear) > 2 or curve.has_waves):
+        # The program would search each set alone, and groups are mostly alike.
+        guess = least_squares(model, sample.only(groups[counts.argmax()]), {}).parameters
+    if guess and not model.is_linear:
+        options["start"] = [guess.get(name, np.nan) for name in curve.names]
     fits = programs.load(model, many=True).fit_many(*x, y, **options)
 
     freedom = counts - len(curve.names)

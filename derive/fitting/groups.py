@@ -22,6 +22,7 @@ from derive.leastsq import Model
 from derive.tables import Floats, Rows
 
 MAX_UNKNOWNS = 400  # in a fit with shared parameters
+MOST_AT_ONCE = 12  # parameters that `fit_many` takes
 MANY = 12  # more groups are fitted at once, and shown as one table
 
 
@@ -103,7 +104,7 @@ def fit_groups(
         raise DeriveError("a linear form cannot share parameters: leave out --form")
     table = np.full((len(rows), 2 * count + 1), np.nan)
     special = common or form or asked.has_extras or limits is not None or sample.sigma_x is not None
-    if len(rows) > MANY and not special:
+    if len(rows) > MANY and count <= MOST_AT_ONCE and not special:
         table = plain_fits(model, sample, [*rows.values()], start)
     fits, problems = {}, {}
     for label in compress(rows, np.isnan(table[:, 0])):

@@ -33,6 +33,8 @@ def at_place(value: float, place: int, exponent: int = 0) -> str:
     """The digits of value / 10^exponent, down to those of 10^place."""
     if not isfinite(value):
         return "undefined" if value != value else "∞" if value > 0 else "-∞"
+    if not exponent and place <= 0:
+        return f"{value:z.{-place}f}"
     steps = round(Decimal(value).scaleb(-place))
     return f"{Decimal(f'{steps}e{place - exponent}'):f}" if steps or place <= exponent else "0"
 

@@ -20,6 +20,7 @@ from derive.tables import Floats
 HOPELESS = {"TOO_FEW_ROWS", "NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"}
 # Statuses whose estimate is worth showing, if only with a warning.
 ESTIMATED = {"OK", "POLE", "WEAK"}
+OWN_SEARCH_ROWS = 256  # of more, the program's search sees a sample, and may miss a narrow peak
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,8 @@ def _from_a_start(model: Model, sample: Sample, start: Mapping[str, float]) -> O
     whole = all(symbol.name in start for symbol in model.nonlinear)
     if own.status in HOPELESS or (whole and own.is_sound and own.result.r_squared > 0.99):
         return own
-    if _leaves_only_noise(model, sample, own):
+    simple = len(model.nonlinear) <= 2 and len(sample.rows) <= OWN_SEARCH_ROWS
+    if (simple and own.is_sound and not start) or _leaves_only_noise(model, sample, own):
         return own
     found = _searched(model, sample, own.parameters if whole or not start else start)
     if own.status == "OK" and not found.beats(own):

@@ -138,11 +138,20 @@ class Table:
 
     def mark(self, header: Header) -> str:
         """The decimal mark that the column's cells, or else the other columns, show. Or none."""
-        if self.decimal:
-            return self.decimal
+        if header not in self._marks:
+            self._marks[header] = self.decimal or self._mark_shown(header)
+        return self._marks[header]
+
+    @cached_property
+    def _marks(self) -> dict[Header, str]:
+        return {}
+
+    def _mark_shown(self, header: Header) -> str:
         if not (cells := self._some_texts(header)):
             return ""
         if shown := numerals.marks_shown(cells):
+            if len(shown) == 1:
+                return shown.pop()
             return max(shown, key=lambda m: sum(numerals.value(c, m) is not None for c in cells))
         doubtful = list(filter(numerals.is_ambiguous, cells))
         if doubtful and all("." in cell for cell in doubtful) and self.grid.delimiter == ",":
@@ -207,7 +216,8 @@ class Table:
 
     def groups(self, header: Header) -> tuple[Rows, list[str]]:
         """For each row the place of its label, or -1 if it has none, and the labels in order."""
-        cells, mark = self.cells(header), self.mark(header) or "."
+        cells = self.cells(header)
+        mark = (self.mark(header) if header in self.numeric else "") or "."
         places: dict[Cell, int] = {}
         labels: dict[Cell, tuple[int, str]] = {}
         for cell in dict.fromkeys(cells):
