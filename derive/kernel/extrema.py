@@ -61,15 +61,16 @@ def domain(context: Context, term: Extremum, letters: tuple[Sym, ...]) -> list[R
     require_fresh(context, letters, term)
     context.require_defined(Call("exists", (term,)))
     body, *events = renamed(term, letters).inner
-    found = [r for e in events for r in (*context.conditions_of(e), *stated(e))]
-    found += (
-        c for c in context.conditions_of(body) if not any(isinstance(t, Apply) for t in c.walk())
-    )
-    cores = map(context.meaning.relation, found)
-    return [core for core in dict.fromkeys(cores) if not core.free.isdisjoint(letters)]
+
+    def varying(part: Term) -> list[Relation]:
+        return [c for c in context.conditions_of(part) if not c.free.isdisjoint(letters)]
+
+    found = [relation for event in events for relation in (*varying(event), *stated(event))]
+    found += (c for c in varying(body) if not any(isinstance(t, Apply) for t in c.walk()))
+    return list(dict.fromkeys(map(context.meaning.relation, found)))
 
 
-def _require(context: Context, core: Relation) -> None:
+def require_evident(context: Context, core: Relation) -> None:
     context.require_defined(core)
     if core not in context.facts and not context.algebra.holds(core):
         raise Open(difference(core), core)
@@ -82,7 +83,7 @@ def require_feasible(
     at(term, *values)  # they have the right shapes
     require(all(value.free.isdisjoint(letters) for value in values), "a value is not fixed")
     for core in domain(context, term, letters):
-        _require(context, with_values(core, dict(zip(letters, values, strict=True))))
+        require_evident(context, with_values(core, dict(zip(letters, values, strict=True))))
 
 
 def _value(term: Extremum, values: Sequence[Term]) -> Term:
@@ -139,7 +140,7 @@ def stretches(context: Context, term: Extremum, x: Sym, points: Sequence[Term]) 
     relations = domain(context, term, (x,))
     inside = supposing(context, *(r for r in relations if _is_half_line(context, r, x)))
     for core in map(context.meaning.relation, (*relations, *context.conditions_of(at(term, x)))):
-        _require(inside, core)  # so the domain is an interval
+        require_evident(inside, core)  # so the domain is an interval
     require(is_continuous(at(term, x), x), "the body may jump")
     found = []
     for low, high in pairwise([None, *points, None]):
@@ -175,7 +176,7 @@ def turning(
     for point in points:
         require_feasible(context, term, (x,), [point])
     for low, high in pairwise(points):
-        _require(context, Relation(low, "<", high))
+        require_evident(context, Relation(low, "<", high))
     away: Op = ">" if upward(term) > 0 else "<"
     for inside, slope in zip(stretches(context, term, x, points), slopes, strict=True):
         require(slope.statement.op in "<>", "a slope may vanish")
@@ -184,7 +185,7 @@ def turning(
     require(worsens[-1] and not worsens[0], "it may do better beyond the last point")
     for k, point in enumerate(points):
         if k != best and worsens[k + 1] and not worsens[k]:  # a rival
-            _require(context, Relation(at(term, point), away, at(term, points[best])))
+            require_evident(context, Relation(at(term, point), away, at(term, points[best])))
     return evaluated(context, term, _value(term, [points[best]]), "turning", slopes)
 
 
@@ -208,7 +209,7 @@ def stationary(context: Context, term: Extremum, letters: tuple[Sym, ...]) -> li
         is_open = core.op != "=" and all(is_continuous(difference(core), x) for x in letters)
         require(is_open, "the domain may have no inside")
         strict: Op = "<" if core.op == "≤" else ">" if core.op == "≥" else core.op
-        _require(context, with_values(replace(core, op=strict), there))
+        require_evident(context, with_values(replace(core, op=strict), there))
     found = []
     for x in shaped(term, letters):
         slope = Derivative(renamed(term, letters).body, (x,))
@@ -246,7 +247,7 @@ def shared(context: Context, one: Extremum, two: Extremum, letters: tuple[Sym, .
     for mine, theirs in (domains, domains[::-1]):
         inside = supposing(context, *mine)
         for core in theirs:
-            _require(inside, core)
+            require_evident(inside, core)
     return inside.about(renamed(one, letters).body, renamed(two, letters).body)
 
 

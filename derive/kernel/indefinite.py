@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from derive.kernel.limits import Rejected
-from derive.terms import ZERO, Add, Call, Derivative, Div, Mul, Neg, Sym, Term
+from derive.terms import ZERO, Add, Call, Derivative, Div, Mul, Neg, Term
 
 
 @lru_cache(maxsize=1 << 14)
@@ -16,7 +16,7 @@ def holds_antiderivative(term: Term) -> bool:
 
 
 def slope(term: Term, unfold: Callable[[Term], Term]) -> Term:
-    """The derivative of a term in which indefinite integrals have constant coefficients."""
+    """The derivative of two sides, in which indefinite integrals have constant coefficients."""
     integrals = (t for t in term.walk() if isinstance(t, Call) and t.name == "antiderivative")
     x, *others = {integral.args[1] for integral in integrals}
     if others:
@@ -25,13 +25,14 @@ def slope(term: Term, unfold: Callable[[Term], Term]) -> Term:
     def varies(part: Term) -> bool:
         return holds_antiderivative(part) or x in unfold(part).free
 
+    for side in term.children:
+        if side.free and not varies(side):
+            raise Rejected(f"nothing says how {side} depends on {x}")
+
     def d(part: Term) -> Term:
         match part:
             case _ if not holds_antiderivative(part):
-                is_constant = (
-                    isinstance(part, Sym) and part not in term.children and not varies(part)
-                )
-                return ZERO if is_constant else Derivative(part, (x,), partial=False)
+                return Derivative(part, (x,), partial=False) if varies(part) else Mul((ZERO, part))
             case Call(_, (body, _)):
                 return body
             case Add() | Neg():

@@ -195,6 +195,9 @@ class Meaning:
         """Without ∞ or an indefinite integral: ∫ f dx = F + C says that f = F′."""
         left, right = relation.left, relation.right
         if infinite(left) or infinite(right):
+            finite, order = right if infinite(left) else left, infinite(left) - infinite(right)
+            if not isinstance(finite, Limit) and relation.op in ("<≤≠" if order < 0 else ">≥≠"):
+                return Relation(finite, "=", finite, relation.rows)  # it has a value
             return replace(relation, left=self._bounded(left), right=self._bounded(right))
         if not holds_antiderivative(both := Add((self._named(left), self._named(right)))):
             return relation

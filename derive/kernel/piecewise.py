@@ -24,7 +24,7 @@ from derive.terms import (
     call,
 )
 
-JUMPS = {"delta", ">", "cases", "whole", "exists"}
+JUMPS = {"delta", ">", "cases", "whole", "exists", "definiteness"}
 
 
 def _not(event: Term) -> Term:

@@ -108,16 +108,9 @@ def _newton(k: Term, x: Term, a: Term) -> Row:
     return Row(body, INFINITY, Pow(add(ONE, x), a), _within_one(x))
 
 
-def _binomial(ways: Callable[[Term, Term], Term]) -> Callable[..., Row]:
-    def row(k: Term, a: Term, b: Term, n: Term, j: Term) -> Row:
-        body = mul(_falling(k, j), ways(n, k), Pow(a, k), Pow(b, sub(n, k)))
-        return Row(body, n, mul(_falling(n, j), power(a, _order(j)), Pow(add(a, b), sub(n, j))))
-
-    return row
-
-
-def _by_factorials(n: Term, k: Term) -> Term:
-    return Div(call("factorial", n), Mul((call("factorial", k), call("factorial", sub(n, k)))))
+def _binomial(k: Term, a: Term, b: Term, n: Term, j: Term) -> Row:
+    body = mul(_falling(k, j), call("binom", n, k), Pow(a, k), Pow(b, sub(n, k)))
+    return Row(body, n, mul(_falling(n, j), power(a, _order(j)), Pow(add(a, b), sub(n, j))))
 
 
 def _within_one(r: Term) -> tuple[Term, Term]:
@@ -141,8 +134,7 @@ SERIES: Table = {
     "hyperbolic cosine": _wave("cosh", 0, 1),
     "Newton": _newton,
     "Basel": lambda k: Row(Pow(add(k, ONE), number(-2)), INFINITY, Div(power(PI, 2), number(6))),
-    "binomial": _binomial(lambda n, k: call("binom", n, k)),
-    "binomial in factorials": _binomial(_by_factorials),
+    "binomial": _binomial,
 }
 
 

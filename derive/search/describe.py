@@ -75,7 +75,7 @@ def assignments(point: Point) -> str:
 
 def sentence(found: Counterexample) -> str:
     """Such as: with x = (0, 1), n = 2: the left side is 1, the right side 2."""
-    parts = [assignments(found.point)] if found.point else []
+    parts = [words] if (words := assignments(found.point)) else []
     if OUTCOMES in found.point:
         parts = list(outcomes.phrases(found, assignments, _written))
     rows = [(index, row) for index, row in found.rows.items() if index.base != MARK]

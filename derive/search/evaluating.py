@@ -241,10 +241,10 @@ class Evaluating:
         return integrals.standard(prover.context, term, x, parts, same)
 
     def _in_pieces(self, prover: Prover, term: Integral) -> Theorem | None:
-        """Cut the interval at a corner or a jump of the body."""
+        """Cut the interval at a corner, a jump or a gap in the body."""
         (x,) = new_letters(prover, term.variables, term)
         direction, (start, end) = prover.algebra.analysis.direction, term.outer
-        for cut in extremes.corners(prover, at(term, x), x):
+        for cut in (*extremes.corners(prover, at(term, x), x), *_marks(prover, term)):
             before, after = direction(start, cut), direction(cut, end)
             if before == after and before in (POSITIVE, NEGATIVE):
                 pieces = (replace(term, outer=ends) for ends in ((start, cut), (cut, end)))

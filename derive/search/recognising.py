@@ -111,7 +111,7 @@ def _series_parts(
 ) -> list[Part]:
     row, (index,) = add(k, number(skipped)), algebra.form(k).atoms
     for name, parameters in _series(algebra, body, k, size and add(size, number(skipped))):
-        graded = name in ("geometric", "exponential") or name.startswith("binomial")
+        graded = name in ("geometric", "exponential", "binomial")
         with suppress(Rejected):
             plain = SERIES[name](row, *parameters, *[ZERO] * graded).body
             weight = (algebra.form(body) / algebra.form(Meaning().unfold(plain))).reduced()
@@ -148,8 +148,7 @@ def _series(algebra: Algebra, body: Term, k: Sym, size: Term | None) -> Iterator
     if size is not None:
         falls = [(base, -rate) for base, rate, exponent in bases if exponent.free & size.free]
         rises = [(base, rate) for base, rate, exponent in bases if not exponent.free & size.free]
-        for name in ("binomial", "binomial in factorials"):
-            yield name, (joined(rises), joined(falls), size)
+        yield "binomial", (joined(rises), joined(falls), size)
         return
     ratio = joined((base, rate) for base, rate, _ in bases)
     yield from ((name, (ratio,)) for name in ("geometric", "exponential", "logarithmic"))

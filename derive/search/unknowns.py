@@ -1,9 +1,7 @@
 """Polynomials for unknown functions, whose coefficients are drawn and solved for as names are."""
 
-from collections.abc import Iterator
 from itertools import combinations_with_replacement
 
-from derive.kernel import Context
 from derive.kernel.evaluation import Cell
 from derive.kernel.unknowns import cell
 from derive.search.subterms import subterms
@@ -14,7 +12,6 @@ from derive.terms import (
     Extremum,
     Neg,
     Partial,
-    Relation,
     Sym,
     Term,
     add,
@@ -77,20 +74,3 @@ def written(head: Apply, formula: Term) -> tuple[Apply, Term]:
     slots = (slot for slot in head.args if isinstance(slot, Sym))
     body = substitute(formula, dict(zip(slots, letters, strict=True)))
     return Apply(head.name, tuple(letters)), plain(body)
-
-
-def identities(statement: Relation, context: Context) -> Iterator[str]:
-    """Why a refutation is in doubt: a given such as f(−x) = f(x) may be meant for every x.
-
-    The kernel takes it at one x, which makes no difference if the claim reads f only there.
-    """
-    needed = subterms(Apply, context.meaning.relation(statement))
-    cores = {given: context.meaning.relation(given) for given in context.hypotheses if needed}
-    known = set(subterms(Apply, *cores.values()))
-    for given, core in cores.items():
-        for term in subterms(Apply, core):
-            names = {s for arg in term.args for s in subterms(Sym, arg)} & core.free
-            elsewhere = any(t.name == term.name and t not in known for t in needed)
-            if elsewhere and (letters := names - context.counts):
-                letter = min(letters, key=str)
-                yield f"{given} is taken at one {letter}, but may be meant for every {letter}"

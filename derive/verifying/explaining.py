@@ -7,10 +7,12 @@ from derive.errors import DeriveError
 from derive.kernel import Context, Theorem, budget
 from derive.kernel.algebra import Algebra, difference
 from derive.kernel.ring import Form
+from derive.search.subterms import subterms
 from derive.search.tidying import plain, readable
 from derive.terms import (
     LOG_BASE,
     ONE,
+    Bound,
     Given,
     Relation,
     Term,
@@ -149,7 +151,8 @@ def _reasons(step: Theorem, cited: list[int], show: Text) -> Iterator[str]:
         yield f"left − right is {gap}"
     else:
         side = _normal(context, core.left, show)
-        yield f"with definitions put in and sums split, each side is {side}"
+        split = "by linearity" if subterms(Bound, core) else "sums split"
+        yield f"with definitions put in and {split}, each side is {side}"
     if core.op != "=":
         yield f"and that is {core.op} 0" + (f", by {others}" if others else "")
     elif others:

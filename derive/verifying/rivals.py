@@ -8,11 +8,11 @@ from derive.reading import Reading
 from derive.search import follows
 from derive.search.layout import made_whole
 from derive.search.subterms import subterms
-from derive.search.unknowns import identities
 from derive.terms import LOG_BASE, ONE, ZERO, Binder, E, Num, Pow, Relation, Sym, constant, number
 from derive.verifying.assumptions import moving_laws, spreads, values_of_a_variable
 from derive.verifying.edges import failure_on_an_edge
 from derive.verifying.repairs import numeral
+from derive.verifying.varying import identities, ties
 from derive.verifying.verdicts import Verdict
 
 
@@ -21,6 +21,7 @@ def rivals(verdict: Verdict) -> Iterator[Reading]:
     assert context
     for statement in [failure.statement] if failure else verdict.statements:
         yield from (Reading(words=words) for words in moving_laws(statement, context))
+        yield from (Reading(words=words) for words in ties(statement, context))
         if not failure and (edge := failure_on_an_edge(statement, context)):
             yield Reading(words=edge)
     if failure:

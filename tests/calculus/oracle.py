@@ -142,7 +142,7 @@ def _series(term, point):
 
 
 def _extreme(term, point):
-    """The best of a grid, polished. It is unsure of one far out, and of a point that has a rival."""
+    """The best of a grid, polished. It is unsure of one far out, and of a point with a rival."""
     sign = 1 if isinstance(term, t.Minimum | t.ArgMin) else -1
 
     def height(x):
