@@ -107,11 +107,10 @@ class Expander:
         if not u.terms:
             raise Shallow("no term is left") if u.errors else Rejected("it is zero throughout")
         top = max(u.terms, key=lambda a: sum(self._is_within(b, a) for b in u.terms))
-        require(all(self.compare(s, top) < 0 for s in u.terms if s != top), "no term leads")
         if 0 in self.algebra.signs(u.terms[top]):
             raise Open(u.terms[top].term)
-        if any(self.compare(error, top) >= 0 for error in u.errors):
-            raise Shallow("an error hides the leading term")
+        if any(self.compare(scale, top) >= 0 for scale in {*u.terms} - {top} | u.errors):
+            raise Shallow("no term leads")
         return top, u.terms[top]
 
     def sign(self, u: Expansion) -> int:

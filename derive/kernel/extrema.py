@@ -30,7 +30,6 @@ from derive.terms import (
     Add,
     Apply,
     ArgMin,
-    Call,
     Derivative,
     Extremum,
     Minimum,
@@ -59,7 +58,6 @@ def upward(term: Extremum) -> int:
 def domain(context: Context, term: Extremum, letters: tuple[Sym, ...]) -> list[Relation]:
     """The core relations that say which values of these letters compete."""
     require_fresh(context, letters, term)
-    context.require_defined(Call("exists", (term,)))
     body, *events = renamed(term, letters).inner
 
     def varying(part: Term) -> list[Relation]:
@@ -79,7 +77,6 @@ def require_evident(context: Context, core: Relation) -> None:
 def require_feasible(
     context: Context, term: Extremum, letters: tuple[Sym, ...], values: Sequence[Term]
 ) -> None:
-    context.require_defined(*values)
     at(term, *values)  # they have the right shapes
     require(all(value.free.isdisjoint(letters) for value in values), "a value is not fixed")
     for core in domain(context, term, letters):
@@ -263,7 +260,6 @@ def monotone(
     name, c, d = how
     require(one.is_point and two.is_point and one.outer == two.outer, "those are not alike")
     require_fresh(context, letters, c, d)
-    context.require_defined(c)
     scaled = Add((Mul((c, renamed(two, letters).body)), d))
     statement = Relation(RISING[name](renamed(one, letters).body), "=", scaled)
     require_shown(shared(context, one, two, letters), same, statement)

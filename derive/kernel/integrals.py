@@ -95,7 +95,7 @@ def standard(
     term = context.core(term, Integral)
     given = (t for part in parts for t in (part.coefficient, *part.parameters))
     require_fresh(context, [x], term, *given)
-    require(parts and term.outer[0] == ZERO, "the table starts at 0")
+    require(term.outer[0] == ZERO, "the table starts at 0")
     statement = Relation(at(term, x), "=", combination(INTEGRALS, parts, x))
     require_shown(between(context, x, *term.outer), same, statement)
     value = total(context, INTEGRALS, parts, term.outer[1])

@@ -166,6 +166,8 @@ class Meaning:
         """Definitions vary with a bound variable, which then takes a letter that they lack."""
         inner, ends = self.without(term.variables), term.outer
         if isinstance(term, Integral | Limit):
+            if infinite(ends[0]) == infinite(ends[1]) != 0:
+                raise Rejected(f"{term} has no interval")
             endless = {1: INFINITY, -1: Neg(INFINITY)}
             ends = tuple(endless.get(infinite(end)) or self.unfold(end) for end in ends)
         else:

@@ -48,7 +48,7 @@ def standard(
     """A sum whose rows are those of a combination from the table, after some that are skipped."""
     term = context.core(term, Series if isinstance(term, Series) else Sum)
     require_fresh(context, letters, *(t for p in parts for t in (p.coefficient, *p.parameters)))
-    require(parts and skipped >= 0, "rows can only be left out")
+    require(skipped >= 0, "rows can only be left out")
     inside, body = any_row(context, term, *letters)
     tabled = combination(SERIES, parts, add(letters[0], number(skipped)))
     require_shown(inside, same, Relation(body, "=", tabled))

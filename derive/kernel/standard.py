@@ -149,10 +149,12 @@ def combination(table: Table, parts: Sequence[Part], x: Term) -> Term:
 
 
 def total(context: Context, table: Table, parts: Sequence[Part], end: Term) -> Term | None:
-    """The sum of the parts' values, or None if there is one part and it diverges."""
+    """The sum of the parts' values, or None if there is one part and it diverges.
+
+    Their coefficients and parameters are defined, since the caller has a theorem about them.
+    """
     algebra, values = context.algebra, []
     for coefficient, name, parameters in parts:
-        context.require_defined(coefficient, *parameters)
         row = table[name](ZERO, *parameters)
         ends = row.end, end
         same = row.end == end if INFINITY in ends else not algebra.form(context.unfold(sub(*ends)))

@@ -119,6 +119,12 @@ def _replaced(
             prover.assume(theorem)
             if found := prover.show(statement, 0):
                 return found
+    parts = list(dict.fromkeys(targets(gap)))
+    values = [theorem for part in parts if (theorem := evaluating.value(prover, part))]
+    with suppress(Rejected):  # most often the values are all that the claim says
+        direct = Prover(context, values, lemmas_only=True)
+        if values and (found := direct.show(statement, 0)):
+            return found
     for known in prover.known(*ALLOWED):
         if same := evaluating.simplified(prover, difference(known.statement)):
             _take(
@@ -236,3 +242,15 @@ def _solved(context: Context, equation: Relation) -> Context:
             solved = rules.combine(context, Relation(atom.term, "=", value.term), scaled)
             return context.rewriting(solved)
     return context
+
+
+def is_assured(condition: Relation, context: Context) -> bool:
+    """Whether the rest of the context proves that an integral or the like exists."""
+    (term,) = condition.left.children
+    rest = Context([*context.data, *(fact for fact in context.facts if not subterms(Bound, fact))])
+    with suppress(Diverges):
+        found = (
+            None if condition.rows else Evaluating().value(Prover(rest.about(condition.left)), term)
+        )
+        return bool(found)
+    return False

@@ -9,12 +9,14 @@ from flint import arb, fmpq
 
 from derive.kernel import Counterexample
 from derive.kernel.evaluation import Evaluator, Point, Value, precision
+from derive.kernel.indefinite import holds_antiderivative
 from derive.kernel.outcomes import MARK, OUTCOME, OUTCOMES
 from derive.kernel.ring import as_fraction
 from derive.kernel.spaces import SQUARED
 from derive.search import outcomes, unknowns
 from derive.search.tidying import plain
-from derive.terms import LOG_BASE, Apply, Block, Entry, Sym, Term, constant, number
+from derive.terms import LOG_BASE, Add, Apply, Block, Entry, Sym, Term, constant, number
+from derive.terms.analysis import infinite
 
 MAX_ROWS = 40  # of a column in a sentence
 
@@ -84,6 +86,14 @@ def sentence(found: Counterexample) -> str:
     digits = next((k for k in (6, 12, 30) if _digits(found.left, k) != _digits(found.right, k)), 6)
     left, right = (_shown(side, digits) for side in (found.left, found.right))
     sides = f"the left side is {left}, the right side {right}"
+    if holds_antiderivative(Add(found.statement.terms)):
+        sides = f"the left side has the derivative {left}, the right side {right}"
+    if any(map(infinite, found.statement.terms)):  # the kernel has compared their arctangents
+        angle = found.right if infinite(found.statement.left) else found.left
+        size = arb(angle).tan()
+        sides = (
+            f"the limit is {_shown(size, 6) if size.is_finite() else '∞' if angle > 0 else '−∞'}"
+        )
     if entry := ", ".join(str(row) for _, row in rows[written:]):
         sides = f"in entry ({entry}), {sides}"
     if found.statement.left.label == "definiteness":

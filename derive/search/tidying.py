@@ -18,6 +18,7 @@ from derive.terms import (
     Neg,
     Num,
     Pow,
+    Product,
     Range,
     Relation,
     Stack,
@@ -107,6 +108,8 @@ def _tidied(term: Term) -> Term:
             return div(top, bottom)
         case Pow(base, exponent) if exponent in (ONE, Div(ONE, TWO)):
             return base if exponent == ONE else call("sqrt", base)
+        case Product(over, body) if body == over.index and over.lower == ONE:
+            return call("factorial", over.upper)
         case Sum(_, body) if body == ZERO:
             return ZERO
         case Sum(over, body) if body == ONE == over.lower:

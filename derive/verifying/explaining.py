@@ -6,12 +6,15 @@ from contextlib import suppress
 from derive.errors import DeriveError
 from derive.kernel import Context, Theorem, budget
 from derive.kernel.algebra import Algebra, difference
+from derive.kernel.indefinite import holds_antiderivative
 from derive.kernel.ring import Form
+from derive.search.analysing import is_assured
 from derive.search.subterms import subterms
 from derive.search.tidying import plain, readable
 from derive.terms import (
     LOG_BASE,
     ONE,
+    Add,
     Bound,
     Given,
     Relation,
@@ -84,6 +87,8 @@ def conditions_of(theorem: Theorem, givens: Sequence[Given]) -> list[Relation]:
         with suppress(DeriveError), budget(WORK):
             if condition.free == {LOG_BASE} or Algebra(kept, context.counts).holds(core):
                 continue
+            if core.left.label == "exists" and is_assured(core, context):
+                continue
         kept.setdefault(core, condition)
     return list(kept.values())
 
@@ -152,7 +157,10 @@ def _reasons(step: Theorem, cited: list[int], show: Text) -> Iterator[str]:
     else:
         side = _normal(context, core.left, show)
         split = "by linearity" if subterms(Bound, core) else "sums split"
-        yield f"with definitions put in and {split}, each side is {side}"
+        if holds_antiderivative(Add(step.statement.terms)):
+            yield f"each side has the derivative {side}"
+        else:
+            yield f"with definitions put in and {split}, each side is {side}"
     if core.op != "=":
         yield f"and that is {core.op} 0" + (f", by {others}" if others else "")
     elif others:

@@ -16,6 +16,7 @@ from derive.kernel.signs import ALLOWED
 from derive.kernel.spaces import TIED, space
 from derive.search import Proof, decide
 from derive.search.layout import Check
+from derive.search.pinned import Valuer
 from derive.search.points import Points
 from derive.search.spaces import Spaces
 from derive.search.subterms import subterms
@@ -82,7 +83,7 @@ def suggest(context: Context, failure: Counterexample, kinds: Iterable[str]) -> 
             lower = space(whole, TIED in failure.point).relation
         search = Spaces(whole, failure.statement, {}) if lower else Points(whole, failure.statement)
         trials = [] if TIED in failure.point else search.ordinary()
-        points = [Evaluator(failure.point), *(trial.evaluator for trial in trials)]
+        points = [Evaluator(failure.point, Valuer(whole)), *(trial.evaluator for trial in trials)]
         for kind in kinds:
             for edited, words in _candidates(context, failure, kind):
                 with suppress(Rejected):
@@ -104,11 +105,10 @@ def _holds(statement: Relation, context: Context) -> bool:
 
 def _passes(core: Relation, points: list[Evaluator]) -> bool:
     """Whether it holds at the first point, where the claim failed, and fails at no other."""
-    opaque = subterms(Bound, core)  # the point has values only for those that were written
     for point in points:
         for rows in point.each(core.rows, {}):
             passes = Check(difference(core), rows, ALLOWED[core.op], []).passes(point)
-            if passes is False or (passes is None and point is points[0] and not opaque):
+            if passes is False or (passes is None and point is points[0]):
                 return False
     return True
 
@@ -134,10 +134,12 @@ def _candidates(
         "term": [_extra_terms],
         "name": [partial(_names, scalars[:MAX_NAMES], columns[:MAX_NAMES])],
     }
+    # Where one side works out the other's integral or limit, the slip is in the working.
+    left, right = (bool(subterms(Bound, side)) for side in (statement.left, statement.right))
     for change in changes.get(kind, ()):
-        for term, words in _everywhere(statement.right, change):
+        for term, words in _everywhere(statement.right, change) if left or not right else ():
             yield replace(statement, right=term), words
-        for term, words in _everywhere(statement.left, change):
+        for term, words in _everywhere(statement.left, change) if right or not left else ():
             yield replace(statement, left=term), words
 
 
@@ -164,7 +166,7 @@ def _everywhere(term: Term, kind: Kind) -> Iterator[Change]:
     sized = isinstance(term, Call) and term.name in ("identity", "ones", "zeros")
     children = () if sized or isinstance(term, Entry | Derivative | Matrix) else term.children
     for k, child in enumerate(children):
-        if not isinstance(term, Binder) or child is term.body:
+        if not isinstance(term, Binder | Bound) or child is term.body:
             for edited, words in _everywhere(child, kind):
                 yield term.rebuilt((*children[:k], edited, *children[k + 1 :])), words
 

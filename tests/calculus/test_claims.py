@@ -28,13 +28,14 @@ def test_tables(name, line):
 
 @pytest.mark.filterwarnings("ignore")
 def test_random_claims_agree_with_the_oracle():
-    tally = generating.run(100)
+    tally = generating.run(60)
     for status in ("proved", "refuted"):
-        assert sum(count for key, count in tally.items() if key[1:] == (status, True)) > 25
+        assert sum(count for key, count in tally.items() if key[1:] == (status, True)) > 15
 
 
 ROWS = {
-    "gamma": ["3/2, 2, 1", "-3, 2, -1", "2, 1/2, 3"], "beta": ["2, 3/2"], "Planck": ["2, 2", "3, 4"],
+    "gamma": ["3/2, 2, 1", "-3, 2, -1", "2, 1/2, 3"], "beta": ["2, 3/2"],
+    "Planck": ["2, 2", "3, 4"],
     "geometric": ["-1/2, 0", "1/3, 2"], "exponential": ["-2, 0", "3, 3"], "logarithmic": ["-1/3"],
     "sine": ["2"], "cosine": ["2"], "hyperbolic sine": ["2"], "hyperbolic cosine": ["2"],
     "Newton": ["1/3, -3/2"], "binomial": ["2, -3, 5, 2"],

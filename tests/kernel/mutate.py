@@ -23,6 +23,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 HERE = Path(__file__).resolve().parent
+ANALYSIS = HERE.parent / "calculus" / "test_rules.py"
 SECONDS = 3  # of CPU, after which a mutant is stuck, and so caught
 PLUMBING = "evaluation", "limits", "ring"  # here only the guards that raise are conditions
 WEAKER = {">": "≥≠", "≥": "≠", "≠": "≥"}
@@ -48,7 +49,7 @@ def sites(node, module):
             | ast.IfExp(test)
             | ast.comprehension(ifs=[test])
             | ast.match_case(guard=ast.expr() as test)
-            | ast.Call(ast.Name("_require"), [test, _])
+            | ast.Call(ast.Name("_require" | "require"), [test, _])
         ) if not ast.unparse(test).endswith(("TYPE_CHECKING", ")) is None")):  # or a cache
             yield test, (True, False)
         case ast.BoolOp(op, parts):
@@ -123,7 +124,7 @@ def main(folder, texts):
     builtins.probe = probe
     sys.path.insert(0, str(folder))
     __import__("derive.kernel")
-    if pytest.main(["-q", "--assert=plain", str(HERE)], [runs := Runs()]):
+    if pytest.main(["-q", "--assert=plain", str(HERE), str(ANALYSIS)], [runs := Runs()]):
         return "the tests have to pass first"
     runs.sort(key=lambda run: len(run[1]))
     gc.freeze()  # or each child would copy the whole heap
