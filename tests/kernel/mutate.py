@@ -12,6 +12,7 @@ import ast
 import builtins
 import gc
 import os
+import re
 import shutil
 import signal
 import sys
@@ -119,7 +120,7 @@ def survives(site, wrong, runs):
 def main(folder, texts):
     shutil.copytree(HERE.parents[1] / "derive", folder / "derive")
     for path in sorted(folder.glob("derive/kernel/*.py")):
-        source = path.read_text("utf-8").replace("\n@cache\n", "\n")  # it would hide a mutant
+        source = re.sub(r"\n@(lru_)?cache.*", "", path.read_text("utf-8"))  # it hides a mutant
         path.write_text(ast.unparse(Probing(path.stem).visit(ast.parse(source))), "utf-8")
     builtins.probe = probe
     sys.path.insert(0, str(folder))

@@ -14,10 +14,13 @@ from derive.search.prover import Prover
 from derive.terms import (
     ONE,
     ZERO,
+    Block,
     Data,
     Definition,
+    Entry,
     Independent,
     Law,
+    Matrix,
     Range,
     Relation,
     Sum,
@@ -150,6 +153,55 @@ POINTS = [
     (True, [r"X \sim \text{Bernoulli}(1/2)"], space(tied=True, X=(0, 1))),
     (False, [r"X \sim \text{Bernoulli}(1/2)"], space(tied=True, X=(1, 1))),
     (False, [r"X \sim \text{Bernoulli}(1/2)"], space(tied=True, X=(-1, 2))),
+    (True, [r"X \sim \text{Bernoulli}(1/2)", "E[X] = 1/2"], space()),
+    (True, [r"X \sim N(a, 1)", r"X \sim N(b, 1)"], space(a=1, b=1)),
+    (True, [r"u_1 \sim N(0, 1)", r"u_2 \sim N(1, 1)", r"\sum_{i=1}^2 E[u_i] = 1"], space()),
+    (
+        False,
+        [r"u_1 \sim N(0, 1)", r"u_2 \sim N(1, 1)", r"u_1, \ldots, u_n \text{ are i.i.d.}"],
+        space(n=2),
+    ),
+    (False, [r"u_i \sim U(0, 1)", r"X \sim U(0, 1)", r"E[X u_i] = 0"], space(tied=True, n=1)),
+    (True, [r"X \sim U(0, 1)", r"Y \sim \text{Beta}(1, 2)", "E[Y] = 1/3"], space(tied=True)),
+    (False, [r"X \sim U(0, 1)", r"Y \sim \text{Beta}(1, 1)", "E[X Y] = 1/3"], space(tied=True)),
+    (
+        False,
+        [r"X \sim \text{Beta}(1, 2)", r"Y \sim \text{Gamma}(1, 2)", "E[Y] = 1/3"],
+        space(tied=True),
+    ),
+    (False, [N, r"Y \sim \text{Gamma}(1, 1)", "E[X Y] = 1"], space(tied=True)),
+    (True, [N, r"Y \sim N(0, 1)", r"E[X^2 Y^2] = 3"], space(tied=True)),
+    (False, [r"X \sim U(0, 1)", r"X > a"], space(a=2)),
+    (False, [r"X \sim N(a, 1)"], space()),
+    (False, [r"x \sim N_2(0, I)", r"x \sim N_2(0, 2 I)"], space()),
+    (True, [r"x \sim N_2(0, I)", r"x \sim N_2(0, a I)"], space(a=1)),
+    (False, [r"x \sim N_2(0, I)", r"x_i \text{ are independent}"], space()),
+    (True, [r"x \sim N_2(0, I)", r"Y \in \mathbb{R}", r"x \perp Y"], space(Y=(0, 1))),
+    (
+        True,
+        [r"x \in \mathbb{R}^2", r"Y \in \mathbb{R}", r"E[Y \mid x] = Y"],
+        space(Y=(0, 1), x_1=(0, 0), x_2=(0, 1)),
+    ),
+    (
+        False,
+        [r"x \in \mathbb{R}^2", r"Y \in \mathbb{R}", r"E[Y \mid x] = Y"],
+        space(Y=(0, 1), x_1=(0, 0), x_2=(1, 1)),
+    ),
+    (
+        True,
+        [r"\hat f(a) \perp Y", r"E[\hat f(a)] = 0"],
+        space(Y=(0, 1), a=1)
+        | {at_outcome((Sym("f", accent="hat", random=True), ()), k): ZERO for k in (1, 2)},
+    ),
+    (
+        False,
+        [r"\hat f(a) \perp Y"],
+        space(Y=(0, 1), a=1)
+        | {at_outcome((Sym("f", accent="hat", random=True), ()), k): number(k) for k in (1, 2)},
+    ),
+    (False, [r"E[\sum_{i=1}^K 1] = 0", r"K \text{ is random}"], space(K=(0, 0))),
+    (True, [r"E[\sum_{i=1}^K 1] = 2", r"K \text{ is random}"], space(K=(1, 3))),
+    (True, [r"E[u_i] = x_i", r"x_i \text{ are constants}"], space(n=1, x_1=1, u_1=(0, 2))),
     (False, [r"X \sim \text{Poisson}(1)"], space(tied=True, X=(0, 2)) | {OUTCOMES: ZERO}),
 ]
 
@@ -167,14 +219,15 @@ def test_a_point_is_passed_only_if_it_meets_the_givens(meets, givens, point):
     [
         ("Y^4 |Y|", True), ("e^Y", True), (r"\sin(e^{Y^2})", True), ("Y / 2", True),
         ("e^{Y^3}", False), ("1 / U", False), ("U^{-2}", False), (r"|1 / U - 3|", False),
-        (r"\sqrt{1 / U + 1}", False), (r"\sum_{i=1}^K e^{i^2}", False),
+        (r"\sqrt{1 / U + 1}", False), ("e^{Y^3} / 2", False), ("2^{Y^2}", False), ("(1 + U)^{Y^2}", False),
+        (r"\sin(E[1 / U])", False), (r"\sum_{i=1}^n Y", True),  (r"\sum_{i=1}^K e^{i^2}", False),
     ],
 )  # fmt: skip
 def test_a_witness_shows_that_each_moment_is_finite(body, finite):
     laws = N, r"Y \sim N(0, 1)", r"U \sim U(0, 1)", r"K \sim \text{Geometric}(1/2)"
     context, passed = problem(f"E[X {body}] = 0", *laws)[0], False
     with suppress(Rejected):
-        passed = bool(judge.witness(context, space()))
+        passed = bool(judge.witness(context, space(n=1)))
     assert passed == finite
 
 
@@ -230,7 +283,61 @@ def test_cases_on_an_outcome_are_for_claims_without_moments(claim, givens):
         rules.cases(Context(), Relation(X, "=", X), X, [])
 
 
-@pytest.mark.parametrize("law", [Law(X, "N", (ONE,)), Law(X, "Poisson", (call("ones", a, ONE),))])
-def test_a_law_has_its_own_parameters(law):
+u, n, Z = Sym("u", random=True), Sym("n"), Sym("Z", random=True)
+EACH, STANDARD = (Range(i, ONE, n),), (ZERO, ONE)
+PAIR = Block(((X, Y),))
+
+
+def mean(*factors):
+    return call("E", mul(*factors))
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "givens"),
+    [
+        (mean(Y), X, [Law(Y, "N", (X, ONE))]),
+        (mean(Entry(u, (X,))), ZERO, [Law(Entry(u, (i,)), "N", STANDARD, EACH), Relation(X, "≤", n)]),
+        (mean(Entry(u, (ONE, ONE))), ZERO, [Law(Entry(u, (i,)), "N", STANDARD, EACH)]),
+        (mean(Entry(u, (a,))), ZERO, [Law(Entry(u, (n,)), "N", STANDARD)]),
+        (mean(Z, Entry(a, (X,))), mul(mean(Z), mean(Entry(a, (X,)))), [Independent((Y, Z))]),
+        (
+            mean(call("exp", X), call("exp", Y)), call("exp", ONE),
+            [*(Law(v, "N", STANDARD) for v in (X, Y)), Relation(mean(X, Y), "=", ZERO), Independent((PAIR, Z))],
+        ),
+        (mean(X), mean(Z), [Independent((Block(((X, ONE),)), Block(((ONE, Z),))), identical=True)]),
+        (mean(X), mean(Z), [Independent((PAIR, Z), identical=True)]),
+        (mean(X), ZERO, [Law(PAIR, "N", (ZERO, ONE))]),
+    ],
+)  # fmt: skip
+def test_terms_that_no_reader_writes_show_no_falsehood(left, right, givens):
+    statement = Relation(left, "=", right)
+    with pytest.raises(Rejected):
+        rules.combine(Context(givens).about(statement), statement)
+
+
+COLUMN, SQUARE, WIDE = Matrix(u, n, ONE), Matrix(a, n, n), Matrix(u, n, n)
+NOUGHT = call("zeros", n, ONE)
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        Law(X, "N", (ONE,)), Law(X, "Cauchy", (ONE,), conditions=(Sym("#"),)),
+        Law(X, "Uniform", (NOUGHT, NOUGHT)), Law(COLUMN, "Gamma", (NOUGHT, SQUARE)),
+        Law(WIDE, "N", (SQUARE, SQUARE)), Law(COLUMN, "N", (NOUGHT,)),
+        Law(COLUMN, "N", (ZERO, SQUARE)), Law(COLUMN, "N", (NOUGHT, ONE)),
+    ],
+)  # fmt: skip
+def test_a_law_has_parameters_that_fit_it(law):
     with pytest.raises(Rejected):
         list(Context([law]).facts)
+
+
+def test_the_trials_of_a_binomial_law_are_a_count():
+    assert Context([Law(X, "Binomial", (n, a))]).counts == {n}
+
+
+def test_the_names_of_a_space_are_its_own():
+    for name in (CHANCE, Sym("X", sup="@")):
+        with pytest.raises(Rejected, match="kept for"):
+            judge.witness(Context([Relation(name, "=", mean(X))]), space(X=(1, 1)) | {name: ONE})
