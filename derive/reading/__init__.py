@@ -12,21 +12,20 @@ Where authors differ, a row of `customs` names the two meanings, and `read_claim
 for each.
 """
 
+from derive.reading.formulas import (
+    as_definition,
+    read_chain,
+    read_givens,
+    read_relation,
+    read_term,
+    survey,
+)
 from derive.reading.grammar.relations import Link
 from derive.reading.grammar.rows import relate, written_rows
 from derive.reading.limits import Unreadable
 from derive.reading.names.scope import Scope
 from derive.reading.outlines import Outline, outline
-from derive.reading.problems import (
-    Problem,
-    as_definition,
-    read_chain,
-    read_givens,
-    read_problem,
-    read_relation,
-    read_term,
-    survey,
-)
+from derive.reading.problems import Problem, read_problem
 from derive.reading.readings import Reading, read_claim
 
 __all__ = [

@@ -56,9 +56,9 @@ def read_claim(
     if not likeliest:
         raise refusal
     yield from (_other(taken, bool(around)) for taken in choices[MAX_READINGS:])
-    claims = [s for s in likeliest.statements if isinstance(s, Relation)]
     yield from (
-        _other({fork}, bool(around)) for fork in chain(doubted, doubts(claims, likeliest.givens))
+        _other({fork}, bool(around))
+        for fork in chain(doubted, doubts(likeliest.claims, likeliest.givens))
     )
 
 

@@ -70,12 +70,11 @@ def informed(scope: Scope, formulas: Sequence[Formula], around: tuple[str, ...])
     has_limits = any(atom.kind == "big" and atom.above for atom in atoms)
     arrays, is_horizon = text.arrays & values, Sym("T") in text.counts and "T" not in text.habits
     return replace(
-        scope,
+        scope.with_habits(
+            {**dict.fromkeys(text.habits, True), "arrays": arrays, "T counts": is_horizon}
+        ),
         words=scope.words | {word for word in text.words if not _is_product(word, text)},
         arrays=scope.arrays | arrays,
-        habits=scope.habits
-        | text.habits
-        | {*["arrays"] * bool(arrays), *["T counts"] * is_horizon},
         indices=scope.indices | text.indices & {part.text for atom in named for part in atom.below},
         called=text.unknown,
         columns=columns,

@@ -17,6 +17,10 @@ class Statement(Printed):
     def terms(self) -> tuple[Term, ...]:
         raise NotImplementedError
 
+    @cached
+    def free(self) -> frozenset[Sym]:
+        return frozenset().union(*(term.free for term in self.terms))
+
     def walk(self) -> Iterator[Term]:
         """The subterms of each of its terms."""
         return (part for term in self.terms for part in term.walk())

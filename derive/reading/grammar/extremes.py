@@ -12,12 +12,12 @@ from derive.terms import (
     Apply,
     At,
     Binder,
-    Data,
     Derivative,
     Entry,
     Op,
     Product,
     Relation,
+    Statement,
     Sym,
     Term,
     fresh,
@@ -43,8 +43,8 @@ class Least(Extreme):
 
 
 def without_extremes(
-    claims: list[Relation], givens: list[Data | Relation], scope: Scope
-) -> tuple[list[Relation], list[Data | Relation]]:
+    claims: list[Relation], givens: list[Statement], scope: Scope
+) -> tuple[list[Relation], list[Statement]]:
     parts = [part for statement in (*claims, *givens) for part in statement.walk()]
     if not any(isinstance(part, Extreme) for part in parts):
         return claims, givens

@@ -80,8 +80,8 @@ def _special(reader: Reader, atom: Atom, group: Atom) -> Term | None:
         return None
     if name.base in ("O", "o", "Ocal") and name not in scope.seen and not atom.above:
         return Apply(name, reader.listed(group))
-    if name in SPECIAL and name not in scope.seen and len(values := reader.listed(group)) == 1:
-        return Call(SPECIAL[name], values)
+    if name in SPECIAL and name not in scope.seen and len(listed := reader.listed(group)) == 1:
+        return Call(SPECIAL[name], listed)
     return statistic(atom, group) if name.base.lower() in STATISTICS else None
 
 

@@ -1,5 +1,6 @@
 """What is said of names with `∼`, with `⊥`, or in words: `A is symmetric`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -41,9 +42,13 @@ class Sort(Statement):
     def terms(self) -> tuple[Term, ...]:
         return (self.name,)
 
-    @property
-    def free(self) -> frozenset[Sym]:
-        return self.name.free
+
+def said_to_be(statements: Iterable[Statement]) -> tuple[set[Sym], set[Sym]]:
+    """The names that are said to be fixed, and those that are said to be random."""
+    names = set[Sym](), set[Sym]()
+    for said in (s for s in statements if isinstance(s, Sort)):
+        names[said.random].update([said.name.name] if isinstance(said.name, Entry) else said.free)
+    return names
 
 
 Subject = tuple[Term, tuple[Range, ...]]  # with the rows that it is for

@@ -83,8 +83,8 @@ def conditions(reader: Reader, row: Row, events: bool = False) -> list[Term]:
 def event(reader: Reader, row: Row, at: int) -> Term:
     """`X > 0`, `0 < X ≤ 1`, `A ∩ B`. A bare letter is the event that it is not 0."""
     row = tuple(atom for atom in row if atom.sign != r"\quad")
-    for word, signs in (("or", ("or",)), ("and", (",", "∩"))):
-        if len(pieces := split(row, signs)[0]) > 1:
+    for word, joints in (("or", ["or"]), ("and", [",", "∩"])):
+        if len(pieces := split(row, joints)[0]) > 1:
             return joined(word, [event(reader, piece, at) for piece in pieces])
     sides, signs = split(row, {*COMPARISONS, "∈"})
     if [sign.text for sign in signs] == ["∈"]:

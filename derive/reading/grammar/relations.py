@@ -51,21 +51,20 @@ class Link(NamedTuple):
 
 
 def reader_for(clause: Clause, scope: Scope) -> Reader:
-    reader = Expressions(
-        scope, frozenset().union(*(free_letters(side, scope) for side in clause.sides))
-    )
-    if reader.free:
-        starts = (takewhile(lambda atom: not has_sum((atom,)), side) for side in clause.sides)
-        others = [
-            s
-            for s in clause.sides
-            if any(atom.kind == "big" and limits_of(atom).condition for atom in walk(s))
-        ]
-        elsewhere = (free_letters(row, scope) for row in (*map(tuple, starts), *others))
-        reader = replace(reader, elsewhere=frozenset().union(*elsewhere))
+    free = frozenset[str]().union(*(free_letters(side, scope) for side in clause.sides))
+    starts = (_before_sums(side) for side in clause.sides if free)
+    elsewhere = frozenset[str]().union(*(free_letters(start, scope) for start in starts))
+    reader = Expressions(scope, free, elsewhere=elsewhere)
     if scope.rowwise and any(n in scope.rowwise for s in clause.sides for n in _outside_sums(s)):
         return replace(reader, row=fresh({Sym(letter) for letter in reader.free}))
     return reader
+
+
+def _before_sums(side: Row) -> Row:
+    """All of it, if a sum over `j ≠ i` shows that i is free."""
+    if any(atom.kind == "big" and limits_of(atom).condition for atom in walk(side)):
+        return side
+    return tuple(takewhile(lambda atom: not has_sum((atom,)), side))
 
 
 def _outside_sums(row: Row) -> Iterator[Sym]:

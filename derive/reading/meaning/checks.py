@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from derive.reading.limits import Unreadable
 from derive.reading.names.scope import Scope
-from derive.terms import Binder, Data, Entry, Mul, Relation, Sym, Term
+from derive.terms import Binder, Entry, Mul, Relation, Statement, Sym, Term
 
 
 def check_problem(
-    claims: Sequence[Relation], statements: Sequence[Data | Relation], scope: Scope
+    claims: Sequence[Relation], statements: Sequence[Statement], scope: Scope
 ) -> None:
     _check_columns(statements, claims, scope)
     _check_margins(statements)
     _check_count([*statements, *claims], scope)
 
 
-def _check_margins(statements: Sequence[Data | Relation]) -> None:
+def _check_margins(statements: Sequence[Statement]) -> None:
     """`ȳ_i` and `ȳ_t` are rows of one column, but whoever defines each by a sum means two."""
     summed: dict[Sym, Term] = {}
     for statement in statements:
@@ -28,17 +28,16 @@ def _check_margins(statements: Sequence[Data | Relation]) -> None:
                     raise Unreadable(cause, 0, str(statement))
 
 
-def _check_count(statements: Sequence[Data | Relation], scope: Scope) -> None:
-    """In `Σx/N`, N is probably the row count, but a lone claim has no prose to say so."""
+def _check_count(statements: Sequence[Statement], scope: Scope) -> None:
+    """In `Σx/N`, N is probably the row count, though nothing says so."""
     parts = (part for s in statements for part in s.walk())
     uppers = {part.over.upper for part in parts if isinstance(part, Binder)}
     if Sym("N") in uppers - scope.counts and "n" not in scope.indices:
-        cause = "N could be the number of rows: write one sum's limits, or give N = n"
-        raise Unreadable(cause)
+        scope.choices.doubt("count", "N")
 
 
 def _check_columns(
-    statements: Sequence[Data | Relation], claims: Sequence[Relation], scope: Scope
+    statements: Sequence[Statement], claims: Sequence[Relation], scope: Scope
 ) -> None:
     """`x > 0` says nothing about the column x, nor `i ≠ j` about the rows of the claim."""
     claimed = {part for claim in claims for part in claim.walk()}
@@ -53,8 +52,8 @@ def _check_columns(
         name = statement.left if isinstance(statement, Relation) else None
         if isinstance(name, Mul) and len(name.free) == 1 and name.free <= set(name.walk()):
             (name,) = name.free  # x ∈ {0, 1}
-        is_bare = isinstance(name, Sym) and name in scope.columns and "arrays" not in scope.habits
-        if is_bare and name not in claimed:
+        is_bare = name in scope.columns and "arrays" not in scope.habits
+        if is_bare and isinstance(name, Sym) and name not in claimed:
             others = (s for s in statements if s is not statement)
             if not any(name in s.walk() for s in others):
                 cause = f"{name} is a column: write {name}_i to speak of every row"

@@ -10,44 +10,55 @@ from derive.reading.vocabulary import COMPARISONS, MOMENTS
 def moment_at(atom: Atom, after: Atom | None, scope: Scope) -> str:
     """The operator that this name is here, if it is one."""
     name = MOMENTS.get(atom.text.lower(), "") if atom.kind == "name" else ""
-    is_fitted = name == "P" and after and any(a.sign in COMPARISONS for p in after.parts for a in p)
     if (
-        not name
-        or not after
-        or (atom.accent and not is_fitted)
+        not (name and after)
         or atom.mark
-        or atom.text in ("e", "v")
+        or atom.text in "ev"
+        or whole_name(atom) in scope.functions
     ):
         return ""
-    if whole_name(atom) in scope.functions:
+    subject = split(after.parts[0], "|")[0][0] if after.is_bracket else ()
+    if name == "P" and any(part.sign in {*COMPARISONS, "∈", "∩", "or"} for part in subject):
+        return name
+    if atom.accent or after.sign:
         return ""
     if atom.operator or (len(atom.text) > 1 and (after.is_bracket or name in ("Var", "Cov"))):
-        return name * (not after.sign and whole_name(atom) not in scope.defined)
+        return name * (whole_name(atom) not in scope.defined)
     if not after.is_bracket:
-        is_set_off = atom.upright and atom.plain and not (after.sign or after.upright)
+        is_set_off = atom.upright and atom.plain and not after.upright
         return name * (name == "E" and is_set_off and stem(atom) not in scope.seen)
-    inside = after.parts[0]
-    signs = {part.sign for part in split(inside, "|")[0][0]}
-    if name == "P" and signs & {*COMPARISONS, "∈", "∩", "or"}:
-        return name
     is_value = whole_name(atom) in scope.seen | scope.defined
-    if name == "P":
-        events = all(part.text.isupper() or part.sign in (",", "|", "∩", "or") for part in inside)
-        events = events and not any(part.bold for part in inside)
-        return name * (atom.text == "P" and events and not is_value and not atom.below)
-    if name == "Var":
-        usual = RANDOM.union("εϵ", RESIDUALS if "chance" in scope.habits else ())
-        looks = any(a.text in usual or a.accent == "hat" for a in names_in(inside))
-        looks = looks and label(inside[:2]) not in ("1+", "1-")
-        if is_value or not atom.plain or whole_name(atom) in scope.arrays or not looks:
-            return ""
-        return name * ("chance" in scope.habits or not scope.choices.second("variance", atom.text))
-    is_plain = "|" in label(inside) or (after.text == "[" and "chance" in scope.habits)
-    is_random = not atom.below or after.text == "[" or "chance" in scope.habits
-    if is_plain or not is_random or is_value or stem(atom) in scope.seen:
-        return name * is_plain
-    is_sure = "chance" in scope.habits or any(a.text in RANDOM for a in names_in(inside))
-    return name * (is_sure or not scope.choices.second("expectation", atom.text))
+    is_letter = {"E": _is_mean, "Var": _is_variance, "P": _is_probability}[name]
+    return name * is_letter(atom, after, is_value, scope)
+
+
+def _is_mean(atom: Atom, group: Atom, is_value: bool, scope: Scope) -> bool:
+    is_random = not scope.habits.isdisjoint(("chance", "moments"))
+    if "|" in label(group.parts[0]) or (group.text == "[" and "chance" in scope.habits):
+        return True
+    if is_value or stem(atom) in scope.seen or (atom.below and group.text != "[" and not is_random):
+        return False
+    is_random |= any(name.text in RANDOM for name in names_in((group,)))
+    return is_random or not scope.choices.second("expectation", atom.text)
+
+
+def _is_variance(atom: Atom, group: Atom, is_value: bool, scope: Scope) -> bool:
+    is_random = "chance" in scope.habits
+    usual = RANDOM.union("εϵ", RESIDUALS if is_random else ())
+    looks = any(name.text in usual or name.accent == "hat" for name in names_in(group.parts[0]))
+    is_factor = (
+        is_value or whole_name(atom) in scope.arrays or label(group.parts[0][:2]) in ("1+", "1-")
+    )
+    if is_factor or not (atom.plain and looks):
+        return False
+    return is_random or not scope.choices.second("variance", atom.text)
+
+
+def _is_probability(atom: Atom, group: Atom, is_value: bool, scope: Scope) -> bool:
+    """Whether it is like `P(A | B)`. `P(x)` is a function."""
+    letters = [part for part in group.parts[0] if part.sign not in (",", "|")]
+    are_events = all(part.text.isupper() and not part.bold for part in letters)
+    return atom.text == "P" and are_events and not (is_value or atom.below)
 
 
 def is_indicator(atom: Atom, after: Atom | None) -> Row:

@@ -64,7 +64,7 @@ class Scope:
     unknown: frozenset[Sym] = frozenset()  # functions that nothing defines
     called: frozenset[Sym] = frozenset()  # functions in other formulas of the text
     integrated: frozenset[Sym] = frozenset()  # the variables of integrals
-    shapes: Mapping[Term, Declaration] = field(default_factory=dict)  # of the arrays so far
+    shapes: Mapping[Sym | Entry, Declaration] = field(default_factory=dict)  # of the arrays so far
     random: frozenset[Sym] = frozenset()
     choices: Choices = ONE_READING
     extremes: bool = False  # whether `\max_i` can be read: it needs givens of its own
@@ -72,6 +72,10 @@ class Scope:
     def naming(self, *words: str) -> Scope:
         """Knowing these runs of letters as single names."""
         return replace(self, words=self.words | {w for w in words if len(w) > 1 and w.isalpha()})
+
+    def with_habits(self, shown: Mapping[str, object]) -> Scope:
+        """Knowing each of these habits that has some evidence."""
+        return replace(self, habits=self.habits.union(filter(shown.get, shown)))
 
     def after(self, *items: Statement | Term) -> Scope:
         """Knowing these givens, and the names in these terms."""
@@ -90,8 +94,7 @@ class Scope:
             shapes={**self.shapes, **shapes},
             arrays=self.arrays | arrays,
             random=self.random.union(map(_fixed, flagged)),
-            habits=self.habits | {*["arrays"] * bool(arrays), *["chance"] * bool(flagged)},
-        )
+        ).with_habits({"arrays": arrays, "chance": flagged})
         return scope._after(*(map(_unsorted, items) if flagged or matrices else items))
 
     def _after(self, *items: Statement | Term) -> Scope:

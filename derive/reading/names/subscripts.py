@@ -238,7 +238,9 @@ def _is_constant(atom: Atom, name: Sym, scope: Scope) -> bool:
         not scope.has_rows
         and name.sub == "i"
         and any(
-            other.base == atom.text and other.sub.isalpha() and other.sub not in "ijn"
+            (other.base, other.accent) == (atom.text, atom.accent)
+            and other.sub.isalpha()
+            and other.sub not in "ijn"
             for other in scope.seen
         )
     )

@@ -18,7 +18,7 @@ from derive.reading.names.units import other_uses, with_units
 from derive.reading.names.unknowns import with_unknown_functions
 from derive.reading.names.uses import Use, uses_in
 from derive.reading.names.words import is_standard_state, with_words
-from derive.reading.syntax.atoms import Row, has_sum, rows_in, split, walk, with_next
+from derive.reading.syntax.atoms import Row, has_sum, split, walk, with_next
 from derive.reading.syntax.clauses import Clause, Formula
 from derive.terms import Sym
 
@@ -43,7 +43,7 @@ def surveyed(
     if scope.habits & {"arrays", "Σ"} or any(a.text == "T" for f in formulas for a in f.atoms):
         formulas = [_respelt(with_transposes, formula, scope) for formula in formulas]
         arrays = with_arrays(scope, formulas).arrays
-        scope = replace(scope, arrays=arrays, habits=scope.habits | {*["arrays"] * bool(arrays)})
+        scope = replace(scope, arrays=arrays).with_habits({"arrays": arrays})
     givens, claims = formulas[: len(givens)], formulas[len(givens) :]
     formulas[: len(givens)] = givens = solved_logarithms(givens, formulas, scope)
     heads = [head_run(clause) for formula in givens for clause in formula.clauses]
@@ -62,6 +62,10 @@ def surveyed(
     scope = replace(scope, totals=scope.totals.union(*map(_totals, clauses)))
     scope = announced(scope, clauses, uses)
     scope = _with_residual(with_columns(scope, formulas, clauses, uses), formulas)
+    integrals = (atom for f in formulas for atom in f.atoms if atom.text == "∫" and atom.parts)
+    scope = replace(
+        scope, integrated=scope.integrated.union(whole_name(a.parts[1][0]) for a in integrals)
+    )
     return with_unknown_functions(scope, formulas), formulas
 
 
@@ -76,41 +80,29 @@ def _with_lists(scope: Scope, formulas: Sequence[Formula]) -> Scope:
 
 def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     """Whether anything is plainly random."""
-    signs = (sign for formula in formulas for clause in formula.clauses for sign in clause.signs)
-    rows = [row for formula in formulas for side in formula.sides for row in rows_in(side)]
-    pairs = (pair for row in rows for pair in with_next(row) if pair[0].text == "E")
-    bare = Sym("E") in scope.seen or any(
-        atom.text == "E" and atom.plain and not (b and b.looks_bracketed)
-        for row in rows
-        for atom, b in with_next(row)
+    signs = {sign.text for f in formulas for clause in f.clauses for sign in clause.signs}
+    pairs = [pair for formula in formulas for row in formula.rows for pair in with_next(row)]
+    means = [(atom, after) for atom, after in pairs if atom.text == "E"]
+    is_value = Sym("E") in scope.seen or any(
+        a.plain and not (b and b.looks_bracketed) for a, b in means
     )
-    means = (
-        a.operator or (b and a.plain and b.is_bracket and b.text != "(" and not bare)
-        for a, b in pairs
-    )
-    is_random = any(sign.text in "∼⊥" for sign in signs) or any(means)
-    overs = {
-        label(a.below)
-        for row in rows
-        for a, b in with_next(row)
-        if a.text == "E" and b and b.is_bracket
+    is_square = any(a.plain and b and b.text in ("[", r"\{") for a, b in means) and not is_value
+    habits = {
+        "chance": is_square or signs & {"∼", "⊥"} or any(atom.operator for atom, _ in means),
+        "moments": any(atom.text.lower() in ("var", "cov", "corr") for atom, _ in pairs),
+        "several laws": len({label(a.below) for a, b in means if b and b.is_bracket}) > 1,
     }
-    scope = replace(scope, habits=scope.habits | {*["several laws"] * (len(overs) > 1)})
-    return replace(scope, habits=scope.habits | {"chance"}) if is_random else scope
+    return scope.with_habits(habits)
 
 
 def _with_residual(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     """Among vectors or random variables, an e that is a whole summand or argument is an error."""
-    atoms = [atom for formula in formulas for side in formula.sides for atom in walk(side)]
-    variables = {whole_name(atom.parts[1][0]) for atom in atoms if atom.text == "∫" and atom.parts}
-    scope = replace(scope, integrated=scope.integrated | variables)
-    rows = [row for f in formulas for side in f.sides for row in rows_in(side)]
-    has_moments = any(moment_at(a, b, scope) for row in rows for a, b in with_next(row))
-    if scope.habits.isdisjoint(("arrays", "chance")) and not has_moments:
+    rows = [row for formula in formulas for row in formula.rows]
+    is_beside = not scope.habits.isdisjoint(("arrays", "chance"))
+    if not (is_beside or any(moment_at(a, b, scope) for row in rows for a, b in with_next(row))):
         return scope
-    pieces = (piece for row in rows for piece in split(row, ("+", "-", "|", ","))[0])
-    is_error = Sym("e") in scope.arrays or any(label(piece) == "e" for piece in pieces)
-    return replace(scope, habits=scope.habits | {"e"}) if is_error else scope
+    pieces = (piece for row in rows for piece in split(row, "+-|,")[0])
+    return scope.with_habits({"e": Sym("e") in scope.arrays or "e" in map(label, pieces)})
 
 
 def _with_habits(scope: Scope, givens: list[Clause]) -> Scope:

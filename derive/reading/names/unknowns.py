@@ -60,7 +60,7 @@ def with_unknown_functions(scope: Scope, formulas: Sequence[Formula]) -> Scope:
 def law_of_density(atom: Atom, group: Atom, scope: Scope) -> str:
     """The law of `N(x | μ, σ²)`, `𝒩(x; μ, σ²)` or `Bin(y; n, p)`."""
     (_, *parameters), signs = split(group.parts[0], ",|")
-    is_named = len(atom.text) > 2 or (atom.text == "N" and label(signs[:1]) == "|")
+    is_named = len(atom.text) > 2 or (atom.text == "N" and bool(signs) and signs[0].text == "|")
     law = DENSITIES.get((atom.text.removesuffix("cal").lower(), len(parameters)), "")
     return law * (is_named and not atom.accent and whole_name(atom) not in scope.functions)
 

@@ -39,10 +39,10 @@ _WRAPPED = re.compile(r"\s*(?:\$\$?([^$]*)\$\$?|\\\[(.*)\\\]|\\\((.*)\\\))[\s.]*
 _JOINING = {*RELATIONS, *"+·×*/,^_", r"\quad"}
 _PROPERTY = re.compile("|".join(f"(?P<{name}>{words})" for name, words in PROPERTIES.items()))
 _PROPERTIES = rf"(?:(?:{'|'.join(PROPERTIES.values())})(?![A-Za-z])(?:,? (?:and )?)?)+"
-_DESCRIPTION = (
-    rf"(?:(?:is|are|be|has|have) (?:an? |all |both )?|(?=i\.? ?i\.? ?d|IID|mutually|pairwise|indep|uncorr))"
-    rf"{_PROPERTIES}"
-).replace(" ", r"\ ")
+_OPENING = (
+    r"(?:is|are|be|has|have) (?:an? |all |both )?|(?=i\.? ?i\.? ?d|IID|mut|pair|indep|uncorr)"
+)
+_DESCRIPTION = f"(?:{_OPENING}){_PROPERTIES}".replace(" ", r"\ ")
 _TABLE = r"(?:(?P<fence>[pbBvV]?)(?:small)?matrix|[dr]?cases|array|(?P<lines>aligned|split))\*?"
 _TOKEN = re.compile(
     rf"""(?P<table> \\(?P<edge>begin|end)\{{{_TABLE}\}}
