@@ -69,7 +69,6 @@ class Quiz:
             )
             selection = _add(_add(group, "selection_ordering"), "selection")
             _add(selection, "selection_number", "1")
-            _add(_add(selection, "selection_extension"), "points_per_item", "1")
             for k, (question, (task, feedback, names)) in enumerate(
                 zip(self.questions, pages, strict=True), 1
             ):

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from html import unescape
+from itertools import groupby
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element
 
@@ -21,6 +22,8 @@ _ACCENTS = {
 }  # fmt: skip
 _BIG = {"∑": "Σ", "∏": "Π"}
 _SCRIPTED = ("msub", "msup", "msubsup")
+_PARTS = {"msub": 2, "msup": 2, "munder": 2, "mover": 2, "msubsup": 3, "munderover": 3}
+_OPENING, _CLOSING, _BARS = (*"([{⟨",), (*")]}⟩",), ("|", "‖")
 _ROWS = r"\\(begin|end)\{(?:align(?:ed)?|split|eqnarray|gather(?:ed)?)\*?\}"
 _IDLE = r"\\(?:begin|end)\{equation\*?\}|\\label\{[^}]*\}|\\no(?:tag|number)\b|(?<!\\)%.*"
 
@@ -37,13 +40,14 @@ class Written(Printed):
 
     def __post_init__(self) -> None:
         for element in self.tree.iter():
-            if unknown := re.search(r"\\[a-zA-Z]+|\^\^|#", _text(element)):
+            if unknown := re.search(r"\\[a-zA-Z]+|\^\^", _text(element)):
                 raise DeriveError(f"${self.source}$: {unknown[0]} cannot be printed")
 
     @cached_property
     def latex(self) -> str:
         """On one line, and fit to stand inside a formula."""
         bare = re.sub(_ROWS, r"\\\1{aligned}", re.sub(_IDLE, "", self.source))
+        bare = re.sub(r"(?<=\{aligned\})\[[tbc]\]", "", bare)
         bare = re.sub(r"\\bm\b", r"\\boldsymbol", " ".join(bare.split()))
         return re.sub(r"\\tag\{([^}]*)\}", r"\\qquad (\\text{\1})", bare).replace("</", "< /")
 
@@ -53,9 +57,15 @@ class Written(Printed):
 
         braces = re.sub(r"\\.", "", self.latex)
         try:
-            if braces.count("{") != braces.count("}"):
+            if braces.count("{") != braces.count("}") or "#" in braces:
                 raise ValueError
-            return convert_to_element(self.latex.replace("{aligned}", "{align*}") or "{}")
+            known = re.sub(r"\\arg\b", r"\\operatorname{arg}", self.latex)
+            known = (
+                re.sub(r"(&|\\\\|matrix\})\s*(?=&)|&\s*(?=\\\\|\\end)", r"\g<0>{}", known)
+                if "matrix}" in known
+                else known
+            )
+            return convert_to_element(known.replace("{aligned}", "{align*}") or "{}")
         except Exception:  # its faults have no class in common
             raise DeriveError(f"${self.source}$ is not a whole formula in LaTeX") from None
 
@@ -85,22 +95,65 @@ def _row(draw: "Breakable", elements: Iterable[Element]) -> str:
         levels[-1][1].extend(inside)
         levels[-1][2].append(draw.fenced(draw.row(pieces) if pieces else "", left + right, tall))
 
-    for element in elements:
-        sign, form = _text(element) if element.tag == "mo" else "", element.get("form")
-        if len(sign) == 1 and (sign in "([{⟨" or form == "prefix"):
-            levels.append((sign, [], []))
-        elif len(sign) == 1 and len(levels) > 1 and (sign in ")]}⟩" or form == "postfix"):
-            close(sign)
-        elif element.tag in _SCRIPTED and len(levels) > 1 and _text(element[0]) in (*")]}⟩",):
-            close(_text(element[0]))  # the scripts are on the whole bracket
-            pieces, scripts = levels[-1][2], [_drawn(draw, child) for child in element[1:]]
-            pieces[-1] = draw.scripts(pieces[-1], *[""] * (element.tag == "msup"), *scripts)
+    row = list(_in_words(elements))
+    for k, element in enumerate(row):
+        sign, form, opened = _sign(element), element.get("form"), levels[-1][0]
+        is_bar = sign in _BARS
+        if opened and (sign in _CLOSING or form == "postfix" or (is_bar and sign == opened)):
+            close(sign or ".")
+            if element.tag in _SCRIPTED:  # the scripts are on the whole bracket
+                pieces, scripts = levels[-1][2], [_drawn(draw, child) for child in element[1:]]
+                pieces[-1] = draw.scripts(pieces[-1], *[""] * (element.tag == "msup"), *scripts)
+        elif element.tag == "mo" and (
+            sign in _OPENING or form == "prefix" or (is_bar and _is_paired(sign, row[k + 1 :]))
+        ):
+            levels.append((sign or ".", [], []))
         elif piece := _drawn(draw, element):
             levels[-1][1].append(element)
             levels[-1][2].append(piece)
     while len(levels) > 1:
         close(".")
     return draw.row(levels[0][2]) if levels[0][2] else ""
+
+
+def _sign(element: Element) -> str:
+    """The one character of an operator, which may bear scripts."""
+    base = (
+        element[0] if element.tag in _SCRIPTED and len(element) == _PARTS[element.tag] else element
+    )
+    return text if base.tag in ("mo", "mi") and len(text := _text(base)) == 1 else ""
+
+
+def _is_paired(bar: str, rest: Iterable[Element]) -> bool:
+    """Whether the same bar comes again within the same brackets, unlike that of P(A | B)."""
+    depth = 0
+    for sign in map(_sign, rest):
+        depth += (sign in _OPENING) - (sign in _CLOSING)
+        if depth < 0 or (sign == bar and not depth):
+            return not depth
+    return False
+
+
+def _in_words(elements: Iterable[Element]) -> Iterator[Element]:
+    """With each run of upright letters, as in mol⁻¹, as one name."""
+    for upright, run in groupby(elements, _is_upright):
+        found = list(run)
+        while upright and found:
+            end = next((k for k, part in enumerate(found) if part.tag != "mi"), len(found) - 1) + 1
+            word = Element("mi", mathvariant="normal")
+            word.text = "".join(
+                _text(part if part.tag == "mi" else part[0]) for part in found[:end]
+            )
+            last, found = found[end - 1], found[end:]
+            scripted = Element(last.tag)
+            scripted.extend([word, *last[1:]])
+            yield word if last.tag == "mi" else scripted
+        yield from found
+
+
+def _is_upright(element: Element) -> bool:
+    base = element[0] if element.tag in _SCRIPTED else element
+    return base.tag == "mi" and base.get("mathvariant") == "normal" and _text(base).isalpha()
 
 
 def _drawn(draw: "Breakable", element: Element) -> str:
@@ -110,11 +163,21 @@ def _drawn(draw: "Breakable", element: Element) -> str:
         cells = [[_row(draw, cell) for cell in row] for row in element]
         return draw.rows(cells) if element.get("displaystyle") else draw.array(cells)
     if element.tag == "mspace":
-        return draw.words("\N{EM SPACE}") if element.get("width") in ("1em", "2em") else ""
+        width = element.get("width", "negative")
+        wide = width in ("1em", "2em")
+        return (
+            "" if "negative" in width else draw.words("\N{EM SPACE}" if wide else "\N{THIN SPACE}")
+        )
     if element.tag in ("mrow", "mstyle", "mpadded", "menclose", "msqrt"):
         body = _row(draw, element)
         return draw.radical(body) if element.tag == "msqrt" else body
-    parts = [_drawn(draw, child) or draw.words("") for child in element]
+    if element.tag == "mphantom":
+        return ""
+    # A matrix comes as three children, with its brackets, where a script's base should be one.
+    extra = len(element) - _PARTS.get(element.tag, len(element))
+    parts = [_row(draw, element[: extra + 1]) if extra else _drawn(draw, element[0])]
+    parts += [_drawn(draw, child) for child in element[extra + 1 :]]
+    parts = [part or draw.words("") for part in parts]
     match element.tag, parts:
         case "mfrac", [top, bottom]:
             stacked = element.get("linethickness") == "0"
@@ -129,7 +192,7 @@ def _drawn(draw: "Breakable", element: Element) -> str:
             return draw.scripts(base, above=above)
         case "msubsup" | "munderover", [base, below, above]:
             return draw.scripts(base, below, above)
-    return ""  # a phantom
+    raise DeriveError(f"a formula has a part that cannot be printed ({element.tag})")
 
 
 def _token(draw: "Breakable", element: Element) -> str:
@@ -138,10 +201,10 @@ def _token(draw: "Breakable", element: Element) -> str:
         return text and draw.words(re.sub(r"\\(.)", r"\1", text))
     if element.tag == "mn":
         return draw.numeral(text)
-    if len(text) > 1:
+    if len(text) > 1 and variant != "normal":
         return draw.function(text) if text.isalpha() else draw.words(text)
     if not text.isalnum():
         return draw.operator(_BIG.get(text, text))
-    if "BOLD" in unicodedata.name(text, "") or "bold" in variant:
+    if "BOLD" in unicodedata.name(text[0], "") or "bold" in variant:
         return draw.bold(draw.letters(unicodedata.normalize("NFKC", text)))
     return draw.letters(text, variant == "normal")

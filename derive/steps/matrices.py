@@ -130,17 +130,18 @@ def cancel_inverses(line: Line, setting: Setting) -> Move:
     return Move(new, "a matrix times its inverse is the identity")
 
 
-def turn_numbers(line: Line, setting: Setting) -> Move:
-    """yᵀ X b + bᵀ Xᵀ y → 2 yᵀ X b."""
+def turn_numbers(line: Line, setting: Setting, keep: int = 1) -> Move:
+    """yᵀ X b + bᵀ Xᵀ y → 2 yᵀ X b, or the other way round if `keep` is −1."""
 
     def change(term: Term) -> Term | None:
         if not isinstance(term, Add) or dimensions(term):
             return None
         seen: dict[object, Word] = {}
         parts = []
-        for size, word in map(split, term.args):
+        for size, word in map(split, term.args[::keep]):
             turned = shape(mul(*map(transposed, reversed(word))))
             parts.append(mul(size, *seen.get(turned, seen.setdefault(shape(mul(*word)), word))))
+        parts = parts[::keep]
         changed = parts != list(term.args)
         return setting.arithmetic.total(like_terms(map(Monomial.of, parts))) if changed else None
 

@@ -96,9 +96,10 @@ def _folded(line: Line, definitions: Sequence[Definition]) -> Move:
     return _swapped(line, [(d.body, d.head, d) for d in definitions])
 
 
-def substitute(*equations: Theorem) -> Rule:
-    """Put the right side of each equation in place of its left side."""
+def substitute(*equations: Theorem, backwards: bool = False) -> Rule:
+    """Put the right side of each equation in place of its left side, or the other way round."""
     swaps = [(e.statement.left, e.statement.right, e) for e in equations]
+    swaps = [(new, old, e) for old, new, e in swaps] if backwards else swaps
     return lambda line, setting: _swapped(line, swaps)
 
 

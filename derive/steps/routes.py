@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple, cast
@@ -14,7 +15,7 @@ from derive.steps import rules
 from derive.steps.arithmetic import shape
 from derive.steps.chains import Line, Move, Rule, Setting
 from derive.steps.lines import sides
-from derive.terms import Definition, Derivative, Term
+from derive.terms import ZERO, Call, Definition, Derivative, Term
 
 _MOST_LINES = 120  # that are worked on, from each end
 _WIDEST = 120  # characters: a longer line explains nothing
@@ -42,6 +43,7 @@ ROUTINE: Routine = [
     (rules.transposes, ""),
     (rules.cancel_inverses, ""),
     (rules.turn_numbers, ""),
+    (partial(rules.turn_numbers, keep=-1), ""),
     (rules.cycle_trace, "a trace is unchanged if its first factor goes last"),
     (rules.expand_powers, "complete the square"),
     (rules.multiply_out, "take out the common factor"),
@@ -67,8 +69,9 @@ def route(start: Term, end: Term, setting: Setting) -> list[Rule] | None:
     """Rules that lead from one term to the other, as it is written. Nothing is checked yet."""
     context = setting.context
     routine = [*ROUTINE, *((rules.unfold(d.head), "") for d in context.definitions)]
-    equations = (assumption(context, h) for h in context.hypotheses if h.op == "=")
-    routine += [(rules.substitute(equation), "") for equation in equations]
+    for equation in (assumption(context, h) for h in context.hypotheses if h.op == "="):
+        ways = [False, True] if equation.statement.right.free else [False]
+        routine += [(rules.substitute(equation, backwards=way), "") for way in ways]
     ahead, behind = (_reached(term, routine, setting) for term in (start, end))
     met = (key for key in ahead if key in behind)
     key = min(met, key=lambda key: 2 * ahead[key].cost + 3 * behind[key].cost, default=None)
@@ -82,19 +85,24 @@ def route(start: Term, end: Term, setting: Setting) -> list[Rule] | None:
     return [_making(_by_name(move)) for move in moves]
 
 
+def _key(line: Term) -> Hashable:
+    """When every term has cancelled, the 0 that is left stands for a matrix of any size."""
+    return shape(ZERO if isinstance(line, Call) and line.name == "zeros" else line)
+
+
 def _reached(start: Term, routine: Routine, setting: Setting) -> dict[Hashable, Path]:
     """The shortest way, in print, to each line that the rules can write."""
-    found, order = {shape(start): Path(0, ())}, count()
+    found, order = {_key(start): Path(0, ())}, count()
     waiting = [(0, next(order), start)]
     for _ in range(_MOST_LINES):
         if not waiting:
             break
         *_, line = heappop(waiting)
-        path = found[shape(line)]
+        path = found[_key(line)]
         for new, move, backwards in _moves(line, routine, setting):
-            cost, known = path.cost + _STEP + len(str(new)), found.get(shape(new))
+            cost, known = path.cost + _STEP + len(str(new)), found.get(_key(new))
             if not known or cost < known.cost:
-                found[shape(new)] = Path(cost, (*path.steps, (line, move, backwards)))
+                found[_key(new)] = Path(cost, (*path.steps, (line, move, backwards)))
                 heappush(waiting, (cost, next(order), new))
     return found
 

@@ -6,7 +6,7 @@ from derive import terms
 from derive.search import prove
 from derive.steps.arithmetic import Monomial, inside, monomials, replaced
 from derive.steps.chains import Line, Move, Setting
-from derive.steps.lines import each_side, everywhere
+from derive.steps.lines import each_side, everywhere, sides
 from derive.terms import (
     ONE,
     Add,
@@ -28,7 +28,10 @@ def pull_constants(line: Line, setting: Setting) -> Move:
             return term if fixed == Monomial() else setting.arithmetic.summed(term.over, term.body)
         return _within(term, change, setting)
 
-    return Move(each_side(line, change), "take the constant factors outside")
+    sums = [part for side in sides(line) for part in side.walk() if isinstance(part, Sum)]
+    alike = all(total.over.index not in total.body.free for total in sums)
+    reason = "the terms are all alike" if alike else "take the constant factors outside"
+    return Move(each_side(line, change), reason)
 
 
 def split_sums(line: Line, setting: Setting) -> Move:

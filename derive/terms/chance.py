@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from derive.terms.nodes import Apply, Call, Entry, Matrix, Printed, Sym, Term
+from derive.terms.nodes import Apply, Call, Div, Entry, Matrix, Printed, Sum, Sym, Term
 from derive.terms.operators import OPERATORS
 from derive.terms.statements import Independent, Law
 
@@ -72,7 +72,9 @@ def drawn(draw: Notation, item: Printed) -> str:
         case Call(name, args):
             own = OPERATORS[name].arity
             inside = event(draw, args[0]) if name == "P" else draw.listed(args[:own])
-            fenced = draw.fenced(_given(draw, inside, args[own:]), "[]" if name == "E" else "()")
+            tall = any(isinstance(part, Sum | Div) for part in item.walk())
+            fence = "[]" if name == "E" else "()"
+            fenced = draw.fenced(_given(draw, inside, args[own:]), fence, tall)
             return draw.row([draw.function(name), fenced])
     raise TypeError(f"cannot print {type(item).__name__}")
 

@@ -59,7 +59,9 @@ class WrittenText(TextDisplay):
         return re.sub(r"(^|[=<>≤≥≈,] )− ", r"\1−", line)
 
     def scripts(self, base: str, below: str = "", above: str = "") -> str:
-        return super().scripts(base, below.replace(" ", ""), above.replace(" ", ""))
+        return super().scripts(
+            base, below.replace(" ", ""), above.replace(" ", "").replace("′", "'")
+        )
 
     def rows(self, rows: Sequence[Sequence[str]]) -> str:
         return "\n".join(_met([(row[0], "   ".join(row[1:])) for row in rows if row]))

@@ -61,6 +61,8 @@ class TypstDisplay(Displayed):
         return digits
 
     def words(self, text: str) -> str:
+        if gap := {"\N{THIN SPACE}": "thin", "\N{EM SPACE}": "quad"}.get(text):
+            return gap
         return string(text.lstrip("\N{NO-BREAK SPACE}"))  # Typst sets its own space round words
 
     def bold(self, base: str) -> str:

@@ -171,7 +171,8 @@ class _Reader:
         here = [f for f in self.findings if first <= f.place.line <= last]
         verdict = here[0].verdict if len(here) == 1 else None
         formula, proved = self._formula(latex), verdict.theorems if verdict else ()
-        if self.filling and len(proved) == 1 and (steps := Sheet.filling(proved[0])):
+        filling = self.filling and r"\tag" not in latex  # the text may cite its number
+        if filling and len(proved) == 1 and (steps := Sheet.filling(proved[0])):
             return steps
         return [formula] * bool(formula.latex)
 

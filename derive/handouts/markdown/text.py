@@ -141,7 +141,7 @@ class Text:
             case "image":
                 raise DeriveError("a picture has to stand in a paragraph of its own")
             case _ if node.content and not node.content.startswith("<!--"):
-                yield node.content
+                yield re.sub(r"(?<!-)--(?!-)", "–", node.content.replace("---", "—"))
 
     def _picture(self, node: Node) -> Picture:
         """Any kind but PNG and JPEG is drawn as a PNG, which every format can hold."""
