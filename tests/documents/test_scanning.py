@@ -98,6 +98,11 @@ def shown(path, text):
         (r"\begin{align} a &= b & (\text{why}) \\ &= c & \pmod 2 \end{align}", r"a=b=c\pmod2"),
         (r"\begin{split} a = 2 &\left[ b \right. \\ &\left. - c \right] \end{split}", r"a=2\left[b-c\right]"),
         (r"$\cal{R}(x) = \bf{y} + z$ \[ \min w \ s.t. \ w = 1 \]", r"\mathcal{R}(x)=\mathbf{y}+z w=1"),
+        (r"$a = b^*, c = d^+$ $y = 2.x$ $x != 0$ $Y | X = x \sim N$ $u = e, e \overset{iid}{\sim} N$", "a=b^{*} c=d^{+} y=2.x x≠0 u=e"),
+        (r"\begin{align} a &= b \\ \text{Std. Dev. } &= c \\ \text{so} &= d \\ \text{s.e.}(b) &= 2 \end{align}", r"a=b \text{Std.Dev.}=c=d \text{s.e.}(b)=2"),
+        (r"\[ v = 10 \quad \text{m/s} \\ = 36 \quad \text{km/h} \] $y = b_1 \text{years at school}$", r"v=10\,\text{m/s}=36\,\text{km/h} y=b_1\text{yearsatschool}"),
+        (r"\begin{multline} a b \\ c = d \end{multline} \[ e = f \quad (\text{as } u = v) \]", "abc=d e=f u=v"),
+        (r"\[ \text{因此} a = b \quad \ldots (1) \]", "a=b"),
         (r"$X \overset{d}{=} Y$ $<x> = \left< y \right>$ $a \not= b$", r"X∼Y \langlex\rangle=\left\langley\right\rangle a≠b"),
     ],
 )  # fmt: skip

@@ -9,7 +9,8 @@ sources, preambles    the files of a document, and the macros that its project d
 macros, definitions   macros expanded, and included files put in
 passages              words, formulas, tables, blocks and comments
 typography, tidying   a formula without its typography, and then at its top level
-pieces, chains        its chains of relations
+pieces, statements    that cut into pieces, and put back together
+chains                its chains of relations
 """
 
 from derive.documents.scanning.document import SUFFIXES, Document, scan

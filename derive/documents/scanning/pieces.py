@@ -75,7 +75,7 @@ def held(tokens: list[Token]) -> list[bool]:
 
 def pieces(tokens: list[Token]) -> Iterator[Piece]:
     """The last may have no tokens."""
-    tokens = _spread(_angled(tokens))
+    tokens = _spread(_opened(_angled(tokens)))
     inside = held(tokens)
     piece, column, before = Piece([ROW]), 0, ROW
     waiting: list[Token] = []  # the blanks since the last term
@@ -87,11 +87,8 @@ def pieces(tokens: list[Token]) -> Iterator[Piece]:
             continue
         apart = not inside[k] and (text[0] == WORDS or text == IMPLIES or _is_stop(tokens, k))
         gaps = [blank.text for blank in waiting if blank.text in (ROW, GAP, TAB, SPREAD)]
-        if (
-            inside[k]
-            or _CLOSES.fullmatch(text)
-            or (not apart and _lined_up(before, text, gaps, piece))
-        ):
+        bracketed = inside[k] or _CLOSES.fullmatch(text)
+        if gaps and (bracketed or (not apart and _lined_up(before, text, gaps, piece))):
             gaps = []
         if piece.tokens and (apart or gaps or (text in _FOR_ALL and not inside[k])):
             yield piece
@@ -135,7 +132,7 @@ def _is_stop(tokens: list[Token], k: int) -> bool:
         return False
     before, after = (tokens[j].text if 0 <= j < len(tokens) else " " for j in (k - 1, k + 1))
     if text == ".":
-        return not (after.isdecimal() or "." in (before, after) or before in ("_", "^"))
+        return (after in BLANKS or after[0] == WORDS or after in (SPREAD, ")")) and before != "."
     return not (text == "," and before.isdecimal() and after.isdecimal())
 
 
@@ -149,6 +146,18 @@ def _spread(tokens: list[Token]) -> list[Token]:
         else:
             spread.append(token)
     return spread
+
+
+def _opened(tokens: list[Token]) -> list[Token]:
+    """Without the brackets round a remark that starts with words, as `(\\text{as } x = 1)` does."""
+    inside, tokens = held(tokens), list(tokens)
+    seen = [k for k, token in enumerate(tokens) if token.text != " "]
+    for gap, k, word in zip(seen, seen[1:], seen[2:], strict=False):
+        starts = tokens[gap].text in (GAP, TAB, *SPACES) and tokens[word].text[0] == WORDS
+        if starts and inside[word] and not inside[k]:
+            for bracket in k, inside.index(False, word):
+                tokens[bracket] = tokens[bracket]._replace(text=GAP)
+    return tokens
 
 
 def _angled(tokens: list[Token]) -> list[Token]:

@@ -10,7 +10,7 @@ _SPELLINGS = {
     DEFINES: r":= ::= \coloneqq \coloneq \colonequals \triangleq \colon= \vcentcolon= ≜ ≝",
     DEFINED: r"=: \eqqcolon \eqcolon \equalscolon",
     SETS: "",
-    "≠": r"\ne \neq \not= /=",
+    "≠": r"\ne \neq \not= /= !=",
     "<": r"\lt",
     ">": r"\gt",
     "≤": r"\le \leq \leqslant \leqq <= ⩽ ≦",
@@ -26,8 +26,9 @@ _SPELLINGS = {
         => ==> <=> ⟹ ⇔ ⟺ ∴""",
 }
 # These make a statement, but cut it into sides only where it has one of the signs above too.
-_LESSER = {"∼": r"\sim \thicksim", "∈": r"\in", "⪰": r"\succeq \succcurlyeq", "≻": r"\succ",
-           "⪯": r"\preceq", "≺": r"\prec", "≪": r"\ll <<", "≫": r"\gg >>"}  # fmt: skip
+_LESSER = {"∼": r"\sim \thicksim", "∈": r"\in", "∉": r"\notin", "⊂": r"\subset \subseteq",
+           "⪰": r"\succeq \succcurlyeq", "≻": r"\succ", "⪯": r"\preceq", "≺": r"\prec",
+           "≪": r"\ll <<", "≫": r"\gg >>", "⊥": r"\perp"}  # fmt: skip
 
 
 def _table(spellings: dict[str, str]) -> dict[str, str]:

@@ -24,6 +24,8 @@ _FONTS = {r"\mathbf", r"\boldsymbol", r"\bm", r"\pmb", r"\mathrm", r"\mathit", r
 _WRAPPERS = {BOX, r"\lefteqn", r"\shoveleft", r"\shoveright", r"\mathrel", r"\mathbin", r"\mathop",
              r"\underline", r"\smash", r"\mathclap", r"\mathrlap", r"\mathllap"}  # fmt: skip
 _EDGE = Token("|", Place(Path()))  # which keeps the spaces at either end of a text
+_BINDING = SPELT.keys() | LESSER.keys() | OPERATORS
+_UNEQUAL = re.compile("!= ")
 _OVER = (r"\overset", r"\stackrel", r"\underset")
 _LONGER_SIGN = re.compile(r"<=>|==>|::=|[:=<>]=|=[:>]|->|< ?<|> ?>|\\(?:not|colon|vcentcolon) ?=")
 _CONNECTIVES = (
@@ -31,6 +33,7 @@ _CONNECTIVES = (
     r"|i\.e|at|provided|whence|using|from|but|unless|otherwise|else|vs|versus|s\.t|subject|such"
 )
 CONNECTIVE = re.compile(rf"(?i)\W*({_CONNECTIVES})\b")
+NUMBER_AT_END = re.compile(r"(\d|\\circ)\}?$")
 _BARE_WORD = re.compile(
     r"(and|where|for|with|when|since|then|thus|hence|otherwise)(?=[ ~,:]|\\[ ;,q]|$)"
     r"|(if|or)(?= ?(~|\\[ ;,q]))|s\.t\.|i\.e\.|e\.g\."
@@ -59,7 +62,9 @@ def tidy(tokens: list[Token], depth: int = 0) -> Iterator[Token]:
 def _top_level(token: Token, stream: Stream, before: str, depth: int) -> Iterator[str | Token]:
     text = token.text
     if before in ("_", "^") and text not in ("{", BOX, " "):
-        yield text
+        yield f"{{{text}}}" if text in _BINDING else text  # the star of `x^*` multiplies nothing
+    elif text == " " and stream.match(_UNEQUAL, 3):
+        yield "≠"
     elif layout := _LAYOUT.fullmatch(text):
         yield from _layout(layout, stream)
     elif text.startswith(r"\begin{"):
@@ -72,7 +77,7 @@ def _top_level(token: Token, stream: Stream, before: str, depth: int) -> Iterato
         words = Stream(stream.argument())
         if words.take(",") and before[0] != WORDS:
             yield (before := ",")
-        yield _text(text, list(words), before, stream.peek())
+        yield _text(text, list(words), before, stream)
     elif text in _OVER:
         yield from _annotated(text, stream, depth)
     elif text == "{" or text in _WRAPPERS or (text in _FONTS and stream.peek() == "{"):
@@ -132,10 +137,13 @@ def _layout(layout: re.Match[str], stream: Stream) -> Iterator[str | Token]:
         stream.match(re.compile(r"\[[tcb]\]"), 3)
         if name.endswith(("at", "IEEEeqnarray", "empheq")):
             stream.skip(1)  # the number or the layout of the columns
+        elif name.startswith("multline"):  # whose rows are one formula, however they start
+            rows = Stream(stream.environment())
+            stream.put_back([t for t in rows if t.text != ROW or rows.peek() in _BINDING])
         elif name.endswith("numcases") and (left := stream.argument()):
             begin, end = (Token(rf"\{e}{{cases}}", left[-1].place) for e in ("begin", "end"))
-            rows = [token for token in stream.environment() if token.text != "$"]
-            stream.put_back([*left, begin, *rows, end])
+            cases = [token for token in stream.environment() if token.text != "$"]
+            stream.put_back([*left, begin, *cases, end])
     elif stream.peek().startswith(r"\begin{"):
         yield ROW
 
@@ -195,33 +203,37 @@ def _spoken(line: list[Token], depth: int) -> Iterator[Token]:
             yield Token(WORDS + _prose(words), words[0].place)
 
 
-def _text(command: str, group: list[Token], before: str, after: str) -> str:
-    """`\\text{ and }` is prose. `\\text{SSE}` is a name, and `\\text{ kJ}` a unit."""
+def _text(command: str, group: list[Token], before: str, stream: Stream) -> str:
+    """`\\text{ and }` is prose. `\\text{SSE}` is a name, and `\\text{ kJ}` a unit.
+
+    In doubt it stays in its formula, which is then unreadable and not misread.
+    """
     said, name = _prose(group), f"{command}{{{spelt([_EDGE, *group, _EDGE])[1:-1]}}}"
-    word = said.strip()
+    word, next_to, after = said.strip(), stream.peek(), stream.peek(BLANKS - {ROW})
     if not word:
         return name if re.search(r"\\[a-zA-Z%]", spelt(group)) else "\\ "
     if word in SPELT or word in OPERATORS:
         return SPELT.get(word, word)
-    linked = CONNECTIVE.match(word) and word not in ("A", "As", "At", "IF", "OR")
-    ends = word[-1] in ":,;." and not (
-        before[-1].isdigit() and word[0].isalpha() and word[-1] != ":"
-    )
-    binding = SIGNS | OPERATORS | LESSER.keys()
-    if before in binding or before in ("(", "[") or after in ("_", "^"):
+    linked = CONNECTIVE.match(word) and not word.isupper()
+    aside = word[0] in "([" or word[-1] in ":,;"
+    bound = (before in _BINDING and before != IMPLIES) or (before in ("(", "[") and not linked)
+    if bound or next_to in ("_", "^"):
         return name
-    if linked or ends or (word[0] == "(" and SPELT.get(after) not in SIGNS):
+    if _opens(before) and SPELT.get(after) in SIGNS - {"→"}:  # it may be a left side
+        return WORDS + said if aside or (linked and word[0].islower()) else name
+    if linked or aside:
         return WORDS + said
-    if _OPERATOR_NAME.fullmatch(word) or SPELT.get(after, after) in binding | {"("}:
+    if _OPERATOR_NAME.fullmatch(word) or next_to in _BINDING or next_to in ("(", r"\left"):
         return name
-    last = after in ("", ROW, TAB, GAP, ",", ".", ";") or after.startswith(r"\end{")
-    if before in (ROW, GAP, TAB, ",") or before[0] == WORDS:
-        apart = last and not (after == TAB and before == ROW)
-        return WORDS + said if apart or group[-1].text == " " else name
-    if re.search(r"(\d|\d\}|\\circ\}?)$", before) and last and len(word.split()) < 3:
+    last = next_to in ("", ROW, TAB, GAP, ",", ".", ";") or next_to.startswith(r"\end{")
+    if re.search(r"[\u0530-\U0001ffff]", word) and word.isalpha():  # a script with no spaces
+        return WORDS + said
+    if _opens(before):
+        return WORDS + said if last or group[-1].text in " ." else name
+    if NUMBER_AT_END.search(before) and last and (len(word.split()) < 3 or said[0] != " "):
         return name
-    spaced = " " in word or not word.isascii() or (group[0].text == " " and len(word) > 3)
-    return WORDS + said if spaced or (group[0].text == group[-1].text == " ") else name
+    phrase = re.search(r"[ .，。]", word) or (group[0].text == " " and len(word) > 3)
+    return WORDS + said if phrase or group[0].text == group[-1].text == " " else name
 
 
 def _annotated(command: str, stream: Stream, depth: int) -> Iterator[str | Token]:
@@ -230,7 +242,9 @@ def _annotated(command: str, stream: Stream, depth: int) -> Iterator[str | Token
     said = re.sub(r"\\(?:eq)?ref\{([^{}]*)\}", r"(\1)", spelt(remark))
     said = re.sub(r"\\(text|math|operator)[a-z]*|[{}]", "", said).strip()
     word = re.sub(r"[. ]", "", said).lower()
-    if len(signs) != 1 or not (signs[0] in SIGNS or signs[0] == IMPLIES):
+    if signs == [r"\sim"]:
+        yield from (r"\sim", REMARK + spelt(remark))
+    elif len(signs) != 1 or not (signs[0] in SIGNS or signs[0] == IMPLIES):
         yield f"{command}{{{spelt(remark)}}}{{{spelt(base)}}}"
     elif signs != ["="]:
         yield from (signs[0], REMARK + said) if signs != [IMPLIES] else signs

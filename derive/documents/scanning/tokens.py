@@ -1,7 +1,7 @@
 """TeX's tokens, each with the place where it was typed."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from derive.documents.scanning.items import Place
@@ -100,15 +100,16 @@ class Stream:
     def put_back(self, tokens: Sequence[Token]) -> None:
         self.waiting += reversed(tokens)
 
-    def peek(self) -> str:
-        """The next token that is not a space, or nothing at the end."""
-        ahead = []
+    def peek(self, blanks: Container[str] = (" ",)) -> str:
+        """The next token that is not a blank, or nothing at the end."""
+        ahead: list[Token] = []
         for token in self:
-            ahead.append(token)
-            if token.text != " ":
+            if token.text != " " or not ahead or ahead[-1].text != " ":
+                ahead.append(token)
+            if token.text not in blanks:
                 break
-        self.put_back(ahead[:1] + ahead[1:][-1:])
-        return ahead[-1].text if ahead and ahead[-1].text != " " else ""
+        self.put_back(ahead)
+        return ahead[-1].text if ahead and ahead[-1].text not in blanks else ""
 
     def take(self, text: str) -> bool:
         """Drop the next token, if it is this one."""

@@ -17,7 +17,8 @@ _UNSEEN = {
         [
             """nonumber notag displaystyle textstyle scriptstyle qedhere qed blacksquare checkmark
             hline hdashline allowbreak nobreak tiny scriptsize footnotesize small normalsize large
-            Large LARGE huge Huge MoveEqLeft centering pause mathnormal phantomsection""",
+            Large LARGE huge Huge MoveEqLeft centering pause mathnormal
+            phantomsection leavevmode noindent normalfont itshape""",
             """label tag vspace color textcolor index require vphantom cline noalign class cssId
             style htmlClass htmlId href""",
         ]
@@ -83,6 +84,8 @@ def plain(tokens: list[Token]) -> Iterator[Token]:
             while text in _BOXES and stream.option() is not None:
                 pass
             yield from _box(token, stream.argument(), script)
+        elif text == r"\because":
+            yield from lex(r"\text{ because }", place)
         elif text == r"\footnote":
             yield from (Token(GAP, place), *_box(token, stream.argument()))
         elif text in _PLAIN_TEX and stream.peek() == "{":
@@ -141,7 +144,7 @@ def _box(box: Token, inside: list[Token], script: bool = False) -> Iterator[Toke
         elif token.text in (r"\boldmath", r"\bf", r"\bfseries"):
             bold, command = (True, command) if token.text == r"\boldmath" else (bold, r"\textbf")
             stream.match(re.compile(" "), 1)
-        elif token.text in _UNSEEN or token.text in (*_FONTS, r"\it", r"\normalfont", *TEXTS):
+        elif token.text in _UNSEEN or token.text in (*_FONTS, r"\it", *TEXTS):
             stream.skip(_UNSEEN[token.text]) if _UNSEEN.get(token.text) else None
             command = r"\textbf" if token.text == r"\textbf" else command
         elif token.text == "{" and words and re.fullmatch(r"[_^]|\\[a-zA-Z]+", words[-1].text):
