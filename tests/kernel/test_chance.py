@@ -175,7 +175,7 @@ POINTS = [
     (False, [r"X \sim N(a, 1)"], space()),
     (False, [r"x \sim N_2(0, I)", r"x \sim N_2(0, 2 I)"], space()),
     (True, [r"x \sim N_2(0, I)", r"x \sim N_2(0, a I)"], space(a=1)),
-    (False, [r"x \sim N_2(0, I)", r"x_i \text{ are independent}"], space()),
+    (False, [r"x \sim N_n(0, I)", r"x_i \text{ are independent}"], space(n=2)),
     (True, [r"x \sim N_2(0, I)", r"Y \in \mathbb{R}", r"x \perp Y"], space(Y=(0, 1))),
     (
         True,
