@@ -103,6 +103,7 @@ def shown(path, text):
         (r"\[ v = 10 \quad \text{m/s} \\ = 36 \quad \text{km/h} \] $y = b_1 \text{years at school}$", r"v=10\,\text{m/s}=36\,\text{km/h} y=b_1\text{yearsatschool}"),
         (r"\begin{multline} a b \\ c = d \end{multline} \[ e = f \quad (\text{as } u = v) \]", "abc=d e=f u=v"),
         (r"\[ \text{因此} a = b \quad \ldots (1) \]", "a=b"),
+        (r"\begin{align} a &= b \\ &\quad \text{$k$ × \eqref{e}} \\ &\quad \text{as } u = v \\ &= c \end{align}", "a=b=c u=v"),
         (r"$X \overset{d}{=} Y$ $<x> = \left< y \right>$ $a \not= b$", r"X∼Y \langlex\rangle=\left\langley\right\rangle a≠b"),
     ],
 )  # fmt: skip

@@ -8,6 +8,13 @@ from latex2mathml.converter import convert_to_element
 
 MAX_LENGTH = 5000
 
+# The converter takes these signs for letters, and sets a script on a matrix's last bracket.
+_MENDS = [
+    (r"\\sim(?![a-zA-Z])", "∼"),
+    (r"[≤≥≠≈≡≔≕≐∝→←∼∈∉⊂⊥⪰≻⪯≺≪≫]", r"\\mathrel{\g<0>}"),
+    (r"\\begin\{[pbBvV]matrix\}", r"{\g<0>"),
+    (r"\\end\{[pbBvV]matrix\}", r"\g<0>}"),
+]
 _ATTRIBUTES = {"accent", "accentunder", "columnalign", "displaystyle", "fence", "form", "largeop",
                "linethickness", "lspace", "mathvariant", "maxsize", "minsize", "movablelimits",
                "rspace", "stretchy", "width"}  # fmt: skip
@@ -21,8 +28,10 @@ def mathml(latex: str, display: bool = False) -> str:
     """
     try:
         if len(latex) <= MAX_LENGTH:
-            latex = re.sub(r"\\sim(?![a-zA-Z])", r"\\mathrel{∼}", latex)  # or else a small tilde
-            root = convert_to_element(latex, display="block" if display else "inline")
+            drawn = latex
+            for pattern, mended in _MENDS:
+                drawn = re.sub(pattern, mended, drawn)
+            root = convert_to_element(drawn, display="block" if display else "inline")
             style = ' displaystyle="true"' * display
             return f"<math{style}>{''.join(map(_markup, root))}</math>"
     except Exception:  # the converter's errors have no base of their own

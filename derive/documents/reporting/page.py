@@ -12,9 +12,11 @@ from derive.documents.reporting.mathml import mathml
 from derive.documents.reporting.text import details, outcome, printable, quoted
 from derive.documents.scanning.document import Document, relates
 from derive.documents.scanning.items import Begin, Block, Chain, End, Heading, Place, Side
-from derive.documents.scanning.passages import Formula, Verbatim
+from derive.documents.scanning.passages import CELL, Formula, Verbatim
 
 _MARKS = {"wrong": "✗", "doubtful": "?", "unchecked": "○", "proved": "✓", "given": "•"}
+_LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”"}
+_LIGATURE = re.compile("|".join(_LIGATURES))
 _LEGEND = {"wrong": "refuted", "doubtful": "doubtful", "unchecked": "not checked",
            "proved": "proved", "given": "given or mentioned"}  # fmt: skip
 
@@ -78,8 +80,8 @@ class _Writer:
         tag, run = "p", list[str]()
         for passage in (*document.passages, None):
             if isinstance(passage, str):
-                run.append(escape(passage))
-            elif isinstance(passage, Verbatim) and not passage.text.endswith("\n"):
+                run.append(escape(_LIGATURE.sub(lambda found: _LIGATURES[found[0]], passage)))
+            elif isinstance(passage, Verbatim) and not (passage == CELL or "\n" in passage.text):
                 run.append(f"<code>{escape(passage.text)}</code>")
             elif isinstance(passage, Formula) and not passage.display:
                 run += self._inline(passage)
@@ -87,7 +89,9 @@ class _Writer:
                 run.append(" [" if isinstance(passage, Begin) else "] ")
             else:
                 text = "".join(run).strip()
-                yield f"<{tag}>{text}</{tag}>\n" * bool(text) + "".join(self.notes)
+                yield f"<{tag}>{text}</{tag}>\n" * bool(text or passage == CELL) + "".join(
+                    self.notes
+                )
                 run, self.notes = [], []
                 tag = f"h{min(passage.level + 1, 6)}" if isinstance(passage, Heading) else "p"
                 yield self._block(passage)
@@ -99,6 +103,8 @@ class _Writer:
         match passage:
             case Formula():
                 return f'<div class="display">{"".join(self._rows(passage))}</div>\n'
+            case Verbatim() if passage == CELL:
+                return "<hr>"
             case Verbatim(text) if text.strip():
                 return f"<pre>{escape(text)}</pre>\n"
             case Begin(kind) if kind is not Block.ASIDE:

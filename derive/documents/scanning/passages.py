@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
+from unicodedata import normalize
 
 from derive.documents.scanning.environments import DISPLAYS, DRAWINGS, MAX_BLOCKS, TABLES, block_of
 from derive.documents.scanning.items import (
@@ -35,6 +36,8 @@ class Verbatim(NamedTuple):
     text: str
 
 
+CELL = Verbatim(" ")  # between two cells of a table
+
 Passage = str | Formula | Verbatim | Table | Directive | Break | Heading | Begin | End
 
 _CLOSING = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]", r"\begin{math}": r"\end{math}"}
@@ -50,7 +53,8 @@ _NOT_WORDS = re.compile(
     r"|(?P<two>set(counter|length)|addtocounter|newcolumntype|multicolumn)|cline|cmidrule)"
 )
 _CHARACTERS = {"{": "", "}": "", "~": " ", r"\ldots": "…", r"\dots": "…", r"\ss": "ß"}
-_CHARACTERS |= {"\\" + c: c for c in "%&$#_{}"} | {"\\" + c: "" for c in "'`\"^~-/"}
+_CHARACTERS |= {"\\" + c: c for c in "%&$#_{}"} | {r"\-": "", r"\/": ""}
+_ACCENTS = {r"\`": "\u0300", r"\'": "\u0301", r"\^": "\u0302", r"\~": "\u0303", r"\"": "\u0308"}
 _WORDS = ("assume", "define", "claim", "false", "skip", "forget", "given")
 
 
@@ -123,6 +127,10 @@ class _Reader:
                 yield from self._begin(r"\item", Block.ITEM, token)
         elif text == PARAGRAPH:
             yield Break.PARAGRAPH
+        elif text == "&" and self.tabular:
+            yield CELL
+        elif text in _ACCENTS and stream.peek() not in _CLOSING:
+            yield normalize("NFC", spell(stream.argument()) + _ACCENTS[text])
         elif _REFERENCES.fullmatch(text):
             stream.option()
             yield Verbatim(spell(stream.argument()))

@@ -101,13 +101,19 @@ def _joined(found: Iterable[Piece]) -> list[Piece]:
             last = target
             continue
         joined.append(last := piece)
-        if piece.aside:
+        if piece.aside or (main and _is_gloss(piece, main)):
             continue
         if piece.new_row or IMPLIES in piece.between or not (main and main.relates):
             main, columns = piece, {}
         elif piece.column and piece.column != main.column:
             columns[piece.column] = piece
     return joined
+
+
+def _is_gloss(piece: Piece, main: Piece) -> bool:
+    """Whether it only explains the row above, under whose right side it stands."""
+    under = piece.start >= (main.column or 0) > main.start and IMPLIES not in piece.between
+    return under and piece.new_row and any(t == GAP or t[0] == WORDS for t in piece.between[-3:])
 
 
 def _beside(statement: Piece, words: str) -> str:
@@ -127,7 +133,7 @@ def _glue(target: Piece, piece: Piece) -> str | None:
         return words
     if first in (r"\pmod", r"\mod") or (end in _DOTS and not (both or stops or piece.new_row)):
         return " "
-    if IMPLIES in between or first in (r"\forall", "∀"):
+    if {IMPLIES, WORDS} & between or first in (r"\forall", "∀"):
         return None
     if first in OPERATORS and not stops and (piece.new_row or not piece.words):
         indented = piece.new_row and (piece.start > target.start or piece.between[-1] == GAP)

@@ -65,6 +65,8 @@ def _top_level(token: Token, stream: Stream, before: str, depth: int) -> Iterato
         yield f"{{{text}}}" if text in _BINDING else text  # the star of `x^*` multiplies nothing
     elif text == " " and stream.match(_UNEQUAL, 3):
         yield "≠"
+    elif text == WORDS:
+        yield from [WORDS] * _opens(before)
     elif layout := _LAYOUT.fullmatch(text):
         yield from _layout(layout, stream)
     elif text.startswith(r"\begin{"):
@@ -93,7 +95,7 @@ def _top_level(token: Token, stream: Stream, before: str, depth: int) -> Iterato
 
 
 def spelt(tokens: list[Token]) -> str:
-    return spell(token for token in tokens if token.text != BOX)
+    return spell(token for token in tokens if token.text not in (BOX, WORDS))
 
 
 def _relates(tokens: list[Token]) -> bool:
@@ -191,7 +193,8 @@ def _fence(size: Token, stream: Stream, before: str, depth: int) -> Iterator[str
 
 
 def _prose(tokens: list[Token]) -> str:
-    return re.sub(r"\\(eq)?ref\{[^{}]*\}|\\[a-zA-Z]+|\\.|[{}~]", " ", spelt([*tokens]))
+    said = re.sub(r"\\(eq)?ref\{[^{}]*\}", "(…)", spelt(tokens))
+    return re.sub(r"\\[a-zA-Z]+|\\.|[{}~]", " ", said)
 
 
 def _spoken(line: list[Token], depth: int) -> Iterator[Token]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from derive.documents.scanning.items import Place
-from derive.documents.scanning.tokens import BOX, PARAGRAPH, Stream, Token, lex, spell
+from derive.documents.scanning.tokens import BOX, PARAGRAPH, WORDS, Stream, Token, lex, spell
 
 GAP = r"\quad"
 TEXTS = {r"\text", r"\textrm", r"\textup", r"\textnormal", r"\textsf", r"\texttt", r"\textit",
@@ -18,7 +18,7 @@ _UNSEEN = {
             """nonumber notag displaystyle textstyle scriptstyle qedhere qed blacksquare checkmark
             hline hdashline allowbreak nobreak tiny scriptsize footnotesize small normalsize large
             Large LARGE huge Huge MoveEqLeft centering pause mathnormal
-            phantomsection leavevmode noindent normalfont itshape""",
+            phantomsection leavevmode noindent normalfont itshape raggedright""",
             """label tag vspace color textcolor index require vphantom cline noalign class cssId
             style htmlClass htmlId href""",
         ]
@@ -147,6 +147,8 @@ def _box(box: Token, inside: list[Token], script: bool = False) -> Iterator[Toke
         elif token.text in _UNSEEN or token.text in (*_FONTS, r"\it", *TEXTS):
             stream.skip(_UNSEEN[token.text]) if _UNSEEN.get(token.text) else None
             command = r"\textbf" if token.text == r"\textbf" else command
+        elif token.text in _BOXES:
+            stream.skip(_BOXES[token.text])
         elif token.text == "{" and words and re.fullmatch(r"[_^]|\\[a-zA-Z]+", words[-1].text):
             words += [token, *stream.until("}"), Token("}", place)]
         elif token.text not in ("{", "}"):
@@ -156,7 +158,10 @@ def _box(box: Token, inside: list[Token], script: bool = False) -> Iterator[Toke
     elif parts:
         parts += _command(command, words, place) if spell(words) else []
         worded = any(token.text == r"\text" for token in parts)
-        yield from parts if worded and not script else _command(BOX, parts, place)
+        if worded and not script:
+            yield from (Token(WORDS, place), *parts)  # so that its first formula is no factor
+        else:
+            yield from _command(BOX, parts, place)
     else:
         yield from _command(command, words, place) or [Token("{", place), Token("}", place)]
 
