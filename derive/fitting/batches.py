@@ -39,7 +39,7 @@ def plain_fits(
     guess = dict(start)
     if not start and (len(model.nonlinear) > 2 or curve.has_waves):
         # The program would search each set alone, and groups are mostly alike.
-        guess = least_squares(model, sample.only(groups[counts.argmax()]), {}).parameters
+        guess = least_squares(model, sample.only(max(groups, key=len)), {}).parameters
     if guess and not model.is_linear:
         options["start"] = [guess.get(name, np.nan) for name in curve.names]
     fits = programs.load(model, many=True).fit_many(*x, y, **options)

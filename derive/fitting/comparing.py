@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from math import exp, hypot, inf, isfinite, log, nan
+from math import exp, hypot, inf, isfinite, log, nan, sqrt
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -120,4 +120,4 @@ def _lies_within(small: Fit, large: Fit) -> bool:
     predictors = [replace(s, values=between(s.values)) for s in large.sample.predictors]
     drawn = Sample("", predictors, replace(large.sample.response, values=curve), None, rows[0], [])
     model = replace(large.model, response=large.model.measured)
-    return least_squares(model, drawn, {}).rss ** 0.5 <= 1e-11 * hypot(*curve)
+    return sqrt(least_squares(model, drawn, {}).rss) <= 1e-11 * hypot(*curve)

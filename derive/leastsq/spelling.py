@@ -177,7 +177,7 @@ def texts(items: object, option: str) -> list[str]:
     if (
         isinstance(items, Iterable)
         and not isinstance(items, str | bytes)
-        and getattr(items, "ndim", 1)
+        and getattr(items, "ndim", True)
     ):
         return [as_latex(item, option) for item in items]
     return [] if items is None else [as_latex(items, option)]
