@@ -67,7 +67,8 @@ class Analysis:
 
     def _piece(self, term: Bound, body: Form) -> Form:
         """The integral, series or limit of a body that cannot be split further."""
-        (x,), piece = term.variables, with_body(term, body.term)
+        outer = (end if infinite(end) else self.algebra.inner(end).term for end in term.outer)
+        (x,), piece = term.variables, term.rebuilt((body.term, *outer))
         if self._standard(piece).variables != (x,):
             return self.algebra.inner(piece)  # it has left an outer variable behind
         ends = self._ends(term)

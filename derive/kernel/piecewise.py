@@ -89,6 +89,7 @@ def is_continuous(term: Term, x: Sym) -> bool:
 
 def guarded(condition: Relation, event: Term, holds: bool) -> Relation:
     """The condition, only where the event holds, or only where it does not."""
-    met = call(condition.op, condition.left, condition.right)
+    sides = condition.left, condition.right
+    met = call(">", *sides) if condition.op == ">" else EVENTS[condition.op](*sides)
     choice = call("cases", met, event, ONE) if holds else call("cases", ONE, event, met)
     return replace(condition, left=choice, op="=", right=ONE)

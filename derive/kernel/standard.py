@@ -94,6 +94,12 @@ def _logarithmic(k: Term, r: Term) -> Row:
     return Row(body, INFINITY, value, () if constant(r) == -1 else _within_one(r))
 
 
+def _arctangent(k: Term, x: Term) -> Row:
+    degree = add(Mul((TWO, k)), ONE)
+    body = Div(Mul((Pow(number(-1), k), Pow(x, degree))), degree)
+    return Row(body, INFINITY, call("arctan", x), () if x == ONE else _within_one(x))
+
+
 def _wave(name: str, start: int, turn: int) -> Callable[..., Row]:
     def row(k: Term, x: Term) -> Row:
         degree = add(Mul((TWO, k)), number(start))
@@ -128,6 +134,7 @@ SERIES: Table = {
     "geometric": _geometric,
     "exponential": _exponential,
     "logarithmic": _logarithmic,
+    "arctangent": _arctangent,
     "sine": _wave("sin", 1, -1),
     "cosine": _wave("cos", 0, -1),
     "hyperbolic sine": _wave("sinh", 1, 1),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 
 from derive.kernel import Context, unknowns
 from derive.kernel.algebra import difference
@@ -13,6 +13,7 @@ from derive.kernel.domain import integrality
 from derive.kernel.evaluation import ANY, Cell, Closed, Evaluator, Rows, Signs, Undefined, signs
 from derive.kernel.signs import ALLOWED
 from derive.kernel.sorts import named_entry
+from derive.search.subterms import subterms
 from derive.terms import (
     ONE,
     Apply,
@@ -69,6 +70,13 @@ class Layout:
     facts: list[Check]
     claims: list[Check]
     cells: list[Cell]
+
+    @cached_property
+    def by_cost(self) -> tuple[list[Check], list[Check]]:
+        """The plain facts, then those that need the value of an integral or the like."""
+        dear = {gap for gap in {check.gap for check in self.facts} if subterms(Bound, gap)}
+        plain = [check for check in self.facts if check.gap not in dear]
+        return plain, [check for check in self.facts if check.gap in dear]
 
 
 def lay_out(

@@ -246,7 +246,10 @@ class Points:
             if unknowns[start:]:
                 values = valued(solve(stage, values, unknowns[start:], fixed, self.random, tied))
         trial = Trial(layout, values, Evaluator(values | fixed, self.closed), turn)
-        return trial, [check for check in layout.facts if not check.passes(trial.evaluator)]
+        for facts in layout.by_cost:
+            if failing := [check for check in facts if not check.passes(trial.evaluator)]:
+                return trial, failing
+        return trial, []
 
     def _on_an_edge(self, trial: Trial) -> list[Trial]:
         """A claim may fail only at its own edge, or at the edge of a given."""

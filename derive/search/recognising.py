@@ -154,7 +154,7 @@ def _series(algebra: Algebra, body: Term, k: Sym, size: Term | None) -> Iterator
     yield from ((name, (ratio,)) for name in ("geometric", "exponential", "logarithmic"))
     yield "Basel", ()
     root = joined((base, rate / 2) for base, rate, _ in bases if base != Neg(ONE))
-    for name in ("sine", "cosine", "hyperbolic sine", "hyperbolic cosine"):
+    for name in ("arctangent", "sine", "cosine", "hyperbolic sine", "hyperbolic cosine"):
         yield name, (root,)
     for ways in subterms(Product, body):  # the top of a binomial coefficient is its first factor
         top = algebra.form(substitute(ways.body, {ways.over.index: ONE}))

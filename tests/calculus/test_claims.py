@@ -38,7 +38,7 @@ ROWS = {
     "Planck": ["2, 2", "3, 4"],
     "geometric": ["-1/2, 0", "1/3, 2"], "exponential": ["-2, 0", "3, 3"], "logarithmic": ["-1/3"],
     "sine": ["2"], "cosine": ["2"], "hyperbolic sine": ["2"], "hyperbolic cosine": ["2"],
-    "Newton": ["1/3, -3/2"], "binomial": ["2, -3, 5, 2"],
+    "Newton": ["1/3, -3/2"], "arctangent": ["-1/2"], "binomial": ["2, -3, 5, 2"],
 }  # fmt: skip
 
 

@@ -28,6 +28,7 @@ D(Phi(x), x) == exp(-x**2/2)/sqrt(2*pi)
 cases(x, x >= 0, -x) == abs(x)
 x > 1 ⊢ cases(ln(x), x > 0, 0) == ln(x)
 exp(cases(ln(x), x > 0, 0)) == cases(x, x > 0, 1)
+cases(1/x, y == 1, sqrt(x)) == cases(sqrt(x), y != 1, 1/x)
 s > 0 ⊢ Gamma(s + 2) == (s + 1)*s*Gamma(s)
 Gamma(5/2) == 3*sqrt(pi)/4
 Gamma(n + 1) == fact(n)
