@@ -68,7 +68,7 @@ class Analysis:
     def _piece(self, term: Bound, body: Form) -> Form:
         """The integral, series or limit of a body that cannot be split further."""
         outer = (end if infinite(end) else self.algebra.inner(end).term for end in term.outer)
-        (x,), piece = term.variables, term.rebuilt((body.term, *outer))
+        (x,), piece = term.variables, type(term)(term.variables, (body.term,), tuple(outer))
         if self._standard(piece).variables != (x,):
             return self.algebra.inner(piece)  # it has left an outer variable behind
         ends = self._ends(term)
@@ -78,7 +78,7 @@ class Analysis:
         if isinstance(term, Integral) and plain and len(ends) == 2:
             k = 1 + sum(map(body.degree, body.atoms))
             return (ends[1] ** k - ends[0] ** k) / k
-        label = type(term), x, tuple(map(infinite, term.outer))
+        label = type(term).__name__, x, tuple(map(infinite, term.outer))
         return self.ring.atom("bound", (body, *ends), lambda: piece, label)
 
     def _ends(self, term: Bound) -> list[Form]:

@@ -167,10 +167,10 @@ def _leibniz(term: Integral, variable: Sym | Entry, d: Slope) -> Term | None:
         term = renamed(term, (fresh(term.free | variable.free | term.body.free),))
     (x,), body, ends = term.variables, term.body, term.outer
     smooth = is_entire(body, (x, name)) and not any(map(infinite, ends))
-    moving = [(end, side) for end, side in zip(ends, (neg, add), strict=True) if name in end.free]
+    moving = [(end, side) for end, side in zip(ends, (-1, 1), strict=True) if name in end.free]
     if not (smooth or _is_polynomial(body, name)) or (moving and not is_continuous(body, x)):
         return None
-    edges = (side(Mul((substitute(body, {x: end}), d(end)))) for end, side in moving)
+    edges = (Mul((number(side), substitute(body, {x: end}), d(end))) for end, side in moving)
     return add(*edges, with_body(term, d(body)) if name in body.free else ZERO)
 
 

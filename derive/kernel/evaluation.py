@@ -176,9 +176,9 @@ class Evaluator:
         return _apply(term, [self._value(child, rows) for child in term.children])
 
     def _bound(self, term: Term) -> Value:
+        assert isinstance(term, Bound)
         if term in self.point:
             return self._value(self.point[term], {})
-        assert isinstance(term, Bound)
         if self.closed and (value := self.closed(term, self.pinned)) is not None:
             self.found[term] = value
             return self._value(value, {})

@@ -85,7 +85,7 @@ class Expander:
             start = self._sum(
                 [self.of(target), self._single(self._power_of_t(-1), self.one * side)]
             )
-        self._known = {x: start}
+        self._known: dict[Term, Expansion] = {x: start}
 
     # Comparing
 

@@ -97,7 +97,7 @@ def standard(
     require_fresh(context, [x], term, *given)
     require(term.outer[0] == ZERO, "the table starts at 0")
     statement = Relation(at(term, x), "=", combination(INTEGRALS, parts, x))
-    require_shown(between(context, x, *term.outer), same, statement)
+    require_shown(between(context, x, ZERO, term.outer[1]), same, statement)
     value = total(context, INTEGRALS, parts, term.outer[1])
     return evaluated(context, term, value, f"standard integral: {names(parts)}", [same])
 

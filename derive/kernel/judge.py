@@ -130,7 +130,7 @@ def proved_values(context: Context, solve: Solver) -> Closed:
         if isinstance(term, Extremum):  # a real power keeps its domain when the exponent is 2
             indices = (part.over.index for part in term.walk() if isinstance(part, Binder))
             keep = partial(_by_logarithm, context.counts.union(indices))
-            term = term.rebuilt(rewrite(part, keep) for part in term.children)
+            term = replace(term, inner=tuple(rewrite(part, keep) for part in term.inner))
         if (theorem := solve(term := pinned(term))) is None:
             return None
         core = Context().use(theorem)

@@ -46,7 +46,7 @@ def standard(
     same: Theorem,
 ) -> Theorem:
     """A sum whose rows are those of a combination from the table, after some that are skipped."""
-    term = context.core(term, Series if isinstance(term, Series) else Sum)
+    term = context.core(term, Series) if isinstance(term, Series) else context.core(term, Sum)
     require_fresh(context, letters, *(t for p in parts for t in (p.coefficient, *p.parameters)))
     require(skipped >= 0, "rows can only be left out")
     inside, body = any_row(context, term, *letters)

@@ -14,7 +14,6 @@ from derive.kernel.algebra import difference
 from derive.kernel.analysis import at
 from derive.kernel.premises import Open, existence
 from derive.kernel.ring import Form
-from derive.kernel.signs import ALLOWED
 from derive.search import extremes
 from derive.search.cases import OPS, impossible
 from derive.search.evaluating import Diverges, Evaluating, is_binomial, targets
@@ -63,7 +62,8 @@ def by_values(
     prover = inside(prover, prover.context)  # what it takes up is of no use to later stages
     prover.instantiate([])
     gaps = [
-        difference(r) for r in (core, *(theorem.statement for theorem in prover.known(*ALLOWED)))
+        difference(r)
+        for r in (core, *(theorem.statement for theorem in prover.known(*OPS.values())))
     ]
     written = list(dict.fromkeys(part for gap in gaps for part in targets(gap)))
     for fact in prover.context.facts if depth else ():  # a > b > 0 gives a its sign
@@ -125,7 +125,7 @@ def _replaced(
         direct = Prover(context, values, lemmas_only=True)
         if values and (found := direct.show(statement, 0)):
             return found
-    for known in prover.known(*ALLOWED):
+    for known in prover.known(*OPS.values()):
         if same := evaluating.simplified(prover, difference(known.statement)):
             _take(
                 prover,

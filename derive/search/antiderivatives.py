@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial, reduce
 from inspect import CO_GENERATOR
+from itertools import combinations
 from math import prod
 from types import FrameType
 from typing import Any
@@ -92,11 +93,10 @@ def _shapes(form: Form, variable: Form) -> Iterator[Form]:
 
 def _lowered(algebra: Algebra, shape: Form) -> Iterator[Form]:
     """With one derivative less of an unknown function: f g for f′ g."""
-    for atom in shape.atoms:
-        for k in range(len(term.by)) if isinstance(term := atom.term, Partial) else ():
-            by = term.by[:k] + term.by[k + 1 :]
+    for term in (atom.term for atom in shape.atoms if isinstance(atom.term, Partial)):
+        for by in combinations(term.by, len(term.by) - 1):
             lower = Partial(term.name, term.args, by) if by else Apply(term.name, term.args)
-            yield shape / shape.ring.of(atom) * algebra.form(lower)
+            yield shape / algebra.form(term) * algebra.form(lower)
 
 
 def _of_divisor(algebra: Algebra, p: Form, variable: Form, shapes: list[Form]) -> list[Form]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cmp_to_key, partial
+from functools import cmp_to_key, partial, reduce
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -129,7 +129,7 @@ def by_slopes(evaluating: Evaluating, prover: Prover, term: Extremum) -> Theorem
     heights = {
         k: algebra.form(at(term, points[k])) * extrema.upward(term) for k in rivals if rivals[1:]
     }
-    best = min(rivals, key=cmp_to_key(lambda j, k: sign(algebra, heights[j] - heights[k])))
+    best = reduce(lambda j, k: j if sign(algebra, heights[j] - heights[k]) < 0 else k, rivals)
     return extrema.turning(context, term, x, points, best, slopes)
 
 

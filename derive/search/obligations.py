@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from derive.kernel import Context, Exhausted, Rejected, Theorem, budget
 from derive.kernel.algebra import difference
-from derive.kernel.evaluation import Evaluator, Rows, Undefined, signs
+from derive.kernel.evaluation import Cell, Evaluator, Rows, Undefined, signs
 from derive.kernel.premises import Open
 from derive.kernel.signs import ALLOWED
 from derive.search.samples import Samples
@@ -59,7 +59,9 @@ def _samples(prover: Prover, context: Context) -> Iterator[tuple[Evaluator, Rows
     if len(context.rows) > len(outer.rows) or any(core.rows for core in added):
         return
     for turn, (evaluator, rows) in product(range(len(TRIED) if letters else 1), known):
-        values = {x: TRIED[(turn + 3 * k) % len(TRIED)] for k, x in enumerate(letters)}
+        values: dict[Cell, Term] = {
+            x: TRIED[(turn + 3 * k) % len(TRIED)] for k, x in enumerate(letters)
+        }
         moved = Evaluator({**evaluator.point, **values})
         with suppress(Undefined):
             if all(signs(moved.value(difference(r), rows)) <= ALLOWED[r.op] for r in added):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
+from typing import cast
 
 from derive.kernel import Context, Rejected, Theorem, judge
 from derive.kernel.algebra import Algebra
@@ -77,7 +78,8 @@ def valued(values: dict[Cell, Term]) -> dict[Cell, Term]:
     """With their values in place of the integrals that solving an equation has left."""
 
     def put(term: Term) -> Term:
-        theorem = solution(plain(term)) if isinstance(term, Bound) and not term.free else None
+        is_closed = isinstance(term, Bound) and not term.free
+        theorem = solution(cast(Bound, plain(term))) if is_closed else None
         return theorem.statement.right if theorem else term
 
     left = {cell: value for cell, value in values.items() if subterms(Bound, value)}
