@@ -43,6 +43,11 @@ def load(
     names = [*chosen, *(header.symbol for header in free)]
     model = model_for(spec, x, known, names)
     found, notes = match(table, [symbol.name for symbol in model.columns], chosen, free)
+    notes += [
+        f"{kind} is taken from column {spreads[kind]}. For the number, write {given}.0."
+        for kind, given in options.items()
+        if isinstance(given, str) and given.isdigit()
+    ]
     if not spreads:
         idle = (h for h in free if (h.is_error or h.name == "s") and [h] not in found.values())
         notes += [

@@ -52,6 +52,7 @@ def test_json(run):
         (f"line {PICK} --invert 0,44", 2, "write a decimal point"),
         (f"line {PICK} --rows 3-6 --invert 7.1,7.3 --predict 20", 0, "extrapolated"),
         (f"line {PICK} --by run --shared m --confidence 0.9", 0, "90% interval"),
+        (f"line {PICK} --rows 3-6 --weights 4", 0, 'taken from column D "error"'),
         (f"line {PICK} --rows 3-6 --sigma 2.0", 0, "χ² 0.5"),
         ("runs.csv line", 2, "the model comes first"),
         ("line runs.csv --x p", 2, "chosen with --column x=COLUMN"),
