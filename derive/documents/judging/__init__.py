@@ -3,10 +3,12 @@
 lines      each link, with where it stands in its chain, display and sentence
 roles      which lines are givens, and how long each lasts
 ledger     what the text has given and found so far
+bearing    which of that bears on one claim
 givens     the sets of givens under which a claim is tried
 estimates  objectives, and what holds at their optimum
 evidence   whether a line that fails was claimed
-trials     each call of the verifier, within the document's budget
+trials     the trials of one claim under those sets
+verifier   each call of the verifier, within the document's budget
 claims     the verdict on one claim
 walk       the document, link by link
 """

@@ -59,6 +59,15 @@ class Ledger:
         waiting = dict.fromkeys(line for line in lines if line not in self.order)
         return sorted(waiting, key=lambda line: line.sentence.number)
 
+    def is_at_a_point(self, line: Line) -> bool:
+        """Whether the line pins an unknown down, as a normal equation does."""
+        if line.kind is not Kind.RESULT:
+            return line.kind is Kind.STATIONARY
+        if line.head:
+            return line.head in self.unknowns
+        is_slope = any(side.differentiates for side in line.sides) and "0" not in line.key
+        return not is_slope and bool(line.names & self.unknowns)
+
     def is_outdated(self, line: Line) -> bool:
         """Whether one of the line's names has been defined anew since."""
         for name in line.names:

@@ -16,11 +16,16 @@ from derive.documents.scanning.items import DEFINED, DEFINES, SETS, Chain, Joint
 from derive.reading import Outline, outline
 
 Names = frozenset[str]
+COUNT = frozenset("n")  # nearly every sum has it, so it ties nothing together
 EQUALS = ("=", DEFINES, DEFINED, SETS, "≡")
 ORDERS = ("<", "≤", ">", "≥", "≠", "⪰", "≻", "⪯", "≺")
 _LATEX = dict.fromkeys(EQUALS, "=") | {"≠": r"\ne", "≤": r"\le", "≥": r"\ge", "≈": r"\approx",
                                       "∼": r"\sim"}  # fmt: skip
 SHORT = 16  # characters. After "at" or "for", a longer relation is a result, and no case
+_MOMENT = re.compile(
+    r"(?i:var|cov|corr)(?![a-z])|(?<![A-Za-z])(E|P|Pr|V)\}? ?(_\S+ ?)?(\\[a-zA-Z]+ ?)?[(\[]"
+    r"|\\mathbb\{[EPV]"
+)
 _ERROR = re.compile(r"\\(var)?epsilon|\\eta|\\nu|[euU]")
 _REMARK = re.compile(r"(\\\w+|\\\W|[ \[(|])*?\\text\w*\{[^{}]*\w \w[^{}]*\}(\\\w+|\\\W|[ \])|])*")
 _JOINS = re.compile(rf"(?:{TERM}|\W|\b\w{{1,4}}\b)*+")  # as "and" does, in any language
@@ -35,6 +40,9 @@ class Kind(Enum):
     STATIONARY = auto()  # a derivative set to zero
     RESULT = auto()  # what a chain of claims came to
     MENTION = auto()
+
+
+NAMING = (Kind.DEFINITION, Kind.VALUE, Kind.RESULT)
 
 
 @dataclass(eq=False)
@@ -94,6 +102,10 @@ class Line:
         return bool(self.sign) and not all(side.names for side in self.sides)
 
     @property
+    def has_moments(self) -> bool:
+        return bool(_MOMENT.search(self.latex))
+
+    @property
     def is_law(self) -> bool:
         return "sim" in self.sign or self.sign == "∼"
 
@@ -137,6 +149,19 @@ class Line:
 
     def with_sides(self, left: str, sign: str, right: str) -> Line:
         return replace(self, left=left, sign=sign, right=right)
+
+
+def worded(latex: str, place: Place, sentence: Sentence | None) -> Line:
+    """A given that is no link of the text."""
+    line = Line(latex, "", "", place, sentence or Sentence((), None, place), in_words=True)
+    line.kind = Kind.DECLARATION
+    for sign in re.finditer(r"(?<![<>:!])=", latex):
+        left, right = latex[: sign.start()].strip(), latex[sign.end() :].strip()
+        if sum(map(left.count, "{(")) == sum(map(left.count, "})")):
+            named = Kind.DEFINITION if outline(right).names else Kind.VALUE
+            kind = named if outline(left).head else Kind.SUPPOSITION
+            return replace(line, left=left, sign="=", right=right, kind=kind)
+    return line
 
 
 def lines_of(sentence: Sentence, last: Line | None, cues: Cues) -> Iterator[Line]:

@@ -8,13 +8,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from derive.documents.judging.estimates import estimated
-from derive.documents.judging.lines import EQUALS, ORDERS, Kind, Line, Names, lines_of
+from derive.documents.judging.lines import (
+    COUNT,
+    EQUALS,
+    ORDERS,
+    Kind,
+    Line,
+    Names,
+    lines_of,
+    worded,
+)
 from derive.documents.prose import listings
 from derive.documents.prose.cues import CONDITIONS, FITTING, RELATION, Cues, Lead, Mark, terms
 from derive.documents.prose.descriptions import braced, described
 from derive.documents.prose.scopes import Extent, Scope, enclosing, holds
 from derive.documents.prose.sentences import Sentence
-from derive.documents.scanning.items import DEFINED, DEFINES, SETS, Block, Directive, Place, Table
+from derive.documents.scanning.items import DEFINED, DEFINES, SETS, Block, Directive, Table
 from derive.reading import outline
 
 _BY_COMMENT = {"assume": Kind.SUPPOSITION, "define": Kind.DEFINITION, "skip": Kind.MENTION,
@@ -33,36 +42,17 @@ def cast(units: Iterable[Sentence | Table | Directive], cues: Cues) -> Iterator[
                 roles.seen.update(*(outline(t).names for t in terms(text) if not outline(t).head))
                 said = dict.fromkeys([*listings.from_points(text), *described(text, cues)])
                 said |= dict.fromkeys(g for line in lines for g in braced(line.right))
-                yield from roles.take([*(_given(s, place, sentence) for s in said), *lines])
+                yield from roles.take([*(worded(s, place, sentence) for s in said), *lines])
             case Table(rows, place):
-                yield from roles.take(_given(s, place, sentence) for s in listings.from_table(rows))
+                yield from roles.take(worded(s, place, sentence) for s in listings.from_table(rows))
             case Directive("given", latex, place):
-                line = _given(latex, place, None)
+                line = worded(latex, place, None)
                 line.in_words, line.directive = False, "given"
                 line.kind = Kind.DEFINITION if line.head else Kind.SUPPOSITION
                 yield from roles.take([line])
             case Directive(_, latex):
                 roles = _Roles() if latex == "all" else roles
                 yield unit
-
-
-def _given(latex: str, place: Place, sentence: Sentence | None) -> Line:
-    """A given that is no link of the text."""
-    left, sign, right = (part.strip() for part in latex.partition("="))
-    sentence = sentence or Sentence((), None, place)
-    sign = (
-        sign
-        if outline(left).names
-        and sum(map(left.count, "{(")) == sum(map(left.count, "})"))
-        and not left.endswith(("<", ">", ":", "!"))
-        else ""
-    )
-    if not (sign and outline(left).head):
-        left, right = (left, right) if sign else (latex, "")
-        kind = Kind.SUPPOSITION if sign else Kind.DECLARATION
-        return Line(left, sign, right, place, sentence, in_words=True, kind=kind)
-    kind = Kind.DEFINITION if outline(right).names else Kind.VALUE
-    return Line(left, sign, right, place, sentence, in_words=True, kind=kind)
 
 
 class _Roles:
@@ -82,6 +72,8 @@ class _Roles:
             if not line.in_words and line.directive != "given":
                 line.promised = _is_promised(line)
                 line.kind = _BY_COMMENT.get(line.directive) or self._kind(line)
+                if line.directive == "define" and not any(side.head for side in line.sides):
+                    line.kind = Kind.SUPPOSITION
                 if line.directive == "assume" and _is_stationary(line):
                     line.kind = Kind.STATIONARY
             is_named = line.kind in (Kind.DEFINITION, Kind.VALUE) and line.head in self.formulas
@@ -103,7 +95,7 @@ class _Roles:
         is_lone = not (
             line.before or line.above or line.promised or line.sentence.has(Mark.GENERAL)
         )
-        is_new = left.names - right.names - self.seen - {"n"} or (
+        is_new = left.names - right.names - self.seen - COUNT or (
             left.differentiates and not left.names & self.formulas.keys()
         )
         return bool(
@@ -169,7 +161,7 @@ class _Roles:
 
     def _is_tied(self, line: Line) -> bool:
         """Whether it only relates names that the givens already have together."""
-        leaves = self._reach(line.needs) - self.formulas.keys() - {"n"}
+        leaves = self._reach(line.needs) - self.formulas.keys() - COUNT
         return line.head in self.ties and leaves <= self._reach(self.ties[line.head])
 
     def _is_estimate(self, line: Line) -> bool:
@@ -183,7 +175,7 @@ class _Roles:
 
     def _is_measured(self, line: Line) -> bool:
         """Whether it gives a number for raw data, as `Σ x = 15` and `E[ε] = 0` do."""
-        names, value = line.sides[0].names - {"n"}, line.sides[1]
+        names, value = line.sides[0].names - COUNT, line.sides[1]
         is_raw = not (names & self.formulas.keys() or any(map(estimated, names - {"a", "b"})))
         is_result = (
             line.lead is Lead.FOLLOWS
@@ -263,12 +255,12 @@ def _kind_of_step(line: Line, before: Line) -> Kind:
 def _is_listed(line: Line) -> bool:
     left, right = line.sides
     return bool(
-        left.names and (line.sign in ORDERS or left.head or not left.names & right.names - {"n"})
+        left.names and (line.sign in ORDERS or left.head or not left.names & right.names - COUNT)
     )
 
 
 def _extent(line: Line) -> Extent:
-    if line.directive in ("given", "assume") or line.kind is Kind.DEFINITION:
+    if line.directive in ("given", "assume", "define") or line.kind is Kind.DEFINITION:
         return Extent.DOCUMENT
     opens = line.lead is Lead.SUPPOSES or line.sentence.text.find(RELATION) < 20
     is_hypothesis = line.sentence.block is Block.THEOREM and opens

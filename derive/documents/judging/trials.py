@@ -1,84 +1,96 @@
-"""Each call of the verifier, within the document's budget."""
+"""The trials of one claim: each set of givens briefly, and then the likeliest at more length."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from time import process_time
-from typing import NamedTuple
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from derive.documents.judging.lines import Line
-from derive.kernel import Exhausted, budget, spend
-from derive.reading import Unreadable, read_claim
-from derive.verifying import Cause, Status, Verdict, verify
-
-# Work is in units of about a microsecond.
-DOCUMENT, EACH_CLAIM = 3_000_000, 3_000  # a document's budget, and what each claim adds to it
-QUICK, THOROUGH = 25_000, 150_000  # for one trial. Nine proofs in ten take under 20,000
-FULL = 3_000_000  # for a line that a comment marks as a claim, on top of the budget
-CHARACTER = 10  # for reading one
-SHARES = 4  # a claim may take this many times its share of what is left, and a step thrice that
-SLOWEST = 4e-6  # seconds of CPU time for a unit, past which the clock stops the work
+from derive.documents.judging.givens import Givens
+from derive.documents.judging.lines import COUNT, EQUALS, Line
+from derive.documents.judging.verifier import FULL, THOROUGH, Trial, Verifier
+from derive.verifying import Status
 
 
-class Trial(NamedTuple):
-    givens: Sequence[Line]
-    verdict: Verdict
+class Trials:
+    def __init__(self, givens: Givens, verifier: Verifier) -> None:
+        self.line, self.givens, self.verifier = givens.claim, givens, verifier
+        self.latex = _statement(self.line)
+        self.made: list[Trial] = []
+        self._spoiler: Line | None = None
 
     @property
-    def proved(self) -> bool:
-        return self.verdict.status is Status.PROVED
+    def read(self) -> list[Trial]:
+        return [trial for trial in self.made if trial.verdict.status is not Status.UNREADABLE]
 
     @property
-    def failed(self) -> bool:
-        return self.verdict.status is Status.REFUTED
+    def full(self) -> list[Trial]:
+        """Those under all that is surely in force."""
+        return [t for t in self.made if t.givens in (self.givens.sure, *self.givens.optimal)]
 
-    @property
-    def undoubted(self) -> "Trial":
-        """The failure under the likeliest reading, if no other reading is proved."""
-        return Trial(self.givens, self.verdict.withheld or self.verdict)
+    def proof(self, sets: Iterable[list[Line]]) -> Trial | None:
+        """The trial under the first of these sets that gives a proof."""
+        for givens in sets:
+            if not (self.made and self._is_hopeless(givens)):
+                self.made.append(trial := self._rounded(self._readably(givens)))
+                if trial.proved:
+                    return trial
+            if len(self.made) > 2 and not self.read:
+                break
+        return None
 
-    @property
-    def was_cut_short(self) -> bool:
-        return self.verdict.cause in (Cause.BUDGET, Cause.VACUOUS)
+    def thorough_proof(self) -> Trial | None:
+        """More work for the fullest and the smallest set whose trial ran out of it."""
+        short = [k for k, trial in enumerate(self.made) if trial.was_cut_short]
+        full = [k for k in short if self.made[k] in self.full]
+        work = FULL if self.line.directive else THOROUGH
+        for k in dict.fromkeys((full[:1] or short[-1:]) + short[:1]):
+            if self.verifier.can_afford(2 * THOROUGH):
+                self.made[k] = self._rounded(self.verifier(self.latex, self.made[k].givens, work))
+                if self.made[k].proved:
+                    return self.made[k]
+        return None
+
+    def _is_hopeless(self, givens: Sequence[Line]) -> bool:
+        """Whether the claim has failed under these and more, or fewer were already too hard."""
+        these, hard = {*map(str, givens)}, 0
+        is_sure = givens == self.givens.sure
+        for trial in self.made:
+            those = {*map(str, trial.givens)}
+            if these == those or (trial.failed and these < those and not is_sure):
+                return True
+            hard += trial.was_cut_short and those < these
+        if self.line.directive:
+            return False
+        return (hard > 1 + bool(self.line.before) and not is_sure) or self._lacks_a_name(givens)
+
+    def _lacks_a_name(self, givens: Sequence[Line]) -> bool:
+        """Outside a step, a name on one side alone hardly cancels unless the other side is 0."""
+        line, (left, right) = self.line, self.line.sides
+        lone = (left.names ^ right.names).difference(COUNT, *(given.names for given in givens))
+        return bool(lone) and line.sign in EQUALS and not (line.before or "0" in line.key)
+
+    def _readably(self, givens: Sequence[Line]) -> Trial:
+        """The trial, if need be without the one given that cannot be read beside the rest."""
+        trial = self.verifier(self.latex, givens)
+        if trial.verdict.status is Status.UNREADABLE and self.read and len(givens) > 1:
+            for suspect in [self._spoiler] if self._spoiler in givens else givens:
+                rest = [given for given in givens if given is not suspect]
+                if not self.verifier.fault_in(rest, self.latex):
+                    self._spoiler = suspect
+                    return self.verifier(self.latex, rest)
+        return trial
+
+    def _rounded(self, trial: Trial) -> Trial:
+        """A decimal is right if it agrees to the digits shown."""
+        line = self.line
+        if trial.undoubted.failed and line.sign in EQUALS and re.search(r"\d\.\d", line.right):
+            rounded = self.verifier(replace(line, sign="≈").latex, trial.givens)
+            if rounded.proved:
+                return Trial(trial.givens, replace(rounded.verdict, reason="when rounded"))
+        return trial
 
 
-class Verifier:
-    def __init__(self, log_base: str | None, claims: int) -> None:
-        self.log_base, self.waiting = log_base, claims
-        self.work = DOCUMENT + EACH_CLAIM * claims
-        self.overdraft = self.work // 2  # for steps
-        self.around: Sequence[str] = ()
-
-    @contextmanager
-    def next_claim(self, line: Line) -> Iterator[None]:
-        """Charge the work done inside to the document. A step is tried even when that is spent."""
-        is_step, is_marked = bool(line.before or line.above), line.directive in ("claim", "false")
-        shares = SHARES * (3 if is_step else 1)
-        least = 2 * QUICK if is_step and self.work > -self.overdraft else 0
-        allowed = max(self.work * shares // max(self.waiting, 2 * shares), least)
-        allowed = 4 * FULL if is_marked else allowed
-        self._deadline = (start := process_time()) + allowed * SLOWEST
-        with budget(allowed) as self._left:
-            yield
-        spent = max(allowed - self._left.work, int((process_time() - start) / SLOWEST))
-        self.work -= 0 if is_marked else spent
-        self.waiting -= 1
-
-    def can_afford(self, work: int) -> bool:
-        return self._left.work >= work
-
-    def __call__(self, latex: str, givens: Sequence[Line], work: int = QUICK) -> Trial:
-        """It raises `Exhausted` once the claim has had its share."""
-        stated = list(dict.fromkeys(given.latex + given.ranges for given in givens))
-        if process_time() > self._deadline:
-            raise Exhausted("it needs more time than the clock allows")
-        spend(CHARACTER * sum(map(len, (latex, *stated))))
-        return Trial(givens, verify(latex, stated, self.log_base, around=self.around, work=work))
-
-    def fault_in(self, givens: Sequence[Line], claim: str = "0 = 0") -> str:
-        """Why the givens cannot be read, if they cannot."""
-        try:
-            stated = [given.latex + given.ranges for given in givens]
-            next(iter(read_claim(claim, stated, self.log_base, self.around)))
-        except Unreadable as error:
-            return str(error)
-        return ""
+def _statement(line: Line) -> str:
+    """`x = 2 or x = 3` says that (x − 2)(x − 3) = 0."""
+    if line.either and all(other.sign in EQUALS for other in line.either):
+        return "".join(rf"\left({o.left} - ({o.right})\right)" for o in line.either) + " = 0"
+    return line.latex + line.ranges

@@ -12,7 +12,7 @@ from derive.documents.judging.givens import Givens
 from derive.documents.judging.ledger import Ledger
 from derive.documents.judging.lines import EQUALS, Kind, Line
 from derive.documents.judging.roles import cast
-from derive.documents.judging.trials import Verifier
+from derive.documents.judging.verifier import Verifier
 from derive.documents.prose.cues import Cues, cues
 from derive.documents.prose.scopes import Extent, Scope, enclosing
 from derive.documents.prose.sentences import sentences

@@ -143,7 +143,9 @@ class _Splitter:
         chain = replace(chain, sides=[part for side in chain.sides for part in _at_laws(side)])
         latex, bare = spelt(chain), [side.latex for side in chain.sides]
         is_range = any(map(_INDEX.fullmatch, bare[:2])) or _COUNTED.fullmatch(latex)
-        if not chain.fault and (not any(bare[1:]) or (is_range and len(latex) < 60)):
+        if len(bare) == 1 and chain.sides[0].directive in ("assume", "define"):
+            self.found.append(Directive("given", latex, self.place))
+        elif not chain.fault and (not any(bare[1:]) or (is_range and len(latex) < 60)):
             self._add(OPEN + re.sub(f"[{OPEN}{CLOSE}{RELATION}]", "", latex) + CLOSE)
             if self.sentence and any(bare[1:]) and not latex[-1].isdigit():
                 self.sentence.ranges.append(latex)

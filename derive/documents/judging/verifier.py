@@ -1,0 +1,84 @@
+"""Each call of the verifier, within the document's budget."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from time import process_time
+from typing import NamedTuple
+
+from derive.documents.judging.lines import Line
+from derive.kernel import Exhausted, budget, spend
+from derive.reading import Unreadable, read_claim
+from derive.verifying import Cause, Status, Verdict, verify
+
+# Work is in units of about a microsecond.
+DOCUMENT, EACH_CLAIM = 3_000_000, 3_000  # a document's budget, and what each claim adds to it
+QUICK, THOROUGH = 25_000, 150_000  # for one trial. Nine proofs in ten take under 20,000
+FULL = 3_000_000  # for a line that a comment marks as a claim, on top of the budget
+CHARACTER = 10  # for reading one
+SHARES = 4  # a claim may take this many times its share of what is left, and a step thrice that
+SLOWEST = 4e-6  # seconds of CPU time for a unit, past which the clock stops the work
+
+
+class Trial(NamedTuple):
+    givens: Sequence[Line]
+    verdict: Verdict
+
+    @property
+    def proved(self) -> bool:
+        return self.verdict.status is Status.PROVED
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict.status is Status.REFUTED
+
+    @property
+    def undoubted(self) -> "Trial":
+        """The failure under the likeliest reading, if no other reading is proved."""
+        return Trial(self.givens, self.verdict.withheld or self.verdict)
+
+    @property
+    def was_cut_short(self) -> bool:
+        return self.verdict.cause in (Cause.BUDGET, Cause.VACUOUS)
+
+
+class Verifier:
+    def __init__(self, log_base: str | None, claims: int) -> None:
+        self.log_base, self.waiting = log_base, claims
+        self.work = DOCUMENT + EACH_CLAIM * claims
+        self.overdraft = self.work // 2  # for steps
+        self.around: Sequence[str] = ()
+
+    @contextmanager
+    def next_claim(self, line: Line) -> Iterator[None]:
+        """Charge the work done inside to the document. A step is tried even when that is spent."""
+        is_step, is_marked = bool(line.before or line.above), line.directive in ("claim", "false")
+        shares = SHARES * (3 if is_step else 1)
+        least = 2 * QUICK if is_step and self.work > -self.overdraft else 0
+        allowed = max(self.work * shares // max(self.waiting, 2 * shares), least)
+        allowed = 4 * FULL if is_marked else allowed
+        self._deadline = (start := process_time()) + allowed * SLOWEST
+        with budget(allowed) as self._left:
+            yield
+        spent = max(allowed - self._left.work, int((process_time() - start) / SLOWEST))
+        self.work -= 0 if is_marked else spent
+        self.waiting -= 1
+
+    def can_afford(self, work: int) -> bool:
+        return self._left.work >= work
+
+    def __call__(self, latex: str, givens: Sequence[Line], work: int = QUICK) -> Trial:
+        """It raises `Exhausted` once the claim has had its share."""
+        stated = list(dict.fromkeys(given.latex + given.ranges for given in givens))
+        if process_time() > self._deadline:
+            raise Exhausted("it needs more time than the clock allows")
+        spend(CHARACTER * sum(map(len, (latex, *stated))))
+        return Trial(givens, verify(latex, stated, self.log_base, around=self.around, work=work))
+
+    def fault_in(self, givens: Sequence[Line], claim: str = "0 = 0") -> str:
+        """Why the givens cannot be read, if they cannot."""
+        try:
+            stated = [given.latex + given.ranges for given in givens]
+            next(iter(read_claim(claim, stated, self.log_base, self.around)))
+        except Unreadable as error:
+            return str(error)
+        return ""
