@@ -1,7 +1,7 @@
 """The verdict on one claim: a proof, a slip, or why it has neither."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
 from derive.documents.findings import Cause
@@ -35,6 +35,7 @@ class Claim:
     def __init__(self, givens: Givens, verifier: Verifier, cues: Cues) -> None:
         self.line, self.givens, self.verifier, self.cues = givens.claim, givens, verifier, cues
         self.trials = Trials(givens, verifier)
+        self._is_hurried = False  # not every set of givens could be tried
         self._examined: set[int] = set()  # the failures in which a slip has been sought
 
     def outcome(self) -> Outcome:
@@ -42,9 +43,14 @@ class Claim:
             reason = self.line.fault or "nothing stands before this sign"
             return Outcome(Verdict(Status.UNREADABLE, reason=reason), Cause.UNREADABLE)
         try:
-            proof = self.trials.proof(self.givens.for_proof())
-            if not proof and self.line.before and (slip := self._slip()):
+            proof, self._is_hurried = None, True
+            with suppress(Exhausted), self.verifier.sparing():  # the rest is to look for a slip
+                proof, self._is_hurried = self.trials.proof(self.givens.for_proof()), False
+            is_derived = self.line.before or self.line.above
+            if not proof and is_derived and (slip := self._slip()):
                 return slip
+            if self._is_hurried:
+                raise Exhausted
             proof = proof or self.trials.thorough_proof()
             return self._proved(proof) if proof else self._slip() or self._unproved()
         except Exhausted:
@@ -80,15 +86,21 @@ class Claim:
         """A refutation, if the line was claimed and nothing that may be in force excuses it."""
         if self.givens.restates or self.line.either or not (slip := self._telling_failure()):
             return None
+        with suppress(Exhausted) if self.line.before else nullcontext():
+            if excuse := self._excuse():
+                return excuse
+        # The counterexample shown meets as many of the givens as could be met.
+        wider = (t for t in self.trials.full if t.failed and {*slip.givens} <= {*t.givens})
+        return Outcome(next(wider, slip).undoubted.verdict)
+
+    def _excuse(self) -> Outcome | None:
         if not self.line.directive and (excuse := self.trials.proof(self.givens.possible())):
             reason = "it holds only under givens that may not be in force here"
             return undecided(Cause.DOES_NOT_FOLLOW, reason, excuse.verdict)
         for earlier, givens in self.givens.after_slips():
             if self.verifier(self.trials.latex, givens).proved:
                 return undecided(Cause.CARRIED, f"it carries on the slip at {earlier.place}")
-        # The counterexample shown meets as many of the givens as could be met.
-        wider = (t for t in self.trials.full if t.failed and {*slip.givens} <= {*t.givens})
-        return Outcome(next(wider, slip).undoubted.verdict)
+        return None
 
     def _telling_failure(self) -> Trial | None:
         """If no counterexample meets all the givens, only a slip in an identity or a row stands."""
@@ -96,7 +108,7 @@ class Claim:
         if self.line.directive in ("claim", "false"):
             return full[0] if full and all(trial.failed for trial in full) else None
         failures = [trial for trial in self.trials.made if trial.undoubted.failed]
-        if not all(trial.undoubted.failed for trial in full):
+        if self._is_hurried or not all(trial.undoubted.failed for trial in full):
             failures = [f for f in failures if all(map(self._is_innocent, f.givens))]
         failures = failures[:REPAIRS] + [f for f in failures[REPAIRS:] if f in full][:1]
         fresh = [failure for failure in failures if id(failure) not in self._examined]

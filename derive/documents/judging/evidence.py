@@ -68,6 +68,9 @@ class Evidence:
     def _is_a_property(self) -> bool:
         """Whether an edit would leave a line that says nothing, as for P² = P or f(−x) = −f(x)."""
         unseen = r"\^\{[2⊤]\}" + ("" if self.line.before else "|[-+]")
+        left, right = _letters(self.line)
+        if left == right and len(left) <= 2 and not self.line.before:
+            return True
         return len({re.sub(unseen, "", side.key) for side in self.line.sides}) == 1
 
     def _may_be_another_case(self) -> bool:

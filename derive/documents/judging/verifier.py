@@ -53,7 +53,7 @@ class Verifier:
         """Charge the work done inside to the document. A step is tried even when that is spent."""
         is_step, is_marked = bool(line.before or line.above), line.directive in ("claim", "false")
         shares = SHARES * (3 if is_step else 1)
-        least = 2 * QUICK if is_step and self.work > -self.overdraft else 0
+        least = 4 * QUICK if is_step and self.work > -self.overdraft else 0
         allowed = max(self.work * shares // max(self.waiting, 2 * shares), least)
         allowed = 4 * FULL if is_marked else allowed
         self._deadline = (start := process_time()) + allowed * SLOWEST
@@ -62,6 +62,17 @@ class Verifier:
         spent = max(allowed - self._left.work, int((process_time() - start) / SLOWEST))
         self.work -= 0 if is_marked else spent
         self.waiting -= 1
+
+    @contextmanager
+    def sparing(self) -> Iterator[None]:
+        """Keep a third of the claim's share from the work inside."""
+        deadline = self._deadline
+        self._deadline -= (deadline - process_time()) / 3
+        try:
+            with budget(self._left.work * 2 // 3):
+                yield
+        finally:
+            self._deadline = deadline
 
     def can_afford(self, work: int) -> bool:
         return self._left.work >= work

@@ -144,7 +144,9 @@ class _Splitter:
         latex, bare = spelt(chain), [side.latex for side in chain.sides]
         is_range = any(map(_INDEX.fullmatch, bare[:2])) or _COUNTED.fullmatch(latex)
         if len(bare) == 1 and chain.sides[0].directive in ("assume", "define"):
-            self.found.append(Directive("given", latex, self.place))
+            remark = chain.sides[0].remark
+            said = rf"{latex} \text{{ {remark} }}" if remark else latex
+            self.found.append(Directive("given", said, self.place))
         elif not chain.fault and (not any(bare[1:]) or (is_range and len(latex) < 60)):
             self._add(OPEN + re.sub(f"[{OPEN}{CLOSE}{RELATION}]", "", latex) + CLOSE)
             if self.sentence and any(bare[1:]) and not latex[-1].isdigit():
