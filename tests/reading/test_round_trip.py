@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from derive.reading import Scope, read_term
+from derive.reading import Scope, read_claim, read_term
 from derive.terms import (
     FUNCTIONS,
     LOG_BASE,
@@ -32,6 +32,7 @@ from derive.terms import (
     Sym,
     latex,
 )
+from tests.reading.test_habits import cases
 
 a, b, n, i, j = map(Sym, "abnij")
 SCALARS = [
@@ -112,3 +113,11 @@ def test_printed_terms_read_back(depth, bare_sums):
         term = random_term(rng, depth)
         printed = latex(term, bare_sums)
         assert read_term(printed, scope) == term, printed
+
+
+@pytest.mark.parametrize(("claim", "givens"), [c[1:] for c in cases("notation.txt") if c[0] != "N"])
+def test_printed_matrices_moments_and_integrals_read_back(claim, givens):
+    first = next(read_claim(claim, givens))
+    for statement in first.statements:
+        (again,) = next(read_claim(latex(statement), givens)).statements
+        assert str(again) == str(statement), latex(statement)

@@ -145,7 +145,8 @@ def _is_telling(mark: str, product: Row, k: int, scope: Scope, counts: bool) -> 
     usual = atom.text not in APPARENT and (atom.text not in DIFFERENTIATED or len(product) > 2)
     by_row = label(atom.below) in INDICES | {"t"}
     beside = followed and ("arrays" in scope.habits or by_row)
-    return (usual and paired) or (beside and atom.text not in APPARENT)
+    is_run = usual and capital and any(_mark(other) == "'" for other in product[:k])  # b'X'
+    return (usual and paired) or is_run or (beside and atom.text not in APPARENT)
 
 
 def _is_power(atom: Atom) -> bool:

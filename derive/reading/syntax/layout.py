@@ -116,7 +116,7 @@ class _Layout(Cursor):
         written = "".join(part.text for part in script)
         if (
             atom.is_letter
-            and atom.text + written in self.primed
+            and atom.text[0] + written in self.primed
             and (mark == "_" or written == "'")
         ):
             return replace(
