@@ -65,7 +65,7 @@ class Bearing:
                 is_tied = line.names <= COUNT or line.names & known - COUNT
                 is_needed = line.kind is not Kind.DEFINITION or line.is_numeric
                 if is_set and is_tied and is_needed and self.usable(line):
-                    found.setdefault(line.kind is Kind.DEFINITION and line.head or line.key, line)
+                    found.setdefault((line.kind is Kind.DEFINITION and line.head) or line.key, line)
             names = self.names_with(self.unfolded(self.names_with(found.values()))) | known
             names = names.union(*(line.names for line in found.values()))
         return list(found.values())
@@ -82,7 +82,7 @@ class Bearing:
         found: dict[object, Line] = {}
         for line in lines:
             if len(found) < 3 * SUPPOSITIONS and self.is_in_force(line) and self.usable(line):
-                found.setdefault(line.kind is Kind.RESULT and line.head or line.key, line)
+                found.setdefault((line.kind is Kind.RESULT and line.head) or line.key, line)
         current = (line for line in found.values() if not self.ledger.is_outdated(line))
         return sorted(current, key=lambda line: (not self._is_close(line), line.sign in ORDERS))
 

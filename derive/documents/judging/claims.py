@@ -43,6 +43,8 @@ class Claim:
             reason = self.line.fault or "nothing stands before this sign"
             return Outcome(Verdict(Status.UNREADABLE, reason=reason), Cause.UNREADABLE)
         try:
+            if not self.verifier.can_afford(1):
+                raise Exhausted
             proof, self._is_hurried = None, True
             with suppress(Exhausted), self.verifier.sparing():  # the rest is to look for a slip
                 proof, self._is_hurried = self.trials.proof(self.givens.for_proof()), False
@@ -61,6 +63,8 @@ class Claim:
 
     def as_given(self) -> Outcome | None:
         """What the text supposes is a claim after all if it follows, or does but for a slip."""
+        if not self.verifier.can_afford(1):
+            return None
         line, definitions = self.line, self.givens.completed([])
         with suppress(Exception):  # it is then a given, as the text says
             if proof := self.trials.proof([definitions]):

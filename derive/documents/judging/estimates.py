@@ -42,7 +42,7 @@ def estimated(name: str) -> set[str]:
 
 
 def stated(line: Line, definitions: Sequence[Line], varied: Names) -> Objective | None:
-    """The line's formula as an objective. `varied` are the names that the text treats as unknowns."""
+    """The line's formula as an objective. `varied` are the text's unknowns."""
     extremum = _EXTREMUM.fullmatch(line.right)
     left, parts = line.sides[0], [line, *definitions]
     written = {

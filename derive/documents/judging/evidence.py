@@ -74,7 +74,7 @@ class Evidence:
         return len({re.sub(unseen, "", side.key) for side in self.line.sides}) == 1
 
     def _may_be_another_case(self) -> bool:
-        """Whether it differs from a given in signs and numbers alone, and is not derived from it."""
+        """Whether it differs from a given only in signs and numbers, and is not derived."""
         line = self.line
         alike = [given for given in self.givens if _letters(given) == _letters(line)]
         is_conditional = any(chain.sides[1].sign in _OPPOSITE for chain in line.sentence.chains)
@@ -107,7 +107,7 @@ class Evidence:
         return is_alone and is_exact and line.names <= quantified(line, cues)
 
     def _is_plain_algebra(self) -> bool:
-        """Whether both sides are in the same two or more numbers, of which nothing else is known."""
+        """Whether both sides are in the same two or more numbers, which nothing else ties."""
         line, values = self.line, self.verdict.counterexample or {}
         left, right = (_leaves(side.names, self.givens) for side in line.sides)
         is_plain = all(re.fullmatch("[a-z]", n) and isinstance(values[n], Number) for n in values)

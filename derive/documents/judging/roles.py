@@ -66,16 +66,14 @@ class _Roles:
 
     def take(self, lines: Iterable[Line]) -> Iterator[Line]:
         for line in lines:
-            self._leave_examples(line)
+            block = self.blocks.get(line.head or "", ())
+            if line.sentence.block is Block.EXAMPLE and not holds(block, line.sentence.scope):
+                self.formulas.pop(line.head or "", None)  # it is free again in the next example
             if line.in_words and line.head in self.formulas:
                 continue  # the text has its own formula
             if not line.in_words and line.directive != "given":
                 line.promised = _is_promised(line)
-                line.kind = _BY_COMMENT.get(line.directive) or self._kind(line)
-                if line.directive == "define" and not any(side.head for side in line.sides):
-                    line.kind = Kind.SUPPOSITION
-                if line.directive == "assume" and _is_stationary(line):
-                    line.kind = Kind.STATIONARY
+                line.kind = _kind_by_comment(line) or self._kind(line)
             is_named = line.kind in (Kind.DEFINITION, Kind.VALUE) and line.head in self.formulas
             line.redefines = is_named and line.lead is not Lead.DEFINES and line.sign != DEFINES
             line.introduces = self._introduces(line)
@@ -83,32 +81,17 @@ class _Roles:
             self._note(line)
             yield line
 
-    def _leave_examples(self, line: Line) -> None:
-        """A name that one example has defined is free again in the next."""
-        if line.head in self.blocks and line.sentence.block is Block.EXAMPLE and not line.before:
-            if not holds(self.blocks[line.head], line.sentence.scope):
-                self.formulas.pop(line.head, None)
-
     def _introduces(self, line: Line) -> bool:
-        """Whether it may be a law, which brings in a new name on its left."""
+        """Whether it may be a law: it has a new name on its left, or the rate of an undefined one."""
         left, right = line.sides
-        is_lone = not (
-            line.before or line.above or line.promised or line.sentence.has(Mark.GENERAL)
-        )
-        is_new = left.names - right.names - self.seen - COUNT or (
-            left.differentiates and not left.names & self.formulas.keys()
-        )
-        return bool(
-            is_new
-            and is_lone
-            and line.sign in EQUALS
-            and line.lead in (Lead.NONE, Lead.EXPLAINS)
-            and not line.head
-            and "0" not in line.key
-        )
+        is_rate = left.differentiates and not left.names & self.formulas.keys()
+        is_new = is_rate or bool(left.names - right.names - self.seen - COUNT)
+        is_lone = not (line.before or line.above or line.promised or line.head or "0" in line.key)
+        is_said = line.lead not in (Lead.NONE, Lead.EXPLAINS) or line.sentence.has(Mark.GENERAL)
+        return is_new and is_lone and not is_said and line.sign in EQUALS
 
     def _kind(self, line: Line) -> Kind:
-        if line.fault or not line.left:
+        if line.fault or not line.left or (line.either and line.either[0].lead is Lead.FOLLOWS):
             return Kind.CLAIM
         if _is_only_mentioned(line):
             return Kind.MENTION
@@ -151,11 +134,8 @@ class _Roles:
             return not (name in self.ties and inferred)
         if line.lead in _BRIEF:
             return name not in self.seen
-        if (
-            line.lead is Lead.FOLLOWS
-            and line.sentence.has(Mark.CONCLUDES)
-            and line.needs <= self.seen
-        ):
+        is_concluded = line.lead is Lead.FOLLOWS and line.sentence.has(Mark.CONCLUDES)
+        if is_concluded and line.needs <= self.seen:
             return False
         return line.lead is Lead.EXPLAINS or not (self._is_tied(line) or self._is_estimate(line))
 
@@ -222,6 +202,14 @@ class _Roles:
                 self.ties[name] |= line.names
 
 
+def _kind_by_comment(line: Line) -> Kind | None:
+    if line.directive == "define" and not any(side.head for side in line.sides):
+        return Kind.SUPPOSITION  # such as a value for x̄
+    if line.directive == "assume" and _is_stationary(line):
+        return Kind.STATIONARY
+    return _BY_COMMENT.get(line.directive)
+
+
 def _is_promised(line: Line) -> bool:
     stated = line.sentence.block is Block.THEOREM or line.lead is Lead.PROMISES
     return stated and line.lead not in (*CONDITIONS, Lead.DEFINES, Lead.EXPLAINS)
@@ -234,9 +222,7 @@ def _is_only_mentioned(line: Line) -> bool:
     if line.before:  # as in H₀: a = b = 0
         return line.before.kind is Kind.MENTION and line.before.sign in EQUALS and _is_listed(line)
     left, right = (side.key for side in line.sides)
-    updates = (
-        line.head and right.startswith((f"{left}+", f"{left}-", f"{left}−")) and not line.above
-    )
+    updates = line.head and right.startswith((f"{left}+", f"{left}-")) and not line.above
     asked = line.sentence.text.rstrip().endswith("?") and line.lead is Lead.NONE
     return line.lead is Lead.MENTIONS or asked or bool(updates)
 

@@ -51,12 +51,10 @@ def findings(
 
 
 def _base_of_logarithms(lines: Sequence[Line]) -> str | None:
-    """A text that has exponentials or derivatives, and no other logarithm, means the natural one."""
+    """A text with exponentials or derivatives, and no other logarithm, means the natural one."""
     text = " ".join(line.latex for line in lines)
-    natural = re.search(r"\\exp|\be ?\^|\\partial|\\nabla", text) or any(
-        line.differentiates for line in lines
-    )
-    return "e" if natural and not re.search(r"\\ln\b|\\log ?_|\b10 ?\^", text) else None
+    is_natural = re.search(r"\\exp|\be ?\^", text) or any(line.differentiates for line in lines)
+    return "e" if is_natural and not re.search(r"\\ln\b|\\log ?_|\b10 ?\^", text) else None
 
 
 def _surroundings(lines: Sequence[Line]) -> dict[Line, tuple[str, ...]]:

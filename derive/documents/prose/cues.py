@@ -10,7 +10,7 @@ from typing import Any
 
 from derive.documents.scanning.items import Block
 
-# In prose, a formula that relates nothing stands between OPEN and CLOSE, and a relation is RELATION.
+# In prose, a relation is RELATION, and any other formula stands between OPEN and CLOSE.
 OPEN, CLOSE, RELATION = "⟦", "⟧", "⧈"
 TERM = rf"{OPEN}[^{OPEN}{CLOSE}]*{CLOSE}"
 TERMS = rf"{TERM}(?:['’]?s)?(?:(?: ?,| and| ?, and) {TERM}){{0,8}}"

@@ -57,22 +57,13 @@ def braced(side: str) -> Iterator[str]:
     ['\\sum e_i = 0', 'd = b c']
     """
     for found in _BRACED.finditer(side):
-        part, remark = (
-            (found["part"] or found["struck"])[1:-1].strip(),
-            (found["remark"] or "0").strip("{ "),
-        )
-        value = re.sub(
-            r"^[:=]+|\\[,;: ]",
-            "",
-            remark.removesuffix("}") if found["remark"] and found["remark"][0] == "{" else remark,
-        ).strip()
+        part = (found["part"] or found["struck"])[1:-1].strip()
+        remark = re.sub(r"^\{(.*)\}$", r"\1", found["remark"] or "0").strip()
+        value = re.sub(r"^[:=]+|\\[,;: ]", "", remark).strip()
+        is_named = "=" in remark[:2] and "text" not in value
         if re.fullmatch(r"[01I]", value):
             yield f"{part} = {value}"
-        elif (
-            "=" in remark[:2]
-            and "text" not in value
-            and outline(value).head not in (None, *outline(part).names)
-        ):
+        elif is_named and outline(value).head not in (None, *outline(part).names):
             yield f"{value} = {part}"
 
 
@@ -98,12 +89,15 @@ def _rows(term: str) -> str:
 
 @cache
 def _attribute(phrase: str) -> re.Pattern[str]:
-    has = rf"(?P<terms>{TERMS})(?: [\w,.-]+){{0,10}}? (?:with|has|have|having)(?: (?:[a-z]+|{TERM})){{0,5}}?"
-    return phrases([rf"{has} (?:zero (?:{phrase})|(?:{phrase}) (?P<value>{TERM}|zero|0))"])
+    subject = rf"(?P<terms>{TERMS})(?: [\w,.-]+){{0,10}}?"
+    has = rf"(?:with|has|have|having)(?: (?:[a-z]+|{TERM})){{0,5}}?"
+    value = rf"(?:zero (?:{phrase})|(?:{phrase}) (?P<value>{TERM}|zero|0))"
+    return phrases([f"{subject} {has} {value}"])
 
 
 @cache
 def _patterns(phrase: str) -> list[re.Pattern[str]]:
-    before = rf"(?<!is )(?<!are )(?<!not )(?:{phrase})(?: (?!with|between|than|from)[a-z]{{4,}})? (?P<terms>{TERMS})"
+    noun = r"(?: (?!with|between|than|from)[a-z]{4,})?"
+    before = rf"(?<!is )(?<!are )(?<!not )(?:{phrase}){noun} (?P<terms>{TERMS})"
     after = rf"(?P<terms>{TERMS}){_IS}{_FILLER} (?:{phrase})"
-    return [phrases([pattern]) for pattern in (before, after)]
+    return [phrases([before]), phrases([after])]
