@@ -82,7 +82,7 @@ class _Roles:
             yield line
 
     def _introduces(self, line: Line) -> bool:
-        """Whether it may be a law: it has a new name on its left, or the rate of an undefined one."""
+        """Whether it may be a law: on its left is a new name, or the rate of an undefined one."""
         left, right = line.sides
         is_rate = left.differentiates and not left.names & self.formulas.keys()
         is_new = is_rate or bool(left.names - right.names - self.seen - COUNT)

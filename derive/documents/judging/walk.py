@@ -59,7 +59,7 @@ def _base_of_logarithms(lines: Sequence[Line]) -> str | None:
 
 def _surroundings(lines: Sequence[Line]) -> dict[Line, tuple[str, ...]]:
     """The formulas near each line, which show what its names stand for."""
-    found = {}
+    found: dict[Line, tuple[str, ...]] = {}
     for start in range(0, len(lines), AROUND):
         near = lines[max(start - AROUND, 0) : start + AROUND + AROUND // 2]
         formulas = tuple(

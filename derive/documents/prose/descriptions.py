@@ -45,9 +45,9 @@ def described(sentence: str, cues: Cues) -> Iterator[str]:
         of = re.match(rf" (?:of|between) ({TERMS})", rest)
         for name in names:
             below = re.search(r"_\{?([a-z]{1,2})\b", name)
-            columns = below[1] if below else terms(of[1]) if of else ()
-            if len(columns) == 1 + ("#2" in given):
-                yield _filled(given, columns).replace("#", name)
+            data = list(below[1]) if below else terms(of[1] if of else "")
+            if len(data) == 1 + ("#2" in given):
+                yield _filled(given, data).replace("#", name)
 
 
 def braced(side: str) -> Iterator[str]:

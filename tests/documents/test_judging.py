@@ -1,0 +1,129 @@
+"""True lines are never refuted, slips never pass, and stated estimates are derived.
+
+The notes are model-written and model-labelled, after the kinds of line that real chapters have.
+"""
+
+# ruff: noqa: E501
+
+import pytest
+
+from derive.documents.findings import Cause
+from derive.documents.judging import verifier
+from derive.documents.prose.cues import Cues
+from tests.documents.outcomes import found_in, outcomes
+
+LINE = r"The model is $y_i = \alpha + \beta x_i + \varepsilon_i$. "
+SLOPE = r"\frac{\sum (x_i - \bar x)(y_i - \bar y)}{\sum (x_i - \bar x)^2}"
+SOUND = [
+    # Example values, cases, labels and equations to solve.
+    r"A switch has $s = 0$ when off and $s = 1$ when on.",
+    r"Let $w = 4$. Then $2 w = 8$. Now solve $3 w = 21$.",
+    r"We get $f = u - w$ if $u > w$, and $f = w - u$ if $u \le w$.",
+    r"Test $H_0: \mu = 5$ against $H_1: \mu > 5$.",
+    r"The update is $w = w - h g$.",
+    r"Suppose not. Then $1 = 0$.",
+    r"The circle $u^2 + w^2 = 1$ meets the line $u + w = 1$.",
+    r"\begin{align} u + w &= 2 \\ u - w &= 4 \end{align}",
+    # Properties, which are one edit from saying nothing.
+    r"A projector has $P^2 = P$.",
+    r"The function is odd: $g(-u) = -g(u)$.",
+    r"For a dummy, $\sum d_i^2 - n \bar d^2 = \sum d_i - n \bar d^2$.",
+    # Givens that are in words, or on another page.
+    r"The cross term vanishes, so $\sum (f_i + e_i)^2 = \sum f_i^2 + 2 \sum f_i e_i + \sum e_i^2 = \sum f_i^2 + \sum e_i^2$.",
+    r"The shares add up to one, so $\sum p_i (c + x_i) = c + \sum p_i x_i$.",
+    r"By the last chapter, $\operatorname{Var}(X + Y) = \operatorname{Var}(X) + \operatorname{Var}(Y)$.",
+    # Definitions that are left over, or that authors differ in.
+    r"\section{One} Here $v = \frac1n \sum (x_i - \bar x)^2$. \section{Two} We get $v = \frac{1}{n-1} \sum (x_i - \bar x)^2$.",
+    r"\section{One} Let $u = 3$ and $a = 2 u$. \section{Two} A rod of 7 cm has $a = 2 \cdot 7 = 14$.",
+    r"Take $f(u) = u^2$. Another choice is $f(u) = u^3$.",
+    # Rounding along the way.
+    r"So $\frac{5.3}{0.67} = 7.95$ and $\frac23 = 0.66$.",
+    # Another language.
+    r"Legyen $u = 2 w$ és $u + w = 6$. Ekkor $w = 2$.",
+]
+
+
+@pytest.mark.parametrize("text", SOUND)
+@pytest.mark.parametrize("table", [None, Cues({})], ids=["cues", "no cues"])
+def test_a_true_line_is_not_refuted_with_the_cue_phrases_or_without(text, table, tmp_path):
+    assert "-" not in outcomes(text, tmp_path, table=table)
+
+
+@pytest.mark.parametrize("table", [None, Cues({})], ids=["cues", "no cues"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"With $z_i \sim \mathrm{Odd}(m)$, $\sum (z_i - m)^2 = \sum z_i^2 + 2 m \sum z_i + n m^2$.", "-"),
+        (r"\begin{align} 0 &= \frac{n}{r} - \sum t_i \\ \frac{2 n}{r} &= \sum t_i \end{align}", "-"),
+        (r"$q = g(u) (a - b) = a g(u) + b g(u) = g(u) (a + b)$", "-+"),
+        (r"$(y - X b)^\top (y - X b) = y^\top y + 2 b^\top X^\top y + b^\top X^\top X b$", "-"),
+        (r"$E[(X - c)^2] = E[X^2] - 2 c E[X] + c^3$", "-"),
+        (r"$12 \cdot 0.25 + 2 = 3 + 2 = 6$", "+-"),
+    ],
+)  # fmt: skip
+def test_structure_and_algebra_locate_a_slip(text, expected, table, tmp_path):
+    assert outcomes(text, tmp_path, table=table).endswith(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (LINE + rf"The least-squares slope is $\hat\beta = {SLOPE}$.", "D+"),
+        (LINE + rf"The least-squares slope is $\hat\beta = -{SLOPE}$.", "D-"),
+        (LINE + r"The least-squares slope is $\hat\beta = \sum x_i y_i / \sum x_i^2$.", "D?"),
+        (r"Let $y = X \beta + u$. The OLS estimator is $\hat\beta = (X^\top X)^{-1} X^\top y$.", "D+"),
+        (r"Let $k_i \sim \mathrm{Poisson}(\lambda)$. The maximum likelihood estimate is $\hat\lambda = \bar k$.", "A+"),
+        (r"Let $z_i \sim N(\mu, \sigma^2)$. The MLE is $\hat\sigma^2 = \frac1n \sum (z_i - \bar z)^2$.", "A+"),
+        (r"Let $z_i \sim N(\mu, \sigma^2)$. The MLE is $\hat\sigma^2 = \frac{1}{n-1} \sum (z_i - \bar z)^2$.", "A-"),
+    ],
+)  # fmt: skip
+def test_a_stated_estimate_is_derived_and_compared(text, expected, tmp_path):
+    assert outcomes(text, tmp_path) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"Suppose $u^2 - 7 u + 12 = 0$. Then $u = 3$ or $u = 4$.", "A++"),
+        (r"Suppose $u^2 - 7 u + 12 = 0$. Then $u = 3$ or $u = 5$.", "A??"),
+        (r"Let $A$ and $B$ be invertible square matrices. Then $A B = B A$.", "?"),
+        (r"Let $A$ and $B$ be invertible square matrices. Then $(A B)^{-1} = B^{-1} A^{-1}$.", "+"),
+        (r"Let $M$ be a symmetric matrix. Then $(M + M^\top) b = 2 M b$.", "+"),
+        (r"Let $X$ and $Y$ be independent. Then $E[X Y] = E[X] E[Y]$.", "+"),
+        (r"Let $X$ be a variable with mean $m$ and variance $v$. Then $E[X^2] = v + m^2$.", "+"),
+        (r"Let $s_x^2$ be the sample variance. Then $\sum (x_i - \bar x)^2 = (n - 1) s_x^2$.", "+"),
+        (r"$q = c + \underbrace{\sum e_i}_{= 0} = c$", "D+"),
+        (r"$q = 2 (a + b) = \text{multiply it out} = 2 a + 2 b$", "D+"),
+    ],
+)  # fmt: skip
+def test_what_is_said_in_words_is_given(text, expected, tmp_path):
+    assert outcomes(text, tmp_path) == expected
+
+
+def test_a_decimal_is_proved_when_rounded(tmp_path):
+    (found,) = found_in(r"$\frac{5.3}{0.67} = 7.91$", tmp_path)
+    assert (found.outcome, found.verdict.reason) == ("proved", "when rounded")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (r"\begin{theorem} $c = \sum u_i^3$ \end{theorem} \begin{proof} Clearly $c = \sum u_i^3$. \end{proof}", Cause.UNCHECKED_RESULT),
+        (r"Let $c = \sum u_i^2$. Also $c = \max(p, q)$.", Cause.SECOND_MEANING),
+        (r"$q = \sum (u_i - \bar u)^2 = (n - 1) w$", Cause.UNDEFINED_NAME),
+        (r"Let $c = \sum (u_i - \bar u)^2$. If $\bar u = 0$, fine." "\n\n" r"So $2 c = 2 \sum u_i^2$.", Cause.DOES_NOT_FOLLOW),
+        (r"Let $u = 2$ and $w = 3 u$. So $w = 5$ and $2 w = 10$.", Cause.CARRIED),
+    ],
+)  # fmt: skip
+def test_a_line_that_is_left_undecided_has_its_cause(text, cause, tmp_path):
+    assert [found.cause for found in found_in(text, tmp_path) if found.cause] == [cause]
+
+
+def test_a_document_that_runs_out_of_budget_still_has_its_steps_tried(tmp_path, monkeypatch):
+    monkeypatch.setattr(verifier, "DOCUMENT", 0)
+    monkeypatch.setattr(verifier, "EACH_CLAIM", 1)
+    found = found_in(r"$(a + b)^2 = (a + b)(a + b) = a^2 + 2 a b + b^2$", tmp_path)
+    assert [(link.outcome, link.cause) for link in found] == [
+        ("undecided", Cause.OUT_OF_BUDGET),
+        ("proved", None),
+    ]
