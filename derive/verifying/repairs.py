@@ -90,7 +90,7 @@ def suggest(context: Context, failure: Counterexample, kinds: Iterable[str]) -> 
                     core = context.meaning.relation(edited)
                     plausible = (
                         edited.left != edited.right
-                        and core.left != core.right
+                        and (core.left != core.right or kind in ("sign", "number"))
                         and _passes(lower(core) if lower else core, points)
                     )
                     if plausible and _holds(edited, context):

@@ -9,7 +9,7 @@ from derive.documents.judging.evidence import Evidence, is_worked, quantified, s
 from derive.documents.judging.givens import Givens
 from derive.documents.judging.lines import EQUALS, Kind, Line
 from derive.documents.judging.trials import Trials
-from derive.documents.judging.verifier import Trial, Verifier
+from derive.documents.judging.verifier import THOROUGH, Trial, Verifier
 from derive.documents.prose.cues import CONDITIONS, Cues
 from derive.kernel import Exhausted
 from derive.reading import outline
@@ -17,6 +17,7 @@ from derive.terms import latex
 from derive.verifying import Cause as Obstacle
 from derive.verifying import Status, Verdict
 
+DISTANT = 15  # sentences
 REPAIRS = 3  # failures of one claim in which a slip is sought, beside that under all its givens
 
 
@@ -54,7 +55,9 @@ class Claim:
             if self._is_hurried:
                 raise Exhausted
             proof = proof or self.trials.thorough_proof()
-            return self._proved(proof) if proof else self._slip() or self._unproved()
+            if proof:
+                return self._masked_slip(proof) or self._proved(proof)
+            return self._slip() or self._unproved()
         except Exhausted:
             read = self.trials.made[0].verdict if self.trials.made else None
             return undecided(Cause.OUT_OF_BUDGET, "its share of the budget ran out", read)
@@ -85,6 +88,28 @@ class Claim:
                 reason = f"it is claimed for all values, but is defined only where {condition}"
                 return undecided(Cause.DOES_NOT_FOLLOW, reason, proof.verdict)
         return Outcome(proof.verdict, None, proof.givens)
+
+    def _masked_slip(self, proof: Trial) -> Outcome | None:
+        """A step that is an identity but for one edit is a slip, if only a distant given saves it."""
+        line, alone = self.line, self.trials.made[0]
+        here = line.sentence.number
+        is_distant = any(
+            given.kind is not Kind.DECLARATION
+            and not given.directive
+            and here - given.sentence.number > DISTANT
+            for given in proof.givens
+        )
+        if not (line.before and is_distant and line.sign in EQUALS) or line.directive:
+            return None
+        with suppress(Exhausted):
+            if alone.was_cut_short and self.verifier.can_afford(2 * THOROUGH):
+                alone = self.verifier(self.trials.latex, alone.givens, THOROUGH)
+            if alone.failed and alone.verdict.repair(["sign"]):
+                return Outcome(alone.verdict)
+            if alone.failed and self._shows_a_slip(alone):
+                reason = "it holds only under givens that may not be in force here"
+                return undecided(Cause.DOES_NOT_FOLLOW, reason, proof.verdict)
+        return None
 
     def _slip(self) -> Outcome | None:
         """A refutation, if the line was claimed and nothing that may be in force excuses it."""

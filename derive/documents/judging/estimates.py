@@ -77,7 +77,10 @@ def least_squares(model: Line) -> Objective | None:
     elif not any(name[0].isupper() or "bold" in written[name] for name in mean.names):
         term, names = rf"\sum {residual}^2", mean.names - {"x", "z"}  # row by row
     else:  # in matrices, the capitals are data
-        term, names = rf"{residual}^\top {residual}", frozenset(n for n in mean.names if not n[0].isupper())
+        term, names = (
+            rf"{residual}^\top {residual}",
+            frozenset(n for n in mean.names if not n[0].isupper()),
+        )
     return Objective(term, {name: written[name] for name in sorted(names)}, model)
 
 

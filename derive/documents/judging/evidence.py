@@ -47,7 +47,11 @@ class Evidence:
             opposite = replace(line, sign=_OPPOSITE[line.sign])
             return self.claimed and self.defined and self._holds(opposite.latex)
         kinds = self._telling_edits() if line.sign in EQUALS else []
-        return bool(kinds and self.verdict.repair(kinds)) or self._never_holds()
+        if edit := self.verdict.repair(kinds) if kinds else None:
+            # A customary definition, such as a variance's, leaves open whether it has n or n − 1.
+            is_customary = any(g.in_words and g.kind is Kind.DEFINITION for g in self.givens)
+            return not (is_customary and edit.kind == "number" and re.search(r"\bn\b", edit.words))
+        return self._never_holds()
 
     def _telling_edits(self) -> list[str]:
         """The kinds of edit that would show a slip, and not another case, model or convention."""
@@ -58,10 +62,9 @@ class Evidence:
         if is_untied and not (line.before or "0" in line.key):
             return []
         # Authors differ in the numbers of a definition or an estimator, as in n or n − 1.
-        is_customary = any(g.in_words and g.kind is Kind.DEFINITION for g in givens)
         is_estimate = line.head and any(g.kind is Kind.STATIONARY for g in givens)
         is_sure = self.near and (not is_estimate or line.sentence.has(*FITTING))
-        numbers = not is_customary and bool(is_sure or line.before or line.differentiates)
+        numbers = bool(is_sure or line.before or line.differentiates)
         names = bool(self.said and givens and self.defined and not is_untied)
         return ["sign", "swap", *["number"] * numbers, *["name"] * names]
 
