@@ -90,7 +90,7 @@ class Claim:
         return Outcome(proof.verdict, None, proof.givens)
 
     def _masked_slip(self, proof: Trial) -> Outcome | None:
-        """A step that is an identity but for one edit is a slip, if only a distant given saves it."""
+        """A step that is one edit from an identity is a slip, if only a distant given saves it."""
         line, alone = self.line, self.trials.made[0]
         here = line.sentence.number
         is_distant = any(

@@ -16,7 +16,7 @@ _BRACED = re.compile(
     rf"|\\cancelto ?\{{0\}} ?(?P<struck>{_GROUP})"
 )
 _MEMBER = re.compile(r"(?!\\forall|[ijk]\b)[^=|:]{1,80}?(\\in\b|∈|\\perp|\\succ).{1,60}")
-_NAME = re.compile(r"(?!\d|[A-Za-z]{2}$|.*\\(times|in)\b)[^-+=<>|^(\[,×]{1,40}")
+_NAME = re.compile(r"(?!\d|[A-Za-z]{2}$|.*\\(times|in)\b)[^-+=<>|(\[,×]{1,40}")
 
 
 def described(sentence: str, cues: Cues) -> Iterator[str]:
