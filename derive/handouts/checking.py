@@ -13,6 +13,7 @@ from derive.kernel import Context, Theorem
 from derive.reading import Reading, Unreadable, read_chain, read_claim
 from derive.steps import Setting
 from derive.terms import (
+    TWO,
     ZERO,
     Apply,
     Call,
@@ -20,6 +21,7 @@ from derive.terms import (
     Definition,
     Entry,
     Given,
+    Pow,
     Relation,
     Sym,
     Term,
@@ -107,7 +109,7 @@ class Passage:
         except Unreadable:
             return "it is not read as a claim"
         context, stated = setting.context, {*givens_of(lasting), *self._stated(setting)}
-        givens = [g for g in givens_of(context) if g in stated or isinstance(g, Definition | Data)]
+        givens = [g for g in givens_of(context) if g in stated or _only_names(g, context)]
         for claim in claims:
             if claim in context.hypotheses and claim not in lasting.hypotheses:
                 return "it is assumed in an aside"
@@ -126,17 +128,30 @@ class Passage:
                 yield from (link.relation for link in read_chain(formula, setting.scope))
 
     def _claims_nothing(self, claim: Relation, context: Context) -> bool:
-        subject, value = claim.left, claim.right
-        if self.advice and subject.free and not value.free and not _is_known(subject, context):
-            return True
-        if not _is_name(subject) or not subject.free or _is_known(subject, context):
+        """It gives something open a value, or says what a new letter is, and could be so."""
+        sides = claim.left, claim.right
+        subject, value = sides if claim.left.free else sides[::-1]
+        if not subject.free or _is_known(subject, context):
             return False
-        name = subject.name if isinstance(subject, Entry | Apply) else subject
-        return not value.free or (name not in value.free | context.names) or self.advice
+        name = subject.name if isinstance(subject, Entry | Apply) else next(iter(subject.free))
+        alone = _is_name(subject) or len(subject.free) == 1
+        valued = not value.free and (self.advice or _is_name(subject))
+        named = alone and bool(value.free) and name not in value.free | context.names
+        advised = self.advice and _is_name(subject)
+        return (valued or named or advised) and is_possible(context.given(claim))
+
+
+def _only_names(given: Given, context: Context) -> bool:
+    """Whether it is data or a name for something. `b = 0` is rather an assumption."""
+    return isinstance(given, Data) or (
+        isinstance(given, Definition) and bool(given.body.free or context.data)
+    )
 
 
 def _is_name(term: Term) -> bool:
-    """Such as λ, yᵢ, f(x) or E[u]."""
+    """Such as λ, R², yᵢ, f(x) or E[u]."""
+    if isinstance(term, Pow) and term.exponent == TWO:
+        return isinstance(term.base, Sym)
     if isinstance(term, Call) and OPERATORS[term.name].topic == "chance":
         return all(map(_is_name, term.args))
     return isinstance(term, Sym | Entry | Apply)

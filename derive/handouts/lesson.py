@@ -20,6 +20,7 @@ from derive.handouts.document import (
     Paragraph,
     Result,
     Step,
+    theorems_of,
 )
 from derive.handouts.narrative import Narrative, Words
 from derive.kernel import Theorem
@@ -71,6 +72,12 @@ class Lesson(Narrative):
             return self._proved(word) if claimed and isinstance(word, Relation) else word
 
         self._blocks.append(Paragraph(tuple(map(proved, words))))
+
+    def add(self, *blocks: Block) -> None:
+        """Ready blocks, such as tables and figures."""
+        for theorem in (t for block in blocks for t in theorems_of(block) if t in self._places):
+            self._restated(theorem)
+        super().add(*blocks)
 
     # Givens
 

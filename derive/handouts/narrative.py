@@ -21,6 +21,7 @@ from derive.handouts.document import (
     Heading,
     Inline,
     Let,
+    Paragraph,
     Part,
     Ref,
     Result,
@@ -124,6 +125,7 @@ class Narrative:
             if not isinstance(block, Block):
                 raise DeriveError(f"a lesson takes blocks, such as a Table, not {block!r}")
             texts = [block.caption] if isinstance(block, Table | Figure) else []
+            texts += [block.words] if isinstance(block, Paragraph | Heading) else []
             if isinstance(block, Table):
                 texts += [cell for row in (block.header, *block.rows) for cell in row or ()]
             self._check(self._passage(*texts, advice=True))

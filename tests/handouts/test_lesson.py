@@ -191,6 +191,20 @@ def test_a_false_relation_is_caught_wherever_it_stands(lesson, write):
         lesson.document()
 
 
+@pytest.mark.parametrize("text", ["$R^2 = 0.9$", "$0 < t < 1$", r"$\ln z = p + q t$", "$c = 2$"])
+def test_what_could_be_so_is_listed(lesson, text):
+    lesson.assume("c > 0")
+    lesson.say(text)
+    assert len(lesson.unchecked) == 1
+
+
+@pytest.mark.parametrize("text", ["$c < 0$", "$p q = 0$", "$S_x = 3$", r"$\sqrt{t^2} = t$"])
+def test_what_could_not_be_so_or_is_a_claim_stops(lesson, text):
+    lesson.assume("c > 0")
+    with pytest.raises(DeriveError, match="is false"):
+        lesson.say(text)
+
+
 def test_a_heading_may_announce_its_result(lesson):
     lesson.heading("Why $T = 2 S_x$")
     lesson.let(r"T = \sum 2 x_i")

@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from math import isfinite, sqrt
 
-from derive.errors import DeriveError
+from derive.fitting.arrays import evaluate
 from derive.fitting.rounding import with_error
 from derive.handouts.document import Inline, Measured
 from derive.handouts.example.numerals import as_typed, numeral, rounded, typed
 from derive.handouts.example.tally import Tally, Values, way_back
-from derive.kernel.evaluation import Undefined
 from derive.leastsq import LinearForm
 from derive.terms import ONE, Sym, Term
 
@@ -67,13 +65,14 @@ def answers(
     scatter_is_estimated: bool,
 ) -> list[Answer]:
     """The estimates, and then those of the `errors` that are wanted."""
-    right = _estimates(table.parameters, form)
+    right = way_back(form, table.parameters) if form else table.parameters
     slips = dict(_slips(table, form))
     found = []
     for name, exact in right.items():
         assert isinstance(name, Sym)
         size, unit = prefixed(value := float(exact), units.get(name, ""))
-        wrong = {slip: float(values[name]) / size for slip, values in slips.items()}
+        wrong = {slip: values[name.name] / size for slip, values in slips.items()}
+        wrong = {slip: v for slip, v in wrong.items() if abs(v) < 1e99}
         wrong = {
             k: v
             for k, v in wrong.items()
@@ -92,23 +91,21 @@ def answers(
     return found
 
 
-def _estimates(line: Values, form: LinearForm | None) -> Values:
-    return way_back(form, line) if form else line
+def _slips(table: Tally, form: LinearForm | None) -> Iterator[tuple[str, Mapping[str, float]]]:
+    """By plain name. A slip can lead far out, as to e^1000, so these are floats."""
 
+    def estimates(line: Values) -> dict[str, float]:
+        named = {name.name: float(v) for name, v in line.items() if isinstance(name, Sym)}
+        back = form.back.items() if form else ()
+        return named | {
+            p.name: float(evaluate(form.model.valued(t), named)) for p, t in back if form
+        }
 
-def _slips(table: Tally, form: LinearForm | None) -> Iterator[tuple[str, Values]]:
-    for slip, line in _wrong_lines(table):
-        with suppress(Undefined, DeriveError):
-            yield slip, _estimates(line, form)
-    if form and (
-        untransformed := [
-            p
-            for p, term in form.back.items()
-            if term.free & table.parameters.keys() == {form.b} and term != form.b
-        ]
-    ):
-        right = way_back(form, table.parameters)
-        yield "intercept not transformed back", right | {untransformed[0]: table.parameters[form.b]}
+    yield from ((slip, estimates(line)) for slip, line in _wrong_lines(table))
+    for parameter, term in form.back.items() if form else ():
+        if form and term.free & table.parameters.keys() == {form.b} and term != form.b:
+            unchanged = {parameter.name: float(table.parameters[form.b])}
+            yield "intercept not transformed back", estimates(table.parameters) | unchanged
 
 
 def _wrong_lines(table: Tally) -> Iterator[tuple[str, Values]]:

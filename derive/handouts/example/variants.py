@@ -58,8 +58,9 @@ def key(examples: Sequence[Example]) -> Iterator[Block]:
         numbered = [[(number(k),), *row] for k, row in enumerate(rows, 1)]
         return Table(["Variant", *header], numbered, caption)
 
-    def cell(value: float) -> Prose:
-        return (numeral(as_typed(float(f"{value:.12g}"))),)
+    def cell(value: float | None) -> Prose:
+        """A dash stands where a mistake leads to the right answer, or to none."""
+        return "–" if value is None else (numeral(as_typed(float(f"{value:.12g}"))),)
 
     yield Heading("Key to the variants")
     line: Sequence[Term] = problem.model.parameters if form else ()
@@ -78,7 +79,7 @@ def key(examples: Sequence[Example]) -> Iterator[Block]:
         places = sorted(k for other, k in slips if other == slip)
         yield table(
             [slips[slip, k].words for k in places],
-            [[cell(row[k].mistakes.get(slip, row[k].value)) for k in places] for row in answers],
+            [[cell(row[k].mistakes.get(slip)) for k in places] for row in answers],
             f"What a usual mistake leads to: {slip}.",
         )
     if sums := [t for t in tables[0].values if t not in (problem.rows.upper, problem.strength)]:
