@@ -2,10 +2,12 @@
 
 import gc
 import os
+import signal
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from threading import Thread
 from typing import Any, NamedTuple
 
 from derive.documents.books import chapters, files_in, opened
@@ -130,9 +132,7 @@ def _run(
     from concurrent.futures import ProcessPoolExecutor, as_completed
     from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(
-        min(processes, len(jobs)), get_context("spawn"), gc.set_threshold, gc.get_threshold()
-    )
+    pool = ProcessPoolExecutor(min(processes, len(jobs)), get_context("spawn"), _start_worker)
     try:
         longest_first = sorted(range(len(jobs)), key=lambda k: -sizes[k])
         futures = {pool.submit(_judged, jobs[k]): k for k in longest_first}
@@ -143,6 +143,20 @@ def _run(
         return [results[k] for k in range(len(jobs))]
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    """It ends at once on Ctrl-C, and when its parent does."""
+    from multiprocessing import parent_process
+
+    def follow() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(2)
+
+    gc.set_threshold(200_000)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    Thread(target=follow, daemon=True).start()
 
 
 def _judged(job: _Job, tick: Callable[[], object] = lambda: None) -> list[Finding]:

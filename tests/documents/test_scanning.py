@@ -104,6 +104,7 @@ def shown(path, text):
         (r"\begin{multline} a b \\ c = d \end{multline} \[ e = f \quad (\text{as } u = v) \]", "abc=d e=f u=v"),
         (r"\[ \text{因此} a = b \quad \ldots (1) \]", "a=b"),
         (r"\begin{align} a &= b \\ &\quad \text{$k$ × \eqref{e}} \\ &\quad \text{as } u = v \\ &= c \end{align}", "a=b=c u=v"),
+        (r"\[ \begin{array}{r} a = b\#\left( 1 \right) \end{array} \]", "a=b"),
         (r"$X \overset{d}{=} Y$ $<x> = \left< y \right>$ $a \not= b$", r"X∼Y \langlex\rangle=\left\langley\right\rangle a≠b"),
     ],
 )  # fmt: skip
@@ -198,6 +199,12 @@ def test_chains_know_their_joints_remarks_and_comments(tmp_path):
         ("implies", "", "false"),
         ("", "", "skip"),
     ]
+
+
+def test_a_comment_passes_over_lone_terms_but_not_over_words(tmp_path):
+    (path := tmp_path / "a.tex").write_text("% derive: assume\n$x$ has $u \\text{ independent }$")
+    chains = (item for item in scan(path).items if isinstance(item, Chain))
+    assert [chain.sides[0].directive for chain in chains] == ["", "assume"]
 
 
 def test_prose_comes_without_its_markup(tmp_path):

@@ -155,8 +155,10 @@ def _commented(found: Iterable[Passage]) -> Iterator[Passage]:
 
 
 def relates(chain: Chain) -> bool:
-    tokens = lex(chain.sides[0].latex, chain.sides[0].place)
-    return len(chain.sides) > 1 or any(token.text in LESSER for token in tokens)
+    """Whether it states something, with a sign or in words, and is not just a term."""
+    first, *rest = chain.sides
+    tokens = lex(first.latex, first.place)
+    return bool(rest or first.remark) or any(t.text in LESSER for t in tokens)
 
 
 def _mark(found: list[Chain], comment: Directive) -> None:

@@ -64,6 +64,7 @@ def _labelled(found: list[Piece]) -> Iterator[Piece]:
     said: list[str] = []
     for piece, following in zip(found, [*found[1:], Piece()], strict=True):
         latex = spell(piece.tokens)
+        bare = re.sub(r"\\left|\\right| ", "", latex)
         colon = following.between[:1] == [":"] or following.between[1:2] == [":"]
         ratio = re.fullmatch(r"[\d.]+|[a-z]", latex) and following.between == [":"]
         named = colon and not piece.relates and not ratio and not latex.startswith(r"\forall")
@@ -72,7 +73,7 @@ def _labelled(found: list[Piece]) -> Iterator[Piece]:
         remark = apart and len(found) > 1 and not bound and _REMARK.fullmatch(latex)
         if remark:
             said += [*piece.between, f"{WORDS}({remark[1] or remark[2]})"]
-        elif latex and (named or (apart and found[1:] and not bound and LABEL.fullmatch(latex))):
+        elif latex and (named or (apart and found[1:] and not bound and LABEL.fullmatch(bare))):
             said += [*piece.between, WORDS + latex]
         else:
             piece.between, said = said + piece.between, []

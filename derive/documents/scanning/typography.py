@@ -84,6 +84,8 @@ def plain(tokens: list[Token]) -> Iterator[Token]:
             while text in _BOXES and stream.option() is not None:
                 pass
             yield from _box(token, stream.argument(), script)
+        elif text == r"\#" and stream.peek() in ("(", r"\left"):  # Word's equation number
+            yield Token(GAP, place)
         elif text == r"\because":
             yield from lex(r"\text{ because }", place)
         elif text == r"\footnote":
