@@ -77,7 +77,12 @@ _OPENED_BY = {
 
 
 class Algebra:
-    """`counts` are positive integers, `rows` are fixed rows, and `values` replace cells."""
+    """`counts` are positive integers, `rows` are fixed rows, and `values` replace cells.
+
+    >>> from derive.reading import read_term
+    >>> print(Algebra().form(read_term("(a^2 - b^2)/(a - b)")).term)
+    a + b
+    """
 
     def __init__(
         self,

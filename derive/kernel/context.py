@@ -64,6 +64,11 @@ class Context:
     """Definitions, data, hypotheses, and the conditions under which what is written is defined.
 
     What a context assumes never changes. Each method that adds to it returns another.
+
+    >>> from derive.reading import read_term
+    >>> context = Context().about(read_term("ln(a)/b"))
+    >>> [str(condition) for condition in context.conditions]
+    ['a > 0', 'b ≠ 0']
     """
 
     definitions: tuple[Definition, ...] = ()

@@ -1,4 +1,14 @@
-"""The judge of points: witnesses that a context can be met, and counterexamples in it."""
+"""The judge of points: witnesses that a context can be met, and counterexamples in it.
+
+>>> from derive.reading import read_relation
+>>> claim = read_relation("(a + 1)^2 = a^2 + 1")
+>>> found = counterexample(Context(), claim, {Sym("a"): number(2)})
+>>> found.left, found.right
+(9, 5)
+>>> counterexample(Context(), claim, {Sym("a"): number(0)})
+Traceback (most recent call last):
+derive.errors.Rejected: the statement does not fail at the point
+"""
 
 from collections.abc import Callable
 from dataclasses import InitVar, dataclass, replace

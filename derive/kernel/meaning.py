@@ -121,7 +121,12 @@ ABBREVIATIONS: dict[str, Callable[..., Term]] = {
 
 
 class Meaning:
-    """A set of definitions, and the core terms that they give."""
+    """A set of definitions, and the core terms that they give.
+
+    >>> from derive.reading import read_term
+    >>> print(Meaning().unfold(read_term("tan(t) + x̄")))
+    (sin t)/cos t + (Σ xᵢ)/n
+    """
 
     differentiate = staticmethod(differentiate)
 

@@ -1,4 +1,13 @@
-"""The rules that make theorems. There is no other way to get one."""
+"""The rules that make theorems. Only the kernel has a way to get one.
+
+>>> from derive.reading import read_relation, read_term
+>>> claim = read_relation("a^2 + b^2 ≥ 2ab")
+>>> print(combine(Context(), claim, rest=read_term("(a - b)^2")))
+a² + b² ≥ 2 a b
+>>> combine(Context(), claim, rest=read_term("(a + b)^2"))
+Traceback (most recent call last):
+derive.errors.Rejected: the certificate does not add up
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
@@ -128,7 +137,13 @@ def combine(
 
 
 def congruence(context: Context, theorem: Theorem, hole: Sym, template: Term) -> Theorem:
-    """Doing the same to both sides of an equation."""
+    """Doing the same to both sides of an equation.
+
+    >>> from derive.reading import read_relation, read_term
+    >>> context = Context([given := read_relation("a = b")])
+    >>> print(congruence(context, assumption(context, given), Sym("t"), read_term("t^2 + 1")))
+    a² + 1 = b² + 1
+    """
     equation, template = _single(context.use(theorem)), context.unfold(template)
     _require(equation.op == "=", "only equals can be substituted")
     left, right = (substitute(template, {hole: side}) for side in (equation.left, equation.right))
@@ -145,7 +160,13 @@ def cancel(context: Context, statement: Relation, left: Term, right: Term) -> Th
 
 
 def instance(context: Context, theorem: Theorem, row: Term) -> Theorem:
-    """What holds for every row holds for one of them."""
+    """What holds for every row holds for one of them.
+
+    >>> from derive.reading import read_relation
+    >>> context = Context([given := read_relation("w_i > 0")])
+    >>> print(instance(context, assumption(context, given), ONE))
+    w₁ > 0
+    """
     core, algebra, row = context.use(theorem), context.algebra, context.unfold(row)
     _require(core.rows, "that is not about every row")
     context.require_defined(row)
@@ -178,7 +199,13 @@ def row_by_row(context: Context, statement: Relation, theorems: Sequence[Theorem
 
 
 def add_rows(context: Context, theorem: Theorem) -> Theorem:
-    """Adding up an equation or inequality over its rows."""
+    """Adding up an equation or inequality over its rows.
+
+    >>> from derive.reading import read_relation
+    >>> context = Context([given := read_relation("x_i < y_i")])
+    >>> print(add_rows(context, assumption(context, given)))
+    Σ xᵢ < Σ yᵢ
+    """
     core = context.use(theorem)
     _require(len(core.rows) == 1 and core.op != "≠", "that cannot be added up")
     (over,), op = core.rows, core.op
