@@ -13,7 +13,7 @@ from derive.documents.scanning.items import Break, Chain, Directive, Item, Place
 from derive.documents.scanning.macros import Macros
 from derive.documents.scanning.markdown import Markdown
 from derive.documents.scanning.packed import notebook_tokens, word_tokens
-from derive.documents.scanning.passages import Formula, Passage, Verbatim, passages
+from derive.documents.scanning.passages import CELL, Formula, Passage, Verbatim, passages
 from derive.documents.scanning.signs import LESSER, OPERATORS, SIGNS, SPELT
 from derive.documents.scanning.sources import Omission, Sources
 from derive.documents.scanning.tidying import BLANKS, ROW
@@ -100,7 +100,9 @@ def _run_together(found: Iterable[Passage]) -> Iterator[Passage]:
             last.tokens += [Token(joint, passage.tokens[0].place), *passage.tokens]
             between, count = [], count + 1
             continue
-        if passage is Break.PARAGRAPH or (isinstance(passage, str) and len(passage.strip()) < 2):
+        if passage in (Break.PARAGRAPH, CELL) or (
+            isinstance(passage, str) and len(passage.strip()) < 2
+        ):
             between.append(passage)
             continue
         yield from (*between, passage)
@@ -116,6 +118,8 @@ def _joint(first: Formula, between: list[Passage], second: Formula) -> str | Non
     inline = not (first.display or second.display)
     if inline and Break.PARAGRAPH in between:
         return None
+    if CELL in between:  # the next cell may be a number of its own, such as `+2` or `< 0.01`
+        return " " if not said and "=" in (end, start) else None
     if said:
         return said if inline and said in "=+<>≈" else None
     goes_on = (

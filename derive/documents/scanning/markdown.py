@@ -32,6 +32,7 @@ _MEANING = re.compile(r"[:~][ \t]+")
 _RULE = re.compile(r"[-=*_+][-=*_+ ]{2,}|\+[-=+:]+")
 _UNDERLINE = re.compile(r"(={2,}|-{2,})[ \t]*(?:\n|\Z)")
 _COLUMNS = re.compile(r"(?=[^\n]*\|)[ \t>|:]*+-[-| \t:]*+(?:\n|\Z)")
+_UNDER_HEADER = re.compile(rf"{_COLUMNS.pattern}|[ \t]*\+[-=:+]{{3}}")  # a pipe or a grid table's
 _DASHES = re.compile(r"[ \t]*-{2,} +-[- ]*\n")  # under the header of Pandoc's plain table
 _INCLUDE = re.compile(r"""(?:\{\{<\s*include\s+|-+8<-+\s+(?=["']))["']?([^\s"'<>]+)""")
 _CHILD = re.compile(r"""\bchild\s*[=:]\s*["']([^"']+)""")
@@ -113,7 +114,7 @@ class Markdown:
             start += marker.end()
         elif level and not any(container.kind for container in self.open):
             yield Token(rf"\heading{level}", self.place)
-        elif not self.tabular and "|" in text and _COLUMNS.match(self.source, line.end()):
+        elif not self.tabular and "|" in text and _UNDER_HEADER.match(self.source, line.end()):
             self.tabular = True
             yield Token(r"\begin{tabular}", self.place)
         self._move(start + (hashes.end() if hashes and not marker else 0))
