@@ -13,6 +13,7 @@ from derive.documents.scanning import preambles
 from derive.documents.scanning.environments import MAX_BLOCKS, block_of
 from derive.documents.scanning.items import Block, Place
 from derive.documents.scanning.macros import Macros
+from derive.documents.scanning.sources import Omission
 from derive.documents.scanning.spans import display, spans, verbatim
 from derive.documents.scanning.tokens import PARAGRAPH, Token, lex
 
@@ -35,6 +36,7 @@ _COLUMNS = re.compile(r"(?=[^\n]*\|)[ \t>|:]*+-[-| \t:]*+(?:\n|\Z)")
 _UNDER_HEADER = re.compile(rf"{_COLUMNS.pattern}|[ \t]*\+[-=:+]{{3}}")  # a pipe or a grid table's
 _DASHES = re.compile(r"[ \t]*-{2,} +-[- ]*\n")  # under the header of Pandoc's plain table
 _INCLUDE = re.compile(r"""(?:\{\{<\s*include\s+|-+8<-+\s+(?=["']))["']?([^\s"'<>]+)""")
+_MYST = re.compile(r"format_name: myst|(```|:::)\{(code-cell|math|note|admonition|figure|prf:)")
 _CHILD = re.compile(r"""\bchild\s*[=:]\s*["']([^"']+)""")
 
 
@@ -54,6 +56,7 @@ class Markdown:
         self.at = 0
         self.open: list[_Container] = []
         self.fresh = True  # no paragraph is under way
+        self.is_myst = bool(_MYST.search(source))  # in which `%` starts a comment
         self.tabular = self.in_html = False
 
     def tokens(self) -> Iterator[Token]:
@@ -79,6 +82,8 @@ class Markdown:
         elif fence := _FENCE.fullmatch(text):
             yield from self._fenced(fence["fence"], fence["info"], indent, line.end())
             return
+        elif text[0] == "%" and self.is_myst:
+            yield from lex(text, self.place)
         elif named := _INCLUDE.match(text):
             yield from self._included(named[1])
         else:
@@ -156,6 +161,9 @@ class Markdown:
             yield from lex(text, self.place)
         elif name in ("=html", "raw"):
             preambles.of_text(text, self.place, self.macros)
+        elif name == "eval-rst" and "math:" in text:
+            reason = "reStructuredText is not read; use the directive {math}"
+            self.macros.sources.omissions.append(Omission(self.place, "{eval-rst}", reason))
         elif child := (title if name == "include" else (_CHILD.findall(info) or [""])[0]):
             yield from self._included(child)
         else:

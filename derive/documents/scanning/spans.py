@@ -29,7 +29,11 @@ _SPANS = re.compile(
       | (?:\$(?!{_COMPUTED})|\{{math\}}|:math:)` (?P<quoted>[^`]++) `\$?
       | \$ (?P<dollar>(?: \\(?:text|mbox)\w*\{{[^{{}}\n]*+\}} | {_COMPUTED}
                         | [^$\\\n`] | \\. | (?!{_BREAK})\n )++) \$
-      | <script[ ]type="math/tex[^>]*> (?P<script>(?:(?!</?script).)*+) </script>
+      | (?P<escaped_environment> \\\\begin\{{{DISPLAYS}\}}
+            (?:(?!{_BREAK}|\\\\begin).)*? \\\\end\{{{DISPLAYS}\}} )
+      | (?: <script[ ]type="math/tex[^<>]*+> | \{{\{{<[ ]?katex[^<>]*+>\}}\}}
+          | <div[ ]class="math">(?!\s*[$\\]) )
+            (?P<script>(?:(?!</?(?:script|div)|\{{\{{<).)++) (?:</\w+>|\{{\{{<[^<>]*+>\}}\}})
       | (?P<definition>{DEFINING})
       | (?P<command> \\(?:begin|end)\{{(?!document)[\w*]+\}} | ^\\input\{{[^{{}}\n]*\}} )
       | <!-- (?P<comment>(?:(?!<!--|-->).)*+) -->
@@ -40,12 +44,15 @@ _SPANS = re.compile(
       | <h(?P<heading>[1-6])\b[^<>]*+>
       | (?P<paragraph> </?(?:h[1-6]|p|li|tr|div|summary)\b[^<>$]*+> )
       | (?P<markup> </?[a-zA-Z][a-zA-Z0-9]*+(?:\s[^<>$]*+)?/?> | \{{[#.:][^{{}}\n$]*+\}} | \{{-\}}
+                  | <?https?://[^\s<>()]++>?
                   | \{{\{{<[^<>$]*+>\}}\}} | \[\^[\w-]++\] | \\@ref\([\w:-]++\) | ^\([\w:-]++\)=$
                   | \]\((?:[^()\s]|\([^()\s]*+\))*+(?:[ ]"[^"\n]*+")?\)
                   | !?\[(?=[^][\n]{{0,300}}+\]\() | \*++ | (?<!\w)_++ | (?<!_)_++(?!\w) )
       | (?P<bar>\|) | \\(?P<literal>[^\w\n]|_) | (?P<end>\n|\Z)""",
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
+_DISPLAYED = re.compile("dollars|brackets|script|escaped_display|.*environment")
+_BRACKETS = {"brackets": "[", "escaped_display": "[", "inline": "(", "escaped": "("}
 _GROUP = re.compile(r"\{[^{}]*\}|\\[a-zA-Z]+")
 _SENTENCE = re.compile(r"(?:^|\s)[^\W\d_]{2,}[,.]? [^\W\d_]{2,},? [^\W\d_]{2,}|\$|^#|```")
 _PHRASE = re.compile(r"[^\W\d_]{2,}[\w ,.:]*")
@@ -81,8 +88,8 @@ def spans(page: Page, quoted: bool) -> Generator[Token, None, int]:
             kind = "inline"
         elif kind == "dollar" and not _is_inline(text, source[end : end + 1]):
             kind, text, end = "literal", "$", start + 1
-        elif kind in ("brackets", "escaped_display") and not _MARKS.search(text):
-            kind, text, end = "literal", "[", found.start(kind)
+        elif kind in _BRACKETS and not _is_bracketed(text, _BRACKETS[kind]):
+            kind, text, end = "literal", _BRACKETS[kind], found.start(kind)
         elif kind == "definition":
             text = source[start : (end := _balanced(source, start))]
         elif kind == "stray" or not kind:
@@ -103,10 +110,10 @@ def _prose(text: str, place: Place) -> Token:
 
 
 def _span(kind: str | None, text: str, place: Place, page: Page, quoted: bool) -> Iterator[Token]:
-    if kind in ("escaped", "escaped_display"):
+    if kind and kind.startswith("escaped"):
         text = text.replace("\\\\", "\\")
     match kind:
-        case "dollars" | "brackets" | "escaped_display" | "environment" | "script":
+        case _ if kind and _DISPLAYED.fullmatch(kind):
             yield from display(text, place, quoted)
         case "dollar" | "inline" | "escaped" | "quoted":
             yield from (Token(INLINE, place), *_latex(text, place, quoted), Token(END, place))
@@ -174,6 +181,15 @@ def _is_display(text: str) -> bool:
         )
         return bool(text.strip()) and not any(words)
     return bool(_MARKS.search(text)) or not _SENTENCE.search(text)
+
+
+def _is_bracketed(text: str, bracket: str) -> bool:
+    """Whether a backslash and a bracket open a formula, and are not just an escaped bracket."""
+    return (
+        _is_display(text)
+        and "$" not in _bare(text)
+        and (bracket == "(" or bool(_MARKS.search(text)))
+    )
 
 
 def _in_a_line(source: str, start: int, end: int) -> bool:
