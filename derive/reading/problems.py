@@ -22,9 +22,11 @@ from derive.reading.names.scope import Scope, free_indices
 from derive.reading.names.survey import surveyed
 from derive.reading.sorts.randomness import marked, rivals
 from derive.reading.sorts.shapes import shapings
-from derive.reading.surroundings import hints, informed
+from derive.reading.surroundings import hints, informed, with_laws
 from derive.reading.syntax.clauses import parsed
-from derive.terms import LOG_BASE, ZERO, Definition, Entry, Given, Law, Relation, Statement
+from derive.terms import LOG_BASE, ZERO, Binder, Definition, Entry, Given, Law, Relation, Statement
+
+_COULD_BE_RANDOM = "a letter that is taken as a constant could be random: say which it is"
 
 
 class Problem(NamedTuple):
@@ -77,8 +79,9 @@ def as_written(
 
 def _squares(givens: Sequence[Statement], choices: Choices) -> Iterator[Relation]:
     """`R² = …` names something that may be negative, but `v² = 2gh` speaks of a square."""
+    has_sums = any(isinstance(part, Binder) for given in givens for part in given.walk())
     for name in (g.name for g in givens if isinstance(g, Definition) and g.name.sup == "2"):
-        if choices.second("square", "a square"):
+        if not has_sums and choices.second("square", "a square"):
             yield Relation(name, "≥", ZERO)
 
 
@@ -101,7 +104,13 @@ def sorted_out(
             as_relation(s) if isinstance(s, Law) else cast(Relation, s) for s in found[:count]
         ]
         givens = cast(list[Given], found[count:])
+        others = [] if words else list(rivals(claims, givens, fixed, random))
+        for k, rival in enumerate(others if around else ()):
+            # In a text, the α of Cov(α, Z) is a constant unless it has a law somewhere.
+            if rival.unsettles == "refuted" and rival.fixed.isdisjoint(with_laws(around)):
+                others[k] = rival._replace(fixed=frozenset(fixed), words=_COULD_BE_RANDOM)
+                fixed = set(rival.fixed)
         yield Problem(*marked(claims, givens, fixed, random)), words, ("refuted",)
-        for rival in () if words else rivals(claims, givens, fixed, random):
+        for rival in others:
             other = Problem(*marked(claims, givens, rival.fixed, rival.random))
             yield other, rival.words, (rival.unsettles,)

@@ -15,7 +15,7 @@ from derive.reading.names.subscripts import label, stem, whole_name
 from derive.reading.names.survey import surveyed
 from derive.reading.syntax.atoms import walk
 from derive.reading.syntax.clauses import Formula, parsed
-from derive.terms import ONE, Relation, Statement, Sym
+from derive.terms import ONE, Law, Relation, Statement, Sym
 
 _CARRIED = frozenset(["'", "T", "t", "*", "Σ", "chance"])  # the habits that hold all through a text
 
@@ -93,3 +93,9 @@ def hints(around: tuple[str, ...]) -> list[Statement]:
         if "arrays" in _shown(latex).scope.habits
         for s in _shown(latex).statements
     ]
+
+
+def with_laws(around: tuple[str, ...]) -> frozenset[Sym]:
+    """The names that have a law somewhere in the text."""
+    laws = (s for latex in around for s in _shown(latex).statements if isinstance(s, Law))
+    return frozenset[Sym]().union(*(law.subject.free for law in laws))

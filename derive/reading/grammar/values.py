@@ -48,6 +48,9 @@ def value_of(
         and scope.choices.second("bold", name)
     ):
         name = twin
+    if name.base in "I01" and "×" in name.sub:
+        height, _, width = name.sub.partition("×")
+        name = replace(name, sub=height * (name.base == "I" or width == "1"))
     if name == Sym("∞"):
         return INFINITY, power
     if name != Sym("e") and _is_step(power):

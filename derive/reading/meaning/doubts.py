@@ -149,19 +149,18 @@ def _customary(name: Sym, claim: Relation, scope: Scope) -> str:
     whole, other = Sym(name.base), Sym(name.base.swapcase())
     powers = [part for part in claim.walk() if isinstance(part, Pow)]
     inverted = (str(power.base) for power in powers if power.exponent == number(-1))
+    sums = (p for p in claim.walk() if isinstance(p, Add) and p.args[0] == name)
+    beside = [*inverted, *(str(n) for part in sums for n in part.free - {name})]
     is_summary = name.sub.lower() in SUMMARIES or re.fullmatch("[.·+]+", name.sub)
+    is_of_column = whole in scope.columns and name not in scope.columns
     signs = {
-        "summary": whole in scope.columns
-        and name not in scope.columns
-        and (is_summary or name.accent == "tilde"),
+        "summary": is_of_column and (is_summary or name.accent == "tilde"),
         "ranked": re.fullmatch(r"\(\w+\)|\[\w+\]|\w+:\w+", name.sub),
-        "capital": other in scope.columns
-        and name in scope.columns
-        and _is_only_averaged(name, claim),
+        "capital": {name, other} <= scope.columns.keys() and _is_only_averaged(name, claim),
         "part": name.sup[:1] in ("+", "-", "†"),
         "product": whole == Sym("Π"),
         "remark": _WORD.fullmatch(name.base) and _places(name, claim) == 1,
-        "identity": whole == Sym("I") and any(map(str.isupper, inverted)) and not scope.arrays,
+        "identity": whole == Sym("I") and any(map(str.isupper, beside)) and not scope.arrays,
         "binomial": whole == Sym("C")
         and any(p.base.free >= {name} and (p.exponent.free or name.sub == "n") for p in powers),
     }

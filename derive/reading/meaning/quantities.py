@@ -105,7 +105,7 @@ def _registry() -> Any:
 
 
 def _size(unit: str, other: bool) -> Fraction:
-    written = {"°C": "K", "M": "molar", "hr": "h"}.get(
+    written = {"°C": "K", "M": "molar", "hr": "h", "Torr": "torr"}.get(
         unit, re.sub("(?<=^[mμnp])M$", "molar", unit)
     )
     size = _registry().Quantity(Fraction(1), written).to_base_units()

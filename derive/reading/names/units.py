@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from string import ascii_letters
 
-from derive.reading.syntax.atoms import Atom, Row, names_in, walk
+from derive.reading.syntax.atoms import Atom, Row, names_in, rows_in
 from derive.reading.syntax.scripts import upright
 from derive.reading.vocabulary import UNITS
 
@@ -114,5 +115,9 @@ def _piece(row: Row, k: int, names: frozenset[str], first: bool) -> tuple[Row, i
 
 def other_uses(rows: Iterable[Row]) -> frozenset[str]:
     """What is upright but follows no number is a name, as each letter is in Word's exports."""
-    atoms = (atom for row in rows for atom in walk(with_units(row)))
-    return frozenset(a.text for a in atoms if a.upright and a.kind == "name" and not a.below)
+    atoms = (atom for row in rows for inner in rows_in(with_units(row)) for atom in inner)
+    names = {
+        a.text for a in atoms if a.upright and a.kind == "name" and a.text[0] != GAP and not a.below
+    }
+    is_export = any(len(name) == 1 and name not in "deiETP" for name in names)
+    return frozenset(names.union(ascii_letters if is_export else ()))

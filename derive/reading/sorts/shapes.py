@@ -22,6 +22,7 @@ from derive.terms import (
     Declaration,
     Entry,
     Range,
+    Relation,
     Stack,
     Statement,
     Sym,
@@ -55,15 +56,26 @@ def shapings(
         return
     problem = Constraints(statements)
     sizes = _solved(problem, usual)
-    unnamed, letters = _open_sizes(problem, sizes)
-    if (
-        len(unnamed) == len(letters) == 1 and letters[0].base in "nNdDp"
-    ):  # the n of det(cA) = cⁿ det A
-        sizes.equal[unnamed[0]] = letters[0]
-    yield problem.built(sizes), ""
+    # Where the letter might be any real number, an inequality could rest on its being whole.
+    orders = (s for s in statements if isinstance(s, Relation) and s.op != "=")
+    compared = frozenset[Sym]().union(*(order.free for order in orders))
+    yield problem.built(_as_usual(problem, sizes, compared)), ""
     for narrower, words in _narrower(problem, sizes):
         with suppress(Unreadable):
             yield problem.built(narrower), words
+    blocks = (t for s in statements for t in s.walk() if isinstance(t, Block))
+    cells = {
+        key_of(c) for block in blocks for c in block.children if isinstance(c, Sym) and not c.bold
+    }
+    with suppress(Unreadable):
+        if any(sizes.is_array(problem.names[key]) for key in cells - problem.settled):
+            numbers = _solved(
+                other := Constraints(statements), usual | dict.fromkeys(cells, "number")
+            )
+            yield (
+                other.built(numbers),
+                "the cells of a matrix could be numbers: declare their shapes",
+            )
     for words in _rows_of_a_matrix(problem, sizes.widest()):
         yield [], words
 
@@ -136,6 +148,23 @@ def _match_rows(problem: Constraints, sizes: Sizes, entry: Entry, ranges: list[R
                 except Misfit:
                     cause = f"{place} runs to {over.upper}, but {entry.name} has the size "
                     raise Unreadable(f"{cause}{sizes.find(size)}: write the limits", 0) from None
+
+
+def _as_usual(problem: Constraints, sizes: Sizes, compared: frozenset[Sym]) -> Sizes:
+    """With the n of det(cA) = cⁿ det A as the only open size, or X as n by p."""
+    unnamed, letters = _open_sizes(problem, sizes)
+    letters = [n for n in letters if n.base in "nNpkKdD" and not n.sub and n not in compared]
+    data = [pair for (name, k), pair in problem.names.items() if name.base == "X" and not k]
+    sides = [sizes.find(size) for pair in data[:1] for size in pair]
+    named = sizes.copy()
+    for letter in letters:
+        if len(unnamed) == len(letters) == 1:
+            named.equal[unnamed[0]] = letter
+        elif (
+            sides and (size := sides[letter.base not in "nN"]) in unnamed and isinstance(size, int)
+        ):
+            named.equal.setdefault(size, letter)
+    return named
 
 
 def _open_sizes(problem: Constraints, sizes: Sizes) -> tuple[list[int], list[Sym]]:
