@@ -99,6 +99,8 @@ def _dissected(atom: Atom, scope: Scope) -> tuple[Sym, bool]:
         name, rows = dissect(atom, scope)
     except Unreadable:
         name, rows = whole_name(atom), ()
+    if re.fullmatch("[a-hk-z]{2,}", label(atom.below)):  # S_tt has no row, though x_t has
+        name, rows = whole_name(atom), ()
     name = replace(name, sup=re.sub("['′]", "", name.sup))  # X′ and f′ are of X and f
     if name.sub in ("i", "j"):  # K_i is one name throughout, whatever stands beside it
         return replace(name, sub=""), True

@@ -65,7 +65,8 @@ class Bearing:
                 is_tied = line.names <= COUNT or line.names & known - COUNT
                 is_needed = line.kind is not Kind.DEFINITION or line.is_numeric
                 if is_set and is_tied and is_needed and self.usable(line):
-                    found.setdefault((line.kind is Kind.DEFINITION and line.head) or line.key, line)
+                    is_value = line.kind is Kind.DEFINITION
+                    found.setdefault(line.sides[0].key if is_value else line.key, line)
             names = self.names_with(self.unfolded(self.names_with(found.values()))) | known
             names = names.union(*(line.names for line in found.values()))
         return list(found.values())

@@ -254,4 +254,6 @@ def _extent(line: Line) -> Extent:
     if line.lead in _BRIEF and not lasts:
         return _BRIEF[line.lead]
     in_block = any(part.extent is Extent.BLOCK for part in line.sentence.scope)
-    return Extent.DOCUMENT if line.kind is Kind.DECLARATION and not in_block else Extent.BLOCK
+    is_scalar = line.latex.endswith((r"\mathbb{R}", r"\mathbb R", "ℝ"))  # the letter is soon reused
+    is_standing = line.kind is Kind.DECLARATION and not (in_block or is_scalar)
+    return Extent.DOCUMENT if is_standing else Extent.BLOCK

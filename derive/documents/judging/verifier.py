@@ -11,7 +11,7 @@ from derive.reading import Unreadable, read_claim
 from derive.verifying import Cause, Status, Verdict, verify
 
 # Work is in units of about a microsecond.
-DOCUMENT, EACH_CLAIM = 3_000_000, 3_000  # a document's budget, and what each claim adds to it
+DOCUMENT, EACH_CLAIM = 2_400_000, 2_500  # a document's budget, and what each claim adds to it
 QUICK, THOROUGH = 25_000, 150_000  # for one trial. Nine proofs in ten take under 20,000
 FULL = 3_000_000  # for a line that a comment marks as a claim, on top of the budget
 OVERDRAFT = 1_500_000  # for steps, once the budget is spent

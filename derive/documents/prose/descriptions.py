@@ -23,7 +23,7 @@ def described(sentence: str, cues: Cues) -> Iterator[str]:
     r"""
     >>> from derive.documents.prose.cues import cues
     >>> list(described("Let ⟦A⟧ be a symmetric matrix, and ⟦w⟧ be positive.", cues()))
-    ['w > 0', 'A \\text{ is symmetric}']
+    ['w > 0', 'A \\text{ is a matrix}', 'A \\text{ is symmetric}']
     """
     if not (listed := terms(sentence)):
         return
