@@ -6,7 +6,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from derive.documents.scanning import SUFFIXES, Document, scan
-from derive.documents.scanning.items import Directive, Heading, Item, Place
+from derive.documents.scanning.items import Begin, Directive, End, Heading, Item, Place
 from derive.documents.scanning.sources import Omission
 from derive.documents.settings import Settings
 from derive.errors import DeriveError
@@ -50,9 +50,10 @@ def chapters(items: list[Item]) -> list[list[Item]]:
     """Cut where a file of its own starts a chapter. What is given before the first holds in all."""
     parts: list[list[Item]] = [[]]
     common: list[Item] = []
-    file = None
+    file, depth = None, 0
     for item in items:
-        if isinstance(item, Heading) and item.level == 1 and item.place.file != file:
+        depth += isinstance(item, Begin) - isinstance(item, End)
+        if isinstance(item, Heading) and item.level == 1 and item.place.file != file and not depth:
             if file:
                 parts.append(list(common))
             else:

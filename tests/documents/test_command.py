@@ -62,6 +62,8 @@ def test_json_has_a_finding_for_each_link_of_each_file(tmp_path):
 def test_standard_input_is_a_document():
     done = run("-", text=NOTE)
     assert (done.returncode, done.stdout.splitlines()[0]) == (1, "-:3: refuted")
+    notebook = json.dumps({"cells": [{"cell_type": "markdown", "source": NOTE}]})
+    assert run("-", text=notebook).stdout.startswith("-:cell 1:3: refuted")
 
 
 def test_a_project_fails_only_on_what_got_worse(tmp_path):

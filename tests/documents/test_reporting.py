@@ -153,10 +153,14 @@ def test_the_page_marks_each_formula_and_keeps_text_as_text():
     assert {a["href"] for _, a in tags if "href" in a} <= targets
 
 
-def test_a_report_never_replaces_a_document():
+def test_a_report_never_replaces_a_document_or_its_baseline():
     Path("a.txt").write_text(SLIP)
     with pytest.raises(DeriveError, match="also an input"):
         verify_files("a.txt").save("a.txt")
+    (found := mixed()).write_baseline("b.json")
+    found.compare("b.json")
+    with pytest.raises(DeriveError, match="also an input"):
+        found.save("b.json")
 
 
 def test_a_report_pickles():

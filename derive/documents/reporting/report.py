@@ -25,6 +25,7 @@ class Report:
 
     entries: list[Finding] = field(default_factory=list)
     documents: list[Document] = field(default_factory=list)
+    baseline: Path | None = None
     known: set[int] | None = None  # the positions of the entries that a baseline has
 
     @property
@@ -55,7 +56,8 @@ class Report:
 
     def compare(self, path: str | PathLike[str]) -> None:
         """Leave what the baseline file already has out of the text and the exit status."""
-        self.known = baseline.known(files.as_path(path), self.entries, self.sources)
+        self.baseline = files.as_path(path)
+        self.known = baseline.known(self.baseline, self.entries, self.sources)
 
     def write_baseline(self, path: str | PathLike[str]) -> None:
         """Record what needs attention now. What the file says of other documents is kept."""
@@ -117,7 +119,8 @@ class Report:
                 content = json.dumps(self.as_json(), indent=2)
             case _:
                 content = self.text(everything=True)
-        files.write(file, content.encode(errors="replace") + b"\n", self.sources)
+        inputs = [*self.sources, self.baseline] if self.baseline else self.sources
+        files.write(file, content.encode(errors="replace") + b"\n", inputs)
 
     def __str__(self) -> str:
         return self.text()

@@ -27,6 +27,7 @@ LATEX = (".tex", ".ltx", ".latex", ".rnw")
 SUFFIXES = (*MARKDOWN, *LATEX, ".ipynb", ".docx")
 
 _IS_LATEX = re.compile(r"^(%|\\(documentclass|chapter|(sub)*section|input|begin\{document))", re.M)
+_IS_NOTEBOOK = re.compile(r'\s*\{\s*"(cells|metadata|nbformat)"')
 _MAX_RUN = 200  # formulas that are joined into one
 
 T = TypeVar("T")
@@ -72,6 +73,8 @@ def _tokens(path: Path, macros: Macros) -> Iterator[Token]:
     packed = {".ipynb": notebook_tokens, ".docx": word_tokens}.get(suffix)
     if not packed and not (text := macros.sources.text(path)):
         raise DeriveError(f"{path}: the file is empty")
+    if path == STDIN and _IS_NOTEBOOK.match(text):
+        packed = notebook_tokens
     is_latex = suffix in (*LATEX, ".txt") or (path == STDIN and bool(_IS_LATEX.search(text)))
     preambles.of_project(path, macros, is_latex)
     macros.sources.parts.clear()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from derive.documents.scanning.signs import IMPLIES, LESSER, OPERATORS, SIGNS
@@ -54,6 +55,11 @@ class Piece:
         return next(text for text in texts if text not in BLANKS and text[0] != REMARK)
 
 
+@lru_cache(maxsize=1024)
+def _bracket(text: str) -> int:
+    return bool(_OPENS.fullmatch(text)) - bool(_CLOSES.fullmatch(text))
+
+
 def held(tokens: list[Token]) -> list[bool]:
     """Which tokens lie inside a pair of brackets. One that is left open holds nothing.
 
@@ -61,9 +67,9 @@ def held(tokens: list[Token]) -> list[bool]:
     """
     steps, opened, before = [0] * (len(tokens) + 1), [], ROW
     for k, (text, _, _) in enumerate(tokens):
-        if _OPENS.fullmatch(text):
+        if (bracket := _bracket(text)) > 0:
             opened.append(k)
-        elif _CLOSES.fullmatch(text) and opened:
+        elif bracket and opened:
             steps[opened.pop() + 1] += 1
             steps[k] -= 1
         elif (text in SIGNS and before in (ROW, TAB)) or (text == TAB and before in SIGNS):
@@ -87,7 +93,7 @@ def pieces(tokens: list[Token]) -> Iterator[Piece]:
             continue
         apart = not inside[k] and (text[0] == WORDS or text == IMPLIES or _is_stop(tokens, k))
         gaps = [blank.text for blank in waiting if blank.text in (ROW, GAP, TAB, SPREAD)]
-        bracketed = inside[k] or _CLOSES.fullmatch(text)
+        bracketed = inside[k] or _bracket(text) < 0
         if gaps and (bracketed or (not apart and _lined_up(before, text, gaps, piece))):
             gaps = []
         if piece.tokens and (apart or gaps or (text in _FOR_ALL and not inside[k])):

@@ -61,7 +61,9 @@ def tidy(tokens: list[Token], depth: int = 0) -> Iterator[Token]:
 
 def _top_level(token: Token, stream: Stream, before: str, depth: int) -> Iterator[str | Token]:
     text = token.text
-    if before in ("_", "^") and text not in ("{", BOX, " "):
+    if text.isalnum():
+        yield token
+    elif before in ("_", "^") and text not in ("{", BOX, " "):
         yield f"{{{text}}}" if text in _BINDING else text  # the star of `x^*` multiplies nothing
     elif text == " " and stream.match(_UNEQUAL, 3):
         yield "≠"
