@@ -144,6 +144,9 @@ class Tables:
         """E[uᵢ vⱼ] is an entry of the table of all such moments."""
         forms = (self.algebra.inner(name) for name in sorted(moment.free, key=str))
         indices = [f.atom for f in forms if f.atom and f.atom.kind == "index"]
+        if indices[2:]:  # of a family of vectors, whose own subscripts come last
+            last = {part.args[-1] for part in moment.walk() if isinstance(part, Entry)}
+            indices = [atom for atom in indices if atom.term in last]
         if len(indices) != 2 or any(a.args[0].value != 1 or a.args[1].value == 1 for a in indices):
             return None
         (i, rows), (j, columns) = ((a.term, a.args[1]) for a in indices)

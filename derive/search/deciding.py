@@ -22,7 +22,7 @@ from derive.kernel.algebra import Algebra, difference
 from derive.kernel.signs import ALLOWED
 from derive.search import analysing
 from derive.search.describe import sentence
-from derive.search.expectations import covariance_matrices
+from derive.search.expectations import covariance_matrices, indicators
 from derive.search.layout import Values, made_whole
 from derive.search.points import DEGENERATE, LARGE, LONG, ORDINARY, Points
 from derive.search.prover import Prover
@@ -179,7 +179,7 @@ class _Search:
         if is_analytic := analysing.is_analytic(context, self.statement):
             yield partial(analysing.by_values, self.prover, self.statement, 0), WORK
         if isinstance(self.points, Spaces):
-            yield self._with_covariances, WORK
+            yield self._with_moment_lemmas, WORK
         yield partial(refute, ORDINARY), 3 * self.points.trial_work
         if is_analytic:
             yield partial(analysing.by_values, self.prover, self.statement, 3), 2 * WORK
@@ -197,12 +197,14 @@ class _Search:
         if refuting:
             yield partial(refute, LARGE), WORK // 2
 
-    def _with_covariances(self) -> Theorem | None:
+    def _with_moment_lemmas(self) -> Theorem | None:
         lemmas = list(covariance_matrices(self.prover))
         for lemma in lemmas:
             self.prover.context.learn(lemma)
             self.prover.algebra.matrices.settle()
-        return self._proof(0) if lemmas else None
+        for lemma in (equations := list(indicators(self.prover))):
+            self.prover.assume(lemma)
+        return self._proof(0) if lemmas or equations else None
 
     def _proof(self, depth: int) -> Theorem | None:
         self.prover.samples = Samples((trial.evaluator, {}) for trial in self.points.met)

@@ -17,7 +17,7 @@ from derive.kernel.calculus import differentiate
 from derive.kernel.chance import expected, has_moment
 from derive.kernel.ring import Form
 from derive.kernel.signs import NON_NEGATIVE
-from derive.kernel.variables import named
+from derive.kernel.variables import named, threshold
 from derive.search.bounds import Bound, by_shape
 from derive.search.ideal import is_open, within
 from derive.search.plans import Plan
@@ -233,6 +233,21 @@ def covariance_matrices(prover: Prover) -> Iterator[Theorem]:
         with suppress(Rejected):
             zeros = call("zeros", *sizes(matrix))
             yield rules.combine(context, Relation(call("definiteness", matrix, zeros), "≥", ZERO))
+
+
+def indicators(prover: Prover) -> Iterator[Theorem]:
+    """A variable that is 0 or 1 is the indicator of its own being 1."""
+    bodies = (prover.algebra.form(moment.args[0]) for moment in written_moments(prover))
+    for atom in dict.fromkeys(a for body in bodies for a in body.atoms if a.kind == "delta"):
+        if solved := threshold(prover.algebra, atom):
+            variable, _, value = solved
+            if value.value in (0, 1) and any(
+                variable in fact.walk() for fact in prover.context.facts
+            ):
+                same = Relation(atom.term, "=", variable if value else sub(ONE, variable))
+                with suppress(Rejected):
+                    if theorem := _without_moments(prover, difference(same)).show(same, DEPTH):
+                        yield theorem
 
 
 def _is_square(term: Term) -> bool:

@@ -92,6 +92,11 @@ def normal(fixed):
     return World(chances, {"X": values}, fixed)
 
 
+def normal_rows(random):
+    law = normal(parameters(random))
+    return rows_of(sized(random).times(World([Fraction(1)], {}, law.fixed)), law)
+
+
 def binomial(fixed, n=3):
     p = Fraction(fixed.get("p", 0))
     masses = {k: comb(n, k) * p**k * (1 - p) ** (n - k) for k in range(n + 1)}
@@ -173,7 +178,7 @@ SETTINGS = [
         rows=True,
     ),
     Setting(
-        [r"u_i \overset{iid}{\sim} N(a, b^2)"], lambda r: rows_of(sized(r), normal(p := parameters(r))).times(World([Fraction(1)], {}, p)),
+        [r"u_i \overset{iid}{\sim} N(a, b^2)"], normal_rows,
         law=lambda w: rows_of(World([Fraction(1)], {}, w.fixed), normal(w.fixed)), rows=True,
     ),
 ]  # fmt: skip

@@ -38,7 +38,8 @@ Names = frozenset[Sym]
 # The letters that are most often random come first. A hat goes with the first of these rows.
 LOOKS = "εϵηξ", "ue", "Yy", "XZWUVT", "xzwv"
 KIN = set("XYZUVW"), set("xyzuvw"), set("AB")
-CONSTANTS = "abcdkmαβγλμθστ"
+PARAMETERS = set("ckαβγμ")
+CONSTANTS = PARAMETERS.union("abdmλθστ")
 
 
 class Rival(NamedTuple):
@@ -107,7 +108,9 @@ class _Sorting:
             told += conditions(moment)
         arguments = [part for term in (*arguments, *told) for part in _parts(term)]
         outside = frozenset[Sym]().union(*(_bare(term) for item in items for term in item.terms))
-        self.fixed |= _constants(items, givens, outside) - random
+        claims = (term for item in items if item not in givens for term in item.terms)
+        alone = frozenset[Sym]().union(*map(_bare, claims))
+        self.fixed |= _constants(items, givens, alone) - random
         for term in arguments:
             if len(names := self._names(term)) == 1:
                 self._take(names.difference(self.bodies))
@@ -122,7 +125,9 @@ class _Sorting:
         equations = [g for g in givens if isinstance(g, Relation) and g.op == "="]
         self._spread(equations)
         for term in sorted(arguments, key=lambda term: len(self.reach(term))):
-            if not self._varies(term) and (names := self.reach(term) - self.fixed):
+            # Beside a variable, the x of E[βx] + E[ε] = βx + E[ε] needs no guess.
+            names = self.reach(term) - self.fixed - (alone if self.random else frozenset())
+            if names and not self._varies(term):
                 best = min(map(_look, names))
                 self._take(name for name in names if _look(name) == best)
                 self._spread(equations)
@@ -241,13 +246,24 @@ def _moments(items: Iterable[Statement]) -> list[Call]:
     return [t for item in items for t in item.walk() if isinstance(t, Call) and is_moment(t)]
 
 
-def _constants(items: list[Given], givens: Sequence[Given], outside: Names) -> Names:
-    """The c of E[c] = c: a constant's letter that also stands alone, and that has no spread."""
+def _constants(items: list[Given], givens: Sequence[Given], alone: Names) -> Names:
+    """The constants' letters that are all of an argument, and of whose moments no given speaks.
+
+    They are the c of E[c] = c, the α of Cov(α, Z), and the b of Var(aX + b) = Var(aX) + Var(b).
+    `alone` are the names that the claim has outside its moments.
+    """
     told = frozenset[Sym]().union(*(given.free for given in givens if _is_about_chance(given)))
-    lone = [(m, part) for m in _moments(items) for part in m.args if len(part.free) == 1]
-    spread = (part.free for m, part in lone if m != Call("E", (*part.free,)))
-    plain = frozenset(name for name in outside if name.base in CONSTANTS and not name.accent)
-    return plain.intersection(part for _, part in lone).difference(told, *spread)
+    arguments = [(moment, part) for moment in _moments(items) for part in moment.args]
+    lone = [
+        (moment, name) for moment, part in arguments for name in part.free if len(part.free) == 1
+    ]
+    letters = {name for _, name in lone if name.base in CONSTANTS and not name.accent}
+    found = (letters & alone).difference(name for m, name in lone if m != Call("E", (name,)))
+    for _, part in arguments:
+        if any(_look(name) < len(LOOKS) for name in part.free):
+            beside = part.free if any(name.base in KIN[0] for name in part.free) else ()
+            found |= {n for n in letters if n in alone or n in beside or n.base in PARAMETERS}
+    return frozenset(found).difference(told, *(conditions(moment) for moment, _ in arguments))
 
 
 def _is_about_chance(given: Given) -> bool:
