@@ -4,6 +4,9 @@ Read it in this order: `meaning` and `calculus` turn what was written into core 
 says where they are defined, `algebra` (with `ring`, `functions`, `sums` and `signs`) gives them
 normal forms, `context` holds what is given, `rules` makes theorems, and `judge` (with
 `evaluation`) passes points.
+
+For random variables, `chance` gives the meaning, `moments` (with `variables`, `givens`,
+`independence`, `laws` and `tabled`) the normal forms, and `spaces` (with `outcomes`) the points.
 """
 
 from derive.kernel.context import Context, Theorem

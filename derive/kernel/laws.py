@@ -1,21 +1,31 @@
 """The table of the named laws, and givens about laws and independence in core terms."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, replace
 
+from derive.kernel.chance import has_moment
+from derive.kernel.evaluation import exact
 from derive.kernel.limits import Rejected
 from derive.kernel.variables import ROW
 from derive.terms import (
     ONE,
     TWO,
     ZERO,
+    Add,
+    Block,
+    Call,
     Div,
+    Entry,
     Independent,
     Law,
+    Matrix,
+    Mul,
+    Neg,
     Op,
     Pow,
     Range,
     Relation,
+    Stack,
     Sum,
     Sym,
     Term,
@@ -32,6 +42,7 @@ from derive.terms import (
 
 Chance = Law | Independent
 Bounds = list[tuple[Term, Op, Term]]
+_TAME = {"E", "abs", "matmul", "transpose", "trace", "element", "det", "diag"}
 T = Sym(ROW, "t")  # the variable of a generating function
 
 
@@ -188,3 +199,20 @@ def core(given: Chance, unfold: Callable[[Term], Term]) -> Chance:
         return Independent(each(*given.subjects), rows, given.identical)
     (subject,) = each(given.subject)
     return Law(subject, given.name, each(*given.parameters), rows, each(*given.conditions))
+
+
+def is_tame(term: Term, drawn: Set[Sym]) -> bool:
+    """Whether it grows no faster than a power of these names. Each law has all such moments."""
+    match term:
+        case _ if drawn.isdisjoint(term.free):
+            return True
+        case Call("delta" | ">" | "sin" | "cos" | "arctan" | "erf") if not has_moment(term):
+            return True
+        case Div(top, bottom):
+            return drawn.isdisjoint(bottom.free) and is_tame(top, drawn)
+        case Pow(base, exponent):
+            return (exact(exponent) or 0) > 0 and is_tame(base, drawn)
+        case Sum(over) if not drawn.isdisjoint(over.lower.free | over.upper.free):
+            return False
+    plain = isinstance(term, Sym | Entry | Matrix | Add | Neg | Mul | Sum | Stack | Block)
+    return (plain or term.label in _TAME) and all(is_tame(part, drawn) for part in term.children)

@@ -17,8 +17,8 @@ from typing import TYPE_CHECKING
 from derive.kernel import givens, sorts
 from derive.kernel.chance import expected
 from derive.kernel.independence import Independence
-from derive.kernel.laws import Chance
-from derive.kernel.limits import spend
+from derive.kernel.laws import Chance, is_tame
+from derive.kernel.limits import Rejected, spend
 from derive.kernel.ring import Atom, Form
 from derive.kernel.tabled import Tabled
 from derive.kernel.variables import (
@@ -163,6 +163,10 @@ class Moments:
                     return found.reduced()
         finally:
             del self._open[moment]
+        # E[X exp(Y³)] is not 0 for independent normal X and Y, though E[X] is.
+        drawn = {family.name for law in self.tabled.laws for family in named(law.subject)}
+        if not is_tame(body.term, drawn):
+            raise Rejected(f"the table of laws does not show that {moment.term} is finite")
         return self._atom(moment)
 
     def _atom(self, moment: Moment) -> Form:

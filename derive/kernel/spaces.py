@@ -12,7 +12,7 @@ from functools import lru_cache
 
 from derive.kernel import laws
 from derive.kernel.algebra import Algebra, difference
-from derive.kernel.chance import expected, has_chance, has_moment
+from derive.kernel.chance import expected, has_chance
 from derive.kernel.context import Context
 from derive.kernel.evaluation import Evaluator, exact
 from derive.kernel.givens import Groups
@@ -36,20 +36,13 @@ from derive.terms import (
     ONE,
     TWO,
     ZERO,
-    Add,
-    Block,
-    Call,
     Data,
-    Div,
     Entry,
     Law,
     Matrix,
-    Mul,
-    Neg,
     Pow,
     Range,
     Relation,
-    Stack,
     Sum,
     Sym,
     Term,
@@ -62,7 +55,6 @@ from derive.terms.chance import is_random
 
 TIED = Sym(MARK, "tied")  # a point has this cell to choose a tied space
 SQUARED = Sym(MARK, "squared")  # a failure has this row if its sides are E[(left − right)²] and 0
-_TAME = {"E", "abs", "matmul", "transpose", "trace", "element", "det", "diag"}
 
 
 class Space:
@@ -94,7 +86,9 @@ class Space:
         self.algebra = Algebra(sure, context.counts, laws=own)
         self.algebra.moments.independence.groupings.append(self._group)
         self.algebra.moments.tabled.free, self.algebra.moments.tabled.tied = True, self.tied
-        self._require_finite([term for term in context.averaged if not self._is_tame(term)])
+        for term in context.averaged:  # it has a normal form only if its moments are finite
+            if not laws.is_tame(term, self.drawn):
+                self.algebra.form(term)
         facts = [Relation(Entry(CHANCE, (OUTCOME,)), ">", ZERO, (EVERY,))]
         facts += [Relation(lowered(expected(ONE)), "=", ONE), *filter(None, map(self._fact, needs))]
         data = (Data(d.name, tuple(map(context.unfold, d.values))) for d in context.data)
@@ -120,30 +114,6 @@ class Space:
             if mine.name == _family(other).name and not any(gaps):
                 raise Rejected(f"no space is known in which {other} and {law}")
         self.laws.append(law)
-
-    def _is_tame(self, term: Term) -> bool:
-        """Whether it grows no faster than a power of what has a law. Each law has all moments."""
-        match term:
-            case _ if self.drawn.isdisjoint(term.free):
-                return True
-            case Call("delta" | ">" | "sin" | "cos" | "arctan" | "erf") if not has_moment(term):
-                return True
-            case Div(top, bottom):
-                return self.drawn.isdisjoint(bottom.free) and self._is_tame(top)
-            case Pow(base, exponent):
-                return (exact(exponent) or 0) > 0 and self._is_tame(base)
-            case Sum(over) if not self.drawn.isdisjoint(over.lower.free | over.upper.free):
-                return False
-        plain = isinstance(term, Sym | Entry | Matrix | Add | Neg | Mul | Sum | Stack | Block)
-        return (plain or term.label in _TAME) and all(map(self._is_tame, term.children))
-
-    def _require_finite(self, terms: list[Term]) -> None:
-        """E[X exp(Y³)] is not 0, though E[X] may be: the table has to give each of its factors."""
-        for term in terms:
-            self.algebra.form(term)
-        for atom in self.algebra.ring.atoms if terms else ():
-            if atom.kind == "moment" and not self._is_tame(atom.term):
-                raise Rejected(f"the table of laws does not show that {atom.term} is finite")
 
     def _group(self, one: Variables) -> Group | None:
         if one.name not in self.drawn:

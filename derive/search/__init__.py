@@ -3,7 +3,8 @@
 `deciding` runs the two searches against each other. `points` looks for witnesses and
 counterexamples. `prover` looks for proofs by the `ways`, `cases` and `induction`. Those draw on
 `equations` and `ideal` for what vanishes, and on `inequalities`, `plans` and `bounds` for what has
-a sign.
+a sign. With random variables, `spaces` and `sources` take the place of `points`, and
+`expectations` adds bounds and plans.
 """
 
 from derive.search.deciding import Cause, Proof, Undecided, Unproved, decide, follows, prove

@@ -11,7 +11,7 @@ from typing import Any
 
 from derive.kernel import Context, Counterexample, Theorem
 from derive.search import Cause, describe
-from derive.terms import Given, Relation, latex
+from derive.terms import Data, Definition, Given, Relation, latex
 from derive.verifying.assumptions import missing_assumption
 from derive.verifying.explaining import conditions_of, explain
 from derive.verifying.repairs import KINDS, Edit, suggest
@@ -62,15 +62,17 @@ class Verdict:
 
     @cached_property
     def suggestion(self) -> str | None:
-        """An assumption or a small edit that makes a refuted claim provable, sought on demand."""
+        """An assumption or a small edit that makes a refuted claim provable."""
         return self.assumption or (edit.words if (edit := self.repair()) else None)
 
     @cached_property
     def assumption(self) -> str | None:
         """What a refuted claim about moments takes for granted, if that is all that it lacks."""
-        if self.failure and self.context:
-            return missing_assumption(self.failure.statement, self.context)
-        return None
+        if not (self.failure and self.context):
+            return None
+        # Var(X) = E[X²] + E[X]² holds if X has mean 0, but is a slip.
+        words = missing_assumption(self.failure.statement, self.context)
+        return None if words and self.repair(("sign", "number")) else words
 
     def repair(self, kinds: Iterable[str] = KINDS) -> Edit | None:
         """The first edit of these kinds that makes a refuted claim provable."""
@@ -84,14 +86,21 @@ class Verdict:
             key: getattr(self, key)
             for key in ("conditions", "counterexample", "assumption", "suggestion")
         }
-        grounds = {"theorems": (), "failure": None, "context": None, "withheld": None, "_steps": self._steps}
+        grounds = {
+            "theorems": (),
+            "failure": None,
+            "context": None,
+            "withheld": None,
+            "_steps": self._steps,
+        }
         return vars(self) | shown | grounds
 
     def details(self) -> list[str]:
         """The lines that stand under the status."""
         lines = [f"read as {statement}" for statement in self.statements]
         lines += [
-            f"{'assuming' if isinstance(g, Relation) else 'defining'} {g}" for g in self.givens
+            f"{'defining' if isinstance(g, Definition | Data) else 'assuming'} {g}"
+            for g in self.givens
         ]
         if self.sorts:
             lines.append("where " + "; ".join(self.sorts))

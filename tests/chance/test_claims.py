@@ -45,6 +45,7 @@ def test_a_counterexample_is_a_small_law():
         ("Var(u) = E[u^2]", [], "it holds if u has mean 0"),
         (r"Var(b) = \frac{\sum x_i^2 Var(u_i)}{(\sum x_i^2)^2}", SLOPE, "the uᵢ are uncorrelated"),
         (r"Var(u + v) = Var(u) + Var(v)", [r"u, v \in \mathbb{R}^n"], "u and v are uncorrelated"),
+        ("Var(X) = E[X^2] + E[X]^2", [], "it holds with − in place of +"),
         ("Var(a X + b) = a Var(X)", [], "it holds with a² in place of a"),
         ("Var(X) = n p (1 + p)", [r"X \sim Bin(n, p)"], "with − in place of + before p"),
     ],

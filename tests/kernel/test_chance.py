@@ -83,9 +83,10 @@ def test_the_table_agrees_with_scipy(law):
     between = call("and", call(">", X, ZERO), call("<", X, number(3)), call("<", X, number(2)))
     expected[call("P", between)] = peer.cdf(2) - atom(2) - peer.cdf(0)
     for moment, value in expected.items():
-        if not (form := context.algebra.form(context.unfold(moment))).free:
+        with suppress(Rejected):  # the table does not give it
+            found = Evaluator({}).value(context.algebra.form(context.unfold(moment)).term)
             checked += 1
-            assert float(Evaluator({}).value(form.term)) == pytest.approx(value, abs=1e-6), moment
+            assert float(found) == pytest.approx(value, abs=1e-6), moment
     assert checked >= (15 if name in ("Gamma", "ChiSquared", "Beta") else 26)
 
 
@@ -219,7 +220,8 @@ def test_a_point_is_passed_only_if_it_meets_the_givens(meets, givens, point):
     [
         ("Y^4 |Y|", True), ("e^Y", True), (r"\sin(e^{Y^2})", True), ("Y / 2", True),
         ("e^{Y^3}", False), ("1 / U", False), ("U^{-2}", False), (r"|1 / U - 3|", False),
-        (r"\sqrt{1 / U + 1}", False), ("e^{Y^3} / 2", False), ("2^{Y^2}", False), ("(1 + U)^{Y^2}", False),
+        (r"\sqrt{1 / U + 1}", False), ("e^{Y^3} / 2", False), ("2^{Y^2}", False),
+        ("(1 + U)^{Y^2}", False),
         (r"\sin(E[1 / U])", False), (r"\sum_{i=1}^n Y", True),  (r"\sum_{i=1}^K e^{i^2}", False),
     ],
 )  # fmt: skip
@@ -285,6 +287,7 @@ def test_cases_on_an_outcome_are_for_claims_without_moments(claim, givens):
 
 u, n, Z = Sym("u", random=True), Sym("n"), Sym("Z", random=True)
 EACH, STANDARD = (Range(i, ONE, n),), (ZERO, ONE)
+ROWS_OF_U = Law(Entry(u, (i,)), "N", STANDARD, EACH)
 PAIR = Block(((X, Y),))
 
 
@@ -296,13 +299,14 @@ def mean(*factors):
     ("left", "right", "givens"),
     [
         (mean(Y), X, [Law(Y, "N", (X, ONE))]),
-        (mean(Entry(u, (X,))), ZERO, [Law(Entry(u, (i,)), "N", STANDARD, EACH), Relation(X, "≤", n)]),
-        (mean(Entry(u, (ONE, ONE))), ZERO, [Law(Entry(u, (i,)), "N", STANDARD, EACH)]),
+        (mean(Entry(u, (X,))), ZERO, [ROWS_OF_U, Relation(X, "≤", n)]),
+        (mean(Entry(u, (ONE, ONE))), ZERO, [ROWS_OF_U]),
         (mean(Entry(u, (a,))), ZERO, [Law(Entry(u, (n,)), "N", STANDARD)]),
         (mean(Z, Entry(a, (X,))), mul(mean(Z), mean(Entry(a, (X,)))), [Independent((Y, Z))]),
         (
             mean(call("exp", X), call("exp", Y)), call("exp", ONE),
-            [*(Law(v, "N", STANDARD) for v in (X, Y)), Relation(mean(X, Y), "=", ZERO), Independent((PAIR, Z))],
+            [*(Law(v, "N", STANDARD) for v in (X, Y)), Relation(mean(X, Y), "=", ZERO),
+             Independent((PAIR, Z))],
         ),
         (mean(X), mean(Z), [Independent((Block(((X, ONE),)), Block(((ONE, Z),))), identical=True)]),
         (mean(X), mean(Z), [Independent((PAIR, Z), identical=True)]),
