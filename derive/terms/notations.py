@@ -127,6 +127,7 @@ class Text(Notation):
             named = piece[0] == "(" and (
                 (len(pieces) == 2 and before[0].isalpha()) or before == ")"
             )
+            named |= (before, piece[0]) == ("E", "[")
             tight = piece in ",;!" or before in ("∂", "−") or (named and before[0] not in "ΣΠ")
             line += piece if tight else " " + piece
         return line

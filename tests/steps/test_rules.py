@@ -115,7 +115,7 @@ def test_matrices_keep_their_order(start, rule, result):
 @pytest.mark.parametrize(
     ("start", "rule", "result"),
     [
-        ("E[a X - 2 Y + c]", rules.linearity, "a E [X] − 2 E [Y] + c"),
+        ("E[a X - 2 Y + c]", rules.linearity, "a E[X] − 2 E[Y] + c"),
         (r"\operatorname{Var}(a X + c)", rules.variance_of_sum, "a² Var(X)"),
         (r"\operatorname{Var}(X - 2 Y)", rules.variance_of_sum, "Var(X) + 4 Var(Y) − 4 Cov(X, Y)"),
         (r"\operatorname{Var}(X + Z)", rules.variance_of_sum, "Var(X) + Var(Z)"),
@@ -125,7 +125,7 @@ def test_moments(start, rule, result):
     lesson = Lesson("Rules")
     lesson.assume(r"X \text{ and } Z \text{ are independent}", r"Y \sim N(0, 1)")
     lesson.chain(start, rule)
-    assert str(last_step(lesson)[0].right).replace("E[", "E [") == result
+    assert str(last_step(lesson)[0].right) == result
 
 
 def test_the_rows_of_a_sum_have_to_be_uncorrelated():
