@@ -2,20 +2,16 @@
 """Fit Gamma = Gamma_max * K * c / (1 + K * c).
 
 Estimator: least squares, by Levenberg-Marquardt in K with the exact Jacobian. Each step solves
-for Gamma_max in closed form, so no start is needed there. Without a start from the caller, one
-is taken from a linear form of the model. The minimum that is found is a local one.
-
-Conditions: finite values, and enough different rows to determine Gamma_max, K.
-
-Weights: sigma is each row's standard deviation, so the weight is 1 / sigma^2. Only the ratios
-matter, since the covariance is scaled by rss / (rows - parameters).
-
-R squared measures the response about its mean. What is undefined is NaN.
+for Gamma_max in closed form. Without a start, guesses on the scale of the data are searched for
+the lowest minimum. It needs finite values, and enough different rows to determine Gamma_max, K.
+Sigma is each row's standard deviation, and gives the covariance and chi squared. With relative
+weights, or none, the covariance comes from the scatter. R squared measures the response about
+its mean. What is undefined is NaN.
 """
 
 import math
 import warnings
-from typing import NamedTuple
+from collections import namedtuple
 
 import numpy as np
 
@@ -23,40 +19,25 @@ NAMES = ["Gamma_max", "K"]
 REASONS = {
     "TOO_FEW_ROWS": "there are fewer rows than parameters",
     "NOT_FINITE": "a value is NaN or infinite",
-    "BAD_SIGMA": "sigma has to be positive and finite",
+    "BAD_SIGMA": "sigma or a weight has to be positive and finite",
     "UNDETERMINED": "the data do not determine the parameters",
-    "NO_START": "give starting values for K",
+    "NO_START": "the search found no sure minimum: give starting values for K",
     "BAD_START": "the model or a derivative is not finite at the starting values",
     "NO_CONVERGENCE": "the fit did not converge: try other starting values",
     "POLE": "the fitted curve has a pole inside the data",
     "WEAK": "the data barely fix the parameters",
 }
+Parameters = namedtuple("Parameters", "Gamma_max K")
+FIELDS = "Gamma_max K standard_errors covariance rss r_squared centred rows weak curve chi_square"
 
 
-class Parameters(NamedTuple):
-    """A number for each parameter."""
+class Fit(namedtuple("Fit", FIELDS)):
+    """The parameters, then how well they are known."""
 
-    Gamma_max: float
-    K: float
-
-
-class Fit(NamedTuple):
-    """The parameters, then how well they are known. `weak` names those that are barely fixed."""
-
-    Gamma_max: float
-    K: float
-    standard_errors: Parameters
-    covariance: np.ndarray
-    rss: float
-    r_squared: float
-    centred: bool
-    rows: int
-    weak: tuple
-    curve: object
-
+    @np.errstate(all="ignore")
     def predict(self, c):
-        """The right side of the model at these numbers or arrays."""
-        return predict(self, c)
+        """The right side of the fitted model at these numbers or arrays."""
+        return model(self.curve, [*map(doubles, [c])])
 
 
 class FitError(ValueError):
@@ -67,22 +48,20 @@ class FitError(ValueError):
         self.status, self.reason, self.row, self.result = status, REASONS[status], row, result
 
     def __str__(self):
-        place = "" if self.row is None else f"row {self.row} (counting from 0): "
-        return place + self.reason
+        return ("" if self.row is None else f"row {self.row} (counting from 0): ") + self.reason
 
 
 class FitWarning(UserWarning):
     """The data barely fix some of the parameters."""
 
 
-def fit(c, Gamma, *, sigma=None, start=None, iterations=500):
+@np.errstate(all="ignore")
+def fit(c, Gamma, *, sigma=None, weights=None, start=None, iterations=500, warn=True):
     """Fit the model. `start` is a dict by name, or a sequence in the order of `NAMES`."""
-    data, estimate = Data([c, Gamma], sigma), Estimate()
-    with np.errstate(all="ignore"):
-        status = fit_nonlinear(data, starting_values(start), iterations, estimate)
-    result = finish(status, estimate)
-    if result.weak:
-        warnings.warn(f"the data barely fix {', '.join(result.weak)}", FitWarning, stacklevel=2)
+    data, estimate = Data([c, Gamma], sigma, weights), Estimate()
+    result = finish(fit_nonlinear(data, starting_values(start), iterations, estimate), estimate)
+    if warn and result.weak:
+        warnings.warn(f"the data barely fix {', '.join(result.weak)}", FitWarning, stacklevel=3)
     return result
 
 
@@ -93,770 +72,378 @@ def starting_values(start):
             raise ValueError(f"start: no parameter is called {key}, only {', '.join(NAMES)}")
         pairs = zip(NAMES, Parameters._fields, strict=True)
         start = [given.get(name, given.get(field, math.nan)) for name, field in pairs]
-    if len(start) < PARAMETERS or (len(start) > PARAMETERS and not isinstance(start, Fit)):
+    if len(start) != 2 and not isinstance(start, Fit):
         raise ValueError(f"start needs a value for each of {', '.join(NAMES)}")
-    return doubles(start[:PARAMETERS]).tolist()
-
-
-def predict(result, c):
-    """The right side of the fitted model at these numbers or arrays."""
-    with np.errstate(all="ignore"):
-        return evaluate(result.curve, [doubles(values) for values in [c]])
+    return doubles(start[:2]).tolist()
 
 
 def doubles(values):
     """An array of doubles, with NaN for a masked value."""
-    if hasattr(values, "filled"):  # to name numpy.ma would be to import it, which is slow
+    if hasattr(values, "filled"):
         values = values.astype(float).filled(math.nan)
-    values = np.asarray(values)
-    if values.dtype.kind in "cmM":
+    if (values := np.asarray(values)).dtype.kind in "cmM":
         raise ValueError(f"expected real numbers, not {values.dtype}")
     return values.astype(float, copy=False)
 
 
 class Data:
-    """The caller's columns."""
-
-    def __init__(self, columns, sigma):
-        *self.x, self.y = columns = [doubles(column) for column in columns]
-        self.rows = self.y.size
-        self.weighted = sigma is not None
+    def __init__(self, columns, sigma, weights):
+        *self.x, self.y = columns = [*map(doubles, columns)]
+        self.rows, self.absolute = self.y.size, sigma is not None
+        self.weighted = self.absolute or weights is not None
+        if self.absolute and weights is not None:
+            raise ValueError("give sigma or weights, not both")
         if self.weighted:
-            self.sigma = doubles(sigma)
-            if self.sigma.ndim == 0:
-                self.sigma = np.broadcast_to(self.sigma, self.rows)
-            columns.append(self.sigma)
-        for column in columns:
-            if column.shape != (self.rows,):
-                shapes = ", ".join(str(each.shape) for each in columns)
-                raise ValueError(f"expected flat columns of one length, not the shapes {shapes}")
+            given = doubles(sigma if self.absolute else weights)
+            self.weights = given if given.ndim else np.broadcast_to(given, self.rows)
+            columns.append(self.weights)
+        if (shapes := [column.shape for column in columns]) != [(self.rows,)] * len(columns):
+            raise ValueError(f"expected flat columns of one length, not the shapes {shapes}")
 
 
-def finish(status, estimate):
+def finish(status, fit):
     """The result, or else the error that the status stands for."""
-    if status in ["NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"]:
-        raise FitError(status, estimate.row)
     if status not in ["OK", "POLE", "UNDETERMINED", "NO_CONVERGENCE", "WEAK"]:
-        raise FitError(status)
-    result = Fit(
-        *map(float, estimate.curve.parameters),
-        Parameters(*map(float, estimate.errors)),
-        np.array(estimate.covariance),
-        float(estimate.rss),
-        float(estimate.r_squared),
-        True,
-        estimate.rows,
-        tuple(name for k, name in enumerate(NAMES) if estimate.weak[k]),
-        estimate.curve,
-    )
+        raise FitError(status, fit.row if status in ["NOT_FINITE", "BAD_SIGMA"] else None)
+    weak = tuple(name for name, weak in zip(NAMES, fit.weak, strict=True) if weak)
+    errors = Parameters(*map(float, fit.errors)), np.array(fit.covariance)
+    rest = float(fit.rss), float(fit.r_squared), True, fit.rows, weak, fit.values
+    result = Fit(*map(float, fit.parameters), *errors, *rest, rest[0] if fit.absolute else math.nan)
     if status != "OK":
         raise FitError(status, result=result)
     return result
 
 
-# Rows in a block.
-BLOCK = 10000
-PARAMETERS = 2
-PREDICTORS = 1
-DENOMINATORS = 1
-TERMS = 2
-LINEAR = 1
-ORDER = (0, 1)
-FORMS = 4
-# The number of rows from which a first guess is made.
-SAMPLE = 256
-# The number of rows from which a pass over them all is worth saving.
-MANY = 5000
-# The relative error of one rounding.
-ROUNDOFF = 1.1102230246251565e-16
-WIDTH = 3
-
-
-class Curve:
-    """The fitted curve."""
-
-    __slots__ = ("parameters",)
-
-    def __init__(self):
-        self.parameters = [0.0] * PARAMETERS
+predict = Fit.predict
+BLOCK = 10000  # rows that are worked on together
+ROUNDOFF = 1.1e-16  # the relative error of one rounding
+TINY = 1e-290  # keeps a divisor from zero
+MANY = 5000  # from this many rows on, a sample is fitted first
+DEPENDENT = 1e-13  # the least share of a column that has to be its own
+SAMPLE = 256  # rows that the search sees
+GUESSES = 48  # in a batch
+ONES = np.ones(BLOCK)
 
 
 class Estimate:
     """What a fit finds. `row` is the row at fault, if the status names one."""
 
-    __slots__ = ("covariance", "curve", "errors", "r_squared", "row", "rows", "rss", "weak")
+    rss = r_squared = rows = row = absolute = 0.0
 
     def __init__(self):
-        self.curve = Curve()
-        self.errors = [0.0] * PARAMETERS
-        self.covariance = [[0.0] * PARAMETERS for _ in range(PARAMETERS)]
-        self.weak = [False] * PARAMETERS
-        self.rss = 0.0
-        self.r_squared = 0.0
-        self.rows = 0
-        self.row = 0
+        self.values, self.parameters = [0.0] * 2, [0.0] * 2
+        self.errors, self.covariance = [0.0] * 2, [[0.0] * 2 for _ in range(2)]
+        self.weak = [False] * 2
 
 
 class Trial:
-    """Values of the parameters, with the triangle of the Jacobian and residual there.
+    """Values of the parameters, with R of the QR factorisation of the Jacobian and residual.
 
-    `norm` is that of the residual, `gain` that of the part which a full step would remove,
-    and `noise` that of the rounding errors.
+    `norm` is the residual's length, `gain` that of what a full step removes, `noise` of rounding.
+    A column depends on those before it unless its diagonal entry is above its `floor`.
     """
 
-    __slots__ = ("gain", "noise", "norm", "parameters", "triangle")
+    R_GG = R_GK = R_Gr = R_KK = R_Kr = R_rr = norm = gain = noise = converged = 0.0
 
     def __init__(self):
-        self.parameters = [0.0] * PARAMETERS
-        self.triangle = [[0.0] * WIDTH for _ in range(WIDTH)]
-        self.norm = 0.0
-        self.gain = 0.0
-        self.noise = 0.0
+        self.values, self.floor = [0.0] * 2, [0.0] * 2
 
 
-class Span:
-    """The rows of one block: `count` of them, `step` apart."""
-
-    __slots__ = ("count", "first", "step")
-
-    def __init__(self, first, step, count):
-        self.first = first
-        self.step = step
-        self.count = count
+def model(values, point):
+    """The right side of the model."""
+    Gamma_max, K, c = np.float64(values[0]), np.float64(values[1]), point[0]
+    return Gamma_max * K * c / (1.0 + K * c)
 
 
-def span_from(data, first, step):
-    left = (data.rows - first + step - 1) // step
-    return Span(first, step, int(left) if left < BLOCK else BLOCK)
-
-
-def check_rows(data, strict, fit):
-    """Find a row that cannot be used. Unless `strict`, a limit of the model may stand in for it."""
+def check_rows(data, fit):
+    """Find a row that cannot be used."""
     for first in range(0, data.rows, BLOCK):
-        span = span_from(data, first, 1)
-        for k in range(PREDICTORS):
-            row = rows_of(span)
-            hits = (~(np.isfinite(data.x[k][row]) & np.isfinite(data.y[row]))).nonzero()[0]
-            if hits.size:
-                row = span.first + span.step * int(hits[0])
-                fit.row = row
-                return "NOT_FINITE"
+        rows = slice(first, first + BLOCK)
+        if (bad := ~(np.isfinite(data.x[0][rows]) & np.isfinite(data.y[rows]))).any():
+            fit.row = first + int(bad.argmax())
+            return "NOT_FINITE"
         if data.weighted:
-            row = rows_of(span)
-            hits = (~((data.sigma[row] > 0.0) & np.isfinite(data.sigma[row]))).nonzero()[0]
-            if hits.size:
-                row = span.first + span.step * int(hits[0])
-                fit.row = row
+            w = data.weights[rows]
+            if (bad := ~((w > 0.0) & np.isfinite(w))).any():
+                fit.row = first + int(bad.argmax())
                 return "BAD_SIGMA"
     return "OK"
 
 
-def copy_parameters(parameters, source):
-    for j in range(PARAMETERS):
-        parameters[j] = source[j]
+def safe_length(column):
+    """Safe where the squares leave the range of doubles."""
+    squares = float(column.dot(column))
+    return math.sqrt(squares) if 1e-280 < squares < 1e280 else float(np.hypot.reduce(column))
 
 
-def complete(start, parameters):
-    """Put the caller's values first, and say whether each nonlinear parameter now has one."""
-    for j in range(PARAMETERS):
-        k = ORDER[j]
-        if math.isfinite(start[k]):
-            parameters[k] = start[k]
-        elif not math.isfinite(parameters[k]):
-            if j >= LINEAR:
-                return False
-            parameters[k] = 1.0
-    return True
+def draw(t, prime):
+    """Numbers that cover 0 to 1 evenly as t counts up, and unlike those of another prime."""
+    turns = t * math.sqrt(prime)
+    return turns - np.floor(turns)
 
 
-def form_axes(form, data, span, block):
-    """The terms of a linear form, and its response. A start can do without their signs."""
-    if form == 0:
-        # 1 / Gamma = m * (1 / c) + b
-        row = rows_of(span)
-        c = data.x[0][row]
-        Gamma = data.y[row]
-        block[0] = 1.0 / c
-        block[1] = ONES[: span.count]
-        block[2] = 1.0 / Gamma
-    elif form == 1:
-        # Gamma = m * (Gamma / c) + b
-        row = rows_of(span)
-        c = data.x[0][row]
-        Gamma = data.y[row]
-        block[0] = Gamma / c
-        block[1] = ONES[: span.count]
-        block[2] = Gamma
-    elif form == 2:
-        # c / Gamma = m * c + b
-        row = rows_of(span)
-        c = data.x[0][row]
-        Gamma = data.y[row]
-        block[0] = c
-        block[1] = ONES[: span.count]
-        block[2] = c / Gamma
-    else:
-        # Gamma / c = m * Gamma + b
-        row = rows_of(span)
-        c = data.x[0][row]
-        Gamma = data.y[row]
-        block[0] = Gamma
-        block[1] = ONES[: span.count]
-        block[2] = Gamma / c
+def about(t, prime, decades):
+    """A number of either sign, most often within so many decades of 1."""
+    u = 4.0 * draw(t, prime) - 2.0
+    z = abs(u) - 1.0
+    return np.copysign(np.exp(decades * z * (2.5 + 3.5 * z * z)), u)
 
 
-def dot(a, b, _count):
-    return float(a.dot(b))
+def any_row(data, t, prime):
+    return (draw(t, prime) * (data.rows - 0.01)).astype(int)
 
 
-def length(vector, _count):
-    return math.hypot(*vector)
-
-
-def column_norm(column, count):
-    squares = dot(column, column, count)
-    if squares > 1e-280 and squares < 1e+280:
-        return math.sqrt(squares)
-    return length(column, count)
-
-
-def absorb(triangle, block, width, span):
-    """Rotate the first `width` columns of a block into the triangle of the rows before it."""
-    for j in range(width):
-        below = column_norm(block[j], span.count)
-        above = triangle[j][j]
-        triangle[j][j] = math.hypot(above, below)
-        if j + 1 < width and below > 1e-300:
-            inverse = 1.0 / below
-            if below < 1e-20 or below > 1e+20:
-                # Products with this column could leave the range of doubles.
-                block[j] = inverse * block[j]
-                inverse = 1.0
-            cosine = above / triangle[j][j]
-            sine = below / triangle[j][j]
-            for k in range(j + 1, width):
-                along = inverse * dot(block[j], block[k], span.count)
-                change = inverse * (cosine * along - sine * triangle[j][k] - along)
-                triangle[j][k] = cosine * triangle[j][k] + sine * along
-                total = change * block[j]
-                total += block[k]
-                block[k] = total
-
-
-def column_length(triangle, column, start, stop):
-    """The length of a column's entries from row `start` up to row `stop`."""
-    total = 0.0
-    for j in range(start, stop):
-        total = math.hypot(total, triangle[j][column])
-    return total
-
-
-def independent(triangle, column):
-    """Whether a column has more than rounding errors that the columns before it lack."""
-    return triangle[column][column] > 1e-300 + 1e-13 * column_length(triangle, column, 0, column)
-
-
-def back_substitute(triangle, count, step):
-    """Fit the last column by the first `count` columns, leaving out any that is dependent."""
-    for j in range(count - 1, -1, -1):
-        rest = triangle[j][PARAMETERS]
-        for k in range(j + 1, count):
-            rest -= triangle[j][k] * step[k]
-        step[j] = rest / triangle[j][j] if independent(triangle, j) else 0.0
-
-
-def form_start(form, coefficients, parameters):
-    """The parameters from the coefficients of a linear form."""
-    if form == 0:
-        m = np.float64(coefficients[0])
-        b = np.float64(coefficients[1])
-        parameters[0] = 1.0 / b
-        parameters[1] = b / m
-    elif form == 1:
-        m = np.float64(coefficients[0])
-        b = np.float64(coefficients[1])
-        parameters[0] = b
-        parameters[1] = -1.0 / m
-    elif form == 2:
-        m = np.float64(coefficients[0])
-        b = np.float64(coefficients[1])
-        parameters[0] = 1.0 / m
-        parameters[1] = m / b
-    else:
-        m = np.float64(coefficients[0])
-        b = np.float64(coefficients[1])
-        parameters[0] = -b / m
-        parameters[1] = -m
-
-
-def fit_form(form, data, step, parameters):
-    """Fit a linear form to those rows of a sample that it can use, and go back to parameters."""
-    block = [None] * WIDTH
-    triangle = [[0.0] * WIDTH for _ in range(WIDTH)]
-    coefficients = [0.0] * PARAMETERS
-    span = span_from(data, 0, step)
-    form_axes(form, data, span, block)
-    total = 0.0
-    for j in range(WIDTH):
-        total += block[j]
-    for j in range(WIDTH):
-        block[j] = np.where(np.isfinite(total), block[j], 0.0)
-    absorb(triangle, block, WIDTH, span)
-    back_substitute(triangle, PARAMETERS, coefficients)
-    form_start(form, coefficients, parameters)
-
-
-def slopes(data, span, parameters, block):
-    """The derivatives by Gamma_max, K, and the residual."""
-    Gamma_max = np.float64(parameters[0])
-    K = np.float64(parameters[1])
-    row = rows_of(span)
-    c = data.x[0][row]
-    Gamma = data.y[row]
-    u1 = K * c
-    u2 = 1.0 + u1
-    u3 = u1 / u2
-    block[0] = u3
-    block[1] = Gamma_max * c / (u2 * u2)
-    block[2] = Gamma - Gamma_max * u3
-
-
-def model(parameters, point):
-    """The right side of the model."""
-    Gamma_max = np.float64(parameters[0])
-    K = np.float64(parameters[1])
-    c = point[0]
-    return Gamma_max * K * c / (1.0 + K * c)
-
-
-def take_limits(data, span, parameters, j, block):
-    """Where a derivative has no value, as with 0 ln 0, use a difference quotient."""
-    point = [0.0] * PREDICTORS
-    moved = [0.0] * PARAMETERS
-    copy_parameters(moved, parameters)
-    nudge = 1e-08 * parameters[ORDER[j]] if abs(parameters[ORDER[j]]) > 1e-300 else 1e-08
-    moved[ORDER[j]] += nudge
-    row = rows_of(span)
-    for k in range(PREDICTORS):
-        point[k] = data.x[k][row]
-    quotient = (model(moved, point) - model(parameters, point)) / nudge
-    block[j] = np.where(np.isfinite(block[j]), block[j], quotient)
-
-
-def weigh(data, span, count, block):
-    if data.weighted:
-        for j in range(count):
-            row = rows_of(span)
-            block[j] = block[j] / data.sigma[row]
-
-
-def factorise(data, step, trial):
-    """Form the triangle from every `step`-th row, and say whether it is finite."""
-    block = [None] * WIDTH
-    for j in range(WIDTH):
-        for k in range(WIDTH):
-            trial.triangle[j][k] = 0.0
+def sift(data, step, batch, unit, values):
+    """Find the best of a batch of guesses, each with its linear parameters solved for."""
+    least, positive = math.inf, batch % 2 == 1
+    t = np.arange(GUESSES)[:, None]
+    seed = 1 + batch * GUESSES + t
+    # Guess K so that the terms of 1 + K * c are comparable.
+    guessed = about(seed, 2.0, 1.0) / data.x[0][any_row(data, seed, 5.0)]
+    K = abs(guessed) if positive else guessed
+    SGG = SGr = Srr = 0.0
     for first in range(0, data.rows, BLOCK * step):
-        span = span_from(data, first, step)
-        slopes(data, span, trial.parameters, block)
-        for j in range(LINEAR, PARAMETERS):
-            if not math.isfinite(dot(block[j], block[j], span.count)):
-                take_limits(data, span, trial.parameters, j, block)
-        weigh(data, span, WIDTH, block)
-        absorb(trial.triangle, block, WIDTH, span)
-    trial.noise = 0.0
-    for j in range(PARAMETERS):
-        size = column_length(trial.triangle, j, 0, j + 1)
-        trial.noise += ROUNDOFF * abs(trial.parameters[ORDER[j]]) * size
-    trial.norm = column_length(trial.triangle, PARAMETERS, LINEAR, WIDTH)
-    trial.gain = column_length(trial.triangle, PARAMETERS, 0, PARAMETERS)
-    return math.isfinite(trial.noise + trial.norm + trial.gain)
+        rows = slice(first, first + BLOCK * step, step)
+        c, Gamma = data.x[0][rows], data.y[rows]
+        u1 = K * c
+        column_G, column_r = u1 / (1.0 + u1), unit * Gamma
+        if data.weighted:
+            w = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
+            column_G, column_r = w * column_G, w * column_r
+        SGG = SGG + np.vecdot(column_G, column_G)[..., None]
+        SGr = SGr + np.vecdot(column_G, column_r)[..., None]
+        Srr = Srr + np.vecdot(column_r, column_r)[..., None]
+    square_G = SGG
+    SGG = np.where(SGG > 1e-10 * square_G + TINY, SGG, math.inf)
+    change_G = SGr / SGG
+    Srr = Srr - change_G * SGr
+    pick = np.fmin(Srr, math.inf).argmin()
+    if Srr.item(pick) < least:
+        least = Srr.item(pick)
+        values[0], values[1] = change_G.item(pick) / unit, K.item(pick)
 
 
-def project(data, step, trial):
-    """Solve for the linear parameters, and factorise there."""
-    change = [0.0] * PARAMETERS
+def examine(data, step, values):
+    """The trial of these values on every step-th row. Its norm is infinite if the model fails."""
+    trial = Trial()
+    Gamma_max, K = np.float64(values[0]), np.float64(values[1])
+    for first in range(0, data.rows, BLOCK * step):
+        rows = slice(first, first + BLOCK * step, step)
+        c, Gamma = data.x[0][rows], data.y[rows]
+        u1 = K * c
+        u2 = 1.0 + u1
+        u3 = u1 / u2
+        column_G, column_K, column_r = u3, Gamma_max * c / (u2 * u2), Gamma - Gamma_max * u3
+        if data.weighted:
+            w = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
+            column_G, column_K, column_r = w * column_G, w * column_K, w * column_r
+        # Householder reflections take these rows into the triangle of those before them.
+        diagonal = math.hypot(trial.R_GG, safe_length(column_G)) + TINY
+        cosine = trial.R_GG / diagonal
+        unit = column_G * (1.0 / diagonal)
+        trial.R_GG = diagonal
+        turned = cosine * trial.R_GK + float(unit.dot(column_K))
+        column_K = column_K - (trial.R_GK + turned) / (1.0 + cosine) * unit
+        trial.R_GK = turned
+        turned = cosine * trial.R_Gr + float(unit.dot(column_r))
+        column_r = column_r - (trial.R_Gr + turned) / (1.0 + cosine) * unit
+        trial.R_Gr = turned
+        diagonal = math.hypot(trial.R_KK, safe_length(column_K)) + TINY
+        cosine = trial.R_KK / diagonal
+        unit = column_K * (1.0 / diagonal)
+        trial.R_KK = diagonal
+        turned = cosine * trial.R_Kr + float(unit.dot(column_r))
+        column_r = column_r - (trial.R_Kr + turned) / (1.0 + cosine) * unit
+        trial.R_Kr, trial.R_rr = turned, math.hypot(trial.R_rr, safe_length(column_r))
+    trial.values[0], trial.values[1] = values[0], values[1]
+    reach_G, reach_K = abs(trial.R_GG), math.hypot(trial.R_GK, trial.R_KK)
+    trial.floor[0] = DEPENDENT * reach_G + 1e3 * TINY
+    trial.floor[1] = DEPENDENT * reach_K + 1e3 * TINY
+    trial.noise = ROUNDOFF * (abs(values[0]) * reach_G + abs(values[1]) * reach_K)
+    trial.gain = math.hypot(trial.R_Gr, trial.R_Kr)
+    norm = math.hypot(trial.R_Kr, trial.R_rr)
+    trial.norm = norm if math.isfinite(norm + trial.gain + trial.noise) else math.inf
+    return trial
+
+
+def project(data, step, values):
+    """The trial of these values, with the linear parameters solved for."""
+    trial = examine(data, step, values)
     # Once is enough, unless the old values were so far out that they drowned the data.
     for _ in range(20):
-        if not factorise(data, step, trial):
-            return False
-        back_substitute(trial.triangle, LINEAR, change)
-        # The next step can take in a change that barely moves the residual or the Jacobian.
-        moved = 0.0
-        slight = True
-        for j in range(LINEAR):
-            moved = math.hypot(moved, change[j] * trial.triangle[j][j])
-            slight = slight and abs(change[j]) <= 0.003 * abs(trial.parameters[ORDER[j]])
-        if (slight and moved <= trial.norm) or moved <= 0.01 * trial.norm + 10.0 * trial.noise:
-            return True
-        for j in range(LINEAR):
-            trial.parameters[ORDER[j]] += change[j]
-    return factorise(data, step, trial)
+        change_G = trial.R_Gr / trial.R_GG if trial.R_GG > trial.floor[0] else 0.0
+        slight = abs(change_G) <= 0.003 * abs(trial.values[0])
+        moved = abs(change_G * trial.R_GG)
+        if not moved > (1.0 if slight else 0.01) * trial.norm + 10.0 * trial.noise:
+            break
+        trial.values[0] += change_G
+        trial = examine(data, step, trial.values)
+    return trial
 
 
-def last_step(best, step):
-    """Find the full step, and say whether it is too small to need a check."""
-    back_substitute(best.triangle, PARAMETERS, step)
-    for j in range(LINEAR, PARAMETERS):
-        if not abs(step[j]) <= 1e-06 * abs(best.parameters[ORDER[j]]):
-            return False
-    return True
-
-
-def damp(triangle, column, weight):
-    """Rotate in one more row, which pulls a column's step towards zero."""
-    extra = [0.0] * WIDTH
-    extra[column] = weight
-    for j in range(column, PARAMETERS):
-        diagonal = math.hypot(triangle[j][j], extra[j])
-        if diagonal > 0.0:
-            cosine = triangle[j][j] / diagonal
-            sine = extra[j] / diagonal
-            for k in range(j, WIDTH):
-                above = triangle[j][k]
-                triangle[j][k] = cosine * above + sine * extra[k]
-                extra[k] = cosine * extra[k] - sine * above
-
-
-def propose(best, weights, damping, trial):
+def propose(best, weight, damping, values):
     """Take a damped step from the best trial. Return the norm that the Jacobian predicts."""
-    step = [0.0] * PARAMETERS
-    for j in range(WIDTH):
-        for k in range(WIDTH):
-            trial.triangle[j][k] = best.triangle[j][k]
-    for j in range(LINEAR, PARAMETERS):
-        damp(trial.triangle, j, math.sqrt(damping) * weights[j])
-    back_substitute(trial.triangle, PARAMETERS, step)
-    predicted = best.triangle[PARAMETERS][PARAMETERS]
-    for j in range(PARAMETERS):
-        trial.parameters[ORDER[j]] = best.parameters[ORDER[j]] + step[j]
-        left = best.triangle[j][PARAMETERS]
-        for k in range(j, PARAMETERS):
-            left -= best.triangle[j][k] * step[k]
-        predicted = math.hypot(predicted, left)
-    return predicted
+    R_KK, R_Kr, pull_K = best.R_KK, best.R_Kr, math.sqrt(damping) * weight[1]
+    diagonal = math.hypot(R_KK, pull_K) + TINY
+    cosine, R_KK = R_KK / diagonal, diagonal
+    R_Kr = cosine * R_Kr
+    change_K = R_Kr / R_KK if R_KK > best.floor[1] else 0.0
+    change_G = (best.R_Gr - best.R_GK * change_K) / best.R_GG if best.R_GG > best.floor[0] else 0.0
+    values[0], values[1] = best.values[0] + change_G, best.values[1] + change_K
+    return math.hypot(best.R_Kr - best.R_KK * change_K, best.R_rr)
 
 
-def replace(best, trial):
-    copy_parameters(best.parameters, trial.parameters)
-    for j in range(WIDTH):
-        for k in range(WIDTH):
-            best.triangle[j][k] = trial.triangle[j][k]
-    best.norm = trial.norm
-    best.gain = trial.gain
-    best.noise = trial.noise
-
-
-def descend(data, step, iterations, rounding, best):
-    """Improve the best trial on every `step`-th row, and say whether it has reached a minimum."""
-    change = [0.0] * PARAMETERS
-    weights = [0.0] * PARAMETERS
+def descend(data, step, start, iterations, tolerance, rounding):
+    """Go downhill on every step-th row, until the gain is this share of the norm."""
+    best, values, weight = project(data, step, start), [0.0] * 2, [0.0] * 2
     # A start that is already near the minimum needs little damping.
     nearness = best.gain / best.norm if best.gain < best.norm else 1.0
-    damping = 0.001 * nearness * nearness
-    growth = 2.0
-    shrinkage = 1.0
+    damping, growth, shrinkage = 0.001 * nearness * nearness, 2.0, 1.0
     for _ in range(iterations):
-        noise = 4.0 * (best.noise + rounding)
-        if best.gain <= 1e-10 * best.norm + noise:
-            return True
-        # Save a pass if, at the present rate, the unchecked last step will finish the job.
-        close = shrinkage * best.gain <= 1e-10 * best.norm
-        if close and data.rows >= MANY and last_step(best, change):
-            return True
-        for j in range(LINEAR, PARAMETERS):
-            weights[j] = max(weights[j], column_length(best.triangle, j, LINEAR, j + 1))
-        trial = Trial()
-        hoped = best.norm - propose(best, weights, damping, trial)
-        quality = 0.0
-        if project(data, step, trial):
-            blur = noise + 1e-13 * best.norm
-            if hoped > blur:
-                quality = (best.norm - trial.norm) / hoped
-            elif trial.norm <= best.norm + blur and trial.gain < best.gain:
-                # Near the minimum the norm is too flat to compare, but the gain still falls.
-                quality = 1.0
-        if quality > 0.0001:
-            centred = 2.0 * min(quality, 1.0) - 1.0
-            damping *= max(1.0 - centred * centred * centred, 0.1)
-            if abs(quality - 1.0) < 0.01:
-                damping *= 0.01
-            growth = 2.0
-            shrinkage = trial.gain / best.gain
-            replace(best, trial)
-        elif damping > 1e+20:
+        if damping > 1e20 or not math.isfinite(best.norm):
             break
+        noise = 4.0 * (best.noise + rounding)
+        weight[1] = max(weight[1], abs(best.R_KK))
+        # A last step that is small enough needs no check, which saves a pass over many rows.
+        if shrinkage * best.gain <= tolerance * best.norm + noise:
+            propose(best, weight, 0.0, values)
+            small = abs(values[1] - best.values[1]) <= 1e-6 * abs(values[1])
+            best.values[0] = values[0] if small else best.values[0]
+            best.values[1] = values[1] if small else best.values[1]
+            if small or best.gain <= tolerance * best.norm + noise:
+                best.converged = True
+                return best
+        hoped = best.norm - propose(best, weight, damping, values)
+        trial = project(data, step, values)
+        # Near the minimum the norm is too flat to compare, but the gain still falls.
+        blur = noise + DEPENDENT * best.norm
+        better = trial.norm <= best.norm + blur and trial.gain < best.gain
+        quality = (best.norm - trial.norm) / hoped if hoped > blur else 1.0 if better else 0.0
+        if quality > 1e-4:
+            c = 2.0 * min(quality, 1.0) - 1.0
+            damping *= 0.001 if abs(quality - 1.0) < 0.01 else max(1.0 - c * c * c, 0.1)
+            growth = 2.0
+            shrinkage = trial.gain / best.gain if data.rows >= MANY else 1.0
+            best = trial
         else:
-            damping = max(damping * growth, 1e-30)
-            growth *= 2.0
-    # The steps have run out, as they do at a kink or where the formula loses digits. What is
-    # left has to be far below a standard error, or below the tenth digit of the response.
-    return best.gain <= 0.0001 * best.norm / math.sqrt(float(data.rows)) + 1000000.0 * rounding
+            damping, growth = max(damping * growth, 1e-30), 2.0 * growth
+    # At a kink the steps run out. What is left has to be far below a standard error.
+    best.converged = best.gain <= 1e-4 * best.norm / math.sqrt(data.rows) + 1e6 * rounding
+    return best
 
 
-def rehearse(data, best):
-    """Move the start to the minimum of a large sample, where steps are cheap."""
-    trial = Trial()
-    step = 1 + data.rows // (2 * MANY)
-    copy_parameters(trial.parameters, best.parameters)
-    # The sample's minimum is not quite that of all the rows, so a few digits of it will do.
-    if project(data, step, trial) and descend(data, step, 20, 0.001 * trial.norm, trial):
-        copy_parameters(best.parameters, trial.parameters)
-
-
-def choose_start(data, start, best):
-    """The caller's start, or else the linear form's that fits a sample of the rows best."""
-    copy_parameters(best.parameters, start)
-    if complete(start, best.parameters):
-        return True
-    # A sample at a second spacing guards against data that repeat at the first.
-    for attempt in range(2):
-        step = 1 + attempt + data.rows // SAMPLE if data.rows > SAMPLE else 1
-        least = math.inf
-        for form in range(FORMS):
-            trial = Trial()
-            fit_form(form, data, step, trial.parameters)
-            if complete(start, trial.parameters):
-                norm = trial.norm if factorise(data, step, trial) else math.inf
-                if norm <= least:
-                    least = norm
-                    copy_parameters(best.parameters, trial.parameters)
-        if least < math.inf:
-            if data.rows >= 4 * MANY:
-                rehearse(data, best)
-            return True
-    return complete(start, best.parameters)
-
-
-def response(data, span, block):
-    """A column of ones, and the left side of the model."""
-    row = rows_of(span)
-    Gamma = data.y[row]
-    block[0] = ONES[: span.count]
-    block[1] = Gamma
-
-
-def measure_response(data, triangle):
-    """Fit a constant. Column 1 then has the response's norm, and that about its mean."""
-    block = [None] * WIDTH
+def has_pole(data, values):
+    """Whether the curve runs off to infinity inside the data."""
+    K = np.float64(values[1])
+    sign_1 = np.sign(1.0 + K * data.x[0][0])
     for first in range(0, data.rows, BLOCK):
-        span = span_from(data, first, 1)
-        response(data, span, block)
-        weigh(data, span, 2, block)
-        absorb(triangle, block, 2, span)
+        rows = slice(first, first + BLOCK)
+        c = data.x[0][rows]
+        if (sign_1 * (1.0 + K * c) < 0.0).any():
+            return True
+    return False
 
 
-def try_twin(data, j, k, noise, best):
-    """Swap two parameters, or change the sign of one, if that leaves the curve as it is."""
-    twin = Trial()
-    copy_parameters(twin.parameters, best.parameters)
-    twin.parameters[k] = best.parameters[j]
-    twin.parameters[j] = -best.parameters[j] if j == k else best.parameters[k]
-    if project(data, 1, twin) and twin.norm <= best.norm + 1e-13 * best.norm + noise:
-        replace(best, twin)
-
-
-def follow_start(data, start, noise, best):
-    """Of minima that differ by a symmetry, such as the sign of a width, take the start's."""
-    for j in range(LINEAR, PARAMETERS):
-        a = ORDER[j]
-        if math.isfinite(start[a]) and start[a] * best.parameters[a] < 0.0:
-            try_twin(data, a, a, noise, best)
-        for k in range(LINEAR, j):
-            b = ORDER[k]
-            agreement = (start[a] - start[b]) * (best.parameters[a] - best.parameters[b])
-            if math.isfinite(agreement) and agreement < 0.0:
-                try_twin(data, a, b, noise, best)
-
-
-def polish(best, converged):
-    """Take the last step, or else only that of the linear parameters."""
-    step = [0.0] * PARAMETERS
-    count = PARAMETERS if converged and last_step(best, step) else LINEAR
-    back_substitute(best.triangle, count, step)
-    for j in range(count):
-        best.parameters[ORDER[j]] += step[j]
-
-
-def invert(triangle, root):
-    """The inverse of the Jacobian's triangle, with its rows in the order of the parameters."""
-    for j in range(PARAMETERS - 1, -1, -1):
-        if not independent(triangle, j):
-            return False
-        for m in range(j, PARAMETERS):
-            rest = 1.0 if m == j else 0.0
-            for k in range(j + 1, m + 1):
-                rest -= triangle[j][k] * root[ORDER[k]][m]
-            root[ORDER[j]][m] = rest / triangle[j][j]
-    return True
-
-
-def set_errors(root, norm, fit):
-    """From the residuals' norm, and a matrix with root root' = inverse of J'J."""
-    freedom = fit.rows - TERMS
-    deviation = norm / math.sqrt(float(freedom)) if freedom > 0 else math.nan
-    fit.rss = norm * norm
-    for j in range(PARAMETERS):
-        fit.errors[j] = deviation * length(root[j], TERMS)
-        for k in range(j + 1):
-            total = 0.0
-            for m in range(TERMS):
-                total += deviation * root[j][m] * (deviation * root[k][m])
-            fit.covariance[j][k] = total
-            fit.covariance[k][j] = total
+def scan(data, size, start):
+    """Fill in the start. A curve with a pole in the data has to fit much better than any other."""
+    step, least, values = 1 + data.rows // SAMPLE, math.inf, [0.0] * 2
+    for batch in range(6):
+        sift(data, step, batch, 1.0 / size if size > TINY else 1.0, values)
+        trial = descend(data, step, values, 40, 0.001, ROUNDOFF * size)
+        pole = has_pole(data, trial.values)
+        norm = 1.4 * trial.norm if pole else trial.norm
+        if norm < least:
+            least = norm
+            start[0], start[1] = trial.values[0], trial.values[1]
+        if trial.converged and least < math.inf and not pole:
+            break
 
 
 def bends(data, best, root, j, deviation):
-    """Whether the model is far from linear as column j's parameter moves by its error."""
-    probe = Trial()
+    """Whether the model is far from linear as parameter j moves by its error."""
+    values = [0.0] * 2
     for side in range(-1, 2, 2):
-        for k in range(PARAMETERS):
-            probe.parameters[k] = best.parameters[k]
-            for m in range(PARAMETERS):
-                direction = root[ORDER[j]][m] / length(root[ORDER[j]], PARAMETERS)
-                probe.parameters[k] += side * deviation * direction * root[k][m]
-        if not factorise(data, 1, probe):
-            return True
+        move = side * deviation / math.hypot(root[j][0], root[j][1])
+        values[0] = move * root[j][0] * root[0][0] + move * root[j][1] * root[0][1] + best.values[0]
+        values[1] = move * root[j][1] * root[1][1] + best.values[1]
+        probe = examine(data, 1, values)
         # In a linear model the residual sum would rise by the square of a row's deviation.
-        norm = column_length(probe.triangle, PARAMETERS, 0, WIDTH)
+        norm = math.hypot(probe.gain, probe.R_rr)
         rise = (norm - best.norm) / deviation * (norm + best.norm) / deviation
-        if rise < 0.25 or rise > 4.0:
-            return True
-        before = column_length(best.triangle, j, 0, WIDTH)
-        after = column_length(probe.triangle, j, 0, WIDTH)
-        if after < 0.25 * before or after > 4.0 * before:
+        ratio = probe.floor[j] / best.floor[j]
+        if not (rise >= 0.25 and rise <= 4.0 and ratio >= 0.25 and ratio <= 4.0):
             return True
     return False
 
 
 def judge(data, best, noise, fit):
-    """Set the errors, and mark the parameters that the data barely fix."""
-    root = [[0.0] * PARAMETERS for _ in range(PARAMETERS)]
-    if not invert(best.triangle, root):
-        set_errors(root, math.nan, fit)
-        return "UNDETERMINED"
-    set_errors(root, best.norm, fit)
+    """Set the parameters and their errors, and mark those that the data barely fix."""
+    root = [[0.0] * 2 for _ in range(2)]
+    fit.parameters[0], fit.parameters[1] = best.values[0], best.values[1]
+    fit.values[0], fit.values[1] = best.values[0], best.values[1]
+    determined = best.R_GG > best.floor[0] and best.R_KK > best.floor[1]
+    root[0][0] = 1.0 / best.R_GG if determined else math.nan
+    root[1][1] = 1.0 / best.R_KK if determined else math.nan
+    root[0][1] = -(best.R_GK * root[1][1]) / best.R_GG
+    scatter = best.norm / math.sqrt(fit.rows - 2) if fit.rows > 2 else math.nan
+    scale = 1.0 if fit.absolute else scatter
+    fit.rss = best.norm * best.norm
+    fit.errors[0] = scale * math.hypot(root[0][0], root[0][1])
+    fit.errors[1] = scale * math.hypot(root[1][0], root[1][1])
+    fit.covariance[0][0] = fit.errors[0] * fit.errors[0]
+    fit.covariance[1][1] = fit.errors[1] * fit.errors[1]
+    product = scale * (scale * root[1][0] * root[0][0] + scale * root[1][1] * root[0][1])
+    fit.covariance[1][0] = fit.covariance[0][1] = product
     # Rounding leaves some doubt even where the curve passes through every point.
-    deviation = max(best.norm / math.sqrt(max(float(data.rows - PARAMETERS), 1.0)), 1000.0 * noise)
+    deviation = max(scale if math.isfinite(scale) else 0.0, 1e3 * noise)
     hopeless = False
-    all_weak = True
-    for j in range(PARAMETERS):
-        k = ORDER[j]
-        error = deviation * length(root[k], PARAMETERS)
+    for j in range(2):
         # A value near zero is no fault in itself, as long as its error means what it says.
-        size = abs(best.parameters[k])
-        fit.weak[k] = error > 0.5 * size and bends(data, best, root, j, deviation)
-        hopeless = hopeless or (fit.weak[k] and j >= LINEAR and error > 2.0 * size)
-        all_weak = all_weak and fit.weak[k]
-    return "WEAK" if hopeless or all_weak else "OK"
+        error = deviation * math.hypot(root[j][0], root[j][1])
+        weak = error > 0.5 * abs(best.values[j]) and bends(data, best, root, j, deviation)
+        hopeless = hopeless or (weak and j >= 1 and error > 2.0 * abs(best.values[j]))
+        fit.weak[j] = weak
+    if not determined:
+        return "UNDETERMINED"
+    return "WEAK" if hopeless or (fit.weak[0] and fit.weak[1]) else "OK"
 
 
-def denominator(which, parameters, point):
-    """What the model divides by."""
-    K = np.float64(parameters[1])
-    c = point[0]
-    return 1.0 + K * c
-
-
-def row_with_sign(data, parameters, which, sign):
-    """The first row at which a denominator has this sign, or -1."""
-    point = [0.0] * PREDICTORS
-    for first in range(0, data.rows, BLOCK):
-        span = span_from(data, first, 1)
-        row = rows_of(span)
-        for k in range(PREDICTORS):
-            point[k] = data.x[k][row]
-        hits = (sign * denominator(which, parameters, point) > 0.0).nonzero()[0]
-        if hits.size:
-            row = span.first + span.step * int(hits[0])
-            return row
-    return -1
-
-
-def grows_between(parameters, which, start, end):
-    """Close in on a denominator's zero. At a pole the curve keeps growing; sin(u)/u does not."""
-    point = [0.0] * PREDICTORS
-    sign = 1.0 if denominator(which, parameters, start) > 0.0 else -1.0
-    if sign * denominator(which, parameters, end) > 0.0:
-        return False
-    low = 0.0
-    high = 1.0
-    far = max(abs(model(parameters, start)), abs(model(parameters, end)))
-    near = 0.0
-    for halving in range(32):
-        # Off centre, so as not to land on the zero when it lies at a round number.
-        share = low + 0.47 * (high - low)
-        for k in range(PREDICTORS):
-            point[k] = (1.0 - share) * start[k] + share * end[k]
-        if sign * denominator(which, parameters, point) > 0.0:
-            low = share
-        else:
-            high = share
-        height = abs(model(parameters, point))
-        if not math.isfinite(height):
-            return True
-        if halving < 16:
-            far = max(far, height)
-        else:
-            near = max(near, height)
-    return near > 1.3 * far
-
-
-def has_pole(data, parameters):
-    start = [0.0] * PREDICTORS
-    end = [0.0] * PREDICTORS
-    for which in range(DENOMINATORS):
-        negative = row_with_sign(data, parameters, which, -1.0)
-        positive = row_with_sign(data, parameters, which, 1.0) if negative >= 0 else -1
-        if positive >= 0:
-            for k in range(PREDICTORS):
-                start[k] = data.x[k][negative]
-                end[k] = data.x[k][positive]
-            if grows_between(parameters, which, start, end):
-                return True
-    return False
-
-
-def fit_nonlinear(data, start, iterations, fit):
-    """Fit from `start`, where NaN stands for a value that the caller did not give."""
-    best = Trial()
-    flat = [[0.0] * WIDTH for _ in range(WIDTH)]
-    fit.rows = data.rows
-    if data.rows < PARAMETERS:
-        return "TOO_FEW_ROWS"
-    status = check_rows(data, False, fit)
+def fit_nonlinear(data, given, iterations, fit):
+    """Fit from the given start, where NaN stands for a value that is to be searched for."""
+    fit.rows, fit.absolute = data.rows, data.absolute
+    status = "TOO_FEW_ROWS" if data.rows < 2 else check_rows(data, fit)
     if status != "OK":
         return status
-    if not choose_start(data, start, best):
-        return "NO_START"
-    if not project(data, 1, best):
-        status = check_rows(data, True, fit)
-        return "BAD_START" if status == "OK" else status
-    measure_response(data, flat)
-    rounding = ROUNDOFF * column_length(flat, 1, 0, 2)
-    converged = descend(data, 1, iterations, rounding, best)
-    if converged:
-        follow_start(data, start, 4.0 * (best.noise + rounding), best)
-    polish(best, converged)
-    copy_parameters(fit.curve.parameters, best.parameters)
-    status = judge(data, best, best.noise + rounding, fit)
-    fit.rss = best.norm * best.norm
-    unexplained = best.norm / flat[1][1] if independent(flat, 1) else math.nan
-    fit.r_squared = 1.0 - unexplained * unexplained
-    if not converged and status != "UNDETERMINED":
+    # The length of the response, and that about its mean, from that about its first level.
+    ones = rough = along = 0.0
+    level = float(data.y[0])
+    for first in range(0, data.rows, BLOCK):
+        rows = slice(first, first + BLOCK)
+        Gamma = data.y[rows]
+        column_1, column_y = ONES[: data.y[rows].size], Gamma - level
+        if data.weighted:
+            w = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
+            column_1, column_y = w * column_1, w * column_y
+        ones = math.hypot(ones, safe_length(column_1))
+        rough = math.hypot(rough, safe_length(column_y))
+        along += float(column_1.dot(column_y))
+    lean, size = along / (ones + TINY) / (rough + TINY), rough + abs(level) * ones
+    spread, start = rough * math.sqrt(max(1.0 - lean * lean, 0.0)), [0.0] * 2
+    start[0], start[1] = given[0] if math.isfinite(given[0]) else 0.0, given[1]
+    searched = not math.isfinite(start[1])
+    if searched:
+        scan(data, size, start)
+    if data.rows >= 4 * MANY:
+        # Steps are cheap on a large sample, and a few digits of its minimum will do.
+        rehearsal = descend(data, 1 + data.rows // (2 * MANY), start, 20, 0.001, ROUNDOFF * size)
+        start[0] = rehearsal.values[0] if rehearsal.converged else start[0]
+        start[1] = rehearsal.values[1] if rehearsal.converged else start[1]
+    best = descend(data, 1, start, iterations, 1e-10, ROUNDOFF * size)
+    if not math.isfinite(best.norm):
+        return "NO_START" if searched else "BAD_START"
+    left = best.norm / spread if spread > DEPENDENT * size else math.nan
+    fit.r_squared = 1.0 - left * left
+    status = judge(data, best, best.noise + ROUNDOFF * size, fit)
+    if not best.converged and status != "UNDETERMINED":
         return "NO_CONVERGENCE"
-    if status == "OK" and has_pole(data, best.parameters):
-        return "POLE"
-    return status
-
-
-def evaluate(curve, point):
-    return model(curve.parameters, point)
-
-
-def rows_of(span):
-    return slice(span.first, span.first + span.count * span.step, span.step)
-
-
-ONES = np.ones(BLOCK)
-ONES.flags.writeable = False
+    return "POLE" if status == "OK" and has_pole(data, best.values) else status

@@ -2,70 +2,38 @@
 //
 // Fit y = m * x + b.
 //
-// Estimator: linear least squares. The sums are taken about an origin among the data, in one pass
-// of doubles. Where the estimate of their error asks for it, a second pass refines the fit, or the
-// sums are taken again in double-double. The extra memory does not depend on the number of rows.
+// Estimator: least squares, by sums about an origin among the data, refined until rounding no
+// longer matters. It needs finite values, and enough different rows to determine m, b. Sigma is
+// each row's standard deviation, and gives the covariance and chi squared. With relative weights,
+// or none, the covariance comes from the scatter. R squared measures the response about its mean.
+// What is undefined is NaN.
 //
-// Conditions: finite values, and enough different rows to determine m, b.
-//
-// Weights: sigma is each row's standard deviation, so the weight is 1 / sigma^2. Only the ratios
-// matter, since the covariance is scaled by rss / (rows - parameters).
-//
-// R squared measures the response about its mean. What is undefined is NaN.
-//
-// This is C99, and allocates nothing. Link it with -lm. For the declarations alone, define
-// FIT_HEADER_ONLY and include this file.
+// This is C99 and also C++, and allocates nothing. Link it with -lm. For the declarations alone,
+// define FIT_HEADER_ONLY and include this file.
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
 #ifdef __cplusplus
+#define FIT_ZEROS {}
 extern "C" {
+#else
+#define FIT_ZEROS {0}
 #endif
 
 // What a fit returns. fit_message puts it into words.
-enum {
-    FIT_OK = 0,
-    FIT_TOO_FEW_ROWS = 1,
-    FIT_NOT_FINITE = 2,
-    FIT_BAD_SIGMA = 3,
-    FIT_UNDETERMINED = 5,
-    FIT_OUT_OF_RANGE = 6
-};
+enum { FIT_OK = 0, FIT_TOO_FEW_ROWS = 1, FIT_NOT_FINITE = 2, FIT_BAD_SIGMA = 3,
+        FIT_UNDETERMINED = 5, FIT_OUT_OF_RANGE = 6 };
 
-// A number of about 32 digits: the sum of two doubles, with `lo` below the last bit of `hi`.
-struct fit_wide {
-    double hi;
-    double lo;
-};
-
-// The fitted curve, with its coefficients about an origin that lies among the data.
-struct fit_curve {
-    double parameters[2];
-    double origin[3];
-    struct fit_wide coefficients[2];
-};
-
-// The range of each axis and of sigma, and the sums of products of the scaled columns.
-struct fit_sums {
-    int64_t rows;
-    double low[4];
-    double high[4];
-    struct fit_wide gram[3][3];
-};
+// The fitted curve, about an origin among the data.
+struct fit_curve { double origin_x, coefficient_b, coefficient_m; };
 
 typedef struct {
     double m, b;
-    struct {
-        double m, b;
-    } standard_errors;
-    double covariance[2][2];
-    double rss, r_squared;
-    bool centred; // whether r_squared is measured about the mean
-    bool weak[2]; // whether the data barely fix each parameter of a nonlinear fit
-    int64_t rows;
-    int64_t row; // the row at fault, counting from 0, or else -1
+    struct { double m, b; } standard_errors;
+    double covariance[2][2], rss, r_squared, chi_square;
+    bool centred, weak[2]; // whether r_squared is about the mean; what the data barely fix
+    int64_t rows, row; // row is the one at fault, counting from 0, or else -1
     struct fit_curve curve;
 } fit_result;
 
@@ -73,182 +41,103 @@ typedef struct {
 int fit_fit(size_t n, const double *x, const double *y, fit_result *out);
 int fit_fit_weighted(size_t n, const double *x, const double *y, const double *sigma,
         fit_result *out);
+int fit_fit_relative(size_t n, const double *x, const double *y, const double *weights,
+        fit_result *out);
 
 // The right side of the fitted model at one point.
 double fit_predict(const fit_result *result, double x);
 const char *fit_message(int status);
-
 #ifdef __cplusplus
 }
 #endif
-
 #ifndef FIT_HEADER_ONLY
 
 // The code tests for NaN and recovers rounding errors, so each operation has to stay as written.
 #if defined(__clang__)
+void fit_needs_nan(void) __attribute__((error("add -fno-finite-math-only for this file")));
+__attribute__((used)) static void fit_probe(double a) {
+    if (__builtin_constant_p(__builtin_isnan(a))) fit_needs_nan();
+    if (__builtin_constant_p(__builtin_isinf(a))) fit_needs_nan();
+}
 #pragma float_control(precise, on, push)
-#elif defined(__GNUC__) && __GCC_IEC_559 == 0
+#elif defined(__GNUC__)
 #pragma GCC push_options
-#pragma GCC optimize("no-fast-math")
-#define FIT_POP_OPTIONS
-#elif defined(__FAST_MATH__) && !defined(__GNUC__) || defined(_M_FP_FAST)
+#pragma GCC optimize("no-fast-math", "no-trapping-math", "fp-contract=fast")
+#if defined(__x86_64__) || defined(__i386__)
+#pragma GCC target("ieee-fp")
+#endif
+#elif defined(__FAST_MATH__) || defined(_M_FP_FAST)
 #error "compile this file without fast math"
 #endif
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
-
-#if FLT_EVAL_METHOD == 2
-#error "doubles have to be rounded as doubles: on 32-bit x86, use -msse2 -mfpmath=sse"
+#if DBL_MANT_DIG < 53 || FLT_EVAL_METHOD == 2
+#error "this needs 64-bit doubles: generate it with --float, or on x86 use -msse2 -mfpmath=sse"
 #endif
+typedef char constants_are_doubles[sizeof 1.0 == sizeof(double) ? 1 : -1];
 
-// The caller's columns.
+// The caller's columns. If they are absolute, the weights are standard deviations.
 typedef struct {
     int64_t rows;
-    const double *x[1];
-    const double *y;
-    const double *sigma;
-    bool weighted;
+    const double *x[1], *y, *weights;
+    bool weighted, absolute;
 } Data;
 
-// Rows in a block.
-enum { BLOCK = 256 };
-enum { PARAMETERS = 2 };
-enum { PREDICTORS = 1 };
-enum { TERMS = 2 };
-static const int AXES[] = {1, 2};
-static const int SHIFTS[][3] = {{0, 1, 1}};
-static const int PLAIN[][2] = {{1, 0}};
-// The number of rows from which a first guess is made.
-enum { SAMPLE = 256 };
-// The number of rows from which a pass over them all is worth saving.
-enum { MANY = 5000 };
-// The relative error of one rounding.
-static const double ROUNDOFF = 1.1102230246251565e-16;
-enum { WIDTH = 3 };
-// The first term that varies.
-enum { FIRST = 1 };
-
-typedef struct fit_wide Wide;
-
+enum { BLOCK = 64 }; // rows that are worked on together
+static const double ROUNDOFF = 1.1e-16; // the relative error of one rounding
+static const double TINY = 1e-290; // keeps a divisor from zero
+enum { MANY = 5000 }; // from this many rows on, a sample is fitted first
 typedef struct fit_curve Curve;
+// A number of about 32 digits, as the sum of two doubles.
+typedef struct { double hi, lo; } Wide;
 
 // What a fit finds. `row` is the row at fault, if the status names one.
 typedef struct {
     Curve curve;
-    double errors[PARAMETERS];
-    double covariance[PARAMETERS][PARAMETERS];
-    bool weak[PARAMETERS];
-    double rss;
-    double r_squared;
-    int64_t rows;
-    int64_t row;
+    double parameters_m, parameters_b, errors_m, errors_b, covariance[2][2], rss, r_squared;
+    int64_t rows, row;
+    bool absolute, accurate;
 } Estimate;
 
-// The coefficients about zero, with root root' = inverse of the normal matrix.
-typedef struct {
-    double coefficients[TERMS];
-    double root[TERMS][TERMS];
-    double norm;
-    double r_squared;
-} Solution;
-
-// The rows of one block: `count` of them, `step` apart.
-typedef struct {
-    int64_t first;
-    int64_t step;
-    int count;
-} Span;
-
-typedef struct fit_sums Sums;
-
-static Span span_from(const Data *data, int64_t first, int64_t step)
-{
+static int block_size(const Data *data, int64_t first, int64_t step) {
     const int64_t left = (data->rows - first + step - 1) / step;
-    return (Span){first, step, left < BLOCK ? (int)left : BLOCK};
+    return left < BLOCK ? (int)left : (int)BLOCK;
 }
 
-// By the exponent's bits: after -ffast-math, GCC's comparisons miss NaN in spite of the pragma.
-static bool is_finite(double a)
-{
-    uint64_t bits;
-    memcpy(&bits, &a, sizeof bits);
-    return (bits >> 52 & 0x7ff) != 0x7ff;
-}
-
-// Find a row that cannot be used. Unless `strict`, a limit of the model may stand in for it.
-static int check_rows(const Data *data, bool strict, Estimate *fit)
-{
-    (void)strict;
+// Find a row that cannot be used.
+static int check_rows(const Data *data, Estimate *fit) {
     for (int64_t first = 0; first < data->rows; first += BLOCK) {
-        const Span span = span_from(data, first, 1);
-        for (int k = 0; k < PREDICTORS; k++) {
-            for (int i = 0; i < span.count; i++) {
-                const int64_t row = span.first + i * span.step;
-                if (!(is_finite(data->x[k][row]) && is_finite(data->y[row]))) {
-                    fit->row = row;
-                    return FIT_NOT_FINITE;
-                }
+        const int count = block_size(data, first, 1);
+        for (int i = 0; i < count; i++) {
+            if (!(isfinite(data->x[0][first + i]) && isfinite(data->y[first + i]))) {
+                fit->row = first + i;
+                return FIT_NOT_FINITE;
             }
         }
-        if (data->weighted) {
-            for (int i = 0; i < span.count; i++) {
-                const int64_t row = span.first + i * span.step;
-                if (!(data->sigma[row] > 0.0 && is_finite(data->sigma[row]))) {
-                    fit->row = row;
-                    return FIT_BAD_SIGMA;
-                }
+        if (data->weighted) for (int i = 0; i < count; i++) {
+            const double w = data->weights[first + i];
+            if (!(w > 0.0 && isfinite(w))) {
+                fit->row = first + i;
+                return FIT_BAD_SIGMA;
             }
         }
     }
     return FIT_OK;
 }
 
-// Fill the columns that come straight from the data.
-static void axes(const Data *data, Span span, const double *origin, double block[restrict][BLOCK])
-{
-    for (int slot = 0; slot < span.count; slot++) {
-        const int64_t row = span.first + slot * span.step;
-        const double x = data->x[0][row];
-        const double y = data->y[row];
-        block[0][slot] = 1.0;
-        block[1][slot] = x - origin[1];
-        block[2][slot] = y - origin[2];
-    }
-    if (data->weighted) {
-        for (int slot = 0; slot < span.count; slot++) {
-            const int64_t row = span.first + slot * span.step;
-            block[WIDTH][slot] = data->sigma[row];
-        }
-    }
-}
+static Wide wide(double hi, double lo) { const Wide both = {hi, lo}; return both; }
 
-// Independent partial sums let the compiler use vector instructions without reordering.
-static double dot(const double *a, const double *b, int count)
-{
-    enum { LANES = 16 };
-    double lanes[LANES] = {0};
-    int i = 0;
-    for (; i + LANES <= count; i += LANES) {
-        for (int k = 0; k < LANES; k++) {
-            lanes[k] += a[i + k] * b[i + k];
-        }
-    }
-    double rest = 0.0;
-    for (; i < count; i++) {
-        rest += a[i] * b[i];
-    }
-    double quarters[4];
-    for (int k = 0; k < 4; k++) {
-        quarters[k] = (lanes[k] + lanes[k + 4]) + (lanes[k + 8] + lanes[k + 12]);
-    }
-    return (quarters[0] + quarters[2]) + (quarters[1] + quarters[3]) + rest;
+// The rounded sum, and what rounding lost (Knuth).
+static Wide exact_sum(double a, double b) {
+    const double hi = a + b;
+    const double part = hi - a;
+    return wide(hi, a - (hi - part) + (b - part));
 }
 
 // The leading 26 bits. A mask, unlike arithmetic, is safe from contraction.
-static double head(double a)
-{
+static double head(double a) {
     uint64_t bits;
     memcpy(&bits, &a, sizeof bits);
     bits &= UINT64_MAX << 27;
@@ -256,821 +145,196 @@ static double head(double a)
     return a;
 }
 
-// The rounded sum, and what rounding lost (Knuth).
-static Wide exact_sum(double a, double b)
-{
-    const double hi = a + b;
-    const double part = hi - a;
-    return (Wide){hi, a - (hi - part) + (b - part)};
+// a - b c, with seven more digits than doubles have before they cancel.
+static double less(Wide a, Wide b, double c) {
+    const double u = head(b.hi), v = head(c);
+    return a.hi - u * v + (a.lo - u * (c - v) - (b.hi - u + b.lo) * c);
 }
 
-// Take the guess off the response with six more digits than doubles have.
-//
-// Each column is split into a head, whose products are exact, and a small tail.
-static void subtract_finely(const Data *data, Span span, const double *origin,
-        const double *guess, double block[restrict][BLOCK])
-{
-    double heads[WIDTH][BLOCK];
-    double tails[WIDTH][BLOCK];
-    for (int entry = 0; entry < 1; entry++) {
-        const int j = PLAIN[entry][0];
-        const int k = PLAIN[entry][1];
-        for (int i = 0; i < span.count; i++) {
-            const int64_t row = span.first + i * span.step;
-            heads[j][i] = head(block[j][i]);
-            tails[j][i] = data->x[k][row] - (heads[j][i] + origin[j]);
-        }
-    }
-    const double constant = guess[0];
-    for (int i = 0; i < span.count; i++) {
-        const int64_t row = span.first + i * span.step;
-        tails[TERMS][i] = data->y[row] - (block[TERMS][i] + origin[TERMS]);
-        tails[TERMS][i] -= constant;
-    }
-    for (int j = FIRST; j < TERMS; j++) {
-        const double leading = head(guess[j]);
-        for (int i = 0; i < span.count; i++) {
-            heads[j][i] *= leading;
-            tails[j][i] *= leading;
-            tails[j][i] += (guess[j] - leading) * block[j][i];
-            tails[TERMS][i] -= tails[j][i];
-        }
-        if (j + 1 < TERMS) {
-            for (int i = 0; i < span.count; i++) {
-                const Wide rest = exact_sum(block[TERMS][i], -heads[j][i]);
-                block[TERMS][i] = rest.hi;
-                tails[TERMS][i] += rest.lo;
-            }
-        } else {
-            // The last difference is small, and so is its rounding error.
-            for (int i = 0; i < span.count; i++) {
-                block[TERMS][i] = block[TERMS][i] - heads[j][i];
-                block[TERMS][i] += tails[TERMS][i];
-            }
-        }
-    }
-}
-
-static void add_dots(double block[restrict][BLOCK], int count, double gram[][WIDTH])
-{
-    for (int j = 0; j < WIDTH; j++) {
-        for (int k = j; k < WIDTH; k++) {
-            gram[j][k] += dot(block[j], block[k], count);
-        }
-    }
-}
-
-// Add the weighted sum of products of each pair of columns to the upper triangle.
-static void add_products(const Data *data, Span span, double block[restrict][BLOCK],
-        double gram[][WIDTH])
-{
-    if (data->weighted) {
-        for (int j = 0; j < WIDTH; j++) {
-            for (int i = 0; i < span.count; i++) {
-                block[j][i] = block[j][i] / block[WIDTH][i];
-            }
-        }
-    }
-    add_dots(block, span.count, gram);
-}
-
-// Sum over every `step`-th row, with what the guess leaves of the response in its place.
-static void residual_sums(const Data *data, int64_t step, bool finely, const double *origin,
-        const double *guess, double gram[][WIDTH])
-{
-    double block[WIDTH + 1][BLOCK];
-    for (int64_t first = 0; first < data->rows; first += BLOCK * step) {
-        const Span span = span_from(data, first, step);
-        axes(data, span, origin, block);
-        if (finely) {
-            subtract_finely(data, span, origin, guess, block);
-        } else {
-            for (int j = FIRST; j < TERMS; j++) {
-                for (int i = 0; i < span.count; i++) {
-                    block[TERMS][i] = block[TERMS][i] - guess[j] * block[j][i];
-                }
-            }
-        }
-        add_products(data, span, block, gram);
-    }
-}
-
-// Make each column orthogonal to those before it, unless it depends on them.
-//
-// Row j of `mix` then combines the columns into the j-th orthogonal one, whose sum of squares
-// is on the diagonal of `gram`. The last of them is the residual.
-static bool eliminate(double gram[][WIDTH], double mix[][WIDTH])
-{
-    double negligible[WIDTH] = {0};
-    for (int j = 0; j < WIDTH; j++) {
-        negligible[j] = 1e-25 * gram[j][j];
-        mix[j][j] = 1.0;
-    }
-    for (int j = 0; j < TERMS; j++) {
-        if (!(gram[j][j] > negligible[j])) {
-            return false;
-        }
-        for (int k = j + 1; k < WIDTH; k++) {
-            const double share = gram[j][k] / gram[j][j];
-            for (int m = k; m < WIDTH; m++) {
-                gram[k][m] -= share * gram[j][m];
-            }
-            for (int m = 0; m < j + 1; m++) {
-                mix[k][m] -= share * mix[j][m];
-            }
-        }
-    }
-    return true;
-}
-
-// Add what a pass has found. The constant goes into the response's origin.
-static void correct_guess(double mix[][WIDTH], double *origin, double *guess)
-{
-    origin[TERMS] += guess[0] - mix[TERMS][0];
-    guess[0] = 0.0;
-    for (int j = FIRST; j < TERMS; j++) {
-        guess[j] -= mix[TERMS][j];
-    }
-}
-
-// A bound on the norm of what the guess takes off the response.
-static double guess_norm(const double *norms, const double *guess)
-{
-    double size = 0.0;
-    for (int j = 0; j < TERMS; j++) {
-        size += fabs(guess[j]) * norms[j];
-    }
-    return size;
-}
-
-static Wide widen(double a)
-{
-    return (Wide){a, 0.0};
-}
-
-// Read the residual, R squared and the root off the eliminated sums.
-static void summarise(double gram[][WIDTH], double mix[][WIDTH], const double *scale,
-        Solution *solution)
-{
-    const double rss = fmax(gram[TERMS][TERMS], 0.0);
-    double explained = 0.0;
-    for (int j = 0; j < TERMS; j++) {
-        const double norm = sqrt(gram[j][j]);
-        for (int k = 0; k < TERMS; k++) {
-            solution->root[k][j] = mix[j][k] / norm * scale[k];
-        }
-        if (j >= FIRST) {
-            const double part = gram[j][TERMS] / norm;
-            explained += part * part;
-        }
-    }
-    solution->norm = sqrt(rss) / scale[TERMS];
-    solution->r_squared = explained + rss > 0.0 ? explained / (explained + rss) : (double)NAN;
-}
-
-// The rounded product, and what rounding lost. Written as a * b, the product could be fused
-// into a later sum, and would then not be the rounded one.
-static Wide exact_product(double a, double b)
-{
-    const double hi = fma(a, b, 0.0);
-    return (Wide){hi, fma(a, b, -hi)};
-}
-
-// The exact sum, where `hi` is the larger.
-static Wide normalised(double hi, double lo)
-{
-    const double total = hi + lo;
-    return (Wide){total, lo - (total - hi)};
-}
-
-static Wide wide_mul(Wide a, Wide b)
-{
-    const Wide product = exact_product(a.hi, b.hi);
-    return normalised(product.hi, product.lo + (a.hi * b.lo + a.lo * b.hi));
-}
-
-static Wide wide_sub(Wide a, Wide b)
-{
-    const Wide total = exact_sum(a.hi, -b.hi);
-    return normalised(total.hi, total.lo + (a.lo - b.lo));
-}
-
-// Move the origin to zero. Large terms cancel here, so the coefficients stay wide.
-static void unshift(const Curve *curve, Solution *solution)
-{
-    Wide coefficients[TERMS] = {0};
-    for (int j = 0; j < TERMS; j++) {
-        coefficients[j] = curve->coefficients[j];
-    }
-    for (int entry = 0; entry < 1; entry++) {
-        const int j = SHIFTS[entry][0];
-        const int k = SHIFTS[entry][1];
-        const int a = SHIFTS[entry][2];
-        coefficients[j] = wide_sub(coefficients[j],
-                wide_mul(coefficients[k], widen(curve->origin[a])));
-        for (int m = 0; m < TERMS; m++) {
-            solution->root[j][m] -= solution->root[k][m] * curve->origin[a];
-        }
-    }
-    for (int j = 0; j < TERMS; j++) {
-        solution->coefficients[j] = coefficients[j].hi;
-    }
-}
-
-// The solution about zero, from the eliminated sums and the curve's coefficients.
-static void read_solution(double gram[][WIDTH], double mix[][WIDTH], const Curve *curve,
-        Solution *solution)
-{
-    double unscaled[WIDTH] = {0};
-    for (int j = 0; j < WIDTH; j++) {
-        unscaled[j] = 1.0;
-    }
-    summarise(gram, mix, unscaled, solution);
-    unshift(curve, solution);
-}
-
-// The Euclidean length of the first `count` entries, safe from overflow.
-static double length(const double *vector, int count)
-{
-    double total = 0.0;
-    for (int j = 0; j < count; j++) {
-        total = hypot(total, vector[j]);
-    }
-    return total;
-}
-
-// Whether errors of this norm in the response leave 13 digits in each coefficient.
-//
-// With many rows the precise fit takes time. If another pass of doubles would gain nothing, ten
-// digits will do then, as long as the error is also below a thousandth of the standard error.
-static bool is_accurate(double count, double noise, bool settled, const Solution *solution)
-{
-    const bool many = count >= MANY;
-    if (!(many || noise < 1e-10 * solution->norm)) {
-        return false;
-    }
-    const bool slight = noise * sqrt(count) < 0.001 * solution->norm;
-    const double tolerance = many && settled && slight ? 1e-10 : 1e-13;
-    for (int j = 0; j < TERMS; j++) {
-        if (!(noise * length(solution->root[j], TERMS) <= tolerance
-                * fabs(solution->coefficients[j]))) {
-            return false;
-        }
-    }
-    return true;
-}
-
-// Foresee `is_accurate` from a sample, with each coefficient as near zero as that allows.
-static bool doubles_will_do(double count, const double *norms, double gram[][WIDTH],
-        double mix[][WIDTH], Curve *curve)
-{
-    Solution sample = {0};
-    const double noise = 1.5 * ROUNDOFF * guess_norm(norms, mix[TERMS]);
-    // This little leaves ten digits even in a coefficient that is a thirtieth of its error.
-    if (noise * noise * count <= 1e-23 * gram[TERMS][TERMS]) {
-        return true;
-    }
-    for (int j = 0; j < TERMS; j++) {
-        curve->coefficients[j] = widen(j >= FIRST ? -mix[TERMS][j] : curve->origin[TERMS]);
-    }
-    read_solution(gram, mix, curve, &sample);
-    for (int j = 0; j < TERMS; j++) {
-        const double error = sample.norm / sqrt((double)SAMPLE) * length(sample.root[j], TERMS);
-        sample.coefficients[j] = fmax(fabs(sample.coefficients[j]) - 4.0 * error, 0.0);
-    }
-    return is_accurate(count, noise, true, &sample);
-}
-
-// Fit a sample, so that the pass over all rows has only a small correction to find.
-//
-// Say whether that pass has to subtract finely. `norms` become those of the sample's columns.
-static bool first_guess(const Data *data, Curve *curve, double *guess, double *norms)
-{
-    // A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
-    const int64_t step = data->rows < MANY ? 1 + data->rows / SAMPLE : 31
-            + data->rows / (30 * SAMPLE) * 30;
-    double block[WIDTH + 1][BLOCK];
-    const Span span = span_from(data, 0, step);
-    axes(data, span, curve->origin, block);
-    for (int entry = 0; entry < 2; entry++) {
-        const int j = AXES[entry];
-        curve->origin[j] = dot(block[0], block[j], span.count) / span.count;
-    }
-    double gram[WIDTH][WIDTH] = {0};
-    double mix[WIDTH][WIDTH] = {0};
-    residual_sums(data, step, false, curve->origin, guess, gram);
-    for (int j = 0; j < WIDTH; j++) {
-        norms[j] = sqrt(gram[j][j]);
-    }
-    if (eliminate(gram, mix)) {
-        correct_guess(mix, curve->origin, guess);
-        if (data->rows >= MANY) {
-            return !doubles_will_do((double)data->rows, norms, gram, mix, curve);
-        }
-    }
-    return false;
-}
-
-// Round each origin, so that adding it back is exact up to 2^30 times the column's spread.
-static void shorten_origin(const double *norms, double *origin, double *guess)
-{
-    double dropped[WIDTH] = {0};
-    for (int entry = 0; entry < 2; entry++) {
-        const int j = AXES[entry];
-        const double norm = j < TERMS ? norms[j] : norms[TERMS] + guess_norm(norms, guess);
-        const double grid = 1073741824.0 * norm / norms[0];
-        const double rounded = origin[j] + grid - grid;
-        dropped[j] = origin[j] - rounded;
-        origin[j] = rounded;
-    }
-    guess[0] = dropped[TERMS];
-    for (int entry = 0; entry < 1; entry++) {
-        const int j = SHIFTS[entry][0];
-        const int k = SHIFTS[entry][1];
-        const int a = SHIFTS[entry][2];
-        guess[j] -= guess[k] * dropped[a];
-    }
-}
-
-// How much the elimination magnifies errors in the sums.
-static double condition_number(const double *norms, double gram[][WIDTH], double mix[][WIDTH])
-{
-    double condition = 0.0;
-    for (int j = 0; j < TERMS; j++) {
-        for (int k = 0; k < j + 1; k++) {
-            const double part = mix[j][k] * norms[k];
-            condition += part * part / gram[j][j];
-        }
-    }
-    return condition;
-}
-
-static Wide wide_add(Wide a, Wide b)
-{
-    const Wide total = exact_sum(a.hi, b.hi);
-    return normalised(total.hi, total.lo + (a.lo + b.lo));
-}
-
-// The solution for the response itself, from that for what the guess leaves of it.
-static void apply_correction(const double *guess, double gram[][WIDTH], double mix[][WIDTH],
-        Curve *curve, Solution *solution)
-{
-    for (int j = 0; j < TERMS; j++) {
-        curve->coefficients[j] = exact_sum(guess[j], -mix[TERMS][j]);
-        for (int k = 0; k < j + 1; k++) {
-            gram[k][TERMS] += gram[k][j] * guess[j];
-        }
-    }
-    curve->coefficients[0] = wide_add(curve->coefficients[0], widen(curve->origin[TERMS]));
-    read_solution(gram, mix, curve, solution);
-}
-
-// Estimate the rounding error of a pass, and say whether it is small enough.
-static bool pass_stands(double count, bool finely, double condition, const double *norms,
-        const double *guess, double mix[][WIDTH], const double *origin, const Solution *solution)
-{
-    (void)origin;
-    // The sizes of what was rounded: in the residuals, and in the sums.
-    const double guessed = guess_norm(norms, guess);
-    const double corrected = guess_norm(norms, mix[TERMS]);
-    if (guessed + norms[TERMS] < 1e-100) {
-        return false;
-    }
-    const double summed = ROUNDOFF * (2.0 * norms[TERMS] + (2.0 + sqrt(count) / 16.0) * corrected);
-    const double rounded = ROUNDOFF * guessed;
-    // The residual sum needs ten digits too, or all that double-double has.
-    const double allowed = 1e-10 * solution->norm * solution->norm + 0.01 * rounded * rounded;
-    if (!(condition * summed * norms[TERMS] <= allowed)) {
-        return false;
-    }
-    const double noise = (finely ? 1e-06 * rounded : rounded) + sqrt(condition) * summed;
-    const bool settled = sqrt(condition) * corrected <= 0.5 * (guessed + norms[TERMS]);
-    return is_accurate(count, noise, settled, solution);
-}
-
-// Fit in doubles, and say whether that is accurate enough.
-static bool solve_quickly(const Data *data, Curve *curve, Solution *solution)
-{
-    double guess[TERMS] = {0};
-    double norms[WIDTH] = {0};
-    const double count = (double)data->rows;
-    bool finely = first_guess(data, curve, guess, norms);
-    for (int turn = 0; turn < 2; turn++) {
-        double gram[WIDTH][WIDTH] = {0};
-        double mix[WIDTH][WIDTH] = {0};
-        if (finely) {
-            shorten_origin(norms, curve->origin, guess);
-        }
-        residual_sums(data, 1, finely, curve->origin, guess, gram);
-        for (int j = 0; j < WIDTH; j++) {
-            // Squares near the ends of the range have lost digits. The residual's may well be 0.
-            const double square = gram[j][j];
-            if (!is_finite(square) || square > 1e+250 || (square < 1e-250 && j < TERMS)) {
-                return false;
-            }
-            norms[j] = sqrt(square);
-        }
-        if (!eliminate(gram, mix)) {
-            return false;
-        }
-        const double condition = condition_number(norms, gram, mix);
-        // Past this, the covariance would not have ten digits.
-        if (!(condition < 100000.0)) {
-            return false;
-        }
-        apply_correction(guess, gram, mix, curve, solution);
-        if (pass_stands(count, finely, condition, norms, guess, mix, curve->origin, solution)) {
-            return true;
-        }
-        correct_guess(mix, curve->origin, guess);
-        finely = true;
-    }
-    return false;
-}
-
-// The entry that lies furthest to one side. Independent lanes allow vector instructions.
-static double extreme(const double *column, int count, double sign)
-{
-    double lanes[32] = {0};
-    double most = sign * column[0];
-    for (int k = 0; k < 32; k++) {
-        lanes[k] = most;
-    }
-    for (int i = 0; i < count - 31; i += 32) {
-        for (int k = 0; k < 32; k++) {
-            lanes[k] = lanes[k] > sign * column[i + k] ? lanes[k] : sign * column[i + k];
-        }
-    }
-    for (int k = 0; k < 32; k++) {
-        most = most > lanes[k] ? most : lanes[k];
-    }
-    for (int i = count / 32 * 32; i < count; i++) {
-        most = fmax(most, sign * column[i]);
-    }
-    return sign * most;
-}
-
-// Find the range of each axis, and the least sigma.
-static void measure(const Data *data, Sums *sums)
-{
-    double block[WIDTH + 1][BLOCK];
-    double zero[WIDTH] = {0};
-    sums->rows = data->rows;
-    sums->low[WIDTH] = data->weighted ? (double)INFINITY : 1.0;
-    for (int entry = 0; entry < 2; entry++) {
-        const int j = AXES[entry];
-        sums->low[j] = (double)INFINITY;
-        sums->high[j] = -(double)INFINITY;
-    }
-    for (int64_t first = 0; first < data->rows; first += BLOCK) {
-        const Span span = span_from(data, first, 1);
-        axes(data, span, zero, block);
-        for (int entry = 0; entry < 2; entry++) {
-            const int j = AXES[entry];
-            sums->low[j] = fmin(sums->low[j], extreme(block[j], span.count, -1.0));
-            sums->high[j] = fmax(sums->high[j], extreme(block[j], span.count, 1.0));
-        }
-        if (data->weighted) {
-            const double least = extreme(block[WIDTH], span.count, -1.0);
-            sums->low[WIDTH] = fmin(sums->low[WIDTH], fmax(least, 1e-290));
-        }
-    }
-}
-
-// Origins in the middle of the data, and powers of two that bring each column near 1.
-static void frame(const Sums *sums, double *origin, double *scale)
-{
-    double extent[WIDTH] = {0};
-    extent[0] = 1.0;
-    for (int entry = 0; entry < 2; entry++) {
-        const int j = AXES[entry];
-        origin[j] = 0.5 * sums->low[j] + 0.5 * sums->high[j];
-        extent[j] = fmax(sums->high[j] - origin[j], origin[j] - sums->low[j]);
-    }
-    for (int j = 0; j < WIDTH; j++) {
-        const double size = extent[j] > 0.0 ? extent[j] / sums->low[WIDTH] : 1.0 / sums->low[WIDTH];
-        scale[j] = pow(2.0, -floor(log2(fmin(fmax(size, 1e-290), 1e+290))));
-    }
-}
-
-// Fill the columns that come straight from the data.
-static void wide_axes(const Data *data, Span span, const double *origin,
-        Wide block[restrict][BLOCK])
-{
-    for (int slot = 0; slot < span.count; slot++) {
-        const int64_t row = span.first + slot * span.step;
-        const Wide x = widen(data->x[0][row]);
-        const Wide y = widen(data->y[row]);
-        block[0][slot] = widen(1.0);
-        block[1][slot] = wide_sub(x, widen(origin[1]));
-        block[2][slot] = wide_sub(y, widen(origin[2]));
-    }
-    if (data->weighted) {
-        for (int slot = 0; slot < span.count; slot++) {
-            const int64_t row = span.first + slot * span.step;
-            block[WIDTH][slot] = widen(data->sigma[row]);
-        }
-    }
-}
-
-static Wide wide_scale(Wide a, double power_of_two)
-{
-    return (Wide){a.hi * power_of_two, a.lo * power_of_two};
-}
-
-static Wide wide_div(Wide a, Wide b)
-{
-    const double quotient = a.hi / b.hi;
-    const Wide remainder = wide_sub(a, wide_mul(b, widen(quotient)));
-    return normalised(quotient, remainder.hi / b.hi);
-}
-
-// Each lane keeps a rounded sum and the sum of its errors (Ogita, Rump and Oishi).
-static Wide wide_dot(const Wide *a, const Wide *b, int count)
-{
-    enum { LANES = 8 };
-    double sums[LANES] = {0}, errors[LANES] = {0};
+// Independent partial sums let the compiler use vector instructions without reordering.
+static double dot(const double *a, const double *b, int count) {
+    double part[16] = {0}, rest = 0.0;
     int i = 0;
-    for (; i + LANES <= count; i += LANES) {
-        for (int k = 0; k < LANES; k++) {
-            const Wide product = exact_product(a[i + k].hi, b[i + k].hi);
-            const Wide sum = exact_sum(sums[k], product.hi);
-            const double cross = a[i + k].hi * b[i + k].lo + a[i + k].lo * b[i + k].hi;
-            sums[k] = sum.hi;
-            errors[k] += sum.lo + (product.lo + cross);
-        }
+    for (; i + 16 <= count; i += 16) {
+        for (int k = 0; k < 16; k++) part[k] += a[i + k] * b[i + k];
     }
-    Wide total = widen(0.0);
-    for (int k = 0; k < LANES; k++) {
-        total = wide_add(total, exact_sum(sums[k], errors[k]));
-    }
-    for (; i < count; i++) {
-        total = wide_add(total, wide_mul(a[i], b[i]));
-    }
-    return total;
+    for (; i < count; i++) rest += a[i] * b[i];
+    for (int k = 0; k < 4; k++) part[k] += part[k + 4] + (part[k + 8] + part[k + 12]);
+    return (part[0] + part[2]) + (part[1] + part[3]) + rest;
 }
 
-static void wide_add_dots(Wide block[restrict][BLOCK], int count, Wide gram[][WIDTH])
-{
-    for (int j = 0; j < WIDTH; j++) {
-        for (int k = j; k < WIDTH; k++) {
-            gram[j][k] = wide_add(gram[j][k], wide_dot(block[j], block[k], count));
+// Fit what the curve leaves of every step-th row, and add that change to the curve.
+static int refine(const Data *data, int64_t step, bool finely, Curve *curve, Estimate *fit) {
+    double S11 = 0.0, S1x = 0.0, S1y = 0.0, Sxx = 0.0, Sxy = 0.0, Syy = 0.0;
+    for (int64_t first = 0; first < data->rows; first += BLOCK * step) {
+        const int count = block_size(data, first, step);
+        double column_1[BLOCK], column_x[BLOCK], column_y[BLOCK];
+        for (int i = 0; i < count; i++) {
+            const double x = data->x[0][first + i * step], y = data->y[first + i * step];
+            column_x[i] = x - curve->origin_x; column_y[i] = y - curve->coefficient_b;
+            column_1[i] = 1.0;
+            column_y[i] -= curve->coefficient_m * column_x[i];
         }
+        if (finely) for (int i = 0; i < count; i++) {
+            const double x = data->x[0][first + i * step], y = data->y[first + i * step];
+            const Wide fine_x = exact_sum(x, -curve->origin_x);
+            const Wide fine_y = exact_sum(y, -curve->coefficient_b);
+            column_y[i] = less(fine_y, fine_x, curve->coefficient_m);
+        }
+        if (data->weighted) for (int i = 0; i < count; i++) {
+            const double w = data->absolute ? 1.0 / data->weights[first + i * step]
+                    : sqrt(data->weights[first + i * step]);
+            column_1[i] = w * column_1[i]; column_x[i] = w * column_x[i];
+            column_y[i] = w * column_y[i];
+        }
+        S11 += dot(column_1, column_1, count);
+        S1x += dot(column_1, column_x, count);
+        S1y += dot(column_1, column_y, count);
+        Sxx += dot(column_x, column_x, count);
+        Sxy += dot(column_x, column_y, count);
+        Syy += dot(column_y, column_y, count);
     }
+    const double square_1 = S11, square_x = Sxx, square_y = Syy;
+    // Least squares gives m = (S11*Sxy - S1y*S1x) / D, b = (S1y*Sxx - S1x*Sxy) / D, with
+    // D = S11*Sxx - S1x*S1x. This elimination is proved equal, and loses fewer digits.
+    S11 = S11 > 1e-13 * square_1 + TINY ? S11 : (double)INFINITY;
+    const double share_1x = S1x / S11;
+    Sxx -= share_1x * S1x;
+    Sxy -= share_1x * S1y;
+    double change_b = S1y / S11;
+    Syy -= change_b * S1y;
+    Sxx = Sxx > 1e-13 * square_x + TINY ? Sxx : (double)INFINITY;
+    const double change_m = Sxy / Sxx;
+    Syy -= change_m * Sxy;
+    change_b -= share_1x * change_m;
+    const double root_bb = 1.0 / sqrt(S11), root_mm = 1.0 / sqrt(Sxx);
+    double root_bm = -(share_1x * root_mm);
+    const double condition = square_1 * (root_bb * root_bb + root_bm * root_bm)
+            + square_x * (root_mm * root_mm);
+    const Wide whole_b = exact_sum(curve->coefficient_b, change_b);
+    const Wide whole_m = exact_sum(curve->coefficient_m, change_m);
+    curve->coefficient_b = whole_b.hi; curve->coefficient_m = whole_m.hi;
+    const double values_m = curve->coefficient_m;
+    const double values_b = less(whole_b, whole_m, curve->origin_x);
+    root_bm -= root_mm * curve->origin_x;
+    const double rss = fmax(Syy, 0.0), part_m = curve->coefficient_m;
+    const double explained = part_m * Sxx * part_m;
+    fit->r_squared = explained + rss > 0.0 ? explained / (explained + rss) : (double)NAN;
+    const double norm = sqrt(rss);
+    fit->parameters_m = values_m; fit->parameters_b = values_b;
+    const double scatter = fit->rows > 2 ? norm / sqrt((double)(fit->rows - 2)) : (double)NAN;
+    const double scale = fit->absolute ? 1.0 : scatter;
+    fit->rss = norm * norm; fit->errors_m = scale * fabs(root_mm);
+    fit->errors_b = scale * hypot(root_bb, root_bm);
+    fit->covariance[0][0] = fit->errors_m * fit->errors_m;
+    fit->covariance[1][1] = fit->errors_b * fit->errors_b;
+    const double product = scale * (scale * root_bm * root_mm);
+    fit->covariance[1][0] = product; fit->covariance[0][1] = product;
+    const double size = fabs(curve->coefficient_m) * sqrt(square_x);
+    // Rounding in the residuals and in the sums has to leave 13 digits, or 10 of many rows.
+    const double rounded = (finely ? 1e-7 : 1.0) * ROUNDOFF * size;
+    const double summed = step == 1 ? 2.0 * ROUNDOFF * condition * sqrt(square_y) : 0.0;
+    const double noise = (rounded + summed) * (data->rows >= MANY ? 1e10 : 1e13);
+    const bool sound = condition < 1e5 && rounded * norm + summed * sqrt(square_y) <= 1e-10 * rss;
+    const double error_b = noise * hypot(root_bb, root_bm), error_m = noise * fabs(root_mm);
+    fit->accurate = sound && error_b <= fabs(values_b) && error_m <= fabs(values_m);
+    // The origin moves to the mean, where the next pass loses least.
+    const double move_x = curve->origin_x + share_1x - curve->origin_x;
+    curve->origin_x += share_1x;
+    curve->coefficient_b += curve->coefficient_m * move_x;
+    // Squares near the ends of the range have lost digits.
+    const double extent = size + fabs(curve->coefficient_b) * sqrt(square_1);
+    if (!isfinite(square_1 + square_x + square_y) || (extent > 0.0 && extent < 1e-130)) {
+        return FIT_OUT_OF_RANGE;
+    }
+    if (!isfinite(S11 + Sxx)) return FIT_UNDETERMINED;
+    return isfinite(fit->parameters_m + fit->parameters_b) ? FIT_OK : FIT_OUT_OF_RANGE;
 }
 
-// Add the weighted sum of products of each pair of columns to the upper triangle.
-static void wide_add_products(const Data *data, Span span, Wide block[restrict][BLOCK],
-        Wide gram[][WIDTH])
-{
-    if (data->weighted) {
-        for (int j = 0; j < WIDTH; j++) {
-            for (int i = 0; i < span.count; i++) {
-                block[j][i] = wide_div(block[j][i], block[WIDTH][i]);
-            }
-        }
+// Start from the first row, and refine the curve until it is accurate.
+static int fit_linear(const Data *data, Estimate *fit) {
+    fit->rows = data->rows; fit->absolute = data->absolute;
+    // A value that is not finite spoils the sums, so it need not be looked for until then.
+    int status = data->weighted ? check_rows(data, fit) : FIT_OK;
+    if (status != FIT_OK || data->rows < 2) return data->rows < 2 ? FIT_TOO_FEW_ROWS : status;
+    fit->curve.origin_x = data->x[0][0]; fit->curve.coefficient_b = data->y[0];
+    // A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
+    int64_t step = data->rows >= MANY ? 31 + data->rows / 7680 * 30 : 1;
+    bool finely = false;
+    for (int turn = 0; turn < 4; turn++) {
+        status = refine(data, step, finely, &fit->curve, fit);
+        if (status == FIT_OUT_OF_RANGE || (status == FIT_OK && fit->accurate && step == 1)) break;
+        finely = !fit->accurate;
+        step = 1;
     }
-    wide_add_dots(block, span.count, gram);
-}
-
-// Form the columns and their sums in double-double, in the frame of the data's range.
-static void precise_sums(const Data *data, Sums *sums)
-{
-    Wide block[WIDTH + 1][BLOCK];
-    double origin[WIDTH] = {0};
-    double scale[WIDTH] = {0};
-    measure(data, sums);
-    frame(sums, origin, scale);
-    for (int64_t first = 0; first < data->rows; first += BLOCK) {
-        const Span span = span_from(data, first, 1);
-        wide_axes(data, span, origin, block);
-        for (int j = 0; j < WIDTH; j++) {
-            for (int i = 0; i < span.count; i++) {
-                block[j][i] = wide_scale(block[j][i], scale[j]);
-            }
-        }
-        wide_add_products(data, span, block, sums->gram);
-    }
-}
-
-// Make each column orthogonal to those before it, unless it depends on them.
-//
-// Row j of `mix` then combines the columns into the j-th orthogonal one, whose sum of squares
-// is on the diagonal of `gram`. The last of them is the residual.
-static bool wide_eliminate(Wide gram[][WIDTH], Wide mix[][WIDTH])
-{
-    double negligible[WIDTH] = {0};
-    for (int j = 0; j < WIDTH; j++) {
-        negligible[j] = 1e-25 * gram[j][j].hi;
-        mix[j][j] = widen(1.0);
-    }
-    for (int j = 0; j < TERMS; j++) {
-        if (!(gram[j][j].hi > negligible[j])) {
-            return false;
-        }
-        for (int k = j + 1; k < WIDTH; k++) {
-            const Wide share = wide_div(gram[j][k], gram[j][j]);
-            for (int m = k; m < WIDTH; m++) {
-                gram[k][m] = wide_sub(gram[k][m], wide_mul(share, gram[j][m]));
-            }
-            for (int m = 0; m < j + 1; m++) {
-                mix[k][m] = wide_sub(mix[k][m], wide_mul(share, mix[j][m]));
-            }
-        }
-    }
-    return true;
-}
-
-// Read the residual, R squared and the root off the eliminated sums.
-static void wide_summarise(Wide gram[][WIDTH], Wide mix[][WIDTH], const double *scale,
-        Solution *solution)
-{
-    const double rss = fmax(gram[TERMS][TERMS].hi, 0.0);
-    double explained = 0.0;
-    for (int j = 0; j < TERMS; j++) {
-        const double norm = sqrt(gram[j][j].hi);
-        for (int k = 0; k < TERMS; k++) {
-            solution->root[k][j] = mix[j][k].hi / norm * scale[k];
-        }
-        if (j >= FIRST) {
-            const double part = gram[j][TERMS].hi / norm;
-            explained += part * part;
-        }
-    }
-    solution->norm = sqrt(rss) / scale[TERMS];
-    solution->r_squared = explained + rss > 0.0 ? explained / (explained + rss) : (double)NAN;
-}
-
-// Solve in double-double. This uses up the sums.
-static int solve_precisely(Sums *sums, Curve *curve, Solution *solution)
-{
-    Wide mix[WIDTH][WIDTH] = {0};
-    double scale[WIDTH] = {0};
-    frame(sums, curve->origin, scale);
-    for (int j = 0; j < WIDTH; j++) {
-        if (!is_finite(sums->gram[j][j].hi)) {
-            return FIT_OUT_OF_RANGE;
-        }
-    }
-    if (!wide_eliminate(sums->gram, mix)) {
-        return FIT_UNDETERMINED;
-    }
-    for (int j = 0; j < TERMS; j++) {
-        curve->coefficients[j] = wide_scale(mix[TERMS][j], -scale[j] / scale[TERMS]);
-    }
-    curve->coefficients[0] = wide_add(curve->coefficients[0], widen(curve->origin[TERMS]));
-    wide_summarise(sums->gram, mix, scale, solution);
-    unshift(curve, solution);
-    return FIT_OK;
-}
-
-// The parameters from the coefficients, and their errors' root by the chain rule.
-static void way_back(const double *coefficients, double root[][TERMS], double *parameters,
-        double carried[][TERMS])
-{
-    parameters[0] = coefficients[1];
-    parameters[1] = coefficients[0];
-    for (int entry = 0; entry < TERMS; entry++) {
-        carried[0][entry] = root[1][entry];
-        carried[1][entry] = root[0][entry];
-    }
-}
-
-// From the residuals' norm, and a matrix with root root' = inverse of J'J.
-static void set_errors(double root[][TERMS], double norm, Estimate *fit)
-{
-    const int64_t freedom = fit->rows - TERMS;
-    const double deviation = freedom > 0 ? norm / sqrt((double)freedom) : (double)NAN;
-    fit->rss = norm * norm;
-    for (int j = 0; j < PARAMETERS; j++) {
-        fit->errors[j] = deviation * length(root[j], TERMS);
-        for (int k = 0; k < j + 1; k++) {
-            double total = 0.0;
-            for (int m = 0; m < TERMS; m++) {
-                total += deviation * root[j][m] * (deviation * root[k][m]);
-            }
-            fit->covariance[j][k] = total;
-            fit->covariance[k][j] = total;
-        }
-    }
-}
-
-// Go from the coefficients to the model's own parameters.
-static int report(Solution *solution, Estimate *fit)
-{
-    double root[PARAMETERS][TERMS] = {0};
-    way_back(solution->coefficients, solution->root, fit->curve.parameters, root);
-    for (int j = 0; j < PARAMETERS; j++) {
-        if (!is_finite(fit->curve.parameters[j])) {
-            return FIT_OUT_OF_RANGE;
-        }
-    }
-    set_errors(root, solution->norm, fit);
-    fit->r_squared = solution->r_squared;
-    return FIT_OK;
-}
-
-// Fit quickly where that is accurate, and precisely where it is not.
-static int fit_linear(const Data *data, Estimate *fit)
-{
-    Solution solution = {0};
-    fit->rows = data->rows;
-    if (data->rows < TERMS) {
-        return FIT_TOO_FEW_ROWS;
-    }
-    // A value that is not finite spoils the sums, so only sigma has to be checked first.
-    int status = data->weighted ? check_rows(data, true, fit) : FIT_OK;
-    if (status == FIT_OK && !solve_quickly(data, &fit->curve, &solution)) {
-        Sums sums = {0};
-        status = check_rows(data, true, fit);
-        if (status == FIT_OK) {
-            precise_sums(data, &sums);
-            status = solve_precisely(&sums, &fit->curve, &solution);
-        }
-    }
-    if (status == FIT_OK) {
-        status = report(&solution, fit);
+    if (status == FIT_OUT_OF_RANGE && check_rows(data, fit) == FIT_NOT_FINITE) {
+        return FIT_NOT_FINITE;
     }
     return status;
 }
 
-// The model at a point, from the coefficients about the origin.
-static double evaluate(const Curve *curve, const double *point)
-{
+// The fitted curve at a point.
+static double evaluate(const Curve *curve, const double *point) {
     const double x = point[0];
-    return curve->coefficients[0].hi + curve->coefficients[1].hi * (x - curve->origin[1]);
+    return curve->coefficient_b + curve->coefficient_m * (x - curve->origin_x);
 }
 
 // Copy an estimate out, or NaN if the status says that there is none.
-static int finish(int status, Estimate *estimate, fit_result *out)
-{
-    if (!(status == FIT_OK)) {
-        estimate->rss = estimate->r_squared = (double)NAN;
-        for (int j = 0; j < PARAMETERS; j++) {
-            estimate->curve.parameters[j] = estimate->errors[j] = (double)NAN;
-            for (int k = 0; k < PARAMETERS; k++) {
-                estimate->covariance[j][k] = (double)NAN;
-            }
-        }
-    }
-    out->m = estimate->curve.parameters[0];
-    out->standard_errors.m = estimate->errors[0];
-    out->b = estimate->curve.parameters[1];
-    out->standard_errors.b = estimate->errors[1];
-    memcpy(out->covariance, estimate->covariance, sizeof out->covariance);
-    memcpy(out->weak, estimate->weak, sizeof out->weak);
-    out->rss = estimate->rss;
-    out->r_squared = estimate->r_squared;
-    out->centred = true;
-    out->rows = estimate->rows;
-    out->row = status == FIT_NOT_FINITE || status == FIT_BAD_SIGMA ? estimate->row : -1;
-    out->curve = estimate->curve;
+static int finish(int status, const Estimate *fit, fit_result *out) {
+    out->m = fit->parameters[0]; out->standard_errors.m = fit->errors[0];
+    out->b = fit->parameters[1]; out->standard_errors.b = fit->errors[1];
+    memcpy(out->covariance, fit->covariance, sizeof out->covariance);
+    memset(out->weak, 0, sizeof out->weak);
+    out->rss = fit->rss; out->r_squared = fit->r_squared; out->centred = true;
+    out->chi_square = fit->absolute ? fit->rss : (double)NAN;
+    out->row = status == FIT_NOT_FINITE || status == FIT_BAD_SIGMA ? fit->row : -1;
+    out->rows = fit->rows; memcpy(&out->curve, &fit->curve, sizeof out->curve);
+    // A number with every bit set is NaN.
+    if (!(status == FIT_OK)) memset(out, 0xff, offsetof(fit_result, centred));
     return status;
 }
 
+static int fit_data(const Data *data, fit_result *out) {
+    Estimate fit = FIT_ZEROS;
+    return finish(fit_linear(data, &fit), &fit, out);
+}
+
 int fit_fit_weighted(size_t n, const double *x, const double *y, const double *sigma,
-        fit_result *out)
-{
-    const Data data = {(int64_t)n, {x}, y, sigma, sigma != NULL};
-    Estimate estimate = {0};
-    return finish(fit_linear(&data, &estimate), &estimate, out);
+        fit_result *out) {
+    const Data data = {(int64_t)n, {x}, y, sigma, sigma != NULL, sigma != NULL};
+    return fit_data(&data, out);
 }
 
-int fit_fit(size_t n, const double *x, const double *y, fit_result *out)
-{
-    return fit_fit_weighted(n, x, y, NULL, out);
+int fit_fit_relative(size_t n, const double *x, const double *y, const double *weights,
+        fit_result *out) {
+    const Data data = {(int64_t)n, {x}, y, weights, weights != NULL, false};
+    return fit_data(&data, out);
 }
 
-double fit_predict(const fit_result *result, double x)
-{
+int fit_fit(size_t n, const double *x, const double *y, fit_result *out) {
+    return fit_fit_relative(n, x, y, NULL, out);
+}
+
+double fit_predict(const fit_result *result, double x) {
     const double point[] = {x};
-    return is_finite(result->curve.parameters[0]) ? evaluate(&result->curve, point) : (double)NAN;
+    return isfinite(result->m) ? evaluate(&result->curve, point) : (double)NAN;
 }
 
-const char *fit_message(int status)
-{
+const char *fit_message(int status) {
     switch (status) {
-    case FIT_OK:
-        return "the fit succeeded";
-    case FIT_TOO_FEW_ROWS:
-        return "there are fewer rows than parameters";
-    case FIT_NOT_FINITE:
-        return "a value is NaN or infinite";
-    case FIT_BAD_SIGMA:
-        return "sigma has to be positive and finite";
-    case FIT_UNDETERMINED:
-        return "the slope is not determined: x does not vary enough";
-    case FIT_OUT_OF_RANGE:
-        return "the fit leaves the range of doubles: choose other units";
-    default:
-        return "not a status of this fit";
+    case FIT_OK: return "the fit succeeded";
+    case FIT_TOO_FEW_ROWS: return "there are fewer rows than parameters";
+    case FIT_NOT_FINITE: return "a value is NaN or infinite";
+    case FIT_BAD_SIGMA: return "sigma or a weight has to be positive and finite";
+    case FIT_UNDETERMINED: return "the slope is not determined: x does not vary enough";
+    case FIT_OUT_OF_RANGE: return "the numbers are out of range: choose other units";
+    default: return "not a status of this fit";
     }
 }
 
 #if defined(__clang__)
 #pragma float_control(pop)
-#elif defined(FIT_POP_OPTIONS)
+#elif defined(__GNUC__)
 #pragma GCC pop_options
 #endif
-
 #endif

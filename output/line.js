@@ -2,25 +2,19 @@
 //
 // Fit y = m * x + b.
 //
-// Estimator: linear least squares. The sums are taken about an origin among the data, in one pass
-// of doubles. Where the estimate of their error asks for it, a second pass refines the fit, or the
-// sums are taken again in double-double. The extra memory does not depend on the number of rows.
-//
-// Conditions: finite values, and enough different rows to determine m, b.
-//
-// Weights: sigma is each row's standard deviation, so the weight is 1 / sigma^2. Only the ratios
-// matter, since the covariance is scaled by rss / (rows - parameters).
-//
-// R squared measures the response about its mean. What is undefined is NaN.
+// Estimator: least squares, by sums about an origin among the data, refined until rounding no
+// longer matters. It needs finite values, and enough different rows to determine m, b. Sigma is
+// each row's standard deviation, and gives the covariance and chi squared. With relative weights,
+// or none, the covariance comes from the scatter. R squared measures the response about its mean.
+// What is undefined is NaN.
 
-const NAMES = ["m", "b"];
 const FIELDS = ["m", "b"];
 const REASONS = {
   TOO_FEW_ROWS: "there are fewer rows than parameters",
   NOT_FINITE: "a value is NaN or infinite",
-  BAD_SIGMA: "sigma has to be positive and finite",
+  BAD_SIGMA: "sigma or a weight has to be positive and finite",
   UNDETERMINED: "the slope is not determined: x does not vary enough",
-  OUT_OF_RANGE: "the fit leaves the range of doubles: choose other units",
+  OUT_OF_RANGE: "the numbers are out of range: choose other units",
 };
 
 // No fit, or none to rely on. `row` counts from 0, and `result` is the last estimate.
@@ -32,884 +26,212 @@ export class FitError extends Error {
 }
 
 // Fit the model to arrays.
-export function fit(x, y, { sigma } = {}) {
-  const estimate = new Estimate();
-  return finish(fit_linear(new Data([x, y], sigma), estimate), estimate);
+export function fit(x, y, { sigma, weights } = {}) {
+  const estimate = Estimate();
+  return finish(fit_linear(data_of([x, y], sigma, weights), estimate), estimate);
 }
 
 // The right side of the fitted model at one point.
-export function predict(result, x) {
-  return evaluate(result.curve, [x]);
-}
+export const predict = (result, x) => evaluate(result.curve, [x]);
 
 // Anything but a number becomes NaN, where the language would read null and "" as 0.
 function doubles(values) {
-  if (values instanceof Float64Array) {
-    return values;
-  }
-  const numeric = (value) => typeof value === "number" || typeof value === "bigint";
-  return Float64Array.from(values, (value) => (numeric(value) ? Number(value) : NaN));
+  const read = (value) => (["number", "bigint"].includes(typeof value) ? Number(value) : NaN);
+  return values instanceof Float64Array ? values : Float64Array.from(values, read);
 }
 
-// The caller's columns.
-class Data {
-  constructor(columns, sigma) {
-    this.x = columns.map(doubles);
-    this.y = this.x.pop();
-    this.rows = this.y.length;
-    this.weighted = sigma !== undefined && sigma !== null;
-    if (typeof sigma === "number") {
-      this.sigma = new Float64Array(this.rows).fill(sigma);
-    } else {
-      this.sigma = this.weighted ? doubles(sigma) : this.y;
-    }
-    if ([...this.x, this.sigma].some((column) => column.length !== this.rows)) {
-      throw new RangeError("expected columns of one length");
-    }
+function data_of(columns, sigma = null, relative = null) {
+  const x = columns.map(doubles), y = x.pop(), rows = y.length, given = sigma ?? relative;
+  const weights = typeof given === "number" ? y.map(() => given) : doubles(given ?? y);
+  if ([...x, weights].some((c) => c.length !== rows) || (sigma !== null && relative !== null)) {
+    throw new RangeError("expected columns of one length, and not both sigma and weights");
   }
+  return { x, y, rows, weights, weighted: given !== null, absolute: sigma !== null };
 }
 
 // The result, or else the error that the status stands for.
-function finish(status, estimate) {
-  if (["NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"].includes(status)) {
-    throw new FitError(status, estimate.row);
-  }
-  if (!["OK", "POLE"].includes(status)) {
-    throw new FitError(status);
+function finish(status, fit) {
+  if (!["OK"].includes(status)) {
+    throw new FitError(status, ["NOT_FINITE", "BAD_SIGMA"].includes(status) ? fit.row : null);
   }
   const named = (values) => Object.fromEntries(FIELDS.map((field, k) => [field, values[k]]));
-  const result = {
-    ...named(estimate.curve.parameters),
-    standard_errors: named(estimate.errors),
-    covariance: estimate.covariance.map((row) => Array.from(row)),
-    rss: estimate.rss,
-    r_squared: estimate.r_squared,
-    centred: true,
-    rows: estimate.rows,
-    weak: NAMES.filter((_, k) => estimate.weak[k]),
-    curve: estimate.curve,
-  };
-  if (status !== "OK") {
-    throw new FitError(status, null, result);
-  }
-  return result;
+  const covariance = fit.covariance.map((row) => Array.from(row));
+  const rest = { rss: fit.rss, r_squared: fit.r_squared, centred: true, rows: fit.rows, weak: [],
+      curve: fit.curve, chi_square: fit.absolute ? fit.rss : NaN };
+  return { ...named(fit.parameters), standard_errors: named(fit.errors), covariance, ...rest };
 }
 
-// Rows in a block.
-const BLOCK = 256;
-const PARAMETERS = 2;
-const PREDICTORS = 1;
-const TERMS = 2;
-const AXES = [1, 2];
-const SHIFTS = [[0, 1, 1]];
-const PLAIN = [[1, 0]];
-// The number of rows from which a first guess is made.
-const SAMPLE = 256;
-// The number of rows from which a pass over them all is worth saving.
-const MANY = 5000;
-// The relative error of one rounding.
-const ROUNDOFF = 1.1102230246251565e-16;
-const WIDTH = 3;
-// The first term that varies.
-const FIRST = 1;
-
-// A number of about 32 digits: the sum of two doubles, with `lo` below the last bit of `hi`.
-class Wide {
-  constructor(hi, lo) {
-    this.hi = hi;
-    this.lo = lo;
-  }
-}
-
-// The fitted curve, with its coefficients about an origin that lies among the data.
-class Curve {
-  constructor() {
-    this.parameters = new Float64Array(PARAMETERS);
-    this.origin = new Float64Array(WIDTH);
-    this.coefficients = new Array(TERMS).fill(new Wide(0.0, 0.0));
-  }
-}
-
+const zeros = (length) => new Float64Array(length);
+const { abs, hypot, max, sqrt } = Math;
+const BLOCK = 256; // rows that are worked on together
+const ROUNDOFF = 1.1e-16; // the relative error of one rounding
+const TINY = 1e-290; // keeps a divisor from zero
+const MANY = 5000; // from this many rows on, a sample is fitted first
+// The fitted curve, about an origin among the data.
+const Curve = () => ({ origin_x: 0, coefficient_b: 0, coefficient_m: 0 });
 // What a fit finds. `row` is the row at fault, if the status names one.
-class Estimate {
-  constructor() {
-    this.curve = new Curve();
-    this.errors = new Float64Array(PARAMETERS);
-    this.covariance = Array.from({ length: PARAMETERS }, () => new Float64Array(PARAMETERS));
-    this.weak = new Array(PARAMETERS).fill(false);
-    this.rss = 0;
-    this.r_squared = 0;
-    this.rows = 0;
-    this.row = 0;
+const Estimate = () => ({ curve: Curve(), parameters: zeros(2), errors: zeros(2),
+    covariance: Array.from({ length: 2 }, () => zeros(2)), rss: 0, r_squared: 0, rows: 0, row: 0,
+    absolute: false, accurate: false });
+// A number of about 32 digits, as the sum of two doubles.
+const Wide = (hi, lo) => ({ hi, lo });
+
+function* blocks(data, step) {
+  for (let first = 0; first < data.rows; first += BLOCK * step) {
+    yield [first, Math.min(Math.ceil((data.rows - first) / step), BLOCK)];
   }
 }
 
-// The coefficients about zero, with root root' = inverse of the normal matrix.
-class Solution {
-  constructor() {
-    this.coefficients = new Float64Array(TERMS);
-    this.root = Array.from({ length: TERMS }, () => new Float64Array(TERMS));
-    this.norm = 0;
-    this.r_squared = 0;
-  }
-}
-
-// The rows of one block: `count` of them, `step` apart.
-class Span {
-  constructor(first, step, count) {
-    this.first = first;
-    this.step = step;
-    this.count = count;
-  }
-}
-
-// The range of each axis and of sigma, and the sums of products of the scaled columns.
-class Sums {
-  constructor() {
-    this.rows = 0;
-    this.low = new Float64Array(WIDTH + 1);
-    this.high = new Float64Array(WIDTH + 1);
-    this.gram = Array.from({ length: WIDTH }, () => new Array(WIDTH).fill(new Wide(0.0, 0.0)));
-  }
-}
-
-function span_from(data, first, step) {
-  const left = Math.floor((data.rows - first + step - 1) / step);
-  return new Span(first, step, left < BLOCK ? left : BLOCK);
-}
-
-// Find a row that cannot be used. Unless `strict`, a limit of the model may stand in for it.
-function check_rows(data, strict, fit) {
-  for (let first = 0; first < data.rows; first += BLOCK) {
-    const span = span_from(data, first, 1);
-    for (let k = 0; k < PREDICTORS; k++) {
-      for (let i = 0; i < span.count; i++) {
-        const row = span.first + i * span.step;
-        if (!(Number.isFinite(data.x[k][row]) && Number.isFinite(data.y[row]))) {
-          fit.row = row;
-          return "NOT_FINITE";
-        }
+// Find a row that cannot be used.
+function check_rows(data, fit) {
+  for (const [first, count] of blocks(data, 1)) {
+    for (let i = 0; i < count; i++) {
+      if (!(Number.isFinite(data.x[0][first + i]) && Number.isFinite(data.y[first + i]))) {
+        fit.row = first + i;
+        return "NOT_FINITE";
       }
     }
-    if (data.weighted) {
-      for (let i = 0; i < span.count; i++) {
-        const row = span.first + i * span.step;
-        if (!(data.sigma[row] > 0.0 && Number.isFinite(data.sigma[row]))) {
-          fit.row = row;
-          return "BAD_SIGMA";
-        }
+    if (data.weighted) for (let i = 0; i < count; i++) {
+      const w = data.weights[first + i];
+      if (!(w > 0.0 && Number.isFinite(w))) {
+        fit.row = first + i;
+        return "BAD_SIGMA";
       }
     }
   }
   return "OK";
-}
-
-// Fill the columns that come straight from the data.
-function axes(data, span, origin, block) {
-  for (let slot = 0; slot < span.count; slot++) {
-    const row = span.first + slot * span.step;
-    const x = data.x[0][row];
-    const y = data.y[row];
-    block[0][slot] = 1.0;
-    block[1][slot] = x - origin[1];
-    block[2][slot] = y - origin[2];
-  }
-  if (data.weighted) {
-    for (let slot = 0; slot < span.count; slot++) {
-      const row = span.first + slot * span.step;
-      block[WIDTH][slot] = data.sigma[row];
-    }
-  }
-}
-
-function dot(a, b, count) {
-  let total = 0.0;
-  for (let i = 0; i < count; i++) {
-    total += a[i] * b[i];
-  }
-  return total;
-}
-
-// Two parts of 26 bits, whose products are exact (Veltkamp).
-function halves(a) {
-  const lifted = 134217729.0 * a;
-  const hi = lifted - (lifted - a);
-  return new Wide(hi, a - hi);
-}
-
-// The leading 26 bits.
-function head(a) {
-  return halves(a).hi;
 }
 
 // The rounded sum, and what rounding lost (Knuth).
 function exact_sum(a, b) {
   const hi = a + b;
   const part = hi - a;
-  return new Wide(hi, a - (hi - part) + (b - part));
+  return Wide(hi, a - (hi - part) + (b - part));
 }
 
-// Take the guess off the response with six more digits than doubles have.
-//
-// Each column is split into a head, whose products are exact, and a small tail.
-function subtract_finely(data, span, origin, guess, block) {
-  const heads = Array.from({ length: WIDTH }, () => new Float64Array(BLOCK));
-  const tails = Array.from({ length: WIDTH }, () => new Float64Array(BLOCK));
-  for (let entry = 0; entry < 1; entry++) {
-    const j = PLAIN[entry][0];
-    const k = PLAIN[entry][1];
-    for (let i = 0; i < span.count; i++) {
-      const row = span.first + i * span.step;
-      heads[j][i] = head(block[j][i]);
-      tails[j][i] = data.x[k][row] - (heads[j][i] + origin[j]);
-    }
-  }
-  const constant = guess[0];
-  for (let i = 0; i < span.count; i++) {
-    const row = span.first + i * span.step;
-    tails[TERMS][i] = data.y[row] - (block[TERMS][i] + origin[TERMS]);
-    tails[TERMS][i] -= constant;
-  }
-  for (let j = FIRST; j < TERMS; j++) {
-    const leading = head(guess[j]);
-    for (let i = 0; i < span.count; i++) {
-      heads[j][i] *= leading;
-      tails[j][i] *= leading;
-      tails[j][i] += (guess[j] - leading) * block[j][i];
-      tails[TERMS][i] -= tails[j][i];
-    }
-    if (j + 1 < TERMS) {
-      for (let i = 0; i < span.count; i++) {
-        const rest = exact_sum(block[TERMS][i], -heads[j][i]);
-        block[TERMS][i] = rest.hi;
-        tails[TERMS][i] += rest.lo;
-      }
-    } else {
-      // The last difference is small, and so is its rounding error.
-      for (let i = 0; i < span.count; i++) {
-        block[TERMS][i] = block[TERMS][i] - heads[j][i];
-        block[TERMS][i] += tails[TERMS][i];
-      }
-    }
-  }
+// The leading 26 bits, whose products are exact (Veltkamp).
+function head(a) {
+  const lifted = 134217729.0 * a;
+  return lifted - (lifted - a);
 }
 
-function add_dots(block, count, gram) {
-  for (let j = 0; j < WIDTH; j++) {
-    for (let k = j; k < WIDTH; k++) {
-      gram[j][k] += dot(block[j], block[k], count);
-    }
-  }
+// a - b c, with seven more digits than doubles have before they cancel.
+function less(a, b, c) {
+  const u = head(b.hi), v = head(c);
+  return a.hi - u * v + (a.lo - u * (c - v) - (b.hi - u + b.lo) * c);
 }
 
-// Add the weighted sum of products of each pair of columns to the upper triangle.
-function add_products(data, span, block, gram) {
-  if (data.weighted) {
-    for (let j = 0; j < WIDTH; j++) {
-      for (let i = 0; i < span.count; i++) {
-        block[j][i] = block[j][i] / block[WIDTH][i];
-      }
-    }
-  }
-  add_dots(block, span.count, gram);
-}
-
-// Sum over every `step`-th row, with what the guess leaves of the response in its place.
-function residual_sums(data, step, finely, origin, guess, gram) {
-  const block = Array.from({ length: WIDTH + 1 }, () => new Float64Array(BLOCK));
-  for (let first = 0; first < data.rows; first += BLOCK * step) {
-    const span = span_from(data, first, step);
-    axes(data, span, origin, block);
-    if (finely) {
-      subtract_finely(data, span, origin, guess, block);
-    } else {
-      for (let j = FIRST; j < TERMS; j++) {
-        for (let i = 0; i < span.count; i++) {
-          block[TERMS][i] = block[TERMS][i] - guess[j] * block[j][i];
-        }
-      }
-    }
-    add_products(data, span, block, gram);
-  }
-}
-
-// Make each column orthogonal to those before it, unless it depends on them.
-//
-// Row j of `mix` then combines the columns into the j-th orthogonal one, whose sum of squares
-// is on the diagonal of `gram`. The last of them is the residual.
-function eliminate(gram, mix) {
-  const negligible = new Float64Array(WIDTH);
-  for (let j = 0; j < WIDTH; j++) {
-    negligible[j] = 1e-25 * gram[j][j];
-    mix[j][j] = 1.0;
-  }
-  for (let j = 0; j < TERMS; j++) {
-    if (!(gram[j][j] > negligible[j])) {
-      return false;
-    }
-    for (let k = j + 1; k < WIDTH; k++) {
-      const share = gram[j][k] / gram[j][j];
-      for (let m = k; m < WIDTH; m++) {
-        gram[k][m] -= share * gram[j][m];
-      }
-      for (let m = 0; m < j + 1; m++) {
-        mix[k][m] -= share * mix[j][m];
-      }
-    }
-  }
-  return true;
-}
-
-// Add what a pass has found. The constant goes into the response's origin.
-function correct_guess(mix, origin, guess) {
-  origin[TERMS] += guess[0] - mix[TERMS][0];
-  guess[0] = 0.0;
-  for (let j = FIRST; j < TERMS; j++) {
-    guess[j] -= mix[TERMS][j];
-  }
-}
-
-// A bound on the norm of what the guess takes off the response.
-function guess_norm(norms, guess) {
-  let size = 0.0;
-  for (let j = 0; j < TERMS; j++) {
-    size += Math.abs(guess[j]) * norms[j];
-  }
-  return size;
-}
-
-function widen(a) {
-  return new Wide(a, 0.0);
-}
-
-// Read the residual, R squared and the root off the eliminated sums.
-function summarise(gram, mix, scale, solution) {
-  const rss = Math.max(gram[TERMS][TERMS], 0.0);
-  let explained = 0.0;
-  for (let j = 0; j < TERMS; j++) {
-    const norm = Math.sqrt(gram[j][j]);
-    for (let k = 0; k < TERMS; k++) {
-      solution.root[k][j] = mix[j][k] / norm * scale[k];
-    }
-    if (j >= FIRST) {
-      const part = gram[j][TERMS] / norm;
-      explained += part * part;
-    }
-  }
-  solution.norm = Math.sqrt(rss) / scale[TERMS];
-  solution.r_squared = explained + rss > 0.0 ? explained / (explained + rss) : NaN;
-}
-
-// The rounded product, and what rounding lost (Dekker).
-function exact_product(a, b) {
-  const u = halves(a);
-  const v = halves(b);
-  const hi = a * b;
-  return new Wide(hi, u.hi * v.hi - hi + u.hi * v.lo + u.lo * v.hi + u.lo * v.lo);
-}
-
-// The exact sum, where `hi` is the larger.
-function normalised(hi, lo) {
-  const total = hi + lo;
-  return new Wide(total, lo - (total - hi));
-}
-
-function wide_mul(a, b) {
-  const product = exact_product(a.hi, b.hi);
-  return normalised(product.hi, product.lo + (a.hi * b.lo + a.lo * b.hi));
-}
-
-function wide_sub(a, b) {
-  const total = exact_sum(a.hi, -b.hi);
-  return normalised(total.hi, total.lo + (a.lo - b.lo));
-}
-
-// Move the origin to zero. Large terms cancel here, so the coefficients stay wide.
-function unshift(curve, solution) {
-  const coefficients = new Array(TERMS).fill(new Wide(0.0, 0.0));
-  for (let j = 0; j < TERMS; j++) {
-    coefficients[j] = curve.coefficients[j];
-  }
-  for (let entry = 0; entry < 1; entry++) {
-    const j = SHIFTS[entry][0];
-    const k = SHIFTS[entry][1];
-    const a = SHIFTS[entry][2];
-    coefficients[j] = wide_sub(coefficients[j], wide_mul(coefficients[k], widen(curve.origin[a])));
-    for (let m = 0; m < TERMS; m++) {
-      solution.root[j][m] -= solution.root[k][m] * curve.origin[a];
-    }
-  }
-  for (let j = 0; j < TERMS; j++) {
-    solution.coefficients[j] = coefficients[j].hi;
-  }
-}
-
-// The solution about zero, from the eliminated sums and the curve's coefficients.
-function read_solution(gram, mix, curve, solution) {
-  const unscaled = new Float64Array(WIDTH);
-  for (let j = 0; j < WIDTH; j++) {
-    unscaled[j] = 1.0;
-  }
-  summarise(gram, mix, unscaled, solution);
-  unshift(curve, solution);
-}
-
-// The Euclidean length of the first `count` entries, safe from overflow.
-function length(vector, count) {
+function dot(a, b, count) {
   let total = 0.0;
-  for (let j = 0; j < count; j++) {
-    total = Math.hypot(total, vector[j]);
-  }
+  for (let i = 0; i < count; i++) total += a[i] * b[i];
   return total;
 }
 
-// Whether errors of this norm in the response leave 13 digits in each coefficient.
-//
-// With many rows the precise fit takes time. If another pass of doubles would gain nothing, ten
-// digits will do then, as long as the error is also below a thousandth of the standard error.
-function is_accurate(count, noise, settled, solution) {
-  const many = count >= MANY;
-  if (!(many || noise < 1e-10 * solution.norm)) {
-    return false;
-  }
-  const slight = noise * Math.sqrt(count) < 0.001 * solution.norm;
-  const tolerance = many && settled && slight ? 1e-10 : 1e-13;
-  for (let j = 0; j < TERMS; j++) {
-    if (!(noise * length(solution.root[j], TERMS) <= tolerance
-            * Math.abs(solution.coefficients[j]))) {
-      return false;
+// Fit what the curve leaves of every step-th row, and add that change to the curve.
+function refine(data, step, finely, curve, fit) {
+  let S11 = 0, S1x = 0, S1y = 0, Sxx = 0, Sxy = 0, Syy = 0;
+  for (const [first, count] of blocks(data, step)) {
+    const column_1 = zeros(BLOCK), column_x = zeros(BLOCK), column_y = zeros(BLOCK);
+    for (let i = 0; i < count; i++) {
+      const x = data.x[0][first + i * step], y = data.y[first + i * step];
+      column_x[i] = x - curve.origin_x; column_y[i] = y - curve.coefficient_b; column_1[i] = 1.0;
+      column_y[i] -= curve.coefficient_m * column_x[i];
     }
-  }
-  return true;
-}
-
-// Foresee `is_accurate` from a sample, with each coefficient as near zero as that allows.
-function doubles_will_do(count, norms, gram, mix, curve) {
-  const sample = new Solution();
-  const noise = 1.5 * ROUNDOFF * guess_norm(norms, mix[TERMS]);
-  // This little leaves ten digits even in a coefficient that is a thirtieth of its error.
-  if (noise * noise * count <= 1e-23 * gram[TERMS][TERMS]) {
-    return true;
-  }
-  for (let j = 0; j < TERMS; j++) {
-    curve.coefficients[j] = widen(j >= FIRST ? -mix[TERMS][j] : curve.origin[TERMS]);
-  }
-  read_solution(gram, mix, curve, sample);
-  for (let j = 0; j < TERMS; j++) {
-    const error = sample.norm / Math.sqrt(SAMPLE) * length(sample.root[j], TERMS);
-    sample.coefficients[j] = Math.max(Math.abs(sample.coefficients[j]) - 4.0 * error, 0.0);
-  }
-  return is_accurate(count, noise, true, sample);
-}
-
-// Fit a sample, so that the pass over all rows has only a small correction to find.
-//
-// Say whether that pass has to subtract finely. `norms` become those of the sample's columns.
-function first_guess(data, curve, guess, norms) {
-  // A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
-  const step = data.rows < MANY ? 1 + Math.floor(data.rows / SAMPLE) : 31
-          + Math.floor(data.rows / (30 * SAMPLE)) * 30;
-  const block = Array.from({ length: WIDTH + 1 }, () => new Float64Array(BLOCK));
-  const span = span_from(data, 0, step);
-  axes(data, span, curve.origin, block);
-  for (let entry = 0; entry < 2; entry++) {
-    const j = AXES[entry];
-    curve.origin[j] = dot(block[0], block[j], span.count) / span.count;
-  }
-  const gram = Array.from({ length: WIDTH }, () => new Float64Array(WIDTH));
-  const mix = Array.from({ length: WIDTH }, () => new Float64Array(WIDTH));
-  residual_sums(data, step, false, curve.origin, guess, gram);
-  for (let j = 0; j < WIDTH; j++) {
-    norms[j] = Math.sqrt(gram[j][j]);
-  }
-  if (eliminate(gram, mix)) {
-    correct_guess(mix, curve.origin, guess);
-    if (data.rows >= MANY) {
-      return !doubles_will_do(data.rows, norms, gram, mix, curve);
+    if (finely) for (let i = 0; i < count; i++) {
+      const x = data.x[0][first + i * step], y = data.y[first + i * step];
+      const fine_x = exact_sum(x, -curve.origin_x), fine_y = exact_sum(y, -curve.coefficient_b);
+      column_y[i] = less(fine_y, fine_x, curve.coefficient_m);
     }
-  }
-  return false;
-}
-
-// Round each origin, so that adding it back is exact up to 2^30 times the column's spread.
-function shorten_origin(norms, origin, guess) {
-  const dropped = new Float64Array(WIDTH);
-  for (let entry = 0; entry < 2; entry++) {
-    const j = AXES[entry];
-    const norm = j < TERMS ? norms[j] : norms[TERMS] + guess_norm(norms, guess);
-    const grid = 1073741824.0 * norm / norms[0];
-    const rounded = origin[j] + grid - grid;
-    dropped[j] = origin[j] - rounded;
-    origin[j] = rounded;
-  }
-  guess[0] = dropped[TERMS];
-  for (let entry = 0; entry < 1; entry++) {
-    const j = SHIFTS[entry][0];
-    const k = SHIFTS[entry][1];
-    const a = SHIFTS[entry][2];
-    guess[j] -= guess[k] * dropped[a];
-  }
-}
-
-// How much the elimination magnifies errors in the sums.
-function condition_number(norms, gram, mix) {
-  let condition = 0.0;
-  for (let j = 0; j < TERMS; j++) {
-    for (let k = 0; k < j + 1; k++) {
-      const part = mix[j][k] * norms[k];
-      condition += part * part / gram[j][j];
+    if (data.weighted) for (let i = 0; i < count; i++) {
+      const w = data.absolute ? 1.0 / data.weights[first + i * step]
+          : sqrt(data.weights[first + i * step]);
+      column_1[i] = w * column_1[i]; column_x[i] = w * column_x[i]; column_y[i] = w * column_y[i];
     }
+    S11 += dot(column_1, column_1, count);
+    S1x += dot(column_1, column_x, count);
+    S1y += dot(column_1, column_y, count);
+    Sxx += dot(column_x, column_x, count);
+    Sxy += dot(column_x, column_y, count);
+    Syy += dot(column_y, column_y, count);
   }
-  return condition;
-}
-
-function wide_add(a, b) {
-  const total = exact_sum(a.hi, b.hi);
-  return normalised(total.hi, total.lo + (a.lo + b.lo));
-}
-
-// The solution for the response itself, from that for what the guess leaves of it.
-function apply_correction(guess, gram, mix, curve, solution) {
-  for (let j = 0; j < TERMS; j++) {
-    curve.coefficients[j] = exact_sum(guess[j], -mix[TERMS][j]);
-    for (let k = 0; k < j + 1; k++) {
-      gram[k][TERMS] += gram[k][j] * guess[j];
-    }
-  }
-  curve.coefficients[0] = wide_add(curve.coefficients[0], widen(curve.origin[TERMS]));
-  read_solution(gram, mix, curve, solution);
-}
-
-// Estimate the rounding error of a pass, and say whether it is small enough.
-function pass_stands(count, finely, condition, norms, guess, mix, origin, solution) {
-  // The sizes of what was rounded: in the residuals, and in the sums.
-  const guessed = guess_norm(norms, guess);
-  const corrected = guess_norm(norms, mix[TERMS]);
-  if (guessed + norms[TERMS] < 1e-100) {
-    return false;
-  }
-  const summed = ROUNDOFF * (2.0 * norms[TERMS] + (2.0 + Math.sqrt(count) / 16.0) * corrected);
-  const rounded = ROUNDOFF * guessed;
-  // The residual sum needs ten digits too, or all that double-double has.
-  const allowed = 1e-10 * solution.norm * solution.norm + 0.01 * rounded * rounded;
-  if (!(condition * summed * norms[TERMS] <= allowed)) {
-    return false;
-  }
-  const noise = (finely ? 1e-06 * rounded : rounded) + Math.sqrt(condition) * summed;
-  const settled = Math.sqrt(condition) * corrected <= 0.5 * (guessed + norms[TERMS]);
-  return is_accurate(count, noise, settled, solution);
-}
-
-// Fit in doubles, and say whether that is accurate enough.
-function solve_quickly(data, curve, solution) {
-  const guess = new Float64Array(TERMS);
-  const norms = new Float64Array(WIDTH);
-  const count = data.rows;
-  let finely = first_guess(data, curve, guess, norms);
-  for (let turn = 0; turn < 2; turn++) {
-    const gram = Array.from({ length: WIDTH }, () => new Float64Array(WIDTH));
-    const mix = Array.from({ length: WIDTH }, () => new Float64Array(WIDTH));
-    if (finely) {
-      shorten_origin(norms, curve.origin, guess);
-    }
-    residual_sums(data, 1, finely, curve.origin, guess, gram);
-    for (let j = 0; j < WIDTH; j++) {
-      // Squares near the ends of the range have lost digits. The residual's may well be 0.
-      const square = gram[j][j];
-      if (!Number.isFinite(square) || square > 1e+250 || (square < 1e-250 && j < TERMS)) {
-        return false;
-      }
-      norms[j] = Math.sqrt(square);
-    }
-    if (!eliminate(gram, mix)) {
-      return false;
-    }
-    const condition = condition_number(norms, gram, mix);
-    // Past this, the covariance would not have ten digits.
-    if (!(condition < 100000.0)) {
-      return false;
-    }
-    apply_correction(guess, gram, mix, curve, solution);
-    if (pass_stands(count, finely, condition, norms, guess, mix, curve.origin, solution)) {
-      return true;
-    }
-    correct_guess(mix, curve.origin, guess);
-    finely = true;
-  }
-  return false;
-}
-
-// The entry that lies furthest to one side. Independent lanes allow vector instructions.
-function extreme(column, count, sign) {
-  const lanes = new Float64Array(32);
-  let most = sign * column[0];
-  for (let k = 0; k < 32; k++) {
-    lanes[k] = most;
-  }
-  for (let i = 0; i < count - 31; i += 32) {
-    for (let k = 0; k < 32; k++) {
-      lanes[k] = lanes[k] > sign * column[i + k] ? lanes[k] : sign * column[i + k];
-    }
-  }
-  for (let k = 0; k < 32; k++) {
-    most = most > lanes[k] ? most : lanes[k];
-  }
-  for (let i = Math.floor(count / 32) * 32; i < count; i++) {
-    most = Math.max(most, sign * column[i]);
-  }
-  return sign * most;
-}
-
-// Find the range of each axis, and the least sigma.
-function measure(data, sums) {
-  const block = Array.from({ length: WIDTH + 1 }, () => new Float64Array(BLOCK));
-  const zero = new Float64Array(WIDTH);
-  sums.rows = data.rows;
-  sums.low[WIDTH] = data.weighted ? Infinity : 1.0;
-  for (let entry = 0; entry < 2; entry++) {
-    const j = AXES[entry];
-    sums.low[j] = Infinity;
-    sums.high[j] = -Infinity;
-  }
-  for (let first = 0; first < data.rows; first += BLOCK) {
-    const span = span_from(data, first, 1);
-    axes(data, span, zero, block);
-    for (let entry = 0; entry < 2; entry++) {
-      const j = AXES[entry];
-      sums.low[j] = Math.min(sums.low[j], extreme(block[j], span.count, -1.0));
-      sums.high[j] = Math.max(sums.high[j], extreme(block[j], span.count, 1.0));
-    }
-    if (data.weighted) {
-      const least = extreme(block[WIDTH], span.count, -1.0);
-      sums.low[WIDTH] = Math.min(sums.low[WIDTH], Math.max(least, 1e-290));
-    }
-  }
-}
-
-// Origins in the middle of the data, and powers of two that bring each column near 1.
-function frame(sums, origin, scale) {
-  const extent = new Float64Array(WIDTH);
-  extent[0] = 1.0;
-  for (let entry = 0; entry < 2; entry++) {
-    const j = AXES[entry];
-    origin[j] = 0.5 * sums.low[j] + 0.5 * sums.high[j];
-    extent[j] = Math.max(sums.high[j] - origin[j], origin[j] - sums.low[j]);
-  }
-  for (let j = 0; j < WIDTH; j++) {
-    const size = extent[j] > 0.0 ? extent[j] / sums.low[WIDTH] : 1.0 / sums.low[WIDTH];
-    scale[j] = Math.pow(2.0, -Math.floor(Math.log2(Math.min(Math.max(size, 1e-290), 1e+290))));
-  }
-}
-
-// Fill the columns that come straight from the data.
-function wide_axes(data, span, origin, block) {
-  for (let slot = 0; slot < span.count; slot++) {
-    const row = span.first + slot * span.step;
-    const x = widen(data.x[0][row]);
-    const y = widen(data.y[row]);
-    block[0][slot] = widen(1.0);
-    block[1][slot] = wide_sub(x, widen(origin[1]));
-    block[2][slot] = wide_sub(y, widen(origin[2]));
-  }
-  if (data.weighted) {
-    for (let slot = 0; slot < span.count; slot++) {
-      const row = span.first + slot * span.step;
-      block[WIDTH][slot] = widen(data.sigma[row]);
-    }
-  }
-}
-
-function wide_scale(a, power_of_two) {
-  return new Wide(a.hi * power_of_two, a.lo * power_of_two);
-}
-
-function wide_div(a, b) {
-  const quotient = a.hi / b.hi;
-  const remainder = wide_sub(a, wide_mul(b, widen(quotient)));
-  return normalised(quotient, remainder.hi / b.hi);
-}
-
-function wide_dot(a, b, count) {
-  let total = widen(0.0);
-  for (let i = 0; i < count; i++) {
-    total = wide_add(total, wide_mul(a[i], b[i]));
-  }
-  return total;
-}
-
-function wide_add_dots(block, count, gram) {
-  for (let j = 0; j < WIDTH; j++) {
-    for (let k = j; k < WIDTH; k++) {
-      gram[j][k] = wide_add(gram[j][k], wide_dot(block[j], block[k], count));
-    }
-  }
-}
-
-// Add the weighted sum of products of each pair of columns to the upper triangle.
-function wide_add_products(data, span, block, gram) {
-  if (data.weighted) {
-    for (let j = 0; j < WIDTH; j++) {
-      for (let i = 0; i < span.count; i++) {
-        block[j][i] = wide_div(block[j][i], block[WIDTH][i]);
-      }
-    }
-  }
-  wide_add_dots(block, span.count, gram);
-}
-
-// Form the columns and their sums in double-double, in the frame of the data's range.
-function precise_sums(data, sums) {
-  const block = Array.from({ length: WIDTH + 1 }, () => new Array(BLOCK).fill(new Wide(0.0, 0.0)));
-  const origin = new Float64Array(WIDTH);
-  const scale = new Float64Array(WIDTH);
-  measure(data, sums);
-  frame(sums, origin, scale);
-  for (let first = 0; first < data.rows; first += BLOCK) {
-    const span = span_from(data, first, 1);
-    wide_axes(data, span, origin, block);
-    for (let j = 0; j < WIDTH; j++) {
-      for (let i = 0; i < span.count; i++) {
-        block[j][i] = wide_scale(block[j][i], scale[j]);
-      }
-    }
-    wide_add_products(data, span, block, sums.gram);
-  }
-}
-
-// Make each column orthogonal to those before it, unless it depends on them.
-//
-// Row j of `mix` then combines the columns into the j-th orthogonal one, whose sum of squares
-// is on the diagonal of `gram`. The last of them is the residual.
-function wide_eliminate(gram, mix) {
-  const negligible = new Float64Array(WIDTH);
-  for (let j = 0; j < WIDTH; j++) {
-    negligible[j] = 1e-25 * gram[j][j].hi;
-    mix[j][j] = widen(1.0);
-  }
-  for (let j = 0; j < TERMS; j++) {
-    if (!(gram[j][j].hi > negligible[j])) {
-      return false;
-    }
-    for (let k = j + 1; k < WIDTH; k++) {
-      const share = wide_div(gram[j][k], gram[j][j]);
-      for (let m = k; m < WIDTH; m++) {
-        gram[k][m] = wide_sub(gram[k][m], wide_mul(share, gram[j][m]));
-      }
-      for (let m = 0; m < j + 1; m++) {
-        mix[k][m] = wide_sub(mix[k][m], wide_mul(share, mix[j][m]));
-      }
-    }
-  }
-  return true;
-}
-
-// Read the residual, R squared and the root off the eliminated sums.
-function wide_summarise(gram, mix, scale, solution) {
-  const rss = Math.max(gram[TERMS][TERMS].hi, 0.0);
-  let explained = 0.0;
-  for (let j = 0; j < TERMS; j++) {
-    const norm = Math.sqrt(gram[j][j].hi);
-    for (let k = 0; k < TERMS; k++) {
-      solution.root[k][j] = mix[j][k].hi / norm * scale[k];
-    }
-    if (j >= FIRST) {
-      const part = gram[j][TERMS].hi / norm;
-      explained += part * part;
-    }
-  }
-  solution.norm = Math.sqrt(rss) / scale[TERMS];
-  solution.r_squared = explained + rss > 0.0 ? explained / (explained + rss) : NaN;
-}
-
-// Solve in double-double. This uses up the sums.
-function solve_precisely(sums, curve, solution) {
-  const mix = Array.from({ length: WIDTH }, () => new Array(WIDTH).fill(new Wide(0.0, 0.0)));
-  const scale = new Float64Array(WIDTH);
-  frame(sums, curve.origin, scale);
-  for (let j = 0; j < WIDTH; j++) {
-    if (!Number.isFinite(sums.gram[j][j].hi)) {
-      return "OUT_OF_RANGE";
-    }
-  }
-  if (!wide_eliminate(sums.gram, mix)) {
-    return "UNDETERMINED";
-  }
-  for (let j = 0; j < TERMS; j++) {
-    curve.coefficients[j] = wide_scale(mix[TERMS][j], -scale[j] / scale[TERMS]);
-  }
-  curve.coefficients[0] = wide_add(curve.coefficients[0], widen(curve.origin[TERMS]));
-  wide_summarise(sums.gram, mix, scale, solution);
-  unshift(curve, solution);
-  return "OK";
-}
-
-// The parameters from the coefficients, and their errors' root by the chain rule.
-function way_back(coefficients, root, parameters, carried) {
-  parameters[0] = coefficients[1];
-  parameters[1] = coefficients[0];
-  for (let entry = 0; entry < TERMS; entry++) {
-    carried[0][entry] = root[1][entry];
-    carried[1][entry] = root[0][entry];
-  }
-}
-
-// From the residuals' norm, and a matrix with root root' = inverse of J'J.
-function set_errors(root, norm, fit) {
-  const freedom = fit.rows - TERMS;
-  const deviation = freedom > 0 ? norm / Math.sqrt(freedom) : NaN;
+  const square_1 = S11, square_x = Sxx, square_y = Syy;
+  // Least squares gives m = (S11*Sxy - S1y*S1x) / D, b = (S1y*Sxx - S1x*Sxy) / D, with
+  // D = S11*Sxx - S1x*S1x. This elimination is proved equal, and loses fewer digits.
+  S11 = S11 > 1e-13 * square_1 + TINY ? S11 : Infinity;
+  const share_1x = S1x / S11;
+  Sxx -= share_1x * S1x;
+  Sxy -= share_1x * S1y;
+  let change_b = S1y / S11;
+  Syy -= change_b * S1y;
+  Sxx = Sxx > 1e-13 * square_x + TINY ? Sxx : Infinity;
+  const change_m = Sxy / Sxx;
+  Syy -= change_m * Sxy;
+  change_b -= share_1x * change_m;
+  const root_bb = 1.0 / sqrt(S11), root_mm = 1.0 / sqrt(Sxx);
+  let root_bm = -(share_1x * root_mm);
+  const condition = square_1 * (root_bb * root_bb + root_bm * root_bm)
+      + square_x * (root_mm * root_mm);
+  const whole_b = exact_sum(curve.coefficient_b, change_b);
+  const whole_m = exact_sum(curve.coefficient_m, change_m);
+  curve.coefficient_b = whole_b.hi; curve.coefficient_m = whole_m.hi;
+  const values_m = curve.coefficient_m, values_b = less(whole_b, whole_m, curve.origin_x);
+  root_bm -= root_mm * curve.origin_x;
+  const rss = max(Syy, 0.0), part_m = curve.coefficient_m;
+  const explained = part_m * Sxx * part_m;
+  fit.r_squared = explained + rss > 0.0 ? explained / (explained + rss) : NaN;
+  const norm = sqrt(rss);
+  fit.parameters[0] = values_m; fit.parameters[1] = values_b;
+  const scatter = fit.rows > 2 ? norm / sqrt(fit.rows - 2) : NaN;
+  const scale = fit.absolute ? 1.0 : scatter;
   fit.rss = norm * norm;
-  for (let j = 0; j < PARAMETERS; j++) {
-    fit.errors[j] = deviation * length(root[j], TERMS);
-    for (let k = 0; k < j + 1; k++) {
-      let total = 0.0;
-      for (let m = 0; m < TERMS; m++) {
-        total += deviation * root[j][m] * (deviation * root[k][m]);
-      }
-      fit.covariance[j][k] = total;
-      fit.covariance[k][j] = total;
-    }
+  fit.errors[0] = scale * abs(root_mm); fit.errors[1] = scale * hypot(root_bb, root_bm);
+  fit.covariance[0][0] = fit.errors[0] * fit.errors[0];
+  fit.covariance[1][1] = fit.errors[1] * fit.errors[1];
+  const product = scale * (scale * root_bm * root_mm);
+  fit.covariance[1][0] = product; fit.covariance[0][1] = product;
+  const size = abs(curve.coefficient_m) * sqrt(square_x);
+  // Rounding in the residuals and in the sums has to leave 13 digits, or 10 of many rows.
+  const rounded = (finely ? 1e-7 : 1.0) * ROUNDOFF * size;
+  const summed = step === 1 ? 2.0 * ROUNDOFF * condition * sqrt(square_y) : 0.0;
+  const noise = (rounded + summed) * (data.rows >= MANY ? 1e10 : 1e13);
+  const sound = condition < 1e5 && rounded * norm + summed * sqrt(square_y) <= 1e-10 * rss;
+  const error_b = noise * hypot(root_bb, root_bm), error_m = noise * abs(root_mm);
+  fit.accurate = sound && error_b <= abs(values_b) && error_m <= abs(values_m);
+  // The origin moves to the mean, where the next pass loses least.
+  const move_x = curve.origin_x + share_1x - curve.origin_x;
+  curve.origin_x += share_1x;
+  curve.coefficient_b += curve.coefficient_m * move_x;
+  // Squares near the ends of the range have lost digits.
+  const extent = size + abs(curve.coefficient_b) * sqrt(square_1);
+  if (!Number.isFinite(square_1 + square_x + square_y) || (extent > 0.0 && extent < 1e-130)) {
+    return "OUT_OF_RANGE";
   }
+  if (!Number.isFinite(S11 + Sxx)) return "UNDETERMINED";
+  return Number.isFinite(fit.parameters[0] + fit.parameters[1]) ? "OK" : "OUT_OF_RANGE";
 }
 
-// Go from the coefficients to the model's own parameters.
-function report(solution, fit) {
-  const root = Array.from({ length: PARAMETERS }, () => new Float64Array(TERMS));
-  way_back(solution.coefficients, solution.root, fit.curve.parameters, root);
-  for (let j = 0; j < PARAMETERS; j++) {
-    if (!Number.isFinite(fit.curve.parameters[j])) {
-      return "OUT_OF_RANGE";
-    }
-  }
-  set_errors(root, solution.norm, fit);
-  fit.r_squared = solution.r_squared;
-  return "OK";
-}
-
-// Fit quickly where that is accurate, and precisely where it is not.
+// Start from the first row, and refine the curve until it is accurate.
 function fit_linear(data, fit) {
-  const solution = new Solution();
-  fit.rows = data.rows;
-  if (data.rows < TERMS) {
-    return "TOO_FEW_ROWS";
+  fit.rows = data.rows; fit.absolute = data.absolute;
+  // A value that is not finite spoils the sums, so it need not be looked for until then.
+  let status = data.weighted ? check_rows(data, fit) : "OK";
+  if (status !== "OK" || data.rows < 2) return data.rows < 2 ? "TOO_FEW_ROWS" : status;
+  fit.curve.origin_x = data.x[0][0]; fit.curve.coefficient_b = data.y[0];
+  // A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
+  let step = data.rows >= MANY ? 31 + Math.floor(data.rows / 7680) * 30 : 1;
+  let finely = false;
+  for (let turn = 0; turn < 4; turn++) {
+    status = refine(data, step, finely, fit.curve, fit);
+    if (status === "OUT_OF_RANGE" || (status === "OK" && fit.accurate && step === 1)) break;
+    finely = !fit.accurate;
+    step = 1;
   }
-  // A value that is not finite spoils the sums, so only sigma has to be checked first.
-  let status = data.weighted ? check_rows(data, true, fit) : "OK";
-  if (status === "OK" && !solve_quickly(data, fit.curve, solution)) {
-    const sums = new Sums();
-    status = check_rows(data, true, fit);
-    if (status === "OK") {
-      precise_sums(data, sums);
-      status = solve_precisely(sums, fit.curve, solution);
-    }
-  }
-  if (status === "OK") {
-    status = report(solution, fit);
-  }
+  if (status === "OUT_OF_RANGE" && check_rows(data, fit) === "NOT_FINITE") return "NOT_FINITE";
   return status;
 }
 
-// The model at a point, from the coefficients about the origin.
+// The fitted curve at a point.
 function evaluate(curve, point) {
   const x = point[0];
-  return curve.coefficients[0].hi + curve.coefficients[1].hi * (x - curve.origin[1]);
+  return curve.coefficient_b + curve.coefficient_m * (x - curve.origin_x);
 }

@@ -16,7 +16,7 @@ def codegen(
             "--output",
             "-o",
             metavar="FILE",
-            help="A .py, .c, .js or .mjs file. Without one, Python is printed.",
+            help="A .py, .c, .js, .mjs or .xlsx file. Without one, Python is printed.",
         ),
     ] = None,
     form: Annotated[
@@ -35,7 +35,7 @@ def codegen(
     x: XOption = None,
     known: KnownOption = None,
 ) -> None:
-    """Write a fit function in Python, C or JavaScript.
+    """Write a fit function in Python, C or JavaScript, or a workbook.
 
     Example: derive codegen 'y = a e^{k x}' -o growth.c
     """

@@ -72,11 +72,18 @@ class Braces(Printer):
         return [head + " {", *self.nested(body), "}"]
 
     def governed(self, head: str, body: Sequence[str]) -> list[str]:
-        """A test or a loop, on one line if it has one short statement."""
+        """A test or a loop, with no braces round one short statement, or a test's one loop."""
         room = COLUMNS - self.depth * len(self.indent)
         simple = len(body) == 1 and not body[0].startswith(("if ", "for ", self.comment))
         if simple and len(line := f"{head} {body[0]}") <= room:
             return [line]
+        alone = (
+            body
+            and body[0].startswith("for ")
+            and [line[0] for line in body[1:]].count(" ") == len(body) - 2
+        )
+        if head.startswith("if ") and alone and len(line := f"{head} {body[0]}") <= room:
+            return [line, *body[1:]]
         return self.compound(head, body)
 
     def counted(self, name: str, kind: Type, *bounds: str) -> str:

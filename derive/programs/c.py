@@ -35,8 +35,9 @@ class C(Braces):
     template = "c.txt"
     rows = "data->rows"
     keywords = frozenset(
-        f"{_RESERVED} {_LIBRARY} n out row turn sigma weights absolute start sums data fit status "
-        "result point finish first count sets parameters size_t int64_t Data Estimate".split()
+        f"{_RESERVED} {_LIBRARY} n out row turn sigma weights absolute start sums data fit "
+        "status result point finish either first count sets parameters size_t int64_t "
+        "Data Estimate".split()
     )
     members = frozenset(f"{_RESERVED} {MEMBERS} row".split())
     functions: ClassVar = {"abs": "fabs", "max": "fmax", "min": "fmin"}
@@ -218,6 +219,8 @@ class C(Braces):
         match node:
             case ast.Attribute(ast.Name(name) as record, field) if self.is_pointer(record):
                 return f"{name}->{field}", ATOM
+            case ast.IfExp(test, body, orelse) if self.in_lanes:
+                return super().call("either", [test, body, orelse])
             case ast.Name(name) if self.is_pointer(node):
                 return f"*{name}", SIGN
         return super().expression(node)

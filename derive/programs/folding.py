@@ -67,6 +67,10 @@ def simplified(node: ast.expr) -> ast.expr:
             return other if isinstance(other, ast.Constant) else call("abs", other)
         case ast.Call(ast.Name("hypot"), [ast.Call(ast.Name("abs"), [first]), second]):
             return simplified(call("hypot", first, second))
+        case ast.Call(ast.Name("float"), [ast.Constant(int(value) | float(value))]):
+            return ast.Constant(float(value))
+        case ast.Call(ast.Name("isfinite"), [ast.Name("NAN")]):
+            return ast.Constant(False)
         case ast.IfExp(ast.Constant(test), body, orelse):
             return body if test else orelse
         case ast.BoolOp(op, values):
@@ -197,6 +201,8 @@ class Folder:
                 taken = dict(zip((a.arg for a in snippet.args.args), values, strict=True))
                 body = [s for s in snippet.body if (remark(s) or "#").startswith("#")]
                 yield from self.block(body, taken)
+            case ast.Pass():
+                pass
             case ast.AnnAssign(place, annotation, value):
                 first = value and self.expression(value, bound)
                 yield ast.AnnAssign(place, self.kind(annotation), first, 1)

@@ -35,6 +35,7 @@ from importlib.resources import files
 # Marks a name that comes from the model, until a printer finds it a free one.
 USER = "user_"
 QUIET = "quiet_"
+LOOPS = "range", "blocks", "rows", "together", "across", "lanes"
 
 Definition = ast.FunctionDef | ast.ClassDef | ast.Assign
 

@@ -1,7 +1,8 @@
 """From a model to a file, or to a module that is ready to call."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
@@ -57,12 +58,18 @@ def codegen(
         _require(name, value, "True or False", bool)
     path = Path(output or f"fit.{language or ('c' if single else 'py')}")
     language = language or path.suffix[1:].lower()
-    if language not in LANGUAGES:
-        suffixes = ", ".join(f".{suffix}" for suffix in LANGUAGES)
+    if language not in LANGUAGES and not (language == "xlsx" and output):
+        suffixes = ", ".join(f".{suffix}" for suffix in (*LANGUAGES, "xlsx"))
         raise DeriveError(f"{path}: the name has to end in one of {suffixes}")
     model = read_model(model, x, known)
     _require_possible(model, form, options, language)
     command = _command(model, form, options, path.name)
+    if language == "xlsx":
+        from derive.programs.workbook import workbook
+
+        with _proving(model):
+            files.write(path, workbook(model, _form(model, form), command))
+        return ""
     text = LANGUAGES[language](_program(model, form, options), path.stem, command).text()
     if output:
         files.write(path, text)
@@ -80,6 +87,8 @@ def _require_possible(model: Model, form: str | None, options: Options, language
             f"{model} is not linear in its parameters, so its fit needs more than one pass. "
             "Stream one of its linear forms with --form"
         )
+    if language == "xlsx" and options.streaming:
+        raise DeriveError("--streaming is not for a workbook")
     if options.single and (language != "c" or options.streaming or options.many):
         raise DeriveError("--float is for a .c file, and goes with neither --streaming nor --many")
     if options.many and (language not in ("c", "py") or form):
@@ -117,16 +126,26 @@ def _remade(
     return getattr(_module(model, form, many), name)(*arguments)
 
 
-def _program(model: Model, name: str | None, options: Options) -> Program:
+def _form(model: Model, name: str | None) -> LinearForm | None:
     model.require_fixed_size()
-    form = find_form(model, name) if name else None
     require_defined(model)
+    return find_form(model, name) if name else None
+
+
+@contextmanager
+def _proving(model: Model) -> Iterator[None]:
     try:
+        yield
+    except (Unproved, Rejected) as error:
+        raise DeriveError(f"no code for {model}, since a formula is unproved: {error}") from error
+
+
+def _program(model: Model, name: str | None, options: Options) -> Program:
+    form = _form(model, name)
+    with _proving(model):
         direct = form or model.is_linear
         made = linear_program(model, form, options) if direct else nonlinear_program(model, options)
         return with_lanes(made) if options.many else made
-    except (Unproved, Rejected) as error:
-        raise DeriveError(f"no code for {model}, since a formula is unproved: {error}") from error
 
 
 def _command(model: Model, form: str | None, options: Options, name: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from derive.programs.braces import NUMPY_ONLY, Braces, described
-from derive.programs.form import QUIET, Type, fields
+from derive.programs.form import LOOPS, QUIET, Type, fields
 from derive.programs.printing import ATOM, COMPARISON, MEMBERS, PRODUCT, SIGN, Code
 from derive.programs.specialising import Function
 
@@ -23,7 +23,7 @@ class JavaScript(Braces):
     indent = "  "
     keywords = frozenset(
         f"{_RESERVED} sigma weights start iterations result data estimate status fit predict "
-        "finish first count evaluate doubles Data Estimate".split()
+        "finish zeros blocks first count evaluate doubles Data Estimate".split()
     )
     members = frozenset(f"{MEMBERS} predict".split())
     functions: ClassVar = {"isfinite": "Number.isFinite", "sgn": "Math.sign", "index": "Math.floor"}
@@ -50,7 +50,7 @@ class JavaScript(Braces):
             return scalars.get(kind.base, "0") if kind.by_value else f"{kind.base}()"
         length, inner = kind.shape[0], Type(kind.base, kind.shape[1:])
         if inner == Type("float"):
-            return f"new Float64Array({length})"
+            return f"zeros({length})"
         if inner.shape:
             return f"Array.from({{ length: {length} }}, () => {self.zero(inner)})"
         return f"new Array({length}).fill({self.zero(inner)})"
@@ -64,9 +64,26 @@ class JavaScript(Braces):
         line = f"const {record.name} = ({taken}) => ({{ {made} }});"
         return "\n".join([*described(record.body), line])
 
+    def preamble(self) -> list[str]:
+        own = {*self.functions, *self.native, *NUMPY_ONLY, *LOOPS, "int", "float"}
+        return [
+            f"const {{ {', '.join(sorted(self.linked.built_in - own))} }} = Math;",
+            *super().preamble(),
+        ]
+
     def definition(self, function: Function) -> list[str]:
-        head = f"function {function.name}({', '.join(map(self.name, function.arguments))})"
-        return [*described(function.body), *self.compound(head, self.statements(function.body))]
+        taken, body = ", ".join(map(self.name, function.arguments)), self.statements(function.body)
+        if len(body) == 1 and body[0].startswith("return "):
+            lines = [f"const {function.name} = ({taken}) => {body[0].removeprefix('return ')}"]
+        else:
+            lines = self.compound(f"function {function.name}({taken})", body)
+        return described(function.body) + lines
+
+    def loop(self, counters: list[str], over: ast.expr) -> tuple[str, list[tuple[str, Type, str]]]:
+        head, declared = super().loop(counters, over)
+        if isinstance(over, ast.Call) and counters == ["span"]:
+            return f"for (const [first, count] of blocks(data, {self.code(over.args[1])}))", []
+        return head, declared
 
     def declaration(self, name: str, kind: Type, value: str | None) -> str:
         word = "let" if name in self.function.reassigned else "const"
@@ -84,10 +101,4 @@ class JavaScript(Braces):
         name = name.removeprefix(QUIET)
         if name in ("int", "float"):
             return self.expression(args[0])
-        if name in self.linked.built_in and name not in (
-            *self.functions,
-            *self.native,
-            *NUMPY_ONLY,
-        ):
-            name = f"Math.{name}"
         return super().call(name, args)

@@ -24,12 +24,11 @@ from derive.terms import ONE, Relation, Sym, Term, add, div, mul, sub, substitut
 def linear_program(model: Model, form: LinearForm | None, options: Options) -> Program:
     line = form.line if form else model
     terms, own = split_into_terms(line, model.columns)
-    back, signs = _through(form, own) if form else (own, [])
+    back, signs = through(form, own) if form else (own, [])
     count, response = len(terms.exponents), sub(line.response, line.offset)
     features = {terms.axis(f): feature for f, feature in enumerate(terms.features)}
     axes = features | {count: response}
-    conditions = row_conditions(model, line.response, line.formula)
-    conditions = tuple(dict.fromkeys((*conditions, *(form.data_conditions if form else ()))))
+    conditions, factor = conditions_of(model, form), stretch(model, form)
     precise = not options.single and (options.streaming or count > 1 + terms.intercept)
     # Only plain powers about the origin are sure not to cancel one another.
     plain = terms.intercept and all(isinstance(feature, Sym) for feature in terms.features)
@@ -57,7 +56,9 @@ def linear_program(model: Model, form: LinearForm | None, options: Options) -> P
         *algorithms("wide", "linear", "precise", "streaming"),
         *_columns(model, terms, axes, precise),
         spliced("closed_form()", closed_form.comment(columns, unknowns)),
-        _stretch(model, form),
+        spliced(
+            "stretch()", in_row(model, [("w = w / abs({})", factor)] * (factor != ONE), stem="v")
+        ),
         _way_back(model, count, back, signs, bool(form)),
         _evaluate(model, terms, cancels),
         guard(model, conditions),
@@ -110,9 +111,9 @@ def _columns(model: Model, terms: Terms, axes: dict[int, Term], precise: bool) -
     exact = []
     for k, axis in axes.items():
         value = f"exact_sum({{}}, -{at[k]})" if terms.intercept and not wide else "{}"
-        exact.append((f"exact[{k}] = {value}", axis))
+        exact.append((f"fine[{k}] = {value}", axis))
     lines = assignments(exact, places(model), kind="Wide" if wide else "float")
-    lines += [f"exact[{k}] -= {at[k]}" for k in axes if wide and terms.intercept]
+    lines += [f"fine[{k}] -= {at[k]}" for k in axes if wide and terms.intercept]
     first = [(f"fit.{at[k]} = number({{}})", axis) for k, axis in axes.items() if terms.intercept]
     return [
         spliced("columns()", in_row(model, rounded) + ones),
@@ -121,16 +122,22 @@ def _columns(model: Model, terms: Terms, axes: dict[int, Term], precise: bool) -
     ]
 
 
-def _stretch(model: Model, form: LinearForm | None) -> str:
-    factor: Term = ONE
-    if form:
-        y, axis = model.measured, form.y if model.measured in form.y.free else form.x
-        factor = div(slope(axis, y), slope(model.response, y))
-    results = [("w = w / abs({})", factor)] * (factor != ONE)
-    return spliced("stretch()", in_row(model, results, stem="v"))
+def stretch(model: Model, form: LinearForm | None) -> Term:
+    """How far the line's response moves for each unit that the model's does."""
+    if not form:
+        return ONE
+    y, axis = model.measured, form.y if model.measured in form.y.free else form.x
+    return div(slope(axis, y), slope(model.response, y))
 
 
-def _through(form: LinearForm, line: dict[Sym, Term]) -> tuple[dict[Sym, Term], list[Term]]:
+def conditions_of(model: Model, form: LinearForm | None) -> tuple[Relation, ...]:
+    """What each row has to meet."""
+    line = form.line if form else model
+    own = row_conditions(model, line.response, line.formula)
+    return tuple(dict.fromkeys((*own, *(form.data_conditions if form else ()))))
+
+
+def through(form: LinearForm, line: dict[Sym, Term]) -> tuple[dict[Sym, Term], list[Term]]:
     """The way back from the line's coefficients, and terms that are negative where there is none.
 
     A square on the way back would otherwise hide a slope whose sign the model cannot have.
@@ -159,10 +166,7 @@ def _way_back(
     values += [("if {} < 0.0:\n    fit.parameters[0] = NAN", sign) for sign in signs]
     lines = assignments(values + chain, {}, inline, stem="v")
     cut = 1 + max(k for k, line in enumerate(lines) if "fit.parameters[" in line)
-    kept = [f"curve.values[{j}] = fit.parameters[{j}]" for j in range(len(back)) if form]
-    return spliced(
-        "way_back()", [*lines[:cut], *kept, "for m in each(TERMS):", *nested(lines[cut:])]
-    )
+    return spliced("way_back()", [*lines[:cut], "for m in each(TERMS):", *nested(lines[cut:])])
 
 
 def _evaluate(model: Model, terms: Terms, cancels: bool) -> str:

@@ -97,7 +97,8 @@ def _search(model: Model, order: tuple[Sym, ...]) -> Iterator[str]:
     waves = any("fastest" in line for line in guesser.lines)
     yield constants({**tables, "TWINS": any(tables.values()), "WAVES": waves, "RUGGED": rugged})
     yield constants({"PLANS": len(plans), "SOURCES": sum(plans, ())})
-    patience = min(2 * len(plans) + 4 * len(model.nonlinear) * (1 + 2 * waves), 200)
+    count = len(model.nonlinear)
+    patience = min(min(count, 4) * len(plans) + 4 * count * (1 + 2 * waves), 200)
     yield (
         f"# rows that the search sees\n"
         f"SAMPLE = {1024 if rugged else 256}\n# in a batch\nGUESSES = {128 if rugged else 48}\n"

@@ -51,6 +51,9 @@ class Printer(ABC):
         self.frame, *pieces = re.split(r"^@native (\w+)\n", text, flags=re.M)
         self.native = dict(zip(pieces[::2], pieces[1::2], strict=True))
         sources = f"SINGLE = {self.single}\n{self.settings()}", *program.sources
+        # What `predict` needs: a linear model's curve about its origin, or else the parameters.
+        curve = "values" if program.iterates else "parameters" if program.form else "curve"
+        self.frame = self.frame.replace("$curve", curve)
         self.linked = Linked(sources, program.labels, self.frame, self.native)
         self.locals = self._locals()
         self.function: Function
@@ -194,8 +197,13 @@ class Printer(ABC):
             reads = {ast.unparse(part) for part in walk(value)}
             if any((re.split(r"\W", place)[0] if loose else place) in reads for place in earlier):
                 return False
-        room = COLUMNS - self.depth * len(self.indent) if kin == last else 76 * (len(run) < 3)
-        return len(self.together([*run, statement])) <= room
+        # Unlike statements share a line only if all are short and plain.
+        lines = [*run, statement]
+        named = all(isinstance(target(line), ast.Name) for line in lines)
+        plain = named and len(run) < 3 and not any(isinstance(n, ast.IfExp) for n in walk(*lines))
+        alike = kin == last == self.kin(run[0])
+        room = COLUMNS - self.depth * len(self.indent) if alike else 80 * plain
+        return len(self.together(lines)) <= room
 
     def can_share(self, first: ast.stmt, other: ast.stmt) -> bool:
         return True
@@ -209,7 +217,8 @@ class Printer(ABC):
             return None
         if isinstance(statement, ast.AnnAssign) and not statement.value:
             return "zero" if Type.of(statement.annotation) == FLOAT else None
-        return re.split(r"[_\[.]", ast.unparse(place))[0]
+        written = ast.unparse(place)
+        return re.split(r"[_\[]" if "[" in written else "[_.]", written)[0]
 
     def nested(self, lines: Iterable[str]) -> list[str]:
         return [line and self.indent + line for line in lines]

@@ -16,7 +16,7 @@ STATUSES = {
     "BAD_SIGMA": "sigma or a weight has to be positive and finite",
     "OUTSIDE_DOMAIN": "the fit needs {conditions}",
     "UNDETERMINED": "{undetermined}",
-    "OUT_OF_RANGE": "the fit leaves the range of floating point: choose other units",
+    "OUT_OF_RANGE": "the numbers are out of range: choose other units",
     "NO_WAY_BACK": "no values of the parameters give the fitted straight line",
     "NO_START": "the search found no sure minimum: give starting values for {nonlinear}",
     "BAD_START": "the model or a derivative is not finite at the starting values",

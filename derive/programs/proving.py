@@ -18,6 +18,7 @@ from derive.terms import (
     E,
     Mul,
     Neg,
+    Num,
     Pow,
     Relation,
     Sym,
@@ -140,7 +141,23 @@ def denominators(model: Model) -> list[Term]:
     strict = (c for c in conditions if c.op in "≠>")
     bases = (base for c in strict for base in _bases(c.left) if c.op == "≠" or base != c.left)
     moving = (base for base in bases if not base.free.isdisjoint(model.parameters))
-    return list(dict.fromkeys(b for b in moving if not b.free.isdisjoint(model.predictors)))
+    return list(
+        dict.fromkeys(b for b in moving if b.free & {*model.predictors} and not _is_positive(b))
+    )
+
+
+def _is_positive(term: Term) -> bool:
+    """Whether it is a sum of parts that are never negative, as 1 + (x/c)^h is."""
+    return isinstance(term, Add) and all(map(_keeps_its_sign, term.args))
+
+
+def _keeps_its_sign(term: Term) -> bool:
+    match term:
+        case Pow(_, exponent):  # to a power that is fitted, a negative base has no value
+            return constant(exponent) is None or constant(exponent) % 2 == 0  # type: ignore[operator]
+        case Mul() | Div() | Add():
+            return all(map(_keeps_its_sign, term.children))
+    return isinstance(term, Num) or term.label in ("exp", "cosh")
 
 
 def _bases(term: Term) -> Iterator[Term]:

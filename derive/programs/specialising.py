@@ -70,7 +70,7 @@ class Specialised:
         for name in self.constants.keys() - read.union(*(f.names for f in self.functions.values())):
             del self.constants[name]
             self.used.remove(name)
-        self._name_fields(set(re.findall(r"(?:\.|->)(\w+)", own)))
+        self._name_fields(set(re.findall(r"(?<!self)(?<!result)(?<!out)(?:\.|->)(\w+)", own)))
 
     def require(self, name: str) -> None:
         if name in self.used or not (name in self.written or name in self.native):
@@ -138,7 +138,7 @@ class Specialised:
             self.functions[name] = replace(function, body=entries.named(function.body))
             nodes = walk(*self.functions[name].body)
             public |= {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-        for name, record in self.records.items():
+        for name, record in [*self.records.items()]:
             lines = (
                 d for n, kind in fields(record).items() for d in entries.declared(f".{n}", kind)
             )

@@ -190,6 +190,6 @@ def program(request, build):
     return lambda spec, **options: build(request.param, spec, **options)
 
 
-@pytest.fixture(name="run")
+@pytest.fixture(name="run", scope="session")
 def run_fixture():
     return run

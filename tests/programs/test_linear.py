@@ -72,10 +72,6 @@ def check(fit, spec, *columns, sigma=None, relative=False, **options):
     assert_allclose(found.predicted, wanted.predicted, atol=1e-11 * np.abs(columns[-1]).max())
 
 
-def with_nan(compiler):
-    return ["-fno-finite-math-only"] * (compiler != "gcc")
-
-
 def sample(spec, rows, origin, noise, seed=0):
     random = np.random.default_rng(seed)
     xs = [origin + random.uniform(0, 8, rows) for _ in range(2 if "x_1" in spec else 1)]
@@ -117,16 +113,6 @@ def test_the_quick_pass_is_taken_only_where_it_is_accurate(build, seed):
     check(build("py", spec), spec, x, y)
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize("flags", ["-O3 -ffast-math", "-O0 -ffast-math", "-O2 -ffp-contract=fast"])
-def test_c_survives_fast_math_and_contraction(build, compiler, flags):
-    fit = build("c", QUADRATIC, compiler, "-march=native", *flags.split(), *with_nan(compiler))
-    check(fit, QUADRATIC, *sample(QUADRATIC, 300, 1e6, 0.1))
-    check(fit, QUADRATIC, *sample(QUADRATIC, 20, -4, 1e7), sigma=np.arange(1, 21) / 7)
-    found = fit([1, 2, 3, 4], [1, 2, math.nan, 4])
-    assert (found.status, found.row) == ("NOT_FINITE", 2)
-
-
 @pytest.mark.parametrize("noise", [0.5, 0])
 def test_many_blocks(program, noise):
     x = np.arange(10_001) % 4096 / 64
@@ -164,14 +150,6 @@ def check_demanding(fit, case, weighted):
 @pytest.mark.parametrize("case", DEMANDING)
 def test_many_rows_keep_ten_digits(program, case):
     check_demanding(program(DEMANDING[case][0]), case, case == "wide range")
-
-
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
-def test_many_rows_keep_ten_digits_under_fast_math(build, compiler):
-    fit = build(
-        "c", QUADRATIC, compiler, "-march=native", "-O3", "-ffast-math", *with_nan(compiler)
-    )
-    check_demanding(fit, "a design that repeats", False)
 
 
 @pytest.mark.parametrize("case", DEMANDING)

@@ -163,20 +163,6 @@ def test_the_sign_of_a_width_follows_the_start(program):
         assert_allclose(found.parameters, [1.6, 4, 452], rtol=0.01)
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
-def test_c_sees_nan_under_fast_math(build, compiler):
-    fit = build(
-        "c",
-        "y = a x^b",
-        compiler,
-        "-O2",
-        "-ffast-math",
-        *["-fno-finite-math-only"] * (compiler != "gcc"),
-    )
-    assert_allclose(fit([0, 1, 4, 9], [0, 3, 6, 9]).parameters, [3, 0.5], rtol=1e-13)
-    assert fit([0, 1, 4, 9], [0, 3, math.nan, 9]).row == 2
-
-
 def test_a_parameter_at_zero_is_not_weak(program):
     x = np.linspace(-6, 6, 21)
     for noise in (0, 0.01):

@@ -18,6 +18,7 @@ class Estimate:
     """What a fit finds. `row` is the row at fault, if the status names one."""
 
     curve: Curve
+    values: float[PARAMETERS]
     parameters: float[PARAMETERS]
     errors: float[PARAMETERS]
     covariance: float[PARAMETERS, PARAMETERS]

@@ -13,8 +13,8 @@ def measure_response():
         for i, row in rows(span):
             response()
         weigh(2)
-        ones = hypot(ones, abs(column[0]) if SINGLE else column_length(column[0], span))
-        rough = hypot(rough, abs(column[1]) if SINGLE else column_length(column[1], span))
+        ones = hypot(ones, abs(column[0]) if SINGLE else safe_length(column[0], span))
+        rough = hypot(rough, abs(column[1]) if SINGLE else safe_length(column[1], span))
         along += dot(column[0], column[1], span)
     lean = along / (ones + TINY) / (rough + TINY)
     size = rough + abs(level) * ones
@@ -27,7 +27,7 @@ def bends(data: Data, best: Trial, root: float[TERMS, TERMS], j: int, deviation:
     for side in range(-1, 2, 2):
         move = float(side) * deviation / length(root[j][m] for m in each(TERMS))
         for k in each(TERMS):
-            values[k] = best.values[k] + sum(move * root[j][m] * root[k][m] for m in each(k, TERMS))
+            values[k] = sum(move * root[j][m] * root[k][m] for m in each(k, TERMS)) + best.values[k]
         probe = examine(data, 1, values)
         # In a linear model the residual sum would rise by the square of a row's deviation.
         norm = hypot(probe.gain, probe.R[TERMS][TERMS])
@@ -44,7 +44,7 @@ def judge(data: Data, best: Trial, noise: float, fit: Estimate) -> int:
     for j in each(TERMS):
         fit.parameters[ORDER[j]] = best.values[j]
     for j in each(TERMS):
-        fit.curve.values[j] = best.values[j]
+        fit.values[j] = best.values[j]
     determined = all(best.R[j][j] > best.floor[j] for j in each(TERMS))
     for m in each(TERMS):
         root[m][m] = 1.0 / best.R[m][m] if determined else NAN

@@ -23,7 +23,6 @@ class Curve:
     origin: float[WIDTH]
     coefficient: float[TERMS]
     tail: float[TERMS]
-    values: float[PARAMETERS]
 
 
 @spliced
@@ -98,14 +97,12 @@ def add_up():
                     column[TERMS][i] = column[TERMS][i] - curve.coefficient[j] * column[j][i]
         if not SINGLE and FIRST < TERMS and finely:
             for i, row in rows(span):
-                exact: Wide[WIDTH]
+                fine: Wide[WIDTH]
                 exact_columns()
-                multiply_out(exact)
+                multiply_out(fine)
                 for j in each(FIRST, TERMS - 1):
-                    exact[TERMS] = wide_less(exact[TERMS], exact[j], curve.coefficient[j])
-                column[TERMS][i] = less(
-                    exact[TERMS], exact[TERMS - 1], curve.coefficient[TERMS - 1]
-                )
+                    fine[TERMS] = wide_less(fine[TERMS], fine[j], curve.coefficient[j])
+                column[TERMS][i] = less(fine[TERMS], fine[TERMS - 1], curve.coefficient[TERMS - 1])
         weigh(WIDTH)
         for j in each(WIDTH):
             for k in each(j, WIDTH):
@@ -200,11 +197,13 @@ def refine(data: Data, step: Size, finely: bool, curve: Curve, fit: Estimate) ->
 
 
 def fit_linear(data: Data, fit: Estimate) -> int:
-    """Refine the curve until it is accurate. Most data need one pass over all the rows."""
+    """Start from the first row, and refine the curve until it is accurate."""
     fit.rows = data.rows
     fit.absolute = data.absolute
-    # A value that is not finite spoils the sums, so it need not be looked for until then.
-    status = check_rows(data, True, fit) if COMPUTED or data.weighted else OK
+    if not (SINGLE or COMPUTED):
+        # A value that is not finite spoils the sums, so it need not be looked for until then.
+        pass
+    status = check_rows(data, True, fit) if SINGLE or COMPUTED or data.weighted else OK
     if status != OK or data.rows < TERMS:
         return TOO_FEW_ROWS if data.rows < TERMS else status
     first_origin()
@@ -221,12 +220,16 @@ def fit_linear(data: Data, fit: Estimate) -> int:
                 break
             finely = not fit.accurate
             step = 1
-    if status == OUT_OF_RANGE and check_rows(data, True, fit) == NOT_FINITE:
+    if (
+        not (SINGLE or COMPUTED)
+        and status == OUT_OF_RANGE
+        and check_rows(data, True, fit) == NOT_FINITE
+    ):
         return NOT_FINITE
     if PRECISE and not (status == OK and fit.accurate):
         sums: Sums
         precise_sums(data, sums)
         status = solve_precisely(sums, fit.curve, fit)
-    if POLES and status == OK and has_pole(data, fit.curve.values):
+    if POLES and status == OK and has_pole(data, fit.parameters):
         return POLE
     return status

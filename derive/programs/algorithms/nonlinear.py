@@ -13,12 +13,6 @@ A block has a column of the Jacobian for each, and then the residual. The model 
 DEPENDENT = 1e-5 if SINGLE else 1e-13
 
 
-class Curve:
-    """The fitted curve."""
-
-    values: float[TERMS]
-
-
 class Trial:
     """Values of the parameters, with R of the QR factorisation of the Jacobian and residual.
 
@@ -35,7 +29,7 @@ class Trial:
     converged: bool
 
 
-def column_length(column: float[BLOCK], span: Span) -> float:
+def safe_length(column: float[BLOCK], span: Span) -> float:
     """Safe where the squares leave the range of doubles."""
     squares = dot(column, column, span)
     if squares > 1e-280 and squares < 1e280:
@@ -47,25 +41,23 @@ def column_length(column: float[BLOCK], span: Span) -> float:
 
 
 @spliced
-def absorb(R, width):
-    """Rotate the first `width` columns of a block into the triangle of the rows before it."""
+def absorb(R):
+    # Householder reflections take these rows into the triangle of those before them.
     unit: float[BLOCK]
-    for j in each(width - 1):
-        below = abs(column[j]) if SINGLE else column_length(column[j], span)
-        diagonal = hypot(R[j][j], below) + TINY
+    for j in each(TERMS):
+        diagonal = hypot(R[j][j], column[j] if SINGLE else safe_length(column[j], span)) + TINY
         cosine = R[j][j] / diagonal
-        sine = below / diagonal
-        R[j][j] = diagonal
         for i in rows(span):
-            unit[i] = column[j][i] * (1.0 / (below + TINY))
-        for k in each(j + 1, width):
-            along = dot(unit, column[k], span)
-            shift = (cosine - 1.0) * along - sine * R[j][k]
+            unit[i] = column[j][i] * (1.0 / diagonal)
+        R[j][j] = diagonal
+        for k in each(j + 1, WIDTH):
+            turned = cosine * R[j][k] + dot(unit, column[k], span)
             for i in rows(span):
-                column[k][i] = shift * unit[i] + column[k][i]
-            R[j][k] = cosine * R[j][k] + sine * along
-    below = abs(column[width - 1]) if SINGLE else column_length(column[width - 1], span)
-    R[width - 1][width - 1] = hypot(R[width - 1][width - 1], below)
+                column[k][i] = column[k][i] - (R[j][k] + turned) / (1.0 + cosine) * unit[i]
+            R[j][k] = turned
+    R[TERMS][TERMS] = hypot(
+        R[TERMS][TERMS], column[TERMS] if SINGLE else safe_length(column[TERMS], span)
+    )
 
 
 def quotient(values: float[TERMS], j: int, point: float[PREDICTORS]) -> float:
@@ -100,15 +92,15 @@ def examine(data: Data, step: Size, values: float[TERMS]) -> Trial:
         if LIMITS:
             take_limits()
         weigh(WIDTH)
-        absorb(trial.R, WIDTH)
+        absorb(trial.R)
     for j in each(TERMS):
         trial.values[j] = values[j]
-    size: float[TERMS]
+    reach: float[TERMS]
     for j in each(TERMS):
-        size[j] = length(trial.R[k][j] for k in each(j + 1))
+        reach[j] = length(trial.R[k][j] for k in each(j + 1))
     for j in each(TERMS):
-        trial.floor[j] = DEPENDENT * size[j] + 1e3 * TINY
-    trial.noise = ROUNDOFF * sum(abs(values[j]) * size[j] for j in each(TERMS))
+        trial.floor[j] = DEPENDENT * reach[j] + 1e3 * TINY
+    trial.noise = ROUNDOFF * sum(abs(values[j]) * reach[j] for j in each(TERMS))
     trial.gain = length(trial.R[k][TERMS] for k in each(TERMS))
     norm = length(trial.R[k][TERMS] for k in each(LINEAR, WIDTH))
     trial.norm = norm if isfinite(norm + trial.gain + trial.noise) else INFINITY
@@ -187,7 +179,9 @@ def descend(
     damping = 0.001 * nearness * nearness
     growth = 2.0
     shrinkage = 1.0
-    for _ in range(iterations if isfinite(best.norm) else 0):
+    for _ in range(iterations):
+        if damping > 1e20 or not isfinite(best.norm):
+            break
         noise = 4.0 * (best.noise + rounding)
         for j in each(LINEAR, TERMS):
             weight[j] = max(weight[j], length(best.R[k][j] for k in each(LINEAR, j + 1)))
@@ -218,8 +212,6 @@ def descend(
         else:
             damping = max(damping * growth, 1e-30)
             growth = 2.0 * growth
-        if damping > 1e20:
-            break
     # At a kink the steps run out. What is left has to be far below a standard error.
     best.converged = (
         best.gain
@@ -242,7 +234,7 @@ def fit_nonlinear(data: Data, given: float[PARAMETERS], iterations: int, fit: Es
         start[j] = given[ORDER[j]] if j >= LINEAR or isfinite(given[ORDER[j]]) else 0.0
     searched = not all(isfinite(start[j]) for j in each(LINEAR, TERMS))
     if RUGGED:
-        if searched and not search(data, size, start):
+        if searched and not search(data, size, spread, start):
             status = NO_START
     elif searched:
         scan(data, size, start)

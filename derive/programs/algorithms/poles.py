@@ -91,11 +91,27 @@ def has_pole(data: Data, values: float[PARAMETERS]) -> bool:
         if beyond > 0 and grows_between(values, which, start, end):
             return True
         if CURVED:
-            end[0] = end_of_range(data, 0, -1.0)
-            stride = (end_of_range(data, 0, 1.0) - end[0]) / 255.0
-            for _ in range(255):
-                start[0] = end[0]
-                end[0] += stride
-                if grows_between(values, which, start, end):
-                    return True
+            low = end_of_range(data, 0, -1.0)
+            stride = (end_of_range(data, 0, 1.0) - low) / 255.0
+            crossing = crossing_of(values, which, low, stride)
+            start[0] = crossing
+            end[0] = crossing + stride
+            if isfinite(crossing) and grows_between(values, which, start, end):
+                return True
     return False
+
+
+def crossing_of(values: float[PARAMETERS], which: int, low: float, stride: float) -> float:
+    """Where a step along the predictor changes a denominator's sign, or NaN."""
+    found = NAN
+    least = 0.0
+    for t in together(255):
+        before: float[PREDICTORS]
+        after: float[PREDICTORS]
+        before[0] = low + float(t) * stride
+        after[0] = before[0] + stride
+        product = sgn(denominator(which, values, before)) * denominator(which, values, after)
+        if product < least:
+            least = chosen(product)
+            found = chosen(before[0])
+    return found

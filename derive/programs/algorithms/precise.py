@@ -81,13 +81,13 @@ def precise_sums(data: Data, sums: Sums):
     for span in blocks(data, 1):
         block: Wide[WIDTH, BLOCK]
         for i, row in rows(span):
-            exact: Wide[WIDTH]
+            fine: Wide[WIDTH]
             if INTERCEPT:
-                exact[0] = repeated(1.0)
+                fine[0] = repeated(1.0)
             exact_columns()
-            multiply_out(exact)
+            multiply_out(fine)
             for j in each(WIDTH):
-                block[j][i] = wide_scale(exact[j], unit[j])
+                block[j][i] = wide_scale(fine[j], unit[j])
         if data.weighted:
             for i, row in rows(span):
                 find_weight()

@@ -14,6 +14,7 @@ A model is `RUGGED` unless one scan of a single parameter is enough to find its 
 
 SIFTED = LINEAR + 1
 PAIR = 2
+INTRICATE = TERMS > LINEAR + 2
 
 
 def draw(t: int, prime: float) -> float:
@@ -93,7 +94,7 @@ def attempt(data: Data, step: Size, batch: int, size: float, kept: float[TERMS])
     return trial
 
 
-def search(data: Data, size: float, start: float[TERMS]) -> bool:
+def search(data: Data, size: float, spread: float, start: float[TERMS]) -> bool:
     """Fill in the start's missing values, and say whether its valley was found more than once.
 
     A curve with a pole inside the data has to fit much better than any without.
@@ -122,6 +123,10 @@ def search(data: Data, size: float, start: float[TERMS]) -> bool:
             hits += 1
         elif trial.norm < second.norm:
             second = trial
+        if INTRICATE:
+            # A curve that leaves much unexplained may have missed a feature of the data.
+            if idle < 4 * PATIENCE and best.norm * sqrt(float(step)) > 0.1 * spread:
+                continue
         if idle >= PATIENCE and hits > 1:
             break
     if step > 1 and second.norm < 1.02 * best.norm:
@@ -146,8 +151,9 @@ def scan(data: Data, size: float, start: float[TERMS]):
         sift(data, step, batch, 1.0 / size if size > TINY else 1.0, start, values)
         trial = descend(data, step, values, 40, 0.001, ROUNDOFF * size)
         pole = POLES and has_pole(data, trial.values)
-        if (1.4 * trial.norm if POLES and pole else trial.norm) < least:
-            least = 1.4 * trial.norm if POLES and pole else trial.norm
+        norm = 1.4 * trial.norm if POLES and pole else trial.norm
+        if norm < least:
+            least = norm
             for j in each(TERMS):
                 start[j] = trial.values[j]
         if trial.converged and least < INFINITY and not (POLES and pole):
