@@ -6,8 +6,8 @@ from importlib import import_module
 from benchmarks.timing import Row
 
 TOPICS = [
-    "claims", "documents", "derivations", "forms", "handouts", "generated", "fitting",
-    "inference", "commands",
+    "claims", "documents", "derivations", "forms", "handouts", "generated", "many",
+    "fitting", "inference", "commands",
 ]  # fmt: skip
 
 

@@ -3,7 +3,7 @@
 import ast
 import textwrap
 from functools import cache, lru_cache
-from itertools import combinations, permutations
+from itertools import combinations, combinations_with_replacement, permutations
 
 from derive.programs.folding import Folder
 from derive.programs.form import Type, definitions, parse, resource, target
@@ -72,7 +72,8 @@ def comment(columns: tuple[str, ...], unknowns: tuple[str, ...]) -> list[str]:
     prove_elimination(size)
     labels: Labels = {"WIDTH": columns}
     entries = Entries({"S": Type("float", ("WIDTH", "WIDTH"))}, [], labels).of("S")
-    sums = {letter(j, k): Sym(name) for (j, k), (name, _) in entries.items() if j <= k}
+    pairs = combinations_with_replacement(range(size + 1), 2)
+    sums = {letter(j, k): Sym(entries[j, k][0]) for j, k in pairs}
 
     def written(term: Term) -> str:
         return shown(substitute(term, sums)).replace(" * ", "*")

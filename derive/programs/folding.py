@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce
 from typing import Any
 
-from derive.programs.form import Definition, Type, names, remark
+from derive.programs.form import PARTS, Definition, Type, names, remark
 
 Bound = Mapping[str, ast.expr]
 
@@ -32,17 +32,21 @@ _REDUCTIONS: Mapping[str, tuple[float, Callable[[ast.expr, ast.expr], ast.expr]]
 
 def rebuilt(node: Any, change: Callable[[Any], Any]) -> Any:
     """A copy of a node, with each of the expressions right beneath it changed."""
-    parts = {field: getattr(node, field, None) for field in node._fields}
-    for field, value in parts.items():
-        if isinstance(value, list):
-            parts[field] = [change(v) if isinstance(v, ast.expr) else v for v in value]
-        elif isinstance(value, ast.expr) and field != "annotation":
-            parts[field] = change(value)
-    return type(node)(**parts)
+    copy = ast.AST.__new__(type(node))
+    parts = vars(copy)
+    parts.update(vars(node))
+    for field in PARTS.get(type(node), ()):
+        if type(part := parts[field]) is list:
+            parts[field] = [change(p) if isinstance(p, ast.expr) else p for p in part]
+        elif part:
+            parts[field] = change(part)
+    return copy
 
 
 def simplified(node: ast.expr) -> ast.expr:
     """Without the zeros, ones and decided tests that unrolling leaves at its top."""
+    if isinstance(node, ast.Subscript | ast.Attribute):
+        return node
     match node:
         case ast.BinOp(ast.Constant(int(a)), op, ast.Constant(int(b))) | ast.Compare(
             ast.Constant(int(a)), [op], [ast.Constant(int(b))]

@@ -37,6 +37,17 @@ USER = "user_"
 QUIET = "quiet_"
 LOOPS = "range", "blocks", "rows", "together", "across", "lanes"
 
+# Where each kind of node keeps its expressions and statements.
+PARTS: Mapping[type, tuple[str, ...]] = {
+    ast.BinOp: ("left", "right"), ast.UnaryOp: ("operand",), ast.BoolOp: ("values",),
+    ast.Compare: ("left", "comparators"), ast.IfExp: ("test", "body", "orelse"),
+    ast.Call: ("func", "args"), ast.Attribute: ("value",), ast.Subscript: ("value", "slice"),
+    ast.Tuple: ("elts",), ast.Expr: ("value",), ast.Return: ("value",),
+    ast.Assign: ("targets", "value"), ast.AugAssign: ("target", "value"),
+    ast.AnnAssign: ("target", "value"), ast.If: ("test", "body", "orelse"),
+    ast.For: ("target", "iter", "body"),
+}  # fmt: skip
+
 Definition = ast.FunctionDef | ast.ClassDef | ast.Assign
 
 
@@ -119,22 +130,28 @@ def fields(record: ast.ClassDef) -> dict[str, Type]:
     return {ast.unparse(line.target): Type.of(line.annotation) for line in declared}
 
 
-def walk(*nodes: ast.AST) -> Iterator[ast.AST]:
-    """The nodes and all their parts, less annotations, in the order in which they are written."""
-    stack = [*reversed(nodes)]
-    while stack:
-        yield (node := stack.pop())
-        if not isinstance(node, ast.Name | ast.Constant):
-            for field in reversed(node._fields):
-                value = None if field == "annotation" else getattr(node, field, None)
-                if isinstance(value, list):
-                    stack += reversed(value)
-                elif isinstance(value, ast.expr):
-                    stack.append(value)
+def walk(*nodes: ast.AST) -> list[ast.AST]:
+    """The nodes and all their parts, less annotations."""
+    found = [*nodes]
+    for node in found:
+        for field in PARTS.get(type(node), ()):
+            if type(part := getattr(node, field)) is list:
+                found += part
+            elif part:
+                found.append(part)
+    return found
+
+
+def statements(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
+    """Those of the block, and of the blocks inside it."""
+    for statement in body:
+        yield statement
+        if isinstance(statement, ast.If | ast.For):
+            yield from statements(statement.body + statement.orelse)
 
 
 def names(*nodes: ast.AST) -> list[str]:
-    return [node.id for node in walk(*nodes) if isinstance(node, ast.Name)]
+    return [node.id for node in walk(*nodes) if type(node) is ast.Name]
 
 
 def target(statement: ast.AST) -> ast.expr | None:
@@ -142,6 +159,11 @@ def target(statement: ast.AST) -> ast.expr | None:
     if isinstance(statement, ast.Assign):
         return statement.targets[0]
     return statement.target if isinstance(statement, ast.AnnAssign | ast.AugAssign) else None
+
+
+def called(node: ast.AST) -> str:
+    """The name of the function, if the node is a call."""
+    return root(node.func) if isinstance(node, ast.Call) else ""
 
 
 def root(place: ast.expr | None) -> str:

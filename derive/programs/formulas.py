@@ -214,7 +214,7 @@ class _Writer:
 
     def cases(self, args: Sequence[Term]) -> str:
         if len(args) < 2:
-            return self.code(*args) if args else "NAN"
+            return self.code(args[0]) if args else "NAN"
         return f"{self.code(args[0], _SUM)} if {self.test(args[1])} else {self.cases(args[2:])}"
 
     def test(self, event: Term) -> str:

@@ -44,8 +44,9 @@ class Printer(ABC):
     keywords: ClassVar[frozenset[str]]  # and every other word that a model's name may not take
     members: ClassVar[frozenset[str]]  # the names that a parameter may not have in a result
 
-    def __init__(self, program: Program, stem: str, command: str) -> None:
+    def __init__(self, program: Program, stem: str, command: str, read: bool = True) -> None:
         self.program, self.stem, self.command = program, stem, command
+        self.read = read  # whether anyone will, so that the layout is worth its time
         self.single = program.options.single
         text = _chosen(resource(f"templates/{self.template}"), self.switches())
         self.frame, *pieces = re.split(r"^@native (\w+)\n", text, flags=re.M)
@@ -177,7 +178,7 @@ class Printer(ABC):
         """Short statements that do not depend on one another, and can share a line."""
         run: list[ast.stmt] = []
         for statement in body:
-            if run and not self.joins(run, statement):
+            if run and not (self.read and self.joins(run, statement)):
                 yield run
                 run = []
             run.append(statement)

@@ -6,7 +6,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from derive.programs.form import QUIET, Type, fields, names, root, target
+from derive.programs.form import QUIET, Type, called, fields, names, root, target
 from derive.programs.printing import (
     AND,
     ATOM,
@@ -244,7 +244,7 @@ class Python(Printer):
             case "number":
                 inner = (
                     args[0].args[0]
-                    if names(args[0])[0] == "real" and isinstance(args[0], ast.Call)
+                    if isinstance(args[0], ast.Call) and called(args[0]) == "real"
                     else args[0]
                 )
                 return f"float({self.code(inner)})", ATOM
@@ -259,7 +259,7 @@ class Python(Printer):
             case "repeated":
                 ones = "sets.ones" if "across" in self.loops else "ONES[: data.y[rows].size]"
                 return (ones, ATOM) if codes == ["1.0"] else (f"{codes[0]} * {ones}", PRODUCT)
-            case "hypot" if isinstance(args[0], ast.Call) and names(args[0])[0] == "hypot":
+            case "hypot" if isinstance(args[0], ast.Call) and called(args[0]) == "hypot":
                 return self.call(name, [*args[0].args, *args[1:]])
         if bare in self.linked.built_in and bare not in ("range", "int", "abs", *self.native):
             if name != bare or bare == "real" or self.varies(*args):

@@ -15,11 +15,14 @@ from derive.programs.form import (
     mentioned,
     names,
     remark,
+    root,
+    statements,
     target,
     walk,
 )
 from derive.programs.tidying import Entries, Labels, changed, tidied
 
+_RESULTS = {"parameters", "errors"}  # which the printers, too, index by number
 # What the printers need for the loops of the program form.
 _IMPLIED = {"blocks": ["BLOCK", "block_size"], "lanes": ["LANES"]}
 
@@ -34,7 +37,7 @@ class Function:
     @cached_property
     def reassigned(self) -> set[str]:
         """The plain names that change after their declaration."""
-        changes = (n for n in walk(*self.body) if isinstance(n, ast.Assign | ast.AugAssign))
+        changes = (n for n in statements(self.body) if not isinstance(n, ast.AnnAssign))
         return {place.id for place in map(target, changes) if isinstance(place, ast.Name)}
 
     @cached_property
@@ -70,7 +73,9 @@ class Specialised:
         for name in self.constants.keys() - read.union(*(f.names for f in self.functions.values())):
             del self.constants[name]
             self.used.remove(name)
-        self._name_fields(set(re.findall(r"(?<!self)(?<!result)(?<!out)(?:\.|->)(\w+)", own)))
+        self._name_fields(
+            _RESULTS.union(re.findall(r"(?<!self)(?<!result)(?<!out)(?:\.|->)(\w+)", own))
+        )
 
     def require(self, name: str) -> None:
         if name in self.used or not (name in self.written or name in self.native):
@@ -93,10 +98,14 @@ class Specialised:
                 self.records[name] = definition
             case ast.FunctionDef():
                 function = self._function(definition)
-                declared = (n for n in walk(*function.body) if isinstance(n, ast.AnnAssign))
+                declared = (n for n in statements(function.body) if isinstance(n, ast.AnnAssign))
                 kinds = [*function.arguments.values(), *(Type.of(n.annotation) for n in declared)]
                 implied = [name for key in sorted(function.names) for name in _IMPLIED.get(key, ())]
-                for other in (*(kind.base for kind in kinds), *names(*function.body), *implied):
+                for other in (
+                    *(kind.base for kind in kinds),
+                    *dict.fromkeys(names(*function.body)),
+                    *implied,
+                ):
                     self.require(other.removeprefix(QUIET))
                 self.functions[name] = function
                 self.order.append(name)
@@ -142,6 +151,6 @@ class Specialised:
             lines = (
                 d for n, kind in fields(record).items() for d in entries.declared(f".{n}", kind)
             )
-            used = (line for line in lines if names(line)[0] in public or name == "Wide")
+            used = (line for line in lines if root(target(line)) in public or name == "Wide")
             body = [*filter(remark, record.body[:1]), *used]
             self.records[name] = ast.ClassDef(name, [], [], body, [])

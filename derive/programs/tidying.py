@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from itertools import product
 
 from derive.programs.folding import rebuilt, simplified
-from derive.programs.form import FLOAT, Type, names, remark, root, target, walk
+from derive.programs.form import FLOAT, Type, called, names, remark, root, statements, target, walk
 
 Body = list[ast.stmt]
 Labels = Mapping[str, Sequence[str]]  # for a length such as WIDTH, what each index stands for
@@ -40,8 +40,8 @@ def _key(node: ast.AST) -> str:
 def _indexed(node: ast.AST) -> tuple[ast.AST, tuple[object, ...]]:
     """An array, and the constant indices that follow it."""
     indices: tuple[object, ...] = ()
-    while isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant):
-        node, indices = node.value, (node.slice.value, *indices)
+    while isinstance(node, ast.Subscript) and isinstance(index := node.slice, ast.Constant):
+        node, indices = node.value, (index.value, *indices)
     return node, indices
 
 
@@ -93,8 +93,8 @@ class Entries:
         return declare(changed(body, entry)) if tables else body
 
 
-def _writes(body: Iterable[ast.AST]) -> list[str]:
-    return [root(target(node)) for node in walk(*body) if target(node)]
+def _writes(body: Iterable[ast.stmt]) -> list[str]:
+    return [root(place) for line in statements(body) if (place := target(line))]
 
 
 def _declared_late(body: Body) -> Body:
@@ -122,6 +122,7 @@ def _propagated(body: Body, entries: Collection[str], steady: Callable[[ast.expr
 
     def block(lines: Body, outer: Mapping[str, ast.expr]) -> Body:
         values, made = dict(outer), Body()
+        last = {name: k for k, line in enumerate(lines) for name in _writes([line])}
 
         def deep(node: ast.expr) -> ast.expr:
             if isinstance(node, ast.Name):
@@ -132,7 +133,7 @@ def _propagated(body: Body, entries: Collection[str], steady: Callable[[ast.expr
             match line := rebuilt(written, deep):
                 case ast.AnnAssign(ast.Name(name), ast.Name("float"), value) if name in entries:
                     value = value or ast.Constant(0.0)
-                    if steady(value) and {name, *names(value)}.isdisjoint(_writes(lines[k + 1 :])):
+                    if steady(value) and all(last.get(n, k) <= k for n in (name, *names(value))):
                         values[name] = value
                         continue
                 case ast.AugAssign(_, ast.Add() | ast.Sub(), ast.Constant(0)):
@@ -162,12 +163,12 @@ def _live(body: Body, outputs: Collection[str]) -> Body:
 
 
 def tidied(body: Body, arguments: Collection[str], labels: Labels) -> Body:
-    declarations = (node for node in walk(*body) if isinstance(node, ast.AnnAssign))
+    declarations = (node for node in statements(body) if isinstance(node, ast.AnnAssign))
     arrays = Entries({root(d.target): Type.of(d.annotation) for d in declarations}, body, labels)
     entries = {name for key in arrays.arrays for name, _ in arrays.of(key).values()}
 
     def steady(value: ast.expr) -> bool:
-        if isinstance(value, ast.Call) and names(value)[0] == "float":
+        if isinstance(value, ast.Call) and called(value) == "float":
             return steady(value.args[0])
         return isinstance(_indexed(value)[0], ast.Constant | ast.Name | ast.Attribute)
 

@@ -188,7 +188,10 @@ def refine(data: Data, step: Size, finely: bool, curve: Curve, fit: Estimate) ->
     if SHIFTS:
         move_origin()
     # Squares near the ends of the range have lost digits.
-    extent = size + abs(curve.coefficient[0]) * sqrt(square[0]) if INTERCEPT else size
+    if SINGLE:
+        extent = sum(abs(curve.coefficient[j]) / root[j][j] for j in each(TERMS))
+    else:
+        extent = size + abs(curve.coefficient[0]) * sqrt(square[0]) if INTERCEPT else size
     if not isfinite(sum(square[j] for j in each(WIDTH))) or (
         extent > 0.0 and extent < (1e-14 if SINGLE else 1e-130)
     ):
