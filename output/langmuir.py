@@ -155,72 +155,10 @@ def model(values, point):
     return Gamma_max * K * c / (1.0 + K * c)
 
 
-def check_rows(data, fit):
-    """Find a row that cannot be used."""
-    for first in range(0, data.rows, BLOCK):
-        rows = slice(first, first + BLOCK)
-        if (bad := ~(np.isfinite(data.x[0][rows]) & np.isfinite(data.y[rows]))).any():
-            fit.row = first + int(bad.argmax())
-            return "NOT_FINITE"
-        if data.weighted:
-            w = data.weights[rows]
-            if (bad := ~((w > 0.0) & np.isfinite(w))).any():
-                fit.row = first + int(bad.argmax())
-                return "BAD_SIGMA"
-    return "OK"
-
-
 def safe_length(column):
     """Safe where the squares leave the range of doubles."""
     squares = float(column.dot(column))
     return math.sqrt(squares) if 1e-280 < squares < 1e280 else float(np.hypot.reduce(column))
-
-
-def draw(t, prime):
-    """Numbers that cover 0 to 1 evenly as t counts up, and unlike those of another prime."""
-    turns = t * math.sqrt(prime)
-    return turns - np.floor(turns)
-
-
-def about(t, prime, decades):
-    """A number of either sign, most often within so many decades of 1."""
-    u = 4.0 * draw(t, prime) - 2.0
-    z = abs(u) - 1.0
-    return np.copysign(np.exp(decades * z * (2.5 + 3.5 * z * z)), u)
-
-
-def any_row(data, t, prime):
-    return (draw(t, prime) * (data.rows - 0.01)).astype(int)
-
-
-def sift(data, step, batch, unit, values):
-    """Find the best of a batch of guesses, each with its linear parameters solved for."""
-    least, positive = math.inf, batch % 2 == 1
-    t = np.arange(GUESSES)[:, None]
-    seed = 1 + batch * GUESSES + t
-    # Guess K so that the terms of 1 + K * c are comparable.
-    guessed = about(seed, 2.0, 1.0) / data.x[0][any_row(data, seed, 5.0)]
-    K = abs(guessed) if positive else guessed
-    SGG = SGr = Srr = 0.0
-    for first in range(0, data.rows, BLOCK * step):
-        rows = slice(first, first + BLOCK * step, step)
-        c, Gamma = data.x[0][rows], data.y[rows]
-        u1 = K * c
-        column_G, column_r = u1 / (1.0 + u1), unit * Gamma
-        if data.weighted:
-            w = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
-            column_G, column_r = w * column_G, w * column_r
-        SGG = SGG + np.vecdot(column_G, column_G)[..., None]
-        SGr = SGr + np.vecdot(column_G, column_r)[..., None]
-        Srr = Srr + np.vecdot(column_r, column_r)[..., None]
-    square_G = SGG
-    SGG = np.where(SGG > 1e-10 * square_G + TINY, SGG, math.inf)
-    change_G = SGr / SGG
-    Srr = Srr - change_G * SGr
-    pick = np.fmin(Srr, math.inf).argmin()
-    if Srr.item(pick) < least:
-        least = Srr.item(pick)
-        values[0], values[1] = change_G.item(pick) / unit, K.item(pick)
 
 
 def examine(data, step, values):
@@ -332,33 +270,6 @@ def descend(data, step, start, iterations, tolerance, rounding):
     return best
 
 
-def has_pole(data, values):
-    """Whether the curve runs off to infinity inside the data."""
-    K = np.float64(values[1])
-    sign_1 = np.sign(1.0 + K * data.x[0][0])
-    for first in range(0, data.rows, BLOCK):
-        rows = slice(first, first + BLOCK)
-        c = data.x[0][rows]
-        if (sign_1 * (1.0 + K * c) < 0.0).any():
-            return True
-    return False
-
-
-def scan(data, size, start):
-    """Fill in the start. A curve with a pole in the data has to fit much better than any other."""
-    step, least, values = 1 + data.rows // SAMPLE, math.inf, [0.0] * 2
-    for batch in range(6):
-        sift(data, step, batch, 1.0 / size if size > TINY else 1.0, values)
-        trial = descend(data, step, values, 40, 0.001, ROUNDOFF * size)
-        pole = has_pole(data, trial.values)
-        norm = 1.4 * trial.norm if pole else trial.norm
-        if norm < least:
-            least = norm
-            start[0], start[1] = trial.values[0], trial.values[1]
-        if trial.converged and least < math.inf and not pole:
-            break
-
-
 def bends(data, best, root, j, deviation):
     """Whether the model is far from linear as parameter j moves by its error."""
     values = [0.0] * 2
@@ -406,6 +317,95 @@ def judge(data, best, noise, fit):
     if not determined:
         return "UNDETERMINED"
     return "WEAK" if hopeless or (fit.weak[0] and fit.weak[1]) else "OK"
+
+
+def check_rows(data, fit):
+    """Find a row that cannot be used."""
+    for first in range(0, data.rows, BLOCK):
+        rows = slice(first, first + BLOCK)
+        if (bad := ~(np.isfinite(data.x[0][rows]) & np.isfinite(data.y[rows]))).any():
+            fit.row = first + int(bad.argmax())
+            return "NOT_FINITE"
+        if data.weighted:
+            w = data.weights[rows]
+            if (bad := ~((w > 0.0) & np.isfinite(w))).any():
+                fit.row = first + int(bad.argmax())
+                return "BAD_SIGMA"
+    return "OK"
+
+
+def draw(t, prime):
+    """Numbers that cover 0 to 1 evenly as t counts up, and unlike those of another prime."""
+    turns = t * math.sqrt(prime)
+    return turns - np.floor(turns)
+
+
+def about(t, prime, decades):
+    """A number of either sign, most often within so many decades of 1."""
+    u = 4.0 * draw(t, prime) - 2.0
+    z = abs(u) - 1.0
+    return np.copysign(np.exp(decades * z * (2.5 + 3.5 * z * z)), u)
+
+
+def any_row(data, t, prime):
+    return (draw(t, prime) * (data.rows - 0.01)).astype(int)
+
+
+def sift(data, step, batch, unit, values):
+    """Find the best of a batch of guesses, each with its linear parameters solved for."""
+    least, positive = math.inf, batch % 2 == 1
+    t = np.arange(GUESSES)[:, None]
+    seed = 1 + batch * GUESSES + t
+    # Guess K so that the terms of 1 + K * c are comparable.
+    guessed = about(seed, 2.0, 1.0) / data.x[0][any_row(data, seed, 5.0)]
+    K = abs(guessed) if positive else guessed
+    SGG = SGr = Srr = 0.0
+    for first in range(0, data.rows, BLOCK * step):
+        rows = slice(first, first + BLOCK * step, step)
+        c, Gamma = data.x[0][rows], data.y[rows]
+        u1 = K * c
+        column_G, column_r = u1 / (1.0 + u1), unit * Gamma
+        if data.weighted:
+            w = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
+            column_G, column_r = w * column_G, w * column_r
+        SGG = SGG + np.vecdot(column_G, column_G)[..., None]
+        SGr = SGr + np.vecdot(column_G, column_r)[..., None]
+        Srr = Srr + np.vecdot(column_r, column_r)[..., None]
+    square_G = SGG
+    SGG = np.where(SGG > 1e-10 * square_G + TINY, SGG, math.inf)
+    change_G = SGr / SGG
+    Srr = Srr - change_G * SGr
+    pick = np.fmin(Srr, math.inf).argmin()
+    if Srr.item(pick) < least:
+        least = Srr.item(pick)
+        values[0], values[1] = change_G.item(pick) / unit, K.item(pick)
+
+
+def has_pole(data, values):
+    """Whether the curve runs off to infinity inside the data."""
+    K = np.float64(values[1])
+    sign_1 = np.sign(1.0 + K * data.x[0][0])
+    for first in range(0, data.rows, BLOCK):
+        rows = slice(first, first + BLOCK)
+        c = data.x[0][rows]
+        if (sign_1 * (1.0 + K * c) < 0.0).any():
+            return True
+    return False
+
+
+def scan(data, size, start):
+    """Fill in the start. A curve with a pole in the data has to fit much better than any other."""
+    step, least, values = 1 + data.rows // SAMPLE, math.inf, [0.0] * 2
+    for batch in range(6):
+        sift(data, step, batch, 1.0 / size if size > TINY else 1.0, values)
+        trial = descend(data, step, values, 40, 0.001, ROUNDOFF * size)
+        pole = has_pole(data, trial.values)
+        norm = 1.4 * trial.norm if pole else trial.norm
+        if norm < least:
+            least = norm
+            start[0], start[1] = trial.values[0], trial.values[1]
+        if trial.converged and least < math.inf and not pole:
+            break
 
 
 def fit_nonlinear(data, given, iterations, fit):

@@ -96,7 +96,7 @@ typedef struct { double hi, lo; } Wide;
 // What a fit finds. `row` is the row at fault, if the status names one.
 typedef struct {
     Curve curve;
-    double parameters_m, parameters_b, errors_m, errors_b, covariance[2][2], rss, r_squared;
+    double parameters[2], errors[2], covariance[2][2], rss, r_squared;
     int64_t rows, row;
     bool absolute, accurate;
 } Estimate;
@@ -221,13 +221,13 @@ static int refine(const Data *data, int64_t step, bool finely, Curve *curve, Est
     const double explained = part_m * Sxx * part_m;
     fit->r_squared = explained + rss > 0.0 ? explained / (explained + rss) : (double)NAN;
     const double norm = sqrt(rss);
-    fit->parameters_m = values_m; fit->parameters_b = values_b;
+    fit->parameters[0] = values_m; fit->parameters[1] = values_b;
     const double scatter = fit->rows > 2 ? norm / sqrt((double)(fit->rows - 2)) : (double)NAN;
     const double scale = fit->absolute ? 1.0 : scatter;
-    fit->rss = norm * norm; fit->errors_m = scale * fabs(root_mm);
-    fit->errors_b = scale * hypot(root_bb, root_bm);
-    fit->covariance[0][0] = fit->errors_m * fit->errors_m;
-    fit->covariance[1][1] = fit->errors_b * fit->errors_b;
+    fit->rss = norm * norm;
+    fit->errors[0] = scale * fabs(root_mm); fit->errors[1] = scale * hypot(root_bb, root_bm);
+    fit->covariance[0][0] = fit->errors[0] * fit->errors[0];
+    fit->covariance[1][1] = fit->errors[1] * fit->errors[1];
     const double product = scale * (scale * root_bm * root_mm);
     fit->covariance[1][0] = product; fit->covariance[0][1] = product;
     const double size = fabs(curve->coefficient_m) * sqrt(square_x);
@@ -248,7 +248,7 @@ static int refine(const Data *data, int64_t step, bool finely, Curve *curve, Est
         return FIT_OUT_OF_RANGE;
     }
     if (!isfinite(S11 + Sxx)) return FIT_UNDETERMINED;
-    return isfinite(fit->parameters_m + fit->parameters_b) ? FIT_OK : FIT_OUT_OF_RANGE;
+    return isfinite(fit->parameters[0] + fit->parameters[1]) ? FIT_OK : FIT_OUT_OF_RANGE;
 }
 
 // Start from the first row, and refine the curve until it is accurate.
@@ -328,7 +328,7 @@ const char *fit_message(int status) {
     case FIT_BAD_SIGMA: return "sigma or a weight has to be positive and finite";
     case FIT_UNDETERMINED: return "the slope is not determined: x does not vary enough";
     case FIT_OUT_OF_RANGE: return "the numbers are out of range: choose other units";
-    default: return "not a status of this fit";
+    default: return "unknown status";
     }
 }
 
