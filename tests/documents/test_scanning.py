@@ -149,7 +149,10 @@ def test_latex(text, expected, tmp_path):
         ("$$ y = `r f(a=b$c)` x $$\n\n$z = `r d`$ and $$a=1$$", "y=`rf(a=b$c)`x z=`rd`@3 a=1@3"),
         ("A stray $$ here.\n\nWe go on to\n\n$$a=1$$\n\nand\n\n$$b=2$$", "a=1@5 b=2@9"),
         ("+---+---+---+\n| $a$ | $= b$ | $+1$ |\n+---+---+---+", "a=b@2"),
-        (r"<http://a.b/$c> $a=1$ \\begin{align} b &= 2 \\\\ &= 3 \\end{align} {{< katex >}}c=4{{< /katex >}}", "a=1 b=2=3 c=4"),
+        (
+            r"<http://a.b/$c> $a=1$ \\begin{align} b &= 2 \\\\ &= 3 \\end{align} {{< katex >}}c=4{{< /katex >}}",
+            "a=1 b=2=3 c=4",
+        ),
         ("```{note}\n% $a=1$\n$b=2$\n```", "b=2@3"),
         ("\\[see $a=1$\\] and \\( left open\n\nWe then have $b=2$ \\)", "a=1 b=2@3"),
         ("---\n\n$a=1$\n\n---\n$b=2$", "a=1@3 b=2@6"),

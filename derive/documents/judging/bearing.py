@@ -11,6 +11,7 @@ from derive.documents.prose.scopes import Extent, enclosing, holds
 from derive.reading import outline
 
 RESULTS, SUPPOSITIONS, DEFINITIONS = 5, 10, 12  # the most that one claim draws on
+RECENT = 80  # sentences, after which a letter may have been reused
 _SHAPE = re.compile(r"(.+?)((\\in\b|∈).*(\\mathbb|\\R\b|ℝ).*|\\text\{ is (a |square|random).*)")
 
 
@@ -179,7 +180,8 @@ class Bearing:
         for line in self.ledger.about(names):
             is_law = line.is_law or "random" in line.left
             for name in _declared(line) & names if by_chance or not is_law else ():
-                if self.is_in_force(line) and self.readable(line):
+                is_recent = self.claim.sentence.number - line.sentence.number < RECENT
+                if is_recent and self.is_in_force(line) and self.readable(line):
                     sorts.setdefault((name, is_law), line)
         order, last = self.ledger.order, len(self.ledger.order)
         every = dict.fromkeys([*lines, *sorts.values()])

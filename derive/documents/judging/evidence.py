@@ -87,13 +87,15 @@ class Evidence:
     def _is_miscalculated(self) -> bool:
         """Whether two numbers differ by more than rounding could explain."""
         line, shown = self.line, _NUMERAL.fullmatch(self.line.right)
-        is_second_value = any(g.head == line.head and g.is_numeric for g in self.givens)
+        is_second_value = any(g.left == line.left and g.is_numeric for g in self.givens)
         if self.givens and (is_second_value or not self.claimed):
             return False
         if not self.givens and (line.head or self.verdict.counterexample):
             return False
-        if line.sign in _OPPOSITE or (shown and _NUMERAL.fullmatch(line.left)):
-            return bool(line.before)  # a lone 1 = 0 ends a proof by contradiction
+        if shown and _NUMERAL.fullmatch(line.left) and not line.before:
+            return False  # a lone 1 = 0 ends a proof by contradiction
+        if line.sign in _OPPOSITE:
+            return bool(line.before)
         is_inexact = any(re.search(r"\d\.\d|\d00", g.latex) for g in (line, *self.givens))
         if not (is_inexact or line.sign == "≈"):
             return True

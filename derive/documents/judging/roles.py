@@ -113,7 +113,8 @@ class _Roles:
         if line.head and self._is_named(line, line.head):
             return Kind.DEFINITION if line.sides[1].names else Kind.VALUE
         is_supposed = line.lead in (*CONDITIONS, Lead.DEFINES) or line.sign == DEFINES
-        if line.names and (is_supposed or self._is_measured(line)):
+        is_worked_out = line.differentiates and line.sides[0].names & self.formulas.keys()
+        if line.names and not is_worked_out and (is_supposed or self._is_measured(line)):
             return Kind.SUPPOSITION
         return Kind.DECLARATION if self._bounds_a_free_name(line) else Kind.CLAIM
 
@@ -160,6 +161,7 @@ class _Roles:
         is_result = (
             line.lead is Lead.FOLLOWS
             or line.promised
+            or line.sentence.has(Mark.OPTIMUM)
             or (line.above and len(names) > 1 and value.key == "0")
         )
         simple = len(names) == 1 or (names <= line.sides[0].columns and value.key != "0")

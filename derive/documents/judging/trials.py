@@ -71,7 +71,7 @@ class Trials:
     def _readably(self, givens: Sequence[Line]) -> Trial:
         """The trial, if need be without the one given that cannot be read beside the rest."""
         trial = self.verifier(self.latex, givens)
-        if trial.verdict.status is Status.UNREADABLE and self.read and len(givens) > 1:
+        if trial.verdict.status is Status.UNREADABLE and (self.read or not self.made):
             for suspect in [self._spoiler] if self._spoiler in givens else givens:
                 rest = [given for given in givens if given is not suspect]
                 if not self.verifier.fault_in(rest, self.latex):

@@ -14,7 +14,7 @@ from derive.verifying import Cause, Status, Verdict, verify
 DOCUMENT, EACH_CLAIM = 2_400_000, 2_500  # a document's budget, and what each claim adds to it
 QUICK, THOROUGH = 25_000, 150_000  # for one trial. Nine proofs in ten take under 20,000
 FULL = 3_000_000  # for a line that a comment marks as a claim, on top of the budget
-OVERDRAFT = 1_500_000  # for steps, once the budget is spent
+OVERDRAFT = 500_000  # for steps once the budget is spent, and after that they have one trial each
 CHARACTER = 10  # for reading one
 SHARES = 4  # a claim may take this many times its share of what is left, and a step thrice that
 SLOWEST = 4e-6  # seconds of CPU time for a unit, past which the clock stops the work
@@ -53,7 +53,7 @@ class Verifier:
         """Charge the work done inside to the document. A step is tried even when that is spent."""
         is_step, is_marked = bool(line.before or line.above), line.directive in ("claim", "false")
         shares = SHARES * (3 if is_step else 1)
-        least = 4 * QUICK if is_step and self.work > -OVERDRAFT else 0
+        least = is_step * QUICK * (4 if self.work > -OVERDRAFT else 2)
         allowed = max(self.work * shares // max(self.waiting, 2 * shares), least)
         allowed = 4 * FULL if is_marked else allowed
         self._deadline = (start := process_time()) + allowed * SLOWEST
