@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import lru_cache
 from math import prod
 from operator import add, mul
 from threading import RLock
@@ -184,8 +185,7 @@ class Evaluator:
             return self._value(value, {})
         if not isinstance(term, Integral) or any(map(infinite, term.outer)):
             raise Undefined(f"no value is known for {term}")
-        with precision(QUADRATURE):
-            return enclosure(self.pinned(term), lambda part: self._value(part, {}))
+        return _enclosed(self.pinned(term))
 
     def pinned(self, term: B) -> B:
         """The term with the point's values in it, and its sums written out."""
@@ -233,6 +233,12 @@ class Evaluator:
         except KeyError:
             raise Undefined("a symbol has no value") from None
         return self._value(term, {})
+
+
+@lru_cache(maxsize=256)
+def _enclosed(term: Integral) -> Value:
+    with precision(QUADRATURE):
+        return enclosure(term, Evaluator({}).value)
 
 
 def _bounded(value: Value) -> Value:

@@ -180,9 +180,10 @@ def turning(
         require_shown(inside, slope, Relation(derivative(at(term, x), x), slope.statement.op, ZERO))
     worsens = [slope.statement.op == away for slope in slopes]
     require(worsens[-1] and not worsens[0], "it may do better beyond the last point")
+    beaten: Op = away if term.is_point else "≥" if away == ">" else "≤"
     for k, point in enumerate(points):
         if k != best and worsens[k + 1] and not worsens[k]:  # a rival
-            require_evident(context, Relation(at(term, point), away, at(term, points[best])))
+            require_evident(context, Relation(at(term, point), beaten, at(term, points[best])))
     return evaluated(context, term, _value(term, [points[best]]), "turning", slopes)
 
 

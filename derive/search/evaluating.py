@@ -152,7 +152,7 @@ class Evaluating:
             if stuck and way in (self._by_sympy, self._telescope):
                 break  # a sign is wanting, and not an idea
             try:
-                found = persisting(prover, partial(way, prover, term))
+                found = persisting(prover, partial(way, prover, term), term)
             except Open as doubt:
                 self.doubts.append(doubt.term)
                 stuck = True

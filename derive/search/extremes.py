@@ -136,7 +136,8 @@ def by_slopes(evaluating: Evaluating, prover: Prover, term: Extremum) -> Theorem
 def _competes(evaluating: Evaluating, prover: Prover, term: Extremum, x: Sym, point: Term) -> bool:
     try:
         make_defined(prover, point)
-        persisting(prover, partial(extrema.require_feasible, prover.context, term, (x,), [point]))
+        attempt = partial(extrema.require_feasible, prover.context, term, (x,), [point])
+        persisting(prover, attempt, term)
     except Open as doubt:
         evaluating.doubts.append(doubt.term)
         return False
@@ -177,6 +178,8 @@ def by_comparing(evaluating: Evaluating, prover: Prover, term: Extremum) -> Theo
     context, letters = prover.context, new_letters(prover, term.variables, term)
     strict = term.is_point and not prover.algebra.is_defined(term)
     size = shape(shaped(term, letters)[0])
+    if term.is_point and not (size or letters[1:] or term.free):
+        return None  # the slopes would have settled it
     vectors = ([point] for point in evaluating.points if shape(point) == size)
     for point in vectors if size else _level(evaluating, prover, term, letters):
         with suppress(Rejected):

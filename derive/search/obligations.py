@@ -68,13 +68,14 @@ def _samples(prover: Prover, context: Context) -> Iterator[tuple[Evaluator, Rows
                 yield moved, rows
 
 
-def persisting(prover: Prover, attempt: Callable[[], T]) -> T:
-    """The attempt, made again after each sign that it needs has been proved."""
+def persisting(prover: Prover, attempt: Callable[[], T], subject: Term) -> T:
+    """The attempt, made again after each sign has been proved that has no bound letter in it."""
     for _ in range(MAX_DOUBTS):
         try:
             return attempt()
         except Open as doubt:
-            if not settled(prover, doubt):
+            is_outer = doubt.term.free <= subject.free | prover.context.names
+            if not (is_outer and settled(prover, doubt)):
                 raise
     raise Rejected("too many signs are needed")
 

@@ -92,7 +92,7 @@ class Points:
         rows = sum(int(constant(count) or 0) for count in self._given_counts.values())
         self.trial_work = TRIAL_WORK + 3000 * (rows + len(context.values))
         self.closed = Valuer(context)
-        bounds = subterms(Bound, self.core, *context.facts)
+        self._bounds = bounds = subterms(Bound, self.core, *context.facts)
         self.trial_work += 5 * TRIAL_WORK * bool(bounds)
         self._vanishing = vanishing(bounds)
         self._layouts: dict[object, Layout | None] = {}
@@ -109,7 +109,8 @@ class Points:
         is_design = self._counts and sum(fact.op == "=" for fact in self.context.facts) > 2
         designed = self._trials([4] if is_design else [], [KINDS.index(CONTRASTS)])
         last = self._trials(range(1, 6), DEGENERATE.turns)
-        for trial in chain(self.met.copy(), designed, first, last):
+        small = self._trials((1, 2) if self._bounds else (), (0, 2))  # their values are dear
+        for trial in chain(self.met.copy(), small, designed, first, last):
             with suppress(Rejected):
                 return judge.witness(self.context, trial.point, solution)
         return None

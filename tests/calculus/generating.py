@@ -201,11 +201,12 @@ def claims(seed):
 
 def check(givens, claim):
     """The claim's status, and whether the oracle could confirm it. It fails if they disagree."""
+    names = sorted(claim.free.union(*(given.free for given in givens)), key=str)
     with budget(WORK):
         verdict = judge([claim], givens)
     if verdict.status == "refuted":
         cells = verdict.failure.point.items()
-        point = dict.fromkeys(claim.free, 1)  # a derivative may not need every name
+        point = dict.fromkeys(names, 1)  # a derivative may not need every name
         point |= {c: oracle.value(v, {}) for c, v in cells if isinstance(c, t.Sym)}
         with suppress(oracle.Unsure):
             assert all(oracle.holds(given, point) for given in givens), claim
@@ -216,10 +217,7 @@ def check(givens, claim):
             return verdict.status, True
     rng, met = Random(0), 0
     for _ in range(30 if claim.free else 1) if verdict.status == "proved" else ():
-        point = {
-            s: rng.choice([-2, -1, -0.5, 0, 0.25, 0.5, 1, 1.5, 2, 3])
-            for s in sorted(claim.free, key=str)
-        }
+        point = {s: rng.choice([-2, -1, -0.5, 0, 0.25, 0.5, 1, 1.5, 2, 3]) for s in names}
         point[t.Sym("n")] = rng.randint(1, 5)
         with suppress(oracle.Unsure):
             shown = (
