@@ -8,7 +8,21 @@ from derive.reading import Reading
 from derive.search import follows
 from derive.search.layout import made_whole
 from derive.search.subterms import subterms
-from derive.terms import LOG_BASE, ONE, ZERO, Binder, E, Num, Pow, Relation, Sym, constant, number
+from derive.terms import (
+    LOG_BASE,
+    ONE,
+    ZERO,
+    Binder,
+    Derivative,
+    E,
+    Matrix,
+    Num,
+    Pow,
+    Relation,
+    Sym,
+    constant,
+    number,
+)
 from derive.verifying.assumptions import moving_laws, spreads, values_of_a_variable
 from derive.verifying.edges import failure_on_an_edge
 from derive.verifying.repairs import numeral
@@ -28,6 +42,7 @@ def rivals(verdict: Verdict) -> Iterator[Reading]:
         for doubt in (_past_the_data, _negative, _rounded):
             yield from (Reading(words=words) for words in doubt(failure, context))
         yield from (Reading(words=words) for words in identities(failure.statement, context))
+        yield from (Reading(words=words) for words in _unmoved(failure.statement, context))
         for name in filter(None, map(made_whole, context.conditions)):
             if isinstance(name, Sym) and (constant(failure.point.get(name, ONE)) or 0) < 1:
                 words = f"it may hold for {name} ≥ 1, but it fails {verdict.reason}"
@@ -42,6 +57,17 @@ def rivals(verdict: Verdict) -> Iterator[Reading]:
             givens = (*verdict.givens, Relation(LOG_BASE, "=", base))
             words = f"it may hold if \\log has base {base}: set the base, or write it out"
             yield Reading(verdict.statements, givens, words)
+
+
+def _unmoved(statement: Relation, context: Context) -> Iterator[str]:
+    """Nobody takes the gradient of what does not depend on its variable."""
+    for term in subterms(Derivative, statement, *context.definitions):
+        if subterms(Matrix, term):
+            names = context.meaning.held(term).unfold(term.body).free
+            for variable in term.variables:
+                own = {m.name for m in subterms(Matrix, variable)} or variable.free
+                if names.isdisjoint(own):
+                    yield f"nothing says how {term.body} depends on {variable}: define it"
 
 
 def _past_the_data(failure: Counterexample, context: Context) -> Iterator[str]:

@@ -87,6 +87,11 @@ class Constraints:
         heads = (s.head for s in statements if isinstance(s, Definition | Declaration))
         self.settled = {key_of(head) for head in heads if isinstance(head, Sym | Entry | Apply)}
         self.defined = {key_of(s.head) for s in statements if isinstance(s, Definition)}  # type: ignore[arg-type]
+        calls = (t for s in statements for t in s.walk() if isinstance(t, Call))
+        self.arrays = {  # the names that are written as no number is
+            *(call.args[0] for call in calls if call.name in ("transpose", "definiteness")),
+            *(t for s in statements for t in s.walk() if isinstance(t, Sym) and t.bold),
+        }
         self.filled: list[Pair] = []  # of each identity, and each matrix of ones or zeros
         self.bare = {t for s in statements for t in s.walk() if isinstance(t, Sym)}
         self._builders = []

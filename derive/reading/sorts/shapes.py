@@ -21,12 +21,17 @@ from derive.terms import (
     Call,
     Declaration,
     Entry,
+    Mul,
+    Neg,
+    Pow,
     Range,
     Relation,
     Stack,
     Statement,
     Sym,
     Term,
+    factors,
+    summands,
 )
 from derive.terms.sorts import total
 
@@ -51,8 +56,10 @@ def shapings(
     """
     usual = {key: kind for hint in hints for key, kind in _kinds_in(hint)}
     names = (key_of(t) for s in statements for t in s.walk() if isinstance(t, Sym | Entry))
-    if not any(map(_has_matrices, statements)) and usual.keys().isdisjoint(names):
-        yield [s for s in statements if not isinstance(s, Declaration)], ""
+    plain = [s for s in statements if not isinstance(s, Declaration)]
+    is_marked = any(map(_has_matrices, statements)) or not usual.keys().isdisjoint(names)
+    if not is_marked and not _inverts_a_product(statements):
+        yield plain, ""
         return
     problem = Constraints(statements)
     sizes = _solved(problem, usual)
@@ -63,21 +70,56 @@ def shapings(
     for narrower, words in _narrower(problem, sizes):
         with suppress(Unreadable):
             yield problem.built(narrower), words
-    blocks = (t for s in statements for t in s.walk() if isinstance(t, Block))
-    cells = {
-        key_of(c) for block in blocks for c in block.children if isinstance(c, Sym) and not c.bold
-    }
-    with suppress(Unreadable):
-        if any(sizes.is_array(problem.names[key]) for key in cells - problem.settled):
-            numbers = _solved(
-                other := Constraints(statements), usual | dict.fromkeys(cells, "number")
-            )
-            yield (
-                other.built(numbers),
-                "the cells of a matrix could be numbers: declare their shapes",
-            )
+    for keys in _could_be_numbers(statements, problem, sizes, usual):
+        with suppress(Unreadable):
+            numbers = _solved(problem, usual | dict.fromkeys(keys, "number"))
+            yield problem.built(numbers), f"{keys[0][0]} could be a number: declare its shape"
+    for key in [key for key in problem.names if key not in {*problem.settled, *usual}]:
+        (name, subscripts), width = key, sizes.find(problem.names[key][1])
+        if name.base.islower() and not subscripts and sizes.is_many(width):
+            yield [], f"the sizes fit only if {name} is no column: declare its shape"
+    if not is_marked:
+        yield plain, "its capitals could be numbers or matrices: declare their shapes"
     for words in _rows_of_a_matrix(problem, sizes.widest()):
         yield [], words
+
+
+def _could_be_numbers(
+    statements: Sequence[Statement], problem: Constraints, sizes: Sizes, usual: dict[Key, Kind]
+) -> Iterator[list[Key]]:
+    """The cells of a matrix that is written out, and each capital that custom alone made one."""
+    guessed = [
+        key
+        for key, pair in problem.names.items()
+        if sizes.is_array(pair) and key not in problem.settled and not key[0].bold
+    ]
+    blocks = (t for statement in statements for t in statement.walk() if isinstance(t, Block))
+    cells = {cell for block in blocks for cell in block.children}
+    if among := [key for key in guessed if key[0] in cells]:
+        yield among
+    operands = _operands(statements)
+    for key in guessed:
+        if key[0].base.isupper() and key[0] not in operands and key not in usual:
+            yield [key]
+
+
+def _operands(statements: Sequence[Statement]) -> set[Term]:
+    """The terms, and their factors and summands, that are transposed, inverted and the like."""
+    found: list[Term] = []
+    for term in (term for statement in statements for term in statement.walk()):
+        if isinstance(term, Call) and OPERATORS[term.name].topic == "matrices":
+            found += term.args
+        elif isinstance(term, Pow) and term.exponent == Neg(ONE):
+            found.append(term.base)
+    return {factor for term in found for part in summands(term) for factor in factors(part)}
+
+
+def _inverts_a_product(statements: Sequence[Statement]) -> bool:
+    """Whether it has (AB)⁻¹ beside A⁻¹ and B⁻¹, which few would write of numbers."""
+    powers = (t for statement in statements for t in statement.walk() if isinstance(t, Pow))
+    inverted = {power.base for power in powers if power.exponent == Neg(ONE)}
+    capitals = {term for term in inverted if isinstance(term, Sym) and term.base.isupper()}
+    return any(isinstance(term, Mul) and capitals.issuperset(term.args) for term in inverted)
 
 
 def _has_matrices(statement: Statement) -> bool:
@@ -109,13 +151,18 @@ def _kinds_in(statement: Statement) -> list[tuple[Key, Kind]]:
 
 
 def _solved(problem: Constraints, usual: dict[Key, Kind]) -> Sizes:
-    customs = (_custom(problem, key, usual.get(key)) for key in list(problem.names))
+    keys = sorted(problem.names, key=lambda key: key[0].base.isupper() and not key[0].bold)
+    customs = (_custom(problem, key, usual.get(key)) for key in keys)
     choices = [*filter(None, customs), *problem.choices]
     choices += [Choice(pair, ("matrix", "row", "number")) for pair in problem.vectors]
     try:
-        sizes = solve(problem.sizes, choices, problem.steps)
+        sizes = solve(problem.sizes.copy(), choices, problem.steps)
     except Misfit as failure:
         raise misfit(failure.term) from None
+    for (name, subscripts), pair in problem.names.items():
+        unbold = name in problem.arrays and not (name.bold or subscripts)
+        if unbold and sizes.is_number(pair) and (name, 0) not in problem.settled:
+            raise Unreadable(f"the sizes fit only if {name} is a number", 0)
     for entry, ranges in problem.entries:
         _match_rows(problem, sizes, entry, ranges)
     return sizes
@@ -126,12 +173,13 @@ def _custom(problem: Constraints, key: Key, usual: Kind | None) -> Choice | None
     if key in problem.settled or problem.sizes.is_number(pair):
         return None
     capital = len(name.base) == 1 and name.base.isupper()
+    number: tuple[Kind, ...] = () if name in problem.arrays and not subscripts else ("number",)
     if usual:
-        return Choice(pair, (usual, "matrix", "number"))
+        return Choice(pair, (usual, "matrix", *number))
     if capital and (name.bold or (not subscripts and name in problem.bare)):
-        return Choice(pair, ("matrix", "number", "row"))
+        return Choice(pair, ("matrix", *number, "row"))
     if name.bold or any(find(vector[0]) == find(pair[0]) for vector in problem.vectors):
-        return Choice(pair, ("column", "matrix", "row", "number"))
+        return Choice(pair, ("column", "matrix", "row", *number))
     if any(key_of(entry) == key and problem.owner(entry) for entry, _ in problem.entries):
         return Choice(pair, ("number", "row", "column") if capital else ("number", "column"))
     return None
