@@ -26,5 +26,6 @@ STATE = frozenset(map(Sym, "pPVTS"))  # tied together, so that not all can be he
 ANY_FUNCTION = frozenset("fghuv")  # undefined, these are no particular function
 
 # Names.
+ITERATED = frozenset("θwWβμ")  # a raised t + 1 on these can count the steps of a method
 ERRORS = frozenset("eruvwεϵηξν")  # as the last summand of a model
 LOOKALIKES = {"ϵ": "ε", "ϕ": "φ", "ϑ": "θ", "ϱ": "ρ", "ν": "v", "ℓ": "l", "o": "0", "max": "m"}

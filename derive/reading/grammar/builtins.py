@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
-from derive.reading.grammar.matrices import as_table, is_tuple, read_table
+from derive.reading.grammar.dots import elided
+from derive.reading.grammar.extremes import Greatest, Least
+from derive.reading.grammar.matrices import as_table, is_tuple, read_table, with_commas
 from derive.reading.grammar.reader import Reader, product
 from derive.reading.limits import MAX_DEPTH, Unreadable
 from derive.reading.names.subscripts import label, whole_name
-from derive.reading.syntax.atoms import Atom, Row
+from derive.reading.syntax.atoms import Atom, Row, split
 from derive.reading.vocabulary import THIN
 from derive.terms import (
     FUNCTIONS,
@@ -58,6 +60,8 @@ def read_function(reader: Reader, row: Row, k: int) -> tuple[Term, int]:
     group = row[k] if k < len(row) and row[k].is_bracket else None
     if group and name == "diag" and is_tuple(group):
         values, k = [read_table(inner, as_table(group, upright=True))], k + 1
+    elif group and name in ("max", "min") and "…" in label(group.parts[0]):
+        return reader.raised(_extreme(inner, atom, group), group), k + 1
     elif group and not is_tuple(group) and _takes_power(reader, atom, group):
         values, group, k = [inner.enclosed(group)], None, k + 1
     elif group:
@@ -87,6 +91,17 @@ def read_function(reader: Reader, row: Row, k: int) -> tuple[Term, int]:
         value = Call(name, (value, other))
     value = reader.power(value, above)
     return reader.raised(value, group) if group else value, k
+
+
+def _extreme(reader: Reader, function: Atom, group: Atom) -> Term:
+    """`max(x_1, …, x_n)`."""
+    items = split(with_commas(group.parts[0]), ",")[0]
+    if reader.scope.extremes and len(items) > 2 and label(items[-2]) == "…" and not function.above:
+        *before, last = (reader.term(item, group.at) for item in (*items[:-2], items[-1]))
+        taken, over, body = elided(before, last, group.at)
+        if taken == len(before):
+            return (Greatest if function.text == "max" else Least)(over, body)
+    raise Unreadable(f"write this as \\{function.text}_i x_i, in a lone claim", group.at)
 
 
 def _takes_power(reader: Reader, function: Atom, group: Atom) -> bool:

@@ -9,6 +9,7 @@ from derive.reading.limits import Unreadable
 from derive.terms import (
     ONE,
     TWO,
+    ZERO,
     Add,
     Div,
     Entry,
@@ -20,6 +21,7 @@ from derive.terms import (
     Series,
     Sym,
     Term,
+    add,
     constant,
     fresh,
     number,
@@ -57,6 +59,21 @@ def endless(before: Sequence[Term], at: int) -> tuple[int, Term]:
     if not found or found[1] != number(found[0] + 1) or found[2] == index:
         raise Unreadable("the terms before these dots do not count up by one: write a \\sum", at)
     return 2, Series((index,), (found[2],), (number(found[0]),))
+
+
+def in_any_order(before: Sequence[Term], last: Term, at: int) -> Elided:
+    """Summands and factors can also count down: `n, n − 1, …, 1` or `a, a − 1, …, a − k + 1`."""
+    index = fresh(last.free.union(*(term.free for term in before)))
+    for taken in range(2, len(before) + 1):
+        top, *rest = before[-taken:]
+        if rest != [Add((top, Neg(number(k)))) for k in range(1, taken)]:
+            continue
+        if isinstance(last, Num):
+            return taken, Range(index, last, top), index
+        if isinstance(last, Add) and last.args[0] == top:
+            steps = (part.arg if isinstance(part, Neg) else Neg(part) for part in last.args[1:])
+            return taken, Range(index, ZERO, add(*steps)), Add((top, Neg(index)))
+    return elided(before, last, at)
 
 
 def _by_last_term(before: Sequence[Term], last: Term, index: Sym) -> Elided | None:

@@ -8,7 +8,7 @@ from derive.reading.conventions import VARIABLES
 from derive.reading.grammar.analysis import OPERATIONS, between, read_operation
 from derive.reading.grammar.builtins import read_function
 from derive.reading.grammar.derivatives import check_held, is_held, read_derivative
-from derive.reading.grammar.dots import LEADING, elided, endless
+from derive.reading.grammar.dots import LEADING, endless, in_any_order
 from derive.reading.grammar.functions import read_name
 from derive.reading.grammar.matrices import (
     as_table,
@@ -69,7 +69,7 @@ class Expressions(Reader):
             if [atom.sign for atom in piece] == ["…"] and signs[k + 1 : k + 2] == [sign]:
                 k += 1
                 before = _last_with_sign(terms, sign)
-                taken, over, body = elided(before, inner.signed(pieces[k], at), piece[0].at)
+                taken, over, body = in_any_order(before, inner.signed(pieces[k], at), piece[0].at)
                 terms[-taken:] = [(sign, Sum(over, body))]
             elif [atom.sign for atom in piece] == ["…"] and k + 1 == len(pieces) > 1:
                 taken, series = endless(_last_with_sign(terms, sign), piece[0].at)
@@ -95,7 +95,7 @@ class Expressions(Reader):
             k += bool(sign)
             if row[k].sign == "…" and sign != "/" and "/" not in operators and k + 1 < len(row):
                 last, after = self.factor(row, k + 1 + (row[k + 1].sign in TIMES))
-                taken, over, body = elided(operands[-LEADING:], last, row[k].at)
+                taken, over, body = in_any_order(operands[-LEADING:], last, row[k].at)
                 operands[-taken:], k = [Product(over, body)], after
                 operators = operators[: len(operands) - 1]
                 continue

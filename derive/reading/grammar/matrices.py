@@ -30,7 +30,8 @@ def read_table(reader: Reader, table: Atom) -> Term:
 
 
 def is_tuple(atom: Atom) -> bool:
-    return atom.text in ("(", "[") and any(part.sign == "," for part in atom.parts[0])
+    signs = {part.sign for part in atom.parts[0]} if atom.text in ("(", "[") else set()
+    return "," in signs or (signs == {"", "…"} and atom.transposed and atom.text == "[")
 
 
 def as_table(group: Atom, upright: bool = False) -> Atom:
@@ -44,8 +45,9 @@ def as_table(group: Atom, upright: bool = False) -> Atom:
 def with_commas(row: Row) -> Row:
     """As in `x_1, … x_n`, where one is left out."""
     atoms: list[Atom] = []
+    is_spaced = all(atom.sign == "…" or atom.below for atom in row) and "…" in label(row)
     for atom in row:
-        if atoms and {atom.sign, atoms[-1].sign} == {"…", ""}:
+        if atoms and (is_spaced or {atom.sign, atoms[-1].sign} == {"…", ""}):
             atoms.append(atom.beside("sign", ","))
         atoms.append(atom)
     return tuple(atoms)

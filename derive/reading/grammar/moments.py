@@ -7,7 +7,7 @@ from derive.reading.grammar.reader import Reader, product
 from derive.reading.grammar.sets import membership
 from derive.reading.limits import Unreadable
 from derive.reading.names.subscripts import label, stem, whole_name
-from derive.reading.syntax.atoms import Atom, Row, is_binary, split
+from derive.reading.syntax.atoms import Atom, Row, is_binary, names_in, split
 from derive.reading.vocabulary import COMPARISONS
 from derive.terms import ONE, ZERO, Call, Relation, Statement, Sym, Term, call
 
@@ -18,9 +18,10 @@ def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]
     inner = reader.deeper(atom.at)
     if name == "P" and (atom.accent or atom.below):
         reader.scope.choices.doubt("known function", whole_name(atom))
-    if name == "E" and atom.below:
-        several = "several laws" in reader.scope.habits
-        reader.scope.choices.doubt(*(["laws"] if several else ["over", "E_" + label(atom.below)]))
+    if atom.below and "several laws" in reader.scope.habits:
+        reader.scope.choices.doubt("laws", name)
+    elif atom.below and name != "P":
+        reader.scope.choices.doubt("over", f"{name}_{label(atom.below)}")
     if not group.is_bracket:
         factors, k = list[Term](), k + 1
         while not factors or (reader.continues(row, k) and not reader.starts_moment(row, k)):
@@ -30,6 +31,9 @@ def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]
     (subject, *given), _ = split(group.parts[0], "|")
     if given[1:]:
         raise Unreadable("there is more than one bar here", group.at)
+    for column in _dotted(given[0]) if given else ():
+        if any(stem(other) == column for other in names_in(subject)):  # E[x_t | x_1, …, x_{t−1}]
+            reader.scope.choices.doubt("some rows", column)
     if name == "P":
         bare = not any(part.sign in COMPARISONS for part in subject)
         given_terms = [c for g in given for c in conditions(inner, g, bare)]
@@ -69,7 +73,7 @@ def _moment(name: str, subjects: list[Term], given: list[Term], atom: Atom) -> T
 def conditions(reader: Reader, row: Row, events: bool = False) -> list[Term]:
     """What stands after the bar: events and variables. `x_1, …, x_n` is the column x."""
     pieces, found = split(row, ",")[0], list[Term]()
-    dotted = {stem(piece[0]) for piece in pieces if piece and "…" in label(row) and piece[0].below}
+    dotted = _dotted(row)
     for piece in pieces:
         if piece and (piece[0].sign == "…" or stem(piece[0]) in dotted):
             continue
@@ -77,7 +81,12 @@ def conditions(reader: Reader, row: Row, events: bool = False) -> list[Term]:
         is_event |= events and len(piece) == 1 and piece[0].text.isupper()
         at = row[0].at if row else 0
         found.append(event(reader, piece, at) if is_event else reader.term(piece, at))
-    return [*sorted(dotted, key=str), *found]
+    return [*dotted, *found]
+
+
+def _dotted(row: Row) -> list[Sym]:
+    firsts = (piece[0] for piece in split(row, ",")[0] if piece and "…" in label(row))
+    return sorted({stem(atom) for atom in firsts if atom.below}, key=str)
 
 
 def event(reader: Reader, row: Row, at: int) -> Term:

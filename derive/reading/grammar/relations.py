@@ -251,7 +251,10 @@ def _chain(reader: Reader, sides: Sequence[Row], signs: Row) -> Iterator[tuple[S
         if sign.text == "∈":
             if k + 1 < len(signs) or any(other.text not in "=≔" for other in signs[:k]):
                 raise Unreadable("∈ can only end a chain of equations", sign.at)
-            yield from ((said, k) for said in membership(reader, terms[0], side, sign))
+            names = [term for term in terms if isinstance(term, Sym | Entry)]
+            if k and not names and "arrays" in reader.scope.habits and side and side[0].text == "ℝ":
+                return  # a remark on the shape, which the factors show
+            yield from ((said, k) for said in membership(reader, (names or terms)[0], side, sign))
         elif sign.text in "∼⊥":
             raise Unreadable(f"{sign.text} can only end a chain", sign.at)
         elif sign.text in DEFINITE:

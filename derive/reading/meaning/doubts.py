@@ -9,7 +9,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from derive.reading.conventions import ANY_FUNCTION, LOOKALIKES, RANDOM, SUMMARIES, VARIABLES
+from derive.reading.conventions import (
+    ANY_FUNCTION,
+    ITERATED,
+    LOOKALIKES,
+    RANDOM,
+    SUMMARIES,
+    VARIABLES,
+)
 from derive.reading.customs import Fork, fork
 from derive.reading.meaning.dependence import dependences
 from derive.reading.meaning.extents import extents
@@ -72,6 +79,10 @@ def _marks(parts: list[Term], scope: Scope) -> Iterator[Fork]:
         match part:
             case Pow(Sym() as name, Sym("i")) if name in scope.columns:
                 yield fork("raised row", part, name)
+            case Pow(Sym(base) | Entry(Sym(base)), Add((Sym("t" | "k"), Num()))) if (
+                base in ITERATED
+            ):
+                yield fork("iterate", part)
             case Call("sin" | "cos" | "tan", (Num(angle),)) if angle >= 10:
                 yield fork("degrees", part)
             case Add((*_, Mul() | Entry() as before, last)) if last == E and before.free:

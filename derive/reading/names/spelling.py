@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
-from derive.reading.conventions import ROW_LETTERS
+from derive.reading.conventions import COUNTS, ROW_LETTERS
 from derive.reading.limits import Unreadable
 from derive.reading.names.operators import moment_at
 from derive.reading.names.scope import Scope
@@ -39,8 +40,7 @@ def spelt(row: Row, scope: Scope) -> Row:
             is_listed = is_listed and not moment_at(atoms[-1], atom, scope)
             if atoms and _is_density(atoms[-1], atom, scope):
                 atoms[-1], atom = _density(atoms[-1], atom)
-                is_listed = True
-            if is_listed and dotted(atom.parts[0])[1]:
+            elif is_listed and dotted(atom.parts[0])[1]:
                 atom = replace(atom, parts=(dotted(atom.parts[0])[0],))
                 if not atom.parts[0] and atom.plain:
                     continue
@@ -140,16 +140,16 @@ def _before_bracket(run: Row, group: Atom, scope: Scope) -> list[Atom]:
 def _density(name: Atom, group: Atom) -> tuple[Atom, Atom]:
     """`p(y | x)` and `p(x | y)` are two functions, so each gets its letters as a subscript."""
     inside = group.parts[0]
-    letters = (
-        replace(a, below=(), above=(), accent="")
-        for a in inside
-        if a.kind == "name" or a.sign == "|"
-    )
-    kept = tuple({atom.text: atom for atom in letters}.values())
-    values = (split(piece, "=")[0][-1] for piece in split(inside, ",|")[0])  # the c of y = c
+    rest, ends = dotted(inside)
+    is_whole = all(Sym(label(end.below)) in COUNTS for end in ends)
+    letters = [atom.text for atom in inside if atom.kind == "name" or atom.sign in ("|", "…")]
+    if ends and is_whole:  # x_1, …, x_n goes without saying, however many of them are shown
+        letters = [letter for letter, _ in groupby(c for c in letters if c != "…")] + ["…"]
+    pieces = split(rest if is_whole else inside, ",|")[0]
+    values = (split(p, "=")[0][-1] for p in pieces if label(p) != "…")  # the c of y = c
     listed = tuple(atom for value in values for atom in (group.beside("sign", ","), *value))[1:]
-    label = name.beside("name", joined(name.below) + joined(kept))
-    return replace(name, below=(label,)), replace(group, parts=(listed,))
+    subscript = name.beside("name", joined(name.below) + "".join(letters))
+    return replace(name, below=(subscript,)), replace(group, parts=(listed,))
 
 
 def _is_density(name: Atom, group: Atom, scope: Scope) -> bool:

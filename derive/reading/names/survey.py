@@ -87,10 +87,15 @@ def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
         a.plain and not (b and b.looks_bracketed) for a, b in means
     )
     is_square = any(a.plain and b and b.text in ("[", r"\{") for a, b in means) and not is_value
+    laws = {
+        (atom.text, label(atom.below))
+        for atom, after in pairs
+        if after and after.is_bracket and atom.text.lower() in ("e", "p", "pr", "var", "cov")
+    }
     habits = {
         "chance": is_square or signs & {"∼", "⊥"} or any(atom.operator for atom, _ in means),
         "moments": any(atom.text.lower() in ("var", "cov", "corr") for atom, _ in pairs),
-        "several laws": len({label(a.below) for a, b in means if b and b.is_bracket}) > 1,
+        "several laws": len(laws) > len({name for name, _ in laws}),
     }
     return scope.with_habits(habits)
 

@@ -209,8 +209,10 @@ def _transposes(mark: str, atom: Atom, after: Row, scope: Scope) -> bool:
         map(_is_capital, names_in(atom.parts[0] if atom.parts else (replace(atom, above=()),)))
     )
     if mark == "T" and not sure:
-        if "T counts" in scope.habits or atom.text == "e":
+        if atom.text == "e":
             return False
+        if "T counts" in scope.habits:
+            return scope.choices.second("raised T", "^T", at=atom.at)
         is_sure = "arrays" in scope.habits or followed
         return is_sure or not scope.choices.second("transpose", label((atom,)), at=atom.at)
     if mark == "'":

@@ -170,7 +170,8 @@ def _pattern(first: Row, last: Row, index: Atom, quiet: bool = False) -> tuple[i
 
     body = general(first, last)
     (start, _), upper = next(iter(changes.items()), (("", ""), ()))
-    if len(changes) == 1 and start.isdecimal() and len(start) == 1 and upper:
+    is_past = spelling(upper).isdecimal() and spelling(upper).zfill(9) <= start.zfill(9)
+    if len(changes) == 1 and start.isdecimal() and len(start) == 1 and upper and not is_past:
         return int(start), upper, body
     if quiet:
         return 0, (), ()
