@@ -18,7 +18,7 @@ def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]
     inner = reader.deeper(atom.at)
     if name == "P" and (atom.accent or atom.below):
         reader.scope.choices.doubt("known function", whole_name(atom))
-    if atom.below and "several laws" in reader.scope.habits:
+    if atom.below and f"laws of {atom.text}" in reader.scope.habits:
         reader.scope.choices.doubt("laws", name)
     elif atom.below and name != "P":
         reader.scope.choices.doubt("over", f"{name}_{label(atom.below)}")

@@ -25,16 +25,27 @@ def moment_at(atom: Atom, after: Atom | None, scope: Scope) -> str:
     if atom.operator or (len(atom.text) > 1 and (after.is_bracket or name in ("Var", "Cov"))):
         return name * (whole_name(atom) not in scope.defined)
     if not after.is_bracket:
-        is_set_off = atom.upright and atom.plain and not after.upright
-        return name * (name == "E" and is_set_off and stem(atom) not in scope.seen)
+        if name != "E" or not atom.plain or stem(atom) in scope.seen | scope.defined:
+            return ""
+        is_set_off = atom.upright and not after.upright
+        is_clear = after.kind != "name" or not scope.habits.isdisjoint(("chance", "moments"))
+        is_usual = is_operand(after) and is_clear and _is_mean(atom, after, False, scope)
+        return name * (is_set_off or is_usual)
     is_value = whole_name(atom) in scope.seen | scope.defined
     is_letter = {"E": _is_mean, "Var": _is_variance, "P": _is_probability}[name]
     return name * is_letter(atom, after, is_value, scope)
 
 
+def is_operand(atom: Atom) -> bool:
+    """Whether an E before it could be an expectation with no bracket."""
+    return atom.kind == "name" or atom.text in ("‖", "|")
+
+
 def _is_mean(atom: Atom, group: Atom, is_value: bool, scope: Scope) -> bool:
     is_random = not scope.habits.isdisjoint(("chance", "moments"))
-    if "|" in label(group.parts[0]) or (group.text == "[" and "chance" in scope.habits):
+    if (group.is_bracket and "|" in label(group.parts[0])) or (
+        group.text == "[" and "chance" in scope.habits
+    ):
         return True
     if is_value or stem(atom) in scope.seen or (atom.below and group.text != "[" and not is_random):
         return False

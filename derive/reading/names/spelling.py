@@ -179,7 +179,6 @@ def _concentration(group: Atom, scope: Scope) -> Atom:
     """`[S]`, `[ES]`, `[H^+]` and `[O_2]` are names, unless their letters also stand bare."""
     inside = group.parts[0]
     text = "".join(a.text + joined(a.below) + joined(a.above) + a.accent + a.mark for a in inside)
-    names = [atom for atom in inside if atom.kind == "name"]
     if f"[{text}]" in scope.words:
         return replace(group, kind="name", text=f"[{text}]", parts=())
     if not re.fullmatch(r"[A-Z](?:[A-Za-z]{0,3}|(?:\d*[A-Z][a-z]?){1,8})\d?\d?[+-]?", text) or any(
@@ -190,7 +189,7 @@ def _concentration(group: Atom, scope: Scope) -> Atom:
     if (
         "arrays" in scope.habits
         or text in scope.words
-        or all(Sym(a.text, joined(a.below)) in scope.seen for a in names)
+        or all(Sym(a.text, joined(a.below)) in scope.seen for a in inside if not a.sign)
     ):
         return group
     return replace(group, kind="name", text=f"[{text}]", parts=())

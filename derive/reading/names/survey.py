@@ -1,5 +1,7 @@
 """A look over all the formulas before any is read: a name can be used before it is defined."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -20,7 +22,10 @@ from derive.reading.names.uses import Use, uses_in
 from derive.reading.names.words import is_standard_state, with_words
 from derive.reading.syntax.atoms import Row, has_sum, split, walk, with_next
 from derive.reading.syntax.clauses import Clause, Formula
+from derive.reading.vocabulary import MOMENTS
 from derive.terms import Sym
+
+_MOMENT = re.compile("(?:[Vv]ar|[Cc]ov|[Cc]orr|VAR|COV)(?![a-z])")
 
 
 def surveyed(
@@ -87,15 +92,12 @@ def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
         a.plain and not (b and b.looks_bracketed) for a, b in means
     )
     is_square = any(a.plain and b and b.text in ("[", r"\{") for a, b in means) and not is_value
-    laws = {
-        (atom.text, label(atom.below))
-        for atom, after in pairs
-        if after and after.is_bracket and atom.text.lower() in ("e", "p", "pr", "var", "cov")
-    }
+    laws = {(a.text, label(a.below)) for a, b in pairs if b and b.is_bracket}
+    counts = Counter(name for name, _ in laws if name.lower() in MOMENTS)
     habits = {
         "chance": is_square or signs & {"∼", "⊥"} or any(atom.operator for atom, _ in means),
-        "moments": any(atom.text.lower() in ("var", "cov", "corr") for atom, _ in pairs),
-        "several laws": len(laws) > len({name for name, _ in laws}),
+        "moments": any(_MOMENT.search(label(row)) for f in formulas for row in f.rows),
+        **{f"laws of {name}": count > 1 for name, count in counts.items()},
     }
     return scope.with_habits(habits)
 

@@ -88,7 +88,8 @@ def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
     )
     if any(map(_is_list, listed)):
         return True
-    if name in scope.called and round_ones and not is_bare:
+    is_weight = any(_is_lone(g) and stem(g.parts[0][0]) in scope.integrated for _, g in round_ones)
+    if (name in scope.called or is_weight) and round_ones and not is_bare:
         return True
     is_primed = any("'" in atom.mark for atom, _ in round_ones) and name.base not in "kK"
     is_usual = name.base in "fg" and not has_row and not (name.sub and is_bare)

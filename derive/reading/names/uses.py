@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from derive.reading.limits import check_depth, within
 from derive.reading.names.indices import free_letters, letters_under, limits_of, summand_start
+from derive.reading.names.operators import is_operand
 from derive.reading.names.scope import Scope
 from derive.reading.names.subscripts import raised_row
 from derive.reading.syntax.atoms import Atom, Row, names_in, products
@@ -17,7 +18,7 @@ class Use(NamedTuple):
     atom: Atom
     sums: Row  # the big signs that it is under, innermost last
     unindexed: bool  # whether the innermost is a wide bar, or a bare sum that shows no index
-    called: bool  # whether a bracket follows, or it is an E before a name
+    called: bool  # whether a bracket follows, or it is an E before an operand
 
 
 def uses_in(formula: Formula, scope: Scope) -> Iterator[Use]:
@@ -47,7 +48,7 @@ def uses_of(row: Row, scope: Scope, around: Row = (), unindexed: bool = False) -
             if atom.kind == "name":
                 after = product[k + 1 : k + 2]
                 is_e = atom.text == "E" and atom.plain
-                called = any(a.looks_bracketed or (is_e and a.kind == "name") for a in after)
+                called = any(a.looks_bracketed or (is_e and is_operand(a)) for a in after)
                 yield Use(atom, sums, bare, called)
             if atom.text == r"\bar":
                 (inside,) = atom.parts

@@ -72,6 +72,8 @@ def with_words(scope: Scope, formulas: Sequence[Formula], heads: Sequence[Row]) 
     written, texts = list(_written(formulas)), set(map(joined, heads))
     english = {run.text for run in written if len(run.atoms) > 1 and _looks_english(run.atoms)}
     lettered = [run for run in written if run.text not in english and _is_letters(run, texts)]
+    if not scope.habits.isdisjoint(("chance", "moments")):
+        lettered = [run for run in lettered if not re.fullmatch("E[XYZ]+", run.text)]
     scope = replace(scope, seen=scope.seen | scope.arrays)
     earlier = {name.base for name in scope.seen if not name.sub}
     scope = replace(scope, seen=scope.seen.union(*(map(whole_name, r.atoms) for r in lettered)))
@@ -120,7 +122,7 @@ def _variables(formulas: Sequence[Formula]) -> Iterator[str]:
 def _is_letters(run: Run, heads: set[str]) -> bool:
     """Whether it shows that each of its letters is a name."""
     if len(run.atoms) > 1:
-        called = run.after and run.after.is_bracket
+        called = run.after and (run.after.is_bracket or run.after.kind == "number")  # or [CO2]
         return not (called or _may_hold_a_word(run.text, heads))
     if run.text in "EPV" and run.after and run.after.is_bracket:
         return False
