@@ -18,12 +18,14 @@ from derive.terms import (
     Entry,
     Independent,
     Law,
+    Mul,
     Neg,
     Range,
     Relation,
     Sym,
     Term,
     div,
+    factors,
     mul,
     sub,
 )
@@ -61,6 +63,9 @@ def formulas(algebra: Algebra, facts: Iterable[Relation]) -> Iterator[Formula]:
     """Each equation that can be solved for its highest moment."""
     for fact in facts:
         gap = Add((fact.left, Neg(fact.right)))
+        match factors(fact.left):
+            case *others, Div(top, bottom) if has_moment(bottom):  # a correlation
+                gap = Add((Mul((*others, top, ONE)), Neg(Mul((fact.right, bottom)))))
         if fact.op == "=" and has_moment(gap):
             with suppress(Rejected):
                 yield from _solved(_plain(algebra, fact.rows).form(gap), fact.rows)

@@ -115,6 +115,14 @@ class Moments:
             inside = prod(varying, start=body**0)  # (bS + u)/S is b + u/S
             if whole := Form(self.ring, body.top // inside.top) * inside / body.denominator:
                 return self.of(whole, given) + self.of(body - whole, given)
+        for known in (self.algebra.inner(term) for term in given if isinstance(term, Add)):
+            # Given W = X + U, the body is written in W and X.
+            atom = max(known.atoms, key=lambda a: (is_random(a.term), a.number))
+            low, *slope = known.coefficients(atom)
+            is_linear = known.is_polynomial and len(slope) == 1 and slope[0].value
+            if is_linear and body.is_polynomial and body.degree(atom):
+                rest = body.replaced(atom, -low / slope[0])
+                return self.of(rest, given) + known * self.of((body - rest) / known, given)
         parts = body.split(lambda term: not self.determined(term, given))
         return self.ring.total(c * self._piece(m, given) for c, m in parts)
 
@@ -232,9 +240,11 @@ class Moments:
     def differ(self, gap: Form, moment: Moment) -> bool:
         return bool(gap) and (gap / gap.lead in moment.apart or 0 not in self.algebra.signs(gap))
 
-    def _subscripts(self, moment: Moment) -> list[Term]:
+    def _subscripts(self, moment: Moment, position: int | None = None) -> list[Term]:
+        """The rows of its variables: all of them, or those that stand at one place."""
         ones = filter(None, self.reads(moment.body.term, *moment.given))
-        found = (arg for one in ones for arg in one.args if not one.varies(arg))
+        args = ((one, k, arg) for one in ones for k, arg in enumerate(one.args))
+        found = (arg for one, k, arg in args if position in (None, k) and not one.varies(arg))
         return list(dict.fromkeys(self.algebra.inner(arg).term for arg in found))
 
     def instances(self, ranges: tuple[Range, ...], moment: Moment) -> Iterator[Rows]:
@@ -303,7 +313,10 @@ class Moments:
         """Two rows are the same or not, and the givens may speak of each case."""
         if not (self.independence.groupings or any(formula.unless for formula in self.formulas)):
             return None
-        for a, b in combinations(map(self.algebra.inner, self._subscripts(moment)), 2):
+        ones = filter(None, self.reads(moment.body.term, *moment.given))
+        places = range(max((len(one.args) for one in ones), default=0))
+        rows = (map(self.algebra.inner, self._subscripts(moment, k)) for k in places)
+        for a, b in (pair for own in rows for pair in combinations(own, 2)):
             gap = (a - b) / (a - b).lead
             if self.differ(gap, moment) or not self.algebra.is_integer(gap):
                 continue

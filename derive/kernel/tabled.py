@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from functools import partial
 from math import ceil, floor
 from typing import TYPE_CHECKING, NamedTuple
 
 from derive.kernel.calculus import differentiate
-from derive.kernel.laws import T, Table, table
+from derive.kernel.laws import LAWS, T, Table, table
 from derive.kernel.limits import spend
 from derive.kernel.meaning import Meaning
 from derive.kernel.ring import Atom, Form
-from derive.kernel.signs import NON_NEGATIVE
-from derive.kernel.variables import Rows, Variables, named, place, replaced, threshold
+from derive.kernel.signs import NEGATIVE, NON_NEGATIVE, POSITIVE
+from derive.kernel.variables import Rows, Variables, named, place, replaced
 from derive.terms import (
     ONE,
     PI,
@@ -31,6 +32,7 @@ from derive.terms import (
     sub,
     substitute,
 )
+from derive.terms.chance import is_random
 
 if TYPE_CHECKING:
     from derive.kernel.moments import Moment, Moments
@@ -80,10 +82,9 @@ class Tabled:
         if not laws or None in laws or (self.free and moment.given):
             return None
         drawn = dict(zip(filter(None, ones), filter(None, laws), strict=True))
-        if self._jointly_normal(drawn, moment):
-            if (found := self._exponential(moment)) is not None:
-                return found
-            if (found := self._by_parts(moment, drawn)) is not None:
+        ways = self._exponential, self._normal_event, partial(self._by_parts, drawn=drawn)
+        for way in (self._two_tails, *(ways if self._jointly_normal(drawn, moment) else ())):
+            if (found := way(moment)) is not None:
                 return found
         ((one, law), *others) = drawn.items()
         if others or one.rows or law.entry or not (facts := table(law.law.name, law.parameters)):
@@ -91,7 +92,7 @@ class Tabled:
         if law.law.name == "Bernoulli":
             return self._either(moment, one.term, law.parameters[0])
         if any(atom.kind in ("delta", "step") for atom in moment.body.atoms):
-            return self._probability(moment, facts)
+            return self._probability(moment, self.algebra.inner(one.term), facts)
         if law.law.name == "N" and moment.body.atom and moment.body.atom.kind == "abs":
             mean, variance = law.parameters
             if moment.body == self._form(call("abs", sub(one.term, mean))):
@@ -126,16 +127,38 @@ class Tabled:
             term = differentiate(term, T)
         return self._form(substitute(term, {T: t.term}))
 
-    def _probability(self, moment: Moment, facts: Table) -> Form | None:
-        """That X = c, or that X lies above some bounds and below others."""
+    def _bound(self, event: Atom, x: Form) -> tuple[bool, Form] | None:
+        """For an event whose gap is s·(x − c): whether s is positive, and c."""
+        slope = _varying(event.args[0]) / x
+        if is_random(slope.term) or (signs := self.algebra.signs(slope)) not in (
+            POSITIVE,
+            NEGATIVE,
+        ):
+            return None
+        return signs == POSITIVE, x - event.args[0] / slope
+
+    def _two_tails(self, moment: Moment) -> Form | None:
+        """|U| > c is U > c or −U > c, and not both if c is not negative."""
+        if not (event := moment.body.atom) or event.kind != "step":
+            return None
+        for size in (atom for atom in event.args[0].atoms if atom.kind == "abs"):
+            found = self._bound(event, self.ring.of(size))
+            if found and self.algebra.signs(found[1]) <= NON_NEGATIVE:
+                (above, c), u, step = found, size.args[0], self.algebra.functions.step
+                either = step(u - c) + step(-u - c) if above else step(c - u) * step(c + u)
+                return self.moments.of(either.reduced(), moment.given)
+        return None
+
+    def _probability(self, moment: Moment, x: Form, facts: Table) -> Form | None:
+        """That x = c, or that x lies above some bounds and below others."""
         bounds: dict[bool, Form] = {}
         for p, k in moment.powers:
             event = p.atom if k > 0 and p.atom and p.atom.kind in ("delta", "step") else None
-            if not event or not (solved := threshold(self.algebra, event)):
+            if not event or not (solved := self._bound(event, x)):
                 return None
+            above, end = solved
             if event.kind == "delta":
-                return p * 0 if facts.continuous else self._mass(facts, solved[2], moment)
-            _, above, end = solved
+                return p * 0 if facts.continuous else self._mass(facts, end, moment)
             tighter = call("max" if above else "min", end.term, bounds.get(above, end).term)
             bounds[above] = self.algebra.inner(self._meaning.unfold(tighter))
         lower, upper = bounds.get(True), bounds.get(False)
@@ -178,6 +201,18 @@ class Tabled:
         mean, square = (self.moments.of(form.reduced(), moment.given) for form in (w, w * w))
         return self.algebra.functions.exp(mean + (square - mean * mean) / 2)
 
+    def _normal_event(self, moment: Moment) -> Form | None:
+        """What is linear in the variables is normal too, unless it has no variance."""
+        event = moment.body.atoms[0]
+        if event.kind not in ("delta", "step") or not (x := _varying(event.args[0])):
+            return None
+        if not self._is_linear(x, moment.given):
+            return None
+        mean, square = (self.moments.of(form.reduced(), moment.given) for form in (x, x * x))
+        if self.algebra.signs(variance := square - mean * mean) != POSITIVE:
+            return None
+        return self._probability(moment, x, LAWS["N"][1](mean.term, variance.term))
+
     def _is_linear(self, form: Form, given: tuple[Term, ...]) -> bool:
         def is_variable(atom: Atom | None) -> bool:
             if atom and (opened := self.moments.as_sum(atom, atom.term.free, given)):
@@ -210,6 +245,11 @@ class Tabled:
                 covariance = variance if x == y else Mul(tuple(spreads))
             result += rest / y * inner(self._meaning.unfold(covariance)) * k
         return self.moments.of(result, moment.given)
+
+
+def _varying(form: Form) -> Form:
+    """Without the terms that are fixed."""
+    return form.ring.total(c * m for c, m in form.split(is_random) if m.atoms)
 
 
 def _below(facts: Table, x: Form, strictly: bool) -> Term | None:

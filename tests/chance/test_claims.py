@@ -75,6 +75,7 @@ def test_the_steps_are_named():
         (r"Var(y_i) = \sigma^2", [r"y_i = a + b x_i + \varepsilon_i"], "y varepsilon"),
         (r"E[u_i \mid x_i] = 0", [], "u x"),
         (r"E[(\hat\theta - \theta)^2] \ge 0", [], "theta_hat"),
+        (r"E[X \mid X + N] = X", [], "X N"),
         (r"m = E[m]", ["m = E[X]"], "X"),
     ],
 )

@@ -114,6 +114,8 @@ class _Sorting:
         for term in arguments:
             if len(names := self._names(term)) == 1:
                 self._take(names.difference(self.bodies))
+        after_bar = (name for term in told if not is_event(term) for name in self._names(term))
+        self._take(n for n in after_bar if n.base not in CONSTANTS and n not in self.bodies)
         calls = (t for term in arguments for t in term.walk() if isinstance(t, Apply))
         self._take(t.name for t in calls if self._is_random_function(t))
         # A letter such as the Y of Var(X + Y), which never stands outside a moment.
