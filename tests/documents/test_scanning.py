@@ -105,6 +105,10 @@ def shown(path, text):
         (r"\[ \text{因此} a = b \quad \ldots (1) \]", "a=b"),
         (r"\begin{align} a &= b \\ &\quad \text{$k$ × \eqref{e}} \\ &\quad \text{as } u = v \\ &= c \end{align}", "a=b=c u=v"),
         (r"\[ \begin{array}{r} a = b\#\left( 1 \right) \end{array} \]", "a=b"),
+        (r"$m = \unit[2]{kg}$ $v = \unitfrac[3]{m}{s}$ $\qty[a] = \si[per-mode=x]{m}$", r"m=2\,\mathrm{kg} v=3\,\mathrm{m/s} [a]=\mathrm{m}"),
+        (r"\def\{{\char`\{} $<x,y>=\{1\}$ $\sum_{i}^{n}{x_i = 0}$", r"\langlex,y\rangle=\{1\} \sum_{i}^{n}x_i=0"),
+        (r"\begin{align} \nabla &(a x) = a \uncover<2->{\\ &= b} \quad (0 < x, t > 0) \end{align}", r"\nabla(ax)=a=b 0<x t>0"),
+        (r"\[ \tcboxmath[left=1pt]{a = \alert<3>{b} \only<1>{c}} \]", r"a={b}\only{c}"),
         (r"$X \overset{d}{=} Y$ $<x> = \left< y \right>$ $a \not= b$", r"X∼Y \langlex\rangle=\left\langley\right\rangle a≠b"),
     ],
 )  # fmt: skip

@@ -21,7 +21,8 @@ _MAY_DEFINE = re.compile("|".join([DEFINING, _INCLUDING.pattern, _IMPORTING.patt
 # These keep their meaning however the author redraws them.
 _REDRAWN = re.compile(
     r"\\(bar|hat|tilde|overline|vec|sum|prod|int|sqrt|frac|left|right|boxed|label|(eq)?ref|item|par"
-    r"|caption|footnote|chapter|(sub)*(section|paragraph)|input|include|begin|end|[][()\\]"
+    r"|caption|footnote|chapter|(sub)*(section|paragraph)|input|include|begin|end"
+    r"|[][(){}\\$%&#_,;!]"
     rf"|(begin|end)\{{({DISPLAYS}|{ARRAYS}|{TABLES}|document|itemize|enumerate)\}})"
 )
 _TRUTHS = {r"\iftrue": True, r"\ifmmode": True, r"\iffalse": False}

@@ -168,14 +168,18 @@ def _opened(tokens: list[Token]) -> list[Token]:
 
 def _angled(tokens: list[Token]) -> list[Token]:
     """`<` and `>` are angle brackets if one of them has no term on its outer side."""
-    tokens = list(tokens)
     seen = [k for k, token in enumerate(tokens) if token.text not in BLANKS - {ROW}]
     texts = [ROW, *(tokens[k].text for k in seen), ROW]
     signs = [j for j, text in enumerate(texts) if text in SIGNS or text == ROW]
+    closed = {}
     for i, j in pairwise(signs):
+        bare_left = texts[i] == "<" and texts[i - 1] in _NO_TERM | {"(", "-"}
         if (texts[i], texts[j]) == ("<", ">") and (
-            texts[i - 1] in _NO_TERM | {"(", "-"} or texts[j + 1] in _NO_TERM | {")", "^"}
+            bare_left or texts[j + 1] in _NO_TERM | {")", "^"}
         ):
-            for at, bracket in (seen[i - 1], r"\langle"), (seen[j - 1], r"\rangle"):
-                tokens[at] = tokens[at]._replace(text=bracket)
-    return tokens
+            closed |= {seen[i - 1]: [r"\langle"], seen[j - 1]: [r"\rangle"]}
+        elif bare_left and texts[j] == "≥":  # as `<x, y>=1` is typed
+            closed |= {seen[i - 1]: [r"\langle"], seen[j - 1]: [r"\rangle", "="]}
+    if not closed:
+        return tokens
+    return [t._replace(text=new) for k, t in enumerate(tokens) for new in closed.get(k, [t.text])]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from derive.documents.scanning.pieces import SPREAD, STOPS, Piece, held, pieces
 from derive.documents.scanning.signs import IMPLIES, LESSER, OPERATORS, SIGNS
-from derive.documents.scanning.tidying import BLANKS, CONNECTIVE, NUMBER_AT_END, ROW, TAB
+from derive.documents.scanning.tidying import BLANKS, CONNECTIVE, NUMBER_AT_END, ROW, SPACES, TAB
 from derive.documents.scanning.tokens import REMARK, WORDS, Token, spell
 from derive.documents.scanning.typography import GAP
 
@@ -23,20 +23,22 @@ _UNIT = re.compile(r"[^\W\d]{1,3}([ /][^\W\d]{1,3})?")
 
 def statements(tokens: list[Token]) -> list[Piece]:
     """Those of a tidied formula. The last may have only the words and stops that end it."""
-    return _joined(_labelled(list(_parted(map(_unwrapped, pieces(tokens))))))
+    return _joined(_labelled(list(_parted(_unwrapped(pieces(tokens))))))
 
 
-def _unwrapped(piece: Piece) -> Piece:
-    """A statement in brackets is that statement. After a gap, as in `\\quad (x > 0)`, an "if"."""
-    tokens = trimmed(piece.tokens)
-    if len(tokens) < 3 or tokens[0].text[-1] != "(" or not all(held(tokens)[1:-1]):
-        return piece
-    inner = list(pieces(tokens[1:-1]))
-    worded = any(re.match(r"\\text\{.* ", token.text) for token in tokens)
-    if len(inner) > 1 or worded or not inner[0].relates:
-        return piece
-    between = piece.between + [WORDS + "for"] * (not {ROW, IMPLIES} & set(piece.between))
-    return Piece(between, inner[0].tokens, piece.start, relates=True)
+def _unwrapped(found: Iterable[Piece]) -> Iterator[Piece]:
+    """Statements in brackets are those statements. After a gap, as in `\\quad (x > 0)`, an "if"."""
+    for piece in found:
+        tokens = trimmed(piece.tokens)
+        wrapped = len(tokens) > 2 and tokens[0].text[-1] == "(" and all(held(tokens)[1:-1])
+        worded = any(re.match(r"\\text\{.* ", token.text) for token in tokens)
+        inner = list(pieces(tokens[1:-1])) if wrapped and not worded else []
+        if any(part.relates for part in inner):
+            condition = [WORDS + "for"] * (not {ROW, IMPLIES} & set(piece.between))
+            inner[0].between, inner[0].start = piece.between + condition, piece.start
+            yield from inner
+        else:
+            yield piece
 
 
 def _parted(found: Iterable[Piece]) -> Iterator[Piece]:
@@ -145,14 +147,15 @@ def _glue(target: Piece, piece: Piece) -> str | None:
     if piece.words:
         return words if " " not in piece.words and piece.words.isascii() else None
     if stops:
-        listed = stops <= {",", ":"} and not gapped and (first != "(" or end == ")")
+        listed = stops <= {",", ":"} and not gapped and (first != "(" or end in {")", *_DOTS})
         dotted = stops == {"."} and not gapped and not piece.relates  # a dot may multiply
         return min(stops) if listed or dotted else None
     if piece.new_row:
         factor = piece.start > target.start and target.relates and first[2:] != "dots"
         return " " if factor else None
     if TAB in between:  # a row's first tab leaves no gap
-        return " " if piece.start == 1 and not piece.relates and GAP not in between else None
+        spaced = GAP in between or (piece.relates and (between & SPACES or end.isdigit()))
+        return " " if piece.start == 1 and not spaced else None
     if GAP in between:  # whether this is a product is for the reader to say
         return None if piece.relates or first[-1] in "(|[" else GAP + " "
     return r"\;"

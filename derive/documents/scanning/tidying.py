@@ -56,7 +56,7 @@ def tidy(tokens: list[Token], depth: int = 0) -> Iterator[Token]:
             made = text if isinstance(text, Token) else Token(text, token.place)
             yield made
             if made.text[0] not in ("%", REMARK) and made.text not in BLANKS - {ROW, TAB, GAP}:
-                before = made.text
+                before = before * (before in "_^") + made.text  # a script with its sign
 
 
 def _top_level(token: Token, stream: Stream, before: str, depth: int) -> Iterator[str | Token]:
@@ -110,7 +110,12 @@ def _inside(tokens: list[Token], depth: int) -> list[Token]:
 
 def _is_argument(opening: str, before: str) -> bool:
     """Whether a group may belong to the script or the command before it."""
-    command = len(before) > 1 and not _opens(before) and not _FENCES.match(before)
+    command = (
+        len(before) > 1
+        and before[0] not in "_^"
+        and not _opens(before)
+        and not _FENCES.match(before)
+    )
     return before in ("_", "^") or (opening == "{" and command)
 
 

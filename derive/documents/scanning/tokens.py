@@ -18,7 +18,7 @@ _TOKEN = re.compile(
       | (?P<space> \s+ )
       | (?P<verbatim>
             \\begin\s*\{(?P<name>[BL]?[Vv]erbatim\*?|lstlisting|minted|comment|filecontents\*?
-                               |Sinput|Soutput|pycode|python|sagesilent|asy|luacode\*?)\}
+                               |alltt|Highlighting|Sinput|Soutput|pycode|python|sagesilent|asy)\}
             .*?(?:\\end\s*\{(?P=name)\}|\Z)
           | ^<<[^\n]*>>=.*?(?:^@|\Z)
           | \\(?:url|href|path|lstinline(?:\[[^][\n]*\])?|mintinline\{\w+\})\{[^{}\n]*\}

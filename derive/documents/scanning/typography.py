@@ -35,10 +35,14 @@ _ALIASES = {r"\bold": r"\mathbf", r"\symbf": r"\mathbf", r"\Bbb": r"\mathbb", r"
 _PLAIN_TEX = {r"\eqalign": "aligned", r"\eqalignno": "aligned", r"\displaylines": "gathered",
               r"\cases": "cases", r"\matrix": "matrix", r"\pmatrix": "pmatrix"}  # fmt: skip
 _TAKES_ONE = re.compile(r"[_^]|\\((wide)?(hat|tilde)|bar|overline|vec|dot|sqrt|math[a-z]+|bm)")
+_REVEALED = {r"\uncover", r"\visible", r"\onslide", r"\alert", r"\action", r"\structure",
+             r"\tcboxmath", r"\tcbhighmath"}  # fmt: skip
+_OVERLAY = re.compile(r"<[^<>]*>")
 _EMPTY = re.compile(r"\{\}")
 _LENGTH = re.compile(r" ?(-?) ?([\d.]+) ?(pt|mm|cm|ex|em|in|mu|px)")
 _EMS = {"pt": 0.1, "px": 0.07, "mm": 0.28, "cm": 2.8, "ex": 0.43, "em": 1, "in": 7.2, "mu": 1 / 18}
 _ROW_SPACE = re.compile(r"\*?(\[ ?-?[\d.]* ?(pt|mm|cm|ex|em|in|px|\\[a-z]*(skip|amount|jot)) ?\])?")
+_QUANTITIES = {r"\num", r"\SI", r"\qty", r"\si", r"\unit", r"\unitfrac"}
 _SI = {"metre": "m", "meter": "m", "second": "s", "gram": "g", "kilogram": "kg", "kelvin": "K",
        "mole": "mol", "ampere": "A", "litre": "L", "liter": "L", "joule": "J", "newton": "N",
        "pascal": "Pa", "watt": "W", "volt": "V", "hertz": "Hz", "coulomb": "C", "minute": "min",
@@ -86,6 +90,11 @@ def plain(tokens: list[Token]) -> Iterator[Token]:
             yield from _box(token, stream.argument(), script)
         elif text == r"\#" and stream.peek() in ("(", r"\left"):  # Word's equation number
             yield Token(GAP, place)
+        elif text in _REVEALED or text in (r"\only", r"\alt"):  # of which a slide shows just one
+            stream.match(_OVERLAY)
+            stream.option()
+            if text not in _REVEALED or stream.peek() == "{":
+                yield Token(BOX, place) if text in _REVEALED else token
         elif text == r"\because":
             yield from lex(r"\text{ because }", place)
         elif text == r"\footnote":
@@ -93,7 +102,7 @@ def plain(tokens: list[Token]) -> Iterator[Token]:
         elif text in _PLAIN_TEX and stream.peek() == "{":
             begin, end = (Token(rf"\{e}{{{_PLAIN_TEX[text]}}}", place) for e in ("begin", "end"))
             stream.put_back([begin, *stream.argument(), end])
-        elif text in (r"\num", r"\SI", r"\qty", r"\si", r"\unit") and stream.peek() in ("{", "["):
+        elif text in _QUANTITIES and stream.peek() in ("{", "["):
             yield from _quantity(token, stream)
         else:
             yield Token(_ALIASES.get(text, text), place)
@@ -169,16 +178,18 @@ def _box(box: Token, inside: list[Token], script: bool = False) -> Iterator[Toke
 
 
 def _quantity(command: Token, stream: Stream) -> Iterator[Token]:
-    """siunitx's numbers and units, as they would be typed by hand."""
-    stream.option()
-    latex = ""
-    if command.text in (r"\num", r"\SI", r"\qty"):
-        number = spell(stream.argument())
-        latex = re.sub(r"(?<=[\d.])[eE]([-+]?\d+)", r" \\times 10^{\1}", number)
-        if command.text == r"\num" or stream.peek() != "{":  # the physics package's \qty is a brace
-            return lex(latex if command.text == r"\num" else f"({number})", command.place)
-    unit = _SI_UNIT.sub(_si_unit, re.sub(r"[.~](?=[a-zA-Z])", r"\\,", spell(stream.argument())))
-    return lex(rf"{latex}\,\mathrm{{{unit.removesuffix(chr(92) + ',')}}}", command.place)
+    """The numbers and units of siunitx and of the package units, as one would type them by hand."""
+    name, option = command.text, spell(stream.option() or [])
+    number = option if name in (r"\unit", r"\unitfrac") and "=" not in option else ""
+    if name in (r"\num", r"\SI", r"\qty"):
+        if name == r"\qty" and stream.peek() != "{":  # the physics package's brackets
+            return lex(f"[{option}]", command.place)
+        number = re.sub(r"(?<=[\d.])[eE]([-+]?\d+)", r" \\times 10^{\1}", spell(stream.argument()))
+        if name == r"\num" or stream.peek() != "{":
+            return lex(number if name == r"\num" else f"({number})", command.place)
+    unit = "/".join(spell(stream.argument()) for _ in range(1 + (name == r"\unitfrac")))
+    unit = _SI_UNIT.sub(_si_unit, re.sub(r"[.~](?=[a-zA-Z])", r"\\,", unit)).removesuffix(r"\,")
+    return lex(rf"{number}\,\mathrm{{{unit}}}", command.place)
 
 
 def _si_unit(found: re.Match[str]) -> str:
