@@ -3,6 +3,7 @@
 # ruff: noqa: E501
 
 import json
+import random
 
 import pytest
 
@@ -286,3 +287,29 @@ def test_a_fault_spoils_only_its_own_formula(text, fault, tmp_path):
 def test_bad_input_is_refused_with_its_place(name, text, message, tmp_path):
     with pytest.raises(DeriveError, match=message):
         shown(tmp_path / name, text)
+
+
+MARKUP = r"""
+    $ $$ \( \) \[ \] \\( { } [ ] ( ) & \\ % #1 _ ^ ~ ` ``` ```{note} ::: !!! | |-| > * - + : := = = < , .
+    a x 1 \quad \; \begin \begin{align} \end{align} \begin{array} \end{array} \begin{numcases} \item
+    \begin{tabular} \end{tabular} \begin{proof} \end{proof} \def\a \let\a \a \newif \iffalse \fi \input
+    \text{ \text{a} \intertext \overset \mbox \bf \left\{ \right. \footnote \SI \to \implies <!-- -->
+""".split()  # noqa: SIM905
+
+
+def test_any_markup_is_scanned_into_balanced_blocks_or_refused(tmp_path):
+    rng, pieces, scanned = random.Random(0), [*MARKUP, " ", "\n", "\n\n", "    "], 0
+    for _ in range(1500):
+        body = "".join(rng.choices(pieces, k=rng.randint(1, 14)))
+        path = tmp_path / rng.choice(["a.md", "a.tex"])
+        path.write_text(rng.choice(["%s", "$$%s$$", "$$a=%s$$"]) % body)
+        try:
+            items = scan(path).items
+        except DeriveError:
+            continue
+        blocks, scanned = [], scanned + 1
+        for item in items:
+            blocks += [item.kind] if isinstance(item, Begin) else []
+            assert not isinstance(item, End) or blocks.pop() == item.kind, body
+        assert not blocks, body
+    assert scanned > 1400

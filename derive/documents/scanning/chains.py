@@ -78,7 +78,7 @@ def _mark(found: list[Chain], formula: Formula, tokens: list[Token]) -> None:
             side.directive = "skip"
     typed = {token.place for token in tokens if token.text not in BLANKS}
     lines = sorted({side.place.line for side in sides})
-    marks = {}
+    marks: dict[int, str] = {}
     for mark in (directive(token) for token in formula.tokens if token.text[0] == "%"):
         k = bisect_right(lines, mark.place.line) - (mark.place in typed)
         marks |= dict.fromkeys(lines[max(k, 0) : max(k, 0) + 1], mark.word)

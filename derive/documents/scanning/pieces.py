@@ -171,7 +171,7 @@ def _angled(tokens: list[Token]) -> list[Token]:
     seen = [k for k, token in enumerate(tokens) if token.text not in BLANKS - {ROW}]
     texts = [ROW, *(tokens[k].text for k in seen), ROW]
     signs = [j for j, text in enumerate(texts) if text in SIGNS or text == ROW]
-    closed = {}
+    closed: dict[int, list[str]] = {}
     for i, j in pairwise(signs):
         bare_left = texts[i] == "<" and texts[i - 1] in _NO_TERM | {"(", "-"}
         if (texts[i], texts[j]) == ("<", ">") and (

@@ -76,7 +76,9 @@ def _top_level(token: Token, stream: Stream, before: str, depth: int) -> Iterato
     elif _FENCES.fullmatch(text):
         yield from _fence(token, stream, before, depth)
     elif text == r"\intertext":
-        yield from [ROW, ASIDE, *_spoken(stream.argument(), depth), ROW]
+        yield from (ROW, ASIDE)
+        yield from _spoken(stream.argument(), depth)
+        yield ROW
     elif text in (r"\text", r"\textbf"):
         words = Stream(stream.argument())
         if words.take(",") and before[0] != WORDS:
@@ -170,7 +172,7 @@ def _environment(begin: Token, stream: Stream, before: str, depth: int) -> Itera
     alone = _opens(before) and SPELT.get(stream.peek()) not in SIGNS
     rows = _inside(_body(begin, body), depth) if alone and _ARRAY.fullmatch(begin.text) else []
     if _relates(rows):
-        yield from [ROW, *rows, ROW]
+        yield from [Token(ROW, begin.place), *rows, Token(ROW, begin.place)]
     else:
         yield begin.text + spelt(body) + begin.text.replace("begin", "end", 1)
 
