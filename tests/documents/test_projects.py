@@ -88,6 +88,7 @@ def test_bad_settings_are_named(text, message, project):
         ("a.tex", r"\input{.git/secret}", "outside the project"),
         ("a.qmd", "{{< include ../secret.tex >}}", "outside the project"),
         ("a.md", "```{include} link.tex\n```", "outside the project"),
+        ("a.Rmd", "```{r, child = c('gone.Rmd')}\n```", "cannot be found"),
         ("a.tex", r"\input{gone}", "cannot be found"),
     ],
 )

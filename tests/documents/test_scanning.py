@@ -110,6 +110,7 @@ def shown(path, text):
         (r"\def\{{\char`\{} $<x,y>=\{1\}$ $\sum_{i}^{n}{x_i = 0}$", r"\langlex,y\rangle=\{1\} \sum_{i}^{n}x_i=0"),
         (r"\begin{align} \nabla &(a x) = a \uncover<2->{\\ &= b} \quad (0 < x, t > 0) \end{align}", r"\nabla(ax)=a=b 0<x t>0"),
         (r"\[ \tcboxmath[left=1pt]{a = \alert<3>{b} \only<1>{c}} \]", r"a={b}\only{c}"),
+        (r"\def\D{b - c} $\sqrt\D = \frac{a}\D + \frac\D 2 + \D$", r"\sqrt{b-c}=\frac{a}{b-c}+\frac{b-c}2+b-c"),
         (r"$X \overset{d}{=} Y$ $<x> = \left< y \right>$ $a \not= b$", r"X∼Y \langlex\rangle=\left\langley\right\rangle a≠b"),
     ],
 )  # fmt: skip
@@ -188,6 +189,7 @@ def outline(path, text):
         ("a.tex", r"\newtheorem{s}{Lemma} \section*{A} \begin{s} $a$ \end{s} \begin{proof} $b$\footnote{$c$}", "#2 <theorem $ > <proof $ <aside $ > >"),
         ("a.tex", r"\begin{itemize} \item $a$ \begin{enumerate} \item $b$ \end{enumerate} \item \end{itemize} $c$", "<item $ <item $ > > $"),
         ("a.tex", r"\begin{tabular}{cc} $x$ & y \\ \hline 1 & 2 \end{tabular}", "[['x', 'y'], ['1', '2']] <item $ > <item >"),
+        ("a.tex", r"\part{A} \begin{parts} \part[2] $a$ \part $b$ \end{parts}", "#1 <item $ > <item $ >"),
         ("a.md", "A\n===\n::: {#thm-a}\n## Title\n$a$\n:::\n::: {.callout-tip} Proof\n$b$\n:::\n### B", "#1 <theorem $ > <proof $ > #3"),
         ("a.md", "1. $a$\n   - $b$\n2. $c$\n\n$d$", "<item $ <item $ > > <item $ > $"),
         ("a.md", "```{exercise-start}\n```\n$a$\n```{exercise-end}\n```\n$b$", "<example $ > $"),

@@ -44,7 +44,10 @@ KINDS = _kinds(Level.WRONG, {
     Cause.CARRIED: ("Carries an earlier slip on", "Correct that slip first."),
 }) | _kinds(Level.UNCHECKED, {
     Cause.FAILED: ("The file's check failed", "Verify it alone, to see the error in full."),
-    Cause.NOT_OPENED: ("Could not be opened", "Put the file in the project, or correct its name."),
+    Cause.NOT_OPENED: (
+        "Could not be looked at",
+        "Do as its reason says. An included file has to be in the project.",
+    ),
     _COMMAND: (
         "Uses a command that is not known",
         "If it is your macro, name the file that defines it under `macros` in derive.toml.",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from derive.documents.scanning.definitions import DEFINING, MAX_CALL, Macro, defined
@@ -30,6 +31,8 @@ _CONDITIONAL = re.compile(
     r"\\if(true|false|x|num|dim|odd|case|cat|[mhv]mode|inner|defined|csname|eof|void|[hv]box"
     r"|pdf(tex)?|xetex|luatex|@\w+)?"
 )
+_ARGUMENTS = dict.fromkeys([r"\frac", r"\dfrac", r"\tfrac", r"\binom"], 2)
+_ARGUMENTS |= dict.fromkeys([r"\sqrt", r"\bar", r"\overline", r"\hat", r"\widehat", r"\tilde"], 1)
 _SILENT = {r"\expandafter", r"\global", r"\long", r"\protect", r"\relax", r"\xspace"}
 
 
@@ -113,10 +116,24 @@ class Macros:
                 if path and path not in self.sources.read:
                     list(self._included(package + suffix, "", place))
                     self.branches.clear()
+        elif name in _ARGUMENTS:
+            self._brace(stream, _ARGUMENTS[name])
+            yield command
         elif name == r"\csname":
             stream.put_back([Token("\\" + self._spelt(stream.until(r"\endcsname")), place)])
         elif name not in _SILENT and (name != r"\begin{document}" or self._outermost):
             yield command
+
+    def _brace(self, stream: Stream, arguments: int) -> None:
+        """In `\\sqrt\\D` the argument is all that the macro stands for, and not its first token."""
+        ahead, depth = list[Token](), 0
+        for token in islice(stream, 200):
+            whole = not depth and (macro := self.known.get(token.text)) and not macro.ends
+            ahead += [Token("{", token.place), token, Token("}", token.place)] if whole else [token]
+            depth += (token.text == "{") - (token.text == "}")
+            if not (arguments := arguments - (depth <= 0 and token.text != " ")):
+                break
+        stream.put_back(ahead)
 
     def _spelt(self, tokens: list[Token]) -> str:
         """A name, in which a macro may stand for a folder."""

@@ -37,7 +37,7 @@ _UNDER_HEADER = re.compile(rf"{_COLUMNS.pattern}|[ \t]*\+[-=:+]{{3}}")  # a pipe
 _DASHES = re.compile(r"[ \t]*-{2,} +-[- ]*\n")  # under the header of Pandoc's plain table
 _INCLUDE = re.compile(r"""(?:\{\{<\s*include\s+|-+8<-+\s+(?=["']))["']?([^\s"'<>]+)""")
 _MYST = re.compile(r"format_name: myst|(```|:::)\{(code-cell|math|note|admonition|figure|prf:)")
-_CHILD = re.compile(r"""\bchild\s*[=:]\s*["']([^"']+)""")
+_CHILD = re.compile(r"""\bchild\s*=\s*(?:c\([^()]*|"[^"]*"|'[^']*')""")
 
 
 class _Container(NamedTuple):
@@ -164,8 +164,11 @@ class Markdown:
         elif name == "eval-rst" and "math:" in text:
             reason = "reStructuredText is not read; use the directive {math}"
             self.macros.sources.omissions.append(Omission(self.place, "{eval-rst}", reason))
-        elif child := (title if name == "include" else (_CHILD.findall(info) or [""])[0]):
-            yield from self._included(child)
+        elif name == "include":
+            yield from self._included(title)
+        elif children := _CHILD.search(info):
+            for child in re.split("[\"']", children[0])[1::2]:
+                yield from self._included(child)
         else:
             yield verbatim(text + "\n", self.place)
         self._move(end.end() if end else len(self.source))

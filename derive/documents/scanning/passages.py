@@ -46,6 +46,7 @@ _DISPLAY = re.compile(rf"\\begin\{{{DISPLAYS}\}}")
 _TABLE, _DRAWING = re.compile(TABLES), re.compile(DRAWINGS)
 _LEVELS = {r"\part": 1, r"\chapter": 1, r"\section": 2, r"\subsection": 3, r"\subsubsection": 4,
            r"\paragraph": 5, r"\subparagraph": 6, r"\frametitle": 5}  # fmt: skip
+_QUESTIONS = {r"\question", r"\part", r"\subpart"}
 _ASIDES = {r"\footnote", r"\footnotetext", r"\caption", r"\marginpar", r"\sidenote", r"\marginnote"}
 _REFERENCES = re.compile(r"\\((eq|auto|page|[cC])?ref|cite[a-z]*|texttt)")
 _NOT_WORDS = re.compile(
@@ -108,6 +109,9 @@ class _Reader:
             yield from self._end(text)
         elif text.startswith(r"\heading") and text[-1].isdigit():
             yield Heading(int(text[-1]), token.place)
+        elif text in _QUESTIONS and stream.peek() not in ("{", "*"):  # in the class exam
+            stream.option()
+            stream.put_back([Token(r"\item", token.place)])
         elif text in _LEVELS or text in _ASIDES:
             stream.take("*")
             stream.option()
