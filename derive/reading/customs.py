@@ -38,6 +38,7 @@ CUSTOMS = {
     "argument": (EVEN, "{} could take more or less: put brackets round all that it takes"),
     "power": (EVEN, "this power could be inside {0} or outside: write ({0}(a))^n or {0}(a^n)"),
     "moment": (EVEN, "what follows {} could be inside it or outside: put brackets round all of it"),
+    "central moment": (FAR, "the power after {} could be outside it: put brackets round all of it"),
     "derivative": (EVEN, "{} could be differentiated too: put one bracket round all that is"),
     "braces": (EVEN, "braces do not print: use brackets here"),
     "summand": (FAR, "{} could be inside the sum before it: put brackets round the summand"),
@@ -118,6 +119,7 @@ CUSTOMS = {
     "at a point": (FAR, "{} holds at a point, so it does not say how {} varies"),
     "total": (LIKELY, "d could let {} vary too: write ∂, or put its formula in its place"),
     "depends": (FAR, "{} could depend on {}: define it, or spell them alike"),
+    "script": (LIKELY, "{} could vary with the {} in its name: define it as a function"),
     "undefined": (FAR, "nothing says what {} is: define it"),
     "partial": (FAR, "{} could be {} at {}, or its derivative: define it, or write ∂"),
 }

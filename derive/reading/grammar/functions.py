@@ -171,6 +171,8 @@ def _check_not_operator(scope: Scope, atom: Atom, after: Atom) -> None:
         raise Unreadable("put brackets round an argument, or \\cdot before a factor", atom.at)
     if name in scope.defined or dissect(atom, scope)[1]:
         return
+    if atom.text == "E" and (atom.accent or atom.mark) and after.text in ("[", r"\{"):
+        scope.choices.doubt("known function", name)
     if atom.text == "E" and atom.plain and name not in scope.seen and _looks_random(after, scope):
         raise Unreadable("write an expectation with brackets, as in E[X]", atom.at)
     if (atom.operator and name not in scope.used) or name.base == "plim":

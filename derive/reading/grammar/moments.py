@@ -1,6 +1,7 @@
 """Expectations, variances, probabilities, and the events that they speak of."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 
 from derive.reading.grammar.reader import Reader, product
@@ -9,7 +10,7 @@ from derive.reading.limits import Unreadable
 from derive.reading.names.subscripts import label, stem, whole_name
 from derive.reading.syntax.atoms import Atom, Row, is_binary, names_in, split
 from derive.reading.vocabulary import COMPARISONS
-from derive.terms import ONE, ZERO, Call, Relation, Statement, Sym, Term, call
+from derive.terms import ONE, ZERO, Call, E, Relation, Statement, Sym, Term, call
 
 
 def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]:
@@ -18,7 +19,7 @@ def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]
     inner = reader.deeper(atom.at)
     if name == "P" and (atom.accent or atom.below):
         reader.scope.choices.doubt("known function", whole_name(atom))
-    if atom.below and f"laws of {atom.text}" in reader.scope.habits:
+    if (atom.below or atom.accent) and f"laws of {atom.text}" in reader.scope.habits:
         reader.scope.choices.doubt("laws", name)
     elif atom.below and name != "P":
         reader.scope.choices.doubt("over", f"{name}_{label(atom.below)}")
@@ -32,7 +33,8 @@ def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]
     if given[1:]:
         raise Unreadable("there is more than one bar here", group.at)
     for column in _dotted(given[0]) if given else ():
-        if any(stem(other) == column for other in names_in(subject)):  # E[x_t | x_1, …, x_{t−1}]
+        is_own = column in map(stem, names_in(subject))  # E[x_t | x_1, …, x_{t−1}]
+        if is_own or "some rows" in reader.scope.habits:
             reader.scope.choices.doubt("some rows", column)
     if name == "P":
         bare = not any(part.sign in COMPARISONS for part in subject)
@@ -56,7 +58,8 @@ def _reach(reader: Reader, row: Row, k: int) -> int:
     is_raised = any(part.sign != "⊤" for part in group.above) and len(group.parts[0]) > 1
     if not (end > k + 1 or (is_raised and (is_sum or group.text == "("))):
         return 0
-    second = reader.scope.choices.second("moment", "E", at=group.at)
+    custom = "central moment" if is_sum and group.text == "(" and end == k + 1 else "moment"
+    second = reader.scope.choices.second(custom, "E", at=group.at)
     return end * (is_sum != second)
 
 
@@ -106,10 +109,12 @@ def event(reader: Reader, row: Row, at: int) -> Term:
     elif len(row) == 1 and row[0].is_bracket and row[0].plain:
         return event(reader.deeper(at), row[0].parts[0], at)
     elif len(row) == 1 and row[0].kind == "name" and label(row[0].above) in ("", "c", "C"):
-        name = whole_name(row[0])
-        opposite = row[0].above or name.accent == "bar" or name.sup == "'"
-        if name.base.isascii():
-            return call("=" if opposite else "≠", Sym(name.base, name.sub), ZERO)
+        (atom,), is_barred = row, row[0].accent == "bar"
+        opposite = atom.above or is_barred or atom.mark == "'"
+        plain = replace(atom, above=(), accent=atom.accent * (not is_barred), bold=False)
+        if atom.text.isascii():
+            name = reader.term((replace(plain, mark=atom.mark.strip("'")),))
+            return call("=" if opposite else "≠", Sym("e") if name == E else name, ZERO)
     raise Unreadable("a condition is wanted here, such as x > 0", row[0].at if row else at)
 
 

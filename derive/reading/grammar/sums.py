@@ -84,9 +84,11 @@ def read_sum(reader: Reader, row: Row, k: int, tight: bool) -> tuple[Term, int]:
     limits = limits_of(big)
     if limits.among and _KINDS[big.text] is not Sum:
         raise Unreadable("only a sum is read over some of the rows", big.at)
-    if label(limits.among[1:2]) == "∈" and limits.among[-1].kind == "name":
+    if label(limits.among[1:2]) == "∈" and [a.kind for a in limits.among[2:]] == ["name"]:
         reader.scope.choices.doubt("values", indices[0])
-        member = Entry(replace(whole_name(limits.among[2]), sup="in"), tuple(indices))
+        name = whole_name(limits.among[2])
+        marks = name.sup + label(limits.among[2].above)
+        member = Entry(replace(name, sup=f"{marks} in".strip()), tuple(indices))
         body = Mul((Call("≠", (member, ZERO)), *factors(body)))
     elif limits.among:
         body = Mul((event(replace(inner, row=None), limits.among, big.at), *factors(body)))

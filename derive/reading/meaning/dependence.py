@@ -1,16 +1,18 @@
 """What varies under a derivative. The order of the givens has no say in it."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from derive.reading.conventions import CONSTANTS, ERRORS, RESIDUALS, STATE
+from derive.reading.conventions import CONSTANTS, DATA, ERRORS, RESIDUALS, STATE
 from derive.reading.customs import Choices, Fork, fork
 from derive.reading.grammar.rows import rewritten
 from derive.reading.names.scope import Scope
 from derive.terms import (
     Apply,
     Binder,
+    Bound,
     Definition,
     Derivative,
     Entry,
@@ -195,6 +197,27 @@ def _absent(
         is_variable = not slope.partial and (name.base not in CONSTANTS or name in squared)
         if is_fitted or is_alike or (is_variable and name not in scope.columns):
             yield fork("depends", name, variable)
+
+
+def in_scripts(claim: Relation, scope: Scope) -> Iterator[Fork]:
+    """The n of `lim S_n` or the θ of `∂p_θ(x)/∂θ`. But the x of `∫ (x − μ_x) dx` is a label."""
+    for part in claim.walk():
+        match part:
+            case Binder(over, body):
+                variables = [over.index]
+            case Bound(bound, (body, *_)):
+                variables = list(bound)
+            case Derivative(body):
+                variables = sorted(_variables([part]), key=str)
+            case _:
+                continue
+        calls = {inner.name: inner.free for inner in body.walk() if isinstance(inner, Apply)}
+        names = calls.keys() if isinstance(part, Derivative) else body.free | calls.keys()
+        for variable in (v for v in variables if v.base not in DATA and not (v.sub or v.accent)):
+            alone = re.compile(f"(?<![A-Za-z]){re.escape(variable.base)}(?![A-Za-z])")
+            for name in sorted(names - scope.definitions.keys(), key=str):
+                if variable not in calls.get(name, ()) and alone.search(f"{name.sub} {name.sup}"):
+                    yield fork("script", name, variable)
 
 
 def _could_be_partial(scope: Scope, name: Sym) -> bool:

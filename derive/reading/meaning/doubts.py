@@ -11,6 +11,7 @@ from itertools import pairwise
 
 from derive.reading.conventions import (
     ANY_FUNCTION,
+    DATA,
     ITERATED,
     LOOKALIKES,
     RANDOM,
@@ -18,7 +19,7 @@ from derive.reading.conventions import (
     VARIABLES,
 )
 from derive.reading.customs import Fork, fork
-from derive.reading.meaning.dependence import dependences
+from derive.reading.meaning.dependence import dependences, in_scripts
 from derive.reading.meaning.extents import extents
 from derive.reading.names.scope import OTHER_SIZE, Scope
 from derive.reading.vocabulary import STATISTICS, UNITS
@@ -51,6 +52,7 @@ def doubts(claims: Sequence[Relation], givens: Sequence[Statement]) -> Iterator[
     yield from _marks([part for s in (*claims, *givens) for part in s.walk()], scope)
     for claim in claims:
         yield from _strangers(claim, givens, scope)
+        yield from in_scripts(claim, scope)
         yield from _units(claim, givens)
         yield from extents(claim, givens, scope)
         if claim.left.label == "antiderivative" and claim.right.free.isdisjoint(
@@ -77,7 +79,9 @@ def _marks(parts: list[Term], scope: Scope) -> Iterator[Fork]:
     )
     for part in parts:
         match part:
-            case Pow(Sym() as name, Sym("i")) if name in scope.columns:
+            case Pow(Sym() as name, Sym("i")) if name in scope.columns or (
+                scope.arrays and name.base in DATA
+            ):
                 yield fork("raised row", part, name)
             case Pow(Sym(base) | Entry(Sym(base)), Add((Sym("t" | "k"), Num()))) if (
                 base in ITERATED

@@ -80,7 +80,9 @@ def _with_lists(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     calls = ((a, b.parts[0]) for a, b in pairs if b and a.kind == "name" and b.text == "(")
     lists = {(a.text, label(dotted(row)[1])) for a, row in calls if "|" not in label(row)}
     names = [name for name, written in lists if written]
-    return replace(scope, habits=scope.habits | {f"{n}(…)" for n in names if names.count(n) == 1})
+    summed = {label(a.parts[1])[:1] for f in formulas for a in f.atoms if a.text == "∫" and a.parts}
+    whole = {name for name, end in lists if end and end[0] not in summed and end[-1] not in "ijt"}
+    return scope.with_habits({f"{name}(…)": names.count(name) == 1 for name in whole})
 
 
 def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
@@ -92,9 +94,12 @@ def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
         a.plain and not (b and b.looks_bracketed) for a, b in means
     )
     is_square = any(a.plain and b and b.text in ("[", r"\{") for a, b in means) and not is_value
-    laws = {(a.text, label(a.below)) for a, b in pairs if b and b.is_bracket}
+    laws = {(a.text, label(a.below) + a.accent) for a, b in pairs if b and b.is_bracket}
     counts = Counter(name for name, _ in laws if name.lower() in MOMENTS)
+    after_bars = (g for f in formulas for row in f.rows for g in split(row, "|")[0][1:])
+    ends = {label(dotted(row)[1]) for row in after_bars} - {""}
     habits = {
+        "some rows": len(ends) > len({end[0] for end in ends}),
         "chance": is_square or signs & {"∼", "⊥"} or any(atom.operator for atom, _ in means),
         "moments": any(_MOMENT.search(label(row)) for f in formulas for row in f.rows),
         **{f"laws of {name}": count > 1 for name, count in counts.items()},
