@@ -128,7 +128,16 @@ with lesson.aside():
             expect=r"m = \frac{n S_{xy} - S_x S_y}{n S_{xx} - S_x^2}", box=True,
         )  # fmt: skip
         lesson.say("Putting {} into {} gives $b$ from the sums alone:", slope, intercept)
-        lesson.show(r"b = \frac{S_{xx} S_y - S_x S_{xy}}{n S_{xx} - S_x^2}", using=flat)
+        lesson.deduce(
+            intercept,
+            rules.substitute(slope),
+            rules.to(r"b = \frac{S_y (n S_{xx} - S_x^2) - S_x (n S_{xy} - S_x S_y)}"
+                     r"{n (n S_{xx} - S_x^2)}", "use a common denominator"),
+            rules.to(r"b = \frac{n S_{xx} S_y - n S_x S_{xy}}{n (n S_{xx} - S_x^2)}",
+                     "multiply out; two terms cancel"),
+            rules.to(r"b = \frac{S_{xx} S_y - S_x S_{xy}}{n S_{xx} - S_x^2}", "cancel $n$"),
+            box=True,
+        )  # fmt: skip
 
 lesson.heading("Four straight lines from one curve")
 isotherm = read_model("langmuir")

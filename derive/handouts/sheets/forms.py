@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from derive.handouts.document import Assume, Deduction, Let, Result, Step
+from derive.handouts.document import Assume, Chain, Deduction, Let, Result, Step
 from derive.handouts.lesson import Lesson
 from derive.handouts.narrative import Words
 from derive.kernel import Context, Theorem
@@ -11,7 +11,7 @@ from derive.leastsq.distortion import distortion, predicted_name
 from derive.leastsq.problem import LeastSquares
 from derive.reading import read_relation
 from derive.search import prove
-from derive.steps import rules
+from derive.steps import Setting, chain, rules
 from derive.steps.calculus import derivative
 from derive.steps.chains import blaming
 from derive.terms import (
@@ -194,6 +194,9 @@ def _distorted(lesson: Lesson, form: LinearForm, predicted: Sym) -> None:
             "In the {} the distance is {}. For a small residual, that is about the residual times"
         )
         lesson.say(text, plot, miss)
-    lesson.add(Result([identity], boxed=False))
+    working = [rules.common_denominator, rules.to(identity.statement.right, "factorise")]
+    working = working if exact else [rules.to(identity.statement.right, "differentiate")]
+    links = chain(identity.statement.left, working, Setting(identity.context))
+    lesson.add(Chain([Step(link.theorem, link.move.reason) for link in links]))
     roughly = "" if exact else "roughly "
     lesson.say("So it {}minimises the squared residuals, each weighted by {}.", roughly, weight)
