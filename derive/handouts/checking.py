@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from derive.errors import DeriveError
 from derive.kernel import Context, Theorem
@@ -28,7 +28,9 @@ from derive.terms import (
     latex,
 )
 from derive.terms.operators import OPERATORS
-from derive.verifying import Status, Verdict, weigh
+
+if TYPE_CHECKING:
+    from derive.verifying import Verdict
 
 _SIGN = re.compile(r"[=<>≤≥≠≈]|\\(?:[lg]eq?|neq?|approx|equiv)(?![a-zA-Z])")
 
@@ -50,12 +52,14 @@ def givens_of(context: Context) -> tuple[Given, ...]:
 
 def judged(
     statement: Relation, givens: Sequence[Given], using: Sequence[Theorem] = (), source: str = ""
-) -> Verdict:
+) -> "Verdict":
     """With the `source` that it was read from, its other readings have their say too."""
 
     def others() -> Iterator[Reading]:
         with suppress(Unreadable):
             yield from islice(read_claim(source, [latex(given) for given in givens]), 1, None)
+
+    from derive.verifying import weigh  # a worksheet does without it
 
     first = Reading((statement,), tuple(givens))
     return weigh(chain([first], others() if source else ()), using)
@@ -63,7 +67,7 @@ def judged(
 
 def is_possible(context: Context) -> bool:
     """Whether some values meet all that is given."""
-    return judged(Relation(ZERO, "=", ZERO), givens_of(context)).status is Status.PROVED
+    return judged(Relation(ZERO, "=", ZERO), givens_of(context)).status == "proved"
 
 
 def caller() -> str:
@@ -114,11 +118,11 @@ class Passage:
             if claim in context.hypotheses and claim not in lasting.hypotheses:
                 return "it is assumed in an aside"
             verdict = judged(claim, givens, source=formula * (len(claims) == 1))
-            if verdict.status is Status.REFUTED:
+            if verdict.status == "refuted":
                 if self._claims_nothing(claim, context):
                     return "it is taken as a name or a value, and not as a claim"
                 return DeriveError(f"{claim} is false: {verdict.reason}")
-            if verdict.status is not Status.PROVED:
+            if verdict.status != "proved":
                 return verdict.reason
         return ""
 

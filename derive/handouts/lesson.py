@@ -45,7 +45,6 @@ from derive.terms import (
     Term,
     number,
 )
-from derive.verifying import Status
 
 
 class Lesson(Narrative):
@@ -284,7 +283,7 @@ class Lesson(Narrative):
     def _judged(self, theorem: Theorem, source: str = "") -> Theorem:
         """The theorem, if `derive verify` too would call it proved: not vacuous, nor in doubt."""
         verdict = judged(theorem.statement, givens_of(self.context), [theorem], source)
-        if verdict.status is not Status.PROVED:
+        if verdict.status != "proved":
             raise DeriveError(f"cannot prove {theorem}: {verdict.reason}")
         return theorem
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from derive.errors import DeriveError
 from derive.kernel import Context, Theorem
@@ -29,6 +30,9 @@ from derive.terms import (
     neg,
     summands,
 )
+
+if TYPE_CHECKING:
+    from derive.leastsq.solution import Elimination
 
 CLOSED_FORM = 3  # with more unknowns, the solution does not fit a page
 
@@ -113,6 +117,13 @@ class System:
     def equations(self) -> list[Relation]:
         sides = zip(self.matrix, self.right, strict=True)
         return [Relation(self.left(row), "=", right) for row, right in sides]
+
+    @cached_property
+    def elimination(self) -> "Elimination":
+        """The closed form, for two or three unknowns."""
+        from derive.leastsq.solution import Elimination
+
+        return Elimination(self)
 
     @cached_property
     def gradient(self) -> list[Theorem]:

@@ -30,7 +30,7 @@ from derive.handouts.document import (
 from derive.handouts.example import answers, comparison
 from derive.handouts.example.errors import error_working
 from derive.handouts.example.numerals import as_decimal, as_given, as_typed, exactly, rounded
-from derive.handouts.example.tally import Columns, Tally, tally, way_back
+from derive.handouts.example.tally import Columns, Tally, system_for, tally, way_back
 from derive.handouts.example.working import Printed, form_working, linear_working, shortened
 from derive.handouts.figures import Predict, fit_plots, with_unit
 from derive.handouts.quizzes import Question
@@ -40,7 +40,6 @@ from derive.kernel import Context
 from derive.leastsq import find_form, linearise
 from derive.leastsq.linear_form import LinearForm
 from derive.leastsq.model import Model
-from derive.leastsq.normal import centred_system, raw_system
 from derive.leastsq.problem import LeastSquares
 from derive.leastsq.units import units_of
 from derive.steps.arithmetic import Arithmetic
@@ -221,8 +220,7 @@ class Example:
     def tally(self, form: LinearForm | None = None) -> Tally:
         """For the model, or for the line of one of its forms."""
         line = form.line if form else self.model
-        problem = LeastSquares(line, self.weighted, bool(self.penalty))
-        system = centred_system(problem) if self.centred else raw_system(problem)
+        system = system_for(line, self.weighted, self.centred, bool(self.penalty))
         data = self.data(system.problem, self._reweighting(form))
         return tally(system, data, Fraction(as_typed(self.penalty)), form)
 

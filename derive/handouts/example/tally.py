@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from fractions import Fraction
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property, lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -24,8 +24,9 @@ from derive.handouts.example.numerals import (
 )
 from derive.kernel.evaluation import Undefined
 from derive.kernel.ring import as_fraction
-from derive.leastsq import LinearForm
-from derive.leastsq.normal import System
+from derive.leastsq import LinearForm, Model
+from derive.leastsq.normal import System, centred_system, raw_system
+from derive.leastsq.problem import LeastSquares
 from derive.leastsq.solution import Elimination
 from derive.steps.arithmetic import shape
 from derive.terms import ONE, Add, Div, Entry, Mean, Mul, Neg, Num, Pow, Sum, Sym, Term, rewrite
@@ -138,9 +139,9 @@ class Tally:
     def _matrix(self, rows: Sequence[Sequence[Term]]) -> fmpq_mat:
         return fmpq_mat([[fmpq(*self.value(t).as_integer_ratio()) for t in row] for row in rows])
 
-    @cached_property
+    @property
     def elimination(self) -> Elimination:
-        return Elimination(self.system)
+        return self.system.elimination
 
     @cached_property
     def determinant(self) -> Fraction:
@@ -161,6 +162,16 @@ class Tally:
             found[constant.parameter] = level - sum(map(operator.mul, unknowns, centres))
         scaled = {s.parameter: found[s.parameter] / self.value(s.scale) for s in problem.shares}
         return {name: scaled[name] for name in problem.model.parameters}
+
+
+@lru_cache(maxsize=16)
+def system_for(model: Model, weighted: bool, centred: bool, ridge: bool) -> System:
+    """All variants share one. Its letters are handed out here, so that their order is fixed."""
+    problem = LeastSquares(model, weighted, ridge)
+    system = centred_system(problem) if centred else raw_system(problem)
+    if system.sums and system.shares[1:]:
+        system.elimination  # noqa: B018
+    return system
 
 
 def tally(system: System, data: Columns, penalty: Fraction, form: LinearForm | None) -> Tally:

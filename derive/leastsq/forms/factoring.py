@@ -78,7 +78,10 @@ class Factoring:
         ))  # fmt: skip
 
     def _factors(self, polynomial: Any) -> Monomial:
-        lead, found = sympy.factor_list(polynomial)
+        lead, found = sympy.S.One, []
+        for part in sympy.Mul.make_args(sympy.factor_terms(polynomial)):
+            size, more = (1, [(part, 1)]) if _is_irreducible(part) else sympy.factor_list(part)
+            lead, found = lead * size, found + more
         brackets = [factor**k for factor, k in found if factor.is_Add]
         if len(brackets) > 1 and len((joined := sympy.expand(sympy.Mul(*brackets))).args) == 2:
             found = [*((f, k) for f, k in found if not f.is_Add), (joined, 1)]  # 1 − x² stays whole
@@ -97,3 +100,14 @@ class Factoring:
             for a, k in ((a, int(k)) for a, k in rest.as_powers_dict().items() if a != 1)
         )
         return times(Monomial(Fraction(size.p, size.q)), *powers)
+
+
+def _is_irreducible(total: Any) -> bool:
+    """A sum of monomials with no common factor is, if a letter is in one alone, to the first power.
+
+    That spares SymPy's dense polynomials, which are slow in many letters.
+    """
+    terms = [term.as_powers_dict() for term in total.args] if total.is_Add else []
+    if not all(base.is_Atom for term in terms for base in term):
+        return False
+    return any(sum(term.get(a, 0) for term in terms) == 1 for a in total.free_symbols if terms)

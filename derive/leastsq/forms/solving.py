@@ -7,6 +7,7 @@ from itertools import product
 from typing import Any
 
 import sympy
+from sympy.polys import polyroots
 
 from derive.bridge import Glossary
 from derive.errors import DeriveError
@@ -72,9 +73,12 @@ def _root(gap: Any, unknown: Any) -> Any:
         plain = gap.subs(holder, held)
         if plain.has(unknown) or not _is_small(plain, held):
             continue
-        solved, level = sympy.solve_linear(plain, symbols=[held])
-        if solved != held:
+        top = sympy.Poly(plain.as_numer_denom()[0], held)
+        if top.degree() > 1:  # perhaps only until it is in lowest terms
+            top = sympy.Poly(sympy.numer(sympy.cancel(plain)), held)
+        if top.degree() != 1:
             continue
+        (level,) = polyroots.roots_linear(top)
         if holder == unknown:
             return level
         inner = next(arg for arg in holder.args if arg.has(unknown))
