@@ -1,12 +1,12 @@
 """Apply rules in turn, and have each line proved."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from derive.errors import DeriveError
 from derive.formulas import as_latex
-from derive.kernel import Context, Theorem
+from derive.kernel import Context, Exhausted, Rejected, Theorem, budget
 from derive.kernel.algebra import difference
 from derive.kernel.rules import combine
 from derive.reading import Scope, read_relation, read_term
@@ -16,6 +16,8 @@ from derive.terms import ONE, ZERO, Add, Op, Range, Relation, Term
 from derive.terms.sorts import shape as dimensions
 
 Line = Term | Relation
+
+_QUICK = 200_000  # units of work
 
 
 class WrongStep(DeriveError):
@@ -157,4 +159,10 @@ def _applied(rule: Rule, line: Line, setting: Setting) -> Move:
 def _link(statement: Relation, move: Move, context: Context, *before: Theorem) -> Link:
     using = [*before, *move.using]
     require_conditions(statement, context, using, move.needs)
+    if statement.op == "=" and not statement.rows and not move.using:
+        # Most lines only rewrite the last, which the kernel sees without any search.
+        with suppress(Rejected, Exhausted), budget(_QUICK):
+            return Link(
+                combine(context.about(statement), statement, [(ONE, t) for t in before]), move
+            )
     return Link(prove(statement, context, using), move)
