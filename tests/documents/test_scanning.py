@@ -111,6 +111,7 @@ def shown(path, text):
         (r"\begin{align} \nabla &(a x) = a \uncover<2->{\\ &= b} \quad (0 < x, t > 0) \end{align}", r"\nabla(ax)=a=b 0<x t>0"),
         (r"\[ \tcboxmath[left=1pt]{a = \alert<3>{b} \only<1>{c}} \]", r"a={b}\only{c}"),
         (r"\def\D{b - c} $\sqrt\D = \frac{a}\D + \frac\D 2 + \D$", r"\sqrt{b-c}=\frac{a}{b-c}+\frac{b-c}2+b-c"),
+        (r"\[ a \xlongequal{why} b \\ \mathrel{\phantom{=}} - c \]", "a=b-c"),
         (r"$X \overset{d}{=} Y$ $<x> = \left< y \right>$ $a \not= b$", r"X∼Y \langlex\rangle=\left\langley\right\rangle a≠b"),
     ],
 )  # fmt: skip

@@ -6,7 +6,7 @@ IMPLIES = "⇒"
 ALIKE = "∽"  # equal in distribution, or up to a constant
 
 _SPELLINGS = {
-    "=": "＝ == ⩵",
+    "=": r"＝ == ⩵ \xlongequal",
     DEFINES: r":= ::= \coloneqq \coloneq \colonequals \triangleq \colon= \vcentcolon= ≜ ≝",
     DEFINED: r"=: \eqqcolon \eqcolon \equalscolon",
     SETS: "",

@@ -138,7 +138,7 @@ def _group(command: str, group: list[Token], argument: bool, depth: int) -> Iter
         yield from inside
     elif _relates(inside) or command == r"\lefteqn" or spelt(inside) in {":", *OPERATORS}:
         yield from inside if not argument or _relates(inside) else [f"{{{spelt(group)}}}"]
-    elif spelt(group) or argument:
+    elif argument or any(token.text not in BLANKS for token in group):
         yield f"{name}{{{spelt(group)}}}"
 
 
