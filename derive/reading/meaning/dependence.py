@@ -212,10 +212,15 @@ def in_scripts(claim: Relation, scope: Scope) -> Iterator[Fork]:
             case _:
                 continue
         calls = {inner.name: inner.free for inner in body.walk() if isinstance(inner, Apply)}
-        names = calls.keys() if isinstance(part, Derivative) else body.free | calls.keys()
+        names = (body.free | calls.keys()) - scope.definitions.keys()
+        if isinstance(part, Derivative):  # C_V and v_r are other quantities than C and v
+            names = frozenset(name for name in names if name in calls or name.accent)
+        elif isinstance(part, Bound) and scope.reach(body.free).isdisjoint(variables):
+            loose = (name for name in names if name.accent or name.base not in CONSTANTS)
+            yield from (fork("depends", name, variables[0]) for name in sorted(loose, key=str))
         for variable in (v for v in variables if v.base not in DATA and not (v.sub or v.accent)):
             alone = re.compile(f"(?<![A-Za-z]){re.escape(variable.base)}(?![A-Za-z])")
-            for name in sorted(names - scope.definitions.keys(), key=str):
+            for name in sorted(names, key=str):
                 if variable not in calls.get(name, ()) and alone.search(f"{name.sub} {name.sup}"):
                     yield fork("script", name, variable)
 

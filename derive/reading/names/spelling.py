@@ -142,7 +142,11 @@ def _density(name: Atom, group: Atom) -> tuple[Atom, Atom]:
     inside = group.parts[0]
     rest, ends = dotted(inside)
     is_whole = all(Sym(label(end.below)) in COUNTS for end in ends)
-    letters = [atom.text for atom in inside if atom.kind == "name" or atom.sign in ("|", "…")]
+    letters = [
+        atom.text + label(atom.below) * bool(after and after.sign == "=" and _is_numbered(atom))
+        for atom, after in with_next(inside)
+        if atom.kind == "name" or atom.sign in ("|", "…")
+    ]
     if ends and is_whole:  # x_1, …, x_n goes without saying, however many of them are shown
         letters = [letter for letter, _ in groupby(c for c in letters if c != "…")] + ["…"]
     pieces = split(rest if is_whole else inside, ",|")[0]
@@ -150,6 +154,10 @@ def _density(name: Atom, group: Atom) -> tuple[Atom, Atom]:
     listed = tuple(atom for value in values for atom in (group.beside("sign", ","), *value))[1:]
     subscript = name.beside("name", joined(name.below) + "".join(letters))
     return replace(name, below=(subscript,)), replace(group, parts=(listed,))
+
+
+def _is_numbered(atom: Atom) -> bool:
+    return label(atom.below).isdecimal()
 
 
 def _is_density(name: Atom, group: Atom, scope: Scope) -> bool:

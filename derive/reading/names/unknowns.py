@@ -1,5 +1,6 @@
 """Functions that nothing defines. A bracket that nobody writes for a product makes one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -20,6 +21,7 @@ _PARAMETERS = {"N": 2, "Bernoulli": 1, "Binomial": 2, "Poisson": 1}
 DENSITIES = {
     (word, size): law for law, size in _PARAMETERS.items() for word in SPELLINGS[law].split()
 }
+_SAMPLE = re.compile(r"-?\d+|-?[nkm]([-+](\d+|[a-z]))?")  # of h[0] or x[n − k]
 Written = tuple[Atom, Atom]  # a name, and the bracket after it
 
 
@@ -87,6 +89,9 @@ def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
         g for a, g in round_ones if (not a.above or raised_row(a, scope)) and not g.transposed
     )
     if any(map(_is_list, listed)):
+        return True
+    is_signal = any(g.text == "[" and _SAMPLE.fullmatch(label(g.parts[0])) for _, g in written)
+    if is_signal and not (is_bare or has_row):
         return True
     is_weight = any(_is_lone(g) and stem(g.parts[0][0]) in scope.integrated for _, g in round_ones)
     if (name in scope.called or is_weight) and round_ones and not is_bare:
