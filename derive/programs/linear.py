@@ -173,10 +173,13 @@ def _evaluate(model: Model, terms: Terms, cancels: bool) -> str:
     letters = [placeholder("c", k) for k in range(len(terms.exponents))]
     place = "Wide(curve.coefficient[{0}], curve.tail[{0}])" if cancels else "curve.coefficient[{0}]"
     inline = {c: place.format(k) for k, c in enumerate(letters)} | _origins(terms)
-    value = add(model.offset, combination(letters, terms.columns(terms.features, True)))
+    columns = terms.columns(terms.features, True)
+    results = [("return {}", add(model.offset, combination(letters, columns)))]
+    if cancels:  # a term at a time, since each sum of two is a call
+        parts = (combination([c], [term]) for c, term in zip(letters, columns, strict=True))
+        results = [("total: Wide = {}", model.offset), *(("total += {}", part) for part in parts)]
     point = {x: f"point[{k}]" for k, x in enumerate(model.predictors)}
-    lines = assignments(
-        [("return float({})", value)], point, inline, "Wide" if cancels else "float"
-    )
+    lines = assignments(results, point, inline, "Wide" if cancels else "float")
+    lines += ["return float(total)"] * cancels
     header = "evaluate(curve: Curve, point: float[PREDICTORS]) -> float"
     return function(header, "The fitted curve at a point.", lines)

@@ -237,8 +237,8 @@ class Python(Printer):
 
     def call(self, name: str, args: Sequence[ast.expr]) -> Code:
         args = [arg for arg in args if self.kind(arg).base != "Span"]
-        codes, bare = [self.code(arg, ATOM) for arg in args], name.removeprefix(QUIET)
-        match bare:
+        codes = (self.code(arg, ATOM) for arg in args)
+        match bare := name.removeprefix(QUIET):
             case "float":
                 return self.expression(args[0])
             case "number":
@@ -253,12 +253,12 @@ class Python(Printer):
             case "dots":
                 return "np.vecdot({}, {})[..., None]".format(*codes), ATOM
             case "chosen":
-                return f"{codes[0]}.item(pick)", ATOM
+                return "{}.item(pick)".format(*codes), ATOM
             case "index":
-                return f"{codes[0]}.astype(int)", ATOM
+                return "{}.astype(int)".format(*codes), ATOM
             case "repeated":
                 ones = "sets.ones" if "across" in self.loops else "ONES[: data.y[rows].size]"
-                return (ones, ATOM) if codes == ["1.0"] else (f"{codes[0]} * {ones}", PRODUCT)
+                return (ones, ATOM) if (size := next(codes)) == "1.0" else (f"{size} * {ones}", PRODUCT)
             case "hypot" if isinstance(args[0], ast.Call) and called(args[0]) == "hypot":
                 return self.call(name, [*args[0].args, *args[1:]])
         if bare in self.linked.built_in and bare not in ("range", "int", "abs", *self.native):
