@@ -134,8 +134,8 @@ def check_rows(data, fit):
             fit.row = first + int(bad.argmax())
             return "NOT_FINITE"
         if data.weighted:
-            w = data.weights[rows]
-            if (bad := ~((w > 0.0) & np.isfinite(w))).any():
+            wt = data.weights[rows]
+            if (bad := ~((wt > 0.0) & np.isfinite(wt))).any():
                 fit.row = first + int(bad.argmax())
                 return "BAD_SIGMA"
         c = data.x[0][rows]
@@ -179,8 +179,8 @@ def refine(data, step, finely, curve, fit):
             fine_Gamma = exact_sum(Gamma, -curve.coefficient_b)
             column_Gamma = less(fine_Gamma, fine_X, curve.coefficient_m)
         if data.weighted:
-            w = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
-            column_1, column_X, column_Gamma = w * column_1, w * column_X, w * column_Gamma
+            wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
+            column_1, column_X, column_Gamma = wt * column_1, wt * column_X, wt * column_Gamma
         S_1_1 += float(column_1.dot(column_1))
         S_1_X += float(column_1.dot(column_X))
         S_1_Gamma += float(column_1.dot(column_Gamma))
@@ -227,7 +227,7 @@ def refine(data, step, finely, curve, fit):
     # Rounding in the residuals and in the sums has to leave 13 digits, or 10 of many rows.
     rounded = (1e-7 if finely else 1.0) * ROUNDOFF * size
     summed = 2.0 * ROUNDOFF * condition * math.sqrt(square_Gamma) if step == 1 else 0.0
-    noise = (rounded + summed) * (1e10 if data.rows >= MANY else 1e13)
+    noise = (rounded + summed) * (1e10 * math.sqrt(step) if data.rows >= MANY else 1e13)
     sound = condition < 1e5 and rounded * norm + summed * math.sqrt(square_Gamma) <= 1e-10 * rss
     error_b, error_m = noise * math.hypot(root_bb, root_bm), noise * abs(root_mm)
     fit.accurate = sound and error_b <= abs(values_b) and error_m <= abs(values_m)

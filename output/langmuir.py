@@ -173,8 +173,8 @@ def examine(data, step, values):
         u3 = u1 / u2
         column_G, column_K, column_r = u3, Gamma_max * c / (u2 * u2), Gamma - Gamma_max * u3
         if data.weighted:
-            w = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
-            column_G, column_K, column_r = w * column_G, w * column_K, w * column_r
+            wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
+            column_G, column_K, column_r = wt * column_G, wt * column_K, wt * column_r
         # Householder reflections take these rows into the triangle of those before them.
         diagonal = math.hypot(trial.R_GG, safe_length(column_G)) + TINY
         cosine = trial.R_GG / diagonal
@@ -327,35 +327,35 @@ def check_rows(data, fit):
             fit.row = first + int(bad.argmax())
             return "NOT_FINITE"
         if data.weighted:
-            w = data.weights[rows]
-            if (bad := ~((w > 0.0) & np.isfinite(w))).any():
+            wt = data.weights[rows]
+            if (bad := ~((wt > 0.0) & np.isfinite(wt))).any():
                 fit.row = first + int(bad.argmax())
                 return "BAD_SIGMA"
     return "OK"
 
 
-def draw(t, prime):
-    """Numbers that cover 0 to 1 evenly as t counts up, and unlike those of another prime."""
-    turns = t * math.sqrt(prime)
+def draw(nth, prime):
+    """Numbers that cover 0 to 1 evenly as nth counts up, and unlike those of another prime."""
+    turns = nth * math.sqrt(prime)
     return turns - np.floor(turns)
 
 
-def about(t, prime, decades):
+def about(nth, prime, decades):
     """A number of either sign, most often within so many decades of 1."""
-    u = 4.0 * draw(t, prime) - 2.0
+    u = 4.0 * draw(nth, prime) - 2.0
     z = abs(u) - 1.0
     return np.copysign(np.exp(decades * z * (2.5 + 3.5 * z * z)), u)
 
 
-def any_row(data, t, prime):
-    return (draw(t, prime) * (data.rows - 0.01)).astype(int)
+def any_row(data, nth, prime):
+    return (draw(nth, prime) * (data.rows - 0.01)).astype(int)
 
 
 def sift(data, step, batch, unit, values):
     """Find the best of a batch of guesses, each with its linear parameters solved for."""
     least, positive = math.inf, batch % 2 == 1
-    t = np.arange(GUESSES)[:, None]
-    seed = 1 + batch * GUESSES + t
+    nth = np.arange(GUESSES)[:, None]
+    seed = 1 + batch * GUESSES + nth
     # Guess K so that the terms of 1 + K * c are comparable.
     guessed = about(seed, 2.0, 1.0) / data.x[0][any_row(data, seed, 5.0)]
     K = abs(guessed) if positive else guessed
@@ -366,8 +366,8 @@ def sift(data, step, batch, unit, values):
         u1 = K * c
         column_G, column_r = u1 / (1.0 + u1), unit * Gamma
         if data.weighted:
-            w = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
-            column_G, column_r = w * column_G, w * column_r
+            wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
+            column_G, column_r = wt * column_G, wt * column_r
         SGG = SGG + np.vecdot(column_G, column_G)[..., None]
         SGr = SGr + np.vecdot(column_G, column_r)[..., None]
         Srr = Srr + np.vecdot(column_r, column_r)[..., None]
@@ -422,8 +422,8 @@ def fit_nonlinear(data, given, iterations, fit):
         Gamma = data.y[rows]
         column_1, column_y = ONES[: data.y[rows].size], Gamma - level
         if data.weighted:
-            w = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
-            column_1, column_y = w * column_1, w * column_y
+            wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
+            column_1, column_y = wt * column_1, wt * column_y
         ones = math.hypot(ones, safe_length(column_1))
         rough = math.hypot(rough, safe_length(column_y))
         along += float(column_1.dot(column_y))

@@ -134,8 +134,8 @@ def check_rows(data, fit):
             fit.row = first + int(bad.argmax())
             return "NOT_FINITE"
         if data.weighted:
-            w = data.weights[rows]
-            if (bad := ~((w > 0.0) & np.isfinite(w))).any():
+            wt = data.weights[rows]
+            if (bad := ~((wt > 0.0) & np.isfinite(wt))).any():
                 fit.row = first + int(bad.argmax())
                 return "BAD_SIGMA"
         c, Gamma = data.x[0][rows], data.y[rows]
@@ -182,10 +182,10 @@ def refine(data, step, finely, curve, fit):
             fine_Y = exact_sum(c / Gamma, -curve.coefficient_b)
             column_Y = less(fine_Y, fine_c, curve.coefficient_m)
         if data.weighted:
-            w = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
+            wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
             c, Gamma = data.x[0][rows], data.y[rows]
-            w = w / abs(-c / (Gamma * Gamma))
-            column_1, column_c, column_Y = w * column_1, w * column_c, w * column_Y
+            wt = wt / abs(-c / (Gamma * Gamma))
+            column_1, column_c, column_Y = wt * column_1, wt * column_c, wt * column_Y
         S11 += float(column_1.dot(column_1))
         S1c += float(column_1.dot(column_c))
         S1Y += float(column_1.dot(column_Y))
@@ -238,7 +238,7 @@ def refine(data, step, finely, curve, fit):
     # Rounding in the residuals and in the sums has to leave 13 digits, or 10 of many rows.
     rounded = (1e-7 if finely else 1.0) * ROUNDOFF * size
     summed = 2.0 * ROUNDOFF * condition * math.sqrt(square_Y) if step == 1 else 0.0
-    noise = (rounded + summed) * (1e10 if data.rows >= MANY else 1e13)
+    noise = (rounded + summed) * (1e10 * math.sqrt(step) if data.rows >= MANY else 1e13)
     sound = condition < 1e5 and rounded * norm + summed * math.sqrt(square_Y) <= 1e-10 * rss
     error_b, error_m = noise * math.hypot(root_bb, root_bm), noise * abs(root_mm)
     fit.accurate = sound and error_b <= abs(values_b) and error_m <= abs(values_m)

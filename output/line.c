@@ -117,8 +117,8 @@ static int check_rows(const Data *data, Estimate *fit) {
             }
         }
         if (data->weighted) for (int i = 0; i < count; i++) {
-            const double w = data->weights[first + i];
-            if (!(w > 0.0 && isfinite(w))) {
+            const double wt = data->weights[first + i];
+            if (!(wt > 0.0 && isfinite(wt))) {
                 fit->row = first + i;
                 return FIT_BAD_SIGMA;
             }
@@ -182,10 +182,10 @@ static int refine(const Data *data, int64_t step, bool finely, Curve *curve, Est
             column_y[i] = less(fine_y, fine_x, curve->coefficient_m);
         }
         if (data->weighted) for (int i = 0; i < count; i++) {
-            const double w = data->absolute ? 1.0 / data->weights[first + i * step]
+            const double wt = data->absolute ? 1.0 / data->weights[first + i * step]
                     : sqrt(data->weights[first + i * step]);
-            column_1[i] = w * column_1[i]; column_x[i] = w * column_x[i];
-            column_y[i] = w * column_y[i];
+            column_1[i] = wt * column_1[i]; column_x[i] = wt * column_x[i];
+            column_y[i] = wt * column_y[i];
         }
         S11 += dot(column_1, column_1, count);
         S1x += dot(column_1, column_x, count);
@@ -234,7 +234,8 @@ static int refine(const Data *data, int64_t step, bool finely, Curve *curve, Est
     // Rounding in the residuals and in the sums has to leave 13 digits, or 10 of many rows.
     const double rounded = (finely ? 1e-7 : 1.0) * ROUNDOFF * size;
     const double summed = step == 1 ? 2.0 * ROUNDOFF * condition * sqrt(square_y) : 0.0;
-    const double noise = (rounded + summed) * (data->rows >= MANY ? 1e10 : 1e13);
+    const double noise = (rounded + summed)
+            * (data->rows >= MANY ? 1e10 * sqrt((double)step) : 1e13);
     const bool sound = condition < 1e5 && rounded * norm + summed * sqrt(square_y) <= 1e-10 * rss;
     const double error_b = noise * hypot(root_bb, root_bm), error_m = noise * fabs(root_mm);
     fit->accurate = sound && error_b <= fabs(values_b) && error_m <= fabs(values_m);

@@ -92,8 +92,8 @@ function check_rows(data, fit) {
       }
     }
     if (data.weighted) for (let i = 0; i < count; i++) {
-      const w = data.weights[first + i];
-      if (!(w > 0.0 && Number.isFinite(w))) {
+      const wt = data.weights[first + i];
+      if (!(wt > 0.0 && Number.isFinite(wt))) {
         fit.row = first + i;
         return "BAD_SIGMA";
       }
@@ -143,9 +143,10 @@ function refine(data, step, finely, curve, fit) {
       column_y[i] = less(fine_y, fine_x, curve.coefficient_m);
     }
     if (data.weighted) for (let i = 0; i < count; i++) {
-      const w = data.absolute ? 1.0 / data.weights[first + i * step]
+      const wt = data.absolute ? 1.0 / data.weights[first + i * step]
           : sqrt(data.weights[first + i * step]);
-      column_1[i] = w * column_1[i]; column_x[i] = w * column_x[i]; column_y[i] = w * column_y[i];
+      column_1[i] = wt * column_1[i]; column_x[i] = wt * column_x[i];
+      column_y[i] = wt * column_y[i];
     }
     S11 += dot(column_1, column_1, count);
     S1x += dot(column_1, column_x, count);
@@ -193,7 +194,7 @@ function refine(data, step, finely, curve, fit) {
   // Rounding in the residuals and in the sums has to leave 13 digits, or 10 of many rows.
   const rounded = (finely ? 1e-7 : 1.0) * ROUNDOFF * size;
   const summed = step === 1 ? 2.0 * ROUNDOFF * condition * sqrt(square_y) : 0.0;
-  const noise = (rounded + summed) * (data.rows >= MANY ? 1e10 : 1e13);
+  const noise = (rounded + summed) * (data.rows >= MANY ? 1e10 * sqrt(step) : 1e13);
   const sound = condition < 1e5 && rounded * norm + summed * sqrt(square_y) <= 1e-10 * rss;
   const error_b = noise * hypot(root_bb, root_bm), error_m = noise * abs(root_mm);
   fit.accurate = sound && error_b <= abs(values_b) && error_m <= abs(values_m);

@@ -125,8 +125,8 @@ def check_rows(data, fit):
             fit.row = first + int(bad.argmax())
             return "NOT_FINITE"
         if data.weighted:
-            w = data.weights[rows]
-            if (bad := ~((w > 0.0) & np.isfinite(w))).any():
+            wt = data.weights[rows]
+            if (bad := ~((wt > 0.0) & np.isfinite(wt))).any():
                 fit.row = first + int(bad.argmax())
                 return "BAD_SIGMA"
     return "OK"
@@ -165,8 +165,8 @@ def refine(data, step, finely, curve, fit):
             fine_x, fine_y = exact_sum(x, -curve.origin_x), exact_sum(y, -curve.coefficient_b)
             column_y = less(fine_y, fine_x, curve.coefficient_m)
         if data.weighted:
-            w = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
-            column_1, column_x, column_y = w * column_1, w * column_x, w * column_y
+            wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
+            column_1, column_x, column_y = wt * column_1, wt * column_x, wt * column_y
         S11 += float(column_1.dot(column_1))
         S1x += float(column_1.dot(column_x))
         S1y += float(column_1.dot(column_y))
@@ -211,7 +211,7 @@ def refine(data, step, finely, curve, fit):
     # Rounding in the residuals and in the sums has to leave 13 digits, or 10 of many rows.
     rounded = (1e-7 if finely else 1.0) * ROUNDOFF * size
     summed = 2.0 * ROUNDOFF * condition * math.sqrt(square_y) if step == 1 else 0.0
-    noise = (rounded + summed) * (1e10 if data.rows >= MANY else 1e13)
+    noise = (rounded + summed) * (1e10 * math.sqrt(step) if data.rows >= MANY else 1e13)
     sound = condition < 1e5 and rounded * norm + summed * math.sqrt(square_y) <= 1e-10 * rss
     error_b, error_m = noise * math.hypot(root_bb, root_bm), noise * abs(root_mm)
     fit.accurate = sound and error_b <= abs(values_b) and error_m <= abs(values_m)

@@ -17,7 +17,7 @@ NumPy does all the turns of these loops at once, so no turn may depend on anothe
 - `for i, row in rows(span)`, inside `for span in blocks(data, step)`: `i` indexes arrays of length
   `BLOCK`, and `row` the data. An `if` there has to return. `+=` works in place, so it is not for a
   column that may be a view of the caller's data.
-- `for t in together(count)` tries guesses. It ends in `if misfit < least:`, which picks
+- `for nth in together(count)` tries guesses. It ends in `if misfit < least:`, which picks
   the `chosen` values.
 - `for lane in lanes()` visits data sets. In `for row in across(n)`, `+= a * b` adds up the rows.
 

@@ -57,7 +57,7 @@ def linear_program(model: Model, form: LinearForm | None, options: Options) -> P
         *_columns(model, terms, axes, precise),
         spliced("closed_form()", closed_form.comment(columns, unknowns)),
         spliced(
-            "stretch()", in_row(model, [("w = w / abs({})", factor)] * (factor != ONE), stem="v")
+            "stretch()", in_row(model, [("wt = wt / abs({})", factor)] * (factor != ONE), stem="v")
         ),
         _way_back(model, count, back, signs, bool(form)),
         _evaluate(model, terms, cancels),

@@ -1,14 +1,32 @@
 """What a program needs to fit many data sets at once."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from derive.errors import DeriveError
 from derive.programs import symmetries
-from derive.programs.formulas import assignments, local, spliced
+from derive.programs.basis import placeholder
+from derive.programs.formulas import assignments, local, nested, spliced
 from derive.programs.parts import algorithms, constants, filled, labels
 from derive.programs.program import Program
 from derive.programs.proving import denominators, is_rugged, needs_limits, residual, slope
-from derive.terms import sub
+from derive.terms import (
+    ONE,
+    Call,
+    Div,
+    E,
+    Mul,
+    Neg,
+    Pow,
+    Sym,
+    Term,
+    call,
+    div,
+    mul,
+    neg,
+    rewrite,
+    sub,
+)
 
 MAX_PARAMETERS = 12
 
@@ -40,16 +58,68 @@ def with_lanes(program: Program) -> Program:
     places = dict(enumerate(model.nonlinear, len(model.linear)))
     guess = {name: f"table[{j}][tried]" for j, name in places.items()}
     basis = filled(model, [*model.basis, sub(model.response, model.offset)], "")
+    results = filled(model, [*slopes, residual(model)], "") + signs
     parts = [
         constants(known),
         *algorithms("many"),
-        spliced(
-            "lane_slopes()",
-            assignments(filled(model, [*slopes, residual(model)], "") + signs, row | trial),
-        ),
+        *_staged(results, row, trial),
         spliced("lane_basis()", assignments(basis, row | guess)),
-        spliced("tabulate()", (f"table[{j}][t] = {local(name)}" for j, name in places.items())),
+        spliced("tabulate()", (f"table[{j}][nth] = {local(name)}" for j, name in places.items())),
     ]
     sides = labels([*model.parameters, "r"])
     names = {**program.labels, "SIDES": sides, "PARAMETERS": sides[:-1]}
     return replace(program, sources=(*program.sources, *parts), labels=names)
+
+
+def _split(term: Term, columns: Collection[Sym]) -> tuple[Term, Term]:
+    """A product as its factors without the data, and those with."""
+    if term.free.isdisjoint(columns):
+        return term, ONE
+    if not isinstance(term, Mul | Div | Neg):
+        return ONE, term
+    fixed, rest = zip(*(_split(part, columns) for part in term.children), strict=True)
+    if isinstance(term, Neg):
+        return neg(*fixed), rest[0]
+    return (mul(*fixed), mul(*rest)) if isinstance(term, Mul) else (div(*fixed), div(*rest))
+
+
+def _staged(
+    results: list[tuple[str, Term]], row: Mapping[Sym, str], trial: Mapping[Sym, str]
+) -> list[str]:
+    """The lines for a row and a lane, with each part in the outermost loop that it can be."""
+    hoisted: dict[Term, Sym] = {}
+
+    def opened(term: Term) -> Term:
+        if isinstance(term, Pow) and term.children[1].free and term.children[0] != E:
+            return call("exp", mul(term.children[1], call("ln", term.children[0])))
+        return term
+
+    def hoist(term: Term) -> Term:
+        own = term.free & {*row, *trial}
+        outer = own and (own <= trial.keys() or own <= {*[*row][:-1]})
+        if outer and isinstance(term, Call) and term.name in ("exp", "ln"):
+            return hoisted.setdefault(term, placeholder("hoisted", len(hoisted)))
+        if isinstance(term, Mul | Div | Neg) and not own <= trial.keys():
+            fixed, rest = _split(term, row)
+            if fixed.free & trial.keys() and fixed.children:
+                factor = hoisted.setdefault(fixed, placeholder("hoisted", len(hoisted)))
+                return Mul((factor, hoist(rest)))
+        return term.rebuilt(map(hoist, term.children)) if term.children else term
+
+    inner = [(line, hoist(rewrite(term, opened))) for line, term in results]
+    fixed = {term: f"fixed_{s.sub}" for term, s in hoisted.items() if term.free & trial.keys()}
+    shared = {term: f"shared_{s.sub}" for term, s in hoisted.items() if term not in fixed}
+    inline = {s: shared.get(term) or f"{fixed[term]}[lane]" for term, s in hoisted.items()}
+    each = assignments([(f"{name}[lane] = {{}}", term) for term, name in fixed.items()], trial)
+    loop = ["for lane in lanes():", *nested(each)] * bool(each)
+    once = [(f"{name} = {{}}", term) for term, name in shared.items()]
+    return [
+        spliced(
+            "hoist_from_rows()", [*(f"{name}: float[LANES]" for name in fixed.values()), *loop]
+        ),
+        spliced(
+            "hoist_from_lanes()",
+            assignments(once, {}, {x: f"({at})" for x, at in row.items()}, stem="v"),
+        ),
+        spliced("lane_slopes()", assignments(inner, {**row, **trial}, inline)),
+    ]

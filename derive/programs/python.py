@@ -53,7 +53,9 @@ class Python(Printer):
     def settings(self) -> str:
         # Past this size, OpenBLAS spends more on starting threads than a dot product takes.
         block = "# rows that are worked on together\nBLOCK = 10000"
-        return f"NUMPY = True\n{block}\n# numbers in an array of many sets\nAREA = 32768"
+        return (
+            f"NUMPY = True\n{block}\n# numbers in the arrays that stay in the cache\nAREA = 14000"
+        )
 
     def interface(self) -> dict[str, str]:
         words = {*self.fields, *self.locals.values()}
@@ -142,7 +144,10 @@ class Python(Printer):
             case ast.For(counter, ast.Call(ast.Name(kind), args), body) if kind in _AT_ONCE:
                 self.loops, self.varying = (*self.loops, kind), {*self.varying, *names(counter)}
                 lines, self.loops = self.statements(body), self.loops[:-1]
-                guesses = [f"t = np.arange({self.code(n)})[:, None]" for n in args]
+                if kind == "across":
+                    lines = ["rows = slice(first, first + sets.depth)", *lines]
+                    return ["for first in range(0, sets.rows, sets.depth):", *self.nested(lines)]
+                guesses = [f"nth = np.arange({self.code(n)})[:, None]" for n in args]
                 return guesses * (kind == "together") + lines
             case ast.For(_, ast.Call(ast.Name("blocks"), [_, step]), body):
                 size, stride = "BLOCK * step", ", step"
@@ -165,8 +170,11 @@ class Python(Printer):
                     return [*lines, "el" + rest[0], *rest[1:]]
                 return [*lines, "else:", *self.nested(rest)] if rest else lines
             case ast.AnnAssign(place, annotation, None):
-                whole = not _WHOLE.isdisjoint(Type.of(annotation).shape[:1])
-                return [] if whole else [f"{self.code(place)} = {self.zero(Type.of(annotation))}"]
+                own = Type.of(annotation)
+                zero = "0.0" if own.shape == ("LANES",) else self.zero(own)
+                return [f"{self.code(place)} = {zero}"] * (
+                    own.shape[:1] not in [("BLOCK",), ("GUESSES",)]
+                )
             case ast.AnnAssign(place, _, ast.expr() as value) | ast.Assign([place], value):
                 return [f"{self.code(place)} = {self.code(value)}"]
             case ast.AugAssign(place, op, value):
@@ -188,8 +196,8 @@ class Python(Printer):
         if "across" in self.loops:
             if isinstance(value, ast.BinOp):
                 factors = f"{self.code(value.left)}, {self.code(value.right)}"
-                return f'{own} = np.einsum("ij,ij->j", {factors})'
-            return f"{own} = {self.code(value, ATOM)}.sum(axis=0)"
+                return f'{own} += np.einsum("ij,ij->j", {factors})'
+            return f"{own} += {self.code(value, ATOM)}.sum(axis=0)"
         if set(self.loops) - {"rows"}:  # the shape may grow
             return f"{own} = {self.code(ast.BinOp(place, op, value))}"
         return f"{own} {OPERATORS[type(op)][0]}= {self.code(value)}"
@@ -208,9 +216,9 @@ class Python(Printer):
 
     def expression(self, node: ast.expr) -> Code:
         match node:
-            case ast.Subscript(array, ast.Name("row")) if "rows" in self.loops:
+            case ast.Subscript(array, ast.Name("row")) if self.loops:
                 return f"{self.code(array, ATOM)}[rows]", ATOM
-            case ast.Subscript(array, ast.Name("i" | "t" | "row" | "lane")) if self.loops:
+            case ast.Subscript(array, ast.Name("i" | "nth" | "lane")) if self.loops:
                 return self.expression(array)
             case ast.BinOp(left, ast.FloorDiv(), right):
                 return f"{self.code(left, PRODUCT)} // {self.code(right, SIGN)}", PRODUCT
@@ -257,8 +265,12 @@ class Python(Printer):
             case "index":
                 return "{}.astype(int)".format(*codes), ATOM
             case "repeated":
-                ones = "sets.ones" if "across" in self.loops else "ONES[: data.y[rows].size]"
-                return (ones, ATOM) if (size := next(codes)) == "1.0" else (f"{size} * {ones}", PRODUCT)
+                ones = "sets.ones[rows]" if "across" in self.loops else "ONES[: data.y[rows].size]"
+                return (
+                    (ones, ATOM)
+                    if (size := next(codes)) == "1.0"
+                    else (f"{size} * {ones}", PRODUCT)
+                )
             case "hypot" if isinstance(args[0], ast.Call) and called(args[0]) == "hypot":
                 return self.call(name, [*args[0].args, *args[1:]])
         if bare in self.linked.built_in and bare not in ("range", "int", "abs", *self.native):

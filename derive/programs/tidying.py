@@ -175,4 +175,7 @@ def tidied(body: Body, arguments: Collection[str], labels: Labels) -> Body:
     body, size = arrays.named(body), 0
     while size != (size := len(names(*body))):
         body = _live(_propagated(_declared_late(body), entries, steady), arguments)
+    match body[-2:]:
+        case [ast.If(test, [ast.Return(ast.Constant(True))], []), ast.Return(ast.Constant(False))]:
+            return [*body[:-2], ast.Return(test)]
     return body

@@ -71,7 +71,8 @@ def test_any_name_works(program, spec, x, start, curve):
         (r"y = a \gamma x", {"known": ["gamma=1.4"]}),
         ("y = x + b", {"streaming": True}),
         ("langmuir", {"form": "scatchard"}),
-        ("y = e^{-k x}", {}),
+        ("y = e^{-k x}", {"many": True}),
+        (r"y = a \sin(k x + p) + \frac{b}{1 + c x + x^2}", {}),
         (r"y = \frac{a x^h}{K^h + x^h} + c", {}),
     ],
 )

@@ -115,11 +115,14 @@ def test_memory_does_not_grow_with_the_sets_and_dask_can_cut_them():
     module, (_, y) = load(read_model(latex), many=True), made_up(curve, typical, 30_000, x)
     y = y.astype(np.float32)
     y.flags.writeable = False
-    tracemalloc.start()
-    found = module.fit_many(x, y, typical).parameters
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert peak < y.nbytes / 2
+    extra = []
+    for sets in (10_000, 30_000):
+        tracemalloc.start()
+        fits = module.fit_many(x, y[:sets], typical)
+        extra.append(tracemalloc.get_traced_memory()[1] - sum(field.nbytes for field in fits))
+        tracemalloc.stop()
+    assert extra[1] < 1.1 * extra[0]
+    found = fits.parameters
     stack = da.from_array(y[:900], (300, -1))
     blocks = stack.map_blocks(
         lambda y: module.fit_many(x, y, typical).parameters, chunks=(300, 2), dtype=float

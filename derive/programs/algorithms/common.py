@@ -1,7 +1,7 @@
 """What every fit shares: the checks of the rows, their weights, and the estimate.
 
 The model supplies `check_row()`, which returns where a formula has no value, and `stretch()`,
-which carries a row's weight `w` to the response of a linear form.
+which carries a row's weight `wt` to the response of a linear form.
 """
 
 WIDTH = TERMS + 1
@@ -57,8 +57,8 @@ def check_rows(data: Data, strict: bool, fit: Estimate) -> int:
                 return NOT_FINITE
         if data.weighted:
             for i, row in rows(span):
-                w = data.weights[row]
-                if not (w > 0.0 and isfinite(w)):
+                wt = data.weights[row]
+                if not (wt > 0.0 and isfinite(wt)):
                     fit.row = row
                     return BAD_SIGMA
         for i, row in rows(span):
@@ -68,7 +68,7 @@ def check_rows(data: Data, strict: bool, fit: Estimate) -> int:
 
 @spliced
 def find_weight():
-    w = 1.0 / data.weights[row] if data.absolute else sqrt(data.weights[row])
+    wt = 1.0 / data.weights[row] if data.absolute else sqrt(data.weights[row])
     stretch()
 
 
@@ -78,7 +78,7 @@ def weigh(count):
         for i, row in rows(span):
             find_weight()
             for j in each(count):
-                column[j][i] = w * column[j][i]
+                column[j][i] = wt * column[j][i]
 
 
 @spliced

@@ -137,7 +137,7 @@ def judge_rounding():
     # Rounding in the residuals and in the sums has to leave 13 digits, or 10 of many rows.
     rounded = (1e-7 if finely else 1.0) * ROUNDOFF * size
     summed = 2.0 * ROUNDOFF * condition * sqrt(square[TERMS]) if step == 1 else 0.0
-    noise = (rounded + summed) * (1e10 if data.rows >= MANY else 1e13)
+    noise = (rounded + summed) * (1e10 * sqrt(float(step)) if data.rows >= MANY else 1e13)
     sound = condition < 1e5 and rounded * norm + summed * sqrt(square[TERMS]) <= 1e-10 * rss
     error: float[TERMS]
     for j in each(TERMS):

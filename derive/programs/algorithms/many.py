@@ -4,6 +4,7 @@ A set that does not settle, or that leaves any doubt, is left to the fit for a s
 `values` are in the model's own order. The model supplies:
 
     lane_slopes()    a row of the Jacobian, the residual, and each denominator's `sign`
+    hoist_from_rows(), hoist_from_lanes()    its parts of the parameters, or data, alone
     lane_basis()     a row of the linear parameters' columns, and what they have to fit
     tabulate()       put a guess into `table`
     SIZED            the nonlinear parameters that have to stand clear of zero
@@ -52,8 +53,8 @@ def scan_lanes(data: Data, sets: Sets, batch: int, group: Group):
     positive = batch % 2 == (0 if RUGGED else 1)
     for j in each(LINEAR, TERMS):
         kept[j] = NAN
-    for t in together(GUESSES):
-        seed = 1 + batch * GUESSES + t
+    for nth in together(GUESSES):
+        seed = 1 + batch * GUESSES + nth
         guess()
         tabulate()
     for tried in range(GUESSES):
@@ -148,7 +149,9 @@ def advance(sets: Sets, group: Group):
     """One step in each lane. A step that went uphill is cut short."""
     sums: float[SIDES, SIDES, LANES]
     signs: float[DENOMINATORS, LANES]
+    hoist_from_rows()
     for row in across(sets.rows):
+        hoist_from_lanes()
         for lane in lanes():
             column: float[SIDES]
             lane_slopes()

@@ -45,7 +45,7 @@ def measure(data: Data, sums: Sums):
         if data.weighted:
             for i, row in rows(span):
                 find_weight()
-                column[TERMS][i] = w
+                column[TERMS][i] = wt
             sums.heaviest = max(sums.heaviest, extreme(column[TERMS], span, 1.0))
 
 
@@ -92,7 +92,7 @@ def precise_sums(data: Data, sums: Sums):
             for i, row in rows(span):
                 find_weight()
                 for j in range(WIDTH):
-                    block[j][i] = block[j][i] * w
+                    block[j][i] = block[j][i] * wt
         add_products(block, span, sums.gram)
 
 

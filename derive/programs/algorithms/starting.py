@@ -17,21 +17,21 @@ PAIR = 2
 INTRICATE = TERMS > LINEAR + 2
 
 
-def draw(t: int, prime: float) -> float:
-    """Numbers that cover 0 to 1 evenly as t counts up, and unlike those of another prime."""
-    turns = float(t) * sqrt(prime)
+def draw(nth: int, prime: float) -> float:
+    """Numbers that cover 0 to 1 evenly as nth counts up, and unlike those of another prime."""
+    turns = float(nth) * sqrt(prime)
     return turns - quiet_floor(turns)
 
 
-def about(t: int, prime: float, decades: float) -> float:
+def about(nth: int, prime: float, decades: float) -> float:
     """A number of either sign, most often within so many decades of 1."""
-    u = 4.0 * draw(t, prime) - 2.0
+    u = 4.0 * draw(nth, prime) - 2.0
     z = abs(u) - 1.0
     return quiet_copysign(quiet_exp(decades * z * (2.5 + 3.5 * z * z)), u)
 
 
-def any_row(data: Data, t: int, prime: float) -> Size:
-    return index(draw(t, prime) * (float(data.rows) - 0.01))
+def any_row(data: Data, nth: int, prime: float) -> Size:
+    return index(draw(nth, prime) * (float(data.rows) - 0.01))
 
 
 @spliced
@@ -51,8 +51,8 @@ def sift(data: Data, step: Size, batch: int, unit: float, kept: float[TERMS], va
     least = INFINITY
     positive = batch % 2 == (0 if RUGGED else 1)
     find_ends()
-    for t in together(GUESSES):
-        seed = 1 + batch * GUESSES + t
+    for nth in together(GUESSES):
+        seed = 1 + batch * GUESSES + nth
         guess()
         S: float[SIFTED, SIFTED]
         square: float[SIFTED]
