@@ -14,8 +14,8 @@ from flint import arb, ctx, fmpq
 from derive.kernel import arrays, unknowns
 from derive.kernel.calculus import applied
 from derive.kernel.enclosures import enclosure
-from derive.kernel.limits import Rejected, spend
 from derive.kernel.limits import Undefined as Undefined
+from derive.kernel.limits import spend
 from derive.kernel.ring import as_fraction
 from derive.kernel.sorts import MEASURES, named_entry
 from derive.terms import (
@@ -69,7 +69,7 @@ _BALL = {"ln": "log", "arctan": "atan", "arcsin": "asin", "Gamma": "gamma"}
 
 def name_of(cell: Cell) -> Sym:
     if isinstance(cell, Bound):
-        raise Rejected("an integral or the like has no value of its own")
+        return Sym("∫")  # it is no name's cell
     return cell if isinstance(cell, Sym) else cell.name if isinstance(cell, Apply) else cell[0]
 
 

@@ -92,6 +92,8 @@ class _Trial:
     def __init__(self, context: Context, point: Point, solve: Solver | None) -> None:
         if context.rows or context.rewrites:
             raise Rejected("points are judged outside proofs")
+        if any(isinstance(cell, Bound) for cell in point):
+            raise Rejected("an integral or the like has no value of its own")
         if any(name_of(cell) in context.meaning.definitions for cell in point):
             raise Rejected("a defined name has no value of its own")
         self.space = space(context, TIED in point) if OUTCOMES in point or context.laws else None

@@ -64,7 +64,7 @@ from derive.terms import (
     substitute,
     with_index,
 )
-from derive.terms.analysis import infinite, renamed, shaped
+from derive.terms.analysis import exists, infinite, renamed, shaped
 from derive.terms.chance import is_moment
 from derive.terms.sorts import sizes, total
 
@@ -204,7 +204,9 @@ class Meaning:
         if infinite(left) or infinite(right):
             finite, order = right if infinite(left) else left, infinite(left) - infinite(right)
             if not isinstance(finite, Limit) and relation.op in ("<≤≠" if order < 0 else ">≥≠"):
-                return Relation(finite, "=", finite, relation.rows)  # it has a value
+                if isinstance(finite, Bound):  # the claim is that it exists, so that is not assumed
+                    return replace(exists(finite), rows=relation.rows)
+                return Relation(finite, "=", finite, relation.rows)
             return replace(relation, left=self._bounded(left), right=self._bounded(right))
         if not holds_antiderivative(both := Add((self._named(left), self._named(right)))):
             return relation
@@ -229,7 +231,8 @@ class Meaning:
 
     def relation(self, relation: Relation) -> Relation:
         """The core relation. `≈` means within half a unit of the last digit shown."""
-        rows, sides = unpack(self.unfold(pack(self.plain(relation))), len(relation.rows))
+        relation = self.plain(relation)
+        rows, sides = unpack(self.unfold(pack(relation)), len(relation.rows))
         left, right = sides.children
         if shape(left):
             return self.relation(_by_entries(Relation(left, relation.op, right, rows)))

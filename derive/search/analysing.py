@@ -119,6 +119,8 @@ def _replaced(
             prover.assume(theorem)
             if found := prover.show(statement, 0):
                 return found
+    if core.left.label == "exists" and (found := evaluating.value(prover, *core.left.children)):
+        return rules.restate(context, statement, existence(context, found))
     parts = list(dict.fromkeys(targets(gap)))
     values = [theorem for part in parts if (theorem := evaluating.value(prover, part))]
     with suppress(Rejected):  # most often the values are all that the claim says

@@ -154,7 +154,8 @@ class Designer:
 
 
 def _sides(context: Context) -> Iterator[Term]:
-    return (side for given in context.hypotheses if not given.rows for side in given.terms)
+    plain = (context.meaning.plain(given) for given in context.hypotheses if not given.rows)
+    return (side for given in plain for side in given.terms)
 
 
 def _failing(layout: Layout, point: Values) -> list[Check]:

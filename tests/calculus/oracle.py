@@ -159,7 +159,8 @@ def _extreme(term, point):
     polished = optimize.minimize_scalar(lambda x: min(height(x), 1e30), **near).x
     best = min(best, float(polished), key=height)
     rival = next(x for x in grid if abs(x - best) > 0.2)
-    if abs(best) > 29 or height(best) == math.inf:
+    at_open_edge = abs(best - round(best)) < 1e-4 and height(round(best)) == math.inf
+    if abs(best) > 29 or height(best) == math.inf or at_open_edge:
         raise Unsure
     if term.is_point and height(rival) - height(best) < TOLERANCE:
         raise Unsure

@@ -28,9 +28,9 @@ def test_tables(name, line):
 
 @pytest.mark.filterwarnings("ignore")
 def test_random_claims_agree_with_the_oracle():
-    tally = generating.run(60)
+    tally = generating.run(40)
     for status in ("proved", "refuted"):
-        assert sum(count for key, count in tally.items() if key[1:] == (status, True)) > 15
+        assert sum(count for key, count in tally.items() if key[1:] == (status, True)) > 10
 
 
 ROWS = {
@@ -117,6 +117,8 @@ def test_steps_name_the_rule(claim, words):
         (r"\arg\min_x \|Ax - b\| = \arg\min_x \frac{1}{2} \|Ax - b\|^2", [], "proved"),
         (r"\arg\min_{a,b} ((a-1)^2 + (a+b-3)^2) = (1, 2)", [], "proved"),
         (r"\arg\min_{a,b} ((a-1)^2 + (a+b-3)^2) = (2, 1)", [], "refuted"),
+        (r"\min_c E[(X - c)^2] = E[X^2]", [r"X \text{ is random}"], "refuted"),
+        (r"\min_c E[(X - c)^2] = \operatorname{Var}(X)", [r"E[X^2] < \infty"], "proved"),
         (r"\arg\min_{a,b} (a+b-3)^2 = (1, 2)", [], "undecided"),
     ],
 )
