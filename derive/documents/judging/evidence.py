@@ -92,8 +92,8 @@ class Evidence:
             return False
         if not self.givens and (line.head or self.verdict.counterexample):
             return False
-        if shown and _NUMERAL.fullmatch(line.left) and not line.before:
-            return False  # a lone 1 = 0 ends a proof by contradiction
+        if shown and _NUMERAL.fullmatch(line.left):
+            return False  # nothing is calculated: 1 = 0 ends a proof by contradiction
         if line.sign in _OPPOSITE:
             return bool(line.before)
         is_inexact = any(re.search(r"\d\.\d|\d00", g.latex) for g in (line, *self.givens))
