@@ -78,7 +78,7 @@ class Factoring:
         ))  # fmt: skip
 
     def _factors(self, polynomial: Any) -> Monomial:
-        lead, found = sympy.S.One, []
+        lead, found = sympy.S.One, list[Any]()
         for part in sympy.Mul.make_args(sympy.factor_terms(polynomial)):
             size, more = (1, [(part, 1)]) if _is_irreducible(part) else sympy.factor_list(part)
             lead, found = lead * size, found + more
