@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from derive.kernel.limits import Rejected
-from derive.terms import TWO, Add, Call, Data, Definition, Div, Mul, Neg, Pow, Term, call, mul
+from derive.terms import TWO, Add, Call, Data, Definition, Div, Mul, Neg, Pow, Sym, Term, call, mul
 from derive.terms.chance import conditions, is_event, is_moment, is_random
 
 
@@ -60,5 +60,7 @@ def require_sorted(given: Definition | Data) -> None:
     if isinstance(given, Data):
         for term in (given.name, *given.values):
             require_fixed(term, "be data")
+    elif not isinstance(given.name, Sym):
+        raise Rejected(f"{given.head} is no name, and cannot be defined")
     elif not given.name.random:
         require_fixed(given.body, f"define the fixed {given.name}")

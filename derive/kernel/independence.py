@@ -96,11 +96,11 @@ class Independence:
         return replaced(self.algebra, body.term, values)
 
     def separates(self, ones: Iterable[Variables]) -> bool:
-        """Whether one given has each of these alone in a group."""
+        """Whether one given has each of these as the first variable of a group."""
 
-        def is_alone(groups: Groups, one: Variables) -> bool:
-            single = (subject[0] for subject in groups.subjects if len(subject) == 1)
-            whole = (family for family in single if family.rows == groups.rows)
+        def is_first(groups: Groups, one: Variables) -> bool:
+            firsts = (family for subject in groups.subjects for family in subject[:1])
+            whole = (family for family in firsts if family.rows == groups.rows)
             return any(place(self.algebra, family, one) is not None for family in whole)
 
-        return any(all(is_alone(groups, one) for one in ones) for groups in self.givens)
+        return any(all(is_first(groups, one) for one in ones) for groups in self.givens)

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from scipy import stats
 
-from derive.kernel import Context, Rejected, budget, judge, rules
+from derive.kernel import Context, Rejected, budget, judge, rules, sorts
+from derive.kernel.algebra import Algebra
 from derive.kernel.evaluation import Evaluator
 from derive.kernel.outcomes import CHANCE, OUTCOME, OUTCOMES, at_outcome
 from derive.kernel.spaces import SQUARED, TIED
@@ -13,21 +14,28 @@ from derive.reading import read_claim, read_term
 from derive.search.prover import Prover
 from derive.terms import (
     ONE,
+    TWO,
     ZERO,
+    Apply,
     Block,
     Data,
     Definition,
+    Div,
     Entry,
     Independent,
     Law,
     Matrix,
+    Mul,
+    Partial,
     Range,
     Relation,
     Sum,
     Sym,
+    add,
     call,
     mul,
     number,
+    sub,
     substitute,
 )
 
@@ -49,6 +57,13 @@ def test_normal_forms_show_only_what_is_true(row):
     with suppress(Rejected), budget(1_000_000):
         theorem = Prover(Context(givens).about(statement)).show(statement, 0)
     assert bool(theorem) == (row[0] == "yes")
+
+
+@pytest.mark.parametrize("row", [line.split(" | ") for line in LINES if line.startswith("open")])
+def test_a_moment_that_nothing_gives_is_not_worked_out(row):
+    context, statement = problem(f"{row[1]} = 0", *row[2:])
+    with suppress(Rejected):
+        assert context.algebra.form(context.unfold(statement.left)).atom.kind == "moment"
 
 
 LAWS = {
@@ -155,6 +170,20 @@ POINTS = [
     (False, [r"X \sim \text{Bernoulli}(1/2)"], space(tied=True, X=(1, 1))),
     (False, [r"X \sim \text{Bernoulli}(1/2)"], space(tied=True, X=(-1, 2))),
     (True, [r"X \sim \text{Bernoulli}(1/2)", "E[X] = 1/2"], space()),
+    (
+        False,
+        [r"X \sim N(0, 1)", r"u_i \sim U(0, 1)", r"v_i \sim U(0, 1)", "E[u_i v_i] = 1/3"],
+        space(tied=True, n=1),
+    ),
+    (False, [N, r"Y \sim N(0, 1)", "E[X e^Y] = 0"], space(tied=True)),
+    (False, [r"X \sim U(1, 2)", r"Y \sim \text{Gamma}(1, 2)", "E[X Y] = 1"], space(tied=True)),
+    (True, [r"X \sim U(0, 1)", r"Y \sim \text{Gamma}(1, 2)", "E[X Y] = 1/4"], space(tied=True)),
+    (True, [r"x \sim N_2(0, I)", r"y \sim N_2(0, I)", "E[x^T y] = 0"], space(tied=True)),
+    (
+        False,
+        [r"E[g(X)] = 1"],
+        space(X=(0, 1)) | {at_outcome((Sym("g", random=True), ()), k): ONE for k in (1, 2)},
+    ),
     (True, [r"X \sim N(a, 1)", r"X \sim N(b, 1)"], space(a=1, b=1)),
     (True, [r"u_1 \sim N(0, 1)", r"u_2 \sim N(1, 1)", r"\sum_{i=1}^2 E[u_i] = 1"], space()),
     (
@@ -298,7 +327,7 @@ def mean(*factors):
 @pytest.mark.parametrize(
     ("left", "right", "givens"),
     [
-        (mean(Y), X, [Law(Y, "N", (X, ONE))]),
+        (mean(Y), mean(X), [Law(Y, "N", (X, ONE))]),
         (mean(Entry(u, (X,))), ZERO, [ROWS_OF_U, Relation(X, "≤", n)]),
         (mean(Entry(u, (ONE, ONE))), ZERO, [ROWS_OF_U]),
         (mean(Entry(u, (a,))), ZERO, [Law(Entry(u, (n,)), "N", STANDARD)]),
@@ -345,3 +374,94 @@ def test_the_names_of_a_space_are_its_own():
     for name in (CHANCE, Sym("X", sup="@")):
         with pytest.raises(Rejected, match="kept for"):
             judge.witness(Context([Relation(name, "=", mean(X))]), space(X=(1, 1)) | {name: ONE})
+
+
+def test_irrational_values_are_told_apart():
+    root, context = call("sqrt", number(2)), Context([Independent((X, Y))])
+    point = space(X=(0, 1), Y=(0, 0))
+    judge.witness(context, point | {at_outcome((Y, ()), k): root for k in (1, 2)})
+    with pytest.raises(Rejected):
+        judge.witness(context, point | {at_outcome((Y, ()), 1): root})
+
+
+def test_a_law_is_for_the_rows_that_its_subject_has():
+    context = Context([Law(X, "N", (Entry(a, (i,)), ONE), EACH)])
+    assert context.algebra.form(mean(X)).atom.kind == "moment"
+    with pytest.raises(Rejected):
+        judge.witness(context, space(n=2, a_1=0, a_2=1))
+
+
+def entry(index, name=u):
+    return Entry(name, (index,))
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        lambda j, k: call("sin", mul(entry(j), entry(k))),
+        lambda j, k: call("E", mul(entry(j), entry(k)), entry(j, X)),
+        lambda j, k: call("E", Mul((Entry(u, (j, k)), Entry(u, (k, k))))),
+        lambda j, k: call("E", call("element", gram(WIDE), j, ONE)),
+        lambda j, k: call("E", call("element", gram(Matrix(entry(j), n, n)), j, k)),
+    ],
+)  # fmt: skip
+def test_only_a_table_of_second_moments_is_semidefinite(cell):
+    matrix = sorts.table((n, n), cell)
+    statement = Relation(call("definiteness", matrix, call("zeros", n, n)), "≥", ZERO)
+    with pytest.raises(Rejected):
+        rules.combine(Context().about(statement), statement)
+
+
+def gram(matrix):
+    return call("matmul", matrix, call("transpose", matrix))
+
+
+j = Sym("j")
+ALL_J = Range(j, ONE, n)
+
+
+@pytest.mark.parametrize(
+    ("second", "weight", "is_entry"),
+    [
+        (ALL_J, ONE, True),
+        (Range(j, ZERO, n), ONE, False),
+        (Range(j, ONE, i), ONE, False),
+        (Range(j, ONE, ONE), ONE, False),
+        (ALL_J, call("sin", Div(ONE, entry(j))), False),
+    ],
+)
+def test_a_moment_is_an_entry_only_of_a_whole_table(second, weight, is_entry):
+    algebra = Algebra(counts=frozenset({n}), rows=(*EACH, second))
+    atom = algebra.form(mean(entry(i), entry(j, X), weight)).atom
+    assert bool(algebra.matrices.tables.word(atom)) == is_entry
+
+
+def test_only_what_is_evidently_alike_or_independent_is_taken_so():
+    f, k = Sym("f", random=True), Sym("k")
+    pair = Block(((Matrix(entry(i), n, ONE),), (entry(i, X),)))
+    below = Range(j, ONE, sub(i, ONE))
+    square = add(mul(i, i), i)
+    for given, rows, moment in [
+        (Independent((Apply(f, (a,)), Z)), (), mean(Partial(f, (a,), (0,)), Z)),
+        (Independent((pair,), EACH, True), (*EACH, ALL_J), mean(Entry(u, (i, j)), entry(i, X))),
+        (
+            Independent((Entry(u, (i, j)),), (*EACH, below), True),
+            (*EACH, below),
+            mean(Entry(u, (i, j))),
+        ),
+        (
+            Independent((entry(k),), (Range(k, ONE, add(mul(n, n), n)),)),
+            EACH,
+            mean(entry(square), entry(TWO)),
+        ),
+    ]:
+        algebra = Algebra(counts=frozenset({n}), rows=rows, laws=Context([given]).core_laws)
+        assert algebra.form(moment).atom and not algebra.moments.found
+
+
+def test_a_fixed_column_may_have_a_variable_for_a_subscript():
+    context = Context([Relation(mean(Entry(a, (X,))), "=", ONE)])
+    judge.witness(context, space(X=(1, 2), a_1=0, a_2=2))
+    length = call("norm", Matrix(Entry(a, (X,)), TWO, ONE))
+    point = space(X=(1, 1)) | {(a, (1, 1)): ONE, (a, (1, 2)): ZERO}
+    judge.witness(Context([Relation(mean(length), "=", ONE)]), point)
