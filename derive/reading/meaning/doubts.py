@@ -39,7 +39,7 @@ from derive.terms import (
     Statement,
     Sym,
     Term,
-    number,
+    constant,
 )
 
 _WORD = re.compile("[A-Za-z][A-Za-z .-]{2,}")
@@ -163,7 +163,7 @@ def _customary(name: Sym, claim: Relation, scope: Scope) -> str:
     """The custom that gives this name a meaning."""
     whole, other = Sym(name.base), Sym(name.base.swapcase())
     powers = [part for part in claim.walk() if isinstance(part, Pow)]
-    inverted = (str(power.base) for power in powers if power.exponent == number(-1))
+    inverted = (str(power.base) for power in powers if (constant(power.exponent) or 0) < 0)
     sums = (p for p in claim.walk() if isinstance(p, Add) and p.args[0] == name)
     beside = [*inverted, *(str(n) for part in sums for n in part.free - {name})]
     is_summary = name.sub.lower() in SUMMARIES or re.fullmatch("[.·+]+", name.sub)
@@ -176,10 +176,21 @@ def _customary(name: Sym, claim: Relation, scope: Scope) -> str:
         "product": whole == Sym("Π"),
         "remark": _WORD.fullmatch(name.base) and _places(name, claim) == 1,
         "identity": whole == Sym("I") and any(map(str.isupper, beside)) and not scope.arrays,
+        "statistic": _is_quantile(name) or any(_is_same_moment(name, n) for n in claim.free),
         "binomial": whole == Sym("C")
         and any(p.base.free >= {name} and (p.exponent.free or name.sub == "n") for p in powers),
     }
     return next((custom for custom, is_shown in signs.items() if is_shown), "")
+
+
+def _is_quantile(name: Sym) -> bool:
+    return name.base in ("z", "t", "F", "χ") and "α" in name.sub
+
+
+def _is_same_moment(name: Sym, other: Sym) -> bool:
+    """`σ_{12}` and `σ_{21}`, or `s_x` and `s_{xx}`."""
+    is_alike = name.base == other.base and set(name.sub) == set(other.sub)
+    return is_alike and name.sub != other.sub and name.base in ("σ", "ρ", "s", "r")
 
 
 def _places(name: Sym, claim: Relation) -> int:
@@ -196,7 +207,7 @@ def _is_only_averaged(name: Sym, claim: Relation) -> bool:
 
 def _operator(name: Sym, claim: Relation) -> str:
     """What the letter is as an operator, if it stands as one wherever it is written."""
-    parts = list(claim.walk()) if name in map(Sym, "LBDdMVs") else []
+    parts = list(claim.walk()) if name in map(Sym, "LBDdδMVs") else []
     if name in (Sym("L"), Sym("B")):
         rows = (row for part in parts if isinstance(part, Entry) for row in part.args)
         return "lag" * any(isinstance(row, Add) and Sym("t") in row.free for row in rows)
@@ -209,7 +220,7 @@ def _operator(name: Sym, claim: Relation) -> str:
     ]
     letters = {other.base for operand in operands for other in operand.free}
     is_moment = name in map(Sym, "DMVs") and letters & RANDOM
-    is_slope = (name == Sym("D") and letters & set("fxy")) or (name == Sym("d") and operands[1:])
+    is_slope = (name == Sym("D") and letters & set("fxy")) or (name.base in "dδ" and operands[1:])
     return "operator" * bool(len(operands) >= _places(name, claim) and (is_moment or is_slope))
 
 

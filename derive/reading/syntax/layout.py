@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from derive.reading.limits import Unreadable, check_depth
-from derive.reading.syntax.atoms import Atom, Row, split
+from derive.reading.syntax.atoms import Atom, Row, spelling, split
 from derive.reading.syntax.cursor import ENDINGS, Cursor
 from derive.reading.syntax.reaches import gathered
 from derive.reading.syntax.retyping import retyped
@@ -223,7 +223,9 @@ class _Layout(Cursor):
             case r"\mathrm" | r"\text" | r"\mathit" | r"\operatorname":
                 return _as_one(upright(self.argument(loose=True), text), token)
             case r"\mathbf":
-                return _as_one(emboldened(self.argument(loose=True)), token)
+                row = self.argument(loose=True)
+                is_word = spelling(row) in ("Var", "var", "Cov", "cov", "Corr", "Pr", "tr", "Tr")
+                return _as_one(upright(row, r"\mathrm") if is_word else emboldened(row), token)
             case r"\begin":
                 cells = self.row(token)
                 if not self.skip(r"\end"):
