@@ -38,7 +38,6 @@ CUSTOMS = {
     "argument": (EVEN, "{} could take more or less: put brackets round all that it takes"),
     "power": (EVEN, "this power could be inside {0} or outside: write ({0}(a))^n or {0}(a^n)"),
     "moment": (EVEN, "what follows {} could be inside it or outside: put brackets round all of it"),
-    "central moment": (FAR, "the power after {} could be outside it: put brackets round all of it"),
     "derivative": (EVEN, "{} could be differentiated too: put one bracket round all that is"),
     "braces": (EVEN, "braces do not print: use brackets here"),
     "summand": (FAR, "{} could be inside the sum before it: put brackets round the summand"),

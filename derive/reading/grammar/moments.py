@@ -58,8 +58,7 @@ def _reach(reader: Reader, row: Row, k: int) -> int:
     is_raised = any(part.sign != "⊤" for part in group.above) and len(group.parts[0]) > 1
     if not (end > k + 1 or (is_raised and (is_sum or group.text == "("))):
         return 0
-    custom = "central moment" if is_sum and group.text == "(" and end == k + 1 else "moment"
-    second = reader.scope.choices.second(custom, "E", at=group.at)
+    second = reader.scope.choices.second("moment", "E", at=group.at)
     return end * (is_sum != second)
 
 

@@ -176,21 +176,20 @@ def _customary(name: Sym, claim: Relation, scope: Scope) -> str:
         "product": whole == Sym("Π"),
         "remark": _WORD.fullmatch(name.base) and _places(name, claim) == 1,
         "identity": whole == Sym("I") and any(map(str.isupper, beside)) and not scope.arrays,
-        "statistic": _is_quantile(name) or any(_is_same_moment(name, n) for n in claim.free),
+        "statistic": any(_are_related(name, other) for other in claim.free - {name}),
         "binomial": whole == Sym("C")
         and any(p.base.free >= {name} and (p.exponent.free or name.sub == "n") for p in powers),
     }
     return next((custom for custom, is_shown in signs.items() if is_shown), "")
 
 
-def _is_quantile(name: Sym) -> bool:
-    return name.base in ("z", "t", "F", "χ") and "α" in name.sub
-
-
-def _is_same_moment(name: Sym, other: Sym) -> bool:
-    """`σ_{12}` and `σ_{21}`, or `s_x` and `s_{xx}`."""
-    is_alike = name.base == other.base and set(name.sub) == set(other.sub)
-    return is_alike and name.sub != other.sub and name.base in ("σ", "ρ", "s", "r")
+def _are_related(name: Sym, other: Sym) -> bool:
+    """`σ_{12}` and `σ_{21}`, `s_x` and `s_{xx}`, or the quantiles `z_α` and `z_{1−α}`."""
+    if name.base != other.base or name.sub == other.sub:
+        return False
+    if name.base in ("z", "t", "F", "χ"):
+        return "α" in name.sub and "α" in other.sub
+    return name.base in ("σ", "ρ", "s", "r") and set(name.sub) == set(other.sub)
 
 
 def _places(name: Sym, claim: Relation) -> int:
