@@ -72,7 +72,7 @@ def _is_applied(term: Term) -> bool:
 
 
 def counts(meaning: Meaning, items: Iterable[Term | Relation | Definition]) -> frozenset[Sym]:
-    """The free scalars in upper limits, sizes and subscripts: they stand for positive integers."""
+    """The fixed scalars in upper limits, sizes and subscripts: they stand for positive integers."""
 
     @cache
     def found(term: Term) -> frozenset[Sym]:
@@ -91,7 +91,7 @@ def counts(meaning: Meaning, items: Iterable[Term | Relation | Definition]) -> f
             names |= found(item.body).difference(parameters(item.head))
         else:
             names |= found(pack(item) if isinstance(item, Relation) else item)
-    return _scalars(*map(meaning.unfold, names))
+    return frozenset(name for name in _scalars(*map(meaning.unfold, names)) if not name.random)
 
 
 def _is_sure(core: Term) -> bool:

@@ -22,6 +22,7 @@ from derive.search.spaces import Spaces
 from derive.search.subterms import subterms
 from derive.terms import (
     ONE,
+    OPERATORS,
     TWO,
     Add,
     Binder,
@@ -162,7 +163,10 @@ def _rounded(failure: Counterexample) -> Iterator[tuple[Relation, str]]:
 
 
 def _everywhere(term: Term, kind: Kind) -> Iterator[Change]:
-    yield from kind(term)
+    is_statement = isinstance(term, Call) and (
+        term.name == "definiteness" or OPERATORS[term.name].topic == "events"
+    )
+    yield from () if is_statement else kind(term)
     sized = isinstance(term, Call) and term.name in ("identity", "ones", "zeros")
     children = () if sized or isinstance(term, Entry | Derivative | Matrix) else term.children
     for k, child in enumerate(children):

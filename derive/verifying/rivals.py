@@ -24,6 +24,7 @@ from derive.terms import (
     number,
 )
 from derive.verifying.assumptions import moving_laws, spreads, values_of_a_variable
+from derive.verifying.counting import at_zero
 from derive.verifying.edges import failure_on_an_edge
 from derive.verifying.repairs import numeral
 from derive.verifying.varying import identities, ties
@@ -38,6 +39,9 @@ def rivals(verdict: Verdict) -> Iterator[Reading]:
         yield from (Reading(words=words) for words in ties(statement, context))
         if not failure and (edge := failure_on_an_edge(statement, context)):
             yield Reading(words=edge)
+        yield from (
+            Reading(words=words) for words in (() if failure else at_zero(statement, context))
+        )
     if failure:
         for doubt in (_past_the_data, _negative, _rounded):
             yield from (Reading(words=words) for words in doubt(failure, context))
