@@ -76,6 +76,7 @@ def test_the_steps_are_named():
         (r"E[u_i \mid x_i] = 0", [], "u x"),
         (r"E[(\hat\theta - \theta)^2] \ge 0", [], "theta_hat"),
         (r"E[X \mid X + N] = X", [], "X N"),
+        (r"Var(\mu \mid x) = 0", [], "mu x"),
         (r"m = E[m]", ["m = E[X]"], "X"),
     ],
 )

@@ -15,6 +15,7 @@ from derive.terms import (
     Apply,
     At,
     Binder,
+    Block,
     Bound,
     Call,
     Data,
@@ -107,23 +108,11 @@ class _Sorting:
             arguments += moment.args
             told += conditions(moment)
         arguments = [part for term in (*arguments, *told) for part in _parts(term)]
-        outside = frozenset[Sym]().union(*(_bare(term) for item in items for term in item.terms))
         claims = (term for item in items if item not in givens for term in item.terms)
         alone = frozenset[Sym]().union(*map(_bare, claims))
         self.fixed |= _constants(items, givens, alone) - random
-        for term in arguments:
-            if len(names := self._names(term)) == 1:
-                self._take(names.difference(self.bodies))
-        after_bar = (name for term in told if not is_event(term) for name in self._names(term))
-        self._take(n for n in after_bar if n.base not in CONSTANTS and n not in self.bodies)
-        calls = (t for term in arguments for t in term.walk() if isinstance(t, Apply))
-        self._take(t.name for t in calls if self._is_random_function(t))
-        # A letter such as the Y of Var(X + Y), which never stands outside a moment.
-        letters = {t for term in arguments for t in term.walk() if isinstance(t, Sym)}
-        for kin in KIN:
-            own = {name for name in letters - self.counts if name.base in kin}
-            if kin == KIN[0] or own & self.random:
-                self._take(own.difference(outside, self.bodies))
+        self._by_the_rule(arguments, told)
+        self._by_kin(arguments, items)
         equations = [g for g in givens if isinstance(g, Relation) and g.op == "="]
         self._spread(equations)
         for term in sorted(arguments, key=lambda term: len(self.reach(term))):
@@ -133,6 +122,24 @@ class _Sorting:
                 best = min(map(_look, names))
                 self._take(name for name in names if _look(name) == best)
                 self._spread(equations)
+
+    def _by_the_rule(self, arguments: list[Term], told: list[Term]) -> None:
+        for term in arguments:
+            if len(names := self._names(term)) == 1:
+                self._take(names.difference(self.bodies))
+        after_bar = (name for term in told if not is_event(term) for name in self._names(term))
+        self._take(n for n in after_bar if n.base not in CONSTANTS and n not in self.bodies)
+        calls = (t for term in arguments for t in term.walk() if isinstance(t, Apply))
+        self._take(t.name for t in calls if self._is_random_function(t))
+
+    def _by_kin(self, arguments: list[Term], items: list[Given]) -> None:
+        """A letter such as the Y of Var(X + Y), which never stands outside a moment."""
+        outside = frozenset[Sym]().union(*(_bare(term) for item in items for term in item.terms))
+        letters = {t for term in arguments for t in term.walk() if isinstance(t, Sym)}
+        for kin in KIN:
+            own = {name for name in letters - self.counts if name.base in kin}
+            if kin == KIN[0] or own & self.random:
+                self._take(own.difference(outside, self.bodies))
 
     def _take(self, names: Iterable[Sym]) -> None:
         self.random.update(name for name in names if name not in self.fixed)
@@ -265,6 +272,8 @@ def _constants(items: list[Given], givens: Sequence[Given], alone: Names) -> Nam
         if any(_look(name) < len(LOOKS) for name in part.free):
             beside = part.free if any(name.base in KIN[0] for name in part.free) else ()
             found |= {n for n in letters if n in alone or n in beside or n.base in PARAMETERS}
+    # The μ of Var(μ | x) has a posterior law.
+    found -= {name for moment, name in lone if conditions(moment) and name not in alone}
     return frozenset(found).difference(told, *(conditions(moment) for moment, _ in arguments))
 
 
@@ -274,7 +283,7 @@ def _is_about_chance(given: Given) -> bool:
 
 def _parts(term: Term) -> Iterator[Term]:
     """The events of which an event is made, or the cells of a pair. Each has something random."""
-    if term.label in ("and", "or") or type(term).__name__ == "Block":
+    if term.label in ("and", "or") or isinstance(term, Block):
         yield from (part for child in term.children for part in _parts(child))
     else:
         yield term
