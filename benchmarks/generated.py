@@ -3,6 +3,7 @@
 import ctypes
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -42,16 +43,25 @@ SPREADS = {
 }
 # The model, its x, the number of rows, and the speed-ups that are wanted of C and of Python.
 CASES = [
-    ("line", "", 20, None, None),
+    ("line", "", 20, None, 1),
     ("line", "", 10**4, 10, 2),
-    ("line", "", 10**7, 4, 2),
+    ("line", "", 10**7, 4, 4),
     ("line", " on timestamps", 10**4, 10, 2),
     ("line", " on timestamps", 10**7, 4, 2),
     ("cubic", "", 10**6, 10, 2),
     ("cubic", " on 0 to 1000", 10**6, 10, 2),
-    ("Langmuir", "", 20, 10, None),
+    ("Langmuir", "", 20, 10, 1),
     ("Langmuir", "", 10**5, 5, 2),
 ]
+
+
+def cpu_time(job: Callable[[], object], repeat: int = 5) -> float:
+    times = []
+    for _ in range(repeat):
+        start = time.process_time()
+        job()
+        times.append(time.process_time() - start)
+    return min(times)
 
 
 def library(latex: str, *flags: str, many: bool = False) -> ctypes.CDLL:
@@ -81,9 +91,11 @@ def rows() -> Iterator[Row]:
         latex, curve = MODELS[name]
         x = SPREADS[spread](random, count)
         y = curve(x) + random.normal(0, 0.1, count)
-        timed = partial(best_time, repeat=min(300, 3 + 3 * 10**6 // count))
+        # The clock for CPU time takes too long to read for the shortest jobs.
+        clock = cpu_time if count > 10**4 else best_time
+        timed = partial(clock, repeat=min(300, 3 + 10**6 // count))
         peers = {peer: partial(fit, x, y) for peer, fit in PEERS[name].items()}
-        time, peer = min((timed(job), peer) for peer, job in peers.items())
+        theirs, peer = min((timed(job), peer) for peer, job in peers.items())
         expected = peers[peer]()
         slack = 0.01 if spread else 0  # for the digits that the peers lose
         jobs = {
@@ -93,10 +105,10 @@ def rows() -> Iterator[Row]:
         for language, (job, target) in jobs.items():
             np.testing.assert_allclose(job()[: len(expected)], expected, rtol=1e-5, atol=slack)
             case = f"{language}, {name}{spread}, {count:,} rows"
-            yield Row(case, timed(job), time, peer, target)
+            yield Row(case, timed(job), theirs, peer, target)
         if name == "Langmuir":
             started = partial(jobs["Python"][0], start=(8, 0.5))
             case = f"Python, {name} from curve_fit's start, {count:,} rows"
-            yield Row(case, timed(started), time, peer, python_target)
+            yield Row(case, timed(started), theirs, peer, python_target)
         if count >= 10**6 and not spread:
             yield Row(f"Just reading {count:,} rows", timed(lambda x=x, y=y: (x.max(), y.max())))

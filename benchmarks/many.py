@@ -5,7 +5,6 @@
 
 import ctypes
 import sys
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -14,7 +13,7 @@ from importlib.util import find_spec
 import numpy as np
 from scipy.optimize import curve_fit
 
-from benchmarks.generated import library, pointers
+from benchmarks.generated import cpu_time, library, pointers
 from benchmarks.timing import Row
 from derive.leastsq import read_model
 from derive.programs import load
@@ -34,17 +33,16 @@ MODELS = {
         (5, 2, 3),
     ),
 }  # fmt: skip
-CASES = [("peak", 25), ("peak", 8), ("peak", 200), ("decay", 25), ("Langmuir", 8), ("Hill", 25)]
+CASES = [
+    ("peak", 25),
+    ("peak", 8),
+    ("peak", 200),
+    ("decay", 25),
+    ("Langmuir", 8),
+    ("Hill", 25),
+    ("Hill", 200),
+]
 LOOPED = 100  # sets that the loop is timed on
-
-
-def cpu_time(job: Callable[[], object], repeat: int = 5) -> float:
-    times = []
-    for _ in range(repeat):
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
-    return min(times)
 
 
 @cache

@@ -11,7 +11,7 @@ from itertools import combinations_with_replacement, product
 from typing import Any
 
 from openpyxl import Workbook
-from openpyxl.styles import Font, PatternFill
+from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from derive.errors import DeriveError
@@ -46,8 +46,16 @@ def workbook(model: Model, form: LinearForm | None, command: str) -> bytes:
 
 def _text(cell: Any, words: object, bold: bool = False) -> None:
     """Words that stay words, even if they start with an equals sign."""
-    cell.value, cell.font = "".join(filter(str.isprintable, str(words))), Font(bold=bold)
+    cell.value, cell.font = (
+        "".join(filter(str.isprintable, str(words))),
+        Font(name="Calibri", size=11, bold=bold),
+    )
     cell.data_type = "s"
+
+
+def _title(cell: Any, words: object, side: str = "right") -> None:
+    _text(cell, words, bold=True)
+    cell.alignment = Alignment(horizontal=side)
 
 
 class _Sheets:
@@ -77,17 +85,16 @@ class _Sheets:
     def step(self, label: object, code: str) -> str:
         """A labelled formula in the next free row. Return its place."""
         _text(self.fit.cell(self.next, self.left), label)
-        # Until there are data, a step shows nothing in place of an error.
-        self.fit.cell(
-            self.next, self.left + 1, _local(f'IFERROR({code},"")' if "/" in code else code)
-        )
+        # Until there are data, arithmetic shows nothing in place of an error.
+        whole = code.startswith(("COUNT", "IF(")) or (code.startswith("SUM") and "/" not in code)
+        self.fit.cell(self.next, self.left + 1, _local(code if whole else f'IFERROR({code},"")'))
         self.next += 1
         return f"Fit!${get_column_letter(self.left + 1)}${self.next - 1}"
 
     def column(self, label: object, code: str, always: bool = False) -> str:
         """A formula for each row, whose number is `#`. Return its place in that row."""
         self.width += 1
-        _text(self.rows.cell(FIRST - 1, self.width), label, bold=True)
+        _title(self.rows.cell(FIRST - 1, self.width), label)
         code = code if always else f'IF(A#="yes",{code},"")'
         for row in range(FIRST, LAST + 1):
             self.rows.cell(row, self.width, "=" + code.replace("#", str(row)))
@@ -100,7 +107,7 @@ class _Sheets:
     def _data(self) -> None:
         shade = PatternFill("solid", fgColor="FFF8DC")
         for k, name in enumerate([*self.model.columns, "sigma (optional)"], 1):
-            _text(self.fit.cell(FIRST - 1, k), name, bold=True)
+            _title(self.fit.cell(FIRST - 1, k), name)
             self.fit.column_dimensions[get_column_letter(k)].width = 16
             for row in range(FIRST, LAST + 1):
                 self.fit.cell(row, k).fill = shade
@@ -122,6 +129,8 @@ class _Sheets:
         tests.append(f"OR(NOT({self.absolute}),N({self.sigma})>0)")
         sound = f"IFERROR(AND(COUNT({given})={len(self.model.columns)},{','.join(tests)}),FALSE)"
         self.column("Used", f'IF(COUNTA({given})=0,"",IF({sound},"yes","no"))', always=True)
+        for name in self.model.columns:
+            self.cells[name] = self.column(name, self.cells[name])
         self.count = self.step("n", f'COUNTIF({_whole("A#")},"yes")')
         self.cells[sigma := placeholder("sigma", 0)] = self.sigma
         spread = self.written(mul(sigma, stretch(self.model, self.form)), True)
@@ -132,6 +141,8 @@ class _Sheets:
         self.names.append("Y")
         pairs = [*zip(self.names, terms, strict=True)]
         self.axes = [self.column(f"{name} = {term}", self.written(term)) for name, term in pairs]
+        _text(self.fit.cell(self.next, self.left), ", ".join(f"{n} = {term}" for n, term in pairs))
+        self.next += 1
         self.means = []
         for k, name in enumerate(self.names if self.constant else ()):
             mean = self.step(f"mean of {name}", f"{self._sum(self.axes[k])}/{self.total}")
@@ -170,7 +181,7 @@ class _Sheets:
         self.rss = self.step("Σ w residual²", self._sum(residual, residual))
         freedom = f"({self.count}-{len(self.line.linear)})"
         self.variance = self.step(
-            "variance of a row", f"IF({self.absolute},1,{self.rss}/{freedom})"
+            "variance of a row", f'IF({self.absolute},1,IFERROR({self.rss}/{freedom},""))'
         )
 
     def _inverse(self, size: int) -> dict[tuple[int, int], str]:
@@ -198,7 +209,7 @@ class _Sheets:
             level = div(slope(value, self.constant[0]), self.constant[1])
             means = (placeholder("mean", k) for k in range(len(own)))
             own = [sub(s, mul(level, mean)) for s, mean in zip(own, means, strict=True)]
-            parts.append(f"{self.written(mul(level, level), True)}/{self.total}")
+            parts.append(f"{self.written(level, True)}^2/{self.total}")
         for (j, k), place in self.inverse.items():
             if ZERO not in (own[j], own[k]):
                 factors = (self.written(s, True) for s in (own[j], own[k]) if s != ONE)
@@ -211,7 +222,7 @@ class _Sheets:
         place, end = self.fit.cell, self.next
         status = f"{get_column_letter(self.left + 1)}{FIRST + len(back) + 3}"
         for k, words in enumerate(("Parameter", "Estimate", "Standard error")):
-            _text(place(FIRST - 1, self.left + k), words, bold=True)
+            _title(place(FIRST - 1, self.left + k), words, "right" if k else "left")
         for row, name in enumerate(self.model.parameters, FIRST):
             _text(place(row, self.left), f"{name} = {back[name]}" if self.form else name)
             error = f'IFERROR(SQRT({self._variance(back[name])}),"undefined")'

@@ -47,7 +47,7 @@ def sheets(tmp_path_factory):
     job = "--convert-to", "xlsx", "--outdir", folder / "done", *folder.glob("*.xlsx")
     subprocess.run([*office, *job], check=True, capture_output=True, timeout=300)
     done = {n: load_workbook(folder / f"done/{n}.xlsx", data_only=True)["Fit"] for n in BOOKS}
-    rows = {n: [*sheet.iter_rows(5, 14, 5, 7, values_only=True)] for n, sheet in done.items()}
+    rows = {n: [*sheet.iter_rows(5, 40, 5, 7, values_only=True)] for n, sheet in done.items()}
     return {name: {label: rest for label, *rest in rows[name]} for name in BOOKS}
 
 
@@ -104,6 +104,10 @@ def test_the_way_back(sheets):
 def test_the_status_says_what_is_wrong(sheets, book, words):
     assert words in sheets[book]["Status"][0]
     assert (sheets[book]["R²"][0] is None) == (book != "line")
+
+
+def test_an_empty_book_shows_no_errors(sheets):
+    assert not any(str(cell).startswith("#") for row in sheets["empty"].values() for cell in row)
 
 
 def test_words_stay_words(tmp_path):
