@@ -198,7 +198,7 @@ class _Search:
             yield partial(refute, LARGE), WORK // 2
 
     def _with_moment_lemmas(self) -> Theorem | None:
-        lemmas = list(covariance_matrices(self.prover))
+        lemmas = list(covariance_matrices(self.prover, self.statement.op != "="))
         for lemma in lemmas:
             self.prover.context.learn(lemma)
             self.prover.algebra.matrices.settle()

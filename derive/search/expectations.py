@@ -30,6 +30,7 @@ from derive.terms import (
     ZERO,
     Add,
     Call,
+    Matrix,
     Mul,
     Neg,
     Pow,
@@ -220,10 +221,12 @@ def _replaced(term: Term, values: dict[Term, Sym]) -> Term:
     return term.rebuilt(_replaced(child, values) for child in term.children)
 
 
-def covariance_matrices(prover: Prover) -> Iterator[Theorem]:
+def covariance_matrices(prover: Prover, inequality: bool) -> Iterator[Theorem]:
     """Var(u) is symmetric and semidefinite. So is Var(u − v), which compares two estimators."""
     context = prover.context
-    written = [*context.hypotheses, *context.definitions, *context.subjects]
+    # For an equation, they matter only where a given names the matrix, as in Var(u) = Σ.
+    naming = [h for h in context.hypotheses if any(not is_random(m) for m in subterms(Matrix, h))]
+    written = [*naming, *context.definitions, *context.subjects] if inequality else naming
     found = [t for t in subterms(Call, *written) if t.name in ("Var", "E") and _is_square(t)]
     variances = [t for t in found if t.name == "Var"]
     for a, b in combinations(variances[:MAX_VARIABLES], 2):
