@@ -189,7 +189,7 @@ ENVIRONMENTS = "equation|displaymath|math|align|aligned|split|gather|gathered|mu
 LABELS = "max|min|obs|pred|fit|calc|exp|res|reg|tot|err|eff|sat|cat|app|adj|old|new|true|OLS|WLS"
 UNITS = (
     "[GMkcdmμnp]?(?:[mgsKJLlMNVAWΩ]|mol|Pa|Hz|eV|cal|bar)|h|hr|min|days?|atm|Torr|mmHg|psi|ppm|rad"
-    "|C|°C|kWh|hPa|k?Da"
+    "|C|°C|[kMG]?Wh|hPa|k?Da|[kM]?Bq|cP|[mμ][ST]|[μnp]F"
 )
 # The operators on random variables, by their names in small letters.
 MOMENTS = {"e": "E", "p": "P", "pr": "P", "prob": "P", "v": "Var", "var": "Var", "cov": "Cov"}

@@ -26,6 +26,7 @@ from derive.reading.grammar.sums import read_mean, read_sum, with_summand
 from derive.reading.limits import Unreadable, check_depth
 from derive.reading.names.differentials import differential
 from derive.reading.names.operators import is_indicator, moment_at
+from derive.reading.names.scope import Scope
 from derive.reading.names.subscripts import label, whole_name
 from derive.reading.syntax.atoms import Atom, Row, is_binary, names_in, split
 from derive.reading.vocabulary import COMPARISONS, THIN, TIMES, UNITS
@@ -252,7 +253,7 @@ class Expressions(Reader):
         if atom.kind == "number" and (digits or touches):
             raise Unreadable("write \\cdot, _ or ^ before this number", atom.at)
         unit = next(names_in((atom,)), atom)
-        if before.kind == "number" and unit.upright and re.fullmatch(UNITS, unit.text):
+        if before.kind == "number" and _could_be_unit(unit, bool(atom.spaced), self.scope):
             self.scope.choices.doubt("unit", unit.text)
         called = before.kind == "name" and atom.is_bracket and label(atom.parts[0]) in self.bound
         glued = touches and before.text in "xyXY" and atom.text + label(atom.below) in self.bound
@@ -263,6 +264,14 @@ class Expressions(Reader):
         is_value = Sym("d") in self.scope.defined | self.scope.used
         if is_change and before.plain and not (atom.above or is_value):
             raise Unreadable("differentials are not read: write dy/dx, or d \\cdot y", before.at)
+
+
+def _could_be_unit(atom: Atom, is_spaced: bool, scope: Scope) -> bool:
+    if not atom.upright or atom.operator:
+        return False
+    is_word = not atom.text.isupper() if atom.text[1:] else is_spaced and atom.text not in "dei"
+    is_strange = is_word and whole_name(atom) not in scope.defined
+    return is_strange or bool(re.fullmatch(UNITS, atom.text))
 
 
 def _check_not_times(row: Row, k: int) -> None:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from derive.reading.conventions import APPARENT, CONSTANTS, DIFFERENTIATED
+from derive.reading.conventions import APPARENT, CONSTANTS, DIFFERENTIATED, RANDOM
 from derive.reading.limits import Unreadable
 from derive.reading.names.heads import grand_mean, squared
 from derive.reading.names.scope import Scope
 from derive.reading.names.subscripts import dissect, label, raised_row
 from derive.reading.names.units import GAP
-from derive.reading.syntax.atoms import Atom, Row, names_in
+from derive.reading.syntax.atoms import Atom, Row, names_in, split
 from derive.reading.vocabulary import PROSE, SHORT_PROSE
 from derive.terms import (
     INFINITY,
@@ -39,6 +39,9 @@ def value_of(
     is_square = not rows and squared(name) in scope.defined
     if is_square and (found := _square(squared(name), power, scope)):
         return found
+    pair = split(atom.below, ",")[0]
+    if name.base == "δ" and len(pair) == 2 and not rows and not RANDOM.isdisjoint(name.sub):
+        return Call("=", tuple(map(read, pair))), power
     _check_plain(atom, name, scope)
     twin = replace(name, bold=True)
     if (

@@ -76,7 +76,7 @@ def _from_freezing(term: Term) -> Term:
     """The sign in front of −5 °C is part of the amount."""
     sign = Neg if isinstance(term, Neg) else None
     match term.children[0] if sign else term:
-        case Mul((amount, unit)) if unit == _CELSIUS:
+        case Mul((amount, unit)) if unit == _CELSIUS and not _units_in(amount):
             return Mul((Add((sign(amount) if sign else amount, _FREEZING)), _KELVIN))
     if isinstance(term, Add):
         first, *rest = term.args

@@ -38,7 +38,12 @@ def limits_of(big: Atom) -> Limits:
         is_indices = len(part) == 1 or all(atom.text in "ijkl" for atom in part)
         if part and is_indices and all(atom.is_letter for atom in part):
             pending += [(atom,) for atom in part]
-        elif not signs and len(part) == 1 and part[0].kind == "number" and not pending:
+        elif (
+            not signs
+            and len(part) == 1
+            and part[0].kind == "number"
+            and not (pending or found.lower)
+        ):
             found = found._replace(lower=part)
         elif [sign.text for sign in signs] == ["="] and sides[1] and not found.lower:
             letters = tuple(_letter(side, big) for side in (*pending, sides[0]))

@@ -82,6 +82,10 @@ def _piece(row: Row, k: int, names: frozenset[str], first: bool) -> tuple[Row, i
     atom, after = (row[j] if j < len(row) else None for j in (k, k + 1))
     if not atom or atom.below or atom.accent or atom.text in names:
         return (), k
+    if after and (atom.mark, after.text) == ("∘", "C") and atom.upright:  # g\,^\circ C
+        parted = (replace(atom, mark=""), replace(after, text="°C", upright=True))
+        unit, end = _unit(parted, 0, names, inside=True)
+        return (unit, k + 2) if end == 2 else ((), k)
     is_prefix = after and (atom.text in "μ∘" or (atom.upright and after.text == "Ω"))
     if after and is_prefix and (after.upright or atom.sign) and after.kind == "name":
         atom, k = replace(after, text=atom.text.replace("∘", "°") + after.text, upright=True), k + 1
