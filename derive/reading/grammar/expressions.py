@@ -28,6 +28,7 @@ from derive.reading.names.differentials import differential
 from derive.reading.names.operators import is_indicator, moment_at
 from derive.reading.names.scope import Scope
 from derive.reading.names.subscripts import label, whole_name
+from derive.reading.names.units import GAP
 from derive.reading.syntax.atoms import Atom, Row, is_binary, names_in, split
 from derive.reading.vocabulary import COMPARISONS, THIN, TIMES, UNITS
 from derive.terms import (
@@ -267,7 +268,7 @@ class Expressions(Reader):
 
 
 def _could_be_unit(atom: Atom, is_spaced: bool, scope: Scope) -> bool:
-    if not atom.upright or atom.operator:
+    if not atom.upright or atom.operator or atom.text.startswith(GAP):
         return False
     is_word = not atom.text.isupper() if atom.text[1:] else is_spaced and atom.text not in "dei"
     is_strange = is_word and whole_name(atom) not in scope.defined

@@ -20,7 +20,8 @@ def with_units(row: Row, names: frozenset[str] = frozenset()) -> Row:
         atom, k = row[k], k + 1
         if atom.parts and not atom.below:
             atom = replace(atom, parts=tuple(with_units(part, names) for part in atom.parts))
-        unit, end = _unit(row, k, names) if _is_amount(atom) else ((), k)
+        is_dotted = [other.text for other in row[k : k + 2]] == ["·", r"\frac"]
+        unit, end = _unit(row, k + is_dotted, names) if _is_amount(atom) else ((), k)
         if unit and atom.mark == "∘":  # 25^\circ C
             atom, unit = (
                 replace(atom, mark=""),
