@@ -20,9 +20,9 @@ PIECES = r"""
     \underbrace \ln \log \exp \sin \max \max_i \partial \nabla \frac{d}{dx}
     \frac{\partial}{\partial{a}} ^2 ²
     SSE Ce Var(x) f(x) f(a,b) s^2 [S] (1,2,3) _{x=0} _V ^{-1} ^+ ° ᵢ ٣ i=1,\dots,n +\dots+ ,\dots,
-    \mathbf{x} X' ^T ^\top \| \det \operatorname{tr} \mathbb{E} E[ \mid \sim N(0,1) \perp \int dx \lim
-    _{x\to0} \arg\min_x \begin{bmatrix} \end{bmatrix} \begin{cases} \end{cases} \vdots \succeq iid or
-    \mathbb{R}^n \nabla_x \pm \,\mathrm{kg} P( \Sigma
+    \mathbf{x} X' ^T ^\top \| \det \operatorname{tr} \mathbb{E} E[ \mid \sim N(0,1) \perp
+    _{x\to0} \arg\min_x \begin{bmatrix} \end{bmatrix} \begin{cases} \end{cases} \vdots
+    \mathbb{R}^n \nabla_x \pm \,\mathrm{kg} P( \Sigma \int dx \lim \succeq iid or
     {x} {i} {} () _{} _{,} \mathbb{N} ;; ;; ;;
 """.split()  # noqa: SIM905
 HABITS = Path(__file__).with_name("habits.txt").read_text(encoding="utf-8").splitlines()
