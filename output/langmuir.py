@@ -378,7 +378,7 @@ def sift(data, step, batch, unit, values):
     pick = np.fmin(Srr, math.inf).argmin()
     if Srr.item(pick) < least:
         least = Srr.item(pick)
-        values[0], values[1] = change_G.item(pick) / unit, K.item(pick)
+        values[0], values[1] = (change_G / unit).item(pick), K.item(pick)
 
 
 def has_pole(data, values):

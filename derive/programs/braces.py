@@ -18,9 +18,8 @@ from derive.programs.printing import (
     SUM,
     Code,
     Printer,
-    docstring,
-    numeral,
 )
+from derive.programs.text import docstring, numeral
 
 NUMPY_ONLY = "real", "number", "repeated", "chosen"
 

@@ -10,10 +10,11 @@ from string import Template
 from typing import ClassVar
 
 from derive.programs.form import FLOAT, QUIET, USER, Type, names, remark, resource, target, walk
-from derive.programs.formulas import local, shown, unmarked
+from derive.programs.formulas import local, shown
 from derive.programs.linking import Linked
 from derive.programs.program import ROW_STATUSES, STATUSES, Program
 from derive.programs.specialising import Function
+from derive.programs.text import breaks, chosen_lines, free_names
 from derive.terms import Sym
 
 COLUMNS = 100
@@ -48,7 +49,7 @@ class Printer(ABC):
         self.program, self.stem, self.command = program, stem, command
         self.read = read  # whether anyone will, so that the layout is worth its time
         self.single = program.options.single
-        text = _chosen(resource(f"templates/{self.template}"), self.switches())
+        text = chosen_lines(resource(f"templates/{self.template}"), self.switches())
         self.frame, *pieces = re.split(r"^@native (\w+)\n", text, flags=re.M)
         self.native = dict(zip(pieces[::2], pieces[1::2], strict=True))
         sources = f"SINGLE = {self.single}\n{self.settings()}", *program.sources
@@ -74,7 +75,7 @@ class Printer(ABC):
             if own := {name for name in function.names if name.startswith(USER)}:
                 users |= own
                 taken |= function.names | set(function.arguments)
-        return _freed(sorted(users), taken)
+        return free_names(sorted(users), taken)
 
     def names(self, symbols: Iterable[Sym]) -> list[str]:
         return [self.locals[local(name)] for name in symbols]
@@ -82,7 +83,7 @@ class Printer(ABC):
     @property
     def fields(self) -> list[str]:
         """The parameters, as a result names them."""
-        return list(_freed(map(local, self.program.model.parameters), self.members).values())
+        return list(free_names(map(local, self.program.model.parameters), self.members).values())
 
     @property
     def reasons(self) -> dict[str, str]:
@@ -151,7 +152,7 @@ class Printer(ABC):
     def broken(self, line: str, hang: str = "") -> Iterator[str]:
         """Break a long line at the loosest comma or operator that leaves a part which fits."""
         margin = line[: len(line) - len(line.lstrip())]
-        found = _places(line) if len(line) > COLUMNS else ()
+        found = breaks(line) if len(line) > COLUMNS else ()
         places = [(rank, k) for rank, k in found if len(margin) + 12 < k < COLUMNS]
         if not places or line.lstrip().startswith((self.comment, '"""')):
             yield line
@@ -288,61 +289,3 @@ class Printer(ABC):
     @abstractmethod
     def interface(self) -> dict[str, str]:
         """The other words that the template needs."""
-
-
-def _chosen(template: str, switches: Mapping[str, bool]) -> str:
-    """The lines whose switches hold. `@if not SWITCH` and `@else` turn one round."""
-    kept, holding = [], [True]
-    for line in template.splitlines(keepends=True):
-        match line.split():
-            case ["@if", *negated, switch]:
-                holding.append(switches[switch] != bool(negated))
-            case ["@else"]:
-                holding[-1] = not holding[-1]
-            case ["@end"]:
-                holding.pop()
-            case _ if all(holding):
-                kept.append(line)
-    return "".join(kept)
-
-
-def numeral(value: float) -> str:
-    """The shortest spelling of a double."""
-    short = re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.0e}")
-    return (
-        short
-        if float(f"{value:.0e}") == value and len(repr(value)) > 5 - ("e" in repr(value))
-        else repr(value)
-    )
-
-
-def docstring(body: Sequence[ast.stmt]) -> list[str]:
-    """The lines of a function's or a record's docstring."""
-    text = remark(body[0]) or "#"
-    return [] if text.startswith("#") else [line.strip() for line in text.strip().splitlines()]
-
-
-def _freed(marked: Iterable[str], taken: Iterable[str]) -> dict[str, str]:
-    """Each of the model's names, with underscores added for as long as it is taken."""
-    used, names = set(taken), {}
-    for key in marked:
-        name = re.sub(r"^(?=[\d_])", "v", unmarked(key))
-        while name in used:
-            name += "_"
-        used.add(name)
-        names[key] = name
-    return names
-
-
-def _places(line: str) -> Iterator[tuple[int, int]]:
-    """Where a line may break, each with a rank that is lower for a looser place."""
-    depth = 0
-    for token in re.finditer(
-        r'"[^"]*"|[(\[{]|[)\]}]|, | (?:[-+*/?:&|]|&&|\|\||and|or|if|else) ', line
-    ):
-        text = token[0]
-        depth += (text in "([{") - (text in ")]}")
-        if text == ", ":
-            yield 3 * depth, token.end()
-        elif text[0] == " ":
-            yield 3 * depth + 1 + (text in (" * ", " / ")), token.start()

@@ -20,11 +20,10 @@ from derive.programs.printing import (
     SIGN,
     Code,
     Printer,
-    docstring,
-    numeral,
 )
 from derive.programs.program import STATUSES
 from derive.programs.specialising import Function
+from derive.programs.text import docstring, numeral
 
 _NUMPY = {
     "pow": "power", "asin": "arcsin", "acos": "arccos", "atan": "arctan", "sgn": "sign",

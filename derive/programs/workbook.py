@@ -129,8 +129,7 @@ class _Sheets:
         tests.append(f"OR(NOT({self.absolute}),N({self.sigma})>0)")
         sound = f"IFERROR(AND(COUNT({given})={len(self.model.columns)},{','.join(tests)}),FALSE)"
         self.column("Used", f'IF(COUNTA({given})=0,"",IF({sound},"yes","no"))', always=True)
-        for name in self.model.columns:
-            self.cells[name] = self.column(name, self.cells[name])
+        self.cells |= {s: self.column(s, self.cells[s]) for s in self.model.columns}
         self.count = self.step("n", f'COUNTIF({_whole("A#")},"yes")')
         self.cells[sigma := placeholder("sigma", 0)] = self.sigma
         spread = self.written(mul(sigma, stretch(self.model, self.form)), True)

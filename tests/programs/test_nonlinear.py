@@ -148,6 +148,10 @@ def test_failures_are_reported(program, spec, x, y, start, statuses, row):
     assert found.row == row
 
 
+def test_readings_too_large_to_add_up_are_refused(program):
+    assert program(LANGMUIR)(X, np.full(8, 1.7e308) / X**0.01).status != "OK"
+
+
 def test_a_row_where_the_derivative_overflows_is_used(program):
     x = np.array([-900, 0, 1, 2, 3, 5])
     y = [0, *7 / (1 + exp(-1.5 * (x[1:] - 2)))]

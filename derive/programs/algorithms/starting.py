@@ -74,7 +74,7 @@ def sift(data: Data, step: Size, batch: int, unit: float, kept: float[TERMS], va
         if S[LINEAR][LINEAR] < least:
             least = chosen(S[LINEAR][LINEAR])
             for j in each(LINEAR):
-                values[j] = chosen(change[j]) / unit
+                values[j] = chosen(change[j] / unit)
             choose()
 
 
