@@ -239,7 +239,12 @@ class Lesson(Narrative):
             return [self._setting.relation(source)]
         except Unreadable:  # it may be a law, or words such as "A is symmetric"
             givens = read_givens([as_latex(source)], self._setting.scope)
-            if not givens or any(isinstance(given, Definition | Data) for given in givens):
+            if not givens:
+                raise DeriveError(
+                    f"${source}$ gives no relation or law to assume. A name is random once its "
+                    r"law or a moment is assumed, as in E(X) = \mu, and is fixed until then"
+                ) from None
+            if any(isinstance(given, Definition | Data) for given in givens):
                 raise
             return givens
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from derive import terms
+from derive.errors import DeriveError
 from derive.search import prove
 from derive.steps.arithmetic import Monomial, inside, monomials, replaced
 from derive.steps.chains import Line, Move, Setting
@@ -61,6 +62,13 @@ def swap_sums(line: Line, setting: Setting) -> Move:
             rest, sums = Monomial.of(term.body).split(lambda p: isinstance(p.children[0], Sum))
             match sums.powers:
                 case [(Sum(over, body), exponent)] if exponent == ONE:
+                    if term.over.index in over.lower.free | over.upper.free:
+                        raise DeriveError(
+                            f"the inner limits of {term} depend on {term.over.index}: "
+                            "write the swapped sum with `rules.to`"
+                        )
+                    if over.index in term.free | {term.over.index}:
+                        raise DeriveError(f"{over.index} has two meanings in {term}: rename one")
                     inner = setting.arithmetic.written(Monomial.of(body) * rest)
                     return Sum(over, setting.arithmetic.summed(term.over, inner))
         return None

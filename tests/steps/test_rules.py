@@ -133,3 +133,14 @@ def test_the_rows_of_a_sum_have_to_be_uncorrelated():
     lesson.assume("E[u_i] = 0")
     with pytest.raises(DeriveError, match="step 1"):
         lesson.chain(r"\operatorname{Var}(\sum u_i)", rules.variance_of_sum)
+
+
+def test_sums_whose_limits_depend_on_each_other_are_not_swapped():
+    with pytest.raises(DeriveError, match="inner limits"):
+        Lesson("Rules").chain(r"\sum_{i=1}^n \sum_{j=1}^i x_j", rules.swap_sums)
+
+
+@pytest.mark.parametrize("words", [r"X \text{ is random}", r"c \text{ is a constant}"])
+def test_words_that_give_no_hypothesis_are_refused_with_advice(words):
+    with pytest.raises(DeriveError, match="random once"):
+        Lesson("Rules").assume(words)

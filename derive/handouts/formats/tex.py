@@ -66,9 +66,10 @@ def _character(c: str) -> str:
     raise DeriveError(f"pdflatex cannot set {c!r}: write .pdf, .html, .md or .docx instead")
 
 
-# Outside \text, as only there do MathJax and KaTeX agree on these.
+# Outside \text, as only there do MathJax and KaTeX agree on these. None may read as a relation,
+# and < stands alone so that it opens no tag.
 _SYMBOLS = {c: "\\" + c for c in "#$%&_{}"} | {
-    "\\": r"\backslash ", "^": r"\hat{}", "~": r"\sim ", "<": "{<} ", ">": "{>} ",
+    "\\": r"\backslash ", "^": r"\hat{}", "~": r"\tilde{}", "<": r"\text{<}", ">": r"\text{>}",
 }  # fmt: skip
 
 

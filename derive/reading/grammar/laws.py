@@ -42,6 +42,9 @@ class Sort(Statement):
     def terms(self) -> tuple[Term, ...]:
         return (self.name,)
 
+    def __str__(self) -> str:
+        return f"{self.name} is {'random' if self.random else 'fixed'}"
+
 
 def said_to_be(statements: Iterable[Statement]) -> tuple[set[Sym], set[Sym]]:
     """The names that are said to be fixed, and those that are said to be random."""
