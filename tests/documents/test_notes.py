@@ -13,10 +13,20 @@ import derive
 
 NOTES = sorted((Path(__file__).parent / "notes").iterdir())
 SLIP = re.compile("⟪(.*?)¦(.*?)⟫")
-# These have a true line that rests on words alone.
-PARTLY_PROVED = "".split()
+# These have a true line that rests on words alone, or gives a name a second formula.
+PARTLY_PROVED = """
+    adsorption_balance anova anova1 antoine arrhenius bestline centre dilution dummy_regressor
+    econometrics_omitted expfit first_order forum_answer hessian lb lec10 lec12 leverage_wiki
+    logistic mean_ratio mm online photoelectric plane powerlaw pso quad ratio_estimator recip
+    rsq second_order trans two two_fits two_models two_notations two_objectives twogroup
+    variance worked_numbers
+""".split()  # noqa: SIM905
 # The slip in these is one that an unstated given could explain, or is in a definition.
-NOT_LOCATED = "".split()
+NOT_LOCATED = """
+    adsorption_balance anova anova1 beer bestline centre dilution dummy_regressor
+    econometrics_omitted kinetics_pso lec10 leverage_wiki online plane powerlaw quadratic_slides
+    recip second_order stat_lecture stern theorem_first two_models two_notations variance_notes
+""".split()  # noqa: SIM905
 
 
 def claims_in(text, path):

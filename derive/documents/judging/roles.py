@@ -250,7 +250,8 @@ def _is_listed(line: Line) -> bool:
 def _extent(line: Line) -> Extent:
     if line.directive in ("given", "assume", "define") or line.kind is Kind.DEFINITION:
         return Extent.DOCUMENT
-    opens = line.lead is Lead.SUPPOSES or line.sentence.text.find(RELATION) < 20
+    is_first = any(chain.sides[1].latex == line.first.right for chain in line.sentence.chains[:1])
+    opens = line.lead is Lead.SUPPOSES or (is_first and line.sentence.text.find(RELATION) < 20)
     is_hypothesis = line.sentence.block is Block.THEOREM and opens
     lasts = line.kind in (Kind.VALUE, Kind.STATIONARY) or is_hypothesis
     if line.lead in _BRIEF and not lasts:
