@@ -66,10 +66,9 @@ def _character(c: str) -> str:
     raise DeriveError(f"pdflatex cannot set {c!r}: write .pdf, .html, .md or .docx instead")
 
 
-# Outside \text, as only there do MathJax and KaTeX agree on these. None may read as a relation,
-# and < stands alone so that it opens no tag.
+# Outside \text, as only there do MathJax and KaTeX agree on these.
 _SYMBOLS = {c: "\\" + c for c in "#$%&_{}"} | {
-    "\\": r"\backslash ", "^": r"\hat{}", "~": r"\tilde{}", "<": r"\text{<}", ">": r"\text{>}",
+    "\\": r"\backslash ", "^": r"\hat{}", "~": r"\sim ", "<": "{<} ", ">": "{>} ",
 }  # fmt: skip
 
 
