@@ -290,8 +290,8 @@ static int finish(int status, const Estimate *fit, fit_result *out) {
     out->chi_square = fit->absolute ? fit->rss : (double)NAN;
     out->row = status == FIT_NOT_FINITE || status == FIT_BAD_SIGMA ? fit->row : -1;
     out->rows = fit->rows; memcpy(&out->curve, &fit->curve, sizeof out->curve);
-    // A number with every bit set is NaN.
-    if (!(status == FIT_OK)) memset(out, 0xff, offsetof(fit_result, centred));
+    const bool estimated = status == FIT_OK;
+    if (!estimated) memset(out, 0xff, offsetof(fit_result, centred)); // all bits set is NaN
     return status;
 }
 
