@@ -1,11 +1,12 @@
 """The readings that are left open once a formula is a term. They can only withhold a verdict."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from derive.kernel import Context, Counterexample
 from derive.kernel.evaluation import exact
 from derive.reading import Reading
 from derive.search import follows
+from derive.search.describe import sentence
 from derive.search.layout import made_whole
 from derive.search.subterms import subterms
 from derive.terms import (
@@ -15,6 +16,7 @@ from derive.terms import (
     Binder,
     Derivative,
     E,
+    Given,
     Matrix,
     Num,
     Pow,
@@ -27,40 +29,45 @@ from derive.verifying.assumptions import moving_laws, spreads, values_of_a_varia
 from derive.verifying.counting import at_zero
 from derive.verifying.edges import failure_on_an_edge
 from derive.verifying.repairs import numeral
-from derive.verifying.varying import identities, ties
+from derive.verifying.varying import identities, orders, ties
 from derive.verifying.verdicts import Verdict
 
 
 def rivals(verdict: Verdict) -> Iterator[Reading]:
+    """First the doubts, which have only words, and then the claim under further givens."""
     context, failure = verdict.context, verdict.failure
     assert context
+    of_proofs = _edges, at_zero
+    of_failures = identities, _unmoved, values_of_a_variable
     for statement in [failure.statement] if failure else verdict.statements:
-        yield from (Reading(words=words) for words in moving_laws(statement, context))
-        yield from (Reading(words=words) for words in ties(statement, context))
-        if not failure and (edge := failure_on_an_edge(statement, context)):
-            yield Reading(words=edge)
-        yield from (
-            Reading(words=words) for words in (() if failure else at_zero(statement, context))
-        )
+        for doubt in (moving_laws, ties, orders, *(of_failures if failure else of_proofs)):
+            yield from (Reading(words=words) for words in doubt(statement, context))
     if failure:
-        for doubt in (_past_the_data, _negative, _rounded):
-            yield from (Reading(words=words) for words in doubt(failure, context))
-        yield from (Reading(words=words) for words in identities(failure.statement, context))
-        yield from (Reading(words=words) for words in _unmoved(failure.statement, context))
-        for name in filter(None, map(made_whole, context.conditions)):
-            if isinstance(name, Sym) and (constant(failure.point.get(name, ONE)) or 0) < 1:
-                words = f"it may hold for {name} ≥ 1, but it fails {verdict.reason}"
-                yield Reading(
-                    verdict.statements, (*verdict.givens, Relation(name, "≥", ONE)), words
-                )
-        yield from (Reading(words=w) for w in values_of_a_variable(failure.statement, context))
-        if signs := spreads(failure, context):
-            words = f"it may hold if {' and '.join(map(str, signs))}: a square leaves the sign open"
-            yield Reading(verdict.statements, (*verdict.givens, *signs), words)
-        for base in (E, number(10)) if LOG_BASE in failure.point else ():
-            givens = (*verdict.givens, Relation(LOG_BASE, "=", base))
-            words = f"it may hold if \\log has base {base}: set the base, or write it out"
-            yield Reading(verdict.statements, givens, words)
+        for of_the_point in (_past_the_data, _negative, _rounded):
+            yield from (Reading(words=words) for words in of_the_point(failure, context))
+        for unsaid, words in _unsaid(failure, context):
+            yield Reading(verdict.statements, (*verdict.givens, *unsaid), words)
+
+
+def _unsaid(failure: Counterexample, context: Context) -> Iterator[tuple[Sequence[Given], str]]:
+    """The givens that an author may take for granted."""
+    for name in map(made_whole, context.conditions):
+        if isinstance(name, Sym) and (constant(failure.point.get(name, ONE)) or 0) < 1:
+            words = f"it may hold for {name} ≥ 1, but it fails {sentence(failure)}"
+            yield [Relation(name, "≥", ONE)], words
+    if signs := spreads(failure, context):
+        yield (
+            signs,
+            f"it may hold if {' and '.join(map(str, signs))}: a square leaves the sign open",
+        )
+    for base in (E, number(10)) if LOG_BASE in failure.point else ():
+        words = f"it may hold if \\log has base {base}: set the base, or write it out"
+        yield [Relation(LOG_BASE, "=", base)], words
+
+
+def _edges(statement: Relation, context: Context) -> Iterator[str]:
+    if words := failure_on_an_edge(statement, context):
+        yield words
 
 
 def _unmoved(statement: Relation, context: Context) -> Iterator[str]:

@@ -110,6 +110,8 @@ def test_no_repair_is_offered_that_would_itself_be_in_doubt():
         (r"\sum_{j=1}^m j > 0", [r"m \ge 0"]),
         ("m > 0", [r"S = \sum_{j=0}^m q^j"]),
         ("P(M = 0) = 0", [r"M \sim \mathrm{Poisson}(c)", r"S = \sum_{j=1}^M j"]),
+        ("O(h) - O(h) = 0", []),
+        (r"\arg\min_c (\mathrm{SSE} + c^2) = 0", []),
         ("b^c > 0", ["c > 5"]),
         (r"u^{\pi} \ne 0", []),
     ],
