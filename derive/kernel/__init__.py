@@ -1,25 +1,67 @@
 """The only maker of theorems, and the judge of witnesses and counterexamples.
 
-Read it in this order: `meaning` and `calculus` turn what was written into core terms, `domain`
-says where they are defined, `algebra` (with `ring`, `functions`, `sums` and `signs`) gives them
-normal forms, `context` holds what is given, `rules` makes theorems, and `judge` (with
-`evaluation`) passes points.
+Other packages use the names below, and the modules `rules` and `laws`. Read it in this order:
 
-For random variables, `chance` gives the meaning, `moments` (with `variables`, `givens`,
-`independence`, `laws` and `tabled`) the normal forms, and `spaces` (with `outcomes`) the points.
+    meaning, sorts, calculus   turn what was written into core terms
+    domain                     says where those are defined
+    algebra                    gives them normal forms, with `ring`, `functions`, `sums` and `signs`
+    context, rules             hold what is given, and make theorems
+    judge, evaluation          pass points
+
+Three theories add to each of those steps. Each is best entered at the first module named.
+
+    matrices    with `words`, `tables`, `measures`, `definite` and `arrays`
+    chance      with `moments`, `laws`, `independence` and `spaces`
+    analysis    with `integrals`, `series`, `nearing`, `extrema` and `unknowns`
 """
 
+from derive.kernel.algebra import INDEX, Algebra, difference
+from derive.kernel.calculus import Slope, differentiate
+from derive.kernel.chance import has_moment
 from derive.kernel.context import Context, Theorem
+from derive.kernel.domain import is_whole
+from derive.kernel.evaluation import PRECISION, Cell, Evaluator, Value, exact, name_of, precision
+from derive.kernel.indefinite import holds_antiderivative
 from derive.kernel.judge import Counterexample, Witness
-from derive.kernel.limits import Exhausted, Rejected, budget, spend
+from derive.kernel.limits import Exhausted, Rejected, Undefined, budget, spend
+from derive.kernel.meaning import Meaning
+from derive.kernel.moments import Moment
+from derive.kernel.outcomes import OUTCOMES
+from derive.kernel.ring import Form, as_fraction
+from derive.kernel.signs import ALLOWED
+from derive.kernel.spaces import TIED, space
 
 __all__ = [
+    "ALLOWED",
+    "INDEX",
+    "OUTCOMES",
+    "PRECISION",
+    "TIED",
+    "Algebra",
+    "Cell",
     "Context",
     "Counterexample",
+    "Evaluator",
     "Exhausted",
+    "Form",
+    "Meaning",
+    "Moment",
     "Rejected",
+    "Slope",
     "Theorem",
+    "Undefined",
+    "Value",
     "Witness",
+    "as_fraction",
     "budget",
+    "difference",
+    "differentiate",
+    "exact",
+    "has_moment",
+    "holds_antiderivative",
+    "is_whole",
+    "name_of",
+    "precision",
+    "space",
     "spend",
 ]

@@ -8,10 +8,18 @@ from typing import NamedTuple
 
 from flint import arb, arb_mat, fmpq, nmod, nmod_mat
 
-from derive.kernel import Context, Exhausted, budget
-from derive.kernel.calculus import differentiate
-from derive.kernel.evaluation import PRECISION, Evaluator, Undefined, Value, precision
-from derive.kernel.signs import ALLOWED
+from derive.kernel import (
+    ALLOWED,
+    PRECISION,
+    Context,
+    Evaluator,
+    Exhausted,
+    Undefined,
+    Value,
+    budget,
+    differentiate,
+    precision,
+)
 from derive.terms import (
     ONE,
     ZERO,

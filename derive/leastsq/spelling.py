@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from derive.errors import DeriveError
 from derive.formulas import as_latex
-from derive.kernel.evaluation import exact
+from derive.kernel import exact
 from derive.leastsq.kinds import SAME, Kind
 from derive.reading import Scope, read_relation, read_term
 from derive.terms import (

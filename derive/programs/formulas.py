@@ -7,7 +7,7 @@ from fractions import Fraction
 from textwrap import indent
 
 from derive.errors import DeriveError
-from derive.kernel.evaluation import exact
+from derive.kernel import exact
 from derive.programs.form import QUIET, USER
 from derive.terms import (
     ONE,

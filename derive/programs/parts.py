@@ -3,8 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from derive.kernel import Context
-from derive.kernel.evaluation import Evaluator
+from derive.kernel import Context, Evaluator
 from derive.leastsq.model import Model
 from derive.programs.form import resource
 from derive.programs.formulas import (

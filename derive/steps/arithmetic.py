@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, reduce
 
-from derive.kernel import Context
-from derive.kernel.limits import spend
+from derive.kernel import Context, spend
 from derive.terms import (
     ONE,
     TWO,

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from derive.kernel import Context
-from derive.kernel.calculus import differentiate
+from derive.kernel import Context, differentiate
 from derive.steps.arithmetic import Arithmetic, Monomial, around, replaced, whole
 from derive.terms import (
     ONE,

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 
 from derive.errors import DeriveError
 from derive.formulas import as_latex
-from derive.kernel import Context, Exhausted, Rejected, Theorem, budget
-from derive.kernel.algebra import difference
+from derive.kernel import Context, Exhausted, Rejected, Theorem, budget, difference
 from derive.kernel.rules import combine
 from derive.reading import Scope, read_relation, read_term
 from derive.search import follows, prove

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
-from derive.kernel.limits import spend
+from derive.kernel import spend
 from derive.steps.arithmetic import Monomial, around, like_terms, monomials, replaced, shape, whole
 from derive.steps.chains import Line, Move, Setting
 from derive.steps.lines import each_side, everywhere, sides

@@ -5,7 +5,7 @@ from itertools import permutations
 import sympy
 
 from derive.bridge import Glossary
-from derive.kernel.calculus import differentiate
+from derive.kernel import differentiate
 from derive.steps.arithmetic import Arithmetic, shape
 from derive.terms import (
     ONE,

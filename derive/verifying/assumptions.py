@@ -6,9 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from derive.errors import DeriveError
-from derive.kernel import Context, Counterexample, budget
-from derive.kernel.chance import has_moment
-from derive.kernel.evaluation import name_of
+from derive.kernel import Context, Counterexample, budget, has_moment, name_of
 from derive.search import Proof, decide
 from derive.search.prover import Prover
 from derive.search.subterms import subterms

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from derive.kernel import Context
-from derive.kernel.indefinite import holds_antiderivative
+from derive.kernel import Context, holds_antiderivative
 from derive.search.layout import counting_entry
 from derive.search.subterms import subterms
 from derive.terms import (

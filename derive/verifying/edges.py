@@ -10,10 +10,7 @@ from functools import partial
 from typing import cast
 
 from derive.errors import DeriveError
-from derive.kernel import Context, budget
-from derive.kernel.calculus import Slope, differentiate
-from derive.kernel.domain import is_whole
-from derive.kernel.meaning import Meaning
+from derive.kernel import Context, Meaning, Slope, budget, differentiate, is_whole
 from derive.search.deciding import WORK
 from derive.search.describe import assignments
 from derive.search.layout import made_whole

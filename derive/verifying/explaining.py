@@ -4,10 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from derive.errors import DeriveError
-from derive.kernel import Context, Theorem, budget
-from derive.kernel.algebra import Algebra, difference
-from derive.kernel.indefinite import holds_antiderivative
-from derive.kernel.ring import Form
+from derive.kernel import Algebra, Context, Form, Theorem, budget, difference, holds_antiderivative
 from derive.search.analysing import is_assured
 from derive.search.subterms import subterms
 from derive.search.tidying import plain, readable

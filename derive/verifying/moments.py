@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from derive.errors import DeriveError
-from derive.kernel import Theorem, budget
-from derive.kernel.algebra import INDEX, Algebra
-from derive.kernel.chance import has_moment
-from derive.kernel.moments import Moment
+from derive.kernel import INDEX, Algebra, Moment, Theorem, budget, has_moment
 from derive.search.subterms import subterms
 from derive.search.tidying import plain
 from derive.terms import Call, Relation, Sym, Term, Text, fresh, substitute

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from derive.kernel import Theorem
-from derive.kernel.algebra import Algebra
+from derive.kernel import Algebra, Theorem
 from derive.search.tidying import plain
 from derive.terms import Mul, Term, call
 from derive.terms.sorts import sizes

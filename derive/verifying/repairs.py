@@ -8,12 +8,19 @@ from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
-from derive.kernel import Context, Counterexample, Exhausted, Rejected, budget
-from derive.kernel.algebra import difference
-from derive.kernel.evaluation import Evaluator
-from derive.kernel.outcomes import OUTCOMES
-from derive.kernel.signs import ALLOWED
-from derive.kernel.spaces import TIED, space
+from derive.kernel import (
+    ALLOWED,
+    OUTCOMES,
+    TIED,
+    Context,
+    Counterexample,
+    Evaluator,
+    Exhausted,
+    Rejected,
+    budget,
+    difference,
+    space,
+)
 from derive.search import Proof, decide
 from derive.search.layout import Check
 from derive.search.pinned import Valuer

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from derive.kernel import Context, Counterexample
-from derive.kernel.evaluation import exact
+from derive.kernel import Context, Counterexample, exact
 from derive.reading import Reading
 from derive.search import follows
 from derive.search.describe import sentence

@@ -10,9 +10,7 @@ from typing import Any
 
 from flint import fmpq
 
-from derive.kernel import Context
-from derive.kernel.evaluation import Cell, Evaluator
-from derive.kernel.ring import as_fraction
+from derive.kernel import Cell, Context, Evaluator, as_fraction
 from derive.terms import Mul, Num, Pow, Term, neg, number
 
 DIGITS = 4  # significant digits of an answer

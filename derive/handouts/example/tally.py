@@ -22,8 +22,7 @@ from derive.handouts.example.numerals import (
     exactly,
     rounded,
 )
-from derive.kernel.evaluation import Undefined
-from derive.kernel.ring import as_fraction
+from derive.kernel import Undefined, as_fraction
 from derive.leastsq import LinearForm, Model
 from derive.leastsq.normal import System, centred_system, raw_system
 from derive.leastsq.problem import LeastSquares

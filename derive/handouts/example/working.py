@@ -24,8 +24,7 @@ from derive.handouts.document import (
 )
 from derive.handouts.example.numerals import DIGITS, Calculator, exactly, numeral, rounded
 from derive.handouts.example.tally import Column, Tally, Values, line_digits
-from derive.kernel import Context, Theorem
-from derive.kernel.evaluation import exact
+from derive.kernel import Context, Theorem, exact
 from derive.leastsq import LinearForm
 from derive.leastsq.model import Model
 from derive.leastsq.normal import CLOSED_FORM, System

@@ -5,8 +5,7 @@ from fractions import Fraction
 from itertools import permutations
 from typing import NamedTuple
 
-from derive.kernel import Context
-from derive.kernel.evaluation import Cell, Evaluator, Undefined
+from derive.kernel import Cell, Context, Evaluator, Undefined
 from derive.leastsq.forms.groupings import Group
 from derive.leastsq.forms.products import UNIT, Products, mentions, size
 from derive.leastsq.model import Model

@@ -4,9 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from derive.kernel import Context, Rejected, Theorem, rules
-from derive.kernel.algebra import Algebra
-from derive.kernel.signs import ALLOWED
+from derive.kernel import ALLOWED, Algebra, Context, Rejected, Theorem, rules
 from derive.leastsq.forms.products import Products, size
 from derive.leastsq.forms.solving import solve, tidied
 from derive.leastsq.forms.straightening import Straight

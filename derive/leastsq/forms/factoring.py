@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy
 
-from derive.kernel.limits import Exhausted, spend
+from derive.kernel import Exhausted, spend
 from derive.leastsq.forms.products import Products, times
 from derive.steps.arithmetic import Monomial, shape, whole
 from derive.terms import Add, Pow, Term, constant, number, summands

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from derive.kernel.limits import spend
+from derive.kernel import spend
 from derive.leastsq.forms.products import Parts, Test
 from derive.steps.arithmetic import Monomial
 

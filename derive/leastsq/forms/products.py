@@ -6,7 +6,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cache, lru_cache, reduce
 
-from derive.kernel.limits import Exhausted, Rejected, spend
+from derive.kernel import Exhausted, Rejected, spend
 from derive.steps.arithmetic import Monomial, Power, like_terms, shape, whole
 from derive.terms import (
     ONE,

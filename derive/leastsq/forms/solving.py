@@ -11,7 +11,7 @@ from sympy.polys import polyroots
 
 from derive.bridge import Glossary
 from derive.errors import DeriveError
-from derive.kernel.limits import spend
+from derive.kernel import spend
 from derive.leastsq.forms.products import Products, size
 from derive.terms import Add, Sym, Term, rewrite
 
