@@ -19,6 +19,7 @@ from derive.handouts.sheets.plan import Plan, usual_parts
 from derive.leastsq.model import Known, Model, read_model
 from derive.search import Unproved
 from derive.steps.chains import WrongStep
+from derive.terms import Sym
 
 if TYPE_CHECKING:
     from derive.fitting import Sample
@@ -158,7 +159,8 @@ def _inputs(
 
 
 def _derivation(plan: Plan) -> Document:
-    lesson = Sheet("", bare_sums=not plan.model.series)
+    # A bare Σ is taken to run to n, so limits are written where n means something else.
+    lesson = Sheet("", bare_sums=not (plan.model.series or Sym("n") in plan.model.symbols))
     try:
         plan.write(lesson)
     except (Unproved, WrongStep) as error:  # ours, and no slip of the teacher's
