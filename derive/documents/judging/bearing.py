@@ -10,7 +10,7 @@ from derive.documents.prose.cues import Mark
 from derive.documents.prose.scopes import Extent, enclosing, holds
 from derive.reading import outline
 
-RESULTS, SUPPOSITIONS, DEFINITIONS = 5, 10, 12  # the most that one claim draws on
+RESULTS, SUPPOSITIONS, DEFINITIONS = 5, 10, 24  # the most that one claim draws on
 RECENT = 80  # sentences, after which a letter may have been reused
 _SHAPE = re.compile(r"(.+?)((\\in\b|∈).*(\\mathbb|\\R\b|ℝ).*|\\text\{ is (a |square|random).*)")
 

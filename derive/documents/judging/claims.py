@@ -19,6 +19,7 @@ from derive.verifying import Status, Verdict
 
 DISTANT = 15  # sentences
 REPAIRS = 3  # failures of one claim in which a slip is sought, beside that under all its givens
+_UNSURE = "it holds only under givens that may not be in force here"
 
 
 class Outcome(NamedTuple):
@@ -99,16 +100,21 @@ class Claim:
             and here - given.sentence.number > DISTANT
             for given in proof.givens
         )
-        if not (line.before and is_distant and line.sign in EQUALS) or line.directive:
+        is_optimal = any(g.kind is Kind.STATIONARY and g.in_words for g in proof.givens)
+        if line.directive or not (line.before and line.sign in EQUALS):
             return None
         with suppress(Exhausted):
+            defined = (t for t in self.trials.made[:2] if is_optimal and t.failed)
+            if any(trial.verdict.repair(["sign", "number"]) for trial in defined):
+                return undecided(Cause.DOES_NOT_FOLLOW, _UNSURE, proof.verdict)
+            if not is_distant:
+                return None
             if alone.was_cut_short and self.verifier.can_afford(2 * THOROUGH):
                 alone = self.verifier(self.trials.latex, alone.givens, THOROUGH)
             if alone.failed and alone.verdict.repair(["sign"]):
                 return Outcome(alone.verdict)
             if alone.failed and self._shows_a_slip(alone):
-                reason = "it holds only under givens that may not be in force here"
-                return undecided(Cause.DOES_NOT_FOLLOW, reason, proof.verdict)
+                return undecided(Cause.DOES_NOT_FOLLOW, _UNSURE, proof.verdict)
         return None
 
     def _slip(self) -> Outcome | None:
@@ -124,8 +130,7 @@ class Claim:
 
     def _excuse(self) -> Outcome | None:
         if not self.line.directive and (excuse := self.trials.proof(self.givens.possible())):
-            reason = "it holds only under givens that may not be in force here"
-            return undecided(Cause.DOES_NOT_FOLLOW, reason, excuse.verdict)
+            return undecided(Cause.DOES_NOT_FOLLOW, _UNSURE, excuse.verdict)
         for earlier, givens in self.givens.after_slips():
             if self.verifier(self.trials.latex, givens).proved:
                 return undecided(Cause.CARRIED, f"it carries on the slip at {earlier.place}")

@@ -88,7 +88,8 @@ class Evidence:
         """Whether two numbers differ by more than rounding could explain."""
         line, shown = self.line, _NUMERAL.fullmatch(self.line.right)
         is_second_value = any(g.left == line.left and g.is_numeric for g in self.givens)
-        if self.givens and (is_second_value or not self.claimed):
+        is_case = line.head and "0" in line.key and not line.before
+        if self.givens and (is_second_value or is_case or not self.claimed):
             return False
         if not self.givens and (line.head or self.verdict.counterexample):
             return False

@@ -106,6 +106,11 @@ class Line:
         return bool(_MOMENT.search(self.latex))
 
     @property
+    def declares_a_number(self) -> bool:
+        """Such a letter is soon reused, as for a vector."""
+        return bool(re.search(r"(\\in|∈) ?(\\mathbb ?\{?R\}?|ℝ)$", self.latex))
+
+    @property
     def is_law(self) -> bool:
         return "sim" in self.sign or self.sign == "∼"
 

@@ -192,7 +192,7 @@ class _Roles:
     def _note(self, line: Line) -> None:
         if line.kind is Kind.DEFINITION and (line.sign == DEFINED or not line.head):
             line.left, line.right = line.right, line.left
-        if not line.promised:
+        if not line.promised or line.kind is Kind.DEFINITION:
             self.seen |= line.names
         if line.kind is Kind.DEFINITION and line.head and not line.in_words:
             self.formulas[line.head] = line.needs
@@ -257,6 +257,7 @@ def _extent(line: Line) -> Extent:
     if line.lead in _BRIEF and not lasts:
         return _BRIEF[line.lead]
     in_block = any(part.extent is Extent.BLOCK for part in line.sentence.scope)
-    is_scalar = line.latex.endswith((r"\mathbb{R}", r"\mathbb R", "ℝ"))  # the letter is soon reused
-    is_standing = line.kind is Kind.DECLARATION and not (in_block or is_scalar)
+    if line.declares_a_number:
+        return Extent.PARAGRAPH
+    is_standing = line.kind is Kind.DECLARATION and not in_block
     return Extent.DOCUMENT if is_standing else Extent.BLOCK

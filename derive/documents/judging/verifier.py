@@ -11,7 +11,7 @@ from derive.reading import Unreadable, read_claim
 from derive.verifying import Cause, Status, Verdict, verify
 
 # Work is in units of about a microsecond.
-DOCUMENT, EACH_CLAIM = 2_400_000, 2_500  # a document's budget, and what each claim adds to it
+DOCUMENT, EACH_CLAIM = 2_400_000, 1_000  # a document's budget, and what each claim adds to it
 QUICK, THOROUGH = 25_000, 150_000  # for one trial. Nine proofs in ten take under 20,000
 FULL = 3_000_000  # for a line that a comment marks as a claim, on top of the budget
 OVERDRAFT = 500_000  # for steps once the budget is spent, and after that they have one trial each
@@ -39,7 +39,8 @@ class Trial(NamedTuple):
 
     @property
     def was_cut_short(self) -> bool:
-        return self.verdict.cause in (Cause.BUDGET, Cause.VACUOUS)
+        is_short = self.verdict.cause in (Cause.BUDGET, Cause.VACUOUS)
+        return is_short or self.verdict.reason.endswith("than the budget allows")  # in a rival
 
 
 class Verifier:
@@ -83,7 +84,11 @@ class Verifier:
         if process_time() > self._deadline:
             raise Exhausted("it needs more time than the clock allows")
         spend(CHARACTER * sum(map(len, (latex, *stated))))
-        return Trial(givens, verify(latex, stated, self.log_base, around=self.around, work=work))
+        try:
+            verdict = verify(latex, stated, self.log_base, around=self.around, work=work)
+        except Exhausted as error:  # of this trial's work, and not of the claim's share
+            verdict = Verdict(Status.UNDECIDED, reason=str(error), cause=Cause.BUDGET)
+        return Trial(givens, verdict)
 
     def fault_in(self, givens: Sequence[Line], claim: str = "0 = 0") -> str:
         """Why the givens cannot be read, if they cannot."""

@@ -62,9 +62,8 @@ def _surroundings(lines: Sequence[Line]) -> dict[Line, tuple[str, ...]]:
     found: dict[Line, tuple[str, ...]] = {}
     for start in range(0, len(lines), AROUND):
         near = lines[max(start - AROUND, 0) : start + AROUND + AROUND // 2]
-        formulas = tuple(
-            dict.fromkeys(line.latex for line in near if line.kind is not Kind.MENTION)
-        )
+        shown = (n for n in near if n.kind is not Kind.MENTION and not n.declares_a_number)
+        formulas = tuple(dict.fromkeys(line.latex for line in shown))
         found |= dict.fromkeys(lines[start : start + AROUND], formulas)
     return found
 
