@@ -152,7 +152,8 @@ class Bearing:
         found: list[Line] = []
         waiting, met = [(name, frozenset[str]()) for name in sorted(names)], set(without)
         for name, users in waiting:
-            line = None if name in met or len(found) >= DEFINITIONS else self.meaning(name, latest)
+            is_full = len(found) >= DEFINITIONS and not self.claim.directive  # a comment lifts it
+            line = None if name in met or is_full else self.meaning(name, latest)
             met.add(name)
             if line and not line.needs & users:
                 found.append(line)
