@@ -8,7 +8,7 @@ from typing import Any
 
 from derive.errors import DeriveError, Rejected
 from derive.formulas import as_latex
-from derive.kernel import Counterexample, Theorem, budget, rules
+from derive.kernel import Counterexample, Exhausted, Theorem, budget, rules
 from derive.reading import Reading, Unreadable, read_claim
 from derive.search import Cause, Proof, Undecided, decide
 from derive.search.deciding import SECONDS, WORK
@@ -59,13 +59,24 @@ def weigh(readings: Iterable[Reading], using: Sequence[Theorem] = ()) -> Verdict
     verdict = _verdict(first := next(readings), using)
     if verdict.status == Status.UNDECIDED:
         return verdict
+    try:
+        return _unless_doubted(verdict, chain(readings, rivals(verdict)), using)
+    except Exhausted as error:
+        return Verdict(
+            Status.UNDECIDED, first.statements, str(error), first.givens, cause=Cause.BUDGET
+        )
+
+
+def _unless_doubted(
+    verdict: Verdict, others: Iterable[Reading], using: Sequence[Theorem]
+) -> Verdict:
     doubted = None
-    for rival in chain(readings, rivals(verdict)):
+    for rival in others:
         if verdict.status.value not in rival.rivals:
             continue
         if (other := _verdict(rival, using).status) != verdict.status:
             words = doubted.reason if doubted else rival.words
-            doubted = Verdict(Status.UNDECIDED, first.statements, words, first.givens)
+            doubted = Verdict(Status.UNDECIDED, verdict.statements, words, verdict.givens)
             if Status.PROVED in (other, verdict.status):
                 return replace(doubted, cause=Cause.READINGS)
     return replace(doubted, cause=Cause.READINGS, withheld=verdict) if doubted else verdict

@@ -80,7 +80,8 @@ def _has_edges(statement: Relation, context: Context) -> bool:
         if calls & {"abs", ">"} or subterms(Product, *cores):
             return True
     binders = subterms(Binder, *cores)
-    whole = context.counts.union(b.over.index for b in binders)
+    ranges = [*(b.over for b in binders), *(row for core in cores for row in core.rows)]
+    whole = context.counts.union(over.index for over in ranges)
     bound = {x for b in subterms(Bound, *cores) for x in b.variables}  # these get no conditions
     whole = whole.union(
         *(b.variables for b in subterms(Bound, *cores) if not isinstance(b, Integral))

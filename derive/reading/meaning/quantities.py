@@ -66,7 +66,16 @@ def as_quantities(
     return list(map(_as_rounded, claims)), [*givens, *sizes]
 
 
+def _is_difference(term: Term) -> bool:
+    """ΔT or T₂ − T₁, of which a degree is a kelvin."""
+    if isinstance(term, Sym):
+        return term.base.startswith(("Δ", "δ"))
+    return isinstance(term, Add) and isinstance(term.args[-1], Neg) and not _units_in(term)
+
+
 def _in_kelvins(said: Any) -> Any:
+    if isinstance(said, Relation | Definition) and _is_difference(said.terms[0]):
+        return said
     if isinstance(said, Relation):
         return replace(said, left=_from_freezing(said.left), right=_from_freezing(said.right))
     return replace(said, body=_from_freezing(said.body)) if isinstance(said, Definition) else said

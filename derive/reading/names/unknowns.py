@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from derive.reading.conventions import COEFFICIENTS, FACTORS, FUNCTIONAL
 from derive.reading.distributions import SPELLINGS
-from derive.reading.limits import Unreadable
+from derive.reading.limits import Unreadable, undefined_function, within
 from derive.reading.names.heads import arguments, fitted, name_of, underived
 from derive.reading.names.operators import is_indicator, moment_at
 from derive.reading.names.scope import Scope
@@ -28,7 +28,7 @@ Written = tuple[Atom, Atom]  # a name, and the bracket after it
 def with_unknown_functions(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     """A bare name stands for the function at its arguments, if plain ones are always the same."""
     calls: dict[Sym, list[Written]] = {}
-    for row in (row for formula in formulas for side in formula.sides for row in rows_in(side)):
+    for latex, row in ((f.latex, r) for f in formulas for side in f.sides for r in rows_in(side)):
         for atom, group in with_next(row):
             if (
                 atom.kind == "name"
@@ -40,6 +40,14 @@ def with_unknown_functions(scope: Scope, formulas: Sequence[Formula]) -> Scope:
                     name = underived(dissect(atom, scope)[0])[0]
                 except Unreadable:
                     continue
+                is_value = _is_lone(group) and group.parts[0][0].text in ("0", "1")
+                if (
+                    is_value
+                    and group.text == "("
+                    and name in scope.defined - scope.functions.keys()
+                ):
+                    with within(latex):  # nobody multiplies by (0) or (1)
+                        raise undefined_function(name, atom.at)
                 calls.setdefault(name, []).append((atom, group))
     unknown, functions = set(scope.unknown), dict(scope.functions)
     for name, written in calls.items():

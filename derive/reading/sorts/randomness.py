@@ -25,6 +25,7 @@ from derive.terms import (
     Independent,
     Law,
     Matrix,
+    Mean,
     Range,
     Relation,
     Statement,
@@ -314,6 +315,7 @@ def _counting(item: Statement) -> Iterator[Term]:
             yield from term.children
         elif isinstance(term, Binder):
             yield term.over.index
+            yield from [term.over.upper] if isinstance(term, Mean) else ()
         elif term.label in ("identity", "ones", "zeros"):
             yield from term.children
 

@@ -111,6 +111,9 @@ def _operands(statements: Sequence[Statement]) -> set[Term]:
             found += term.args
         elif isinstance(term, Pow) and term.exponent == Neg(ONE):
             found.append(term.base)
+        elif isinstance(term, Mul):  # the A of xᵀAy
+            inner = zip(term.args, term.args[1:-1], strict=False)
+            found += (factor for before, factor in inner if before.label == "transpose")
     return {factor for term in found for part in summands(term) for factor in factors(part)}
 
 
