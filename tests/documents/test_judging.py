@@ -32,6 +32,8 @@ SOUND = [
     r"The cross term vanishes, so $\sum (f_i + e_i)^2 = \sum f_i^2 + 2 \sum f_i e_i + \sum e_i^2 = \sum f_i^2 + \sum e_i^2$.",
     r"The shares add up to one, so $\sum p_i (c + x_i) = c + \sum p_i x_i$.",
     r"By the last chapter, $\operatorname{Var}(X + Y) = \operatorname{Var}(X) + \operatorname{Var}(Y)$.",
+    r"The noise averages out, so $E[(U - E[U])^2] = E[U^2]$.",
+    r"After centring, $\sum (u_i - \bar u)^2 = \sum u_i^2$.",
     # Definitions that are left over, or that authors differ in.
     r"\section{One} Here $v = \frac1n \sum (x_i - \bar x)^2$. \section{Two} We get $v = \frac{1}{n-1} \sum (x_i - \bar x)^2$.",
     r"\section{One} Let $u = 3$ and $a = 2 u$. \section{Two} A rod of 7 cm has $a = 2 \cdot 7 = 14$.",

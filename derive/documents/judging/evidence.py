@@ -10,6 +10,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Number
+from unicodedata import normalize
 
 from derive.documents.judging.lines import COUNT, EQUALS, NAMING, Kind, Line, Names
 from derive.documents.judging.verifier import Trial, Verifier
@@ -20,6 +21,7 @@ from derive.reading import outline
 NEAR = 25  # sentences, past which a given may be of another example
 ROUNDING = "0.02"  # the share by which rounding along the way may move a worked number
 _OPPOSITE = {"≠": "=", "<": "≥", "≤": ">", ">": "≤", "≥": "<"}
+_DOUBLED_MEAN = re.compile(r"with 2 (\w\u0304|E ?\[[^\]]+\]) in place of")
 _NUMERAL = re.compile(r"-? ?(?:\d*\.(?P<places>\d+)|\d*?[1-9]?(?P<zeros>0*))")
 
 
@@ -48,6 +50,9 @@ class Evidence:
             return self.claimed and self.defined and self._holds(opposite.latex)
         kinds = self._telling_edits() if line.sign in EQUALS else []
         if edit := self.verdict.repair(kinds) if kinds else None:
+            # Σ(x − x̄)² = Σx² holds with 2x̄, by symmetry, but it is meant of centred data.
+            if _DOUBLED_MEAN.search(normalize("NFD", edit.words)):
+                return False
             # A customary definition, such as a variance's, leaves open whether it has n or n − 1.
             is_customary = any(g.in_words and g.kind is Kind.DEFINITION for g in self.givens)
             return not (is_customary and edit.kind == "number" and re.search(r"\bn\b", edit.words))
