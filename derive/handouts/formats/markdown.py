@@ -65,7 +65,9 @@ class Markdown(Cued):
         for row in display.rows:
             rows += [f"{left} &{rest}".strip() for left, rest in row.halves()]
             if row.reason:
-                rows[-1] += " && " if display.reason_width else " \\\\\n&\\qquad "
+                # Under a chain with no left column, a reason would read as a row of the chain.
+                beside = display.reason_width or rows[0].startswith("&")
+                rows[-1] += " && " if beside else " \\\\\n&\\qquad "
                 rows[-1] += self._reason(row.reason)
         formula = "\n".join([r"\begin{aligned}", " \\\\\n".join(rows), r"\end{aligned}"])
         if len(rows) == 1 and not display.rows[0].reason:

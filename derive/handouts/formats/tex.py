@@ -66,14 +66,15 @@ def _character(c: str) -> str:
     raise DeriveError(f"pdflatex cannot set {c!r}: write .pdf, .html, .md or .docx instead")
 
 
-# Outside \text, as only there do MathJax and KaTeX agree on these.
+# Outside \text, as only there do MathJax and KaTeX agree on these. None may read as a relation.
 _SYMBOLS = {c: "\\" + c for c in "#$%&_{}"} | {
-    "\\": r"\backslash ", "^": r"\hat{}", "~": r"\sim ", "<": "{<} ", ">": "{>} ",
+    "\\": r"\backslash ", "^": r"\hat{}", "~": r"\tilde{}",
 }  # fmt: skip
 
 
 def in_text(text: str) -> str:
     r"""For the inside of a \text, in a formula that a browser or Word sets."""
+    text = re.sub(r"<(?! )", "< ", text)  # so that it opens no tag
     return "".join(f"}}{_SYMBOLS[c]}\\text{{" if c in _SYMBOLS else c for c in text)
 
 
