@@ -47,6 +47,7 @@ def shown(path, text):
         (r"\begin{align} a &= b && \text{since } u = v \\ &= c \end{align}", "a=b=c u=v"),
         (r"\[ a \overset{(3)}{=} b \stackrel{!}{=} c \overset{\rm def}= d \]", "a=b≐c≔d"),
         (r"\[ a = b, \quad c = d \text{ and } e := f \implies g \neq h. \]", "a=b c=d e≔f g≠h"),
+        (r"\begin{align} &a \\ &= b \\ &\qquad \text{by $u$ or $v$} \\ &= c \end{align}", "a=b=c"),
         (r"\[ \boxed{a = b} \qquad (1) \] \[ c = \boxed{d + e} \]", "a=b c={d+e}"),
         (r"\[ \text{SSE} = 2 \text{MSE} \quad \text{for } i = 1, \dots, n \]", r"\text{SSE}=2\text{MSE} i=1,\dots,n"),
         (r"$a = 2\mathrm{e}^2$ $b = 20\,^\circ\mathrm{C}$", r"a=2\mathrm{e}^2 b=20\,^\circ\mathrm{C}"),

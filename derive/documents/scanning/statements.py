@@ -115,7 +115,10 @@ def _joined(found: Iterable[Piece]) -> list[Piece]:
 
 def _is_gloss(piece: Piece, main: Piece) -> bool:
     """Whether it only explains the row above, under whose right side it stands."""
-    under = piece.start >= (main.column or 0) > main.start and IMPLIES not in piece.between
+    column = main.column or 0
+    indented = main.relates and not piece.relates and piece.start > 0 and GAP in piece.between
+    under = piece.start >= column and (column > main.start or indented)
+    under = under and IMPLIES not in piece.between
     return under and piece.new_row and any(t == GAP or t[0] == WORDS for t in piece.between[-3:])
 
 
