@@ -100,7 +100,7 @@ def latex(formula):
         case ("bar", name):
             return rf"\bar{{{name}}}"
         case ("abs", body):
-            return rf"\left|{latex(body)}\right|"
+            return rf"\left|({latex(body)})\right|"  # two bars would be a norm
         case (">", left, right):
             return f"{latex(left)} > {latex(right)}"
         case ("E" | "P" | "Var" | "Cov" as name, *bodies, given):

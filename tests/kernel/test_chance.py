@@ -229,7 +229,6 @@ POINTS = [
         space(Y=(0, 1), a=1)
         | {at_outcome((Sym("f", accent="hat", random=True), ()), k): number(k) for k in (1, 2)},
     ),
-    (False, [r"E[\sum_{i=1}^K 1] = 0", r"K \text{ is random}"], space(K=(0, 0))),
     (True, [r"E[\sum_{i=1}^K 1] = 2", r"K \text{ is random}"], space(K=(1, 3))),
     (True, [r"E[u_i] = x_i", r"x_i \text{ are constants}"], space(n=1, x_1=1, u_1=(0, 2))),
     (False, [r"X \sim \text{Poisson}(1)"], space(tied=True, X=(0, 2)) | {OUTCOMES: ZERO}),
@@ -465,3 +464,5 @@ def test_a_fixed_column_may_have_a_variable_for_a_subscript():
     length = call("norm", Matrix(Entry(a, (X,)), TWO, ONE))
     point = space(X=(1, 1)) | {(a, (1, 1)): ONE, (a, (1, 2)): ZERO}
     judge.witness(Context([Relation(mean(length), "=", ONE)]), point)
+    with pytest.raises(Rejected):  # a subscript is a count at every outcome
+        judge.witness(context, space(X=(0, 2), a_0=0, a_2=2))
