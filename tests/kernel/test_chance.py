@@ -464,5 +464,6 @@ def test_a_fixed_column_may_have_a_variable_for_a_subscript():
     length = call("norm", Matrix(Entry(a, (X,)), TWO, ONE))
     point = space(X=(1, 1)) | {(a, (1, 1)): ONE, (a, (1, 2)): ZERO}
     judge.witness(Context([Relation(mean(length), "=", ONE)]), point)
-    with pytest.raises(Rejected):  # a subscript is a count at every outcome
-        judge.witness(context, space(X=(0, 2), a_0=0, a_2=2))
+    counting = Context().about(mean(Sum(Range(i, ONE, X), i)))
+    with pytest.raises(Rejected):  # a limit is whole at every outcome
+        judge.witness(counting, space(X=(Fraction(1, 2), 2)))
