@@ -65,7 +65,7 @@ class Space:
             raise Rejected(f"the mark {MARK} is kept for probability spaces")
         reader = Algebra(counts=context.counts, laws=context.core_laws).moments
         self.independences, self.laws = reader.independence.givens, list[Law]()
-        needs = [*context.facts, *(Relation(n, "≥", ONE) for n in context.counts if n.random)]
+        needs = list(context.facts)
         for law in reader.tabled.laws:
             if tied and law.name == "Bernoulli":  # that X² = X is among the facts
                 mean = expected(law.subject, law.conditions)
@@ -92,7 +92,7 @@ class Space:
         facts = [Relation(Entry(CHANCE, (OUTCOME,)), ">", ZERO, (EVERY,))]
         facts += [Relation(lowered(expected(ONE)), "=", ONE), *filter(None, map(self._fact, needs))]
         data = (Data(d.name, tuple(map(context.unfold, d.values))) for d in context.data)
-        sizes = (Sum(replace(EVERY, upper=n), ZERO) for n in context.counts if not n.random)
+        sizes = (Sum(replace(EVERY, upper=n), ZERO) for n in context.counts)
         self.plain = Context(data).about(*sizes, *facts).given(*facts)
 
     def _admit(self, law: Law) -> Iterator[Relation]:
