@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from derive import DeriveError, verify_files, worksheet
-from derive.handouts import Handout
+from derive import DeriveError, Lesson, verify_files, worksheet
+from derive.handouts import Handout, fit_parts
 from derive.handouts.document import Chain, Deduction, walk
 from derive.leastsq.model import read_model
 from derive.terms import ONE, ZERO, Add, Entry, Mul, Neg, Pow, Sym, symbol
@@ -133,10 +133,14 @@ def test_each_predictor_of_a_series_has_its_rows():
         ("y = m x", "centred", "need a constant term"),
         (r"y = \sum_{k=0}^{p} a_k x^k", "centred", "need a constant term"),
         (r"y = \sum_{k=0}^{p} a_k^2 x^k", "", "times a function"),
-        ("y = a e^{b x}", "", "not linear in b"),
         (r"y = \sum_{k=0}^{25} a_k x^k", "", "at most 25 parameters"),
     ],
 )
 def test_what_is_refused(model, options, message):
     with pytest.raises(DeriveError, match=message):
         sheet(model, options)
+
+
+def test_the_parts_of_a_linear_fit_refuse_a_curve():
+    with pytest.raises(DeriveError, match="not linear in b"):
+        fit_parts(Lesson("Growth"), "y = a e^{b x}")
