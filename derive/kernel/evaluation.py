@@ -160,7 +160,7 @@ class Evaluator:
                 return self._value(value if self.whole(event, rows) else otherwise, rows)
             case Call(name) if name in MEASURES:
                 return arrays.measure(self, term, rows)
-            case Matrix() | Stack():
+            case Matrix() | Stack() | Block():
                 raise Undefined("a matrix is no number")
             case Call("E"):
                 raise Undefined("an expectation needs a probability space")

@@ -152,7 +152,8 @@ def _reader(evaluator: Evaluator, fixed: Values) -> Callable[[Term, Rows], dict[
         else:
             parts = [read(child, rows) for child in term.children if child.free]
         if isinstance(term, Apply):
-            head = unknowns.cell(term)
+            if (head := unknowns.cell(term)) not in fixed:
+                raise Undefined(f"{term.name} has no formula at this point")
             parts.append(dict.fromkeys(sorted(fixed[head].free.difference(head.args), key=str)))
         return {cell: None for part in parts for cell in part}
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import count
+from typing import Any
 
 from derive.reading.limits import Unreadable
 from derive.reading.sorts.sizes import NUMBER, Choice, Misfit, Pair, Size, Sizes, Step
@@ -149,7 +150,7 @@ class Constraints:
                 _, (a, b) = self._alike(head, body)
                 if _spells_itself(statement):
                     return lambda: Relation(a(), "=", b())
-                return lambda: Definition(a(), b())  # type: ignore[arg-type]
+                return lambda: Definition(_as_head(a()), b())
             case Law(subject, name, (mean, spread), _, given) if name == "N":
                 (rows, columns), (a, b) = self._alike(subject, mean)
                 square, c = self._term(spread)
@@ -451,6 +452,14 @@ class Constraints:
             return self._letters[found]
 
         return named(pair[0]), named(pair[1])
+
+
+def _as_head(term: Term) -> Any:
+    """A matrix may be defined entry by entry."""
+    match term:
+        case Call("element", (Matrix() as matrix, *places)):
+            return Entry(matrix.name, tuple(places))
+    return term
 
 
 def _spells_itself(statement: Statement) -> bool:

@@ -145,10 +145,12 @@ def _kinds_in(statement: Statement) -> list[tuple[Key, Kind]]:
         with suppress(Unreadable):
             problem = Constraints([statement])
             sizes = _solved(problem, {})
+            guesses = _could_be_numbers([statement], problem, sizes, {})
+            guessed = {key for keys in guesses for key in keys}
             return [
                 (key, "column" if sizes.find(pair[1]) == ONE else "matrix")
                 for key, pair in problem.names.items()
-                if sizes.is_many(pair[0])
+                if sizes.is_many(pair[0]) and key not in guessed
             ]
     return []
 
