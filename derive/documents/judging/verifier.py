@@ -17,7 +17,7 @@ FULL = 3_000_000  # for a line that a comment marks as a claim, on top of the bu
 OVERDRAFT = 500_000  # for steps once the budget is spent, and after that they have one trial each
 CHARACTER = 10  # for reading one
 SHARES = 4  # a claim may take this many times its share of what is left, and a step thrice that
-SLOWEST = 4e-6  # seconds of CPU time for a unit, past which the clock stops the work
+SLOWEST = 6e-6  # seconds of CPU time for a unit, past which the clock stops the work
 
 
 class Trial(NamedTuple):
