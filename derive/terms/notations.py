@@ -26,7 +26,8 @@ from derive.terms.printing import Notation, ends_open
 _COMMANDS = {letter: rf"\{name} " for letter, name in GREEK.items()} | {
     "−": "-", "·": r"\cdot", "∂": r"\partial", "≠": r"\neq", "≤": r"\le", "≥": r"\ge",
     "≈": r"\approx", "…": r"\dots", "∘": r"\circ ", "'": r"\prime ", " ": r"\ ", "‡": r"\ddagger ",
-    "†": r"\dagger ", "′": "'", "∫": r"\int", "→": r"\to", "∼": r"\sim", "⊥": r"\perp", "⊤": r"\top", "∈": r"\in",
+    "†": r"\dagger ", "′": "'", "∫": r"\int", "→": r"\to", "∼": r"\sim", "⊥": r"\perp",
+    "⊤": r"\top", "∈": r"\in",
     "×": r"\times", "⪰": r"\succeq", "≻": r"\succ", "⋮": r"\vdots", "∣": r"\mid",
     "ℝ": r"\mathbb{R}", "ℤ": r"\mathbb{Z}",
 }  # fmt: skip
@@ -136,7 +137,11 @@ class Text(Notation):
         def script(mark: str, body: str, small: dict[str, str]) -> str:
             if all(c in small for c in body.replace(" ", "")):
                 return "".join(small[c] for c in body.replace(" ", ""))
-            bare = len(body) == 1 or re.fullmatch(r"\([^()]*\)", body) or (mark == "_" and body.isalnum())
+            bare = (
+                len(body) == 1
+                or re.fullmatch(r"\([^()]*\)", body)
+                or (mark == "_" and body.isalnum())
+            )
             return mark + (body if bare else f"{{{body}}}" if mark == "_" else f"({body})")
 
         return base + script("_", below, _BELOW) + script("^", above, _ABOVE)
