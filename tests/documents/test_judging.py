@@ -7,6 +7,7 @@ The notes are model-written and model-labelled, after the kinds of line that rea
 
 import pytest
 
+import derive
 from derive.documents.findings import Cause
 from derive.documents.judging import verifier
 from derive.documents.prose.cues import Cues
@@ -129,3 +130,19 @@ def test_a_document_that_runs_out_of_budget_still_has_its_steps_tried(tmp_path, 
         ("undecided", Cause.OUT_OF_BUDGET),
         ("proved", None),
     ]
+
+
+@pytest.mark.parametrize(
+    ("formula", "refuted"),
+    [
+        (r"0.3^2 \times 100 = 9\%", False),
+        (r"0.123^2 \times 100 = 1.5\%", False),
+        (r"0.3^2 \times 100 = 30\%", True),
+        (r"V = (u + w)^T (u + w) - w^T w = u^T u + u^T w + w^T u = u^T u", False),
+    ],
+)
+def test_a_label_or_a_vanishing_term_is_no_slip(formula, refuted, tmp_path):
+    path = tmp_path / "note.md"
+    path.write_text(f"We find that\n\n$$ {formula} $$\n", encoding="utf-8")
+    found = [finding.outcome for finding in derive.verify_files(path).findings]
+    assert found and ("refuted" in found) == refuted

@@ -62,7 +62,7 @@ class Evidence:
         """The kinds of edit that would show a slip, and not another case, model or convention."""
         line, givens = self.line, self.givens
         is_untied = bool(strangers(line, givens))
-        if self._is_a_property() or self._may_be_another_case():
+        if self._is_a_property() or self._may_be_another_case() or self._drops_terms():
             return []
         if is_untied and not (line.before or "0" in line.key):
             return []
@@ -80,6 +80,11 @@ class Evidence:
         if left == right and len(left) <= 2 and not self.line.before:
             return True
         return len({re.sub(unseen, "", side.key) for side in self.line.sides}) == 1
+
+    def _drops_terms(self) -> bool:
+        """A given may make the last terms vanish, even where a sign would make them cancel."""
+        left, right = (side.key for side in self.line.sides)
+        return left.startswith((f"{right}+", f"{right}-"))
 
     def _may_be_another_case(self) -> bool:
         """Whether it differs from a given only in signs and numbers, and is not derived."""
@@ -102,9 +107,16 @@ class Evidence:
             return False  # nothing is calculated: 1 = 0 ends a proof by contradiction
         if line.sign in _OPPOSITE:
             return bool(line.before)
+        if r"\%" in line.right and r"\%" not in line.left:  # it may only label a percentage
+            bare = replace(line, right=line.right.replace(r"\%", ""))
+            is_far = self._is_far_off(bare, _NUMERAL.fullmatch(bare.right.strip()))
+            return is_far and self._is_far_off(line, shown)
         is_inexact = any(re.search(r"\d\.\d|\d00", g.latex) for g in (line, *self.givens))
         if not (is_inexact or line.sign == "≈"):
             return True
+        return self._is_far_off(line, shown)
+
+    def _is_far_off(self, line: Line, shown: re.Match[str] | None) -> bool:
         digit = "0"
         if shown and (shown["places"] or line.sign == "≈"):
             digit = f"10^{{{-len(shown['places']) if shown['places'] else len(shown['zeros'])}}}"
