@@ -8,6 +8,7 @@ The notes are model-written and model-labelled, after the kinds of line that rea
 import pytest
 
 import derive
+from benchmarks.documents import chapter
 from derive.documents.findings import Cause
 from derive.documents.judging import verifier
 from derive.documents.prose.cues import Cues
@@ -146,3 +147,7 @@ def test_a_label_or_a_vanishing_term_is_no_slip(formula, refuted, tmp_path):
     path.write_text(f"We find that\n\n$$ {formula} $$\n", encoding="utf-8")
     found = [finding.outcome for finding in derive.verify_files(path).findings]
     assert found and ("refuted" in found) == refuted
+
+
+def test_a_long_sound_chapter_is_checked_to_its_end(tmp_path):
+    assert derive.verify_files(chapter(tmp_path / "long.tex", 200, 2, "-")).exit_status == 0

@@ -15,6 +15,7 @@ DOCUMENT, EACH_CLAIM = 2_400_000, 1_000  # a document's budget, and what each cl
 QUICK, THOROUGH = 25_000, 150_000  # for one trial. Nine proofs in ten take under 20,000
 FULL = 3_000_000  # for a line that a comment marks as a claim, on top of the budget
 OVERDRAFT = 500_000  # for steps once the budget is spent, and after that they have one trial each
+EARNED = 50_000  # by a proof, so that a sound chapter of any length is checked to its end
 CHARACTER = 10  # for reading one
 SHARES = 4  # a claim may take this many times its share of what is left, and a step thrice that
 SLOWEST = 6e-6  # seconds of CPU time for a unit, past which the clock stops the work
@@ -48,6 +49,7 @@ class Verifier:
         self.log_base, self.waiting = log_base, claims
         self.work = DOCUMENT + EACH_CLAIM * claims
         self.around: Sequence[str] = ()
+        self._has_proved, self._judged, self._unproved = False, 0, 0
 
     @contextmanager
     def next_claim(self, line: Line) -> Iterator[None]:
@@ -55,14 +57,18 @@ class Verifier:
         is_step, is_marked = bool(line.before or line.above), line.directive in ("claim", "false")
         shares = SHARES * (3 if is_step else 1)
         least = is_step * QUICK * (4 if self.work > -OVERDRAFT else 2)
-        allowed = max(self.work * shares // max(self.waiting, 2 * shares), least)
+        # Only the claims that will not be proved need a share, and so far this many were not.
+        needy = self.waiting * (self._unproved + 1) // (self._judged + 4)
+        allowed = max(self.work * shares // max(needy, 2 * shares), least)
         allowed = 4 * FULL if is_marked else allowed
         self._deadline = (start := process_time()) + allowed * SLOWEST
+        self._has_proved = False
         with budget(allowed) as self._left:
             yield
         spent = max(allowed - self._left.work, int((process_time() - start) / SLOWEST))
-        self.work -= 0 if is_marked else spent
-        self.waiting -= 1
+        self.work -= 0 if is_marked else max(spent - EARNED * self._has_proved, 0)
+        self.waiting, self._judged = self.waiting - 1, self._judged + 1
+        self._unproved += not self._has_proved
 
     @contextmanager
     def sparing(self) -> Iterator[None]:
@@ -88,6 +94,7 @@ class Verifier:
             verdict = verify(latex, stated, self.log_base, around=self.around, work=work)
         except Exhausted as error:  # of this trial's work, and not of the claim's share
             verdict = Verdict(Status.UNDECIDED, reason=str(error), cause=Cause.BUDGET)
+        self._has_proved |= verdict.status is Status.PROVED
         return Trial(givens, verdict)
 
     def fault_in(self, givens: Sequence[Line], claim: str = "0 = 0") -> str:
