@@ -1,10 +1,5 @@
-"""Random claims, true by construction or mutated, and a check of each verdict by the oracle.
+"""Random claims, true by construction or mutated, and a check of each verdict by the oracle."""
 
-For a long run: python -m tests.generating COUNT [FIRST_SEED]
-"""
-
-import sys
-from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -256,16 +251,3 @@ def _under_its_conditions(rng, verdict, hypotheses):
             assert all(map(world.holds, verdict.statements)), world.point
             met += 1
     return met
-
-
-if __name__ == "__main__":
-    count, first = map(int, [*sys.argv[1:], 0][:2])
-    statuses = Counter()
-    for seed in range(first, first + count):
-        try:
-            statuses[str(check(seed))] += 1
-        except (AssertionError, Undefined) as error:
-            statuses["contradicted"] += 1
-            print(seed, claim(seed)[0], *claim(seed)[1], repr(error), flush=True)
-    print(dict(statuses))
-    sys.exit(statuses["contradicted"] > 0)

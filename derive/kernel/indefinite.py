@@ -36,7 +36,7 @@ def slope(term: Term, unfold: Callable[[Term], Term]) -> Term:
             case Call(_, (body, _)):
                 return body
             case Add() | Neg():
-                return part.rebuilt(map(d, part.children))
+                return part.mapped(d)
             case Mul(args) if sum(map(varies, args)) == 1:
                 return Mul(tuple(d(arg) if varies(arg) else arg for arg in args))
             case Div(top, bottom) if not varies(bottom):

@@ -156,7 +156,7 @@ class Meaning:
                 core = self._beneath(term)
             else:
                 safe = self.apart(term)
-                core = safe.rebuilt(map(self.unfold, safe.children))
+                core = safe.mapped(self.unfold)
                 if isinstance(core, Pow) and (value := exact(core.exponent)) is not None:
                     core = Pow(core.base, number(value))
                 if (nearer := sorts.fitted(core)) != core:

@@ -214,7 +214,7 @@ def entry(core: Term, row: Term, column: Term) -> Term:
         case Matrix() if ONE in sizes(core):
             return named_entry(core, row, column)
         case Add() | Neg() | Mul() | Div():
-            return core.rebuilt(map(inside, core.children))
+            return core.mapped(inside)
         case Stack():
             return entry(at_row(core, row), ONE, column)
         case Binder(over):

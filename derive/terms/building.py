@@ -116,7 +116,7 @@ def rewrite(term: Term, change: Callable[[Term], Term]) -> Term:
 
     @cache
     def visit(term: Term) -> Term:
-        return change(term.rebuilt(map(visit, term.children)))
+        return change(term.mapped(visit))
 
     return visit(term)
 
@@ -146,8 +146,8 @@ def substitute(term: Term, values: Mapping[Sym, Term]) -> Term:
             variables, inner = _beneath(term.variables, Add(term.inner), values)
             return type(term)(variables, inner.children, tuple(map(visit, term.outer)))
         if isinstance(term, Matrix | Entry) and term.name in values:
-            return _with_name(term.rebuilt(map(visit, term.children)), values[term.name])
-        return term.rebuilt(map(visit, term.children))
+            return _with_name(term.mapped(visit), values[term.name])
+        return term.mapped(visit)
 
     return visit(term)
 

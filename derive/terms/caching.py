@@ -15,5 +15,5 @@ class cached(Generic[T]):
     def __get__(self, instance: Any, owner: object = None) -> T:
         if instance is None:
             return self  # type: ignore[return-value]
-        value = instance.__dict__[self.name] = self.method(instance)
+        object.__setattr__(instance, self.name, value := self.method(instance))
         return value

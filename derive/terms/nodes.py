@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from operator import is_
 from typing import Any
 
 from derive.errors import Rejected
@@ -40,6 +41,11 @@ class Term(Printed):
         """The same kind of term around other children."""
         return self
 
+    def mapped(self, change: Callable[[Term], Term]) -> Term:
+        """With each child changed. It is this very term if none is, with all that it has cached."""
+        children = tuple(map(change, old := self.children))
+        return self if all(map(is_, children, old)) else self.rebuilt(children)
+
     @property
     def label(self) -> object:
         """What tells this term from another of its kind with the same children."""
@@ -51,22 +57,29 @@ class Term(Printed):
         return frozenset().union(*(child.free for child in self.children))
 
     @cached
+    def _key(self) -> object:
+        return type(self), self.label, self.children
+
+    @cached
     def _hash(self) -> int:
-        return hash((type(self), self.label, self.children))
+        return hash(self._key)
 
     def __hash__(self) -> int:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
-            type(other) is type(self)
-            and self._hash == other._hash
-            and (self.label, self.children) == (other.label, other.children)
-        )
+        """Equal terms come to share their key, so that they are compared in depth only once."""
+        if type(other) is not type(self) or self._hash != other._hash:
+            return False
+        if self._key is not other._key:
+            if self._key != other._key:
+                return False
+            object.__setattr__(other, "_key", self._key)
+        return True
 
     def __getstate__(self) -> dict[str, object]:
         """Without the cached hash, which is good in one process only."""
-        return {key: value for key, value in vars(self).items() if key not in ("_hash", "free")}
+        return {k: value for k, value in vars(self).items() if k not in ("_key", "_hash", "free")}
 
     def walk(self) -> Iterator[Term]:
         """Each distinct subterm once, outermost and leftmost first."""

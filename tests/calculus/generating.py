@@ -1,13 +1,9 @@
 """Random claims of analysis, true and mutated, whose verdicts are checked against the oracle.
 
-    python -m tests.calculus.generating COUNT [FIRST_SEED]
-
 A true claim's right side is whatever value the search gives the left under some signs. Its mutants
 change the right side, keep it while the left changes, or drop a sign that it may need.
 """
 
-import sys
-from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
@@ -191,12 +187,12 @@ def claims(seed):
     givens = [g for g in map(statement, rng.choice(SIGNS).split(";")) if g.free <= left.free]
     if right := _value(left, givens):
         true = t.Relation(left, "=", right)
-        yield kind, givens, true
+        yield givens, true
         wrong = rng.choice([t.Neg(right), t.mul(t.TWO, right), t.add(right, t.ONE)])
-        yield kind, givens, replace(true, right=wrong)
-        yield kind, givens, replace(true, left=term(text.replace("@", rng.choice(ends))))
+        yield givens, replace(true, right=wrong)
+        yield givens, replace(true, left=term(text.replace("@", rng.choice(ends))))
         if givens:
-            yield kind, givens[1:], true
+            yield givens[1:], true
 
 
 def check(givens, claim):
@@ -231,15 +227,7 @@ def check(givens, claim):
     return verdict.status, met > 0
 
 
-def run(count, first=0):
-    tally, seed = Counter(), first
-    while tally.total() < count:
-        for kind, givens, claim in claims(seed := seed + 1):
-            status, confirmed = check(givens, claim)
-            tally[kind, str(status), confirmed] += 1
-    return tally
-
-
-if __name__ == "__main__":
-    for key, count in sorted(run(*map(int, sys.argv[1:])).items()):
-        print(count, *key)
+def outcomes(seed):
+    for givens, claim in claims(seed):
+        status, confirmed = check(givens, claim)
+        yield status if confirmed or status == "undecided" else f"{status}, with the oracle unsure"

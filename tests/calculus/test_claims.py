@@ -28,9 +28,8 @@ def test_tables(name, line):
 
 @pytest.mark.filterwarnings("ignore")
 def test_random_claims_agree_with_the_oracle():
-    tally = generating.run(40)
-    for status in ("proved", "refuted"):
-        assert sum(count for key, count in tally.items() if key[1:] == (status, True)) > 10
+    outcomes = [outcome for seed in range(1, 30) for outcome in generating.outcomes(seed)]
+    assert min(outcomes.count("proved"), outcomes.count("refuted")) > 10
 
 
 ROWS = {

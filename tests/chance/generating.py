@@ -1,14 +1,10 @@
 """Claims about moments, true and mutated, with each verdict held against the oracle.
 
-    python -m tests.chance.generating FIRST_SEED COUNT
-
 The right side comes from the left by the rules that students use, some of which need an assumption
 that the givens may or may not make. A proof has to hold in every sampled world that meets the
 givens, and a counterexample has to meet them and fail.
 """
 
-import sys
-from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
@@ -346,16 +342,3 @@ def check(seed):
             return "refuted by irrational values"
         assert setting.meets(world) and not world.holds(*claim), report
     return str(verdict.status)
-
-
-if __name__ == "__main__":
-    first, count = map(int, sys.argv[1:])
-    tally = Counter()
-    for seed in range(first, first + count):
-        try:
-            tally[check(seed)] += 1
-        except AssertionError as error:
-            tally["contradicted"] += 1
-            print(error, flush=True)
-    print(dict(tally))
-    sys.exit("contradicted" in tally)

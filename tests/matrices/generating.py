@@ -1,10 +1,5 @@
-"""Random claims about matrices, true by construction or mutated, held against the oracle.
+"""Random claims about matrices, true by construction or mutated, held against the oracle."""
 
-For a long run: python -m tests.matrices.generating COUNT [FIRST_SEED]
-"""
-
-import sys
-from collections import Counter
 from contextlib import suppress
 from fractions import Fraction
 from random import Random
@@ -238,16 +233,3 @@ def check(seed):
         with suppress(Undefined):
             assert not normal or world.holds(Relation(statement.left, "=", normal)), normal
     return verdict.status
-
-
-if __name__ == "__main__":
-    count, first = map(int, [*sys.argv[1:], 0][:2])
-    statuses = Counter()
-    for seed in range(first, first + count):
-        try:
-            statuses[str(check(seed))] += 1
-        except Exception as error:
-            statuses["contradicted"] += 1
-            print(seed, claim(seed)[0], *(g[0] for g in claim(seed)[1]), repr(error), flush=True)
-    print(dict(statuses))
-    sys.exit(statuses["contradicted"] > 0)
