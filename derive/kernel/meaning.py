@@ -135,6 +135,7 @@ class Meaning:
         self.definitions = {g.name: g for g in self._givens if isinstance(g, Definition)}
         self.names = frozenset[Sym]().union(*(d.free for d in self.definitions.values()))
         self._core: dict[Term, Term] = {}
+        self._relations: dict[Relation, Relation] = {}
         self._without: dict[frozenset[Sym], Meaning] = {}
 
     def without(self, names: Iterable[Sym]) -> "Meaning":
@@ -231,7 +232,11 @@ class Meaning:
 
     def relation(self, relation: Relation) -> Relation:
         """The core relation. `≈` means within half a unit of the last digit shown."""
-        relation = self.plain(relation)
+        if (core := self._relations.get(relation)) is None:
+            core = self._relations[relation] = self._relation(self.plain(relation))
+        return core
+
+    def _relation(self, relation: Relation) -> Relation:
         rows, sides = unpack(self.unfold(pack(relation)), len(relation.rows))
         left, right = sides.children
         if shape(left):

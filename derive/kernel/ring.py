@@ -44,11 +44,15 @@ class Ring:
         self.atoms: list[Atom] = []
         self.ruled: list[Atom] = []
         self._variables: list[Form] = []
+        self._constants: dict[tuple[int, int], Form] = {}
         self._by_key: dict[Hashable, Atom] = {}
         self.context = fmpq_mpoly_ctx.get(("a", 16), "degrevlex")
 
     def constant(self, value: int | Fraction) -> Form:
-        return Form(self, self.context.constant(fmpq(value.numerator, value.denominator)))
+        key = value.numerator, value.denominator
+        if (form := self._constants.get(key)) is None:
+            form = self._constants[key] = Form(self, self.context.constant(fmpq(*key)))
+        return form
 
     def of(self, atom: Atom) -> Form:
         return self._variables[atom.number]
@@ -110,7 +114,8 @@ class Form:
 
     @property
     def top(self) -> Poly:
-        self._top = self.ring.current(self._top)
+        if self._top.context() is not self.ring.context:
+            self._top = self.ring.current(self._top)
         return self._top
 
     @property
@@ -156,14 +161,14 @@ class Form:
 
     @cached
     def atoms(self) -> list[Atom]:
-        degrees = self._degrees
+        degrees: Iterable[Any] = self._degrees
         if self._bottom is not None:
-            degrees = [a or b for a, b in zip_longest(degrees, self.bottom.degrees())]
+            degrees = (a or b for a, b in zip_longest(degrees, self._bottom.degrees()))
         return list(compress(self.ring.atoms, degrees))
 
     @cached
-    def _degrees(self) -> list[int]:
-        return list(map(int, self.top.degrees())) if self else []
+    def _degrees(self) -> tuple[Any, ...]:
+        return () if self._top.is_constant() else self._top.degrees()
 
     @cached
     def atom(self) -> Atom | None:
@@ -229,7 +234,7 @@ class Form:
 
     def degree(self, atom: Atom) -> int:
         """The numerator's degree in the atom."""
-        return self._degrees[atom.number] if atom.number < len(self._degrees) else 0
+        return int(self._degrees[atom.number]) if atom.number < len(self._degrees) else 0
 
     @cached
     def monomials(self) -> list[tuple[Fraction, dict[Atom, int]]]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain, count
 
 from derive.terms.chance import is_moment, is_random
@@ -123,33 +123,38 @@ def rewrite(term: Term, change: Callable[[Term], Term]) -> Term:
 
 def substitute(term: Term, values: Mapping[Sym, Term]) -> Term:
     """Put the values in place of free scalars and indices, all at once, renaming bound ones."""
+    return _substituted(values, {}, term)
 
-    @cache
-    def visit(term: Term) -> Term:
-        if term.free.isdisjoint(values):
-            return term
-        if isinstance(term, Sym):
-            if shape(values[term]):
-                raise SortError(f"the matrix {values[term]} cannot stand for the number {term}")
-            return values[term]
-        if is_moment(term):  # with g(a) = E[aX], g(Y) is Y·E[X], and not E[YX]
-            for name in term.free.intersection(values):
-                if is_random(values[name]) and not name.random:
-                    raise SortError(f"{values[name]} is random, and {name} in {term} is fixed")
-        if isinstance(term, Binder):
-            (index,), body = _beneath((term.over.index,), term.body, values)
-            return type(term)(Range(index, visit(term.over.lower), visit(term.over.upper)), body)
-        if isinstance(term, At):
-            variables, body = _beneath(term.variables, term.body, values)
-            return At(body, variables, tuple(map(visit, term.values)))
-        if isinstance(term, Bound):
-            variables, inner = _beneath(term.variables, Add(term.inner), values)
-            return type(term)(variables, inner.children, tuple(map(visit, term.outer)))
-        if isinstance(term, Matrix | Entry) and term.name in values:
-            return _with_name(term.mapped(visit), values[term.name])
-        return term.mapped(visit)
 
-    return visit(term)
+def _substituted(values: Mapping[Sym, Term], done: dict[Term, Term], term: Term) -> Term:
+    if term.free.isdisjoint(values):
+        return term
+    if isinstance(term, Sym):
+        if shape(value := values[term]):
+            raise SortError(f"the matrix {value} cannot stand for the number {term}")
+        return value
+    if (found := done.get(term)) is None:
+        found = done[term] = _around(term, values, partial(_substituted, values, done))
+    return found
+
+
+def _around(term: Term, values: Mapping[Sym, Term], visit: Callable[[Term], Term]) -> Term:
+    if is_moment(term):  # with g(a) = E[aX], g(Y) is Y·E[X], and not E[YX]
+        for name in term.free.intersection(values):
+            if is_random(values[name]) and not name.random:
+                raise SortError(f"{values[name]} is random, and {name} in {term} is fixed")
+    if isinstance(term, Binder):
+        (index,), body = _beneath((term.over.index,), term.body, values)
+        return type(term)(Range(index, visit(term.over.lower), visit(term.over.upper)), body)
+    if isinstance(term, At):
+        variables, body = _beneath(term.variables, term.body, values)
+        return At(body, variables, tuple(map(visit, term.values)))
+    if isinstance(term, Bound):
+        variables, inner = _beneath(term.variables, Add(term.inner), values)
+        return type(term)(variables, inner.children, tuple(map(visit, term.outer)))
+    if isinstance(term, Matrix | Entry) and term.name in values:
+        return _with_name(term.mapped(visit), values[term.name])
+    return term.mapped(visit)
 
 
 def _with_name(term: Term, value: Term) -> Term:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import chain
 from operator import is_
 from typing import Any
 
@@ -54,7 +55,7 @@ class Term(Printed):
     @cached
     def free(self) -> frozenset[Sym]:
         """The scalars, columns, functions and unbound indices that the term mentions."""
-        return frozenset().union(*(child.free for child in self.children))
+        return frozenset().union(*[child.free for child in self.children])
 
     @cached
     def _key(self) -> object:
@@ -78,17 +79,22 @@ class Term(Printed):
         return True
 
     def __getstate__(self) -> dict[str, object]:
-        """Without the cached hash, which is good in one process only."""
-        return {k: value for k, value in vars(self).items() if k not in ("_key", "_hash", "free")}
+        """Without what is cached, since a hash is good in one process only."""
+        return {k: value for k, value in vars(self).items() if k[0] != "_" and k != "free"}
 
     def walk(self) -> Iterator[Term]:
         """Each distinct subterm once, outermost and leftmost first."""
-        seen, stack = set(), [self]
+        return chain((self,), self._inside)
+
+    @cached
+    def _inside(self) -> Args:
+        seen: dict[Term, None] = {}
+        stack = list(reversed(self.children))
         while stack:
             if (term := stack.pop()) not in seen:
-                seen.add(term)
-                yield term
+                seen[term] = None
                 stack += reversed(term.children)
+        return tuple(seen)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self})"

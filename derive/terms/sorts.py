@@ -37,6 +37,7 @@ class SortError(Rejected):
     """The parts of a term do not fit each other."""
 
 
+@lru_cache(maxsize=1 << 16)
 def shape(term: Term) -> Shape | None:
     """Rows and columns, or None for a number. A 1×1 matrix is a number."""
     return None if (found := sizes(term)) == NUMBER else found

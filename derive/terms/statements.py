@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 
 from derive.terms.caching import cached
@@ -23,7 +24,7 @@ class Statement(Printed):
 
     def walk(self) -> Iterator[Term]:
         """The subterms of each of its terms."""
-        return (part for term in self.terms for part in term.walk())
+        return chain.from_iterable(term.walk() for term in self.terms)
 
 
 @dataclass(frozen=True)
