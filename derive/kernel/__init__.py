@@ -30,6 +30,7 @@ from derive.kernel.outcomes import OUTCOMES
 from derive.kernel.ring import Form, as_fraction
 from derive.kernel.signs import ALLOWED
 from derive.kernel.spaces import TIED, space
+from derive.kernel.unknowns import applications
 
 __all__ = [
     "ALLOWED",
@@ -52,6 +53,7 @@ __all__ = [
     "Undefined",
     "Value",
     "Witness",
+    "applications",
     "as_fraction",
     "budget",
     "difference",

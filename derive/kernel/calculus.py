@@ -1,12 +1,12 @@
 """The rules of differentiation, on core terms."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 from derive.kernel import sorts
 from derive.kernel.limits import Rejected, spend
 from derive.kernel.piecewise import JUMPS, is_continuous
-from derive.kernel.unknowns import is_entire, slots
+from derive.kernel.unknowns import by_one_more, is_entire, places, slots
 from derive.terms import (
     ONE,
     PI,
@@ -85,9 +85,9 @@ def differentiate(term: Term, variable: Sym | Entry, first: Rule = lambda term, 
                 return add(
                     *(call("matmul", *product) for product in products if ZERO not in product)
                 )
-            case Call("transpose" | "trace" | "diag" | "element", (body, *places)):
-                _require_fixed(name, *places)
-                return ZERO if d(body) == ZERO else term.rebuilt((d(body), *places))
+            case Call("transpose" | "trace" | "diag" | "element", (body, *rows)):
+                _require_fixed(name, *rows)
+                return ZERO if d(body) == ZERO else term.rebuilt((d(body), *rows))
             case Call("inverse", (body,)):
                 return ZERO if d(body) == ZERO else Neg(call("matmul", term, d(body), term))
             case Call("det", (body,)):
@@ -95,8 +95,6 @@ def differentiate(term: Term, variable: Sym | Entry, first: Rule = lambda term, 
                 return ZERO if d(body) == ZERO else Mul((term, call("trace", ratio)))
             case Block():
                 return term.rebuilt(whole(cell) for cell in term.children)
-            case Apply(_, args) if any(map(shape, args)):
-                raise Rejected(f"{term} is an unknown function of a matrix")
             case Add(args):
                 return add(*map(d, args))
             case Neg(arg):
@@ -114,11 +112,8 @@ def differentiate(term: Term, variable: Sym | Entry, first: Rule = lambda term, 
                 by_base = mul(exponent, Pow(base, lowered), d(base))
                 return add(by_base, mul(term, call("ln", base), d(exponent)))
             case Apply(function, args) if function != name:
-                by = term.by if isinstance(term, Partial) else ()
-                slopes = (
-                    Partial(function, args, tuple(sorted((*by, k)))) for k in range(len(args))
-                )
-                return add(*map(mul, slopes, map(d, args)))
+                _require_fixed(name, *args[len(term.own) :])
+                return add(*(_through(term, k, d(arg)) for k, arg in enumerate(term.own)))
             case Call("E", (body, *given)) if _passes_inside(term, name):
                 return call("E", d(body), *given)
             case Call("cases", (value, event, otherwise)):
@@ -149,8 +144,19 @@ def differentiate(term: Term, variable: Sym | Entry, first: Rule = lambda term, 
     return d(term)
 
 
-def _require_fixed(name: Sym, *places: Term) -> None:
-    if any(name in place.free for place in places):
+def _through(term: Apply, k: int, change: Term) -> Term:
+    """The chain rule's term for one argument of an unknown function."""
+    if change == ZERO or not (size := shape(term.args[k])):
+        return mul(by_one_more(term, k), change)
+    return _inner(sorts.table(size, partial(by_one_more, term, k), term), change)
+
+
+def _inner(a: Term, b: Term) -> Term:
+    return call("trace", call("matmul", call("transpose", a), b))
+
+
+def _require_fixed(name: Sym, *rows: Term) -> None:
+    if any(name in row.free for row in rows):
         raise Rejected(f"{name} counts rows, so nothing has a derivative in it")
 
 
@@ -195,15 +201,18 @@ def _slope(function: str, arg: Term) -> Term | None:
 
 def applied(term: Apply, formula: Term) -> Term:
     """The value of an unknown function, or of a derivative of it, once it is given a formula."""
-    letters = slots(len(term.args))
-    for k in term.by if isinstance(term, Partial) else ():
+    letters, weights = slots(len(term.own)), []
+    for k, entry in places(term) if isinstance(term, Partial) else ():
         formula = differentiate(formula, letters[k])
-    return substitute(formula, dict(zip(letters, map(_as_number, term.args), strict=True)))
+        weights += [_weight(*entry)] if entry else []
+    values = dict(zip(letters, map(_as_number, term.own), strict=True))
+    return mul(*weights, substitute(formula, values))
+
+
+def _weight(row: Term, column: Term) -> Term:
+    return add(mul(row, row), column)
 
 
 def _as_number(arg: Term) -> Term:
     """A formula reads a matrix as one number, in which its entries have unequal weights."""
-    if not (size := shape(arg)):
-        return arg
-    weights = sorts.table(size, lambda i, j: add(mul(i, i), j), arg)
-    return call("trace", call("matmul", call("transpose", weights), arg))
+    return _inner(sorts.table(size, _weight, arg), arg) if (size := shape(arg)) else arg

@@ -17,10 +17,10 @@ from derive.kernel.domain import Domain, counts, is_whole
 from derive.kernel.evaluation import Cell, exact
 from derive.kernel.limits import Rejected
 from derive.kernel.meaning import Meaning, at, pack, parameters
+from derive.kernel.unknowns import applications
 from derive.terms import (
     ONE,
     ZERO,
-    Apply,
     Bound,
     Data,
     Definition,
@@ -282,10 +282,11 @@ class Context:
             raise Rejected(f"{theorem} rests on other definitions")
         if len(self.definitions) > len(home.definitions):
             # An unknown function was taken to be smooth, and a name beneath ∫ to be constant.
-            for part in (part for fact in (core, *home.facts) for part in fact.walk()):
-                names = {part.name} if isinstance(part, Apply) else part.free
-                if isinstance(part, Apply | Bound) and self.meaning.definitions.keys() & names:
-                    raise Rejected(f"{theorem} is about a name that was unknown")
+            said = core, *home.facts
+            bounds = (part for fact in said for part in fact.walk() if isinstance(part, Bound))
+            names = {term.name for term in applications(*said)}.union(*(b.free for b in bounds))
+            if self.meaning.definitions.keys() & names:
+                raise Rejected(f"{theorem} is about a name that was unknown")
         if not core.free.isdisjoint(self.meaning.definitions):
             # What holds for any value of a name holds for the value that it was given later.
             self.require_defined(core)

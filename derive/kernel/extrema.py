@@ -25,10 +25,10 @@ from derive.kernel.premises import (
     supposing,
 )
 from derive.kernel.sorts import gram
+from derive.kernel.unknowns import applications
 from derive.terms import (
     ZERO,
     Add,
-    Apply,
     ArgMin,
     Derivative,
     Extremum,
@@ -64,7 +64,7 @@ def domain(context: Context, term: Extremum, letters: tuple[Sym, ...]) -> list[R
         return [c for c in context.conditions_of(part) if not c.free.isdisjoint(letters)]
 
     found = [relation for event in events for relation in (*varying(event), *stated(event))]
-    found += (c for c in varying(body) if not any(isinstance(t, Apply) for t in c.walk()))
+    found += (c for c in varying(body) if not applications(c))
     return list(dict.fromkeys(map(context.meaning.relation, found)))
 
 

@@ -12,6 +12,7 @@ from derive.terms import (
     TWO,
     ZERO,
     Add,
+    Apply,
     Block,
     Call,
     Div,
@@ -212,6 +213,8 @@ def is_tame(term: Term, drawn: Set[Sym]) -> bool:
             return drawn.isdisjoint(bottom.free) and is_tame(top, drawn)
         case Pow(base, exponent):
             return (exact(exponent) or 0) > 0 and is_tame(base, drawn)
+        case Matrix(Apply()):
+            return False
         case Sum(over) if not drawn.isdisjoint(over.lower.free | over.upper.free):
             return False
     plain = isinstance(term, Sym | Entry | Matrix | Add | Neg | Mul | Sum | Stack | Block)

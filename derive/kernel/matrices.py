@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import accumulate, product
 from typing import TYPE_CHECKING
 
-from derive.kernel import sorts
+from derive.kernel import sorts, unknowns
 from derive.kernel.limits import Rejected
 from derive.kernel.measures import Measures, cofactor, determinant
 from derive.kernel.ring import Form
@@ -23,6 +23,7 @@ from derive.terms import (
     Matrix,
     Mul,
     Neg,
+    Partial,
     Relation,
     Term,
     call,
@@ -76,9 +77,12 @@ class Matrices:
         return found
 
     def applied(self, term: Apply) -> Form:
-        """An unknown function of matrices."""
-        keys = tuple((key(self.form(arg)), self.sizes(arg)) for arg in term.args)
-        return self.ring.atom("function of matrices", (), lambda: term, (term.label, keys))
+        """An unknown function of matrices. Its derivatives may be taken in any order."""
+        keys = tuple((key(self.form(arg)), self.sizes(arg)) for arg in term.own)
+        by = unknowns.places(term) if isinstance(term, Partial) else ()
+        entries = sorted((k, *(self.algebra.inner(row).key for row in entry)) for k, entry in by)
+        label = term.name, keys, tuple(entries)
+        return self.ring.atom("function of matrices", (), lambda: term, label)
 
     def form(self, term: Term) -> Poly:
         """The normal form, once the rules that its own inverses bring are known."""

@@ -23,6 +23,7 @@ from derive.terms import (
     Matrix,
     Mul,
     Neg,
+    Partial,
     Pow,
     Range,
     SortError,
@@ -72,12 +73,11 @@ def table(size: Shape, cell: Cells, *others: Term) -> Term:
     return body if rows == ONE else Stack(Range(i, ONE, rows), body)
 
 
-def named_entry(matrix: Matrix, row: Term, column: Term) -> Entry:
-    """The cell that holds an entry of a named matrix."""
-    if isinstance(matrix.head, Apply):
-        raise SortError(f"the function {matrix.name} is not defined")
+def named_entry(matrix: Matrix, row: Term, column: Term) -> Term:
+    """An entry of a named matrix. A function's has the row and the column as further arguments."""
+    head = Entry(matrix.head, ()) if isinstance(matrix.head, Sym) else matrix.head
     places = (p for p, size in zip((row, column), sizes(matrix), strict=True) if size != ONE)
-    return Entry(matrix.name, (*matrix.head.children, *places))
+    return head.rebuilt((*head.children, *places))
 
 
 def expansion(term: Term) -> Term | None:
@@ -177,7 +177,11 @@ def fitted(term: Term) -> Term:
         case Call(name, args) if name not in CORE:
             given = OPERATORS[name].topic == "chance"  # a moment may be given a matrix
             _require(given and not any(map(shape, args[: OPERATORS[name].arity])), term)
-        case Neg() | Mul() | Call("transpose") | Apply():
+        case Partial(_, args, by, subscripts):
+            _require(subscripts == 2 * sum(bool(shape(args[k])) for k in by), term)
+        case Matrix(Partial(_, args, by, subscripts)):
+            _require(not subscripts and not any(shape(args[k]) for k in by), term)
+        case Neg() | Mul() | Call("transpose") | Apply() | Matrix(Apply()):
             pass
         case _:
             _require(not arrays, term)

@@ -29,7 +29,7 @@ class Tables:
         self.matrices, self.algebra, self.words = matrices, matrices.algebra, matrices.words
         self.one = self.words.one
         self.closed: dict[Atom, str] = {}  # the word that an atom is
-        self._windows: dict[tuple[Sym, int], Matrix] = {}
+        self._windows: dict[object, Matrix] = {}
         self._letters: dict[object, str] = {}
         self._units: dict[tuple[Term, str], Poly] = {}
         self._diagonals: list[str] = []
@@ -46,9 +46,10 @@ class Tables:
 
     def named(self, matrix: Matrix) -> Poly:
         rows, columns = self.matrices.sizes(matrix)
-        places = len(sorts.named_entry(matrix, ONE, ONE).args)
-        if places > 1 and (matrix.name, places) not in self._windows:
-            self._windows[matrix.name, places] = matrix
+        corner = sorts.named_entry(matrix, ONE, ONE)
+        is_table = isinstance(corner, Entry) or ONE not in sizes(matrix)
+        if is_table and corner.children[1:] and _family(corner) not in self._windows:
+            self._windows[_family(corner)] = matrix
             self.algebra.refresh()  # sums of its entries are now words
         cell = lambda i, j: sorts.named_entry(matrix, i, j)  # noqa: E731
         return self.letter(cell, rows, columns, matrix.free, matrix)
@@ -130,15 +131,11 @@ class Tables:
         """The closed word that an atom is, as an entry of a named matrix is too."""
         if atom and atom.kind == "moment":
             return self._moment_word(atom.term)
-        if atom is None or atom.kind != "entry":
+        if atom is None or not (matrix := self._windows.get(_family(atom.term))):
             return self.closed.get(atom) if atom else None
-        assert isinstance(atom.term, Entry)
-        if not (matrix := self._windows.get((atom.term.name, len(atom.args)))):
-            return None
-        own = len(matrix.head.children)
-        if isinstance(matrix.head, Entry):
-            matrix = replace(matrix, head=Entry(matrix.name, atom.term.args[:own]))
-        return self._entry_word(matrix, list(atom.args[own:]))
+        own, args = len(matrix.head.children), atom.term.children
+        member = matrix.rebuilt((matrix.rows, matrix.columns, *args[:own]))
+        return self._entry_word(member, list(map(self.algebra.inner, args[own:])))
 
     def _moment_word(self, moment: Term) -> str | None:
         """E[uᵢ vⱼ] is an entry of the table of all such moments."""
@@ -153,11 +150,7 @@ class Tables:
         if not (rows.free | columns.free).isdisjoint((i, j)) or not self.algebra.is_defined(moment):
             return None
         table = self._as_letter(self.algebra.inner(moment), i, j, rows, columns)
-        parts = self.unit(i, rows), table, self.unit(j, columns)
-        if any(list(part.values()) != [self.one] for part in parts):
-            return None
-        left, middle, right = ("".join(part) for part in parts)
-        return self.words.flipped(left) + middle + right
+        return self._spelt(self.unit(i, rows), table, self.unit(j, columns))
 
     def _entry_word(self, matrix: Matrix, places: list[Form]) -> str | None:
         rows, columns = self.matrices.sizes(matrix)
@@ -167,16 +160,17 @@ class Tables:
         ):
             return None
         first, last = self.unit(i.term, rows), self.unit(j.term, columns)
-        parts = first, self.named(matrix), last
+        return self._spelt(first, self.named(matrix), last)
+
+    def _spelt(self, *parts: Poly) -> str | None:
+        """uᵀ A v, if each of the three is a bare word."""
         if any(list(part.values()) != [self.one] for part in parts):
             return None
         left, middle, right = ("".join(part) for part in parts)
         return self.words.flipped(left) + middle + right
 
     def _is_word(self, atom: Atom) -> bool:
-        if isinstance(atom.term, Entry):
-            return (atom.term.name, len(atom.args)) in self._windows
-        return atom in self.closed
+        return atom in self.closed or _family(atom.term) in self._windows
 
     def _depends(self, word: str, i: Term) -> list[int]:
         return [k for k, char in enumerate(word) if i in self.words.free(char)]
@@ -282,6 +276,11 @@ class Tables:
         weights = self.diagonal(rest if others else self.one, i, size)
         assert second is not None
         return self.matrices.measures.number(words.transposed(first), weights, second)
+
+
+def _family(entry: Term) -> object:
+    """What the entries of one named matrix have in common."""
+    return type(entry), entry.label, len(entry.children)
 
 
 def _values(*pairs: tuple[Term, Term]) -> dict[Sym, Term]:

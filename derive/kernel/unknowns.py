@@ -1,25 +1,31 @@
 """Unknown functions: those that are applied but never defined.
 
-Such a function stands for any smooth function of as many real arguments as it is given. Its
+Such a function stands for any smooth function of the numbers and matrices that it is given. Its
 derivatives are unknown functions too. A point gives it a formula, such as a polynomial.
 """
 
 from collections.abc import Iterable
 
 from derive.kernel.limits import Rejected
+from derive.kernel.sorts import named_entry
 from derive.terms import (
+    ONE,
     Add,
     Apply,
     Call,
     Div,
     Integral,
+    Matrix,
     Mul,
     Neg,
     Num,
+    Partial,
     Pow,
+    Statement,
     Sum,
     Sym,
     Term,
+    shape,
 )
 from derive.terms.analysis import infinite
 
@@ -33,7 +39,28 @@ def slots(count: int) -> tuple[Sym, ...]:
 
 def cell(term: Apply) -> Apply:
     """The key under which a point holds the function's formula."""
-    return Apply(term.name, slots(len(term.args)))
+    return Apply(term.name, slots(len(term.own)))
+
+
+def applications(*items: Term | Statement) -> list[Apply]:
+    """Each use of a function. One whose value is a matrix is stood for by its first entry."""
+    parts = (part for item in items for part in item.walk())
+    entries = (named_entry(t, ONE, ONE) if isinstance(t, Matrix) else t for t in parts)
+    return list(dict.fromkeys(term for term in entries if isinstance(term, Apply)))
+
+
+def places(term: Partial) -> list[tuple[int, tuple[Term, ...]]]:
+    """Each argument that it is differentiated by, with the row and column if that is a matrix."""
+    rest = iter(term.args[len(term.own) :])
+    return [(k, (next(rest), next(rest)) if shape(term.args[k]) else ()) for k in term.by]
+
+
+def by_one_more(term: Apply, k: int, *entry: Term) -> Partial:
+    """The derivative by an argument, or by one entry of it."""
+    pairs = [*(places(term) if isinstance(term, Partial) else ()), (k, entry)]
+    pairs.sort(key=lambda pair: pair[0])
+    rows = [row for _, own in pairs for row in own]
+    return Partial(term.name, (*term.own, *rows), tuple(k for k, _ in pairs), len(rows))
 
 
 def is_entire(term: Term, names: Iterable[Sym]) -> bool:

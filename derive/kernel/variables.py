@@ -93,7 +93,7 @@ def read(algebra: Algebra, term: Term, taken: frozenset[Sym]) -> Iterator[Variab
             index = algebra.index(term.over, used)
             inner = (*rows, Range(index, term.over.lower, term.over.upper))
             yield from visit(at_row(term, index), inner)
-        elif isinstance(term, Matrix):
+        elif isinstance(term, Matrix) and term.name.random:
             if not (found := named(term)):
                 yield None
                 return

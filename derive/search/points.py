@@ -8,7 +8,16 @@ from functools import cached_property
 from itertools import chain, cycle, groupby
 from random import Random
 
-from derive.kernel import Context, Counterexample, Exhausted, Rejected, Witness, budget, judge
+from derive.kernel import (
+    Context,
+    Counterexample,
+    Exhausted,
+    Rejected,
+    Witness,
+    applications,
+    budget,
+    judge,
+)
 from derive.kernel.algebra import difference
 from derive.kernel.evaluation import Cell, Evaluator
 from derive.kernel.signs import NULL
@@ -20,7 +29,7 @@ from derive.search.pinned import Valuer, solution, valued
 from derive.search.solving import solve
 from derive.search.subterms import subterms
 from derive.search.unknowns import filled, polynomials, vanishing
-from derive.terms import Apply, Bound, Num, Relation, Sym, Term, constant, number
+from derive.terms import Bound, Num, Relation, Sym, Term, constant, number
 
 TRIAL_WORK = 80_000
 MAX_COUNT = 300
@@ -87,7 +96,7 @@ class Points:
             e.left: e.right for e in equations if isinstance(e.left, Sym) and not e.right.free
         }
         self._counts = sorted(whole - self._given_counts.keys(), key=str)
-        self._applications = subterms(Apply, self.core, *context.facts)
+        self._applications = applications(self.core, *context.facts)
         self._grouped = any(map(counting_entry, context.facts))
         rows = sum(int(constant(count) or 0) for count in self._given_counts.values())
         self.trial_work = TRIAL_WORK + 3000 * (rows + len(context.values))

@@ -114,6 +114,9 @@ def drawn(draw: Notation, item: Printed) -> str:
             arg = [draw.function("arg")] if isinstance(item, ArgMin | ArgMax) else []
             whole = draw.row([*arg, draw.scripts(name, below), _operand(draw, body)])
             return draw.scripts(draw.fenced(whole), draw(*item.outer)) if item.outer else whole
+        case Partial(name, args, by, subscripts) if subscripts:
+            whole = draw.fenced(draw(Partial(name, item.own, by)))
+            return draw.scripts(whole, draw.listed(args[-subscripts:]))
         case Partial(name, args, by):
             if len(args) == 1:
                 head = [draw(replace(name, sup=name.sup + "'" * len(by)))]

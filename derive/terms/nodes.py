@@ -192,19 +192,31 @@ class Entry(_Named):
 class Apply(_Named):
     """A named function at its arguments: `g(m, b)`. With no definition, it is unknown."""
 
+    @property
+    def own(self) -> Args:
+        return self.args
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Partial(Apply):
-    """An unknown function, differentiated by the arguments at the places `by`, counted from 0."""
+    """An unknown function, differentiated by the arguments at the places `by`, counted from 0.
+
+    For each of those that is a matrix, a row and a column follow its `own` arguments.
+    """
 
     by: tuple[int, ...]
+    subscripts: int = 0
+
+    @property
+    def own(self) -> Args:
+        return self.args[: len(self.args) - self.subscripts]
 
     def rebuilt(self, children: Iterable[Term]) -> Term:
-        return Partial(self.name, tuple(children), self.by)
+        return Partial(self.name, tuple(children), self.by, self.subscripts)
 
     @property
     def label(self) -> object:
-        return self.name, self.by
+        return self.name, self.by, self.subscripts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -406,7 +418,7 @@ class Matrix(Term):
     """The matrix of a name's entries: Aᵢⱼ, or xᵢ where there is one column, and Aⱼ for one row.
 
     `head` is a name, or an `Entry` for one of a family: the vector xᵢ has the entries xᵢⱼ.
-    It is an `Apply` for the value of a function.
+    It is an `Apply` for the value of a function: f(x) has the entries f(x, i).
     `bold` is for print, and does not change which matrix this is.
     """
 
@@ -423,7 +435,7 @@ class Matrix(Term):
     def children(self) -> Args:
         return self.rows, self.columns, *self.head.children
 
-    def rebuilt(self, children: Iterable[Term]) -> Term:
+    def rebuilt(self, children: Iterable[Term]) -> Matrix:
         rows, columns, *args = children
         if (rows == ONE, columns == ONE) != (self.rows == ONE, self.columns == ONE):
             raise Rejected(f"a size of {self.name} is 1, so that its entries have other subscripts")
@@ -432,7 +444,7 @@ class Matrix(Term):
 
     @property
     def label(self) -> object:
-        return self.name, type(self.head)
+        return self.head.label, type(self.head)
 
     @cached
     def free(self) -> frozenset[Sym]:

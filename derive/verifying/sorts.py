@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from derive.kernel import applications
 from derive.search.subterms import subterms
-from derive.terms import ONE, Apply, Definition, Given, Matrix, Sym
+from derive.terms import ONE, Definition, Given, Matrix, Sym
 
 
 def sorts_in(statements: Sequence[Given]) -> list[str]:
@@ -13,7 +14,7 @@ def sorts_in(statements: Sequence[Given]) -> list[str]:
         sides = (f"({size})" if size.children else str(size) for size in matrix.children[:2])
         kind = f"of length {matrix.rows}" if matrix.columns == ONE else "×".join(sides)
         kinds.setdefault(kind, {})[str(matrix)] = None
-    for function in subterms(Apply, *statements):
+    for function in applications(*statements):
         if function.name not in defined:
             kinds.setdefault("any smooth function", {})[str(function.name)] = None
     names = frozenset[Sym]().union(*(statement.free for statement in statements))

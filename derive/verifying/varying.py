@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator
 
-from derive.kernel import Context
+from derive.kernel import Context, applications
 from derive.search.subterms import subterms
-from derive.terms import Apply, Bound, Relation, Sym
+from derive.terms import Apply, Bound, Matrix, Relation, Sym
 
 
 def identities(statement: Relation, context: Context) -> Iterator[str]:
     """A given such as f(−x) = f(x), unless the claim reads f only where the givens do."""
     core = context.meaning.relation(statement)
-    needed = subterms(Apply, core)
+    needed = applications(core)
     cores = {given: context.meaning.relation(given) for given in context.hypotheses if needed}
     bound = {x for part in subterms(Bound, core) for x in part.variables}
-    known = {term for term in subterms(Apply, *cores.values()) if bound.isdisjoint(term.free)}
+    known = {term for term in applications(*cores.values()) if bound.isdisjoint(term.free)}
     for given, fact in cores.items():
-        for term in subterms(Apply, fact):
-            names = {s for arg in term.args for s in subterms(Sym, arg)} & fact.free
+        for term in applications(fact):
+            arrays = (m.head for m in subterms(Matrix, *term.args))
+            names = fact.free.intersection([*subterms(Sym, *term.args), *arrays])
             elsewhere = any(t.name == term.name and t not in known for t in needed)
             if elsewhere and (letters := names - context.counts):
                 letter = min(letters, key=str)
