@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import TypeVar, cast
 
+from derive.reading.copying import replace
 from derive.reading.grammar.laws import Sort, said_to_be
 from derive.reading.grammar.relations import Link, links, reader_for
 from derive.reading.grammar.rows import as_claimed

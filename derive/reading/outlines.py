@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from derive.reading.copying import replace
 from derive.reading.customs import Choices
 from derive.reading.limits import Unreadable
 from derive.reading.names.differentials import differential
@@ -14,9 +14,9 @@ from derive.reading.names.heads import arguments, head_run
 from derive.reading.names.indices import letters_under
 from derive.reading.names.operators import moment_at
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import dissect, label, whole_name
+from derive.reading.names.subscripts import dissect, whole_name
 from derive.reading.names.survey import surveyed
-from derive.reading.syntax.atoms import Atom, Row, rows_in, spelling, walk, with_next
+from derive.reading.syntax.atoms import Atom, Row, label, rows_in, spelling, walk, with_next
 from derive.reading.syntax.clauses import Clause, Formula
 from derive.reading.syntax.layout import layout, loosely
 from derive.reading.vocabulary import TIMES

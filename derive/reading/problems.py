@@ -1,10 +1,11 @@
 """A claim together with its givens, under one choice at each fork."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple, cast
 
+from derive.reading.copying import replace
 from derive.reading.customs import ONE_READING, Choices, Verdicts
 from derive.reading.distributions import as_relation
 from derive.reading.formulas import read_term
@@ -24,7 +25,18 @@ from derive.reading.sorts.randomness import marked, rivals
 from derive.reading.sorts.shapes import shapings
 from derive.reading.surroundings import hints, informed, with_laws
 from derive.reading.syntax.clauses import parsed
-from derive.terms import LOG_BASE, ZERO, Binder, Definition, Entry, Given, Law, Relation, Statement
+from derive.terms import (
+    LOG_BASE,
+    ZERO,
+    Binder,
+    Definition,
+    Entry,
+    Given,
+    Law,
+    Relation,
+    Statement,
+    Term,
+)
 
 _COULD_BE_RANDOM = "a letter that is taken as a constant could be random: say which it is"
 
@@ -56,7 +68,7 @@ def as_written(
     around: tuple[str, ...],
     choices: Choices,
 ) -> Written:
-    base = LOG_BASE if log_base is None else read_term(log_base)
+    base = LOG_BASE if log_base is None else _base(log_base)
     conditions, conclusion = conditions_and_conclusion(parsed(claim))
     premises = [*map(parsed, givens), *conditions]
     scope = informed(Scope(base, extremes=True, choices=choices), [*premises, conclusion], around)
@@ -75,6 +87,11 @@ def as_written(
         claims = [rewritten(statement, as_natural) for statement in claims]
         said = [rewritten(statement, as_natural) for statement in said]
     return Written(claims, laws, [*said, *rows, *_squares(said, choices)])
+
+
+@lru_cache(maxsize=8)
+def _base(latex: str) -> Term:
+    return read_term(latex)
 
 
 def _squares(givens: Sequence[Statement], choices: Choices) -> Iterator[Relation]:
@@ -98,7 +115,7 @@ def sorted_out(
     try:
         first = next(ways := shapings(written, hints(around)))
     except Unreadable:  # a letter has another meaning here than nearby
-        first = next(ways := shapings(written))
+        first = next(ways := shapings(written, {}))
     for found, words in chain([first], ways):
         claims = [
             as_relation(s) if isinstance(s, Law) else cast(Relation, s) for s in found[:count]

@@ -1,13 +1,14 @@
 """What a claim and its givens may mean."""
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 from derive.reading.customs import Choices, Fork, Odds
 from derive.reading.limits import Unreadable
 from derive.reading.meaning.doubts import doubts
-from derive.reading.problems import as_written, sorted_out
+from derive.reading.problems import Written, as_written, sorted_out
 from derive.terms import Given, Relation
 
 MAX_READINGS = 16
@@ -35,9 +36,8 @@ def read_claim(
     choices, doubted = [frozenset[Fork]()], list[Fork]()
     likeliest, refusal = None, Unreadable("it has too many readings", 0, claim)
     for taken in islice(choices, MAX_READINGS):
-        met: dict[Fork, bool] = {}
         try:
-            problem = as_written(claim, givens, log_base, around, Choices(taken, met))
+            problem, met = _written(claim, givens, log_base, around, taken)
         except Unreadable:
             if not likeliest:
                 raise
@@ -60,6 +60,19 @@ def read_claim(
         _other({fork}, bool(around))
         for fork in chain(doubted, doubts(likeliest.claims, likeliest.givens))
     )
+
+
+@lru_cache(maxsize=256)
+def _written(
+    claim: str,
+    givens: tuple[str, ...],
+    log_base: str | None,
+    around: tuple[str, ...],
+    taken: frozenset[Fork],
+) -> tuple[Written, dict[Fork, bool]]:
+    """With the forks that it met. A document asks again for what it gives more work."""
+    met: dict[Fork, bool] = {}
+    return as_written(claim, givens, log_base, around, Choices(taken, met)), met
 
 
 def _other(

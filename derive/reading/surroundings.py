@@ -1,19 +1,22 @@
 """What the other formulas of a text show about its names. Nothing that they say is assumed."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from derive.reading.conventions import COUNTS, ROW_LETTERS
+from derive.reading.copying import replace
 from derive.reading.customs import Choices
 from derive.reading.grammar.relations import reader_for
 from derive.reading.limits import Unreadable
 from derive.reading.meaning.givens import stated
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import label, stem, whole_name
+from derive.reading.names.subscripts import stem, whole_name
 from derive.reading.names.survey import surveyed
-from derive.reading.syntax.atoms import walk
+from derive.reading.sorts.constraints import Key
+from derive.reading.sorts.shapes import kinds_in
+from derive.reading.sorts.sizes import Kind
+from derive.reading.syntax.atoms import label, walk
 from derive.reading.syntax.clauses import Formula, parsed
 from derive.terms import ONE, Law, Relation, Statement, Sym
 
@@ -86,15 +89,14 @@ def _is_product(word: str, text: Scope) -> bool:
     return len(set(word)) == len(word) == 2 and any(Sym(letter) in text.arrays for letter in word)
 
 
-def hints(around: tuple[str, ...]) -> list[Statement]:
-    return [
-        s
-        for latex in around
-        if "arrays" in _shown(latex).scope.habits
-        for s in _shown(latex).statements
-    ]
+@lru_cache(maxsize=64)
+def hints(around: tuple[str, ...]) -> dict[Key, Kind]:
+    """The names that are vectors or matrices somewhere in the text."""
+    shown = [found for found in map(_shown, around) if "arrays" in found.scope.habits]
+    return {key: kind for found in shown for s in found.statements for key, kind in kinds_in(s)}
 
 
+@lru_cache(maxsize=64)
 def with_laws(around: tuple[str, ...]) -> frozenset[Sym]:
     """The names that have a law somewhere in the text."""
     laws = (s for latex in around for s in _shown(latex).statements if isinstance(s, Law))

@@ -1,15 +1,14 @@
 """Integrals, limits, extremes, cases, and a formula taken between two ends."""
 
-from dataclasses import replace
-
 from derive.reading.conventions import VARIABLES
+from derive.reading.copying import replace
 from derive.reading.grammar.moments import as_event, event
 from derive.reading.grammar.reader import Reader
 from derive.reading.grammar.sets import membership
 from derive.reading.limits import Unreadable
 from derive.reading.names.heads import squared
-from derive.reading.names.subscripts import label, whole_name
-from derive.reading.syntax.atoms import Atom, Row, split
+from derive.reading.names.subscripts import whole_name
+from derive.reading.syntax.atoms import Atom, Row, label, split
 from derive.reading.syntax.tables import cells
 from derive.reading.vocabulary import COMPARISONS
 from derive.terms import (

@@ -1,16 +1,16 @@
 """The functions that need no definition, and how far each reaches."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import pairwise
 
+from derive.reading.copying import replace
 from derive.reading.grammar.dots import elided
 from derive.reading.grammar.extremes import Greatest, Least
 from derive.reading.grammar.matrices import as_table, is_tuple, read_table, with_commas
 from derive.reading.grammar.reader import Reader, product
 from derive.reading.limits import MAX_DEPTH, Unreadable
-from derive.reading.names.subscripts import label, whole_name
-from derive.reading.syntax.atoms import Atom, Row, split
+from derive.reading.names.subscripts import whole_name
+from derive.reading.syntax.atoms import Atom, Row, label, split
 from derive.reading.vocabulary import THIN
 from derive.terms import (
     FUNCTIONS,

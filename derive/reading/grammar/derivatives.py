@@ -1,15 +1,14 @@
 """A derivative as a term: what it reaches over, and at which point it is taken."""
 
-from dataclasses import replace
-
 from derive.reading.conventions import STATE, VARIABLES
+from derive.reading.copying import replace
 from derive.reading.grammar.reader import Reader
 from derive.reading.limits import Unreadable
 from derive.reading.names.differentials import Differential, differential
 from derive.reading.names.heads import name_of, squared
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import label, whole_name, whole_names
-from derive.reading.syntax.atoms import Atom, Row
+from derive.reading.names.subscripts import whole_name, whole_names
+from derive.reading.syntax.atoms import Atom, Row, label
 from derive.terms import (
     LOG_BASE,
     TWO,

@@ -27,9 +27,9 @@ from derive.reading.limits import Unreadable, check_depth
 from derive.reading.names.differentials import differential
 from derive.reading.names.operators import is_indicator, moment_at
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import label, whole_name
+from derive.reading.names.subscripts import whole_name
 from derive.reading.names.units import GAP
-from derive.reading.syntax.atoms import Atom, Row, is_binary, names_in, split
+from derive.reading.syntax.atoms import Atom, Row, is_binary, label, names_in, split
 from derive.reading.vocabulary import COMPARISONS, THIN, TIMES, UNITS
 from derive.terms import (
     PI,

@@ -1,10 +1,10 @@
 """`\\max_i x_i` as a new name, with two givens: no row exceeds it, and some row equals it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import count
 from typing import ClassVar
 
+from derive.reading.copying import replace
 from derive.reading.limits import Unreadable
 from derive.reading.names.scope import Scope
 from derive.terms import (

@@ -1,18 +1,18 @@
 """The user's own functions, their primes, and names that only look like one."""
 
 import re
-from dataclasses import replace
 
 from derive.reading.conventions import COEFFICIENTS, RANDOM, VARIABLES
+from derive.reading.copying import replace
 from derive.reading.distributions import density
 from derive.reading.grammar.reader import Reader
 from derive.reading.grammar.values import value_of
 from derive.reading.limits import Unreadable, undefined_function
 from derive.reading.names.heads import arguments, fitted, name_of, statistic, underived
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import dissect, label, raised_row, stem, whole_name
+from derive.reading.names.subscripts import dissect, raised_row, stem, whole_name
 from derive.reading.names.unknowns import SPECIAL, law_of_density
-from derive.reading.syntax.atoms import Atom, Row, products, split, walk, with_next
+from derive.reading.syntax.atoms import Atom, Row, label, products, split, walk, with_next
 from derive.reading.vocabulary import STATISTICS
 from derive.terms import (
     ONE,
@@ -195,9 +195,11 @@ def _slope(reader: Reader, atom: Atom, group: Atom | None) -> Term | None:
     scope, name = reader.scope, whole_name(atom)
     plain, order = underived(name)
     dots, found = plain.accent != name.accent, scope.definitions.get(plain)
-    if name in scope.defined:
+    if name in scope.defined or not (order or atom.below):
         return None
-    if not order or (order == len(atom.below) and plain not in scope.defined and not dots):
+    if not order:
+        return _by_subscript(reader, atom, group)
+    if order == len(atom.below) and plain not in scope.defined and not dots:
         return _by_subscript(reader, replace(atom, mark=plain.sup), group)
     if plain in scope.unknown and group:
         variables = scope.functions.get(plain) or (Sym("x"),)

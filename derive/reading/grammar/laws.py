@@ -1,9 +1,10 @@
 """What is said of names with `∼`, with `⊥`, or in words: `A is symmetric`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 
+from derive.reading.copying import replace
 from derive.reading.distributions import law_readings
 from derive.reading.grammar.reader import Reader
 from derive.reading.limits import Unreadable

@@ -2,8 +2,8 @@
 
 from derive.reading.grammar.reader import Reader
 from derive.reading.limits import Unreadable
-from derive.reading.names.subscripts import label, whole_name
-from derive.reading.syntax.atoms import Atom, Row, split
+from derive.reading.names.subscripts import whole_name
+from derive.reading.syntax.atoms import Atom, Row, label, split
 from derive.reading.syntax.tables import cells, table_of, without_dots
 from derive.terms import ZERO, Apply, Block, Call, Mul, Stack, Sym, Term, call
 

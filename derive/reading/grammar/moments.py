@@ -1,14 +1,14 @@
 """Expectations, variances, probabilities, and the events that they speak of."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import reduce
 
+from derive.reading.copying import replace
 from derive.reading.grammar.reader import Reader, product
 from derive.reading.grammar.sets import membership
 from derive.reading.limits import Unreadable
-from derive.reading.names.subscripts import label, stem, whole_name
-from derive.reading.syntax.atoms import Atom, Row, is_binary, names_in, split
+from derive.reading.names.subscripts import stem, whole_name
+from derive.reading.syntax.atoms import Atom, Row, is_binary, label, names_in, split
 from derive.reading.vocabulary import COMPARISONS
 from derive.terms import ONE, ZERO, Call, E, Relation, Statement, Sym, Term, call
 

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
+from derive.reading.copying import replace
 from derive.reading.limits import check_depth
 from derive.reading.names.differentials import differential
 from derive.reading.names.operators import moment_at

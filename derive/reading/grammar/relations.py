@@ -1,10 +1,10 @@
 """Clauses as relations: the links of a chain, lists on the left, dots and ∈."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple, cast
 
+from derive.reading.copying import replace
 from derive.reading.grammar.dots import LEADING, elided
 from derive.reading.grammar.expressions import Expressions
 from derive.reading.grammar.laws import Subject, described
@@ -16,8 +16,8 @@ from derive.reading.grammar.sets import membership
 from derive.reading.limits import MAX_LENGTH, Unreadable, within
 from derive.reading.names.indices import free_letters, limits_of
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import label, whole_name
-from derive.reading.syntax.atoms import Atom, Row, has_sum, products, split, walk
+from derive.reading.names.subscripts import whole_name
+from derive.reading.syntax.atoms import Atom, Row, has_sum, label, products, split, walk
 from derive.reading.syntax.clauses import Clause, Formula
 from derive.reading.vocabulary import DEFINITE
 from derive.terms import (

@@ -1,10 +1,10 @@
 """The rows that a relation is for, and those that it takes to exist."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import TypeVar
 
 from derive.reading.conventions import INDICES
+from derive.reading.copying import replace
 from derive.reading.names.scope import Scope
 from derive.terms import (
     ONE,

@@ -2,8 +2,7 @@
 
 from derive.reading.grammar.reader import Reader
 from derive.reading.limits import Unreadable
-from derive.reading.names.subscripts import label
-from derive.reading.syntax.atoms import Atom, Row, split
+from derive.reading.syntax.atoms import Atom, Row, label, split
 from derive.reading.vocabulary import TIMES
 from derive.terms import (
     ONE,

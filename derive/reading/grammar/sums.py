@@ -1,9 +1,9 @@
 """The indices that a sum binds, and the ranges that its limits give them."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 from derive.reading.conventions import ROW_LETTERS
+from derive.reading.copying import replace
 from derive.reading.grammar.extremes import Extreme, Greatest, Least
 from derive.reading.grammar.moments import event
 from derive.reading.grammar.reader import Reader
@@ -13,8 +13,8 @@ from derive.reading.names.differentials import differential
 from derive.reading.names.heads import barred
 from derive.reading.names.indices import free_letters, letters_under, limits_of, summand_start
 from derive.reading.names.scope import Scope, columns_at
-from derive.reading.names.subscripts import label, whole_name
-from derive.reading.syntax.atoms import Atom, Row, split, walk
+from derive.reading.names.subscripts import whole_name
+from derive.reading.syntax.atoms import Atom, Row, label, split, walk
 from derive.reading.vocabulary import TIMES
 from derive.terms import (
     INFINITY,

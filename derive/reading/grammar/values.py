@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 
 from derive.reading.conventions import APPARENT, CONSTANTS, DIFFERENTIATED, RANDOM
+from derive.reading.copying import replace
 from derive.reading.limits import Unreadable
 from derive.reading.names.heads import grand_mean, squared
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import dissect, label, raised_row
+from derive.reading.names.subscripts import dissect, raised_row
 from derive.reading.names.units import GAP
-from derive.reading.syntax.atoms import Atom, Row, names_in, split
+from derive.reading.syntax.atoms import Atom, Row, label, names_in, split
 from derive.reading.vocabulary import PROSE, SHORT_PROSE
 from derive.terms import (
     INFINITY,

@@ -1,15 +1,14 @@
 """Which clauses of a claim are claimed, and which are its conditions."""
 
-from dataclasses import replace
-
 from derive.reading.conventions import ROW_LETTERS
+from derive.reading.copying import replace
 from derive.reading.grammar.moments import either
 from derive.reading.grammar.relations import Link, statements
 from derive.reading.grammar.rows import as_claimed
 from derive.reading.limits import Unreadable
 from derive.reading.meaning.givens import apart, row_pair
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import label
+from derive.reading.syntax.atoms import label
 from derive.reading.syntax.clauses import Clause, Formula
 from derive.terms import Declaration, Law, Relation
 

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 
 from derive.reading.conventions import CONSTANTS, DATA, ERRORS, RESIDUALS, STATE
+from derive.reading.copying import replace
 from derive.reading.customs import Choices, Fork, fork
 from derive.reading.grammar.rows import rewritten
 from derive.reading.names.scope import Scope

@@ -6,7 +6,6 @@ the meaning that its author took for granted.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from derive.reading.conventions import (
@@ -18,6 +17,7 @@ from derive.reading.conventions import (
     SUMMARIES,
     VARIABLES,
 )
+from derive.reading.copying import replace
 from derive.reading.customs import Fork, fork
 from derive.reading.meaning.dependence import dependences, in_scripts
 from derive.reading.meaning.extents import extents

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
+from derive.reading.copying import replace
 from derive.reading.grammar.expressions import Expressions
 from derive.reading.grammar.moments import either
 from derive.reading.grammar.relations import Link, statements
@@ -11,7 +11,8 @@ from derive.reading.limits import Unreadable, within
 from derive.reading.meaning.dependence import derivatives, is_at_a_point, is_differentiated
 from derive.reading.names.heads import listed
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import dissect, label, whole_name
+from derive.reading.names.subscripts import dissect, whole_name
+from derive.reading.syntax.atoms import label
 from derive.reading.syntax.clauses import Clause, Formula
 from derive.terms import (
     ONE,

@@ -6,12 +6,12 @@ the dimensions agree.
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from math import prod
 from typing import Any
 
+from derive.reading.copying import replace
 from derive.reading.customs import Choices
 from derive.reading.names.units import GAP
 from derive.terms import (

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from fractions import Fraction
 
 from derive.reading.conventions import COUNTS, DATA, MAYBE_DATA, ROW_LETTERS
+from derive.reading.copying import replace
 from derive.reading.limits import Unreadable
 from derive.reading.names.heads import head_run
 from derive.reading.names.indices import letters_under, limits_of
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import dissect, label, stem, whole_name, whole_names
+from derive.reading.names.subscripts import dissect, stem, whole_name, whole_names
 from derive.reading.names.uses import Use, uses_of
-from derive.reading.syntax.atoms import Atom, Row, names_in, walk
+from derive.reading.syntax.atoms import Atom, Row, label, names_in, walk
 from derive.reading.syntax.clauses import Clause, Formula
 from derive.terms import ONE, ZERO, Add, Neg, Num, Sym, Term
 

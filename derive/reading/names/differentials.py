@@ -1,11 +1,10 @@
 """The spellings of a derivative: `∂S/∂a`, `\\frac{d^2}{dx^2}`, `∂_a` and `∇_w`."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
+from derive.reading.copying import replace
 from derive.reading.limits import MAX_DEPTH, Unreadable
-from derive.reading.names.subscripts import label
-from derive.reading.syntax.atoms import Atom, Row
+from derive.reading.syntax.atoms import Atom, Row, label
 from derive.reading.syntax.reaches import unjoined
 
 

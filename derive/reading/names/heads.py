@@ -1,15 +1,25 @@
 """What the left side of a given announces: a name, a squared name, a bar, a function or data."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 from derive.reading.conventions import DIFFERENTIATED, INDICES
+from derive.reading.copying import replace
 from derive.reading.names.indices import free_letters
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import dissect, is_margin, label, stem, whole_name, whole_names
+from derive.reading.names.subscripts import dissect, is_margin, stem, whole_name, whole_names
 from derive.reading.names.uses import Use
 from derive.reading.names.words import runs
-from derive.reading.syntax.atoms import Atom, Row, has_sum, names_in, rows_in, spelling, split, walk
+from derive.reading.syntax.atoms import (
+    Atom,
+    Row,
+    has_sum,
+    label,
+    names_in,
+    rows_in,
+    spelling,
+    split,
+    walk,
+)
 from derive.reading.syntax.clauses import Clause, Formula
 from derive.reading.vocabulary import MOMENTS, STATISTICS
 from derive.terms import LOG_BASE, Sym
@@ -111,6 +121,8 @@ def grand_mean(name: Sym) -> Sym:
 def underived(name: Sym) -> tuple[Sym, int]:
     """The name without its primes or dots, and how many there were."""
     dots, sup = {"dot": 1, "ddot": 2}.get(name.accent, 0), name.sup.rstrip("'")
+    if not dots and sup == name.sup:
+        return name, 0
     plain = replace(name, sup=sup, accent="" if dots else name.accent)
     return plain, dots + len(name.sup) - len(sup)
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from derive.reading.conventions import COUNTS, ROW_LETTERS
 from derive.reading.limits import Unreadable
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import is_row, label, pieces_of, raised_row
-from derive.reading.syntax.atoms import Atom, Row, products, split, walk
+from derive.reading.names.subscripts import is_row, pieces_of, raised_row
+from derive.reading.syntax.atoms import Atom, Row, label, products, split, walk
 from derive.reading.vocabulary import RELATIONS
 from derive.terms import Sym
 

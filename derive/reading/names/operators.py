@@ -2,8 +2,8 @@
 
 from derive.reading.conventions import RANDOM, RESIDUALS
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import label, stem, whole_name
-from derive.reading.syntax.atoms import Atom, Row, names_in, split
+from derive.reading.names.subscripts import stem, whole_name
+from derive.reading.syntax.atoms import Atom, Row, label, names_in, split
 from derive.reading.vocabulary import COMPARISONS, MOMENTS
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from derive.reading.conventions import COUNTS, INDICES, SPARE_COUNTS
+from derive.reading.copying import replace
 from derive.reading.customs import ONE_READING, Choices
 from derive.reading.limits import Unreadable
 from derive.terms import (

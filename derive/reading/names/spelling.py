@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby
 
 from derive.reading.conventions import COUNTS, ROW_LETTERS
+from derive.reading.copying import replace
 from derive.reading.limits import Unreadable
 from derive.reading.names.operators import moment_at
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import label, whole_name
+from derive.reading.names.subscripts import whole_name
 from derive.reading.names.unknowns import law_of_density
 from derive.reading.names.words import BARE_FUNCTIONS, DOUBLED, is_standard_state, joined, runs
-from derive.reading.syntax.atoms import Atom, Row, split, with_next
+from derive.reading.syntax.atoms import Atom, Row, label, split, with_next
 from derive.reading.vocabulary import FUNCTION_NAMES, PROSE, STATISTICS
 from derive.terms import Sym
 from derive.terms.names import LETTERS
@@ -47,7 +47,7 @@ def spelt(row: Row, scope: Scope) -> Row:
             if atom.parts or atom.above or (atom.below and atom.kind != "name"):
                 parts = tuple(spelt(part, scope) for part in atom.parts)
                 below = atom.below if atom.kind == "name" else spelt(atom.below, scope)
-                atom = replace(atom, parts=parts, below=below, above=spelt(atom.above, scope))
+                atom = atom.holding(parts, below, spelt(atom.above, scope))
             if atoms and _is_change(atoms[-1], atom, scope):
                 delta = atoms.pop()
                 atom = replace(

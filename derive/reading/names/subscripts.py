@@ -1,38 +1,13 @@
 """Which part of a subscript names, and which picks a row: `S_{xx}`, `x_i`, `x_{1i}`, `y_{t-1}`."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 from derive.reading.conventions import COUNTS, DATA, MARGINS, ROW_LETTERS
+from derive.reading.copying import replace
 from derive.reading.limits import Unreadable
 from derive.reading.names.scope import Scope
-from derive.reading.syntax.atoms import Atom, Row, names_in, split, walk
-from derive.reading.vocabulary import CLOSERS
+from derive.reading.syntax.atoms import Atom, Row, label, names_in, split, walk
 from derive.terms import Sym
-from derive.terms.names import ACCENTS
-
-
-def label(row: Row) -> str:
-    """The atoms as plain text, as a subscript stands in a name."""
-    if not row:
-        return ""
-    return "".join(
-        _nucleus(atom)
-        + ACCENTS.get(atom.accent, "")
-        + label(atom.below)
-        + "^" * bool(atom.above)
-        + label(atom.above)
-        + atom.mark
-        for atom in row
-    )
-
-
-def _nucleus(atom: Atom) -> str:
-    parts = list(map(label, atom.parts))
-    if atom.text == r"\frac":
-        pairs = zip(parts, atom.parts, strict=True)
-        return "/".join(f"({text})" if len(part) > 1 else text for text, part in pairs)
-    return atom.text + ",".join(parts) + CLOSERS.get(atom.text, "") * (atom.kind == "group")
 
 
 @lru_cache(maxsize=4096)
@@ -42,6 +17,7 @@ def whole_name(atom: Atom) -> Sym:
     return Sym(atom.text, label(atom.below), atom.accent, atom.mark, upright, atom.bold)
 
 
+@lru_cache(maxsize=4096)
 def stem(atom: Atom) -> Sym:
     """The name without its subscript."""
     return Sym(atom.text, accent=atom.accent, sup=atom.mark, bold=atom.bold)

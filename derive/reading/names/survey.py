@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 from derive.reading.conventions import ROW_LETTERS
+from derive.reading.copying import replace
 from derive.reading.limits import within
 from derive.reading.names.columns import with_columns
 from derive.reading.names.differentials import differential
@@ -14,13 +14,13 @@ from derive.reading.names.indices import letters_under
 from derive.reading.names.operators import moment_at
 from derive.reading.names.scope import Scope
 from derive.reading.names.spelling import dotted, spelt
-from derive.reading.names.subscripts import label, whole_name
+from derive.reading.names.subscripts import whole_name
 from derive.reading.names.transposes import with_arrays, with_transposes
 from derive.reading.names.units import other_uses, with_units
 from derive.reading.names.unknowns import with_unknown_functions
 from derive.reading.names.uses import Use, uses_in
 from derive.reading.names.words import is_standard_state, with_words
-from derive.reading.syntax.atoms import Row, has_sum, split, walk, with_next
+from derive.reading.syntax.atoms import Row, has_sum, label, split, walk, with_next
 from derive.reading.syntax.clauses import Clause, Formula
 from derive.reading.vocabulary import MOMENTS
 from derive.terms import Sym
@@ -164,7 +164,7 @@ def _respelt(spelt: Callable[[Row, Scope], Row], formula: Formula, scope: Scope)
             replace(clause, sides=tuple(spelt(side, scope) for side in clause.sides))
             for clause in formula.clauses
         )
-    return replace(formula, clauses=clauses)
+    return formula if clauses == formula.clauses else replace(formula, clauses=clauses)
 
 
 def _with_indices(scope: Scope, formula: Formula) -> Scope:

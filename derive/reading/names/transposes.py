@@ -5,13 +5,22 @@ An author who writes `X'X` once has the habit, and then `y'` is a transpose too.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
 from derive.reading.conventions import APPARENT, DIFFERENTIATED, INDICES
+from derive.reading.copying import replace
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import label, whole_name
-from derive.reading.syntax.atoms import Atom, Row, names_in, products, rows_in, split, with_next
+from derive.reading.names.subscripts import whole_name
+from derive.reading.syntax.atoms import (
+    Atom,
+    Row,
+    label,
+    names_in,
+    products,
+    split,
+    with_next,
+)
 from derive.reading.syntax.clauses import Clause, Formula
 from derive.reading.vocabulary import DEFINITE, PROPERTIES
 from derive.terms import Sym
@@ -30,7 +39,7 @@ _RAISED = r"(?:-1?|\([^()]*\)|\*|-?1/2)?"  # what can stand before the mark: A^{
 
 def with_arrays(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     clauses = [clause for formula in formulas for clause in formula.clauses]
-    rows = [row for clause in clauses for side in clause.sides for row in rows_in(side)]
+    rows = [row for formula in formulas for row in formula.rows]
     found = [*(a for c in clauses for a in _declared(c)), *(a for r in rows for a in _shown(r))]
     arrays = scope.arrays.union(_bare(atom) for atom in found if atom.kind == "name")
     habits = set(scope.habits) | ({"arrays"} if found else set())
@@ -59,6 +68,7 @@ def with_arrays(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     return replace(scope, arrays=arrays, habits=frozenset(habits))
 
 
+@lru_cache(maxsize=4096)
 def _bare(atom: Atom) -> Sym:
     return whole_name(replace(atom, mark=atom.mark.rstrip("'"))) if atom.mark else whole_name(atom)
 
@@ -102,6 +112,7 @@ def _is_array(atom: Atom, scope: Scope) -> bool:
     return _is_table(atom) or any(a.bold or _bare(a) in scope.arrays for a in inside)
 
 
+@lru_cache(maxsize=4096)
 def _mark(atom: Atom) -> str:
     """The last thing that is raised, if some authors transpose with it."""
     if atom.transposed or atom.kind not in ("name", "group"):
@@ -196,7 +207,7 @@ def with_transposes(row: Row, scope: Scope) -> Row:
             )  # a vector has no power
         if atom.parts or atom.above:
             parts = tuple(with_transposes(part, scope) for part in atom.parts)
-            atom = replace(atom, parts=parts, above=with_transposes(atom.above, scope))
+            atom = atom.holding(parts, atom.below, with_transposes(atom.above, scope))
         atoms.append(atom)
     return tuple(atoms)
 

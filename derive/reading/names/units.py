@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from string import ascii_letters
 
+from derive.reading.copying import replace
 from derive.reading.syntax.atoms import Atom, Row, names_in, rows_in
 from derive.reading.syntax.scripts import upright
 from derive.reading.vocabulary import UNITS
@@ -19,7 +19,7 @@ def with_units(row: Row, names: frozenset[str] = frozenset()) -> Row:
     while k < len(row):
         atom, k = row[k], k + 1
         if atom.parts and not atom.below:
-            atom = replace(atom, parts=tuple(with_units(part, names) for part in atom.parts))
+            atom = atom.holding(tuple(with_units(p, names) for p in atom.parts), (), atom.above)
         is_dotted = [other.text for other in row[k : k + 2]] == ["·", r"\frac"]
         unit, end = _unit(row, k + is_dotted, names) if _is_amount(atom) else ((), k)
         if unit and atom.mark == "∘":  # 25^\circ C

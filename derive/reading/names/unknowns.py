@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from derive.reading.conventions import COEFFICIENTS, FACTORS, FUNCTIONAL
+from derive.reading.copying import replace
 from derive.reading.distributions import SPELLINGS
 from derive.reading.limits import Unreadable, undefined_function, within
 from derive.reading.names.heads import arguments, fitted, name_of, underived
 from derive.reading.names.operators import is_indicator, moment_at
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import dissect, label, raised_row, stem, whole_name
-from derive.reading.syntax.atoms import Atom, products, rows_in, split, with_next
+from derive.reading.names.subscripts import dissect, raised_row, stem, whole_name
+from derive.reading.syntax.atoms import Atom, label, products, rows_in, split, with_next
 from derive.reading.syntax.clauses import Formula
 from derive.reading.vocabulary import STATISTICS
 from derive.terms import Sym

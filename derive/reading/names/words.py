@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from derive.reading.conventions import COEFFICIENTS, DATA, INDICES
+from derive.reading.copying import replace
 from derive.reading.limits import within
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import label, whole_name
-from derive.reading.syntax.atoms import Atom, Row, walk, with_next
+from derive.reading.names.subscripts import whole_name
+from derive.reading.syntax.atoms import Atom, Row, label, walk, with_next
 from derive.reading.syntax.clauses import Formula
 from derive.reading.vocabulary import FUNCTION_NAMES, PROSE, STATISTICS, UNITS
 from derive.terms import Sym

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from itertools import count
 from typing import Any
 
+from derive.reading.copying import replace
 from derive.reading.limits import Unreadable
 from derive.reading.sorts.sizes import NUMBER, Choice, Misfit, Pair, Size, Sizes, Step
 from derive.terms import (

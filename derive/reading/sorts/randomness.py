@@ -6,10 +6,10 @@ leaves an argument with nothing random in it, the look of the letters decides.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from typing import Literal, NamedTuple, TypeVar
 
+from derive.reading.copying import replace
 from derive.terms import (
     ONE,
     Apply,

@@ -5,7 +5,7 @@ matrix. A small letter is a column if it is bold or transposed, follows a matrix
 the sizes to fit. The sizes are the most general that fit.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import combinations, islice, permutations
@@ -39,22 +39,21 @@ SIZE_LETTERS = frozenset("nNmMpPkKdDTqr")
 MAX_RIVALS = 6
 
 
-def shaped(statements: Sequence[Statement], hints: Iterable[Statement] = ()) -> list[Statement]:
+def shaped(statements: Sequence[Statement]) -> list[Statement]:
     """The statements with their matrices marked, and without the declarations."""
-    found, _ = next(shapings(statements, hints))
+    found, _ = next(shapings(statements, {}))
     if len(found) > sum(not isinstance(s, Declaration) for s in statements):
         raise Unreadable("name the root of the matrix, and give its square", 0)
     return found
 
 
 def shapings(
-    statements: Sequence[Statement], hints: Iterable[Statement] = ()
+    statements: Sequence[Statement], usual: dict[Key, Kind]
 ) -> Iterator[tuple[list[Statement], str]]:
     """The most general shapes. Then narrower ones, in which a failure has to stand as well.
 
-    `hints` are other formulas of the same text. They show what a name usually is.
+    `usual` is what the names are in other formulas of the same text.
     """
-    usual = {key: kind for hint in hints for key, kind in _kinds_in(hint)}
     names = (key_of(t) for s in statements for t in s.walk() if isinstance(t, Sym | Entry))
     plain = [s for s in statements if not isinstance(s, Declaration)]
     is_marked = any(map(_has_matrices, statements)) or not usual.keys().isdisjoint(names)
@@ -140,7 +139,7 @@ def _has_matrices(statement: Statement) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _kinds_in(statement: Statement) -> list[tuple[Key, Kind]]:
+def kinds_in(statement: Statement) -> list[tuple[Key, Kind]]:
     if _has_matrices(statement):
         with suppress(Unreadable):
             problem = Constraints([statement])

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Literal, NamedTuple
 
+from derive.reading.copying import replace
 from derive.terms import ONE, Term
 from derive.terms.sorts import total
 

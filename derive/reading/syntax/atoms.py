@@ -6,9 +6,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-from derive.reading.vocabulary import CELL, LINE, RELATIONS
+from derive.reading.copying import replace
+from derive.reading.vocabulary import CELL, CLOSERS, LINE, RELATIONS
 from derive.terms.caching import cached
+from derive.terms.names import ACCENTS
 
+_ENDS = {*RELATIONS, ",", CELL, LINE}
 T = TypeVar("T")
 Row = tuple["Atom", ...]
 Kind = Literal[
@@ -44,7 +47,28 @@ class Atom:
         """Its text if it is an operator, a relation or a separator."""
         return self.text if self.kind == "sign" else ""
 
-    @property
+    @cached
+    def label(self) -> str:
+        """As plain text."""
+        parts = list(map(label, self.parts))
+        nucleus = self.text + ",".join(parts) + CLOSERS.get(self.text, "") * (self.kind == "group")
+        if self.text == r"\frac":
+            pairs = zip(parts, self.parts, strict=True)
+            nucleus = "/".join(f"({text})" if len(part) > 1 else text for text, part in pairs)
+        raised = f"^{label(self.above)}" if self.above else ""
+        return nucleus + ACCENTS.get(self.accent, "") + label(self.below) + raised + self.mark
+
+    @cached
+    def inner(self) -> Row:
+        """The atoms in its parts and scripts, at any depth."""
+        return tuple([a for row in (*self.parts, self.below, self.above) for a in walk(row)])
+
+    @cached
+    def rows(self) -> tuple[Row, ...]:
+        """The rows in its parts and its superscript, at any depth."""
+        return tuple([r for row in (*self.parts, self.above) if row for r in rows_in(row)])
+
+    @cached
     def plain(self) -> bool:
         return not (self.below or self.above or self.accent or self.mark)
 
@@ -56,7 +80,7 @@ class Atom:
     def transposed(self) -> bool:
         return any(atom.sign == "⊤" for atom in self.above)
 
-    @property
+    @cached
     def is_bracket(self) -> bool:
         return self.kind == "group" and self.text in ("(", "[", r"\{")
 
@@ -70,18 +94,28 @@ class Atom:
         """Whether a sign after it is binary."""
         return self.kind not in ("big", "function") and self.sign in ("", "!", "%", "…")
 
+    def holding(self, parts: tuple[Row, ...], below: Row, above: Row) -> Atom:
+        """The same atom if these are its own, so that what is known of it stays known."""
+        is_same = (parts, below, above) == (self.parts, self.below, self.above)
+        return self if is_same else replace(self, parts=parts, below=below, above=above)
+
     def beside(self, kind: Kind, text: str, *parts: Row) -> Atom:
         """A new atom that has this one's place."""
         return Atom(kind, text, self.at, self.end, parts=parts)
 
 
-def walk(row: Row) -> Iterator[Atom]:
+def label(row: Row) -> str:
+    """The atoms as plain text, as a subscript stands in a name."""
+    return "".join([atom.label for atom in row]) if row else ""
+
+
+def walk(row: Row) -> list[Atom]:
     """Every atom, at any depth."""
-    stack = list(reversed(row))
-    while stack:
-        yield (atom := stack.pop())
-        for inner in (atom.above, atom.below, *reversed(atom.parts)):
-            stack += reversed(inner)
+    atoms = []
+    for atom in row:
+        atoms.append(atom)
+        atoms += atom.inner
+    return atoms
 
 
 def names_in(row: Row) -> Iterator[Atom]:
@@ -99,7 +133,8 @@ def with_next(row: Sequence[T]) -> Iterator[tuple[T, T | None]]:
 
 def split(row: Row, signs: Collection[str]) -> tuple[list[Row], list[Atom]]:
     """The pieces between these signs, and the signs."""
-    cuts = [k for k, atom in enumerate(row) if atom.sign and atom.sign in signs]
+    if not (cuts := [k for k, atom in enumerate(row) if atom.sign and atom.sign in signs]):
+        return [row], []
     pieces = [row[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(row)], strict=True)]
     return pieces, [row[k] for k in cuts]
 
@@ -108,18 +143,15 @@ def products(row: Row) -> Iterator[Row]:
     """The row cut before each binary + or −, and at each relation or comma."""
     start = 0
     for k, atom in enumerate(row):
-        if is_binary(row, k) or atom.sign in RELATIONS or atom.sign in (",", CELL, LINE):
+        if atom.sign and (atom.sign in _ENDS or is_binary(row, k)):
             yield row[start:k]
             start = k
     yield row[start:]
 
 
-def rows_in(row: Row) -> Iterator[Row]:
+def rows_in(row: Row) -> list[Row]:
     """The row, and each row inside it but for subscripts."""
-    yield row
-    for atom in row:
-        for inner in filter(None, (*atom.parts, atom.above)):
-            yield from rows_in(inner)
+    return [row, *(inner for atom in row for inner in atom.rows)]
 
 
 def is_binary(row: Row, k: int) -> bool:

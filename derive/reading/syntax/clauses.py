@@ -1,10 +1,11 @@
 """A formula as clauses: chains of relations, the words between them, and the rows they are for."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
+from derive.reading.copying import replace
 from derive.reading.limits import Unreadable, check_depth, within
 from derive.reading.syntax.atoms import Atom, Row, rows_in, spelling, split, walk
 from derive.reading.syntax.layout import layout

@@ -2,9 +2,9 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 
+from derive.reading.copying import replace
 from derive.reading.limits import Unreadable, check_depth
 from derive.reading.syntax.atoms import Atom, Row, spelling, split
 from derive.reading.syntax.cursor import ENDINGS, Cursor

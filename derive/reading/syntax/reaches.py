@@ -3,9 +3,8 @@
 Unlike a sum, they can reach past a plus sign: `∫ x + 1 dx`, or `arg min_b f(b) + λb²`.
 """
 
-from dataclasses import replace
-
 from derive.reading.conventions import ROW_LETTERS
+from derive.reading.copying import replace
 from derive.reading.limits import Unreadable, check_depth
 from derive.reading.syntax.atoms import Atom, Row, is_binary, names_in, split, walk
 from derive.reading.syntax.tables import with_dotted_sums

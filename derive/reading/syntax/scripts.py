@@ -1,9 +1,9 @@
 """What scripts, accents, fonts and braces do to the atoms that they are put on."""
 
 import re
-from dataclasses import replace
 
 from derive.reading.conventions import MARGINS, ROW_LETTERS
+from derive.reading.copying import replace
 from derive.reading.limits import Unreadable
 from derive.reading.syntax.atoms import Atom, Row, is_binary, with_next
 from derive.reading.vocabulary import COMBINING, FUNCTION_NAMES, LABELS, RELATIONS, SEPARATORS, THIN

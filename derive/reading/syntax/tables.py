@@ -4,9 +4,9 @@
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 
+from derive.reading.copying import replace
 from derive.reading.limits import Unreadable
 from derive.reading.syntax.atoms import Atom, Row, spelling, split, walk
 from derive.reading.vocabulary import CELL, LINE, RELATIONS
