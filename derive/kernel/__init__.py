@@ -19,12 +19,12 @@ from derive.kernel.algebra import INDEX, Algebra, difference
 from derive.kernel.calculus import Slope, differentiate
 from derive.kernel.chance import has_moment
 from derive.kernel.context import Context, Theorem
-from derive.kernel.domain import is_whole
+from derive.kernel.domain import Domain, Sign, is_whole
 from derive.kernel.evaluation import PRECISION, Cell, Evaluator, Value, exact, name_of, precision
 from derive.kernel.indefinite import holds_antiderivative
 from derive.kernel.judge import Counterexample, Witness
 from derive.kernel.limits import Exhausted, Rejected, Undefined, budget, spend
-from derive.kernel.meaning import Meaning
+from derive.kernel.meaning import Meaning, pack
 from derive.kernel.moments import Moment
 from derive.kernel.outcomes import OUTCOMES
 from derive.kernel.ring import Form, as_fraction
@@ -42,12 +42,14 @@ __all__ = [
     "Cell",
     "Context",
     "Counterexample",
+    "Domain",
     "Evaluator",
     "Exhausted",
     "Form",
     "Meaning",
     "Moment",
     "Rejected",
+    "Sign",
     "Slope",
     "Theorem",
     "Undefined",
@@ -63,6 +65,7 @@ __all__ = [
     "holds_antiderivative",
     "is_whole",
     "name_of",
+    "pack",
     "precision",
     "space",
     "spend",

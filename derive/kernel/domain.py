@@ -34,6 +34,7 @@ from derive.terms import (
     Num,
     Op,
     Pow,
+    Range,
     Relation,
     Series,
     Sym,
@@ -46,6 +47,7 @@ from derive.terms.analysis import exists, infinite
 from derive.terms.sorts import sizes
 
 Conditions = tuple[Relation, ...]
+Sign = tuple[Term, Op]  # that a term stands so to zero
 
 
 def is_whole(term: Term, whole: frozenset[Term]) -> bool:
@@ -154,7 +156,7 @@ class Domain:
                 if not (isinstance(part, Num) and part.value > 0):
                     yield Relation(part, op, ZERO)
 
-    def _own(self, term: Term, whole: frozenset[Sym]) -> Iterator[tuple[Term, Op]]:
+    def _own(self, term: Term, whole: frozenset[Sym]) -> Iterator[Sign]:
         match term:
             case Div(_, bottom):
                 yield bottom, "≠"
@@ -170,17 +172,28 @@ class Domain:
             case Call("arcsin", (arg,)):
                 yield sub(ONE, Pow(arg, TWO)), "≥"
             case Pow(base, exponent):
-                exponent = self.meaning.unfold(exponent)
-                value = exact(exponent)
-                if not is_whole(exponent, whole):
-                    yield base, "≥" if value is not None and value > 0 else ">"
-                elif value is None:
-                    # 0⁰ is 1, so a whole power is undefined only at base 0 and exponent below 0.
-                    size = Call("abs", (exponent,))
-                    both = Add((Call("abs", (base,)), Call("delta", (exponent, size))))
-                    yield both, "≠"
-                elif value < 0:
-                    yield base, "≠"
+                yield from self.of_power(base, self.meaning.unfold(exponent), whole)
+
+    def of_power(self, base: Term, exponent: Term, whole: frozenset[Sym]) -> Iterator[Sign]:
+        if is_whole(exponent, whole):
+            yield from self.of_whole_power(base, exponent)
+        else:
+            yield base, "≥" if (exact(exponent) or 0) > 0 else ">"
+
+    def of_whole_power(self, base: Term, exponent: Term) -> Iterator[Sign]:
+        """0⁰ is 1, so it is undefined only at base 0 and an exponent below 0."""
+        if (value := exact(exponent)) is None:
+            size = Call("abs", (exponent,))
+            yield Add((Call("abs", (base,)), Call("delta", (exponent, size)))), "≠"
+        elif value < 0:
+            yield base, "≠"
+
+    def of_range(self, over: Range) -> Iterator[Relation]:
+        """It may be empty, but not backwards."""
+        first = exact(over.lower)
+        yield Relation(
+            over.upper, "≥", sub(over.lower, ONE) if first is None else number(first - 1)
+        )
 
     def _on_the_way(self, term: Derivative, whole: frozenset[Sym]) -> Iterator[Relation]:
         """The body and each lower derivative are defined, from whichever end ∂a ∂b is read."""
@@ -197,7 +210,9 @@ class Domain:
         for value in term.values:
             yield from self.conditions(value, whole)
         integers = {name for name in values if is_whole(self.meaning.unfold(values[name]), whole)}
-        for condition in Domain(inner).conditions(term.body, whole.difference(values) | integers):
+        for condition in type(self)(inner).conditions(
+            term.body, whole.difference(values) | integers
+        ):
             yield with_values(inner.relation(condition), values)
 
     def _outright(self, term: Term, whole: frozenset[Sym]) -> Iterator[Relation]:
@@ -216,7 +231,7 @@ class Domain:
         )
         whole = whole.union(term.variables) if counted else whole.difference(term.variables)
         inner = self.meaning.without(term.variables)
-        domain = self if inner is self.meaning else Domain(inner)
+        domain = self if inner is self.meaning else type(self)(inner)
         for part in term.inner:
             for condition in domain.conditions(part, whole):
                 core = inner.relation(condition)
@@ -228,16 +243,13 @@ class Domain:
                         raise Rejected(f"write {part} out, so that its domain is plain")
 
     def _over_rows(self, term: Binder, whole: frozenset[Sym]) -> Iterator[Relation]:
-        """A range may be empty but not backwards. A condition without the index holds outright."""
+        """A condition without the index holds outright."""
         over = term.over
         require_fixed(over.index, "count rows")
         for end in (over.lower, over.upper) if has_moment(self.meaning.unfold(term.body)) else ():
             require_fixed(end, "limit a sum of moments")
         yield from self.integral((over.lower, over.upper), whole)
-        first = exact(over.lower)
-        yield Relation(
-            over.upper, "≥", sub(over.lower, ONE) if first is None else number(first - 1)
-        )
+        yield from self.of_range(over)
         for condition in self.conditions(term.body, whole | {over.index}):
             bound = over.index in condition.free
             yield replace(condition, rows=(over, *condition.rows)) if bound else condition

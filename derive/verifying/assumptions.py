@@ -99,9 +99,11 @@ def _all(terms: list[Term]) -> str:
 
 
 def spreads(failure: Counterexample, context: Context) -> list[Relation]:
-    """That the σ of each variance σ² is not negative, if one is so at the point."""
+    """That the σ of a variance σ², and the s of s² = Σ …, are not negative, if one is so here."""
     variances = [(law.parameters[-1], law.rows) for law in context.laws if isinstance(law, Law)]
     variances += [(h.right, h.rows) for h in context.hypotheses if has_moment(h.left)]
+    sums = (h for h in context.hypotheses if h.op == "=" and subterms(Binder, h.right))
+    variances += [(h.left, h.rows) for h in sums if isinstance(h.left, Pow)]
     signs = [
         Relation(square.base, "≥", ZERO, tuple(row for row in rows if row.index in square.free))
         for variance, rows in variances

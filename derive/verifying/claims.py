@@ -15,6 +15,7 @@ from derive.search.deciding import SECONDS, WORK
 from derive.search.describe import sentence
 from derive.terms import Given, Relation
 from derive.verifying.contexts import context_for
+from derive.verifying.counting import with_zero_counts
 from derive.verifying.rivals import rivals
 from derive.verifying.verdicts import Status, Verdict
 
@@ -60,7 +61,8 @@ def weigh(readings: Iterable[Reading], using: Sequence[Theorem] = ()) -> Verdict
     if verdict.status == Status.UNDECIDED:
         return verdict
     try:
-        return _unless_doubted(verdict, chain(readings, rivals(verdict)), using)
+        verdict = _unless_doubted(verdict, chain(readings, rivals(verdict)), using)
+        return with_zero_counts(verdict) if verdict.status == Status.PROVED else verdict
     except Exhausted as error:
         return Verdict(
             Status.UNDECIDED, first.statements, str(error), first.givens, cause=Cause.BUDGET

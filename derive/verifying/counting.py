@@ -1,25 +1,40 @@
 """A count starts at 1, but one that an author lets be 0 has to be proved there too."""
 
-from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from itertools import product
 
 from derive.kernel import Context, Counterexample, Rejected, rules
-from derive.search import Cause, Undecided, decide
+from derive.search import Cause, Proof, Undecided, decide
 from derive.search.describe import sentence
 from derive.search.subterms import subterms
 from derive.terms import ZERO, Binder, Definition, Entry, Given, Matrix, Relation, Sym
+from derive.verifying.verdicts import Status, Verdict
 
 
-def at_zero(statement: Relation, context: Context) -> Iterator[str]:
-    for count in sorted(context.counts, key=str):
-        if _may_be_zero(count, statement, context):
-            named: list[Given] = [*context.definitions, *context.data, Definition(count, ZERO)]
-            with suppress(Rejected):  # then it has no meaning at 0
-                outcome = decide(statement, Context([*named, *context.laws, *context.hypotheses]))
-                if isinstance(outcome, Counterexample):
-                    yield f"it holds for {count} ≥ 1, but fails at {count} = 0: {sentence(outcome)}"
-                elif isinstance(outcome, Undecided) and outcome.cause in (Cause.OPEN, Cause.BUDGET):
-                    yield f"it holds for {count} ≥ 1, but at {count} = 0 {outcome.reason}"
+def with_zero_counts(proved: Verdict) -> Verdict:
+    """The verdict with its theorems for the counts that may be 0, or undecided for want of one."""
+    context, theorems = proved.context, []
+    assert context
+    for statement, count in product(proved.statements, sorted(context.counts, key=str)):
+        if not _may_be_zero(count, statement, context):
+            continue
+        named: list[Given] = [*context.definitions, *context.data, Definition(count, ZERO)]
+        with suppress(Rejected):  # then it has no meaning at 0
+            there = Context([*named, *context.laws, *context.hypotheses]).about(statement)
+            match decide(statement, there):
+                case Proof(theorem):
+                    theorems.append((count, rules.restate(there, statement, theorem)))
+                    continue
+                case Counterexample() as failure:
+                    words, cause = f"fails at {count} = 0: {sentence(failure)}", Cause.READINGS
+                case Undecided(reason, Cause.OPEN | Cause.BUDGET as cause):
+                    words = f"at {count} = 0 {reason}"
+                case _:
+                    continue
+            words = f"it holds for {count} ≥ 1, but {words}"
+            return Verdict(Status.UNDECIDED, proved.statements, words, proved.givens, cause=cause)
+    return replace(proved, at_zero=tuple(theorems))
 
 
 def _may_be_zero(count: Sym, statement: Relation, context: Context) -> bool:

@@ -5,13 +5,27 @@ corner and no factor that vanishes. Yet (−2)³, an empty sum and the slope of 
 A theorem under such a condition is true, but is not all that was claimed if the claim fails there.
 """
 
+import contextvars
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from typing import cast
 
-from derive.errors import DeriveError
-from derive.kernel import Context, Meaning, Slope, budget, differentiate, is_whole
-from derive.search.deciding import WORK
+from derive.kernel import (
+    Algebra,
+    Context,
+    Domain,
+    Exhausted,
+    Meaning,
+    Rejected,
+    Sign,
+    Slope,
+    budget,
+    differentiate,
+    pack,
+    spend,
+)
+from derive.search.deciding import SECONDS, WORK
 from derive.search.describe import assignments
 from derive.search.layout import made_whole
 from derive.search.points import DEGENERATE, Points
@@ -20,17 +34,15 @@ from derive.terms import (
     ONE,
     ZERO,
     Add,
-    Binder,
-    Bound,
     Call,
     Const,
     Derivative,
-    Integral,
     Mul,
-    Pow,
     Product,
+    Range,
     Relation,
     Sum,
+    Sym,
     Term,
     at_row,
     call,
@@ -60,37 +72,71 @@ class _Wider(Meaning):
     differentiate = staticmethod(partial(differentiate, first=_at_corners))
 
 
-def failure_on_an_edge(statement: Relation, context: Context) -> str | None:
-    """The words for a point where everything written has a value, and the statement fails."""
-    with suppress(DeriveError), budget(WORK // 10):
-        if _has_edges(statement, context):
-            wider = cast(Context, _Loose(context))
-            for trial in Points(wider, statement).trials(DEGENERATE):
+def failures_on_an_edge(statement: Relation, context: Context) -> list[str]:
+    """The words for a point where everything written has a value, and the statement fails.
+
+    A proof is not complete without this, so it has a budget of its own, whatever is left of the
+    caller's. It raises `Exhausted` if that is not enough.
+    """
+    return contextvars.Context().run(_search, statement, context)
+
+
+def _search(statement: Relation, context: Context) -> list[str]:
+    with budget(WORK, SECONDS):
+        try:
+            if not _has_edges(statement, context):
+                return []
+            points = Points(cast(Context, _Loose(context)), statement)
+        except Rejected as error:
+            return [f"it is proved only away from an edge, at which {error}"]
+        for trial in points.trials(DEGENERATE):
+            with suppress(Exhausted, Rejected), budget(points.trial_work):
                 if trial.fails:
                     where = assignments(trial.point)
-                    return f"it is proved only away from an edge, and fails with {where}"
-    return None
+                    return [f"it is proved only away from an edge, and fails with {where}"]
+        spend(points.trial_work)  # so each trial has had its full share
+    return []
 
 
 def _has_edges(statement: Relation, context: Context) -> bool:
-    written = [statement, *context.hypotheses, *context.definitions]
-    cores = [context.meaning.relation(statement), *context.facts]
-    if subterms(Derivative, *written):
-        calls = {part.name for part in subterms(Call, *cores)}
-        if calls & {"abs", ">"} or subterms(Product, *cores):
+    """Whether a condition goes beyond what the others and the givens evidently ensure."""
+    relation = context.meaning.relation
+    if relation(statement).left == relation(statement).right:
+        return False
+    if subterms(Derivative, statement, *context.hypotheses, *context.definitions):
+        cores = relation(statement), *context.facts
+        if {part.name for part in subterms(Call, *cores)} & {"abs", ">"} or subterms(
+            Product, *cores
+        ):
             return True
-    binders = subterms(Binder, *cores)
-    ranges = [*(b.over for b in binders), *(row for core in cores for row in core.rows)]
-    whole = context.counts.union(over.index for over in ranges)
-    bound = {x for b in subterms(Bound, *cores) for x in b.variables}  # these get no conditions
-    whole = whole.union(
-        *(b.variables for b in subterms(Bound, *cores) if not isinstance(b, Integral))
-    )
-    powers = (p for p in subterms(Pow, *cores) if p.base.free and bound.isdisjoint(p.base.free))
-    return any(b.over.lower.free for b in binders) or any(
-        not is_whole(p.exponent, whole) and (p.exponent.free or isinstance(p.exponent, Const))
-        for p in powers
-    )
+    written = (statement, *context.subjects)
+    terms = [pack(relation(s)) if isinstance(s, Relation) else context.unfold(s) for s in written]
+    strict, natural = Domain(Meaning()), _Natural(Meaning())
+
+    def conditions(domain: Domain, *terms: Term) -> dict[Relation, None]:
+        return {c: None for term in terms for c in domain.conditions(term, context.counts)}
+
+    needed = conditions(natural, *terms)
+    if not (beyond := [c for c in conditions(strict, *terms) if c not in needed]):
+        return False
+    facts = [*needed, *(fact for fact in context.facts if fact not in context.conditions)]
+    facts += map(relation, context.hypotheses)
+    plain = [f for f in facts if conditions(strict, pack(f)).keys() <= needed.keys()]
+    algebra = Algebra(map(relation, plain), context.counts, values=context.values)
+    return not all(algebra.holds(relation(condition)) for condition in beyond)
+
+
+class _Natural(Domain):
+    """Conditions that are needed for a value, also with a base of any sign and any range."""
+
+    def of_power(self, base: Term, exponent: Term, whole: frozenset[Sym]) -> Iterator[Sign]:
+        may_be_whole = exponent.free or isinstance(exponent, Const)
+        if may_be_whole and base.free:
+            return self.of_whole_power(base, exponent)
+        return super().of_power(base, exponent, whole)
+
+    def of_range(self, over: Range) -> Iterator[Relation]:
+        return iter(()) if over.lower.free else super().of_range(over)
 
 
 class _Loose:

@@ -63,7 +63,7 @@ from derive.terms import (
     sub,
     substitute,
 )
-from derive.verifying.edges import failure_on_an_edge
+from derive.verifying.edges import failures_on_an_edge
 
 WORK = 1_500_000
 SIGNS: dict[Op, tuple[Op, ...]] = {
@@ -108,7 +108,7 @@ def suggest(context: Context, failure: Counterexample, kinds: Iterable[str]) -> 
 
 def _holds(statement: Relation, context: Context) -> bool:
     proved = isinstance(decide(statement, context), Proof)
-    return proved and not failure_on_an_edge(statement, context.about(statement))
+    return proved and not failures_on_an_edge(statement, context.about(statement))
 
 
 def _passes(core: Relation, points: list[Evaluator]) -> bool:

@@ -4,20 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from derive.kernel import Context, Counterexample, exact
 from derive.reading import Reading
-from derive.search import follows
 from derive.search.describe import sentence
 from derive.search.layout import made_whole
 from derive.search.subterms import subterms
 from derive.terms import (
     LOG_BASE,
     ONE,
-    ZERO,
-    Binder,
     Derivative,
     E,
     Given,
     Matrix,
-    Num,
     Pow,
     Relation,
     Sym,
@@ -25,8 +21,7 @@ from derive.terms import (
     number,
 )
 from derive.verifying.assumptions import moving_laws, spreads, values_of_a_variable
-from derive.verifying.counting import at_zero
-from derive.verifying.edges import failure_on_an_edge
+from derive.verifying.edges import failures_on_an_edge
 from derive.verifying.repairs import numeral
 from derive.verifying.varying import identities, orders, ties
 from derive.verifying.verdicts import Verdict
@@ -36,13 +31,17 @@ def rivals(verdict: Verdict) -> Iterator[Reading]:
     """First the doubts, which have only words, and then the claim under further givens."""
     context, failure = verdict.context, verdict.failure
     assert context
-    of_proofs = _edges, at_zero
     of_failures = identities, _unmoved, values_of_a_variable
     for statement in [failure.statement] if failure else verdict.statements:
-        for doubt in (moving_laws, ties, orders, *(of_failures if failure else of_proofs)):
+        for doubt in (
+            moving_laws,
+            ties,
+            orders,
+            *(of_failures if failure else [failures_on_an_edge]),
+        ):
             yield from (Reading(words=words) for words in doubt(statement, context))
     if failure:
-        for of_the_point in (_past_the_data, _negative, _rounded):
+        for of_the_point in (_past_the_data, _rounded):
             yield from (Reading(words=words) for words in of_the_point(failure, context))
         for unsaid, words in _unsaid(failure, context):
             yield Reading(verdict.statements, (*verdict.givens, *unsaid), words)
@@ -64,11 +63,6 @@ def _unsaid(failure: Counterexample, context: Context) -> Iterator[tuple[Sequenc
         yield [Relation(LOG_BASE, "=", base)], words
 
 
-def _edges(statement: Relation, context: Context) -> Iterator[str]:
-    if words := failure_on_an_edge(statement, context):
-        yield words
-
-
 def _unmoved(statement: Relation, context: Context) -> Iterator[str]:
     """Nobody takes the gradient of what does not depend on its variable."""
     for term in subterms(Derivative, statement, *context.definitions):
@@ -85,16 +79,6 @@ def _past_the_data(failure: Counterexample, context: Context) -> Iterator[str]:
     for name, rows in (cell for cell in failure.point if isinstance(cell, tuple)):
         if name in given and (name, rows) not in context.values:
             yield f"it needs row {rows[0]} of {name}, whose data have {given[name]} rows"
-
-
-def _negative(failure: Counterexample, context: Context) -> Iterator[str]:
-    """After `s² = Σ …`, most authors mean the s that is not negative."""
-    for h in context.hypotheses:
-        match h:
-            case Relation(Pow(Sym() as name, Num(2)), "=", body) if subterms(Binder, body):
-                signed = context.given(Relation(name, "≥", ZERO))
-                if name in failure.statement.free and follows(failure.statement, signed):
-                    yield f"it holds if {name} ≥ 0, but {name}² leaves the sign open: give it"
 
 
 def _rounded(failure: Counterexample, context: Context) -> Iterator[str]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from derive.kernel import Context, Counterexample, Theorem
 from derive.search import Cause, describe
-from derive.terms import Data, Definition, Given, Relation, latex
+from derive.terms import Data, Definition, Given, Relation, Sym, latex
 from derive.verifying.assumptions import missing_assumption
 from derive.verifying.explaining import conditions_of, explain
 from derive.verifying.repairs import KINDS, Edit, suggest
@@ -38,6 +38,7 @@ class Verdict:
     context: Context | None = None
     cause: Cause | None = None
     withheld: Verdict | None = None  # a refutation, where other readings have no verdict
+    at_zero: tuple[tuple[Sym, Theorem], ...] = ()  # for each count that may also be 0
 
     @property
     def reading(self) -> str:
@@ -88,6 +89,7 @@ class Verdict:
         }
         grounds = {
             "theorems": (),
+            "at_zero": (),
             "failure": None,
             "context": None,
             "withheld": None,
@@ -114,7 +116,8 @@ class Verdict:
 
     @cached_property
     def _steps(self) -> list[str]:
-        return [line for theorem in self.theorems for line in explain(theorem)]
+        lines = [line for theorem in self.theorems for line in explain(theorem)]
+        return lines + [f"at {n} = 0: {line}" for n, case in self.at_zero for line in explain(case)]
 
     def as_json(self) -> dict[str, Any]:
         values = self.counterexample

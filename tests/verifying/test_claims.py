@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 import derive
+from derive.verifying import Cause
 from derive.verifying.claims import judge
 
 SLOPE = r"b = \frac{\sum (x_i - \bar x)(y_i - \bar y)}{\sum (x_i - \bar x)^2}"
@@ -195,3 +196,24 @@ def test_a_verdict_that_rests_on_a_convention_is_withheld(claim, given, cause):
 )
 def test_the_conditions_say_where_a_count_starts(claim, expected):
     assert [str(condition) for condition in derive.verify(claim).conditions] == expected
+
+
+@pytest.mark.parametrize("work", [2_000, 4_000, 8_000, 25_000])
+def test_no_budget_lets_a_proof_stand_that_fails_on_an_edge(work):
+    assert derive.verify(r"\sqrt{x^{2a}} = x^a", work=work).status == "undecided"
+
+
+def test_a_search_of_the_edges_that_is_cut_short_withholds_the_proof(monkeypatch):
+    claim = r"\prod_{i=1}^n p^{y_i} = p^{\sum_{i=1}^n y_i}"
+    assert derive.verify(claim, work=25_000).status == "proved"
+    monkeypatch.setattr("derive.verifying.edges.WORK", 10_000)
+    assert derive.verify(claim).cause == Cause.BUDGET
+    assert derive.verify(claim, "p > 0").status == "proved"  # then there is no edge
+    assert derive.verify(r"\ln(p^y) = y \ln p").status == "proved"
+
+
+def test_the_theorem_for_a_count_of_zero_is_kept():
+    verdict = derive.verify(r"\sum_{k=0}^n k = n(n+1)/2")
+    ((count, theorem),) = verdict.at_zero
+    assert str(count) == "n" and list(map(str, theorem.context.definitions)) == ["n = 0"]
+    assert verdict.steps()[-1].startswith("at n = 0")
