@@ -22,6 +22,7 @@ from derive.terms import (
 )
 from derive.verifying.assumptions import moving_laws, spreads, values_of_a_variable
 from derive.verifying.edges import failures_on_an_edge
+from derive.verifying.finiteness import unwritten_moments
 from derive.verifying.repairs import numeral
 from derive.verifying.varying import identities, orders, ties
 from derive.verifying.verdicts import Verdict
@@ -40,6 +41,8 @@ def rivals(verdict: Verdict) -> Iterator[Reading]:
             *(of_failures if failure else [failures_on_an_edge]),
         ):
             yield from (Reading(words=words) for words in doubt(statement, context))
+    for theorem in verdict.theorems:
+        yield from (Reading(words=words) for words in unwritten_moments(theorem))
     if failure:
         for of_the_point in (_past_the_data, _rounded):
             yield from (Reading(words=words) for words in of_the_point(failure, context))

@@ -27,6 +27,23 @@ def test_the_oracle_never_contradicts_a_verdict():
     assert statuses["proved"] > 60 and statuses["refuted"] > 40
 
 
+def test_a_moment_that_only_the_proof_writes_may_not_exist():
+    """On a path of outcomes, X pairs each even one with the next, and Y with the one before.
+
+    Parts A = UX and B = VY add up to 1, though each has mean 0 within its pairs. X and Y can
+    grow so fast that U and V are bounded. The first 40 outcomes are checked here.
+    """
+    chances, a = [Fraction(1, 2**k) for k in range(1, 41)], [Fraction(1)]
+    for k in range(39):  # each next chance is half the last
+        a.append(3 - 2 * a[k] if k % 2 else -2 * a[k])
+    for k in range(39):
+        part = [1 - value for value in a] if k % 2 else a
+        assert chances[k] * part[k] + chances[k + 1] * part[k + 1] == 0
+    givens = [r"U X + V Y \ge c", r"E[U \mid X] = 0", r"E[V \mid Y] = 0"]
+    verdict = derive.verify(r"E[U] + c \le 0", givens)
+    assert verdict.status == "undecided" and "to be finite" in verdict.reason
+
+
 def test_a_counterexample_is_a_small_law():
     verdict = derive.verify("E[X Y] = E[X] E[Y]")
     half = Fraction(1, 2)
