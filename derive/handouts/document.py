@@ -36,6 +36,10 @@ class Ref:
     label: str
 
 
+class Tag(str):
+    """A label that its author has chosen as the number in print."""
+
+
 class Givens(NamedTuple):
     definitions: Sequence[Definition]
     data: Sequence[Data]
@@ -253,7 +257,10 @@ class Deduction:
 
 @dataclass(frozen=True)
 class Table:
-    """A cell is prose. `None` for a row stands for rows left out; `totals` go under a rule."""
+    """A cell is prose. `None` for a row stands for rows left out; `totals` go under a rule.
+
+    The first `stub` columns name the rows, so each piece of a wide table has them.
+    """
 
     header: Sequence[Prose]
     rows: Sequence[Sequence[Prose] | None]
@@ -261,6 +268,7 @@ class Table:
     label: str = ""
     totals: Sequence[Prose] = ()
     numbered: bool = True
+    stub: int = 1
 
 
 Point = tuple[float, float]
@@ -332,6 +340,7 @@ class Document:
     author: str = ""
     bare_sums: bool = True
     decimal_comma: bool = False
+    transpose: str = "⊤"
 
     def theorems(self) -> Iterator[Theorem]:
         """Every theorem on display, in order."""

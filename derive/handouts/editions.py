@@ -19,6 +19,7 @@ from derive.handouts.document import (
     Room,
     Step,
     Table,
+    Tag,
     inlines,
     walk,
 )
@@ -62,9 +63,13 @@ def with_marks(document: Document) -> Document:
         return f"{marks}\N{NO-BREAK SPACE}mark{'s' * (marks != 1)}"
 
     def printed(part: Part) -> Part:
-        words, marks = inlines(part.question), f"[{counted(part.marks)}]"
-        question = (marks, " ", *words) if part.details else (*words, " ", marks)
-        return replace(part, question=question) if part.marks else part
+        marks = f" [{counted(part.marks)}]" * bool(part.marks)
+        match part.details:
+            case [*before, Paragraph(words)]:
+                return replace(part, details=[*before, Paragraph((*inlines(words), marks))])
+            case [_, *_] if marks:  # after a list or a formula, they would seem to be its own
+                return replace(part, question=(marks[1:], " ", *inlines(part.question)))
+        return replace(part, question=(*inlines(part.question), *filter(None, [marks])))
 
     if not (total := sum(b.marks for b in document.blocks if isinstance(b, Part))):
         return document
@@ -106,18 +111,19 @@ class Number(NamedTuple):
 
     kind: str
     place: int
+    tag: str = ""
 
     @property
     def mark(self) -> str:
         """`3`, or for a part `c`."""
         if self.kind != "part":
-            return str(self.place)
+            return self.tag or str(self.place)
         rounds, letter = divmod(self.place - 1, 26)
         return chr(ord("a") + letter) * (rounds + 1)
 
     @property
     def anchor(self) -> str:
-        return f"{self.kind}-{self.mark}"
+        return f"tag-{self.place}" if self.tag else f"{self.kind}-{self.mark}"
 
     def cited(self, mark: str, space: str = "\N{NO-BREAK SPACE}") -> str:
         """How the text refers to it, round its mark in some format."""
@@ -127,23 +133,33 @@ class Number(NamedTuple):
 
 
 class Numbering:
-    """Every part, table and figure has a number, and so has each display with a label."""
+    """Every part, table and figure has a number, and so has each display with a label.
+
+    Those of displays come after the `last_tag`, so that none is the same as one of the author's.
+    """
 
     def __init__(self, document: Document) -> None:
-        self._counts = Counter[str]()
+        labels = (getattr(block, "label", "") for block in walk(document.blocks))
+        self.last_tag = max(
+            (int(k) for k in labels if isinstance(k, Tag) and k.isdigit()), default=0
+        )
+        self._counts = Counter(equation=self.last_tag)
         self._labelled: dict[str, Number] = {}
         for block in walk(document.blocks):
             if (number := self.take(block)) and (label := getattr(block, "label", "")):
                 if label in self._labelled:
                     raise DeriveError(f"the label {label!r} is used twice")
                 self._labelled[label] = number
-        self._counts.clear()
+        self._counts = Counter(equation=self.last_tag)
 
     def take(self, block: Block) -> Number | None:
         """The block's number. Blocks have to be taken in order."""
         named = isinstance(block, Part | Figure) or (isinstance(block, Table) and block.numbered)
-        if not named and not getattr(block, "label", ""):
+        if not (label := getattr(block, "label", "")) and not named:
             return None
+        if isinstance(label, Tag):
+            self._counts["tag"] += 1
+            return Number("equation", self._counts["tag"], label)
         kind = type(block).__name__.lower() if named else "equation"
         self._counts[kind] += 1
         return Number(kind, self._counts[kind])

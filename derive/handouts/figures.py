@@ -13,12 +13,14 @@ from derive.fitting.fits import fit_sample
 from derive.formulas import as_latex
 from derive.handouts.document import Figure, Inline, Plot, Point, Prose, Series
 from derive.leastsq.model import Model
+from derive.leastsq.units import in_print, unit_of
 from derive.reading import read_term
 from derive.terms import Sym, Term, symbol
 
 Predict = Callable[..., Any]
 
 MOST_POINTS = 400  # in one plot: more cannot be told apart on paper
+_FEW = 60  # points, whose residuals can be drawn without hiding them
 _CURVE = 81
 
 
@@ -36,13 +38,16 @@ def curve(predict: Predict, across: ArrayLike, name: Prose = "") -> Series:
 
 
 def axis(term: Term, sample: Sample) -> Prose:
-    """A term, with its unit if it is a column that has one."""
-    units = {series.symbol: series.unit for series in (*sample.predictors, sample.response)}
-    return with_unit(term, units.get(term.name) if isinstance(term, Sym) else "")
+    """A term with its unit, and with the name of its column if it is one."""
+    columns = {series.symbol: series for series in (*sample.predictors, sample.response)}
+    units = {s: columns[s.name].unit for s in term.free if s.name in columns}
+    name = columns[term.name].name if isinstance(term, Sym) and term.name in columns else ""
+    named = (name, ", ") if name and name not in (str(term), getattr(term, "name", "")) else ()
+    return *named, *with_unit(term, unit_of(term, dict(units.items())))
 
 
-def with_unit(name: Inline, unit: str | None) -> Prose:
-    return (name, f" ({unit})") if unit else (name,)
+def with_unit(name: Inline, unit: str | None) -> tuple[Inline, ...]:
+    return (name, f" ({in_print(unit)})") if unit else (name,)
 
 
 def padded(*values: ArrayLike) -> tuple[float, float] | None:
@@ -63,7 +68,7 @@ def fit_plots(model: Model, sample: Sample, predict: Predict) -> list[Plot]:
     residuals = measured - fitted
     residuals[abs(residuals) < 1e-13 * np.max(abs(measured))] = 0  # rounding is no residual
     zero = Series("contour", pairs([np.min(across), np.max(across)], 0.0))
-    marks = [Series("segments", ends), line, Series("points", points)]
+    marks = [*[Series("segments", ends)] * (len(points) <= _FEW), line, Series("points", points)]
     unit = sample.response.unit if model.response == model.measured else ""
     return [
         Plot(x_label, axis(model.response, sample), marks, y_range=padded(measured, fitted)),

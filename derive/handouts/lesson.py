@@ -330,12 +330,12 @@ class Sheet(Lesson):
     """A worksheet. The kernel proves each line, and as nobody typed it, it has one reading."""
 
     @classmethod
-    def filling(cls, theorem: Theorem) -> Sequence[Block]:
+    def filling(cls, theorem: Theorem) -> Chain | None:
         """A chain from one side of an equation to the other, if routine steps make one."""
         sheet, claim = cls(""), theorem.statement
         sheet._setting = Setting(theorem.context)
         links = sheet._finish(claim.left, claim.right, claim.rows) if claim.op == "=" else []
-        return [Chain(sheet._steps(links, brief=False))] * bool(links)
+        return Chain(sheet._steps(links, brief=False)) if links else None
 
     def _judged(self, theorem: Theorem, source: str = "") -> Theorem:
         return theorem

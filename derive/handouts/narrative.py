@@ -29,6 +29,7 @@ from derive.handouts.document import (
     inlines,
     series,
 )
+from derive.handouts.editions import marked
 from derive.handouts.written import Written
 from derive.kernel import Context
 from derive.reading import Unreadable, read_chain
@@ -47,7 +48,12 @@ class Narrative:
     """What a `Lesson` writes round its mathematics. The relations in it are checked too."""
 
     def __init__(
-        self, title: str | Words, course: str = "", author: str = "", bare_sums: bool = True
+        self,
+        title: str | Words,
+        course: str = "",
+        author: str = "",
+        bare_sums: bool = True,
+        transpose: str = "⊤",
     ):
         self._setting = Setting()
         self._blocks: list[Block] = []
@@ -58,7 +64,9 @@ class Narrative:
         self._unchecked: list[Unchecked] = []
         for name, text in (("course", course), ("author", author)):
             _require_text(text, name)
-        self._document = Document(self._prose(title), self._blocks, course, author, bare_sums)
+        self._document = Document(
+            self._prose(title), self._blocks, course, author, bare_sums, transpose=transpose
+        )
         # A title or a heading may announce what is shown under it.
         self._announced = [(self._passage(self._document.title, advice=True), 0)]
 
@@ -114,6 +122,11 @@ class Narrative:
         words = self.words(text, *items)
         self._announced.append((self._passage(words), len(self._settings)))
         self._blocks.append(Heading(words))
+
+    def mark(self, marks: str, since: int) -> None:
+        """Give marks to the parts among the blocks from this one on."""
+        added = replace(self._document, blocks=self._blocks[since:])
+        self._blocks[since:] = marked(added, marks).blocks
 
     def label(self) -> str:
         """A new label, which gives a ready display its number."""

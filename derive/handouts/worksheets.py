@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from derive import files
 from derive.errors import DeriveError
-from derive.handouts.document import Block, Document, inlines
+from derive.handouts.document import Block, Document, Heading, inlines
 from derive.handouts.editions import marked
 from derive.handouts.formats.renderer import Paper
 from derive.handouts.handout import ClassSet, Handout, Level, require_format
 from derive.handouts.lesson import Sheet
-from derive.handouts.sheets.plan import Plan, usual_parts
+from derive.handouts.sheets.plan import EXAMPLE, Plan, usual_parts
 from derive.leastsq.model import Known, Model, read_model
 from derive.search import Unproved
 from derive.steps.chains import WrongStep
@@ -101,21 +101,22 @@ def worksheet(
         return replace(made, document=marked(made.document, marks))
 
     result: Handout | ClassSet
+    heading = [Heading(EXAMPLE)] * bool(sheet.blocks)
     if variants is not None:
-        from derive.handouts.example import datasets
+        from derive.handouts.example import datasets, estimated
         from derive.handouts.example import variants as drawing
 
-        inventor = datasets.Inventor(model, sample, weighted)
+        inventor = datasets.Inventor(estimated(model), sample, weighted)
         pattern = _example(plan, sample or inventor.blank, ridge, uncertainty, start)
         drawn = drawing.variants(pattern, inventor, variants, seed)
         copies = [
-            with_marks(handout(example.quiz(), f" (variant {k})", student=True))
+            with_marks(handout([*heading, *example.quiz()], f" (variant {k})", student=True))
             for k, example in enumerate(drawn, 1)
         ]
         result = ClassSet(copies, handout(drawing.key(drawn), student=False, examples=drawn))
     elif sample and "example" in plan.topics:
         example = _example(plan, sample, ridge, uncertainty, start)
-        result = with_marks(handout(list(example.blocks(notes.append)), examples=[example]))
+        result = with_marks(handout([*heading, *example.blocks(notes.append)], examples=[example]))
     else:
         result = with_marks(handout(()))
     if output is not None:

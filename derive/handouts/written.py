@@ -20,11 +20,30 @@ _ACCENTS = {
     "^": "hat", "~": "tilde", "˜": "tilde", "¯": "bar", "―": "bar", "˘": "breve", "˙": "dot",
     "¨": "ddot", "ˇ": "check", "→": "vec",
 }  # fmt: skip
-_BIG = {"∑": "Σ", "∏": "Π"}
+_MARKS = {
+    ("menclose", "box"): "box", ("menclose", "updiagonalstrike"): "cancel",
+    ("menclose", "downdiagonalstrike"): "cancel", ("munder", "⏟"): "underbrace",
+    ("mover", "⏞"): "overbrace", ("munder", "―"): "underline",
+}  # fmt: skip
+_SIGNS = {"∑": "Σ", "∏": "Π", "~": "∼"}
 _SCRIPTED = ("msub", "msup", "msubsup")
 _PARTS = {"msub": 2, "msup": 2, "munder": 2, "mover": 2, "msubsup": 3, "munderover": 3}
 _OPENING, _CLOSING, _BARS = (*"([{⟨",), (*")]}⟩",), ("|", "‖")
 _ROWS = r"\\(begin|end)\{(?:align(?:ed)?|split|eqnarray|gather(?:ed)?)\*?\}"
+# What needs a package of its own, in the words of those that every format has.
+_COMMON = {
+    r"\\bm\b": r"\\boldsymbol", r"\\math(bbm|ds)\b": r"\\mathbf", r"\\mathscr\b": r"\\mathcal",
+    r"\\coloneqq\b": ":=", r"\\not ?=": r"\\ne ", r"\\(standardstate|plimsoll)\b": r"\\ominus",
+    r"\\degree\b": r"^\\circ",
+}  # fmt: skip
+# Where latex2mathml reads otherwise than TeX does.
+_SPELT_OUT = {
+    r"\\arg\b": r"\\operatorname{arg}",
+    r"\\mathrm\{(\w)\}": r"\\mathrm{{\1}}",
+    r"\\text\{([^{}$]*)\$([^$]+)\$": r"\\text{\1}{\2}\\text{",
+    r"\\(?:mathbf|boldsymbol)\{(\d)\}": r"\\textbf{\1}",
+    r"\{aligned\}": "{align*}",
+}
 _IDLE = r"\\(?:begin|end)\{equation\*?\}|\\label\{[^}]*\}|\\no(?:tag|number)\b|(?<!\\)%.*"
 
 
@@ -37,6 +56,7 @@ class Written(Printed):
     """
 
     source: str
+    label: str = ""  # which gives a display its number
 
     def __post_init__(self) -> None:
         for element in self.tree.iter():
@@ -48,7 +68,9 @@ class Written(Printed):
         """On one line, and fit to stand inside a formula."""
         bare = re.sub(_ROWS, r"\\\1{aligned}", re.sub(_IDLE, "", self.source))
         bare = re.sub(r"(?<=\{aligned\})\[[tbc]\]", "", bare)
-        bare = re.sub(r"\\bm\b", r"\\boldsymbol", " ".join(bare.split()))
+        bare = " ".join(bare.split())
+        for pattern, common in _COMMON.items():
+            bare = re.sub(pattern, common, bare)
         return re.sub(r"\\tag\{([^}]*)\}", r"\\qquad (\\text{\1})", bare).replace("</", "< /")
 
     @cached_property
@@ -59,13 +81,13 @@ class Written(Printed):
         try:
             if braces.count("{") != braces.count("}") or "#" in braces:
                 raise ValueError
-            known = re.sub(r"\\arg\b", r"\\operatorname{arg}", self.latex)
-            known = (
-                re.sub(r"(&|\\\\|matrix\})\s*(?=&)|&\s*(?=\\\\|\\end)", r"\g<0>{}", known)
-                if "matrix}" in known
-                else known
-            )
-            return convert_to_element(known.replace("{aligned}", "{align*}") or "{}")
+            known = self.latex
+            if "matrix}" in known:  # or an empty cell would be lost
+                known = re.sub(r"(&|\\\\|matrix\})\s*(?=&)|&\s*(?=\\\\|\\end)", r"\g<0>{}", known)
+            for pattern, spelt in _SPELT_OUT.items():
+                for _ in range(known.count("$") // 2 or 1):
+                    known = re.sub(pattern, spelt, known)
+            return convert_to_element(known or "{}")
         except Exception:  # its faults have no class in common
             raise DeriveError(f"${self.source}$ is not a whole formula in LaTeX") from None
 
@@ -164,12 +186,11 @@ def _drawn(draw: "Breakable", element: Element) -> str:
         return draw.rows(cells) if element.get("displaystyle") else draw.array(cells)
     if element.tag == "mspace":
         width = element.get("width", "negative")
-        wide = width in ("1em", "2em")
-        return (
-            "" if "negative" in width else draw.words("\N{EM SPACE}" if wide else "\N{THIN SPACE}")
-        )
+        gap = "\N{EM SPACE}" if width in ("1em", "2em") else "\N{THIN SPACE}"
+        return "" if "negative" in width else draw.words(gap)
     if element.tag in ("mrow", "mstyle", "mpadded", "menclose", "msqrt"):
-        body = _row(draw, element)
+        body, mark = _row(draw, element), _MARKS.get((element.tag, element.get("notation", "")))
+        body = draw.marked(mark, body) if mark and body else body
         return draw.radical(body) if element.tag == "msqrt" else body
     if element.tag == "mphantom":
         return ""
@@ -178,6 +199,7 @@ def _drawn(draw: "Breakable", element: Element) -> str:
     parts = [_row(draw, element[: extra + 1]) if extra else _drawn(draw, element[0])]
     parts += [_drawn(draw, child) for child in element[extra + 1 :]]
     parts = [part or draw.words("") for part in parts]
+    place = draw.scripts if element.tag in _SCRIPTED else draw.limits
     match element.tag, parts:
         case "mfrac", [top, bottom]:
             stacked = element.get("linethickness") == "0"
@@ -186,25 +208,29 @@ def _drawn(draw: "Breakable", element: Element) -> str:
             return draw.radical(body, degree)
         case "mover", [base, _] if _text(element[1]) in _ACCENTS:
             return draw.accent(_ACCENTS[_text(element[1])], base, _text(element[1]) == "―")
+        case tag, [base, _] if mark := _MARKS.get((tag, _text(element[1]))):
+            return draw.marked(mark, base)
         case "msub" | "munder", [base, below]:
-            return draw.scripts(base, below)
+            return place(base, below)
         case "msup" | "mover", [base, above]:
-            return draw.scripts(base, above=above)
+            return place(base, above=above)
         case "msubsup" | "munderover", [base, below, above]:
-            return draw.scripts(base, below, above)
+            return place(base, below, above)
     raise DeriveError(f"a formula has a part that cannot be printed ({element.tag})")
 
 
 def _token(draw: "Breakable", element: Element) -> str:
     text, variant = _text(element), element.get("mathvariant", "")
     if element.tag == "mtext" or not text:
-        return text and draw.words(re.sub(r"\\(.)", r"\1", text))
+        words = re.sub(r"\\(.)", r"\1", text)
+        drawn = text and draw.words("\N{THIN SPACE}" if words.isspace() else words)
+        return draw.bold(drawn) if variant == "bold" else drawn
     if element.tag == "mn":
         return draw.numeral(text)
     if len(text) > 1 and variant != "normal":
         return draw.function(text) if text.isalpha() else draw.words(text)
     if not text.isalnum():
-        return draw.operator(_BIG.get(text, text))
+        return draw.operator(_SIGNS.get(text, text))
     if "BOLD" in unicodedata.name(text[0], "") or "bold" in variant:
         return draw.bold(draw.letters(unicodedata.normalize("NFKC", text)))
     return draw.letters(text, variant == "normal")

@@ -39,7 +39,8 @@ class Letters:
     """Hands out letters that neither the model nor an earlier request has used."""
 
     def __init__(self, model: Model) -> None:
-        self._taken = {part.strip("[]") for name in model.symbols for part in (name.base, name.sub)}
+        names = [*model.symbols, *filter(None, [model.noise])]
+        self._taken = {part.strip("[]") for name in names for part in (name.base, name.sub)}
 
     def take(self, wishes: str) -> Sym:
         spare = (c for c in chain(wishes, ascii_letters, GREEK) if c not in "eEfgPπΔΣΠδ∞")
@@ -69,11 +70,17 @@ class LeastSquares:
         self.rows = Range(self.letters.take("ijkl"), ONE, self.letters.take("nNM"))
         self.weight = self.column(self.letters.take("wWω")) if weighted else ONE
         self.strength = self.letters.take("λακ") if ridge else ZERO
-        self.error_name = replace(self.letters.take("εχρ"), sup="2")
+        # Beside an error term, ε² would be taken for its square.
+        letter = self.letters.take("QLG" if model.noise else "εχρ")
+        self.error_name = letter if model.noise else replace(letter, sup="2")
         # A statement about one coefficient of a series holds for each of them.
         over = model.series and replace(model.series.over, index=self.letters.take("jlq"))
         self.each: tuple[Range, ...] = (over,) if over else ()
         self.arithmetic = Arithmetic(Context().about(Sum(self.rows, ONE)))
+
+    def noise(self) -> Sym:
+        """The letter for a row's random error: the model's own, if it has one."""
+        return Sym(self.model.noise.base) if self.model.noise else self.letters.take("uηνξ")
 
     def column(self, name: Sym) -> Entry:
         return Entry(name, (self.rows.index,))

@@ -37,6 +37,11 @@ def unit_of(term: Term, units: Mapping[Term, str]) -> str:
     return inference.written(inference.of(term))
 
 
+def in_print(unit: str) -> str:
+    """1/s as s⁻¹, which can follow a number."""
+    return re.sub(r"^1/([^\W\d²³]+)$", r"\1⁻¹", unit)
+
+
 class _Inference:
     """The rules for units are linear equations in the powers, and are solved as they come."""
 

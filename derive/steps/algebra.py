@@ -126,8 +126,17 @@ def log_laws(line: Line, setting: Setting) -> Move:
         if not (isinstance(term, Call) and term.name == "ln"):
             return None
         whole = Monomial.of(term.args[0])
-        logs = [mul(k, ONE if base == E else call("ln", base)) for base, k in whole.powers]
+        logs = [mul(k, _logarithm(base)) for base, k in whole.powers]
         size = [call("ln", terms.number(whole.coefficient))] if whole.coefficient != 1 else []
         return terms.add(*size, *logs) if whole.coefficient > 0 else None
 
     return Move(everywhere(line, change), "laws of logarithms")
+
+
+def _logarithm(base: Term) -> Term:
+    match base:
+        case Call("exp", (exponent,)):
+            return exponent
+        case Call("sqrt", (radicand,)):
+            return mul(terms.Div(ONE, TWO), call("ln", radicand))
+    return ONE if base == E else call("ln", base)

@@ -38,6 +38,10 @@ def has_matrices(line: Line) -> bool:
     return any(isinstance(part, Matrix) for side in sides(line) for part in side.walk())
 
 
+def is_zeros(term: Term) -> bool:
+    return isinstance(term, Call) and term.name == "zeros"
+
+
 def split(term: Term) -> tuple[Term, Word]:
     """A product's sign and numbers, and its matrices."""
     if isinstance(term, Neg):

@@ -1,13 +1,13 @@
 """Rules about expectations and variances."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, product
 
 from derive.search import follows
 from derive.steps.arithmetic import Monomial
 from derive.steps.chains import Line, Move, Setting
 from derive.steps.lines import everywhere
-from derive.steps.matrices import split, transposed
+from derive.steps.matrices import has_matrices, split, transposed
 from derive.terms import (
     ONE,
     TWO,
@@ -65,6 +65,26 @@ def linearity(line: Line, setting: Setting) -> Move:
         return expected(term.children[0], term.children[1:]) if is_mean else None
 
     return Move(everywhere(line, change), "expectation is linear", key=True)
+
+
+def bilinearity(line: Line, setting: Setting) -> Move:
+    """Cov(X, a + b X + c Y) → b Var(X) + c Cov(X, Y)."""
+
+    def change(term: Term) -> Term | None:
+        if not (isinstance(term, Call) and term.name == "Cov") or has_matrices(term):
+            return None
+        known = term.args[2:]
+        left, right = (
+            [_parts(part, known, setting) for part in summands(side) if is_random(part, known)]
+            for side in term.args[:2]
+        )
+        return add(*(
+            mul(setting.arithmetic.times(a, b),
+                call("Var", u, *known) if u == v else call("Cov", u, v, *known))
+            for (a, u, _), (b, v, _) in product(left, right)
+        ))  # fmt: skip
+
+    return Move(everywhere(line, change), "covariance is linear in each argument", key=True)
 
 
 def variance_of_sum(line: Line, setting: Setting) -> Move:

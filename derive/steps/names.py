@@ -10,8 +10,9 @@ from derive.kernel import Theorem
 from derive.steps.arithmetic import shape
 from derive.steps.chains import Line, Move, Rule, Setting
 from derive.steps.lines import Source, each_side, everywhere, name_of
-from derive.steps.matrices import in_words
+from derive.steps.matrices import in_words, is_zeros
 from derive.terms import (
+    ZERO,
     At,
     Definition,
     Op,
@@ -19,6 +20,7 @@ from derive.terms import (
     Sum,
     Sym,
     Term,
+    call,
 )
 from derive.terms.sorts import shape as dimensions
 
@@ -112,7 +114,11 @@ def _swapped(line: Line, swaps: Sequence[tuple[Term, Term, Definition | Theorem]
         new, source = by_shape.get(shape(term), (None, None))
         if source:
             used[source] = None
-        return new
+        return ZERO if new and is_zeros(new) else new  # so that its whole product goes
 
-    line = each_side(line, lambda side: in_words(side, change))
+    def swapped(side: Term) -> Term:
+        new = in_words(side, change)
+        return call("zeros", *dimensions(side)) if new == ZERO and dimensions(side) else new
+
+    line = each_side(line, swapped)
     return Move(line, "by {}", [list(used)], [s for s in used if isinstance(s, Theorem)])

@@ -15,7 +15,8 @@ from derive.steps import rules
 from derive.steps.arithmetic import shape
 from derive.steps.chains import Line, Move, Rule, Setting
 from derive.steps.lines import sides
-from derive.terms import ZERO, Call, Definition, Derivative, Term
+from derive.steps.matrices import is_zeros
+from derive.terms import ZERO, Definition, Derivative, Term
 
 _MOST_LINES = 120  # that are worked on, from each end
 _WIDEST = 120  # characters: a longer line explains nothing
@@ -26,7 +27,9 @@ Routine = Sequence[tuple[Rule, str]]
 
 
 def _differentiate(line: Line, setting: Setting) -> Move:
-    """Only once the names that vary have been written out, or the step would be a leap."""
+    """Only once names are written out and logarithms taken apart, or the step would be a leap."""
+    if rules.log_laws(line, setting).line != line:
+        return Move(line)
     for term in (t for side in sides(line) for t in side.walk() if isinstance(t, Derivative)):
         names = (d.head for d in setting.context.definitions if d.name in term.body.free)
         if any(setting.context.unfold(name).free >= term.variables[0].free for name in names):
@@ -40,6 +43,7 @@ ROUTINE: Routine = [
     (_differentiate, "check by differentiating"),
     (rules.linearity, ""),
     (rules.variance_of_sum, ""),
+    (rules.bilinearity, ""),
     (rules.transposes, ""),
     (rules.cancel_inverses, ""),
     (rules.turn_numbers, ""),
@@ -87,7 +91,7 @@ def route(start: Term, end: Term, setting: Setting) -> list[Rule] | None:
 
 def _key(line: Term) -> Hashable:
     """When every term has cancelled, the 0 that is left stands for a matrix of any size."""
-    return shape(ZERO if isinstance(line, Call) and line.name == "zeros" else line)
+    return shape(ZERO if is_zeros(line) else line)
 
 
 def _reached(start: Term, routine: Routine, setting: Setting) -> dict[Hashable, Path]:

@@ -14,7 +14,7 @@ from derive.steps.algebra import (
     multiply_out,
 )
 from derive.steps.matrices import cancel_inverses, cycle_trace, gradient, transposes, turn_numbers
-from derive.steps.moments import linearity, variance_of_sum
+from derive.steps.moments import bilinearity, linearity, variance_of_sum
 from derive.steps.names import bound, fold, name_sums, substitute, to, unfold
 from derive.steps.sides import add, divide_by, isolate, multiply_by, subtract, swap_sides, take_logs
 from derive.steps.sums import (
@@ -27,9 +27,9 @@ from derive.steps.sums import (
 )
 
 __all__ = [
-    "add", "bound", "cancel_inverses", "collect", "common_denominator", "cycle_trace",
-    "differentiate", "divide_by", "expand", "expand_powers", "fold", "gather", "gradient",
-    "isolate", "linearity", "log_laws", "multiply_by", "multiply_out", "name_sums",
+    "add", "bilinearity", "bound", "cancel_inverses", "collect", "common_denominator",
+    "cycle_trace", "differentiate", "divide_by", "expand", "expand_powers", "fold", "gather",
+    "gradient", "isolate", "linearity", "log_laws", "multiply_by", "multiply_out", "name_sums",
     "pull_constants", "split_sums", "substitute", "subtract", "sum_of_squares", "swap_sides",
     "swap_sums", "take_logs", "to", "transposes", "turn_numbers", "unfold", "use_means",
     "variance_of_sum", "write_out_means",

@@ -5,6 +5,6 @@ formulas. `comparison` sets the linear forms beside the true fit, and `variants`
 other data, from `datasets`. `errors` works the standard errors, and `answers` reports the results.
 """
 
-from derive.handouts.example.parts import Example, worked_example
+from derive.handouts.example.parts import Example, estimated, worked_example
 
-__all__ = ["Example", "worked_example"]
+__all__ = ["Example", "estimated", "worked_example"]

@@ -12,7 +12,9 @@ from derive.fitting.rounding import with_error
 from derive.handouts.document import Inline, Measured
 from derive.handouts.example.numerals import as_typed, numeral, rounded, typed
 from derive.handouts.example.tally import Tally, Values, way_back
+from derive.handouts.figures import with_unit
 from derive.leastsq import LinearForm
+from derive.leastsq.units import in_print
 from derive.terms import ONE, Sym, Term
 
 TOLERANCE, ERROR_TOLERANCE = 0.01, 0.05  # relative: a student rounds on the way
@@ -37,9 +39,13 @@ class Answer:
         return float(f"{abs(self.value) * share or self.floor:.2g}")
 
     @property
+    def heading(self) -> tuple[Inline, ...]:
+        """For a column. An error has the unit of its estimate."""
+        return ("SE(", self.name, ")") if self.is_error else self.words
+
+    @property
     def words(self) -> tuple[Inline, ...]:
-        name: tuple[Inline, ...] = (self.name,)
-        return ("error of ",) * self.is_error + name + (f" ({self.unit})",) * bool(self.unit)
+        return ("standard error of ",) * self.is_error + with_unit(self.name, self.unit)
 
 
 def prefixed(value: float, unit: str) -> tuple[int, str]:
@@ -49,7 +55,7 @@ def prefixed(value: float, unit: str) -> tuple[int, str]:
 
 def measured(name: Sym, value: Fraction | float, error: float, unit: str) -> Measured:
     """`E = (103.2 ± 1.1) kJ/mol`. Without an error, the value has four digits."""
-    size, unit = prefixed(float(value), re.sub(r"^1/([^\W\d²³]+)$", r"\1⁻¹", unit))
+    size, unit = prefixed(float(value), in_print(unit))
     if not (isfinite(error) and error > 1e-12 * abs(float(value)) and error > 1e-100):
         exact = Fraction(as_typed(value) if isinstance(value, float) else value) / size
         return Measured(name, numeral(exact), None, 0, unit, exact=rounded(exact) == exact)
@@ -72,12 +78,8 @@ def answers(
         assert isinstance(name, Sym)
         size, unit = prefixed(value := float(exact), units.get(name, ""))
         wrong = {slip: values[name.name] / size for slip, values in slips.items()}
-        wrong = {slip: v for slip, v in wrong.items() if abs(v) < 1e99}
-        wrong = {
-            k: v
-            for k, v in wrong.items()
-            if abs(v - value / size) > 2 * TOLERANCE * abs(value / size)
-        }
+        near = 2 * TOLERANCE * abs(value / size)
+        wrong = {slip: v for slip, v in wrong.items() if near < abs(v - value / size) < 1e99}
         floor = TOLERANCE * float(max(map(abs, right.values())) or 1) / 10
         found.append(Answer(name, value / size, unit, False, wrong, floor))
     rows, count = table.rows.count, len(right)

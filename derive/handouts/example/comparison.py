@@ -27,13 +27,12 @@ from derive.handouts.document import (
 from derive.handouts.example.answers import measured
 from derive.handouts.example.numerals import as_typed, numeral
 from derive.handouts.example.tally import Values, line_digits
-from derive.handouts.example.working import shortened
 from derive.handouts.figures import axis, fit_plots, pairs, with_unit
 from derive.leastsq import LinearForm
 from derive.tables import Floats
 from derive.terms import Term, number
 
-_MOST_STEPS = 100
+_MOST_STEPS = 10  # that are worth a table
 
 
 def line_of(fitted: FormFit) -> Values:
@@ -139,10 +138,7 @@ def _iterations(fit: Fit, start: FormFit, units: Mapping[Term, str]) -> Iterator
         yield Paragraph("From the estimates of the first line, the Gauss-Newton steps settle:")
         yield Table(
             ["Step", *(with_unit(p, units.get(p)) for p in model.parameters), "RSS"],
-            [
-                None if k is None else [(number(k),), *map(_cell, (*points[k], error(points[k])))]
-                for k in shortened(len(points), 8)
-            ],
+            [[(number(k),), *map(_cell, (*at, error(at)))] for k, at in enumerate(points)],
             "The steps, each with its residual sum of squares (RSS).",
         )
 
@@ -190,11 +186,10 @@ def _estimates(
     def estimates(fitted: Fit | FormFit) -> list[Prose]:
         return [*(_cell(fitted.parameters[p.name]) for p in fit.model.parameters), _rss(fitted)]
 
-    line = ["slope", "intercept"] if forms else []
     header = [with_unit(name, units.get(name)) for name in fit.model.parameters]
     return Table(
-        ["", *line, *header, "RSS"],
-        [*map(row, forms), ["The curve itself", *[""] * len(line), *estimates(fit)]],
+        ["", "slope", "intercept", *header, "RSS"],
+        [*map(row, forms), ["The curve", "", "", *estimates(fit)]],
         prose("Estimates, with the residual sum of squares (RSS) of {}.", fit.model.response),
         label,
     )

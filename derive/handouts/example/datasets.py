@@ -126,6 +126,7 @@ class Inventor:
         values = fit.sample.columns | fit.parameters
         best, curve = np.array([*fit.parameters.values()]), evaluate(formula, values)
         scale = np.maximum(abs(curve), np.ptp(curve) / 10 * (curve.min() <= 0 <= curve.max()))
+        scale = np.minimum(scale, np.ptp(curve) or np.inf)  # or a gentle slope would be lost
         place = np.argsort(np.argsort(fit.sample.x[0])) / max(1, len(curve) - 1) - 0.5
         wanted = random.uniform(-0.2, 0.2) + random.uniform(-0.3, 0.3) * place
         sizes = np.where(best == 0, 1, best)

@@ -7,9 +7,15 @@ from itertools import combinations_with_replacement
 from derive.handouts.document import Block, Paragraph, Table, prose
 from derive.handouts.example.numerals import DIGITS, exactly, numeral, rounded
 from derive.handouts.example.tally import Tally, line_digits
-from derive.handouts.example.working import LONGEST_TABLE, Worker, mean_names, shortened
+from derive.handouts.example.working import (
+    LONGEST_TABLE,
+    Worker,
+    has_closed_form,
+    is_short,
+    mean_names,
+    shortened,
+)
 from derive.leastsq import LinearForm
-from derive.leastsq.normal import CLOSED_FORM
 from derive.leastsq.variances import covariances, propagated, slopes
 from derive.steps.arithmetic import replaced
 from derive.terms import ONE, TWO, Div, Pow, Sum, Sym, Term, call, mul, number, sub
@@ -30,13 +36,17 @@ def error_working(table: Tally, form: LinearForm | None, absolute: bool) -> Iter
     else:
         scatter = replace(problem.model.letter("s", "z", "q"), sup="2")
         yield from _scatter(table, worker, scatter)
-    if len(system.shares) > CLOSED_FORM:
-        yield Paragraph("A computer inverts the normal equations, whose diagonal gives the errors.")
+    if not has_closed_form(table):
+        yield Paragraph(
+            "A computer inverts the matrix of the normal equations. Each variance is an entry on "
+            "the diagonal of that inverse" + ("." if absolute else ", times this scatter.")
+        )
         return
     elimination = table.elimination if system.shares[1:] else None
-    if elimination:
-        for named in elimination.cofactors:
+    if elimination and is_short(table.determinant):  # the fit has worked it out
+        for named in (*elimination.cofactors, elimination.determinant):
             worker.compute(named.head, named.body)
+    elif elimination:
         yield Paragraph("The determinant of the normal equations is")
         yield worker.approximate(
             elimination.determinant.head, elimination.determinant.body, _CARRIED
@@ -77,8 +87,9 @@ def _scatter(table: Tally, worker: Worker, scatter: Term) -> Iterator[Block]:
     )
     worker.note(total := Sym("RSS"), exactly(columns[1].total))
     count = number(len(problem.shares))
-    yield Paragraph(prose("Call that total {}. Each parameter uses up a row, so", total))
-    yield worker.approximate(scatter, Div(total, sub(problem.rows.upper, count)), DIGITS)
+    freedom = sub(problem.rows.upper, count)
+    yield Paragraph(prose("Call that total {}. With {} degrees of freedom,", total, freedom))
+    yield worker.approximate(scatter, Div(total, freedom), DIGITS)
 
 
 def _way_back(
@@ -98,5 +109,5 @@ def _way_back(
     for name, value in table.parameters.items():
         worker.note(name, numeral(rounded(value, digits), digits))
     for parameter, formula in form.back.items():
-        yield Paragraph(prose("So the standard error of {} = {} is", parameter, formula))
+        yield Paragraph(prose("The standard error of {} = {} is", parameter, formula))
         yield worker.chain([call("sqrt", propagated(slopes(formula, letters), named))])

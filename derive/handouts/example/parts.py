@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from itertools import starmap
 from math import nan
 from pathlib import Path
 from typing import Any
@@ -31,20 +32,22 @@ from derive.handouts.example import answers, comparison
 from derive.handouts.example.errors import error_working
 from derive.handouts.example.numerals import as_decimal, as_given, as_typed, exactly, rounded
 from derive.handouts.example.tally import Columns, Tally, system_for, tally, way_back
-from derive.handouts.example.working import Printed, form_working, linear_working, shortened
+from derive.handouts.example.working import Printed, shortened, working
 from derive.handouts.figures import Predict, fit_plots, with_unit
 from derive.handouts.quizzes import Question
 from derive.handouts.sheets.forms import worth_showing
 from derive.handouts.sheets.phrases import valued
+from derive.handouts.sheets.plan import EXAMPLE
 from derive.kernel import Context
 from derive.leastsq import find_form, linearise
+from derive.leastsq.distortion import predicted_name
 from derive.leastsq.linear_form import LinearForm
 from derive.leastsq.model import Model
 from derive.leastsq.problem import LeastSquares
 from derive.leastsq.units import units_of
 from derive.steps.arithmetic import Arithmetic
 from derive.steps.calculus import derivative
-from derive.terms import ONE, Div, Entry, Sym, Term, number
+from derive.terms import ONE, Div, Entry, Sym, Term, number, sub, substitute
 
 MAX_ROWS = 100_000
 _MOST_PRINTED = 40  # rows of data
@@ -64,11 +67,8 @@ def worked_example(
     `choices` pick and weigh the data, as in `fit`. Two examples in a lesson need different labels.
     With `errors`, the standard errors are worked too.
     """
-    return list(
-        Example(
-            *load(model, data, choices=Choices(**choices)), centred, label=label, errors=errors
-        ).blocks()
-    )
+    loaded = load(model, data, choices=Choices(**choices))
+    return [Heading(EXAMPLE), *Example(*loaded, centred, label=label, errors=errors).blocks()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +88,7 @@ class Example:
     errors: bool = False
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "model", estimated(self.model))
         if len(self.sample.rows) > MAX_ROWS:
             raise DeriveError(
                 f"{self.sample.source}: a worked example has at most {MAX_ROWS} rows. "
@@ -117,7 +118,7 @@ class Example:
 
     def blocks(self, warn: Callable[[str], object] = lambda _: None) -> Iterator[Block]:
         """`warn` gets what the teacher should know about the fit, which is not for the page."""
-        yield from self.setting("Worked example")
+        yield from self.setting()
         # The fit comes first, since it names the row or the cause if the data will not do.
         fit = None if self.penalty else fit_sample(self.model, self.sample, self.start)
         for warning in fit.warnings if fit else ():
@@ -126,7 +127,7 @@ class Example:
 
     def quiz(self) -> Iterator[Block]:
         """The data and the questions, with nothing worked."""
-        yield from self.setting("Your data")
+        yield from self.setting()
         yield from self._questions(self.first_form)
 
     def as_question(self, hints: bool) -> Question:
@@ -144,17 +145,16 @@ class Example:
             )
         table = example.tally(form)
         parts = example._worked(table, form)
-        task = list(example.setting(""))[1:]
+        task = list(example.setting())
         for part in parts:
             task += [Paragraph(part.question), *[Paragraph(part.hint)] * hints]
         solution = [block for part in parts for block in part.solution]
         return Question(task, solution, example.answers(table, form))
 
-    def setting(self, heading: str) -> Iterator[Block]:
+    def setting(self) -> Iterator[Block]:
         """The data, which both editions have."""
-        yield Heading(heading)
         meanings = [
-            prose("{} is the column “{}”", name, header)
+            prose("{} is “{}”", name, header)
             for name in self.model.columns
             if (header := self.columns[name].name) not in ("", name.name, str(name))
         ]
@@ -181,14 +181,13 @@ class Example:
             cells = ("…" if k is None else (values[k],) for k in shown)
             return [with_unit(problem.column(name), unit), *cells]
 
-        caption = "The data."
-        if count > _MOST_PRINTED:
-            caption = f"The first and last of the data in {Path(self.sample.source).name}."
-        return Table(
-            [(problem.rows.index,), *("…" if k is None else (number(k + 1),) for k in shown)],
-            [row(name, values) for name, values in self.printed(problem).items()],
-            caption,
-        )
+        places: list[Prose] = ["…" if k is None else (number(k + 1),) for k in shown]
+        lines = [[(problem.rows.index,), *places], *starmap(row, self.printed(problem).items())]
+        if count <= _MOST_PRINTED:
+            return Table(lines[0], lines[1:], "The data.")
+        header, *rows = zip(*lines, strict=True)
+        caption = f"The first and last of the data in {Path(self.sample.source).name}."
+        return Table(header, [None if "…" in cells else cells for cells in rows], caption)
 
     @property
     def weighted(self) -> bool:
@@ -247,33 +246,24 @@ class Example:
             hint = "Keep more digits in the sums than you want in the answer."
         else:
             strength = prose(", with a penalty of strength {}", exactly(as_typed(self.penalty)))
-            words = prose(
-                "Fit {} to these data{}.", self.model.equation, strength if self.penalty else ""
-            )
+            fitted = self.model.equation
+            if isinstance(fitted.left, Sym) and all(p.accent for p in self.model.parameters):
+                fitted = replace(fitted, left=predicted_name(self.model))
+            words = prose("Fit {} to these data{}.", fitted, strength if self.penalty else "")
             hint = "Make a table with a column for each sum in the normal equations."
         if known := series(valued(self.model)):
             words += prose(" Take {}.", known)
         yield Part(words, hint=hint)
         if self._asks_errors:
             several = "s" * (len(self.model.parameters) > 1)
-            hint = "Divide the sum of the squared residuals by the rows less the parameters."
+            freedom = sub(LeastSquares(self.model).rows.upper, number(len(self.model.parameters)))
+            advice = prose("Start by dividing the sum of the squared residuals by {}.", freedom)
             words = prose(f"Find the standard error{several} of {{}}.", parameters)
-            yield Part(words, hint="" if self.sample.absolute else hint)
+            yield Part(words, hint="" if self.sample.absolute else advice)
 
     def _worked(self, table: Tally, form: LinearForm | None) -> list[Part]:
-        data, label = (
-            self.printed(table.system.problem, self._reweighting(form)),
-            f"{self.label} sums",
-        )
-        solutions = [
-            [
-                *(
-                    form_working(form, table, data, label)
-                    if form
-                    else linear_working(table, data, label)
-                )
-            ]
-        ]
+        data = self.printed(table.system.problem, self._reweighting(form))
+        solutions = [[*working(table, form, data, f"{self.label} sums")]]
         if self._asks_errors:
             solutions.append([*error_working(table, form, self.sample.absolute)])
         values = way_back(form, table.parameters) if form else table.parameters
@@ -329,3 +319,13 @@ class Example:
         values = {p.name: float(table.parameters[p]) for p in self.model.parameters}
         formula = self.model.valued(self.model.formula)
         return lambda *x: evaluate(formula, values | dict(zip(names, x, strict=True)))
+
+
+def estimated(model: Model) -> Model:
+    """Beside an error term, or in Greek, parameters are true values, and estimates have hats."""
+    greek = all(p.base in "αβ" for p in model.parameters)
+    if not (model.is_linear and (greek or model.noise)) or any(p.accent for p in model.parameters):
+        return model
+    hats = {p: replace(p, accent="hat") for p in model.parameters}
+    formula = substitute(model.formula, dict(hats.items()))
+    return replace(model, formula=formula, parameters=(*hats.values(),))

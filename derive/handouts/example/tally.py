@@ -98,15 +98,18 @@ class Tally:
             self.values[named.head] = self.value(named.body)
 
     def column(self, summand: Term) -> Column:
+        """One whose total is needed."""
         if (key := shape(summand)) not in self.columns:
-            with localcontext(WORKING):
-                values = self.rows(rewrite(self._in_numbers(summand), _bare)).tolist()
-                exact = _MOST_DIGITS if isinstance(summand, Entry) else _EXACT
-                style = Style.of(values, self.digits, exact)
-                printed = list(map(style.rounded, values))
-                total = sum(printed, Decimal(0))
-            self.columns[key] = Column(summand, values, style, total, printed == values)
+            self.columns[key] = self.written(summand)
         return self.columns[key]
+
+    def written(self, summand: Term) -> Column:
+        with localcontext(WORKING):
+            values = self.rows(rewrite(self._in_numbers(summand), _bare)).tolist()
+            exact = _MOST_DIGITS if isinstance(summand, Entry) else _EXACT
+            style = Style.of(values, self.digits, exact)
+            printed = list(map(style.rounded, values))
+            return Column(summand, values, style, sum(printed, Decimal(0)), printed == values)
 
     @property
     def rough(self) -> bool:

@@ -1,18 +1,21 @@
 """A different small data set for each student, and the teacher's key to them all."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from math import isqrt
 from random import Random
 
 from derive.errors import DeriveError
-from derive.handouts.document import Block, Heading, Prose, Table, prose, series
+from derive.handouts.document import Block, Heading, Prose, Table, prose
+from derive.handouts.example.answers import Answer
 from derive.handouts.example.datasets import Inventor, Unpleasant
 from derive.handouts.example.numerals import as_typed, numeral
 from derive.handouts.example.parts import Example
 from derive.handouts.example.tally import Tally, way_back
 from derive.terms import Term, number
+
+Rows = Sequence[Sequence[Prose]]
 
 MAX_VARIANTS = 1000
 _PATIENCE = 4000  # draws in a row that give nothing new
@@ -54,40 +57,46 @@ def key(examples: Sequence[Example]) -> Iterator[Block]:
     answers = [e.answers(table, form) for e, table in zip(examples, tables, strict=True)]
     problem = tables[0].system.problem
 
-    def table(header: Sequence[Prose], rows: Sequence[Sequence[Prose]], caption: Prose) -> Table:
-        numbered = [[(number(k),), *row] for k, row in enumerate(rows, 1)]
-        return Table(["Variant", *header], numbered, caption)
+    def table(
+        header: Sequence[Prose], variants: Iterable[Rows], caption: Prose, stub: int = 1
+    ) -> Table:
+        """Each variant's number stands beside the first of its rows."""
+        rows = [
+            [(number(k),) * (j == 0), *row]
+            for k, own in enumerate(variants, 1)
+            for j, row in enumerate(own)
+        ]
+        return Table(["Variant", *header], rows, caption, stub=stub)
 
     def cell(value: float | None) -> Prose:
         """A dash stands where a mistake leads to the right answer, or to none."""
         return "–" if value is None else (numeral(as_typed(float(f"{value:.12g}"))),)
 
+    def right(table: Tally, row: Sequence[Answer]) -> Rows:
+        return [[*((numeral(table.parameters[k]),) for k in line), *(cell(a.value) for a in row)]]
+
+    def wrong(row: Sequence[Answer]) -> Rows:
+        slips = dict.fromkeys(slip for answer in row for slip in answer.mistakes)
+        return [[slip, *(cell(answer.mistakes.get(slip)) for answer in row)] for slip in slips]
+
     yield Heading("Key to the variants")
     line: Sequence[Term] = problem.model.parameters if form else ()
-    yield table(
-        [*((name,) for name in line), *(answer.words for answer in answers[0])],
-        [
-            [*((numeral(t.parameters[name]),) for name in line), *(cell(a.value) for a in row)]
-            for t, row in zip(tables, answers, strict=True)
-        ],
-        prose("The answers, from the line of {} against {}.", form.y, form.x)
-        if form
-        else "The answers.",
-    )
-    slips = {(slip, k): a for row in answers for k, a in enumerate(row) for slip in a.mistakes}
-    for slip in dict.fromkeys(slip for slip, _ in slips):
-        places = sorted(k for other, k in slips if other == slip)
-        yield table(
-            [slips[slip, k].words for k in places],
-            [[cell(row[k].mistakes.get(slip)) for k in places] for row in answers],
-            f"What a usual mistake leads to: {slip}.",
-        )
+    names = [answer.heading for answer in answers[0]]
+    source = prose(", from the line of {} against {}", form.y, form.x) if form else ()
+    errors = " SE is the standard error." * any(answer.is_error for answer in answers[0])
+    caption = prose("The answers{}.{}", source, errors)
+    yield table([*((name,) for name in line), *names], map(right, tables, answers), caption)
+    for is_error, what in enumerate(("estimates", "standard errors")):
+        chosen = [[answer for answer in row if answer.is_error == is_error] for row in answers]
+        if any(mistakes := list(map(wrong, chosen))):
+            header = ["Mistake", *(answer.heading for answer in chosen[0])]
+            yield table(header, mistakes, f"The {what} that the usual mistakes lead to.", stub=2)
     if sums := [t for t in tables[0].values if t not in (problem.rows.upper, problem.strength)]:
-        rows = [[(numeral(t.values[name], 6),) for name in sums] for t in tables]
-        yield table([(name,) for name in sums], rows, "The sums, for finding other mistakes.")
-    printed = [example.printed(problem) for example in examples]
-    yield table(
-        [(name,) for name in printed[0]],
-        [[series(column.values(), "; ", "; ") for column in data.values()] for data in printed],
-        "The data.",
-    )
+        totals = ([[(numeral(t.values[name], 6),) for name in sums]] for t in tables)
+        yield table([(name,) for name in sums], totals, "The sums, for finding other mistakes.")
+    data: list[Rows] = [
+        [[(name,), *((v,) for v in cells.values())] for name, cells in e.printed(problem).items()]
+        for e in examples
+    ]
+    places = [(number(k),) for k in range(1, len(data[0][0]))]
+    yield table(["", *places], data, "The data.", stub=2)

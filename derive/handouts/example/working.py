@@ -92,7 +92,7 @@ class Worker:
         size = filled.arg if isinstance(filled, Neg) else filled
         if isinstance(size, Div) and exact(size) is not None and not _is_ratio(formula):
             sides = [abs(Calculator(side)({})) for side in size.children]
-            if all(map(_is_short, sides)):
+            if all(map(is_short, sides)):
                 ratio = Div(*map(exactly, sides))
                 lines.append(neg(ratio) if value < 0 else ratio)
         elif not final:
@@ -129,12 +129,12 @@ def shortened(count: int, most: int) -> Sequence[int | None]:
     return range(count) if count <= most else [*range(5), None, count - 2, count - 1]
 
 
-def linear_working(table: Tally, data: Printed, label: str) -> Iterator[Block]:
-    yield from _solved(table, Worker(table.system.problem.model, rough=table.rough), data, label)
-
-
-def form_working(form: LinearForm, table: Tally, data: Printed, label: str) -> Iterator[Block]:
-    """The line through a form's points, and from it the parameters of the model."""
+def working(table: Tally, form: LinearForm | None, data: Printed, label: str) -> Iterator[Block]:
+    """The fit, or the line through a form's points and from it the parameters of the model."""
+    if not form:
+        worker = Worker(table.system.problem.model, rough=table.rough)
+        yield from _solved(table, worker, data, label)
+        return
     line, digits = table.parameters, line_digits(form, table.parameters)
     slope = form.m if form.m in line else form.slope
     intercept = form.b if form.b in line else form.intercept
@@ -166,16 +166,21 @@ def _solved(
     if len(given) > 1:
         yield Paragraph(prose("From {}{} we have", Ref(label), note))
         yield Let(given)
-    size, short = len(system.shares), _is_short(table.determinant)
-    if len(system.problem.shares) <= 2 or size == 1 or (size <= CLOSED_FORM and short):
-        yield Paragraph("Put into the solution of the normal equations, these give")
-        yield from _closed_form(table, worker, names, short)
+    if has_closed_form(table):
+        yield Paragraph("So the normal equations have the solution")
+        yield from _closed_form(table, worker, names, is_short(table.determinant))
     else:
         yield Paragraph("With the totals put in, the normal equations are")
         yield _equations(table, worker)
         yield Paragraph("and their solution is")
         solution = [worker.answer(name, value) for name, value in table.parameters.items()]
         yield Result(solution, boxed=False)
+
+
+def has_closed_form(table: Tally) -> bool:
+    """Whether the formulas for the solution are worth putting the numbers into."""
+    size, short = len(table.system.shares), is_short(table.determinant)
+    return len(table.system.problem.shares) <= 2 or size == 1 or (size <= CLOSED_FORM and short)
 
 
 def _named_by(system: System) -> tuple[Inline, ...]:
@@ -185,8 +190,9 @@ def _named_by(system: System) -> tuple[Inline, ...]:
 
 def _sums_table(table: Tally, printed: Printed, label: str) -> Table:
     problem = table.system.problem
-    data = [table.column(problem.column(name)) for name in table.rows.data]
-    columns: list[Column] = [*data, *(c for c in table.columns.values() if c not in data)]
+    needed = [*table.columns.values()]
+    data = [table.written(problem.column(name)) for name in table.rows.data]
+    columns: list[Column] = [*data, *(c for c in needed if c not in data)]
     rows = shortened(table.rows.count, LONGEST_TABLE)
     cells = [
         *printed.values(),
@@ -205,7 +211,7 @@ def _sums_table(table: Tally, printed: Printed, label: str) -> Table:
         ],
         caption,
         label,
-        ["Total", *((column.style(column.total),) for column in columns)],
+        ["Total", *((c.style(c.total),) if c in needed else "" for c in columns)],
     )
 
 
@@ -247,7 +253,7 @@ def _constant(system: System) -> Share:
     return next(share for share in system.problem.shares if share.column == ONE)
 
 
-def _is_short(value: Fraction) -> bool:
+def is_short(value: Fraction) -> bool:
     return rounded(value, _CALCULATOR) == value
 
 

@@ -41,8 +41,11 @@ class Axis:
     def label(self) -> Prose:
         sign = " − " if self.origin > 0 else " + "
         shift = (sign, _decimal(abs(self.origin))) if self.origin else ()
-        scale = (", in units of ", Pow(number(10), number(self.power))) if self.power else ()
-        return *inlines(self.words), *shift, *scale
+        words, scale = inlines(self.words), Pow(number(10), number(self.power))
+        match words:
+            case [*name, str(unit)] if unit.startswith(" ("):
+                return *name, *shift, " (", *(scale, " ") * bool(self.power), unit[2:]
+        return *words, *shift, *(", in units of ", scale) * bool(self.power)
 
     def shown(self, value: float) -> float:
         return float(Fraction(value) - self.origin) / 10.0**self.power

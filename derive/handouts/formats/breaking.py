@@ -66,6 +66,14 @@ class Breakable(Notation):
         """Lines that meet at their signs."""
         return self.array(rows)
 
+    def limits(self, base: str, below: str = "", above: str = "") -> str:
+        """Scripts that stand straight under and over their base."""
+        return self.scripts(base, below, above)
+
+    def marked(self, mark: str, body: str) -> str:
+        """With a `box`, a `cancel` stroke, an `underline`, an `underbrace` or an `overbrace`."""
+        return self.fenced(body, "[]")
+
     def over(self, top: str, bottom: str) -> str:
         """A fraction of two pieces that are already drawn."""
         return self.fraction(top, bottom)
@@ -191,19 +199,18 @@ Drawing = TypeVar("Drawing", bound=Breakable)
 
 
 @cache
-def with_commas(notation: type[Drawing], commas: bool) -> type[Drawing]:
-    """The notation with decimal commas, if they are wanted, and so with semicolons in lists."""
+def accustomed(notation: type[Drawing], commas: bool, transpose: str = "⊤") -> type[Drawing]:
+    """With the author's sign for a transpose, and decimal commas, and so semicolons in lists."""
+    signs = {"⊤": transpose, ",": ";" if commas else ","}
 
     def numeral(self: Drawing, digits: str) -> str:
-        return notation.numeral(self, digits).replace(".", self.comma)
+        return notation.numeral(self, digits).replace(".", self.comma if commas else ".")
 
     def operator(self: Drawing, sign: str) -> str:
-        return notation.operator(self, ";" if sign == "," else sign)
+        return notation.operator(self, signs.get(sign, sign))
 
     changes: dict[str, Any] = {"numeral": numeral, "operator": operator}
-    return (
-        cast(type[Drawing], type(notation.__name__, (notation,), changes)) if commas else notation
-    )
+    return cast(type[Drawing], type(notation.__name__, (notation,), changes))
 
 
 def _needs_stacking(term: Term) -> bool:

@@ -72,7 +72,10 @@ class Row:
     def halves(self) -> list[tuple[str, str]]:
         """Each line, as what stands before the column of signs and what stands from there on."""
         first, *rest = self.right
-        return [(self.left, f"{self.op} {first}".strip()), *(("", line) for line in rest)]
+        return [
+            (self.left, f"{self.op} {first}" if self.op else first),
+            *(("", line) for line in rest),
+        ]
 
 
 @dataclass(frozen=True)

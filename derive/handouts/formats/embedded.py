@@ -10,7 +10,6 @@ from derive.handouts.formats.displays import Aligned
 from derive.handouts.formats.html import Html, tag
 from derive.handouts.formats.renderer import Paged
 from derive.handouts.formats.tex import LatexDisplay
-from derive.handouts.written import Written
 
 _JOINER = "\N{WORD JOINER}"
 
@@ -30,9 +29,6 @@ class Embedded(Html, Paged):
 
     def math(self, item: Formula) -> str:
         return rf"\({escape(self.draw.inline(item))}\)"
-
-    def written(self, formula: Written) -> str:
-        return tag("p", rf"\[{escape(formula.latex)}\]")
 
     def paragraph(self, words: str) -> str:
         return tag("p", words)

@@ -11,7 +11,6 @@ from derive.handouts.formats.displays import Aligned
 from derive.handouts.formats.plots import data_uri, plot_uri, size_of
 from derive.handouts.formats.renderer import alignments, bulleted
 from derive.handouts.formats.tex import LatexDisplay, in_text
-from derive.handouts.written import Written
 
 
 class Markdown(Cued):
@@ -53,9 +52,6 @@ class Markdown(Cued):
 
     def picture(self, picture: Picture) -> str:
         return f"![{self.words(picture.description)}]({data_uri(picture.content, picture.kind)})"
-
-    def written(self, formula: Written) -> str:
-        return f"$$\n{formula.latex}\n$$"
 
     def question(self, words: str, number: Number) -> str:
         return f"**({number.mark})** {words}"

@@ -85,6 +85,14 @@ class MathMl(Breakable):
             "msubsup" if sign == "∫" else "munderover", self.operator(sign), below, above
         )
 
+    def limits(self, base: str, below: str = "", above: str = "") -> str:
+        return _element("munderover", base, below, above)
+
+    def marked(self, mark: str, body: str) -> str:
+        if brace := {"underbrace": ("munder", "⏟"), "overbrace": ("mover", "⏞")}.get(mark):
+            return _element(brace[0], body, self.operator(brace[1]))
+        return f'<mrow class="{mark}">{body}</mrow>'
+
     def accent(self, name: str, base: str, wide: bool = False) -> str:
         if name == "bar":
             return f'<mrow class="mean">{base}</mrow>'

@@ -52,9 +52,15 @@ PREAMBLE = (
   let share = calc.min(1, room.width / calc.max(1pt, measure(body).width))
   align(center, scale(share * 100%, reflow: true, box(width: measure(body).width, body)))
 }))
+#let numbered(body, mark) = block(spacing: 1.45em,
+  grid(columns: (3em, 1fr, 3em), [], body, align(right + horizon, mark)))
 """
     + plots.PRELUDE
 )
+
+
+# A table that may break starts only where some of its rows fit.
+_UNDER_WAY = "#block(breakable: false, height: 4cm, below: 0pt)#v(-4cm - 1.5em)"
 
 
 def _stuck(display: str) -> str:
@@ -120,9 +126,15 @@ class Pdf(Paged):
         alt = string(picture.description)
         return f"#narrowed(image({string(picture.name)}, alt: {alt}, height: 5cm))"
 
-    def written(self, formula: Written) -> str:
+    def written(self, formula: Written, number: Number | None) -> str:
         options = f"block: true, alt: {string(str(formula))}"
-        return f"#narrowed(math.equation({options}, ${self.draw(formula)}$.body))"
+        drawn = f"narrowed(math.equation({options}, ${self.draw(formula)}$.body))"
+        if not number:
+            return f"#{drawn}"
+        return f"#numbered({drawn})[({number.mark})] {self.anchor(number)}"
+
+    def equation_number(self, number: Number) -> str:
+        return f"({number.mark})"
 
     def reference(self, number: Number) -> str:
         return f"#link(<{number.anchor}>)[{self.escaped(number.cited(number.mark))}];"
@@ -175,13 +187,13 @@ class Pdf(Paged):
         if len(rows) > self.kept_lines:
             # Typst's own number would stand on each page of a broken equation.
             place = "#place(bottom + right, dy: -0.3em)"
-            tag = f"{place}[({number.mark})] {self.anchor(number)}" if number else ""
+            tag = f"{place}[{self.equation_number(number)}] {self.anchor(number)}" if number else ""
             rule = "#show math.equation: set block(breakable: true)"
             return f"#block(width: 100%, spacing: 1.45em)[{rule}\n{formula}{tag}]"
         if not number:
             return formula
         place = "horizon" if len(rows) == 1 else "bottom"
-        numbering = f'numbering: _ => "({number.mark})", number-align: {place}'
+        numbering = f"numbering: _ => [{self.equation_number(number)}], number-align: {place}"
         return f"#[#set math.equation({numbering})\n{formula} {self.anchor(number)}]"
 
     def table(self, table: Table, number: Number | None) -> str:
@@ -189,7 +201,7 @@ class Pdf(Paged):
         first, *rest = map(self._grid, self.slices(table))
         pieces = [[caption, first], *([grid] for grid in rest)]
         long = len(table.rows) > self.kept_rows
-        return self.joined(self._centred(piece, breakable=long) for piece in pieces)
+        return self.joined(_UNDER_WAY * long + self._centred(piece, long) for piece in pieces)
 
     def _grid(self, table: Table) -> str:
         def cells(row: Sequence[Prose]) -> str:

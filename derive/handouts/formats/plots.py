@@ -7,7 +7,7 @@ from typing import Literal
 
 from derive.handouts.document import Figure, Plot, Point, Prose, Series, inlines
 from derive.handouts.formats.axes import axes_of
-from derive.handouts.formats.breaking import with_commas
+from derive.handouts.formats.breaking import accustomed
 from derive.handouts.formats.typst import FONT, TypstDisplay, string, typeset
 from derive.terms import Statement, Term
 
@@ -100,7 +100,7 @@ def _runs(series: Series) -> Iterator[Sequence[Point]]:
 
 
 def plot_uri(plot: Plot, size: Size, commas: bool, kind: Literal["svg", "png"] = "svg") -> str:
-    draw = with_commas(TypstDisplay, commas)(bare_sums=True)
+    draw = accustomed(TypstDisplay, commas)(bare_sums=True)
     page = f"#set page(width: auto, height: auto, margin: 2pt)\n{FONT}{PRELUDE}"
     return data_uri(typeset(page + drawing(plot, size, draw), kind), kind)
 

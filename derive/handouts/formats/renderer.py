@@ -1,5 +1,6 @@
 """What all formats share: the walk over a document, its numbers, and the layout of its displays."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -28,10 +29,11 @@ from derive.handouts.document import (
     Styled,
     Table,
     inlines,
+    plain,
 )
 from derive.handouts.editions import Number, Numbering
-from derive.handouts.formats.breaking import Breakable, Formula, Ruler, with_commas
-from derive.handouts.formats.displays import Aligned, Displayed, Page, even_runs
+from derive.handouts.formats.breaking import Breakable, Formula, Ruler, accustomed
+from derive.handouts.formats.displays import Aligned, Displayed, Page, Row, even_runs
 from derive.handouts.written import Written
 from derive.kernel import Theorem
 from derive.terms import Term
@@ -51,7 +53,7 @@ class Renderer(ABC):
         self.document, self.detail, self.paper = document, detail, paper
         self.byline = [words for words in (document.course, document.author, edition) if words]
         self.numbering = Numbering(document)
-        self.drawing: Any = with_commas(self.notation, document.decimal_comma)
+        self.drawing: Any = accustomed(self.notation, document.decimal_comma, document.transpose)
         self.draw: Breakable = self.drawing(document.bare_sums)
 
     def render(self) -> str | bytes:
@@ -85,7 +87,7 @@ class Renderer(ABC):
     def picture(self, picture: Picture) -> str: ...
 
     @abstractmethod
-    def written(self, formula: Written) -> str:
+    def written(self, formula: Written, number: Number | None) -> str:
         """A display of the author's own."""
 
     @abstractmethod
@@ -116,6 +118,10 @@ class Renderer(ABC):
         return self.paragraph(words)
 
     def solution(self, blocks: Sequence[Block]) -> str:
+        """A sentence would seem to go on with the question, so it says what it starts."""
+        match blocks:
+            case [Paragraph(words), *rest]:
+                blocks = [Paragraph((Styled("emphasis", "Solution."), " ", *inlines(words))), *rest]
         return self.blocks(blocks)
 
     def part(self, part: Part, number: Number) -> str:
@@ -144,8 +150,8 @@ class Renderer(ABC):
                 return self.code("\n".join(map(_one_line, text.expandtabs(4).splitlines())))
             case Picture() as picture, _:
                 return self.picture(picture)
-            case Written() as formula, _:
-                return self.written(formula)
+            case Written() as formula, number:
+                return self.written(formula, number)
             case Room(lines), _:
                 return self.room(lines)
             case Part() as part, Number() as number:
@@ -192,14 +198,15 @@ class Renderer(ABC):
     def widths(self, table: Table) -> list[float]:
         """Of each column, with the space beside it."""
         rows = filter(None, [table.header, *table.rows, table.totals])
-        return [max(map(self.measure, column)) + 1.4 for column in zip(*rows, strict=True)]
+        return [max(map(self.measure, column)) + 1.1 for column in zip(*rows, strict=True)]
 
     def slices(self, table: Table) -> Iterator[Table]:
-        """The table in as many pieces as fit the page, each with the first column."""
-        first, *widths = self.widths(table)
-        for run in even_runs(widths or [0], self.width - first):
+        """The table in as many pieces as fit the page."""
+        widths, k = self.widths(table), table.stub
+        for run in even_runs(widths[k:] or [0], self.width - sum(widths[:k])):
             header, totals, *rows = (
-                row and [row[0], *row[1:][run]] for row in (table.header, table.totals, *table.rows)
+                row and [*row[:k], *row[k:][run]]
+                for row in (table.header, table.totals, *table.rows)
             )
             yield replace(table, header=header or (), rows=rows, totals=totals or ())
 
@@ -214,6 +221,9 @@ class Paged(Renderer):
 
     @abstractmethod
     def aligned(self, display: Aligned, number: Number | None) -> str: ...
+
+    def written(self, formula: Written, number: Number | None) -> str:
+        return self.aligned(Aligned([Row("", "", [self.draw(formula)])]), number)
 
     def small(self, reason: Prose) -> float:
         """The width of a reason, which is set in smaller type."""
@@ -255,8 +265,10 @@ def _formula(piece: Formula | Theorem) -> Formula:
 
 
 def _is_number(cell: Prose) -> bool:
-    pieces = inlines(cell)
-    return len(pieces) == 1 and isinstance(pieces[0], Term) and not pieces[0].free
+    match inlines(cell):
+        case [Term() as term]:
+            return not term.free
+    return bool(re.fullmatch(r"[-−+]?\d[\d.,]*%?", plain(cell)))
 
 
 def _one_line(text: str) -> str:

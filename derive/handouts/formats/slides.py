@@ -20,12 +20,12 @@ from derive.handouts.formats.pdf import PREAMBLE, Pdf
 from derive.handouts.formats.plots import size_of
 from derive.handouts.written import Written
 
-_LINES = 19  # on a slide
+_LINES = 22  # on a slide
 
 _SLIDES = """
 #set page(width: 19.2cm, height: 10.8cm, margin: (x: 1.6cm, y: 0.8cm))
-#let slide(clicks, body) = for now in range(clicks + 1) {
-  page(layout(room => {
+#let slide(number, clicks, body) = for now in range(clicks + 1) {
+  page(footer: align(right, text(7pt, luma(90), str(number))), layout(room => {
     let whole = block(width: room.width, body(now))
     let share = calc.min(1, room.height / calc.max(1pt, measure(whole).height))
     align(center, scale(share * 100%, reflow: true, align(left, whole)))
@@ -39,7 +39,7 @@ class Slides(Pdf):
     """Nothing is linked, since a line stands on several pages. A full slide is scaled to fit."""
 
     kept_lines = kept_rows = 1000
-    _clicks = 0
+    _clicks = _slide = 0
     _stepping = False
 
     def source(self) -> str:
@@ -73,7 +73,8 @@ class Slides(Pdf):
                 click, self._stepping = self._clicks, isinstance(block, Chain | Deduction)
                 self._clicks -= self._stepping
                 drawn.append(f"#at(now, {click})[{self.block(block)}]")
-            yield f"#slide({max(self._clicks, 0)}, now => [{self.joined(drawn)}])"
+            self._slide += 1
+            yield f"#slide({self._slide}, {max(self._clicks, 0)}, now => [{self.joined(drawn)}])"
 
     def _packed(self, blocks: Sequence[Block]) -> list[list[Block]]:
         slides: list[list[Block]] = []
@@ -82,7 +83,8 @@ class Slides(Pdf):
             needed = self._height(block) + (
                 self._height(after) if after and _leads_in(block) else 0
             )
-            if needed > room and not (before and _leads_in(before)):
+            goes_on = isinstance(block, Paragraph) and plain(block.words)[:1].islower()
+            if needed > room and not (before and (_leads_in(before) or goes_on)):
                 slides.append([])
                 room = _LINES
             slides[-1].append(block)
@@ -99,13 +101,18 @@ class Slides(Pdf):
                 return 4 + 1.3 * len(rows)
             case Figure(plots):
                 return 2.2 * size_of(block)[1] * ((len(plots) + 1) // 2)
-        return 4
+        return 3.5
 
     def revealed(self, cells: Sequence[str], starts_a_step: bool) -> Sequence[str]:
         if not self._stepping:
             return cells
         self._clicks += starts_a_step
         return [cell and f"#at(now, {self._clicks}, $display({cell})$)" for cell in cells]
+
+    def equation_number(self, number: Number) -> str:
+        """It comes with the line that has it."""
+        mark = super().equation_number(number)
+        return f"#at(now, {self._clicks})[{mark}]" if self._stepping else mark
 
     def anchor(self, number: Number) -> str:
         return ""

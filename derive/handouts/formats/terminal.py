@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from derive.handouts.document import Figure, Picture, Prose, Table
 from derive.handouts.editions import Number
 from derive.handouts.formats.breaking import BREAK, Formula
-from derive.handouts.formats.displays import Aligned, Displayed
+from derive.handouts.formats.displays import Aligned, Displayed, Row
 from derive.handouts.formats.renderer import Paged, alignments, bulleted
 from derive.handouts.written import Written
 from derive.terms import Text
@@ -109,8 +109,8 @@ class Terminal(Paged):
     def picture(self, picture: Picture) -> str:
         return _wrapped(f"[Picture: {self.words(picture.description)}]")
 
-    def written(self, formula: Written) -> str:
-        return self.code(str(formula))
+    def written(self, formula: Written, number: Number | None) -> str:
+        return self.aligned(Aligned([Row("", "", str(formula).split("\n"))]), number)
 
     def paragraph(self, words: str) -> str:
         return _wrapped(words)

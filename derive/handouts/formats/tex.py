@@ -30,6 +30,7 @@ _PREAMBLE = r"""\documentclass[11pt,PAPERpaper]{article}
 \renewcommand{\thequestion}{\alph{question}}
 \newcommand{\question}{\par\medskip\pagebreak[2]\refstepcounter{question}\textbf{(\thequestion)}\enspace}
 """
+_NEEDED = {r"\\.?cancel": r"\usepackage{cancel}", r"\\x[a-z]+harpoon": r"\usepackage{mathtools}"}
 _PLOTS = r"""\usepackage{pgfplots}
 \pgfplotsset{compat=1.16, every axis/.append style={
   font=\small, scaled ticks=false, max space between ticks=45,
@@ -88,7 +89,7 @@ class LatexDisplay(Displayed, Latex):
         return rf"\text{{{in_text(text)}}}"
 
     def operator(self, sign: str) -> str:
-        return r"\pm" if sign == "±" else super().operator(sign)
+        return {"±": r"\pm", "′": r"\prime"}.get(sign) or super().operator(sign)
 
     def fenced(self, body: str, fence: str = "()", tall: bool = False) -> str:
         if BREAK not in body:
@@ -119,6 +120,9 @@ class Tex(Cued):
 
     def page(self, body: str) -> str:
         preamble = _PREAMBLE.replace("PAPER", self.paper)
+        preamble += "".join(f"{line}\n" for sign, line in _NEEDED.items() if re.search(sign, body))
+        if first := self.numbering.last_tag:
+            preamble += f"\\setcounter{{equation}}{{{first}}}\n"
         if r"\begin{axis}" in body:
             colours = (rf"\definecolor{{ink{k}}}{{HTML}}{{{c[1:]}}}" for k, c in enumerate(COLOURS))
             commas = [r"\pgfkeys{/pgf/number format/dec sep={{,}}}"] * self.document.decimal_comma
@@ -156,9 +160,6 @@ class Tex(Cued):
     def picture(self, picture: Picture) -> str:
         options = r"width=\linewidth, height=5cm, keepaspectratio"
         return _environment("center", [rf"\includegraphics[{options}]{{{picture.name}}}"])
-
-    def written(self, formula: Written) -> str:
-        return _environment("equation*", [f"  {formula.latex}"])
 
     def reference(self, number: Number) -> str:
         if number.kind == "equation":
@@ -199,7 +200,7 @@ class Tex(Cued):
             elif row.reason:
                 rows.append(r"&\qquad " + self._reason(row.reason, self.width * 0.6))
         if number:
-            label = rf" \label{{{number.anchor}}}"
+            label = rf" \tag{{{number.tag}}}" * bool(number.tag) + rf" \label{{{number.anchor}}}"
             rows = [row + (label if k == last else r" \notag") for k, row in enumerate(rows)]
         name = ("equation" if single else "align") + ("" if number else "*")
         drawn = _environment(name, ["  " + " \\\\\n  ".join(rows)])

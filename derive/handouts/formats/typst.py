@@ -87,7 +87,7 @@ class TypstDisplay(Displayed):
         return _OPERATORS.get(sign) or ("\\" + sign if sign in "#$&_^\\\";,|@{}[]()'" else sign)
 
     def function(self, name: str) -> str:
-        limits = ", limits: #true" * (name in ("lim", "min", "max"))
+        limits = ", limits: #true" * (name.endswith(("lim", "min", "max")))
         return string(f" {name} ") if name in _WORDS else f"op({string(name)}{limits})"
 
     def row(self, pieces: Sequence[str]) -> str:
@@ -102,6 +102,12 @@ class TypstDisplay(Displayed):
         before, mark, last = base.rpartition(BREAK)
         scripts = "".join(f", {side}: {s}" for side, s in (("b", below), ("t", above)) if s)
         return f"{before}{mark} attach({last}{scripts})".lstrip() if scripts else base
+
+    def limits(self, base: str, below: str = "", above: str = "") -> str:
+        return self.scripts(f"limits({base})", below, above)
+
+    def marked(self, mark: str, body: str) -> str:
+        return f"#boxed($display({body})$)" if mark == "box" else f"{mark}({body})"
 
     def accent(self, name: str, base: str, wide: bool = False) -> str:
         return f"{'overline' if wide and name == 'bar' else _ACCENTS.get(name, name)}({base})"
@@ -129,7 +135,7 @@ class TypstDisplay(Displayed):
 
     def boxed(self, lines: Sequence[tuple[str, str]]) -> list[str]:
         rows = " \\ ".join(f"{left} & {right}" for left, right in lines)
-        return [f"#boxed($display({rows})$)"]
+        return [self.marked("box", rows)]
 
     def indented(self, line: str) -> str:
         return r'wide class("normal", zws) ' + line

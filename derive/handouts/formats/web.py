@@ -28,6 +28,10 @@ from derive.handouts.written import Written
 PHONE = 13.0  # ems: anything wider is cut into pieces that the browser may wrap
 
 
+def _mark(number: Number | None) -> str:
+    return tag("span", f"({number.mark})", "number") if number else ""
+
+
 class Web(Html):
     notation = MathMl
 
@@ -57,8 +61,9 @@ class Web(Html):
         pieces = self.drawing(self.document.bare_sums, PHONE).inline(item).split(BREAK)
         return "<wbr>".join(f"<math>{piece}</math>" for piece in pieces)
 
-    def written(self, formula: Written) -> str:
-        return tag("div", f'<math display="block">{self.draw(formula)}</math>', "display")
+    def written(self, formula: Written, number: Number | None) -> str:
+        drawn = tag("div", f'<math display="block">{self.draw(formula)}</math>', "list")
+        return tag("div", drawn + _mark(number), "display statements", number)
 
     def paragraph(self, words: str) -> str:
         return tag("p", words)
@@ -76,7 +81,7 @@ class Web(Html):
         return f'<details class="solution" open><summary>Solution</summary>\n{drawn}\n</details>'
 
     def display(self, block: Display, number: Number | None) -> str:
-        mark = tag("span", f"({number.mark})", "number") if number else ""
+        mark = _mark(number)
         if isinstance(block, Chain | Deduction):
             brief, full = lines_of(block, self.detail), lines_of(block, Detail.FULL)
             drawn = self._steps(brief, mark)

@@ -11,7 +11,7 @@ from derive.errors import DeriveError
 from derive.handouts.document import Figure, Prose, Table
 from derive.handouts.editions import Number
 from derive.handouts.formats.breaking import BREAK, Formula
-from derive.handouts.formats.displays import TAG, Aligned
+from derive.handouts.formats.displays import TAG, Aligned, Row
 from derive.handouts.formats.html import Html, tag
 from derive.handouts.formats.plots import plot_uri, size_of
 from derive.handouts.formats.renderer import Paged
@@ -115,7 +115,9 @@ class Word(Html, Paged):
     def math(self, item: Formula) -> str:
         return f'<script type="math/tex">{self.draw.inline(item)}</script>'
 
-    def written(self, formula: Written) -> str:
+    def written(self, formula: Written, number: Number | None) -> str:
+        if number:
+            return self.aligned(Aligned([Row("", "", [formula.latex])], 0, (0, self.width)), number)
         return tag("p", f'<script type="math/tex; mode=display">{formula.latex}</script>')
 
     def paragraph(self, words: str) -> str:

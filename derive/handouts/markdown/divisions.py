@@ -9,6 +9,7 @@ from derive.errors import DeriveError
 _FENCE = re.compile(r" {0,3}:{3,}\s*(?:\{\s*\.?([\w-]+)(.*?)\}|([\w-]+)(.*?))?[\s:]*$")
 _CODE = re.compile(r" {0,3}(`{3,}|~{3,})")
 _DEEPEST = 8
+_SYNONYMS = {"exercise": "question", "problem": "question", "answer": "solution"}
 
 
 @dataclass
@@ -51,7 +52,9 @@ def divisions(path: Path, lines: list[str], skipped: int) -> list[Run | Division
                 inside.append(run := Run(number))
             run.lines.append(line)
         elif name := fence[1] or fence[3]:
-            inside.append(Division(name.lower(), (fence[2] or fence[4] or "").strip(), number))
+            name = name.lower().removeprefix("callout-")
+            argument = (fence[2] or fence[4] or "").strip()
+            inside.append(Division(_SYNONYMS.get(name, name), argument, number))
             if len(opened) > _DEEPEST:
                 raise DeriveError(f"{path}:{number}: blocks nest too deeply: close each with :::")
             opened.append(inside[-1])  # type: ignore[arg-type]

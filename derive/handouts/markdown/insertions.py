@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from derive.errors import DeriveError
-from derive.handouts.document import Block, Heading, Prose
+from derive.handouts.document import Block, Prose
 from derive.handouts.lesson import Lesson
 from derive.handouts.sheets.plan import Plan, usual_parts
 from derive.leastsq import Model, read_model
@@ -16,9 +16,9 @@ _MODEL = ("model", "x", "known")
 _DATA = ("data", "columns", "where", "rows", "sheet", "decimal", "sigma", "weights", "encoding")
 
 KEYS = {
-    "derivation": (*_MODEL, "parts", "sums", "weighted"),
-    "form": (*_MODEL, "name"),
-    "example": (*_MODEL, *_DATA, "sums", "form", "uncertainty"),
+    "derivation": (*_MODEL, "parts", "sums", "weighted", "marks"),
+    "form": (*_MODEL, "name", "marks"),
+    "example": (*_MODEL, *_DATA, "sums", "form", "uncertainty", "marks"),
     "figure": (*_MODEL, *_DATA, "kind", "caption"),
 }
 _FIGURES = ("residuals", "fit", "surface")
@@ -39,6 +39,7 @@ class Insertion:
             raise DeriveError(f"name the model, as in ::: {name} line")
 
     def write(self, lesson: Lesson, words: Callable[[str], Prose]) -> None:
+        start = len(lesson.document().blocks)
         if self.name == "figure":
             lesson.add(self.figure(words))
         elif self.name == "example":
@@ -50,6 +51,8 @@ class Insertion:
             weighted = self._choice("weighted", "no", "yes") == "yes"
             with lesson.aside():
                 Plan.of(model, parts, centred=self._centred, weighted=weighted).write(lesson)
+        if "marks" in self.options:
+            lesson.mark(self.options["marks"], start)
 
     def figure(self, words: Callable[[str], Prose]) -> Block:
         from derive.handouts import figures
@@ -61,9 +64,10 @@ class Insertion:
         from derive.handouts.example import Example
 
         errors = self._choice("uncertainty", "no", "yes") == "yes"
-        example = Example(*self._loaded(), self._centred, label=label, errors=errors)
-        blocks = replace(example, form=self.options.get("form", "")).blocks()
-        return [block for block in blocks if not isinstance(block, Heading)]
+        form = self.options.get("form", "")
+        return [
+            *Example(*self._loaded(), self._centred, 0, label, form=form, errors=errors).blocks()
+        ]
 
     def _loaded(self) -> tuple[Model, Any]:
         from derive.fitting import Choices, load

@@ -12,21 +12,39 @@ from derive.documents import verify_files
 from derive.documents.findings import NOT_FALSE, Finding
 from derive.documents.scanning.items import Place
 from derive.documents.scanning.macros import Macros
+from derive.documents.scanning.preambles import of_project, of_yaml
 from derive.documents.scanning.sources import Sources
 from derive.documents.scanning.tokens import lex, spell
+from derive.documents.scanning.typography import plain
 from derive.documents.settings import settings_for
 from derive.errors import DeriveError
 from derive.handouts.checking import Unchecked
-from derive.handouts.document import Block, Heading, Inline, Paragraph, Part, Prose, inlines
+from derive.handouts.document import (
+    Block,
+    Heading,
+    Inline,
+    Paragraph,
+    Part,
+    Prose,
+    Ref,
+    Styled,
+    Tag,
+    inlines,
+)
 from derive.handouts.lesson import Lesson, Sheet
+from derive.handouts.markdown.chemistry import reaction
 from derive.handouts.markdown.divisions import Division, Run, divisions, front_matter
 from derive.handouts.markdown.insertions import KEYS, Insertion
-from derive.handouts.markdown.text import Text
+from derive.handouts.markdown.text import NOTE, QUANTITY, REACTION, Text
 from derive.handouts.written import Written
 from derive.verifying import Status
 
 MAX_BYTES = 2 * 10**6
 
+_REMARKS = (
+    "definition", "theorem", "lemma", "proposition", "corollary", "proof", "remark", "note", "tip",
+    "warning", "important", "caution",
+)  # fmt: skip
 _NAMES = ("question", "hint", "solution", "steps", *KEYS)
 
 
@@ -41,7 +59,9 @@ class _Reader:
         self.path, self.inputs = path, list[Path]()
         self.settings = settings_for(path.parent)
         self.lines = re.split(r"\r\n?|\n", files.read_text(path, MAX_BYTES, self.settings.encoding))
-        self.text = Text(path, self._find, self._formula, self._display)
+        notes = dict(NOTE.findall("\n".join(self.lines)))
+        self.text = Text(path, self._find, self._inline, self._display, notes)
+        self.tags: dict[str, Tag] = {}  # by label, where a display has both
         self.macros = Macros(Sources(path, self.settings))
         self.findings: Sequence[Finding] = ()
         self.filling, self.top = False, 6
@@ -54,23 +74,31 @@ class _Reader:
             if finding.outcome in (Status.REFUTED, NOT_FALSE) and finding.verdict:
                 details = "\n  ".join([f"  {finding.latex}", *finding.verdict.details()])
                 raise DeriveError(f"{finding.place}: {finding.outcome}\n  {details}")
-        for name in self.settings.macros:
-            text = files.read_text(self.settings.root / name, MAX_BYTES, self.settings.encoding)
-            self.macros.learn(lex(text, Place(self.path)))
+        of_project(self.path, self.macros, is_latex=False)
+        of_yaml("\n".join(self.lines[1:skipped][:-1]), Place(self.path), self.macros)
         title, pieces = self._title(matter, pieces)
-        lesson = Sheet(title, matter.get("course", ""), matter.get("author", ""))
+        course, author = (
+            " · ".join(filter(None, map(matter.get, keys)))
+            for keys in (("course", "subtitle"), ("author", "date"))
+        )
+        lesson = Sheet(title, course, author, transpose=self._transpose())
         lesson.note(*self._unchecked())
         for piece in self._gathered(pieces):
             if isinstance(piece, Run):
                 lesson.add(*self._levelled(self.text.blocks(piece)))
             elif piece.name == "question":
                 lesson.add(self._part(piece))
-            elif piece.name in KEYS:
+            elif piece.name in KEYS and not _is_remark(piece):
                 with self._blamed(piece):
                     self._insertion(piece).write(lesson, self._words)
             else:
                 lesson.add(*self._blocks([piece]))
         return lesson
+
+    def _transpose(self) -> str:
+        """The steps that are filled in write a prime, if the author does."""
+        typed = " ".join(finding.latex for finding in self.findings)
+        return "′" if "'" in typed and not re.search(r"\\top|\^\{?T", typed) else "⊤"
 
     def _unchecked(self) -> Iterator[Unchecked]:
         for finding in self.findings:
@@ -146,6 +174,10 @@ class _Reader:
                 self.filling = False
             elif piece.name == "steps":
                 blocks += self._blocks(piece.inside, filling=True)
+            elif _is_remark(piece):
+                blocks += _headed(
+                    piece, self._blocks(piece.inside, filling or piece.name == "proof")
+                )
             elif piece.name == "figure":
                 with self._blamed(piece):
                     blocks.append(self._insertion(piece).figure(self._words))
@@ -154,7 +186,7 @@ class _Reader:
             elif piece.name in _NAMES:
                 raise self._error(piece, "it cannot stand inside another block: close that first")
             else:  # or a misspelt solution would reach the students
-                close = get_close_matches(piece.name, _NAMES, n=1) or _NAMES
+                close = get_close_matches(piece.name, _NAMES + _REMARKS, n=1) or _NAMES
                 raise self._error(piece, f"no such block. Did you mean {' or '.join(close)}?")
         return blocks
 
@@ -170,15 +202,32 @@ class _Reader:
         """As it is written, or with the steps filled in between the two ends of a proved claim."""
         here = [f for f in self.findings if first <= f.place.line <= last]
         verdict = here[0].verdict if len(here) == 1 else None
-        formula, proved = self._formula(latex), verdict.theorems if verdict else ()
-        filling = self.filling and r"\tag" not in latex  # the text may cite its number
-        if filling and len(proved) == 1 and (steps := Sheet.filling(proved[0])):
-            return steps
+        latex, label = self._labelled(latex)
+        formula, proved = self._formula(latex, label), verdict.theorems if verdict else ()
+        if self.filling and len(proved) == 1 and (steps := Sheet.filling(proved[0])):
+            return [replace(steps, label=label, boxed=r"\boxed" in formula.latex)]
         return [formula] * bool(formula.latex)
 
-    def _formula(self, latex: str) -> Written:
-        """With the author's macros written out."""
-        return Written(spell(self.macros.expand(lex(latex, Place(self.path)))))
+    def _labelled(self, latex: str) -> tuple[str, str]:
+        """The display without its one tag, and what gives it its number."""
+        tags = re.findall(r"\\tag\{([^}]*)\}", latex)
+        names = [f"own {name}" for name in re.findall(r"\\label\{([^}]*)\}", latex)]
+        if len(tags) == 1 and re.fullmatch(r"[A-Za-z0-9.]{1,8}", tags[0]):
+            self.tags |= dict.fromkeys(names, Tag(tags[0]))
+            return latex.replace(rf"\tag{{{tags[0]}}}", ""), Tag(tags[0])
+        return latex, names[0] if len(names) == 1 and not tags else ""
+
+    def _inline(self, latex: str) -> Written | Ref:
+        if cited := re.fullmatch(r"\\(?:eq)?ref\{([^}]*)\}", latex):
+            return Ref(self.tags.get(name := f"own {cited[1]}", name))
+        return self._formula(latex)
+
+    def _formula(self, latex: str, label: str = "") -> Written:
+        """With the author's macros, quantities and reactions written out."""
+        place = Place(self.path)
+        latex = spell(self.macros.expand(lex(latex, place)))
+        latex = re.sub(QUANTITY, lambda found: spell(plain([*lex(found[0], place)])), latex)
+        return Written(re.sub(REACTION, lambda found: reaction(found[1][1:-1]), latex), label)
 
     def _words(self, text: str) -> Prose:
         blocks = self.text.blocks(Run(self.text.line or 1, [text]))
@@ -205,3 +254,19 @@ class _Reader:
 
     def _error(self, division: Division, cause: str) -> DeriveError:
         return DeriveError(f"{self.path}:{division.line}: ::: {division.name}: {cause}")
+
+
+def _is_remark(division: Division) -> bool:
+    """An example is the author's own unless it has a model or data."""
+    lines = [line for run in division.inside if isinstance(run, Run) for line in run.lines]
+    own = not (division.argument or any(line.startswith(("model:", "data:")) for line in lines))
+    return division.name in _REMARKS or (division.name == "example" and own)
+
+
+def _headed(remark: Division, blocks: list[Block]) -> list[Block]:
+    title = re.sub(r"""^(?:title|name)=["']?|["']$|#\S+""", "", remark.argument).strip()
+    head = Styled("strong", remark.name.title() + f" ({title})" * bool(title) + ".")
+    match blocks:
+        case [Paragraph(words), *rest]:
+            return [Paragraph((head, " ", *inlines(words))), *rest]
+    return [Paragraph((head,)), *blocks]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -10,6 +10,8 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.subscript import sub_plugin
+from mdit_py_plugins.superscript import superscript_plugin
 
 from derive import files
 from derive.errors import DeriveError
@@ -21,6 +23,7 @@ from derive.handouts.document import (
     Items,
     Paragraph,
     Picture,
+    Ref,
     Style,
     Styled,
     Table,
@@ -38,34 +41,61 @@ _PARSER = (
     .enable(["table", "smartquotes"])
     .use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
     .use(amsmath_plugin)
+    .use(sub_plugin)
+    .use(superscript_plugin)
 )
+_GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
+QUANTITY = rf"\\(?:SI|qty|si|unit|num)(?:\[[^]]*\])?(?:{_GROUP}){{1,2}}"
+REACTION = rf"\\ce({_GROUP})"
+NOTE = re.compile(r"(?m)^\[\^([^]\s]+)\]: *(.*(?:\n +\S.*)*)")
+
+# What pandoc, LaTeX or HTML has for something, and the same in the parser's own Markdown.
+_DIALECTS = {
+    r"\\\[(?P<it>.*?)\\\]": r"$$\g<it>$$",
+    r"\\\( *(?P<it>.*?) *\\\)": r"$\g<it>$",
+    r"^(?P<it>\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b[^\n]*)": r"$$\g<it>$$",
+    rf"(?P<it>{QUANTITY}|{REACTION}|\\(?:eq)?ref{_GROUP})": r"$\g<it>$",
+    r"\\(?:newpage|clearpage|pagebreak|noindent|(?:small|med|big)skip)\b": "",
+    r"\\textbf\{(?P<it>[^{}]*)\}": r"**\g<it>**",
+    r"\\(?:emph|textit)\{(?P<it>[^{}]*)\}": r"*\g<it>*",
+    r"</?(?:b|strong)>": "**",
+    r"</?(?:i|em)>": "*",
+    r"</?sub>": "~",
+    r"</?sup>": "^",
+}
+_VERBATIM = (
+    r"(?P<ticks>`+|~{3,}).*?(?P=ticks)|<!--.*?-->|\$\$.*?\$\$|\$(?=\S)(?:[^$\n]|\n(?!\n))*\$"
+    r"|\\begin\{(?P<name>\w+\*?)\}.*?\\end\{(?P=name)\}"
+)
+_ITEM = re.compile(r"\(?([a-z]|[ivx]+|\d+)\)\s|([a-h]|[ivx]+)\.\s")  # as in (a), b. or (iii)
 
 
 @dataclass
 class Text:
-    """`formula` and `display` get LaTeX; `display` also gets its first and last line."""
+    """`formula` and `display` get LaTeX; `display` also gets its first and last line.
+
+    A footnote stands in brackets where it is called, so that a solution's reaches no student.
+    """
 
     path: Path
     find: Callable[[str], Path]
-    formula: Callable[[str], Written]
+    formula: Callable[[str], Written | Ref]
     display: Callable[[str, int, int], Sequence[Block]]
+    notes: dict[str, str] = field(default_factory=dict)
     line: int = 0  # that is being read
 
     def blocks(self, run: Run) -> list[Block]:
-        source = "\n".join(run.lines) + "\n"
-        source = re.sub(r"(?m)^\\(newcommand|def|DeclareMathOperator)\b.*", r"$$\g<0>$$", source)
-        # TeX's own delimiters, which Markdown would take for escaped brackets.
-        for pattern, dollars in ((r"\\\[(.*?)\\\]", "$$"), (r"\\\( *(.*?) *\\\)", "$")):
-            source = re.sub(
-                rf"(`+).*?\1|(?<!\\){pattern}",
-                lambda m, d=dollars: m[0] if m[1] else d + m[2] + d,  # type: ignore[misc]
-                source,
-                flags=re.DOTALL,
-            )
+        source = NOTE.sub(lambda note: "\n" * note[0].count("\n"), "\n".join(run.lines) + "\n")
+        source = re.sub(r" ?\[\^([^]\s]+)\]", self._note, source)
+        for pattern, same in _DIALECTS.items():
+            source = _outside_formulas(pattern, same, source)
         try:
             return list(self._blocks(Node(_PARSER.parse(source)), run.line))
         except DeriveError as error:
             raise DeriveError(f"{self.path}:{self.line}: {error}") from None
+
+    def _note(self, call: re.Match[str]) -> str:
+        return f" ({' '.join(self.notes[call[1]].split())})" if call[1] in self.notes else call[0]
 
     def _blocks(self, parent: Node, first: int) -> Iterator[Block]:
         for node in parent.children:
@@ -100,10 +130,10 @@ class Text:
         yield from self._blocks(Node(_PARSER.parse(rest)), self.line + skipped)
 
     def _paragraph(self, inline: Node) -> Iterator[Block]:
-        """A display or a picture stands on its own, between the words before and after it."""
+        """A display, a picture or a lettered item stands on its own."""
         words: list[Inline] = []
         for node in [*inline.children, None]:
-            if node and node.type not in (*_DISPLAYS, "image"):
+            if node and not (node.type in (*_DISPLAYS, "image") or _ends_a_line(node)):
                 words += self._words(node)
                 continue
             if plain(tuple(words)).strip():
@@ -115,6 +145,8 @@ class Text:
             words = []
             if node and node.type == "image":
                 yield self._picture(node)
+            elif node and _ends_a_line(node):
+                self.line += node.type != "html_inline"
             elif node:
                 last = self.line + node.content.count("\n")
                 yield from self.display(node.content, self.line, last)
@@ -130,7 +162,10 @@ class Text:
                 yield " "
             case "math_inline" | "math_inline_double":
                 formula = self.formula(node.content)
-                yield from [formula] * bool(formula.latex)
+                yield from [formula] * (isinstance(formula, Ref) or bool(formula.latex))
+            case "sub" | "sup":
+                script = re.sub(r"[^\w+−°‡*.,-]", " ", plain(self.words(node)))
+                yield Written(rf"{{}}{'_' if node.type == 'sub' else '^'}{{\mathrm{{{script}}}}}")
             case "em" | "strong":
                 yield Styled(_STYLES[node.type], self.words(node))
             case "code_inline":
@@ -140,6 +175,10 @@ class Text:
                 yield from [f" ({node.attrs['href']})"] * (plain(words) != node.attrs["href"])
             case "image":
                 raise DeriveError("a picture has to stand in a paragraph of its own")
+            case "text" if command := re.search(r"\\[a-zA-Z]+(?=\{)", node.content):
+                raise DeriveError(f"{command[0]} is LaTeX: put it between dollar signs")
+            case "html_inline" if re.fullmatch(r"<br ?/?>", node.content):
+                yield " "
             case _ if node.content and not node.content.startswith("<!--"):
                 yield re.sub(r"(?<!-)--(?!-)", "–", node.content.replace("---", "—"))
 
@@ -159,6 +198,22 @@ class Text:
         if name.endswith("g") and not name.endswith("svg"):
             return Picture(content, "png" if name.endswith("png") else "jpg", description)
         return Picture(drawn, "png", description)
+
+
+def _outside_formulas(pattern: str, replacement: str, source: str) -> str:
+    """Code, comments and mathematics stay as they are."""
+
+    def changed(found: re.Match[str]) -> str:
+        return found[0] if found["wanted"] is None else found.expand(replacement)
+
+    return re.sub(rf"(?ms){_VERBATIM}|(?P<wanted>{pattern})|\\.", changed, source)
+
+
+def _ends_a_line(node: Node) -> bool:
+    if node.type == "softbreak":
+        after = node.next_sibling
+        return bool(after and after.type == "text" and _ITEM.match(after.content))
+    return node.type == "hardbreak" or (node.type == "html_inline" and node.content[:3] == "<br")
 
 
 def _trimmed(word: Inline, strip: Callable[[str], str]) -> Inline:

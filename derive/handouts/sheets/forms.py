@@ -6,11 +6,11 @@ from derive.handouts.document import Assume, Chain, Deduction, Let, Result, Step
 from derive.handouts.lesson import Lesson
 from derive.handouts.narrative import Words
 from derive.kernel import Context, Theorem
-from derive.leastsq import LinearForm
+from derive.leastsq import LinearForm, Model
 from derive.leastsq.distortion import distortion, predicted_name
 from derive.leastsq.problem import LeastSquares
 from derive.reading import read_relation
-from derive.search import prove
+from derive.search import follows, prove
 from derive.steps import Setting, chain, rules
 from derive.steps.calculus import derivative
 from derive.steps.chains import blaming
@@ -130,10 +130,10 @@ def form_part(lesson: Lesson, form: LinearForm, expect: str = "") -> None:
         goal, form.m, form.b, list(model.parameters),
         hint=_hint(lesson, form),
     ):  # fmt: skip
-        lesson.say(
-            "We assume that the model holds{}:", ", with these conditions" * bool(form.conditions)
-        )
-        lesson.add(Assume([model.equation, *form.conditions]))
+        valued = {name for name, value in model.known.items() if value is not None}
+        needed = [c for c in form.conditions if not (c.free <= valued and _is_met(model, c))]
+        lesson.say("We assume that the model holds{}:", ", with these conditions" * bool(needed))
+        lesson.add(Assume([model.equation, *needed]))
         steps = [Step(s.theorem, lesson.words(s.move.reason, *s.move.items)) for s in form.steps]
         if steps:
             lesson.add(Deduction(steps, lesson.label(), boxed=True))
@@ -148,6 +148,11 @@ def form_part(lesson: Lesson, form: LinearForm, expect: str = "") -> None:
         else:
             lesson.say("Solving for {} gives", list(form.back))
         lesson.add(Result(form.back_theorems, lesson.label()))
+
+
+def _is_met(model: Model, condition: Relation) -> bool:
+    left, right = map(model.valued, condition.terms)
+    return follows(Relation(left, condition.op, right), Context())
 
 
 def _hint(lesson: Lesson, form: LinearForm) -> Words:

@@ -75,7 +75,7 @@ def _further(lesson: Lesson, plan: Plan) -> None:
             if in_matrices:
                 matrices.uncertainty()
             else:
-                Uncertainty(lesson, model, plan.centred, plan.weighted).write()
+                Uncertainty(lesson, model, plan.centred, plan.weighted).write(calibrating=True)
 
 
 def _by_sums(lesson: Lesson, plan: Plan) -> None:
@@ -96,7 +96,7 @@ def _by_sums(lesson: Lesson, plan: Plan) -> None:
 
 def _introduce(lesson: Lesson, problem: LeastSquares) -> None:
     items: list[object] = [task(lesson, problem)]
-    text = "{} In each row the model misses by the residual: the measured side less the predicted."
+    text = "{} The residual of a row is its measured value less the predicted one."
     if problem.weight != ONE:
         text += " Each row has a weight {}, which is larger where the measurement is more precise."
         items.append(problem.weight)

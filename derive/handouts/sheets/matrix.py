@@ -39,15 +39,8 @@ class MatrixForm:
             "y": target.name if isinstance(target, Entry) else model.letter("y", "z", "v"),
             "β": model.letter("beta", "theta", "gamma"),
         }
-        wishes = {
-            "W": "WΩ",
-            "P": "PΛ",
-            "H": "HG",
-            "e": "rd",
-            "d": "dh",
-            "u": "uη",
-            "a": "ac",
-        }
+        own = model.noise.base if model.noise and model.noise.base != "e" else ""
+        wishes = {"u": own + "uη", "W": "WΩ", "P": "PΛ", "H": "HG", "e": "rd", "d": "dh", "a": "ac"}
         for key, letters in wishes.items():
             free = (Sym(c) for c in letters + "FGJKLQUV" if Sym(c) not in model.symbols)
             self.names[key] = next(name for name in free if name not in self.names.values())
@@ -175,14 +168,15 @@ class MatrixForm:
             lesson.aside(),
         ):
             lesson.say("At a minimum we set")
+            zero = lesson.assume(f"{slope} = 0")
             lesson.deduce(
-                lesson.assume(f"{slope} = 0"),
-                rules.substitute(found),
+                tex("-2 <X>' <W> <y> + 2 <N><β> = 0"),
                 rules.to(tex("<N><β> = <X>' <W> <y>"), "divide by 2; put the unknown on one side"),
                 rules.to(tex("<β> = <N>^{-1} <X>' <W> <y>"), "multiply by the inverse"),
+                because=lesson.words("by {} and {}", found, zero),
+                using=[found, zero],
                 box=True,
             )
-            lesson.say("With the model's own design, these are the equations that sums give.")
         with lesson.aside():
             self._minimum(penalty)
 
@@ -195,13 +189,18 @@ class MatrixForm:
         lesson.say(tex("Call that solution $<b>$, and let $<d>$ lead from it to any other values:"))
         names = lesson.let(tex("<b> = <N>^{-1} <X>' <W> <y>"), tex("<d> = <β> - <b>"))
         least = tex(f"(<y> - <X> <b>)' <W> (<y> - <X> <b>){penalty.replace('<β>', '<b>')}")
+        missed = "((<y> - <X> <b>) - <X> <d>)"
+        moved = tex(f"{missed}' <W> {missed}{penalty.replace('<β>', '(<b> + <d>)')}")
         with lesson.part(
             tex("Show that no $<β>$ has a smaller error than $<b>$ has."),
             hint="Multiply out. The normal equations remove the mixed terms.",
         ):
             lesson.chain(
                 tex("<S>"),
-                rules.to(least + tex("+ <d>' <N><d>"), "by {}, the mixed terms cancel", names),
+                rules.to(moved, "by {}", names),
+                rules.to(
+                    least + tex("+ <d>' <N><d>"), "by the normal equations, the mixed terms are 0"
+                ),
                 rules.to(rf"\ge {least}", "the last term is a sum of squares"),
             )
 
@@ -212,14 +211,9 @@ class MatrixForm:
             tex("Let $<β>$ be the true parameters, and $<u>$ the errors of the measurements.")
         )
         lesson.let(
-            *map(
-                tex,
-                [
-                    r"<X> \in \mathbb{R}^{<n> \times p}",
-                    r"<β>, <a> \in \mathbb{R}^p",
-                    r"<u> \in \mathbb{R}^<n>",
-                ],
-            )
+            tex(r"<X> \in \mathbb{R}^{<n> \times p}"),
+            tex(r"<β>, <a> \in \mathbb{R}^p"),
+            tex(r"<u> \in \mathbb{R}^<n>"),
         )
         scatter = "<W>^{-1}" if self.weighted else "I"
         if self.weighted:
@@ -239,7 +233,11 @@ class MatrixForm:
             hint=tex("Write it in terms of $<u>$."),
         ):
             error = lesson.chain(
-                tex("<b>"), rules.to(tex("<β> + <N>^{-1} <X>' <W> <u>"), "by {}", names)
+                tex("<b>"),
+                rules.unfold(tex("<b>")),
+                rules.unfold(tex("<y>")),
+                rules.multiply_out,
+                rules.cancel_inverses,
             )
             lesson.chain(
                 tex("E[<b>]"),
@@ -257,10 +255,14 @@ class MatrixForm:
         with lesson.part(
             r"Find an unbiased estimate of $\sigma^2$.", hint="A number is its own trace."
         ):
+            left = lesson.chain(
+                tex("<e>"), rules.to(tex("<X> <β> + <u> - <X> <b>"), "by {}", names),
+                rules.to(tex("<u> - <X> <N>^{-1} <X>' <W> <u>"), "by {}", error),
+            )  # fmt: skip
             lesson.chain(
                 tex("E[<e>' <W> <e>]"),
                 rules.to(tex("E[<u>' <W> <u>] - E[<u>' <W> <X> <N>^{-1} <X>' <W> <u>]"),
-                         "by {}", names),
+                         "by {}; multiply out, and cancel the inverse", left),
                 rules.to(tex(r"\sigma^2 (<n> - \operatorname{tr}(<N>^{-1} <X>' <W> <X>))"),
                          "take traces; by {}", moments[1]),
                 rules.to(tex(r"(<n> - p) \sigma^2"), "the identity has $p$ ones"),

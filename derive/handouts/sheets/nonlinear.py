@@ -10,6 +10,7 @@ from derive.handouts.sheets.plan import Plan
 from derive.leastsq.linear_form import Forms, LinearForm
 from derive.leastsq.linearising import forms_if_known, linearise
 from derive.leastsq.problem import LeastSquares
+from derive.steps.arithmetic import less
 
 
 def nonlinear_parts(lesson: Lesson, plan: Plan) -> None:
@@ -56,10 +57,8 @@ def _uncertainty(lesson: Lesson, plan: Plan, forms: Sequence[LinearForm]) -> Non
             matrices.uncertainty()
         return
     form, line = forms[0], line_of(forms[0])
-    lesson.say(
-        "Write {} for {}, and {} for what the line has to match on the axis of {}.",
-        *line.predictors, form.x, line.measured, form.y,
-    )  # fmt: skip
+    target = less(form.y, form.line.offset)
+    lesson.say("Write {} for {}, and {} for {}.", *line.predictors, form.x, line.measured, target)
     Uncertainty(lesson, line, plan.centred and len(line.parameters) > 1, plan.weighted).write()
     way_back_part(lesson, form)
 

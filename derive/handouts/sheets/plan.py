@@ -9,6 +9,7 @@ from derive.handouts.lesson import Lesson
 from derive.leastsq import LinearForm, Model, find_form
 
 TOPICS = ("derivation", "minimum", "matrix", "forms", "uncertainty", "example")
+EXAMPLE = "A numerical example"  # its heading, which students get too
 
 
 @dataclass(frozen=True)

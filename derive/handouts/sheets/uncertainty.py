@@ -1,6 +1,6 @@
 """How precise a fit of one or two parameters is, and so the errors of what follows from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations_with_replacement
 from typing import cast
@@ -23,6 +23,7 @@ from derive.terms import (
     Div,
     Entry,
     Independent,
+    Neg,
     Pow,
     Relation,
     Sum,
@@ -35,6 +36,7 @@ from derive.terms import (
     number,
     rewrite,
     sub,
+    summands,
 )
 
 
@@ -49,18 +51,19 @@ class Uncertainty:
         self.shares = covariances(self.system, self.elimination)
         times = problem.arithmetic.times
         self.basis = {cast(Sym, s.parameter): times(s.scale, s.column) for s in problem.shares}
-        self.error = problem.column(_random(problem.letters.take("uηνξ")))
+        self.error = problem.column(_random(problem.noise()))
         self.variance = Pow(problem.letters.take("στ"), TWO)
         self.hats = {
             p: _random(replace(p, accent="tilde" if p.accent else "hat")) for p in model.parameters
         }
 
-    def write(self) -> None:
+    def write(self, calibrating: bool = False) -> None:
+        """If it is `calibrating`, a straight line also has an unknown read off it."""
         with self.lesson.aside():
             self._suppose()
             spreads = self._variances()
             self._scatter()
-            self._prediction(spreads)
+            self._prediction(spreads, calibrating)
 
     def _suppose(self) -> None:
         lesson, problem, u, rows = self.lesson, self.problem, self.error, (self.problem.rows,)
@@ -71,11 +74,11 @@ class Uncertainty:
             "the true values. Each row has its own error {}, and we assume that",
             [problem.column(x) for x in self.model.predictors], list(self.hats), u,
         )  # fmt: skip
-        self.mean, self.spread = lesson.assume(
+        self.mean, self.spread, _ = lesson.assume(
             Relation(call("E", u), "=", ZERO, rows),
             Relation(call("Var", u), "=", div(self.variance, problem.weight), rows),
+            Independent((u,), rows),
         )
-        lesson.assume(Independent((u,), rows))
         plain = isinstance(problem.target, Entry)
         name = self.model.measured if plain else problem.letters.take("zvq")
         self.measured = problem.column(_random(name))
@@ -102,35 +105,30 @@ class Uncertainty:
         lesson.say(
             "The solution of the normal equations is a weighted sum of the measurements. Let"
         )
-        named = lesson.let(*(
-            Definition(c, mul(problem.weight, arithmetic.collect(add(*(
-                mul(self.shares[p, q], x) for q, x in self.basis.items()
-            )))))
-            for p, c in weights.items()
-        ))  # fmt: skip
-        lesson.say("so that the estimates are")
-        lesson.let(
-            *(
-                Definition(self.hats[p], Sum(problem.rows, mul(c, self.measured)))
-                for p, c in weights.items()
-            )
+        blends = {p: _plus_first(arithmetic.collect(self._blend(p, self.basis))) for p in weights}
+        named = lesson.let(
+            *(Definition(c, mul(problem.weight, blends[p])) for p, c in weights.items())
         )
-        errors = {}
+        lesson.say("so that the estimates are")
+        estimates = (Sum(problem.rows, mul(c, self.measured)) for c in weights.values())
+        lesson.let(*map(Definition, self.hats.values(), estimates))
+        totals = {
+            p: {q: arithmetic.summed(problem.rows, mul(c, x)) for q, x in self.basis.items()}
+            for p, c in weights.items()
+        }
+        errors, known = {}, {}
         with lesson.part(
-            "Show that each estimate is right on average.",
+            "Show that each estimate is unbiased.",
             hint=lesson.words("Write it in terms of the errors {}.", u),
         ):
             for p, c in weights.items():
                 lesson.say("For {}, the definitions give", p)
-                sums = [
-                    Relation(arithmetic.summed(problem.rows, mul(c, x)), "=", number(int(q == p)))
-                    for q, x in self.basis.items()
-                ]
-                known = lesson.show(*sums, box=False)
+                sums = (Relation(total, "=", number(int(q == p))) for q, total in totals[p].items())
+                known[p] = lesson.show(*sums, box=False)
                 errors[p] = lesson.chain(
                     self.hats[p], rules.unfold(self.hats[p]), rules.unfold(self.measured),
                     rules.multiply_out, rules.split_sums,
-                    rules.to(add(p, Sum(problem.rows, mul(c, u))), "by {}", known),
+                    rules.to(add(p, Sum(problem.rows, mul(c, u))), "by {}", known[p]),
                 )  # fmt: skip
                 lesson.chain(
                     call("E", self.hats[p]), rules.substitute(errors[p]), rules.linearity,
@@ -152,11 +150,17 @@ class Uncertainty:
                 found.append(lesson.chain(
                     self._moment(p, q), *own,
                     rules.to(mul(self.variance, total), reason, self.spread),
-                    rules.to(arithmetic.times(self.variance, self.shares[p, q]), "by {}", named),
+                    rules.to(mul(self.variance, Sum(problem.rows, mul(weights[p], blends[q]))), "by {}", named),
+                    rules.to(mul(self.variance, self._blend(q, totals[p])), "split the sum"),
+                    rules.to(arithmetic.times(self.variance, self.shares[p, q]), "by {}", known[p]),
                     box=True,
                 ))  # fmt: skip
             lesson.say("The square root of an estimate's variance is its standard error.")
         return found
+
+    def _blend(self, p: Sym, terms: Mapping[Sym, Term]) -> Term:
+        """A term for each parameter, times that one's covariance with p."""
+        return _plus_first(add(*(mul(self.shares[p, q], term) for q, term in terms.items())))
 
     def _moment(self, p: Sym, q: Sym) -> Term:
         return call("Var", self.hats[p]) if p == q else call("Cov", self.hats[p], self.hats[q])
@@ -192,7 +196,7 @@ class Uncertainty:
                 Relation(scatter, "=", Div(problem.squares(r), sub(n, count))), self.variance,
             )  # fmt: skip
 
-    def _prediction(self, spreads: Sequence[Theorem]) -> None:
+    def _prediction(self, spreads: Sequence[Theorem], calibrating: bool) -> None:
         lesson, model = self.lesson, self.model
         new = {x: replace(x, sub=x.sub + "0") for x in model.predictors}
         if not model.symbols.isdisjoint(new.values()):
@@ -207,11 +211,15 @@ class Uncertainty:
             hint="The estimates may be correlated.",
         ), lesson.aside():  # fmt: skip
             lesson.require(lesson.context.conditions_of(predicted), "We assume that")
-            lesson.chain(
-                call("Var", predicted), rules.variance_of_sum, rules.substitute(*spreads), box=True
-            )
+            steps = [rules.variance_of_sum, rules.substitute(*spreads)]
+            if self.system.centres:
+                (share,), ((spread,),) = self.system.shares, self.system.matrix
+                away = sub(div(at[cast(Sym, share.parameter)], share.scale), self.system.centres[0])
+                about = add(Div(ONE, self.problem.total(ONE)), Div(Pow(away, TWO), spread))
+                steps.append(rules.to(mul(self.variance, about), "complete the square"))
+            lesson.chain(call("Var", predicted), *steps, box=True)
             lesson.say("A new measurement there also has its own variance, which adds to this.")
-        if len(at) == 2 and {*at.values()} == {ONE, *new.values()}:
+        if calibrating and len(at) == 2 and {*at.values()} == {ONE, *new.values()}:
             with lesson.aside():
                 slope, level = sorted(at, key=lambda p: at[p] == ONE)
                 self._unknown(slope, level, *new.values())
@@ -240,7 +248,7 @@ class Uncertainty:
             spread = add(self.variance, propagated({slope: x, level: ONE}, named))
             lesson.chain(
                 add(own, propagated(rates, named)),
-                rules.to(Div(spread, Pow(slope, TWO)), "by {}", found), box=True,
+                rules.to(Div(spread, Pow(slope, TWO)), "by {}", found),
             )  # fmt: skip
             lesson.say(
                 "That is the variance of a new measurement at {}, over the squared slope.", x
@@ -291,6 +299,10 @@ def _named(model: Model, letters: Sequence[Sym]) -> dict[tuple[Term, Term], Term
     tags = [p.sub or p.base for p in letters]
     pairs = combinations_with_replacement(zip(letters, tags, strict=True), 2)
     return {(p, q): replace(letter, sub=a + b) for (p, a), (q, b) in pairs}
+
+
+def _plus_first(total: Term) -> Term:
+    return add(*sorted(summands(total), key=lambda part: isinstance(part, Neg)))
 
 
 def _random(name: Sym) -> Sym:
