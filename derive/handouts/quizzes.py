@@ -30,7 +30,11 @@ class Quiz:
     def _html(self, question: Question) -> tuple[str, str, list[str]]:
         """The task, the feedback, and the name of each answer."""
         slips = [
-            Paragraph(prose("With {}, {} comes to {}.", slip, a.words, numeral(as_typed(value))))
+            Paragraph(
+                prose(
+                    "With {}, the answer for {} is {}.", slip, a.heading, numeral(as_typed(value))
+                )
+            )
             for a in question.answers
             for slip, value in a.mistakes.items()
         ]
@@ -74,8 +78,8 @@ class Quiz:
             ):
                 if j < len(names):
                     item = _add(group, "item", ident=f"{name}-{j}-{k}", title=f"Variant {k}")
-                    _fill(item, f"{task}<p>Enter {names[j]}.</p>", question.answers[j], feedback)
-        space = "http://www.imsglobal.org/xsd/imsccv1p1/imscp_v1p1"
+                    _fill(item, f"{task}<p>{names[j]}:</p>", question.answers[j], feedback)
+        space = "http://www.imsglobal.org/xsd/imscp_v1p1"
         manifest = Element("manifest", identifier=f"{name}-manifest", xmlns=space)
         _add(manifest, "organizations")
         resources = _add(manifest, "resources")
@@ -116,7 +120,7 @@ def _gap(answer: Answer) -> str:
     """Moodle takes the first alternative that fits, so a mistake gets no marks, and its name."""
     share = answer.tolerance / abs(answer.value) if answer.value else 0.01
     wrong = "".join(
-        f"~%0%{_plain(value)}:{_plain(float(f'{abs(value) * share:.2g}'))}#Check for {slip}."
+        f"~%0%{_plain(value)}:{_plain(float(f'{abs(value) * share:.2g}'))}#A slip: {slip}."
         for slip, value in answer.mistakes.items()
     )
     return f"{{1:NUMERICAL:={_plain(answer.value)}:{_plain(answer.tolerance)}{wrong}}}"

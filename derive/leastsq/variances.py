@@ -1,9 +1,11 @@
 """How precise a linear fit is: the covariances of its estimates, and of what follows from them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations_with_replacement, product
 
 from derive.kernel import Context
+from derive.leastsq.model import Model
 from derive.leastsq.normal import System
 from derive.leastsq.solution import Elimination
 from derive.steps.arithmetic import Arithmetic
@@ -43,6 +45,13 @@ def covariances(system: System, elimination: Elimination | None) -> Covariances:
         for a, row in zip(shares, inverse, strict=True)
         for b, entry in zip(shares, row, strict=True)
     }
+
+
+def names_for(model: Model, letters: Sequence[Sym]) -> Covariances:
+    """A name for each variance and covariance, such as V_mb."""
+    letter = model.letter("V", "W", "Z")
+    pairs = combinations_with_replacement(letters, 2)
+    return {(p, q): replace(letter, sub=(p.sub or p.base) + (q.sub or q.base)) for p, q in pairs}
 
 
 def slopes(formula: Term, letters: list[Sym]) -> dict[Sym, Term]:

@@ -56,7 +56,7 @@ class Move:
     """A proposed line. Its `reason` has a `{}` for each of the `items`, and a list is one item.
 
     A term stands in the relation `op` to the line before. `needs` are conditions for the move.
-    A `key` line is one that even a summary keeps.
+    A `key` line is one that even a summary keeps. A relation may be the last times a `factor`.
     """
 
     line: Line
@@ -66,6 +66,7 @@ class Move:
     needs: Sequence[Relation] = ()
     op: Op = "="
     key: bool = False
+    factor: Term = ONE
 
 
 Rule = Callable[[Line, Setting], Move]
@@ -156,12 +157,11 @@ def _applied(rule: Rule, line: Line, setting: Setting) -> Move:
 
 
 def _link(statement: Relation, move: Move, context: Context, *before: Theorem) -> Link:
-    using = [*before, *move.using]
-    require_conditions(statement, context, using, move.needs)
+    using, defined = [*before, *move.using], context.about(statement)
+    if move.needs or defined is not context:
+        require_conditions(statement, context, using, move.needs)
     if statement.op == "=" and not statement.rows and not move.using:
         # Most lines only rewrite the last, which the kernel sees without any search.
         with suppress(Rejected, Exhausted), budget(_QUICK):
-            return Link(
-                combine(context.about(statement), statement, [(ONE, t) for t in before]), move
-            )
+            return Link(combine(defined, statement, [(move.factor, t) for t in before]), move)
     return Link(prove(statement, context, using), move)

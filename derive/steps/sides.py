@@ -75,7 +75,8 @@ def _scale(factor: Source, exponent: int, reason: str) -> Rule:
                 parts if even and whole else [scale * Monomial.of(side)]
             )
 
-        return Move(each_side(relation, change), reason, [term], needs=needs)
+        factor_used = setting.arithmetic.written(scale)
+        return Move(each_side(relation, change), reason, [term], needs=needs, factor=factor_used)
 
     return rule
 

@@ -7,6 +7,7 @@ import pickle
 import re
 import subprocess
 import sys
+import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from html import unescape
 from pathlib import Path
@@ -44,7 +45,7 @@ def parts(handout):
 @pytest.mark.parametrize(
     ("model", "chosen", "there", "absent"),
     [
-        ("line", "example", "Worked example", "Differentiate"),
+        ("line", "example", "The sums", "Differentiate"),
         ("line", "minimum", "global minimum", "Solve the normal"),
         ("line", "derivation", "Solve the normal", "global minimum"),
         ("langmuir", "scatchard", "Scatchard", "Lineweaver"),
@@ -87,6 +88,7 @@ def test_estimates_have_units_and_errors_and_data_keep_their_digits(rates):
         ("line", {"sigma": [0.1, 0.2, 0.1, 0.3, 0.2, 0.2]}),
         (r"y = \frac{g x^2}{2}", {}),
         ("y = a + b x + c x^2", {"sums": "centred"}),
+        (r"y = a + b x + c x^2 + \frac{d x^3}{2}", {}),
         ("y = a e^{k x}", {}),
         (r"y = \frac{V x}{K + x}", {"weights": [1, 2, 1, 3, 1, 2]}),
     ],
@@ -123,6 +125,20 @@ def test_variants_are_physical(rates):
     for made in quiz.key.examples:
         assert np.abs(np.log(made.sample.response.values / given)).max() < np.log(2.2)
     assert len(parts(quiz.students[0])) == 1 and "Differentiate" not in text(quiz.students[0])
+
+
+def test_variants_keep_a_gentle_slope_and_estimates_of_betas_have_hats():
+    x = np.arange(58.0, 73)
+    data = {"x": x, "y": 3.45 * x + 900 + np.resize([1, -1, 0], 15)}
+    quiz = derive.worksheet(r"y = \beta_0 + \beta_1 x", data, variants=10)
+    for made in quiz.key.examples:
+        assert 2 < linregress(*made.sample.x, made.sample.response.values).slope < 5
+    assert "Fit ŷ = β̂₀ + β̂₁ x" in unicodedata.normalize("NFC", text(quiz.students[0]))
+
+
+def test_a_derivation_keeps_the_error_term_of_its_model():
+    page = text(derive.worksheet(r"y = a + b x + \varepsilon", sums="centred", uncertainty=True))
+    assert "Var(εᵢ) = σ²" in page and "ε²" not in page and "σ²(1/n + (x₀ − x̄)²/S_xx)" in page
 
 
 def by_hand(example):

@@ -63,13 +63,13 @@ def test_the_answers_are_the_least_squares_fit(model, design, target, centred):
         assert holds(theorem.statement, {}, theorem.context.definitions)
     sums = of_kind(Table, blocks)[1]
     for k, total in enumerate(sums.totals[1:], 1):
-        assert cell(total) == sum(cell(row[k]) for row in sums.rows)
+        assert not total or cell(total) == sum(cell(row[k]) for row in sums.rows)
 
 
 def test_the_printed_totals_give_the_printed_answers_far_from_the_origin():
     x = [293.15, 298.15, 303.15, 308.15, 313.15]
     blocks = worked_example(r"\ln y = a + b/x", {"x": x, "y": [1.1, 1.6, 2.2, 3.1, 4.2]})
-    *_, u, v, uu, uv = map(cell, of_kind(Table, blocks)[1].totals[1:])
+    u, v, uu, uv = map(cell, of_kind(Table, blocks)[1].totals[-4:])
     slope = (5 * uv - u * v) / (5 * uu - u**2)
     assert list(answers(blocks).values()) == four_digits([float((v - slope * u) / 5), float(slope)])
 

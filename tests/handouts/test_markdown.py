@@ -1,6 +1,7 @@
 """Lessons in Markdown, built as a teacher builds them."""
 
 import base64
+import re
 
 import pytest
 
@@ -111,6 +112,65 @@ def test_the_steps_between_two_ends_are_filled_in(tmp_path, claim, reason):
     assert ours == theirs
 
 
+@pytest.mark.parametrize(
+    ("setting", "claim", "reason"),
+    [
+        (
+            "Let $Y = a + b W + c Z$, for random variables $W$ and $Z$.",
+            r"\operatorname{Cov}(W, Y) = b \operatorname{Var}(W) + c \operatorname{Cov}(W, Z)",
+            "covariance is linear",
+        ),
+        (
+            r"Assume $E[\mathbf{u}] = 0$. Let $\mathbf{v} = \mathbf{c} + \mathbf{A}' \mathbf{u}$.",
+            r"E[\mathbf{v}] = \mathbf{c}",
+            "A′ E[u] expectation is linear",
+        ),
+        (r"Let $k = A \exp(-B/T)$.", r"\frac{d \ln k}{dT} = \frac{B}{T^2}", "laws of logarithms"),
+    ],
+)
+def test_steps_are_filled_in_from_what_the_text_gives(tmp_path, setting, claim, reason):
+    lesson = lesson_of(tmp_path, f"{setting}\n\n::: steps\nThen\n$$ {claim} $$\n:::\n")
+    check_document(lesson.document())
+    assert reason in page(lesson)
+
+
+@pytest.mark.parametrize(
+    ("typed", "printed"),
+    [
+        (r"\ce{2H2 + O2 -> 2H2O}", "2 H₂ + O₂ ⟶ 2 H₂ O"),
+        (r"$\SI{3e8}{\metre\per\second}$", "3 × 10⁸ m s⁻¹"),
+        ("CO~2~ or CO<sub>2</sub> in m^3^", "CO₂ or CO₂ in m³"),
+        (r"\textbf{Safety} <i>first</i>, and `\textbf{x}`", r"Safety first, and \textbf{x}"),
+        ("Which?\n(a) this\n(b) that", "Which?\n\n(a) this\n\n(b) that"),
+        (
+            "::: {.callout-note}\nMind.\n:::\n::: definition Bias\nSo.\n:::",
+            "Definition (Bias). So.",
+        ),
+        ("::: example\nA coin.\n:::", "Example. A coin."),
+        ("::: form arrhenius\nmarks: 4\n:::", "Total: 4 marks"),
+        ("---\nauthor: Ada\ndate: May\n---\nText.", "Ada · May"),
+    ],
+)
+def test_what_teachers_type(tmp_path, typed, printed):
+    assert printed in str(Handout(lesson_of(tmp_path, typed).document()))
+
+
+def test_a_solutions_footnote_reaches_no_student(tmp_path):
+    text = "::: exercise\nWhy?\n:::\n::: answer\nSo.[^n]\n:::\n\n[^n]: A secret.\n"
+    lesson = lesson_of(tmp_path, text)
+    assert "So. (A secret.)" in page(lesson) and "secret" not in page(lesson, student=True)
+
+
+def test_no_two_equations_have_the_same_number(tmp_path):
+    text = (
+        "$$ p = q \\tag{2} $$\n\n$$ r = s \\label{r} $$\n\nSee \\eqref{r}.\n\n::: form power\n:::"
+    )
+    handout = Handout(lesson_of(tmp_path, text).document())
+    assert re.findall(r"(?m)  \((\d)\)$", str(handout)) == ["2", "3", "4", "5"]
+    assert "See (3)." in str(handout) and r"\setcounter{equation}{2}" in handout.render(".tex")
+    assert all(handout.render(suffix) for suffix in FORMATS)
+
+
 def test_what_could_not_be_checked_is_listed(tmp_path):
     lesson = lesson_of(tmp_path, "Text.\n\nHence\n$$ \\oint_C f = (a + b)^2 = a \\oplus b $$\n")
     assert {entry.place.rpartition(":")[2] for entry in lesson.unchecked} == {"4"}
@@ -134,6 +194,8 @@ def test_what_could_not_be_checked_is_listed(tmp_path):
         ("![x](missing.png)", "No such file"),
         ("\n\nSee $\\write{x}$.", r"3: .*\\write cannot be printed"),
         ("<table></table>", "not HTML"),
+        (r"As in \cite{ols}.", r"\\cite is LaTeX"),
+        (r"\ce{A@B}", "@ cannot be printed"),
     ],
 )
 def test_a_fault_is_named_with_its_line(tmp_path, text, message):

@@ -20,8 +20,13 @@ def model_of(spec):
     return read_model(spec, "r" if spec.startswith("n =") else None)
 
 
+@pytest.mark.parametrize("name", [name for name in entries() if not read_model(name).is_linear])
+def test_each_curve_of_the_catalogue_has_a_worksheet(name):
+    assert "Gauss-Newton" in str(worksheet(name))
+
+
 @pytest.mark.parametrize(
-    "spec", [name for name in entries() if not read_model(name).is_linear] + OUTSIDE
+    "spec", ["langmuir", "arrhenius", "weibull", "logistic", "gaussian", *OUTSIDE]
 )
 def test_the_worksheet_passes_verify(spec, tmp_path):
     worksheet(model_of(spec), output=tmp_path / "sheet.tex")

@@ -5,6 +5,7 @@ import pytest
 from derive import DeriveError
 from derive.handouts import Handout
 from derive.handouts.document import Document, Paragraph
+from derive.handouts.formats.typst import TypstDisplay
 from derive.handouts.written import Written
 
 FORMULAS = {
@@ -23,6 +24,22 @@ FORMULAS = {
 @pytest.mark.parametrize(("latex", "text"), FORMULAS.items())
 def test_every_part_is_printed(latex, text):
     assert text in str(Written(latex))
+
+
+@pytest.mark.parametrize(
+    ("latex", "drawn"),
+    [
+        (r"\boxed{x}", "#boxed("),
+        (r"\cancel{n} x", "cancel(n)"),
+        (r"\underbrace{a + b}_{c}", "attach(limits(underbrace(a + b)), b: c)"),
+        (r"[\mathrm{A}]", "upright(A)"),
+        (r"\overset{d}{\to}", "attach(limits(→), t: d)"),
+        (r"\text{for all $i$ here}", '" i "'),
+        (r"a \not= b", "≠"),
+    ],
+)
+def test_marks_reach_the_pdf(latex, drawn):
+    assert drawn in TypstDisplay()(Written(latex))
 
 
 def test_typst_and_the_web_set_them_all():

@@ -45,7 +45,7 @@ class Answer:
 
     @property
     def words(self) -> tuple[Inline, ...]:
-        return ("standard error of ",) * self.is_error + with_unit(self.name, self.unit)
+        return ("Standard error of ",) * self.is_error + with_unit(self.name, self.unit)
 
 
 def prefixed(value: float, unit: str) -> tuple[int, str]:

@@ -1,10 +1,9 @@
 """The standard errors of a worked example: the residuals, s², and the way back from a line."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
-from itertools import combinations_with_replacement
 
-from derive.handouts.document import Block, Paragraph, Table, prose
+from derive.handouts.document import Block, Let, Paragraph, Table, prose
 from derive.handouts.example.numerals import DIGITS, exactly, numeral, rounded
 from derive.handouts.example.tally import Tally, line_digits
 from derive.handouts.example.working import (
@@ -16,7 +15,7 @@ from derive.handouts.example.working import (
     shortened,
 )
 from derive.leastsq import LinearForm
-from derive.leastsq.variances import covariances, propagated, slopes
+from derive.leastsq.variances import Covariances, covariances, names_for, propagated, slopes
 from derive.steps.arithmetic import replaced
 from derive.terms import ONE, TWO, Div, Pow, Sum, Sym, Term, call, mul, number, sub
 
@@ -36,12 +35,30 @@ def error_working(table: Tally, form: LinearForm | None, absolute: bool) -> Iter
     else:
         scatter = replace(problem.model.letter("s", "z", "q"), sup="2")
         yield from _scatter(table, worker, scatter)
-    if not has_closed_form(table):
-        yield Paragraph(
-            "A computer inverts the matrix of the normal equations. Each variance is an entry on "
-            "the diagonal of that inverse" + ("." if absolute else ", times this scatter.")
-        )
+    closed = has_closed_form(table)
+    shares = yield from (_by_formula if closed else _by_inverse)(table, worker)
+    found = {pair: system.arithmetic.times(scatter, share) for pair, share in shares.items()}
+    if form:
+        yield from _way_back(form, table, worker, found)
         return
+    for name in problem.model.parameters:
+        yield Paragraph(prose("The standard error of {} is", name))
+        yield worker.chain([call("sqrt", found[name, name])])
+
+
+def _by_inverse(table: Tally, worker: Worker) -> Generator[Block, None, Covariances]:
+    letter = table.system.problem.model.letter("V", "W", "Z")
+    named = {
+        (name, name): worker.note(replace(letter, sub=f"{k}{k}"), numeral(value, DIGITS + 1))
+        for k, (name, value) in enumerate(table.inverse_diagonal.items(), 1)
+    }
+    yield Paragraph("By computer, the inverse of the normal equations' matrix has the diagonal")
+    yield Let([*named.values()])
+    return {pair: definition.head for pair, definition in named.items()}
+
+
+def _by_formula(table: Tally, worker: Worker) -> Generator[Block, None, Covariances]:
+    system, names = table.system, mean_names(table.system)
     elimination = table.elimination if system.shares[1:] else None
     if elimination and is_short(table.determinant):  # the fit has worked it out
         for named in (*elimination.cofactors, elimination.determinant):
@@ -55,16 +72,7 @@ def error_working(table: Tally, form: LinearForm | None, absolute: bool) -> Iter
     def printed(term: Term) -> Term | None:
         return exactly(table.value(term)) if isinstance(term, Sum) else names.get(term)
 
-    found = {
-        pair: system.arithmetic.times(scatter, replaced(share, printed))
-        for pair, share in covariances(system, elimination).items()
-    }
-    if form:
-        yield from _way_back(form, table, worker, found)
-        return
-    for name in problem.model.parameters:
-        yield Paragraph(prose("The standard error of {} is", name))
-        yield worker.chain([call("sqrt", found[name, name])])
+    return {pair: replaced(k, printed) for pair, k in covariances(system, elimination).items()}
 
 
 def _scatter(table: Tally, worker: Worker, scatter: Term) -> Iterator[Block]:
@@ -95,16 +103,13 @@ def _scatter(table: Tally, worker: Worker, scatter: Term) -> Iterator[Block]:
 def _way_back(
     form: LinearForm, table: Tally, worker: Worker, found: dict[tuple[Term, Term], Term]
 ) -> Iterator[Block]:
-    letters, letter = list(form.line.parameters), form.model.letter("V", "W", "Z")
-    named: dict[tuple[Term, Term], Term] = {}
+    named = names_for(form.model, letters := list(form.line.parameters))
     yield Paragraph(
         "The variances of the slope and the intercept, and their covariance, are"
         if letters[1:]
         else prose("The variance of {} is", letters[0])
     )
-    for a, b in combinations_with_replacement(letters, 2):
-        named[a, b] = replace(letter, sub=a.base + b.base)
-        yield worker.approximate(named[a, b], found[a, b], _CARRIED)
+    yield from (worker.approximate(name, found[pair], _CARRIED) for pair, name in named.items())
     digits = line_digits(form, table.parameters)
     for name, value in table.parameters.items():
         worker.note(name, numeral(rounded(value, digits), digits))

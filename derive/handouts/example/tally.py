@@ -149,6 +149,16 @@ class Tally:
     def determinant(self) -> Fraction:
         return as_fraction(self._matrix(self.system.matrix).det())
 
+    @property
+    def inverse_diagonal(self) -> Values:
+        """For each parameter, of the matrix of sums that are neither centred nor rounded."""
+        problem = self.system.problem
+        columns = [problem.arithmetic.times(share.scale, share.column) for share in problem.shares]
+        inverse = self._unrounded._matrix(
+            [[problem.total(a, b) for b in columns] for a in columns]
+        ).inv()
+        return {s.parameter: as_fraction(inverse[k, k]) for k, s in enumerate(problem.shares)}
+
     @cached_property
     def parameters(self) -> Values:
         """From the printed totals, in the model's order. Empty if those do not determine them."""

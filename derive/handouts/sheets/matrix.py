@@ -198,9 +198,7 @@ class MatrixForm:
             lesson.chain(
                 tex("<S>"),
                 rules.to(moved, "by {}", names),
-                rules.to(
-                    least + tex("+ <d>' <N><d>"), "by the normal equations, the mixed terms are 0"
-                ),
+                rules.to(least + tex("+ <d>' <N><d>"), "multiply out; the mixed terms vanish"),
                 rules.to(rf"\ge {least}", "the last term is a sum of squares"),
             )
 

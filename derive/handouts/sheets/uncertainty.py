@@ -12,7 +12,7 @@ from derive.leastsq import LinearForm, Model
 from derive.leastsq.normal import System, centred_system, raw_system
 from derive.leastsq.problem import LeastSquares
 from derive.leastsq.solution import Elimination
-from derive.leastsq.variances import covariances, propagated, slopes
+from derive.leastsq.variances import covariances, names_for, propagated, slopes
 from derive.steps import rules
 from derive.terms import (
     ONE,
@@ -145,12 +145,13 @@ class Uncertainty:
                 total = arithmetic.summed(
                     problem.rows, div(mul(weights[p], weights[q]), problem.weight)
                 )
+                opened = Sum(problem.rows, mul(weights[p], blends[q]))
                 own = [rules.substitute(errors[p]), rules.variance_of_sum] * (p == q)
                 reason = "by {}" if own else "by {}; different rows are uncorrelated"
                 found.append(lesson.chain(
                     self._moment(p, q), *own,
                     rules.to(mul(self.variance, total), reason, self.spread),
-                    rules.to(mul(self.variance, Sum(problem.rows, mul(weights[p], blends[q]))), "by {}", named),
+                    rules.to(mul(self.variance, opened), "by {}", named),
                     rules.to(mul(self.variance, self._blend(q, totals[p])), "split the sum"),
                     rules.to(arithmetic.times(self.variance, self.shares[p, q]), "by {}", known[p]),
                     box=True,
@@ -234,7 +235,7 @@ class Uncertainty:
         lesson.assume(Relation(slope, "≠", ZERO))
         lesson.say("and read the unknown off the line:")
         found = lesson.let(Definition(x, Div(sub(reading, level), slope)))
-        named = _named(self.model, [slope, level])
+        named = names_for(self.model, [slope, level])
         with lesson.part(
             "Find the variance of {}, to the first order in the errors.", x,
             hint="The reading is independent of the line.",
@@ -265,7 +266,7 @@ def line_of(form: LinearForm) -> Model:
 def way_back_part(lesson: Lesson, form: LinearForm) -> None:
     """The errors of the model's parameters, from those of a form's slope and intercept."""
     letters = list(form.line.parameters)
-    named = _named(form.model, letters)
+    named = names_for(form.model, letters)
     with lesson.part(
         "For the plot of {} against {}, write {} for the variances and any covariance of {}. Find "
         "the variance of {}, to the first order in the errors.",
@@ -292,13 +293,6 @@ def _rates(lesson: Lesson, found: object, letters: list[Sym]) -> dict[Sym, Term]
         *(Relation(Derivative(found.head, (k,)), "=", rate) for k, rate in rates.items()), box=False
     )
     return rates
-
-
-def _named(model: Model, letters: Sequence[Sym]) -> dict[tuple[Term, Term], Term]:
-    letter = model.letter("V", "W", "Z")
-    tags = [p.sub or p.base for p in letters]
-    pairs = combinations_with_replacement(zip(letters, tags, strict=True), 2)
-    return {(p, q): replace(letter, sub=a + b) for (p, a), (q, b) in pairs}
 
 
 def _plus_first(total: Term) -> Term:

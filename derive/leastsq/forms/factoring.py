@@ -1,14 +1,18 @@
 """A sum of products in lowest terms and in factors, by SymPy."""
 
+import operator
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
+from itertools import starmap
 from math import lcm, prod
 from typing import Any
 
 import sympy
+from sympy.polys.fields import FracField
 
-from derive.kernel import Exhausted, spend
+from derive.kernel import Exhausted, Rejected, spend
 from derive.leastsq.forms.products import Products, times
 from derive.steps.arithmetic import Monomial, shape, whole
 from derive.terms import Add, Pow, Term, constant, number, summands
@@ -21,17 +25,18 @@ class Factoring:
 
     def __init__(self, products: Products, deep: bool) -> None:
         self.products, self.deep = products, deep
-        self.letters: dict[object, Any] = {}
-        self.atoms: dict[Any, Term] = {}
-        self.grains: dict[Any, int] = defaultdict(lambda: 1)
+        self.letters: dict[object, int] = {}
+        self.atoms: dict[int, Term] = {}
+        self.grains: dict[int, int] = defaultdict(lambda: 1)
 
     def __call__(self, parts: Sequence[Monomial]) -> Monomial:
         terms, degree = self._survey(parts)
         if (work := 100 * terms * degree) > MOST_WORK:
             raise Exhausted("it is too large to factorise")
         spend(work)
-        top, bottom = sympy.together(self._sum(parts)).as_numer_denom()
-        return self.products.over(self._factors(top), self._factors(bottom))
+        field = FracField([sympy.Symbol(f"a{k}") for k in self.atoms], sympy.QQ)
+        total = self._sum(parts, field)
+        return self.products.over(self._factors(total.numer), self._factors(total.denom))
 
     def _opens(self, base: Term, exponent: Term) -> bool:
         return self.deep and isinstance(base, Add) and bool(whole(exponent))
@@ -39,11 +44,11 @@ class Factoring:
     def _parts(self, bracket: Term) -> list[Monomial]:
         return [self.products.of(part) for part in summands(bracket)]
 
-    def _graded(self, base: Term, exponent: Term) -> tuple[Any, Fraction]:
+    def _graded(self, base: Term, exponent: Term) -> tuple[int, Fraction]:
         """A power as a letter and its degree."""
         degree = constant(exponent)
         atom = Pow(base, exponent) if degree is None else base
-        letter = self.letters.setdefault(shape(atom), sympy.Symbol(f"a{len(self.letters):03}"))
+        letter = self.letters.setdefault(shape(atom), len(self.letters))
         self.atoms.setdefault(letter, atom)
         return letter, degree or Fraction(1)
 
@@ -65,41 +70,46 @@ class Factoring:
             degrees.append(degree)
         return sum(sizes) * prod(below.values()), max(degrees)
 
-    def _sum(self, parts: Sequence[Monomial]) -> Any:
-        def factor(base: Term, exponent: Term) -> Any:
-            if self._opens(base, exponent):
-                return self._sum(self._parts(base)) ** whole(exponent)
-            letter, degree = self._graded(base, exponent)
-            return letter ** int(degree * self.grains[letter])
-
-        return sympy.Add(*(
-            sympy.Mul(sympy.Rational(part.coefficient), *(factor(*p) for p in part.powers))
-            for part in parts
-        ))  # fmt: skip
+    def _sum(self, parts: Sequence[Monomial], field: Any) -> Any:
+        """In lowest terms. Each product is over its own denominator, so most need no division."""
+        tops: dict[Any, Any] = defaultdict(lambda: field.ring.zero)
+        for part in parts:
+            top, bottom = field.ring(sympy.QQ(*part.coefficient.as_integer_ratio())), field.ring.one
+            for base, exponent in part.powers:
+                if self._opens(base, exponent):
+                    inner, k = self._sum(self._parts(base), field), whole(exponent)
+                else:
+                    letter, degree = self._graded(base, exponent)
+                    inner, k = field.gens[letter], int(degree * self.grains[letter])
+                above, below = (inner.numer, inner.denom)[:: 1 if k > 0 else -1]
+                top, bottom = top * above ** abs(k), bottom * below ** abs(k)
+            if not bottom:
+                raise Rejected("it divides by zero")
+            tops[bottom] += top
+        return reduce(operator.add, (field.new(top, bottom) for bottom, top in tops.items()))
 
     def _factors(self, polynomial: Any) -> Monomial:
-        lead, found = sympy.S.One, list[Any]()
-        for part in sympy.Mul.make_args(sympy.factor_terms(polynomial)):
-            size, more = (1, [(part, 1)]) if _is_irreducible(part) else sympy.factor_list(part)
-            lead, found = lead * size, found + more
-        brackets = [factor**k for factor, k in found if factor.is_Add]
-        if len(brackets) > 1 and len((joined := sympy.expand(sympy.Mul(*brackets))).args) == 2:
-            found = [*((f, k) for f, k in found if not f.is_Add), (joined, 1)]  # 1 − x² stays whole
-        result = Monomial(Fraction(lead.p, lead.q))
+        if not polynomial:
+            return Monomial(Fraction(0))
+        common = tuple(map(min, zip(*polynomial, strict=True)))
+        lead, rest = polynomial.quo_term((common, sympy.QQ.one)).primitive()
+        size, found = (1, [(rest, 1)]) if _is_irreducible(rest) else rest.factor_list()
+        if len(found) > 1 and len(rest) == 2:
+            size, found = 1, [(rest, 1)]  # 1 − x² stays whole
+        result = self._monomial(common, lead * size)
         for factor, k in found:
-            bracket = self.products.bracket([*map(self._monomial, sympy.Add.make_args(factor))])
-            result *= self.products.raised(bracket, number(int(k)))
+            bracket = self.products.bracket([*starmap(self._monomial, factor.terms()[::-1])])
+            result *= self.products.raised(bracket, number(k))
         return result
 
-    def _monomial(self, product: Any) -> Monomial:
-        size, rest = product.as_coeff_Mul()
+    def _monomial(self, degrees: Sequence[int], size: Any) -> Monomial:
+        of, raised = self.products.of, self.products.raised
         powers = (
-            self.products.raised(
-                self.products.of(self.atoms[a]), number(Fraction(k, self.grains[a]))
-            )
-            for a, k in ((a, int(k)) for a, k in rest.as_powers_dict().items() if a != 1)
+            raised(of(self.atoms[letter]), number(Fraction(k, self.grains[letter])))
+            for letter, k in enumerate(degrees)
+            if k
         )
-        return times(Monomial(Fraction(size.p, size.q)), *powers)
+        return times(Monomial(Fraction(int(size.numerator), int(size.denominator))), *powers)
 
 
 def _is_irreducible(total: Any) -> bool:
@@ -107,7 +117,4 @@ def _is_irreducible(total: Any) -> bool:
 
     That spares SymPy's dense polynomials, which are slow in many letters.
     """
-    terms = [term.as_powers_dict() for term in total.args] if total.is_Add else []
-    if not all(base.is_Atom for term in terms for base in term):
-        return False
-    return any(sum(term.get(a, 0) for term in terms) == 1 for a in total.free_symbols if terms)
+    return len(total) == 1 or 1 in map(sum, zip(*total, strict=True))

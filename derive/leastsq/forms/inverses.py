@@ -52,6 +52,7 @@ _RAISING = {
 }
 
 # How to undo each function, given its value and any further arguments: on its principal branch.
+# SymPy's `solve` gives complex logarithms for sec and csc, and ln √(−(w + 1)/(w − 1)) for tanh.
 INVERSES: dict[str, Callable[..., Term]] = {
     "ln": lambda w: Pow(E, w),
     "log": lambda w, base: Pow(base, w),
