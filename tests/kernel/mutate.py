@@ -2,7 +2,7 @@
 
     nice python -m tests.kernel.mutate [TEXT...]
 
-Only mutants whose names contain a TEXT are tried. A temporary copy of the kernel passes each
+Only mutants whose names start with a TEXT are tried. A temporary copy of the kernel passes each
 condition through `probe`, which a forked child sets to give one wrong answer. A mutant that
 survives has to be in harmless.txt, under the reason why it cannot affect soundness. Nothing else
 may be there.
@@ -16,6 +16,7 @@ import re
 import shutil
 import signal
 import sys
+import time
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -24,8 +25,9 @@ from tempfile import TemporaryDirectory
 import pytest
 
 HERE = Path(__file__).resolve().parent
-ANALYSIS = HERE.parent / "calculus" / "test_rules.py"
-SECONDS = 3  # of CPU, after which a mutant is stuck, and so caught
+ALSO = "calculus/test_rules.py", "calculus/test_unknowns.py", "matrices/test_claims.py"
+SECONDS = 2  # of tests for each mutant, the quickest first
+STUCK = 20  # times as long as a test should take, after which it has failed
 PLUMBING = "evaluation", "limits", "ring"  # here only the guards that raise are conditions
 WEAKER = {">": "≥≠", "≥": "≠", "≠": "≥"}
 
@@ -90,28 +92,31 @@ class Probing(ast.NodeTransformer):
 
 
 class Runs(list):
-    """Each test with its answers. Random tests are left out, so that no kill rests on luck."""
+    """Each test with its time, and the answers that it saw."""
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item):
         answers.clear()
+        start = time.process_time()
         result = yield
-        if "random" not in item.name:
-            self.append((partial(item.obj, **item.funcargs), set(answers)))
+        test = partial(item.obj, **item.funcargs)
+        self.append((time.process_time() - start, test, set(answers)))
         return result
 
 
 def survives(site, wrong, runs):
     """Whether the tests that saw another answer at the site still pass."""
     others = {(site, answer) for answer in (True, False, *WEAKER) if answer != wrong}
-    tests = [test for test, seen in runs if seen & others]
+    tests = [(seconds, test) for seconds, test, seen in runs if not seen.isdisjoint(others)]
     if child := os.fork():
         return os.waitpid(child, 0)[1] == 0
     try:
-        signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS)
-        active[site] = wrong
-        for test in tests:
+        active[site], left = wrong, SECONDS
+        for seconds, test in tests:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0.5 + STUCK * seconds)
             test()
+            if (left := left - seconds) < 0:
+                break
         os._exit(0)
     finally:
         os._exit(1)
@@ -123,16 +128,19 @@ def main(folder, texts):
         source = re.sub(r"\n@(lru_)?cache.*", "", path.read_text("utf-8"))  # it hides a mutant
         path.write_text(ast.unparse(Probing(path.stem).visit(ast.parse(source))), "utf-8")
     builtins.probe = probe
+    gc.set_threshold(200_000)
     sys.path.insert(0, str(folder))
     __import__("derive.kernel")
-    if pytest.main(["-q", "--assert=plain", str(HERE), str(ANALYSIS)], [runs := Runs()]):
+    paths = [str(HERE), *(str(HERE.parent / name) for name in ALSO)]
+    options = ["-q", "--assert=plain", "-k", "not test_random"]  # so that no kill rests on luck
+    if pytest.main([*options, *paths], [runs := Runs()]):
         return "the tests have to pass first"
-    runs.sort(key=lambda run: len(run[1]))
+    runs.sort(key=lambda run: run[0])
     gc.freeze()  # or each child would copy the whole heap
     lines = (HERE / "harmless.txt").read_text("utf-8").splitlines()
     harmless, tally = dict.fromkeys(line for line in lines if line and line[0] != "#"), Counter()
     for name in mutants | harmless:
-        if texts and not any(text in name for text in texts):
+        if texts and not any(name.startswith(text) for text in texts):
             continue
         if name in mutants and survives(*mutants[name], runs):
             outcome = "harmless" if name in harmless else "unexplained"

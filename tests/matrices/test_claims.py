@@ -27,7 +27,7 @@ def test_a_claim_gets_its_verdict(row):
         assert not world.holds(verdict.failure.statement)
 
 
-def test_the_oracle_never_contradicts_a_verdict():
+def test_random_claims_agree_with_the_oracle():
     statuses = Counter(map(check, range(250)))
     assert statuses["proved"] > 80 and statuses["refuted"] > 100
 
