@@ -107,8 +107,9 @@ with lesson.part(
         rules.to(r"(n - p) \sigma^2", "by {}", undoes),
     )
     with lesson.aside():
-        lesson.say("So with more rows than parameters, we assume and let")
+        lesson.say("We assume that there are more rows than parameters,")
         lesson.assume("n > p")
+        lesson.say("and let")
         lesson.let(r"s^2 = \frac{e^\top e}{n - p}")
         lesson.show(r"E[s^2] = \sigma^2")
 

@@ -80,7 +80,7 @@ lesson.add(
 )
 
 with lesson.part(
-    r"Which weights make the plots of $1/\Gamma$ and of $c/\Gamma$ give nearly the true fit?",
+    r"Which weights make the plots of $1/\Gamma$ and of $c/\Gamma$ give nearly the curve's fit?",
     hint=r"Near a good fit, $\hat\Gamma$ is close to $\Gamma$.",
 ):
     lesson.say(

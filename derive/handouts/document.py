@@ -188,6 +188,7 @@ class Picture:
     content: bytes
     kind: Literal["png", "jpg"]
     description: str
+    width: int = 0  # per cent of the line, or else it is 5 cm high
 
     @property
     def name(self) -> str:

@@ -184,9 +184,10 @@ class Lesson(Narrative):
         """A relation a line, from a theorem, or from a relation that follows `because` of this."""
         reason = self._prose(because)
         self._check(self._passage(reason))
+        goes_on = not reason and self._stands_above(start)
         if not isinstance(start, Theorem):
             start = self._proved(start, using)
-        elif start in self._places and not reason:
+        elif start in self._places and not (reason or goes_on):
             reason = self.words("from {}", start)
         self._restated(start)
         with blaming(f"the deduction from {start}"):
@@ -198,7 +199,8 @@ class Lesson(Narrative):
                     raise DeriveError(f"it ends in {last}, but {wanted} was expected")
                 self._compare(last.left, wanted.left, last.rows)
                 self._compare(last.right, wanted.right, last.rows)
-        lines = [Step(start, reason, Detail.KEY), *self._steps(links, brief)]
+        lines = [] if goes_on and links else [Step(start, reason, Detail.KEY)]
+        lines += self._steps(links, brief)
         self._display(Deduction(lines, boxed=box), theorem)
         return theorem
 
@@ -231,6 +233,15 @@ class Lesson(Narrative):
             self.say("The claim {} is false {}.", statement, verdict.reason)
         else:
             self.say("The claim {} is false: try {}.", statement, point or "working it out")
+
+    def _stands_above(self, start: object) -> bool:
+        """Whether it is all of the last display, so that a deduction need not repeat it."""
+        match self._blocks[-1:]:
+            case [Assume([relation])] if isinstance(start, Theorem):
+                return relation == start.statement
+            case [Result([theorem])]:
+                return theorem is start
+        return False
 
     def _stated(self, source: str | Given) -> Sequence[Given]:
         if isinstance(source, Statement):

@@ -92,7 +92,8 @@ def lines_of(block: Chain | Deduction, detail: Detail) -> list[Line]:
     whole = isinstance(block, Deduction)
     lines = [_line(step, whole) for step in shown(block.steps, detail, keep_first=whole)]
     lines[0] = lines[0]._replace(left=block.steps[0].statement.left)
-    lines[-1] = lines[-1]._replace(boxed=block.boxed)
+    is_result = whole or lines[-1].op == "="  # a bound alone is none
+    lines[-1] = lines[-1]._replace(boxed=block.boxed and is_result)
     return lines
 
 

@@ -33,7 +33,8 @@ class Html(Renderer):
 
     def picture(self, picture: Picture) -> str:
         source = data_uri(picture.content, picture.kind)
-        return tag("figure", f'<img alt="{self.words(picture.description)}" src="{source}">')
+        size = f' style="width: {picture.width}%"' * bool(picture.width)
+        return tag("figure", f'<img alt="{self.words(picture.description)}" src="{source}"{size}>')
 
     def caption(self, caption: Prose, number: Number) -> str:
         return f"<b>{number.cited(number.mark)}.</b> {self.words(caption)}"

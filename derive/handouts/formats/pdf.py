@@ -59,8 +59,9 @@ PREAMBLE = (
 )
 
 
-# A table that may break starts only where some of its rows fit.
-_UNDER_WAY = "#block(breakable: false, height: 4cm, below: 0pt)#v(-4cm - 1.5em)"
+def _under_way(cm: int) -> str:
+    """What follows may break, but starts only where so much of it fits."""
+    return f"#block(breakable: false, height: {cm}cm, below: 0pt)#v(-{cm}cm - 1.45em)"
 
 
 def _stuck(display: str) -> str:
@@ -124,7 +125,8 @@ class Pdf(Paged):
 
     def picture(self, picture: Picture) -> str:
         alt = string(picture.description)
-        return f"#narrowed(image({string(picture.name)}, alt: {alt}, height: 5cm))"
+        size = f"width: {0.16 * picture.width:.1f}cm" if picture.width else "height: 5cm"
+        return f"#narrowed(image({string(picture.name)}, alt: {alt}, {size}))"
 
     def written(self, formula: Written, number: Number | None) -> str:
         options = f"block: true, alt: {string(str(formula))}"
@@ -189,7 +191,7 @@ class Pdf(Paged):
             place = "#place(bottom + right, dy: -0.3em)"
             tag = f"{place}[{self.equation_number(number)}] {self.anchor(number)}" if number else ""
             rule = "#show math.equation: set block(breakable: true)"
-            return f"#block(width: 100%, spacing: 1.45em)[{rule}\n{formula}{tag}]"
+            return f"{_under_way(2)}#block(width: 100%, spacing: 1.45em)[{rule}\n{formula}{tag}]"
         if not number:
             return formula
         place = "horizon" if len(rows) == 1 else "bottom"
@@ -201,7 +203,7 @@ class Pdf(Paged):
         first, *rest = map(self._grid, self.slices(table))
         pieces = [[caption, first], *([grid] for grid in rest)]
         long = len(table.rows) > self.kept_rows
-        return self.joined(_UNDER_WAY * long + self._centred(piece, long) for piece in pieces)
+        return self.joined(_under_way(4) * long + self._centred(piece, long) for piece in pieces)
 
     def _grid(self, table: Table) -> str:
         def cells(row: Sequence[Prose]) -> str:

@@ -49,7 +49,7 @@ PRELUDE = """
 
 def size_of(figure: Figure) -> Size:
     """The width and height of each of the figure's plots."""
-    return (11, 6.5) if len(figure.plots) == 1 else (7.8, 5.6)
+    return (11, 6.5) if len(figure.plots) == 1 else (7.8, 5.1)
 
 
 def drawing(plot: Plot, size: Size, draw: TypstDisplay) -> str:

@@ -1,6 +1,7 @@
 """A PDF for the lecture: wide pages, on which each line of a derivation appears in its turn."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from derive.handouts.document import (
     Block,
@@ -65,7 +66,7 @@ class Slides(Pdf):
                 *hint,
                 *(b for b in part.solution if not isinstance(b, Room)),
             ]
-        for k, blocks in enumerate(self._packed(run) or [[]]):
+        for k, blocks in enumerate(self._packed([*self._cut(run)], part) or [[]]):
             self._clicks, drawn = int(bool(part) and k == 0) - 1, [top]
             for before, block in zip([None, *blocks], blocks, strict=False):
                 leads_in = isinstance(before, Heading) or (before and _leads_in(before))
@@ -76,7 +77,16 @@ class Slides(Pdf):
             self._slide += 1
             yield f"#slide({self._slide}, {max(self._clicks, 0)}, now => [{self.joined(drawn)}])"
 
-    def _packed(self, blocks: Sequence[Block]) -> list[list[Block]]:
+    def _cut(self, blocks: Sequence[Block]) -> Iterator[Block]:
+        """The pieces of a wide table may go on different slides."""
+        for block in blocks:
+            if isinstance(block, Table):
+                block, *rest = self.slices(block)
+                yield from (block, *(replace(piece, numbered=False, label="") for piece in rest))
+            else:
+                yield block
+
+    def _packed(self, blocks: Sequence[Block], part: Part | None) -> list[list[Block]]:
         slides: list[list[Block]] = []
         room = -1.0
         for before, block, after in zip([None, *blocks], blocks, [*blocks[1:], None], strict=False):
@@ -86,7 +96,7 @@ class Slides(Pdf):
             goes_on = isinstance(block, Paragraph) and plain(block.words)[:1].islower()
             if needed > room and not (before and (_leads_in(before) or goes_on)):
                 slides.append([])
-                room = _LINES
+                room = _LINES - (self._height(Paragraph(part.question)) if part else 0)
             slides[-1].append(block)
             room -= self._height(block)
         return slides

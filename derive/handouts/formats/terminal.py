@@ -35,6 +35,9 @@ class TextDisplay(Displayed, Text):
             "".join(pieces) if pieces[0] == "E" and pieces[-1][:1] == "[" else super().row(pieces)
         )
 
+    def scripts(self, base: str, below: str = "", above: str = "") -> str:
+        return super().scripts(base, below, above.replace("′", "'"))
+
     def words(self, text: str) -> str:
         return " ".join(text.split())
 
@@ -59,9 +62,7 @@ class WrittenText(TextDisplay):
         return re.sub(r"(^|[=<>≤≥≈,] )− ", r"\1−", line)
 
     def scripts(self, base: str, below: str = "", above: str = "") -> str:
-        return super().scripts(
-            base, below.replace(" ", ""), above.replace(" ", "").replace("′", "'")
-        )
+        return super().scripts(base, below.replace(" ", ""), above.replace(" ", ""))
 
     def rows(self, rows: Sequence[Sequence[str]]) -> str:
         return "\n".join(_met([(row[0], "   ".join(row[1:])) for row in rows if row]))

@@ -159,6 +159,7 @@ class Tex(Cued):
 
     def picture(self, picture: Picture) -> str:
         options = r"width=\linewidth, height=5cm, keepaspectratio"
+        options = rf"width={picture.width / 100}\linewidth" if picture.width else options
         return _environment("center", [rf"\includegraphics[{options}]{{{picture.name}}}"])
 
     def reference(self, number: Number) -> str:

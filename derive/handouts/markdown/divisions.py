@@ -35,7 +35,10 @@ def front_matter(lines: list[str]) -> tuple[dict[str, str], int]:
     marks = [k for k, line in enumerate(lines) if line.rstrip() in ("---", "...")]
     if marks[:1] != [0] or len(marks) < 2:
         return {}, 0
-    pairs = (re.fullmatch(r"""(\w+):\s*(["']?)(.*?)\2\s*""", line) for line in lines[1 : marks[1]])
+    text = re.sub(
+        r"(:?) *\n *- +", lambda m: ": " if m[1] else ", ", "\n".join(lines[1 : marks[1]])
+    )
+    pairs = (re.fullmatch(r"""(\w+):\s*(["']?)(.*?)\2\s*""", line) for line in text.split("\n"))
     return {pair[1]: pair[3] for pair in pairs if pair}, marks[1] + 1
 
 

@@ -41,6 +41,7 @@ from derive.verifying import Status
 
 MAX_BYTES = 2 * 10**6
 
+_MARKS = re.compile(r"""(?:#\S+ *)?(?:\w+=)?["'(\[]?(\d{0,3})(?: marks?| points?| pts)?["')\]]?""")
 _REMARKS = (
     "definition", "theorem", "lemma", "proposition", "corollary", "proof", "remark", "note", "tip",
     "warning", "important", "caution",
@@ -61,7 +62,7 @@ class _Reader:
         self.lines = re.split(r"\r\n?|\n", files.read_text(path, MAX_BYTES, self.settings.encoding))
         notes = dict(NOTE.findall("\n".join(self.lines)))
         self.text = Text(path, self._find, self._inline, self._display, notes)
-        self.tags: dict[str, Tag] = {}  # by label, where a display has both
+        self.labels: dict[str, str] = {}  # a display has one number, however many labels it has
         self.macros = Macros(Sources(path, self.settings))
         self.findings: Sequence[Finding] = ()
         self.filling, self.top = False, 6
@@ -146,7 +147,7 @@ class _Reader:
             named = (d for d in question.inside if isinstance(d, Division) and d.name == name)
             return [piece for division in named for piece in division.inside]
 
-        marks = re.fullmatch(r"""(?:marks=["']?)?(\d{0,3})["']?(?: marks?)?""", question.argument)
+        marks = _MARKS.fullmatch(question.argument)
         if not marks:
             raise self._error(question, "only its marks can follow, as in ::: question 3 marks")
         asked = [
@@ -212,14 +213,15 @@ class _Reader:
         """The display without its one tag, and what gives it its number."""
         tags = re.findall(r"\\tag\{([^}]*)\}", latex)
         names = [f"own {name}" for name in re.findall(r"\\label\{([^}]*)\}", latex)]
+        label = names[0] if names and not tags else ""
         if len(tags) == 1 and re.fullmatch(r"[A-Za-z0-9.]{1,8}", tags[0]):
-            self.tags |= dict.fromkeys(names, Tag(tags[0]))
-            return latex.replace(rf"\tag{{{tags[0]}}}", ""), Tag(tags[0])
-        return latex, names[0] if len(names) == 1 and not tags else ""
+            latex, label = latex.replace(rf"\tag{{{tags[0]}}}", ""), Tag(tags[0])
+        self.labels |= dict.fromkeys(names, label)
+        return latex, label
 
     def _inline(self, latex: str) -> Written | Ref:
         if cited := re.fullmatch(r"\\(?:eq)?ref\{([^}]*)\}", latex):
-            return Ref(self.tags.get(name := f"own {cited[1]}", name))
+            return Ref(self.labels.get(name := f"own {cited[1]}", name))
         return self._formula(latex)
 
     def _formula(self, latex: str, label: str = "") -> Written:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 from mdit_py_plugins.amsmath import amsmath_plugin
+from mdit_py_plugins.attrs import attrs_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.subscript import sub_plugin
 from mdit_py_plugins.superscript import superscript_plugin
@@ -41,6 +42,7 @@ _PARSER = (
     .enable(["table", "smartquotes"])
     .use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
     .use(amsmath_plugin)
+    .use(attrs_plugin, after=["image"])
     .use(sub_plugin)
     .use(superscript_plugin)
 )
@@ -60,8 +62,10 @@ _DIALECTS = {
     r"\\(?:emph|textit)\{(?P<it>[^{}]*)\}": r"*\g<it>*",
     r"</?(?:b|strong)>": "**",
     r"</?(?:i|em)>": "*",
+    r"~~": r"\\~\\~",
     r"</?sub>": "~",
     r"</?sup>": "^",
+    r"^(?P<it> *(?:#+|[-*+>]|\d+\.))\xa0": r"\g<it> ",
 }
 _VERBATIM = (
     r"(?P<ticks>`+|~{3,}).*?(?P=ticks)|<!--.*?-->|\$\$.*?\$\$|\$(?=\S)(?:[^$\n]|\n(?!\n))*\$"
@@ -89,6 +93,8 @@ class Text:
         source = re.sub(r" ?\[\^([^]\s]+)\]", self._note, source)
         for pattern, same in _DIALECTS.items():
             source = _outside_formulas(pattern, same, source)
+        source = re.sub(r"(?m)^ *\|.*", _without_bars, source)
+        source = re.sub(r"(\)\{[^{}\n]*width=)(\d+%)", r'\1"\2"', source)
         try:
             return list(self._blocks(Node(_PARSER.parse(source)), run.line))
         except DeriveError as error:
@@ -191,13 +197,14 @@ class Text:
         if not re.fullmatch(r"picture\.(png|jpe?g|gif|svg|webp|pdf)", name):
             raise DeriveError(f"{path}: a picture is a PNG, JPEG, GIF, SVG, WebP or PDF file")
         page = f'#set page(width: auto, height: auto, margin: 0pt)\n#image("{name}", width: 12cm)'
-        drawn, description = (
-            typeset(page, "png", {name: content}),
-            plain(self.words(node)) or path.stem,
+        drawn = typeset(page, "png", {name: content})  # which also shows that it is a picture
+        width = re.fullmatch(r"(100|[1-9]\d?)%", str(node.attrs.get("width")))
+        picture = Picture(
+            drawn, "png", plain(self.words(node)) or path.stem, int(width[1]) if width else 0
         )
-        if name.endswith("g") and not name.endswith("svg"):
-            return Picture(content, "png" if name.endswith("png") else "jpg", description)
-        return Picture(drawn, "png", description)
+        if name.endswith(("png", "jpg", "jpeg")):
+            return replace(picture, content=content, kind="png" if name.endswith("png") else "jpg")
+        return picture
 
 
 def _outside_formulas(pattern: str, replacement: str, source: str) -> str:
@@ -207,6 +214,15 @@ def _outside_formulas(pattern: str, replacement: str, source: str) -> str:
         return found[0] if found["wanted"] is None else found.expand(replacement)
 
     return re.sub(rf"(?ms){_VERBATIM}|(?P<wanted>{pattern})|\\.", changed, source)
+
+
+def _without_bars(row: re.Match[str]) -> str:
+    """In a table, a formula's bar would end its cell."""
+
+    def spelt(formula: re.Match[str]) -> str:
+        return formula[0].replace(r"\|", r"\Vert{}").replace("|", r"\vert{}")
+
+    return re.sub(r"(?<!\\)\$[^\s$](?:[^$]*[^\s$])?\$(?!\d)", spelt, row[0])
 
 
 def _ends_a_line(node: Node) -> bool:
