@@ -50,8 +50,11 @@ def covariances(system: System, elimination: Elimination | None) -> Covariances:
 def names_for(model: Model, letters: Sequence[Sym]) -> Covariances:
     """A name for each variance and covariance, such as V_mb."""
     letter = model.letter("V", "W", "Z")
+    tags = {p: p.sub or p.base for p in letters}
+    if len({*tags.values()}) < len(tags):
+        tags = {p: str(k) for k, p in enumerate(letters, 1)}
     pairs = combinations_with_replacement(letters, 2)
-    return {(p, q): replace(letter, sub=(p.sub or p.base) + (q.sub or q.base)) for p, q in pairs}
+    return {(p, q): replace(letter, sub=tags[p] + tags[q]) for p, q in pairs}
 
 
 def slopes(formula: Term, letters: list[Sym]) -> dict[Sym, Term]:

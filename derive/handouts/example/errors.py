@@ -47,10 +47,11 @@ def error_working(table: Tally, form: LinearForm | None, absolute: bool) -> Iter
 
 
 def _by_inverse(table: Tally, worker: Worker) -> Generator[Block, None, Covariances]:
-    letter = table.system.problem.model.letter("V", "W", "Z")
+    model = table.system.problem.model
+    names = names_for(model, model.parameters)
     named = {
-        (name, name): worker.note(replace(letter, sub=f"{k}{k}"), numeral(value, DIGITS + 1))
-        for k, (name, value) in enumerate(table.inverse_diagonal.items(), 1)
+        (p, p): worker.note(names[p, p], numeral(value, DIGITS + 1))
+        for p, value in table.inverse_diagonal.items()
     }
     yield Paragraph("By computer, the inverse of the normal equations' matrix has the diagonal")
     yield Let([*named.values()])

@@ -30,12 +30,6 @@ class Embedded(Html, Paged):
     def math(self, item: Formula) -> str:
         return rf"\({escape(self.draw.inline(item))}\)"
 
-    def paragraph(self, words: str) -> str:
-        return tag("p", words)
-
-    def question(self, words: str, number: Number) -> str:
-        return tag("p", words)
-
     def aligned(self, display: Aligned, number: Number | None) -> str:
         rows = r" \\ ".join(f"{a} & {b}" for row in display.rows for a, b in row.halves())
         return tag("p", escape(rf"\[\begin{{aligned}} {rows} \end{{aligned}}\]"))

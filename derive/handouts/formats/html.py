@@ -21,6 +21,12 @@ class Html(Renderer):
     def styled(self, style: Style, words: str) -> str:
         return tag("em" if style == "emphasis" else style, words)
 
+    def paragraph(self, words: str) -> str:
+        return tag("p", words)
+
+    def question(self, words: str, number: Number) -> str:
+        return tag("p", f"<b>({number.mark})</b> {words}", "question", number)
+
     def heading(self, words: str, level: int) -> str:
         return tag(f"h{level + 1}", words)
 

@@ -65,12 +65,6 @@ class Web(Html):
         drawn = tag("div", f'<math display="block">{self.draw(formula)}</math>', "list")
         return tag("div", drawn + _mark(number), "display statements", number)
 
-    def paragraph(self, words: str) -> str:
-        return tag("p", words)
-
-    def question(self, words: str, number: Number) -> str:
-        return tag("p", f"<b>({number.mark})</b> {words}", "question", number)
-
     def reference(self, number: Number) -> str:
         return f'<a href="#{number.anchor}">{number.cited(number.mark)}</a>'
 

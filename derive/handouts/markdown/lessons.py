@@ -33,9 +33,10 @@ from derive.handouts.document import (
 )
 from derive.handouts.lesson import Lesson, Sheet
 from derive.handouts.markdown.chemistry import reaction
+from derive.handouts.markdown.dialects import NOTE, QUANTITY, REACTION
 from derive.handouts.markdown.divisions import Division, Run, divisions, front_matter
 from derive.handouts.markdown.insertions import KEYS, Insertion
-from derive.handouts.markdown.text import NOTE, QUANTITY, REACTION, Text
+from derive.handouts.markdown.text import Text
 from derive.handouts.written import Written
 from derive.verifying import Status
 

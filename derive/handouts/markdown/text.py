@@ -30,6 +30,7 @@ from derive.handouts.document import (
     Table,
     plain,
 )
+from derive.handouts.markdown.dialects import BAR, in_common
 from derive.handouts.markdown.divisions import Run
 from derive.handouts.written import Written
 
@@ -46,40 +47,12 @@ _PARSER = (
     .use(sub_plugin)
     .use(superscript_plugin)
 )
-_GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
-QUANTITY = rf"\\(?:SI|qty|si|unit|num)(?:\[[^]]*\])?(?:{_GROUP}){{1,2}}"
-REACTION = rf"\\ce({_GROUP})"
-NOTE = re.compile(r"(?m)^\[\^([^]\s]+)\]: *(.*(?:\n +\S.*)*)")
-
-# What pandoc, LaTeX or HTML has for something, and the same in the parser's own Markdown.
-_DIALECTS = {
-    r"\\\[(?P<it>.*?)\\\]": r"$$\g<it>$$",
-    r"\\\( *(?P<it>.*?) *\\\)": r"$\g<it>$",
-    r"^(?P<it>\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b[^\n]*)": r"$$\g<it>$$",
-    rf"(?P<it>{QUANTITY}|{REACTION}|\\(?:eq)?ref{_GROUP})": r"$\g<it>$",
-    r"\\(?:newpage|clearpage|pagebreak|noindent|(?:small|med|big)skip)\b": "",
-    r"\\textbf\{(?P<it>[^{}]*)\}": r"**\g<it>**",
-    r"\\(?:emph|textit)\{(?P<it>[^{}]*)\}": r"*\g<it>*",
-    r"</?(?:b|strong)>": "**",
-    r"</?(?:i|em)>": "*",
-    r"~~": r"\\~\\~",
-    r"</?sub>": "~",
-    r"</?sup>": "^",
-    r"^(?P<it> *(?:#+|[-*+>]|\d+\.))\xa0": r"\g<it> ",
-}
-_VERBATIM = (
-    r"(?P<ticks>`+|~{3,}).*?(?P=ticks)|<!--.*?-->|\$\$.*?\$\$|\$(?=\S)(?:[^$\n]|\n(?!\n))*\$"
-    r"|\\begin\{(?P<name>\w+\*?)\}.*?\\end\{(?P=name)\}"
-)
 _ITEM = re.compile(r"\(?([a-z]|[ivx]+|\d+)\)\s|([a-h]|[ivx]+)\.\s")  # as in (a), b. or (iii)
 
 
 @dataclass
 class Text:
-    """`formula` and `display` get LaTeX; `display` also gets its first and last line.
-
-    A footnote stands in brackets where it is called, so that a solution's reaches no student.
-    """
+    """`formula` and `display` get LaTeX; `display` also gets its first and last line."""
 
     path: Path
     find: Callable[[str], Path]
@@ -89,19 +62,11 @@ class Text:
     line: int = 0  # that is being read
 
     def blocks(self, run: Run) -> list[Block]:
-        source = NOTE.sub(lambda note: "\n" * note[0].count("\n"), "\n".join(run.lines) + "\n")
-        source = re.sub(r" ?\[\^([^]\s]+)\]", self._note, source)
-        for pattern, same in _DIALECTS.items():
-            source = _outside_formulas(pattern, same, source)
-        source = re.sub(r"(?m)^ *\|.*", _without_bars, source)
-        source = re.sub(r"(\)\{[^{}\n]*width=)(\d+%)", r'\1"\2"', source)
+        source = in_common("\n".join(run.lines) + "\n", self.notes)
         try:
             return list(self._blocks(Node(_PARSER.parse(source)), run.line))
         except DeriveError as error:
             raise DeriveError(f"{self.path}:{self.line}: {error}") from None
-
-    def _note(self, call: re.Match[str]) -> str:
-        return f" ({' '.join(self.notes[call[1]].split())})" if call[1] in self.notes else call[0]
 
     def _blocks(self, parent: Node, first: int) -> Iterator[Block]:
         for node in parent.children:
@@ -167,7 +132,7 @@ class Text:
                 self.line += 1
                 yield " "
             case "math_inline" | "math_inline_double":
-                formula = self.formula(node.content)
+                formula = self.formula(node.content.replace(BAR, "|"))
                 yield from [formula] * (isinstance(formula, Ref) or bool(formula.latex))
             case "sub" | "sup":
                 script = re.sub(r"[^\w+−°‡*.,-]", " ", plain(self.words(node)))
@@ -205,24 +170,6 @@ class Text:
         if name.endswith(("png", "jpg", "jpeg")):
             return replace(picture, content=content, kind="png" if name.endswith("png") else "jpg")
         return picture
-
-
-def _outside_formulas(pattern: str, replacement: str, source: str) -> str:
-    """Code, comments and mathematics stay as they are."""
-
-    def changed(found: re.Match[str]) -> str:
-        return found[0] if found["wanted"] is None else found.expand(replacement)
-
-    return re.sub(rf"(?ms){_VERBATIM}|(?P<wanted>{pattern})|\\.", changed, source)
-
-
-def _without_bars(row: re.Match[str]) -> str:
-    """In a table, a formula's bar would end its cell."""
-
-    def spelt(formula: re.Match[str]) -> str:
-        return formula[0].replace(r"\|", r"\Vert{}").replace("|", r"\vert{}")
-
-    return re.sub(r"(?<!\\)\$[^\s$](?:[^$]*[^\s$])?\$(?!\d)", spelt, row[0])
 
 
 def _ends_a_line(node: Node) -> bool:
