@@ -118,7 +118,7 @@ def _swapped(line: Line, swaps: Sequence[tuple[Term, Term, Definition | Theorem]
 
     def swapped(side: Term) -> Term:
         new = in_words(side, change)
-        return call("zeros", *dimensions(side)) if new == ZERO and dimensions(side) else new
+        return call("zeros", *size) if new == ZERO and (size := dimensions(side)) else new
 
     line = each_side(line, swapped)
     return Move(line, "by {}", [list(used)], [s for s in used if isinstance(s, Theorem)])

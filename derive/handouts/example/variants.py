@@ -89,7 +89,7 @@ def key(examples: Sequence[Example]) -> Iterator[Block]:
     for is_error, what in enumerate(("estimates", "standard errors")):
         chosen = [[answer for answer in row if answer.is_error == is_error] for row in answers]
         if any(mistakes := list(map(wrong, chosen))):
-            header = ["Mistake", *(answer.heading for answer in chosen[0])]
+            header: list[Prose] = ["Mistake", *(answer.heading for answer in chosen[0])]
             yield table(header, mistakes, f"The {what} that the usual mistakes lead to.", stub=2)
     if sums := [t for t in tables[0].values if t not in (problem.rows.upper, problem.strength)]:
         totals = ([[(numeral(t.values[name], 6),) for name in sums]] for t in tables)
