@@ -15,6 +15,7 @@ from derive.reading.grammar.rows import rewritten, written_rows
 from derive.reading.limits import Unreadable, within
 from derive.reading.meaning.checks import check_problem
 from derive.reading.meaning.claims import concluded, conditions_and_conclusion
+from derive.reading.meaning.customary import with_customary
 from derive.reading.meaning.dependence import with_dependents
 from derive.reading.meaning.givens import classified, stated
 from derive.reading.meaning.logarithms import are_natural, as_natural
@@ -82,6 +83,8 @@ def as_written(
         rows = written_rows([*claims, *(s for s in said if isinstance(s, Relation))], known)
         check_problem(claims, said, scope)
         claims, said = with_dependents(claims, classified(said, scope, claims))
+        if around:
+            claims, said = with_customary(claims, said, known)
         claims, said = as_quantities(claims, said, choices)
     if are_natural([*claims, *said]) and not choices.second("logarithm"):
         claims = [rewritten(statement, as_natural) for statement in claims]
@@ -113,8 +116,10 @@ def sorted_out(
         *(s for s in problem.givens if not isinstance(s, Sort)),
     ]
     try:
-        first = next(ways := shapings(written, hints(around)))
+        first = next(ways := shapings(written, hints(around) if around else None))
     except Unreadable:  # a letter has another meaning here than nearby
+        if not around:
+            raise
         first = next(ways := shapings(written, {}))
     for found, words in chain([first], ways):
         claims = [

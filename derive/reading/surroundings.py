@@ -30,7 +30,7 @@ class Shown(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def _shown(latex: str) -> Shown:
-    scope = Scope(choices=Choices(met={}))
+    scope = Scope(habits=frozenset(["text"]), choices=Choices(met={}))
     try:
         scope, (formula,) = surveyed(scope, [parsed(latex)], [])
         if formula.clauses[0].signs:
@@ -47,7 +47,7 @@ def _together(around: tuple[str, ...]) -> Scope:
     return Scope(
         words=frozenset().union(*(s.words for s in scopes)),
         arrays=frozenset().union(*(s.arrays for s in scopes)),
-        habits=frozenset().union(*(s.habits for s in scopes)) & _CARRIED,
+        habits=frozenset(h for s in scopes for h in s.habits if h in _CARRIED or h[0] == "^"),
         indices=frozenset().union(*(s.indices for s in scopes)) & ROW_LETTERS,
         unknown=frozenset().union(*(s.unknown.union(s.functions) for s in scopes)),
         columns={name: size for s in scopes for name, size in s.columns.items()},
@@ -74,7 +74,12 @@ def informed(scope: Scope, formulas: Sequence[Formula], around: tuple[str, ...])
     arrays, is_horizon = text.arrays & values, Sym("T") in text.counts and "T" not in text.habits
     return replace(
         scope.with_habits(
-            {**dict.fromkeys(text.habits, True), "arrays": arrays, "T counts": is_horizon}
+            {
+                **dict.fromkeys(text.habits, True),
+                "arrays": arrays,
+                "T counts": is_horizon,
+                "text": True,
+            }
         ),
         words=scope.words | {word for word in text.words if not _is_product(word, text)},
         arrays=scope.arrays | arrays,

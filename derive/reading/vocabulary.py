@@ -121,10 +121,10 @@ MACROS = {
 # The words that may stand between relations.
 KEYWORDS = {
     r"for(?:\s|\\[ ,;:]|~)+(?:all|every|each|any)": "∀",
-    "for|if|whenever|when|where|with|given|provided": "if",
+    "for|[Ii]f|whenever|when|where|with|given|provided": "if",
     "and": ",",
     "or": "or",
-    r"otherwise|elsewhere|else": "else",
+    r"[Oo]therwise|elsewhere|else|o\.w\.": "else",
 }
 
 # What can be said of a name in words, as in `A is symmetric`, with each word's other spellings.
@@ -158,6 +158,7 @@ for _spelt_otherwise in ("root", "binom", "delta", "factorial", "Phi"):
     del FUNCTION_NAMES[_spelt_otherwise]
 FUNCTION_NAMES |= {name: name for name in ("det", "diag", "trace", "erfc", "lim", "arg")}
 FUNCTION_NAMES |= {"tr": "trace", "Tr": "trace", "Trace": "trace", "Det": "det", "Diag": "diag"}
+FUNCTION_NAMES |= {"inf": "min", "sup": "max"}  # a proof shows that it takes them to be attained
 FUNCTION_NAMES |= {"argmin": "argmin", "argmax": "argmax", "expit": "sigmoid"}
 FUNCTION_NAMES |= {name: name for name in ("sigmoid", "logit")}
 FUNCTION_NAMES |= {"lg": "lg", "sign": "sgn", "atan": "arctan", "asin": "arcsin", "acos": "arccos"}

@@ -24,7 +24,7 @@ from derive.verifying.assumptions import moving_laws, spreads, values_of_a_varia
 from derive.verifying.edges import failures_on_an_edge
 from derive.verifying.finiteness import unwritten_moments
 from derive.verifying.repairs import numeral
-from derive.verifying.varying import identities, orders, ties
+from derive.verifying.varying import identities, ties
 from derive.verifying.verdicts import Verdict
 
 
@@ -37,7 +37,6 @@ def rivals(verdict: Verdict) -> Iterator[Reading]:
         for doubt in (
             moving_laws,
             ties,
-            orders,
             *(of_failures if failure else [failures_on_an_edge]),
         ):
             yield from (Reading(words=words) for words in doubt(statement, context))

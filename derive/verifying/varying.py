@@ -24,20 +24,9 @@ def identities(statement: Relation, context: Context) -> Iterator[str]:
                 yield f"{given} is taken at one {letter}, but may be meant for every {letter}"
 
 
-def orders(statement: Relation, context: Context) -> Iterator[str]:
-    """O(h) is another function each time that it is written, so that it never cancels."""
-    for term in subterms(Apply, statement):
-        if term.name.base in ("O", "o") and term.name not in context.meaning.definitions:
-            yield f"{term} could be an order of magnitude, which is no one function: define it"
-
-
 def ties(statement: Relation, context: Context) -> Iterator[str]:
     """A given such as PV = nRT beside ∫ P dV, where P is held constant."""
     for part in subterms(Bound, statement, *context.definitions, *context.hypotheses):
-        for name in subterms(Sym, part.body):
-            is_word = name.base.isupper() and name.base.isascii() and name.base[1:].isalpha()
-            if is_word and name in part.free and name not in context.meaning.definitions:
-                yield f"{name} could depend on {part.variables[0]}: define it"
         for given in (h for h in context.hypotheses if h.op == "=" and not subterms(Bound, h)):
             held = (given.free & part.body.free).difference(part.variables, context.counts)
             moving = [x for x in part.variables if x in given.free]

@@ -4,11 +4,11 @@ from derive.reading.conventions import VARIABLES
 from derive.reading.copying import replace
 from derive.reading.grammar.moments import as_event, event
 from derive.reading.grammar.reader import Reader
-from derive.reading.grammar.sets import membership
+from derive.reading.grammar.sets import is_named, membership
 from derive.reading.limits import Unreadable
 from derive.reading.names.heads import squared
 from derive.reading.names.subscripts import whole_name
-from derive.reading.syntax.atoms import Atom, Row, label, split
+from derive.reading.syntax.atoms import Atom, Row, label, names_in, split
 from derive.reading.syntax.tables import cells
 from derive.reading.vocabulary import COMPARISONS
 from derive.terms import (
@@ -20,6 +20,7 @@ from derive.terms import (
     ArgMin,
     At,
     Call,
+    Entry,
     Integral,
     Limit,
     Maximum,
@@ -50,6 +51,12 @@ def read_operation(reader: Reader, atom: Atom) -> Term:
         variable = replace(atom.parts[1][0], above=())
         body = _by_square(body, whole_name(variable))
         atom = replace(atom, parts=(atom.parts[0], (replace(variable, mark=variable.mark + "2"),)))
+    if atom.text == "∫" and isinstance(entry := reader.term(atom.parts[1]), Entry):  # dz_i
+        variable = replace(atom.parts[1][0], below=(), above=(), mark="val")
+        body = rewrite(body, lambda term: whole_name(variable) if term == entry else term)
+        if entry.name in body.free:
+            raise Unreadable("the variable has to be a name", variable.at)
+        atom = replace(atom, parts=(atom.parts[0], (variable,)))
     if atom.text == "∫":
         return _integral(reader, atom, body)
     usual = sorted(name for name in {n.base for n in body.free} if name in "xβθw")
@@ -124,9 +131,14 @@ def _extreme(reader: Reader, atom: Atom, body: Term) -> Term:
     for piece in pieces:
         sides, signs = split(piece, {*COMPARISONS, "∈"})
         named = sides[len(sides) > 2 or (bool(signs) and label(sides[0])[:1].isdecimal())]
+        if signs and not variables and (len(named) > 1 or named[0].kind != "name"):
+            # A constraint alone, as in ‖β‖ ≤ t, has the variable in it.
+            named = tuple(
+                replace(a, below=(), above=()) for a in names_in(named) if a.text not in "ijk"
+            )[-1:]
         if len(named) == 1 or not variables:
             variables[_variable(reader, named, atom.at)] = None
-        if [sign.text for sign in signs] == ["∈"]:
+        if [sign.text for sign in signs] == ["∈"] and not is_named(sides[1]):
             said = membership(reader, reader.term(sides[0], atom.at), sides[1], signs[0])
             events += [as_event(s) for s in said if isinstance(s, Relation)]
         elif signs:

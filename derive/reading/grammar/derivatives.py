@@ -1,6 +1,6 @@
 """A derivative as a term: what it reaches over, and at which point it is taken."""
 
-from derive.reading.conventions import STATE, VARIABLES
+from derive.reading.conventions import CONSTANTS, STATE, VARIABLES
 from derive.reading.copying import replace
 from derive.reading.grammar.reader import Reader
 from derive.reading.limits import Unreadable
@@ -12,6 +12,8 @@ from derive.reading.syntax.atoms import Atom, Row, label
 from derive.terms import (
     LOG_BASE,
     TWO,
+    ZERO,
+    Add,
     Apply,
     At,
     Block,
@@ -20,6 +22,7 @@ from derive.terms import (
     Derivative,
     Div,
     Entry,
+    Mul,
     Pow,
     Sym,
     Term,
@@ -60,12 +63,47 @@ def read_derivative(reader: Reader, found: Differential, row: Row, k: int) -> tu
     return at_point or _derivative(body, variables, found), end
 
 
+def read_differential(reader: Reader, row: Row, k: int) -> tuple[Term, int]:
+    """`d(u)` is the slope of u at 0 as each x moves to x + ε dx.
+
+    In a text, a capital or a constant's letter stays as it is unless its differential is written.
+    """
+    scope, step = reader.scope, Sym("ε", sup="step")
+    body, end = reader.factor(row, k + 1, tight=True)
+    parts = [p for name in scope.reach(body.free) for p in _written(name, body, scope)]
+    moving = tuple(
+        name
+        for name in sorted(set(parts).difference(scope.definitions, scope.counts), key=str)
+        if "d" + name.base in scope.habits or not _is_constant(name, scope)
+    )
+    if any(isinstance(part, Entry) for part in parts + list(body.walk())):
+        raise Unreadable("the differential of a column is not read", row[k].at)
+    changes: dict[Term, Term] = {name: replace(name, base="d" + name.base) for name in moving}
+    moved = tuple(Add((name, Mul((step, changes[name])))) for name in moving)
+    slope = At(Derivative(At(body, moving, moved), (step,)), (step,), (ZERO,))
+    return changes.get(body, slope), end
+
+
+def _written(name: Sym, body: Term, scope: Scope) -> list[Sym]:
+    """The name, if it is a value in the body or in a definition."""
+    places = (body, *(side for given in scope.definitions.values() for side in given.terms[1:]))
+    return [name] * any(name in place.walk() for place in places)
+
+
+def _is_constant(name: Sym, scope: Scope) -> bool:
+    is_usual = name.base in CONSTANTS or (name.base.isupper() and "arrays" in scope.habits)
+    return name == LOG_BASE or (is_usual and "text" in scope.habits)
+
+
 def _at_arguments(
     scope: Scope, body: Term, variables: tuple[Term, ...], found: Differential
 ) -> Term | None:
     """∂L(â, b̂)/∂a is taken at (â, b̂)."""
     if not isinstance(body, Apply) or not all(body.free.isdisjoint(v.free) for v in variables):
         return None
+    arrays = {name.base for name in body.free if name.bold or name in scope.arrays}
+    if all(isinstance(v, Entry) and v.name.base in arrays for v in variables):
+        return None  # ∂f(x)/∂x_k
     parameters = scope.functions.get(body.name, ())
     if body.name not in scope.unknown and set(variables) <= set(parameters):
         return At(_derivative(body.name, variables, found), parameters, body.args)

@@ -7,11 +7,17 @@ from itertools import takewhile
 from derive.reading.conventions import VARIABLES
 from derive.reading.grammar.analysis import OPERATIONS, between, read_operation
 from derive.reading.grammar.builtins import read_function
-from derive.reading.grammar.derivatives import check_held, is_held, read_derivative
+from derive.reading.grammar.derivatives import (
+    check_held,
+    is_held,
+    read_derivative,
+    read_differential,
+)
 from derive.reading.grammar.dots import LEADING, endless, in_any_order
 from derive.reading.grammar.functions import read_name
 from derive.reading.grammar.matrices import (
     as_table,
+    ends_in_column,
     is_column,
     is_tuple,
     read_element,
@@ -22,6 +28,7 @@ from derive.reading.grammar.matrices import (
 )
 from derive.reading.grammar.moments import event, read_moment
 from derive.reading.grammar.reader import Reader, grouped, product
+from derive.reading.grammar.sets import size_of
 from derive.reading.grammar.sums import read_mean, read_sum, with_summand
 from derive.reading.limits import Unreadable, check_depth
 from derive.reading.names.differentials import differential
@@ -104,7 +111,7 @@ class Expressions(Reader):
             if operands and not sign:
                 self.check_side_by_side(row[k - 1], row[k])
                 _check_not_times(row, k)
-            if sign in TIMES and is_column(self, row[k - 2]) and is_column(self, row[k]):
+            if sign in TIMES and is_column(self, row[k]) and ends_in_column(self, row[: k - 1]):
                 if sign != "·":
                     raise Unreadable("write a product of vectors as x^\\top y", row[k - 1].at)
                 value, k = self.factor(row, k)
@@ -150,6 +157,8 @@ class Expressions(Reader):
         atom, after = row[k], row[k + 1] if k + 1 < len(row) else None
         if found := differential(row, k):
             return read_derivative(self, found, row, k)
+        if atom.text == "d" and "d" in self.scope.habits:
+            return read_differential(self.deeper(atom.at), row, k)
         if atom.kind == "big":
             return read_sum(self.deeper(atom.at), row, k, tight)
         if atom.sign in ("+", "-"):
@@ -171,7 +180,10 @@ class Expressions(Reader):
         else:
             value, k = self.enclosed(atom), k + 1
         if k < len(row) and row[k].sign in ("!", "%"):
-            value = Call("factorial", (value,)) if row[k].sign == "!" else _percent(value)
+            if row[k].sign == "!":
+                value = Call("factorial", (value,))
+            elif "% labels" not in self.scope.habits:
+                value = _percent(value)
             value, k = self.raised(value, row[k]), k + 1
         return value, k
 
@@ -187,6 +199,8 @@ class Expressions(Reader):
             return read_operation(self.deeper(atom.at), atom)
         elif atom.text == "‖":
             return read_norm(self, atom)
+        elif atom.text == "|" and atom.parts and (size := size_of(self, atom.parts[0])):
+            value = size
         elif atom.kind == "table":
             value = read_table(self, atom)
         elif is_tuple(atom):

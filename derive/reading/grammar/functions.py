@@ -5,6 +5,7 @@ import re
 from derive.reading.conventions import COEFFICIENTS, RANDOM, VARIABLES
 from derive.reading.copying import replace
 from derive.reading.distributions import density
+from derive.reading.grammar.matrices import read_element
 from derive.reading.grammar.reader import Reader
 from derive.reading.grammar.values import value_of
 from derive.reading.limits import Unreadable, undefined_function
@@ -45,6 +46,8 @@ def read_name(reader: Reader, row: Row, k: int) -> tuple[Term, int]:
     if group and (special := _special(reader, atom, group)):
         return reader.raised(reader.power(special, atom.above), group), k + 2
     scope, name = reader.scope, whole_name(atom)
+    if _is_binomial(atom, scope):
+        return call("binom", reader.term(atom.below), reader.term(atom.above)), k + 1
     is_function = name in scope.unknown.union(scope.functions) and not raised_row(atom, scope)
     if group and is_function and re.fullmatch(r"-1|\(.+\)", raised := label(atom.above)):
         return reader.raised(_relative(reader, atom, raised, group), group), k + 2
@@ -57,6 +60,16 @@ def read_name(reader: Reader, row: Row, k: int) -> tuple[Term, int]:
         _check_not_operator(reader.scope, atom, after)
     value, power = value_of(atom, reader.scope, reader.row, replace(reader, row=None).term)
     return reader.power(value, power), k + 1
+
+
+def _is_binomial(atom: Atom, scope: Scope) -> bool:
+    """Whether it is the `C_n^k` of a text, which others write with n above k."""
+    is_like = atom.text == "C" and atom.below and "text" in scope.habits and not atom.bold
+    if not (
+        is_like and label(atom.above)[:1] in scope.indices and whole_name(atom) not in scope.defined
+    ):
+        return False
+    return not scope.choices.second("binomial power", label((atom,)))
 
 
 def _relative(reader: Reader, atom: Atom, raised: str, group: Atom) -> Term:
@@ -276,4 +289,6 @@ def _called(reader: Reader, value: Term, atom: Atom, group: Atom) -> Term:
     """With the powers of `f²(x)` and `f(x)²`."""
     if label(atom.above).startswith(("-", "(")):
         raise Unreadable("this could be a power, an inverse or a derivative", atom.above[0].at)
+    if group.below:  # softmax(z)_k
+        return read_element(reader, reader.power(value, atom.above), group)
     return reader.raised(reader.power(value, atom.above), group)

@@ -2,7 +2,7 @@
 
 from derive.reading.grammar.reader import Reader
 from derive.reading.limits import Unreadable
-from derive.reading.names.subscripts import whole_name
+from derive.reading.names.subscripts import stem, whole_name
 from derive.reading.syntax.atoms import Atom, Row, label, split
 from derive.reading.syntax.tables import cells, table_of, without_dots
 from derive.terms import ZERO, Apply, Block, Call, Mul, Stack, Sym, Term, call
@@ -90,11 +90,24 @@ def read_element(reader: Reader, value: Term, atom: Atom) -> Term:
     return reader.power(call("element", value, *map(reader.term, pieces)), atom.above)
 
 
+def ends_in_column(reader: Reader, row: Row) -> bool:
+    """Whether the product does, and not as `xᵀy` and `f(x)` do."""
+    if row[1:] and row[-1].is_bracket and _is_function(reader, row[-2]):
+        return is_column(reader, row[-2])
+    return not any(atom.transposed for atom in row[-2:]) and is_column(reader, row[-1])
+
+
+def _is_function(reader: Reader, atom: Atom) -> bool:
+    known = reader.scope.unknown.union(reader.scope.functions)
+    return atom.kind == "function" or not known.isdisjoint((whole_name(atom), stem(atom)))
+
+
 def is_column(reader: Reader, atom: Atom) -> bool:
     """Whether it is plainly a vector, so that a dot beside it could be an inner product."""
     if atom.above or atom.sign:
         return atom.sign == "∇" and not atom.above
     if atom.is_bracket:
-        return any(is_column(reader, part[-1]) for part in split(atom.parts[0], "+-")[0] if part)
+        parts = (part for part in split(atom.parts[0], "+-")[0] if part)
+        return any(ends_in_column(reader, part) for part in parts)
     is_array = atom.bold or whole_name(atom) in reader.scope.arrays
     return atom.kind == "name" and atom.text.islower() and is_array

@@ -5,7 +5,7 @@ from functools import reduce
 
 from derive.reading.copying import replace
 from derive.reading.grammar.reader import Reader, product
-from derive.reading.grammar.sets import membership
+from derive.reading.grammar.sets import is_named, member, membership
 from derive.reading.limits import Unreadable
 from derive.reading.names.subscripts import stem, whole_name
 from derive.reading.syntax.atoms import Atom, Row, is_binary, label, names_in, split
@@ -98,6 +98,8 @@ def event(reader: Reader, row: Row, at: int) -> Term:
         if len(pieces := split(row, joints)[0]) > 1:
             return joined(word, [event(reader, piece, at) for piece in pieces])
     sides, signs = split(row, {*COMPARISONS, "∈"})
+    if [sign.text for sign in signs] == ["∈"] and is_named(sides[1]):
+        return member(reader, (reader.term(sides[0], at),), sides[1])
     if [sign.text for sign in signs] == ["∈"]:
         said = membership(reader, reader.term(sides[0], at), sides[1], signs[0])
         if said and len(relations := [s for s in said if isinstance(s, Relation)]) == len(said):

@@ -36,7 +36,8 @@ class Reader(ABC):
         """Whether a factor follows that is not a function, a sum or a derivative."""
         if k == len(row) or row[k].kind in ("sign", "big", "function"):
             return k < len(row) and row[k].sign == "√"
-        return differential(row, k) is None
+        is_change = row[k].text == "d" and "d" in self.scope.habits
+        return not is_change and differential(row, k) is None
 
     def starts_moment(self, row: Row, k: int) -> bool:
         return k + 1 < len(row) and bool(moment_at(row[k], row[k + 1], self.scope))

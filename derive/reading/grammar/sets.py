@@ -1,13 +1,16 @@
 """What `∈` says: a shape, a whole number, an interval, or one of some values."""
 
+from derive.reading.copying import replace
 from derive.reading.grammar.reader import Reader
 from derive.reading.limits import Unreadable
-from derive.reading.syntax.atoms import Atom, Row, label, split
+from derive.reading.names.indices import free_letters
+from derive.reading.syntax.atoms import Atom, Row, label, names_in, split
 from derive.reading.vocabulary import TIMES
 from derive.terms import (
     ONE,
     ZERO,
     Add,
+    Apply,
     Declaration,
     Entry,
     Mul,
@@ -52,6 +55,35 @@ def membership(reader: Reader, value: Term, side: Row, sign: Atom) -> Said:
     ends = [(above, items[0], "-∞"), (below, items[1], "∞")]
     finite = [(op, end) for op, end, endless in ends if label(end).lstrip("+") != endless]
     return [Relation(value, op, reader.term(end, atom.at)) for op, end in finite]
+
+
+def is_named(side: Row) -> bool:
+    """Whether it is a set of which nothing is known, such as `Θ` or `N_k(x)`."""
+    return bool(side) and side[0].kind == "name"
+
+
+def member(reader: Reader, values: tuple[Term, ...], where: Row) -> Term:
+    """The event that the values are in a set of which nothing is known.
+
+    The set may vary with each index in its name, and with the names in its brackets.
+    """
+    if not where or where[0].kind not in ("name", "set"):
+        raise Unreadable("give this set a name", where[0].at if where else 0)
+    reader.scope.choices.doubt("set", label(where))
+    indices = sorted(free_letters(where, reader.scope, as_values=False))
+    inside = (name for atom in where[1:] for name in names_in((atom,)) if atom.is_bracket)
+    others = [*map(Sym, indices), *(reader.term((replace(n, above=()),)) for n in inside)]
+    shown = "".join(c for c in label(where)[len(where[0].text) :] if c not in (*indices, *"(),"))
+    name = Sym(where[0].text, shown, sup="in")
+    return call("≠", Apply(name, (*values, *others)), ZERO)
+
+
+def size_of(reader: Reader, where: Row) -> Term | None:
+    """`|C|`, where a sum runs over the rows in C."""
+    if f"∈{label(where)}" not in reader.scope.habits:
+        return None
+    index = fresh(set(map(Sym, reader.bound | reader.free | free_letters(where, reader.scope))))
+    return Sum(Range(index, ONE, reader.scope.count()), member(reader, (index,), where))
 
 
 def _in_space(reader: Reader, value: Term, space: Atom) -> Said:

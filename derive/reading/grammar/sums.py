@@ -5,16 +5,17 @@ from itertools import pairwise
 from derive.reading.conventions import ROW_LETTERS
 from derive.reading.copying import replace
 from derive.reading.grammar.extremes import Extreme, Greatest, Least
-from derive.reading.grammar.moments import event
+from derive.reading.grammar.moments import event, joined
 from derive.reading.grammar.reader import Reader
+from derive.reading.grammar.sets import member
 from derive.reading.grammar.values import check_unindexed
 from derive.reading.limits import Unreadable
 from derive.reading.names.differentials import differential
 from derive.reading.names.heads import barred
 from derive.reading.names.indices import free_letters, letters_under, limits_of, summand_start
 from derive.reading.names.scope import Scope, columns_at
-from derive.reading.names.subscripts import whole_name
-from derive.reading.syntax.atoms import Atom, Row, label, split, walk
+from derive.reading.names.subscripts import stem, whole_names
+from derive.reading.syntax.atoms import Atom, Row, label, names_in, split, walk
 from derive.reading.vocabulary import TIMES
 from derive.terms import (
     INFINITY,
@@ -37,6 +38,7 @@ from derive.terms import (
     Term,
     factors,
     fresh,
+    rewrite,
     substitute,
 )
 
@@ -53,6 +55,9 @@ _TURNED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "≠": "≠"}
 def read_sum(reader: Reader, row: Row, k: int, tight: bool) -> tuple[Term, int]:
     """A summand runs to the end of the product, or to a sum that does not use its index."""
     big, rest = row[k], row[k + 1 :]
+    if values := _values(big, rest):
+        end = _end_for_values(values, rest)
+        return _over_values(reader, big, values, rest[:end]), k + 1 + end
     letters = _bound_by(big, rest, reader.scope, reader.free, reader.bound)
     indices = [Sym(letter) for letter in letters]
     end = len(summand_start(rest))
@@ -60,6 +65,8 @@ def read_sum(reader: Reader, row: Row, k: int, tight: bool) -> tuple[Term, int]:
         end += len(summand_start(rest[end:]))
     if end < len(rest) and rest[end - 1].sign in (*TIMES, "/"):
         end -= 1
+    if big.text == "∏":
+        end = _end_of_product(reader, big, rest[:end], set(letters))
     summand = rest[:end]
     shown = _uses(summand, set(letters), reader.scope)
     pieces, signs = split(summand, (*TIMES, "/"))
@@ -77,21 +84,17 @@ def read_sum(reader: Reader, row: Row, k: int, tight: bool) -> tuple[Term, int]:
     body = inner.signed(summand, big.end)
     if at_row and not letters_under(big):
         check_unindexed(body, at_row, reader.scope, big.at)
-    elif at_row in body.free and not reader.scope.rowwise:
-        raise Unreadable("a name here could be a column or a constant: write its index", big.at)
+    elif at_row in body.free and not reader.scope.rowwise and _is_constant(reader, big):
+        body = replace(inner, row=None).signed(summand, big.end)
     if is_extreme:
         _check_extreme(big, indices, body, reader.scope)
     limits = limits_of(big)
-    if limits.among and _KINDS[big.text] is not Sum:
-        raise Unreadable("only a sum is read over some of the rows", big.at)
-    if label(limits.among[1:2]) == "∈" and [a.kind for a in limits.among[2:]] == ["name"]:
-        reader.scope.choices.doubt("values", indices[0])
-        name = whole_name(limits.among[2])
-        marks = name.sup + label(limits.among[2].above)
-        member = Entry(replace(name, sup=f"{marks} in".strip()), tuple(indices))
-        body = Mul((Call("≠", (member, ZERO)), *factors(body)))
-    elif limits.among:
-        body = Mul((event(replace(inner, row=None), limits.among, big.at), *factors(body)))
+    if limits.among and is_extreme:
+        raise Unreadable(f"a {big.text} is not read over some of the rows", big.at)
+    if listed := _written_out(reader, big, tuple(indices), body):
+        return listed, k + 1 + end
+    if limits.among:
+        body = _weighted(big, _chosen(replace(inner, row=None), big, tuple(indices)), body)
     elif not (limits.upper or limits.lower or indices[1:]) and _is_over_values(indices[0], body):
         reader.scope.choices.doubt("values", name := indices[0])
         index = fresh(body.free | set(map(Sym, inner.bound | inner.free)))
@@ -102,6 +105,98 @@ def read_sum(reader: Reader, row: Row, k: int, tight: bool) -> tuple[Term, int]:
     return _summed(big, indices, lower, upper, body, reader.scope), k + 1 + end
 
 
+def _is_constant(reader: Reader, big: Atom) -> bool:
+    """Whether a column's bare name is one more constant, under a sum that shows its index."""
+    return not reader.scope.choices.second("column", "a name here", at=big.at)
+
+
+def _end_of_product(reader: Reader, big: Atom, row: Row, letters: set[str]) -> int:
+    """The last factors may stand outside it if they lack its index, as a prior's density does."""
+    uses = [k for k in range(len(row)) if _uses(row[k : k + 1], letters, reader.scope)]
+    end = uses[-1] + 1 if uses else len(row)
+    is_factor = end < len(row) and (row[end].sign in TIMES or row[end].kind == "name")
+    if not is_factor or any(atom.kind in ("big", "function") or atom.sign == "/" for atom in row):
+        return len(row)
+    is_apart = any(atom.kind == "big" for atom in walk(row[end:]))
+    return end if reader.scope.choices.second("factors", "what follows") != is_apart else len(row)
+
+
+def _chosen(reader: Reader, big: Atom, subjects: tuple[Term, ...]) -> Term:
+    """The event that a term is one of those that the sum takes."""
+    among = limits_of(big).among
+    _, *sets = split(among, "∈")[0]
+    if not sets and any(atom.sign for atom in among):
+        return event(reader, among, big.at)
+    where = sets[0] if sets else tuple(atom for atom in among if atom.upright)
+    return joined("and", [member(reader, (subject,), where) for subject in subjects])
+
+
+def _written_out(reader: Reader, big: Atom, names: tuple[Term, ...], body: Term) -> Term | None:
+    """The sum over `{0, 1}`, term by term."""
+    *_, where = sides = split(limits_of(big).among, "∈")[0]
+    if not (sides[1:] and len(where) == 1 and where[0].text == r"\{" and where[0].plain):
+        return None
+    values = reader.listed(where[0])
+    if names[1:] or not isinstance(names[0], Sym) or any(value.free for value in values):
+        return None
+    terms = tuple(substitute(body, {names[0]: value}) for value in dict.fromkeys(values))
+    return (Mul if big.text == "∏" else Add)(terms) if terms[1:] else terms[0]
+
+
+def _weighted(big: Atom, chosen: Term, body: Term) -> Term:
+    """The body where the event holds, and elsewhere what changes no sum or product."""
+    if big.text == "∏":
+        return Call("cases", (body, chosen, ONE))
+    return Mul((chosen, *factors(body)))
+
+
+def _values(big: Atom, rest: Row) -> Row:
+    """The names that it runs over, unless they pick rows."""
+    limits = limits_of(big)
+    letter = limits.among[:1] if label(limits.among[1:2]) == "∈" else ()
+    is_value = letter and letter[0].is_letter and letter[0].text not in ROW_LETTERS
+    return letter if is_value and not _is_in_scripts(letter, rest) else limits.values
+
+
+def _is_in_scripts(values: Row, row: Row) -> bool:
+    scripts = {part.text for name in names_in(row) for part in walk(name.below)}
+    return any(value.text in scripts for value in values)
+
+
+def _end_for_values(values: Row, rest: Row) -> int:
+    """Up to the next sum that does not use them, or that runs over them again."""
+    end, names = len(summand_start(rest)), whole_names(values)
+    while end < len(rest) and (
+        not rest[end - 1].is_operand
+        or (names & whole_names(rest[end + 1 :]) and not names & whole_names(rest[end].below[:1]))
+    ):
+        end += len(summand_start(rest[end:]))
+    return end
+
+
+def _over_values(reader: Reader, big: Atom, values: Row, summand: Row) -> Term:
+    """`Σ_{x ∈ D}` or `Σ_{z_i}`, as a sum over any list of values."""
+    inner, letters = replace(reader, row=None), {value.text for value in values}
+    if big.text not in "Σ∏" or _is_in_scripts(values, summand):
+        raise Unreadable("write these limits as _{i=1}^{n}, _i, _{i<j} or _{j \\ne i}", big.at)
+    names, body = tuple(inner.term((value,)) for value in values), inner.signed(summand, big.end)
+    if among := limits_of(big).among:
+        if listed := _written_out(reader, big, names, body):
+            return listed
+        body = _weighted(big, member(inner, names, split(among, "∈")[0][-1]), body)
+    reader.scope.choices.doubt("values", names[0])
+    defined = body.free.intersection(reader.scope.definitions).difference(reader.scope.functions)
+    if not reader.scope.reach(defined).isdisjoint(names):
+        reader.scope.choices.doubt("listed", names[0])
+    index = fresh(body.free | set(map(Sym, reader.bound | reader.free)), "rsuv")
+    lists = {
+        name: Entry(replace(stem(value), sup="val"), (index,))
+        for name, value in zip(names, values, strict=True)
+    }
+    body = rewrite(body, lambda term: lists.get(term, term))
+    return _KINDS[big.text](Range(index, ONE, Sym("n", "".join(sorted(letters)))), body)
+
+
 def with_summand(reader: Reader, row: Row, cuts: list[int]) -> Row:
     """With the brackets of `Σ y_i − a − b x_i`, where nothing else could give the last i a row."""
     ends = [*cuts, len(row)]
@@ -110,7 +205,7 @@ def with_summand(reader: Reader, row: Row, cuts: list[int]) -> Row:
             (j for j in range(start, end) if row[j].text == "Σ" and row[j].kind == "big"),
             default=end,
         )
-        if k >= end - 1:
+        if k >= end - 1 or limits_of(row[k]).values:
             continue
         letters = set(_bound_by(row[k], row[k + 1 : end], reader.scope, reader.free, reader.bound))
         letters -= reader.bound | reader.elsewhere
@@ -211,11 +306,12 @@ def _summed(
             raise Unreadable("this condition is not about the index of the sum", big.at)
         if a not in ranges or (b in ranges and indices[-1].base == b):
             a, sign, b = b, _TURNED[sign], a
-        if sign == "≠" and kind is not Sum:
+        if sign == "≠" and issubclass(kind, Extreme):
             raise Unreadable("write this in two parts, before and after the row", big.at)
         if sign == "≠":
             others = Add((ONE, Neg(Call("delta", (Sym(condition[0]), Sym(condition[2]))))))
-            body = Mul((others, *factors(body)))
+            apart = Call("≠", (Sym(condition[0]), Sym(condition[2])))
+            body = _weighted(big, others if kind is Sum else apart, body)
         else:
             ranges[a] = _restricted(ranges[a], sign, Sym(b))
     for over in reversed(ranges.values()):
@@ -223,8 +319,11 @@ def _summed(
             body = kind(over, body)
         elif kind is Sum and INFINITY not in over.lower.walk():
             body = Series((over.index,), (body,), (over.lower,))
+        elif kind is Sum and over.lower == Neg(INFINITY):
+            halves = (body, ZERO), (substitute(body, {over.index: Neg(over.index)}), ONE)
+            body = Add(tuple(Series((over.index,), (half,), (first,)) for half, first in halves))
         else:
-            raise Unreadable("of what never ends, only a sum from a first term is read", big.at)
+            raise Unreadable("of what never ends, only a sum is read", big.at)
     return body
 
 

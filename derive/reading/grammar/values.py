@@ -59,9 +59,8 @@ def value_of(
     if name != Sym("e") and _is_step(power):
         is_likely = bool(atom.below) or label(power[:1]) in ("(0)", "(1)")
         custom = "raised label" if is_likely else "label"
-        if "arrays" in scope.habits or not scope.choices.second(
-            custom, "a raised bracket", at=atom.at
-        ):
+        is_sure = "arrays" in scope.habits or power[0].upright
+        if is_sure or not scope.choices.second(custom, "a raised bracket", at=atom.at):
             name, power = replace(name, sup=name.sup + label(power[:1])), power[1:]
     if name.accent == "bar" and not atom.below and grand_mean(name) in scope.defined:
         return grand_mean(name), power
@@ -90,7 +89,7 @@ def value_of(
         return Entry(name, (row,)), power
     if name == Sym("e") and "e" in scope.habits:
         return E if any(names_in(power)) else name, power
-    if name in scope.unknown and (parameters := scope.functions.get(name)):
+    if name in scope.unknown - scope.counts and (parameters := scope.functions.get(name)):
         return Apply(name, parameters), power
     if name in (Sym("e"), Sym("π")) and name not in scope.defined | scope.arrays:
         return E if name.base == "e" else PI, power
@@ -99,7 +98,7 @@ def value_of(
 
 def _is_step(power: Row) -> bool:
     """Whether it is like the `(k + 1)` of an iteration, or a layer's `[2]`."""
-    is_step = re.fullmatch(r"\((\d+|[a-z]([-+]\d)?)\)|\[[a-z\d]([-+]\d)?\]", label(power[:1]))
+    is_step = re.fullmatch(r"\((\d+|-?[^\W\d]([-+]\d)?)\)|\[[a-zL\d]([-+]\d)?\]", label(power[:1]))
     return bool(is_step) and label(power[1:]) in ("", "⊤", "2")
 
 

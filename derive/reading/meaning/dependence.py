@@ -1,10 +1,10 @@
 """What varies under a derivative. The order of the givens has no say in it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
-from derive.reading.conventions import CONSTANTS, DATA, ERRORS, RESIDUALS, STATE
+from derive.reading.conventions import CONSTANTS, DATA, DIFFERENTIATED, ERRORS, RESIDUALS, STATE
 from derive.reading.copying import replace
 from derive.reading.customs import Choices, Fork, fork
 from derive.reading.grammar.rows import rewritten
@@ -116,10 +116,23 @@ def with_dependents(
         for name, variables in by.items()
         if isinstance(name, Sym) and all(isinstance(v, Sym) and v not in defined for v in variables)
     }
+    functions |= _by_rows(slopes, by.keys() - functions.keys())
     if not functions:
         return claims, givens
     applied = partial(rewritten, change=lambda term: functions.get(term, term))
     return list(map(applied, claims)), list(map(applied, givens))
+
+
+def _by_rows(slopes: Sequence[Derivative], unknown: Collection[Term]) -> dict[Term, Term]:
+    """∂E/∂yⱼ, where nothing says what E is, is one more column, unless it is differentiated."""
+    inner = {part for slope in slopes for part in slope.body.walk()}
+    return {
+        slope: Entry(Sym(f"∂{body}/∂{variable.name}"), variable.args)
+        for slope in slopes
+        if isinstance(body := slope.body, Sym) and body in unknown and slope not in inner
+        if not (body.bold or slope.variables[1:])
+        if isinstance(variable := slope.variables[0], Entry) and not variable.name.bold
+    }
 
 
 def dependences(
@@ -146,7 +159,7 @@ def dependences(
                 yield fork("total", name)
         if isinstance(slope.body, Apply) and _is_only_in(slope, [*claims, *givens]):
             yield fork("undefined", slope.body.name)
-        if variables.isdisjoint(names):
+        if variables.isdisjoint(names | {replace(name, bold=False) for name in names}):
             yield from _absent(slope, names, [*equations, *formulas.values()], scope)
         if slope in derivatives([*claims, *formulas.values()]):
             free = names - _variables(slopes) - parameters - formulas.keys()
@@ -217,7 +230,11 @@ def in_scripts(claim: Relation, scope: Scope) -> Iterator[Fork]:
             names = frozenset(name for name in names if name in calls or name.accent)
         elif isinstance(part, Bound) and scope.reach(body.free).isdisjoint(variables):
             loose = (name for name in names if name.accent or name.base not in CONSTANTS)
-            yield from (fork("depends", name, variables[0]) for name in sorted(loose, key=str))
+            for name in sorted(loose, key=str):
+                is_usual = (
+                    name.base in DIFFERENTIATED and name in body.walk() and name in claim.free
+                )
+                yield fork("integrand" if is_usual else "depends", name, variables[0])
         for variable in (v for v in variables if v.base not in DATA and not (v.sub or v.accent)):
             alone = re.compile(f"(?<![A-Za-z]){re.escape(variable.base)}(?![A-Za-z])")
             for name in sorted(names, key=str):

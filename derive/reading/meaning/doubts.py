@@ -27,7 +27,9 @@ from derive.terms import (
     LOG_BASE,
     Add,
     Apply,
+    Bound,
     Call,
+    Data,
     Definition,
     E,
     Entry,
@@ -37,9 +39,11 @@ from derive.terms import (
     Pow,
     Relation,
     Statement,
+    Sum,
     Sym,
     Term,
     constant,
+    summands,
 )
 
 _WORD = re.compile("[A-Za-z][A-Za-z .-]{2,}")
@@ -54,6 +58,8 @@ def doubts(claims: Sequence[Relation], givens: Sequence[Statement]) -> Iterator[
         yield from _strangers(claim, givens, scope)
         yield from in_scripts(claim, scope)
         yield from _units(claim, givens)
+        yield from _orders(claim, givens, scope)
+        yield from _conjugates(claim, givens)
         yield from extents(claim, givens, scope)
         if claim.left.label == "antiderivative" and claim.right.free.isdisjoint(
             claim.left.children
@@ -79,6 +85,10 @@ def _marks(parts: list[Term], scope: Scope) -> Iterator[Fork]:
     )
     for part in parts:
         match part:
+            case Bound((variable, *_), (body, *_)):
+                names = (n for n in body.walk() if isinstance(n, Sym) and n in part.free)
+                words = (n for n in names if re.fullmatch("[A-Z]{2,}", n.base))
+                yield from (fork("acronym", n, variable) for n in words if n not in scope.defined)
             case Pow(Sym() as name, Sym("i")) if name in scope.columns or (
                 scope.arrays and name.base in DATA
             ):
@@ -99,10 +109,37 @@ def _marks(parts: list[Term], scope: Scope) -> Iterator[Fork]:
                 is_any = name.base in ANY_FUNCTION and not (name.sub or name.accent)
                 if not is_any and not (VARIABLES.issuperset(args) and name.base in "xyzuv"):
                     yield fork("known function", name)
+            case Entry(name) if name.base[0] == "∂":
+                yield fork("undefined", name)
             case Sym(base, sub) if (
                 sub and base.lower() in STATISTICS and part not in scope.definitions
             ):
                 yield fork("statistic", part)
+
+
+def _orders(claim: Relation, givens: Sequence[Statement], scope: Scope) -> Iterator[Fork]:
+    """O(h) is another function each time that it is written, but a step may carry it along."""
+    for term in claim.walk():
+        if isinstance(term, Apply) and term.name.base in "Oo" and term.name not in scope.defined:
+            summed = [summands(side) for side in (claim.left, claim.right)]
+            is_carried = all([t for t in side if term.name in t.free] == [term] for side in summed)
+            if not is_carried or any(term.name in given.free for given in givens):
+                yield fork("order", term)
+
+
+def _conjugates(claim: Relation, givens: Sequence[Statement]) -> Iterator[Fork]:
+    """A bar on z, or on a name that stands bare, where no sum or row shows that it is a column."""
+    parts = [part for said in (claim, *givens) for part in said.walk()]
+    bars = [part for part in parts if isinstance(part, Mean)]
+    if not (
+        claim.rows
+        or any(isinstance(p, Sum) for p in parts)
+        or any(g.rows for g in givens if isinstance(g, Relation))
+    ):
+        barred = {t.name for bar in bars for t in bar.walk() if isinstance(t, Entry)}
+        barred -= {given.name for given in givens if isinstance(given, Data | Definition)}
+        found = (name for name in barred if name.base in "zζψ" or name in claim.walk())
+        yield from (fork("conjugate", name) for name in sorted(found, key=str))
 
 
 def _is_step(given: Relation | Definition) -> bool:

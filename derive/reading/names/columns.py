@@ -20,7 +20,12 @@ from derive.terms import ONE, ZERO, Add, Neg, Num, Sym, Term
 def with_columns(
     scope: Scope, formulas: list[Formula], givens: list[Clause], uses: list[Use]
 ) -> Scope:
-    scope = _with_rowwise(_with_indexed(_with_dots(scope, formulas), uses), givens, uses)
+    atoms = [atom for formula in formulas for atom in formula.atoms]
+    is_small = any(a.kind == "set" and label(a.above)[:1].isdecimal() for a in atoms)
+    has_blocks = any(atom.kind == "table" for atom in atoms) and not is_small
+    scope = _with_rowwise(
+        _with_indexed(_with_dots(scope, formulas), uses, has_blocks), givens, uses
+    )
     _check_order(scope, formulas)
     return scope
 
@@ -76,7 +81,7 @@ def _limit(row: Row) -> list[Term]:
     return names if len(names) == 1 else []
 
 
-def _with_indexed(scope: Scope, uses: list[Use]) -> Scope:
+def _with_indexed(scope: Scope, uses: list[Use], has_blocks: bool) -> Scope:
     """A column has a row or a bar, or stands like data in a sum that shows no index."""
     columns, sums = dict(scope.columns), list[tuple[Sym, Term, Term]]()
     sizes = set[tuple[Sym, int]]()
@@ -90,6 +95,12 @@ def _with_indexed(scope: Scope, uses: list[Use]) -> Scope:
             columns[name] = columns[name] if is_fixed else max(len(rows), columns.get(name, 0))
         elif atom.accent == "bar" and name not in scope.defined:
             columns.setdefault(replace(name, accent=""), 1)
+        elif _is_an_entry(name, scope):
+            columns.setdefault(stem(atom), 1)
+        elif _is_in_a_matrix(atom, scope) and has_blocks == scope.choices.second(
+            "entry", name.base
+        ):
+            columns[stem(atom)] = 2
         elif unindexed and _is_data(name, scope):
             columns.setdefault(name, 1)
         letters = {a.text for row in rows for a in walk(row)} & scope.indices
@@ -130,6 +141,20 @@ def _summed(names: Iterable[Sym], big: Atom) -> list[tuple[Sym, Term, Term]]:
     if lower == [ZERO] and label(limits.upper[1:]) == "-1":
         uppers = [Add((upper, Neg(ONE))) for upper in uppers]
     return [(name, [*lower, ONE][0], upper) for name in names for upper in uppers]
+
+
+def _is_an_entry(name: Sym, scope: Scope) -> bool:
+    """Whether it is like x_1 beside a bold x."""
+    is_numbered = len(name.sub) == 1 and name.sub in "123456789kl" and name.base.islower()
+    whole = replace(name, sub="", bold=True) if is_numbered and not name.bold else None
+    return whole in scope.arrays and name not in scope.arrays | scope.defined
+
+
+def _is_in_a_matrix(atom: Atom, scope: Scope) -> bool:
+    """Whether it is like A_{12} beside a matrix A, and is not treated as a matrix itself."""
+    is_like = not atom.bold and re.fullmatch(r"[1-9],?[1-9]", label(atom.below))
+    is_own = whole_name(atom) in scope.arrays | scope.defined or label(atom.above) == "-1"
+    return bool(is_like) and atom.text.isupper() and stem(atom) in scope.arrays and not is_own
 
 
 def _is_data(name: Sym, scope: Scope) -> bool:

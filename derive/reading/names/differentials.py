@@ -24,6 +24,8 @@ def differential(row: Row, k: int) -> Differential | None:
         top, bottom = map(unjoined, atom.parts)
         if all(len(part) == 2 and label(part[:1]) == "δ" for part in (top, bottom)):
             raise Unreadable("write \\partial for a derivative, or \\cdot for a product", atom.at)
+        if label(top[:1]) == "∂" and [a.kind for a in bottom] == ["name"]:  # its ∂ has been lost
+            bottom = top[0], *bottom
         if top and bottom and _is_d(top[0]) and _is_d(bottom[0]):
             if len(bottom) > 2 and bottom[1].kind == "function":  # d ln x
                 bottom = bottom[0], Atom("group", "(", bottom[1].at, atom.end, parts=(bottom[1:],))

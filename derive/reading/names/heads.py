@@ -219,10 +219,11 @@ def _parameters(
     written = arguments(group) or []
     names = whole_names(body)
     heads = {(name.base, name.accent) for name in (*bodies, *scope.definitions)}
+    names |= {replace(name, sub="", bold=True) for name in names if name.sub}  # x_1 is of x
     depends = any(whole_name(p) in names for p in written) or any(
         (name.base, name.accent) in heads for name in names
     )
-    if label(atom.above) not in ("", "2") or whole_name(atom) in names or not depends:
+    if label(atom.above) not in ("", "2") or whole_name(atom) in whole_names(body) or not depends:
         return ()
     # The x_i of `f(x_i) = a + b x_i` stands for any x.
     return tuple(name_of(p) if label(p.above) == "2" else dissect(p, scope)[0] for p in written)
@@ -235,7 +236,8 @@ def _is_statistic(
     values = whole_names(body)
     columns = {name.base for name in values if name.sub or name.accent == "bar"}
     over_rows = all(
-        whole_name(a) not in values and a.text in columns and a.plain for a in arguments
+        whole_name(a) not in values and a.text in columns and a.plain and not a.bold
+        for a in arguments
     )
     labelled = all(len(a.text) > 1 and whole_name(a) not in values for a in arguments)  # SS(total)
     if atom.accent or atom.text.lower() not in MOMENTS or atom.text in "epv":

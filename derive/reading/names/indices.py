@@ -12,6 +12,7 @@ from derive.reading.syntax.atoms import Atom, Row, label, products, split, walk
 from derive.reading.vocabulary import RELATIONS
 from derive.terms import Sym
 
+_COUNTING = ROW_LETTERS | {"n", "m"}
 _ORDER = ("<", "≤", ">", "≥", "≠")
 
 
@@ -23,13 +24,14 @@ class Limits(NamedTuple):
     upper: Row = ()
     condition: tuple[str, str, str] | None = None
     among: Row = ()  # any other condition, such as `i ∈ B` or `y_i > 0`
+    values: Row = ()  # the names that it runs over, where they are no indices: `x ∈ D` or `z_i`
 
 
 @lru_cache(maxsize=1024)
 def limits_of(big: Atom) -> Limits:
     if not big.above and (listed := _listed(big.below)):
         return listed
-    if big.text != "∀" and (among := _among(big.below)):
+    if big.text != "∀" and (among := _among(big.below) or (not big.above and _chosen(big.below))):
         return among._replace(upper=big.above)
     found = Limits(upper=big.above)
     pending: list[Row] = []
@@ -54,13 +56,33 @@ def limits_of(big: Atom) -> Limits:
     return found._replace(letters=(*found.letters, *(p[0].text for p in pending)), upper=upper)
 
 
+def _chosen(below: Row) -> Limits | None:
+    """`x ∈ D`, `z_i`, `(s, a)` or `n odd`: what is summed over, and which of its values."""
+    (subject, *sets), _ = split(below, "∈")
+    is_worded = len(subject) == 2 and subject[1].upright and len(subject[1].text) > 2
+    if is_worded:
+        subject = subject[subject[0].upright :][:1] if subject[0].is_letter else subject[1:]
+    if len(subject) == 1 and subject[0].text == "(":
+        subject = subject[0].parts[0]
+    pieces = split(subject, ",")[0]
+    if sets[1:] or not all(len(p) == 1 and p[0].kind == "name" and not p[0].above for p in pieces):
+        return None
+    names, among = tuple(piece[0] for piece in pieces), below if sets or is_worded else ()
+    if all(name.is_letter and not name.bold and name.text[0] in _COUNTING for name in names):
+        return Limits(tuple(name.text for name in names), among=among) if among else None
+    rows = {label(name.below) for name in names}
+    if among and len(rows) == 1 and rows <= ROW_LETTERS:  # (x_i, y_i) ∈ R
+        return Limits(tuple(rows), among=among)
+    if among and len(names) == 1 and names[0].is_letter and not names[0].bold:
+        return Limits((names[0].text,), among=among)
+    is_letter = all(name.is_letter and not name.bold for name in names) and subject == below
+    return None if is_letter or any(n.upright for n in names) else Limits(among=among, values=names)
+
+
 def _among(below: Row) -> Limits | None:
-    """`i ∈ B`, `i : y_i > 0` or `y_i > 0`."""
-    if len(below) == 3 and below[0].is_letter and below[1].sign == "∈" and below[2].kind == "name":
-        return Limits((below[0].text,), among=below)
-    if len(below) == 3 and below[1].sign == "∈" and below[2].kind == "name":  # (x_i, y_i) ∈ R
-        rows = {label(atom.below) for atom in walk(below[:1]) if atom.below}
-        return Limits(tuple(rows), among=below) if len(rows) == 1 and rows <= ROW_LETTERS else None
+    """`i : y_i > 0` or `y_i > 0`."""
+    if any(atom.sign == "∈" for atom in below) and _chosen(below):
+        return None
     named = len(below) > 2 and below[0].is_letter and below[1].sign in (":", "|")
     condition = below[2:] if named else below
     rows = {part.text for atom in condition for part in atom.below if part.text in ROW_LETTERS}
@@ -83,6 +105,8 @@ def _listed(below: Row) -> Limits | None:
         return Limits((below[0].text,), below[2:], (below[2].beside("name", "∞"),))
     if signs == "#≤#,#≤#" and below[2].is_letter and below[4].is_letter:
         return Limits((below[2].text, below[4].text), below[:1], below[6:])
+    if signs == "#∈#" and below[0].is_letter and re.fullmatch(r"\[\w\]", label(below[2:])):
+        return Limits((below[0].text,), upper=below[2].parts[0])
     if len(below) < 3 or not below[0].is_letter or below[1].sign not in ("=", "∈"):
         return None
     items = (
@@ -145,8 +169,11 @@ def free_letters(row: Row, scope: Scope, as_values: bool = True) -> set[str]:
         near, far = set[str](), set[str]()
         for atom in reversed(product):
             if atom.kind == "big":
-                bound = letters_under(atom) or (near if len(near) == 1 else set())
                 limits = limits_of(atom)
+                bound = letters_under(atom) or (
+                    near if len(near) == 1 and not limits.values else set()
+                )
+                near |= free_letters(limits.among + limits.values, scope, as_values=False)
                 far = (far | near) - bound | free_letters(limits.lower + limits.upper, scope)
                 near = set()
             else:

@@ -19,21 +19,39 @@ def moment_at(atom: Atom, after: Atom | None, scope: Scope) -> str:
         return ""
     subject = split(after.parts[0], "|")[0][0] if after.is_bracket else ()
     if name == "P" and any(part.sign in {*COMPARISONS, "∈", "∩", "or"} for part in subject):
-        return name
+        return name * (not has_parameters(after))
     if atom.accent or after.sign:
         return ""
     if atom.operator or (len(atom.text) > 1 and (after.is_bracket or name in ("Var", "Cov"))):
         return name * (whole_name(atom) not in scope.defined)
     if not after.is_bracket:
-        if name != "E" or not atom.plain or stem(atom) in scope.seen | scope.defined:
+        if not may_be_mean(atom, scope) or stem(atom) in scope.seen | scope.defined:
             return ""
         is_set_off = atom.upright and not after.upright
-        is_clear = after.kind != "name" or not scope.habits.isdisjoint(("chance", "moments"))
-        is_usual = is_operand(after) and is_clear and _is_mean(atom, after, False, scope)
+        is_clear = (
+            after.kind != "name"
+            or bool(atom.below)
+            or not scope.habits.isdisjoint(("chance", "moments"))
+        )
+        is_usual = is_operand(after) and is_clear
+        is_usual = is_usual and (bool(atom.below) or _is_mean(atom, after, False, scope))
         return name * (is_set_off or is_usual)
     is_value = whole_name(atom) in scope.seen | scope.defined
     is_letter = {"E": _is_mean, "Var": _is_variance, "P": _is_probability}[name]
     return name * is_letter(atom, after, is_value, scope)
+
+
+def may_be_mean(atom: Atom, scope: Scope) -> bool:
+    """Whether it is an E, with no subscript or with one that it has before a square bracket too."""
+    return atom.text == "E" and (atom.plain or f"E_{label(atom.below)}[…]" in scope.habits)
+
+
+def has_parameters(group: Atom) -> bool:
+    """Whether it is like `(y = 1; φ)`, where an event has a name beside it that is none."""
+    pieces = split(split(group.parts[0], "|")[0][0], ",")[0] if group.is_bracket else []
+    last = pieces[-1] if pieces[1:] else ()
+    is_name = len(last) == 1 and last[0].kind == "name" and not last[0].text.isascii()
+    return is_name and any(atom.sign == "=" for atom in pieces[0])
 
 
 def is_operand(atom: Atom) -> bool:

@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from derive.reading.conventions import ROW_LETTERS
 from derive.reading.copying import replace
 from derive.reading.limits import within
+from derive.reading.names.changes import with_changes, with_differentials
 from derive.reading.names.columns import with_columns
-from derive.reading.names.differentials import differential
 from derive.reading.names.heads import announced, head_run, solved_logarithms
-from derive.reading.names.indices import letters_under
+from derive.reading.names.indices import letters_under, limits_of
+from derive.reading.names.labels import labelled, with_labels
 from derive.reading.names.operators import moment_at
 from derive.reading.names.scope import Scope
 from derive.reading.names.spelling import dotted, spelt
@@ -20,9 +21,9 @@ from derive.reading.names.units import other_uses, with_units
 from derive.reading.names.unknowns import with_unknown_functions
 from derive.reading.names.uses import Use, uses_in
 from derive.reading.names.words import is_standard_state, with_words
-from derive.reading.syntax.atoms import Row, has_sum, label, split, walk, with_next
+from derive.reading.syntax.atoms import Row, has_sum, label, products, split, walk, with_next
 from derive.reading.syntax.clauses import Clause, Formula
-from derive.reading.vocabulary import MOMENTS
+from derive.reading.vocabulary import MOMENTS, TIMES
 from derive.terms import Sym
 
 _MOMENT = re.compile("(?:[Vv]ar|[Cc]ov|[Cc]orr|VAR|COV)(?![a-z])")
@@ -45,6 +46,9 @@ def surveyed(
         names = other_uses(side for formula in formulas for side in formula.sides)
         formulas = [_respelt(lambda row, _: with_units(row, names), f, scope) for f in formulas]
     scope = _with_chance(with_arrays(_with_lists(scope, formulas), formulas), formulas)
+    scope = with_differentials(_with_percentages(with_labels(scope, formulas), formulas), formulas)
+    if any(habit.startswith("^") for habit in scope.habits):
+        formulas = [_respelt(labelled, formula, scope) for formula in formulas]
     if scope.habits & {"arrays", "Σ"} or any(a.text == "T" for f in formulas for a in f.atoms):
         formulas = [_respelt(with_transposes, formula, scope) for formula in formulas]
         arrays = with_arrays(scope, formulas).arrays
@@ -54,7 +58,7 @@ def surveyed(
     heads = [head_run(clause) for formula in givens for clause in formula.clauses]
     letters = with_words(scope, formulas, [run for run in heads if len(run) > 1])
     letters = _with_habits(letters, [clause for formula in givens for clause in formula.clauses])
-    letters = _with_changes(letters, givens, claims)
+    letters = with_changes(letters, givens, claims)
     formulas = [_respelt(spelt, formula, letters) for formula in formulas]
     scope = replace(scope, words=letters.words, products=letters.products)
     for formula in formulas:
@@ -85,6 +89,15 @@ def _with_lists(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     return scope.with_habits({f"{name}(…)": names.count(name) == 1 for name in whole})
 
 
+def _with_percentages(scope: Scope, formulas: Sequence[Formula]) -> Scope:
+    """After `a/b × 100`, the % of `25%` only labels the result."""
+    if not any(atom.sign == "%" for formula in formulas for atom in formula.atoms):
+        return scope
+    terms = ({a.text for a in p} for f in formulas for row in f.rows for p in products(row))
+    is_label = any("100" in term and "%" not in term and term & {*TIMES} for term in terms)
+    return scope.with_habits({"% labels": is_label != scope.choices.second("percent")})
+
+
 def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     """Whether anything is plainly random."""
     signs = {sign.text for f in formulas for clause in f.clauses for sign in clause.signs}
@@ -98,10 +111,13 @@ def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     counts = Counter(name for name, _ in laws if name.lower() in MOMENTS)
     after_bars = (g for f in formulas for row in f.rows for g in split(row, "|")[0][1:])
     ends = {label(dotted(row)[1]) for row in after_bars} - {""}
+    if means and any(re.search("langle|⟨", formula.latex) for formula in formulas):
+        scope.choices.doubt("angles")
     habits = {
         "some rows": len(ends) > len({end[0] for end in ends}),
         "chance": is_square or signs & {"∼", "⊥"} or any(atom.operator for atom, _ in means),
         "moments": any(_MOMENT.search(label(row)) for f in formulas for row in f.rows),
+        **{f"E_{label(a.below)}[…]": True for a, b in means if a.below and b and b.text == "["},
         **{f"laws of {name}": count > 1 for name, count in counts.items()},
     }
     return scope.with_habits(habits)
@@ -125,37 +141,6 @@ def _with_habits(scope: Scope, givens: list[Clause]) -> Scope:
     atoms = (atom for clause in givens for side in clause.sides for atom in walk(side))
     states = {replace(whole_name(a), sup=a.mark + "∘") for a in atoms if is_standard_state(a)}
     return replace(scope, words=scope.words | sums, seen=scope.seen | states)
-
-
-def _with_changes(scope: Scope, givens: Sequence[Formula], claims: Sequence[Formula]) -> Scope:
-    """If δ or d stands only before names, then `δx` and `dV` may be names too."""
-    lefts = [label(c.sides[0]) for formula in givens for c in formula.clauses if c.is_equation]
-    rows = [row for f in (*givens, *claims) for side in f.sides for row in _outside_slopes(side)]
-    for letter in "δd":
-        pairs = [(k, row) for row in rows for k, atom in enumerate(row) if atom.text == letter]
-        words = {letter + row[k + 1].text if _is_change(row, k) else "" for k, row in pairs}
-        if "" in words or Sym(letter) in scope.used:
-            continue
-        is_defined = letter == "δ" and not words.isdisjoint(lefts)
-        if is_defined or (len(words) > 1 and not scope.choices.second("name", min(words))):
-            scope = scope.naming(*words)
-    return scope
-
-
-def _outside_slopes(row: Row) -> Iterator[Row]:
-    """Each row, without those of its derivatives and the variables of its integrals."""
-    if not any(atom.sign == "/" for atom in row) or not any(
-        differential(row, k) for k in range(len(row))
-    ):
-        yield row
-    for k, atom in enumerate(row):
-        for part in () if differential(row, k) else (*atom.parts, atom.above):
-            yield from _outside_slopes(part)
-
-
-def _is_change(row: Row, k: int) -> bool:
-    is_last = k + 2 >= len(row) or row[k + 2].sign or row[k].text == "δ"
-    return row[k].plain and k + 1 < len(row) and row[k + 1].kind == "name" and bool(is_last)
 
 
 def _respelt(spelt: Callable[[Row, Scope], Row], formula: Formula, scope: Scope) -> Formula:
@@ -194,6 +179,9 @@ def _with_indices(scope: Scope, formula: Formula) -> Scope:
         a.kind == "big" or "bar" in (a.accent, a.text[1:]) or a.sign == "…" for a in atoms
     )
     scope = replace(scope, indices=scope.indices | letters, has_rows=scope.has_rows or has_rows)
+    sums = (limits_of(big) for big in atoms if big.kind == "big")
+    sets = (split(s.among, "∈")[0][1:] for s in sums if s.letters)
+    scope = scope.with_habits({f"∈{label(where)}": True for found in sets for where in found})
     scripts = (part for atom in atoms if atom.kind == "name" for part in atom.below)
     if any(part.text in scope.indices and not part.upright for part in scripts):
         scope = replace(scope, italic_rows=True)

@@ -60,6 +60,7 @@ def with_arrays(scope: Scope, formulas: Sequence[Formula]) -> Scope:
                 arrays |= {_bare(atom)} if atom.kind == "name" else set()
     if "⊤" in map(_mark, found) or "T" in habits:
         habits.discard("*")  # it marks a transformed matrix
+    rows += [atom.below for formula in formulas for atom in formula.atoms if atom.below]
     if any(_is_no_sum(atom, after, habits) for row in rows for atom, after in with_next(row)):
         habits.add("Σ")
     habits |= {
@@ -151,6 +152,8 @@ def _is_telling(mark: str, product: Row, k: int, scope: Scope, counts: bool) -> 
         return (
             (capital and any(_is_capital(a) and _is_capital(b) for a, b in pairwise(inside)))
             or "arrays" in scope.habits
+            or any(label(other.parts[0]) == label(atom.parts[0]) for other in alike)
+            or (followed and product[k + 1].text.isupper() and _is_inverse(product[k + 1]))
             or any(a.sign == "," for a in atom.parts[0])
         )
     usual = atom.text not in APPARENT and (atom.text not in DIFFERENTIATED or len(product) > 2)
@@ -158,6 +161,10 @@ def _is_telling(mark: str, product: Row, k: int, scope: Scope, counts: bool) -> 
     beside = followed and ("arrays" in scope.habits or by_row)
     is_run = usual and capital and any(_mark(other) == "'" for other in product[:k])  # b'X'
     return (usual and paired) or is_run or (beside and atom.text not in APPARENT)
+
+
+def _is_inverse(atom: Atom) -> bool:
+    return label(atom.above) == "-1"
 
 
 def _is_power(atom: Atom) -> bool:
@@ -207,7 +214,8 @@ def with_transposes(row: Row, scope: Scope) -> Row:
             )  # a vector has no power
         if atom.parts or atom.above:
             parts = tuple(with_transposes(part, scope) for part in atom.parts)
-            atom = atom.holding(parts, atom.below, with_transposes(atom.above, scope))
+            below = with_transposes(atom.below, scope) if atom.kind == "command" else atom.below
+            atom = atom.holding(parts, below, with_transposes(atom.above, scope))
         atoms.append(atom)
     return tuple(atoms)
 

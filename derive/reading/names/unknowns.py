@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from derive.reading.conventions import COEFFICIENTS, FACTORS, FUNCTIONAL
+from derive.reading.conventions import COEFFICIENTS, FACTORS, FUNCTIONAL, ROW_LETTERS
 from derive.reading.copying import replace
 from derive.reading.distributions import SPELLINGS
 from derive.reading.limits import Unreadable, undefined_function, within
@@ -21,7 +21,6 @@ _PARAMETERS = {"N": 2, "Bernoulli": 1, "Binomial": 2, "Poisson": 1}
 DENSITIES = {
     (word, size): law for law, size in _PARAMETERS.items() for word in SPELLINGS[law].split()
 }
-_SAMPLE = re.compile(r"-?\d+|-?[nkm]([-+](\d+|[a-z]))?")  # of h[0] or x[n − k]
 Written = tuple[Atom, Atom]  # a name, and the bracket after it
 
 
@@ -81,6 +80,8 @@ def _is_known(atom: Atom, group: Atom, scope: Scope) -> bool:
         (name in SPECIAL or name.base in ("O", "o", "Ocal")) and name not in scope.seen
     ) or name.base.lower() in STATISTICS:
         return True
+    if atom.text == "d" and "d" in scope.habits:
+        return True
     if name_of(atom) in scope.functions and name_of(atom) not in scope.unknown:
         return True
     is_slope = stem(atom) in scope.functions and stem(atom) not in scope.unknown  # f_x(x, y)
@@ -98,14 +99,15 @@ def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
     )
     if any(map(_is_list, listed)):
         return True
-    is_signal = any(g.text == "[" and _SAMPLE.fullmatch(label(g.parts[0])) for _, g in written)
+    is_signal = any(g.text == "[" and _is_sample(label(g.parts[0]), scope) for _, g in written)
     if is_signal and not (is_bare or has_row):
         return True
-    is_weight = any(_is_lone(g) and stem(g.parts[0][0]) in scope.integrated for _, g in round_ones)
+    is_weight = any(_is_lone(g) and _is_variable(g, scope) for _, g in round_ones)
     if (name in scope.called or is_weight) and round_ones and not is_bare:
         return True
     is_primed = any("'" in atom.mark for atom, _ in round_ones) and name.base not in "kK"
     is_usual = name.base in "fg" and not has_row and not (name.sub and is_bare)
+    is_usual |= name.base in "Γψ" and not is_bare  # the multivariate gamma function, and digamma
     if (is_word or is_primed or (is_usual and round_ones)) and not is_bare:
         return True
     plain = [(atom, group) for atom, group in round_ones if not atom.above or not group.above]
@@ -118,7 +120,8 @@ def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
     lone = [(a, g) for a, g in lone if by_variable or not g.above]
     at = written[0][0].at
     if (name.bold or name in scope.arrays) and not is_usual:
-        return False
+        by_name = any(a.kind == "name" for a, _ in lone) and len(lone) == len(written)
+        return by_name and not is_bare and not scope.choices.second("function", name, at=at)
     if has_row:
         lone = [
             (a, g)
@@ -141,6 +144,8 @@ def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
         return False
     if lone:
         is_coefficient = name.base in COEFFICIENTS and (name.sub or name.accent)
+        if "text" in scope.habits and not is_coefficient and all(a.kind == "name" for a, _ in lone):
+            return not scope.choices.second("function", name, at=at)
         return scope.choices.second("coefficient" if is_coefficient else "factor", name, at=at)
     whole = [group for atom, group in round_ones if not (atom.above or group.above or name.sub)]
     if name.base in FUNCTIONAL and whole and scope.choices.met is not None:
@@ -150,6 +155,27 @@ def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
             return not scope.choices.second("function", name, at=at)
         return scope.choices.second("coefficient", name, at=at)
     return False
+
+
+def _is_sample(text: str, scope: Scope) -> bool:
+    """Whether it is like that of h[0] or x[n − k]."""
+    steps = re.split("[-+]", text.removeprefix("-"))
+    return (
+        steps[0].isdecimal()
+        if steps[0][:1].isdecimal() and not steps[1:]
+        else (
+            steps[0] in {*"nkm", *scope.indices}
+            and all(s.isdecimal() or len(s) == 1 for s in steps)
+        )
+    )
+
+
+def _is_variable(group: Atom, scope: Scope) -> bool:
+    """Whether its one name is integrated or summed over, or is a vector and is not raised."""
+    (atom,) = group.parts[0]
+    is_summed = atom.is_letter and atom.text in scope.indices - ROW_LETTERS
+    is_vector = atom.bold and atom.text.isalpha() and (group.plain or group.transposed)
+    return stem(atom) in scope.integrated or is_summed or is_vector
 
 
 def _is_list(group: Atom) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from derive.reading.limits import check_depth, within
 from derive.reading.names.indices import free_letters, letters_under, limits_of, summand_start
-from derive.reading.names.operators import is_operand
+from derive.reading.names.operators import is_operand, may_be_mean
 from derive.reading.names.scope import Scope
 from derive.reading.names.subscripts import raised_row
 from derive.reading.syntax.atoms import Atom, Row, names_in, products
@@ -43,11 +43,11 @@ def uses_of(row: Row, scope: Scope, around: Row = (), unindexed: bool = False) -
                 yield from uses_of(limits.lower + limits.upper, scope, around)
                 sums = (*sums, atom)
                 summand = summand_start(product[k + 1 :])
-                bare = not letters_under(atom) and not free_letters(summand, scope)
+                bare = not (letters_under(atom) or limits.values or free_letters(summand, scope))
                 continue
             if atom.kind == "name":
                 after = product[k + 1 : k + 2]
-                is_e = atom.text == "E" and atom.plain
+                is_e = may_be_mean(atom, scope)
                 called = any(a.looks_bracketed or (is_e and is_operand(a)) for a in after)
                 yield Use(atom, sums, bare, called)
             if atom.text == r"\bar":

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from derive.reading.conventions import COEFFICIENTS, DATA, INDICES
 from derive.reading.copying import replace
 from derive.reading.limits import within
+from derive.reading.names.operators import may_be_mean
 from derive.reading.names.scope import Scope
 from derive.reading.names.subscripts import whole_name
 from derive.reading.syntax.atoms import Atom, Row, label, walk, with_next
@@ -18,7 +19,9 @@ from derive.terms.names import LETTERS
 
 # Those that need no backslash. The others could be products: t·g, a·sin.
 BARE_FUNCTIONS = {
-    f for f in FUNCTION_NAMES if not re.match("lg|c?tg|sign|ar?(sin|cos|tan)|[Tt]r$|arg|lim", f)
+    f
+    for f in FUNCTION_NAMES
+    if not re.match("lg|c?tg|sign|ar?(sin|cos|tan)|[Tt]r$|arg|lim|inf|sup", f)
 }
 _FUNCTION = re.compile("|".join(sorted(BARE_FUNCTIONS, reverse=True)))
 # Nobody writes a product with a letter twice in a row: SSE, RSS, Sxx.
@@ -74,6 +77,7 @@ def with_words(scope: Scope, formulas: Sequence[Formula], heads: Sequence[Row]) 
     lettered = [run for run in written if run.text not in english and _is_letters(run, texts)]
     if not scope.habits.isdisjoint(("chance", "moments")):
         lettered = [run for run in lettered if not re.fullmatch("E[XYZ]+", run.text)]
+    lettered = [r for r in lettered if r.atoms[0].plain or not may_be_mean(r.atoms[0], scope)]
     scope = replace(scope, seen=scope.seen | scope.arrays)
     earlier = {name.base for name in scope.seen if not name.sub}
     scope = replace(scope, seen=scope.seen.union(*(map(whole_name, r.atoms) for r in lettered)))

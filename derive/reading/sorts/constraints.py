@@ -1,13 +1,15 @@
 """The constraints that statements put on sizes, and the statements again once those are solved."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import count
-from typing import Any
+from typing import Any, Literal
 
 from derive.reading.copying import replace
 from derive.reading.limits import Unreadable
+from derive.reading.names.scope import OTHER_SIZE
 from derive.reading.sorts.sizes import NUMBER, Choice, Misfit, Pair, Size, Sizes, Step
 from derive.terms import (
     ONE,
@@ -53,7 +55,10 @@ from derive.terms.sorts import total
 
 Key = tuple[Sym, int]  # a name, and how many subscripts it has
 Built = Callable[[], Term]  # a term, once the sizes are solved
+Layout = Literal["gradient", "turned"] | None
 HALVES = Fraction(1, 2), Fraction(-1, 2)
+TWO_LAYOUTS = "may be laid out in two ways: transpose the variable"
+SEVERAL_NORMS = "has several norms: write \\|A\\|_F"
 OPEN = "?"  # the letter of a declared size that has no name
 
 
@@ -67,16 +72,30 @@ def _plain(name: Sym) -> Sym:
     return replace(name, bold=False)
 
 
-class Constraints:
-    """`settled` names have a shape of their own. The others are left to custom."""
+def _unmarked(name: Sym) -> Sym:
+    """The vector xᵢ and the table xᵢⱼ are one name, though the column xᵢ would be another."""
+    return replace(
+        name, bold=False, sup=re.sub(f"({'|'.join(OTHER_SIZE.values())})$", "", name.sup)
+    )
 
-    def __init__(self, statements: Sequence[Statement]) -> None:
+
+class Constraints:
+    """`settled` names have a shape of their own. The others are left to custom.
+
+    `layout` is that of a column's derivative by a column: its rows stay rows, or it is turned.
+    """
+
+    def __init__(self, statements: Sequence[Statement], layout: Layout = None) -> None:
+        self.layout, self.has_jacobian = layout, False
+        self.norms: list[tuple[Term, Pair]] = []  # the operands of those that name no kind
+        self.slices: dict[Key, tuple[Key, int]] = {}  # xᵢ as a row (0) or a column (1) of X
         self.sizes, self._open = Sizes(), count()
         self.names: dict[Key, Pair] = defaultdict(self._pair)
         self.steps: list[Step] = []
         self.vectors: list[Pair] = []  # transposed, or in a norm
         self.choices: list[Choice] = []
         self.entries: list[tuple[Entry, list[Range]]] = []
+        self.elements: list[tuple[Call, Pair, list[Range]]] = []
         self._unnamed: dict[Term, int] = {}
         self._ranges: list[Range] = []
         self._free = frozenset[Sym]().union(*(t.free for s in statements for t in s.terms))
@@ -115,6 +134,12 @@ class Constraints:
         is_own = found and found[0].base != name.base and key_of(entry) in self.settled
         return None if is_own or name.bold else found
 
+    def family(self, sizes: Sizes, entry: Entry) -> Key | None:
+        """The vectors xᵢ, if this is an xᵢⱼ."""
+        alike = (key for key in self.names if key[1] == 1 == len(entry.args) - 1)
+        own = (key for key in alike if _unmarked(key[0]) == _unmarked(entry.name))
+        return next((key for key in own if sizes.is_array(self.names[key])), None)
+
     def whole(self, sizes: Sizes, entry: Entry) -> list[Size] | None:
         """The sizes that its subscripts run over, if it is an entry of a named matrix."""
         if (key := self.owner(entry)) is None or not sizes.is_array(self.names[key]):
@@ -140,11 +165,13 @@ class Constraints:
                 if written and found[0] != ONE:
                     self.sizes.make((found[0], found[1]), "matrix")
                 return None
-            case Relation(left, op, right) if op in "=≠" or left.label == "definiteness":
+            case Relation(left, op, right) if op in "=≠≈" or left.label == "definiteness":
                 _, (a, b) = self._alike(left, right)
                 return lambda: replace(statement, left=a(), right=b())
             case Relation(left, _, right):
-                (_, a), (_, b) = self._term(left), self._term(right)
+                (first, a), (second, b) = self._term(left), self._term(right)
+                if ZERO not in (left, right):
+                    self.sizes.fit(first, second)
                 return lambda: _ordered(replace(statement, left=a(), right=b()))
             case Definition(head, body):
                 _, (a, b) = self._alike(head, body)
@@ -278,7 +305,6 @@ class Constraints:
             self.entries.append((term, self._ranges.copy()))
             args = [self._number(arg) for arg in term.args]
         elif isinstance(term, Apply):
-            self.settled.add(key)
             head = self._functions.get(name)
             own = head.args if head and len(head.args) == len(term.args) else term.args
             args = [self._alike(a, b)[1][1] for a, b in zip(own, term.args, strict=True)]
@@ -286,6 +312,8 @@ class Constraints:
 
         def built() -> Term:
             head = term if isinstance(term, Sym) else replace(term, args=tuple(a() for a in args))
+            if isinstance(head, Entry) and key in self.slices:
+                return self._slice(head, self._size(pair), *self.slices[key])
             if size := self._size(pair):
                 return self._matrix(head, size)
             if isinstance(head, Entry) and (sides := self.whole(self._solution, head)):
@@ -298,9 +326,23 @@ class Constraints:
                     if sides[1:]
                     else replace(head, name=whole.name)
                 )
+            if isinstance(head, Entry) and (family := self.family(self._solution, head)):
+                (matrix, _), side = self.slices.get(family, (family, 0))
+                return Entry(_unmarked(matrix), head.args[:: 1 - 2 * side])
             return head
 
         return pair, built
+
+    def _slice(self, entry: Entry, size: tuple[Term, Term] | None, owner: Key, side: int) -> Term:
+        """The vector xᵢ has the entries xᵢⱼ, so a row of X is that vector under the name of X."""
+        whole = self._matrix(owner[0], self._size(self.names[owner]) or (ONE, ONE))
+        if not size:
+            return replace(entry, name=whole.name)
+        if not side:
+            return Matrix(replace(entry, name=whole.name), *size)
+        index = fresh({*entry.free, *whole.free})
+        column = Stack(Range(index, ONE, whole.rows), element(whole, index, *entry.args))
+        return column if size[1] == ONE else call("transpose", column)
 
     def _matrix(self, head: Sym | Entry | Apply, size: tuple[Term, Term]) -> Matrix:
         name, subscripts = key_of(head)
@@ -309,7 +351,7 @@ class Constraints:
             if self._solution.is_array(self.names[twin]):
                 raise Unreadable(f"{twin[0]} is written both bold and plain: are they one?", 0)
             return Matrix(head, *size)
-        plain = twin[0] if isinstance(head, Sym) else replace(head, name=twin[0])
+        plain = twin[0] if isinstance(head, Sym) else replace(head, name=_unmarked(name))
         return Matrix(plain, *size, bold=name.bold)
 
     def _constant(self, term: Term) -> tuple[Pair, Built] | None:
@@ -362,7 +404,7 @@ class Constraints:
 
     def _derivative(self, term: Derivative) -> tuple[Pair, Built]:
         pairs, parts = zip(*map(self._term, term.children), strict=True)
-        self.steps.append(Step("gradient", pair := self._pair(), pairs, term))
+        self.steps.append(Step(self.layout or "gradient", pair := self._pair(), pairs, term))
 
         def built() -> Term:
             found = term.rebuilt(part() for part in parts)
@@ -370,8 +412,12 @@ class Constraints:
                 raise Unreadable("the root of a matrix has no derivative here", 0)
             body, *variables = map(shape, found.children)
             turned = any(variable.label == "transpose" for variable in term.variables)
-            if body and any(variables) and not turned and not isinstance(term.body, Derivative):
-                raise Unreadable(f"{term} may be laid out in two ways: transpose the variable", 0)
+            is_column = body and body[0] != ONE and not isinstance(term.body, Derivative)
+            if is_column and any(variables) and not turned:
+                self.has_jacobian = True
+                if not self.layout:
+                    raise Unreadable(f"{term} {TWO_LAYOUTS}", 0)
+                return found if self.layout == "gradient" else call("transpose", found)
             return found if shape(found) == self._size(pair) else call("transpose", found)
 
         return pair, built
@@ -404,13 +450,24 @@ class Constraints:
                 other, built = self._term(term.args[1])
                 sizes.fit((pair[1], other[1]), NUMBER)
                 result, parts = (pair[0], other[0]), [*parts, built]
+        if name == "element":
+            self.elements.append((term, pair, self._ranges.copy()))
         if name in ("transpose", "norm", "inner", "element"):
             self.vectors.append(pair)
         if name == "norm":
-            return NUMBER, lambda: _norm(parts[0](), term)
+            self.norms += [] if term.args[1:] else [(first, pair)]
+            return NUMBER, lambda: self._norm(parts[0](), term)
         rest = term.args[len(parts) :]
         parts += [self._number(arg) if name == "element" else self._term(arg)[1] for arg in rest]
         return result, self._rebuilt(term, parts)
+
+    def _norm(self, body: Term, written: Call) -> Term:
+        """In a text, nothing is known of a matrix's bare norm."""
+        if ONE in (shape(body) or NUMBER) or written.args[1:]:
+            return call("norm", body)
+        if not self.layout:
+            raise Unreadable(f"the matrix {body} {SEVERAL_NORMS}", 0)
+        return Apply(Sym("norm"), (body,))
 
     def _rebuilt(self, term: Call, parts: Sequence[Built]) -> Built:
         def built() -> Term:
@@ -476,12 +533,6 @@ def _ordered(relation: Relation) -> Relation:
         cause = f"{relation.op} between matrices could be about entries: write \\succeq, or entries"
         raise Unreadable(cause, 0)
     return relation
-
-
-def _norm(body: Term, written: Call) -> Term:
-    if ONE not in (shape(body) or NUMBER) and not written.args[1:]:
-        raise Unreadable(f"the matrix {body} has several norms: write \\|A\\|_F", 0)
-    return call("norm", body)
 
 
 def misfit(term: object) -> Unreadable:

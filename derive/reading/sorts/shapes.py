@@ -8,11 +8,20 @@ the sizes to fit. The sizes are the most general that fit.
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import combinations, islice, permutations
+from itertools import combinations, islice, permutations, product
 
+from derive.reading.copying import replace
 from derive.reading.limits import Unreadable
-from derive.reading.sorts.constraints import Constraints, Key, key_of, misfit
-from derive.reading.sorts.sizes import Choice, Kind, Misfit, Sizes, solve
+from derive.reading.sorts.constraints import (
+    SEVERAL_NORMS,
+    TWO_LAYOUTS,
+    Constraints,
+    Key,
+    Layout,
+    key_of,
+    misfit,
+)
+from derive.reading.sorts.sizes import Choice, Kind, Misfit, Pair, Size, Sizes, solve
 from derive.terms import (
     ONE,
     OPERATORS,
@@ -20,11 +29,11 @@ from derive.terms import (
     Block,
     Call,
     Declaration,
+    Derivative,
     Entry,
     Mul,
     Neg,
     Pow,
-    Range,
     Relation,
     Stack,
     Statement,
@@ -37,35 +46,41 @@ from derive.terms.sorts import total
 
 SIZE_LETTERS = frozenset("nNmMpPkKdDTqr")
 MAX_RIVALS = 6
+_VECTOR: tuple[Kind, ...] = "column", "row", "number", "matrix"
 
 
 def shaped(statements: Sequence[Statement]) -> list[Statement]:
     """The statements with their matrices marked, and without the declarations."""
-    found, _ = next(shapings(statements, {}))
+    found, _ = next(shapings(statements))
     if len(found) > sum(not isinstance(s, Declaration) for s in statements):
         raise Unreadable("name the root of the matrix, and give its square", 0)
     return found
 
 
 def shapings(
-    statements: Sequence[Statement], usual: dict[Key, Kind]
+    statements: Sequence[Statement], usual: dict[Key, Kind] | None = None
 ) -> Iterator[tuple[list[Statement], str]]:
     """The most general shapes. Then narrower ones, in which a failure has to stand as well.
 
-    `usual` is what the names are in other formulas of the same text.
+    In a text, `usual` is what the names are in its other formulas.
     """
+    layouts: list[Layout] = [None] if usual is None else ["gradient", "turned"]
+    usual = usual or {}
     names = (key_of(t) for s in statements for t in s.walk() if isinstance(t, Sym | Entry))
     plain = [s for s in statements if not isinstance(s, Declaration)]
     is_marked = any(map(_has_matrices, statements)) or not usual.keys().isdisjoint(names)
     if not is_marked and not _inverts_a_product(statements):
         yield plain, ""
         return
-    problem = Constraints(statements)
-    sizes = _solved(problem, usual)
-    # Where the letter might be any real number, an inequality could rest on its being whole.
-    orders = (s for s in statements if isinstance(s, Relation) and s.op != "=")
-    compared = frozenset[Sym]().union(*(order.free for order in orders))
-    yield problem.built(_as_usual(problem, sizes, compared)), ""
+    has_slopes = any(isinstance(t, Derivative) for s in statements for t in s.walk())
+    solutions = _solutions(statements, usual, layouts[: 1 + has_slopes])
+    problem, sizes, found = next(solutions)
+    yield found, ""
+    if problem.has_jacobian:
+        with suppress(Unreadable):
+            yield next(solutions, (problem, sizes, []))[2], f"a derivative {TWO_LAYOUTS}"
+    if any(ONE not in map(sizes.widest().find, pair) for _, pair in problem.norms):
+        yield [], f"a matrix {SEVERAL_NORMS}"
     for narrower, words in _narrower(problem, sizes):
         with suppress(Unreadable):
             yield problem.built(narrower), words
@@ -75,12 +90,32 @@ def shapings(
             yield problem.built(numbers), f"{keys[0][0]} could be a number: declare its shape"
     for key in [key for key in problem.names if key not in {*problem.settled, *usual}]:
         (name, subscripts), width = key, sizes.find(problem.names[key][1])
-        if name.base.islower() and not subscripts and sizes.is_many(width):
+        if name.base.islower() and name in problem.bare and not subscripts and sizes.is_many(width):
             yield [], f"the sizes fit only if {name} is no column: declare its shape"
     if not is_marked:
         yield plain, "its capitals could be numbers or matrices: declare their shapes"
     for words in _rows_of_a_matrix(problem, sizes.widest()):
         yield [], words
+
+
+def _solutions(
+    statements: Sequence[Statement], usual: dict[Key, Kind], layouts: list[Layout]
+) -> Iterator[tuple[Constraints, Sizes, list[Statement]]]:
+    """One for each layout that fits. If none does, the first misfit is raised."""
+    # Where the letter might be any real number, an inequality could rest on its being whole.
+    orders = (s for s in statements if isinstance(s, Relation) and s.op != "=")
+    compared = frozenset[Sym]().union(*(order.free for order in orders))
+    misfits = []
+    for layout in layouts:
+        try:
+            sizes = _solved(problem := Constraints(statements, layout), usual)
+            found = problem.built(_as_usual(problem, sizes, compared))
+        except Unreadable as error:
+            misfits.append(error)
+        else:
+            yield problem, sizes, found
+    if len(misfits) == len(layouts):
+        raise misfits[0]
 
 
 def _could_be_numbers(
@@ -150,6 +185,7 @@ def kinds_in(statement: Statement) -> list[tuple[Key, Kind]]:
                 (key, "column" if sizes.find(pair[1]) == ONE else "matrix")
                 for key, pair in problem.names.items()
                 if sizes.is_many(pair[0]) and key not in guessed
+                if sizes.find(pair[1]) == ONE or key[0].base.isupper() or key in problem.settled
             ]
     return []
 
@@ -158,6 +194,7 @@ def _solved(problem: Constraints, usual: dict[Key, Kind]) -> Sizes:
     keys = sorted(problem.names, key=lambda key: key[0].base.isupper() and not key[0].bold)
     customs = (_custom(problem, key, usual.get(key)) for key in keys)
     choices = [*filter(None, customs), *problem.choices]
+    choices += [Choice(pair, _VECTOR) for term, pair in problem.norms if _looks_like_a_vector(term)]
     choices += [Choice(pair, ("matrix", "row", "number")) for pair in problem.vectors]
     try:
         sizes = solve(problem.sizes.copy(), choices, problem.steps)
@@ -167,8 +204,41 @@ def _solved(problem: Constraints, usual: dict[Key, Kind]) -> Sizes:
         unbold = name in problem.arrays and not (name.bold or subscripts)
         if unbold and sizes.is_number(pair) and (name, 0) not in problem.settled:
             raise Unreadable(f"the sizes fit only if {name} is a number", 0)
-    for entry, ranges in problem.entries:
-        _match_rows(problem, sizes, entry, ranges)
+    _match_rows(problem, sizes)
+    return _with_slices(problem, sizes)
+
+
+def _looks_like_a_vector(term: Term) -> bool:
+    """Whether a summand ends in a small letter, a Y, or one of a family such as Xᵢ."""
+    lasts = (factors(part.arg if isinstance(part, Neg) else part)[-1] for part in summands(term))
+    return any(
+        isinstance(last, Entry) or (isinstance(last, Sym) and last.base in (last.base.lower(), "Y"))
+        for last in lasts
+    )
+
+
+def _with_slices(problem: Constraints, sizes: Sizes) -> Sizes:
+    """The vector xᵢ is a row of X, or a column if the sizes say so, and yᵢ is an entry of Y."""
+    problem.slices = {}
+    for key in {key_of(entry): None for entry, _ in problem.entries if not entry.args[1:]}:
+        own = [(entry, ranges) for entry, ranges in problem.entries if key_of(entry) == key]
+        capitals = (replace(key[0], base=key[0].base.upper(), bold=bold) for bold in (True, False))
+        owner = next(((name, 0) for name in capitals if (name, 0) in problem.names), None)
+        if not owner or {key, owner} & problem.defined or problem.whole(sizes, own[0][0]):
+            continue
+        rows, columns = map(sizes.find, problem.names[owner])
+        length = [size for size in map(sizes.find, problem.names[key]) if sizes.is_many(size)]
+        if length[1:] or not sizes.is_many(rows) or bool(length) == (columns == ONE):
+            continue
+        side, linked = int(length == [rows] != [columns]), sizes.copy()
+        with suppress(Misfit):
+            linked.unify((columns, rows)[side], [*length, ONE][0])
+            for entry, ranges in own:
+                for over in (over for over in ranges if (over.index,) == entry.args):
+                    linked.unify((rows, columns)[side], total([over.upper]))
+                    linked.unify(over.lower, ONE)
+            if (linked.find(rows) == linked.find(columns)) == (rows == columns):
+                problem.slices[key], sizes = (owner, side), linked
     return sizes
 
 
@@ -177,7 +247,11 @@ def _custom(problem: Constraints, key: Key, usual: Kind | None) -> Choice | None
     if key in problem.settled or problem.sizes.is_number(pair):
         return None
     capital = len(name.base) == 1 and name.base.isupper()
+    if name not in problem.bare and not subscripts:  # a function: a number, unless it shows more
+        usual = None
     number: tuple[Kind, ...] = () if name in problem.arrays and not subscripts else ("number",)
+    if capital and subscripts == 1 and name.bold and (name, 0) in problem.names:
+        return Choice(pair, ("column", "row", "matrix", "number"))  # of the matrix of that name
     if usual:
         return Choice(pair, (usual, "matrix", *number))
     if capital and (name.bold or (not subscripts and name in problem.bare)):
@@ -189,16 +263,26 @@ def _custom(problem: Constraints, key: Key, usual: Kind | None) -> Choice | None
     return None
 
 
-def _match_rows(problem: Constraints, sizes: Sizes, entry: Entry, ranges: list[Range]) -> None:
-    """The xᵢ of a vector x run over all of it."""
-    indices = [over.index for over in ranges]
-    for place, size in zip(entry.args, problem.whole(sizes, entry) or (), strict=False):
-        for over in ranges:
+def _match_rows(problem: Constraints, sizes: Sizes) -> None:
+    """The xᵢ of a vector x run over all of it, as do the xᵢⱼ of a vector xᵢ and the (Ax)ᵢ."""
+
+    def sides(pair: Pair) -> list[Size]:
+        return [size for size in pair if sizes.find(size) != ONE]
+
+    places = [(t.args[0], t.args[1:], sides(pair), over) for t, pair, over in problem.elements]
+    for entry, ranges in problem.entries:
+        if whole := problem.whole(sizes, entry):
+            places.append((entry.name, entry.args, whole, ranges))
+        elif family := problem.family(sizes, entry):
+            places.append((entry.name, entry.args[1:], sides(problem.names[family]), ranges))
+    for name, args, lengths, ranges in places:
+        indices = [over.index for over in ranges]
+        for (place, size), over in product(zip(args, lengths, strict=False), ranges):
             if over.index == place and over.lower == ONE and over.upper.free.isdisjoint(indices):
                 try:
                     sizes.unify(size, total([over.upper]))
                 except Misfit:
-                    cause = f"{place} runs to {over.upper}, but {entry.name} has the size "
+                    cause = f"{place} runs to {over.upper}, but {name} has the size "
                     raise Unreadable(f"{cause}{sizes.find(size)}: write the limits", 0) from None
 
 

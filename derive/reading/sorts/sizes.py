@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import combinations, count
 from typing import Literal, NamedTuple
 
 from derive.reading.copying import replace
@@ -15,7 +15,8 @@ Size = Term | int  # a size as written, or the number of one that is still open
 Pair = tuple[Size, Size]
 Kind = Literal["number", "column", "row", "matrix", "square"]
 NUMBER: Pair = ONE, ONE
-MAX_TRIES = 400
+MAX_TRIES = 1000
+MAX_UNUSUAL = 6
 
 
 class Misfit(Exception):
@@ -35,7 +36,7 @@ class Choice(NamedTuple):
 class Step(NamedTuple):
     """A shape that follows from others once it is known which of those are numbers."""
 
-    rule: Literal["product", "gradient", "bars", "blocks"]
+    rule: Literal["product", "gradient", "turned", "bars", "blocks"]
     result: Pair
     parts: tuple[Pair, ...]
     term: Term
@@ -108,10 +109,12 @@ class Sizes:
 
 
 def solve(sizes: Sizes, choices: Sequence[Choice], steps: Sequence[Step]) -> Sizes:
-    """The sizes under the likeliest choices that fit. The first failure is the one reported."""
+    """The sizes under the fewest choices against custom. The first failure is the one reported."""
     tries, failures = count(), list[Misfit]()
 
-    def search(sizes: Sizes, choices: Sequence[Choice], steps: Sequence[Step]) -> Iterator[Sizes]:
+    def search(
+        sizes: Sizes, choices: Sequence[Choice], steps: Sequence[Step], spare: int
+    ) -> Iterator[Sizes]:
         if not choices:
             try:
                 steps = _settled(sizes, steps)
@@ -122,17 +125,20 @@ def solve(sizes: Sizes, choices: Sequence[Choice], steps: Sequence[Step]) -> Siz
                 yield sizes
                 return
         (shape, kinds), *rest = choices or [_next_choice(sizes, steps)]
+        left = spare
         for kind in kinds:
-            if next(tries) < MAX_TRIES:
+            if left >= 0 and next(tries) < MAX_TRIES:
                 other = sizes.copy()
                 try:
                     other.make(shape, kind)
                 except Misfit:
                     continue
-                yield from search(other, rest, steps)
+                yield from search(other, rest, steps, left)
+                left = spare - 1
 
-    for found in search(sizes, choices, steps):
-        return found
+    for spare in range(MAX_UNUSUAL + 1):
+        for found in search(sizes.copy(), choices, steps, spare):
+            return found
     raise failures[0] if failures else Misfit()
 
 
@@ -181,6 +187,10 @@ def _product(sizes: Sizes, step: Step) -> None:
     if stack[1:]:
         raise Misfit
     sizes.fit(step.result, stack[0] if stack else NUMBER)
+    for (whole, parts), (other, others) in combinations(sizes.sums, 2):
+        if sizes.find(whole) == sizes.find(other) and len(parts) == len(others):
+            for pair in zip(parts, others, strict=True):  # blocks that are multiplied conform
+                sizes.unify(*pair)
 
 
 def _gradient(sizes: Sizes, step: Step) -> None:
@@ -192,7 +202,8 @@ def _gradient(sizes: Sizes, step: Step) -> None:
         sizes.fit(step.result, shape[::-1] if as_row else shape)
         return
     first, second = (shape[sizes.find(shape[0]) == ONE] for shape in arrays[:2])
-    sizes.fit(step.result, (second, first) if sizes.find(arrays[0][0]) == ONE else (first, second))
+    is_turned = step.rule == "turned" or sizes.find(arrays[0][0]) == ONE
+    sizes.fit(step.result, (second, first) if is_turned else (first, second))
 
 
 def _bars(sizes: Sizes, step: Step) -> None:
@@ -214,4 +225,10 @@ def _blocks(sizes: Sizes, step: Step) -> None:
             sizes.make((step.result[side], ONE), "column")
 
 
-_RULES = {"product": _product, "gradient": _gradient, "bars": _bars, "blocks": _blocks}
+_RULES = {
+    "product": _product,
+    "gradient": _gradient,
+    "turned": _gradient,
+    "bars": _bars,
+    "blocks": _blocks,
+}

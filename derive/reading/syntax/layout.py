@@ -59,6 +59,7 @@ class _Layout(Cursor):
     def __init__(self, latex: str) -> None:
         super().__init__(latex)
         self.depth = -1
+        self.words = 0  # how many upright fonts are open, in which any alphabet is read
         self.primed = _primed_indices(self.tokens)
 
     def row(self, opener: Token | None) -> Row:
@@ -199,7 +200,7 @@ class _Layout(Cursor):
             return Atom("word", text[3:], at, end)
         if text in ("Σ", "∏") or (text == "Π" and self.ahead.text + self.peek(3) == "_="):
             return Atom("big", "Σ" if text == "Σ" else "∏", at, end)
-        if text in GREEK or (len(text) == 1 and text.isascii() and text.isalpha()):
+        if text in GREEK or (len(text) == 1 and text.isalpha() and (text.isascii() or self.words)):
             return Atom("name", text, at, end)
         if text == "|" and self.ahead.text in ("_", "^"):  # f|_{x=0}
             return Atom("sign", "|", at, end)
@@ -221,10 +222,14 @@ class _Layout(Cursor):
                 degree = self.atom().parts if self.ahead.text == "[" else ()
                 return Atom("command", text, at, end, parts=(self.last_argument(), *degree))
             case r"\mathrm" | r"\text" | r"\mathit" | r"\operatorname":
-                return _as_one(upright(self.argument(loose=True), text), token)
+                self.words += 1
+                row, self.words = self.argument(loose=True), self.words - 1
+                return _as_one(upright(row, text), token)
             case r"\mathbf":
                 row = self.argument(loose=True)
-                is_word = spelling(row) in ("Var", "var", "Cov", "cov", "Corr", "Pr", "tr", "Tr")
+                is_word = re.fullmatch(
+                    "[Vv]ar|[Cc]ov|Pr|[Tt]r|log|exp|[A-Z]?[a-z]{3,}", spelling(row)
+                )
                 return _as_one(upright(row, r"\mathrm") if is_word else emboldened(row), token)
             case r"\begin":
                 cells = self.row(token)
@@ -252,8 +257,8 @@ class _Layout(Cursor):
                 if self.skip("_" if text == r"\underbrace" else "^"):
                     self.skip_argument()
                 return Atom("group", "(", at, end, parts=(body,))
-            case r"\mathcal" if len(row := self.argument()) == 1 and row[0].is_letter:
-                return replace(row[0], text=row[0].text + "cal", upright=True)
+            case r"\mathcal":
+                return _as_one(_calligraphic(self.argument(loose=True)), token)
             case r"\mathbb":
                 return _as_one(tuple(map(_blackboard, self.argument())), token)
             case _ if text[1:].lower() in MOMENTS and text[2:]:  # \Var
@@ -332,6 +337,8 @@ class _Layout(Cursor):
         if mark == "^" and (is_hat or remark in ("¯", "-", "_", "‾")):
             accent = "hat" if is_hat else "bar"
             return accented(accent, base, self.tokens[start].at, self.ahead.at)
+        if mark == "_" and base and re.fullmatch(r"\([\d.]+\)|\(?\w\W*×\w\)?", remark):
+            return base[0].beside("group", "{", base)  # its standard error, or its size
         if not base or not _has_limits(base[-1]):
             raise Unreadable("only a sum or a relation sign takes this", self.tokens[start - 1].at)
         self.k = start
@@ -357,6 +364,16 @@ def _has_limits(atom: Atom) -> bool:
     names = ("lim", "max", "min", "argmin", "argmax")
     return (
         atom.kind == "big" or atom.sign == "∫" or (atom.kind == "function" and atom.text in names)
+    )
+
+
+def _calligraphic(row: Row) -> Row:
+    """The font has only capitals."""
+    return tuple(
+        replace(atom, text=atom.text + "cal", upright=True)
+        if atom.kind == "name" and (atom.text.isupper() or len(row) == 1)
+        else atom
+        for atom in row
     )
 
 

@@ -93,7 +93,7 @@ def _integral(sign: Atom, rest: Row) -> Row:
 
 def _differential(row: Row, k: int) -> Row:
     """The variable, if `dx` stands here."""
-    is_d = k + 1 < len(row) and row[k].text == "d" and row[k].plain
+    is_d = k + 1 < len(row) and row[k].text in ("d", "∂") and row[k].plain
     return (
         row[k + 1 : k + 2] if is_d and (row[k + 1].kind == "name" or row[k + 1].text == "[") else ()
     )

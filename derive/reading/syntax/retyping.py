@@ -17,6 +17,8 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     # A function in one font with its neighbours: `\mathrm{RTlnK}`. But `\text{logL}` is a name.
     _FONT + r"( ?[A-Z]{0,3} ?(?:ln|log) ?[A-KM-Za-z]|[A-Z]{1,3} ?(?:ln|log|exp))\}": r"\1",
     r"\^\{\^(\\circ)\s*\}": r"^{\1}",
+    # A script with nothing of its own to stand on: `x{^T}`.
+    r"(?<=[\w})])(?<!\\[a-z]{2})\{(\^(?:\w|\\top))\}": r"\1",
     # Slanted fractions.
     r"\\raisebox\{[\d.]+ex\}\{\$([^$]*)\$\}[\\!\s]*\\left/[\\!\s]*"
     r"\\raisebox\{-[\d.]+ex\}\{\$([^$]*)\$\}\s*\\right\.": r"\\frac{\1}{\2}",

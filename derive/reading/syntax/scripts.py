@@ -7,7 +7,7 @@ from derive.reading.copying import replace
 from derive.reading.limits import Unreadable
 from derive.reading.syntax.atoms import Atom, Row, is_binary, with_next
 from derive.reading.vocabulary import COMBINING, FUNCTION_NAMES, LABELS, RELATIONS, SEPARATORS, THIN
-from derive.terms.names import ACCENTS
+from derive.terms.names import ACCENTS, GREEK
 
 _LOOSE = RELATIONS | SEPARATORS | {"."}
 _SPOKEN = re.compile("(?!sin|cos|tan|log)[b-df-hj-np-tv-z]+[aeiou][a-z]+|act|avg|est")  # y^{sim}
@@ -140,7 +140,9 @@ def _joins(last: Atom, atom: Atom, gap: bool) -> bool:
         or (atom.spaced and not gap)
     ):
         return False
-    return (last.text + atom.text).isascii() and (atom.kind == "name" or atom.text.isdecimal())
+    return GREEK.keys().isdisjoint(last.text + atom.text) and (
+        atom.kind == "name" or atom.text.isdecimal()
+    )
 
 
 def _word(atom: Atom, operator: bool) -> Atom:

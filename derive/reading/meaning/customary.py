@@ -1,0 +1,128 @@
+"""The names that a text may use with no formula, since their letters say what they are.
+
+`σ_X`, `s_{xy}` and `cov(x, y)` get their usual formulas, which can prove a line but refute none.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from derive.reading.grammar.rows import rewritten
+from derive.reading.names.scope import Scope
+from derive.terms import (
+    ONE,
+    Add,
+    Apply,
+    Call,
+    Definition,
+    Derivative,
+    Div,
+    E,
+    Entry,
+    Independent,
+    Law,
+    Mean,
+    Mul,
+    Neg,
+    Pow,
+    Relation,
+    Statement,
+    Sum,
+    Sym,
+    Term,
+    call,
+    fresh,
+    sub,
+)
+from derive.terms.chance import is_moment
+
+# By its letter and the number of names in its subscript, what a name is of those.
+_MEANINGS = {
+    ("μ", 1): "E",
+    **dict.fromkeys([("σ", 1), ("s", 1), ("sd", 1)], "SD"),
+    **dict.fromkeys([("Σ", 1), ("var", 1)], "Var"),
+    **dict.fromkeys([("σ", 2), ("Σ", 2), ("s", 2), ("cov", 2)], "Cov"),
+    **dict.fromkeys([("ρ", 2), ("r", 2), ("corr", 2), ("cor", 2)], "Corr"),
+    **dict.fromkeys([("S", 2), ("SS", 2), ("SS", 1)], "squares"),
+}
+_LOGISTIC = Sym("σ")
+
+
+def with_customary(
+    claims: list[Relation], givens: list[Statement], scope: Scope
+) -> tuple[list[Relation], list[Statement]]:
+    parts = {part for said in (*claims, *givens) for part in said.walk()}
+    columns = {part.name for part in parts if isinstance(part, Entry) and not part.args[1:]}
+    columns -= scope.arrays
+    moments = [part for part in parts if isinstance(part, Call) and is_moment(part)]
+    of_rows = moments and all(columns.issuperset(moment.args) for moment in moments)
+    is_sample = of_rows and not any(isinstance(given, Law | Independent) for given in givens)
+    variables = frozenset[Sym]().union(*(moment.free for moment in moments if not is_sample))
+    known = frozenset[Sym]().union(*(given.free for given in givens))
+    new: list[Statement] = list(_logistic(claims, known, scope))
+    for name in sorted({n for c in claims for n in c.left.free ^ c.right.free} - known, key=str):
+        if found := _meaning(name, variables - columns, columns, scope):
+            new.append(Definition(name, found))
+    if not (new or is_sample) or scope.choices.second("usual"):
+        return claims, givens
+    scope.choices.doubt("statistic", new[0].terms[0] if new else min(moments, key=str))
+    if is_sample:
+        sampled = partial(rewritten, change=partial(_sampled, scope))
+        claims, givens = list(map(sampled, claims)), list(map(sampled, givens))
+    return claims, [*givens, *new]
+
+
+def _meaning(name: Sym, variables: frozenset[Sym], columns: set[Sym], scope: Scope) -> Term | None:
+    letters = name.sub.replace(",", "")
+    base = name.base.lower() if len(name.base) > 2 else name.base
+    if name.sup or not (kind := _MEANINGS.get((base, len(letters)))):
+        return None
+    if rows := _named(letters, columns):
+        return _of_rows(kind, rows, scope, is_corrected=name.base == "s")
+    if name.accent or name.base.isascii() or not (of := _named(letters, variables)):
+        return None
+    return call("sqrt", call("Var", *of)) if kind == "SD" else call(kind, *of)
+
+
+def _named(letters: str, names: frozenset[Sym] | set[Sym]) -> list[Sym]:
+    """A name for each letter, or none at all."""
+    found = [{Sym(letter), Sym(letter, bold=True)} & names for letter in letters]
+    return [min(own, key=lambda name: name.bold) for own in found] if all(found) else []
+
+
+def _sampled(scope: Scope, term: Term) -> Term:
+    if not (isinstance(term, Call) and is_moment(term)):
+        return term
+    return _of_rows(term.name, [name for name in term.args if isinstance(name, Sym)], scope)
+
+
+def _of_rows(kind: str, columns: list[Sym], scope: Scope, is_corrected: bool = False) -> Term:
+    """The statistic of these columns. It `is_corrected` if it more often divides by n − 1."""
+    index = fresh(columns)
+    x, y = (Entry(name, (index,)) for name in (columns[0], columns[-1]))
+    rows = scope.rows(index, x)
+
+    def squares(*pair: Term) -> Term:
+        return Sum(rows, Mul(tuple(sub(entry, Mean(rows, entry)) for entry in pair)))
+
+    if kind in ("E", "squares"):
+        return Mean(rows, x) if kind == "E" else squares(x, y)
+    if kind == "Corr":
+        return Div(squares(x, y), call("sqrt", Mul((squares(x, x), squares(y, y)))))
+    is_corrected ^= scope.choices.second("divisor")
+    spread = Div(squares(x, y), sub(rows.upper, ONE) if is_corrected else rows.upper)
+    return call("sqrt", spread) if kind == "SD" else spread
+
+
+def _logistic(
+    claims: Sequence[Relation], known: frozenset[Sym], scope: Scope
+) -> Iterator[Definition]:
+    """σ(z), where a step turns it into something else."""
+    sides = [list(side.walk()) for claim in claims for side in (claim.left, claim.right)]
+    calls = [{t for t in side if isinstance(t, Apply) and t.name == _LOGISTIC} for side in sides]
+    every = set[Apply]().union(*calls)
+    slopes = [t.body for side in sides for t in side if isinstance(t, Derivative)]
+    is_changed = any(own != every for own in calls) or any(_LOGISTIC in t.free for t in slopes)
+    is_plain = all(len(t.args) == 1 for t in every) and not any(_LOGISTIC in s for s in sides)
+    if every and is_changed and is_plain and _LOGISTIC not in known:
+        z = Sym("z", sup="arg")
+        yield Definition(Apply(_LOGISTIC, (z,)), Div(ONE, Add((ONE, Pow(E, Neg(z))))))

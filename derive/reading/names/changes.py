@@ -1,0 +1,67 @@
+"""Where d or δ is no factor: in a name such as `dV`, or as the differential of `d(xᵀAx)`."""
+
+from collections.abc import Iterator, Sequence
+
+from derive.reading.names.differentials import differential
+from derive.reading.names.scope import Scope
+from derive.reading.syntax.atoms import Row, label, names_in
+from derive.reading.syntax.clauses import Formula
+from derive.terms import Sym
+
+
+def with_differentials(scope: Scope, formulas: Sequence[Formula]) -> Scope:
+    """d is an operator if it has an operand wherever it stands, and one of those is a bracket.
+
+    The habit `dx` says that x has a differential of its own.
+    """
+    places = _places("d", formulas)
+    operands = [row[k + 1] for k, row in places if row[k].plain and k + 1 < len(row)]
+    is_plain = len(operands) == len(places) and not any(atom.sign for atom in operands)
+    is_shown = places[1:] or any(row[k].upright for k, row in places)
+    if not (is_plain and is_shown and any(atom.kind != "name" for atom in operands)):
+        return scope
+    if not any(row[k].upright for k, row in places) and all(a.kind != "name" for a in operands):
+        return scope  # d(x) is a function, and d(a + b) a product
+    lone = [
+        names for atom in operands if len(names := {a.text for a in names_in((atom,))} - {"T"}) == 1
+    ]
+    if scope.choices.second("differential"):
+        return scope
+    scope.choices.doubt("known function", "d")
+    return scope.with_habits({"d": True} | {"d" + name: True for (name,) in lone})
+
+
+def with_changes(scope: Scope, givens: Sequence[Formula], claims: Sequence[Formula]) -> Scope:
+    """If δ or d stands only before names, then `δx` and `dV` may be names too."""
+    lefts = [label(c.sides[0]) for formula in givens for c in formula.clauses if c.is_equation]
+    for letter in "δd":
+        places = _places(letter, [*givens, *claims])
+        words = {letter + row[k + 1].text if _is_change(row, k) else "" for k, row in places}
+        if "" in words or Sym(letter) in scope.used or letter in scope.habits:
+            continue
+        is_defined = letter == "δ" and not words.isdisjoint(lefts)
+        if is_defined or (len(words) > 1 and not scope.choices.second("name", min(words))):
+            scope = scope.naming(*words)
+    return scope
+
+
+def _places(letter: str, formulas: Sequence[Formula]) -> list[tuple[int, Row]]:
+    sides = (s for f in formulas if any(a.text == letter for a in f.atoms) for s in f.sides)
+    rows = (row for side in sides for row in _outside_slopes(side))
+    return [(k, row) for row in rows for k, atom in enumerate(row) if atom.text == letter]
+
+
+def _outside_slopes(row: Row) -> Iterator[Row]:
+    """Each row, without those of its derivatives and the variables of its integrals."""
+    if not any(atom.sign == "/" for atom in row) or not any(
+        differential(row, k) for k in range(len(row))
+    ):
+        yield row
+    for k, atom in enumerate(row):
+        for part in () if differential(row, k) else (*atom.parts, atom.above):
+            yield from _outside_slopes(part)
+
+
+def _is_change(row: Row, k: int) -> bool:
+    is_last = k + 2 >= len(row) or row[k + 2].sign or row[k].text == "δ"
+    return row[k].plain and k + 1 < len(row) and row[k + 1].kind == "name" and bool(is_last)
