@@ -127,7 +127,9 @@ def _sides(tokens: list[Token]) -> list[Side]:
         sign = tokens[start].text if start >= 0 else ""
         run = trimmed([token for token in tokens[start + 1 : end] if token.text[0] != REMARK])
         remarks = (token.text[1:] for token in tokens[start + 1 : end] if token.text[0] == REMARK)
-        latex = _REOPENED.sub(r"\1", spell(run))
+        latex = spell(run)
+        while latex != (latex := _REOPENED.sub(r"\1", latex)):
+            pass
         latex = _unlabelled(latex) if sign else _LABEL_BEFORE.sub("", latex)
         place = (run or [tokens[max(start, 0)]])[0].place
         sides.append(Side(_SIGN_NAMES.get(sign, sign), latex, place, remark=" ".join(remarks)))

@@ -125,6 +125,8 @@ def _joint(first: Formula, between: list[Passage], second: Formula) -> str | Non
         return " " if not said and "=" in (end, start) else None
     if said:
         return said if inline and said in "=+<>≈" else None
+    if start == "=" and (inline or not any(token.text == "=" for token in first.tokens)):
+        return " " if inline else ROW
     goes_on = (
         SPELT.get(end) in SIGNS - {">"} or end in OPERATORS - {"*", r"\ast"} or start in OPERATORS
     )

@@ -18,7 +18,8 @@ _COMPUTED = r"`(?:r|\{\w+\})\s[^`]{1,500}`"
 _BREAK = r"\n[ \t>]*+\n"
 # No body may hold its own opening, so one that is not closed costs only the text up to the next.
 _SPANS = re.compile(
-    rf"""\$\$ (?P<dollars>(?:[^$\\]|\\.|\$(?!\$))++) \$\$ (?:[ ]*\([\w:.-]+\)(?=[ ]*$))?
+    rf"""\{{\$\$\}} (?P<leanpub>(?:(?!\{{/?\$\$\}}).)++) \{{/\$\$\}}
+      | \$\$ (?P<dollars>(?:[^$\\]|\\.|\$(?!\$))++) \$\$ (?:[ ]*\([\w:.-]+\)(?=[ ]*$))?
       | (?P<stray>\$\$)
       | \\\\\[ (?P<escaped_display>(?:[^\\]|\\(?!\\[][]))++) \\\\\]
       | \\\\\( (?P<escaped>(?:[^\\]|\\(?!\\[()]))++) \\\\\)
@@ -86,6 +87,8 @@ def spans(page: Page, quoted: bool) -> Generator[Token, None, int]:
             kind, end = "stray", start + 2
         elif kind == "dollars" and _in_a_line(source, start, end):
             kind = "inline"
+        elif kind == "leanpub":
+            kind = "dollars" if source[start - 1 : start] in "\n" else "inline"
         elif kind == "dollar" and not _is_inline(text, source[end : end + 1]):
             kind, text, end = "literal", "$", start + 1
         elif kind in _BRACKETS and not _is_bracketed(text, _BRACKETS[kind]):

@@ -17,13 +17,27 @@ _JOINTS = {"→": IMPLIES} | dict.fromkeys([r"\land", r"\wedge", "∧"], WORDS +
 _JOINTS |= dict.fromkeys([r"\lor", r"\vee", "∨"], WORDS + "or")
 _DOTS = {r"\dots", r"\ldots", r"\cdots"}
 _REMARK = re.compile(r"[(\[] ?\\text\{([^{}]*)\} ?[)\]]|\\textcircled\{(\w+)\}")
+_REASON = re.compile(r"(?i)\W*(since|because|as|by|using|from|recall\w*|substitut\w+|not(e|ing))\b")
+_PHRASE = re.compile(r"\\text\{ ?[^\W\d]{2,} [^\W\d]+")
 _MARKS = {r"\square", r"\Box", "□", "∎"}
 _UNIT = re.compile(r"[^\W\d]{1,3}([ /][^\W\d]{1,3})?")
 
 
 def statements(tokens: list[Token]) -> list[Piece]:
     """Those of a tidied formula. The last may have only the words and stops that end it."""
-    return _joined(_labelled(list(_parted(_unwrapped(pieces(tokens))))))
+    return _joined(_labelled(list(_parted(_unwrapped(pieces(_without_reasons(tokens)))))))
+
+
+def _without_reasons(tokens: list[Token]) -> list[Token]:
+    """In `a = b = by the rule for $x$ \\\\ = c`, the words between the two signs are a remark."""
+    marks = [k for k, token in enumerate(tokens) if token.text in SIGNS or token.text == ROW]
+    tokens = list(tokens)
+    for before, k, row, after in zip(marks, marks[1:], marks[2:], marks[3:], strict=False):
+        said, rest = trimmed(tokens[k + 1 : row]), trimmed(tokens[row + 1 : after])
+        texts = [tokens[j].text for j in (before, k, row, after)]
+        if texts == ["=", "=", ROW, "="] and said and not rest and _PHRASE.match(said[0].text):
+            tokens[k:row] = (token._replace(text=" ") for token in tokens[k:row])
+    return tokens
 
 
 def _unwrapped(found: Iterable[Piece]) -> Iterator[Piece]:
@@ -90,6 +104,7 @@ def _joined(found: Iterable[Piece]) -> list[Piece]:
     main: Piece | None = None  # the statement that a new row would go on with
     last: Piece | None = None
     columns: dict[int | None, Piece] = {}  # the joined that stand beside `main`
+    is_reason = False  # whether this row only gives a reason for the next step
     for piece in found:
         if last and (remark := piece.ending) and (piece.new_row or not piece.tokens):
             last.tokens += [Token(_beside(last, remark), last.tokens[-1].place)] * (not last.aside)
@@ -101,16 +116,26 @@ def _joined(found: Iterable[Piece]) -> list[Piece]:
             target = columns.get(piece.column, target)
         if target and not piece.aside and (glue := _glue(target, piece)) is not None:
             _extend(target, glue, piece)
-            last = target
+            last, is_reason = target, is_reason and not piece.new_row
             continue
         joined.append(last := piece)
-        if piece.aside or (main and _is_gloss(piece, main)):
+        is_reason = _is_reason(piece, main) if piece.new_row else is_reason
+        if piece.aside or is_reason or (main and _is_gloss(piece, main)):
             continue
         if piece.new_row or IMPLIES in piece.between or not (main and main.relates):
             main, columns = piece, {}
         elif piece.column and piece.column != main.column:
             columns[piece.column] = piece
     return joined
+
+
+def _is_reason(piece: Piece, main: Piece | None) -> bool:
+    """Whether its row opens with words such as "since", and has no tab before its own sign."""
+    opening = Piece(piece.between[len(piece.between) - piece.between[::-1].index(ROW) :]).words
+    is_aligned = piece.column is not None and piece.column > piece.start
+    return bool(
+        main and opening and not is_aligned and (_REASON.match(opening) or not main.relates)
+    )
 
 
 def _is_gloss(piece: Piece, main: Piece) -> bool:

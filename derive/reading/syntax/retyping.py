@@ -49,7 +49,7 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\\sim\s*[_^]\{((?:[^{}]|\{[^{}]*\})*)\}": r"\\sim \1",
     # A system of equations behind a brace.
     rf"(?s)^([\s$]*)(?:\\begin\{{cases\}}|\\left\\\{{\s*\\begin\{{{_LINES})"
-    r"(.*)\\end\{\w+\}(?:\s*\\right\.)?(?=[\s$.]*$)": lambda system: (
+    r"((?:(?!\\end\{cases).)*)\\end\{\w+\}(?:\s*\\right\.)?(?=[\s$.]*$)": lambda system: (
         system[1] + system[2].replace("\\\\", " ,")
     ),
 }
