@@ -110,7 +110,7 @@ def _built(term: Term, args: list[Any]) -> Any:
             return sympy.Function(function.name)(*args)
         case Call("Phi"):
             return (1 + sympy.erf(args[0] / sympy.sqrt(2))) / 2
-        case Call(name):
+        case Call(name) if name in FUNCTIONS or name in _RENAMED:
             return getattr(sympy, _RENAMED.get(name, name))(*args)
         case Add():
             return sympy.Add(*args)
@@ -136,7 +136,7 @@ def _built(term: Term, args: list[Any]) -> Any:
             return body
         case At(_, names):
             return sympy.Subs(args[0], [to_sympy(name) for name in names], args[1:])
-    raise TypeError(f"not a term: {term!r}")
+    raise DeriveError(f"{term} cannot be given to SymPy")
 
 
 class _Writer:

@@ -341,7 +341,9 @@ class Algebra:
 
     def _note(self, fact: Relation, unsure: list[Atom]) -> None:
         is_table = fact.op == "=" if fact.rows else fact.left.label == "definiteness"
-        if is_table and not unsure and fact not in self._tables:
+        # Each row of a triangle would be a table with a new index, and so with another row.
+        is_ragged = any(name.base == INDEX for row in fact.rows for name in row.upper.free)
+        if is_table and not (unsure or is_ragged) and fact not in self._tables:
             self._tables.append(fact)
         if fact.rows:
             self._row_facts.append((fact, unsure))

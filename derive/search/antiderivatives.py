@@ -164,7 +164,10 @@ def by_sympy(algebra: Algebra, body: Term, x: Sym, summing: bool = False) -> Ter
 
     if any(x in part.free for part in body.walk() if isinstance(part, Binder | Bound)):
         return None
-    expression = to_sympy(lettered(body))
+    try:
+        expression = to_sympy(lettered(body))
+    except DeriveError:  # an event, say
+        return None
     signed = {
         to_sympy(letter): sympy.Symbol(
             letter.name, real=True, positive=algebra.evident(term) == {1} or None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from derive.kernel import Context, applications
 from derive.search.subterms import subterms
-from derive.terms import Apply, Bound, Matrix, Relation, Sym
+from derive.terms import Bound, Matrix, Relation, Sym
 
 
 def identities(statement: Relation, context: Context) -> Iterator[str]:

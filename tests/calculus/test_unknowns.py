@@ -1,10 +1,12 @@
 """Unknown functions, events, cases, erf and Γ."""
 
+from fractions import Fraction
+
 import pytest
 
 from derive.kernel import Context, Rejected, judge, rules
-from derive.kernel.unknowns import cell, slots
-from derive.terms import ONE, Div, call
+from derive.kernel.unknowns import cell, is_entire, require_formula, slots
+from derive.terms import ONE, Apply, Div, Num, Pow, call
 from tests.calculus.writing import split, statement, table, term, verdict
 
 TRUE = """
@@ -83,6 +85,32 @@ def test_a_point_gives_a_function_only_a_smooth_formula_of_its_arguments(formula
     point = {cell(term("f(1)")): formula, term("y"): ONE}
     with pytest.raises(Rejected, match="formula"):
         judge.counterexample(Context(), statement("f(1) == 5"), point)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Int(exp(-x*t), t, 0, oo)", "exp(1/x)", "abs(x)/2", "abs(x)**2", "-abs(x)",
+        "Sum(1, k, 1, x)", "Sum(abs(x), k, 1, n)", "Int(1, t, 0, abs(x))", "Int(x/t, t, -1, 1)",
+    ],
+)  # fmt: skip
+def test_what_may_have_a_corner_or_a_pole_is_not_entire(body):
+    assert not is_entire(term(body), [term("x")])
+
+
+def test_an_integral_of_what_is_entire_is_so_too():
+    assert is_entire(term("Int(exp(x*t), t, 0, x)"), [term("x")])
+    assert not is_entire(Pow(term("x"), Num(Fraction(1, 2), 1)), [term("x")])
+
+
+def test_a_formula_is_for_all_arguments_and_uses_no_unknown_function():
+    for head, formula in [(term("f(1)"), ONE), (cell(term("f(1)")), Apply(*slots(1), slots(1)))]:
+        with pytest.raises(Rejected, match="formula"):
+            require_formula(head, formula)
+
+
+def test_sympy_is_not_asked_about_an_event():
+    assert verdict("Int((x > 1)/(1 + x**2), x, a, b) == pi/4").status != "proved"
 
 
 def test_cases_choose_by_events_only():

@@ -26,18 +26,20 @@ import pytest
 
 HERE = Path(__file__).resolve().parent
 ALSO = "calculus/test_rules.py", "calculus/test_unknowns.py", "matrices/test_claims.py"
-SECONDS = 2  # of tests for each mutant, the quickest first
+SECONDS = 1  # of tests for each mutant, the quickest first
 STUCK = 20  # times as long as a test should take, after which it has failed
 PLUMBING = "evaluation", "limits", "ring"  # here only the guards that raise are conditions
+DEFAULTS = ast.Constant, ast.Dict, ast.Tuple, ast.List  # as in `found or {}`
 WEAKER = {">": "≥≠", "≥": "≠", "≠": "≥"}
 
 mutants = {}  # name: (site, wrong answer)
+signs = set()  # the sites whose answer is a sign, and no truth value
 active = {}  # site: wrong answer
 answers = set()  # (site, answer), as seen by the test that is running
 
 
 def probe(site, answer):
-    answers.add((site, answer if isinstance(answer, str) else bool(answer)))
+    answers.add((site, answer if site in signs else bool(answer)))
     return active.get(site, answer)
 
 
@@ -56,7 +58,8 @@ def sites(node, module):
         ) if not ast.unparse(test).endswith(("TYPE_CHECKING", ")) is None")):  # or a cache
             yield test, (True, False)
         case ast.BoolOp(op, parts):
-            yield from ((part, (isinstance(op, ast.And),)) for part in parts)
+            tests = (part for part in parts if not isinstance(part, DEFAULTS))
+            yield from ((part, (isinstance(op, ast.And),)) for part in tests)
         case ast.Expr(ast.Call(name)) if "require_" in ast.unparse(name):
             yield node, (False,)
         case ast.Expr(ast.Yield() | ast.YieldFrom()) if module == "domain":
@@ -78,6 +81,7 @@ class Probing(ast.NodeTransformer):
                 name = f"{self.module}.{function.name}: {ast.unparse(site)[:60].strip()}"
                 self.names[name] += 1
                 name += f" ({self.names[name]})" if self.names[name] > 1 else ""
+                signs.update([self.numbers[site]] * isinstance(wrong, str))
                 mutants.update({f"{name} → {w}": (self.numbers[site], w) for w in wrong})
         return self.generic_visit(function)
 

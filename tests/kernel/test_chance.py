@@ -274,7 +274,13 @@ def test_a_counterexample_says_where_it_fails():
     assert (found.rows, found.left, found.right) == ({OUTCOME: 1}, 1, 2)
     found = judge.counterexample(*problem("X = 2 X", N), space())
     assert (found.rows, found.left) == ({SQUARED: 1}, 1)
-    for true in ("X = X + 0", r"X^2 \ge 0", r"-X^2 \le 0", "E[X^2] = 1"):
+    for true in (
+        "X = X + 0",
+        r"X^2 \ge 0",
+        r"-X^2 \le 0",
+        "E[X^2] = 1",
+        r"E[E[X^2 \mid X^3]^2] = 3",
+    ):
         with pytest.raises(Rejected):
             judge.counterexample(*problem(true, N), space())
 

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from derive.kernel import Context, Evaluator, Meaning, Rejected, Undefined, budget
+from derive.kernel import Algebra, Context, Evaluator, Meaning, Rejected, Undefined, budget
 from derive.kernel.evaluation import signs
 from derive.reading import read_claim
 from derive.search.prover import Prover
@@ -21,16 +21,19 @@ from derive.terms import (
     Entry,
     Matrix,
     Mul,
+    Neg,
     Partial,
     Pow,
     Product,
     Range,
+    Relation,
     Stack,
     Sum,
     Sym,
     call,
     number,
     shape,
+    sub,
 )
 from derive.terms.sorts import sizes
 from tests import oracle
@@ -84,6 +87,10 @@ def values(side):
 @pytest.mark.parametrize("row", PLAIN, ids=lambda row: row[1])
 def test_forms_signs_and_values_agree_with_the_oracle(row):
     statement, _ = problem(row[1])
+    agrees(statement)
+
+
+def agrees(statement):
     assert (points := [*values(statement.left), *values(statement.right)])
     context = Context().about(statement)
     for world, term, value in points:
@@ -112,6 +119,7 @@ MISFITS = [
     Sum(EACH, call("ones", i, i)), Sum(Range(i, ONE, x), x), Product(EACH, A), Entry(a, (x,)),
     call("Cov", A, x), call("Cov", x, ROW), call("delta", x, x), call("P", x), call("ln", a, x),
     Derivative(A, (x,)), Derivative(x, (x, x)), Matrix(Entry(a, (x,)), n, ONE),
+    call("inner", a, A), Derivative(x, (A,)), Derivative(ROW, (X,)), Derivative(X, (b,)),
     Partial(a, (x,), (0,)), Matrix(Partial(a, (x,), (0,)), n, ONE),
     Matrix(Partial(a, (x, p, i), (1,), 1), n, ONE),
 ]  # fmt: skip
@@ -121,6 +129,82 @@ MISFITS = [
 def test_parts_that_do_not_fit_are_refused(term):
     with pytest.raises(Rejected):
         Meaning().unfold(term)
+
+
+j, k, z = Sym("j"), Sym("k"), Sym("z")
+COUNTS, LATER, LONGER = frozenset({n, p, k}), Range(i, TWO, n), Add((n, ONE))
+BIG = Matrix(Sym("M"), LONGER, LONGER)
+
+
+def cell(matrix, *places):
+    return Entry(matrix.name, places)
+
+
+def table(body):
+    return Stack(EACH, call("transpose", Stack(Range(j, ONE, n), body)))
+
+
+def beside(matrix, body):
+    """A sum over the rows, where the matrix has been met, so that its entries can be words."""
+    return Add((call("trace", matrix), Sum(EACH, body)))
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        Mul((ROW, Stack(EACH, call("delta", i, LONGER)))),
+        Mul((ROW, table(call("max", i, j)), x)),
+        beside(A, Mul((cell(A, LONGER, i), cell(x, i)))),
+        beside(A, Mul((cell(A, i, LONGER), cell(x, i)))),
+        beside(A, Mul((cell(A, sub(LONGER, i), ONE), cell(x, i)))),
+        beside(BIG, Mul((cell(BIG, i, ONE), cell(BIG, i, TWO)))),
+        Sum(EACH, call("inner", *(Matrix(Entry(s, (i,)), Add((i, ONE)), ONE) for s in (z, a)))),
+        Add((call("ones", ONE, ONE), call("zeros", ONE, ONE), call("identity", ONE))),
+        Sum(
+            EACH,
+            Mul((call("element", Mul((A, x)), ONE, ONE), call("element", Mul((A, x)), i, ONE))),
+        ),
+    ],
+    ids=str,
+)
+def test_tables_that_only_look_like_matrices_agree_with_the_oracle(term):
+    agrees(Relation(term, "=", term))
+
+
+SHORT, SHIFTED = Matrix(z, sub(n, TWO), ONE), Add((A, Mul((i, call("identity", n)))))
+WEIGHTS = [call("diag", Stack(EACH, w)) for w in (cell(x, i), Div(ONE, cell(x, i)))]
+FAMILY = [Entry(z, (i, j)), Div(ONE, Entry(z, (i, j)))]
+DOUBTFUL = [
+    ([], call("inverse", A)),
+    ([], Block(((SHORT,), (x,)))),
+    ([], Sum(LATER, call("inner", *[Block(((Matrix(z, Add((i, ONE)), ONE),), (x,)))] * 2))),
+    ([Relation(call("det", SHIFTED), "≠", ZERO, (LATER,))], Sum(LATER, call("inverse", SHIFTED))),
+    ([], Mul((*WEIGHTS, A))),
+    (
+        [Relation(FAMILY[0], ">", ZERO, (LATER, Range(j, ONE, n)))],
+        Sum(LATER, Mul((*(call("diag", Stack(Range(j, ONE, n), w)) for w in FAMILY), A))),
+    ),
+    ([Relation(call("definiteness", A, call("zeros", n, n)), "≥", Neg(ONE))], A),
+    ([Relation(cell(x, i), "=", cell(b, i), (Range(i, ONE, sub(n, ONE)),))], A),
+    ([Relation(cell(A, k, j), "=", ZERO, (Range(k, ONE, n), Range(j, ONE, k)))], A),
+]
+
+
+@pytest.mark.parametrize(("facts", "term"), DOUBTFUL, ids=str)
+def test_what_may_be_undefined_or_vacuous_gives_no_rule(facts, term):
+    matrices = Algebra(facts, COUNTS).matrices
+    matrices.form(Meaning().unfold(term))
+    assert all(list(rest) == [lead[::-1]] for lead, rest in matrices.words.rules.items())
+
+
+@pytest.mark.parametrize(
+    "matrix",
+    [Add((Mul((a, call("identity", n))), Mul((x, ROW)))), Add((Mul((a, A, A)), A))],
+    ids=str,
+)
+def test_a_determinant_is_not_divided_by_what_may_be_zero(matrix):
+    core = Meaning().unfold(call("det", matrix))
+    assert Algebra(counts=COUNTS).is_defined(Algebra(counts=COUNTS).form(core).term)
 
 
 def point(**cells):
