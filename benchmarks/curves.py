@@ -154,6 +154,14 @@ KINDS: dict[str, tuple[str, Callable, Callable]] = {
         lambda x, a, b, c, k: a + b * x + c * abs(x - k),
         lambda u, s: (0, 10 * s, 1, 0.2 / s, u(0.2, 1) / s, u(2, 8) * s),
     ),
+    "peak with a shoulder": (
+        r"y = a e^{-((x - p)/u)^2} + b e^{-((x - q)/v)^2} + m x + c",
+        lambda x, *p: gauss(x, *p[:3]) + gauss(x, *p[3:6]) + p[6] * x + p[7],
+        lambda u, s: (
+            0, 10 * s, 1, u(4, 5) * s, u(0.4, 1) * s,
+            u(0.08, 0.5), u(5.2, 6.2) * s, u(0.15, 0.6) * s, 0.02 / s, 0.2,
+        ),
+    ),
 }  # fmt: skip
 
 

@@ -37,9 +37,7 @@ class Braces(Printer):
         """A local name, which starts from the value, or else from zeros."""
 
     def can_share(self, first: ast.stmt, other: ast.stmt) -> bool:
-        """Declarations share a line if they have the same type. So do assignments to one array."""
-        if isinstance(first, ast.Assign) and isinstance(other, ast.Assign):
-            return self.kin(first) == self.kin(other)
+        """Only declarations share a line, if they have the same type."""
         declared = all(isinstance(line, ast.AnnAssign) for line in (first, other))
         return declared and len({self.parts(line)[0] for line in (first, other)}) == 1
 
@@ -54,8 +52,6 @@ class Braces(Printer):
         return kind, line[len(kind) + 1 :]
 
     def together(self, run: Sequence[ast.stmt]) -> str:
-        if isinstance(run[-1], ast.Assign):
-            return " ".join(self.statement(line)[0] for line in run)
         return f"{self.parts(run[0])[0]} {', '.join(self.parts(line)[1] for line in run)};"
 
     def name(self, name: str) -> str:
@@ -71,18 +67,11 @@ class Braces(Printer):
         return [head + " {", *self.nested(body), "}"]
 
     def governed(self, head: str, body: Sequence[str]) -> list[str]:
-        """A test or a loop, with no braces round one short statement, or a test's one loop."""
+        """A test or a loop, with no braces round one short statement."""
         room = COLUMNS - self.depth * len(self.indent)
         simple = len(body) == 1 and not body[0].startswith(("if ", "for ", self.comment))
         if simple and len(line := f"{head} {body[0]}") <= room:
             return [line]
-        alone = (
-            body
-            and body[0].startswith("for ")
-            and [line[0] for line in body[1:]].count(" ") == len(body) - 2
-        )
-        if head.startswith("if ") and alone and len(line := f"{head} {body[0]}") <= room:
-            return [line, *body[1:]]
         return self.compound(head, body)
 
     def counted(self, name: str, kind: Type, *bounds: str) -> str:
@@ -115,6 +104,8 @@ class Braces(Printer):
             case ast.AnnAssign(ast.Name(name), annotation, value):
                 first = self.code(value) if value else None
                 return [self.declaration(name, Type.of(annotation), first)]
+            case ast.Assign([target], ast.BinOp(left, op, right)) if _same(target, left):
+                return self.statement(ast.AugAssign(target, op, right))  # type: ignore[arg-type]
             case ast.Assign([target], value):
                 return [f"{self.code(target)} = {self.code(value)};"]
             case ast.AugAssign(target, op, value):
@@ -180,5 +171,9 @@ class Braces(Printer):
         return brackets[0] + ", ".join(self.table(entry, brackets) for entry in value) + brackets[1]
 
 
+def _same(a: ast.expr, b: ast.expr) -> bool:
+    return ast.unparse(a) == ast.unparse(b)
+
+
 def described(body: Sequence[ast.stmt]) -> list[str]:
-    return [f"// {line}".rstrip() for line in docstring(body)]
+    return [f"// {line}" for line in docstring(body) if line]

@@ -64,11 +64,6 @@ class C(Braces):
         model, records = self.program.model, self.linked.records
         codes = {self.name(s): k for k, s in enumerate(STATUSES) if s in (*self.reasons, "OK")}
         reasons = {self.name(status): reason for status, reason in self.program.reasons.items()}
-        parameters = (f"fit->parameters[{k}]" for k in range(len(self.fields)))
-        copies = (
-            f"    out->{field} = {place}; out->standard_errors.{field} = fit->errors[{k}];"
-            for k, (field, place) in enumerate(zip(self.fields, parameters, strict=True))
-        )
         real = self.types["float"]
         public = [r for r in _PUBLIC if r in records and self.is_public(r)]
         return {
@@ -83,22 +78,21 @@ class C(Braces):
             "sgn": "sgn_of" if self.single else "sgn",
             "first_field": self.fields[0],
             "found": ", ".join(f"result.{field}" for field in self.fields),
-            "copies": "\n".join(copies),
             "pointers": ", ".join(f"const {real} *{name}" for name in self.names(model.columns)),
             "numbers": ", ".join(f"{real} {name}" for name in self.names(model.predictors)),
             "statuses": ", ".join(f"{status} = {k}" for status, k in codes.items()),
             "reasons": "\n".join(f'    case {s}: return "{reasons[s]}";' for s in codes),
             "records": "\n\n".join(self.public(records[r]) for r in public),
             "names_row": self.among(ROW_STATUSES),
-            "has_result": self.among(self.program.with_result),
+            "lacks_result": self.among(self.program.with_result, "!=", "&&"),
         }
 
     def is_public(self, record: str) -> bool:
         return record == "Curve" or (record in _PUBLIC and self.program.options.streaming)
 
-    def among(self, statuses: Sequence[str]) -> str:
+    def among(self, statuses: Sequence[str], test: str = "==", joint: str = "||") -> str:
         possible = (s for s in statuses if s in self.linked.constants)
-        return " || ".join(f"status == {self.name(status)}" for status in possible)
+        return f" {joint} ".join(f"status {test} {self.name(status)}" for status in possible)
 
     def tag(self, record: str) -> str:
         return f"struct {self.prefix}_{record.lower()}"

@@ -49,7 +49,7 @@ def eliminated(size: int) -> list[Term]:
                 return Mul((a, b)) if isinstance(op, ast.Mult) else Div(a, b)
         return memory[ast.unparse(node)]
 
-    for line in folder.block(parse(f"eliminate({size}, 0.0)"), {}):
+    for line in folder.block(parse(f"eliminate({size}, 0.0, 0)"), {}):
         assert isinstance(line, ast.Assign | ast.AugAssign)
         place, found = ast.unparse(target(line) or line), value(line.value)
         if isinstance(line, ast.AugAssign):

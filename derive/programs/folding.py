@@ -81,7 +81,11 @@ def simplified(node: ast.expr) -> ast.expr:
             decisive = isinstance(op, ast.Or)
             if any(isinstance(v, ast.Constant) and bool(v.value) == decisive for v in values):
                 return ast.Constant(decisive)
-            rest = [v for v in values if not isinstance(v, ast.Constant)]
+            alike = (
+                v.values if isinstance(v, ast.BoolOp) and type(v.op) is type(op) else [v]
+                for v in values
+            )
+            rest = [v for part in alike for v in part if not isinstance(v, ast.Constant)]
             return (
                 ast.BoolOp(op, rest) if rest[1:] else next(iter(rest), ast.Constant(not decisive))
             )
@@ -91,8 +95,15 @@ def simplified(node: ast.expr) -> ast.expr:
 class Folder:
     """Folds one function. With a `BLOCK` of one row, a column is a plain number."""
 
-    def __init__(self, written: Mapping[str, tuple[Definition, list[str]]], small: bool) -> None:
+    def __init__(
+        self,
+        written: Mapping[str, tuple[Definition, list[str]]],
+        small: bool,
+        rowwise: bool = False,
+    ) -> None:
         self.written, self.small = written, small
+        looped = rowwise and not self.value(ast.Name("NUMPY"))
+        self.rowwise = looped or self.value(ast.Name("BLOCK")) == 1
         self.hoisted: list[ast.stmt] = []  # the loops that the present statement needs first
         self.count = 0
 
@@ -120,10 +131,6 @@ class Folder:
             kind = Type(kind.base, kind.shape[:-1])
         return Type(self.value(ast.Name(kind.base)) or kind.base, kind.shape).annotation
 
-    @property
-    def rowwise(self) -> bool:
-        return bool(self.value(ast.Name("BLOCK")) == 1)
-
     def expression(self, node: ast.expr, bound: Bound) -> ast.expr:
         match node:
             case ast.Constant():
@@ -143,6 +150,7 @@ class Folder:
             case ast.IfExp(test, body, orelse):
                 if isinstance(test := self.test(test, bound), ast.Constant):
                     return self.expression(body if test.value else orelse, bound)
+                return ast.IfExp(test, *(self.expression(part, bound) for part in (body, orelse)))
         node = rebuilt(node, lambda part: self.expression(part, bound))
         match node:
             case ast.Subscript(table, ast.Constant(int(k))) if entries := self.value(table):

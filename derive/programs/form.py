@@ -10,6 +10,7 @@ zeros. A record that has been assigned to a second name may be changed through n
 - A test of constants is decided. A constant keeps its name only if it has a comment.
 - A call of a `@spliced` function stands for its body, which shares the caller's names.
 - `for j in each(…)` is a `range` that is unrolled in a small model, or an `@unrolled` function.
+- A `@rowwise` function has a `BLOCK` of one row, except in NumPy.
 - `sum`, `length`, `all` and `any` take `(term for j in each(…))`.
 
 NumPy does all the turns of these loops at once, so no turn may depend on another:

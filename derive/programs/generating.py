@@ -102,9 +102,7 @@ def load(model: Model, form: LinearForm | None = None, many: bool = False) -> Mo
 
 @lru_cache(maxsize=32)
 def _module(model: Model, form: str | None, many: bool) -> ModuleType:
-    # With an accumulator, even a line has double-double to fall back on, whatever its units.
-    options = Options(streaming=model.is_linear and not form, many=many)
-    text = Python(_program(model, form, options), "fit", "derive fit", read=False).text()
+    text = Python(_program(model, form, Options(many=many)), "fit", "derive fit", read=False).text()
     module = ModuleType("generated")
     exec(compile(text, "<generated>", "exec"), vars(module))
 

@@ -119,13 +119,16 @@ class Guesser:
         return Aim(self.about(size, decades), self.either, f"{shown(arg)} is of the order of 1")
 
     def settle(self, name: Sym, wanted: Aim) -> None:
-        kept = f"kept[{[*self.model.linear, *self.model.nonlinear].index(name)}]"
-        given = f"real({kept}) if isfinite({kept}) else "
-        signed = "abs(guessed)" + " if positive else guessed" * (name not in self.positive)
+        j = [*self.model.linear, *self.model.nonlinear].index(name)
+        value = "abs(guessed)" + " if positive else guessed" * (name not in self.positive)
+        if self.model.nonlinear[1:]:
+            loose = f"SOURCES[batch // 2 % PLANS * TERMS + {j}] >= TERMS"
+            near = f"towards(kept[{j}], {value}, seed, {next(self.primes)}.0)"
+            value = f"{near} if SPLITS and {loose} else unless(kept[{j}], {value})"
         self.lines += [
             f"# Guess {shown(name)} so that {wanted.reason}."[:90],
             *assignments([("guessed = {}", wanted.value)], {}, self.inline, stem="v"),
-            f"{local(name)} = {given * bool(self.model.nonlinear[1:])}{signed}",
+            f"{local(name)} = {value}",
         ]
         self.unset.remove(name)
 

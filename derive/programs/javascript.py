@@ -29,7 +29,9 @@ class JavaScript(Braces):
     functions: ClassVar = {"isfinite": "Number.isFinite", "sgn": "Math.sign", "index": "Math.floor"}
 
     def settings(self) -> str:
-        return "NUMPY = False\n# rows that are worked on together\nBLOCK = 256"
+        # A line has too little to do in a block to be worth the arrays.
+        block = "# rows that are worked on together\nBLOCK = 256"
+        return f"NUMPY = False\n{'BLOCK = 1' if self.program.straight else block}"
 
     def interface(self) -> dict[str, str]:
         return {
@@ -99,6 +101,8 @@ class JavaScript(Braces):
 
     def call(self, name: str, args: Sequence[ast.expr]) -> Code:
         name = name.removeprefix(QUIET)
+        if name == "copy":
+            return "{}.set({})".format(*map(self.code, args)), ATOM
         if name in ("int", "float"):
             return self.expression(args[0])
         return super().call(name, args)

@@ -1,18 +1,20 @@
 """The program for a model that is linear in its parameters, or for a linear form of another."""
 
+from collections.abc import Iterable
+
 from derive.leastsq.linear_form import LinearForm
 from derive.leastsq.model import Model
 from derive.programs import closed_form
 from derive.programs.basis import Terms, combination, placeholder, split_into_terms
-from derive.programs.formulas import assignments, function, nested, shown, spliced
+from derive.programs.formulas import assignments, function, local, nested, shown, spliced
 from derive.programs.parts import (
     algorithms,
     common,
     constants,
-    first_row,
     guard,
     in_row,
     labels,
+    one_row,
     places,
 )
 from derive.programs.program import Options, Program
@@ -29,7 +31,8 @@ def linear_program(model: Model, form: LinearForm | None, options: Options) -> P
     features = {terms.axis(f): feature for f, feature in enumerate(terms.features)}
     axes = features | {count: response}
     conditions, factor = conditions_of(model, form), stretch(model, form)
-    precise = not options.single and (options.streaming or count > 1 + terms.intercept)
+    straight = count == 1 + terms.intercept and not (options.single or options.streaming)
+    precise = not (options.single or straight)
     # Only plain powers about the origin are sure not to cancel one another.
     plain = terms.intercept and all(isinstance(feature, Sym) for feature in terms.features)
     cancels = precise and not plain and not form
@@ -54,23 +57,25 @@ def linear_program(model: Model, form: LinearForm | None, options: Options) -> P
         constants(known),
         *common(model, model.parameters),
         *algorithms("wide", "linear", "precise", "streaming"),
-        *_columns(model, terms, axes, precise),
+        *(_line(model, terms, axes) if straight else _columns(model, terms, axes, precise)),
         spliced("closed_form()", closed_form.comment(columns, unknowns)),
         spliced(
             "stretch()", in_row(model, [("wt = wt / abs({})", factor)] * (factor != ONE), stem="v")
         ),
         _way_back(model, count, back, signs, bool(form)),
-        _evaluate(model, terms, cancels),
+        _evaluate(model, terms, cancels, straight),
         guard(model, conditions),
     ]
     names = {"WIDTH": columns, "TERMS": unknowns, "PARAMETERS": labels(model.parameters)}
     note = _note(form, precise, options.single)
-    return Program(model, form, options, tuple(parts), names, conditions, terms.intercept, note)
+    return Program(
+        model, form, options, tuple(parts), names, conditions, terms.intercept, note, straight
+    )
 
 
 def _note(form: LinearForm | None, precise: bool, single: bool) -> str:
-    method = "by sums about an origin among the data, "
-    method += "refined twice." if single else "refined until rounding no longer matters."
+    method = "by centred sums, "
+    method += "refined twice." if single else "refined for rounding."
     method += " Where doubles cannot do that, the sums are taken in double-double." * precise
     if not form:
         return f"Estimator: least squares, {method}"
@@ -114,12 +119,25 @@ def _columns(model: Model, terms: Terms, axes: dict[int, Term], precise: bool) -
         exact.append((f"fine[{k}] = {value}", axis))
     lines = assignments(exact, places(model), kind="Wide" if wide else "float")
     lines += [f"fine[{k}] -= {at[k]}" for k in axes if wide and terms.intercept]
-    first = [(f"fit.{at[k]} = number({{}})", axis) for k, axis in axes.items() if terms.intercept]
     return [
         spliced("columns()", in_row(model, rounded) + ones),
         spliced("exact_columns()", lines),
-        spliced("first_origin()", assignments(first, {}, first_row(model))),
+        _first_origin(model, terms, at.values(), axes),
     ]
+
+
+def _line(model: Model, terms: Terms, axes: dict[int, Term]) -> list[str]:
+    """What `algorithms/line.py` needs."""
+    lines = in_row(model, [(f"axis[{k}] = {{}}", axis) for k, axis in axes.items()])
+    first = _first_origin(model, terms, ["curve.x0", "curve.y0"], axes)
+    return [*algorithms("line"), spliced("axes()", lines), first]
+
+
+def _first_origin(model: Model, terms: Terms, fields: Iterable[str], axes: dict[int, Term]) -> str:
+    """The middle row, which is near the mean if the rows are in order."""
+    pairs = zip(fields, axes.values(), strict=True) if terms.intercept else ()
+    results = [(f"fit.{field} = number({{}})", axis) for field, axis in pairs]
+    return spliced("first_origin()", assignments(results, {}, one_row(model, "data.rows // 2")))
 
 
 def stretch(model: Model, form: LinearForm | None) -> Term:
@@ -169,17 +187,22 @@ def _way_back(
     return spliced("way_back()", [*lines[:cut], "for m in each(TERMS):", *nested(lines[cut:])])
 
 
-def _evaluate(model: Model, terms: Terms, cancels: bool) -> str:
+def _evaluate(model: Model, terms: Terms, cancels: bool, straight: bool) -> str:
     letters = [placeholder("c", k) for k in range(len(terms.exponents))]
     place = "Wide(curve.coefficient[{0}], curve.tail[{0}])" if cancels else "curve.coefficient[{0}]"
     inline = {c: place.format(k) for k, c in enumerate(letters)} | _origins(terms)
+    if straight:
+        inline |= {letters[0]: "curve.y0", letters[-1]: "curve.slope"}
+        inline[placeholder("origin", 1)] = "curve.x0"
     columns = terms.columns(terms.features, True)
     results = [("return {}", add(model.offset, combination(letters, columns)))]
     if cancels:  # a term at a time, since each sum of two is a call
         parts = (combination([c], [term]) for c, term in zip(letters, columns, strict=True))
         results = [("total: Wide = {}", model.offset), *(("total += {}", part) for part in parts)]
-    point = {x: f"point[{k}]" for k, x in enumerate(model.predictors)}
-    lines = assignments(results, point, inline, "Wide" if cancels else "float")
+    if cancels:
+        inline |= {x: f"Wide({local(x)}, 0.0)" for x in model.predictors}
+    lines = assignments(results, {}, inline)
     lines += ["return float(total)"] * cancels
-    header = "evaluate(curve: Curve, point: float[PREDICTORS]) -> float"
+    point = ", ".join(f"{local(x)}: float" for x in model.predictors)
+    header = f"evaluate(curve: Curve, {point}) -> float"
     return function(header, "The fitted curve at a point.", lines)

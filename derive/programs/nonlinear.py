@@ -1,7 +1,7 @@
 """The program for a model with parameters that do not enter linearly."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise, permutations
 
 from derive.leastsq import Model
 from derive.programs import symmetries
@@ -13,10 +13,10 @@ from derive.programs.parts import (
     common,
     constants,
     filled,
-    first_row,
     guard,
     in_row,
     labels,
+    one_row,
 )
 from derive.programs.program import Options, Program
 from derive.programs.proving import (
@@ -58,7 +58,9 @@ def nonlinear_program(model: Model, options: Options) -> Program:
         ),
         spliced(
             "first_response()",
-            assignments([("level = number({})", model.response)], {}, first_row(model), stem="v"),
+            assignments(
+                [("level = number({})", model.response)], {}, one_row(model, "0"), stem="v"
+            ),
         ),
         spliced("stretch()", []),
         guard(model, always, strictly),
@@ -69,9 +71,7 @@ def nonlinear_program(model: Model, options: Options) -> Program:
         f"Estimator: least squares, by Levenberg-Marquardt in {searched} with the exact Jacobian."
     )
     note += f" Each step solves for {solved} in closed form." * bool(solved)
-    note += (
-        " Without a start, guesses on the scale of the data are searched for the lowest minimum."
-    )
+    note += " Without a start, it searches for one."
     initials = [word[0] for word in labels([*order, "r"])]
     short = labels(initials if len(set(initials)) == len(initials) else [*order, "r"])
     names = {
@@ -97,6 +97,11 @@ def _search(model: Model, order: tuple[Sym, ...]) -> Iterator[str]:
     waves = any("fastest" in line for line in guesser.lines)
     yield constants({**tables, "TWINS": any(tables.values()), "WAVES": waves, "RUGGED": rugged})
     yield constants({"PLANS": len(plans), "SOURCES": sum(plans, ())})
+    splits = max(map(max, plans)) >= len(order)
+    scaling = [
+        j for j, basis in enumerate(model.basis) if splits and basis.free & {*model.nonlinear}
+    ]
+    yield constants({"SPLITS": splits, "ALIKE": (*pairwise(scaling),)})
     count = len(model.nonlinear)
     patience = min(min(count, 4) * len(plans) + 4 * count * (1 + 2 * waves), 200)
     yield (
@@ -105,11 +110,7 @@ def _search(model: Model, order: tuple[Sym, ...]) -> Iterator[str]:
         f"# batches that find nothing lower end the search\nPATIENCE = {patience}"
     )
     yield spliced("guess()", guesser.lines)
-    places = [(f"kept[{order.index(p)}]", order.index(p), local(p)) for p in model.nonlinear]
-    chosen = (
-        f"values[{j}] = " + f"{k} if isfinite({k}) else " * bool(places[1:]) + f"chosen({p})"
-        for k, j, p in places
-    )
+    chosen = (f"values[{order.index(p)}] = chosen({local(p)})" for p in model.nonlinear)
     yield spliced("choose()", chosen)
     unit = placeholder("unit", 0)
     columns = filled(model, [*model.basis, mul(unit, sub(model.response, model.offset))])
@@ -126,7 +127,9 @@ def _search(model: Model, order: tuple[Sym, ...]) -> Iterator[str]:
 def _plans(model: Model, order: tuple[Sym, ...]) -> list[tuple[int, ...]]:
     """For each round, the parameter whose best value each one takes, or -1 for a fresh guess.
 
-    A round guesses all, or those of one or two terms, or a single one; or two terms change places.
+    A round guesses all, or those of one or two terms, or a single one; or two terms change places;
+    or a term is split, as when one peak has covered two: it and another are guessed near its
+    values. A place that is counted on from the last stands for such a guess.
     """
     every = frozenset(model.nonlinear)
     parts = (part.free & every for part in (*model.basis, *summands(model.offset)))
@@ -139,4 +142,10 @@ def _plans(model: Model, order: tuple[Sym, ...]) -> list[tuple[int, ...]]:
         moved = {p: -1 for term in terms if term & {a, b} for p in term}
         moved |= {a: order.index(b), b: order.index(a)}
         plans.append(tuple(moved.get(p, j) for j, p in enumerate(order)))
+    for wide, idle in permutations(terms[:5], 2):
+        ours, theirs = ([p for p in order if p in term] for term in (wide, idle))
+        if len(ours) == len(theirs) > 1 and not wide & idle:
+            sources = dict(zip(ours + theirs, ours * 2, strict=True))
+            moved = {p: len(order) + order.index(source) for p, source in sources.items()}
+            plans.append(tuple(moved.get(p, j) for j, p in enumerate(order)))
     return plans

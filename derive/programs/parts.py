@@ -82,8 +82,8 @@ def places(model: Model, row: str = "row") -> dict[Sym, str]:
     return dict(zip(model.columns, found, strict=True))
 
 
-def first_row(model: Model) -> dict[Sym, str]:
-    return {name: f"real({place})" for name, place in places(model, "0").items()}
+def one_row(model: Model, row: str) -> dict[Sym, str]:
+    return {name: f"real({place})" for name, place in places(model, row).items()}
 
 
 def in_row(

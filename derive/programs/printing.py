@@ -54,7 +54,9 @@ class Printer(ABC):
         self.native = dict(zip(pieces[::2], pieces[1::2], strict=True))
         sources = f"SINGLE = {self.single}\n{self.settings()}", *program.sources
         # What `predict` needs: a linear model's curve about its origin, or else the parameters.
-        curve = "values" if program.iterates else "parameters" if program.form else "curve"
+        reordered = (*program.model.linear, *program.model.nonlinear) != program.model.parameters
+        curve = "parameters" if program.iterates or program.form else "curve"
+        curve = "ordered" if program.iterates and reordered else curve
         self.frame = self.frame.replace("$curve", curve)
         self.linked = Linked(sources, program.labels, self.frame, self.native)
         self.locals = self._locals()
@@ -137,14 +139,12 @@ class Printer(ABC):
         program, model = self.program, self.program.model
         known = (f"{shown(s)} = {shown(model.valued(s))}" for s in model.known)
         rows = "".join(f", {shown(condition)}" for condition in program.conditions)
-        about = "about its mean" if program.centred else "about zero, as there is no intercept"
+        about = "about the mean" if program.centred else "about zero, as there is no intercept"
         paragraphs = [
             f"Fit {', '.join([shown(model.equation), *known])}.",
-            f"{program.note} It needs finite values{rows}, and enough different rows to determine "
-            f"{', '.join(map(shown, model.parameters))}. Sigma is each row's standard deviation, "
-            "and gives the covariance and chi squared. With relative weights, or none, the "
-            f"covariance comes from the scatter. R squared measures the response {about}. "
-            "What is undefined is NaN.",
+            f"{program.note} It needs finite values{rows}, and rows enough to determine "
+            f"{', '.join(map(shown, model.parameters))}. The covariance comes from sigma, each "
+            f"row's standard deviation, or else from the scatter. R squared is {about}.",
         ]
         for k, paragraph in enumerate(paragraphs):
             yield from [""] * (k > 0) + textwrap.wrap(paragraph, COLUMNS - 4)
@@ -176,7 +176,7 @@ class Printer(ABC):
         return lines
 
     def runs(self, body: Sequence[ast.stmt]) -> Iterator[list[ast.stmt]]:
-        """Short statements that do not depend on one another, and can share a line."""
+        """Statements that do the same to like names, independently, and so can share a line."""
         run: list[ast.stmt] = []
         for statement in body:
             if run and not (self.read and self.joins(run, statement)):
@@ -186,8 +186,8 @@ class Printer(ABC):
         yield from [run] * bool(run)
 
     def joins(self, run: list[ast.stmt], statement: ast.stmt) -> bool:
-        kin, last = self.kin(statement), self.kin(run[-1])
-        if not (kin and last and self.can_share(run[0], statement)):
+        kin = self.kin(statement)
+        if not (kin and kin == self.kin(run[0]) and self.can_share(run[0], statement)):
             return False
         value = getattr(statement, "value", None)
         earlier = [ast.unparse(place) for place in map(target, run) if place]
@@ -199,13 +199,7 @@ class Printer(ABC):
             reads = {ast.unparse(part) for part in walk(value)}
             if any((re.split(r"\W", place)[0] if loose else place) in reads for place in earlier):
                 return False
-        # Unlike statements share a line only if all are short and plain.
-        lines = [*run, statement]
-        named = all(isinstance(target(line), ast.Name) for line in lines)
-        plain = named and len(run) < 3 and not any(isinstance(n, ast.IfExp) for n in walk(*lines))
-        alike = kin == last == self.kin(run[0])
-        room = COLUMNS - self.depth * len(self.indent) if alike else 80 * plain
-        return len(self.together(lines)) <= room
+        return len(self.together([*run, statement])) <= COLUMNS - self.depth * len(self.indent)
 
     def can_share(self, first: ast.stmt, other: ast.stmt) -> bool:
         return True
@@ -219,8 +213,15 @@ class Printer(ABC):
             return None
         if isinstance(statement, ast.AnnAssign) and not statement.value:
             return "zero" if Type.of(statement.annotation) == FLOAT else None
+        if isinstance(statement, ast.AnnAssign) and isinstance(statement.value, ast.Constant):
+            return "constant"
         written = ast.unparse(place)
-        return re.split(r"[_\[]" if "[" in written else "[_.]", written)[0]
+        if written.startswith(USER):  # the model's own names, as they are loaded
+            return USER
+        if re.fullmatch(r"S\w+", written):
+            return "sums"
+        # The entries of an array, or else the fields of a record.
+        return re.split(r"[_\[]" if re.search(r"[_\[]", written) else r"(?<=\.)", written)[0]
 
     def nested(self, lines: Iterable[str]) -> list[str]:
         return [line and self.indent + line for line in lines]

@@ -46,6 +46,7 @@ class Program:
     conditions: tuple[Relation, ...]  # on each row
     centred: bool
     note: str  # on the estimator
+    straight: bool = False  # whether it has the pass of `algorithms/line.py`
 
     @property
     def iterates(self) -> bool:

@@ -5,6 +5,7 @@ import keyword
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from derive.programs.form import QUIET, Type, called, fields, names, root, target
 from derive.programs.printing import (
@@ -41,8 +42,8 @@ class Python(Printer):
     margin = "  "
     keywords = frozenset(
         f"{' '.join(keyword.kwlist)} np math sigma weights warn start iterations self result sums "
-        "fit data bad pick first rows status finish predict doubles float int len abs max min "
-        "range slice sets shape columns Data Estimate Fit".split()
+        "fit data out weak errors rest bad pick first rows status finish predict doubles float "
+        "int len abs max min range slice sets shape columns Data Estimate Fit".split()
     )
     members = frozenset([*keyword.kwlist, *MEMBERS.split(), "predict"])
 
@@ -83,20 +84,21 @@ class Python(Printer):
         return f"[{one}] * {kind.shape[0]}" if kind.shape else one
 
     def record(self, record: ast.ClassDef) -> str:
-        kinds, quoted = fields(record), _quoted(docstring(record.body))
+        kinds, remarks = fields(record), [f"# {line}" for line in docstring(record.body) if line]
         if record.name == "Group":  # the template has its own, which can drop lanes
             return ""
         if Type(record.name).by_value:
             made = f'{record.name} = namedtuple("{record.name}", "{" ".join(kinds)}")'
-            return f"# {docstring(record.body)[0]}\n{made}"
+            return "\n".join([*remarks, made])
         plain = [name for name, kind in kinds.items() if kind.by_value]
-        zeros = textwrap.wrap(" ".join(f"{name}~=" for name in plain), COLUMNS - 8)
         own = [(f"self.{n}", self.zero(kind)) for n, kind in kinds.items() if n not in plain]
-        pairs = (zip(*own[k : k + 2], strict=True) for k in range(0, len(own), 2))
-        starts = [" = ".join(map(", ".join, pair)) for pair in pairs]
-        lines = [*quoted, *[""] * bool(plain), *(f"{z.replace('~', ' ')} 0.0" for z in zeros)]
-        lines += ["", "def __init__(self):", *self.nested(starts)] * bool(own)
-        return "\n".join([f"class {record.name}:", *self.nested(lines)])
+        own.sort(key=lambda field: "range" in field[1])  # a line for the vectors, then the matrices
+        targets = " ".join(f"{'self.' * bool(own)}{name}~=" for name in plain)
+        lines = [f"{line.replace('~', ' ')} 0.0" for line in textwrap.wrap(targets, COLUMNS - 12)]
+        for _, run in groupby(own, lambda field: "range" in field[1]):
+            lines.append(" = ".join(map(", ".join, zip(*run, strict=True))))
+        lines = ["def __init__(self):", *self.nested(lines)] if own else lines
+        return "\n".join([*remarks, f"class {record.name}:", *self.nested(lines)])
 
     def preamble(self) -> list[str]:
         functions = self.linked.functions.values()
@@ -105,7 +107,9 @@ class Python(Printer):
 
     def definition(self, function: Function) -> list[str]:
         self.varying = set()
-        taken = (name for name, kind in function.arguments.items() if kind.base != "Span")
+        taken = (
+            self.name(name) for name, kind in function.arguments.items() if kind.base != "Span"
+        )
         body = [*_quoted(docstring(function.body)), *self.statements(function.body)]
         return [f"def {function.name}({', '.join(taken)}):", *self.nested(body)]
 
@@ -180,6 +184,8 @@ class Python(Printer):
                 return [self.update(place, op, value)]
             case ast.Return(ast.expr() as value):
                 return [f"return {self.code(value)}"]
+            case ast.Expr(ast.Call(ast.Name("copy"), [place, value])):
+                return [f"{self.code(place)}[:] = {self.code(value)}"]
             case ast.Expr(value):
                 return [self.code(value)]
         return [ast.unparse(node)]
@@ -188,7 +194,7 @@ class Python(Printer):
         if isinstance(test, ast.BoolOp) and not self.varies(test.values[0]):
             return f"{self.code(test.values[0])} and {self.any_row(test.values[1], body)}"
         named = "row" in names(*body)
-        return f"(bad := {self.code(test)}).any()" if named else f"{self.code(test, ATOM)}.any()"
+        return f"np.count_nonzero({'bad := ' * named}{self.code(test)})"
 
     def update(self, place: ast.expr, op: ast.operator, value: ast.expr) -> str:
         own = self.code(place)
@@ -259,8 +265,9 @@ class Python(Printer):
                 return "float({}.dot({}))".format(*codes), ATOM
             case "dots":
                 return "np.vecdot({}, {})[..., None]".format(*codes), ATOM
-            case "chosen":
-                return "{}.item(pick)".format(*codes), ATOM
+            case "chosen":  # a parameter that is kept has one value for all the guesses
+                kept = ast.unparse(args[0]) in self.locals and self.program.model.nonlinear[1:]
+                return ("{0}.item(pick" + " % {0}.size" * bool(kept) + ")").format(*codes), ATOM
             case "index":
                 return "{}.astype(int)".format(*codes), ATOM
             case "repeated":

@@ -22,7 +22,6 @@ from derive.programs.form import (
 )
 from derive.programs.tidying import Entries, Labels, changed, tidied
 
-_RESULTS = {"parameters", "errors"}  # which the printers, too, index by number
 # What the printers need for the loops of the program form.
 _IMPLIED = {"blocks": ["BLOCK", "block_size"], "lanes": ["LANES"]}
 
@@ -73,9 +72,7 @@ class Specialised:
         for name in self.constants.keys() - read.union(*(f.names for f in self.functions.values())):
             del self.constants[name]
             self.used.remove(name)
-        self._name_fields(
-            _RESULTS.union(re.findall(r"(?<!self)(?<!result)(?<!out)(?:\.|->)(\w+)", own))
-        )
+        self._name_fields({*re.findall(r"(?<!self)(?<!result)(?:\.|(?<!out)->)(\w+)", own)})
 
     def require(self, name: str) -> None:
         if name in self.used or not (name in self.written or name in self.native):
@@ -111,7 +108,8 @@ class Specialised:
                 self.order.append(name)
 
     def _function(self, written: ast.FunctionDef) -> Function:
-        folder = Folder(self.written, self.small or "unrolled" in names(*written.decorator_list))
+        marks = names(*written.decorator_list)
+        folder = Folder(self.written, self.small or "unrolled" in marks, "rowwise" in marks)
         taken = {a.arg: Type.of(folder.kind(a.annotation)) for a in written.args.args}
         body = tidied(folder.block(written.body, {}), taken, self.labels if folder.small else {})
         return Function(written.name, taken, Type.of(folder.kind(written.returns)), body)

@@ -61,6 +61,6 @@ def breaks(line: str) -> Iterator[tuple[int, int]]:
         text = token[0]
         depth += (text in "([{") - (text in ")]}")
         if text == ", ":
-            yield 3 * depth, token.end()
+            yield 4 * depth, token.end()
         elif text[0] == " ":
-            yield 3 * depth + 1 + (text in (" * ", " / ")), token.start()
+            yield 4 * depth + 1 + (text[1] in "+-") + 2 * (text[1] in "*/"), token.start()

@@ -156,7 +156,7 @@ def test_many_rows_keep_ten_digits(program, case):
 def test_many_rows_need_no_precise_pass(monkeypatch, case):
     spec, *columns = DEMANDING[case]
     module = load(read_model(spec))
-    monkeypatch.delattr(module, "precise_sums")
+    monkeypatch.delattr(module, "precise_sums", raising=spec != LINE)
     assert module.fit(*columns).rows == 5000
 
 
@@ -166,13 +166,6 @@ def test_a_sample_that_misleads_costs_a_second_pass_and_no_digits(monkeypatch, p
     module = load(read_model(QUADRATIC))
     monkeypatch.delattr(module, "precise_sums")
     assert_allclose(module.fit(x, NOISE)[:3], exact(QUADRATIC, x, NOISE).parameters, rtol=1e-13)
-
-
-def test_few_timestamps_need_no_precise_pass(monkeypatch):
-    x, y = (column[:30] for column in DEMANDING["timestamps"][1:])
-    module = load(read_model(LINE))
-    monkeypatch.delattr(module, "precise_sums")
-    assert_allclose(module.fit(x, y)[:2], exact(LINE, x, y).parameters, rtol=1e-13)
 
 
 def test_many_rows_that_need_the_precise_pass(program):
@@ -229,16 +222,37 @@ def test_what_is_undefined_is_nan(program):
     assert np.isnan(two.errors).all()
 
 
-@pytest.mark.parametrize(
-    ("dx", "dy"), [(2.0**600, 2.0**400), (2.0**-600, 2.0**-700), (1, 2.0**600)]
-)
-def test_units_change_nothing(program, dx, dy):
-    fit, (x, y) = program(LINE, streaming=True), sample(LINE, 12, 3, 0.1)
+@pytest.mark.parametrize("streaming", [False, True])
+@pytest.mark.parametrize(("dx", "dy"), [(600, 400), (-600, -700), (0, 600), (950, 940), (-950, 0)])
+def test_units_change_nothing(program, dx, dy, streaming):
+    fit, (x, y) = program(LINE, streaming=streaming), sample(LINE, 12, 3, 0.1)
+    dx, dy = 2.0**dx, 2.0**dy
     plain, scaled = fit(x, y), fit(x * dx, y * dy, sigma=[dy] * 12)
     plain.errors /= np.sqrt(plain.rss / 10)
     assert_allclose(scaled.parameters, plain.parameters * [dy / dx, dy], rtol=2e-13)
     assert_allclose(scaled.errors, plain.errors * [dy / dx, dy], rtol=1e-10)
     assert_allclose(scaled.r_squared, plain.r_squared, rtol=1e-10)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_a_form_takes_any_units(program, unit):
+    c = np.array([0.5, 1, 2, 4, 9])
+    found = program("langmuir", form="lineweaver-burk")(c * unit, 7 * c / (2 + c) * unit)
+    assert_allclose(found.parameters, [7 * unit, 0.5 / unit], rtol=1e-13)
+
+
+@pytest.mark.parametrize("heavy", [1e-6, 1e-12])
+def test_a_row_of_great_weight_pins_the_line(program, heavy):
+    x, y = sample(LINE, 9, 0, 0.1)
+    check(program(LINE), LINE, x, y, sigma=np.array([heavy, *[1] * 8]))
+
+
+@pytest.mark.parametrize("origin", [0, -3, 2.0**31 - 4, 1e13])
+@pytest.mark.parametrize("rows", [11, 6000])
+def test_a_small_intercept_beside_large_readings(program, origin, rows):
+    x, noise = sample(LINE, rows, origin, 1e-4)
+    y = 0.7 * x + 0.1 + (noise - np.sin(x - origin) - x + origin)
+    assert_allclose(program(LINE)(x, y).parameters, exact(LINE, x, y).parameters, rtol=1e-11)
 
 
 @pytest.mark.parametrize("kind", [np.int32, np.float32, np.uint8])

@@ -60,6 +60,12 @@ def test_every_language_starts_itself(program, kind):
     assert found.status == "OK" and found.rss <= rss * (1 + 1e-6)
 
 
+def test_a_wide_peak_that_covers_two_is_split(build):
+    model, x, y, rss = problem("three peaks", 103)
+    found = build("c", model, "gcc", "-O2")(x, y)
+    assert found.status == "OK" and found.rss <= rss * (1 + 1e-6)
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_a_few_negative_readings_are_no_obstacle(seed):
     x, random = np.array([0.02, 0.05, 0.1, 0.5, 1, 2, 5, 10, 20]), np.random.default_rng(seed)

@@ -10,7 +10,7 @@ POLES = DENOMINATORS > 0
 ROUNDOFF = 6e-8 if SINGLE else 1.1e-16
 # keeps a divisor from zero
 TINY = 1e-35 if SINGLE else 1e-290
-# from this many rows on, a sample is fitted first
+# rows
 MANY = 5000
 
 
@@ -18,7 +18,7 @@ class Estimate:
     """What a fit finds. `row` is the row at fault, if the status names one."""
 
     curve: Curve
-    values: float[PARAMETERS]
+    ordered: float[PARAMETERS]
     parameters: float[PARAMETERS]
     errors: float[PARAMETERS]
     covariance: float[PARAMETERS, PARAMETERS]
@@ -46,6 +46,7 @@ def extreme(column: float[BLOCK], span: Span, sign: float) -> float:
     return sign * most
 
 
+@rowwise
 def check_rows(data: Data, strict: bool, fit: Estimate) -> int:
     """Find a row that cannot be used."""
     for span in blocks(data, 1):
@@ -55,12 +56,11 @@ def check_rows(data: Data, strict: bool, fit: Estimate) -> int:
             ):
                 fit.row = row
                 return NOT_FINITE
-        if data.weighted:
-            for i, row in rows(span):
-                wt = data.weights[row]
-                if not (wt > 0.0 and isfinite(wt)):
-                    fit.row = row
-                    return BAD_SIGMA
+        for i, row in rows(span):
+            wt = data.weights[row] if data.weighted else 1.0
+            if data.weighted and not (wt > 0.0 and isfinite(wt)):
+                fit.row = row
+                return BAD_SIGMA
         for i, row in rows(span):
             check_row()
     return OK
@@ -78,17 +78,23 @@ def weigh(count):
         for i, row in rows(span):
             find_weight()
             for j in each(count):
-                column[j][i] = wt * column[j][i]
+                column[j][i] = column[j][i] * wt
 
 
 @spliced
-def eliminate(count, dependent):
+def eliminate(count, dependent, sure):
     """Solve the normal equations `S` of the first `count` columns for the next one.
 
-    A column that depends on those before it gets an infinite pivot, and so drops out.
+    A column that depends on those before it gets an infinite pivot, and so drops out. The first
+    `sure` columns cannot.
     """
     for j in each(count):
-        S[j][j] = S[j][j] if float(S[j][j]) > dependent * square[j] + TINY else INFINITY
+        if not (sure and j < sure):
+            S[j][j] = (
+                S[j][j]
+                if float(S[j][j]) > dependent * square[j] + (0.0 if sure else TINY)
+                else INFINITY
+            )
         for m in each(j + 1, count):
             share[j][m] = S[j][m] / S[j][j]
             for n in each(m, count + 1):
@@ -103,8 +109,8 @@ def eliminate(count, dependent):
 @spliced
 def set_errors(norm, root):
     """From the residuals' norm, and a matrix with root root' = the inverse of J'J."""
-    scatter = norm / sqrt(float(fit.rows - TERMS)) if fit.rows > TERMS else NAN
-    scale = 1.0 if fit.absolute else scatter
+    freedom = float(fit.rows - TERMS)
+    scale = 1.0 if fit.absolute else norm / sqrt(freedom) if freedom > 0.0 else NAN
     fit.rss = norm * norm
     for j in each(PARAMETERS):
         fit.errors[ORDER[j]] = scale * length(root[j][m] for m in each(TERMS))

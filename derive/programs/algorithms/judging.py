@@ -41,10 +41,10 @@ def bends(data: Data, best: Trial, root: float[TERMS, TERMS], j: int, deviation:
 def judge(data: Data, best: Trial, noise: float, fit: Estimate) -> int:
     """Set the parameters and their errors, and mark those that the data barely fix."""
     root: float[TERMS, TERMS]
-    for j in each(TERMS):
-        fit.parameters[ORDER[j]] = best.values[j]
-    for j in each(TERMS):
-        fit.values[j] = best.values[j]
+    if REORDERED:
+        for j in each(TERMS):
+            fit.parameters[ORDER[j]] = best.values[j]
+    copy(fit.ordered if REORDERED else fit.parameters, best.values)
     determined = all(best.R[j][j] > best.floor[j] for j in each(TERMS))
     for m in each(TERMS):
         root[m][m] = 1.0 / best.R[m][m] if determined else NAN

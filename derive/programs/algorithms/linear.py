@@ -4,13 +4,14 @@ A block has a column for each of the model's `TERMS`, then one for the response.
 `INTERCEPT`, column 0 is the constant. The model supplies:
 
     columns(), exact_columns()   the columns listed in `FEATURES`, and the response, less the origin
-    first_origin()               an origin at the first row
+    first_origin()               an origin at the middle row
     PRODUCTS                     (k, a, b): column k is column a times column b
     SHIFTS                       (j, k, a): the steps that take the origin out again
     closed_form()                a comment with the formula that `eliminate` is proved to equal
     way_back()                   the parameters and their errors' root, from those of the `values`
 
 A model is `PRECISE` if its terms can cancel one another, so that it may need double-double.
+Any other in doubles has the `refine` of `line`.
 """
 
 FIRST = 1 if INTERCEPT else 0
@@ -70,9 +71,13 @@ def report(norm):
 
 
 @spliced
-def conclude():
+def require_pivots():
     if not isfinite(sum(float(S[j][j]) for j in each(TERMS))):
         return UNDETERMINED
+
+
+@spliced
+def conclude():
     return (
         OK
         if isfinite(sum(fit.parameters[j] for j in each(PARAMETERS)))
@@ -91,10 +96,7 @@ def add_up():
             for k, a, b in PRODUCTS:
                 column[k][i] = column[a][i] * column[b][i]
             for j in each(FIRST, TERMS):
-                if INTERCEPT:
-                    column[TERMS][i] -= curve.coefficient[j] * column[j][i]
-                else:
-                    column[TERMS][i] = column[TERMS][i] - curve.coefficient[j] * column[j][i]
+                column[TERMS][i] = column[TERMS][i] - curve.coefficient[j] * column[j][i]
         if not SINGLE and FIRST < TERMS and finely:
             for i, row in rows(span):
                 fine: Wide[WIDTH]
@@ -121,23 +123,19 @@ def take_origin_out():
         )
     for j in each(TERMS):
         curve.coefficient[j] = float(whole[j])
-    if TERMS == 2 and SHIFTS and not SINGLE:
-        values[1] = curve.coefficient[1]
-        values[0] = less(whole[0], whole[1], curve.origin[1])
-    else:
-        for j, k, a in SHIFTS:
-            whole[j] -= whole[k] * curve.origin[a]
-        for j in each(TERMS):
-            values[j] = float(whole[j])
+    for j, k, a in SHIFTS:
+        whole[j] -= whole[k] * curve.origin[a]
+    for j in each(TERMS):
+        values[j] = float(whole[j])
     shift_root()
 
 
 @spliced
 def judge_rounding():
-    # Rounding in the residuals and in the sums has to leave 13 digits, or 10 of many rows.
+    # Rounding in the residuals and in the sums has to leave 13 digits, or 11 of many rows.
     rounded = (1e-7 if finely else 1.0) * ROUNDOFF * size
     summed = 2.0 * ROUNDOFF * condition * sqrt(square[TERMS]) if step == 1 else 0.0
-    noise = (rounded + summed) * (1e10 * sqrt(float(step)) if data.rows >= MANY else 1e13)
+    noise = (rounded + summed) * (1e11 * sqrt(float(step)) if data.rows >= MANY else 1e13)
     sound = condition < 1e5 and rounded * norm + summed * sqrt(square[TERMS]) <= 1e-10 * rss
     error: float[TERMS]
     for j in each(TERMS):
@@ -167,7 +165,7 @@ def refine(data: Data, step: Size, finely: bool, curve: Curve, fit: Estimate) ->
     for j in each(WIDTH):
         square[j] = S[j][j]
     closed_form()
-    eliminate(TERMS, 1e-5 if SINGLE else 1e-13)
+    eliminate(TERMS, 1e-5 if SINGLE else 1e-13, 0)
     invert()
     condition = sum(
         square[j] * sum(root[j][m] * root[j][m] for m in each(j, TERMS)) for j in each(TERMS)
@@ -196,11 +194,12 @@ def refine(data: Data, step: Size, finely: bool, curve: Curve, fit: Estimate) ->
         extent > 0.0 and extent < (1e-14 if SINGLE else 1e-130)
     ):
         return OUT_OF_RANGE
+    require_pivots()
     conclude()
 
 
 def fit_linear(data: Data, fit: Estimate) -> int:
-    """Start from the first row, and refine the curve until it is accurate."""
+    """Start from one row, and refine the curve until it is accurate."""
     fit.rows = data.rows
     fit.absolute = data.absolute
     if not (SINGLE or COMPUTED):
@@ -214,20 +213,15 @@ def fit_linear(data: Data, fit: Estimate) -> int:
         for _ in range(3):
             status = refine(data, 1, False, fit.curve, fit)
     else:
-        # A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
+        # Of many rows a sample goes first. A step prime to 30 seldom keeps time with the design.
         step = 31 + data.rows // 7680 * 30 if data.rows >= MANY else 1
-        finely = False
-        for _ in range(3 if PRECISE else 4):
+        for turn in range(3 if PRECISE else 4):
+            finely = turn > 0 and not fit.accurate
             status = refine(data, step, finely, fit.curve, fit)
             if status == OUT_OF_RANGE or (status == OK and fit.accurate and step == 1):
                 break
-            finely = not fit.accurate
             step = 1
-    if (
-        not (SINGLE or COMPUTED)
-        and status == OUT_OF_RANGE
-        and check_rows(data, True, fit) == NOT_FINITE
-    ):
+    if not (SINGLE or COMPUTED) and status == OUT_OF_RANGE and check_rows(data, True, fit) != OK:
         return NOT_FINITE
     if PRECISE and not (status == OK and fit.accurate):
         sums: Sums

@@ -70,7 +70,7 @@ def scan_lanes(data: Data, sets: Sets, batch: int, group: Group):
             share: float[SIFTED, SIFTED]
             change: float[SIFTED]
             read_sums(SIFTED)
-            eliminate(LINEAR, 1e-10)
+            eliminate(LINEAR, 1e-10, 0)
             misfit = S[LINEAR][LINEAR]
             lower = misfit < group.least[lane]
             group.least[lane] = misfit if lower else group.least[lane]
@@ -173,7 +173,7 @@ def advance(sets: Sets, group: Group):
         damping = (0.1 * damping if damping > 0.001 else 0.0) if better else 4.0 * damping + 0.1
         for j in each(PARAMETERS):
             S[j][j] = square[j] * (1.0 + damping)
-        eliminate(PARAMETERS, 1e-9)
+        eliminate(PARAMETERS, 1e-9, 0)
         gain = sum(change[j] * sums[j][PARAMETERS][lane] for j in each(PARAMETERS))
         settled = better and damping == 0.0 and gain <= 1e-8 * rss + noise
         judge_lane()

@@ -29,6 +29,11 @@ class Trial:
     converged: bool
 
 
+def copy(target: float[TERMS], source: float[TERMS]):
+    for j in range(TERMS):
+        target[j] = source[j]
+
+
 def safe_length(column: float[BLOCK], span: Span) -> float:
     """Safe where the squares leave the range of doubles."""
     squares = dot(column, column, span)
@@ -63,8 +68,7 @@ def absorb(R):
 def quotient(values: float[TERMS], j: int, point: float[PREDICTORS]) -> float:
     """A difference quotient, for a row where a derivative has no value, as with 0 ln 0."""
     moved: float[TERMS]
-    for k in each(TERMS):
-        moved[k] = values[k]
+    copy(moved, values)
     nudge = sqrt(ROUNDOFF) * (values[j] if abs(values[j]) > TINY else 1.0)
     moved[j] += nudge
     return (model(moved, point) - model(values, point)) / nudge
@@ -93,8 +97,7 @@ def examine(data: Data, step: Size, values: float[TERMS]) -> Trial:
             take_limits()
         weigh(WIDTH)
         absorb(trial.R)
-    for j in each(TERMS):
-        trial.values[j] = values[j]
+    copy(trial.values, values)
     reach: float[TERMS]
     for j in each(TERMS):
         reach[j] = length(trial.R[k][j] for k in each(j + 1))
@@ -126,9 +129,9 @@ def project(data: Data, step: Size, values: float[TERMS]) -> Trial:
         for _ in range(20):
             change: float[TERMS]
             back_substitute(trial.R, trial.floor, LINEAR)
-            slight = all(abs(change[j]) <= 0.003 * abs(trial.values[j]) for j in each(LINEAR))
+            slight = all(abs(change[j]) <= 0.05 * abs(trial.values[j]) for j in each(LINEAR))
             moved = length(change[j] * trial.R[j][j] for j in each(LINEAR))
-            if not moved > (1.0 if slight else 0.01) * trial.norm + 10.0 * trial.noise:
+            if not moved > (10.0 if slight else 0.01) * trial.norm + 10.0 * trial.noise:
                 break
             for j in each(LINEAR):
                 trial.values[j] += change[j]
@@ -136,13 +139,15 @@ def project(data: Data, step: Size, values: float[TERMS]) -> Trial:
     return trial
 
 
-def propose(best: Trial, weight: float[TERMS], damping: float, values: float[TERMS]) -> float:
+def propose(
+    best: Trial, weight: float[TERMS], damping: float, boost: float, values: float[TERMS]
+) -> float:
     """Take a damped step from the best trial. Return the norm that the Jacobian predicts."""
     R: float[WIDTH, WIDTH]
     change: float[TERMS]
     for j in each(TERMS):
         for k in each(j, WIDTH):
-            R[j][k] = best.R[j][k]
+            R[j][k] = boost * best.R[j][k] if k == TERMS and j >= LINEAR else best.R[j][k]
     for n in each(LINEAR, TERMS):
         pull: float[WIDTH]
         pull[n] = sqrt(damping) * weight[n]
@@ -179,6 +184,7 @@ def descend(
     damping = 0.001 * nearness * nearness
     growth = 2.0
     shrinkage = 1.0
+    boost = 1.0
     for _ in range(iterations):
         if damping > 1e20 or not isfinite(best.norm):
             break
@@ -187,17 +193,18 @@ def descend(
             weight[j] = max(weight[j], length(best.R[k][j] for k in each(LINEAR, j + 1)))
         # A last step that is small enough needs no check, which saves a pass over many rows.
         if shrinkage * best.gain <= tolerance * best.norm + noise:
-            propose(best, weight, 0.0, values)
+            propose(best, weight, 0.0, boost, values)
+            slight = 1e-3 if SINGLE else 1e-6 if data.rows >= MANY else 1e-10
             small = all(
-                abs(values[j] - best.values[j]) <= (1e-3 if SINGLE else 1e-6) * abs(values[j])
+                abs(values[j] - best.values[j]) <= slight * abs(values[j])
                 for j in each(LINEAR, TERMS)
             )
-            for j in each(TERMS):
-                best.values[j] = values[j] if small else best.values[j]
+            if small:
+                copy(best.values, values)
             if small or best.gain <= tolerance * best.norm + noise:
                 best.converged = True
                 return best
-        hoped = best.norm - propose(best, weight, damping, values)
+        hoped = best.norm - propose(best, weight, damping, boost, values)
         trial = project(data, step, values)
         # Near the minimum the norm is too flat to compare, but the gain still falls.
         blur = noise + DEPENDENT * best.norm
@@ -207,11 +214,19 @@ def descend(
             c = 2.0 * min(quality, 1.0) - 1.0
             damping *= 0.001 if abs(quality - 1.0) < 0.01 else max(1.0 - c * c * c, 0.1)
             growth = 2.0
-            shrinkage = trial.gain / best.gain if data.rows >= MANY else 1.0
+            shrinkage = trial.gain / best.gain
+            # Near the minimum each step leaves a like share, which a longer one makes up for.
+            left = sum(
+                trial.R[j][TERMS] / best.gain * (best.R[j][TERMS] / best.gain)
+                for j in each(LINEAR, TERMS)
+            )
+            close = best.gain < 0.3 * best.norm and damping < 1e-4 and abs(left) < 0.7
+            boost = min(boost / (1.0 - left), 1.9) if close else 1.0
             best = trial
         else:
             damping = max(damping * growth, 1e-30)
-            growth = 2.0 * growth
+            growth *= 2.0
+            boost = 1.0
     # At a kink the steps run out. What is left has to be far below a standard error.
     best.converged = (
         best.gain
@@ -241,8 +256,8 @@ def fit_nonlinear(data: Data, given: float[PARAMETERS], iterations: int, fit: Es
     if not SINGLE and data.rows >= 4 * MANY:
         # Steps are cheap on a large sample, and a few digits of its minimum will do.
         rehearsal = descend(data, 1 + data.rows // (2 * MANY), start, 20, 0.001, ROUNDOFF * size)
-        for j in each(TERMS):
-            start[j] = rehearsal.values[j] if rehearsal.converged else start[j]
+        if rehearsal.converged:
+            copy(start, rehearsal.values)
     best = descend(data, 1, start, iterations, 1e-5 if SINGLE else 1e-10, ROUNDOFF * size)
     if not isfinite(best.norm):
         if STRICT and check_rows(data, True, fit) != OK:

@@ -53,10 +53,11 @@ def end_of_range(data: Data, k: int, sign: float) -> float:
         column: float[BLOCK]
         for i, row in rows(span):
             column[i] = data.x[k][row]
-        most = max(most, sign * (column if SINGLE else extreme(column, span, sign)))
+        most = max(most, sign * (column if BLOCK == 1 else extreme(column, span, sign)))
     return sign * most
 
 
+@rowwise
 def row_beyond(data: Data, values: float[PARAMETERS], which: int) -> Size:
     """The first row at which a denominator has changed its sign, or else row 0."""
     start: float[PREDICTORS]
@@ -71,6 +72,7 @@ def row_beyond(data: Data, values: float[PARAMETERS], which: int) -> Size:
     return 0
 
 
+@rowwise
 def has_pole(data: Data, values: float[PARAMETERS]) -> bool:
     """Whether the curve runs off to infinity inside the data."""
     if not (REMOVABLE or CURVED):

@@ -111,7 +111,7 @@ def solve_precisely(sums: Sums, curve: Curve, fit: Estimate) -> int:
             S[j][k] = sums.gram[j][k]
     if not isfinite(sum(square[j] for j in each(WIDTH))):
         return OUT_OF_RANGE
-    eliminate(TERMS, 1e-25)
+    eliminate(TERMS, 1e-25, 0)
     invert()
     explain(change)
     for j in each(TERMS):
@@ -131,4 +131,5 @@ def solve_precisely(sums: Sums, curve: Curve, fit: Estimate) -> int:
         values[j] = float(change[j])
     norm = sqrt(rss) / unit[TERMS]
     report(norm)
+    require_pivots()
     conclude()

@@ -7,6 +7,8 @@ The model supplies:
     basis()       a row of the linear parameters' columns, and what they have to fit
     aliased()     for a model with `WAVES`: whether one turns too fast for the rows
     SOURCES       in rows of `TERMS`: whose best value a round keeps for each, or -1 for a guess
+    SPLITS        whether any source is `TERMS` too high, which asks for a guess near that value
+    ALIKE         pairs of linear parameters that scale terms which can be split
     SIGNS, SWAPS, PHASES    changes of the parameters that may leave the curve as it is
 
 A model is `RUGGED` unless one scan of a single parameter is enough to find its lowest valley.
@@ -27,7 +29,18 @@ def about(nth: int, prime: float, decades: float) -> float:
     """A number of either sign, most often within so many decades of 1."""
     u = 4.0 * draw(nth, prime) - 2.0
     z = abs(u) - 1.0
-    return quiet_copysign(quiet_exp(decades * z * (2.5 + 3.5 * z * z)), u)
+    return quiet_sgn(u) * quiet_exp(decades * z * (2.5 + 3.5 * z * z))
+
+
+def unless(kept: float, guessed: float) -> float:
+    """The guess, unless there is a value to keep."""
+    return real(kept) if isfinite(kept) else guessed
+
+
+def towards(kept: float, guessed: float, nth: int, prime: float) -> float:
+    """Part of the way from a value, if there is one, to a guess. Most often it is a small part."""
+    share = draw(nth, prime)
+    return kept + share * share * (guessed - kept) if isfinite(kept) else guessed
 
 
 def any_row(data: Data, nth: int, prime: float) -> Size:
@@ -46,6 +59,7 @@ def find_ends():
         fastest = PI * float((data.rows - 1) // step)
 
 
+@rowwise
 def sift(data: Data, step: Size, batch: int, unit: float, kept: float[TERMS], values: float[TERMS]):
     """Find the best of a batch of guesses, each with its linear parameters solved for."""
     least = INFINITY
@@ -70,7 +84,11 @@ def sift(data: Data, step: Size, batch: int, unit: float, kept: float[TERMS], va
                     )
         for j in each(LINEAR):
             square[j] = S[j][j]
-        eliminate(LINEAR, 1e-4 if SINGLE else 1e-10)
+        eliminate(LINEAR, 1e-4 if SINGLE else 1e-10, 0)
+        for j, k in ALIKE:
+            # A wide peak that a negative one trims is a deep valley, and seldom the right one.
+            trimmed = positive and change[j] * change[k] < 0.0
+            S[LINEAR][LINEAR] = INFINITY if trimmed else S[LINEAR][LINEAR]
         if S[LINEAR][LINEAR] < least:
             least = chosen(S[LINEAR][LINEAR])
             for j in each(LINEAR):
@@ -111,7 +129,7 @@ def search(data: Data, size: float, spread: float, start: float[TERMS]) -> bool:
         plan = batch // 2 % PLANS if best.norm < INFINITY else 0
         for j in each(LINEAR, TERMS):
             source = SOURCES[plan * TERMS + j]
-            kept[j] = start[j] if source < 0 or isfinite(start[j]) else best.values[source]
+            kept[j] = start[j] if source < 0 or isfinite(start[j]) else best.values[source % TERMS]
         trial = attempt(data, step, batch, size, kept)
         blur = 1e-5 * trial.norm + 1e3 * ROUNDOFF * size
         idle = 0 if trial.norm + 100.0 * blur < best.norm else idle + 1
@@ -127,6 +145,10 @@ def search(data: Data, size: float, spread: float, start: float[TERMS]) -> bool:
             # A curve that leaves much unexplained may have missed a feature of the data.
             if idle < 4 * PATIENCE and best.norm * sqrt(float(step)) > 0.1 * spread:
                 continue
+        elif not WAVES:
+            # With so few parameters, a curve that explains the data and is found at once stands.
+            if hits == 3 and batch == 2 and best.norm * sqrt(float(step)) < 0.2 * spread:
+                break
         if idle >= PATIENCE and hits > 1:
             break
     if step > 1 and second.norm < 1.02 * best.norm:
@@ -154,8 +176,7 @@ def scan(data: Data, size: float, start: float[TERMS]):
         norm = 1.4 * trial.norm if POLES and pole else trial.norm
         if norm < least:
             least = norm
-            for j in each(TERMS):
-                start[j] = trial.values[j]
+            copy(start, trial.values)
         if trial.converged and least < INFINITY and not (POLES and pole):
             break
 
@@ -163,8 +184,7 @@ def scan(data: Data, size: float, start: float[TERMS]):
 def twin(data: Data, best: Trial, noise: float, j: int, a: float, k: int, b: float) -> Trial:
     """The trial with a for parameter j and b for k, if that leaves the curve as it is."""
     values: float[TERMS]
-    for m in each(TERMS):
-        values[m] = best.values[m]
+    copy(values, best.values)
     values[k] = b
     values[j] = a
     trial = project(data, 1, values)
