@@ -148,6 +148,8 @@ class Moments:
         """Whether the term is evidently a function of the conditions."""
         if term in given or not is_random(term):
             return True
+        if term.label == "E" and all(self.determined(part, given) for part in term.children[1:]):
+            return True
         known = [family for condition in given for family in named(condition)]
         beside = frozenset[Sym]().union(*(condition.free for condition in given))
         return bool(known) and all(

@@ -73,7 +73,7 @@ def test_normal_forms_show_only_what_is_true(row):
 
 @cache
 def values(side):
-    """Points of unequal sizes at which the oracle gives the side a value, each with a number of it."""
+    """Points of unequal sizes, each with one entry of the side and the oracle's value for it."""
     found, random = [], Random(0)
     number_of = call("element", side, sizes(side)[0], ONE) if shape(side) else side
     for height, width in ((3, 2), (2, 3), (3, 2)):
@@ -91,7 +91,8 @@ def test_forms_signs_and_values_agree_with_the_oracle(row):
 
 
 def agrees(statement):
-    assert (points := [*values(statement.left), *values(statement.right)])
+    points = [*values(statement.left), *values(statement.right)]
+    assert points
     context = Context().about(statement)
     for world, term, value in points:
         core, cells = context.unfold(term), {c: number(v) for c, v in world.point.items()}
