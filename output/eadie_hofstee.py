@@ -2,12 +2,11 @@
 """Fit Gamma = Gamma_max * K * c / (1 + K * c).
 
 Estimator: least squares in the Eadie-Hofstee form, Gamma = m * (Gamma / c) + b, with Gamma_max
-= b, K = -1 / m, by sums about an origin among the data, refined until rounding no longer
-matters. The residual sum and R squared are those of that line. Errors are carried to the
-parameters, and sigma to the line, to first order. It needs finite values, c != 0, and enough
-different rows to determine Gamma_max, K. Sigma is each row's standard deviation, and gives the
-covariance and chi squared. With relative weights, or none, the covariance comes from the
-scatter. R squared measures the response about its mean. What is undefined is NaN.
+= b, K = -1 / m, by centred sums, refined for rounding. The residual sum and R squared are those
+of that line. Errors are carried to the parameters, and sigma to the line, to first order. It
+needs finite values, c != 0, and rows enough to determine Gamma_max, K. The covariance comes
+from sigma, each row's standard deviation, or else from the scatter. R squared is about the
+mean.
 """
 
 import math
@@ -31,8 +30,6 @@ FIELDS = "Gamma_max K standard_errors covariance rss r_squared centred rows weak
 
 
 class Fit(namedtuple("Fit", FIELDS)):
-    """The parameters, then how well they are known."""
-
     @np.errstate(all="ignore")
     def predict(self, c):
         """The right side of the fitted model at these numbers or arrays."""
@@ -53,8 +50,17 @@ class FitError(ValueError):
 @np.errstate(all="ignore")
 def fit(c, Gamma, *, sigma=None, weights=None):
     """Fit the model to flat columns."""
-    estimate = Estimate()
-    return finish(fit_linear(Data([c, Gamma], sigma, weights), estimate), estimate)
+    out = Estimate()
+    status = fit_linear(Data([c, Gamma], sigma, weights), out)
+    if status not in ["OK", "POLE"]:
+        raise FitError(status,
+                out.row if status in ["NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"] else None)
+    errors = Parameters(*map(float, out.errors)), np.array(out.covariance)
+    rest = float(out.rss), float(out.r_squared), True, out.rows, (), out.parameters
+    result = Fit(*map(float, out.parameters), *errors, *rest, rest[0] if out.absolute else math.nan)
+    if status != "OK":
+        raise FitError(status, result=result)
+    return result
 
 
 def doubles(values):
@@ -81,43 +87,28 @@ class Data:
             raise ValueError(f"expected flat columns of one length, not the shapes {shapes}")
 
 
-def finish(status, fit):
-    """The result, or else the error that the status stands for."""
-    if status not in ["OK", "POLE"]:
-        raise FitError(status,
-                fit.row if status in ["NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"] else None)
-    errors = Parameters(*map(float, fit.errors)), np.array(fit.covariance)
-    rest = float(fit.rss), float(fit.r_squared), True, fit.rows, (), fit.parameters
-    result = Fit(*map(float, fit.parameters), *errors, *rest, rest[0] if fit.absolute else math.nan)
-    if status != "OK":
-        raise FitError(status, result=result)
-    return result
-
-
 predict = Fit.predict
 BLOCK = 10000  # rows that are worked on together
-ROUNDOFF = 1.1e-16  # the relative error of one rounding
-TINY = 1e-290  # keeps a divisor from zero
-MANY = 5000  # from this many rows on, a sample is fitted first
+MANY = 5000  # rows
 ONES = np.ones(BLOCK)
-# A number of about 32 digits, as the sum of two doubles.
-Wide = namedtuple("Wide", "hi lo")
 
 
+# The line y0 + slope (x - x0), through a point among the data.
 class Curve:
-    """The fitted curve, about an origin among the data."""
-
-    origin_X = coefficient_b = coefficient_m = 0.0
+    x0 = y0 = slope = 0.0
 
 
+# What a fit finds. `row` is the row at fault, if the status names one.
 class Estimate:
-    """What a fit finds. `row` is the row at fault, if the status names one."""
-
-    rss = r_squared = rows = row = absolute = accurate = 0.0
-
     def __init__(self):
-        self.curve, self.parameters = Curve(), [0.0] * 2
-        self.errors, self.covariance = [0.0] * 2, [[0.0] * 2 for _ in range(2)]
+        self.rss = self.r_squared = self.rows = self.row = self.absolute = self.accurate = 0.0
+        self.curve, self.parameters, self.errors = Curve(), [0.0] * 2, [0.0] * 2
+        self.covariance = [[0.0] * 2 for _ in range(2)]
+
+
+# The sums of products of the columns.
+class Products:
+    S_1_1 = S_1_X = S_1_Gamma = S_X_X = S_X_Gamma = S_Gamma_Gamma = 0.0
 
 
 def model(values, point):
@@ -130,148 +121,166 @@ def check_rows(data, fit):
     """Find a row that cannot be used."""
     for first in range(0, data.rows, BLOCK):
         rows = slice(first, first + BLOCK)
-        if (bad := ~(np.isfinite(data.x[0][rows]) & np.isfinite(data.y[rows]))).any():
+        if np.count_nonzero(bad := ~(np.isfinite(data.x[0][rows]) & np.isfinite(data.y[rows]))):
             fit.row = first + int(bad.argmax())
             return "NOT_FINITE"
-        if data.weighted:
-            wt = data.weights[rows]
-            if (bad := ~((wt > 0.0) & np.isfinite(wt))).any():
-                fit.row = first + int(bad.argmax())
-                return "BAD_SIGMA"
+        wt = data.weights[rows] if data.weighted else 1.0
+        if data.weighted and np.count_nonzero(bad := ~((wt > 0.0) & np.isfinite(wt))):
+            fit.row = first + int(bad.argmax())
+            return "BAD_SIGMA"
         c = data.x[0][rows]
-        if (bad := c == 0.0).any():
+        if np.count_nonzero(bad := c == 0.0):
             fit.row = first + int(bad.argmax())
             return "OUTSIDE_DOMAIN"
     return "OK"
 
 
-def exact_sum(a, b):
-    """The rounded sum, and what rounding lost (Knuth)."""
-    hi = a + b
-    part = hi - a
-    return Wide(hi, a - (hi - part) + (b - part))
-
-
 def head(a):
-    """The leading 26 bits, whose products are exact (Veltkamp)."""
-    lifted = 134217729.0 * a
-    return lifted - (lifted - a)
+    """The leading 26 bits, whose products are exact."""
+    return (np.asarray(a).view(np.int64) & -(1 << 27)).view(float)
 
 
-def less(a, b, c):
-    """a - b c, with seven more digits than doubles have before they cancel."""
-    u, v = head(b.hi), head(c)
-    return a.hi - u * v + (a.lo - u * (c - v) - (b.hi - u + b.lo) * c)
+def leftover(curve, x, y):
+    """What the curve leaves of y, with seven more digits once it has been recentred."""
+    d_x, d_y = head(x - curve.x0), y - curve.y0
+    lead = head(curve.slope)
+    tail = curve.slope * (x - (d_x + curve.x0)) + (curve.slope - lead) * d_x
+    return d_y - lead * d_x + (y - (d_y + curve.y0) - tail)
+
+
+def add_up(data, step, finely, curve, unit_1, unit_x, unit_y):
+    """Sum over every step-th row, with what the curve leaves of y in its place."""
+    sums = Products()
+    for first in range(0, data.rows, BLOCK * step):
+        rows = slice(first, first + BLOCK * step, step)
+        c, Gamma = data.x[0][rows], data.y[rows]
+        axis_X = Gamma / c
+        column_1, column_X = ONES[: data.y[rows].size], axis_X - curve.x0
+        column_Gamma = (
+            leftover(curve, axis_X, Gamma) if finely else Gamma - curve.y0 - curve.slope * column_X
+        )
+        if unit_1 != 1.0 or unit_x != 1.0 or unit_y != 1.0:
+            column_1, column_X = column_1 * unit_1, column_X * unit_x
+            column_Gamma = column_Gamma * unit_y
+        if data.weighted:
+            wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
+            column_1, column_X, column_Gamma = column_1 * wt, column_X * wt, column_Gamma * wt
+        sums.S_1_1 += float(column_1.dot(column_1))
+        sums.S_1_X += float(column_1.dot(column_X))
+        sums.S_1_Gamma += float(column_1.dot(column_Gamma))
+        sums.S_X_X += float(column_X.dot(column_X))
+        sums.S_X_Gamma += float(column_X.dot(column_Gamma))
+        sums.S_Gamma_Gamma += float(column_Gamma.dot(column_Gamma))
+    return sums
+
+
+def report_line(intercept, root_11, root_1x, root_xx, signal, norm, fit):
+    """Set the parameters and their errors, where root root' is the inverse normal matrix."""
+    values_m = fit.curve.slope
+    fit.parameters[0], fit.parameters[1] = np.float64(intercept), -1.0 / np.float64(values_m)
+    carried_K_m = 1.0 / (np.float64(values_m) * np.float64(values_m)) * root_xx
+    freedom = fit.rows - 2
+    scale = 1.0 if fit.absolute else norm / math.sqrt(freedom) if freedom > 0.0 else math.nan
+    fit.rss = norm * norm
+    fit.errors[0], fit.errors[1] = scale * math.hypot(root_11, root_1x), scale * abs(carried_K_m)
+    fit.covariance[0][0] = fit.errors[0] * fit.errors[0]
+    fit.covariance[1][1] = fit.errors[1] * fit.errors[1]
+    product = scale * (scale * carried_K_m * root_1x)
+    fit.covariance[1][0] = fit.covariance[0][1] = product
+    r = signal / math.hypot(signal, norm) if signal + norm > 0.0 else math.nan
+    fit.r_squared = r * r
+    return "OK" if math.isfinite(fit.parameters[0] + fit.parameters[1]) else "NO_WAY_BACK"
+
+
+def recentre(curve, mean, reach, scatter):
+    """Move near the mean, to numbers so round that adding one back to a difference is exact."""
+    grid = 1e6 * reach + 4.0 * abs(mean)
+    x0 = mean + grid - grid
+    y0 = curve.y0 + curve.slope * (x0 - curve.x0)
+    height = abs(curve.slope) * reach + scatter
+    grid = 1e6 * height + 4.0 * abs(y0) if height > 0.0 else 0.0
+    curve.x0, curve.y0 = x0, y0 + grid - grid
 
 
 def refine(data, step, finely, curve, fit):
     """Fit what the curve leaves of every step-th row, and add that change to the curve."""
-    S_1_1 = S_1_X = S_1_Gamma = S_X_X = S_X_Gamma = S_Gamma_Gamma = 0.0
-    for first in range(0, data.rows, BLOCK * step):
-        rows = slice(first, first + BLOCK * step, step)
-        c, Gamma = data.x[0][rows], data.y[rows]
-        column_X, column_Gamma = Gamma / c - curve.origin_X, Gamma - curve.coefficient_b
-        column_1 = ONES[: data.y[rows].size]
-        column_Gamma -= curve.coefficient_m * column_X
-        if finely:
-            c, Gamma = data.x[0][rows], data.y[rows]
-            fine_X = exact_sum(Gamma / c, -curve.origin_X)
-            fine_Gamma = exact_sum(Gamma, -curve.coefficient_b)
-            column_Gamma = less(fine_Gamma, fine_X, curve.coefficient_m)
-        if data.weighted:
-            wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
-            column_1, column_X, column_Gamma = wt * column_1, wt * column_X, wt * column_Gamma
-        S_1_1 += float(column_1.dot(column_1))
-        S_1_X += float(column_1.dot(column_X))
-        S_1_Gamma += float(column_1.dot(column_Gamma))
-        S_X_X += float(column_X.dot(column_X))
-        S_X_Gamma += float(column_X.dot(column_Gamma))
-        S_Gamma_Gamma += float(column_Gamma.dot(column_Gamma))
-    square_1, square_X, square_Gamma = S_1_1, S_X_X, S_Gamma_Gamma
+    sums = add_up(data, step, finely, curve, 1.0, 1.0, 1.0)
+    # Where squares leave the range of doubles, the sums are taken again in other units.
+    unit_1 = 1e153 if sums.S_1_1 < 1e-280 else 1.0 if sums.S_1_1 < 1e280 else 1e-153
+    unit_X = 1e153 if sums.S_X_X < 1e-280 else 1.0 if sums.S_X_X < 1e280 else 1e-153
+    unit_Gamma = (
+        1e153 if sums.S_Gamma_Gamma < 1e-280 else 1.0 if sums.S_Gamma_Gamma < 1e280 else 1e-153
+    )
+    if unit_1 != 1.0 or unit_X != 1.0 or unit_Gamma != 1.0:
+        sums = add_up(data, step, finely, curve, unit_1, unit_X, unit_Gamma)
+    S_X_X, S_X_Gamma, S_Gamma_Gamma = sums.S_X_X, sums.S_X_Gamma, sums.S_Gamma_Gamma
     # Least squares gives m = (S_1_1*S_X_Gamma - S_1_Gamma*S_1_X) / D, b = (S_1_Gamma*S_X_X -
     # S_1_X*S_X_Gamma) / D, with D = S_1_1*S_X_X - S_1_X*S_1_X. This elimination is proved equal,
     # and loses fewer digits.
-    S_1_1 = S_1_1 if S_1_1 > 1e-13 * square_1 + TINY else math.inf
-    share_1_X = S_1_X / S_1_1
-    S_X_X -= share_1_X * S_1_X
-    S_X_Gamma -= share_1_X * S_1_Gamma
-    change_b = S_1_Gamma / S_1_1
-    S_Gamma_Gamma -= change_b * S_1_Gamma
-    S_X_X = S_X_X if S_X_X > 1e-13 * square_X + TINY else math.inf
+    share_1_X = sums.S_1_X / sums.S_1_1
+    S_X_X -= share_1_X * sums.S_1_X
+    S_X_Gamma -= share_1_X * sums.S_1_Gamma
+    change_b = sums.S_1_Gamma / sums.S_1_1
+    S_Gamma_Gamma -= change_b * sums.S_1_Gamma
+    S_X_X = S_X_X if S_X_X > 1e-13 * sums.S_X_X else math.inf
     change_m = S_X_Gamma / S_X_X
     S_Gamma_Gamma -= change_m * S_X_Gamma
     change_b -= share_1_X * change_m
-    root_bb, root_mm = 1.0 / math.sqrt(S_1_1), 1.0 / math.sqrt(S_X_X)
-    root_bm = -(share_1_X * root_mm)
-    condition = square_1 * (root_bb * root_bb + root_bm * root_bm) + square_X * (root_mm * root_mm)
-    whole_b = exact_sum(curve.coefficient_b, change_b)
-    whole_m = exact_sum(curve.coefficient_m, change_m)
-    curve.coefficient_b, curve.coefficient_m = whole_b.hi, whole_m.hi
-    values_m, values_b = curve.coefficient_m, less(whole_b, whole_m, curve.origin_X)
-    root_bm -= root_mm * curve.origin_X
-    rss, part_m = max(S_Gamma_Gamma, 0.0), curve.coefficient_m
-    explained = part_m * S_X_X * part_m
-    fit.r_squared = explained / (explained + rss) if explained + rss > 0.0 else math.nan
-    norm = math.sqrt(rss)
-    fit.parameters[0], fit.parameters[1] = np.float64(values_b), -1.0 / np.float64(values_m)
-    carried_K_m = 1.0 / (np.float64(values_m) * np.float64(values_m)) * root_mm
-    scatter = norm / math.sqrt(fit.rows - 2) if fit.rows > 2 else math.nan
-    scale = 1.0 if fit.absolute else scatter
-    fit.rss = norm * norm
-    fit.errors[0], fit.errors[1] = scale * math.hypot(root_bb, root_bm), scale * abs(carried_K_m)
-    fit.covariance[0][0] = fit.errors[0] * fit.errors[0]
-    fit.covariance[1][1] = fit.errors[1] * fit.errors[1]
-    product = scale * (scale * carried_K_m * root_bm)
-    fit.covariance[1][0] = fit.covariance[0][1] = product
-    size = abs(curve.coefficient_m) * math.sqrt(square_X)
-    # Rounding in the residuals and in the sums has to leave 13 digits, or 10 of many rows.
-    rounded = (1e-7 if finely else 1.0) * ROUNDOFF * size
-    summed = 2.0 * ROUNDOFF * condition * math.sqrt(square_Gamma) if step == 1 else 0.0
-    noise = (rounded + summed) * (1e10 * math.sqrt(step) if data.rows >= MANY else 1e13)
-    sound = condition < 1e5 and rounded * norm + summed * math.sqrt(square_Gamma) <= 1e-10 * rss
-    error_b, error_m = noise * math.hypot(root_bb, root_bm), noise * abs(root_mm)
-    fit.accurate = sound and error_b <= abs(values_b) and error_m <= abs(values_m)
-    # The origin moves to the mean, where the next pass loses least.
-    move_X = curve.origin_X + share_1_X - curve.origin_X
-    curve.origin_X += share_1_X
-    curve.coefficient_b += curve.coefficient_m * move_X
-    # Squares near the ends of the range have lost digits.
-    extent = size + abs(curve.coefficient_b) * math.sqrt(square_1)
-    if not math.isfinite(square_1 + square_X + square_Gamma) or (extent > 0.0 and extent < 1e-130):
+    change_b, change_m = change_b * (unit_1 / unit_Gamma), change_m * (unit_X / unit_Gamma)
+    intercept = curve.y0 if curve.slope == 0.0 else -leftover(curve, 0.0, 0.0)
+    intercept += change_b - change_m * curve.x0
+    curve.y0 += change_b
+    curve.slope += change_m
+    root_bb, root_mm = unit_1 / math.sqrt(sums.S_1_1), unit_X / math.sqrt(S_X_X)
+    mean = curve.x0 + share_1_X * (unit_1 / unit_X)
+    root_bm = -mean * root_mm
+    signal = abs(curve.slope) * (math.sqrt(S_X_X) / unit_X)
+    norm = math.sqrt(max(S_Gamma_Gamma, 0.0)) / unit_Gamma
+    summed = sums.S_X_X / S_X_X * math.sqrt(sums.S_Gamma_Gamma) / unit_Gamma - norm
+    if not math.isfinite(summed):
         return "OUT_OF_RANGE"
-    if not math.isfinite(S_1_1 + S_X_X):
+    least = min(signal, abs(intercept) / math.hypot(root_bb, root_bm))
+    # 1e-16 of the noise is lost, which has to leave 14 digits, 11 of many rows, and 10 in the rss.
+    noise = (summed if step == 1 else 0.0) + (0.0 if finely else signal)
+    allowed = (1e5 / math.sqrt(step) if data.rows >= MANY else 20.0) * least
+    allowed = min(allowed, (1e3 if step == 1 and summed > norm else 1e6) * norm)
+    fit.accurate = root_mm > 0.0 and noise <= allowed + 1e-7 * (signal + norm)
+    if step > 1 or not fit.accurate:
+        recentre(curve, mean, math.sqrt(sums.S_X_X) / unit_X * root_bb, norm * root_bb)
+    if root_mm == 0.0:
         return "UNDETERMINED"
-    return "OK" if math.isfinite(fit.parameters[0] + fit.parameters[1]) else "NO_WAY_BACK"
+    return report_line(intercept, root_bb, root_bm, root_mm, signal, norm, fit)
 
 
 def has_pole(data, values):
     """Whether the curve runs off to infinity inside the data."""
-    K, sign = np.float64(values[1]), [0.0] * 1
+    K = np.float64(values[1])
+    sign = [0.0] * 1
     sign[0] = np.sign(1.0 + K * data.x[0][0])
     for first in range(0, data.rows, BLOCK):
         rows = slice(first, first + BLOCK)
         c = data.x[0][rows]
-        if (sign[0] * (1.0 + K * c) < 0.0).any():
+        if np.count_nonzero(sign[0] * (1.0 + K * c) < 0.0):
             return True
     return False
 
 
 def fit_linear(data, fit):
-    """Start from the first row, and refine the curve until it is accurate."""
+    """Start from one row, and refine the curve until it is accurate."""
     fit.rows, fit.absolute = data.rows, data.absolute
     status = check_rows(data, fit)
     if status != "OK" or data.rows < 2:
         return "TOO_FEW_ROWS" if data.rows < 2 else status
-    fit.curve.origin_X = float(np.float64(data.y[0]) / np.float64(data.x[0][0]))
-    fit.curve.coefficient_b = float(data.y[0])
-    # A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
+    fit.curve.x0 = float(np.float64(data.y[data.rows // 2]) / np.float64(data.x[0][data.rows // 2]))
+    fit.curve.y0 = float(data.y[data.rows // 2])
+    # Of many rows a sample goes first. A step prime to 30 seldom keeps time with the design.
     step = 31 + data.rows // 7680 * 30 if data.rows >= MANY else 1
-    finely = False
-    for _ in range(4):
+    for turn in range(4):
+        finely = turn > 0 and not fit.accurate
         status = refine(data, step, finely, fit.curve, fit)
         if status == "OUT_OF_RANGE" or (status == "OK" and fit.accurate and step == 1):
             break
-        finely, step = not fit.accurate, 1
+        step = 1
     if status == "OK" and has_pole(data, fit.parameters):
         return "POLE"
     return status

@@ -2,11 +2,9 @@
 """Fit Gamma = Gamma_max * K * c / (1 + K * c).
 
 Estimator: least squares, by Levenberg-Marquardt in K with the exact Jacobian. Each step solves
-for Gamma_max in closed form. Without a start, guesses on the scale of the data are searched for
-the lowest minimum. It needs finite values, and enough different rows to determine Gamma_max, K.
-Sigma is each row's standard deviation, and gives the covariance and chi squared. With relative
-weights, or none, the covariance comes from the scatter. R squared measures the response about
-its mean. What is undefined is NaN.
+for Gamma_max in closed form. Without a start, it searches for one. It needs finite values, and
+rows enough to determine Gamma_max, K. The covariance comes from sigma, each row's standard
+deviation, or else from the scatter. R squared is about the mean.
 """
 
 import math
@@ -32,8 +30,6 @@ FIELDS = "Gamma_max K standard_errors covariance rss r_squared centred rows weak
 
 
 class Fit(namedtuple("Fit", FIELDS)):
-    """The parameters, then how well they are known."""
-
     @np.errstate(all="ignore")
     def predict(self, c):
         """The right side of the fitted model at these numbers or arrays."""
@@ -58,10 +54,18 @@ class FitWarning(UserWarning):
 @np.errstate(all="ignore")
 def fit(c, Gamma, *, sigma=None, weights=None, start=None, iterations=500, warn=True):
     """Fit the model. `start` is a dict by name, or a sequence in the order of `NAMES`."""
-    data, estimate = Data([c, Gamma], sigma, weights), Estimate()
-    result = finish(fit_nonlinear(data, starting_values(start), iterations, estimate), estimate)
-    if warn and result.weak:
-        warnings.warn(f"the data barely fix {', '.join(result.weak)}", FitWarning, stacklevel=3)
+    data, out = Data([c, Gamma], sigma, weights), Estimate()
+    status = fit_nonlinear(data, starting_values(start), iterations, out)
+    if status not in ["OK", "POLE", "UNDETERMINED", "NO_CONVERGENCE", "WEAK"]:
+        raise FitError(status, out.row if status in ["NOT_FINITE", "BAD_SIGMA"] else None)
+    weak = tuple(name for name, weak in zip(NAMES, out.weak, strict=True) if weak)
+    errors = Parameters(*map(float, out.errors)), np.array(out.covariance)
+    rest = float(out.rss), float(out.r_squared), True, out.rows, weak, out.parameters
+    result = Fit(*map(float, out.parameters), *errors, *rest, rest[0] if out.absolute else math.nan)
+    if status != "OK":
+        raise FitError(status, result=result)
+    if warn and weak:
+        warnings.warn(f"the data barely fix {', '.join(weak)}", FitWarning, stacklevel=3)
     return result
 
 
@@ -101,51 +105,32 @@ class Data:
             raise ValueError(f"expected flat columns of one length, not the shapes {shapes}")
 
 
-def finish(status, fit):
-    """The result, or else the error that the status stands for."""
-    if status not in ["OK", "POLE", "UNDETERMINED", "NO_CONVERGENCE", "WEAK"]:
-        raise FitError(status, fit.row if status in ["NOT_FINITE", "BAD_SIGMA"] else None)
-    weak = tuple(name for name, weak in zip(NAMES, fit.weak, strict=True) if weak)
-    errors = Parameters(*map(float, fit.errors)), np.array(fit.covariance)
-    rest = float(fit.rss), float(fit.r_squared), True, fit.rows, weak, fit.values
-    result = Fit(*map(float, fit.parameters), *errors, *rest, rest[0] if fit.absolute else math.nan)
-    if status != "OK":
-        raise FitError(status, result=result)
-    return result
-
-
 predict = Fit.predict
 BLOCK = 10000  # rows that are worked on together
 ROUNDOFF = 1.1e-16  # the relative error of one rounding
 TINY = 1e-290  # keeps a divisor from zero
-MANY = 5000  # from this many rows on, a sample is fitted first
+MANY = 5000  # rows
 DEPENDENT = 1e-13  # the least share of a column that has to be its own
 SAMPLE = 256  # rows that the search sees
 GUESSES = 48  # in a batch
 ONES = np.ones(BLOCK)
 
 
+# What a fit finds. `row` is the row at fault, if the status names one.
 class Estimate:
-    """What a fit finds. `row` is the row at fault, if the status names one."""
-
-    rss = r_squared = rows = row = absolute = 0.0
-
     def __init__(self):
-        self.values, self.parameters = [0.0] * 2, [0.0] * 2
-        self.errors, self.covariance = [0.0] * 2, [[0.0] * 2 for _ in range(2)]
-        self.weak = [False] * 2
+        self.rss = self.r_squared = self.rows = self.row = self.absolute = 0.0
+        self.parameters, self.errors, self.weak = [0.0] * 2, [0.0] * 2, [False] * 2
+        self.covariance = [[0.0] * 2 for _ in range(2)]
 
 
+# Values of the parameters, with R of the QR factorisation of the Jacobian and residual.
+# `norm` is the residual's length, `gain` that of what a full step removes, `noise` of rounding.
+# A column depends on those before it unless its diagonal entry is above its `floor`.
 class Trial:
-    """Values of the parameters, with R of the QR factorisation of the Jacobian and residual.
-
-    `norm` is the residual's length, `gain` that of what a full step removes, `noise` of rounding.
-    A column depends on those before it unless its diagonal entry is above its `floor`.
-    """
-
-    R_GG = R_GK = R_Gr = R_KK = R_Kr = R_rr = norm = gain = noise = converged = 0.0
-
     def __init__(self):
+        self.R_GG = self.R_GK = self.R_Gr = self.R_KK = self.R_Kr = self.R_rr = self.norm = 0.0
+        self.gain = self.noise = self.converged = 0.0
         self.values, self.floor = [0.0] * 2, [0.0] * 2
 
 
@@ -174,7 +159,7 @@ def examine(data, step, values):
         column_G, column_K, column_r = u3, Gamma_max * c / (u2 * u2), Gamma - Gamma_max * u3
         if data.weighted:
             wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
-            column_G, column_K, column_r = wt * column_G, wt * column_K, wt * column_r
+            column_G, column_K, column_r = column_G * wt, column_K * wt, column_r * wt
         # Householder reflections take these rows into the triangle of those before them.
         diagonal = math.hypot(trial.R_GG, safe_length(column_G)) + TINY
         cosine = trial.R_GG / diagonal
@@ -193,7 +178,7 @@ def examine(data, step, values):
         turned = cosine * trial.R_Kr + float(unit.dot(column_r))
         column_r = column_r - (trial.R_Kr + turned) / (1.0 + cosine) * unit
         trial.R_Kr, trial.R_rr = turned, math.hypot(trial.R_rr, safe_length(column_r))
-    trial.values[0], trial.values[1] = values[0], values[1]
+    trial.values[:] = values
     reach_G, reach_K = abs(trial.R_GG), math.hypot(trial.R_GK, trial.R_KK)
     trial.floor[0] = DEPENDENT * reach_G + 1e3 * TINY
     trial.floor[1] = DEPENDENT * reach_K + 1e3 * TINY
@@ -210,21 +195,22 @@ def project(data, step, values):
     # Once is enough, unless the old values were so far out that they drowned the data.
     for _ in range(20):
         change_G = trial.R_Gr / trial.R_GG if trial.R_GG > trial.floor[0] else 0.0
-        slight = abs(change_G) <= 0.003 * abs(trial.values[0])
+        slight = abs(change_G) <= 0.05 * abs(trial.values[0])
         moved = abs(change_G * trial.R_GG)
-        if not moved > (1.0 if slight else 0.01) * trial.norm + 10.0 * trial.noise:
+        if not moved > (10.0 if slight else 0.01) * trial.norm + 10.0 * trial.noise:
             break
         trial.values[0] += change_G
         trial = examine(data, step, trial.values)
     return trial
 
 
-def propose(best, weight, damping, values):
+def propose(best, weight, damping, boost, values):
     """Take a damped step from the best trial. Return the norm that the Jacobian predicts."""
-    R_KK, R_Kr, pull_K = best.R_KK, best.R_Kr, math.sqrt(damping) * weight[1]
+    R_KK, R_Kr = best.R_KK, boost * best.R_Kr
+    pull_K = math.sqrt(damping) * weight[1]
     diagonal = math.hypot(R_KK, pull_K) + TINY
-    cosine, R_KK = R_KK / diagonal, diagonal
-    R_Kr = cosine * R_Kr
+    cosine = R_KK / diagonal
+    R_KK, R_Kr = diagonal, cosine * R_Kr
     change_K = R_Kr / R_KK if R_KK > best.floor[1] else 0.0
     change_G = (best.R_Gr - best.R_GK * change_K) / best.R_GG if best.R_GG > best.floor[0] else 0.0
     values[0], values[1] = best.values[0] + change_G, best.values[1] + change_K
@@ -233,10 +219,12 @@ def propose(best, weight, damping, values):
 
 def descend(data, step, start, iterations, tolerance, rounding):
     """Go downhill on every step-th row, until the gain is this share of the norm."""
-    best, values, weight = project(data, step, start), [0.0] * 2, [0.0] * 2
+    best = project(data, step, start)
+    values, weight = [0.0] * 2, [0.0] * 2
     # A start that is already near the minimum needs little damping.
     nearness = best.gain / best.norm if best.gain < best.norm else 1.0
-    damping, growth, shrinkage = 0.001 * nearness * nearness, 2.0, 1.0
+    damping = 0.001 * nearness * nearness
+    growth, shrinkage, boost = 2.0, 1.0, 1.0
     for _ in range(iterations):
         if damping > 1e20 or not math.isfinite(best.norm):
             break
@@ -244,14 +232,15 @@ def descend(data, step, start, iterations, tolerance, rounding):
         weight[1] = max(weight[1], abs(best.R_KK))
         # A last step that is small enough needs no check, which saves a pass over many rows.
         if shrinkage * best.gain <= tolerance * best.norm + noise:
-            propose(best, weight, 0.0, values)
-            small = abs(values[1] - best.values[1]) <= 1e-6 * abs(values[1])
-            best.values[0] = values[0] if small else best.values[0]
-            best.values[1] = values[1] if small else best.values[1]
+            propose(best, weight, 0.0, boost, values)
+            slight = 1e-6 if data.rows >= MANY else 1e-10
+            small = abs(values[1] - best.values[1]) <= slight * abs(values[1])
+            if small:
+                best.values[:] = values
             if small or best.gain <= tolerance * best.norm + noise:
                 best.converged = True
                 return best
-        hoped = best.norm - propose(best, weight, damping, values)
+        hoped = best.norm - propose(best, weight, damping, boost, values)
         trial = project(data, step, values)
         # Near the minimum the norm is too flat to compare, but the gain still falls.
         blur = noise + DEPENDENT * best.norm
@@ -261,10 +250,16 @@ def descend(data, step, start, iterations, tolerance, rounding):
             c = 2.0 * min(quality, 1.0) - 1.0
             damping *= 0.001 if abs(quality - 1.0) < 0.01 else max(1.0 - c * c * c, 0.1)
             growth = 2.0
-            shrinkage = trial.gain / best.gain if data.rows >= MANY else 1.0
+            shrinkage = trial.gain / best.gain
+            # Near the minimum each step leaves a like share, which a longer one makes up for.
+            left = trial.R_Kr / best.gain * (best.R_Kr / best.gain)
+            close = best.gain < 0.3 * best.norm and damping < 1e-4 and abs(left) < 0.7
+            boost = min(boost / (1.0 - left), 1.9) if close else 1.0
             best = trial
         else:
-            damping, growth = max(damping * growth, 1e-30), 2.0 * growth
+            damping = max(damping * growth, 1e-30)
+            growth *= 2.0
+            boost = 1.0
     # At a kink the steps run out. What is left has to be far below a standard error.
     best.converged = best.gain <= 1e-4 * best.norm / math.sqrt(data.rows) + 1e6 * rounding
     return best
@@ -290,14 +285,13 @@ def bends(data, best, root, j, deviation):
 def judge(data, best, noise, fit):
     """Set the parameters and their errors, and mark those that the data barely fix."""
     root = [[0.0] * 2 for _ in range(2)]
-    fit.parameters[0], fit.parameters[1] = best.values[0], best.values[1]
-    fit.values[0], fit.values[1] = best.values[0], best.values[1]
+    fit.parameters[:] = best.values
     determined = best.R_GG > best.floor[0] and best.R_KK > best.floor[1]
     root[0][0] = 1.0 / best.R_GG if determined else math.nan
     root[1][1] = 1.0 / best.R_KK if determined else math.nan
     root[0][1] = -(best.R_GK * root[1][1]) / best.R_GG
-    scatter = best.norm / math.sqrt(fit.rows - 2) if fit.rows > 2 else math.nan
-    scale = 1.0 if fit.absolute else scatter
+    freedom = fit.rows - 2
+    scale = 1.0 if fit.absolute else best.norm / math.sqrt(freedom) if freedom > 0.0 else math.nan
     fit.rss = best.norm * best.norm
     fit.errors[0] = scale * math.hypot(root[0][0], root[0][1])
     fit.errors[1] = scale * math.hypot(root[1][0], root[1][1])
@@ -323,14 +317,13 @@ def check_rows(data, fit):
     """Find a row that cannot be used."""
     for first in range(0, data.rows, BLOCK):
         rows = slice(first, first + BLOCK)
-        if (bad := ~(np.isfinite(data.x[0][rows]) & np.isfinite(data.y[rows]))).any():
+        if np.count_nonzero(bad := ~(np.isfinite(data.x[0][rows]) & np.isfinite(data.y[rows]))):
             fit.row = first + int(bad.argmax())
             return "NOT_FINITE"
-        if data.weighted:
-            wt = data.weights[rows]
-            if (bad := ~((wt > 0.0) & np.isfinite(wt))).any():
-                fit.row = first + int(bad.argmax())
-                return "BAD_SIGMA"
+        wt = data.weights[rows] if data.weighted else 1.0
+        if data.weighted and np.count_nonzero(bad := ~((wt > 0.0) & np.isfinite(wt))):
+            fit.row = first + int(bad.argmax())
+            return "BAD_SIGMA"
     return "OK"
 
 
@@ -344,7 +337,7 @@ def about(nth, prime, decades):
     """A number of either sign, most often within so many decades of 1."""
     u = 4.0 * draw(nth, prime) - 2.0
     z = abs(u) - 1.0
-    return np.copysign(np.exp(decades * z * (2.5 + 3.5 * z * z)), u)
+    return np.sign(u) * np.exp(decades * z * (2.5 + 3.5 * z * z))
 
 
 def any_row(data, nth, prime):
@@ -353,7 +346,8 @@ def any_row(data, nth, prime):
 
 def sift(data, step, batch, unit, values):
     """Find the best of a batch of guesses, each with its linear parameters solved for."""
-    least, positive = math.inf, batch % 2 == 1
+    least = math.inf
+    positive = batch % 2 == 1
     nth = np.arange(GUESSES)[:, None]
     seed = 1 + batch * GUESSES + nth
     # Guess K so that the terms of 1 + K * c are comparable.
@@ -367,7 +361,7 @@ def sift(data, step, batch, unit, values):
         column_G, column_r = u1 / (1.0 + u1), unit * Gamma
         if data.weighted:
             wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
-            column_G, column_r = wt * column_G, wt * column_r
+            column_G, column_r = column_G * wt, column_r * wt
         SGG = SGG + np.vecdot(column_G, column_G)[..., None]
         SGr = SGr + np.vecdot(column_G, column_r)[..., None]
         Srr = Srr + np.vecdot(column_r, column_r)[..., None]
@@ -388,14 +382,16 @@ def has_pole(data, values):
     for first in range(0, data.rows, BLOCK):
         rows = slice(first, first + BLOCK)
         c = data.x[0][rows]
-        if (sign_1 * (1.0 + K * c) < 0.0).any():
+        if np.count_nonzero(sign_1 * (1.0 + K * c) < 0.0):
             return True
     return False
 
 
 def scan(data, size, start):
     """Fill in the start. A curve with a pole in the data has to fit much better than any other."""
-    step, least, values = 1 + data.rows // SAMPLE, math.inf, [0.0] * 2
+    step = 1 + data.rows // SAMPLE
+    least = math.inf
+    values = [0.0] * 2
     for batch in range(6):
         sift(data, step, batch, 1.0 / size if size > TINY else 1.0, values)
         trial = descend(data, step, values, 40, 0.001, ROUNDOFF * size)
@@ -403,7 +399,7 @@ def scan(data, size, start):
         norm = 1.4 * trial.norm if pole else trial.norm
         if norm < least:
             least = norm
-            start[0], start[1] = trial.values[0], trial.values[1]
+            start[:] = trial.values
         if trial.converged and least < math.inf and not pole:
             break
 
@@ -423,12 +419,14 @@ def fit_nonlinear(data, given, iterations, fit):
         column_1, column_y = ONES[: data.y[rows].size], Gamma - level
         if data.weighted:
             wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
-            column_1, column_y = wt * column_1, wt * column_y
+            column_1, column_y = column_1 * wt, column_y * wt
         ones = math.hypot(ones, safe_length(column_1))
         rough = math.hypot(rough, safe_length(column_y))
         along += float(column_1.dot(column_y))
-    lean, size = along / (ones + TINY) / (rough + TINY), rough + abs(level) * ones
-    spread, start = rough * math.sqrt(max(1.0 - lean * lean, 0.0)), [0.0] * 2
+    lean = along / (ones + TINY) / (rough + TINY)
+    size = rough + abs(level) * ones
+    spread = rough * math.sqrt(max(1.0 - lean * lean, 0.0))
+    start = [0.0] * 2
     start[0], start[1] = given[0] if math.isfinite(given[0]) else 0.0, given[1]
     searched = not math.isfinite(start[1])
     if searched:
@@ -436,8 +434,8 @@ def fit_nonlinear(data, given, iterations, fit):
     if data.rows >= 4 * MANY:
         # Steps are cheap on a large sample, and a few digits of its minimum will do.
         rehearsal = descend(data, 1 + data.rows // (2 * MANY), start, 20, 0.001, ROUNDOFF * size)
-        start[0] = rehearsal.values[0] if rehearsal.converged else start[0]
-        start[1] = rehearsal.values[1] if rehearsal.converged else start[1]
+        if rehearsal.converged:
+            start[:] = rehearsal.values
     best = descend(data, 1, start, iterations, 1e-10, ROUNDOFF * size)
     if not math.isfinite(best.norm):
         return "NO_START" if searched else "BAD_START"

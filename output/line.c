@@ -2,11 +2,9 @@
 //
 // Fit y = m * x + b.
 //
-// Estimator: least squares, by sums about an origin among the data, refined until rounding no
-// longer matters. It needs finite values, and enough different rows to determine m, b. Sigma is
-// each row's standard deviation, and gives the covariance and chi squared. With relative weights,
-// or none, the covariance comes from the scatter. R squared measures the response about its mean.
-// What is undefined is NaN.
+// Estimator: least squares, by centred sums, refined for rounding. It needs finite values, and
+// rows enough to determine m, b. The covariance comes from sigma, each row's standard deviation,
+// or else from the scatter. R squared is about the mean.
 //
 // This is C99 and also C++, and allocates nothing. Link it with -lm. For the declarations alone,
 // define FIT_HEADER_ONLY and include this file.
@@ -25,8 +23,8 @@ extern "C" {
 enum { FIT_OK = 0, FIT_TOO_FEW_ROWS = 1, FIT_NOT_FINITE = 2, FIT_BAD_SIGMA = 3,
         FIT_UNDETERMINED = 5, FIT_OUT_OF_RANGE = 6 };
 
-// The fitted curve, about an origin among the data.
-struct fit_curve { double origin_x, coefficient_b, coefficient_m; };
+// The line y0 + slope (x - x0), through a point among the data.
+struct fit_curve { double x0, y0, slope; };
 
 typedef struct {
     double m, b;
@@ -86,12 +84,10 @@ typedef struct {
 } Data;
 
 enum { BLOCK = 64 }; // rows that are worked on together
-static const double ROUNDOFF = 1.1e-16; // the relative error of one rounding
-static const double TINY = 1e-290; // keeps a divisor from zero
-enum { MANY = 5000 }; // from this many rows on, a sample is fitted first
+enum { MANY = 5000 }; // rows
 typedef struct fit_curve Curve;
-// A number of about 32 digits, as the sum of two doubles.
-typedef struct { double hi, lo; } Wide;
+// The sums of products of the columns.
+typedef struct { double S11, S1x, S1y, Sxx, Sxy, Syy; } Products;
 
 // What a fit finds. `row` is the row at fault, if the status names one.
 typedef struct {
@@ -101,54 +97,20 @@ typedef struct {
     bool absolute, accurate;
 } Estimate;
 
-static int block_size(const Data *data, int64_t first, int64_t step) {
-    const int64_t left = (data->rows - first + step - 1) / step;
-    return left < BLOCK ? (int)left : (int)BLOCK;
-}
-
 // Find a row that cannot be used.
 static int check_rows(const Data *data, Estimate *fit) {
-    for (int64_t first = 0; first < data->rows; first += BLOCK) {
-        const int count = block_size(data, first, 1);
-        for (int i = 0; i < count; i++) {
-            if (!(isfinite(data->x[0][first + i]) && isfinite(data->y[first + i]))) {
-                fit->row = first + i;
-                return FIT_NOT_FINITE;
-            }
+    for (int64_t row = 0; row < data->rows; row++) {
+        if (!(isfinite(data->x[0][row]) && isfinite(data->y[row]))) {
+            fit->row = row;
+            return FIT_NOT_FINITE;
         }
-        if (data->weighted) for (int i = 0; i < count; i++) {
-            const double wt = data->weights[first + i];
-            if (!(wt > 0.0 && isfinite(wt))) {
-                fit->row = first + i;
-                return FIT_BAD_SIGMA;
-            }
+        const double wt = data->weighted ? data->weights[row] : 1.0;
+        if (data->weighted && !(wt > 0.0 && isfinite(wt))) {
+            fit->row = row;
+            return FIT_BAD_SIGMA;
         }
     }
     return FIT_OK;
-}
-
-static Wide wide(double hi, double lo) { const Wide both = {hi, lo}; return both; }
-
-// The rounded sum, and what rounding lost (Knuth).
-static Wide exact_sum(double a, double b) {
-    const double hi = a + b;
-    const double part = hi - a;
-    return wide(hi, a - (hi - part) + (b - part));
-}
-
-// The leading 26 bits. A mask, unlike arithmetic, is safe from contraction.
-static double head(double a) {
-    uint64_t bits;
-    memcpy(&bits, &a, sizeof bits);
-    bits &= UINT64_MAX << 27;
-    memcpy(&a, &bits, sizeof a);
-    return a;
-}
-
-// a - b c, with seven more digits than doubles have before they cancel.
-static double less(Wide a, Wide b, double c) {
-    const double u = head(b.hi), v = head(c);
-    return a.hi - u * v + (a.lo - u * (c - v) - (b.hi - u + b.lo) * c);
 }
 
 // Independent partial sums let the compiler use vector instructions without reordering.
@@ -163,135 +125,182 @@ static double dot(const double *a, const double *b, int count) {
     return (part[0] + part[2]) + (part[1] + part[3]) + rest;
 }
 
-// Fit what the curve leaves of every step-th row, and add that change to the curve.
-static int refine(const Data *data, int64_t step, bool finely, Curve *curve, Estimate *fit) {
-    double S11 = 0.0, S1x = 0.0, S1y = 0.0, Sxx = 0.0, Sxy = 0.0, Syy = 0.0;
+// The leading 26 bits. A mask, unlike arithmetic, is safe from contraction.
+static double head(double a) {
+    uint64_t bits;
+    memcpy(&bits, &a, sizeof bits);
+    bits &= UINT64_MAX << 27;
+    memcpy(&a, &bits, sizeof a);
+    return a;
+}
+
+// What the curve leaves of y, with seven more digits once it has been recentred.
+static double leftover(const Curve *curve, double x, double y) {
+    const double d_x = head(x - curve->x0), d_y = y - curve->y0;
+    const double lead = head(curve->slope);
+    const double tail = curve->slope * (x - (d_x + curve->x0)) + (curve->slope - lead) * d_x;
+    return d_y - lead * d_x + (y - (d_y + curve->y0) - tail);
+}
+
+static int block_size(const Data *data, int64_t first, int64_t step) {
+    const int64_t left = (data->rows - first + step - 1) / step;
+    return left < BLOCK ? (int)left : (int)BLOCK;
+}
+
+// Sum over every step-th row, with what the curve leaves of y in its place.
+static Products add_up(const Data *data, int64_t step, bool finely, const Curve *curve,
+        double unit_1, double unit_x, double unit_y) {
+    Products sums = FIT_ZEROS;
     for (int64_t first = 0; first < data->rows; first += BLOCK * step) {
         const int count = block_size(data, first, step);
         double column_1[BLOCK], column_x[BLOCK], column_y[BLOCK];
         for (int i = 0; i < count; i++) {
             const double x = data->x[0][first + i * step], y = data->y[first + i * step];
-            column_x[i] = x - curve->origin_x; column_y[i] = y - curve->coefficient_b;
-            column_1[i] = 1.0;
-            column_y[i] -= curve->coefficient_m * column_x[i];
+            column_1[i] = unit_1;
+            column_x[i] = unit_x * (x - curve->x0);
+            column_y[i] = unit_y
+                    * (finely ? leftover(curve, x, y)
+                    : y - curve->y0 - curve->slope * (x - curve->x0));
         }
-        if (finely) for (int i = 0; i < count; i++) {
-            const double x = data->x[0][first + i * step], y = data->y[first + i * step];
-            const Wide fine_x = exact_sum(x, -curve->origin_x);
-            const Wide fine_y = exact_sum(y, -curve->coefficient_b);
-            column_y[i] = less(fine_y, fine_x, curve->coefficient_m);
+        if (data->weighted) {
+            for (int i = 0; i < count; i++) {
+                const double wt = data->absolute ? 1.0 / data->weights[first + i * step]
+                        : sqrt(data->weights[first + i * step]);
+                column_1[i] *= wt;
+                column_x[i] *= wt;
+                column_y[i] *= wt;
+            }
         }
-        if (data->weighted) for (int i = 0; i < count; i++) {
-            const double wt = data->absolute ? 1.0 / data->weights[first + i * step]
-                    : sqrt(data->weights[first + i * step]);
-            column_1[i] = wt * column_1[i]; column_x[i] = wt * column_x[i];
-            column_y[i] = wt * column_y[i];
-        }
-        S11 += dot(column_1, column_1, count);
-        S1x += dot(column_1, column_x, count);
-        S1y += dot(column_1, column_y, count);
-        Sxx += dot(column_x, column_x, count);
-        Sxy += dot(column_x, column_y, count);
-        Syy += dot(column_y, column_y, count);
+        sums.S11 += dot(column_1, column_1, count);
+        sums.S1x += dot(column_1, column_x, count);
+        sums.S1y += dot(column_1, column_y, count);
+        sums.Sxx += dot(column_x, column_x, count);
+        sums.Sxy += dot(column_x, column_y, count);
+        sums.Syy += dot(column_y, column_y, count);
     }
-    const double square_1 = S11, square_x = Sxx, square_y = Syy;
-    // Least squares gives m = (S11*Sxy - S1y*S1x) / D, b = (S1y*Sxx - S1x*Sxy) / D, with
-    // D = S11*Sxx - S1x*S1x. This elimination is proved equal, and loses fewer digits.
-    S11 = S11 > 1e-13 * square_1 + TINY ? S11 : (double)INFINITY;
-    const double share_1x = S1x / S11;
-    Sxx -= share_1x * S1x;
-    Sxy -= share_1x * S1y;
-    double change_b = S1y / S11;
-    Syy -= change_b * S1y;
-    Sxx = Sxx > 1e-13 * square_x + TINY ? Sxx : (double)INFINITY;
-    const double change_m = Sxy / Sxx;
-    Syy -= change_m * Sxy;
-    change_b -= share_1x * change_m;
-    const double root_bb = 1.0 / sqrt(S11), root_mm = 1.0 / sqrt(Sxx);
-    double root_bm = -(share_1x * root_mm);
-    const double condition = square_1 * (root_bb * root_bb + root_bm * root_bm)
-            + square_x * (root_mm * root_mm);
-    const Wide whole_b = exact_sum(curve->coefficient_b, change_b);
-    const Wide whole_m = exact_sum(curve->coefficient_m, change_m);
-    curve->coefficient_b = whole_b.hi; curve->coefficient_m = whole_m.hi;
-    const double values_m = curve->coefficient_m;
-    const double values_b = less(whole_b, whole_m, curve->origin_x);
-    root_bm -= root_mm * curve->origin_x;
-    const double rss = fmax(Syy, 0.0), part_m = curve->coefficient_m;
-    const double explained = part_m * Sxx * part_m;
-    fit->r_squared = explained + rss > 0.0 ? explained / (explained + rss) : (double)NAN;
-    const double norm = sqrt(rss);
-    fit->parameters[0] = values_m; fit->parameters[1] = values_b;
-    const double scatter = fit->rows > 2 ? norm / sqrt((double)(fit->rows - 2)) : (double)NAN;
-    const double scale = fit->absolute ? 1.0 : scatter;
+    return sums;
+}
+
+// Set the parameters and their errors, where root root' is the inverse normal matrix.
+static int report_line(double intercept, double root_11, double root_1x, double root_xx,
+        double signal, double norm, Estimate *fit) {
+    const double values_m = fit->curve.slope;
+    fit->parameters[0] = values_m;
+    fit->parameters[1] = intercept;
+    const double freedom = (double)(fit->rows - 2);
+    const double scale = fit->absolute ? 1.0 : freedom > 0.0 ? norm / sqrt(freedom) : (double)NAN;
     fit->rss = norm * norm;
-    fit->errors[0] = scale * fabs(root_mm); fit->errors[1] = scale * hypot(root_bb, root_bm);
+    fit->errors[0] = scale * fabs(root_xx);
+    fit->errors[1] = scale * hypot(root_11, root_1x);
     fit->covariance[0][0] = fit->errors[0] * fit->errors[0];
     fit->covariance[1][1] = fit->errors[1] * fit->errors[1];
-    const double product = scale * (scale * root_bm * root_mm);
-    fit->covariance[1][0] = product; fit->covariance[0][1] = product;
-    const double size = fabs(curve->coefficient_m) * sqrt(square_x);
-    // Rounding in the residuals and in the sums has to leave 13 digits, or 10 of many rows.
-    const double rounded = (finely ? 1e-7 : 1.0) * ROUNDOFF * size;
-    const double summed = step == 1 ? 2.0 * ROUNDOFF * condition * sqrt(square_y) : 0.0;
-    const double noise = (rounded + summed)
-            * (data->rows >= MANY ? 1e10 * sqrt((double)step) : 1e13);
-    const bool sound = condition < 1e5 && rounded * norm + summed * sqrt(square_y) <= 1e-10 * rss;
-    const double error_b = noise * hypot(root_bb, root_bm), error_m = noise * fabs(root_mm);
-    fit->accurate = sound && error_b <= fabs(values_b) && error_m <= fabs(values_m);
-    // The origin moves to the mean, where the next pass loses least.
-    const double move_x = curve->origin_x + share_1x - curve->origin_x;
-    curve->origin_x += share_1x;
-    curve->coefficient_b += curve->coefficient_m * move_x;
-    // Squares near the ends of the range have lost digits.
-    const double extent = size + fabs(curve->coefficient_b) * sqrt(square_1);
-    if (!isfinite(square_1 + square_x + square_y) || (extent > 0.0 && extent < 1e-130)) {
-        return FIT_OUT_OF_RANGE;
-    }
-    if (!isfinite(S11 + Sxx)) return FIT_UNDETERMINED;
+    const double product = scale * (scale * root_1x * root_xx);
+    fit->covariance[1][0] = product;
+    fit->covariance[0][1] = product;
+    const double r = signal + norm > 0.0 ? signal / hypot(signal, norm) : (double)NAN;
+    fit->r_squared = r * r;
     return isfinite(fit->parameters[0] + fit->parameters[1]) ? FIT_OK : FIT_OUT_OF_RANGE;
 }
 
-// Start from the first row, and refine the curve until it is accurate.
+// Move near the mean, to numbers so round that adding one back to a difference is exact.
+static void recentre(Curve *curve, double mean, double reach, double scatter) {
+    double grid = 1e6 * reach + 4.0 * fabs(mean);
+    const double x0 = mean + grid - grid;
+    const double y0 = curve->y0 + curve->slope * (x0 - curve->x0);
+    const double height = fabs(curve->slope) * reach + scatter;
+    grid = height > 0.0 ? 1e6 * height + 4.0 * fabs(y0) : 0.0;
+    curve->x0 = x0;
+    curve->y0 = y0 + grid - grid;
+}
+
+// Fit what the curve leaves of every step-th row, and add that change to the curve.
+static int refine(const Data *data, int64_t step, bool finely, Curve *curve, Estimate *fit) {
+    Products sums = add_up(data, step, finely, curve, 1.0, 1.0, 1.0);
+    // Where squares leave the range of doubles, the sums are taken again in other units.
+    const double unit_1 = sums.S11 < 1e-280 ? 1e153 : sums.S11 < 1e280 ? 1.0 : 1e-153;
+    const double unit_x = sums.Sxx < 1e-280 ? 1e153 : sums.Sxx < 1e280 ? 1.0 : 1e-153;
+    const double unit_y = sums.Syy < 1e-280 ? 1e153 : sums.Syy < 1e280 ? 1.0 : 1e-153;
+    if (unit_1 != 1.0 || unit_x != 1.0 || unit_y != 1.0) {
+        sums = add_up(data, step, finely, curve, unit_1, unit_x, unit_y);
+    }
+    double Sxx = sums.Sxx, Sxy = sums.Sxy, Syy = sums.Syy;
+    // Least squares gives m = (S11*Sxy - S1y*S1x) / D, b = (S1y*Sxx - S1x*Sxy) / D, with
+    // D = S11*Sxx - S1x*S1x. This elimination is proved equal, and loses fewer digits.
+    const double share_1x = sums.S1x / sums.S11;
+    Sxx -= share_1x * sums.S1x;
+    Sxy -= share_1x * sums.S1y;
+    double change_b = sums.S1y / sums.S11;
+    Syy -= change_b * sums.S1y;
+    Sxx = Sxx > 1e-13 * sums.Sxx ? Sxx : (double)INFINITY;
+    double change_m = Sxy / Sxx;
+    Syy -= change_m * Sxy;
+    change_b -= share_1x * change_m;
+    change_b *= unit_1 / unit_y;
+    change_m *= unit_x / unit_y;
+    double intercept = curve->slope == 0.0 ? curve->y0 : -leftover(curve, 0.0, 0.0);
+    intercept += change_b - change_m * curve->x0;
+    curve->y0 += change_b;
+    curve->slope += change_m;
+    const double root_bb = unit_1 / sqrt(sums.S11), root_mm = unit_x / sqrt(Sxx);
+    const double mean = curve->x0 + share_1x * (unit_1 / unit_x);
+    const double root_bm = -mean * root_mm;
+    const double signal = fabs(curve->slope) * (sqrt(Sxx) / unit_x);
+    const double norm = sqrt(fmax(Syy, 0.0)) / unit_y;
+    const double summed = sums.Sxx / Sxx * sqrt(sums.Syy) / unit_y - norm;
+    if (!isfinite(summed)) return FIT_OUT_OF_RANGE;
+    const double least = fmin(signal, fabs(intercept) / hypot(root_bb, root_bm));
+    // 1e-16 of the noise is lost, which has to leave 14 digits, 11 of many rows, and 10 in the rss.
+    const double noise = (step == 1 ? summed : 0.0) + (finely ? 0.0 : signal);
+    double allowed = (data->rows >= MANY ? 1e5 / sqrt((double)step) : 20.0) * least;
+    allowed = fmin(allowed, (step == 1 && summed > norm ? 1e3 : 1e6) * norm);
+    fit->accurate = root_mm > 0.0 && noise <= allowed + 1e-7 * (signal + norm);
+    if (step > 1 || !fit->accurate) {
+        recentre(curve, mean, sqrt(sums.Sxx) / unit_x * root_bb, norm * root_bb);
+    }
+    if (root_mm == 0.0) return FIT_UNDETERMINED;
+    return report_line(intercept, root_bb, root_bm, root_mm, signal, norm, fit);
+}
+
+// Start from one row, and refine the curve until it is accurate.
 static int fit_linear(const Data *data, Estimate *fit) {
-    fit->rows = data->rows; fit->absolute = data->absolute;
+    fit->rows = data->rows;
+    fit->absolute = data->absolute;
     // A value that is not finite spoils the sums, so it need not be looked for until then.
     int status = data->weighted ? check_rows(data, fit) : FIT_OK;
     if (status != FIT_OK || data->rows < 2) return data->rows < 2 ? FIT_TOO_FEW_ROWS : status;
-    fit->curve.origin_x = data->x[0][0]; fit->curve.coefficient_b = data->y[0];
-    // A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
+    fit->curve.x0 = data->x[0][data->rows / 2];
+    fit->curve.y0 = data->y[data->rows / 2];
+    // Of many rows a sample goes first. A step prime to 30 seldom keeps time with the design.
     int64_t step = data->rows >= MANY ? 31 + data->rows / 7680 * 30 : 1;
-    bool finely = false;
     for (int turn = 0; turn < 4; turn++) {
+        const bool finely = turn > 0 && !fit->accurate;
         status = refine(data, step, finely, &fit->curve, fit);
         if (status == FIT_OUT_OF_RANGE || (status == FIT_OK && fit->accurate && step == 1)) break;
-        finely = !fit->accurate;
         step = 1;
     }
-    if (status == FIT_OUT_OF_RANGE && check_rows(data, fit) == FIT_NOT_FINITE) {
-        return FIT_NOT_FINITE;
-    }
+    if (status == FIT_OUT_OF_RANGE && check_rows(data, fit) != FIT_OK) return FIT_NOT_FINITE;
     return status;
 }
 
 // The fitted curve at a point.
-static double evaluate(const Curve *curve, const double *point) {
-    const double x = point[0];
-    return curve->coefficient_b + curve->coefficient_m * (x - curve->origin_x);
+static double evaluate(const Curve *curve, double x) {
+    return curve->y0 + curve->slope * (x - curve->x0);
 }
 
 // Copy an estimate out, or NaN if the status says that there is none.
 static int finish(int status, const Estimate *fit, fit_result *out) {
-    out->m = fit->parameters[0]; out->standard_errors.m = fit->errors[0];
-    out->b = fit->parameters[1]; out->standard_errors.b = fit->errors[1];
+    memcpy(out, fit->parameters, sizeof fit->parameters);
+    memcpy(&out->standard_errors, fit->errors, sizeof fit->errors);
     memcpy(out->covariance, fit->covariance, sizeof out->covariance);
+    memcpy(&out->curve, &fit->curve, sizeof out->curve);
     memset(out->weak, 0, sizeof out->weak);
-    out->rss = fit->rss; out->r_squared = fit->r_squared; out->centred = true;
+    out->rss = fit->rss;
+    out->r_squared = fit->r_squared;
     out->chi_square = fit->absolute ? fit->rss : (double)NAN;
+    out->centred = true;
+    out->rows = fit->rows;
     out->row = status == FIT_NOT_FINITE || status == FIT_BAD_SIGMA ? fit->row : -1;
-    out->rows = fit->rows; memcpy(&out->curve, &fit->curve, sizeof out->curve);
-    const bool estimated = status == FIT_OK;
-    if (!estimated) memset(out, 0xff, offsetof(fit_result, centred)); // all bits set is NaN
+    if (status != FIT_OK) memset(out, 0xff, offsetof(fit_result, centred)); // NaN
     return status;
 }
 
@@ -317,8 +326,7 @@ int fit_fit(size_t n, const double *x, const double *y, fit_result *out) {
 }
 
 double fit_predict(const fit_result *result, double x) {
-    const double point[] = {x};
-    return isfinite(result->m) ? evaluate(&result->curve, point) : (double)NAN;
+    return isfinite(result->m) ? evaluate(&result->curve, x) : (double)NAN;
 }
 
 const char *fit_message(int status) {

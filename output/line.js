@@ -2,11 +2,9 @@
 //
 // Fit y = m * x + b.
 //
-// Estimator: least squares, by sums about an origin among the data, refined until rounding no
-// longer matters. It needs finite values, and enough different rows to determine m, b. Sigma is
-// each row's standard deviation, and gives the covariance and chi squared. With relative weights,
-// or none, the covariance comes from the scatter. R squared measures the response about its mean.
-// What is undefined is NaN.
+// Estimator: least squares, by centred sums, refined for rounding. It needs finite values, and
+// rows enough to determine m, b. The covariance comes from sigma, each row's standard deviation,
+// or else from the scatter. R squared is about the mean.
 
 const FIELDS = ["m", "b"];
 const REASONS = {
@@ -32,7 +30,7 @@ export function fit(x, y, { sigma, weights } = {}) {
 }
 
 // The right side of the fitted model at one point.
-export const predict = (result, x) => evaluate(result.curve, [x]);
+export const predict = (result, x) => evaluate(result.curve, x);
 
 // Anything but a number becomes NaN, where the language would read null and "" as 0.
 function doubles(values) {
@@ -55,58 +53,38 @@ function finish(status, fit) {
     throw new FitError(status, ["NOT_FINITE", "BAD_SIGMA"].includes(status) ? fit.row : null);
   }
   const named = (values) => Object.fromEntries(FIELDS.map((field, k) => [field, values[k]]));
-  const covariance = fit.covariance.map((row) => Array.from(row));
+  const standard_errors = named(fit.errors), covariance = fit.covariance.map((row) => [...row]);
   const rest = { rss: fit.rss, r_squared: fit.r_squared, centred: true, rows: fit.rows, weak: [],
       curve: fit.curve, chi_square: fit.absolute ? fit.rss : NaN };
-  return { ...named(fit.parameters), standard_errors: named(fit.errors), covariance, ...rest };
+  return { ...named(fit.parameters), standard_errors, covariance, ...rest };
 }
 
 const zeros = (length) => new Float64Array(length);
-const { abs, hypot, max, sqrt } = Math;
-const BLOCK = 256; // rows that are worked on together
-const ROUNDOFF = 1.1e-16; // the relative error of one rounding
-const TINY = 1e-290; // keeps a divisor from zero
-const MANY = 5000; // from this many rows on, a sample is fitted first
-// The fitted curve, about an origin among the data.
-const Curve = () => ({ origin_x: 0, coefficient_b: 0, coefficient_m: 0 });
+const { abs, hypot, max, min, sqrt } = Math;
+const MANY = 5000; // rows
+// The line y0 + slope (x - x0), through a point among the data.
+const Curve = () => ({ x0: 0, y0: 0, slope: 0 });
 // What a fit finds. `row` is the row at fault, if the status names one.
 const Estimate = () => ({ curve: Curve(), parameters: zeros(2), errors: zeros(2),
     covariance: Array.from({ length: 2 }, () => zeros(2)), rss: 0, r_squared: 0, rows: 0, row: 0,
     absolute: false, accurate: false });
-// A number of about 32 digits, as the sum of two doubles.
-const Wide = (hi, lo) => ({ hi, lo });
-
-function* blocks(data, step) {
-  for (let first = 0; first < data.rows; first += BLOCK * step) {
-    yield [first, Math.min(Math.ceil((data.rows - first) / step), BLOCK)];
-  }
-}
+// The sums of products of the columns.
+const Products = () => ({ S11: 0, S1x: 0, S1y: 0, Sxx: 0, Sxy: 0, Syy: 0 });
 
 // Find a row that cannot be used.
 function check_rows(data, fit) {
-  for (const [first, count] of blocks(data, 1)) {
-    for (let i = 0; i < count; i++) {
-      if (!(Number.isFinite(data.x[0][first + i]) && Number.isFinite(data.y[first + i]))) {
-        fit.row = first + i;
-        return "NOT_FINITE";
-      }
+  for (let row = 0; row < data.rows; row++) {
+    if (!(Number.isFinite(data.x[0][row]) && Number.isFinite(data.y[row]))) {
+      fit.row = row;
+      return "NOT_FINITE";
     }
-    if (data.weighted) for (let i = 0; i < count; i++) {
-      const wt = data.weights[first + i];
-      if (!(wt > 0.0 && Number.isFinite(wt))) {
-        fit.row = first + i;
-        return "BAD_SIGMA";
-      }
+    const wt = data.weighted ? data.weights[row] : 1.0;
+    if (data.weighted && !(wt > 0.0 && Number.isFinite(wt))) {
+      fit.row = row;
+      return "BAD_SIGMA";
     }
   }
   return "OK";
-}
-
-// The rounded sum, and what rounding lost (Knuth).
-function exact_sum(a, b) {
-  const hi = a + b;
-  const part = hi - a;
-  return Wide(hi, a - (hi - part) + (b - part));
 }
 
 // The leading 26 bits, whose products are exact (Veltkamp).
@@ -115,124 +93,137 @@ function head(a) {
   return lifted - (lifted - a);
 }
 
-// a - b c, with seven more digits than doubles have before they cancel.
-function less(a, b, c) {
-  const u = head(b.hi), v = head(c);
-  return a.hi - u * v + (a.lo - u * (c - v) - (b.hi - u + b.lo) * c);
+// What the curve leaves of y, with seven more digits once it has been recentred.
+function leftover(curve, x, y) {
+  const d_x = head(x - curve.x0), d_y = y - curve.y0;
+  const lead = head(curve.slope);
+  const tail = curve.slope * (x - (d_x + curve.x0)) + (curve.slope - lead) * d_x;
+  return d_y - lead * d_x + (y - (d_y + curve.y0) - tail);
 }
 
-function dot(a, b, count) {
-  let total = 0.0;
-  for (let i = 0; i < count; i++) total += a[i] * b[i];
-  return total;
+// Sum over every step-th row, with what the curve leaves of y in its place.
+function add_up(data, step, finely, curve, unit_1, unit_x, unit_y) {
+  const sums = Products();
+  for (let row = 0; row < data.rows; row += step) {
+    const x = data.x[0][row], y = data.y[row];
+    let column_1 = unit_1, column_x = unit_x * (x - curve.x0);
+    let column_y = unit_y
+        * (finely ? leftover(curve, x, y) : y - curve.y0 - curve.slope * (x - curve.x0));
+    if (data.weighted) {
+      const wt = data.absolute ? 1.0 / data.weights[row] : sqrt(data.weights[row]);
+      column_1 *= wt;
+      column_x *= wt;
+      column_y *= wt;
+    }
+    sums.S11 += column_1 * column_1;
+    sums.S1x += column_1 * column_x;
+    sums.S1y += column_1 * column_y;
+    sums.Sxx += column_x * column_x;
+    sums.Sxy += column_x * column_y;
+    sums.Syy += column_y * column_y;
+  }
+  return sums;
+}
+
+// Set the parameters and their errors, where root root' is the inverse normal matrix.
+function report_line(intercept, root_11, root_1x, root_xx, signal, norm, fit) {
+  const values_m = fit.curve.slope;
+  fit.parameters[0] = values_m;
+  fit.parameters[1] = intercept;
+  const freedom = fit.rows - 2;
+  const scale = fit.absolute ? 1.0 : freedom > 0.0 ? norm / sqrt(freedom) : NaN;
+  fit.rss = norm * norm;
+  fit.errors[0] = scale * abs(root_xx);
+  fit.errors[1] = scale * hypot(root_11, root_1x);
+  fit.covariance[0][0] = fit.errors[0] * fit.errors[0];
+  fit.covariance[1][1] = fit.errors[1] * fit.errors[1];
+  const product = scale * (scale * root_1x * root_xx);
+  fit.covariance[1][0] = product;
+  fit.covariance[0][1] = product;
+  const r = signal + norm > 0.0 ? signal / hypot(signal, norm) : NaN;
+  fit.r_squared = r * r;
+  return Number.isFinite(fit.parameters[0] + fit.parameters[1]) ? "OK" : "OUT_OF_RANGE";
+}
+
+// Move near the mean, to numbers so round that adding one back to a difference is exact.
+function recentre(curve, mean, reach, scatter) {
+  let grid = 1e6 * reach + 4.0 * abs(mean);
+  const x0 = mean + grid - grid;
+  const y0 = curve.y0 + curve.slope * (x0 - curve.x0);
+  const height = abs(curve.slope) * reach + scatter;
+  grid = height > 0.0 ? 1e6 * height + 4.0 * abs(y0) : 0.0;
+  curve.x0 = x0;
+  curve.y0 = y0 + grid - grid;
 }
 
 // Fit what the curve leaves of every step-th row, and add that change to the curve.
 function refine(data, step, finely, curve, fit) {
-  let S11 = 0, S1x = 0, S1y = 0, Sxx = 0, Sxy = 0, Syy = 0;
-  for (const [first, count] of blocks(data, step)) {
-    const column_1 = zeros(BLOCK), column_x = zeros(BLOCK), column_y = zeros(BLOCK);
-    for (let i = 0; i < count; i++) {
-      const x = data.x[0][first + i * step], y = data.y[first + i * step];
-      column_x[i] = x - curve.origin_x; column_y[i] = y - curve.coefficient_b; column_1[i] = 1.0;
-      column_y[i] -= curve.coefficient_m * column_x[i];
-    }
-    if (finely) for (let i = 0; i < count; i++) {
-      const x = data.x[0][first + i * step], y = data.y[first + i * step];
-      const fine_x = exact_sum(x, -curve.origin_x), fine_y = exact_sum(y, -curve.coefficient_b);
-      column_y[i] = less(fine_y, fine_x, curve.coefficient_m);
-    }
-    if (data.weighted) for (let i = 0; i < count; i++) {
-      const wt = data.absolute ? 1.0 / data.weights[first + i * step]
-          : sqrt(data.weights[first + i * step]);
-      column_1[i] = wt * column_1[i]; column_x[i] = wt * column_x[i];
-      column_y[i] = wt * column_y[i];
-    }
-    S11 += dot(column_1, column_1, count);
-    S1x += dot(column_1, column_x, count);
-    S1y += dot(column_1, column_y, count);
-    Sxx += dot(column_x, column_x, count);
-    Sxy += dot(column_x, column_y, count);
-    Syy += dot(column_y, column_y, count);
+  let sums = add_up(data, step, finely, curve, 1.0, 1.0, 1.0);
+  // Where squares leave the range of doubles, the sums are taken again in other units.
+  const unit_1 = sums.S11 < 1e-280 ? 1e153 : sums.S11 < 1e280 ? 1.0 : 1e-153;
+  const unit_x = sums.Sxx < 1e-280 ? 1e153 : sums.Sxx < 1e280 ? 1.0 : 1e-153;
+  const unit_y = sums.Syy < 1e-280 ? 1e153 : sums.Syy < 1e280 ? 1.0 : 1e-153;
+  if (unit_1 !== 1.0 || unit_x !== 1.0 || unit_y !== 1.0) {
+    sums = add_up(data, step, finely, curve, unit_1, unit_x, unit_y);
   }
-  const square_1 = S11, square_x = Sxx, square_y = Syy;
+  let Sxx = sums.Sxx, Sxy = sums.Sxy, Syy = sums.Syy;
   // Least squares gives m = (S11*Sxy - S1y*S1x) / D, b = (S1y*Sxx - S1x*Sxy) / D, with
   // D = S11*Sxx - S1x*S1x. This elimination is proved equal, and loses fewer digits.
-  S11 = S11 > 1e-13 * square_1 + TINY ? S11 : Infinity;
-  const share_1x = S1x / S11;
-  Sxx -= share_1x * S1x;
-  Sxy -= share_1x * S1y;
-  let change_b = S1y / S11;
-  Syy -= change_b * S1y;
-  Sxx = Sxx > 1e-13 * square_x + TINY ? Sxx : Infinity;
-  const change_m = Sxy / Sxx;
+  const share_1x = sums.S1x / sums.S11;
+  Sxx -= share_1x * sums.S1x;
+  Sxy -= share_1x * sums.S1y;
+  let change_b = sums.S1y / sums.S11;
+  Syy -= change_b * sums.S1y;
+  Sxx = Sxx > 1e-13 * sums.Sxx ? Sxx : Infinity;
+  let change_m = Sxy / Sxx;
   Syy -= change_m * Sxy;
   change_b -= share_1x * change_m;
-  const root_bb = 1.0 / sqrt(S11), root_mm = 1.0 / sqrt(Sxx);
-  let root_bm = -(share_1x * root_mm);
-  const condition = square_1 * (root_bb * root_bb + root_bm * root_bm)
-      + square_x * (root_mm * root_mm);
-  const whole_b = exact_sum(curve.coefficient_b, change_b);
-  const whole_m = exact_sum(curve.coefficient_m, change_m);
-  curve.coefficient_b = whole_b.hi; curve.coefficient_m = whole_m.hi;
-  const values_m = curve.coefficient_m, values_b = less(whole_b, whole_m, curve.origin_x);
-  root_bm -= root_mm * curve.origin_x;
-  const rss = max(Syy, 0.0), part_m = curve.coefficient_m;
-  const explained = part_m * Sxx * part_m;
-  fit.r_squared = explained + rss > 0.0 ? explained / (explained + rss) : NaN;
-  const norm = sqrt(rss);
-  fit.parameters[0] = values_m; fit.parameters[1] = values_b;
-  const scatter = fit.rows > 2 ? norm / sqrt(fit.rows - 2) : NaN;
-  const scale = fit.absolute ? 1.0 : scatter;
-  fit.rss = norm * norm;
-  fit.errors[0] = scale * abs(root_mm); fit.errors[1] = scale * hypot(root_bb, root_bm);
-  fit.covariance[0][0] = fit.errors[0] * fit.errors[0];
-  fit.covariance[1][1] = fit.errors[1] * fit.errors[1];
-  const product = scale * (scale * root_bm * root_mm);
-  fit.covariance[1][0] = product; fit.covariance[0][1] = product;
-  const size = abs(curve.coefficient_m) * sqrt(square_x);
-  // Rounding in the residuals and in the sums has to leave 13 digits, or 10 of many rows.
-  const rounded = (finely ? 1e-7 : 1.0) * ROUNDOFF * size;
-  const summed = step === 1 ? 2.0 * ROUNDOFF * condition * sqrt(square_y) : 0.0;
-  const noise = (rounded + summed) * (data.rows >= MANY ? 1e10 * sqrt(step) : 1e13);
-  const sound = condition < 1e5 && rounded * norm + summed * sqrt(square_y) <= 1e-10 * rss;
-  const error_b = noise * hypot(root_bb, root_bm), error_m = noise * abs(root_mm);
-  fit.accurate = sound && error_b <= abs(values_b) && error_m <= abs(values_m);
-  // The origin moves to the mean, where the next pass loses least.
-  const move_x = curve.origin_x + share_1x - curve.origin_x;
-  curve.origin_x += share_1x;
-  curve.coefficient_b += curve.coefficient_m * move_x;
-  // Squares near the ends of the range have lost digits.
-  const extent = size + abs(curve.coefficient_b) * sqrt(square_1);
-  if (!Number.isFinite(square_1 + square_x + square_y) || (extent > 0.0 && extent < 1e-130)) {
-    return "OUT_OF_RANGE";
+  change_b *= unit_1 / unit_y;
+  change_m *= unit_x / unit_y;
+  let intercept = curve.slope === 0.0 ? curve.y0 : -leftover(curve, 0.0, 0.0);
+  intercept += change_b - change_m * curve.x0;
+  curve.y0 += change_b;
+  curve.slope += change_m;
+  const root_bb = unit_1 / sqrt(sums.S11), root_mm = unit_x / sqrt(Sxx);
+  const mean = curve.x0 + share_1x * (unit_1 / unit_x);
+  const root_bm = -mean * root_mm;
+  const signal = abs(curve.slope) * (sqrt(Sxx) / unit_x);
+  const norm = sqrt(max(Syy, 0.0)) / unit_y;
+  const summed = sums.Sxx / Sxx * sqrt(sums.Syy) / unit_y - norm;
+  if (!Number.isFinite(summed)) return "OUT_OF_RANGE";
+  const least = min(signal, abs(intercept) / hypot(root_bb, root_bm));
+  // 1e-16 of the noise is lost, which has to leave 14 digits, 11 of many rows, and 10 in the rss.
+  const noise = (step === 1 ? summed : 0.0) + (finely ? 0.0 : signal);
+  let allowed = (data.rows >= MANY ? 1e5 / sqrt(step) : 20.0) * least;
+  allowed = min(allowed, (step === 1 && summed > norm ? 1e3 : 1e6) * norm);
+  fit.accurate = root_mm > 0.0 && noise <= allowed + 1e-7 * (signal + norm);
+  if (step > 1 || !fit.accurate) {
+    recentre(curve, mean, sqrt(sums.Sxx) / unit_x * root_bb, norm * root_bb);
   }
-  if (!Number.isFinite(S11 + Sxx)) return "UNDETERMINED";
-  return Number.isFinite(fit.parameters[0] + fit.parameters[1]) ? "OK" : "OUT_OF_RANGE";
+  if (root_mm === 0.0) return "UNDETERMINED";
+  return report_line(intercept, root_bb, root_bm, root_mm, signal, norm, fit);
 }
 
-// Start from the first row, and refine the curve until it is accurate.
+// Start from one row, and refine the curve until it is accurate.
 function fit_linear(data, fit) {
-  fit.rows = data.rows; fit.absolute = data.absolute;
+  fit.rows = data.rows;
+  fit.absolute = data.absolute;
   // A value that is not finite spoils the sums, so it need not be looked for until then.
   let status = data.weighted ? check_rows(data, fit) : "OK";
   if (status !== "OK" || data.rows < 2) return data.rows < 2 ? "TOO_FEW_ROWS" : status;
-  fit.curve.origin_x = data.x[0][0]; fit.curve.coefficient_b = data.y[0];
-  // A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
+  fit.curve.x0 = data.x[0][Math.floor(data.rows / 2)];
+  fit.curve.y0 = data.y[Math.floor(data.rows / 2)];
+  // Of many rows a sample goes first. A step prime to 30 seldom keeps time with the design.
   let step = data.rows >= MANY ? 31 + Math.floor(data.rows / 7680) * 30 : 1;
-  let finely = false;
   for (let turn = 0; turn < 4; turn++) {
+    const finely = turn > 0 && !fit.accurate;
     status = refine(data, step, finely, fit.curve, fit);
     if (status === "OUT_OF_RANGE" || (status === "OK" && fit.accurate && step === 1)) break;
-    finely = !fit.accurate;
     step = 1;
   }
-  if (status === "OUT_OF_RANGE" && check_rows(data, fit) === "NOT_FINITE") return "NOT_FINITE";
+  if (status === "OUT_OF_RANGE" && check_rows(data, fit) !== "OK") return "NOT_FINITE";
   return status;
 }
 
 // The fitted curve at a point.
-function evaluate(curve, point) {
-  const x = point[0];
-  return curve.coefficient_b + curve.coefficient_m * (x - curve.origin_x);
-}
+const evaluate = (curve, x) => curve.y0 + curve.slope * (x - curve.x0);

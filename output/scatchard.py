@@ -2,12 +2,10 @@
 """Fit Gamma = Gamma_max * K * c / (1 + K * c).
 
 Estimator: least squares in the Scatchard form, Gamma / c = m * Gamma + b, with Gamma_max = -b /
-m, K = -m, by sums about an origin among the data, refined until rounding no longer matters. The
-residual sum and R squared are those of that line. Errors are carried to the parameters, and
-sigma to the line, to first order. It needs finite values, c != 0, and enough different rows to
-determine Gamma_max, K. Sigma is each row's standard deviation, and gives the covariance and chi
-squared. With relative weights, or none, the covariance comes from the scatter. R squared
-measures the response about its mean. What is undefined is NaN.
+m, K = -m, by centred sums, refined for rounding. The residual sum and R squared are those of
+that line. Errors are carried to the parameters, and sigma to the line, to first order. It needs
+finite values, c != 0, and rows enough to determine Gamma_max, K. The covariance comes from
+sigma, each row's standard deviation, or else from the scatter. R squared is about the mean.
 """
 
 import math
@@ -31,8 +29,6 @@ FIELDS = "Gamma_max K standard_errors covariance rss r_squared centred rows weak
 
 
 class Fit(namedtuple("Fit", FIELDS)):
-    """The parameters, then how well they are known."""
-
     @np.errstate(all="ignore")
     def predict(self, c):
         """The right side of the fitted model at these numbers or arrays."""
@@ -53,8 +49,17 @@ class FitError(ValueError):
 @np.errstate(all="ignore")
 def fit(c, Gamma, *, sigma=None, weights=None):
     """Fit the model to flat columns."""
-    estimate = Estimate()
-    return finish(fit_linear(Data([c, Gamma], sigma, weights), estimate), estimate)
+    out = Estimate()
+    status = fit_linear(Data([c, Gamma], sigma, weights), out)
+    if status not in ["OK", "POLE"]:
+        raise FitError(status,
+                out.row if status in ["NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"] else None)
+    errors = Parameters(*map(float, out.errors)), np.array(out.covariance)
+    rest = float(out.rss), float(out.r_squared), True, out.rows, (), out.parameters
+    result = Fit(*map(float, out.parameters), *errors, *rest, rest[0] if out.absolute else math.nan)
+    if status != "OK":
+        raise FitError(status, result=result)
+    return result
 
 
 def doubles(values):
@@ -81,43 +86,28 @@ class Data:
             raise ValueError(f"expected flat columns of one length, not the shapes {shapes}")
 
 
-def finish(status, fit):
-    """The result, or else the error that the status stands for."""
-    if status not in ["OK", "POLE"]:
-        raise FitError(status,
-                fit.row if status in ["NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"] else None)
-    errors = Parameters(*map(float, fit.errors)), np.array(fit.covariance)
-    rest = float(fit.rss), float(fit.r_squared), True, fit.rows, (), fit.parameters
-    result = Fit(*map(float, fit.parameters), *errors, *rest, rest[0] if fit.absolute else math.nan)
-    if status != "OK":
-        raise FitError(status, result=result)
-    return result
-
-
 predict = Fit.predict
 BLOCK = 10000  # rows that are worked on together
-ROUNDOFF = 1.1e-16  # the relative error of one rounding
-TINY = 1e-290  # keeps a divisor from zero
-MANY = 5000  # from this many rows on, a sample is fitted first
+MANY = 5000  # rows
 ONES = np.ones(BLOCK)
-# A number of about 32 digits, as the sum of two doubles.
-Wide = namedtuple("Wide", "hi lo")
 
 
+# The line y0 + slope (x - x0), through a point among the data.
 class Curve:
-    """The fitted curve, about an origin among the data."""
-
-    origin_Gamma = coefficient_b = coefficient_m = 0.0
+    x0 = y0 = slope = 0.0
 
 
+# What a fit finds. `row` is the row at fault, if the status names one.
 class Estimate:
-    """What a fit finds. `row` is the row at fault, if the status names one."""
-
-    rss = r_squared = rows = row = absolute = accurate = 0.0
-
     def __init__(self):
-        self.curve, self.parameters = Curve(), [0.0] * 2
-        self.errors, self.covariance = [0.0] * 2, [[0.0] * 2 for _ in range(2)]
+        self.rss = self.r_squared = self.rows = self.row = self.absolute = self.accurate = 0.0
+        self.curve, self.parameters, self.errors = Curve(), [0.0] * 2, [0.0] * 2
+        self.covariance = [[0.0] * 2 for _ in range(2)]
+
+
+# The sums of products of the columns.
+class Products:
+    S_1_1 = S_1_Gamma = S_1_Y = S_Gamma_Gamma = S_Gamma_Y = S_Y_Y = 0.0
 
 
 def model(values, point):
@@ -130,103 +120,75 @@ def check_rows(data, fit):
     """Find a row that cannot be used."""
     for first in range(0, data.rows, BLOCK):
         rows = slice(first, first + BLOCK)
-        if (bad := ~(np.isfinite(data.x[0][rows]) & np.isfinite(data.y[rows]))).any():
+        if np.count_nonzero(bad := ~(np.isfinite(data.x[0][rows]) & np.isfinite(data.y[rows]))):
             fit.row = first + int(bad.argmax())
             return "NOT_FINITE"
-        if data.weighted:
-            wt = data.weights[rows]
-            if (bad := ~((wt > 0.0) & np.isfinite(wt))).any():
-                fit.row = first + int(bad.argmax())
-                return "BAD_SIGMA"
+        wt = data.weights[rows] if data.weighted else 1.0
+        if data.weighted and np.count_nonzero(bad := ~((wt > 0.0) & np.isfinite(wt))):
+            fit.row = first + int(bad.argmax())
+            return "BAD_SIGMA"
         c = data.x[0][rows]
-        if (bad := c == 0.0).any():
+        if np.count_nonzero(bad := c == 0.0):
             fit.row = first + int(bad.argmax())
             return "OUTSIDE_DOMAIN"
     return "OK"
 
 
-def exact_sum(a, b):
-    """The rounded sum, and what rounding lost (Knuth)."""
-    hi = a + b
-    part = hi - a
-    return Wide(hi, a - (hi - part) + (b - part))
-
-
 def head(a):
-    """The leading 26 bits, whose products are exact (Veltkamp)."""
-    lifted = 134217729.0 * a
-    return lifted - (lifted - a)
+    """The leading 26 bits, whose products are exact."""
+    return (np.asarray(a).view(np.int64) & -(1 << 27)).view(float)
 
 
-def less(a, b, c):
-    """a - b c, with seven more digits than doubles have before they cancel."""
-    u, v = head(b.hi), head(c)
-    return a.hi - u * v + (a.lo - u * (c - v) - (b.hi - u + b.lo) * c)
+def leftover(curve, x, y):
+    """What the curve leaves of y, with seven more digits once it has been recentred."""
+    d_x, d_y = head(x - curve.x0), y - curve.y0
+    lead = head(curve.slope)
+    tail = curve.slope * (x - (d_x + curve.x0)) + (curve.slope - lead) * d_x
+    return d_y - lead * d_x + (y - (d_y + curve.y0) - tail)
 
 
-def refine(data, step, finely, curve, fit):
-    """Fit what the curve leaves of every step-th row, and add that change to the curve."""
-    S_1_1 = S_1_Gamma = S_1_Y = S_Gamma_Gamma = S_Gamma_Y = S_Y_Y = 0.0
+def add_up(data, step, finely, curve, unit_1, unit_x, unit_y):
+    """Sum over every step-th row, with what the curve leaves of y in its place."""
+    sums = Products()
     for first in range(0, data.rows, BLOCK * step):
         rows = slice(first, first + BLOCK * step, step)
         c, Gamma = data.x[0][rows], data.y[rows]
-        column_Gamma, column_Y = Gamma - curve.origin_Gamma, Gamma / c - curve.coefficient_b
-        column_1 = ONES[: data.y[rows].size]
-        column_Y -= curve.coefficient_m * column_Gamma
-        if finely:
-            c, Gamma = data.x[0][rows], data.y[rows]
-            fine_Gamma = exact_sum(Gamma, -curve.origin_Gamma)
-            fine_Y = exact_sum(Gamma / c, -curve.coefficient_b)
-            column_Y = less(fine_Y, fine_Gamma, curve.coefficient_m)
+        axis_Y = Gamma / c
+        column_1, column_Gamma = ONES[: data.y[rows].size], Gamma - curve.x0
+        column_Y = (
+            leftover(curve, Gamma, axis_Y) if finely
+            else axis_Y - curve.y0 - curve.slope * column_Gamma
+        )
+        if unit_1 != 1.0 or unit_x != 1.0 or unit_y != 1.0:
+            column_1, column_Gamma = column_1 * unit_1, column_Gamma * unit_x
+            column_Y = column_Y * unit_y
         if data.weighted:
             wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
             c = data.x[0][rows]
             wt = wt / abs(1.0 / c)
-            column_1, column_Gamma, column_Y = wt * column_1, wt * column_Gamma, wt * column_Y
-        S_1_1 += float(column_1.dot(column_1))
-        S_1_Gamma += float(column_1.dot(column_Gamma))
-        S_1_Y += float(column_1.dot(column_Y))
-        S_Gamma_Gamma += float(column_Gamma.dot(column_Gamma))
-        S_Gamma_Y += float(column_Gamma.dot(column_Y))
-        S_Y_Y += float(column_Y.dot(column_Y))
-    square_1, square_Gamma, square_Y = S_1_1, S_Gamma_Gamma, S_Y_Y
-    # Least squares gives m = (S_1_1*S_Gamma_Y - S_1_Y*S_1_Gamma) / D, b = (S_1_Y*S_Gamma_Gamma -
-    # S_1_Gamma*S_Gamma_Y) / D, with D = S_1_1*S_Gamma_Gamma - S_1_Gamma*S_1_Gamma. This
-    # elimination is proved equal, and loses fewer digits.
-    S_1_1 = S_1_1 if S_1_1 > 1e-13 * square_1 + TINY else math.inf
-    share_1_Gamma = S_1_Gamma / S_1_1
-    S_Gamma_Gamma -= share_1_Gamma * S_1_Gamma
-    S_Gamma_Y -= share_1_Gamma * S_1_Y
-    change_b = S_1_Y / S_1_1
-    S_Y_Y -= change_b * S_1_Y
-    S_Gamma_Gamma = S_Gamma_Gamma if S_Gamma_Gamma > 1e-13 * square_Gamma + TINY else math.inf
-    change_m = S_Gamma_Y / S_Gamma_Gamma
-    S_Y_Y -= change_m * S_Gamma_Y
-    change_b -= share_1_Gamma * change_m
-    root_bb, root_mm = 1.0 / math.sqrt(S_1_1), 1.0 / math.sqrt(S_Gamma_Gamma)
-    root_bm = -(share_1_Gamma * root_mm)
-    condition = (
-        square_1 * (root_bb * root_bb + root_bm * root_bm) + square_Gamma * (root_mm * root_mm)
-    )
-    whole_b = exact_sum(curve.coefficient_b, change_b)
-    whole_m = exact_sum(curve.coefficient_m, change_m)
-    curve.coefficient_b, curve.coefficient_m = whole_b.hi, whole_m.hi
-    values_m, values_b = curve.coefficient_m, less(whole_b, whole_m, curve.origin_Gamma)
-    root_bm -= root_mm * curve.origin_Gamma
-    rss, part_m = max(S_Y_Y, 0.0), curve.coefficient_m
-    explained = part_m * S_Gamma_Gamma * part_m
-    fit.r_squared = explained / (explained + rss) if explained + rss > 0.0 else math.nan
-    norm = math.sqrt(rss)
-    fit.parameters[0] = -np.float64(values_b) / np.float64(values_m)
+            column_1, column_Gamma, column_Y = column_1 * wt, column_Gamma * wt, column_Y * wt
+        sums.S_1_1 += float(column_1.dot(column_1))
+        sums.S_1_Gamma += float(column_1.dot(column_Gamma))
+        sums.S_1_Y += float(column_1.dot(column_Y))
+        sums.S_Gamma_Gamma += float(column_Gamma.dot(column_Gamma))
+        sums.S_Gamma_Y += float(column_Gamma.dot(column_Y))
+        sums.S_Y_Y += float(column_Y.dot(column_Y))
+    return sums
+
+
+def report_line(intercept, root_11, root_1x, root_xx, signal, norm, fit):
+    """Set the parameters and their errors, where root root' is the inverse normal matrix."""
+    values_m = fit.curve.slope
+    fit.parameters[0] = -np.float64(intercept) / np.float64(values_m)
     fit.parameters[1] = -np.float64(values_m)
-    carried_Gammamax_b = -1.0 / np.float64(values_m) * root_bb
+    carried_Gammamax_b = -1.0 / np.float64(values_m) * root_11
     carried_Gammamax_m = (
-        -1.0 / np.float64(values_m) * root_bm
-        + np.float64(values_b) / (np.float64(values_m) * np.float64(values_m)) * root_mm
+        -1.0 / np.float64(values_m) * root_1x
+        + np.float64(intercept) / (np.float64(values_m) * np.float64(values_m)) * root_xx
     )
-    carried_K_m = -root_mm
-    scatter = norm / math.sqrt(fit.rows - 2) if fit.rows > 2 else math.nan
-    scale = 1.0 if fit.absolute else scatter
+    carried_K_m = -root_xx
+    freedom = fit.rows - 2
+    scale = 1.0 if fit.absolute else norm / math.sqrt(freedom) if freedom > 0.0 else math.nan
     fit.rss = norm * norm
     fit.errors[0] = scale * math.hypot(carried_Gammamax_b, carried_Gammamax_m)
     fit.errors[1] = scale * abs(carried_K_m)
@@ -234,55 +196,100 @@ def refine(data, step, finely, curve, fit):
     fit.covariance[1][1] = fit.errors[1] * fit.errors[1]
     product = scale * (scale * carried_K_m * carried_Gammamax_m)
     fit.covariance[1][0] = fit.covariance[0][1] = product
-    size = abs(curve.coefficient_m) * math.sqrt(square_Gamma)
-    # Rounding in the residuals and in the sums has to leave 13 digits, or 10 of many rows.
-    rounded = (1e-7 if finely else 1.0) * ROUNDOFF * size
-    summed = 2.0 * ROUNDOFF * condition * math.sqrt(square_Y) if step == 1 else 0.0
-    noise = (rounded + summed) * (1e10 * math.sqrt(step) if data.rows >= MANY else 1e13)
-    sound = condition < 1e5 and rounded * norm + summed * math.sqrt(square_Y) <= 1e-10 * rss
-    error_b, error_m = noise * math.hypot(root_bb, root_bm), noise * abs(root_mm)
-    fit.accurate = sound and error_b <= abs(values_b) and error_m <= abs(values_m)
-    # The origin moves to the mean, where the next pass loses least.
-    move_Gamma = curve.origin_Gamma + share_1_Gamma - curve.origin_Gamma
-    curve.origin_Gamma += share_1_Gamma
-    curve.coefficient_b += curve.coefficient_m * move_Gamma
-    # Squares near the ends of the range have lost digits.
-    extent = size + abs(curve.coefficient_b) * math.sqrt(square_1)
-    if not math.isfinite(square_1 + square_Gamma + square_Y) or (extent > 0.0 and extent < 1e-130):
-        return "OUT_OF_RANGE"
-    if not math.isfinite(S_1_1 + S_Gamma_Gamma):
-        return "UNDETERMINED"
+    r = signal / math.hypot(signal, norm) if signal + norm > 0.0 else math.nan
+    fit.r_squared = r * r
     return "OK" if math.isfinite(fit.parameters[0] + fit.parameters[1]) else "NO_WAY_BACK"
+
+
+def recentre(curve, mean, reach, scatter):
+    """Move near the mean, to numbers so round that adding one back to a difference is exact."""
+    grid = 1e6 * reach + 4.0 * abs(mean)
+    x0 = mean + grid - grid
+    y0 = curve.y0 + curve.slope * (x0 - curve.x0)
+    height = abs(curve.slope) * reach + scatter
+    grid = 1e6 * height + 4.0 * abs(y0) if height > 0.0 else 0.0
+    curve.x0, curve.y0 = x0, y0 + grid - grid
+
+
+def refine(data, step, finely, curve, fit):
+    """Fit what the curve leaves of every step-th row, and add that change to the curve."""
+    sums = add_up(data, step, finely, curve, 1.0, 1.0, 1.0)
+    # Where squares leave the range of doubles, the sums are taken again in other units.
+    unit_1 = 1e153 if sums.S_1_1 < 1e-280 else 1.0 if sums.S_1_1 < 1e280 else 1e-153
+    unit_Gamma = (
+        1e153 if sums.S_Gamma_Gamma < 1e-280 else 1.0 if sums.S_Gamma_Gamma < 1e280 else 1e-153
+    )
+    unit_Y = 1e153 if sums.S_Y_Y < 1e-280 else 1.0 if sums.S_Y_Y < 1e280 else 1e-153
+    if unit_1 != 1.0 or unit_Gamma != 1.0 or unit_Y != 1.0:
+        sums = add_up(data, step, finely, curve, unit_1, unit_Gamma, unit_Y)
+    S_Gamma_Gamma, S_Gamma_Y, S_Y_Y = sums.S_Gamma_Gamma, sums.S_Gamma_Y, sums.S_Y_Y
+    # Least squares gives m = (S_1_1*S_Gamma_Y - S_1_Y*S_1_Gamma) / D, b = (S_1_Y*S_Gamma_Gamma -
+    # S_1_Gamma*S_Gamma_Y) / D, with D = S_1_1*S_Gamma_Gamma - S_1_Gamma*S_1_Gamma. This
+    # elimination is proved equal, and loses fewer digits.
+    share_1_Gamma = sums.S_1_Gamma / sums.S_1_1
+    S_Gamma_Gamma -= share_1_Gamma * sums.S_1_Gamma
+    S_Gamma_Y -= share_1_Gamma * sums.S_1_Y
+    change_b = sums.S_1_Y / sums.S_1_1
+    S_Y_Y -= change_b * sums.S_1_Y
+    S_Gamma_Gamma = S_Gamma_Gamma if S_Gamma_Gamma > 1e-13 * sums.S_Gamma_Gamma else math.inf
+    change_m = S_Gamma_Y / S_Gamma_Gamma
+    S_Y_Y -= change_m * S_Gamma_Y
+    change_b -= share_1_Gamma * change_m
+    change_b, change_m = change_b * (unit_1 / unit_Y), change_m * (unit_Gamma / unit_Y)
+    intercept = curve.y0 if curve.slope == 0.0 else -leftover(curve, 0.0, 0.0)
+    intercept += change_b - change_m * curve.x0
+    curve.y0 += change_b
+    curve.slope += change_m
+    root_bb, root_mm = unit_1 / math.sqrt(sums.S_1_1), unit_Gamma / math.sqrt(S_Gamma_Gamma)
+    mean = curve.x0 + share_1_Gamma * (unit_1 / unit_Gamma)
+    root_bm = -mean * root_mm
+    signal = abs(curve.slope) * (math.sqrt(S_Gamma_Gamma) / unit_Gamma)
+    norm = math.sqrt(max(S_Y_Y, 0.0)) / unit_Y
+    summed = sums.S_Gamma_Gamma / S_Gamma_Gamma * math.sqrt(sums.S_Y_Y) / unit_Y - norm
+    if not math.isfinite(summed):
+        return "OUT_OF_RANGE"
+    least = min(signal, abs(intercept) / math.hypot(root_bb, root_bm))
+    # 1e-16 of the noise is lost, which has to leave 14 digits, 11 of many rows, and 10 in the rss.
+    noise = (summed if step == 1 else 0.0) + (0.0 if finely else signal)
+    allowed = (1e5 / math.sqrt(step) if data.rows >= MANY else 20.0) * least
+    allowed = min(allowed, (1e3 if step == 1 and summed > norm else 1e6) * norm)
+    fit.accurate = root_mm > 0.0 and noise <= allowed + 1e-7 * (signal + norm)
+    if step > 1 or not fit.accurate:
+        recentre(curve, mean, math.sqrt(sums.S_Gamma_Gamma) / unit_Gamma * root_bb, norm * root_bb)
+    if root_mm == 0.0:
+        return "UNDETERMINED"
+    return report_line(intercept, root_bb, root_bm, root_mm, signal, norm, fit)
 
 
 def has_pole(data, values):
     """Whether the curve runs off to infinity inside the data."""
-    K, sign = np.float64(values[1]), [0.0] * 1
+    K = np.float64(values[1])
+    sign = [0.0] * 1
     sign[0] = np.sign(1.0 + K * data.x[0][0])
     for first in range(0, data.rows, BLOCK):
         rows = slice(first, first + BLOCK)
         c = data.x[0][rows]
-        if (sign[0] * (1.0 + K * c) < 0.0).any():
+        if np.count_nonzero(sign[0] * (1.0 + K * c) < 0.0):
             return True
     return False
 
 
 def fit_linear(data, fit):
-    """Start from the first row, and refine the curve until it is accurate."""
+    """Start from one row, and refine the curve until it is accurate."""
     fit.rows, fit.absolute = data.rows, data.absolute
     status = check_rows(data, fit)
     if status != "OK" or data.rows < 2:
         return "TOO_FEW_ROWS" if data.rows < 2 else status
-    fit.curve.origin_Gamma = float(data.y[0])
-    fit.curve.coefficient_b = float(np.float64(data.y[0]) / np.float64(data.x[0][0]))
-    # A step with no factor of 2, 3 or 5 seldom keeps time with a design that repeats.
+    fit.curve.x0 = float(data.y[data.rows // 2])
+    fit.curve.y0 = float(np.float64(data.y[data.rows // 2]) / np.float64(data.x[0][data.rows // 2]))
+    # Of many rows a sample goes first. A step prime to 30 seldom keeps time with the design.
     step = 31 + data.rows // 7680 * 30 if data.rows >= MANY else 1
-    finely = False
-    for _ in range(4):
+    for turn in range(4):
+        finely = turn > 0 and not fit.accurate
         status = refine(data, step, finely, fit.curve, fit)
         if status == "OUT_OF_RANGE" or (status == "OK" and fit.accurate and step == 1):
             break
-        finely, step = not fit.accurate, 1
+        step = 1
     if status == "OK" and has_pole(data, fit.parameters):
         return "POLE"
     return status
