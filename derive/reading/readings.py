@@ -19,13 +19,15 @@ class Reading(NamedTuple):
 
     `words` says how it differs from the likeliest reading, and what to write to settle it. It is
     plausible enough to unsettle the verdicts in `rivals`: those stand only if it agrees. With no
-    statements, it is a meaning that cannot be put in terms, and agrees with nothing.
+    statements, it is a meaning that cannot be put in terms, and agrees with nothing. It is
+    `evident` if a step of a derivation that is true under it shows that the author meant it.
     """
 
     statements: tuple[Relation, ...] = ()
     givens: tuple[Given, ...] = ()
     words: str = ""
     rivals: tuple[Literal["proved", "refuted"], ...] = ("proved", "refuted")
+    evident: bool = False
 
 
 def read_claim(
@@ -85,4 +87,6 @@ def _other(
     # That a line of a text is true under the likelier grouping is evidence for that grouping.
     odds = (Odds.FAR if in_text and fork.odds is Odds.EVEN else fork.odds for fork in taken)
     rivals = min((each.unsettles for each in odds), key=len, default=Odds.EVEN.unsettles)
-    return Reading(statements, givens, "; ".join(sorted(fork.words for fork in taken)), rivals)
+    words = "; ".join(sorted(fork.words for fork in taken))
+    evident = bool(statements) and all(fork.odds is Odds.EVEN for fork in taken)
+    return Reading(statements, givens, words, rivals, evident)

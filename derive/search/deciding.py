@@ -51,7 +51,9 @@ class Cause(StrEnum):
 
     READINGS = "its readings disagree"
     VACUOUS = "no values meet the givens"
+    UNWITNESSED = "it has a proof, but no values were found that meet the givens"
     BUDGET = "the budget ran out"
+    UNFINISHED = "it holds wherever it was tried, but the budget ran out"
     MEANING = "the kernel gives it no meaning"
     OPEN = "neither proof nor counterexample"
 
@@ -81,7 +83,7 @@ def prove(
     statement: Relation, context: Context | None = None, using: Sequence[Theorem] = ()
 ) -> Theorem:
     """The statement as a theorem, wherever it and the context are defined."""
-    outcome = _Search(statement, context, using).run()
+    outcome = _Search(statement, context, using, plainly=True).run()
     if not isinstance(outcome, Theorem):
         raise Unproved(statement, outcome)
     return outcome
@@ -91,28 +93,37 @@ def follows(
     statement: Relation, context: Context | None = None, using: Sequence[Theorem] = ()
 ) -> bool:
     """Whether a proof is found."""
-    return isinstance(_Search(statement, context, using).run(refuting=False), Theorem)
+    return isinstance(
+        _Search(statement, context, using, plainly=False).run(refuting=False), Theorem
+    )
 
 
 def decide(
-    statement: Relation, context: Context | None = None, using: Sequence[Theorem] = ()
+    statement: Relation,
+    context: Context | None = None,
+    using: Sequence[Theorem] = (),
+    plainly: bool = True,
 ) -> Proof | Counterexample | Undecided:
-    """A proof that is not vacuous, a counterexample, or what stopped the search for both."""
-    search = _Search(statement, context, using)
+    """A proof that is not vacuous, a counterexample, or what stopped the search for both.
+
+    Unless it is to be shown `plainly`, a counterexample keeps the numbers that it was found with.
+    """
+    search = _Search(statement, context, using, plainly)
     if not isinstance(outcome := search.run(), Theorem):
         return outcome
     with suppress(Exhausted), budget(WORK, SECONDS):
         if witness := search.points.witness():
             return Proof(outcome, witness)
-    return Undecided(search.why_no_points(), Cause.VACUOUS)
+    return Undecided(search.why_no_points(), Cause.UNWITNESSED)
 
 
 class _Search:
     """The two searches for one statement, which share the points that they have found."""
 
     def __init__(
-        self, statement: Relation, context: Context | None, using: Sequence[Theorem]
+        self, statement: Relation, context: Context | None, using: Sequence[Theorem], plainly: bool
     ) -> None:
+        self.plainly = plainly
         self.statement, self.given, self.using = statement, context or Context(), using
 
     @cached_property
@@ -141,20 +152,22 @@ class _Search:
         """Unless `refuting`, it seeks points only as far as they help a proof or spare one."""
         try:
             with budget(2 * WORK, SECONDS) as allowed:
-                stages = list(self._stages(refuting, allowed.work // 2))
+                stages = list(self._stages(refuting, work := allowed.work))
         except (Exhausted, Rejected) as error:
             return Undecided.by(error)
         limit, deadline = None, time.monotonic() + SECONDS
-        for stage, work in stages:
+        for stage, share in stages:
+            if stage is None and work < WORK and not self.points.met:
+                break  # with little to spend, only what holds at some point is pursued
             try:
-                with suppress(Rejected), budget(work, deadline - time.monotonic()):
-                    if found := stage():
+                with suppress(Rejected), budget(share, deadline - time.monotonic()):
+                    if found := stage and stage():
                         return found
             except Exhausted as error:
                 limit = Undecided.by(error)
-        if limit or self.points.met:
-            return limit or Undecided(NOT_FOUND)
-        return Undecided(self.why_no_points(), Cause.VACUOUS)
+        if self.points.met:
+            return Undecided(limit.reason, Cause.UNFINISHED) if limit else Undecided(NOT_FOUND)
+        return limit or Undecided(self.why_no_points(), Cause.VACUOUS)
 
     def why_no_points(self) -> str:
         """With the condition to blame, if one can never hold, as Σ(x − x̄) ≠ 0 cannot."""
@@ -168,19 +181,21 @@ class _Search:
         obstacle = isinstance(self.points, Points) and self.points.closed.obstacle()
         return f"{VACUOUS}: {obstacle}" if obstacle else VACUOUS
 
-    def _stages(self, refuting: bool, first: int) -> Iterator[tuple[Stage, int]]:
-        """Each stage, with the work that it may take. The `first` leaves some for a refutation."""
-        context, refute = self.prover.context, self.points.counterexample
+    def _stages(self, refuting: bool, work: int) -> Iterator[tuple[Stage | None, int]]:
+        """Each stage, with the work that it may take. The dear ones come after a None."""
+        context = self.prover.context
+        refute = partial(self.points.counterexample, plainly=self.plainly)
         strict = self.statement.op in "<>≠"  # such a claim often fails only for degenerate data
         if self.using:
             cited = Prover(context, self.using, self.prover.subjects, lemmas_only=True)
             yield partial(cited.show, self.statement, 0), WORK
-        yield partial(self._proof, 0), first
+        yield partial(self._proof, 0), work // 2
         if is_analytic := analysing.is_analytic(context, self.statement):
             yield partial(analysing.by_values, self.prover, self.statement, 0), WORK
         if isinstance(self.points, Spaces):
             yield self._with_moment_lemmas, WORK
-        yield partial(refute, ORDINARY), 3 * self.points.trial_work
+        yield partial(refute, ORDINARY), min(3 * self.points.trial_work, work // 4)
+        yield None, 0
         if is_analytic:
             yield partial(analysing.by_values, self.prover, self.statement, 3), 2 * WORK
         if strict:

@@ -83,10 +83,11 @@ class Contrasts(Kind):
 
 
 FLAT, ZEROS, CONTRASTS = Kind(POSITIVE, [flat]), Kind(PLAIN[:1]), Contrasts(POSITIVE)
+FRACTIONS = Kind(SMALL)
 KINDS = (
     Kind(POSITIVE),
     Kind(MIXED),
-    Kind(SMALL),
+    FRACTIONS,
     Kind(PLAIN[:2]),
     ZEROS,
     FLAT,

@@ -23,7 +23,18 @@ from derive.kernel.evaluation import Cell, Evaluator
 from derive.kernel.signs import NULL
 from derive.search.descent import downhill
 from derive.search.designs import Designer
-from derive.search.drawing import CONTRASTS, FLAT, KINDS, MIXED, PLAIN, POSITIVE, SMALL, ZEROS, Kind
+from derive.search.drawing import (
+    CONTRASTS,
+    FLAT,
+    FRACTIONS,
+    KINDS,
+    MIXED,
+    PLAIN,
+    POSITIVE,
+    SMALL,
+    ZEROS,
+    Kind,
+)
 from derive.search.layout import Check, Layout, Values, counting_entry, lay_out, made_whole
 from derive.search.pinned import Valuer, solution, valued
 from derive.search.solving import solve
@@ -119,23 +130,29 @@ class Points:
         designed = self._trials([4] if is_design else [], [KINDS.index(CONTRASTS)])
         last = self._trials(range(1, 6), DEGENERATE.turns)
         small = self._trials((1, 2) if self._bounds else (), (0, 2))  # their values are dear
-        for trial in chain(self.met.copy(), small, designed, first, last):
+        for trial in chain(self.met.copy(), self._fractions(), small, designed, first, last):
             with suppress(Rejected):
                 return judge.witness(self.context, trial.point, solution)
         return None
+
+    def _fractions(self) -> Iterator[Trial]:
+        """An unknown function is often a probability, as is a small constant."""
+        return self._trials([1] if self._applications else [], [KINDS.index(FRACTIONS)] * 2)
 
     def ordinary(self) -> list[Trial]:
         """A few points with nothing special about them."""
         return list(self._trials((3, 4), (0, 1)))
 
-    def counterexample(self, effort: Effort) -> Counterexample | None:
-        return self._first_failure(self.trials(effort))
+    def counterexample(self, effort: Effort, plainly: bool = True) -> Counterexample | None:
+        return self._first_failure(self.trials(effort), plainly)
 
     def trials(self, effort: Effort) -> Iterator[Trial]:
         sizes = [*effort.sizes, *self._large] if effort in (LONG, LARGE) else effort.sizes
         trials = self._trials(
             sizes if self._counts else sizes[: 2 if effort is ORDINARY else 4], effort.turns
         )
+        if effort is ORDINARY:
+            trials = chain(trials, self._fractions())
         if effort.edges:
             trials = (t for trial in trials for t in (trial, *self._on_an_edge(trial)))
         return trials
@@ -150,13 +167,15 @@ class Points:
         for values in downhill(trial.layout, trial.values, fixed):
             yield replace(trial, values=values, evaluator=Evaluator(values | fixed))
 
-    def _first_failure(self, trials: Iterable[Trial]) -> Counterexample | None:
+    def _first_failure(
+        self, trials: Iterable[Trial], plainly: bool = True
+    ) -> Counterexample | None:
         for trial in trials:
             with suppress(Exhausted, Rejected), budget(10 * self.trial_work):
                 if trial.fails:
                     found = self._judged(trial)
                     with suppress(Exhausted, Rejected):
-                        found = self._judged(self._plainest(trial))
+                        found = self._judged(self._plainest(trial)) if plainly else found
                     return found
         return None
 

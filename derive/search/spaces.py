@@ -111,7 +111,7 @@ class Spaces:
                 list(points.trials(Effort(self._sizes[1:2], (0, 1))))
         return self.met
 
-    def counterexample(self, effort: Effort) -> Counterexample | None:
+    def counterexample(self, effort: Effort, plainly: bool = True) -> Counterexample | None:
         designs: Iterable[Design] = (*RICHER, *PLAIN, CERTAIN)
         if effort is ORDINARY:
             designs, effort = (
@@ -127,7 +127,7 @@ class Spaces:
         for size in effort.sizes:
             for points in self._each(designs):
                 with suppress(Exhausted), budget(DESIGN_WORK):
-                    if found := points.counterexample(replace(effort, sizes=[size])):
+                    if found := points.counterexample(replace(effort, sizes=[size]), plainly):
                         return found
         return None
 

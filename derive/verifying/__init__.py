@@ -1,7 +1,8 @@
 """Proving or refuting one claim, under its givens."""
 
 from derive.search import Cause
-from derive.verifying.claims import judge, verify, weigh
+from derive.verifying.claims import glance, judge, verify, weigh
+from derive.verifying.contexts import context_for
 from derive.verifying.verdicts import Status, Verdict
 
-__all__ = ["Cause", "Status", "Verdict", "judge", "verify", "weigh"]
+__all__ = ["Cause", "Status", "Verdict", "context_for", "glance", "judge", "verify", "weigh"]

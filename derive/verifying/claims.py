@@ -1,7 +1,7 @@
 """Judging one claim: each of its plausible readings, in one loop."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -57,34 +57,60 @@ def judge(
 def weigh(readings: Iterable[Reading], using: Sequence[Theorem] = ()) -> Verdict:
     """The verdict on the likeliest reading, if each reading that could unsettle it agrees."""
     readings = iter(readings)
-    verdict = _verdict(first := next(readings), using)
+    return _weighed(_verdict(next(readings), using), readings, using)
+
+
+def glance(readings: Iterable[Reading], is_step: bool) -> Verdict:
+    """A proof as `weigh` gives it. A failure is only withheld, and the other readings are spared.
+
+    That a step of a derivation is true under another reading can be evidence for that reading.
+    """
+    readings = iter(readings)
+    verdict = _verdict(next(readings), (), plainly=False)
+    if verdict.status == Status.PROVED:
+        return _weighed(verdict, readings, ())
+    if is_step and (verdict.failure or verdict.cause in (Cause.MEANING, Cause.VACUOUS)):
+        with suppress(Exhausted):
+            for other in (glance([reading], False) for reading in readings if reading.evident):
+                if other.status == Status.PROVED:
+                    return other
+                if verdict.cause and other.withheld:
+                    verdict = other.withheld
+    return _doubted(verdict, verdict.reason) if verdict.failure else verdict
+
+
+def _weighed(verdict: Verdict, others: Iterable[Reading], using: Sequence[Theorem]) -> Verdict:
     if verdict.status == Status.UNDECIDED:
         return verdict
     try:
-        verdict = _unless_doubted(verdict, chain(readings, rivals(verdict)), using)
-        return with_zero_counts(verdict) if verdict.status == Status.PROVED else verdict
+        settled = _unless_doubted(verdict, chain(others, rivals(verdict)), using)
+        return with_zero_counts(settled) if settled.status == Status.PROVED else settled
     except Exhausted as error:
-        return Verdict(
-            Status.UNDECIDED, first.statements, str(error), first.givens, cause=Cause.BUDGET
-        )
+        return replace(_doubted(verdict, str(error)), cause=Cause.BUDGET, withheld=None)
+
+
+def _doubted(verdict: Verdict, words: str) -> Verdict:
+    return Verdict(
+        Status.UNDECIDED, verdict.statements, words, verdict.givens,
+        cause=Cause.READINGS, withheld=verdict if verdict.failure else None,
+    )  # fmt: skip
 
 
 def _unless_doubted(
     verdict: Verdict, others: Iterable[Reading], using: Sequence[Theorem]
 ) -> Verdict:
-    doubted = None
+    words = None
     for rival in others:
         if verdict.status.value not in rival.rivals:
             continue
-        if (other := _verdict(rival, using).status) != verdict.status:
-            words = doubted.reason if doubted else rival.words
-            doubted = Verdict(Status.UNDECIDED, verdict.statements, words, verdict.givens)
+        if (other := _verdict(rival, using, plainly=False).status) != verdict.status:
+            words = words or rival.words
             if Status.PROVED in (other, verdict.status):
-                return replace(doubted, cause=Cause.READINGS)
-    return replace(doubted, cause=Cause.READINGS, withheld=verdict) if doubted else verdict
+                return replace(_doubted(verdict, words), withheld=None)
+    return verdict if words is None else _doubted(verdict, words)
 
 
-def _verdict(reading: Reading, using: Sequence[Theorem]) -> Verdict:
+def _verdict(reading: Reading, using: Sequence[Theorem], plainly: bool = True) -> Verdict:
     """Proved if the kernel holds a theorem for each statement, and refuted if it passes a point.
 
     This function is trusted. What the search hands over is checked to be about this very claim.
@@ -96,7 +122,7 @@ def _verdict(reading: Reading, using: Sequence[Theorem]) -> Verdict:
         with budget(WORK, SECONDS):
             context = context_for(statements, reading.givens).about(*(t.statement for t in using))
         for statement in statements:
-            match decide(statement, context, using):
+            match decide(statement, context, using, plainly):
                 case Proof(theorem, witness) if witness.meets(context):
                     theorems.append(rules.restate(context, statement, theorem))
                 case Counterexample() as failure if failure.refutes(statement, context):

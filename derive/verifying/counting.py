@@ -28,7 +28,7 @@ def with_zero_counts(proved: Verdict) -> Verdict:
                     continue
                 case Counterexample() as failure:
                     words, cause = f"fails at {count} = 0: {sentence(failure)}", Cause.READINGS
-                case Undecided(reason, Cause.OPEN | Cause.BUDGET as cause):
+                case Undecided(reason, (Cause.OPEN | Cause.BUDGET | Cause.UNFINISHED) as cause):
                     words = f"at {count} = 0 {reason}"
                 case _:
                     continue

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -90,8 +90,8 @@ def suggest(context: Context, failure: Counterexample, kinds: Iterable[str]) -> 
         if OUTCOMES in failure.point:
             lower = space(whole, TIED in failure.point).relation
         search = Spaces(whole, failure.statement, {}) if lower else Points(whole, failure.statement)
-        trials = [] if TIED in failure.point else search.ordinary()
-        points = [Evaluator(failure.point, Valuer(whole)), *(trial.evaluator for trial in trials)]
+        failing = Evaluator(failure.point, Valuer(whole))
+        others = cache(lambda: [] if TIED in failure.point else search.ordinary())
         for kind in kinds:
             for edited, words in _candidates(context, failure, kind):
                 with suppress(Rejected):
@@ -99,7 +99,8 @@ def suggest(context: Context, failure: Counterexample, kinds: Iterable[str]) -> 
                     plausible = (
                         edited.left != edited.right
                         and (core.left != core.right or kind in ("sign", "number"))
-                        and _passes(lower(core) if lower else core, points)
+                        and all(_passes(core := lower(core) if lower else core, failing))
+                        and not any(False in _passes(core, t.evaluator) for t in others())
                     )
                     if plausible and _holds(edited, context):
                         return Edit(kind, edited, f"it holds {words}")
@@ -111,14 +112,10 @@ def _holds(statement: Relation, context: Context) -> bool:
     return proved and not failures_on_an_edge(statement, context.about(statement))
 
 
-def _passes(core: Relation, points: list[Evaluator]) -> bool:
-    """Whether it holds at the first point, where the claim failed, and fails at no other."""
-    for point in points:
-        for rows in point.each(core.rows, {}):
-            passes = Check(difference(core), rows, ALLOWED[core.op], []).passes(point)
-            if passes is False or (passes is None and point is points[0]):
-                return False
-    return True
+def _passes(core: Relation, point: Evaluator) -> Iterator[bool | None]:
+    """Whether it holds at each of its rows, if that can be told."""
+    for rows in point.each(core.rows, {}):
+        yield Check(difference(core), rows, ALLOWED[core.op], []).passes(point)
 
 
 def _candidates(

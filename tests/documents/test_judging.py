@@ -10,7 +10,7 @@ import pytest
 import derive
 from benchmarks.documents import chapter
 from derive.documents.findings import Cause
-from derive.documents.judging import verifier
+from derive.documents.judging import budgets
 from derive.documents.prose.cues import Cues
 from tests.documents.outcomes import found_in, outcomes
 
@@ -124,8 +124,8 @@ def test_a_line_that_is_left_undecided_has_its_cause(text, cause, tmp_path):
 
 
 def test_a_document_that_runs_out_of_budget_still_has_its_steps_tried(tmp_path, monkeypatch):
-    monkeypatch.setattr(verifier, "DOCUMENT", 0)
-    monkeypatch.setattr(verifier, "EACH_CLAIM", 1)
+    for fund in ("STEPS", "OTHERS", "EACH_OTHER"):
+        monkeypatch.setattr(budgets, fund, 0)
     found = found_in(r"$(a + b)^2 = (a + b)(a + b) = a^2 + 2 a b + b^2$", tmp_path)
     assert [(link.outcome, link.cause) for link in found] == [
         ("undecided", Cause.OUT_OF_BUDGET),

@@ -22,7 +22,7 @@ DECIDED = [
     (S + r"From now on $S = \sum x_i^2$, so $S \ge n \bar x^2$.", "DD+"),
     (S + r"If we expand the square, $S = \sum x_i^2 + n \bar x^2$.", "D-"),
     (V + "Now consider the model $v = V s^2/(K + s^2)$. Then $1/v = 1/V + K/(V s^2)$.", "DD+"),
-    (r"$\sum x_i^2 =: T$, so $T \ge 0$. Also $\sum x_i = U$ and $U = n \bar x$.", "D++D"),
+    (r"$\sum x_i^2 =: T$, so $T \ge 0$. Also $\sum x_i = U$ and $U = n \bar x$.", "D+D+"),
     (r"Then $b = T/S$, where $S = \sum x_i^2$ and $T = 2 S$. So $b = 2$.", "DDD+"),
     (S + r"So $S = \sum x_i^2$. Hence $\bar x = 0$.", "D?+"),
     ("Let $u = 2$ and $w = 3 u$. So $w = 5$ and $2 w = 10$, but $w + u = 8$.", "DD-?+"),

@@ -5,10 +5,12 @@ roles      which lines are givens, and how long each lasts
 ledger     what the text has given and found so far
 bearing    which of that bears on one claim
 givens     the sets of givens under which a claim is tried
+usual      what the letters of regression mean, where the text does not say
 estimates  objectives, and what holds at their optimum
 evidence   whether a line that fails was claimed
 trials     the trials of one claim under those sets
-verifier   each call of the verifier, within the document's budget
+verifier   each call of the verifier
+budgets    how the document's work is shared among its claims
 claims     the verdict on one claim
 walk       the document, link by link
 """

@@ -5,14 +5,24 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from derive.documents.judging.ledger import Ledger
-from derive.documents.judging.lines import COUNT, NAMING, ORDERS, Kind, Line, Names
+from derive.documents.judging.lines import (
+    COUNT,
+    EQUALS,
+    NAMING,
+    ORDERS,
+    SORT,
+    Kind,
+    Line,
+    Names,
+    one_sided,
+)
 from derive.documents.prose.cues import Mark
 from derive.documents.prose.scopes import Extent, enclosing, holds
 from derive.reading import outline
 
-RESULTS, SUPPOSITIONS, DEFINITIONS = 5, 10, 24  # the most that one claim draws on
+RESULTS, CLOSE, SUPPOSITIONS, DEFINITIONS = 5, 6, 10, 24  # the most that one claim draws on
 RECENT = 80  # sentences, after which a letter may have been reused
-_SHAPE = re.compile(r"(.+?)((\\in\b|∈).*(\\mathbb|\\R\b|ℝ).*|\\text\{ is (a |square|random).*)")
+MATRICES = frozenset(["I", "I_n", "I_N", "0_n"])  # which tie nothing together either
 
 
 class Bearing:
@@ -23,6 +33,10 @@ class Bearing:
         self.is_general = is_slope or claim.sentence.has(Mark.GENERAL, Mark.ANYWHERE)
         self.is_worked = claim.is_numeric or bool(re.search(r"\d\.?\d", claim.latex))
         self.restates: Line | None = None  # a line with no check that says the same
+
+    def about(self, names: Iterable[str]) -> list[Line]:
+        """The givens and results with any of these names, the latest first."""
+        return self.ledger.about(names)
 
     @cached_property
     def definitions(self) -> list[Line]:
@@ -36,15 +50,13 @@ class Bearing:
     @cached_property
     def supposed(self) -> list[Line]:
         """The hypotheses in force, also of an objective that has its names, and its own values."""
-        about = self.ledger.about(self.reach - COUNT or self.reach)
+        about = self.about(self.reach - COUNT or self.reach)
         users = {line.head for line in about if line.head and line.kind is Kind.DEFINITION}
-        dropped = self.claim.sentence.heard.get(Mark.DROPS, 0)
         lines = (
             line
-            for line in self.ledger.about((self.reach - COUNT or self.reach) | users)
+            for line in self.about((self.reach - COUNT or self.reach) | users)
             if line.kind in (Kind.SUPPOSITION, Kind.DECLARATION, Kind.STATIONARY)
             if not _declared(line)
-            if not (line.kind is Kind.SUPPOSITION and 0 < line.sentence.number < dropped)
         )
         values = (
             line
@@ -61,7 +73,7 @@ class Bearing:
         names, known = self.reach | COUNT, frozenset[str]()
         while names != known:
             known = names
-            for line in self.ledger.about(known):
+            for line in self.about(known):
                 is_set = line.directive in ("given", "assume", "define")
                 is_tied = line.names <= COUNT or line.names & known - COUNT
                 is_needed = line.kind is not Kind.DEFINITION or line.is_numeric
@@ -75,9 +87,34 @@ class Bearing:
     @cached_property
     def results(self) -> list[Line]:
         """What earlier chains came to, if they speak of little but the claim's names."""
-        lines = self.ledger.about(self.reach - COUNT or self.reach)
+        lines = self.about(self.reach - COUNT or self.reach)
         stated = (r for r in lines if r.kind is Kind.RESULT and r not in self.definitions)
         return self._best(r for r in stated if self._is_close(r))[:RESULTS]
+
+    def closed_in(self, definitions: list[Line]) -> list[Line]:
+        """What the text says in just the names of the claim and of these, the likeliest first.
+
+        A step that brings a name in, or drops it, also draws on what is no longer in force.
+        """
+        names, lone = self.names_with(definitions), one_sided(self.claim, definitions)
+        found: dict[object, Line] = {d.head: d for d in definitions}
+        for line in self.about(names - COUNT):
+            is_about_them = line.is_law and line.sides[0].names <= names and self.claim.has_moments
+            if not (is_about_them or line.names <= names | COUNT | MATRICES):
+                continue
+            if (_declared(line) and not is_about_them) or self.ledger.is_outdated(line):
+                continue
+            is_used = bool(line.names & lone)
+            if line.kind is Kind.VALUE or (line.kind is Kind.DEFINITION and line.is_numeric):
+                bears = line in self.supposed or (is_used and self.is_worked)
+            elif line.kind is Kind.DEFINITION or not self.is_in_force(line):
+                bears = is_used and bool(self.claim.before) and line.sign in EQUALS
+            else:
+                bears = True
+            if bears and len(found) < len(definitions) + CLOSE and self.usable(line):
+                found.setdefault(line.head or line.key, line)
+        new = [line for line in found.values() if line not in definitions]
+        return sorted(new, key=lambda line: not line.names & lone)
 
     def _best(self, lines: Iterable[Line]) -> list[Line]:
         """Those in force, each once: equations first, and among them the latest in its names."""
@@ -92,7 +129,9 @@ class Bearing:
         return line.kind is Kind.STATIONARY or len(line.names - self.reach - COUNT) <= 1
 
     def is_in_force(self, line: Line) -> bool:
-        return holds(line.home, self.claim.sentence.scope)
+        here = self.claim.sentence
+        is_dropped = 0 < line.sentence.number < here.heard.get(Mark.DROPS, 0)
+        return holds(line.home, here.scope) and not (is_dropped and line.kind is Kind.SUPPOSITION)
 
     def is_within(self, line: Line, extent: Extent) -> bool:
         """Whether the line stands in the claim's own part of this extent."""
@@ -117,9 +156,10 @@ class Bearing:
 
     def meaning(self, name: str, latest: bool) -> Line | None:
         """The name's definition, or else a result for it. With `latest`, whichever came last."""
-        lines = self.ledger.about([name])
+        lines = self.about([name])
         known = [k for k in lines if k.head == name and self.is_in_force(k) and self._fits(k)]
         known.sort(key=lambda k: not k.is_numeric if latest else k.kind is not Kind.DEFINITION)
+        known.sort(key=lambda k: k.is_usual)
         if not known and name != self.claim.head:
             known = [
                 k for k in self.to_come([name]) if k.head == name and k.kind is Kind.DEFINITION
@@ -172,18 +212,22 @@ class Bearing:
         supposed = {line.head for line in hypotheses if line.is_numeric}
         definitions = self.unfolded(self.names_with(hypotheses), latest, without)
         kept = (d for d in definitions if not (d.is_numeric and d.head in supposed))
-        return self.declared([*kept, *hypotheses])
+        return self.declared([*kept, *hypotheses], laws=True)
 
-    def declared(self, lines: list[Line]) -> list[Line]:
-        """With the latest shape and law of each name in them: definitions first, then in order."""
+    def declared(self, lines: list[Line], laws: bool = False) -> list[Line]:
+        """With the latest shape and law of each name in them: definitions first, then in order.
+
+        Without `laws`, a law only shows that its name is random.
+        """
         by_chance = any(line.is_law or line.has_moments for line in (self.claim, *lines))
         names, sorts = self.names_with(lines), dict[tuple[str, bool], Line]()
-        for line in self.ledger.about(names):
+        for line in self.about(names):
             is_law = line.is_law or "random" in line.left
             for name in _declared(line) & names if by_chance or not is_law else ():
                 is_recent = self.claim.sentence.number - line.sentence.number < RECENT
                 if is_recent and self.is_in_force(line) and self.readable(line):
-                    sorts.setdefault((name, is_law), line)
+                    is_kept = laws or not line.is_law or line in lines
+                    sorts.setdefault((name, is_law), line if is_kept else self.ledger.random(line))
         order, last = self.ledger.order, len(self.ledger.order)
         every = dict.fromkeys([*lines, *sorts.values()])
         return sorted(every, key=lambda g: (g.kind is not Kind.DEFINITION, order.get(g, last)))
@@ -196,5 +240,7 @@ def _declared(line: Line) -> Names:
     """The names whose shape or law the line declares."""
     if line.kind is not Kind.DECLARATION:
         return frozenset()
-    shape = _SHAPE.fullmatch(line.left)
-    return outline(shape[1] if shape else line.left * line.is_law).names
+    if shape := SORT.fullmatch(line.left):
+        return outline(shape[1]).names
+    is_worked_out = re.search(r"[-+/]|\\frac", re.sub(r"_\{.*?\}", "", line.left))
+    return line.sides[0].names if line.is_law and not is_worked_out else frozenset()

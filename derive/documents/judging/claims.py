@@ -1,17 +1,19 @@
 """The verdict on one claim: a proof, a slip, or why it has neither."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
 from derive.documents.findings import Cause
+from derive.documents.judging.budgets import Budgets
 from derive.documents.judging.evidence import Evidence, is_worked, quantified, strangers
 from derive.documents.judging.givens import Givens
 from derive.documents.judging.lines import EQUALS, Kind, Line
 from derive.documents.judging.trials import Trials
-from derive.documents.judging.verifier import THOROUGH, Trial, Verifier
+from derive.documents.judging.usual import usual
+from derive.documents.judging.verifier import Trial, Verifier
 from derive.documents.prose.cues import CONDITIONS, Cues
-from derive.kernel import Exhausted
+from derive.kernel import Exhausted, budget
 from derive.reading import outline
 from derive.terms import latex
 from derive.verifying import Cause as Obstacle
@@ -34,8 +36,8 @@ def undecided(cause: Cause, reason: str, read: Verdict | None = None) -> Outcome
 
 
 class Claim:
-    def __init__(self, givens: Givens, verifier: Verifier, cues: Cues) -> None:
-        self.line, self.givens, self.verifier, self.cues = givens.claim, givens, verifier, cues
+    def __init__(self, givens: Givens, verifier: Verifier, budgets: Budgets, cues: Cues) -> None:
+        self.line, self.givens, self.budgets, self.cues = givens.claim, givens, budgets, cues
         self.trials = Trials(givens, verifier)
         self._is_hurried = False  # not every set of givens could be tried
         self._examined: set[int] = set()  # the failures in which a slip has been sought
@@ -45,18 +47,15 @@ class Claim:
             reason = self.line.fault or "nothing stands before this sign"
             return Outcome(Verdict(Status.UNREADABLE, reason=reason), Cause.UNREADABLE)
         try:
-            if not self.verifier.can_afford(1):
-                raise Exhausted
             proof, self._is_hurried = None, True
-            with suppress(Exhausted), self.verifier.sparing():  # the rest is to look for a slip
-                proof, self._is_hurried = self.trials.proof(self.givens.for_proof()), False
-            is_derived = self.line.before or self.line.above
-            if not proof and is_derived and (slip := self._slip()):
+            with suppress(Exhausted), budget(self.budgets.for_proof):
+                proof, self._is_hurried = self.trials.proof(self._sets()), False
+            is_promising = any(trial.is_promising for trial in self.trials.made)
+            if not proof and self.line.is_derived and not is_promising and (slip := self._slip()):
                 return slip
-            if self._is_hurried:
+            if self._is_hurried and not is_promising:
                 raise Exhausted
-            proof = proof or self.trials.thorough_proof()
-            if proof:
+            if proof := proof or self.trials.thorough_proof():
                 return self._masked_slip(proof) or self._proved(proof)
             return self._slip() or self._unproved()
         except Exhausted:
@@ -65,10 +64,13 @@ class Claim:
         except Exception as error:  # one line must not cost a whole book its report
             return undecided(Cause.TOO_HARD, f"derive has a fault here: {error!r}")
 
+    def _sets(self) -> Iterator[list[Line]]:
+        yield from self.givens.for_proof()
+        for givens in usual(self.givens):
+            yield from givens.for_proof()
+
     def as_given(self) -> Outcome | None:
         """What the text supposes is a claim after all if it follows, or does but for a slip."""
-        if not self.verifier.can_afford(1):
-            return None
         line, definitions = self.line, self.givens.completed([])
         with suppress(Exception):  # it is then a given, as the text says
             if proof := self.trials.proof([definitions]):
@@ -97,23 +99,24 @@ class Claim:
         is_distant = any(
             given.kind is not Kind.DECLARATION
             and not given.directive
-            and here - given.sentence.number > DISTANT
+            and (given.is_usual or here - given.sentence.number > DISTANT)
             for given in proof.givens
         )
         is_optimal = any(g.kind is Kind.STATIONARY and g.in_words for g in proof.givens)
         if line.directive or not (line.before and line.sign in EQUALS):
             return None
         with suppress(Exhausted):
-            defined = (t for t in self.trials.made[:2] if is_optimal and t.failed)
-            if any(trial.verdict.repair(["sign", "number"]) for trial in defined):
+            defined = (t.failure for t in self.trials.made[:2] if is_optimal)
+            if any(failure and failure.repair(["sign", "number"]) for failure in defined):
                 return undecided(Cause.DOES_NOT_FOLLOW, _UNSURE, proof.verdict)
             if not is_distant:
                 return None
-            if alone.was_cut_short and self.verifier.can_afford(2 * THOROUGH):
-                alone = self.verifier(self.trials.latex, alone.givens, THOROUGH)
-            if alone.failed and alone.verdict.repair(["sign"]):
-                return Outcome(alone.verdict)
-            if alone.failed and self._shows_a_slip(alone):
+            if alone.was_cut_short:
+                alone = self.trials.settled(alone)
+            if alone.failure and alone.failure.repair(["sign"]):
+                if (settled := self.trials.settled(alone)).refuted:
+                    return Outcome(settled.verdict)
+            elif self._slip_in(alone):
                 return undecided(Cause.DOES_NOT_FOLLOW, _UNSURE, proof.verdict)
         return None
 
@@ -122,46 +125,62 @@ class Claim:
         if self.givens.restates or self.line.either or not (slip := self._telling_failure()):
             return None
         with suppress(Exhausted) if self.line.before else nullcontext():
-            if excuse := self._excuse():
+            if excuse := self._excuse(slip):
                 return excuse
-        # The counterexample shown meets as many of the givens as could be met.
-        wider = (t for t in self.trials.full if t.failed and {*slip.givens} <= {*t.givens})
-        return Outcome(next(wider, slip).undoubted.verdict)
+            # The counterexample shown meets as many of the givens as could be met.
+            wider = (t for t in self.trials.full if t.failure and {*slip.givens} < {*t.givens})
+            slip = next((t for t in map(self.trials.settled, wider) if t.refuted), slip)
+        return Outcome(slip.verdict)
 
-    def _excuse(self) -> Outcome | None:
+    def _excuse(self, slip: Trial) -> Outcome | None:
         if not self.line.directive and (excuse := self.trials.proof(self.givens.possible())):
             return undecided(Cause.DOES_NOT_FOLLOW, _UNSURE, excuse.verdict)
-        for earlier, givens in self.givens.after_slips():
-            if self.verifier(self.trials.latex, givens).proved:
+        is_its_own = self.line.before and all(given.is_a_sort for given in slip.givens)
+        for earlier, givens in () if is_its_own else self.givens.after_slips():
+            if self.trials.verifier(self.trials.latex, givens).proved:
                 return undecided(Cause.CARRIED, f"it carries on the slip at {earlier.place}")
         return None
 
     def _telling_failure(self) -> Trial | None:
-        """If no counterexample meets all the givens, only a slip in an identity or a row stands."""
+        """Unless it fails under all its givens, only a slip in a step or an identity stands."""
         full = self.trials.full
-        if self.line.directive in ("claim", "false"):
-            return full[0] if full and all(trial.failed for trial in full) else None
-        failures = [trial for trial in self.trials.made if trial.undoubted.failed]
-        if self._is_hurried or not all(trial.undoubted.failed for trial in full):
+        if self.line.is_marked:
+            settled = [self.trials.settled(trial) for trial in full if trial.failure]
+            return settled[0] if full and sum(t.refuted for t in settled) == len(full) else None
+        failures = [trial for trial in self.trials.made if trial.failure]
+        if self._is_hurried or not all(trial.failure for trial in full):
             failures = [f for f in failures if all(map(self._is_innocent, f.givens))]
         failures = failures[:REPAIRS] + [f for f in failures[REPAIRS:] if f in full][:1]
         fresh = [failure for failure in failures if id(failure) not in self._examined]
         self._examined.update(map(id, fresh))
-        return next((f for f in fresh if self._shows_a_slip(f)), None)
+        return next(filter(None, map(self._slip_in, fresh)), None)
 
-    def _shows_a_slip(self, failure: Trial) -> bool:
-        return Evidence(self.line, failure, self.verifier).shows_a_slip(self.cues)
+    def _slip_in(self, trial: Trial) -> Trial | None:
+        """The refutation, if the failure shows a slip and no other reading clears the line."""
+        if not (failure := trial.failure):
+            return None
+        evidence = Evidence(failure, trial.givens, self.trials.verifier)
+        if not evidence.shows_a_slip(self.cues):
+            return None
+        if (settled := self.trials.settled(trial)).refuted:
+            return settled
+        is_cleared = settled.verdict.cause is Obstacle.READINGS and not settled.failure
+        if is_cleared or not evidence.shows_its_reading():
+            return None
+        return Trial(trial.givens, settled.failure or failure)
 
     def _is_innocent(self, given: Line) -> bool:
         is_above = self.line.above is not None and given.place == self.line.above.place
-        return is_above or given.kind in (Kind.DEFINITION, Kind.DECLARATION)
+        return (
+            bool(self.line.before) or is_above or given.kind in (Kind.DEFINITION, Kind.DECLARATION)
+        )
 
     def _unproved(self) -> Outcome:
         line, read = self.line, self.trials.read
         if not read:
             return Outcome(self.trials.made[-1].verdict, Cause.UNREADABLE)
-        sure = (t.verdict for t in read if t.givens == self.givens.sure)
-        verdict = next((v for v in sure if v.cause is not Obstacle.MEANING), read[0].verdict)
+        trial = next((t for t in read if t.givens == self.givens.sure and t.has_meaning), read[0])
+        verdict = (self.trials.settled(trial) if trial.failure else trial).verdict
         formula = next((d for d in self.givens.definitions if d.head == line.head), None)
         is_formula = line.head and not (line.before or line.directive)
         if earlier := self.givens.restates:

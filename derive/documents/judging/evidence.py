@@ -12,11 +12,20 @@ from dataclasses import replace
 from numbers import Number
 from unicodedata import normalize
 
-from derive.documents.judging.lines import COUNT, EQUALS, NAMING, Kind, Line, Names
-from derive.documents.judging.verifier import Trial, Verifier
+from derive.documents.judging.lines import (
+    EQUALS,
+    NAMING,
+    Kind,
+    Line,
+    Names,
+    leaves,
+    one_sided,
+)
+from derive.documents.judging.verifier import Verifier
 from derive.documents.prose.cues import FITTING, Cues, Lead, Mark, terms
 from derive.documents.prose.scopes import Extent, enclosing, holds
 from derive.reading import outline
+from derive.verifying import Verdict
 
 NEAR = 25  # sentences, past which a given may be of another example
 ROUNDING = "0.02"  # the share by which rounding along the way may move a worked number
@@ -28,9 +37,9 @@ _NUMERAL = re.compile(r"-? ?(?:\d*\.(?P<places>\d+)|\d*?[1-9]?(?P<zeros>0*))")
 class Evidence:
     """What one failure of a line shows."""
 
-    def __init__(self, line: Line, failure: Trial, verifier: Verifier) -> None:
-        self.line, self.verifier = line, verifier
-        self.givens, self.verdict = failure
+    def __init__(self, failure: Verdict, givens: Sequence[Line], verifier: Verifier) -> None:
+        self.verdict, self.givens, self.verifier = failure, givens, verifier
+        self.line = line = verifier.line
         self.said = line.lead in (Lead.FOLLOWS, Lead.PROMISES)
         self.near = all(map(self._is_near, self.givens))
         self.claimed = self.near and (self.said or bool(line.before))
@@ -38,9 +47,6 @@ class Evidence:
 
     def shows_a_slip(self, cues: Cues) -> bool:
         line = self.line
-        if withheld := self.verdict.withheld:  # an edit that proves a step shows its reading
-            is_step = line.before and line.sign in EQUALS and not self._is_a_property()
-            return bool(is_step and withheld.repair(["sign", "number"]))
         if is_worked(line, self.givens):
             return self._is_miscalculated()
         if self._is_for_all_values(cues) or self._is_plain_algebra():
@@ -57,6 +63,11 @@ class Evidence:
             is_customary = any(g.in_words and g.kind is Kind.DEFINITION for g in self.givens)
             return not (is_customary and edit.kind == "number" and re.search(r"\bn\b", edit.words))
         return self._never_holds()
+
+    def shows_its_reading(self) -> bool:
+        """That one edit proves a step under a reading is evidence for that reading."""
+        is_step = self.line.before and self.line.sign in EQUALS and not self._is_a_property()
+        return bool(is_step and self.verdict.repair(["sign", "number"]))
 
     def _telling_edits(self) -> list[str]:
         """The kinds of edit that would show a slip, and not another case, model or convention."""
@@ -107,10 +118,6 @@ class Evidence:
             return False  # nothing is calculated: 1 = 0 ends a proof by contradiction
         if line.sign in _OPPOSITE:
             return bool(line.before)
-        if r"\%" in line.right and r"\%" not in line.left:  # it may only label a percentage
-            bare = replace(line, right=line.right.replace(r"\%", ""))
-            is_far = self._is_far_off(bare, _NUMERAL.fullmatch(bare.right.strip()))
-            return is_far and self._is_far_off(line, shown)
         is_inexact = any(re.search(r"\d\.\d|\d00", g.latex) for g in (line, *self.givens))
         if not (is_inexact or line.sign == "≈"):
             return True
@@ -132,7 +139,7 @@ class Evidence:
     def _is_plain_algebra(self) -> bool:
         """Whether both sides are in the same two or more numbers, which nothing else ties."""
         line, values = self.line, self.verdict.counterexample or {}
-        left, right = (_leaves(side.names, self.givens) for side in line.sides)
+        left, right = (leaves(side.names, self.givens) for side in line.sides)
         is_plain = all(re.fullmatch("[a-z]", n) and isinstance(values[n], Number) for n in values)
         is_named = any(side.head and "^" not in side.key for side in line.sides)
         is_closed = self.defined and self.near and left == right and len(left) == len(values) > 1
@@ -158,14 +165,13 @@ class Evidence:
 
 def is_worked(line: Line, givens: Sequence[Line]) -> bool:
     """Whether the givens leave a number for every name in it."""
-    return not _leaves(line.names, givens)
+    return not leaves(line.names, givens)
 
 
 def strangers(line: Line, givens: Sequence[Line]) -> Names:
     """The names that one side rests on, and that neither the other side nor a hypothesis has."""
-    left, right = (_leaves(side.names, givens) for side in line.sides)
-    tied = (_leaves(g.names, givens) for g in givens if not (g.head and g.kind in NAMING))
-    return (left ^ right).difference(COUNT, *tied, *(g.sides[0].arguments for g in givens))
+    tied = (leaves(g.names, givens) for g in givens if not (g.head and g.kind in NAMING))
+    return one_sided(line, givens).difference(*tied, *(g.sides[0].arguments for g in givens))
 
 
 def quantified(line: Line, cues: Cues) -> Names:
@@ -175,15 +181,6 @@ def quantified(line: Line, cues: Cues) -> Names:
     if listed := terms(found[0]):
         return frozenset().union(*(outline(term).names for term in listed))
     return frozenset() if found.start() else line.names
-
-
-def _leaves(names: Names, givens: Sequence[Line]) -> Names:
-    """What is left of the names when each is replaced by its formula."""
-    formulas = {given.head: given.needs for given in givens if given.head}
-    while defined := names & formulas.keys():
-        names = (names - defined).union(*(formulas.pop(name) for name in defined))
-    has_data = any(given.kind is Kind.VALUE and "," in given.right for given in givens)
-    return names - {given.head for given in givens} - (COUNT if has_data else set())
 
 
 def _letters(line: Line) -> list[list[str]]:

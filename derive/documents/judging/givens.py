@@ -11,10 +11,11 @@ from functools import cached_property
 from derive.documents.judging import estimates
 from derive.documents.judging.bearing import Bearing
 from derive.documents.judging.estimates import Objective, estimated
-from derive.documents.judging.lines import COUNT, Kind, Line, worded
+from derive.documents.judging.lines import COUNT, Kind, Line, one_sided, worded
 from derive.documents.prose.cues import Mark
 
 PASSAGE = 15  # sentences
+LEVELS, SINGLY = 2, 3  # steps of unfolding, and givens that are tried alone
 OBJECTIVES = 3  # that one claim is tried at the optimum of
 
 
@@ -31,34 +32,46 @@ class Givens(Bearing):
 
     def for_proof(self) -> Iterator[list[Line]]:
         """Sets of what is surely in force, and of the results that the text has stated."""
-        names = self.claim.names
-        if not (self.definitions and any(side.differentiates for side in self.claim.sides)):
-            yield self.declared([])
-        yield self.completed([])
+        yield from self.by_need()
+        own, independent = self.closed_in([]), self._independence()
         every = [*self.supposed, *self.results]
         last = sorted(every, key=self.ledger.order.__getitem__)[-1:]
         yield self.declared(last)
         yield self.sure
-        yield self.completed(every)
-        for hypotheses in (last, self.results[:1], []):
-            yield self.declared(hypotheses)
-            yield self.completed(hypotheses)
-            yield self.completed(hypotheses, latest=True)
         yield from self.optimal
-        own = [line for line in every if line.names <= names | COUNT]
-        yield self.declared([d for d in self.unfolded(names, latest=True) if d.head in names])
-        yield self.declared(own)
-        yield self.completed(every, latest=True)
-        if independent := self._independence():
-            yield self.declared(independent)
+        yield self.completed(every)
+        if independent:
+            yield self.declared(independent, laws=True)
             yield self.completed([*own, *independent])
+        for line in own[:SINGLY]:
+            yield self.declared([line])
+        yield self.completed(last)
+        for hypotheses in ([], last, every):
+            yield self.completed(hypotheses, latest=True)
+
+    def by_need(self) -> Iterator[list[Line]]:
+        """Few definitions, and then more, each time also with what is said in just their names."""
+        for definitions in self._unfoldings():
+            yield self.declared(definitions)
+            yield self.declared([*definitions, *self.closed_in(definitions)])
+
+    def _unfoldings(self) -> Iterator[list[Line]]:
+        """More and more definitions: first of the names that only one side has, and then all."""
+        chosen = list[Line]()
+        if not (self.definitions and any(side.differentiates for side in self.claim.sides)):
+            yield chosen
+        for _ in range(LEVELS):
+            lone = one_sided(self.claim, chosen)
+            if more := [d for d in self.definitions if d.head in lone and d not in chosen]:
+                yield (chosen := [*chosen, *more])
+        yield self.definitions
 
     def possible(self) -> Iterator[list[Line]]:
         """Sets with what may be in force: a supposition that has ended or is to come, an optimum.
 
         Nearly anything holds at t = 0, so a value is tried only for a worked number.
         """
-        ended = (line for line in self.ledger.about(self.reach) if not self.is_in_force(line))
+        ended = (line for line in self.about(self.reach) if not self.is_in_force(line))
         for lines in (ended, self.to_come(self.reach)):
             own = [
                 line
@@ -112,8 +125,8 @@ class Givens(Bearing):
     def _objectives(self) -> list[Objective]:
         """The latest with a variable of the claim: as the text defines, or as its model implies."""
         names, heard = self.reach.union(*map(estimated, self.reach)), self.claim.sentence.heard
-        users = {line.head for line in self.ledger.about(names) if line.head}
-        lines = list(filter(self.is_in_force, self.ledger.about(names | users)))
+        users = {line.head for line in self.about(names) if line.head}
+        lines = list(filter(self.is_in_force, self.about(names | users)))
         formulas = [line for line in lines if line.head and self.readable(line)][:20]
         goals = [
             *(estimates.stated(f, self.unfolded(f.needs), self.ledger.varied) for f in formulas),

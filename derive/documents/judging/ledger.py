@@ -1,11 +1,12 @@
 """What a text has given and found so far, by name."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from derive.documents.judging.estimates import estimated
-from derive.documents.judging.lines import Kind, Line
+from derive.documents.judging.lines import Kind, Line, worded
 
 MEMORY = 40  # lines about one name that are looked over, each way
 
@@ -25,6 +26,8 @@ class Ledger:
         sides = [side for line in lines for side in line.sides]
         hatted = {name for side in sides for name in side.names if name.startswith(r"\hat")}
         arguments = (line.sides[0].arguments for line in lines if line.kind is Kind.DEFINITION)
+        self.spellings = {name: latex for side in sides for name, latex in side.spellings.items()}
+        self._random: dict[Line, Line] = {}
         self.columns = frozenset[str]().union(*(side.columns for side in sides))
         # The names that the text estimates or differentiates by, and also takes functions of.
         self.varied = frozenset[str]().union(*map(estimated, hatted), *(s.variables for s in sides))
@@ -56,6 +59,12 @@ class Ledger:
         lines = (line for name in sorted(names) for line in islice(self._coming[name], MEMORY))
         return sorted(dict.fromkeys(lines), key=lambda line: line.sentence.number)
 
+    def random(self, law: Line) -> Line:
+        """That the subject of the law is random."""
+        subject = re.split(r"\||\\mid", law.left)[0]
+        said = worded(rf"{subject} \text{{ is random}}", law.place, law.sentence)
+        return self._random.setdefault(law, said)
+
     def is_at_a_point(self, line: Line) -> bool:
         """Whether the line pins an unknown down, as a normal equation does."""
         if line.kind is not Kind.RESULT:
@@ -68,7 +77,8 @@ class Ledger:
     def is_outdated(self, line: Line) -> bool:
         """Whether one of the line's names has been defined anew since."""
         definitions = filter(None, (self._defined[name] for name in line.names))
-        return any(self.order[d[0]] < self.order[line] < self.order[d[-1]] for d in definitions)
+        place = self.order.get(line, -1)
+        return any(self.order[d[0]] < place < self.order[d[-1]] for d in definitions)
 
     def forget(self, everything: bool) -> None:
         kept = () if everything else (Kind.DEFINITION, Kind.VALUE)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -26,6 +26,7 @@ _MOMENT = re.compile(
     r"(?i:var|cov|corr)(?![a-z])|(?<![A-Za-z])(E|P|Pr|V)\}? ?(_\S+ ?)?(\\[a-zA-Z]+ ?)?[(\[]"
     r"|\\mathbb\{[EPV]"
 )
+SORT = re.compile(r"(.+?)((\\in\b|∈).*(\\mathbb|\\R\b|ℝ).*|\\text\{ is (a |square|random).*)")
 _ERROR = re.compile(r"\\(var)?epsilon|\\eta|\\nu|[euU]")
 _REMARK = re.compile(r"(\\\w+|\\\W|[ \[(|])*?\\text\w*\{[^{}]*\w \w[^{}]*\}(\\\w+|\\\W|[ \])|])*")
 _JOINS = re.compile(rf"(?:{TERM}|\W|\b\w{{1,4}}\b)*+")  # as "and" does, in any language
@@ -57,6 +58,7 @@ class Line:
     lead: Lead = Lead.NONE
     directive: str = ""  # the word of a comment on it
     in_words: bool = False
+    is_usual: bool = False  # the text does not say it, but its letters usually mean it
     fault: str = ""
     ranges: str = ""  # of its indices
     before: Line | None = None  # the link before it in its chain
@@ -111,6 +113,21 @@ class Line:
         return bool(re.search(r"(\\in|∈) ?(\\mathbb ?\{?R\}?|ℝ)$", self.latex))
 
     @property
+    def is_derived(self) -> bool:
+        """Whether it goes on from a link, or transforms a row."""
+        return bool(self.before or self.above)
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether a comment says that it is a claim."""
+        return self.directive in ("claim", "false")
+
+    @property
+    def is_a_sort(self) -> bool:
+        """Whether it only says what kind of thing a name is."""
+        return self.kind is Kind.DECLARATION and bool(SORT.fullmatch(self.left))
+
+    @property
     def is_law(self) -> bool:
         return "sim" in self.sign or self.sign == "∼"
 
@@ -154,6 +171,21 @@ class Line:
 
     def with_sides(self, left: str, sign: str, right: str) -> Line:
         return replace(self, left=left, sign=sign, right=right)
+
+
+def leaves(names: Names, givens: Sequence[Line]) -> Names:
+    """What is left of the names when each is replaced by its formula."""
+    formulas = {given.head: given.needs for given in givens if given.head}
+    while defined := names & formulas.keys():
+        names = (names - defined).union(*(formulas.pop(name) for name in defined))
+    has_data = any(given.kind is Kind.VALUE and "," in given.right for given in givens)
+    return names - {given.head for given in givens} - (COUNT if has_data else set())
+
+
+def one_sided(line: Line, givens: Sequence[Line]) -> Names:
+    """The names that one side rests on and the other does not, given these formulas."""
+    left, right = (leaves(side.names, givens) for side in line.sides)
+    return (left ^ right) - COUNT
 
 
 def worded(latex: str, place: Place, sentence: Sentence | None) -> Line:

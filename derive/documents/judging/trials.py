@@ -6,8 +6,12 @@ from dataclasses import replace
 
 from derive.documents.judging.givens import Givens
 from derive.documents.judging.lines import COUNT, EQUALS, Line
-from derive.documents.judging.verifier import FULL, THOROUGH, Trial, Verifier
-from derive.verifying import Status
+from derive.documents.judging.verifier import Trial, Verifier
+from derive.reading import outline
+from derive.terms import Definition, latex
+from derive.verifying import Cause, Status
+
+ALONE = "0 = 0"  # as all that is around a line, it leaves the line in a text
 
 
 class Trials:
@@ -30,7 +34,9 @@ class Trials:
         """The trial under the first of these sets that gives a proof."""
         for givens in sets:
             if not (self.made and self._is_hopeless(givens)):
-                self.made.append(trial := self._rounded(self._readably(givens)))
+                self.made.append(trial := self._rounded(self._as_defined(self._readably(givens))))
+                if trial.verdict.cause is Cause.UNWITNESSED:
+                    trial = self._with_fewer(trial)
                 if trial.proved:
                     return trial
             if len(self.made) > 2 and not self.read:
@@ -38,24 +44,39 @@ class Trials:
         return None
 
     def thorough_proof(self) -> Trial | None:
-        """More work for the fullest and the smallest set whose trial ran out of it."""
+        """More work for the first trials that ran out of it, those that seem true before others."""
         short = [k for k, trial in enumerate(self.made) if trial.was_cut_short]
-        full = [k for k in short if self.made[k] in self.full]
-        work = FULL if self.line.directive else THOROUGH
-        for k in dict.fromkeys((full[:1] or short[-1:]) + short[:1]):
-            if self.verifier.can_afford(2 * THOROUGH):
-                self.made[k] = self._rounded(self.verifier(self.latex, self.made[k].givens, work))
-                if self.made[k].proved:
-                    return self.made[k]
+        promising = [k for k in short if self.made[k].is_promising]
+        full = [k for k in short if self.made[k] in self.full and self.line.directive]
+        work = self.verifier.most
+        for k in dict.fromkeys(full[:1] + (promising[:2] or short[:1])):
+            self.made[k] = self._rounded(self.verifier(self.latex, self.made[k].givens, work))
+            if self.made[k].proved:
+                return self.made[k]
         return None
+
+    def settled(self, trial: Trial) -> Trial:
+        """The same trial, of all the claim's readings."""
+        return self.verifier.settle(self.latex, trial.givens)
+
+    def _with_fewer(self, trial: Trial) -> Trial:
+        """A proof may not need the given that makes values so hard to find."""
+        for given in [g for g in reversed(trial.givens) if not g.is_a_sort]:
+            fewer = self.verifier(self.latex, [g for g in trial.givens if g is not given])
+            if fewer.proved or fewer.verdict.cause is Cause.UNWITNESSED:
+                self.made[-1] = trial = fewer
+            if fewer.proved:
+                break
+        return trial
 
     def _is_hopeless(self, givens: Sequence[Line]) -> bool:
         """Whether the claim has failed under these and more, or fewer were already too hard."""
         these, hard = {*map(str, givens)}, 0
         is_sure = givens == self.givens.sure
+        is_weaker = not (is_sure or self.line.differentiates)  # there a formula says what varies
         for trial in self.made:
             those = {*map(str, trial.givens)}
-            if these == those or (trial.failed and these < those and not is_sure):
+            if these == those or (trial.failure and these < those and is_weaker):
                 return True
             hard += trial.was_cut_short and those < these
         if self.line.directive:
@@ -71,7 +92,13 @@ class Trials:
     def _readably(self, givens: Sequence[Line]) -> Trial:
         """The trial, if need be without the one given that cannot be read beside the rest."""
         trial = self.verifier(self.latex, givens)
-        if trial.verdict.status is Status.UNREADABLE and (self.read or not self.made):
+        if not (trial.has_meaning or self.made):
+            plain = replace(
+                self.verifier, around=[ALONE]
+            )  # a neighbour may use its letters otherwise
+            if (other := plain(self.latex, givens)).has_meaning:
+                self.verifier, trial = plain, other
+        if not trial.has_meaning and (not self.made or any(t.has_meaning for t in self.made)):
             for suspect in [self._spoiler] if self._spoiler in givens else givens:
                 rest = [given for given in givens if given is not suspect]
                 if not self.verifier.fault_in(rest, self.latex):
@@ -79,10 +106,17 @@ class Trials:
                     return self.verifier(self.latex, rest)
         return trial
 
+    def _as_defined(self, trial: Trial) -> Trial:
+        """A name has its customary formula only if the text has none for it."""
+        read = (latex(g.head) for g in trial.verdict.givens if isinstance(g, Definition))
+        supplied = {outline(name).head for name in read} - {given.head for given in trial.givens}
+        own = [line for line in self.givens.definitions if line.head in supplied]
+        return self.verifier(self.latex, [*own, *trial.givens]) if own else trial
+
     def _rounded(self, trial: Trial) -> Trial:
         """A decimal is right if it agrees to the digits shown."""
         line = self.line
-        if trial.undoubted.failed and line.sign in EQUALS and re.search(r"\d\.\d", line.right):
+        if trial.failure and line.sign in EQUALS and re.search(r"\d\.\d", line.right):
             rounded = self.verifier(replace(line, sign="≈").latex, trial.givens)
             if rounded.proved:
                 return Trial(trial.givens, replace(rounded.verdict, reason="when rounded"))

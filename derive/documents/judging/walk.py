@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from derive.documents.findings import Cause, Finding, Role
+from derive.documents.judging.budgets import Budgets
 from derive.documents.judging.claims import Claim, Outcome, undecided
 from derive.documents.judging.givens import Givens
 from derive.documents.judging.ledger import Ledger
@@ -39,12 +40,11 @@ def findings(
     said = [Directive("given", latex, start) for latex in givens]
     units = list(cast([*said, *sentences(items, start, table)], table))
     lines = [unit for unit in units if isinstance(unit, Line)]
-    walk, around = _Walk(lines, table, log_base or _base_of_logarithms(lines)), _surroundings(lines)
+    walk = _Walk(lines, table, log_base or _base_of_logarithms(lines))
     for unit in _in_judging_order(units):
         if isinstance(unit, Directive):
             walk.ledger.forget(everything=unit.latex == "all")
         else:
-            walk.verifier.around = around[unit]
             walk.take(unit)
             tick()
     return [finding for line in lines for finding in walk.found.get(line, ())]
@@ -89,7 +89,7 @@ def _in_judging_order(units: Sequence[Line | Directive]) -> list[Line | Directiv
 class _Walk:
     def __init__(self, lines: Sequence[Line], table: Cues, log_base: str | None) -> None:
         self.cues, self.ledger = table, Ledger(lines)
-        self.verifier = Verifier(log_base, len(lines))
+        self.log_base, self.around, self.budgets = log_base, _surroundings(lines), Budgets(lines)
         self.found: dict[Line, list[Finding]] = {}
         self.implied: set[str] = set()  # givens that no line states, once they are reported
         self.outcomes: dict[Line, Outcome] = {}
@@ -98,6 +98,7 @@ class _Walk:
         self.fault = cache(self._fault)
 
     def take(self, line: Line) -> None:
+        self.near = self.around[line]
         outcome = self._outcome(line)
         finding = Finding(line.place, line.latex, _ROLES.get(line.kind, Role.ASSUMPTION))
         finding.in_words, finding.skipped = line.in_words, line.directive == "skip"
@@ -122,7 +123,8 @@ class _Walk:
         for given in givens:
             if (
                 given.in_words
-                and given.kind is not Kind.DEFINITION
+                and (given.is_usual or given.kind is not Kind.DEFINITION)
+                and not given.latex.endswith("random}")
                 and given not in self.ledger.order
                 and given.latex not in self.implied
             ):
@@ -131,15 +133,19 @@ class _Walk:
 
     def _claim(self, line: Line) -> Claim:
         givens = Givens(self.ledger, line, lambda given: not self.fault(given))
-        return Claim(givens, self.verifier, self.cues)
+        return Claim(givens, self._verifier(line), self.budgets, self.cues)
+
+    def _verifier(self, line: Line) -> Verifier:
+        return Verifier(line, self.log_base, self.near)
 
     def _outcome(self, line: Line) -> Outcome | None:
         is_tried = line.kind in (Kind.SUPPOSITION, Kind.STATIONARY) or line.redefines
         if line.kind is Kind.CLAIM or (is_tried and not (line.directive or line.in_words)):
-            with self.verifier.next_claim(line):
+            with self.budgets.next_claim(line):
                 if line.kind is not Kind.CLAIM:
                     return self._claim(line).as_given()
                 outcome = self._link(line)
+                self.budgets.is_proved = outcome.verdict.status is Status.PROVED
             if not (line.introduces and outcome.cause in _UNTIED) or line.directive:
                 return outcome
             line.kind, line.home = Kind.SUPPOSITION, ()
@@ -171,10 +177,11 @@ class _Walk:
 
     def _fault(self, line: Line) -> str:
         """Why a given cannot be read, alone or after the definitions that it needs."""
-        if fault := self.verifier.fault_in([line]):
+        verifier = self._verifier(line)
+        if fault := verifier.fault_in([line]):
             needed = Givens(self.ledger, line, lambda other: other.kind is Kind.DEFINITION)
             if definitions := needed.unfolded(line.names, without=[line.head]):
-                return self.verifier.fault_in([*definitions, line]) and fault
+                return verifier.fault_in([*definitions, line]) and fault
         return fault
 
     def _assume(self, line: Line) -> None:

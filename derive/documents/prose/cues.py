@@ -39,6 +39,7 @@ class Mark(StrEnum):
     ANYWHERE = auto()
     OPTIMUM = auto()
     LEAST_SQUARES = auto()
+    REGRESSION = auto()
     LIKELIHOOD = auto()
     CONTINUES = auto()
     CONTRASTS = auto()

@@ -1,0 +1,66 @@
+"""How a document's work is shared among its claims. A unit is a microsecond or two."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from time import process_time
+
+from derive.documents.judging.lines import Kind, Line
+from derive.kernel import budget
+
+QUICK, THOROUGH = 80_000, 300_000  # for one trial. Nine proofs in ten take under 20,000
+FULL = 3_000_000  # for one trial of a line that a comment marks as a claim
+STEPS, OTHERS, EACH_OTHER = 4_000_000, 1_200_000, 1_000  # the funds, and what a claim adds
+EARNED = 50_000  # by a proof, so that a sound chapter of any length is checked to its end
+SHARES = 3  # a claim may take this many times its share of what is left
+SLOWEST = 8e-6  # seconds of CPU time for a unit, past which a claim pays for its time instead
+
+
+@dataclass
+class Fund:
+    """The work that is left for one kind of claim. Each gets between `least` and `most`."""
+
+    work: int
+    least: int
+    most: int
+    waiting: int
+    judged: int = 0
+    unproved: int = 0
+
+    @property
+    def share(self) -> int:
+        """Only the claims that will not be proved need one, and so far this many were not."""
+        needy = self.waiting * (self.unproved + 1) // (self.judged + 2)
+        return min(max(self.work * SHARES // max(needy, SHARES), self.least), self.most)
+
+    def charge(self, work: int, is_proved: bool) -> None:
+        self.work -= max(work - EARNED * is_proved, 0)
+        self.waiting, self.judged = self.waiting - 1, self.judged + 1
+        self.unproved += not is_proved
+
+
+class Budgets:
+    """Steps have a fund of their own, so that a hard theorem costs them nothing."""
+
+    def __init__(self, lines: Sequence[Line]) -> None:
+        claims = [line for line in lines if line.kind is Kind.CLAIM]
+        steps = sum(line.is_derived for line in claims)
+        self._steps = Fund(STEPS, 160_000, 800_000, steps)
+        self._others = Fund(OTHERS + EACH_OTHER * len(claims), 0, 500_000, len(claims) - steps)
+        self.is_proved = False
+
+    @contextmanager
+    def next_claim(self, line: Line) -> Iterator[None]:
+        """Charge the work done inside to the line's fund. `is_proved` is to be set there."""
+        fund = self._steps if line.is_derived else self._others
+        allowed, start = 4 * FULL if line.is_marked else fund.share, process_time()
+        self.is_proved = False
+        with budget(allowed) as self._left:
+            yield
+        spent = max(allowed - self._left.work, int((process_time() - start) / SLOWEST))
+        fund.charge(0 if line.is_marked else spent, self.is_proved)
+
+    @property
+    def for_proof(self) -> int:
+        """Of what the present claim has left. The rest is to look for a slip."""
+        return self._left.work // 2

@@ -1,0 +1,83 @@
+"""What a text on regression takes from another page: the usual meanings of its letters."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from importlib.resources import files
+from itertools import product
+from typing import Any
+
+from derive.documents.judging.givens import Givens
+from derive.documents.judging.lines import COUNT, Kind, Line, worded
+from derive.documents.prose.cues import Mark
+
+_LETTER = re.compile(r"<(\w+)>")
+
+
+class Usual(Givens):
+    """The givens of a claim, where the usual formulas stand behind the text's own."""
+
+    def __init__(self, own: Givens, formulas: Iterable[str]) -> None:
+        super().__init__(own.ledger, own.claim, own.readable)
+        lines = [worded(latex, own.claim.place, None) for latex in formulas]
+        for line in lines:
+            line.is_usual = True
+            line.kind = Kind.DEFINITION if line.head else Kind.SUPPOSITION
+        # The usual does not hold of a name that the text has a formula for, or says more of.
+        names = COUNT.union(*(line.names for line in lines))
+        said = (line for line in own.supposed if line.has_moments or line.is_law)
+        unusual = {name for line in said if line.names - names for name in line.sides[0].names}
+        defined = {line.head for line in own.about(names) if line.kind is not Kind.VALUE}
+        self.lines = [
+            line
+            for line in lines
+            if (line.head not in defined if line.head else not line.sides[0].names & unusual)
+        ]
+
+    def about(self, names: Iterable[str]) -> list[Line]:
+        names = set(names)
+        return [*super().about(names), *(line for line in self.lines if line.names & names)]
+
+    def for_proof(self) -> Iterator[list[Line]]:
+        return (lines for lines in self.by_need() if any(line.is_usual for line in lines))
+
+
+def usual(own: Givens) -> Iterator[Usual]:
+    """A formula for a lone name is left alone: the text may be giving it another meaning."""
+    claim, table = own.claim, _table()
+    if Mark.REGRESSION not in claim.sentence.heard or (claim.head and not claim.before):
+        return
+    near = {name: latex for line in own.definitions for name, latex in line.spellings.items()}
+    formulas = table["formulas"]["rows" if claim.columns else "matrices"]
+    letters = {k: v for k, v in table["letters"].items() if any(f"<{k}>" in f for f in formulas)}
+    choices = (
+        _spelt(dict(order), near | claim.spellings, own.ledger.spellings)
+        for order in (letters.items(), reversed(letters.items()))  # e is an error or a residual
+    )
+    for spelt in dict.fromkeys(tuple(_filled(formulas, choice)) for choice in choices):
+        yield Usual(own, spelt)
+
+
+def _spelt(
+    letters: Mapping[str, list[str]], near: Mapping[str, str], far: Mapping[str, str]
+) -> dict[str, str]:
+    """Each letter as the claim writes it, or else the text. No name stands for two."""
+    chosen: dict[str, str] = {}
+    for written, (letter, names) in product((near, far), letters.items()):
+        free = (name for name in names if name in written and name not in chosen.values())
+        if letter not in chosen and (name := next(free, None)):
+            chosen[letter] = name
+    return {letter: near.get(name) or far[name] for letter, name in chosen.items()}
+
+
+def _filled(formulas: Iterable[str], spelt: Mapping[str, str]) -> Iterator[str]:
+    """Those whose letters the text has: with no intercept in it, it has no usual line."""
+    for formula in formulas:
+        if set(_LETTER.findall(formula)) <= spelt.keys():
+            yield _LETTER.sub(lambda letter: spelt[letter[1]], formula)
+
+
+@cache
+def _table() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("usual.toml").read_text("utf-8"))
