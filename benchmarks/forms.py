@@ -33,6 +33,10 @@ def _search(latex: str, known: Sequence[str]) -> list[LinearForm]:
     return linearise(latex.replace("#", str(next(_RUNS))), known=known)
 
 
+def _read(latex: str) -> None:
+    read_model(latex.replace("#", str(next(_RUNS))))
+
+
 def _simplify(forms: list[LinearForm]) -> None:
     """Put the model into each line, and simplify what is left."""
     sympy.core.cache.clear_cache()
@@ -52,5 +56,5 @@ def rows() -> Iterator[Row]:
         peer = best_time(partial(_simplify, forms), repeat=3)
         yield Row(f"linear forms, {name}", ours, peer, "SymPy simplify", 2)
     for size in (10, 100):
-        job = partial(read_model, rf"y = \sum_{{k=1}}^{{{size}}} a_k x^k")
+        job = partial(_read, rf"y = b_{{#}} + \sum_{{k=1}}^{{{size - 1}}} a_k x^k")
         yield Row(f"read a model of {size} parameters", best_time(job, repeat=3))

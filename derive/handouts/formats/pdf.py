@@ -61,7 +61,7 @@ PREAMBLE = (
 
 def _under_way(cm: int) -> str:
     """What follows may break, but starts only where so much of it fits."""
-    return f"#block(breakable: false, height: {cm}cm, below: 0pt)#v(-{cm}cm - 1.45em)"
+    return f"#block(breakable: false, height: {cm}cm, spacing: 1.45em)#v(-{cm}cm - 1.45em)"
 
 
 def _stuck(display: str) -> str:
