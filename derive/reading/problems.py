@@ -20,6 +20,7 @@ from derive.reading.meaning.dependence import with_dependents
 from derive.reading.meaning.givens import classified, stated
 from derive.reading.meaning.logarithms import are_natural, as_natural
 from derive.reading.meaning.quantities import as_quantities
+from derive.reading.meaning.vectors import with_vectors
 from derive.reading.names.scope import Scope, free_indices
 from derive.reading.names.survey import surveyed
 from derive.reading.sorts.randomness import marked, rivals
@@ -83,6 +84,7 @@ def as_written(
         rows = written_rows([*claims, *(s for s in said if isinstance(s, Relation))], known)
         check_problem(claims, said, scope)
         claims, said = with_dependents(claims, classified(said, scope, claims))
+        claims, said = with_vectors(claims, said, scope)
         if around:
             claims, said = with_customary(claims, said, known)
         claims, said = as_quantities(claims, said, choices)

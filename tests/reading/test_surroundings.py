@@ -4,6 +4,7 @@ import pytest
 
 from derive import verify
 from derive.reading import outline
+from tests.reading.test_habits import EXPECTED, cases
 
 
 @pytest.mark.parametrize(
@@ -32,3 +33,8 @@ def test_an_outline_names_what_a_side_mentions():
 def test_an_outline_ignores_layout_and_faults():
     assert outline(r"\left[ a \cdot \hat{b_1} \right]").key == outline(r"(a \cdot \hat b_1)").key
     assert outline(r"u + \unknown (v_i").names == {"u", "v"}
+
+
+@pytest.mark.parametrize(("truth", "claim", "givens"), list(cases("texts.txt")))
+def test_habits_that_only_a_text_is_allowed(truth, claim, givens):
+    assert verify(claim, givens, around=[claim, *givens]).status in EXPECTED[truth]

@@ -22,6 +22,7 @@ _LABEL_BEFORE = re.compile(rf"^(?:{LABEL.pattern}|\d+\.){_SPACE}")
 _LEADER = r"\\[ ;]|~|\\[lc]?dots|\\quad"
 _LABEL_AFTER = re.compile(rf"(?:{_LEADER}|\.\.\.|--)(?:{_LEADER}|[-. ])*+\({NUMBER}\)$")
 _REOPENED = re.compile(r"\\right\.((?:(?!\\left|\\right).){0,40})\\left\. ?")
+_DOTS = re.compile(r"\\[lcv]?dots[bcm]?|\.\.\.|[…⋯]")
 _LEADS_ON = re.compile(r"\W*(and|or|where|with|so|otherwise|else)\b")
 _SIGN_NAMES = LESSER | {ALIKE: "∼"}
 _WRAPPED = re.compile(r"(\\[a-zA-Z]+) ?(?:\{[^{}=]*\})?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
@@ -133,6 +134,9 @@ def _sides(tokens: list[Token]) -> list[Side]:
         latex = _unlabelled(latex) if sign else _LABEL_BEFORE.sub("", latex)
         place = (run or [tokens[max(start, 0)]])[0].place
         sides.append(Side(_SIGN_NAMES.get(sign, sign), latex, place, remark=" ".join(remarks)))
+    for k in reversed(range(1, len(sides) - 1)):  # `a = ⋯ = b` says at least that a = b
+        if _DOTS.fullmatch(sides[k].latex) and sides[k].sign == sides[k + 1].sign:
+            del sides[k]
     while sides[1:] and not sides[-1].latex:  # as in `$K =$ the gain`
         sides.pop()
     return sides

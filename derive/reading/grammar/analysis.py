@@ -16,6 +16,7 @@ from derive.terms import (
     ONE,
     TWO,
     ZERO,
+    Apply,
     ArgMax,
     ArgMin,
     At,
@@ -95,15 +96,24 @@ def _integral(reader: Reader, atom: Atom, body: Term) -> Term:
     if atom.below and atom.above:
         return Integral((variable,), (body,), (_end(reader, atom.below), _end(reader, atom.above)))
     if len(atom.below) == 1 and atom.below[0].kind == "name" and not atom.above:
-        domain = whole_name(atom.below[0])  # any interval will do for what holds on every domain
+        domain = whole_name(atom.below[0])
         reader.scope.choices.doubt("values", variable)
-        ends = tuple(replace(domain, sup=end) for end in ("min", "max"))
-        return Integral(
-            (variable,), (body,), (Neg(INFINITY), INFINITY) if domain == variable else ends
-        )
+        return _over(domain, variable, body)
     if atom.below or atom.above:
         raise Unreadable("write both ends of this integral", atom.at)
+    is_bound = "text" in reader.scope.habits and variable.base not in reader.scope.loose
+    if is_bound and not reader.scope.choices.second("indefinite"):
+        reader.scope.choices.doubt("values", variable)
+        return _over(variable, variable, body)
     return call("antiderivative", body, variable)
+
+
+def _over(domain: Sym, variable: Sym, body: Term) -> Term:
+    """Over all values, or over any interval, which will do for what holds on every domain."""
+    if domain == variable and not any(isinstance(part, Apply) for part in body.walk()):
+        return Integral((variable,), (body,), (Neg(INFINITY), INFINITY))
+    ends = tuple(replace(domain, sup=end, bold=False) for end in ("min", "max"))
+    return Integral((variable,), (body,), ends)
 
 
 def _limit(reader: Reader, atom: Atom, body: Term) -> Term:

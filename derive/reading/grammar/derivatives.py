@@ -101,7 +101,8 @@ def _at_arguments(
     """∂L(â, b̂)/∂a is taken at (â, b̂)."""
     if not isinstance(body, Apply) or not all(body.free.isdisjoint(v.free) for v in variables):
         return None
-    arrays = {name.base for name in body.free if name.bold or name in scope.arrays}
+    arrays = {name.base for name in body.args if isinstance(name, Sym) and not name.accent}
+    arrays |= {name.base for name in body.free if name.bold or name in scope.arrays}
     if all(isinstance(v, Entry) and v.name.base in arrays for v in variables):
         return None  # ∂f(x)/∂x_k
     parameters = scope.functions.get(body.name, ())
@@ -136,6 +137,13 @@ def _gradient(reader: Reader, body: Term, nabla: Atom) -> Term:
     name = body.name if isinstance(body, Apply) else body
     parameters = reader.scope.functions.get(name, ()) if isinstance(name, Sym) else ()
     usual = {v for v in reader.scope.reach(body.free) if v.base == "x" and not (v.sub or v.accent)}
+    if (
+        not parameters
+        and isinstance(body, Apply)
+        and len(body.args) == 1
+        and body.args[0] not in usual
+    ):
+        parameters = (Sym("x", sup="arg", bold=any(name.bold for name in body.args[0].free)),)
     variables = parameters or tuple(usual)
     if not variables or (variables[1:] and not parameters):
         raise Unreadable("write the variable of this derivative, as in \\nabla_x f", nabla.at)

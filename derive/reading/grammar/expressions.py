@@ -36,7 +36,7 @@ from derive.reading.names.operators import is_indicator, moment_at
 from derive.reading.names.scope import Scope
 from derive.reading.names.subscripts import whole_name
 from derive.reading.names.units import GAP
-from derive.reading.syntax.atoms import Atom, Row, is_binary, label, names_in, split
+from derive.reading.syntax.atoms import Atom, Row, is_binary, label, names_in, split, walk
 from derive.reading.vocabulary import COMPARISONS, THIN, TIMES, UNITS
 from derive.terms import (
     PI,
@@ -111,7 +111,12 @@ class Expressions(Reader):
             if operands and not sign:
                 self.check_side_by_side(row[k - 1], row[k])
                 _check_not_times(row, k)
-            if sign in TIMES and is_column(self, row[k]) and ends_in_column(self, row[: k - 1]):
+            is_inner = (
+                sign in TIMES and is_column(self, row[k]) and ends_in_column(self, row[: k - 1])
+            )
+            if is_inner and not all(any(a.bold for a in walk(row[j : j + 1])) for j in (k - 2, k)):
+                is_inner = not self.scope.choices.second("dot", "a factor beside this dot")
+            if is_inner:
                 if sign != "·":
                     raise Unreadable("write a product of vectors as x^\\top y", row[k - 1].at)
                 value, k = self.factor(row, k)
@@ -228,7 +233,7 @@ class Expressions(Reader):
         return self.raised(value, atom)
 
     def raised(self, value: Term, atom: Atom) -> Term:
-        if set(atom.mark) == {"'"} and not atom.below and value.free and value.free < VARIABLES:
+        if set(atom.mark) == {"'"} and not atom.below and _has_one_variable(value, self.scope):
             value = Derivative(value, tuple(value.free) * len(atom.mark), partial=False)
         elif atom.below or atom.mark:
             unclear = "this could be a transpose or a derivative: write \\top or d/dx"
@@ -279,6 +284,13 @@ class Expressions(Reader):
         is_value = Sym("d") in self.scope.defined | self.scope.used
         if is_change and before.plain and not (atom.above or is_value):
             raise Unreadable("differentials are not read: write dy/dx, or d \\cdot y", before.at)
+
+
+def _has_one_variable(term: Term, scope: Scope) -> bool:
+    is_plain = "text" in scope.habits and "arrays" not in scope.habits
+    return len(term.free) == 1 and (
+        term.free < VARIABLES or (is_plain and term.free < {*term.walk()})
+    )
 
 
 def _could_be_unit(atom: Atom, is_spaced: bool, scope: Scope) -> bool:

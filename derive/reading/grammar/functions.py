@@ -93,8 +93,10 @@ def _special(reader: Reader, atom: Atom, group: Atom) -> Term | None:
         return None
     if name.base in ("O", "o", "Ocal") and name not in scope.seen and not atom.above:
         return Apply(name, reader.listed(group))
-    if name in SPECIAL and name not in scope.seen and len(listed := reader.listed(group)) == 1:
-        return Call(SPECIAL[name], listed)
+    if name in SPECIAL and name not in scope.seen:
+        listed = reader.listed(group)
+        is_own = listed[1:] or [atom.bold for atom in group.parts[0]] == [True]
+        return Apply(name, listed) if is_own else Call(SPECIAL[name], listed)
     return statistic(atom, group) if name.base.lower() in STATISTICS else None
 
 
@@ -153,6 +155,9 @@ def _unknown(reader: Reader, name: Sym, rows: tuple[Row, ...], group: Atom) -> T
     values, places = reader.listed(group), tuple(map(reader.term, rows))
     if places and all(isinstance(value, Num) for value in values):
         return Entry(replace(name, sup=name.sup + label((replace(group, above=()),))), places)
+    if name.sub in reader.scope.varied and name.sub not in {n.base for v in values for n in v.free}:
+        bold = Sym(name.sub, bold=True)  # the θ of f_θ(x) is one more argument
+        places += (bold if bold in reader.scope.arrays else Sym(name.sub),)
     return Apply(name, (*places, *values))
 
 

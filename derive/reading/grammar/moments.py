@@ -1,7 +1,7 @@
 """Expectations, variances, probabilities, and the events that they speak of."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 
 from derive.reading.copying import replace
 from derive.reading.grammar.reader import Reader, product
@@ -20,7 +20,10 @@ def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]
     if name == "P" and (atom.accent or atom.below):
         reader.scope.choices.doubt("known function", whole_name(atom))
     if (atom.below or atom.accent) and f"laws of {atom.text}" in reader.scope.habits:
-        reader.scope.choices.doubt("laws", name)
+        is_several = (
+            f"marks on {atom.text}" in reader.scope.habits or "text" not in reader.scope.habits
+        )
+        reader.scope.choices.doubt("laws" if is_several else "one law", name)
     elif atom.below and name != "P":
         reader.scope.choices.doubt("over", f"{name}_{label(atom.below)}")
     if not group.is_bracket:
@@ -44,7 +47,9 @@ def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]
     if name == "E" and not given and (end := _reach(reader, row, k + 1)):
         body = inner.signed(row[k + 1 : end], group.at)
         return reader.power(call("E", body), atom.above), end
-    subjects = [inner.term(piece, group.at) for piece in split(subject, ",")[0]]
+    is_event = name == "E" and any(part.sign in COMPARISONS for part in subject)  # Iverson's
+    read = partial(event, inner) if is_event else inner.term
+    subjects = [read(piece, group.at) for piece in split(subject, ",")[0]]
     value = _moment(name, subjects, [c for g in given for c in conditions(inner, g)], atom)
     return reader.raised(reader.power(value, atom.above), group), k + 2
 

@@ -114,10 +114,15 @@ def _end_of_product(reader: Reader, big: Atom, row: Row, letters: set[str]) -> i
     """The last factors may stand outside it if they lack its index, as a prior's density does."""
     uses = [k for k in range(len(row)) if _uses(row[k : k + 1], letters, reader.scope)]
     end = uses[-1] + 1 if uses else len(row)
-    is_factor = end < len(row) and (row[end].sign in TIMES or row[end].kind == "name")
-    if not is_factor or any(atom.kind in ("big", "function") or atom.sign == "/" for atom in row):
+    is_factor = end < len(row) and (row[end].sign in TIMES or row[end].kind in ("name", "function"))
+    is_open = (
+        a.kind == "big" or a.sign == "/" or (a.kind == "function" and not b.is_bracket)
+        for a, b in pairwise(row[: end + 1])
+    )
+    if not is_factor or any(is_open):
         return len(row)
-    is_apart = any(atom.kind == "big" for atom in walk(row[end:]))
+    is_prior = row[-2].text in "pPπ" and row[-1].is_bracket
+    is_apart = is_prior or any(atom.kind == "big" for atom in walk(row[end:]))
     return end if reader.scope.choices.second("factors", "what follows") != is_apart else len(row)
 
 

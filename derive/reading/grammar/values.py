@@ -47,6 +47,7 @@ def value_of(
     if (
         not (name.bold or rows)
         and twin in scope.arrays
+        and "text" not in scope.habits
         and name not in scope.columns
         and scope.choices.second("bold", name)
     ):

@@ -6,10 +6,11 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from derive.reading.grammar.rows import rewritten
+from derive.reading.grammar.rows import relate, rewritten
 from derive.reading.names.scope import Scope
 from derive.terms import (
     ONE,
+    ZERO,
     Add,
     Apply,
     Call,
@@ -52,19 +53,25 @@ def with_customary(
 ) -> tuple[list[Relation], list[Statement]]:
     parts = {part for said in (*claims, *givens) for part in said.walk()}
     columns = {part.name for part in parts if isinstance(part, Entry) and not part.args[1:]}
-    columns -= scope.arrays
+    columns -= {
+        part.args[0] for part in parts if isinstance(part, Call) and part.name == "transpose"
+    }
     moments = [part for part in parts if isinstance(part, Call) and is_moment(part)]
     of_rows = moments and all(columns.issuperset(moment.args) for moment in moments)
     is_sample = of_rows and not any(isinstance(given, Law | Independent) for given in givens)
     variables = frozenset[Sym]().union(*(moment.free for moment in moments if not is_sample))
     known = frozenset[Sym]().union(*(given.free for given in givens))
     new: list[Statement] = list(_logistic(claims, known, scope))
-    for name in sorted({n for c in claims for n in c.left.free ^ c.right.free} - known, key=str):
+    new += _properties(claims, known, scope)
+    names = (c.free if moments else c.left.free ^ c.right.free for c in claims)
+    for name in sorted(frozenset[Sym]().union(*names) - known, key=str):
         if found := _meaning(name, variables - columns, columns, scope):
             new.append(Definition(name, found))
     if not (new or is_sample) or scope.choices.second("usual"):
         return claims, givens
-    scope.choices.doubt("statistic", new[0].terms[0] if new else min(moments, key=str))
+    named = [given.head for given in new if isinstance(given, Definition)]
+    if named or is_sample:
+        scope.choices.doubt("statistic", named[0] if named else min(moments, key=str))
     if is_sample:
         sampled = partial(rewritten, change=partial(_sampled, scope))
         claims, givens = list(map(sampled, claims)), list(map(sampled, givens))
@@ -85,8 +92,9 @@ def _meaning(name: Sym, variables: frozenset[Sym], columns: set[Sym], scope: Sco
 
 def _named(letters: str, names: frozenset[Sym] | set[Sym]) -> list[Sym]:
     """A name for each letter, or none at all."""
-    found = [{Sym(letter), Sym(letter, bold=True)} & names for letter in letters]
-    return [min(own, key=lambda name: name.bold) for own in found] if all(found) else []
+    spellings = ((Sym(c), Sym(c, bold=True), Sym(c.upper())) for c in letters)
+    found = [name for own in spellings for name in [name for name in own if name in names][:1]]
+    return found if len(found) == len(letters) else []
 
 
 def _sampled(scope: Scope, term: Term) -> Term:
@@ -111,6 +119,21 @@ def _of_rows(kind: str, columns: list[Sym], scope: Scope, is_corrected: bool = F
     is_corrected ^= scope.choices.second("divisor")
     spread = Div(squares(x, y), sub(rows.upper, ONE) if is_corrected else rows.upper)
     return call("sqrt", spread) if kind == "SD" else spread
+
+
+def _properties(claims: Sequence[Relation], known: frozenset[Sym], scope: Scope) -> list[Relation]:
+    """A Σ that is inverted is a covariance, and so symmetric. A σ beside a root is positive."""
+    parts = [part for claim in claims for part in claim.walk()]
+    inverted = (part.base for part in parts if isinstance(part, Pow) and part.exponent == Neg(ONE))
+    spreads = (t for t in inverted if isinstance(t, Sym | Entry) and str(t)[0] == "Σ")
+    found = [
+        relate(call("transpose", t), "=", t, scope) for t in spreads if "arrays" in scope.habits
+    ]
+    rooted = (
+        t for part in parts if part.label == "sqrt" for t in part.walk() if isinstance(t, Pow)
+    )
+    scales = {t.base for t in rooted if isinstance(t.base, Sym) and t.base.base in "σs"} - known
+    return [*dict.fromkeys(found), *(Relation(s, ">", ZERO) for s in sorted(scales, key=str))]
 
 
 def _logistic(

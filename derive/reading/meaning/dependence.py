@@ -116,23 +116,31 @@ def with_dependents(
         for name, variables in by.items()
         if isinstance(name, Sym) and all(isinstance(v, Sym) and v not in defined for v in variables)
     }
-    functions |= _by_rows(slopes, by.keys() - functions.keys())
+    formulas = {given.name: given for given in givens if isinstance(given, Definition)}
+    functions |= _unknown_slopes(slopes, formulas, functions.keys())
     if not functions:
         return claims, givens
     applied = partial(rewritten, change=lambda term: functions.get(term, term))
     return list(map(applied, claims)), list(map(applied, givens))
 
 
-def _by_rows(slopes: Sequence[Derivative], unknown: Collection[Term]) -> dict[Term, Term]:
-    """∂E/∂yⱼ, where nothing says what E is, is one more column, unless it is differentiated."""
-    inner = {part for slope in slopes for part in slope.body.walk()}
-    return {
-        slope: Entry(Sym(f"∂{body}/∂{variable.name}"), variable.args)
-        for slope in slopes
-        if isinstance(body := slope.body, Sym) and body in unknown and slope not in inner
-        if not (body.bold or slope.variables[1:])
-        if isinstance(variable := slope.variables[0], Entry) and not variable.name.bold
-    }
+def _unknown_slopes(
+    slopes: Sequence[Derivative], formulas: Formulas, functions: Collection[Term]
+) -> dict[Term, Term]:
+    """∂E/∂yⱼ is one more name if nothing says what E is, and no other slope has to look into it."""
+    found: dict[Term, Term] = {}
+    for slope in slopes:
+        terms = [t for t in slope.children if isinstance(t, Sym | Entry)]
+        names = [t if isinstance(t, Sym) else t.name for t in terms]
+        if len(names) != 2 or slope.variables[1:] or any(name.bold for name in names):
+            continue
+        top, bottom = names
+        others = (s for s in slopes if s.body != slope.body and _variables([s]) != {top})
+        is_inside = any(top in _reach(s.body.free, formulas) for s in others)
+        if not (is_inside or top in formulas or top in functions or top.base == bottom.base):
+            name, rows = Sym(f"∂{top}/∂{bottom}"), (*terms[0].children, *terms[1].children)
+            found[slope] = Entry(name, rows) if rows else name
+    return found
 
 
 def dependences(

@@ -109,7 +109,7 @@ def _marks(parts: list[Term], scope: Scope) -> Iterator[Fork]:
                 is_any = name.base in ANY_FUNCTION and not (name.sub or name.accent)
                 if not is_any and not (VARIABLES.issuperset(args) and name.base in "xyzuv"):
                     yield fork("known function", name)
-            case Entry(name) if name.base[0] == "∂":
+            case Entry(name) | (Sym() as name) if name.base[0] == "∂":
                 yield fork("undefined", name)
             case Sym(base, sub) if (
                 sub and base.lower() in STATISTICS and part not in scope.definitions

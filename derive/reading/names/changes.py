@@ -16,12 +16,13 @@ def with_differentials(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     """
     places = _places("d", formulas)
     operands = [row[k + 1] for k, row in places if row[k].plain and k + 1 < len(row)]
-    is_plain = len(operands) == len(places) and not any(atom.sign for atom in operands)
-    is_shown = places[1:] or any(row[k].upright for k, row in places)
-    if not (is_plain and is_shown and any(atom.kind != "name" for atom in operands)):
+    is_upright = any(row[k].upright for k, row in places)
+    names = [atom for atom in operands if atom.kind == "name"]
+    is_operator = any(atom.is_bracket or atom.kind == "function" for atom in operands)
+    is_factor = any(a.sign or a.kind == "big" or (a.below and not is_upright) for a in operands)
+    # Unless it is upright, d(x) alone is a function and d(a + b) a product.
+    if is_factor or len(operands) < len(places) or not (is_operator and (names or is_upright)):
         return scope
-    if not any(row[k].upright for k, row in places) and all(a.kind != "name" for a in operands):
-        return scope  # d(x) is a function, and d(a + b) a product
     lone = [
         names for atom in operands if len(names := {a.text for a in names_in((atom,))} - {"T"}) == 1
     ]

@@ -21,11 +21,10 @@ def with_columns(
     scope: Scope, formulas: list[Formula], givens: list[Clause], uses: list[Use]
 ) -> Scope:
     atoms = [atom for formula in formulas for atom in formula.atoms]
-    is_small = any(a.kind == "set" and label(a.above)[:1].isdecimal() for a in atoms)
-    has_blocks = any(atom.kind == "table" for atom in atoms) and not is_small
-    scope = _with_rowwise(
-        _with_indexed(_with_dots(scope, formulas), uses, has_blocks), givens, uses
-    )
+    sizes = [label(atom.above) for atom in atoms if atom.kind == "set" and atom.above]
+    has_blocks = any(a.kind == "table" for a in atoms) and not any(s[0].isdecimal() for s in sizes)
+    scope = _with_entries(scope, [use.atom for use in uses], bool(sizes), has_blocks)
+    scope = _with_rowwise(_with_indexed(_with_dots(scope, formulas), uses), givens, uses)
     _check_order(scope, formulas)
     return scope
 
@@ -81,7 +80,7 @@ def _limit(row: Row) -> list[Term]:
     return names if len(names) == 1 else []
 
 
-def _with_indexed(scope: Scope, uses: list[Use], has_blocks: bool) -> Scope:
+def _with_indexed(scope: Scope, uses: list[Use]) -> Scope:
     """A column has a row or a bar, or stands like data in a sum that shows no index."""
     columns, sums = dict(scope.columns), list[tuple[Sym, Term, Term]]()
     sizes = set[tuple[Sym, int]]()
@@ -95,12 +94,6 @@ def _with_indexed(scope: Scope, uses: list[Use], has_blocks: bool) -> Scope:
             columns[name] = columns[name] if is_fixed else max(len(rows), columns.get(name, 0))
         elif atom.accent == "bar" and name not in scope.defined:
             columns.setdefault(replace(name, accent=""), 1)
-        elif _is_an_entry(name, scope):
-            columns.setdefault(stem(atom), 1)
-        elif _is_in_a_matrix(atom, scope) and has_blocks == scope.choices.second(
-            "entry", name.base
-        ):
-            columns[stem(atom)] = 2
         elif unindexed and _is_data(name, scope):
             columns.setdefault(name, 1)
         letters = {a.text for row in rows for a in walk(row)} & scope.indices
@@ -143,18 +136,22 @@ def _summed(names: Iterable[Sym], big: Atom) -> list[tuple[Sym, Term, Term]]:
     return [(name, [*lower, ONE][0], upper) for name in names for upper in uppers]
 
 
-def _is_an_entry(name: Sym, scope: Scope) -> bool:
-    """Whether it is like x_1 beside a bold x."""
-    is_numbered = len(name.sub) == 1 and name.sub in "123456789kl" and name.base.islower()
-    whole = replace(name, sub="", bold=True) if is_numbered and not name.bold else None
-    return whole in scope.arrays and name not in scope.arrays | scope.defined
-
-
-def _is_in_a_matrix(atom: Atom, scope: Scope) -> bool:
-    """Whether it is like A_{12} beside a matrix A, and is not treated as a matrix itself."""
-    is_like = not atom.bold and re.fullmatch(r"[1-9],?[1-9]", label(atom.below))
-    is_own = whole_name(atom) in scope.arrays | scope.defined or label(atom.above) == "-1"
-    return bool(is_like) and atom.text.isupper() and stem(atom) in scope.arrays and not is_own
+def _with_entries(scope: Scope, atoms: list[Atom], is_declared: bool, has_blocks: bool) -> Scope:
+    """x_1 is an entry of a bold x. Beside a plain x, or as A_{12}, it may also be a block."""
+    columns = dict(scope.columns)
+    for atom in (a for a in atoms if a.below and not a.bold and label(a.above) != "-1"):
+        name, whole = whole_name(atom), stem(atom)
+        size = 1 + name.base.isupper()
+        place = "[1-9kl]" if size == 1 else "[1-9],?[1-9ij]|[ij],?[1-9]"
+        if name in scope.arrays | scope.defined or not re.fullmatch(place, name.sub):
+            continue
+        if size == 1 and replace(whole, bold=True) in scope.arrays:
+            columns.setdefault(whole, size)
+        elif whole in scope.arrays:
+            is_likely = not has_blocks and (is_declared or size == 2)
+            if is_likely != scope.choices.second("entry", name.base):
+                columns.setdefault(whole, size)
+    return replace(scope, columns=columns)
 
 
 def _is_data(name: Sym, scope: Scope) -> bool:

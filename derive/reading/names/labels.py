@@ -34,6 +34,8 @@ def _shown(formula: Formula, in_text: bool) -> Iterator[Atom]:
             yield from atom.below[:1]
         elif atom.above and atom.above[0].upright and atom.above[0].text.isupper() and atom.below:
             yield atom  # z_i^\text{O}
+        elif atom.above and atom.bold and not atom.above[0].text.isascii():
+            yield atom  # a matrix has no power φ
     for row in formula.rows:
         yield from (
             after for atom, after in with_next(row) if after and atom.text == "∂" and atom.plain

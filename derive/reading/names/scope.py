@@ -65,6 +65,8 @@ class Scope:
     unknown: frozenset[Sym] = frozenset()  # functions that nothing defines
     called: frozenset[Sym] = frozenset()  # functions in other formulas of the text
     integrated: frozenset[Sym] = frozenset()  # the variables of integrals
+    loose: frozenset[str] = frozenset()  # the letters that a claim has outside its integrals
+    varied: frozenset[str] = frozenset()  # the letters of the variables of derivatives
     shapes: Mapping[Sym | Entry, Declaration] = field(default_factory=dict)  # of the arrays so far
     random: frozenset[Sym] = frozenset()
     choices: Choices = ONE_READING

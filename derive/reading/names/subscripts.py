@@ -46,7 +46,7 @@ def raised_row(atom: Atom, scope: Scope) -> Row:
 def dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
     """The name, and the rows that it is taken at."""
     name, rows = _dissect(atom, scope) if atom.below else (whole_name(atom), ())
-    return name, (*rows, raised) if (raised := raised_row(atom, scope)) else rows
+    return name, (raised, *rows) if (raised := raised_row(atom, scope)) else rows
 
 
 def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:

@@ -9,6 +9,7 @@ from derive.reading.copying import replace
 from derive.reading.limits import within
 from derive.reading.names.changes import with_changes, with_differentials
 from derive.reading.names.columns import with_columns
+from derive.reading.names.differentials import differential
 from derive.reading.names.heads import announced, head_run, solved_logarithms
 from derive.reading.names.indices import letters_under, limits_of
 from derive.reading.names.labels import labelled, with_labels
@@ -45,6 +46,7 @@ def surveyed(
     ):
         names = other_uses(side for formula in formulas for side in formula.sides)
         formulas = [_respelt(lambda row, _: with_units(row, names), f, scope) for f in formulas]
+    formulas = _with_bold(scope, formulas) if "text" in scope.habits else formulas
     scope = _with_chance(with_arrays(_with_lists(scope, formulas), formulas), formulas)
     scope = with_differentials(_with_percentages(with_labels(scope, formulas), formulas), formulas)
     if any(habit.startswith("^") for habit in scope.habits):
@@ -71,11 +73,46 @@ def surveyed(
     scope = replace(scope, totals=scope.totals.union(*map(_totals, clauses)))
     scope = announced(scope, clauses, uses)
     scope = _with_residual(with_columns(scope, formulas, clauses, uses), formulas)
-    integrals = (atom for f in formulas for atom in f.atoms if atom.text == "∫" and atom.parts)
-    scope = replace(
-        scope, integrated=scope.integrated.union(whole_name(a.parts[1][0]) for a in integrals)
-    )
+    scope = _with_variables(scope, formulas, formulas[len(givens) :])
     return with_unknown_functions(scope, formulas), formulas
+
+
+def _with_variables(scope: Scope, formulas: list[Formula], claims: list[Formula]) -> Scope:
+    integrals = [atom for f in formulas for atom in f.atoms if atom.text == "∫" and atom.parts]
+    inside = {atom for integral in integrals for atom in integral.inner}
+    loose = {atom.text for f in claims if integrals for atom in f.atoms if atom not in inside}
+    places = (
+        (row, k)
+        for f in formulas
+        for row in f.rows
+        for k, a in enumerate(row)
+        if a.text in (r"\frac", "∇", "∂")
+    )
+    slopes = [found for row, k in places if (found := differential(row, k))]
+    return replace(
+        scope,
+        integrated=scope.integrated.union(whole_name(atom.parts[1][0]) for atom in integrals),
+        loose=frozenset(loose),
+        varied=frozenset(atom.text for found in slopes for atom in found.variables),
+    )
+
+
+def _with_bold(scope: Scope, formulas: list[Formula]) -> list[Formula]:
+    """A text that has a name both bold and plain in one problem has mostly left out a font."""
+    names = {whole_name(atom) for f in formulas for atom in f.atoms if atom.kind == "name"}
+    twins = {replace(name, bold=False) for name in names if name.bold} & names
+    subscripts = {whole_name(a) for f in formulas for name in f.atoms for a in name.below}
+    twins = {name for name in twins - subscripts if name.base.isalpha()}
+    if not twins or scope.choices.second("bold", min(twins, key=str)):
+        return formulas
+
+    def bold(row: Row, _: Scope) -> Row:
+        atoms = (
+            a.holding(tuple(bold(p, _) for p in a.parts), a.below, bold(a.above, _)) for a in row
+        )
+        return tuple(replace(a, bold=True) if whole_name(a) in twins else a for a in atoms)
+
+    return [_respelt(bold, formula, scope) for formula in formulas]
 
 
 def _with_lists(scope: Scope, formulas: Sequence[Formula]) -> Scope:
@@ -119,6 +156,7 @@ def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
         "moments": any(_MOMENT.search(label(row)) for f in formulas for row in f.rows),
         **{f"E_{label(a.below)}[…]": True for a, b in means if a.below and b and b.text == "["},
         **{f"laws of {name}": count > 1 for name, count in counts.items()},
+        **{f"marks on {name}": count > 1 + ((name, "") in laws) for name, count in counts.items()},
     }
     return scope.with_habits(habits)
 

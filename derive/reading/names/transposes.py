@@ -60,6 +60,7 @@ def with_arrays(scope: Scope, formulas: Sequence[Formula]) -> Scope:
                 arrays |= {_bare(atom)} if atom.kind == "name" else set()
     if "⊤" in map(_mark, found) or "T" in habits:
         habits.discard("*")  # it marks a transformed matrix
+        habits -= {"'"} if "text" in habits and any(map(_is_doubled, rows)) else set()
     rows += [atom.below for formula in formulas for atom in formula.atoms if atom.below]
     if any(_is_no_sum(atom, after, habits) for row in rows for atom, after in with_next(row)):
         habits.add("Σ")
@@ -72,6 +73,15 @@ def with_arrays(scope: Scope, formulas: Sequence[Formula]) -> Scope:
 @lru_cache(maxsize=4096)
 def _bare(atom: Atom) -> Sym:
     return whole_name(replace(atom, mark=atom.mark.rstrip("'"))) if atom.mark else whole_name(atom)
+
+
+def _is_doubled(row: Row) -> bool:
+    """Whether it is like `wᵀx′` or `x′ᵀ`, where the prime is no second transpose."""
+    return any(
+        a.mark.endswith("'")
+        and (a.above or (before and _mark(before) in ("⊤", "T") and a.text.islower()))
+        for before, a in zip((None, *row), row, strict=False)
+    )
 
 
 def _is_script(row: Row, rows: list[Row]) -> bool:
@@ -179,7 +189,7 @@ def _is_call(atom: Atom, after: Row) -> bool:
     if atom.kind != "name" or not after or after[0].text != "(":
         return False
     lone = all(len(piece) == 1 for piece in split(after[0].parts[0], ",")[0])
-    return atom.text in "fg" or (lone and not atom.bold)
+    return atom.text in "fg" or (not atom.bold and (lone or atom.text in "σφϕψℓ"))
 
 
 def _is_no_sum(atom: Atom, after: Atom | None, habits: set[str]) -> bool:

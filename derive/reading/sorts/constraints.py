@@ -59,6 +59,7 @@ Layout = Literal["gradient", "turned"] | None
 HALVES = Fraction(1, 2), Fraction(-1, 2)
 TWO_LAYOUTS = "may be laid out in two ways: transpose the variable"
 SEVERAL_NORMS = "has several norms: write \\|A\\|_F"
+ENTRYWISE = "between matrices could be about entries: write \\succeq, or entries"
 OPEN = "?"  # the letter of a declared size that has no name
 
 
@@ -86,7 +87,7 @@ class Constraints:
     """
 
     def __init__(self, statements: Sequence[Statement], layout: Layout = None) -> None:
-        self.layout, self.has_jacobian = layout, False
+        self.layout, self.has_jacobian, self.has_order = layout, False, False
         self.norms: list[tuple[Term, Pair]] = []  # the operands of those that name no kind
         self.slices: dict[Key, tuple[Key, int]] = {}  # xᵢ as a row (0) or a column (1) of X
         self.sizes, self._open = Sizes(), count()
@@ -172,7 +173,7 @@ class Constraints:
                 (first, a), (second, b) = self._term(left), self._term(right)
                 if ZERO not in (left, right):
                     self.sizes.fit(first, second)
-                return lambda: _ordered(replace(statement, left=a(), right=b()))
+                return lambda: self._ordered(replace(statement, left=a(), right=b()))
             case Definition(head, body):
                 _, (a, b) = self._alike(head, body)
                 if _spells_itself(statement):
@@ -194,6 +195,18 @@ class Constraints:
         for term in statement.terms:
             self._number(term)
         return lambda: statement
+
+    def _ordered(self, relation: Relation) -> Relation:
+        """In a text, ≥ between square matrices is ⪰."""
+        left, op, right = relation.left, relation.op, relation.right
+        if not (size := shape(left) or shape(right)):
+            return relation
+        if not self.layout or size[0] != size[1]:
+            raise Unreadable(f"{op} {ENTRYWISE}", 0)
+        self.has_order = True
+        pair = [call("zeros", *size) if side == ZERO else side for side in (left, right)]
+        gap = call("definiteness", *(pair if op in ">≥" else pair[::-1]))
+        return Relation(gap, ">" if op in "<>" else "≥", ZERO, relation.rows)
 
     def _declared(self, size: Term) -> Size:
         if isinstance(size, Sym) and size.base == OPEN:
@@ -526,13 +539,6 @@ def _spells_itself(statement: Statement) -> bool:
             names = (t.name for t in body.walk() if isinstance(t, Entry))
             return name.base == "1" or _plain(name) in names
     return False
-
-
-def _ordered(relation: Relation) -> Relation:
-    if shape(relation.left) or shape(relation.right):
-        cause = f"{relation.op} between matrices could be about entries: write \\succeq, or entries"
-        raise Unreadable(cause, 0)
-    return relation
 
 
 def misfit(term: object) -> Unreadable:

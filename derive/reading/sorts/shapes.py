@@ -13,6 +13,7 @@ from itertools import combinations, islice, permutations, product
 from derive.reading.copying import replace
 from derive.reading.limits import Unreadable
 from derive.reading.sorts.constraints import (
+    ENTRYWISE,
     SEVERAL_NORMS,
     TWO_LAYOUTS,
     Constraints,
@@ -81,6 +82,8 @@ def shapings(
             yield next(solutions, (problem, sizes, []))[2], f"a derivative {TWO_LAYOUTS}"
     if any(ONE not in map(sizes.widest().find, pair) for _, pair in problem.norms):
         yield [], f"a matrix {SEVERAL_NORMS}"
+    if problem.has_order:
+        yield [], f"an inequality {ENTRYWISE}"
     for narrower, words in _narrower(problem, sizes):
         with suppress(Unreadable):
             yield problem.built(narrower), words
@@ -250,8 +253,13 @@ def _custom(problem: Constraints, key: Key, usual: Kind | None) -> Choice | None
     if name not in problem.bare and not subscripts:  # a function: a number, unless it shows more
         usual = None
     number: tuple[Kind, ...] = () if name in problem.arrays and not subscripts else ("number",)
-    if capital and subscripts == 1 and name.bold and (name, 0) in problem.names:
-        return Choice(pair, ("column", "row", "matrix", "number"))  # of the matrix of that name
+    if (
+        capital
+        and subscripts == 1
+        and name.bold
+        and (name.base in "XZ" or (name, 0) in problem.names)
+    ):
+        return Choice(pair, ("column", "row", "matrix", "number"))  # one row of the data
     if usual:
         return Choice(pair, (usual, "matrix", *number))
     if capital and (name.bold or (not subscripts and name in problem.bare)):
@@ -273,7 +281,7 @@ def _match_rows(problem: Constraints, sizes: Sizes) -> None:
     for entry, ranges in problem.entries:
         if whole := problem.whole(sizes, entry):
             places.append((entry.name, entry.args, whole, ranges))
-        elif family := problem.family(sizes, entry):
+        elif (family := problem.family(sizes, entry)) and family[0].base.islower():
             places.append((entry.name, entry.args[1:], sides(problem.names[family]), ranges))
     for name, args, lengths, ranges in places:
         indices = [over.index for over in ranges]

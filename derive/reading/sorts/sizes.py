@@ -8,7 +8,7 @@ from itertools import combinations, count
 from typing import Literal, NamedTuple
 
 from derive.reading.copying import replace
-from derive.terms import ONE, Term
+from derive.terms import ONE, Term, number
 from derive.terms.sorts import total
 
 Size = Term | int  # a size as written, or the number of one that is still open
@@ -118,6 +118,7 @@ def solve(sizes: Sizes, choices: Sequence[Choice], steps: Sequence[Step]) -> Siz
         if not choices:
             try:
                 steps = _settled(sizes, steps)
+                _conform(sizes)
             except Misfit as failure:
                 failures.append(failure)
                 return
@@ -158,6 +159,17 @@ def _settled(sizes: Sizes, steps: Sequence[Step]) -> list[Step]:
     return waiting
 
 
+def _conform(sizes: Sizes) -> None:
+    """Blocks that are added or multiplied are cut alike, and k blocks in k rows are numbers."""
+    for (whole, parts), (other, others) in combinations(sizes.sums, 2):
+        if sizes.find(whole) == sizes.find(other) and len(parts) == len(others):
+            for pair in zip(parts, others, strict=True):
+                sizes.unify(*pair)
+    for whole, parts in sizes.sums:
+        for part in parts if sizes.find(whole) == number(len(parts)) else ():
+            sizes.unify(part, ONE)
+
+
 def _next_choice(sizes: Sizes, steps: Sequence[Step]) -> Choice:
     """A factor straight after a matrix is a column, and any other a number, if that fits."""
     coming = {sizes.find(size) for step in steps for size in step.result} - {ONE}
@@ -187,10 +199,6 @@ def _product(sizes: Sizes, step: Step) -> None:
     if stack[1:]:
         raise Misfit
     sizes.fit(step.result, stack[0] if stack else NUMBER)
-    for (whole, parts), (other, others) in combinations(sizes.sums, 2):
-        if sizes.find(whole) == sizes.find(other) and len(parts) == len(others):
-            for pair in zip(parts, others, strict=True):  # blocks that are multiplied conform
-                sizes.unify(*pair)
 
 
 def _gradient(sizes: Sizes, step: Step) -> None:

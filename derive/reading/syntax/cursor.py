@@ -81,5 +81,7 @@ class Cursor:
             text = self.take().text
             level += (text == "{") - (text == "}")
             passed += text.strip("{}")
-            if level <= 0:
+            if level <= 0 and not (
+                text[0] == "\\" and text[1:].isalpha() and self.ahead.text == "{"
+            ):
                 return passed

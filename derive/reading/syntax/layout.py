@@ -339,7 +339,8 @@ class _Layout(Cursor):
             return accented(accent, base, self.tokens[start].at, self.ahead.at)
         if mark == "_" and base and re.fullmatch(r"\([\d.]+\)|\(?\w\W*×\w\)?", remark):
             return base[0].beside("group", "{", base)  # its standard error, or its size
-        if not base or not _has_limits(base[-1]):
+        is_name = mark == "_" and [atom.kind for atom in base] == ["name"] and not base[0].below
+        if not base or not (is_name or _has_limits(base[-1])):
             raise Unreadable("only a sum or a relation sign takes this", self.tokens[start - 1].at)
         self.k = start
         script, self.k = self.argument(), after

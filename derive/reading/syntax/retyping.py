@@ -38,8 +38,11 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\\mathop(?=\{ ?[A-Za-z]{2,} ?\})": r"\\mathrm",
     r"(?<![A-Za-z\\])\\?arg(?:\s|\\[ ,;:!]|~)*\\?(max|min)(?![a-z])": r"\\arg\1",
     r"(?<![A-Za-z\\_^{])(max|min|lim)(?=(?:\\limits)?_)": r"\\\1",
-    r"(?<![A-Za-z\\{])[Tt]r(?=\s*(?:\\left)?[(\[][^)]*[A-Z])": r"\\tr",
+    r"(?<![A-Za-z\\{])[Tt]r"
+    r"(?=\s*(?:(?:\\left)?(?:[(\[]|\\\{)[^)]*[A-Z\\]|\\(?:vec|mathbf)))": r"\\tr",
     r"\\math(?:bb|bf)\{([VC])\}\\(?:mathrm|text|operatorname)\{(ar|ov|orr)\}": r"\\\1\2",
+    r"\\dot(?=\s*(?:\\left)?\()": "·",
+    r"(?<==)\s*\\limits\s*[_^]\{[^{}]*\}": "",
     # What is said in words, and has a sign.
     r"(?:is |are )?independent of": r"\\perp",
     r"(?:with|has|have) mean\s*\}(.+?)\\text\{\s*and (?:co)?variance\s*\}(.+)": r"\\sim}(\1,\2)",

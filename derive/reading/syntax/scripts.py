@@ -44,6 +44,8 @@ def scripted(atom: Atom, mark: str, script: Row, end: int) -> Atom:
         raise Unreadable("a second script needs brackets round the first", script[0].at)
     if mark == "^":
         return replace(atom, above=script or atom.above, end=end)
+    if atom.is_bracket and [part.sign for part in script].count("×") == 1:
+        return replace(atom, end=end)  # the size of a matrix, which its entries show
     if len(script) == 2 and script[0].is_letter and script[1].sign in MARGINS:
         if atom.accent == "bar":
             script = script[:1]  # the dot of ȳ_{i·} says again what the bar says
