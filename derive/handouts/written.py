@@ -186,8 +186,8 @@ def _drawn(draw: "Breakable", element: Element) -> str:
         return draw.rows(cells) if element.get("displaystyle") else draw.array(cells)
     if element.tag == "mspace":
         width = element.get("width", "negative")
-        gap = "\N{EM SPACE}" if width in ("1em", "2em") else "\N{THIN SPACE}"
-        return "" if "negative" in width else draw.words(gap)
+        gaps = "\N{EM SPACE}" * {"1em": 1, "2em": 2}.get(width, 0) or "\N{THIN SPACE}"
+        return "" if "negative" in width else draw.row([*map(draw.words, gaps)])
     if element.tag in ("mrow", "mstyle", "mpadded", "menclose", "msqrt"):
         body, mark = _row(draw, element), _MARKS.get((element.tag, element.get("notation", "")))
         body = draw.marked(mark, body) if mark and body else body

@@ -10,7 +10,6 @@ from derive.handouts.document import (
     Block,
     Chain,
     Detail,
-    Inline,
     Let,
     Paragraph,
     Prose,
@@ -24,6 +23,7 @@ from derive.handouts.document import (
 )
 from derive.handouts.example.numerals import DIGITS, Calculator, exactly, numeral, rounded
 from derive.handouts.example.tally import Column, Tally, Values, line_digits
+from derive.handouts.sheets.phrases import standing_for
 from derive.kernel import Context, Theorem, exact
 from derive.leastsq import LinearForm
 from derive.leastsq.model import Model
@@ -154,7 +154,8 @@ def _solved(
 ) -> Iterator[Block]:
     system = table.system
     if system.sums:
-        yield Paragraph((*inlines(aim), " these sums", *_named_by(system), ":"))
+        named = standing_for(system, ", with {} in their names")
+        yield Paragraph((*inlines(aim), " these sums", *named, ":"))
         yield Let([*system.means, *system.sums])
     yield _sums_table(table, data, label)
     names = mean_names(system)
@@ -181,11 +182,6 @@ def has_closed_form(table: Tally) -> bool:
     """Whether the formulas for the solution are worth putting the numbers into."""
     size, short = len(table.system.shares), is_short(table.determinant)
     return len(table.system.problem.shares) <= 2 or size == 1 or (size <= CLOSED_FORM and short)
-
-
-def _named_by(system: System) -> tuple[Inline, ...]:
-    pairs = [prose("{} for {}", letter, column) for letter, column in system.tags.letters.items()]
-    return prose(", with {} in their names", series(pairs)) if pairs else ()
 
 
 def _sums_table(table: Tally, printed: Printed, label: str) -> Table:

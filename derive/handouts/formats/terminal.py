@@ -58,7 +58,7 @@ class WrittenText(TextDisplay):
     """For a formula as written, whose pieces come one symbol at a time."""
 
     def row(self, pieces: Sequence[str]) -> str:
-        line = re.sub(r" (?=[,.;:!]( |$))", "", " ".join(pieces))
+        line = re.sub(r" (?=[,.;:!]( |$))", "", " ".join(filter(None, pieces)))
         return re.sub(r"(^|[=<>≤≥≈,] )− ", r"\1−", line)
 
     def scripts(self, base: str, below: str = "", above: str = "") -> str:

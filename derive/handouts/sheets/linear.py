@@ -115,7 +115,7 @@ def _introduce(lesson: Lesson, problem: LeastSquares) -> None:
 def _raw_parts(lesson: Lesson, system: System) -> list[Theorem]:
     problem = system.problem
     if system.sums:
-        lesson.say("To keep the formulas short, {}let", standing_for(system, ", and "))
+        lesson.say("To keep the formulas short, {}let", standing_for(system))
         lesson.let(*system.sums)
     shown = _worked(system.shares)
     with _differentiating(lesson, problem):
@@ -143,7 +143,7 @@ def _centred_parts(lesson: Lesson, system: System) -> list[Theorem]:
     else:
         lesson.say("A bar marks the mean over the {} rows.", problem.rows.upper)
     if system.sums:
-        lesson.say("Measuring from the means, {}let", standing_for(system, ", and "))
+        lesson.say("Measuring from the means, {}let", standing_for(system))
         lesson.let(*system.sums)
     with _differentiating(lesson, problem):
         slopes = [_slope(lesson, problem, share) for share in problem.shares]

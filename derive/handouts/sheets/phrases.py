@@ -41,10 +41,10 @@ def valued(model: Model) -> list[Words]:
     ]
 
 
-def standing_for(system: System, ending: str) -> Words:
+def standing_for(system: System, text: str = "write {} in the names of the sums, and ") -> Words:
     """What the new letters in the names of the sums mean, if there are any."""
     pairs = [prose("{} for {}", letter, column) for letter, column in system.tags.letters.items()]
-    return prose("write {} in the names of the sums" + ending, series(pairs)) if pairs else ()
+    return prose(text, series(pairs)) if pairs else ()
 
 
 def set_to_zero(lesson: Lesson, *conditions: Relation) -> tuple[Theorem, ...]:

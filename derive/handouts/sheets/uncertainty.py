@@ -93,7 +93,7 @@ class Uncertainty:
         named = [d for d in named if not any(m.name in d.body.free for m in self.system.means[-1:])]
         named += [self.elimination.determinant] if self.elimination else []
         if named:
-            lesson.say("To keep the formulas short, {}let", standing_for(self.system, ", and "))
+            lesson.say("To keep the formulas short, {}let", standing_for(self.system))
             lesson.let(*named)
         divisors = lesson.context.conditions_of(add(*self.shares.values()))
         lesson.require(divisors, "The data have to fix the parameters, so we assume that")
