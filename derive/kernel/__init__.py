@@ -22,7 +22,7 @@ from derive.kernel.context import Context, Theorem
 from derive.kernel.domain import Domain, Sign, is_whole
 from derive.kernel.evaluation import PRECISION, Cell, Evaluator, Value, exact, name_of, precision
 from derive.kernel.indefinite import holds_antiderivative
-from derive.kernel.judge import Counterexample, Witness
+from derive.kernel.judge import Counterexample, Witness, to_be_met
 from derive.kernel.limits import Exhausted, Rejected, Undefined, budget, spend
 from derive.kernel.meaning import Meaning, pack
 from derive.kernel.moments import Moment
@@ -69,4 +69,5 @@ __all__ = [
     "precision",
     "space",
     "spend",
+    "to_be_met",
 ]

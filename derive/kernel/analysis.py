@@ -7,9 +7,11 @@ An atom stands for that extension: nothing is known of it until a rule shows tha
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from itertools import count
 from typing import TYPE_CHECKING
 
+from derive.kernel import meaning
 from derive.kernel.evaluation import ANY, Signs
 from derive.kernel.limits import Rejected
 from derive.kernel.ring import Form
@@ -48,8 +50,9 @@ class Analysis:
             return self.ring.constant(0)
         if not _is_linear(term):
             term = self._standard(term)
+            label = self._contest(term) if isinstance(term, Extremum) else term
             return self.ring.atom(
-                "bound", (inner(term.body), *self._ends(term)), lambda: term, term
+                "bound", (inner(term.body), *self._ends(term)), lambda: term, label
             )
         match term.body:
             case Add(parts):
@@ -64,6 +67,19 @@ class Analysis:
         parts_ = body.collect(lambda atom: x in atom.term.free)
         total = self.ring.total(c * self._piece(term, m / inside) for c, m in parts_)
         return total * inside / body.denominator
+
+    def _contest(self, term: Extremum) -> Hashable:
+        """All that an extreme depends on, besides its body's normal form: which values compete."""
+        algebra, conditions = self.algebra, set()
+        for condition in algebra.conditions(term.body):
+            if not condition.free.isdisjoint(term.variables):
+                taken = term.free.union(term.variables)
+                while condition.rows:
+                    taken |= {index := algebra.index(condition.rows[0], taken)}
+                    condition = meaning.at(condition, index)
+                gap = algebra.inner(Add((condition.left, Neg(condition.right))))
+                conditions.add((gap, condition.op, taken - term.free))
+        return type(term), *shaped(term, term.variables), term.inner[1:], frozenset(conditions)
 
     def _piece(self, term: Bound, body: Form) -> Form:
         """The integral, series or limit of a body that cannot be split further."""

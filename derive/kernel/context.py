@@ -53,6 +53,15 @@ class Theorem:
         if seal is not SEAL:
             raise Rejected("only the kernel's rules make theorems")
 
+    def steps(self) -> list[Theorem]:
+        """This theorem, and each that it rests on."""
+        found, stack = dict[Theorem, None](), [self]
+        while stack:
+            if (step := stack.pop()) not in found:
+                found[step] = None
+                stack += step.premises
+        return list(found)
+
     def __str__(self) -> str:
         return str(self.statement)
 
@@ -184,6 +193,16 @@ class Context:
             raise Rejected("a rewrite is stated in core terms")
         return self._but(rewrites=(*self.rewrites, theorem))
 
+    def granting(self) -> Context:
+        """Without the conditions on an integral, a series, a limit or an extreme that has names."""
+        kept = tuple(c for c in self.conditions if not (c.free and _has_bound(c)))
+        return self if kept == self.conditions else self._but(conditions=kept, _lemmas={})
+
+    @property
+    def knows_of_bounds(self) -> bool:
+        """Whether something has been learnt about such a term."""
+        return any(map(_has_bound, self._lemmas))
+
     def unfold(self, term: Term) -> Term:
         """The core term: definitions, bars and derivatives removed."""
         return self.meaning.unfold(term)
@@ -301,6 +320,10 @@ class Context:
                 if not self.algebra.holds(needed):
                     raise Rejected(f"{theorem} needs {fact}")
         return core
+
+
+def _has_bound(relation: Relation) -> bool:
+    return any(isinstance(part, Bound) for part in relation.walk())
 
 
 def _is_idle(condition: Relation, counts: frozenset[Sym]) -> bool:

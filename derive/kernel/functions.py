@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from flint import fmpz
 
 from derive.kernel.limits import Rejected, spend
-from derive.kernel.ring import Form
+from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import NON_NEGATIVE, NON_POSITIVE, NULL, POSITIVE
 from derive.terms import ONE, PI, Pow, Product, Range, Sum, Term, call, fresh, number
 
@@ -110,10 +110,21 @@ class Functions:
         for c, part in self._parts(form):
             if (atom := part.atom) and atom.kind == "ln":
                 result *= self.size(atom.args[0], c)
+            elif atom and (product := self._unlogged(atom)):
+                result *= self.size(product, c)
             else:
                 grain, k = self._multiple("exp", part, c)
                 result *= self._call("exp", part * grain) ** k
         return result
+
+    def _unlogged(self, atom: Atom) -> Form | None:
+        """Π u for Σ ln u, where that stays a product, as k! does."""
+        each = atom.args[0].atom if atom.kind == "sum" else None
+        if isinstance(atom.term, Sum) and each and each.kind == "ln":
+            over, factor = atom.term.over, each.args[0]
+            if any(part.term == over.index for part in factor.atoms):
+                return self.algebra.inner(Product(over, factor.term))
+        return None
 
     def whole_power(self, base: Form, exponent: Form) -> Form:
         """A power whose exponent is an integer that is not a constant."""

@@ -52,6 +52,8 @@ from derive.terms import (
     substitute,
 )
 
+REWRITING = {"assumption", "restate", "combine", "cancel", "generalise", "row by row", "monotone"}
+
 # Asked for the value of an integral, a series, a limit or an extreme that has no names in it.
 Solver = Callable[[Bound], Theorem | None]
 
@@ -158,6 +160,17 @@ def _by_logarithm(whole: frozenset[Term], term: Term) -> Term:
     if isinstance(term, Pow) and term.exponent.free and not is_whole(term.exponent, whole):
         return call("exp", Mul((term.exponent, call("ln", term.base))))
     return term
+
+
+def to_be_met(theorem: Theorem, context: Context) -> Context:
+    """What a point has to meet, for the theorem not to be vacuous.
+
+    An equation that only rewrites an integral or the like draws nothing from its existence, and
+    gives it no value. It is then enough that the rest can be met.
+    """
+    steps = theorem.steps()
+    rewrites = all(step.rule in REWRITING and not step.context.knows_of_bounds for step in steps)
+    return context.granting() if rewrites and theorem.statement.op == "=" else context
 
 
 def witness(context: Context, point: Point, solve: Solver | None = None) -> Witness:

@@ -38,6 +38,7 @@ from derive.terms import (
     Sum,
     Sym,
     Term,
+    at_row,
     call,
     element,
     number,
@@ -152,9 +153,17 @@ def congruence(context: Context, theorem: Theorem, hole: Sym, template: Term) ->
 
 def cancel(context: Context, statement: Relation, left: Term, right: Term) -> Theorem:
     """Matrices are equal if they are once multiplied, on each side, by one that has an inverse."""
-    _require(statement.op == "=" and not statement.rows, "only an equation can be multiplied")
+    _require(statement.op == "=", "only an equation can be multiplied")
     context.require_defined(statement, call("inverse", left), call("inverse", right))
-    product = context.unfold(Mul((left, difference(statement), right)))
+    product: Term = Mul((left, difference(statement), right))
+    for row in reversed(statement.rows):
+        _require(row.index not in left.free | right.free, "a multiplier varies with the row")
+        product = Sum(row, product)
+    product, taken = context.unfold(product), frozenset[Sym]()
+    for _ in statement.rows:  # each index in turn stands for any one row
+        assert isinstance(product, Sum)
+        index = context.algebra.index(product.over, taken := taken | product.free)
+        product, taken = at_row(product, index), taken | {index}
     _require(not context.algebra.matrices.form(product), "the products are not evidently equal")
     return _theorem(context, statement, "cancel", certificate=[left, right])
 

@@ -92,7 +92,11 @@ def _entries(prover: Prover, gap: Term, written: list[Term]) -> list[Term]:
     if not any(term.outer and not term.variables[1:] for term in subterms(Extremum, gap)):
         return []
     terms = (atom.term for atom in within(prover.algebra.form(gap)))
-    found = [plain(t) for t in terms if isinstance(t, Extremum) and is_open(t.free)]
+    found = [
+        prover.context.unfold(plain(t))
+        for t in terms
+        if isinstance(t, Extremum) and is_open(t.free)
+    ]
     firsts = [replace(t, outer=(ONE,)) for t in subterms(Extremum, gap) if t.outer]
     return [term for term in found or firsts if term not in written]
 

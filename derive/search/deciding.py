@@ -17,6 +17,7 @@ from derive.kernel import (
     Witness,
     budget,
     rules,
+    to_be_met,
 )
 from derive.kernel.algebra import Algebra, difference
 from derive.kernel.signs import ALLOWED
@@ -29,7 +30,7 @@ from derive.search.prover import Prover
 from derive.search.samples import Samples
 from derive.search.spaces import Spaces, needs_space
 from derive.search.subterms import subterms
-from derive.terms import Derivative, Entry, Relation, constant, number
+from derive.terms import ZERO, Derivative, Entry, Relation, constant, number
 
 WORK = 1_500_000  # the most that one stage of the search may take
 SECONDS = 30  # for all the stages
@@ -112,7 +113,7 @@ def decide(
     if not isinstance(outcome := search.run(), Theorem):
         return outcome
     with suppress(Exhausted), budget(WORK, SECONDS):
-        if witness := search.points.witness():
+        if witness := search.points_for(outcome).witness():
             return Proof(outcome, witness)
     return Undecided(search.why_no_points(), Cause.UNWITNESSED)
 
@@ -133,8 +134,17 @@ class _Search:
 
     @cached_property
     def points(self) -> Points | Spaces:
-        kind = Spaces if needs_space(self.prover.context, self.statement) else Points
-        return kind(self.prover.context, self.statement, self._implied_counts())
+        return self._points(self.prover.context, self.statement)
+
+    def points_for(self, theorem: Theorem) -> Points | Spaces:
+        """Among which a witness is sought."""
+        needed = to_be_met(theorem, self.prover.context)
+        is_whole = needed is self.prover.context
+        return self.points if is_whole else self._points(needed, Relation(ZERO, "=", ZERO))
+
+    def _points(self, context: Context, statement: Relation) -> Points | Spaces:
+        kind = Spaces if needs_space(context, statement) else Points
+        return kind(context, statement, self._implied_counts())
 
     def _implied_counts(self) -> Values:
         """The counts that the givens fix without saying so, as Σx = 15 and x̄ = 3 do."""

@@ -28,7 +28,7 @@ MAX_HALVES = 4
 def by_cancelling(prover: Prover, statement: Relation, depth: int) -> Theorem | None:
     """By normal forms, if need be after multiplying through by matrices that have inverses."""
     context = prover.context
-    if statement.op != "=" or statement.rows or not shape(statement.left):
+    if statement.op != "=" or not shape(statement.left):
         return None
     height, width = sizes(context.unfold(statement.left))
     known = [t.args[0] for t in subterms(Call, *context.facts) if t.name == "det"]

@@ -8,7 +8,7 @@ from typing import Any
 
 from derive.errors import DeriveError, Rejected
 from derive.formulas import as_latex
-from derive.kernel import Counterexample, Exhausted, Theorem, budget, rules
+from derive.kernel import Counterexample, Exhausted, Theorem, budget, rules, to_be_met
 from derive.reading import Reading, Unreadable, read_claim
 from derive.search import Cause, Proof, Undecided, decide
 from derive.search.deciding import SECONDS, WORK
@@ -123,7 +123,7 @@ def _verdict(reading: Reading, using: Sequence[Theorem], plainly: bool = True) -
             context = context_for(statements, reading.givens).about(*(t.statement for t in using))
         for statement in statements:
             match decide(statement, context, using, plainly):
-                case Proof(theorem, witness) if witness.meets(context):
+                case Proof(theorem, witness) if witness.meets(to_be_met(theorem, context)):
                     theorems.append(rules.restate(context, statement, theorem))
                 case Counterexample() as failure if failure.refutes(statement, context):
                     refuted = replace(verdict, status=Status.REFUTED, reason=sentence(failure))

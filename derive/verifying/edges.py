@@ -8,6 +8,7 @@ A theorem under such a condition is true, but is not all that was claimed if the
 import contextvars
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
@@ -21,6 +22,7 @@ from derive.kernel import (
     Sign,
     Slope,
     budget,
+    difference,
     differentiate,
     pack,
     spend,
@@ -34,10 +36,12 @@ from derive.terms import (
     ONE,
     ZERO,
     Add,
+    Apply,
     Call,
     Const,
     Derivative,
     Mul,
+    Pow,
     Product,
     Range,
     Relation,
@@ -47,6 +51,7 @@ from derive.terms import (
     at_row,
     call,
     fresh,
+    rewrite,
     sub,
     with_index,
 )
@@ -123,15 +128,29 @@ def _has_edges(statement: Relation, context: Context) -> bool:
     facts += map(relation, context.hypotheses)
     plain = [f for f in facts if conditions(strict, pack(f)).keys() <= needed.keys()]
     algebra = Algebra(map(relation, plain), context.counts, values=context.values)
-    return not all(algebra.holds(relation(condition)) for condition in beyond)
+    if not (beyond := [c for c in beyond if not algebra.holds(relation(c))]):
+        return False
+    # The equation may hold whatever such powers are worth.
+    opaque = relation(statement)
+    opaque = replace(opaque, left=rewrite(difference(opaque), _unknown), right=ZERO)
+    is_plain = conditions(strict, pack(opaque)).keys().isdisjoint(beyond)
+    return not (opaque.op == "=" and is_plain and algebra.holds(opaque))
+
+
+def _unknown(term: Term) -> Term:
+    is_real = isinstance(term, Pow) and _may_be_whole(*term.children)
+    return Apply(Sym("power"), term.children) if is_real else term
+
+
+def _may_be_whole(base: Term, exponent: Term) -> bool:
+    return bool(base.free and (exponent.free or isinstance(exponent, Const)))
 
 
 class _Natural(Domain):
     """Conditions that are needed for a value, also with a base of any sign and any range."""
 
     def of_power(self, base: Term, exponent: Term, whole: frozenset[Sym]) -> Iterator[Sign]:
-        may_be_whole = exponent.free or isinstance(exponent, Const)
-        if may_be_whole and base.free:
+        if _may_be_whole(base, exponent):
             return self.of_whole_power(base, exponent)
         return super().of_power(base, exponent, whole)
 

@@ -54,14 +54,10 @@ def _is_outright(law: Law | Independent) -> bool:
 
 def _bounds(theorem: Theorem) -> Iterator[Term]:
     """The inequalities between moments that a proof rests on. Only they bring in new moments."""
-    seen, stack = set(), [theorem]
-    while stack:
-        if (step := stack.pop()) not in seen:
-            seen.add(step)
-            stack += step.premises
-            core = step.context.meaning.relation(step.statement)
-            terms = [pack(core), *map(step.context.unfold, step.certificate)]
-            for term in filter(has_moment, terms if core.op != "=" else ()):
+    for step in theorem.steps():
+        if step.statement.op != "=":
+            core = pack(step.context.meaning.relation(step.statement))
+            for term in filter(has_moment, [core, *map(step.context.unfold, step.certificate)]):
                 for row in reversed(step.context.rows):
                     term = Sum(row, term)
                 yield term

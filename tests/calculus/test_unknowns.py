@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from derive.kernel import Context, Rejected, judge, rules
+from derive.kernel import Algebra, Context, Rejected, judge, rules, to_be_met
 from derive.kernel.unknowns import cell, is_entire, require_formula, slots
 from derive.terms import ONE, Apply, Div, Num, Pow, call
 from tests.calculus.writing import split, statement, table, term, verdict
@@ -34,6 +34,11 @@ cases(1/x, y == 1, sqrt(x)) == cases(sqrt(x), y != 1, 1/x)
 s > 0 ⊢ Gamma(s + 2) == (s + 1)*s*Gamma(s)
 Gamma(5/2) == 3*sqrt(pi)/4
 Gamma(n + 1) == fact(n)
+a**y/fact(y) == exp(y*ln(a) - ln(fact(y)))
+Min(Sum((y[i] - f(x[i], b))**2, i, 1, n), b) == Min(Sum((f(x[i], c) - y[i])**2, i, 1, n), c)
+ArgMin(abs(y - f(x, b))/2 + c, b) == ArgMin(abs(y - f(x, b)), b)
+Int(h(y)*exp(y*t - A(t)), y, -oo, oo) == exp(-A(t))*Int(h(y)*exp(y*t), y, -oo, oo)
+Int(p**a*exp(-p*f(x)), x, 0, oo) == p**a*Int(exp(-p*f(x)), x, 0, oo)
 """
 FALSE = """
 f(x + y) == f(x) + f(y)
@@ -55,6 +60,13 @@ OPEN = """
 f(-x) == f(x) ⊢ f(-2) == f(2)
 D(f(x), x) == k*f(x) ⊢ D(f(x), x, x) == k**2*f(x)
 Y(1) - Y(0) == Y
+2*k == n ⊢ Lim(k/n, n, oo) == 0
+k >= n ⊢ Lim(k/n, n, oo) == 0
+P*V == c ⊢ Int(P*V, V, 0, 1) == P/2
+Int(1/x - 1/(x*(1 + x)), x, 0, 1) == Int(1/x, x, 0, 1) - Int(1/(x*(1 + x)), x, 0, 1)
+a > 0 ⊢ Int(a/x**2, x, -1, 1) == -2*a
+a > 0 ⊢ Int(a/x**2, x, -1, 1) >= 0
+a > 0 ⊢ ArgMin(a*x, x) == 0
 """
 
 
@@ -111,6 +123,33 @@ def test_a_formula_is_for_all_arguments_and_uses_no_unknown_function():
 
 def test_sympy_is_not_asked_about_an_event():
     assert verdict("Int((x > 1)/(1 + x**2), x, a, b) == pi/4").status != "proved"
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "Max(x**2, x)", "Min(x**2, x, x >= 1)", "Min(x**2 + 0*sqrt(x - 1), x)", "ArgMin(x**2, x)",
+        "Min(x**2 + 0/(x - 1), x)", "Min(x**2 + 0*Sum(ln(x - y[i]), i, 1, n), x)",
+    ],
+)  # fmt: skip
+def test_extremes_with_one_body_differ_if_other_values_compete(other):
+    algebra, plain = Algebra(counts=frozenset({term("n")})), Context().unfold
+    known = [
+        "Min(x**2, x)",
+        "Min(x**2 + 0*ln(x - 1), x)",
+        "Min(x**2 + 0*Sum(ln(x - y[i]), i, 2, n), x)",
+    ]
+    forms = [algebra.form(plain(term(text))) for text in (*known, other)]
+    assert len(set(forms)) == 4
+    assert algebra.form(plain(term("Min(t*t + 0*ln(2*t - t - 1), t)"))) == forms[1]
+
+
+def test_only_a_rewriting_is_spared_a_point_at_which_it_exists():
+    claim = statement("Int(2*f(x), x, 0, oo) == 2*Int(f(x), x, 0, oo)")
+    context = Context().about(claim)
+    assert not to_be_met(rules.combine(context, claim), context).conditions
+    context.learn(rules.assumption(context, context.conditions[0]))
+    assert to_be_met(rules.combine(context, claim), context) is context
 
 
 def test_cases_choose_by_events_only():

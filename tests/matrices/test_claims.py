@@ -76,6 +76,13 @@ def test_what_cancels_has_to_be_equal():
         rules.cancel(context, statement, factor, factor)
 
 
+def test_a_multiplier_is_the_same_in_every_row():
+    context, statement = problem(r"x_i x_i^T = x_i x_i^T", r"\det(x_i x_i^T) \ne 0")
+    context = context.fixing(statement.rows[0])
+    with pytest.raises(Rejected, match="varies with the row"):
+        rules.cancel(context, statement, statement.left, statement.left)
+
+
 def test_an_inverse_that_may_not_exist_gives_no_rule():
     context, _ = problem("B = C", "A B = A C")
     context.algebra.matrices.form(context.unfold(problem("A^{-1} = B")[1].left))
