@@ -168,9 +168,10 @@ def to_be_met(theorem: Theorem, context: Context) -> Context:
     An equation that only rewrites an integral or the like draws nothing from its existence, and
     gives it no value. It is then enough that the rest can be met.
     """
-    steps = theorem.steps()
-    rewrites = all(step.rule in REWRITING and not step.context.knows_of_bounds for step in steps)
-    return context.granting() if rewrites and theorem.statement.op == "=" else context
+    if (rest := context.granting()) is context or context.use(theorem).op != "=":
+        return context
+    formal = (s.rule in REWRITING and not s.context.knows_of_bounds for s in theorem.steps())
+    return rest if all(formal) else context
 
 
 def witness(context: Context, point: Point, solve: Solver | None = None) -> Witness:

@@ -40,7 +40,7 @@ def answers(statement, context):
 @pytest.mark.parametrize(("claim", "given"), FALSE + TRUE)
 @pytest.mark.parametrize("turn", range(5))
 def test_an_answer_to_another_question_is_no_verdict(monkeypatch, claim, given, turn):
-    def other(statement, context, using):
+    def other(statement, context, using, plainly):
         return list(answers(statement, context))[turn]
 
     monkeypatch.setattr(claims, "decide", other)
@@ -49,7 +49,7 @@ def test_an_answer_to_another_question_is_no_verdict(monkeypatch, claim, given, 
 
 
 def test_a_proof_needs_a_witness_for_its_own_givens(monkeypatch):
-    def vacuous(statement, context, using):
+    def vacuous(statement, context, using, plainly):
         witness = decide(read_relation("1 = 1"), Context()).witness
         return Proof(rules.assumption(context, statement), witness)
 
@@ -67,7 +67,7 @@ def test_rubbish_certificates_prove_nothing(monkeypatch, claim, given):
         return ideal.Tracked(item.form * 0, added)
 
     monkeypatch.setattr(ideal.Ideal, "reduce", nothing_left)
-    monkeypatch.setattr(Points, "counterexample", lambda self, effort: None)
+    monkeypatch.setattr(Points, "counterexample", lambda *args, **options: None)
     monkeypatch.setattr("derive.search.samples.Samples.signs", lambda self, form: set())
     assert derive.verify(claim, given).status != "proved"
     assert calls or not given
