@@ -19,14 +19,15 @@ class Odds(Enum):
 
     EVEN = "a verdict needs both to agree, and where only one can be returned, neither is"
     LIKELY = "a verdict needs both to agree"
+    NEAR = "a proof under the first is evidence for it, and in a step so is one under the second"
     FAR = "a proof under the first is evidence for it, but a refutation needs both to agree"
 
     @property
     def unsettles(self) -> Verdicts:
-        return ("refuted",) if self is Odds.FAR else ("proved", "refuted")
+        return ("refuted",) if self in (Odds.NEAR, Odds.FAR) else ("proved", "refuted")
 
 
-EVEN, LIKELY, FAR = Odds
+EVEN, LIKELY, NEAR, FAR = Odds
 _STRANGER = "{0} is in no given, and could be "
 _ONE_NAME = "{0} could be one name: write \\mathrm{{{0}}}, or put spaces in a product"
 _FUNCTION = "{} could be a function: define it, or put \\cdot before its bracket"
@@ -41,13 +42,13 @@ CUSTOMS = {
     "derivative": (EVEN, "{} could be differentiated too: put one bracket round all that is"),
     "braces": (EVEN, "braces do not print: use brackets here"),
     "summand": (FAR, "{} could be inside the sum before it: put brackets round the summand"),
-    "factors": (FAR, "{} could be inside the product or after it: put brackets round its factors"),
+    "factors": (NEAR, "{} could be inside the product or after it: put brackets round its factors"),
     # What a mark or a bracket is
     "label": (EVEN, "{} could be a power or a label: use a subscript for a label"),
-    "raised label": (FAR, "{} could be a power: use a subscript for a label"),
+    "raised label": (NEAR, "{} could be a power: use a subscript for a label"),
     "iterate": (FAR, "{} could be a step of an iteration: put brackets round what is raised"),
     "transpose": (EVEN, "{} could be a transpose or a power: write \\top for a transpose"),
-    "raised T": (FAR, "{} could be a power or a transpose: write \\top for a transpose"),
+    "raised T": (NEAR, "{} could be a power or a transpose: write \\top for a transpose"),
     "factor": (LIKELY, _FUNCTION),
     "coefficient": (FAR, _FUNCTION),
     "function": (FAR, "{} could multiply its bracket: put \\cdot before that, or define it"),
@@ -55,8 +56,8 @@ CUSTOMS = {
     "prime": (FAR, "{} could be a derivative or a name of its own: define it"),
     "marked": (FAR, "{} could be a derivative or a transpose: define it"),
     "from 0": (FAR, "the vector {} could start with its entry 0: give that another name"),
-    "entry": (FAR, "a numbered {} could be an entry or a block: declare its shape"),
-    "tuple": (FAR, "{} could be a row or a column: write a matrix"),
+    "entry": (NEAR, "a numbered {} could be an entry or a block: declare its shape"),
+    "tuple": (NEAR, "{} could be a row or a column: write a matrix"),
     "raised row": (FAR, "{0} could be a row of {1}: write {1}_i"),
     "logarithm": (FAR, "\\log could have another base than e: set the base, or write it out"),
     "degrees": (FAR, "{} could be in degrees: write the angle in radians, with \\pi"),
@@ -85,21 +86,21 @@ CUSTOMS = {
     "best": (FAR, _STRANGER + "the best value of {1}: define it"),
     "known function": (FAR, "{} could be a particular function: define it"),
     "statistic": (FAR, "{} could have its usual meaning: define it"),
-    "usual": (FAR, "a name that no formula defines could have another meaning than the usual one"),
+    "usual": (NEAR, "a name that no formula defines could have another meaning than the usual one"),
     "divisor": (EVEN, "a variance could divide by n or by n − 1: define it"),
     "order": (LIKELY, "{} could be an order of magnitude, which is no one function: define it"),
     "conjugate": (FAR, "the bar on {} could be a conjugate, but every symbol is real"),
     "angles": (FAR, "⟨…⟩ could be an expectation here, and no mean of rows: write E"),
-    "percent": (FAR, "the % could be a hundredth or only a label: write 100\\% for the factor"),
-    "binomial power": (FAR, "{} could be a binomial coefficient or a power: write \\binom"),
-    "differential": (FAR, "d could be a factor, or other names could vary: write derivatives"),
+    "percent": (NEAR, "the % could be a hundredth or only a label: write 100\\% for the factor"),
+    "binomial power": (NEAR, "{} could be a binomial coefficient or a power: write \\binom"),
+    "differential": (NEAR, "d could be a factor, or other names could vary: write derivatives"),
     "sample": (FAR, "{} could be that of the rows of {}: write it as a sum"),
     "imaginary": (FAR, "{} could be the imaginary unit, but every symbol is real"),
     "error": (FAR, "the e of {} could be an error: write e_i, or \\exp(1)"),
     "square": (FAR, "it may hold where {} is not negative: give that"),
     "step": (FAR, "{} could hold at every step: write a subscript, and its range"),
-    "indefinite": (FAR, "an integral with no ends could be indefinite, or over all values"),
-    "dot": (FAR, "{} could be a number, or a vector in an inner product: declare its shape"),
+    "indefinite": (NEAR, "an integral with no ends could be indefinite, or over all values"),
+    "dot": (NEAR, "{} could be a number, or a vector in an inner product: declare its shape"),
     "everywhere": (FAR, "{} could be over all values: write its ends"),
     "over": (FAR, "{} could average over only some of what is random: write a condition"),
     "laws": (LIKELY, "each subscript on {} could stand for another law: write a condition"),
@@ -107,7 +108,7 @@ CUSTOMS = {
     "some rows": (LIKELY, "only some rows of {} could be known here: write each, without dots"),
     "expectation": (FAR, "{} could be a factor, and no expectation: write \\mathbb{{E}}"),
     "variance": (FAR, "{} could be a function, and no variance: write Var"),
-    "bold": (FAR, "{} is written both bold and plain, and could be one name: spell it alike"),
+    "bold": (NEAR, "{} is written both bold and plain, and could be one name: spell it alike"),
     "signs": (FAR, "± could pair its signs the other way, or give an uncertainty: write each case"),
     "guess": (FAR, "{} could go on in another way: write a \\sum"),
     "values": (FAR, "nothing says what {} runs over: write its limits"),

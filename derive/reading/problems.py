@@ -16,6 +16,7 @@ from derive.reading.limits import Unreadable, within
 from derive.reading.meaning.checks import check_problem
 from derive.reading.meaning.claims import concluded, conditions_and_conclusion
 from derive.reading.meaning.customary import with_customary
+from derive.reading.meaning.densities import with_joint_densities
 from derive.reading.meaning.dependence import with_dependents
 from derive.reading.meaning.givens import classified, stated
 from derive.reading.meaning.logarithms import are_natural, as_natural
@@ -86,7 +87,7 @@ def as_written(
         claims, said = with_dependents(claims, classified(said, scope, claims))
         claims, said = with_vectors(claims, said, scope)
         if around:
-            claims, said = with_customary(claims, said, known)
+            claims, said = with_customary(with_joint_densities(claims, said, choices), said, known)
         claims, said = as_quantities(claims, said, choices)
     if are_natural([*claims, *said]) and not choices.second("logarithm"):
         claims = [rewritten(statement, as_natural) for statement in claims]

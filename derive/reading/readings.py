@@ -88,5 +88,5 @@ def _other(
     odds = (Odds.FAR if in_text and fork.odds is Odds.EVEN else fork.odds for fork in taken)
     rivals = min((each.unsettles for each in odds), key=len, default=Odds.EVEN.unsettles)
     words = "; ".join(sorted(fork.words for fork in taken))
-    evident = bool(statements) and all(fork.odds is Odds.EVEN for fork in taken)
+    evident = bool(statements) and all(fork.odds in (Odds.EVEN, Odds.NEAR) for fork in taken)
     return Reading(statements, givens, words, rivals, evident)

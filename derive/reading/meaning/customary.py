@@ -60,11 +60,10 @@ def with_customary(
     of_rows = moments and all(columns.issuperset(moment.args) for moment in moments)
     is_sample = of_rows and not any(isinstance(given, Law | Independent) for given in givens)
     variables = frozenset[Sym]().union(*(moment.free for moment in moments if not is_sample))
-    known = frozenset[Sym]().union(*(given.free for given in givens))
-    new: list[Statement] = list(_logistic(claims, known, scope))
-    new += _properties(claims, known, scope)
-    names = (c.free if moments else c.left.free ^ c.right.free for c in claims)
-    for name in sorted(frozenset[Sym]().union(*names) - known, key=str):
+    known = frozenset[Sym]().union(*map(_explained, givens))
+    new: list[Statement] = [*_logistic(claims, known, scope), *_properties(claims, known, scope)]
+    names = [c.free if moments or givens else c.left.free ^ c.right.free for c in claims]
+    for name in sorted(frozenset[Sym]().union(*names, *(g.free for g in givens)) - known, key=str):
         if found := _meaning(name, variables - columns, columns, scope):
             new.append(Definition(name, found))
     if not (new or is_sample) or scope.choices.second("usual"):
@@ -76,6 +75,11 @@ def with_customary(
         sampled = partial(rewritten, change=partial(_sampled, scope))
         claims, givens = list(map(sampled, claims)), list(map(sampled, givens))
     return claims, [*givens, *new]
+
+
+def _explained(given: Statement) -> frozenset[Sym]:
+    """The names that it says something of. A definition only uses those of its formula."""
+    return given.name.free if isinstance(given, Definition) else given.free
 
 
 def _meaning(name: Sym, variables: frozenset[Sym], columns: set[Sym], scope: Scope) -> Term | None:

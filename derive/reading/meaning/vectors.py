@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import cast
 
 from derive.reading.copying import replace
 from derive.reading.grammar.rows import rewritten
@@ -13,6 +14,7 @@ from derive.terms import (
     Apply,
     Binder,
     Declaration,
+    Definition,
     Derivative,
     Entry,
     Range,
@@ -30,6 +32,7 @@ from derive.terms.sorts import total
 def with_vectors(
     claims: list[Relation], givens: list[Statement], scope: Scope
 ) -> tuple[list[Relation], list[Statement]]:
+    givens = _with_own_parameters(claims, givens)
     parts = [part for said in (*claims, *givens) for part in said.walk()]
     declared = {given.head for given in givens if isinstance(given, Declaration)}
     wholes = set(_wholes(parts)) - declared
@@ -49,6 +52,25 @@ def with_vectors(
         return claims, givens
     shifted = partial(rewritten, change=partial(_from_one, counted))
     return list(map(shifted, claims)), list(map(shifted, givens))
+
+
+def _with_own_parameters(claims: list[Relation], givens: list[Statement]) -> list[Statement]:
+    """The x of `f(x) = …` is not the column x, if it stands bare in no other formula."""
+    functions = [g for g in givens if isinstance(g, Definition) and isinstance(g.head, Apply)]
+    if not functions:
+        return givens
+    parts = {part for said in (*claims, *givens) if said not in functions for part in said.walk()}
+    columns = {part.name for part in parts if isinstance(part, Entry)} - parts
+    if not parts.isdisjoint(function.name for function in functions):
+        return givens
+
+    def renamed(given: Definition) -> Definition:
+        rows = {part.name for part in given.body.walk() if isinstance(part, Entry)}
+        own = {p: replace(p, sup="arg") for p in columns - rows if p in given.head.children}
+        head = given.head.rebuilt(substitute(arg, own) for arg in given.head.children)
+        return replace(given, head=cast(Apply, head), body=substitute(given.body, own))
+
+    return [renamed(g) if isinstance(g, Definition) and g in functions else g for g in givens]
 
 
 def _wholes(parts: Sequence[Term]) -> Iterator[Sym]:

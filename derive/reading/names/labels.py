@@ -32,8 +32,13 @@ def _shown(formula: Formula, in_text: bool) -> Iterator[Atom]:
             yield from atom.parts[1][1:]
         elif atom.kind == "command" and atom.text.endswith(("min", "max")):
             yield from atom.below[:1]
-        elif atom.above and atom.above[0].upright and atom.above[0].text.isupper() and atom.below:
-            yield atom  # z_i^\text{O}
+        elif (
+            atom.above
+            and atom.above[0].upright
+            and atom.above[0].text.isupper()
+            and (atom.below or atom.bold)
+        ):
+            yield from [atom] * bool(atom.below or atom.above[0].text != "H")  # z_i^\text{O}
         elif atom.above and atom.bold and not atom.above[0].text.isascii():
             yield atom  # a matrix has no power φ
     for row in formula.rows:

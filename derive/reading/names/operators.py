@@ -14,13 +14,13 @@ def moment_at(atom: Atom, after: Atom | None, scope: Scope) -> str:
         not (name and after)
         or atom.mark
         or atom.text in "ev"
-        or whole_name(atom) in scope.functions
+        or (whole_name(atom) in scope.functions and whole_name(atom) not in scope.unknown)
     ):
         return ""
     subject = split(after.parts[0], "|")[0][0] if after.is_bracket else ()
     if name == "P" and any(part.sign in {*COMPARISONS, "∈", "∩", "or"} for part in subject):
-        return name * (not has_parameters(after))
-    if atom.accent or after.sign:
+        return name * (not is_mass(atom, after, scope))
+    if atom.accent or after.sign or whole_name(atom) in scope.functions:
         return ""
     if atom.operator or (len(atom.text) > 1 and (after.is_bracket or name in ("Var", "Cov"))):
         return name * (whole_name(atom) not in scope.defined)
@@ -46,12 +46,14 @@ def may_be_mean(atom: Atom, scope: Scope) -> bool:
     return atom.text == "E" and (atom.plain or f"E_{label(atom.below)}[…]" in scope.habits)
 
 
-def has_parameters(group: Atom) -> bool:
-    """Whether it is like `(y = 1; φ)`, where an event has a name beside it that is none."""
-    pieces = split(split(group.parts[0], "|")[0][0], ",")[0] if group.is_bracket else []
-    last = pieces[-1] if pieces[1:] else ()
-    is_name = len(last) == 1 and last[0].kind == "name" and not last[0].text.isascii()
-    return is_name and any(atom.sign == "=" for atom in pieces[0])
+def is_mass(atom: Atom, group: Atom, scope: Scope) -> bool:
+    """Whether `p(y = 1)` is a density: beside others of that letter, or with a parameter."""
+    if atom.text not in "pP" or not group.is_bracket:
+        return False
+    pieces = split(split(group.parts[0], "|")[0][0], ",")[0]
+    signs = {part.sign for piece in pieces for part in piece}.intersection({*COMPARISONS, "∈"})
+    has_parameter = len(pieces[-1]) == 1 and not pieces[-1][0].text.isascii()
+    return signs == {"="} and (has_parameter or f"{atom.text} densities" in scope.habits)
 
 
 def is_operand(atom: Atom) -> bool:

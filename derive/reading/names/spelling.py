@@ -7,7 +7,7 @@ from itertools import groupby
 from derive.reading.conventions import COUNTS, ROW_LETTERS
 from derive.reading.copying import replace
 from derive.reading.limits import Unreadable
-from derive.reading.names.operators import has_parameters, moment_at
+from derive.reading.names.operators import is_mass, moment_at
 from derive.reading.names.scope import Scope
 from derive.reading.names.subscripts import whole_name
 from derive.reading.names.unknowns import law_of_density
@@ -162,7 +162,7 @@ def _is_numbered(atom: Atom) -> bool:
 
 def _is_density(name: Atom, group: Atom, scope: Scope) -> bool:
     has_bar = group.is_bracket and any(atom.sign == "|" for atom in group.parts[0])
-    has_bar |= name.text in "pP" and has_parameters(group)
+    has_bar |= is_mass(name, group, scope)
     is_bare = has_bar and name.kind == "name" and not law_of_density(name, group, scope)
     return is_bare and not moment_at(name, group, scope)
 

@@ -150,7 +150,11 @@ def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     ends = {label(dotted(row)[1]) for row in after_bars} - {""}
     if means and any(re.search("langle|⟨", formula.latex) for formula in formulas):
         scope.choices.doubt("angles")
+    subjects = (
+        split(b.parts[0], "|")[0][0] for a, b in pairs if a.text == "p" and b and b.text == "("
+    )
     habits = {
+        "p densities": any(all(atom.sign in ("", ",") for atom in row) for row in subjects),
         "some rows": len(ends) > len({end[0] for end in ends}),
         "chance": is_square or signs & {"∼", "⊥"} or any(atom.operator for atom, _ in means),
         "moments": any(_MOMENT.search(label(row)) for f in formulas for row in f.rows),
