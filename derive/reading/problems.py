@@ -130,6 +130,9 @@ def sorted_out(
         ]
         givens = cast(list[Given], found[count:])
         others = [] if words else list(rivals(claims, givens, fixed, random))
+        if around and others and others[0].unsettles == "proved":  # a text's errors are random
+            random = set(others[0].random)
+            others = list(rivals(claims, givens, fixed, random))
         for k, rival in enumerate(others if around else ()):
             # In a text, the α of Cov(α, Z) is a constant unless it has a law somewhere.
             if rival.unsettles == "refuted" and rival.fixed.isdisjoint(with_laws(around)):

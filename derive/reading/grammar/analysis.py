@@ -91,6 +91,13 @@ def _end(reader: Reader, row: Row) -> Term:
 
 def _integral(reader: Reader, atom: Atom, body: Term) -> Term:
     variable = _variable(reader, atom.parts[1], atom.at)
+    if variable.bold or variable in reader.scope.arrays:  # as along any curve, which is as linear
+        reader.scope.choices.doubt("values", variable)
+        step, path = Sym("t", variable.base), replace(variable, sup=variable.sup + "val")
+        if any(isinstance(t, Entry) and t.name.base == variable.base for t in body.walk()):
+            raise Unreadable("an integral over a vector is not read beside its entries", atom.at)
+        body = rewrite(body, lambda term: Apply(path, (step,)) if term == variable else term)
+        return _over(Sym(variable.base, label(atom.below) + label(atom.above)), step, body)
     if label(atom.below) == "ℝ" and not atom.above:
         return Integral((variable,), (body,), (Neg(INFINITY), INFINITY))
     if atom.below and atom.above:

@@ -114,7 +114,8 @@ def _end_of_product(reader: Reader, big: Atom, row: Row, letters: set[str]) -> i
     """The last factors may stand outside it if they lack its index, as a prior's density does."""
     uses = [k for k in range(len(row)) if _uses(row[k : k + 1], letters, reader.scope)]
     end = uses[-1] + 1 if uses else len(row)
-    is_factor = end < len(row) and (row[end].sign in TIMES or row[end].kind in ("name", "function"))
+    is_factor = end < len(row) and (row[end].sign in TIMES or not row[end].sign)
+    is_factor = is_factor and not (row[end].is_bracket and row[end - 1].kind == "name")
     is_open = (
         a.kind == "big" or a.sign == "/" or (a.kind == "function" and not b.is_bracket)
         for a, b in pairwise(row[: end + 1])

@@ -23,13 +23,13 @@ def with_differentials(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     # Unless it is upright, d(x) alone is a function and d(a + b) a product.
     if is_factor or len(operands) < len(places) or not (is_operator and (names or is_upright)):
         return scope
-    lone = [
-        names for atom in operands if len(names := {a.text for a in names_in((atom,))} - {"T"}) == 1
-    ]
+    letters = [{atom.text for atom in names_in((operand,))} - {"T"} for operand in operands]
     if scope.choices.second("differential"):
         return scope
     scope.choices.doubt("known function", "d")
-    return scope.with_habits({"d": True} | {"d" + name: True for (name,) in lone})
+    return scope.with_habits(
+        {"d": True} | {"d" + min(own): True for own in letters if len(own) == 1}
+    )
 
 
 def with_changes(scope: Scope, givens: Sequence[Formula], claims: Sequence[Formula]) -> Scope:

@@ -296,7 +296,17 @@ class Constraints:
                 return self._call(term)
             case _:
                 return NUMBER, lambda: term
-        return pair, lambda: term.rebuilt(part() for part in parts)
+        return pair, lambda: self._bound(term.rebuilt(part() for part in parts))
+
+    def _bound(self, term: Term) -> Term:
+        """With its variables under the names that they have as matrices."""
+        if not isinstance(term, Bound | At):
+            return term
+        sizes = (
+            self._size(self.names[v, 0]) if (v, 0) in self.names else None for v in term.variables
+        )
+        pairs = zip(term.variables, sizes, strict=True)
+        return replace(term, variables=tuple(self._matrix(v, s).name if s else v for v, s in pairs))
 
     def _root(self, base: Term, exponent: Term) -> Term:
         """Σ^½ is a new name, for the semidefinite matrix whose square is Σ."""

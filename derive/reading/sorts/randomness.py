@@ -80,7 +80,8 @@ def rivals(
     found = _Sorting(items, givens, fixed, random)
     inside = frozenset[Sym]().union(*map(found.reach, _moments(statements)))
     outside = frozenset[Sym]().union(*(_bare(t) for s in statements for t in s.terms))
-    noise = frozenset(name for name in inside if _look(name) == 0)
+    rows = {t.name for s in statements for t in s.walk() if isinstance(t, Entry)}
+    noise = frozenset(name for name in inside if _look(name) <= (name in rows))
     if more := noise - outside - found.random - fixed - found.counts:
         words = f"{_listed(more)} is taken as fixed: say so, or say that it is a random variable"
         yield Rival(fixed, random | more, words, "proved")
