@@ -25,7 +25,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 HERE = Path(__file__).resolve().parent
-ALSO = "calculus/test_rules.py", "calculus/test_unknowns.py", "matrices/test_claims.py"
+ALSO = "calculus", "matrices"
 SECONDS = 1  # of tests for each mutant, the quickest first
 STUCK = 20  # times as long as a test should take, after which it has failed
 PLUMBING = "evaluation", "limits", "ring"  # here only the guards that raise are conditions

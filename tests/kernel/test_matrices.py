@@ -134,7 +134,7 @@ def test_parts_that_do_not_fit_are_refused(term):
 
 j, k, z = Sym("j"), Sym("k"), Sym("z")
 COUNTS, LATER, LONGER = frozenset({n, p, k}), Range(i, TWO, n), Add((n, ONE))
-BIG = Matrix(Sym("M"), LONGER, LONGER)
+Z, BIG = Matrix(Sym("Z"), n, p), Matrix(Sym("M"), LONGER, LONGER)
 
 
 def cell(matrix, *places):
@@ -153,7 +153,7 @@ def beside(matrix, body):
 @pytest.mark.parametrize(
     "term",
     [
-        Mul((ROW, Stack(EACH, call("delta", i, LONGER)))),
+        Mul((ROW, Stack(EACH, call("delta", i, Add((k, TWO)))))),
         Mul((ROW, table(call("max", i, j)), x)),
         beside(A, Mul((cell(A, LONGER, i), cell(x, i)))),
         beside(A, Mul((cell(A, i, LONGER), cell(x, i)))),
@@ -200,7 +200,13 @@ def test_what_may_be_undefined_or_vacuous_gives_no_rule(facts, term):
 
 @pytest.mark.parametrize(
     "matrix",
-    [Add((Mul((a, call("identity", n))), Mul((x, ROW)))), Add((Mul((a, A, A)), A))],
+    [
+        *(
+            Add((Mul((a, call("identity", n))), Mul((u, call("transpose", v)))))
+            for u, v in [(x, x), (X, Z), (Z, X)]
+        ),
+        Add((Mul((a, A, A)), A)),
+    ],
     ids=str,
 )
 def test_a_determinant_is_not_divided_by_what_may_be_zero(matrix):
