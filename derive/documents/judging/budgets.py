@@ -10,7 +10,7 @@ from derive.kernel import budget
 
 QUICK, THOROUGH = 80_000, 300_000  # for one trial. Nine proofs in ten take under 20,000
 FULL = 3_000_000  # for one trial of a line that a comment marks as a claim
-STEPS, OTHERS, EACH_OTHER = 4_000_000, 1_200_000, 1_000  # the funds, and what a claim adds
+STEPS, OTHERS, EACH_OTHER = 3_500_000, 1_200_000, 1_000  # the funds, and what a claim adds
 EARNED = 50_000  # by a proof, so that a sound chapter of any length is checked to its end
 SHARES = 3  # a claim may take this many times its share of what is left
 SLOWEST = 8e-6  # seconds of CPU time for a unit, past which a claim pays for its time instead

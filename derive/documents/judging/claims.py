@@ -93,32 +93,33 @@ class Claim:
         return Outcome(proof.verdict, None, proof.givens)
 
     def _masked_slip(self, proof: Trial) -> Outcome | None:
-        """A step that is one edit from an identity is a slip, if only a distant given saves it."""
+        """A step that is one edit from an identity is doubtful, if only a distant given saves it.
+
+        It is a slip if the text does not have that given at all.
+        """
         line, alone = self.line, self.trials.made[0]
-        here = line.sentence.number
-        is_distant = any(
-            given.kind is not Kind.DECLARATION
-            and not given.directive
-            and (given.is_usual or here - given.sentence.number > DISTANT)
-            for given in proof.givens
-        )
-        is_optimal = any(g.kind is Kind.STATIONARY and g.in_words for g in proof.givens)
         if line.directive or not (line.before and line.sign in EQUALS):
             return None
+        near = [given for given in proof.givens if self._is_near(given)]
+        is_optimal = any(g.kind is Kind.STATIONARY and g.in_words for g in proof.givens)
+        doubtful = undecided(Cause.DOES_NOT_FOLLOW, _UNSURE, proof.verdict)
         with suppress(Exhausted):
             defined = (t.failure for t in self.trials.made[:2] if is_optimal)
             if any(failure and failure.repair(["sign", "number"]) for failure in defined):
-                return undecided(Cause.DOES_NOT_FOLLOW, _UNSURE, proof.verdict)
-            if not is_distant:
+                return doubtful
+            if len(near) == len(proof.givens):
                 return None
-            if alone.was_cut_short:
-                alone = self.trials.settled(alone)
-            if alone.failure and alone.failure.repair(["sign"]):
-                if (settled := self.trials.settled(alone)).refuted:
-                    return Outcome(settled.verdict)
-            elif self._slip_in(alone):
-                return undecided(Cause.DOES_NOT_FOLLOW, _UNSURE, proof.verdict)
+            slip = self._slip_in(self.trials.settled(alone) if alone.was_cut_short else alone)
+            if slip and not self.trials.verifier(self.trials.latex, near).proved:
+                is_unsaid = any(given.is_usual for given in proof.givens)
+                is_sure = is_unsaid and slip.verdict.repair(["sign"])
+                return Outcome(slip.verdict) if is_sure else doubtful
         return None
+
+    def _is_near(self, given: Line) -> bool:
+        is_lasting = given.kind is Kind.DECLARATION or bool(given.directive)
+        gap = self.line.sentence.number - given.sentence.number
+        return is_lasting or (gap <= DISTANT and not given.is_usual)
 
     def _slip(self) -> Outcome | None:
         """A refutation, if the line was claimed and nothing that may be in force excuses it."""
@@ -149,7 +150,8 @@ class Claim:
             return settled[0] if full and sum(t.refuted for t in settled) == len(full) else None
         failures = [trial for trial in self.trials.made if trial.failure]
         if self._is_hurried or not all(trial.failure for trial in full):
-            failures = [f for f in failures if all(map(self._is_innocent, f.givens))]
+            failures = [f for f in failures if self._is_innocent(f.givens)]
+        failures[1:] = sorted(failures[1:], key=lambda f: len(strangers(self.line, f.givens)))
         failures = failures[:REPAIRS] + [f for f in failures[REPAIRS:] if f in full][:1]
         fresh = [failure for failure in failures if id(failure) not in self._examined]
         self._examined.update(map(id, fresh))
@@ -169,10 +171,14 @@ class Claim:
             return None
         return Trial(trial.givens, settled.failure or failure)
 
-    def _is_innocent(self, given: Line) -> bool:
-        is_above = self.line.above is not None and given.place == self.line.above.place
-        return (
-            bool(self.line.before) or is_above or given.kind in (Kind.DEFINITION, Kind.DECLARATION)
+    def _is_innocent(self, givens: Sequence[Line]) -> bool:
+        """Whether a failure under just these can stand. Numbers may be another example's."""
+        line = self.line
+        if line.before and not (givens and is_worked(line, givens)):
+            return True
+        above = line.above.place if line.above else None
+        return all(
+            g.place == above or g.kind in (Kind.DEFINITION, Kind.DECLARATION) for g in givens
         )
 
     def _unproved(self) -> Outcome:

@@ -47,6 +47,8 @@ class Evidence:
 
     def shows_a_slip(self, cues: Cues) -> bool:
         line = self.line
+        if self.verdict.statements[1:] and not line.ranges:
+            return False  # one link was read as a list
         if is_worked(line, self.givens):
             return self._is_miscalculated()
         if self._is_for_all_values(cues) or self._is_plain_algebra():
@@ -108,9 +110,10 @@ class Evidence:
     def _is_miscalculated(self) -> bool:
         """Whether two numbers differ by more than rounding could explain."""
         line, shown = self.line, _NUMERAL.fullmatch(self.line.right)
-        is_second_value = any(g.left == line.left and g.is_numeric for g in self.givens)
+        valued = {side.key for g in self.givens if g.is_numeric for side in g.sides if side.names}
+        is_second_value = not valued.isdisjoint(line.key)
         is_case = line.head and "0" in line.key and not line.before
-        if self.givens and (is_second_value or is_case or not self.claimed):
+        if self.givens and (is_second_value or is_case or line.has_moments or not self.claimed):
             return False
         if not self.givens and (line.head or self.verdict.counterexample):
             return False

@@ -15,7 +15,7 @@ from derive.documents.judging.lines import COUNT, Kind, Line, one_sided, worded
 from derive.documents.prose.cues import Mark
 
 PASSAGE = 15  # sentences
-LEVELS, SINGLY = 2, 3  # steps of unfolding, and givens that are tried alone
+LEVELS = 2  # of definitions, that are unfolded one by one
 OBJECTIVES = 3  # that one claim is tried at the optimum of
 
 
@@ -33,6 +33,7 @@ class Givens(Bearing):
     def for_proof(self) -> Iterator[list[Line]]:
         """Sets of what is surely in force, and of the results that the text has stated."""
         yield from self.by_need()
+        yield self.declared([])
         own, independent = self.closed_in([]), self._independence()
         every = [*self.supposed, *self.results]
         last = sorted(every, key=self.ledger.order.__getitem__)[-1:]
@@ -43,8 +44,6 @@ class Givens(Bearing):
         if independent:
             yield self.declared(independent, laws=True)
             yield self.completed([*own, *independent])
-        for line in own[:SINGLY]:
-            yield self.declared([line])
         yield self.completed(last)
         for hypotheses in ([], last, every):
             yield self.completed(hypotheses, latest=True)

@@ -23,7 +23,7 @@ _LATEX = dict.fromkeys(EQUALS, "=") | {"≠": r"\ne", "≤": r"\le", "≥": r"\g
                                       "∼": r"\sim"}  # fmt: skip
 SHORT = 16  # characters. After "at" or "for", a longer relation is a result, and no case
 _MOMENT = re.compile(
-    r"(?i:var|cov|corr)(?![a-z])|(?<![A-Za-z])(E|P|Pr|V)\}? ?(_\S+ ?)?(\\[a-zA-Z]+ ?)?[(\[]"
+    r"(?i:var|cov|corr|sd)(?![a-z])|(?<![A-Za-z])(E|P|Pr|V)\}? ?(_\S+ ?)?(\\[a-zA-Z]+ ?)?[(\[]"
     r"|\\mathbb\{[EPV]"
 )
 SORT = re.compile(r"(.+?)((\\in\b|∈).*(\\mathbb|\\R\b|ℝ).*|\\text\{ is (a |square|random).*)")

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from derive.documents.judging.givens import Givens
-from derive.documents.judging.lines import COUNT, EQUALS, Line
+from derive.documents.judging.lines import COUNT, EQUALS, Line, one_sided
 from derive.documents.judging.verifier import Trial, Verifier
 from derive.reading import outline
 from derive.terms import Definition, latex
 from derive.verifying import Cause, Status
 
+GROWTH = 6  # givens that are added one by one
 ALONE = "0 = 0"  # as all that is around a line, it leaves the line in a text
 
 
@@ -20,6 +21,7 @@ class Trials:
         self.latex = _statement(self.line)
         self.made: list[Trial] = []
         self._spoiler: Line | None = None
+        self._has_grown = False
 
     @property
     def read(self) -> list[Trial]:
@@ -37,6 +39,8 @@ class Trials:
                 self.made.append(trial := self._rounded(self._as_defined(self._readably(givens))))
                 if trial.verdict.cause is Cause.UNWITNESSED:
                     trial = self._with_fewer(trial)
+                elif trial.was_cut_short and self.line.before and not self._has_grown:
+                    trial = self._grown(trial)
                 if trial.proved:
                     return trial
             if len(self.made) > 2 and not self.read:
@@ -68,6 +72,22 @@ class Trials:
             if fewer.proved:
                 break
         return trial
+
+    def _grown(self, hard: Trial) -> Trial:
+        """From the last set that was easy, add those givens of a hard one that keep it easy."""
+        easy = [t for t in self.made if t.failure and {*t.givens} <= {*hard.givens}]
+        kept = [*easy[-1].givens] if easy else [given for given in hard.givens if given.is_a_sort]
+        lone, others = one_sided(self.line, kept), [g for g in hard.givens if g not in kept]
+        others.sort(key=lambda given: (not given.names & lone, len(given.latex)))
+        for given in others[:GROWTH] if others[1:] else ():
+            self._has_grown = True
+            trial = self._as_defined(self.verifier(self.latex, [*kept, given]))
+            if trial.proved or trial.failure:
+                self.made.append(trial)
+                kept.append(given)
+            if trial.proved:
+                return trial
+        return hard
 
     def _is_hopeless(self, givens: Sequence[Line]) -> bool:
         """Whether the claim has failed under these and more, or fewer were already too hard."""
