@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
+from itertools import chain
 from typing import NamedTuple
 
 from derive.documents.findings import Cause
@@ -10,7 +11,7 @@ from derive.documents.judging.evidence import Evidence, is_worked, quantified, s
 from derive.documents.judging.givens import Givens
 from derive.documents.judging.lines import EQUALS, Kind, Line
 from derive.documents.judging.trials import Trials
-from derive.documents.judging.usual import usual
+from derive.documents.judging.usual import usual_sets
 from derive.documents.judging.verifier import Trial, Verifier
 from derive.documents.prose.cues import CONDITIONS, Cues
 from derive.kernel import Exhausted, budget
@@ -65,9 +66,7 @@ class Claim:
             return undecided(Cause.TOO_HARD, f"derive has a fault here: {error!r}")
 
     def _sets(self) -> Iterator[list[Line]]:
-        yield from self.givens.for_proof()
-        for givens in usual(self.givens):
-            yield from givens.for_proof()
+        return chain(self.givens.likeliest(), usual_sets(self.givens), self.givens.others())
 
     def as_given(self) -> Outcome | None:
         """What the text supposes is a claim after all if it follows, or does but for a slip."""

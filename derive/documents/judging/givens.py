@@ -30,20 +30,22 @@ class Givens(Bearing):
         """What holds at each optimum that the text has turned to."""
         return list(self._optima(entered=True))
 
-    def for_proof(self) -> Iterator[list[Line]]:
-        """Sets of what is surely in force, and of the results that the text has stated."""
+    def likeliest(self) -> Iterator[list[Line]]:
+        """The sets that the claim seems to need, and then all that is surely in force."""
         yield from self.by_need()
         yield self.declared([])
-        own, independent = self.closed_in([]), self._independence()
+        yield self.sure
+        if independent := self._independence():
+            yield self.declared([*self.closed_in([]), *independent], laws=True)
+            yield self.completed([*self.closed_in([]), *independent])
+
+    def others(self) -> Iterator[list[Line]]:
+        """Sets with an optimum, the results that the text has stated, or its latest formulas."""
         every = [*self.supposed, *self.results]
         last = sorted(every, key=self.ledger.order.__getitem__)[-1:]
         yield self.declared(last)
-        yield self.sure
         yield from self.optimal
         yield self.completed(every)
-        if independent:
-            yield self.declared(independent, laws=True)
-            yield self.completed([*own, *independent])
         yield self.completed(last)
         for hypotheses in ([], last, every):
             yield self.completed(hypotheses, latest=True)

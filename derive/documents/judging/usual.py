@@ -1,4 +1,4 @@
-"""What a text on regression takes from another page: the usual meanings of its letters."""
+"""What a text takes from another page: the usual meanings of its letters."""
 
 import re
 import tomllib
@@ -8,8 +8,9 @@ from importlib.resources import files
 from itertools import product
 from typing import Any
 
+from derive.documents.judging.evidence import strangers
 from derive.documents.judging.givens import Givens
-from derive.documents.judging.lines import COUNT, Kind, Line, worded
+from derive.documents.judging.lines import COUNT, Kind, Line, one_sided, worded
 from derive.documents.prose.cues import Mark
 
 _LETTER = re.compile(r"<(\w+)>")
@@ -39,24 +40,33 @@ class Usual(Givens):
         names = set(names)
         return [*super().about(names), *(line for line in self.lines if line.names & names)]
 
-    def for_proof(self) -> Iterator[list[Line]]:
-        return (lines for lines in self.by_need() if any(line.is_usual for line in lines))
 
+def usual_sets(own: Givens) -> Iterator[list[Line]]:
+    """Sets of givens with a usual formula, that leave the claim with no new name untied.
 
-def usual(own: Givens) -> Iterator[Usual]:
-    """A formula for a lone name is left alone: the text may be giving it another meaning."""
-    claim, table = own.claim, _table()
-    if Mark.REGRESSION not in claim.sentence.heard or (claim.head and not claim.before):
+    A formula for a lone name is left alone: the text may be giving it another meaning.
+    """
+    claim = own.claim
+    if claim.head and not claim.before:
         return
+    untied = strangers(claim, own.definitions) | one_sided(claim, [])
+    for formulas in dict.fromkeys(_groups(own)):
+        for lines in Usual(own, formulas).by_need():
+            if any(line.is_usual for line in lines) and strangers(claim, lines) <= untied:
+                yield lines
+
+
+def _groups(own: Givens) -> Iterator[tuple[str, ...]]:
+    """The formulas of each group that fits the claim, in its letters."""
+    claim, table = own.claim, _table()
     near = {name: latex for line in own.definitions for name, latex in line.spellings.items()}
-    formulas = table["formulas"]["rows" if claim.columns else "matrices"]
-    letters = {k: v for k, v in table["letters"].items() if any(f"<{k}>" in f for f in formulas)}
-    choices = (
-        _spelt(dict(order), near | claim.spellings, own.ledger.spellings)
-        for order in (letters.items(), reversed(letters.items()))  # e is an error or a residual
-    )
-    for spelt in dict.fromkeys(tuple(_filled(formulas, choice)) for choice in choices):
-        yield Usual(own, spelt)
+    for group in table["groups"]:
+        if Mark(group["mark"]) in claim.sentence.heard and group["rows"] == bool(claim.columns):
+            used = _LETTER.findall(" ".join(group["formulas"]))
+            letters = [pair for pair in table["letters"].items() if pair[0] in used]
+            for order in (letters, letters[::-1]):  # e is an error or a residual
+                spelt = _spelt(dict(order), near | claim.spellings, own.ledger.spellings)
+                yield tuple(_filled(group["formulas"], spelt))
 
 
 def _spelt(
@@ -74,7 +84,8 @@ def _spelt(
 def _filled(formulas: Iterable[str], spelt: Mapping[str, str]) -> Iterator[str]:
     """Those whose letters the text has: with no intercept in it, it has no usual line."""
     for formula in formulas:
-        if set(_LETTER.findall(formula)) <= spelt.keys():
+        has_two_subscripts = any("_" in spelt.get(n, "") for n in re.findall(r"<(\w+)>_", formula))
+        if set(_LETTER.findall(formula)) <= spelt.keys() and not has_two_subscripts:
             yield _LETTER.sub(lambda letter: spelt[letter[1]], formula)
 
 

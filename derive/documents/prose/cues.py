@@ -40,6 +40,7 @@ class Mark(StrEnum):
     OPTIMUM = auto()
     LEAST_SQUARES = auto()
     REGRESSION = auto()
+    FACTORING = auto()
     LIKELIHOOD = auto()
     CONTINUES = auto()
     CONTRASTS = auto()
