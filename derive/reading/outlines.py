@@ -1,6 +1,7 @@
 """What a formula mentions, from its spelling alone, so that it need not be readable."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -34,6 +35,7 @@ class Outline(NamedTuple):
     differentiates: bool
     key: str  # the same for sides that differ only in layout
     spellings: dict[str, str]  # each name as it is written here, in bold if it is
+    once: frozenset[str]  # the names that are written just once
 
 
 @lru_cache(maxsize=8192)
@@ -87,6 +89,7 @@ def outline(side: str) -> Outline:
             "[", "("
         ),
         {plain[atom]: latex(name) for atom, (name, _) in found.items()},
+        frozenset(name for name, count in Counter(plain.values()).items() if count == 1),
     )
 
 

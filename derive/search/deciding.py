@@ -204,7 +204,7 @@ class _Search:
             yield partial(analysing.by_values, self.prover, self.statement, 0), WORK
         if isinstance(self.points, Spaces):
             yield self._with_moment_lemmas, WORK
-        yield partial(refute, ORDINARY), min(3 * self.points.trial_work, work // 4)
+        yield partial(refute, ORDINARY), 3 * self.points.trial_work if work > WORK else work // 3
         yield None, 0
         if is_analytic:
             yield partial(analysing.by_values, self.prover, self.statement, 3), 2 * WORK

@@ -8,7 +8,7 @@ from time import process_time
 from derive.documents.judging.lines import Kind, Line
 from derive.kernel import budget
 
-QUICK, THOROUGH = 80_000, 300_000  # for one trial. Nine proofs in ten take under 20,000
+QUICK, THOROUGH = 60_000, 250_000  # for one trial. Nine proofs in ten take under 30,000
 FULL = 3_000_000  # for one trial of a line that a comment marks as a claim
 STEPS, OTHERS, EACH_OTHER = 3_500_000, 1_200_000, 1_000  # the funds, and what a claim adds
 EARNED = 50_000  # by a proof, so that a sound chapter of any length is checked to its end

@@ -7,8 +7,9 @@ slip. Only arithmetic and plain algebra are refuted without one.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from numbers import Number
 from unicodedata import normalize
 
@@ -29,6 +30,7 @@ from derive.verifying import Verdict
 
 NEAR = 25  # sentences, past which a given may be of another example
 ROUNDING = "0.02"  # the share by which rounding along the way may move a worked number
+DECIMALS = 12  # in one side, whose own rounding is allowed for
 _OPPOSITE = {"≠": "=", "<": "≥", "≤": ">", ">": "≤", "≥": "<"}
 _DOUBLED_MEAN = re.compile(r"with 2 (\w\u0304|E ?\[[^\]]+\]) in place of")
 _NUMERAL = re.compile(r"-? ?(?:\d*\.(?P<places>\d+)|\d*?[1-9]?(?P<zeros>0*))")
@@ -124,14 +126,11 @@ class Evidence:
         is_inexact = any(re.search(r"\d\.\d|\d00", g.latex) for g in (line, *self.givens))
         if not (is_inexact or line.sign == "≈"):
             return True
-        return self._is_far_off(line, shown)
-
-    def _is_far_off(self, line: Line, shown: re.Match[str] | None) -> bool:
-        digit = "0"
+        slack = [rf"{ROUNDING} \left|{line.right}\right|"]
         if shown and (shown["places"] or line.sign == "≈"):
-            digit = f"10^{{{-len(shown['places']) if shown['places'] else len(shown['zeros'])}}}"
-        gap = rf"\left|\left({line.left}\right) - \left({line.right}\right)\right|"
-        return self._holds(rf"{gap} > {ROUNDING} \left|{line.right}\right| + {digit}")
+            slack += [f"10^{{{-len(shown['places']) if shown['places'] else len(shown['zeros'])}}}"]
+        slack += (_gap(line.left, moved) for moved in islice(_moved(line.left), DECIMALS))
+        return self._holds(f"{_gap(line.left, line.right)} > {' + '.join(slack)}")
 
     def _is_for_all_values(self, cues: Cues) -> bool:
         line = self.line
@@ -184,6 +183,15 @@ def quantified(line: Line, cues: Cues) -> Names:
     if listed := terms(found[0]):
         return frozenset().union(*(outline(term).names for term in listed))
     return frozenset() if found.start() else line.names
+
+
+def _gap(left: str, right: str) -> str:
+    return rf"\left|\left({left}\right) - \left({right}\right)\right|"
+
+
+def _moved(side: str) -> Iterator[str]:
+    """With each decimal in turn as far up as rounding may have moved it."""
+    return (f"{side[: d.end()]}5{side[d.end() :]}" for d in re.finditer(r"\d\.\d+", side))
 
 
 def _letters(line: Line) -> list[list[str]]:

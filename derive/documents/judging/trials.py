@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from derive.documents.judging.bearing import MATRICES
 from derive.documents.judging.givens import Givens
 from derive.documents.judging.lines import COUNT, EQUALS, Line, one_sided
 from derive.documents.judging.verifier import Trial, Verifier
 from derive.reading import outline
 from derive.terms import Definition, latex
-from derive.verifying import Cause, Status
+from derive.verifying import Cause, Status, Verdict
 
-GROWTH = 6  # givens that are added one by one
+GROWTH = 6  # givens that are added, or left out, one by one
 ALONE = "0 = 0"  # as all that is around a line, it leaves the line in a text
 
 
@@ -104,10 +105,15 @@ class Trials:
         return (hard > 1 + bool(self.line.before) and not is_sure) or self._lacks_a_name(givens)
 
     def _lacks_a_name(self, givens: Sequence[Line]) -> bool:
-        """Outside a step, a name on one side alone hardly cancels unless the other side is 0."""
+        """A name on one side alone hardly cancels, unless the other side is 0.
+
+        A step may drop a name, or add and subtract one, but does not just bring one in.
+        """
         line, (left, right) = self.line, self.line.sides
-        lone = (left.names ^ right.names).difference(COUNT, *(given.names for given in givens))
-        return bool(lone) and line.sign in EQUALS and not (line.before or "0" in line.key)
+        lone = right.once - left.names if line.before else left.names ^ right.names
+        lone -= COUNT | MATRICES | _defined(self.made[0].verdict)
+        lone = lone.difference(*(given.names for given in givens))
+        return bool(lone) and line.sign in EQUALS and "0" not in line.key
 
     def _readably(self, givens: Sequence[Line]) -> Trial:
         """The trial, if need be without the one given that cannot be read beside the rest."""
@@ -119,7 +125,7 @@ class Trials:
             if (other := plain(self.latex, givens)).has_meaning:
                 self.verifier, trial = plain, other
         if not trial.has_meaning and (not self.made or any(t.has_meaning for t in self.made)):
-            for suspect in [self._spoiler] if self._spoiler in givens else givens:
+            for suspect in [self._spoiler] if self._spoiler in givens else givens[-GROWTH:]:
                 rest = [given for given in givens if given is not suspect]
                 if not self.verifier.fault_in(rest, self.latex):
                     self._spoiler = suspect
@@ -128,8 +134,7 @@ class Trials:
 
     def _as_defined(self, trial: Trial) -> Trial:
         """A name has its customary formula only if the text has none for it."""
-        read = (latex(g.head) for g in trial.verdict.givens if isinstance(g, Definition))
-        supplied = {outline(name).head for name in read} - {given.head for given in trial.givens}
+        supplied = _defined(trial.verdict) - {given.head for given in trial.givens}
         own = [line for line in self.givens.definitions if line.head in supplied]
         return self.verifier(self.latex, [*own, *trial.givens]) if own else trial
 
@@ -141,6 +146,11 @@ class Trials:
             if rounded.proved:
                 return Trial(trial.givens, replace(rounded.verdict, reason="when rounded"))
         return trial
+
+
+def _defined(verdict: Verdict) -> set[str | None]:
+    """The names that have a formula in its reading."""
+    return {outline(latex(g.head)).head for g in verdict.givens if isinstance(g, Definition)}
 
 
 def _statement(line: Line) -> str:

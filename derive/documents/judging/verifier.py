@@ -1,6 +1,7 @@
 """Each call of the verifier, within the claim's budget."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from derive.kernel import Exhausted, Rejected, budget, spend
 from derive.reading import Reading, Unreadable, read_claim
 from derive.verifying import Cause, Status, Verdict, context_for, glance, weigh
 
-CHARACTER = 10  # units of work for reading one
+CHARACTER = 20  # units of work for reading one
 
 
 class Trial(NamedTuple):
@@ -70,7 +71,8 @@ class Verifier:
         """Why the givens cannot be read, if they cannot."""
         try:
             reading = next(self._readings(claim, givens))
-            context_for(reading.statements, reading.givens)
+            with suppress(Exhausted), budget(QUICK):
+                context_for(reading.statements, reading.givens)
         except (Unreadable, Rejected) as error:
             return str(error)
         return ""
