@@ -260,7 +260,7 @@ def descend(data, step, start, iterations, tolerance, rounding):
             damping = max(damping * growth, 1e-30)
             growth *= 2.0
             boost = 1.0
-    # At a kink the steps run out. What is left has to be far below a standard error.
+    # Where the steps run out, what is left has to be far below a standard error.
     best.converged = best.gain <= 1e-4 * best.norm / math.sqrt(data.rows) + 1e6 * rounding
     return best
 

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 
 from derive.errors import DeriveError
 from derive.fitting.arrays import evaluate, holds
-from derive.fitting.running import ESTIMATED, Outcome, least_squares, run
+from derive.fitting.running import ESTIMATED, Outcome, Result, least_squares, run
 from derive.fitting.sample import Sample
 from derive.leastsq import LinearForm, Model, find_form
 from derive.tables import Floats
-from derive.terms import Relation, Term
+from derive.terms import ZERO, Relation, Term, sub
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -109,8 +109,9 @@ def run_form(form: LinearForm, sample: Sample, truth: dict[str, float] | None = 
     """The form's line, unless it needs something like x > μ that fails at the true fit.
 
     The line's own estimates would meet such a condition, by taking half a peak for the whole.
+    A form that is only set beside the `truth` needs no errors.
     """
-    model = form.model
+    model, compared = form.model, truth is not None
     for condition in form.conditions:
         names = condition.free
         if model.measured in names or not (
@@ -128,4 +129,27 @@ def run_form(form: LinearForm, sample: Sample, truth: dict[str, float] | None = 
                 "OUTSIDE_DOMAIN",
                 f"the form needs {condition}, which fails for these data",
             )
-    return run(model, sample, form)
+    return (compared and _plain_line(form, sample)) or run(model, sample, form)
+
+
+@np.errstate(all="ignore")
+def _plain_line(form: LinearForm, sample: Sample) -> Outcome | None:
+    """Estimates alone, if nothing is amiss. To generate each form's program takes far longer."""
+    model, values = form.model, dict[str, Any](sample.columns)
+    x, y = (evaluate(model.valued(axis), values) for axis in (form.x, form.y))
+    if sample.weights is not None or len(form.line.parameters) < 2 or len(sample.x) > 1:
+        return None
+    across = x - x.mean()
+    m = across @ (y - y.mean()) / (across @ across)
+    line = {form.m.name: m, form.b.name: y.mean() - m * x.mean()}
+    found = {p.name: float(evaluate(model.valued(way), line)) for p, way in form.back.items()}
+    values |= found
+    again = [evaluate(model.valued(term), values) for term in (form.slope, form.intercept)]
+    sound = 1e-6 * abs(x).max() < np.ptp(x) and 1e-200 < across @ across < 1e200
+    for condition in form.conditions:  # a sign that changes may mean a pole
+        gap = model.valued(sub(condition.left, condition.right))
+        steady = np.ptp(np.sign(evaluate(gap, values))) == 0
+        sound &= steady and holds(Relation(gap, condition.op, ZERO), values)
+    if not (sound and np.allclose(again, [*line.values()], rtol=1e-9, atol=0)):
+        return None
+    return Outcome(Result(model, found, np.full((2, 2), nan), nan, nan), found)

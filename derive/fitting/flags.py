@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from derive.fitting.arrays import special
 from derive.fitting.minimum import Minimum
 from derive.fitting.objective import Objective
 from derive.fitting.sample import Sample, Series
+from derive.fitting.student import t_beyond
 from derive.tables import Floats
 
 if TYPE_CHECKING:
@@ -48,11 +48,11 @@ def _outliers(sample: Sample, residuals: Floats, leverages: Floats, freedom: int
     """Residuals beside the scatter of the other rows, with Bonferroni's correction."""
     sizes = abs(residuals) / np.sqrt(np.where(leverages < 1 - 1e-9, 1 - leverages, np.inf))
     others = np.sqrt((residuals @ residuals - sizes**2).clip(0) / (freedom - 1))
-    tail = CHANCE / 2 / len(sizes)
-    flagged = sizes > -special().stdtrit(freedom - 1, tail) * others
+    tail = CHANCE / len(sizes)
+    flagged = sizes > t_beyond(tail, freedom - 1) * others
     if sample.absolute:
         # σ is the measure, unless the other rows scatter far more too.
-        flagged = (sizes > -special().ndtri(tail)) & (flagged | (others < 1.5))
+        flagged = (sizes > t_beyond(tail)) & (flagged | (others < 1.5))
         others = np.maximum(others, 1)
     sizes /= others
     for k in sorted(np.flatnonzero(flagged), key=lambda k: -sizes[k])[:5]:
@@ -101,7 +101,7 @@ def _pattern(minimum: Minimum, residuals: Floats) -> str:
     bends, sizes, _ = np.linalg.svd(powers - tangents @ (tangents.T @ powers), full_matrices=False)
     total, explained = residuals @ residuals, (bends[:, 0] @ residuals) ** 2
     f = explained / max(total - explained, 1e-300) * (minimum.freedom - 1)
-    if sizes[0] > 1e-8 and special().fdtrc(1, minimum.freedom - 1, f) < CHANCE:
+    if sizes[0] > 1e-8 and f > t_beyond(CHANCE, minimum.freedom - 1) ** 2:
         return "bend"
     ordered = residuals[across.argsort(kind="stable")]
     alike = ordered[1:] @ ordered[:-1] / total + len(minimum.point) / len(ordered)

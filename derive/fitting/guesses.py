@@ -21,7 +21,7 @@ class Guesses:
     """`count` guesses at once: `values` has each column as a row, each parameter as a column."""
 
     def __init__(
-        self, values: dict[str, Floats], phases: Floats, count: int, random: np.random.Generator
+        self, values: dict[str, Floats], phases: Floats, count: int, random: "np.random.Generator"
     ) -> None:
         self.values, self.phases, self.count, self.random = values, phases, count, random
         self.rows = max(len(column) for column in values.values() if column.ndim == 1)

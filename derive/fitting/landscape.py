@@ -46,7 +46,7 @@ class Survey:
         surprise = np.square(np.square(off / (abs(off).max() or 1)))
         return np.asarray(1 + surprise / (surprise.mean() or 1))
 
-    def pick(self, size: int, random: np.random.Generator) -> tuple[Rows, Floats]:
+    def pick(self, size: int, random: "np.random.Generator") -> tuple[Rows, Floats]:
         """Some places in the order, with how many rows each stands for."""
         if len(self.y) <= size:
             return np.arange(len(self.y)), np.ones(len(self.y))

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import nan, sqrt
+from math import inf, nan, sqrt
 from typing import Any
 
 import numpy as np
 
-from derive.fitting.arrays import special
 from derive.fitting.objective import Objective, height
+from derive.fitting.student import t_beyond
 from derive.tables import Floats
 
 
@@ -46,10 +46,7 @@ class Minimum:
 
     def quantile(self, confidence: float) -> float:
         """How many standard errors reach to either end of an interval."""
-        share = (1 + confidence) / 2
-        if self.objective.sample.absolute:
-            return float(special().ndtri(share))
-        return float(special().stdtrit(self.freedom, share))
+        return t_beyond(1 - confidence, inf if self.objective.sample.absolute else self.freedom)
 
     @cached_property
     def root(self) -> Floats:

@@ -1,49 +1,18 @@
 """Fits that go on from the plain one: with bounds, errors in x, or shared parameters."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from derive.errors import DeriveError
-from derive.fitting.curves import curve_of
 from derive.fitting.minimum import Minimum
 from derive.fitting.objective import Objective, descend, height
-from derive.fitting.running import ESTIMATED, HOPELESS, Outcome, least_squares
+from derive.fitting.running import ESTIMATED, HOPELESS, Outcome, Result, least_squares
 from derive.fitting.sample import Sample
 from derive.fitting.starts import search_within
 from derive.leastsq import Model
 from derive.tables import Floats
-
-
-@dataclass(frozen=True)
-class Result:
-    """What a generated program would return, for a fit that was made here."""
-
-    model: Model
-    parameters: dict[str, float]
-    covariance: Floats
-    rss: float
-    r_squared: float
-    centred: bool = True
-
-    @property
-    def standard_errors(self) -> Floats:
-        return np.sqrt(self.covariance.diagonal())
-
-    @property
-    def weak(self) -> tuple[str, ...]:
-        """Those whose intervals are worth a look."""
-        pairs = zip(self.parameters.items(), self.standard_errors, strict=True)
-        loose = (name for (name, value), error in pairs if error > 0.5 * abs(value))
-        return () if self.model.is_linear else tuple(loose)
-
-    def predict(self, *x: Any) -> Any:
-        values = {
-            s.name: np.asarray(v, float) for s, v in zip(self.model.predictors, x, strict=True)
-        }
-        return curve_of(self.model)(values | self.parameters)
 
 
 def refit(

@@ -51,6 +51,35 @@ class Outcome:
         return ", ".join(f"{name} = {value:.6g}" for name, value in self.parameters.items())
 
 
+@dataclass(frozen=True)
+class Result:
+    """What a generated program would return, for a fit that was made here."""
+
+    model: Model
+    parameters: dict[str, float]
+    covariance: Floats
+    rss: float
+    r_squared: float
+    centred: bool = True
+
+    @property
+    def standard_errors(self) -> Floats:
+        return np.sqrt(self.covariance.diagonal())
+
+    @property
+    def weak(self) -> tuple[str, ...]:
+        """Those whose intervals are worth a look."""
+        pairs = zip(self.parameters.items(), self.standard_errors, strict=True)
+        loose = (name for (name, value), error in pairs if error > 0.5 * abs(value))
+        return () if self.model.is_linear else tuple(loose)
+
+    def predict(self, *x: Any) -> Any:
+        values = {
+            s.name: np.asarray(v, float) for s, v in zip(self.model.predictors, x, strict=True)
+        }
+        return curve_of(self.model)(values | self.parameters)
+
+
 def run(model: Model, sample: Sample, form: LinearForm | None = None, **options: Any) -> Outcome:
     program = programs.load(model, form)
     if sample.weights is not None:

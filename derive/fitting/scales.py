@@ -15,6 +15,11 @@ from derive.terms import Add, Call, Div, Neg, Pow, Sym, Term, constant
 def on_scale(model: Model, sample: Sample) -> Sample:
     """The sample converted where it has to be, and with warnings where it may have to be."""
     if not model.name:
+        if any(re.search(r"\bK\b", unit) for unit in model.units.values()):
+            # A constant such as R in J/(mol K) says which scale the law is on.
+            for series in sample.predictors:
+                if _lacks_a_zero(model, series.symbol, _unit(series)):
+                    sample = _converted(model, sample, series, KINDS["temperature"])
         doubts = [*_relative_temperatures(model, sample)]
         return replace(sample, warnings=[*sample.warnings, *doubts]) if doubts else sample
     for series in (*sample.predictors, sample.response):
@@ -40,7 +45,7 @@ def _unit(series: Series) -> str:
 
 def _converted(model: Model, sample: Sample, series: Series, kind: Kind) -> Sample:
     unit, notes, doubts = _unit(series), [], []
-    needs = f"{sample.source}: in the {model.title}, {series.symbol} is {kind.title}"
+    needs = f"{sample.source}: in the {model.title or 'model'}, {series.symbol} is {kind.title}"
     if (way := kind.conversion(unit)) is None:
         if is_unit(unit):
             raise DeriveError(f'{needs}, but "{series.header}" is in {unit}')
@@ -75,11 +80,15 @@ def _converted(model: Model, sample: Sample, series: Series, kind: Kind) -> Samp
 def _relative_temperatures(model: Model, sample: Sample) -> Iterator[str]:
     units = {**model.units, **{series.symbol: _unit(series) for series in sample.predictors}}
     for name, unit in units.items():
-        if unit and is_relative_temperature(unit) and _needs_a_zero(model.formula, name):
+        if _lacks_a_zero(model, name, unit):
             yield (
                 f"{name} is in {unit}, but the model divides by it or has it in an exponent. "
                 f"If it needs kelvin, convert it: ({name} + 273.15) does that for °C."
             )
+
+
+def _lacks_a_zero(model: Model, name: str, unit: str) -> bool:
+    return is_relative_temperature(unit) and _needs_a_zero(model.formula, name)
 
 
 def _needs_a_zero(term: Term, name: str, inside: bool = False) -> bool:

@@ -179,6 +179,9 @@ def _rounded(value: float, error: float, *intervals: tuple[float, float]) -> lis
             _number(error, 2),
             *[""] * len(intervals),
         ]
+    if not intervals and 1e-4 < error < 9 and 1e-8 * abs(value) < error:  # as in a long table
+        places = 1 - int(f"{error:.1e}"[4:])
+        return [f"{value:z.{places}f}", f"{error:.{places}f}"]
     place = last_place(value, error)
     exponent = power_of_ten(max(abs(value), error), place)
 

@@ -122,7 +122,7 @@ class Guesser:
         j = [*self.model.linear, *self.model.nonlinear].index(name)
         value = "abs(guessed)" + " if positive else guessed" * (name not in self.positive)
         if self.model.nonlinear[1:]:
-            loose = f"SOURCES[batch // 2 % PLANS * TERMS + {j}] >= TERMS"
+            loose = f"SOURCES[batch // 2 % PLANS * TERMS + {j}] // TERMS == 1"
             near = f"towards(kept[{j}], {value}, seed, {next(self.primes)}.0)"
             value = f"{near} if SPLITS and {loose} else unless(kept[{j}], {value})"
         self.lines += [

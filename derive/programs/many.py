@@ -83,6 +83,16 @@ def _split(term: Term, columns: Collection[Sym]) -> tuple[Term, Term]:
     return (mul(*fixed), mul(*rest)) if isinstance(term, Mul) else (div(*fixed), div(*rest))
 
 
+def _reciprocal(term: Term) -> Term:
+    """A factor at a time, so that the columns share their divisions, which are slow."""
+    match term:
+        case Mul(factors):
+            return mul(*map(_reciprocal, factors))
+        case Pow(base, exponent) if not exponent.free:
+            return Pow(_reciprocal(base), exponent)
+    return Div(ONE, term)
+
+
 def _staged(
     results: list[tuple[str, Term]], row: Mapping[Sym, str], trial: Mapping[Sym, str]
 ) -> list[str]:
@@ -92,7 +102,7 @@ def _staged(
     def opened(term: Term) -> Term:
         if isinstance(term, Pow) and term.children[1].free and term.children[0] != E:
             return call("exp", mul(term.children[1], call("ln", term.children[0])))
-        return term
+        return mul(term.top, _reciprocal(term.bottom)) if isinstance(term, Div) else term
 
     def hoist(term: Term) -> Term:
         own = term.free & {*row, *trial}
@@ -108,18 +118,17 @@ def _staged(
 
     inner = [(line, hoist(rewrite(term, opened))) for line, term in results]
     fixed = {term: f"fixed_{s.sub}" for term, s in hoisted.items() if term.free & trial.keys()}
-    shared = {term: f"shared_{s.sub}" for term, s in hoisted.items() if term not in fixed}
+    of_rows = (term for term in hoisted if term not in fixed)
+    shared = {term: f"group.shared[{k}][row]" for k, term in enumerate(of_rows)}
     inline = {s: shared.get(term) or f"{fixed[term]}[lane]" for term, s in hoisted.items()}
     each = assignments([(f"{name}[lane] = {{}}", term) for term, name in fixed.items()], trial)
     loop = ["for lane in lanes():", *nested(each)] * bool(each)
-    once = [(f"{name} = {{}}", term) for term, name in shared.items()]
+    once = [(f"{place} = {{}}", term) for term, place in shared.items()]
+    at_row = assignments(once, {}, {x: f"({at})" for x, at in row.items()}, stem="v")
+    declared = [f"{name}: float[LANES]" for name in fixed.values()]
     return [
-        spliced(
-            "hoist_from_rows()", [*(f"{name}: float[LANES]" for name in fixed.values()), *loop]
-        ),
-        spliced(
-            "hoist_from_lanes()",
-            assignments(once, {}, {x: f"({at})" for x, at in row.items()}, stem="v"),
-        ),
+        constants({"SHARED": len(shared)}),
+        spliced("hoist_from_rows()", declared + loop),
+        spliced("hoist_from_lanes()", at_row),
         spliced("lane_slopes()", assignments(inner, {**row, **trial}, inline)),
     ]

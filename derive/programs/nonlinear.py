@@ -1,6 +1,6 @@
 """The program for a model with parameters that do not enter linearly."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations, pairwise, permutations
 
 from derive.leastsq import Model
@@ -21,6 +21,7 @@ from derive.programs.parts import (
 from derive.programs.program import Options, Program
 from derive.programs.proving import (
     denominators,
+    has_corners,
     is_rugged,
     needs_limits,
     residual,
@@ -45,6 +46,7 @@ def nonlinear_program(model: Model, options: Options) -> Program:
         "ORDER": tuple(map(model.parameters.index, order)),
         "REORDERED": order != model.parameters,
         "LIMITS": needs_limits(model),
+        "KINKED": not model.nonlinear[1:] and has_corners(model),
         "STRICT": bool(strictly),
     }
     parts = [
@@ -93,11 +95,16 @@ def _search(model: Model, order: tuple[Sym, ...]) -> Iterator[str]:
         "PHASES": symmetries.phases(model).items(),
     }
     tables = {key: tuple(tuple(map(order.index, p)) for p in pairs) for key, pairs in twins.items()}
-    guesser, plans, rugged = Guesser(model, mirrors), _plans(model, order), is_rugged(model)
+    flipped = symmetries.signed(model) if 1 < len(model.nonlinear) <= 4 else []
+    guesser, plans, rugged = (
+        Guesser(model, mirrors),
+        _plans(model, order, flipped),
+        is_rugged(model),
+    )
     waves = any("fastest" in line for line in guesser.lines)
     yield constants({**tables, "TWINS": any(tables.values()), "WAVES": waves, "RUGGED": rugged})
-    yield constants({"PLANS": len(plans), "SOURCES": sum(plans, ())})
-    splits = max(map(max, plans)) >= len(order)
+    yield constants({"PLANS": len(plans), "FLIPS": len(flipped), "SOURCES": sum(plans, ())})
+    splits = any(source // len(order) == 1 for plan in plans for source in plan)
     scaling = [
         j for j, basis in enumerate(model.basis) if splits and basis.free & {*model.nonlinear}
     ]
@@ -124,28 +131,26 @@ def _search(model: Model, order: tuple[Sym, ...]) -> Iterator[str]:
     yield spliced("aliased()", assignments(tests, {}, inline))
 
 
-def _plans(model: Model, order: tuple[Sym, ...]) -> list[tuple[int, ...]]:
-    """For each round, the parameter whose best value each one takes, or -1 for a fresh guess.
-
-    A round guesses all, or those of one or two terms, or a single one; or two terms change places;
-    or a term is split, as when one peak has covered two: it and another are guessed near its
-    values. A place that is counted on from the last stands for such a guess.
-    """
-    every = frozenset(model.nonlinear)
+def _plans(model: Model, order: tuple[Sym, ...], flipped: Iterable[Sym]) -> list[tuple[int, ...]]:
+    """For each round of the search, where each parameter's value comes from, as in `SOURCES`."""
+    every, count = frozenset(model.nonlinear), len(order)
+    place = {name: j for j, name in enumerate(order)}
     parts = (part.free & every for part in (*model.basis, *summands(model.offset)))
     terms = [*dict.fromkeys(filter(None, parts))][:8]
     singles = [frozenset([name]) for name in model.nonlinear]
-    fresh = dict.fromkeys([every, *terms, *(a | b for a, b in combinations(terms, 2)), *singles])
-    plans = [tuple(-1 if p in group else j for j, p in enumerate(order)) for group in fresh]
-    places = [p for p in model.nonlinear if p in symmetries.locations(model)][:4]
-    for a, b in combinations(places, 2):
-        moved = {p: -1 for term in terms if term & {a, b} for p in term}
-        moved |= {a: order.index(b), b: order.index(a)}
-        plans.append(tuple(moved.get(p, j) for j, p in enumerate(order)))
+    groups = dict.fromkeys([every, *terms, *(a | b for a, b in combinations(terms, 2)), *singles])
+    # All are guessed afresh, or those of one or two terms, or a single one.
+    plans = [dict.fromkeys(group, -1) for group in groups]
+    # A lopsided step, such as Weibull's, has a second valley with its exponent's sign turned.
+    plans[1:1] = [plans[0] | {name: 2 * count + place[name]} for name in flipped]
+    # Two terms change places.
+    for a, b in combinations([p for p in order if p in symmetries.locations(model) & every][:4], 2):
+        fresh = {p: -1 for term in terms if term & {a, b} for p in term}
+        plans.append(fresh | {a: place[b], b: place[a]})
+    # A term is split, as where one peak has covered two.
     for wide, idle in permutations(terms[:5], 2):
         ours, theirs = ([p for p in order if p in term] for term in (wide, idle))
         if len(ours) == len(theirs) > 1 and not wide & idle:
-            sources = dict(zip(ours + theirs, ours * 2, strict=True))
-            moved = {p: len(order) + order.index(source) for p, source in sources.items()}
-            plans.append(tuple(moved.get(p, j) for j, p in enumerate(order)))
-    return plans
+            pairs = zip(ours + theirs, ours * 2, strict=True)
+            plans.append({name: count + place[source] for name, source in pairs})
+    return [tuple((place | plan).values()) for plan in plans]

@@ -78,6 +78,12 @@ def _is_monotone(part: Term) -> bool:
     return isinstance(part, Pow) or part.label in ("exp", "ln", "log", "sqrt", "tanh")
 
 
+def has_corners(model: Model) -> bool:
+    """Whether the curve is continuous, but its slope by a parameter can jump."""
+    labels = {part.label for part in _functions(model.formula, model.nonlinear)}
+    return bool(labels & {"abs", "max", "min"}) and not labels & {"sgn", "cases"}
+
+
 def needs_limits(model: Model) -> bool:
     """Whether a derivative can lack a value in a row where the model has one."""
     parts = _functions(model.formula, model.nonlinear)
@@ -100,9 +106,11 @@ def _factored(term: Term) -> Term:
     common = Monomial(powers=tuple((base, number(k)) for base, k in lowest if k))
     opened = (arithmetic.multiply_out(arithmetic.written(part / common)) for part in parts)
     rest = like_terms(summand for part in opened for summand in monomials(part))
-    return (
-        arithmetic.written(common * Monomial.of(arithmetic.total(rest))) if len(rest) < 2 else term
-    )
+    if not rest:
+        return term
+    shared = Monomial(powers=tuple(p for p in rest[0].powers if all(p in r.powers for r in rest)))
+    total = Monomial.of(arithmetic.total(part / shared for part in rest))
+    return arithmetic.written(common * shared * total)
 
 
 def require_defined(model: Model) -> None:

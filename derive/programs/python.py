@@ -54,7 +54,7 @@ class Python(Printer):
         # Past this size, OpenBLAS spends more on starting threads than a dot product takes.
         block = "# rows that are worked on together\nBLOCK = 10000"
         return (
-            f"NUMPY = True\n{block}\n# numbers in the arrays that stay in the cache\nAREA = 14000"
+            f"NUMPY = True\n{block}\n# numbers in the arrays that stay in the cache\nAREA = 28000"
         )
 
     def interface(self) -> dict[str, str]:

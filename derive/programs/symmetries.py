@@ -81,3 +81,11 @@ def locations(model: Model) -> set[Sym]:
     ]
     taken = (s.children[0] for shift in shifts for s in shift.args if isinstance(s, Neg))
     return {name for name in taken if isinstance(name, Sym)} | phases(model).keys()
+
+
+def signed(model: Model) -> list[Sym]:
+    """Nonlinear parameters that may have either sign, and draw another kind of curve with each."""
+    powers = (part.children for part in model.formula.walk() if isinstance(part, Pow))
+    scales = (base.free for base, k in powers if k.free and not isinstance(base, Add))
+    settled = locations(model).union(dict(mirrors(model)), *scales)
+    return [name for name in model.nonlinear if name not in settled]

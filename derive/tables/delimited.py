@@ -37,6 +37,8 @@ class Delimited(Grid):
             return []
         if self.delimiter == " ":
             return [word.strip('"') for word in _WORD.findall(line)]
+        if '"' not in line:
+            return [*map(str.strip, line.split(self.delimiter))]
         try:
             cells = next(csv.reader([line], delimiter=self.delimiter, skipinitialspace=True))
         except csv.Error as error:
@@ -53,7 +55,7 @@ class Delimited(Grid):
     def column(self, rows: Rows, column: int, width: int) -> list[Cell]:
         if column >= width or not (cells := self._split(rows, width, ".")):
             return super().column(rows, column, width)
-        return [cell.strip() for cell in cells[column :: width + 1]]
+        return [*map(str.strip, cells[column :: width + 1])]
 
     def plain(self, rows: Rows, columns: list[int], mark: str, width: int) -> Floats | None:
         if max(columns) >= width or not (cells := self._split(rows, width, mark)):

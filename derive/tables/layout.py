@@ -20,24 +20,23 @@ from derive.tables.numerals import Cell, Unsaved, is_error, is_missing, is_numbe
 REACH = 1000
 
 COLUMN_LIMIT = 2000
+_REMARK = re.compile(r"(#|%|//)\s")
 
 
-@dataclass
 class Line:
-    """A row that is not blank, with the columns in which it has numbers and text."""
+    """A row that is not blank, with the columns in which it has numbers, dates and text."""
 
-    index: int
-    cells: list[Cell]
+    def __init__(self, index: int, cells: list[Cell]) -> None:
+        self.index, self.cells = index, cells
+        self.numbers, self.texts, self.dates = set[int](), set[int](), set[int]()
+        for j, cell in enumerate(cells):
+            if is_number(cell) or isinstance(cell, Unsaved):
+                self.numbers.add(j)
+            elif not is_missing(cell):
+                self.texts.add(j)
+                self.dates.update([j] * is_moment(cell))
 
-    @cached_property
-    def numbers(self) -> set[int]:
-        return {j for j, c in enumerate(self.cells) if is_number(c) or isinstance(c, Unsaved)}
-
-    @cached_property
-    def texts(self) -> set[int]:
-        return {j for j, cell in enumerate(self.cells) if not is_missing(cell)} - self.numbers
-
-    @cached_property
+    @property
     def statistic(self) -> str:
         """Its label, if that could name a statistic."""
         label = str(self.cells[min(self.texts)]) if self.texts else ""
@@ -141,7 +140,7 @@ def blocks(grid: Grid, least: int = 2) -> list[Block]:
             raise DeriveError(f"{grid.source}: past the limit of {REACH} rows below the table")
     runs = [Block([], [], least)]
     for line in head + tail:
-        if line.numbers and not re.match(r"(#|%|//)\s", str(line.cells[0])):
+        if line.numbers and not (0 in line.texts and _REMARK.match(str(line.cells[0]))):
             runs[-1].lines.append(line)
         else:
             if runs[-1].lines:
@@ -210,11 +209,12 @@ def _lines(grid: Grid, indices: range) -> list[Line]:
 
 def _count_dates(lines: list[Line]) -> None:
     """Dates are numbers in a column of dates. Elsewhere they are titles, or names of columns."""
-    dates = [{j for j, cell in enumerate(line.cells) if is_moment(cell)} for line in lines]
-    counts = Counter(j for columns in dates for j in columns)
+    if not (counts := Counter(j for line in lines for j in line.dates)):
+        return
     counts.subtract(j for line in lines for j in line.numbers)
-    for line, columns in zip(lines, dates, strict=True):
-        line.numbers |= {j for j in columns if counts[j] > 0}
+    for line in lines:
+        line.numbers |= {j for j in line.dates if counts[j] > 0}
+        line.texts -= line.numbers
 
 
 def _only_table(grid: Grid, found: list[Block]) -> Block:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from math import isfinite
 
 from fastnumbers import check_float
@@ -59,6 +60,13 @@ def value(cell: Cell, mark: str) -> float | None:
 
 
 def is_number(cell: Cell) -> bool:
+    if isinstance(cell, str) and not (cell.isascii() and check_float(cell)):
+        return _is_numeral(cell)
+    return isfinite(float(cell))
+
+
+@lru_cache(maxsize=4096)
+def _is_numeral(cell: Cell) -> bool:
     return value(cell, ".") is not None or value(cell, ",") is not None
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from itertools import permutations
 from typing import Any
 
@@ -37,6 +38,7 @@ _OTHERS = r"\d+ ?%( ci)?|ci|q[123]|skew\w*|kurt\w*|mode"
 WORDS = "|".join([*_TOTALS, *_STATISTICS, _OF_A_LINE, _OTHERS])
 
 
+@lru_cache(maxsize=256)
 def names(words: str, label: str) -> bool:
     """Whether the label is like `Total:` or `Mean mass (n = 5)`, but not like `Std 3`."""
     return bool(re.fullmatch(rf"({words})(?!\w)[^\d(]*(\(.*\))?", label, re.IGNORECASE))

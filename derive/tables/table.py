@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress
+from itertools import compress, repeat
 from unicodedata import normalize
 
 import numpy as np
@@ -225,7 +225,8 @@ class Table:
             if cell == "None" or not numerals.is_missing(cell):
                 label = cell if isinstance(cell, str) else f"{cell:.15g}"
                 places[cell] = labels.setdefault(_meaning(cell, mark), (len(labels), label))[0]
-        return np.array([places.get(c, -1) for c in cells]), [label for _, label in labels.values()]
+        which = np.fromiter(map(places.get, cells, repeat(-1)), np.intp, len(cells))
+        return which, [label for _, label in labels.values()]
 
     def gaps(self, rows: Rows, headers: list[Header], singly: bool = False) -> list[str]:
         """Notes on rows that lack a value, and are left out whole or `singly` by the reading."""

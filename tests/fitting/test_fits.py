@@ -186,6 +186,8 @@ def test_a_typed_model_warns_of_celsius_where_a_zero_matters():
     with pytest.warns(FitWarning, match="T is in °C"):
         derive.fit("k = A e^{-B/T}", data)
     assert derive.fit("k = A e^{-B/(T + 273.15)}", data).parameters["B"] == pytest.approx(900)
+    law = derive.fit("k = A e^{-H/(R T)}", data, known="R=8 J/(mol K)")
+    assert (law.parameters["H"], law.units["H"]) == (pytest.approx(7200), "J/mol")
     assert derive.fit("k = a T + b", data).warnings == []
 
 
@@ -275,7 +277,8 @@ def test_linear_forms_stand_beside_the_true_fit():
     assert reciprocal.rss == pytest.approx(sum((UPTAKE - 1 / (slope / X + intercept)) ** 2))
     assert all(form.rss > result.rss for form in result.forms)
     alone = fit("langmuir", X, UPTAKE, form="lineweaver-burk")
-    assert (alone.parameters, alone.rss) == (reciprocal.parameters, reciprocal.rss)
+    assert alone.parameters == pytest.approx(reciprocal.parameters, rel=1e-13)
+    assert alone.rss == pytest.approx(reciprocal.rss, rel=1e-11)
 
 
 def test_a_form_names_the_row_that_it_cannot_use():

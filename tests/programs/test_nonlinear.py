@@ -148,6 +148,14 @@ def test_failures_are_reported(program, spec, x, y, start, statuses, row):
     assert found.row == row
 
 
+def test_a_minimum_at_a_corner(program):
+    x, y = np.arange(9.0), np.array([4, 3, 2, 1.3, -1, 1.2, 2, 3, 4.1])
+    found = program("y = a + b x + c |x - k|")(x, y)
+    assert found.status == "OK"
+    wanted = np.linalg.lstsq(np.c_[np.ones(9), x, abs(x - 4)], y)[0]
+    assert_allclose(found.parameters, [*wanted, 4], atol=1e-6)
+
+
 def test_readings_too_large_to_add_up_are_refused(program):
     assert program(LANGMUIR)(X, np.full(8, 1.7e308) / X**0.01).status != "OK"
 

@@ -60,6 +60,13 @@ def test_every_language_starts_itself(program, kind):
     assert found.status == "OK" and found.rss <= rss * (1 + 1e-6)
 
 
+def test_a_lopsided_step_is_tried_both_ways_round(program):
+    x, random = np.array([0, 1, 2, 4, 8, 16, 32, 64.0]), np.random.default_rng(0)
+    y = 0.65 - 0.7 * np.exp(-(((x + 1e-99) / 7) ** -0.45)) + random.normal(0, 0.003, 8)
+    found = program(r"y = c + a e^{-(x/E)^b}")(x, y)
+    assert found.status == "OK" and found.parameters[-1] == pytest.approx(-0.45, abs=0.05)
+
+
 def test_a_wide_peak_that_covers_two_is_split(build):
     model, x, y, rss = problem("three peaks", 103)
     found = build("c", model, "gcc", "-O2")(x, y)

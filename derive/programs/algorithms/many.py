@@ -25,6 +25,7 @@ class Group:
     ceiling: float[LANES]
     damping: float[LANES]
     state: float[LANES]
+    shared: float[SHARED, LONGEST]
 
 
 @spliced
@@ -89,6 +90,9 @@ def scan_lanes(data: Data, sets: Sets, batch: int, group: Group):
 
 def start_lanes(data: Data, sets: Sets, started: bool, group: Group):
     """Make the lanes ready, and find values for them unless they have been `started`."""
+    if SHARED:
+        for row in across(sets.rows):
+            hoist_from_lanes()
     if SCANS and not started:
         for lane in lanes():
             group.least[lane] = INFINITY
@@ -151,7 +155,6 @@ def advance(sets: Sets, group: Group):
     signs: float[DENOMINATORS, LANES]
     hoist_from_rows()
     for row in across(sets.rows):
-        hoist_from_lanes()
         for lane in lanes():
             column: float[SIDES]
             lane_slopes()

@@ -227,7 +227,10 @@ def descend(
             damping = max(damping * growth, 1e-30)
             growth *= 2.0
             boost = 1.0
-    # At a kink the steps run out. What is left has to be far below a standard error.
+    if KINKED and damping > 1e20:
+        # A corner is a minimum too, if no step of the one nonlinear parameter leads down.
+        best.gain = length(best.R[k][TERMS] for k in each(LINEAR))
+    # Where the steps run out, what is left has to be far below a standard error.
     best.converged = (
         best.gain
         <= (0.01 if SINGLE else 1e-4) * best.norm / sqrt(float(data.rows))

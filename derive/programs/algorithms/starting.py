@@ -6,8 +6,9 @@ The model supplies:
     choose()      put the chosen guess into `values`
     basis()       a row of the linear parameters' columns, and what they have to fit
     aliased()     for a model with `WAVES`: whether one turns too fast for the rows
-    SOURCES       in rows of `TERMS`: whose best value a round keeps for each, or -1 for a guess
-    SPLITS        whether any source is `TERMS` too high, which asks for a guess near that value
+    SOURCES       in rows of `TERMS`: whose best value a round keeps for each, or -1 for a guess.
+                  `TERMS` more asks for a guess near that value, and twice that for its negative
+    SPLITS, FLIPS    whether any round is of the first kind, and how many are of the second
     ALIKE         pairs of linear parameters that scale terms which can be split
     SIGNS, SWAPS, PHASES    changes of the parameters that may leave the curve as it is
 
@@ -130,6 +131,8 @@ def search(data: Data, size: float, spread: float, start: float[TERMS]) -> bool:
         for j in each(LINEAR, TERMS):
             source = SOURCES[plan * TERMS + j]
             kept[j] = start[j] if source < 0 or isfinite(start[j]) else best.values[source % TERMS]
+            if FLIPS:
+                kept[j] = -kept[j] if source >= 2 * TERMS and not isfinite(start[j]) else kept[j]
         trial = attempt(data, step, batch, size, kept)
         blur = 1e-5 * trial.norm + 1e3 * ROUNDOFF * size
         idle = 0 if trial.norm + 100.0 * blur < best.norm else idle + 1
@@ -147,7 +150,8 @@ def search(data: Data, size: float, spread: float, start: float[TERMS]) -> bool:
                 continue
         elif not WAVES:
             # With so few parameters, a curve that explains the data and is found at once stands.
-            if hits == 3 and batch == 2 and best.norm * sqrt(float(step)) < 0.2 * spread:
+            at_once = batch == 2 + 2 * FLIPS and idle == batch and hits > 2
+            if at_once and best.norm * sqrt(float(step)) < 0.2 * spread:
                 break
         if idle >= PATIENCE and hits > 1:
             break
