@@ -1,8 +1,8 @@
 """Fits and their uncertainty.
 
 - From a table to a `Sample`: `choices`, `matching`, `loading` and `scales`.
-- To the minimum: `running` runs the generated program, with `starts`, `guesses` and `landscape` to
-  search where its own start fails, and `mirrors` to choose among equal curves. `refits` goes on to
+- To the minimum: `running` runs the generated program, again from other `starts` if that leaves
+  doubt, and `mirrors` chooses among equal curves in the `landscape`. `refits` goes on to
   `bounds`, errors in x and `groups`, on an `objective`. `batches` fits many groups at once.
 - From the `minimum`: `profiles`, `predictions`, `calibration`, `derived` and `comparing`.
 - `fits` holds the result, which `doubts` and `flags` judge, and `report` and `plot` show.

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from derive.fitting.arrays import Values, evaluate, slope
-from derive.fitting.guesses import PERIODIC
+from derive.fitting.sample import Sample
 from derive.leastsq import Model
-from derive.terms import Call
+from derive.programs import is_periodic
+from derive.tables import Floats
 
 
 class Curve:
@@ -18,12 +19,14 @@ class Curve:
         self.model = model
         self.response, self.formula = model.valued(model.response), model.valued(model.formula)
         self.names = [symbol.name for symbol in model.parameters]
-        self.has_waves = any(
-            isinstance(t, Call) and t.name in PERIODIC for t in self.formula.walk()
-        )
+        self.has_waves = is_periodic(model)
 
     def __call__(self, values: Values) -> Any:
         return evaluate(self.formula, values)
+
+    def observed(self, sample: Sample) -> Floats:
+        """The left side in each row."""
+        return np.asarray(evaluate(self.response, sample.columns))
 
     def gradient(self, values: Values) -> list[Any]:
         """The derivative by each parameter."""

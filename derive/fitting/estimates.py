@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from derive.errors import DeriveError
 from derive.fitting.arrays import evaluate, holds
+from derive.fitting.curves import curve_of
 from derive.fitting.running import ESTIMATED, Outcome, Result, least_squares, run
 from derive.fitting.sample import Sample
 from derive.leastsq import LinearForm, Model, find_form
@@ -38,7 +39,7 @@ class Estimate:
     @cached_property
     def observed(self) -> Floats:
         """The model's left side in each row."""
-        return np.asarray(self._values(self.model.response))
+        return curve_of(self.model).observed(self.sample)
 
     @cached_property
     def residuals(self) -> Floats:

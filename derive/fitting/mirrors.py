@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from derive.fitting.curves import curve_of
-from derive.fitting.landscape import Landscape, Survey
+from derive.fitting.landscape import Landscape
 from derive.fitting.sample import Sample
+from derive.fitting.starts import telling_rows
 from derive.leastsq import Model
 from derive.tables import Floats
 
@@ -28,7 +29,7 @@ def preferred(
     )
     if settled and _follows(values, shape):
         return None
-    land = Landscape(Survey(model, sample), ROWS)
+    land = Landscape(model, telling_rows(model, sample, ROWS))
     point = found = np.array([values[name] for name in land.names])
 
     residuals = land.residuals(point)

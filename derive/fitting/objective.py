@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from derive.fitting.arrays import evaluate
 from derive.fitting.curves import Curve, curve_of
 from derive.fitting.sample import Sample
 from derive.leastsq import Model
@@ -45,7 +44,7 @@ class Objective:
 
     @cached_property
     def observed(self) -> Floats:
-        return np.asarray(evaluate(self.curve.response, self.sample.columns))
+        return self.curve.observed(self.sample)
 
     @cached_property
     def sigma(self) -> Any:

@@ -10,7 +10,7 @@ from derive.fitting.minimum import Minimum
 from derive.fitting.objective import Objective, descend, height
 from derive.fitting.running import ESTIMATED, HOPELESS, Outcome, Result, least_squares
 from derive.fitting.sample import Sample
-from derive.fitting.starts import search_within
+from derive.fitting.starts import starts_within
 from derive.leastsq import Model
 from derive.tables import Floats
 
@@ -25,7 +25,7 @@ def refit(
     point = np.array([*plain.parameters.values()])
     if plain.status != "OK" or (point != point.clip(objective.low, objective.high)).any():
         if bounds is not None and not model.is_linear:
-            starts += search_within(model, sample, bounds)
+            starts += starts_within(model, sample, bounds, plain.parameters)
     elif sample.sigma_x is None:
         return plain, Minimum.at(objective, point)
     if not starts:

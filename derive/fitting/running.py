@@ -1,7 +1,8 @@
 """Running a model's generated program on a sample, from the best start that can be found."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from math import inf, isfinite
 from typing import Any
 
@@ -12,7 +13,7 @@ from derive.fitting.curves import curve_of
 from derive.fitting.mirrors import preferred
 from derive.fitting.objective import Objective
 from derive.fitting.sample import Sample
-from derive.fitting.starts import RANKING_ROWS, search
+from derive.fitting.starts import approaches
 from derive.leastsq import LinearForm, Model
 from derive.tables import Floats
 
@@ -20,6 +21,7 @@ from derive.tables import Floats
 HOPELESS = {"TOO_FEW_ROWS", "NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"}
 # Statuses whose estimate is worth showing, if only with a warning.
 ESTIMATED = {"OK", "POLE", "WEAK"}
+JUDGED_ROWS = 4096  # that show whether the residuals have a pattern
 OWN_SEARCH_ROWS = 256  # of more, the program's search sees a sample, and may miss a narrow peak
 
 
@@ -80,8 +82,14 @@ class Result:
         return curve_of(self.model)(values | self.parameters)
 
 
-def run(model: Model, sample: Sample, form: LinearForm | None = None, **options: Any) -> Outcome:
-    program = programs.load(model, form)
+def run(
+    model: Model,
+    sample: Sample,
+    form: LinearForm | None = None,
+    thorough: bool = False,
+    **options: Any,
+) -> Outcome:
+    program = programs.load(model, form, thorough=thorough)
     if sample.weights is not None:
         options |= (
             {"sigma": sample.weights**-0.5} if sample.absolute else {"weights": sample.weights}
@@ -120,7 +128,7 @@ def _from_a_start(model: Model, sample: Sample, start: Mapping[str, float]) -> O
     simple = len(model.nonlinear) <= 2 and len(sample.rows) <= OWN_SEARCH_ROWS
     if (simple and own.is_sound and not start) or _leaves_only_noise(model, sample, own):
         return own
-    found = _searched(model, sample, own.parameters if whole or not start else start)
+    found = _searched(model, sample, own, [{}] if whole or not start else [start, {}])
     if own.status == "OK" and not found.beats(own):
         return own
     if not whole:
@@ -135,7 +143,7 @@ def _from_a_start(model: Model, sample: Sample, start: Mapping[str, float]) -> O
 
 def _leaves_only_noise(model: Model, sample: Sample, outcome: Outcome) -> bool:
     def residuals() -> Floats:
-        step = len(sample.rows) // RANKING_ROWS + 1
+        step = len(sample.rows) // JUDGED_ROWS + 1
         some = sample.only(slice(None, None, step)) if step > 1 else sample
         point = np.array([*outcome.parameters.values()])
         return Objective.of(model, some).residuals(point)[some.x[0].argsort()]
@@ -153,21 +161,23 @@ def is_only_noise(model: Model, r_squared: Any, residuals: Callable[[], Floats])
     return close | ((r_squared > 0.9) & ~alike)
 
 
-def _searched(model: Model, sample: Sample, hint: Mapping[str, float]) -> Outcome:
+def _searched(
+    model: Model, sample: Sample, best: Outcome, hints: Sequence[Mapping[str, float]]
+) -> Outcome:
+    """The lowest of this outcome and those of a thorough search, from each hint."""
     iterations = min(max(10**7 // len(sample.rows), 30), 500)
-    best = Outcome(
-        None, {}, "NO_START", "found no values at which the model is defined in each row"
-    )
-    for start in search(model, sample, hint):
-        outcome = run(model, sample, start=start, iterations=iterations)
-        if outcome.beats(best) or (outcome.status == "OK" and not best.beats(outcome)):
-            best = outcome
-        elif best.status == "POLE" and outcome.status == "OK" and outcome.rss < 2 * best.rss:
+    for hint, parts in product(hints, approaches(model, sample)):
+        outcome = run(model, parts[0], thorough=True, start=dict(hint))
+        for part in parts[1:]:
+            if outcome.parameters:
+                outcome = run(model, part, start=outcome.parameters, iterations=iterations)
+        if best.status == "POLE" and outcome.status == "OK" and outcome.rss < 2 * best.rss:
             note = f"The residual sum falls to {best.rss:.6g} only with a pole inside the data."
-            return replace(outcome, notes=(note,))
-        # Valleys that were ranked on only some of the rows may change places on all of them.
-        if best.status == "OK" and len(sample.rows) <= RANKING_ROWS:
-            break
+            best = replace(outcome, notes=(note,) * best.beats(outcome))
+        elif outcome.beats(best) or (outcome.status == "OK" and not best.beats(outcome)):
+            best = outcome
+    if best.rss == inf:
+        return replace(best, reason="found no values at which the model is defined in each row")
     return best
 
 

@@ -1,127 +1,67 @@
-"""The search for starting values, where the caller has none that work.
+"""Where to look for a start, when the program's own search on all the rows is not enough."""
 
-Only the nonlinear parameters are searched: each guess gets its linear ones in closed form.
-The best of many guesses descend together, and the best of those have parts guessed afresh, until
-that stops helping. The generated program then makes the fit itself, from the values found here.
-"""
-
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from derive.fitting.landscape import Landscape, Survey, dot, or_one
+from derive.fitting.curves import curve_of
+from derive.fitting.landscape import Landscape
 from derive.fitting.objective import height
 from derive.fitting.sample import Sample
 from derive.leastsq.model import Model
 from derive.tables import Floats
 
-# How many rows of the data serve to sift the guesses, to descend, and to rank what is found.
-SIFTING_ROWS, DESCENT_ROWS, RANKING_ROWS = 85, 256, 4096
-GUESSES = 400  # a round, for each nonlinear parameter
-DESCENTS = 10  # likewise
-ROUNDS = 12
-STEPS = 40
+SEEN = 1000  # rows that the program's search takes in whole
+GUESSES, DESCENTS = 2000, 20  # within bounds
 
 
-def search(model: Model, sample: Sample, hint: Mapping[str, float]) -> Iterator[dict[str, float]]:
-    """Starts in different valleys, the lowest first. `hint` may hold some of the parameters."""
-    land, points = _valleys(model, sample, hint)
-    return map(land.start, points)
+def approaches(model: Model, sample: Sample) -> Iterator[list[Sample]]:
+    """Series of parts of the rows. The first is searched, and each fit starts the next."""
+    yield [telling_rows(model, sample, SEEN), sample]
+    if len(sample.rows) > SEEN and curve_of(model).has_waves:
+        # A sample cannot follow a fast wave, but a stretch of neighbouring rows can.
+        order, sizes = sample.x[0].argsort(), SEEN * 4 ** np.arange(12) // 2
+        yield [*(sample.only(order[:size]) for size in sizes[sizes < len(order)]), sample]
+
+
+def telling_rows(model: Model, sample: Sample, size: int) -> Sample:
+    """Rows in a new order, weighted to stand for all. Those off the trend are picked most often."""
+    random, count = np.random.default_rng(0), len(sample.rows)
+    if count <= size:
+        return sample.only(random.permutation(count))
+    rows = np.flatnonzero(random.random(count) < 2**16 / count)  # sorting more takes too long
+    some = sample.only(rows[sample.x[0][rows].argsort()])
+    y = curve_of(model).observed(some)
+    medians = [np.median(part) for part in np.array_split(y, 16)]
+    off = y - np.interp(np.linspace(-0.5, 15.5, len(y)), range(16), medians)
+    surprise = (off / (abs(off).max() or 1)) ** 4
+    chances = 1 + surprise / (surprise.mean() or 1)
+    # One at random from each stretch, since a fixed stride could alias.
+    ends = np.cumsum(chances)
+    places = np.searchsorted(ends[:-1], (np.arange(size) + random.random(size)) / size * ends[-1])
+    weights = (1 if some.weights is None else some.weights) / chances
+    return replace(some, weights=weights, absolute=False).only(places)
 
 
 @np.errstate(all="ignore")
-def search_within(model: Model, sample: Sample, bounds: Floats) -> list[dict[str, float]]:
-    """Promising starts whose nonlinear parameters lie within a row of lows and a row of highs."""
-    land = Landscape(Survey(model, sample), SIFTING_ROWS)
+def starts_within(
+    model: Model, sample: Sample, bounds: Floats, free: dict[str, float]
+) -> list[dict[str, float]]:
+    """Promising starts between a row of lows and a row of highs, given the fit without them."""
+    land, random = Landscape(model, telling_rows(model, sample, 256)), np.random.default_rng(0)
     low, high = bounds[:, [model.parameters.index(symbol) for symbol in model.nonlinear]]
-    points = land.guess(GUESSES * min(len(low), 8), {})
-    between = low + (high - low) * land.random.random(points.shape)
-    moved = np.where(np.isfinite(between), between, np.clip(-points, low, high))
+    values, shape = np.array([free.get(name, 1.0) for name in land.names]), (GUESSES, len(low))
+    x, factors = random.choice(sample.x[0], (2, *shape)), 10 ** random.normal(0, 0.7, shape)
+    # A value may be as it was, or of that size, or a place, a width or a rate among the rows.
+    kinds = [values + 0 * factors, values * factors, x[0], (x[0] - x[1]) * factors / 5]
+    points = np.choose(random.integers(5, size=shape), [*kinds, 1 / kinds[-1]])
+    between = low + (high - low) * random.random(shape)
+    beyond = np.where(np.isfinite(low), low + abs(points), high - abs(points))
+    moved = np.where(np.isfinite(between), between, beyond)
     points = np.where((low <= points) & (points <= high), points, moved)
-    return [*map(land.start, _promising(land, points, 2 * DESCENTS))]
-
-
-@np.errstate(all="ignore")
-def _valleys(model: Model, sample: Sample, hint: Mapping[str, float]) -> tuple[Landscape, Floats]:
-    survey = Survey(model, sample)
-    land, sieve = Landscape(survey, DESCENT_ROWS), Landscape(survey, SIFTING_ROWS)
-    size = min(len(land.names), 8)
-    count, best, idle = GUESSES * size, np.empty((0, len(land.names))), 0
-    if kept := {name: np.full((1, 1), hint[name]) for name in land.names if name in hint}:
-        hinted = land.guess(count if len(kept) < len(land.names) else 1, kept)
-        best = _descend(land, _promising(sieve, hinted, DESCENTS * size))
-    best, heights = _distinct(land, best)
-    for _ in range(ROUNDS):
-        batches = [land.guess(count, {}), *_variations(land, best[:3], count)]
-        share = DESCENTS * size // len(batches) + 2
-        points = np.vstack([_promising(sieve, batch, share) for batch in batches])
-        record = heights.min(initial=np.inf)
-        best, heights = _distinct(land, np.vstack([best, _descend(land, points)]))
-        idle = 0 if heights.min(initial=np.inf) < 0.999 * record - 1e-20 else idle + 1
-        if len(best) and idle >= min(size - 1, 2) + 4 * land.leaves_a_pattern(best[0]):
-            break
-    if len(sample.rows) > DESCENT_ROWS:
-        land = Landscape(survey, RANKING_ROWS)
-        best, _ = _distinct(land, _descend(land, best[heights <= 2 * heights[:1]]))
-    return land, best
-
-
-def _variations(land: Landscape, best: Floats, count: int) -> Iterator[Floats]:
-    """The best points with one parameter, or those of one term, guessed afresh."""
-    terms = (*land.basis, land.offset)
-    groups = {frozenset(s.name for s in term.free) & set(land.names) for term in terms}
-    groups |= {frozenset([name]) for name in land.names}
-    groups -= {frozenset(), frozenset(land.names)}
-    for group in sorted(groups, key=sorted) if len(best) else ():
-        parents = best[land.random.integers(len(best), size=count // len(groups) + 1)]
-        kept = {name: parents[:, [j]] for j, name in enumerate(land.names) if name not in group}
-        yield land.guess(len(parents), kept)
-
-
-def _promising(land: Landscape, points: Floats, count: int) -> Floats:
-    """The lowest points, and some others, since a narrow valley may look high from its rim."""
-    heights = land.heights(points)
-    order = np.argsort(heights)[: np.isfinite(heights).sum()]
-    ranks = np.arange(count) + np.geomspace(1, len(order) / 2 + 1, count).astype(int) - 1
-    return np.asarray(points[order[ranks[ranks < len(order)]]])
-
-
-def _descend(land: Landscape, points: Floats) -> Floats:
-    """Levenberg-Marquardt steps from all the points at once, each trying several dampings."""
-    eye, tries = np.eye(points.shape[1]), np.array([0.01, 1, 100])
-    damping, moving = np.full(len(points), 1e-2), np.arange(len(points))
-    known = land.residuals(points)
-    for step in range(1, STEPS):
-        if not len(moving):
-            break
-        here = points[moving]
-        nudges = or_one(abs(here)) * 1e-8
-        residuals = known[moving, None]
-        slopes = np.nan_to_num(land.residuals(here[:, None] + eye * nudges[:, None]) - residuals)
-        sizes = or_one(np.sqrt(dot(slopes, slopes)))
-        slopes /= sizes
-        dampings = damping[moving, None] * tries
-        normal = (slopes @ slopes.mT)[:, None] + dampings[..., None, None] * eye
-        steps = np.linalg.solve(normal, (slopes @ residuals.mT)[:, None])[..., 0]
-        trials = here[:, None] - steps * (nudges / sizes[..., 0])[:, None]
-        left = land.residuals(trials)
-        before, after = height(residuals[:, 0]), height(left)
-        pick = np.arange(len(moving)), after.argmin(axis=1)
-        better = after[pick] < before
-        points[moving[better]], known[moving[better]] = trials[pick][better], left[pick][better]
-        damping[moving] = np.where(better, dampings[pick].clip(1e-12), damping[moving] * 1e4)
-        going = np.where(better, after[pick] < before * (1 - 1e-6), damping[moving] < 1e5)
-        if step % 6 == 0:  # the worse half drops out
-            going &= before.argsort().argsort() < max(len(moving) // 2, 6)
-        moving = moving[going]
-    return points
-
-
-def _distinct(land: Landscape, points: Floats) -> tuple[Floats, Floats]:
-    """The lowest few points of different heights. Of equals, the first keeps its place."""
-    heights = land.heights(points)
-    order = np.argsort(heights)[: np.isfinite(heights).sum()]
-    gap = 0.025 / max(len(land.y), DESCENT_ROWS)  # a small part of what one row adds
-    drops = np.flatnonzero(np.diff(np.log(heights[order] + 1e-24), prepend=-np.inf) > gap)
-    order = np.minimum.reduceat(order, drops)[:6]
-    return points[order], heights[order]
+    heights = height(land.residuals(points))
+    order = np.unique(heights, return_index=True)[1]
+    # The lowest and some others, since a narrow valley may look high from its rim.
+    ranks = np.arange(DESCENTS) + np.geomspace(1, GUESSES / 4, DESCENTS).astype(int) - 1
+    return [land.start(points[k]) for k in order[ranks[ranks < len(order)]] if heights[k] < np.inf]

@@ -11,5 +11,6 @@ Each algorithm is written once, in `algorithms/`, in the program form that `form
 """
 
 from derive.programs.generating import codegen, load
+from derive.programs.symmetries import is_periodic
 
-__all__ = ["codegen", "load"]
+__all__ = ["codegen", "is_periodic", "load"]

@@ -95,21 +95,23 @@ def _require_possible(model: Model, form: str | None, options: Options, language
         raise DeriveError("--many is for a .py or .c file, and for the model itself without --form")
 
 
-def load(model: Model, form: LinearForm | None = None, many: bool = False) -> ModuleType:
+def load(
+    model: Model, form: LinearForm | None = None, many: bool = False, thorough: bool = False
+) -> ModuleType:
     """The generated Python program, as a module."""
-    return _module(model, form.name if form else None, many)
+    return _module(model, form.name if form else None, Options(many=many, thorough=thorough))
 
 
 @lru_cache(maxsize=32)
-def _module(model: Model, form: str | None, many: bool) -> ModuleType:
-    text = Python(_program(model, form, Options(many=many)), "fit", "derive fit", read=False).text()
+def _module(model: Model, form: str | None, options: Options) -> ModuleType:
+    text = Python(_program(model, form, options), "fit", "derive fit", read=False).text()
     module = ModuleType("generated")
     exec(compile(text, "<generated>", "exec"), vars(module))
 
     def reduced(value: Any) -> tuple[object, ...]:
         """No process can import this module, so a pickle says how to make it again."""
         arguments = tuple(value) if isinstance(value, tuple) else getattr(value, "args", ())
-        recipe = model, form, many, type(value).__name__, arguments
+        recipe = model, form, options, type(value).__name__, arguments
         return _remade, recipe, getattr(value, "__dict__", None)
 
     for kind in vars(module).values():
@@ -119,9 +121,9 @@ def _module(model: Model, form: str | None, many: bool) -> ModuleType:
 
 
 def _remade(
-    model: Model, form: str | None, many: bool, name: str, arguments: tuple[object, ...]
+    model: Model, form: str | None, options: Options, name: str, arguments: tuple[object, ...]
 ) -> object:
-    return getattr(_module(model, form, many), name)(*arguments)
+    return getattr(_module(model, form, options), name)(*arguments)
 
 
 def _form(model: Model, name: str | None) -> LinearForm | None:

@@ -47,6 +47,7 @@ def nonlinear_program(model: Model, options: Options) -> Program:
         "REORDERED": order != model.parameters,
         "LIMITS": needs_limits(model),
         "KINKED": not model.nonlinear[1:] and has_corners(model),
+        "THOROUGH": options.thorough,
         "STRICT": bool(strictly),
     }
     parts = [
@@ -66,7 +67,7 @@ def nonlinear_program(model: Model, options: Options) -> Program:
         ),
         spliced("stretch()", []),
         guard(model, always, strictly),
-        *_search(model, order),
+        *_search(model, order, options.thorough or is_rugged(model)),
     ]
     searched, solved = (", ".join(map(shown, names)) for names in (model.nonlinear, model.linear))
     note = (
@@ -86,7 +87,7 @@ def nonlinear_program(model: Model, options: Options) -> Program:
     return Program(model, None, options, tuple(parts), names, (*always, *strictly), True, note)
 
 
-def _search(model: Model, order: tuple[Sym, ...]) -> Iterator[str]:
+def _search(model: Model, order: tuple[Sym, ...], rugged: bool) -> Iterator[str]:
     """What `algorithms/starting.py` needs."""
     mirrors, angles = dict(symmetries.mirrors(model)), symmetries.angles(model)
     twins = {
@@ -96,11 +97,7 @@ def _search(model: Model, order: tuple[Sym, ...]) -> Iterator[str]:
     }
     tables = {key: tuple(tuple(map(order.index, p)) for p in pairs) for key, pairs in twins.items()}
     flipped = symmetries.signed(model) if 1 < len(model.nonlinear) <= 4 else []
-    guesser, plans, rugged = (
-        Guesser(model, mirrors),
-        _plans(model, order, flipped),
-        is_rugged(model),
-    )
+    guesser, plans = Guesser(model, mirrors), _plans(model, order, flipped)
     waves = any("fastest" in line for line in guesser.lines)
     yield constants({**tables, "TWINS": any(tables.values()), "WAVES": waves, "RUGGED": rugged})
     yield constants({"PLANS": len(plans), "FLIPS": len(flipped), "SOURCES": sum(plans, ())})

@@ -32,6 +32,7 @@ class Options:
     streaming: bool = False
     many: bool = False
     single: bool = False  # precision
+    thorough: bool = False  # search in full, and return the lowest valley even if in doubt
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,11 @@ def parity(term: Term, flipped: Collection[Sym]) -> int:
     return int(set(parts) == {1})
 
 
+def is_periodic(model: Model) -> bool:
+    """Whether the formula has a wave in it."""
+    return any(part.label in PERIODIC for part in model.formula.walk())
+
+
 def angles(model: Model) -> list[Term]:
     """The arguments of the waves whose frequency is to be fitted."""
     waves = (t.args[0] for t in model.formula.walk() if isinstance(t, Call) and t.name in PERIODIC)

@@ -137,6 +137,7 @@ WOBBLE = np.array([1, -1, -1, 1, 1, -1, -1, 1]) / 20
             None,
         ),
         (DECAY, X, X, None, ADRIFT, None),
+        (DECAY, 1.7e9 + 450 * X, 20 + 60 * exp(-X / 2), {"k": 3.8e-7}, ADRIFT, None),
         (DECAY, X, X, {"k": -500}, "BAD_START", None),
         (DECAY, X, [9, 1, 1.1, 1, 1.1, 1, 1.1, 1], {"k": 1}, ADRIFT, None),
         ("y = a x^b", [1, 2, -3, 4], [1, 4, 9, 16], None, "OUTSIDE_DOMAIN", 2),

@@ -102,7 +102,7 @@ def examine(data: Data, step: Size, values: float[TERMS]) -> Trial:
     for j in each(TERMS):
         reach[j] = length(trial.R[k][j] for k in each(j + 1))
     for j in each(TERMS):
-        trial.floor[j] = DEPENDENT * reach[j] + 1e3 * TINY
+        trial.floor[j] = DEPENDENT * reach[j] + TINY / DEPENDENT
     trial.noise = ROUNDOFF * sum(abs(values[j]) * reach[j] for j in each(TERMS))
     trial.gain = length(trial.R[k][TERMS] for k in each(TERMS))
     norm = length(trial.R[k][TERMS] for k in each(LINEAR, WIDTH))
@@ -270,7 +270,7 @@ def fit_nonlinear(data: Data, given: float[PARAMETERS], iterations: int, fit: Es
         best = plainest(data, given, 4.0 * (best.noise + ROUNDOFF * size), best)
     left = best.norm / spread if spread > DEPENDENT * size else NAN
     fit.r_squared = 1.0 - left * left
-    if WAVES and searched and not fit.r_squared > 0.3:
+    if WAVES and not THOROUGH and searched and not fit.r_squared > 0.3:
         status = NO_START
     if RUGGED and status != OK:
         return status

@@ -148,7 +148,7 @@ def search(data: Data, size: float, spread: float, start: float[TERMS]) -> bool:
             # A curve that leaves much unexplained may have missed a feature of the data.
             if idle < 4 * PATIENCE and best.norm * sqrt(float(step)) > 0.1 * spread:
                 continue
-        elif not WAVES:
+        elif not (WAVES or THOROUGH):
             # With so few parameters, a curve that explains the data and is found at once stands.
             at_once = batch == 2 + 2 * FLIPS and idle == batch and hits > 2
             if at_once and best.norm * sqrt(float(step)) < 0.2 * spread:
@@ -165,7 +165,7 @@ def search(data: Data, size: float, spread: float, start: float[TERMS]) -> bool:
         start[j] = (
             second.values[j] if second.norm < best.norm else best.values[j] if hits > 0 else NAN
         )
-    return hits > 1
+    return hits > (0 if THOROUGH else 1)
 
 
 def scan(data: Data, size: float, start: float[TERMS]):
