@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from derive.errors import DeriveError
+from derive.reading.vocabulary import ADVICE
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 100
@@ -44,3 +45,7 @@ def check_depth(depth: int, at: int) -> None:
 def undefined_function(name: object, at: int) -> Unreadable:
     advice = "define it in a given, or put \\cdot before the bracket for a product"
     return Unreadable(f"{name} looks like a function or an operator: {advice}", at)
+
+
+def unknown_command(text: str, at: int) -> Unreadable:
+    return Unreadable(ADVICE.get(text, f"{text} is not a command or sign that is read"), at)

@@ -46,7 +46,7 @@ def outline(side: str) -> Outline:
     ['\\hat{\\beta}_1', 'n', 'x', 'y']
     """
     try:
-        row = layout(side)
+        row, _ = layout(side)
     except Unreadable:
         row = loosely(side)
     scope = Scope(indices=frozenset("ijkt"), choices=Choices(met={}))

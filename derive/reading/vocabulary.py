@@ -52,8 +52,8 @@ _SPELLINGS = {
     "‡": r"\ddagger \ddag",
     "†": r"\dagger \dag",
     "%": r"\%",
-    "(": r"\lparen 〖",
-    ")": r"\rparen 〗",
+    "(": r"\lparen \lgroup 〖",
+    ")": r"\rparen \rgroup 〗",
     "[": r"\lbrack",
     "]": r"\rbrack",
     r"\{": r"\lbrace",
@@ -77,7 +77,7 @@ _SPELLINGS = {
     r"\mathbb": r"\mathbbm \mathds \Bbb",
     r"\rm": r"\sf \tt",
     r"\mathrm": r"\mathsf \mathtt \mathup \ce",
-    r"\operatorname": r"\operatorname*",
+    r"\operatorname": r"\operatorname* \operatornamewithlimits",
     r"\text": r"\textrm \textup \textnormal \textsf \texttt \textit \mbox \hbox",
     r"\mathop": r"\boxed \ensuremath \mathrel \mathbin \mathord \mathnormal \smash \cancel"
     r" \mathinner \mathclap",
@@ -104,7 +104,8 @@ TABLES = {"p": "()", "b": "[]", "B": (r"\{", r"\}"), "v": "||", "V": "‖‖"}
 
 # Commands that nearly every author defines, and defines alike.
 MACROS = {
-    **{rf"\{c * k}": rf"\mathbb{{{c}}}" for c in "ERZ" for k in (1, 2)},
+    **{rf"\{c * k}": rf"\mathbb{{{c}}}" for c in "RZ" for k in (1, 2)},
+    r"\EE": r"\E",
     r"\PP": r"\mathbb{P}",
     r"\eps": r"\varepsilon",
     **{
@@ -187,7 +188,9 @@ SKIPPED_WITH_ARGUMENT = set(_SKIPPED.split())
 ENVIRONMENTS = "equation|displaymath|math|align|aligned|split|gather|gathered|multline|eqnarray"
 
 # Subscripts that people leave without braces, and superscripts that are never a power.
-LABELS = "max|min|obs|pred|fit|calc|exp|res|reg|tot|err|eff|sat|cat|app|adj|old|new|true|OLS|WLS"
+LABELS = (
+    "max|min|obs|pred|fit|calc|exp|res|reg|tot|err|eff|sat|cat|app|adj|old|new|true|int|OLS|WLS"
+)
 UNITS = (
     "[GMkcdmμnp]?(?:[mgsKJLlMNVAWΩ]|mol|Pa|Hz|eV|cal|bar)|h|hr|min|days?|atm|Torr|mmHg|psi|ppm|rad"
     "|C|°C|[kMG]?Wh|hPa|k?Da|[kM]?Bq|cP|[mμ][ST]|[μnp]F"

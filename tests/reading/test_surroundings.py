@@ -32,7 +32,7 @@ def test_an_outline_names_what_a_side_mentions():
 
 def test_an_outline_ignores_layout_and_faults():
     assert outline(r"\left[ a \cdot \hat{b_1} \right]").key == outline(r"(a \cdot \hat b_1)").key
-    assert outline(r"u + \unknown (v_i").names == {"u", "v"}
+    assert outline(r"u + \wr (v_i").names == {"u", "v"}
 
 
 @pytest.mark.parametrize(("truth", "claim", "givens"), list(cases("texts.txt")))

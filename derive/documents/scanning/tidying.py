@@ -233,7 +233,7 @@ def _text(command: str, group: list[Token], before: str, stream: Stream) -> str:
         return name
     if _opens(before) and SPELT.get(after) in SIGNS - {"→"}:  # it may be a left side
         return WORDS + said if aside or (linked and word[0].islower()) else name
-    if linked or aside:
+    if linked or aside or (before == GAP and next_to == GAP):  # "and", in any language
         return WORDS + said
     if _OPERATOR_NAME.fullmatch(word) or next_to in _BINDING or next_to in ("(", r"\left"):
         return name

@@ -202,7 +202,7 @@ class Expressions(Reader):
             value = read_mean(self, atom)
         elif atom.text in OPERATIONS:
             return read_operation(self.deeper(atom.at), atom)
-        elif atom.text == "‖":
+        elif atom.text == "‖" or (atom.text == "|" and label(atom.below) in ("1", "2")):
             return read_norm(self, atom)
         elif atom.text == "|" and atom.parts and (size := size_of(self, atom.parts[0])):
             value = size

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial, reduce
 
+from derive.reading.conventions import DATA
 from derive.reading.copying import replace
 from derive.reading.grammar.reader import Reader, product
 from derive.reading.grammar.sets import is_named, member, membership
@@ -26,12 +27,13 @@ def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]
         reader.scope.choices.doubt("laws" if is_several else "one law", name)
     elif atom.below and name != "P":
         reader.scope.choices.doubt("over", f"{name}_{label(atom.below)}")
-    if not group.is_bracket:
+    below = [c for row in split(atom.below, "|")[0][1:] for c in _given_below(inner, row)]
+    if not group.is_bracket or any(part.kind == "table" for part in group.parts[0]):
         factors, k = list[Term](), k + 1
         while not factors or (reader.continues(row, k) and not reader.starts_moment(row, k)):
             value, k = inner.factor(row, k, tight=True)
             factors.append(value)
-        return reader.power(_moment(name, [product(factors)], [], atom), atom.above), k
+        return reader.power(_moment(name, [product(factors)], below, atom), atom.above), k
     (subject, *given), _ = split(group.parts[0], "|")
     if given[1:]:
         raise Unreadable("there is more than one bar here", group.at)
@@ -44,14 +46,20 @@ def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]
         given_terms = [c for g in given for c in conditions(inner, g, bare)]
         value = Call("P", (event(inner, subject, group.at), *given_terms))
         return reader.raised(reader.power(value, atom.above), group), k + 2
-    if name == "E" and not given and (end := _reach(reader, row, k + 1)):
+    if name == "E" and not (given or below) and (end := _reach(reader, row, k + 1)):
         body = inner.signed(row[k + 1 : end], group.at)
         return reader.power(call("E", body), atom.above), end
     is_event = name == "E" and any(part.sign in COMPARISONS for part in subject)  # Iverson's
     read = partial(event, inner) if is_event else inner.term
     subjects = [read(piece, group.at) for piece in split(subject, ",")[0]]
-    value = _moment(name, subjects, [c for g in given for c in conditions(inner, g)], atom)
+    value = _moment(name, subjects, [c for g in given for c in conditions(inner, g)] or below, atom)
     return reader.raised(reader.power(value, atom.above), group), k + 2
+
+
+def _given_below(reader: Reader, row: Row) -> list[Term]:
+    """Plain variables only. A data set or a parameter goes without saying."""
+    pieces = (split(piece, "=")[0][0] for piece in split(row, ",")[0])
+    return [reader.term(p) for p in pieces if len(p) == 1 and p[0].text in DATA]
 
 
 def _reach(reader: Reader, row: Row, k: int) -> int:

@@ -218,7 +218,7 @@ def with_summand(reader: Reader, row: Row, cuts: list[int]) -> Row:
         strays = [
             b
             for a, b in pairwise((end, *later))
-            if free_letters(row[a:b], reader.scope, as_values=False) & letters
+            if free_letters(row[a:b], reader.scope, "text" in reader.scope.habits) & letters
         ]
         if strays and not free_letters(row[:k], reader.scope) & letters:
             reader.scope.choices.doubt("summand", "what follows")

@@ -5,7 +5,9 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 
+from derive.reading.copying import replace
 from derive.reading.grammar.rows import relate, rewritten
 from derive.reading.names.scope import Scope
 from derive.terms import (
@@ -32,6 +34,7 @@ from derive.terms import (
     Term,
     call,
     fresh,
+    number,
     sub,
 )
 from derive.terms.chance import is_moment
@@ -62,6 +65,7 @@ def with_customary(
     variables = frozenset[Sym]().union(*(moment.free for moment in moments if not is_sample))
     known = frozenset[Sym]().union(*map(_explained, givens))
     new: list[Statement] = [*_logistic(claims, known, scope), *_properties(claims, known, scope)]
+    new += _usual_functions(claims, givens, scope)
     names = [c.free if moments or givens else c.left.free ^ c.right.free for c in claims]
     for name in sorted(frozenset[Sym]().union(*names, *(g.free for g in givens)) - known, key=str):
         if found := _meaning(name, variables - columns, columns, scope):
@@ -126,18 +130,49 @@ def _of_rows(kind: str, columns: list[Sym], scope: Scope, is_corrected: bool = F
 
 
 def _properties(claims: Sequence[Relation], known: frozenset[Sym], scope: Scope) -> list[Relation]:
-    """A Σ that is inverted is a covariance, and so symmetric. A σ beside a root is positive."""
+    """An inverted Σ is symmetric, Q, U and V have orthonormal columns, and a σ is positive."""
     parts = [part for claim in claims for part in claim.walk()]
     inverted = (part.base for part in parts if isinstance(part, Pow) and part.exponent == Neg(ONE))
     spreads = (t for t in inverted if isinstance(t, Sym | Entry) and str(t)[0] == "Σ")
     found = [
         relate(call("transpose", t), "=", t, scope) for t in spreads if "arrays" in scope.habits
     ]
+    found += [Relation(square, "=", Sym("I")) for square in _orthonormal(claims, known)]
     rooted = (
         t for part in parts if part.label == "sqrt" for t in part.walk() if isinstance(t, Pow)
     )
     scales = {t.base for t in rooted if isinstance(t.base, Sym) and t.base.base in "σs"} - known
     return [*dict.fromkeys(found), *(Relation(s, ">", ZERO) for s in sorted(scales, key=str))]
+
+
+def _orthonormal(claims: Sequence[Relation], known: frozenset[Sym]) -> Iterator[Term]:
+    """Each QᵀQ that a step has among other factors."""
+    sides = (side for claim in claims for side in (claim.left, claim.right) if len(side.free) > 1)
+    for product in (part for side in sides for part in side.walk() if isinstance(part, Mul)):
+        for left, right in pairwise(product.args):
+            is_named = isinstance(right, Sym) and right.base in ("Q", "U", "V")
+            if is_named and right not in known and left == call("transpose", right):
+                yield Mul((left, right))
+
+
+def _usual_functions(
+    claims: Sequence[Relation], givens: Sequence[Statement], scope: Scope
+) -> Iterator[Statement]:
+    """The 1-norm of a vector, and an estimator's MSE and bias, where a step writes them out."""
+    known = frozenset[Sym]().union(*(given.free for given in givens))
+    sides = [set(side.walk()) for claim in claims for side in (claim.left, claim.right)]
+    for part in sorted(set[Term]().union(*sides) - set.intersection(*sides), key=str):
+        match part:
+            case Apply(Sym("norm", "1"), (Sym(base) as name,)) if base.islower():
+                entry = Entry(replace(name, bold=False), (index := fresh([name]),))
+                yield Relation(part, "=", Sum(scope.rows(index, entry), call("abs", entry)))
+            case Apply(Sym("MSE") as head, (Sym(accent="hat") as name,)) if head not in known:
+                miss = sub(name, replace(name, accent=""))
+                yield Definition(Apply(head, (name,)), call("E", Pow(miss, number(2))))
+            case Sym("Bias" | "bias", below) if part not in known:
+                for name in frozenset[Sym]().union(*(claim.free for claim in claims)):
+                    if name.accent == "hat" and str(name) == below:
+                        yield Definition(part, sub(call("E", name), replace(name, accent="")))
 
 
 def _logistic(

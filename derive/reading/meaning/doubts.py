@@ -97,6 +97,8 @@ def _marks(parts: list[Term], scope: Scope) -> Iterator[Fork]:
                 base in ITERATED
             ):
                 yield fork("iterate", part)
+            case Pow(Sym(_, sub), Num(0 | 1)) if sub.isalpha():
+                yield fork("raised label", part)
             case Call("sin" | "cos" | "tan", (Num(angle),)) if angle >= 10:
                 yield fork("degrees", part)
             case Add((*_, Mul() | Entry() as before, last)) if last == E and before.free:
@@ -105,6 +107,8 @@ def _marks(parts: list[Term], scope: Scope) -> Iterator[Fork]:
                 name in scope.columns and name not in scope.arrays
             ):
                 yield fork("sample", part, name)
+            case Call("Var" | "Cov" | "Corr", (Sym() as name, *_)) if _is_observed(name, scope):
+                yield fork("observed", name)
             case Apply(name, args) if name not in scope.definitions:
                 is_any = name.base in ANY_FUNCTION and not (name.sub or name.accent)
                 if not is_any and not (VARIABLES.issuperset(args) and name.base in "xyzuv"):
@@ -115,6 +119,11 @@ def _marks(parts: list[Term], scope: Scope) -> Iterator[Fork]:
                 sub and base.lower() in STATISTICS and part not in scope.definitions
             ):
                 yield fork("statistic", part)
+
+
+def _is_observed(name: Sym, scope: Scope) -> bool:
+    given = scope.definitions.get(name)
+    return isinstance(given, Definition) and not given.body.free
 
 
 def _orders(claim: Relation, givens: Sequence[Statement], scope: Scope) -> Iterator[Fork]:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import cast
 
 from derive.reading.copying import replace
-from derive.reading.grammar.rows import rewritten
+from derive.reading.grammar.rows import relate, rewritten
 from derive.reading.names.scope import Scope
 from derive.reading.sorts.constraints import OPEN, Key, key_of
 from derive.terms import (
@@ -20,6 +20,7 @@ from derive.terms import (
     Range,
     Relation,
     Statement,
+    Sum,
     Sym,
     Term,
     rewrite,
@@ -46,12 +47,35 @@ def with_vectors(
         if isinstance(entry, Entry) and entry.args[-1] == part.over.index
     }
     if vectors.isdisjoint(name for name, _ in counted):
-        for name in sorted(vectors, key=str):
-            if Entry(name, (ZERO,)) in parts:
-                scope.choices.doubt("from 0", name)
-        return claims, givens
+        bare = {part.name for part in parts if isinstance(part, Entry)}.intersection(parts)
+        return _with_intercept(claims, givens, vectors | bare, scope)
     shifted = partial(rewritten, change=partial(_from_one, counted))
     return list(map(shifted, claims)), list(map(shifted, givens))
+
+
+def _with_intercept(
+    claims: list[Relation], givens: list[Statement], vectors: set[Sym], scope: Scope
+) -> tuple[list[Relation], list[Statement]]:
+    """In `β₀ + Σ βⱼxⱼ = xᵀβ`, both vectors start at 0, and that entry of x is 1."""
+    sides = [list(side.walk()) for claim in claims for side in (claim.left, claim.right)]
+    parts = [part for side in sides for part in side]
+    for name in (name for name in sorted(vectors, key=str) if Entry(name, (ZERO,)) in parts):
+        sums = [t for t in parts if isinstance(t, Sum) and Entry(name, (t.over.index,)) in t.walk()]
+        is_outside = any(
+            Entry(name, (ZERO,)) in side and {name, replace(name, bold=True)}.intersection(side)
+            for side in sides
+        )
+        if not sums or bool(is_outside) != scope.choices.second("from 0", name):
+            continue
+        over = sums[0].over
+        entries = [t for t in sums[0].walk() if isinstance(t, Entry) and t.args[-1] == over.index]
+        firsts = (Entry(t.name, (*t.args[:-1], ZERO)) for t in entries)
+        ones = [relate(first, "=", ONE, scope) for first in firsts if first not in parts]
+        whole = name if name in parts else replace(name, bold=True)
+        size = Declaration(whole, (total([over.upper, ONE]),))
+        shifted = partial(rewritten, change=partial(_from_one, set(map(key_of, entries))))
+        return list(map(shifted, claims)), [*map(shifted, (*givens, *ones)), size]
+    return claims, givens
 
 
 def _with_own_parameters(claims: list[Relation], givens: list[Statement]) -> list[Statement]:
@@ -83,14 +107,18 @@ def _wholes(parts: Sequence[Term]) -> Iterator[Sym]:
 
 
 def _from_one(counted: set[Key], term: Term) -> Term:
-    """Each entry of these vectors is one later, and a sum over them starts at 1."""
+    """Each entry of these vectors is one later, and so are the limits of a sum over them."""
     if isinstance(term, Entry) and key_of(term) in counted:
         return Entry(term.name, (*term.args[:-1], total([term.args[-1], ONE])))
-    if isinstance(term, Binder) and term.over.lower == ZERO:
+    if isinstance(term, Binder) and any(_is_counted(t, term.over, counted) for t in term.walk()):
         index = term.over.index
         body = rewrite(substitute(term.body, {index: sub(index, ONE)}), _tidied)
-        return type(term)(Range(index, ONE, total([term.over.upper, ONE])), body)
+        return type(term)(Range(index, *(total([end, ONE]) for end in term.children[:2])), body)
     return term
+
+
+def _is_counted(term: Term, over: Range, counted: set[Key]) -> bool:
+    return isinstance(term, Entry) and key_of(term) in counted and over.index in term.args[-1].free
 
 
 def _tidied(term: Term) -> Term:

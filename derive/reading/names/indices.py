@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from derive.reading.conventions import COUNTS, ROW_LETTERS
+from derive.reading.conventions import COUNTS, DATA, ROW_LETTERS
 from derive.reading.limits import Unreadable
 from derive.reading.names.scope import Scope
 from derive.reading.names.subscripts import is_row, pieces_of, raised_row
@@ -76,6 +76,7 @@ def _chosen(below: Row) -> Limits | None:
     if among and len(names) == 1 and names[0].is_letter and not names[0].bold:
         return Limits((names[0].text,), among=among)
     is_letter = all(name.is_letter and not name.bold for name in names) and subject == below
+    is_letter = is_letter and not (names[1:] and DATA.issuperset(name.text for name in names))
     return None if is_letter or any(n.upright for n in names) else Limits(among=among, values=names)
 
 

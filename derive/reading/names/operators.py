@@ -30,6 +30,7 @@ def moment_at(atom: Atom, after: Atom | None, scope: Scope) -> str:
         is_set_off = atom.upright and not after.upright
         is_clear = (
             after.kind != "name"
+            or (after.accent == "hat" and not after.text.isascii())
             or bool(atom.below)
             or not scope.habits.isdisjoint(("chance", "moments"))
         )
@@ -42,8 +43,10 @@ def moment_at(atom: Atom, after: Atom | None, scope: Scope) -> str:
 
 
 def may_be_mean(atom: Atom, scope: Scope) -> bool:
-    """Whether it is an E, with no subscript or with one that it has before a square bracket too."""
-    return atom.text == "E" and (atom.plain or f"E_{label(atom.below)}[…]" in scope.habits)
+    """Whether it is an E, with no subscript or with one that only a mean has."""
+    is_over = "|" in label(atom.below) or "∼" in label(atom.below) or "cal" in label(atom.below)
+    is_shown = is_over or f"E_{label(atom.below)}[…]" in scope.habits
+    return atom.text == "E" and (atom.plain or is_shown)
 
 
 def is_mass(atom: Atom, group: Atom, scope: Scope) -> bool:
@@ -67,6 +70,7 @@ def _is_mean(atom: Atom, group: Atom, is_value: bool, scope: Scope) -> bool:
         group.text == "[" and "chance" in scope.habits
     ):
         return True
+    is_random |= bool(atom.below) and may_be_mean(atom, scope)
     if is_value or stem(atom) in scope.seen or (atom.below and group.text != "[" and not is_random):
         return False
     is_random |= any(name.text in RANDOM for name in names_in((group,)))

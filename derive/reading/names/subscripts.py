@@ -1,5 +1,6 @@
 """Which part of a subscript names, and which picks a row: `S_{xx}`, `x_i`, `x_{1i}`, `y_{t-1}`."""
 
+import re
 from functools import lru_cache
 
 from derive.reading.conventions import COUNTS, DATA, MARGINS, ROW_LETTERS
@@ -7,6 +8,7 @@ from derive.reading.copying import replace
 from derive.reading.limits import Unreadable
 from derive.reading.names.scope import Scope
 from derive.reading.syntax.atoms import Atom, Row, label, names_in, split, walk
+from derive.reading.vocabulary import LABELS
 from derive.terms import Sym
 
 
@@ -57,8 +59,8 @@ def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
         whole.base == "I" and "arrays" in scope.habits and _is_size(whole.sub)
     ):
         return whole, ()  # its subscript is a size
-    if ":" in whole.sub:
-        return whole, ()  # x_{1:t}
+    if ":" in whole.sub or (whole.sub[2:] and re.fullmatch(LABELS, whole.sub)):
+        return whole, ()  # x_{1:t} or β_{int}
     if whole in scope.defined and whole not in scope.columns and size <= 0:
         return whole, ()
     if is_margin(atom, scope):
@@ -78,7 +80,9 @@ def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
         return whole, ()
     if len(atom.below) <= 2 and (other := _left_out(atom.below)) and is_row(other, scope):
         if (name := replace(whole, sub="-")) not in scope.defined and whole not in scope.defined:
-            raise Unreadable("a row that is left out or ranked needs a definition", atom.at)
+            if "text" not in scope.habits:
+                raise Unreadable("a row that is left out or ranked needs a definition", atom.at)
+            scope.choices.doubt("undefined", name)
         return name, (other,)
     rows = [piece for piece in pieces if is_row(piece, scope)]
     if not rows and whole not in scope.columns:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from derive.reading.conventions import ROW_LETTERS
 from derive.reading.copying import replace
-from derive.reading.limits import within
+from derive.reading.limits import unknown_command, within
 from derive.reading.names.changes import with_changes, with_differentials
 from derive.reading.names.columns import with_columns
 from derive.reading.names.differentials import differential
@@ -39,6 +39,10 @@ def surveyed(
         with within(formula.latex):
             for braces in (atom for atom in formula.atoms if atom.hidden):
                 scope.choices.doubt("braces", at=braces.at)
+            for macro in formula.guesses:
+                if "text" not in scope.habits:
+                    raise unknown_command(macro.text, macro.at)
+                scope.choices.doubt("macro", macro.text)
     if any(
         atom.upright or "∘" in (atom.mark, atom.text) or atom.text == "Ω"
         for f in formulas
@@ -158,11 +162,24 @@ def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
         "some rows": len(ends) > len({end[0] for end in ends}),
         "chance": is_square or signs & {"∼", "⊥"} or any(atom.operator for atom, _ in means),
         "moments": any(_MOMENT.search(label(row)) for f in formulas for row in f.rows),
-        **{f"E_{label(a.below)}[…]": True for a, b in means if a.below and b and b.text == "["},
+        **{
+            f"E_{label(a.below)}[…]": True
+            for a, b in means
+            if a.below and b and b.text in ("[", "E")
+        },
         **{f"laws of {name}": count > 1 for name, count in counts.items()},
-        **{f"marks on {name}": count > 1 + ((name, "") in laws) for name, count in counts.items()},
+        **{
+            f"marks on {name}": len(marks := {m for n, m in laws if n == name and m}) > 1
+            and any(map(_is_a_law, marks))
+            for name in counts
+        },
     }
     return scope.with_habits(habits)
+
+
+def _is_a_law(subscript: str) -> bool:
+    """Whether it is like that of E_q or E_θ, and names no variable that is averaged over."""
+    return bool(re.match("[pqPQFfθϕφπ]|.*∼|.*(hat|bar)$", subscript))
 
 
 def _with_residual(scope: Scope, formulas: Sequence[Formula]) -> Scope:

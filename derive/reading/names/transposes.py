@@ -60,7 +60,8 @@ def with_arrays(scope: Scope, formulas: Sequence[Formula]) -> Scope:
                 arrays |= {_bare(atom)} if atom.kind == "name" else set()
     if "⊤" in map(_mark, found) or "T" in habits:
         habits.discard("*")  # it marks a transformed matrix
-        habits -= {"'"} if "text" in habits and any(map(_is_doubled, rows)) else set()
+    if "text" in habits and any(map(_is_doubled, rows)):
+        habits.discard("'")
     rows += [atom.below for formula in formulas for atom in formula.atoms if atom.below]
     if any(_is_no_sum(atom, after, habits) for row in rows for atom, after in with_next(row)):
         habits.add("Σ")
@@ -76,10 +77,14 @@ def _bare(atom: Atom) -> Sym:
 
 
 def _is_doubled(row: Row) -> bool:
-    """Whether it is like `wᵀx′` or `x′ᵀ`, where the prime is no second transpose."""
+    """Whether it is like `wᵀx′`, `x′ᵀ` or `x, x′`, where the prime is no second transpose."""
+    if len(row) == 3 and row[1].sign in (",", "-") and label(row[2:]) == label(row[:1]) + "'":
+        return True
     return any(
         a.mark.endswith("'")
-        and (a.above or (before and _mark(before) in ("⊤", "T") and a.text.islower()))
+        and (
+            _mark(a) in ("⊤", "T") or (before and _mark(before) in ("⊤", "T") and a.text.islower())
+        )
         for before, a in zip((None, *row), row, strict=False)
     )
 

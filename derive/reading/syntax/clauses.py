@@ -9,7 +9,8 @@ from derive.reading.copying import replace
 from derive.reading.limits import Unreadable, check_depth, within
 from derive.reading.syntax.atoms import Atom, Row, rows_in, spelling, split, walk
 from derive.reading.syntax.layout import layout
-from derive.reading.vocabulary import RELATIONS
+from derive.reading.syntax.tokens import Token
+from derive.reading.vocabulary import RELATIONS, TIMES
 from derive.terms.caching import cached
 
 _CODES = {"if": "?", r"\quad": "~"}
@@ -52,6 +53,7 @@ class Formula:
     latex: str
     clauses: tuple[Clause, ...]
     quantifiers: Row = ()
+    guesses: tuple[Token, ...] = ()  # its macros that have no definition
 
     @property
     def sides(self) -> list[Row]:
@@ -71,7 +73,8 @@ class Formula:
 @lru_cache(maxsize=4096)
 def parsed(latex: str) -> Formula:
     with within(latex):
-        return _formula(latex, layout(latex))
+        row, guesses = layout(latex)
+        return replace(_formula(latex, _with_decimals(row)), guesses=tuple(guesses))
 
 
 def _formula(latex: str, row: Row) -> Formula:
@@ -81,6 +84,33 @@ def _formula(latex: str, row: Row) -> Formula:
         quantifiers.append(quantifier)
         check_depth(len(quantifiers), quantifier.at)
     return Formula(latex, tuple(_clauses(_trimmed(row))), tuple(quantifiers))
+
+
+def _with_decimals(row: Row) -> Row:
+    """The comma of `0,5 · 2` is a decimal point, where a sum or product has it in no bracket."""
+    sides, _ = split(row, RELATIONS)
+    commas = [k for k, atom in enumerate(row) if atom.sign == ","]
+    is_worked = all(
+        any(atom.sign in ("+", *TIMES) for atom in side) and all(a.sign != "…" for a in side)
+        for side in sides
+        if any(atom.sign == "," for atom in side)
+    )
+    if not (commas and is_worked) or not all(
+        _is_decimal(row[max(k - 1, 0) : k + 3]) for k in commas
+    ):
+        return row
+    for k in reversed(commas):
+        number = replace(row[k + 1], text=f"{row[k - 1].text}.{row[k + 1].text}", at=row[k - 1].at)
+        row = (*row[: k - 1], number, *row[k + 2 :])
+    return row
+
+
+def _is_decimal(atoms: Row) -> bool:
+    if len(atoms) < 3 or any(atom.sign == "," for atom in atoms[3:]):
+        return False
+    whole, _, part = atoms[:3]
+    is_digits = whole.plain and (whole.text + part.text).isdecimal() and not part.spaced
+    return is_digits and (whole.text == "0" or len(part.text) != 3)
 
 
 def _trimmed(row: Row) -> Row:

@@ -36,14 +36,14 @@ class Cursor:
         self.k += found
         return found
 
-    def bars_left(self) -> int:
-        """How many `|` there are from here to the end of this bracket."""
+    def bars_left(self, bar: str = "|") -> int:
+        """How many bars there are from here to the end of this bracket."""
         count = level = 0
         for k in range(self.k, min(self.k + 1000, len(self.tokens))):
             text, sized = self.tokens[k].text, self.tokens[k - 1].text in (r"\left", r"\right")
             if not sized:
                 level += (text in _OPENINGS or text == r"\left") - (text in ENDINGS)
-                count += text == "|" and not level
+                count += text == bar and not level
             if level < 0:
                 break
         return count

@@ -5,14 +5,15 @@ from contextlib import suppress
 from functools import lru_cache
 
 from derive.reading.copying import replace
-from derive.reading.limits import Unreadable, check_depth
+from derive.reading.limits import Unreadable, check_depth, unknown_command
 from derive.reading.syntax.atoms import Atom, Row, spelling, split
 from derive.reading.syntax.cursor import ENDINGS, Cursor
+from derive.reading.syntax.guesses import guessed, is_own
 from derive.reading.syntax.reaches import gathered
 from derive.reading.syntax.retyping import retyped
 from derive.reading.syntax.scripts import accented, emboldened, scripted, unbraced, upright
 from derive.reading.syntax.tables import without_dots
-from derive.reading.syntax.tokens import Token
+from derive.reading.syntax.tokens import Token, tokenise
 from derive.reading.vocabulary import (
     ACCENT_COMMANDS,
     ADVICE,
@@ -28,12 +29,20 @@ from derive.reading.vocabulary import (
 )
 from derive.terms.names import GREEK
 
+_OWN = {*FUNCTION_NAMES, "dv", "odv", "pdv"}  # read here, though LaTeX itself lacks them
 _UNBRACED_LABEL = re.compile(rf"(?:{LABELS}|[xyz]{{2}}|i[ij]|jj|\d+)(?![a-z]*_)|\d+")
 
 
 @lru_cache(maxsize=1024)
-def layout(latex: str) -> Row:
-    return _Layout(retyped(latex)).row(None)
+def layout(latex: str) -> tuple[Row, list[Token]]:
+    """The atoms, and the macros whose meaning is a guess."""
+    reader = _Layout(retyped(latex))
+    try:
+        return reader.row(None), reader.guesses
+    except Unreadable:
+        if reader.guesses:
+            raise unknown_command(*min(reader.guesses, key=lambda token: token.at)[:2]) from None
+        raise
 
 
 def loosely(latex: str) -> Row:
@@ -60,7 +69,18 @@ class _Layout(Cursor):
         super().__init__(latex)
         self.depth = -1
         self.words = 0  # how many upright fonts are open, in which any alphabet is read
+        self.guesses: list[Token] = []  # the macros that have no definition
+        self.tokens = [new for token in self.tokens for new in self.expanded(token)]
         self.primed = _primed_indices(self.tokens)
+
+    def expanded(self, token: Token) -> list[Token]:
+        is_known = (
+            token.text[:1] != "\\" or token.text[1:] in _OWN or token.text[1:].lower() in MOMENTS
+        )
+        if is_known or not (latex := guessed(token.text)) or not is_own(token.text):
+            return [token]
+        self.guesses.append(token)
+        return [token._replace(text=new.text) for new in tokenise(latex)]
 
     def row(self, opener: Token | None) -> Row:
         """The atoms up to the opener's closer, which is left for the caller."""
@@ -71,7 +91,9 @@ class _Layout(Cursor):
             follows = bool(atoms) and (atoms[-1].is_operand or self.ends_in_matrix(atoms, opener))
             if token.text in ("|", "‖") and follows and opener and opener.text == token.text:
                 break
-            if token.text == "|" and follows and self.bars_left() % 2:  # E[Y | X]
+            if token.text == "‖" and follows and opener and self.bars_left("‖") % 2:  # KL(p ‖ q)
+                atoms.append(Atom("sign", ",", token.at, self.take().end))
+            elif token.text == "|" and follows and self.bars_left() % 2:  # E[Y | X]
                 atoms.append(Atom("sign", "|", token.at, self.take().end))
             elif token.text in (r"\rm", r"\bf"):
                 self.take()
@@ -261,15 +283,36 @@ class _Layout(Cursor):
                 return _as_one(_calligraphic(self.argument(loose=True)), token)
             case r"\mathbb":
                 return _as_one(tuple(map(_blackboard, self.argument())), token)
-            case _ if text[1:].lower() in MOMENTS and text[2:]:  # \Var
-                return Atom("name", text[1:], at, end, upright=True, operator=True)
+            case _ if text[1:].lower() in MOMENTS and (text[2:] or text == r"\E"):
+                return self.moment(token)
             case _ if text in SETS.values():
                 return Atom("set", text, at, end)
             case _ if text[0] == "\\" and text[1:] in FUNCTION_NAMES:
                 return Atom("function", FUNCTION_NAMES[text[1:]], at, end)
             case "_" | "^" | ")" | "]" | "}":
                 raise Unreadable(f"something is missing before this {text}", at)
-        raise Unreadable(ADVICE.get(text, f"{text} is not a command or sign that is read"), at)
+            case _ if text[0] == "\\" and is_own(text):
+                return self.macro(token)
+        raise unknown_command(text, at)
+
+    def macro(self, command: Token) -> Atom:
+        """One more name, or an unknown function of its arguments."""
+        self.guesses.append(command)
+        name = Atom("name", command.text[1:], command.at, command.end, mark="?", upright=True)
+        parts = list[Row]()
+        while self.ahead.text in ("{", "[") and self.ahead.at == self.tokens[self.k - 1].end:
+            parts.append(self.argument() if self.ahead.text == "{" else self.atom().parts[0])
+        return name.beside("group", "{", (name, *_listed(parts, name)))
+
+    def moment(self, command: Token) -> Atom:
+        """`\\Var`, whose arguments may stand in braces: `\\Cov{X}{Y}`."""
+        name = Atom("name", command.text[1:], command.at, command.end, upright=True, operator=True)
+        parts = list[Row]()
+        while self.ahead.text == "{" and len(parts) < 1 + name.text.lower().startswith("co"):
+            parts.append(self.argument())
+        is_bare = len(parts) == 1 and len(parts[0]) == 1 and parts[0][0].is_bracket
+        inside = parts[0] if is_bare else _listed(parts, name)
+        return name.beside("group", "{", (name, *inside)) if parts else name
 
     def derivative(self, command: Token) -> Atom:
         """The physics package's `\\dv[2]{y}{x}`, `\\pdv{f}{x}{y}` and `\\dv{x}`, as fractions."""
@@ -347,6 +390,12 @@ class _Layout(Cursor):
         return base[0].beside(
             "group", "{", (*base[:-1], scripted(base[-1], mark, script, base[-1].end))
         )
+
+
+def _listed(parts: list[Row], place: Atom) -> Row:
+    """The arguments in one bracket, if there are any."""
+    atoms = tuple(atom for part in parts if part for atom in (place.beside("sign", ","), *part))
+    return (place.beside("group", "(", atoms[1:]),) if atoms else ()
 
 
 def _barred(fence: str, inside: Row, opener: Token) -> Atom:

@@ -75,6 +75,20 @@ def _integral(sign: Atom, rest: Row) -> Row:
         atom = rest[k]
         if variable := _differential(rest, k):
             body, after = rest[:k], rest[k + 2 :]
+            if (
+                variable[0].text in "FGP"
+                and after
+                and after[0].text == "("
+                and len(after[0].parts[0]) == 1
+            ):
+                slope = replace(variable[0], mark=variable[0].mark + "'")  # dF(x) is F'(x) dx
+                body = (
+                    sign.beside("group", "(", body or one),
+                    sign.beside("sign", "·"),
+                    slope,
+                    after[0],
+                )
+                variable, after = after[0].parts[0], after[1:]
             if not body and after and not after[0].sign and not _differential(after, 0):
                 end = _summand_ends(after)[0]
                 body, after = after[:end], after[end:]

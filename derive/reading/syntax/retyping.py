@@ -27,8 +27,8 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\\kern-(?:\\nulldelimiterspace|0pt)\}": r"\\over",
     # Words with stops or joints in them, and capitals that a scanner has set apart.
     r"(?<=\{) ?s\. ?e\. ?(?=\})": "se",
-    r"\\text(?:rm|tt|it)?\{[A-Za-z]{2,}(?:(?:\\?_|-)[A-Za-z]{2,})+\}": lambda word: re.sub(
-        r"\\?_|-", " ", word[0]
+    r"\\(?:text(?:rm|tt|it)?|mathtt)\{([A-Za-z]{2,}(?:(?:\\?_|-)[A-Za-z]+)+)\}": lambda word: (
+        r"\text{" + re.sub(r"\\?_|-", " ", word[1]) + "}"
     ),
     r"(?<![A-Za-z\\] )(?<![A-Za-z\\])(?:[A-Z] S S|S S [A-Z]|M S E)(?! ?[A-Za-z_^])": lambda run: (
         run[0].replace(" ", "")
@@ -47,6 +47,7 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(?:is |are )?independent of": r"\\perp",
     r"(?:with|has|have) mean\s*\}(.+?)\\text\{\s*and (?:co)?variance\s*\}(.+)": r"\\sim}(\1,\2)",
     r"independently(?= ?\})": "independent",
+    r"(\\in ?)\\mathbf ?\{R\}": r"\1\\mathbb{R}",
     # One sign that is drawn with several.
     r"\\perp(?:\s|\\!|\\mkern-[\d.]+mu)*\\perp": r"\\perp",
     r"\\sim\s*[_^]\{((?:[^{}]|\{[^{}]*\})*)\}": r"\\sim \1",
