@@ -39,12 +39,14 @@ def with_lanes(program: Program) -> Program:
     slopes = [bases.get(name) or slope(model.formula, name) for name in model.parameters]
     mirrored = {name for name, phase in symmetries.mirrors(model) if name == phase}
     sized = set(model.nonlinear) - symmetries.locations(model)
+    signed = symmetries.signed(model)
     scanned = 0 < len(model.nonlinear) <= 2 and not symmetries.angles(model)
     known = {
         "ITERATES": program.iterates,
         "SEARCHED": tuple(int(name in model.nonlinear) for name in model.parameters),
         "MIRRORED": tuple(int(name in mirrored) for name in model.parameters),
         "SIZED": tuple(j for j, name in enumerate(model.parameters) if name in sized),
+        "TURNS": tuple(signed.index(p) if p in signed else -1 for p in model.parameters),
         "SCANS": scanned * (2 if is_rugged(model) else 1),
     }
     # A predictor of all but zero gives such derivatives as x^b ln x their limit.

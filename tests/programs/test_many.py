@@ -62,6 +62,14 @@ def test_matches_scipy_from_a_start_and_from_none(fit_many, latex, curve, typica
         assert_allclose((found - wanted) / errors, 0, atol=1e-3)
 
 
+def test_a_lopsided_step_is_found_either_way_round(fit_many):
+    x, powers = X + 0.1, np.resize([2, -2, -1, 3.5, -3], 20)
+    y = 1 + 3 * np.exp(-((x / 3) ** powers[:, None])) + 0.01 * np.cos(7 * x)
+    found, status = fit_many(r"y = c + a e^{-(x/E)^b}", x, y)
+    assert not status.any()
+    assert_allclose(found[:, 3], powers, rtol=0.05)
+
+
 def test_a_bad_set_has_its_own_status_and_spoils_no_other(fit_many):
     latex, curve, typical = MODELS["Langmuir"]
     truth, y = made_up(curve, typical)

@@ -7,6 +7,7 @@ A set that does not settle, or that leaves any doubt, is left to the fit for a s
     hoist_from_rows(), hoist_from_lanes()    its parts of the parameters, or data, alone
     lane_basis()     a row of the linear parameters' columns, and what they have to fit
     tabulate()       put a guess into `table`
+    TURNS            for each parameter, the turn after which its sign is changed, or -1
     SIZED            the nonlinear parameters that have to stand clear of zero
 """
 
@@ -88,25 +89,50 @@ def scan_lanes(data: Data, sets: Sets, batch: int, group: Group):
                 )
 
 
-def start_lanes(data: Data, sets: Sets, started: bool, group: Group):
-    """Make the lanes ready, and find values for them unless they have been `started`."""
-    if SHARED:
-        for row in across(sets.rows):
-            hoist_from_lanes()
-    if SCANS and not started:
-        for lane in lanes():
-            group.least[lane] = INFINITY
-            group.ceiling[lane] = 0.0 if RUGGED else INFINITY
-        for batch in range(SCANS):
-            scan_lanes(data, sets, batch, group)
+@spliced
+def make_ready():
     for lane in lanes():
-        group.ceiling[lane] = group.ceiling[lane] if SCANS and not started else INFINITY
         group.least[lane] = INFINITY
         group.damping[lane] = 0.03 if ITERATES else 0.0
         group.state[lane] = 0.0
         for j in each(PARAMETERS):
             value = group.trial[j][lane]
             group.trial[j][lane] = value if SEARCHED[j] == 1 or isfinite(value) else 0.0
+
+
+@unrolled
+def try_signs(sets: Sets, group: Group):
+    """Go some way down, then again with each sign turned that may matter, and keep the lowest."""
+    lowest: float[PARAMETERS, LANES]
+    record: float[LANES]
+    for lane in lanes():
+        record[lane] = INFINITY
+    for turn in range(FLIPS + 1):
+        make_ready()
+        for step in range(10):
+            advance(sets, turn > 0 and step == 0, group)
+        for lane in lanes():
+            lower = group.least[lane] < 0.999 * record[lane]
+            record[lane] = group.least[lane] if lower else record[lane]
+            for j in each(PARAMETERS):
+                lowest[j][lane] = group.best[j][lane] if lower else lowest[j][lane]
+                group.trial[j][lane] = (-1.0 if TURNS[j] == turn else 1.0) * lowest[j][lane]
+
+
+def start_lanes(data: Data, sets: Sets, started: bool, group: Group):
+    """Make the lanes ready, and find values for them unless they have been `started`."""
+    if SHARED:
+        for row in across(sets.rows):
+            hoist_from_lanes()
+    for lane in lanes():
+        group.least[lane] = INFINITY
+        group.ceiling[lane] = 0.0 if SCANS and RUGGED and not started else INFINITY
+    if SCANS and not started:
+        for batch in range(SCANS):
+            scan_lanes(data, sets, batch, group)
+        if FLIPS:
+            try_signs(sets, group)
+    make_ready()
 
 
 @spliced
@@ -149,8 +175,8 @@ def judge_lane():
 
 
 @unrolled
-def advance(sets: Sets, group: Group):
-    """One step in each lane. A step that went uphill is cut short."""
+def advance(sets: Sets, linear: bool, group: Group):
+    """One step in each lane, or in its `linear` parameters. One that went uphill is cut short."""
     sums: float[SIDES, SIDES, LANES]
     signs: float[DENOMINATORS, LANES]
     hoist_from_rows()
@@ -175,7 +201,7 @@ def advance(sets: Sets, group: Group):
         damping = group.damping[lane]
         damping = (0.1 * damping if damping > 0.001 else 0.0) if better else 4.0 * damping + 0.1
         for j in each(PARAMETERS):
-            S[j][j] = square[j] * (1.0 + damping)
+            S[j][j] = square[j] * (INFINITY if linear and SEARCHED[j] == 1 else 1.0 + damping)
         eliminate(PARAMETERS, 1e-9, 0)
         gain = sum(change[j] * sums[j][PARAMETERS][lane] for j in each(PARAMETERS))
         settled = better and damping == 0.0 and gain <= 1e-8 * rss + noise
