@@ -18,7 +18,7 @@ import signal
 import sys
 import time
 from collections import Counter
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,7 +26,7 @@ import pytest
 
 HERE = Path(__file__).resolve().parent
 ALSO = "calculus", "matrices"
-SECONDS = 1  # of tests for each mutant, the quickest first
+SECONDS = 2  # of tests for each mutant
 STUCK = 20  # times as long as a test should take, after which it has failed
 PLUMBING = "evaluation", "limits", "ring"  # here only the guards that raise are conditions
 DEFAULTS = ast.Constant, ast.Dict, ast.Tuple, ast.List  # as in `found or {}`
@@ -108,6 +108,16 @@ class Runs(list):
         return result
 
 
+def in_order(runs, module):
+    """The quickest test for each way through the module, and only then the others."""
+    own = {site for name, (site, _) in mutants.items() if name.startswith(f"{module}.")}
+    ways, ranked = Counter(), []
+    for seconds, test, seen in sorted(runs, key=lambda run: run[0]):
+        ways[way := frozenset(answer for answer in seen if answer[0] in own)] += 1
+        ranked.append((ways[way], (seconds, test, way)))
+    return [run for _, run in sorted(ranked, key=lambda pair: pair[0])]
+
+
 def survives(site, wrong, runs):
     """Whether the tests that saw another answer at the site still pass."""
     others = {(site, answer) for answer in (True, False, *WEAKER) if answer != wrong}
@@ -115,11 +125,11 @@ def survives(site, wrong, runs):
     if child := os.fork():
         return os.waitpid(child, 0)[1] == 0
     try:
-        active[site], left = wrong, SECONDS
+        active[site], end = wrong, time.process_time() + SECONDS
         for seconds, test in tests:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0.5 + STUCK * seconds)
             test()
-            if (left := left - seconds) < 0:
+            if time.process_time() > end:
                 break
         os._exit(0)
     finally:
@@ -139,14 +149,14 @@ def main(folder, texts):
     options = ["-q", "--assert=plain", "-k", "not test_random"]  # so that no kill rests on luck
     if pytest.main([*options, *paths], [runs := Runs()]):
         return "the tests have to pass first"
-    runs.sort(key=lambda run: run[0])
+    ordered = cache(partial(in_order, runs))
     gc.freeze()  # or each child would copy the whole heap
     lines = (HERE / "harmless.txt").read_text("utf-8").splitlines()
     harmless, tally = dict.fromkeys(line for line in lines if line and line[0] != "#"), Counter()
     for name in mutants | harmless:
         if texts and not any(name.startswith(text) for text in texts):
             continue
-        if name in mutants and survives(*mutants[name], runs):
+        if name in mutants and survives(*mutants[name], ordered(name.split(".")[0])):
             outcome = "harmless" if name in harmless else "unexplained"
         else:
             outcome = "stale" if name in harmless else "killed"
