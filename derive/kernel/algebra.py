@@ -6,6 +6,7 @@ converse does not hold.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property, reduce
 from itertools import count
 from math import prod
@@ -307,6 +308,17 @@ class Algebra:
         self._meet(self._indices[self._canonical[key]])
         return self._canonical[key]
 
+    def at_any_row(
+        self, relation: Relation, taken: frozenset[Sym] = frozenset()
+    ) -> tuple[Relation, tuple[Range, ...]]:
+        """The relation in standard indices that are not taken, and the ranges of those."""
+        rows: list[Range] = []
+        while relation.rows:
+            index = self.index(relation.rows[0], taken := taken | relation.free)
+            rows.append(replace(relation.rows[0], index=index))
+            relation, taken = at(relation, index), taken | {index}
+        return relation, tuple(rows)
+
     def is_row(self, lower: Form, row: Form, upper: Form) -> bool:
         """Whether it is evidently one of the whole numbers from lower to upper."""
         inside = self.signs(row - lower) <= NON_NEGATIVE and self.signs(upper - row) <= NON_NEGATIVE
@@ -423,8 +435,7 @@ class Algebra:
 
     def holds(self, relation: Relation) -> bool:
         """Whether a defined core relation is evident."""
-        if relation.rows:
-            return self.holds(at(relation, self.index(relation.rows[0], relation.free)))
+        relation = self.at_any_row(relation)[0] if relation.rows else relation
         wanted = ALLOWED[relation.op]
         gap = relation.left if constant(relation.right) == 0 else difference(relation)
         return self.evident(gap, wanted) <= wanted

@@ -11,7 +11,6 @@ from collections.abc import Hashable
 from itertools import count
 from typing import TYPE_CHECKING
 
-from derive.kernel import meaning
 from derive.kernel.evaluation import ANY, Signs
 from derive.kernel.limits import Rejected
 from derive.kernel.ring import Form
@@ -60,25 +59,16 @@ class Analysis:
             case Neg(part):
                 return -inner(with_body(term, part))
         term = self._standard(term)
-        (x,), body = term.variables, inner(term.body)
-        inside = self.ring.constant(1)
-        for p, k in body.denominator.factors[1]:
-            inside *= p**k if x in p.free else 1
-        parts_ = body.collect(lambda atom: x in atom.term.free)
-        total = self.ring.total(c * self._piece(term, m / inside) for c, m in parts_)
-        return total * inside / body.denominator
+        parts_ = inner(term.body).split(lambda part: term.variables[0] in part.free)
+        return self.ring.total(c * self._piece(term, m) for c, m in parts_)
 
     def _contest(self, term: Extremum) -> Hashable:
         """All that an extreme depends on, besides its body's normal form: which values compete."""
         algebra, conditions = self.algebra, set()
         for condition in algebra.conditions(term.body):
             if not condition.free.isdisjoint(term.variables):
-                taken = term.free.union(term.variables)
-                while condition.rows:
-                    taken |= {index := algebra.index(condition.rows[0], taken)}
-                    condition = meaning.at(condition, index)
-                gap = algebra.inner(Add((condition.left, Neg(condition.right))))
-                conditions.add((gap, condition.op, taken - term.free))
+                one, rows = algebra.at_any_row(condition, term.free.union(term.variables))
+                conditions.add((algebra.inner(Add((one.left, Neg(one.right)))), one.op, rows))
         return type(term), *shaped(term, term.variables), term.inner[1:], frozenset(conditions)
 
     def _piece(self, term: Bound, body: Form) -> Form:

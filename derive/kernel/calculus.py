@@ -148,11 +148,7 @@ def _through(term: Apply, k: int, change: Term) -> Term:
     """The chain rule's term for one argument of an unknown function."""
     if change == ZERO or not (size := shape(term.args[k])):
         return mul(by_one_more(term, k), change)
-    return _inner(sorts.table(size, partial(by_one_more, term, k), term), change)
-
-
-def _inner(a: Term, b: Term) -> Term:
-    return call("trace", call("matmul", call("transpose", a), b))
+    return sorts.inner(sorts.table(size, partial(by_one_more, term, k), term), change)
 
 
 def _require_fixed(name: Sym, *rows: Term) -> None:
@@ -215,4 +211,4 @@ def _weight(row: Term, column: Term) -> Term:
 
 def _as_number(arg: Term) -> Term:
     """A formula reads a matrix as one number, in which its entries have unequal weights."""
-    return _inner(sorts.table(size, _weight, arg), arg) if (size := shape(arg)) else arg
+    return sorts.inner(sorts.table(size, _weight, arg), arg) if (size := shape(arg)) else arg

@@ -15,6 +15,7 @@ from derive.kernel.algebra import Algebra
 from derive.kernel.chance import has_chance
 from derive.kernel.evaluation import Cell, Evaluator, Value, signs
 from derive.kernel.limits import Rejected, spend
+from derive.kernel.sorts import inner
 from derive.terms import (
     ONE,
     ZERO,
@@ -87,7 +88,7 @@ def same(a: Term, b: Term) -> Term:
     if not shape(a):
         return call("delta", a, b)
     gap = Add((a, Neg(b)))
-    return call("delta", call("trace", call("matmul", call("transpose", gap), gap)), ZERO)
+    return call("delta", inner(gap, gap), ZERO)
 
 
 def at_every_outcome(core: Relation) -> Relation:

@@ -1,4 +1,4 @@
-"""What the rules of analysis share: signs that have to be evident, and theorems of existence."""
+"""What the rules share: checks of their premises, and the theorems that give a term a value."""
 
 from collections.abc import Iterable
 

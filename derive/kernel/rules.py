@@ -19,6 +19,7 @@ from derive.kernel.evaluation import ANY, Evaluator, Undefined, exact, signs
 from derive.kernel.limits import Rejected, spend
 from derive.kernel.meaning import at, with_values
 from derive.kernel.measures import SMALL
+from derive.kernel.premises import require, require_shown, supposing
 from derive.kernel.signs import ALLOWED
 from derive.terms import (
     ONE,
@@ -62,33 +63,20 @@ def _theorem(
     return Theorem(context, statement, rule, tuple(premises), tuple(certificate), SEAL)
 
 
-def _require(holds: object, otherwise: str) -> None:
-    if not holds:
-        raise Rejected(otherwise)
-
-
 def _single(relation: Relation) -> Relation:
-    _require(not relation.rows, "this rule takes one row at a time")
+    require(not relation.rows, "this rule takes one row at a time")
     return relation
-
-
-def _supposing(context: Context, core: Relation) -> Context:
-    """A hypothesis is taken to be defined, so one that a rule discharges has to be shown so."""
-    context.require_defined(core)
-    return context.given(core)
 
 
 def assumption(context: Context, statement: Relation) -> Theorem:
     """What the context assumes."""
-    _require(context.meaning.relation(statement) in context.facts, "that was not assumed")
+    require(context.meaning.relation(statement) in context.facts, "that was not assumed")
     return _theorem(context, statement, "assumption")
 
 
 def restate(context: Context, statement: Relation, theorem: Theorem) -> Theorem:
     """A theorem in other words for the same core statement, or in a larger context."""
-    _require(
-        context.use(theorem) == context.meaning.relation(statement), "that says something else"
-    )
+    require_shown(context, theorem, statement)
     return _theorem(context, statement, "restate", [theorem])
 
 
@@ -99,7 +87,7 @@ def evaluate(context: Context, statement: Relation) -> Theorem:
         found = signs(Evaluator(context.values).value(difference(core)))
     except Undefined:
         found = ANY
-    _require(found <= ALLOWED[core.op], "the numbers do not show it")
+    require(found <= ALLOWED[core.op], "the numbers do not show it")
     return _theorem(context, statement, "evaluate")
 
 
@@ -123,16 +111,16 @@ def combine(
     parts = [difference(core) if core.left != core.right else ZERO]
     for multiplier, theorem in equations:
         equation = _single(context.use(theorem))
-        _require(equation.op == "=", "only an equation can take any multiplier")
+        require(equation.op == "=", "only an equation can take any multiplier")
         parts.append(Neg(Mul((context.unfold(multiplier), difference(equation)))))
     remainder = Add(tuple(parts)) if equations else parts[0]
     if rest is not None:
         rest = context.unfold(rest)
-        _require(not algebra.form(Add((remainder, Neg(rest)))), "the certificate does not add up")
+        require(not algebra.form(Add((remainder, Neg(rest)))), "the certificate does not add up")
     elif core.op == "=" and not algebra.form(remainder):
         rest = ZERO
     shown = Relation(remainder if rest is None else rest, core.op, ZERO)
-    _require(algebra.holds(shown), "the sign of what remains is not evident")
+    require(algebra.holds(shown), "the sign of what remains is not evident")
     premises = [theorem for _, theorem in equations] + list(using)
     return _theorem(context, statement, "combine", premises, certificate)
 
@@ -146,25 +134,25 @@ def congruence(context: Context, theorem: Theorem, hole: Sym, template: Term) ->
     a² + 1 = b² + 1
     """
     equation, template = _single(context.use(theorem)), context.unfold(template)
-    _require(equation.op == "=", "only equals can be substituted")
+    require(equation.op == "=", "only equals can be substituted")
     left, right = (substitute(template, {hole: side}) for side in (equation.left, equation.right))
     return _theorem(context, Relation(left, "=", right), "congruence", [theorem])
 
 
 def cancel(context: Context, statement: Relation, left: Term, right: Term) -> Theorem:
     """Matrices are equal if they are once multiplied, on each side, by one that has an inverse."""
-    _require(statement.op == "=", "only an equation can be multiplied")
+    require(statement.op == "=", "only an equation can be multiplied")
     context.require_defined(statement, call("inverse", left), call("inverse", right))
     product: Term = Mul((left, difference(statement), right))
     for row in reversed(statement.rows):
-        _require(row.index not in left.free | right.free, "a multiplier varies with the row")
+        require(row.index not in left.free | right.free, "a multiplier varies with the row")
         product = Sum(row, product)
     product, taken = context.unfold(product), frozenset[Sym]()
     for _ in statement.rows:  # each index in turn stands for any one row
         assert isinstance(product, Sum)
         index = context.algebra.index(product.over, taken := taken | product.free)
         product, taken = at_row(product, index), taken | {index}
-    _require(not context.algebra.matrices.form(product), "the products are not evidently equal")
+    require(not context.algebra.matrices.form(product), "the products are not evidently equal")
     return _theorem(context, statement, "cancel", certificate=[left, right])
 
 
@@ -177,33 +165,33 @@ def instance(context: Context, theorem: Theorem, row: Term) -> Theorem:
     w₁ > 0
     """
     core, algebra, row = context.use(theorem), context.algebra, context.unfold(row)
-    _require(core.rows, "that is not about every row")
+    require(core.rows, "that is not about every row")
     context.require_defined(row)
     lower, chosen, upper = map(algebra.form, (core.rows[0].lower, row, core.rows[0].upper))
-    _require(algebra.is_row(lower, chosen, upper), "that may not be one of the rows")
+    require(algebra.is_row(lower, chosen, upper), "that may not be one of the rows")
     return _theorem(context, at(core, row), "instance", [theorem])
 
 
 def generalise(context: Context, statement: Relation, index: Sym, theorem: Theorem) -> Theorem:
     """What holds for an arbitrary row holds for every row."""
     core = context.meaning.relation(statement)
-    _require(core.rows and index not in core.free, "the row has to be arbitrary")
+    require(core.rows and index not in core.free, "the row has to be arbitrary")
     inside = context.fixing(Range(index, core.rows[0].lower, core.rows[0].upper))
-    _require(_same(inside, theorem, at(core, index)), "that says something else")
+    require_shown(inside, theorem, at(core, index))
     return _theorem(context, statement, "generalise", [theorem])
 
 
 def row_by_row(context: Context, statement: Relation, theorems: Sequence[Theorem]) -> Theorem:
     """What holds for each row of a range of numbers."""
     core = context.meaning.relation(statement)
-    _require(core.rows, "that is not about every row")
+    require(core.rows, "that is not about every row")
     lower, upper = (
         context.algebra.form(end).value for end in (core.rows[0].lower, core.rows[0].upper)
     )
     if lower is None or upper is None or len(theorems) != upper - lower + 1:
         raise Rejected("each row needs its theorem")
     for k, theorem in enumerate(theorems):
-        _require(_same(context, theorem, at(core, number(lower + k))), "that says something else")
+        require_shown(context, theorem, at(core, number(lower + k)))
     return _theorem(context, statement, "row by row", theorems)
 
 
@@ -216,7 +204,7 @@ def add_rows(context: Context, theorem: Theorem) -> Theorem:
     Σ xᵢ < Σ yᵢ
     """
     core = context.use(theorem)
-    _require(len(core.rows) == 1 and core.op != "≠", "that cannot be added up")
+    require(len(core.rows) == 1 and core.op != "≠", "that cannot be added up")
     (over,), op = core.rows, core.op
     if not context.algebra.holds(Relation(over.upper, "≥", over.lower)):
         op = "≤" if op == "<" else "≥" if op == ">" else op
@@ -228,9 +216,9 @@ def interchange(context: Context, total: Term) -> Theorem:
     """A double sum in the other order, where neither range depends on the other's index."""
     match core := context.unfold(total):
         case Sum(outer, Sum(inner, body)):
-            _require(outer.index != inner.index, "the two sums have one index")
+            require(outer.index != inner.index, "the two sums have one index")
             for over, other in ((outer, inner), (inner, outer)):
-                _require(over.index not in other.lower.free | other.upper.free, "a limit varies")
+                require(over.index not in other.lower.free | other.upper.free, "a limit varies")
             swapped = Sum(inner, Sum(outer, body))
             return _theorem(context, Relation(core, "=", swapped), "interchange")
     raise Rejected("that is not a double sum")
@@ -250,9 +238,9 @@ def induction(
     def at_row(row: Term) -> Relation:
         return with_values(core, {over.index: row})
 
-    inside = _supposing(context.fixing(earlier), core)
-    _require(_same(context, first, at_row(over.lower)), "that is not the first row")
-    _require(_same(inside, step, at_row(Add((over.index, ONE)))), "that is not the next row")
+    inside = supposing(context.fixing(earlier), core)
+    require_shown(context, first, at_row(over.lower))
+    require_shown(inside, step, at_row(Add((over.index, ONE))))
     return _theorem(context, at_row(over.upper), "induction", [first, step])
 
 
@@ -265,13 +253,14 @@ def cases(
     if is_random(core):  # each branch takes its case to be certain, which only a moment can tell
         said = (context.meaning.relation(statement), *context.facts)
         terms = (core, *(part for relation in said for part in relation.terms))
-        _require(not context.laws and not any(map(has_moment, terms)), "the cases are random")
+        require(not context.laws and not any(map(has_moment, terms)), "the cases are random")
     left = context.algebra.evident(core)
     for op, theorem in branches:
-        branch = _supposing(context, Relation(core, op, ZERO))
-        _require(op != "≈" and _same(branch, theorem, statement), "that says something else")
+        branch = supposing(context, Relation(core, op, ZERO))
+        require(op != "≈", "that is no sign")
+        require_shown(branch, theorem, statement)
         left -= ALLOWED[op]
-    _require(not left, "a case is missing")
+    require(not left, "a case is missing")
     return _theorem(context, statement, "cases", [theorem for _, theorem in branches], [term])
 
 
@@ -279,7 +268,7 @@ def absurd(context: Context, statement: Relation, theorem: Theorem) -> Theorem:
     """Anything follows in a case that cannot arise: one with an evidently false theorem."""
     core = _single(context.use(theorem))
     found = context.algebra.evident(difference(core))
-    _require(not found & ALLOWED[core.op], "that is no contradiction")
+    require(not found & ALLOWED[core.op], "that is no contradiction")
     return Theorem(context, statement, "absurd", (theorem,), (), SEAL)
 
 
@@ -289,14 +278,14 @@ def _half_pi(t: Term, op: Op) -> Relation:
 
 def _schur(block: Term, order: slice) -> tuple[list[Relation], Relation]:
     """The determinant of four blocks, by the first one on the diagonal or by the last."""
-    _require(isinstance(block, Block) and block.label == (2, 2), "that is not four blocks")
+    require(isinstance(block, Block) and block.label == (2, 2), "that is not four blocks")
     a, b, c, d = block.children[order]
     complement = Add((d, Neg(Mul((c, Mul((Pow(a, Neg(ONE)), b)))))))
     return [], Relation(call("det", block), "=", Mul((call("det", a), call("det", complement))))
 
 
 def _multiplicative(product: Term) -> tuple[list[Relation], Relation]:
-    _require(isinstance(product, Call) and product.name == "matmul", "that is no product")
+    require(isinstance(product, Call) and product.name == "matmul", "that is no product")
     factors = tuple(call("det", factor) for factor in product.children)
     return [], Relation(call("det", product), "=", Mul(factors))
 
@@ -304,7 +293,7 @@ def _multiplicative(product: Term) -> tuple[list[Relation], Relation]:
 def _minors(matrix: Term, op: Op) -> tuple[list[Relation], Relation]:
     """Sylvester's test, by the leading minors. For a semidefinite matrix it takes all of them."""
     size = exact(sizes(matrix)[0])
-    _require(size and 1 < size <= SMALL, "the minors are written out for a small matrix only")
+    require(size and 1 < size <= SMALL, "the minors are written out for a small matrix only")
     places = [number(k + 1) for k in range(int(size or 0))]
     chosen = [c for k in range(len(places)) for c in combinations(places, k + 1)]
     chosen = [c for c in chosen if op == "≥" or list(c) == places[: len(c)]]
@@ -343,18 +332,14 @@ FACTS: dict[str, Callable[[Term], tuple[list[Relation], Relation]]] = {
 def fact(context: Context, name: str, term: Term, theorems: Sequence[Theorem] = ()) -> Theorem:
     """One of the `FACTS` about functions, given a theorem for each of its premises."""
     premises, conclusion = FACTS[name](term)
-    _require(len(theorems) == len(premises), "each premise needs its theorem")
+    require(len(theorems) == len(premises), "each premise needs its theorem")
     for theorem, premise in zip(theorems, premises, strict=True):
-        _require(_same(context, theorem, premise), "that says something else")
+        require_shown(context, theorem, premise)
     return _theorem(context, conclusion, name, theorems)
 
 
 def cauchy_schwarz(context: Context, u: Term, v: Term, given: Sequence[Term] = ()) -> Theorem:
     """E[uv]² ≤ E[u²] E[v²], under any one set of conditions."""
-    _require(not shape(u) and not shape(v), "that is not a number")
+    require(not shape(u) and not shape(v), "that is not a number")
     uv, uu, vv = (expected(Mul(pair), given) for pair in ((u, v), (u, u), (v, v)))
     return _theorem(context, Relation(Pow(uv, TWO), "≤", Mul((uu, vv))), "Cauchy-Schwarz")
-
-
-def _same(context: Context, theorem: Theorem, statement: Relation) -> bool:
-    return context.use(theorem) == context.meaning.relation(statement)

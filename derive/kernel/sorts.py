@@ -57,6 +57,11 @@ def scaled(term: Term) -> tuple[Term, Term]:
     return term.rebuilt(ONE if shape(part) else part for part in term.children), body
 
 
+def inner(a: Term, b: Term) -> Term:
+    """The sum of the products of two core matrices' entries, as a core term."""
+    return call("trace", call("matmul", call("transpose", a), b))
+
+
 def gram(term: Term) -> Term:
     """The sum of the squares of its entries."""
     return call("trace", Mul((call("transpose", term), term)))

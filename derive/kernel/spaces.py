@@ -18,7 +18,6 @@ from derive.kernel.evaluation import Evaluator, exact
 from derive.kernel.givens import Groups
 from derive.kernel.independence import Group
 from derive.kernel.limits import Rejected
-from derive.kernel.meaning import at
 from derive.kernel.outcomes import (
     CHANCE,
     EVERY,
@@ -144,13 +143,9 @@ class Space:
         """The same without the variables that have a named law, if the table can remove them."""
         if self.drawn.isdisjoint(core.free):
             return core
-        rows: list[Range] = []
-        while core.rows:
-            index = self.algebra.index(core.rows[0], core.free.union(row.index for row in rows))
-            rows.append(replace(core.rows[0], index=index))
-            core = at(core, index)
+        core, rows = self.algebra.at_any_row(core)
         left, right = (self.algebra.form(side).term for side in (core.left, core.right))
-        found = Relation(left, core.op, right, tuple(rows))
+        found = Relation(left, core.op, right, rows)
         return found if self.drawn.isdisjoint(found.free) else None
 
     def members(self, groups: Groups, evaluator: Evaluator) -> list[list[Place]]:

@@ -146,8 +146,8 @@ def test_extremes_with_one_body_differ_if_other_values_compete(other):
 
 def test_only_a_rewriting_is_spared_a_point_at_which_it_exists():
     claim = statement("Int(2*f(x), x, 0, oo) == 2*Int(f(x), x, 0, oo)")
-    context = Context().about(claim)
-    assert not to_be_met(rules.combine(context, claim), context).conditions
+    context = Context().about(claim, term("1/a"))
+    assert to_be_met(rules.combine(context, claim), context).conditions == (statement("a != 0"),)
     context.learn(rules.assumption(context, context.conditions[0]))
     assert to_be_met(rules.combine(context, claim), context) is context
 

@@ -5,10 +5,21 @@ from contextlib import suppress
 
 import pytest
 
-from derive.kernel import Algebra, Context, Evaluator, Meaning, Rejected, extrema, nearing, standard
+from derive.kernel import (
+    Algebra,
+    Context,
+    Evaluator,
+    Meaning,
+    Rejected,
+    extrema,
+    integrals,
+    nearing,
+    rules,
+    standard,
+)
 from derive.kernel.piecewise import is_continuous, stated
 from derive.kernel.standard import SERIES, Part
-from derive.terms import INFINITY, ONE, TWO
+from derive.terms import INFINITY, ONE, TWO, ZERO, Apply, Relation
 from tests.calculus.writing import split, statement, table, term
 
 x, n = term("x"), term("n")
@@ -52,6 +63,12 @@ Lim(Sum(1/k, k, 1, x), x, oo) == open
 Lim((sin(x)**2 + cos(x)**2 - 1)/x, x, oo) == 0
 Lim(1/(sin(x) + 1), x, oo) == open
 Lim(x/(x*sin(x) + 1), x, oo) == open
+Lim(cases(1, x > 0, -1/x), x, 0) == none
+Lim(Sum(sin(pi*x), k, 1, n), x, oo) == open
+Lim(x**a*sin(x) + sin(x)/x, x, oo) == open
+a >= 0 ⊢ Lim(sin(x)/x + x**(a - 1), x, oo) == open
+a >= 0 ⊢ Lim(sin(x)/ln(x) + x**(-a)*ln(x), x, oo) == open
+1 - a**2 >= 0 ⊢ Lim((arcsin(a + x) - arcsin(a))*sqrt(1 - a**2)/x, x, 0) == open
 a >= 0 ⊢ Lim(x**(-a)*sin(x) + 1/x, x, oo) == open
 a >= 0 ⊢ Lim(x**(-a)*sin(x)/x + 1, x, oo) == 1
 """
@@ -87,6 +104,8 @@ def test_a_limit_has_its_value(line):
     Int(1/(1 + x), x, 0, 1) != 1
     Int(1, x, 0, oo) != 1
     Lim(x, x, 0, 1) != 1/2
+    Min(abs(x), x) != Min(x, x)
+    Lim(Sum(f(k), k, 1, x), x, oo) != Lim(Sum(f(k), k, 1, x), x, -oo)
     Min(f(x) + g(x), x) != Min(f(x), x) + Min(g(x), x)
     Lim(sqrt(x) + f(x), x, 0) != Lim(sqrt(x), x, 0) + Lim(f(x), x, 0)
     """),
@@ -195,8 +214,9 @@ def test_slopes_are_compared_only_on_an_interval(domain):
         extrema.stretches(Context(), core(term(f"Min(x**2, x, {domain})")), x, [TWO])
 
 
-def test_a_slope_need_not_vanish_where_the_domain_jumps():
-    place = term("ArgMin(x, x, (x >= 0) > 0)")
+@pytest.mark.parametrize("text", ["ArgMin(x, x, (x >= 0) > 0)", "ArgMin(x + 0*sqrt(x), x)"])
+def test_a_slope_need_not_vanish_at_the_edge_of_the_domain(text):
+    place = term(text)
     with pytest.raises(Rejected):
         extrema.stationary(Context().about(place), place, (x,))
 
@@ -205,6 +225,35 @@ def test_a_slope_need_not_vanish_where_the_domain_jumps():
 def test_an_extreme_bounds_its_body_on_the_right_side(name, op):
     best = term(f"{name}(f(x), x)")
     assert extrema.optimal(Context().about(best), best, (x,), [ONE]).statement.op == op
+
+
+def test_a_minimiser_is_put_into_the_body_before_it_is_compared():
+    best = term("ArgMin(f(x), x)")
+    found = extrema.optimal(Context().about(best), best, (x,), [ONE])
+    assert found.statement.left == Apply(term("f"), (best,))
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "bounds"), [("2", "1", ["x > 1", "x < 2", "x > 0"]), ("a", "b", [])]
+)
+def test_a_point_lies_between_the_ends_whichever_is_first(start, end, bounds):
+    inside = integrals.between(Context(), x, term(start), term(end))
+    assert list(map(str, inside.hypotheses)) == bounds
+
+
+def test_the_table_of_integrals_starts_at_zero():
+    parts, integral = [Part(ONE, "gamma", (ONE, ONE, ONE))], term("Int(exp(-x), x, 1, oo)")
+    inside = integrals.between(Context(), x, ZERO, INFINITY)
+    same = Relation(integral.body, "=", standard.combination(standard.INTEGRALS, parts, x))
+    with pytest.raises(Rejected, match="starts at 0"):
+        integrals.standard(Context(), integral, x, parts, rules.combine(inside, same))
+
+
+def test_parts_that_hold_in_every_row_are_not_joined():
+    parts = [statement(f"Int(abs(i), x, {ends}) == i") for ends in ("0, 1", "1, 2")]
+    context = Context(parts)
+    with pytest.raises(Rejected, match="needs a value"):
+        integrals.adjacent(context, *(rules.assumption(context, part) for part in parts))
 
 
 def test_an_unknown_function_does_not_narrow_a_domain():

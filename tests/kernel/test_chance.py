@@ -10,6 +10,7 @@ from derive.kernel.algebra import Algebra
 from derive.kernel.evaluation import Evaluator
 from derive.kernel.outcomes import CHANCE, OUTCOME, OUTCOMES, at_outcome
 from derive.kernel.spaces import SQUARED, TIED
+from derive.kernel.variables import named
 from derive.reading import read_claim, read_term
 from derive.search.prover import Prover
 from derive.terms import (
@@ -283,6 +284,10 @@ def test_a_counterexample_says_where_it_fails():
     ):
         with pytest.raises(Rejected):
             judge.counterexample(*problem(true, N), space())
+
+
+def test_a_variable_at_a_random_row_is_none_of_those_that_a_given_names():
+    assert named(Entry(X, (ONE,))) and not named(Entry(X, (Y,)))
 
 
 def test_a_theorem_needs_the_laws_of_its_context():

@@ -6,7 +6,17 @@ from random import Random
 
 import pytest
 
-from derive.kernel import Algebra, Context, Evaluator, Meaning, Rejected, Undefined, budget
+from derive.kernel import (
+    Algebra,
+    Context,
+    Evaluator,
+    Meaning,
+    Rejected,
+    Undefined,
+    budget,
+    rules,
+    unknowns,
+)
 from derive.kernel.evaluation import signs
 from derive.reading import read_claim
 from derive.search.prover import Prover
@@ -15,6 +25,7 @@ from derive.terms import (
     TWO,
     ZERO,
     Add,
+    Apply,
     Block,
     Derivative,
     Div,
@@ -155,8 +166,8 @@ def beside(matrix, body):
     [
         Mul((ROW, Stack(EACH, call("delta", i, Add((k, TWO)))))),
         Mul((ROW, table(call("max", i, j)), x)),
-        beside(A, Mul((cell(A, LONGER, i), cell(x, i)))),
-        beside(A, Mul((cell(A, i, LONGER), cell(x, i)))),
+        beside(A, Mul((cell(A, Add((k, TWO)), i), cell(x, i)))),
+        beside(A, Mul((cell(A, i, Add((k, TWO))), cell(x, i)))),
         beside(A, Mul((cell(A, sub(LONGER, i), ONE), cell(x, i)))),
         beside(BIG, Mul((cell(BIG, i, ONE), cell(BIG, i, TWO)))),
         Sum(EACH, call("inner", *(Matrix(Entry(s, (i,)), Add((i, ONE)), ONE) for s in (z, a)))),
@@ -203,8 +214,9 @@ def test_what_may_be_undefined_or_vacuous_gives_no_rule(facts, term):
     [
         *(
             Add((Mul((a, call("identity", n))), Mul((u, call("transpose", v)))))
-            for u, v in [(x, x), (X, Z), (Z, X)]
+            for u, v in [(x, x), (X, Z)]
         ),
+        Add((Mul((a, call("identity", p))), Mul((call("transpose", X), Z)))),
         Add((Mul((a, A, A)), A)),
     ],
     ids=str,
@@ -249,6 +261,20 @@ def test_a_value_that_does_not_exist_or_cannot_be_told_is_refused(term, at):
 )
 def test_definiteness_at_a_point(cells, kind):
     assert point(A=cells).value(call("definiteness", A, NOTHING)) == kind
+
+
+def test_a_function_of_a_vector_has_the_slope_of_its_formula():
+    """The formula t² reads x as t = 2x₁ + 5x₂."""
+    f = Apply(Sym("f"), (Mul((a, x)),))
+    at = {unknowns.cell(f): Pow(*unknowns.slots(1), TWO), n: TWO, a: ONE}
+    at |= {(x.name, (row,)): ONE for row in (1, 2)}
+    assert Evaluator(at).value(Meaning().unfold(Derivative(f, (a,)))) == 98
+
+
+def test_only_an_equation_is_cancelled():
+    unit = call("identity", n)
+    with pytest.raises(Rejected, match="only an equation"):
+        rules.cancel(Context().about(A), Relation(A, "≠", A), unit, unit)
 
 
 def test_fractions_and_balls_mix():
