@@ -105,7 +105,7 @@ def test_a_limit_has_its_value(line):
     Int(1, x, 0, oo) != 1
     Lim(x, x, 0, 1) != 1/2
     Min(abs(x), x) != Min(x, x)
-    Lim(Sum(f(k), k, 1, x), x, oo) != Lim(Sum(f(k), k, 1, x), x, -oo)
+    Lim(Sum(f(x), k, 1, x), x, oo) != Lim(Sum(f(x), k, 1, x), x, -oo)
     Min(f(x) + g(x), x) != Min(f(x), x) + Min(g(x), x)
     Lim(sqrt(x) + f(x), x, 0) != Lim(sqrt(x), x, 0) + Lim(f(x), x, 0)
     """),
