@@ -44,6 +44,7 @@ class Finding:
     unread: str = ""  # why a definition or an assumption could not be used
     shown: str = ""  # the link as the report quotes it
     in_words: bool = False  # it comes from prose or a table, and is no link
+    is_usual: bool = False  # the text does not say it, but its letters usually mean it
     skipped: bool = False  # by a comment
     cause: Cause | None = None
 

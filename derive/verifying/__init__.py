@@ -3,6 +3,17 @@
 from derive.search import Cause
 from derive.verifying.claims import glance, judge, verify, weigh
 from derive.verifying.contexts import context_for
+from derive.verifying.repairs import TELLING
 from derive.verifying.verdicts import Status, Verdict
 
-__all__ = ["Cause", "Status", "Verdict", "context_for", "glance", "judge", "verify", "weigh"]
+__all__ = [
+    "TELLING",
+    "Cause",
+    "Status",
+    "Verdict",
+    "context_for",
+    "glance",
+    "judge",
+    "verify",
+    "weigh",
+]

@@ -70,7 +70,8 @@ SIGNS: dict[Op, tuple[Op, ...]] = {
     "<": ("≤", ">"), ">": ("≥", "<"), "≤": ("≥",), "≥": ("≤",), "=": (), "≠": (), "≈": (),
 }  # fmt: skip
 MAX_NAMES = 12  # that are tried in place of one another
-KINDS = ("value", "relation", "sign", "number", "swap", "matrix", "factor", "term", "name")
+TELLING = ("sign", "number", "multiple")  # no unstated given has the effect of these
+KINDS = ("value", "relation", *TELLING, "swap", "matrix", "factor", "term", "name")
 Change = tuple[Term, str]
 Kind = Callable[[Term], Iterator[Change]]
 
@@ -98,7 +99,7 @@ def suggest(context: Context, failure: Counterexample, kinds: Iterable[str]) -> 
                     core = context.meaning.relation(edited)
                     plausible = (
                         edited.left != edited.right
-                        and (core.left != core.right or kind in ("sign", "number"))
+                        and (core.left != core.right or kind in TELLING)
                         and all(_passes(core := lower(core) if lower else core, failing))
                         and not any(False in _passes(core, t.evaluator) for t in others())
                     )
@@ -132,7 +133,8 @@ def _candidates(
     columns = [*dict.fromkeys(e.name for e in subterms(Entry, *mentioned))]
     changes: dict[str, list[Kind]] = {
         "sign": [_signs],
-        "number": [partial(_numbers, counts), partial(_multiples, counts)],
+        "number": [partial(_numbers, counts)],
+        "multiple": [partial(_multiples, counts)],
         "swap": [_swaps],
         "matrix": [_matrices],
         "factor": [_factors],

@@ -14,7 +14,7 @@ from derive.search import Cause, describe
 from derive.terms import Data, Definition, Given, Relation, Sym, latex
 from derive.verifying.assumptions import missing_assumption
 from derive.verifying.explaining import conditions_of, explain
-from derive.verifying.repairs import KINDS, Edit, suggest
+from derive.verifying.repairs import KINDS, TELLING, Edit, suggest
 from derive.verifying.sorts import sorts_in
 
 
@@ -73,7 +73,7 @@ class Verdict:
             return None
         # Var(X) = E[X²] + E[X]² holds if X has mean 0, but is a slip.
         words = missing_assumption(self.failure.statement, self.context)
-        return None if words and self.repair(("sign", "number")) else words
+        return None if words and self.repair(TELLING) else words
 
     def repair(self, kinds: Iterable[str] = KINDS) -> Edit | None:
         """The first edit of these kinds that makes a refuted claim provable."""

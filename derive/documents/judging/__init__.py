@@ -11,6 +11,7 @@ evidence   whether a line that fails was claimed
 trials     the trials of one claim under those sets
 verifier   each call of the verifier
 budgets    how the document's work is shared among its claims
+changes    what a step changes
 claims     the verdict on one claim
 walk       the document, link by link
 """

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from derive.documents.findings import Cause
 from derive.documents.judging.budgets import Budgets
+from derive.documents.judging.changes import change_in
 from derive.documents.judging.evidence import Evidence, is_worked, quantified, strangers
 from derive.documents.judging.givens import Givens
 from derive.documents.judging.lines import EQUALS, Kind, Line
@@ -17,8 +18,8 @@ from derive.documents.prose.cues import CONDITIONS, Cues
 from derive.kernel import Exhausted, budget
 from derive.reading import outline
 from derive.terms import latex
+from derive.verifying import TELLING, Status, Verdict
 from derive.verifying import Cause as Obstacle
-from derive.verifying import Status, Verdict
 
 DISTANT = 15  # sentences
 REPAIRS = 3  # failures of one claim in which a slip is sought, beside that under all its givens
@@ -70,8 +71,8 @@ class Claim:
 
     def as_given(self) -> Outcome | None:
         """What the text supposes is a claim after all if it follows, or does but for a slip."""
-        line, definitions = self.line, self.givens.completed([])
         with suppress(Exception):  # it is then a given, as the text says
+            line, definitions = self.line, self.givens.completed([])
             if proof := self.trials.proof([definitions]):
                 return self._proved(proof)
             if definitions and is_worked(line, definitions) and line.lead not in CONDITIONS:
@@ -104,7 +105,7 @@ class Claim:
         doubtful = undecided(Cause.DOES_NOT_FOLLOW, _UNSURE, proof.verdict)
         with suppress(Exhausted):
             defined = (t.failure for t in self.trials.made[:2] if is_optimal)
-            if any(failure and failure.repair(["sign", "number"]) for failure in defined):
+            if any(failure and failure.repair(TELLING) for failure in defined):
                 return doubtful
             if len(near) == len(proof.givens):
                 return None
@@ -204,4 +205,7 @@ class Claim:
             reason = f"no formula ties {', '.join(sorted(unknown))} to the other side"
         else:
             cause, reason = Cause.DOES_NOT_FOLLOW, verdict.reason
+        is_step = line.before and verdict.statements and (trial.failure or trial.was_cut_short)
+        if is_step and (change := change_in(verdict.statements[0])):
+            reason = f"{change}; {reason}"
         return undecided(cause, reason, verdict)

@@ -30,6 +30,7 @@ from derive.verifying import Verdict
 
 NEAR = 25  # sentences, past which a given may be of another example
 ROUNDING = "0.02"  # the share by which rounding along the way may move a worked number
+NUMBERS = ("number", "multiple")  # the kinds of edit that change one
 DECIMALS = 12  # in one side, whose own rounding is allowed for
 _OPPOSITE = {"≠": "=", "<": "≥", "≤": ">", ">": "≤", "≥": "<"}
 _DOUBLED_MEAN = re.compile(r"with 2 (\w\u0304|E ?\[[^\]]+\]) in place of")
@@ -57,7 +58,8 @@ class Evidence:
             return True
         if line.sign in _OPPOSITE:
             opposite = replace(line, sign=_OPPOSITE[line.sign])
-            return self.claimed and self.defined and self._holds(opposite.latex)
+            is_range = any(side.head for side in line.sides) and not self.said
+            return self.claimed and not is_range and self.defined and self._holds(opposite.latex)
         kinds = self._telling_edits() if line.sign in EQUALS else []
         if edit := self.verdict.repair(kinds) if kinds else None:
             # Σ(x − x̄)² = Σx² holds with 2x̄, by symmetry, but it is meant of centred data.
@@ -65,11 +67,14 @@ class Evidence:
                 return False
             # A customary definition, such as a variance's, leaves open whether it has n or n − 1.
             is_customary = any(g.in_words and g.kind is Kind.DEFINITION for g in self.givens)
-            return not (is_customary and edit.kind == "number" and re.search(r"\bn\b", edit.words))
+            return not (is_customary and edit.kind in NUMBERS and re.search(r"\bn\b", edit.words))
         return self._never_holds()
 
     def shows_its_reading(self) -> bool:
-        """That one edit proves a step under a reading is evidence for that reading."""
+        """That one edit proves a step under a reading is evidence for that reading.
+
+        A factor of 2 is none: the product rule has it, if its operator is read as a number.
+        """
         is_step = self.line.before and self.line.sign in EQUALS and not self._is_a_property()
         return bool(is_step and self.verdict.repair(["sign", "number"]))
 
@@ -86,7 +91,7 @@ class Evidence:
         is_sure = self.near and (not is_estimate or line.sentence.has(*FITTING))
         numbers = bool(is_sure or line.before or line.differentiates)
         names = bool(self.said and givens and self.defined and not is_untied)
-        return ["sign", "swap", *["number"] * numbers, *["name"] * names]
+        return ["sign", "swap", *NUMBERS * numbers, *["name"] * names]
 
     def _is_a_property(self) -> bool:
         """Whether an edit would leave a line that says nothing, as for P² = P or f(−x) = −f(x)."""

@@ -119,7 +119,7 @@ class _Walk:
             self.found[line] = [*self._implied(line, outcome.givens if outcome else ()), finding]
 
     def _implied(self, line: Line, givens: Iterable[Line]) -> Iterator[Finding]:
-        """What a proof took from the words alone, such as that the text is at an optimum."""
+        """What a proof took from the words alone, or from what letters usually mean."""
         for given in givens:
             if (
                 given.in_words
@@ -129,7 +129,8 @@ class _Walk:
                 and given.latex not in self.implied
             ):
                 self.implied.add(given.latex)
-                yield Finding(line.place, given.latex, Role.ASSUMPTION, in_words=True)
+                finding = Finding(line.place, given.latex, Role.ASSUMPTION, in_words=True)
+                yield replace(finding, is_usual=given.is_usual)
 
     def _claim(self, line: Line) -> Claim:
         givens = Givens(self.ledger, line, lambda given: not self.fault(given))

@@ -144,9 +144,9 @@ def _json(finding: Finding, steps: bool) -> dict[str, Any]:
     if verdict := finding.verdict:
         found |= verdict.as_json() | ({"steps": verdict.steps()} if steps else {})
     found |= {"reason": finding.unread} if finding.unread else {}
-    kind = kind_of(finding)
+    kind, flags = kind_of(finding), ("marked_false", "skipped", "is_usual")
     found |= {"cause": str(kind.name)} if kind and kind.level < Level.WRONG else {}
-    return found | {flag: True for flag in ("marked_false", "skipped") if getattr(finding, flag)}
+    return found | {flag: True for flag in flags if getattr(finding, flag)}
 
 
 def _counted(count: int, noun: str) -> str:

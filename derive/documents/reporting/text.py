@@ -25,7 +25,8 @@ def details(finding: Finding, steps: bool = False) -> list[str]:
 
 
 def outcome(finding: Finding) -> str:
-    return finding.outcome + ", from the text" * finding.in_words
+    source = ", by the usual meaning of its letters" if finding.is_usual else ", from the text"
+    return finding.outcome + source * finding.in_words
 
 
 def paragraphs(
