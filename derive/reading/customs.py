@@ -21,13 +21,14 @@ class Odds(Enum):
     LIKELY = "a verdict needs both to agree"
     NEAR = "a proof under the first is evidence for it, and in a step so is one under the second"
     FAR = "a proof under the first is evidence for it, but a refutation needs both to agree"
+    SIGNED = "as FAR, and the second turns signs, so an edit of a sign is no evidence against it"
 
     @property
     def unsettles(self) -> Verdicts:
-        return ("refuted",) if self in (Odds.NEAR, Odds.FAR) else ("proved", "refuted")
+        return ("proved", "refuted") if self in (Odds.EVEN, Odds.LIKELY) else ("refuted",)
 
 
-EVEN, LIKELY, NEAR, FAR = Odds
+EVEN, LIKELY, NEAR, FAR, SIGNED = Odds
 _STRANGER = "{0} is in no given, and could be "
 _ONE_NAME = "{0} could be one name: write \\mathrm{{{0}}}, or put spaces in a product"
 _FUNCTION = "{} could be a function: define it, or put \\cdot before its bracket"
@@ -90,14 +91,14 @@ CUSTOMS = {
     "usual": (NEAR, "a name that no formula defines could have another meaning than the usual one"),
     "divisor": (EVEN, "a variance could divide by n or by n − 1: define it"),
     "order": (LIKELY, "{} could be an order of magnitude, which is no one function: define it"),
-    "conjugate": (FAR, "the bar on {} could be a conjugate, but every symbol is real"),
+    "conjugate": (SIGNED, "the bar on {} could be a conjugate, but every symbol is real"),
     "angles": (FAR, "⟨…⟩ could be an expectation here, and no mean of rows: write E"),
     "percent": (NEAR, "the % could be a hundredth or only a label: write 100\\% for the factor"),
     "binomial power": (NEAR, "{} could be a binomial coefficient or a power: write \\binom"),
     "differential": (NEAR, "d could be a factor, or other names could vary: write derivatives"),
     "observed": (FAR, "the number given for {} could be one value of it: use another name"),
     "sample": (FAR, "{} could be that of the rows of {}: write it as a sum"),
-    "imaginary": (FAR, "{} could be the imaginary unit, but every symbol is real"),
+    "imaginary": (SIGNED, "{} could be the imaginary unit, but every symbol is real"),
     "error": (FAR, "the e of {} could be an error: write e_i, or \\exp(1)"),
     "square": (FAR, "it may hold where {} is not negative: give that"),
     "step": (FAR, "{} could hold at every step: write a subscript, and its range"),

@@ -28,6 +28,7 @@ class Reading(NamedTuple):
     words: str = ""
     rivals: tuple[Literal["proved", "refuted"], ...] = ("proved", "refuted")
     evident: bool = False
+    turns_signs: bool = False  # so that what looks like a slip of a sign may be none
 
 
 def read_claim(
@@ -89,4 +90,5 @@ def _other(
     rivals = min((each.unsettles for each in odds), key=len, default=Odds.EVEN.unsettles)
     words = "; ".join(sorted(fork.words for fork in taken))
     evident = bool(statements) and all(fork.odds in (Odds.EVEN, Odds.NEAR) for fork in taken)
-    return Reading(statements, givens, words, rivals, evident)
+    turns_signs = any(fork.odds is Odds.SIGNED for fork in taken)
+    return Reading(statements, givens, words, rivals, evident, turns_signs)

@@ -105,7 +105,7 @@ def _unless_doubted(
             continue
         if (other := _verdict(rival, using, plainly=False).status) != verdict.status:
             words = words or rival.words
-            if Status.PROVED in (other, verdict.status):
+            if Status.PROVED in (other, verdict.status) or rival.turns_signs:
                 return replace(_doubted(verdict, words), withheld=None)
     return verdict if words is None else _doubted(verdict, words)
 

@@ -71,7 +71,7 @@ SIGNS: dict[Op, tuple[Op, ...]] = {
 }  # fmt: skip
 MAX_NAMES = 12  # that are tried in place of one another
 TELLING = ("sign", "number", "multiple")  # no unstated given has the effect of these
-KINDS = ("value", "relation", *TELLING, "swap", "matrix", "factor", "term", "name")
+KINDS = ("value", "relation", *TELLING, "swap", "exchange", "matrix", "factor", "term", "name")
 Change = tuple[Term, str]
 Kind = Callable[[Term], Iterator[Change]]
 
@@ -136,6 +136,7 @@ def _candidates(
         "number": [partial(_numbers, counts)],
         "multiple": [partial(_multiples, counts)],
         "swap": [_swaps],
+        "exchange": [_exchanges],
         "matrix": [_matrices],
         "factor": [_factors],
         "term": [_extra_terms],
@@ -224,6 +225,9 @@ def _swaps(term: Term) -> Iterator[Change]:
             yield from _instead(term, type(total)(over, Pow(body, exponent)))
         case Binder(over, Pow(base, exponent)) if over.index not in exponent.free:
             yield from _instead(term, Pow(type(term)(over, base), exponent))
+
+
+def _exchanges(term: Term) -> Iterator[Change]:
     if isinstance(term, Add | Mul | Div):
         names = [name for name in subterms(Sym, term) if name in term.free]
         for a, b in combinations(names[:5], 2):

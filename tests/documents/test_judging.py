@@ -40,7 +40,23 @@ SOUND = [
     r"\section{One} Here $v = \frac1n \sum (x_i - \bar x)^2$. \section{Two} We get $v = \frac{1}{n-1} \sum (x_i - \bar x)^2$.",
     r"\section{One} Let $u = 3$ and $a = 2 u$. \section{Two} A rod of 7 cm has $a = 2 \cdot 7 = 14$.",
     r"Take $f(u) = u^2$. Another choice is $f(u) = u^3$.",
+    r"One kind has $z_k = \sqrt{k}$. A second kind has $z_k = k$.",
+    r"The square loss is $L(a, b) = (a - b)^2$. The other, also in use, is $L(a, b) = |a - b|$.",
+    r"Take $k = 3$. Now a wide case, with $m = 1 < 4 = k$.",
+    r"Rising waves have $0 < f < c$, and falling waves have $-c < f < 0$.",
+    r"We know $\mathrm{SD}(Z) = 8$. One draw gave $Z = 3$. So $s = \mathrm{SD}(Z)/4 = 2$.",
+    # A given that turns a sign, however far back it stands.
+    r"Let $S$ be a matrix. Assume $S^\top = -S$. "
+    + "It is of use. " * 20
+    + r"$q = u^\top S^\top u = -u^\top S u$",
+    # An operator or a label that could be read as a number.
+    r"$0 = \delta [A^{-1} A] = \delta [A^{-1}] A + A^{-1} \delta A$",
+    r"$p^{k+1} = p^k T = p^1 T^k$",
+    r"$w = \overline{\cos u + i \sin u} = \cos(-u) + i \sin(-u)$",
+    r"The mixture has the weight $\pi = 0$.",
+    r"Since $2^{10} \approx 1000$, the doubling time is $\approx 30/10 = 3$.",
     # Rounding along the way.
+    r"$m = 12.5 + 0.002 \cdot 3000 = 17.3$",
     r"So $\frac{5.3}{0.67} = 7.95$ and $\frac23 = 0.66$.",
     # Another language.
     r"Legyen $u = 2 w$ és $u + w = 6$. Ekkor $w = 2$.",
@@ -102,6 +118,67 @@ def test_a_stated_estimate_is_derived_and_compared(text, expected, tmp_path):
 )  # fmt: skip
 def test_what_is_said_in_words_is_given(text, expected, tmp_path):
     assert outcomes(text, tmp_path) == expected
+
+
+def chain(*sides):
+    return r"\begin{align} q &= " + r" \\ &= ".join(sides) + r"\end{align}"
+
+
+USUAL = [
+    ("A regression", r"(X^\top X)^{-1} X^\top y", r"\beta ± (X^\top X)^{-1} X^\top \varepsilon"),
+    ("A regression", r"\sum c_i Y_i", r"\sum c_i (\beta_0 + \beta_1 X_i ± u_i)"),
+    ("The bias", r"E[(y - \hat f(x))^2]", r"E[(f(x) + \epsilon ± (-\hat f(x)))^2]"),
+    ("By the SVD", r"(U D V^\top)^\top U D V^\top + W", r"V D^\top D V^\top ± W"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("topic", "before", "after"), USUAL)
+def test_letters_have_their_usual_meanings_in_a_text_on_their_topic(topic, before, after, tmp_path):
+    sound, slipped = (chain(before, after.replace("±", sign)) for sign in "+-")
+    assert outcomes(f"{topic}. {sound}", tmp_path) == "D+"
+    assert any(found.is_usual for found in found_in(f"{topic}. {sound}", tmp_path))
+    assert outcomes(f"{topic}. {slipped}", tmp_path) == "D-"
+    assert outcomes(f"Some algebra. {sound}", tmp_path) == "D?"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"A regression has $\operatorname{Var}(u) = \Omega$, and $\sigma > 0$. " + chain(r"A \operatorname{Var}(u) A^\top", r"\sigma^2 A A^\top"), "?"),
+        (r"A regression with no intercept has $\hat y_i = \hat\beta x_i$. " + chain(r"\sum (y_i - \hat y_i)", "0"), "?"),
+        (r"Let $s_x^2 = \frac{1}{n-1} \sum (x_i - \bar x)^2$. " + chain(r"\sum (x_i - \bar x)^2", "n s_x^2"), "-"),
+    ],
+)  # fmt: skip
+def test_what_the_text_says_overrules_the_usual(text, expected, tmp_path):
+    assert outcomes(text, tmp_path).endswith(expected)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        # A law or a formula that the step has no need of, and that is hard to meet.
+        r"Let $w \sim \mathrm{Dir}(a)$. " + chain(r"E[2 w + c]", r"2 E[w] + c"),
+        r"Let $t = \int_0^\infty g(u, t) du$ and $p = t + 1$. " + chain(r"p^2 - t^2", "2 t + 1"),
+        # A supposition that has ended, where the step itself brings its name in.
+        r"If $c = 2 k$, good." "\n\n" + chain("c^2 + 1", "4 k^2 + 1"),
+        # Its less likely reading is the true one.
+        chain(r"\frac{a}{2} b", "a/2b"),
+    ],
+)  # fmt: skip
+def test_a_step_is_proved_with_just_what_it_needs(text, tmp_path):
+    assert outcomes(text, tmp_path).endswith("+")
+
+
+@pytest.mark.parametrize(
+    ("after", "change"),
+    [
+        (r"a + 2 \sum c u_i^2 + \sum k_i", "the step turns wᵢ into uᵢ²; "),
+        (r"a + 2 \sum c w_i", "the step drops Σ kᵢ; "),
+    ],
+)
+def test_a_step_that_is_not_proved_has_its_change_named(after, change, tmp_path):
+    _, step = found_in(chain(r"a + 2 \sum c w_i + \sum k_i", after), tmp_path)
+    assert step.verdict.reason.startswith(change)
 
 
 def test_a_decimal_is_proved_when_rounded(tmp_path):

@@ -84,6 +84,8 @@ class Evidence:
         is_untied = bool(strangers(line, givens))
         if self._is_a_property() or self._may_be_another_case() or self._drops_terms():
             return []
+        if self._is_degenerate():
+            return []
         if is_untied and not (line.before or "0" in line.key):
             return []
         # Authors differ in the numbers of a definition or an estimator, as in n or n − 1.
@@ -91,7 +93,13 @@ class Evidence:
         is_sure = self.near and (not is_estimate or line.sentence.has(*FITTING))
         numbers = bool(is_sure or line.before or line.differentiates)
         names = bool(self.said and givens and self.defined and not is_untied)
-        return ["sign", "swap", *NUMBERS * numbers, *["name"] * names]
+        return [
+            "sign",
+            "swap",
+            *NUMBERS * numbers,
+            *["exchange"] * bool(self.said or givens),
+            *["name"] * names,
+        ]
 
     def _is_a_property(self) -> bool:
         """Whether an edit would leave a line that says nothing, as for P² = P or f(−x) = −f(x)."""
@@ -100,6 +108,13 @@ class Evidence:
         if left == right and len(left) <= 2 and not self.line.before:
             return True
         return len({re.sub(unseen, "", side.key) for side in self.line.sides}) == 1
+
+    def _is_degenerate(self) -> bool:
+        """Whether it differentiates what was read as a constant, and the givens make up for it."""
+        failure, sides = self.verdict.failure, self.line.sides
+        values = (failure.left, failure.right) if failure else (1, 1)
+        is_flat = any(side.differentiates and v == 0 for side, v in zip(sides, values, strict=True))
+        return is_flat and not self.defined
 
     def _drops_terms(self) -> bool:
         """A given may make the last terms vanish, even where a sign would make them cancel."""
@@ -124,8 +139,8 @@ class Evidence:
             return False
         if not self.givens and (line.head or self.verdict.counterexample):
             return False
-        if shown and _NUMERAL.fullmatch(line.left):
-            return False  # nothing is calculated: 1 = 0 ends a proof by contradiction
+        if shown and (_NUMERAL.fullmatch(line.left) or line.left == r"\pi"):
+            return False  # nothing is calculated: 1 = 0 ends a proof, and π may be a parameter
         if line.sign in _OPPOSITE:
             return bool(line.before)
         is_inexact = any(re.search(r"\d\.\d|\d00", g.latex) for g in (line, *self.givens))
@@ -195,10 +210,10 @@ def _gap(left: str, right: str) -> str:
 
 
 def _moved(side: str) -> Iterator[str]:
-    """With each decimal in turn as far up as rounding may have moved it."""
-    return (f"{side[: d.end()]}5{side[d.end() :]}" for d in re.finditer(r"\d\.\d+", side))
+    """With each decimal in turn as far up as rounding may have moved it. Tenths are exact."""
+    return (f"{side[: d.end()]}5{side[d.end() :]}" for d in re.finditer(r"\d\.\d\d+", side))
 
 
 def _letters(line: Line) -> list[list[str]]:
-    """What is left of each side without its signs, numbers and brackets."""
-    return [sorted(re.sub(r"\\frac|[\W\d_n]", "", side.key)) for side in line.sides]
+    """What is left of each side without its signs, numbers, roots and brackets."""
+    return [sorted(re.sub(r"\\frac|\\sqrt|[\W\d_n]", "", side.key)) for side in line.sides]

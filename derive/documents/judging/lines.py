@@ -210,7 +210,9 @@ def lines_of(sentence: Sentence, last: Line | None, cues: Cues) -> Iterator[Line
         if k and gap.strip() == "," and lead in (Lead.SUPPOSES, Lead.SETS) and _ends(gaps, k):
             lead = Lead.NONE  # in "if A, B." the second is the conclusion
         for sides in _apart(_without_remarks(chain.sides)):
-            goes_on = chain.display or (last is not None and last.sentence is sentence)
+            goes_on = chain.display or (
+                last and last.sentence is sentence and _JOINS.fullmatch(gap)
+            )
             before = last if goes_on and not sides[0].latex else None
             above = last if chain.joint in (Joint.ROW, Joint.IMPLIES) else None
             other = last if k and cues.find(Mark.ALTERNATIVE, gap) else None

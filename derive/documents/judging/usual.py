@@ -10,7 +10,7 @@ from typing import Any
 
 from derive.documents.judging.evidence import strangers
 from derive.documents.judging.givens import Givens
-from derive.documents.judging.lines import COUNT, Kind, Line, one_sided, worded
+from derive.documents.judging.lines import COUNT, Kind, Line, Names, one_sided, worded
 from derive.documents.prose.cues import Mark
 
 _LETTER = re.compile(r"<(\w+)>")
@@ -27,9 +27,10 @@ class Usual(Givens):
             line.kind = Kind.DEFINITION if line.head else Kind.SUPPOSITION
         # The usual does not hold of a name that the text has a formula for, or says more of.
         names = COUNT.union(*(line.names for line in lines))
-        said = (line for line in own.supposed if line.has_moments or line.is_law)
-        unusual = {name for line in said if line.names - names for name in line.sides[0].names}
-        defined = {line.head for line in own.about(names) if line.kind is not Kind.VALUE}
+        said = own.about(names)
+        moments = (line for line in said if line.has_moments or line.is_law)
+        unusual = {name for line in moments if line.names - names for name in _averaged(line)}
+        defined = {line.head for line in said if line.kind is not Kind.VALUE}
         self.lines = [
             line
             for line in lines
@@ -67,6 +68,12 @@ def _groups(own: Givens) -> Iterator[tuple[str, ...]]:
             for order in (letters, letters[::-1]):  # e is an error or a residual
                 spelt = _spelt(dict(order), near | claim.spellings, own.ledger.spellings)
                 yield tuple(_filled(group["formulas"], spelt))
+
+
+def _averaged(line: Line) -> Names:
+    """The name, if the line gives the law or a moment of one alone."""
+    names = line.sides[bool(line.head)].names - {"X"}  # which it may be conditional on
+    return names if len(names) == 1 else frozenset()
 
 
 def _spelt(

@@ -24,6 +24,7 @@ _STOP = re.compile(r"(?<!\b[a-z]\.[a-z])(?<!\b[Ee]q)(?<!\bvs)[.?!](?= +[^a-z ]| 
 _LAW = re.compile(
     r"\\(overset|stackrel)\{.{0,40}?\}+\{? ?\\sim ?\}|\\sim\b|∼|\\in(?= ?(\\left)?[(\[])"
 )
+_BRACKETS = ("{([", r"\begin"), ("})]", r"\end")
 _INDEX = re.compile(r"(\\forall ?)?([ij],? ?)+")
 _COUNTED = re.compile(r"(\\forall ?)?[a-z] ?= ?\w+\W.*(dots|\.\.|…).*")
 
@@ -54,7 +55,8 @@ def _at_laws(side: Side) -> list[Side]:
     r"""`X \sim N(0, 1)` and `p \in [0, 1]` are links too."""
     for sign in _LAW.finditer(side.latex):
         left, right = side.latex[: sign.start()].strip(), side.latex[sign.end() :].strip()
-        if left and right and sum(map(left.count, "{([")) == sum(map(left.count, "})]")):
+        opened, closed = (sum(map(left.count, (*ends, word))) for ends, word in _BRACKETS)
+        if left and right and opened == closed:
             return [replace(side, latex=left), replace(side, sign=sign[0], latex=right)]
     return [side]
 
