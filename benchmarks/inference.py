@@ -5,6 +5,8 @@
 
 import sys
 from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import lmfit
 import numpy as np
@@ -53,6 +55,12 @@ def groups() -> Iterator[Row]:
     for given, words in ((start, "from a start"), (None, "with no start")):
         ours = best_time(lambda given=given: derive.fit(model, data, given, by="g"))
         yield Row(f"derive.fit, 1,000 groups, {words}", ours, theirs, "curve_fit loop", target=5)
+    with TemporaryDirectory() as folder:
+        path, table = Path(folder, "wells.csv"), np.transpose([*data.values()])
+        np.savetxt(path, table, "%.5g,%.5g,W%d", header="x,y,g", comments="")
+        for given, words in ((start, "from a start"), (None, "with no start")):
+            ours = best_time(lambda given=given: str(derive.fit(model, path, given, by="g")))
+            yield Row(f"The same from a file to a report, {words}", ours, theirs, "the loop", 5)
 
 
 def beside_lmfit(name: str) -> Iterator[Row]:

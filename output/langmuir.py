@@ -180,8 +180,8 @@ def examine(data, step, values):
         trial.R_Kr, trial.R_rr = turned, math.hypot(trial.R_rr, safe_length(column_r))
     trial.values[:] = values
     reach_G, reach_K = abs(trial.R_GG), math.hypot(trial.R_GK, trial.R_KK)
-    trial.floor[0] = DEPENDENT * reach_G + 1e3 * TINY
-    trial.floor[1] = DEPENDENT * reach_K + 1e3 * TINY
+    trial.floor[0] = DEPENDENT * reach_G + TINY / DEPENDENT
+    trial.floor[1] = DEPENDENT * reach_K + TINY / DEPENDENT
     trial.noise = ROUNDOFF * (abs(values[0]) * reach_G + abs(values[1]) * reach_K)
     trial.gain = math.hypot(trial.R_Gr, trial.R_Kr)
     norm = math.hypot(trial.R_Kr, trial.R_rr)

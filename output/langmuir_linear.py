@@ -178,15 +178,14 @@ def add_up(data, step, finely, curve, unit_1, unit_x, unit_y):
     return sums
 
 
-def report_line(intercept, root_11, root_1x, root_xx, signal, norm, fit):
+def set_line(intercept, slope, root_11, root_1x, root_xx, signal, norm, fit):
     """Set the parameters and their errors, where root root' is the inverse normal matrix."""
-    values_m = fit.curve.slope
-    fit.parameters[0] = 1.0 / np.float64(values_m)
-    fit.parameters[1] = np.float64(values_m) / np.float64(intercept)
-    carried_K_b = -np.float64(values_m) / (np.float64(intercept) * np.float64(intercept)) * root_11
-    carried_Gammamax_m = -1.0 / (np.float64(values_m) * np.float64(values_m)) * root_xx
+    fit.parameters[0] = 1.0 / np.float64(slope)
+    fit.parameters[1] = np.float64(slope) / np.float64(intercept)
+    carried_K_b = -np.float64(slope) / (np.float64(intercept) * np.float64(intercept)) * root_11
+    carried_Gammamax_m = -1.0 / (np.float64(slope) * np.float64(slope)) * root_xx
     carried_K_m = (
-        -np.float64(values_m) / (np.float64(intercept) * np.float64(intercept)) * root_1x
+        -np.float64(slope) / (np.float64(intercept) * np.float64(intercept)) * root_1x
         + 1.0 / np.float64(intercept) * root_xx
     )
     freedom = fit.rows - 2
@@ -242,6 +241,7 @@ def refine(data, step, finely, curve, fit):
     root_bb, root_mm = unit_1 / math.sqrt(sums.S11), unit_c / math.sqrt(Scc)
     mean = curve.x0 + share_1c * (unit_1 / unit_c)
     root_bm = -mean * root_mm
+    # The lengths of what the slope explains, of what is left, and of what the sums had to cancel.
     signal = abs(curve.slope) * (math.sqrt(Scc) / unit_c)
     norm = math.sqrt(max(SYY, 0.0)) / unit_Y
     summed = sums.Scc / Scc * math.sqrt(sums.SYY) / unit_Y - norm
@@ -250,14 +250,14 @@ def refine(data, step, finely, curve, fit):
     least = min(signal, abs(intercept) / math.hypot(root_bb, root_bm))
     # 1e-16 of the noise is lost, which has to leave 14 digits, 11 of many rows, and 10 in the rss.
     noise = (summed if step == 1 else 0.0) + (0.0 if finely else signal)
-    allowed = (1e5 / math.sqrt(step) if data.rows >= MANY else 20.0) * least
+    allowed = (1e5 / math.sqrt(step) if data.rows >= MANY else 8.0) * least
     allowed = min(allowed, (1e3 if step == 1 and summed > norm else 1e6) * norm)
     fit.accurate = root_mm > 0.0 and noise <= allowed + 1e-7 * (signal + norm)
     if step > 1 or not fit.accurate:
         recentre(curve, mean, math.sqrt(sums.Scc) / unit_c * root_bb, norm * root_bb)
     if root_mm == 0.0:
         return "UNDETERMINED"
-    return report_line(intercept, root_bb, root_bm, root_mm, signal, norm, fit)
+    return set_line(intercept, curve.slope, root_bb, root_bm, root_mm, signal, norm, fit)
 
 
 def has_pole(data, values):

@@ -182,10 +182,9 @@ static Products add_up(const Data *data, int64_t step, bool finely, const Curve 
 }
 
 // Set the parameters and their errors, where root root' is the inverse normal matrix.
-static int report_line(double intercept, double root_11, double root_1x, double root_xx,
-        double signal, double norm, Estimate *fit) {
-    const double values_m = fit->curve.slope;
-    fit->parameters[0] = values_m;
+static int set_line(double intercept, double slope, double root_11, double root_1x,
+        double root_xx, double signal, double norm, Estimate *fit) {
+    fit->parameters[0] = slope;
     fit->parameters[1] = intercept;
     const double freedom = (double)(fit->rows - 2);
     const double scale = fit->absolute ? 1.0 : freedom > 0.0 ? norm / sqrt(freedom) : (double)NAN;
@@ -244,6 +243,7 @@ static int refine(const Data *data, int64_t step, bool finely, Curve *curve, Est
     const double root_bb = unit_1 / sqrt(sums.S11), root_mm = unit_x / sqrt(Sxx);
     const double mean = curve->x0 + share_1x * (unit_1 / unit_x);
     const double root_bm = -mean * root_mm;
+    // The lengths of what the slope explains, of what is left, and of what the sums had to cancel.
     const double signal = fabs(curve->slope) * (sqrt(Sxx) / unit_x);
     const double norm = sqrt(fmax(Syy, 0.0)) / unit_y;
     const double summed = sums.Sxx / Sxx * sqrt(sums.Syy) / unit_y - norm;
@@ -251,14 +251,14 @@ static int refine(const Data *data, int64_t step, bool finely, Curve *curve, Est
     const double least = fmin(signal, fabs(intercept) / hypot(root_bb, root_bm));
     // 1e-16 of the noise is lost, which has to leave 14 digits, 11 of many rows, and 10 in the rss.
     const double noise = (step == 1 ? summed : 0.0) + (finely ? 0.0 : signal);
-    double allowed = (data->rows >= MANY ? 1e5 / sqrt((double)step) : 20.0) * least;
+    double allowed = (data->rows >= MANY ? 1e5 / sqrt((double)step) : 8.0) * least;
     allowed = fmin(allowed, (step == 1 && summed > norm ? 1e3 : 1e6) * norm);
     fit->accurate = root_mm > 0.0 && noise <= allowed + 1e-7 * (signal + norm);
     if (step > 1 || !fit->accurate) {
         recentre(curve, mean, sqrt(sums.Sxx) / unit_x * root_bb, norm * root_bb);
     }
     if (root_mm == 0.0) return FIT_UNDETERMINED;
-    return report_line(intercept, root_bb, root_bm, root_mm, signal, norm, fit);
+    return set_line(intercept, curve->slope, root_bb, root_bm, root_mm, signal, norm, fit);
 }
 
 // Start from one row, and refine the curve until it is accurate.

@@ -126,9 +126,8 @@ function add_up(data, step, finely, curve, unit_1, unit_x, unit_y) {
 }
 
 // Set the parameters and their errors, where root root' is the inverse normal matrix.
-function report_line(intercept, root_11, root_1x, root_xx, signal, norm, fit) {
-  const values_m = fit.curve.slope;
-  fit.parameters[0] = values_m;
+function set_line(intercept, slope, root_11, root_1x, root_xx, signal, norm, fit) {
+  fit.parameters[0] = slope;
   fit.parameters[1] = intercept;
   const freedom = fit.rows - 2;
   const scale = fit.absolute ? 1.0 : freedom > 0.0 ? norm / sqrt(freedom) : NaN;
@@ -187,6 +186,7 @@ function refine(data, step, finely, curve, fit) {
   const root_bb = unit_1 / sqrt(sums.S11), root_mm = unit_x / sqrt(Sxx);
   const mean = curve.x0 + share_1x * (unit_1 / unit_x);
   const root_bm = -mean * root_mm;
+  // The lengths of what the slope explains, of what is left, and of what the sums had to cancel.
   const signal = abs(curve.slope) * (sqrt(Sxx) / unit_x);
   const norm = sqrt(max(Syy, 0.0)) / unit_y;
   const summed = sums.Sxx / Sxx * sqrt(sums.Syy) / unit_y - norm;
@@ -194,14 +194,14 @@ function refine(data, step, finely, curve, fit) {
   const least = min(signal, abs(intercept) / hypot(root_bb, root_bm));
   // 1e-16 of the noise is lost, which has to leave 14 digits, 11 of many rows, and 10 in the rss.
   const noise = (step === 1 ? summed : 0.0) + (finely ? 0.0 : signal);
-  let allowed = (data.rows >= MANY ? 1e5 / sqrt(step) : 20.0) * least;
+  let allowed = (data.rows >= MANY ? 1e5 / sqrt(step) : 8.0) * least;
   allowed = min(allowed, (step === 1 && summed > norm ? 1e3 : 1e6) * norm);
   fit.accurate = root_mm > 0.0 && noise <= allowed + 1e-7 * (signal + norm);
   if (step > 1 || !fit.accurate) {
     recentre(curve, mean, sqrt(sums.Sxx) / unit_x * root_bb, norm * root_bb);
   }
   if (root_mm === 0.0) return "UNDETERMINED";
-  return report_line(intercept, root_bb, root_bm, root_mm, signal, norm, fit);
+  return set_line(intercept, curve.slope, root_bb, root_bm, root_mm, signal, norm, fit);
 }
 
 // Start from one row, and refine the curve until it is accurate.

@@ -155,10 +155,9 @@ def add_up(data, step, finely, curve, unit_1, unit_x, unit_y):
     return sums
 
 
-def report_line(intercept, root_11, root_1x, root_xx, signal, norm, fit):
+def set_line(intercept, slope, root_11, root_1x, root_xx, signal, norm, fit):
     """Set the parameters and their errors, where root root' is the inverse normal matrix."""
-    values_m = fit.curve.slope
-    fit.parameters[0], fit.parameters[1] = values_m, intercept
+    fit.parameters[0], fit.parameters[1] = slope, intercept
     freedom = fit.rows - 2
     scale = 1.0 if fit.absolute else norm / math.sqrt(freedom) if freedom > 0.0 else math.nan
     fit.rss = norm * norm
@@ -211,6 +210,7 @@ def refine(data, step, finely, curve, fit):
     root_bb, root_mm = unit_1 / math.sqrt(sums.S11), unit_x / math.sqrt(Sxx)
     mean = curve.x0 + share_1x * (unit_1 / unit_x)
     root_bm = -mean * root_mm
+    # The lengths of what the slope explains, of what is left, and of what the sums had to cancel.
     signal = abs(curve.slope) * (math.sqrt(Sxx) / unit_x)
     norm = math.sqrt(max(Syy, 0.0)) / unit_y
     summed = sums.Sxx / Sxx * math.sqrt(sums.Syy) / unit_y - norm
@@ -219,14 +219,14 @@ def refine(data, step, finely, curve, fit):
     least = min(signal, abs(intercept) / math.hypot(root_bb, root_bm))
     # 1e-16 of the noise is lost, which has to leave 14 digits, 11 of many rows, and 10 in the rss.
     noise = (summed if step == 1 else 0.0) + (0.0 if finely else signal)
-    allowed = (1e5 / math.sqrt(step) if data.rows >= MANY else 20.0) * least
+    allowed = (1e5 / math.sqrt(step) if data.rows >= MANY else 8.0) * least
     allowed = min(allowed, (1e3 if step == 1 and summed > norm else 1e6) * norm)
     fit.accurate = root_mm > 0.0 and noise <= allowed + 1e-7 * (signal + norm)
     if step > 1 or not fit.accurate:
         recentre(curve, mean, math.sqrt(sums.Sxx) / unit_x * root_bb, norm * root_bb)
     if root_mm == 0.0:
         return "UNDETERMINED"
-    return report_line(intercept, root_bb, root_bm, root_mm, signal, norm, fit)
+    return set_line(intercept, curve.slope, root_bb, root_bm, root_mm, signal, norm, fit)
 
 
 def fit_linear(data, fit):

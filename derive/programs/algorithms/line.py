@@ -72,8 +72,9 @@ def add_up(
     return sums
 
 
-def report_line(
+def set_line(
     intercept: float,
+    slope: float,
     root_11: float,
     root_1x: float,
     root_xx: float,
@@ -88,7 +89,7 @@ def report_line(
         values[0] = intercept
         root[0][0] = root_11
         root[0][X] = root_1x
-    values[X] = fit.curve.slope
+    values[X] = slope
     root[X][X] = root_xx
     report(norm)
     r = signal / hypot(signal, norm) if signal + norm > 0.0 else NAN
@@ -135,6 +136,7 @@ def refine(data: Data, step: Size, finely: bool, curve: Curve, fit: Estimate) ->
     mean = curve.x0 + share[0][X] * (unit[0] / unit[X])
     if INTERCEPT:
         root[0][X] = -mean * root[X][X]
+    # The lengths of what the slope explains, of what is left, and of what the sums had to cancel.
     signal = abs(curve.slope) * (sqrt(S[X][X]) / unit[X])
     norm = sqrt(max(S[Y][Y], 0.0)) / unit[Y]
     summed = square[X] / S[X][X] * sqrt(square[Y]) / unit[Y] - norm
@@ -143,11 +145,11 @@ def refine(data: Data, step: Size, finely: bool, curve: Curve, fit: Estimate) ->
     least = min(signal, abs(intercept) / hypot(root[0][0], root[0][X])) if INTERCEPT else signal
     # 1e-16 of the noise is lost, which has to leave 14 digits, 11 of many rows, and 10 in the rss.
     noise = (summed if step == 1 else 0.0) + (0.0 if finely else signal)
-    allowed = (1e5 / sqrt(float(step)) if data.rows >= MANY else 20.0) * least
+    allowed = (1e5 / sqrt(float(step)) if data.rows >= MANY else 8.0) * least
     allowed = min(allowed, (1e3 if step == 1 and summed > norm else 1e6) * norm)
     fit.accurate = root[X][X] > 0.0 and noise <= allowed + 1e-7 * (signal + norm)
     if INTERCEPT and (step > 1 or not fit.accurate):
         recentre(curve, mean, sqrt(square[X]) / unit[X] * root[0][0], norm * root[0][0])
     if root[X][X] == 0.0:
         return UNDETERMINED
-    return report_line(intercept, root[0][0], root[0][X], root[X][X], signal, norm, fit)
+    return set_line(intercept, curve.slope, root[0][0], root[0][X], root[X][X], signal, norm, fit)
