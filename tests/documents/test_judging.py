@@ -181,6 +181,29 @@ def test_a_step_that_is_not_proved_has_its_change_named(after, change, tmp_path)
     assert step.verdict.reason.startswith(change)
 
 
+MODEL = (
+    r"Let $w_i = m + u_i$, where $E[u_i] = 0$ and $\operatorname{Var}(u_i) = s^2$. \section{Next} "
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"So $E[\bar w] = m$.", "+"),
+        (r"Now assume $E[u_i] = c$. So $E[\bar w] = m + c$.", "A+"),
+        (r"Now assume $E[u_i] = c$. So $E[\bar w] = m$.", "A?"),
+        (r"Our sample has $\bar w = 4.5$.", "A"),
+    ],
+)
+def test_what_a_model_assumes_lasts_until_the_text_assumes_otherwise(text, expected, tmp_path):
+    assert outcomes(MODEL + text, tmp_path) == "DAA" + expected
+
+
+def test_a_result_with_no_check_refutes_no_other(tmp_path):
+    text = r"It follows that $\operatorname{Var}(b) = s/k$. So $\operatorname{Var}(b) = s^2/k$."
+    assert "-" not in outcomes(text, tmp_path)
+
+
 def test_a_decimal_is_proved_when_rounded(tmp_path):
     (found,) = found_in(r"$\frac{5.3}{0.67} = 7.91$", tmp_path)
     assert (found.outcome, found.verdict.reason) == ("proved", "when rounded")

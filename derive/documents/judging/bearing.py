@@ -143,12 +143,20 @@ class Bearing:
         later = (line for line in self.ledger.to_come(names) if line is not self.claim)
         return [line for line in later if holds(section, line.sentence.scope)]
 
+    def is_unchecked(self, line: Line) -> bool:
+        return line.kind is Kind.RESULT and line not in self.ledger.checked
+
     def usable(self, line: Line) -> bool:
         """Whether the claim may rest on the line. Nothing is proved from itself."""
-        is_unchecked = line.kind is Kind.RESULT and line not in self.ledger.checked
+        if line.is_usual and line.names == self.claim.names and not self.claim.before:
+            return False
+        if moment := _moment(line):  # it may have been supposed anew
+            alike = (other for other in self.about(line.sides[0].names) if _moment(other) == moment)
+            if next((o for o in alike if o is line or self.is_in_force(o)), line) is not line:
+                return False
         is_in_proof = self.claim.promised and line.sentence.number > self.claim.sentence.number
         if line.key == self.claim.key and (
-            is_unchecked or (is_in_proof and line.kind is Kind.DEFINITION)
+            self.is_unchecked(line) or (is_in_proof and line.kind is Kind.DEFINITION)
         ):
             self.restates = line
             return False
@@ -234,6 +242,12 @@ class Bearing:
 
     def names_with(self, lines: Iterable[Line]) -> Names:
         return self.claim.names.union(*(line.names for line in lines))
+
+
+def _moment(line: Line) -> str | None:
+    """The moment that the line supposes a value for."""
+    is_supposed = line.kind is Kind.SUPPOSITION and line.has_moments and line.sign in EQUALS
+    return line.sides[0].key if is_supposed else None
 
 
 def _declared(line: Line) -> Names:

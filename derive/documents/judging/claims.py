@@ -149,6 +149,8 @@ class Claim:
             settled = [self.trials.settled(trial) for trial in full if trial.failure]
             return settled[0] if full and sum(t.refuted for t in settled) == len(full) else None
         failures = [trial for trial in self.trials.made if trial.failure]
+        if not self.line.is_derived:  # of two results with no check, either may be the wrong one
+            failures = [f for f in failures if not any(map(self.givens.is_unchecked, f.givens))]
         if self._is_hurried or not all(trial.failure for trial in full):
             failures = [f for f in failures if self._is_innocent(f.givens)]
         failures[1:] = sorted(failures[1:], key=lambda f: len(strangers(self.line, f.givens)))

@@ -62,6 +62,7 @@ class _Roles:
         self.formulas: dict[str, Names] = {}  # the names in each name's definition
         self.ties: dict[str, set[str]] = defaultdict(set)  # the names that a given has beside it
         self.seen: set[str] = set()
+        self.models: dict[str, Line] = {}  # formulas with an error term, whose names are data
         self.blocks: dict[str, Scope] = {}  # the theorem or example in which a name was defined
 
     def take(self, lines: Iterable[Line]) -> Iterator[Line]:
@@ -77,9 +78,16 @@ class _Roles:
             is_named = line.kind in (Kind.DEFINITION, Kind.VALUE) and line.head in self.formulas
             line.redefines = is_named and line.lead is not Lead.DEFINES and line.sign != DEFINES
             line.introduces = self._introduces(line)
-            line.home = enclosing(line.sentence.scope, _extent(line))
+            extent = Extent.DOCUMENT if self._completes_a_model(line) else _extent(line)
+            line.home = enclosing(line.sentence.scope, extent)
             self._note(line)
             yield line
+
+    def _completes_a_model(self, line: Line) -> bool:
+        """What a model's own sentence assumes of its errors lasts as the model does."""
+        errors = {model.error for model in self.models.values() if model.sentence is line.sentence}
+        is_assumed = line.kind is Kind.SUPPOSITION and line.lead not in _BRIEF
+        return is_assumed and line.has_moments and not errors.isdisjoint(line.names)
 
     def _introduces(self, line: Line) -> bool:
         """Whether it may be a law: on its left is a new name, or the rate of an undefined one."""
@@ -107,7 +115,8 @@ class _Roles:
         if _is_stationary(line):
             return Kind.STATIONARY
         if line.sign == DEFINED or self._names_its_left(line):
-            return Kind.DEFINITION
+            is_of_each_row = line.has_moments and line.columns  # Var(εᵢ) = σ² says that they agree
+            return Kind.SUPPOSITION if is_of_each_row else Kind.DEFINITION
         if line.before:
             return _kind_of_step(line, line.before)
         if line.head and self._is_named(line, line.head):
@@ -157,7 +166,8 @@ class _Roles:
     def _is_measured(self, line: Line) -> bool:
         """Whether it gives a number for raw data, as `Σ x = 15` and `E[ε] = 0` do."""
         names, value = line.sides[0].names - COUNT, line.sides[1]
-        is_raw = not (names & self.formulas.keys() or any(map(estimated, names - {"a", "b"})))
+        derived = self.formulas.keys() - self.models.keys()
+        is_raw = not (names & derived or any(map(estimated, names - {"a", "b"})))
         is_result = (
             line.lead is Lead.FOLLOWS
             or line.promised
@@ -196,6 +206,8 @@ class _Roles:
             self.seen |= line.names
         if line.kind is Kind.DEFINITION and line.head and not line.in_words:
             self.formulas[line.head] = line.needs
+            self.models.pop(line.head, None)
+            self.models |= {line.head: line} if line.error else {}
             self.blocks.pop(line.head, None)
             if line.sentence.block is Block.EXAMPLE:
                 self.blocks[line.head] = enclosing(line.sentence.scope, Extent.BLOCK)

@@ -61,8 +61,9 @@ def _groups(own: Givens) -> Iterator[tuple[str, ...]]:
     """The formulas of each group that fits the claim, in its letters."""
     claim, table = own.claim, _table()
     near = {name: latex for line in own.definitions for name, latex in line.spellings.items()}
+    has_rows = any(line.columns for line in (claim, *own.definitions))
     for group in table["groups"]:
-        if Mark(group["mark"]) in claim.sentence.heard and group["rows"] == bool(claim.columns):
+        if Mark(group["mark"]) in claim.sentence.heard and group["rows"] == has_rows:
             used = _LETTER.findall(" ".join(group["formulas"]))
             letters = [pair for pair in table["letters"].items() if pair[0] in used]
             for order in (letters, letters[::-1]):  # e is an error or a residual

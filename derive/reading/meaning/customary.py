@@ -161,7 +161,8 @@ def _usual_functions(
     """The 1-norm of a vector, and an estimator's MSE and bias, where a step writes them out."""
     known = frozenset[Sym]().union(*(given.free for given in givens))
     sides = [set(side.walk()) for claim in claims for side in (claim.left, claim.right)]
-    for part in sorted(set[Term]().union(*sides) - set.intersection(*sides), key=str):
+    every = set[Term]().union(*sides)
+    for part in sorted(every - every.intersection(*sides), key=str):
         match part:
             case Apply(Sym("norm", "1"), (Sym(base) as name,)) if base.islower():
                 entry = Entry(replace(name, bold=False), (index := fresh([name]),))
