@@ -114,7 +114,8 @@ class Algebra:
         self.has_matrices = False
         self._settling = self._news = False
         self._fixed = {self._bind(row.index, row) for row in rows}
-        for fact in facts:  # only now, as they may mention the rows
+        # Only now, as they may mention the rows. A determinant's form turns on what is not zero.
+        for fact in sorted(facts, key=lambda fact: fact.left.label == "det"):
             self.learn(fact)
 
     @cached_property

@@ -20,7 +20,7 @@ from derive.kernel.limits import Rejected, spend
 from derive.kernel.meaning import at, with_values
 from derive.kernel.measures import SMALL
 from derive.kernel.premises import require, require_shown, supposing
-from derive.kernel.signs import ALLOWED
+from derive.kernel.signs import ALLOWED, NULL
 from derive.terms import (
     ONE,
     PI,
@@ -152,7 +152,8 @@ def cancel(context: Context, statement: Relation, left: Term, right: Term) -> Th
         assert isinstance(product, Sum)
         index = context.algebra.index(product.over, taken := taken | product.free)
         product, taken = at_row(product, index), taken | {index}
-    require(not context.algebra.matrices.form(product), "the products are not evidently equal")
+    gaps = map(context.algebra.signs, context.algebra.matrices.form(product).values())
+    require(all(gap == NULL for gap in gaps), "the products are not evidently equal")
     return _theorem(context, statement, "cancel", certificate=[left, right])
 
 

@@ -141,6 +141,8 @@ def _slope(term: Derivative, i: Term, j: Term) -> Term:
 
 def fitted(term: Term) -> Term:
     """A term whose children are core terms, checked, and nearer to a core term if it is none."""
+    if isinstance(term, Matrix) and not shape(term):
+        raise SortError(f"the sizes of {term} come to 1, so that it has no entries")
     arrays = [child for child in term.children if shape(child)]
     if not arrays and not isinstance(term, Stack | Block) and term.label not in CORE:
         return term

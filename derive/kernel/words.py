@@ -58,6 +58,7 @@ class Words:
         self.rules: dict[str, Poly] = {}
         self.known: dict[str, Poly] = {}
         self.numbers: list[Poly] = []  # the consequences that are equations between numbers
+        self.doubts: list[Form] = []  # each would give a rule, if it were known not to be zero
         self._waiting: list[tuple[int, int, Poly, bool]] = []
         self._turns, self._made = count(), 0
 
@@ -182,7 +183,10 @@ class Words:
         lead = (given and self._solved_for(zero)) or max(zero, key=order)
         units = (self.letters[char].unit for word in zero for char in word)
         by_entries = len(zero) > 1 and any(unit and unit.value for unit in units)
-        if not lead or by_entries or not self.is_unit(zero[lead]):
+        if not lead or by_entries:
+            return False
+        if not self.is_unit(zero[lead]):
+            self.doubts += [zero[lead]] * given
             return False
         rest = {word: -c / zero[lead] for word, c in zero.items() if word != lead}
         for old, value in list(self.rules.items()):

@@ -15,9 +15,9 @@ from derive.kernel.analysis import at
 from derive.kernel.premises import Open, existence
 from derive.kernel.ring import Form
 from derive.search import extremes
-from derive.search.cases import OPS, impossible
+from derive.search.cases import OPS, impossible, solved
 from derive.search.evaluating import Diverges, Evaluating, is_binomial, targets
-from derive.search.ideal import is_open, solvable, within
+from derive.search.ideal import is_open, within
 from derive.search.obligations import inside, new_letters, settled
 from derive.search.prover import Prover
 from derive.search.subterms import subterms
@@ -231,23 +231,11 @@ def _in_cases(
     for sign in sorted(prover.algebra.evident(term), reverse=True):
         op = OPS[frozenset({sign})]
         context = prover.context.given(hypothesis := Relation(term, op, ZERO))
-        case = inside(prover, _solved(context, hypothesis) if op == "=" else context)
+        case = inside(prover, solved(context, hypothesis) if op == "=" else context)
         if not (theorem := by_values(case, statement, depth, splits)):
             return None
         branches.append((op, theorem))
     return rules.cases(prover.context, statement, term, branches)
-
-
-def _solved(context: Context, equation: Relation) -> Context:
-    """The same context, with one name of the equation replaced everywhere."""
-    gap = context.algebra.form(equation.left)
-    for atom, slope in solvable(gap):
-        with suppress(Rejected):
-            value = gap.ring.of(atom) - gap.numerator / slope
-            scaled = [((gap.denominator / slope).term, rules.assumption(context, equation))]
-            solved = rules.combine(context, Relation(atom.term, "=", value.term), scaled)
-            return context.rewriting(solved)
-    return context
 
 
 def is_assured(condition: Relation, context: Context) -> bool:

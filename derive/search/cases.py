@@ -5,9 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from derive.kernel import Rejected, Theorem, rules
+from derive.kernel import Context, Rejected, Theorem, rules
 from derive.kernel.evaluation import Signs
 from derive.kernel.signs import ALLOWED
+from derive.search.ideal import solvable
 from derive.search.ways import Goal, arguments
 from derive.terms import ONE, ZERO, Op, Relation, Term
 
@@ -81,3 +82,15 @@ def impossible(prover: Prover, statement: Relation, depth: int) -> Theorem | Non
                 if opposite := prover.inequalities.against(gap, min(depth, 2)):
                     return rules.absurd(context, statement, opposite)
     return None
+
+
+def solved(context: Context, equation: Relation) -> Context:
+    """The same context, with one name of the equation replaced everywhere."""
+    gap = context.algebra.form(equation.left)
+    for atom, slope in solvable(gap):
+        with suppress(Rejected):
+            value = gap.ring.of(atom) - gap.numerator / slope
+            scaled = [((gap.denominator / slope).term, rules.assumption(context, equation))]
+            same = rules.combine(context, Relation(atom.term, "=", value.term), scaled)
+            return context.rewriting(same)
+    return context

@@ -14,15 +14,19 @@ from derive.kernel.matrices import Matrices
 from derive.kernel.ring import Form
 from derive.kernel.sorts import transposed
 from derive.kernel.words import Poly
+from derive.search.cases import solved
+from derive.search.samples import Samples
 from derive.search.subterms import subterms
 from derive.search.ways import Goal, by_simplifying
-from derive.terms import Add, Call, Mul, Neg, Relation, Term, call, shape
+from derive.terms import ZERO, Add, Call, Mul, Neg, Op, Relation, Term, call, shape
+from derive.terms.chance import is_random
 from derive.terms.sorts import sizes
 
 if TYPE_CHECKING:
     from derive.search.prover import Prover
 
 MAX_HALVES = 4
+MAX_ZEROS = 2  # names that are set to zero in one case
 
 
 def by_cancelling(prover: Prover, statement: Relation, depth: int) -> Theorem | None:
@@ -40,6 +44,26 @@ def by_cancelling(prover: Prover, statement: Relation, depth: int) -> Theorem | 
     for left, right in islice(product(lefts, rights), None if depth else 1):
         with suppress(Rejected):
             return rules.cancel(context, statement, left, right)
+    return _zero_or_not(prover, statement, depth) if len(context.rewrites) < MAX_ZEROS else None
+
+
+def _zero_or_not(prover: Prover, statement: Relation, depth: int) -> Theorem | None:
+    """The inverse of I − cA cancels by one rule if c is not zero, and by another if it is."""
+    context, algebra = prover.context, prover.algebra
+    doubts = algebra.matrices.words.doubts if algebra.has_matrices else []
+    names = context.names | statement.free
+    factors = (p.term for c in doubts for p, _ in c.factors[1] if p.free <= names)
+    if not (c := next((c for c in factors if {0} < algebra.evident(c) and not is_random(c)), None)):
+        return None
+    with suppress(Rejected):
+        branches: list[tuple[Op, Theorem]] = []
+        for op in ("≠", "="):
+            case = context.given(sign := Relation(c, op, ZERO))
+            inner = prover.within(solved(case, sign) if op == "=" else case, Samples())
+            if not (theorem := by_cancelling(inner, statement, depth)):
+                return None
+            branches.append((op, theorem))
+        return rules.cases(context, statement, c, branches)
     return None
 
 
