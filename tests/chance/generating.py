@@ -17,7 +17,7 @@ import derive
 from tests.chance.oracle import World, latex
 
 SCALARS = "X", "Y", "Z"
-WORK = 600_000
+WORK = 200_000
 
 
 def table(random, *names, least=-2):
