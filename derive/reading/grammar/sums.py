@@ -1,11 +1,12 @@
-"""The indices that a sum binds, and the ranges that its limits give them."""
+"""Sums, products and means: how far each reaches, and whether it is over rows or values."""
 
 from itertools import pairwise
 
 from derive.reading.conventions import ROW_LETTERS
 from derive.reading.copying import replace
-from derive.reading.grammar.extremes import Extreme, Greatest, Least
+from derive.reading.grammar.extremes import Extreme
 from derive.reading.grammar.moments import event, joined
+from derive.reading.grammar.ranges import KINDS, bound_by, is_over_values, summed, weighted
 from derive.reading.grammar.reader import Reader
 from derive.reading.grammar.sets import member
 from derive.reading.grammar.values import check_unindexed
@@ -18,38 +19,18 @@ from derive.reading.names.subscripts import stem, whole_names
 from derive.reading.syntax.atoms import Atom, Row, label, names_in, split, walk
 from derive.reading.vocabulary import TIMES
 from derive.terms import (
-    INFINITY,
     ONE,
-    ZERO,
     Add,
-    Binder,
-    Call,
     Entry,
     Mean,
     Mul,
-    Neg,
-    Pow,
-    Product,
     Range,
-    Series,
-    Stack,
-    Sum,
     Sym,
     Term,
-    factors,
     fresh,
     rewrite,
     substitute,
 )
-
-_KINDS: dict[str, type[Binder]] = {
-    "⋮": Stack,
-    "Σ": Sum,
-    "∏": Product,
-    "max": Greatest,
-    "min": Least,
-}
-_TURNED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "≠": "≠"}
 
 
 def read_sum(reader: Reader, row: Row, k: int, tight: bool) -> tuple[Term, int]:
@@ -58,7 +39,7 @@ def read_sum(reader: Reader, row: Row, k: int, tight: bool) -> tuple[Term, int]:
     if values := _values(big, rest):
         end = _end_for_values(values, rest)
         return _over_values(reader, big, values, rest[:end]), k + 1 + end
-    letters = _bound_by(big, rest, reader.scope, reader.free, reader.bound)
+    letters = bound_by(big, rest, reader.scope, reader.free, reader.bound)
     indices = [Sym(letter) for letter in letters]
     end = len(summand_start(rest))
     while end < len(rest) and _reaches(reader, rest, end, set(letters)):
@@ -70,7 +51,7 @@ def read_sum(reader: Reader, row: Row, k: int, tight: bool) -> tuple[Term, int]:
     summand = rest[:end]
     shown = _uses(summand, set(letters), reader.scope)
     pieces, signs = split(summand, (*TIMES, "/"))
-    is_extreme = issubclass(_KINDS[big.text], Extreme)
+    is_extreme = issubclass(KINDS[big.text], Extreme)
     if (
         (tight or is_extreme)
         and signs
@@ -94,15 +75,15 @@ def read_sum(reader: Reader, row: Row, k: int, tight: bool) -> tuple[Term, int]:
     if listed := _written_out(reader, big, tuple(indices), body):
         return listed, k + 1 + end
     if limits.among:
-        body = _weighted(big, _chosen(replace(inner, row=None), big, tuple(indices)), body)
-    elif not (limits.upper or limits.lower or indices[1:]) and _is_over_values(indices[0], body):
+        body = weighted(big, _chosen(replace(inner, row=None), big, tuple(indices)), body)
+    elif not (limits.upper or limits.lower or indices[1:]) and is_over_values(indices[0], body):
         reader.scope.choices.doubt("values", name := indices[0])
         index = fresh(body.free | set(map(Sym, inner.bound | inner.free)))
         body = substitute(body, {name: Entry(name, (index,))})
-        return _KINDS[big.text](Range(index, ONE, Sym("n", name.base)), body), k + 1 + end
+        return KINDS[big.text](Range(index, ONE, Sym("n", name.base)), body), k + 1 + end
     plain = replace(reader, row=None)
     lower, upper = (plain.term(r) if r else None for r in (limits.lower, limits.upper))
-    return _summed(big, indices, lower, upper, body, reader.scope), k + 1 + end
+    return summed(big, indices, lower, upper, body, reader.scope), k + 1 + end
 
 
 def _is_constant(reader: Reader, big: Atom) -> bool:
@@ -149,13 +130,6 @@ def _written_out(reader: Reader, big: Atom, names: tuple[Term, ...], body: Term)
     return (Mul if big.text == "∏" else Add)(terms) if terms[1:] else terms[0]
 
 
-def _weighted(big: Atom, chosen: Term, body: Term) -> Term:
-    """The body where the event holds, and elsewhere what changes no sum or product."""
-    if big.text == "∏":
-        return Call("cases", (body, chosen, ONE))
-    return Mul((chosen, *factors(body)))
-
-
 def _values(big: Atom, rest: Row) -> Row:
     """The names that it runs over, unless they pick rows."""
     limits = limits_of(big)
@@ -189,7 +163,7 @@ def _over_values(reader: Reader, big: Atom, values: Row, summand: Row) -> Term:
     if among := limits_of(big).among:
         if listed := _written_out(reader, big, names, body):
             return listed
-        body = _weighted(big, member(inner, names, split(among, "∈")[0][-1]), body)
+        body = weighted(big, member(inner, names, split(among, "∈")[0][-1]), body)
     reader.scope.choices.doubt("values", names[0])
     defined = body.free.intersection(reader.scope.definitions).difference(reader.scope.functions)
     if not reader.scope.reach(defined).isdisjoint(names):
@@ -200,7 +174,7 @@ def _over_values(reader: Reader, big: Atom, values: Row, summand: Row) -> Term:
         for name, value in zip(names, values, strict=True)
     }
     body = rewrite(body, lambda term: lists.get(term, term))
-    return _KINDS[big.text](Range(index, ONE, Sym("n", "".join(sorted(letters)))), body)
+    return KINDS[big.text](Range(index, ONE, Sym("n", "".join(sorted(letters)))), body)
 
 
 def with_summand(reader: Reader, row: Row, cuts: list[int]) -> Row:
@@ -213,7 +187,7 @@ def with_summand(reader: Reader, row: Row, cuts: list[int]) -> Row:
         )
         if k >= end - 1 or limits_of(row[k]).values:
             continue
-        letters = set(_bound_by(row[k], row[k + 1 : end], reader.scope, reader.free, reader.bound))
+        letters = set(bound_by(row[k], row[k + 1 : end], reader.scope, reader.free, reader.bound))
         letters -= reader.bound | reader.elsewhere
         strays = [
             b
@@ -264,88 +238,3 @@ def read_mean(reader: Reader, atom: Atom) -> Term:
     if not shown:
         check_unindexed(body, index, reader.scope, atom.at)
     return Mean(reader.scope.rows(index, body, atom.at), body)
-
-
-def _bound_by(
-    big: Atom, rest: Row, scope: Scope, free: frozenset[str], bound: frozenset[str]
-) -> tuple[str, ...]:
-    """The letters that the sum runs over, outermost first. `rest` is what follows it."""
-    limits = limits_of(big)
-    if limits.letters:
-        return limits.letters
-    if limits.condition:
-        a, _, b = limits.condition
-        new = tuple(letter for letter in (a, b) if letter not in bound)
-        if len(new) == 2:
-            new = tuple(letter for letter in new if letter not in free)
-        if len(new) == 2 and a > b and b not in free_letters(rest, scope):
-            return (a,)  # `j ≠ i` speaks of one i, where `i ≠ j` speaks of pairs
-        if not new or (len(new) == 2 and a > b):
-            raise Unreadable("show which index this sum runs over: _{j=1, j \\ne i}^n", big.at)
-        return new
-    start = summand_start(rest)
-    bare = next((k for k, a in enumerate(start) if a.kind != "big" or a.below), len(start))
-    shown = free_letters(start[bare:], scope, as_values=False) or free_letters(start[bare:], scope)
-    new = tuple(sorted(shown - bound or shown))
-    if len(new) > 1 + bare:
-        raise Unreadable(f"this sum could run over {' or '.join(new)}: write its index", big.at)
-    if new:
-        return new[:1]
-    return (fresh({Sym(letter) for letter in free | bound | free_letters(rest, scope)}).base,)
-
-
-def _summed(
-    big: Atom, indices: list[Sym], lower: Term | None, upper: Term | None, body: Term, scope: Scope
-) -> Term:
-    """The sum or product of the body, with any limits that are missing filled in."""
-    if big.mark or (upper and not big.below and not isinstance(upper, Sym)):
-        raise Unreadable("write the limits of this sum", big.at)
-    kind, ranges = _KINDS[big.text], {}
-    for index in indices:
-        if upper is None and (_is_over_values(index, body) or _is_series(index, body)):
-            raise Unreadable("this sum is not over rows: write both of its limits", big.at)
-        rows = scope.rows(index, body, big.at) if upper is None else Range(index, ONE, upper)
-        ranges[index.base] = Range(index, lower or rows.lower, rows.upper)
-    if condition := limits_of(big).condition:
-        a, sign, b = condition
-        if a not in ranges and b not in ranges:
-            raise Unreadable("this condition is not about the index of the sum", big.at)
-        if a not in ranges or (b in ranges and indices[-1].base == b):
-            a, sign, b = b, _TURNED[sign], a
-        if sign == "≠" and issubclass(kind, Extreme):
-            raise Unreadable("write this in two parts, before and after the row", big.at)
-        if sign == "≠":
-            others = Add((ONE, Neg(Call("delta", (Sym(condition[0]), Sym(condition[2]))))))
-            apart = Call("≠", (Sym(condition[0]), Sym(condition[2])))
-            body = _weighted(big, others if kind is Sum else apart, body)
-        else:
-            ranges[a] = _restricted(ranges[a], sign, Sym(b))
-    for over in reversed(ranges.values()):
-        if over.upper != INFINITY:
-            body = kind(over, body)
-        elif kind is Sum and INFINITY not in over.lower.walk():
-            body = Series((over.index,), (body,), (over.lower,))
-        elif kind is Sum and over.lower == Neg(INFINITY):
-            halves = (body, ZERO), (substitute(body, {over.index: Neg(over.index)}), ONE)
-            body = Add(tuple(Series((over.index,), (half,), (first,)) for half, first in halves))
-        else:
-            raise Unreadable("of what never ends, only a sum is read", big.at)
-    return body
-
-
-def _is_over_values(index: Sym, body: Term) -> bool:
-    """`Σ_x x P(X = x)`, which is read as a sum over any list of values."""
-    return index.base[0] not in ROW_LETTERS | {"n"} and not columns_at(index, body)
-
-
-def _is_series(index: Sym, body: Term) -> bool:
-    """`Σ_k r^k` or `Σ_k C(n, k)`, which custom starts at 0 and may never end."""
-    counted = [part.exponent for part in body.walk() if isinstance(part, Pow)]
-    counted += [p for p in body.walk() if isinstance(p, Call) and p.name in ("binom", "factorial")]
-    return not columns_at(index, body) and any(index in part.free for part in counted)
-
-
-def _restricted(over: Range, sign: str, other: Sym) -> Range:
-    if sign in "<≤":
-        return Range(over.index, over.lower, other if sign == "≤" else Add((other, Neg(ONE))))
-    return Range(over.index, other if sign == "≥" else Add((other, ONE)), over.upper)

@@ -1,48 +1,48 @@
 """A look over all the formulas before any is read: a name can be used before it is defined."""
 
-import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 
 from derive.reading.conventions import ROW_LETTERS
 from derive.reading.copying import replace
 from derive.reading.limits import unknown_command, within
-from derive.reading.names.changes import with_changes, with_differentials
+from derive.reading.names.changes import with_changes
 from derive.reading.names.columns import with_columns
 from derive.reading.names.differentials import differential
+from derive.reading.names.habits import with_given_words, with_habits, with_residual
 from derive.reading.names.heads import announced, head_run, solved_logarithms
 from derive.reading.names.indices import letters_under, limits_of
-from derive.reading.names.labels import labelled, with_labels
-from derive.reading.names.operators import moment_at
+from derive.reading.names.labels import labelled
 from derive.reading.names.scope import Scope
-from derive.reading.names.spelling import dotted, spelt
+from derive.reading.names.spelling import spelt
 from derive.reading.names.subscripts import whole_name
 from derive.reading.names.transposes import with_arrays, with_transposes
 from derive.reading.names.units import other_uses, with_units
 from derive.reading.names.unknowns import with_unknown_functions
 from derive.reading.names.uses import Use, uses_in
-from derive.reading.names.words import is_standard_state, with_words
-from derive.reading.syntax.atoms import Row, has_sum, label, products, split, walk, with_next
+from derive.reading.names.words import with_words
+from derive.reading.syntax.atoms import Row, has_sum, label, split, walk
 from derive.reading.syntax.clauses import Clause, Formula
-from derive.reading.vocabulary import MOMENTS, TIMES
 from derive.terms import Sym
-
-_MOMENT = re.compile("(?:[Vv]ar|[Cc]ov|[Cc]orr|VAR|COV)(?![a-z])")
 
 
 def surveyed(
     scope: Scope, givens: Sequence[Formula], claims: Sequence[Formula]
 ) -> tuple[Scope, list[Formula]]:
-    """The scope in which to read them, and the givens and claims with their names spelt."""
-    formulas = [*givens, *claims]
+    """The scope in which to read them, and the givens and claims with their names spelt.
+
+    Each stage settles what the next one takes for granted: fonts, marks, words, and then roles.
+    """
+    formulas = _with_fonts(scope, [*givens, *claims])
+    scope, formulas = _with_marks(with_habits(scope, formulas), formulas)
+    givens = solved_logarithms(formulas[: len(givens)], formulas, scope)
+    scope, formulas = _with_words(scope, givens, formulas[len(givens) :])
+    return _with_roles(scope, formulas[: len(givens)], formulas[len(givens) :]), formulas
+
+
+def _with_fonts(scope: Scope, formulas: list[Formula]) -> list[Formula]:
+    """Which upright letters are units, and which plain ones stand for bold."""
     for formula in formulas:
-        with within(formula.latex):
-            for braces in (atom for atom in formula.atoms if atom.hidden):
-                scope.choices.doubt("braces", at=braces.at)
-            for macro in formula.guesses:
-                if "text" not in scope.habits:
-                    raise unknown_command(macro.text, macro.at)
-                scope.choices.doubt("macro", macro.text)
+        _check_unprinted(formula, scope)
     if any(
         atom.upright or "∘" in (atom.mark, atom.text) or atom.text == "Ω"
         for f in formulas
@@ -50,35 +50,57 @@ def surveyed(
     ):
         names = other_uses(side for formula in formulas for side in formula.sides)
         formulas = [_respelt(lambda row, _: with_units(row, names), f, scope) for f in formulas]
-    formulas = _with_bold(scope, formulas) if "text" in scope.habits else formulas
-    scope = _with_chance(with_arrays(_with_lists(scope, formulas), formulas), formulas)
-    scope = with_differentials(_with_percentages(with_labels(scope, formulas), formulas), formulas)
+    return _with_bold(scope, formulas) if "text" in scope.habits else formulas
+
+
+def _check_unprinted(formula: Formula, scope: Scope) -> None:
+    """Braces that group, and macros with no definition, leave a doubt of what the page shows."""
+    with within(formula.latex):
+        for braces in (atom for atom in formula.atoms if atom.hidden):
+            scope.choices.doubt("braces", at=braces.at)
+        for macro in formula.guesses:
+            if "text" not in scope.habits:
+                raise unknown_command(macro.text, macro.at)
+            scope.choices.doubt("macro", macro.text)
+
+
+def _with_marks(scope: Scope, formulas: list[Formula]) -> tuple[Scope, list[Formula]]:
+    """Which raised atoms are labels or transposes, and no powers."""
     if any(habit.startswith("^") for habit in scope.habits):
         formulas = [_respelt(labelled, formula, scope) for formula in formulas]
     if scope.habits & {"arrays", "Σ"} or any(a.text == "T" for f in formulas for a in f.atoms):
         formulas = [_respelt(with_transposes, formula, scope) for formula in formulas]
         arrays = with_arrays(scope, formulas).arrays
         scope = replace(scope, arrays=arrays).with_habits({"arrays": arrays})
-    givens, claims = formulas[: len(givens)], formulas[len(givens) :]
-    formulas[: len(givens)] = givens = solved_logarithms(givens, formulas, scope)
-    heads = [head_run(clause) for formula in givens for clause in formula.clauses]
-    letters = with_words(scope, formulas, [run for run in heads if len(run) > 1])
-    letters = _with_habits(letters, [clause for formula in givens for clause in formula.clauses])
-    letters = with_changes(letters, givens, claims)
-    formulas = [_respelt(spelt, formula, letters) for formula in formulas]
+    return scope, formulas
+
+
+def _with_words(
+    scope: Scope, givens: Sequence[Formula], claims: Sequence[Formula]
+) -> tuple[Scope, list[Formula]]:
+    """Which runs of letters are one name."""
+    formulas = [*givens, *claims]
+    clauses = [clause for formula in givens for clause in formula.clauses]
+    letters = with_words(scope, formulas, [run for run in map(head_run, clauses) if len(run) > 1])
+    letters = with_changes(with_given_words(letters, clauses), givens, claims)
     scope = replace(scope, words=letters.words, products=letters.products)
+    return scope, [_respelt(spelt, formula, letters) for formula in formulas]
+
+
+def _with_roles(scope: Scope, givens: list[Formula], claims: list[Formula]) -> Scope:
+    """Which names are indices, defined, columns, variables and functions."""
+    formulas = [*givens, *claims]
     for formula in formulas:
         with within(formula.latex):
             scope = _with_indices(scope, formula)
     uses = [use for formula in formulas for use in uses_in(formula, scope)]
     scope = _with_names(scope, uses)
-    clauses = [clause for formula in formulas[: len(givens)] for clause in formula.clauses]
+    clauses = [clause for formula in givens for clause in formula.clauses]
     scope = replace(scope, indices=scope.indices.union(*(_family(c, uses) for c in clauses)))
     scope = replace(scope, totals=scope.totals.union(*map(_totals, clauses)))
     scope = announced(scope, clauses, uses)
-    scope = _with_residual(with_columns(scope, formulas, clauses, uses), formulas)
-    scope = _with_variables(scope, formulas, formulas[len(givens) :])
-    return with_unknown_functions(scope, formulas), formulas
+    scope = with_residual(with_columns(scope, formulas, clauses, uses), formulas)
+    return with_unknown_functions(_with_variables(scope, formulas, claims), formulas)
 
 
 def _with_variables(scope: Scope, formulas: list[Formula], claims: list[Formula]) -> Scope:
@@ -117,89 +139,6 @@ def _with_bold(scope: Scope, formulas: list[Formula]) -> list[Formula]:
         return tuple(replace(a, bold=True) if whole_name(a) in twins else a for a in atoms)
 
     return [_respelt(bold, formula, scope) for formula in formulas]
-
-
-def _with_lists(scope: Scope, formulas: Sequence[Formula]) -> Scope:
-    """Where the `a_1, …, a_n` of a function is always the same, it can go without saying."""
-    pairs = (pair for formula in formulas for row in formula.rows for pair in with_next(row))
-    calls = ((a, b.parts[0]) for a, b in pairs if b and a.kind == "name" and b.text == "(")
-    lists = {(a.text, label(dotted(row)[1])) for a, row in calls if "|" not in label(row)}
-    names = [name for name, written in lists if written]
-    summed = {label(a.parts[1])[:1] for f in formulas for a in f.atoms if a.text == "∫" and a.parts}
-    whole = {name for name, end in lists if end and end[0] not in summed and end[-1] not in "ijt"}
-    return scope.with_habits({f"{name}(…)": names.count(name) == 1 for name in whole})
-
-
-def _with_percentages(scope: Scope, formulas: Sequence[Formula]) -> Scope:
-    """After `a/b × 100`, the % of `25%` only labels the result."""
-    if not any(atom.sign == "%" for formula in formulas for atom in formula.atoms):
-        return scope
-    terms = ({a.text for a in p} for f in formulas for row in f.rows for p in products(row))
-    is_label = any("100" in term and "%" not in term and term & {*TIMES} for term in terms)
-    return scope.with_habits({"% labels": is_label != scope.choices.second("percent")})
-
-
-def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
-    """Whether anything is plainly random."""
-    signs = {sign.text for f in formulas for clause in f.clauses for sign in clause.signs}
-    pairs = [pair for formula in formulas for row in formula.rows for pair in with_next(row)]
-    means = [(atom, after) for atom, after in pairs if atom.text == "E"]
-    is_value = Sym("E") in scope.seen or any(
-        a.plain and not (b and b.looks_bracketed) for a, b in means
-    )
-    is_square = any(a.plain and b and b.text in ("[", r"\{") for a, b in means) and not is_value
-    laws = {(a.text, label(a.below) + a.accent) for a, b in pairs if b and b.is_bracket}
-    counts = Counter(name for name, _ in laws if name.lower() in MOMENTS)
-    after_bars = (g for f in formulas for row in f.rows for g in split(row, "|")[0][1:])
-    ends = {label(dotted(row)[1]) for row in after_bars} - {""}
-    if means and any(re.search("langle|⟨", formula.latex) for formula in formulas):
-        scope.choices.doubt("angles")
-    subjects = (
-        split(b.parts[0], "|")[0][0] for a, b in pairs if a.text == "p" and b and b.text == "("
-    )
-    habits = {
-        "p densities": any(all(atom.sign in ("", ",") for atom in row) for row in subjects),
-        "some rows": len(ends) > len({end[0] for end in ends}),
-        "chance": is_square or signs & {"∼", "⊥"} or any(atom.operator for atom, _ in means),
-        "moments": any(_MOMENT.search(label(row)) for f in formulas for row in f.rows),
-        **{
-            f"E_{label(a.below)}[…]": True
-            for a, b in means
-            if a.below and b and b.text in ("[", "E")
-        },
-        **{f"laws of {name}": count > 1 for name, count in counts.items()},
-        **{
-            f"marks on {name}": len(marks := {m for n, m in laws if n == name and m}) > 1
-            and any(map(_is_a_law, marks))
-            for name in counts
-        },
-    }
-    return scope.with_habits(habits)
-
-
-def _is_a_law(subscript: str) -> bool:
-    """Whether it is like that of E_q or E_θ, and names no variable that is averaged over."""
-    return bool(re.match("[pqPQFfθϕφπ]|.*∼|.*(hat|bar)$", subscript))
-
-
-def _with_residual(scope: Scope, formulas: Sequence[Formula]) -> Scope:
-    """Among vectors or random variables, an e that is a whole summand or argument is an error."""
-    rows = [row for formula in formulas for row in formula.rows]
-    is_beside = not scope.habits.isdisjoint(("arrays", "chance"))
-    if not (is_beside or any(moment_at(a, b, scope) for row in rows for a, b in with_next(row))):
-        return scope
-    pieces = (piece for row in rows for piece in split(row, "+-|,")[0])
-    return scope.with_habits({"e": Sym("e") in scope.arrays or "e" in map(label, pieces)})
-
-
-def _with_habits(scope: Scope, givens: list[Clause]) -> Scope:
-    """A given can define Gauss's `[xy]`, and one with `p^0` in it does not mean a power."""
-    lefts = (clause.sides[0] for clause in givens)
-    brackets = (left[0].parts[0] for left in lefts if [atom.text for atom in left] == ["["])
-    sums = {f"[{label(row)}]" for row in brackets if all(atom.is_letter for atom in row)}
-    atoms = (atom for clause in givens for side in clause.sides for atom in walk(side))
-    states = {replace(whole_name(a), sup=a.mark + "∘") for a in atoms if is_standard_state(a)}
-    return replace(scope, words=scope.words | sums, seen=scope.seen | states)
 
 
 def _respelt(spelt: Callable[[Row, Scope], Row], formula: Formula, scope: Scope) -> Formula:
