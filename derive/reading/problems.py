@@ -19,6 +19,7 @@ from derive.reading.meaning.customary import with_customary
 from derive.reading.meaning.densities import with_joint_densities
 from derive.reading.meaning.dependence import with_dependents
 from derive.reading.meaning.givens import classified, stated
+from derive.reading.meaning.lags import without_lags
 from derive.reading.meaning.logarithms import are_natural, as_natural
 from derive.reading.meaning.quantities import as_quantities
 from derive.reading.meaning.vectors import with_vectors
@@ -87,6 +88,7 @@ def as_written(
         claims, said = with_dependents(claims, classified(said, scope, claims))
         claims, said = with_vectors(claims, said, scope)
         if around:
+            claims = without_lags(claims, said, known)
             claims, said = with_customary(with_joint_densities(claims, said, choices), said, known)
         claims, said = as_quantities(claims, said, choices)
     if are_natural([*claims, *said]) and not choices.second("logarithm"):

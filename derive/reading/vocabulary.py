@@ -34,6 +34,8 @@ _SPELLINGS = {
     "⊤": r"\top \intercal \T \transpose ⊺",
     "or": r"\lor \vee \cup ∨ ∪",
     "∩": r"\cap",
+    "∖": r"\setminus \smallsetminus",
+    "¬": r"\neg \lnot",
     "∫": r"\int \intop",
     "⇒": r"\implies \Rightarrow \Longrightarrow ⟹",
     "∀": r"\forall",
@@ -94,7 +96,7 @@ RELATIONS = {*COMPARISONS, *DEFINITE, "≔", "≈", "∈", "∼", "⊥"}
 CELL, LINE = "&", "\\\\"
 SEPARATORS = {",", ":", "⇒", "∀", "if", "or", "else", CELL, LINE, r"\quad"}
 TIMES = ("·", "*", "×")
-SIGNS = RELATIONS | SEPARATORS | {*TIMES, *"+-±∓/…∂∇√!%∘‡†'.⊤→↓↑∩∫"}
+SIGNS = RELATIONS | SEPARATORS | {*TIMES, *"+-±∓/…∂∇√!%∘‡†'.⊤→↓↑∩∖¬∫"}
 SETS = {"R": "ℝ", "N": "ℕ", "Z": "ℤ", "S": "𝕊"}
 BARS = {r"\lvert": "|", r"\rvert": "|", r"\lVert": "‖", r"\rVert": "‖"}
 CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", "⟨": "⟩", "|": "|", "‖": "‖", "{": "}"}

@@ -2,7 +2,7 @@
 
 from derive.reading.conventions import VARIABLES
 from derive.reading.copying import replace
-from derive.reading.grammar.moments import as_event, event
+from derive.reading.grammar.events import as_event, event
 from derive.reading.grammar.reader import Reader
 from derive.reading.grammar.sets import is_named, membership
 from derive.reading.limits import Unreadable

@@ -6,6 +6,8 @@ from math import prod
 
 from derive.reading.conventions import COUNTS
 from derive.reading.limits import Unreadable
+from derive.reading.names.scope import Scope
+from derive.reading.syntax.atoms import Atom
 from derive.terms import (
     ONE,
     TWO,
@@ -61,8 +63,10 @@ def endless(before: Sequence[Term], at: int) -> tuple[int, Term]:
     return 2, Series((index,), (found[2],), (number(found[0]),))
 
 
-def in_any_order(before: Sequence[Term], last: Term, at: int) -> Elided:
+def in_any_order(before: Sequence[Term], last: Term, dots: Atom, scope: Scope) -> Elided:
     """Summands and factors can also count down: `n, n − 1, …, 1` or `a, a − 1, …, a − k + 1`."""
+    if found := _repeated(before, last, dots, scope):
+        return found
     index = fresh(last.free.union(*(term.free for term in before)))
     for taken in range(2, len(before) + 1):
         top, *rest = before[-taken:]
@@ -73,7 +77,17 @@ def in_any_order(before: Sequence[Term], last: Term, at: int) -> Elided:
         if isinstance(last, Add) and last.args[0] == top:
             steps = (part.arg if isinstance(part, Neg) else Neg(part) for part in last.args[1:])
             return taken, Range(index, ZERO, add(*steps)), Add((top, Neg(index)))
-    return elided(before, last, at)
+    return elided(before, last, dots.at)
+
+
+def _repeated(before: Sequence[Term], last: Term, dots: Atom, scope: Scope) -> Elided | None:
+    """A text's `μ + μ + … + μ` has as many terms as its brace says, or else one for each row."""
+    taken = len(list(takewhile(last.__eq__, reversed(before))))
+    if not taken or "text" not in scope.habits:
+        return None
+    count = Sym(dots.mark) if dots.mark else scope.count()
+    scope.choices.doubt("repeated", count)
+    return taken, Range(fresh(last.free | count.free), ONE, count), last
 
 
 def _by_last_term(before: Sequence[Term], last: Term, index: Sym) -> Elided | None:

@@ -14,6 +14,7 @@ from derive.reading.grammar.derivatives import (
     read_differential,
 )
 from derive.reading.grammar.dots import LEADING, endless, in_any_order
+from derive.reading.grammar.events import event
 from derive.reading.grammar.functions import read_name
 from derive.reading.grammar.matrices import (
     as_table,
@@ -26,7 +27,7 @@ from derive.reading.grammar.matrices import (
     read_table,
     transposed,
 )
-from derive.reading.grammar.moments import event, read_moment
+from derive.reading.grammar.moments import read_moment
 from derive.reading.grammar.reader import Reader, grouped, product
 from derive.reading.grammar.sets import size_of
 from derive.reading.grammar.sums import read_mean, read_sum, with_summand
@@ -78,7 +79,8 @@ class Expressions(Reader):
             if [atom.sign for atom in piece] == ["…"] and signs[k + 1 : k + 2] == [sign]:
                 k += 1
                 before = _last_with_sign(terms, sign)
-                taken, over, body = in_any_order(before, inner.signed(pieces[k], at), piece[0].at)
+                last = inner.signed(pieces[k], at)
+                taken, over, body = in_any_order(before, last, piece[0], self.scope)
                 terms[-taken:] = [(sign, Sum(over, body))]
             elif [atom.sign for atom in piece] == ["…"] and k + 1 == len(pieces) > 1:
                 taken, series = endless(_last_with_sign(terms, sign), piece[0].at)
@@ -104,7 +106,7 @@ class Expressions(Reader):
             k += bool(sign)
             if row[k].sign == "…" and sign != "/" and "/" not in operators and k + 1 < len(row):
                 last, after = self.factor(row, k + 1 + (row[k + 1].sign in TIMES))
-                taken, over, body = in_any_order(operands[-LEADING:], last, row[k].at)
+                taken, over, body = in_any_order(operands[-LEADING:], last, row[k], self.scope)
                 operands[-taken:], k = [Product(over, body)], after
                 operators = operators[: len(operands) - 1]
                 continue

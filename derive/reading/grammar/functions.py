@@ -65,11 +65,16 @@ def read_name(reader: Reader, row: Row, k: int) -> tuple[Term, int]:
 def _is_binomial(atom: Atom, scope: Scope) -> bool:
     """Whether it is the `C_n^k` of a text, which others write with n above k."""
     is_like = atom.text == "C" and atom.below and "text" in scope.habits and not atom.bold
-    if not (
-        is_like and label(atom.above)[:1] in scope.indices and whole_name(atom) not in scope.defined
-    ):
+    is_counted = label(atom.above)[:1] in scope.indices or _is_chosen(atom)
+    if not (is_like and is_counted and whole_name(atom) not in scope.defined):
         return False
     return not scope.choices.second("binomial power", label((atom,)))
+
+
+def _is_chosen(atom: Atom) -> bool:
+    """`C_5^2`, but not the square of a second constant."""
+    of, taken = label(atom.below), label(atom.above)
+    return of.isdecimal() and taken.isdecimal() and len(of + taken) < 9 and int(of) > int(taken) + 1
 
 
 def _relative(reader: Reader, atom: Atom, raised: str, group: Atom) -> Term:

@@ -1,17 +1,16 @@
-"""Expectations, variances, probabilities, and the events that they speak of."""
+"""Expectations, variances and probabilities, with their conditions."""
 
-from collections.abc import Sequence
-from functools import partial, reduce
+from functools import partial
 
 from derive.reading.conventions import DATA
-from derive.reading.copying import replace
+from derive.reading.grammar.events import event
 from derive.reading.grammar.reader import Reader, product
-from derive.reading.grammar.sets import is_named, member, membership
 from derive.reading.limits import Unreadable
+from derive.reading.names.operators import is_event_name, is_logical
 from derive.reading.names.subscripts import stem, whole_name
 from derive.reading.syntax.atoms import Atom, Row, is_binary, label, names_in, split
 from derive.reading.vocabulary import COMPARISONS
-from derive.terms import ONE, ZERO, Call, E, Relation, Statement, Sym, Term, call
+from derive.terms import Call, Sym, Term, call
 
 
 def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]:
@@ -92,8 +91,8 @@ def conditions(reader: Reader, row: Row, events: bool = False) -> list[Term]:
     for piece in pieces:
         if piece and (piece[0].sign == "…" or stem(piece[0]) in dotted):
             continue
-        is_event = any(atom.sign in {*COMPARISONS, "∈", "∩", "or"} for atom in piece)
-        is_event |= events and len(piece) == 1 and piece[0].text.isupper()
+        is_event = is_logical(piece)
+        is_event |= events and all(is_event_name(atom, reader.scope) for atom in piece)
         at = row[0].at if row else 0
         found.append(event(reader, piece, at) if is_event else reader.term(piece, at))
     return [*dotted, *found]
@@ -102,50 +101,3 @@ def conditions(reader: Reader, row: Row, events: bool = False) -> list[Term]:
 def _dotted(row: Row) -> list[Sym]:
     firsts = (piece[0] for piece in split(row, ",")[0] if piece and "…" in label(row))
     return sorted({stem(atom) for atom in firsts if atom.below}, key=str)
-
-
-def event(reader: Reader, row: Row, at: int) -> Term:
-    """`X > 0`, `0 < X ≤ 1`, `A ∩ B`. A bare letter is the event that it is not 0."""
-    row = tuple(atom for atom in row if atom.sign != r"\quad")
-    for word, joints in (("or", ["or"]), ("and", [",", "∩"])):
-        if len(pieces := split(row, joints)[0]) > 1:
-            return joined(word, [event(reader, piece, at) for piece in pieces])
-    sides, signs = split(row, {*COMPARISONS, "∈"})
-    if [sign.text for sign in signs] == ["∈"] and is_named(sides[1]):
-        return member(reader, (reader.term(sides[0], at),), sides[1])
-    if [sign.text for sign in signs] == ["∈"]:
-        said = membership(reader, reader.term(sides[0], at), sides[1], signs[0])
-        if said and len(relations := [s for s in said if isinstance(s, Relation)]) == len(said):
-            return joined("and", list(map(as_event, relations)))
-    elif signs and all(sign.text in COMPARISONS for sign in signs):
-        terms = [reader.term(side, at) for side in sides]
-        return joined("and", [call(s.text, *terms[k : k + 2]) for k, s in enumerate(signs)])
-    elif len(row) == 1 and row[0].is_bracket and row[0].plain:
-        return event(reader.deeper(at), row[0].parts[0], at)
-    elif len(row) == 1 and row[0].kind == "name" and label(row[0].above) in ("", "c", "C"):
-        (atom,), is_barred = row, row[0].accent == "bar"
-        opposite = atom.above or is_barred or atom.mark == "'"
-        plain = replace(atom, above=(), accent=atom.accent * (not is_barred), bold=False)
-        if atom.text.isascii():
-            name = reader.term((replace(plain, mark=atom.mark.strip("'")),))
-            return call("=" if opposite else "≠", Sym("e") if name == E else name, ZERO)
-    raise Unreadable("a condition is wanted here, such as x > 0", row[0].at if row else at)
-
-
-def joined(word: str, events: list[Term]) -> Term:
-    return reduce(lambda left, right: call(word, left, right), events)
-
-
-def as_event(relation: Relation) -> Term:
-    if isinstance(relation.left, Call) and relation.left.name in ("whole", "or", "and"):
-        return relation.left
-    return call(relation.op, relation.left, relation.right)
-
-
-def either(first: Statement, others: Sequence[Statement], at: int) -> Relation:
-    """`x = 2 or x = 3`."""
-    relations = [s for s in (first, *others) if isinstance(s, Relation) and s.op != "≈"]
-    if len(relations) != 2 or others[1:]:
-        raise Unreadable("write one relation on each side of an or", at)
-    rows = tuple({row.index: row for r in relations for row in r.rows}.values())
-    return Relation(joined("or", list(map(as_event, relations))), "=", ONE, rows)

@@ -6,10 +6,11 @@ from typing import NamedTuple, cast
 
 from derive.reading.copying import replace
 from derive.reading.grammar.dots import LEADING, elided
+from derive.reading.grammar.events import either
 from derive.reading.grammar.expressions import Expressions
 from derive.reading.grammar.laws import Subject, described
 from derive.reading.grammar.matrices import as_table, is_tuple, read_table, with_commas
-from derive.reading.grammar.moments import conditions, either
+from derive.reading.grammar.moments import conditions
 from derive.reading.grammar.reader import Reader
 from derive.reading.grammar.rows import relate
 from derive.reading.grammar.sets import membership

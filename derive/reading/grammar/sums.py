@@ -4,8 +4,8 @@ from itertools import pairwise
 
 from derive.reading.conventions import ROW_LETTERS
 from derive.reading.copying import replace
+from derive.reading.grammar.events import event, joined
 from derive.reading.grammar.extremes import Extreme
-from derive.reading.grammar.moments import event, joined
 from derive.reading.grammar.ranges import KINDS, bound_by, is_over_values, summed, weighted
 from derive.reading.grammar.reader import Reader
 from derive.reading.grammar.sets import member

@@ -2,7 +2,7 @@
 
 from derive.reading.conventions import ROW_LETTERS
 from derive.reading.copying import replace
-from derive.reading.grammar.moments import either
+from derive.reading.grammar.events import either
 from derive.reading.grammar.relations import Link, statements
 from derive.reading.grammar.rows import as_claimed
 from derive.reading.limits import Unreadable

@@ -7,19 +7,15 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
-from derive.reading.copying import replace
 from derive.reading.grammar.rows import relate, rewritten
+from derive.reading.meaning.usual import usual_functions
 from derive.reading.names.scope import Scope
 from derive.terms import (
     ONE,
     ZERO,
-    Add,
-    Apply,
     Call,
     Definition,
-    Derivative,
     Div,
-    E,
     Entry,
     Independent,
     Law,
@@ -34,10 +30,9 @@ from derive.terms import (
     Term,
     call,
     fresh,
-    number,
     sub,
 )
-from derive.terms.chance import is_moment
+from derive.terms.chance import is_event, is_moment
 
 # By its letter and the number of names in its subscript, what a name is of those.
 _MEANINGS = {
@@ -48,7 +43,6 @@ _MEANINGS = {
     **dict.fromkeys([("ρ", 2), ("r", 2), ("corr", 2), ("cor", 2)], "Corr"),
     **dict.fromkeys([("S", 2), ("SS", 2), ("SS", 1)], "squares"),
 }
-_LOGISTIC = Sym("σ")
 
 
 def with_customary(
@@ -64,8 +58,10 @@ def with_customary(
     is_sample = of_rows and not any(isinstance(given, Law | Independent) for given in givens)
     variables = frozenset[Sym]().union(*(moment.free for moment in moments if not is_sample))
     known = frozenset[Sym]().union(*map(_explained, givens))
-    new: list[Statement] = [*_logistic(claims, known, scope), *_properties(claims, known, scope)]
-    new += _usual_functions(claims, givens, scope)
+    new: list[Statement] = [
+        *usual_functions(claims, givens, known, scope),
+        *_properties(claims, known, scope),
+    ]
     names = [c.free if moments or givens else c.left.free ^ c.right.free for c in claims]
     for name in sorted(frozenset[Sym]().union(*names, *(g.free for g in givens)) - known, key=str):
         if found := _meaning(name, variables - columns, columns, scope):
@@ -141,7 +137,9 @@ def _properties(claims: Sequence[Relation], known: frozenset[Sym], scope: Scope)
     rooted = (
         t for part in parts if part.label == "sqrt" for t in part.walk() if isinstance(t, Pow)
     )
-    scales = {t.base for t in rooted if isinstance(t.base, Sym) and t.base.base in "σs"} - known
+    scales = {t.base for t in rooted if isinstance(t.base, Sym) and t.base.base in "σs"}
+    scales |= {name for part in parts if is_event(part) for name in part.free if name.base == "σ"}
+    scales -= known
     return [*dict.fromkeys(found), *(Relation(s, ">", ZERO) for s in sorted(scales, key=str))]
 
 
@@ -153,39 +151,3 @@ def _orthonormal(claims: Sequence[Relation], known: frozenset[Sym]) -> Iterator[
             is_named = isinstance(right, Sym) and right.base in ("Q", "U", "V")
             if is_named and right not in known and left == call("transpose", right):
                 yield Mul((left, right))
-
-
-def _usual_functions(
-    claims: Sequence[Relation], givens: Sequence[Statement], scope: Scope
-) -> Iterator[Statement]:
-    """The 1-norm of a vector, and an estimator's MSE and bias, where a step writes them out."""
-    known = frozenset[Sym]().union(*(given.free for given in givens))
-    sides = [set(side.walk()) for claim in claims for side in (claim.left, claim.right)]
-    every = set[Term]().union(*sides)
-    for part in sorted(every - every.intersection(*sides), key=str):
-        match part:
-            case Apply(Sym("norm", "1"), (Sym(base) as name,)) if base.islower():
-                entry = Entry(replace(name, bold=False), (index := fresh([name]),))
-                yield Relation(part, "=", Sum(scope.rows(index, entry), call("abs", entry)))
-            case Apply(Sym("MSE") as head, (Sym(accent="hat") as name,)) if head not in known:
-                miss = sub(name, replace(name, accent=""))
-                yield Definition(Apply(head, (name,)), call("E", Pow(miss, number(2))))
-            case Sym("Bias" | "bias", below) if part not in known:
-                for name in frozenset[Sym]().union(*(claim.free for claim in claims)):
-                    if name.accent == "hat" and str(name) == below:
-                        yield Definition(part, sub(call("E", name), replace(name, accent="")))
-
-
-def _logistic(
-    claims: Sequence[Relation], known: frozenset[Sym], scope: Scope
-) -> Iterator[Definition]:
-    """σ(z), where a step turns it into something else."""
-    sides = [list(side.walk()) for claim in claims for side in (claim.left, claim.right)]
-    calls = [{t for t in side if isinstance(t, Apply) and t.name == _LOGISTIC} for side in sides]
-    every = set[Apply]().union(*calls)
-    slopes = [t.body for side in sides for t in side if isinstance(t, Derivative)]
-    is_changed = any(own != every for own in calls) or any(_LOGISTIC in t.free for t in slopes)
-    is_plain = all(len(t.args) == 1 for t in every) and not any(_LOGISTIC in s for s in sides)
-    if every and is_changed and is_plain and _LOGISTIC not in known:
-        z = Sym("z", sup="arg")
-        yield Definition(Apply(_LOGISTIC, (z,)), Div(ONE, Add((ONE, Pow(E, Neg(z))))))

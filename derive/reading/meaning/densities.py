@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import accumulate
 
 from derive.reading.customs import Choices
 from derive.reading.grammar.rows import rewritten
@@ -36,17 +37,20 @@ def _replaced(joints: dict[Apply, Term], term: Term) -> Term:
 def _joint(term: Apply) -> Term:
     """A conditional density has the letters of its variables as its subscript."""
     own, bar, given = term.name.sub.partition("|")
-    letters = own + given or "".join(map(_letter, term.args))
+    spelt = list(map(_letter, term.args))
+    is_worded = "".join(spelt) == own + given  # p(data | θ)
+    letters = spelt if is_worded or not own + given else list(own + given)
     is_named = bar or not own or any(not value.free for value in term.args)  # p(y = 1)
-    if len(letters) != len(term.args) or not is_named:
+    if len(letters) != len(term.args) or not all(letters) or not is_named:
         return term
     pairs = list(zip(letters, term.args, strict=True))
+    count = sum(length <= len(own) for length in accumulate(map(len, letters)))
 
     def density(chosen: list[tuple[str, Term]]) -> Term:
         names, values = zip(*sorted(chosen, key=lambda pair: (pair[0], str(pair[1]))), strict=True)
         return Apply(Sym(term.name.base, ",".join(names), term.name.accent, term.name.sup), values)
 
-    return Div(density(pairs), density(pairs[len(own) :])) if given else density(pairs)
+    return Div(density(pairs), density(pairs[count:])) if given else density(pairs)
 
 
 def _letter(value: Term) -> str:

@@ -115,6 +115,8 @@ def _marks(parts: list[Term], scope: Scope) -> Iterator[Fork]:
                     yield fork("known function", name)
             case Entry(name) | (Sym() as name) if name.base[0] == "∂":
                 yield fork("undefined", name)
+            case Sym(base) if re.fullmatch(r"(?i)const(ant)?s?\.?|cst", base):
+                yield fork("constant", part)
             case Sym(base, sub) if (
                 sub and base.lower() in STATISTICS and part not in scope.definitions
             ):

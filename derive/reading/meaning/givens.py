@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from derive.reading.copying import replace
+from derive.reading.grammar.events import either
 from derive.reading.grammar.expressions import Expressions
-from derive.reading.grammar.moments import either
 from derive.reading.grammar.relations import Link, statements
 from derive.reading.limits import Unreadable, within
 from derive.reading.meaning.dependence import derivatives, is_at_a_point, is_differentiated

@@ -77,6 +77,7 @@ def _chosen(below: Row) -> Limits | None:
         return Limits((names[0].text,), among=among)
     is_letter = all(name.is_letter and not name.bold for name in names) and subject == below
     is_letter = is_letter and not (names[1:] and DATA.issuperset(name.text for name in names))
+    is_letter = is_letter and not any(name.mark or name.text[1:] for name in names[:-1])  # s′, r
     return None if is_letter or any(n.upright for n in names) else Limits(among=among, values=names)
 
 

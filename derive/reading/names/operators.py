@@ -1,10 +1,14 @@
 """Where a letter such as E, P or I is an operator, and no name."""
 
+import re
+
 from derive.reading.conventions import RANDOM, RESIDUALS
 from derive.reading.names.scope import Scope
 from derive.reading.names.subscripts import stem, whole_name
-from derive.reading.syntax.atoms import Atom, Row, label, names_in, split
+from derive.reading.syntax.atoms import Atom, Row, label, names_in, split, walk
 from derive.reading.vocabulary import COMPARISONS, MOMENTS
+
+_LOGICAL = ("∩", "or", "¬", "∖")
 
 
 def moment_at(atom: Atom, after: Atom | None, scope: Scope) -> str:
@@ -18,7 +22,7 @@ def moment_at(atom: Atom, after: Atom | None, scope: Scope) -> str:
     ):
         return ""
     subject = split(after.parts[0], "|")[0][0] if after.is_bracket else ()
-    if name == "P" and any(part.sign in {*COMPARISONS, "∈", "∩", "or"} for part in subject):
+    if name == "P" and is_logical(subject):
         return name * (not is_mass(atom, after, scope))
     if atom.accent or after.sign or whole_name(atom) in scope.functions:
         return ""
@@ -40,6 +44,21 @@ def moment_at(atom: Atom, after: Atom | None, scope: Scope) -> str:
     is_value = whole_name(atom) in scope.seen | scope.defined
     is_letter = {"E": _is_mean, "Var": _is_variance, "P": _is_probability}[name]
     return name * is_letter(atom, after, is_value, scope)
+
+
+def is_logical(row: Row) -> bool:
+    """Whether its signs show that it is an event."""
+    is_compared = any(atom.sign in {*COMPARISONS, "∈"} for atom in row)
+    return is_compared or any(atom.sign in _LOGICAL for atom in walk(row))
+
+
+def is_event_name(atom: Atom, scope: Scope) -> bool:
+    """A capital or a word, but not the `data` of `P(θ | data)`."""
+    return atom.text.isupper() or (is_worded(atom) and "P densities" not in scope.habits)
+
+
+def is_worded(atom: Atom) -> bool:
+    return atom.upright and bool(re.fullmatch("[A-Za-z][A-Za-z ]*[a-z]", atom.text))
 
 
 def may_be_mean(atom: Atom, scope: Scope) -> bool:
@@ -91,8 +110,8 @@ def _is_variance(atom: Atom, group: Atom, is_value: bool, scope: Scope) -> bool:
 
 def _is_probability(atom: Atom, group: Atom, is_value: bool, scope: Scope) -> bool:
     """Whether it is like `P(A | B)`. `P(x)` is a function."""
-    letters = [part for part in group.parts[0] if part.sign not in (",", "|")]
-    are_events = all(part.text.isupper() and not part.bold for part in letters)
+    letters = [part for part in group.parts[0] if part.sign not in (",", "|", *_LOGICAL)]
+    are_events = all(is_event_name(part, scope) and not part.bold for part in letters)
     return atom.text == "P" and are_events and not (is_value or atom.below)
 
 

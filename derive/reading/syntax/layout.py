@@ -277,7 +277,7 @@ class _Layout(Cursor):
             case r"\underbrace" | r"\overbrace":
                 body = self.argument()
                 if self.skip("_" if text == r"\underbrace" else "^"):
-                    self.skip_argument()
+                    body = _counted(body, self.skip_argument())
                 return Atom("group", "(", at, end, parts=(body,))
             case r"\mathcal":
                 return _as_one(_calligraphic(self.argument(loose=True)), token)
@@ -390,6 +390,15 @@ class _Layout(Cursor):
         return base[0].beside(
             "group", "{", (*base[:-1], scripted(base[-1], mark, script, base[-1].end))
         )
+
+
+def _counted(row: Row, remark: str) -> Row:
+    """The dots of `x + … + x` take the letter of `n times` as their mark."""
+    if not row or spelling(row[:1]) != spelling(row[-1:]):
+        return row
+    letter = re.fullmatch(r"([A-Za-z])(\\(text|mathrm).*)?", remark)
+    count = letter[1] if letter else "terms"
+    return tuple(replace(atom, mark=count) if atom.sign == "…" else atom for atom in row)
 
 
 def _listed(parts: list[Row], place: Atom) -> Row:

@@ -8,6 +8,8 @@ from derive.reading.limits import MAX_LENGTH, Unreadable
 
 _FONT = r"\\(?:mathrm|text)\{"
 _LINES = r"(?:array\}\{[lcr]+|aligned|matrix)\}"
+_SCRIPT = r"(\w|\{{[^{{}}]*\}})"
+_CHOSEN = rf"(?:\{{{{\}}}}|^|(?<=[=(])|(?<== ))[_^]{_SCRIPT} ?{{}}_{_SCRIPT}"
 # What Word and MathType export, or an author lays out, and what could have been typed for it.
 _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     # Each bracket in a font of its own, across the nesting: `\mathrm{(}x\mathrm{)}`.
@@ -48,6 +50,19 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(?:with|has|have) mean\s*\}(.+?)\\text\{\s*and (?:co)?variance\s*\}(.+)": r"\\sim}(\1,\2)",
     r"independently(?= ?\})": "independent",
     r"(\\in ?)\\mathbf ?\{R\}": r"\1\\mathbb{R}",
+    r"\\text\{ ?not ?\}": r"\\neg ",
+    # The two results of a test, as events.
+    r"(?<=P\() ?[-+] ?(?=[)|]|\\mid)|(?:(?<=\|)|(?<=\\mid)) ?[-+] ?(?=\))": lambda sign: (
+        r"\text{plus}" if "+" in sign[0] else r"\text{minus}"
+    ),
+    # Combinations and permutations, as schools write them.
+    _CHOSEN.format("C"): r"\\binom{\1}{\2}",
+    _CHOSEN.format("P"): r"\\frac{(\1)!}{(\1-(\2))!}",
+    # Money, and commas that can only set off thousands.
+    r"(?:\\\$|[€£¥]|\\pounds|\\euro) ?(\d+(?:,\d{3}(?!\d)|\{,\}\d+|\.\d+)*)"
+    r"|(?<![\w.,])([1-9]\d{0,2}(?=,000)(?:,\d{3})+(?:\.\d+)?)(?!\d)": lambda amount: re.sub(
+        r"\{?,\}?(?=\d{3})", "", amount[1] or amount[2]
+    ),
     # One sign that is drawn with several.
     r"\\perp(?:\s|\\!|\\mkern-[\d.]+mu)*\\perp": r"\\perp",
     r"\\sim\s*[_^]\{((?:[^{}]|\{[^{}]*\})*)\}": r"\\sim \1",
