@@ -13,6 +13,7 @@ MAYBE_DATA = frozenset("uvwtdf")  # columns if they stand only in such sums
 CONSTANTS = frozenset("abckmnNαβγδεζηθικλμνξπρςστυφχψω")  # beside a column, as in Σ(y − a − bx)
 RESIDUALS = frozenset("eruεϵ")
 SUMMARIES = frozenset(["max", "min", "avg", "ave", "av", "mean", "med", "median", "tot", "total"])
+DENSITIES = frozenset("pPfqπ")  # the usual letters of densities and masses
 RANDOM = frozenset("XYZUWξ")  # after an E, they make it an expectation
 
 # Functions and derivatives.

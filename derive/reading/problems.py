@@ -21,6 +21,7 @@ from derive.reading.meaning.dependence import with_dependents
 from derive.reading.meaning.givens import classified, stated
 from derive.reading.meaning.lags import without_lags
 from derive.reading.meaning.logarithms import are_natural, as_natural
+from derive.reading.meaning.masses import masses, with_weighted_means
 from derive.reading.meaning.quantities import as_quantities
 from derive.reading.meaning.vectors import with_vectors
 from derive.reading.names.scope import Scope, free_indices
@@ -88,13 +89,21 @@ def as_written(
         claims, said = with_dependents(claims, classified(said, scope, claims))
         claims, said = with_vectors(claims, said, scope)
         if around:
-            claims = without_lags(claims, said, known)
-            claims, said = with_customary(with_joint_densities(claims, said, choices), said, known)
+            claims, said = _as_in_a_text(claims, said, known)
         claims, said = as_quantities(claims, said, choices)
     if are_natural([*claims, *said]) and not choices.second("logarithm"):
         claims = [rewritten(statement, as_natural) for statement in claims]
         said = [rewritten(statement, as_natural) for statement in said]
     return Written(claims, laws, [*said, *rows, *_squares(said, choices)])
+
+
+def _as_in_a_text(
+    claims: list[Relation], givens: list[Statement], scope: Scope
+) -> tuple[list[Relation], list[Statement]]:
+    """With what an author leaves unsaid, since the notation says it."""
+    claims = with_weighted_means(without_lags(claims, givens, scope), scope.choices)
+    claims = with_joint_densities(claims, givens, scope.choices)
+    return with_customary(claims, [*givens, *masses(claims, givens, scope.choices)], scope)
 
 
 @lru_cache(maxsize=8)

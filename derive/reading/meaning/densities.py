@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
 
+from derive.reading.conventions import DENSITIES
 from derive.reading.customs import Choices
 from derive.reading.grammar.rows import rewritten
 from derive.terms import Apply, Div, Entry, Pow, Relation, Statement, Sym, Term
-
-_LETTERS = "pPfqπ"
 
 
 def with_joint_densities(
@@ -16,7 +15,7 @@ def with_joint_densities(
 ) -> list[Relation]:
     """Only where a claim relates densities of which no given speaks."""
     sides = [
-        {part for part in side.walk() if isinstance(part, Apply) and part.name.base in _LETTERS}
+        {part for part in side.walk() if isinstance(part, Apply) and part.name.base in DENSITIES}
         for claim in claims
         for side in (claim.left, claim.right)
     ]

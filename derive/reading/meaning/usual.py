@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from derive.reading.conventions import RANDOM
 from derive.reading.copying import replace
 from derive.reading.names.scope import Scope
 from derive.terms import (
     ONE,
     TWO,
+    ZERO,
     Add,
     Apply,
     Definition,
@@ -14,6 +16,7 @@ from derive.terms import (
     Div,
     E,
     Entry,
+    Law,
     Mul,
     Neg,
     Pow,
@@ -40,7 +43,11 @@ def usual_functions(
     names = frozenset[Sym]().union(*(claim.free for claim in claims))
     changed = sorted(set[Term]().union(*sides) - set.intersection(*sides), key=str) if sides else []
     found = (_meaning(part, names, scope) for part in changed if _head(part) not in used)
-    return [*_logistic(claims, known), *dict.fromkeys(filter(None, found))]
+    return [
+        *_logistic(claims, known),
+        *_standard(claims, known),
+        *dict.fromkeys(filter(None, found)),
+    ]
 
 
 def _head(term: Term) -> Term:
@@ -60,12 +67,30 @@ def _meaning(term: Term, names: frozenset[Sym], scope: Scope) -> Statement | Non
         case Apply(Sym("M", below), (_,)) if below.isupper() and Sym(below) in names:
             mean = call("E", Pow(E, Mul((_A, Sym(below)))))
             return Definition(Apply(term.name, (_A,)), mean)
+        case Apply(Sym("F", below, "", ""), (_,)) if variable := _distributed(below, names, scope):
+            return Definition(Apply(term.name, (_A,)), call("P", call("≤", variable, _A)))
+        case Apply(Sym("ReLU" | "relu" | "ReLu"), (_,)):
+            return Definition(Apply(term.name, (_A,)), call("max", ZERO, _A))
         case Apply(Sym("MSE"), (Sym(accent="hat") as name,)):
             return Definition(term, call("E", Pow(sub(name, replace(name, accent="")), TWO)))
         case Sym("Bias" | "bias", below):
             for name in (name for name in names if name.accent == "hat" and str(name) == below):
                 return Definition(term, sub(call("E", name), replace(name, accent="")))
     return None
+
+
+def _distributed(below: str, names: frozenset[Sym], scope: Scope) -> Sym | None:
+    """The variable of `F_X`, or the only one that a bare F could be of."""
+    variables = [name for name in names if str(name) in RANDOM and below in ("", name.base)]
+    return variables[0] if len(variables) == 1 and "arrays" not in scope.habits else None
+
+
+def _standard(claims: Sequence[Relation], known: frozenset[Sym]) -> Iterator[Law]:
+    """A Z that is only compared with numbers has the standard normal law."""
+    chances = (part for claim in claims for part in claim.walk() if part.label == "P")
+    names = frozenset[Sym]().union(*(chance.free for chance in chances))
+    if names in ({Sym("Z")}, {Sym("z")}) and known.isdisjoint(names):
+        yield Law(next(iter(names)), "N", (ZERO, ONE))
 
 
 def _logistic(claims: Sequence[Relation], known: frozenset[Sym]) -> Iterator[Definition]:

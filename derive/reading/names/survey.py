@@ -20,7 +20,7 @@ from derive.reading.names.units import other_uses, with_units
 from derive.reading.names.unknowns import with_unknown_functions
 from derive.reading.names.uses import Use, uses_in
 from derive.reading.names.words import with_words
-from derive.reading.syntax.atoms import Row, has_sum, label, split, walk
+from derive.reading.syntax.atoms import Row, has_sum, label, split, walk, with_next
 from derive.reading.syntax.clauses import Clause, Formula
 from derive.terms import Sym
 
@@ -105,7 +105,9 @@ def _with_roles(scope: Scope, givens: list[Formula], claims: list[Formula]) -> S
 
 def _with_variables(scope: Scope, formulas: list[Formula], claims: list[Formula]) -> Scope:
     integrals = [atom for f in formulas for atom in f.atoms if atom.text == "∫" and atom.parts]
-    inside = {atom for integral in integrals for atom in integral.inner}
+    pairs = (pair for f in claims if integrals for row in f.rows for pair in with_next(row))
+    means = [atom for pair in pairs if pair[0].text == "E" for atom in pair if atom]
+    inside = {atom for binder in (*integrals, *means) for atom in binder.inner}
     loose = {atom.text for f in claims if integrals for atom in f.atoms if atom not in inside}
     places = (
         (row, k)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from derive.reading.conventions import COEFFICIENTS, FACTORS, FUNCTIONAL, ROW_LETTERS
+from derive.reading.conventions import COEFFICIENTS, FACTORS, FUNCTIONAL, RANDOM, ROW_LETTERS
 from derive.reading.copying import replace
 from derive.reading.distributions import SPELLINGS
 from derive.reading.limits import Unreadable, undefined_function, within
@@ -108,6 +108,7 @@ def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
     is_primed = any("'" in atom.mark for atom, _ in round_ones) and name.base not in "kK"
     is_usual = name.base in "fg" and not has_row and not (name.sub and is_bare)
     is_usual |= name.base in "Γψ" and not is_bare  # the multivariate gamma function, and digamma
+    is_usual |= name.base in "FMpG" and name.sub in RANDOM and not is_bare  # of that variable
     if (is_word or is_primed or (is_usual and round_ones)) and not is_bare:
         return True
     plain = [(atom, group) for atom, group in round_ones if not atom.above or not group.above]
