@@ -13,6 +13,7 @@ import numpy as np
 from scipy.optimize import curve_fit
 
 import derive
+from benchmarks.generated import cpu_time
 from benchmarks.timing import Row, best_time
 
 # For each model of the catalogue: its curve, the truth, the design and the noise.
@@ -51,15 +52,15 @@ def groups() -> Iterator[Row]:
     y = peak(x, *truth.T[..., None]) + random.normal(0, 0.2, (1000, 25))
     data = {"x": np.tile(x, 1000), "y": y.ravel(), "g": np.repeat(range(1000), 25)}
     model, start = "y = a e^{-(x - m)^2/(2 s^2)} + c", {"a": 7, "m": 5, "s": 1, "c": 1}
-    theirs = best_time(lambda: [curve_fit(peak, x, each, [*start.values()]) for each in y])
+    theirs = cpu_time(lambda: [curve_fit(peak, x, each, [*start.values()]) for each in y])
     for given, words in ((start, "from a start"), (None, "with no start")):
-        ours = best_time(lambda given=given: derive.fit(model, data, given, by="g"))
+        ours = cpu_time(lambda given=given: derive.fit(model, data, given, by="g"))
         yield Row(f"derive.fit, 1,000 groups, {words}", ours, theirs, "curve_fit loop", target=5)
     with TemporaryDirectory() as folder:
         path, table = Path(folder, "wells.csv"), np.transpose([*data.values()])
         np.savetxt(path, table, "%.5g,%.5g,W%d", header="x,y,g", comments="")
         for given, words in ((start, "from a start"), (None, "with no start")):
-            ours = best_time(lambda given=given: str(derive.fit(model, path, given, by="g")))
+            ours = cpu_time(lambda given=given: str(derive.fit(model, path, given, by="g")))
             yield Row(f"The same from a file to a report, {words}", ours, theirs, "the loop", 5)
 
 

@@ -123,6 +123,12 @@ def _staged(
     of_rows = (term for term in hoisted if term not in fixed)
     shared = {term: f"group.shared[{k}][row]" for k, term in enumerate(of_rows)}
     inline = {s: shared.get(term) or f"{fixed[term]}[lane]" for term, s in hoisted.items()}
+    # A column's factor that is the same in every row goes onto its sums instead.
+    factors = []
+    for j, (line, term) in enumerate(inner[: len(trial)]):
+        if isinstance(term, Mul) and term.args[0] in (hoisted[t] for t in fixed):
+            inner[j] = line, mul(*term.args[1:])
+            factors.append(f"scale_sums({j}, {inline[term.args[0]]})")  # type: ignore[index]
     each = assignments([(f"{name}[lane] = {{}}", term) for term, name in fixed.items()], trial)
     loop = ["for lane in lanes():", *nested(each)] * bool(each)
     once = [(f"{place} = {{}}", term) for term, place in shared.items()]
@@ -132,5 +138,6 @@ def _staged(
         constants({"SHARED": len(shared)}),
         spliced("hoist_from_rows()", declared + loop),
         spliced("hoist_from_lanes()", at_row),
+        spliced("restore_factors()", factors),
         spliced("lane_slopes()", assignments(inner, {**row, **trial}, inline)),
     ]

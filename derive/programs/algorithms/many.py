@@ -5,6 +5,7 @@ A set that does not settle, or that leaves any doubt, is left to the fit for a s
 
     lane_slopes()    a row of the Jacobian, the residual, and each denominator's `sign`
     hoist_from_rows(), hoist_from_lanes()    its parts of the parameters, or data, alone
+    restore_factors()    `scale_sums` by each factor that `lane_slopes` leaves out
     lane_basis()     a row of the linear parameters' columns, and what they have to fit
     tabulate()       put a guess into `table`
     TURNS            for each parameter, the turn after which its sign is changed, or -1
@@ -37,6 +38,14 @@ def add_row(count):
     for j in each(count):
         for k in each(j, count):
             sums[j][k][lane] += column[j] * column[k]
+
+
+@spliced
+def scale_sums(column, factor):
+    for j in each(column + 1):
+        sums[j][column][lane] *= factor
+    for k in each(column, SIDES):
+        sums[column][k][lane] *= factor
 
 
 @spliced
@@ -191,6 +200,7 @@ def advance(sets: Sets, linear: bool, group: Group):
         share: float[SIDES, SIDES]
         change: float[PARAMETERS]
         value: float[PARAMETERS]
+        restore_factors()
         read_sums(SIDES)
         for j in each(PARAMETERS):
             value[j] = group.trial[j][lane]
