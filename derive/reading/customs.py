@@ -124,6 +124,8 @@ CUSTOMS = {
     # Units
     "dimensions": (LIKELY, "its units do not match: give each number its unit"),
     "no unit": (FAR, "a number could have lost its unit: give each number its unit"),
+    "milli": (FAR, "ms could be metres and seconds: write m/s, or 1/ms"),
+    "thousands": (NEAR, "{} could have thousands or decimals: write 1250, or 1.25"),
     "celsius": (FAR, "degrees Celsius could be a difference: write it in kelvins"),
     # Rows
     "column": (EVEN, "{} could be a column or a constant: write its index"),
@@ -136,6 +138,7 @@ CUSTOMS = {
     "other rows": (FAR, "{} could be for the other rows of {} too: write its rows"),
     # What varies under a derivative
     "varies": (LIKELY, "{} could say how {} varies, or hold only at a point: define a function"),
+    "one point": (LIKELY, "{} could hold only at that point: write x for any point"),
     "holds": (FAR, "{} could hold only at a point: write ∂, or define a function"),
     "second": (LIKELY, "{} has two formulas, and either could be the one to differentiate"),
     "tied": (LIKELY, "{} does not say how {} varies: solve for it"),

@@ -34,6 +34,7 @@ from derive.terms import (
     LOG_BASE,
     ZERO,
     Binder,
+    Declaration,
     Definition,
     Entry,
     Given,
@@ -84,7 +85,8 @@ def as_written(
     with within(claim):
         claims, laws, shapes = concluded(conclusion, known)
         claims, said = without_extremes(claims, [*said, *shapes], scope)
-        rows = written_rows([*claims, *(s for s in said if isinstance(s, Relation))], known)
+        declared = replace(known, shapes={s.head: s for s in said if isinstance(s, Declaration)})
+        rows = written_rows([*claims, *(s for s in said if isinstance(s, Relation))], declared)
         check_problem(claims, said, scope)
         claims, said = with_dependents(claims, classified(said, scope, claims))
         claims, said = with_vectors(claims, said, scope)

@@ -100,6 +100,8 @@ def written_rows(statements: Sequence[Relation], scope: Scope) -> list[Relation]
                 continue
             index = fresh(term.free)
             count = scope.rows(index, Entry(term.name, (index,))).upper
+            if (shape := scope.shapes.get(term.name)) and len(shape.sizes) == len(term.args):
+                count = shape.sizes[term.args.index(row)]
             needed = k if k is not None else 1 - back if back and first == count else 0
             if needed > 1 and isinstance(count, Sym):
                 least[count] = max(least.get(count, 0), int(needed))

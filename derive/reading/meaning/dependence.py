@@ -10,6 +10,7 @@ from derive.reading.customs import Choices, Fork, fork
 from derive.reading.grammar.rows import rewritten
 from derive.reading.names.scope import Scope
 from derive.terms import (
+    ONE,
     Apply,
     Binder,
     Bound,
@@ -21,10 +22,12 @@ from derive.terms import (
     Statement,
     Sym,
     Term,
+    rewrite,
     summands,
 )
 
 Formulas = Mapping[Sym, Definition]
+_POINTS = ("0", "*")  # the marks of one point
 
 
 def derivatives(statements: Iterable[Statement]) -> list[Derivative]:
@@ -152,6 +155,7 @@ def dependences(
     for name in sorted(scope.used, key=str):
         if _could_be_partial(scope, name):
             yield fork("partial", name, replace(name, sub=""), name.sub)
+    yield from (fork("one point", f) for f in formulas.values() if _is_stretched(f, claims))
     slopes = derivatives([*claims, *givens])
     for slope in slopes:
         variables = _variables([slope])
@@ -177,6 +181,23 @@ def dependences(
                 for found in _ties(tie, slope, free)
                 if not (scope.arrays or _error_in(tie.right, formulas))
             )
+
+
+def _is_stretched(given: Definition, claims: Sequence[Relation]) -> bool:
+    """Whether it is like `f(a) = g(a)` or `f(x₀) = 0`, and a claim uses f away from that point."""
+    match given.head:
+        case Apply(name, (Sym() as point,)) if (
+            point.base in "abc" or point.sub + point.sup in _POINTS
+        ):
+            calls = {t for t in given.body.walk() if isinstance(t, Apply) and point in t.free}
+            rest = rewrite(given.body, lambda term: ONE if term in calls else term)
+            parts = [part for claim in claims for part in claim.walk() if name in part.free]
+            others = (
+                t for t in parts if isinstance(t, Apply) and t.name == name and t != given.head
+            )
+            is_used = any(isinstance(part, Derivative) for part in parts) or any(others)
+            return is_used and point not in rest.free
+    return False
 
 
 def _is_only_in(slope: Derivative, statements: Sequence[Statement]) -> bool:
@@ -210,7 +231,8 @@ def _absent(
         lone = {p.name if isinstance(p, Entry) else p for t in tie.terms for p in summands(t)}
         is_scalar = isinstance(tie, Relation) and not any(isinstance(p, Binder) for p in tie.walk())
         for name in (name for name in loose if name in (tie.free if is_scalar else lone)):
-            yield fork("tied" if isinstance(tie, Relation) else "at a point", tie, name)
+            is_tied = isinstance(tie, Relation) or name == _error_in(tie.body, {})
+            yield fork("tied" if is_tied else "at a point", tie, name)
     squared = {part.base for part in slope.body.walk() if isinstance(part, Pow)}
     for name in loose:
         is_fitted = name in scope.columns and (name.accent or name.base in RESIDUALS)

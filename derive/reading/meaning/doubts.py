@@ -224,11 +224,20 @@ def _customary(name: Sym, claim: Relation, scope: Scope) -> str:
         "product": whole == Sym("Π"),
         "remark": _WORD.fullmatch(name.base) and _places(name, claim) == 1,
         "identity": whole == Sym("I") and any(map(str.isupper, beside)) and not scope.arrays,
-        "statistic": any(_are_related(name, other) for other in claim.free - {name}),
+        "statistic": _is_of_a_variable(name, scope)
+        or any(_are_related(name, other) for other in claim.free - {name}),
         "binomial": whole == Sym("C")
         and any(p.base.free >= {name} and (p.exponent.free or name.sub == "n") for p in powers),
     }
     return next((custom for custom, is_shown in signs.items() if is_shown), "")
+
+
+def _is_of_a_variable(name: Sym, scope: Scope) -> bool:
+    """`σ_X`, `μ_{aX+b}`, or `s_{xy}` beside a column or a variable of one of those letters."""
+    letters = {other.base.lower() for other in scope.used if other.base in RANDOM}
+    letters |= {column.base.lower() for column in scope.columns}
+    is_named = not (RANDOM.isdisjoint(name.sub) and letters.isdisjoint(name.sub))
+    return name.base in ("μ", "σ", "ρ", "Σ", "s", "r", "S", "SS") and is_named
 
 
 def _are_related(name: Sym, other: Sym) -> bool:

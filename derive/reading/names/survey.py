@@ -1,6 +1,7 @@
 """A look over all the formulas before any is read: a name can be used before it is defined."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from derive.reading.conventions import ROW_LETTERS
 from derive.reading.copying import replace
@@ -12,11 +13,12 @@ from derive.reading.names.habits import with_given_words, with_habits, with_resi
 from derive.reading.names.heads import announced, head_run, solved_logarithms
 from derive.reading.names.indices import letters_under, limits_of
 from derive.reading.names.labels import labelled
+from derive.reading.names.numerals import other_numbers, renumbered
 from derive.reading.names.scope import Scope
 from derive.reading.names.spelling import spelt
 from derive.reading.names.subscripts import whole_name
 from derive.reading.names.transposes import with_arrays, with_transposes
-from derive.reading.names.units import other_uses, with_units
+from derive.reading.names.units import GAP, other_uses, with_units
 from derive.reading.names.unknowns import with_unknown_functions
 from derive.reading.names.uses import Use, uses_in
 from derive.reading.names.words import with_words
@@ -40,9 +42,11 @@ def surveyed(
 
 
 def _with_fonts(scope: Scope, formulas: list[Formula]) -> list[Formula]:
-    """Which upright letters are units, and which plain ones stand for bold."""
+    """How numbers are written, which upright letters are units, and which plain ones are bold."""
     for formula in formulas:
         _check_unprinted(formula, scope)
+    if digits := other_numbers(scope, formulas):
+        formulas = [_respelt(partial(renumbered, digits), formula, scope) for formula in formulas]
     if any(
         atom.upright or "∘" in (atom.mark, atom.text) or atom.text == "Ω"
         for f in formulas
@@ -50,6 +54,10 @@ def _with_fonts(scope: Scope, formulas: list[Formula]) -> list[Formula]:
     ):
         names = other_uses(side for formula in formulas for side in formula.sides)
         formulas = [_respelt(lambda row, _: with_units(row, names), f, scope) for f in formulas]
+        if any(
+            a.text == GAP + "ms" and label(a.above)[:1] == "-" for f in formulas for a in f.atoms
+        ):
+            scope.choices.doubt("milli")
     return _with_bold(scope, formulas) if "text" in scope.habits else formulas
 
 

@@ -6,7 +6,10 @@ from derive.reading.limits import MAX_DIGITS, Unreadable
 from derive.reading.syntax.tokens import Token, tokenise
 from derive.reading.vocabulary import CLOSERS
 
-_NUMBER = re.compile(r"[1-9]\d{0,2}(?:[ ,]\d{3}(?!\d))+(?:\.\d+)?|\d*\.\d+|\d+(?:,\d+)?")
+_POINTED = r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+|\.\d{3})"  # 1.000,5 and 1.000.000
+_NUMBER = re.compile(
+    _POINTED + r"|[1-9]\d{0,2}(?:[ ,]\d{3}(?!\d))+(?:\.\d+)?|\d*\.\d+|\d+(?:,\d+)?"
+)
 ENDINGS = {*CLOSERS.values(), r"\right", r"\end"} - {"|", "‖"}
 _OPENINGS = {*CLOSERS, r"\begin"} - {"|", "‖"}
 
@@ -72,7 +75,8 @@ class Cursor:
             raise Unreadable("write 2 \\times 10^{-3} for 2e-3, or 2 e - 3", self.tokens[start].at)
         if re.fullmatch(r"[1-9]\d{0,2}([ ,]\d{3})+(\.\d+)?", digits):
             return re.sub("[ ,]", "", digits)
-        return digits.replace(",", ".")
+        is_pointed = re.fullmatch(_POINTED, digits)
+        return (digits.replace(".", "") if is_pointed else digits).replace(",", ".")
 
     def skip_argument(self) -> str:
         """Pass over an argument without reading it, and give its tokens but the braces."""
