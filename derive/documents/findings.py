@@ -17,9 +17,10 @@ class Role(StrEnum):
 
 
 class Cause(StrEnum):
-    """Why a claim is neither proved nor refuted. `reporting/groups.py` says what mends each."""
+    """Why a claim needs attention. `reporting/groups.py` says what mends each."""
 
     DOES_NOT_FOLLOW = "does not follow"
+    USUAL = "rests on a usual meaning"  # it is proved, under what the text does not say
     CARRIED = "carries a slip on"
     SECOND_MEANING = "second meaning"
     UNREADABLE = "unreadable"

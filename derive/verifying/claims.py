@@ -19,6 +19,8 @@ from derive.verifying.counting import with_zero_counts
 from derive.verifying.rivals import rivals
 from derive.verifying.verdicts import Status, Verdict
 
+OTHER_READING = "under its less likely reading"
+
 
 def verify(
     claim: Any,
@@ -71,9 +73,9 @@ def glance(readings: Iterable[Reading], is_step: bool) -> Verdict:
         return _weighed(verdict, readings, ())
     if is_step and (verdict.failure or verdict.cause in (Cause.MEANING, Cause.VACUOUS)):
         with suppress(Exhausted):
-            for other in (glance([reading], False) for reading in readings if reading.evident):
-                if other.status == Status.PROVED:
-                    return other
+            for reading in (reading for reading in readings if reading.evident):
+                if (other := glance([reading], False)).status == Status.PROVED:
+                    return replace(other, reason=OTHER_READING)
                 if verdict.cause and other.withheld:
                     verdict = other.withheld
     return _doubted(verdict, verdict.reason) if verdict.failure else verdict

@@ -55,6 +55,13 @@ SOUND = [
     r"$w = \overline{\cos u + i \sin u} = \cos(-u) + i \sin(-u)$",
     r"The mixture has the weight $\pi = 0$.",
     r"Since $2^{10} \approx 1000$, the doubling time is $\approx 30/10 = 3$.",
+    r"$q = (1 + a)(1 + b) = 1 + a b + a + b = 1 + a + b$, to first order.",
+    r"On the circle, $q = (u + w)^2 = u^2 + w^2 + 2 u w = 1 + 2 u w$.",
+    r"The signs are plus or minus one: $q = s^2 - 2 s f + f^2 = 1 - 2 s f + f^2 = (1 - s f)^2$.",
+    r"In percent, $r = 1 - \frac{1}{5} = 80$.",
+    r"It decays as $c = e^{-k t}$. Its pH is $p = -\log(0.01) = 2$.",
+    r"The share of the digit $7 = \frac{90}{100}$.",
+    r"$a = 140.5 - 1.9 \cdot 72.5 = 0.8$",
     # Rounding along the way.
     r"$m = 12.5 + 0.002 \cdot 3000 = 17.3$",
     r"So $\frac{5.3}{0.67} = 7.95$ and $\frac23 = 0.66$.",
@@ -137,6 +144,7 @@ def test_letters_have_their_usual_meanings_in_a_text_on_their_topic(topic, befor
     sound, slipped = (chain(before, after.replace("±", sign)) for sign in "+-")
     assert outcomes(f"{topic}. {sound}", tmp_path) == "D+"
     assert any(found.is_usual for found in found_in(f"{topic}. {sound}", tmp_path))
+    assert derive.verify_files(tmp_path / "note.tex").exit_status == 3
     assert outcomes(f"{topic}. {slipped}", tmp_path) == "D-"
     assert outcomes(f"Some algebra. {sound}", tmp_path) == "D?"
 
@@ -146,6 +154,11 @@ def test_letters_have_their_usual_meanings_in_a_text_on_their_topic(topic, befor
     [
         (r"A regression has $\operatorname{Var}(u) = \Omega$, and $\sigma > 0$. " + chain(r"A \operatorname{Var}(u) A^\top", r"\sigma^2 A A^\top"), "?"),
         (r"A regression with no intercept has $\hat y_i = \hat\beta x_i$. " + chain(r"\sum (y_i - \hat y_i)", "0"), "?"),
+        (r"Ridge regression. " + chain(r"A \hat\beta", r"A (X^\top X)^{-1} X^\top y"), "?"),
+        (r"A regression with endogeneity. " + chain(r"\beta + A E[u]", r"\beta"), "?"),
+        # No step shows these formulas, and the fit may be another.
+        (r"A regression. " + chain(r"X^\top X \hat\beta - X^\top y", "0"), "?"),
+        (r"A regression has $X$, $y$ and $u$. " + chain(r"E[\hat\beta]", r"\beta"), "?"),
         (r"Let $s_x^2 = \frac{1}{n-1} \sum (x_i - \bar x)^2$. " + chain(r"\sum (x_i - \bar x)^2", "n s_x^2"), "-"),
     ],
 )  # fmt: skip
@@ -202,6 +215,11 @@ def test_what_a_model_assumes_lasts_until_the_text_assumes_otherwise(text, expec
 def test_a_result_with_no_check_refutes_no_other(tmp_path):
     text = r"It follows that $\operatorname{Var}(b) = s/k$. So $\operatorname{Var}(b) = s^2/k$."
     assert "-" not in outcomes(text, tmp_path)
+
+
+def test_a_side_has_one_reading_in_both_of_its_links(tmp_path):
+    text = chain(r"\frac{a}{2 b}", "a/2b", r"\frac{a b}{2}")
+    assert outcomes(text, tmp_path) == "D+?"
 
 
 def test_a_decimal_is_proved_when_rounded(tmp_path):

@@ -148,8 +148,6 @@ class Bearing:
 
     def usable(self, line: Line) -> bool:
         """Whether the claim may rest on the line. Nothing is proved from itself."""
-        if line.is_usual and line.names == self.claim.names and not self.claim.before:
-            return False
         if moment := _moment(line):  # it may have been supposed anew
             alike = (other for other in self.about(line.sides[0].names) if _moment(other) == moment)
             if next((o for o in alike if o is line or self.is_in_force(o)), line) is not line:

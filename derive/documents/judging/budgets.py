@@ -10,7 +10,8 @@ from derive.kernel import budget
 
 QUICK, THOROUGH = 60_000, 250_000  # for one trial. Nine proofs in ten take under 30,000
 FULL = 3_000_000  # for one trial of a line that a comment marks as a claim
-STEPS, OTHERS, EACH_OTHER = 3_500_000, 1_200_000, 1_000  # the funds, and what a claim adds
+STEPS, OTHERS, EACH_OTHER = 3_000_000, 1_200_000, 1_000  # the funds, and what a claim adds
+OVERDRAFT = 1_500_000  # past which a step gets just one or two trials
 EARNED = 50_000  # by a proof, so that a sound chapter of any length is checked to its end
 SHARES = 3  # a claim may take this many times its share of what is left
 SLOWEST = 8e-6  # seconds of CPU time for a unit, past which a claim pays for its time instead
@@ -31,7 +32,8 @@ class Fund:
     def share(self) -> int:
         """Only the claims that will not be proved need one, and so far this many were not."""
         needy = self.waiting * (self.unproved + 1) // (self.judged + 2)
-        return min(max(self.work * SHARES // max(needy, SHARES), self.least), self.most)
+        least = self.least if self.work > -OVERDRAFT else self.least // 5
+        return min(max(self.work * SHARES // max(needy, SHARES), least), self.most)
 
     def charge(self, work: int, is_proved: bool) -> None:
         self.work -= max(work - EARNED * is_proved, 0)

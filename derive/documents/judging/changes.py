@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from derive.terms import Add, Mul, Relation, Term, add, mul, summands
+from derive.terms import ONE, ZERO, Add, Mul, Relation, Term, add, mul, summands
 
 
 def change_in(step: Relation) -> str | None:
@@ -16,6 +16,12 @@ def change_in(step: Relation) -> str | None:
     if step.op != "=" or (before, after) == (step.left, step.right) or not before:
         return None
     return f"the step turns {before} into {after}" if after else f"the step drops {before}"
+
+
+def only_simplifies(step: Relation) -> bool:
+    """Whether the step only drops terms, or puts 0 or 1 for something, as a given may let it."""
+    before, after = _differing(step.left, step.right)
+    return (before, after) != (step.left, step.right) and after in (None, ZERO, ONE)
 
 
 def _differing(left: Term, right: Term) -> tuple[Term | None, Term | None]:

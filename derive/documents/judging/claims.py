@@ -90,7 +90,8 @@ class Claim:
             if (names := outline(latex(condition)).names) and names <= free:
                 reason = f"it is claimed for all values, but is defined only where {condition}"
                 return undecided(Cause.DOES_NOT_FOLLOW, reason, proof.verdict)
-        return Outcome(proof.verdict, None, proof.givens)
+        is_unsaid = any(given.is_usual for given in proof.givens)
+        return Outcome(proof.verdict, Cause.USUAL if is_unsaid else None, proof.givens)
 
     def _masked_slip(self, proof: Trial) -> Outcome | None:
         """A step that is one edit from an identity is doubtful, if only a distant given saves it.

@@ -9,10 +9,11 @@ slip. Only arithmetic and plain algebra are refuted without one.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 from numbers import Number
 from unicodedata import normalize
 
+from derive.documents.judging.changes import only_simplifies
 from derive.documents.judging.lines import (
     EQUALS,
     NAMING,
@@ -54,7 +55,11 @@ class Evidence:
             return False  # one link was read as a list
         if is_worked(line, self.givens):
             return self._is_miscalculated()
-        if self._is_for_all_values(cues) or self._is_plain_algebra():
+        if self._is_for_all_values(cues):
+            return True
+        if only_simplifies(self.verdict.statements[0]) and line.sign in EQUALS:
+            return False  # even where a sign would make the dropped terms cancel
+        if self._is_plain_algebra():
             return True
         if line.sign in _OPPOSITE:
             opposite = replace(line, sign=_OPPOSITE[line.sign])
@@ -82,7 +87,7 @@ class Evidence:
         """The kinds of edit that would show a slip, and not another case, model or convention."""
         line, givens = self.line, self.givens
         is_untied = bool(strangers(line, givens))
-        if self._is_a_property() or self._may_be_another_case() or self._drops_terms():
+        if self._is_a_property() or self._may_be_another_case():
             return []
         if self._is_degenerate():
             return []
@@ -116,11 +121,6 @@ class Evidence:
         is_flat = any(side.differentiates and v == 0 for side, v in zip(sides, values, strict=True))
         return is_flat and not self.defined
 
-    def _drops_terms(self) -> bool:
-        """A given may make the last terms vanish, even where a sign would make them cancel."""
-        left, right = (side.key for side in self.line.sides)
-        return left.startswith((f"{right}+", f"{right}-"))
-
     def _may_be_another_case(self) -> bool:
         """Whether it differs from a given only in signs and numbers, and is not derived."""
         line = self.line
@@ -139,18 +139,30 @@ class Evidence:
             return False
         if not self.givens and (line.head or self.verdict.counterexample):
             return False
-        if shown and (_NUMERAL.fullmatch(line.left) or line.left == r"\pi"):
-            return False  # nothing is calculated: 1 = 0 ends a proof, and π may be a parameter
+        if (_NUMERAL.fullmatch(line.left) or line.left == r"\pi") and (shown or not line.before):
+            return False  # nothing is calculated: 1 = 0 ends a proof, and a first 1 may be a label
         if line.sign in _OPPOSITE:
             return bool(line.before)
+        # Its right side may be in percent, and its logarithms to another base than the text's.
+        bases = [self.verifier.log_base, *("10", "2") * (r"\log" in line.left)]
+        lefts = (line.left, rf"100 \left({line.left}\right)")
+        return all(self._is_far_off(left, base, shown) for left, base in product(lefts, bases))
+
+    def _is_far_off(self, left: str, base: str | None, shown: re.Match[str] | None) -> bool:
+        """Whether the right side differs from this by more than rounding could explain."""
+        line, slacks = self.line, ["0"]
         is_inexact = any(re.search(r"\d\.\d|\d00", g.latex) for g in (line, *self.givens))
-        if not (is_inexact or line.sign == "≈"):
-            return True
-        slack = [rf"{ROUNDING} \left|{line.right}\right|"]
-        if shown and (shown["places"] or line.sign == "≈"):
-            slack += [f"10^{{{-len(shown['places']) if shown['places'] else len(shown['zeros'])}}}"]
-        slack += (_gap(line.left, moved) for moved in islice(_moved(line.left), DECIMALS))
-        return self._holds(f"{_gap(line.left, line.right)} > {' + '.join(slack)}")
+        if is_inexact or line.sign == "≈":
+            digit = "0"
+            if shown and (shown["places"] or line.sign == "≈"):
+                digit = (
+                    f"10^{{{-len(shown['places']) if shown['places'] else len(shown['zeros'])}}}"
+                )
+            moved = (_gap(left, other) for other in islice(_moved(left), DECIMALS))
+            slacks = [rf"{ROUNDING} \left|{line.right}\right| + {digit}"]
+            slacks += [" + ".join([rf"\frac{{{digit}}}{{2}}", *moved])]
+        verifier = replace(self.verifier, log_base=base)
+        return all(verifier(f"{_gap(left, line.right)} > {s}", self.givens).proved for s in slacks)
 
     def _is_for_all_values(self, cues: Cues) -> bool:
         line = self.line
@@ -164,8 +176,9 @@ class Evidence:
         left, right = (leaves(side.names, self.givens) for side in line.sides)
         is_plain = all(re.fullmatch("[a-z]", n) and isinstance(values[n], Number) for n in values)
         is_named = any(side.head and "^" not in side.key for side in line.sides)
+        is_open = line.before and line.before.is_unproved  # its chain rests on something unsaid
         is_closed = self.defined and self.near and left == right and len(left) == len(values) > 1
-        return is_plain and is_closed and line.sign in EQUALS and not is_named
+        return is_plain and is_closed and line.sign in EQUALS and not (is_named or is_open)
 
     def _never_holds(self) -> bool:
         """Whether its left side is 0 whatever its names are, and its right side cannot be."""
@@ -210,8 +223,8 @@ def _gap(left: str, right: str) -> str:
 
 
 def _moved(side: str) -> Iterator[str]:
-    """With each decimal in turn as far up as rounding may have moved it. Tenths are exact."""
-    return (f"{side[: d.end()]}5{side[d.end() :]}" for d in re.finditer(r"\d\.\d\d+", side))
+    """With each decimal in turn as far up as rounding may have moved it."""
+    return (f"{side[: d.end()]}5{side[d.end() :]}" for d in re.finditer(r"\d\.\d+", side))
 
 
 def _letters(line: Line) -> list[list[str]]:

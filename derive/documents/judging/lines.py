@@ -67,6 +67,7 @@ class Line:
     home: Scope = ()  # the part of the document in which it is surely in force
     redefines: bool = False  # it takes the place of a model, with no word that says so
     introduces: bool = False  # it has a new name, and so may be a law
+    is_unproved: bool = False  # it was judged, and is neither proved nor refuted
     promised: bool = False  # it is stated ahead of its proof
     either: list[Line] = field(default_factory=list)  # the lines joined to it by "or"
 

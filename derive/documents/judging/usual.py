@@ -8,9 +8,9 @@ from importlib.resources import files
 from itertools import product
 from typing import Any
 
-from derive.documents.judging.evidence import strangers
+from derive.documents.judging.bearing import MATRICES, RECENT
 from derive.documents.judging.givens import Givens
-from derive.documents.judging.lines import COUNT, Kind, Line, Names, one_sided, worded
+from derive.documents.judging.lines import COUNT, Kind, Line, Names, worded
 from derive.documents.prose.cues import Mark
 
 _LETTER = re.compile(r"<(\w+)>")
@@ -35,26 +35,33 @@ class Usual(Givens):
             line
             for line in lines
             if (line.head not in defined if line.head else not line.sides[0].names & unusual)
+            if self._is_shown(line) and not self._is_denied(line)
         ]
 
     def about(self, names: Iterable[str]) -> list[Line]:
         names = set(names)
         return [*super().about(names), *(line for line in self.lines if line.names & names)]
 
+    def _is_shown(self, line: Line) -> bool:
+        """Whether the step itself puts the formula for its name. Nothing deeper is guessed."""
+        shown = ({line.error} if line.error else line.needs) - COUNT - MATRICES
+        left, right = (side.names for side in self.claim.sides)
+        if not line.head:
+            return line.names <= left | right | COUNT | MATRICES
+        return any(line.head in a - b and shown <= b for a, b in ((left, right), (right, left)))
+
+    def _is_denied(self, line: Line) -> bool:
+        """Whether the text has lately spoken of another fit, or of other errors."""
+        here, mark = self.claim.sentence, Mark.OTHER_FIT if line.head else Mark.OTHER_ERRORS
+        is_model = line.error or not (line.head or line.has_moments or not line.sign)
+        return not is_model and here.number - here.heard.get(mark, -RECENT) < RECENT
+
 
 def usual_sets(own: Givens) -> Iterator[list[Line]]:
-    """Sets of givens with a usual formula, that leave the claim with no new name untied.
-
-    A formula for a lone name is left alone: the text may be giving it another meaning.
-    """
-    claim = own.claim
-    if claim.head and not claim.before:
-        return
-    untied = strangers(claim, own.definitions) | one_sided(claim, [])
-    for formulas in dict.fromkeys(_groups(own)):
-        for lines in Usual(own, formulas).by_need():
-            if any(line.is_usual for line in lines) and strangers(claim, lines) <= untied:
-                yield lines
+    """Sets of givens with a usual formula, for a step."""
+    for formulas in dict.fromkeys(_groups(own)) if own.claim.before else ():
+        sets = Usual(own, formulas).by_need()
+        yield from (lines for lines in sets if any(line.is_usual for line in lines))
 
 
 def _groups(own: Givens) -> Iterator[tuple[str, ...]]:

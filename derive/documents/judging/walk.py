@@ -19,7 +19,7 @@ from derive.documents.prose.scopes import Extent, Scope, enclosing
 from derive.documents.prose.sentences import sentences
 from derive.documents.scanning.items import Chain, Directive, Item, Place
 from derive.errors import DeriveError
-from derive.verifying import Status
+from derive.verifying import OTHER_READING, Status
 
 AROUND = 20  # lines
 _ROLES = {Kind.CLAIM: Role.CLAIM, Kind.DEFINITION: Role.DEFINITION, Kind.VALUE: Role.DEFINITION,
@@ -108,6 +108,7 @@ class _Walk:
         if outcome:
             self.outcomes[line], finding.role = outcome, Role.CLAIM
             finding.verdict, finding.cause = outcome.verdict, outcome.cause
+            line.is_unproved = outcome.verdict.status is Status.UNDECIDED
             if line not in self.continued:
                 self._conclude(line)
         elif line.kind is not Kind.MENTION:
@@ -154,7 +155,7 @@ class _Walk:
 
     def _link(self, line: Line) -> Outcome:
         """A side is also right if it follows from the last sound one. So one slip is one link."""
-        outcome = self._claim(line).outcome()
+        outcome = self._as_before(line, self._claim(line).outcome())
         sound = self.sound.get(line.before, line.left) if line.before else line.left
         is_proved, is_refuted = (
             outcome.verdict.status is s for s in (Status.PROVED, Status.REFUTED)
@@ -175,6 +176,18 @@ class _Walk:
         if line.sign in EQUALS and not (is_proved and sound == line.left):
             self.sound[line] = sound
         return outcome
+
+    def _as_before(self, line: Line, outcome: Outcome) -> Outcome:
+        """A side has to mean the same in both of its links."""
+        earlier = self.outcomes.get(line.before) if line.before else None
+        verdicts = [each.verdict for each in (earlier, outcome) if each]
+        if not (verdicts[1:] and all(v.status is Status.PROVED for v in verdicts)):
+            return outcome
+        there, here = str(verdicts[0].statements[-1].right), str(verdicts[1].statements[0].left)
+        if there == here or all(verdict.reason != OTHER_READING for verdict in verdicts):
+            return outcome
+        reason = f"it needs the side above to be {here}, which was proved as {there}"
+        return undecided(Cause.DOES_NOT_FOLLOW, reason, outcome.verdict)
 
     def _fault(self, line: Line) -> str:
         """Why a given cannot be read, alone or after the definitions that it needs."""

@@ -41,6 +41,8 @@ class Mark(StrEnum):
     LEAST_SQUARES = auto()
     REGRESSION = auto()
     FACTORING = auto()
+    OTHER_FIT = auto()
+    OTHER_ERRORS = auto()
     LIKELIHOOD = auto()
     CONTINUES = auto()
     CONTRASTS = auto()

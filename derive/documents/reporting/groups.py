@@ -41,6 +41,10 @@ KINDS = _kinds(Level.WRONG, {
     Cause.SECOND_MEANING: (
         "Gives a known name another formula", "Mark it `derive: define` if the name is used anew."
     ),
+    Cause.USUAL: (
+        "Proved only if letters have their usual meaning, which the text does not state",
+        "If what it assumes is meant, state that, or add it under `given` in derive.toml.",
+    ),
     Cause.CARRIED: ("Carries an earlier slip on", "Correct that slip first."),
 }) | _kinds(Level.UNCHECKED, {
     Cause.FAILED: ("The file's check failed", "Verify it alone, to see the error in full."),
@@ -92,6 +96,8 @@ def reason(finding: Finding) -> str:
 def kind_of(finding: Finding) -> Kind | None:
     """Nothing, if the finding needs no attention."""
     outcome = finding.outcome
+    if finding.cause is Cause.USUAL:
+        return KINDS[finding.cause]
     if outcome in (Status.PROVED, MEANT, "skipped") or not (finding.verdict or finding.unread):
         return None
     if outcome in (Status.REFUTED, NOT_FALSE):
