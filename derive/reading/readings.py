@@ -12,6 +12,7 @@ from derive.reading.problems import Written, as_written, sorted_out
 from derive.terms import Given, Relation
 
 MAX_READINGS = 16
+USUAL = Fork("usual", ())
 
 
 class Reading(NamedTuple):
@@ -29,6 +30,7 @@ class Reading(NamedTuple):
     rivals: tuple[Literal["proved", "refuted"], ...] = ("proved", "refuted")
     evident: bool = False
     turns_signs: bool = False  # so that what looks like a slip of a sign may be none
+    is_usual: bool = False  # it gives a name a customary meaning, which no given states
 
 
 def read_claim(
@@ -49,7 +51,8 @@ def read_claim(
         choices += [more for fork in met if met[fork] and (more := taken | {fork}) not in choices]
         sorts = sorted_out(problem, around)
         try:
-            yield _other(taken, bool(around), *next(sorts)[0])
+            is_usual = USUAL in met.keys() - taken
+            yield _other(taken, bool(around), *next(sorts)[0])._replace(is_usual=is_usual)
         except Unreadable as misfit:  # nobody means sizes that cannot fit
             refusal = refusal if taken else Unreadable(misfit.cause, 0, claim)
             continue

@@ -1,13 +1,12 @@
 """Proving or refuting one claim, under its givens."""
 
 from derive.search import Cause
-from derive.verifying.claims import OTHER_READING, glance, judge, verify, weigh
+from derive.verifying.claims import glance, judge, verify, weigh
 from derive.verifying.contexts import context_for
 from derive.verifying.repairs import TELLING
 from derive.verifying.verdicts import Status, Verdict
 
 __all__ = [
-    "OTHER_READING",
     "TELLING",
     "Cause",
     "Status",

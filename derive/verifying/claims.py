@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice, tee
 from typing import Any
 
 from derive.errors import DeriveError, Rejected
@@ -18,8 +18,6 @@ from derive.verifying.contexts import context_for
 from derive.verifying.counting import with_zero_counts
 from derive.verifying.rivals import rivals
 from derive.verifying.verdicts import Status, Verdict
-
-OTHER_READING = "under its less likely reading"
 
 
 def verify(
@@ -68,14 +66,20 @@ def glance(readings: Iterable[Reading], is_step: bool) -> Verdict:
     That a step of a derivation is true under another reading can be evidence for that reading.
     """
     readings = iter(readings)
-    verdict = _verdict(next(readings), (), plainly=False)
+    verdict = _verdict(first := next(readings), (), plainly=False)
     if verdict.status == Status.PROVED:
+        readings, others = tee(readings)
+        literal = (other for other in others if other.evident and not other.is_usual)
+        with suppress(Exhausted):  # it may have no need of the customary meaning
+            for other in islice(literal, first.is_usual):
+                if (plain := _verdict(other, (), plainly=False)).status == Status.PROVED:
+                    verdict = plain
         return _weighed(verdict, readings, ())
     if is_step and (verdict.failure or verdict.cause in (Cause.MEANING, Cause.VACUOUS)):
         with suppress(Exhausted):
             for reading in (reading for reading in readings if reading.evident):
                 if (other := glance([reading], False)).status == Status.PROVED:
-                    return replace(other, reason=OTHER_READING)
+                    return other
                 if verdict.cause and other.withheld:
                     verdict = other.withheld
     return _doubted(verdict, verdict.reason) if verdict.failure else verdict
@@ -118,7 +122,7 @@ def _verdict(reading: Reading, using: Sequence[Theorem], plainly: bool = True) -
     This function is trusted. What the search hands over is checked to be about this very claim.
     """
     statements, theorems = tuple(reading.statements), list[Theorem]()
-    verdict = Verdict(Status.UNDECIDED, statements, givens=tuple(reading.givens))
+    verdict = Verdict(Status.UNDECIDED, statements, givens=tuple(reading.givens), read=reading)
     reasons = [] if statements else [Undecided("it states nothing", Cause.MEANING)]
     try:
         with budget(WORK, SECONDS):

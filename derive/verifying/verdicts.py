@@ -10,6 +10,7 @@ from html import escape
 from typing import Any
 
 from derive.kernel import Context, Counterexample, Theorem
+from derive.reading import Reading
 from derive.search import Cause, describe
 from derive.terms import Data, Definition, Given, Relation, Sym, latex
 from derive.verifying.assumptions import missing_assumption
@@ -37,6 +38,7 @@ class Verdict:
     failure: Counterexample | None = None
     context: Context | None = None
     cause: Cause | None = None
+    read: Reading | None = None  # the one that it is the verdict on
     withheld: Verdict | None = None  # a refutation, where other readings have no verdict
     at_zero: tuple[tuple[Sym, Theorem], ...] = ()  # for each count that may also be 0
 

@@ -135,7 +135,6 @@ USUAL = [
     ("A regression", r"(X^\top X)^{-1} X^\top y", r"\beta ± (X^\top X)^{-1} X^\top \varepsilon"),
     ("A regression", r"\sum c_i Y_i", r"\sum c_i (\beta_0 + \beta_1 X_i ± u_i)"),
     ("The bias", r"E[(y - \hat f(x))^2]", r"E[(f(x) + \epsilon ± (-\hat f(x)))^2]"),
-    ("By the SVD", r"(U D V^\top)^\top U D V^\top + W", r"V D^\top D V^\top ± W"),
 ]  # fmt: skip
 
 
@@ -215,6 +214,14 @@ def test_what_a_model_assumes_lasts_until_the_text_assumes_otherwise(text, expec
 def test_a_result_with_no_check_refutes_no_other(tmp_path):
     text = r"It follows that $\operatorname{Var}(b) = s/k$. So $\operatorname{Var}(b) = s^2/k$."
     assert "-" not in outcomes(text, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"), [("", Cause.USUAL), (r"Assume $U^\top U = I$. ", None)]
+)
+def test_a_proof_by_a_customary_meaning_is_doubtful_until_it_is_stated(words, cause, tmp_path):
+    *_, step = found_in(words + chain(r"A U^\top U B", "A B"), tmp_path)
+    assert (step.outcome, step.cause) == ("proved", cause)
 
 
 def test_a_side_has_one_reading_in_both_of_its_links(tmp_path):

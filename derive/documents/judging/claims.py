@@ -52,6 +52,7 @@ class Claim:
             proof, self._is_hurried = None, True
             with suppress(Exhausted), budget(self.budgets.for_proof):
                 proof, self._is_hurried = self.trials.proof(self._sets()), False
+            proof = proof or next((trial for trial in self.trials.made if trial.proved), None)
             is_promising = any(trial.is_promising for trial in self.trials.made)
             if not proof and self.line.is_derived and not is_promising and (slip := self._slip()):
                 return slip
@@ -90,8 +91,7 @@ class Claim:
             if (names := outline(latex(condition)).names) and names <= free:
                 reason = f"it is claimed for all values, but is defined only where {condition}"
                 return undecided(Cause.DOES_NOT_FOLLOW, reason, proof.verdict)
-        is_unsaid = any(given.is_usual for given in proof.givens)
-        return Outcome(proof.verdict, Cause.USUAL if is_unsaid else None, proof.givens)
+        return Outcome(proof.verdict, Cause.USUAL if proof.is_usual else None, proof.givens)
 
     def _masked_slip(self, proof: Trial) -> Outcome | None:
         """A step that is one edit from an identity is doubtful, if only a distant given saves it.
@@ -112,8 +112,7 @@ class Claim:
                 return None
             slip = self._slip_in(self.trials.settled(alone) if alone.was_cut_short else alone)
             if slip and not self.trials.verifier(self.trials.latex, near).proved:
-                is_unsaid = any(given.is_usual for given in proof.givens)
-                is_sure = is_unsaid and slip.verdict.repair(["sign"])
+                is_sure = proof.is_usual and slip.verdict.repair(["sign"])
                 return Outcome(slip.verdict) if is_sure else doubtful
         return None
 

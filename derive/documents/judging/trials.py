@@ -35,6 +35,7 @@ class Trials:
 
     def proof(self, sets: Iterable[list[Line]]) -> Trial | None:
         """The trial under the first of these sets that gives a proof."""
+        start = len(self.made)
         for givens in sets:
             if not (self.made and self._is_hopeless(givens)):
                 self.made.append(trial := self._rounded(self._as_defined(self._readably(givens))))
@@ -42,11 +43,11 @@ class Trials:
                     trial = self._with_fewer(trial)
                 elif trial.was_cut_short and self.line.before and not self._has_grown:
                     trial = self._grown(trial)
-                if trial.proved:
+                if trial.proved and not (trial.is_usual and self._has_more(trial)):
                     return trial
             if len(self.made) > 2 and not self.read:
                 break
-        return None
+        return next((trial for trial in self.made[start:] if trial.proved), None)
 
     def thorough_proof(self) -> Trial | None:
         """More work for the first trials that ran out of it, those that seem true before others."""
@@ -63,6 +64,10 @@ class Trials:
     def settled(self, trial: Trial) -> Trial:
         """The same trial, of all the claim's readings."""
         return self.verifier.settle(self.latex, trial.givens)
+
+    def _has_more(self, trial: Trial) -> bool:
+        """Whether the text's own givens, which are yet to be tried, may do without the usual."""
+        return not self.full and {*self.givens.sure} > {*trial.givens}
 
     def _with_fewer(self, trial: Trial) -> Trial:
         """A proof may not need the given that makes values so hard to find."""

@@ -53,8 +53,7 @@ class Usual(Givens):
     def _is_denied(self, line: Line) -> bool:
         """Whether the text has lately spoken of another fit, or of other errors."""
         here, mark = self.claim.sentence, Mark.OTHER_FIT if line.head else Mark.OTHER_ERRORS
-        is_model = line.error or not (line.head or line.has_moments or not line.sign)
-        return not is_model and here.number - here.heard.get(mark, -RECENT) < RECENT
+        return not line.error and here.number - here.heard.get(mark, -RECENT) < RECENT
 
 
 def usual_sets(own: Givens) -> Iterator[list[Line]]:
@@ -70,7 +69,7 @@ def _groups(own: Givens) -> Iterator[tuple[str, ...]]:
     near = {name: latex for line in own.definitions for name, latex in line.spellings.items()}
     has_rows = any(line.columns for line in (claim, *own.definitions))
     for group in table["groups"]:
-        if Mark(group["mark"]) in claim.sentence.heard and group["rows"] == has_rows:
+        if Mark.REGRESSION in claim.sentence.heard and group["rows"] == has_rows:
             used = _LETTER.findall(" ".join(group["formulas"]))
             letters = [pair for pair in table["letters"].items() if pair[0] in used]
             for order in (letters, letters[::-1]):  # e is an error or a residual

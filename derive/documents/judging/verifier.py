@@ -33,6 +33,12 @@ class Trial(NamedTuple):
         return self.verdict if self.refuted else self.verdict.withheld
 
     @property
+    def is_usual(self) -> bool:
+        """Whether it gives a letter its usual meaning, where the text has none."""
+        read = self.verdict.read
+        return any(given.is_usual for given in self.givens) or bool(read and read.is_usual)
+
+    @property
     def has_meaning(self) -> bool:
         verdict = self.verdict
         return verdict.status is not Status.UNREADABLE and verdict.cause is not Cause.MEANING

@@ -19,7 +19,7 @@ from derive.documents.prose.scopes import Extent, Scope, enclosing
 from derive.documents.prose.sentences import sentences
 from derive.documents.scanning.items import Chain, Directive, Item, Place
 from derive.errors import DeriveError
-from derive.verifying import OTHER_READING, Status
+from derive.verifying import Status
 
 AROUND = 20  # lines
 _ROLES = {Kind.CLAIM: Role.CLAIM, Kind.DEFINITION: Role.DEFINITION, Kind.VALUE: Role.DEFINITION,
@@ -184,7 +184,7 @@ class _Walk:
         if not (verdicts[1:] and all(v.status is Status.PROVED for v in verdicts)):
             return outcome
         there, here = str(verdicts[0].statements[-1].right), str(verdicts[1].statements[0].left)
-        if there == here or all(verdict.reason != OTHER_READING for verdict in verdicts):
+        if there == here or not any(v.read and v.read.words for v in verdicts):
             return outcome
         reason = f"it needs the side above to be {here}, which was proved as {there}"
         return undecided(Cause.DOES_NOT_FOLLOW, reason, outcome.verdict)

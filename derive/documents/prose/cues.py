@@ -40,7 +40,6 @@ class Mark(StrEnum):
     OPTIMUM = auto()
     LEAST_SQUARES = auto()
     REGRESSION = auto()
-    FACTORING = auto()
     OTHER_FIT = auto()
     OTHER_ERRORS = auto()
     LIKELIHOOD = auto()
