@@ -231,7 +231,7 @@ def descend(data, step, start, iterations, tolerance, rounding):
         noise = 4.0 * (best.noise + rounding)
         weight[1] = max(weight[1], abs(best.R_KK))
         # A last step that is small enough needs no check, which saves a pass over many rows.
-        if shrinkage * best.gain <= tolerance * best.norm + noise:
+        if min(shrinkage * best.gain, best.gain - noise) <= tolerance * best.norm:
             propose(best, weight, 0.0, boost, values)
             slight = 1e-6 if data.rows >= MANY else 1e-10
             small = abs(values[1] - best.values[1]) <= slight * abs(values[1])
@@ -436,7 +436,7 @@ def fit_nonlinear(data, given, iterations, fit):
         rehearsal = descend(data, 1 + data.rows // (2 * MANY), start, 20, 0.001, ROUNDOFF * size)
         if rehearsal.converged:
             start[:] = rehearsal.values
-    best = descend(data, 1, start, iterations, 1e-10, ROUNDOFF * size)
+    best = descend(data, 1, start, iterations, 2e-11, ROUNDOFF * size)
     if not math.isfinite(best.norm):
         return "NO_START" if searched else "BAD_START"
     left = best.norm / spread if spread > DEPENDENT * size else math.nan

@@ -96,8 +96,9 @@ def _barely_fixed(fit: Fit) -> list[str]:
 
     A prefactor that is known to a factor of 10 either way only reflects a distant origin.
     """
-    if not (suspects := [*fit.outcome.result.weak]):
-        return []
+    suspects = [*fit.outcome.result.weak]
+    if not (suspects and np.isfinite(fit.minimum.root).all()):  # with no root there is no profile
+        return suspects
     objective = fit.minimum.objective
     bounds = {*objective.low, *objective.high} - {-np.inf, np.inf}
     weak = []

@@ -99,11 +99,11 @@ def _column_name(terms: Terms, k: int) -> str:
     return "".join(name + str(power) * (power > 1) for name, power in powers if power) or "1"
 
 
-def _origins(terms: Terms, curve: str = "curve") -> dict[Sym, str]:
+def _origins(terms: Terms) -> dict[Sym, str]:
     """The response's origin is the constant term."""
     count = len(terms.exponents)
-    found = {placeholder("origin", k): f"{curve}.origin[{k}]" for k in range(count)}
-    return found | {placeholder("origin", count): f"{curve}.coefficient[0]"}
+    found = {placeholder("origin", k): f"curve.origin[{k}]" for k in range(count)}
+    return found | {placeholder("origin", count): "curve.coefficient[0]"}
 
 
 def _columns(model: Model, terms: Terms, axes: dict[int, Term], precise: bool) -> list[str]:

@@ -4,6 +4,7 @@ import copy
 import math
 import multiprocessing
 import pickle
+from contextlib import suppress
 import re
 import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -317,3 +318,11 @@ def test_a_header_that_the_font_lacks_gives_way_to_its_symbol():
 def test_headers_stay_text_in_a_notebook():
     shown = derive.fit("line", {r"<b>$\a$": X, "y": UPTAKE})._repr_markdown_()
     assert "<b>" not in shown and shown.count("$") == 2 and "<table>" in shown
+
+
+def test_a_plateau_that_only_one_row_falls_short_of_is_never_a_good_fit():
+    x = np.arange(1.0, 15)
+    for seed in range(12):
+        y = 3.8 + 3 * (x == 1) + np.random.default_rng(seed).normal(0, 0.2, 14) - 0.5 * (x == 2)
+        with suppress(DeriveError):
+            assert "barely fix" in str(fit(r"y = a + b \min(x, k)", x, y).warnings)

@@ -192,7 +192,7 @@ def descend(
         for j in each(LINEAR, TERMS):
             weight[j] = max(weight[j], length(best.R[k][j] for k in each(LINEAR, j + 1)))
         # A last step that is small enough needs no check, which saves a pass over many rows.
-        if shrinkage * best.gain <= tolerance * best.norm + noise:
+        if min(shrinkage * best.gain, best.gain - noise) <= tolerance * best.norm:
             propose(best, weight, 0.0, boost, values)
             slight = 1e-3 if SINGLE else 1e-6 if data.rows >= MANY else 1e-10
             small = all(
@@ -261,7 +261,7 @@ def fit_nonlinear(data: Data, given: float[PARAMETERS], iterations: int, fit: Es
         rehearsal = descend(data, 1 + data.rows // (2 * MANY), start, 20, 0.001, ROUNDOFF * size)
         if rehearsal.converged:
             copy(start, rehearsal.values)
-    best = descend(data, 1, start, iterations, 1e-5 if SINGLE else 1e-10, ROUNDOFF * size)
+    best = descend(data, 1, start, iterations, 1e-5 if SINGLE else 2e-11, ROUNDOFF * size)
     if not isfinite(best.norm):
         if STRICT and check_rows(data, True, fit) != OK:
             return OUTSIDE_DOMAIN
