@@ -10,11 +10,11 @@ from derive.kernel import budget
 
 QUICK, THOROUGH = 60_000, 250_000  # for one trial. Nine proofs in ten take under 30,000
 FULL = 3_000_000  # for one trial of a line that a comment marks as a claim
-STEPS, OTHERS, EACH_OTHER = 3_000_000, 1_200_000, 1_000  # the funds, and what a claim adds
-OVERDRAFT = 1_500_000  # past which a step gets just one or two trials
+STEPS, OTHERS, EACH_OTHER = 4_000_000, 1_300_000, 500  # the funds, and what a claim adds
+OVERDRAFT = 2_000_000  # past which not even a step is tried
 EARNED = 50_000  # by a proof, so that a sound chapter of any length is checked to its end
 SHARES = 3  # a claim may take this many times its share of what is left
-SLOWEST = 8e-6  # seconds of CPU time for a unit, past which a claim pays for its time instead
+SLOWEST = 5e-6  # seconds of CPU time for a unit, past which a claim pays for its time instead
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Fund:
     def share(self) -> int:
         """Only the claims that will not be proved need one, and so far this many were not."""
         needy = self.waiting * (self.unproved + 1) // (self.judged + 2)
-        least = self.least if self.work > -OVERDRAFT else self.least // 5
+        least = self.least if self.work > -OVERDRAFT else 0
         return min(max(self.work * SHARES // max(needy, SHARES), least), self.most)
 
     def charge(self, work: int, is_proved: bool) -> None:
@@ -46,15 +46,15 @@ class Budgets:
 
     def __init__(self, lines: Sequence[Line]) -> None:
         claims = [line for line in lines if line.kind is Kind.CLAIM]
-        steps = sum(line.is_derived for line in claims)
-        self._steps = Fund(STEPS, 160_000, 800_000, steps)
+        steps = sum(bool(line.before) for line in claims)
+        self._steps = Fund(STEPS, 70_000, 800_000, steps)
         self._others = Fund(OTHERS + EACH_OTHER * len(claims), 0, 500_000, len(claims) - steps)
         self.is_proved = False
 
     @contextmanager
     def next_claim(self, line: Line) -> Iterator[None]:
         """Charge the work done inside to the line's fund. `is_proved` is to be set there."""
-        fund = self._steps if line.is_derived else self._others
+        fund = self._steps if line.before else self._others
         allowed, start = 4 * FULL if line.is_marked else fund.share, process_time()
         self.is_proved = False
         with budget(allowed) as self._left:

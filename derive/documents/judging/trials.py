@@ -12,7 +12,7 @@ from derive.reading import outline
 from derive.terms import Definition, latex
 from derive.verifying import Cause, Status, Verdict
 
-GROWTH = 6  # givens that are added, or left out, one by one
+GROWTH, SUSPECTS = 6, 4  # givens that are added, and left out, one by one
 ALONE = "0 = 0"  # as all that is around a line, it leaves the line in a text
 
 
@@ -130,7 +130,9 @@ class Trials:
             if (other := plain(self.latex, givens)).has_meaning:
                 self.verifier, trial = plain, other
         if not trial.has_meaning and (not self.made or any(t.has_meaning for t in self.made)):
-            for suspect in [self._spoiler] if self._spoiler in givens else givens[-GROWTH:]:
+            new = [g for g in givens if not any(t.has_meaning and g in t.givens for t in self.made)]
+            suspects = [self._spoiler] if self._spoiler in givens else new[-SUSPECTS:]
+            for suspect in suspects:
                 rest = [given for given in givens if given is not suspect]
                 if not self.verifier.fault_in(rest, self.latex):
                     self._spoiler = suspect

@@ -12,7 +12,7 @@ from derive.kernel import Exhausted, Rejected, budget, spend
 from derive.reading import Reading, Unreadable, read_claim
 from derive.verifying import Cause, Status, Verdict, context_for, glance, weigh
 
-CHARACTER = 20  # units of work for reading one
+CHARACTER = 25  # units of work for reading one
 
 
 class Trial(NamedTuple):
@@ -102,6 +102,7 @@ class Verifier:
 
     def _readings(self, latex: str, givens: Sequence[Line]) -> Iterator[Reading]:
         stated = list(dict.fromkeys(given.latex + given.ranges for given in givens))
+        spend(work := CHARACTER * sum(map(len, (latex, *stated))))
         for reading in read_claim(latex, stated, self.log_base, self.around):
-            spend(CHARACTER * sum(map(len, (latex, *stated))) * bool(reading.statements))
             yield reading
+            spend(work * bool(reading.statements))
