@@ -16,9 +16,11 @@ from derive.terms import (
     TWO,
     ZERO,
     Apply,
+    Bound,
     Call,
     Data,
     Definition,
+    Derivative,
     Entry,
     Given,
     Pow,
@@ -63,6 +65,18 @@ def judged(
 
     first = Reading((statement,), tuple(givens))
     return weigh(chain([first], others() if source else ()), using)
+
+
+def variations(line: Relation, context: Context) -> Iterator[Relation]:
+    """What a line takes for granted in holding other names constant, which a given may not allow.
+
+    That is the value of each total derivative, and the whole line if it has an integral or a limit.
+    """
+    for term in (term for side in line.terms for term in side.walk()):
+        if isinstance(term, Bound):
+            yield line
+        elif isinstance(term, Derivative) and not term.partial:
+            yield Relation(term, "=", context.unfold(term), line.rows)
 
 
 def is_possible(context: Context) -> bool:

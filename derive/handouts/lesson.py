@@ -8,7 +8,7 @@ from typing import Any, cast, overload
 
 from derive.errors import DeriveError
 from derive.formulas import as_latex
-from derive.handouts.checking import givens_of, is_possible, judged
+from derive.handouts.checking import givens_of, is_possible, judged, variations
 from derive.handouts.document import (
     Assume,
     Block,
@@ -43,6 +43,7 @@ from derive.terms import (
     Statement,
     Sym,
     Term,
+    latex,
     number,
 )
 
@@ -199,6 +200,7 @@ class Lesson(Narrative):
                     raise DeriveError(f"it ends in {last}, but {wanted} was expected")
                 self._compare(last.left, wanted.left, last.rows)
                 self._compare(last.right, wanted.right, last.rows)
+        self._require_constancy([start] * bool(links))
         lines = [] if goes_on and links else [Step(start, reason, Detail.KEY)]
         lines += self._steps(links, brief)
         self._display(Deduction(lines, boxed=box), theorem)
@@ -303,6 +305,13 @@ class Lesson(Narrative):
             raise DeriveError(f"cannot prove {theorem}: {verdict.reason}")
         return theorem
 
+    def _require_constancy(self, lines: Iterable[Theorem]) -> None:
+        for line in lines:
+            for claim in dict.fromkeys(variations(line.statement, self.context)):
+                verdict = judged(claim, givens_of(self.context), [line], latex(claim))
+                if verdict.status != "proved":
+                    raise DeriveError(f"cannot work with {line}: {verdict.reason}")
+
     def _unsaid(self, start: Relation) -> list[Relation]:
         """What the start of a chain needs in order to have a value, and has not been assumed."""
         return [c for c in self.context.conditions_of(start) if not follows(c, self.context)]
@@ -327,7 +336,8 @@ class Lesson(Narrative):
                 return chain(last, steps, self._setting, rows)
         return []
 
-    def _steps(self, links: Iterable[Link], brief: bool) -> list[Step]:
+    def _steps(self, links: Sequence[Link], brief: bool) -> list[Step]:
+        self._require_constancy(link.theorem for link in links)
         steps = [
             Step(link.theorem, self.words(link.move.reason, *link.move.items),
                  Detail.FULL if brief else Detail.KEY if link.move.key else Detail.NORMAL)
@@ -350,6 +360,9 @@ class Sheet(Lesson):
 
     def _judged(self, theorem: Theorem, source: str = "") -> Theorem:
         return theorem
+
+    def _require_constancy(self, lines: Iterable[Theorem]) -> None:
+        """Its own derivatives are by parameters, and an author's claim has been judged."""
 
     def _unsaid(self, start: Relation) -> list[Relation]:
         return []  # the sheet opens with its conditions

@@ -235,3 +235,22 @@ def test_sympy_stands_wherever_latex_does():
     lesson.chain(c**2, rules.unfold(c), rules.to(sympy.expand((a + b) ** 2), "multiply out"))
     with pytest.raises(DeriveError, match="is false"):
         lesson.show(sympy.Eq(c**2, a**2 + b**2))
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda lesson: lesson.chain(r"\frac{d}{dx}(x y)", rules.differentiate, expect="y"),
+        lambda lesson: lesson.chain(r"\frac{d}{dx}(x y)", expect="y"),
+        lambda lesson: lesson.chain("y", rules.to(r"\frac{d}{dx}(x y)", ""), rules.to("1 y", "")),
+        lambda lesson: lesson.deduce(lesson.assume(r"\frac{d}{dx}(x y) = z"), rules.differentiate),
+        lambda lesson: lesson.deduce(
+            lesson.assume("y > 1"), rules.to(r"\frac{d}{dx}(x y) > 1", "")
+        ),
+    ],
+)
+def test_a_step_does_not_hold_constant_what_a_given_ties_to_the_variable(write):
+    write(Lesson(""))
+    (tied := Lesson("")).assume("x + y = 10")
+    with pytest.raises(DeriveError, match="varies"):
+        write(tied)
