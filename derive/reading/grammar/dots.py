@@ -83,7 +83,7 @@ def in_any_order(before: Sequence[Term], last: Term, dots: Atom, scope: Scope) -
 def _repeated(before: Sequence[Term], last: Term, dots: Atom, scope: Scope) -> Elided | None:
     """A text's `μ + μ + … + μ` has as many terms as its brace says, or else one for each row."""
     taken = len(list(takewhile(last.__eq__, reversed(before))))
-    if not taken or "text" not in scope.habits:
+    if not taken or "text" not in scope.habits or (not dots.mark and scope.choices.second("usual")):
         return None
     count = Sym(dots.mark) if dots.mark else scope.count()
     scope.choices.doubt("repeated", count)

@@ -71,6 +71,8 @@ def _with_intercept(
         entries = [t for t in sums[0].walk() if isinstance(t, Entry) and t.args[-1] == over.index]
         firsts = (Entry(t.name, (*t.args[:-1], ZERO)) for t in entries)
         ones = [relate(first, "=", ONE, scope) for first in firsts if first not in parts]
+        if ones and scope.choices.second("usual"):
+            continue
         whole = name if name in parts else replace(name, bold=True)
         size = Declaration(whole, (total([over.upper, ONE]),))
         shifted = partial(rewritten, change=partial(_from_one, set(map(key_of, entries))))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations, count
+from heapq import heappop, heappush
+from itertools import combinations
 from typing import Literal, NamedTuple
 
 from derive.reading.copying import replace
@@ -15,7 +16,7 @@ Size = Term | int  # a size as written, or the number of one that is still open
 Pair = tuple[Size, Size]
 Kind = Literal["number", "column", "row", "matrix", "square"]
 NUMBER: Pair = ONE, ONE
-MAX_TRIES = 1000
+MAX_TRIES = 500
 MAX_UNUSUAL = 6
 
 
@@ -108,43 +109,53 @@ class Sizes:
             raise Misfit
 
 
+# How many choices went against custom, which were made, and what is known and left after them.
+_Node = tuple[int, tuple[int, ...], Sizes, tuple[Choice, ...], Sequence[Step]]
+
+
 def solve(sizes: Sizes, choices: Sequence[Choice], steps: Sequence[Step]) -> Sizes:
     """The sizes under the fewest choices against custom. The first failure is the one reported."""
-    tries, failures = count(), list[Misfit]()
-
-    def search(
-        sizes: Sizes, choices: Sequence[Choice], steps: Sequence[Step], spare: int
-    ) -> Iterator[Sizes]:
-        if not choices:
+    queue: list[_Node] = [(0, (), sizes, tuple(choices), steps)]
+    failure: Misfit | None = None
+    for _ in range(MAX_TRIES):
+        if not queue:
+            break
+        cost, path, sizes, left, steps = heappop(queue)
+        if not left:
             try:
-                steps = _settled(sizes, steps)
+                steps = _settled(sizes := sizes.copy(), steps)
                 _conform(sizes)
-            except Misfit as failure:
-                failures.append(failure)
-                return
+            except Misfit as misfit:
+                failure = failure or misfit
+                continue
             if not steps:
-                yield sizes
-                return
-        (shape, kinds), *rest = choices or [_next_choice(sizes, steps)]
-        left = spare
-        for kind in kinds:
-            if left >= 0 and next(tries) < MAX_TRIES:
-                other = sizes.copy()
-                try:
-                    other.make(shape, kind)
-                except Misfit:
-                    continue
-                yield from search(other, rest, steps, left)
-                left = spare - 1
+                return sizes
+        choice = left[0] if left else _next_choice(sizes, steps)
+        for k, made in enumerate(_options(sizes, choice)):
+            if cost + bool(k) <= MAX_UNUSUAL:
+                heappush(queue, (cost + bool(k), (*path, k), made, left[1:], steps))
+    raise failure or Misfit()
 
-    for spare in range(MAX_UNUSUAL + 1):
-        for found in search(sizes.copy(), choices, steps, spare):
-            return found
-    raise failures[0] if failures else Misfit()
+
+def _options(sizes: Sizes, choice: Choice) -> Iterator[Sizes]:
+    for kind in choice.kinds:
+        other = sizes.copy()
+        try:
+            other.make(choice.shape, kind)
+        except Misfit:
+            continue
+        yield other
 
 
 def _is_known(sizes: Sizes, shape: Pair) -> bool:
-    return sizes.is_number(shape) or sizes.is_array(shape)
+    """Whether it is a number, or else an array."""
+    is_open = False
+    for size in map(sizes.find, shape):
+        if isinstance(size, int) and size not in sizes.many:
+            is_open = True
+        elif size != ONE:
+            return True
+    return not is_open
 
 
 def _settled(sizes: Sizes, steps: Sequence[Step]) -> list[Step]:
