@@ -124,11 +124,12 @@ def _staged(
     shared = {term: f"group.shared[{k}][row]" for k, term in enumerate(of_rows)}
     inline = {s: shared.get(term) or f"{fixed[term]}[lane]" for term, s in hoisted.items()}
     # A column's factor that is the same in every row goes onto its sums instead.
+    of_lanes: dict[Term, str] = {hoisted[term]: inline[hoisted[term]] for term in fixed}
     factors = []
     for j, (line, term) in enumerate(inner[: len(trial)]):
-        if isinstance(term, Mul) and term.args[0] in (hoisted[t] for t in fixed):
+        if isinstance(term, Mul) and (factor := of_lanes.get(term.args[0])):
             inner[j] = line, mul(*term.args[1:])
-            factors.append(f"scale_sums({j}, {inline[term.args[0]]})")  # type: ignore[index]
+            factors.append(f"scale_sums({j}, {factor})")
     each = assignments([(f"{name}[lane] = {{}}", term) for term, name in fixed.items()], trial)
     loop = ["for lane in lanes():", *nested(each)] * bool(each)
     once = [(f"{place} = {{}}", term) for term, place in shared.items()]

@@ -4,10 +4,10 @@ import copy
 import math
 import multiprocessing
 import pickle
-from contextlib import suppress
 import re
 import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import suppress
 
 import matplotlib
 import numpy as np
@@ -325,4 +325,4 @@ def test_a_plateau_that_only_one_row_falls_short_of_is_never_a_good_fit():
     for seed in range(12):
         y = 3.8 + 3 * (x == 1) + np.random.default_rng(seed).normal(0, 0.2, 14) - 0.5 * (x == 2)
         with suppress(DeriveError):
-            assert "barely fix" in str(fit(r"y = a + b \min(x, k)", x, y).warnings)
+            assert "barely fix" in str(fit(r"y = a + b \min(x, k)", x, y, quiet=True).warnings)
