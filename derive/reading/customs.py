@@ -101,6 +101,7 @@ CUSTOMS = {
     "repeated": (FAR, "the dots could stand for another number of terms than {}: write a \\sum"),
     "observed": (FAR, "the number given for {} could be one value of it: use another name"),
     "sample": (FAR, "{} could be that of the rows of {}: write it as a sum"),
+    "pi": (FAR, "π could be a name, and not the constant: define it, or use another letter"),
     "imaginary": (SIGNED, "{} could be the imaginary unit, but every symbol is real"),
     "error": (FAR, "the e of {} could be an error: write e_i, or \\exp(1)"),
     "square": (FAR, "it may hold where {} is not negative: give that"),

@@ -46,7 +46,7 @@ _SPELLINGS = {
     r"\Sigma": r"\varSigma",
     "∏": r"\prod",
     "∂": r"\partial",
-    "d": r"\dd",
+    "d": r"\dd \d",
     "∇": r"\nabla \triangledown \bigtriangledown \grad",
     "√": r"\surd",
     "'": r"\prime ′ ’",
@@ -82,7 +82,7 @@ _SPELLINGS = {
     r"\operatorname": r"\operatorname* \operatornamewithlimits",
     r"\text": r"\textrm \textup \textnormal \textsf \texttt \textit \mbox \hbox",
     r"\mathop": r"\boxed \ensuremath \mathrel \mathbin \mathord \mathnormal \smash \cancel"
-    r" \mathinner \mathclap",
+    r" \bcancel \xcancel \mathinner \mathclap",
     r"\mathcal": r"\mathscr",
 }
 CANONICAL = (
@@ -108,7 +108,10 @@ TABLES = {"p": "()", "b": "[]", "B": (r"\{", r"\}"), "v": "||", "V": "‖‖"}
 MACROS = {
     **{rf"\{c * k}": rf"\mathbb{{{c}}}" for c in "RZ" for k in (1, 2)},
     r"\EE": r"\E",
+    r"\P": r"\mathbb{P}",
     r"\PP": r"\mathbb{P}",
+    r"\notin": r"\in\neg",
+    "∉": r"\in\neg",
     r"\eps": r"\varepsilon",
     **{
         sign: rf"\mathbb{{{name}}}"

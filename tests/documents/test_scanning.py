@@ -110,6 +110,7 @@ def shown(path, text):
         (r"\begin{align} a &= b \\ \text{Std. Dev. } &= c \\ \text{so} &= d \\ \text{s.e.}(b) &= 2 \end{align}", r"a=b \text{Std.Dev.}=c=d \text{s.e.}(b)=2"),
         (r"\[ v = 10 \quad \text{m/s} \\ = 36 \quad \text{km/h} \] $y = b_1 \text{years at school}$", r"v=10\,\text{m/s}=36\,\text{km/h} y=b_1\text{yearsatschool}"),
         (r"\begin{multline} a b \\ c = d \end{multline} \[ e = f \quad (\text{as } u = v) \]", "abc=d e=f u=v"),
+        (r"\begin{multline} v = 2 \\ \begin{pmatrix} a \\ b \end{pmatrix} \end{multline}", r"v=2\begin{pmatrix}a\\b\end{pmatrix}"),
         (r"\[ \text{因此} a = b \quad \ldots (1) \]", "a=b"),
         (r"\begin{align} a &= b \\ &\quad \text{$k$ × \eqref{e}} \\ &\quad \text{as } u = v \\ &= c \end{align}", "a=b=c u=v"),
         (r"\[ \begin{array}{r} a = b\#\left( 1 \right) \end{array} \]", "a=b"),

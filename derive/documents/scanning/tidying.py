@@ -149,14 +149,22 @@ def _layout(layout: re.Match[str], stream: Stream) -> Iterator[str | Token]:
         if name.endswith(("at", "IEEEeqnarray", "empheq")):
             stream.skip(1)  # the number or the layout of the columns
         elif name.startswith("multline"):  # whose rows are one formula, however they start
-            rows = Stream(stream.environment())
-            stream.put_back([t for t in rows if t.text != ROW or rows.peek() in _BINDING])
+            stream.put_back(list(_in_one_row(Stream(stream.environment()))))
         elif name.endswith("numcases") and (left := stream.argument()):
             begin, end = (Token(rf"\{e}{{cases}}", left[-1].place) for e in ("begin", "end"))
             cases = [token for token in stream.environment() if token.text != "$"]
             stream.put_back([*left, begin, *cases, end])
     elif stream.peek().startswith(r"\begin{"):
         yield ROW
+
+
+def _in_one_row(rows: Stream) -> Iterator[Token]:
+    """A matrix inside keeps its own rows."""
+    depth = 0
+    for token in rows:
+        depth += token.text.startswith(r"\begin{") - token.text.startswith(r"\end{")
+        if token.text != ROW or depth > 0 or rows.peek() in _BINDING:
+            yield token
 
 
 def _body(begin: Token, body: list[Token]) -> list[Token]:

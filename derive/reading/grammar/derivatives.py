@@ -144,6 +144,10 @@ def _gradient(reader: Reader, body: Term, nabla: Atom) -> Term:
         and body.args[0] not in usual
     ):
         parameters = (Sym("x", sup="arg", bold=any(name.bold for name in body.args[0].free)),)
+    if not (parameters or usual):  # ∇ log f(w)
+        calls = {part.args for part in body.walk() if isinstance(part, Apply)}
+        points = {args[0] for args in calls if isinstance(args[0], Sym) and not args[1:]}
+        usual = {point for point in points if len(calls) == 1}
     variables = parameters or tuple(usual)
     if not variables or (variables[1:] and not parameters):
         raise Unreadable("write the variable of this derivative, as in \\nabla_x f", nabla.at)

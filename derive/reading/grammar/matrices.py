@@ -1,5 +1,6 @@
 """Matrices that are written out, tuples, norms and inner products."""
 
+from derive.reading.copying import replace
 from derive.reading.grammar.reader import Reader
 from derive.reading.limits import Unreadable
 from derive.reading.names.subscripts import stem, whole_name
@@ -74,7 +75,11 @@ def read_inner(reader: Reader, atom: Atom) -> Term:
 
 
 def read_element(reader: Reader, value: Term, atom: Atom) -> Term:
-    """`(AB)_{ij}`."""
+    """`(AB)_{ij}`. In `(AB)^{-1}_{ij}` the matrix is inverted, but a square is the entry's."""
+    if len(atom.below) == 1 and atom.below[0].is_bracket and atom.below[0].parts[0][1:]:
+        atom = replace(atom, below=atom.below[0].parts[0])
+    if label(atom.above) in ("-1", "⊤"):
+        value, atom = reader.power(value, atom.above), replace(atom, above=())
     pieces = split(atom.below, ",")[0]
     if len(pieces) == 1 and not any(part.sign for part in atom.below):
         texts = (text for part in atom.below for text in part.text)

@@ -11,6 +11,7 @@ from derive.terms import (
     ZERO,
     Add,
     Apply,
+    Call,
     Declaration,
     Entry,
     Mul,
@@ -59,7 +60,7 @@ def membership(reader: Reader, value: Term, side: Row, sign: Atom) -> Said:
 
 def is_named(side: Row) -> bool:
     """Whether it is a set of which nothing is known, such as `Θ` or `N_k(x)`."""
-    return bool(side) and side[0].kind == "name"
+    return bool(side) and (side[0].kind == "name" or side[0].sign == "¬")
 
 
 def member(reader: Reader, values: tuple[Term, ...], where: Row) -> Term:
@@ -67,6 +68,8 @@ def member(reader: Reader, values: tuple[Term, ...], where: Row) -> Term:
 
     The set may vary with each index in its name, and with the names in its brackets.
     """
+    if where[1:] and where[0].sign == "¬":  # of ∉
+        return Call("=", member(reader, values, where[1:]).children)
     if not where or where[0].kind not in ("name", "set"):
         raise Unreadable("give this set a name", where[0].at if where else 0)
     reader.scope.choices.doubt("set", label(where))

@@ -25,6 +25,7 @@ from derive.reading.names.scope import OTHER_SIZE, Scope
 from derive.reading.vocabulary import STATISTICS, UNITS
 from derive.terms import (
     LOG_BASE,
+    PI,
     Add,
     Apply,
     Bound,
@@ -35,6 +36,7 @@ from derive.terms import (
     Entry,
     Mean,
     Mul,
+    Neg,
     Num,
     Pow,
     Relation,
@@ -47,6 +49,7 @@ from derive.terms import (
 )
 
 _WORD = re.compile("[A-Za-z][A-Za-z .-]{2,}")
+_ORDERS = ("O", "o", "Ocal")
 
 
 def doubts(claims: Sequence[Relation], givens: Sequence[Statement]) -> Iterator[Fork]:
@@ -99,6 +102,10 @@ def _marks(parts: list[Term], scope: Scope) -> Iterator[Fork]:
                 yield fork("iterate", part)
             case Pow(Sym(_, sub), Num(0 | 1)) if sub.isalpha():
                 yield fork("raised label", part)
+            case Add((Num(1), Neg(share))) if share == PI:
+                yield fork("pi")
+            case Call("transpose", (inside,)) if PI in (inside, *inside.children):
+                yield fork("pi")
             case Call("sin" | "cos" | "tan", (Num(angle),)) if angle >= 10:
                 yield fork("degrees", part)
             case Add((*_, Mul() | Entry() as before, last)) if last == E and before.free:
@@ -131,7 +138,7 @@ def _is_observed(name: Sym, scope: Scope) -> bool:
 def _orders(claim: Relation, givens: Sequence[Statement], scope: Scope) -> Iterator[Fork]:
     """O(h) is another function each time that it is written, but a step may carry it along."""
     for term in claim.walk():
-        if isinstance(term, Apply) and term.name.base in "Oo" and term.name not in scope.defined:
+        if isinstance(term, Apply) and term.name.base in _ORDERS and term.name not in scope.defined:
             summed = [summands(side) for side in (claim.left, claim.right)]
             is_carried = all([t for t in side if term.name in t.free] == [term] for side in summed)
             if not is_carried or any(term.name in given.free for given in givens):

@@ -73,10 +73,12 @@ def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     subjects = (
         split(b.parts[0], "|")[0][0] for a, b in pairs if a.text == "p" and b and b.text == "("
     )
-    chances = (b.parts[0] for a, b in pairs if a.text == "P" and b and b.is_bracket)
-    lone = (piece[0] for row in chances for piece in split(row, ",|")[0] if len(piece) == 1)
+    chances = (b.parts[0] for a, b in pairs if a.text in ("P", "Pr") and b and b.is_bracket)
+    lone = [piece[0] for row in chances for piece in split(row, ",|")[0] if len(piece) == 1]
+    small = [atom for atom in lone if atom.is_letter and not atom.text.isupper()]
     habits = {
-        "P densities": any(atom.is_letter and not atom.text.isupper() for atom in lone),
+        "P densities": small,
+        "P of parameters": any(atom.kind == "name" and not atom.text.isascii() for atom in lone),
         "p densities": any(all(atom.sign in ("", ",") for atom in row) for row in subjects),
         "some rows": len(ends) > len({end[0] for end in ends}),
         "chance": is_square or signs & {"∼", "⊥"} or any(atom.operator for atom, _ in means),

@@ -24,7 +24,8 @@ def moment_at(atom: Atom, after: Atom | None, scope: Scope) -> str:
     subject = split(after.parts[0], "|")[0][0] if after.is_bracket else ()
     if name == "P" and is_logical(subject):
         return name * (not is_mass(atom, after, scope))
-    if atom.accent or after.sign or whole_name(atom) in scope.functions:
+    is_density = name == "P" and "P of parameters" in scope.habits
+    if atom.accent or after.sign or is_density or whole_name(atom) in scope.functions:
         return ""
     if atom.operator or (len(atom.text) > 1 and (after.is_bracket or name in ("Var", "Cov"))):
         return name * (whole_name(atom) not in scope.defined)

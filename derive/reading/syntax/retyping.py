@@ -21,6 +21,9 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\^\{\^(\\circ)\s*\}": r"^{\1}",
     # A script with nothing of its own to stand on: `x{^T}`.
     r"(?<=[\w})])(?<!\\[a-z]{2})\{(\^(?:\w|\\top))\}": r"\1",
+    r"\{\{(\d+)\}\}\{\{(\.\d+)\}\}": r"{\1\2}",
+    # Summands that are struck out, which are no group.
+    r"\\[bx]?cancel\{( ?[-+](?:[^{}]|\{[^{}]*\})*)\}": r"\1",
     # Slanted fractions.
     r"\\raisebox\{[\d.]+ex\}\{\$([^$]*)\$\}[\\!\s]*\\left/[\\!\s]*"
     r"\\raisebox\{-[\d.]+ex\}\{\$([^$]*)\$\}\s*\\right\.": r"\\frac{\1}{\2}",
@@ -64,6 +67,8 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
         r"\{?,\}?(?=\d{3})", "", amount[1] or amount[2]
     ),
     # One sign that is drawn with several.
+    r"\\not ?\\in(?![a-z])": r"\\notin",
+    r"\\discretionary\{\}\{(?:[^{}]|\{[^{}]*\})*\}\{\}": "",
     r"\\perp(?:\s|\\!|\\mkern-[\d.]+mu)*\\perp": r"\\perp",
     r"\\sim\s*[_^]\{((?:[^{}]|\{[^{}]*\})*)\}": r"\\sim \1",
     # A system of equations behind a brace.
