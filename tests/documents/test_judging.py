@@ -62,6 +62,7 @@ SOUND = [
     r"It decays as $c = e^{-k t}$. Its pH is $p = -\log(0.01) = 2$.",
     r"The share of the digit $7 = \frac{90}{100}$.",
     r"$a = 140.5 - 1.9 \cdot 72.5 = 0.8$",
+    r"$c = \mathcal{O}(2 k^2) = \mathcal{O}(k^2)$",
     # Rounding along the way.
     r"$m = 12.5 + 0.002 \cdot 3000 = 17.3$",
     r"So $\frac{5.3}{0.67} = 7.95$ and $\frac23 = 0.66$.",
@@ -222,6 +223,11 @@ def test_a_result_with_no_check_refutes_no_other(tmp_path):
 def test_a_proof_by_a_customary_meaning_is_doubtful_until_it_is_stated(words, cause, tmp_path):
     *_, step = found_in(words + chain(r"A U^\top U B", "A B"), tmp_path)
     assert (step.outcome, step.cause) == ("proved", cause)
+
+
+def test_a_sign_that_only_a_given_saves_is_doubtful(tmp_path):
+    text = r"Assume $\sum e_i = 0$. " + chain(r"\sum e_i (w_i - m)", r"\sum e_i w_i + m \sum e_i")
+    assert outcomes(text, tmp_path) == "AD?"
 
 
 def test_a_side_has_one_reading_in_both_of_its_links(tmp_path):

@@ -12,6 +12,7 @@ QUICK, THOROUGH = 60_000, 250_000  # for one trial. Nine proofs in ten take unde
 FULL = 3_000_000  # for one trial of a line that a comment marks as a claim
 STEPS, OTHERS, EACH_OTHER = 4_000_000, 1_300_000, 500  # the funds, and what a claim adds
 OVERDRAFT = 2_000_000  # past which not even a step is tried
+RESERVE = 150_000  # beside a step's share, to look for a slip in it
 EARNED = 50_000  # by a proof, so that a sound chapter of any length is checked to its end
 SHARES = 3  # a claim may take this many times its share of what is left
 SLOWEST = 5e-6  # seconds of CPU time for a unit, past which a claim pays for its time instead
@@ -47,16 +48,17 @@ class Budgets:
     def __init__(self, lines: Sequence[Line]) -> None:
         claims = [line for line in lines if line.kind is Kind.CLAIM]
         steps = sum(bool(line.before) for line in claims)
-        self._steps = Fund(STEPS, 70_000, 800_000, steps)
-        self._others = Fund(OTHERS + EACH_OTHER * len(claims), 0, 500_000, len(claims) - steps)
+        self._steps = Fund(STEPS, 40_000, 600_000, steps)
+        self._others = Fund(OTHERS + EACH_OTHER * len(claims), 0, 400_000, len(claims) - steps)
         self.is_proved = False
 
     @contextmanager
     def next_claim(self, line: Line) -> Iterator[None]:
         """Charge the work done inside to the line's fund. `is_proved` is to be set there."""
         fund = self._steps if line.before else self._others
-        allowed, start = 4 * FULL if line.is_marked else fund.share, process_time()
-        self.is_proved = False
+        share, start = 4 * FULL if line.is_marked else fund.share, process_time()
+        self._reserve = RESERVE if line.before and share else share // 3
+        allowed, self.is_proved = share + self._reserve, False
         with budget(allowed) as self._left:
             yield
         spent = max(allowed - self._left.work, int((process_time() - start) / SLOWEST))
@@ -65,4 +67,4 @@ class Budgets:
     @property
     def for_proof(self) -> int:
         """Of what the present claim has left. The rest is to look for a slip."""
-        return self._left.work // 2
+        return max(self._left.work - self._reserve, 0)

@@ -50,7 +50,7 @@ class Claim:
             return Outcome(Verdict(Status.UNREADABLE, reason=reason), Cause.UNREADABLE)
         try:
             proof, self._is_hurried = None, True
-            with suppress(Exhausted), budget(self.budgets.for_proof):
+            with suppress(Exhausted), budget(self.budgets.for_proof * 2 // 3):
                 proof, self._is_hurried = self.trials.proof(self._sets()), False
             proof = proof or next((trial for trial in self.trials.made if trial.proved), None)
             is_promising = any(trial.is_promising for trial in self.trials.made)
@@ -58,7 +58,9 @@ class Claim:
                 return slip
             if self._is_hurried and not is_promising:
                 raise Exhausted
-            if proof := proof or self.trials.thorough_proof():
+            with suppress(Exhausted), budget(self.budgets.for_proof):
+                proof = proof or self.trials.thorough_proof()
+            if proof:
                 return self._masked_slip(proof) or self._proved(proof)
             return self._slip() or self._unproved()
         except Exhausted:
@@ -94,26 +96,29 @@ class Claim:
         return Outcome(proof.verdict, Cause.USUAL if proof.is_usual else None, proof.givens)
 
     def _masked_slip(self, proof: Trial) -> Outcome | None:
-        """A step that is one edit from an identity is doubtful, if only a distant given saves it.
+        """A step that is one sign from an identity is doubtful, even if its givens save it.
 
-        It is a slip if the text does not have that given at all.
+        So is one that any edit makes an identity, if they are distant. If they are only usual, the
+        sign is a slip.
         """
         line, alone = self.line, self.trials.made[0]
-        if line.directive or not (line.before and line.sign in EQUALS):
+        if line.directive or not (line.before and line.sign in EQUALS) or alone is proof:
             return None
-        near = [given for given in proof.givens if self._is_near(given)]
         is_optimal = any(g.kind is Kind.STATIONARY and g.in_words for g in proof.givens)
+        is_unsaid = any(given.is_usual for given in proof.givens)
+        is_distant = not all(map(self._is_near, proof.givens))
         doubtful = undecided(Cause.DOES_NOT_FOLLOW, _UNSURE, proof.verdict)
         with suppress(Exhausted):
             defined = (t.failure for t in self.trials.made[:2] if is_optimal)
             if any(failure and failure.repair(TELLING) for failure in defined):
                 return doubtful
-            if len(near) == len(proof.givens):
+            if alone.was_cut_short and is_distant:
+                alone = self.trials.settled(alone)
+            if not alone.failure or self._is_untied(alone):
                 return None
-            slip = self._slip_in(self.trials.settled(alone) if alone.was_cut_short else alone)
-            if slip and not self.trials.verifier(self.trials.latex, near).proved:
-                is_sure = proof.is_usual and slip.verdict.repair(["sign"])
-                return Outcome(slip.verdict) if is_sure else doubtful
+            is_a_sign = alone.failure.repair(["sign"])
+            if (is_a_sign or is_distant) and (slip := self._slip_in(alone)):
+                return Outcome(slip.verdict) if is_a_sign and is_unsaid else doubtful
         return None
 
     def _is_near(self, given: Line) -> bool:
@@ -148,7 +153,7 @@ class Claim:
         if self.line.is_marked:
             settled = [self.trials.settled(trial) for trial in full if trial.failure]
             return settled[0] if full and sum(t.refuted for t in settled) == len(full) else None
-        failures = [trial for trial in self.trials.made if trial.failure]
+        failures = [t for t in self.trials.made if t.failure and not self._is_untied(t)]
         if not self.line.is_derived:  # of two results with no check, either may be the wrong one
             failures = [f for f in failures if not any(map(self.givens.is_unchecked, f.givens))]
         if self._is_hurried or not all(trial.failure for trial in full):
@@ -172,6 +177,10 @@ class Claim:
         if is_cleared or not evidence.shows_its_reading():
             return None
         return Trial(trial.givens, settled.failure or failure)
+
+    def _is_untied(self, trial: Trial) -> bool:
+        """No edit of a sign or a number can rid a step of a name that it just brings in."""
+        return bool(self.line.before) and self.trials.lacks_a_name(trial.givens)
 
     def _is_innocent(self, givens: Sequence[Line]) -> bool:
         """Whether a failure under just these can stand. Numbers may be another example's."""

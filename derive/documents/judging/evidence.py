@@ -32,7 +32,7 @@ from derive.verifying import Verdict
 NEAR = 25  # sentences, past which a given may be of another example
 ROUNDING = "0.02"  # the share by which rounding along the way may move a worked number
 NUMBERS = ("number", "multiple")  # the kinds of edit that change one
-DECIMALS = 12  # in one side, whose own rounding is allowed for
+DECIMALS = 6  # in one side, whose own rounding is allowed for
 _OPPOSITE = {"≠": "=", "<": "≥", "≤": ">", ">": "≤", "≥": "<"}
 _DOUBLED_MEAN = re.compile(r"with 2 (\w\u0304|E ?\[[^\]]+\]) in place of")
 _NUMERAL = re.compile(r"-? ?(?:\d*\.(?P<places>\d+)|\d*?[1-9]?(?P<zeros>0*))")
@@ -223,8 +223,10 @@ def _gap(left: str, right: str) -> str:
 
 
 def _moved(side: str) -> Iterator[str]:
-    """With each decimal in turn as far up as rounding may have moved it."""
-    return (f"{side[: d.end()]}5{side[d.end() :]}" for d in re.finditer(r"\d\.\d+", side))
+    """With each decimal of few digits in turn as far up as rounding may have moved it."""
+    decimals = re.finditer(r"\d+\.\d+", side)
+    short = (d for d in decimals if len(d[0].replace(".", "").lstrip("0")) <= 3)
+    return (f"{side[: d.end()]}5{side[d.end() :]}" for d in short)
 
 
 def _letters(line: Line) -> list[list[str]]:

@@ -107,9 +107,9 @@ class Trials:
             hard += trial.was_cut_short and those < these
         if self.line.directive:
             return False
-        return (hard > 1 + bool(self.line.before) and not is_sure) or self._lacks_a_name(givens)
+        return (hard > 1 + bool(self.line.before) and not is_sure) or self.lacks_a_name(givens)
 
-    def _lacks_a_name(self, givens: Sequence[Line]) -> bool:
+    def lacks_a_name(self, givens: Sequence[Line]) -> bool:
         """A name on one side alone hardly cancels, unless the other side is 0.
 
         A step may drop a name, or add and subtract one, but does not just bring one in.
