@@ -71,8 +71,8 @@ def glance(readings: Iterable[Reading], is_step: bool) -> Verdict:
         readings, others = tee(readings)
         literal = (other for other in others if other.evident and not other.is_usual)
         with suppress(Exhausted):  # it may have no need of the customary meaning
-            for other in islice(literal, first.is_usual):
-                if (plain := _verdict(other, (), plainly=False)).status == Status.PROVED:
+            for reading in islice(literal, first.is_usual):
+                if (plain := _verdict(reading, (), plainly=False)).status == Status.PROVED:
                     verdict = plain
         return _weighed(verdict, readings, ())
     if is_step and (verdict.failure or verdict.cause in (Cause.MEANING, Cause.VACUOUS)):

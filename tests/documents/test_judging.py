@@ -230,6 +230,11 @@ def test_a_sign_that_only_a_given_saves_is_doubtful(tmp_path):
     assert outcomes(text, tmp_path) == "AD?"
 
 
+@pytest.mark.parametrize("tie", ["Suppose that $u + w = 10$.", "Let $w = 10 - u$."])
+def test_a_name_that_the_text_ties_to_the_variable_is_no_constant(tie, tmp_path):
+    assert "+" not in outcomes(tie + r" Then $\frac{d}{du} (u w) = w$.", tmp_path)
+
+
 def test_a_side_has_one_reading_in_both_of_its_links(tmp_path):
     text = chain(r"\frac{a}{2 b}", "a/2b", r"\frac{a b}{2}")
     assert outcomes(text, tmp_path) == "D+?"

@@ -14,6 +14,7 @@ from derive.documents.judging.lines import (
     Kind,
     Line,
     Names,
+    leaves,
     one_sided,
 )
 from derive.documents.prose.cues import Mark
@@ -65,6 +66,26 @@ class Bearing:
             if self.is_within(line, Extent.CASE)
         )
         return self._best([*lines, *values])[:SUPPOSITIONS]
+
+    @cached_property
+    def ties(self) -> list[Line]:
+        """What says how the claim's names vary with a variable that it differentiates by."""
+        claim = self.claim
+        if not (variables := claim.sides[0].variables | claim.sides[1].variables):
+            return []
+        varying = [
+            line
+            for line in self.definitions
+            if line.head in claim.names - variables
+            and leaves(line.needs, self.definitions) & variables
+        ]
+        is_total = not re.search(r"\\partial|\\nabla|[∂∇]", claim.latex)
+        return varying + [
+            line
+            for line in (self.supposed if is_total else ())
+            if line.kind is Kind.SUPPOSITION and line.sign in EQUALS and not line.differentiates
+            if line.names & variables and line.names & claim.names - variables
+        ]
 
     @cached_property
     def commented(self) -> list[Line]:

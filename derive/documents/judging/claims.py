@@ -154,8 +154,8 @@ class Claim:
             settled = [self.trials.settled(trial) for trial in full if trial.failure]
             return settled[0] if full and sum(t.refuted for t in settled) == len(full) else None
         failures = [t for t in self.trials.made if t.failure and not self._is_untied(t)]
-        if not self.line.is_derived:  # of two results with no check, either may be the wrong one
-            failures = [f for f in failures if not any(map(self.givens.is_unchecked, f.givens))]
+        if not self.line.is_derived:
+            failures = [f for f in failures if not any(map(self._is_a_rival, f.givens))]
         if self._is_hurried or not all(trial.failure for trial in full):
             failures = [f for f in failures if self._is_innocent(f.givens)]
         failures[1:] = sorted(failures[1:], key=lambda f: len(strangers(self.line, f.givens)))
@@ -177,6 +177,10 @@ class Claim:
         if is_cleared or not evidence.shows_its_reading():
             return None
         return Trial(trial.givens, settled.failure or failure)
+
+    def _is_a_rival(self, given: Line) -> bool:
+        """Of two results for one thing, with no check, either may be the wrong one."""
+        return self.givens.is_unchecked(given) and given.sides[0].key == self.line.sides[0].key
 
     def _is_untied(self, trial: Trial) -> bool:
         """No edit of a sign or a number can rid a step of a name that it just brings in."""

@@ -38,7 +38,7 @@ class Trials:
         start = len(self.made)
         for givens in sets:
             if not (self.made and self._is_hopeless(givens)):
-                self.made.append(trial := self._rounded(self._as_defined(self._readably(givens))))
+                self.made.append(trial := self._finished(self._readably(givens)))
                 if trial.verdict.cause is Cause.UNWITNESSED:
                     trial = self._with_fewer(trial)
                 elif trial.was_cut_short and self.line.before and not self._has_grown:
@@ -56,7 +56,7 @@ class Trials:
         full = [k for k in short if self.made[k] in self.full and self.line.directive]
         work = self.verifier.most
         for k in dict.fromkeys(full[:1] + (promising[:2] or short[:1])):
-            self.made[k] = self._rounded(self.verifier(self.latex, self.made[k].givens, work))
+            self.made[k] = self._finished(self.verifier(self.latex, self.made[k].givens, work))
             if self.made[k].proved:
                 return self.made[k]
         return None
@@ -72,7 +72,8 @@ class Trials:
     def _with_fewer(self, trial: Trial) -> Trial:
         """A proof may not need the given that makes values so hard to find."""
         for given in [g for g in reversed(trial.givens) if not g.is_a_sort]:
-            fewer = self.verifier(self.latex, [g for g in trial.givens if g is not given])
+            rest = [other for other in trial.givens if other is not given]
+            fewer = self._finished(self.verifier(self.latex, rest))
             if fewer.proved or fewer.verdict.cause is Cause.UNWITNESSED:
                 self.made[-1] = trial = fewer
             if fewer.proved:
@@ -87,7 +88,7 @@ class Trials:
         others.sort(key=lambda given: (not given.names & lone, len(given.latex)))
         for given in others[:GROWTH] if others[1:] else ():
             self._has_grown = True
-            trial = self._as_defined(self.verifier(self.latex, [*kept, given]))
+            trial = self._finished(self.verifier(self.latex, [*kept, given]))
             if trial.proved or trial.failure:
                 self.made.append(trial)
                 kept.append(given)
@@ -139,10 +140,18 @@ class Trials:
                     return self.verifier(self.latex, rest)
         return trial
 
+    def _finished(self, trial: Trial) -> Trial:
+        return self._rounded(self._as_defined(trial))
+
     def _as_defined(self, trial: Trial) -> Trial:
-        """A name has its customary formula only if the text has none for it."""
+        """A name has its customary formula, or is a constant, only if the text allows."""
         supplied = _defined(trial.verdict) - {given.head for given in trial.givens}
         own = [line for line in self.givens.definitions if line.head in supplied]
+        heads = {given.head for given in trial.givens} - {None}
+        ties = (
+            tie for tie in self.givens.ties if tie not in trial.givens and tie.head not in heads
+        )
+        own += ties if trial.proved else ()
         return self.verifier(self.latex, [*own, *trial.givens]) if own else trial
 
     def _rounded(self, trial: Trial) -> Trial:
