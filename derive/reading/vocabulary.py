@@ -110,6 +110,7 @@ MACROS = {
     r"\EE": r"\E",
     r"\P": r"\mathbb{P}",
     r"\PP": r"\mathbb{P}",
+    r"\1": r"\mathbb{1}",
     r"\notin": r"\in\neg",
     "∉": r"\in\neg",
     r"\eps": r"\varepsilon",
@@ -168,7 +169,7 @@ FUNCTION_NAMES |= {"inf": "min", "sup": "max"}  # a proof shows that it takes th
 FUNCTION_NAMES |= {"argmin": "argmin", "argmax": "argmax", "expit": "sigmoid"}
 FUNCTION_NAMES |= {name: name for name in ("sigmoid", "logit")}
 FUNCTION_NAMES |= {"lg": "lg", "sign": "sgn", "atan": "arctan", "asin": "arcsin", "acos": "arccos"}
-FUNCTION_NAMES |= {"tg": "tan", "ctg": "cot", "cosec": "csc"}
+FUNCTION_NAMES |= {"sen": "sin", "tg": "tan", "ctg": "cot", "cosec": "csc"}
 FUNCTION_NAMES |= {name: name for name in ("coth", "sech", "csch")}
 FUNCTION_NAMES |= {a + f: "arc" + f for a in ("a", "ar", "arc") for f in ("sinh", "cosh", "tanh")}
 FUNCTION_NAMES |= {name.capitalize(): name for name in ("ln", "log", "exp")}
@@ -180,6 +181,7 @@ _SPACES = r"""\! \negthinspace \displaystyle \textstyle \scriptstyle \limits \no
     \notag \strut \mathstrut \middle \mathopen \mathclose \allowbreak \qedhere \it ▒ \hline
     \space \scriptsize \small \footnotesize \large \Large \normalsize \relax"""
 _SKIPPED = r"\label \tag \tag* \hspace \hspace* \phantom \vphantom \hphantom \color \textcolor"
+_SKIPPED += r" \cancelto"
 # A blank does not print, a thin gap does, and a wide one parts two formulas as \quad does.
 BLANK, THIN, WIDE = 1, 2, 10
 SPACE_WIDTHS = (

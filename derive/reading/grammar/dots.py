@@ -30,6 +30,7 @@ from derive.terms import (
     rewrite,
     substitute,
 )
+from derive.terms.sorts import total
 
 Elided = tuple[int, Range, Term]
 LEADING = 20  # how many terms before the dots are looked at
@@ -126,8 +127,9 @@ def _worked_out(term: Term) -> Term:
 
 
 def _pattern(first: Term, last: Term, index: Sym) -> tuple[int, Term, Term] | None:
-    """The one whole number in `first` that has become something else in `last`."""
+    """The whole number in `first` that has become something else in `last`, as have any in step."""
     changes: set[tuple[Term, Term]] = set()
+    places: dict[Term, Term] = {}
 
     def general(a: Term, b: Term) -> Term:
         if a == b:
@@ -137,11 +139,15 @@ def _pattern(first: Term, last: Term, index: Sym) -> tuple[int, Term, Term] | No
         if type(a) is type(b) and a.label == b.label and len(a.children) == len(b.children) > 0:
             return a.rebuilt(map(general, a.children, b.children))
         changes.add((a, b))
-        return index
+        return places.get(a, index)
 
     body = general(first, last)
-    if len(changes) == 1:
-        start, end = changes.pop()
-        if isinstance(start, Num) and not start.places:
-            return int(start.value), end, body
-    return None
+    if not changes or not all(isinstance(a, Num) and not a.places for a, _ in changes):
+        return None
+    start, end = max(changes, key=lambda change: (constant(change[0]), str(change[1])))
+    if len(changes) > 1:  # p₁ − p₀ + … + pₙ − pₙ₋₁
+        if any(total([b, Neg(a)]) != total([end, Neg(start)]) for a, b in changes):
+            return None
+        places |= {a: total([index, a, Neg(start)]) for a, _ in changes}
+        body = general(first, last)
+    return int(constant(start) or 0), end, body

@@ -90,6 +90,8 @@ def _law(
     if not name.text and len(parameters) == 2:  # u ∼ (0, σ²) gives two moments and no more
         moments = (call(operator, term, *given) for operator in ("E", "Var"))
         return [Relation(m, "=", p, rows) for m, p in zip(moments, parameters, strict=True)]
+    if not name.text:
+        raise Unreadable("write a law, as in X \\sim N(0, 1)", name.at)
     if not parameters:
         raise Unreadable("write the parameters of this law in brackets", name.at)
     first, *others = law_readings(name.text, parameters)

@@ -16,17 +16,23 @@ _STEP = re.compile(r"([^\W\d])([-+]\d)?")
 
 def with_labels(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     """The habit `^θt` says that a t on θ is a label."""
-    shown = (atom for formula in formulas for atom in _shown(formula, "text" in scope.habits))
+    shown = (atom for formula in formulas for atom in _shown(formula, scope))
     habits = {habit: True for atom in shown if (habit := _habit(atom))}
     return scope.with_habits(habits) if habits else scope
 
 
 def _habit(atom: Atom) -> str:
+    if atom.kind == "name" and label(atom.above) == "0":
+        return f"^{atom.text}0"
     step = _STEP.fullmatch(label(atom.above)) if atom.above and atom.kind == "name" else None
     return f"^{atom.text}{step[1]}" if step and step[1] != "T" and atom.text not in "de" else ""
 
 
-def _shown(formula: Formula, in_text: bool) -> Iterator[Atom]:
+def _shown(formula: Formula, scope: Scope) -> Iterator[Atom]:
+    in_text = "text" in scope.habits
+    has_arrays = in_text and any(
+        "arrays" in scope.habits or label(atom.above) == "T" for atom in formula.atoms
+    )
     for atom in formula.atoms:
         if atom.text == r"\frac" and all(label(p[:1]) in ("∂", "d") for p in atom.parts):
             yield from atom.parts[1][1:]
@@ -41,6 +47,8 @@ def _shown(formula: Formula, in_text: bool) -> Iterator[Atom]:
             yield from [atom] * bool(atom.below or atom.above[0].text != "H")  # z_i^\text{O}
         elif atom.above and atom.bold and not atom.above[0].text.isascii():
             yield atom  # a matrix has no power φ
+        elif has_arrays and label(atom.above) == "0" and atom.text.islower():
+            yield atom  # nor does anybody raise a vector to the power 0
     for row in formula.rows:
         yield from (
             after for atom, after in with_next(row) if after and atom.text == "∂" and atom.plain

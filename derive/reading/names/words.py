@@ -21,7 +21,7 @@ from derive.terms.names import LETTERS
 BARE_FUNCTIONS = {
     f
     for f in FUNCTION_NAMES
-    if not re.match("lg|c?tg|sign|ar?(sin|cos|tan)|[Tt]r$|arg|lim|inf|sup", f)
+    if not re.match("lg|c?tg|sen|sign|ar?(sin|cos|tan)|[Tt]r$|arg|lim|inf|sup", f)
 }
 _FUNCTION = re.compile("|".join(sorted(BARE_FUNCTIONS, reverse=True)))
 # Nobody writes a product with a letter twice in a row: SSE, RSS, Sxx.

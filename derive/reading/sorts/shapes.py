@@ -249,7 +249,8 @@ def _custom(problem: Constraints, key: Key, usual: Kind | None) -> Choice | None
     (name, subscripts), pair, find = key, problem.names[key], problem.sizes.find
     if key in problem.settled or problem.sizes.is_number(pair):
         return None
-    capital = (len(name.base) == 1 and name.base.isupper()) or name.sup[:1] == "?"  # a macro
+    is_macro = name.sup[:1] == "?"
+    capital = name.base.isupper() if len(name.base) == 1 else is_macro
     if name not in problem.bare and not subscripts:  # a function: a number, unless it shows more
         usual = None
     number: tuple[Kind, ...] = () if name in problem.arrays and not subscripts else ("number",)

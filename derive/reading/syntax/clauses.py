@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from derive.reading.copying import replace
 from derive.reading.limits import Unreadable, check_depth, within
-from derive.reading.syntax.atoms import Atom, Row, rows_in, spelling, split, walk
+from derive.reading.syntax.atoms import Atom, Row, is_binary, rows_in, spelling, split, walk
 from derive.reading.syntax.layout import layout
 from derive.reading.syntax.tokens import Token
 from derive.reading.vocabulary import RELATIONS, TIMES
@@ -86,14 +86,17 @@ def _formula(latex: str, row: Row) -> Formula:
     return Formula(latex, tuple(_clauses(_trimmed(row))), tuple(quantifiers))
 
 
-def _with_decimals(row: Row) -> Row:
-    """The comma of `0,5 · 2` is a decimal point, where a sum or product has it in no bracket."""
-    sides, _ = split(row, RELATIONS)
+def _with_decimals(row: Row, is_one: bool = False) -> Row:
+    """The comma of `0,5 · 2` is a decimal point where no list could stand.
+
+    That is in a sum or a product, or where the row `is_one` number, as below a fraction's bar.
+    """
+    row = tuple(_inner_decimals(atom, row[k - 1] if k else None) for k, atom in enumerate(row))
+    sides, signs = split(row, RELATIONS)
     commas = [k for k, atom in enumerate(row) if atom.sign == ","]
-    is_worked = all(
-        any(atom.sign in ("+", *TIMES) for atom in side) and all(a.sign != "…" for a in side)
-        for side in sides
-        if any(atom.sign == "," for atom in side)
+    is_one |= bool(signs) and (signs[-1].sign == "≈" or _is_worked(sides[0])) and len(sides[-1]) < 5
+    is_worked = is_one or all(
+        _is_worked(side) for side in sides if any(atom.sign == "," for atom in side)
     )
     if not (commas and is_worked) or not all(
         _is_decimal(row[max(k - 1, 0) : k + 3]) for k in commas
@@ -103,6 +106,22 @@ def _with_decimals(row: Row) -> Row:
         number = replace(row[k + 1], text=f"{row[k - 1].text}.{row[k + 1].text}", at=row[k - 1].at)
         row = (*row[: k - 1], number, *row[k + 2 :])
     return row
+
+
+def _inner_decimals(atom: Atom, before: Atom | None) -> Atom:
+    is_quotient = atom.text in (r"\frac", r"\sqrt")
+    is_factor = atom.text == "(" and not (before and before.kind in ("name", "function"))
+    if not (is_quotient or is_factor) or not any(part.sign == "," for part in atom.inner):
+        return atom
+    if is_factor and not all(part.kind in ("number", "sign") for part in atom.parts[0]):
+        return atom
+    return replace(atom, parts=tuple(_with_decimals(part, is_quotient) for part in atom.parts))
+
+
+def _is_worked(side: Row) -> bool:
+    is_sum = any(is_binary(side, k) or atom.sign in TIMES for k, atom in enumerate(side))
+    is_quotient = any(atom.text == r"\frac" for atom in side)
+    return (is_sum or is_quotient) and all(atom.sign not in ("…", "±") for atom in side)
 
 
 def _is_decimal(atoms: Row) -> bool:

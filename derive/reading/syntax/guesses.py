@@ -20,7 +20,15 @@ _FONTS = {
 _SPELT = {"one": "1", "zero": "0", "eps": r"\varepsilon"}
 _USUAL = {
     "[Ee]xpect(?:ation|ed)?|Ex|ev|EV": r"\E",
-    "variance": r"\Var",
+    "variance|V|VV": r"\Var",
+    "e|ee|eu|euler": "e",
+    "N|Norm(?:al)?|normal": r"\mathcal{N}",
+    "parens?|prn|brk|brak|brackets?|sqb|[sr]br|lr[pb]": r"\underbrace",  # read as a bracket
+    "lp": "(",
+    "rp": ")",
+    "sum(?:i|n|in|ni)": r"\sum_{i=1}^n",
+    "prod(?:i|n|in|ni)": r"\prod_{i=1}^n",
+    "intinf(?:ty)?": r"\int_{-\infty}^\infty",
     "cond|given": "|",
     "pd|pder|pderiv|pdiff|partiald": r"\pdv",
     "td|deriv|der": r"\dv",

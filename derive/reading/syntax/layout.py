@@ -74,9 +74,8 @@ class _Layout(Cursor):
         self.primed = _primed_indices(self.tokens)
 
     def expanded(self, token: Token) -> list[Token]:
-        is_known = (
-            token.text[:1] != "\\" or token.text[1:] in _OWN or token.text[1:].lower() in MOMENTS
-        )
+        is_moment = token.text[2:] and token.text[1:].lower() in MOMENTS
+        is_known = token.text[:1] != "\\" or token.text[1:] in _OWN or is_moment
         if is_known or not (latex := guessed(token.text)) or not is_own(token.text):
             return [token]
         self.guesses.append(token)
@@ -342,6 +341,8 @@ class _Layout(Cursor):
         left, right = (BARS.get(fence, fence) for fence in (left, right))
         if (left, right) == (r"\{", ".") and [atom.kind for atom in inside] == ["table"]:
             return replace(inside[0], text="cases")
+        if (left, right) == (".", "."):
+            left, right = "()"
         if (left, right) == (".", "|"):
             return Atom("group", ".", opener.at, opener.end, parts=(inside,))
         if left + right in ("(]", "[)") and len(split(inside, ",")[0]) == 2:

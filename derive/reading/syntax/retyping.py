@@ -66,6 +66,7 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"|(?<![\w.,])([1-9]\d{0,2}(?=,000)(?:,\d{3})+(?:\.\d+)?)(?!\d)": lambda amount: re.sub(
         r"\{?,\}?(?=\d{3})", "", amount[1] or amount[2]
     ),
+    r"(\\in ?)\\(N|NN)(?![A-Za-z])": r"\1\\mathbb{N}",
     # One sign that is drawn with several.
     r"\\not ?\\in(?![a-z])": r"\\notin",
     r"\\discretionary\{\}\{(?:[^{}]|\{[^{}]*\})*\}\{\}": "",
