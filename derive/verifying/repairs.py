@@ -179,7 +179,8 @@ def _everywhere(term: Term, kind: Kind) -> Iterator[Change]:
     for k, child in enumerate(children):
         if not isinstance(term, Binder | Bound) or child is term.body:
             for edited, words in _everywhere(child, kind):
-                yield term.rebuilt((*children[:k], edited, *children[k + 1 :])), words
+                if not (isinstance(term, Pow) and edited == ONE):  # that drops the power
+                    yield term.rebuilt((*children[:k], edited, *children[k + 1 :])), words
 
 
 def _instead(old: Term, *news: Term) -> Iterator[Change]:
@@ -209,7 +210,7 @@ def _numbers(counts: list[Sym], term: Term) -> Iterator[Change]:
     elif isinstance(term, Num) and not term.places:
         near = (term.value + 1, term.value - 1, term.value * 2)
         yield from _instead(term, *(number(value) for value in near if value > 0))
-    elif isinstance(term, Pow) and constant(term.exponent) is not None:
+    elif isinstance(term, Pow) and constant(term.exponent) not in (None, 2):
         yield from _instead(term, term.base)
     elif isinstance(term, Call) and term.name == "sqrt":
         yield from _instead(term, term.args[0])
@@ -236,6 +237,8 @@ def _exchanges(term: Term) -> Iterator[Change]:
 
 
 def _factors(term: Term) -> Iterator[Change]:
+    if isinstance(term, Pow) and term.exponent == TWO:  # what is 0 or 1 is its own square
+        yield from _instead(term, term.base)
     if isinstance(term, Mul):
         for k, factor in enumerate(term.args):
             rest = mul(*term.args[:k], *term.args[k + 1 :])

@@ -63,6 +63,7 @@ SOUND = [
     r"The share of the digit $7 = \frac{90}{100}$.",
     r"$a = 140.5 - 1.9 \cdot 72.5 = 0.8$",
     r"$c = \mathcal{O}(2 k^2) = \mathcal{O}(k^2)$",
+    r"A coin has $E[W] = p$. Then $E[W^2] = p \cdot 1 + (1 - p) \cdot 0$.",
     # Rounding along the way.
     r"$m = 12.5 + 0.002 \cdot 3000 = 17.3$",
     r"So $\frac{5.3}{0.67} = 7.95$ and $\frac23 = 0.66$.",
@@ -260,7 +261,7 @@ def test_a_line_that_is_left_undecided_has_its_cause(text, cause, tmp_path):
 
 
 def test_a_document_that_runs_out_of_budget_still_has_its_steps_tried(tmp_path, monkeypatch):
-    for fund in ("STEPS", "OTHERS", "EACH_OTHER"):
+    for fund in ("STEPS", "OTHERS"):
         monkeypatch.setattr(budgets, fund, 0)
     found = found_in(r"$(a + b)^2 = (a + b)(a + b) = a^2 + 2 a b + b^2$", tmp_path)
     assert [(link.outcome, link.cause) for link in found] == [

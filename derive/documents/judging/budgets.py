@@ -10,9 +10,10 @@ from derive.kernel import budget
 
 QUICK, THOROUGH = 60_000, 250_000  # for one trial. Nine proofs in ten take under 30,000
 FULL = 3_000_000  # for one trial of a line that a comment marks as a claim
-STEPS, OTHERS, EACH_OTHER = 4_000_000, 1_300_000, 500  # the funds, and what a claim adds
-OVERDRAFT = 2_000_000  # past which not even a step is tried
-RESERVE = 150_000  # beside a step's share, to look for a slip in it
+STEPS, OTHERS = 4_500_000, 1_300_000  # the two funds
+OVERDRAFT = 3_000_000  # of the first, on which a step is still tried on its own
+MOST = 500_000  # for one claim
+RESERVE = 150_000  # beside a claim's share, to look for a slip in it
 EARNED = 50_000  # by a proof, so that a sound chapter of any length is checked to its end
 SHARES = 3  # a claim may take this many times its share of what is left
 SLOWEST = 5e-6  # seconds of CPU time for a unit, past which a claim pays for its time instead
@@ -20,11 +21,10 @@ SLOWEST = 5e-6  # seconds of CPU time for a unit, past which a claim pays for it
 
 @dataclass
 class Fund:
-    """The work that is left for one kind of claim. Each gets between `least` and `most`."""
+    """The work that is left for one kind of claim."""
 
     work: int
-    least: int
-    most: int
+    overdraft: int
     waiting: int
     judged: int = 0
     unproved: int = 0
@@ -33,8 +33,7 @@ class Fund:
     def share(self) -> int:
         """Only the claims that will not be proved need one, and so far this many were not."""
         needy = self.waiting * (self.unproved + 1) // (self.judged + 2)
-        least = self.least if self.work > -OVERDRAFT else 0
-        return min(max(self.work * SHARES // max(needy, SHARES), least), self.most)
+        return min(max(self.work, 0) * SHARES // max(needy, SHARES), MOST)
 
     def charge(self, work: int, is_proved: bool) -> None:
         self.work -= max(work - EARNED * is_proved, 0)
@@ -48,21 +47,29 @@ class Budgets:
     def __init__(self, lines: Sequence[Line]) -> None:
         claims = [line for line in lines if line.kind is Kind.CLAIM]
         steps = sum(bool(line.before) for line in claims)
-        self._steps = Fund(STEPS, 40_000, 600_000, steps)
-        self._others = Fund(OTHERS + EACH_OTHER * len(claims), 0, 400_000, len(claims) - steps)
+        self._steps = Fund(STEPS, OVERDRAFT, steps)
+        self._others = Fund(OTHERS, 0, len(claims) - steps)
         self.is_proved = False
 
     @contextmanager
     def next_claim(self, line: Line) -> Iterator[None]:
         """Charge the work done inside to the line's fund. `is_proved` is to be set there."""
-        fund = self._steps if line.before else self._others
-        share, start = 4 * FULL if line.is_marked else fund.share, process_time()
-        self._reserve = RESERVE if line.before and share else share // 3
-        allowed, self.is_proved = share + self._reserve, False
-        with budget(allowed) as self._left:
+        fund, start = self._steps if line.before else self._others, process_time()
+        self._share, self.is_proved = 4 * FULL if line.is_marked else fund.share, False
+        self._reserve = (
+            RESERVE if line.before and fund.work > 0 else min(fund.share + QUICK, RESERVE)
+        )
+        is_tried = line.is_marked or fund.work > -fund.overdraft
+        self._allowed = (QUICK + self._share + self._reserve) * is_tried
+        with budget(self._allowed) as self._left:
             yield
-        spent = max(allowed - self._left.work, int((process_time() - start) / SLOWEST))
+        spent = max(self._allowed - self._left.work, int((process_time() - start) / SLOWEST))
         fund.charge(0 if line.is_marked else spent, self.is_proved)
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether the present claim has had its share. A trial that has begun is still finished."""
+        return self._allowed - self._left.work >= self._share
 
     @property
     def for_proof(self) -> int:

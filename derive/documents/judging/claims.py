@@ -50,7 +50,7 @@ class Claim:
             return Outcome(Verdict(Status.UNREADABLE, reason=reason), Cause.UNREADABLE)
         try:
             proof, self._is_hurried = None, True
-            with suppress(Exhausted), budget(self.budgets.for_proof * 2 // 3):
+            with suppress(Exhausted), budget(self.budgets.for_proof):
                 proof, self._is_hurried = self.trials.proof(self._sets()), False
             proof = proof or next((trial for trial in self.trials.made if trial.proved), None)
             is_promising = any(trial.is_promising for trial in self.trials.made)
@@ -59,7 +59,7 @@ class Claim:
             if self._is_hurried and not is_promising:
                 raise Exhausted
             with suppress(Exhausted), budget(self.budgets.for_proof):
-                proof = proof or self.trials.thorough_proof()
+                proof = proof or (None if self.budgets.is_spent else self.trials.thorough_proof())
             if proof:
                 return self._masked_slip(proof) or self._proved(proof)
             return self._slip() or self._unproved()
@@ -70,7 +70,11 @@ class Claim:
             return undecided(Cause.TOO_HARD, f"derive has a fault here: {error!r}")
 
     def _sets(self) -> Iterator[list[Line]]:
-        return chain(self.givens.likeliest(), usual_sets(self.givens), self.givens.others())
+        """The first, and then as many as its share allows."""
+        for givens in chain(self.givens.likeliest(), usual_sets(self.givens), self.givens.others()):
+            yield givens
+            if self.budgets.is_spent:
+                raise Exhausted
 
     def as_given(self) -> Outcome | None:
         """What the text supposes is a claim after all if it follows, or does but for a slip."""
