@@ -91,7 +91,7 @@ CUSTOMS = {
     "usual": (NEAR, "a name that no formula defines could have another meaning than the usual one"),
     "divisor": (EVEN, "a variance could divide by n or by n − 1: define it"),
     "order": (LIKELY, "{} could be an order of magnitude, which is no one function: define it"),
-    "conjugate": (SIGNED, "the bar on {} could be a conjugate, but every symbol is real"),
+    "conjugate": (FAR, "the bar on {} could be a conjugate, but every symbol is real"),
     "angles": (FAR, "⟨…⟩ could be an expectation here, and no mean of rows: write E"),
     "percent": (NEAR, "the % could be a hundredth or only a label: write 100\\% for the factor"),
     "binomial power": (NEAR, "{} could be a binomial coefficient or a power: write \\binom"),

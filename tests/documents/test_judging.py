@@ -87,6 +87,8 @@ def test_a_true_line_is_not_refuted_with_the_cue_phrases_or_without(text, table,
         (r"$q = g(u) (a - b) = a g(u) + b g(u) = g(u) (a + b)$", "-+"),
         (r"$(y - X b)^\top (y - X b) = y^\top y + 2 b^\top X^\top y + b^\top X^\top X b$", "-"),
         (r"$E[(X - c)^2] = E[X^2] - 2 c E[X] + c^3$", "-"),
+        (r"$q = c - 2 n m^2 + n m^2 = c + n m^2$", "-"),
+        (r"$\sum (w_i - a)^2 = \sum (w_i - c + (a - c))^2$", "-"),
         (r"$12 \cdot 0.25 + 2 = 3 + 2 = 6$", "+-"),
     ],
 )  # fmt: skip

@@ -127,7 +127,8 @@ class Bearing:
                 continue
             is_used = bool(line.names & lone)
             if line.kind is Kind.VALUE or (line.kind is Kind.DEFINITION and line.is_numeric):
-                bears = line in self.supposed or (is_used and self.is_worked)
+                is_put_in = self.is_worked or (self.claim.before and line.right in self.claim.right)
+                bears = line in self.supposed or bool(is_used and is_put_in)
             elif line.kind is Kind.DEFINITION or not self.is_in_force(line):
                 bears = is_used and bool(self.claim.before) and line.sign in EQUALS
             else:

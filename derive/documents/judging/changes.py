@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from derive.terms import ONE, ZERO, Add, Mul, Relation, Term, add, mul, summands
+from derive.terms import ONE, ZERO, Add, Mul, Neg, Relation, Term, add, factors, mul, summands
 
 
 def change_in(step: Relation) -> str | None:
@@ -21,7 +21,16 @@ def change_in(step: Relation) -> str | None:
 def only_simplifies(step: Relation) -> bool:
     """Whether the step only drops terms, or puts 0 or 1 for something, as a given may let it."""
     before, after = _differing(step.left, step.right)
-    return (before, after) != (step.left, step.right) and after in (None, ZERO, ONE)
+    if (before, after) == (step.left, step.right) or after not in (None, ZERO, ONE):
+        return False
+    # A term would not vanish while a multiple of it stays: then terms were collected.
+    sums = [step.right, *(part for part in step.right.walk() if isinstance(part, Add))]
+    kept = {_unscaled(term) for total in sums for term in summands(total)}
+    return bool(after or not before or kept.isdisjoint(map(_unscaled, summands(before))))
+
+
+def _unscaled(term: Term) -> frozenset[Term]:
+    return frozenset(f for f in factors(term.arg if isinstance(term, Neg) else term) if f.free)
 
 
 def _differing(left: Term, right: Term) -> tuple[Term | None, Term | None]:

@@ -86,12 +86,13 @@ class Evidence:
     def _telling_edits(self) -> list[str]:
         """The kinds of edit that would show a slip, and not another case, model or convention."""
         line, givens = self.line, self.givens
-        is_untied = bool(strangers(line, givens))
+        is_untied = bool(untied := strangers(line, givens))
+        repeated = frozenset[str]().union(*(side.names - side.once for side in line.sides))
         if self._is_a_property() or self._may_be_another_case():
             return []
         if self._is_degenerate():
             return []
-        if is_untied and not (line.before or "0" in line.key):
+        if untied - repeated and not (line.before or "0" in line.key):  # a repeated one may cancel
             return []
         # Authors differ in the numbers of a definition or an estimator, as in n or n − 1.
         is_estimate = line.head and any(g.kind is Kind.STATIONARY for g in givens)
