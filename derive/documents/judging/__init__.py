@@ -11,8 +11,10 @@ evidence   whether a line that fails was claimed
 trials     the trials of one claim under those sets
 verifier   each call of the verifier
 budgets    how the document's work is shared among its claims
+slips      whether one of a claim's failures refutes it
 changes    what a step changes
 claims     the verdict on one claim
+outcomes   that verdict, with its cause and givens
 walk       the document, link by link
 """
 

@@ -130,9 +130,8 @@ class Trials:
         """The trial, if need be without the one given that cannot be read beside the rest."""
         trial = self.verifier(self.latex, givens)
         if not (trial.has_meaning or self.made):
-            plain = replace(
-                self.verifier, around=[ALONE]
-            )  # a neighbour may use its letters otherwise
+            # A neighbour may use its letters otherwise.
+            plain = replace(self.verifier, around=[ALONE])
             if (other := plain(self.latex, givens)).has_meaning:
                 self.verifier, trial = plain, other
         if not trial.has_meaning and (not self.made or any(t.has_meaning for t in self.made)):
@@ -153,10 +152,8 @@ class Trials:
         supplied = _defined(trial.verdict) - {given.head for given in trial.givens}
         own = [line for line in self.givens.definitions if line.head in supplied]
         heads = {given.head for given in trial.givens} - {None}
-        ties = (
-            tie for tie in self.givens.ties if tie not in trial.givens and tie.head not in heads
-        )
-        own += ties if trial.proved else ()
+        ties = self.givens.ties if trial.proved else []
+        own += (tie for tie in ties if tie not in trial.givens and tie.head not in heads)
         return self.verifier(self.latex, [*own, *trial.givens]) if own else trial
 
     def _rounded(self, trial: Trial) -> Trial:

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from derive.documents.findings import Cause, Finding, Role
 from derive.documents.judging.budgets import Budgets
-from derive.documents.judging.claims import Claim, Outcome, undecided
+from derive.documents.judging.claims import Claim
 from derive.documents.judging.givens import Givens
 from derive.documents.judging.ledger import Ledger
 from derive.documents.judging.lines import EQUALS, Kind, Line
+from derive.documents.judging.outcomes import Outcome, undecided
 from derive.documents.judging.roles import cast
 from derive.documents.judging.verifier import Verifier
 from derive.documents.prose.cues import Cues, cues
@@ -90,6 +91,7 @@ class _Walk:
     def __init__(self, lines: Sequence[Line], table: Cues, log_base: str | None) -> None:
         self.cues, self.ledger = table, Ledger(lines)
         self.log_base, self.around, self.budgets = log_base, _surroundings(lines), Budgets(lines)
+        self.near: tuple[str, ...] = ()  # the formulas round the line that is being judged
         self.found: dict[Line, list[Finding]] = {}
         self.implied: set[str] = set()  # givens that no line states, once they are reported
         self.outcomes: dict[Line, Outcome] = {}
