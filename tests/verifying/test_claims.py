@@ -177,6 +177,8 @@ def test_sides_that_nearly_agree_are_shown_to_where_they_differ():
         (r"\sum_{i=m}^n 1 \le n", [r"m \ge 0"], "may hold for m ≥ 1"),
         (r"\frac{d}{dt} g(m,t) = 12 t^2", ["m = 2t", "g(m,t) = m^2 t"], "could let m vary"),
         (r"\frac{d}{dt} g(m,t) = 4 t^2", ["m = 2t", "g(m,t) = m^2 t"], "could let m vary"),
+        (r"\frac{d}{dx}(x y) = z", ["x + y = 10", "y = z"], "how z varies"),
+        ("y = z", ["x + y = 10", r"\frac{d}{dx}(x y) = z"], "how y varies"),
         (r"\sum_{i=1}^3 x_i = 3", ["x = (1, 2)"], "row 3 of x"),
         (r"s = \sqrt{\sum x_i^2}", [r"s^2 = \sum x_i^2"], "leaves the sign open"),
     ],

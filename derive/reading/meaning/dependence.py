@@ -11,6 +11,7 @@ from derive.reading.grammar.rows import rewritten
 from derive.reading.names.scope import Scope
 from derive.terms import (
     ONE,
+    ZERO,
     Apply,
     Binder,
     Bound,
@@ -157,6 +158,7 @@ def dependences(
             yield fork("partial", name, replace(name, sub=""), name.sub)
     yield from (fork("one point", f) for f in formulas.values() if _is_stretched(f, claims))
     slopes = derivatives([*claims, *givens])
+    rates = derivatives(g for g in equations if g.right != ZERO)  # a slope of 0 marks a point
     for slope in slopes:
         variables = _variables([slope])
         calls = [part for part in slope.body.walk() if isinstance(part, Apply)]
@@ -173,13 +175,15 @@ def dependences(
             yield fork("undefined", slope.body.name)
         if variables.isdisjoint(names | {replace(name, bold=False) for name in names}):
             yield from _absent(slope, names, [*equations, *formulas.values()], scope)
-        if slope in derivatives([*claims, *formulas.values()]):
+        is_used = slope in derivatives([*claims, *formulas.values()])
+        if is_used or (not slope.partial and slope in rates):
             free = names - _variables(slopes) - parameters - formulas.keys()
             yield from (
                 found
                 for tie in equations
-                for found in _ties(tie, slope, free)
+                for found in _ties(tie, _reach(tie.free, formulas, held), slope, free)
                 if not (scope.arrays or _error_in(tie.right, formulas))
+                and (is_used or found.custom == "tied")
             )
 
 
@@ -207,13 +211,13 @@ def _is_only_in(slope: Derivative, statements: Sequence[Statement]) -> bool:
     return sum(isinstance(t, Apply) and t.label == slope.body.label for t in places) == 1
 
 
-def _ties(tie: Relation, slope: Derivative, names: set[Sym]) -> Iterator[Fork]:
+def _ties(tie: Relation, tied: set[Sym], slope: Derivative, names: set[Sym]) -> Iterator[Fork]:
     unknown = {part.name for part in tie.walk() if isinstance(part, Apply)} & names
-    if derivatives([tie]) or not _variables([slope]) & tie.free:
+    if derivatives([tie]) or not _variables([slope]) & tied:
         return
     yield from (fork("at a point", tie, name) for name in sorted(unknown, key=str))
     is_scalar = not any(isinstance(p, Binder | Entry) or p.label == "transpose" for p in tie.walk())
-    for name in sorted((names & tie.free) - unknown, key=str):
+    for name in sorted((names & tied) - unknown, key=str):
         is_variable = name in STATE or (not slope.partial and name.base not in CONSTANTS)
         if is_scalar and is_variable:
             yield fork("tied", tie, name)
