@@ -131,7 +131,8 @@ MISFITS = [
     Sum(EACH, call("ones", i, i)), Sum(Range(i, ONE, x), x), Product(EACH, A), Entry(a, (x,)),
     call("Cov", A, x), call("Cov", x, ROW), call("delta", x, x), call("P", x), call("ln", a, x),
     Derivative(A, (x,)), Derivative(x, (x, x)), Matrix(Entry(a, (x,)), n, ONE),
-    Matrix(a, sub(TWO, ONE), ONE), call("inner", a, A), Derivative(x, (A,)), Derivative(ROW, (X,)), Derivative(X, (b,)),
+    Matrix(a, sub(TWO, ONE), ONE), call("inner", a, A), Derivative(x, (A,)),
+    Derivative(ROW, (X,)), Derivative(X, (b,)),
     Partial(a, (x,), (0,)), Matrix(Partial(a, (x,), (0,)), n, ONE),
     Matrix(Partial(a, (x, p, i), (1,), 1), n, ONE),
 ]  # fmt: skip
