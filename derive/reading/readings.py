@@ -12,7 +12,7 @@ from derive.reading.problems import Written, as_written, sorted_out
 from derive.terms import Given, Relation
 
 MAX_READINGS = 16
-USUAL = Fork("usual", ())
+GUESSES = ("usual", "macro")  # the customs that give a meaning which the text does not
 
 
 class Reading(NamedTuple):
@@ -51,7 +51,7 @@ def read_claim(
         choices += [more for fork in met if met[fork] and (more := taken | {fork}) not in choices]
         sorts = sorted_out(problem, around)
         try:
-            is_usual = USUAL in met.keys() - taken
+            is_usual = any(fork.custom in GUESSES for fork in met.keys() - taken)
             yield _other(taken, bool(around), *next(sorts)[0])._replace(is_usual=is_usual)
         except Unreadable as misfit:  # nobody means sizes that cannot fit
             refusal = refusal if taken else Unreadable(misfit.cause, 0, claim)

@@ -210,12 +210,17 @@ def _numbers(counts: list[Sym], term: Term) -> Iterator[Change]:
     elif isinstance(term, Num) and not term.places:
         near = (term.value + 1, term.value - 1, term.value * 2)
         yield from _instead(term, *(number(value) for value in near if value > 0))
-    elif isinstance(term, Pow) and constant(term.exponent) not in (None, 2):
+    elif isinstance(term, Pow) and constant(term.exponent) is not None and not _is_binary(term):
         yield from _instead(term, term.base)
     elif isinstance(term, Call) and term.name == "sqrt":
         yield from _instead(term, term.args[0])
     if isinstance(term, Sym | Entry | Binder | Add | Call):
         yield from _instead(term, power(term, 2))
+
+
+def _is_binary(square: Pow) -> bool:
+    """Whether it may equal its base, as the square of a variable that is 0 or 1 does."""
+    return square.exponent == TWO and isinstance(square.base, Sym) and square.base.random
 
 
 def _swaps(term: Term) -> Iterator[Change]:
@@ -237,7 +242,7 @@ def _exchanges(term: Term) -> Iterator[Change]:
 
 
 def _factors(term: Term) -> Iterator[Change]:
-    if isinstance(term, Pow) and term.exponent == TWO:  # what is 0 or 1 is its own square
+    if isinstance(term, Pow) and _is_binary(term):
         yield from _instead(term, term.base)
     if isinstance(term, Mul):
         for k, factor in enumerate(term.args):

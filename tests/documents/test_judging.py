@@ -64,6 +64,8 @@ SOUND = [
     r"$a = 140.5 - 1.9 \cdot 72.5 = 0.8$",
     r"$c = \mathcal{O}(2 k^2) = \mathcal{O}(k^2)$",
     r"A coin has $E[W] = p$. Then $E[W^2] = p \cdot 1 + (1 - p) \cdot 0$.",
+    r"If $t > 1$, then $p = \mathbb{P}(W = 1) > 1$, which cannot be.",
+    r"Take $w = (1, 2)$ and $c = 3$. Now suppose $\bar w = 4$. So $a = c \bar w = 5 \cdot 4$.",
     # Rounding along the way.
     r"$m = 12.5 + 0.002 \cdot 3000 = 17.3$",
     r"So $\frac{5.3}{0.67} = 7.95$ and $\frac23 = 0.66$.",

@@ -96,7 +96,7 @@ DECIDED = [
     (S + r"\section{Next} We may now write $S = \sum x_i^2 + n \bar x^2$.", "D-"),
     (S + r"Just substitute: \[ S = \sum x_i^2 + n \bar x^2 \]", "D-"),
     (S + r"\section{If the mean is known}" "\n\n" r"\[ S - \sum x_i^2 = n \bar x^2 \]", "D-"),
-    (r"Assume the normal equation \[ \sum x_i e_i = 0 . \]" "\n\n" r"Then $\sum x_i^2 e_i = 0$.", "A?"),  # x may be 0 or 1
+    (r"Assume the normal equation \[ \sum x_i e_i = 0 . \]" "\n\n" r"Then $\sum x_i^2 e_i = 0$.", "A-"),
     (r"Two million gallons call for $2000/42 \approx 37.1$.", "-"),
     (r"Assume $\sum c_i - w = 0$. Take corrections of the form $c_i = k L_i$. So $k \sum L_i = w$.", "AD+"),
     ("Assume $a = u + v$. Let $d = 2 a$. In terms of the pixels, $d = u + v$.", "DD-"),

@@ -64,7 +64,14 @@ class Evidence:
         if line.sign in _OPPOSITE:
             opposite = replace(line, sign=_OPPOSITE[line.sign])
             is_range = any(side.head for side in line.sides) and not self.said
-            return self.claimed and not is_range and self.defined and self._holds(opposite.latex)
+            # After another inequality in its sentence, it may be absurd, to rule that one out.
+            is_absurd = sum(chain.sides[-1].sign in _OPPOSITE for chain in line.sentence.chains) > 1
+            return (
+                self.claimed
+                and not (is_range or is_absurd)
+                and self.defined
+                and self._holds(opposite.latex)
+            )
         kinds = self._telling_edits() if line.sign in EQUALS else []
         if edit := self.verdict.repair(kinds) if kinds else None:
             # Σ(x − x̄)² = Σx² holds with 2x̄, by symmetry, but it is meant of centred data.

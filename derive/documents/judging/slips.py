@@ -94,6 +94,9 @@ class Slips:
         failures = [t for t in self.trials.made if t.failure and not self._is_untied(t)]
         if not self.line.is_derived:
             failures = [f for f in failures if not any(map(self._is_a_rival, f.givens))]
+        if any(trial.has_no_values for trial in self.trials.made):
+            # Its givens clash, so their numbers may be from several examples.
+            failures = [f for f in failures if not any(g.kind is Kind.VALUE for g in f.givens)]
         if is_hurried or not all(trial.failure for trial in full):
             failures = [f for f in failures if self._is_innocent(f.givens)]
         failures[1:] = sorted(failures[1:], key=lambda f: len(strangers(self.line, f.givens)))

@@ -75,7 +75,7 @@ class Trials:
             rest = [other for other in trial.givens if other is not given]
             fewer = self._finished(self.verifier(self.latex, rest))
             if fewer.proved or fewer.verdict.cause is Cause.UNWITNESSED:
-                self.made[-1] = trial = fewer
+                self.made.append(trial := fewer)
             if fewer.proved:
                 break
         return trial

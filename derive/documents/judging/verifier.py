@@ -44,6 +44,10 @@ class Trial(NamedTuple):
         return verdict.status is not Status.UNREADABLE and verdict.cause is not Cause.MEANING
 
     @property
+    def has_no_values(self) -> bool:
+        return self.verdict.cause in (Cause.VACUOUS, Cause.UNWITNESSED)
+
+    @property
     def was_cut_short(self) -> bool:
         return self.is_promising or self.verdict.cause in (Cause.BUDGET, Cause.VACUOUS)
 

@@ -42,8 +42,8 @@ KINDS = _kinds(Level.WRONG, {
         "Gives a known name another formula", "Mark it `derive: define` if the name is used anew."
     ),
     Cause.USUAL: (
-        "Proved only if letters have their usual meaning, which the text does not state",
-        "If what it assumes is meant, state that, or add it under `given` in derive.toml.",
+        "Proved only under a usual meaning, which the text does not state",
+        "If that is meant, state it, or add it under `given` or `macros` in derive.toml.",
     ),
     Cause.CARRIED: ("Carries an earlier slip on", "Correct that slip first."),
 }) | _kinds(Level.UNCHECKED, {
