@@ -111,9 +111,8 @@ def _unless_doubted(
             continue
         if (other := _verdict(rival, using, plainly=False).status) != verdict.status:
             words = words or rival.words
-            is_firm = (
-                "proved" in rival.rivals or rival.turns_signs
-            )  # no edit is evidence against it
+            # No edit that proves the claim would be evidence against such a rival.
+            is_firm = "proved" in rival.rivals or rival.turns_signs
             if Status.PROVED in (other, verdict.status) or is_firm:
                 return replace(_doubted(verdict, words), withheld=None)
     return verdict if words is None else _doubted(verdict, words)

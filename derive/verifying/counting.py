@@ -1,5 +1,6 @@
 """A count starts at 1, but one that an author lets be 0 has to be proved there too."""
 
+import contextvars
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
@@ -22,7 +23,8 @@ def with_zero_counts(proved: Verdict) -> Verdict:
         named: list[Given] = [*context.definitions, *context.data, Definition(count, ZERO)]
         with suppress(Rejected):  # then it has no meaning at 0
             there = Context([*named, *context.laws, *context.hypotheses]).about(statement)
-            match decide(statement, there):
+            # With the whole budget, since a brief search may give up on points that exist.
+            match contextvars.Context().run(decide, statement, there):
                 case Proof(theorem):
                     theorems.append((count, rules.restate(there, statement, theorem)))
                     continue
