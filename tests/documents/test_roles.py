@@ -286,3 +286,12 @@ def test_a_claim_is_judged_without_the_givens_of_other_sections(tmp_path):
     last = found_in("".join(section.replace("#", k) for k in "123456"), tmp_path)[-1]
     (theorem,) = last.verdict.theorems
     assert (len(theorem.context.definitions), len(theorem.context.hypotheses)) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("opening", "lasts"), [("From here on we assume", True), ("We assume", False)]
+)
+def test_an_assumption_outlasts_its_section_only_if_it_says_so(tmp_path, opening, lasts):
+    note = tmp_path / "note.md"
+    note.write_text(f"# One\n\n{opening} that $a + b = 1$.\n\n# Two\n\nThen $a^2 - b^2 = a - b$.\n")
+    assert (derive.verify_files([note]).exit_status == 0) is lasts

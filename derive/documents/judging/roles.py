@@ -262,6 +262,8 @@ def _is_listed(line: Line) -> bool:
 def _extent(line: Line) -> Extent:
     if line.directive in ("given", "assume", "define") or line.kind is Kind.DEFINITION:
         return Extent.DOCUMENT
+    if line.lead is Lead.ASSUMES and line.sentence.has(Mark.LASTS):
+        return Extent.DOCUMENT
     is_first = any(chain.sides[1].latex == line.first.right for chain in line.sentence.chains[:1])
     opens = line.lead is Lead.SUPPOSES or (is_first and line.sentence.text.find(RELATION) < 20)
     is_hypothesis = line.sentence.block is Block.THEOREM and opens

@@ -46,6 +46,7 @@ class Mark(StrEnum):
     CONTINUES = auto()
     CONTRASTS = auto()
     CONCLUDES = auto()
+    LASTS = auto()
     DROPS = auto()
     ALTERNATIVE = auto()
     INDEPENDENT = auto()
