@@ -311,6 +311,8 @@ def world_of(counterexample, setting):
     if not all(isinstance(cell, Fraction) for cell in cells):
         return None
     chances, weights = shown.pop("chances", [Fraction(1)]), shown.pop("c", ())
+    if isinstance(shown.get("n"), tuple):  # listed for each outcome, on which it has to agree
+        [shown["n"]] = set(shown["n"])
     random = {name: list(value) for name, value in shown.items() if isinstance(value, tuple)}
     fixed = {name: value for name, value in shown.items() if name not in random}
     world = World(list(chances), random, fixed | {f"c_{k}": c for k, c in enumerate(weights, 1)})
