@@ -106,13 +106,12 @@ def _search(statement: Relation, context: Context) -> list[str]:
 def _has_edges(statement: Relation, context: Context) -> bool:
     """Whether a condition goes beyond what the others and the givens evidently ensure."""
     relation = context.meaning.relation
-    if relation(statement).left == relation(statement).right:
+    core = relation(statement)
+    if core.left == core.right:
         return False
     if subterms(Derivative, statement, *context.hypotheses, *context.definitions):
-        cores = relation(statement), *context.facts
-        if {part.name for part in subterms(Call, *cores)} & {"abs", ">"} or subterms(
-            Product, *cores
-        ):
+        calls = {part.name for part in subterms(Call, core, *context.facts)}
+        if calls & {"abs", ">"} or subterms(Product, core, *context.facts):
             return True
     written = (statement, *context.subjects)
     terms = [pack(relation(s)) if isinstance(s, Relation) else context.unfold(s) for s in written]
@@ -131,8 +130,7 @@ def _has_edges(statement: Relation, context: Context) -> bool:
     if not (beyond := [c for c in beyond if not algebra.holds(relation(c))]):
         return False
     # The equation may hold whatever such powers are worth.
-    opaque = relation(statement)
-    opaque = replace(opaque, left=rewrite(difference(opaque), _unknown), right=ZERO)
+    opaque = replace(core, left=rewrite(difference(core), _unknown), right=ZERO)
     is_plain = conditions(strict, pack(opaque)).keys().isdisjoint(beyond)
     return not (opaque.op == "=" and is_plain and algebra.holds(opaque))
 

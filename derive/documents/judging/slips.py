@@ -74,9 +74,7 @@ class Slips:
         return Outcome(slip.verdict)
 
     def _excuse(self, slip: Trial) -> Outcome | None:
-        sets = chain(
-            self.givens.likeliest(), self.givens.possible()
-        )  # of which some may be untried
+        sets = chain(self.givens.likeliest(), self.givens.possible())  # some may be untried
         if not self.line.directive and (excuse := self.trials.proof(sets)):
             return undecided(Cause.DOES_NOT_FOLLOW, _UNSURE, excuse.verdict)
         is_its_own = self.line.before and all(given.is_a_sort for given in slip.givens)
