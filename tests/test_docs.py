@@ -1,7 +1,9 @@
 """The manual's `python` and `sh` blocks run, page by page, in an empty folder.
 
 A block under `<!-- file: NAME -->` is saved as that file instead. In a block under
-`<!-- exit: N -->`, the last command has to end with that status.
+`<!-- exit: N -->`, the last command has to end with that status. In a table headed
+"This is proved" or "This is unreadable", each formula of the first column gets that verdict, under
+those of the column "Given".
 """
 
 import os
@@ -12,9 +14,13 @@ from pathlib import Path
 
 import pytest
 
+import derive
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^(?:<!-- (file|exit): (\S+) -->\n+)?```(\w*)\n(.*?)^```$", re.M | re.S)
+TABLE = re.compile(r"^\| This is (\w+) \|( Given \|)?.*\n.*\n((?:\|.*\n)+)", re.M)
+CODE = re.compile("`(.+?)`")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -38,8 +44,27 @@ def test_examples_run(page, tmp_path):
             assert done.returncode == int(value or 0), text + done.stdout + done.stderr
 
 
+def tabled_claims():
+    for page in PAGES:
+        for status, has_givens, rows in TABLE.findall(page.read_text(encoding="utf-8")):
+            for row in rows.splitlines():
+                claims, givens = map(CODE.findall, row.split("|")[1:3])
+                yield from ((claim, givens if has_givens else [], status) for claim in claims)
+
+
+@pytest.mark.parametrize(("claim", "givens", "status"), list(tabled_claims()))
+def test_tabled_claims_get_their_verdict(claim, givens, status):
+    assert derive.verify(claim, givens).status == status
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
-    targets = re.findall(r"\]\((?!https?:)([\w./-]+)(?:#[\w-]+)?\)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, heading in re.findall(r"\]\((?!https?:)([\w./-]*)(?:#([\w-]+))?\)", prose):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if heading:
+            headings = re.findall("^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+            assert heading in [
+                re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
+            ]
