@@ -83,8 +83,8 @@ def worksheet(
     course: Annotated[str, typer.Option(help="Printed under the title.")] = "",
     author: Annotated[str, typer.Option(help="Printed under the title.")] = "",
     sums: Annotated[
-        Literal["raw", "centred"], typer.Option(help="Σxy, or Σ(x − x̄)(y − ȳ).")
-    ] = "raw",
+        Literal["raw", "centred"] | None, typer.Option(help="Σxy, or Σ(x − x̄)(y − ȳ).")
+    ] = None,
     weighted: Annotated[bool, typer.Option("--weighted", help="Give each row a weight.")] = False,
     ridge: Annotated[
         float | None,

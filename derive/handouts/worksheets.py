@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 Sums = Literal["raw", "centred"]
 
 _KINDS: dict[str, tuple[Any, str]] = {
-    "title course author detail paper sums": (str, "text"),
+    "title course author detail paper": (str, "text"),
     "student weighted matrix uncertainty hints slides decimal_comma": (bool, "True or False"),
     "seed": (Integral, "a whole number"),
     "variants room": (Integral | None, "a whole number"),
@@ -49,7 +49,7 @@ def worksheet(
     title: str = "",
     course: str = "",
     author: str = "",
-    sums: Sums = "raw",
+    sums: Sums | None = None,
     weighted: bool = False,
     ridge: float | None = None,
     parts: str | Sequence[str] = (),
@@ -97,6 +97,16 @@ def worksheet(
         document = replace(sheet, title=name, blocks=[*sheet.blocks, *more])
         return replace(edition, document=document, **changes)
 
+    def example_of(sample: "Sample") -> "Example":
+        from derive.handouts.example import Example
+
+        derived = model.is_linear and "derivation" in plan.topics  # so the example follows it
+        return Example(
+            model, sample, plan.centred if sums or derived else None, ridge or 0, start=start,
+            form=plan.forms[0].name if plan.forms else "",
+            errors=(uncertainty or "uncertainty" in plan.topics) and not ridge,
+        )  # fmt: skip
+
     def with_marks(made: Handout) -> Handout:
         return replace(made, document=marked(made.document, marks))
 
@@ -107,7 +117,7 @@ def worksheet(
         from derive.handouts.example import variants as drawing
 
         inventor = datasets.Inventor(estimated(model), sample, weighted)
-        pattern = _example(plan, sample or inventor.blank, ridge, uncertainty, start)
+        pattern = example_of(sample or inventor.blank)
         drawn = drawing.variants(pattern, inventor, variants, seed)
         copies = [
             with_marks(handout([*heading, *example.quiz()], f" (variant {k})", student=True))
@@ -115,7 +125,7 @@ def worksheet(
         ]
         result = ClassSet(copies, handout(drawing.key(drawn), student=False, examples=drawn))
     elif sample and "example" in plan.topics:
-        example = _example(plan, sample, ridge, uncertainty, start)
+        example = example_of(sample)
         result = with_marks(handout([*heading, *example.blocks(notes.append)], examples=[example]))
     else:
         result = with_marks(handout(()))
@@ -133,7 +143,7 @@ def _require_sound(options: Mapping[str, Any]) -> None:
         require_format(path := files.as_path(options["output"]), quizzes=True)
         if options["slides"] and path.suffix.lower() != ".pdf":
             raise DeriveError(f"{path}: slides are a PDF, so their name ends in .pdf")
-    if options["sums"] not in ("raw", "centred"):
+    if options["sums"] not in ("raw", "centred", None):
         raise DeriveError("sums is raw or centred")
     if options["ridge"] is not None and not 0 < options["ridge"] < inf:
         raise DeriveError("the strength of a ridge penalty is a positive number")
@@ -170,15 +180,3 @@ def _derivation(plan: Plan) -> Document:
             f"fit it: {error}"
         ) from error
     return lesson.document()
-
-
-def _example(
-    plan: Plan, sample: "Sample", ridge: float | None, errors: bool, start: Any
-) -> "Example":
-    from derive.handouts.example import Example
-
-    return Example(
-        plan.model, sample, plan.centred, ridge or 0, start=start,
-        form=plan.forms[0].name if plan.forms else "",
-        errors=(errors or "uncertainty" in plan.topics) and not ridge,
-    )  # fmt: skip

@@ -45,6 +45,7 @@ _MEASURED = re.compile(
     r"\s*(?P<number>[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,4})?)"
     r"(\s+|(?=°))(?![x×*]\s*10|e\b)(?P<unit>([^\W\d]|[°%]|1/)[^\\]*?)\s*"
 )
+_WORD = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{3,}(?![A-Za-z(])")
 _CALL = re.compile(
     r"(\s*(\$+|\\[\[(]))?(?P<name>[^()=]{1,40}?)"
     r"(?P<bracket>(\\left)?\((?P<arguments>[^()=]+?)(\\right)?\))\s*="
@@ -82,9 +83,11 @@ def read_sides(latex: str, declared: Collection[str], tabled: Collection[str] = 
     """Both sides with bare columns, and with sums of a fixed length written out.
 
     A `declared` letter is a quantity: `g` before a bracket is no function, and `u` is no error.
+    A word that is declared, or that heads a column of the table, is one name.
     """
     letters = (Sym(name) for name in declared if len(name) == 1)
-    relation = read_relation(latex, Scope().after(*letters))
+    words = {*declared, *tabled}.intersection(_WORD.findall(latex))
+    relation = read_relation(latex, Scope().after(*letters).naming(*words))
     if relation.op != "=":
         raise DeriveError(f"{relation}: a model is an equation")
     # `y_i = …` is about row i, but elsewhere a subscript i is part of a name, as in K_i.

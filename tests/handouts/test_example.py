@@ -68,10 +68,30 @@ def test_the_answers_are_the_least_squares_fit(model, design, target, centred):
 
 def test_the_printed_totals_give_the_printed_answers_far_from_the_origin():
     x = [293.15, 298.15, 303.15, 308.15, 313.15]
-    blocks = worked_example(r"\ln y = a + b/x", {"x": x, "y": [1.1, 1.6, 2.2, 3.1, 4.2]})
-    u, v, uu, uv = map(cell, of_kind(Table, blocks)[1].totals[-4:])
+    blocks = worked_example(
+        r"\ln y = a + b/x", {"x": x, "y": [1.1, 1.6, 2.2, 3.1, 4.2]}, centred=False
+    )
+    totals = map(cell, of_kind(Table, blocks)[1].totals[-4:])
+    u, v, uu, uv = (total / 10**k for total, k in zip(totals, (3, 0, 5, 3), strict=True))
     slope = (5 * uv - u * v) / (5 * uu - u**2)
     assert list(answers(blocks).values()) == four_digits([float((v - slope * u) / 5), float(slope)])
+
+
+@pytest.mark.parametrize("model", ["k = A e^{-B/T}", r"\ln k = a - B/T"])
+def test_sums_that_would_cancel_are_taken_about_the_means(model):
+    t, k = np.array([273, 298, 318, 338]), np.array([7.87e-7, 3.46e-5, 4.98e-4, 4.87e-3])
+    blocks = worked_example(model, {"T": t, "k": k})
+    sums = of_kind(Table, blocks)[1]
+    assert answers(blocks)["B"] == round(-np.polyfit(1 / t, np.log(k), 1)[0])
+    assert max(len(re.sub(r"\D", "", str(c[0]))) for row in sums.rows for c in row[3:]) <= 6
+    assert str(sums.header[3][0]) == "10³ uᵢ"
+    assert [cell(row[3]) for row in sums.rows] == pytest.approx(1000 / t, 1e-3)
+
+
+def test_a_header_that_holds_a_function_is_one_name():
+    data = {"income": X, "foodexp": Y}
+    found = answers(worked_example(r"\ln(foodexp) = a + b \ln(income)", data))
+    assert [found["b"], found["a"]] == four_digits(np.polyfit(np.log(X), np.log(Y), 1))
 
 
 def test_weights_and_a_penalty():

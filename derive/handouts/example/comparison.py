@@ -24,7 +24,7 @@ from derive.handouts.document import (
     Table,
     prose,
 )
-from derive.handouts.example.answers import measured
+from derive.handouts.example.answers import measured, prefixed
 from derive.handouts.example.numerals import as_typed, numeral
 from derive.handouts.example.tally import Values, line_digits
 from derive.handouts.figures import axis, fit_plots, pairs, with_unit
@@ -184,9 +184,11 @@ def _estimates(
         return [_name(form), *ends, *estimates(fitted)]
 
     def estimates(fitted: Fit | FormFit) -> list[Prose]:
-        return [*(_cell(fitted.parameters[p.name]) for p in fit.model.parameters), _rss(fitted)]
+        values = (fitted.parameters[p.name] / size for p, (size, _) in scales.items())
+        return [*map(_cell, values), _rss(fitted)]
 
-    header = [with_unit(name, units.get(name)) for name in fit.model.parameters]
+    scales = {p: prefixed(fit.parameters[p.name], units.get(p, "")) for p in fit.model.parameters}
+    header = [with_unit(name, unit) for name, (_, unit) in scales.items()]
     return Table(
         ["", "slope", "intercept", *header, "RSS"],
         [*map(row, forms), ["The curve", "", "", *estimates(fit)]],

@@ -104,13 +104,13 @@ def _scatter(table: Tally, worker: Worker, scatter: Term) -> Iterator[Block]:
 def _way_back(
     form: LinearForm, table: Tally, worker: Worker, found: dict[tuple[Term, Term], Term]
 ) -> Iterator[Block]:
-    named = names_for(form.model, letters := list(form.line.parameters))
-    yield Paragraph(
-        "The variances of the slope and the intercept, and their covariance, are"
-        if letters[1:]
-        else prose("The variance of {} is", letters[0])
-    )
-    yield from (worker.approximate(name, found[pair], _CARRIED) for pair, name in named.items())
+    letters = list(form.line.parameters)
+    mixed = any(len(formula.free.intersection(letters)) > 1 for formula in form.back.values())
+    named = {(a, b): v for (a, b), v in names_for(form.model, letters).items() if mixed or a == b}
+    both = "The variances of the slope and the intercept" + ", and their covariance," * mixed
+    yield Paragraph(f"{both} are" if letters[1:] else prose("The variance of {} is", letters[0]))
+    carried = _CARRIED if mixed else DIGITS
+    yield from (worker.approximate(name, found[pair], carried) for pair, name in named.items())
     digits = line_digits(form, table.parameters)
     for name, value in table.parameters.items():
         worker.note(name, numeral(rounded(value, digits), digits))

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import starmap
 from math import nan
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -31,7 +31,15 @@ from derive.handouts.document import (
 from derive.handouts.example import answers, comparison
 from derive.handouts.example.errors import error_working
 from derive.handouts.example.numerals import as_decimal, as_given, as_typed, exactly, rounded
-from derive.handouts.example.tally import Columns, Tally, system_for, tally, way_back
+from derive.handouts.example.tally import (
+    Columns,
+    Rows,
+    Tally,
+    lettered,
+    system_for,
+    tally,
+    way_back,
+)
 from derive.handouts.example.working import Printed, shortened, working
 from derive.handouts.figures import Predict, fit_plots, with_unit
 from derive.handouts.quizzes import Question
@@ -57,7 +65,7 @@ _WEIGHT_DIGITS = 6
 def worked_example(
     model: str | Model,
     data: Any,
-    centred: bool = False,
+    centred: bool | None = None,
     label: str = "example",
     errors: bool = False,
     **choices: Any,
@@ -76,11 +84,12 @@ class Example:
     """`penalty` is the strength of a ridge penalty, or 0 for none. `start` is as in `fit`.
 
     `form` names the one linear form to use. With `errors`, the standard errors are worked too.
+    Unless `centred` says otherwise, sums are taken about the means where raw ones would be long.
     """
 
     model: Model
     sample: Sample
-    centred: bool = False
+    centred: bool | None = None
     penalty: float = 0
     label: str = "example"
     start: Mapping[str, Any] | None = None
@@ -123,6 +132,8 @@ class Example:
         fit = None if self.penalty else fit_sample(self.model, self.sample, self.start)
         for warning in fit.warnings if fit else ():
             warn(warning)
+        if self.centred is False and self.model.is_linear and self.tally().cancels:
+            warn("the sums need many digits, and centred ones would need fewer: add --sums centred")
         yield from self._linear(fit) if self.model.is_linear or not fit else self._nonlinear(fit)
 
     def quiz(self) -> Iterator[Block]:
@@ -218,10 +229,16 @@ class Example:
 
     def tally(self, form: LinearForm | None = None) -> Tally:
         """For the model, or for the line of one of its forms."""
-        line = form.line if form else self.model
-        system = system_for(line, self.weighted, self.centred, bool(self.penalty))
-        data = self.data(system.problem, self._reweighting(form))
-        return tally(system, data, Fraction(as_typed(self.penalty)), form)
+        table = self._tally(form, bool(self.centred))
+        return self._tally(form, True) if self.centred is None and table.cancels else table
+
+    def _tally(self, form: LinearForm | None, centred: bool) -> Tally:
+        line, axes = form.line if form else self.model, cast(Mapping[Sym, Term], {})
+        if form or (centred and len(line.parameters) == 2):
+            line, axes = lettered(line, self.model)
+        system = system_for(line, self.weighted, centred, bool(self.penalty))
+        rows = Rows(self.data(system.problem, self._reweighting(form)), axes, self.model)
+        return tally(system, rows, Fraction(as_typed(self.penalty)), form)
 
     def _standard_errors(self, form: LinearForm | None) -> Mapping[str, float]:
         if self.penalty:

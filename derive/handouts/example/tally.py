@@ -3,11 +3,12 @@
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache, reduce
-from typing import Any
+from math import prod
+from typing import Any, cast
 
 import numpy as np
 from flint import fmpq, fmpq_mat
@@ -28,13 +29,31 @@ from derive.leastsq.normal import System, centred_system, raw_system
 from derive.leastsq.problem import LeastSquares
 from derive.leastsq.solution import Elimination
 from derive.steps.arithmetic import shape
-from derive.terms import ONE, Add, Div, Entry, Mean, Mul, Neg, Num, Pow, Sum, Sym, Term, rewrite
+from derive.terms import (
+    ONE,
+    Add,
+    Div,
+    Entry,
+    Mean,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Sum,
+    Sym,
+    Term,
+    add,
+    mul,
+    number,
+    rewrite,
+)
 
 Columns = Mapping[Sym, Sequence[Decimal]]
 Values = dict[Term, Fraction]
 
 _EXACT = 7  # a column stays exact if that takes no more digits than this
 _MOST_DIGITS = 40
+_MOST_LOST = 30  # a digit and a half
 
 
 @dataclass(frozen=True)
@@ -47,14 +66,30 @@ class Column:
     total: Decimal
     exact: bool
 
+    @property
+    def scaled(self) -> "Column":
+        """Very small or large numbers times a power of ten, which then stands in the heading."""
+        lead = max(map(abs, self.values)).adjusted() if any(self.values) else 0
+        if lead > -3 and not self.style.shift:
+            return self
+        *values, total = (v.scaleb(-lead, WORKING) for v in (*self.values, self.total))
+        style = Style(self.style.places - self.style.shift + lead)
+        summand = mul(Pow(number(10), number(-lead)), self.summand)
+        return Column(summand, values, style, total, self.exact)
+
 
 class Rows:
-    """A term's unrounded value in each row. Arithmetic goes a column at a time, for speed."""
+    """A term's unrounded value in each row. Arithmetic goes a column at a time, for speed.
 
-    def __init__(self, data: Columns) -> None:
-        self.data = data
+    `axes` are further columns, each a letter for a formula in the data.
+    """
+
+    def __init__(self, data: Columns, axes: Mapping[Sym, Term], model: Model) -> None:
+        self.data, self.axes = data, axes
         self._known: dict[Term, Any] = {name: np.array(column) for name, column in data.items()}
         self.count = len(next(iter(data.values())))
+        with localcontext(WORKING):
+            self._known |= {name: self(model.valued(axis)) for name, axis in axes.items()}
 
     def __call__(self, term: Term) -> Any:
         match term:
@@ -73,7 +108,7 @@ class Rows:
         return self._known[term]
 
     def _row_by_row(self, term: Term) -> Any:
-        calculator, used = Calculator(term), {name: self.data[name] for name in term.free}
+        calculator, used = Calculator(term), {name: self._known[name] for name in term.free}
         value = cache(lambda *row: as_decimal(calculator(dict(zip(used, row, strict=True)))))
         return np.array([value(*(c[k] for c in used.values())) for k in range(self.count)])
 
@@ -106,8 +141,8 @@ class Tally:
     def written(self, summand: Term) -> Column:
         with localcontext(WORKING):
             values = self.rows(rewrite(self._in_numbers(summand), _bare)).tolist()
-            exact = _MOST_DIGITS if isinstance(summand, Entry) else _EXACT
-            style = Style.of(values, self.digits, exact)
+            given = isinstance(summand, Entry) and summand.name in self.rows.data
+            style = Style.of(values, self.digits, _MOST_DIGITS if given else _EXACT)
             printed = list(map(style.rounded, values))
             return Column(summand, values, style, sum(printed, Decimal(0)), printed == values)
 
@@ -150,6 +185,14 @@ class Tally:
         return as_fraction(self._matrix(self.system.matrix).det())
 
     @property
+    def cancels(self) -> bool:
+        """Whether rounded sums lose their leading digits, as raw ones do far from zero."""
+        system = self.system
+        diagonal = prod(self.value(row[k]) for k, row in enumerate(system.matrix))
+        can_centre = ONE in (share.column for share in system.shares)
+        return can_centre and self.rough and diagonal > _MOST_LOST * self.determinant
+
+    @property
     def inverse_diagonal(self) -> Values:
         """For each parameter, of the matrix of sums that are neither centred nor rounded."""
         problem = self.system.problem
@@ -186,9 +229,35 @@ def system_for(model: Model, weighted: bool, centred: bool, ridge: bool) -> Syst
     return system
 
 
-def tally(system: System, data: Columns, penalty: Fraction, form: LinearForm | None) -> Tally:
+@lru_cache(maxsize=16)
+def lettered(line: Model, model: Model) -> tuple[Model, Mapping[Sym, Term]]:
+    """The line as v = m u + b, with a letter for each axis that is a formula, and those formulas.
+
+    The rest of the `model`'s symbols count as known, so that the working avoids their letters.
+    """
+    axes: dict[Sym, Term] = {}
+
+    def letter(term: Term, *wishes: str) -> Term:
+        if isinstance(term, Sym) or term.free.isdisjoint(line.columns):
+            return term
+        axes[name := model.letter(*wishes, taken=[*line.parameters, *axes])] = term
+        return name
+
+    *basis, offset = (letter(term, "u", "z", "p") for term in (*line.basis, line.offset))
+    formula = add(*map(mul, line.linear, basis), offset)
+    response = letter(line.response, "v", "z", "q")
+    columns = (name for name in (*line.columns, *axes) if name != response)
+    known = dict.fromkeys(model.parameters) | dict(line.known)
+    known = {name: value for name, value in known.items() if name not in line.parameters}
+    named = replace(
+        line, response=response, formula=formula, measured=cast(Sym, response),
+        predictors=(*columns,), known=known,
+    )  # fmt: skip
+    return named, axes
+
+
+def tally(system: System, rows: Rows, penalty: Fraction, form: LinearForm | None) -> Tally:
     """The shortest table that gives each parameter rightly, and those of the form's model too."""
-    rows = Rows(data)
 
     def answers(table: Tally) -> list[Fraction]:
         line = table.parameters

@@ -13,6 +13,8 @@ from derive.handouts.example.datasets import Inventor, Unpleasant
 from derive.handouts.example.numerals import as_typed, numeral
 from derive.handouts.example.parts import Example
 from derive.handouts.example.tally import Tally, way_back
+from derive.handouts.example.working import axes_of
+from derive.handouts.figures import with_unit
 from derive.terms import Term, number
 
 Rows = Sequence[Sequence[Prose]]
@@ -41,13 +43,14 @@ def variants(pattern: Example, inventor: Inventor, count: int, seed: int) -> lis
         with suppress(Unpleasant, DeriveError):
             sample, truth = inventor.draw(random, reach)
             example = replace(pattern, sample=sample, form=form.name if form else "")
-            values = example.tally(form).parameters
+            values = (table := example.tally(form)).parameters
             if form:
                 values = way_back(form, values)
                 if not inventor.is_near(values, truth, sample):
                     raise Unpleasant
             if (key := tuple(map(numeral, values.values()))) not in found:
-                found[key], misses = example, 0
+                pattern = replace(pattern, centred=bool(table.system.centres))  # one key for all
+                found[key], misses = replace(example, centred=pattern.centred), 0
     return list(found.values())
 
 
@@ -92,10 +95,21 @@ def key(examples: Sequence[Example]) -> Iterator[Block]:
             header: list[Prose] = ["Mistake", *(answer.heading for answer in chosen[0])]
             yield table(header, mistakes, f"The {what} that the usual mistakes lead to.", stub=2)
     if sums := [t for t in tables[0].values if t not in (problem.rows.upper, problem.strength)]:
+        axes = prose(", with {}", named) if (named := axes_of(tables[0])) else ()
         totals = ([[(numeral(t.values[name], 6),) for name in sums]] for t in tables)
-        yield table([(name,) for name in sums], totals, "The sums, for finding other mistakes.")
+        yield table(
+            [(name,) for name in sums],
+            totals,
+            prose("The sums{}, for finding other mistakes.", axes),
+        )
     data: list[Rows] = [
-        [[(name,), *((v,) for v in cells.values())] for name, cells in e.printed(problem).items()]
+        [
+            [
+                with_unit(name, (name in e.columns and e.columns[name].unit) or ""),
+                *((v,) for v in cells.values()),
+            ]
+            for name, cells in e.printed(problem).items()
+        ]
         for e in examples
     ]
     places = [(number(k),) for k in range(1, len(data[0][0]))]

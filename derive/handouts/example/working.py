@@ -10,6 +10,7 @@ from derive.handouts.document import (
     Block,
     Chain,
     Detail,
+    Inline,
     Let,
     Paragraph,
     Prose,
@@ -153,10 +154,13 @@ def _solved(
     table: Tally, worker: Worker, data: Printed, label: str, aim: Prose = "We need"
 ) -> Iterator[Block]:
     system = table.system
+    axes = prose("Let {}. ", axes_of(table)) if table.rows.axes else ()
     if system.sums:
         named = standing_for(system, ", with {} in their names")
-        yield Paragraph((*inlines(aim), " these sums", *named, ":"))
+        yield Paragraph((*axes, *inlines(aim), " these sums", *named, ":"))
         yield Let([*system.means, *system.sums])
+    elif axes:
+        yield Paragraph(axes)
     yield _sums_table(table, data, label)
     names = mean_names(system)
     given = [worker.note(names.get(t, t), exactly(value)) for t, value in table.values.items()]
@@ -178,6 +182,13 @@ def _solved(
         yield Result(solution, boxed=False)
 
 
+def axes_of(table: Tally) -> tuple[Inline, ...]:
+    """What the letters of its axes stand for."""
+    problem = table.system.problem
+    axes = table.rows.axes.items()
+    return series(Definition(problem.column(name), problem.at_row(axis)) for name, axis in axes)
+
+
 def has_closed_form(table: Tally) -> bool:
     """Whether the formulas for the solution are worth putting the numbers into."""
     size, short = len(table.system.shares), is_short(table.determinant)
@@ -188,11 +199,13 @@ def _sums_table(table: Tally, printed: Printed, label: str) -> Table:
     problem = table.system.problem
     needed = [*table.columns.values()]
     data = [table.written(problem.column(name)) for name in table.rows.data]
-    columns: list[Column] = [*data, *(c for c in needed if c not in data)]
+    axes = [table.written(problem.column(name)) for name in table.rows.axes]
+    columns: list[Column] = [*data, *axes, *(c for c in needed if c not in (*data, *axes))]
     rows = shortened(table.rows.count, LONGEST_TABLE)
+    worked = [column.scaled for column in columns[len(data) :]]
     cells = [
         *printed.values(),
-        *({k: c.style(c.values[k]) for k in rows if k is not None} for c in columns[len(data) :]),
+        *({k: c.style(c.values[k]) for k in rows if k is not None} for c in worked),
     ]
     caption: Prose = "The sums."
     if not all(column.exact for column in columns):
@@ -200,14 +213,20 @@ def _sums_table(table: Tally, printed: Printed, label: str) -> Table:
     if table.rows.count > LONGEST_TABLE:
         caption = f"{caption} The totals are over all {table.rows.count} rows."
     return Table(
-        [(problem.rows.index,), *((column.summand,) for column in columns)],
+        [(problem.rows.index,), *((column.summand,) for column in (*data, *worked))],
         [
             None if k is None else [(number(k + 1),), *((column[k],) for column in cells)]
             for k in rows
         ],
         caption,
         label,
-        ["Total", *((c.style(c.total),) if c in needed else "" for c in columns)],
+        [
+            "Total",
+            *(
+                (s.style(s.total),) if c in needed else ""
+                for c, s in zip(columns, (*data, *worked), strict=True)
+            ),
+        ],
     )
 
 

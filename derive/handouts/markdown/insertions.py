@@ -64,10 +64,11 @@ class Insertion:
         from derive.handouts.example import Example
 
         errors = self._choice("uncertainty", "no", "yes") == "yes"
-        form = self.options.get("form", "")
-        return [
-            *Example(*self._loaded(), self._centred, 0, label, form=form, errors=errors).blocks()
-        ]
+        form, centred = (
+            self.options.get("form", ""),
+            self._centred if "sums" in self.options else None,
+        )
+        return [*Example(*self._loaded(), centred, 0, label, form=form, errors=errors).blocks()]
 
     def _loaded(self) -> tuple[Model, Any]:
         from derive.fitting import Choices, load
