@@ -6,20 +6,22 @@ Other packages use the names below, and the modules `rules` and `laws`. Read it 
     domain                     says where those are defined
     algebra                    gives them normal forms, with `ring`, `functions`, `sums` and `signs`
     context, rules             hold what is given, and make theorems
+    edges                      lists the cases that a context leaves out
     judge, evaluation          pass points
 
 Three theories add to each of those steps. Each is best entered at the first module named.
 
     matrices    with `words`, `tables`, `measures`, `definite` and `arrays`
-    chance      with `moments`, `laws`, `independence` and `spaces`
+    chance      with `moments`, `integrable`, `laws`, `independence` and `spaces`
     analysis    with `integrals`, `series`, `nearing`, `extrema` and `unknowns`
 """
 
 from derive.kernel.algebra import INDEX, Algebra, difference
-from derive.kernel.calculus import Slope, differentiate
+from derive.kernel.calculus import differentiate
 from derive.kernel.chance import has_moment
 from derive.kernel.context import Context, Theorem
-from derive.kernel.domain import Domain, Sign, is_whole
+from derive.kernel.domain import is_whole
+from derive.kernel.edges import Case, cases
 from derive.kernel.evaluation import PRECISION, Cell, Evaluator, Value, exact, name_of, precision
 from derive.kernel.indefinite import holds_antiderivative
 from derive.kernel.judge import Counterexample, Witness, to_be_met
@@ -39,18 +41,16 @@ __all__ = [
     "PRECISION",
     "TIED",
     "Algebra",
+    "Case",
     "Cell",
     "Context",
     "Counterexample",
-    "Domain",
     "Evaluator",
     "Exhausted",
     "Form",
     "Meaning",
     "Moment",
     "Rejected",
-    "Sign",
-    "Slope",
     "Theorem",
     "Undefined",
     "Value",
@@ -58,6 +58,7 @@ __all__ = [
     "applications",
     "as_fraction",
     "budget",
+    "cases",
     "difference",
     "differentiate",
     "exact",

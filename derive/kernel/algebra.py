@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cached_property, reduce
 from itertools import count
 from math import prod
+from typing import cast
 
 from derive.kernel import definite, sorts, unknowns
 from derive.kernel.analysis import Analysis
@@ -17,6 +18,7 @@ from derive.kernel.calculus import applied
 from derive.kernel.domain import Domain, integrality
 from derive.kernel.evaluation import ANY, Cell, Point, Signs
 from derive.kernel.functions import Functions
+from derive.kernel.integrable import Integrable
 from derive.kernel.limits import Rejected, spend
 from derive.kernel.matrices import Matrices
 from derive.kernel.meaning import Meaning, at
@@ -92,9 +94,10 @@ class Algebra:
         rows: Iterable[Range] = (),
         values: Point | None = None,
         laws: Iterable[Law | Independent] = (),
+        averaged: frozenset[Term] | None = None,
     ) -> None:
         self.ring, facts = Ring(), list(facts)
-        self.moments = Moments(self, facts, laws)
+        self.moments, self.integrable = Moments(self, facts, laws), Integrable(self, averaged)
         self.table, self.functions, self.sums = SignTable(self), Functions(self), Sums(self)
         self.analysis = Analysis(self)
         self.counts, self.values = counts, values or {}
@@ -147,7 +150,12 @@ class Algebra:
     def inner(self, term: Term) -> Form:
         if (form := self._forms.get(term)) is None:
             spend(8)
-            form = self._forms[term] = self._rational(self._compute(term).reduced())
+            if term in self.integrable.written:
+                with self.integrable.trusting():
+                    form = self._compute(term)
+            else:
+                form = self._compute(term)
+            form = self._forms[term] = self._rational(form.reduced())
         return form
 
     def _compute(self, term: Term) -> Form:
@@ -295,6 +303,11 @@ class Algebra:
         """The standard letters that a term in these names depends on."""
         return {atom.term for atom in self._reach(free)}
 
+    def ranges(self, free: Iterable[Sym]) -> tuple[Range, ...]:
+        """Those of the standard indices that a term in these names depends on."""
+        atoms = (a for a in dict.fromkeys(self._reach(free)) if a.args and a not in self._fixed)
+        return tuple(Range(cast(Sym, a.term), *(end.term for end in a.args)) for a in atoms)
+
     def index(self, over: Range, free: frozenset[Sym]) -> Sym:
         """The standard index for a range: the first of its own that is not in use in `free`."""
         taken = self.in_use(free | over.lower.free | over.upper.free)
@@ -340,7 +353,8 @@ class Algebra:
             while self._pending or self._news:
                 self._news = False
                 while self._pending:
-                    self._note(*self._pending.pop(0))
+                    with self.integrable.trusting():  # a fact is defined
+                        self._note(*self._pending.pop(0))
                 for fact, unsure in list(self._row_facts):
                     for row in list(self._subscripts.values()):
                         self._apply(fact, unsure, row)

@@ -54,7 +54,7 @@ Rule = Callable[[Term, Slope], Term | None]
 def differentiate(term: Term, variable: Sym | Entry, first: Rule = lambda term, d: None) -> Term:
     """The derivative, which is right wherever both it and the term are defined.
 
-    No theorem rests on `first`, a rule to try before these.
+    `first` is a rule to try before these.
     """
     name = variable.name if isinstance(variable, Entry) else variable
 

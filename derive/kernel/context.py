@@ -30,9 +30,12 @@ from derive.terms import (
     Neg,
     Range,
     Relation,
+    Sum,
     Sym,
     Term,
+    at_row,
 )
+from derive.terms.analysis import infinite
 
 T = TypeVar("T", bound=Term)
 SEAL = object()  # held by the rules and the judge, and by nothing outside the kernel
@@ -153,11 +156,9 @@ class Context:
         context = self._but(counts=self.counts | more) if more else self
         written = tuple(c for item in items for c in context.conditions_of(item))
         conditions = tuple(dict.fromkeys([*self.conditions, *map(self.meaning.relation, written)]))
-        terms = (
-            pack(self.meaning.relation(i)) if isinstance(i, Relation) else self.unfold(i)
-            for i in items
-        )
-        averaged = self.averaged.union(filter(has_moment, terms))
+        # The claim E[X²] < ∞ cannot vouch for itself.
+        assumed = (i for i in items if i in self.hypotheses or not _is_about_infinity(i))
+        averaged = self.averaged.union(filter(has_moment, map(self._as_term, assumed)))
         if not more and len(conditions) == len(self.conditions) and averaged == self.averaged:
             return self
         return context._but(
@@ -175,7 +176,10 @@ class Context:
             require_fixed(part, "count rows")
         for condition in self._domain.integral((row.lower, row.upper), self.whole):
             self._require(condition, row.index)
-        return self._but(rows=(*self.rows, row))
+        sums = (term for term in self.averaged if isinstance(term, Sum))
+        alike = (s for s in sums if (s.over.lower, s.over.upper) == (row.lower, row.upper))
+        averaged = self.averaged.union(at_row(term, row.index) for term in alike)
+        return self._but(rows=(*self.rows, row), averaged=averaged)
 
     def rewriting(self, theorem: Theorem) -> Context:
         """The same context, where normal forms replace a name by what a theorem says it equals."""
@@ -206,6 +210,11 @@ class Context:
     def unfold(self, term: Term) -> Term:
         """The core term: definitions, bars and derivatives removed."""
         return self.meaning.unfold(term)
+
+    def _as_term(self, item: Term | Relation) -> Term:
+        return (
+            pack(self.meaning.relation(item)) if isinstance(item, Relation) else self.unfold(item)
+        )
 
     def core(self, term: Term, kind: type[T]) -> T:
         """The core term, which has to be of this kind."""
@@ -264,7 +273,7 @@ class Context:
     @cached_property
     def algebra(self) -> Algebra:
         facts = self._lemmas | dict.fromkeys(self.facts)
-        return Algebra(facts, self.counts, self.rows, self.values, self.core_laws)
+        return Algebra(facts, self.counts, self.rows, self.values, self.core_laws, self.averaged)
 
     def learn(self, theorem: Theorem) -> None:
         """Let the theorem count as evident from now on, here and in contexts made from this one."""
@@ -276,6 +285,8 @@ class Context:
         for item in items:
             for condition in self._conditions(item, self.counts):
                 self._require(condition, item)
+            if has_moment(core := self._as_term(item)):
+                self.algebra.integrable.require(core)
 
     def _require(self, condition: Relation, item: Term | Relation) -> None:
         core = self.meaning.relation(condition)
@@ -314,12 +325,18 @@ class Context:
             value = exact(self.unfold(count))
             if value is None or value < 1 or value.denominator > 1:
                 raise Rejected(f"{theorem} needs {count} to be a positive integer")
+        for term in home.averaged - self.averaged:
+            self.algebra.integrable.require(self.unfold(term))
         for fact in home.facts:
             if fact not in self.facts and (needed := self.meaning.relation(fact)) not in self.facts:
                 self.require_defined(fact)
                 if not self.algebra.holds(needed):
                     raise Rejected(f"{theorem} needs {fact}")
         return core
+
+
+def _is_about_infinity(item: Term | Relation) -> bool:
+    return isinstance(item, Relation) and any(map(infinite, item.terms))
 
 
 def _has_bound(relation: Relation) -> bool:

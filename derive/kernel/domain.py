@@ -105,8 +105,8 @@ def _is_sure(core: Term) -> bool:
 class Domain:
     """The conditions under which terms are defined, innermost first, in the names as written."""
 
-    def __init__(self, meaning: Meaning) -> None:
-        self.meaning = meaning
+    def __init__(self, meaning: Meaning, counts: frozenset[Sym] = frozenset()) -> None:
+        self.meaning, self.counts = meaning, counts
         self._known: dict[tuple[Term, frozenset[Sym]], Conditions] = {}
 
     def conditions(self, term: Term, whole: frozenset[Sym]) -> Conditions:
@@ -115,6 +115,9 @@ class Domain:
             spend(10)
             self._known[key] = tuple(dict.fromkeys(self._find(term, whole)))
         return self._known[key]
+
+    def _under(self, meaning: Meaning) -> "Domain":
+        return self if meaning is self.meaning else type(self)(meaning, self.counts)
 
     def _find(self, term: Term, whole: frozenset[Sym]) -> Iterator[Relation]:
         term = self.meaning.apart(term)
@@ -175,20 +178,17 @@ class Domain:
                 yield from self.of_power(base, self.meaning.unfold(exponent), whole)
 
     def of_power(self, base: Term, exponent: Term, whole: frozenset[Sym]) -> Iterator[Sign]:
-        if is_whole(exponent, whole):
-            yield from self.of_whole_power(base, exponent)
-        else:
-            yield base, "≥" if (exact(exponent) or 0) > 0 else ">"
-
-    def of_whole_power(self, base: Term, exponent: Term) -> Iterator[Sign]:
-        """0⁰ is 1, so it is undefined only at base 0 and an exponent below 0."""
-        if (value := exact(exponent)) is None:
+        """0⁰ is 1, so a whole power is undefined only at base 0 and an exponent below 0."""
+        value = exact(exponent)
+        if not is_whole(exponent, whole):
+            yield base, "≥" if (value or 0) > 0 else ">"
+        elif value is None:
             size = Call("abs", (exponent,))
             yield Add((Call("abs", (base,)), Call("delta", (exponent, size)))), "≠"
         elif value < 0:
             yield base, "≠"
 
-    def of_range(self, over: Range) -> Iterator[Relation]:
+    def of_range(self, over: Range, whole: frozenset[Sym]) -> Iterator[Relation]:
         """It may be empty, but not backwards."""
         first = exact(over.lower)
         yield Relation(
@@ -210,7 +210,7 @@ class Domain:
         for value in term.values:
             yield from self.conditions(value, whole)
         integers = {name for name in values if is_whole(self.meaning.unfold(values[name]), whole)}
-        for condition in type(self)(inner).conditions(
+        for condition in self._under(inner).conditions(
             term.body, whole.difference(values) | integers
         ):
             yield with_values(inner.relation(condition), values)
@@ -231,7 +231,7 @@ class Domain:
         )
         whole = whole.union(term.variables) if counted else whole.difference(term.variables)
         inner = self.meaning.without(term.variables)
-        domain = self if inner is self.meaning else type(self)(inner)
+        domain = self._under(inner)
         for part in term.inner:
             for condition in domain.conditions(part, whole):
                 core = inner.relation(condition)
@@ -249,7 +249,7 @@ class Domain:
         for end in (over.lower, over.upper) if has_moment(self.meaning.unfold(term.body)) else ():
             require_fixed(end, "limit a sum of moments")
         yield from self.integral((over.lower, over.upper), whole)
-        yield from self.of_range(over)
+        yield from self.of_range(over, whole)
         for condition in self.conditions(term.body, whole | {over.index}):
             bound = over.index in condition.free
             yield replace(condition, rows=(over, *condition.rows)) if bound else condition

@@ -164,13 +164,15 @@ class Moments:
         if moment in self._open:  # the givens may lead round in a circle
             self._open[moment] = True
             return self._atom(moment)
+        is_finite = self.algebra.integrable.is_finite(moment)
         self._open[moment] = False
-        try:
-            for way in (self._out_of_sums, self._pinned, self._known):
-                if (found := way(moment)) is not None:
-                    if self._open[moment]:
-                        self.algebra.forget(self._atom(moment).atoms[0])
-                    return found.reduced()
+        try:  # if it is not known to be finite, its parts or its law may yet show that
+            with self.algebra.integrable.trusting(is_finite):
+                for way in (self._out_of_sums, self._pinned, self._known):
+                    if (found := way(moment)) is not None:
+                        if self._open[moment]:
+                            self.algebra.forget(self._atom(moment).atoms[0])
+                        return found.reduced()
         finally:
             del self._open[moment]
         # E[X exp(Y³)] is not 0 for independent normal X and Y, though E[X] is.
@@ -180,6 +182,8 @@ class Moments:
         return self._atom(moment)
 
     def _atom(self, moment: Moment) -> Form:
+        if not self.algebra.integrable.is_finite(moment):
+            raise Rejected(f"it needs {moment.term} to be finite, which no given says")
         return self.ring.atom("moment", (moment.body,), lambda: moment.term, moment.given)
 
     def _out_of_sums(self, moment: Moment) -> Form | None:
@@ -268,7 +272,8 @@ class Moments:
                     and inner(substitute(formula.body, rows)) == moment.body
                     and self.at(formula.conditions, rows) == moment.given
                 ):
-                    value = inner(substitute(formula.value, rows))
+                    with self.algebra.integrable.trusting():  # the given writes it
+                        value = inner(substitute(formula.value, rows))
                     if not (value.atom and value.atom.term == moment.term):
                         return value
         return None
@@ -287,6 +292,8 @@ class Moments:
     def _through(self, moment: Moment) -> Form | None:
         """The tower rule: E[U | G] = E[E[U | H] | G], where H determines G."""
         body, given = moment.body, moment.given
+        if not self.algebra.integrable.is_finite(moment):
+            return None
 
         def finer(others: Conditions) -> bool:
             return others != given and all(self.determined(term, others) for term in given)

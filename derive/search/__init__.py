@@ -7,6 +7,15 @@ a sign. With random variables, `spaces` and `sources` take the place of `points`
 `expectations` adds bounds and plans.
 """
 
-from derive.search.deciding import Cause, Proof, Undecided, Unproved, decide, follows, prove
+from derive.search.deciding import (
+    Cause,
+    Proof,
+    Undecided,
+    Unproved,
+    attempt,
+    decide,
+    follows,
+    prove,
+)
 
-__all__ = ["Cause", "Proof", "Undecided", "Unproved", "decide", "follows", "prove"]
+__all__ = ["Cause", "Proof", "Undecided", "Unproved", "attempt", "decide", "follows", "prove"]

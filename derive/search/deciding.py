@@ -90,13 +90,18 @@ def prove(
     return outcome
 
 
+def attempt(
+    statement: Relation, context: Context | None = None, using: Sequence[Theorem] = ()
+) -> Theorem | Counterexample | Undecided:
+    """A search for a theorem alone, which may be vacuous. It stops at a counterexample."""
+    return _Search(statement, context, using, plainly=False).run(refuting=False)
+
+
 def follows(
     statement: Relation, context: Context | None = None, using: Sequence[Theorem] = ()
 ) -> bool:
     """Whether a proof is found."""
-    return isinstance(
-        _Search(statement, context, using, plainly=False).run(refuting=False), Theorem
-    )
+    return isinstance(attempt(statement, context, using), Theorem)
 
 
 def decide(
@@ -194,6 +199,7 @@ class _Search:
     def _stages(self, refuting: bool, work: int) -> Iterator[tuple[Stage | None, int]]:
         """Each stage, with the work that it may take. The dear ones come after a None."""
         context = self.prover.context
+        context.require_defined(self.statement)  # E[X²] < ∞ is so only if the givens show it
         refute = partial(self.points.counterexample, plainly=self.plainly)
         strict = self.statement.op in "<>≠"  # such a claim often fails only for degenerate data
         if self.using:

@@ -5,10 +5,10 @@ Each comes from one that holds at every outcome: a square, a given, Markov's bou
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import combinations, combinations_with_replacement, islice
+from itertools import chain, combinations, combinations_with_replacement, islice
 from typing import TYPE_CHECKING
 
 from derive.kernel import Context, Rejected, Theorem, rules
@@ -54,6 +54,7 @@ if TYPE_CHECKING:
 MAX_VARIABLES = 5  # whose pairs are tried
 DEPTH = 3  # of the proof at one outcome
 Conditions = tuple[Term, ...]
+Means = Iterator[Term | tuple[Term, Callable[[], Theorem]]]  # not negative: by shape, or as shown
 
 
 def written_moments(prover: Prover) -> list[Call]:
@@ -73,10 +74,13 @@ def moment_bounds(prover: Prover, goal: Form) -> Iterator[Bound]:
     levels = dict.fromkeys(m.children[1:] for m in (*moments, *atoms))
     variables = list(islice(_variables(prover, [*moments, *atoms]), MAX_VARIABLES))
     for given in levels if is_random(goal.term) else [()] * bool(levels):
-        with suppress(Rejected):
-            yield from _of_squares(prover, variables, given, [other for other in levels if other])
-            yield from _of_givens(prover, given)
-            yield from _of_events(prover, moments, given)
+        squares = _of_squares(prover, variables, given, [other for other in levels if other])
+        for each in chain(squares, _of_givens(prover, given), _of_events(prover, moments, given)):
+            with suppress(Rejected):  # its moments may not be finite
+                if isinstance(each, Term):
+                    yield by_shape(prover, each)
+                else:
+                    yield Bound(prover.algebra.form(each[0]), each[1])
 
 
 def _variables(prover: Prover, moments: list[Term]) -> Iterator[Term]:
@@ -100,7 +104,7 @@ def _variables(prover: Prover, moments: list[Term]) -> Iterator[Term]:
 
 def _of_squares(
     prover: Prover, variables: list[Term], given: Conditions, levels: list[Conditions]
-) -> Iterator[Bound]:
+) -> Means:
     """Variances, the mean squares of what conditions leave, and Cauchy-Schwarz."""
 
     def centred(u: Term, at: Conditions = given) -> Term:
@@ -108,36 +112,36 @@ def _of_squares(
 
     for u in variables:
         for level in dict.fromkeys([given, *levels]):
-            yield by_shape(prover, expected(Pow(centred(u, level), TWO), given))
+            yield expected(Pow(centred(u, level), TWO), given)
             if level != given:
-                yield by_shape(prover, expected(Pow(centred(expected(u, level)), TWO), given))
+                yield expected(Pow(centred(expected(u, level)), TWO), given)
     for u, v in combinations(variables, 2):
         for a, b in ((centred(u), centred(v)), (u, v)):
             theorem = partial(rules.cauchy_schwarz, prover.context, a, b, given)
             square, product = (expected(Mul(pair), given) for pair in ((a, a), (a, b)))
             gram = sub(Mul((square, expected(Mul((b, b)), given))), Pow(product, TWO))
-            yield Bound(prover.algebra.form(gram), theorem)
+            yield gram, theorem
             for other in (b, Neg(b)):
-                yield by_shape(prover, expected(Pow(Add((a, other)), TWO), given))
+                yield expected(Pow(Add((a, other)), TWO), given)
 
 
-def _of_givens(prover: Prover, given: Conditions) -> Iterator[Bound]:
+def _of_givens(prover: Prover, given: Conditions) -> Means:
     """The means of the bounds on random terms, and of the products of two."""
     known = (theorem.statement for theorem in prover.known("≥", ">", "≤", "<"))
     gaps = [difference(s) if s.op in "≥>" else Neg(difference(s)) for s in known]
     gaps = list(filter(is_random, gaps))[:MAX_VARIABLES]
     for body in (*gaps, *map(Mul, combinations(gaps, 2))):
-        yield by_shape(prover, expected(body, given))
+        yield expected(body, given)
 
 
-def _of_events(prover: Prover, moments: list[Call], given: Conditions) -> Iterator[Bound]:
+def _of_events(prover: Prover, moments: list[Call], given: Conditions) -> Means:
     """A probability is between 0 and 1. Markov: cᵏ P(U ≥ c) ≤ E[Uᵏ]."""
     bodies = [prover.algebra.form(moment.args[0]) for moment in moments]
     atoms = dict.fromkeys(a for body in bodies for a in body.atoms if a.kind in ("step", "delta"))
     events = [atom for atom in atoms if is_random(atom.term)][:MAX_VARIABLES]
     for a, b in combinations_with_replacement([atom.term for atom in events], 2):
         for pair in dict.fromkeys((x, y) for x in (a, sub(ONE, a)) for y in (b, sub(ONE, b))):
-            yield by_shape(prover, expected(Pow(Mul(pair), TWO), given))
+            yield expected(Pow(Mul(pair), TWO), given)
     for event in subterms(Call, *(moment.args[0] for moment in moments)):
         if event.name == ">" and sum(map(is_random, event.args)) == 1:
             c, u = sorted(event.args, key=is_random)
@@ -146,7 +150,7 @@ def _of_events(prover: Prover, moments: list[Call], given: Conditions) -> Iterat
                 # Uᵏ − cᵏ is (U − c)·other, which is not negative where the event happens.
                 excess = Mul((Mul((beyond, sub(u, c))), other))
                 mean = expected(Add((Mul((Pow(sub(ONE, beyond), TWO), Pow(u, k))), excess)), given)
-                yield Bound(prover.algebra.form(mean), partial(_markov, prover, event, mean))
+                yield mean, partial(_markov, prover, event, mean)
 
 
 def _markov(prover: Prover, event: Call, mean: Term) -> Theorem:

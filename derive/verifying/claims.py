@@ -14,8 +14,8 @@ from derive.search import Cause, Proof, Undecided, decide
 from derive.search.deciding import SECONDS, WORK
 from derive.search.describe import sentence
 from derive.terms import Given, Relation
+from derive.verifying.cases import other_cases
 from derive.verifying.contexts import context_for
-from derive.verifying.counting import with_zero_counts
 from derive.verifying.rivals import rivals
 from derive.verifying.verdicts import Status, Verdict
 
@@ -90,9 +90,16 @@ def _weighed(verdict: Verdict, others: Iterable[Reading], using: Sequence[Theore
         return verdict
     try:
         settled = _unless_doubted(verdict, chain(others, rivals(verdict)), using)
-        return with_zero_counts(settled) if settled.status == Status.PROVED else settled
+        return _in_every_case(settled) if settled.status == Status.PROVED else settled
     except Exhausted as error:
         return replace(_doubted(verdict, str(error)), cause=Cause.BUDGET, withheld=None)
+
+
+def _in_every_case(proved: Verdict) -> Verdict:
+    assert proved.context
+    if isinstance(found := other_cases(proved.statements, proved.context), Undecided):
+        return replace(_doubted(proved, found.reason), cause=found.cause)
+    return replace(proved, cases=tuple(found))
 
 
 def _doubted(verdict: Verdict, words: str) -> Verdict:

@@ -21,8 +21,6 @@ from derive.terms import (
     number,
 )
 from derive.verifying.assumptions import moving_laws, spreads, values_of_a_variable
-from derive.verifying.edges import failures_on_an_edge
-from derive.verifying.finiteness import unwritten_moments
 from derive.verifying.repairs import numeral
 from derive.verifying.varying import identities, ties
 from derive.verifying.verdicts import Verdict
@@ -37,11 +35,9 @@ def rivals(verdict: Verdict) -> Iterator[Reading]:
         for doubt in (
             moving_laws,
             ties,
-            *(of_failures if failure else [failures_on_an_edge]),
+            *(of_failures if failure else ()),
         ):
             yield from (Reading(words=words) for words in doubt(statement, context))
-    for theorem in verdict.theorems:
-        yield from (Reading(words=words) for words in unwritten_moments(theorem))
     if failure:
         for of_the_point in (_past_the_data, _rounded):
             yield from (Reading(words=words) for words in of_the_point(failure, context))

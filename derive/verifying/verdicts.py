@@ -12,7 +12,7 @@ from typing import Any
 from derive.kernel import Context, Counterexample, Theorem
 from derive.reading import Reading
 from derive.search import Cause, describe
-from derive.terms import Data, Definition, Given, Relation, Sym, latex
+from derive.terms import Data, Definition, Given, Relation, latex
 from derive.verifying.assumptions import missing_assumption
 from derive.verifying.explaining import conditions_of, explain
 from derive.verifying.repairs import KINDS, TELLING, Edit, suggest
@@ -40,7 +40,7 @@ class Verdict:
     cause: Cause | None = None
     read: Reading | None = None  # the one that it is the verdict on
     withheld: Verdict | None = None  # a refutation, where other readings have no verdict
-    at_zero: tuple[tuple[Sym, Theorem], ...] = ()  # for each count that may also be 0
+    cases: tuple[tuple[str, Theorem], ...] = ()  # those that the conditions leave out
 
     @property
     def reading(self) -> str:
@@ -91,7 +91,7 @@ class Verdict:
         }
         grounds = {
             "theorems": (),
-            "at_zero": (),
+            "cases": (),
             "failure": None,
             "context": None,
             "withheld": None,
@@ -119,7 +119,7 @@ class Verdict:
     @cached_property
     def _steps(self) -> list[str]:
         lines = [line for theorem in self.theorems for line in explain(theorem)]
-        return lines + [f"at {n} = 0: {line}" for n, case in self.at_zero for line in explain(case)]
+        return lines + [f"{words}: {line}" for words, case in self.cases for line in explain(case)]
 
     def as_json(self) -> dict[str, Any]:
         values = self.counterexample

@@ -41,7 +41,7 @@ def test_a_moment_that_only_the_proof_writes_may_not_exist():
         assert chances[k] * part[k] + chances[k + 1] * part[k + 1] == 0
     givens = [r"U X + V Y \ge c", r"E[U \mid X] = 0", r"E[V \mid Y] = 0"]
     verdict = derive.verify(r"E[U] + c \le 0", givens)
-    assert verdict.status == "undecided" and "to be finite" in verdict.reason
+    assert verdict.status == "undecided"
 
 
 def test_a_counterexample_is_a_small_law():

@@ -319,7 +319,7 @@ def test_cases_on_an_outcome_are_for_claims_without_moments(claim, givens):
     with pytest.raises(Rejected, match="the cases are random"):
         rules.cases(context, statement, X, [])
     with pytest.raises(Rejected, match="a case is missing"):
-        rules.cases(context, statement, call("E", X), [])
+        rules.cases(context.about(mean(X)), statement, mean(X), [])
     with pytest.raises(Rejected, match="a case is missing"):
         rules.cases(Context(), Relation(X, "=", X), X, [])
 
@@ -396,7 +396,7 @@ def test_irrational_values_are_told_apart():
 
 def test_a_law_is_for_the_rows_that_its_subject_has():
     context = Context([Law(X, "N", (Entry(a, (i,)), ONE), EACH)])
-    assert context.algebra.form(mean(X)).atom.kind == "moment"
+    assert context.about(mean(X)).algebra.form(mean(X)).atom.kind == "moment"
     with pytest.raises(Rejected):
         judge.witness(context, space(n=2, a_1=0, a_2=1))
 

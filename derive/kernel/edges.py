@@ -1,0 +1,263 @@
+"""The cases in which a formula has a value, though a context's conditions leave them out.
+
+The rules give a real power a positive base, a slope no corner, and a count a value from 1. Yet
+(−2)³, the slope of x|x| at 0 and a sum from 0 to 0 have values. So a claim needs a theorem for each
+of its `cases` too.
+
+>>> from derive.reading import read_relation
+>>> claim = read_relation("x^a x^b = x^{a + b}")
+>>> for case in cases(Context().about(claim), claim):
+...     print(case.words, *(statement for _, statement in case.ways), sep="\\n")
+where x > 0 fails
+exp(a Log(x)) exp(b Log(x)) = exp((a + b) Log(x))
+power(x, a) power(x, b) = power(x, a + b)
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from derive.kernel import laws
+from derive.kernel.algebra import Algebra, difference
+from derive.kernel.calculus import Slope, differentiate
+from derive.kernel.context import Context
+from derive.kernel.domain import Domain, Sign, is_whole
+from derive.kernel.evaluation import exact
+from derive.kernel.limits import Rejected
+from derive.kernel.meaning import Meaning, pack
+from derive.kernel.signs import ALLOWED, NON_NEGATIVE
+from derive.terms import (
+    ONE,
+    ZERO,
+    Add,
+    Apply,
+    Binder,
+    Call,
+    Definition,
+    Derivative,
+    Div,
+    Entry,
+    Given,
+    Matrix,
+    Mul,
+    Neg,
+    Pow,
+    Product,
+    Range,
+    Relation,
+    Sum,
+    Sym,
+    Term,
+    at_row,
+    call,
+    fresh,
+    number,
+    rewrite,
+    sub,
+    with_index,
+)
+
+LOG, POWER = Sym("Log", bold=True), Sym("power", bold=True)  # unknown functions
+
+
+class Case(NamedTuple):
+    """It is covered by a theorem for any one of its `ways`, which need no witness."""
+
+    words: str
+    ways: list[tuple[Context, Relation]]
+    is_exact: bool = False  # its one way is the claim itself, and no wider one
+
+
+def cases(context: Context, statement: Relation, beside: Sequence[Relation] = ()) -> Iterator[Case]:
+    """What a theorem in the context leaves open. The statements `beside` it have values too."""
+    yield from _edges(context, statement, beside)
+    for count in sorted(context.counts, key=str):
+        if _may_be_zero(count, statement, context):
+            named = *context.definitions, *context.data, Definition(count, ZERO)
+            there = Context([*named, *context.laws]).about(*context.hypotheses, statement, *beside)
+            if not _is_absurd(there := there.given(*context.hypotheses)):
+                yield Case(words := f"at {count} = 0", [(there, statement)], is_exact=True)
+                for case in cases(there, statement, beside):
+                    yield case._replace(words=f"{words}, {case.words}")
+
+
+def _may_be_zero(count: Sym, statement: Relation, context: Context) -> bool:
+    """Whether a given such as n ≥ 0 says so, or it only ends sums that start at 0."""
+    for given in context.hypotheses:
+        if given.free == {count} and ZERO in given.walk():
+            with suppress(Rejected):
+                return not _is_absurd(Context([Definition(count, ZERO), given]))
+    written: list[Given] = [statement, *context.hypotheses, *context.definitions]
+    parts = [part for item in written for part in item.walk()]
+    ranges = [part.over for part in parts if isinstance(part, Binder)]
+    ranges += [row for item in written if isinstance(item, Relation) for row in item.rows]
+    starts = {over.lower for over in ranges if count in over.upper.free}
+    places = (
+        place for part in parts if isinstance(part, Entry | Matrix) for place in part.children
+    )
+    return starts == {ZERO} and not any(count in place.free for place in places)
+
+
+def _is_absurd(context: Context) -> bool:
+    """Whether a fact is evidently false. Each is defined if those before it hold."""
+    bare = Algebra(counts=context.counts, values=context.values)
+    facts = (fact for fact in context.facts if not fact.rows)
+    return any(not bare.evident(difference(fact)) & ALLOWED[fact.op] for fact in facts)
+
+
+def _edges(context: Context, statement: Relation, beside: Sequence[Relation]) -> Iterator[Case]:
+    """One wider claim, which does without the conditions that are not sure to hold."""
+    core, meaning = context.meaning.relation(statement), context.meaning
+    if core.left == core.right or not context.conditions:
+        return
+    items = dict.fromkeys([*context.subjects, *context.hypotheses, statement, *beside])
+    if any(isinstance(t, Derivative) for i in (*items, *context.definitions) for t in i.walk()):
+        meaning = _AtCorners((*context.definitions, *context.data))
+    needs = _Needs(meaning, context.counts)
+    terms = (pack(meaning.plain(item)) if isinstance(item, Relation) else item for item in items)
+    needed = dict.fromkeys(c for term in terms for c in needs.conditions(term, context.counts))
+    if not (edges := [c for c in context.written_conditions if c not in needed]):
+        return
+    facts = [*needed, *context.hypotheses]
+    sure = _grown(context, facts, edges)
+    if not (edges := [c for c in edges if context.meaning.relation(c) not in sure.facts]):
+        return
+    cores, core = list(map(meaning.relation, facts)), meaning.relation(statement)
+    bases = {context.unfold(edge.left) for edge in edges if edge.op == ">"}
+    ways = list(_ways(sure, cores, core, _Powers(sure, core, bases)))
+    yield Case(f"where {' or '.join(map(str, edges))} fails", ways)
+
+
+def _grown(context: Context, facts: list[Relation], edges: list[Relation]) -> Context:
+    """The facts that need no edge, then the edges that are evident from those, and so on."""
+    sizes = (Sum(Range(Sym("□"), ONE, count), ZERO) for count in context.counts)
+    sure = Context([*context.definitions, *context.data]).about(*sizes)
+    left: list[Relation | laws.Chance] = [*facts, *context.laws, *edges]
+
+    def is_sure(given: Relation | laws.Chance) -> bool:
+        if isinstance(given, Relation):
+            return _has_value(sure, given) and (given in facts or _holds(sure, given))
+        return all(_has_value(sure, part) for part in laws.written(given))
+
+    while found := list(filter(is_sure, left)):
+        sure, left = sure.given(*found), [given for given in left if given not in found]
+    return sure
+
+
+def _has_value(context: Context, relation: Relation) -> bool:
+    return all(_holds(context, condition) for condition in context.conditions_of(relation))
+
+
+def _holds(context: Context, relation: Relation) -> bool:
+    core = context.meaning.relation(relation)
+    return core in context.facts or context.algebra.holds(core)
+
+
+class _Powers:
+    """The real powers whose bases may not be positive, in terms that have a value anyway."""
+
+    def __init__(self, context: Context, core: Relation, bases: set[Term]) -> None:
+        self.context, self.bases = context, bases
+        self.written = [t for t in core.walk() if isinstance(t, Pow) and t.free <= core.free]
+
+    def is_loose(self, term: Term) -> bool:
+        is_real = isinstance(term, Pow) and _may_be_whole(term.exponent, self.context.counts)
+        return is_real and term.children[0] in self.bases
+
+    def unknown(self, term: Term) -> Term:
+        return Apply(POWER, term.children) if self.is_loose(term) else term
+
+    def exponential(self, term: Term) -> Term:
+        """bᵉ is exp(e Log b), where Log b is complex if b < 0, and tends to −∞ if b is 0.
+
+        An equation that `is_analytic` in Log b, and holds for each real value of it, holds for
+        those too. First, bᵉ⁺ᵏ is bᵏ bᵉ and (a/b)ᵉ is aᵉ/bᵉ, if the powers on the right are written.
+        """
+        if not (isinstance(term, Pow) and self.is_loose(term)):
+            return term
+        base, exponent = term.children
+        parts = [Pow(part, exponent) for part in base.children if isinstance(base, Mul | Div)]
+        if parts and all(part in self.written or (exact(part.base) or 0) > 0 for part in parts):
+            return base.rebuilt(map(self.exponential, parts))
+        for other in (other for other in self.written if other.base == base):
+            k = Algebra().form(sub(exponent, other.exponent)).value
+            if k and k > 0 and k.denominator == 1:
+                return Mul((Pow(base, number(k)), self.exponential(other)))
+        return call("exp", Mul((exponent, Apply(LOG, (base,)))))
+
+    def is_analytic(self, term: Term) -> bool:
+        """Whether such powers are only added, multiplied and divided."""
+        is_whole_power = isinstance(term, Pow) and is_whole(term.exponent, frozenset())
+        if is_whole_power or isinstance(term, Add | Neg | Mul | Div | Binder):
+            return all(map(self.is_analytic, term.children))
+        return not any(self.is_loose(part) for child in term.children for part in child.walk())
+
+
+def _ways(
+    sure: Context, facts: list[Relation], core: Relation, powers: _Powers
+) -> Iterator[tuple[Context, Relation]]:
+    def way(kept: Iterable[Relation], change: Callable[[Term], Term]) -> tuple[Context, Relation]:
+        def changed(r: Relation) -> Relation:
+            return replace(r, left=rewrite(r.left, change), right=rewrite(r.right, change))
+
+        context = sure
+        for fact in map(changed, kept):
+            context = context.given(fact) if _has_value(context, fact) else context
+        return context, changed(core)
+
+    if powers.bases and core.op == "=" and powers.is_analytic(pack(core)):
+        yield way(
+            (f for f in facts if f.op == "≠" and powers.is_analytic(pack(f))), powers.exponential
+        )
+    yield way(facts, powers.unknown)
+
+
+def _may_be_whole(exponent: Term, whole: frozenset[Sym]) -> bool:
+    """Whether the rules ask for a positive base, though the power may have a value without."""
+    return exact(exponent) is None and not is_whole(exponent, whole)
+
+
+class _Needs(Domain):
+    """The conditions without which a term has no value."""
+
+    def of_power(self, base: Term, exponent: Term, whole: frozenset[Sym]) -> Iterator[Sign]:
+        if not _may_be_whole(exponent, whole):
+            yield from super().of_power(base, exponent, whole)
+
+    def of_range(self, over: Range, whole: frozenset[Sym]) -> Iterator[Relation]:
+        """A range that moves with an outer row may be backwards in some rows, and is then empty."""
+        ends = Add((over.lower, over.upper))
+        if ends.free <= self.counts or not is_whole(ends, whole):
+            yield from super().of_range(over, whole)
+
+
+def _at_corners(term: Term, d: Slope) -> Term | None:
+    """Slopes that divide by nothing.
+
+    At a corner, it is the mean of the two slopes, and at a joint that of the point's own piece.
+    Where there is a derivative, those are the same.
+    """
+    match term:
+        case Call("abs", (body,)):
+            return Mul((Meaning().unfold(call("sgn", body)), d(body)))
+        case Pow(Call("abs", (body,)) as size, exponent) if (k := exact(exponent) or 0) >= 2:
+            return Mul((exponent, body, Pow(size, number(k - 2)), d(body)))
+        case Pow(base, exponent) if 0 < (k := exact(exponent) or 0) < 1:
+            if Algebra().evident(base) <= NON_NEGATIVE:  # as in √(x²), or a norm
+                root = Add((Pow(base, number(1 - k)), call("delta", base, ZERO)))
+                return Div(Mul((exponent, d(base))), root)
+        case Call("delta" | ">"):
+            return ZERO
+        case Product(over):
+            outer = with_index(term, fresh(term.free | term.body.free | {over.index}, "pq"))
+            here = call("delta", over.index, row := outer.over.index)
+            others = Product(over, Add((Mul((term.body, sub(ONE, here))), here)))
+            slope = d(at_row(term, row))
+            return ZERO if slope == ZERO else Sum(outer.over, Mul((slope, others)))
+    return None
+
+
+class _AtCorners(Meaning):
+    differentiate = staticmethod(partial(differentiate, first=_at_corners))

@@ -1,0 +1,42 @@
+"""A proof stands only with a theorem for each case that its conditions leave out."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from derive.errors import DeriveError, Rejected
+from derive.kernel import Case, Context, Counterexample, Theorem, cases, rules
+from derive.search import Cause, Undecided, attempt
+from derive.search.describe import sentence
+from derive.terms import Relation
+
+
+def other_cases(
+    statements: Sequence[Relation], context: Context
+) -> list[tuple[str, Theorem]] | Undecided:
+    """Each theorem with the words for its case, or else why one is missing. This is trusted."""
+    theorems = []
+    try:
+        for case in (c for statement in statements for c in cases(context, statement, statements)):
+            for outcome in _outcomes(case):
+                if isinstance(outcome, Theorem):
+                    theorems.append((case.words, outcome))
+                    break
+            else:
+                return outcome
+    except DeriveError as error:
+        return Undecided.by(error)
+    return theorems
+
+
+def _outcomes(case: Case) -> Iterator[Theorem | Undecided]:
+    for context, statement in case.ways:
+        words, cause = f"it is proved, except {case.words}", Cause.READINGS
+        match attempt(statement, context):
+            case Theorem() as theorem:
+                with suppress(Rejected):
+                    yield rules.restate(context, statement, theorem)
+            case Counterexample() as failure if case.is_exact:
+                words += f", where it fails: {sentence(failure)}"
+            case Undecided(_, Cause.BUDGET | Cause.UNFINISHED):
+                cause = Cause.UNFINISHED
+        yield Undecided(words, cause)
