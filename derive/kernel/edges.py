@@ -56,6 +56,7 @@ from derive.terms import (
     number,
     rewrite,
     sub,
+    subterms,
     with_index,
 )
 
@@ -113,7 +114,7 @@ def _edges(context: Context, statement: Relation, beside: Sequence[Relation]) ->
     if core.left == core.right or not context.conditions:
         return
     items = dict.fromkeys([*context.subjects, *context.hypotheses, statement, *beside])
-    if any(isinstance(t, Derivative) for i in (*items, *context.definitions) for t in i.walk()):
+    if subterms(Derivative, *items, *context.definitions):
         meaning = _AtCorners((*context.definitions, *context.data))
     needs = _Needs(meaning, context.counts)
     terms = (pack(meaning.plain(item)) if isinstance(item, Relation) else item for item in items)
@@ -160,7 +161,7 @@ class _Powers:
 
     def __init__(self, context: Context, core: Relation, bases: set[Term]) -> None:
         self.context, self.bases = context, bases
-        self.written = [t for t in core.walk() if isinstance(t, Pow) and t.free <= core.free]
+        self.written = [t for t in subterms(Pow, core) if t.free <= core.free]
 
     def is_loose(self, term: Term) -> bool:
         is_real = isinstance(term, Pow) and _may_be_whole(term.exponent, self.context.counts)

@@ -23,6 +23,7 @@ from derive.reading.formulas import (
 from derive.reading.grammar.relations import Link
 from derive.reading.grammar.rows import relate, written_rows
 from derive.reading.limits import Unreadable
+from derive.reading.meaning.variation import variations
 from derive.reading.names.scope import Scope
 from derive.reading.outlines import Outline, outline
 from derive.reading.problems import Problem, read_problem
@@ -45,5 +46,6 @@ __all__ = [
     "read_term",
     "relate",
     "survey",
+    "variations",
     "written_rows",
 ]

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 from derive.reading.copying import replace
 from derive.reading.customs import Choices
+from derive.reading.grammar.analysis import OPERATIONS
 from derive.reading.limits import Unreadable
 from derive.reading.names.differentials import differential
 from derive.reading.names.heads import arguments, head_run
@@ -17,7 +18,7 @@ from derive.reading.names.operators import moment_at
 from derive.reading.names.scope import Scope
 from derive.reading.names.subscripts import dissect, whole_name
 from derive.reading.names.survey import surveyed
-from derive.reading.syntax.atoms import Atom, Row, label, rows_in, spelling, walk, with_next
+from derive.reading.syntax.atoms import Atom, Row, label, rows_in, spelling, split, walk, with_next
 from derive.reading.syntax.clauses import Clause, Formula
 from derive.reading.syntax.layout import layout, loosely
 from derive.reading.vocabulary import TIMES
@@ -32,6 +33,7 @@ class Outline(NamedTuple):
     head: str | None  # the name, if the side is nothing more: `y_i`, `s^2`, `Q(a, b)`
     arguments: tuple[str, ...]
     variables: frozenset[str]  # what it differentiates by
+    bound: frozenset[str]  # the variables of its integrals, limits and extremes
     differentiates: bool
     key: str  # the same for sides that differ only in layout
     spellings: dict[str, str]  # each name as it is written here, in bold if it is
@@ -78,12 +80,8 @@ def outline(side: str) -> Outline:
         frozenset(plain[atom] for atom, (_, has_row) in found.items() if has_row),
         head,
         tuple(plain[atom] for atom in listed or () if atom in plain) if head else (),
-        frozenset(
-            _plain(_dissected(a, scope)[0])
-            for by in slopes
-            for a in walk(by)
-            if a.kind == "name" and a.text not in "ij"
-        ),
+        _letters(slopes, scope),
+        _letters(_bound(row), scope),
         bool(slopes) or primed,
         spelling(tuple(atom for atom in row if atom.sign not in (*TIMES, r"\quad"))).replace(
             "[", "("
@@ -91,6 +89,16 @@ def outline(side: str) -> Outline:
         {plain[atom]: latex(name) for atom, (name, _) in found.items()},
         frozenset(name for name, count in Counter(plain.values()).items() if count == 1),
     )
+
+
+def _letters(rows: Iterable[Row], scope: Scope) -> frozenset[str]:
+    atoms = (a for row in rows for a in walk(row) if a.kind == "name" and a.text not in "ij")
+    return frozenset(_plain(_dissected(atom, scope)[0]) for atom in atoms)
+
+
+def _bound(row: Row) -> Iterator[Row]:
+    for atom in (atom for atom in walk(row) if atom.text in OPERATIONS - {"cases"}):
+        yield from atom.parts[1:2] if atom.text == "∫" else [split(atom.below, "→↓↑∈")[0][0]]
 
 
 def _plain(name: Sym) -> str:

@@ -20,7 +20,6 @@ from derive.search.evaluating import Diverges, Evaluating, is_binomial, targets
 from derive.search.ideal import is_open, within
 from derive.search.obligations import inside, new_letters, settled
 from derive.search.prover import Prover
-from derive.search.subterms import subterms
 from derive.search.tidying import plain
 from derive.terms import (
     ONE,
@@ -38,6 +37,7 @@ from derive.terms import (
     Sym,
     Term,
     call,
+    subterms,
     symbol,
 )
 from derive.terms.analysis import renamed

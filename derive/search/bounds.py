@@ -14,7 +14,6 @@ from derive.kernel.algebra import difference
 from derive.kernel.ring import Atom, Form
 from derive.kernel.signs import NON_NEGATIVE, NON_POSITIVE
 from derive.search.squares import determinant, grams, row_bound, square_root, weighted_mean
-from derive.search.subterms import subterms
 from derive.terms import (
     ONE,
     PI,
@@ -33,6 +32,7 @@ from derive.terms import (
     call,
     sub,
     substitute,
+    subterms,
 )
 
 if TYPE_CHECKING:

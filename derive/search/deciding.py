@@ -29,8 +29,7 @@ from derive.search.points import DEGENERATE, LARGE, LONG, ORDINARY, Points
 from derive.search.prover import Prover
 from derive.search.samples import Samples
 from derive.search.spaces import Spaces, needs_space
-from derive.search.subterms import subterms
-from derive.terms import ZERO, Derivative, Entry, Relation, constant, number
+from derive.terms import ZERO, Derivative, Entry, Relation, constant, number, subterms
 
 WORK = 1_500_000  # the most that one stage of the search may take
 SECONDS = 30  # for all the stages

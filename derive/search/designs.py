@@ -15,8 +15,7 @@ from derive.kernel.signs import NULL
 from derive.search.drawing import MIXED, POSITIVE, SMALL
 from derive.search.layout import Check, Layout, Values
 from derive.search.solving import solve
-from derive.search.subterms import subterms
-from derive.terms import ONE, Call, Matrix, Sym, Term, call, number, shape
+from derive.terms import ONE, Call, Matrix, Sym, Term, call, number, shape, subterms
 
 Array = Any  # fmpq_mat
 ATTEMPTS = 5

@@ -16,7 +16,6 @@ from derive.kernel.signs import NON_NEGATIVE
 from derive.search.ideal import Ideal, Tracked, is_open, within
 from derive.search.induction import geometric, reordered
 from derive.search.squares import non_negative_sums
-from derive.search.subterms import subterms
 from derive.search.vanishing import parts_vanish
 from derive.terms import (
     ONE,
@@ -34,6 +33,7 @@ from derive.terms import (
     at_row,
     call,
     power,
+    subterms,
 )
 from derive.terms.chance import is_random
 

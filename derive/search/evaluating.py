@@ -30,7 +30,6 @@ from derive.search.obligations import (
 )
 from derive.search.prover import Prover
 from derive.search.recognising import integral_parts, series_parts
-from derive.search.subterms import subterms
 from derive.terms import (
     ONE,
     ZERO,
@@ -53,6 +52,7 @@ from derive.terms import (
     number,
     sub,
     substitute,
+    subterms,
     symbol,
 )
 from derive.terms.analysis import infinite

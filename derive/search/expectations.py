@@ -23,7 +23,6 @@ from derive.search.ideal import is_open, within
 from derive.search.plans import Plan
 from derive.search.samples import Samples
 from derive.search.squares import square_root
-from derive.search.subterms import subterms
 from derive.terms import (
     ONE,
     TWO,
@@ -44,6 +43,7 @@ from derive.terms import (
     shape,
     sub,
     substitute,
+    subterms,
 )
 from derive.terms.chance import is_random
 from derive.terms.sorts import sizes

@@ -20,7 +20,6 @@ from derive.kernel.ring import Form
 from derive.kernel.signs import ALLOWED
 from derive.search.obligations import inside, make_defined, new_letters, persisting, shown
 from derive.search.quadratics import excess, squares
-from derive.search.subterms import subterms
 from derive.terms import (
     ZERO,
     Add,
@@ -35,6 +34,7 @@ from derive.terms import (
     number,
     shape,
     sub,
+    subterms,
 )
 from derive.terms.analysis import renamed, shaped
 

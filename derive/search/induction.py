@@ -12,7 +12,6 @@ from derive.kernel.algebra import difference
 from derive.kernel.meaning import with_values
 from derive.kernel.ring import Atom, Form
 from derive.search.ideal import is_open, within
-from derive.search.subterms import subterms
 from derive.search.ways import Goal
 from derive.terms import (
     ONE,
@@ -30,6 +29,7 @@ from derive.terms import (
     number,
     sub,
     substitute,
+    subterms,
 )
 
 if TYPE_CHECKING:

@@ -13,7 +13,6 @@ from derive.kernel.domain import integrality
 from derive.kernel.evaluation import ANY, Cell, Closed, Evaluator, Rows, Signs, Undefined, signs
 from derive.kernel.signs import ALLOWED
 from derive.kernel.sorts import named_entry
-from derive.search.subterms import subterms
 from derive.terms import (
     ONE,
     Apply,
@@ -29,6 +28,7 @@ from derive.terms import (
     constant,
     number,
     substitute,
+    subterms,
 )
 from derive.terms.analysis import shaped
 from derive.terms.sorts import sizes

@@ -16,9 +16,8 @@ from derive.kernel.sorts import transposed
 from derive.kernel.words import Poly
 from derive.search.cases import solved
 from derive.search.samples import Samples
-from derive.search.subterms import subterms
 from derive.search.ways import Goal, by_simplifying
-from derive.terms import ZERO, Add, Call, Mul, Neg, Op, Relation, Term, call, shape
+from derive.terms import ZERO, Add, Call, Mul, Neg, Op, Relation, Term, call, shape, subterms
 from derive.terms.chance import is_random
 from derive.terms.sorts import sizes
 

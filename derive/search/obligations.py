@@ -14,8 +14,7 @@ from derive.kernel.evaluation import Cell, Evaluator, Rows, Undefined, signs
 from derive.kernel.premises import Open
 from derive.kernel.signs import ALLOWED
 from derive.search.samples import Samples
-from derive.search.subterms import subterms
-from derive.terms import ZERO, Binder, Bound, Relation, Sym, Term, fresh, number
+from derive.terms import ZERO, Binder, Bound, Relation, Sym, Term, fresh, number, subterms
 
 if TYPE_CHECKING:
     from derive.search.prover import Prover

@@ -11,9 +11,8 @@ from derive.kernel.algebra import Algebra
 from derive.kernel.evaluation import Cell, Evaluator, Undefined
 from derive.search.evaluating import Diverges, Evaluating
 from derive.search.prover import Prover
-from derive.search.subterms import subterms
 from derive.search.tidying import plain
-from derive.terms import Bound, Term, rewrite
+from derive.terms import Bound, Term, rewrite, subterms
 
 MAX_MISSES = 4  # points in a row, after which no more values are sought for a term
 

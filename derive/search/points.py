@@ -38,9 +38,8 @@ from derive.search.drawing import (
 from derive.search.layout import Check, Layout, Values, counting_entry, lay_out, made_whole
 from derive.search.pinned import Valuer, solution, valued
 from derive.search.solving import solve
-from derive.search.subterms import subterms
 from derive.search.unknowns import filled, polynomials, vanishing
-from derive.terms import Bound, Num, Relation, Sym, Term, constant, number
+from derive.terms import Bound, Num, Relation, Sym, Term, constant, number, subterms
 
 TRIAL_WORK = 80_000
 MAX_COUNT = 300

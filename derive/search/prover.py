@@ -20,7 +20,6 @@ from derive.search.induction import by_induction
 from derive.search.inequalities import Inequalities
 from derive.search.matrices import by_cancelling, by_determinants, by_minors, by_squaring
 from derive.search.samples import Samples
-from derive.search.subterms import subterms
 from derive.search.ways import (
     Goal,
     by_certificate,
@@ -45,6 +44,7 @@ from derive.terms import (
     Term,
     fresh,
     number,
+    subterms,
 )
 from derive.terms.chance import is_random
 

@@ -11,7 +11,6 @@ from derive.kernel.calculus import differentiate
 from derive.kernel.meaning import Meaning
 from derive.kernel.ring import Atom, Form
 from derive.kernel.standard import INTEGRALS, SERIES, Part
-from derive.search.subterms import subterms
 from derive.terms import (
     ONE,
     ZERO,
@@ -30,6 +29,7 @@ from derive.terms import (
     number,
     sub,
     substitute,
+    subterms,
 )
 
 MAX_SKIPPED = 2

@@ -25,7 +25,6 @@ from derive.search.outcomes import merged
 from derive.search.pinned import solution
 from derive.search.points import DEGENERATE, LONG, ORDINARY, Effort, Points, Trial
 from derive.search.sources import CERTAIN, PARAMETER, PLAIN, RICHER, Design, Tabulation
-from derive.search.subterms import subterms
 from derive.terms import (
     ONE,
     ZERO,
@@ -39,6 +38,7 @@ from derive.terms import (
     constant,
     number,
     substitute,
+    subterms,
 )
 
 DESIGN_WORK = 250_000

@@ -4,7 +4,6 @@ from itertools import combinations_with_replacement
 
 from derive.kernel.evaluation import Cell
 from derive.kernel.unknowns import cell
-from derive.search.subterms import subterms
 from derive.search.tidying import plain
 from derive.terms import (
     Apply,
@@ -19,6 +18,7 @@ from derive.terms import (
     mul,
     power,
     substitute,
+    subterms,
     symbol,
 )
 from derive.terms.analysis import infinite

@@ -15,8 +15,21 @@ from derive.kernel.functions import HALF
 from derive.kernel.ring import Form
 from derive.kernel.signs import ALLOWED, NULL
 from derive.search.ideal import is_open, solvable, within
-from derive.search.subterms import subterms
-from derive.terms import PI, TWO, Add, Call, Div, Entry, Pow, Relation, add, neg, sub, summands
+from derive.terms import (
+    PI,
+    TWO,
+    Add,
+    Call,
+    Div,
+    Entry,
+    Pow,
+    Relation,
+    add,
+    neg,
+    sub,
+    subterms,
+    summands,
+)
 from derive.terms.chance import is_random
 
 if TYPE_CHECKING:

@@ -76,6 +76,7 @@ from derive.terms.statements import (
     Op,
     Relation,
     Statement,
+    subterms,
 )
 
 __all__ = [
@@ -151,6 +152,7 @@ __all__ = [
     "shape",
     "sub",
     "substitute",
+    "subterms",
     "summands",
     "symbol",
     "text",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Literal
+from typing import Literal, TypeVar
 
 from derive.terms.caching import cached
 from derive.terms.nodes import Apply, Entry, Matrix, Printed, Range, Sym, Term
@@ -25,6 +25,9 @@ class Statement(Printed):
     def walk(self) -> Iterator[Term]:
         """The subterms of each of its terms."""
         return chain.from_iterable(term.walk() for term in self.terms)
+
+
+T = TypeVar("T", bound=Term)
 
 
 @dataclass(frozen=True)
@@ -159,3 +162,8 @@ def _free(terms: tuple[Term, ...], rows: tuple[Range, ...]) -> frozenset[Sym]:
 
 
 Given = Relation | Definition | Data | Law | Independent
+
+
+def subterms(kind: type[T], *items: Term | Statement) -> list[T]:
+    """Each distinct subterm of this kind, outermost and leftmost first."""
+    return list(dict.fromkeys(t for item in items for t in item.walk() if isinstance(t, kind)))

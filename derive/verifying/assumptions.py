@@ -9,13 +9,11 @@ from derive.errors import DeriveError
 from derive.kernel import Context, Counterexample, budget, has_moment, name_of
 from derive.search import Proof, decide
 from derive.search.prover import Prover
-from derive.search.subterms import subterms
 from derive.terms import (
     ONE,
     TWO,
     ZERO,
     Binder,
-    Derivative,
     Entry,
     Given,
     Independent,
@@ -32,6 +30,7 @@ from derive.terms import (
     constant,
     shape,
     sub,
+    subterms,
 )
 from derive.terms.chance import is_random
 from derive.terms.sorts import sizes
@@ -112,29 +111,3 @@ def spreads(failure: Counterexample, context: Context) -> list[Relation]:
     ]
     values = (v for cell, v in failure.point.items() for s in signs if name_of(cell) in s.free)
     return signs if any(constant(v) is None or isinstance(v, Neg) for v in values) else []
-
-
-def values_of_a_variable(statement: Relation, context: Context) -> Iterator[str]:
-    """In E[X] = Σ xᵢ pᵢ, the xᵢ are the values of X, though nothing says so."""
-    for name in sorted(statement.free, key=str):
-        small = Sym(name.base.lower(), name.sub)
-        listed = any(entry.name == small for entry in subterms(Entry, statement))
-        if name.random and listed and small not in context.meaning.names:
-            yield f"{small} could be the values of {name}, which no given says"
-
-
-def moving_laws(statement: Relation, context: Context) -> Iterator[str]:
-    """A derivative of a moment holds the law fixed, though the author may let it vary too."""
-    about = [*context.laws, *(h for h in context.hypotheses if any(map(has_moment, h.terms)))]
-    ties = [given for given in about if not subterms(Derivative, given)]
-    for slope in subterms(Derivative, statement, *context.definitions, *context.hypotheses):
-        body = context.meaning.held(slope).unfold(slope.body)
-        variables = frozenset[Sym]().union(*(v.free for v in slope.variables)) - context.counts
-        variables -= frozenset[Sym]().union(*(e.args[0].free for e in subterms(Entry, slope)))
-        if not has_moment(body):
-            continue
-        models = [d for d in context.definitions if d.name.random and d.name in slope.body.free]
-        tied = variables & frozenset[Sym]().union(*(given.free for given in ties))
-        tied |= variables & slope.body.free & frozenset[Sym]().union(*(d.body.free for d in models))
-        for name in sorted(tied | (variables - body.free), key=str):
-            yield f"the law beneath {slope} may vary with {name}: work the moment out first"

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from derive.kernel import Context, holds_antiderivative
 from derive.search.layout import counting_entry
-from derive.search.subterms import subterms
 from derive.terms import (
     LOG_BASE,
     ONE,
@@ -19,6 +18,7 @@ from derive.terms import (
     Sym,
     Term,
     constant,
+    subterms,
 )
 
 FEW_ROWS = 4

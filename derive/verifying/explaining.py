@@ -6,7 +6,6 @@ from contextlib import suppress
 from derive.errors import DeriveError
 from derive.kernel import Algebra, Context, Form, Theorem, budget, difference, holds_antiderivative
 from derive.search.analysing import is_assured
-from derive.search.subterms import subterms
 from derive.search.tidying import plain, readable
 from derive.terms import (
     LOG_BASE,
@@ -21,6 +20,7 @@ from derive.terms import (
     mul,
     number,
     power,
+    subterms,
 )
 from derive.verifying.moments import moment_steps
 from derive.verifying.multiplying import matrix_steps

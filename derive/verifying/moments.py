@@ -5,9 +5,8 @@ from contextlib import suppress
 
 from derive.errors import DeriveError
 from derive.kernel import INDEX, Algebra, Moment, Theorem, budget, has_moment
-from derive.search.subterms import subterms
 from derive.search.tidying import plain
-from derive.terms import Call, Relation, Sym, Term, Text, fresh, substitute
+from derive.terms import Call, Relation, Sym, Term, Text, fresh, substitute, subterms
 
 WORK = 500_000
 MAX_TERMS = 12

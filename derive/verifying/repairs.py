@@ -26,7 +26,6 @@ from derive.search.layout import Check
 from derive.search.pinned import Valuer
 from derive.search.points import Points
 from derive.search.spaces import Spaces
-from derive.search.subterms import subterms
 from derive.terms import (
     ONE,
     OPERATORS,
@@ -62,6 +61,7 @@ from derive.terms import (
     shape,
     sub,
     substitute,
+    subterms,
 )
 from derive.verifying.cases import other_cases
 

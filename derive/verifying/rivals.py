@@ -3,26 +3,22 @@
 from collections.abc import Iterator, Sequence
 
 from derive.kernel import Context, Counterexample, exact
-from derive.reading import Reading
+from derive.reading import Reading, variations
 from derive.search.describe import sentence
 from derive.search.layout import made_whole
-from derive.search.subterms import subterms
 from derive.terms import (
     LOG_BASE,
     ONE,
-    Derivative,
     E,
     Given,
-    Matrix,
     Pow,
     Relation,
     Sym,
     constant,
     number,
 )
-from derive.verifying.assumptions import moving_laws, spreads, values_of_a_variable
+from derive.verifying.assumptions import spreads
 from derive.verifying.repairs import numeral
-from derive.verifying.varying import identities, ties
 from derive.verifying.verdicts import Verdict
 
 
@@ -30,14 +26,9 @@ def rivals(verdict: Verdict) -> Iterator[Reading]:
     """First the doubts, which have only words, and then the claim under further givens."""
     context, failure = verdict.context, verdict.failure
     assert context
-    of_failures = identities, _unmoved, values_of_a_variable
     for statement in [failure.statement] if failure else verdict.statements:
-        for doubt in (
-            moving_laws,
-            ties,
-            *(of_failures if failure else ()),
-        ):
-            yield from (Reading(words=words) for words in doubt(statement, context))
+        for doubt in variations(statement, context):
+            yield Reading(words=doubt.words, rivals=doubt.odds.unsettles)
     if failure:
         for of_the_point in (_past_the_data, _rounded):
             yield from (Reading(words=words) for words in of_the_point(failure, context))
@@ -59,17 +50,6 @@ def _unsaid(failure: Counterexample, context: Context) -> Iterator[tuple[Sequenc
     for base in (E, number(10)) if LOG_BASE in failure.point else ():
         words = f"it may hold if \\log has base {base}: set the base, or write it out"
         yield [Relation(LOG_BASE, "=", base)], words
-
-
-def _unmoved(statement: Relation, context: Context) -> Iterator[str]:
-    """Nobody takes the gradient of what does not depend on its variable."""
-    for term in subterms(Derivative, statement, *context.definitions):
-        if subterms(Matrix, term):
-            names = context.meaning.held(term).unfold(term.body).free
-            for variable in term.variables:
-                own = {m.name for m in subterms(Matrix, variable)} or variable.free
-                if names.isdisjoint(own):
-                    yield f"nothing says how {term.body} depends on {variable}: define it"
 
 
 def _past_the_data(failure: Counterexample, context: Context) -> Iterator[str]:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from derive.kernel import applications
-from derive.search.subterms import subterms
-from derive.terms import ONE, Definition, Given, Matrix, Sym
+from derive.terms import ONE, Definition, Given, Matrix, Sym, subterms
 
 
 def sorts_in(statements: Sequence[Given]) -> list[str]:

@@ -292,3 +292,18 @@ def test_a_label_or_a_vanishing_term_is_no_slip(formula, refuted, tmp_path):
 
 def test_a_long_sound_chapter_is_checked_to_its_end(tmp_path):
     assert derive.verify_files(chapter(tmp_path / "long.tex", 200, 2, "-")).exit_status == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"The height $y$ varies with $x$. Then $$\int_0^1 y\,dx = y$$",
+        r"Let $u = x^2$. Then $$\int_0^1 x u\,dx = u/2$$",
+        r"Let $u = 1/n$. Then $$\lim_{n \to \infty} (u + 1/n) = u$$",
+        r"Let $u = 2x$. Then $$\min_x (x^2 + u) = u$$",
+        r"Suppose $u + x = 3$. Then $$\int_0^1 x u\,dx = u/2$$",
+    ],
+)
+def test_a_name_that_varies_is_not_held_constant_beneath_an_integral_or_a_limit(tmp_path, text):
+    (path := tmp_path / "note.md").write_text(text, "utf-8")
+    assert derive.verify_files(path).findings[-1].outcome == "undecided"

@@ -69,9 +69,9 @@ class Bearing:
 
     @cached_property
     def ties(self) -> list[Line]:
-        """What says how the claim's names vary with a variable that it differentiates by."""
+        """What says how the claim's names vary with the variable of a derivative or the like."""
         claim = self.claim
-        if not (variables := claim.sides[0].variables | claim.sides[1].variables):
+        if not (variables := frozenset[str]().union(*(s.variables | s.bound for s in claim.sides))):
             return []
         varying = [
             line

@@ -1,0 +1,105 @@
+"""What a claim holds constant as it is written, though its author may let it vary.
+
+These doubts look into definitions, and at which names are random. So they are about a finished
+problem, whether it was read from LaTeX or built as terms.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+
+from derive.kernel import Context, applications, has_moment
+from derive.reading.customs import Fork, fork
+from derive.terms import (
+    INFINITY,
+    Bound,
+    Derivative,
+    Entry,
+    Extremum,
+    Given,
+    Law,
+    Limit,
+    Matrix,
+    Relation,
+    Sym,
+    subterms,
+)
+
+
+def variations(statement: Relation, context: Context) -> Iterator[Fork]:
+    for doubt in (_laws, _ties, _identities, _gradients, _values):
+        yield from doubt(statement, context)
+
+
+def _ties(statement: Relation, context: Context) -> Iterator[Fork]:
+    """A given such as PV = nRT beside ∫ P dV."""
+    givens = [given for given in (*context.hypotheses, *context.laws) if not subterms(Bound, given)]
+    for part in subterms(Bound, statement, *context.definitions, *context.hypotheses):
+        for given, x in product(givens, part.variables):
+            held = (given.free & part.body.free).difference(part.variables)
+            held -= frozenset() if isinstance(part, Limit) else context.counts
+            if held and x in given.free and _moves(given, part, x, held):
+                name = min(held, key=lambda s: (s not in given.terms[0].free, str(s)))
+                yield fork("tied", given, name)
+
+
+def _moves(given: Given, part: Bound, x: Sym, held: frozenset[Sym]) -> bool:
+    """Whether the given could make the held names vary with x."""
+    if not isinstance(given, Relation):
+        return isinstance(given, Law) and any(x in term.free for term in given.parameters)
+    if given.op != "=":  # k ≥ n cannot last as n grows
+        lesser = given.left if given.op in "<≤" else given.right
+        return isinstance(part, Limit) and part.outer[0] == INFINITY and x in lesser.free
+    names_a_point = isinstance(part, Extremum) or x in part.free  # the best x, or an end
+    return not names_a_point or x not in part.body.free or given.left in held
+
+
+def _laws(statement: Relation, context: Context) -> Iterator[Fork]:
+    """A derivative of a moment holds the law fixed."""
+    about = [*context.laws, *(h for h in context.hypotheses if any(map(has_moment, h.terms)))]
+    ties = [given for given in about if not subterms(Derivative, given)]
+    for slope in subterms(Derivative, statement, *context.definitions, *context.hypotheses):
+        body = context.meaning.held(slope).unfold(slope.body)
+        if not has_moment(body):
+            continue
+        variables = frozenset[Sym]().union(*(v.free for v in slope.variables)) - context.counts
+        variables -= frozenset[Sym]().union(*(e.args[0].free for e in subterms(Entry, slope)))
+        models = [d for d in context.definitions if d.name.random and d.name in slope.body.free]
+        tied = variables & frozenset[Sym]().union(*(given.free for given in ties))
+        tied |= variables & slope.body.free & frozenset[Sym]().union(*(d.body.free for d in models))
+        for name in sorted(tied | (variables - body.free), key=str):
+            yield fork("moving law", slope, name)
+
+
+def _identities(statement: Relation, context: Context) -> Iterator[Fork]:
+    """A given such as f(−x) = f(x), unless the claim reads f only where the givens do."""
+    core = context.meaning.relation(statement)
+    needed = applications(core)
+    cores = {given: context.meaning.relation(given) for given in context.hypotheses if needed}
+    bound = {x for part in subterms(Bound, core) for x in part.variables}
+    known = {term for term in applications(*cores.values()) if bound.isdisjoint(term.free)}
+    for given, fact in cores.items():
+        for term in applications(fact):
+            arrays = (m.head for m in subterms(Matrix, *term.args))
+            names = fact.free.intersection([*subterms(Sym, *term.args), *arrays])
+            elsewhere = any(t.name == term.name and t not in known for t in needed)
+            if elsewhere and (letters := names - context.counts):
+                yield fork("every value", given, min(letters, key=str))
+
+
+def _gradients(statement: Relation, context: Context) -> Iterator[Fork]:
+    """Nobody takes the gradient of what does not depend on its variable."""
+    for term in subterms(Derivative, statement, *context.definitions):
+        if subterms(Matrix, term):
+            names = context.meaning.held(term).unfold(term.body).free
+            for variable in term.variables:
+                if names.isdisjoint({m.name for m in subterms(Matrix, variable)} or variable.free):
+                    yield fork("depends", term.body, variable)
+
+
+def _values(statement: Relation, context: Context) -> Iterator[Fork]:
+    """In E[X] = Σ xᵢ pᵢ, the xᵢ are the values of X, though nothing says so."""
+    for name in sorted((name for name in statement.free if name.random), key=str):
+        small = Sym(name.base.lower(), name.sub)
+        listed = any(entry.name == small for entry in subterms(Entry, statement))
+        if listed and small not in context.meaning.names:
+            yield fork("own values", small, name)
