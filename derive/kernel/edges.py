@@ -17,6 +17,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 from typing import NamedTuple
 
 from derive.kernel import laws
@@ -74,14 +75,16 @@ class Case(NamedTuple):
 def cases(context: Context, statement: Relation, beside: Sequence[Relation] = ()) -> Iterator[Case]:
     """What a theorem in the context leaves open. The statements `beside` it have values too."""
     yield from _edges(context, statement, beside)
-    for count in sorted(context.counts, key=str):
-        if _may_be_zero(count, statement, context):
-            named = *context.definitions, *context.data, Definition(count, ZERO)
-            there = Context([*named, *context.laws]).about(*context.hypotheses, statement, *beside)
-            if not _is_absurd(there := there.given(*context.hypotheses)):
-                yield Case(words := f"at {count} = 0", [(there, statement)], is_exact=True)
-                for case in cases(there, statement, beside):
-                    yield case._replace(words=f"{words}, {case.words}")
+    zeros = sorted((n for n in context.counts if _may_be_zero(n, statement, context)), key=str)
+    for chosen in (c for k in range(len(zeros)) for c in combinations(zeros, k + 1)):
+        named = [Definition(count, ZERO) for count in chosen]
+        there = Context([*context.definitions, *context.data, *named, *context.laws])
+        there = there.about(*context.hypotheses, statement, *beside).given(*context.hypotheses)
+        if not _is_absurd(there):
+            words = "at " + " and ".join(map(str, named))
+            yield Case(words, [(there, statement)], is_exact=True)
+            for case in _edges(there, statement, beside):
+                yield case._replace(words=f"{words}, {case.words}")
 
 
 def _may_be_zero(count: Sym, statement: Relation, context: Context) -> bool:
