@@ -37,6 +37,7 @@ _FUNCTION = "{} could be a function: define it, or put \\cdot before its bracket
 CUSTOMS = {
     # How far a sign reaches
     "slash": (EVEN, "{} could be above or below the slash: write a/(2b) or (a/2)b"),
+    "below": (FAR, "{} could be above the slash: write a/(2b) or (a/2)b"),
     "argument": (EVEN, "{} could take more or less: put brackets round all that it takes"),
     "power": (EVEN, "this power could be inside {0} or outside: write ({0}(a))^n or {0}(a^n)"),
     "moment": (EVEN, "what follows {} could be inside it or outside: put brackets round all of it"),
@@ -72,6 +73,10 @@ CUSTOMS = {
     "unit": (FAR, "{} could be a unit: set it upright, after its number"),
     "spelling": (FAR, "{} is in no given, but {} is: if they are one name, spell them alike"),
     "macro": (FAR, "{} has no definition, so it is read by its name: list the file of macros"),
+    # What a text has that cannot be read
+    "unread": (FAR, "{} is left unread, as an unknown function of what it holds"),
+    "unpaired": (SIGNED, "a bracket {} has no partner, and is read as mended: add or remove one"),
+    "remarks": (SIGNED, "the ranges or conditions after it are left unread"),
     # What a name is by custom
     "summary": (FAR, _STRANGER + "a summary of the column {1}: define it, as by \\max_i {1}_i"),
     "ranked": (FAR, _STRANGER + "a ranked row of {1}: define it"),

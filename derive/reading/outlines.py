@@ -20,7 +20,8 @@ from derive.reading.names.subscripts import dissect, whole_name
 from derive.reading.names.survey import surveyed
 from derive.reading.syntax.atoms import Atom, Row, label, rows_in, spelling, split, walk, with_next
 from derive.reading.syntax.clauses import Clause, Formula
-from derive.reading.syntax.layout import layout, loosely
+from derive.reading.syntax.layout import layout
+from derive.reading.syntax.leniency import leniently
 from derive.reading.vocabulary import TIMES
 from derive.terms import Sym, latex
 
@@ -50,7 +51,9 @@ def outline(side: str) -> Outline:
     try:
         row, _ = layout(side)
     except Unreadable:
-        row = loosely(side)
+        row = ()
+        with suppress(Unreadable):
+            row = leniently(side.replace("%", " "))[0]
     scope = Scope(indices=frozenset("ijkt"), choices=Choices(met={}))
     with suppress(Unreadable):
         # As the left of an equation, a run such as `MSE` is one name.

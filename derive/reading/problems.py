@@ -29,7 +29,7 @@ from derive.reading.names.survey import surveyed
 from derive.reading.sorts.randomness import marked, rivals
 from derive.reading.sorts.shapes import shapings
 from derive.reading.surroundings import hints, informed, with_laws
-from derive.reading.syntax.clauses import parsed
+from derive.reading.syntax.clauses import Unread, parsed, partly_parsed
 from derive.terms import (
     LOG_BASE,
     ZERO,
@@ -73,20 +73,23 @@ def as_written(
     log_base: str | None,
     around: tuple[str, ...],
     choices: Choices,
+    unread: Unread | None = None,
 ) -> Written:
     base = LOG_BASE if log_base is None else _base(log_base)
-    conditions, conclusion = conditions_and_conclusion(parsed(claim))
-    premises = [*map(parsed, givens), *conditions]
+    whole, *premises = (partly_parsed(f, unread) if unread else parsed(f) for f in (claim, *givens))
+    conditions, conclusion = conditions_and_conclusion(whole)
+    premises += conditions
     scope = informed(Scope(base, extremes=True, choices=choices), [*premises, conclusion], around)
     scope, (*premises, conclusion) = surveyed(scope, premises, [conclusion])
     said, known = stated(premises, scope)
     hypotheses = (s for s in said if isinstance(s, Relation) and not isinstance(s.left, Entry))
-    known = replace(known, each=free_indices(hypotheses))
+    declared = {s.head: s for s in said if isinstance(s, Declaration)}
+    known = replace(known, each=free_indices(hypotheses), shapes=declared)
     with within(claim):
         claims, laws, shapes = concluded(conclusion, known)
         claims, said = without_extremes(claims, [*said, *shapes], scope)
-        declared = replace(known, shapes={s.head: s for s in said if isinstance(s, Declaration)})
-        rows = written_rows([*claims, *(s for s in said if isinstance(s, Relation))], declared)
+        known = replace(known, shapes=declared | {shape.head: shape for shape in shapes})
+        rows = written_rows([*claims, *(s for s in said if isinstance(s, Relation))], known)
         check_problem(claims, said, scope)
         claims, said = with_dependents(claims, classified(said, scope, claims))
         claims, said = with_vectors(claims, said, scope)

@@ -89,6 +89,10 @@ def informed(scope: Scope, formulas: Sequence[Formula], around: tuple[str, ...])
     ).summing([(Sym("i"), ONE, count) for count in counts[: not has_limits]])
 
 
+def has_arrays(around: tuple[str, ...]) -> bool:
+    return bool(_together(around).arrays)
+
+
 def _is_product(word: str, text: Scope) -> bool:
     """The `Ax` of `Ax = b`."""
     return len(set(word)) == len(word) == 2 and any(Sym(letter) in text.arrays for letter in word)

@@ -33,7 +33,7 @@ _SPELLINGS = {
     "↑": r"\uparrow \nearrow",
     "⊤": r"\top \intercal \T \transpose ⊺",
     "or": r"\lor \vee \cup ∨ ∪",
-    "∩": r"\cap",
+    "∩": r"\cap \Cap",
     "∖": r"\setminus \smallsetminus",
     "¬": r"\neg \lnot",
     "∫": r"\int \intop",
@@ -65,8 +65,7 @@ _SPELLINGS = {
     "⟨": r"\langle 〈",
     "⟩": r"\rangle 〉",
     "μ": r"\textmu µ",
-    "Δ": r"\varDelta ∆",
-    "Γ": r"\varGamma",
+    "Δ": "∆",
     r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
     r"\binom": r"\dbinom \tbinom",
     r"\bar": r"\overline \widebar",
@@ -88,6 +87,7 @@ _SPELLINGS = {
 CANONICAL = (
     {other: sign for sign, others in _SPELLINGS.items() for other in others.split()}
     | {rf"\{up}{name}": c for c, name in GREEK.items() for up in ("", "up") if c != "Σ"}
+    | {rf"\var{name}": c for c, name in GREEK.items() if c.isupper() and c != "Σ"}
 )  # fmt: skip
 
 DEFINITE = {"⪰": "≥", "≻": ">", "⪯": "≤", "≺": "<"}
@@ -118,6 +118,10 @@ MACROS = {
         sign: rf"\mathbb{{{name}}}"
         for sign, name in {"𝔼": "E", "𝕍": "V", "ℙ": "P", "𝟙": "1"}.items()
     },
+    r"\lfloor": r"\operatorname{floor}(",
+    r"\lceil": r"\operatorname{ceil}(",
+    r"\rfloor": ")",
+    r"\rceil": ")",
     r"\Pr": r"\mathbb{P}",
     r"\Re": r"\mathbb{R}",
     "𝒩": r"\mathcal{N}",

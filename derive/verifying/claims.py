@@ -153,4 +153,5 @@ def _verdict(reading: Reading, using: Sequence[Theorem], plainly: bool = True) -
         reasons.append(Undecided("its definitions nest too deeply", Cause.BUDGET))
     if reasons:
         return replace(verdict, reason=reasons[0].reason, cause=reasons[0].cause)
+    verdict = replace(verdict, reason=reading.caveat)
     return replace(verdict, status=Status.PROVED, theorems=tuple(theorems), context=context)

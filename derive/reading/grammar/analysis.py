@@ -3,6 +3,7 @@
 from derive.reading.conventions import VARIABLES
 from derive.reading.copying import replace
 from derive.reading.grammar.events import as_event, event
+from derive.reading.grammar.paths import along_a_path
 from derive.reading.grammar.reader import Reader
 from derive.reading.grammar.sets import is_named, membership
 from derive.reading.limits import Unreadable
@@ -91,12 +92,8 @@ def _end(reader: Reader, row: Row) -> Term:
 
 def _integral(reader: Reader, atom: Atom, body: Term) -> Term:
     variable = _variable(reader, atom.parts[1], atom.at)
-    if variable.bold or variable in reader.scope.arrays:  # as along any curve, which is as linear
-        reader.scope.choices.doubt("values", variable)
-        step, path = Sym("t", variable.base), replace(variable, sup=variable.sup + "val")
-        if any(isinstance(t, Entry) and t.name.base == variable.base for t in body.walk()):
-            raise Unreadable("an integral over a vector is not read beside its entries", atom.at)
-        body = rewrite(body, lambda term: Apply(path, (step,)) if term == variable else term)
+    if variable.bold or variable in reader.scope.arrays:
+        step, body = along_a_path(reader, atom.parts[1], body, ())
         return _over(Sym(variable.base, label(atom.below) + label(atom.above)), step, body)
     if label(atom.below) == "ℝ" and not atom.above:
         return Integral((variable,), (body,), (Neg(INFINITY), INFINITY))
@@ -145,6 +142,11 @@ def _extreme(reader: Reader, atom: Atom, body: Term) -> Term:
     if len(pieces) == 1 and pieces[0] and pieces[0][0].is_bracket:  # (a, b) ∈ ℝ²
         rest = label(pieces[0][1:])
         pieces = split(pieces[0][0].parts[0], ",")[0] if rest[:2] in ("", "∈ℝ") else pieces
+    if names := _many(reader, pieces, body):
+        step, body = along_a_path(
+            reader, names, body, atom.below * any(a.sign != "," for a in atom.below if a.sign)
+        )
+        return _EXTREMES[atom.text]((step,), (body,))
     for piece in pieces:
         sides, signs = split(piece, {*COMPARISONS, "∈"})
         named = sides[len(sides) > 2 or (bool(signs) and label(sides[0])[:1].isdecimal())]
@@ -161,6 +163,22 @@ def _extreme(reader: Reader, atom: Atom, body: Term) -> Term:
         elif signs:
             events.append(event(reader, piece, atom.at))
     return _EXTREMES[atom.text](tuple(variables), (body, *events))
+
+
+def _many(reader: Reader, pieces: list[Row], body: Term) -> Row:
+    """A text's variables, unless they are numbers or one vector."""
+    scope = reader.scope
+    subjects = (split(piece, {*COMPARISONS, "∈"})[0][0] for piece in pieces)
+    names = tuple(row[0] for row in subjects if len(row) == 1 and row[0].kind == "name")
+    wholes = {whole_name(name) for name in names}
+    arrays = {name for name in wholes if name.bold or name in scope.arrays}
+    parts = {part.name for part in body.walk() if isinstance(part, Entry | Apply)}
+    is_many = (
+        any(name.base.isupper() or len(wholes) > 1 for name in arrays)
+        or not parts.isdisjoint(wholes - arrays)
+        or any(label(piece) == "…" for piece in pieces)
+    )
+    return names * (is_many and "text" in scope.habits)
 
 
 def _cases(reader: Reader, table: Atom) -> Term:

@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import takewhile
 
 from derive.reading.conventions import VARIABLES
+from derive.reading.copying import replace
 from derive.reading.grammar.analysis import OPERATIONS, between, read_operation
 from derive.reading.grammar.builtins import read_function
 from derive.reading.grammar.derivatives import (
@@ -38,10 +39,12 @@ from derive.reading.names.scope import Scope
 from derive.reading.names.subscripts import whole_name
 from derive.reading.names.units import GAP
 from derive.reading.syntax.atoms import Atom, Row, is_binary, label, names_in, split, walk
+from derive.reading.syntax.pieces import UNREAD
 from derive.reading.vocabulary import COMPARISONS, THIN, TIMES, UNITS
 from derive.terms import (
     PI,
     Add,
+    Apply,
     At,
     Call,
     Derivative,
@@ -140,17 +143,27 @@ class Expressions(Reader):
         """Letters after a slash are all below it: `E_a/RT`. After anything else, it is unclear.
 
         The exception is a power over a number and letters with no gap, as in `x²/2σ²`.
+        In a text, so is `b/2a`, though not `1/2a`.
         """
         start, factors = k, list[Term]()
         top, after = row[k - 2], row[k + 1 : k + 2]
         is_power = bool(top.above) and top.kind != "number"
         glued = row[k].kind == "number" and not any(atom.spaced for atom in after)
         opens = row[k].kind == "name" or (is_power and glued)
+        is_custom = glued and not opens and top.kind != "number" and "text" in self.scope.habits
         while not factors or self.continues(row, k):
             letters = opens and (row[k].kind == "name" or row[k].text == r"\bar")
             is_exponential = row[k].text == "e" and row[k].above and not row[k].below
             unclear = factors and (not letters or row[k].spaced >= THIN or is_exponential)
-            if unclear and not self.scope.choices.second("slash", "what follows", at=row[k].at):
+            if (
+                unclear
+                and is_custom
+                and row[k].kind == "name"
+                and not (factors[1:] or is_exponential)
+            ):
+                if self.scope.choices.second("below", row[k].text):
+                    break
+            elif unclear and not self.scope.choices.second("slash", "what follows", at=row[k].at):
                 break
             value, k = self.factor(row, k, tight=True)
             factors.append(value)
@@ -200,9 +213,13 @@ class Expressions(Reader):
             value = _numeral(atom)
             if self.angle and atom.mark == "∘" and not (atom.above or atom.below):
                 return Div(Mul((value, PI)), number(180))
+        elif atom.text == UNREAD:
+            name = Sym(UNREAD, atom.mark, upright=True, bold=atom.bold)
+            parts = tuple([replace(self, row=None).term(part, atom.at) for part in atom.parts])
+            return Apply(name, parts) if parts else name
         elif atom.text == r"\bar":
             value = read_mean(self, atom)
-        elif atom.text in OPERATIONS:
+        elif atom.text in OPERATIONS and atom.parts:
             return read_operation(self.deeper(atom.at), atom)
         elif atom.text == "‖" or (atom.text == "|" and label(atom.below) in ("1", "2")):
             return read_norm(self, atom)

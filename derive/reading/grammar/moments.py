@@ -99,5 +99,8 @@ def conditions(reader: Reader, row: Row, events: bool = False) -> list[Term]:
 
 
 def _dotted(row: Row) -> list[Sym]:
-    firsts = (piece[0] for piece in split(row, ",")[0] if piece and "…" in label(row))
+    pieces = split(row, ",")[0] if "…" in label(row) else []
+    if any(atom.sign in COMPARISONS for piece in pieces for atom in piece):
+        raise Unreadable("write each of these conditions, without dots", row[0].at)
+    firsts = (piece[0] for piece in pieces if piece)
     return sorted({stem(atom) for atom in firsts if atom.below}, key=str)

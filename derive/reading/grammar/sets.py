@@ -44,7 +44,7 @@ def membership(reader: Reader, value: Term, side: Row, sign: Atom) -> Said:
             return [Relation(value, "≥" if script == "≥0" else ">", ZERO)]
         return [Declaration(value)] if isinstance(value, Sym | Entry) else []
     items = split(atom.parts[0], (",",))[0] if atom.parts and atom.plain else []
-    if atom.text == r"\{" and "…" in label(atom.parts[0]):
+    if atom.text == r"\{" and items and "…" in label(atom.parts[0]):
         return _counted(reader, value, items, atom)
     if atom.text == r"\{" and items:
         gaps = [Add((value, Neg(reader.term(item, atom.at)))) for item in items]

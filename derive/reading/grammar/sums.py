@@ -21,6 +21,7 @@ from derive.reading.vocabulary import TIMES
 from derive.terms import (
     ONE,
     Add,
+    Binder,
     Entry,
     Mean,
     Mul,
@@ -111,10 +112,14 @@ def _end_of_product(reader: Reader, big: Atom, row: Row, letters: set[str]) -> i
 def _chosen(reader: Reader, big: Atom, subjects: tuple[Term, ...]) -> Term:
     """The event that a term is one of those that the sum takes."""
     among = limits_of(big).among
+    if label(among[1:2]) == ":":
+        return event(reader, among[2:], big.at)
     _, *sets = split(among, "∈")[0]
     if not sets and any(atom.sign for atom in among):
         return event(reader, among, big.at)
     where = sets[0] if sets else tuple(atom for atom in among if atom.upright)
+    if limits_of(big).values:
+        return member(reader, subjects, where)
     return joined("and", [member(reader, (subject,), where) for subject in subjects])
 
 
@@ -133,7 +138,7 @@ def _written_out(reader: Reader, big: Atom, names: tuple[Term, ...], body: Term)
 def _values(big: Atom, rest: Row) -> Row:
     """The names that it runs over, unless they pick rows."""
     limits = limits_of(big)
-    letter = limits.among[:1] if label(limits.among[1:2]) == "∈" else ()
+    letter = limits.among[:1] if label(limits.among[1:2]) in ("∈", ":") else ()
     is_value = letter and letter[0].is_letter and letter[0].text not in ROW_LETTERS
     return letter if is_value and not _is_in_scripts(letter, rest) else limits.values
 
@@ -160,15 +165,16 @@ def _over_values(reader: Reader, big: Atom, values: Row, summand: Row) -> Term:
     if big.text not in "Σ∏" or _is_in_scripts(values, summand):
         raise Unreadable("write these limits as _{i=1}^{n}, _i, _{i<j} or _{j \\ne i}", big.at)
     names, body = tuple(inner.term((value,)) for value in values), inner.signed(summand, big.end)
-    if among := limits_of(big).among:
+    if limits_of(big).among:
         if listed := _written_out(reader, big, names, body):
             return listed
-        body = weighted(big, member(inner, names, split(among, "∈")[0][-1]), body)
+        body = weighted(big, _chosen(inner, big, names), body)
     reader.scope.choices.doubt("values", names[0])
     defined = body.free.intersection(reader.scope.definitions).difference(reader.scope.functions)
     if not reader.scope.reach(defined).isdisjoint(names):
         reader.scope.choices.doubt("listed", names[0])
-    index = fresh(body.free | set(map(Sym, reader.bound | reader.free)), "rsuv")
+    inside = {part.over.index for part in body.walk() if isinstance(part, Binder)}
+    index = fresh(body.free | inside | set(map(Sym, reader.bound | reader.free)), "rsuv")
     lists = {
         name: Entry(replace(stem(value), sup="val"), (index,))
         for name, value in zip(names, values, strict=True)

@@ -10,7 +10,7 @@ from derive.reading.meaning.givens import apart, row_pair
 from derive.reading.names.scope import Scope
 from derive.reading.syntax.atoms import label
 from derive.reading.syntax.clauses import Clause, Formula
-from derive.terms import Declaration, Law, Relation
+from derive.terms import Declaration, Law, Relation, Sym
 
 
 def conditions_and_conclusion(claim: Formula) -> tuple[list[Formula], Formula]:
@@ -45,6 +45,8 @@ def concluded(
         said, at = list[Relation](), _start(clause)
         for found in statements(formula, clause, scope):
             match found:
+                case Link(Relation(Sym() as name, _, body), defines=True) if name in body.walk():
+                    raise Unreadable("an update is no equation: give its result a new name", at)
                 case Link():
                     said.append(found.relation)
                 case Law():

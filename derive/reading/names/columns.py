@@ -48,7 +48,7 @@ def _with_dots(scope: Scope, formulas: list[Formula]) -> Scope:
     rows += [
         sum(clause.sides, ()) for f in formulas for clause in f.clauses if len(clause.signs) > 1
     ]
-    rows += [part for row in list(rows) for atom in walk(row) for part in atom.parts]
+    rows += [part for row in list(rows) for atom in walk(row) for part in (*atom.parts, atom.above)]
     columns, sums = dict(scope.columns), list[tuple[Sym, Term, Term]]()
     for row in rows:
         dots = next((k for k, atom in enumerate(row) if atom.sign == "…"), None)

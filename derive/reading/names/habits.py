@@ -121,3 +121,9 @@ def with_given_words(scope: Scope, givens: list[Clause]) -> Scope:
     atoms = (atom for clause in givens for side in clause.sides for atom in walk(side))
     states = {replace(whole_name(a), sup=a.mark + "∘") for a in atoms if is_standard_state(a)}
     return replace(scope, words=scope.words | sums, seen=scope.seen | states)
+
+
+def with_sizes(scope: Scope, formulas: Sequence[Formula]) -> Scope:
+    """The `|D|` that ends a sum is one name, for the size of D."""
+    ends = (end for f in formulas for big in f.atoms if big.kind == "big" for end in big.above)
+    return replace(scope, words=scope.words | {end.label for end in ends if end.text == "|"})

@@ -31,6 +31,9 @@ class Limits(NamedTuple):
 def limits_of(big: Atom) -> Limits:
     if not big.above and (listed := _listed(big.below)):
         return listed
+    is_counted = label(big.below[1:2]) == "=" and not big.below[0].plain  # z_i = 1, …, k
+    if is_counted and (values := _chosen(big.below[:1])):
+        return values
     if big.text != "∀" and (among := _among(big.below) or (not big.above and _chosen(big.below))):
         return among._replace(upper=big.above)
     found = Limits(upper=big.above)
@@ -58,14 +61,17 @@ def limits_of(big: Atom) -> Limits:
 
 def _chosen(below: Row) -> Limits | None:
     """`x ∈ D`, `z_i`, `(s, a)` or `n odd`: what is summed over, and which of its values."""
-    (subject, *sets), _ = split(below, "∈")
+    (subject, *sets), _ = split(below, ":" if label(below[1:2]) == ":" else "∈")
     is_worded = len(subject) == 2 and subject[1].upright and len(subject[1].text) > 2
     if is_worded:
         subject = subject[subject[0].upright :][:1] if subject[0].is_letter else subject[1:]
     if len(subject) == 1 and subject[0].text == "(":
         subject = subject[0].parts[0]
     pieces = split(subject, ",")[0]
-    if sets[1:] or not all(len(p) == 1 and p[0].kind == "name" and not p[0].above for p in pieces):
+    is_named = (
+        len(p) == 1 and p[0].kind == "name" and label(p[0].above)[:1] in "(" for p in pieces
+    )
+    if sets[1:] or not all(is_named):
         return None
     names, among = tuple(piece[0] for piece in pieces), below if sets or is_worded else ()
     if all(name.is_letter and not name.bold and name.text[0] in _COUNTING for name in names):

@@ -211,6 +211,10 @@ class Scope:
 
     def rows(self, index: Sym, body: Term, at: int = 0) -> Range:
         """The rows that an index runs over where no limits are written."""
+        for entry in (t for t in body.walk() if isinstance(t, Entry) and index in t.args):
+            sizes = self.shapes[entry.name].sizes if entry.name in self.shapes else ()
+            if len(sizes) == len(entry.args) and not any(str(size)[0] == "?" for size in sizes):
+                return Range(index, ONE, sizes[entry.args.index(index)])
         columns = [name for name in columns_at(index, body) if self.columns.get(name, 1) == 1]
         pairs = {pair for name in columns for pair in self.limits.get(name, ())}
         if any(isinstance(self.definitions.get(name), Data) for name in columns):
@@ -224,8 +228,8 @@ class Scope:
         upper = uppers.pop() if len(uppers) == 1 else self.count()
         lowers = {lower for lower, end in pairs if end == upper}
         if isinstance(upper, Sym) and upper.sub in self.indices - {index.base}:
-            sizes = replace(upper, sub="")  # the groups of Σ_j run to n_i
-            upper = Entry(sizes, (Sym(upper.sub),)) if sizes in self.columns else upper
+            groups = replace(upper, sub="")  # the groups of Σ_j run to n_i
+            upper = Entry(groups, (Sym(upper.sub),)) if groups in self.columns else upper
         return Range(index, ZERO if lowers == {ZERO} else ONE, upper)
 
 

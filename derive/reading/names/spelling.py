@@ -36,6 +36,8 @@ def spelt(row: Row, scope: Scope) -> Row:
                 atom = replace(atom, above=(), mark=atom.mark + "∘")
             if atom.text == "[" and not (atoms and _is_operator(atoms[-1], atom, scope)):
                 atom = _concentration(atom, scope)
+            if atom.text == "|" and (size := replace(atom, above=()).label) in scope.words:
+                atom = replace(atom, kind="name", text=size, parts=())
             is_listed = bool(atoms) and atom.text == "(" and f"{atoms[-1].text}(…)" in scope.habits
             is_listed = is_listed and not moment_at(atoms[-1], atom, scope)
             if atoms and _is_density(atoms[-1], atom, scope):

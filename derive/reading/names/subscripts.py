@@ -96,7 +96,13 @@ def _dissect(atom: Atom, scope: Scope) -> tuple[Sym, tuple[Row, ...]]:
     signs = {a.sign for piece in rows for a in piece}
     dangling = any(piece[0].sign in ("+", "·") or piece[-1].sign for piece in rows)
     if dangling or not signs <= {"", "+", "-", "·"}:
-        raise Unreadable("a subscript holds rows and labels, with commas between", atom.at)
+        if "text" not in scope.habits:
+            raise Unreadable("a subscript holds rows and labels, with commas between", atom.at)
+        letters = {
+            a.text: (a,) for a in walk(atom.below) if a.is_letter and a.text in scope.indices
+        }
+        frame = "".join("□" if letter in letters else letter for letter in whole.sub)
+        return replace(whole, sub=frame), tuple(letters.values())  # ŷ_{t|t−1} is one more column
     return replace(whole, sub=named), tuple(rows)
 
 

@@ -9,7 +9,7 @@ from derive.reading.limits import unknown_command, within
 from derive.reading.names.changes import with_changes
 from derive.reading.names.columns import with_columns
 from derive.reading.names.differentials import differential
-from derive.reading.names.habits import with_given_words, with_habits, with_residual
+from derive.reading.names.habits import with_given_words, with_habits, with_residual, with_sizes
 from derive.reading.names.heads import announced, head_run, solved_logarithms
 from derive.reading.names.indices import letters_under, limits_of
 from derive.reading.names.labels import labelled
@@ -24,6 +24,7 @@ from derive.reading.names.uses import Use, uses_in
 from derive.reading.names.words import with_words
 from derive.reading.syntax.atoms import Row, has_sum, label, split, walk, with_next
 from derive.reading.syntax.clauses import Clause, Formula
+from derive.reading.syntax.pieces import UNREAD
 from derive.terms import Sym
 
 
@@ -66,6 +67,14 @@ def _check_unprinted(formula: Formula, scope: Scope) -> None:
     with within(formula.latex):
         for braces in (atom for atom in formula.atoms if atom.hidden):
             scope.choices.doubt("braces", at=braces.at)
+        for piece in (
+            atom for atom in formula.atoms if atom.text == UNREAD and atom.kind == "command"
+        ):
+            scope.choices.doubt("unread", " ".join(formula.latex[piece.at : piece.end].split()))
+        if formula.unpaired:
+            scope.choices.doubt("unpaired", formula.unpaired.text)
+        if formula.is_cut:
+            scope.choices.doubt("remarks")
         for macro in formula.guesses:
             if "text" not in scope.habits:
                 raise unknown_command(macro.text, macro.at)
@@ -90,7 +99,7 @@ def _with_words(
     formulas = [*givens, *claims]
     clauses = [clause for formula in givens for clause in formula.clauses]
     letters = with_words(scope, formulas, [run for run in map(head_run, clauses) if len(run) > 1])
-    letters = with_changes(with_given_words(letters, clauses), givens, claims)
+    letters = with_changes(with_sizes(with_given_words(letters, clauses), formulas), givens, claims)
     scope = replace(scope, words=letters.words, products=letters.products)
     return scope, [_respelt(spelt, formula, letters) for formula in formulas]
 

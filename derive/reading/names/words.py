@@ -73,7 +73,7 @@ def _written(formulas: Sequence[Formula]) -> Iterator[Run]:
 def with_words(scope: Scope, formulas: Sequence[Formula], heads: Sequence[Row]) -> Scope:
     """Knowing which runs are names, and which letters are. `heads` are the left sides of givens."""
     written, texts = list(_written(formulas)), set(map(joined, heads))
-    english = {run.text for run in written if len(run.atoms) > 1 and _looks_english(run.atoms)}
+    english = {run.text for run in written if len(run.atoms) > 1 and _looks_english(run)}
     lettered = [run for run in written if run.text not in english and _is_letters(run, texts)]
     if not scope.habits.isdisjoint(("chance", "moments")):
         lettered = [run for run in lettered if not re.fullmatch("E[XYZ]+", run.text)]
@@ -210,14 +210,15 @@ def _may_hold_a_word(text: str, words: set[str]) -> bool:
     return doubled or (len(text) > 1 and any(word in text for word in words))
 
 
-def _looks_english(run: Row) -> bool:
+def _looks_english(run: Run) -> bool:
     """`slope`, `wage` and `age_i`, but not `abcd`, `mgh`, `sinx` or `ae^x`."""
-    text, last = joined(run), run[-1]
+    text, last = run.text, run.atoms[-1]
     is_short = len(text) == 3 and not (last.below and text[-1] < "t")
     if is_short or text in LETTERS or re.fullmatch(r"[a-z](bar|hat)", text):
         return False
     rest = _FUNCTION.sub("", text)
-    if not rest or (rest != text and (rest[-1] in "xy" or text.endswith(tuple(BARE_FUNCTIONS)))):
+    is_called = text.endswith(tuple(BARE_FUNCTIONS)) and run.after and not run.after.sign
+    if not rest or is_called or (text.endswith(("x", "y")) and rest != text):
         return False
     spoken = re.fullmatch(r"(?=.*[aeiou])[A-Za-z][a-z]{2,39}", text) and list(text) != sorted(text)
     return bool(spoken) and not (last.text == "e" and last.above and label(last.above) != "2")

@@ -23,6 +23,7 @@ from derive.reading.sorts.constraints import (
     misfit,
 )
 from derive.reading.sorts.sizes import Choice, Kind, Misfit, Pair, Size, Sizes, solve
+from derive.reading.syntax.pieces import UNREAD
 from derive.terms import (
     ONE,
     OPERATORS,
@@ -249,7 +250,7 @@ def _custom(problem: Constraints, key: Key, usual: Kind | None) -> Choice | None
     (name, subscripts), pair, find = key, problem.names[key], problem.sizes.find
     if key in problem.settled or problem.sizes.is_number(pair):
         return None
-    is_macro = name.sup[:1] == "?"
+    is_macro = name.sup[:1] == "?" or (name.base == UNREAD and name.bold)
     capital = name.base.isupper() if len(name.base) == 1 else is_macro
     if name not in problem.bare and not subscripts:  # a function: a number, unless it shows more
         usual = None

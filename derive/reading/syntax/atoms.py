@@ -15,7 +15,18 @@ _ENDS = {*RELATIONS, ",", CELL, LINE}
 T = TypeVar("T")
 Row = tuple["Atom", ...]
 Kind = Literal[
-    "name", "number", "sign", "function", "big", "group", "command", "set", "table", "word", "law"
+    "name",
+    "number",
+    "sign",
+    "function",
+    "big",
+    "group",
+    "command",
+    "set",
+    "table",
+    "word",
+    "law",
+    "unknown",
 ]
 
 

@@ -4,11 +4,14 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from derive.reading.copying import replace
 from derive.reading.limits import Unreadable, check_depth, within
 from derive.reading.syntax.atoms import Atom, Row, is_binary, rows_in, spelling, split, walk
 from derive.reading.syntax.layout import layout
+from derive.reading.syntax.leniency import leniently
+from derive.reading.syntax.pieces import concealed
 from derive.reading.syntax.tokens import Token
 from derive.reading.vocabulary import RELATIONS, TIMES
 from derive.terms.caching import cached
@@ -54,6 +57,8 @@ class Formula:
     clauses: tuple[Clause, ...]
     quantifiers: Row = ()
     guesses: tuple[Token, ...] = ()  # its macros that have no definition
+    unpaired: Token | None = None  # a bracket with no partner, which has been mended
+    is_cut: bool = False  # whether the remarks after its first chain have been left out
 
     @property
     def sides(self) -> list[Row]:
@@ -75,6 +80,34 @@ def parsed(latex: str) -> Formula:
     with within(latex):
         row, guesses = layout(latex)
         return replace(_formula(latex, _with_decimals(row)), guesses=tuple(guesses))
+
+
+class Unread(NamedTuple):
+    """What is left unread of a text's formulas: the keys of some pieces, and any remarks."""
+
+    keys: tuple[str, ...] = ()
+    has_arrays: bool = False
+    remarks: bool = False
+
+
+@lru_cache(maxsize=1024)
+def partly_parsed(latex: str, unread: Unread) -> Formula:
+    with within(latex):
+        row, guesses, unpaired = leniently(latex)
+        chain = row[: remarks_in(row)] if unread.remarks else row
+        known = _with_decimals(concealed(chain, unread.keys, unread.has_arrays))
+        formula = replace(_formula(latex, known), guesses=tuple(guesses), unpaired=unpaired)
+        return replace(formula, is_cut=len(chain) < len(row))
+
+
+def remarks_in(row: Row) -> int:
+    """Where the first chain ends, and ranges or conditions follow."""
+    first = next((k for k, atom in enumerate(row) if atom.sign in RELATIONS), len(row))
+    for k in range(first, len(row)):
+        rest = [atom.sign for atom in row[k:]]
+        if rest[0] in ("if", "∀") or (rest[:2] == [",", r"\quad"] and RELATIONS.intersection(rest)):
+            return k
+    return len(row)
 
 
 def _formula(latex: str, row: Row) -> Formula:

@@ -1,7 +1,6 @@
 """Tokens as nested atoms, the way TeX would set them. Nothing here knows what a name means."""
 
 import re
-from contextlib import suppress
 from functools import lru_cache
 
 from derive.reading.copying import replace
@@ -36,7 +35,7 @@ _UNBRACED_LABEL = re.compile(rf"(?:{LABELS}|[xyz]{{2}}|i[ij]|jj|\d+)(?![a-z]*_)|
 @lru_cache(maxsize=1024)
 def layout(latex: str) -> tuple[Row, list[Token]]:
     """The atoms, and the macros whose meaning is a guess."""
-    reader = _Layout(retyped(latex))
+    reader = Layout(retyped(latex))
     try:
         return reader.row(None), reader.guesses
     except Unreadable:
@@ -45,26 +44,7 @@ def layout(latex: str) -> tuple[Row, list[Token]]:
         raise
 
 
-def loosely(latex: str) -> Row:
-    """What can be made out of a formula that has a fault: each atom that is sound, in a row."""
-    atoms: list[Atom] = []
-    with suppress(Unreadable):
-        reader = _Layout(retyped(latex).replace("%", " "))
-        while reader.ahead.text:
-            start, reader.depth = reader.k, 0
-            try:
-                if atoms and reader.ahead.text in ("_", "^", "'"):
-                    atoms[-1] = reader.decorated(atoms[-1])
-                else:
-                    atom = reader.atom()
-                    atoms += atom.parts[0] if atom.text == "{" else [atom]
-            except Unreadable:
-                atoms.append(Atom("sign", "?" + reader.tokens[start].text, start, start))
-                reader.k = start + 1
-    return tuple(atoms)
-
-
-class _Layout(Cursor):
+class Layout(Cursor):
     def __init__(self, latex: str) -> None:
         super().__init__(latex)
         self.depth = -1
@@ -116,7 +96,10 @@ class _Layout(Cursor):
             raise Unreadable("this closes a bracket that was never opened", token.at)
         self.depth -= 1
         row = unbraced(_infix(tuple(atoms)))
-        return row if opener and opener.text == "{" else gathered(row)
+        return row if opener and opener.text == "{" else self.gathered(row)
+
+    def gathered(self, row: Row) -> Row:
+        return gathered(row)
 
     def ends_in_matrix(self, atoms: list[Atom], opener: Token | None) -> bool:
         """Whether a Σ stands last between bars, as it does in `|Σ|`."""
@@ -151,7 +134,7 @@ class _Layout(Cursor):
         first, second = self.ahead.text, self.peek(1)
         if _has_limits(base) or first in "T⊤" or not second or self.tokens[self.k + 1].spaced:
             return
-        signed = first in ("+", "-") and (second.isalpha() or second == "(")
+        signed = first == "-" and (second.isalpha() or second == "(")
         glued = first.isalnum() and second.isalpha() and second.isascii() and second != "e"
         if signed or first + second == "1/" or (glued and base.text == "e" and base.plain):
             raise Unreadable("put braces round the power", self.ahead.at)
@@ -191,7 +174,7 @@ class _Layout(Cursor):
         atom = self.atom()
         self.depth -= bare
         row = atom.parts[0] if atom.text == "{" else (atom,)
-        return row if loose else gathered(row)
+        return row if loose else self.gathered(row)
 
     def last_argument(self) -> Row:
         """TeX takes one digit of `\\sqrt 10`, but the author may mean both."""
@@ -381,8 +364,13 @@ class _Layout(Cursor):
         if mark == "^" and (is_hat or remark in ("¯", "-", "_", "‾")):
             accent = "hat" if is_hat else "bar"
             return accented(accent, base, self.tokens[start].at, self.ahead.at)
-        if mark == "_" and base and re.fullmatch(r"\([\d.]+\)|\(?\w\W*×\w\)?", remark):
-            return base[0].beside("group", "{", base)  # its standard error, or its size
+        is_remark = re.fullmatch(r"\([\d.]+\)|\(?\w\W*×\w\)?", remark)  # a standard error, a size
+        if (
+            base
+            and (base[-1].is_bracket or (mark == "_" and is_remark))
+            and not _has_limits(base[0])
+        ):
+            return base[0].beside("group", "{", base)
         is_name = mark == "_" and [atom.kind for atom in base] == ["name"] and not base[0].below
         if not base or not (is_name or _has_limits(base[-1])):
             raise Unreadable("only a sum or a relation sign takes this", self.tokens[start - 1].at)

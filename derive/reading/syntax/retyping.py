@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from zlib import crc32
 
 from derive.reading.limits import MAX_LENGTH, Unreadable
 
@@ -61,6 +62,8 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     # Combinations and permutations, as schools write them.
     _CHOSEN.format("C"): r"\\binom{\1}{\2}",
     _CHOSEN.format("P"): r"\\frac{(\1)!}{(\1-(\2))!}",
+    # What R Markdown works out as it prints: the same code gives the same number.
+    r"`r ([^`]*)`": lambda code: rf"\text{{R{crc32(code[1].encode())}}}",
     # Money, and commas that can only set off thousands.
     r"(?:\\\$|[€£¥]|\\pounds|\\euro) ?(\d+(?:,\d{3}(?!\d)|\{,\}\d+|\.\d+)*)"
     r"|(?<![\w.,])([1-9]\d{0,2}(?=,000)(?:,\d{3})+(?:\.\d+)?)(?!\d)": lambda amount: re.sub(
@@ -68,6 +71,8 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     ),
     r"(\\in ?)\\(N|NN)(?![A-Za-z])": r"\1\\mathbb{N}",
     # One sign that is drawn with several.
+    r"\\(?:left|right)(?=\\[lr](?:floor|ceil))": "",
+    r"(KL[^|=()]{0,9}[(\[][^|=]*)\|\|": r"\1‖",
     r"\\not ?\\in(?![a-z])": r"\\notin",
     r"\\discretionary\{\}\{(?:[^{}]|\{[^{}]*\})*\}\{\}": "",
     r"\\perp(?:\s|\\!|\\mkern-[\d.]+mu)*\\perp": r"\\perp",

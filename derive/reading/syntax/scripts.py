@@ -93,7 +93,7 @@ def _raised_label(base: Atom, script: Row) -> tuple[str, Row]:
         return text, ()  # at infinite dilution
     if text == "o":
         return "∘", ()  # as chemists type ΔG°
-    marks = len(text) - len(text.lstrip("'*∘‡†"))
+    marks = len(text) - len(text.lstrip("'*∘‡†⊥"))
     return text[:marks], script[marks:]
 
 
