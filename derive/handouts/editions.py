@@ -24,6 +24,8 @@ from derive.handouts.document import (
     walk,
 )
 
+_MOST = 10  # lines of room, so that a page holds at least two parts
+
 
 def for_students(document: Document, room: int | None = None) -> Document:
     """Everything outside the parts, and room to work in place of each solution."""
@@ -90,7 +92,7 @@ def _room(part: Part) -> Room:
         else 1
         for block in part.solution
     )  # fmt: skip
-    return Room(min(max(lines, 4), 10))  # so that a page holds at least two parts
+    return Room(min(max(lines or _MOST, 4), _MOST))  # a quiz has no solution to go by
 
 
 def shown(steps: Sequence[Step], detail: Detail, keep_first: bool = False) -> list[Step]:

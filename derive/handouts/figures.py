@@ -41,9 +41,13 @@ def axis(term: Term, sample: Sample) -> Prose:
     """A term with its unit, and with the name of its column if it is one."""
     columns = {series.symbol: series for series in (*sample.predictors, sample.response)}
     units = {s: columns[s.name].unit for s in term.free if s.name in columns}
-    name = columns[term.name].name if isinstance(term, Sym) and term.name in columns else ""
-    named = (name, ", ") if name and name not in (str(term), getattr(term, "name", "")) else ()
-    return *named, *with_unit(term, unit_of(term, dict(units.items())))
+    name = meaning(term, columns[term.name].name) if isinstance(term, Sym) and units else ""
+    return *(name, ", ") * bool(name), *with_unit(term, unit_of(term, dict(units.items())))
+
+
+def meaning(symbol: Sym, header: str) -> str:
+    """The header of a symbol's column, unless it only spells the symbol."""
+    return "" if header.strip("[]") in (str(symbol).strip("[]"), symbol.name) else header
 
 
 def with_unit(name: Inline, unit: str | None) -> tuple[Inline, ...]:

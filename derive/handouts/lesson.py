@@ -167,6 +167,7 @@ class Lesson(Narrative):
             if not links:
                 raise DeriveError("no rule changes it")
             theorem = self._judged(ends(links))
+        self._lead_on()
         self._display(Chain(self._steps(links, brief), boxed=box), theorem)
         if provided := self._unsaid(Relation(term, "=", term, rows)):
             self.say("This holds provided that {}.", provided)
@@ -203,6 +204,8 @@ class Lesson(Narrative):
         self._require_constancy([start] * bool(links))
         lines = [] if goes_on and links else [Step(start, reason, Detail.KEY)]
         lines += self._steps(links, brief)
+        if not goes_on:
+            self._lead_on()
         self._display(Deduction(lines, boxed=box), theorem)
         return theorem
 
@@ -216,6 +219,7 @@ class Lesson(Narrative):
         theorems = [
             self._restated(c) if isinstance(c, Theorem) else self._proved(c, using) for c in claims
         ]
+        self._lead_on()
         self._display(Result(theorems, boxed=box), *theorems)
         return theorems[0]
 
@@ -235,6 +239,11 @@ class Lesson(Narrative):
             self.say("The claim {} is false {}.", statement, verdict.reason)
         else:
             self.say("The claim {} is false: try {}.", statement, point or "working it out")
+
+    def _lead_on(self) -> None:
+        """Straight after givens on display, what follows from them would pass for one more."""
+        if self._blocks and isinstance(self._blocks[-1], Assume | Let):
+            self.say("Then")
 
     def _stands_above(self, start: object) -> bool:
         """Whether it is all of the last display, so that a deduction need not repeat it."""

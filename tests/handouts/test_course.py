@@ -21,7 +21,7 @@ from scipy.stats import linregress
 import derive
 from derive import DeriveError
 from derive.handouts import Handout
-from derive.handouts.document import Chain, Document, Figure, Part, Plot, Series, walk
+from derive.handouts.document import Chain, Document, Figure, Paragraph, Part, Plot, Series, walk
 from tests.oracle import value
 
 RATES = "T (K),k (1/s)\n300,1.50e-3\n310,5.6e-3\n320,2.00e-2\n330,6.3e-2\n340,1.96e-1\n"
@@ -164,6 +164,16 @@ def test_the_key_as_a_table(quiz):
         wanted = {key: number for key, number in by_hand(example).items() if row[key]}
         assert len(wanted) > 4
         assert {key: float(row[key]) for key in wanted} == pytest.approx(wanted, rel=1e-5, abs=1e-9)
+
+
+def test_a_quiz_on_paper_has_room_for_a_table_of_sums(quiz):
+    assert str(quiz.students[0].render(".html")).count("height: 9cm") == 2
+
+
+@pytest.mark.parametrize("lines, pages", [(30, 1), (38, 1), (42, 2)])
+def test_a_last_page_that_is_nearly_empty_is_saved_if_it_can_be(lines, pages):
+    handout = Handout(Document("", [Paragraph("A line.")] * lines))
+    assert len(re.findall(rb"/Type ?/Page\b", handout.render(".pdf"))) == pages
 
 
 def test_moodle(quiz, tmp_path):

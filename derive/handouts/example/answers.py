@@ -59,7 +59,8 @@ def measured(name: Sym, value: Fraction | float, error: float, unit: str) -> Mea
     if not (isfinite(error) and error > 1e-12 * abs(float(value)) and error > 1e-100):
         exact = Fraction(as_typed(value) if isinstance(value, float) else value) / size
         return Measured(name, numeral(exact), None, 0, unit, exact=rounded(exact) == exact)
-    estimate, spread, power = with_error(float(value) / size, error / size)
+    halves_up = 1 + 2**-50  # which the nearest float might not
+    estimate, spread, power = with_error(float(value) / size * halves_up, error / size)
     return Measured(name, typed(Decimal(estimate)), typed(Decimal(spread)), power, unit)
 
 

@@ -9,8 +9,8 @@ from derive.handouts.example.tally import Tally, line_digits
 from derive.handouts.example.working import (
     LONGEST_TABLE,
     Worker,
+    determinant,
     has_closed_form,
-    is_short,
     mean_names,
     shortened,
 )
@@ -36,10 +36,13 @@ def error_working(table: Tally, form: LinearForm | None, absolute: bool) -> Iter
         scatter = replace(problem.model.letter("s", "z", "q"), sup="2")
         yield from _scatter(table, worker, scatter)
     closed = has_closed_form(table)
-    shares = yield from (_by_formula if closed else _by_inverse)(table, worker)
+    digits = line_digits(form, table.parameters) if form else DIGITS
+    shares = (
+        _by_formula(table, worker, digits) if closed else (yield from _by_inverse(table, worker))
+    )
     found = {pair: system.arithmetic.times(scatter, share) for pair, share in shares.items()}
     if form:
-        yield from _way_back(form, table, worker, found)
+        yield from _way_back(form, table, worker, found, digits)
         return
     for name in problem.model.parameters:
         yield Paragraph(prose("The standard error of {} is", name))
@@ -58,17 +61,11 @@ def _by_inverse(table: Tally, worker: Worker) -> Generator[Block, None, Covarian
     return {pair: definition.head for pair, definition in named.items()}
 
 
-def _by_formula(table: Tally, worker: Worker) -> Generator[Block, None, Covariances]:
+def _by_formula(table: Tally, worker: Worker, digits: int) -> Covariances:
     system, names = table.system, mean_names(table.system)
     elimination = table.elimination if system.shares[1:] else None
-    if elimination and is_short(table.determinant):  # the fit has worked it out
-        for named in (*elimination.cofactors, elimination.determinant):
-            worker.compute(named.head, named.body)
-    elif elimination:
-        yield Paragraph("The determinant of the normal equations is")
-        yield worker.approximate(
-            elimination.determinant.head, elimination.determinant.body, _CARRIED
-        )
+    if elimination:
+        determinant(table, worker, digits)  # which the fit has shown
 
     def printed(term: Term) -> Term | None:
         return exactly(table.value(term)) if isinstance(term, Sum) else names.get(term)
@@ -81,12 +78,16 @@ def _scatter(table: Tally, worker: Worker, scatter: Term) -> Iterator[Block]:
     fitted = Tally(table.system, table.rows, DIGITS, table.values.get(problem.strength, 0))
     fitted.values |= table.parameters
     residual = problem.column(problem.model.letter("r", "d", "rho"))
-    columns = [fitted.column(t) for t in (problem.residual, problem.squares(problem.residual).body)]
+    misses, squares = map(fitted.column, (problem.residual, problem.squares(problem.residual).body))
+    heads = residual, mul(problem.weight, Pow(residual, TWO))
+    columns = [
+        replace(c, summand=head).scaled for c, head in zip((misses, squares), heads, strict=True)
+    ]
     yield Paragraph(
         prose("With the estimates unrounded, the residuals {} = {} are", residual, problem.residual)
     )
     yield Table(
-        [(problem.rows.index,), (residual,), (mul(problem.weight, Pow(residual, TWO)),)],
+        [(problem.rows.index,), *((column.summand,) for column in columns)],
         [
             None if k is None else [(number(k + 1),), *((c.style(c.values[k]),) for c in columns)]
             for k in shortened(table.rows.count, LONGEST_TABLE)
@@ -94,7 +95,7 @@ def _scatter(table: Tally, worker: Worker, scatter: Term) -> Iterator[Block]:
         "The residuals.",
         totals=["Total", "", (columns[1].style(columns[1].total),)],
     )
-    worker.note(total := Sym("RSS"), exactly(columns[1].total))
+    worker.note(total := Sym("RSS"), exactly(squares.total))
     count = number(len(problem.shares))
     freedom = sub(problem.rows.upper, count)
     yield Paragraph(prose("Call that total {}. With {} degrees of freedom,", total, freedom))
@@ -102,7 +103,7 @@ def _scatter(table: Tally, worker: Worker, scatter: Term) -> Iterator[Block]:
 
 
 def _way_back(
-    form: LinearForm, table: Tally, worker: Worker, found: dict[tuple[Term, Term], Term]
+    form: LinearForm, table: Tally, worker: Worker, found: Covariances, digits: int
 ) -> Iterator[Block]:
     letters = list(form.line.parameters)
     mixed = any(len(formula.free.intersection(letters)) > 1 for formula in form.back.values())
@@ -111,9 +112,9 @@ def _way_back(
     yield Paragraph(f"{both} are" if letters[1:] else prose("The variance of {} is", letters[0]))
     carried = _CARRIED if mixed else DIGITS
     yield from (worker.approximate(name, found[pair], carried) for pair, name in named.items())
-    digits = line_digits(form, table.parameters)
     for name, value in table.parameters.items():
         worker.note(name, numeral(rounded(value, digits), digits))
+    yield Paragraph("To the first order, an error in the line is multiplied by the derivative.")
     for parameter, formula in form.back.items():
         yield Paragraph(prose("The standard error of {} = {} is", parameter, formula))
         yield worker.chain([call("sqrt", propagated(slopes(formula, letters), named))])

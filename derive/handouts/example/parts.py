@@ -41,7 +41,7 @@ from derive.handouts.example.tally import (
     way_back,
 )
 from derive.handouts.example.working import Printed, shortened, working
-from derive.handouts.figures import Predict, fit_plots, with_unit
+from derive.handouts.figures import Predict, fit_plots, meaning, with_unit
 from derive.handouts.quizzes import Question
 from derive.handouts.sheets.forms import worth_showing
 from derive.handouts.sheets.phrases import valued
@@ -159,6 +159,7 @@ class Example:
         task = list(example.setting())
         for part in parts:
             task += [Paragraph(part.question), *[Paragraph(part.hint)] * hints]
+        task.append(Paragraph("Give at least three digits. You may write 1250 as 1.25e3."))
         solution = [block for part in parts for block in part.solution]
         return Question(task, solution, example.answers(table, form))
 
@@ -167,7 +168,7 @@ class Example:
         meanings = [
             prose("{} is “{}”", name, header)
             for name in self.model.columns
-            if (header := self.columns[name].name) not in ("", name.name, str(name))
+            if (header := meaning(name, self.columns[name].name))
         ]
         words = prose("We have {} rows of data", str(len(self.sample.rows)))
         yield Paragraph((*words, *(prose(", where {}", series(meanings)) if meanings else ()), ":"))
@@ -266,7 +267,8 @@ class Example:
             fitted = self.model.equation
             if isinstance(fitted.left, Sym) and all(p.accent for p in self.model.parameters):
                 fitted = replace(fitted, left=predicted_name(self.model))
-            words = prose("Fit {} to these data{}.", fitted, strength if self.penalty else "")
+            how = (", with their weights" * self.weighted, *strength * bool(self.penalty))
+            words = prose("Fit {} to these data{}.", fitted, how)
             hint = "Make a table with a column for each sum in the normal equations."
         if known := series(valued(self.model)):
             words += prose(" Take {}.", known)

@@ -23,12 +23,12 @@ from derive.handouts.example.numerals import (
     exactly,
     rounded,
 )
-from derive.kernel import Undefined, as_fraction
+from derive.kernel import Context, Undefined, as_fraction
 from derive.leastsq import LinearForm, Model
 from derive.leastsq.normal import System, centred_system, raw_system
 from derive.leastsq.problem import LeastSquares
 from derive.leastsq.solution import Elimination
-from derive.steps.arithmetic import shape
+from derive.steps.arithmetic import Arithmetic, Monomial, shape
 from derive.terms import (
     ONE,
     Add,
@@ -235,7 +235,7 @@ def lettered(line: Model, model: Model) -> tuple[Model, Mapping[Sym, Term]]:
 
     The rest of the `model`'s symbols count as known, so that the working avoids their letters.
     """
-    axes: dict[Sym, Term] = {}
+    axes, plain = dict[Sym, Term](), Arithmetic(Context())
 
     def letter(term: Term, *wishes: str) -> Term:
         if isinstance(term, Sym) or term.free.isdisjoint(line.columns):
@@ -243,8 +243,12 @@ def lettered(line: Model, model: Model) -> tuple[Model, Mapping[Sym, Term]]:
         axes[name := model.letter(*wishes, taken=[*line.parameters, *axes])] = term
         return name
 
-    *basis, offset = (letter(term, "u", "z", "p") for term in (*line.basis, line.offset))
-    formula = add(*map(mul, line.linear, basis), offset)
+    def across(term: Term) -> Term:
+        """Constant factors stay outside: −1/(R T) is −u/R."""
+        scale, data = Monomial.of(term).split(lambda power: bool(power.free & {*line.columns}))
+        return mul(plain.written(scale), letter(plain.written(data), "u", "z", "p"))
+
+    formula = add(*map(plain.times, line.linear, map(across, line.basis)), across(line.offset))
     response = letter(line.response, "v", "z", "q")
     columns = (name for name in (*line.columns, *axes) if name != response)
     known = dict.fromkeys(model.parameters) | dict(line.known)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import cast
 
 from derive.handouts.document import (
@@ -54,6 +54,7 @@ Printed = Mapping[Sym, Mapping[int, Term]]  # each column of the data, in the ro
 
 LONGEST_TABLE = 20
 _CALCULATOR = 10  # digits: a longer number is not worth writing down on the way to an answer
+_ROUGH = 7
 
 
 class Worker:
@@ -93,7 +94,7 @@ class Worker:
         size = filled.arg if isinstance(filled, Neg) else filled
         if isinstance(size, Div) and exact(size) is not None and not _is_ratio(formula):
             sides = [abs(Calculator(side)({})) for side in size.children]
-            if all(map(is_short, sides)):
+            if all(is_short(side, self.rough) for side in sides):
                 ratio = Div(*map(exactly, sides))
                 lines.append(neg(ratio) if value < 0 else ratio)
         elif not final:
@@ -122,12 +123,13 @@ class Worker:
         inner.definitions.append(Definition(cast(Sym, name), formula))
         chain = inner.chain([name, formula])
         self.note(name, chain.steps[-1].statement.right)
+        self.rough = True
         return chain
 
 
-def shortened(count: int, most: int) -> Sequence[int | None]:
+def shortened(rows: int, most: int) -> Sequence[int | None]:
     """The rows to print, with `None` for those left out."""
-    return range(count) if count <= most else [*range(5), None, count - 2, count - 1]
+    return range(rows) if rows <= most else [*range(5), None, rows - 2, rows - 1]
 
 
 def working(table: Tally, form: LinearForm | None, data: Printed, label: str) -> Iterator[Block]:
@@ -173,7 +175,7 @@ def _solved(
         yield Let(given)
     if has_closed_form(table):
         yield Paragraph("So the normal equations have the solution")
-        yield from _closed_form(table, worker, names, is_short(table.determinant))
+        yield from _closed_form(table, worker, names)
     else:
         yield Paragraph("With the totals put in, the normal equations are")
         yield _equations(table, worker)
@@ -242,19 +244,32 @@ def mean_names(system: System) -> dict[Term, Term]:
     }
 
 
-def _closed_form(
-    table: Tally, worker: Worker, names: Mapping[Term, Term], short: bool
-) -> Iterator[Chain]:
-    """A determinant that is not `short` stays written out, so that nothing has to be rounded."""
+def determinant(table: Tally, worker: Worker, digits: int) -> list[Chain]:
+    """With its cofactors. A long one is rounded as far as leaves so many digits of each answer."""
+    elimination, value = table.elimination, table.determinant
+    head, body = elimination.determinant.head, elimination.determinant.body
+    if elimination.cofactors or is_short(value, table.rough):
+        return [
+            worker.compute(d.head, d.body)
+            for d in (*elimination.cofactors, elimination.determinant)
+        ]
+    answers = table.parameters.values()
+    enough = next(
+        k
+        for k in count(digits + 1)
+        if all(
+            rounded(a * value / rounded(value, k), digits) == rounded(a, digits) for a in answers
+        )
+    )
+    return [worker.approximate(head, body, enough)]
+
+
+def _closed_form(table: Tally, worker: Worker, names: Mapping[Term, Term]) -> Iterator[Chain]:
     system = table.system
     tops, bottom = system.right, system.matrix[0][0]
     if len(system.shares) > 1:
-        elimination = table.elimination
-        tops, bottom = elimination.numerators, elimination.determinant.body
-        if short:
-            for definition in (*elimination.cofactors, elimination.determinant):
-                yield worker.compute(definition.head, definition.body)
-            bottom = elimination.determinant.head
+        tops, bottom = table.elimination.numerators, table.elimination.determinant.head
+        yield from determinant(table, worker, worker.digits)
     for share, top in zip(system.shares, tops, strict=True):
         yield worker.compute(share.parameter, _unscaled(Div(top, bottom), share.scale), final=True)
     if system.centres:
@@ -268,8 +283,9 @@ def _constant(system: System) -> Share:
     return next(share for share in system.problem.shares if share.column == ONE)
 
 
-def is_short(value: Fraction) -> bool:
-    return rounded(value, _CALCULATOR) == value
+def is_short(value: Fraction, rough: bool = False) -> bool:
+    """Whether it is worth writing down in full, which rounded data make less likely."""
+    return rounded(value, _ROUGH if rough else _CALCULATOR) == value
 
 
 def _is_ratio(formula: Term) -> bool:

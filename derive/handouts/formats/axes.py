@@ -65,8 +65,12 @@ class Axis:
 
 def axes_of(plot: Plot) -> tuple[Axis, Axis]:
     points = [point for series in plot.series for point in series.points]
+    across = [x for x, _ in points]
+    dotted = (x for series in plot.series if series.style == "points" for x, _ in series.points)
+    # A line that was drawn on to 0 meets the vertical axis at its intercept.
+    meets = min(across, default=1) == 0 < max(across) and all(dotted)
     return (
-        Axis.of(plot.x_label, [x for x, _ in points], None),
+        Axis.of(plot.x_label, across, (0, 1.05 * max(across)) if meets else None),
         Axis.of(plot.y_label, [y for _, y in points], plot.y_range),
     )
 

@@ -1,9 +1,11 @@
 """PDF with no TeX installed: the document as Typst, set by the typst wheel."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import cast
 
+from derive.errors import DeriveError
 from derive.handouts.document import (
     Display,
     Figure,
@@ -57,6 +59,8 @@ PREAMBLE = (
 """
     + plots.PRELUDE
 )
+_MARGIN, _LEAST_MARGIN = 2.4, 1.7  # cm, above and below
+_FILLED = "#context assert(here().page() == 1 or here().position().y > 11cm)"
 
 
 def _under_way(cm: int) -> str:
@@ -80,20 +84,28 @@ class Pdf(Paged):
         return cast(TypstDisplay, self.draw)
 
     def render(self) -> bytes:
+        """A last page that is nearly empty is saved, if slightly longer pages can save it."""
+        body = self.blocks(self.document.blocks)
+        for margin in (_MARGIN, _LEAST_MARGIN):
+            with suppress(DeriveError):
+                return self.typeset(self.page(body, margin) + _FILLED)
+        return self.typeset(self.page(body))
+
+    def typeset(self, source: str) -> bytes:
         pictures = (block for block in walk(self.document.blocks) if isinstance(block, Picture))
-        return typeset(self.source(), "pdf", {p.name: p.content for p in pictures})
+        return typeset(source, "pdf", {p.name: p.content for p in pictures})
 
     @property
     def metadata(self) -> str:
         title = string(plain(self.document.title) or "Handout")
         return f"#set document(title: {title}, date: none)"
 
-    def page(self, body: str) -> str:
-        paper, margin = ("a4", 2.5) if self.paper == "a4" else ("us-letter", 2.8)
+    def page(self, body: str, margin: float = _MARGIN) -> str:
+        paper, side = ("a4", 2.5) if self.paper == "a4" else ("us-letter", 2.8)
         title = self.words(self.document.title)
         byline = " #h(0.4em) · #h(0.4em) ".join(map(self.words, self.byline))
         return f"""{self.metadata}
-#set page(paper: "{paper}", margin: (x: {margin}cm, y: 2.4cm), numbering: "1")
+#set page(paper: "{paper}", margin: (x: {side}cm, y: {margin}cm), numbering: "1")
 {PREAMBLE}
 #align(center, block(below: 1.8em, {{
   set par(justify: false)

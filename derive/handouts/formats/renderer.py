@@ -41,6 +41,7 @@ from derive.terms import Term
 Paper = Literal["a4", "letter"]
 
 LINE = 0.9  # cm: the height of a line of handwriting
+_OVERRATED = 1.06  # the ruler errs on the wide side, and a table's outer columns need no gap
 
 
 class Renderer(ABC):
@@ -203,7 +204,7 @@ class Renderer(ABC):
     def slices(self, table: Table) -> Iterator[Table]:
         """The table in as many pieces as fit the page."""
         widths, k = self.widths(table), table.stub
-        for run in even_runs(widths[k:] or [0], self.width - sum(widths[:k])):
+        for run in even_runs(widths[k:] or [0], self.width * _OVERRATED - sum(widths[:k])):
             header, totals, *rows = (
                 row and [*row[:k], *row[k:][run]]
                 for row in (table.header, table.totals, *table.rows)

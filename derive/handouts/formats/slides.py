@@ -43,6 +43,9 @@ class Slides(Pdf):
     _clicks = _slide = 0
     _stepping = False
 
+    def render(self) -> bytes:
+        return self.typeset(self.source())
+
     def source(self) -> str:
         title, byline = self.words(self.document.title), r" \ ".join(map(self.words, self.byline))
         opening = (
@@ -105,7 +108,7 @@ class Slides(Pdf):
         match block:
             case Paragraph(words) | Heading(words):
                 return 1.6 + self.measure(words) // self.width
-            case Chain(steps) | Deduction(steps):
+            case Chain(steps) | Deduction(steps) if any(step.reason for step in steps):
                 return 1 + 2 * len(steps)
             case Table(rows=rows):
                 return 4 + 1.3 * len(rows)

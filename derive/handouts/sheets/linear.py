@@ -138,7 +138,7 @@ def _raw_parts(lesson: Lesson, system: System) -> list[Theorem]:
 def _centred_parts(lesson: Lesson, system: System) -> list[Theorem]:
     problem, arithmetic = system.problem, system.problem.arithmetic
     if system.means:
-        lesson.say("A bar, or a letter of its own, marks a weighted mean. Let")
+        lesson.say("Let the weighted means be")
         lesson.let(*system.means)
     else:
         lesson.say("A bar marks the mean over the {} rows.", problem.rows.upper)

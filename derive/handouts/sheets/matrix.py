@@ -206,7 +206,7 @@ class MatrixForm:
         """In letters of its own, since the measurements are now random."""
         lesson, tex = self.lesson, self.tex
         lesson.say(
-            tex("Let $<β>$ be the true parameters, and $<u>$ the errors of the measurements.")
+            tex("Let $<β>$ be the true parameters, $<u>$ the errors, and $<a>'$ any further row:")
         )
         lesson.let(
             tex(r"<X> \in \mathbb{R}^{<n> \times p}"),

@@ -161,6 +161,11 @@ class Uncertainty:
 
     def _blend(self, p: Sym, terms: Mapping[Sym, Term]) -> Term:
         """A term for each parameter, times that one's covariance with p."""
+        if self.system.centres and all(share.scale == ONE for share in self.problem.shares):
+            slope, level = sorted(terms, key=lambda q: self.basis[q] == ONE)
+            away = sub(terms[slope], mul(self.system.centres[0], terms[level]))
+            mean = [div(terms[level], self.problem.total(ONE))] * (p == level)
+            return add(*mean, mul(self.shares[p, slope], away))
         return _plus_first(add(*(mul(self.shares[p, q], term) for q, term in terms.items())))
 
     def _moment(self, p: Sym, q: Sym) -> Term:
