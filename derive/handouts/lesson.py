@@ -86,7 +86,7 @@ class Lesson(Narrative):
         shown: list[Definition | Data | Declaration] = []
         for source in definitions:
             if declared := self._declared(source):
-                self._setting = replace(self._setting, scope=self._setting.scope.after(*declared))
+                self._declare(declared)
                 shown += declared
                 continue
             givens = self._defined(source)
@@ -155,7 +155,7 @@ class Lesson(Narrative):
         term = self._setting.term(start)
         if not isinstance(start, Term):
             rows = relate(term, "=", term, self._setting.scope).rows
-        with blaming(f"the chain from {term}"):
+        with blaming("the chain from {}", term):
             links = chain(term, steps, self._setting, rows)
             if expect is not None:
                 last = links[-1].theorem.statement.right if links else term
@@ -192,7 +192,7 @@ class Lesson(Narrative):
         elif start in self._places and not (reason or goes_on):
             reason = self.words("from {}", start)
         self._restated(start)
-        with blaming(f"the deduction from {start}"):
+        with blaming("the deduction from {}", start):
             links = deduce(start, steps, self._setting)
             theorem = self._judged(links[-1].theorem if links else start)
             if expect is not None:
@@ -277,6 +277,14 @@ class Lesson(Narrative):
         shapes = survey([source], before).shapes
         return [shape for head, shape in shapes.items() if before.shapes.get(head) != shape]
 
+    def _declare(self, shapes: Sequence[Declaration]) -> None:
+        """What has been given of a name as a number would not be about the matrix."""
+        scope, names = self._setting.scope, self.context.names
+        for shape in shapes:
+            if shape.sizes and shape.head in names and shape.head not in scope.arrays:
+                raise DeriveError(f"declare {shape.head} before it is used: so far it is a number")
+        self._setting = replace(self._setting, scope=scope.after(*shapes))
+
     def _defined(self, source: Any) -> Sequence[Given]:
         if isinstance(source, Definition):
             return [source]
@@ -303,7 +311,7 @@ class Lesson(Narrative):
 
     def _restated(self, theorem: Theorem) -> Theorem:
         """An earlier theorem, if all that it rests on is still in force."""
-        with blaming(f"{theorem} was proved under other givens"):
+        with blaming("{} was proved under other givens", theorem):
             restate(self.context.about(theorem.statement), theorem.statement, theorem)
         return theorem
 
@@ -335,7 +343,7 @@ class Lesson(Narrative):
     def _compare(self, found: Term, wanted: Term, rows: tuple[Range, ...]) -> None:
         """Under an equation, different ends can be equal, so none may help the comparison."""
         if shape(found) != shape(wanted):
-            with blaming(f"it ends in {found}, but {wanted} was expected"):
+            with blaming("it ends in {}, but {} was expected", found, wanted):
                 prove(Relation(found, "=", wanted, rows), self._setting.without_equations())
 
     def _finish(self, last: Term, wanted: Term, rows: tuple[Range, ...]) -> list[Link]:

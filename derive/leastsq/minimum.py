@@ -8,7 +8,8 @@ from derive.kernel.rules import add_rows, assumption
 from derive.leastsq.problem import LeastSquares
 from derive.search import prove
 from derive.steps.arithmetic import replaced
-from derive.terms import ZERO, Add, Definition, Entry, Neg, Relation, Sum, Term, add, mul
+from derive.steps.chains import combined
+from derive.terms import ONE, ZERO, Add, Definition, Div, Entry, Neg, Relation, Sum, Term, add, mul
 
 
 class Change:
@@ -50,7 +51,8 @@ class Change:
         for share, zero in zip(problem.shares, problem.stationary, strict=True):
             total = Sum(problem.rows, mul(problem.weight, share.column, self.residual.head))
             equation = Relation(total, "=", problem.pull(share), problem.each)
-            theorems.append(prove(equation, context, [assumption(context, zero)]))
+            factor = Div(ONE, problem.vanishing(share))
+            theorems.append(combined(equation, context, (factor, assumption(context, zero))))
         return theorems
 
     def weighed(self, balanced: Sequence[Theorem]) -> list[Theorem]:

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 from derive.errors import DeriveError
 from derive.kernel import Context, Theorem
 from derive.leastsq.problem import LeastSquares, Share
-from derive.search import prove
 from derive.steps.arithmetic import Arithmetic, Monomial, less, replaced, shape
+from derive.steps.chains import combined
 from derive.terms import (
     ONE,
-    TWO,
     Add,
     Definition,
     Div,
@@ -132,11 +131,11 @@ class System:
         for share, row, right, pull in zip(
             self.shares, self.gram, self.right, self.pulls, strict=True
         ):
-            twice = self.arithmetic.times(neg(TWO), share.scale)
+            twice = self.problem.vanishing(share)
             bracket = less(right, self.left(row))
             value = add(mul(twice, bracket), self.arithmetic.times(neg(twice), pull))
             slope = Relation(self.problem.slope(share.parameter), "=", value)
-            theorems.append(prove(slope, self.context))
+            theorems.append(combined(slope, self.context))
         return theorems
 
 

@@ -28,6 +28,7 @@ from derive.terms import (
     add,
     at_row,
     mul,
+    neg,
     number,
     power,
     rewrite,
@@ -215,6 +216,10 @@ class LeastSquares:
         """That each derivative of the error is zero."""
         slopes = (self.slope(share.parameter) for share in self.shares)
         return tuple(Relation(slope, "=", ZERO, self.each) for slope in slopes)
+
+    def vanishing(self, share: Share) -> Term:
+        """The factor that the share's derivative has beyond its normal equation."""
+        return self.arithmetic.times(neg(TWO), share.scale)
 
     def pull(self, share: Share) -> Term:
         """What the penalty adds to this share's normal equation."""

@@ -72,11 +72,20 @@ class Monomial:
                 return Monomial(powers=() if exponent == ZERO else ((base, exponent),))
         return Monomial(powers=((term, ONE),))
 
+    @cached
+    def _hash(self) -> int:
+        return hash((self.coefficient.numerator, self.powers))
+
+    def __hash__(self) -> int:
+        return self._hash
+
     def __neg__(self) -> "Monomial":
         return Monomial(-self.coefficient, self.powers)
 
     def __mul__(self, other: "Monomial") -> "Monomial":
-        coefficient = self.coefficient * other.coefficient
+        coefficient = (
+            self.coefficient if other.coefficient == 1 else self.coefficient * other.coefficient
+        )
         if not (self.powers and other.powers):
             return Monomial(coefficient, self.powers or other.powers)
         merged: dict[Hashable, Power] = {}

@@ -85,7 +85,7 @@ def chain(
     links: list[Link] = []
     context, line = setting.context.about(Relation(start, "=", start, rows)), start
     for number, rule in enumerate(rules, 1):
-        with blaming(f"step {number}, after {line}"):
+        with blaming("step {}, after {}", number, line):
             move = _applied(rule, line, Setting(context, setting.scope))
             if not isinstance(move.line, Term):
                 raise DeriveError(f"a chain goes on with a term, not with {move.line}")
@@ -100,7 +100,7 @@ def deduce(start: Theorem, rules: Iterable[Rule], setting: Setting) -> list[Link
     links: list[Link] = []
     context, last = setting.context.about(start.statement), start
     for number, rule in enumerate(rules, 1):
-        with blaming(f"step {number}, after {last}"):
+        with blaming("step {}, after {}", number, last):
             move = _applied(rule, last.statement, Setting(context, setting.scope))
             if not isinstance(move.line, Relation):
                 raise DeriveError(f"a deduction goes on with a relation, not with {move.line}")
@@ -132,12 +132,12 @@ def ends(links: Sequence[Link]) -> Theorem:
 
 
 @contextmanager
-def blaming(place: str) -> Iterator[None]:
-    """Put the place in front of whatever goes wrong."""
+def blaming(place: str, *items: object) -> Iterator[None]:
+    """Put the place, with an item for each `{}`, in front of whatever goes wrong."""
     try:
         yield
     except DeriveError as error:
-        raise WrongStep(f"{place}: {error}") from error
+        raise WrongStep(f"{place.format(*items)}: {error}") from error
 
 
 def require_conditions(
@@ -157,11 +157,17 @@ def _applied(rule: Rule, line: Line, setting: Setting) -> Move:
 
 
 def _link(statement: Relation, move: Move, context: Context, *before: Theorem) -> Link:
-    using, defined = [*before, *move.using], context.about(statement)
-    if move.needs or defined is not context:
+    using = [*before, *move.using]
+    if move.needs or context.about(statement) is not context:
         require_conditions(statement, context, using, move.needs)
-    if statement.op == "=" and not statement.rows and not move.using:
-        # Most lines only rewrite the last, which the kernel sees without any search.
+    if move.using:
+        return Link(prove(statement, context, using), move)
+    return Link(combined(statement, context, *((move.factor, t) for t in before)), move)
+
+
+def combined(statement: Relation, context: Context, *multiples: tuple[Term, Theorem]) -> Theorem:
+    """Most lines are a known combination of others, which the kernel sees without any search."""
+    if statement.op == "=" and not statement.rows:
         with suppress(Rejected, Exhausted), budget(_QUICK):
-            return Link(combine(defined, statement, [(move.factor, t) for t in before]), move)
-    return Link(prove(statement, context, using), move)
+            return combine(context.about(statement), statement, multiples)
+    return prove(statement, context, [theorem for _, theorem in multiples])

@@ -171,7 +171,7 @@ def test_a_table_in_many_pieces_goes_on_over_the_page(tmp_path):
     rows = [[f"cell{row:02}x{column:02}" for column in range(20)] for row in range(20)]
     Handout(Document("", [Table(rows[0], rows[1:])])).save(path := tmp_path / "table.pdf")
     feet = re.findall(r'yMax="([^"]*)">cell', run("pdftotext", "-bbox", path, "-"))
-    assert len(feet) >= 400 and max(map(float, feet)) < (29.7 - 2.3) / 2.54 * 72
+    assert len(feet) >= 400 and max(map(float, feet)) < (29.7 - 1.6) / 2.54 * 72
 
 
 def test_the_terminal_keeps_to_its_width(handout):

@@ -117,7 +117,9 @@ def test_a_display_is_numbered_when_it_is_cited_or_boxed(lesson):
     lesson.show(r"S_x^2 \ge 0", box=False)
     lesson.show(r"S_{xx} + 1 > 0")
     lesson.say(r"See {}; it costs \$5.", cited)
-    assert [bool(block.label) for block in lesson.document().blocks[:4]] == [0, 1, 0, 1]
+    given, then, *shown, _ = lesson.document().blocks
+    assert [bool(block.label) for block in (given, *shown)] == [0, 1, 0, 1]
+    assert then.words == ("Then",)
     assert "See (1); it costs $5." in str(Handout(lesson.document()))
 
 
@@ -127,6 +129,13 @@ def test_a_display_is_numbered_when_it_is_cited_or_boxed(lesson):
         (lambda lesson: lesson.say("It costs $5."), "without its partner"),
         (lambda lesson: lesson.say("By {} and {}.", 1), "2 {} for 1"),
         (lambda lesson: lesson.let("S_x + 1 = 2"), "use `assume`"),
+        (
+            lambda lesson: [
+                lesson.assume("A B = C"),
+                lesson.let(r"A, B \in \mathbb{R}^{n \times n}"),
+            ],
+            "declare A before",
+        ),
         (lambda lesson: lesson.chain("a + b", rules.expand), "no rule changes it"),
         (lambda lesson: lesson.chain("a + b", rules.divide_by(2)), "belongs in `deduce`"),
         (lambda lesson: lesson.chain("a + b", "b + a"), "is not a rule"),

@@ -79,5 +79,5 @@ def test_a_wrong_rearrangement_gives_no_form(monkeypatch):
 
 
 def test_a_wrong_way_back_gives_no_form(monkeypatch):
-    calls = lying(monkeypatch, sympy.polys.polyroots, "roots_linear", lambda roots: [2 * roots[0]])
+    calls = lying(monkeypatch, sympy, "solve_linear", lambda found: (found[0], 2 * found[1]))
     assert derive.linearise("langmuir") == [] and calls

@@ -239,8 +239,20 @@ def _lookup(widths: dict[str, float], character: str, otherwise: float) -> float
     return next((ems for group, ems in widths.items() if character in group), otherwise)
 
 
+@lru_cache(maxsize=10_000)  # a term is measured whole, and then piece by piece
+def _bar(bare_sums: bool, slashed: bool, item: Formula) -> str:
+    ruler = Ruler(bare_sums)
+    ruler.slashed = slashed
+    return Breakable.__call__(ruler, item)
+
+
 class Ruler(Breakable):
     """Draws each piece as a bar of its width in Computer Modern, erring on the wide side."""
+
+    def __call__(self, item: Formula) -> str:
+        return (
+            super().__call__(item) if self.room < inf else _bar(self.bare_sums, self.slashed, item)
+        )
 
     def numeral(self, digits: str) -> str:
         return _span(0.5 * len(digits))

@@ -15,7 +15,8 @@ from derive.leastsq.model import Model, read_model
 from derive.leastsq.normal import CLOSED_FORM, System, centred_system, raw_system
 from derive.leastsq.problem import LeastSquares, Share
 from derive.steps import Rule, rules
-from derive.terms import ONE, TWO, ZERO, Add, Relation, add, mul, neg
+from derive.steps.chains import combined
+from derive.terms import ONE, ZERO, Add, Div, Relation, add, mul, neg
 
 MAX_PARAMETERS = 25  # the system has their square in sums, and already fills twenty pages
 
@@ -122,7 +123,7 @@ def _raw_parts(lesson: Lesson, system: System) -> list[Theorem]:
         slopes = {j: _slope(lesson, problem, system.shares[j], *_INTO_SUMS) for j in shown}
         if rest := [j for j in range(len(system.shares)) if j not in shown]:
             lesson.say("The same steps give the other derivatives:")
-            lesson.show(*(system.gradient[j].statement for j in rest), box=False)
+            lesson.show(*(system.gradient[j] for j in rest), box=False)
     with _setting_to_zero(lesson, problem):
         zero = set_to_zero(lesson, *problem.stationary)
         equations = {
@@ -131,7 +132,10 @@ def _raw_parts(lesson: Lesson, system: System) -> list[Theorem]:
         }
         if rest:
             lesson.say("In the same way, the other derivatives give")
-            equations |= {j: lesson.show(system.equations[j], using=zero[j]) for j in rest}
+            for j in rest:
+                factor = Div(neg(ONE), problem.vanishing(system.shares[j]))
+                equation = combined(system.equations[j], lesson.context, (factor, zero[j]))
+                equations[j] = lesson.show(equation)
     return [equations[j] for j in sorted(equations)]
 
 
@@ -247,12 +251,12 @@ def _vanishing(
     """From a derivative that is zero to a normal equation."""
     share = problem.shares[j]
     lesson.say("For {} this gives", share.parameter)
+    start = Relation(slope.statement.right, "=", ZERO, problem.each)
     return lesson.deduce(
-        Relation(slope.statement.right, "=", ZERO, problem.each),
-        cancel(problem.arithmetic.times(neg(TWO), share.scale)),
+        combined(start, lesson.context, (neg(ONE), slope), (ONE, zero)),
+        cancel(problem.vanishing(share)),
         *more,
         because=lesson.words("by {} and {}", slope, zero),
-        using=[slope, zero],
         box=bool(more),
     )
 

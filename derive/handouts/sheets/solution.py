@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from derive.handouts.lesson import Lesson
 from derive.handouts.narrative import Words
 from derive.kernel import Context, Theorem
+from derive.kernel.rules import combine
 from derive.leastsq.normal import CLOSED_FORM, System
 from derive.leastsq.solution import Elimination
-from derive.search import prove
 from derive.steps import Rule, Setting, rules
 from derive.steps.arithmetic import Arithmetic
+from derive.steps.chains import combined
 from derive.terms import (
     ONE,
     ZERO,
@@ -73,7 +74,7 @@ def _eliminate(lesson: Lesson, elimination: Elimination, equations: Sequence[The
         for k in range(len(equations)):
             _solve(lesson, elimination, equations, k)
         plain = Setting(lesson.context).without_equations()
-        converse = [prove(equation, plain) for equation in elimination.converse]
+        converse = [combined(equation, plain) for equation in elimination.converse]
         text = "So no other values can solve the equations. Putting these back shows that they do"
         lesson.say(text + ("." if elimination.cofactors else ":"))
         if not elimination.cofactors:
@@ -84,7 +85,7 @@ def _solve(lesson: Lesson, elimination: Elimination, equations: Sequence[Theorem
     system, determinant = elimination.system, elimination.determinant
     share, unknown, right = system.shares[k], system.unknowns[k], elimination.numerators[k]
     pairs = elimination.in_turn(k, list(zip(elimination.multipliers[k], equations, strict=True)))
-    combined = add(*(mul(multiplier, equation.statement.left) for multiplier, equation in pairs))
+    left = add(*(mul(multiplier, equation.statement.left) for multiplier, equation in pairs))
     names = [determinant.head if other == unknown else ZERO for other in system.unknowns]
     shares = zip(map(mul, system.unknowns, elimination.brackets(k)), names, strict=True)
     # A line that starts with a minus sign looks like the rest of the line above.
@@ -92,7 +93,7 @@ def _solve(lesson: Lesson, elimination: Elimination, equations: Sequence[Theorem
     brackets, values = zip(*in_order, strict=True)
     lesson.say("To find {}, combine the equations so that the rest drops out:", share.parameter)
     lesson.deduce(
-        Relation(combined, "=", right),
+        combined(Relation(left, "=", right), lesson.context, *pairs),
         rules.to(Relation(add(*brackets), "=", right), "collect by unknown"),
         rules.to(Relation(mul(unknown, determinant.head), "=", right),
                  "the brackets come to {}", list(values)),
@@ -100,7 +101,6 @@ def _solve(lesson: Lesson, elimination: Elimination, equations: Sequence[Theorem
         cancel(share.scale),
         *[rules.unfold(determinant.head)] * (not elimination.cofactors),
         because=_combination(lesson, pairs),
-        using=equations,
         brief=k > 0 and bool(elimination.cofactors),
         box=True,
     )  # fmt: skip
@@ -149,8 +149,9 @@ def _spread(lesson: Lesson, elimination: Elimination) -> None:
             rules.fold(name),
             expect=name,
         )  # fmt: skip
+        sign = combine(lesson.context, Relation(name, "≥", ZERO), [(neg(ONE), found)], spread)
         lesson.say(
             "No square is negative, so {}. A sum of squares is zero only if each square is. So {} "
             "vanishes exactly when every {} equals the mean, that is, when they are all alike.",
-            prove(Relation(name, "≥", ZERO), lesson.context, [found]), name, *columns,
+            sign, name, *columns,
         )  # fmt: skip

@@ -7,7 +7,6 @@ from itertools import product
 from typing import Any
 
 import sympy
-from sympy.polys import polyroots
 
 from derive.bridge import Glossary
 from derive.errors import DeriveError
@@ -73,12 +72,11 @@ def _root(gap: Any, unknown: Any) -> Any:
         plain = gap.subs(holder, held)
         if plain.has(unknown) or not _is_small(plain, held):
             continue
-        top = sympy.Poly(plain.as_numer_denom()[0], held)
-        if top.degree() > 1:  # perhaps only until it is in lowest terms
-            top = sympy.Poly(sympy.numer(sympy.cancel(plain)), held)
-        if top.degree() != 1:
+        solved, level = sympy.solve_linear(plain.as_numer_denom()[0], 0, [held])
+        if solved != held and plain.count(held) > 1:  # it may be linear once in lowest terms
+            solved, level = sympy.solve_linear(sympy.numer(sympy.cancel(plain)), 0, [held])
+        if solved != held:
             continue
-        (level,) = polyroots.roots_linear(top)
         if holder == unknown:
             return level
         inner = next(arg for arg in holder.args if arg.has(unknown))
