@@ -129,7 +129,7 @@ def _edges(context: Context, statement: Relation, beside: Sequence[Relation]) ->
     if not (edges := [c for c in edges if context.meaning.relation(c) not in sure.facts]):
         return
     cores, core = list(map(meaning.relation, facts)), meaning.relation(statement)
-    bases = {context.unfold(edge.left) for edge in edges if edge.op == ">"}
+    bases = {context.unfold(edge.left) for edge in edges if edge.op in ">≥"}
     ways = list(_ways(sure, cores, core, _Powers(sure, core, bases)))
     yield Case(f"where {' or '.join(map(str, edges))} fails", ways)
 
@@ -167,11 +167,17 @@ class _Powers:
         self.written = [t for t in subterms(Pow, core) if t.free <= core.free]
 
     def is_loose(self, term: Term) -> bool:
-        is_real = isinstance(term, Pow) and _may_be_whole(term.exponent, self.context.counts)
+        is_real = isinstance(term, Pow) and _takes_any_base(term.exponent, self.context.counts)
         return is_real and term.children[0] in self.bases
 
     def unknown(self, term: Term) -> Term:
-        return Apply(POWER, term.children) if self.is_loose(term) else term
+        """An odd root has the sign of its base. Of any other power, nothing is said."""
+        if not (isinstance(term, Pow) and self.is_loose(term)):
+            return term
+        if (value := exact(term.exponent)) is None:
+            return Apply(POWER, term.children)
+        size = Pow(call("abs", term.base), term.exponent)
+        return Mul((Meaning().unfold(call("sgn", term.base)), size)) if value.numerator % 2 else size
 
     def exponential(self, term: Term) -> Term:
         """bᵉ is exp(e Log b), where Log b is complex if b < 0, and tends to −∞ if b is 0.
@@ -218,17 +224,20 @@ def _ways(
     yield way(facts, powers.unknown)
 
 
-def _may_be_whole(exponent: Term, whole: frozenset[Sym]) -> bool:
+def _takes_any_base(exponent: Term, whole: frozenset[Sym]) -> bool:
     """Whether the rules ask for a positive base, though the power may have a value without."""
-    return exact(exponent) is None and not is_whole(exponent, whole)
+    value = exact(exponent)
+    return not is_whole(exponent, whole) and (value is None or value.denominator % 2 == 1)
 
 
 class _Needs(Domain):
     """The conditions without which a term has no value."""
 
     def of_power(self, base: Term, exponent: Term, whole: frozenset[Sym]) -> Iterator[Sign]:
-        if not _may_be_whole(exponent, whole):
+        if not _takes_any_base(exponent, whole):
             yield from super().of_power(base, exponent, whole)
+        elif (exact(exponent) or 0) < 0:
+            yield base, "≠"
 
     def of_range(self, over: Range, whole: frozenset[Sym]) -> Iterator[Relation]:
         """A range that moves with an outer row may be backwards in some rows, and is then empty."""
