@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from derive.errors import DeriveError
@@ -59,7 +59,11 @@ def judged(
 
     def others() -> Iterator[Reading]:
         with suppress(Unreadable):
-            yield from islice(read_claim(source, [latex(given) for given in givens]), 1, None)
+            readings = read_claim(source, [latex(given) for given in givens])
+            # Read with its givens, it may take more for granted: beside xᵢ > 0, x₂ has a row.
+            words = "it may hold with what its givens imply: assume that too"
+            yield next(readings)._replace(words=words, rivals=("refuted",))
+            yield from readings
 
     from derive.verifying import weigh  # a worksheet does without it
 

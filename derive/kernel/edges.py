@@ -177,7 +177,9 @@ class _Powers:
         if (value := exact(term.exponent)) is None:
             return Apply(POWER, term.children)
         size = Pow(call("abs", term.base), term.exponent)
-        return Mul((Meaning().unfold(call("sgn", term.base)), size)) if value.numerator % 2 else size
+        return (
+            Mul((Meaning().unfold(call("sgn", term.base)), size)) if value.numerator % 2 else size
+        )
 
     def exponential(self, term: Term) -> Term:
         """bᵉ is exp(e Log b), where Log b is complex if b < 0, and tends to −∞ if b is 0.

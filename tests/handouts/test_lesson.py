@@ -263,3 +263,10 @@ def test_a_step_does_not_hold_constant_what_a_given_ties_to_the_variable(write):
     (tied := Lesson("")).assume("x + y = 10")
     with pytest.raises(DeriveError, match="varies"):
         write(tied)
+
+
+def test_a_claim_is_not_refuted_in_a_row_that_its_givens_are_meant_for():
+    lesson = Lesson("Doubling")
+    lesson.assume("a_{k+1} = 2 a_k")
+    with pytest.raises(DeriveError, match="what its givens imply"):
+        lesson.refute("a_3 = 4 a_1")
