@@ -126,9 +126,16 @@ def _from_a_start(model: Model, sample: Sample, start: Mapping[str, float]) -> O
     if own.status in HOPELESS or (whole and own.is_sound and own.result.r_squared > 0.99):
         return own
     simple = len(model.nonlinear) <= 2 and len(sample.rows) <= OWN_SEARCH_ROWS
+    simple &= "POLE" not in programs.load(model).REASONS
     if (simple and own.is_sound and not start) or _leaves_only_noise(model, sample, own):
         return own
     found = _searched(model, sample, own, [{}] if whole or not start else [start, {}])
+    if found.status == "POLE":
+        # The program's own search keeps away from poles, where it can.
+        for smooth in (own, run(model, sample)) if start else (own,):
+            if smooth.status in ("OK", "WEAK") and found.rss < smooth.rss < 2 * found.rss:
+                note = f"The residual sum falls to {found.rss:.6g} only with a pole inside the data."
+                return replace(smooth, notes=(note,))
     if own.status == "OK" and not found.beats(own):
         return own
     if not whole:
@@ -171,10 +178,7 @@ def _searched(
         for part in parts[1:]:
             if outcome.parameters:
                 outcome = run(model, part, start=outcome.parameters, iterations=iterations)
-        if best.status == "POLE" and outcome.status == "OK" and outcome.rss < 2 * best.rss:
-            note = f"The residual sum falls to {best.rss:.6g} only with a pole inside the data."
-            best = replace(outcome, notes=(note,) * best.beats(outcome))
-        elif outcome.beats(best) or (outcome.status == "OK" and not best.beats(outcome)):
+        if outcome.beats(best) or (outcome.status == "OK" and not best.beats(outcome)):
             best = outcome
     if best.rss == inf:
         return replace(best, reason="found no values at which the model is defined in each row")

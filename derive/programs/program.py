@@ -32,7 +32,7 @@ class Options:
     streaming: bool = False
     many: bool = False
     single: bool = False  # precision
-    thorough: bool = False  # search in full, and return the lowest valley even if in doubt
+    thorough: bool = False  # search in full for the lowest valley, even one in doubt or with a pole
 
 
 @dataclass(frozen=True)

@@ -104,8 +104,11 @@ def attempt(data: Data, step: Size, batch: int, size: float, kept: float[TERMS])
         values[j] = NAN
     sift(data, step, batch, 1.0 / size if size > TINY else 1.0, kept, values)
     trial = descend(data, step, values, 40, 0.001, ROUNDOFF * size)
-    if POLES and isfinite(trial.norm) and has_pole(data, trial.values):
+    if POLES and not THOROUGH and isfinite(trial.norm) and has_pole(data, trial.values):
         trial.norm = 1.4 * trial.norm
+    if INTRICATE and not trial.converged:
+        # A term can narrow to a spike on one row, which gains a little and has no minimum.
+        trial.norm = trial.norm * (1.0 + 5.0 * float(step) / float(data.rows))
     if WAVES:
         find_ends()
         load(trial.values)
@@ -116,7 +119,7 @@ def attempt(data: Data, step: Size, batch: int, size: float, kept: float[TERMS])
 def search(data: Data, size: float, spread: float, start: float[TERMS]) -> bool:
     """Fill in the start's missing values, and say whether its valley was found more than once.
 
-    A curve with a pole inside the data has to fit much better than any without.
+    As a rule, a curve with a pole inside the data has to fit much better than any without.
     """
     step = 1 + data.rows // SAMPLE
     kept: float[TERMS]
@@ -145,8 +148,11 @@ def search(data: Data, size: float, spread: float, start: float[TERMS]) -> bool:
         elif trial.norm < second.norm:
             second = trial
         if INTRICATE:
-            # A curve that leaves much unexplained may have missed a feature of the data.
-            if idle < 4 * PATIENCE and best.norm * sqrt(float(step)) > 0.1 * spread:
+            # A curve that leaves much unexplained may have missed a feature of the data. Where
+            # another valley is nearly as low, a term may have been spent on the noise.
+            poor = best.norm * sqrt(float(step)) > 0.1 * spread
+            rivalled = second.norm < best.norm * (1.0 + 15.0 * float(step) / float(data.rows))
+            if idle < 4 * PATIENCE and (poor or rivalled):
                 continue
         elif not (WAVES or THOROUGH):
             # With so few parameters, a curve that explains the data and is found at once stands.
