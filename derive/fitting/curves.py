@@ -24,6 +24,10 @@ class Curve:
     def __call__(self, values: Values) -> Any:
         return evaluate(self.formula, values)
 
+    @cached_property
+    def text(self) -> str:
+        return str(self.model)
+
     def observed(self, sample: Sample) -> Floats:
         """The left side in each row."""
         return np.asarray(evaluate(self.response, sample.columns))

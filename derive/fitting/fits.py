@@ -27,8 +27,8 @@ from derive.fitting.profiles import profile
 from derive.fitting.refits import refit, refusal
 from derive.fitting.running import ESTIMATED, least_squares
 from derive.fitting.sample import Sample
+from derive.fitting.scales import parameter_units
 from derive.leastsq import LinearForm, Model, find_form, linearise
-from derive.leastsq.units import units_of
 from derive.tables import Floats
 
 Interval = tuple[float, float]
@@ -102,12 +102,10 @@ class Fit(Estimate):
         known = self.sample.absolute and freedom > 0
         return float(special().chdtrc(freedom, self.chi_square)) if known else nan
 
-    @cached_property
+    @property
     def units(self) -> dict[str, str]:
         """Each parameter's unit, or nothing where the headers do not imply one."""
-        series = (*self.sample.predictors, self.sample.response)
-        found = units_of(self.model, {each.symbol: each.unit for each in series})
-        return {symbol.name: found.get(symbol, "") for symbol in self.model.parameters}
+        return parameter_units(self.model, self.sample)
 
     @cached_property
     def minimum(self) -> Minimum:

@@ -8,6 +8,7 @@ from math import isfinite
 from typing import TYPE_CHECKING, Any
 
 from derive.fitting import sections
+from derive.fitting.curves import curve_of
 from derive.fitting.sections import Cells, Section
 
 if TYPE_CHECKING:
@@ -47,11 +48,9 @@ def _text(parts: list[Section]) -> str:
 
 
 def _aligned(table: Cells) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*table.rows, strict=True)]
-    return [
-        "   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
-        for row in table.rows
-    ]
+    first, *rest = (max(map(len, column)) for column in zip(*table.rows, strict=True))
+    line = "   ".join([f"%-{first}s", *(f"%{width}s" for width in rest)])
+    return [(line % tuple(row)).rstrip() for row in table.rows]
 
 
 def as_markdown(fit: Fit) -> str:
@@ -95,7 +94,7 @@ def as_json(fit: Fit) -> dict[str, Any]:
         for form in fit.forms
     ]
     report = {
-        "model": str(fit.model),
+        "model": curve_of(fit.model).text,
         "form": fit.form.name if fit.form else None,
         "source": sample.source,
         "columns": {s.symbol: {"header": s.header, "unit": s.unit} for s in series},

@@ -134,7 +134,9 @@ def _from_a_start(model: Model, sample: Sample, start: Mapping[str, float]) -> O
         # The program's own search keeps away from poles, where it can.
         for smooth in (own, run(model, sample)) if start else (own,):
             if smooth.status in ("OK", "WEAK") and found.rss < smooth.rss < 2 * found.rss:
-                note = f"The residual sum falls to {found.rss:.6g} only with a pole inside the data."
+                note = (
+                    f"The residual sum falls to {found.rss:.6g} only with a pole inside the data."
+                )
                 return replace(smooth, notes=(note,))
     if own.status == "OK" and not found.beats(own):
         return own

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from derive.errors import DeriveError
 from derive.fitting.sample import Sample, Series
 from derive.leastsq import Model
 from derive.leastsq.kinds import KINDS, Kind, is_relative_temperature
+from derive.leastsq.units import units_of
 from derive.tables import is_unit
 from derive.terms import Add, Call, Div, Neg, Pow, Sym, Term, constant
 
@@ -31,6 +33,17 @@ def on_scale(model: Model, sample: Sample) -> Sample:
             doubt = f"{series.symbol} is negative in row {row}, outside the range of the model."
             sample = replace(sample, warnings=[*sample.warnings, doubt])
     return sample
+
+
+def parameter_units(model: Model, sample: Sample) -> dict[str, str]:
+    """Each parameter's unit, or nothing where the headers do not imply one."""
+    found = _units(model, *((s.symbol, s.unit) for s in (*sample.predictors, sample.response)))
+    return {symbol.name: found.get(symbol, "") for symbol in model.parameters}
+
+
+@lru_cache(maxsize=16)
+def _units(model: Model, *columns: tuple[str, str]) -> dict[Term, str]:
+    return units_of(model, dict(columns))
 
 
 def _unit(series: Series) -> str:

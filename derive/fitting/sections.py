@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from math import floor, isfinite, isinf, isnan, log10
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from derive.fitting.rounding import at_place, last_place, power_of_ten
 from derive.fitting.sample import Sample, Series
+from derive.fitting.scales import parameter_units
 from derive.leastsq import Model
+from derive.tables import Floats
 
 if TYPE_CHECKING:
     from derive.fitting.fits import Fit
@@ -20,11 +25,11 @@ if TYPE_CHECKING:
 class Cells:
     """A table under its first row. A column with nothing beneath its heading is left out."""
 
-    rows: list[list[str]]
+    rows: Sequence[Sequence[str]]
 
     def __post_init__(self) -> None:
         used = [any(column[1:]) for column in zip(*self.rows, strict=True)]
-        self.rows = [[c for c, keep in zip(row, used, strict=True) if keep] for row in self.rows]
+        self.rows = [[*compress(row, used)] for row in self.rows]
 
     def __bool__(self) -> bool:
         return len(self.rows) > 1
@@ -61,13 +66,23 @@ def results(fit: Fit) -> list[Section]:
 
 def overview(groups: Groups) -> Cells:
     """A line for each group."""
-    units = next(iter(groups.values())).units
-    rows = [["group", "rows", *(_with_unit(*pair) for pair in units.items()), "R²"]]
-    for (label, places), numbers in zip(groups.rows.items(), groups.table.tolist(), strict=True):
-        pairs = zip(numbers[: len(units)], numbers[len(units) : -1], strict=True)
-        cells = (" ± ".join(_rounded(*pair)) for pair in pairs)
-        rows.append([label, str(len(places)), *cells, _number(numbers[-1], 4)])
-    return Cells(rows)
+    units = parameter_units(groups.model, groups.sample)
+    names = ["group", "rows", *(_with_unit(*pair) for pair in units.items()), "R²"]
+    counts = [str(len(rows)) for rows in groups.rows.values()]
+    estimates = map(_with_errors, groups.parameters.values(), groups.standard_errors.values())
+    shares = [_number(share, 4) for share in groups.table[:, -1].tolist()]
+    return Cells([names, *zip(groups, counts, *estimates, shares, strict=True)])
+
+
+@np.errstate(all="ignore")
+def _with_errors(values: Floats, errors: Floats) -> list[str]:
+    """What `_rounded` gives, which takes far longer over numbers that need no power of ten."""
+    plain = (errors > 1e-4) & (errors < 9) & (errors > 1e-8 * abs(values))
+    places = np.where(plain, 1 - np.floor(np.log10(errors / 0.995)), 0).astype(int)
+    forms = [f"{{:z.{k}f}} ± {{:.{k}f}}".format for k in range(7)]
+    forms[0] = lambda value, error: " ± ".join(_rounded(value, error))  # type: ignore[call-overload]
+    cells = zip(places.tolist(), values.tolist(), errors.tolist(), strict=True)
+    return [forms[k](value, error) for k, value, error in cells]
 
 
 def _level(fit: Fit) -> str:
@@ -179,9 +194,6 @@ def _rounded(value: float, error: float, *intervals: tuple[float, float]) -> lis
             _number(error, 2),
             *[""] * len(intervals),
         ]
-    if not intervals and 1e-4 < error < 9 and 1e-8 * abs(value) < error:  # as in a long table
-        places = 1 - int(f"{error:.1e}"[4:])
-        return [f"{value:z.{places}f}", f"{error:.{places}f}"]
     place = last_place(value, error)
     exponent = power_of_ten(max(abs(value), error), place)
 

@@ -37,7 +37,9 @@ class Braces(Printer):
         """A local name, which starts from the value, or else from zeros."""
 
     def can_share(self, first: ast.stmt, other: ast.stmt) -> bool:
-        """Only declarations share a line, if they have the same type."""
+        """Declarations share a line if they have the same type, and copies of one name do."""
+        if isinstance(first, ast.Assign) and isinstance(other, ast.Assign):
+            return isinstance(first.value, ast.Name) and _same(first.value, other.value)
         declared = all(isinstance(line, ast.AnnAssign) for line in (first, other))
         return declared and len({self.parts(line)[0] for line in (first, other)}) == 1
 
@@ -52,6 +54,9 @@ class Braces(Printer):
         return kind, line[len(kind) + 1 :]
 
     def together(self, run: Sequence[ast.stmt]) -> str:
+        if isinstance(run[0], ast.Assign):
+            places = (self.statement(line)[0].split(" = ")[0] for line in run[:-1])
+            return " = ".join([*places, *self.statement(run[-1])])
         return f"{self.parts(run[0])[0]} {', '.join(self.parts(line)[1] for line in run)};"
 
     def name(self, name: str) -> str:
@@ -131,10 +136,10 @@ class Braces(Printer):
                 return head, [("span", INT, f"block_size(data, first, {stride})")]
             case ast.Call(ast.Name("rows")):
                 return self.counted("i", INT, "count"), []
-            case ast.Call(ast.Name("together" | "across" | "lanes" as kind), bounds):
+            case ast.Call(ast.Name("together" | "among" | "across" | "lanes" as kind), bounds):
                 self.in_lanes = kind == "lanes"
-                stop = self.code(bounds[0]) if bounds else "LANES"
-                return self.counted(counters[0], self.kind(over), stop), []
+                ends = [*map(self.code, bounds)] or ["LANES"]
+                return self.counted(counters[0], self.kind(over), *ends), []
         table = self.linked.constants[name := ast.unparse(over)]
         assert isinstance(table, tuple)
         places = [f"[{k}]" for k in range(len(counters))] if len(counters) > 1 else [""]

@@ -28,6 +28,7 @@ _LIBRARY = """
     remainder drem scalb logb jn yn signgam y0 y1 j0 j1
 """
 _PUBLIC = "Wide", "Curve", "Sums"  # records that the caller has to make room for
+_CASTS = {"int": "int", "float": "float", "index": "Size", "counted": "float"}
 LANES = 16
 
 
@@ -221,8 +222,8 @@ class C(Braces):
 
     def call(self, name: str, args: Sequence[ast.expr]) -> Code:
         name = name.removeprefix(QUIET)
-        if name in ("int", "float", "index"):
-            kind = self.counter(Type("Size" if name == "index" else name))
+        if name in _CASTS:
+            kind = self.counter(Type(_CASTS[name]))
             return f"({kind}){self.code(args[0], SIGN)}", SIGN
         if name == "Wide":
             name = "wide"

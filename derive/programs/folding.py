@@ -143,6 +143,12 @@ class Folder:
                 return self.decided(node) if plain and (self.small or value < 2) else node
             case ast.Call(ast.Name(name), [ast.GeneratorExp(term, [over])]):
                 return self.reduced(name, term, over, bound)
+            case ast.Call(function, [first, ast.Starred(ast.GeneratorExp(term, [over]))]):
+                turns = Folder(self.written, small=True).turns(over.target, over.iter, bound)
+                rest = (self.expression(term, turn) for turn in turns or ())
+                return ast.Call(function, [self.expression(first, bound), *rest], [])
+            case ast.Call(ast.Name("picked"), [value, _]) if not self.value(ast.Name("NUMPY")):
+                return self.expression(value, bound)
             case ast.Call(ast.Name("dot"), [a, b, _]) if self.rowwise:
                 return self.expression(ast.BinOp(a, ast.Mult(), b), bound)
             case ast.Subscript(array, ast.Name("i")) if self.rowwise:

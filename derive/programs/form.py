@@ -11,16 +11,19 @@ zeros. A record that has been assigned to a second name may be changed through n
 - A call of a `@spliced` function stands for its body, which shares the caller's names.
 - `for j in each(…)` is a `range` that is unrolled in a small model, or an `@unrolled` function.
 - A `@rowwise` function has a `BLOCK` of one row, except in NumPy.
-- `sum`, `length`, `all` and `any` take `(term for j in each(…))`.
+- `sum`, `length`, `all` and `any` take `(term for j in each(…))`. With a star, that is a
+  call's further arguments.
 
 NumPy does all the turns of these loops at once, so no turn may depend on another:
 
 - `for i, row in rows(span)`, inside `for span in blocks(data, step)`: `i` indexes arrays of length
   `BLOCK`, and `row` the data. An `if` there has to return. `+=` works in place, so it is not for a
   column that may be a view of the caller's data.
-- `for nth in together(count)` tries guesses. It ends in `if misfit < least:`, which picks
-  the `chosen` values.
+- `for seed in together(first, stop)` tries guesses. It ends in `if misfit < least:`, which picks
+  the `chosen` values. `seed` is a number only once it is `counted`, so that NumPy can keep the
+  results of a `@remembered` function of it.
 - `for lane in lanes()` visits data sets. In `for row in across(n)`, `+= a * b` adds up the rows.
+  Of a `for tried in among(n)` round those, NumPy takes several turns, and one is `picked`.
 
 There, and with the prefix `quiet_`, a built-in function gives NaN in place of an exception. So does
 arithmetic on a `real`.
@@ -36,7 +39,7 @@ from importlib.resources import files
 # Marks a name that comes from the model, until a printer finds it a free one.
 USER = "user_"
 QUIET = "quiet_"
-LOOPS = "range", "blocks", "rows", "together", "across", "lanes"
+LOOPS = "range", "blocks", "rows", "together", "among", "across", "lanes"
 
 # Where each kind of node keeps its expressions and statements.
 PARTS: Mapping[type, tuple[str, ...]] = {

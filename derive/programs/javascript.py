@@ -15,6 +15,7 @@ _RESERVED = """
     package private protected public return static super switch this throw true try typeof var void
     while with yield arguments undefined NaN Infinity Math Number Array Object
 """
+_CASTS = "int", "float", "counted"
 
 
 class JavaScript(Braces):
@@ -67,7 +68,7 @@ class JavaScript(Braces):
         return "\n".join([*described(record.body), line])
 
     def preamble(self) -> list[str]:
-        own = {*self.functions, *self.native, *NUMPY_ONLY, *LOOPS, "int", "float"}
+        own = {*self.functions, *self.native, *NUMPY_ONLY, *LOOPS, *_CASTS}
         return [
             f"const {{ {', '.join(sorted(self.linked.built_in - own))} }} = Math;",
             *super().preamble(),
@@ -103,6 +104,6 @@ class JavaScript(Braces):
         name = name.removeprefix(QUIET)
         if name == "copy":
             return "{}.set({})".format(*map(self.code, args)), ATOM
-        if name in ("int", "float"):
+        if name in _CASTS:
             return self.expression(args[0])
         return super().call(name, args)

@@ -11,7 +11,7 @@ from derive.programs.tidying import Labels
 # Any other built-in function gives a float.
 _RESULTS = {
     "isfinite": BOOL, "int": INT, "index": SIZE, "rows": SIZE, "blocks": Type("Span"),
-    "together": INT, "lanes": INT, "across": INT,
+    "together": INT, "among": INT, "lanes": INT, "across": INT,
 }  # fmt: skip
 _WIDE = {ast.Add: "wide_add", ast.Sub: "wide_sub", ast.Mult: "wide_mul", ast.Div: "wide_div"}
 

@@ -47,6 +47,7 @@ def with_lanes(program: Program) -> Program:
         "MIRRORED": tuple(int(name in mirrored) for name in model.parameters),
         "SIZED": tuple(j for j, name in enumerate(model.parameters) if name in sized),
         "TURNS": tuple(signed.index(p) if p in signed else -1 for p in model.parameters),
+        "OFFSET": not model.offset.free.isdisjoint(model.nonlinear),
         "SCANS": scanned * (2 if is_rugged(model) else 1),
     }
     # A predictor of all but zero gives such derivatives as x^b ln x their limit.
@@ -66,7 +67,9 @@ def with_lanes(program: Program) -> Program:
         *algorithms("many"),
         *_staged(results, row, trial),
         spliced("lane_basis()", assignments(basis, row | guess)),
-        spliced("tabulate()", (f"table[{j}][nth] = {local(name)}" for j, name in places.items())),
+        spliced(
+            "tabulate()", (f"table[{j}][seed % GUESSES] = {local(p)}" for j, p in places.items())
+        ),
     ]
     sides = labels([*model.parameters, "r"])
     names = {**program.labels, "SIDES": sides, "PARAMETERS": sides[:-1]}

@@ -16,7 +16,6 @@ from derive.programs.parts import (
     guard,
     in_row,
     labels,
-    one_row,
 )
 from derive.programs.program import Options, Program
 from derive.programs.proving import (
@@ -38,7 +37,6 @@ def nonlinear_program(model: Model, options: Options) -> Program:
     always = row_conditions(model, model.response)
     strictly = [c for c in row_conditions(model, model.formula) if c not in always]
     slopes = [*model.basis, *(slope(model.formula, name) for name in model.nonlinear)]
-    level = placeholder("level", 0)
     known = {
         "TERMS": len(order),
         "LINEAR": len(model.linear),
@@ -55,16 +53,7 @@ def nonlinear_program(model: Model, options: Options) -> Program:
         *common(model, order),
         *algorithms("nonlinear", "starting", "judging"),
         spliced("slopes()", in_row(model, filled(model, [*slopes, residual(model)]))),
-        spliced(
-            "response()",
-            in_row(model, filled(model, [ONE, sub(model.response, level)]), {level: "level"}),
-        ),
-        spliced(
-            "first_response()",
-            assignments(
-                [("level = number({})", model.response)], {}, one_row(model, "0"), stem="v"
-            ),
-        ),
+        spliced("response()", in_row(model, filled(model, [ONE, model.response]))),
         spliced("stretch()", []),
         guard(model, always, strictly),
         *_search(model, order, options.thorough or is_rugged(model)),

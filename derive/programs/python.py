@@ -28,7 +28,7 @@ from derive.programs.text import docstring, numeral
 
 _NUMPY = {
     "pow": "power", "asin": "arcsin", "acos": "arccos", "atan": "arctan", "sgn": "sign",
-    "max": "maximum", "min": "minimum", "real": "float64",
+    "max": "maximum", "min": "minimum", "real": "float64", "total_of": "sum",
 }  # fmt: skip
 _ZEROS = {"float": "0.0", "bool": "False", "int": "0", "Size": "0", "Wide": "Wide(0.0, 0.0)"}
 _AT_ONCE = "rows", "together", "across", "lanes"
@@ -42,8 +42,8 @@ class Python(Printer):
     margin = "  "
     keywords = frozenset(
         f"{' '.join(keyword.kwlist)} np math sigma weights warn start iterations self result sums "
-        "fit data out weak errors rest bad pick first rows status finish predict doubles float "
-        "int len abs max min range slice sets shape columns Data Estimate Fit".split()
+        "fit data out weak errors rest bad pick some first rows status finish predict doubles "
+        "float int len abs max min range slice sets shape columns Data Estimate Fit".split()
     )
     members = frozenset([*keyword.kwlist, *MEMBERS.split(), "predict"])
 
@@ -111,7 +111,9 @@ class Python(Printer):
             self.name(name) for name, kind in function.arguments.items() if kind.base != "Span"
         )
         body = [*_quoted(docstring(function.body)), *self.statements(function.body)]
-        return [f"def {function.name}({', '.join(taken)}):", *self.nested(body)]
+        marks = names(*getattr(self.linked.written[function.name][0], "decorator_list", ()))
+        kept = ["@lru_cache(1024)"] * ("remembered" in marks)
+        return [*kept, f"def {function.name}({', '.join(taken)}):", *self.nested(body)]
 
     def kin(self, statement: ast.stmt) -> object:
         self.note(statement)
@@ -150,13 +152,19 @@ class Python(Printer):
                 if kind == "across":
                     lines = ["rows = slice(first, first + sets.depth)", *lines]
                     return ["for first in range(0, sets.rows, sets.depth):", *self.nested(lines)]
-                guesses = [f"nth = np.arange({self.code(n)})[:, None]" for n in args]
-                return guesses * (kind == "together") + lines
+                seeds = f"seed = range({', '.join(map(self.code, args))})"
+                return [seeds] * (kind == "together") + lines
             case ast.For(_, ast.Call(ast.Name("blocks"), [_, step]), body):
                 size, stride = "BLOCK * step", ", step"
                 size, stride = ("BLOCK", "") if self.code(step) == "1" else (size, stride)
                 lines = [f"rows = slice(first, first + {size}{stride})", *self.statements(body)]
                 return [f"for first in range(0, data.rows, {size}):", *self.nested(lines)]
+            case ast.For(_, ast.Call(ast.Name("among"), [count]), body):
+                lines = ["tried = slice(some, some + sets.tries)", *self.statements(body)]
+                return [
+                    f"for some in range(0, {self.code(count)}, sets.tries):",
+                    *self.nested(lines),
+                ]
             case ast.For(counter, over, body):
                 head = f"for {', '.join(names(counter))} in {self.code(over)}:"
                 return [head, *self.nested(self.statements(body))]
@@ -201,7 +209,7 @@ class Python(Printer):
         if "across" in self.loops:
             if isinstance(value, ast.BinOp):
                 factors = f"{self.code(value.left)}, {self.code(value.right)}"
-                return f'{own} += np.einsum("ij,ij->j", {factors})'
+                return f"{own} += lane_dot({factors})"
             return f"{own} += {self.code(value, ATOM)}.sum(axis=0)"
         if set(self.loops) - {"rows"}:  # the shape may grow
             return f"{own} = {self.code(ast.BinOp(place, op, value))}"
@@ -223,7 +231,9 @@ class Python(Printer):
         match node:
             case ast.Subscript(array, ast.Name("row")) if self.loops:
                 return f"{self.code(array, ATOM)}[rows]", ATOM
-            case ast.Subscript(array, ast.Name("i" | "nth" | "lane")) if self.loops:
+            case ast.Subscript(array, ast.Name("i" | "lane") | ast.BinOp(ast.Name("seed"))) if (
+                self.loops
+            ):
                 return self.expression(array)
             case ast.BinOp(left, ast.FloorDiv(), right):
                 return f"{self.code(left, PRODUCT)} // {self.code(right, SIGN)}", PRODUCT
@@ -268,6 +278,10 @@ class Python(Printer):
             case "chosen":  # a parameter that is kept has one value for all the guesses
                 kept = ast.unparse(args[0]) in self.locals and self.program.model.nonlinear[1:]
                 return ("{0}.item(pick" + " % {0}.size" * bool(kept) + ")").format(*codes), ATOM
+            case "counted":
+                return "np.arange({0}.start, {0}.stop)[:, None]".format(*codes), ATOM
+            case "size_of":
+                return "{}.size".format(*codes), ATOM
             case "index":
                 return "{}.astype(int)".format(*codes), ATOM
             case "repeated":
@@ -280,7 +294,7 @@ class Python(Printer):
             case "hypot" if isinstance(args[0], ast.Call) and called(args[0]) == "hypot":
                 return self.call(name, [*args[0].args, *args[1:]])
         if bare in self.linked.built_in and bare not in ("range", "int", "abs", *self.native):
-            if name != bare or bare == "real" or self.varies(*args):
+            if name != bare or bare in ("real", "total_of") or self.varies(*args):
                 name = f"np.{_NUMPY.get(bare, bare)}"
             elif name not in ("max", "min"):
                 name = f"math.{name}"

@@ -83,7 +83,7 @@ class Delimited(Grid):
         return cells if ends == len(rows) - 1 and len(cells) == width * len(rows) + ends else []
 
     def _lines(self, first: int, count: int = 1) -> str:
-        return self._text[self._breaks[first] + 1 : self._breaks[first + count]]
+        return self._text[self._breaks.item(first) + 1 : self._breaks.item(first + count)]
 
     def _record_ends(self) -> list[int]:
         """After how many lines each row ends, since a quoted cell may span several."""

@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Set
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
 
@@ -23,18 +25,30 @@ COLUMN_LIMIT = 2000
 _REMARK = re.compile(r"(#|%|//)\s")
 
 
+def _kind(cell: Cell) -> str:
+    if is_number(cell) or isinstance(cell, Unsaved):
+        return "number"
+    return _kind_of_words(cell)
+
+
+@lru_cache(maxsize=1024)
+def _kind_of_words(cell: Cell) -> str:
+    return "" if is_missing(cell) else "date" if is_moment(cell) else "text"
+
+
+@lru_cache(maxsize=64)
+def _columns(*kinds: str) -> list[frozenset[int]]:
+    """Those with numbers, those with any text, and those with dates. Most rows are alike."""
+    wanted = ("number",), ("text", "date"), ("date",)
+    return [frozenset(j for j, kind in enumerate(kinds) if kind in each) for each in wanted]
+
+
 class Line:
     """A row that is not blank, with the columns in which it has numbers, dates and text."""
 
     def __init__(self, index: int, cells: list[Cell]) -> None:
         self.index, self.cells = index, cells
-        self.numbers, self.texts, self.dates = set[int](), set[int](), set[int]()
-        for j, cell in enumerate(cells):
-            if is_number(cell) or isinstance(cell, Unsaved):
-                self.numbers.add(j)
-            elif not is_missing(cell):
-                self.texts.add(j)
-                self.dates.update([j] * is_moment(cell))
+        self.numbers, self.texts, self.dates = _columns(*map(_kind, cells))
 
     @property
     def statistic(self) -> str:
@@ -42,7 +56,7 @@ class Line:
         label = str(self.cells[min(self.texts)]) if self.texts else ""
         return label if label and summaries.names(summaries.WORDS, label) else ""
 
-    def heads(self, columns: set[int]) -> bool:
+    def heads(self, columns: Set[int]) -> bool:
         """Whether it could be the header of these columns."""
         labels = {self.cells[j] for j in self.texts & columns}
         return len(labels) >= min(2, len(columns))
@@ -60,7 +74,7 @@ class Block:
     def core(self) -> set[int]:
         """The columns that hold numbers in most rows."""
         rows = [line.numbers for line in self.lines if len(line.numbers) >= self.least]
-        counts = Counter(j for numbers in rows for j in numbers)
+        counts = Counter(chain.from_iterable(rows))
         return {j for j, count in counts.items() if 2 * count > len(rows)}
 
     @cached_property
@@ -181,7 +195,7 @@ def find_layout(grid: Grid, chosen: Rows | None) -> Layout:
         notes.append(f"Left out as no part of the table: {row_list(above + below)}.")
     if block.header and block.header[-1].numbers & block.core:
         notes.append(f"Row {block.header[-1].index + 1} is taken as the header.")
-    labelled = {x.index: x.statistic for b in found for x in b.clean if x.statistic}
+    labelled = {x.index: label for b in found for x in b.clean if (label := x.statistic)}
     return Layout([line.cells for line in block.header if line.cells], rows, notes, labelled)
 
 
@@ -198,9 +212,9 @@ def _lines(grid: Grid, indices: range) -> list[Line]:
     """The first rows among these that are not blank."""
     lines = []
     for index in indices:
-        if any((cells := grid.row(index))[COLUMN_LIMIT:]):
+        if len(cells := grid.row(index)) > COLUMN_LIMIT and any(cells[COLUMN_LIMIT:]):
             raise DeriveError(f"{grid.source}: wider than the limit of {COLUMN_LIMIT} columns")
-        if set(cells) - {""}:
+        if cells.count("") < len(cells):
             lines.append(Line(index, cells))
             if len(lines) == REACH:
                 break

@@ -1,11 +1,11 @@
 """A table with its headers, whose columns are read as numbers when they are asked for."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress, repeat
+from itertools import chain, compress, count
 from unicodedata import normalize
 
 import numpy as np
@@ -62,14 +62,14 @@ class Table:
         counts = {}
         for header in self.headers:
             cells = [cell_at(row, header.index) for row in self._glimpse]
-            count = sum(map(_is_meant_as_number, cells))
-            if count and 2 * count >= len(self._some_cells(header)):
-                counts[header] = count
+            found = sum(map(_is_meant_as_number, cells))
+            if found and 2 * found >= len(self._some_cells(header)):
+                counts[header] = found
         enough = min(sorted(counts.values())[-2:], default=0) / 2
         return [
             header
-            for header, count in counts.items()
-            if count > enough or (header.text and self.headers[header.index - 1] in counts)
+            for header, found in counts.items()
+            if found > enough or (header.text and self.headers[header.index - 1] in counts)
         ]
 
     @cached_property
@@ -118,15 +118,19 @@ class Table:
                 raise self.error(f"columns {letters} are all called {key!r}; give a letter")
         raise self.error(f"no column {key!r}; it has {self.listing()}")
 
-    def cells(self, header: Header) -> list[Cell]:
-        return [
-            c for rows in self._blocks for c in self.grid.column(rows, header.index, self.width)
-        ]
+    def cells(self, header: Header) -> Iterator[Cell]:
+        blocks = (self.grid.column(rows, header.index, self.width) for rows in self._blocks)
+        return chain.from_iterable(blocks)
+
+    def _distinct(self, header: Header) -> tuple[list[Cell], Rows]:
+        """The column's different cells, and which of them each row has."""
+        places = defaultdict[Cell, int](count().__next__)
+        which = np.fromiter(map(places.__getitem__, self.cells(header)), np.intp, len(self.rows))
+        return [*places], which
 
     def where(self, header: Header, wanted: str) -> "Table":
         """The rows that have this text or number in the column."""
-        cells = self.cells(header)
-        mark, kinds = self.mark(header) or ".", dict.fromkeys(cells)
+        mark, (kinds, which) = self.mark(header) or ".", self._distinct(header)
         goal = _meaning(wanted, "." if numerals.value(wanted, ".") is not None else mark)
         same = {cell for cell in kinds if _meaning(cell, mark) == goal}
         rest = [_quoted(cell) for cell in kinds if cell not in same and cell != ""]
@@ -134,7 +138,9 @@ class Table:
         if not same:
             raise self.error(f"no row has {wanted!r} in column {header}, which has {others}")
         notes = self.notes + [f"Left out: the rows with {others} in column {header}."] * bool(rest)
-        return replace(self, rows=self.rows[[c in same for c in cells]], notes=notes)
+        return replace(
+            self, rows=self.rows[np.array([c in same for c in kinds])[which]], notes=notes
+        )
 
     def mark(self, header: Header) -> str:
         """The decimal mark that the column's cells, or else the other columns, show. Or none."""
@@ -196,10 +202,10 @@ class Table:
 
     def elapsed(self, header: Header, order: str | None) -> Elapsed:
         """A column of dates or times as numbers, with NaN for a missing one."""
-        cells = self.cells(header)
+        cells = [*self.cells(header)]
         present = np.array([not numerals.is_missing(cell) for cell in cells])
         if clock := self._clock_beside(header):
-            times = self.cells(clock)
+            times = [*self.cells(clock)]
             present &= [not numerals.is_missing(time) for time in times]
             cells = [f"{day} {time}" for day, time in zip(cells, times, strict=True)]
         present &= [not (self.grid.delimiter and is_comment([cell])) for cell in cells]
@@ -216,17 +222,15 @@ class Table:
 
     def groups(self, header: Header) -> tuple[Rows, list[str]]:
         """For each row the place of its label, or -1 if it has none, and the labels in order."""
-        cells = self.cells(header)
         mark = (self.mark(header) if header in self.numeric else "") or "."
-        places: dict[Cell, int] = {}
-        labels: dict[Cell, tuple[int, str]] = {}
-        for cell in dict.fromkeys(cells):
+        kinds, which = self._distinct(header)
+        places, labels = [-1] * len(kinds), dict[Cell, tuple[int, str]]()
+        for k, cell in enumerate(kinds):
             # `None` may well name a treatment.
             if cell == "None" or not numerals.is_missing(cell):
                 label = cell if isinstance(cell, str) else f"{cell:.15g}"
-                places[cell] = labels.setdefault(_meaning(cell, mark), (len(labels), label))[0]
-        which = np.fromiter(map(places.get, cells, repeat(-1)), np.intp, len(cells))
-        return which, [label for _, label in labels.values()]
+                places[k] = labels.setdefault(_meaning(cell, mark), (len(labels), label))[0]
+        return np.array(places)[which], [label for _, label in labels.values()]
 
     def gaps(self, rows: Rows, headers: list[Header], singly: bool = False) -> list[str]:
         """Notes on rows that lack a value, and are left out whole or `singly` by the reading."""

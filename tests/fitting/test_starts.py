@@ -68,3 +68,22 @@ def test_every_function_is_evaluated_as_sympy_does(name):
     arguments = ["5", "3"] if FUNCTIONS[name] == 2 or name == "factorial" else ["0.3"]
     term = Call(name, tuple(map(read_term, arguments[: FUNCTIONS[name]])))
     assert evaluate(term, {}) == pytest.approx(float(sympy.sympify(term)))
+
+
+def test_a_lower_fit_with_a_pole_is_told_of_or_else_taken():
+    x, model = np.arange(1.0, 9), r"y = \frac{V x}{K + x}"
+    y = np.array([2.6, 3.2, 3.9, 3.8, 4.3, 4.2, 4.5, 4.3])
+
+    def lowest(y, poles):
+        shapes = x / (x - poles[:, None])
+        return np.min(y @ y - (shapes @ y) ** 2 / np.vecdot(shapes, shapes))
+
+    for y[3], y[4], said in ((-3, 12, "notes"), (-30, 40, "warnings")):
+        result = derive.fit(model, {"x": x, "y": y})
+        smooth, broken = (
+            lowest(y, np.linspace(-9, 0.999, 9999)),
+            lowest(y, np.arange(1.0001, 8, 3e-4)),
+        )
+        assert broken < smooth
+        assert result.rss == pytest.approx(smooth if said == "notes" else broken, rel=1e-4)
+        assert any("pole inside the data" in text for text in getattr(result, said))

@@ -70,6 +70,15 @@ def test_a_lopsided_step_is_found_either_way_round(fit_many):
     assert_allclose(found[:, 3], powers, rtol=0.05)
 
 
+def test_a_descent_that_is_cut_short_decides_no_sign(fit_many):
+    random, x = np.random.default_rng(0), np.linspace(0.1, 10, 24)
+    rates, middles = np.resize([2.7, -2.5], (150, 1)), random.uniform(3, 7, (150, 1))
+    y = 1 + 3 * np.exp(-np.exp(-rates * (x - middles))) + random.normal(0, 0.003, (150, 24))
+    found, status = fit_many(r"y = c + a e^{-e^{-k (x - m)}}", x, y)
+    assert not status.any()
+    assert_allclose(found[:, 2:3], rates, rtol=0.05)
+
+
 def test_a_bad_set_has_its_own_status_and_spoils_no_other(fit_many):
     latex, curve, typical = MODELS["Langmuir"]
     truth, y = made_up(curve, typical)

@@ -67,8 +67,12 @@ def test_a_lopsided_step_is_tried_both_ways_round(program):
     assert found.status == "OK" and found.parameters[-1] == pytest.approx(-0.45, abs=0.05)
 
 
-def test_a_wide_peak_that_covers_two_is_split(build):
-    model, x, y, rss = problem("three peaks", 103)
+@pytest.mark.parametrize(
+    ("kind", "seed"),
+    [("three peaks", 103), *(("peak with a shoulder", k) for k in (2, 4111, 4173))],
+)
+def test_a_wide_peak_that_covers_two_is_split(build, kind, seed):
+    model, x, y, rss = problem(kind, seed)
     found = build("c", model, "gcc", "-O2")(x, y)
     assert found.status == "OK" and found.rss <= rss * (1 + 1e-6)
 

@@ -10,7 +10,7 @@ POLES = DENOMINATORS > 0
 ROUNDOFF = 6e-8 if SINGLE else 1.1e-16
 # keeps a divisor from zero
 TINY = 1e-35 if SINGLE else 1e-290
-# rows
+# rows that make a table long, so that passes over it are worth saving
 MANY = 5000
 
 
@@ -92,7 +92,7 @@ def eliminate(count, dependent, sure):
         if not (sure and j < sure):
             S[j][j] = (
                 S[j][j]
-                if float(S[j][j]) > dependent * square[j] + (0.0 if sure else TINY)
+                if float(S[j][j]) > (dependent * square[j] if j else 0.0) + (0.0 if sure else TINY)
                 else INFINITY
             )
         for m in each(j + 1, count):
@@ -109,8 +109,9 @@ def eliminate(count, dependent, sure):
 @spliced
 def set_errors(norm, root):
     """From the residuals' norm, and a matrix with root root' = the inverse of J'J."""
-    freedom = float(fit.rows - TERMS)
-    scale = 1.0 if fit.absolute else norm / sqrt(freedom) if freedom > 0.0 else NAN
+    scale = (
+        1.0 if fit.absolute else norm / sqrt(float(fit.rows - TERMS)) if fit.rows > TERMS else NAN
+    )
     fit.rss = norm * norm
     for j in each(PARAMETERS):
         fit.errors[ORDER[j]] = scale * length(root[j][m] for m in each(TERMS))

@@ -3,22 +3,16 @@
 
 @spliced
 def measure_response():
-    # The length of the response, and that about its mean, from that about its first level.
-    ones = 0.0
-    rough = 0.0
-    along = 0.0
-    first_response()
+    # The response's length, and that about its mean, come from its fit by a constant.
+    R: float[PAIR, PAIR]
+    so_far = 0.0
     for span in blocks(data, 1):
         column: float[PAIR, BLOCK]
         for i, row in rows(span):
             response()
-        weigh(2)
-        ones = hypot(ones, abs(column[0]) if SINGLE else safe_length(column[0], span))
-        rough = hypot(rough, abs(column[1]) if SINGLE else safe_length(column[1], span))
-        along += dot(column[0], column[1], span)
-    lean = along / (ones + TINY) / (rough + TINY)
-    size = rough + abs(level) * ones
-    spread = rough * sqrt(max(1.0 - lean * lean, 0.0))
+        absorb(R, 2)
+    size = hypot(R[0][1], R[1][1])
+    spread = R[1][1]
 
 
 def bends(data: Data, best: Trial, root: float[TERMS, TERMS], j: int, deviation: float) -> bool:

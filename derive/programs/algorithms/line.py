@@ -68,7 +68,11 @@ def add_up(
         weigh(WIDTH)
         for j in each(WIDTH):
             for k in each(j, WIDTH):
-                sums.S[j][k] += dot(column[j], column[k], span)
+                sums.S[j][k] += (
+                    size_of(column[0])
+                    if NUMPY and INTERCEPT and k == 0 and not data.weighted
+                    else dot(column[j], column[k], span)
+                )
     return sums
 
 
@@ -126,8 +130,7 @@ def refine(data: Data, step: Size, finely: bool, curve: Curve, fit: Estimate) ->
     if not INTERCEPT:
         intercept = 0.0
     else:
-        intercept = curve.y0 if curve.slope == 0.0 else -leftover(curve, 0.0, 0.0)
-        intercept += change[0] - change[X] * curve.x0
+        intercept = change[0] - change[X] * curve.x0 - leftover(curve, 0.0, 0.0)
         curve.y0 += change[0]
     curve.slope += change[X]
     root: float[TERMS, TERMS]
@@ -143,11 +146,11 @@ def refine(data: Data, step: Size, finely: bool, curve: Curve, fit: Estimate) ->
     if not isfinite(summed):
         return OUT_OF_RANGE
     least = min(signal, abs(intercept) / hypot(root[0][0], root[0][X])) if INTERCEPT else signal
-    # 1e-16 of the noise is lost, which has to leave 14 digits, 11 of many rows, and 10 in the rss.
-    noise = (summed if step == 1 else 0.0) + (0.0 if finely else signal)
+    # Rounding costs 1e-16 of `cancelled`. That has to leave 14 digits (11 if long), and 10 in rss.
+    cancelled = (summed if step == 1 else 0.0) + (0.0 if finely else signal)
     allowed = (1e5 / sqrt(float(step)) if data.rows >= MANY else 8.0) * least
     allowed = min(allowed, (1e3 if step == 1 and summed > norm else 1e6) * norm)
-    fit.accurate = root[X][X] > 0.0 and noise <= allowed + 1e-7 * (signal + norm)
+    fit.accurate = root[X][X] > 0.0 and cancelled <= allowed + 1e-7 * (signal + norm)
     if INTERCEPT and (step > 1 or not fit.accurate):
         recentre(curve, mean, sqrt(square[X]) / unit[X] * root[0][0], norm * root[0][0])
     if root[X][X] == 0.0:

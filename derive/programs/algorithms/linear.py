@@ -202,10 +202,11 @@ def fit_linear(data: Data, fit: Estimate) -> int:
     """Start from one row, and refine the curve until it is accurate."""
     fit.rows = data.rows
     fit.absolute = data.absolute
-    if not (SINGLE or COMPUTED):
+    if SINGLE or COMPUTED:
+        status = check_rows(data, True, fit)
+    else:
         # A value that is not finite spoils the sums, so it need not be looked for until then.
-        pass
-    status = check_rows(data, True, fit) if SINGLE or COMPUTED or data.weighted else OK
+        status = check_rows(data, True, fit) if data.weighted else OK
     if status != OK or data.rows < TERMS:
         return TOO_FEW_ROWS if data.rows < TERMS else status
     first_origin()

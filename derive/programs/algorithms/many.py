@@ -9,6 +9,7 @@ A set that does not settle, or that leaves any doubt, is left to the fit for a s
     lane_basis()     a row of the linear parameters' columns, and what they have to fit
     tabulate()       put a guess into `table`
     TURNS            for each parameter, the turn after which its sign is changed, or -1
+    OFFSET           whether what the linear parameters have to fit depends on the guess
     SIZED            the nonlinear parameters that have to stand clear of zero
 """
 
@@ -64,11 +65,10 @@ def scan_lanes(data: Data, sets: Sets, batch: int, group: Group):
     positive = batch % 2 == (0 if RUGGED else 1)
     for j in each(LINEAR, TERMS):
         kept[j] = NAN
-    for nth in together(GUESSES):
-        seed = 1 + batch * GUESSES + nth
+    for seed in together(1 + batch * GUESSES, 1 + (batch + 1) * GUESSES):
         guess()
         tabulate()
-    for tried in range(GUESSES):
+    for tried in among(GUESSES):
         sums: float[SIFTED, SIFTED, LANES]
         for row in across(sets.rows):
             for lane in lanes():
@@ -83,26 +83,26 @@ def scan_lanes(data: Data, sets: Sets, batch: int, group: Group):
             read_sums(SIFTED)
             eliminate(LINEAR, 1e-10, 0)
             misfit = S[LINEAR][LINEAR]
-            lower = misfit < group.least[lane]
-            group.least[lane] = misfit if lower else group.least[lane]
+            pick = lowest_of(misfit)
+            lower = picked(misfit, pick) < group.least[lane]
+            group.least[lane] = picked(misfit, pick) if lower else group.least[lane]
             for j in each(TERMS):
                 group.trial[ORDER[j]][lane] = (
-                    (change[j] if j < LINEAR else table[j][tried])
+                    picked(change[j] if j < LINEAR else table[j][tried], pick)
                     if lower
                     else group.trial[ORDER[j]][lane]
                 )
             if RUGGED:
                 # Among several valleys, trust only one that is far below the worst guess.
-                group.ceiling[lane] = (
-                    0.5 * misfit if 0.5 * misfit > group.ceiling[lane] else group.ceiling[lane]
-                )
+                half = 0.5 * (highest_of(misfit) if NUMPY else misfit)
+                group.ceiling[lane] = half if half > group.ceiling[lane] else group.ceiling[lane]
 
 
 @spliced
-def make_ready():
+def make_ready(damping):
     for lane in lanes():
         group.least[lane] = INFINITY
-        group.damping[lane] = 0.03 if ITERATES else 0.0
+        group.damping[lane] = damping if ITERATES else 0.0
         group.state[lane] = 0.0
         for j in each(PARAMETERS):
             value = group.trial[j][lane]
@@ -111,16 +111,25 @@ def make_ready():
 
 @unrolled
 def try_signs(sets: Sets, group: Group):
-    """Go some way down, then again with each sign turned that may matter, and keep the lowest."""
+    """Go down, then again with each sign turned that may matter, and keep the lowest."""
     lowest: float[PARAMETERS, LANES]
     record: float[LANES]
     for lane in lanes():
         record[lane] = INFINITY
     for turn in range(FLIPS + 1):
-        make_ready()
-        for step in range(10):
+        make_ready(0.03)
+        for step in range(STEPS):
             advance(sets, turn > 0 and step == 0, group)
+            hopes = 0.0
+            for lane in lanes():
+                near = step < 3 or group.least[lane] < (30.0 if step < 9 else 2.0) * record[lane]
+                hopes += 1.0 if near and group.state[lane] == 0.0 else 0.0
+            if (total_of(hopes) if NUMPY else hopes) == 0.0:
+                break
         for lane in lanes():
+            # A valley that may be the lowest, and whose floor was not reached, leaves doubt.
+            unsure = group.state[lane] == 0.0 and group.least[lane] < 2.0 * record[lane]
+            group.ceiling[lane] = 0.0 if unsure else group.ceiling[lane]
             lower = group.least[lane] < 0.999 * record[lane]
             record[lane] = group.least[lane] if lower else record[lane]
             for j in each(PARAMETERS):
@@ -138,10 +147,10 @@ def start_lanes(data: Data, sets: Sets, started: bool, group: Group):
         group.ceiling[lane] = 0.0 if SCANS and RUGGED and not started else INFINITY
     if SCANS and not started:
         for batch in range(SCANS):
-            scan_lanes(data, sets, batch, group)
+            scan_lanes(data, widened(sets) if NUMPY else sets, batch, group)
         if FLIPS:
             try_signs(sets, group)
-    make_ready()
+    make_ready(0.0 if SCANS and FLIPS and not started else 0.03)
 
 
 @spliced

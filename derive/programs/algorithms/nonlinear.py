@@ -5,7 +5,7 @@ A block has a column of the Jacobian for each, and then the residual. The model 
 
     load(values)             the parameters, under their own names
     slopes()                 a row of the Jacobian, and the residual
-    response()               1 and the left side less its first `level`, in columns 0 and 1
+    response()               1 and the left side, in columns 0 and 1
     model(values, point)     the right side
 """
 
@@ -46,23 +46,34 @@ def safe_length(column: float[BLOCK], span: Span) -> float:
 
 
 @spliced
-def absorb(R):
+def reflect(R, width):
     # Householder reflections take these rows into the triangle of those before them.
-    unit: float[BLOCK]
-    for j in each(TERMS):
+    for j in each(width - 1):
         diagonal = hypot(R[j][j], column[j] if SINGLE else safe_length(column[j], span)) + TINY
-        cosine = R[j][j] / diagonal
+        tau = 1.0 + R[j][j] / diagonal
         for i in rows(span):
-            unit[i] = column[j][i] * (1.0 / diagonal)
+            column[j][i] *= 1.0 / (tau * diagonal)
         R[j][j] = diagonal
-        for k in each(j + 1, WIDTH):
-            turned = cosine * R[j][k] + dot(unit, column[k], span)
+        for k in each(j + 1, width):
+            along = tau * (R[j][k] + dot(column[j], column[k], span))
             for i in rows(span):
-                column[k][i] = column[k][i] - (R[j][k] + turned) / (1.0 + cosine) * unit[i]
-            R[j][k] = turned
-    R[TERMS][TERMS] = hypot(
-        R[TERMS][TERMS], column[TERMS] if SINGLE else safe_length(column[TERMS], span)
-    )
+                column[k][i] -= along * column[j][i]
+            R[j][k] = along - R[j][k]
+    for j in each(width - 1, width):
+        R[j][j] = hypot(R[j][j], column[j] if SINGLE else safe_length(column[j], span))
+
+
+@spliced
+def absorb(R, width):
+    """Take a block into R. NumPy has a `triangle` of its own, which it keeps in `so_far`."""
+    weigh(width)
+    if NUMPY:
+        so_far = triangle(so_far, *(column[j] for j in each(width)))
+        for j in each(width):
+            for k in each(j, width):
+                R[j][k] = so_far[j][k]
+    else:
+        reflect(R, width)
 
 
 def quotient(values: float[TERMS], j: int, point: float[PREDICTORS]) -> float:
@@ -89,14 +100,14 @@ def examine(data: Data, step: Size, values: float[TERMS]) -> Trial:
     """The trial of these values on every step-th row. Its norm is infinite if the model fails."""
     trial: Trial
     load(values)
+    so_far = 0.0
     for span in blocks(data, step):
         column: float[WIDTH, BLOCK]
         for i, row in rows(span):
             slopes()
         if LIMITS:
             take_limits()
-        weigh(WIDTH)
-        absorb(trial.R)
+        absorb(trial.R, WIDTH)
     copy(trial.values, values)
     reach: float[TERMS]
     for j in each(TERMS):
@@ -194,15 +205,17 @@ def descend(
         # A last step that is small enough needs no check, which saves a pass over many rows.
         if min(shrinkage * best.gain, best.gain - noise) <= tolerance * best.norm:
             propose(best, weight, 0.0, boost, values)
-            slight = 1e-3 if SINGLE else 1e-6 if data.rows >= MANY else 1e-10
-            small = all(
-                abs(values[j] - best.values[j]) <= slight * abs(values[j])
-                for j in each(LINEAR, TERMS)
+            slight = (
+                1e-3 if SINGLE else 1e-6 if data.rows >= MANY else 5e-11 if RUGGED else tolerance
             )
+            moves: float[TERMS]
+            for j in each(TERMS):
+                moves[j] = abs(values[j] - best.values[j])
+            small = all(moves[j] <= slight * abs(values[j]) for j in each(TERMS))
             if small:
                 copy(best.values, values)
-            if small or best.gain <= tolerance * best.norm + noise:
-                best.converged = True
+            best.converged = small or best.gain <= tolerance * best.norm + noise
+            if best.converged:
                 return best
         hoped = best.norm - propose(best, weight, damping, boost, values)
         trial = project(data, step, values)
@@ -215,13 +228,13 @@ def descend(
             damping *= 0.001 if abs(quality - 1.0) < 0.01 else max(1.0 - c * c * c, 0.1)
             growth = 2.0
             shrinkage = trial.gain / best.gain
-            # Near the minimum each step leaves a like share, which a longer one makes up for.
-            left = sum(
+            # Near the minimum each step lags by a like share, so the next is made longer.
+            lag = sum(
                 trial.R[j][TERMS] / best.gain * (best.R[j][TERMS] / best.gain)
                 for j in each(LINEAR, TERMS)
             )
-            close = best.gain < 0.3 * best.norm and damping < 1e-4 and abs(left) < 0.7
-            boost = min(boost / (1.0 - left), 1.9) if close else 1.0
+            close = best.gain < 0.3 * best.norm and damping < 1e-4 and abs(lag) < 0.7
+            boost = min(boost / (1.0 - lag), 1.9) if close else 1.0
             best = trial
         else:
             damping = max(damping * growth, 1e-30)
@@ -261,7 +274,9 @@ def fit_nonlinear(data: Data, given: float[PARAMETERS], iterations: int, fit: Es
         rehearsal = descend(data, 1 + data.rows // (2 * MANY), start, 20, 0.001, ROUNDOFF * size)
         if rehearsal.converged:
             copy(start, rehearsal.values)
-    best = descend(data, 1, start, iterations, 1e-5 if SINGLE else 2e-11, ROUNDOFF * size)
+    best = descend(
+        data, 1, start, iterations, 1e-5 if SINGLE else 1e-11 if RUGGED else 2e-11, ROUNDOFF * size
+    )
     if not isfinite(best.norm):
         if STRICT and check_rows(data, True, fit) != OK:
             return OUTSIDE_DOMAIN

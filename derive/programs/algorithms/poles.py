@@ -107,10 +107,10 @@ def crossing_of(values: float[PARAMETERS], which: int, low: float, stride: float
     """Where a step along the predictor changes a denominator's sign, or NaN."""
     found = NAN
     least = 0.0
-    for nth in together(255):
+    for seed in together(255):
         before: float[PREDICTORS]
         after: float[PREDICTORS]
-        before[0] = low + float(nth) * stride
+        before[0] = low + counted(seed) * stride
         after[0] = before[0] + stride
         product = sgn(denominator(which, values, before)) * denominator(which, values, after)
         if product < least:

@@ -20,12 +20,14 @@ PAIR = 2
 INTRICATE = TERMS > LINEAR + 2
 
 
+@remembered
 def draw(nth: int, prime: float) -> float:
     """Numbers that cover 0 to 1 evenly as nth counts up, and unlike those of another prime."""
-    turns = float(nth) * sqrt(prime)
+    turns = counted(nth) * sqrt(prime)
     return turns - quiet_floor(turns)
 
 
+@remembered
 def about(nth: int, prime: float, decades: float) -> float:
     """A number of either sign, most often within so many decades of 1."""
     u = 4.0 * draw(nth, prime) - 2.0
@@ -66,8 +68,7 @@ def sift(data: Data, step: Size, batch: int, unit: float, kept: float[TERMS], va
     least = INFINITY
     positive = batch % 2 == (0 if RUGGED else 1)
     find_ends()
-    for nth in together(GUESSES):
-        seed = 1 + batch * GUESSES + nth
+    for seed in together(1 + batch * GUESSES, 1 + (batch + 1) * GUESSES):
         guess()
         S: float[SIFTED, SIFTED]
         square: float[SIFTED]
