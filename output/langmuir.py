@@ -10,6 +10,7 @@ deviation, or else from the scatter. R squared is about the mean.
 import math
 import warnings
 from collections import namedtuple
+from functools import lru_cache
 
 import numpy as np
 
@@ -70,12 +71,13 @@ def fit(c, Gamma, *, sigma=None, weights=None, start=None, iterations=500, warn=
 
 
 def starting_values(start):
-    if start is None or hasattr(start, "keys"):
-        given = {} if start is None else dict(start)
-        for key in set(given).difference(NAMES, Parameters._fields):
+    if start is None:
+        return [math.nan] * 2
+    if hasattr(start, "keys"):
+        for key in set(start.keys()).difference(NAMES, Parameters._fields):
             raise ValueError(f"start: no parameter is called {key}, only {', '.join(NAMES)}")
         pairs = zip(NAMES, Parameters._fields, strict=True)
-        start = [given.get(name, given.get(field, math.nan)) for name, field in pairs]
+        start = [start.get(name, start.get(field, math.nan)) for name, field in pairs]
     if len(start) != 2 and not isinstance(start, Fit):
         raise ValueError(f"start needs a value for each of {', '.join(NAMES)}")
     return doubles(start[:2]).tolist()
@@ -109,7 +111,7 @@ predict = Fit.predict
 BLOCK = 10000  # rows that are worked on together
 ROUNDOFF = 1.1e-16  # the relative error of one rounding
 TINY = 1e-290  # keeps a divisor from zero
-MANY = 5000  # rows
+MANY = 5000  # rows that make a table long, so that passes over it are worth saving
 DEPENDENT = 1e-13  # the least share of a column that has to be its own
 SAMPLE = 256  # rows that the search sees
 GUESSES = 48  # in a batch
@@ -140,16 +142,30 @@ def model(values, point):
     return Gamma_max * K * c / (1.0 + K * c)
 
 
-def safe_length(column):
-    """Safe where the squares leave the range of doubles."""
-    squares = float(column.dot(column))
-    return math.sqrt(squares) if 1e-280 < squares < 1e280 else float(np.hypot.reduce(column))
+def triangle(above, *columns):
+    """R of the QR factorisation of these columns, beneath the R of any rows `above` them."""
+    block = np.hstack([np.triu(above).T, columns]) if above else np.array(columns)
+    # Cholesky's factor of their products takes the fewest calls, and will do if little cancels.
+    R = np.vecdot(block[:, None], block).tolist()
+    for j, row in enumerate(R):
+        least, rest = 0.001 * row[j] + 1e-280, range(j, len(R))
+        for earlier in R[:j]:
+            for k in rest:
+                row[k] -= earlier[j] * earlier[k]
+        if not row[j] > least:
+            R = np.linalg.qr(np.vstack([TINY * np.eye(len(R)), block.T]), "r")
+            return (np.sign(R.diagonal())[:, None] * R).tolist()
+        root = math.sqrt(row[j])
+        for k in rest:
+            row[k] /= root
+    return R
 
 
 def examine(data, step, values):
     """The trial of these values on every step-th row. Its norm is infinite if the model fails."""
     trial = Trial()
     Gamma_max, K = np.float64(values[0]), np.float64(values[1])
+    so_far = 0.0
     for first in range(0, data.rows, BLOCK * step):
         rows = slice(first, first + BLOCK * step, step)
         c, Gamma = data.x[0][rows], data.y[rows]
@@ -160,24 +176,9 @@ def examine(data, step, values):
         if data.weighted:
             wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
             column_G, column_K, column_r = column_G * wt, column_K * wt, column_r * wt
-        # Householder reflections take these rows into the triangle of those before them.
-        diagonal = math.hypot(trial.R_GG, safe_length(column_G)) + TINY
-        cosine = trial.R_GG / diagonal
-        unit = column_G * (1.0 / diagonal)
-        trial.R_GG = diagonal
-        turned = cosine * trial.R_GK + float(unit.dot(column_K))
-        column_K = column_K - (trial.R_GK + turned) / (1.0 + cosine) * unit
-        trial.R_GK = turned
-        turned = cosine * trial.R_Gr + float(unit.dot(column_r))
-        column_r = column_r - (trial.R_Gr + turned) / (1.0 + cosine) * unit
-        trial.R_Gr = turned
-        diagonal = math.hypot(trial.R_KK, safe_length(column_K)) + TINY
-        cosine = trial.R_KK / diagonal
-        unit = column_K * (1.0 / diagonal)
-        trial.R_KK = diagonal
-        turned = cosine * trial.R_Kr + float(unit.dot(column_r))
-        column_r = column_r - (trial.R_Kr + turned) / (1.0 + cosine) * unit
-        trial.R_Kr, trial.R_rr = turned, math.hypot(trial.R_rr, safe_length(column_r))
+        so_far = triangle(so_far, column_G, column_K, column_r)
+        trial.R_GG, trial.R_GK, trial.R_Gr = so_far[0][0], so_far[0][1], so_far[0][2]
+        trial.R_KK, trial.R_Kr, trial.R_rr = so_far[1][1], so_far[1][2], so_far[2][2]
     trial.values[:] = values
     reach_G, reach_K = abs(trial.R_GG), math.hypot(trial.R_GK, trial.R_KK)
     trial.floor[0] = DEPENDENT * reach_G + TINY / DEPENDENT
@@ -233,12 +234,13 @@ def descend(data, step, start, iterations, tolerance, rounding):
         # A last step that is small enough needs no check, which saves a pass over many rows.
         if min(shrinkage * best.gain, best.gain - noise) <= tolerance * best.norm:
             propose(best, weight, 0.0, boost, values)
-            slight = 1e-6 if data.rows >= MANY else 1e-10
-            small = abs(values[1] - best.values[1]) <= slight * abs(values[1])
+            slight = 1e-6 if data.rows >= MANY else tolerance
+            moves_G, moves_K = abs(values[0] - best.values[0]), abs(values[1] - best.values[1])
+            small = moves_G <= slight * abs(values[0]) and moves_K <= slight * abs(values[1])
             if small:
                 best.values[:] = values
-            if small or best.gain <= tolerance * best.norm + noise:
-                best.converged = True
+            best.converged = small or best.gain <= tolerance * best.norm + noise
+            if best.converged:
                 return best
         hoped = best.norm - propose(best, weight, damping, boost, values)
         trial = project(data, step, values)
@@ -251,10 +253,10 @@ def descend(data, step, start, iterations, tolerance, rounding):
             damping *= 0.001 if abs(quality - 1.0) < 0.01 else max(1.0 - c * c * c, 0.1)
             growth = 2.0
             shrinkage = trial.gain / best.gain
-            # Near the minimum each step leaves a like share, which a longer one makes up for.
-            left = trial.R_Kr / best.gain * (best.R_Kr / best.gain)
-            close = best.gain < 0.3 * best.norm and damping < 1e-4 and abs(left) < 0.7
-            boost = min(boost / (1.0 - left), 1.9) if close else 1.0
+            # Near the minimum each step lags by a like share, so the next is made longer.
+            lag = trial.R_Kr / best.gain * (best.R_Kr / best.gain)
+            close = best.gain < 0.3 * best.norm and damping < 1e-4 and abs(lag) < 0.7
+            boost = min(boost / (1.0 - lag), 1.9) if close else 1.0
             best = trial
         else:
             damping = max(damping * growth, 1e-30)
@@ -290,8 +292,9 @@ def judge(data, best, noise, fit):
     root[0][0] = 1.0 / best.R_GG if determined else math.nan
     root[1][1] = 1.0 / best.R_KK if determined else math.nan
     root[0][1] = -(best.R_GK * root[1][1]) / best.R_GG
-    freedom = fit.rows - 2
-    scale = 1.0 if fit.absolute else best.norm / math.sqrt(freedom) if freedom > 0.0 else math.nan
+    scale = (
+        1.0 if fit.absolute else best.norm / math.sqrt(fit.rows - 2) if fit.rows > 2 else math.nan
+    )
     fit.rss = best.norm * best.norm
     fit.errors[0] = scale * math.hypot(root[0][0], root[0][1])
     fit.errors[1] = scale * math.hypot(root[1][0], root[1][1])
@@ -327,12 +330,14 @@ def check_rows(data, fit):
     return "OK"
 
 
+@lru_cache(1024)
 def draw(nth, prime):
     """Numbers that cover 0 to 1 evenly as nth counts up, and unlike those of another prime."""
-    turns = nth * math.sqrt(prime)
+    turns = np.arange(nth.start, nth.stop)[:, None] * math.sqrt(prime)
     return turns - np.floor(turns)
 
 
+@lru_cache(1024)
 def about(nth, prime, decades):
     """A number of either sign, most often within so many decades of 1."""
     u = 4.0 * draw(nth, prime) - 2.0
@@ -348,8 +353,7 @@ def sift(data, step, batch, unit, values):
     """Find the best of a batch of guesses, each with its linear parameters solved for."""
     least = math.inf
     positive = batch % 2 == 1
-    nth = np.arange(GUESSES)[:, None]
-    seed = 1 + batch * GUESSES + nth
+    seed = range(1 + batch * GUESSES, 1 + (batch + 1) * GUESSES)
     # Guess K so that the terms of 1 + K * c are comparable.
     guessed = about(seed, 2.0, 1.0) / data.x[0][any_row(data, seed, 5.0)]
     K = abs(guessed) if positive else guessed
@@ -365,8 +369,7 @@ def sift(data, step, batch, unit, values):
         SGG = SGG + np.vecdot(column_G, column_G)[..., None]
         SGr = SGr + np.vecdot(column_G, column_r)[..., None]
         Srr = Srr + np.vecdot(column_r, column_r)[..., None]
-    square_G = SGG
-    SGG = np.where(SGG > 1e-10 * square_G + TINY, SGG, math.inf)
+    SGG = np.where(SGG > TINY, SGG, math.inf)
     change_G = SGr / SGG
     Srr = Srr - change_G * SGr
     pick = np.fmin(Srr, math.inf).argmin()
@@ -410,22 +413,20 @@ def fit_nonlinear(data, given, iterations, fit):
     status = "TOO_FEW_ROWS" if data.rows < 2 else check_rows(data, fit)
     if status != "OK":
         return status
-    # The length of the response, and that about its mean, from that about its first level.
-    ones = rough = along = 0.0
-    level = float(data.y[0])
+    # The response's length, and that about its mean, come from its fit by a constant.
+    R_1y = R_yy = 0.0
+    so_far = 0.0
     for first in range(0, data.rows, BLOCK):
         rows = slice(first, first + BLOCK)
         Gamma = data.y[rows]
-        column_1, column_y = ONES[: data.y[rows].size], Gamma - level
+        column_1, column_y = ONES[: data.y[rows].size], Gamma
         if data.weighted:
             wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
             column_1, column_y = column_1 * wt, column_y * wt
-        ones = math.hypot(ones, safe_length(column_1))
-        rough = math.hypot(rough, safe_length(column_y))
-        along += float(column_1.dot(column_y))
-    lean = along / (ones + TINY) / (rough + TINY)
-    size = rough + abs(level) * ones
-    spread = rough * math.sqrt(max(1.0 - lean * lean, 0.0))
+        so_far = triangle(so_far, column_1, column_y)
+        R_1y, R_yy = so_far[0][1], so_far[1][1]
+    size = math.hypot(R_1y, R_yy)
+    spread = R_yy
     start = [0.0] * 2
     start[0], start[1] = given[0] if math.isfinite(given[0]) else 0.0, given[1]
     searched = not math.isfinite(start[1])

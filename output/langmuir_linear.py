@@ -53,8 +53,9 @@ def fit(c, Gamma, *, sigma=None, weights=None):
     out = Estimate()
     status = fit_linear(Data([c, Gamma], sigma, weights), out)
     if status not in ["OK", "POLE"]:
-        raise FitError(status,
-                out.row if status in ["NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"] else None)
+        raise FitError(
+            status, out.row if status in ["NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"] else None
+        )
     errors = Parameters(*map(float, out.errors)), np.array(out.covariance)
     rest = float(out.rss), float(out.r_squared), True, out.rows, (), out.parameters
     result = Fit(*map(float, out.parameters), *errors, *rest, rest[0] if out.absolute else math.nan)
@@ -89,7 +90,7 @@ class Data:
 
 predict = Fit.predict
 BLOCK = 10000  # rows that are worked on together
-MANY = 5000  # rows
+MANY = 5000  # rows that make a table long, so that passes over it are worth saving
 ONES = np.ones(BLOCK)
 
 
@@ -140,7 +141,9 @@ def check_rows(data, fit):
 
 def head(a):
     """The leading 26 bits, whose products are exact."""
-    return (np.asarray(a).view(np.int64) & -(1 << 27)).view(float)
+    if isinstance(a, float):
+        return a - a % (2**27 * math.ulp(a))
+    return (a.view(np.int64) & -(1 << 27)).view(float)
 
 
 def leftover(curve, x, y):
@@ -169,7 +172,7 @@ def add_up(data, step, finely, curve, unit_1, unit_x, unit_y):
             c, Gamma = data.x[0][rows], data.y[rows]
             wt = wt / abs(-c / (Gamma * Gamma))
             column_1, column_c, column_Y = column_1 * wt, column_c * wt, column_Y * wt
-        sums.S11 += float(column_1.dot(column_1))
+        sums.S11 += column_1.size if not data.weighted else float(column_1.dot(column_1))
         sums.S1c += float(column_1.dot(column_c))
         sums.S1Y += float(column_1.dot(column_Y))
         sums.Scc += float(column_c.dot(column_c))
@@ -188,8 +191,7 @@ def set_line(intercept, slope, root_11, root_1x, root_xx, signal, norm, fit):
         -np.float64(slope) / (np.float64(intercept) * np.float64(intercept)) * root_1x
         + 1.0 / np.float64(intercept) * root_xx
     )
-    freedom = fit.rows - 2
-    scale = 1.0 if fit.absolute else norm / math.sqrt(freedom) if freedom > 0.0 else math.nan
+    scale = 1.0 if fit.absolute else norm / math.sqrt(fit.rows - 2) if fit.rows > 2 else math.nan
     fit.rss = norm * norm
     fit.errors[0] = scale * abs(carried_Gammamax_m)
     fit.errors[1] = scale * math.hypot(carried_K_b, carried_K_m)
@@ -234,8 +236,7 @@ def refine(data, step, finely, curve, fit):
     SYY -= change_m * ScY
     change_b -= share_1c * change_m
     change_b, change_m = change_b * (unit_1 / unit_Y), change_m * (unit_c / unit_Y)
-    intercept = curve.y0 if curve.slope == 0.0 else -leftover(curve, 0.0, 0.0)
-    intercept += change_b - change_m * curve.x0
+    intercept = change_b - change_m * curve.x0 - leftover(curve, 0.0, 0.0)
     curve.y0 += change_b
     curve.slope += change_m
     root_bb, root_mm = unit_1 / math.sqrt(sums.S11), unit_c / math.sqrt(Scc)
@@ -248,11 +249,11 @@ def refine(data, step, finely, curve, fit):
     if not math.isfinite(summed):
         return "OUT_OF_RANGE"
     least = min(signal, abs(intercept) / math.hypot(root_bb, root_bm))
-    # 1e-16 of the noise is lost, which has to leave 14 digits, 11 of many rows, and 10 in the rss.
-    noise = (summed if step == 1 else 0.0) + (0.0 if finely else signal)
+    # Rounding costs 1e-16 of `cancelled`. That has to leave 14 digits (11 if long), and 10 in rss.
+    cancelled = (summed if step == 1 else 0.0) + (0.0 if finely else signal)
     allowed = (1e5 / math.sqrt(step) if data.rows >= MANY else 8.0) * least
     allowed = min(allowed, (1e3 if step == 1 and summed > norm else 1e6) * norm)
-    fit.accurate = root_mm > 0.0 and noise <= allowed + 1e-7 * (signal + norm)
+    fit.accurate = root_mm > 0.0 and cancelled <= allowed + 1e-7 * (signal + norm)
     if step > 1 or not fit.accurate:
         recentre(curve, mean, math.sqrt(sums.Scc) / unit_c * root_bb, norm * root_bb)
     if root_mm == 0.0:

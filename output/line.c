@@ -84,7 +84,7 @@ typedef struct {
 } Data;
 
 enum { BLOCK = 64 }; // rows that are worked on together
-enum { MANY = 5000 }; // rows
+enum { MANY = 5000 }; // rows that make a table long, so that passes over it are worth saving
 typedef struct fit_curve Curve;
 // The sums of products of the columns.
 typedef struct { double S11, S1x, S1y, Sxx, Sxy, Syy; } Products;
@@ -186,16 +186,15 @@ static int set_line(double intercept, double slope, double root_11, double root_
         double root_xx, double signal, double norm, Estimate *fit) {
     fit->parameters[0] = slope;
     fit->parameters[1] = intercept;
-    const double freedom = (double)(fit->rows - 2);
-    const double scale = fit->absolute ? 1.0 : freedom > 0.0 ? norm / sqrt(freedom) : (double)NAN;
+    const double scale = fit->absolute ? 1.0 : fit->rows > 2 ? norm / sqrt((double)(fit->rows - 2))
+            : (double)NAN;
     fit->rss = norm * norm;
     fit->errors[0] = scale * fabs(root_xx);
     fit->errors[1] = scale * hypot(root_11, root_1x);
     fit->covariance[0][0] = fit->errors[0] * fit->errors[0];
     fit->covariance[1][1] = fit->errors[1] * fit->errors[1];
     const double product = scale * (scale * root_1x * root_xx);
-    fit->covariance[1][0] = product;
-    fit->covariance[0][1] = product;
+    fit->covariance[1][0] = fit->covariance[0][1] = product;
     const double r = signal + norm > 0.0 ? signal / hypot(signal, norm) : (double)NAN;
     fit->r_squared = r * r;
     return isfinite(fit->parameters[0] + fit->parameters[1]) ? FIT_OK : FIT_OUT_OF_RANGE;
@@ -236,8 +235,7 @@ static int refine(const Data *data, int64_t step, bool finely, Curve *curve, Est
     change_b -= share_1x * change_m;
     change_b *= unit_1 / unit_y;
     change_m *= unit_x / unit_y;
-    double intercept = curve->slope == 0.0 ? curve->y0 : -leftover(curve, 0.0, 0.0);
-    intercept += change_b - change_m * curve->x0;
+    const double intercept = change_b - change_m * curve->x0 - leftover(curve, 0.0, 0.0);
     curve->y0 += change_b;
     curve->slope += change_m;
     const double root_bb = unit_1 / sqrt(sums.S11), root_mm = unit_x / sqrt(Sxx);
@@ -249,11 +247,11 @@ static int refine(const Data *data, int64_t step, bool finely, Curve *curve, Est
     const double summed = sums.Sxx / Sxx * sqrt(sums.Syy) / unit_y - norm;
     if (!isfinite(summed)) return FIT_OUT_OF_RANGE;
     const double least = fmin(signal, fabs(intercept) / hypot(root_bb, root_bm));
-    // 1e-16 of the noise is lost, which has to leave 14 digits, 11 of many rows, and 10 in the rss.
-    const double noise = (step == 1 ? summed : 0.0) + (finely ? 0.0 : signal);
+    // Rounding costs 1e-16 of `cancelled`. That has to leave 14 digits (11 if long), and 10 in rss.
+    const double cancelled = (step == 1 ? summed : 0.0) + (finely ? 0.0 : signal);
     double allowed = (data->rows >= MANY ? 1e5 / sqrt((double)step) : 8.0) * least;
     allowed = fmin(allowed, (step == 1 && summed > norm ? 1e3 : 1e6) * norm);
-    fit->accurate = root_mm > 0.0 && noise <= allowed + 1e-7 * (signal + norm);
+    fit->accurate = root_mm > 0.0 && cancelled <= allowed + 1e-7 * (signal + norm);
     if (step > 1 || !fit->accurate) {
         recentre(curve, mean, sqrt(sums.Sxx) / unit_x * root_bb, norm * root_bb);
     }

@@ -61,7 +61,7 @@ function finish(status, fit) {
 
 const zeros = (length) => new Float64Array(length);
 const { abs, hypot, max, min, sqrt } = Math;
-const MANY = 5000; // rows
+const MANY = 5000; // rows that make a table long, so that passes over it are worth saving
 // The line y0 + slope (x - x0), through a point among the data.
 const Curve = () => ({ x0: 0, y0: 0, slope: 0 });
 // What a fit finds. `row` is the row at fault, if the status names one.
@@ -129,16 +129,14 @@ function add_up(data, step, finely, curve, unit_1, unit_x, unit_y) {
 function set_line(intercept, slope, root_11, root_1x, root_xx, signal, norm, fit) {
   fit.parameters[0] = slope;
   fit.parameters[1] = intercept;
-  const freedom = fit.rows - 2;
-  const scale = fit.absolute ? 1.0 : freedom > 0.0 ? norm / sqrt(freedom) : NaN;
+  const scale = fit.absolute ? 1.0 : fit.rows > 2 ? norm / sqrt(fit.rows - 2) : NaN;
   fit.rss = norm * norm;
   fit.errors[0] = scale * abs(root_xx);
   fit.errors[1] = scale * hypot(root_11, root_1x);
   fit.covariance[0][0] = fit.errors[0] * fit.errors[0];
   fit.covariance[1][1] = fit.errors[1] * fit.errors[1];
   const product = scale * (scale * root_1x * root_xx);
-  fit.covariance[1][0] = product;
-  fit.covariance[0][1] = product;
+  fit.covariance[1][0] = fit.covariance[0][1] = product;
   const r = signal + norm > 0.0 ? signal / hypot(signal, norm) : NaN;
   fit.r_squared = r * r;
   return Number.isFinite(fit.parameters[0] + fit.parameters[1]) ? "OK" : "OUT_OF_RANGE";
@@ -179,8 +177,7 @@ function refine(data, step, finely, curve, fit) {
   change_b -= share_1x * change_m;
   change_b *= unit_1 / unit_y;
   change_m *= unit_x / unit_y;
-  let intercept = curve.slope === 0.0 ? curve.y0 : -leftover(curve, 0.0, 0.0);
-  intercept += change_b - change_m * curve.x0;
+  const intercept = change_b - change_m * curve.x0 - leftover(curve, 0.0, 0.0);
   curve.y0 += change_b;
   curve.slope += change_m;
   const root_bb = unit_1 / sqrt(sums.S11), root_mm = unit_x / sqrt(Sxx);
@@ -192,11 +189,11 @@ function refine(data, step, finely, curve, fit) {
   const summed = sums.Sxx / Sxx * sqrt(sums.Syy) / unit_y - norm;
   if (!Number.isFinite(summed)) return "OUT_OF_RANGE";
   const least = min(signal, abs(intercept) / hypot(root_bb, root_bm));
-  // 1e-16 of the noise is lost, which has to leave 14 digits, 11 of many rows, and 10 in the rss.
-  const noise = (step === 1 ? summed : 0.0) + (finely ? 0.0 : signal);
+  // Rounding costs 1e-16 of `cancelled`. That has to leave 14 digits (11 if long), and 10 in rss.
+  const cancelled = (step === 1 ? summed : 0.0) + (finely ? 0.0 : signal);
   let allowed = (data.rows >= MANY ? 1e5 / sqrt(step) : 8.0) * least;
   allowed = min(allowed, (step === 1 && summed > norm ? 1e3 : 1e6) * norm);
-  fit.accurate = root_mm > 0.0 && noise <= allowed + 1e-7 * (signal + norm);
+  fit.accurate = root_mm > 0.0 && cancelled <= allowed + 1e-7 * (signal + norm);
   if (step > 1 || !fit.accurate) {
     recentre(curve, mean, sqrt(sums.Sxx) / unit_x * root_bb, norm * root_bb);
   }

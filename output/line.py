@@ -79,7 +79,7 @@ class Data:
 
 predict = Fit.predict
 BLOCK = 10000  # rows that are worked on together
-MANY = 5000  # rows
+MANY = 5000  # rows that make a table long, so that passes over it are worth saving
 ONES = np.ones(BLOCK)
 
 
@@ -122,7 +122,9 @@ def check_rows(data, fit):
 
 def head(a):
     """The leading 26 bits, whose products are exact."""
-    return (np.asarray(a).view(np.int64) & -(1 << 27)).view(float)
+    if isinstance(a, float):
+        return a - a % (2**27 * math.ulp(a))
+    return (a.view(np.int64) & -(1 << 27)).view(float)
 
 
 def leftover(curve, x, y):
@@ -146,7 +148,7 @@ def add_up(data, step, finely, curve, unit_1, unit_x, unit_y):
         if data.weighted:
             wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
             column_1, column_x, column_y = column_1 * wt, column_x * wt, column_y * wt
-        sums.S11 += float(column_1.dot(column_1))
+        sums.S11 += column_1.size if not data.weighted else float(column_1.dot(column_1))
         sums.S1x += float(column_1.dot(column_x))
         sums.S1y += float(column_1.dot(column_y))
         sums.Sxx += float(column_x.dot(column_x))
@@ -158,8 +160,7 @@ def add_up(data, step, finely, curve, unit_1, unit_x, unit_y):
 def set_line(intercept, slope, root_11, root_1x, root_xx, signal, norm, fit):
     """Set the parameters and their errors, where root root' is the inverse normal matrix."""
     fit.parameters[0], fit.parameters[1] = slope, intercept
-    freedom = fit.rows - 2
-    scale = 1.0 if fit.absolute else norm / math.sqrt(freedom) if freedom > 0.0 else math.nan
+    scale = 1.0 if fit.absolute else norm / math.sqrt(fit.rows - 2) if fit.rows > 2 else math.nan
     fit.rss = norm * norm
     fit.errors[0], fit.errors[1] = scale * abs(root_xx), scale * math.hypot(root_11, root_1x)
     fit.covariance[0][0] = fit.errors[0] * fit.errors[0]
@@ -203,8 +204,7 @@ def refine(data, step, finely, curve, fit):
     Syy -= change_m * Sxy
     change_b -= share_1x * change_m
     change_b, change_m = change_b * (unit_1 / unit_y), change_m * (unit_x / unit_y)
-    intercept = curve.y0 if curve.slope == 0.0 else -leftover(curve, 0.0, 0.0)
-    intercept += change_b - change_m * curve.x0
+    intercept = change_b - change_m * curve.x0 - leftover(curve, 0.0, 0.0)
     curve.y0 += change_b
     curve.slope += change_m
     root_bb, root_mm = unit_1 / math.sqrt(sums.S11), unit_x / math.sqrt(Sxx)
@@ -217,11 +217,11 @@ def refine(data, step, finely, curve, fit):
     if not math.isfinite(summed):
         return "OUT_OF_RANGE"
     least = min(signal, abs(intercept) / math.hypot(root_bb, root_bm))
-    # 1e-16 of the noise is lost, which has to leave 14 digits, 11 of many rows, and 10 in the rss.
-    noise = (summed if step == 1 else 0.0) + (0.0 if finely else signal)
+    # Rounding costs 1e-16 of `cancelled`. That has to leave 14 digits (11 if long), and 10 in rss.
+    cancelled = (summed if step == 1 else 0.0) + (0.0 if finely else signal)
     allowed = (1e5 / math.sqrt(step) if data.rows >= MANY else 8.0) * least
     allowed = min(allowed, (1e3 if step == 1 and summed > norm else 1e6) * norm)
-    fit.accurate = root_mm > 0.0 and noise <= allowed + 1e-7 * (signal + norm)
+    fit.accurate = root_mm > 0.0 and cancelled <= allowed + 1e-7 * (signal + norm)
     if step > 1 or not fit.accurate:
         recentre(curve, mean, math.sqrt(sums.Sxx) / unit_x * root_bb, norm * root_bb)
     if root_mm == 0.0:

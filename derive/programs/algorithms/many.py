@@ -110,31 +110,46 @@ def make_ready(damping):
 
 
 @unrolled
+def race(sets: Sets, turned: bool, record: float[LANES], group: Group):
+    """Go down until each lane has settled, or has no hope of beating its record."""
+    make_ready(0.03)
+    for step in range(STEPS):
+        advance(sets, turned and step == 0, group)
+        hopes = 0.0
+        for lane in lanes():
+            near = step < 3 or group.least[lane] < (30.0 if step < 9 else 2.0) * record[lane]
+            hopes += 1.0 if near and group.state[lane] == 0.0 else 0.0
+        if (total_of(hopes) if NUMPY else hopes) == 0.0:
+            break
+    for lane in lanes():
+        # A valley that may be the lowest, and whose floor was not reached, leaves doubt.
+        unsure = group.state[lane] == 0.0 and group.least[lane] < 2.0 * record[lane]
+        group.ceiling[lane] = 0.0 if unsure else group.ceiling[lane]
+
+
+@unrolled
 def try_signs(sets: Sets, group: Group):
-    """Go down, then again with each sign turned that may matter, and keep the lowest."""
+    """Go down, then again with each sign turned that may matter. If that helps, turn them anew."""
     lowest: float[PARAMETERS, LANES]
     record: float[LANES]
+    wins = 0.0
     for lane in lanes():
         record[lane] = INFINITY
-    for turn in range(FLIPS + 1):
-        make_ready(0.03)
-        for step in range(STEPS):
-            advance(sets, turn > 0 and step == 0, group)
-            hopes = 0.0
-            for lane in lanes():
-                near = step < 3 or group.least[lane] < (30.0 if step < 9 else 2.0) * record[lane]
-                hopes += 1.0 if near and group.state[lane] == 0.0 else 0.0
-            if (total_of(hopes) if NUMPY else hopes) == 0.0:
-                break
+    for turn in range(2 * FLIPS + 1):
+        race(sets, turn > 0, record, group)
         for lane in lanes():
-            # A valley that may be the lowest, and whose floor was not reached, leaves doubt.
-            unsure = group.state[lane] == 0.0 and group.least[lane] < 2.0 * record[lane]
-            group.ceiling[lane] = 0.0 if unsure else group.ceiling[lane]
             lower = group.least[lane] < 0.999 * record[lane]
+            wins += 1.0 if lower and turn > 0 else 0.0
             record[lane] = group.least[lane] if lower else record[lane]
             for j in each(PARAMETERS):
                 lowest[j][lane] = group.best[j][lane] if lower else lowest[j][lane]
-                group.trial[j][lane] = (-1.0 if TURNS[j] == turn else 1.0) * lowest[j][lane]
+        last = turn == 2 * FLIPS or (turn == FLIPS and (total_of(wins) if NUMPY else wins) == 0.0)
+        for lane in lanes():
+            for j in each(PARAMETERS):
+                sign = -1.0 if TURNS[j] == turn % FLIPS and not last else 1.0
+                group.trial[j][lane] = sign * lowest[j][lane]
+        if last:
+            break
 
 
 def start_lanes(data: Data, sets: Sets, started: bool, group: Group):
