@@ -27,7 +27,7 @@ from derive.reading.meaning.variation import variations
 from derive.reading.names.scope import Scope
 from derive.reading.outlines import Outline, outline
 from derive.reading.problems import Problem, read_problem
-from derive.reading.readings import Reading, read_claim, unread_pieces
+from derive.reading.readings import Reading, read_claim
 
 __all__ = [
     "Link",
@@ -46,7 +46,6 @@ __all__ = [
     "read_term",
     "relate",
     "survey",
-    "unread_pieces",
     "variations",
     "written_rows",
 ]

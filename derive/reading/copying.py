@@ -2,14 +2,16 @@
 
 from dataclasses import fields
 from functools import cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 __all__ = ["replace"]
 
 
 @cache
-def _fields(kind: Any) -> tuple[str, ...]:
-    return tuple(field.name for field in fields(kind))
+def _fields(kind: Any) -> tuple[list[str], Any]:
+    names = [field.name for field in fields(kind)]
+    return names, attrgetter(*names, names[0])  # of one name, it would give no tuple
 
 
 if TYPE_CHECKING:
@@ -18,6 +20,6 @@ else:
 
     def replace(item, /, **changes):
         """As `dataclasses.replace`, but four times as fast, since `__init__` is not run."""
-        copy, state = object.__new__(type(item)), item.__dict__
-        copy.__dict__.update({name: state[name] for name in _fields(type(item))}, **changes)
+        copy, (names, values) = object.__new__(type(item)), _fields(type(item))
+        copy.__dict__.update(zip(names, values(item), strict=False), **changes)
         return copy

@@ -1,8 +1,8 @@
 """What the other formulas of a text show about its names. Nothing that they say is assumed."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
 
 from derive.reading.conventions import COUNTS, ROW_LETTERS
 from derive.reading.copying import replace
@@ -23,27 +23,31 @@ from derive.terms import ONE, Law, Relation, Statement, Sym
 _CARRIED = frozenset(["'", "T", "t", "*", "Σ", "chance"])  # the habits that hold all through a text
 
 
-class Shown(NamedTuple):
-    scope: Scope
-    statements: tuple[Statement, ...]
+@lru_cache(maxsize=8192)
+def _surveyed(latex: str) -> tuple[Scope, Formula | None]:
+    scope = Scope(habits=frozenset(["text"]), choices=Choices(met={}))
+    try:
+        known, (formula,) = surveyed(scope, [parsed(latex)], [])
+    except Unreadable:
+        return scope, None
+    return known, formula
 
 
 @lru_cache(maxsize=8192)
-def _shown(latex: str) -> Shown:
-    scope = Scope(habits=frozenset(["text"]), choices=Choices(met={}))
-    try:
-        scope, (formula,) = surveyed(scope, [parsed(latex)], [])
-        if formula.clauses[0].signs:
-            return Shown(scope, tuple(stated([formula], scope)[0]))
-        term = reader_for(formula.clauses[0], scope).term(formula.sides[0])
-        return Shown(scope, (Relation(term, "=", term),))
-    except Unreadable:
-        return Shown(scope, ())
+def _said(latex: str) -> tuple[Statement, ...]:
+    scope, formula = _surveyed(latex)
+    with suppress(Unreadable):
+        if formula and formula.clauses[0].signs:
+            return tuple(stated([formula], scope)[0])
+        if formula:
+            term = reader_for(formula.clauses[0], scope).term(formula.sides[0])
+            return (Relation(term, "=", term),)
+    return ()
 
 
 @lru_cache(maxsize=64)
 def _together(around: tuple[str, ...]) -> Scope:
-    scopes = [_shown(latex).scope for latex in around]
+    scopes = [_surveyed(latex)[0] for latex in around]
     return Scope(
         words=frozenset().union(*(s.words for s in scopes)),
         arrays=frozenset().union(*(s.arrays for s in scopes)),
@@ -101,12 +105,13 @@ def _is_product(word: str, text: Scope) -> bool:
 @lru_cache(maxsize=64)
 def hints(around: tuple[str, ...]) -> dict[Key, Kind]:
     """The names that are vectors or matrices somewhere in the text."""
-    shown = [found for found in map(_shown, around) if "arrays" in found.scope.habits]
-    return {key: kind for found in shown for s in found.statements for key, kind in kinds_in(s)}
+    shown = (latex for latex in around if "arrays" in _surveyed(latex)[0].habits)
+    return {key: kind for latex in shown for s in _said(latex) for key, kind in kinds_in(s)}
 
 
 @lru_cache(maxsize=64)
 def with_laws(around: tuple[str, ...]) -> frozenset[Sym]:
     """The names that have a law somewhere in the text."""
-    laws = (s for latex in around for s in _shown(latex).statements if isinstance(s, Law))
+    shown = (latex for latex in around if "chance" in _surveyed(latex)[0].habits)
+    laws = (s for latex in shown for s in _said(latex) if isinstance(s, Law))
     return frozenset[Sym]().union(*(law.subject.free for law in laws))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from itertools import chain, islice, tee
+from itertools import chain, islice, takewhile, tee
 from typing import Any
 
 from derive.errors import DeriveError, Rejected
@@ -69,7 +69,7 @@ def glance(readings: Iterable[Reading], is_step: bool) -> Verdict:
     verdict = _verdict(first := next(readings), (), plainly=False)
     if verdict.status == Status.PROVED:
         readings, others = tee(readings)
-        literal = (other for other in others if other.evident and not other.is_usual)
+        literal = (o for o in takewhile(lambda o: o.evident, others) if not o.is_usual)
         with suppress(Exhausted):  # it may have no need of the customary meaning
             for reading in islice(literal, first.is_usual):
                 if (plain := _verdict(reading, (), plainly=False)).status == Status.PROVED:
@@ -77,7 +77,7 @@ def glance(readings: Iterable[Reading], is_step: bool) -> Verdict:
         return _weighed(verdict, readings, ())
     if is_step and (verdict.failure or verdict.cause in (Cause.MEANING, Cause.VACUOUS)):
         with suppress(Exhausted):
-            for reading in (reading for reading in readings if reading.evident):
+            for reading in takewhile(lambda reading: reading.evident, readings):
                 if (other := glance([reading], False)).status == Status.PROVED:
                     return other
                 if verdict.cause and other.withheld:

@@ -20,7 +20,6 @@ from derive.documents.prose.scopes import Extent, Scope, enclosing
 from derive.documents.prose.sentences import sentences
 from derive.documents.scanning.items import Chain, Directive, Item, Place
 from derive.errors import DeriveError
-from derive.reading import unread_pieces
 from derive.verifying import Status
 
 AROUND = 20  # lines
@@ -137,14 +136,7 @@ class _Walk:
                 yield replace(finding, is_usual=given.is_usual)
 
     def _claim(self, line: Line) -> Claim:
-        def is_readable(given: Line) -> bool:
-            """It is also of use if the claim has each piece of it that is left unread."""
-            if not self.fault(given):
-                return True
-            shared = unread_pieces(line.latex + line.ranges, self.near)
-            return bool(shared) and frozenset() < unread_pieces(given.latex, self.near) <= shared
-
-        givens = Givens(self.ledger, line, is_readable)
+        givens = Givens(self.ledger, line, lambda given: not self.fault(given))
         return Claim(givens, self._verifier(line), self.budgets, self.cues)
 
     def _verifier(self, line: Line) -> Verifier:

@@ -29,6 +29,9 @@ from derive.terms import (
     number,
 )
 
+_E, _PI = Sym("e"), Sym("π")
+_WORDS = re.compile(PROSE, re.VERBOSE)
+
 
 def value_of(
     atom: Atom, scope: Scope, row: Sym | None, read: Callable[[Row], Term]
@@ -36,18 +39,16 @@ def value_of(
     """The value, and the power that is left to raise it to. A bare column is taken at `row`."""
     name, rows = dissect(atom, scope)
     power = atom.above[1:] if raised_row(atom, scope) else atom.above
-    is_square = not rows and squared(name) in scope.defined
+    is_square = not rows and scope.defined and squared(name) in scope.defined
     if is_square and (found := _square(squared(name), power, scope)):
         return found
     pair = split(atom.below, ",")[0]
     if name.base == "δ" and len(pair) == 2 and not rows and not RANDOM.isdisjoint(name.sub):
         return Call("=", tuple(map(read, pair))), power
     _check_plain(atom, name, scope)
-    twin = replace(name, bold=True)
     if (
-        not (name.bold or rows)
-        and twin in scope.arrays
-        and "text" not in scope.habits
+        not (name.bold or rows or "text" in scope.habits)
+        and (twin := replace(name, bold=True)) in scope.arrays
         and name not in scope.columns
         and scope.choices.second("bold", name)
     ):
@@ -55,9 +56,9 @@ def value_of(
     if name.base in "I01" and "×" in name.sub:
         height, _, width = name.sub.partition("×")
         name = replace(name, sub=height * (name.base == "I" or width == "1"))
-    if name == Sym("∞"):
+    if name.base == "∞":
         return INFINITY, power
-    if name != Sym("e") and _is_step(power):
+    if name != _E and _is_step(power):
         is_likely = bool(atom.below) or label(power[:1]) in ("(0)", "(1)")
         custom = "raised label" if is_likely else "label"
         is_sure = "arrays" in scope.habits or power[0].upright
@@ -69,6 +70,8 @@ def value_of(
         return _mean(atom, name, rows, scope, read), power
     if rows:
         values = tuple(map(read, rows))
+        if len(rows) == 1:
+            return Entry(scope.column(name, 1), values), power
         capital = Sym(name.base.upper(), accent=name.accent)
         owners = [
             n for n in (capital, replace(capital, bold=True)) if n in scope.arrays | scope.seen
@@ -81,18 +84,18 @@ def value_of(
             and not (name.sub or name.bold or is_own)
         ):
             name = capital  # a_ij is an entry of A
-        kronecker = name == Sym("δ") and len(rows) == 2 and name not in scope.definitions
+        kronecker = len(rows) == 2 and name == Sym("δ") and name not in scope.definitions
         return Call("delta", values) if kronecker else Entry(
             scope.column(name, len(rows)), values
         ), power
-    exponential = name == Sym("e") and label(power) != "2" and name not in scope.rowwise
+    exponential = name == _E and label(power) != "2" and name not in scope.rowwise
     if row and name in scope.columns and not exponential:
         return Entry(name, (row,)), power
-    if name == Sym("e") and "e" in scope.habits:
+    if name == _E and "e" in scope.habits:
         return E if any(names_in(power)) else name, power
     if name in scope.unknown - scope.counts and (parameters := scope.functions.get(name)):
         return Apply(name, parameters), power
-    if name in (Sym("e"), Sym("π")) and name not in scope.defined | scope.arrays:
+    if name in (_E, _PI) and name not in scope.defined | scope.arrays:
         return E if name.base == "e" else PI, power
     return name, power
 
@@ -115,13 +118,15 @@ def _square(square: Sym, above: Row, scope: Scope) -> tuple[Term, Row] | None:
 
 
 def _check_plain(atom: Atom, name: Sym, scope: Scope) -> None:
+    if atom.plain and not name.base[1:]:
+        return
     if re.fullmatch("E[XYZ]+", name.base) and atom.above and not atom.upright:
         raise Unreadable("write an expectation with brackets, as in E[X^2]", atom.at)
     if name in scope.defined or name in scope.used or name.base.startswith(GAP):
         return
     first, *more = name.base.split()
     if (
-        any(re.fullmatch(PROSE, word, re.VERBOSE) for word in (first, *more))
+        any(_WORDS.fullmatch(word) for word in (first, *more))
         or re.fullmatch(SHORT_PROSE, [first, *more][-1])
         or re.fullmatch(SHORT_PROSE, first)
     ):

@@ -41,12 +41,12 @@ def usual_functions(
     used = frozenset[Sym]().union(*(given.free for given in givens))
     sides = [set(side.walk()) for claim in claims for side in (claim.left, claim.right)]
     names = frozenset[Sym]().union(*(claim.free for claim in claims))
-    changed = sorted(set[Term]().union(*sides) - set.intersection(*sides), key=str) if sides else []
+    changed = set[Term]().union(*sides) - set.intersection(*sides) if sides else ()
     found = (_meaning(part, names, scope) for part in changed if _head(part) not in used)
     return [
         *_logistic(claims, known),
         *_standard(claims, known),
-        *dict.fromkeys(filter(None, found)),
+        *sorted(set(filter(None, found)), key=str),
     ]
 
 

@@ -39,6 +39,11 @@ def keys_at(row: Row, at: int) -> Iterator[str]:
             yield from (piece.key for piece in _pieces(row, k))
 
 
+def is_on_both_sides(row: Row, key: str) -> bool:
+    sides = split(concealed(row, (key,), False), RELATIONS)[0]
+    return all(any(atom.text == UNREAD for atom in walk(side)) for side in sides)
+
+
 def concealed(row: Row, keys: tuple[str, ...], has_arrays: bool) -> Row:
     """With each piece that has one of these keys as one atom, marked with the key's number."""
     if not (keys and row):
