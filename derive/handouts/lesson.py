@@ -280,9 +280,9 @@ class Lesson(Narrative):
     def _declare(self, shapes: Sequence[Declaration]) -> None:
         """What has been given of a name as a number would not be about the matrix."""
         scope, names = self._setting.scope, self.context.names
-        for shape in shapes:
-            if shape.sizes and shape.head in names and shape.head not in scope.arrays:
-                raise DeriveError(f"declare {shape.head} before it is used: so far it is a number")
+        for new in shapes:
+            if new.sizes and new.head in names and new.head not in scope.arrays:
+                raise DeriveError(f"declare {new.head} before it is used: so far it is a number")
         self._setting = replace(self._setting, scope=scope.after(*shapes))
 
     def _defined(self, source: Any) -> Sequence[Given]:

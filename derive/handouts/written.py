@@ -34,7 +34,8 @@ _ROWS = r"\\(begin|end)\{(?:align(?:ed)?|split|eqnarray|gather(?:ed)?)\*?\}"
 _COMMON = {
     r"\\bm\b": r"\\boldsymbol", r"\\math(bbm|ds)\b": r"\\mathbf", r"\\mathscr\b": r"\\mathcal",
     r"\\coloneqq\b": ":=", r"\\not ?=": r"\\ne ", r"\\(standardstate|plimsoll)\b": r"\\ominus",
-    r"\\degree\b": r"^\\circ",
+    r"\\degree\b": r"^\\circ", r"\\([RNZQ])(?![a-zA-Z])": r"\\mathbb{\1}",
+    r"\{ ?\\cal (\w) ?\}": r"{\\mathcal{\1}}",
 }  # fmt: skip
 # Where latex2mathml reads otherwise than TeX does.
 _SPELT_OUT = {
@@ -43,6 +44,7 @@ _SPELT_OUT = {
     r"\\text\{([^{}$]*)\$([^$]+)\$": r"\\text{\1}{\2}\\text{",
     r"\\(?:mathbf|boldsymbol)\{(\d)\}": r"\\textbf{\1}",
     r"\{aligned\}": "{align*}",
+    r"(\d+)\{,\}(\d+)": r"\\text{\1,\2}",
 }
 _IDLE = r"\\(?:begin|end)\{equation\*?\}|\\label\{[^}]*\}|\\no(?:tag|number)\b|(?<!\\)%.*"
 
@@ -62,6 +64,7 @@ class Written(Printed):
         for element in self.tree.iter():
             if unknown := re.search(r"\\[a-zA-Z]+|\^\^", _text(element)):
                 raise DeriveError(f"${self.source}$: {unknown[0]} cannot be printed")
+        str(self)  # so that any other fault is met where the formula's place is known
 
     @cached_property
     def latex(self) -> str:
@@ -216,7 +219,7 @@ def _drawn(draw: "Breakable", element: Element) -> str:
             return place(base, above=above)
         case "msubsup" | "munderover", [base, below, above]:
             return place(base, below, above)
-    raise DeriveError(f"a formula has a part that cannot be printed ({element.tag})")
+    raise DeriveError("a formula has a script or a limit in a place where it cannot be printed")
 
 
 def _token(draw: "Breakable", element: Element) -> str:
@@ -225,8 +228,9 @@ def _token(draw: "Breakable", element: Element) -> str:
         words = re.sub(r"\\(.)", r"\1", text)
         drawn = text and draw.words("\N{THIN SPACE}" if words.isspace() else words)
         return draw.bold(drawn) if variant == "bold" else drawn
-    if element.tag == "mn":
-        return draw.numeral(text)
+    if element.tag == "mn":  # which takes in letters that spell a length, as in 2 e x
+        digits, letters = re.findall(r"([\d.]*)(.*)", text)[0]
+        return draw.row([draw.numeral(digits), *map(draw.letters, letters.replace(" ", ""))])
     if len(text) > 1 and variant != "normal":
         return draw.function(text) if text.isalpha() else draw.words(text)
     if not text.isalnum():

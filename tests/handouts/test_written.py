@@ -17,6 +17,7 @@ FORMULAS = {
     r"\left. \frac{a + b}{2} \right|_{x=0}": "(a + b)/2|",
     r"\begin{aligned}[t] a &= b \\ &= c \end{aligned}": "a = b\n  = c",
     r"\#\{i : x_i > 0\} \text{ of 5\% <b>}": "of 5% <b>",
+    r"\frac{100 cm}{2 ex} + 1{,}5": "(100 c m)/(2 e x) + 1,5",
     r"\underbrace{x + y}_{z} \binom{n}{k} \arg\min_m": "x + y",
 }
 

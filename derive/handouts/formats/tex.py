@@ -41,6 +41,7 @@ _SPECIAL = {c: "\\" + c for c in "#$%&_{}"} | {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "`": r"\textasciigrave{}", "[": "{[}", "]": "{]}",
     "\N{NO-BREAK SPACE}": "~", "⋮": r"$\vdots$", "−": "$-$",
+    "′": "$'$",
 }  # fmt: skip
 _BREAKABLE = r"{\allowdisplaybreaks"
 _DASHES = ("solid", "dashed", "dashdotted", "densely dotted")

@@ -6,10 +6,18 @@ from pathlib import Path
 
 from derive.errors import DeriveError
 
-_FENCE = re.compile(r" {0,3}:{3,}\s*(?:\{\s*\.?([\w-]+)(.*?)\}|([\w-]+)(.*?))?[\s:]*$")
+# `::: name`, `::: {.name}`, MyST's `::: {name} Title`, or Quarto's `::: {#thm-a}`
+_FENCE = re.compile(
+    r" {0,3}:{3,}\s*(?:\{\s*(?:#\S+ +\.|\.|#(?P<kind>[a-z]+)[\w-]*)?(?P<braced>[\w-]*)"
+    r"(?P<within>.*?)\}|(?P<bare>[\w-]+))?(?P<after>.*?)[\s:]*$"
+)
 _CODE = re.compile(r" {0,3}(`{3,}|~{3,})")
 _DEEPEST = 8
-_SYNONYMS = {"exercise": "question", "problem": "question", "answer": "solution"}
+_SYNONYMS = {
+    "exercise": "question", "problem": "question", "exr": "question", "answer": "solution",
+    "sol": "solution", "thm": "theorem", "lem": "lemma", "cor": "corollary", "prp": "proposition",
+    "def": "definition", "exm": "example", "rem": "remark",
+}  # fmt: skip
 
 
 @dataclass
@@ -54,9 +62,9 @@ def divisions(path: Path, lines: list[str], skipped: int) -> list[Run | Division
             if not (inside and isinstance(run := inside[-1], Run)):
                 inside.append(run := Run(number))
             run.lines.append(line)
-        elif name := fence[1] or fence[3]:
+        elif name := fence["kind"] or fence["braced"] or fence["bare"] or fence["after"].strip():
             name = name.lower().removeprefix("callout-")
-            argument = (fence[2] or fence[4] or "").strip()
+            argument = f"{fence['within'] or ''} {fence['after']}".strip()
             inside.append(Division(_SYNONYMS.get(name, name), argument, number))
             if len(opened) > _DEEPEST:
                 raise DeriveError(f"{path}:{number}: blocks nest too deeply: close each with :::")

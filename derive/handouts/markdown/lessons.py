@@ -45,8 +45,9 @@ MAX_BYTES = 2 * 10**6
 _MARKS = re.compile(r"""(?:#\S+ *)?(?:\w+=)?["'(\[]?(\d{0,3})(?: marks?| points?| pts)?["')\]]?""")
 _REMARKS = (
     "definition", "theorem", "lemma", "proposition", "corollary", "proof", "remark", "note", "tip",
-    "warning", "important", "caution",
+    "warning", "important", "caution", "attention",
 )  # fmt: skip
+_LAYOUTS = ("columns", "column", "incremental", "nonincremental")  # of Quarto's slides
 _NAMES = ("question", "hint", "solution", "steps", *KEYS)
 
 
@@ -174,8 +175,8 @@ class _Reader:
                 self.filling = filling
                 blocks += self._levelled(self.text.blocks(piece))
                 self.filling = False
-            elif piece.name == "steps":
-                blocks += self._blocks(piece.inside, filling=True)
+            elif piece.name in ("steps", *_LAYOUTS):
+                blocks += self._blocks(piece.inside, filling or piece.name == "steps")
             elif _is_remark(piece):
                 blocks += _headed(
                     piece, self._blocks(piece.inside, filling or piece.name == "proof")
@@ -204,7 +205,7 @@ class _Reader:
         """As it is written, or with the steps filled in between the two ends of a proved claim."""
         here = [f for f in self.findings if first <= f.place.line <= last]
         verdict = here[0].verdict if len(here) == 1 else None
-        latex, label = self._labelled(latex)
+        latex, label = self._labelled(re.sub(r"\n\s*\n", "\n", latex))
         formula, proved = self._formula(latex, label), verdict.theorems if verdict else ()
         if self.filling and len(proved) == 1 and (steps := Sheet.filling(proved[0])):
             return [replace(steps, label=label, boxed=r"\boxed" in formula.latex)]

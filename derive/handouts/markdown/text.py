@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from pathlib import Path
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
-from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.attrs import attrs_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.subscript import sub_plugin
@@ -30,19 +30,18 @@ from derive.handouts.document import (
     Table,
     plain,
 )
-from derive.handouts.markdown.dialects import BAR, in_common
+from derive.handouts.markdown.dialects import BAR, NEWLINE, in_common
 from derive.handouts.markdown.divisions import Run
 from derive.handouts.written import Written
 
 MAX_PICTURE = 20 * 10**6  # bytes
 
 _STYLES: dict[str, Style] = {"em": "emphasis", "strong": "strong"}
-_DISPLAYS = ("math_block", "math_block_label", "math_inline_double", "amsmath")
 _PARSER = (
     MarkdownIt("commonmark", {"typographer": True})
     .enable(["table", "smartquotes"])
     .use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
-    .use(amsmath_plugin)
+    .disable("math_block")  # a display may stand anywhere in a paragraph
     .use(attrs_plugin, after=["image"])
     .use(sub_plugin)
     .use(superscript_plugin)
@@ -63,15 +62,19 @@ class Text:
 
     def blocks(self, run: Run) -> list[Block]:
         source = in_common("\n".join(run.lines) + "\n", self.notes)
+        spans = (1 + line.count(NEWLINE) for line in source.split("\n"))
         try:
-            return list(self._blocks(Node(_PARSER.parse(source)), run.line))
+            return list(
+                self._blocks(Node(_PARSER.parse(source)), [*accumulate(spans, initial=run.line)])
+            )
         except DeriveError as error:
             raise DeriveError(f"{self.path}:{self.line}: {error}") from None
 
-    def _blocks(self, parent: Node, first: int) -> Iterator[Block]:
+    def _blocks(self, parent: Node, lines: Sequence[int]) -> Iterator[Block]:
+        """`lines` has the number in the file of each line that the parser saw."""
         for node in parent.children:
             start, end = node.map or (0, 0)
-            self.line = first + start
+            self.line = lines[start]
             match node.type:
                 case "paragraph":
                     yield from self._paragraph(node.children[0])
@@ -79,32 +82,32 @@ class Text:
                     yield Heading(self.words(node.children[0]), int(node.tag[1]))
                 case "bullet_list" | "ordered_list":
                     number = int(node.attrs.get("start", 1)) if node.tag == "ol" else None
-                    yield Items([list(self._blocks(item, first)) for item in node.children], number)
+                    yield Items([list(self._blocks(item, lines)) for item in node.children], number)
                 case "table":
                     rows = (row for half in node.children for row in half.children)
                     header, *body = ([self.words(c.children[0]) for c in r.children] for r in rows)
                     yield Table(header, body, numbered=False)
                 case "fence" | "code_block" if node.info.strip() != "math":
-                    yield Code(node.content.rstrip("\n"))
+                    yield Code(node.content.replace(NEWLINE, "\n").rstrip("\n"))
                 case "html_block":
                     if rest := re.sub(r"<!--.*?-->", "", node.content, flags=re.DOTALL).strip():
-                        yield from self._after_comment(rest, node.content)
-                case kind if kind in (*_DISPLAYS, "fence"):
-                    yield from self.display(node.content, self.line, first + end - 1)
+                        yield from self._after_comment(rest, node.content, lines[start:])
+                case "fence":
+                    yield from self.display(node.content, self.line, lines[end] - 1)
                 case _:
-                    yield from self._blocks(node, first)
+                    yield from self._blocks(node, lines)
 
-    def _after_comment(self, rest: str, whole: str) -> Iterator[Block]:
+    def _after_comment(self, rest: str, whole: str, lines: Sequence[int]) -> Iterator[Block]:
         if rest.startswith("<"):
             raise DeriveError("a lesson is set in other formats too, so write Markdown, not HTML")
         skipped = whole[: max(0, whole.find(rest[:20]))].count("\n")
-        yield from self._blocks(Node(_PARSER.parse(rest)), self.line + skipped)
+        yield from self._blocks(Node(_PARSER.parse(rest)), lines[skipped:])
 
     def _paragraph(self, inline: Node) -> Iterator[Block]:
         """A display, a picture or a lettered item stands on its own."""
         words: list[Inline] = []
         for node in [*inline.children, None]:
-            if node and not (node.type in (*_DISPLAYS, "image") or _ends_a_line(node)):
+            if node and not (node.type in ("math_inline_double", "image") or _ends_a_line(node)):
                 words += self._words(node)
                 continue
             if plain(tuple(words)).strip():
@@ -119,8 +122,8 @@ class Text:
             elif node and _ends_a_line(node):
                 self.line += node.type != "html_inline"
             elif node:
-                last = self.line + node.content.count("\n")
-                yield from self.display(node.content, self.line, last)
+                last = self.line + node.content.count(NEWLINE)
+                yield from self.display(node.content.replace(NEWLINE, "\n"), self.line, last)
                 self.line = last
 
     def words(self, parent: Node) -> tuple[Inline, ...]:
@@ -132,7 +135,7 @@ class Text:
                 self.line += 1
                 yield " "
             case "math_inline" | "math_inline_double":
-                formula = self.formula(node.content.replace(BAR, "|"))
+                formula = self.formula(node.content.replace(BAR, "|").replace(NEWLINE, "\n"))
                 yield from [formula] * (isinstance(formula, Ref) or bool(formula.latex))
             case "sub" | "sup":
                 script = re.sub(r"[^\w+−°‡*.,-]", " ", plain(self.words(node)))
