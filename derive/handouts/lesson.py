@@ -33,11 +33,13 @@ from derive.steps.chains import WrongStep, blaming, ends, require_conditions
 from derive.steps.matrices import has_matrices
 from derive.steps.routes import route
 from derive.terms import (
+    ONE,
     Data,
     Declaration,
     Definition,
     Entry,
     Given,
+    Matrix,
     Range,
     Relation,
     Statement,
@@ -45,6 +47,7 @@ from derive.terms import (
     Term,
     latex,
     number,
+    subterms,
 )
 
 
@@ -283,6 +286,9 @@ class Lesson(Narrative):
         for new in shapes:
             if new.sizes and new.head in names and new.head not in scope.arrays:
                 raise DeriveError(f"declare {new.head} before it is used: so far it is a number")
+            for old in subterms(Matrix, *givens_of(self.context)):
+                if old.head == new.head and {*new.sizes, ONE} != {old.rows, old.columns, ONE}:
+                    raise DeriveError(f"declare {new.head} before it is used with another shape")
         self._setting = replace(self._setting, scope=scope.after(*shapes))
 
     def _defined(self, source: Any) -> Sequence[Given]:

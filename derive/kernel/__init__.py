@@ -6,7 +6,7 @@ Other packages use the names below, and the modules `rules` and `laws`. Read it 
     domain                     says where those are defined
     algebra                    gives them normal forms, with `ring`, `functions`, `sums` and `signs`
     context, rules             hold what is given, and make theorems
-    edges                      lists the cases that a context leaves out
+    edges, corners             list the cases that a context leaves out
     judge, evaluation          pass points
 
 Three theories add to each of those steps. Each is best entered at the first module named.

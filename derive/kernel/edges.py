@@ -16,26 +16,24 @@ power(x, a) power(x, b) = power(x, a + b)
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
 from derive.kernel import laws
 from derive.kernel.algebra import Algebra, difference
-from derive.kernel.calculus import Slope, differentiate
 from derive.kernel.context import Context
+from derive.kernel.corners import AtCorners, Unclear
 from derive.kernel.domain import Domain, Sign, is_whole
 from derive.kernel.evaluation import exact
 from derive.kernel.limits import Rejected
-from derive.kernel.meaning import Meaning, pack
-from derive.kernel.signs import ALLOWED, NON_NEGATIVE
+from derive.kernel.meaning import Meaning, pack, with_values
+from derive.kernel.signs import ALLOWED
 from derive.terms import (
     ONE,
     ZERO,
     Add,
     Apply,
     Binder,
-    Call,
     Definition,
     Derivative,
     Div,
@@ -45,20 +43,16 @@ from derive.terms import (
     Mul,
     Neg,
     Pow,
-    Product,
     Range,
     Relation,
     Sum,
     Sym,
     Term,
-    at_row,
     call,
-    fresh,
     number,
     rewrite,
     sub,
     subterms,
-    with_index,
 )
 
 LOG, POWER = Sym("Log", bold=True), Sym("power", bold=True)  # unknown functions
@@ -88,11 +82,12 @@ def cases(context: Context, statement: Relation, beside: Sequence[Relation] = ()
 
 
 def _may_be_zero(count: Sym, statement: Relation, context: Context) -> bool:
-    """Whether a given such as n ≥ 0 says so, or it only ends sums that start at 0."""
+    """Whether a given such as n ≥ 0 or n = m − 1 lets it, or it only ends sums that start at 0."""
     for given in context.hypotheses:
-        if given.free == {count} and ZERO in given.walk():
-            with suppress(Rejected):
-                return not _is_absurd(Context([Definition(count, ZERO), given]))
+        if given.free == {count} and not _fails(given, count, 0) and _fails(given, count, -1000):
+            return True
+        if given.op == "=" and given.left == count and subterms(Neg, given.right):
+            return True
     written: list[Given] = [statement, *context.hypotheses, *context.definitions]
     parts = [part for item in written for part in item.walk()]
     ranges = [part.over for part in parts if isinstance(part, Binder)]
@@ -102,6 +97,12 @@ def _may_be_zero(count: Sym, statement: Relation, context: Context) -> bool:
         place for part in parts if isinstance(part, Entry | Matrix) for place in part.children
     )
     return starts == {ZERO} and not any(count in place.free for place in places)
+
+
+def _fails(given: Relation, count: Sym, value: int) -> bool:
+    with suppress(Rejected):
+        return _is_absurd(Context([with_values(given, {count: number(value)})]))
+    return True
 
 
 def _is_absurd(context: Context) -> bool:
@@ -118,7 +119,7 @@ def _edges(context: Context, statement: Relation, beside: Sequence[Relation]) ->
         return
     items = dict.fromkeys([*context.subjects, *context.hypotheses, statement, *beside])
     if subterms(Derivative, *items, *context.definitions):
-        meaning = _AtCorners((*context.definitions, *context.data))
+        meaning = AtCorners((*context.definitions, *context.data))
     needs = _Needs(meaning, context.counts)
     terms = (pack(meaning.plain(item)) if isinstance(item, Relation) else item for item in items)
     needed = dict.fromkeys(c for term in terms for c in needs.conditions(term, context.counts))
@@ -128,7 +129,13 @@ def _edges(context: Context, statement: Relation, beside: Sequence[Relation]) ->
     sure = _grown(context, facts, edges)
     if not (edges := [c for c in edges if context.meaning.relation(c) not in sure.facts]):
         return
-    cores, core = list(map(meaning.relation, facts)), meaning.relation(statement)
+
+    def widely(relation: Relation) -> Relation:
+        with suppress(Unclear):
+            return meaning.relation(relation)
+        return context.meaning.relation(relation)
+
+    cores, core = list(map(widely, facts)), widely(statement)
     bases = {context.unfold(edge.left) for edge in edges if edge.op in ">≥"}
     ways = list(_ways(sure, cores, core, _Powers(sure, core, bases)))
     yield Case(f"where {' or '.join(map(str, edges))} fails", ways)
@@ -235,6 +242,11 @@ def _takes_any_base(exponent: Term, whole: frozenset[Sym]) -> bool:
 class _Needs(Domain):
     """The conditions without which a term has no value."""
 
+    def conditions(self, term: Term, whole: frozenset[Sym]) -> tuple[Relation, ...]:
+        with suppress(Unclear):
+            return super().conditions(term, whole)
+        return self.conditions(term.body, whole) if isinstance(term, Derivative) else ()
+
     def of_power(self, base: Term, exponent: Term, whole: frozenset[Sym]) -> Iterator[Sign]:
         if not _takes_any_base(exponent, whole):
             yield from super().of_power(base, exponent, whole)
@@ -246,33 +258,3 @@ class _Needs(Domain):
         ends = Add((over.lower, over.upper))
         if ends.free <= self.counts or not is_whole(ends, whole):
             yield from super().of_range(over, whole)
-
-
-def _at_corners(term: Term, d: Slope) -> Term | None:
-    """Slopes that divide by nothing.
-
-    At a corner, it is the mean of the two slopes, and at a joint that of the point's own piece.
-    Where there is a derivative, those are the same.
-    """
-    match term:
-        case Call("abs", (body,)):
-            return Mul((Meaning().unfold(call("sgn", body)), d(body)))
-        case Pow(Call("abs", (body,)) as size, exponent) if (k := exact(exponent) or 0) >= 2:
-            return Mul((exponent, body, Pow(size, number(k - 2)), d(body)))
-        case Pow(base, exponent) if 0 < (k := exact(exponent) or 0) < 1:
-            if Algebra().evident(base) <= NON_NEGATIVE:  # as in √(x²), or a norm
-                root = Add((Pow(base, number(1 - k)), call("delta", base, ZERO)))
-                return Div(Mul((exponent, d(base))), root)
-        case Call("delta" | ">"):
-            return ZERO
-        case Product(over):
-            outer = with_index(term, fresh(term.free | term.body.free | {over.index}, "pq"))
-            here = call("delta", over.index, row := outer.over.index)
-            others = Product(over, Add((Mul((term.body, sub(ONE, here))), here)))
-            slope = d(at_row(term, row))
-            return ZERO if slope == ZERO else Sum(outer.over, Mul((slope, others)))
-    return None
-
-
-class _AtCorners(Meaning):
-    differentiate = staticmethod(partial(differentiate, first=_at_corners))

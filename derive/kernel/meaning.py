@@ -128,8 +128,6 @@ class Meaning:
     (sin t)/cos t + (Σ xᵢ)/n
     """
 
-    differentiate = staticmethod(differentiate)
-
     def __init__(self, givens: Iterable[Definition | Data] = ()) -> None:
         self._givens = tuple(givens)
         self.definitions = {g.name: g for g in self._givens if isinstance(g, Definition)}
@@ -382,6 +380,10 @@ class Meaning:
                 if value.free & varying:
                     raise Rejected(f"the data for {data.name} hold at a point, and cannot vary")
                 names |= value.free
+
+    @staticmethod
+    def differentiate(term: Term, variable: Sym | Entry) -> Term:
+        return differentiate(term, variable)
 
     def _derivative(self, core: Term, variable: Term) -> Term:
         match variable:

@@ -270,3 +270,10 @@ def test_a_claim_is_not_refuted_in_a_row_that_its_givens_are_meant_for():
     lesson.assume("a_{k+1} = 2 a_k")
     with pytest.raises(DeriveError, match="what its givens imply"):
         lesson.refute("a_3 = 4 a_1")
+
+
+def test_a_matrix_keeps_the_shape_that_it_was_assumed_with():
+    lesson = Lesson("Skew")
+    lesson.assume("A^T = -A")
+    with pytest.raises(DeriveError, match="another shape"):
+        lesson.let(r"A \in \mathbb{R}^{3 \times 3}")

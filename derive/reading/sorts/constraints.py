@@ -475,7 +475,7 @@ class Constraints:
                 result, parts = (pair[0], other[0]), [*parts, built]
         if name == "element":
             self.elements.append((term, pair, self._ranges.copy()))
-        if name in ("transpose", "norm", "inner", "element"):
+        if name in ("transpose", "norm", "inner", "element", "diag"):
             self.vectors.append(pair)
         if name == "norm":
             self.norms += [] if term.args[1:] else [(first, pair)]
