@@ -20,8 +20,9 @@ from derive.kernel.premises import (
 )
 from derive.kernel.signs import NEGATIVE, NON_NEGATIVE, NON_POSITIVE, POSITIVE
 from derive.kernel.standard import INTEGRALS, Part, combination, names, total
+from derive.kernel.unknowns import is_entire
 from derive.terms import ZERO, Add, Derivative, Integral, Mul, Relation, Sym, Term, sub, substitute
-from derive.terms.analysis import infinite
+from derive.terms.analysis import infinite, with_body
 
 
 def between(
@@ -100,6 +101,18 @@ def standard(
     require_shown(between(context, x, ZERO, term.outer[1]), same, statement)
     value = total(context, INTEGRALS, parts, term.outer[1])
     return evaluated(context, term, value, f"standard integral: {names(parts)}", [same])
+
+
+def interchange(context: Context, term: Term) -> Theorem:
+    """A double integral of a smooth body over a rectangle, in the other order."""
+    outer = context.core(term, Integral)
+    inner = context.core(outer.body, Integral)
+    letters, ends = {*outer.variables, *inner.variables}, (*outer.outer, *inner.outer)
+    require(len(letters) == 2, "the two integrals have one variable")
+    require(all(not infinite(end) and letters.isdisjoint(end.free) for end in ends), "no rectangle")
+    require(is_entire(inner.body, letters), "the body may not be smooth")
+    swapped = with_body(inner, with_body(outer, inner.body))
+    return evaluated(context, outer, swapped, "Fubini")
 
 
 def adjacent(context: Context, first: Theorem, second: Theorem) -> Theorem:

@@ -37,10 +37,11 @@ from derive.terms import (
     Sym,
     Term,
     call,
+    factors,
     subterms,
     symbol,
 )
-from derive.terms.analysis import renamed
+from derive.terms.analysis import renamed, with_body
 
 MAX_SPLITS = 3
 
@@ -48,6 +49,20 @@ MAX_SPLITS = 3
 def is_analytic(context: Context, statement: Relation) -> bool:
     cores = context.meaning.relation(statement), *context.facts
     return any(isinstance(t, Bound) or is_binomial(t) for core in cores for t in core.walk())
+
+
+def by_interchanging(prover: Prover, statement: Relation) -> Theorem | None:
+    """With each double integral of the left side in the other order."""
+    core, swaps = prover.context.meaning.relation(statement), []
+    for outer in (term for term in subterms(Integral, core.left) if term.free <= core.free):
+        parts = factors(outer.body)
+        for inner in (part for part in parts if isinstance(part, Integral)):
+            others = [part for part in parts if part is not inner]
+            inner = renamed(inner, new_letters(prover, inner.variables, inner.body, *others))
+            nested = with_body(outer, with_body(inner, Mul((*others, inner.body, ONE))))
+            with suppress(Rejected):
+                swaps.append(integrals.interchange(prover.context, nested))
+    return Prover(prover.context, swaps, lemmas_only=True).show(statement, 0) if swaps else None
 
 
 def by_values(

@@ -206,6 +206,7 @@ class _Search:
             yield partial(cited.show, self.statement, 0), WORK
         yield partial(self._proof, 0), work // 2
         if is_analytic := analysing.is_analytic(context, self.statement):
+            yield partial(analysing.by_interchanging, self.prover, self.statement), WORK // 15
             yield partial(analysing.by_values, self.prover, self.statement, 0), WORK
         if isinstance(self.points, Spaces):
             yield self._with_moment_lemmas, WORK

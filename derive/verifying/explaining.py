@@ -55,6 +55,7 @@ REASONS = {
     "arcsine": "the angle is at most a right angle: {}",
     "arctangent": "the angle is acute: {}",
     "fundamental": "by the fundamental theorem of calculus, with the antiderivative in {}",
+    "Fubini": "integrating in the other order",
     "adjacent": "adding the integrals over adjacent intervals: {}",
     "standard integral": "by the {names} integral, with the integrand as in {}",
     "standard series": "by the {names} series, with the terms as in {}",

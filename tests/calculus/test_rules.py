@@ -56,6 +56,10 @@ def fundamental(text, antiderivative, context=None, slope=None, marks=()):
     return integrals.fundamental(context, integral, x, term(antiderivative), slope, marks)
 
 
+def swap(text):
+    return integrals.interchange(Context(), term(text))
+
+
 def parts_of(*rows):
     return [Part(term(c), name, tuple(map(term, values))) for c, name, *values in rows]
 
@@ -243,6 +247,11 @@ REFUSED = {
         "Int(x, x, 0, 1) == 1/2", "Int(x, x, 2, 4) == 6"
     ),
     "bodies that differ": lambda: adjacent("Int(x, x, 0, 1) == 1/2", "Int(1, x, 1, 2) == 1"),
+    "a triangle for a rectangle": lambda: swap("Int(Int(f(x, y), y, 0, x), x, 0, 1)"),
+    "an end that the other variable captures": lambda: swap("Int(Int(f(x, y), y, 0, 1), x, 0, y)"),
+    "a strip for a rectangle": lambda: swap("Int(Int(f(x, y), y, 0, oo), x, 0, 1)"),
+    "a pole in the rectangle": lambda: swap("Int(Int((x - y)/(x + y)**3, y, 0, 1), x, 0, 1)"),
+    "one variable twice": lambda: swap("Int(Int(f(x), x, 0, 1), x, 0, 2)"),
     "a bound for a value": lambda: adjacent("Int(x, x, 0, 1) < 5", "Int(x, x, 1, 3) == 4"),
     "other rows than the table's": lambda: standard_series(
         "Ser(k, k, 0)", ("1", "geometric", "1/2", "0"), same=TRIVIAL
