@@ -28,9 +28,11 @@ from derive.terms import (
     Sum,
     Sym,
     Term,
+    add,
     at_row,
     call,
     fresh,
+    mul,
     number,
     rewrite,
     shape,
@@ -67,7 +69,11 @@ def _slope(term: Term, d: Slope) -> Term | None:
             return _over(Mul((exponent, slope)), base, number(1 - k)) if _may_rest(slope) else None
         case Call("arcsin", (body,)) if _may_rest(slope := _smoothly(body, d)):
             return _over(slope, sub(ONE, Pow(body, TWO)), Div(ONE, TWO))
-        case Call(">", (a, b)) if not _may_rest(d(rewrite(sub(a, b), _unsigned))):
+        case Pow(base, exponent) if base.free and d(exponent) != ZERO:  # 0ˣ is flat
+            by_base = mul(exponent, Pow(base, sub(exponent, ONE)), d(base))
+            logarithm = call("ln", Add((base, call("delta", base, ZERO))))
+            return add(by_base, mul(term, logarithm, d(exponent)))
+        case Call(">", (a, b)) if _is_crossed(sub(a, b), d):
             return ZERO
         case Call("det", (Block(rows),)) if not any(map(shape, term.children[0].children)):
             turns = ((*rows[:k], tuple(map(d, row)), *rows[k + 1 :]) for k, row in enumerate(rows))
@@ -99,6 +105,12 @@ def _may_rest(slope: Term) -> bool:
 
 def _over(top: Term, radicand: Term, exponent: Term) -> Term:
     return Div(top, Add((Pow(radicand, exponent), call("delta", radicand, ZERO))))
+
+
+def _is_crossed(gap: Term, d: Slope) -> bool:
+    """Whether each piece goes on from the joint: that of |u| > c does, but not that of |u| > 0."""
+    inside = rewrite(gap, _unsigned)
+    return not _may_rest(d(inside)) and (inside == gap or len(Algebra().evident(gap)) == 3)
 
 
 def _unsigned(term: Term) -> Term:

@@ -53,6 +53,7 @@ from derive.terms import (
     rewrite,
     sub,
     subterms,
+    summands,
 )
 
 LOG, POWER = Sym("Log", bold=True), Sym("power", bold=True)  # unknown functions
@@ -82,12 +83,15 @@ def cases(context: Context, statement: Relation, beside: Sequence[Relation] = ()
 
 
 def _may_be_zero(count: Sym, statement: Relation, context: Context) -> bool:
-    """Whether a given such as n ≥ 0 or n = m − 1 lets it, or it only ends sums that start at 0."""
+    """Whether a given bounds it from below, as n ≥ 0 does, or it only ends sums that start at 0."""
     for given in context.hypotheses:
-        if given.free == {count} and not _fails(given, count, 0) and _fails(given, count, -1000):
-            return True
-        if given.op == "=" and given.left == count and subterms(Neg, given.right):
-            return True
+        if given.free == {count}:
+            if not _fails(given, count, 0) and _fails(given, count, -1000):
+                return True
+        elif not given.rows:
+            greater = [given.left] * (given.op in "=>≥") + [given.right] * (given.op in "=<≤")
+            if any(count in summands(side) for side in greater):
+                return True
     written: list[Given] = [statement, *context.hypotheses, *context.definitions]
     parts = [part for item in written for part in item.walk()]
     ranges = [part.over for part in parts if isinstance(part, Binder)]

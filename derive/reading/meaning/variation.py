@@ -12,6 +12,7 @@ from derive.reading.customs import Fork, fork
 from derive.terms import (
     INFINITY,
     Bound,
+    Call,
     Derivative,
     Entry,
     Extremum,
@@ -26,7 +27,7 @@ from derive.terms import (
 
 
 def variations(statement: Relation, context: Context) -> Iterator[Fork]:
-    for doubt in (_laws, _ties, _identities, _gradients, _values):
+    for doubt in (_laws, _ties, _identities, _gradients, _values, _powers):
         yield from doubt(statement, context)
 
 
@@ -46,9 +47,10 @@ def _moves(given: Given, part: Bound, x: Sym, held: frozenset[Sym]) -> bool:
     """Whether the given could make the held names vary with x."""
     if not isinstance(given, Relation):
         return isinstance(given, Law) and any(x in term.free for term in given.parameters)
-    if given.op != "=":  # k ≥ n cannot last as n grows
+    if given.op != "=":  # k ≥ n cannot last as n grows, nor z > 1/u as u shrinks
         lesser = given.left if given.op in "<≤" else given.right
-        return isinstance(part, Limit) and part.outer[0] == INFINITY and x in lesser.free
+        is_passed = part.outer[:1] == (INFINITY,) and x in lesser.free
+        return isinstance(part, Limit) and (is_passed or x not in (given.left, given.right))
     names_a_point = isinstance(part, Extremum) or x in part.free  # the best x, or an end
     return not names_a_point or x not in part.body.free or given.left in held
 
@@ -103,3 +105,10 @@ def _values(statement: Relation, context: Context) -> Iterator[Fork]:
         listed = any(entry.name == small for entry in subterms(Entry, statement))
         if listed and small not in context.meaning.names:
             yield fork("own values", small, name)
+
+
+def _powers(statement: Relation, context: Context) -> Iterator[Fork]:
+    """Nobody transposes a number beside a number T."""
+    for term in subterms(Call, statement) if Sym("T") in context.names else ():
+        if term.name == "transpose" and isinstance(term.args[0], Sym):
+            yield fork("transpose", term)
