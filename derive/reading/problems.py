@@ -13,6 +13,7 @@ from derive.reading.grammar.extremes import without_extremes
 from derive.reading.grammar.laws import Sort, said_to_be
 from derive.reading.grammar.rows import rewritten, written_rows
 from derive.reading.limits import Unreadable, within
+from derive.reading.meaning.averages import sorts_below
 from derive.reading.meaning.checks import check_problem
 from derive.reading.meaning.claims import concluded, conditions_and_conclusion
 from derive.reading.meaning.customary import with_customary
@@ -77,7 +78,7 @@ def as_written(
 ) -> Written:
     base = LOG_BASE if log_base is None else _base(log_base)
     whole, *premises = (partly_parsed(f, unread) if unread else parsed(f) for f in (claim, *givens))
-    conditions, conclusion = conditions_and_conclusion(whole)
+    conditions, conclusion = conditions_and_conclusion(whole, bool(around))
     premises += conditions
     scope = informed(Scope(base, extremes=True, choices=choices), [*premises, conclusion], around)
     scope, (*premises, conclusion) = surveyed(scope, premises, [conclusion])
@@ -94,7 +95,9 @@ def as_written(
         claims, said = with_dependents(claims, classified(said, scope, claims))
         claims, said = with_vectors(claims, said, scope)
         if around:
+            sorts = sorts_below(conclusion, claims, said, known)
             claims, said = _as_in_a_text(claims, said, known)
+            said += sorts
         claims, said = as_quantities(claims, said, choices)
     if are_natural([*claims, *said]) and not choices.second("logarithm"):
         claims = [rewritten(statement, as_natural) for statement in claims]

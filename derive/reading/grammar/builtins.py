@@ -11,7 +11,7 @@ from derive.reading.grammar.reader import Reader, product
 from derive.reading.limits import MAX_DEPTH, Unreadable
 from derive.reading.names.subscripts import whole_name
 from derive.reading.syntax.atoms import Atom, Row, label, split
-from derive.reading.vocabulary import THIN
+from derive.reading.vocabulary import THIN, TIMES
 from derive.terms import (
     FUNCTIONS,
     ONE,
@@ -79,6 +79,8 @@ def read_function(reader: Reader, row: Row, k: int) -> tuple[Term, int]:
             value, k = inner.factor(row, k, tight=True)
             factors.append(value)
         _check_end(atom, row[start:k], row[k : k + 2])
+        if name in _LOGARITHMS and _takes_exponential(reader, row, k):
+            factors, k = [*factors, inner.signed(row[k + bool(row[k].sign) :], atom.at)], len(row)
         values = [product(factors)]
     if (len(values) > 1) != (name in ("max", "min")) or len(values) > MAX_DEPTH:
         raise Unreadable(f"{name} has the wrong number of arguments", atom.at)
@@ -102,6 +104,13 @@ def _extreme(reader: Reader, function: Atom, group: Atom) -> Term:
         if taken == len(before):
             return (Greatest if function.text == "max" else Least)(over, body)
     raise Unreadable(f"write this as \\{function.text}_i x_i, in a lone claim", group.at)
+
+
+def _takes_exponential(reader: Reader, row: Row, k: int) -> bool:
+    """Whether it is like a text's `log c exp(u)`, which is the logarithm of a density."""
+    rest = row[k + (label(row[k : k + 1]) in TIMES) :]
+    is_like = rest and rest[0].text in ("exp", "∏") and "text" in reader.scope.habits
+    return bool(is_like) and not reader.scope.choices.second("argument", "log")
 
 
 def _takes_power(reader: Reader, function: Atom, group: Atom) -> bool:

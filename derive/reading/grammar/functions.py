@@ -222,7 +222,13 @@ def _slope(reader: Reader, atom: Atom, group: Atom | None) -> Term | None:
         return None
     if not order:
         return _by_subscript(reader, atom, group)
-    if order == len(atom.below) and plain not in scope.defined and not dots:
+    column, rows = dissect(atom, scope)
+    if rows and group and (own := underived(column)[0]) in scope.unknown:  # g′ₖ(z)
+        (point,), x = reader.listed(group)[:1], Sym("x", sup="arg")
+        of_row = Derivative(Apply(own, (*map(reader.term, rows), x)), (x,) * order, partial=False)
+        if not reader.listed(group)[1:]:
+            return _called(reader, At(of_row, (x,), (point,)), atom, group)
+    if order == len(atom.below) and plain not in scope.defined | scope.unknown and not dots:
         return _by_subscript(reader, replace(atom, mark=plain.sup), group)
     if plain in scope.unknown and group:
         variables = scope.functions.get(plain) or (Sym("x"),)

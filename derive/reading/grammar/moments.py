@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from derive.reading.conventions import DATA
+from derive.reading.conventions import DATA, DENSITIES, ROW_LETTERS
+from derive.reading.copying import replace
 from derive.reading.grammar.events import event
 from derive.reading.grammar.reader import Reader, product
 from derive.reading.limits import Unreadable
@@ -16,7 +17,8 @@ from derive.terms import Call, Sym, Term, call
 def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]:
     """With no bracket, it takes the factors that follow."""
     atom, group = row[k], row[k + 1]
-    inner = reader.deeper(atom.at)
+    own = averaged_over(atom) * ("text" in reader.scope.habits)
+    inner = replace(reader.deeper(atom.at), averaged=reader.averaged + own)
     if name == "P" and (atom.accent or atom.below):
         reader.scope.choices.doubt("known function", whole_name(atom))
     if (atom.below or atom.accent) and f"laws of {atom.text}" in reader.scope.habits:
@@ -27,6 +29,8 @@ def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]
     elif atom.below and name != "P":
         reader.scope.choices.doubt("over", f"{name}_{label(atom.below)}")
     below = [c for row in split(atom.below, "|")[0][1:] for c in _given_below(inner, row)]
+    held = (a for a in reader.averaged if own and a.text not in {b.text for b in own})
+    below += (reader.term((outer,)) for outer in held if name != "P")
     if not group.is_bracket or any(part.kind == "table" for part in group.parts[0]):
         factors, k = list[Term](), k + 1
         while not factors or (reader.continues(row, k) and not reader.starts_moment(row, k)):
@@ -53,6 +57,18 @@ def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]
     subjects = [read(piece, group.at) for piece in split(subject, ",")[0]]
     value = _moment(name, subjects, [c for g in given for c in conditions(inner, g)] or below, atom)
     return reader.raised(reader.power(value, atom.above), group), k + 2
+
+
+def averaged_over(moment: Atom) -> Row:
+    """The names in `E_{x, y}`, `E_{z ∼ q}` or `E_{q(z | x)}`. A law or its parameter is none."""
+    row = split(moment.below, "∼|")[0][0]
+    if row and row[-1].is_bracket:
+        row = split(row[-1].parts[0], "|")[0][0]
+    elif row == moment.below and any(atom.text in DENSITIES | {*"FQθ"} for atom in row):
+        return ()
+    names = tuple(atom for atom in row if atom.sign != ",")
+    is_row = not moment.below[1:] and label(names) in ROW_LETTERS | {"n"}
+    return names * (all(atom.kind == "name" and not atom.above for atom in names) and not is_row)
 
 
 def _given_below(reader: Reader, row: Row) -> list[Term]:

@@ -21,6 +21,7 @@ class Reader(ABC):
     bound: frozenset[str] = frozenset()  # those of the sums round this place
     elsewhere: frozenset[str] = frozenset()  # those that are free before any sum
     row: Sym | None = None  # where a column with no index is taken
+    averaged: Row = ()  # what the means round this place are over
     depth: int = 0
     angle: bool = False  # whether this is inside a sine, a cosine or the like
 

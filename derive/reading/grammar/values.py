@@ -96,6 +96,8 @@ def value_of(
     if name in scope.unknown - scope.counts and (parameters := scope.functions.get(name)):
         return Apply(name, parameters), power
     if name in (_E, _PI) and name not in scope.defined | scope.arrays:
+        if name.base in scope.habits:
+            return name, power
         return E if name.base == "e" else PI, power
     return name, power
 

@@ -8,18 +8,24 @@ from derive.reading.grammar.rows import as_claimed
 from derive.reading.limits import Unreadable
 from derive.reading.meaning.givens import apart, row_pair
 from derive.reading.names.scope import Scope
-from derive.reading.syntax.atoms import label
+from derive.reading.syntax.atoms import Row, label
 from derive.reading.syntax.clauses import Clause, Formula
 from derive.terms import Declaration, Law, Relation, Sym
 
 
-def conditions_and_conclusion(claim: Formula) -> tuple[list[Formula], Formula]:
+def conditions_and_conclusion(claim: Formula, in_text: bool) -> tuple[list[Formula], Formula]:
     """Split `A ⇒ B`, or `B if A`, into A and B."""
     *clauses, last = claim.clauses
     if clauses and _is_about_rows(last):
-        conditions, rest = conditions_and_conclusion(replace(claim, clauses=tuple(clauses)))
+        conditions, rest = conditions_and_conclusion(
+            replace(claim, clauses=tuple(clauses)), in_text
+        )
         return conditions, replace(rest, clauses=(*rest.clauses, last))
-    describes = last.joint == "," and label(last.signs) in ("∼", "∈")
+    if in_text and clauses and last.joint == "," and all(map(_is_index, last.sides)):
+        return conditions_and_conclusion(replace(claim, clauses=tuple(clauses), is_cut=True), True)
+    describes = last.joint == "," and (
+        label(last.signs) in ("∼", "∈") or (in_text and not last.is_equation)
+    )
     clauses.append(replace(last, joint="if") if describes else last)
     joints = [k for k, clause in enumerate(clauses) if clause.joint in ("if", "⇒")]
     if joints[1 + describes :]:
@@ -74,6 +80,10 @@ def _is_about_rows(clause: Clause) -> bool:
     """Whether it is `i ≠ j`."""
     letters = {label(side) for side in clause.sides}
     return label(clause.signs) == "≠" and letters <= ROW_LETTERS | {"s"}
+
+
+def _is_index(side: Row) -> bool:
+    return len(side) == 1 and side[0].is_letter and side[0].text in ROW_LETTERS | {*"hmns"}
 
 
 def _start(clause: Clause) -> int:

@@ -13,6 +13,7 @@ from derive.reading.names.scope import Scope
 from derive.terms import (
     ONE,
     ZERO,
+    Add,
     Call,
     Definition,
     Div,
@@ -61,6 +62,7 @@ def with_customary(
     new: list[Statement] = [
         *usual_functions(claims, givens, known, scope),
         *_properties(claims, known, scope),
+        *_means(claims, known, scope),
     ]
     names = [c.free if moments or givens else c.left.free ^ c.right.free for c in claims]
     for name in sorted(frozenset[Sym]().union(*names, *(g.free for g in givens)) - known, key=str):
@@ -134,13 +136,31 @@ def _properties(claims: Sequence[Relation], known: frozenset[Sym], scope: Scope)
         relate(call("transpose", t), "=", t, scope) for t in spreads if "arrays" in scope.habits
     ]
     found += [Relation(square, "=", Sym("I")) for square in _orthonormal(claims, known)]
-    rooted = (
-        t for part in parts if part.label == "sqrt" for t in part.walk() if isinstance(t, Pow)
-    )
+    roots = (p for p in parts if p.label == "sqrt" or _is_real_power(p))
+    rooted = (t for root in roots for t in root.walk() if isinstance(t, Pow))
     scales = {t.base for t in rooted if isinstance(t.base, Sym) and t.base.base in "σs"}
     scales |= {name for part in parts if is_event(part) for name in part.free if name.base == "σ"}
     scales -= known
     return [*dict.fromkeys(found), *(Relation(s, ">", ZERO) for s in sorted(scales, key=str))]
+
+
+def _is_real_power(term: Term) -> bool:
+    return isinstance(term, Pow) and any(isinstance(t, Div) for t in term.exponent.walk())
+
+
+def _means(claims: Sequence[Relation], known: frozenset[Sym], scope: Scope) -> list[Relation]:
+    """The μ of `E[(X − μ)²]` is the mean of that X, where a step makes it a variance."""
+    parts = [part for claim in claims for part in claim.walk()]
+    spread = {t for part in parts if part.label in ("Var", "Cov") for t in part.children}
+    inside = (t for part in parts if part.label == "E" for t in part.walk())
+    gaps = [t.args for t in inside if isinstance(t, Add) and len(t.args) == 2]
+    means = {
+        mean.arg: value
+        for value, mean in gaps
+        if isinstance(mean, Neg) and value in spread and isinstance(mean.arg, Sym | Entry)
+        if str(mean.arg)[0] == "μ" and known.isdisjoint(mean.free - value.free)
+    }
+    return [relate(call("E", value), "=", mean, scope) for mean, value in means.items()]
 
 
 def _orthonormal(claims: Sequence[Relation], known: frozenset[Sym]) -> Iterator[Term]:

@@ -29,6 +29,7 @@ def with_habits(scope: Scope, formulas: Sequence[Formula]) -> Scope:
         _with_chance,
         with_labels,
         _with_percentages,
+        _with_shares,
         with_differentials,
     ):
         scope = look(scope, formulas)
@@ -53,6 +54,13 @@ def _with_percentages(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     terms = ({a.text for a in p} for f in formulas for row in f.rows for p in products(row))
     is_label = any("100" in term and "%" not in term and term & {*TIMES} for term in terms)
     return scope.with_habits({"% labels": is_label != scope.choices.second("percent")})
+
+
+def _with_shares(scope: Scope, formulas: Sequence[Formula]) -> Scope:
+    """A text's π is a probability if it has `1 − π`."""
+    rows = (row for f in formulas if any(a.text == "π" for a in f.atoms) for row in f.rows)
+    is_share = "text" in scope.habits and any(label(row) == "1-π" for row in rows)
+    return scope.with_habits({"π": is_share and not scope.choices.second("pi")})
 
 
 def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:

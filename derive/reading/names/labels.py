@@ -47,6 +47,10 @@ def _shown(formula: Formula, scope: Scope) -> Iterator[Atom]:
             yield from [atom] * bool(atom.below or atom.above[0].text != "H")  # z_i^\text{O}
         elif atom.above and atom.bold and not atom.above[0].text.isascii():
             yield atom  # a matrix has no power φ
+        elif has_arrays and label(atom.above) == "i" and atom.text in "xy":
+            yield from [atom] * (
+                not scope.choices.second("raised row", f"{atom.text}^i", atom.text)
+            )
         elif has_arrays and label(atom.above) == "0" and atom.text.islower():
             yield atom  # nor does anybody raise a vector to the power 0
     for row in formula.rows:

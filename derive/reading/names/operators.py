@@ -81,7 +81,7 @@ def is_mass(atom: Atom, group: Atom, scope: Scope) -> bool:
 
 def is_operand(atom: Atom) -> bool:
     """Whether an E before it could be an expectation with no bracket."""
-    return atom.kind == "name" or atom.text in ("‖", "|")
+    return atom.kind == "name" or atom.text in ("‖", "|", "Σ")
 
 
 def _is_mean(atom: Atom, group: Atom, is_value: bool, scope: Scope) -> bool:

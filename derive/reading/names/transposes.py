@@ -77,8 +77,11 @@ def _bare(atom: Atom) -> Sym:
 
 
 def _is_doubled(row: Row) -> bool:
-    """Whether it is like `wᵀx′`, `x′ᵀ` or `x, x′`, where the prime is no second transpose."""
+    """Whether, as in `wᵀx′`, `x′ᵀ`, `f(x′)` or `x, x′`, a prime is no transpose."""
     if len(row) == 3 and row[1].sign in (",", "-") and label(row[2:]) == label(row[:1]) + "'":
+        return True
+    calls = (b.parts[0] for a, b in pairwise(row) if a.text.islower() and b.text == "(")
+    if any(len(own) == 1 and own[0].text == "x" and own[0].mark == "'" for own in calls):
         return True
     return any(
         a.mark.endswith("'")
@@ -194,7 +197,8 @@ def _is_call(atom: Atom, after: Row) -> bool:
     if atom.kind != "name" or not after or after[0].text != "(":
         return False
     lone = all(len(piece) == 1 for piece in split(after[0].parts[0], ",")[0])
-    return atom.text in "fg" or (not atom.bold and (lone or atom.text in "σφϕψℓ"))
+    is_of_time = label(after[0].parts[0][:1])[:1] == "t" and not atom.text.isupper()
+    return atom.text in "fg" or is_of_time or (not atom.bold and (lone or atom.text in "σφϕψℓ"))
 
 
 def _is_no_sum(atom: Atom, after: Atom | None, habits: set[str]) -> bool:

@@ -10,7 +10,7 @@ from derive.reading.limits import Unreadable, undefined_function, within
 from derive.reading.names.heads import arguments, fitted, name_of, underived
 from derive.reading.names.operators import is_indicator, moment_at
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import dissect, raised_row, stem, whole_name
+from derive.reading.names.subscripts import dissect, raised_row, stem, whole_name, whole_names
 from derive.reading.syntax.atoms import Atom, label, products, rows_in, split, with_next
 from derive.reading.syntax.clauses import Formula
 from derive.reading.vocabulary import STATISTICS
@@ -84,7 +84,8 @@ def _is_known(atom: Atom, group: Atom, scope: Scope) -> bool:
         return True
     if name_of(atom) in scope.functions and name_of(atom) not in scope.unknown:
         return True
-    is_slope = stem(atom) in scope.functions and stem(atom) not in scope.unknown  # f_x(x, y)
+    parameters = () if stem(atom) in scope.unknown else scope.functions.get(stem(atom), ())
+    is_slope = bool(parameters) and whole_names(atom.below) <= {*parameters}  # f_x(x, y)
     is_other = moment_at(atom, group, scope) or is_indicator(atom, group)
     return is_slope or bool(is_other) or bool(law_of_density(atom, group, scope))
 
@@ -120,6 +121,10 @@ def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
     by_variable = any(stem(a).base in "xt" and a.plain for a, _ in lone)
     lone = [(a, g) for a, g in lone if by_variable or not g.above]
     at = written[0][0].at
+    of_names = all(g.text == "(" and _is_one_name(g) for _, g in written)
+    is_coefficient = name.base in COEFFICIENTS and (name.sub.isdecimal() or has_row)
+    if "text" in scope.habits and of_names and not (is_bare or is_coefficient):
+        return not scope.choices.second("function", name, at=at)  # no factor needs that bracket
     if (name.bold or name in scope.arrays) and not is_usual:
         by_name = any(a.kind == "name" for a, _ in lone) and len(lone) == len(written)
         return by_name and not is_bare and not scope.choices.second("function", name, at=at)
@@ -144,9 +149,7 @@ def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
     if is_bare or has_row:
         return False
     if lone:
-        is_coefficient = name.base in COEFFICIENTS and (name.sub or name.accent)
-        if "text" in scope.habits and not is_coefficient and all(a.kind == "name" for a, _ in lone):
-            return not scope.choices.second("function", name, at=at)
+        is_coefficient = name.base in COEFFICIENTS and bool(name.sub or name.accent)
         return scope.choices.second("coefficient" if is_coefficient else "factor", name, at=at)
     whole = [group for atom, group in round_ones if not (atom.above or group.above or name.sub)]
     if name.base in FUNCTIONAL and whole and scope.choices.met is not None:
@@ -181,6 +184,12 @@ def _is_variable(group: Atom, scope: Scope) -> bool:
 
 def _is_list(group: Atom) -> bool:
     return any(atom.sign == "," for atom in group.parts[0])
+
+
+def _is_one_name(group: Atom) -> bool:
+    """Whether it holds just one, with no power that would need the bracket."""
+    kinds = [atom.kind for atom in group.parts[0]]
+    return kinds == ["name"] and label(group.parts[0][0].above)[:1] in "(" and not group.below
 
 
 def _is_lone(group: Atom) -> bool:

@@ -545,7 +545,9 @@ def _as_head(term: Term) -> Any:
 def _spells_itself(statement: Statement) -> bool:
     """As x = (x₁, …, xₙ)ᵀ and 1 = (1, …, 1)ᵀ do: it gives a size, and defines nothing."""
     match statement:
-        case Definition(Sym() as name, Stack() | Call("transpose", (Stack(),)) as body):
+        case Definition(
+            Sym() as name, Stack() | Block() | Call("transpose", (Stack() | Block(),)) as body
+        ):
             names = (t.name for t in body.walk() if isinstance(t, Entry))
             return name.base == "1" or _plain(name) in names
     return False

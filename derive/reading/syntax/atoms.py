@@ -103,7 +103,8 @@ class Atom:
     @property
     def is_operand(self) -> bool:
         """Whether a sign after it is binary."""
-        return self.kind not in ("big", "function") and self.sign in ("", "!", "%", "…")
+        is_postfix = self.sign in ("!", "%", "…") or (self.sign == "|" and bool(self.below))
+        return is_postfix or self.kind not in ("big", "function", "sign")
 
     def holding(self, parts: tuple[Row, ...], below: Row, above: Row) -> Atom:
         """The same atom if these are its own, so that what is known of it stays known."""

@@ -199,8 +199,9 @@ def _opened(row: Row) -> Row:
 
 def _is_aside(before: Atom, group: Atom) -> bool:
     """Whether it is no argument, as that of `P(X > 0)` or `E[Y | X = 0]` is."""
-    return before.kind != "name" or not (
-        before.text in (*"EPpI1", "Pr", "Prob")
+    return (before.kind != "name" and before.text != "1") or not (
+        before.text in (*"EPpI", "Pr", "Prob")
+        or (before.text == "1" and (before.bold or group.text != "(" or not group.spaced))
         or ("|" in spelling(group.parts[0])[:-1] and not group.spaced)
     )
 
