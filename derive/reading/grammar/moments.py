@@ -13,6 +13,8 @@ from derive.reading.syntax.atoms import Atom, Row, is_binary, label, names_in, s
 from derive.reading.vocabulary import COMPARISONS
 from derive.terms import Call, Sym, Term, call
 
+_OF_A_LAW = DENSITIES.union("FQθϕφμσαβλ")  # its letter, or a parameter
+
 
 def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]:
     """With no bracket, it takes the factors that follow."""
@@ -64,7 +66,7 @@ def averaged_over(moment: Atom) -> Row:
     row = split(moment.below, "∼|")[0][0]
     if row and row[-1].is_bracket:
         row = split(row[-1].parts[0], "|")[0][0]
-    elif row == moment.below and any(atom.text in DENSITIES | {*"FQθ"} for atom in row):
+    elif row == moment.below and any(atom.text in _OF_A_LAW for atom in row):
         return ()
     names = tuple(atom for atom in row if atom.sign != ",")
     is_row = not moment.below[1:] and label(names) in ROW_LETTERS | {"n"}

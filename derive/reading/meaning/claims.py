@@ -83,7 +83,7 @@ def _is_about_rows(clause: Clause) -> bool:
 
 
 def _is_index(side: Row) -> bool:
-    return len(side) == 1 and side[0].is_letter and side[0].text in ROW_LETTERS | {*"hmns"}
+    return len(side) == 1 and side[0].is_letter and side[0].text[0] in ROW_LETTERS | {*"hmns"}
 
 
 def _start(clause: Clause) -> int:
