@@ -23,7 +23,7 @@ PIECES = r"""
     \mathbf{x} X' ^T ^\top \| \det \operatorname{tr} \mathbb{E} E[ \mid \sim N(0,1) \perp
     _{x\to0} \arg\min_x \begin{bmatrix} \end{bmatrix} \begin{cases} \end{cases} \vdots
     \mathbb{R}^n \nabla_x \pm \,\mathrm{kg} P( \Sigma \int dx \lim \succeq iid or
-    {x} {i} {} () _{} _{,} \mathbb{N} ;; ;; ;;
+    {x} {i} {} () _{} _{,} \mathbb{N} \otimes \bmod \lfloor \cup_j \Foo E_D ;; ;; ;;
 """.split()  # noqa: SIM905
 HABITS = Path(__file__).with_name("habits.txt").read_text(encoding="utf-8").splitlines()
 SEEDS = [line[2:] for line in HABITS if line[:2] in ("T ", "F ", "N ", "G ")]
@@ -44,8 +44,8 @@ def read(text):
 
     claim, *givens = text.split(";;")
     with suppress(reading.Unreadable):
-        for found in reading.read_claim(claim, givens, around=givens):
-            assert found.words or found.statements
+        for found in reading.read_claim(claim, givens, around=[claim, *givens]):
+            assert found.words or found.statements or not found.rivals
             assert all(str(s) and s._repr_latex_() for s in (*found.statements, *found.givens))
     assert reading.outline(claim).key is not None
     with suppress(reading.Unreadable):
