@@ -11,13 +11,14 @@ of its `cases` too.
 where x > 0 fails
 exp(a Log(x)) exp(b Log(x)) = exp((a + b) Log(x))
 power(x, a) power(x, b) = power(x, a + b)
+x^a x^b = x^(a + b)
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from derive.kernel import laws
 from derive.kernel.algebra import Algebra, difference
@@ -45,6 +46,7 @@ from derive.terms import (
     Pow,
     Range,
     Relation,
+    Series,
     Sum,
     Sym,
     Term,
@@ -141,7 +143,7 @@ def _edges(context: Context, statement: Relation, beside: Sequence[Relation]) ->
 
     cores, core = list(map(widely, facts)), widely(statement)
     bases = {context.unfold(edge.left) for edge in edges if edge.op in ">≥"}
-    ways = list(_ways(sure, cores, core, _Powers(sure, core, bases)))
+    ways = list(_ways(sure, cores, core, _Powers(core, context.counts, bases)))
     yield Case(f"where {' or '.join(map(str, edges))} fails", ways)
 
 
@@ -173,42 +175,47 @@ def _holds(context: Context, relation: Relation) -> bool:
 class _Powers:
     """The real powers whose bases may not be positive, in terms that have a value anyway."""
 
-    def __init__(self, context: Context, core: Relation, bases: set[Term]) -> None:
-        self.context, self.bases = context, bases
-        self.written = [t for t in subterms(Pow, core) if t.free <= core.free]
+    def __init__(self, core: Relation, counts: frozenset[Sym], bases: set[Term]) -> None:
+        self.bases, self.whole = bases, counts.union(b.over.index for b in subterms(Binder, core))
+        self.whole |= {series.variables[0] for series in subterms(Series, core)}
+        self.written = [t for t in subterms(Pow, core) if t.free <= core.free and self.is_loose(t)]
 
-    def is_loose(self, term: Term) -> bool:
-        is_real = isinstance(term, Pow) and _takes_any_base(term.exponent, self.context.counts)
+    def is_loose(self, term: Term) -> TypeGuard[Pow]:
+        is_real = isinstance(term, Pow) and not is_whole(term.exponent, self.whole)
         return is_real and term.children[0] in self.bases
 
     def unknown(self, term: Term) -> Term:
-        """An odd root has the sign of its base. Of any other power, nothing is said."""
-        if not (isinstance(term, Pow) and self.is_loose(term)):
+        """An odd root has the sign of its base. Of a power with names in it, nothing is said."""
+        if not (self.is_loose(term) and _takes_any_base(term.exponent, self.whole)):
             return term
         if (value := exact(term.exponent)) is None:
             return Apply(POWER, term.children)
         size = Pow(call("abs", term.base), term.exponent)
-        return (
-            Mul((Meaning().unfold(call("sgn", term.base)), size)) if value.numerator % 2 else size
-        )
+        sign = Meaning().unfold(call("sgn", term.base))
+        return Mul((sign, size)) if value.numerator % 2 else size
 
     def exponential(self, term: Term) -> Term:
         """bᵉ is exp(e Log b), where Log b is complex if b < 0, and tends to −∞ if b is 0.
 
         An equation that `is_analytic` in Log b, and holds for each real value of it, holds for
-        those too. First, bᵉ⁺ᵏ is bᵏ bᵉ and (a/b)ᵉ is aᵉ/bᵉ, if the powers on the right are written.
+        those too. First, bᵉ⁺ᵏ is bᵏ bᵉ if bᵉ is written, and (a/b)ᵉ is aᵉ/bᵉ if those have values.
         """
-        if not (isinstance(term, Pow) and self.is_loose(term)):
+        if not self.is_loose(term):
             return term
         base, exponent = term.children
         parts = [Pow(part, exponent) for part in base.children if isinstance(base, Mul | Div)]
-        if parts and all(part in self.written or (exact(part.base) or 0) > 0 for part in parts):
+        if parts and all(map(self._has_value, parts)):
             return base.rebuilt(map(self.exponential, parts))
         for other in (other for other in self.written if other.base == base):
-            k = Algebra().form(sub(exponent, other.exponent)).value
-            if k and k > 0 and k.denominator == 1:
+            if (k := _whole(sub(exponent, other.exponent)) or 0) > 0:
                 return Mul((Pow(base, number(k)), self.exponential(other)))
         return call("exp", Mul((exponent, Apply(LOG, (base,)))))
+
+    def _has_value(self, power: Pow) -> bool:
+        """Whether the base is a positive number, or has a written power that is as whole."""
+        others = [other.exponent for other in self.written if other.base == power.base]
+        gaps = (Add((power.exponent, side)) for other in others for side in (other, Neg(other)))
+        return (exact(power.base) or 0) > 0 or any(_whole(gap) is not None for gap in gaps)
 
     def is_analytic(self, term: Term) -> bool:
         """Whether such powers are only added, multiplied and divided."""
@@ -234,7 +241,14 @@ def _ways(
         yield way(
             (f for f in facts if f.op == "≠" and powers.is_analytic(pack(f))), powers.exponential
         )
-    yield way(facts, powers.unknown)
+    if powers.bases:
+        yield way(facts, powers.unknown)
+    yield way(facts, lambda term: term)  # the rest may imply the edges, though not evidently
+
+
+def _whole(term: Term) -> int | None:
+    value = Algebra().form(term).value
+    return int(value) if value is not None and value.denominator == 1 else None
 
 
 def _takes_any_base(exponent: Term, whole: frozenset[Sym]) -> bool:

@@ -129,7 +129,8 @@ class Functions:
     def whole_power(self, base: Form, exponent: Form) -> Form:
         """A power whose exponent is an integer that is not a constant."""
         known = self.algebra.signs(base)
-        if known == POSITIVE:
+        even = (p for p, k in base.factors[1] if k % 2 == 0)  # (t²)ᵏ is (tᵏ)², whatever t is
+        if known == POSITIVE and all(len(self.algebra.signs(p)) == 1 for p in even):
             return self.exp(exponent * self.ln(base))
         # Open the base, unless that would hide its sign, as (−1)ⁿ(p − 1)ⁿ does for 1 − p ≥ 0.
         if base.lead > 0 or not known <= NON_NEGATIVE:

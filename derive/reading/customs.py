@@ -155,6 +155,7 @@ CUSTOMS = {
     "moving law": (LIKELY, "the law beneath {} may vary with {}: work the moment out first"),
     "every value": (FAR, "{0} is taken at one {1}, but may be meant for every {1}"),
     "own values": (FAR, "{} could be the values of {}, which no given says"),
+    "all constant": (LIKELY, "{} could depend on {}, or each side is 0: define it"),
     "acronym": (EVEN, "{} could depend on {}: define it"),
     "script": (LIKELY, "{} could vary with the {} in its name: define it as a function"),
     "undefined": (FAR, "nothing says what {} is: define it"),

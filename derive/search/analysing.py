@@ -38,6 +38,7 @@ from derive.terms import (
     Term,
     call,
     factors,
+    neg,
     subterms,
     symbol,
 )
@@ -232,7 +233,8 @@ def _signs_behind(prover: Prover, doubt: Term, names: frozenset[Sym]) -> Iterato
         if not is_open(doubt.free) or subterms(Bound, doubt):
             return
         factors = [p.term for p, _ in algebra.form(doubt).factors[1]]
-        for factor in factors:
+        is_bound = isinstance(doubt, Add) and ONE in (*doubt.args, *map(neg, doubt.args))
+        for factor in [doubt] * (is_bound and doubt.free <= names) + factors:  # 1 − t² as a whole
             own = [factor] if factor.free <= names else subterms(Sym, factor)
             for term in (t for t in own if t.free <= names):
                 if len(algebra.evident(term)) > 1 and algebra.is_defined(term):

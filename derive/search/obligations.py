@@ -6,18 +6,16 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import product
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from derive.kernel import Context, Exhausted, Rejected, Theorem, budget
 from derive.kernel.algebra import difference
 from derive.kernel.evaluation import Cell, Evaluator, Rows, Undefined, signs
 from derive.kernel.premises import Open
 from derive.kernel.signs import ALLOWED
+from derive.search.prover import Prover
 from derive.search.samples import Samples
 from derive.terms import ZERO, Binder, Bound, Relation, Sym, Term, fresh, number, subterms
-
-if TYPE_CHECKING:
-    from derive.search.prover import Prover
 
 DEPTH = 3  # of the search for a side condition
 MAX_DOUBTS = 8
@@ -117,6 +115,14 @@ def make_defined(prover: Prover, item: Term | Relation) -> None:
                 if learnt(prover, core):
                     continue
             raise Open(difference(core), core)
+
+
+def is_defined(statement: Relation, context: Context) -> bool:
+    """Whether each of its conditions is proved, and so evident from now on."""
+    with suppress(Rejected):
+        make_defined(Prover(context), statement)
+        return True
+    return False
 
 
 def shown(prover: Prover, statement: Relation, depth: int = 2) -> Theorem:

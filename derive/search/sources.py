@@ -9,7 +9,7 @@ from derive.kernel.evaluation import Evaluator
 from derive.kernel.outcomes import CHANCE, OUTCOMES, Place, at_outcome
 from derive.kernel.spaces import Space
 from derive.search.layout import Values
-from derive.terms import ONE, Sym, Term, add, mul, number, sub
+from derive.terms import ONE, ZERO, Div, Sym, Term, add, mul, number, sub
 
 MAX_OUTCOMES = 64
 PARAMETER = "□p"
@@ -37,6 +37,7 @@ class Design:
     The parameters are weights on the source's columns: as many as in a Cholesky factor if
     `stepped`. If `listed` they are the values themselves, and if `loaded` the chances too.
     With `parity`, each variable has one column of a single source: independent only in pairs.
+    With `bits`, each variable is 0 or 1, and the parameters are weights on the joint outcomes.
     """
 
     source: Source
@@ -45,9 +46,11 @@ class Design:
     listed: bool = False
     loaded: bool = False
     parity: bool = False
+    bits: bool = False
 
 
 CERTAIN = Design(SURE)
+EVENTS = Design(COIN, bits=True)
 PLAIN = (
     Design(COIN, listed=True),
     Design(COIN, apart=True),
@@ -88,6 +91,8 @@ class Tabulation:
 
     def table(self) -> Values | None:
         """The number of outcomes, their chances and the variables' values, if there are few."""
+        if self.design.bits:
+            return self._joint() if 2 ** len(self._groups) <= MAX_OUTCOMES else None
         sources: dict[Hashable, list[Place]] = {}
         for place, groups in self._groups.items():
             alone = self.design.apart and place[0] not in self.conditions
@@ -105,6 +110,15 @@ class Tabulation:
                     is_free = self.design.listed and not self._groups[place]
                     value = self._value(place, rank, k if is_free else result)
                     table[at_outcome(place, k)] = value
+        return table
+
+    def _joint(self) -> Values:
+        outcomes = list(product((ONE, ZERO), repeat=len(self._groups)))
+        weights = [self._parameter(results) for results in outcomes]
+        table: Values = {OUTCOMES: number(len(outcomes))}
+        for k, (results, weight) in enumerate(zip(outcomes, weights, strict=True), 1):
+            table[CHANCE, (k,)] = Div(weight, add(*weights))
+            table |= zip((at_outcome(place, k) for place in self._groups), results, strict=True)
         return table
 
     def _own(self, place: Place) -> Place:

@@ -24,7 +24,7 @@ from derive.search.layout import Check, Layout, Values, counting_entry, lay_out
 from derive.search.outcomes import merged
 from derive.search.pinned import solution
 from derive.search.points import DEGENERATE, LONG, ORDINARY, Effort, Points, Trial
-from derive.search.sources import CERTAIN, PARAMETER, PLAIN, RICHER, Design, Tabulation
+from derive.search.sources import CERTAIN, EVENTS, PARAMETER, PLAIN, RICHER, Design, Tabulation
 from derive.terms import (
     ONE,
     ZERO,
@@ -40,6 +40,7 @@ from derive.terms import (
     substitute,
     subterms,
 )
+from derive.terms.chance import is_moment
 
 DESIGN_WORK = 250_000
 
@@ -70,6 +71,10 @@ class Spaces:
         self._sizes: tuple[int, ...] = (1, 2) if self.conditions else (2, 3)
         if subterms(Matrix, self.core, *context.facts):
             self._sizes = (1, 2, 3)
+        # Where the givens are all chances of events, it is the chances that have to be solved for.
+        said = subterms(Call, *context.hypotheses)
+        is_of_events = {t.name for t in said if is_moment(t)} == {"P"} and not context.laws
+        self._first = [EVENTS] * is_of_events
         self._searches: dict[tuple[Design, bool, bool], _Points] = {}
 
     @property
@@ -97,7 +102,7 @@ class Spaces:
 
     def witness(self) -> Witness | None:
         for effort in (Effort(self._sizes[:2], (0, 13)), Effort((2, 3, 1, 4), (1, 2, 4, 3, 5))):
-            for points in self._each((CERTAIN, *PLAIN, *RICHER), refuting=False):
+            for points in self._each((*self._first, CERTAIN, *PLAIN, *RICHER), refuting=False):
                 with suppress(Exhausted), budget(DESIGN_WORK):
                     for trial in points.trials(effort):
                         with suppress(Rejected):
@@ -115,7 +120,7 @@ class Spaces:
         designs: Iterable[Design] = (*RICHER, *PLAIN, CERTAIN)
         if effort is ORDINARY:
             designs, effort = (
-                PLAIN,
+                (*self._first, *PLAIN),
                 Effort(self._sizes, (0, 1, 13, 14, 26)[: 3 + len(self.context.counts)]),
             )
         elif effort is DEGENERATE:

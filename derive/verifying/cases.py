@@ -7,6 +7,7 @@ from derive.errors import DeriveError, Rejected
 from derive.kernel import Case, Context, Counterexample, Theorem, cases, rules
 from derive.search import Cause, Undecided, attempt
 from derive.search.describe import sentence
+from derive.search.obligations import is_defined
 from derive.terms import Relation
 
 
@@ -31,7 +32,7 @@ def other_cases(
 def _outcomes(case: Case) -> Iterator[Theorem | Undecided]:
     for context, statement in case.ways:
         words, cause = f"it is proved, except {case.words}", Cause.READINGS
-        match attempt(statement, context):
+        match attempt(statement, context) if is_defined(statement, context) else None:
             case Theorem() as theorem:
                 with suppress(Rejected):
                     yield rules.restate(context, statement, theorem)

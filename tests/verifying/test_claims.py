@@ -178,6 +178,7 @@ def test_sides_that_nearly_agree_are_shown_to_where_they_differ():
         (r"\frac{d}{dt} g(m,t) = 4 t^2", ["m = 2t", "g(m,t) = m^2 t"], "could let m vary"),
         (r"\frac{d}{dx}(x y) = z", ["x + y = 10", "y = z"], "how z varies"),
         ("y = z", ["x + y = 10", r"\frac{d}{dx}(x y) = z"], "how y varies"),
+        (r"\partial_t (a b) = -b \partial_t (2 a)", [], "or each side is 0"),
         ("A^T = 8", ["A = 2", "T = 3"], "a transpose or a power"),
         (r"\sum_{i=1}^3 x_i = 3", ["x = (1, 2)"], "row 3 of x"),
         (r"s = \sqrt{\sum x_i^2}", [r"s^2 = \sum x_i^2"], "leaves the sign open"),

@@ -4,7 +4,7 @@ These doubts look into definitions, and at which names are random. So they are a
 problem, whether it was read from LaTeX or built as terms.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from itertools import product
 
 from derive.kernel import Context, applications, has_moment
@@ -22,6 +22,7 @@ from derive.terms import (
     Matrix,
     Relation,
     Sym,
+    Term,
     subterms,
 )
 
@@ -89,13 +90,22 @@ def _identities(statement: Relation, context: Context) -> Iterator[Fork]:
 
 
 def _gradients(statement: Relation, context: Context) -> Iterator[Fork]:
-    """Nobody takes the gradient of what does not depend on its variable."""
-    for term in subterms(Derivative, statement, *context.definitions):
-        if subterms(Matrix, term):
-            names = context.meaning.held(term).unfold(term.body).free
-            for variable in term.variables:
-                if names.isdisjoint({m.name for m in subterms(Matrix, variable)} or variable.free):
-                    yield fork("depends", term.body, variable)
+    """Nobody takes the gradient of a constant, nor compares slopes that are all of constants."""
+    idle = {
+        slope: variable
+        for slope in subterms(Derivative, statement, *context.definitions)
+        for variable in slope.variables
+        if context.meaning.held(slope).unfold(slope.body).free.isdisjoint(_names(variable))
+    }
+    sides = [subterms(Derivative, side) for side in (statement.left, statement.right)]
+    is_all_idle = all(slopes and idle.keys() >= set(slopes) for slopes in sides)
+    for slope, variable in idle.items():
+        if is_all_idle or subterms(Matrix, slope):
+            yield fork("all constant" if is_all_idle else "depends", slope.body, variable)
+
+
+def _names(variable: Term) -> Set[Sym]:
+    return {matrix.name for matrix in subterms(Matrix, variable)} or variable.free
 
 
 def _values(statement: Relation, context: Context) -> Iterator[Fork]:
