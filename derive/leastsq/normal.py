@@ -124,6 +124,24 @@ class System:
 
         return Elimination(self)
 
+    @property
+    def solution(self) -> list[Div]:
+        """For each of one or two unknowns."""
+        if len(self.shares) == 1:
+            return [Div(self.right[0], self.matrix[0][0])]
+        return [Div(top, self.elimination.determinant.body) for top in self.elimination.numerators]
+
+    @property
+    def constant(self) -> Share:
+        return next(share for share in self.problem.shares if share.column == ONE)
+
+    @property
+    def intercept(self) -> tuple[Term, Term]:
+        """For a centred system: the constant term, and its value in the means and the unknowns."""
+        (*centres, level), times = self.centres, self.problem.arithmetic.times
+        own = times(self.constant.scale, self.constant.parameter)
+        return own, add(level, *map(neg, map(times, self.unknowns, centres)))
+
     @cached_property
     def gradient(self) -> list[Theorem]:
         """For a raw system: each derivative of the error is a multiple of one of its equations."""

@@ -37,7 +37,7 @@ def covariances(system: System, elimination: Elimination | None) -> Covariances:
         own = system.arithmetic.collect(add(Div(ONE, system.problem.total(ONE)), *spread))
         edge = [add(*row) for row in across]
         inverse = [*([*row, last] for row, last in zip(inverse, edge, strict=True)), [*edge, own]]
-        shares += [share for share in system.problem.shares if share.column == ONE]
+        shares.append(system.constant)
     return {
         (a.parameter, b.parameter): entry
         if a.scale == b.scale == ONE

@@ -135,7 +135,7 @@ def _iterations(fit: Fit, start: FormFit, units: Mapping[Term, str]) -> Iterator
         halved = (last + step / 2**k for k in range(30))
         points.append(next((point for point in halved if error(point) < error(last)), last))
     if 1 < len(points) <= _MOST_STEPS:
-        yield Paragraph("From the estimates of the first line, the Gauss-Newton steps settle:")
+        yield Paragraph("From the estimates that were worked above, the Gauss-Newton steps settle:")
         yield Table(
             ["Step", *(with_unit(p, units.get(p)) for p in model.parameters), "RSS"],
             [[(number(k),), *map(_cell, (*at, error(at)))] for k, at in enumerate(points)],

@@ -213,8 +213,7 @@ class Tally:
         found = dict(zip((s.parameter for s in system.shares), unknowns, strict=True))
         if system.centres:
             *centres, level = (self.values[centre] for centre in system.centres)
-            (constant,) = (share for share in problem.shares if share.column == ONE)
-            found[constant.parameter] = level - sum(map(operator.mul, unknowns, centres))
+            found[system.constant.parameter] = level - sum(map(operator.mul, unknowns, centres))
         scaled = {s.parameter: found[s.parameter] / self.value(s.scale) for s in problem.shares}
         return {name: scaled[name] for name in problem.model.parameters}
 
@@ -249,7 +248,8 @@ def lettered(line: Model, model: Model) -> tuple[Model, Mapping[Sym, Term]]:
         return mul(plain.written(scale), letter(plain.written(data), "u", "z", "p"))
 
     formula = add(*map(plain.times, line.linear, map(across, line.basis)), across(line.offset))
-    response = letter(line.response, "v", "z", "q")
+    last = max(name.base for name in formula.free & {*line.columns, *axes})
+    response = letter(line.response, *sorted("vzq", key=lambda wish: wish < last))  # S_xz, not S_vx
     columns = (name for name in (*line.columns, *axes) if name != response)
     known = dict.fromkeys(model.parameters) | dict(line.known)
     known = {name: value for name, value in known.items() if name not in line.parameters}

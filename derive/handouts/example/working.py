@@ -29,7 +29,6 @@ from derive.kernel import Context, Theorem, exact
 from derive.leastsq import LinearForm
 from derive.leastsq.model import Model
 from derive.leastsq.normal import CLOSED_FORM, System
-from derive.leastsq.problem import Share
 from derive.search import prove
 from derive.terms import (
     ONE,
@@ -274,13 +273,9 @@ def _closed_form(table: Tally, worker: Worker, names: Mapping[Term, Term]) -> It
         yield worker.compute(share.parameter, _unscaled(Div(top, bottom), share.scale), final=True)
     if system.centres:
         *centres, level = (names.get(centre, centre) for centre in system.centres)
-        share = _constant(system)
+        share = system.constant
         value = add(level, *map(neg, map(mul, system.unknowns, centres)))
         yield worker.compute(share.parameter, _unscaled(value, share.scale), final=True)
-
-
-def _constant(system: System) -> Share:
-    return next(share for share in system.problem.shares if share.column == ONE)
 
 
 def is_short(value: Fraction, rough: bool = False) -> bool:
@@ -313,7 +308,7 @@ def _equations(table: Tally, worker: Worker) -> Result:
 
     sides = list(zip(map(left, system.matrix), system.right, strict=True))
     if system.centres:  # the fit passes through the means
-        (*centres, level), share = system.centres, _constant(system)
+        (*centres, level), share = system.centres, system.constant
         sides.append((add(mul(share.scale, share.parameter), left(centres)), level))
     relations = (Relation(side, "=", exactly(table.value(right))) for side, right in sides)
     return Result([*map(worker.checked, relations)], boxed=False)

@@ -1,40 +1,35 @@
 """The parts of a worksheet that turn a model into straight lines, and say what that costs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from derive.handouts.document import Assume, Chain, Deduction, Let, Result, Step
 from derive.handouts.lesson import Lesson
 from derive.handouts.narrative import Words
+from derive.handouts.sheets.phrases import set_to_zero
 from derive.kernel import Context, Theorem
 from derive.leastsq import LinearForm, Model
 from derive.leastsq.distortion import distortion, predicted_name
+from derive.leastsq.normal import System, centred_system, raw_system
 from derive.leastsq.problem import LeastSquares
 from derive.reading import read_relation
 from derive.search import follows, prove
 from derive.steps import Setting, chain, rules
-from derive.steps.calculus import derivative
 from derive.steps.chains import blaming
 from derive.terms import (
     ONE,
-    TWO,
     ZERO,
     Add,
     Call,
     Definition,
-    Derivative,
-    Div,
-    Mean,
     Neg,
+    Op,
     Pow,
     Relation,
-    Sum,
     Sym,
     Term,
     add,
     mul,
-    neg,
-    power,
-    sub,
+    substitute,
 )
 
 MOST_FORMS = 4
@@ -50,63 +45,48 @@ def worth_showing(forms: Sequence[LinearForm]) -> list[LinearForm]:
     return (titled or [*forms[:1], *filter(plain, forms[1:])])[:MOST_FORMS]
 
 
-def line_reminder(lesson: Lesson, forms: Sequence[LinearForm], centred: bool) -> None:
+def line_reminder(lesson: Lesson, forms: Sequence[LinearForm]) -> None:
     """The least-squares line, with its slope or its intercept fixed where a form needs that."""
-    problem, m, b = LeastSquares(forms[0].model), forms[0].m, forms[0].b
-    rows = problem.rows
-    x, y = (problem.column(problem.letters.take(wishes)) for wishes in ("XUuξ", "YVvη"))
-    error = Definition(problem.letters.take("LHG"), problem.squares(add(y, neg(mul(m, x)), neg(b))))
-
-    def total(*factors: Term) -> Term:
-        return Sum(rows, mul(*factors))
-
-    def best_slope(free: Sequence[Sym]) -> Div:
-        if b not in free:
-            return Div(total(x, sub(y, b)), total(power(x, 2)))
-        if centred:
-            across, up = (sub(column, Mean(rows, column)) for column in (x, y))
-            return Div(total(across, up), total(power(across, 2)))
-        return Div(
-            sub(mul(rows.upper, total(x, y)), mul(total(x), total(y))),
-            sub(mul(rows.upper, total(power(x, 2))), power(total(x), 2)),
-        )
-
-    with lesson.aside():
-        lesson.say(
-            "A reminder first. For points with coordinates {} and {}, let the error of the line "
-            "with slope {} and intercept {} be", x, y, m, b,
-        )  # fmt: skip
-        lesson.let(error)
-        for free in dict.fromkeys(form.line.parameters for form in forms):
-            slope = best_slope(free)
-            fixed = (
-                "" if len(free) > 1 else f" with a fixed {'intercept' if m in free else 'slope'}"
-            )
-            zero = [Relation(Derivative(error.head, (letter,)), "=", ZERO) for letter in free]
-            with lesson.aside():
-                lesson.say("To find the best line{}, we assume that", fixed)
-                lesson.assume(*zero, *[Relation(slope.bottom, "≠", ZERO)] * (m in free))
-                _solved_line(lesson, error, {letter: letter == m for letter in free}, slope)
+    m, b = forms[0].m, forms[0].b
+    x, y = letters_for(model := forms[0].model)
+    for free in dict.fromkeys(form.line.parameters for form in forms):
+        rest = dict.fromkeys(model.symbols.union([m, b]).difference(free))
+        problem = LeastSquares(Model(y, add(mul(m, x), b), y, (x,), free, rest))
+        problem.error_name = problem.letters.take("LHG")
+        fixed = "" if free[1:] else f" If the {'intercept' if m in free else 'slope'} is fixed, it"
+        with lesson.aside():
+            lesson.say(
+                "A reminder: a line has the slope {} and the intercept {}.{} misses points with "
+                "coordinates {} and {} by the error",
+                m, b, fixed or " It", problem.column(x), problem.column(y),
+            )  # fmt: skip
+            lesson.let(problem.built_error())
+            _best_line(lesson, problem, set_to_zero(lesson, *problem.stationary))
 
 
-def _solved_line(lesson: Lesson, error: Definition, free: Mapping[Sym, bool], slope: Div) -> None:
-    """`free` says of each fitted letter whether it is the slope. The intercept goes first."""
-    assert isinstance(error.body, Sum)
-    found: list[Theorem] = []
-    for letter in sorted(free, key=free.__getitem__):
-        lesson.say("By the chain rule, the derivative with respect to {} gives", letter)
-        rate = derivative(error.body.body.children[0], letter, Context())
-        start = Sum(error.body.over, mul(neg(rate), error.body.body.children[0]))
-        count = error.body.over.upper
-        steps = [rules.isolate(letter), rules.divide_by(count)]
-        if free[letter]:
-            steps = [rules.substitute(*found), rules.multiply_by(count), rules.expand] * bool(found)
-            steps += [rules.isolate(letter), rules.gather(letter)]
-            steps += [rules.to(Relation(letter, "=", slope), "solve for {}", letter)]
-        found.append(lesson.deduce(
-            Relation(start, "=", ZERO), rules.multiply_out, rules.split_sums, *steps,
-            because=lesson.words("after dividing by {}", neg(TWO)),
-        ))  # fmt: skip
+def _best_line(lesson: Lesson, problem: LeastSquares, zero: Sequence[Theorem]) -> None:
+    """Its normal equations and their solution, in raw sums and then in centred ones."""
+    systems = [raw_system(problem), *map(centred_system, [problem] * (len(problem.shares) > 1))]
+
+    def written_out(system: System, left: Term, op: Op, right: Term) -> Relation:
+        sums = {named.head: named.body for named in system.sums}
+        return Relation(substitute(left, sums), op, substitute(right, sums))
+
+    raw = systems[0]
+    lesson.say("That gives the normal equation{}", "s" * len(zero[1:]))
+    equations = [written_out(raw, e.left, "=", e.right) for e in raw.equations]
+    lesson.show(*equations, using=zero, box=False)
+    lesson.require([written_out(raw, raw.solution[0].bottom, "≠", ZERO)], "We assume that")
+    for system in systems:
+        lesson.say("With sums about the means, that is" if system.centres else "The solution is")
+        found = [*zip(system.unknowns, system.solution, strict=True)]
+        found += [system.intercept] if system.centres else []
+        lesson.show(*(written_out(system, p, "=", value) for p, value in found), using=zero)
+
+
+def letters_for(model: Model) -> tuple[Sym, Sym]:
+    """For the two axes of any line."""
+    return model.letter("X", "U", "xi"), model.letter("Y", "V", "eta")
 
 
 def form_part(lesson: Lesson, form: LinearForm, expect: str = "") -> None:

@@ -140,7 +140,7 @@ def _raw_parts(lesson: Lesson, system: System) -> list[Theorem]:
 
 
 def _centred_parts(lesson: Lesson, system: System) -> list[Theorem]:
-    problem, arithmetic = system.problem, system.problem.arithmetic
+    problem = system.problem
     if system.means:
         lesson.say("Let the weighted means be")
         lesson.let(*system.means)
@@ -157,15 +157,13 @@ def _centred_parts(lesson: Lesson, system: System) -> list[Theorem]:
             share.parameter: _vanishing(lesson, problem, j, slopes[j], zero[j])
             for j, share in enumerate(problem.shares)
         }
-    (constant,) = (share for share in problem.shares if share.column == ONE)
+    constant, centres = system.constant, system.centres[:-1]
     level = balanced[constant.parameter]
-    *centres, centre = system.centres
     with lesson.part(
         "Write {} in terms of the means and the other parameters.", constant.parameter,
         hint=lesson.words("Split the sum in the equation for {}.", constant.parameter),
     ):  # fmt: skip
-        value = add(centre, *map(neg, map(arithmetic.times, system.unknowns, centres)))
-        own = arithmetic.times(constant.scale, constant.parameter)
+        own, value = system.intercept
         intercept = lesson.deduce(
             level,
             rules.multiply_out,

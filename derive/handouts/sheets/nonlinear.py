@@ -29,7 +29,7 @@ def nonlinear_parts(lesson: Lesson, plan: Plan) -> None:
         elif "derivation" in topics:
             lesson.heading("Straight-line plots")
         if "forms" in topics:
-            line_reminder(lesson, shown, plan.centred)
+            line_reminder(lesson, shown)
         for form in shown:
             form_part(lesson, form)
         if "forms" in topics:

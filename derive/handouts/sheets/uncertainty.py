@@ -6,6 +6,7 @@ from itertools import combinations_with_replacement
 from typing import cast
 
 from derive.handouts.lesson import Lesson
+from derive.handouts.sheets.forms import letters_for
 from derive.handouts.sheets.phrases import standing_for
 from derive.kernel import Theorem
 from derive.leastsq import LinearForm, Model
@@ -263,7 +264,7 @@ class Uncertainty:
 
 def line_of(form: LinearForm) -> Model:
     """The form's line with a letter for each axis, as the horizontal one is taken to be exact."""
-    x, y = (form.model.letter(*wishes) for wishes in (("X", "U", "xi"), ("Y", "V", "eta")))
+    x, y = letters_for(form.model)
     formula = add(*(mul(p, x if p == form.m else ONE) for p in form.line.parameters))
     return Model(y, formula, y, (x,), form.line.parameters)
 
