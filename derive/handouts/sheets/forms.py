@@ -69,7 +69,7 @@ def _best_line(lesson: Lesson, problem: LeastSquares, zero: Sequence[Theorem]) -
     systems = [raw_system(problem), *map(centred_system, [problem] * (len(problem.shares) > 1))]
 
     def written_out(system: System, left: Term, op: Op, right: Term) -> Relation:
-        sums = {named.head: named.body for named in system.sums}
+        sums = {named.name: named.body for named in system.sums}
         return Relation(substitute(left, sums), op, substitute(right, sums))
 
     raw = systems[0]
@@ -79,9 +79,11 @@ def _best_line(lesson: Lesson, problem: LeastSquares, zero: Sequence[Theorem]) -
     lesson.require([written_out(raw, raw.solution[0].bottom, "≠", ZERO)], "We assume that")
     for system in systems:
         lesson.say("With sums about the means, that is" if system.centres else "The solution is")
-        found = [*zip(system.unknowns, system.solution, strict=True)]
+        found: list[tuple[Term, Term]] = [*zip(system.unknowns, system.solution, strict=True)]
         found += [system.intercept] if system.centres else []
-        lesson.show(*(written_out(system, p, "=", value) for p, value in found), using=zero)
+        lesson.show(
+            *(written_out(system, p, "=", value) for p, value in found), using=zero, box=False
+        )
 
 
 def letters_for(model: Model) -> tuple[Sym, Sym]:
