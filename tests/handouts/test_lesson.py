@@ -277,3 +277,10 @@ def test_a_matrix_keeps_the_shape_that_it_was_assumed_with():
     lesson.assume("A^T = -A")
     with pytest.raises(DeriveError, match="another shape"):
         lesson.let(r"A \in \mathbb{R}^{3 \times 3}")
+
+
+def test_a_name_for_a_square_ties_its_root():
+    lesson = Lesson("Roots")
+    lesson.let("c^2 = g")
+    with pytest.raises(DeriveError, match="how c varies"):
+        lesson.show(r"\int_0^1 c g \, dg = c/2")

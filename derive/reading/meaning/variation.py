@@ -8,9 +8,11 @@ from collections.abc import Iterator, Set
 from itertools import product
 
 from derive.kernel import Context, applications, has_moment
+from derive.reading.copying import replace
 from derive.reading.customs import Fork, fork
 from derive.terms import (
     INFINITY,
+    TWO,
     Bound,
     Call,
     Derivative,
@@ -20,6 +22,7 @@ from derive.terms import (
     Law,
     Limit,
     Matrix,
+    Pow,
     Relation,
     Sym,
     Term,
@@ -34,7 +37,12 @@ def variations(statement: Relation, context: Context) -> Iterator[Fork]:
 
 def _ties(statement: Relation, context: Context) -> Iterator[Fork]:
     """A given such as PV = nRT beside ∫ P dV."""
-    givens = [given for given in (*context.hypotheses, *context.laws) if not subterms(Bound, given)]
+    squares = (  # a lesson that has named c² may come to speak of c
+        Relation(Pow(replace(d.name, sup=""), TWO), "=", d.body)
+        for d in context.definitions
+        if d.name.sup == "2"
+    )
+    givens = [g for g in (*context.hypotheses, *context.laws, *squares) if not subterms(Bound, g)]
     for part in subterms(Bound, statement, *context.definitions, *context.hypotheses):
         for given, x in product(givens, part.variables):
             held = (given.free & part.body.free).difference(part.variables)
