@@ -93,7 +93,7 @@ def _pattern(minimum: Minimum, residuals: Floats) -> str:
         across = minimum.objective.observed - minimum.residuals * minimum.objective.sigma
     else:
         across = (series := predictors[0]).values
-        if series.spans_decades and not minimum.objective.model.is_linear:
+        if not minimum.objective.model.is_linear and series.spans_decades:
             across = np.log(np.maximum(across, across[across > 0].min() / 3))
     degree = 2 if len(predictors) > 1 else min(len(minimum.point), 12)
     scaled = np.nan_to_num(2 * (across - across.min()) / np.ptp(across) - 1)

@@ -116,7 +116,7 @@ def _sample(
     groups, labels = table.groups(grouping) if grouping else (None, [])
 
     missing = np.isnan([*columns, *spreads.values()])
-    lacking = np.delete(missing, np.s_[len(predictors) : len(headers)], axis=0).any(axis=0)
+    lacking = missing[: len(predictors)].any(axis=0) | missing[len(headers) :].any(axis=0)
     if groups is not None:
         lacking |= groups < 0
     empty = missing[len(predictors) : len(headers)] | lacking  # a row for each replicate

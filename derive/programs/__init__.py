@@ -1,12 +1,11 @@
 """Fit programs for a model, in Python, C and JavaScript.
 
-Each algorithm is written once, in `algorithms/`, in the program form that `form` describes.
+Each algorithm is written once, in `algorithms/`, in the program form of `compiler.form`.
 
 - The model's part: `linear`, `nonlinear` and `many` add its formulas, which `proving`, `basis` and
   `closed_form` take from theorems, and `parts` and `formulas` write out. `guessing` and
   `symmetries` read off where its parameters may lie.
-- The compiler: `specialising` runs `folding` and `tidying` for the model, `linking` gives the
-  result its types, and one printer a language writes it into the interface in `templates/`.
+- The `compiler` specialises the algorithms for that model, and the `printers` write them out.
 - `workbook` lays a linear fit out as a spreadsheet, with formulas from `cells`.
 """
 

@@ -5,11 +5,11 @@ import textwrap
 from functools import cache, lru_cache
 from itertools import combinations, combinations_with_replacement, permutations
 
-from derive.programs.folding import Folder
-from derive.programs.form import Type, definitions, parse, resource, target
+from derive.programs.compiler.folding import Folder
+from derive.programs.compiler.form import Type, definitions, parse, resource, target
+from derive.programs.compiler.tidying import Entries, Labels
 from derive.programs.formulas import shown
 from derive.programs.proving import proved
-from derive.programs.tidying import Entries, Labels
 from derive.terms import Add, Div, Mul, Neg, Sym, Term, add, mul, substitute
 
 LARGEST = 3  # with more unknowns, the formula is longer than the code

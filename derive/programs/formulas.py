@@ -8,7 +8,7 @@ from textwrap import indent
 
 from derive.errors import DeriveError
 from derive.kernel import exact
-from derive.programs.form import QUIET, USER
+from derive.programs.compiler.form import QUIET, USER
 from derive.terms import (
     ONE,
     PI,

@@ -14,15 +14,15 @@ from derive.errors import DeriveError
 from derive.kernel import Rejected
 from derive.leastsq import LinearForm, Model, find_form, read_model
 from derive.leastsq.model import Known
-from derive.programs.c import C
-from derive.programs.javascript import JavaScript
 from derive.programs.linear import linear_program
 from derive.programs.many import with_lanes
 from derive.programs.nonlinear import nonlinear_program
-from derive.programs.printing import Printer
+from derive.programs.printers.c import C
+from derive.programs.printers.javascript import JavaScript
+from derive.programs.printers.printing import Printer
+from derive.programs.printers.python import Python
 from derive.programs.program import Options, Program
 from derive.programs.proving import require_defined
-from derive.programs.python import Python
 from derive.search import Unproved
 from derive.terms import latex
 

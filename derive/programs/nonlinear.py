@@ -19,8 +19,8 @@ from derive.programs.parts import (
 )
 from derive.programs.program import Options, Program
 from derive.programs.proving import (
+    breaks,
     denominators,
-    has_corners,
     is_rugged,
     needs_limits,
     residual,
@@ -44,7 +44,8 @@ def nonlinear_program(model: Model, options: Options) -> Program:
         "ORDER": tuple(map(model.parameters.index, order)),
         "REORDERED": order != model.parameters,
         "LIMITS": needs_limits(model),
-        "KINKED": not model.nonlinear[1:] and has_corners(model),
+        "KINKED": not model.nonlinear[1:] and breaks(model) == {"corner"},
+        "SMOOTH": not breaks(model),
         "THOROUGH": options.thorough,
         "STRICT": bool(strictly),
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from derive.kernel import Context, Evaluator
 from derive.leastsq.model import Model
-from derive.programs.form import resource
+from derive.programs.compiler.form import resource
 from derive.programs.formulas import (
     assignments,
     function,

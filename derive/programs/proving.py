@@ -28,6 +28,8 @@ from derive.terms import (
     number,
 )
 
+_BREAKS = {"abs": "corner", "max": "corner", "min": "corner", "sgn": "jump", "cases": "jump"}
+
 
 def proved(left: Term, right: Term) -> Term:
     """The right side of the theorem that the two are equal."""
@@ -78,10 +80,11 @@ def _is_monotone(part: Term) -> bool:
     return isinstance(part, Pow) or part.label in ("exp", "ln", "log", "sqrt", "tanh")
 
 
-def has_corners(model: Model) -> bool:
-    """Whether the curve is continuous, but its slope by a parameter can jump."""
-    labels = {part.label for part in _functions(model.formula, model.nonlinear)}
-    return bool(labels & {"abs", "max", "min"}) and not labels & {"sgn", "cases"}
+def breaks(model: Model) -> set[str]:
+    """Whether the curve has a `corner` as a parameter moves, or may have a `jump`."""
+    return {
+        _BREAKS[p.label] for p in _functions(model.formula, model.nonlinear) if p.label in _BREAKS
+    }
 
 
 def needs_limits(model: Model) -> bool:

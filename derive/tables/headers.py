@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from derive.tables.numerals import Cell
 from derive.terms import FUNCTIONS
@@ -62,7 +62,8 @@ class Header:
         return f'{self.letter} "{self.text}"' if self.text else self.letter
 
 
-def read_headers(rows: Sequence[Sequence[Cell]], width: int) -> list[Header]:
+@lru_cache(maxsize=16)  # many small fits from Python have the same ones
+def read_headers(width: int, *rows: tuple[Cell, ...]) -> tuple[Header, ...]:
     """The headers, from rows of names which may have groups above them and units below."""
     labels = [[_label(cell) for cell in row] + [""] * (width - len(row)) for row in rows]
     units = [""] * width
@@ -80,7 +81,7 @@ def read_headers(rows: Sequence[Sequence[Cell]], width: int) -> list[Header]:
             headers.append(Header(j, f"{text} ({units[j]})", _name_and_unit(text)[0], units[j]))
         else:
             headers.append(Header(j, text, *_name_and_unit(text), above))
-    return headers
+    return tuple(headers)
 
 
 def is_unit(text: str) -> bool:

@@ -52,7 +52,7 @@ class Table:
     @cached_property
     def headers(self) -> list[Header]:
         rows = self.header + ([] if isinstance(self.grid, Columns) else self._glimpse)
-        return read_headers(self.header, max(map(len, rows), default=0))
+        return [*read_headers(max(map(len, rows), default=0), *map(tuple, self.header))]
 
     @cached_property
     def numeric(self) -> list[Header]:

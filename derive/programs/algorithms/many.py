@@ -105,8 +105,9 @@ def make_ready(damping):
         group.damping[lane] = damping if ITERATES else 0.0
         group.state[lane] = 0.0
         for j in each(PARAMETERS):
-            value = group.trial[j][lane]
-            group.trial[j][lane] = value if SEARCHED[j] == 1 or isfinite(value) else 0.0
+            if SEARCHED[j] == 0:
+                value = group.trial[j][lane]
+                group.trial[j][lane] = value if isfinite(value) else 0.0
 
 
 @unrolled

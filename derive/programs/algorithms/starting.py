@@ -107,7 +107,7 @@ def attempt(data: Data, step: Size, batch: int, size: float, kept: float[TERMS])
     trial = descend(data, step, values, 40, 0.001, ROUNDOFF * size)
     if POLES and not THOROUGH and isfinite(trial.norm) and has_pole(data, trial.values):
         trial.norm = 1.4 * trial.norm
-    if INTRICATE and not trial.converged:
+    if INTRICATE and SMOOTH and not trial.converged:
         # A term can narrow to a spike on one row, which gains a little and has no minimum.
         trial.norm = trial.norm * (1.0 + 5.0 * float(step) / float(data.rows))
     if WAVES:
@@ -157,8 +157,10 @@ def search(data: Data, size: float, spread: float, start: float[TERMS]) -> bool:
                 continue
         elif not (WAVES or THOROUGH):
             # With so few parameters, a curve that explains the data and is found at once stands.
+            # Not so if its columns are alike, as where it has flattened into a parabola.
             at_once = batch == 2 + 2 * FLIPS and idle == batch and hits > 2
-            if at_once and best.norm * sqrt(float(step)) < 0.2 * spread:
+            apart = all(DEPENDENT * best.R[j][j] > 0.1 * best.floor[j] for j in each(TERMS))
+            if at_once and apart and best.norm * sqrt(float(step)) < 0.2 * spread:
                 break
         if idle >= PATIENCE and hits > 1:
             break

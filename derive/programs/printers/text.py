@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from derive.programs.form import remark
+from derive.programs.compiler.form import remark
 from derive.programs.formulas import unmarked
 
 

@@ -4,9 +4,20 @@ import ast
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from derive.programs.form import BOOL, DATA, FLOAT, INT, QUIET, SIZE, WIDE, Type, fields, names
-from derive.programs.specialising import Function, Specialised
-from derive.programs.tidying import Labels
+from derive.programs.compiler.form import (
+    BOOL,
+    DATA,
+    FLOAT,
+    INT,
+    QUIET,
+    SIZE,
+    WIDE,
+    Type,
+    fields,
+    names,
+)
+from derive.programs.compiler.specialising import Function, Specialised
+from derive.programs.compiler.tidying import Labels
 
 # Any other built-in function gives a float.
 _RESULTS = {

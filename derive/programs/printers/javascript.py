@@ -4,10 +4,10 @@ import ast
 from collections.abc import Sequence
 from typing import ClassVar
 
-from derive.programs.braces import NUMPY_ONLY, Braces, described
-from derive.programs.form import LOOPS, QUIET, Type, fields
-from derive.programs.printing import ATOM, COMPARISON, MEMBERS, PRODUCT, SIGN, Code
-from derive.programs.specialising import Function
+from derive.programs.compiler.form import LOOPS, QUIET, Type, fields
+from derive.programs.compiler.specialising import Function
+from derive.programs.printers.braces import NUMPY_ONLY, Braces, described
+from derive.programs.printers.printing import ATOM, COMPARISON, MEMBERS, PRODUCT, SIGN, Code
 
 _RESERVED = """
     await break case catch class const continue debugger default delete do else enum eval export

@@ -8,11 +8,11 @@ from itertools import groupby
 from typing import ClassVar
 
 from derive.errors import DeriveError
-from derive.programs.braces import NUMPY_ONLY, Braces, described
-from derive.programs.form import QUIET, Type, fields, root, target, walk
-from derive.programs.printing import ATOM, MEMBERS, SIGN, Code
+from derive.programs.compiler.form import QUIET, Type, fields, root, target, walk
+from derive.programs.compiler.specialising import Function
+from derive.programs.printers.braces import NUMPY_ONLY, Braces, described
+from derive.programs.printers.printing import ATOM, MEMBERS, SIGN, Code
 from derive.programs.program import ROW_STATUSES, STATUSES
-from derive.programs.specialising import Function
 
 _RESERVED = """
     asm auto bool break case char const continue default do double else enum extern false float for

@@ -9,12 +9,22 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from string import Template
 from typing import ClassVar
 
-from derive.programs.form import FLOAT, QUIET, USER, Type, names, remark, resource, target, walk
+from derive.programs.compiler.form import (
+    FLOAT,
+    QUIET,
+    USER,
+    Type,
+    names,
+    remark,
+    resource,
+    target,
+    walk,
+)
+from derive.programs.compiler.linking import Linked
+from derive.programs.compiler.specialising import Function
 from derive.programs.formulas import local, shown
-from derive.programs.linking import Linked
+from derive.programs.printers.text import breaks, chosen_lines, free_names
 from derive.programs.program import ROW_STATUSES, STATUSES, Program
-from derive.programs.specialising import Function
-from derive.programs.text import breaks, chosen_lines, free_names
 from derive.terms import Sym
 
 COLUMNS = 100
@@ -49,7 +59,7 @@ class Printer(ABC):
         self.program, self.stem, self.command = program, stem, command
         self.read = read  # whether anyone will, so that the layout is worth its time
         self.single = program.options.single
-        text = chosen_lines(resource(f"templates/{self.template}"), self.switches())
+        text = chosen_lines(resource(f"printers/{self.template}"), self.switches())
         self.frame, *pieces = re.split(r"^@native (\w+)\n", text, flags=re.M)
         self.native = dict(zip(pieces[::2], pieces[1::2], strict=True))
         sources = f"SINGLE = {self.single}\n{self.settings()}", *program.sources

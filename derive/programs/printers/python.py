@@ -7,8 +7,9 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from derive.programs.form import QUIET, Type, called, fields, names, root, target
-from derive.programs.printing import (
+from derive.programs.compiler.form import QUIET, Type, called, fields, names, root, target
+from derive.programs.compiler.specialising import Function
+from derive.programs.printers.printing import (
     AND,
     ATOM,
     CHOICE,
@@ -22,14 +23,21 @@ from derive.programs.printing import (
     Code,
     Printer,
 )
+from derive.programs.printers.text import docstring, numeral
 from derive.programs.program import STATUSES
-from derive.programs.specialising import Function
-from derive.programs.text import docstring, numeral
 
 _NUMPY = {
     "pow": "power", "asin": "arcsin", "acos": "arccos", "atan": "arctan", "sgn": "sign",
-    "max": "maximum", "min": "minimum", "real": "float64", "total_of": "sum",
+    "max": "maximum", "min": "minimum", "real": "float64",
 }  # fmt: skip
+_IDIOMS = {
+    "dot": "float({}.dot({}))",
+    "dots": "np.vecdot({}, {})[..., None]",
+    "counted": "np.arange({0}.start, {0}.stop)[:, None]",
+    "size_of": "{}.size",
+    "total_of": "np.sum({})",
+    "index": "{}.astype(int)",
+}
 _ZEROS = {"float": "0.0", "bool": "False", "int": "0", "Size": "0", "Wide": "Wide(0.0, 0.0)"}
 _AT_ONCE = "rows", "together", "across", "lanes"
 _WHOLE = {"BLOCK", "LANES", "GUESSES"}  # arrays of these lengths are replaced, never filled in
@@ -271,19 +279,11 @@ class Python(Printer):
                     else args[0]
                 )
                 return f"float({self.code(inner)})", ATOM
-            case "dot":
-                return "float({}.dot({}))".format(*codes), ATOM
-            case "dots":
-                return "np.vecdot({}, {})[..., None]".format(*codes), ATOM
+            case _ if bare in _IDIOMS:
+                return _IDIOMS[bare].format(*codes), ATOM
             case "chosen":  # a parameter that is kept has one value for all the guesses
                 kept = ast.unparse(args[0]) in self.locals and self.program.model.nonlinear[1:]
                 return ("{0}.item(pick" + " % {0}.size" * bool(kept) + ")").format(*codes), ATOM
-            case "counted":
-                return "np.arange({0}.start, {0}.stop)[:, None]".format(*codes), ATOM
-            case "size_of":
-                return "{}.size".format(*codes), ATOM
-            case "index":
-                return "{}.astype(int)".format(*codes), ATOM
             case "repeated":
                 ones = "sets.ones[rows]" if "across" in self.loops else "ONES[: data.y[rows].size]"
                 return (
@@ -294,7 +294,7 @@ class Python(Printer):
             case "hypot" if isinstance(args[0], ast.Call) and called(args[0]) == "hypot":
                 return self.call(name, [*args[0].args, *args[1:]])
         if bare in self.linked.built_in and bare not in ("range", "int", "abs", *self.native):
-            if name != bare or bare in ("real", "total_of") or self.varies(*args):
+            if name != bare or bare == "real" or self.varies(*args):
                 name = f"np.{_NUMPY.get(bare, bare)}"
             elif name not in ("max", "min"):
                 name = f"math.{name}"

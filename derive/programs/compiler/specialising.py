@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from derive.programs.folding import Folder
-from derive.programs.form import (
+from derive.programs.compiler.folding import Folder
+from derive.programs.compiler.form import (
     QUIET,
     Type,
     definitions,
@@ -20,7 +20,7 @@ from derive.programs.form import (
     target,
     walk,
 )
-from derive.programs.tidying import Entries, Labels, changed, tidied
+from derive.programs.compiler.tidying import Entries, Labels, changed, tidied
 
 # What the printers need for the loops of the program form.
 _IMPLIED = {"blocks": ["BLOCK", "block_size"], "lanes": ["LANES"]}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce
 from typing import Any
 
-from derive.programs.form import PARTS, Definition, Type, names, remark
+from derive.programs.compiler.form import PARTS, Definition, Type, names, remark
 
 Bound = Mapping[str, ast.expr]
 

@@ -5,8 +5,18 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import product
 
-from derive.programs.folding import rebuilt, simplified
-from derive.programs.form import FLOAT, Type, called, names, remark, root, statements, target, walk
+from derive.programs.compiler.folding import rebuilt, simplified
+from derive.programs.compiler.form import (
+    FLOAT,
+    Type,
+    called,
+    names,
+    remark,
+    root,
+    statements,
+    target,
+    walk,
+)
 
 Body = list[ast.stmt]
 Labels = Mapping[str, Sequence[str]]  # for a length such as WIDTH, what each index stands for

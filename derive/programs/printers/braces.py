@@ -6,8 +6,8 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from derive.programs.form import INT, QUIET, SIZE, Type, names
-from derive.programs.printing import (
+from derive.programs.compiler.form import INT, QUIET, SIZE, Type, names
+from derive.programs.printers.printing import (
     AND,
     ATOM,
     CHOICE,
@@ -19,7 +19,7 @@ from derive.programs.printing import (
     Code,
     Printer,
 )
-from derive.programs.text import docstring, numeral
+from derive.programs.printers.text import docstring, numeral
 
 NUMPY_ONLY = "real", "number", "repeated", "chosen"
 
