@@ -23,6 +23,7 @@ def langmuir(x: np.ndarray, q: float, k: float) -> np.ndarray:
 
 MODELS = {
     "line": ("y = m x + b", lambda x: 0.7 * x - 3),
+    "line near the origin": ("y = m x + b", lambda x: 0.7 * x),
     "cubic": ("y = a x^3 + b x^2 + c x + d", lambda x: ((0.3 * x - 2) * x + 0.5) * x + 4),
     "Langmuir": (r"y = \frac{Q K x}{1 + K x}", lambda x: langmuir(x, 9, 0.4)),
 }
@@ -35,6 +36,7 @@ PEERS = {
     # curve_fit is given a start close to the answer. The generated code finds its own.
     "Langmuir": {"curve_fit": lambda x, y: curve_fit(langmuir, x, y, (8, 0.5))[0]},
 }
+PEERS["line near the origin"] = PEERS["line"]
 # Plain doubles lose digits of the intercept on the last two.
 SPREADS = {
     "": lambda random, count: random.uniform(0, 10, count),
@@ -44,6 +46,7 @@ SPREADS = {
 # The model, its x, the number of rows, and the speed-ups that are wanted of C and of Python.
 CASES = [
     ("line", "", 20, None, 1),
+    ("line near the origin", "", 20, None, 1),
     ("line", "", 10**4, 10, 2),
     ("line", "", 10**7, 4, 4),
     ("line", " on timestamps", 10**4, 10, 2),
@@ -110,5 +113,8 @@ def rows() -> Iterator[Row]:
             started = partial(jobs["Python"][0], start=(8, 0.5))
             case = f"Python, {name} from curve_fit's start, {count:,} rows"
             yield Row(case, timed(started), theirs, peer, python_target)
+            blind = timed(partial(curve_fit, langmuir, x, y))
+            case = f"Python, {name} with no start for either, {count:,} rows"
+            yield Row(case, timed(jobs["Python"][0]), blind, peer, python_target)
         if count >= 10**6 and not spread:
             yield Row(f"Just reading {count:,} rows", timed(lambda x=x, y=y: (x.max(), y.max())))

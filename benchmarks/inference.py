@@ -62,6 +62,8 @@ def groups() -> Iterator[Row]:
         for given, words in ((start, "from a start"), (None, "with no start")):
             ours = cpu_time(lambda given=given: str(derive.fit(model, path, given, by="g")))
             yield Row(f"The same from a file to a report, {words}", ours, theirs, "the loop", 5)
+        ours = cpu_time(lambda: derive.fit(model, path, start, by="g").as_json(), 1)
+        yield Row("The same as JSON, with profile intervals", ours, theirs, "the loop")
 
 
 def beside_lmfit(name: str) -> Iterator[Row]:

@@ -77,6 +77,13 @@ def test_a_wide_peak_that_covers_two_is_split(build, kind, seed):
     assert found.status == "OK" and found.rss <= rss * (1 + 1e-6)
 
 
+@pytest.mark.parametrize("seed", [7028, 9236, 9330])
+def test_a_narrow_valley_is_found_beside_a_broad_one(build, seed):
+    model, x, y, rss = problem("Morse", seed)
+    found = build("py", model)(x, y)
+    assert found.status == "OK" and found.rss <= rss * (1 + 1e-6)
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_a_few_negative_readings_are_no_obstacle(seed):
     x, random = np.array([0.02, 0.05, 0.1, 0.5, 1, 2, 5, 10, 20]), np.random.default_rng(seed)

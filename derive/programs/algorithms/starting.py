@@ -18,6 +18,7 @@ A model is `RUGGED` unless one scan of a single parameter is enough to find its 
 SIFTED = LINEAR + 1
 PAIR = 2
 INTRICATE = TERMS > LINEAR + 2
+FEW = RUGGED and not (INTRICATE or WAVES)
 
 
 @remembered
@@ -63,7 +64,15 @@ def find_ends():
 
 
 @rowwise
-def sift(data: Data, step: Size, batch: int, unit: float, kept: float[TERMS], values: float[TERMS]):
+def sift(
+    data: Data,
+    step: Size,
+    batch: int,
+    bold: bool,
+    unit: float,
+    kept: float[TERMS],
+    values: float[TERMS],
+):
     """Find the best of a batch of guesses, each with its linear parameters solved for."""
     least = INFINITY
     positive = batch % 2 == (0 if RUGGED else 1)
@@ -91,6 +100,9 @@ def sift(data: Data, step: Size, batch: int, unit: float, kept: float[TERMS], va
             # A wide peak that a negative one trims is a deep valley, and seldom the right one.
             trimmed = positive and change[j] * change[k] < 0.0
             S[LINEAR][LINEAR] = INFINITY if trimmed else S[LINEAR][LINEAR]
+        if FEW and bold:
+            # The best guesses keep leading to one broad valley, so take any that has a value.
+            S[LINEAR][LINEAR] = draw(seed, 6.0) if isfinite(S[LINEAR][LINEAR]) else INFINITY
         if S[LINEAR][LINEAR] < least:
             least = chosen(S[LINEAR][LINEAR])
             for j in each(LINEAR):
@@ -98,12 +110,14 @@ def sift(data: Data, step: Size, batch: int, unit: float, kept: float[TERMS], va
             choose()
 
 
-def attempt(data: Data, step: Size, batch: int, size: float, kept: float[TERMS]) -> Trial:
+def attempt(
+    data: Data, step: Size, batch: int, bold: bool, size: float, kept: float[TERMS]
+) -> Trial:
     """Go downhill from the best of a batch of guesses."""
     values: float[TERMS]
     for j in each(TERMS):
         values[j] = NAN
-    sift(data, step, batch, 1.0 / size if size > TINY else 1.0, kept, values)
+    sift(data, step, batch, bold, 1.0 / size if size > TINY else 1.0, kept, values)
     trial = descend(data, step, values, 40, 0.001, ROUNDOFF * size)
     if POLES and not THOROUGH and isfinite(trial.norm) and has_pole(data, trial.values):
         trial.norm = 1.4 * trial.norm
@@ -131,13 +145,13 @@ def search(data: Data, size: float, spread: float, start: float[TERMS]) -> bool:
     idle = 0
     hits = 0
     for batch in range(20 * PATIENCE):
-        plan = batch // 2 % PLANS if best.norm < INFINITY else 0
+        plan = batch // 2 % PLANS if best.norm < INFINITY and not (FEW and hits > 5) else 0
         for j in each(LINEAR, TERMS):
             source = SOURCES[plan * TERMS + j]
             kept[j] = start[j] if source < 0 or isfinite(start[j]) else best.values[source % TERMS]
             if FLIPS:
                 kept[j] = -kept[j] if source >= 2 * TERMS and not isfinite(start[j]) else kept[j]
-        trial = attempt(data, step, batch, size, kept)
+        trial = attempt(data, step, batch, hits > 5, size, kept)
         blur = 1e-5 * trial.norm + 1e3 * ROUNDOFF * size
         idle = 0 if trial.norm + 100.0 * blur < best.norm else idle + 1
         if trial.norm + blur < best.norm:
@@ -159,7 +173,7 @@ def search(data: Data, size: float, spread: float, start: float[TERMS]) -> bool:
             # With so few parameters, a curve that explains the data and is found at once stands.
             # Not so if its columns are alike, as where it has flattened into a parabola.
             at_once = batch == 2 + 2 * FLIPS and idle == batch and hits > 2
-            apart = all(DEPENDENT * best.R[j][j] > 0.1 * best.floor[j] for j in each(TERMS))
+            apart = all(DEPENDENT * best.R[j][j] > 0.1 * best.floor[j] for j in each(LINEAR, TERMS))
             if at_once and apart and best.norm * sqrt(float(step)) < 0.2 * spread:
                 break
         if idle >= PATIENCE and hits > 1:
@@ -183,7 +197,7 @@ def scan(data: Data, size: float, start: float[TERMS]):
     least = INFINITY
     values: float[TERMS]
     for batch in range(6):
-        sift(data, step, batch, 1.0 / size if size > TINY else 1.0, start, values)
+        sift(data, step, batch, False, 1.0 / size if size > TINY else 1.0, start, values)
         trial = descend(data, step, values, 40, 0.001, ROUNDOFF * size)
         pole = POLES and has_pole(data, trial.values)
         norm = 1.4 * trial.norm if POLES and pole else trial.norm
