@@ -53,9 +53,8 @@ def fit(c, Gamma, *, sigma=None, weights=None):
     out = Estimate()
     status = fit_linear(Data([c, Gamma], sigma, weights), out)
     if status not in ["OK", "POLE"]:
-        raise FitError(
-            status, out.row if status in ["NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"] else None
-        )
+        raise FitError(status,
+                out.row if status in ["NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"] else None)
     errors = Parameters(*map(float, out.errors)), np.array(out.covariance)
     rest = float(out.rss), float(out.r_squared), True, out.rows, (), out.parameters
     result = Fit(*map(float, out.parameters), *errors, *rest, rest[0] if out.absolute else math.nan)

@@ -53,9 +53,8 @@ def fit(c, Gamma, *, sigma=None, weights=None):
     out = Estimate()
     status = fit_linear(Data([c, Gamma], sigma, weights), out)
     if status not in ["OK", "POLE"]:
-        raise FitError(
-            status, out.row if status in ["NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"] else None
-        )
+        raise FitError(status,
+                out.row if status in ["NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"] else None)
     errors = Parameters(*map(float, out.errors)), np.array(out.covariance)
     rest = float(out.rss), float(out.r_squared), True, out.rows, (), out.parameters
     result = Fit(*map(float, out.parameters), *errors, *rest, rest[0] if out.absolute else math.nan)
@@ -163,8 +162,7 @@ def add_up(data, step, finely, curve, unit_1, unit_x, unit_y):
         axis_X, axis_Y = 1.0 / c, 1.0 / Gamma
         column_1, column_X = ONES[: data.y[rows].size], axis_X - curve.x0
         column_Y = (
-            leftover(curve, axis_X, axis_Y)
-            if finely
+            leftover(curve, axis_X, axis_Y) if finely
             else axis_Y - curve.y0 - curve.slope * column_X
         )
         if unit_1 != 1.0 or unit_x != 1.0 or unit_y != 1.0:
@@ -200,8 +198,9 @@ def set_line(intercept, slope, root_11, root_1x, root_xx, signal, norm, fit):
     fit.errors[1] = scale * math.hypot(carried_K_b, carried_K_m)
     fit.covariance[0][0] = fit.errors[0] * fit.errors[0]
     fit.covariance[1][1] = fit.errors[1] * fit.errors[1]
-    product = scale * (
-        scale * carried_K_b * carried_Gammamax_b + scale * carried_K_m * carried_Gammamax_m
+    product = (
+        scale * (scale * carried_K_b * carried_Gammamax_b
+        + scale * carried_K_m * carried_Gammamax_m)
     )
     fit.covariance[1][0] = fit.covariance[0][1] = product
     r = signal / math.hypot(signal, norm) if signal + norm > 0.0 else math.nan

@@ -52,9 +52,8 @@ def fit(c, Gamma, *, sigma=None, weights=None):
     out = Estimate()
     status = fit_linear(Data([c, Gamma], sigma, weights), out)
     if status not in ["OK", "POLE"]:
-        raise FitError(
-            status, out.row if status in ["NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"] else None
-        )
+        raise FitError(status,
+                out.row if status in ["NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"] else None)
     errors = Parameters(*map(float, out.errors)), np.array(out.covariance)
     rest = float(out.rss), float(out.r_squared), True, out.rows, (), out.parameters
     result = Fit(*map(float, out.parameters), *errors, *rest, rest[0] if out.absolute else math.nan)
@@ -159,8 +158,7 @@ def add_up(data, step, finely, curve, unit_1, unit_x, unit_y):
         axis_Y = Gamma / c
         column_1, column_Gamma = ONES[: data.y[rows].size], Gamma - curve.x0
         column_Y = (
-            leftover(curve, Gamma, axis_Y)
-            if finely
+            leftover(curve, Gamma, axis_Y) if finely
             else axis_Y - curve.y0 - curve.slope * column_Gamma
         )
         if unit_1 != 1.0 or unit_x != 1.0 or unit_y != 1.0:
