@@ -38,7 +38,11 @@ class Outline(NamedTuple):
     differentiates: bool
     key: str  # the same for sides that differ only in layout
     spellings: dict[str, str]  # each name as it is written here, in bold if it is
-    once: frozenset[str]  # the names that are written just once
+    counts: Counter[str]  # how often each name is written
+
+    @property
+    def once(self) -> frozenset[str]:
+        return frozenset(name for name, count in self.counts.items() if count == 1)
 
 
 @lru_cache(maxsize=8192)
@@ -90,7 +94,7 @@ def outline(side: str) -> Outline:
             "[", "("
         ),
         {plain[atom]: latex(name) for atom, (name, _) in found.items()},
-        frozenset(name for name, count in Counter(plain.values()).items() if count == 1),
+        Counter(plain.values()),
     )
 
 

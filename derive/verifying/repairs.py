@@ -70,7 +70,7 @@ SIGNS: dict[Op, tuple[Op, ...]] = {
     "<": ("≤", ">"), ">": ("≥", "<"), "≤": ("≥",), "≥": ("≤",), "=": (), "≠": (), "≈": (),
 }  # fmt: skip
 MAX_NAMES = 12  # that are tried in place of one another
-TELLING = ("sign", "number", "multiple")  # no unstated given has the effect of these
+TELLING = ("sign", "number", "square", "multiple")  # no unstated given has the effect of these
 KINDS = ("value", "relation", *TELLING, "swap", "exchange", "matrix", "factor", "term", "name")
 Change = tuple[Term, str]
 Kind = Callable[[Term], Iterator[Change]]
@@ -134,6 +134,7 @@ def _candidates(
     changes: dict[str, list[Kind]] = {
         "sign": [_signs],
         "number": [partial(_numbers, counts)],
+        "square": [_squares],
         "multiple": [partial(_multiples, counts)],
         "swap": [_swaps],
         "exchange": [_exchanges],
@@ -210,7 +211,11 @@ def _numbers(counts: list[Sym], term: Term) -> Iterator[Change]:
     elif isinstance(term, Num) and not term.places:
         near = (term.value + 1, term.value - 1, term.value * 2)
         yield from _instead(term, *(number(value) for value in near if value > 0))
-    elif isinstance(term, Pow) and constant(term.exponent) is not None and not _is_binary(term):
+
+
+def _squares(term: Term) -> Iterator[Change]:
+    """A power or a root that is lost, or is one too many."""
+    if isinstance(term, Pow) and constant(term.exponent) is not None and not _is_binary(term):
         yield from _instead(term, term.base)
     elif isinstance(term, Call) and term.name == "sqrt":
         yield from _instead(term, term.args[0])

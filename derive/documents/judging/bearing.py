@@ -15,13 +15,12 @@ from derive.documents.judging.lines import (
     Line,
     Names,
     leaves,
-    one_sided,
 )
 from derive.documents.prose.cues import Mark
 from derive.documents.prose.scopes import Extent, enclosing, holds
 from derive.reading import outline
 
-RESULTS, CLOSE, SUPPOSITIONS, DEFINITIONS = 5, 6, 10, 24  # the most that one claim draws on
+RESULTS, SUPPOSITIONS, DEFINITIONS = 5, 10, 24  # the most that one claim draws on
 RECENT = 80  # sentences, after which a letter may have been reused
 MATRICES = frozenset(["I", "I_n", "I_N", "0_n"])  # which tie nothing together either
 
@@ -57,7 +56,7 @@ class Bearing:
             line
             for line in self.about((self.reach - COUNT or self.reach) | users)
             if line.kind in (Kind.SUPPOSITION, Kind.DECLARATION, Kind.STATIONARY)
-            if not _declared(line)
+            if not declared_by(line)
         )
         values = (
             line
@@ -112,32 +111,6 @@ class Bearing:
         stated = (r for r in lines if r.kind is Kind.RESULT and r not in self.definitions)
         return self._best(r for r in stated if self._is_close(r))[:RESULTS]
 
-    def closed_in(self, definitions: list[Line]) -> list[Line]:
-        """What the text says in just the names of the claim and of these, the likeliest first.
-
-        A step that brings a name in, or drops it, also draws on what is no longer in force.
-        """
-        names, lone = self.names_with(definitions), one_sided(self.claim, definitions)
-        found: dict[object, Line] = {d.head: d for d in definitions}
-        for line in self.about(names - COUNT):
-            is_about_them = line.is_law and line.sides[0].names <= names and self.claim.has_moments
-            if not (is_about_them or line.names <= names | COUNT | MATRICES):
-                continue
-            if (_declared(line) and not is_about_them) or self.ledger.is_outdated(line):
-                continue
-            is_used = bool(line.names & lone)
-            if line.kind is Kind.VALUE or (line.kind is Kind.DEFINITION and line.is_numeric):
-                is_put_in = self.is_worked or (self.claim.before and line.right in self.claim.right)
-                bears = line in self.supposed or bool(is_used and is_put_in)
-            elif line.kind is Kind.DEFINITION or not self.is_in_force(line):
-                bears = is_used and bool(self.claim.before) and line.sign in EQUALS
-            else:
-                bears = True
-            if bears and len(found) < len(definitions) + CLOSE and self.usable(line):
-                found.setdefault(line.head or line.key, line)
-        new = [line for line in found.values() if line not in definitions]
-        return sorted(new, key=lambda line: not line.names & lone)
-
     def _best(self, lines: Iterable[Line]) -> list[Line]:
         """Those in force, each once: equations first, and among them the latest in its names."""
         found: dict[object, Line] = {}
@@ -185,7 +158,7 @@ class Bearing:
     def meaning(self, name: str, latest: bool) -> Line | None:
         """The name's definition, or else a result for it. With `latest`, whichever came last."""
         lines = self.about([name])
-        known = [k for k in lines if k.head == name and self.is_in_force(k) and self._fits(k)]
+        known = [k for k in lines if k.head == name and self.is_in_force(k) and self.fits(k)]
         known.sort(key=lambda k: not k.is_numeric if latest else k.kind is not Kind.DEFINITION)
         known.sort(key=lambda k: k.is_usual)
         if not known and name != self.claim.head:
@@ -194,7 +167,7 @@ class Bearing:
             ]
         return next(filter(self.usable, known[:3]), None)
 
-    def _fits(self, formula: Line) -> bool:
+    def fits(self, formula: Line) -> bool:
         """Whether it is of the name as the claim uses it."""
         claim, (left, right) = self.claim, formula.sides
         if formula.kind not in NAMING or formula.head in formula.needs:
@@ -251,7 +224,7 @@ class Bearing:
         names, sorts = self.names_with(lines), dict[tuple[str, bool], Line]()
         for line in self.about(names):
             is_law = line.is_law or "random" in line.left
-            for name in _declared(line) & names if by_chance or not is_law else ():
+            for name in declared_by(line) & names if by_chance or not is_law else ():
                 is_recent = self.claim.sentence.number - line.sentence.number < RECENT
                 if is_recent and self.is_in_force(line) and self.readable(line):
                     is_kept = laws or not line.is_law or line in lines
@@ -270,7 +243,7 @@ def _moment(line: Line) -> str | None:
     return line.sides[0].key if is_supposed else None
 
 
-def _declared(line: Line) -> Names:
+def declared_by(line: Line) -> Names:
     """The names whose shape or law the line declares."""
     if line.kind is not Kind.DECLARATION:
         return frozenset()

@@ -11,7 +11,7 @@ from derive.kernel import budget
 QUICK, THOROUGH = 60_000, 250_000  # for one trial. Nine proofs in ten take under 30,000
 FULL = 3_000_000  # for one trial of a line that a comment marks as a claim
 STEPS, OTHERS = 4_500_000, 1_300_000  # the two funds
-OVERDRAFT = 3_000_000  # of the first, on which a step is still tried on its own
+OVERDRAFT = 6_000_000  # of the first, on which a step is still tried on its own
 MOST = 500_000  # for one claim
 RESERVE = 150_000  # beside a claim's share, to look for a slip in it
 EARNED = 50_000  # by a proof, so that a sound chapter of any length is checked to its end

@@ -3,7 +3,7 @@
 A true line may fail because something that it rests on was said in words, or on another page. Such
 a given can make a term vanish, a factor be 1, or two names be equal. It cannot turn a sign or
 change a number. So it is an edit of that second kind, which makes the line provable, that marks a
-slip. Only arithmetic and plain algebra are refuted without one.
+slip. Only arithmetic, plain algebra and a miscopied piece are refuted without one.
 """
 
 import re
@@ -23,6 +23,7 @@ from derive.documents.judging.lines import (
     leaves,
     one_sided,
 )
+from derive.documents.judging.miscopies import miscopied
 from derive.documents.judging.verifier import Verifier
 from derive.documents.prose.cues import FITTING, Cues, Lead, Mark, terms
 from derive.documents.prose.scopes import Extent, enclosing, holds
@@ -31,7 +32,7 @@ from derive.verifying import Verdict
 
 NEAR = 25  # sentences, past which a given may be of another example
 ROUNDING = "0.02"  # the share by which rounding along the way may move a worked number
-NUMBERS = ("number", "multiple")  # the kinds of edit that change one
+NUMBERS = ("number", "square", "multiple")  # the kinds of edit that change one
 DECIMALS = 6  # in one side, whose own rounding is allowed for
 _OPPOSITE = {"≠": "=", "<": "≥", "≤": ">", ">": "≤", "≥": "<"}
 _DOUBLED_MEAN = re.compile(r"with 2 (\w\u0304|E ?\[[^\]]+\]) in place of")
@@ -48,6 +49,7 @@ class Evidence:
         self.near = all(map(self._is_near, self.givens))
         self.claimed = self.near and (self.said or bool(line.before))
         self.defined = all(g.kind in (Kind.DEFINITION, Kind.DECLARATION) for g in self.givens)
+        self.miscopy = miscopied(failure.statements[0]) if line.before else None
 
     def shows_a_slip(self, cues: Cues) -> bool:
         line = self.line
@@ -55,7 +57,7 @@ class Evidence:
             return False  # one link was read as a list
         if is_worked(line, self.givens):
             return self._is_miscalculated()
-        if self._is_for_all_values(cues):
+        if self._is_for_all_values(cues) or self.miscopy:
             return True
         if only_simplifies(self.verdict.statements[0]) and line.sign in EQUALS:
             return False  # even where a sign would make the dropped terms cancel
@@ -88,7 +90,7 @@ class Evidence:
         A factor of 2 is none: the product rule has it, if its operator is read as a number.
         """
         is_step = self.line.before and self.line.sign in EQUALS and not self._is_a_property()
-        return bool(is_step and self.verdict.repair(["sign", "number"]))
+        return bool(is_step and (self.miscopy or self.verdict.repair(["sign", "number", "square"])))
 
     def _telling_edits(self) -> list[str]:
         """The kinds of edit that would show a slip, and not another case, model or convention."""
@@ -99,7 +101,9 @@ class Evidence:
             return []
         if self._is_degenerate():
             return []
-        if untied - repeated and not (line.before or "0" in line.key):  # a repeated one may cancel
+        if untied & line.names - repeated and not (
+            line.before or "0" in line.key
+        ):  # a repeated one may cancel
             return []
         # Authors differ in the numbers of a definition or an estimator, as in n or n − 1.
         is_estimate = line.head and any(g.kind is Kind.STATIONARY for g in givens)

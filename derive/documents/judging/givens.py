@@ -9,17 +9,16 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from derive.documents.judging import estimates
-from derive.documents.judging.bearing import Bearing
 from derive.documents.judging.estimates import Objective, estimated
-from derive.documents.judging.lines import COUNT, Kind, Line, one_sided, worded
+from derive.documents.judging.lines import COUNT, Kind, Line, worded
+from derive.documents.judging.needs import Needs
 from derive.documents.prose.cues import Mark
 
 PASSAGE = 15  # sentences
-LEVELS = 2  # of definitions, that are unfolded one by one
 OBJECTIVES = 3  # that one claim is tried at the optimum of
 
 
-class Givens(Bearing):
+class Givens(Needs):
     @cached_property
     def sure(self) -> list[Line]:
         """All that is surely in force."""
@@ -46,26 +45,11 @@ class Givens(Bearing):
         yield self.declared(last)
         yield from self.optimal
         yield self.completed(every)
+        if self.claim.before and not self.is_worked:  # what it needs was sought by its names
+            return
         yield self.completed(last)
         for hypotheses in ([], last, every):
             yield self.completed(hypotheses, latest=True)
-
-    def by_need(self) -> Iterator[list[Line]]:
-        """Few definitions, and then more, each time also with what is said in just their names."""
-        for definitions in self._unfoldings():
-            yield self.declared(definitions)
-            yield self.declared([*definitions, *self.closed_in(definitions)])
-
-    def _unfoldings(self) -> Iterator[list[Line]]:
-        """More and more definitions: first of the names that only one side has, and then all."""
-        chosen = list[Line]()
-        if not (self.definitions and any(side.differentiates for side in self.claim.sides)):
-            yield chosen
-        for _ in range(LEVELS):
-            lone = one_sided(self.claim, chosen)
-            if more := [d for d in self.definitions if d.head in lone and d not in chosen]:
-                yield (chosen := [*chosen, *more])
-        yield self.definitions
 
     def possible(self) -> Iterator[list[Line]]:
         """Sets with what may be in force: a supposition that has ended or is to come, an optimum.

@@ -68,6 +68,7 @@ class Line:
     redefines: bool = False  # it takes the place of a model, with no word that says so
     introduces: bool = False  # it has a new name, and so may be a law
     is_unproved: bool = False  # it was judged, and is neither proved nor refuted
+    is_cited: bool = False  # as the reason for what came before
     promised: bool = False  # it is stated ahead of its proof
     either: list[Line] = field(default_factory=list)  # the lines joined to it by "or"
 
@@ -107,6 +108,10 @@ class Line:
     @property
     def has_moments(self) -> bool:
         return bool(_MOMENT.search(self.latex))
+
+    @property
+    def is_conditional(self) -> bool:
+        return self.has_moments and any("|" in side.key for side in self.sides)
 
     @property
     def declares_a_number(self) -> bool:
@@ -204,12 +209,13 @@ def worded(latex: str, place: Place, sentence: Sentence | None) -> Line:
 
 def lines_of(sentence: Sentence, last: Line | None, cues: Cues) -> Iterator[Line]:
     """`last` is the link before the sentence, which a chain may go on from."""
-    lead = sentence.lead
+    lead, is_cited = sentence.lead, False
     gaps = sentence.text.split(RELATION)
     for k, (chain, gap) in enumerate(zip(sentence.chains, gaps, strict=False)):
         lead = _lead(chain, gap, lead if not k or _JOINS.fullmatch(gap) else Lead.NONE, cues)
         if k and gap.strip() == "," and lead in (Lead.SUPPOSES, Lead.SETS) and _ends(gaps, k):
             lead = Lead.NONE  # in "if A, B." the second is the conclusion
+        is_cited = bool(cues.find(Mark.CITES, gap) or (is_cited and _JOINS.fullmatch(gap)))
         for sides in _apart(_without_remarks(chain.sides)):
             goes_on = chain.display or (
                 last and last.sentence is sentence and _JOINS.fullmatch(gap)
@@ -230,6 +236,7 @@ def lines_of(sentence: Sentence, last: Line | None, cues: Cues) -> Iterator[Line
                 )
                 last = Line(first, sign, right.latex, right.place, sentence, lead)
                 last.directive, last.fault = right.directive, chain.fault
+                last.is_cited = is_cited
                 last.ranges = _ranges(last, sentence)
                 last.before, last.above = before, None if before else above
                 if other:

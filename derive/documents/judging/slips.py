@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
+from dataclasses import replace
 from itertools import chain
 
 from derive.documents.findings import Cause
 from derive.documents.judging.evidence import Evidence, is_worked, strangers
 from derive.documents.judging.lines import EQUALS, Kind, Line
+from derive.documents.judging.miscopies import miscopied
 from derive.documents.judging.outcomes import Outcome, undecided
 from derive.documents.judging.trials import Trials
 from derive.documents.judging.verifier import Trial
@@ -27,9 +29,9 @@ class Slips:
         self._examined: set[int] = set()  # the failures in which a slip has been sought
 
     def masked(self, proof: Trial) -> Outcome | None:
-        """A step that is one sign from an identity is doubtful, even if its givens save it.
+        """A step that is one sign or number from an identity is doubtful, though givens save it.
 
-        So is one that any edit makes an identity, if they are distant or only usual.
+        So is one that a lost factor would explain, if they are distant or only usual.
         """
         line, alone = self.line, self.trials.made[0]
         if line.directive or not (line.before and line.sign in EQUALS) or alone is proof:
@@ -45,7 +47,8 @@ class Slips:
                 alone = self.trials.settled(alone)
             if not alone.failure or self._is_untied(alone):
                 return None
-            if (is_distant or alone.failure.repair(["sign"])) and self._slip_in(alone):
+            kinds = ["sign", "number", *["multiple", "swap"] * is_distant]
+            if alone.failure.repair(kinds) and self._slip_in(alone):
                 return doubtful
         return None
 
@@ -71,7 +74,11 @@ class Slips:
             # The counterexample shown meets as many of the givens as could be met.
             wider = (t for t in self.trials.full if t.failure and {*slip.givens} < {*t.givens})
             slip = next((t for t in map(self.trials.settled, wider) if t.refuted), slip)
-        return Outcome(slip.verdict)
+        reason = "; ".join(filter(None, (self._miscopy(slip), slip.verdict.reason)))
+        return Outcome(replace(slip.verdict, reason=reason))
+
+    def _miscopy(self, trial: Trial) -> str | None:
+        return miscopied(trial.verdict.statements[0]) if self.line.before else None
 
     def _excuse(self, slip: Trial) -> Outcome | None:
         sets = chain(self.givens.likeliest(), self.givens.possible())  # some may be untried
@@ -89,7 +96,9 @@ class Slips:
         if self.line.is_marked:
             settled = [self.trials.settled(trial) for trial in full if trial.failure]
             return settled[0] if full and sum(t.refuted for t in settled) == len(full) else None
-        failures = [t for t in self.trials.made if t.failure and not self._is_untied(t)]
+        failures = [t for t in self.trials.made if t.failure]
+        if not (failures and self._miscopy(failures[0])):
+            failures = [t for t in failures if not self._is_untied(t)]
         if not self.line.is_derived:
             failures = [f for f in failures if not any(map(self._is_a_rival, f.givens))]
         if any(trial.has_no_values for trial in self.trials.made):

@@ -13,6 +13,7 @@ from derive.terms import Definition, latex
 from derive.verifying import Cause, Status, Verdict
 
 GROWTH, SUSPECTS = 6, 4  # givens that are added, and left out, one by one
+EARLY = 5  # trials
 ALONE = "0 = 0"  # as all that is around a line, it leaves the line in a text
 
 
@@ -41,7 +42,7 @@ class Trials:
                 self.made.append(trial := self._finished(self._readably(givens)))
                 if trial.verdict.cause is Cause.UNWITNESSED:
                     trial = self._with_fewer(trial)
-                elif trial.was_cut_short and self.line.before and not self._has_grown:
+                elif trial.was_cut_short and self._may_grow():
                     trial = self._grown(trial)
                 if trial.proved and not (trial.is_usual and self._has_more(trial)):
                     return trial
@@ -54,8 +55,8 @@ class Trials:
         short = [k for k, trial in enumerate(self.made) if trial.was_cut_short]
         promising = [k for k in short if self.made[k].is_promising]
         full = [k for k in short if self.made[k] in self.full and self.line.directive]
-        work = self.verifier.most
-        for k in dict.fromkeys(full[:1] + (promising[:2] or short[:1])):
+        work, early = self.verifier.most, [k for k in short if k < EARLY or not self.line.before]
+        for k in dict.fromkeys(full[:1] + (promising[:2] or early[:1])):
             self.made[k] = self._finished(self.verifier(self.latex, self.made[k].givens, work))
             if self.made[k].proved:
                 return self.made[k]
@@ -79,6 +80,10 @@ class Trials:
             if fewer.proved:
                 break
         return trial
+
+    def _may_grow(self) -> bool:
+        """Once, for one of a step's first sets. The later ones hold little that it needs."""
+        return bool(self.line.before) and not self._has_grown and len(self.made) <= EARLY
 
     def _grown(self, hard: Trial) -> Trial:
         """From the last set that was easy, add those givens of a hard one that keep it easy."""

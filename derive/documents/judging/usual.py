@@ -31,10 +31,13 @@ class Usual(Givens):
         moments = (line for line in said if line.has_moments or line.is_law)
         unusual = {name for line in moments if line.names - names for name in _averaged(line)}
         defined = {line.head for line in said if line.kind is not Kind.VALUE}
+        heads = {line.head for line in said if line.kind is Kind.DEFINITION}
         self.lines = [
             line
             for line in lines
-            if (line.head not in defined if line.head else not line.sides[0].names & unusual)
+            if line.head not in defined - {None}
+            if line.head or line.sides[0].names.isdisjoint(unusual)
+            if line.head or line.has_moments or not line.names <= heads | MATRICES
             if self._is_shown(line) and not self._is_denied(line)
         ]
 
@@ -46,14 +49,20 @@ class Usual(Givens):
         """Whether the step itself puts the formula for its name. Nothing deeper is guessed."""
         shown = ({line.error} if line.error else line.needs) - COUNT - MATRICES
         left, right = (side.names for side in self.claim.sides)
+        if line.has_moments and line.is_conditional != self.claim.is_conditional:
+            return False
         if not line.head:
-            return line.names <= left | right | COUNT | MATRICES
+            is_used = not (line.has_moments and line.sides[0].names.isdisjoint(self.changed))
+            return is_used and line.names <= left | right | COUNT | MATRICES
         return any(line.head in a - b and shown <= b for a, b in ((left, right), (right, left)))
 
     def _is_denied(self, line: Line) -> bool:
         """Whether the text has lately spoken of another fit, or of other errors."""
-        here, mark = self.claim.sentence, Mark.OTHER_FIT if line.head else Mark.OTHER_ERRORS
-        return not line.error and here.number - here.heard.get(mark, -RECENT) < RECENT
+        is_of_a_fit = (line.head and not line.error) or r"\hat" in line.latex
+        is_of_errors = line.has_moments or not line.sign
+        marks = [Mark.OTHER_FIT] * bool(is_of_a_fit) + [Mark.OTHER_ERRORS] * is_of_errors
+        here = self.claim.sentence
+        return any(here.number - here.heard.get(mark, -RECENT) < RECENT for mark in marks)
 
 
 def usual_sets(own: Givens) -> Iterator[list[Line]]:
@@ -68,13 +77,22 @@ def _groups(own: Givens) -> Iterator[tuple[str, ...]]:
     claim, table = own.claim, _table()
     near = {name: latex for line in own.definitions for name, latex in line.spellings.items()}
     has_rows = any(line.columns for line in (claim, *own.definitions))
+    properties = tuple(
+        formula.replace("#", written)
+        for family in table["families"]
+        if Mark(family["heard"]) in claim.sentence.heard
+        for name, written in claim.spellings.items()
+        if re.fullmatch(family["letters"], name)
+        for formula in family["formulas"]
+    )
+    yield properties
     for group in table["groups"]:
         if Mark.REGRESSION in claim.sentence.heard and group["rows"] == has_rows:
             used = _LETTER.findall(" ".join(group["formulas"]))
             letters = [pair for pair in table["letters"].items() if pair[0] in used]
             for order in (letters, letters[::-1]):  # e is an error or a residual
                 spelt = _spelt(dict(order), near | claim.spellings, own.ledger.spellings)
-                yield tuple(_filled(group["formulas"], spelt))
+                yield (*_filled(group["formulas"], spelt), *properties)
 
 
 def _averaged(line: Line) -> Names:

@@ -12,11 +12,12 @@ from derive.documents.judging.claims import Claim
 from derive.documents.judging.givens import Givens
 from derive.documents.judging.ledger import Ledger
 from derive.documents.judging.lines import EQUALS, Kind, Line
+from derive.documents.judging.order import in_judging_order
 from derive.documents.judging.outcomes import Outcome, undecided
 from derive.documents.judging.roles import cast
 from derive.documents.judging.verifier import Verifier
 from derive.documents.prose.cues import Cues, cues
-from derive.documents.prose.scopes import Extent, Scope, enclosing
+from derive.documents.prose.scopes import Extent, enclosing
 from derive.documents.prose.sentences import sentences
 from derive.documents.scanning.items import Chain, Directive, Item, Place
 from derive.errors import DeriveError
@@ -42,7 +43,7 @@ def findings(
     units = list(cast([*said, *sentences(items, start, table)], table))
     lines = [unit for unit in units if isinstance(unit, Line)]
     walk = _Walk(lines, table, log_base or _base_of_logarithms(lines))
-    for unit in _in_judging_order(units):
+    for unit in in_judging_order(units):
         if isinstance(unit, Directive):
             walk.ledger.forget(everything=unit.latex == "all")
         else:
@@ -67,24 +68,6 @@ def _surroundings(lines: Sequence[Line]) -> dict[Line, tuple[str, ...]]:
         formulas = tuple(dict.fromkeys(line.latex for line in shown))
         found |= dict.fromkeys(lines[start : start + AROUND], formulas)
     return found
-
-
-def _in_judging_order(units: Sequence[Line | Directive]) -> list[Line | Directive]:
-    """A sentence's givens come before its claims, and a proof before what it was to show."""
-    ends: dict[Scope, int] = {}
-    for k, unit in enumerate(units):
-        if isinstance(unit, Line):
-            ends[unit.sentence.scope] = ends[enclosing(unit.sentence.scope, Extent.BLOCK)] = k
-
-    def turn(k: int) -> float:
-        unit = units[k]
-        if not isinstance(unit, Line) or unit.kind not in (Kind.CLAIM, Kind.STATIONARY):
-            return k
-        if unit.first.promised:
-            return ends[enclosing(unit.sentence.scope, Extent.BLOCK)] + 0.5
-        return ends[unit.sentence.scope] + 0.25
-
-    return [units[k] for k in sorted(range(len(units)), key=turn)]
 
 
 class _Walk:

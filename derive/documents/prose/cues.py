@@ -40,6 +40,8 @@ class Mark(StrEnum):
     OPTIMUM = auto()
     LEAST_SQUARES = auto()
     REGRESSION = auto()
+    PROJECTION = auto()
+    DECOMPOSITION = auto()
     OTHER_FIT = auto()
     OTHER_ERRORS = auto()
     LIKELIHOOD = auto()
@@ -48,6 +50,7 @@ class Mark(StrEnum):
     CONCLUDES = auto()
     LASTS = auto()
     DROPS = auto()
+    CITES = auto()
     ALTERNATIVE = auto()
     INDEPENDENT = auto()
 

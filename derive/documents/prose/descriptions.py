@@ -17,6 +17,7 @@ _BRACED = re.compile(
 )
 _MEMBER = re.compile(r"(?!\\forall|[ijk]\b)[^=|:]{1,80}?(\\in\b|∈|\\perp|\\succ).{1,60}")
 _NAME = re.compile(r"(?!\d|[A-Za-z]{2}$|.*\\(times|in)\b)[^-+=<>|(\[,×]{1,40}")
+_IDENTITY = re.compile(r"\W*I(_.*)?")  # which is what it is, whatever is said of it
 
 
 def described(sentence: str, cues: Cues) -> Iterator[str]:
@@ -79,12 +80,13 @@ def _said(part: str, sentence: str, cues: Cues) -> Iterator[tuple[str, list[str]
                 concluded = cues.lead(sentence[: found.start()]) in (Lead.FOLLOWS, Lead.PROMISES)
                 if part == "meanings" or not concluded:
                     names = [*filter(_NAME.fullmatch, map(_rows, terms(found["terms"])))]
-                    yield given, names, sentence[found.end() :]
+                    own = [name for name in names if not _IDENTITY.fullmatch(outline(name).key)]
+                    yield given, own, sentence[found.end() :]
 
 
 def _rows(term: str) -> str:
-    r"""`X_1, \ldots, X_n` as `X_i`."""
-    return re.sub(r"_\{?1\}?,.*dots.*", "_i", term)
+    r"""`X_1, \ldots, X_n` as `X_i`, and `A \in S` as `A`."""
+    return re.sub(r"_\{?1\}?,.*dots.*", "_i", re.split(r"\\in\b|∈", term)[0].strip())
 
 
 @cache

@@ -1,0 +1,97 @@
+"""A piece that a step carries over with one sign or one power changed.
+
+Whatever else the step does, and whatever givens it rests on, that is a slip of the pen.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations
+
+from derive.terms import (
+    Add,
+    Bound,
+    Derivative,
+    Entry,
+    Neg,
+    Num,
+    Pow,
+    Relation,
+    Sym,
+    Term,
+    constant,
+    subterms,
+)
+
+SUMMANDS = 12  # of one sum, past which its pairs are not compared
+
+
+def miscopied(step: Relation) -> str | None:
+    r"""In words, if there is one.
+
+    >>> from derive.reading import read_relation
+    >>> miscopied(read_relation(r"u (a - b)^2 = 2 w (a + b)^2"))
+    'the step carries a − b over as a + b'
+    """
+    found = [*_turned(step.left, step.right), *_raised(step.left, step.right)]
+    return "the step carries {} over as {}".format(*found[0]) if found and step.op == "=" else None
+
+
+def _turned(left: Term, right: Term) -> Iterator[tuple[Term, Term]]:
+    """Expanding and factoring leave two summands as they were: of one sign, or of opposite signs.
+
+    Collecting terms need not, but it changes the length of the sum.
+    """
+    before, after = [*_pairs(left)], [*_pairs(right)]
+    old, new = (Counter(key for key, _, _ in pairs) for pairs in (before, after))
+    for (terms, is_alike), piece, length in after:
+        twin = terms, not is_alike
+        if not old[terms, is_alike] and _is_replaced(old[twin], new[twin], new[terms, is_alike]):
+            yield from ((was, piece) for key, was, size in before if key == twin and size == length)
+
+
+def _pairs(side: Term) -> Iterator[tuple[tuple[frozenset[Term], bool], Term, int]]:
+    """Each two summands of a sum and whether their signs agree, the two as written, its length."""
+    for total in _parts(side):
+        if isinstance(total, Add) and len(total.args) <= SUMMANDS:
+            for a, b in combinations(total.args, 2):
+                sizes = frozenset(t.arg if isinstance(t, Neg) else t for t in (a, b))
+                if len(sizes) == 2 and (a.free or b.free):
+                    is_alike = isinstance(a, Neg) == isinstance(b, Neg)
+                    yield (sizes, is_alike), Add((a, b)), len(total.args)
+
+
+def _raised(left: Term, right: Term) -> Iterator[tuple[Term, Term]]:
+    """A power changes by calculus, or by taking in another factor, which a lost name may hide."""
+    old, new = Counter(_parts(left)), Counter(_parts(right))
+    is_worked = any(_count(left, kind) != _count(right, kind) for kind in (Derivative, Bound))
+    has_lost = bool(_names(left) - _names(right))
+    for piece, was in ((a, b) for a in _powers(right) for b in _powers(left)):
+        base, gap = piece.base, (constant(piece.exponent) or 0) - (constant(was.exponent) or 0)
+        is_twin = base == was.base and abs(gap) == 1 and not old[piece]
+        is_hidden = has_lost and not isinstance(base, Add)
+        if is_twin and _is_replaced(old[was], new[was], new[piece]) and old[base] == new[base]:
+            yield from () if is_worked or is_hidden else [(was, piece)]
+
+
+def _is_replaced(was: int, stays: int, variants: int) -> bool:
+    """Whether the variants of a piece stand in its place, and not beside it."""
+    return not stays or was == stays + variants
+
+
+def _parts(term: Term) -> Iterator[Term]:
+    """Each subterm, as often as it is written."""
+    yield term
+    for child in term.children:
+        yield from _parts(child)
+
+
+def _powers(side: Term) -> list[Pow]:
+    return [p for p in subterms(Pow, side) if isinstance(p.exponent, Num) and p.base.free]
+
+
+def _count(side: Term, kind: type[Term]) -> int:
+    return sum(isinstance(part, kind) for part in _parts(side))
+
+
+def _names(side: Term) -> set[Sym]:
+    return {*side.free, *(entry.name for entry in subterms(Entry, side))}
