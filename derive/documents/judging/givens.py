@@ -42,10 +42,11 @@ class Givens(Needs):
         """Sets with an optimum, the results that the text has stated, or its latest formulas."""
         every = [*self.supposed, *self.results]
         last = sorted(every, key=self.ledger.order.__getitem__)[-1:]
-        yield self.declared(last)
+        is_sought = self.claim.before and not self.is_worked  # by the names that it changes
+        yield from () if is_sought else [self.declared(last)]
         yield from self.optimal
         yield self.completed(every)
-        if self.claim.before and not self.is_worked:  # what it needs was sought by its names
+        if is_sought:
             return
         yield self.completed(last)
         for hypotheses in ([], last, every):

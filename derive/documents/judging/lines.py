@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -91,6 +92,22 @@ class Line:
     @property
     def key(self) -> frozenset[str]:
         return frozenset(side.key for side in self.sides)
+
+    @cached_property
+    def change(self) -> tuple[Counter[str], Counter[str]]:
+        """The short runs of characters that only its left side has, and only its right."""
+        keys = (re.sub("[{}()]", "", side.key) for side in self.sides)
+        left, right = (
+            Counter(key[k : k + n] for n in (1, 2, 3) for k in range(len(key) - n + 1))
+            for key in keys
+        )
+        return left - right, right - left
+
+    def likeness(self, step: Line) -> float:
+        """The share of its own change that the step makes too, forwards or backwards."""
+        (lost, gained), (a, b) = self.change, step.change
+        shared = max((lost & a).total() + (gained & b).total() for a, b in ((a, b), (b, a)))
+        return shared / max(lost.total() + gained.total(), 1)
 
     @property
     def columns(self) -> Names:

@@ -14,6 +14,7 @@ from derive.documents.judging.lines import COUNT, EQUALS, Kind, Line, Names, one
 COVERS, DEPTH = 3, 3  # that are tried, and the most formulas in one
 CLOSE = 6  # the most that are added for being in just the names at hand
 LEVELS = 2  # of definitions, that are unfolded one by one
+ALIKE = 0.6  # the share of a given's change that a step makes, if it is a use of that given
 AFTER = 2  # sentences, within which a step's reason may follow it
 
 
@@ -34,7 +35,9 @@ class Needs(Bearing):
         """Few formulas, and then more, each time also with what is said in just their names."""
         for formulas in self._unfoldings():
             yield self.declared(formulas)
-            yield self.declared([*formulas, *self.closed_in(formulas)])
+            close = self.closed_in(formulas)
+            yield self.declared([*formulas, *filter(self._is_alike, close[:COVERS])])
+            yield self.declared([*formulas, *close])
 
     def _unfoldings(self) -> Iterator[list[Line]]:
         chosen = list[Line]()
@@ -75,7 +78,9 @@ class Needs(Bearing):
         for age, line in enumerate([*self._reasons(cover.left), *self.about(cover.left)]):
             if line not in cover.lines and line.head not in heads and self._applies(line, known):
                 brought = line.names.difference(known, COUNT, MATRICES, line.sides[0].arguments)
-                doubt = 0.2 + age / 100 + 0.3 * (not self.is_in_force(line))
+                doubt = (
+                    1 - line.likeness(self.claim) + age / 100 + 0.3 * (not self.is_in_force(line))
+                )
                 yield _Cover(
                     (*cover.lines, line), cover.left - line.names | brought, cover.doubt + doubt
                 )
@@ -88,8 +93,8 @@ class Needs(Bearing):
             return self.claim.has_moments and line.sides[0].names <= known
         if line.head and line.kind in (Kind.DEFINITION, Kind.VALUE, Kind.RESULT):
             return line.head in known and self.fits(line)
-        sides = (side.names for side in line.sides)
-        return line.sign in EQUALS and any(names and names <= known | COUNT for names in sides)
+        fits = any(side.names and side.names <= known | COUNT for side in line.sides)
+        return line.sign in EQUALS and fits and line.likeness(self.claim) >= ALIKE / 2
 
     def _reasons(self, names: Names) -> list[Line]:
         """The givens that a step's reason states just after it."""
@@ -105,7 +110,7 @@ class Needs(Bearing):
         found: dict[object, Line] = {line.head or line.key: line for line in formulas}
         reasons = self._reasons(names - COUNT)
         said = [*reasons, *self.about(names - COUNT)]
-        for line in sorted(said, key=lambda line: bool(self.claim.before) > self._is_used(line)):
+        for line in sorted(said, key=self._rank) if self.claim.before else said:
             is_about_them = line.is_law and line.sides[0].names <= names and self.claim.has_moments
             if not (is_about_them or line.names <= names | COUNT | MATRICES):
                 continue
@@ -122,7 +127,11 @@ class Needs(Bearing):
             if bears and len(found) < len(formulas) + CLOSE and self.usable(line):
                 found.setdefault(line.head or line.key, line)
         new = [line for line in found.values() if line not in formulas]
-        return sorted(new, key=lambda line: not line.names & lone)
+        return sorted(new, key=lambda line: (not self._is_alike(line), not line.names & lone))
 
-    def _is_used(self, line: Line) -> bool:
-        return not line.names.isdisjoint(self.changed)
+    def _is_alike(self, line: Line) -> bool:
+        return bool(self.claim.before and line.sign) and line.likeness(self.claim) >= ALIKE
+
+    def _rank(self, line: Line) -> tuple[float, bool]:
+        likeness = line.likeness(self.claim) if self._is_alike(line) else 0
+        return -likeness, line.names.isdisjoint(self.changed)

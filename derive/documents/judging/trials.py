@@ -12,8 +12,8 @@ from derive.reading import outline
 from derive.terms import Definition, latex
 from derive.verifying import Cause, Status, Verdict
 
-GROWTH, SUSPECTS = 6, 4  # givens that are added, and left out, one by one
-EARLY = 5  # trials
+GROWTH, SUSPECTS = 3, 4  # givens that are added, and left out, one by one
+EARLY = 4  # trials
 ALONE = "0 = 0"  # as all that is around a line, it leaves the line in a text
 
 
@@ -90,7 +90,9 @@ class Trials:
         easy = [t for t in self.made if t.failure and {*t.givens} <= {*hard.givens}]
         kept = [*easy[-1].givens] if easy else [given for given in hard.givens if given.is_a_sort]
         lone, others = one_sided(self.line, kept), [g for g in hard.givens if g not in kept]
-        others.sort(key=lambda g: (not self._rewrites(g), not g.names & lone, len(g.latex)))
+        others.sort(
+            key=lambda g: (-round(g.likeness(self.line), 1), not g.names & lone, len(g.latex))
+        )
         for given in others[:GROWTH] if others[1:] else ():
             self._has_grown = True
             trial = self._finished(self.verifier(self.latex, [*kept, given]))
@@ -100,11 +102,6 @@ class Trials:
             if trial.proved:
                 return trial
         return hard
-
-    def _rewrites(self, given: Line) -> bool:
-        """Whether the step has each side of the given, as it is spelt, on one side of its own."""
-        (a, b), (left, right) = ([side.key for side in line.sides] for line in (given, self.line))
-        return bool(b) and ((a in left and b in right) or (b in left and a in right))
 
     def _is_hopeless(self, givens: Sequence[Line]) -> bool:
         """Whether the claim has failed under these and more, or fewer were already too hard."""

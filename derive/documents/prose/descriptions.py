@@ -17,7 +17,7 @@ _BRACED = re.compile(
 )
 _MEMBER = re.compile(r"(?!\\forall|[ijk]\b)[^=|:]{1,80}?(\\in\b|∈|\\perp|\\succ).{1,60}")
 _NAME = re.compile(r"(?!\d|[A-Za-z]{2}$|.*\\(times|in)\b)[^-+=<>|(\[,×]{1,40}")
-_IDENTITY = re.compile(r"\W*I(_.*)?")  # which is what it is, whatever is said of it
+_IDENTITY = re.compile(r"(.*[\W\d])?I(_.*)?")  # or a multiple, which no description adds to
 
 
 def described(sentence: str, cues: Cues) -> Iterator[str]:
