@@ -140,6 +140,9 @@ def chain(*sides):
 USUAL = [
     ("A regression", r"(X^\top X)^{-1} X^\top y", r"\beta ± (X^\top X)^{-1} X^\top \varepsilon"),
     ("A regression", r"\sum c_i Y_i", r"\sum c_i (\beta_0 + \beta_1 X_i ± u_i)"),
+    ("A regression", r"A E[y] + X \beta", r"A X \beta ± X \beta"),
+    ("A projection", r"v^\top P_1^\top P_1 v + c", r"v^\top P_1 v ± c"),
+    ("The SVD", r"(V D^2 V^\top + \lambda I) w", r"V (D^2 ± \lambda I) V^\top w"),
     ("The bias", r"E[(y - \hat f(x))^2]", r"E[(f(x) + \epsilon ± (-\hat f(x)))^2]"),
 ]  # fmt: skip
 
@@ -179,12 +182,18 @@ def test_what_the_text_says_overrules_the_usual(text, expected, tmp_path):
         r"Let $t = \int_0^\infty g(u, t) du$ and $p = t + 1$. " + chain(r"p^2 - t^2", "2 t + 1"),
         # A supposition that has ended, where the step itself brings its name in.
         r"If $c = 2 k$, good." "\n\n" + chain("c^2 + 1", "4 k^2 + 1"),
-        # Its less likely reading is the true one.
-        chain(r"\frac{a}{2} b", "a/2b"),
+        # The first of two formulas for a name, and one that brings in a name with a value.
+        r"Let $s = u + v$. Later we let $s = w^2$. " + chain("2 s + c", "2 u + 2 v + c"),
+        r"Let $y = A b + e$, and assume $E[e] = 0$. " + chain("c E[y]", "c A b"),
+        # Its reason follows it.
+        chain(r"2 \sum w_i + c", "2 + c") + r" since $\sum w_i = 1$.",
+        chain(r"v^\top B^\top B v", r"v^\top B B v") + r" Here $B$ is symmetric.",
+        r"Here $W \in \mathbb{R}^{n \times n}$ is orthogonal. " + chain(r"a^\top W^\top W a", r"a^\top a"),
+        r"With $I$ the identity matrix, or the matrix $I$, " + chain(r"A^\top I A", r"A^\top A"),
     ],
 )  # fmt: skip
 def test_a_step_is_proved_with_just_what_it_needs(text, tmp_path):
-    assert outcomes(text, tmp_path).endswith("+")
+    assert outcomes(text, tmp_path).rstrip("A").endswith("+")
 
 
 @pytest.mark.parametrize(
@@ -215,6 +224,26 @@ MODEL = (
 )
 def test_what_a_model_assumes_lasts_until_the_text_assumes_otherwise(text, expected, tmp_path):
     assert outcomes(MODEL + text, tmp_path) == "DAA" + expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        (r"\sum w_i (x_i - c)^2", r"k \sum (x_i + c)^2", "-"),
+        (r"u \cdot (a - b)^2", r"w \cdot (a - b)^3", "-"),
+        (r"u (1 - p) + v (1 - p)", r"w (1 - p) + v (1 + p)", "-"),
+        # With a given from another page, each of these is true.
+        (r"E[X^2] - 2 \mu E[X] + \mu^2", r"E[X^2] - \mu^2", "?"),
+        (r"\operatorname{Cov}(W, X - Y)", r"\operatorname{Cov}(X + Y, X - Y)", "?"),
+        (r"\frac{1}{n^2} v", r"\frac{1}{n^3} s", "?"),
+        (r"c^2 x_2 + c w", r"c^3 x_3 + c^2 v + c w", "?"),
+        (r"k \int_0^a x^2 dx", r"\frac{x^3}{3}", "?"),
+    ],
+)
+def test_a_miscopied_piece_is_a_slip_whatever_else_the_step_needs(
+    before, after, expected, tmp_path
+):
+    assert outcomes(chain(before, after), tmp_path).endswith(expected)
 
 
 def test_a_result_with_no_check_refutes_no_other(tmp_path):

@@ -70,13 +70,14 @@ class Bearing:
     def ties(self) -> list[Line]:
         """What says how the claim's names vary with the variable of a derivative or the like."""
         claim = self.claim
-        if not (variables := frozenset[str]().union(*(s.variables | s.bound for s in claim.sides))):
+        slopes = claim.sides[0].variables | claim.sides[1].variables
+        if not (variables := slopes | claim.sides[0].bound | claim.sides[1].bound):
             return []
         varying = [
             line
             for line in self.definitions
             if line.head in claim.names - variables
-            and leaves(line.needs, self.definitions) & variables
+            and (line.needs & variables or leaves(line.needs, self.definitions) & slopes)
         ]
         is_total = not re.search(r"\\partial|\\nabla|[∂∇]", claim.latex)
         return varying + [

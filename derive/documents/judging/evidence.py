@@ -79,6 +79,9 @@ class Evidence:
             # Σ(x − x̄)² = Σx² holds with 2x̄, by symmetry, but it is meant of centred data.
             if _DOUBLED_MEAN.search(normalize("NFD", edit.words)):
                 return False
+            has_values = any(given.kind is Kind.VALUE for given in self.givens)
+            if has_values and edit.kind == "number" and _NUMERAL.fullmatch(line.right):
+                return False  # any value can be mended so, and those may be another example's
             # A customary definition, such as a variance's, leaves open whether it has n or n − 1.
             is_customary = any(g.in_words and g.kind is Kind.DEFINITION for g in self.givens)
             return not (is_customary and edit.kind in NUMBERS and re.search(r"\bn\b", edit.words))

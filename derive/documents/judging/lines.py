@@ -285,7 +285,7 @@ def _without_remarks(sides: list[Side]) -> list[Side]:
 
 def _apart(sides: list[Side]) -> Iterator[list[Side]]:
     """`a, b > 0` is two chains, and so is `Σx = Σy = 0`."""
-    names = [name.strip() for name in re.split(r",(?![^{]*\})", sides[0].latex)]
+    names = [name.strip() for name in re.split(r",(?![^{]*\}|[^(]*\))", sides[0].latex)]
     listed = [name for name in names if "dots" not in name]
     if len(names) > 1 and sides[1].sign in ORDERS and all(outline(name).head for name in listed):
         yield from ([replace(sides[0], latex=name), *sides[1:]] for name in listed)

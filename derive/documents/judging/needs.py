@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from derive.documents.judging.bearing import MATRICES, Bearing, declared_by
-from derive.documents.judging.lines import COUNT, EQUALS, Kind, Line, Names, one_sided
+from derive.documents.judging.lines import COUNT, EQUALS, Kind, Line, Names, leaves, one_sided
 
 COVERS, DEPTH = 3, 3  # that are tried, and the most formulas in one
 CLOSE = 6  # the most that are added for being in just the names at hand
@@ -35,6 +35,8 @@ class Needs(Bearing):
         """Few formulas, and then more, each time also with what is said in just their names."""
         for formulas in self._unfoldings():
             yield self.declared(formulas)
+            if self.is_worked and not (formulas or leaves(self.claim.names, self.definitions)):
+                yield self.declared(self.definitions)  # they leave only arithmetic
             close = self.closed_in(formulas)
             yield self.declared([*formulas, *filter(self._is_alike, close[:COVERS])])
             yield self.declared([*formulas, *close])
