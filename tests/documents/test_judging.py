@@ -74,6 +74,25 @@ SOUND = [
 ]
 
 
+@pytest.mark.parametrize(
+    ("words", "formula"),
+    [
+        ("Hours add modulo twelve", "t = 7 + 8 = 3"),
+        ("In base two", "t = 101 + 11 = 1000"),
+        ("In Boolean algebra", "(a + b)(a + c) = a + b c"),
+        ("True or false", r"\sum (x_i - \bar x)^2 = \sum x_i^2 + n \bar x^2"),
+    ],
+)
+def test_words_may_allow_for_a_line_that_fails(words, formula, tmp_path):
+    assert "-" in outcomes(f"Thus ${formula}$.", tmp_path)
+    assert "-" not in outcomes(f"{words}. Thus ${formula}$.", tmp_path)
+
+
+def test_a_formula_that_is_yet_to_come_refutes_nothing(tmp_path):
+    text = r"A gauge has $G(c u) = c G(u)$. It is convex. One example follows. Let $G(u) = u^2$."
+    assert "-" not in outcomes(text, tmp_path)
+
+
 @pytest.mark.parametrize("text", SOUND)
 @pytest.mark.parametrize("table", [None, Cues({})], ids=["cues", "no cues"])
 def test_a_true_line_is_not_refuted_with_the_cue_phrases_or_without(text, table, tmp_path):

@@ -55,6 +55,8 @@ class Evidence:
         line = self.line
         if self.verdict.statements[1:] and not line.ranges:
             return False  # one link was read as a list
+        if self._is_excused():
+            return False
         if is_worked(line, self.givens):
             return self._is_miscalculated()
         if self._is_for_all_values(cues) or self.miscopy:
@@ -86,6 +88,14 @@ class Evidence:
             is_customary = any(g.in_words and g.kind is Kind.DEFINITION for g in self.givens)
             return not (is_customary and edit.kind in NUMBERS and re.search(r"\bn\b", edit.words))
         return self._never_holds()
+
+    def _is_excused(self) -> bool:
+        """Whether the words allow for its failure, or it fails only by a formula yet to come."""
+        here = self.line.sentence
+        is_early = any(given.sentence.number > here.number + 1 for given in self.givens)
+        return here.number - here.heard.get(Mark.OTHER_RULES, -NEAR) < NEAR or (
+            is_early and not self.line.before
+        )
 
     def shows_its_reading(self) -> bool:
         """That one edit proves a step under a reading is evidence for that reading.

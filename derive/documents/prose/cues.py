@@ -44,6 +44,7 @@ class Mark(StrEnum):
     DECOMPOSITION = auto()
     OTHER_FIT = auto()
     OTHER_ERRORS = auto()
+    OTHER_RULES = auto()
     LIKELIHOOD = auto()
     CONTINUES = auto()
     CONTRASTS = auto()
