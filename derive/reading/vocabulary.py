@@ -82,7 +82,7 @@ _SPELLINGS = {
     r"\text": r"\textrm \textup \textnormal \textsf \texttt \textit \mbox \hbox",
     r"\mathop": r"\boxed \ensuremath \mathrel \mathbin \mathord \mathnormal \smash \cancel"
     r" \bcancel \xcancel \mathinner \mathclap",
-    r"\mathcal": r"\mathscr",
+    r"\mathcal": r"\mathscr \mathfrak",
 }
 CANONICAL = (
     {other: sign for sign, others in _SPELLINGS.items() for other in others.split()}

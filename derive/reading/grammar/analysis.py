@@ -3,12 +3,12 @@
 from derive.reading.conventions import VARIABLES
 from derive.reading.copying import replace
 from derive.reading.grammar.events import as_event, event
-from derive.reading.grammar.paths import along_a_path
+from derive.reading.grammar.paths import along_a_path, within_reach
 from derive.reading.grammar.reader import Reader
 from derive.reading.grammar.sets import is_named, membership
 from derive.reading.limits import Unreadable
 from derive.reading.names.heads import squared
-from derive.reading.names.subscripts import whole_name
+from derive.reading.names.subscripts import stem, whole_name
 from derive.reading.syntax.atoms import Atom, Row, label, names_in, split
 from derive.reading.syntax.tables import cells
 from derive.reading.vocabulary import COMPARISONS
@@ -27,6 +27,7 @@ from derive.terms import (
     Limit,
     Maximum,
     Minimum,
+    Mul,
     Neg,
     Pow,
     Relation,
@@ -93,7 +94,7 @@ def _end(reader: Reader, row: Row) -> Term:
 def _integral(reader: Reader, atom: Atom, body: Term) -> Term:
     variable = _variable(reader, atom.parts[1], atom.at)
     if variable.bold or variable in reader.scope.arrays:
-        step, body = along_a_path(reader, atom.parts[1], body, ())
+        body = along_a_path(reader, step := Sym("t", variable.base), atom.parts[1], body)
         return _over(Sym(variable.base, label(atom.below) + label(atom.above)), step, body)
     if label(atom.below) == "ℝ" and not atom.above:
         return Integral((variable,), (body,), (Neg(INFINITY), INFINITY))
@@ -103,10 +104,13 @@ def _integral(reader: Reader, atom: Atom, body: Term) -> Term:
         domain = whole_name(atom.below[0])
         reader.scope.choices.doubt("values", variable)
         return _over(domain, variable, body)
-    if atom.below or atom.above:
+    if atom.above or (atom.below and "text" not in reader.scope.habits):
         raise Unreadable("write both ends of this integral", atom.at)
-    is_bound = "text" in reader.scope.habits and variable.base not in reader.scope.loose
-    if is_bound and not reader.scope.choices.second("indefinite"):
+    if atom.below:
+        inside = within_reach(reader, variable, atom.parts[1], atom.below)
+        return _over(variable, variable, Mul((inside, body)))
+    is_bound = variable.base not in reader.scope.loose
+    if "text" in reader.scope.habits and is_bound != reader.scope.choices.second("indefinite"):
         reader.scope.choices.doubt("values", variable)
         return _over(variable, variable, body)
     return call("antiderivative", body, variable)
@@ -143,8 +147,9 @@ def _extreme(reader: Reader, atom: Atom, body: Term) -> Term:
         rest = label(pieces[0][1:])
         pieces = split(pieces[0][0].parts[0], ",")[0] if rest[:2] in ("", "∈ℝ") else pieces
     if names := _many(reader, pieces, body):
-        step, body = along_a_path(
-            reader, names, body, atom.below * any(a.sign != "," for a in atom.below if a.sign)
+        step = Sym("t", "".join(sorted({name.text for name in names})))
+        body = along_a_path(
+            reader, step, names, body, atom.below * any(a.sign != "," for a in atom.below if a.sign)
         )
         return _EXTREMES[atom.text]((step,), (body,))
     for piece in pieces:
@@ -175,7 +180,7 @@ def _many(reader: Reader, pieces: list[Row], body: Term) -> Row:
     parts = {part.name for part in body.walk() if isinstance(part, Entry | Apply)}
     is_many = (
         any(name.base.isupper() or len(wholes) > 1 for name in arrays)
-        or not parts.isdisjoint(wholes - arrays)
+        or not parts.isdisjoint(stem(name) for name in names if whole_name(name) not in arrays)
         or any(label(piece) == "…" for piece in pieces)
     )
     return names * (is_many and "text" in scope.habits)

@@ -16,6 +16,7 @@ from derive.terms import (
     FUNCTIONS,
     ONE,
     TWO,
+    Apply,
     Call,
     Div,
     E,
@@ -74,6 +75,12 @@ def read_function(reader: Reader, row: Row, k: int) -> tuple[Term, int]:
             second = after_name and reader.scope.choices.second("argument", atom.text, at=atom.at)
             if after_name and second != (name in _OF_ANGLES):
                 break  # sin x (1 + cos x)
+            is_weight = len(factors) == 1 and name in _LOGARITHMS and row[k - 1].is_bracket
+            is_weight = (
+                is_weight and "text" in reader.scope.habits and isinstance(factors[0], Apply)
+            )
+            if is_weight and reader.scope.choices.second("argument", atom.text):
+                break  # log p(x) q(x)
             if factors:
                 reader.check_side_by_side(row[k - 1], row[k])
             value, k = inner.factor(row, k, tight=True)

@@ -2,6 +2,7 @@
 
 from derive.reading.conventions import CONSTANTS, STATE, VARIABLES
 from derive.reading.copying import replace
+from derive.reading.grammar.matrices import is_tuple
 from derive.reading.grammar.reader import Reader
 from derive.reading.limits import Unreadable
 from derive.reading.names.differentials import Differential, differential
@@ -41,6 +42,8 @@ def read_derivative(reader: Reader, found: Differential, row: Row, k: int) -> tu
         value = _at_arguments(reader.scope, body, variables, found) or value
         if k < len(row) and row[k].is_bracket and (point := _point(reader, value, row[k])):
             return point, k + 1
+        if k < len(row) and row[k].text == "(" and is_tuple(row[k]) and row[k].plain:
+            raise Unreadable("write the point below a bar, as in |_{x=a}", atom.at)
         return reader.raised(value, atom) if atom.text == r"\frac" else value, k
     if atom.text == r"\frac" and not atom.plain:
         raise Unreadable("write the order as in \\frac{d^2}{dx^2}", atom.at)

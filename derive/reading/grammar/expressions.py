@@ -275,6 +275,9 @@ class Expressions(Reader):
             return self.power(body, atom.above)
         if atom.below and atom.above:
             return between(self, body, atom)
+        by = set(body.variables) if isinstance(body, Derivative) else set()
+        if len(by) == 1 and "=" not in label(atom.below) and isinstance(name := by.pop(), Sym):
+            return At(body, (name,), (self.term(atom.below, atom.at),))
         variables, values = list[Sym](), list[Term]()
         for equation in split(atom.below, (",",))[0]:
             sides = [self.term(side, atom.at) for side in split(equation, ("=",))[0]]

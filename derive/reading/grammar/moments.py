@@ -13,7 +13,7 @@ from derive.reading.syntax.atoms import Atom, Row, is_binary, label, names_in, s
 from derive.reading.vocabulary import COMPARISONS
 from derive.terms import Call, Sym, Term, call
 
-_OF_A_LAW = DENSITIES.union("FQθϕφμσαβλ")  # its letter, or a parameter
+_OF_A_LAW = DENSITIES.union("FQθϕφμσαβλη")  # its letter, or a parameter
 
 
 def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]:
@@ -57,6 +57,9 @@ def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]
     is_event = name == "E" and any(part.sign in COMPARISONS for part in subject)  # Iverson's
     read = partial(event, inner) if is_event else inner.term
     subjects = [read(piece, group.at) for piece in split(subject, ",")[0]]
+    if name == "E" and subjects[1:] and "text" in reader.scope.habits:  # E[y; θ]
+        reader.scope.choices.doubt("one law", name)
+        subjects = subjects[:1] if all(str(s)[0] in _OF_A_LAW for s in subjects[1:]) else subjects
     value = _moment(name, subjects, [c for g in given for c in conditions(inner, g)] or below, atom)
     return reader.raised(reader.power(value, atom.above), group), k + 2
 

@@ -1,11 +1,13 @@
 """Sums, products and means: how far each reaches, and whether it is over rows or values."""
 
+from collections.abc import Callable, Set
 from itertools import pairwise
 
 from derive.reading.conventions import ROW_LETTERS
 from derive.reading.copying import replace
 from derive.reading.grammar.events import event, joined
 from derive.reading.grammar.extremes import Extreme
+from derive.reading.grammar.paths import along_a_path, note_values, within_reach
 from derive.reading.grammar.ranges import KINDS, bound_by, is_over_values, summed, weighted
 from derive.reading.grammar.reader import Reader
 from derive.reading.grammar.sets import member
@@ -13,7 +15,13 @@ from derive.reading.grammar.values import check_unindexed
 from derive.reading.limits import Unreadable
 from derive.reading.names.differentials import differential
 from derive.reading.names.heads import barred
-from derive.reading.names.indices import free_letters, letters_under, limits_of, summand_start
+from derive.reading.names.indices import (
+    free_letters,
+    letters_under,
+    limits_of,
+    summand_start,
+    unclear,
+)
 from derive.reading.names.scope import Scope, columns_at
 from derive.reading.names.subscripts import stem, whole_names
 from derive.reading.syntax.atoms import Atom, Row, label, names_in, split, walk
@@ -38,7 +46,7 @@ def read_sum(reader: Reader, row: Row, k: int, tight: bool) -> tuple[Term, int]:
     """A summand runs to the end of the product, or to a sum that does not use its index."""
     big, rest = row[k], row[k + 1 :]
     if values := _values(big, rest):
-        end = _end_for_values(values, rest)
+        end = _end_for_values(values, rest, _letters if limits_of(big).is_odd else whole_names)
         return _over_values(reader, big, values, rest[:end]), k + 1 + end
     letters = bound_by(big, rest, reader.scope, reader.free, reader.bound)
     indices = [Sym(letter) for letter in letters]
@@ -148,12 +156,16 @@ def _is_in_scripts(values: Row, row: Row) -> bool:
     return any(value.text in scripts for value in values)
 
 
-def _end_for_values(values: Row, rest: Row) -> int:
+def _letters(row: Row) -> set[str]:
+    return {atom.text for atom in walk(row) if atom.kind == "name"}
+
+
+def _end_for_values(values: Row, rest: Row, spelt: Callable[[Row], Set[object]]) -> int:
     """Up to the next sum that does not use them, or that runs over them again."""
-    end, names = len(summand_start(rest)), whole_names(values)
+    end, names = len(summand_start(rest)), spelt(values)
     while end < len(rest) and (
         not rest[end - 1].is_operand
-        or (names & whole_names(rest[end + 1 :]) and not names & whole_names(rest[end].below[:1]))
+        or (names & spelt(rest[end + 1 :]) and not names & spelt(rest[end].below[:1]))
     ):
         end += len(summand_start(rest[end:]))
     return end
@@ -161,26 +173,29 @@ def _end_for_values(values: Row, rest: Row) -> int:
 
 def _over_values(reader: Reader, big: Atom, values: Row, summand: Row) -> Term:
     """`Σ_{x ∈ D}` or `Σ_{z_i}`, as a sum over any list of values."""
-    inner, letters = replace(reader, row=None), {value.text for value in values}
-    if big.text not in "Σ∏" or _is_in_scripts(values, summand):
-        raise Unreadable("write these limits as _{i=1}^{n}, _i, _{i<j} or _{j \\ne i}", big.at)
-    names, body = tuple(inner.term((value,)) for value in values), inner.signed(summand, big.end)
-    if limits_of(big).among:
-        if listed := _written_out(reader, big, names, body):
-            return listed
-        body = weighted(big, _chosen(inner, big, names), body)
-    reader.scope.choices.doubt("values", names[0])
-    defined = body.free.intersection(reader.scope.definitions).difference(reader.scope.functions)
-    if not reader.scope.reach(defined).isdisjoint(names):
-        reader.scope.choices.doubt("listed", names[0])
+    inner, limits = replace(reader, row=None), limits_of(big)
+    is_odd = limits.is_odd or _is_in_scripts(values, summand)
+    if big.text not in "Σ∏" or (is_odd and "text" not in reader.scope.habits):
+        raise unclear(big)
+    letters = sorted({value.text for value in values})
+    body = replace(inner, bound=inner.bound.union(letters * is_odd)).signed(summand, big.end)
     inside = {part.over.index for part in body.walk() if isinstance(part, Binder)}
     index = fresh(body.free | inside | set(map(Sym, reader.bound | reader.free)), "rsuv")
+    over = Range(index, ONE, Sym("n", "".join(letters)))
+    if is_odd:
+        body = along_a_path(inner, index, values, body, big.below + big.above)
+        chosen = within_reach(inner, index, values, big.below + big.above)
+        return KINDS[big.text](over, weighted(big, chosen, body))
+    names = tuple(inner.term((value,)) for value in values)
+    if limits.among and (listed := _written_out(reader, big, names, body)):
+        return listed
+    body = weighted(big, _chosen(inner, big, names), body) if limits.among else body
+    note_values(reader, values, body)
     lists = {
-        name: Entry(replace(stem(value), sup="val"), (index,))
+        name: Entry(replace(stem(value), sup=value.mark + "val"), (index,))
         for name, value in zip(names, values, strict=True)
     }
-    body = rewrite(body, lambda term: lists.get(term, term))
-    return KINDS[big.text](Range(index, ONE, Sym("n", "".join(sorted(letters)))), body)
+    return KINDS[big.text](over, rewrite(body, lambda term: lists.get(term, term)))
 
 
 def with_summand(reader: Reader, row: Row, cuts: list[int]) -> Row:

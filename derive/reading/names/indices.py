@@ -25,10 +25,26 @@ class Limits(NamedTuple):
     condition: tuple[str, str, str] | None = None
     among: Row = ()  # any other condition, such as `i ∈ B` or `y_i > 0`
     values: Row = ()  # the names that it runs over, where they are no indices: `x ∈ D` or `z_i`
+    is_odd: bool = False  # whether nothing but those names can be read of it
 
 
 @lru_cache(maxsize=1024)
 def limits_of(big: Atom) -> Limits:
+    try:
+        return _limits(big)
+    except Unreadable:
+        pieces = split(split(big.below, ":|")[0][0], ",")[0]
+        subjects = [split(piece, RELATIONS)[0] for piece in pieces]
+        # Its variables come first, or else stand between two bounds.
+        rows = (sides[len(sides) > 2] for sides in subjects)
+        lists = (part for row in rows for atom in row for part in (*atom.parts, (atom,)))
+        values = tuple(atom for row in lists for atom in row if atom.kind == "name")
+        if not values or big.text == "∀":
+            raise
+        return Limits(values=values, is_odd=True)
+
+
+def _limits(big: Atom) -> Limits:
     if not big.above and (listed := _listed(big.below)):
         return listed
     is_counted = label(big.below[1:2]) == "=" and not big.below[0].plain  # z_i = 1, …, k
@@ -142,19 +158,19 @@ def _ordered(found: Limits, sides: list[Row], signs: list[str], big: Atom) -> Li
     if not signs and not found.letters:
         return found._replace(letters=(letters[0],))
     if len(signs) != 1 or signs[0] not in _ORDER or found.condition or letters[0] == letters[1]:
-        raise _unclear(big)
+        raise unclear(big)
     if Sym(letters[1]) in COUNTS and Sym(letters[0]) not in COUNTS:  # i < n is no sum over pairs
-        raise _unclear(big)
+        raise unclear(big)
     return found._replace(condition=(letters[0], signs[0], letters[1]))
 
 
 def _letter(side: Row, big: Atom) -> str:
     if len(side) != 1 or not side[0].is_letter:
-        raise _unclear(big)
+        raise unclear(big)
     return side[0].text
 
 
-def _unclear(big: Atom) -> Unreadable:
+def unclear(big: Atom) -> Unreadable:
     return Unreadable("write these limits as _{i=1}^{n}, _i, _{i<j} or _{j \\ne i}", big.at)
 
 

@@ -29,6 +29,8 @@ def moment_at(atom: Atom, after: Atom | None, scope: Scope) -> str:
         return ""
     if atom.operator or (len(atom.text) > 1 and (after.is_bracket or name in ("Var", "Cov"))):
         return name * (whole_name(atom) not in scope.defined)
+    if name != "P" and after.text == "(" and len(split(subject, ",")[0]) > 1:
+        return ""  # an energy E(v, h)
     if not after.is_bracket:
         if not may_be_mean(atom, scope) or stem(atom) in scope.seen | scope.defined:
             return ""

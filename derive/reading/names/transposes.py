@@ -163,6 +163,7 @@ def _is_telling(mark: str, product: Row, k: int, scope: Scope, counts: bool) -> 
             capital
             or (paired and (followed or not counts))
             or (followed and not counts and atom.text != "e")
+            or (atom.text == "e" and label(atom.below).isalnum() and not counts)
         )
     if mark == "t":
         return not counts and capital and (paired or bool(atom.parts))
@@ -247,7 +248,7 @@ def _transposes(mark: str, atom: Atom, after: Row, scope: Scope) -> bool:
         map(_is_capital, names_in(atom.parts[0] if atom.parts else (replace(atom, above=()),)))
     )
     if mark == "T" and not sure:
-        if atom.text == "e":
+        if atom.text == "e" and not atom.below:
             return False
         if "T counts" in scope.habits:
             return scope.choices.second("raised T", "^T", at=atom.at)

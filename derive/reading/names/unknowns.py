@@ -95,8 +95,11 @@ def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
     is_word = len(name.base) > 1 and name.base.isascii() and name.base.isalpha()
     round_ones = [(atom, group) for atom, group in written if group.text == "("]
     has_row = any(dissect(atom, scope)[1] for atom, _ in written)
+    is_text = ("text" in scope.habits and "arrays" not in scope.habits) or name.base in "LHℓ"
     listed = (
-        g for a, g in round_ones if (not a.above or raised_row(a, scope)) and not g.transposed
+        g
+        for a, g in (written if is_text and not is_bare else round_ones)
+        if (not a.above or raised_row(a, scope)) and not g.transposed
     )
     if any(map(_is_list, listed)):
         return True

@@ -257,6 +257,9 @@ class Constraints:
                 return self._name(term)
             case Add(args):
                 pair, parts = self._alike(*args)
+            case Mul(args) if ZERO in args and self.layout:  # a text's 0 may be a vector
+                pair, _ = self._alike(ZERO)
+                return pair, self._filled("zeros", pair)
             case Mul(args):
                 pairs, built = zip(*map(self._term, args), strict=True)
                 self.steps.append(Step("product", pair := self._pair(), pairs, term))
@@ -274,6 +277,8 @@ class Constraints:
                 if constant(exponent) in HALVES:
                     return pair, lambda: self._root(first(), exponent)
                 parts = [first, self._number(exponent)]
+                if self.layout and constant(exponent) is None:
+                    return pair, lambda: _power(parts[0](), parts[1]())
             case Binder():
                 return self._binder(term)
             case Block(rows):
@@ -311,7 +316,7 @@ class Constraints:
     def _root(self, base: Term, exponent: Term) -> Term:
         """Σ^½ is a new name, for the semidefinite matrix whose square is Σ."""
         if not (isinstance(base, Matrix) and isinstance(base.head, Sym) and not base.name.sup):
-            return Pow(base, exponent)
+            return _power(base, exponent) if self.layout else Pow(base, exponent)
         root = replace(base, head=replace(base.name, sup="1/2"))
         positive = call("definiteness", root, call("zeros", base.rows, base.columns))
         self.roots |= dict.fromkeys(
@@ -532,6 +537,12 @@ class Constraints:
             return self._letters[found]
 
         return named(pair[0]), named(pair[1])
+
+
+def _power(base: Term, exponent: Term) -> Term:
+    """Of a matrix, a text's power that is no small whole number is one more unknown function."""
+    size, name = shape(base), Sym("power", upright=True)
+    return Matrix(Apply(name, (base, exponent)), *size) if size else Pow(base, exponent)
 
 
 def _as_head(term: Term) -> Any:

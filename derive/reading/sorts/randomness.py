@@ -113,7 +113,11 @@ class _Sorting:
         claims = (term for item in items if item not in givens for term in item.terms)
         alone = frozenset[Sym]().union(*map(_bare, claims))
         self.fixed |= _constants(items, givens, alone) - random
-        self._by_the_rule(arguments, told)
+        # The x of E[(E[ŷ] − f(x))²] = (E[ŷ] − f(x))² is no variable for being alone there.
+        settled = [
+            t for t in arguments if not (self._names(t) <= alone and any(map(is_moment, t.walk())))
+        ]
+        self._by_the_rule(settled, told)
         self._by_kin(arguments, items)
         equations = [g for g in givens if isinstance(g, Relation) and g.op == "="]
         self._spread(equations)

@@ -83,6 +83,8 @@ def shapings(
             yield next(solutions, (problem, sizes, []))[2], f"a derivative {TWO_LAYOUTS}"
     if any(ONE not in map(sizes.widest().find, pair) for _, pair in problem.norms):
         yield [], f"a matrix {SEVERAL_NORMS}"
+    if any(name.base == "power" for statement in found for name in statement.free):
+        yield [], "a matrix has only small whole powers: give this one a name"
     if problem.has_order:
         yield [], f"an inequality {ENTRYWISE}"
     for narrower, words in _narrower(problem, sizes):

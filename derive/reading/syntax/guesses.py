@@ -14,6 +14,8 @@ _FONTS = {
     r"(?:bb|Set)([A-Z])": "mathbb",
     r"([A-Z])bb": "mathbb",
     rf"(?:RS|TE)({_NAME})": "mathop",
+    r"([A-Z])": "mathop",
+    rf"h({_NAME})": "hat",
     rf"({_NAME})(?:hat|h)": "hat",
     rf"({_NAME})bar": "bar",
 }

@@ -59,7 +59,8 @@ class Layout(Cursor):
         if is_known or not (latex := guessed(token.text)) or not is_own(token.text):
             return [token]
         self.guesses.append(token)
-        return [token._replace(text=new.text) for new in tokenise(latex)]
+        is_raised = self.latex[: token.at].rstrip("{ ").endswith("^")
+        return [token._replace(text=new.text) for new in tokenise(latex.lstrip("^" * is_raised))]
 
     def row(self, opener: Token | None) -> Row:
         """The atoms up to the opener's closer, which is left for the caller."""

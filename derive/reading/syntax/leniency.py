@@ -5,11 +5,11 @@ from functools import lru_cache
 
 from derive.reading.copying import replace
 from derive.reading.limits import MAX_DEPTH, Unreadable
-from derive.reading.syntax.atoms import Atom, Kind, Row
+from derive.reading.syntax.atoms import Atom, Kind, Row, is_binary, names_in
 from derive.reading.syntax.layout import Layout
 from derive.reading.syntax.retyping import retyped
 from derive.reading.syntax.tokens import Token
-from derive.reading.vocabulary import BARS, COMPARISONS
+from derive.reading.vocabulary import BARS, COMPARISONS, RELATIONS
 
 _CLOSERS = {"(": ")", "[": "]", r"\{": r"\}"}
 _NESTS = {"{": "}", r"\left": r"\right", r"\begin": r"\end"}  # which TeX itself has to pair
@@ -52,8 +52,9 @@ class _Lenient(Layout):
         return atom
 
     def gathered(self, row: Row) -> Row:
-        with suppress(Unreadable):
-            return super().gathered(row)
+        for attempt in (row, _with_differentials(row)):
+            with suppress(Unreadable):
+                return super().gathered(attempt)
         return row
 
     def _unknown(self, start: int, inside: list[Atom]) -> Atom:
@@ -67,6 +68,21 @@ class _Lenient(Layout):
             return atom if text.isalpha() else replace(atom, kind="sign", text="?" + text)
         text = " ".join(token.text for token in tokens)
         return Atom("unknown", text, at, tokens[-1].end, spaced, parts=(tuple(inside),))
+
+
+def _with_differentials(row: Row) -> Row:
+    """With the dx that an integral lacks, where x is below it or is its only letter."""
+    for k in reversed([k for k, atom in enumerate(row) if atom.sign == "∫"]):
+        ends = (j for j in range(k, len(row)) if row[j].sign in RELATIONS or is_binary(row, j))
+        body = row[k + 1 : (end := next(ends, len(row)))]
+        letters = {
+            atom.text: atom for atom in names_in(body) if atom.text in "txyzθ" and atom.plain
+        }
+        below = [atom for atom in row[k].below[:1] if atom.kind == "name" and not row[k].above]
+        variables = below or list(letters.values())
+        if len(variables) == 1 and body and all(atom.text != "d" for atom in names_in(body)):
+            row = (*row[:end], body[-1].beside("name", "d"), variables[0], *row[end:])
+    return row
 
 
 def _paired(tokens: list[Token]) -> tuple[list[Token], Token | None]:

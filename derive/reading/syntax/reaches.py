@@ -21,6 +21,8 @@ def gathered(row: Row) -> Row:
         atom = row[k]
         if atom.sign == "∫":
             row = (*row[:k], *_integral(atom, row[k + 1 :]))
+        elif atom.kind == "big" and (nested := _nested(atom)):
+            row = (*row[:k], *nested, *row[k + 1 :])
         elif atom.kind != "function":
             continue
         elif atom.text in ("min", "max") and k and row[k - 1].text == "arg":
@@ -34,6 +36,13 @@ def gathered(row: Row) -> Row:
             continue
         check_depth(depth := depth + (len(row) == k + 1), atom.at)
     return row
+
+
+def _nested(big: Atom) -> Row:
+    """`Σ_{i ∈ A, j ∈ B}` as two sums."""
+    pieces = split(big.below, ",")[0]
+    is_nested = pieces[1:] and all([a.sign for a in piece[1:2]] == ["∈"] for piece in pieces)
+    return tuple(replace(big, below=piece) for piece in pieces if is_nested and not big.above)
 
 
 def _is_over_rows(atom: Atom, rest: Row) -> bool:

@@ -70,6 +70,13 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
         r"\{?,\}?(?=\d{3})", "", amount[1] or amount[2]
     ),
     r"(\\in ?)\\(N|NN)(?![A-Za-z])": r"\1\\mathbb{N}",
+    # Limits that have lost their mark, or that a macro takes as its argument.
+    r"(\\(?:sum|prod)) ?(?=\{\w ?=[^{}]*\}\^)": r"\1_",
+    r"(\\arg(?:min|max)) ?(?=\{(?:[^{}]|\{[^{}]*\}){1,40}\} ?[^ =])": r"\1_",
+    r"\\sum_\{(\w ?= ?\d)\^(\w)\}": r"\\sum_{\1}^\2",
+    r"(?<=,)\.\.(?=,)": "…",
+    r"(?<=\w)\{\}(?=')": "",
+    r"(?<=\\text\{)\\?# ?": "number ",
     # One sign that is drawn with several.
     r"\\(?:left|right)(?=\\[lr](?:floor|ceil))": "",
     r"(KL[^|=()]{0,9}[(\[][^|=]*)\|\|": r"\1‖",
