@@ -14,6 +14,7 @@ from derive.terms import (
     Apply,
     Call,
     Div,
+    Entry,
     Integral,
     Matrix,
     Mul,
@@ -69,6 +70,8 @@ def is_entire(term: Term, names: Iterable[Sym]) -> bool:
     match term:
         case _ if isinstance(term, Sym) or term.free.isdisjoint(names):
             return True
+        case Entry(_, rows):
+            return all(names.isdisjoint(row.free) for row in rows)
         case Add(args) | Mul(args) | Apply(_, args):
             return all(is_entire(arg, names) for arg in args)
         case Neg(arg):
