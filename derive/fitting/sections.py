@@ -79,10 +79,9 @@ def _with_errors(values: Floats, errors: Floats) -> list[str]:
     """What `_rounded` gives, which takes far longer over numbers that need no power of ten."""
     plain = (errors > 1e-4) & (errors < 9) & (errors > 1e-8 * abs(values))
     places = np.where(plain, 1 - np.floor(np.log10(errors / 0.995)), 0).astype(int)
-    forms = [f"{{:z.{k}f}} ± {{:.{k}f}}".format for k in range(7)]
-    forms[0] = lambda value, error: " ± ".join(_rounded(value, error))  # type: ignore[call-overload]
+    forms = [f"{{:z.{k}f}} ± {{:.{k}f}}" for k in range(7)]
     cells = zip(places.tolist(), values.tolist(), errors.tolist(), strict=True)
-    return [forms[k](value, error) for k, value, error in cells]
+    return [forms[k].format(v, e) if k else " ± ".join(_rounded(v, e)) for k, v, e in cells]
 
 
 def _level(fit: Fit) -> str:

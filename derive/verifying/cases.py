@@ -20,10 +20,10 @@ def other_cases(
         for case in (c for statement in statements for c in cases(context, statement, statements)):
             for outcome in _outcomes(case):
                 if isinstance(outcome, Theorem):
-                    theorems.append((case.words, outcome))
                     break
-            else:
+            if not isinstance(outcome, Theorem):
                 return outcome
+            theorems.append((case.words, outcome))
     except DeriveError as error:
         return Undecided.by(error)
     return theorems

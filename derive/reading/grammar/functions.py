@@ -247,12 +247,10 @@ def _slope(reader: Reader, atom: Atom, group: Atom | None) -> Term | None:
     if len(variables) != 1:
         raise Unreadable("write the variable of this derivative, as in dy/dx", atom.at)
     slope: Term = Derivative(body, variables * order, partial=False)
-    if group and (point := (reader.term(group.parts[0], group.at),)) != variables:
-        if plain not in scope.unknown.union(scope.functions) and not isinstance(
-            point[0], Num | Sym
-        ):
+    if group and ((place := reader.term(group.parts[0], group.at)),) != variables:
+        if plain not in scope.unknown.union(scope.functions) and not isinstance(place, Num | Sym):
             raise Unreadable("this could be a point or a factor: write |_{x=a} or \\cdot", group.at)
-        slope = At(slope, variables, point)
+        slope = At(slope, variables, (place,))
     return _called(reader, slope, atom, group) if group else reader.power(slope, atom.above)
 
 
