@@ -1,6 +1,6 @@
 """A proof stands only with a theorem for each case that its conditions leave out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from derive.errors import DeriveError, Rejected
@@ -18,10 +18,7 @@ def other_cases(
     theorems = []
     try:
         for case in (c for statement in statements for c in cases(context, statement, statements)):
-            for outcome in _outcomes(case):
-                if isinstance(outcome, Theorem):
-                    break
-            if not isinstance(outcome, Theorem):
+            if isinstance(outcome := _outcome(case), Undecided):
                 return outcome
             theorems.append((case.words, outcome))
     except DeriveError as error:
@@ -29,15 +26,15 @@ def other_cases(
     return theorems
 
 
-def _outcomes(case: Case) -> Iterator[Theorem | Undecided]:
+def _outcome(case: Case) -> Theorem | Undecided:
+    failing, cause = "", Cause.READINGS
     for context, statement in case.ways:
-        words, cause = f"it is proved, except {case.words}", Cause.READINGS
         match attempt(statement, context) if is_defined(statement, context) else None:
             case Theorem() as theorem:
                 with suppress(Rejected):
-                    yield rules.restate(context, statement, theorem)
+                    return rules.restate(context, statement, theorem)
             case Counterexample() as failure if case.is_exact:
-                words += f", where it fails: {sentence(failure)}"
+                failing = f", where it fails: {sentence(failure)}"
             case Undecided(_, Cause.BUDGET | Cause.UNFINISHED):
                 cause = Cause.UNFINISHED
-        yield Undecided(words, cause)
+    return Undecided(f"it is proved, except {case.words}{failing}", cause)
