@@ -28,6 +28,7 @@ from derive.terms import (
     Sym,
     Term,
     latex,
+    subterms,
 )
 from derive.terms.operators import OPERATORS
 
@@ -62,7 +63,9 @@ def judged(
             readings = read_claim(source, [latex(given) for given in givens])
             # Read with its givens, it may take more for granted: beside xᵢ > 0, x₂ has a row.
             words = "it may hold with what its givens imply: assume that too"
-            yield next(readings)._replace(words=words, rivals=("refuted",))
+            yield (reread := next(readings))._replace(words=words, rivals=("refuted",))
+            if subterms(Derivative, statement):  # `verify` may take an assumption for a definition
+                yield reread._replace(words="an assumed equation may make a name vary: use `let`")
             yield from readings
 
     from derive.verifying import weigh  # a worksheet does without it

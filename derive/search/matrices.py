@@ -17,7 +17,21 @@ from derive.kernel.words import Poly
 from derive.search.cases import solved
 from derive.search.samples import Samples
 from derive.search.ways import Goal, by_simplifying
-from derive.terms import ZERO, Add, Call, Mul, Neg, Op, Relation, Term, call, shape, subterms
+from derive.terms import (
+    ZERO,
+    Add,
+    Call,
+    Entry,
+    Matrix,
+    Mul,
+    Neg,
+    Op,
+    Relation,
+    Term,
+    call,
+    shape,
+    subterms,
+)
 from derive.terms.chance import is_random
 from derive.terms.sorts import sizes
 
@@ -111,14 +125,28 @@ def by_squaring(goal: Goal) -> Theorem | None:
                 return rules.combine(goal.prover.context, goal.statement, rest=rest)
         return None
     side = 1 if core.op in ">≥" else -1
-    parts = (goal.gap * side).split(lambda t: isinstance(t, Call) and t.name == "matmul")
-    poly = {matrices.tables.closed[m.atom]: c for c, m in parts if m.atom in matrices.tables.closed}
+    closed = {atom.term: word for atom, word in matrices.tables.closed.items()}
+    closed |= _diagonals(matrices, goal)
+    parts = (goal.gap * side).split(closed.__contains__)
+    poly = {closed[m.term]: c for c, m in parts if m.term in closed}
     for square in _squares(matrices, poly, words.one):
         with suppress(Rejected):
             rest = Add((square, (goal.gap * side - algebra.form(square)).term))
             signed = rest if side > 0 else Neg(rest)
             return rules.combine(goal.prover.context, goal.statement, rest=signed)
     return None
+
+
+def _diagonals(matrices: Matrices, goal: Goal) -> dict[Term, str]:
+    """Each Aᵢᵢ in the gap as the word eᵢᵀAeᵢ."""
+    found: dict[Term, str] = {}
+    named = {m.name: m for m in subterms(Matrix, *goal.prover.context.hypotheses)}
+    for cell in subterms(Entry, goal.gap.term):
+        if (matrix := named.get(cell.name)) and cell.args[1:] == cell.args[:1]:
+            units = matrices.tables.unit(cell.args[0], matrices.sizes(matrix)[0])
+            for unit, word in product(units, matrices.of(matrix)):
+                found[cell] = matrices.words.flipped(unit) + word + unit
+    return found
 
 
 def _squares(matrices: Matrices, poly: Poly, size: Form) -> Iterator[Term]:
@@ -148,12 +176,17 @@ def _squares(matrices: Matrices, poly: Poly, size: Form) -> Iterator[Term]:
 
 
 def _halves(matrices: Matrices, word: str) -> Iterator[tuple[str, str]]:
-    """P and h, where the word is hᵀPh. An inverse N of wᵀPw is N wᵀPw N."""
+    """P and h, where the word is hᵀPh.
+
+    A projection H is HᵀH, and an inverse N of wᵀPw is N wᵀPw N.
+    """
     words, k = matrices.words, len(word) // 2
     middle, half = word[k : len(word) - k], word[len(word) - k :]
     if words.normal(words.flipped(half)) != words.normal(word[:k]):
         return
     yield middle, half
+    if middle and words.normal(words.flipped(middle) + middle) == words.normal(middle):
+        yield "", middle + half
     inverted = words.letters[middle].of if middle else None
     if inverted and len(inverted) == 1:
         for inner, right in _halves(matrices, *inverted):

@@ -18,6 +18,8 @@ from derive.verifying.explaining import conditions_of, explain
 from derive.verifying.repairs import KINDS, TELLING, Edit, suggest
 from derive.verifying.sorts import sorts_in
 
+FINITE = "each moment is finite, term by term"
+
 
 class Status(StrEnum):
     PROVED = "proved"
@@ -47,10 +49,11 @@ class Verdict:
         """The claim as it was understood, in LaTeX."""
         return r", \quad ".join(map(latex, self.statements))
 
-    @property
+    @cached_property
     def sorts(self) -> list[str]:
-        """What each name was taken for, unless that is a fixed number."""
-        return sorts_in([*self.statements, *self.givens])
+        """What each name was taken for, unless that is a fixed number, and what is finite."""
+        is_averaged = any(theorem.context.averaged for theorem in self.theorems)
+        return sorts_in([*self.statements, *self.givens]) + [FINITE] * is_averaged
 
     @cached_property
     def conditions(self) -> tuple[Relation, ...]:
@@ -87,7 +90,7 @@ class Verdict:
         """All that is shown. Theorems stay in the process whose kernel made them."""
         shown = {
             key: getattr(self, key)
-            for key in ("conditions", "counterexample", "assumption", "suggestion")
+            for key in ("sorts", "conditions", "counterexample", "assumption", "suggestion")
         }
         grounds = {
             "theorems": (),

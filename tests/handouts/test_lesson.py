@@ -265,6 +265,13 @@ def test_a_step_does_not_hold_constant_what_a_given_ties_to_the_variable(write):
         write(tied)
 
 
+@pytest.mark.parametrize("claim", [r"\frac{d}{dx}(x y) = y", r"\partial_x (x y) = y"])
+def test_an_assumed_formula_for_a_name_is_not_held_constant(claim):
+    (lesson := Lesson("")).assume("y = 10 - a x")
+    with pytest.raises(DeriveError, match="may make a name vary"):
+        lesson.show(claim)
+
+
 def test_a_claim_is_not_refuted_in_a_row_that_its_givens_are_meant_for():
     lesson = Lesson("Doubling")
     lesson.assume("a_{k+1} = 2 a_k")

@@ -31,3 +31,10 @@ def test_no_rule_takes_the_mean_of_what_may_have_none():
     assert rules.congruence(finite, rules.assumption(finite, claim), hole, call("E", hole))
     with pytest.raises(Rejected, match="to be finite"):
         context.use(rules.combine(finite, Relation(ZERO, "=", ZERO)))
+
+
+def test_a_proof_says_that_it_takes_each_term_to_be_finite():
+    """Without that, UX + VY may be 1."""
+    verdict = derive.verify("E[U X + V Y] = 0", [r"E[U \mid X] = 0", r"E[V \mid Y] = 0"])
+    assert verdict.status == "proved" and "finite, term by term" in str(verdict)
+    assert not derive.verify("x + x = 2x").sorts

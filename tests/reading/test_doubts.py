@@ -28,6 +28,8 @@ DOUBTED = {
     r"a = \bar y ;; S_a = 0 ;; S = \sum (y_i - a)^2": "derivative",
     r"\ln q = n \ln Ce ;; q = Ce^n ;; C > 0": r"\mathrm{Ce}",
     r"\sum_{i=1}^m x^i = m \bar x": "a row of x",
+    r"i^2 = -1": "imaginary",
+    r"(1 + j)^4 = -4": "imaginary",
     r"\sin 30 = 0.5": "degrees",
     r"\sum (y_i - \hat y) = \sum (y_i - \hat y_i)": "ŷ could change from row to row",
     r"\sum (Y_i - Y_c) = 0 ;; Y_c = b X ;; b = \bar Y / \bar X": "Y_c could change",
@@ -43,6 +45,7 @@ def test_doubted(problem):
     "problem",
     [
         r"S_{xy} = S_{yx}",
+        r"\sum_{j=0}^\infty r^{2j} = 1",
         r"X = x ;; x > 0",
         r"\beta = \hat\beta ;; \hat\beta = \bar y",
         r"S_{xy} = S_{yx} ;; S_{xy} = 1 ;; S_{yx} = 2",

@@ -56,7 +56,7 @@ def doubts(claims: Sequence[Relation], givens: Sequence[Statement]) -> Iterator[
     """Why a verdict on these claims might not be one on what their author meant."""
     scope = Scope().after(*claims, *givens)
     yield from dependences(claims, givens, scope)
-    yield from _marks([part for s in (*claims, *givens) for part in s.walk()], scope)
+    yield from _marks([*claims, *givens], scope)
     for claim in claims:
         yield from _strangers(claim, givens, scope)
         yield from in_scripts(claim, scope)
@@ -74,18 +74,16 @@ def doubts(claims: Sequence[Relation], givens: Sequence[Statement]) -> Iterator[
     yield from (fork("step", given) for given in steps if _is_step(given))
 
 
-def _marks(parts: list[Term], scope: Scope) -> Iterator[Fork]:
+def _marks(statements: Sequence[Statement], scope: Scope) -> Iterator[Fork]:
+    parts = [part for statement in statements for part in statement.walk()]
     pairs = [pair for part in parts if isinstance(part, Mul) for pair in pairwise(part.args)]
     before_e = {factor for factor, after in pairs if after == E}
     for factor, after in pairs:
         if isinstance(after, Pow) and after.base == E and factor in before_e & scope.used:
             yield fork("name with e", factor)
-    factors = {factor for pair in pairs for factor in pair}
     rows = {name for part in parts if isinstance(part, Entry) for name in part.free}
-    rows |= {part.label for part in parts if isinstance(part.label, Sym)}
-    yield from (
-        fork("imaginary", unit) for unit in map(Sym, "ij") if unit in factors - rows - scope.defined
-    )
+    loose = frozenset[Sym]().union(*(s.free for s in statements)) - rows - scope.defined
+    yield from (fork("imaginary", unit) for unit in map(Sym, "ij") if unit in loose)
     for part in parts:
         match part:
             case Bound((variable, *_), (body, *_)):
