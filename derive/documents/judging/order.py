@@ -1,6 +1,7 @@
 """The order in which lines are judged, so that each comes after what it may rest on."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from derive.documents.judging.lines import Kind, Line
 from derive.documents.prose.scopes import Extent, Scope, enclosing
@@ -11,7 +12,13 @@ def in_judging_order(units: Sequence[Line | Directive]) -> list[Line | Directive
     """A sentence's givens come before its claims, and a proof before what it was to show.
 
     A reason that is cited after a chain comes before it, unless its own sentence goes on to use it.
+    Nothing moves past a comment that forgets.
     """
+    runs = (list(run) for _, run in groupby(units, key=type))
+    return [unit for run in runs for unit in _reordered(run)]
+
+
+def _reordered(units: Sequence[Line | Directive]) -> list[Line | Directive]:
     lines = {unit: k for k, unit in enumerate(units) if isinstance(unit, Line)}
     last: dict[Scope, Line] = {}
     for line in lines:
