@@ -112,6 +112,7 @@ CUSTOMS = {
     "square": (FAR, "it may hold where {} is not negative: give that"),
     "step": (FAR, "{} could hold at every step: write a subscript, and its range"),
     "indefinite": (NEAR, "an integral with no ends could be indefinite, or over all values"),
+    "up to a constant": (FAR, "an integral with no ends could leave a constant open: write them"),
     "dot": (NEAR, "{} could be a number, or a vector in an inner product: declare its shape"),
     "everywhere": (FAR, "{} could be over all values: write its ends"),
     "over": (FAR, "{} could average over only some of what is random: write a condition"),

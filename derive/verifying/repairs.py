@@ -84,7 +84,12 @@ class Edit(NamedTuple):
     words: str
 
 
-def suggest(context: Context, failure: Counterexample, kinds: Iterable[str]) -> Edit | None:
+def suggest(
+    context: Context,
+    failure: Counterexample,
+    kinds: Iterable[str],
+    is_wanted: Callable[[Relation], bool],
+) -> Edit | None:
     """The first edit that passes at the counterexample and a few more points, and can be proved."""
     with suppress(Exhausted), budget(WORK, 10):
         whole, lower = context.about(failure.statement), None
@@ -95,6 +100,8 @@ def suggest(context: Context, failure: Counterexample, kinds: Iterable[str]) -> 
         others = cache(lambda: [] if TIED in failure.point else search.ordinary())
         for kind in kinds:
             for edited, words in _candidates(context, failure, kind):
+                if not is_wanted(edited):
+                    continue
                 with suppress(Rejected):
                     core = context.meaning.relation(edited)
                     plausible = (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -80,10 +80,12 @@ class Verdict:
         words = missing_assumption(self.failure.statement, self.context)
         return None if words and self.repair(TELLING) else words
 
-    def repair(self, kinds: Iterable[str] = KINDS) -> Edit | None:
+    def repair(
+        self, kinds: Iterable[str] = KINDS, is_wanted: Callable[[Relation], bool] = bool
+    ) -> Edit | None:
         """The first edit of these kinds that makes a refuted claim provable."""
         if self.failure and self.context:
-            return suggest(self.context, self.failure, kinds)
+            return suggest(self.context, self.failure, kinds, is_wanted)
         return None
 
     def __getstate__(self) -> dict[str, Any]:

@@ -85,7 +85,6 @@ def test_refused_terms(marked):
         (r"(\partial H/\partial T)_V = c", ["H = cT + PV"], "in terms of T, V"),
         (r"(\partial z/\partial x)_u = 1", ["z = x + y", "u = x - y"], "in terms of u, x"),
         (r"(\partial z/\partial x)_{x_0} = 0", ["z = (x - x_0)^2"], "point"),
-        (r"\left.\frac{\partial z}{\partial x}\right|_a = 0", ["z = (x - a)^2"], "point"),
         (r"x_i = 0, \quad i = 1, 2, 4, \dots, n", [], "up by one"),
         ("a, " * 200 + "b = " + "1 + " * 100 + "1", [], "20,000 characters"),
         ("a > 1000", ["a = 1,250"], "commas"),

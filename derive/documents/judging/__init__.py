@@ -13,6 +13,8 @@ verifier   each call of the verifier
 budgets    how the document's work is shared among its claims
 slips      whether one of a claim's failures refutes it
 changes    what a step changes
+miscopies  a piece that a step carries over wrongly
+neighbours a side that agrees with neither of its neighbours
 claims     the verdict on one claim
 outcomes   that verdict, with its cause and givens
 walk       the document, link by link

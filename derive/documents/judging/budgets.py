@@ -1,7 +1,7 @@
 """How a document's work is shared among its claims. A unit is a microsecond or two."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from time import process_time
 
@@ -28,6 +28,7 @@ class Fund:
     waiting: int
     judged: int = 0
     unproved: int = 0
+    last: int = 0
 
     @property
     def share(self) -> int:
@@ -35,8 +36,12 @@ class Fund:
         needy = self.waiting * (self.unproved + 1) // (self.judged + 2)
         return min(max(self.work, 0) * SHARES // max(needy, SHARES), MOST)
 
-    def charge(self, work: int, is_proved: bool) -> None:
-        self.work -= max(work - EARNED * is_proved, 0)
+    def charge(self, work: int) -> None:
+        self.work, self.last = self.work - work, work
+
+    def close(self, is_proved: bool) -> None:
+        """The claim that was last charged for has been judged."""
+        self.work += min(self.last, EARNED) * is_proved
         self.waiting, self.judged = self.waiting - 1, self.judged + 1
         self.unproved += not is_proved
 
@@ -54,17 +59,27 @@ class Budgets:
     @contextmanager
     def next_claim(self, line: Line) -> Iterator[None]:
         """Charge the work done inside to the line's fund. `is_proved` is to be set there."""
+        fund = self._steps if line.before else self._others
+        self.is_proved = False
+        reserve = RESERVE if line.before and fund.work > 0 else min(fund.share + QUICK, RESERVE)
+        with self._drawing(line, 4 * FULL if line.is_marked else fund.share, reserve):
+            yield
+        fund.close(self.is_proved)
+
+    def again(self, line: Line) -> AbstractContextManager[None]:
+        """For another look at a line that has been judged, which may have a slip."""
+        return self._drawing(line, RESERVE, 0)
+
+    @contextmanager
+    def _drawing(self, line: Line, share: int, reserve: int) -> Iterator[None]:
         fund, start = self._steps if line.before else self._others, process_time()
-        self._share, self.is_proved = 4 * FULL if line.is_marked else fund.share, False
-        self._reserve = (
-            RESERVE if line.before and fund.work > 0 else min(fund.share + QUICK, RESERVE)
-        )
         is_tried = line.is_marked or fund.work > -fund.overdraft
-        self._allowed = (QUICK + self._share + self._reserve) * is_tried
+        self._share, self._reserve = share, reserve
+        self._allowed = (QUICK + share + reserve) * is_tried
         with budget(self._allowed) as self._left:
             yield
         spent = max(self._allowed - self._left.work, int((process_time() - start) / SLOWEST))
-        fund.charge(0 if line.is_marked else spent, self.is_proved)
+        fund.charge(0 if line.is_marked else spent)
 
     @property
     def is_spent(self) -> bool:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, islice
 
 from derive.documents.findings import Cause
 from derive.documents.judging.budgets import Budgets
@@ -74,6 +75,14 @@ class Claim:
             if slip and slip.verdict.failure:
                 reason = f"it is supposed, but {slip.verdict.suggestion or 'it fails'}"
                 return slip if line.before else undecided(Cause.DOES_NOT_FOLLOW, reason)
+        return None
+
+    def refuted(self, evidence: str) -> Outcome | None:
+        """The refutation of a step that is known on other evidence to have a slip."""
+        if not self.trials.proof(islice(self.givens.likeliest(), 2)):
+            for trial in filter(lambda trial: trial.failure, reversed(self.trials.made)):
+                if failure := self.trials.settled(trial).failure:
+                    return Outcome(replace(failure, reason=evidence))
         return None
 
     def _proved(self, proof: Trial) -> Outcome:

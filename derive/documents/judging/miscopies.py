@@ -5,7 +5,7 @@ Whatever else the step does, and whatever givens it rests on, that is a slip of 
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 from derive.terms import (
     Add,
@@ -34,6 +34,26 @@ def miscopied(step: Relation) -> str | None:
     """
     found = [*_turned(step.left, step.right), *_raised(step.left, step.right)]
     return "the step carries {} over as {}".format(*found[0]) if found and step.op == "=" else None
+
+
+def carried_pieces(side: Term) -> set[tuple[str, str]]:
+    """Each summand with its sign, and each base with its exponent, as they print."""
+    terms = (term for total in _parts(side) if isinstance(total, Add) for term in total.args)
+    signed = ((t.arg, "−") if isinstance(t, Neg) else (t, "+") for t in terms if t.free)
+    raised = ((power.base, power.exponent) for power in _powers(side))
+    return {(str(piece), str(mark)) for piece, mark in (*signed, *raised)}
+
+
+def stray_piece(above: Term, side: Term, below: Term) -> str | None:
+    """In words, if both neighbours have a piece that the side has with another sign or power."""
+    before, here, after = map(carried_pieces, (above, side, below))
+    for (piece, was), (other, mark) in product(
+        sorted(before & after - here), here - before - after
+    ):
+        if piece == other and was.isdecimal() == mark.isdecimal():
+            kind = "exponent" if mark.isdecimal() else "sign"
+            return f"{piece} has the {kind} {was} in the lines above and below, and {mark} here"
+    return None
 
 
 def _turned(left: Term, right: Term) -> Iterator[tuple[Term, Term]]:
@@ -79,9 +99,9 @@ def _is_replaced(was: int, stays: int, variants: int) -> bool:
 
 
 def _parts(term: Term) -> Iterator[Term]:
-    """Each subterm, as often as it is written."""
+    """Each subterm, as often as it is written. A row's number is not carried over."""
     yield term
-    for child in term.children:
+    for child in () if isinstance(term, Entry) else term.children:
         yield from _parts(child)
 
 

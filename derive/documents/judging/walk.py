@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from derive.documents.judging.claims import Claim
 from derive.documents.judging.givens import Givens
 from derive.documents.judging.ledger import Ledger
 from derive.documents.judging.lines import EQUALS, Kind, Line
+from derive.documents.judging.neighbours import odd_side
 from derive.documents.judging.order import in_judging_order
 from derive.documents.judging.outcomes import Outcome, undecided
 from derive.documents.judging.roles import cast
@@ -21,6 +23,7 @@ from derive.documents.prose.scopes import Extent, enclosing
 from derive.documents.prose.sentences import sentences
 from derive.documents.scanning.items import Chain, Directive, Item, Place
 from derive.errors import DeriveError
+from derive.kernel import Exhausted
 from derive.verifying import Status
 
 AROUND = 20  # lines
@@ -85,6 +88,8 @@ class _Walk:
     def take(self, line: Line) -> None:
         self.near = self.around[line]
         outcome = self._outcome(line)
+        if outcome and line.before and self._blames(line.before, line, outcome):
+            outcome = self._outcome(line)
         finding = Finding(line.place, line.latex, _ROLES.get(line.kind, Role.ASSUMPTION))
         finding.in_words, finding.skipped = line.in_words, line.directive == "skip"
         finding.marked_false = line.directive == "false"
@@ -161,6 +166,31 @@ class _Walk:
         if line.sign in EQUALS and not (is_proved and sound == line.left):
             self.sound[line] = sound
         return outcome
+
+    def _blames(self, before: Line, line: Line, outcome: Outcome) -> bool:
+        """Refute the link before after all, if this one shows that their common side is wrong."""
+        earlier, below = self.outcomes.get(before), outcome.verdict
+        if not (earlier and earlier.verdict.statements and below.statements):
+            return False
+        is_open = before.is_unproved and earlier.cause is not Cause.CARRIED
+        if (
+            not is_open
+            or below.status is Status.PROVED
+            or not {before.sign, line.sign} <= {*EQUALS}
+        ):
+            return False
+
+        def follows(side: str) -> bool:
+            mended = self._claim(before.with_sides(before.left, "=", side))
+            return mended.outcome().verdict.status is Status.PROVED
+
+        with self.budgets.again(before), suppress(Exhausted):
+            words = next(odd_side(earlier.verdict.statements[0], below, follows), None)
+            if words and (slip := self._claim(before).refuted(words)):
+                self.outcomes[before], finding = slip, self.found[before][-1]
+                finding.verdict, finding.cause, before.is_unproved = slip.verdict, None, False
+                return True
+        return False
 
     def _as_before(self, line: Line, outcome: Outcome) -> Outcome:
         """A side has to mean the same in both of its links."""

@@ -110,7 +110,8 @@ def _integral(reader: Reader, atom: Atom, body: Term) -> Term:
         inside = within_reach(reader, variable, atom.parts[1], atom.below)
         return _over(variable, variable, Mul((inside, body)))
     is_bound = variable.base not in reader.scope.loose
-    if "text" in reader.scope.habits and is_bound != reader.scope.choices.second("indefinite"):
+    custom = "up to a constant" if is_bound else "indefinite"
+    if "text" in reader.scope.habits and is_bound != reader.scope.choices.second(custom):
         reader.scope.choices.doubt("values", variable)
         return _over(variable, variable, body)
     return call("antiderivative", body, variable)
