@@ -1,7 +1,9 @@
 """What a program needs to fit many data sets at once."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import reduce
 
 from derive.errors import DeriveError
 from derive.programs import symmetries
@@ -12,6 +14,7 @@ from derive.programs.program import Program
 from derive.programs.proving import denominators, is_rugged, needs_limits, residual, slope
 from derive.terms import (
     ONE,
+    TWO,
     Call,
     Div,
     E,
@@ -98,6 +101,24 @@ def _reciprocal(term: Term) -> Term:
     return Div(ONE, term)
 
 
+def _factors(term: Term) -> list[Term]:
+    """With a square as two factors."""
+    match term:
+        case Mul(factors):
+            return [each for factor in factors for each in _factors(factor)]
+        case Pow(base, exponent) if exponent == TWO:
+            return 2 * _factors(base)
+    return [] if term == ONE else [term]
+
+
+def _chained(products: list[Term]) -> list[Term]:
+    """The commonest factors first, so that a product builds on another: a b, then (a b) b."""
+    lists = [[(f, fs[:k].count(f)) for k, f in enumerate(fs)] for fs in map(_factors, products)]
+    ranks = [factor for factor, _ in Counter(f for fs in lists for f in fs).most_common()]
+    ordered = ([f for f, _ in sorted(fs, key=ranks.index)] or [ONE] for fs in lists)
+    return [reduce(lambda a, b: Mul((a, b)), fs) for fs in ordered]
+
+
 def _staged(
     results: list[tuple[str, Term]], row: Mapping[Sym, str], trial: Mapping[Sym, str]
 ) -> list[str]:
@@ -121,18 +142,21 @@ def _staged(
                 return Mul((factor, hoist(rest)))
         return term.rebuilt(map(hoist, term.children)) if term.children else term
 
-    inner = [(line, hoist(rewrite(term, opened))) for line, term in results]
+    lines, terms = [line for line, _ in results], [rewrite(term, opened) for _, term in results]
+    # A column's factor that is the same in every row goes onto its sums instead.
+    factors = {}
+    for j, (factor, rest) in enumerate(_split(term, row) for term in terms[: len(trial)]):
+        if factor.free & trial.keys() and rest != ONE:
+            factors[j], terms[j] = factor, rest
+            hoisted.setdefault(factor, placeholder("hoisted", len(hoisted)))
+    terms = [*map(hoist, terms)]
+    terms[: len(trial)] = _chained(terms[: len(trial)])
     fixed = {term: f"fixed_{s.sub}" for term, s in hoisted.items() if term.free & trial.keys()}
     of_rows = (term for term in hoisted if term not in fixed)
     shared = {term: f"group.shared[{k}][row]" for k, term in enumerate(of_rows)}
     inline = {s: shared.get(term) or f"{fixed[term]}[lane]" for term, s in hoisted.items()}
-    # A column's factor that is the same in every row goes onto its sums instead.
-    of_lanes: dict[Term, str] = {hoisted[term]: inline[hoisted[term]] for term in fixed}
-    factors = []
-    for j, (line, term) in enumerate(inner[: len(trial)]):
-        if isinstance(term, Mul) and (factor := of_lanes.get(term.args[0])):
-            inner[j] = line, mul(*term.args[1:])
-            factors.append(f"scale_sums({j}, {factor})")
+    scaled = (f"scale_sums({j}, {fixed[factor]}[lane])" for j, factor in factors.items())
+    inner = [*zip(lines, terms, strict=True)]
     each = assignments([(f"{name}[lane] = {{}}", term) for term, name in fixed.items()], trial)
     loop = ["for lane in lanes():", *nested(each)] * bool(each)
     once = [(f"{place} = {{}}", term) for term, place in shared.items()]
@@ -142,6 +166,6 @@ def _staged(
         constants({"SHARED": len(shared)}),
         spliced("hoist_from_rows()", declared + loop),
         spliced("hoist_from_lanes()", at_row),
-        spliced("restore_factors()", factors),
+        spliced("restore_factors()", scaled),
         spliced("lane_slopes()", assignments(inner, {**row, **trial}, inline)),
     ]
