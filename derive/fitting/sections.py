@@ -79,9 +79,10 @@ def _with_errors(values: Floats, errors: Floats) -> list[str]:
     """What `_rounded` gives, which takes far longer over numbers that need no power of ten."""
     plain = (errors > 1e-4) & (errors < 9) & (errors > 1e-8 * abs(values))
     places = np.where(plain, 1 - np.floor(np.log10(errors / 0.995)), 0).astype(int)
-    forms = [f"{{:z.{k}f}} ± {{:.{k}f}}" for k in range(7)]
-    cells = zip(places.tolist(), values.tolist(), errors.tolist(), strict=True)
-    return [forms[k].format(v, e) if k else " ± ".join(_rounded(v, e)) for k, v, e in cells]
+    places[abs(values) < 10.0**-places] = 0  # which might print as -0.00
+    forms = [f"%.{k}f ± %.{k}f" for k in range(7)]
+    cells = zip(places.tolist(), zip(values.tolist(), errors.tolist(), strict=True), strict=True)
+    return [forms[k] % pair if k else " ± ".join(_rounded(*pair)) for k, pair in cells]
 
 
 def _level(fit: Fit) -> str:

@@ -25,14 +25,10 @@ COLUMN_LIMIT = 2000
 _REMARK = re.compile(r"(#|%|//)\s")
 
 
+@lru_cache(maxsize=256, typed=True)
 def _kind(cell: Cell) -> str:
     if is_number(cell) or isinstance(cell, Unsaved):
         return "number"
-    return _kind_of_words(cell)
-
-
-@lru_cache(maxsize=1024)
-def _kind_of_words(cell: Cell) -> str:
     return "" if is_missing(cell) else "date" if is_moment(cell) else "text"
 
 
