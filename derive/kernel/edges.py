@@ -24,7 +24,7 @@ from derive.kernel import laws
 from derive.kernel.algebra import Algebra, difference
 from derive.kernel.context import Context
 from derive.kernel.corners import AtCorners, Unclear
-from derive.kernel.domain import Domain, Sign, is_whole
+from derive.kernel.domain import Domain, Sign, integrality, is_whole
 from derive.kernel.evaluation import exact
 from derive.kernel.limits import Rejected
 from derive.kernel.meaning import Meaning, pack, with_values
@@ -70,18 +70,37 @@ class Case(NamedTuple):
 
 
 def cases(context: Context, statement: Relation, beside: Sequence[Relation] = ()) -> Iterator[Case]:
-    """What a theorem in the context leaves open. The statements `beside` it have values too."""
-    yield from _edges(context, statement, beside)
-    zeros = sorted((n for n in context.counts if _may_be_zero(n, statement, context)), key=str)
-    for chosen in (c for k in range(len(zeros)) for c in combinations(zeros, k + 1)):
+    """What a theorem in the context leaves open. The statements `beside` it have values too.
+
+    In these, a whole number from 0, such as the k of k!, is either 0 or a count.
+    """
+    naturals = _naturals(context, statement)
+    zeros = {n for n in context.counts if _may_be_zero(n, statement, context)}
+    yield from (edges := list(_edges(_counting(context, naturals), statement, beside)))
+    names = sorted(zeros | naturals, key=str) if zeros or edges else []
+    for chosen in (c for k in range(len(names)) for c in combinations(names, k + 1)):
         named = [Definition(count, ZERO) for count in chosen]
         there = Context([*context.definitions, *context.data, *named, *context.laws])
+        there = _counting(there, naturals.difference(chosen))
         there = there.about(*context.hypotheses, statement, *beside).given(*context.hypotheses)
         if not _is_absurd(there):
             words = "at " + " and ".join(map(str, named))
-            yield Case(words, [(there, statement)], is_exact=True)
+            if not zeros.isdisjoint(chosen):
+                yield Case(words, [(there, statement)], is_exact=True)
             for case in _edges(there, statement, beside):
                 yield case._replace(words=f"{words}, {case.words}")
+
+
+def _naturals(context: Context, statement: Relation) -> set[Sym]:
+    """The names that are no counts, but have to be whole numbers from 0."""
+    needs = _Needs(context.meaning, context.counts)
+    needed = set(needs.conditions(pack(context.meaning.plain(statement)), context.counts))
+    fixed = (name for name in statement.free - context.meaning.names if not name.random)
+    return {k for k in fixed if {integrality(k), Relation(k, "≥", ZERO)} <= needed}
+
+
+def _counting(context: Context, names: Iterable[Sym]) -> Context:
+    return context.about(*(Sum(Range(Sym("□"), ONE, name), ZERO) for name in names))
 
 
 def _may_be_zero(count: Sym, statement: Relation, context: Context) -> bool:
@@ -144,13 +163,13 @@ def _edges(context: Context, statement: Relation, beside: Sequence[Relation]) ->
     cores, core = list(map(widely, facts)), widely(statement)
     bases = {context.unfold(edge.left) for edge in edges if edge.op in ">≥"}
     ways = list(_ways(sure, cores, core, _Powers(core, context.counts, bases)))
+    ways = [way for way in ways if way[0].counts <= context.counts]  # (5 − k)! would make k one
     yield Case(f"where {' or '.join(map(str, edges))} fails", ways)
 
 
 def _grown(context: Context, facts: list[Relation], edges: list[Relation]) -> Context:
     """The facts that need no edge, then the edges that are evident from those, and so on."""
-    sizes = (Sum(Range(Sym("□"), ONE, count), ZERO) for count in context.counts)
-    sure = Context([*context.definitions, *context.data]).about(*sizes)
+    sure = _counting(Context([*context.definitions, *context.data]), context.counts)
     left: list[Relation | laws.Chance] = [*facts, *context.laws, *edges]
 
     def is_sure(given: Relation | laws.Chance) -> bool:

@@ -1,6 +1,7 @@
 """The names of laws, the readings of their parameters, and their densities."""
 
 from derive.kernel.laws import LAWS, T, table
+from derive.reading.conventions import COUNTS
 from derive.reading.limits import Unreadable
 from derive.terms import (
     ONE,
@@ -57,6 +58,8 @@ def law_readings(written: str, parameters: Parameters) -> list[tuple[str, Parame
         case "Exponential" | "Gamma", (*first, last) if last != ONE:
             words = f"{last} may be the law's rate or its scale: give its moments or its density"
             found.append((name, (*first, div(ONE, last)), words))
+        case "Binomial", (trials, _) if written == "B" and trials.free - set(COUNTS):
+            found.append(("Beta", parameters, "B may be the binomial or the beta law: name it"))
         case "Geometric", _:
             words = "a geometric law may count the trials or the failures: give its moments"
             found.append(("Failures", parameters, words))

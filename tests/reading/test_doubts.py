@@ -2,6 +2,7 @@
 
 import pytest
 
+from derive import verify
 from derive.reading import read_claim
 
 
@@ -30,6 +31,11 @@ DOUBTED = {
     r"\sum_{i=1}^m x^i = m \bar x": "a row of x",
     r"i^2 = -1": "imaginary",
     r"(1 + j)^4 = -4": "imaginary",
+    r"z z^* = |z|^2": "conjugate",
+    r"\mathbf{i} \cdot \mathbf{j} = 0": "unit vector",
+    r"C_5^2 = 10": "binomial",
+    r"\arctan 1 = 45": "degrees",
+    r"1 km = 1000 m": "unit",
     r"\sin 30 = 0.5": "degrees",
     r"\sum (y_i - \hat y) = \sum (y_i - \hat y_i)": "ŷ could change from row to row",
     r"\sum (Y_i - Y_c) = 0 ;; Y_c = b X ;; b = \bar Y / \bar X": "Y_c could change",
@@ -61,3 +67,9 @@ def test_doubted(problem):
 )
 def test_not_doubted(problem):
     assert not doubted(problem)
+
+
+@pytest.mark.parametrize("problem", [r"\lg 8 = 3", r"E[X] = a/(a + b) ;; X \sim B(a, b)"])
+def test_what_holds_under_another_custom_is_not_refuted(problem):
+    claim, *givens = problem.split(" ;; ")
+    assert verify(claim, givens).status == "undecided"

@@ -31,6 +31,7 @@ from derive.terms import (
 
 _DERIVED: dict[str, Callable[[Term], Term]] = {
     "lg": lambda x: call("log", x, number(10)),
+    "lb": lambda x: call("log", x, TWO),
     "erfc": lambda x: sub(ONE, call("erf", x)),
     "sigmoid": lambda x: Div(ONE, add(ONE, Pow(E, Neg(x)))),
     "logit": lambda x: call("ln", Div(x, sub(ONE, x))),
@@ -95,6 +96,7 @@ def read_function(reader: Reader, row: Row, k: int) -> tuple[Term, int]:
         raise Unreadable("only a number can be in degrees: write the angle in radians", atom.at)
     if name == "log":
         values.append(reader.term(atom.below) if atom.below else reader.scope.log_base)
+    name = "lb" if name == "lg" and reader.scope.choices.second("binary") else name
     value = _DERIVED[name](values[0]) if name in _DERIVED else Call(name, tuple(values[:2]))
     for other in values[2:]:
         value = Call(name, (value, other))

@@ -6,7 +6,7 @@ the meaning that its author took for granted.
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from derive.reading.conventions import (
     ANY_FUNCTION,
@@ -49,6 +49,7 @@ from derive.terms import (
 )
 
 _WORD = re.compile("[A-Za-z][A-Za-z .-]{2,}")
+_COMPLEX = "zζψ"
 _ORDERS = ("O", "o", "Ocal")
 
 
@@ -63,6 +64,9 @@ def doubts(claims: Sequence[Relation], givens: Sequence[Statement]) -> Iterator[
         yield from _units(claim, givens)
         yield from _orders(claim, givens, scope)
         yield from _conjugates(claim, givens)
+        for side, other in permutations((claim.left, claim.right)):
+            if side.label in ("arcsin", "arccos", "arctan") and _is_large(other):
+                yield fork("degrees", other)
         yield from extents(claim, givens, scope)
         if claim.left.label == "antiderivative" and claim.right.free.isdisjoint(
             claim.left.children
@@ -104,7 +108,7 @@ def _marks(statements: Sequence[Statement], scope: Scope) -> Iterator[Fork]:
                 yield fork("pi")
             case Call("transpose", (inside,)) if PI in (inside, *inside.children):
                 yield fork("pi")
-            case Call("sin" | "cos" | "tan", (Num(angle),)) if angle >= 10:
+            case Call("sin" | "cos" | "tan", (angle,)) if _is_large(angle):
                 yield fork("degrees", part)
             case Add((*_, Mul() | Entry() as before, last)) if last == E and before.free:
                 yield fork("error", part)
@@ -126,6 +130,11 @@ def _marks(statements: Sequence[Statement], scope: Scope) -> Iterator[Fork]:
                 sub and base.lower() in STATISTICS and part not in scope.definitions
             ):
                 yield fork("statistic", part)
+
+
+def _is_large(angle: Term) -> bool:
+    """Whether it is a number beyond the angles that are written in radians without π."""
+    return abs(constant(angle) or 0) > 4
 
 
 def _is_observed(name: Sym, scope: Scope) -> bool:
@@ -154,7 +163,7 @@ def _conjugates(claim: Relation, givens: Sequence[Statement]) -> Iterator[Fork]:
     ):
         barred = {t.name for bar in bars for t in bar.walk() if isinstance(t, Entry)}
         barred -= {given.name for given in givens if isinstance(given, Data | Definition)}
-        found = (name for name in barred if name.base in "zζψ" or name in claim.walk())
+        found = (name for name in barred if name.base in _COMPLEX or name in claim.walk())
         yield from (fork("conjugate", name) for name in sorted(found, key=str))
 
 
@@ -187,11 +196,11 @@ def _strangers(claim: Relation, givens: Sequence[Statement], scope: Scope) -> It
 def _units(claim: Relation, givens: Sequence[Statement]) -> Iterator[Fork]:
     """The `kg` of `m = 2 kg`: names that stand only after a number, and spell a unit or a word."""
     statements = (claim, *givens)
-    found = {side: _unit(side) for s in statements for side in s.terms[1:]}
+    found = {side: _unit(side) for s in statements for side in s.terms}
     others = (side for s in statements for side in s.terms if not found.get(side))
     values = frozenset[Sym]().union(*(side.free for side in others))
     for side, unit in found.items():
-        is_name = len(unit) == 1 and side == claim.right  # s = 2K
+        is_name = len(unit) == 1 and side in claim.terms  # s = 2K
         if unit and not is_name and values.isdisjoint(side.free):
             yield fork("unit", unit)
 
@@ -226,15 +235,21 @@ def _customary(name: Sym, claim: Relation, scope: Scope) -> str:
         "ranked": re.fullmatch(r"\(\w+\)|\[\w+\]|\w+:\w+", name.sub),
         "capital": {name, other} <= scope.columns.keys() and _is_only_averaged(name, claim),
         "part": name.sup[:1] in ("+", "-", "†"),
+        "conjugate": name.sup == "*" and name.base in _COMPLEX and whole in claim.free,
+        "axis": name.base in "ijk" and not name.sub and (name.bold or bool(name.accent)),
         "product": whole == Sym("Π"),
         "remark": _WORD.fullmatch(name.base) and _places(name, claim) == 1,
         "identity": whole == Sym("I") and any(map(str.isupper, beside)) and not scope.arrays,
         "statistic": _is_of_a_variable(name, scope)
         or any(_are_related(name, other) for other in claim.free - {name}),
         "binomial": whole == Sym("C")
-        and any(p.base.free >= {name} and (p.exponent.free or name.sub == "n") for p in powers),
+        and any(p.base.free >= {name} and (p.exponent.free or _is_size(name.sub)) for p in powers),
     }
     return next((custom for custom, is_shown in signs.items() if is_shown), "")
+
+
+def _is_size(script: str) -> bool:
+    return script == "n" or (script.isdecimal() and int(script) > 2)
 
 
 def _is_of_a_variable(name: Sym, scope: Scope) -> bool:
