@@ -134,7 +134,8 @@ def _marks(statements: Sequence[Statement], scope: Scope) -> Iterator[Fork]:
 
 def _is_large(angle: Term) -> bool:
     """Whether it is a number beyond the angles that are written in radians without π."""
-    return abs(constant(angle) or 0) > 4
+    value = constant(angle)
+    return value is not None and abs(value) > 4
 
 
 def _is_observed(name: Sym, scope: Scope) -> bool:
