@@ -95,6 +95,7 @@ def _naturals(context: Context, statement: Relation) -> set[Sym]:
     """The names that are no counts, but have to be whole numbers from 0."""
     needs = _Needs(context.meaning, context.counts)
     needed = set(needs.conditions(pack(context.meaning.plain(statement)), context.counts))
+    needed.update(context.hypotheses)
     fixed = (name for name in statement.free - context.meaning.names if not name.random)
     return {k for k in fixed if {integrality(k), Relation(k, "≥", ZERO)} <= needed}
 

@@ -29,10 +29,11 @@ from derive.reading.names.scope import Scope, free_indices
 from derive.reading.names.survey import surveyed
 from derive.reading.sorts.randomness import marked, rivals
 from derive.reading.sorts.shapes import shapings
-from derive.reading.surroundings import hints, informed, with_laws
+from derive.reading.surroundings import counters, hints, informed, with_laws
 from derive.reading.syntax.clauses import Unread, parsed, partly_parsed
 from derive.terms import (
     LOG_BASE,
+    ONE,
     ZERO,
     Binder,
     Declaration,
@@ -40,9 +41,13 @@ from derive.terms import (
     Entry,
     Given,
     Law,
+    Pow,
     Relation,
     Statement,
+    Sym,
     Term,
+    call,
+    subterms,
 )
 
 _COULD_BE_RANDOM = "a letter that is taken as a constant could be random: say which it is"
@@ -97,7 +102,8 @@ def as_written(
         if around:
             sorts = sorts_below(conclusion, claims, said, known)
             claims, said = _as_in_a_text(claims, said, known)
-            said += sorts
+            unsaid = counters(around).difference(*(given.free for given in said))
+            said += [*sorts, *_whole_powers(claims, unsaid)]
         claims, said = as_quantities(claims, said, choices)
     if are_natural([*claims, *said]) and not choices.second("logarithm"):
         claims = [rewritten(statement, as_natural) for statement in claims]
@@ -112,6 +118,14 @@ def _as_in_a_text(
     claims = with_weighted_means(without_lags(claims, givens, scope), scope.choices)
     claims = with_joint_densities(claims, givens, scope.choices)
     return with_customary(claims, [*givens, *masses(claims, givens, scope.choices)], scope)
+
+
+def _whole_powers(claims: Sequence[Relation], letters: frozenset[Sym]) -> Iterator[Relation]:
+    """The j of `x^j` is a whole number from 0, in a text that has `a_j`."""
+    raised = {power.exponent for power in subterms(Pow, *claims)}
+    for letter in sorted(letters & raised, key=str):
+        if any(letter in claim.free for claim in claims):
+            yield from (Relation(call("whole", letter), "=", ONE), Relation(letter, "≥", ZERO))
 
 
 @lru_cache(maxsize=8)

@@ -93,6 +93,14 @@ def informed(scope: Scope, formulas: Sequence[Formula], around: tuple[str, ...])
     ).summing([(Sym("i"), ONE, count) for count in counts[: not has_limits]])
 
 
+@lru_cache(maxsize=64)
+def counters(around: tuple[str, ...]) -> frozenset[Sym]:
+    """The letters that pick a row somewhere in the text, and are no time."""
+    formulas = filter(None, (_surveyed(latex)[1] for latex in around))
+    scripts = {label(atom.below) for f in formulas for atom in f.atoms if atom.kind == "name"}
+    return frozenset(map(Sym, scripts & ROW_LETTERS - {"t"}))
+
+
 def has_arrays(around: tuple[str, ...]) -> bool:
     return bool(_together(around).arrays)
 

@@ -355,3 +355,25 @@ def test_a_long_sound_chapter_is_checked_to_its_end(tmp_path):
 def test_a_name_that_varies_is_not_held_constant_beneath_an_integral_or_a_limit(tmp_path, text):
     (path := tmp_path / "note.md").write_text(text, "utf-8")
     assert derive.verify_files(path).findings[-1].outcome == "undecided"
+
+
+@pytest.mark.parametrize(("name", "expected"), [("c_j", "D+"), ("c", "D?")])
+def test_a_letter_that_picks_a_row_is_a_whole_power(name, expected, tmp_path):
+    step = r"u^j \sum_{k=0}^m u^k = \sum_{k=0}^m u^{k + j}"
+    assert outcomes(f"Let ${name} = {step}$.", tmp_path) == expected
+
+
+def test_a_comment_that_forgets_ends_the_sentence_before_it(tmp_path):
+    lines = ["% derive: given q = 2 u", "So", r"\[ q = u + u \]", "% derive: forget all"]
+    text = "\n".join([*lines, "% derive: given q = 5", r"\[ 2 q = 10 \]"])
+    assert outcomes(text, tmp_path) == "++"
+
+
+def test_two_integrals_with_no_ends_may_differ_by_a_constant(tmp_path):
+    text = r"So $q = A - \int f(t)\,dt = B - \int f(t)\,dt$."
+    assert outcomes(text, tmp_path) == "D?"
+
+
+def test_the_side_that_agrees_with_neither_neighbour_is_blamed(tmp_path):
+    text = r"So $q = g + (u - w)^2 = h + (u + w)^2 = h + u^2 - 2 u w + w^2$."
+    assert outcomes(text, tmp_path) == "D-?"

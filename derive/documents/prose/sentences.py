@@ -108,7 +108,7 @@ class _Splitter:
                 self.close()
                 self.cursor.end()
                 self.leads.pop()
-            case Directive() if self.sentence and not self.broken:
+            case Directive("given") if self.sentence and not self.broken:
                 self.found.append(item)
             case _:
                 self.close()
