@@ -55,6 +55,7 @@ CUSTOMS = {
     "coefficient": (FAR, _FUNCTION),
     "function": (NEAR, "{} could multiply its bracket: put \\cdot before that, or define it"),
     "point": (LIKELY, "{} could be a point or a factor: write |_{{x=a}} or \\cdot"),
+    "no variable": (FAR, "{} lacks the variable, so its derivative could be 0: write |_{{x=a}}"),
     "prime": (FAR, "{} could be a derivative or a name of its own: define it"),
     "marked": (FAR, "{} could be a derivative or a transpose: define it"),
     "from 0": (NEAR, "the vector {} could start with its entry 0: give that another name"),

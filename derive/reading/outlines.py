@@ -58,7 +58,7 @@ def outline(side: str) -> Outline:
         row = ()
         with suppress(Unreadable):
             row = leniently(side.replace("%", " "))[0]
-    scope = Scope(indices=frozenset("ijkt"), choices=Choices(met={}))
+    scope = Scope(indices=frozenset("ijktn"), choices=Choices(met={}))
     with suppress(Unreadable):
         # As the left of an equation, a run such as `MSE` is one name.
         sign = Atom("sign", "=", 0, 0)
@@ -117,7 +117,8 @@ def _dissected(atom: Atom, scope: Scope) -> tuple[Sym, bool]:
         name, rows = dissect(atom, scope)
     except Unreadable:
         name, rows = whole_name(atom), ()
-    if re.fullmatch("[a-hk-z]{2,}", label(atom.below)):  # S_tt has no row, though x_t has
+    is_sized = label(atom.below) == "n" and (atom.text in "IJ01" or "bar" in atom.accent)
+    if is_sized or re.fullmatch("[a-hk-mo-z]{2,}", label(atom.below)):  # S_tt has no row
         name, rows = whole_name(atom), ()
     name = replace(name, sup=re.sub("['′]", "", name.sup))  # X′ and f′ are of X and f
     if name.sub in ("i", "j"):  # K_i is one name throughout, whatever stands beside it

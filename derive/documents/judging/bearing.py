@@ -84,7 +84,7 @@ class Bearing:
             line
             for line in (self.supposed if is_total else ())
             if line.kind is Kind.SUPPOSITION and line.sign in EQUALS and not line.differentiates
-            if line.names & variables and line.names & claim.names - variables
+            if line.names & variables - line.sides[1].bound and line.names & claim.names - variables
         ]
 
     @cached_property

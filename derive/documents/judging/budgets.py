@@ -10,12 +10,12 @@ from derive.kernel import budget
 
 QUICK, THOROUGH = 60_000, 250_000  # for one trial. Nine proofs in ten take under 30,000
 FULL = 3_000_000  # for one trial of a line that a comment marks as a claim
-STEPS, OTHERS = 4_500_000, 1_300_000  # the two funds
-OVERDRAFT = 6_000_000  # of the first, on which a step is still tried on its own
+STEPS, OTHERS = 9_000_000, 1_500_000  # the two funds
+OVERDRAFT = 4_000_000  # of the first, on which a step is still tried on its own
 MOST = 500_000  # for one claim
 RESERVE = 150_000  # beside a claim's share, to look for a slip in it
 EARNED = 50_000  # by a proof, so that a sound chapter of any length is checked to its end
-SHARES = 3  # a claim may take this many times its share of what is left
+SHARES = 2  # a claim may take this many times its share of what is left
 SLOWEST = 5e-6  # seconds of CPU time for a unit, past which a claim pays for its time instead
 
 

@@ -1,6 +1,7 @@
 """What one step changes, which is all that an author has to look at where it is not proved."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from derive.terms import ONE, ZERO, Add, Mul, Neg, Relation, Term, add, factors, mul, summands
 
@@ -27,6 +28,16 @@ def only_simplifies(step: Relation) -> bool:
     sums = [step.right, *(part for part in step.right.walk() if isinstance(part, Add))]
     kept = {_unscaled(term) for total in sums for term in summands(total)}
     return bool(after or not before or kept.isdisjoint(map(_unscaled, summands(before))))
+
+
+def aligned_sums(left: Term, right: Term) -> Iterator[tuple[Add, Add]]:
+    """The sums of one length that stand in the same place, with all round them alike."""
+    is_alike = (type(left), left.label) == (type(right), right.label)
+    if is_alike and len(left.children) == len(right.children):
+        if isinstance(left, Add) and isinstance(right, Add):
+            yield left, right
+        pairs = [(a, b) for a, b in zip(left.children, right.children, strict=True) if a != b]
+        yield from aligned_sums(*pairs[0]) if len(pairs) == 1 else ()
 
 
 def _unscaled(term: Term) -> frozenset[Term]:

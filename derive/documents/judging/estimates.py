@@ -44,7 +44,7 @@ def estimated(name: str) -> set[str]:
 def stated(line: Line, definitions: Sequence[Line], varied: Names) -> Objective | None:
     """The line's formula as an objective. `varied` are the text's unknowns."""
     extremum = _EXTREMUM.fullmatch(line.right)
-    left, parts = line.sides[0], [line, *definitions]
+    left, parts = line.sides[0], [line, *(d for d in definitions if not d.error)]  # y is data
     written = {
         name: latex for part in parts for name, latex in outline(part.right).spellings.items()
     }

@@ -28,6 +28,7 @@ from derive.documents.judging.verifier import Verifier
 from derive.documents.prose.cues import FITTING, Cues, Lead, Mark, terms
 from derive.documents.prose.scopes import Extent, enclosing, holds
 from derive.reading import outline
+from derive.terms import Relation, power
 from derive.verifying import Verdict
 
 NEAR = 25  # sentences, past which a given may be of another example
@@ -77,7 +78,7 @@ class Evidence:
                 and self._holds(opposite.latex)
             )
         kinds = self._telling_edits() if line.sign in EQUALS else []
-        if edit := self.verdict.repair(kinds) if kinds else None:
+        if edit := self.verdict.repair(kinds, self._is_telling) if kinds else None:
             # Σ(x − x̄)² = Σx² holds with 2x̄, by symmetry, but it is meant of centred data.
             if _DOUBLED_MEAN.search(normalize("NFD", edit.words)):
                 return False
@@ -103,7 +104,14 @@ class Evidence:
         A factor of 2 is none: the product rule has it, if its operator is read as a number.
         """
         is_step = self.line.before and self.line.sign in EQUALS and not self._is_a_property()
-        return bool(is_step and (self.miscopy or self.verdict.repair(["sign", "number", "square"])))
+        kinds = ["sign", "number", "square"]
+        return bool(is_step and (self.miscopy or self.verdict.repair(kinds, self._is_telling)))
+
+    def _is_telling(self, edited: Relation) -> bool:
+        """A step that holds with a whole side squared also holds where that side comes to 1."""
+        step = self.verdict.statements[0]
+        squares = edited.left == power(step.left, 2) or edited.right == power(step.right, 2)
+        return not (self.line.before and squares)
 
     def _telling_edits(self) -> list[str]:
         """The kinds of edit that would show a slip, and not another case, model or convention."""
@@ -147,8 +155,11 @@ class Evidence:
         return is_flat and not self.defined
 
     def _may_be_another_case(self) -> bool:
-        """Whether it differs from a given only in signs and numbers, and is not derived."""
+        """Whether it is not derived, and is a model, a value, or a given with other numbers."""
         line = self.line
+        is_value = line.head and _NUMERAL.fullmatch(line.right) and not self.said
+        if (line.error or is_value) and not line.is_derived:
+            return True
         alike = [given for given in self.givens if _letters(given) == _letters(line)]
         is_conditional = any(chain.sides[1].sign in _OPPOSITE for chain in line.sentence.chains)
         is_derived = (self.said or line.above) and all(map(self._is_near, alike))

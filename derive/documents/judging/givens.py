@@ -104,6 +104,7 @@ class Givens(Needs):
                 point = list(estimates.at_optimum(goal, written, best))
                 data = [goal.source.head] if goal.term != goal.source.left else []
                 fixed = self.unfolded(self.names_with(point), without=[*best, *data, *unknowns])
+                fixed = [line for line in fixed if not line.error]
                 bounds = [line for line in self.supposed if not line.names & unknowns]
                 yield self.declared([*fixed, *bounds, *point])
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations, product
 
+from derive.documents.judging.changes import aligned_sums
 from derive.terms import (
     Add,
     Bound,
@@ -19,6 +20,7 @@ from derive.terms import (
     Sym,
     Term,
     constant,
+    neg,
     subterms,
 )
 
@@ -32,7 +34,7 @@ def miscopied(step: Relation) -> str | None:
     >>> miscopied(read_relation(r"u (a - b)^2 = 2 w (a + b)^2"))
     'the step carries a − b over as a + b'
     """
-    found = [*_turned(step.left, step.right), *_raised(step.left, step.right)]
+    found = [pair for kind in (_turned, _flipped, _raised) for pair in kind(step.left, step.right)]
     return "the step carries {} over as {}".format(*found[0]) if found and step.op == "=" else None
 
 
@@ -67,6 +69,23 @@ def _turned(left: Term, right: Term) -> Iterator[tuple[Term, Term]]:
         twin = terms, not is_alike
         if not old[terms, is_alike] and _is_replaced(old[twin], new[twin], new[terms, is_alike]):
             yield from ((was, piece) for key, was, size in before if key == twin and size == length)
+
+
+def _flipped(left: Term, right: Term) -> Iterator[tuple[Term, Term]]:
+    """One summand changes its sign in place, and has a name that nothing else could bring in."""
+    for before, after in aligned_sums(left, right):
+        places = zip(before.args, after.args, strict=True)
+        turned = [(a, b) for a, b in places if isinstance(a, Neg) != isinstance(b, Neg)]
+        if len(turned) == 1 and neg((pair := turned[0])[0]) == pair[1]:
+            own, old, new = (Counter(_written(term)) for term in (pair[0], left, right))
+            yield from [pair] * any(own[name] == old[name] == new[name] for name in own)
+
+
+def _written(side: Term) -> Iterator[Sym]:
+    """Each name, as often as it is written."""
+    for part in _parts(side):
+        if isinstance(part, Sym | Entry):
+            yield part if isinstance(part, Sym) else part.name
 
 
 def _pairs(side: Term) -> Iterator[tuple[tuple[frozenset[Term], bool], Term, int]]:

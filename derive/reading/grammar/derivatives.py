@@ -39,7 +39,13 @@ def read_derivative(reader: Reader, found: Differential, row: Row, k: int) -> tu
         body = reader.term(found.body)
         _check_varies(reader.scope, body, variables, atom.at)
         value = _derivative(body, variables, found)
-        value = _at_arguments(reader.scope, body, variables, found) or value
+        if at_point := _at_arguments(reader.scope, body, variables, found):
+            is_unknown = not reader.scope.unknown.isdisjoint(body.free)
+            value = (
+                value
+                if is_unknown and reader.scope.choices.second("no variable", body)
+                else at_point
+            )
         if k < len(row) and row[k].is_bracket and (point := _point(reader, value, row[k])):
             return point, k + 1
         if k < len(row) and row[k].text == "(" and is_tuple(row[k]) and row[k].plain:

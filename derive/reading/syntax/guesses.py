@@ -35,6 +35,7 @@ _USUAL = {
     "pd|pder|pderiv|pdiff|partiald": r"\pdv",
     "td|deriv|der": r"\dv",
     "dif|diff|ud|rd": r"\dd",
+    "[Ii]d|eye|ident(?:ity)?": r"\mathbf{I}",
     "half": r"\frac12",
     "inv": "^{-1}",
     "trans|transp|tp|tran": r"^\top",
