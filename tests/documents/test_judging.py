@@ -26,6 +26,7 @@ SOUND = [
     r"Suppose not. Then $1 = 0$.",
     r"The circle $u^2 + w^2 = 1$ meets the line $u + w = 1$.",
     r"\begin{align} u + w &= 2 \\ u - w &= 4 \end{align}",
+    r"Let $k = 2 m$ and $m = 3$. A lone case has $k = 1$.",
     # Properties, which are one edit from saying nothing.
     r"A projector has $P^2 = P$.",
     r"The function is odd: $g(-u) = -g(u)$.",
@@ -35,6 +36,7 @@ SOUND = [
     r"The shares add up to one, so $\sum p_i (c + x_i) = c + \sum p_i x_i$.",
     r"By the last chapter, $\operatorname{Var}(X + Y) = \operatorname{Var}(X) + \operatorname{Var}(Y)$.",
     r"The noise averages out, so $E[(U - E[U])^2] = E[U^2]$.",
+    r"The weights are normalised: $q = \sum p_i = \left(\sum p_i\right)^2$.",
     r"After centring, $\sum (u_i - \bar u)^2 = \sum u_i^2$.",
     # Definitions that are left over, or that authors differ in.
     r"\section{One} Here $v = \frac1n \sum (x_i - \bar x)^2$. \section{Two} We get $v = \frac{1}{n-1} \sum (x_i - \bar x)^2$.",
@@ -251,6 +253,7 @@ def test_what_a_model_assumes_lasts_until_the_text_assumes_otherwise(text, expec
         (r"\sum w_i (x_i - c)^2", r"k \sum (x_i + c)^2", "-"),
         (r"u \cdot (a - b)^2", r"w \cdot (a - b)^3", "-"),
         (r"u (1 - p) + v (1 - p)", r"w (1 - p) + v (1 + p)", "-"),
+        (r"a + g(u) + c", r"h + g(u) - c", "-"),
         # With a given from another page, each of these is true.
         (r"E[X^2] - 2 \mu E[X] + \mu^2", r"E[X^2] - \mu^2", "?"),
         (r"\operatorname{Cov}(W, X - Y)", r"\operatorname{Cov}(X + Y, X - Y)", "?"),

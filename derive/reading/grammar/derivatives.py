@@ -41,11 +41,8 @@ def read_derivative(reader: Reader, found: Differential, row: Row, k: int) -> tu
         value = _derivative(body, variables, found)
         if at_point := _at_arguments(reader.scope, body, variables, found):
             is_unknown = not reader.scope.unknown.isdisjoint(body.free)
-            value = (
-                value
-                if is_unknown and reader.scope.choices.second("no variable", body)
-                else at_point
-            )
+            if not (is_unknown and reader.scope.choices.second("no variable", body)):
+                value = at_point
         if k < len(row) and row[k].is_bracket and (point := _point(reader, value, row[k])):
             return point, k + 1
         if k < len(row) and row[k].text == "(" and is_tuple(row[k]) and row[k].plain:
