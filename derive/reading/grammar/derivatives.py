@@ -65,7 +65,7 @@ def read_derivative(reader: Reader, found: Differential, row: Row, k: int) -> tu
     ):
         inner = _at_arguments(reader.scope, body.args[0], variables, found)
         return Call("transpose", (inner or _derivative(body.args[0], variables, found),)), end
-    at_point = not row[k].is_bracket and _at_arguments(reader.scope, body, variables, found)
+    at_point = None if row[k].is_bracket else _at_arguments(reader.scope, body, variables, found)
     return at_point or _derivative(body, variables, found), end
 
 
