@@ -167,7 +167,10 @@ def _box(box: Token, inside: list[Token], script: bool = False) -> Iterator[Toke
     if "intertext" in box.text:
         yield from _command(r"\intertext", parts + _command(command, words, place), place)
     elif parts:
-        parts += _command(command, words, place) if spell(words) else []
+        closes = re.fullmatch(r"\)[.,;]?", spell(words)) and r"\text{(" in spell(parts)
+        parts += (
+            [Token(GAP, place)] if closes else _command(command, words * bool(spell(words)), place)
+        )
         worded = any(token.text == r"\text" for token in parts)
         if worded and not script:
             yield from (Token(WORDS, place), *parts)  # so that its first formula is no factor

@@ -7,6 +7,7 @@ from derive.reading.copying import replace
 from derive.reading.limits import Unreadable, check_depth, unknown_command
 from derive.reading.syntax.atoms import Atom, Row, spelling, split
 from derive.reading.syntax.cursor import ENDINGS, Cursor
+from derive.reading.syntax.fences import BRACES, unfenced, without_brace
 from derive.reading.syntax.guesses import guessed, is_own
 from derive.reading.syntax.reaches import gathered
 from derive.reading.syntax.retyping import retyped
@@ -50,7 +51,8 @@ class Layout(Cursor):
         self.depth = -1
         self.words = 0  # how many upright fonts are open, in which any alphabet is read
         self.guesses: list[Token] = []  # the macros that have no definition
-        self.tokens = [new for token in self.tokens for new in self.expanded(token)]
+        expanded = [new for token in self.tokens for new in self.expanded(token)]
+        self.tokens = unfenced(expanded, latex)
         self.primed = _primed_indices(self.tokens)
 
     def expanded(self, token: Token) -> list[Token]:
@@ -75,6 +77,8 @@ class Layout(Cursor):
                 atoms.append(Atom("sign", ",", token.at, self.take().end))
             elif token.text == "|" and follows and self.bars_left() % 2:  # E[Y | X]
                 atoms.append(Atom("sign", "|", token.at, self.take().end))
+            elif follows and self.braces_summands():
+                self.tokens = without_brace(self.tokens, self.k)
             elif token.text in (r"\rm", r"\bf"):
                 self.take()
                 rest = self.row(opener)
@@ -101,6 +105,12 @@ class Layout(Cursor):
 
     def gathered(self, row: Row) -> Row:
         return gathered(row)
+
+    def braces_summands(self) -> bool:
+        """Whether a brace starts at a sign, as in `x \\underbrace{- c + c}`, and is no bracket."""
+        text, at, _, _ = self.ahead
+        is_typed = text in BRACES and self.latex.startswith(text, at)  # and is no macro's guess
+        return is_typed and self.peek(1) + self.peek(2) in ("{+", "{-")
 
     def ends_in_matrix(self, atoms: list[Atom], opener: Token | None) -> bool:
         """Whether a Σ stands last between bars, as it does in `|Σ|`."""
@@ -259,7 +269,7 @@ class Layout(Cursor):
                 return self.annotated("^" if text == r"\overset" else "_")
             case r"\underbrace" | r"\overbrace":
                 body = self.argument()
-                if self.skip("_" if text == r"\underbrace" else "^"):
+                if self.skip(BRACES[text]):
                     body = _counted(body, self.skip_argument())
                 return Atom("group", "(", at, end, parts=(body,))
             case r"\mathcal":

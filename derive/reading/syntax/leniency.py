@@ -9,7 +9,7 @@ from derive.reading.syntax.atoms import Atom, Kind, Row, is_binary, names_in
 from derive.reading.syntax.layout import Layout
 from derive.reading.syntax.retyping import retyped
 from derive.reading.syntax.tokens import Token
-from derive.reading.vocabulary import BARS, COMPARISONS, RELATIONS
+from derive.reading.vocabulary import COMPARISONS, RELATIONS
 
 _CLOSERS = {"(": ")", "[": "]", r"\{": r"\}"}
 _NESTS = {"{": "}", r"\left": r"\right", r"\begin": r"\end"}  # which TeX itself has to pair
@@ -103,11 +103,7 @@ def _paired(tokens: list[Token]) -> tuple[list[Token], Token | None]:
     endings = {*_CLOSERS.values(), *_NESTS.values()}
     for k, token in enumerate(tokens):
         text, is_fence = token.text, k and tokens[k - 1].text in (r"\left", r"\right")
-        if text in (r"\rvert", r"\rVert") and not any(
-            t.text == text.replace("r", "l", 1) for t in paired
-        ):
-            token = token._replace(text=BARS[text])
-        elif is_fence:
+        if is_fence:
             pass
         elif text in _CLOSERS or text in _NESTS:
             waiting.append((len(paired), token))

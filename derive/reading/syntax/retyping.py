@@ -77,6 +77,8 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(?<=,)\.\.(?=,)": "…",
     r"(?<=\w)\{\}(?=')": "",
     r"(?<=\\text\{)\\?# ?": "number ",
+    # A bar that is braced for its spacing.
+    r"(?<![_^])\{ ?(\||\\mid|\\vert) ?\}": r"\1",
     # One sign that is drawn with several.
     r"\\(?:left|right)(?=\\[lr](?:floor|ceil))": "",
     r"(KL[^|=()]{0,9}[(\[][^|=]*)\|\|": r"\1‖",
