@@ -39,6 +39,7 @@ from derive.terms import (
     call,
     rewrite,
     substitute,
+    subterms,
 )
 
 MAX_SHAPES = 12
@@ -164,6 +165,8 @@ def by_sympy(algebra: Algebra, body: Term, x: Sym, summing: bool = False) -> Ter
 
     if any(x in part.free for part in body.walk() if isinstance(part, Binder | Bound)):
         return None
+    if any(x in part.free for part in subterms(Apply, body)) and not subterms(Partial, body):
+        return None  # nothing is known of that function
     try:
         expression = to_sympy(lettered(body))
     except DeriveError:  # an event, say

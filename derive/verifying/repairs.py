@@ -201,6 +201,9 @@ def _signs(term: Term) -> Iterator[Change]:
             old, new, size = ("−", "+", part.arg) if isinstance(part, Neg) else ("+", "−", part)
             edited = Add((*term.args[:k], neg(part), *term.args[k + 1 :]))
             yield edited, f"with {new} in place of {old} before {size}"
+            if isinstance(part, Neg) and len(rest := term.args[k + 1 :]) > 1:
+                whole = Add((part.arg, *rest))
+                yield Add((*term.args[:k], Neg(whole))), f"with brackets round {whole}"
         match term.args:
             case first, Neg(second):
                 yield from _instead(term, sub(second, first))
@@ -226,7 +229,8 @@ def _squares(term: Term) -> Iterator[Change]:
         yield from _instead(term, term.base)
     elif isinstance(term, Call) and term.name == "sqrt":
         yield from _instead(term, term.args[0])
-    if isinstance(term, Sym | Entry | Binder | Add | Call):
+    is_square = len(set(shape(term) or ())) <= 1
+    if isinstance(term, Sym | Entry | Binder | Add | Call) and is_square:
         yield from _instead(term, power(term, 2))
 
 

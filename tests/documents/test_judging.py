@@ -315,13 +315,17 @@ def test_a_line_that_is_left_undecided_has_its_cause(text, cause, tmp_path):
     assert [found.cause for found in found_in(text, tmp_path) if found.cause] == [cause]
 
 
-def test_a_document_that_runs_out_of_budget_still_has_its_steps_tried(tmp_path, monkeypatch):
+def test_a_document_that_runs_out_of_budget_still_has_each_line_glanced_at(tmp_path, monkeypatch):
     for fund in ("STEPS", "OTHERS"):
-        monkeypatch.setattr(budgets, fund, 0)
+        monkeypatch.setattr(budgets, fund, budgets.Allowance(0, 0, 0))
     found = found_in(r"$(a + b)^2 = (a + b)(a + b) = a^2 + 2 a b + b^2$", tmp_path)
     assert [(link.outcome, link.cause) for link in found] == [
-        ("undecided", Cause.OUT_OF_BUDGET),
         ("proved", None),
+        ("proved", None),
+    ]
+    monkeypatch.setattr(budgets, "OVERDRAFT", 0)
+    assert [link.cause for link in found_in("$(a + b)^2 = (a + b)(a + b)$", tmp_path)] == [
+        Cause.OUT_OF_BUDGET
     ]
 
 
@@ -375,6 +379,32 @@ def test_a_comment_that_forgets_ends_the_sentence_before_it(tmp_path):
 def test_two_integrals_with_no_ends_may_differ_by_a_constant(tmp_path):
     text = r"So $q = A - \int f(t)\,dt = B - \int f(t)\,dt$."
     assert outcomes(text, tmp_path) == "D?"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("(u - m)^2", r"(u \underbrace{- c + c}_{\text{nothing}} - m)^2"),
+        ("u - m", r"(u \overbrace{- c) + (c}^\text{nothing} - m)"),
+        (r"\sum_i \underbrace{-u_i + w_i}_{d}", r"\sum_i w_i - \sum_i u_i"),
+        (r"E[E[Y \,{|}\, X]]", "E[Y]"),
+        (r"\mathrm{Cov}(U, W \rvert Z)", r"\mathrm{Cov}(W, U \lvert Z)"),
+        (r"\lvert u \rvert^2", "u^2"),
+        (r"\int_1^2 t\,dt", r"\frac12 t^2 \Big]^2_1"),
+    ],
+)
+def test_a_brace_or_a_bar_is_read_as_it_prints(before, after, tmp_path):
+    assert outcomes(f"So $q = {before} = {after}$.", tmp_path) == "D+"
+
+
+def test_a_reason_in_brackets_may_end_with_a_formula(tmp_path):
+    rows = r"q &= a + b + d \\ &= a + b \quad \text{(by rule (c): $d = 0$)} \\ &= b + a"
+    assert outcomes(rf"\begin{{align}} {rows} \end{{align}}", tmp_path) == "D++D"
+
+
+def test_a_lost_bracket_after_a_minus_is_one_slip(tmp_path):
+    step = r"\gamma - (\mu - \tau)^2 = \gamma - \mu^2 - 2 \mu \tau + \tau^2"
+    assert "with brackets round" in found_in(f"$q = {step}$", tmp_path)[-1].verdict.suggestion
 
 
 def test_the_side_that_agrees_with_neither_neighbour_is_blamed(tmp_path):

@@ -10,38 +10,52 @@ from derive.kernel import budget
 
 QUICK, THOROUGH = 60_000, 250_000  # for one trial. Nine proofs in ten take under 30,000
 FULL = 3_000_000  # for one trial of a line that a comment marks as a claim
-STEPS, OTHERS = 9_000_000, 1_500_000  # the two funds
-OVERDRAFT = 4_000_000  # of the first, on which a step is still tried on its own
-MOST = 500_000  # for one claim
-RESERVE = 150_000  # beside a claim's share, to look for a slip in it
+GLANCE, OVERDRAFT = 25_000, 1_000_000  # for a claim once its fund is spent, and for them all
+RESERVE = 150_000  # beside a step's share, to look for a slip in it
 EARNED = 50_000  # by a proof, so that a sound chapter of any length is checked to its end
-SHARES = 2  # a claim may take this many times its share of what is left
 SLOWEST = 5e-6  # seconds of CPU time for a unit, past which a claim pays for its time instead
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """For one kind of claim. Most proofs are cheap, so none gets much while others wait."""
+
+    work: int
+    least: int  # for each claim, until the work is spent
+    most: int
+
+
+STEPS, OTHERS = Allowance(7_000_000, 90_000, 450_000), Allowance(2_500_000, 35_000, 450_000)
 
 
 @dataclass
 class Fund:
     """The work that is left for one kind of claim."""
 
-    work: int
-    overdraft: int
+    allowance: Allowance
     waiting: int
+    spent: int = 0
     judged: int = 0
     unproved: int = 0
     last: int = 0
 
     @property
+    def left(self) -> int:
+        return self.allowance.work - self.spent
+
+    @property
     def share(self) -> int:
         """Only the claims that will not be proved need one, and so far this many were not."""
-        needy = self.waiting * (self.unproved + 1) // (self.judged + 2)
-        return min(max(self.work, 0) * SHARES // max(needy, SHARES), MOST)
+        needy = 1 + self.waiting * (self.unproved + 1) // (self.judged + 2)
+        fair = min(max(self.left // needy, self.allowance.least), self.allowance.most)
+        return fair if self.left > 0 else GLANCE * (self.left > -OVERDRAFT)
 
     def charge(self, work: int) -> None:
-        self.work, self.last = self.work - work, work
+        self.spent, self.last = self.spent + work, work
 
     def close(self, is_proved: bool) -> None:
         """The claim that was last charged for has been judged."""
-        self.work += min(self.last, EARNED) * is_proved
+        self.spent -= min(self.last, EARNED) * is_proved
         self.waiting, self.judged = self.waiting - 1, self.judged + 1
         self.unproved += not is_proved
 
@@ -52,8 +66,8 @@ class Budgets:
     def __init__(self, lines: Sequence[Line]) -> None:
         claims = [line for line in lines if line.kind is Kind.CLAIM]
         steps = sum(bool(line.before) for line in claims)
-        self._steps = Fund(STEPS, OVERDRAFT, steps)
-        self._others = Fund(OTHERS, 0, len(claims) - steps)
+        self._steps = Fund(STEPS, steps)
+        self._others = Fund(OTHERS, len(claims) - steps)
         self.is_proved = False
 
     @contextmanager
@@ -61,21 +75,21 @@ class Budgets:
         """Charge the work done inside to the line's fund. `is_proved` is to be set there."""
         fund = self._steps if line.before else self._others
         self.is_proved = False
-        reserve = RESERVE if line.before and fund.work > 0 else min(fund.share + QUICK, RESERVE)
+        reserve = RESERVE if line.before and fund.left > 0 else min(2 * fund.share, RESERVE)
         with self._drawing(line, 4 * FULL if line.is_marked else fund.share, reserve):
             yield
-        fund.close(self.is_proved)
+        if line.kind is Kind.CLAIM:
+            fund.close(self.is_proved)
 
     def again(self, line: Line) -> AbstractContextManager[None]:
         """For another look at a line that has been judged, which may have a slip."""
-        return self._drawing(line, RESERVE, 0)
+        return self._drawing(line, RESERVE * (self._steps.left > 0), 0)
 
     @contextmanager
     def _drawing(self, line: Line, share: int, reserve: int) -> Iterator[None]:
         fund, start = self._steps if line.before else self._others, process_time()
-        is_tried = line.is_marked or fund.work > -fund.overdraft
         self._share, self._reserve = share, reserve
-        self._allowed = (QUICK + share + reserve) * is_tried
+        self._allowed = share + min(share, QUICK) // 2 + reserve
         with budget(self._allowed) as self._left:
             yield
         spent = max(self._allowed - self._left.work, int((process_time() - start) / SLOWEST))
@@ -83,7 +97,7 @@ class Budgets:
 
     @property
     def is_spent(self) -> bool:
-        """Whether the present claim has had its share. A trial that has begun is still finished."""
+        """Whether the present claim has had its share. A trial that has begun may run over."""
         return self._allowed - self._left.work >= self._share
 
     @property

@@ -99,7 +99,7 @@ class Claim:
         if not read:
             return Outcome(self.trials.made[-1].verdict, Cause.UNREADABLE)
         trial = next((t for t in read if t.givens == self.givens.sure and t.has_meaning), read[0])
-        verdict = (self.trials.settled(trial) if trial.failure else trial).verdict
+        verdict = self.trials.explained(trial)
         formula = next((d for d in self.givens.definitions if d.head == line.head), None)
         is_formula = line.head and not (line.before or line.directive)
         if earlier := self.givens.restates:

@@ -15,6 +15,7 @@ from unicodedata import normalize
 
 from derive.documents.judging.changes import only_simplifies
 from derive.documents.judging.lines import (
+    COUNT,
     EQUALS,
     NAMING,
     Kind,
@@ -87,7 +88,10 @@ class Evidence:
                 return False  # any value can be mended so, and those may be another example's
             # A customary definition, such as a variance's, leaves open whether it has n or n − 1.
             is_customary = any(g.in_words and g.kind is Kind.DEFINITION for g in self.givens)
-            return not (is_customary and edit.kind in NUMBERS and re.search(r"\bn\b", edit.words))
+            is_customary |= line.names.isdisjoint(COUNT) and line.has_moments
+            return not (
+                is_customary and edit.kind in NUMBERS and re.search(r"\b[nN]\b", edit.words)
+            )
         return self._never_holds()
 
     def _is_excused(self) -> bool:

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from derive.documents.judging.bearing import MATRICES
+from derive.documents.judging.budgets import QUICK
 from derive.documents.judging.givens import Givens
 from derive.documents.judging.lines import COUNT, EQUALS, Line, one_sided
 from derive.documents.judging.verifier import Trial, Verifier
+from derive.kernel import Exhausted, budget
 from derive.reading import outline
 from derive.terms import Definition, latex
 from derive.verifying import Cause, Status, Verdict
@@ -52,11 +55,13 @@ class Trials:
 
     def thorough_proof(self) -> Trial | None:
         """More work for the first trials that ran out of it, those that seem true before others."""
-        short = [k for k, trial in enumerate(self.made) if trial.was_cut_short]
+        is_brief = self.line.before and not self.line.directive  # a step needs few givens
+        made = self.made[:EARLY] if is_brief else self.made
+        short = [k for k, trial in enumerate(made) if trial.was_cut_short]
         promising = [k for k in short if self.made[k].is_promising]
         full = [k for k in short if self.made[k] in self.full and self.line.directive]
-        work, early = self.verifier.most, [k for k in short if k < EARLY or not self.line.before]
-        for k in dict.fromkeys(full[:1] + (promising[:2] or early[:1])):
+        work = self.verifier.most
+        for k in dict.fromkeys(full[:1] + (promising[: 1 if is_brief else 2] or short[:1])):
             self.made[k] = self._finished(self.verifier(self.latex, self.made[k].givens, work))
             if self.made[k].proved:
                 return self.made[k]
@@ -65,6 +70,13 @@ class Trials:
     def settled(self, trial: Trial) -> Trial:
         """The same trial, of all the claim's readings."""
         return self.verifier.settle(self.latex, trial.givens)
+
+    def explained(self, trial: Trial) -> Verdict:
+        """A failure with plain numbers, or the reading that clears it, if that is soon found."""
+        with suppress(Exhausted), budget(QUICK):
+            if trial.failure and (settled := self.settled(trial)).verdict.cause is not Cause.BUDGET:
+                return settled.verdict
+        return trial.failure or trial.verdict
 
     def _has_more(self, trial: Trial) -> bool:
         """Whether the text's own givens, which are yet to be tried, may do without the usual."""
