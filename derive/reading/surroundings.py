@@ -51,7 +51,7 @@ def _together(around: tuple[str, ...]) -> Scope:
     return Scope(
         words=frozenset().union(*(s.words for s in scopes)),
         arrays=frozenset().union(*(s.arrays for s in scopes)),
-        habits=frozenset(h for s in scopes for h in s.habits if h in _CARRIED or h[0] == "^"),
+        habits=frozenset(h for s in scopes for h in s.habits if h in _CARRIED or h[0] in "^∇"),
         indices=frozenset().union(*(s.indices for s in scopes)) & ROW_LETTERS,
         unknown=frozenset().union(*(s.unknown.union(s.functions) for s in scopes)),
         columns={name: size for s in scopes for name, size in s.columns.items()},

@@ -397,6 +397,18 @@ def test_a_brace_or_a_bar_is_read_as_it_prints(before, after, tmp_path):
     assert outcomes(f"So $q = {before} = {after}$.", tmp_path) == "D+"
 
 
+def test_a_bare_gradient_is_by_the_variable_of_its_neighbours(tmp_path):
+    chain = r"q = \nabla_w (x^T w + x^T w) = \nabla (2 x^T w) = 2 x"
+    assert outcomes(f"So ${chain}$.", tmp_path) == "D++"
+
+
+def test_a_divisor_that_is_not_written_shows_no_slip(tmp_path):
+    text = r"Let $y_i = a + b x_i + e_i$, where $s_z$ is the standard deviation of $z$. "
+    assert "-" not in outcomes(
+        text + r"$c = \frac{cov(x, y)}{var(x)} = \frac{cov(x, y)}{s_x^2}$", tmp_path
+    )
+
+
 def test_a_reason_in_brackets_may_end_with_a_formula(tmp_path):
     rows = r"q &= a + b + d \\ &= a + b \quad \text{(by rule (c): $d = 0$)} \\ &= b + a"
     assert outcomes(rf"\begin{{align}} {rows} \end{{align}}", tmp_path) == "D++D"

@@ -134,7 +134,7 @@ def _at_arguments(
 
 
 def _gradient(reader: Reader, body: Term, nabla: Atom) -> Term:
-    """`∇f(x)` is by the function's parameters, and `∇(xᵀAx)` by the x."""
+    """`∇f(x)` is by the function's parameters, and `∇(xᵀAx)` by the x, or as a ∇ near it is."""
     if label(nabla.above) not in ("", "2"):
         raise Unreadable("write a gradient as \\nabla_x f", nabla.at)
     order = 1 + bool(nabla.above)
@@ -142,7 +142,9 @@ def _gradient(reader: Reader, body: Term, nabla: Atom) -> Term:
         return Call("transpose", (_gradient(reader, body.args[0], nabla),))
     name = body.name if isinstance(body, Apply) else body
     parameters = reader.scope.functions.get(name, ()) if isinstance(name, Sym) else ()
-    usual = {v for v in reader.scope.reach(body.free) if v.base == "x" and not (v.sub or v.accent)}
+    names = [v for v in reader.scope.reach(body.free) if not (v.sub or v.accent)]
+    usual = {v for v in names if f"∇{v.base}" in reader.scope.habits}
+    usual = usual or {v for v in names if v.base == "x"}
     if (
         not parameters
         and isinstance(body, Apply)

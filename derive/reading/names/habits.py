@@ -30,6 +30,7 @@ def with_habits(scope: Scope, formulas: Sequence[Formula]) -> Scope:
         with_labels,
         _with_percentages,
         _with_shares,
+        _with_gradients,
         with_differentials,
     ):
         scope = look(scope, formulas)
@@ -61,6 +62,12 @@ def _with_shares(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     rows = (row for f in formulas if any(a.text == "π" for a in f.atoms) for row in f.rows)
     is_share = "text" in scope.habits and any(label(row) == "1-π" for row in rows)
     return scope.with_habits({"π": is_share and not scope.choices.second("pi")})
+
+
+def _with_gradients(scope: Scope, formulas: Sequence[Formula]) -> Scope:
+    """After `∇_θ`, a bare ∇ is by θ."""
+    scripts = (atom.below for f in formulas for atom in f.atoms if atom.sign == "∇")
+    return scope.with_habits({f"∇{label(script)}": True for script in scripts if script})
 
 
 def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
