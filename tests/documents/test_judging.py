@@ -27,6 +27,7 @@ SOUND = [
     r"The circle $u^2 + w^2 = 1$ meets the line $u + w = 1$.",
     r"\begin{align} u + w &= 2 \\ u - w &= 4 \end{align}",
     r"Let $k = 2 m$ and $m = 3$. A lone case has $k = 1$.",
+    r"Let $d = g n$. Then the ratio $g_n = d/n$ is large.",
     # Properties, which are one edit from saying nothing.
     r"A projector has $P^2 = P$.",
     r"The function is odd: $g(-u) = -g(u)$.",
@@ -403,10 +404,28 @@ def test_a_bare_gradient_is_by_the_variable_of_its_neighbours(tmp_path):
 
 
 def test_a_divisor_that_is_not_written_shows_no_slip(tmp_path):
-    text = r"Let $y_i = a + b x_i + e_i$, where $s_z$ is the standard deviation of $z$. "
+    text = r"Let $y_i = a + b x_i + e_i$, where $s_z$ is the standard deviation of variable $z$. "
     assert "-" not in outcomes(
-        text + r"$c = \frac{cov(x, y)}{var(x)} = \frac{cov(x, y)}{s_x^2}$", tmp_path
+        text + r"$c = \frac{cov(x, y)}{var(x)} = \frac{cov(x, y)}{s_x s_x}$", tmp_path
     )
+
+
+def test_a_chain_goes_on_past_a_row_of_dots(tmp_path):
+    rows = r"q &= (a + b)^2 \\ &\;\;\vdots \\ &= a^2 + 2 a b + b^2"
+    assert outcomes(rf"\begin{{align}} {rows} \end{{align}}", tmp_path) == "D+"
+
+
+def test_a_fund_outlasts_a_link_that_is_judged_twice():
+    fund = budgets.Fund(budgets.STEPS, waiting=1)
+    for _ in range(2):
+        fund.close(is_proved=False)
+    assert fund.share == budgets.STEPS.most
+
+
+def test_a_name_that_is_declared_a_vector_leaves_its_old_formula(tmp_path):
+    old = r"Let $y = w_0 + w_1 x_1 + ... + w_d x_d$. Now $y \in \mathbb{R}^n$ and $X \in \mathbb{R}^{n \times d}$. "
+    step = r"$q = \nabla_w (X w - y)^\top (X w - y) = 2 X^\top X w - 2 X^\top y$"
+    assert outcomes(old + step, tmp_path).endswith("+")
 
 
 def test_a_reason_in_brackets_may_end_with_a_formula(tmp_path):

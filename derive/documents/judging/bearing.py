@@ -139,6 +139,15 @@ class Bearing:
         later = (line for line in self.ledger.to_come(names) if line is not self.claim)
         return [line for line in later if holds(section, line.sentence.scope)]
 
+    def is_reshaped(self, formula: Line) -> bool:
+        """Whether its name has since been declared a vector or a matrix, which may be another."""
+        order = self.ledger.order
+        sorts = (line for line in self.about([formula.head or ""]) if line.is_a_sort)
+        later = (line for line in sorts if order.get(line, 0) > order.get(formula, len(order)))
+        return any(
+            formula.head in declared_by(line) and "random" not in line.left for line in later
+        )
+
     def is_unchecked(self, line: Line) -> bool:
         return line.kind is Kind.RESULT and line not in self.ledger.checked
 

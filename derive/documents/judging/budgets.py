@@ -56,7 +56,7 @@ class Fund:
     def close(self, is_proved: bool) -> None:
         """The claim that was last charged for has been judged."""
         self.spent -= min(self.last, EARNED) * is_proved
-        self.waiting, self.judged = self.waiting - 1, self.judged + 1
+        self.waiting, self.judged = max(self.waiting - 1, 0), self.judged + 1  # or judged again
         self.unproved += not is_proved
 
 

@@ -86,6 +86,9 @@ class Evidence:
             has_values = any(given.kind is Kind.VALUE for given in self.givens)
             if has_values and edit.kind == "number" and _NUMERAL.fullmatch(line.right):
                 return False  # any value can be mended so, and those may be another example's
+            is_renamed = edit.statement.right == self.verdict.statements[0].right
+            if edit.kind == "name" and is_renamed and line.head:
+                return any(given.head == line.head for given in self.givens)  # or it is a new name
             # A customary definition, such as a variance's, leaves open whether it has n or n − 1.
             is_customary = any(g.in_words and g.kind is Kind.DEFINITION for g in self.givens)
             is_customary |= line.names.isdisjoint(COUNT) and line.has_moments

@@ -168,7 +168,8 @@ class Trials:
         heads = {given.head for given in trial.givens} - {None}
         ties = self.givens.ties if trial.proved else []
         own += (tie for tie in ties if tie not in trial.givens and tie.head not in heads)
-        return self.verifier(self.latex, [*own, *trial.givens]) if own else trial
+        tied = self.verifier(self.latex, [*own, *trial.givens]) if own else trial
+        return trial if not tied.has_meaning and all(map(self.givens.is_reshaped, own)) else tied
 
     def _rounded(self, trial: Trial) -> Trial:
         """A decimal is right if it agrees to the digits shown."""

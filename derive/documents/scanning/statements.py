@@ -111,6 +111,8 @@ def _joined(found: Iterable[Piece]) -> list[Piece]:
         if not piece.tokens:
             joined.append(piece)
             continue
+        if piece.new_row and spell(piece.tokens).strip() == r"\vdots":  # rows that are left out
+            continue
         target = main if piece.new_row else last
         if piece.tokens[0].text in SIGNS:
             target = columns.get(piece.column, target)
