@@ -428,6 +428,12 @@ def test_a_name_that_is_declared_a_vector_leaves_its_old_formula(tmp_path):
     assert outcomes(old + step, tmp_path).endswith("+")
 
 
+def test_the_first_link_of_a_chain_is_a_step_too(tmp_path):
+    chain = r"X^\top y = X^\top (X \beta + \varepsilon) = X^\top X \beta + X^\top \varepsilon"
+    first, second = found_in(f"In a regression, ${chain}$.", tmp_path)[-2:]
+    assert (first.cause, second.outcome) == (Cause.USUAL, "proved")
+
+
 def test_a_reason_in_brackets_may_end_with_a_formula(tmp_path):
     rows = r"q &= a + b + d \\ &= a + b \quad \text{(by rule (c): $d = 0$)} \\ &= b + a"
     assert outcomes(rf"\begin{{align}} {rows} \end{{align}}", tmp_path) == "D++D"

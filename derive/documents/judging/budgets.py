@@ -4,20 +4,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from time import process_time
+from typing import NamedTuple
 
 from derive.documents.judging.lines import Kind, Line
 from derive.kernel import budget
 
 QUICK, THOROUGH = 60_000, 250_000  # for one trial. Nine proofs in ten take under 30,000
 FULL = 3_000_000  # for one trial of a line that a comment marks as a claim
-GLANCE, OVERDRAFT = 25_000, 800_000  # for a claim once its fund is spent, and for them all
+OVERDRAFT = 800_000  # of each fund, on which a claim still gets a glance
 RESERVE = 150_000  # beside a step's share, to look for a slip in it
 EARNED = 50_000  # by a proof, so that a sound chapter of any length is checked to its end
 SLOWEST = 5e-6  # seconds of CPU time for a unit, past which a claim pays for its time instead
 
 
-@dataclass(frozen=True)
-class Allowance:
+class Allowance(NamedTuple):
     """For one kind of claim. Most proofs are cheap, so none gets much while others wait."""
 
     work: int
@@ -25,7 +25,7 @@ class Allowance:
     most: int
 
 
-STEPS, OTHERS = Allowance(6_000_000, 90_000, 450_000), Allowance(2_000_000, 35_000, 450_000)
+STEPS, OTHERS = Allowance(6_700_000, 90_000, 450_000), Allowance(1_500_000, 35_000, 450_000)
 
 
 @dataclass
@@ -47,8 +47,10 @@ class Fund:
     def share(self) -> int:
         """Only the claims that will not be proved need one, and so far this many were not."""
         needy = 1 + self.waiting * (self.unproved + 1) // (self.judged + 2)
-        fair = min(max(self.left // needy, self.allowance.least), self.allowance.most)
-        return fair if self.left > 0 else GLANCE * (self.left > -OVERDRAFT)
+        _, least, most = self.allowance
+        if self.left <= 0:
+            return 2 * least // 3 * (self.left > -OVERDRAFT)
+        return min(max(self.left // needy - least, least), most)  # a failure overruns its share
 
     def charge(self, work: int) -> None:
         self.spent, self.last = self.spent + work, work
@@ -65,7 +67,7 @@ class Budgets:
 
     def __init__(self, lines: Sequence[Line]) -> None:
         claims = [line for line in lines if line.kind is Kind.CLAIM]
-        steps = sum(bool(line.before) for line in claims)
+        steps = sum(line.is_a_step for line in claims)
         self._steps = Fund(STEPS, steps)
         self._others = Fund(OTHERS, len(claims) - steps)
         self.is_proved = False
@@ -73,9 +75,9 @@ class Budgets:
     @contextmanager
     def next_claim(self, line: Line) -> Iterator[None]:
         """Charge the work done inside to the line's fund. `is_proved` is to be set there."""
-        fund = self._steps if line.before else self._others
+        fund = self._steps if line.is_a_step else self._others
         self.is_proved = False
-        reserve = RESERVE if line.before and fund.left > 0 else min(2 * fund.share, RESERVE)
+        reserve = RESERVE if line.is_a_step and fund.left > 0 else min(2 * fund.share, RESERVE)
         with self._drawing(line, 4 * FULL if line.is_marked else fund.share, reserve):
             yield
         if line.kind is Kind.CLAIM:
@@ -87,13 +89,17 @@ class Budgets:
 
     @contextmanager
     def _drawing(self, line: Line, share: int, reserve: int) -> Iterator[None]:
-        fund, start = self._steps if line.before else self._others, process_time()
+        fund, start = self._steps if line.is_a_step else self._others, process_time()
         self._share, self._reserve = share, reserve
         self._allowed = share + min(share, QUICK) // 2 + reserve
         with budget(self._allowed) as self._left:
             yield
         spent = max(self._allowed - self._left.work, int((process_time() - start) / SLOWEST))
         fund.charge(0 if line.is_marked else spent)
+
+    def release(self) -> None:
+        """Let the present claim use what is left of its reserve, for another way to prove it."""
+        self._share, self._reserve = self._allowed, 0
 
     @property
     def is_spent(self) -> bool:

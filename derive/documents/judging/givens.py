@@ -42,7 +42,7 @@ class Givens(Needs):
         """Sets with an optimum, the results that the text has stated, or its latest formulas."""
         every = [*self.supposed, *self.results]
         last = sorted(every, key=self.ledger.order.__getitem__)[-1:]
-        is_sought = self.claim.before and not self.is_worked  # by the names that it changes
+        is_sought = self.claim.is_a_step and not self.is_worked  # by the names that it changes
         yield from () if is_sought else [self.declared(last)]
         yield from self.optimal
         yield self.completed(every)

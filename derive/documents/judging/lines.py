@@ -69,6 +69,7 @@ class Line:
     redefines: bool = False  # it takes the place of a model, with no word that says so
     introduces: bool = False  # it has a new name, and so may be a law
     is_unproved: bool = False  # it was judged, and is neither proved nor refuted
+    is_continued: bool = False  # a link goes on from it
     is_cited: bool = False  # as the reason for what came before
     promised: bool = False  # it is stated ahead of its proof
     either: list[Line] = field(default_factory=list)  # the lines joined to it by "or"
@@ -134,6 +135,11 @@ class Line:
     def declares_a_number(self) -> bool:
         """Such a letter is soon reused, as for a vector."""
         return bool(re.search(r"(\\in|∈) ?(\\mathbb ?\{?R\}?|ℝ)$", self.latex))
+
+    @property
+    def is_a_step(self) -> bool:
+        """Whether it rewrites its left side, as a chain's first link does unless that is a name."""
+        return bool(self.before or (self.is_continued and not self.head))
 
     @property
     def is_derived(self) -> bool:
@@ -256,6 +262,8 @@ def lines_of(sentence: Sentence, last: Line | None, cues: Cues) -> Iterator[Line
                 last.is_cited = is_cited
                 last.ranges = _ranges(last, sentence)
                 last.before, last.above = before, None if before else above
+                if before:
+                    before.is_continued = True
                 if other:
                     other.either = last.either = [*(other.either or [other]), last]
                 before, other = last, None

@@ -45,14 +45,14 @@ class Needs(Bearing):
         chosen = list[Line]()
         if not (self.definitions and any(side.differentiates for side in self.claim.sides)):
             yield chosen
-        covers = self._covers() if self.claim.before else []
+        covers = self._covers() if self.claim.is_a_step else []
         yield from ([*cover.lines] for cover in covers[:1] if not cover.left)
         for _ in range(LEVELS):
             lone = one_sided(self.claim, chosen)
             if more := [d for d in self.definitions if d.head in lone and d not in chosen]:
                 yield (chosen := [*chosen, *more])
         yield from ([*cover.lines] for cover in covers)
-        if self.claim.before:
+        if self.claim.is_a_step:
             yield [d for d in self.definitions if d.head in self.changed or d in chosen]
         yield self.definitions
 
@@ -100,7 +100,7 @@ class Needs(Bearing):
 
     def _reasons(self, names: Names) -> list[Line]:
         """The givens that a step's reason states just after it."""
-        last = self.claim.sentence.number + AFTER if self.claim.before else 0
+        last = self.claim.sentence.number + AFTER if self.claim.is_a_step else 0
         return [line for line in self.to_come(names) if line.sentence.number <= last]
 
     def closed_in(self, formulas: Sequence[Line]) -> list[Line]:
@@ -112,7 +112,7 @@ class Needs(Bearing):
         found: dict[object, Line] = {line.head or line.key: line for line in formulas}
         reasons = self._reasons(names - COUNT)
         said = [*reasons, *self.about(names - COUNT)]
-        for line in sorted(said, key=self._rank) if self.claim.before else said:
+        for line in sorted(said, key=self._rank) if self.claim.is_a_step else said:
             is_about_them = line.is_law and line.sides[0].names <= names and self.claim.has_moments
             if not (is_about_them or line.names <= names | COUNT | MATRICES):
                 continue
@@ -120,19 +120,21 @@ class Needs(Bearing):
                 continue
             is_used = bool(line.names & lone)
             if line.kind is Kind.VALUE or (line.kind is Kind.DEFINITION and line.is_numeric):
-                is_put_in = self.is_worked or (self.claim.before and line.right in self.claim.right)
+                is_put_in = self.is_worked or (
+                    self.claim.is_a_step and line.right in self.claim.right
+                )
                 bears = line in self.supposed or bool(is_used and is_put_in)
             elif line.kind is Kind.DEFINITION or not (self.is_in_force(line) or line in reasons):
-                bears = is_used and bool(self.claim.before) and line.sign in EQUALS
+                bears = is_used and self.claim.is_a_step and line.sign in EQUALS
             else:
-                bears = self.claim.has_moments or not (self.claim.before and line.has_moments)
+                bears = self.claim.has_moments or not (self.claim.is_a_step and line.has_moments)
             if bears and len(found) < len(formulas) + CLOSE and self.usable(line):
                 found.setdefault(line.head or line.key, line)
         new = [line for line in found.values() if line not in formulas]
         return sorted(new, key=lambda line: (not self._is_alike(line), not line.names & lone))
 
     def _is_alike(self, line: Line) -> bool:
-        return bool(self.claim.before and line.sign) and line.likeness(self.claim) >= ALIKE
+        return bool(self.claim.is_a_step and line.sign) and line.likeness(self.claim) >= ALIKE
 
     def _rank(self, line: Line) -> tuple[float, bool]:
         likeness = line.likeness(self.claim) if self._is_alike(line) else 0

@@ -95,7 +95,7 @@ class Trials:
 
     def _may_grow(self) -> bool:
         """Once, for one of a step's first sets. The later ones hold little that it needs."""
-        return bool(self.line.before) and not self._has_grown and len(self.made) <= EARLY
+        return self.line.is_a_step and not self._has_grown and len(self.made) <= EARLY
 
     def _grown(self, hard: Trial) -> Trial:
         """From the last set that was easy, add those givens of a hard one that keep it easy."""
@@ -127,7 +127,7 @@ class Trials:
             hard += trial.was_cut_short and those < these
         if self.line.directive:
             return False
-        return (hard > 1 + bool(self.line.before) and not is_sure) or self.lacks_a_name(givens)
+        return (hard > 1 + self.line.is_a_step and not is_sure) or self.lacks_a_name(givens)
 
     def lacks_a_name(self, givens: Sequence[Line]) -> bool:
         """A name on one side alone hardly cancels, unless the other side is 0.

@@ -67,7 +67,7 @@ class Usual(Givens):
 
 def usual_sets(own: Givens) -> Iterator[list[Line]]:
     """Sets of givens with a usual formula, for a step."""
-    for formulas in dict.fromkeys(_groups(own)) if own.claim.before else ():
+    for formulas in dict.fromkeys(_groups(own)) if own.claim.is_a_step else ():
         sets = Usual(own, formulas).by_need()
         yield from (lines for lines in sets if any(line.is_usual for line in lines))
 

@@ -82,7 +82,6 @@ class _Walk:
         self.implied: set[str] = set()  # givens that no line states, once they are reported
         self.outcomes: dict[Line, Outcome] = {}
         self.sound: dict[Line, str] = {}  # by link, the last side known to equal the first
-        self.continued = {line.before for line in lines}
         self.fault = cache(self._fault)
 
     def take(self, line: Line) -> None:
@@ -99,7 +98,7 @@ class _Walk:
             self.outcomes[line], finding.role = outcome, Role.CLAIM
             finding.verdict, finding.cause = outcome.verdict, outcome.cause
             line.is_unproved = outcome.verdict.status is Status.UNDECIDED
-            if line not in self.continued:
+            if not line.is_continued:
                 self._conclude(line)
         elif line.kind is not Kind.MENTION:
             finding.unread = self.fault(line)
@@ -157,6 +156,7 @@ class _Walk:
             and not is_proved
             and after_slip >= is_refuted
         ):
+            self.budgets.release()
             bridged = self._claim(line.with_sides(sound, "=", line.right)).outcome()
             if bridged.verdict.status is Status.PROVED:
                 return bridged
