@@ -434,6 +434,11 @@ def test_the_first_link_of_a_chain_is_a_step_too(tmp_path):
     assert (first.cause, second.outcome) == (Cause.USUAL, "proved")
 
 
+def test_a_number_under_a_condition_in_words_excuses_no_later_slip(tmp_path):
+    case = r"If the coin is fair, then $E[W] = 0$." + "\n\n"
+    assert outcomes(case + "Now $q = E[(W - E[W])^2] = E[W^2] + E[W]^2$.", tmp_path) == "?D-"
+
+
 def test_a_reason_in_brackets_may_end_with_a_formula(tmp_path):
     rows = r"q &= a + b + d \\ &= a + b \quad \text{(by rule (c): $d = 0$)} \\ &= b + a"
     assert outcomes(rf"\begin{{align}} {rows} \end{{align}}", tmp_path) == "D++D"

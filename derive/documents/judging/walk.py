@@ -18,7 +18,7 @@ from derive.documents.judging.order import in_judging_order
 from derive.documents.judging.outcomes import Outcome, undecided
 from derive.documents.judging.roles import cast
 from derive.documents.judging.verifier import Verifier
-from derive.documents.prose.cues import Cues, cues
+from derive.documents.prose.cues import RELATION, Cues, cues
 from derive.documents.prose.scopes import Extent, enclosing
 from derive.documents.prose.sentences import sentences
 from derive.documents.scanning.items import Chain, Directive, Item, Place
@@ -248,7 +248,9 @@ class _Walk:
             values = (given for given in rests if given.kind is Kind.VALUE)
             homes += (enclosing(value.sentence.scope, Extent.CASE) for value in values)
         else:
-            homes.append(enclosing(line.sentence.scope, Extent.BLOCK))
+            is_case = self.cues.has_a_condition(line.sentence.text.partition(RELATION)[0])
+            extent = Extent.PARAGRAPH if is_case else Extent.BLOCK
+            homes.append(enclosing(line.sentence.scope, extent))
         result.kind, result.home = Kind.RESULT, max(homes, key=len, default=())
         if self._has_slipped(line):
             self.ledger.slips.append(result)

@@ -109,6 +109,10 @@ class Cues:
         ]
         return max(found)[-1] if found else Lead.NONE
 
+    def has_a_condition(self, text: str) -> bool:
+        """Whether it has a word such as "if", which may put a condition in words alone."""
+        return Lead.SUPPOSES in self._leads and bool(self._leads[Lead.SUPPOSES].search(text))
+
     def find(self, mark: Mark, text: str) -> re.Match[str] | None:
         return self._marks[mark].search(text) if mark in self._marks else None
 
