@@ -439,6 +439,13 @@ def test_a_number_under_a_condition_in_words_excuses_no_later_slip(tmp_path):
     assert outcomes(case + "Now $q = E[(W - E[W])^2] = E[W^2] + E[W]^2$.", tmp_path) == "?D-"
 
 
+def test_a_doubtful_result_refutes_no_other(tmp_path):
+    doubtful = r"So $\sum (u_i + w_i)^2 = \sum u_i^2 + \sum w_i^2$. "
+    assert (
+        outcomes(doubtful + r"Hence $q = \sum u_i (u_i + w_i) = 2 \sum u_i^2$.", tmp_path) == "???"
+    )
+
+
 def test_a_reason_in_brackets_may_end_with_a_formula(tmp_path):
     rows = r"q &= a + b + d \\ &= a + b \quad \text{(by rule (c): $d = 0$)} \\ &= b + a"
     assert outcomes(rf"\begin{{align}} {rows} \end{{align}}", tmp_path) == "D++D"

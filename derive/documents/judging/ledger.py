@@ -15,6 +15,7 @@ class Ledger:
     def __init__(self, lines: Sequence[Line]) -> None:
         self.order: dict[Line, int] = {}
         self.checked: set[Line] = set()  # results whose every link was proved
+        self.doubted: set[Line] = set()  # the results that were seen to fail
         self.slips: list[Line] = []  # what chains came to by way of a slip
         self.solved: set[str] = set()  # names that have a result, and no definition
         self._past: dict[str, list[Line]] = defaultdict(list)

@@ -96,7 +96,8 @@ class Slips:
         if self.line.is_marked:
             settled = [self.trials.settled(trial) for trial in full if trial.failure]
             return settled[0] if full and sum(t.refuted for t in settled) == len(full) else None
-        failures = [t for t in self.trials.made if t.failure]
+        doubted = self.givens.ledger.doubted  # the slip may as well be in one of those
+        failures = [t for t in self.trials.made if t.failure and doubted.isdisjoint(t.givens)]
         if not (failures and self._miscopy(failures[0])):
             failures = [t for t in failures if not self._is_untied(t)]
         if not self.line.is_derived:

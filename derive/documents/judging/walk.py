@@ -257,6 +257,8 @@ class _Walk:
         else:
             self.ledger.add(result)
             self.ledger.checked.update([result] if checked else [])
+            has_failed = any(outcome.cause is Cause.DOES_NOT_FOLLOW for outcome in outcomes)
+            self.ledger.doubted.update([result] if has_failed else [])
 
 
 def _links(line: Line | None) -> Iterator[Line]:
