@@ -173,7 +173,7 @@ def _rounded(failure: Counterexample) -> Iterator[tuple[Relation, str]]:
         size = Num(abs(value), shown.places)
         right = Neg(size) if value < 0 else size
         yield replace(statement, right=right), f"with {right} in place of {statement.right}"
-        if statement.op == "=" and right == statement.right:
+        if statement.op == "=" and right == statement.right and value:
             yield replace(statement, op="≈"), "with ≈ in place of ="
 
 

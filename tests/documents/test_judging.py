@@ -390,6 +390,7 @@ def test_two_integrals_with_no_ends_may_differ_by_a_constant(tmp_path):
         (r"\sum_i \underbrace{-u_i + w_i}_{d}", r"\sum_i w_i - \sum_i u_i"),
         (r"E[E[Y \,{|}\, X]]", "E[Y]"),
         (r"\mathrm{Cov}(U, W \rvert Z)", r"\mathrm{Cov}(W, U \lvert Z)"),
+        (r"E\left[\left. a Y \right| X\right]", r"a E[Y \left| X \right.]"),
         (r"\lvert u \rvert^2", "u^2"),
         (r"\int_1^2 t\,dt", r"\frac12 t^2 \Big]^2_1"),
     ],

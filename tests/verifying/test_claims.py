@@ -94,6 +94,10 @@ def test_status(claim, given, status):
     assert derive.verify(claim, given).status == status
 
 
+def test_no_repair_rounds_a_value_to_zero():
+    assert derive.verify("1/2 = 0").suggestion is None
+
+
 def test_no_repair_is_offered_that_would_itself_be_in_doubt():
     """With ≥ it is proved only for a positive base, and fails at x = −2, k = 3."""
     assert "≥" not in (derive.verify(r"x^k \le 0").suggestion or "")

@@ -17,7 +17,7 @@ def unfenced(tokens: list[Token], latex: str) -> list[Token]:
         depths = [0, *accumulate((token.text in "([") - (token.text in ")]") for token in body)]
         if (min(depths) or depths[-1]) and body[0].text == "{":
             tokens = without_brace(tokens, k)
-    return _with_bars(tokens, latex)
+    return _with_bars(_unsized(tokens), latex)
 
 
 def without_brace(tokens: list[Token], k: int) -> list[Token]:
@@ -35,6 +35,20 @@ def _argument_end(tokens: list[Token], start: int) -> int:
         if level <= 0 and not (tokens[k].text[0] == "\\" and tokens[k + 1].text == "{"):
             return k + 1
     return len(tokens) - 1
+
+
+def _unsized(tokens: list[Token]) -> list[Token]:
+    """The bar of `\\left. Y \\right| X` is only made tall, unless it has a script."""
+    dropped, waiting = set[int](), list[int]()
+    for k, token in enumerate(tokens[:-2]):
+        if token.text == r"\left":
+            waiting.append(k)
+        elif token.text == r"\right" and waiting:
+            start = waiting.pop()
+            fences = tuple(BARS.get(tokens[j + 1].text, tokens[j + 1].text) for j in (start, k))
+            if fences in (("|", "."), (".", "|")) and tokens[k + 2].text not in ("_", "^"):
+                dropped |= {start, k, (start, k)[fences.index(".")] + 1}
+    return [token for k, token in enumerate(tokens) if k not in dropped]
 
 
 def _with_bars(tokens: list[Token], latex: str) -> list[Token]:
