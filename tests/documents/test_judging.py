@@ -318,7 +318,7 @@ def test_a_line_that_is_left_undecided_has_its_cause(text, cause, tmp_path):
 
 def test_a_document_that_runs_out_of_budget_still_has_each_line_glanced_at(tmp_path, monkeypatch):
     for fund in ("STEPS", "OTHERS"):
-        monkeypatch.setattr(budgets, fund, budgets.Allowance(0, 0, 0))
+        monkeypatch.setattr(budgets, fund, getattr(budgets, fund)._replace(work=0))
     found = found_in(r"$(a + b)^2 = (a + b)(a + b) = a^2 + 2 a b + b^2$", tmp_path)
     assert [(link.outcome, link.cause) for link in found] == [
         ("proved", None),
