@@ -44,12 +44,12 @@ def build(
     from derive.handouts import building
 
     suffixes = [name.lstrip(".") for name in formats or ("tex", "pdf")]
-    unchecked: list[object] = []
+    remarks: list[str] = []
     with spinner("Checking and setting the lessons"):
         written = building.build(
-            proofs, output, suffixes, unchecked.append, decimal_comma,
+            proofs, output, suffixes, remarks.append, decimal_comma,
             detail=detail, paper=paper, hints=hints, room=room, slides=slides,
         )  # fmt: skip
-    for relation in unchecked:
-        print(relation)
+    for remark in remarks:
+        print(remark)
     print(f"Wrote {len(written)} files to {output}")

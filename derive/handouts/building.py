@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from derive.errors import DeriveError
-from derive.handouts.checking import Unchecked
 from derive.handouts.document import Picture, walk
 from derive.handouts.handout import Handout, require_format
 from derive.handouts.lesson import Lesson
@@ -23,13 +22,14 @@ def build(
     proofs: Path,
     folder: Path,
     formats: Sequence[str] = ("tex", "pdf"),
-    report: Callable[[Unchecked], object] = lambda _: None,
+    report: Callable[[str], object] = lambda _: None,
     decimal_comma: bool = False,
     **edition: Any,
 ) -> list[Path]:
     """Both editions of each lesson, and its code. Nothing is written unless every lesson holds.
 
-    `report` gets each relation that could not be checked. `edition` is as in `Handout`.
+    `report` gets each relation that could not be checked, and each note on the data or a fit.
+    `edition` is as in `Handout`.
     """
     for name in formats:
         require_format(Path(f"lesson.{name}"))
@@ -39,14 +39,14 @@ def build(
     contents: dict[Path, str | bytes] = {}
     inputs = list(sources)
     for source in sources:
-        lesson, code = _read(source, inputs)
+        lesson, code, notes = _read(source, inputs)
         try:
             document = replace(lesson.document(), decimal_comma=decimal_comma)
             made = [*_editions(Handout(document, **edition), source.stem, formats), *code.items()]
         except DeriveError as error:
             raise DeriveError(_blamed(source, error)) from error
-        for relation in lesson.unchecked:
-            report(relation)
+        for line in (*lesson.unchecked, *notes):
+            report(str(line))
         for name, content in made:
             if contents.setdefault(folder / name, content) != content:
                 raise DeriveError(f"{source}: another lesson also makes {name}")
@@ -60,14 +60,14 @@ def _lessons_in(folder: Path) -> list[Path]:
     return sorted(path for path in named if path.suffix in (".py", *MARKDOWN))
 
 
-def _read(source: Path, inputs: list[Path]) -> tuple[Lesson, Contents]:
+def _read(source: Path, inputs: list[Path]) -> tuple[Lesson, Contents, list[str]]:
     """A script leaves a `lesson`, and perhaps `code`: the text of each generated file, by name."""
     if source.suffix.lower() in MARKDOWN:
         from derive.handouts.markdown import read_lesson
 
-        lesson, read = read_lesson(source)
+        lesson, read, notes = read_lesson(source)
         inputs += read
-        return lesson, {}
+        return lesson, {}, notes
     try:
         names = runpy.run_path(str(source))
         if not isinstance(names.get("lesson"), Lesson):
@@ -77,7 +77,7 @@ def _read(source: Path, inputs: list[Path]) -> tuple[Lesson, Contents]:
             isinstance(code, Mapping) and all(isinstance(v, str | bytes) for v in code.values())
         ):
             raise DeriveError("`code` has to map the names of files to their text")
-        return names["lesson"], code
+        return names["lesson"], code, []
     except Exception as error:  # a slip in a teacher's script is bad input, whatever it raises
         raise DeriveError(_blamed(source, error)) from error
 

@@ -229,3 +229,21 @@ def test_a_build_never_replaces_its_lesson(tmp_path):
     with pytest.raises(DeriveError, match="also an input"):
         build(path, tmp_path, ["md", "txt"])
     assert [*tmp_path.iterdir()] == [path] and path.read_text() == "Text."
+
+
+def test_an_answer_that_counts_as_a_given_is_listed(tmp_path):
+    answer = r"\operatorname{Var}(\hat\beta) = \frac{\sigma}{\sum x_i^2}"
+    text = f"Let $z = 2 x$.\n\n::: question\nFind it.\n:::\n::: solution\n$$ {answer} $$\n:::\n"
+    (listed,) = lesson_of(tmp_path, text).unchecked
+    assert str(listed).endswith(f"week.md:7: not checked: {answer} (it is taken on trust)")
+
+
+def test_the_teacher_is_told_how_the_data_were_read_and_of_a_poor_fit(tmp_path):
+    rows = "".join(f"| {k} | {y} |\n" for k, y in enumerate((1.1, 1.9, 3.2, 3.9, 4.9), 1))
+    (path := tmp_path / "week.md").write_text(f"::: example langmuir\n| dose | load |\n{rows}:::\n")
+    said = []
+    build(path, tmp_path / "out", ["txt"], said.append)
+    assert said[0].endswith(
+        "week.md:1: note: No column is named c or Gamma, so the left one is taken as c."
+    )
+    assert len(said) > 1 and "note" not in (tmp_path / "out" / "week.txt").read_text()

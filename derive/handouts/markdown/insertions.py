@@ -27,8 +27,16 @@ _FIGURES = ("residuals", "fit", "surface")
 class Insertion:
     """From `key: value` lines. The model may also follow the block's name."""
 
-    def __init__(self, name: str, argument: str, lines: list[str], find: Callable[[str], Path]):
-        self.name, self.find, self.options = name, find, {"model": argument} if argument else {}
+    def __init__(
+        self,
+        name: str,
+        argument: str,
+        lines: list[str],
+        find: Callable[[str], Path],
+        warn: Callable[[str], None],
+    ):
+        self.name, self.find, self.warn = name, find, warn
+        self.options = {"model": argument} if argument else {}
         self.table = [line for line in lines if line.lstrip().startswith("|")]
         for line in (line for line in lines if line.strip() and line not in self.table):
             key, colon, value = (part.strip() for part in line.partition(":"))
@@ -68,7 +76,8 @@ class Insertion:
             self.options.get("form", ""),
             self._centred if "sums" in self.options else None,
         )
-        return [*Example(*self._loaded(), centred, 0, label, form=form, errors=errors).blocks()]
+        example = Example(*self._loaded(), centred, 0, label, form=form, errors=errors)
+        return [*example.blocks(self.warn)]
 
     def _loaded(self) -> tuple[Model, Any]:
         from derive.fitting import Choices, load
@@ -81,6 +90,8 @@ class Insertion:
         data = _columns(self.table) if self.table else self.find(self.options["data"])
         names = self._listed("x") or None, self._listed("known")
         model, sample = load(self._model, data, *names, Choices(**picks))
+        for note in sample.notes:
+            self.warn(note)
         if isinstance(data, Mapping):  # the cells keep their digits, as those of a file do
             *x, y = (
                 replace(series, typed=_typed(data.get(series.header, ())))

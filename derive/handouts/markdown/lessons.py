@@ -51,23 +51,24 @@ _LAYOUTS = ("columns", "column", "incremental", "nonincremental")  # of Quarto's
 _NAMES = ("question", "hint", "solution", "steps", *KEYS)
 
 
-def read_lesson(path: Path) -> tuple[Lesson, list[Path]]:
-    """The lesson, and the other files that it reads."""
+def read_lesson(path: Path) -> tuple[Lesson, list[Path], list[str]]:
+    """The lesson, the other files that it reads, and notes for the teacher on its data and fits."""
     reader = _Reader(path)
-    return reader.lesson(), reader.inputs
+    return reader.lesson(), reader.inputs, reader.notes
 
 
 class _Reader:
     def __init__(self, path: Path) -> None:
-        self.path, self.inputs = path, list[Path]()
+        self.path, self.inputs, self.notes = path, list[Path](), list[str]()
         self.settings = settings_for(path.parent)
         self.lines = re.split(r"\r\n?|\n", files.read_text(path, MAX_BYTES, self.settings.encoding))
-        notes = dict(NOTE.findall("\n".join(self.lines)))
-        self.text = Text(path, self._find, self._inline, self._display, notes)
+        footnotes = dict(NOTE.findall("\n".join(self.lines)))
+        self.text = Text(path, self._find, self._inline, self._display, footnotes)
         self.labels: dict[str, str] = {}  # a display has one number, however many labels it has
         self.macros = Macros(Sources(path, self.settings))
         self.findings: Sequence[Finding] = ()
-        self.filling, self.top = False, 6
+        self.worked: set[int] = set()  # the lines of solutions, proofs and steps
+        self.top = 6
 
     def lesson(self) -> Lesson:
         matter, skipped = front_matter(self.lines)
@@ -85,7 +86,6 @@ class _Reader:
             for keys in (("course", "subtitle"), ("author", "date"))
         )
         lesson = Sheet(title, course, author, transpose=self._transpose())
-        lesson.note(*self._unchecked())
         for piece in self._gathered(pieces):
             if isinstance(piece, Run):
                 lesson.add(*self._levelled(self.text.blocks(piece)))
@@ -96,6 +96,7 @@ class _Reader:
                     self._insertion(piece).write(lesson, self._words)
             else:
                 lesson.add(*self._blocks([piece]))
+        lesson.note(*self._unchecked())
         return lesson
 
     def _transpose(self) -> str:
@@ -104,12 +105,15 @@ class _Reader:
         return "′" if "'" in typed and not re.search(r"\\top|\^\{?T", typed) else "⊤"
 
     def _unchecked(self) -> Iterator[Unchecked]:
+        """A reader takes a formula in a solution for a result, even where it counts as a given."""
         for finding in self.findings:
-            verdict = finding.verdict
+            verdict, reason = finding.verdict, finding.unread
             if verdict and verdict.status in (Status.UNDECIDED, Status.UNREADABLE):
-                yield Unchecked(str(finding.place), finding.latex, verdict.reason)
-            elif finding.unread:
-                yield Unchecked(str(finding.place), finding.latex, finding.unread)
+                reason = verdict.reason
+            elif not (verdict or reason or finding.in_words or finding.skipped):
+                reason = "it is taken on trust" * (finding.place.line in self.worked)
+            if reason:
+                yield Unchecked(str(finding.place), finding.latex, reason)
 
     def _title(
         self, matter: dict[str, str], pieces: list[Run | Division]
@@ -172,9 +176,8 @@ class _Reader:
         blocks: list[Block] = []
         for piece in pieces:
             if isinstance(piece, Run):
-                self.filling = filling
+                self.worked.update(range(piece.line, piece.line + len(piece.lines) * filling))
                 blocks += self._levelled(self.text.blocks(piece))
-                self.filling = False
             elif piece.name in ("steps", *_LAYOUTS):
                 blocks += self._blocks(piece.inside, filling or piece.name == "steps")
             elif _is_remark(piece):
@@ -207,7 +210,7 @@ class _Reader:
         verdict = here[0].verdict if len(here) == 1 else None
         latex, label = self._labelled(re.sub(r"\n\s*\n", "\n", latex))
         formula, proved = self._formula(latex, label), verdict.theorems if verdict else ()
-        if self.filling and len(proved) == 1 and (steps := Sheet.filling(proved[0])):
+        if first in self.worked and len(proved) == 1 and (steps := Sheet.filling(proved[0])):
             return [replace(steps, label=label, boxed=r"\boxed" in formula.latex)]
         return [formula] * bool(formula.latex)
 
@@ -241,7 +244,11 @@ class _Reader:
         if any(isinstance(piece, Division) for piece in division.inside):
             raise DeriveError("close it with ::: before the next block")
         lines = [line for run in division.inside if isinstance(run, Run) for line in run.lines]
-        return Insertion(division.name, division.argument, lines, self._find)
+
+        def warn(note: str) -> None:
+            self.notes.append(f"{self.path}:{division.line}: note: {note}")
+
+        return Insertion(division.name, division.argument, lines, self._find, warn)
 
     def _find(self, name: str) -> Path:
         if "://" in name or not self.settings.holds(path := self.path.parent / name):
