@@ -5,8 +5,8 @@ Estimator: least squares in the Eadie-Hofstee form, Gamma = m * (Gamma / c) + b,
 = b, K = -1 / m, by centred sums, refined for rounding. The residual sum and R squared are those
 of that line. Errors are carried to the parameters, and sigma to the line, to first order. It
 needs finite values, c != 0, and rows enough to determine Gamma_max, K. The covariance comes
-from sigma, each row's standard deviation, or else from the scatter. R squared is about the
-mean.
+from sigma, each row's standard deviation, or else from the scatter. Weights go as 1/sigma^2. R
+squared is about the mean.
 """
 
 import math
@@ -33,7 +33,7 @@ class Fit(namedtuple("Fit", FIELDS)):
     @np.errstate(all="ignore")
     def predict(self, c):
         """The right side of the fitted model at these numbers or arrays."""
-        return model(self.curve, [*map(doubles, [c])])
+        return model(self.curve, [doubles(c)])
 
 
 class FitError(ValueError):
@@ -55,9 +55,9 @@ def fit(c, Gamma, *, sigma=None, weights=None):
     if status not in ["OK", "POLE"]:
         raise FitError(status,
                 out.row if status in ["NOT_FINITE", "BAD_SIGMA", "OUTSIDE_DOMAIN"] else None)
-    errors = Parameters(*map(float, out.errors)), np.array(out.covariance)
-    rest = float(out.rss), float(out.r_squared), True, out.rows, (), out.parameters
-    result = Fit(*map(float, out.parameters), *errors, *rest, rest[0] if out.absolute else math.nan)
+    errors, rss = Parameters(*map(float, out.errors)), float(out.rss)
+    rest = np.array(out.covariance), rss, float(out.r_squared), True, out.rows, (), out.parameters
+    result = Fit(*map(float, out.parameters), errors, *rest, rss if out.absolute else math.nan)
     if status != "OK":
         raise FitError(status, result=result)
     return result
@@ -87,7 +87,7 @@ class Data:
             raise ValueError(f"expected flat columns of one length, not the shapes {shapes}")
 
 
-predict = Fit.predict
+predict = Fit.predict  # as a function of a result and the predictors
 BLOCK = 10000  # rows that are worked on together
 MANY = 5000  # rows that make a table long, so that passes over it are worth saving
 ONES = np.ones(BLOCK)
@@ -101,12 +101,13 @@ class Curve:
 # What a fit finds. `row` is the row at fault, if the status names one.
 class Estimate:
     def __init__(self):
-        self.rss = self.r_squared = self.rows = self.row = self.absolute = self.accurate = 0.0
-        self.curve, self.parameters, self.errors = Curve(), [0.0] * 2, [0.0] * 2
+        self.rss = self.r_squared = 0.0
+        self.rows, self.row, self.absolute, self.accurate, self.curve = 0, 0, False, False, Curve()
+        self.parameters, self.errors = [0.0] * 2, [0.0] * 2
         self.covariance = [[0.0] * 2 for _ in range(2)]
 
 
-# The sums of products of the columns.
+# Sums of products of the weighted columns, about the curve's point. Column 1 is all ones.
 class Products:
     S_1_1 = S_1_X = S_1_Gamma = S_X_X = S_X_Gamma = S_Gamma_Gamma = 0.0
 
@@ -133,6 +134,19 @@ def check_rows(data, fit):
             fit.row = first + int(bad.argmax())
             return "OUTSIDE_DOMAIN"
     return "OK"
+
+
+def has_pole(data, values):
+    """Whether the curve runs off to infinity inside the data."""
+    K = np.float64(values[1])
+    sign = [0.0] * 1
+    sign[0] = np.sign(1.0 + K * data.x[0][0])
+    for first in range(0, data.rows, BLOCK):
+        rows = slice(first, first + BLOCK)
+        c = data.x[0][rows]
+        if np.count_nonzero(sign[0] * (1.0 + K * c) < 0.0):
+            return True
+    return False
 
 
 def head(a):
@@ -176,22 +190,6 @@ def add_up(data, step, finely, curve, unit_1, unit_x, unit_y):
     return sums
 
 
-def set_line(intercept, slope, root_11, root_1x, root_xx, signal, norm, fit):
-    """Set the parameters and their errors, where root root' is the inverse normal matrix."""
-    fit.parameters[0], fit.parameters[1] = np.float64(intercept), -1.0 / np.float64(slope)
-    carried_K_m = 1.0 / (np.float64(slope) * np.float64(slope)) * root_xx
-    scale = 1.0 if fit.absolute else norm / math.sqrt(fit.rows - 2) if fit.rows > 2 else math.nan
-    fit.rss = norm * norm
-    fit.errors[0], fit.errors[1] = scale * math.hypot(root_11, root_1x), scale * abs(carried_K_m)
-    fit.covariance[0][0] = fit.errors[0] * fit.errors[0]
-    fit.covariance[1][1] = fit.errors[1] * fit.errors[1]
-    product = scale * (scale * carried_K_m * root_1x)
-    fit.covariance[1][0] = fit.covariance[0][1] = product
-    r = signal / math.hypot(signal, norm) if signal + norm > 0.0 else math.nan
-    fit.r_squared = r * r
-    return "OK" if math.isfinite(fit.parameters[0] + fit.parameters[1]) else "NO_WAY_BACK"
-
-
 def recentre(curve, mean, reach, scatter):
     """Move near the mean, to numbers so round that adding one back to a difference is exact."""
     grid = 1e6 * reach + 4.0 * abs(mean)
@@ -200,6 +198,21 @@ def recentre(curve, mean, reach, scatter):
     height = abs(curve.slope) * reach + scatter
     grid = 1e6 * height + 4.0 * abs(y0) if height > 0.0 else 0.0
     curve.x0, curve.y0 = x0, y0 + grid - grid
+
+
+def set_line(intercept, slope, root_11, root_1x, root_xx, signal, norm, fit):
+    """Set the parameters and their errors, where root root' is the inverse normal matrix."""
+    r = signal / math.hypot(signal, norm) if signal + norm > 0.0 else math.nan
+    fit.parameters[0], fit.parameters[1] = np.float64(intercept), -1.0 / np.float64(slope)
+    carried_K_m = 1.0 / (np.float64(slope) * np.float64(slope)) * root_xx
+    scale = 1.0 if fit.absolute else norm / math.sqrt(fit.rows - 2) if fit.rows > 2 else math.nan
+    fit.errors[0], fit.errors[1] = scale * math.hypot(root_11, root_1x), scale * abs(carried_K_m)
+    fit.covariance[0][0] = fit.errors[0] * fit.errors[0]
+    fit.covariance[1][1] = fit.errors[1] * fit.errors[1]
+    product = scale * (scale * carried_K_m * root_1x)
+    fit.covariance[1][0] = fit.covariance[0][1] = product
+    fit.rss, fit.r_squared = norm * norm, r * r
+    return "OK" if math.isfinite(fit.parameters[0] + fit.parameters[1]) else "NO_WAY_BACK"
 
 
 def refine(data, step, finely, curve, fit):
@@ -250,19 +263,6 @@ def refine(data, step, finely, curve, fit):
     if root_mm == 0.0:
         return "UNDETERMINED"
     return set_line(intercept, curve.slope, root_bb, root_bm, root_mm, signal, norm, fit)
-
-
-def has_pole(data, values):
-    """Whether the curve runs off to infinity inside the data."""
-    K = np.float64(values[1])
-    sign = [0.0] * 1
-    sign[0] = np.sign(1.0 + K * data.x[0][0])
-    for first in range(0, data.rows, BLOCK):
-        rows = slice(first, first + BLOCK)
-        c = data.x[0][rows]
-        if np.count_nonzero(sign[0] * (1.0 + K * c) < 0.0):
-            return True
-    return False
 
 
 def fit_linear(data, fit):

@@ -4,7 +4,7 @@
 Estimator: least squares, by Levenberg-Marquardt in K with the exact Jacobian. Each step solves
 for Gamma_max in closed form. Without a start, it searches for one. It needs finite values, and
 rows enough to determine Gamma_max, K. The covariance comes from sigma, each row's standard
-deviation, or else from the scatter. R squared is about the mean.
+deviation, or else from the scatter. Weights go as 1/sigma^2. R squared is about the mean.
 """
 
 import math
@@ -21,7 +21,7 @@ REASONS = {
     "BAD_SIGMA": "sigma or a weight has to be positive and finite",
     "UNDETERMINED": "the data do not determine the parameters",
     "NO_START": "the search found no sure minimum: give starting values for K",
-    "BAD_START": "the model or a derivative is not finite at the starting values",
+    "BAD_START": "the model or a derivative is not finite at the start",
     "NO_CONVERGENCE": "the fit did not converge: try other starting values",
     "POLE": "the fitted curve has a pole inside the data",
     "WEAK": "the data barely fix the parameters",
@@ -34,7 +34,7 @@ class Fit(namedtuple("Fit", FIELDS)):
     @np.errstate(all="ignore")
     def predict(self, c):
         """The right side of the fitted model at these numbers or arrays."""
-        return model(self.curve, [*map(doubles, [c])])
+        return model(self.curve, [doubles(c)])
 
 
 class FitError(ValueError):
@@ -60,9 +60,9 @@ def fit(c, Gamma, *, sigma=None, weights=None, start=None, iterations=500, warn=
     if status not in ["OK", "POLE", "UNDETERMINED", "NO_CONVERGENCE", "WEAK"]:
         raise FitError(status, out.row if status in ["NOT_FINITE", "BAD_SIGMA"] else None)
     weak = tuple(name for name, weak in zip(NAMES, out.weak, strict=True) if weak)
-    errors = Parameters(*map(float, out.errors)), np.array(out.covariance)
-    rest = float(out.rss), float(out.r_squared), True, out.rows, weak, out.parameters
-    result = Fit(*map(float, out.parameters), *errors, *rest, rest[0] if out.absolute else math.nan)
+    errors, rss = Parameters(*map(float, out.errors)), float(out.rss)
+    rest = np.array(out.covariance), rss, float(out.r_squared), True, out.rows, weak, out.parameters
+    result = Fit(*map(float, out.parameters), errors, *rest, rss if out.absolute else math.nan)
     if status != "OK":
         raise FitError(status, result=result)
     if warn and weak:
@@ -74,8 +74,8 @@ def starting_values(start):
     if start is None:
         return [math.nan] * 2
     if hasattr(start, "keys"):
-        for key in set(start.keys()).difference(NAMES, Parameters._fields):
-            raise ValueError(f"start: no parameter is called {key}, only {', '.join(NAMES)}")
+        if unknown := [key for key in dict(start) if key not in (*NAMES, *Parameters._fields)]:
+            raise ValueError(f"start: no parameter is called {unknown[0]}, only {', '.join(NAMES)}")
         pairs = zip(NAMES, Parameters._fields, strict=True)
         start = [start.get(name, start.get(field, math.nan)) for name, field in pairs]
     if len(start) != 2 and not isinstance(start, Fit):
@@ -107,12 +107,13 @@ class Data:
             raise ValueError(f"expected flat columns of one length, not the shapes {shapes}")
 
 
-predict = Fit.predict
+predict = Fit.predict  # as a function of a result and the predictors
 BLOCK = 10000  # rows that are worked on together
 ROUNDOFF = 1.1e-16  # the relative error of one rounding
 TINY = 1e-290  # keeps a divisor from zero
 MANY = 5000  # rows that make a table long, so that passes over it are worth saving
 DEPENDENT = 1e-13  # the least share of a column that has to be its own
+TOLERANCE = 2e-11  # the gain, as a share of the norm, at which a fit ends
 SAMPLE = 256  # rows that the search sees
 GUESSES = 48  # in a batch
 ONES = np.ones(BLOCK)
@@ -121,8 +122,9 @@ ONES = np.ones(BLOCK)
 # What a fit finds. `row` is the row at fault, if the status names one.
 class Estimate:
     def __init__(self):
-        self.rss = self.r_squared = self.rows = self.row = self.absolute = 0.0
-        self.parameters, self.errors, self.weak = [0.0] * 2, [0.0] * 2, [False] * 2
+        self.rss = self.r_squared = 0.0
+        self.rows, self.row, self.absolute, self.parameters = 0, 0, False, [0.0] * 2
+        self.errors, self.weak = [0.0] * 2, [False] * 2
         self.covariance = [[0.0] * 2 for _ in range(2)]
 
 
@@ -132,8 +134,8 @@ class Estimate:
 class Trial:
     def __init__(self):
         self.R_GG = self.R_GK = self.R_Gr = self.R_KK = self.R_Kr = self.R_rr = self.norm = 0.0
-        self.gain = self.noise = self.converged = 0.0
-        self.values, self.floor = [0.0] * 2, [0.0] * 2
+        self.gain = self.noise = 0.0
+        self.converged, self.values, self.floor = False, [0.0] * 2, [0.0] * 2
 
 
 def model(values, point):
@@ -142,32 +144,59 @@ def model(values, point):
     return Gamma_max * K * c / (1.0 + K * c)
 
 
+def check_rows(data, fit):
+    """Find a row that cannot be used."""
+    for first in range(0, data.rows, BLOCK):
+        rows = slice(first, first + BLOCK)
+        if np.count_nonzero(bad := ~(np.isfinite(data.x[0][rows]) & np.isfinite(data.y[rows]))):
+            fit.row = first + int(bad.argmax())
+            return "NOT_FINITE"
+        wt = data.weights[rows] if data.weighted else 1.0
+        if data.weighted and np.count_nonzero(bad := ~((wt > 0.0) & np.isfinite(wt))):
+            fit.row = first + int(bad.argmax())
+            return "BAD_SIGMA"
+    return "OK"
+
+
+def has_pole(data, values):
+    """Whether the curve runs off to infinity inside the data."""
+    K = np.float64(values[1])
+    sign_1 = np.sign(1.0 + K * data.x[0][0])
+    for first in range(0, data.rows, BLOCK):
+        rows = slice(first, first + BLOCK)
+        c = data.x[0][rows]
+        if np.count_nonzero(sign_1 * (1.0 + K * c) < 0.0):
+            return True
+    return False
+
+
 def triangle(above, *columns):
-    """R of the QR factorisation of these columns, beneath the R of any rows `above` them."""
-    block = np.hstack([np.triu(above).T, columns]) if above else np.array(columns)
+    """R' of the QR factorisation of these columns, beneath any rows whose R' is `above`."""
+    block = np.hstack([np.tril(above), columns]) if above else np.array(columns)
     # Cholesky's factor of their products takes the fewest calls, and will do if little cancels.
-    R = np.vecdot(block[:, None], block).tolist()
-    for j, row in enumerate(R):
-        least, rest = 0.001 * row[j] + 1e-280, range(j, len(R))
-        for earlier in R[:j]:
-            for k in rest:
-                row[k] -= earlier[j] * earlier[k]
-        if not row[j] > least:
-            R = np.linalg.qr(np.vstack([TINY * np.eye(len(R)), block.T]), "r")
-            return (np.sign(R.diagonal())[:, None] * R).tolist()
-        root = math.sqrt(row[j])
-        for k in rest:
-            row[k] /= root
-    return R
+    L = np.vecdot(block[:, None], block).tolist()
+    for j, row in enumerate(L):
+        left = row[j]
+        for k in range(j):
+            for m in range(k):
+                row[k] -= row[m] * L[k][m]
+            row[k] /= L[k][k]
+            left -= row[k] * row[k]
+        if not left > 0.001 * row[j] + 1e-280:
+            R = np.linalg.qr(np.vstack([TINY * np.eye(len(L)), block.T]), "r")
+            return (R.T * np.sign(R.diagonal())).tolist()
+        row[j] = math.sqrt(left)
+    return L
 
 
 def examine(data, step, values):
     """The trial of these values on every step-th row. Its norm is infinite if the model fails."""
     trial = Trial()
     Gamma_max, K = np.float64(values[0]), np.float64(values[1])
-    so_far = 0.0
+    so_far = None
     for first in range(0, data.rows, BLOCK * step):
         rows = slice(first, first + BLOCK * step, step)
+        # The model's derivative by each parameter, and then the residual.
         c, Gamma = data.x[0][rows], data.y[rows]
         u1 = K * c
         u2 = 1.0 + u1
@@ -177,8 +206,8 @@ def examine(data, step, values):
             wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
             column_G, column_K, column_r = column_G * wt, column_K * wt, column_r * wt
         so_far = triangle(so_far, column_G, column_K, column_r)
-        trial.R_GG, trial.R_GK, trial.R_Gr = so_far[0][0], so_far[0][1], so_far[0][2]
-        trial.R_KK, trial.R_Kr, trial.R_rr = so_far[1][1], so_far[1][2], so_far[2][2]
+        trial.R_GG, trial.R_GK, trial.R_Gr = so_far[0][0], so_far[1][0], so_far[2][0]
+        trial.R_KK, trial.R_Kr, trial.R_rr = so_far[1][1], so_far[2][1], so_far[2][2]
     trial.values[:] = values
     reach_G, reach_K = abs(trial.R_GG), math.hypot(trial.R_GK, trial.R_KK)
     trial.floor[0] = DEPENDENT * reach_G + TINY / DEPENDENT
@@ -191,17 +220,17 @@ def examine(data, step, values):
 
 
 def project(data, step, values):
-    """The trial of these values, with the linear parameters solved for."""
+    """Solve for the linear parameters among these values, and return their trial."""
     trial = examine(data, step, values)
     # Once is enough, unless the old values were so far out that they drowned the data.
     for _ in range(20):
         change_G = trial.R_Gr / trial.R_GG if trial.R_GG > trial.floor[0] else 0.0
-        slight = abs(change_G) <= 0.05 * abs(trial.values[0])
+        slight = abs(change_G) <= 0.05 * abs(values[0])
         moved = abs(change_G * trial.R_GG)
         if not moved > (10.0 if slight else 0.01) * trial.norm + 10.0 * trial.noise:
             break
-        trial.values[0] += change_G
-        trial = examine(data, step, trial.values)
+        values[0] += change_G
+        trial = examine(data, step, values)
     return trial
 
 
@@ -218,7 +247,7 @@ def propose(best, weight, damping, boost, values):
     return math.hypot(best.R_Kr - best.R_KK * change_K, best.R_rr)
 
 
-def descend(data, step, start, iterations, tolerance, rounding):
+def descend(data, step, start, iterations, tolerance, size):
     """Go downhill on every step-th row, until the gain is this share of the norm."""
     best = project(data, step, start)
     values, weight = [0.0] * 2, [0.0] * 2
@@ -229,7 +258,7 @@ def descend(data, step, start, iterations, tolerance, rounding):
     for _ in range(iterations):
         if damping > 1e20 or not math.isfinite(best.norm):
             break
-        noise = 4.0 * (best.noise + rounding)
+        noise = 4.0 * (best.noise + ROUNDOFF * size)
         weight[1] = max(weight[1], abs(best.R_KK))
         # A last step that is small enough needs no check, which saves a pass over many rows.
         if min(shrinkage * best.gain, best.gain - noise) <= tolerance * best.norm:
@@ -249,8 +278,8 @@ def descend(data, step, start, iterations, tolerance, rounding):
         better = trial.norm <= best.norm + blur and trial.gain < best.gain
         quality = (best.norm - trial.norm) / hoped if hoped > blur else 1.0 if better else 0.0
         if quality > 1e-4:
-            c = 2.0 * min(quality, 1.0) - 1.0
-            damping *= 0.001 if abs(quality - 1.0) < 0.01 else max(1.0 - c * c * c, 0.1)
+            merit = 2.0 * min(quality, 1.0) - 1.0
+            damping *= 0.001 if abs(quality - 1.0) < 0.01 else max(1.0 - merit * merit * merit, 0.1)
             growth = 2.0
             shrinkage = trial.gain / best.gain
             # Near the minimum each step lags by a like share, so the next is made longer.
@@ -262,8 +291,70 @@ def descend(data, step, start, iterations, tolerance, rounding):
             damping = max(damping * growth, 1e-30)
             growth *= 2.0
             boost = 1.0
-    # Where the steps run out, what is left has to be far below a standard error.
-    best.converged = best.gain <= 1e-4 * best.norm / math.sqrt(data.rows) + 1e6 * rounding
+    return best
+
+
+@lru_cache(1024)
+def draw(nth, prime):
+    """Numbers that cover 0 to 1 evenly as nth counts up, and unlike those of another prime."""
+    turns = np.arange(nth.start, nth.stop)[:, None] * math.sqrt(prime)
+    return turns - np.floor(turns)
+
+
+@lru_cache(1024)
+def about(nth, prime, decades):
+    """A number of either sign, most often within so many decades of 1."""
+    u = 4.0 * draw(nth, prime) - 2.0
+    z = abs(u) - 1.0
+    return np.sign(u) * np.exp(decades * z * (2.5 + 3.5 * z * z))
+
+
+def any_row(data, nth, prime):
+    return (draw(nth, prime) * (data.rows - 0.01)).astype(int)
+
+
+def sift(data, step, batch, unit, values):
+    """Find the best of a batch of guesses, each with its linear parameters solved for."""
+    positive = batch % 2 == 1
+    seed = range(1 + batch * GUESSES, 1 + (batch + 1) * GUESSES)
+    # Guess K so that the terms of 1 + K * c are comparable.
+    guessed = about(seed, 2.0, 1.0) / data.x[0][any_row(data, seed, 5.0)]
+    K = abs(guessed) if positive else guessed
+    SGG = SGr = Srr = 0.0
+    for first in range(0, data.rows, BLOCK * step):
+        rows = slice(first, first + BLOCK * step, step)
+        c, Gamma = data.x[0][rows], data.y[rows]
+        u1 = K * c
+        column_G, column_r = u1 / (1.0 + u1), unit * Gamma
+        if data.weighted:
+            wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
+            column_G, column_r = column_G * wt, column_r * wt
+        SGG = SGG + np.vecdot(column_G, column_G)[..., None]
+        SGr = SGr + np.vecdot(column_G, column_r)[..., None]
+        Srr = Srr + np.vecdot(column_r, column_r)[..., None]
+    SGG = np.where(SGG > TINY, SGG, math.inf)
+    change_G = SGr / SGG
+    Srr = Srr - change_G * SGr
+    pick = np.fmin(Srr, math.inf).argmin()
+    if Srr.item(pick) < math.inf:
+        values[0], values[1] = (change_G / unit).item(pick), K.item(pick)
+
+
+def scan(data, size):
+    """Descend from the best guesses. A curve with a pole in the data has to fit much better."""
+    step = 1 + data.rows // SAMPLE
+    best = Trial()
+    values = [0.0] * 2
+    for batch in range(6):
+        sift(data, step, batch, 1.0 / size if size > TINY else 1.0, values)
+        trial = descend(data, step, values, 40, TOLERANCE if step == 1 else 0.001, size)
+        if has_pole(data, trial.values):
+            trial.norm *= 1.4
+            trial.converged = False
+        best = trial if batch == 0 or trial.norm < best.norm else best
+        if trial.converged:
+            break
+    best.converged = best.converged and step == 1
     return best
 
 
@@ -295,116 +386,24 @@ def judge(data, best, noise, fit):
     scale = (
         1.0 if fit.absolute else best.norm / math.sqrt(fit.rows - 2) if fit.rows > 2 else math.nan
     )
-    fit.rss = best.norm * best.norm
     fit.errors[0] = scale * math.hypot(root[0][0], root[0][1])
     fit.errors[1] = scale * math.hypot(root[1][0], root[1][1])
     fit.covariance[0][0] = fit.errors[0] * fit.errors[0]
     fit.covariance[1][1] = fit.errors[1] * fit.errors[1]
     product = scale * (scale * root[1][0] * root[0][0] + scale * root[1][1] * root[0][1])
     fit.covariance[1][0] = fit.covariance[0][1] = product
+    fit.rss = best.norm * best.norm
     # Rounding leaves some doubt even where the curve passes through every point.
     deviation = max(scale if math.isfinite(scale) else 0.0, 1e3 * noise)
     hopeless = False
     for j in range(2):
         # A value near zero is no fault in itself, as long as its error means what it says.
         error = deviation * math.hypot(root[j][0], root[j][1])
-        weak = error > 0.5 * abs(best.values[j]) and bends(data, best, root, j, deviation)
-        hopeless = hopeless or (weak and j >= 1 and error > 2.0 * abs(best.values[j]))
-        fit.weak[j] = weak
+        fit.weak[j] = error > 0.5 * abs(best.values[j]) and bends(data, best, root, j, deviation)
+        hopeless = hopeless or (fit.weak[j] and j >= 1 and error > 2.0 * abs(best.values[j]))
     if not determined:
         return "UNDETERMINED"
     return "WEAK" if hopeless or (fit.weak[0] and fit.weak[1]) else "OK"
-
-
-def check_rows(data, fit):
-    """Find a row that cannot be used."""
-    for first in range(0, data.rows, BLOCK):
-        rows = slice(first, first + BLOCK)
-        if np.count_nonzero(bad := ~(np.isfinite(data.x[0][rows]) & np.isfinite(data.y[rows]))):
-            fit.row = first + int(bad.argmax())
-            return "NOT_FINITE"
-        wt = data.weights[rows] if data.weighted else 1.0
-        if data.weighted and np.count_nonzero(bad := ~((wt > 0.0) & np.isfinite(wt))):
-            fit.row = first + int(bad.argmax())
-            return "BAD_SIGMA"
-    return "OK"
-
-
-@lru_cache(1024)
-def draw(nth, prime):
-    """Numbers that cover 0 to 1 evenly as nth counts up, and unlike those of another prime."""
-    turns = np.arange(nth.start, nth.stop)[:, None] * math.sqrt(prime)
-    return turns - np.floor(turns)
-
-
-@lru_cache(1024)
-def about(nth, prime, decades):
-    """A number of either sign, most often within so many decades of 1."""
-    u = 4.0 * draw(nth, prime) - 2.0
-    z = abs(u) - 1.0
-    return np.sign(u) * np.exp(decades * z * (2.5 + 3.5 * z * z))
-
-
-def any_row(data, nth, prime):
-    return (draw(nth, prime) * (data.rows - 0.01)).astype(int)
-
-
-def sift(data, step, batch, unit, values):
-    """Find the best of a batch of guesses, each with its linear parameters solved for."""
-    least = math.inf
-    positive = batch % 2 == 1
-    seed = range(1 + batch * GUESSES, 1 + (batch + 1) * GUESSES)
-    # Guess K so that the terms of 1 + K * c are comparable.
-    guessed = about(seed, 2.0, 1.0) / data.x[0][any_row(data, seed, 5.0)]
-    K = abs(guessed) if positive else guessed
-    SGG = SGr = Srr = 0.0
-    for first in range(0, data.rows, BLOCK * step):
-        rows = slice(first, first + BLOCK * step, step)
-        c, Gamma = data.x[0][rows], data.y[rows]
-        u1 = K * c
-        column_G, column_r = u1 / (1.0 + u1), unit * Gamma
-        if data.weighted:
-            wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
-            column_G, column_r = column_G * wt, column_r * wt
-        SGG = SGG + np.vecdot(column_G, column_G)[..., None]
-        SGr = SGr + np.vecdot(column_G, column_r)[..., None]
-        Srr = Srr + np.vecdot(column_r, column_r)[..., None]
-    SGG = np.where(SGG > TINY, SGG, math.inf)
-    change_G = SGr / SGG
-    Srr = Srr - change_G * SGr
-    pick = np.fmin(Srr, math.inf).argmin()
-    if Srr.item(pick) < least:
-        least = Srr.item(pick)
-        values[0], values[1] = (change_G / unit).item(pick), K.item(pick)
-
-
-def has_pole(data, values):
-    """Whether the curve runs off to infinity inside the data."""
-    K = np.float64(values[1])
-    sign_1 = np.sign(1.0 + K * data.x[0][0])
-    for first in range(0, data.rows, BLOCK):
-        rows = slice(first, first + BLOCK)
-        c = data.x[0][rows]
-        if np.count_nonzero(sign_1 * (1.0 + K * c) < 0.0):
-            return True
-    return False
-
-
-def scan(data, size, start):
-    """Fill in the start. A curve with a pole in the data has to fit much better than any other."""
-    step = 1 + data.rows // SAMPLE
-    least = math.inf
-    values = [0.0] * 2
-    for batch in range(6):
-        sift(data, step, batch, 1.0 / size if size > TINY else 1.0, values)
-        trial = descend(data, step, values, 40, 0.001, ROUNDOFF * size)
-        pole = has_pole(data, trial.values)
-        norm = 1.4 * trial.norm if pole else trial.norm
-        if norm < least:
-            least = norm
-            start[:] = trial.values
-        if trial.converged and least < math.inf and not pole:
-            break
 
 
 def fit_nonlinear(data, given, iterations, fit):
@@ -415,7 +414,7 @@ def fit_nonlinear(data, given, iterations, fit):
         return status
     # The response's length, and that about its mean, come from its fit by a constant.
     R_1y = R_yy = 0.0
-    so_far = 0.0
+    so_far = None
     for first in range(0, data.rows, BLOCK):
         rows = slice(first, first + BLOCK)
         Gamma = data.y[rows]
@@ -424,25 +423,28 @@ def fit_nonlinear(data, given, iterations, fit):
             wt = 1.0 / data.weights[rows] if data.absolute else np.sqrt(data.weights[rows])
             column_1, column_y = column_1 * wt, column_y * wt
         so_far = triangle(so_far, column_1, column_y)
-        R_1y, R_yy = so_far[0][1], so_far[1][1]
+        R_1y, R_yy = so_far[1][0], so_far[1][1]
     size = math.hypot(R_1y, R_yy)
     spread = R_yy
-    start = [0.0] * 2
-    start[0], start[1] = given[0] if math.isfinite(given[0]) else 0.0, given[1]
-    searched = not math.isfinite(start[1])
+    best = Trial()
+    best.values[0], best.values[1] = given[0] if math.isfinite(given[0]) else 0.0, given[1]
+    searched = not math.isfinite(best.values[1])
     if searched:
-        scan(data, size, start)
+        best = scan(data, size)
     if data.rows >= 4 * MANY:
         # Steps are cheap on a large sample, and a few digits of its minimum will do.
-        rehearsal = descend(data, 1 + data.rows // (2 * MANY), start, 20, 0.001, ROUNDOFF * size)
+        rehearsal = descend(data, 1 + data.rows // (2 * MANY), best.values, 20, 0.001, size)
         if rehearsal.converged:
-            start[:] = rehearsal.values
-    best = descend(data, 1, start, iterations, 2e-11, ROUNDOFF * size)
+            best.values[:] = rehearsal.values
+    if not best.converged:
+        best = descend(data, 1, best.values, iterations, TOLERANCE, size)
     if not math.isfinite(best.norm):
         return "NO_START" if searched else "BAD_START"
+    # Where the steps run out, what is left has to be far below a standard error.
+    near = best.gain <= 1e-4 * best.norm / math.sqrt(data.rows) + 1e6 * ROUNDOFF * size
     left = best.norm / spread if spread > DEPENDENT * size else math.nan
     fit.r_squared = 1.0 - left * left
     status = judge(data, best, best.noise + ROUNDOFF * size, fit)
-    if not best.converged and status != "UNDETERMINED":
+    if not (best.converged or near) and status != "UNDETERMINED":
         return "NO_CONVERGENCE"
     return "POLE" if status == "OK" and has_pole(data, best.values) else status

@@ -4,11 +4,12 @@
 //
 // Estimator: least squares, by centred sums, refined for rounding. It needs finite values, and
 // rows enough to determine m, b. The covariance comes from sigma, each row's standard deviation,
-// or else from the scatter. R squared is about the mean.
+// or else from the scatter. Weights go as 1/sigma^2. R squared is about the mean.
 //
 // This is C99 and also C++, and allocates nothing. Link it with -lm. For the declarations alone,
 // define FIT_HEADER_ONLY and include this file.
 
+#ifndef FIT_ZEROS // the declarations are read only once
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -48,6 +49,7 @@ const char *fit_message(int status);
 #ifdef __cplusplus
 }
 #endif
+#endif
 #ifndef FIT_HEADER_ONLY
 
 // The code tests for NaN and recovers rounding errors, so each operation has to stay as written.
@@ -74,7 +76,7 @@ __attribute__((used)) static void fit_probe(double a) {
 #if DBL_MANT_DIG < 53 || FLT_EVAL_METHOD == 2
 #error "this needs 64-bit doubles: generate it with --float, or on x86 use -msse2 -mfpmath=sse"
 #endif
-typedef char constants_are_doubles[sizeof 1.0 == sizeof(double) ? 1 : -1];
+typedef char constants_are_doubles[sizeof 1.0 == sizeof(double) ? 1 : -1]; // or else no build
 
 // The caller's columns. If they are absolute, the weights are standard deviations.
 typedef struct {
@@ -86,7 +88,7 @@ typedef struct {
 enum { BLOCK = 64 }; // rows that are worked on together
 enum { MANY = 5000 }; // rows that make a table long, so that passes over it are worth saving
 typedef struct fit_curve Curve;
-// The sums of products of the columns.
+// Sums of products of the weighted columns, about the curve's point. Column 1 is all ones.
 typedef struct { double S11, S1x, S1y, Sxx, Sxy, Syy; } Products;
 
 // What a fit finds. `row` is the row at fault, if the status names one.
@@ -181,25 +183,6 @@ static Products add_up(const Data *data, int64_t step, bool finely, const Curve 
     return sums;
 }
 
-// Set the parameters and their errors, where root root' is the inverse normal matrix.
-static int set_line(double intercept, double slope, double root_11, double root_1x,
-        double root_xx, double signal, double norm, Estimate *fit) {
-    fit->parameters[0] = slope;
-    fit->parameters[1] = intercept;
-    const double scale = fit->absolute ? 1.0 : fit->rows > 2 ? norm / sqrt((double)(fit->rows - 2))
-            : (double)NAN;
-    fit->rss = norm * norm;
-    fit->errors[0] = scale * fabs(root_xx);
-    fit->errors[1] = scale * hypot(root_11, root_1x);
-    fit->covariance[0][0] = fit->errors[0] * fit->errors[0];
-    fit->covariance[1][1] = fit->errors[1] * fit->errors[1];
-    const double product = scale * (scale * root_1x * root_xx);
-    fit->covariance[1][0] = fit->covariance[0][1] = product;
-    const double r = signal + norm > 0.0 ? signal / hypot(signal, norm) : (double)NAN;
-    fit->r_squared = r * r;
-    return isfinite(fit->parameters[0] + fit->parameters[1]) ? FIT_OK : FIT_OUT_OF_RANGE;
-}
-
 // Move near the mean, to numbers so round that adding one back to a difference is exact.
 static void recentre(Curve *curve, double mean, double reach, double scatter) {
     double grid = 1e6 * reach + 4.0 * fabs(mean);
@@ -209,6 +192,25 @@ static void recentre(Curve *curve, double mean, double reach, double scatter) {
     grid = height > 0.0 ? 1e6 * height + 4.0 * fabs(y0) : 0.0;
     curve->x0 = x0;
     curve->y0 = y0 + grid - grid;
+}
+
+// Set the parameters and their errors, where root root' is the inverse normal matrix.
+static int set_line(double intercept, double slope, double root_11, double root_1x,
+        double root_xx, double signal, double norm, Estimate *fit) {
+    const double r = signal + norm > 0.0 ? signal / hypot(signal, norm) : (double)NAN;
+    fit->parameters[0] = slope;
+    fit->parameters[1] = intercept;
+    const double scale = fit->absolute ? 1.0 : fit->rows > 2 ? norm / sqrt((double)(fit->rows - 2))
+            : (double)NAN;
+    fit->errors[0] = scale * fabs(root_xx);
+    fit->errors[1] = scale * hypot(root_11, root_1x);
+    fit->covariance[0][0] = fit->errors[0] * fit->errors[0];
+    fit->covariance[1][1] = fit->errors[1] * fit->errors[1];
+    const double product = scale * (scale * root_1x * root_xx);
+    fit->covariance[1][0] = fit->covariance[0][1] = product;
+    fit->rss = norm * norm;
+    fit->r_squared = r * r;
+    return isfinite(fit->parameters[0] + fit->parameters[1]) ? FIT_OK : FIT_OUT_OF_RANGE;
 }
 
 // Fit what the curve leaves of every step-th row, and add that change to the curve.
@@ -298,7 +300,8 @@ static int finish(int status, const Estimate *fit, fit_result *out) {
     out->centred = true;
     out->rows = fit->rows;
     out->row = status == FIT_NOT_FINITE || status == FIT_BAD_SIGMA ? fit->row : -1;
-    if (status != FIT_OK) memset(out, 0xff, offsetof(fit_result, centred)); // NaN
+    const bool estimated = status == FIT_OK;
+    if (!estimated) memset(out, 0xff, offsetof(fit_result, centred)); // all ones is a NaN
     return status;
 }
 

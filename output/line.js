@@ -4,7 +4,7 @@
 //
 // Estimator: least squares, by centred sums, refined for rounding. It needs finite values, and
 // rows enough to determine m, b. The covariance comes from sigma, each row's standard deviation,
-// or else from the scatter. R squared is about the mean.
+// or else from the scatter. Weights go as 1/sigma^2. R squared is about the mean.
 
 const FIELDS = ["m", "b"];
 const REASONS = {
@@ -49,7 +49,7 @@ function data_of(columns, sigma = null, relative = null) {
 
 // The result, or else the error that the status stands for.
 function finish(status, fit) {
-  if (!["OK"].includes(status)) {
+  if (status !== "OK") {
     throw new FitError(status, ["NOT_FINITE", "BAD_SIGMA"].includes(status) ? fit.row : null);
   }
   const named = (values) => Object.fromEntries(FIELDS.map((field, k) => [field, values[k]]));
@@ -68,7 +68,7 @@ const Curve = () => ({ x0: 0, y0: 0, slope: 0 });
 const Estimate = () => ({ curve: Curve(), parameters: zeros(2), errors: zeros(2),
     covariance: Array.from({ length: 2 }, () => zeros(2)), rss: 0, r_squared: 0, rows: 0, row: 0,
     absolute: false, accurate: false });
-// The sums of products of the columns.
+// Sums of products of the weighted columns, about the curve's point. Column 1 is all ones.
 const Products = () => ({ S11: 0, S1x: 0, S1y: 0, Sxx: 0, Sxy: 0, Syy: 0 });
 
 // Find a row that cannot be used.
@@ -125,23 +125,6 @@ function add_up(data, step, finely, curve, unit_1, unit_x, unit_y) {
   return sums;
 }
 
-// Set the parameters and their errors, where root root' is the inverse normal matrix.
-function set_line(intercept, slope, root_11, root_1x, root_xx, signal, norm, fit) {
-  fit.parameters[0] = slope;
-  fit.parameters[1] = intercept;
-  const scale = fit.absolute ? 1.0 : fit.rows > 2 ? norm / sqrt(fit.rows - 2) : NaN;
-  fit.rss = norm * norm;
-  fit.errors[0] = scale * abs(root_xx);
-  fit.errors[1] = scale * hypot(root_11, root_1x);
-  fit.covariance[0][0] = fit.errors[0] * fit.errors[0];
-  fit.covariance[1][1] = fit.errors[1] * fit.errors[1];
-  const product = scale * (scale * root_1x * root_xx);
-  fit.covariance[1][0] = fit.covariance[0][1] = product;
-  const r = signal + norm > 0.0 ? signal / hypot(signal, norm) : NaN;
-  fit.r_squared = r * r;
-  return Number.isFinite(fit.parameters[0] + fit.parameters[1]) ? "OK" : "OUT_OF_RANGE";
-}
-
 // Move near the mean, to numbers so round that adding one back to a difference is exact.
 function recentre(curve, mean, reach, scatter) {
   let grid = 1e6 * reach + 4.0 * abs(mean);
@@ -151,6 +134,23 @@ function recentre(curve, mean, reach, scatter) {
   grid = height > 0.0 ? 1e6 * height + 4.0 * abs(y0) : 0.0;
   curve.x0 = x0;
   curve.y0 = y0 + grid - grid;
+}
+
+// Set the parameters and their errors, where root root' is the inverse normal matrix.
+function set_line(intercept, slope, root_11, root_1x, root_xx, signal, norm, fit) {
+  const r = signal + norm > 0.0 ? signal / hypot(signal, norm) : NaN;
+  fit.parameters[0] = slope;
+  fit.parameters[1] = intercept;
+  const scale = fit.absolute ? 1.0 : fit.rows > 2 ? norm / sqrt(fit.rows - 2) : NaN;
+  fit.errors[0] = scale * abs(root_xx);
+  fit.errors[1] = scale * hypot(root_11, root_1x);
+  fit.covariance[0][0] = fit.errors[0] * fit.errors[0];
+  fit.covariance[1][1] = fit.errors[1] * fit.errors[1];
+  const product = scale * (scale * root_1x * root_xx);
+  fit.covariance[1][0] = fit.covariance[0][1] = product;
+  fit.rss = norm * norm;
+  fit.r_squared = r * r;
+  return Number.isFinite(fit.parameters[0] + fit.parameters[1]) ? "OK" : "OUT_OF_RANGE";
 }
 
 // Fit what the curve leaves of every step-th row, and add that change to the curve.

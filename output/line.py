@@ -3,7 +3,7 @@
 
 Estimator: least squares, by centred sums, refined for rounding. It needs finite values, and
 rows enough to determine m, b. The covariance comes from sigma, each row's standard deviation,
-or else from the scatter. R squared is about the mean.
+or else from the scatter. Weights go as 1/sigma^2. R squared is about the mean.
 """
 
 import math
@@ -27,7 +27,7 @@ class Fit(namedtuple("Fit", FIELDS)):
     @np.errstate(all="ignore")
     def predict(self, x):
         """The right side of the fitted model at these numbers or arrays."""
-        return evaluate(self.curve, *map(doubles, [x]))
+        return evaluate(self.curve, doubles(x))
 
 
 class FitError(ValueError):
@@ -48,9 +48,9 @@ def fit(x, y, *, sigma=None, weights=None):
     status = fit_linear(Data([x, y], sigma, weights), out)
     if status != "OK":
         raise FitError(status, out.row if status in ["NOT_FINITE", "BAD_SIGMA"] else None)
-    errors = Parameters(*map(float, out.errors)), np.array(out.covariance)
-    rest = float(out.rss), float(out.r_squared), True, out.rows, (), out.curve
-    return Fit(*map(float, out.parameters), *errors, *rest, rest[0] if out.absolute else math.nan)
+    errors, rss = Parameters(*map(float, out.errors)), float(out.rss)
+    rest = np.array(out.covariance), rss, float(out.r_squared), True, out.rows, (), out.curve
+    return Fit(*map(float, out.parameters), errors, *rest, rss if out.absolute else math.nan)
 
 
 def doubles(values):
@@ -77,7 +77,7 @@ class Data:
             raise ValueError(f"expected flat columns of one length, not the shapes {shapes}")
 
 
-predict = Fit.predict
+predict = Fit.predict  # as a function of a result and the predictors
 BLOCK = 10000  # rows that are worked on together
 MANY = 5000  # rows that make a table long, so that passes over it are worth saving
 ONES = np.ones(BLOCK)
@@ -91,12 +91,13 @@ class Curve:
 # What a fit finds. `row` is the row at fault, if the status names one.
 class Estimate:
     def __init__(self):
-        self.rss = self.r_squared = self.rows = self.row = self.absolute = self.accurate = 0.0
-        self.curve, self.parameters, self.errors = Curve(), [0.0] * 2, [0.0] * 2
+        self.rss = self.r_squared = 0.0
+        self.rows, self.row, self.absolute, self.accurate, self.curve = 0, 0, False, False, Curve()
+        self.parameters, self.errors = [0.0] * 2, [0.0] * 2
         self.covariance = [[0.0] * 2 for _ in range(2)]
 
 
-# The sums of products of the columns.
+# Sums of products of the weighted columns, about the curve's point. Column 1 is all ones.
 class Products:
     S11 = S1x = S1y = Sxx = Sxy = Syy = 0.0
 
@@ -157,21 +158,6 @@ def add_up(data, step, finely, curve, unit_1, unit_x, unit_y):
     return sums
 
 
-def set_line(intercept, slope, root_11, root_1x, root_xx, signal, norm, fit):
-    """Set the parameters and their errors, where root root' is the inverse normal matrix."""
-    fit.parameters[0], fit.parameters[1] = slope, intercept
-    scale = 1.0 if fit.absolute else norm / math.sqrt(fit.rows - 2) if fit.rows > 2 else math.nan
-    fit.rss = norm * norm
-    fit.errors[0], fit.errors[1] = scale * abs(root_xx), scale * math.hypot(root_11, root_1x)
-    fit.covariance[0][0] = fit.errors[0] * fit.errors[0]
-    fit.covariance[1][1] = fit.errors[1] * fit.errors[1]
-    product = scale * (scale * root_1x * root_xx)
-    fit.covariance[1][0] = fit.covariance[0][1] = product
-    r = signal / math.hypot(signal, norm) if signal + norm > 0.0 else math.nan
-    fit.r_squared = r * r
-    return "OK" if math.isfinite(fit.parameters[0] + fit.parameters[1]) else "OUT_OF_RANGE"
-
-
 def recentre(curve, mean, reach, scatter):
     """Move near the mean, to numbers so round that adding one back to a difference is exact."""
     grid = 1e6 * reach + 4.0 * abs(mean)
@@ -180,6 +166,20 @@ def recentre(curve, mean, reach, scatter):
     height = abs(curve.slope) * reach + scatter
     grid = 1e6 * height + 4.0 * abs(y0) if height > 0.0 else 0.0
     curve.x0, curve.y0 = x0, y0 + grid - grid
+
+
+def set_line(intercept, slope, root_11, root_1x, root_xx, signal, norm, fit):
+    """Set the parameters and their errors, where root root' is the inverse normal matrix."""
+    r = signal / math.hypot(signal, norm) if signal + norm > 0.0 else math.nan
+    fit.parameters[0], fit.parameters[1] = slope, intercept
+    scale = 1.0 if fit.absolute else norm / math.sqrt(fit.rows - 2) if fit.rows > 2 else math.nan
+    fit.errors[0], fit.errors[1] = scale * abs(root_xx), scale * math.hypot(root_11, root_1x)
+    fit.covariance[0][0] = fit.errors[0] * fit.errors[0]
+    fit.covariance[1][1] = fit.errors[1] * fit.errors[1]
+    product = scale * (scale * root_1x * root_xx)
+    fit.covariance[1][0] = fit.covariance[0][1] = product
+    fit.rss, fit.r_squared = norm * norm, r * r
+    return "OK" if math.isfinite(fit.parameters[0] + fit.parameters[1]) else "OUT_OF_RANGE"
 
 
 def refine(data, step, finely, curve, fit):

@@ -19,7 +19,7 @@ STATUSES = {
     "OUT_OF_RANGE": "the numbers are out of range: choose other units",
     "NO_WAY_BACK": "no values of the parameters give the fitted straight line",
     "NO_START": "the search found no sure minimum: give starting values for {nonlinear}",
-    "BAD_START": "the model or a derivative is not finite at the starting values",
+    "BAD_START": "the model or a derivative is not finite at the start",
     "NO_CONVERGENCE": "the fit did not converge: try other starting values",
     "POLE": "the fitted curve has a pole inside the data",
     "WEAK": "the data barely fix the parameters",

@@ -25,6 +25,7 @@ CALLER = r"""
 #include <stdio.h>
 #include <stdlib.h>
 #include "line.c"
+#include "line.c"
 #include "curve.c"
 #include "power.c"
 int main(void) {

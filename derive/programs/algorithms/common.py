@@ -112,7 +112,6 @@ def set_errors(norm, root):
     scale = (
         1.0 if fit.absolute else norm / sqrt(float(fit.rows - TERMS)) if fit.rows > TERMS else NAN
     )
-    fit.rss = norm * norm
     for j in each(PARAMETERS):
         fit.errors[ORDER[j]] = scale * length(root[j][m] for m in each(TERMS))
     for j in each(PARAMETERS):
@@ -122,3 +121,4 @@ def set_errors(norm, root):
             product = scale * sum(scale * root[j][m] * root[k][m] for m in each(TERMS))
             fit.covariance[ORDER[j]][ORDER[k]] = product
             fit.covariance[ORDER[k]][ORDER[j]] = product
+    fit.rss = norm * norm

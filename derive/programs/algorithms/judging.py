@@ -5,7 +5,7 @@
 def measure_response():
     # The response's length, and that about its mean, come from its fit by a constant.
     R: float[PAIR, PAIR]
-    so_far = 0.0
+    so_far = None
     for span in blocks(data, 1):
         column: float[PAIR, BLOCK]
         for i, row in rows(span):
@@ -51,9 +51,14 @@ def judge(data: Data, best: Trial, noise: float, fit: Estimate) -> int:
     for j in range(TERMS):
         # A value near zero is no fault in itself, as long as its error means what it says.
         error = deviation * length(root[j][m] for m in each(TERMS))
-        weak = error > 0.5 * abs(best.values[j]) and bends(data, best, root, j, deviation)
-        hopeless = hopeless or (weak and j >= LINEAR and error > 2.0 * abs(best.values[j]))
-        fit.weak[ORDER[j] if REORDERED else j] = weak
+        fit.weak[ORDER[j] if REORDERED else j] = error > 0.5 * abs(best.values[j]) and bends(
+            data, best, root, j, deviation
+        )
+        hopeless = hopeless or (
+            fit.weak[ORDER[j] if REORDERED else j]
+            and j >= LINEAR
+            and error > 2.0 * abs(best.values[j])
+        )
     if not determined:
         return UNDETERMINED
     return WEAK if hopeless or all(fit.weak[j] for j in each(TERMS)) else OK

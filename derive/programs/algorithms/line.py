@@ -17,7 +17,7 @@ class Curve:
 
 
 class Products:
-    """The sums of products of the columns."""
+    """Sums of products of the weighted columns, about the curve's point. Column 1 is all ones."""
 
     S: float[WIDTH, WIDTH]
 
@@ -95,8 +95,8 @@ def set_line(
         root[0][X] = root_1x
     values[X] = slope
     root[X][X] = root_xx
-    report(norm)
     r = signal / hypot(signal, norm) if signal + norm > 0.0 else NAN
+    report(norm)
     fit.r_squared = r * r
     conclude()
 

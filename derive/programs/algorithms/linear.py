@@ -89,7 +89,7 @@ def conclude():
 
 @spliced
 def add_up():
-    for span in blocks(data, step):
+    for span in blocks(data, 1 if SINGLE else step):
         column: float[WIDTH, BLOCK]
         for i, row in rows(span):
             columns()
@@ -145,7 +145,7 @@ def judge_rounding():
 
 @spliced
 def move_origin():
-    # The origin moves to the mean, where the next pass loses least.
+    # The origin moves to the mean, where the next pass loses least. The move is taken as rounded.
     move: float[WIDTH]
     for a in FEATURES:
         move[a] = curve.origin[a] + share[0][a] - curve.origin[a]
@@ -155,7 +155,7 @@ def move_origin():
 
 
 def refine(data: Data, step: Size, finely: bool, curve: Curve, fit: Estimate) -> int:
-    """Fit what the curve leaves of every step-th row, and add that change to the curve."""
+    """Fit what the curve leaves of the rows, and add that change to the curve."""
     S: float[WIDTH, WIDTH]
     add_up()
     square: float[WIDTH]

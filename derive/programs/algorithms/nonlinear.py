@@ -11,6 +11,8 @@ A block has a column of the Jacobian for each, and then the residual. The model 
 
 # the least share of a column that has to be its own
 DEPENDENT = 1e-5 if SINGLE else 1e-13
+# the gain, as a share of the norm, at which a fit ends
+TOLERANCE = 1e-5 if SINGLE else 1e-11 if RUGGED else 2e-11
 
 
 class Trial:
@@ -65,13 +67,13 @@ def reflect(R, width):
 
 @spliced
 def absorb(R, width):
-    """Take a block into R. NumPy has a `triangle` of its own, which it keeps in `so_far`."""
+    """Take a block into R. NumPy has a `triangle` of its own, and keeps its transpose."""
     weigh(width)
     if NUMPY:
         so_far = triangle(so_far, *(column[j] for j in each(width)))
         for j in each(width):
             for k in each(j, width):
-                R[j][k] = so_far[j][k]
+                R[j][k] = so_far[k][j]
     else:
         reflect(R, width)
 
@@ -100,10 +102,11 @@ def examine(data: Data, step: Size, values: float[TERMS]) -> Trial:
     """The trial of these values on every step-th row. Its norm is infinite if the model fails."""
     trial: Trial
     load(values)
-    so_far = 0.0
+    so_far = None
     for span in blocks(data, step):
         column: float[WIDTH, BLOCK]
         for i, row in rows(span):
+            # The model's derivative by each parameter, and then the residual.
             slopes()
         if LIMITS:
             take_limits()
@@ -133,20 +136,20 @@ def back_substitute(R, least, count):
 
 
 def project(data: Data, step: Size, values: float[TERMS]) -> Trial:
-    """The trial of these values, with the linear parameters solved for."""
+    """Solve for the linear parameters among these values, and return their trial."""
     trial = examine(data, step, values)
     if LINEAR:
         # Once is enough, unless the old values were so far out that they drowned the data.
         for _ in range(20):
             change: float[TERMS]
             back_substitute(trial.R, trial.floor, LINEAR)
-            slight = all(abs(change[j]) <= 0.05 * abs(trial.values[j]) for j in each(LINEAR))
+            slight = all(abs(change[j]) <= 0.05 * abs(values[j]) for j in each(LINEAR))
             moved = length(change[j] * trial.R[j][j] for j in each(LINEAR))
             if not moved > (10.0 if slight else 0.01) * trial.norm + 10.0 * trial.noise:
                 break
             for j in each(LINEAR):
-                trial.values[j] += change[j]
-            trial = examine(data, step, trial.values)
+                values[j] += change[j]
+            trial = examine(data, step, values)
     return trial
 
 
@@ -184,7 +187,7 @@ def propose(
 
 
 def descend(
-    data: Data, step: Size, start: float[TERMS], iterations: int, tolerance: float, rounding: float
+    data: Data, step: Size, start: float[TERMS], iterations: int, tolerance: float, size: float
 ) -> Trial:
     """Go downhill on every step-th row, until the gain is this share of the norm."""
     best = project(data, step, start)
@@ -199,7 +202,7 @@ def descend(
     for _ in range(iterations):
         if damping > 1e20 or not isfinite(best.norm):
             break
-        noise = 4.0 * (best.noise + rounding)
+        noise = 4.0 * (best.noise + ROUNDOFF * size)
         for j in each(LINEAR, TERMS):
             weight[j] = max(weight[j], length(best.R[k][j] for k in each(LINEAR, j + 1)))
         # A last step that is small enough needs no check, which saves a pass over many rows.
@@ -224,8 +227,8 @@ def descend(
         better = trial.norm <= best.norm + blur and trial.gain < best.gain
         quality = (best.norm - trial.norm) / hoped if hoped > blur else 1.0 if better else 0.0
         if quality > 0.0001:
-            c = 2.0 * min(quality, 1.0) - 1.0
-            damping *= 0.001 if abs(quality - 1.0) < 0.01 else max(1.0 - c * c * c, 0.1)
+            merit = 2.0 * min(quality, 1.0) - 1.0
+            damping *= 0.001 if abs(quality - 1.0) < 0.01 else max(1.0 - merit * merit * merit, 0.1)
             growth = 2.0
             shrinkage = trial.gain / best.gain
             # Near the minimum each step lags by a like share, so the next is made longer.
@@ -243,12 +246,7 @@ def descend(
     if KINKED and damping > 1e20:
         # A corner is a minimum too, if no step of the one nonlinear parameter leads down.
         best.gain = length(best.R[k][TERMS] for k in each(LINEAR))
-    # Where the steps run out, what is left has to be far below a standard error.
-    best.converged = (
-        best.gain
-        <= (0.01 if SINGLE else 1e-4) * best.norm / sqrt(float(data.rows))
-        + (30.0 if SINGLE else 1e6) * rounding
-    )
+        best.converged = best.gain <= tolerance * best.norm
     return best
 
 
@@ -260,28 +258,33 @@ def fit_nonlinear(data: Data, given: float[PARAMETERS], iterations: int, fit: Es
     if status != OK:
         return status
     measure_response()
-    start: float[TERMS]
+    best: Trial
     for j in each(TERMS):
-        start[j] = given[ORDER[j]] if j >= LINEAR or isfinite(given[ORDER[j]]) else 0.0
-    searched = not all(isfinite(start[j]) for j in each(LINEAR, TERMS))
+        best.values[j] = given[ORDER[j]] if j >= LINEAR or isfinite(given[ORDER[j]]) else 0.0
+    searched = not all(isfinite(best.values[j]) for j in each(LINEAR, TERMS))
     if RUGGED:
-        if searched and not search(data, size, spread, start):
+        if searched and not search(data, size, spread, best.values):
             status = NO_START
     elif searched:
-        scan(data, size, start)
+        best = scan(data, size, best.values)
     if not SINGLE and data.rows >= 4 * MANY:
         # Steps are cheap on a large sample, and a few digits of its minimum will do.
-        rehearsal = descend(data, 1 + data.rows // (2 * MANY), start, 20, 0.001, ROUNDOFF * size)
+        rehearsal = descend(data, 1 + data.rows // (2 * MANY), best.values, 20, 0.001, size)
         if rehearsal.converged:
-            copy(start, rehearsal.values)
-    best = descend(
-        data, 1, start, iterations, 1e-5 if SINGLE else 1e-11 if RUGGED else 2e-11, ROUNDOFF * size
-    )
+            copy(best.values, rehearsal.values)
+    if RUGGED or not best.converged:
+        best = descend(data, 1, best.values, iterations, TOLERANCE, size)
     if not isfinite(best.norm):
         if STRICT and check_rows(data, True, fit) != OK:
             return OUTSIDE_DOMAIN
         return NO_START if searched else BAD_START
-    if TWINS and best.converged:
+    # Where the steps run out, what is left has to be far below a standard error.
+    near = (
+        best.gain
+        <= (0.01 if SINGLE else 1e-4) * best.norm / sqrt(float(data.rows))
+        + (30.0 if SINGLE else 1e6) * ROUNDOFF * size
+    )
+    if TWINS and (best.converged or near):
         best = plainest(data, given, 4.0 * (best.noise + ROUNDOFF * size), best)
     left = best.norm / spread if spread > DEPENDENT * size else NAN
     fit.r_squared = 1.0 - left * left
@@ -290,6 +293,6 @@ def fit_nonlinear(data: Data, given: float[PARAMETERS], iterations: int, fit: Es
     if RUGGED and status != OK:
         return status
     status = judge(data, best, best.noise + ROUNDOFF * size, fit)
-    if not best.converged and status != UNDETERMINED:
+    if not (best.converged or near) and status != UNDETERMINED:
         return NO_CONVERGENCE
     return POLE if POLES and status == OK and has_pole(data, best.values) else status

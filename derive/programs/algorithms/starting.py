@@ -103,7 +103,7 @@ def sift(
         if FEW and bold:
             # The best guesses keep leading to one broad valley, so take any that has a value.
             S[LINEAR][LINEAR] = draw(seed, 6.0) if isfinite(S[LINEAR][LINEAR]) else INFINITY
-        if S[LINEAR][LINEAR] < least:
+        if S[LINEAR][LINEAR] < (INFINITY if NUMPY else least):
             least = chosen(S[LINEAR][LINEAR])
             for j in each(LINEAR):
                 values[j] = chosen(change[j] / unit)
@@ -118,7 +118,7 @@ def attempt(
     for j in each(TERMS):
         values[j] = NAN
     sift(data, step, batch, bold, 1.0 / size if size > TINY else 1.0, kept, values)
-    trial = descend(data, step, values, 40, 0.001, ROUNDOFF * size)
+    trial = descend(data, step, values, 40, 0.001, size)
     if POLES and not THOROUGH and isfinite(trial.norm) and has_pole(data, trial.values):
         trial.norm = 1.4 * trial.norm
     if INTRICATE and SMOOTH and not trial.converged:
@@ -180,10 +180,8 @@ def search(data: Data, size: float, spread: float, start: float[TERMS]) -> bool:
             break
     if step > 1 and second.norm < 1.02 * best.norm:
         # Only more rows can tell which of these two valleys is the lower.
-        best = descend(data, 1 + data.rows // (20 * MANY), best.values, 40, 1e-5, ROUNDOFF * size)
-        second = descend(
-            data, 1 + data.rows // (20 * MANY), second.values, 40, 1e-5, ROUNDOFF * size
-        )
+        best = descend(data, 1 + data.rows // (20 * MANY), best.values, 40, 1e-5, size)
+        second = descend(data, 1 + data.rows // (20 * MANY), second.values, 40, 1e-5, size)
     for j in each(TERMS):
         start[j] = (
             second.values[j] if second.norm < best.norm else best.values[j] if hits > 0 else NAN
@@ -191,21 +189,22 @@ def search(data: Data, size: float, spread: float, start: float[TERMS]) -> bool:
     return hits > (0 if THOROUGH else 1)
 
 
-def scan(data: Data, size: float, start: float[TERMS]):
-    """Fill in the start. A curve with a pole in the data has to fit much better than any other."""
+def scan(data: Data, size: float, kept: float[TERMS]) -> Trial:
+    """Descend from the best guesses. A curve with a pole in the data has to fit much better."""
     step = 1 + data.rows // SAMPLE
-    least = INFINITY
+    best: Trial
     values: float[TERMS]
     for batch in range(6):
-        sift(data, step, batch, False, 1.0 / size if size > TINY else 1.0, start, values)
-        trial = descend(data, step, values, 40, 0.001, ROUNDOFF * size)
-        pole = POLES and has_pole(data, trial.values)
-        norm = 1.4 * trial.norm if POLES and pole else trial.norm
-        if norm < least:
-            least = norm
-            copy(start, trial.values)
-        if trial.converged and least < INFINITY and not (POLES and pole):
+        sift(data, step, batch, False, 1.0 / size if size > TINY else 1.0, kept, values)
+        trial = descend(data, step, values, 40, TOLERANCE if step == 1 else 0.001, size)
+        if POLES and has_pole(data, trial.values):
+            trial.norm *= 1.4
+            trial.converged = False
+        best = trial if batch == 0 or trial.norm < best.norm else best
+        if trial.converged:
             break
+    best.converged = best.converged and step == 1
+    return best
 
 
 def twin(data: Data, best: Trial, noise: float, j: int, a: float, k: int, b: float) -> Trial:

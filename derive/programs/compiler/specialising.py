@@ -100,6 +100,7 @@ class Specialised:
                 implied = [name for key in sorted(function.names) for name in _IMPLIED.get(key, ())]
                 for other in (
                     *(kind.base for kind in kinds),
+                    *filter(function.names.__contains__, self.written),  # in the order written
                     *dict.fromkeys(names(*function.body)),
                     *implied,
                 ):

@@ -85,15 +85,15 @@ class C(Braces):
             "reasons": "\n".join(f'    case {s}: return "{reasons[s]}";' for s in codes),
             "records": "\n\n".join(self.public(records[r]) for r in public),
             "names_row": self.among(ROW_STATUSES),
-            "lacks_result": self.among(self.program.with_result, "!=", "&&"),
+            "has_result": self.among(self.program.with_result),
         }
 
     def is_public(self, record: str) -> bool:
         return record == "Curve" or (record in _PUBLIC and self.program.options.streaming)
 
-    def among(self, statuses: Sequence[str], test: str = "==", joint: str = "||") -> str:
+    def among(self, statuses: Sequence[str]) -> str:
         possible = (s for s in statuses if s in self.linked.constants)
-        return f" {joint} ".join(f"status {test} {self.name(status)}" for status in possible)
+        return " || ".join(f"status == {self.name(status)}" for status in possible)
 
     def tag(self, record: str) -> str:
         return f"struct {self.prefix}_{record.lower()}"

@@ -154,7 +154,8 @@ class Printer(ABC):
             f"Fit {', '.join([shown(model.equation), *known])}.",
             f"{program.note} It needs finite values{rows}, and rows enough to determine "
             f"{', '.join(map(shown, model.parameters))}. The covariance comes from sigma, each "
-            f"row's standard deviation, or else from the scatter. R squared is {about}.",
+            f"row's standard deviation, or else from the scatter. Weights go as 1/sigma^2. "
+            f"R squared is {about}.",
         ]
         for k, paragraph in enumerate(paragraphs):
             yield from [""] * (k > 0) + textwrap.wrap(paragraph, COLUMNS - 4)
@@ -230,8 +231,8 @@ class Printer(ABC):
             return USER
         if re.fullmatch(r"S\w+", written):
             return "sums"
-        # The entries of an array, or else the fields of a record.
-        return re.split(r"[_\[]" if re.search(r"[_\[]", written) else r"(?<=\.)", written)[0]
+        # The entries of an array, or else the fields of a record, or names with one stem.
+        return re.split(r"[_\[]" if "[" in written else r"(?<=\.)|_", written)[0]
 
     def nested(self, lines: Iterable[str]) -> list[str]:
         return [line and self.indent + line for line in lines]

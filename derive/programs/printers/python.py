@@ -5,9 +5,8 @@ import keyword
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
-from derive.programs.compiler.form import QUIET, Type, called, fields, names, root, target
+from derive.programs.compiler.form import FLOAT, QUIET, Type, called, fields, names, root, target
 from derive.programs.compiler.specialising import Function
 from derive.programs.printers.printing import (
     AND,
@@ -70,6 +69,9 @@ class Python(Printer):
         return {
             "fields": " ".join(self.fields),
             "reasons": "\n".join(f'    "{s}": "{reason}",' for s, reason in self.reasons.items()),
+            "doubled": ", ".join(
+                f"doubles({x})" for x in self.names(self.program.model.predictors)
+            ),
             "weak": "weak" if self.program.iterates else "()",
             "statuses": ", ".join(f'"{status}"' for status in STATUSES),
             "noqa": "# ruff: noqa: E741, RUF100\n" * (not words.isdisjoint("IlO")),
@@ -98,13 +100,12 @@ class Python(Printer):
         if Type(record.name).by_value:
             made = f'{record.name} = namedtuple("{record.name}", "{" ".join(kinds)}")'
             return "\n".join([*remarks, made])
-        plain = [name for name, kind in kinds.items() if kind.by_value]
+        plain = [name for name, kind in kinds.items() if kind == FLOAT]
         own = [(f"self.{n}", self.zero(kind)) for n, kind in kinds.items() if n not in plain]
-        own.sort(key=lambda field: "range" in field[1])  # a line for the vectors, then the matrices
+        own.sort(key=lambda field: len(field[1]))
         targets = " ".join(f"{'self.' * bool(own)}{name}~=" for name in plain)
         lines = [f"{line.replace('~', ' ')} 0.0" for line in textwrap.wrap(targets, COLUMNS - 12)]
-        for _, run in groupby(own, lambda field: "range" in field[1]):
-            lines.append(" = ".join(map(", ".join, zip(*run, strict=True))))
+        lines += _packed(own)
         lines = ["def __init__(self):", *self.nested(lines)] if own else lines
         return "\n".join([*remarks, f"class {record.name}:", *self.nested(lines)])
 
@@ -299,6 +300,15 @@ class Python(Printer):
             elif name not in ("max", "min"):
                 name = f"math.{name}"
         return super().call(name, args)
+
+
+def _packed(fields: list[tuple[str, str]]) -> Iterator[str]:
+    """Assignments in a method, with as many on a line as fit."""
+    for count in range(len(fields), 0, -1):
+        line = " = ".join(map(", ".join, zip(*fields[:count], strict=True)))
+        if len(line) <= COLUMNS - 8 or count == 1:
+            yield from (line, *_packed(fields[count:]))
+            break
 
 
 def _quoted(lines: list[str]) -> list[str]:

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from derive.programs.compiler.form import remark
 from derive.programs.formulas import unmarked
 
+_RANKS = {":": 1, "+": 3, "-": 3, "*": 4, "/": 4}  # from the loosest; a comma has 0
+
 
 def chosen_lines(template: str, switches: Mapping[str, bool]) -> str:
     """The lines whose switches hold. `@if not SWITCH` and `@else` turn one round."""
@@ -61,6 +63,6 @@ def breaks(line: str) -> Iterator[tuple[int, int]]:
         text = token[0]
         depth += (text in "([{") - (text in ")]}")
         if text == ", ":
-            yield 4 * depth, token.end()
+            yield 5 * depth, token.end()
         elif text[0] == " ":
-            yield 4 * depth + 1 + (text[1] in "+-") + 2 * (text[1] in "*/"), token.start()
+            yield 5 * depth + _RANKS.get(text[1], 2), token.start()
