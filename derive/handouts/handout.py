@@ -35,6 +35,7 @@ FORMATS = {
 QUIZZES = {".xml": "moodle", ".zip": "qti", ".csv": "table"}  # each with its method of `Quiz`
 
 MOST_ROOM = 25  # lines
+_NAME = "Name:\N{NO-BREAK SPACE}" + "_" * 24
 
 
 def require_format(path: Path, quizzes: bool = False) -> None:
@@ -79,7 +80,7 @@ class Handout:
         document = self.document if self.slides else with_marks(self.document)
         document = document if self.hints else without_hints(document)
         document = for_students(document, self.room) if self.student else document
-        edition = "" if self.slides else "Name: " + "_" * 24 if self.student else "Solutions"
+        edition = "" if self.slides else _NAME if self.student else "Solutions"
         return renderer(document, Detail[self.detail.upper()], self.paper, edition).render()
 
     def _quiz(self, kind: str) -> bytes:

@@ -174,6 +174,37 @@ def test_a_table_in_many_pieces_goes_on_over_the_page(tmp_path):
     assert len(feet) >= 400 and max(map(float, feet)) < (29.7 - 1.6) / 2.54 * 72
 
 
+def pages_of(tmp_path, filler, *blocks, **edition):
+    """The text of each page, after so many lines."""
+    lines = [Paragraph("A line.")] * filler
+    Handout(Document("", [*lines, *blocks, *lines]), **edition).save(tmp_path / "pages.pdf")
+    return pdf_text(tmp_path / "pages.pdf").split("\f")
+
+
+@pytest.fixture
+def six_lines():
+    links = [prove(read_relation(latex)) for latex in ("a + b = b + a", "b + a = a + b")]
+    return Chain([Step(link, "because") for link in links * 3])
+
+
+@needs("pdftotext")
+def test_no_line_of_a_chain_is_left_alone_on_a_page(tmp_path, six_lines):
+    splits = {pages_of(tmp_path, k, six_lines)[0].count("because") for k in range(28, 39)}
+    assert splits == {0, 2, 3, 4, 6}
+
+
+@needs("pdftotext")
+def test_two_long_chains_with_a_word_between_them_get_a_slide_each(tmp_path, six_lines):
+    slides = pages_of(tmp_path, 0, six_lines, Paragraph("and"), six_lines, slides=True)
+    assert max(slide.count("because") for slide in slides) == 6
+
+
+@needs("pdftotext")
+def test_data_stay_on_the_page_with_their_question(tmp_path):
+    blocks = Table(["x"], [["datum"]]), Part("Fit it.")
+    assert "datum" in next(p for p in pages_of(tmp_path, 25, *blocks, student=True) if "Fit" in p)
+
+
 def test_the_terminal_keeps_to_its_width(handout):
     assert max(map(len, str(handout).splitlines())) <= 100
 

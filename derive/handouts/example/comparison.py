@@ -102,9 +102,9 @@ def comparison(
                 fit.model.response,
             )),
             Estimates(estimates),
+            Figure(plots, "The fitted curve, and what it leaves unexplained."),
             *compared,
             *_wide_range(fit),
-            Figure(plots, "The fitted curve, and what it leaves unexplained."),
         ],
     )  # fmt: skip
 

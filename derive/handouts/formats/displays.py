@@ -59,6 +59,9 @@ class Line(NamedTuple):
     reason: Prose = ""
     boxed: bool = False
 
+    def __str__(self) -> str:
+        return f"{self.left or ''} {self.op} {self.right}".strip()
+
 
 @dataclass(frozen=True)
 class Row:
@@ -68,6 +71,7 @@ class Row:
     op: str
     right: Sequence[str]
     reason: Prose = ""
+    spoken: str = ""  # as plain text, for a reader who cannot see it
 
     def halves(self) -> list[tuple[str, str]]:
         """Each line, as what stands before the column of signs and what stands from there on."""
@@ -108,14 +112,6 @@ def statements_of(block: Let | Assume | Result | Estimates) -> Sequence[Formula]
     if isinstance(block, Result):
         return [theorem.statement for theorem in block.theorems]
     return block.definitions if isinstance(block, Let) else block.relations
-
-
-def spoken(block: Display, detail: Detail) -> str:
-    """The display as plain text, for a reader who cannot see it."""
-    if not isinstance(block, Chain | Deduction):
-        return "; ".join(map(str, statements_of(block)))
-    lines = lines_of(block, detail)
-    return "; ".join(f"{line.left or ''} {line.op} {line.right}".strip() for line in lines)
 
 
 @dataclass(frozen=True)
@@ -159,7 +155,8 @@ class Page:
         width = self.draw().size(drawn(self.draw().ruler()))
         if width > self.width or any(line.reason for line in lines):
             return None
-        return Aligned([Row("", "", [drawn(self.draw())])], 0, (0, width))
+        row = Row("", "", [drawn(self.draw())], spoken=" ".join(map(str, lines)))
+        return Aligned([row], 0, (0, width))
 
     def _statements(self, items: Sequence[Formula], reason: Prose, boxed: bool) -> Aligned:
         draw, (rows, width) = self.draw(), self._abreast(items)
@@ -174,7 +171,8 @@ class Page:
             display = replace(display, rows=[*before, last])
         if boxed:
             halves = [half for row in display.rows for half in row.halves()]
-            display = Aligned([Row("", "", self.draw().boxed(halves))], 0, (0, sum(display.widths)))
+            box = Row("", "", draw.boxed(halves), spoken=_listed(items))
+            display = Aligned([box], 0, (0, sum(display.widths)))
         *before, last = display.rows
         spare, needed = self.width - width, self.measure(reason)
         beside = min(needed, spare) if spare >= min(needed, NARROWEST_REASON) else 0
@@ -188,7 +186,9 @@ class Page:
         widest = max(sum(widths[run]) for run in runs)
         if widest > self.width or (len(runs) > 1 and max(widths) > self.width / 2):
             return [], inf
-        return [Row("", "", [draw.abreast(items[run])]) for run in runs], widest
+        return [
+            Row("", "", [draw.abreast(items[k])], spoken=_listed(items[k])) for k in runs
+        ], widest
 
     def _aligned(self, lines: Sequence[Line]) -> Aligned:
         """The first arrangement that fits: reasons beside the lines for as long as they can be."""
@@ -234,13 +234,14 @@ class Page:
             first, *rest = draw.lines(item)
             return [first, *map(draw.indented, rest)]
 
-        for left, op, right, reason, boxed in lines:
-            if left and hung:
-                yield Row("", "", broken(left))
-            first = draw.whole(left) if left and not hung else ""
-            sign = op and draw.operator(op)
+        for line in lines:
+            if line.left and hung:
+                yield Row("", "", broken(line.left), spoken=str(line.left))
+                line = line._replace(left=None)
+            left, op, right, reason, boxed = line
+            first, sign = draw.whole(left) if left else "", op and draw.operator(op)
             drawn = draw.boxed([("", line) for line in broken(right)]) if boxed else broken(right)
-            yield Row(first, sign, drawn, reason)
+            yield Row(first, sign, drawn, reason, str(line))
 
 
 def even_runs(widths: Sequence[float], room: float) -> list[slice]:
@@ -258,6 +259,10 @@ def even_runs(widths: Sequence[float], room: float) -> list[slice]:
     fewest = len(filled(room))
     tighter = (filled(room * share / 20) for share in range(10, 21))
     return next((runs for runs in tighter if len(runs) == fewest), filled(room))
+
+
+def _listed(items: Sequence[Formula]) -> str:
+    return "; ".join(map(str, items))
 
 
 def _flush(line: Line) -> Line:

@@ -1,12 +1,14 @@
 """PDF with no TeX installed: the document as Typst, set by the typst wheel."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise
 from typing import cast
 
 from derive.errors import DeriveError
 from derive.handouts.document import (
+    Block,
     Display,
     Figure,
     Part,
@@ -21,7 +23,7 @@ from derive.handouts.document import (
 from derive.handouts.editions import Number
 from derive.handouts.formats import plots
 from derive.handouts.formats.breaking import Formula
-from derive.handouts.formats.displays import Aligned, spoken
+from derive.handouts.formats.displays import Aligned, Row
 from derive.handouts.formats.renderer import LINE, Paged, alignments, body_rows
 from derive.handouts.formats.typst import FONT, TypstDisplay, string, typeset
 from derive.handouts.written import Written
@@ -54,29 +56,35 @@ PREAMBLE = (
   let share = calc.min(1, room.width / calc.max(1pt, measure(body).width))
   align(center, scale(share * 100%, reflow: true, box(width: measure(body).width, body)))
 }))
+#let steps(go-on, ..lines) = context {
+  let (lines, count) = (lines.pos(), lines.pos().len())
+  let width(body) = measure(math.equation(block: true, body)).width
+  let sizes = lines.map(((left, right, why, ..)) => (
+    width(left), width(left + right) - width(left), width(why)))
+  let gap(k, column) = h(calc.max(..sizes.map(size => size.at(column))) - sizes.at(k).at(column))
+  for (k, (left, right, why, alt, line)) in lines.enumerate() {
+    let (first, last) = (k == 0, k == count - 1)
+    set math.equation(alt: alt)
+    let spacing(at-end) = if at-end { 1.45em } else { 0.8em }
+    block(
+      width: 100%, above: spacing(first), below: spacing(last),
+      sticky: if last { go-on } else { first or k == count - 2 },
+      line(gap(k, 0) + left + right + gap(k, 1) + why + gap(k, 2)))
+  }
+}
 #let numbered(body, mark) = block(spacing: 1.45em,
   grid(columns: (3em, 1fr, 3em), [], body, align(right + horizon, mark)))
 """
     + plots.PRELUDE
 )
-_MARGIN, _LEAST_MARGIN = 2.4, 1.7  # cm, above and below
+_MARGINS = 2.4, 1.7, 3.0  # cm, above and below: the usual one first
 _FILLED = "#context assert(here().page() == 1 or here().position().y > 11cm)"
-
-
-def _under_way(cm: int) -> str:
-    """What follows may break, but starts only where so much of it fits."""
-    return f"#block(breakable: false, height: {cm}cm, spacing: 1.45em)#v(-{cm}cm - 1.45em)"
-
-
-def _stuck(display: str) -> str:
-    """The display, kept on the page with what follows unless it is long enough to break."""
-    sticky = f"#block(sticky: true, width: 100%, spacing: 1.45em)[{display}]"
-    return display if "breakable: true" in display else sticky
+# What follows may break, but starts only where 4 cm of it fit.
+_UNDER_WAY = "#block(breakable: false, height: 4cm, spacing: 1.45em)#v(-4cm - 1.45em)"
 
 
 class Pdf(Paged):
     notation = TypstDisplay
-    kept_lines = 4  # or a page would end early
     kept_rows = 12
 
     @cached_property
@@ -84,9 +92,9 @@ class Pdf(Paged):
         return cast(TypstDisplay, self.draw)
 
     def render(self) -> bytes:
-        """A last page that is nearly empty is saved, if slightly longer pages can save it."""
+        """A last page that is nearly empty is saved by longer pages, or filled by shorter ones."""
         body = self.blocks(self.document.blocks)
-        for margin in (_MARGIN, _LEAST_MARGIN):
+        for margin in _MARGINS:
             with suppress(DeriveError):
                 return self.typeset(self.page(body, margin) + _FILLED)
         return self.typeset(self.page(body))
@@ -100,7 +108,7 @@ class Pdf(Paged):
         title = string(plain(self.document.title) or "Handout")
         return f"#set document(title: {title}, date: none)"
 
-    def page(self, body: str, margin: float = _MARGIN) -> str:
+    def page(self, body: str, margin: float = _MARGINS[0]) -> str:
         paper, side = ("a4", 2.5) if self.paper == "a4" else ("us-letter", 2.8)
         title = self.words(self.document.title)
         byline = " #h(0.4em) · #h(0.4em) ".join(map(self.words, self.byline))
@@ -147,18 +155,15 @@ class Pdf(Paged):
             return f"#{drawn}"
         return f"#numbered({drawn})[({number.mark})] {self.anchor(number)}"
 
-    def equation_number(self, number: Number) -> str:
-        return f"({number.mark})"
-
     def reference(self, number: Number) -> str:
         return f"#link(<{number.anchor}>)[{self.escaped(number.cited(number.mark))}];"
 
     def anchor(self, number: Number) -> str:
         return f"<{number.anchor}>"
 
-    def revealed(self, cells: Sequence[str], starts_a_step: bool) -> Sequence[str]:
-        """The pieces of one line of a display, which a slide shows only when its turn comes."""
-        return cells
+    def revealed(self, line: str, starts_a_step: bool) -> str:
+        """One line of a display, which a slide shows only when its turn comes."""
+        return line
 
     def heading(self, words: str, level: int) -> str:
         return f"#heading(level: {level})[{words}]"
@@ -175,6 +180,20 @@ class Pdf(Paged):
     def question(self, words: str, number: Number) -> str:
         return f'#question("{number.mark}")[{words}] {self.anchor(number)}'
 
+    def blocks(self, blocks: Iterable[Block]) -> str:
+        kept = "#block(sticky: true, width: 100%, spacing: 1.5em)[{}]"
+        return self.joined(
+            (kept if self._belongs_with(block, after) else "{}").format(self.block(block))
+            for block, after in pairwise([*blocks, None]) if block
+        )  # fmt: skip
+
+    def _belongs_with(self, block: Block, after: Block | None) -> bool:
+        """Data stay with the question about them, if one page holds both and the room to work."""
+        match block, after:
+            case Table() as table, Part(solution=[Room(lines)]):
+                return lines + sum(2 + len(piece.rows) for piece in self.slices(table)) <= 20
+        return False
+
     def part(self, part: Part, number: Number) -> str:
         drawn = super().part(part, number)
         if any(isinstance(block, Room) for block in part.solution):
@@ -182,40 +201,48 @@ class Pdf(Paged):
         return drawn + "\n\n#v(1.7em, weak: true)"
 
     def display(self, block: Display, number: Number | None) -> str:
-        """Steps stay on the page with their boxed result."""
+        """No first or last line stands alone on a page, and steps stay with their boxed result."""
         *before, last = self.displays(block, number)
-        drawn = self.joined([*map(_stuck, before), last])
-        return f"#[#set math.equation(alt: {string(spoken(block, self.detail))})\n{drawn}]"
+        return self.joined(
+            [*(f"#steps(true, {lines})" for lines in before), f"#steps(false, {last})"]
+        )
 
     def aligned(self, display: Aligned, number: Number | None) -> str:
-        rows = []
-        for row in display.rows:
-            for k, halves in enumerate(row.halves()):
-                rows.append(" & ".join(self.revealed(halves, starts_a_step=k == 0)))
-            if row.reason:
-                width = display.reason_width or self.width * 0.6
-                wrap = f"(width: {width:.1f}em)" if self.small(row.reason) > width else ""
-                rows[-1] += " && wide " if display.reason_width else " \\\n & wide "
-                rows[-1] += self.revealed([f"#why{wrap}[{self.words(row.reason)}]"], False)[0]
-        formula = "$ " + " \\\n".join(rows) + " $"
-        if len(rows) > self.kept_lines:
-            # Typst's own number would stand on each page of a broken equation.
-            place = "#place(bottom + right, dy: -0.3em)"
-            tag = f"{place}[{self.equation_number(number)}] {self.anchor(number)}" if number else ""
-            rule = "#show math.equation: set block(breakable: true)"
-            return f"{_under_way(2)}#block(width: 100%, spacing: 1.45em)[{rule}\n{formula}{tag}]"
-        if not number:
-            return formula
-        place = "horizon" if len(rows) == 1 else "bottom"
-        numbering = f"numbering: _ => [{self.equation_number(number)}], number-align: {place}"
-        return f"#[#set math.equation({numbering})\n{formula} {self.anchor(number)}]"
+        """The arguments of `steps`. Each line is an equation, with its own alternative text."""
+        cells = [
+            (row, *cell) for row in display.rows for cell in enumerate(self._cells(row, display))
+        ]
+        lines = []
+        for place, (row, k, pieces) in enumerate(cells, 1):
+            own = number if place == len(cells) else None
+            mark = f', numbering: _ => "({own.mark})"' if own else ""
+            line = f"#math.equation(block: true{mark}, body){self.anchor(own) if own else ''}"
+            drawn = ", ".join(f"$ {piece} $.body" if piece else "[]" for piece in pieces)
+            alt = string("continued" if k else row.spoken)
+            lines.append(f"({drawn}, {alt}, body => [{self.revealed(line, k == 0)}])")
+        return ",\n".join(lines)
+
+    def _cells(self, row: Row, display: Aligned) -> list[list[str]]:
+        """Each line's left side, its right side from the sign on, and its reason."""
+        cells = [[left, right, ""] for left, right in row.halves()]
+        if row.op and not row.left:  # a sign gets its space only after something
+            cells[0][0] = 'class("normal", zws)'
+        if row.reason:
+            width = display.reason_width or self.width * 0.6
+            wrap = f"(width: {width:.1f}em)" if self.small(row.reason) > width else ""
+            why = f"wide #why{wrap}[{self.words(row.reason)}]"
+            if display.reason_width:
+                cells[-1][2] = why
+            else:
+                cells.append(["", why, ""])
+        return cells
 
     def table(self, table: Table, number: Number | None) -> str:
         caption = f"#block(sticky: true)[{self._caption(table.caption, number)}]" if number else ""
         first, *rest = map(self._grid, self.slices(table))
         pieces = [[caption, first], *([grid] for grid in rest)]
         long = len(table.rows) > self.kept_rows
-        return self.joined(_under_way(4) * long + self._centred(piece, long) for piece in pieces)
+        return self.joined(_UNDER_WAY * long + self._centred(piece, long) for piece in pieces)
 
     def _grid(self, table: Table) -> str:
         def cells(row: Sequence[Prose]) -> str:

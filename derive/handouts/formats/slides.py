@@ -39,7 +39,7 @@ _SLIDES = """
 class Slides(Pdf):
     """Nothing is linked, since a line stands on several pages. A full slide is scaled to fit."""
 
-    kept_lines = kept_rows = 1000
+    kept_rows = 1000
     _clicks = _slide = 0
     _stepping = False
 
@@ -97,6 +97,7 @@ class Slides(Pdf):
                 self._height(after) if after and _leads_in(block) else 0
             )
             goes_on = isinstance(block, Paragraph) and plain(block.words)[:1].islower()
+            goes_on = goes_on and not _leads_in(block)  # or two long displays would share a slide
             if needed > room and not (before and (_leads_in(before) or goes_on)):
                 slides.append([])
                 room = _LINES - (self._height(Paragraph(part.question)) if part else 0)
@@ -116,16 +117,9 @@ class Slides(Pdf):
                 return 2.2 * size_of(block)[1] * ((len(plots) + 1) // 2)
         return 3.5
 
-    def revealed(self, cells: Sequence[str], starts_a_step: bool) -> Sequence[str]:
-        if not self._stepping:
-            return cells
-        self._clicks += starts_a_step
-        return [cell and f"#at(now, {self._clicks}, $display({cell})$)" for cell in cells]
-
-    def equation_number(self, number: Number) -> str:
-        """It comes with the line that has it."""
-        mark = super().equation_number(number)
-        return f"#at(now, {self._clicks})[{mark}]" if self._stepping else mark
+    def revealed(self, line: str, starts_a_step: bool) -> str:
+        self._clicks += self._stepping and starts_a_step
+        return f"#at(now, {self._clicks})[{line}]"
 
     def anchor(self, number: Number) -> str:
         return ""

@@ -95,7 +95,7 @@ class TypstDisplay(Displayed):
 
     def product(self, args: Sequence[Term]) -> str:
         """A name that is a word stands apart from the factors beside it."""
-        word = r"(?:attach\()?upright\(\w \w"
+        word = r"(?:attach\(|overline\()*upright\(\w \w"
         return re.sub(rf"(?<=[\w)])(?<!em\)) (?={word})", " thin ", super().product(args))
 
     def scripts(self, base: str, below: str = "", above: str = "") -> str:
