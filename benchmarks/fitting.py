@@ -17,7 +17,7 @@ from scipy.optimize import curve_fit, differential_evolution
 import derive
 from benchmarks.curves import KINDS, problem
 from benchmarks.generated import MODELS, PEERS
-from benchmarks.timing import Row, best_time, process_time
+from benchmarks.timing import Row, best_time, process_time, side_by_side
 
 SCRIPT = """import sys, numpy, pandas
 table = pandas.read_csv(sys.argv[1], sep=sys.argv[2], decimal=sys.argv[3])
@@ -38,8 +38,9 @@ def arrays() -> Iterator[Row]:
         for count in (20, 10**6):
             x = random.uniform(0, 10, count)
             y = curve(x) + random.normal(0, 0.1, count)
-            ours = best_time(partial(derive.fit, latex, {"x": x, "y": y}))
-            theirs = best_time(partial(PEERS[name][peer], x, y))
+            ours, theirs = side_by_side(
+                partial(derive.fit, latex, {"x": x, "y": y}), partial(PEERS[name][peer], x, y)
+            )
             yield Row(f"derive.fit, {name}, {count:,} rows", ours, theirs, peer)
         yield Row(f"derive.codegen, {name}", best_time(partial(derive.codegen, latex)))
 

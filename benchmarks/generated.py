@@ -3,7 +3,6 @@
 import ctypes
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,7 @@ import numpy as np
 from scipy.optimize import curve_fit
 from scipy.stats import linregress
 
-from benchmarks.timing import Row, best_time
+from benchmarks.timing import Row, side_by_side
 from derive.leastsq import read_model
 from derive.programs import codegen, load
 
@@ -58,15 +57,6 @@ CASES = [
 ]
 
 
-def cpu_time(job: Callable[[], object], repeat: int = 5) -> float:
-    times = []
-    for _ in range(repeat):
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
-    return min(times)
-
-
 def library(latex: str, *flags: str, many: bool = False) -> ctypes.CDLL:
     """The C program, whose names start with `timed_`."""
     with tempfile.TemporaryDirectory() as folder:
@@ -94,27 +84,24 @@ def rows() -> Iterator[Row]:
         latex, curve = MODELS[name]
         x = SPREADS[spread](random, count)
         y = curve(x) + random.normal(0, 0.1, count)
-        # The clock for CPU time takes too long to read for the shortest jobs.
-        clock = cpu_time if count > 10**4 else best_time
-        timed = partial(clock, repeat=min(300, 3 + 10**6 // count))
         peers = {peer: partial(fit, x, y) for peer, fit in PEERS[name].items()}
-        theirs, peer = min((timed(job), peer) for peer, job in peers.items())
-        expected = peers[peer]()
-        slack = 0.01 if spread else 0  # for the digits that the peers lose
-        jobs = {
-            "C": (compiled(latex, x, y), c_target),
-            "Python": (partial(load(read_model(latex)).fit, x, y), python_target),
-        }
-        for language, (job, target) in jobs.items():
-            np.testing.assert_allclose(job()[: len(expected)], expected, rtol=1e-5, atol=slack)
-            case = f"{language}, {name}{spread}, {count:,} rows"
-            yield Row(case, timed(job), theirs, peer, target)
+        python = partial(load(read_model(latex)).fit, x, y)
+        jobs = {"C": compiled(latex, x, y), "Python": python}
         if name == "Langmuir":
-            started = partial(jobs["Python"][0], start=(8, 0.5))
-            case = f"Python, {name} from curve_fit's start, {count:,} rows"
-            yield Row(case, timed(started), theirs, peer, python_target)
-            blind = timed(partial(curve_fit, langmuir, x, y))
-            case = f"Python, {name} with no start for either, {count:,} rows"
-            yield Row(case, timed(jobs["Python"][0]), blind, peer, python_target)
+            jobs["Python from curve_fit's start"] = partial(python, start=(8, 0.5))
+            peers["curve_fit with no start"] = partial(curve_fit, langmuir, x, y)
+        expected = [*PEERS[name].values()][-1](x, y)
+        slack = 0.01 if spread else 0  # for the digits that the peers lose
+        for job in jobs.values():
+            np.testing.assert_allclose(job()[: len(expected)], expected, rtol=1e-5, atol=slack)
+        every = jobs | peers | {"reading": lambda x=x, y=y: (x.max(), y.max())}
+        rounds = 100 if count < 10**6 else 10
+        times = dict(zip(every, side_by_side(*every.values(), rounds=rounds), strict=True))
+        peer, case = min(peers, key=times.__getitem__), f"{name}{spread}, {count:,} rows"
+        for job in jobs:
+            target = c_target if job == "C" else python_target
+            yield Row(f"{job}, {case}", times[job], times[peer], peer, target)
+        if (blind := "curve_fit with no start") in peers:
+            yield Row(f"Python, {case}", times["Python"], times[blind], blind, python_target)
         if count >= 10**6 and not spread:
-            yield Row(f"Just reading {count:,} rows", timed(lambda x=x, y=y: (x.max(), y.max())))
+            yield Row(f"C, {case}", times["C"], times["reading"], "just reading")

@@ -5,6 +5,7 @@
 
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,8 +14,7 @@ import numpy as np
 from scipy.optimize import curve_fit
 
 import derive
-from benchmarks.generated import cpu_time
-from benchmarks.timing import Row, best_time
+from benchmarks.timing import Row, best_time, side_by_side
 
 # For each model of the catalogue: its curve, the truth, the design and the noise.
 CASES = {
@@ -52,18 +52,25 @@ def groups() -> Iterator[Row]:
     y = peak(x, *truth.T[..., None]) + random.normal(0, 0.2, (1000, 25))
     data = {"x": np.tile(x, 1000), "y": y.ravel(), "g": np.repeat(range(1000), 25)}
     model, start = "y = a e^{-(x - m)^2/(2 s^2)} + c", {"a": 7, "m": 5, "s": 1, "c": 1}
-    theirs = cpu_time(lambda: [curve_fit(peak, x, each, [*start.values()]) for each in y])
-    for given, words in ((start, "from a start"), (None, "with no start")):
-        ours = cpu_time(lambda given=given: derive.fit(model, data, given, by="g"))
-        yield Row(f"derive.fit, 1,000 groups, {words}", ours, theirs, "curve_fit loop", target=5)
+
+    def loop() -> object:
+        return [curve_fit(peak, x, each, [*start.values()]) for each in y]
+
     with TemporaryDirectory() as folder:
         path, table = Path(folder, "wells.csv"), np.transpose([*data.values()])
         np.savetxt(path, table, "%.5g,%.5g,W%d", header="x,y,g", comments="")
-        for given, words in ((start, "from a start"), (None, "with no start")):
-            ours = cpu_time(lambda given=given: str(derive.fit(model, path, given, by="g")))
-            yield Row(f"The same from a file to a report, {words}", ours, theirs, "the loop", 5)
-        ours = cpu_time(lambda: derive.fit(model, path, start, by="g").as_json(), 1)
-        yield Row("The same as JSON, with profile intervals", ours, theirs, "the loop")
+        fit = partial(derive.fit, model, by="g")
+        jobs = {
+            "from arrays and a start": lambda: fit(data, start),
+            "from arrays, with no start": lambda: fit(data),
+            "from a file and a start to a report": lambda: str(fit(path, start)),
+            "from a file to a report, with no start": lambda: str(fit(path)),
+        }
+        theirs, *times = side_by_side(loop, *jobs.values(), rounds=20)
+        for words, ours in zip(jobs, times, strict=True):
+            yield Row(f"derive.fit, 1,000 groups, {words}", ours, theirs, "curve_fit loop", 5)
+        ours = best_time(lambda: fit(path, start).as_json(), 1)
+        yield Row("The same as JSON, with profile intervals", ours, theirs, "curve_fit loop")
 
 
 def beside_lmfit(name: str) -> Iterator[Row]:

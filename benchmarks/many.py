@@ -7,14 +7,14 @@ import ctypes
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 
 import numpy as np
 from scipy.optimize import curve_fit
 
-from benchmarks.generated import cpu_time, library, pointers
-from benchmarks.timing import Row
+from benchmarks.generated import library, pointers
+from benchmarks.timing import Row, side_by_side
 from derive.leastsq import read_model
 from derive.programs import load
 
@@ -88,7 +88,7 @@ def compared(name: str, count: int) -> Iterator[Row]:
         pairs = zip(y[:LOOPED], start, strict=False)
         return [curve_fit(lambda x, *p: curve(np, x, *p), x, *pair)[0] for pair in pairs]
 
-    expected, peer = loop(), cpu_time(loop, 3) / LOOPED
+    expected = loop()
     module = load(read_model(latex), many=True)
     jobs = {"C": (in_c(latex), 100), "Python": (lambda *a: module.fit_many(*a).parameters, 20)}
     if find_spec("jax"):
@@ -97,9 +97,10 @@ def compared(name: str, count: int) -> Iterator[Row]:
         for given in (start, None)[: 1 + bool(target)]:
             agrees = np.isclose(job(x, y, given)[:LOOPED], expected, rtol=1e-3, atol=1e-3).all(1)
             assert agrees.mean() > 0.95, (name, language)
-            ours = cpu_time(lambda job=job, given=given: job(x, y, given), 3) / sets
+            ours, peer = side_by_side(partial(job, x, y, given), loop, rounds=7)
             case = f"{language}, many of {name}, {count} rows" + ", no start" * (given is None)
-            yield Row(case, ours, peer, "curve_fit loop", None if given is None else target)
+            wanted = None if given is None else target
+            yield Row(case, ours / sets, peer / LOOPED, "curve_fit loop", wanted)
 
 
 def rows() -> Iterator[Row]:
