@@ -29,7 +29,8 @@ class Cells:
 
     def __post_init__(self) -> None:
         used = [any(column[1:]) for column in zip(*self.rows, strict=True)]
-        self.rows = [[*compress(row, used)] for row in self.rows]
+        if not all(used):
+            self.rows = [[*compress(row, used)] for row in self.rows]
 
     def __bool__(self) -> bool:
         return len(self.rows) > 1

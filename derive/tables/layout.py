@@ -90,7 +90,7 @@ class Block:
     @cached_property
     def header(self) -> list[Line]:
         """The rows of names, units and groups, from the top down."""
-        above = [line for line in self.lines if line.index < self.clean[0].index]
+        above = self.lines[: self.lines.index(self.clean[0])]
         labels = [line for line in self.labels[-4:] if line.texts & self.core]
         names = [line for line in labels if line.heads(self.core)]
         commented = names[-2:] if names and has_units(names[-1].cells) else names[-1:]

@@ -48,7 +48,7 @@ def plain(text: str, mark: str) -> str | None:
     """The numeral as a program would write it, if it is one where `mark` is the decimal mark."""
     if mark == "." and text.isascii() and check_float(text):
         return text
-    if not _NUMERALS[mark].fullmatch(text := text.translate(_SPELLINGS)):
+    if text[:1].isalpha() or not _NUMERALS[mark].fullmatch(text := text.translate(_SPELLINGS)):
         return None
     return re.sub(f"[{_OTHER[mark]} ']", "", text).replace(mark, ".").replace("D", "e")
 
