@@ -113,7 +113,7 @@ ROUNDOFF = 1.1e-16  # the relative error of one rounding
 TINY = 1e-290  # keeps a divisor from zero
 MANY = 5000  # rows that make a table long, so that passes over it are worth saving
 DEPENDENT = 1e-13  # the least share of a column that has to be its own
-TOLERANCE = 2e-11  # the gain, as a share of the norm, at which a fit ends
+TOLERANCE = 4e-12  # the gain, as a share of the norm, at which a fit ends
 SAMPLE = 256  # rows that the search sees
 GUESSES = 48  # in a batch
 ONES = np.ones(BLOCK)
@@ -283,7 +283,7 @@ def descend(data, step, start, iterations, tolerance, size):
             growth = 2.0
             shrinkage = trial.gain / best.gain
             # Near the minimum each step lags by a like share, so the next is made longer.
-            lag = trial.R_Kr / best.gain * (best.R_Kr / best.gain)
+            lag = trial.R_Kr * best.R_Kr / (best.R_Kr * best.R_Kr + TINY)
             close = best.gain < 0.3 * best.norm and damping < 1e-4 and abs(lag) < 0.7
             boost = min(boost / (1.0 - lag), 1.9) if close else 1.0
             best = trial

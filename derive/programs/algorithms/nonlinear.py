@@ -12,7 +12,7 @@ A block has a column of the Jacobian for each, and then the residual. The model 
 # the least share of a column that has to be its own
 DEPENDENT = 1e-5 if SINGLE else 1e-13
 # the gain, as a share of the norm, at which a fit ends
-TOLERANCE = 1e-5 if SINGLE else 1e-11 if RUGGED else 2e-11
+TOLERANCE = 1e-5 if SINGLE else 4e-12
 
 
 class Trial:
@@ -232,9 +232,8 @@ def descend(
             growth = 2.0
             shrinkage = trial.gain / best.gain
             # Near the minimum each step lags by a like share, so the next is made longer.
-            lag = sum(
-                trial.R[j][TERMS] / best.gain * (best.R[j][TERMS] / best.gain)
-                for j in each(LINEAR, TERMS)
+            lag = sum(trial.R[j][TERMS] * best.R[j][TERMS] for j in each(LINEAR, TERMS)) / (
+                sum(best.R[j][TERMS] * best.R[j][TERMS] for j in each(LINEAR, TERMS)) + TINY
             )
             close = best.gain < 0.3 * best.norm and damping < 1e-4 and abs(lag) < 0.7
             boost = min(boost / (1.0 - lag), 1.9) if close else 1.0
