@@ -167,9 +167,8 @@ distortion_part(lesson, forms)
 lesson.say("The invented measurements below show how far apart the four answers can be.")
 
 # Invented measurements, a few per cent off the curve with Γmax = 4 and K = 0.5.
-lesson.add(
-    *worked_example(isotherm, {"c": [0.5, 1, 2, 4, 8, 16], "Gamma": [0.7, 1.4, 2.1, 2.6, 3.3, 3.5]})
-)
+data = {"c (mmol/L)": [0.5, 1, 2, 4, 8, 16], "Gamma (mmol/g)": [0.7, 1.4, 2.1, 2.6, 3.3, 3.5]}
+lesson.add(*worked_example(isotherm, data))
 
 code = {"langmuir.py": codegen("langmuir", language="py")} | {
     f"{name.replace('-', '_')}.py": codegen("langmuir", language="py", form=name)

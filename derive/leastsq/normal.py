@@ -27,6 +27,7 @@ from derive.terms import (
     div,
     mul,
     neg,
+    number,
     summands,
 )
 
@@ -189,12 +190,15 @@ def _pairs(columns: Sequence[Term], target: Sequence[Term]) -> Iterable[tuple[Te
 
 
 class Tags:
-    """How a column shows in the name of a sum: x as x, x² as xx, x₁ as 1, and ln x as u."""
+    """How a column shows in the name of a sum: x as x, x² as xx, x₁ as 1, and ln x as u.
+
+    Columns that are named by words are x and y, or 1, 2… and y, as in a textbook.
+    """
 
     def __init__(self, problem: LeastSquares) -> None:
         self.problem = problem
         self._tags: dict[object, str] = {}
-        self.letters: dict[Sym, Term] = {}  # the new ones, each with its column
+        self.letters: dict[Term, Term] = {}  # the new ones, each with its column
 
     def of_product(self, first: Term, second: Term) -> str:
         """In the order in which the factors print: plain columns, then functions of them."""
@@ -222,6 +226,19 @@ class Tags:
     def _tag(self, key: object, wishes: Sequence[str], column: Term) -> str:
         if key not in self._tags:
             free = [wish for wish in wishes if len(wish) == 1 and wish not in self._tags.values()]
-            self._tags[key] = free[0] if free else self.problem.letters.take("uvzpqs").base
-            self.letters |= {} if free else {Sym(self._tags[key]): column}
+            if not free:
+                self.letters[new := self._new(column)] = column
+            self._tags[key] = free[0] if free else str(new)
         return self._tags[key]
+
+    def _new(self, column: Term) -> Term:
+        problem, model = self.problem, self.problem.model
+        plain: list[Term] = list(map(problem.column, model.predictors))
+        if (
+            column in plain
+            and len(plain) in range(2, 10)
+            and not any(x.sub for x in model.predictors)
+        ):
+            return number(plain.index(column) + 1)
+        wish = "y" if model.measured in column.free else "x" * (column in plain)
+        return problem.letters.take(wish + "uvzpqs")

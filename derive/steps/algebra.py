@@ -15,6 +15,7 @@ from derive.terms import (
     Add,
     Call,
     Derivative,
+    Div,
     E,
     Entry,
     Sum,
@@ -47,13 +48,20 @@ def differentiate(line: Line, setting: Setting) -> Move:
 def multiply_out(line: Line, setting: Setting) -> Move:
     """Open the largest bracket of each product."""
     opened = multiplied_out if has_matrices(line) else setting.arithmetic.multiply_out
-    return Move(each_side(line, opened), "multiply out")
+    return Move(each_side(line, opened), _opening(line))
 
 
 def expand(line: Line, setting: Setting) -> Move:
     """Open every bracket and every whole power of one."""
     opened = multiplied_out if has_matrices(line) else setting.arithmetic.expand
-    return Move(each_side(line, opened), "multiply out")
+    return Move(each_side(line, opened), _opening(line))
+
+
+def _opening(line: Line) -> str:
+    """Where every bracket is the top of a fraction, nothing is multiplied."""
+    terms = [term for side in sides(line) for term in side.walk()]
+    holders = {type(t) for t in terms if any(isinstance(child, Add) for child in t.children)}
+    return "split the fraction" if holders == {Div} else "multiply out"
 
 
 def expand_powers(line: Line, setting: Setting) -> Move:

@@ -119,7 +119,7 @@ def variance_of_sum(line: Line, setting: Setting) -> Move:
             ] = None
         inner: Term = call("Var", core, *known)
         if isinstance(core, Sum) and not isinstance(core, Mean):
-            notes["the rows are uncorrelated"] = None
+            notes["the terms are uncorrelated"] = None
             inner = Sum(core.over, variance(core.body, known))
         return mul(times(size, size), *word, inner, *map(transposed, reversed(word)))
 

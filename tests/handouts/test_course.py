@@ -283,3 +283,48 @@ def test_slides_show_a_line_at_a_time_and_formulas_have_alternative_text():
     steps = sum(len(getattr(block, "steps", ())) for block in walk(slides.document.blocks))
     pdf = slides.render(".pdf")
     assert len(re.findall(rb"/Type\s*/Page\b", pdf)) > steps and b"pdfuaid" in pdf
+
+
+def test_the_fit_has_its_units_where_the_errors_are_a_part_of_their_own(rates):
+    sheet = derive.worksheet("arrhenius", rates, parts="example", uncertainty=True)
+    fit, errors = text(sheet).split("(b) Find the standard errors")
+    assert re.search(r"E_a ≈ 103\.\d kJ/mol", fit) and "±" not in fit and "±" in errors
+
+
+def test_a_worked_error_rounds_to_the_one_that_is_reported():
+    data = {"x": [2, 3.5, 5, 6.5, 8, 9.5, 11], "y": [52, 58, 61, 70, 74, 79, 88]}
+    page = text(derive.worksheet("line", data, parts="example", sums="centred", uncertainty=True))
+    assert "≈ 0.1949" in page and "3.88 ± 0.19" in page
+    assert "b = ȳ − m x̄ = 68.857 − 3.881 · 6.5 ≈ 43.63" in unicodedata.normalize("NFC", page)
+
+
+def test_the_sums_of_columns_with_words_for_names_are_named_as_in_a_textbook():
+    data = {"educ": [10, 12, 12, 14, 17], "exper": [4, 6, 2, 10, 5], "wage": [11, 14, 13, 19, 22]}
+    model = r"\ln(wage) = a + b educ + c exper"
+    page = text(derive.worksheet(model, data, parts="example", sums="centred"))
+    assert "with 1 for educᵢ, 2 for experᵢ and y for ln wageᵢ" in page
+    assert "S₁₂" in page and "ȳ for mean(ln wage)" in unicodedata.normalize("NFC", page)
+
+
+def test_the_key_has_true_sums_under_their_formulas():
+    key = derive.worksheet("michaelis-menten", variants=2).key
+    assert "Σ uᵢ²" in text(key)
+    assert all(f" {np.sum(e.sample.x[0] ** -2):.6g} " in text(key) for e in key.examples)
+
+
+@pytest.mark.parametrize(
+    "column, printed",
+    [([0.00672, 0.011, 0.2], "0.00672 0.0110 0.200"), ([6, 80, 100], "yᵢ 6 80 100"),
+     ([0.000953, 0.0123, 0.376], "9.53 · 10⁻⁴ 1.23 · 10⁻² 3.76 · 10⁻¹")],
+)  # fmt: skip
+def test_the_numbers_of_a_column_print_alike(column, printed):
+    assert printed in text(derive.worksheet("line", {"x": [1, 2, 3], "y": column}, parts="example"))
+
+
+def test_a_hint_in_a_quiz_is_called_one(quiz):
+    assert "Hint. Make a table" in quiz.key.render(".xml").decode()
+
+
+def test_the_mean_of_the_squared_residuals_is_worked_out():
+    page = text(derive.worksheet("line", parts="uncertainty"))
+    assert "= Σ Var(m̂ xᵢ + b̂)" in page and "the last part" not in page

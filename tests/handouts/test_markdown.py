@@ -96,6 +96,7 @@ def test_a_file_as_windows_saves_it(tmp_path, encoding, end):
         (r"\sum x_i^2 - 2 c \sum x_i + n c^2 = \sum (x_i - c)^2", "write it as one sum"),
         (r"\frac{d}{dm} \sum (y_i - m x_i)^2 = -2 \sum x_i (y_i - m x_i)", "chain rule"),
         (r"\frac{1}{u} - \frac{1}{v} = \frac{v - u}{u v}", "common denominator"),
+        (r"\frac{a x + b}{x} = a + \frac{b}{x}", "split the fraction"),
     ],
 )
 def test_the_steps_between_two_ends_are_filled_in(tmp_path, claim, reason):

@@ -120,7 +120,7 @@ def _wrong_lines(table: Tally) -> Iterator[tuple[str, Values]]:
     (slope,), level = varying, [share for share in problem.shares if share.column == ONE]
     x, y = slope.column, problem.target
     n, sx, sy, sxy, syy = (
-        table.precise(problem.total(*pair))
+        table.unrounded.value(problem.total(*pair))
         for pair in ((ONE, ONE), (x, ONE), (y, ONE), (x, y), (y, y))
     )
     for slip, (su, sv, suu) in {

@@ -19,14 +19,13 @@ from derive.leastsq.variances import Covariances, covariances, names_for, propag
 from derive.steps.arithmetic import replaced
 from derive.terms import ONE, TWO, Div, Pow, Sum, Sym, Term, call, mul, number, sub
 
-_SHOWN = 3  # digits of an error on the way to its two
 _CARRIED = 7  # digits of a covariance, whose terms may cancel
 
 
 def error_working(table: Tally, form: LinearForm | None, absolute: bool) -> Iterator[Block]:
     """With `absolute` weights, which are 1/σ², the scatter does not have to be estimated."""
     system, problem = table.system, table.system.problem
-    worker, names = Worker(problem.model, _SHOWN, rough=True), mean_names(system)
+    worker, names = Worker(problem.model, rough=True), mean_names(system)
     for term, value in table.values.items():
         worker.note(names.get(term, term), exactly(value))
     scatter: Term = ONE

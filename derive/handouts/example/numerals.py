@@ -94,7 +94,9 @@ def as_given(values: Sequence[Decimal], cells: Mapping[float, str]) -> list[Term
     digits = max(len(value.as_tuple().digits) for value in bare)
     if max(map(Decimal.copy_abs, values)).adjusted() - style.shift + 1 + style.places <= digits + 1:
         return list(map(style, values))
-    shifts = (0 if v.adjusted() in range(-2, digits + 1) or not v else v.adjusted() for v in bare)
+    least = -3 if all(v.adjusted() >= -3 for v in bare if v) else 0  # small ones all print alike
+    plain = range(least, max(digits, DIGITS) + 1)
+    shifts = (0 if v.adjusted() in plain or not v else v.adjusted() for v in bare)
     return [
         Style(max(0, digits - 1 - v.adjusted() + k) if v else 0, k)(v)
         for v, k in zip(bare, shifts, strict=True)

@@ -158,7 +158,8 @@ class Example:
         parts = example._worked(table, form)
         task = list(example.setting())
         for part in parts:
-            task += [Paragraph(part.question), *[Paragraph(part.hint)] * hints]
+            hint = prose("Hint. {}", part.hint)
+            task += [Paragraph(part.question), *[Paragraph(hint)] * bool(hints and part.hint)]
         task.append(Paragraph("Give at least three digits. You may write 1250 as 1.25e3."))
         solution = [block for part in parts for block in part.solution]
         return Question(task, solution, example.answers(table, form))
@@ -286,15 +287,16 @@ class Example:
         if self._asks_errors:
             solutions.append([*error_working(table, form, self.sample.absolute)])
         values = way_back(form, table.parameters) if form else table.parameters
-        errors = self._standard_errors(form)
-        found = [
-            answers.measured(p, values[p], errors.get(p.name, nan), self.units.get(p, ""))
-            for p in self.model.parameters
-        ]
-        found = [e if e.error or not table.rough else replace(e, exact=False) for e in found]
-        subject = "the estimates are" if found[1:] else "the estimate is"
-        spread = "With ± one standard error, " if any(e.error for e in found) else "So "
-        solutions[-1] += [Paragraph(spread + subject), Estimates(found)]
+        for solution in solutions:
+            errors = self._standard_errors(form) if solution is solutions[-1] else {}
+            found = [
+                answers.measured(p, values[p], errors.get(p.name, nan), self.units.get(p, ""))
+                for p in self.model.parameters
+            ]
+            found = [e if e.error or not table.rough else replace(e, exact=False) for e in found]
+            subject = "the estimates are" if found[1:] else "the estimate is"
+            spread = "With ± one standard error, " if any(e.error for e in found) else "So "
+            solution += [Paragraph(spread + subject), Estimates(found)]
         questions = zip(self._questions(form), solutions, strict=True)
         return [replace(part, solution=solution) for part, solution in questions]
 

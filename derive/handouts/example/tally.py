@@ -157,12 +157,9 @@ class Tally:
         printed = self._printed(term)
         return Calculator(self._in_numbers(term))({}) if printed is None else printed
 
-    def precise(self, term: Term) -> Fraction:
-        """With sums that are not rounded, and that stay out of the table."""
-        return self._unrounded.value(term)
-
     @cached_property
-    def _unrounded(self) -> "Tally":
+    def unrounded(self) -> "Tally":
+        """With sums that are not rounded, and that stay out of the table."""
         return Tally(self.system, self.rows, _MOST_DIGITS, Fraction(0))
 
     def _printed(self, term: Term) -> Fraction | None:
@@ -197,7 +194,7 @@ class Tally:
         """For each parameter, of the matrix of sums that are neither centred nor rounded."""
         problem = self.system.problem
         columns = [problem.arithmetic.times(share.scale, share.column) for share in problem.shares]
-        inverse = self._unrounded._matrix(
+        inverse = self.unrounded._matrix(
             [[problem.total(a, b) for b in columns] for a in columns]
         ).inv()
         return {s.parameter: as_fraction(inverse[k, k]) for k, s in enumerate(problem.shares)}

@@ -94,9 +94,10 @@ def key(examples: Sequence[Example]) -> Iterator[Block]:
         if any(mistakes := list(map(wrong, chosen))):
             header: list[Prose] = ["Mistake", *(answer.heading for answer in chosen[0])]
             yield table(header, mistakes, f"The {what} that the usual mistakes lead to.", stub=2)
-    if sums := [t for t in tables[0].values if t not in (problem.rows.upper, problem.strength)]:
+    system = tables[0].system
+    if sums := [*system.centres, *(named.body for named in system.sums)]:
         axes = prose(", with {}", named) if (named := axes_of(tables[0])) else ()
-        totals = ([[(numeral(t.values[name], 6),) for name in sums]] for t in tables)
+        totals = ([[(numeral(t.unrounded.value(name), 6),) for name in sums]] for t in tables)
         yield table(
             [(name,) for name in sums],
             totals,

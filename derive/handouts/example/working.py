@@ -235,9 +235,11 @@ def mean_names(system: System) -> dict[Term, Term]:
     """A name for each bar, so that it can be given its rounded value."""
     means = [centre for centre in system.centres if isinstance(centre, Mean)]
     letter = system.problem.model.letter("M", "A", "mu")
+    plain = {column: tag for tag, column in system.tags.letters.items() if isinstance(tag, Sym)}
+    plain |= {mean.body: mean.body.name for mean in means if isinstance(mean.body, Entry)}
     return {
-        mean: replace(mean.body.name, accent="bar")
-        if isinstance(mean.body, Entry)
+        mean: replace(plain[mean.body], accent="bar")
+        if mean.body in plain
         else replace(letter, sub=str(k))
         for k, mean in enumerate(means, 1)
     }
@@ -275,7 +277,23 @@ def _closed_form(table: Tally, worker: Worker, names: Mapping[Term, Term]) -> It
         *centres, level = (names.get(centre, centre) for centre in system.centres)
         share = system.constant
         value = add(level, *map(neg, map(mul, system.unknowns, centres)))
-        yield worker.compute(share.parameter, _unscaled(value, share.scale), final=True)
+        yield _from_the_others(table, worker, share.parameter, _unscaled(value, share.scale))
+
+
+def _from_the_others(table: Tally, worker: Worker, name: Term, formula: Term) -> Chain:
+    """The constant term, with as many digits of the other estimates as it needs."""
+    others = {p: value for p, value in table.parameters.items() if p != name}
+    given = {k: v for k, v in worker.numerals.items() if k in formula.free - others.keys()}
+    answer, digits = Calculator(substitute(formula, {**given})), worker.digits
+    wanted = rounded(table.parameters[name], digits)
+    fewest = _CALCULATOR if all(map(is_short, others.values())) else digits
+    tries = ({p: rounded(v, k) for p, v in others.items()} for k in range(fewest, 2 * _CALCULATOR))
+    short = next((values for values in tries if rounded(answer(values), digits) == wanted), others)
+    last = Worker(worker.model, digits, worker.rough or short != others)
+    for known, value in (given | {p: exactly(v) for p, v in short.items()}).items():
+        if known not in last.numerals:
+            last.note(known, value)
+    return last.compute(name, formula, final=True)
 
 
 def is_short(value: Fraction, rough: bool = False) -> bool:

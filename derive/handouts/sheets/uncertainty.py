@@ -63,7 +63,7 @@ class Uncertainty:
         with self.lesson.aside():
             self._suppose()
             spreads = self._variances()
-            self._scatter()
+            self._scatter(spreads)
             self._prediction(spreads, calibrating)
 
     def _suppose(self) -> None:
@@ -172,7 +172,7 @@ class Uncertainty:
     def _moment(self, p: Sym, q: Sym) -> Term:
         return call("Var", self.hats[p]) if p == q else call("Cov", self.hats[p], self.hats[q])
 
-    def _scatter(self) -> None:
+    def _scatter(self, spreads: Sequence[Theorem]) -> None:
         lesson, problem, u, n = self.lesson, self.problem, self.error, self.problem.rows.upper
         r, g = (problem.column(_random(problem.letters.take(wishes))) for wishes in ("rρ", "dhkq"))
         count = number(len(self.hats))
@@ -188,12 +188,21 @@ class Uncertainty:
                 Relation(problem.squares(r), "=", sub(problem.squares(u), problem.squares(g))),
                 box=False,
             )
+            lesson.say("The estimates are unbiased, so each {} has a mean of zero, and", g)
+            fit = add(*(mul(self.hats[p], x) for p, x in self.basis.items()))
+            own, whole = (Sum(problem.rows, mul(problem.weight, call("Var", t))) for t in (g, fit))
+            fitted = lesson.chain(
+                call("E", problem.squares(g)), rules.to(own, "the mean square is the variance"),
+                rules.to(whole, "by {}; a constant adds no variance", names),
+                rules.variance_of_sum, rules.split_sums, rules.substitute(*spreads),
+                rules.to(mul(count, self.variance), "write out the sums, and cancel"),
+            )  # fmt: skip
             lesson.chain(
                 call("E", problem.squares(r)), rules.substitute(split),
                 rules.to(sub(*(call("E", problem.squares(t)) for t in (u, g))),
                          "expectation is linear"),
                 rules.to(sub(mul(n, self.variance), mul(count, self.variance)),
-                         "by {} and the last part", self.spread),
+                         "by {}", [self.spread, fitted]),
                 rules.to(mul(sub(n, count), self.variance), "factor out {}", self.variance),
                 box=True,
             )  # fmt: skip
