@@ -441,10 +441,10 @@ def fit_nonlinear(data, given, iterations, fit):
     if not math.isfinite(best.norm):
         return "NO_START" if searched else "BAD_START"
     # Where the steps run out, what is left has to be far below a standard error.
-    near = best.gain <= 1e-4 * best.norm / math.sqrt(data.rows) + 1e6 * ROUNDOFF * size
+    settled = best.gain <= 1e-4 * best.norm / math.sqrt(data.rows) + 1e6 * ROUNDOFF * size
     left = best.norm / spread if spread > DEPENDENT * size else math.nan
     fit.r_squared = 1.0 - left * left
     status = judge(data, best, best.noise + ROUNDOFF * size, fit)
-    if not (best.converged or near) and status != "UNDETERMINED":
+    if not (best.converged or settled) and status != "UNDETERMINED":
         return "NO_CONVERGENCE"
     return "POLE" if status == "OK" and has_pole(data, best.values) else status

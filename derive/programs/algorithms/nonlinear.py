@@ -278,12 +278,12 @@ def fit_nonlinear(data: Data, given: float[PARAMETERS], iterations: int, fit: Es
             return OUTSIDE_DOMAIN
         return NO_START if searched else BAD_START
     # Where the steps run out, what is left has to be far below a standard error.
-    near = (
+    settled = (
         best.gain
         <= (0.01 if SINGLE else 1e-4) * best.norm / sqrt(float(data.rows))
         + (30.0 if SINGLE else 1e6) * ROUNDOFF * size
     )
-    if TWINS and (best.converged or near):
+    if TWINS and (best.converged or settled):
         best = plainest(data, given, 4.0 * (best.noise + ROUNDOFF * size), best)
     left = best.norm / spread if spread > DEPENDENT * size else NAN
     fit.r_squared = 1.0 - left * left
@@ -292,6 +292,6 @@ def fit_nonlinear(data: Data, given: float[PARAMETERS], iterations: int, fit: Es
     if RUGGED and status != OK:
         return status
     status = judge(data, best, best.noise + ROUNDOFF * size, fit)
-    if not (best.converged or near) and status != UNDETERMINED:
+    if not (best.converged or settled) and status != UNDETERMINED:
         return NO_CONVERGENCE
     return POLE if POLES and status == OK and has_pole(data, best.values) else status
