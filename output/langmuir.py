@@ -113,7 +113,6 @@ ROUNDOFF = 1.1e-16  # the relative error of one rounding
 TINY = 1e-290  # keeps a divisor from zero
 MANY = 5000  # rows that make a table long, so that passes over it are worth saving
 DEPENDENT = 1e-13  # the least share of a column that has to be its own
-TOLERANCE = 4e-12  # the gain, as a share of the norm, at which a fit ends
 SAMPLE = 256  # rows that the search sees
 GUESSES = 48  # in a batch
 ONES = np.ones(BLOCK)
@@ -340,14 +339,14 @@ def sift(data, step, batch, unit, values):
         values[0], values[1] = (change_G / unit).item(pick), K.item(pick)
 
 
-def scan(data, size):
+def scan(data, tolerance, size):
     """Descend from the best guesses. A curve with a pole in the data has to fit much better."""
     step = 1 + data.rows // SAMPLE
     best = Trial()
     values = [0.0] * 2
     for batch in range(6):
         sift(data, step, batch, 1.0 / size if size > TINY else 1.0, values)
-        trial = descend(data, step, values, 40, TOLERANCE if step == 1 else 0.001, size)
+        trial = descend(data, step, values, 40, tolerance if step == 1 else 0.001, size)
         if has_pole(data, trial.values):
             trial.norm *= 1.4
             trial.converged = False
@@ -429,15 +428,16 @@ def fit_nonlinear(data, given, iterations, fit):
     best = Trial()
     best.values[0], best.values[1] = given[0] if math.isfinite(given[0]) else 0.0, given[1]
     searched = not math.isfinite(best.values[1])
+    tolerance = 4e-12 if data.rows < MANY else 2e-11
     if searched:
-        best = scan(data, size)
+        best = scan(data, tolerance, size)
     if data.rows >= 4 * MANY:
         # Steps are cheap on a large sample, and a few digits of its minimum will do.
         rehearsal = descend(data, 1 + data.rows // (2 * MANY), best.values, 20, 0.001, size)
         if rehearsal.converged:
             best.values[:] = rehearsal.values
     if not best.converged:
-        best = descend(data, 1, best.values, iterations, TOLERANCE, size)
+        best = descend(data, 1, best.values, iterations, tolerance, size)
     if not math.isfinite(best.norm):
         return "NO_START" if searched else "BAD_START"
     # Where the steps run out, what is left has to be far below a standard error.

@@ -11,8 +11,6 @@ A block has a column of the Jacobian for each, and then the residual. The model 
 
 # the least share of a column that has to be its own
 DEPENDENT = 1e-5 if SINGLE else 1e-13
-# the gain, as a share of the norm, at which a fit ends
-TOLERANCE = 1e-5 if SINGLE else 4e-12
 
 
 class Trial:
@@ -261,18 +259,19 @@ def fit_nonlinear(data: Data, given: float[PARAMETERS], iterations: int, fit: Es
     for j in each(TERMS):
         best.values[j] = given[ORDER[j]] if j >= LINEAR or isfinite(given[ORDER[j]]) else 0.0
     searched = not all(isfinite(best.values[j]) for j in each(LINEAR, TERMS))
+    tolerance = 1e-5 if SINGLE else 4e-12 if data.rows < MANY else 1e-11 if RUGGED else 2e-11
     if RUGGED:
         if searched and not search(data, size, spread, best.values):
             status = NO_START
     elif searched:
-        best = scan(data, size, best.values)
+        best = scan(data, tolerance, size, best.values)
     if not SINGLE and data.rows >= 4 * MANY:
         # Steps are cheap on a large sample, and a few digits of its minimum will do.
         rehearsal = descend(data, 1 + data.rows // (2 * MANY), best.values, 20, 0.001, size)
         if rehearsal.converged:
             copy(best.values, rehearsal.values)
     if RUGGED or not best.converged:
-        best = descend(data, 1, best.values, iterations, TOLERANCE, size)
+        best = descend(data, 1, best.values, iterations, tolerance, size)
     if not isfinite(best.norm):
         if STRICT and check_rows(data, True, fit) != OK:
             return OUTSIDE_DOMAIN

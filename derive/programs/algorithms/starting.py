@@ -189,14 +189,14 @@ def search(data: Data, size: float, spread: float, start: float[TERMS]) -> bool:
     return hits > (0 if THOROUGH else 1)
 
 
-def scan(data: Data, size: float, kept: float[TERMS]) -> Trial:
+def scan(data: Data, tolerance: float, size: float, kept: float[TERMS]) -> Trial:
     """Descend from the best guesses. A curve with a pole in the data has to fit much better."""
     step = 1 + data.rows // SAMPLE
     best: Trial
     values: float[TERMS]
     for batch in range(6):
         sift(data, step, batch, False, 1.0 / size if size > TINY else 1.0, kept, values)
-        trial = descend(data, step, values, 40, TOLERANCE if step == 1 else 0.001, size)
+        trial = descend(data, step, values, 40, tolerance if step == 1 else 0.001, size)
         if POLES and has_pole(data, trial.values):
             trial.norm *= 1.4
             trial.converged = False
