@@ -3,12 +3,13 @@
 from derive.search import Cause
 from derive.verifying.claims import glance, judge, verify, weigh
 from derive.verifying.contexts import context_for
-from derive.verifying.repairs import TELLING
+from derive.verifying.repairs import TELLING, Edit
 from derive.verifying.verdicts import Status, Verdict
 
 __all__ = [
     "TELLING",
     "Cause",
+    "Edit",
     "Status",
     "Verdict",
     "context_for",

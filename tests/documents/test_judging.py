@@ -416,11 +416,9 @@ def test_a_chain_goes_on_past_a_row_of_dots(tmp_path):
     assert outcomes(rf"\begin{{align}} {rows} \end{{align}}", tmp_path) == "D+"
 
 
-def test_a_fund_outlasts_a_link_that_is_judged_twice():
-    fund = budgets.Fund(budgets.STEPS, waiting=1)
-    for _ in range(2):
-        fund.close(is_proved=False)
-    assert fund.share == budgets.STEPS.most
+def test_a_row_of_dots_inside_a_sum_is_one_of_its_terms(tmp_path):
+    rows = r"q &= \sum_{i=1}^n x_i \\ &= x_1 + x_2 \\ &\quad \vdots \\ &\quad + x_n"
+    assert outcomes(rf"\begin{{align}} {rows} \end{{align}}", tmp_path) == "D+"
 
 
 def test_a_name_that_is_declared_a_vector_leaves_its_old_formula(tmp_path):

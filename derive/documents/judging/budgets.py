@@ -58,7 +58,7 @@ class Fund:
     def close(self, is_proved: bool) -> None:
         """The claim that was last charged for has been judged."""
         self.spent -= min(self.last, EARNED) * is_proved
-        self.waiting, self.judged = max(self.waiting - 1, 0), self.judged + 1  # or judged again
+        self.waiting, self.judged = self.waiting - 1, self.judged + 1
         self.unproved += not is_proved
 
 
@@ -70,18 +70,15 @@ class Budgets:
         steps = sum(line.is_a_step for line in claims)
         self._steps = Fund(STEPS, steps)
         self._others = Fund(OTHERS, len(claims) - steps)
-        self.is_proved = False
 
-    @contextmanager
-    def next_claim(self, line: Line) -> Iterator[None]:
-        """Charge the work done inside to the line's fund. `is_proved` is to be set there."""
-        fund = self._steps if line.is_a_step else self._others
-        self.is_proved = False
+    def fund(self, line: Line) -> Fund:
+        return self._steps if line.is_a_step else self._others
+
+    def next_claim(self, line: Line) -> AbstractContextManager[None]:
+        """Charge the work done inside to the line's fund."""
+        fund = self.fund(line)
         reserve = RESERVE if line.is_a_step and fund.left > 0 else min(2 * fund.share, RESERVE)
-        with self._drawing(line, 4 * FULL if line.is_marked else fund.share, reserve):
-            yield
-        if line.kind is Kind.CLAIM:
-            fund.close(self.is_proved)
+        return self._drawing(line, 4 * FULL if line.is_marked else fund.share, reserve)
 
     def again(self, line: Line) -> AbstractContextManager[None]:
         """For another look at a line that has been judged, which may have a slip."""
@@ -89,7 +86,7 @@ class Budgets:
 
     @contextmanager
     def _drawing(self, line: Line, share: int, reserve: int) -> Iterator[None]:
-        fund, start = self._steps if line.is_a_step else self._others, process_time()
+        fund, start = self.fund(line), process_time()
         self._share, self._reserve = share, reserve
         self._allowed = share + min(share, QUICK) // 2 + reserve
         with budget(self._allowed) as self._left:

@@ -30,7 +30,7 @@ from derive.documents.prose.cues import FITTING, Cues, Lead, Mark, terms
 from derive.documents.prose.scopes import Extent, enclosing, holds
 from derive.reading import outline
 from derive.terms import Relation, power
-from derive.verifying import Verdict
+from derive.verifying import Edit, Verdict
 
 NEAR = 25  # sentences, past which a given may be of another example
 ROUNDING = "0.02"  # the share by which rounding along the way may move a worked number
@@ -80,22 +80,25 @@ class Evidence:
             )
         kinds = self._telling_edits() if line.sign in EQUALS else []
         if edit := self.verdict.repair(kinds, self._is_telling) if kinds else None:
-            # Σ(x − x̄)² = Σx² holds with 2x̄, by symmetry, but it is meant of centred data.
-            if _DOUBLED_MEAN.search(normalize("NFD", edit.words)):
-                return False
-            has_values = any(given.kind is Kind.VALUE for given in self.givens)
-            if has_values and edit.kind == "number" and _NUMERAL.fullmatch(line.right):
-                return False  # any value can be mended so, and those may be another example's
-            is_renamed = edit.statement.right == self.verdict.statements[0].right
-            if edit.kind == "name" and is_renamed and line.head:
-                return any(given.head == line.head for given in self.givens)  # or it is a new name
-            # A customary definition, such as a variance's, leaves open whether it has n or n − 1.
-            is_customary = any(g.in_words and g.kind is Kind.DEFINITION for g in self.givens)
-            is_customary |= line.names.isdisjoint(COUNT) and line.has_moments
-            return not (
-                is_customary and edit.kind in NUMBERS and re.search(r"\b[nN]\b", edit.words)
-            )
+            return not self._has_another_cause(edit)
         return self._never_holds()
+
+    def _has_another_cause(self, edit: Edit) -> bool:
+        """Whether the edit would also mend a line that is right in the author's own terms."""
+        line, givens = self.line, self.givens
+        # Σ(x − x̄)² = Σx² holds with 2x̄, by symmetry, but it is meant of centred data.
+        if _DOUBLED_MEAN.search(normalize("NFD", edit.words)):
+            return True
+        has_values = any(given.kind is Kind.VALUE for given in givens)
+        if has_values and edit.kind == "number" and _NUMERAL.fullmatch(line.right):
+            return True  # any value can be mended so, and those may be another example's
+        is_renamed = edit.statement.right == self.verdict.statements[0].right
+        if edit.kind == "name" and is_renamed and line.head:
+            return all(given.head != line.head for given in givens)  # it is a new name
+        # A customary definition, such as a variance's, leaves open whether it has n or n − 1.
+        is_customary = any(g.in_words and g.kind is Kind.DEFINITION for g in givens)
+        is_customary |= line.names.isdisjoint(COUNT) and line.has_moments
+        return is_customary and edit.kind in NUMBERS and bool(re.search(r"\b[nN]\b", edit.words))
 
     def _is_excused(self) -> bool:
         """Whether the words allow for its failure, or it fails only by a formula yet to come."""

@@ -55,7 +55,7 @@ class Trials:
 
     def thorough_proof(self) -> Trial | None:
         """More work for the first trials that ran out of it, those that seem true before others."""
-        is_brief = self.line.before and not self.line.directive  # a step needs few givens
+        is_brief = self.line.is_a_step and not self.line.directive  # a step needs few givens
         made = self.made[:EARLY] if is_brief else self.made
         short = [k for k, trial in enumerate(made) if trial.was_cut_short]
         promising = [k for k in short if self.made[k].is_promising]

@@ -86,9 +86,7 @@ class _Walk:
 
     def take(self, line: Line) -> None:
         self.near = self.around[line]
-        outcome = self._outcome(line)
-        if outcome and line.before and self._blames(line.before, line, outcome):
-            outcome = self._outcome(line)
+        outcome = self._claimed(line) if line.kind is Kind.CLAIM else self._supposed(line)
         finding = Finding(line.place, line.latex, _ROLES.get(line.kind, Role.ASSUMPTION))
         finding.in_words, finding.skipped = line.in_words, line.directive == "skip"
         finding.marked_false = line.directive == "false"
@@ -129,18 +127,26 @@ class _Walk:
     def _verifier(self, line: Line) -> Verifier:
         return Verifier(line, self.log_base, self.near)
 
-    def _outcome(self, line: Line) -> Outcome | None:
+    def _supposed(self, line: Line) -> Outcome | None:
+        """The outcome of a given that turns out to be a claim."""
         is_tried = line.kind in (Kind.SUPPOSITION, Kind.STATIONARY) or line.redefines
-        if line.kind is Kind.CLAIM or (is_tried and not (line.directive or line.in_words)):
+        if not is_tried or line.directive or line.in_words:
+            return None
+        with self.budgets.next_claim(line):
+            return self._claim(line).as_given()
+
+    def _claimed(self, line: Line) -> Outcome | None:
+        """The outcome of a claim, unless it turns out to be a law that brings in a new name."""
+        with self.budgets.next_claim(line):
+            outcome = self._link(line)
+        if line.before and self._blames(line.before, line, outcome):
             with self.budgets.next_claim(line):
-                if line.kind is not Kind.CLAIM:
-                    return self._claim(line).as_given()
                 outcome = self._link(line)
-                self.budgets.is_proved = outcome.verdict.status is Status.PROVED
-            if not (line.introduces and outcome.cause in _UNTIED) or line.directive:
-                return outcome
+        self.budgets.fund(line).close(outcome.verdict.status is Status.PROVED)
+        if line.introduces and outcome.cause in _UNTIED and not line.directive:
             line.kind, line.home = Kind.SUPPOSITION, ()
-        return None
+            return None
+        return outcome
 
     def _link(self, line: Line) -> Outcome:
         """A side is also right if it follows from the last sound one. So one slip is one link."""

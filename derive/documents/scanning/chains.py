@@ -10,7 +10,7 @@ from derive.documents.scanning.items import Chain, Joint, Side
 from derive.documents.scanning.passages import Formula, directive
 from derive.documents.scanning.pieces import STOPS, Piece, held
 from derive.documents.scanning.signs import ALIKE, IMPLIES, LESSER, SIGNS
-from derive.documents.scanning.statements import LABEL, NUMBER, statements, trimmed
+from derive.documents.scanning.statements import DOTS, LABEL, NUMBER, statements, trimmed
 from derive.documents.scanning.tidying import BLANKS, ROW, tidy
 from derive.documents.scanning.tokens import REMARK, WORDS, Token, lex, nesting, spell
 from derive.documents.scanning.typography import plain
@@ -22,7 +22,6 @@ _LABEL_BEFORE = re.compile(rf"^(?:{LABEL.pattern}|\d+\.){_SPACE}")
 _LEADER = r"\\[ ;]|~|\\[lc]?dots|\\quad"
 _LABEL_AFTER = re.compile(rf"(?:{_LEADER}|\.\.\.|--)(?:{_LEADER}|[-. ])*+\({NUMBER}\)$")
 _REOPENED = re.compile(r"\\right\.((?:(?!\\left|\\right).){0,40})\\left\. ?")
-_DOTS = re.compile(r"\\[lcv]?dots[bcm]?|\.\.\.|[…⋯]")
 _LEADS_ON = re.compile(r"\W*(and|or|where|with|so|otherwise|else)\b")
 _SIGN_NAMES = LESSER | {ALIKE: "∼"}
 _WRAPPED = re.compile(r"(\\[a-zA-Z]+) ?(?:\{[^{}=]*\})?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
@@ -135,7 +134,7 @@ def _sides(tokens: list[Token]) -> list[Side]:
         place = (run or [tokens[max(start, 0)]])[0].place
         sides.append(Side(_SIGN_NAMES.get(sign, sign), latex, place, remark=" ".join(remarks)))
     for k in reversed(range(1, len(sides) - 1)):  # `a = ⋯ = b` says at least that a = b
-        if _DOTS.fullmatch(sides[k].latex) and sides[k].sign == sides[k + 1].sign:
+        if DOTS.fullmatch(sides[k].latex) and sides[k].sign == sides[k + 1].sign:
             del sides[k]
     while sides[1:] and not sides[-1].latex:  # as in `$K =$ the gain`
         sides.pop()

@@ -11,11 +11,11 @@ from derive.documents.scanning.tokens import REMARK, WORDS, Token, spell
 from derive.documents.scanning.typography import GAP
 
 NUMBER = r"(?:\d{1,3}(?:[.-]\d{1,3})*[a-z']?|\*+|\\(?:star|ast|dagger))"  # of an equation
+DOTS = re.compile(r"\\[lcv]?dots[bcm]?|\.\.\.|[…⋯⋮]")  # for what is left out
 LABEL = re.compile(rf"[(\[]?(?:{NUMBER}|[a-h]|[ivxIV]{{1,4}})\)|\[\d+\]")
 
 _JOINTS = {"→": IMPLIES} | dict.fromkeys([r"\land", r"\wedge", "∧"], WORDS + "and")
 _JOINTS |= dict.fromkeys([r"\lor", r"\vee", "∨"], WORDS + "or")
-_DOTS = {r"\dots", r"\ldots", r"\cdots"}
 _REMARK = re.compile(r"[(\[] ?\\text\{([^{}]*)\} ?[)\]]|\\textcircled\{(\w+)\}")
 _REASON = re.compile(r"(?i)\W*(since|because|as|by|using|from|recall\w*|substitut\w+|not(e|ing))\b")
 _PHRASE = re.compile(r"\\text\{ ?[^\W\d]{2,} [^\W\d]+")
@@ -25,7 +25,19 @@ _UNIT = re.compile(r"[^\W\d]{1,3}([ /][^\W\d]{1,3})?")
 
 def statements(tokens: list[Token]) -> list[Piece]:
     """Those of a tidied formula. The last may have only the words and stops that end it."""
-    return _joined(_labelled(list(_parted(_unwrapped(pieces(_without_reasons(tokens)))))))
+    found = list(_parted(_unwrapped(pieces(_without_reasons(tokens)))))
+    return _joined(_labelled(list(_without_skipped_rows(found))))
+
+
+def _without_skipped_rows(found: list[Piece]) -> Iterator[Piece]:
+    """A row of dots stands for rows that are left out. Inside a sum it is one of the terms."""
+    for before, piece, after in zip([None, *found], found, [*found[1:], None], strict=False):
+        if not (piece.new_row and DOTS.fullmatch(spell(piece.tokens).strip())) or (
+            before and before.tokens and before.end in OPERATORS
+        ):
+            yield piece
+        elif after and after.tokens and after.tokens[0].text in OPERATORS and not after.relates:
+            yield replace(piece, tokens=[after.tokens[0], *piece.tokens])
 
 
 def _without_reasons(tokens: list[Token]) -> list[Token]:
@@ -111,8 +123,6 @@ def _joined(found: Iterable[Piece]) -> list[Piece]:
         if not piece.tokens:
             joined.append(piece)
             continue
-        if piece.new_row and spell(piece.tokens).strip() == r"\vdots":  # rows that are left out
-            continue
         target = main if piece.new_row else last
         if piece.tokens[0].text in SIGNS:
             target = columns.get(piece.column, target)
@@ -164,7 +174,8 @@ def _glue(target: Piece, piece: Piece) -> str | None:
     both, stops = target.relates and piece.relates, between & STOPS
     if first in SIGNS or first in LESSER or (end in SIGNS | OPERATORS and not stops):
         return words
-    if first in (r"\pmod", r"\mod") or (end in _DOTS and not (both or stops or piece.new_row)):
+    is_dotted = DOTS.fullmatch(end)
+    if first in (r"\pmod", r"\mod") or (is_dotted and not (both or stops or piece.new_row)):
         return " "
     if {IMPLIES, WORDS} & between or first in (r"\forall", "∀"):
         return None
@@ -177,7 +188,7 @@ def _glue(target: Piece, piece: Piece) -> str | None:
     if piece.words:
         return words if " " not in piece.words and piece.words.isascii() else None
     if stops:
-        listed = stops <= {",", ":"} and not gapped and (first != "(" or end in {")", *_DOTS})
+        listed = stops <= {",", ":"} and not gapped and (first != "(" or end == ")" or is_dotted)
         dotted = stops == {"."} and not gapped and not piece.relates  # a dot may multiply
         return min(stops) if listed or dotted else None
     if piece.new_row:

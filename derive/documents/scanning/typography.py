@@ -167,7 +167,9 @@ def _box(box: Token, inside: list[Token], script: bool = False) -> Iterator[Toke
     if "intertext" in box.text:
         yield from _command(r"\intertext", parts + _command(command, words, place), place)
     elif parts:
-        closes = re.fullmatch(r"\)[.,;]?", spell(words)) and r"\text{(" in spell(parts)
+        closes = re.fullmatch(r"[)\]][.,;]?", spell(words)) and re.search(
+            r"\\text\{[(\[]", spell(parts)
+        )
         parts += (
             [Token(GAP, place)] if closes else _command(command, words * bool(spell(words)), place)
         )

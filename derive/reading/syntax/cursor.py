@@ -80,12 +80,18 @@ class Cursor:
 
     def skip_argument(self) -> str:
         """Pass over an argument without reading it, and give its tokens but the braces."""
-        passed, level = "", 0
-        while True:
-            text = self.take().text
-            level += (text == "{") - (text == "}")
-            passed += text.strip("{}")
-            if level <= 0 and not (
-                text[0] == "\\" and text[1:].isalpha() and self.ahead.text == "{"
-            ):
-                return passed
+        length = argument_end(self.tokens, self.k) - self.k
+        return "".join(self.take().text.strip("{}") for _ in range(length))
+
+
+def argument_end(tokens: list[Token], start: int) -> int:
+    """Past a group, or a command with its own group. One that is left open takes the end mark."""
+    level = 0
+    for k in range(start, len(tokens) - 1):
+        text = tokens[k].text
+        level += (text == "{") - (text == "}")
+        if level <= 0 and not (
+            text[0] == "\\" and text[1:].isalpha() and tokens[k + 1].text == "{"
+        ):
+            return k + 1
+    return len(tokens)

@@ -3,6 +3,7 @@
 import re
 from itertools import accumulate
 
+from derive.reading.syntax.cursor import argument_end
 from derive.reading.syntax.tokens import Token
 from derive.reading.vocabulary import BARS, CLOSERS
 
@@ -28,13 +29,8 @@ def without_brace(tokens: list[Token], k: int) -> list[Token]:
 
 
 def _argument_end(tokens: list[Token], start: int) -> int:
-    """Past a group, or one token with its own group. The last token only marks the end."""
-    level = 0
-    for k in range(start, len(tokens) - 1):
-        level += (tokens[k].text == "{") - (tokens[k].text == "}")
-        if level <= 0 and not (tokens[k].text[0] == "\\" and tokens[k + 1].text == "{"):
-            return k + 1
-    return len(tokens) - 1
+    """The last token only marks the end, and is never passed."""
+    return min(argument_end(tokens, start), len(tokens) - 1)
 
 
 def _unsized(tokens: list[Token]) -> list[Token]:
