@@ -1,15 +1,16 @@
 """Designs for probability spaces: each variable's value at each outcome, in a few parameters."""
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
+from math import prod
 
 from derive.kernel.evaluation import Evaluator
 from derive.kernel.outcomes import CHANCE, OUTCOMES, Place, at_outcome
 from derive.kernel.spaces import Space
 from derive.search.layout import Values
-from derive.terms import ONE, ZERO, Div, Sym, Term, add, mul, number, sub
+from derive.terms import ONE, Div, Sym, Term, add, mul, number, sub
 
 MAX_OUTCOMES = 64
 PARAMETER = "□p"
@@ -37,7 +38,7 @@ class Design:
     The parameters are weights on the source's columns: as many as in a Cholesky factor if
     `stepped`. If `listed` they are the values themselves, and if `loaded` the chances too.
     With `parity`, each variable has one column of a single source: independent only in pairs.
-    With `bits`, each variable is 0 or 1, and the parameters are weights on the joint outcomes.
+    If `named`, a variable takes the values that events name for it, in every combination.
     """
 
     source: Source
@@ -46,11 +47,11 @@ class Design:
     listed: bool = False
     loaded: bool = False
     parity: bool = False
-    bits: bool = False
+    named: bool = False
 
 
 CERTAIN = Design(SURE)
-EVENTS = Design(COIN, bits=True)
+NAMED, EVENTS = Design(COIN, named=True), Design(COIN, named=True, loaded=True)
 PLAIN = (
     Design(COIN, listed=True),
     Design(COIN, apart=True),
@@ -91,8 +92,6 @@ class Tabulation:
 
     def table(self) -> Values | None:
         """The number of outcomes, their chances and the variables' values, if there are few."""
-        if self.design.bits:
-            return self._joint() if 2 ** len(self._groups) <= MAX_OUTCOMES else None
         sources: dict[Hashable, list[Place]] = {}
         for place, groups in self._groups.items():
             alone = self.design.apart and place[0] not in self.conditions
@@ -112,13 +111,22 @@ class Tabulation:
                     table[at_outcome(place, k)] = value
         return table
 
-    def _joint(self) -> Values:
-        outcomes = list(product((ONE, ZERO), repeat=len(self._groups)))
-        weights = [self._parameter(results) for results in outcomes]
+    def joint_table(self, levels: Mapping[Sym, Sequence[Term]]) -> Values | None:
+        """The same for a design that is `named`. A variable with no `levels` is free."""
+        named = {place: levels[place[0]] for place in self._groups if place[0] in levels}
+        if prod(map(len, named.values())) > MAX_OUTCOMES:
+            return None
+        outcomes = [dict(zip(named, values, strict=True)) for values in product(*named.values())]
+        is_even = any(self._groups.values())  # and so the variables are independent
+        weights = [
+            self._parameter(k) if self.design.loaded else number(1 if is_even else 1 + k % 3)
+            for k in range(len(outcomes))
+        ]
         table: Values = {OUTCOMES: number(len(outcomes))}
-        for k, (results, weight) in enumerate(zip(outcomes, weights, strict=True), 1):
+        for k, (values, weight) in enumerate(zip(outcomes, weights, strict=True), 1):
             table[CHANCE, (k,)] = Div(weight, add(*weights))
-            table |= zip((at_outcome(place, k) for place in self._groups), results, strict=True)
+            for place in self._groups:
+                table[at_outcome(place, k)] = values.get(place) or self._parameter(place, k)
         return table
 
     def _own(self, place: Place) -> Place:

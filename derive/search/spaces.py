@@ -24,7 +24,16 @@ from derive.search.layout import Check, Layout, Values, counting_entry, lay_out
 from derive.search.outcomes import merged
 from derive.search.pinned import solution
 from derive.search.points import DEGENERATE, LONG, ORDINARY, Effort, Points, Trial
-from derive.search.sources import CERTAIN, EVENTS, PARAMETER, PLAIN, RICHER, Design, Tabulation
+from derive.search.sources import (
+    CERTAIN,
+    EVENTS,
+    NAMED,
+    PARAMETER,
+    PLAIN,
+    RICHER,
+    Design,
+    Tabulation,
+)
 from derive.terms import (
     ONE,
     ZERO,
@@ -40,7 +49,7 @@ from derive.terms import (
     substitute,
     subterms,
 )
-from derive.terms.chance import is_moment
+from derive.terms.chance import is_moment, is_random
 
 DESIGN_WORK = 250_000
 
@@ -48,6 +57,21 @@ DESIGN_WORK = 250_000
 def needs_space(context: Context, statement: Relation) -> bool:
     relations = context.meaning.relation(statement), *context.facts
     return bool(context.laws) or any(has_chance(t) for r in relations for t in r.terms)
+
+
+def _levels(*relations: Relation) -> dict[Sym, list[Term]]:
+    """The values that events such as X = 1 name for each variable: at least two."""
+    names = frozenset[Sym]().union(*(relation.free for relation in relations))
+    found: dict[Sym, list[Term]] = {}
+    for event in (t for t in subterms(Call, *relations) if t.name == "delta"):
+        value, variable = sorted(event.args, key=is_random)
+        name = variable.name if isinstance(variable, Entry | Apply) else variable
+        is_fixed = value.free <= names and not (is_random(value) or subterms(Entry, value))
+        if isinstance(name, Sym) and name.random and is_fixed:
+            found[name] = list(dict.fromkeys([*found.get(name, ()), value]))
+    for values in found.values():
+        values += [] if values[1:] else [ONE if values[0] == ZERO else ZERO]
+    return found
 
 
 class Sampler(Evaluator):
@@ -74,7 +98,8 @@ class Spaces:
         # Where the givens are all chances of events, it is the chances that have to be solved for.
         said = subterms(Call, *context.hypotheses)
         is_of_events = {t.name for t in said if is_moment(t)} == {"P"} and not context.laws
-        self._first = [EVENTS] * is_of_events
+        self.levels = _levels(self.core, *context.facts)
+        self._first = [EVENTS if is_of_events else NAMED] * bool(self.levels)
         self._searches: dict[tuple[Design, bool, bool], _Points] = {}
 
     @property
@@ -180,7 +205,8 @@ class _Points(Points):
             places = [(replace(n, random=True, sup=n.sup[:-1]), rows[1:]) for n, rows in cells]
             tabulation = Tabulation(self.design, places, self.owner.conditions)
             tabulation.separate(self.space, Evaluator(bare.counts | self.context.values))
-            if table := tabulation.table():
+            levels = self.owner.levels
+            if table := tabulation.joint_table(levels) if self.design.named else tabulation.table():
                 layout = lay_out(
                     self.context, self.core, bare.counts | table, count(2), self.closed
                 )

@@ -458,3 +458,28 @@ def test_a_lost_bracket_after_a_minus_is_one_slip(tmp_path):
 def test_the_side_that_agrees_with_neither_neighbour_is_blamed(tmp_path):
     text = r"So $q = g + (u - w)^2 = h + (u + w)^2 = h + u^2 - 2 u w + w^2$."
     assert outcomes(text, tmp_path) == "D-?"
+
+
+def test_a_raised_zero_marks_a_case(tmp_path):
+    assert outcomes(r"So $W_i = S_i W_i^1 + (1 - S_i) W_i^0$.", tmp_path) in "AD?"
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"), [(r"8 \cdot 10^{-5}", "?"), (r"8 \cdot 10^{-4}", "-")]
+)
+def test_rounding_moves_a_difference_of_close_decimals_far(value, expected, tmp_path):
+    assert outcomes(chain(r"3 \cdot (1 - 0.99997)", value), tmp_path).endswith(expected)
+
+
+@pytest.mark.parametrize(
+    ("opening", "expected"), [("If $a + b = 0$, good.\n\n", "-"), ("Assume $a + b = 0$. ", "?")]
+)
+def test_only_a_given_in_force_saves_a_wrong_sign(opening, expected, tmp_path):
+    step = chain("u - 2 (a + b) + (a + b)", "u + (a + b)")
+    assert outcomes(opening + step, tmp_path).endswith(expected)
+
+
+def test_a_slip_among_events_with_named_values_is_found(tmp_path):
+    left = r"P(V = 3 \mid U = 1) - P(V = 3 \mid U = 2)"
+    right = r"\frac{P(V = 3, U = 1)}{P(U = 1)} %s \frac{P(V = 3, U = 2)}{P(U = 2)}"
+    assert [outcomes(chain(left, right % sign), tmp_path)[-1] for sign in "-+"] == ["+", "-"]

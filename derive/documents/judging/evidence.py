@@ -39,6 +39,9 @@ DECIMALS = 6  # in one side, whose own rounding is allowed for
 _OPPOSITE = {"≠": "=", "<": "≥", "≤": ">", ">": "≤", "≥": "<"}
 _DOUBLED_MEAN = re.compile(r"with 2 (\w\u0304|E ?\[[^\]]+\]) in place of")
 _NUMERAL = re.compile(r"-? ?(?:\d*\.(?P<places>\d+)|\d*?[1-9]?(?P<zeros>0*))")
+_SCIENTIFIC = re.compile(
+    _NUMERAL.pattern + r"(?: ?(?:\\cdot|\\times|[*·×]) ?10 ?\^ ?\{?(?P<power>[-+]?\d+)\}?)?"
+)
 
 
 class Evidence:
@@ -177,7 +180,7 @@ class Evidence:
 
     def _is_miscalculated(self) -> bool:
         """Whether two numbers differ by more than rounding could explain."""
-        line, shown = self.line, _NUMERAL.fullmatch(self.line.right)
+        line, shown = self.line, _SCIENTIFIC.fullmatch(self.line.right)
         valued = {side.key for g in self.givens if g.is_numeric for side in g.sides if side.names}
         is_second_value = not valued.isdisjoint(line.key)
         is_case = line.head and "0" in line.key and not line.before
@@ -200,10 +203,9 @@ class Evidence:
         is_inexact = any(re.search(r"\d\.\d|\d00", g.latex) for g in (line, *self.givens))
         if is_inexact or line.sign == "≈":
             digit = "0"
-            if shown and (shown["places"] or line.sign == "≈"):
-                digit = (
-                    f"10^{{{-len(shown['places']) if shown['places'] else len(shown['zeros'])}}}"
-                )
+            if shown and (shown["places"] or shown["power"] or line.sign == "≈"):
+                place = -len(shown["places"]) if shown["places"] else len(shown["zeros"])
+                digit = f"10^{{{place + int(shown['power'] or 0)}}}"
             moved = (_gap(left, other) for other in islice(_moved(left), DECIMALS))
             slacks = [rf"{ROUNDING} \left|{line.right}\right| + {digit}"]
             slacks += [" + ".join([rf"\frac{{{digit}}}{{2}}", *moved])]
@@ -269,10 +271,10 @@ def _gap(left: str, right: str) -> str:
 
 
 def _moved(side: str) -> Iterator[str]:
-    """With each decimal of few digits in turn as far up as rounding may have moved it."""
+    """With each decimal in turn as far up as rounding may have moved it, the shortest first."""
     decimals = re.finditer(r"\d+\.\d+", side)
-    short = (d for d in decimals if len(d[0].replace(".", "").lstrip("0")) <= 3)
-    return (f"{side[: d.end()]}5{side[d.end() :]}" for d in short)
+    ordered = sorted(decimals, key=lambda decimal: len(decimal[0].lstrip("0.")))
+    return (f"{side[: d.end()]}5{side[d.end() :]}" for d in ordered)
 
 
 def _letters(line: Line) -> list[list[str]]:

@@ -31,7 +31,8 @@ class Slips:
     def masked(self, proof: Trial) -> Outcome | None:
         """A step that is one sign or number from an identity is doubtful, though givens save it.
 
-        So is one that a lost factor would explain, if they are distant or only usual.
+        So is one that a lost factor would explain, if they are distant or only usual. Givens that
+        have ended save no wrong sign.
         """
         line, alone = self.line, self.trials.made[0]
         if line.directive or not (line.before and line.sign in EQUALS) or alone is proof:
@@ -48,9 +49,13 @@ class Slips:
             if not alone.failure or self._is_untied(alone):
                 return None
             kinds = ["sign", "number", *["multiple", "swap"] * is_distant]
-            if alone.failure.repair(kinds) and self._slip_in(alone):
-                return doubtful
+            if (edit := alone.failure.repair(kinds)) and self._slip_in(alone):
+                has_ended = edit.kind == "sign" and not self._are_in_force(proof.givens)
+                return (self.found() if has_ended else None) or doubtful
         return None
+
+    def _are_in_force(self, givens: Sequence[Line]) -> bool:
+        return all(map(self.givens.is_in_force, givens))
 
     def _is_near(self, given: Line) -> bool:
         is_lasting = given.kind is Kind.DECLARATION or bool(given.directive)
@@ -81,10 +86,12 @@ class Slips:
         return miscopied(trial.verdict.statements[0]) if self.line.before else None
 
     def _excuse(self, slip: Trial) -> Outcome | None:
-        sets = chain(self.givens.likeliest(), self.givens.possible())  # some may be untried
+        """Only what is in force can excuse a step that is one edit from an identity."""
+        is_its_own = self.line.before and all(given.is_a_sort for given in slip.givens)
+        every = chain(self.givens.likeliest(), self.givens.possible())  # some may be untried
+        sets = filter(self._are_in_force, every) if is_its_own else every
         if not self.line.directive and (excuse := self.trials.proof(sets)):
             return undecided(Cause.DOES_NOT_FOLLOW, _UNSURE, excuse.verdict)
-        is_its_own = self.line.before and all(given.is_a_sort for given in slip.givens)
         for earlier, givens in () if is_its_own else self.givens.after_slips():
             if self.trials.verifier(self.trials.latex, givens).proved:
                 return undecided(Cause.CARRIED, f"it carries on the slip at {earlier.place}")

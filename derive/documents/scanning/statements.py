@@ -32,9 +32,8 @@ def statements(tokens: list[Token]) -> list[Piece]:
 def _without_skipped_rows(found: list[Piece]) -> Iterator[Piece]:
     """A row of dots stands for rows that are left out. Inside a sum it is one of the terms."""
     for before, piece, after in zip([None, *found], found, [*found[1:], None], strict=False):
-        if not (piece.new_row and DOTS.fullmatch(spell(piece.tokens).strip())) or (
-            before and before.tokens and before.end in OPERATORS
-        ):
+        is_dots = piece.new_row and DOTS.fullmatch(spell(piece.tokens).strip())
+        if not is_dots or (before and before.tokens and before.end in OPERATORS):
             yield piece
         elif after and after.tokens and after.tokens[0].text in OPERATORS and not after.relates:
             yield replace(piece, tokens=[after.tokens[0], *piece.tokens])

@@ -1,6 +1,6 @@
 """A derivative as a term: what it reaches over, and at which point it is taken."""
 
-from derive.reading.conventions import CONSTANTS, STATE, VARIABLES
+from derive.reading.conventions import CONSTANTS, ITERATED, STATE, VARIABLES
 from derive.reading.copying import replace
 from derive.reading.grammar.matrices import is_tuple
 from derive.reading.grammar.reader import Reader
@@ -134,7 +134,10 @@ def _at_arguments(
 
 
 def _gradient(reader: Reader, body: Term, nabla: Atom) -> Term:
-    """`∇f(x)` is by the function's parameters, and `∇(xᵀAx)` by the x, or as a ∇ near it is."""
+    """`∇f(x)` is by the function's parameters, and `∇(xᵀAx)` by the x, or as a ∇ near it is.
+
+    Where x is data, a text means its one unknown.
+    """
     if label(nabla.above) not in ("", "2"):
         raise Unreadable("write a gradient as \\nabla_x f", nabla.at)
     order = 1 + bool(nabla.above)
@@ -144,7 +147,9 @@ def _gradient(reader: Reader, body: Term, nabla: Atom) -> Term:
     parameters = reader.scope.functions.get(name, ()) if isinstance(name, Sym) else ()
     names = [v for v in reader.scope.reach(body.free) if not (v.sub or v.accent)]
     usual = {v for v in names if f"∇{v.base}" in reader.scope.habits}
-    usual = usual or {v for v in names if v.base == "x"}
+    usual = usual or {v for v in names if v.base == "x" and v not in reader.scope.columns}
+    if not usual and "text" in reader.scope.habits:
+        usual = {v for v in names if v.base in ITERATED}
     if (
         not parameters
         and isinstance(body, Apply)

@@ -62,6 +62,8 @@ def value_of(
         is_likely = bool(atom.below) or label(power[:1]) in ("(0)", "(1)")
         custom = "raised label" if is_likely else "label"
         is_sure = "arrays" in scope.habits or power[0].upright
+        if "," in label(power) and scope.indices & _letters(power) - _letters(atom.below):
+            raise Unreadable("write the index in a raised list as a subscript", atom.at)
         if is_sure or not scope.choices.second(custom, "a raised bracket", at=atom.at):
             name, power = replace(name, sup=name.sup + label(power[:1])), power[1:]
     if name.accent == "bar" and not atom.below and grand_mean(name) in scope.defined:
@@ -102,10 +104,15 @@ def value_of(
     return name, power
 
 
+def _letters(row: Row) -> set[str]:
+    return {atom.text for atom in names_in(row)}
+
+
 def _is_step(power: Row) -> bool:
     """Whether it is like the `(k + 1)` of an iteration, or a layer's `[2]`."""
     is_step = re.fullmatch(r"\((\d+|-?[^\W\d]([-+]\d)?)\)|\[[a-zL\d]([-+]\d)?\]", label(power[:1]))
-    return bool(is_step) and label(power[1:]) in ("", "⊤", "2")
+    is_case = bool(power) and power[0].is_bracket and power[0].upright
+    return bool(is_step or is_case) and label(power[1:]) in ("", "⊤", "2")
 
 
 def _square(square: Sym, above: Row, scope: Scope) -> tuple[Term, Row] | None:

@@ -1,6 +1,7 @@
 """Which raised letters are labels or rows, and no powers: `θ^t`, `β^c`, `ŷ_j^k`.
 
-Nobody differentiates by a power, minimises over one, or defines `θ^{t+1}` by `θ^t`.
+Nobody differentiates by a power, minimises over one, or defines `θ^{t+1}` by `θ^t`. Nor does
+anybody raise to the power 0, so `Y^0` is one of several cases, as `Y^1` and `Y^d` then are.
 """
 
 import re
@@ -12,13 +13,38 @@ from derive.reading.syntax.atoms import Atom, Row, label, with_next
 from derive.reading.syntax.clauses import Formula
 
 _STEP = re.compile(r"([^\W\d])([-+]\d)?")
+_FIRST_CASE = re.compile(r"0|[01](,[01])+")
+_CASE = re.compile(r"[01adwzD]|[ADTWZ][it]+|\w+(,\w+)+")
 
 
 def with_labels(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     """The habit `^θt` says that a t on θ is a label."""
     shown = (atom for formula in formulas for atom in _shown(formula, scope))
-    habits = {habit: True for atom in shown if (habit := _habit(atom))}
-    return scope.with_habits(habits) if habits else scope
+    cases = _cases(formulas, scope)
+    habits = {habit: True for atom in shown if (habit := _habit(atom))} | cases
+    return replace(scope, habits=scope.habits - {*cases}).with_habits(habits) if habits else scope
+
+
+def _cases(formulas: Sequence[Formula], scope: Scope) -> dict[str, bool]:
+    """The habit `^Y*` says that Y has cases raised on it, and no run of powers."""
+    atoms = [atom for formula in formulas for atom in formula.atoms if atom.above]
+    raised = {(atom.text, label(atom.above)) for atom in atoms if _has_a_case(atom)}
+    squared = {atom.text for atom in atoms if label(atom.above) == "2"}
+    shown = {
+        letter
+        for letter, case in raised
+        if _FIRST_CASE.fullmatch(case) or f"^{letter}*" in scope.habits
+        if "text" in scope.habits or (letter, "1") in raised
+    }
+    return {
+        f"^{letter}*": not (letter in squared or scope.choices.second("raised label", letter))
+        for letter in sorted(shown)
+    }
+
+
+def _has_a_case(atom: Atom) -> bool:
+    is_capital = atom.above and atom.kind == "name" and len(atom.text) == 1 and atom.text.isupper()
+    return bool(is_capital and _CASE.fullmatch(label(atom.above)))
 
 
 def _habit(atom: Atom) -> str:
@@ -69,7 +95,7 @@ def labelled(row: Row, scope: Scope) -> Row:
     atoms = []
     for atom in row:
         above = labelled(atom.above, scope)
-        if _habit(atom) in scope.habits:
+        if _habit(atom) in scope.habits or (f"^{atom.text}*" in scope.habits and _has_a_case(atom)):
             above = (replace(atom.beside("group", "(", above), upright=True),)
         parts = tuple(labelled(part, scope) for part in atom.parts)
         atoms.append(atom.holding(parts, labelled(atom.below, scope), above))

@@ -40,6 +40,8 @@ def spelt(row: Row, scope: Scope) -> Row:
                 atom = replace(atom, kind="name", text=size, parts=())
             is_listed = bool(atoms) and atom.text == "(" and f"{atoms[-1].text}(…)" in scope.habits
             is_listed = is_listed and not moment_at(atoms[-1], atom, scope)
+            if atoms and _is_outcome(atoms[-1], atom):
+                atoms[-1], atom = replace(atoms[-1], below=atom.below), replace(atom, below=())
             if atoms and _is_density(atoms[-1], atom, scope):
                 atoms[-1], atom = _density(atoms[-1], atom)
             elif is_listed and dotted(atom.parts[0])[1]:
@@ -61,6 +63,12 @@ def spelt(row: Row, scope: Scope) -> Row:
                 )
             atoms.append(atom)
     return tuple(atoms)
+
+
+def _is_outcome(name: Atom, group: Atom) -> bool:
+    """Whether it is like `Y(1)_i`, which others write as `Y_i(1)`."""
+    is_case = group.text == "(" and label(group.parts[0]) in ("0", "1")
+    return is_case and bool(group.below) and name.is_letter
 
 
 def dotted(row: Row) -> tuple[Row, Row]:

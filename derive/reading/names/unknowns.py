@@ -125,9 +125,10 @@ def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
     lone = [(a, g) for a, g in lone if by_variable or not g.above]
     at = written[0][0].at
     of_names = all(g.text == "(" and _is_one_name(g) for _, g in written)
-    is_coefficient = name.base in COEFFICIENTS and (name.sub.isdecimal() or has_row)
-    if "text" in scope.habits and of_names and not (is_bare or is_coefficient):
-        return not scope.choices.second("function", name, at=at)  # no factor needs that bracket
+    if "text" in scope.habits and of_names and not is_bare:  # no factor needs that bracket
+        if name.base in COEFFICIENTS and all(label(a.below).isdecimal() for a, _ in written):
+            return scope.choices.second("coefficient", name, at=at)
+        return not scope.choices.second("function", name, at=at)
     if (name.bold or name in scope.arrays) and not is_usual:
         by_name = any(a.kind == "name" for a, _ in lone) and len(lone) == len(written)
         return by_name and not is_bare and not scope.choices.second("function", name, at=at)
