@@ -472,7 +472,11 @@ def test_rounding_moves_a_difference_of_close_decimals_far(value, expected, tmp_
 
 
 @pytest.mark.parametrize(
-    ("opening", "expected"), [("If $a + b = 0$, good.\n\n", "-"), ("Assume $a + b = 0$. ", "?")]
+    ("opening", "expected"),
+    [
+        ("If $a + b = 0$, good.\n\nA new paragraph starts.\n\nNext, ", "-"),
+        ("Assume $a + b = 0$. ", "?"),
+    ],
 )
 def test_only_a_given_in_force_saves_a_wrong_sign(opening, expected, tmp_path):
     step = chain("u - 2 (a + b) + (a + b)", "u + (a + b)")
@@ -483,3 +487,8 @@ def test_a_slip_among_events_with_named_values_is_found(tmp_path):
     left = r"P(V = 3 \mid U = 1) - P(V = 3 \mid U = 2)"
     right = r"\frac{P(V = 3, U = 1)}{P(U = 1)} %s \frac{P(V = 3, U = 2)}{P(U = 2)}"
     assert [outcomes(chain(left, right % sign), tmp_path)[-1] for sign in "-+"] == ["+", "-"]
+
+
+def test_a_word_before_a_defining_sign_is_its_left_side(tmp_path):
+    again = r"Then \begin{align}\text{Cost} &:= u (1 - r) \\ &= v (1 - r)^2\end{align}"
+    assert outcomes("$$u := v (1 - r)$$ " + again, tmp_path) == "DD+"

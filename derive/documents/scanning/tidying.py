@@ -229,7 +229,7 @@ def _text(command: str, group: list[Token], before: str, stream: Stream) -> str:
     In doubt it stays in its formula, which is then unreadable and not misread.
     """
     said, name = _prose(group), f"{command}{{{spelt([_EDGE, *group, _EDGE])[1:-1]}}}"
-    word, next_to, after = said.strip(), stream.peek(), stream.peek(BLANKS - {ROW})
+    word, next_to, after = said.strip(), stream.peek(), stream.peek(BLANKS - {ROW} | {":"})
     if not word:
         return name if re.search(r"\\[a-zA-Z%]", spelt(group)) else "\\ "
     if word in SPELT or word in OPERATORS:
