@@ -7,7 +7,7 @@ from derive.kernel import Counterexample
 from derive.kernel.evaluation import Cell, Point, exact, name_of
 from derive.kernel.outcomes import CHANCE, MARK, OUTCOMES
 from derive.kernel.spaces import TIED, space
-from derive.terms import ONE, Entry, Sym, Term, add, constant, number
+from derive.terms import ONE, ZERO, Entry, Sym, Term, add, constant, number
 
 Column = tuple[Term, ...]
 CHANCES = Sym("chances")
@@ -35,7 +35,7 @@ def merged(point: dict[Cell, Term]) -> dict[Cell, Term]:
     heads = list(dict.fromkeys((name, rows[1:]) for name, rows in tabled))
     chances: dict[Column, list[Term]] = {}
     for k in range(1, int(constant(point[OUTCOMES]) or 0) + 1):
-        values = tuple(point[name, (k, *rows)] for name, rows in heads)
+        values = tuple(point.get((name, (k, *rows)), ZERO) for name, rows in heads)
         chances.setdefault(values, []).append(point[CHANCE, (k,)])
     for k, (values, parts) in enumerate(chances.items(), 1):
         total = exact(add(*parts))

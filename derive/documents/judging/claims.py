@@ -15,7 +15,7 @@ from derive.documents.judging.outcomes import Outcome, undecided
 from derive.documents.judging.slips import Slips
 from derive.documents.judging.trials import Trials
 from derive.documents.judging.usual import usual_sets
-from derive.documents.judging.verifier import Trial, Verifier
+from derive.documents.judging.verifier import Trial, Verifier, own_fault
 from derive.documents.prose.cues import CONDITIONS, Cues
 from derive.kernel import Exhausted, budget
 from derive.reading import outline
@@ -53,8 +53,8 @@ class Claim:
         except Exhausted:
             read = self.trials.made[0].verdict if self.trials.made else None
             return undecided(Cause.OUT_OF_BUDGET, "its share of the budget ran out", read)
-        except Exception as error:  # one line must not cost a whole book its report
-            return undecided(Cause.TOO_HARD, f"derive has a fault here: {error!r}")
+        except Exception as error:
+            return undecided(Cause.TOO_HARD, own_fault(error))
 
     def _sets(self) -> Iterator[list[Line]]:
         """The first, and then as many as its share allows."""

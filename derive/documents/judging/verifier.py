@@ -15,6 +15,11 @@ from derive.verifying import Cause, Status, Verdict, context_for, glance, weigh
 CHARACTER = 25  # units of work for reading one
 
 
+def own_fault(error: Exception) -> str:
+    """One line must not cost a whole book its report."""
+    return f"derive has a fault here: {error!r}"
+
+
 class Trial(NamedTuple):
     givens: Sequence[Line]
     verdict: Verdict
@@ -85,6 +90,10 @@ class Verifier:
                 context_for(reading.statements, reading.givens)
         except (Unreadable, Rejected) as error:
             return str(error)
+        except Exhausted:
+            raise
+        except Exception as error:
+            return own_fault(error)
         return ""
 
     def _trial(

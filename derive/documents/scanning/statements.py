@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.documents.scanning.pieces import SPREAD, STOPS, Piece, held, pieces
 from derive.documents.scanning.signs import IMPLIES, LESSER, OPERATORS, SIGNS
@@ -89,7 +90,7 @@ def _parted(found: Iterable[Piece]) -> Iterator[Piece]:
 def _labelled(found: list[Piece]) -> Iterator[Piece]:
     """`H_0:` before a statement, and `(3)` on either side of one, become words."""
     said: list[str] = []
-    for piece, following in zip(found, [*found[1:], Piece()], strict=True):
+    for piece, following in pairwise([*found, Piece()]):
         latex = spell(piece.tokens)
         bare = re.sub(r"\\left|\\right| ", "", latex)
         colon = following.between[:1] == [":"] or following.between[1:2] == [":"]

@@ -124,7 +124,6 @@ def solve(sizes: Sizes, choices: Sequence[Choice], steps: Sequence[Step]) -> Siz
         if not left:
             try:
                 steps = _settled(sizes := sizes.copy(), steps)
-                _conform(sizes)
             except Misfit as misfit:
                 failure = failure or misfit
                 continue
@@ -161,7 +160,7 @@ def _is_known(sizes: Sizes, shape: Pair) -> bool:
 def _settled(sizes: Sizes, steps: Sequence[Step]) -> list[Step]:
     """Take each step that can be taken, and return the others."""
     waiting = list(steps)
-    while ready := next((s for s in waiting if all(_is_known(sizes, p) for p in s.parts)), None):
+    while ready := _ready(sizes, waiting) or _ready(_conformed(sizes), waiting):
         waiting.remove(ready)
         try:
             _RULES[ready.rule](sizes, ready)
@@ -170,7 +169,11 @@ def _settled(sizes: Sizes, steps: Sequence[Step]) -> list[Step]:
     return waiting
 
 
-def _conform(sizes: Sizes) -> None:
+def _ready(sizes: Sizes, steps: Sequence[Step]) -> Step | None:
+    return next((step for step in steps if all(_is_known(sizes, p) for p in step.parts)), None)
+
+
+def _conformed(sizes: Sizes) -> Sizes:
     """Blocks that are added or multiplied are cut alike, and k blocks in k rows are numbers."""
     for (whole, parts), (other, others) in combinations(sizes.sums, 2):
         if sizes.find(whole) == sizes.find(other) and len(parts) == len(others):
@@ -179,6 +182,7 @@ def _conform(sizes: Sizes) -> None:
     for whole, parts in sizes.sums:
         for part in parts if sizes.find(whole) == number(len(parts)) else ():
             sizes.unify(part, ONE)
+    return sizes
 
 
 def _next_choice(sizes: Sizes, steps: Sequence[Step]) -> Choice:
