@@ -23,6 +23,7 @@ from derive.reading.formulas import (
 from derive.reading.grammar.relations import Link
 from derive.reading.grammar.rows import relate, written_rows
 from derive.reading.limits import Unreadable
+from derive.reading.meaning.quantities import in_other_units, units_in
 from derive.reading.meaning.variation import variations
 from derive.reading.names.scope import Scope
 from derive.reading.outlines import Outline, outline
@@ -37,6 +38,7 @@ __all__ = [
     "Scope",
     "Unreadable",
     "as_definition",
+    "in_other_units",
     "outline",
     "read_chain",
     "read_claim",
@@ -46,6 +48,7 @@ __all__ = [
     "read_term",
     "relate",
     "survey",
+    "units_in",
     "variations",
     "written_rows",
 ]

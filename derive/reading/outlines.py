@@ -18,6 +18,7 @@ from derive.reading.names.operators import moment_at
 from derive.reading.names.scope import Scope
 from derive.reading.names.subscripts import dissect, whole_name
 from derive.reading.names.survey import surveyed
+from derive.reading.names.units import GAP
 from derive.reading.syntax.atoms import Atom, Row, label, rows_in, spelling, split, walk, with_next
 from derive.reading.syntax.clauses import Clause, Formula
 from derive.reading.syntax.layout import layout
@@ -139,6 +140,7 @@ def _names(row: Row, scope: Scope) -> Iterator[tuple[Atom, tuple[Sym, bool]]]:
             is_constant = (
                 atom.text in bound and not (atom.below and atom.text.isalpha()) and not atom.accent
             )
+            is_constant |= atom.text.startswith(GAP)  # a unit
             is_euler = atom.text == "e" and atom.above and not atom.below and not atom.transposed
             if atom.kind == "name" and not (
                 is_constant or is_euler or moment_at(atom, after, scope)

@@ -23,7 +23,7 @@ from derive.reading.meaning.givens import classified, stated
 from derive.reading.meaning.lags import without_lags
 from derive.reading.meaning.logarithms import are_natural, as_natural
 from derive.reading.meaning.masses import masses, with_weighted_means
-from derive.reading.meaning.quantities import as_quantities
+from derive.reading.meaning.quantities import as_quantities, by_entries
 from derive.reading.meaning.vectors import with_vectors
 from derive.reading.names.scope import Scope, free_indices
 from derive.reading.names.survey import surveyed
@@ -104,7 +104,7 @@ def as_written(
             claims, said = _as_in_a_text(claims, said, known)
             unsaid = counters(around).difference(*(given.free for given in said))
             said += [*sorts, *_whole_powers(claims, unsaid)]
-        claims, said = as_quantities(claims, said, choices)
+        claims, said = as_quantities(list(by_entries(claims)), said, choices)
     if are_natural([*claims, *said]) and not choices.second("logarithm"):
         claims = [rewritten(statement, as_natural) for statement in claims]
         said = [rewritten(statement, as_natural) for statement in said]

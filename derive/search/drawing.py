@@ -82,8 +82,19 @@ class Contrasts(Kind):
         return values
 
 
+class Identities(Kind):
+    """Each table is the identity, which is symmetric, orthogonal, definite and idempotent."""
+
+    def draw(
+        self, cells: Iterable[Cell], near: Callable[[], Sequence[Term]], random: Random
+    ) -> Values:
+        values = super().draw(cells, near, random)
+        tables = (cell for cell in values if isinstance(cell, tuple) and len(cell[1]) == 2)
+        return values | {cell: number(int(len(set(cell[1])) == 1)) for cell in tables}
+
+
 FLAT, ZEROS, CONTRASTS = Kind(POSITIVE, [flat]), Kind(PLAIN[:1]), Contrasts(POSITIVE)
-FRACTIONS = Kind(SMALL)
+FRACTIONS, IDENTITIES = Kind(SMALL), Identities(PLAIN[1:2])
 KINDS = (
     Kind(POSITIVE),
     Kind(MIXED),

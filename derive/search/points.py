@@ -27,6 +27,7 @@ from derive.search.drawing import (
     CONTRASTS,
     FLAT,
     FRACTIONS,
+    IDENTITIES,
     KINDS,
     MIXED,
     PLAIN,
@@ -129,10 +130,17 @@ class Points:
         designed = self._trials([4] if is_design else [], [KINDS.index(CONTRASTS)])
         last = self._trials(range(1, 6), DEGENERATE.turns)
         small = self._trials((1, 2) if self._bounds else (), (0, 2))  # their values are dear
-        for trial in chain(self.met.copy(), self._fractions(), small, designed, first, last):
+        quick = chain(self.met.copy(), self._identities(), self._fractions())
+        for trial in chain(quick, small, designed, first, last):
             with suppress(Rejected):
                 return judge.witness(self.context, trial.point, solution)
         return None
+
+    def _identities(self) -> Iterator[Trial]:
+        """They meet most that is said of matrices, with nothing to solve for."""
+        if self._designer.matrices and (layout := self._layout(2, 0)):
+            values = IDENTITIES.draw(layout.cells, list, self.random)
+            yield Trial(layout, values, Evaluator(values | layout.counts | self.context.values), 0)
 
     def _fractions(self) -> Iterator[Trial]:
         """An unknown function is often a probability, as is a small constant."""

@@ -21,6 +21,7 @@ from derive.kernel import (
     difference,
     space,
 )
+from derive.reading import units_in
 from derive.search import Proof, decide
 from derive.search.layout import Check
 from derive.search.pinned import Valuer
@@ -100,7 +101,7 @@ def suggest(
         others = cache(lambda: [] if TIED in failure.point else search.ordinary())
         for kind in kinds:
             for edited, words in _candidates(context, failure, kind):
-                if not is_wanted(edited):
+                if not is_wanted(edited) or units_in(edited) != units_in(failure.statement):
                     continue
                 with suppress(Rejected):
                     core = context.meaning.relation(edited)

@@ -10,12 +10,13 @@ from html import escape
 from typing import Any
 
 from derive.kernel import Context, Counterexample, Theorem
-from derive.reading import Reading
+from derive.reading import Reading, units_in
 from derive.search import Cause, describe
 from derive.terms import Data, Definition, Given, Relation, latex
 from derive.verifying.assumptions import missing_assumption
 from derive.verifying.explaining import conditions_of, explain
 from derive.verifying.repairs import KINDS, TELLING, Edit, suggest
+from derive.verifying.rounding import miscalculation
 from derive.verifying.sorts import sorts_in
 
 FINITE = "each moment is finite, term by term"
@@ -88,6 +89,10 @@ class Verdict:
             return suggest(self.context, self.failure, kinds, is_wanted)
         return None
 
+    def miscalculation(self) -> str | None:
+        """Where the numbers of a refuted claim differ by more than rounding could explain."""
+        return miscalculation(self.failure, self.context) if self.failure and self.context else None
+
     def __getstate__(self) -> dict[str, Any]:
         """All that is shown. Theorems stay in the process whose kernel made them."""
         shown = {
@@ -104,12 +109,17 @@ class Verdict:
         }
         return vars(self) | shown | grounds
 
+    @property
+    def _said(self) -> list[Given]:
+        """The givens but those that give the units their sizes."""
+        return [g for g in self.givens if not (isinstance(g, Definition) and units_in(g.head))]
+
     def details(self) -> list[str]:
         """The lines that stand under the status."""
         lines = [f"read as {statement}" for statement in self.statements]
         lines += [
             f"{'defining' if isinstance(g, Definition | Data) else 'assuming'} {g}"
-            for g in self.givens
+            for g in self._said
         ]
         if self.sorts:
             lines.append("where " + "; ".join(self.sorts))
@@ -131,7 +141,7 @@ class Verdict:
         return {
             "status": str(self.status),
             "reading": self.reading or None,
-            "givens": [latex(given) for given in self.givens],
+            "givens": [latex(given) for given in self._said],
             "sorts": self.sorts,
             "conditions": [latex(condition) for condition in self.conditions],
             "counterexample": values and {

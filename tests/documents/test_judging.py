@@ -10,8 +10,9 @@ import pytest
 import derive
 from benchmarks.documents import chapter
 from derive.documents.findings import Cause
-from derive.documents.judging import budgets
+from derive.documents.judging import budgets, verifier
 from derive.documents.prose.cues import Cues
+from derive.reading import read_claim
 from tests.documents.outcomes import found_in, outcomes
 
 LINE = r"The model is $y_i = \alpha + \beta x_i + \varepsilon_i$. "
@@ -492,3 +493,65 @@ def test_a_slip_among_events_with_named_values_is_found(tmp_path):
 def test_a_word_before_a_defining_sign_is_its_left_side(tmp_path):
     again = r"Then \begin{align}\text{Cost} &:= u (1 - r) \\ &= v (1 - r)^2\end{align}"
     assert outcomes("$$u := v (1 - r)$$ " + again, tmp_path) == "DD+"
+
+
+def table(*rows):
+    return (
+        r"\begin{bmatrix}"
+        + r" \\ ".join(" & ".join(row.split()) for row in rows)
+        + r"\end{bmatrix}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "expected"),
+    [
+        (table("0 7", "3 0") + "^{-1}", table("0 0.33", "0.14 0"), "+"),
+        (table("0 7", "3 0") + "^{-1}", table("0 0.34", "0.14 0"), "?"),
+        (table("0 7", "3 0") + "^{-1}", table("0 0.33", "0.41 0"), "-"),
+        (r"\frac{2.5}{0.007}", "357", "+"),
+        (r"2.4 + 0.2", "3", "?"),
+        (r"\frac{2.5\,\mathrm{km}}{7.0\,\mathrm{m/s}}", r"5.95\,\mathrm{min}", "+"),
+        (r"\frac{2.5\,\mathrm{km}}{7.0\,\mathrm{m/s}}", r"9.55\,\mathrm{min}", "-"),
+        (r"3 \cdot 5\,\mathrm{mg}", r"15\,\mathrm{g}", "-"),
+        (r"\frac{0.6\,\mathrm{mol}}{0.20}", r"3.0\,\mathrm{M}", "?"),  # the litres went unsaid
+    ],
+)  # fmt: skip
+def test_worked_numbers_are_judged_entry_by_entry_and_in_their_units(
+    left, right, expected, tmp_path
+):
+    assert outcomes(chain(left, right), tmp_path) == "D" + expected
+
+
+def test_a_miscalculation_is_shown_at_the_entry_that_is_off(tmp_path):
+    step = chain(table("3 0", "0 7") + "^{-1}", table("0.33 0", "0 0.41"))
+    assert found_in(step, tmp_path)[-1].verdict.reason.startswith("in entry (2, 2)")
+
+
+def test_a_remark_under_a_moment_gives_its_value(tmp_path):
+    step = chain(r"c + 2 \underbrace{E[u]}_{a - b}", "c + 2 a - 2 b")
+    assert outcomes(step, tmp_path) == "D+"
+
+
+def test_a_formula_of_nothing_but_dots_claims_nothing(tmp_path):
+    assert outcomes(r"Let $u = 2 v$, $\cdots$ and so on.", tmp_path) == "D"
+
+
+def test_a_fault_in_reading_one_given_spares_the_rest(tmp_path, monkeypatch):
+    def read(latex, givens, *rest):
+        assert not any("w" in given for given in givens)
+        return read_claim(latex, givens, *rest)
+
+    monkeypatch.setattr(verifier, "read_claim", read)
+    assert outcomes("Let $w = 2 v$. " + chain("(a + 1)^2", "a^2 + 2 a + 1"), tmp_path) == "dD+"
+
+
+def test_one_value_of_a_variable_shows_no_slip_in_its_moment(tmp_path):
+    law = r"Let $w = k$ with probability $1/k$, and $w = 0$ otherwise. "
+    assert "-" not in outcomes(
+        law + r"Then $E[(w - 0)^2] = k \cdot k/k + 0 = k \nrightarrow 0$.", tmp_path
+    )
+
+
+def test_the_word_table_is_no_table(tmp_path):
+    assert outcomes(r"Let $u = f(\text{table})$.", tmp_path) == "D"

@@ -7,9 +7,9 @@ slip. Only arithmetic, plain algebra and a miscopied piece are refuted without o
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice, product
+from itertools import chain
 from numbers import Number
 from unicodedata import normalize
 
@@ -30,18 +30,14 @@ from derive.documents.prose.cues import FITTING, Cues, Lead, Mark, terms
 from derive.documents.prose.scopes import Extent, enclosing, holds
 from derive.reading import outline
 from derive.terms import Relation, power
+from derive.terms.chance import is_moment, is_random
 from derive.verifying import Edit, Verdict
 
 NEAR = 25  # sentences, past which a given may be of another example
-ROUNDING = "0.02"  # the share by which rounding along the way may move a worked number
 NUMBERS = ("number", "square", "multiple")  # the kinds of edit that change one
-DECIMALS = 6  # in one side, whose own rounding is allowed for
 _OPPOSITE = {"≠": "=", "<": "≥", "≤": ">", ">": "≤", "≥": "<"}
 _DOUBLED_MEAN = re.compile(r"with 2 (\w\u0304|E ?\[[^\]]+\]) in place of")
-_NUMERAL = re.compile(r"-? ?(?:\d*\.(?P<places>\d+)|\d*?[1-9]?(?P<zeros>0*))")
-_SCIENTIFIC = re.compile(
-    _NUMERAL.pattern + r"(?: ?(?:\\cdot|\\times|[*·×]) ?10 ?\^ ?\{?(?P<power>[-+]?\d+)\}?)?"
-)
+_NUMERAL = re.compile(r"-? ?\d*\.?\d*")
 
 
 class Evidence:
@@ -60,7 +56,7 @@ class Evidence:
         line = self.line
         if self.verdict.statements[1:] and not line.ranges:
             return False  # one link was read as a list
-        if self._is_excused():
+        if self._is_excused() or self._has_lost_its_chance():
             return False
         if is_worked(line, self.givens):
             return self._is_miscalculated()
@@ -110,6 +106,15 @@ class Evidence:
         return here.number - here.heard.get(Mark.OTHER_RULES, -NEAR) < NEAR or (
             is_early and not self.line.before
         )
+
+    def _has_lost_its_chance(self) -> bool:
+        """Whether a variable has been defined as a number, which is then one of its values."""
+        context, step = self.verdict.context, self.verdict.statements[0]
+        if not (context and context.definitions):
+            return False
+        moments = (part.children[0] for part in step.walk() if is_moment(part))
+        defined = (body for body in moments if body.free & context.meaning.definitions.keys())
+        return any(not is_random(context.unfold(body)) for body in defined)
 
     def shows_its_reading(self) -> bool:
         """That one edit proves a step under a reading is evidence for that reading.
@@ -180,7 +185,7 @@ class Evidence:
 
     def _is_miscalculated(self) -> bool:
         """Whether two numbers differ by more than rounding could explain."""
-        line, shown = self.line, _SCIENTIFIC.fullmatch(self.line.right)
+        line, shown = self.line, _NUMERAL.fullmatch(self.line.right)
         valued = {side.key for g in self.givens if g.is_numeric for side in g.sides if side.names}
         is_second_value = not valued.isdisjoint(line.key)
         is_case = line.head and "0" in line.key and not line.before
@@ -192,25 +197,10 @@ class Evidence:
             return False  # nothing is calculated: 1 = 0 ends a proof, and a first 1 may be a label
         if line.sign in _OPPOSITE:
             return bool(line.before)
-        # Its right side may be in percent, and its logarithms to another base than the text's.
-        bases = [self.verifier.log_base, *("10", "2") * (r"\log" in line.left)]
-        lefts = (line.left, rf"100 \left({line.left}\right)")
-        return all(self._is_far_off(left, base, shown) for left, base in product(lefts, bases))
-
-    def _is_far_off(self, left: str, base: str | None, shown: re.Match[str] | None) -> bool:
-        """Whether the right side differs from this by more than rounding could explain."""
-        line, slacks = self.line, ["0"]
-        is_inexact = any(re.search(r"\d\.\d|\d00", g.latex) for g in (line, *self.givens))
-        if is_inexact or line.sign == "≈":
-            digit = "0"
-            if shown and (shown["places"] or shown["power"] or line.sign == "≈"):
-                place = -len(shown["places"]) if shown["places"] else len(shown["zeros"])
-                digit = f"10^{{{place + int(shown['power'] or 0)}}}"
-            moved = (_gap(left, other) for other in islice(_moved(left), DECIMALS))
-            slacks = [rf"{ROUNDING} \left|{line.right}\right| + {digit}"]
-            slacks += [" + ".join([rf"\frac{{{digit}}}{{2}}", *moved])]
-        verifier = replace(self.verifier, log_base=base)
-        return all(verifier(f"{_gap(left, line.right)} > {s}", self.givens).proved for s in slacks)
+        bases = ("e", "10", "2") if r"\log" in line.left else ()  # whatever the text's base is
+        trials = (replace(self.verifier, log_base=b)(line.latex, self.givens) for b in bases)
+        failures = chain([self.verdict], (trial.failure for trial in trials))
+        return all(failure and failure.miscalculation() for failure in failures)
 
     def _is_for_all_values(self, cues: Cues) -> bool:
         line = self.line
@@ -264,17 +254,6 @@ def quantified(line: Line, cues: Cues) -> Names:
     if listed := terms(found[0]):
         return frozenset().union(*(outline(term).names for term in listed))
     return frozenset() if found.start() else line.names
-
-
-def _gap(left: str, right: str) -> str:
-    return rf"\left|\left({left}\right) - \left({right}\right)\right|"
-
-
-def _moved(side: str) -> Iterator[str]:
-    """With each decimal in turn as far up as rounding may have moved it, the shortest first."""
-    decimals = re.finditer(r"\d+\.\d+", side)
-    ordered = sorted(decimals, key=lambda decimal: len(decimal[0].lstrip("0.")))
-    return (f"{side[: d.end()]}5{side[d.end() :]}" for d in ordered)
 
 
 def _letters(line: Line) -> list[list[str]]:

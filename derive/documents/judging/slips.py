@@ -79,7 +79,11 @@ class Slips:
             # The counterexample shown meets as many of the givens as could be met.
             wider = (t for t in self.trials.full if t.failure and {*slip.givens} < {*t.givens})
             slip = next((t for t in map(self.trials.settled, wider) if t.refuted), slip)
-        reason = "; ".join(filter(None, (self._miscopy(slip), slip.verdict.reason)))
+        reason = slip.verdict.reason
+        with suppress(Exhausted):  # the first entry that differs may only be rounded
+            if is_worked(self.line, slip.givens):
+                reason = slip.verdict.miscalculation() or reason
+        reason = "; ".join(filter(None, (self._miscopy(slip), reason)))
         return Outcome(replace(slip.verdict, reason=reason))
 
     def _miscopy(self, trial: Trial) -> str | None:

@@ -172,9 +172,11 @@ class Trials:
         return trial if not tied.has_meaning and all(map(self.givens.is_reshaped, own)) else tied
 
     def _rounded(self, trial: Trial) -> Trial:
-        """A decimal is right if it agrees to the digits shown."""
-        line = self.line
-        if trial.failure and line.sign in EQUALS and re.search(r"\d\.\d", line.right):
+        """A decimal is right if it agrees to the digits shown, as is 123 among decimals."""
+        line, decimal = self.line, re.compile(r"\d\.\d").search
+        is_inexact = any(decimal(each.latex) for each in (line, *trial.givens))
+        is_rounded = decimal(line.right) or (is_inexact and re.match(r"[- ]*\d{3}", line.right))
+        if trial.failure and line.sign in EQUALS and is_rounded:
             rounded = self.verifier(replace(line, sign="≈").latex, trial.givens)
             if rounded.proved:
                 return Trial(trial.givens, replace(rounded.verdict, reason="when rounded"))

@@ -15,6 +15,7 @@ _BRACED = re.compile(
     rf"\\(?:under|over)brace ?(?P<part>{_GROUP}) ?[_^] ?(?P<remark>{_GROUP}|0)"
     rf"|\\cancelto ?\{{0\}} ?(?P<struck>{_GROUP})"
 )
+_MOMENT = re.compile(r"(\\[a-z]+ ?\{?)?(E|[Vv]ar|[Cc]ov)\}? ?(\\[a-zA-Z]+ ?)?[(\[].*[)\]]")
 _MEMBER = re.compile(r"(?!\\forall|[ijk]\b)[^=|:]{1,80}?(\\in\b|∈|\\perp|\\succ).{1,60}")
 _NAME = re.compile(r"(?!\d|[A-Za-z]{2}$|.*\\(times|in)\b)[^-+=<>|(\[,×]{1,40}")
 _IDENTITY = re.compile(r"(.*[\W\d])?I(_.*)?")  # or a multiple, which no description adds to
@@ -52,7 +53,7 @@ def described(sentence: str, cues: Cues) -> Iterator[str]:
 
 
 def braced(side: str) -> Iterator[str]:
-    r"""What the remarks on its braces say that a part of the side is.
+    r"""What the remarks on its braces say that a part of the side is: 0, a name, or a moment.
 
     >>> list(braced(r"a + \underbrace{\sum e_i}_{= 0} + \underbrace{b c}_{=: d}"))
     ['\\sum e_i = 0', 'd = b c']
@@ -62,7 +63,10 @@ def braced(side: str) -> Iterator[str]:
         remark = re.sub(r"^\{(.*)\}$", r"\1", found["remark"] or "0").strip()
         value = re.sub(r"^[:=]+|\\[,;: ]", "", remark).strip()
         is_named = "=" in remark[:2] and "text" not in value
-        if re.fullmatch(r"[01I]", value):
+        is_a_moment = _MOMENT.fullmatch(part) and not re.search(
+            r"text|[<>=≠]|\\(ne|[lg]e|to)", value
+        )
+        if re.fullmatch(r"[01I]", value) or (is_a_moment and not outline(value).head):
             yield f"{part} = {value}"
         elif is_named and outline(value).head not in (None, *outline(part).names):
             yield f"{value} = {part}"

@@ -20,6 +20,7 @@ _SPELLINGS = {
     "≡": r"\equiv",
     "∝": r"\propto \varpropto",
     "→": r"\to \rightarrow \longrightarrow \xrightarrow -> ⟶",
+    "↛": r"\nrightarrow",
     "←": r"\gets \leftarrow \longleftarrow",
     IMPLIES: r"""\implies \Rightarrow \Longrightarrow \iff \Leftrightarrow \Longleftrightarrow
         \leftrightarrow \longleftrightarrow \therefore \leadsto \rightsquigarrow \xRightarrow

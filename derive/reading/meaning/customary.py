@@ -66,7 +66,8 @@ def with_customary(
     ]
     names = [c.free if moments or givens else c.left.free ^ c.right.free for c in claims]
     for name in sorted(frozenset[Sym]().union(*names, *(g.free for g in givens)) - known, key=str):
-        if found := _meaning(name, variables - columns, columns, scope):
+        data = columns - variables if name.base in "μσρΣ" else columns  # σ is no sample's there
+        if found := _meaning(name, variables - columns, data, scope):
             new.append(Definition(name, found))
     if not (new or is_sample) or scope.choices.second("usual"):
         return claims, givens

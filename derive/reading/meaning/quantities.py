@@ -5,7 +5,7 @@ the dimensions agree.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 from math import prod
@@ -17,6 +17,7 @@ from derive.reading.names.units import GAP
 from derive.terms import (
     ONE,
     Add,
+    Block,
     Definition,
     Div,
     Mul,
@@ -26,8 +27,10 @@ from derive.terms import (
     Statement,
     Sym,
     Term,
+    element,
     factors,
     number,
+    subterms,
 )
 
 _OTHER_SIZES = {"[length]": 101, "[mass]": 103, "[time]": 107, "[substance]": 109, "[current]": 113}
@@ -35,20 +38,20 @@ _FREEZING = Num(Fraction("273.15"), 2)
 _CELSIUS, _KELVIN = Sym(GAP + "°C"), Sym(GAP + "K")
 
 
-def _units_in(term: Term | Statement) -> set[Sym]:
+def units_in(term: Term | Statement) -> set[Sym]:
     return {name for name in term.free if name.base.startswith(GAP)}
 
 
 def as_quantities(
     claims: Sequence[Relation], givens: Sequence[Statement], choices: Choices
 ) -> tuple[list[Relation], list[Statement]]:
-    units = set[Sym]().union(*map(_units_in, (*claims, *givens)))
+    units = set[Sym]().union(*map(units_in, (*claims, *givens)))
     if not units:
         return list(claims), list(givens)
     sides = [side for claim in claims for side in (claim.left, claim.right)]
     sides += [given.body for given in givens if isinstance(given, Definition)]
     # In 2 · 3 = 6 m the unit only labels the result.
-    is_label = sum(bool(_units_in(side)) for side in sides) == 1 and not any(map(_units_in, givens))
+    is_label = sum(bool(units_in(side)) for side in sides) == 1 and not any(map(units_in, givens))
     is_bare = any(not side.free and side.label != (0, 0) for side in sides)
     if is_label and is_bare:
         choices.doubt("no unit")
@@ -66,11 +69,19 @@ def as_quantities(
     return list(map(_as_rounded, claims)), [*givens, *sizes]
 
 
+def in_other_units(definitions: Sequence[Definition]) -> list[Definition]:
+    """With base units of other sizes, which keeps a ratio only if it has no dimension."""
+    return [
+        replace(d, body=number(_size(d.name.base[1:], other=True))) if units_in(d.head) else d
+        for d in definitions
+    ]
+
+
 def _is_difference(term: Term) -> bool:
     """ΔT or T₂ − T₁, of which a degree is a kelvin."""
     if isinstance(term, Sym):
         return term.base.startswith(("Δ", "δ"))
-    return isinstance(term, Add) and isinstance(term.args[-1], Neg) and not _units_in(term)
+    return isinstance(term, Add) and isinstance(term.args[-1], Neg) and not units_in(term)
 
 
 def _in_kelvins(said: Any) -> Any:
@@ -85,7 +96,7 @@ def _from_freezing(term: Term) -> Term:
     """The sign in front of −5 °C is part of the amount."""
     sign = Neg if isinstance(term, Neg) else None
     match term.children[0] if sign else term:
-        case Mul((amount, unit)) if unit == _CELSIUS and not _units_in(amount):
+        case Mul((amount, unit)) if unit == _CELSIUS and not units_in(amount):
             return Mul((Add((sign(amount) if sign else amount, _FREEZING)), _KELVIN))
     if isinstance(term, Add):
         first, *rest = term.args
@@ -96,11 +107,30 @@ def _from_freezing(term: Term) -> Term:
     return term.rebuilt(map(_from_freezing, term.children))
 
 
+def by_entries(claims: Sequence[Relation]) -> Iterator[Relation]:
+    """A matrix is ≈ a table of numbers if each entry is. Its whole numbers are as exact as any."""
+    for claim in claims:
+        if claim.op != "≈" or not isinstance(table := claim.right, Block) or table.free:
+            yield claim
+            continue
+        finest = max((numeral.places for numeral in subterms(Num, table)), default=0)
+        for i, row in enumerate(table.rows, 1):
+            for j, cell in enumerate(row, 1):
+                entry = element(claim.left, number(i), number(j))
+                yield replace(claim, left=entry, right=_to_places(cell, finest))
+
+
+def _to_places(cell: Term, places: int) -> Term:
+    if isinstance(cell, Neg):
+        return Neg(_to_places(cell.arg, places))
+    return Num(cell.value, cell.places or places) if isinstance(cell, Num) else cell
+
+
 def _as_rounded(claim: Relation) -> Relation:
     """`x ≈ 0.25 L` is about the digits of x in litres."""
     negative = isinstance(claim.right, Neg)
     *amount, unit = factors(claim.right.children[0] if negative else claim.right)
-    if claim.op != "≈" or not amount or not unit.free or unit.free != _units_in(claim.right):
+    if claim.op != "≈" or not amount or not unit.free or unit.free != units_in(claim.right):
         return claim
     right = Mul(tuple(amount)) if amount[1:] else amount[0]
     return replace(claim, left=Div(claim.left, unit), right=Neg(right) if negative else right)

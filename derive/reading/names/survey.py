@@ -49,7 +49,7 @@ def _with_fonts(scope: Scope, formulas: list[Formula]) -> list[Formula]:
     if digits := other_numbers(scope, formulas):
         formulas = [_respelt(partial(renumbered, digits), formula, scope) for formula in formulas]
     if any(
-        atom.upright or "∘" in (atom.mark, atom.text) or atom.text == "Ω"
+        atom.upright or "∘" in (atom.mark, atom.text) or atom.text in ("Ω", "min")
         for f in formulas
         for atom in f.atoms
     ):

@@ -109,7 +109,7 @@ def _declared(clause: Clause) -> Iterator[Atom]:
 
 
 def _is_table(atom: Atom) -> bool:
-    return atom.is_bracket and any(part.text == "table" for part in atom.parts[0])
+    return atom.is_bracket and any(part.kind == "table" for part in atom.parts[0])
 
 
 def _shown(row: Row) -> Iterator[Atom]:

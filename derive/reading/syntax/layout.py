@@ -345,7 +345,7 @@ class Layout(Cursor):
             raise Unreadable(ADVICE.get(left, "this bracket is not closed by its like"), opener.at)
         if left == "⟨" and not split(inside, ",")[1]:
             return accented("bar", inside, opener.at, opener.end)
-        if [atom.text for atom in inside] == ["table"]:
+        if [atom.kind for atom in inside] == ["table"]:
             inside = (without_dots(inside[0]),)
             if left == "|":
                 group = inside[0].beside("group", "[", inside)
