@@ -555,3 +555,15 @@ def test_one_value_of_a_variable_shows_no_slip_in_its_moment(tmp_path):
 
 def test_the_word_table_is_no_table(tmp_path):
     assert outcomes(r"Let $u = f(\text{table})$.", tmp_path) == "D"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"In a compression $w < 0$. The gas expands here, and therefore $w > 0$.",
+        r"Let $h = c t$, where $c = k$ and $z = 0$. The law says $h = k t + p v$, with $v = r t - z$. "
+        r"Substituting gives $h = k t + p (r t - z)$.",
+    ],
+)
+def test_another_case_of_a_name_is_no_slip(text, tmp_path):
+    assert "-" not in outcomes(text, tmp_path)

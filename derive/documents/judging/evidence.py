@@ -68,7 +68,8 @@ class Evidence:
             return True
         if line.sign in _OPPOSITE:
             opposite = replace(line, sign=_OPPOSITE[line.sign])
-            is_range = any(side.head for side in line.sides) and not self.said
+            heads = {side.head for side in line.sides} - {None}
+            is_range = heads and not (self.said and heads & {given.head for given in self.givens})
             # After another inequality in its sentence, it may be absurd, to rule that one out.
             is_absurd = sum(chain.sides[-1].sign in _OPPOSITE for chain in line.sentence.chains) > 1
             return (

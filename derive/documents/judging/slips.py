@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, takewhile
 
 from derive.documents.findings import Cause
 from derive.documents.judging.evidence import Evidence, is_worked, strangers
@@ -139,8 +139,14 @@ class Slips:
         return Trial(trial.givens, settled.failure or failure)
 
     def _is_a_rival(self, given: Line) -> bool:
-        """Of two results for one thing, with no check, either may be the wrong one."""
-        return self.givens.is_unchecked(given) and given.sides[0].key == self.line.sides[0].key
+        """Of two formulas for one thing, with no check, either may be the wrong one.
+
+        The other is the line itself, or has been stated since the given.
+        """
+        subject = self.line.sides[0]
+        since = takewhile(lambda other: other is not given, self.givens.about(subject.names))
+        rivals = (other for other in (given, *since) if other.sides[0].key == subject.key)
+        return given.sides[0].key == subject.key and any(map(self.givens.is_unchecked, rivals))
 
     def _is_untied(self, trial: Trial) -> bool:
         """No edit of a sign or a number can rid a step of a name that it just brings in."""
