@@ -567,3 +567,28 @@ def test_the_word_table_is_no_table(tmp_path):
 )
 def test_another_case_of_a_name_is_no_slip(text, tmp_path):
     assert "-" not in outcomes(text, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("$A$ and $B$ are uncorrelated with $V$", "+"),
+        ("$V$ is independent of $A$ and $B$", "+"),
+        ("$V$ is independent of $A$ and $B$ given $C$", "?"),
+        ("$A$ and $B$ are uncorrelated", "?"),
+    ],
+)
+def test_words_relate_each_subject_to_each_partner(words, expected, tmp_path):
+    step = chain("Cov(V, A) - k Cov(V, B)", "0")
+    assert outcomes(f"Here {words}. {step}", tmp_path) == "D" + expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        chain(r"s^2 (A u - c)^\top (A u - c)", r"s^2 (c^\top c - u^\top A^\top A u)"),
+        r"Let $\gamma = \frac{k}{R^2}$. " + chain(r"1 - \gamma(R)", r"1 - \frac{k}{R^2}"),
+    ],
+)
+def test_an_edit_that_only_happens_to_fit_shows_no_slip(text, tmp_path):
+    assert "-" not in outcomes(text, tmp_path)

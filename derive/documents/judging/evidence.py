@@ -29,7 +29,7 @@ from derive.documents.judging.verifier import Verifier
 from derive.documents.prose.cues import FITTING, Cues, Lead, Mark, terms
 from derive.documents.prose.scopes import Extent, enclosing, holds
 from derive.reading import outline
-from derive.terms import Relation, power
+from derive.terms import Add, Mul, Relation, Term, power, subterms
 from derive.terms.chance import is_moment, is_random
 from derive.verifying import Edit, Verdict
 
@@ -127,10 +127,14 @@ class Evidence:
         return bool(is_step and (self.miscopy or self.verdict.repair(kinds, self._is_telling)))
 
     def _is_telling(self, edited: Relation) -> bool:
-        """A step that holds with a whole side squared also holds where that side comes to 1."""
+        """A step that holds with a whole side squared also holds where that side comes to 1.
+
+        And one that holds with (u + v)(u − v) for its first side's square does where u ⊥ u − v.
+        """
         step = self.verdict.statements[0]
         squares = edited.left == power(step.left, 2) or edited.right == power(step.right, 2)
-        return not (self.line.before and squares)
+        splits = len(subterms(Add, edited.left)) > len(subterms(Add, step.left))
+        return not (self.line.before and (squares or (splits and _has_twins(step.left))))
 
     def _telling_edits(self) -> list[str]:
         """The kinds of edit that would show a slip, and not another case, model or convention."""
@@ -255,6 +259,13 @@ def quantified(line: Line, cues: Cues) -> Names:
     if listed := terms(found[0]):
         return frozenset().union(*(outline(term).names for term in listed))
     return frozenset() if found.start() else line.names
+
+
+def _has_twins(side: Term) -> bool:
+    """Whether some product in it has one sum twice."""
+    products = (part for part in side.walk() if isinstance(part, Mul))
+    sums = ([subterms(Add, factor)[:1] for factor in product.args] for product in products)
+    return any(own and found.count(own) > 1 for found in sums for own in found)
 
 
 def _letters(line: Line) -> list[list[str]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 
 from derive.documents.prose.cues import TERM, TERMS, Cues, Lead, phrases, terms
 from derive.reading import outline
@@ -18,6 +18,7 @@ _BRACED = re.compile(
 _MOMENT = re.compile(r"(\\[a-z]+ ?\{?)?(E|[Vv]ar|[Cc]ov)\}? ?(\\[a-zA-Z]+ ?)?[(\[].*[)\]]")
 _MEMBER = re.compile(r"(?!\\forall|[ijk]\b)[^=|:]{1,80}?(\\in\b|∈|\\perp|\\succ).{1,60}")
 _NAME = re.compile(r"(?!\d|[A-Za-z]{2}$|.*\\(times|in)\b)[^-+=<>|(\[,×]{1,40}")
+_ON_A_CONDITION = re.compile(rf"\b(given|conditional(ly)? on) {TERM}")
 _IDENTITY = re.compile(r"(.*[\W\d])?I(_.*)?")  # or a multiple, which no description adds to
 
 
@@ -35,8 +36,11 @@ def described(sentence: str, cues: Cues) -> Iterator[str]:
         yield from (given.replace("#", name) for name in columns)
     for given, names, _ in _said("columns", sentence, cues):
         yield from (given.replace("#", name) for name in names if outline(name).columns)
-    for given, names, _ in _said("relations", sentence, cues):
-        yield from (_filled(given, pair) for pair in combinations(names, 2))
+    for given, names, rest in _said("relations", sentence, cues):
+        partners = re.match(rf" (?:with|of|from|to)(?: [a-z]+){{0,3}}? ({TERMS})", rest)
+        others = [*filter(_NAME.fullmatch, terms(partners[1]))] if partners else None
+        pairs = combinations(names, 2) if others is None else product(names, others)
+        yield from (_filled(given, pair) for pair in pairs if not _ON_A_CONDITION.search(rest))
     for phrase, given in cues.table.get("attributes", {}).items():
         for found in _attribute(phrase).finditer(sentence) if re.search(phrase, sentence) else ():
             names = [_rows(term) for term in terms(found["terms"])]

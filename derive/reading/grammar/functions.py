@@ -144,8 +144,12 @@ def _applied(reader: Reader, atom: Atom, group: Atom) -> Term | None:
     variables, written = found.body.free - fixed, set(map(whole_name, arguments(group) or ()))
     # After `E = Σ(y_i − m x_i)²`, nobody means a product by `E(m)`.
     usual = written <= VARIABLES or not found.body.free.isdisjoint(scope.columns)
-    if written and written <= variables and (usual or len(written) > 1):
-        return reader.term((atom,))
+    if written and written <= variables:
+        is_likely = (
+            "text" in scope.habits and not name.sub.isdecimal()
+        )  # no factor needs that bracket
+        if usual or len(written) > 1 or (is_likely and not scope.choices.second("function", name)):
+            return reader.term((atom,))
     # After `y = mx + b`, `y(0)` could be either. But a coefficient multiplies: `b_1(3)`.
     lone = len(group.parts[0]) == 1 and group.plain and not dissect(group.parts[0][0], scope)[1]
     if name.base not in COEFFICIENTS and (
