@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -142,6 +142,9 @@ class Passage:
             if verdict.status == "refuted":
                 if self._claims_nothing(claim, context):
                     return "it is taken as a name or a value, and not as a claim"
+                supposed = self._supposed(formula, setting)
+                if supposed and judged(claim, [*givens, *supposed]).status != "refuted":
+                    return "it rests on what its paragraph supposes"
                 return DeriveError(f"{claim} is false: {verdict.reason}")
             if verdict.status != "proved":
                 return verdict.reason
@@ -151,6 +154,11 @@ class Passage:
         for formula in self.formulas:
             with suppress(Unreadable):
                 yield from (link.relation for link in read_chain(formula, setting.scope))
+
+    def _supposed(self, formula: str, setting: Setting) -> list[Relation]:
+        """What the formulas before it only give a value or a bound, as in "if x > 0, then …"."""
+        earlier = replace(self, formulas=self.formulas[: self.formulas.index(formula)])
+        return [r for r in earlier._stated(setting) if self._claims_nothing(r, setting.context)]
 
     def _claims_nothing(self, claim: Relation, context: Context) -> bool:
         """It gives something open a value, or says what a new letter is, and could be so."""

@@ -48,6 +48,7 @@ CUSTOMS = {
     # What a mark or a bracket is
     "label": (EVEN, "{} could be a power or a label: use a subscript for a label"),
     "raised label": (NEAR, "{} could be a power: use a subscript for a label"),
+    "case": (NEAR, "what is raised on {} could be a power: use a subscript for a case"),
     "iterate": (FAR, "{} could be a step of an iteration: put brackets round what is raised"),
     "transpose": (EVEN, "{} could be a transpose or a power: write \\top for a transpose"),
     "raised T": (NEAR, "{} could be a power or a transpose: write \\top for a transpose"),

@@ -255,7 +255,10 @@ class Notation(ABC):
 
         body = rewrite(mean.body, column)
         if isinstance(body, Sym) and not body.accent:
-            return self(replace(body, accent="bar"))
+            is_shifted = isinstance(mean.over.upper, Add) and not body.sub  # of n + 1 rows
+            below = self(mean.over.upper) if is_shifted else ""
+            name = self(replace(body, accent="bar"))
+            return self.scripts(name, below) if below else name
         return self.accent("bar", self(body), wide=True)
 
     def summed(self, term: Binder) -> str:

@@ -253,9 +253,7 @@ def _swaps(term: Term) -> Iterator[Change]:
 def _exchanges(term: Term) -> Iterator[Change]:
     if isinstance(term, Add | Mul | Div):
         names = [name for name in subterms(Sym, term) if name in term.free]
-        for a, b in (
-            pair for pair in combinations(names[:5], 2) if len({n.random for n in pair}) < 2
-        ):
+        for a, b in ((a, b) for a, b in combinations(names[:5], 2) if a.random == b.random):
             with suppress(Rejected):  # they may be of different sorts
                 yield substitute(term, {a: b, b: a}), f"with {a} and {b} swapped in {term}"
 

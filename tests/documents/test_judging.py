@@ -592,3 +592,15 @@ def test_words_relate_each_subject_to_each_partner(words, expected, tmp_path):
 )
 def test_an_edit_that_only_happens_to_fit_shows_no_slip(text, tmp_path):
     assert "-" not in outcomes(text, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"We have $c/w + k = 0$ and so $k = -1/n$, and thus $w = c/n$.",
+        r"Knots: $$b = t_{r+1} < t_{r+2} < t_{r+k+1}.$$ Or else $$b = t_{r+1} = t_{r+k+1}.$$",
+        chain(r"s u + (1 - s) v", "1 + s"),
+    ],
+)
+def test_what_went_unsaid_or_unchecked_may_explain_a_failure(text, tmp_path):
+    assert "-" not in outcomes(text, tmp_path)

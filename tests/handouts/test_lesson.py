@@ -105,6 +105,20 @@ def test_prose_and_questions_are_checked(lesson):
         lesson.show(r"S_{xx} \ge 0")
 
 
+def test_a_paragraph_may_suppose_a_bound(lesson):
+    lesson.say(r"If $u > 0$, then $|u| = u$.")
+    assert "supposes" in lesson.unchecked[-1].reason
+    with pytest.raises(DeriveError, match="is false"):
+        lesson.say(r"If $u > 0$, then $|u| = -u$.")
+
+
+def test_the_cases_of_a_name_stay_labels(lesson):
+    lesson.let("W = S W^1 + (1 - S) W^0")
+    lesson.chain("W - W^0", expect="S (W^1 - W^0)")
+    with pytest.raises(DeriveError):
+        lesson.show("W^1 = W")
+
+
 def test_only_a_false_claim_can_be_refuted(lesson):
     lesson.refute("S_{xx} = S_x^2")
     assert "is false" in str(Handout(lesson.document()))

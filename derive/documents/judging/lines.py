@@ -204,11 +204,12 @@ class Line:
 
 def leaves(names: Names, givens: Sequence[Line]) -> Names:
     """What is left of the names when each is replaced by its formula."""
-    formulas = {given.head: given.needs for given in givens if given.head}
+    formulas = {g.head: g.needs for g in givens if g.head and g.head not in g.needs}
+    heads = set(formulas)
     while defined := names & formulas.keys():
         names = (names - defined).union(*(formulas.pop(name) for name in defined))
     has_data = any(given.kind is Kind.VALUE and "," in given.right for given in givens)
-    return names - {given.head for given in givens} - (COUNT if has_data else set())
+    return names - heads - (COUNT if has_data else set())
 
 
 def one_sided(line: Line, givens: Sequence[Line]) -> Names:

@@ -61,11 +61,13 @@ def stray_piece(above: Term, side: Term, below: Term) -> str | None:
 def _turned(left: Term, right: Term) -> Iterator[tuple[Term, Term]]:
     """Expanding and factoring leave two summands as they were: of one sign, or of opposite signs.
 
-    Collecting terms need not, but it changes the length of the sum.
+    Collecting terms need not, but it changes the length of the sum. Nor is anything carried over
+    where names have had values put for them, and just two summands are left.
     """
     before, after = [*_pairs(left)], [*_pairs(right)]
     old, new = (Counter(key for key, _, _ in pairs) for pairs in (before, after))
-    for (terms, is_alike), piece, length in after:
+    is_a_result = isinstance(right, Add) and len(after) == 1 and bool(left.free - right.free)
+    for (terms, is_alike), piece, length in () if is_a_result else after:
         twin = terms, not is_alike
         if not old[terms, is_alike] and _is_replaced(old[twin], new[twin], new[terms, is_alike]):
             yield from ((was, piece) for key, was, size in before if key == twin and size == length)

@@ -139,14 +139,14 @@ class Slips:
         return Trial(trial.givens, settled.failure or failure)
 
     def _is_a_rival(self, given: Line) -> bool:
-        """Of two formulas for one thing, with no check, either may be the wrong one.
+        """A result with no check may as well be the wrong line.
 
-        The other is the line itself, or has been stated since the given.
+        So may a formula for the line's own subject, if another has been stated since.
         """
         subject = self.line.sides[0]
         since = takewhile(lambda other: other is not given, self.givens.about(subject.names))
-        rivals = (other for other in (given, *since) if other.sides[0].key == subject.key)
-        return given.sides[0].key == subject.key and any(map(self.givens.is_unchecked, rivals))
+        others = (line for line in since if line.sides[0].key == subject.key == given.sides[0].key)
+        return any(map(self.givens.is_unchecked, (given, *others)))
 
     def _is_untied(self, trial: Trial) -> bool:
         """No edit of a sign or a number can rid a step of a name that it just brings in."""

@@ -8,7 +8,7 @@ from derive.reading.copying import replace
 from derive.reading.grammar.reader import Reader
 from derive.reading.grammar.sets import is_named, member, membership
 from derive.reading.limits import Unreadable
-from derive.reading.names.operators import is_worded
+from derive.reading.names.operators import is_logical, is_worded
 from derive.reading.syntax.atoms import Atom, Row, label, split
 from derive.reading.vocabulary import COMPARISONS
 from derive.terms import ONE, ZERO, Call, E, Relation, Statement, Sym, Term, call
@@ -17,12 +17,13 @@ _OPPOSITES = dict(zip("=≠<≥>≤", "≠=≥<≤>", strict=True))
 
 
 def event(reader: Reader, row: Row, at: int) -> Term:
-    """`X > 0`, `0 < X ≤ 1`, `A ∩ B`. A bare letter is the event that it is not 0."""
+    """`X > 0`, `0 < X ≤ 1`, `A ∩ B`, `A − B`. A bare letter is the event that it is not 0."""
     row = tuple(atom for atom in row if atom.sign != r"\quad")
-    for word, joints in (("or", ["or"]), ("and", [",", "∩"])):
+    is_of_sets = not is_logical(row) and all(a.sign or a.text.isupper() for a in row)
+    for word, joints in (("or", ["or", *"+" * is_of_sets]), ("and", [",", "∩"])):
         if len(pieces := split(row, joints)[0]) > 1:
             return joined(word, [event(reader, piece, at) for piece in pieces])
-    if len(pieces := split(row, "∖")[0]) == 2:
+    if len(pieces := split(row, ["∖", *"-" * is_of_sets])[0]) == 2:
         return call("and", event(reader, pieces[0], at), _opposite(event(reader, pieces[1], at)))
     if row[1:] and row[0].sign in ("¬", "∼"):
         return _opposite(event(reader.deeper(at), row[1:], at))

@@ -145,9 +145,7 @@ def _applied(reader: Reader, atom: Atom, group: Atom) -> Term | None:
     # After `E = Σ(y_i − m x_i)²`, nobody means a product by `E(m)`.
     usual = written <= VARIABLES or not found.body.free.isdisjoint(scope.columns)
     if written and written <= variables:
-        is_likely = (
-            "text" in scope.habits and not name.sub.isdecimal()
-        )  # no factor needs that bracket
+        is_likely = "text" in scope.habits and not name.sub.isdecimal()
         if usual or len(written) > 1 or (is_likely and not scope.choices.second("function", name)):
             return reader.term((atom,))
     # After `y = mx + b`, `y(0)` could be either. But a coefficient multiplies: `b_1(3)`.

@@ -93,6 +93,7 @@ def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
     small = [atom for atom in lone if atom.is_letter and not atom.text.isupper()]
     habits = {
         "P densities": small,
+        "P of events": any(atom.is_letter and atom.text.isupper() for atom in lone),
         "P of parameters": any(atom.kind == "name" and not atom.text.isascii() for atom in lone),
         "p densities": any(all(atom.sign in ("", ",") for atom in row) for row in subjects),
         "some rows": len(ends) > len({end[0] for end in ends}),

@@ -30,16 +30,19 @@ def _cases(formulas: Sequence[Formula], scope: Scope) -> dict[str, bool]:
     atoms = [atom for formula in formulas for atom in formula.atoms if atom.above]
     raised = {(atom.text, label(atom.above)) for atom in atoms if _has_a_case(atom)}
     squared = {atom.text for atom in atoms if label(atom.above) == "2"}
-    shown = {
-        letter
-        for letter, case in raised
-        if _FIRST_CASE.fullmatch(case) or f"^{letter}*" in scope.habits
-        if "text" in scope.habits or (letter, "1") in raised
-    }
-    return {
-        f"^{letter}*": not (letter in squared or scope.choices.second("raised label", letter))
-        for letter in sorted(shown)
-    }
+    shown = {letter for letter, case in raised if _is_shown(letter, case, raised, formulas, scope)}
+    powers = squared | {y for y in sorted(shown - squared) if scope.choices.second("case", y)}
+    return {f"^{letter}*": letter not in powers for letter in shown}
+
+
+def _is_shown(
+    letter: str, case: str, raised: set[tuple[str, str]], formulas: Sequence[Formula], scope: Scope
+) -> bool:
+    """A lone claim such as `A^0 = 1` may be about the power itself, unless A is random."""
+    is_random = "moments" in scope.habits or any(a.text == "E" for f in formulas for a in f.atoms)
+    if _FIRST_CASE.fullmatch(case) and ("text" in scope.habits or (letter, "1") in raised):
+        return True
+    return f"^{letter}*" in scope.habits or (is_random and case in ("0", "1"))
 
 
 def _has_a_case(atom: Atom) -> bool:

@@ -113,7 +113,8 @@ def _is_variance(atom: Atom, group: Atom, is_value: bool, scope: Scope) -> bool:
 
 def _is_probability(atom: Atom, group: Atom, is_value: bool, scope: Scope) -> bool:
     """Whether it is like `P(A | B)`. `P(x)` is a function."""
-    letters = [part for part in group.parts[0] if part.sign not in (",", "|", *_LOGICAL)]
+    signs = (",", "|", *_LOGICAL, *"+-" * ("P of events" in scope.habits))
+    letters = [part for part in group.parts[0] if part.sign not in signs]
     are_events = all(is_event_name(part, scope) and not part.bold for part in letters)
     return atom.text == "P" and are_events and not (is_value or atom.below)
 

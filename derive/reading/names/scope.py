@@ -92,12 +92,13 @@ class Scope:
         written += [Declaration(_fixed(head)) for head in heads if isinstance(head, Sym)]
         shapes = {s.head: s for s in (*written, *items) if isinstance(s, Declaration)}
         arrays = plainly | {name for s in shapes.values() if s.sizes for name in s.head.free}
+        cases = {f"^{name.base}*" for item in items for name in item.free if name.sup == "(0)"}
         scope = replace(
             self,
             shapes={**self.shapes, **shapes},
             arrays=self.arrays | arrays,
             random=self.random.union(map(_fixed, flagged)),
-        ).with_habits({"arrays": arrays, "chance": flagged})
+        ).with_habits({"arrays": arrays, "chance": flagged, **dict.fromkeys(cases, True)})
         return scope._after(*(map(_unsorted, items) if flagged or matrices else items))
 
     def _after(self, *items: Statement | Term) -> Scope:
