@@ -155,9 +155,10 @@ class Evidence:
         numbers = bool(is_sure or line.before or line.differentiates)
         names = bool(self.said and givens and self.defined and not is_untied)
         return [
+            *NUMBERS[:1] * numbers,  # which has the fewest candidates
             "sign",
             "swap",
-            *NUMBERS * numbers,
+            *NUMBERS[1:] * numbers,
             *["exchange"] * bool(self.said or givens),
             *["name"] * names,
         ]
