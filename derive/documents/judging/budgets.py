@@ -11,7 +11,7 @@ from derive.kernel import budget
 
 QUICK, THOROUGH = 60_000, 250_000  # for one trial. Nine proofs in ten take under 30,000
 FULL = 3_000_000  # for one trial of a line that a comment marks as a claim
-OVERDRAFT = 800_000  # of each fund, on which a claim still gets a glance
+OVERDRAFT = 600_000  # of each fund, on which a claim still gets a glance
 RESERVE = 150_000  # beside a step's share, to look for a slip in it
 EARNED = 50_000  # by a proof, so that a sound chapter of any length is checked to its end
 SLOWEST = 5e-6  # seconds of CPU time for a unit, past which a claim pays for its time instead
@@ -25,7 +25,7 @@ class Allowance(NamedTuple):
     most: int
 
 
-STEPS, OTHERS = Allowance(6_700_000, 90_000, 450_000), Allowance(1_500_000, 35_000, 450_000)
+STEPS, OTHERS = Allowance(5_200_000, 90_000, 450_000), Allowance(1_500_000, 35_000, 450_000)
 
 
 @dataclass
