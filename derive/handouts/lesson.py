@@ -65,7 +65,8 @@ class Lesson(Narrative):
     def say(self, text: str, *items: object) -> None:
         """A paragraph. Each relation between dollar signs is checked."""
         words = self.words(text, *items)
-        unchecked = {entry.latex for entry in self._check(self._passage(words))}
+        passage = self._passage(words, advice=bool(re.search(r"\b[Ss]olv|equation \$", text)))
+        unchecked = {entry.latex for entry in self._check(passage)}
 
         def proved(word: Inline) -> Inline:
             if isinstance(word, Theorem):

@@ -91,6 +91,7 @@ CUSTOMS = {
     "binomial": (FAR, _STRANGER + "a binomial coefficient: write \\binom"),
     "axis": (FAR, _STRANGER + "the unit vector of an axis: write its entries"),
     "lag": (FAR, _STRANGER + "the lag operator: write the rows"),
+    "difference": (FAR, _STRANGER + "the difference operator: write the rows"),
     "operator": (FAR, _STRANGER + "a mean, a variance or a derivative: write E, Var or d/dx"),
     "change": (FAR, _STRANGER + "a change in {1}: define it"),
     "value": (FAR, _STRANGER + "a value of the formula for {1}: define it"),
@@ -138,6 +139,7 @@ CUSTOMS = {
     "milli": (FAR, "ms could be metres and seconds: write m/s, or 1/ms"),
     "thousands": (NEAR, "{} could have thousands or decimals: write 1250, or 1.25"),
     "celsius": (FAR, "degrees Celsius could be a difference: write it in kelvins"),
+    "absolute": (LIKELY, "a temperature could be meant from 0 °C or from 0 K: write it in kelvins"),
     # Rows
     "column": (EVEN, "{} could be a column or a constant: write its index"),
     "undefined mean": (FAR, "it is unclear which rows {} is about: define it by a sum"),

@@ -6,6 +6,9 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from math import isclose
+from typing import Any
+
+from flint import fmpq
 
 from derive.kernel import OUTCOMES, Context, Counterexample, Evaluator, Rejected
 from derive.reading import in_other_units
@@ -78,12 +81,16 @@ class _Point:
         self.evaluator = Evaluator(failure.point, Valuer(context))
 
     def value(self, term: Term) -> float:
-        return float(self.evaluator.value(self.context.unfold(term), self.rows))
+        return float(self._exactly(term))
+
+    def _exactly(self, term: Term) -> Any:
+        return self.evaluator.value(self.context.unfold(term), self.rows)
 
     def slack(self, entry: Relation, scale: int) -> float:
-        """Whole numbers are exact, unless they are round or stand among decimals."""
+        """Whole numbers are exact, unless they are round, or beside decimals or irrationals."""
         written = subterms(Num, self.context.unfold(sub(entry.left, entry.right)))
         is_inexact = any(n.places or (n.value and not n.value % 100) for n in written)
+        is_inexact |= not isinstance(self._exactly(entry.left), fmpq)
         if not (is_inexact or entry.op == "≈"):
             return 0
         right, moved = abs(self.value(entry.right)), scale * self._moved(entry.left)

@@ -604,3 +604,15 @@ def test_an_edit_that_only_happens_to_fit_shows_no_slip(text, tmp_path):
 )
 def test_what_went_unsaid_or_unchecked_may_explain_a_failure(text, tmp_path):
     assert "-" not in outcomes(text, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        chain("P(V < -c) + P(V > c)", "P(V > c) + P(V > c)"),
+        r"Thus $\exp(9) = 8102$.",
+        r"Let $s = (y - x b)^2$. Thus $\frac{\sum_{i=1}^n (y - x b)^2}{k} = \frac{s}{k}$.",
+    ],
+)
+def test_symmetry_rounding_and_unwritten_rows_are_no_slips(text, tmp_path):
+    assert "-" not in outcomes(text, tmp_path)

@@ -66,6 +66,8 @@ def shown(path, text):
         (r"\let\old\phi \let\phi\varphi \let\varphi\old $\phi = \varphi$", r"\varphi=\phi"),
         (r"\DeclareMathOperator*{\rss}{RSS} $\rss = 1$", r"\operatorname{RSS}=1"),
         (r"\DeclarePairedDelimiter\abs{|}{|} $\abs*{x} = 1$", r"\left|x\right|=1"),
+        (r"\NewDocumentCommand{\e}{o g}{E\IfValueT{#1}{_#1}\IfNoValueF{#2}{(#2)}} $\e[t]{x} = \e y$", "E_t(x)=Ey"),
+        (r"\NewDocumentCommand{\b}{s m}{\IfBooleanTF{#1}{[#2]}{(#2)}} $\b*{x} = \b{y}$", "[x]=(y)"),
         (r"\NewDocumentCommand{\s}{O{i} m}{#2_#1} $\s{x} = \s[j]{y}$", "x_i=y_j"),
         (r"\newenvironment{eq}{\[}{\]} \begin{eq} a = b \end{eq}", "a=b"),
         ("\\def\\m{\n\nx}\\newcommand\\g[1]{\n#1}\n$a = \\g{\nb}$", "a=b@6"),

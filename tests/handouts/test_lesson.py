@@ -112,6 +112,12 @@ def test_a_paragraph_may_suppose_a_bound(lesson):
         lesson.say(r"If $u > 0$, then $|u| = -u$.")
 
 
+def test_a_paragraph_may_set_an_equation_to_solve(lesson):
+    lesson.say(r"Solving $3 u + 1 = 7$ gives $u = 2$.")
+    with pytest.raises(DeriveError, match="is false"):
+        lesson.say(r"To solve it, use $(u + 1)^2 = u^2 + 1$.")
+
+
 def test_the_cases_of_a_name_stay_labels(lesson):
     lesson.let("W = S W^1 + (1 - S) W^0")
     lesson.chain("W - W^0", expect="S (W^1 - W^0)")

@@ -29,7 +29,7 @@ from derive.documents.judging.verifier import Verifier
 from derive.documents.prose.cues import FITTING, Cues, Lead, Mark, terms
 from derive.documents.prose.scopes import Extent, enclosing, holds
 from derive.reading import outline
-from derive.terms import Add, Mul, Relation, Term, power, subterms
+from derive.terms import Add, Mul, Neg, Relation, Sym, Term, power, subterms
 from derive.terms.chance import is_moment, is_random
 from derive.verifying import Edit, Verdict
 
@@ -92,6 +92,8 @@ class Evidence:
         has_values = any(given.kind is Kind.VALUE for given in givens)
         if has_values and edit.kind == "number" and _NUMERAL.fullmatch(line.right):
             return True  # any value can be mended so, and those may be another example's
+        if _mirrored(edit.statement) != _mirrored(self.verdict.statements[0]):
+            return True  # a law may be symmetric
         is_renamed = edit.statement.right == self.verdict.statements[0].right
         if edit.kind == "name" and is_renamed and line.head:
             return all(given.head != line.head for given in givens)  # it is a new name
@@ -260,6 +262,12 @@ def quantified(line: Line, cues: Cues) -> Names:
     if listed := terms(found[0]):
         return frozenset().union(*(outline(term).names for term in listed))
     return frozenset() if found.start() else line.names
+
+
+def _mirrored(step: Relation) -> set[Term]:
+    """The variables that some probability has with a minus sign."""
+    events = (part for part in step.walk() if part.label == "P")
+    return {t.arg for t in subterms(Neg, *events) if isinstance(t.arg, Sym) and t.arg.random}
 
 
 def _has_twins(side: Term) -> bool:

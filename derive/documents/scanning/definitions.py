@@ -1,8 +1,10 @@
 """The commands that define a macro, and what a macro stands for."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from derive.documents.scanning.environments import block_of
 from derive.documents.scanning.items import Place
@@ -10,6 +12,8 @@ from derive.documents.scanning.tokens import Stream, Token, lex, spell
 
 MAX_CALL = 50_000  # tokens from one use of a macro
 
+NO_VALUE = "-NoValue-"
+TESTS = re.compile(r"\\If(?:(?P<no>No)?Value|Boolean)(?P<branches>TF|T|F)")
 DEFINING = (
     r"\\(?:(?:re)?new(?:command|environment|theorem|if)|providecommand|[gex]?def|let"
     r"|Declare(?:RobustCommand|MathOperator|PairedDelimiter)"
@@ -17,30 +21,36 @@ DEFINING = (
 )
 
 
+class Parameter(NamedTuple):
+    """One that is optional has a `mark` that starts it: [ or { or *."""
+
+    mark: str = ""
+    default: Sequence[str] = (NO_VALUE,)
+    end: str = ""  # the token that ends it, if it is no group
+
+    def taken(self, stream: Stream, place: Place) -> list[Token]:
+        if self.mark and stream.peek() != self.mark:
+            return [Token(text, place) for text in self.default]
+        if self.mark == "[":
+            return stream.option() or []
+        return stream.until(self.end) if self.end else stream.argument()
+
+
+_KINDS = {"m": Parameter(), "o": Parameter("["), "g": Parameter("{"), "s": Parameter("*")}
+
+
 @dataclass(frozen=True)
 class Macro:
-    """`ends` has an item for each argument: the token that ends it, or nothing for a group."""
-
     body: Sequence[Token]
-    ends: Sequence[str] = ()
-    default: Sequence[Token] | None = None  # of an optional first argument
+    parameters: Sequence[Parameter] = ()
     opening: str = ""  # as in `\def\f(#1){…}`
     alias: bool = False  # made by `\let`, so the body is not expanded again
-    starred: bool = False
 
     def expansion(self, stream: Stream, place: Place) -> list[Token]:
         """The body, at the place of the call. Arguments keep their own places."""
         if self.opening:
             stream.take(self.opening)
-        if self.starred:
-            stream.take("*")
-            stream.option()
-        arguments: dict[str, Sequence[Token]] = {}
-        for k, end in enumerate(self.ends, 1):
-            if k == 1 and self.default is not None:
-                arguments["1"] = stream.option() or [Token(t.text, place) for t in self.default]
-            else:
-                arguments[str(k)] = stream.until(end) if end else stream.argument()
+        arguments = {str(k): p.taken(stream, place) for k, p in enumerate(self.parameters, 1)}
         tokens: list[Token] = []
         body = iter(self.body)
         for token in body:
@@ -82,7 +92,8 @@ def defined(command: Token, stream: Stream, known: Mapping[str, Macro]) -> dict[
             return {name: Macro(typed(rf"\operatorname{{{spell(stream.argument())}}}"))}
         case "DeclarePairedDelimiter":
             left, right = spell(stream.argument()), spell(stream.argument())
-            return {name: Macro(typed(rf"\left{left} #1 \right{right}"), [""], starred=True)}
+            sized = [_KINDS[kind] for kind in "som"]
+            return {name: Macro(typed(rf"\left{left} #3 \right{right}"), sized)}
         case "newenvironment" | "renewenvironment":
             begin = _command(stream)
             return {rf"\begin{{{name}}}": begin, rf"\end{{{name}}}": Macro(stream.argument())}
@@ -92,22 +103,38 @@ def defined(command: Token, stream: Stream, known: Mapping[str, Macro]) -> dict[
             stream.option()
             return {rf"\{e}{{{name}}}": Macro(typed(rf"\{e}{{{kind}}}")) for e in ("begin", "end")}
         case other if other.endswith("DocumentCommand"):
-            kinds = spell(stream.argument()).replace(" ", "")
-            plain = re.fullmatch(r"(?:O\{([^{}]*)\})?m*", kinds)
-            default = typed(plain[1]) if plain and plain[1] is not None else None
-            count, body = len(re.sub(r"\{.*?\}", "", kinds)), stream.argument()
-            return {name: Macro(body, [""] * count, default)} if plain else {}
+            signature, body = Stream(stream.argument()), stream.argument()
+            with suppress(KeyError):  # of a kind that is not known
+                return {name: Macro(body, list(_parameters(signature)))}
+            return {}
     return {name: _command(stream)}
 
 
 def _command(stream: Stream) -> Macro:
     count, default = spell(stream.option() or []), stream.option()
     arguments = int(count) if re.fullmatch("[0-9]", count) else 0
-    return Macro(stream.argument(), [""] * arguments, default)
+    optional = [] if default is None else [Parameter("[", [token.text for token in default])]
+    return Macro(stream.argument(), [*optional, *[Parameter()] * arguments][:arguments])
+
+
+def _parameters(signature: Stream) -> Iterator[Parameter]:
+    """Those of a document command. A capital has its default after it."""
+    for kind in (token.text for token in signature if token.text not in " +!"):
+        parameter = _KINDS[kind.lower()]
+        if kind.isupper():
+            parameter = parameter._replace(default=[token.text for token in signature.argument()])
+        yield parameter
+
+
+def chosen(test: re.Match[str], stream: Stream) -> list[Token]:
+    """The branch of one of the `TESTS`, on whether an optional argument was given."""
+    is_given = spell(stream.argument()).strip() != NO_VALUE
+    branches = {letter: stream.argument() for letter in test["branches"]}
+    return branches.get("T" if is_given != bool(test["no"]) else "F", [])
 
 
 def _def(stream: Stream) -> Macro:
     pattern = [token for token in stream.until("{") if token.text != " "]
     opening, *parameters = spell(pattern).split("#")
-    ends = [parameter[1:].strip() for parameter in parameters[:9]]
+    ends = [Parameter(end=parameter[1:].strip()) for parameter in parameters[:9]]
     return Macro(stream.until("}"), ends, opening=opening)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from derive.documents.scanning.definitions import DEFINING, MAX_CALL, Macro, defined
+from derive.documents.scanning.definitions import DEFINING, MAX_CALL, TESTS, Macro, chosen, defined
 from derive.documents.scanning.environments import ARRAYS, DISPLAYS, TABLES, block_of
 from derive.documents.scanning.items import Place
 from derive.documents.scanning.sources import Omission, Sources
@@ -98,6 +98,8 @@ class Macros:
             self._define(defined(command, stream, self.known))
         elif _CONDITIONAL.fullmatch(name) or name in (r"\else", r"\fi"):
             yield from self._branch(command, stream)
+        elif test := TESTS.fullmatch(name):
+            stream.put_back(chosen(test, stream))
         elif _INCLUDING.fullmatch(name):
             braced = stream.peek() == "{"
             file = stream.argument() + ([] if braced else stream.until(" ", PARAGRAPH))
@@ -128,7 +130,7 @@ class Macros:
         """In `\\sqrt\\D` the argument is all that the macro stands for, and not its first token."""
         ahead, depth = list[Token](), 0
         for token in islice(stream, 200):
-            whole = not depth and (macro := self.known.get(token.text)) and not macro.ends
+            whole = not depth and (macro := self.known.get(token.text)) and not macro.parameters
             ahead += [Token("{", token.place), token, Token("}", token.place)] if whole else [token]
             depth += (token.text == "{") - (token.text == "}")
             if not (arguments := arguments - (depth <= 0 and token.text != " ")):

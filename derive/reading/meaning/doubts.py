@@ -284,7 +284,9 @@ def _is_only_averaged(name: Sym, claim: Relation) -> bool:
 
 def _operator(name: Sym, claim: Relation) -> str:
     """What the letter is as an operator, if it stands as one wherever it is written."""
-    parts = list(claim.walk()) if name in map(Sym, "LBDdδMVs") else []
+    parts = list(claim.walk()) if name in map(Sym, "LBDdδMVsΔ") else []
+    if name == Sym("Δ"):
+        return "difference" * any(isinstance(part, Entry) for part in parts)
     if name in (Sym("L"), Sym("B")):
         rows = (row for part in parts if isinstance(part, Entry) for row in part.args)
         return "lag" * any(isinstance(row, Add) and Sym("t") in row.free for row in rows)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from derive.reading.conventions import COUNTS
+from derive.reading.conventions import COUNTS, DATA
 from derive.reading.customs import Fork, fork
 from derive.reading.names.scope import Scope, columns_at
 from derive.terms import (
@@ -44,6 +44,9 @@ def extents(claim: Relation, givens: Sequence[Statement], scope: Scope) -> Itera
     for binder in binders:
         varying = (t for t in binder.body.walk() if _could_vary(t, binder.over.index, scope))
         yield from (fork("row by row", term) for term in varying if isinstance(binder, Sum))
+        if isinstance(binder, Sum) and binder.over.index not in binder.body.free:
+            data = (name for name in binder.body.free if name.base in DATA)
+            yield from (fork("row by row", name) for name in sorted(data, key=str)[1:2])
         for name in columns_at(binder.over.index, binder.body):
             if _is_listed(name, givens) and binder.over.upper in set(COUNTS) - sizes:
                 yield fork("all rows", name, binder.over.upper)

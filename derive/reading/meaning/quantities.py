@@ -60,7 +60,8 @@ def as_quantities(
             *givens,
             *(Definition(unit, ONE) for unit in sorted(units, key=str)),
         ]
-    if {_CELSIUS, _KELVIN} <= units and not choices.second("celsius"):
+    if _CELSIUS in units and not choices.second("celsius" if _KELVIN in units else "absolute"):
+        units.add(_KELVIN)
         claims, givens = list(map(_in_kelvins, claims)), list(map(_in_kelvins, givens))
     other = choices.second("dimensions")
     sizes = [
