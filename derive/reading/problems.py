@@ -17,7 +17,7 @@ from derive.reading.meaning.averages import sorts_below
 from derive.reading.meaning.checks import check_problem
 from derive.reading.meaning.claims import concluded, conditions_and_conclusion
 from derive.reading.meaning.customary import with_customary
-from derive.reading.meaning.densities import with_joint_densities
+from derive.reading.meaning.densities import with_joint_densities, with_unlisted_columns
 from derive.reading.meaning.dependence import with_dependents
 from derive.reading.meaning.givens import classified, stated
 from derive.reading.meaning.lags import without_lags
@@ -116,6 +116,7 @@ def _as_in_a_text(
 ) -> tuple[list[Relation], list[Statement]]:
     """With what an author leaves unsaid, since the notation says it."""
     claims = with_weighted_means(without_lags(claims, givens, scope), scope.choices)
+    claims, givens = with_unlisted_columns(claims, givens)
     claims = with_joint_densities(claims, givens, scope.choices)
     return with_customary(claims, [*givens, *masses(claims, givens, scope.choices)], scope)
 

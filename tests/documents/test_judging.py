@@ -616,3 +616,16 @@ def test_what_went_unsaid_or_unchecked_may_explain_a_failure(text, tmp_path):
 )
 def test_symmetry_rounding_and_unwritten_rows_are_no_slips(text, tmp_path):
     assert "-" not in outcomes(text, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("words", "left", "right"),
+    [
+        ("In this regression", r"2 (\hat\beta - \beta)", r"2 (X^\top X)^{-1} X^\top u"),
+        ("In this regression", r"k + Cov(X, u)", r"k + 0 \cdot k"),
+        ("By its eigenvectors", r"Q D Q^\top + c I", r"Q (D + c I) Q^\top"),
+    ],
+)
+def test_a_usual_fact_proves_a_step_and_is_shown(words, left, right, tmp_path):
+    last = found_in(f"{words}, {chain(left, right)}", tmp_path)[-1]
+    assert (last.outcome, last.cause.name) == ("proved", "USUAL")

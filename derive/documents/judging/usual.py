@@ -54,7 +54,8 @@ class Usual(Givens):
         if not line.head:
             is_used = not (line.has_moments and line.sides[0].names.isdisjoint(self.changed))
             return is_used and line.names <= left | right | COUNT | MATRICES
-        return any(line.head in a - b and shown <= b for a, b in ((left, right), (right, left)))
+        sides = (left, right), (right, left)
+        return any(line.head in a - b and shown - a <= b and shown & b for a, b in sides)
 
     def _is_denied(self, line: Line) -> bool:
         """Whether the text has lately spoken of another fit, or of other errors."""
@@ -87,7 +88,8 @@ def _groups(own: Givens) -> Iterator[tuple[str, ...]]:
     )
     yield properties
     for group in table["groups"]:
-        if Mark.REGRESSION in claim.sentence.heard and group["rows"] == has_rows:
+        fits = has_rows if group["rows"] else not claim.columns
+        if Mark.REGRESSION in claim.sentence.heard and fits:
             used = _LETTER.findall(" ".join(group["formulas"]))
             letters = [pair for pair in table["letters"].items() if pair[0] in used]
             for order in (letters, letters[::-1]):  # e is an error or a residual

@@ -42,6 +42,7 @@ class Mark(StrEnum):
     REGRESSION = auto()
     PROJECTION = auto()
     DECOMPOSITION = auto()
+    EIGENVECTORS = auto()
     OTHER_FIT = auto()
     OTHER_ERRORS = auto()
     OTHER_RULES = auto()

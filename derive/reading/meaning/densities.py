@@ -1,13 +1,31 @@
-"""In a text, `p(a | b)` is `p(a, b)/p(b)`, so that the product rule and Bayes's are algebra."""
+"""Densities as a text writes them.
+
+`p(a | b)` is `p(a, b)/p(b)`, so that the product rule and Bayes's are algebra. And `f(yᵢ; θ)` may
+leave out the other columns that it depends on.
+"""
 
 from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
+from typing import cast
 
 from derive.reading.conventions import DENSITIES
+from derive.reading.copying import replace
 from derive.reading.customs import Choices
 from derive.reading.grammar.rows import rewritten
-from derive.terms import Apply, Div, Entry, Pow, Relation, Statement, Sym, Term
+from derive.terms import (
+    Apply,
+    Definition,
+    Div,
+    Entry,
+    Pow,
+    Relation,
+    Statement,
+    Sym,
+    Term,
+    rewrite,
+    subterms,
+)
 
 
 def with_joint_densities(
@@ -56,3 +74,44 @@ def _letter(value: Term) -> str:
     value = value.base if isinstance(value, Pow) else value
     name = value.name if isinstance(value, Entry) else value
     return name.base if isinstance(name, Sym) else ""
+
+
+def with_unlisted_columns(
+    claims: list[Relation], givens: list[Statement]
+) -> tuple[list[Relation], list[Statement]]:
+    """The xᵢ of `f(yᵢ; θ) = g(yᵢ − θ xᵢ)` is one more argument, and so f has a formula."""
+    for given in givens:
+        if not (isinstance(given, Relation) and given.op == "=" and len(given.rows) == 1):
+            continue
+        head, row = given.left, (given.rows[0].index,)
+        listed = [entry for entry in subterms(Entry, head) if entry.args == row]
+        used = [entry for entry in subterms(Entry, given.right) if entry.args == row]
+        unlisted = [entry.name for entry in used if entry not in listed]
+        if isinstance(head, Apply) and unlisted and listed and listed[0] in head.args:
+            fuller = partial(_with_columns, head.name, head.args.index(listed[0]), unlisted)
+            if found := _formula(fuller(head), given.right):
+                rest = [rewritten(other, fuller) for other in givens if other is not given]
+                new = [rewritten(claim, fuller) for claim in claims], [found, *rest]
+                uses = (t for t in subterms(Apply, *new[0], *new[1]) if t.name == head.name)
+                if len({len(use.args) for use in uses}) == 1:
+                    return new
+    return claims, givens
+
+
+def _with_columns(name: Sym, place: int, columns: list[Sym], term: Term) -> Term:
+    """They are at the row of the argument in this place."""
+    if isinstance(term, Apply) and term.name == name:
+        for entry in (arg for arg in term.args[place : place + 1] if isinstance(arg, Entry)):
+            return Apply(name, (*term.args, *(Entry(column, entry.args) for column in columns)))
+    return term
+
+
+def _formula(head: Term, body: Term) -> Definition | None:
+    assert isinstance(head, Apply)
+    entries = (arg for arg in head.args if isinstance(arg, Entry))
+    slots: dict[Term, Term] = {entry: replace(entry.name, sup="arg") for entry in entries}
+    head, body = (rewrite(side, lambda part: slots.get(part, part)) for side in (head, body))
+    rows = frozenset[Sym]().union(*(row.free for entry in slots for row in entry.children))
+    is_plain = len({arg for arg in head.children if isinstance(arg, Sym)}) == len(head.children)
+    is_closed = rows.isdisjoint(body.free) and not any(t.label == head.label for t in body.walk())
+    return Definition(cast(Apply, head), body) if is_plain and is_closed else None
