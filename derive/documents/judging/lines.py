@@ -30,7 +30,7 @@ _MOMENT = re.compile(
 SORT = re.compile(r"(.+?)((\\in\b|∈).*(\\mathbb|\\R\b|ℝ).*|\\text\{ is (a |square|random).*)")
 _ERROR = re.compile(r"\\(var)?epsilon|\\eta|\\nu|[euU]")
 _REMARK = re.compile(r"(\\\w+|\\\W|[ \[(|])*?\\text\w*\{[^{}]*\w \w[^{}]*\}(\\\w+|\\\W|[ \])|])*")
-_JOINS = re.compile(rf"(?:{TERM}|\W|\b\w{{1,4}}\b)*+")  # as "and" does, in any language
+_JOINS = re.compile(rf"(?>{TERM}|\W|\b\w{{1,4}}\b)*+")  # as "and" does, in any language
 
 
 class Kind(Enum):

@@ -10,7 +10,7 @@ from derive.reading import outline
 
 _FILLER = rf"(?: (?!not\b|if\b|or\b|and\b|of\b|in\b|to\b|for\b|with\b)(?:[\w-]+|{TERM}),?){{0,3}}?"
 _IS = r"(?: [a-z]+)? (?:is|are|be|being|has|have|has been|have been)"
-_GROUP = r"\{(?:[^{}]|" * 4 + r"\{[^{}]*\}" + r")*+\}" * 4
+_GROUP = r"\{(?>[^{}]|" * 4 + r"\{[^{}]*\}" + r")*+\}" * 4
 _BRACED = re.compile(
     rf"\\(?:under|over)brace ?(?P<part>{_GROUP}) ?[_^] ?(?P<remark>{_GROUP}|0)"
     rf"|\\cancelto ?\{{0\}} ?(?P<struck>{_GROUP})"

@@ -17,7 +17,7 @@ from derive.documents.scanning.sources import Omission
 from derive.documents.scanning.spans import display, spans, verbatim
 from derive.documents.scanning.tokens import PARAGRAPH, Token, lex
 
-_LINE = re.compile(r"(?P<quote>(?:[ \t]*+>[ ]?)*+)(?P<indent>[ \t]*+)(?P<text>[^\n]*+)\n?")
+_LINE = re.compile(r"(?P<quote>(?>[ \t]*+>[ ]?)*+)(?P<indent>[ \t]*+)(?P<text>[^\n]*+)\n?")
 _FENCE = re.compile(r"(?P<fence>`{3,}+(?!.*`)|~{3,}+|:{3,}+|/{3,}+)\s*(?P<info>.*)")
 _DIRECTIVE = re.compile(r"\{([\w:=-]+)[^}]*\}?\s*(.*)")
 _PROSE = re.compile(
@@ -25,7 +25,7 @@ _PROSE = re.compile(
     r"|grid|card|tabbed|panels|epigraph|only|div|container|topic|glossary|(list-)?table"
 )
 _CODE = re.compile(r"code(-.*)?|raw|math|include|literalinclude|mermaid")
-_OPTIONS = re.compile(r"(?:[ \t]*:[\w-]+:.*\n)++|[ \t]*---\n(?:[ \t]*[\w-]+:.*\n)++[ \t]*---\n")
+_OPTIONS = re.compile(r"(?>[ \t]*:[\w-]+:.*\n)++|[ \t]*---\n(?>[ \t]*[\w-]+:.*\n)++[ \t]*---\n")
 _ADMONITION = re.compile(r"(?:!!!|\?\?\?\+?)\s+([\w-]+)|===\+?(?=\s+\")")
 _ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)]|(?P<footnote>\[\^[^]\s]+\]:))(?:[ \t]+|$)")
 _PANDOC_ITEM = re.compile(r"(?:\(?(?:[a-zA-Z#]|[ivx]+|\d+|@[\w-]*)\)|(?:[a-zA-Z#]|[ivx]+)\.)[ \t]+")

@@ -22,8 +22,8 @@ _HEADERS = re.compile(
     r"header-includes|include-(in-header|before(-body)?)|in_header|before_body|preamble"
     r"|extra_javascript|metadata-files"
 )
-_STRING = r"""r?(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
-_TABLE = re.compile(rf"""[mM]acros["']?\s*[:=]\s*\{{((?:{_STRING}|//[^\n]*|[^{{}}])*+)\}}""")
+_STRING = r"""r?(?:"(?>[^"\\\n]|\\.)*+"|'(?>[^'\\\n]|\\.)*+')"""
+_TABLE = re.compile(rf"""[mM]acros["']?\s*[:=]\s*\{{((?>{_STRING}|//[^\n]*|[^{{}}])*+)\}}""")
 _ENTRY = re.compile(
     rf"""(?<!\w)(\w++)["']?\s*:\s*\[?\s*({_STRING})(?:\s*,\s*\d\s*,\s*({_STRING}))?"""
 )

@@ -18,28 +18,28 @@ _COMPUTED = r"`(?:r|\{\w+\})\s[^`]{1,500}`"
 _BREAK = r"\n[ \t>]*+\n"
 # No body may hold its own opening, so one that is not closed costs only the text up to the next.
 _SPANS = re.compile(
-    rf"""\{{\$\$\}} (?P<leanpub>(?:(?!\{{/?\$\$\}}).)++) \{{/\$\$\}}
-      | \$\$ (?P<dollars>(?:[^$\\]|\\.|\$(?!\$))++) \$\$ (?:[ ]*\([\w:.-]+\)(?=[ ]*$))?
+    rf"""\{{\$\$\}} (?P<leanpub>(?>(?!\{{/?\$\$\}}).)++) \{{/\$\$\}}
+      | \$\$ (?P<dollars>(?>[^$\\]|\\.|\$(?!\$))++) \$\$ (?:[ ]*\([\w:.-]+\)(?=[ ]*$))?
       | (?P<stray>\$\$)
-      | \\\\\[ (?P<escaped_display>(?:[^\\]|\\(?!\\[][]))++) \\\\\]
-      | \\\\\( (?P<escaped>(?:[^\\]|\\(?!\\[()]))++) \\\\\)
-      | \\\[ (?P<brackets>(?:[^\\]|\\[^][])++) \\\]
-      | \\\( (?P<inline>(?:[^\\]|\\[^()])++) \\\)
+      | \\\\\[ (?P<escaped_display>(?>[^\\]|\\(?!\\[][]))++) \\\\\]
+      | \\\\\( (?P<escaped>(?>[^\\]|\\(?!\\[()]))++) \\\\\)
+      | \\\[ (?P<brackets>(?>[^\\]|\\[^][])++) \\\]
+      | \\\( (?P<inline>(?>[^\\]|\\[^()])++) \\\)
       | (?P<environment> \\begin\{{(?P<name>{DISPLAYS}|{ARRAYS})\}}
-            (?:(?!\\(?:begin|end)\{{(?P=name)\}}).)*+ \\end\{{(?P=name)\}} )
+            (?>(?!\\(?:begin|end)\{{(?P=name)\}}).)*+ \\end\{{(?P=name)\}} )
       | (?:\$(?!{_COMPUTED})|\{{math\}}|:math:)` (?P<quoted>[^`]++) `\$?
-      | \$ (?P<dollar>(?: \\(?:text|mbox)\w*\{{[^{{}}\n]*+\}} | {_COMPUTED}
+      | \$ (?P<dollar>(?> \\(?:text|mbox)\w*\{{[^{{}}\n]*+\}} | {_COMPUTED}
                         | [^$\\\n`] | \\. | (?!{_BREAK})\n )++) \$
       | (?P<escaped_environment> \\\\begin\{{{DISPLAYS}\}}
             (?:(?!{_BREAK}|\\\\begin).)*? \\\\end\{{{DISPLAYS}\}} )
       | (?: <script[ ]type="math/tex[^<>]*+> | \{{\{{<[ ]?katex[^<>]*+>\}}\}}
           | <div[ ]class="math">(?!\s*[$\\]) )
-            (?P<script>(?:(?!</?(?:script|div)|\{{\{{<).)++) (?:</\w+>|\{{\{{<[^<>]*+>\}}\}})
+            (?P<script>(?>(?!</?(?:script|div)|\{{\{{<).)++) (?:</\w+>|\{{\{{<[^<>]*+>\}}\}})
       | (?P<definition>{DEFINING})
       | (?P<command> \\(?:begin|end)\{{(?!document)[\w*]+\}} | ^\\input\{{[^{{}}\n]*\}} )
-      | <!-- (?P<comment>(?:(?!<!--|-->).)*+) -->
-      | <(?P<tag>pre|code|script|style)\b (?P<raw>(?:(?!</?(?P=tag)\b).)*+) </(?P=tag)>
-      | \{{%[ ]*highlight\b (?:(?!\{{%).)*+ \{{%[ ]*endhighlight[ ]*%\}}
+      | <!-- (?P<comment>(?>(?!<!--|-->).)*+) -->
+      | <(?P<tag>pre|code|script|style)\b (?P<raw>(?>(?!</?(?P=tag)\b).)*+) </(?P=tag)>
+      | \{{%[ ]*highlight\b (?>(?!\{{%).)*+ \{{%[ ]*endhighlight[ ]*%\}}
       | (?:\{{[\w:]++\}}|:\w++:)? (?<!`)(?P<ticks>`++) (?P<code>(?:(?!{_BREAK}).){{1,2000}}?)
             (?<!`)(?P=ticks)(?!`)
       | <h(?P<heading>[1-6])\b[^<>]*+>
@@ -47,7 +47,7 @@ _SPANS = re.compile(
       | (?P<markup> </?[a-zA-Z][a-zA-Z0-9]*+(?:\s[^<>$]*+)?/?> | \{{[#.:][^{{}}\n$]*+\}} | \{{-\}}
                   | <?https?://[^\s<>()]++>?
                   | \{{\{{<[^<>$]*+>\}}\}} | \[\^[\w-]++\] | \\@ref\([\w:-]++\) | ^\([\w:-]++\)=$
-                  | \]\((?:[^()\s]|\([^()\s]*+\))*+(?:[ ]"[^"\n]*+")?\)
+                  | \]\((?>[^()\s]|\([^()\s]*+\))*+(?:[ ]"[^"\n]*+")?\)
                   | !?\[(?=[^][\n]{{0,300}}+\]\() | \*++ | (?<!\w)_++ | (?<!_)_++(?!\w) )
       | (?P<bar>\|) | \\(?P<literal>[^\w\n]|_) | (?P<end>\n|\Z)""",
     re.DOTALL | re.MULTILINE | re.VERBOSE,
@@ -152,7 +152,7 @@ def display(text: str, place: Place, quoted: bool = False) -> Iterator[Token]:
 def _latex(text: str, place: Place, quoted: bool) -> Iterator[Token]:
     """A formula without the escapes that keep Markdown's hands off it."""
     if quoted:
-        text = re.sub(r"\n(?:[ \t]*+>)++", "\n", text)
+        text = re.sub(r"\n(?>[ \t]*+>)++", "\n", text)
     text = re.sub(r"\(\\?#eq:[^()\s]*\)|(?<!\\)\\([_*])", lambda found: found[1] or "", text)
     text = re.sub(r"&(lt|gt|amp|nbsp);", lambda found: unescape(found[0]), text)
     text = re.sub(
