@@ -111,8 +111,7 @@ class Slips:
         failures = [t for t in self.trials.made if t.failure and doubted.isdisjoint(t.givens)]
         if not (failures and self._miscopy(failures[0])):
             failures = [t for t in failures if not self._is_untied(t)]
-        if not self.line.is_derived:
-            failures = [f for f in failures if not any(map(self._is_a_rival, f.givens))]
+        failures = [f for f in failures if not any(map(self._is_a_rival, f.givens))]
         if any(trial.has_no_values for trial in self.trials.made):
             # Its givens clash, so their numbers may be from several examples.
             failures = [f for f in failures if not any(g.kind is Kind.VALUE for g in f.givens)]
@@ -141,8 +140,11 @@ class Slips:
     def _is_a_rival(self, given: Line) -> bool:
         """A result with no check may as well be the wrong line.
 
-        So may a formula for the line's own subject, if another has been stated since.
+        So may a formula for the line's own subject, if another has been stated since. A derived
+        line has only one rival: another end for its own chain.
         """
+        if self.line.is_derived:
+            return self.givens.is_unchecked(given) and given.left == self.line.first.left
         subject = self.line.sides[0]
         since = takewhile(lambda other: other is not given, self.givens.about(subject.names))
         others = (line for line in since if line.sides[0].key == subject.key == given.sides[0].key)
