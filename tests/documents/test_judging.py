@@ -600,6 +600,7 @@ def test_an_edit_that_only_happens_to_fit_shows_no_slip(text, tmp_path):
         r"We have $c/w + k = 0$ and so $k = -1/n$, and thus $w = c/n$.",
         r"Knots: $$b = t_{r+1} < t_{r+2} < t_{r+k+1}.$$ Or else $$b = t_{r+1} = t_{r+k+1}.$$",
         chain(r"s u + (1 - s) v", "1 + s"),
+        r"Let $v = g(u)$. " + "So it goes. " * 30 + r"So $P(v < g(u)) = P(v \ge g(u)) = 0.5$.",
         r"For a motor, $g = a/b = u/v$. For a pump, $g = a/b = v/u$.",
     ],
 )

@@ -89,9 +89,9 @@ class Evidence:
         # Σ(x − x̄)² = Σx² holds with 2x̄, by symmetry, but it is meant of centred data.
         if _DOUBLED_MEAN.search(normalize("NFD", edit.words)):
             return True
-        has_values = any(given.kind is Kind.VALUE for given in givens)
-        if has_values and edit.kind == "number" and _NUMERAL.fullmatch(line.right):
-            return True  # any value can be mended so, and those may be another example's
+        is_loose = not self.near or any(given.kind is Kind.VALUE for given in givens)
+        if is_loose and edit.kind in NUMBERS and _NUMERAL.fullmatch(line.right):
+            return True  # any value can be mended so, and its givens may be another example's
         if _mirrored(edit.statement) != _mirrored(self.verdict.statements[0]):
             return True  # a law may be symmetric
         is_renamed = edit.statement.right == self.verdict.statements[0].right

@@ -11,7 +11,7 @@ from derive.reading.names.operators import is_event_name, is_logical
 from derive.reading.names.subscripts import stem, whole_name
 from derive.reading.syntax.atoms import Atom, Row, is_binary, label, names_in, split
 from derive.reading.vocabulary import COMPARISONS
-from derive.terms import Call, Sym, Term, call
+from derive.terms import Add, Call, Neg, Num, Sym, Term, call, factors
 
 _OF_A_LAW = DENSITIES.union("FQθϕφμσαβλη")  # its letter, or a parameter
 
@@ -115,8 +115,17 @@ def conditions(reader: Reader, row: Row, events: bool = False) -> list[Term]:
         is_event = is_logical(piece)
         is_event |= events and all(is_event_name(atom, reader.scope) for atom in piece)
         at = row[0].at if row else 0
-        found.append(event(reader, piece, at) if is_event else reader.term(piece, at))
+        found.append(event(reader, piece, at) if is_event else _variable(reader, piece, at))
     return [*dotted, *found]
+
+
+def _variable(reader: Reader, piece: Row, at: int) -> Term:
+    """In small letters, a sum or a multiple is more likely a value: `E[Y | x + 1]` is at x + 1."""
+    term = reader.term(piece, at)
+    is_moved = isinstance(term, Add | Neg) or any(isinstance(f, Num) for f in factors(term))
+    if is_moved and not any(atom.text.isupper() for atom in names_in(piece)):
+        raise Unreadable("this condition could be a value: write it as X = …", at)
+    return term
 
 
 def _dotted(row: Row) -> list[Sym]:
