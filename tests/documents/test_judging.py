@@ -587,6 +587,7 @@ def test_words_relate_each_subject_to_each_partner(words, expected, tmp_path):
     "text",
     [
         chain(r"s^2 (A u - c)^\top (A u - c)", r"s^2 (c^\top c - u^\top A^\top A u)"),
+        r"$$\|v\| = v^\top v = 1$$",
         r"Let $\gamma = \frac{k}{R^2}$. " + chain(r"1 - \gamma(R)", r"1 - \frac{k}{R^2}"),
     ],
 )
@@ -601,6 +602,7 @@ def test_an_edit_that_only_happens_to_fit_shows_no_slip(text, tmp_path):
         r"Knots: $$b = t_{r+1} < t_{r+2} < t_{r+k+1}.$$ Or else $$b = t_{r+1} = t_{r+k+1}.$$",
         chain(r"s u + (1 - s) v", "1 + s"),
         r"Let $v = g(u)$. " + "So it goes. " * 30 + r"So $P(v < g(u)) = P(v \ge g(u)) = 0.5$.",
+        r"$$2 \cdot 4 = 8$$ Next, $$\text{from four take two} = 4 \cdot 3 = 12$$",
         r"For a motor, $g = a/b = u/v$. For a pump, $g = a/b = v/u$.",
     ],
 )

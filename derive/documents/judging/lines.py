@@ -241,10 +241,8 @@ def lines_of(sentence: Sentence, last: Line | None, cues: Cues) -> Iterator[Line
             lead = Lead.NONE  # in "if A, B." the second is the conclusion
         is_cited = bool(cues.find(Mark.CITES, gap) or (is_cited and _JOINS.fullmatch(gap)))
         for sides in _apart(_without_remarks(chain.sides)):
-            goes_on = chain.display or (
-                last and last.sentence is sentence and _JOINS.fullmatch(gap)
-            )
-            before = last if goes_on and not sides[0].latex else None
+            goes_on = last and not sides[0].latex and _goes_on(last, chain, gap, sentence)
+            before = last if goes_on else None
             above = last if chain.joint in (Joint.ROW, Joint.IMPLIES) else None
             other = last if k and cues.find(Mark.ALTERNATIVE, gap) else None
             for left, right in pairwise(sides):
@@ -269,6 +267,13 @@ def lines_of(sentence: Sentence, last: Line | None, cues: Cues) -> Iterator[Line
                     other.either = last.either = [*(other.either or [other]), last]
                 before, other = last, None
                 yield last
+
+
+def _goes_on(last: Line, chain: Chain, gap: str, sentence: Sentence) -> bool:
+    """Whether a chain with no first side has the last link's. A number ends a calculation."""
+    if last.sentence is sentence and _JOINS.fullmatch(gap):
+        return True
+    return chain.display and not re.fullmatch(r"-?[\d.]+", last.right)
 
 
 def _lead(chain: Chain, gap: str, inherited: Lead, cues: Cues) -> Lead:
