@@ -12,7 +12,7 @@ from derive.documents.judging.miscopies import miscopied
 from derive.documents.judging.outcomes import Outcome, undecided
 from derive.documents.judging.trials import Trials
 from derive.documents.judging.verifier import Trial
-from derive.documents.prose.cues import Cues
+from derive.documents.prose.cues import Cues, Lead
 from derive.kernel import Exhausted
 from derive.verifying import TELLING
 from derive.verifying import Cause as Obstacle
@@ -138,13 +138,17 @@ class Slips:
         return Trial(trial.givens, settled.failure or failure)
 
     def _is_a_rival(self, given: Line) -> bool:
-        """A result with no check may as well be the wrong line.
+        """A result with no check may as well be the wrong line, unless this one solves it.
 
         So may a formula for the line's own subject, if another has been stated since. A derived
         line has only one rival: another end for its own chain.
         """
         if self.line.is_derived:
             return self.givens.is_unchecked(given) and given.left == self.line.first.left
+        if self.line.head in given.names and not given.head:
+            return False
+        if given.kind is Kind.DEFINITION and given.lead is Lead.FOLLOWS:
+            return given.sentence is self.line.sentence  # it is a result in all but name
         subject = self.line.sides[0]
         since = takewhile(lambda other: other is not given, self.givens.about(subject.names))
         others = (line for line in since if line.sides[0].key == subject.key == given.sides[0].key)
