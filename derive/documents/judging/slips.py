@@ -111,7 +111,7 @@ class Slips:
         failures = [t for t in self.trials.made if t.failure and doubted.isdisjoint(t.givens)]
         if not (failures and self._miscopy(failures[0])):
             failures = [t for t in failures if not self._is_untied(t)]
-        failures = [f for f in failures if not any(map(self._is_a_rival, f.givens))]
+        failures = [f for f in failures if not any(map(self._is_a_rival, self._trusted(f)))]
         if any(trial.has_no_values for trial in self.trials.made):
             # Its givens clash, so their numbers may be from several examples.
             failures = [f for f in failures if not any(g.kind is Kind.VALUE for g in f.givens)]
@@ -137,18 +137,25 @@ class Slips:
             return None
         return Trial(trial.givens, settled.failure or failure)
 
+    def _trusted(self, failure: Trial) -> Sequence[Line]:
+        """Its givens, less an equation that the line solves: a slip in solving is the line's own.
+
+        But it may be in a formula that the same sentence has just inferred.
+        """
+        line, givens = self.line, failure.givens
+        own = (g for g in givens if g.sentence is line.sentence and g.kind is Kind.DEFINITION)
+        if any(given.lead is Lead.FOLLOWS for given in own):
+            return givens
+        return [given for given in givens if given.head or line.head not in given.names]
+
     def _is_a_rival(self, given: Line) -> bool:
-        """A result with no check may as well be the wrong line, unless this one solves it.
+        """A result with no check may as well be the wrong line.
 
         So may a formula for the line's own subject, if another has been stated since. A derived
         line has only one rival: another end for its own chain.
         """
         if self.line.is_derived:
             return self.givens.is_unchecked(given) and given.left == self.line.first.left
-        if self.line.head in given.names and not given.head:
-            return False
-        if given.kind is Kind.DEFINITION and given.lead is Lead.FOLLOWS:
-            return given.sentence is self.line.sentence  # it is a result in all but name
         subject = self.line.sides[0]
         since = takewhile(lambda other: other is not given, self.givens.about(subject.names))
         others = (line for line in since if line.sides[0].key == subject.key == given.sides[0].key)
