@@ -135,11 +135,11 @@ class Evidence:
         """
         step = self.verdict.statements[0]
         squares = edited.left == power(step.left, 2) or edited.right == power(step.right, 2)
+        if not self.line.before:  # a first link, whose chain has to say that it comes to 1
+            ends = (chain.sides[-1].latex for chain in self.line.sentence.chains)
+            return not (squares and self.line.is_continued and "1" in ends)
         splits = len(subterms(Add, edited.left)) > len(subterms(Add, step.left))
-        is_one = any(chain.sides[-1].latex == "1" for chain in self.line.sentence.chains)
-        if squares and is_one and self.line.is_continued:
-            return False
-        return not (self.line.before and (squares or (splits and _has_twins(step.left))))
+        return not (squares or (splits and _has_twins(step.left)))
 
     def _telling_edits(self) -> list[str]:
         """The kinds of edit that would show a slip, and not another case, model or convention."""

@@ -111,7 +111,7 @@ class Slips:
         failures = [t for t in self.trials.made if t.failure and doubted.isdisjoint(t.givens)]
         if not (failures and self._miscopy(failures[0])):
             failures = [t for t in failures if not self._is_untied(t)]
-        failures = [f for f in failures if not any(map(self._is_a_rival, self._trusted(f)))]
+        failures = [f for f in failures if not any(map(self._is_a_rival, self._suspects(f)))]
         if any(trial.has_no_values for trial in self.trials.made):
             # Its givens clash, so their numbers may be from several examples.
             failures = [f for f in failures if not any(g.kind is Kind.VALUE for g in f.givens)]
@@ -137,7 +137,7 @@ class Slips:
             return None
         return Trial(trial.givens, settled.failure or failure)
 
-    def _trusted(self, failure: Trial) -> Sequence[Line]:
+    def _suspects(self, failure: Trial) -> Sequence[Line]:
         """Its givens, less an equation that the line solves: a slip in solving is the line's own.
 
         But it may be in a formula that the same sentence has just inferred.

@@ -218,7 +218,6 @@ class Paged(Renderer):
     notation: ClassVar[type[Displayed]]
     reason_scale = 0.9
     kept_rows = 25  # a table that is no longer stays on one page
-    kept_lines = 10  # and so does a display
 
     @abstractmethod
     def aligned(self, display: Aligned, number: Number | None) -> str: ...

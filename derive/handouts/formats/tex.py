@@ -43,6 +43,7 @@ _SPECIAL = {c: "\\" + c for c in "#$%&_{}"} | {
     "\N{NO-BREAK SPACE}": "~", "⋮": r"$\vdots$", "−": "$-$",
     "′": "$'$",
 }  # fmt: skip
+_KEPT_LINES = 10  # a display that is no longer stays on one page
 _BREAKABLE = r"{\allowdisplaybreaks"
 _DASHES = ("solid", "dashed", "dashdotted", "densely dotted")
 
@@ -206,7 +207,7 @@ class Tex(Cued):
             rows = [row + (label if k == last else r" \notag") for k, row in enumerate(rows)]
         name = ("equation" if single else "align") + ("" if number else "*")
         drawn = _environment(name, ["  " + " \\\\\n  ".join(rows)])
-        return drawn if len(rows) <= self.kept_lines else f"{_BREAKABLE}\n{drawn}}}"
+        return drawn if len(rows) <= _KEPT_LINES else f"{_BREAKABLE}\n{drawn}}}"
 
     def _reason(self, reason: Prose, width: float) -> str:
         words = rf"\why {self.words(reason)}"
