@@ -31,17 +31,21 @@ def rows() -> Iterator[Row]:
 
 
 def arrays() -> Iterator[Row]:
-    """The whole call, which also reads the model, checks the columns and judges the result."""
+    """The whole call, which also reads the model, checks the columns and judges the result.
+
+    It gives standard errors, as each peer does but the bare `polyfit`.
+    """
     random = np.random.default_rng(0)
-    for name, peer in (("line", "polyfit"), ("Langmuir", "curve_fit")):
+    with_errors = {"polyfit with its covariance": partial(np.polyfit, deg=1, cov=True)}
+    for name, peers in (("line", PEERS["line"] | with_errors), ("Langmuir", PEERS["Langmuir"])):
         latex, curve = MODELS[name]
         for count in (20, 10**6):
             x = random.uniform(0, 10, count)
             y = curve(x) + random.normal(0, 0.1, count)
-            ours, theirs = side_by_side(
-                partial(derive.fit, latex, {"x": x, "y": y}), partial(PEERS[name][peer], x, y)
-            )
-            yield Row(f"derive.fit, {name}, {count:,} rows", ours, theirs, peer)
+            jobs = (partial(job, x, y) for job in peers.values())
+            ours, *times = side_by_side(partial(derive.fit, latex, {"x": x, "y": y}), *jobs)
+            for peer, theirs in zip(peers, times, strict=True):
+                yield Row(f"derive.fit, {name}, {count:,} rows", ours, theirs, peer)
         yield Row(f"derive.codegen, {name}", best_time(partial(derive.codegen, latex)))
 
 

@@ -8,7 +8,7 @@ from warnings import warn
 import numpy as np
 
 from derive.errors import DeriveError
-from derive.fitting.choices import Choices, Spread, finite
+from derive.fitting.choices import EVERYTHING, Choices, Spread, finite
 from derive.fitting.fits import Fit, Questions, fit_sample
 from derive.fitting.groups import Groups, fit_groups
 from derive.fitting.loading import load
@@ -66,7 +66,8 @@ def fit(
         texts(derived, "a derived quantity"),
         [*rivals] if isinstance(rivals, list | tuple) else texts(rivals, "a model"),
     )
-    model, sample = load(model, data, x, known, Choices(**choices), sigma_x=sigma_x, by=by)
+    part = Choices(**choices) if choices else EVERYTHING
+    model, sample = load(model, data, x, known, part, sigma_x=sigma_x, by=by)
     sample, common = _with_errors_in_x(model, sample, deming), texts(shared, "shared")
     result: Fit | Groups
     if by is not None:
@@ -75,7 +76,8 @@ def fit(
         raise DeriveError("parameters are shared among groups: name their column with --by")
     else:
         result = fit_sample(model, sample, start, form, bounds, asked)
-        _ = result.predictions, result.quantities, result.rivals  # a bad question fails here
+        if asked.has_extras:
+            _ = result.predictions, result.quantities, result.rivals  # a bad question fails here
     for warning in () if quiet else result.warnings:
         warn(warning, FitWarning, stacklevel=2)
     return result
@@ -83,11 +85,11 @@ def fit(
 
 def _numbers(items: Any, purpose: str) -> list[list[float]]:
     """A number, or several items of which each is a number or several."""
+    return [[finite(number, purpose) for number in _several(item)] for item in _several(items)]
 
-    def several(item: Any) -> list[Any]:
-        return [*item] if np.iterable(item) and not isinstance(item, str) else [item]
 
-    return [[finite(number, purpose) for number in several(item)] for item in several(items)]
+def _several(item: Any) -> Any:
+    return item if np.iterable(item) and not isinstance(item, str) else [item]
 
 
 def _with_errors_in_x(model: Model, sample: Sample, deming: float | None) -> Sample:

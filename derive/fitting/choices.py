@@ -31,11 +31,9 @@ class Choices:
     dates: str | None = None
 
     def __post_init__(self) -> None:
-        for name in ("columns", "where"):
-            require(getattr(self, name), Mapping, name, "a dict")
-        for name in ("rows", "decimal", "encoding", "dates"):
-            require(getattr(self, name), str | None, name, "text")
-        require(self.sheet, str | int | None, "sheet", "a name or a number")
+        for name, (kind, words) in _KINDS.items():
+            if not isinstance(given := getattr(self, name), kind):
+                raise DeriveError(f"{name} is {words}, not a {type(given).__name__}")
         if self.decimal not in MARKS:
             raise DeriveError(f"the decimal mark is point or comma, not {self.decimal!r}")
         if self.dates not in (None, *ORDERS):
@@ -44,9 +42,12 @@ class Choices:
             raise DeriveError("give sigma or weights, not both: a weight is 1/sigma²")
 
 
-def require(argument: object, kind: Any, name: str, words: str) -> None:
-    if not isinstance(argument, kind):
-        raise DeriveError(f"{name} is {words}, not a {type(argument).__name__}")
+_KINDS: dict[str, tuple[Any, str]] = {
+    **dict.fromkeys(("columns", "where"), (Mapping, "a dict")),
+    **dict.fromkeys(("rows", "decimal", "encoding", "dates"), (str | None, "text")),
+    "sheet": (str | int | None, "a name or a number"),
+}
+EVERYTHING = Choices()
 
 
 def parameter_named(model: Model, name: object, verb: str) -> Sym:

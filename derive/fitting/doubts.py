@@ -45,7 +45,7 @@ def warnings_for(fit: Fit) -> Iterator[str]:
             f"the scatter is {(fit.chi_square / freedom) ** 0.5:.2g} times what sigma allows, so "
             "the errors are too small. If only the ratios of sigma are known, use --weights."
         )
-    for unknown in fit.inversions:
+    for unknown in fit.inversions if fit.asked.invert else ():
         if unknown.problem:
             yield f"no unknown for the reading {unknown.y:g}: {unknown.problem}."
 
@@ -118,10 +118,13 @@ def _entangled(fit: Fit) -> list[str]:
 
     A parameter that is merely close to zero is not among them, nor one that a new origin would fix.
     """
-    model, columns, errors = fit.model, fit.sample.columns, fit.standard_errors
+    model = fit.model
+    if len(model.predictors) == 1 and curve_of(model).has_free_origin:
+        return []
+    columns, errors = fit.sample.columns, fit.standard_errors
     terms = zip(model.linear, model.basis, strict=True)
     loose = [(s.name, term) for s, term in terms if errors[s.name] > abs(fit.parameters[s.name])]
-    if len(loose) < 2 or (len(columns) == 2 and curve_of(model).has_free_origin):
+    if len(loose) < 2:
         return []
     swings = {name: np.ptp(evaluate(model.valued(term), columns)) for name, term in loose}
     return [

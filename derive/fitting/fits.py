@@ -46,7 +46,7 @@ class Questions:
 
     @property
     def has_extras(self) -> bool:
-        return any((self.predict, self.invert, self.derived, self.against))
+        return bool(self.predict or self.invert or self.derived or self.against)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from derive.errors import DeriveError
-from derive.fitting.choices import MARKS, Choices, Spread, finite
+from derive.fitting.choices import EVERYTHING, MARKS, Choices, Spread, finite
 from derive.fitting.matching import match, replicates
 from derive.fitting.sample import Sample, Series
 from derive.fitting.scales import on_scale
@@ -22,13 +23,12 @@ def load(
     data: Any,
     x: str | Sequence[str] | None = None,
     known: Known = (),
-    choices: Choices | None = None,
+    choices: Choices = EVERYTHING,
     *,
     sigma_x: Spread = None,
     by: str | None = None,
 ) -> tuple[Model, Sample]:
     """The model, whose predictors may depend on the table's headers, and its data."""
-    choices = choices or Choices()
     sheet = None if choices.sheet is None else str(choices.sheet)
     table = read_table(data, sheet, choices.rows, MARKS[choices.decimal], choices.encoding)
     for key, wanted in choices.where.items():
@@ -115,46 +115,36 @@ def _sample(
     spreads = {kind: _spread(table, kind, source) for kind, source in sources.items()}
     groups, labels = table.groups(grouping) if grouping else (None, [])
 
-    missing = np.isnan([*columns, *spreads.values()])
-    lacking = missing[: len(predictors)].any(axis=0) | missing[len(headers) :].any(axis=0)
-    if groups is not None:
-        lacking |= groups < 0
+    missing = [*map(np.isnan, (*columns, *spreads.values()))]
+    needed = missing[: len(predictors)] + missing[len(headers) :]
+    lacking = reduce(np.logical_or, needed if groups is None else [*needed, groups < 0])
     empty = missing[len(predictors) : len(headers)] | lacking  # a row for each replicate
     notes = table.notes + notes
-    if empty.any():
+    if np.count_nonzero(empty):
         others = [h for h in (*sources.values(), grouping) if isinstance(h, Header)]
         notes += table.gaps(table.rows[empty.any(axis=0)], headers + others, len(readings) > 1)
     weights = spreads["sigma"] ** -2.0 if "sigma" in spreads else spreads.get("weights")
     if weights is not None and (weightless := weights == 0).any():
         notes.append(f"Left out for a weight of 0: {row_list(table.rows[weightless])}.")
         empty |= weightless
-    if empty.all():
+    if (unused := np.count_nonzero(empty)) == empty.size:
         raise table.error(f"no row has numbers in all of {', '.join(map(str, headers))}")
 
-    series = [
-        Series(
-            symbol,
-            h.text or f"column {h.letter}",
-            h.name,
-            h.unit * (h.axis != symbol),
-            values,
-            table.typed(h),
-        )
-        for symbol, h, values in zip(found, headers, columns, strict=False)
-    ]
-    for k, header in enumerate(headers):
-        if clock := clocks.get(header):
-            series[k] = Series(
-                series[k].symbol, series[k].header, header.name, clock.unit, clock.values
-            )
-            notes.append(f"{series[k].symbol} is in {clock.origin}.")
+    series = []
+    for symbol, h, values in zip(found, headers, columns, strict=False):
+        names = symbol, h.text or f"column {h.letter}", h.name
+        if clock := clocks.get(h):
+            series.append(Series(*names, clock.unit, values))
+            notes.append(f"{symbol} is in {clock.origin}.")
+        else:
+            series.append(Series(*names, h.unit * (h.axis != symbol), values, table.typed(h)))
     sample = Sample(
         table.grid.source, series[:-1], series[-1], weights, table.rows + 1, notes,
         "sigma" in spreads, spreads.get("sigma_x"), groups, labels,
     )  # fmt: skip
     if len(readings) > 1:
         return _stacked(sample, readings, np.array(columns[len(predictors) :]), ~empty)
-    sample = sample.only(~empty[0]) if empty.any() else sample
+    sample = sample.only(~empty[0]) if unused else sample
     if _ends_in_a_total([*sample.columns.values()]):
         last = sample.rows[-1]
         notes.append(

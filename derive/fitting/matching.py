@@ -1,7 +1,7 @@
 """Which column of a table each symbol of a model stands for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations
 
@@ -43,26 +43,16 @@ def match(
     for (one, header), (other, same) in combinations(pairs, 2):
         if header == same:
             raise table.error(f"column {header} is chosen for both {one} and {other}")
-    # A column that bears a symbol's very name is the one meant, even if text has spoilt it.
-    named = [h for h in table.headers if h in free or h not in table.numeric]
-    plotted = {"x", "y"} <= {h.symbol for h in free}  # then a column `s` is no S
-    for columns, spells in (
-        (named, lambda h, symbol: h.symbol == symbol),
-        (free, lambda h, symbol: plotted and axes.get(h.symbol) == symbol),
-        (free, lambda h, symbol: _loose(h.symbol) == _loose(symbol)),
-        (free, lambda h, symbol: axes.get(h.symbol.lower()) == symbol),
-        (
-            free,
-            lambda h, symbol: symbol in re.split(r"[\s,]+", h.symbol)[1:][-1:] and not h.is_error,
-        ),
-        (free, lambda h, symbol: h.above == symbol or h.axis == symbol),
-    ):
-        for symbol in (symbol for symbol in symbols if symbol not in found):
-            alike = [h for h in columns if spells(h, symbol) and [h] not in found.values()]
-            if len(alike) > 1:
-                raise _unmatched(table, [symbol])
-            if alike:
-                found[symbol] = alike
+    for columns, spells in _spellings(table, free, axes):
+        for symbol in symbols:
+            if symbol not in found:
+                alike = [h for h in columns if spells(h, symbol) and [h] not in found.values()]
+                if len(alike) > 1:
+                    raise _unmatched(table, [symbol])
+                if alike:
+                    found[symbol] = alike
+        if len(found) == len(symbols):
+            break
     notes = []
     if missing := [symbol for symbol in symbols if symbol not in found]:
         rest = _remaining(table, [h for h in free if [h] not in found.values()], missing, symbols)
@@ -72,6 +62,22 @@ def match(
             which = f"dates or times are taken as {missing[0]}"
         notes.append(f"No column is named {' or '.join(missing)}, so the {which}.")
     return {symbol: found[symbol] for symbol in symbols}, notes
+
+
+def _spellings(
+    table: Table, free: list[Header], axes: dict[str, str]
+) -> Iterator[tuple[list[Header], Callable[[Header, str], bool]]]:
+    """Columns, and a way in which one of them may spell a symbol. The surest comes first."""
+    # A column that bears a symbol's very name is the one meant, even if text has spoilt it.
+    named = [h for h in table.headers if h in free or h not in table.numeric]
+    yield named, lambda h, symbol: h.symbol == symbol
+    if {"x", "y"} <= {h.symbol for h in free}:  # then a column `s` is no S
+        yield free, lambda h, symbol: axes.get(h.symbol) == symbol
+    yield free, lambda h, symbol: _loose(h.symbol) == _loose(symbol)
+    yield free, lambda h, symbol: axes.get(h.symbol.lower()) == symbol
+    values = [h for h in free if not h.is_error]
+    yield values, lambda h, symbol: symbol in re.split(r"[\s,]+", h.symbol)[1:][-1:]
+    yield free, lambda h, symbol: h.above == symbol or h.axis == symbol
 
 
 def _remaining(

@@ -163,7 +163,7 @@ def _leaves_only_noise(model: Model, sample: Sample, outcome: Outcome) -> bool:
 def is_only_noise(model: Model, r_squared: Any, residuals: Callable[[], Floats]) -> Any:
     """Whether a curve explains the data, with no run in its residuals. It takes many at once."""
     close = r_squared > (0.99 if len(model.nonlinear) == 1 else 1 - 1e-12)
-    if np.all(close):
+    if close is True or np.all(close):
         return close
     left = residuals()
     alike = np.vecdot(left[..., 1:], left[..., :-1]) > 0.3 * np.vecdot(left, left)

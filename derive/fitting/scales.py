@@ -13,6 +13,8 @@ from derive.leastsq.units import units_of
 from derive.tables import is_unit
 from derive.terms import Add, Call, Div, Neg, Pow, Sym, Term, constant
 
+_WORD_ENDS = re.compile(r"[\s_.]+|(?<=[a-zT])(?=[CF]$|°)")
+
 
 def on_scale(model: Model, sample: Sample) -> Sample:
     """The sample converted where it has to be, and with warnings where it may have to be."""
@@ -50,7 +52,7 @@ def _unit(series: Series) -> str:
     """The header's unit, or a temperature scale at the end of its name, as in `temp_C`."""
     if series.unit:
         return series.unit
-    *words, last = re.split(r"[\s_.]+|(?<=[a-zT])(?=[CF]$|°)", series.name.rstrip(". "))
+    *words, last = _WORD_ENDS.split(series.name.rstrip(". "))
     scale = last.upper() if words and len(last) == 1 else last
     warm = bool(words) and words[0].lower().startswith("t") and scale in ("C", "F")
     return f"°{scale}" if warm else scale if is_relative_temperature(scale) else ""

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from math import inf
 from unicodedata import normalize
 
@@ -58,6 +59,7 @@ KINDS = {
 }
 
 
+@lru_cache(maxsize=64)
 def is_relative_temperature(unit: str) -> bool:
     """Whether the unit is Celsius or Fahrenheit beyond doubt. A bare C may be coulombs."""
     way = KINDS["temperature"].conversion(unit)

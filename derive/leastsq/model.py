@@ -56,11 +56,11 @@ class Model:
     measured: Sym
     predictors: tuple[Sym, ...]
     parameters: tuple[Sym, ...]
-    known: Mapping[Sym, Term | None] = field(default_factory=dict, hash=False)
+    known: Mapping[Sym, Term | None] = field(default_factory=dict)
     spec: str = ""
     name: str = ""
     title: str = ""
-    units: Mapping[str, str] = field(default_factory=dict, hash=False)  # of the known constants
+    units: Mapping[str, str] = field(default_factory=dict)  # of the known constants
     noise: Sym | None = None  # the error term that was written last
 
     @property
@@ -147,6 +147,9 @@ class Model:
         if self.series:
             limit = self.series.over.upper
             raise DeriveError(f"the number of terms is open: write a number in place of {limit}")
+
+    def __hash__(self) -> int:
+        return hash(self.formula)
 
     def __str__(self) -> str:
         return str(self.equation)

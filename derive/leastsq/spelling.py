@@ -177,13 +177,15 @@ def read_settings(known: Known) -> dict[str, str | None]:
 
 def texts(items: object, option: str) -> list[str]:
     """One formula or several, as a list of LaTeX."""
+    if items is None or (type(items) is tuple and not items):
+        return []
     if (
         isinstance(items, Iterable)
         and not isinstance(items, str | bytes)
         and getattr(items, "ndim", True)
     ):
         return [as_latex(item, option) for item in items]
-    return [] if items is None else [as_latex(items, option)]
+    return [as_latex(items, option)]
 
 
 def read_constant(name: str, written: str, kind: Kind | None) -> tuple[Term, str]:

@@ -38,6 +38,10 @@ class Grid:
         """These cells all at once, if each row has `width` cells. NaN where not a plain number."""
         return None
 
+    def arrays(self, rows: Rows, columns: list[int]) -> Floats | None:
+        """A copy of these cells, if they are stored as numbers and need no reading."""
+        return None
+
     def is_numeric(self, column: int) -> bool:
         """Whether the column is known to hold only numbers, without a look at its cells."""
         return False
@@ -76,10 +80,11 @@ class Columns(Grid):
     def is_numeric(self, column: int) -> bool:
         return self._columns[column].dtype.kind in "biuf"
 
-    def plain(self, rows: Rows, columns: list[int], mark: str, width: int) -> Floats | None:
+    def arrays(self, rows: Rows, columns: list[int]) -> Floats | None:
         if not all(map(self.is_numeric, columns)):
             return None
-        return np.array([self._columns[j][rows] for j in columns], dtype=float)
+        picked = slice(None) if len(rows) == len(self) else rows
+        return np.array([self._columns[j][picked] for j in columns], dtype=float)
 
 
 def cell_at(cells: list[Cell], column: int) -> Cell:
@@ -102,6 +107,8 @@ def _cell(item: Any) -> Cell:
 
 
 def _array(name: str, column: Any) -> NDArray[Any]:
+    if type(column) is np.ndarray and column.ndim == 1:
+        return column
     if hasattr(column, "filled") and np.ma.is_masked(column):  # numpy.ma is slow to import
         column = column.astype(object).filled("masked")
     with suppress(ValueError):

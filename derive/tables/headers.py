@@ -53,7 +53,7 @@ class Header:
         """The x of `Length (x)`, or of Origin's `A(X)`."""
         return self.unit.lower() if self.unit in ("x", "y", "X", "Y") else ""
 
-    @property
+    @cached_property
     def is_error(self) -> bool:
         """Whether it is named like a column of errors: `sd`, `y_err`, `σ_y`, `sy`."""
         return self.name != "Se" and bool(_ERRORS.fullmatch(self.name))

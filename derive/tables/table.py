@@ -172,6 +172,17 @@ class Table:
 
     def numbers(self, headers: list[Header], strict: bool = True) -> Floats:
         """A row of values for each header, with NaN for a missing one. Text is an error or NaN."""
+        values = self.grid.arrays(self.rows, [header.index for header in headers])
+        if values is None:
+            values = self._plain_numbers(headers)
+        if np.count_nonzero(finite := np.isfinite(values)) < values.size:
+            marks = [self.mark(header) for header in headers]
+            for odd in np.flatnonzero(~finite.all(axis=0)):
+                values[:, odd] = list(self._read(self.rows[odd], headers, marks, strict))
+        return values
+
+    def _plain_numbers(self, headers: list[Header]) -> Floats:
+        """The cells that can be read a block at a time, and NaN for the rest."""
         marks = [self.mark(header) for header in headers]
         columns = [header.index for header in headers]
         common = set(marks) - {""} or {"."}
@@ -185,8 +196,6 @@ class Table:
         for k, rows in enumerate(self._blocks if len(common) == 1 and not doubt else ()):
             if (block := self.grid.plain(rows, columns, min(common), self.width)) is not None:
                 values[:, k * BLOCK : (k + 1) * BLOCK] = block
-        for odd in np.flatnonzero(~np.isfinite(values).all(axis=0)):
-            values[:, odd] = list(self._read(self.rows[odd], headers, marks, strict))
         return values
 
     def typed(self, header: Header) -> dict[float, str]:
