@@ -9,7 +9,7 @@ from itertools import count
 
 import sympy
 
-from benchmarks.timing import Row, best_time
+from benchmarks.timing import Row, best_time, side_by_side
 from derive.leastsq import LinearForm, linearise, read_model
 
 # Each run has a new subscript in place of #, which keeps it from reusing the run before.
@@ -52,8 +52,7 @@ def rows() -> Iterator[Row]:
     for name, case in cases.items():
         forms = _search(*case)
         assert forms, name
-        ours = best_time(partial(_search, *case), repeat=3)
-        peer = best_time(partial(_simplify, forms), repeat=3)
+        ours, peer = side_by_side(partial(_search, *case), partial(_simplify, forms))
         yield Row(f"linear forms, {name}", ours, peer, "SymPy simplify", 2)
     for size in (10, 100):
         job = partial(_read, rf"y = b_{{#}} + \sum_{{k=1}}^{{{size - 1}}} a_k x^k")

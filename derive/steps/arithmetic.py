@@ -83,13 +83,20 @@ class Monomial:
         return Monomial(-self.coefficient, self.powers)
 
     def __mul__(self, other: "Monomial") -> "Monomial":
-        coefficient = (
-            self.coefficient if other.coefficient == 1 else self.coefficient * other.coefficient
-        )
-        if not (self.powers and other.powers):
-            return Monomial(coefficient, self.powers or other.powers)
+        return self.times(other)
+
+    def times(self, *others: "Monomial") -> "Monomial":
+        """The product, in which powers of one base are merged."""
+        coefficient, powers, alone = self.coefficient, self.powers, True
+        for other in others:
+            if other.coefficient != 1:
+                coefficient *= other.coefficient
+            alone = alone and not (powers and other.powers)
+            powers += other.powers
+        if alone:
+            return Monomial(coefficient, powers)
         merged: dict[Hashable, Power] = {}
-        for base, exponent in self.powers + other.powers:
+        for base, exponent in powers:
             if (key := shape(base)) not in merged:
                 merged[key] = base, exponent
             elif (total := _total(merged[key][1], exponent)) == ZERO:

@@ -4,7 +4,7 @@ import operator
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from itertools import starmap
 from math import lcm, prod
 from typing import Any
@@ -34,8 +34,7 @@ class Factoring:
         if (work := 100 * terms * degree) > MOST_WORK:
             raise Exhausted("it is too large to factorise")
         spend(work)
-        field = FracField([sympy.Symbol(f"a{k}") for k in self.atoms], sympy.QQ)
-        total = self._sum(parts, field)
+        total = self._sum(parts, _field(len(self.atoms)))
         return self.products.over(self._factors(total.numer), self._factors(total.denom))
 
     def _opens(self, base: Term, exponent: Term) -> bool:
@@ -110,6 +109,12 @@ class Factoring:
             if k
         )
         return times(Monomial(Fraction(int(size.numerator), int(size.denominator))), *powers)
+
+
+@cache
+def _field(letters: int) -> Any:
+    """SymPy writes and compiles the arithmetic of each field that it makes."""
+    return FracField([sympy.Symbol(f"a{k}") for k in range(letters)], sympy.QQ)
 
 
 def _is_irreducible(total: Any) -> bool:

@@ -20,8 +20,9 @@ MAX_FORMS = 6
 def checked_forms(model: Model) -> tuple[LinearForm, ...]:
     forms: dict[object, LinearForm] = {}
     titles, checker = _titles(model), Checker(model)
-    for straight in _candidates(model):
-        axes = fingerprint(model, straight.y), fingerprint(model, straight.x)
+    for straight in (candidates := _candidates(model)):
+        compared = titles or candidates[1:]
+        axes = tuple(fingerprint(model, axis) for axis in (straight.y, straight.x) if compared)
         if axes not in forms and len(forms) < MAX_FORMS:
             with suppress(Unproved, Rejected, Exhausted), budget(WORK):
                 form, title = checker.checked(straight), titles.get(axes, "")

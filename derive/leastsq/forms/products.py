@@ -1,10 +1,9 @@
 """Sums of products, where roots and exponentials are powers like any other."""
 
-import operator
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache, lru_cache, reduce
+from functools import cache, lru_cache
 
 from derive.kernel import Exhausted, Rejected, spend
 from derive.steps.arithmetic import Monomial, Power, like_terms, shape, whole
@@ -42,7 +41,7 @@ HALF = Div(ONE, TWO)
 
 
 def times(*factors: Monomial) -> Monomial:
-    return reduce(operator.mul, factors) if factors else UNIT
+    return Monomial.times(*factors) if factors else UNIT
 
 
 def minus(parts: Iterable[Monomial]) -> Parts:
