@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -10,7 +10,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from derive.errors import DeriveError
 from derive.kernel import Context, Theorem
-from derive.reading import Reading, Unreadable, read_chain, read_claim
+from derive.reading import Reading, Scope, Unreadable, read_chain, read_claim
+from derive.reading.grammar.laws import Sort
+from derive.reading.meaning.givens import stated
+from derive.reading.names.survey import surveyed
+from derive.reading.syntax.clauses import parsed
 from derive.steps import Setting
 from derive.terms import (
     TWO,
@@ -54,13 +58,23 @@ def givens_of(context: Context) -> tuple[Given, ...]:
 
 
 def judged(
-    statement: Relation, givens: Sequence[Given], using: Sequence[Theorem] = (), source: str = ""
+    statement: Relation,
+    givens: Sequence[Given],
+    using: Sequence[Theorem] = (),
+    source: str = "",
+    random: Collection[Sym] = (),
 ) -> "Verdict":
-    """With the `source` that it was read from, its other readings have their say too."""
+    """With the `source` that it was read from, its other readings have their say too.
+
+    In each of them, the names that are `random` stay so.
+    """
 
     def others() -> Iterator[Reading]:
         with suppress(Unreadable):
-            readings = read_claim(source, [latex(given) for given in givens])
+            flagged = (name for name in statement.free if name.random)
+            said = sorted(latex(name) for name in flagged if replace(name, random=False) in random)
+            sorts = (rf"{name} \text{{ is random}}" for name in said)
+            readings = read_claim(source, [*sorts, *map(latex, givens)])
             # Read with its givens, it may take more for granted: beside xᵢ > 0, x₂ has a row.
             words = "it may hold with what its givens imply: assume that too"
             yield (reread := next(readings))._replace(words=words, rivals=("refuted",))
@@ -72,6 +86,12 @@ def judged(
 
     first = Reading((statement,), tuple(givens))
     return weigh(chain([first], others() if source else ()), using)
+
+
+def said_to_be_random(source: str, scope: Scope) -> list[Term]:
+    """The X and the Y of "X and Y are random"."""
+    scope, formulas = surveyed(scope, [parsed(source)], [])
+    return [s.name for s in stated(formulas, scope)[0] if isinstance(s, Sort) and s.random]
 
 
 def variations(line: Relation, context: Context) -> Iterator[Relation]:
@@ -101,14 +121,21 @@ def caller() -> str:
     return f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
 
+class Formula(NamedTuple):
+    """What stood between dollar signs, and the words that lead up to it."""
+
+    source: str
+    lead: str
+
+
 @dataclass
 class Passage:
     """The formulas that stood between dollar signs in one piece of prose.
 
-    `advice`, such as a hint, may also set an equation to be solved.
+    `advice`, such as a hint, may set an equation to be solved. Other prose has to show it.
     """
 
-    formulas: Sequence[str]
+    formulas: list[Formula]
     advice: bool = False
     place: str = field(default_factory=caller)
 
@@ -117,32 +144,38 @@ class Passage:
 
         One that is false stops the lesson, unless it only names something or gives it a value.
         """
-        for formula in filter(_SIGN.search, self.formulas):
-            faults = []
-            for setting in reversed(settings):
-                if not (fault := self._fault(formula, setting, lasting)):
+        for k, (formula, _) in enumerate(self.formulas):
+            faults: list[DeriveError | str] = []
+            for setting in reversed(settings) if _SIGN.search(formula) else ():
+                if not (fault := self._fault(k, setting, lasting)):
+                    faults.clear()
                     break
                 faults.append(fault)
-            else:
-                if all(isinstance(fault, DeriveError) for fault in faults):
-                    raise DeriveError(f"{self.place}: {faults[0]}")
-                yield Unchecked(self.place, formula, next(f for f in faults if isinstance(f, str)))
+            if reasons := [fault for fault in faults if isinstance(fault, str)]:
+                yield Unchecked(self.place, formula, reasons[0])
+            elif faults:
+                raise DeriveError(f"{self.place}: {faults[0]}")
 
-    def _fault(self, formula: str, setting: Setting, lasting: Context) -> DeriveError | str:
+    def _fault(self, k: int, setting: Setting, lasting: Context) -> DeriveError | str:
+        formula, context, scope = self.formulas[k].source, setting.context, setting.scope
         try:
-            claims = [link.relation for link in read_chain(formula, setting.scope)]
+            claims = [link.relation for link in read_chain(formula, scope)]
         except Unreadable:
             return "it is not read as a claim"
-        context, stated = setting.context, {*givens_of(lasting), *self._stated(setting)}
-        givens = [g for g in givens_of(context) if g in stated or _only_names(g, context)]
+        relations = [*self._relations(scope)]
+        said = {*givens_of(lasting), *(relation for _, relation in relations)}
+        givens = [g for g in givens_of(context) if g in said or _only_names(g, context)]
         for claim in claims:
             if claim in context.hypotheses and claim not in lasting.hypotheses:
                 return "it is assumed in an aside"
-            verdict = judged(claim, givens, source=formula * (len(claims) == 1))
+            verdict = judged(claim, givens, (), formula * (len(claims) == 1), scope.random)
             if verdict.status == "refuted":
-                if self._claims_nothing(claim, context):
+                if self._claims_nothing(k, claim, setting):
                     return "it is taken as a name or a value, and not as a claim"
-                supposed = self._supposed(formula, setting)
+                # As in "if x > 0, then …".
+                supposed = [
+                    r for j, r in relations if j < k and self._claims_nothing(j, r, setting)
+                ]
                 if supposed and judged(claim, [*givens, *supposed]).status != "refuted":
                     return "it rests on what its paragraph supposes"
                 return DeriveError(f"{claim} is false: {verdict.reason}")
@@ -150,25 +183,31 @@ class Passage:
                 return verdict.reason
         return ""
 
-    def _stated(self, setting: Setting) -> Iterable[Relation]:
-        for formula in self.formulas:
+    def _relations(self, scope: Scope) -> Iterator[tuple[int, Relation]]:
+        """Each with the place of its formula."""
+        for k, formula in enumerate(self.formulas):
             with suppress(Unreadable):
-                yield from (link.relation for link in read_chain(formula, setting.scope))
+                yield from ((k, link.relation) for link in read_chain(formula.source, scope))
 
-    def _supposed(self, formula: str, setting: Setting) -> list[Relation]:
-        """What the formulas before it only give a value or a bound, as in "if x > 0, then …"."""
-        earlier = replace(self, formulas=self.formulas[: self.formulas.index(formula)])
-        return [r for r in earlier._stated(setting) if self._claims_nothing(r, setting.context)]
+    def _is_posed(self, k: int, claim: Relation, scope: Scope) -> bool:
+        """Whether its cue sets or supposes it, or the text goes on to a value that solves it."""
+        from derive.documents.prose.cues import CONDITIONS, Lead, cues
 
-    def _claims_nothing(self, claim: Relation, context: Context) -> bool:
+        if self.advice or cues().lead(self.formulas[k].lead) in (*CONDITIONS, Lead.MENTIONS):
+            return True
+        values = (r for j, r in self._relations(scope) if j > k and r.left in claim.free)
+        return any(judged(claim, [value]).status == "proved" for value in values)
+
+    def _claims_nothing(self, k: int, claim: Relation, setting: Setting) -> bool:
         """It gives something open a value, or says what a new letter is, and could be so."""
+        context = setting.context
         sides = claim.left, claim.right
         subject, value = sides if claim.left.free else sides[::-1]
         if not subject.free or _is_known(subject, context):
             return False
         name = subject.name if isinstance(subject, Entry | Apply) else next(iter(subject.free))
         alone = _is_name(subject) or len(subject.free) == 1
-        valued = not value.free and (self.advice or _is_name(subject))
+        valued = not value.free and (_is_name(subject) or self._is_posed(k, claim, setting.scope))
         named = alone and bool(value.free) and name not in value.free | context.names
         advised = self.advice and _is_name(subject)
         return (valued or named or advised) and is_possible(context.given(claim))

@@ -208,7 +208,7 @@ class Let:
 class Assume:
     """A model, hypotheses or conditions on display: taken as given, not claimed."""
 
-    relations: Sequence[Given]
+    relations: Sequence[Given | Written]
     label: str = ""
 
 
@@ -321,9 +321,13 @@ class Part:
 
 @dataclass(frozen=True)
 class Room:
-    """Blank space for a student's work, in lines of handwriting."""
+    """Blank space for a student's work, in lines of handwriting.
+
+    The `withheld` solution is never drawn. It uses up its numbers, so that both editions agree.
+    """
 
     lines: int
+    withheld: Sequence[Block] = ()
 
 
 Display = Let | Assume | Result | Estimates | Chain | Deduction

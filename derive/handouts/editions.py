@@ -31,8 +31,7 @@ def for_students(document: Document, room: int | None = None) -> Document:
     """Everything outside the parts, and room to work in place of each solution."""
 
     def emptied(part: Part) -> Part:
-        lines = _room(part) if room is None else Room(room)
-        return replace(part, solution=[lines] * bool(lines.lines))
+        return replace(part, solution=[Room(_lines(part) if room is None else room, part.solution)])
 
     return _each_part(document, emptied)
 
@@ -47,7 +46,7 @@ def marked(document: Document, marks: int | str | Sequence[int] | None) -> Docum
     if marks is None:
         return document
     if marks == "auto":
-        marks = [part.marks or _room(part).lines // 2 for part in parts]
+        marks = [part.marks or _lines(part) // 2 for part in parts]
     words = marks.split(",") if isinstance(marks, str) else marks
     listed = [str(k).strip() for k in (words if isinstance(words, Sequence) else [words])]
     if not all(k.isascii() and k.isdigit() and len(k) < 4 for k in listed):
@@ -84,7 +83,7 @@ def _each_part(document: Document, change: Callable[[Part], Part]) -> Document:
     return replace(document, blocks=blocks)
 
 
-def _room(part: Part) -> Room:
+def _lines(part: Part) -> int:
     lines = sum(
         len(shown(block.steps, Detail.NORMAL)) if isinstance(block, Chain | Deduction)
         else len(block.rows) if isinstance(block, Table)
@@ -92,7 +91,7 @@ def _room(part: Part) -> Room:
         else 1
         for block in part.solution
     )  # fmt: skip
-    return Room(min(max(lines or _MOST, 4), _MOST))  # a quiz has no solution to go by
+    return min(max(lines or _MOST, 4), _MOST)  # a quiz has no solution to go by
 
 
 def shown(steps: Sequence[Step], detail: Detail, keep_first: bool = False) -> list[Step]:
@@ -134,6 +133,13 @@ class Number(NamedTuple):
         return f"part{space}({mark})" if self.kind == "part" else f"({mark})"
 
 
+def numbered_as(block: Block) -> str:
+    """The kind of its number, if it has one."""
+    if isinstance(block, Part | Figure) or (isinstance(block, Table) and block.numbered):
+        return type(block).__name__.lower()
+    return "equation" if getattr(block, "label", "") else ""
+
+
 class Numbering:
     """Every part, table and figure has a number, and so has each display with a label.
 
@@ -141,13 +147,15 @@ class Numbering:
     """
 
     def __init__(self, document: Document) -> None:
-        labels = (getattr(block, "label", "") for block in walk(document.blocks))
+        printed = [*walk(document.blocks)]
+        withheld = walk(b for room in printed if isinstance(room, Room) for b in room.withheld)
+        labels = (getattr(block, "label", "") for block in (*printed, *withheld))
         self.last_tag = max(
             (int(k) for k in labels if isinstance(k, Tag) and k.isdigit()), default=0
         )
         self._counts = Counter(equation=self.last_tag)
         self._labelled: dict[str, Number] = {}
-        for block in walk(document.blocks):
+        for block in printed:
             if (number := self.take(block)) and (label := getattr(block, "label", "")):
                 if label in self._labelled:
                     raise DeriveError(f"the label {label!r} is used twice")
@@ -156,15 +164,19 @@ class Numbering:
 
     def take(self, block: Block) -> Number | None:
         """The block's number. Blocks have to be taken in order."""
-        named = isinstance(block, Part | Figure) or (isinstance(block, Table) and block.numbered)
-        if not (label := getattr(block, "label", "")) and not named:
+        for skipped in walk(block.withheld) if isinstance(block, Room) else ():
+            self.take(skipped)
+        if not (kind := numbered_as(block)):
             return None
-        if isinstance(label, Tag):
+        if isinstance(label := getattr(block, "label", ""), Tag):
             self._counts["tag"] += 1
             return Number("equation", self._counts["tag"], label)
-        kind = type(block).__name__.lower() if named else "equation"
         self._counts[kind] += 1
         return Number(kind, self._counts[kind])
+
+    def last(self, kind: str) -> int:
+        """The latest number of this kind that has been taken."""
+        return self._counts[kind]
 
     def __getitem__(self, label: str) -> Number:
         if label not in self._labelled:

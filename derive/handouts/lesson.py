@@ -8,7 +8,7 @@ from typing import Any, cast, overload
 
 from derive.errors import DeriveError
 from derive.formulas import as_latex
-from derive.handouts.checking import givens_of, is_possible, judged, variations
+from derive.handouts.checking import givens_of, is_possible, judged, said_to_be_random, variations
 from derive.handouts.document import (
     Assume,
     Block,
@@ -23,6 +23,7 @@ from derive.handouts.document import (
     theorems_of,
 )
 from derive.handouts.narrative import Narrative, Words
+from derive.handouts.written import Written
 from derive.kernel import Theorem
 from derive.kernel.rules import assumption, restate
 from derive.reading import Unreadable, as_definition, read_givens, relate, survey
@@ -65,8 +66,7 @@ class Lesson(Narrative):
     def say(self, text: str, *items: object) -> None:
         """A paragraph. Each relation between dollar signs is checked."""
         words = self.words(text, *items)
-        passage = self._passage(words, advice=bool(re.search(r"\b[Ss]olv|equation \$", text)))
-        unchecked = {entry.latex for entry in self._check(passage)}
+        unchecked = {entry.latex for entry in self._check(self._passage(words))}
 
         def proved(word: Inline) -> Inline:
             if isinstance(word, Theorem):
@@ -109,11 +109,12 @@ class Lesson(Narrative):
     def assume(self, *relations: str | Given) -> Theorem | tuple[Theorem, ...]:
         """Take these as true from here on. They have to be met by some values.
 
-        A law, or independence, can be cited like the theorems for the relations.
+        A law, independence or "X is random" can be cited like the theorems for the relations.
         """
         stated = [given for source in relations for given in self._stated(source)]
-        self._require_possible(stated)
-        self._give(*stated)
+        givens = [given for given in stated if not isinstance(given, Written)]
+        self._require_possible(givens)
+        self._give(*givens)
         theorems: Any = tuple(
             assumption(self.context, given) if isinstance(given, Relation) else given
             for given in stated
@@ -231,7 +232,7 @@ class Lesson(Narrative):
         """Say that a claim is false, with values that meet the givens and on which it fails."""
         statement = self._setting.relation(claim)
         source = claim if isinstance(claim, str) else ""
-        verdict = judged(statement, givens_of(self.context), source=source)
+        verdict = judged(statement, givens_of(self.context), (), source, self._setting.scope.random)
         if not (found := verdict.failure):
             reason = f": {verdict.reason}" * bool(verdict.reason)
             raise DeriveError(f"no counterexample was found to {statement}{reason}")
@@ -258,21 +259,32 @@ class Lesson(Narrative):
                 return theorem is start
         return False
 
-    def _stated(self, source: str | Given) -> Sequence[Given]:
+    def _stated(self, source: str | Given) -> Sequence[Given | Written]:
         if isinstance(source, Statement):
             return [source]
         try:
             return [self._setting.relation(source)]
         except Unreadable:  # it may be a law, or words such as "A is symmetric"
-            givens = read_givens([as_latex(source)], self._setting.scope)
-            if not givens:
-                raise DeriveError(
-                    f"${source}$ gives no relation or law to assume. A name is random once its "
-                    r"law or a moment is assumed, as in E(X) = \mu, and is fixed until then"
-                ) from None
+            givens = read_givens([source := as_latex(source)], self._setting.scope)
             if any(isinstance(given, Definition | Data) for given in givens):
                 raise
-            return givens
+        stated = [*map(self._random, said_to_be_random(source, self._setting.scope)), *givens]
+        if not stated:
+            raise DeriveError(
+                f"${source}$ gives no relation or law to assume. A name is fixed unless it is "
+                "said to be random, or has a law or a moment"
+            )
+        return stated
+
+    def _random(self, subject: Term) -> Written:
+        """From here on its name is random. What was given of it as a fixed one would not be so."""
+        scope = self._setting.scope
+        name = subject.name if isinstance(subject, Entry) else subject
+        if used := name.free & self.context.names - scope.random:
+            raise DeriveError(f"say that {min(used, key=str)} is random before it is used")
+        scope = replace(scope, random=scope.random | name.free).with_habits({"chance": True})
+        self._setting = replace(self._setting, scope=scope)
+        return Written(rf"{latex(subject)} \text{{ is random}}")
 
     def _declared(self, source: object) -> list[Declaration]:
         if not (isinstance(source, str) and re.search(r"\\in\b|∈", source)):
@@ -324,7 +336,8 @@ class Lesson(Narrative):
 
     def _judged(self, theorem: Theorem, source: str = "") -> Theorem:
         """The theorem, if `derive verify` too would call it proved: not vacuous, nor in doubt."""
-        verdict = judged(theorem.statement, givens_of(self.context), [theorem], source)
+        givens, random = givens_of(self.context), self._setting.scope.random
+        verdict = judged(theorem.statement, givens, [theorem], source, random)
         if verdict.status != "proved":
             raise DeriveError(f"cannot prove {theorem}: {verdict.reason}")
         return theorem

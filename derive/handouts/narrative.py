@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import count
+from itertools import count, pairwise
 from typing import Any
 
 from derive import terms
 from derive.errors import DeriveError
 from derive.formulas import as_latex
-from derive.handouts.checking import Passage, Unchecked
+from derive.handouts.checking import Formula, Passage, Unchecked
 from derive.handouts.document import (
     Assume,
     Block,
@@ -163,8 +163,14 @@ class Narrative:
         return text if isinstance(text, tuple) else self.words(text)
 
     def _passage(self, *texts: Any, advice: bool = False) -> Passage:
-        typed = (self._typed.get(id(word)) for text in texts for word in inlines(text))
-        return Passage([source for _, source in filter(None, typed)], advice)
+        passage = Passage([], advice)
+        for text in texts:
+            for before, word in pairwise(("", *inlines(text))):
+                if typed := self._typed.get(id(word)):
+                    passage.formulas.append(
+                        Formula(typed[1], before if type(before) is str else "")
+                    )
+        return passage
 
     def _check(self, passage: Passage, since: int | None = None) -> list[Unchecked]:
         """Here and now, or wherever something has been shown `since` a part or a heading began."""

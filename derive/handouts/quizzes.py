@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Sequence
 from hashlib import sha256
+from html import escape
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -101,7 +102,9 @@ class Quiz:
                     _printable(f"{name} ({answer.unit})" if answer.unit else name): answer.value
                 }
                 numbers[f"{name}: tolerance"] = answer.tolerance
-                numbers |= {f"{name}: {slip}": value for slip, value in answer.mistakes.items()}
+                numbers |= {
+                    f"{name}: {plain(slip)}": value for slip, value in answer.mistakes.items()
+                }
                 row |= {
                     key: _plain(v).replace(".", "," if self.commas else ".")
                     for key, v in numbers.items()
@@ -120,10 +123,15 @@ def _gap(answer: Answer) -> str:
     """Moodle takes the first alternative that fits, so a mistake gets no marks, and its name."""
     share = answer.tolerance / abs(answer.value) if answer.value else 0.01
     wrong = "".join(
-        f"~%0%{_plain(value)}:{_plain(float(f'{abs(value) * share:.2g}'))}#A slip: {slip}."
+        f"~%0%{_plain(value)}:{_plain(float(f'{abs(value) * share:.2g}'))}#{_remark(slip)}"
         for slip, value in answer.mistakes.items()
     )
     return f"{{1:NUMERICAL:={_plain(answer.value)}:{_plain(answer.tolerance)}{wrong}}}"
+
+
+def _remark(slip: Prose) -> str:
+    """As text within a gap, which its own signs would end."""
+    return re.sub(r"[}~#]", r"\\\g<0>", escape(f"A slip: {plain(slip)}.", quote=False))
 
 
 def _fill(item: Element, task: str, answer: Answer, feedback: str) -> None:

@@ -113,10 +113,14 @@ def worksheet(
     result: Handout | ClassSet
     heading = [Heading(EXAMPLE)] * bool(sheet.blocks)
     if variants is not None:
-        from derive.handouts.example import datasets, estimated
+        from derive.handouts.example import datasets, estimated, imitation
         from derive.handouts.example import variants as drawing
 
-        inventor = datasets.Inventor(estimated(model), sample, weighted)
+        inventor = (
+            imitation.Imitator(estimated(model), sample, weighted)
+            if sample
+            else datasets.Inventor(estimated(model), weighted)
+        )
         pattern = example_of(sample or inventor.blank)
         drawn = drawing.variants(pattern, inventor, variants, seed)
         copies = [

@@ -328,3 +328,35 @@ def test_a_hint_in_a_quiz_is_called_one(quiz):
 def test_the_mean_of_the_squared_residuals_is_worked_out():
     page = text(derive.worksheet("line", parts="uncertainty"))
     assert "= Σ Var(m̂ xᵢ + b̂)" in page and "the last part" not in page
+
+
+def test_mistakes_are_named_in_the_letters_of_the_question(rates):
+    def header(*given, **options):
+        return derive.worksheet(*given, variants=2, **options).key.render(".csv").decode()
+
+    assert "a: t and v swapped" in (line := header("v = v_0 + a t")) and "(Σt)² for Σt²" in line
+    assert "1/T and ln k swapped" in header("arrhenius", rates)
+
+
+def test_variants_copy_the_scatter_and_the_decimals_of_a_file(tmp_path):
+    x = np.arange(1, 31)
+    for noise, places in ((0.004, 3), (4, 1)):
+        y = (2 * x + 30 + np.random.default_rng(0).normal(0, noise, 30)).round(places)
+        np.savetxt(path := tmp_path / "a.csv", np.c_[x, y], f"%d,%.{places}f", header="x,y")
+        made = [e.sample for e in derive.worksheet("line", path, variants=40).key.examples]
+        variances = [np.polyfit(*s.x, s.response.values, 1, full=True)[1] / 6 for s in made]
+        wanted = np.polyfit(x, y, 1, full=True)[1][0] / 28
+        assert np.mean(variances) == pytest.approx(wanted, rel=0.3)
+        cells = [cell for sample in made for cell in sample.response.typed.values()]
+        assert {len(cell.partition(".")[2]) for cell in cells} == {places}
+
+
+def test_variants_over_decades_copy_a_relative_scatter_and_the_digits(rates):
+    def variance(kelvin, k):
+        return np.polyfit(1 / kelvin, np.log(k), 1, full=True)[1][0]
+
+    made = [e.sample for e in derive.worksheet("arrhenius", rates, variants=40).key.examples]
+    wanted = variance(*np.loadtxt(rates, delimiter=",", skiprows=1).T)
+    found = np.mean([variance(*sample.x, sample.response.values) for sample in made])
+    assert found == pytest.approx(wanted, rel=0.4)
+    assert all(re.fullmatch(r"\d\.\d\de-\d", c) for s in made for c in s.response.typed.values())

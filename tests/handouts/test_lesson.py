@@ -3,6 +3,7 @@
 import pytest
 import sympy
 
+import derive
 from derive import DeriveError, Lesson, rules
 from derive.handouts import Handout
 from derive.handouts.document import Table
@@ -311,3 +312,45 @@ def test_a_name_for_a_square_ties_its_root():
     lesson.let("c^2 = g")
     with pytest.raises(DeriveError, match="how c varies"):
         lesson.show(r"\int_0^1 c g \, dg = c/2")
+
+
+@pytest.mark.parametrize(
+    "text", ["Solve $3 u + 1 = 7$.", "Angenommen $u^2 + u = 2$.", "$u^2 + u = 2$ has $u = 1$."]
+)
+def test_a_cue_or_a_solution_shows_that_an_equation_is_posed(lesson, text):
+    lesson.say(text)
+    assert lesson.unchecked
+
+
+@pytest.mark.parametrize(
+    "text", ["The equation $u^2 + u = 2$ is an identity.", "So $3 u + 1 = 7$, and $u = 5$."]
+)
+def test_an_equation_that_is_not_posed_is_a_claim(lesson, text):
+    with pytest.raises(DeriveError, match="is false"):
+        lesson.say(text)
+
+
+@pytest.mark.parametrize("given", ["a is random", r"a \text{ and } Y \text{ are random}"])
+def test_a_name_may_be_said_to_be_random(given, tmp_path):
+    claim = r"E[a X] = a E[X]"
+    Lesson("Fixed").show(claim)
+    lesson = Lesson("Random")
+    lesson.say("By {},", lesson.assume(given))
+    lesson.show(r"E[a + X] = E[a] + E[X]")
+    assert derive.verify(claim, given=[given]).status == "refuted"
+    with pytest.raises(DeriveError, match="false"):
+        lesson.say(f"${claim}$")
+    lesson.refute(claim)
+    assert "a is random" in str(Handout(lesson.document()))
+    for suffix in (".pdf", ".html", ".tex"):
+        Handout(lesson.document()).save(tmp_path / f"lesson{suffix}")
+    assert [
+        f.outcome for f in derive.verify_files(tmp_path / "lesson.tex").findings if f.verdict
+    ] == ["proved"]
+
+
+def test_a_name_that_was_fixed_cannot_become_random():
+    lesson = Lesson("Late")
+    lesson.assume("c > 0")
+    with pytest.raises(DeriveError, match="before it is used"):
+        lesson.assume("c is random")

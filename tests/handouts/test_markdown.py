@@ -2,6 +2,8 @@
 
 import base64
 import re
+import subprocess
+from shutil import which
 
 import pytest
 
@@ -248,3 +250,79 @@ def test_the_teacher_is_told_how_the_data_were_read_and_of_a_poor_fit(tmp_path):
         "week.md:1: note: No column is named c or Gamma, so the left one is taken as c."
     )
     assert len(said) > 1 and "note" not in (tmp_path / "out" / "week.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("words", "is_listed"),
+    [
+        ("The variance is", True),
+        ("", True),
+        ("Suppose that", False),
+        ("<!-- derive: assume -->", False),
+    ],
+)
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"\operatorname{Var}(\hat\beta) = \frac{\sigma^2}{\sum x_i}",
+        r"\operatorname{Var}(b) = v/n^2",
+    ],
+)
+def test_a_given_that_no_word_supposes_is_listed(tmp_path, words, is_listed, formula):
+    listed = lesson_of(tmp_path, f"A slope.\n\n{words}\n$$ {formula} $$\n").unchecked
+    assert [entry.reason for entry in listed] == ["it is taken on trust"] * is_listed
+
+
+NUMBERED = r"""
+::: question
+First.
+:::
+::: solution
+$$ a + a = 2 a \label{inside} $$
+$$ b + b = 2 b \tag{7} $$
+
+::: figure line
+| x | y |
+|---|---|
+| 1 | 2 |
+| 2 | 3 |
+| 3 | 5 |
+:::
+:::
+
+$$ c + c = 2 c \label{outside} $$
+See \eqref{outside} here.
+
+::: example line
+| x | y |
+|---|---|
+| 1 | 2 |
+| 2 | 3 |
+| 3 | 5 |
+:::
+
+::: figure line
+caption: Last
+| x | y |
+|---|---|
+| 1 | 2 |
+| 2 | 3 |
+| 3 | 5 |
+:::
+"""
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".pdf", ".tex"])
+@pytest.mark.parametrize("room", [None, 0])
+def test_a_sheet_has_the_numbers_of_its_key(tmp_path, suffix, room):
+    if suffix != ".txt" and not (which("pdftotext") and which("pdflatex")):
+        pytest.skip("needs pdflatex and pdftotext")
+    document = lesson_of(tmp_path, NUMBERED).document()
+    for student in (False, True):
+        Handout(document, student, room=room).save(path := tmp_path / f"page{suffix}")
+        commands = [["pdflatex", "-halt-on-error", path.name]] * 2 * (suffix == ".tex")
+        for command in commands + [["pdftotext", "page.pdf"]] * (suffix != ".txt"):
+            subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+        page = " ".join((tmp_path / "page.txt").read_text().split())
+        assert "See (9) here" in page and "Figure 3. Last" in page
+        assert ("2b" in page.replace(" ", "").replace("𝑏", "b")) != student

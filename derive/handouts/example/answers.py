@@ -9,13 +9,13 @@ from math import isfinite, sqrt
 
 from derive.fitting.arrays import evaluate
 from derive.fitting.rounding import with_error
-from derive.handouts.document import Inline, Measured
+from derive.handouts.document import Inline, Measured, Prose, prose
 from derive.handouts.example.numerals import as_typed, numeral, rounded, typed
 from derive.handouts.example.tally import Tally, Values, way_back
 from derive.handouts.figures import with_unit
 from derive.leastsq import LinearForm
 from derive.leastsq.units import in_print
-from derive.terms import ONE, Sym, Term
+from derive.terms import ONE, TWO, Entry, Pow, Sym, Term, number, rewrite, sub, substitute
 
 TOLERANCE, ERROR_TOLERANCE = 0.01, 0.05  # relative: a student rounds on the way
 
@@ -30,7 +30,7 @@ class Answer:
     value: float
     unit: str
     is_error: bool
-    mistakes: Mapping[str, float]
+    mistakes: Mapping[Prose, float]
     floor: float = 0  # the tolerance of an answer of 0
 
     @property
@@ -83,18 +83,20 @@ def answers(
         wrong = {slip: v for slip, v in wrong.items() if near < abs(v - value / size) < 1e99}
         floor = TOLERANCE * float(max(map(abs, right.values())) or 1) / 10
         found.append(Answer(name, value / size, unit, False, wrong, floor))
-    rows, count = table.rows.count, len(right)
+    n, rows, count = table.system.problem.rows.upper, table.rows.count, len(right)
     for estimate in list(found):
         if isfinite(error := errors.get(estimate.name.name, float("nan"))) and error:
             error /= prefixed(float(right[estimate.name]), units.get(estimate.name, ""))[0]
             share = sqrt((rows - count) / rows)
             distinct = scatter_is_estimated and share < 1 - 2 * ERROR_TOLERANCE
-            wrong = {f"n for n − {count}": error * share} if distinct else {}
+            wrong = (
+                {prose("{} for {}", n, sub(n, number(count))): error * share} if distinct else {}
+            )
             found.append(Answer(estimate.name, error, estimate.unit, True, wrong))
     return found
 
 
-def _slips(table: Tally, form: LinearForm | None) -> Iterator[tuple[str, Mapping[str, float]]]:
+def _slips(table: Tally, form: LinearForm | None) -> Iterator[tuple[Prose, Mapping[str, float]]]:
     """By plain name. A slip can lead far out, as to e^1000, so these are floats."""
 
     def estimates(line: Values) -> dict[str, float]:
@@ -111,7 +113,7 @@ def _slips(table: Tally, form: LinearForm | None) -> Iterator[tuple[str, Mapping
             yield "intercept not transformed back", estimates(table.parameters) | unchanged
 
 
-def _wrong_lines(table: Tally) -> Iterator[tuple[str, Values]]:
+def _wrong_lines(table: Tally) -> Iterator[tuple[Prose, Values]]:
     """For a straight line, with or without its intercept."""
     problem = table.system.problem
     varying = [share for share in problem.shares if share.column != ONE]
@@ -123,9 +125,11 @@ def _wrong_lines(table: Tally) -> Iterator[tuple[str, Values]]:
         table.unrounded.value(problem.total(*pair))
         for pair in ((ONE, ONE), (x, ONE), (y, ONE), (x, y), (y, y))
     )
+    across, up = _as_asked(table, x), _as_asked(table, y)
+    summed = prose("({})", across) if across.children else (across,)
     for slip, (su, sv, suu) in {
-        "x and y swapped": (sy, sx, syy),
-        "(Σx)² for Σx²": (sx, sy, sx**2),
+        prose("{} and {} swapped", across, up): (sy, sx, syy),
+        prose("(Σ{})² for Σ{}", summed, Pow(across, TWO)): (sx, sy, sx**2),
     }.items():
         top, bottom = (n * sxy - su * sv, n * suu - su**2) if level else (sxy, suu)
         if bottom:
@@ -133,3 +137,9 @@ def _wrong_lines(table: Tally) -> Iterator[tuple[str, Values]]:
                 [slope, *level], [top / bottom, (sv - top / bottom * su) / n], strict=False
             )
             yield slip, {s.parameter: value / table.value(s.scale) for s, value in values}
+
+
+def _as_asked(table: Tally, column: Term) -> Term:
+    """In the question's letters, which have no row and no name for an axis."""
+    bare = rewrite(column, lambda part: part.name if isinstance(part, Entry) else part)
+    return substitute(bare, {**table.rows.axes})

@@ -1,7 +1,6 @@
 """Made-up data that are pleasant to fit by hand."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from decimal import Context as Precision
 from fractions import Fraction
 from math import ceil, floor, log10
@@ -11,18 +10,18 @@ import numpy as np
 from flint import fmpz_mat
 
 from derive.errors import DeriveError
-from derive.fitting import Fit, Sample, Series, fit_sample
-from derive.fitting.arrays import evaluate, slope
+from derive.fitting import Sample, Series
+from derive.fitting.arrays import evaluate
 from derive.handouts.example.numerals import Calculator, Style, as_decimal, as_typed
 from derive.leastsq.forms.products import Products
 from derive.leastsq.forms.solving import solve
 from derive.leastsq.model import Model
-from derive.terms import Sym, Term, substitute
+from derive.tables import Floats
+from derive.terms import Sym, Term
 
 Row = dict[Term, Fraction]
 
 _SIZES = [Fraction(k, 10) for k in (1, 2, 3, 4, 5, 8, 15, 20, 30, 40, 50, 60, 80, 100, 120, 200)]
-_MOST_ROWS = 8
 _SPARE = 5  # whole numbers to choose a predictor from, beyond one a row
 
 
@@ -31,25 +30,28 @@ class Unpleasant(Exception):
 
 
 class Inventor:
-    """A draw keeps near the data that it imitates, or else to the catalogue's typical ranges."""
+    """A draw keeps to the catalogue's typical ranges, or else to small numbers."""
 
-    def __init__(self, model: Model, like: Sample | None, weighted: bool) -> None:
+    def __init__(self, model: Model, weighted: bool) -> None:
         model.require_fixed_size()
-        self.model, self.like, self.weighted = model, like, weighted
-        self.fit = like and fit_sample(model, like)
+        self.model, self.weighted = model, weighted
+        self.count = max(5, len(model.parameters) + 2)
         ranges = {s: model.quantities.get(s.name) for s in (*model.predictors, *model.parameters)}
-        self.typical = {s: q.typical for s, q in ranges.items() if q and q.typical and not like}
+        self.typical = {s: q.typical for s, q in ranges.items() if q and q.typical}
         physical = not model.is_linear or any(q and q.unit for q in ranges.values())
         self.typical = self.typical if physical and len(self.typical) == len(ranges) else {}
+        self.is_physical = bool(self.typical)
         self.formula = Calculator(model.valued(model.formula))
         self.basis = [Calculator(model.valued(term)) for term in model.basis]
-        side = model.letter("Y", "Z")
+        self.side = side = model.letter("Y", "Z")
         inverse = solve(Products(model.columns), [(model.response, side)], [model.measured])
         if inverse is None:
             raise DeriveError(f"{model}: for variants, write it with {model.measured} on the left")
-        self.measured = Calculator(
-            model.valued(substitute(inverse[model.measured], {side: model.formula}))
-        )
+        self.inverse = Calculator(model.valued(inverse[model.measured]))
+
+    def measured(self, row: Row, error: Fraction = Fraction(0)) -> Fraction:
+        """The measurement for these predictors and parameters, with an error in the left side."""
+        return self.inverse(row | {self.side: self.formula(row) + error})
 
     @property
     def blank(self) -> Sample:
@@ -61,52 +63,49 @@ class Inventor:
         """Whether a line's estimates have the right signs, and their curve follows the data."""
         curve = evaluate(self.model.valued(self.model.formula), sample.columns | _floats(found))
         observed = evaluate(self.model.valued(self.model.response), sample.columns)
-        close = np.abs(curve - observed) < 0.1 * np.ptp(observed)
+        close = np.abs(curve - observed) < self._allowed_miss(observed)
         pairs = [(found[name], value) for name, value in truth.items()]
         alike = all(
-            0 < a / b < 20 if self.like or self.typical else abs(a - b) <= abs(b) / 4
-            for a, b in pairs
-            if b
+            0 < a / b < 20 if self.is_physical else abs(a - b) <= abs(b) / 4 for a, b in pairs if b
         )
         return bool(close.all()) and alike
+
+    def _allowed_miss(self, observed: Floats) -> float:
+        return 0.1 * float(np.ptp(observed))
 
     def draw(self, random: Random, reach: int) -> tuple[Sample, Row]:
         """A sample and the parameters that it was made from. `reach` bounds whole parameters."""
         model, truth = self.model, self._parameters(random, reach)
         rows = self._predictors(random)
-        weights = [random.randint(1, 3) if self.weighted else 1 for _ in rows]
+        weights = self._weights(random, len(rows))
         curve = [self.measured(row | truth) for row in rows]
         design = [[f(row) for row in rows] for f in self.basis] if model.is_linear else []
         whole = all(v.denominator <= 2 for v in (*curve, *(v for f in design for v in f)))
-        if (
-            whole
-            and design
-            and model.response == model.measured
-            and not self.like
-            and not self.typical
-        ):
+        if whole and design and model.response == model.measured and not self.typical:
             misses = _whole_residuals(design, weights, random)
             measured = [y + miss for y, miss in zip(curve, misses, strict=True)]
         else:
-            measured = _scattered(curve, random)
+            measured = scattered(curve, random)
             tied = len(set(measured)) < len(measured) - 1
-            if not (self.like or self.typical) and (
-                tied or 100 * min(map(abs, curve)) < max(curve) - min(curve)
-            ):
+            if not self.typical and (tied or 100 * min(map(abs, curve)) < max(curve) - min(curve)):
                 raise Unpleasant
         size, rise = max(max(measured), -min(measured)), max(measured) - min(measured)
         modest = 0.01 < size < min(3 * rise, Fraction(40 * reach * len(truth)))
-        if not (self.like or self.typical or modest):
+        if not (self.typical or modest):
             raise Unpleasant
         columns = [*([row[x] for row in rows] for x in model.predictors), measured]
         *predictors, response = map(self._series, model.columns, columns)
+        return self._sample(predictors, response, weights), truth
+
+    def _weights(self, random: Random, count: int) -> list[int]:
+        return [random.randint(1, 3) if self.weighted else 1 for _ in range(count)]
+
+    def _sample(self, predictors: list[Series], response: Series, weights: list[int]) -> Sample:
         spread = np.array(weights, float) if self.weighted else None
-        return Sample("", predictors, response, spread, np.arange(len(rows)) + 1, []), truth
+        return Sample("", predictors, response, spread, np.arange(len(weights)) + 1, [])
 
     def _parameters(self, random: Random, reach: int) -> Row:
-        if self.fit:
-            sizes = self._near_the_fit(self.fit, random)
-        elif self.typical:
+        if self.typical:
             sizes = [
                 Fraction(f"{random.uniform(*self.typical[p]):.3g}") for p in self.model.parameters
             ]
@@ -117,37 +116,9 @@ class Inventor:
             sizes = [random.choice(_SIZES) for _ in self.model.parameters]
         return dict(zip(self.model.parameters, sizes, strict=True))
 
-    def _near_the_fit(self, fit: Fit, random: Random) -> list[Fraction]:
-        """Parameters whose curve is the fitted one, raised or lowered and tilted by a tenth or so.
-
-        Moved one by one, they could move the curve by decades, as Arrhenius's would.
-        """
-        model, formula = self.model, self.model.valued(self.model.formula)
-        values = fit.sample.columns | fit.parameters
-        best, curve = np.array([*fit.parameters.values()]), evaluate(formula, values)
-        scale = np.maximum(abs(curve), np.ptp(curve) / 10 * (curve.min() <= 0 <= curve.max()))
-        scale = np.minimum(scale, np.ptp(curve) or np.inf)  # or a gentle slope would be lost
-        place = np.argsort(np.argsort(fit.sample.x[0])) / max(1, len(curve) - 1) - 0.5
-        wanted = random.uniform(-0.2, 0.2) + random.uniform(-0.3, 0.3) * place
-        sizes = np.where(best == 0, 1, best)
-        columns = [
-            slope(formula, p, values) * k / scale
-            for p, k in zip(model.parameters, sizes, strict=True)
-        ]
-        shares = np.linalg.lstsq(np.nan_to_num(np.transpose(columns)), wanted)[0]
-        moved = best + sizes * shares if model.is_linear else best * np.exp(shares)
-        after = evaluate(formula, values | dict(zip(fit.parameters, moved, strict=True)))
-        if not (abs(after - curve) <= 0.5 * scale).all():
-            raise Unpleasant
-        return [Fraction(as_typed(value)) for value in moved]
-
     def _predictors(self, random: Random) -> list[Row]:
-        count, names = max(5, len(self.model.parameters) + 2), self.model.predictors
-        if self.like:
-            size = len(self.like.rows)
-            picked = sorted(random.sample(range(size), min(size, max(count, _MOST_ROWS))))
-            columns = [[Fraction(as_typed(column[k])) for k in picked] for column in self.like.x]
-        elif self.typical:
+        count, names = self.count, self.model.predictors
+        if self.typical:
             columns = [
                 sorted(random.sample(_round_numbers(*self.typical[x]), count + 1)) for x in names
             ]
@@ -165,9 +136,7 @@ class Inventor:
 
     def _series(self, name: Sym, values: Sequence[Fraction]) -> Series:
         quantity = self.model.quantities.get(name.name) if self.typical else None
-        own = Series(name.name, "", "", quantity.unit if quantity else "", np.array(values, float))
-        given = (*self.like.predictors, self.like.response) if self.like else ()
-        return next((replace(s, values=own.values) for s in given if s.symbol == name.name), own)
+        return Series(name.name, "", "", quantity.unit if quantity else "", np.array(values, float))
 
 
 def _floats(values: Row) -> dict[str, float]:
@@ -206,7 +175,7 @@ def _whole_residuals(
     return misses
 
 
-def _scattered(curve: Sequence[Fraction], random: Random) -> list[Fraction]:
+def scattered(curve: Sequence[Fraction], random: Random) -> list[Fraction]:
     """Each value off by a few percent. The largest has three digits, or across decades each has."""
     spread = max(curve) - min(curve)
     noisy = [as_decimal(y + min(abs(y), spread) * random.randint(-40, 40) / 1000) for y in curve]

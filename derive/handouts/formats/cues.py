@@ -17,6 +17,7 @@ from derive.handouts.document import (
 )
 from derive.handouts.editions import Number
 from derive.handouts.formats.renderer import Paged
+from derive.handouts.written import Written
 from derive.kernel import Theorem
 from derive.terms import Data, Definition, Given, Relation, Sym, latex
 
@@ -42,7 +43,8 @@ class Reader:
             case Definition() | Data():
                 yield from self._taking("define", [item])
             case Assume(relations):
-                yield from self._taking("assume", relations)
+                givens = [given for given in relations if not isinstance(given, Written)]
+                yield from self._taking("assume", givens)
             case Relation() | Estimates():
                 yield "skip"
             case _ if (

@@ -154,7 +154,7 @@ class Renderer(ABC):
             case Written() as formula, number:
                 return self.written(formula, number)
             case Room(lines), _:
-                return self.room(lines)
+                return self.room(lines) if lines else ""
             case Part() as part, Number() as number:
                 return self.part(part, number)
             case Table() as table, number:

@@ -79,6 +79,9 @@ class Slides(Pdf):
                 drawn.append(f"#at(now, {click})[{self.block(block)}]")
             self._slide += 1
             yield f"#slide({self._slide}, {max(self._clicks, 0)}, now => [{self.joined(drawn)}])"
+        for block in part.solution if part else ():
+            if isinstance(block, Room):
+                self.numbering.take(block)
 
     def _cut(self, blocks: Sequence[Block]) -> Iterator[Block]:
         """The pieces of a wide table may go on different slides."""

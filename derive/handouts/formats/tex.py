@@ -6,8 +6,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import cycle
 
 from derive.errors import DeriveError
-from derive.handouts.document import Figure, Part, Picture, Plot, Prose, Series, Style, Table
-from derive.handouts.editions import Number
+from derive.handouts.document import (
+    Figure,
+    Part,
+    Picture,
+    Plot,
+    Prose,
+    Room,
+    Series,
+    Style,
+    Table,
+    walk,
+)
+from derive.handouts.editions import Number, numbered_as
 from derive.handouts.formats.axes import Axis, axes_of
 from derive.handouts.formats.breaking import BREAK, Formula
 from derive.handouts.formats.cues import Cued
@@ -173,7 +184,11 @@ class Tex(Cued):
         return rf"\{'sub' * level}section*{{\boldmath {words}}}"
 
     def part(self, part: Part, number: Number) -> str:
-        return super().part(part, number) + "\n\n\\medskip"
+        drawn = super().part(part, number) + "\n\n\\medskip"
+        rooms = (block for block in part.solution if isinstance(block, Room))
+        skipped = (b for room in rooms for b in walk(room.withheld))
+        kinds = dict.fromkeys(filter(None, map(numbered_as, skipped)))
+        return drawn + "".join(f"\n\\setcounter{{{k}}}{{{self.numbering.last(k)}}}" for k in kinds)
 
     def hint(self, words: str) -> str:
         return rf"{{\small {words}\par}}\nopagebreak"

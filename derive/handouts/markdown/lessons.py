@@ -18,7 +18,6 @@ from derive.documents.scanning.tokens import lex, spell
 from derive.documents.scanning.typography import plain
 from derive.documents.settings import settings_for
 from derive.errors import DeriveError
-from derive.handouts.checking import Unchecked
 from derive.handouts.document import (
     Block,
     Heading,
@@ -37,6 +36,7 @@ from derive.handouts.markdown.dialects import NOTE, QUANTITY, REACTION
 from derive.handouts.markdown.divisions import Division, Run, divisions, front_matter
 from derive.handouts.markdown.insertions import KEYS, Insertion
 from derive.handouts.markdown.text import Text
+from derive.handouts.markdown.trust import unchecked
 from derive.handouts.written import Written
 from derive.verifying import Status
 
@@ -73,7 +73,8 @@ class _Reader:
     def lesson(self) -> Lesson:
         matter, skipped = front_matter(self.lines)
         pieces = divisions(self.path, self.lines, skipped)
-        self.findings = verify_files([self.path]).findings
+        report = verify_files([self.path])
+        self.findings = report.findings
         for finding in self.findings:
             if finding.outcome in (Status.REFUTED, NOT_FALSE) and finding.verdict:
                 details = "\n  ".join([f"  {finding.latex}", *finding.verdict.details()])
@@ -96,24 +97,13 @@ class _Reader:
                     self._insertion(piece).write(lesson, self._words)
             else:
                 lesson.add(*self._blocks([piece]))
-        lesson.note(*self._unchecked())
+        lesson.note(*unchecked(report, self.worked))
         return lesson
 
     def _transpose(self) -> str:
         """The steps that are filled in write a prime, if the author does."""
         typed = " ".join(finding.latex for finding in self.findings)
         return "′" if "'" in typed and not re.search(r"\\top|\^\{?T", typed) else "⊤"
-
-    def _unchecked(self) -> Iterator[Unchecked]:
-        """A reader takes a formula in a solution for a result, even where it counts as a given."""
-        for finding in self.findings:
-            verdict, reason = finding.verdict, finding.unread
-            if verdict and verdict.status in (Status.UNDECIDED, Status.UNREADABLE):
-                reason = verdict.reason
-            elif not (verdict or reason or finding.in_words or finding.skipped):
-                reason = "it is taken on trust" * (finding.place.line in self.worked)
-            if reason:
-                yield Unchecked(str(finding.place), finding.latex, reason)
 
     def _title(
         self, matter: dict[str, str], pieces: list[Run | Division]
