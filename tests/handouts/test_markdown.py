@@ -326,3 +326,8 @@ def test_a_sheet_has_the_numbers_of_its_key(tmp_path, suffix, room):
         page = " ".join((tmp_path / "page.txt").read_text().split())
         assert "See (9) here" in page and "Figure 3. Last" in page
         assert ("2b" in page.replace(" ", "").replace("𝑏", "b")) != student
+
+
+def test_the_units_of_a_quantity_stay_apart(tmp_path):
+    page = Handout(lesson_of(tmp_path, r"Take \SI{8.3}{J/(mol K)}.").document()).render(".md")
+    assert r"mol\,K" in page

@@ -1,5 +1,9 @@
 """Mathematics that prints as it was typed loses nothing, and runs nothing."""
 
+from io import BytesIO
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
 import pytest
 
 from derive import DeriveError
@@ -53,3 +57,13 @@ def test_typst_and_the_web_set_them_all():
 def test_what_is_not_known_is_refused(latex):
     with pytest.raises(DeriveError):
         Written(latex)
+
+
+def test_word_has_an_equation_for_each_with_its_brackets_paired():
+    formulas = [*map(Written, [*FORMULAS, r"\sum (x_i - a)^2 + |z|", r"{}^{-1}", r"a \& b"])]
+    file = Handout(Document("", [*formulas, Paragraph(tuple(formulas))])).render(".docx")
+    body = ElementTree.fromstring(ZipFile(BytesIO(file)).read("word/document.xml"))
+    equations = body.findall(".//{*}oMath")
+    assert len(equations) == 2 * len(formulas)  # pandoc leaves as text what it cannot convert
+    for run in (run for equation in equations for run in equation.iterfind(".//{*}r")):
+        assert run.find(".//{*}nor") is not None or not {*"".join(run.itertext())} & {*"()|&"}

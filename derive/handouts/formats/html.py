@@ -32,7 +32,7 @@ class Html(Renderer):
 
     def items(self, items: Sequence[str], start: int | None) -> str:
         drawn = "".join(tag("li", item) for item in items)
-        return tag("ul", drawn) if start is None else f'<ol start="{start}">{drawn}</ol>'
+        return tag("ul", drawn) if start is None else f'<ol start="{start}" type="1">{drawn}</ol>'
 
     def code(self, text: str) -> str:
         return tag("pre", tag("code", escape(text)))

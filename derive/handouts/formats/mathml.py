@@ -77,6 +77,8 @@ class MathMl(Breakable):
         if not below and not above:
             return base
         before, mark, last = base.rpartition(BREAK)
+        if last in (_SIGNS["Σ"], _SIGNS["Π"]):  # in a sentence, the browser sets them beside it
+            return before + mark + self.limits(last, below, above)
         name = "m" + "sub" * bool(below) + "sup" * bool(above)
         return before + mark + _element(name, last, *filter(None, (below, above)))
 

@@ -119,10 +119,13 @@ class Renderer(ABC):
         return self.paragraph(words)
 
     def solution(self, blocks: Sequence[Block]) -> str:
-        """A sentence would seem to go on with the question, so it says what it starts."""
+        """A sentence or a list would seem to go on with the question, so it says what it starts."""
+        label = Styled("emphasis", "Solution.")
         match blocks:
             case [Paragraph(words), *rest]:
-                blocks = [Paragraph((Styled("emphasis", "Solution."), " ", *inlines(words))), *rest]
+                blocks = [Paragraph((label, " ", *inlines(words))), *rest]
+            case [Written() | Items(), *_]:
+                blocks = [Paragraph((label,)), *blocks]
         return self.blocks(blocks)
 
     def part(self, part: Part, number: Number) -> str:

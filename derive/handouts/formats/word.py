@@ -11,7 +11,7 @@ from derive.errors import DeriveError
 from derive.handouts.document import Figure, Prose, Table
 from derive.handouts.editions import Number
 from derive.handouts.formats.breaking import BREAK, Formula
-from derive.handouts.formats.displays import TAG, Aligned, Row
+from derive.handouts.formats.displays import TAG, Aligned
 from derive.handouts.formats.html import Html, tag
 from derive.handouts.formats.plots import plot_uri, size_of
 from derive.handouts.formats.renderer import Paged
@@ -30,29 +30,81 @@ _STYLES = {
     "Reason": '<w:pPr><w:spacing w:before="40" w:after="40"/></w:pPr>'
     '<w:rPr><w:color w:val="555555"/><w:sz w:val="19"/></w:rPr>',
     "Centred": '<w:pPr><w:jc w:val="center"/></w:pPr>',
+    "Above": '<w:pPr><w:keepNext/><w:jc w:val="center"/></w:pPr>',
     "Lead": "<w:pPr><w:keepNext/></w:pPr>",
     "Room": '<w:pPr><w:spacing w:before="0" w:after="0" w:line="510" w:lineRule="exact"/></w:pPr>',
 }
 _BOX = "\1"
 # LibreOffice shows an error for a sign or a sum with nothing beside it, and pandoc drops `{}`.
 _NOTHING = "\\text{\N{ZERO WIDTH SPACE}}"
+_SPACE = "\N{NO-BREAK SPACE}"  # which pandoc keeps at the end of a text
+_OPERAND = re.compile(r"(?![ΣΠ])[\w()[\]]")
+_KEPT_ROWS = 12
+_LITERAL = {*"|()[]{}#$%&_\\^"}  # as signs, they would be taken for syntax
 
 
 class WordDisplay(LatexDisplay):
     """LaTeX that both Word and LibreOffice draw well, once pandoc has converted it."""
+
+    def __call__(self, item: Formula) -> str:
+        """An author's formula is drawn anew, as LibreOffice fails on a bracket with no partner."""
+        if not isinstance(item, Written):
+            return super().__call__(item)
+        text = str(item)
+        before, after = (_NOTHING * (not _OPERAND.match(end)) for end in (text[:1], text[-1:]))
+        return f"{before} {item.drawn(self)} {after}"
+
+    def words(self, text: str) -> str:
+        return super().words(text.replace(" ", _SPACE)) if text else _NOTHING
+
+    def letters(self, letters: str, upright: bool = False) -> str:
+        """LibreOffice slants whatever is not text."""
+        is_word = upright and letters.isascii() and letters.isalpha()
+        return self.words(letters) if is_word else super().letters(letters, upright)
+
+    def function(self, name: str) -> str:
+        if name.startswith("lim"):  # which LibreOffice would take for the start of its own syntax
+            return self.words(name)
+        return re.sub(r"(?<=\{) | (?=\})", _SPACE, super().function(name))
+
+    def operator(self, sign: str) -> str:
+        if sign not in _LITERAL:
+            return super().operator(sign)
+        return rf"\text{{\{sign}}}" if sign in "#$%&_{}" else self.words(sign)
+
+    def scripts(self, base: str, below: str = "", above: str = "") -> str:
+        return super().scripts(base or _NOTHING, *map(_closed, (below, above)))
+
+    def limits(self, base: str, below: str = "", above: str = "") -> str:
+        for command, script in ((r"\underset", below), (r"\overset", above)):
+            base = f"{command}{{{script}}}{{{_NOTHING} {base} {_NOTHING}}}" if script else base
+        return base
+
+    def marked(self, mark: str, body: str) -> str:
+        return rf"\{'boxed' if mark == 'box' else mark}{{{body}}}"
+
+    def array(self, rows: Sequence[Sequence[str]]) -> str:
+        width = max(map(len, rows))
+        full = ([*row, *[""] * (width - len(row))] for row in rows)
+        return super().array([[f"{_NOTHING} {cell} {_NOTHING}" for cell in row] for row in full])
+
+    def rows(self, rows: Sequence[Sequence[str]]) -> str:
+        sides = "l" * max(map(len, rows))  # of `rl` pandoc makes what LibreOffice misreads
+        cells = self.array(rows).removeprefix(r"\begin{matrix}").removesuffix(r"\end{matrix}")
+        return rf"\begin{{array}}{{{sides}}}{cells}\end{{array}}"
 
     def fenced(self, body: str, fence: str = "()", tall: bool = False) -> str:
         if BREAK in body:
             return rf"\text{{{fence[0]}}} {body} \text{{{fence[1]}}}"
         if fence == "‖‖":  # pandoc takes \| for "parallel"
             return rf"\left\lVert {body} \right\rVert"
-        return super().fenced(body, fence, tall=True)
+        return super().fenced(body or _NOTHING, fence, tall=True)
 
     def accent(self, name: str, base: str, wide: bool = False) -> str:
         return super().accent(name, base, wide or name == "bar")
 
     def abreast(self, items: Sequence[Formula]) -> str:
-        return (",\\text{" + "\N{NO-BREAK SPACE}" * 6 + "}").join(map(self, items))
+        return (",\\text{" + _SPACE * 6 + "}").join(map(self, items))
 
     def boxed(self, lines: Sequence[tuple[str, str]]) -> list[str]:
         """LibreOffice does not draw a box inside an equation, so the paragraph gets one."""
@@ -105,7 +157,7 @@ class Word(Html, Paged):
         }
         for pattern, replacement in edits.get(name, {}).items():
             content = re.sub(pattern.encode(), replacement.encode(), content, flags=re.DOTALL)
-        return content
+        return re.sub(rb"(?s)<w:tbl>.*?</w:tbl>", _kept_together, content)
 
     def page(self, body: str) -> str:
         byline = " · ".join(map(self.words, self.byline))
@@ -116,9 +168,12 @@ class Word(Html, Paged):
         return f'<script type="math/tex">{self.draw.inline(item)}</script>'
 
     def written(self, formula: Written, number: Number | None) -> str:
-        if number:
-            return self.aligned(Aligned([Row("", "", [formula.latex])], 0, (0, self.width)), number)
-        return tag("p", f'<script type="math/tex; mode=display">{formula.latex}</script>')
+        drawn = _displayed(self.draw(formula))
+        if not number:
+            return tag("p", drawn)
+        cells = f'<td></td><td align="center">{drawn}</td><td align="right">({number.mark})</td>'
+        side = TAG / self.width
+        return tag("table", _columns([side, 1 - 2 * side, side]) + tag("tr", cells))
 
     def paragraph(self, words: str) -> str:
         """A sentence that leads into a display stays on the page with it."""
@@ -164,13 +219,28 @@ class Word(Html, Paged):
             f'src="{plot_uri(plot, size, commas, "png")}" width="{size[0] - 0.8:g}cm">'
             for plot in figure.plots
         )
-        return self.joined([_styled("Centred", images), self._caption(figure.caption, number)])
+        return self.joined([_styled("Above", images), self._caption(figure.caption, number)])
 
     def _caption(self, caption: Prose, number: Number) -> str:
-        return _styled("Centred", self.caption(caption, number))
+        style = "Above" if number.kind == "table" else "Centred"
+        return _styled(style, self.caption(caption, number))
 
     def room(self, lines: int) -> str:
         return _styled("Room", "&nbsp;") * lines
+
+
+def _closed(script: str) -> str:
+    """With something on each side of a last sign, such as a charge or a star."""
+    ends_in_a_sign = re.search(r"([-+*∗]|\\(ast|pm|star))\s*$", script)
+    return f"{_NOTHING} {script} {_NOTHING}" if ends_in_a_sign else script
+
+
+def _kept_together(table: re.Match[bytes]) -> bytes:
+    """In a short table or display, each row stays on the page of the next."""
+    rows, start, last = table[0].rpartition(b"<w:tr>")
+    if rows.count(start) < _KEPT_ROWS:
+        rows = re.sub(rb"<w:pStyle [^>]*>", rb"\g<0><w:keepNext/>", rows)
+    return rows + start + last
 
 
 def _columns(shares: Sequence[float]) -> str:

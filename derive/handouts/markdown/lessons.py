@@ -223,7 +223,15 @@ class _Reader:
         """With the author's macros, quantities and reactions written out."""
         place = Place(self.path)
         latex = spell(self.macros.expand(lex(latex, place)))
-        latex = re.sub(QUANTITY, lambda found: spell(plain([*lex(found[0], place)])), latex)
+
+        def quantity(found: re.Match[str]) -> str:
+            """A space between two units is kept, as siunitx does for a dot."""
+            spelt = spell(plain([*lex(found[0], place)]))
+            return re.sub(
+                r"(\\[a-zA-Z]+ )|(?<=[\w}]) (?=[\w\\])", lambda gap: gap[1] or r"\,", spelt
+            )
+
+        latex = re.sub(QUANTITY, quantity, latex)
         return Written(re.sub(REACTION, lambda found: reaction(found[1][1:-1]), latex), label)
 
     def _words(self, text: str) -> Prose:
