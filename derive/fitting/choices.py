@@ -7,6 +7,7 @@ from typing import Any
 
 from derive.errors import DeriveError
 from derive.leastsq import Model
+from derive.leastsq.arguments import Kinds, require_kinds
 from derive.leastsq.spelling import named
 from derive.tables import ORDERS
 from derive.terms import Sym
@@ -31,9 +32,7 @@ class Choices:
     dates: str | None = None
 
     def __post_init__(self) -> None:
-        for name, (kind, words) in _KINDS.items():
-            if not isinstance(given := getattr(self, name), kind):
-                raise DeriveError(f"{name} is {words}, not a {type(given).__name__}")
+        require_kinds(vars(self), _KINDS)
         if self.decimal not in MARKS:
             raise DeriveError(f"the decimal mark is point or comma, not {self.decimal!r}")
         if self.dates not in (None, *ORDERS):
@@ -42,9 +41,9 @@ class Choices:
             raise DeriveError("give sigma or weights, not both: a weight is 1/sigma²")
 
 
-_KINDS: dict[str, tuple[Any, str]] = {
-    **dict.fromkeys(("columns", "where"), (Mapping, "a dict")),
-    **dict.fromkeys(("rows", "decimal", "encoding", "dates"), (str | None, "text")),
+_KINDS: Kinds = {
+    "columns where": (Mapping, "a dict"),
+    "rows decimal encoding dates": (str | None, "text"),
     "sheet": (str | int | None, "a name or a number"),
 }
 EVERYTHING = Choices()

@@ -3,24 +3,26 @@
 from decimal import Decimal
 from math import isfinite
 
+_DIGITS = 2  # of an error
 
-def with_error(value: float, error: float, digits: int = 2) -> tuple[str, str, int]:
+
+def with_error(value: float, error: float) -> tuple[str, str, int]:
     """Both numbers down to the error's last significant digit, and a power of ten that they share.
 
     >>> with_error(9.99434, 0.1200), with_error(1.9906e-7, 1.34e-8)
     (('9.99', '0.12', 0), ('1.99', '0.13', -7))
     """
-    place = last_place(value, error, digits)
+    place = last_place(value, error)
     exponent = power_of_ten(max(abs(value), error), place)
     return at_place(value, place, exponent), at_place(error, place, exponent), exponent
 
 
-def last_place(value: float, error: float, digits: int = 2) -> int:
+def last_place(value: float, error: float) -> int:
     """The power of ten of the last digit worth showing. Doubles hold no more than 15."""
     size = _leading(value, 15)
     if not (isfinite(error) and error > 0):
         return size - 5
-    return max(_leading(error, digits) - digits + 1, size - 14 if value else -400)
+    return max(_leading(error, _DIGITS) - _DIGITS + 1, size - 14 if value else -400)
 
 
 def power_of_ten(size: float, place: int) -> int:

@@ -1,6 +1,6 @@
 """Figures that lessons and worked examples share, as data."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -126,7 +126,6 @@ def curves(
     variable: str,
     interval: tuple[float, float],
     y_range: tuple[float, float] | None = None,
-    points: Sequence[Point] = (),
     caption: Prose = "",
     label: str = "",
 ) -> Figure:
@@ -137,5 +136,4 @@ def curves(
         if others := {s.name for s in term.free} - {variable}:
             raise DeriveError(f"{term}: only {variable} can vary in a graph, and not {min(others)}")
         series.append(curve(lambda x, term=term: evaluate(term, {variable: x}), interval, name))
-    series += [Series("points", points)] * bool(points)
     return Figure([Plot((symbol(variable),), "", series, y_range=y_range)], caption, label)

@@ -32,6 +32,7 @@ from derive.handouts.document import (
 from derive.handouts.editions import marked
 from derive.handouts.written import Written
 from derive.kernel import Context
+from derive.leastsq.arguments import require_kinds
 from derive.reading import Unreadable, read_chain
 from derive.steps import Setting
 from derive.terms import (
@@ -62,8 +63,7 @@ class Narrative:
         self._typed: dict[int, tuple[Inline, str]] = {}  # by identity: what stood in dollar signs
         self._settings: list[Setting] = []  # in which something has been shown, in order
         self._unchecked: list[Unchecked] = []
-        for name, text in (("course", course), ("author", author)):
-            _require_text(text, name)
+        require_kinds(locals(), {"course author": (str, "text")})
         self._document = Document(
             self._prose(title), self._blocks, course, author, bare_sums, transpose=transpose
         )
@@ -99,7 +99,8 @@ class Narrative:
 
     def words(self, text: str, *items: object) -> Words:
         """Prose for a caption or a cell of a table."""
-        pieces = _SLOT.split(_require_text(text, "prose"))
+        require_kinds({"prose": text}, {"prose": (str, "text")})
+        pieces = _SLOT.split(text)
         if pieces.count("{}") != len(items):
             raise DeriveError(f"{text!r} has {pieces.count('{}')} {{}} for {len(items)} items")
         if any(re.search(r"(?<!\\)\$", piece) for piece in pieces[::2]):
@@ -205,9 +206,3 @@ class Narrative:
         if not block.label:
             blocks[k] = block = replace(block, label=self.label())
         return (Ref(block.label),)
-
-
-def _require_text(text: object, what: str) -> str:
-    if not isinstance(text, str):
-        raise DeriveError(f"{what} is text, not a {type(text).__name__}")
-    return text

@@ -16,6 +16,7 @@ from derive.handouts.formats.renderer import Paper
 from derive.handouts.handout import ClassSet, Handout, Level, require_format
 from derive.handouts.lesson import Sheet
 from derive.handouts.sheets.plan import EXAMPLE, Plan, usual_parts
+from derive.leastsq.arguments import Kinds, require_kinds
 from derive.leastsq.model import Known, Model, read_model
 from derive.search import Unproved
 from derive.steps.chains import WrongStep
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 Sums = Literal["raw", "centred"]
 
-_KINDS: dict[str, tuple[Any, str]] = {
+_KINDS: Kinds = {
     "title course author detail paper": (str, "text"),
     "student weighted matrix uncertainty hints slides decimal_comma": (bool, "True or False"),
     "seed": (Integral, "a whole number"),
@@ -139,10 +140,7 @@ def worksheet(
 
 
 def _require_sound(options: Mapping[str, Any]) -> None:
-    for names, (kind, words) in _KINDS.items():
-        for name in names.split():
-            if not isinstance(options[name], kind):
-                raise DeriveError(f"{name} is {words}, not a {type(options[name]).__name__}")
+    require_kinds(options, _KINDS)
     if options["output"] is not None:
         require_format(path := files.as_path(options["output"]), quizzes=True)
         if options["slides"] and path.suffix.lower() != ".pdf":

@@ -13,6 +13,7 @@ from derive import files
 from derive.errors import DeriveError
 from derive.kernel import Rejected
 from derive.leastsq import LinearForm, Model, find_form, read_model
+from derive.leastsq.arguments import Kinds, require_kinds
 from derive.leastsq.model import Known
 from derive.programs.linear import linear_program
 from derive.programs.many import with_lanes
@@ -28,6 +29,13 @@ from derive.terms import latex
 
 LANGUAGES: dict[str, type[Printer]] = {"py": Python, "c": C, "js": JavaScript, "mjs": JavaScript}
 FLAGS = {"streaming": "--streaming", "many": "--many", "single": "--float"}
+
+_KINDS: Kinds = {
+    "output": (str | PathLike | None, "a file name"),
+    "language": (str | None, "a name such as 'c'"),
+    "form": (str | None, "a name such as 'scatchard'"),
+    "streaming many single": (bool | None, "True or False"),
+}
 
 
 def codegen(
@@ -50,12 +58,8 @@ def codegen(
     >>> "change_m = Sxy / Sxx" in codegen("y = m x + b", language="c")
     True
     """
-    _require("output", output, "a file name", str, PathLike)
-    _require("language", language, "a name such as 'c'", str)
-    _require("form", form, "a name such as 'scatchard'", str)
+    require_kinds(locals(), _KINDS)
     options = Options(streaming, many, single)
-    for name, value in vars(options).items():
-        _require(name, value, "True or False", bool)
     path = Path(output or f"fit.{language or ('c' if single else 'py')}")
     language = language or path.suffix[1:].lower()
     if language not in LANGUAGES and not (language == "xlsx" and output):
@@ -74,11 +78,6 @@ def codegen(
     if output:
         files.write(path, text)
     return text
-
-
-def _require(name: str, value: object, wanted: str, *kinds: type) -> None:
-    if not (value is None or isinstance(value, kinds)):
-        raise DeriveError(f"{name} is {wanted}, not {value!r}")
 
 
 def _require_possible(model: Model, form: str | None, options: Options, language: str) -> None:

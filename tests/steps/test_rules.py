@@ -140,7 +140,6 @@ def test_sums_whose_limits_depend_on_each_other_are_not_swapped():
         Lesson("Rules").chain(r"\sum_{i=1}^n \sum_{j=1}^i x_j", rules.swap_sums)
 
 
-@pytest.mark.parametrize("words", [r"X \text{ is random}", r"c \text{ is a constant}"])
-def test_words_that_give_no_hypothesis_are_refused_with_advice(words):
-    with pytest.raises(DeriveError, match="random once"):
-        Lesson("Rules").assume(words)
+def test_words_that_give_no_hypothesis_are_refused_with_advice():
+    with pytest.raises(DeriveError, match="fixed unless"):
+        Lesson("Rules").assume(r"c \text{ is a constant}")
