@@ -79,7 +79,7 @@ _SPELLINGS = {
     r"\rm": r"\sf \tt",
     r"\mathrm": r"\mathsf \mathtt \mathup \ce",
     r"\operatorname": r"\operatorname* \operatornamewithlimits",
-    r"\text": r"\textrm \textup \textnormal \textsf \texttt \textit \mbox \hbox",
+    r"\text": r"\textrm \textmd \textup \textnormal \textsf \texttt \textit \mbox \hbox",
     r"\mathop": r"\boxed \ensuremath \mathrel \mathbin \mathord \mathnormal \smash \cancel"
     r" \bcancel \xcancel \mathinner \mathclap",
     r"\mathcal": r"\mathscr \mathfrak",

@@ -184,9 +184,9 @@ def _everywhere(term: Term, kind: Kind) -> Iterator[Change]:
     )
     yield from () if is_statement else kind(term)
     sized = isinstance(term, Call) and term.name in ("identity", "ones", "zeros")
-    children = () if sized or isinstance(term, Entry | Derivative | Matrix) else term.children
+    children = () if sized or isinstance(term, Entry | Matrix) else term.children
     for k, child in enumerate(children):
-        if not isinstance(term, Binder | Bound) or child is term.body:
+        if not isinstance(term, Binder | Bound | Derivative) or child is term.body:
             for edited, words in _everywhere(child, kind):
                 if not (isinstance(term, Pow) and edited == ONE):  # that drops the power
                     yield term.rebuilt((*children[:k], edited, *children[k + 1 :])), words

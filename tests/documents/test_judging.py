@@ -164,6 +164,8 @@ USUAL = [
     ("A regression", r"(X^\top X)^{-1} X^\top y", r"\beta ± (X^\top X)^{-1} X^\top \varepsilon"),
     ("A regression", r"\sum c_i Y_i", r"\sum c_i (\beta_0 + \beta_1 X_i ± u_i)"),
     ("A regression", r"A E[y] + X \beta", r"A X \beta ± X \beta"),
+    ("A regression", r"c + A E[u u^\top] A^\top", r"c ± \sigma_u^2 A A^\top"),
+    ("A regression", r"c + z^\top Var(\hat\beta) z", r"c ± \sigma^2 z^\top (X^\top X)^{-1} z"),
     ("A projection", r"v^\top P_1^\top P_1 v + c", r"v^\top P_1 v ± c"),
     ("The SVD", r"(V D^2 V^\top + \lambda I) w", r"V (D^2 ± \lambda I) V^\top w"),
     ("The bias", r"E[(y - \hat f(x))^2]", r"E[(f(x) + \epsilon ± (-\hat f(x)))^2]"),
@@ -256,6 +258,8 @@ def test_what_a_model_assumes_lasts_until_the_text_assumes_otherwise(text, expec
         (r"u \cdot (a - b)^2", r"w \cdot (a - b)^3", "-"),
         (r"u (1 - p) + v (1 - p)", r"w (1 - p) + v (1 + p)", "-"),
         (r"a + g(u) + c", r"h + g(u) - c", "-"),
+        (r"a + b + g(u) + c", r"h + g(u) - c", "-"),
+        (r"s^2 + E[(U - c)^2]", r"s^3 + M", "-"),
         # With a given from another page, each of these is true.
         (r"E[X^2] - 2 \mu E[X] + \mu^2", r"E[X^2] - \mu^2", "?"),
         (r"\operatorname{Cov}(W, X - Y)", r"\operatorname{Cov}(X + Y, X - Y)", "?"),
@@ -633,3 +637,19 @@ def test_symmetry_rounding_and_unwritten_rows_are_no_slips(text, tmp_path):
 def test_a_usual_fact_proves_a_step_and_is_shown(words, left, right, tmp_path):
     last = found_in(f"{words}, {chain(left, right)}", tmp_path)[-1]
     assert (last.outcome, last.cause.name) == ("proved", "USUAL")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $g(t) = t^3 (1 - t)$. " + chain(r"\frac{d}{dt} g(t)", r"\frac{d}{dt} (t^3 (1 + t))"),
+        chain(r"\frac{0.5 e^{-4/8}}{3 + e^{2}}", r"\frac{0.5 e^{-1/2}}{3 - e^{4/2}}"),
+    ],
+)
+def test_a_slip_is_found_beneath_a_derivative_and_among_exact_numbers(text, tmp_path):
+    assert outcomes(text, tmp_path).endswith("-")
+
+
+def test_a_declaration_that_does_not_fit_spares_the_formula_that_is_needed(tmp_path):
+    said = r"Take $Z \in \mathbb{R}^K$, and let $G = E[Z_i Z_i^\top]$. "
+    assert outcomes(said + chain("2 G", r"2 E[Z_i Z_i^\top]"), tmp_path).endswith("+")

@@ -13,6 +13,7 @@ QUICK, THOROUGH = 60_000, 250_000  # for one trial. Nine proofs in ten take unde
 FULL = 3_000_000  # for one trial of a line that a comment marks as a claim
 OVERDRAFT = 600_000  # of each fund, on which a claim still gets a glance
 RESERVE = 150_000  # beside a step's share, to look for a slip in it
+PURSUIT = 400_000  # more, for a line that shows signs of a slip, as few do
 EARNED = 50_000  # by a proof, so that a sound chapter of any length is checked to its end
 SLOWEST = 5e-6  # seconds of CPU time for a unit, past which a claim pays for its time instead
 
@@ -87,7 +88,7 @@ class Budgets:
     @contextmanager
     def _drawing(self, line: Line, share: int, reserve: int) -> Iterator[None]:
         fund, start = self.fund(line), process_time()
-        self._share, self._reserve = share, reserve
+        self._share, self._reserve, self._pursuit = share, reserve, PURSUIT
         self._allowed = share + min(share, QUICK) // 2 + reserve
         with budget(self._allowed) as self._left:
             yield
@@ -97,6 +98,11 @@ class Budgets:
     def release(self) -> None:
         """Let the present claim use what is left of its reserve, for another way to prove it."""
         self._share, self._reserve = self._allowed, 0
+
+    def pursue(self) -> None:
+        """Give the present claim more, once, to make sure of a slip."""
+        more, self._pursuit = self._pursuit, 0
+        self._allowed, self._left.work = self._allowed + more, self._left.work + more
 
     @property
     def is_spent(self) -> bool:

@@ -13,8 +13,8 @@ from derive.documents.judging.givens import Givens
 from derive.documents.judging.lines import EQUALS, Line
 from derive.documents.judging.outcomes import Outcome, undecided
 from derive.documents.judging.slips import Slips
-from derive.documents.judging.trials import Trials
-from derive.documents.judging.usual import usual_sets
+from derive.documents.judging.trials import EARLY, Trials
+from derive.documents.judging.usual import usual_change, usual_sets
 from derive.documents.judging.verifier import Trial, Verifier, own_fault
 from derive.documents.prose.cues import CONDITIONS, Cues
 from derive.kernel import Exhausted, budget
@@ -28,7 +28,7 @@ class Claim:
     def __init__(self, givens: Givens, verifier: Verifier, budgets: Budgets, cues: Cues) -> None:
         self.line, self.givens, self.budgets, self.cues = givens.claim, givens, budgets, cues
         self.trials = Trials(givens, verifier)
-        self.slips = Slips(self.trials, cues)
+        self.slips = Slips(self.trials, budgets, cues)
 
     def outcome(self) -> Outcome:
         if self.line.fault or not self.line.left:
@@ -40,10 +40,10 @@ class Claim:
                 proof, is_hurried = self.trials.proof(self._sets()), False
             proof = proof or next((trial for trial in self.trials.made if trial.proved), None)
             is_promising = any(trial.is_promising for trial in self.trials.made)
-            may_have_slipped = self.line.is_derived and not (proof or is_promising)
+            may_have_slipped = self.line.is_in_a_derivation and not (proof or is_promising)
             if may_have_slipped and (slip := self.slips.found(is_hurried)):
                 return slip
-            if is_hurried and not is_promising:
+            if is_hurried and not (proof or is_promising):
                 raise Exhausted
             with suppress(Exhausted), budget(self.budgets.for_proof):
                 proof = proof or (None if self.budgets.is_spent else self.trials.thorough_proof())
@@ -58,7 +58,9 @@ class Claim:
 
     def _sets(self) -> Iterator[list[Line]]:
         """The first, and then as many as its share allows."""
-        for givens in chain(self.givens.likeliest(), usual_sets(self.givens), self.givens.others()):
+        likeliest = self.givens.likeliest()
+        early = chain(islice(likeliest, EARLY), usual_change(self.givens))
+        for givens in chain(early, likeliest, usual_sets(self.givens), self.givens.others()):
             yield givens
             if self.budgets.is_spent:
                 raise Exhausted

@@ -59,7 +59,8 @@ class Evidence:
         if self._is_excused() or self._has_lost_its_chance():
             return False
         if is_worked(line, self.givens):
-            return self._is_miscalculated()
+            is_bare = bool(line.before and not self.givens and line.sign in EQUALS)
+            return self._is_miscalculated() or (is_bare and bool(self.verdict.repair(["sign"])))
         if self._is_for_all_values(cues) or self.miscopy:
             return True
         if only_simplifies(self.verdict.statements[0]) and line.sign in EQUALS:

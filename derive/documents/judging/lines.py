@@ -147,6 +147,10 @@ class Line:
         return bool(self.before or self.above)
 
     @property
+    def is_in_a_derivation(self) -> bool:
+        return self.is_derived or self.is_a_step
+
+    @property
     def is_marked(self) -> bool:
         """Whether a comment says that it is a claim."""
         return self.directive in ("claim", "false")

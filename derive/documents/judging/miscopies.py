@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations, product
 
-from derive.documents.judging.changes import aligned_sums
 from derive.terms import (
     Add,
     Bound,
     Derivative,
+    Div,
     Entry,
     Neg,
     Num,
@@ -20,6 +20,7 @@ from derive.terms import (
     Sym,
     Term,
     constant,
+    factors,
     neg,
     subterms,
 )
@@ -74,13 +75,23 @@ def _turned(left: Term, right: Term) -> Iterator[tuple[Term, Term]]:
 
 
 def _flipped(left: Term, right: Term) -> Iterator[tuple[Term, Term]]:
-    """One summand changes its sign in place, and has a name that nothing else could bring in."""
-    for before, after in aligned_sums(left, right):
-        places = zip(before.args, after.args, strict=True)
-        turned = [(a, b) for a, b in places if isinstance(a, Neg) != isinstance(b, Neg)]
-        if len(turned) == 1 and neg((pair := turned[0])[0]) == pair[1]:
-            own, old, new = (Counter(_written(term)) for term in (pair[0], left, right))
-            yield from [pair] * any(own[name] == old[name] == new[name] for name in own)
+    """One summand changes its sign, and has a name that nothing else could bring in."""
+    before, after = (Counter(_later_summands(side)) for side in (left, right))
+    old, new = Counter(_written(left)), Counter(_written(right))
+    for (term, place), times in before.items():
+        own = Counter(_written(term))
+        if after[neg(term), place] == times and any(
+            own[name] * times == old[name] == new[name] for name in own
+        ):
+            yield term, neg(term)
+
+
+def _later_summands(term: Term, sign: int = 1) -> Iterator[tuple[Term, tuple[int, bool]]]:
+    """Each but the first of a sum, with the sign before all that sum and the sign of its first."""
+    if isinstance(term, Add):
+        yield from ((later, (sign, isinstance(term.args[0], Neg))) for later in term.args[1:])
+    for child in () if isinstance(term, Entry) else term.children:
+        yield from _later_summands(child, -sign if isinstance(term, Neg) else sign)
 
 
 def _written(side: Term) -> Iterator[Sym]:
@@ -105,13 +116,21 @@ def _raised(left: Term, right: Term) -> Iterator[tuple[Term, Term]]:
     """A power changes by calculus, or by taking in another factor, which a lost name may hide."""
     old, new = Counter(_parts(left)), Counter(_parts(right))
     is_worked = any(_count(left, kind) != _count(right, kind) for kind in (Derivative, Bound))
-    has_lost = bool(_names(left) - _names(right))
+    hidden = set(_beside_a_lost_name(left, _names(left) - _names(right)))
     for piece, was in ((a, b) for a in _powers(right) for b in _powers(left)):
         base, gap = piece.base, (constant(piece.exponent) or 0) - (constant(was.exponent) or 0)
         is_twin = base == was.base and abs(gap) == 1 and not old[piece]
-        is_hidden = has_lost and not isinstance(base, Add)
+        is_hidden = was in hidden and not isinstance(base, Add)
         if is_twin and _is_replaced(old[was], new[was], new[piece]) and old[base] == new[base]:
             yield from () if is_worked or is_hidden else [(was, piece)]
+
+
+def _beside_a_lost_name(side: Term, lost: set[Sym]) -> Iterator[Term]:
+    """Its other factors, and any divisor, since a sum or a mean may bring a count with it."""
+    for part in side.walk() if lost else ():
+        names = (factor.name if isinstance(factor, Entry) else factor for factor in factors(part))
+        yield from () if lost.isdisjoint(names) else factors(part)
+        yield from factors(part.bottom) if isinstance(part, Div) else ()
 
 
 def _is_replaced(was: int, stays: int, variants: int) -> bool:

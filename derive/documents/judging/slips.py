@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain, takewhile
 
 from derive.documents.findings import Cause
+from derive.documents.judging.budgets import Budgets
 from derive.documents.judging.evidence import Evidence, is_worked, strangers
 from derive.documents.judging.lines import EQUALS, Kind, Line
 from derive.documents.judging.miscopies import miscopied
@@ -23,8 +24,8 @@ _UNSURE = "it holds only under givens that may not be in force here"
 
 
 class Slips:
-    def __init__(self, trials: Trials, cues: Cues) -> None:
-        self.trials, self.cues = trials, cues
+    def __init__(self, trials: Trials, budgets: Budgets, cues: Cues) -> None:
+        self.trials, self.budgets, self.cues = trials, budgets, cues
         self.line, self.givens = trials.line, trials.givens
         self._examined: set[int] = set()  # the failures in which a slip has been sought
 
@@ -107,6 +108,10 @@ class Slips:
         if self.line.is_marked:
             settled = [self.trials.settled(trial) for trial in full if trial.failure]
             return settled[0] if full and sum(t.refuted for t in settled) == len(full) else None
+        first = self.trials.made[0]
+        if first.was_cut_short and first.verdict.statements and self._miscopy(first):
+            self.budgets.pursue()
+            self.trials.made[0] = self.trials.thorough(first)
         doubted = self.givens.ledger.doubted  # the slip may as well be in one of those
         failures = [t for t in self.trials.made if t.failure and doubted.isdisjoint(t.givens)]
         if not (failures and self._miscopy(failures[0])):
@@ -130,6 +135,7 @@ class Slips:
         evidence = Evidence(failure, trial.givens, self.trials.verifier)
         if not evidence.shows_a_slip(self.cues):
             return None
+        self.budgets.pursue()
         if (settled := self.trials.settled(trial)).refuted:
             return settled
         is_cleared = settled.verdict.cause is Obstacle.READINGS and not settled.failure
@@ -151,10 +157,10 @@ class Slips:
     def _is_a_rival(self, given: Line) -> bool:
         """A result with no check may as well be the wrong line.
 
-        So may a formula for the line's own subject, if another has been stated since. A derived
-        line has only one rival: another end for its own chain.
+        So may a formula for the line's own subject, if another has been stated since. A line
+        of a derivation has only one rival: another end for its own chain.
         """
-        if self.line.is_derived:
+        if self.line.is_in_a_derivation:
             return self.givens.is_unchecked(given) and given.left == self.line.first.left
         subject = self.line.sides[0]
         since = takewhile(lambda other: other is not given, self.givens.about(subject.names))

@@ -25,7 +25,7 @@ class Trials:
         self.line, self.givens, self.verifier = givens.claim, givens, verifier
         self.latex = _statement(self.line)
         self.made: list[Trial] = []
-        self._spoiler: Line | None = None
+        self._spoilers: set[Line] = set()  # the givens that cannot be read beside the rest
         self._has_grown = False
 
     @property
@@ -41,7 +41,8 @@ class Trials:
         """The trial under the first of these sets that gives a proof."""
         start = len(self.made)
         for givens in sets:
-            if not (self.made and self._is_hopeless(givens)):
+            givens = [given for given in givens if given not in self._spoilers]
+            if not self._is_hopeless(givens):
                 self.made.append(trial := self._finished(self._readably(givens)))
                 if trial.verdict.cause is Cause.UNWITNESSED:
                     trial = self._with_fewer(trial)
@@ -60,12 +61,15 @@ class Trials:
         short = [k for k, trial in enumerate(made) if trial.was_cut_short]
         promising = [k for k in short if self.made[k].is_promising]
         full = [k for k in short if self.made[k] in self.full and self.line.directive]
-        work = self.verifier.most
         for k in dict.fromkeys(full[:1] + (promising[: 1 if is_brief else 2] or short[:1])):
-            self.made[k] = self._finished(self.verifier(self.latex, self.made[k].givens, work))
+            self.made[k] = self.thorough(self.made[k])
             if self.made[k].proved:
                 return self.made[k]
         return None
+
+    def thorough(self, trial: Trial) -> Trial:
+        """The same trial, with more work."""
+        return self._finished(self.verifier(self.latex, trial.givens, self.verifier.most))
 
     def settled(self, trial: Trial) -> Trial:
         """The same trial, of all the claim's readings."""
@@ -125,7 +129,7 @@ class Trials:
             if these == those or (trial.failure and these < those and is_weaker):
                 return True
             hard += trial.was_cut_short and those < these
-        if self.line.directive:
+        if self.line.directive or not self.made:
             return False
         return (hard > 1 + self.line.is_a_step and not is_sure) or self.lacks_a_name(givens)
 
@@ -150,12 +154,12 @@ class Trials:
                 self.verifier, trial = plain, other
         if not trial.has_meaning and (not self.made or any(t.has_meaning for t in self.made)):
             new = [g for g in givens if not any(t.has_meaning and g in t.givens for t in self.made)]
-            suspects = [self._spoiler] if self._spoiler in givens else new[-SUSPECTS:]
-            for suspect in suspects:
+            sorts = [given for given in givens if given.is_a_sort and not given.directive]
+            for suspect in dict.fromkeys([*sorts[-SUSPECTS:], *new[-SUSPECTS:]]):
                 rest = [given for given in givens if given is not suspect]
                 if not self.verifier.fault_in(rest, self.latex):
-                    self._spoiler = suspect
-                    return self.verifier(self.latex, rest)
+                    self._spoilers.add(suspect)
+                    return trial if self._is_hopeless(rest) else self.verifier(self.latex, rest)
         return trial
 
     def _finished(self, trial: Trial) -> Trial:

@@ -8,11 +8,13 @@ from importlib.resources import files
 from itertools import product
 from typing import Any
 
-from derive.documents.judging.bearing import MATRICES, RECENT
+from derive.documents.judging.bearing import MATRICES
 from derive.documents.judging.givens import Givens
 from derive.documents.judging.lines import COUNT, Kind, Line, Names, worded
+from derive.documents.judging.needs import ALIKE
 from derive.documents.prose.cues import Mark
 
+DENIED = 25  # sentences, after words on another fit or on other errors
 _LETTER = re.compile(r"<(\w+)>")
 
 
@@ -63,7 +65,7 @@ class Usual(Givens):
         is_of_errors = line.has_moments or not line.sign
         marks = [Mark.OTHER_FIT] * bool(is_of_a_fit) + [Mark.OTHER_ERRORS] * is_of_errors
         here = self.claim.sentence
-        return any(here.number - here.heard.get(mark, -RECENT) < RECENT for mark in marks)
+        return any(here.number - here.heard.get(mark, -DENIED) < DENIED for mark in marks)
 
 
 def usual_sets(own: Givens) -> Iterator[list[Line]]:
@@ -71,6 +73,15 @@ def usual_sets(own: Givens) -> Iterator[list[Line]]:
     for formulas in dict.fromkeys(_groups(own)) if own.claim.is_a_step else ():
         sets = Usual(own, formulas).by_need()
         yield from (lines for lines in sets if any(line.is_usual for line in lines))
+
+
+def usual_change(own: Givens) -> Iterator[list[Line]]:
+    """The one usual formula whose change the step makes, if there is one."""
+    groups = dict.fromkeys(_groups(own)) if own.claim.is_a_step else ()
+    lines = (line for formulas in groups for line in Usual(own, formulas).lines if line.sign)
+    alike = {line: share for line in lines if (share := line.likeness(own.claim)) >= ALIKE}
+    if alike:
+        yield own.declared([max(alike, key=lambda line: (alike[line], len(line.latex)))])
 
 
 def _groups(own: Givens) -> Iterator[tuple[str, ...]]:
@@ -90,11 +101,13 @@ def _groups(own: Givens) -> Iterator[tuple[str, ...]]:
     for group in table["groups"]:
         fits = has_rows if group["rows"] else not claim.columns
         if Mark.REGRESSION in claim.sentence.heard and fits:
-            used = _LETTER.findall(" ".join(group["formulas"]))
+            needed = group.get("needs", [])
+            used = [*_LETTER.findall(" ".join(group["formulas"])), *needed]
             letters = [pair for pair in table["letters"].items() if pair[0] in used]
             for order in (letters, letters[::-1]):  # e is an error or a residual
                 spelt = _spelt(dict(order), near | claim.spellings, own.ledger.spellings)
-                yield (*_filled(group["formulas"], spelt), *properties)
+                if spelt.keys() >= {*needed}:
+                    yield (*_filled(group["formulas"], spelt), *properties)
 
 
 def _averaged(line: Line) -> Names:

@@ -136,7 +136,7 @@ def _at_arguments(
 def _gradient(reader: Reader, body: Term, nabla: Atom) -> Term:
     """`∇f(x)` is by the function's parameters, and `∇(xᵀAx)` by the x, or as a ∇ near it is.
 
-    Where x is data, a text means its one unknown.
+    Where x is data, it is by the one unknown. Numbers x, y and z are coordinates.
     """
     if label(nabla.above) not in ("", "2"):
         raise Unreadable("write a gradient as \\nabla_x f", nabla.at)
@@ -147,9 +147,13 @@ def _gradient(reader: Reader, body: Term, nabla: Atom) -> Term:
     parameters = reader.scope.functions.get(name, ()) if isinstance(name, Sym) else ()
     names = [v for v in reader.scope.reach(body.free) if not (v.sub or v.accent)]
     usual = {v for v in names if f"∇{v.base}" in reader.scope.habits}
-    usual = usual or {v for v in names if v.base == "x" and v not in reader.scope.columns}
-    if not usual and "text" in reader.scope.habits:
-        usual = {v for v in names if v.base in ITERATED}
+    if not (usual or parameters or isinstance(body, Apply)):
+        parameters = _coordinates(body, names, reader.scope)
+    if not (usual or parameters):
+        usual = {v for v in names if v.base == "x" and v not in reader.scope.columns}
+        unknowns = {v for v in names if v.base in ITERATED}
+        if unknowns and (not usual or reader.scope.choices.second("unknown")):
+            usual = unknowns
     if (
         not parameters
         and isinstance(body, Apply)
@@ -166,12 +170,24 @@ def _gradient(reader: Reader, body: Term, nabla: Atom) -> Term:
         raise Unreadable("write the variable of this derivative, as in \\nabla_x f", nabla.at)
     general = Apply(body.name, parameters) if parameters and isinstance(body, Apply) else body
     slope: Term = Derivative(general, variables * order)
-    if variables[1:]:
+    is_field = not isinstance(body, Apply) and name not in reader.scope.functions
+    if variables[1:] and order == 2 and reader.scope.choices.second("laplacian") != is_field:
+        slope = Add(tuple(Derivative(general, (v, v)) for v in variables))
+    elif variables[1:]:
         columns = [(v,) for v in variables] if order == 2 else [()]
         slope = Block(
             tuple(tuple(Derivative(general, (v, *c)) for c in columns) for v in variables)
         )
     return slope if general == body else At(slope, parameters, body.children)
+
+
+def _coordinates(body: Term, names: list[Sym], scope: Scope) -> tuple[Sym, ...]:
+    """x with y or z, if they are numbers and no name beside them could be the unknown."""
+    axes = tuple(axis for axis in map(Sym, "xyz") if axis in names and axis not in scope.columns)
+    formulas = (scope.definitions[name] for name in names if name in scope.definitions)
+    labels = {part.label for item in (body, *formulas) for part in item.walk()}
+    has_arrays = labels & {"norm", "transpose", "inner"} or scope.arrays.intersection(axes)
+    return axes if axes[1:] and not (has_arrays or any(n.base in ITERATED for n in names)) else ()
 
 
 def _check_top(found: Differential, scope: Scope) -> None:

@@ -44,6 +44,8 @@ def read_name(reader: Reader, row: Row, k: int) -> tuple[Term, int]:
     atom, after = row[k], row[k + 1] if k + 1 < len(row) else None
     group = after if after and after.is_bracket else None
     if group and (special := _special(reader, atom, group)):
+        if label(atom.above) == "-1":
+            return reader.raised(_relative(reader, atom, "-1", group), group), k + 2
         return reader.raised(reader.power(special, atom.above), group), k + 2
     scope, name = reader.scope, whole_name(atom)
     if _is_binomial(atom, scope):

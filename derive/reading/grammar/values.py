@@ -8,7 +8,7 @@ from derive.reading.copying import replace
 from derive.reading.limits import Unreadable
 from derive.reading.names.heads import grand_mean, squared
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import dissect, raised_row
+from derive.reading.names.subscripts import dissect, raised_row, stem, whole_name
 from derive.reading.names.units import GAP
 from derive.reading.syntax.atoms import Atom, Row, label, names_in, split
 from derive.reading.vocabulary import PROSE, SHORT_PROSE
@@ -46,6 +46,8 @@ def value_of(
     if name.base == "δ" and len(pair) == 2 and not rows and not RANDOM.isdisjoint(name.sub):
         return Call("=", tuple(map(read, pair))), power
     _check_plain(atom, name, scope)
+    if _could_be_of_a_power(atom, scope):
+        scope.choices.doubt("entry of a power", whole_name(atom))
     if (
         not (name.bold or rows or "text" in scope.habits)
         and (twin := replace(name, bold=True)) in scope.arrays
@@ -102,6 +104,14 @@ def value_of(
             return name, power
         return E if name.base == "e" else PI, power
     return name, power
+
+
+def _could_be_of_a_power(atom: Atom, scope: Scope) -> bool:
+    """Whether it is like `P^2_{12}` or `A_{ij}^{-1}`, where P and A are matrices."""
+    is_entry = stem(atom) in scope.arrays and len(label(atom.below).replace(",", "")) == 2
+    if not (is_entry and atom.above) or label(atom.above) == "⊤":
+        return False
+    return atom.above[0].at < atom.below[0].at or label(atom.above) == "-1"
 
 
 def _letters(row: Row) -> set[str]:

@@ -178,9 +178,11 @@ def dependences(
         is_used = slope in derivatives([*claims, *formulas.values()])
         if is_used or (not slope.partial and slope in rates):
             free = names - _variables(slopes) - parameters - formulas.keys()
+            own = (formulas[name] for name in sorted(variables & formulas.keys(), key=str))
+            changes = [Relation(formula.head, "=", formula.body) for formula in own]
             yield from (
                 found
-                for tie in equations
+                for tie in (*equations, *changes)
                 for found in _ties(tie, _reach(tie.free, formulas, held), slope, free)
                 if not (scope.arrays or _error_in(tie.right, formulas))
                 and (is_used or found.custom == "tied")
@@ -243,7 +245,8 @@ def _absent(
         is_alike = name.base == variable.base and not (name.sub and variable.sub)
         is_variable = not slope.partial and (name.base not in CONSTANTS or name in squared)
         if is_fitted or is_alike or (is_variable and name not in scope.columns):
-            yield fork("depends", name, variable)
+            is_rate = is_variable and slope.body in scope.definitions
+            yield fork("all constant" if is_rate else "depends", name, variable)
 
 
 def in_scripts(claim: Relation, scope: Scope) -> Iterator[Fork]:

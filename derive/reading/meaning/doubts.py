@@ -87,7 +87,8 @@ def _marks(statements: Sequence[Statement], scope: Scope) -> Iterator[Fork]:
             yield fork("name with e", factor)
     rows = {name for part in parts if isinstance(part, Entry) for name in part.free}
     loose = frozenset[Sym]().union(*(s.free for s in statements)) - rows - scope.defined
-    yield from (fork("imaginary", unit) for unit in map(Sym, "ij") if unit in loose)
+    for unit in loose.intersection(map(Sym, "ij")):
+        yield fork("complex" if _needs_real(unit, statements) else "imaginary", unit)
     for part in parts:
         match part:
             case Bound((variable, *_), (body, *_)):
@@ -130,6 +131,14 @@ def _marks(statements: Sequence[Statement], scope: Scope) -> Iterator[Fork]:
                 sub and base.lower() in STATISTICS and part not in scope.definitions
             ):
                 yield fork("statistic", part)
+
+
+def _needs_real(unit: Sym, statements: Sequence[Statement]) -> bool:
+    """Whether e to a multiple of it is ordered, or has its size taken, as only a real can be."""
+    ordered = (t for s in statements if isinstance(s, Relation) and s.op in "<≤>≥" for t in s.terms)
+    sized = (t for s in statements for t in s.walk() if t.label in ("abs", "norm", "sqrt"))
+    parts = (part for term in (*ordered, *sized) for part in term.walk())
+    return any(unit in p.free and (p.label == "exp" or p.children[:1] == (E,)) for p in parts)
 
 
 def _is_large(angle: Term) -> bool:

@@ -22,7 +22,8 @@ def with_columns(
 ) -> Scope:
     atoms = [atom for formula in formulas for atom in formula.atoms]
     sizes = [label(atom.above) for atom in atoms if atom.kind == "set" and atom.above]
-    has_blocks = any(a.kind == "table" for a in atoms) and not any(s[0].isdecimal() for s in sizes)
+    tables = (atom for atom in atoms if atom.kind == "table" and any(names_in((atom,))))
+    has_blocks = any(tables) and not any(s[0].isdecimal() for s in sizes)
     scope = _with_entries(scope, [use.atom for use in uses], bool(sizes), has_blocks)
     scope = _with_rowwise(_with_indexed(_with_dots(scope, formulas), uses), givens, uses)
     _check_order(scope, formulas)

@@ -163,7 +163,7 @@ def _density(name: Atom, group: Atom) -> tuple[Atom, Atom]:
     values = (split(p, "=")[0][-1] for p in pieces if label(p) != "…")  # the c of y = c
     listed = tuple(atom for value in values for atom in (group.beside("sign", ","), *value))[1:]
     subscript = name.beside("name", joined(name.below) + "".join(letters))
-    return replace(name, below=(subscript,)), replace(group, parts=(listed,))
+    return replace(name, below=(subscript,), operator=False), replace(group, parts=(listed,))
 
 
 def _is_numbered(atom: Atom) -> bool:

@@ -147,7 +147,8 @@ def _is_function(name: Sym, written: list[Written], scope: Scope) -> bool:
         is_number = all(a.kind == "number" and a.text not in "01" for a, _ in lone)
         if is_bare and is_number and not is_usual:
             return scope.choices.second("coefficient", name, at=at)
-        return not (is_bare and scope.choices.second("function", name, at=at))
+        is_outcome = has_row and any(a.text == "0" for a, _ in lone)  # nobody multiplies by (0)
+        return is_outcome or not (is_bare and scope.choices.second("function", name, at=at))
     if lone and by_variable and name.base not in COEFFICIENTS and not is_bare:
         return True
     if is_bare or has_row:

@@ -94,6 +94,7 @@ class Constraints:
         self.names: dict[Key, Pair] = defaultdict(self._pair)
         self.steps: list[Step] = []
         self.vectors: list[Pair] = []  # transposed, or in a norm
+        self.compared: list[Pair] = []  # in an event
         self.choices: list[Choice] = []
         self.entries: list[tuple[Entry, list[Range]]] = []
         self.elements: list[tuple[Call, Pair, list[Range]]] = []
@@ -397,7 +398,7 @@ class Constraints:
         if term.base == "I":
             self.sizes.make(pair, "square")
         elif term.base == "1":
-            self.choices.append(Choice(pair, ("column", "matrix", "row")))
+            self.choices.append(Choice(pair, ("column", "matrix", "row", "number")))
         return pair, self._filled({"I": "identity", "1": "ones", "0": "zeros"}[term.base], pair)
 
     def _binder(self, term: Binder) -> tuple[Pair, Built]:
@@ -478,6 +479,8 @@ class Constraints:
                 other, built = self._term(term.args[1])
                 sizes.fit((pair[1], other[1]), NUMBER)
                 result, parts = (pair[0], other[0]), [*parts, built]
+        if name in ("=", "≠"):
+            self.compared.append(pair)
         if name == "element":
             self.elements.append((term, pair, self._ranges.copy()))
         if name in ("transpose", "norm", "inner", "element", "diag"):

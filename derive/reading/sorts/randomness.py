@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple, TypeVar
 from derive.reading.copying import replace
 from derive.terms import (
     ONE,
+    Add,
     Apply,
     At,
     Binder,
@@ -82,7 +83,9 @@ def rivals(
     outside = frozenset[Sym]().union(*(_bare(t) for s in statements for t in s.terms))
     rows = {t.name for s in statements for t in s.walk() if isinstance(t, Entry)}
     noise = frozenset(name for name in inside if _look(name) <= (name in rows))
-    if more := noise - outside - found.random - fixed - found.counts:
+    added = {t for d in found.bodies.values() if isinstance(d.body, Add) for t in d.body.args}
+    errors = {name for name in inside & added if name.base in ("u", "e", *KIN[0])}
+    if more := (noise - outside | errors) - found.random - fixed - found.counts:
         words = f"{_listed(more)} is taken as fixed: say so, or say that it is a random variable"
         yield Rival(fixed, random | more, words, "proved")
     told = frozenset[Sym]().union(*(given.free for given in givens if _is_about_chance(given)))

@@ -199,7 +199,8 @@ def kinds_in(statement: Statement) -> list[tuple[Key, Kind]]:
 def _solved(problem: Constraints, usual: dict[Key, Kind]) -> Sizes:
     keys = sorted(problem.names, key=lambda key: key[0].base.isupper() and not key[0].bold)
     customs = (_custom(problem, key, usual.get(key)) for key in keys)
-    choices = [*filter(None, customs), *problem.choices]
+    choices = [Choice(pair, ("number", "column", "matrix", "row")) for pair in problem.compared]
+    choices += [*filter(None, customs), *problem.choices]
     choices += [Choice(pair, _VECTOR) for term, pair in problem.norms if _looks_like_a_vector(term)]
     choices += [Choice(pair, ("matrix", "row", "number")) for pair in problem.vectors]
     try:

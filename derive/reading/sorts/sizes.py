@@ -221,9 +221,12 @@ def _gradient(sizes: Sizes, step: Step) -> None:
     arrays = [part for part in step.parts if sizes.is_array(part)]
     if len(arrays) < 2:
         shape = arrays[0] if arrays else NUMBER
-        as_row = sizes.find(step.result[0]) == ONE and sizes.is_number(step.parts[0])
+        is_wanted = sizes.find(step.result[0]) == ONE or step.rule == "turned"
+        as_row = is_wanted and sizes.is_number(step.parts[0])
         sizes.fit(step.result, shape[::-1] if as_row else shape)
         return
+    for shape in arrays[:2]:  # each is a vector
+        sizes.unify(shape[sizes.find(shape[0]) != ONE], ONE)
     first, second = (shape[sizes.find(shape[0]) == ONE] for shape in arrays[:2])
     is_turned = step.rule == "turned" or sizes.find(arrays[0][0]) == ONE
     sizes.fit(step.result, (second, first) if is_turned else (first, second))
