@@ -46,6 +46,7 @@ class Finding:
     shown: str = ""  # the link as the report quotes it
     in_words: bool = False  # it comes from prose or a table, and is no link
     is_usual: bool = False  # the text does not say it, but its letters usually mean it
+    is_asserted: bool = False  # it is an equation that no word or comment offers as given
     skipped: bool = False  # by a comment
     cause: Cause | None = None
 

@@ -277,11 +277,10 @@ class Lesson(Narrative):
         return stated
 
     def _random(self, subject: Term) -> Written:
-        """From here on its name is random. What was given of it as a fixed one would not be so."""
+        """From here on its name is random."""
         scope = self._setting.scope
         name = subject.name if isinstance(subject, Entry) else subject
-        if used := name.free & self.context.names - scope.random:
-            raise DeriveError(f"say that {min(used, key=str)} is random before it is used")
+        self._setting.check_random(name.free)
         scope = replace(scope, random=scope.random | name.free).with_habits({"chance": True})
         self._setting = replace(self._setting, scope=scope)
         return Written(rf"{latex(subject)} \text{{ is random}}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from derive.errors import DeriveError
 from derive.formulas import as_latex
@@ -11,7 +11,7 @@ from derive.kernel.rules import combine
 from derive.reading import Scope, read_relation, read_term
 from derive.search import follows, prove
 from derive.steps.arithmetic import Arithmetic
-from derive.terms import ONE, ZERO, Add, Op, Range, Relation, Term
+from derive.terms import ONE, ZERO, Add, Op, Range, Relation, Sym, Term
 from derive.terms.sorts import shape as dimensions
 
 Line = Term | Relation
@@ -43,12 +43,22 @@ class Setting:
         if isinstance(source, Term):
             return source
         typed = str(source) if isinstance(source, int | float) else as_latex(source)
-        return read_term(typed, self.scope)
+        term = read_term(typed, self.scope)
+        self.check_random(name for name in term.free if name.random)
+        return term
 
     def relation(self, source: str | Relation) -> Relation:
-        return (
-            source if isinstance(source, Relation) else read_relation(as_latex(source), self.scope)
-        )
+        if isinstance(source, Relation):
+            return source
+        relation = read_relation(as_latex(source), self.scope)
+        self.check_random(name for name in relation.free if name.random)
+        return relation
+
+    def check_random(self, names: Iterable[Sym]) -> None:
+        """What was given of a name as a fixed one says nothing of it as a random one."""
+        fixed = {replace(name, random=False) for name in names}
+        if used := fixed & self.context.names - self.scope.random:
+            raise DeriveError(f"say that {min(used, key=str)} is random before it is used")
 
 
 @dataclass(frozen=True)

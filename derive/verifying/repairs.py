@@ -64,6 +64,7 @@ from derive.terms import (
     substitute,
     subterms,
 )
+from derive.terms.chance import is_random
 from derive.verifying.cases import other_cases
 
 WORK = 1_500_000
@@ -304,7 +305,8 @@ def _extra_terms(term: Term) -> Iterator[Change]:
 def _names(scalars: list[Sym], columns: list[Sym], term: Term) -> Iterator[Change]:
     """One name written for another, or a row for the mean."""
     if term in scalars:
-        yield from _instead(term, *(name for name in scalars if name != term))
+        alike = (name for name in scalars if is_random(name) == is_random(term))
+        yield from _instead(term, *(name for name in alike if name != term))
     elif isinstance(term, Entry):
         yield from _instead(term, *(Entry(c, term.args) for c in columns if c != term.name))
     elif isinstance(term, Binder):

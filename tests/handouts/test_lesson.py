@@ -354,3 +354,10 @@ def test_a_name_that_was_fixed_cannot_become_random():
     lesson.assume("c > 0")
     with pytest.raises(DeriveError, match="before it is used"):
         lesson.assume("c is random")
+
+
+def test_a_formula_cannot_make_a_fixed_name_random():
+    lesson = Lesson("Later")
+    lesson.assume("W = 2 X")
+    with pytest.raises(DeriveError, match="is random before it is used"):
+        lesson.show(r"\operatorname{Var}(W) = 4 \operatorname{Var}(X)")

@@ -96,6 +96,7 @@ def test_status(claim, given, status):
 
 def test_no_repair_rounds_a_value_to_zero():
     assert derive.verify("1/2 = 0").suggestion is None
+    assert derive.verify("E[W] = k", ["k > 0"]).suggestion is None
 
 
 def test_no_repair_is_offered_that_would_itself_be_in_doubt():

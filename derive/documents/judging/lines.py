@@ -151,6 +151,13 @@ class Line:
         return self.is_derived or self.is_a_step
 
     @property
+    def is_asserted(self) -> bool:
+        """Whether it is an equation that, if it counts as assumed, does so for want of a check."""
+        is_offered = self.first.lead in (*CONDITIONS, Lead.DEFINES, Lead.EXPLAINS)
+        is_stated = self.kind in (Kind.CLAIM, Kind.SUPPOSITION) and self.sign in EQUALS
+        return is_stated and not (is_offered or self.first.directive)
+
+    @property
     def is_marked(self) -> bool:
         """Whether a comment says that it is a claim."""
         return self.directive in ("claim", "false")

@@ -89,7 +89,7 @@ class _Walk:
         outcome = self._claimed(line) if line.kind is Kind.CLAIM else self._supposed(line)
         finding = Finding(line.place, line.latex, _ROLES.get(line.kind, Role.ASSUMPTION))
         finding.in_words, finding.skipped = line.in_words, line.directive == "skip"
-        finding.marked_false = line.directive == "false"
+        finding.marked_false, finding.is_asserted = line.directive == "false", line.is_asserted
         if line.before:
             finding.shown = f"… {replace(line, left='').latex}"
         if outcome:
