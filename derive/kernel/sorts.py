@@ -95,6 +95,9 @@ def expansion(term: Term) -> Term | None:
         case Call("inner", (left, right)):
             _require(sizes(left) == sizes(right), term)
             return call("trace", Mul((call("transpose", left), right)))
+        case Call("=" | "≠" as sign, (left, right)) if shape(left) or shape(right):
+            _require(sizes(left) == sizes(right), term)
+            return call(sign, gram(Add((left, Neg(right)))), ZERO)
         case Pow(base, exponent) if shape(base):
             k = constant(exponent)
             if not k or k.denominator > 1 or abs(k) > MAX_POWER:

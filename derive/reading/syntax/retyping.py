@@ -48,6 +48,7 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(?=\s*(?:(?:\\left)?(?:[(\[]|\\\{)[^)]*[A-Z\\]|\\(?:vec|mathbf)))": r"\\tr",
     r"\\math(?:bb|bf)\{([VC])\}\\(?:mathrm|text|operatorname)\{(ar|ov|orr)\}": r"\\\1\2",
     r"\\dot(?=\s*(?:\\left)?\()": "·",
+    r"\\big(cup|cap)(?![a-z]|\s*(?:[_^]|\\limits))": r"\\\1",
     r"(?<==)\s*\\limits\s*[_^]\{[^{}]*\}": "",
     # What is said in words, and has a sign.
     r"(?:is |are )?independent of": r"\\perp",
