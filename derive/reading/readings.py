@@ -99,10 +99,12 @@ def _doubts(
     """The first unsettles nothing. It spares the rest to whoever wants only evident readings."""
     yield Reading(rivals=())
     yield from (Reading(*other, words, rivals) for other, words, rivals in sorts)
+    # A line that is read as A = A is no evidence for a reading that has dropped its content.
+    is_empty = all(isinstance(c, Relation) and c.left == c.right for c in problem.claims)
     for fork in chain(
         (fork for fork in met if not met[fork]), doubts(problem.claims, problem.givens)
     ):
-        yield _other({fork}, in_text)
+        yield _other({fork}, in_text and not is_empty)
 
 
 @lru_cache(maxsize=512)

@@ -227,18 +227,18 @@ def _numbers(counts: list[Sym], term: Term) -> Iterator[Change]:
 
 def _squares(term: Term) -> Iterator[Change]:
     """A power or a root that is lost, or is one too many."""
-    if isinstance(term, Pow) and constant(term.exponent) is not None and not _is_binary(term):
+    if isinstance(term, Pow) and constant(term.exponent) is not None and not _is_idempotent(term):
         yield from _instead(term, term.base)
     elif isinstance(term, Call) and term.name == "sqrt":
         yield from _instead(term, term.args[0])
-    is_square = len(set(shape(term) or ())) <= 1
-    if isinstance(term, Sym | Entry | Binder | Add | Call) and is_square:
+    if isinstance(term, Sym | Entry | Binder | Add | Call) and not shape(term):
         yield from _instead(term, power(term, 2))
 
 
-def _is_binary(square: Pow) -> bool:
-    """Whether it may equal its base, as the square of a variable that is 0 or 1 does."""
-    return square.exponent == TWO and isinstance(square.base, Sym) and square.base.random
+def _is_idempotent(square: Pow) -> bool:
+    """Whether it may equal its base, as the square of a projection or an indicator does."""
+    is_variable = isinstance(square.base, Sym) and square.base.random
+    return square.exponent == TWO and bool(is_variable or shape(square.base))
 
 
 def _swaps(term: Term) -> Iterator[Change]:
@@ -260,7 +260,7 @@ def _exchanges(term: Term) -> Iterator[Change]:
 
 
 def _factors(term: Term) -> Iterator[Change]:
-    if isinstance(term, Pow) and _is_binary(term):
+    if isinstance(term, Pow) and _is_idempotent(term):
         yield from _instead(term, term.base)
     if isinstance(term, Mul):
         for k, factor in enumerate(term.args):

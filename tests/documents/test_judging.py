@@ -672,3 +672,38 @@ def test_a_declaration_that_does_not_fit_spares_the_formula_that_is_needed(tmp_p
 def test_a_step_may_round_its_pieces(left, right, is_proved, tmp_path):
     text = rf"Let $\bar x = 10/3$ and $t = 1$. {chain(left, right)}"
     assert outcomes(text, tmp_path).endswith("+") is is_proved
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        (r"w^\top w", r"w^\top P^\top P w + w^\top (I - P)^\top (I - P) w"),
+        (r"(A w + (I - A) w)^\top w", r"(A w)^\top (A w) + ((I - A) w)^\top ((I - A) w)"),
+        (r"w^\top (A - B) (A - B) w", r"w^\top (A - B) w"),
+        ("A - A B - B A + B", "A - B"),
+        (r"T - 2 c C + c^2 V", r"T - c^2 V"),
+        (r"g(u) + g(-u)", "2 g(u)"),
+        (r"P(W > 0)", "1 - P(W = 0)"),
+    ],
+)
+def test_a_projection_a_symmetry_or_an_optimum_may_go_unsaid(left, right, tmp_path):
+    assert outcomes(f"So {chain(left, right)}", tmp_path).endswith("?")
+
+
+def test_a_letter_is_of_the_family_that_was_last_spoken_of(tmp_path):
+    said = "Its eigenvalues are real. That is all on them. Now take a projection. "
+    step = chain(r"(P w)^\top (P w) + c", r"w^\top P w + c")
+    found = found_in(said + step, tmp_path)
+    assert found[-1].outcome == "proved"
+    assert not any("= I" in finding.latex for finding in found)
+
+
+def test_a_display_may_list_two_formulas_for_one_function(tmp_path):
+    rows = r"G(u, v) = (u - v)^2 \\ s = u - v \\ G(u, v) = \mid u - v \mid"
+    assert "-" not in outcomes(rf"\begin{{align}} {rows} \end{{align}}", tmp_path)
+
+
+def test_a_code_block_that_is_never_closed_is_reported(tmp_path):
+    path = tmp_path / "open.Rmd"
+    path.write_text("$a = b$\n\n````{r}\nx <- 1\n```\n\n$$(a + 1)^2 = a^2 + 1$$\n")
+    assert "no closing ````" in str(derive.verify_files(path))

@@ -29,7 +29,7 @@ from derive.documents.judging.verifier import Verifier
 from derive.documents.prose.cues import FITTING, Cues, Lead, Mark, terms
 from derive.documents.prose.scopes import Extent, enclosing, holds
 from derive.reading import outline
-from derive.terms import Add, Mul, Neg, Relation, Sym, Term, power, subterms
+from derive.terms import Add, Apply, Mul, Neg, Relation, Sym, Term, neg, power, subterms, summands
 from derive.terms.chance import is_moment, is_random
 from derive.verifying import Edit, Verdict
 
@@ -93,9 +93,12 @@ class Evidence:
         is_loose = not self.near or any(given.kind is Kind.VALUE for given in givens)
         if is_loose and edit.kind in NUMBERS and _NUMERAL.fullmatch(line.right):
             return True  # any value can be mended so, and its givens may be another example's
-        if _mirrored(edit.statement) != _mirrored(self.verdict.statements[0]):
-            return True  # a law may be symmetric
-        is_renamed = edit.statement.right == self.verdict.statements[0].right
+        step = self.verdict.statements[0]
+        if _mirrored(edit.statement) != _mirrored(step):
+            return True  # a law or a function may be symmetric
+        if edit.kind in NUMBERS and _cases(edit.statement) != _cases(step):
+            return True
+        is_renamed = edit.statement.right == step.right
         if edit.kind == "name" and is_renamed and line.head:
             return all(given.head != line.head for given in givens)  # it is a new name
         # A customary definition, such as a variance's, leaves open whether it has n or n − 1.
@@ -132,15 +135,19 @@ class Evidence:
     def _is_telling(self, edited: Relation) -> bool:
         """A step that holds with a whole side squared also holds where that side comes to 1.
 
-        And one that holds with (u + v)(u − v) for its first side's square does where u ⊥ u − v.
+        One that holds with (u + v)(u − v) for a square (u − v)(u − v) does where v ⊥ u − v. And a
+        new bracket on the left lets terms cancel by chance, where a given may have collected them.
         """
         step = self.verdict.statements[0]
         squares = edited.left == power(step.left, 2) or edited.right == power(step.right, 2)
+        if _splits(step.left, edited.left) or (
+            _splits(step.right, edited.right) and _has_twins(step.right)
+        ):
+            return False
         if not self.line.before:  # a first link, whose chain has to say that it comes to 1
             ends = (chain.sides[-1].latex for chain in self.line.sentence.chains)
             return not (squares and self.line.is_continued and "1" in ends)
-        splits = len(subterms(Add, edited.left)) > len(subterms(Add, step.left))
-        return not (squares or (splits and _has_twins(step.left)))
+        return not squares
 
     def _telling_edits(self) -> list[str]:
         """The kinds of edit that would show a slip, and not another case, model or convention."""
@@ -192,7 +199,8 @@ class Evidence:
             return True
         alike = [given for given in self.givens if _letters(given) == _letters(line)]
         is_conditional = any(chain.sides[1].sign in _OPPOSITE for chain in line.sentence.chains)
-        is_derived = (self.said or line.above) and all(map(self._is_near, alike))
+        goes_on = line.above and (not line.head or line.above.first.head in (None, line.head))
+        is_derived = (self.said or goes_on) and all(map(self._is_near, alike))
         return bool(alike) and not line.before and (is_conditional or not is_derived)
 
     def _is_miscalculated(self) -> bool:
@@ -268,10 +276,21 @@ def quantified(line: Line, cues: Cues) -> Names:
     return frozenset() if found.start() else line.names
 
 
+def _cases(step: Relation) -> set[Term]:
+    """Its probabilities, and its values of unknown functions, which anything may relate."""
+    return {part for part in step.walk() if part.label == "P" or isinstance(part, Apply)}
+
+
 def _mirrored(step: Relation) -> set[Term]:
-    """The variables that some probability has with a minus sign."""
+    """The variables that some probability has with a minus sign, or a function at both signs."""
     events = (part for part in step.walk() if part.label == "P")
-    return {t.arg for t in subterms(Neg, *events) if isinstance(t.arg, Sym) and t.arg.random}
+    found = {t.arg for t in subterms(Neg, *events) if isinstance(t.arg, Sym) and t.arg.random}
+    points = {(f.name, frozenset(summands(f.args[0]))) for f in subterms(Apply, step) if f.args}
+    return found | {name for name, at in points if (name, frozenset(map(neg, at))) in points}
+
+
+def _splits(side: Term, edited: Term) -> bool:
+    return len(subterms(Add, edited)) > len(subterms(Add, side))
 
 
 def _has_twins(side: Term) -> bool:
@@ -283,4 +302,4 @@ def _has_twins(side: Term) -> bool:
 
 def _letters(line: Line) -> list[list[str]]:
     """What is left of each side without its signs, numbers, roots and brackets."""
-    return [sorted(re.sub(r"\\frac|\\sqrt|[\W\d_n]", "", side.key)) for side in line.sides]
+    return [sorted(re.sub(r"\\frac|\\sqrt|\\mid|[\W\d_n]", "", side.key)) for side in line.sides]

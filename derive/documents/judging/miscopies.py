@@ -75,15 +75,23 @@ def _turned(left: Term, right: Term) -> Iterator[tuple[Term, Term]]:
 
 
 def _flipped(left: Term, right: Term) -> Iterator[tuple[Term, Term]]:
-    """One summand changes its sign, and has a name that nothing else could bring in."""
+    """One summand changes its sign, and has a name that nothing else could bring in.
+
+    A summand that goes altogether could, if a given makes it a multiple of this one.
+    """
     before, after = (Counter(_later_summands(side)) for side in (left, right))
     old, new = Counter(_written(left)), Counter(_written(right))
-    for (term, place), times in before.items():
+    for (term, place), times in () if _loses_a_summand(left, right) else before.items():
         own = Counter(_written(term))
         if after[neg(term), place] == times and any(
             own[name] * times == old[name] == new[name] for name in own
         ):
             yield term, neg(term)
+
+
+def _loses_a_summand(left: Term, right: Term) -> bool:
+    before, after = (len([*_later_summands(side)]) for side in (left, right))
+    return before > after and _names(right) < _names(left)
 
 
 def _later_summands(term: Term, sign: int = 1) -> Iterator[tuple[Term, tuple[int, bool]]]:

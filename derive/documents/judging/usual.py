@@ -91,11 +91,8 @@ def _groups(own: Givens) -> Iterator[tuple[str, ...]]:
     has_rows = any(line.columns for line in (claim, *own.definitions))
     properties = tuple(
         formula.replace("#", written)
-        for family in table["families"]
-        if Mark(family["heard"]) in claim.sentence.heard
         for name, written in claim.spellings.items()
-        if re.fullmatch(family["letters"], name)
-        for formula in family["formulas"]
+        for formula in _properties(name, claim.sentence.heard)
     )
     yield properties
     for group in table["groups"]:
@@ -108,6 +105,14 @@ def _groups(own: Givens) -> Iterator[tuple[str, ...]]:
                 spelt = _spelt(dict(order), near | claim.spellings, own.ledger.spellings)
                 if spelt.keys() >= {*needed}:
                     yield (*_filled(group["formulas"], spelt), *properties)
+
+
+def _properties(name: str, heard: Mapping[Mark, int]) -> list[str]:
+    """A letter that could be of two families, as P can, is of the one that was last spoken of."""
+    own = [family for family in _table()["families"] if re.fullmatch(family["letters"], name)]
+    times = [heard.get(Mark(family["heard"]), -1) for family in own]
+    latest = (family for family, time in zip(own, times, strict=True) if time == max(0, *times))
+    return [formula for family in latest for formula in family["formulas"]]
 
 
 def _averaged(line: Line) -> Names:

@@ -152,6 +152,9 @@ class Markdown:
         closing = re.compile(rf"^[ \t>]*{fence}{fence[0]}*[ \t]*$", re.MULTILINE)
         end = closing.search(self.source, body)
         text = self.source[body : end.start() if end else None]
+        if not end and "$" in text:
+            reason = f"it has no closing {fence}, so the rest of the file is taken for code"
+            self.macros.sources.omissions.append(Omission(self.place, fence, reason))
         if "math" in (name, info) and title:
             yield from display(title, self.place)
         self._move(body)

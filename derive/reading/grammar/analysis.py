@@ -101,7 +101,7 @@ def _integral(reader: Reader, atom: Atom, body: Term) -> Term:
     if atom.below and atom.above:
         return Integral((variable,), (body,), (_end(reader, atom.below), _end(reader, atom.above)))
     if len(atom.below) == 1 and atom.below[0].kind == "name" and not atom.above:
-        domain = whole_name(atom.below[0])
+        domain = replace(whole_name(region := atom.below[0]), sup=region.mark + label(region.above))
         reader.scope.choices.doubt("values", variable)
         return _over(domain, variable, body)
     if atom.above or (atom.below and "text" not in reader.scope.habits):
@@ -121,7 +121,7 @@ def _over(domain: Sym, variable: Sym, body: Term) -> Term:
     """Over all values, or over any interval, which will do for what holds on every domain."""
     if domain == variable and not any(isinstance(part, Apply) for part in body.walk()):
         return Integral((variable,), (body,), (Neg(INFINITY), INFINITY))
-    ends = tuple(replace(domain, sup=end, bold=False) for end in ("min", "max"))
+    ends = tuple(replace(domain, sup=domain.sup + end, bold=False) for end in ("min", "max"))
     return Integral((variable,), (body,), ends)
 
 

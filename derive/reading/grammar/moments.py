@@ -23,10 +23,9 @@ def read_moment(reader: Reader, name: str, row: Row, k: int) -> tuple[Term, int]
     inner = replace(reader.deeper(atom.at), averaged=reader.averaged + own)
     if name == "P" and (atom.accent or atom.below):
         reader.scope.choices.doubt("known function", whole_name(atom))
-    if (atom.below or atom.accent) and f"laws of {atom.text}" in reader.scope.habits:
-        is_several = (
-            f"marks on {atom.text}" in reader.scope.habits or "text" not in reader.scope.habits
-        )
+    habits = reader.scope.habits
+    if (atom.below or atom.accent) and habits & {f"laws of {name}", f"marks on {name}"}:
+        is_several = f"marks on {name}" in habits or "text" not in habits
         reader.scope.choices.doubt("laws" if is_several else "one law", name)
     elif atom.below and name != "P":
         reader.scope.choices.doubt("over", f"{name}_{label(atom.below)}")

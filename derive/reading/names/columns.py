@@ -1,7 +1,7 @@
 """Which names are columns of data, and how many rows each has."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from derive.reading.conventions import COUNTS, DATA, MAYBE_DATA, ROW_LETTERS
@@ -10,7 +10,14 @@ from derive.reading.limits import Unreadable
 from derive.reading.names.heads import head_run
 from derive.reading.names.indices import letters_under, limits_of
 from derive.reading.names.scope import Scope
-from derive.reading.names.subscripts import dissect, stem, whole_name, whole_names
+from derive.reading.names.subscripts import (
+    dissect,
+    pieces_of,
+    raised_row,
+    stem,
+    whole_name,
+    whole_names,
+)
 from derive.reading.names.uses import Use, uses_of
 from derive.reading.syntax.atoms import Atom, Row, label, names_in, walk
 from derive.reading.syntax.clauses import Clause, Formula
@@ -24,23 +31,29 @@ def with_columns(
     sizes = [label(atom.above) for atom in atoms if atom.kind == "set" and atom.above]
     tables = (atom for atom in atoms if atom.kind == "table" and any(names_in((atom,))))
     has_blocks = any(tables) and not any(s[0].isdecimal() for s in sizes)
-    scope = _with_entries(scope, [use.atom for use in uses], bool(sizes), has_blocks)
-    scope = _with_rowwise(_with_indexed(_with_dots(scope, formulas), uses), givens, uses)
-    _check_order(scope, formulas)
-    return scope
+    found = _with_entries(scope, [use.atom for use in uses], bool(sizes), has_blocks)
+    found = _with_rowwise(_with_indexed(_with_dots(found, formulas), uses), givens, uses)
+    for name, atom, formula in _reordered(found, formulas):
+        if name.sub in ROW_LETTERS - scope.indices:  # a_{ik} beside a_{ki} shows a table
+            wider = replace(scope, indices=scope.indices | {name.sub})
+            return with_columns(wider, formulas, givens, uses)
+        cause = "this could be a column or a table: keep one order, or write a_{ij} too"
+        raise Unreadable(cause, atom.at, formula.latex)
+    return found
 
 
-def _check_order(scope: Scope, formulas: list[Formula]) -> None:
-    """Alone, `a_{1i}` and `a_{i1}` are each row i of a_1. Together they may be of a table."""
-    label_first: dict[Sym, bool] = {}
+def _reordered(scope: Scope, formulas: list[Formula]) -> Iterator[tuple[Sym, Atom, Formula]]:
+    """Alone, `a_{1i}`, `a_{i1}` and `a_{i_1}` are each row i of a_1. Together they may differ."""
+    layouts: dict[tuple[Sym, int], object] = {}
     for formula in formulas:
-        for atom in (atom for side in formula.sides for atom in names_in(side) if atom.below[1:]):
+        for atom in (atom for side in formula.sides for atom in names_in(side) if atom.below):
             name, rows = _dissected(atom, scope)
-            if len(rows) == 1 and name.sub.isdecimal():
-                is_first = atom.below[0].kind == "number"
-                if label_first.setdefault(name, is_first) != is_first:
-                    cause = "this could be a column or a table: keep one order, or write a_{ij} too"
-                    raise Unreadable(cause, atom.at, formula.latex)
+            pieces, is_nested = pieces_of(atom.below, scope), any(a.below for a in atom.below)
+            if rows and (pieces[1:] or name.sub == "-") and not raised_row(atom, scope):
+                opening = atom.below[0].text * (name.sub == "-")
+                layout = [piece in rows for piece in pieces], is_nested, opening
+                if layouts.setdefault((name, len(rows)), layout) != layout:
+                    yield name, atom, formula
 
 
 def _with_dots(scope: Scope, formulas: list[Formula]) -> Scope:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from derive.reading.copying import replace
 from derive.reading.names.changes import with_differentials
@@ -13,7 +14,7 @@ from derive.reading.names.spelling import dotted
 from derive.reading.names.subscripts import whole_name
 from derive.reading.names.transposes import with_arrays
 from derive.reading.names.words import is_standard_state
-from derive.reading.syntax.atoms import label, products, split, walk, with_next
+from derive.reading.syntax.atoms import Row, label, products, split, walk, with_next
 from derive.reading.syntax.clauses import Clause, Formula
 from derive.reading.vocabulary import MOMENTS, TIMES
 from derive.terms import Sym
@@ -79,8 +80,8 @@ def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
         a.plain and not (b and b.looks_bracketed) for a, b in means
     )
     is_square = any(a.plain and b and b.text in ("[", r"\{") for a, b in means) and not is_value
-    laws = {(a.text, label(a.below) + a.accent) for a, b in pairs if b and b.is_bracket}
-    counts = Counter(name for name, _ in laws if name.lower() in MOMENTS)
+    laws = {law for formula in formulas for row in formula.rows for law in _marked_moments(row)}
+    counts = Counter(name for name, _ in laws)
     after_bars = (g for f in formulas for row in f.rows for g in split(row, "|")[0][1:])
     ends = {label(dotted(row)[1]) for row in after_bars} - {""}
     if means and any(re.search("langle|⟨", formula.latex) for formula in formulas):
@@ -106,17 +107,26 @@ def _with_chance(scope: Scope, formulas: Sequence[Formula]) -> Scope:
         },
         **{f"laws of {name}": count > 1 for name, count in counts.items()},
         **{
-            f"marks on {name}": len(marks := {m for n, m in laws if n == name and m}) > 1
-            and any(map(_is_a_law, marks))
+            f"marks on {name}": any(map(_is_a_law, marks)) and len(marks) > 1
             for name in counts
+            if (marks := {m for n, m in laws if m and (n == "P") == (name == "P")})
         },
     }
     return scope.with_habits(habits)
 
 
+def _marked_moments(row: Row) -> Iterator[tuple[str, str]]:
+    """Each operator with its subscript and accent. The letters of `Var` may still be apart."""
+    for k, (atom, after) in enumerate(pairwise(row)):
+        word = "".join(letter.text for letter in row[max(k - 2, 0) : k + 1])
+        name = MOMENTS.get(word.lower()) or MOMENTS.get(atom.text.lower())
+        if name and after.is_bracket and (word.lower() == "cov" or atom.text not in "ev"):
+            yield name, label(atom.below) + atom.accent
+
+
 def _is_a_law(subscript: str) -> bool:
-    """Whether it is like that of E_q or E_θ, and names no variable that is averaged over."""
-    return bool(re.match("[pqPQFfθϕφπ]|.*∼|.*(hat|bar)$", subscript))
+    """Whether it is like that of E_q, E_θ or E_t, and names no variable that is averaged over."""
+    return bool(re.match("[pqPQFfθϕφπt]|[A-Z]{3}|.*∼|.*(hat|bar)$", subscript))
 
 
 def with_residual(scope: Scope, formulas: Sequence[Formula]) -> Scope:

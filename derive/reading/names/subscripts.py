@@ -212,8 +212,8 @@ def _fixed_row(atom: Atom, pieces: list[Row], scope: Scope) -> list[Row]:
 
 
 def _left_out(below: Row) -> Row:
-    """The `i` of `_{(i)}` or `_{-i}`."""
-    if below[0].text == "(" and len(below) == 1 and below[0].plain:
+    """The `i` of `_{(i)}`, `_{[i]}` or `_{-i}`."""
+    if below[0].text in ("(", "[") and len(below) == 1 and below[0].plain:
         return tuple(atom for atom in below[0].parts[0] if atom.sign != "-")
     return below[1:] if below[0].sign == "-" else ()
 

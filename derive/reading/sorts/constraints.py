@@ -49,6 +49,7 @@ from derive.terms import (
     fresh,
     number,
     shape,
+    subterms,
     symbol,
 )
 from derive.terms.sorts import total
@@ -80,6 +81,10 @@ def _unmarked(name: Sym) -> Sym:
     )
 
 
+def _traces_in(term: Term) -> int:
+    return (term.label == "trace") + sum(map(_traces_in, term.children))
+
+
 class Constraints:
     """`settled` names have a shape of their own. The others are left to custom.
 
@@ -95,6 +100,8 @@ class Constraints:
         self.steps: list[Step] = []
         self.vectors: list[Pair] = []  # transposed, or in a norm
         self.compared: list[Pair] = []  # in an event
+        self.traces: list[Size] = []  # the size of what each is taken of
+        self.opposite: list[Pair] = []  # the same, of two in like places in an equation's sides
         self.choices: list[Choice] = []
         self.entries: list[tuple[Entry, list[Range]]] = []
         self.elements: list[tuple[Call, Pair, list[Range]]] = []
@@ -168,7 +175,10 @@ class Constraints:
                     self.sizes.make((found[0], found[1]), "matrix")
                 return None
             case Relation(left, op, right) if op in "=≠≈" or left.label == "definiteness":
+                start = len(self.traces)
                 _, (a, b) = self._alike(left, right)
+                middle = start + _traces_in(left)
+                self.opposite += zip(self.traces[start:middle], self.traces[middle:], strict=False)
                 return lambda: replace(statement, left=a(), right=b())
             case Relation(left, _, right):
                 (first, a), (second, b) = self._term(left), self._term(right)
@@ -437,7 +447,9 @@ class Constraints:
 
         def built() -> Term:
             found = term.rebuilt(part() for part in parts)
-            if self.roots:
+            varying = {name for name, _ in self.defined}.union(*(v.free for v in term.variables))
+            rooted = {m.name.base.lower() for m in subterms(Matrix, *self.roots)}
+            if any(name.base.lower() in rooted for name in varying):
                 raise Unreadable("the root of a matrix has no derivative here", 0)
             body, *variables = map(shape, found.children)
             turned = any(variable.label == "transpose" for variable in term.variables)
@@ -468,6 +480,7 @@ class Constraints:
                 result = pair[::-1]
             case "trace" | "det" | "definiteness":
                 sizes.unify(*pair)
+                self.traces += pair[:1] if name == "trace" else ()
             case "abs":
                 self.steps.append(Step("bars", NUMBER, (pair,), term))
             case "diag" | "Var":

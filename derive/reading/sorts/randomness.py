@@ -32,6 +32,7 @@ from derive.terms import (
     Statement,
     Sym,
     Term,
+    summands,
 )
 from derive.terms.chance import conditions, is_event, is_moment, is_random
 
@@ -82,7 +83,8 @@ def rivals(
     inside = frozenset[Sym]().union(*map(found.reach, _moments(statements)))
     outside = frozenset[Sym]().union(*(_bare(t) for s in statements for t in s.terms))
     rows = {t.name for s in statements for t in s.walk() if isinstance(t, Entry)}
-    noise = frozenset(name for name in inside if _look(name) <= (name in rows))
+    terms = {t for moment in _moments(statements) for t in summands(moment.args[0])}
+    noise = frozenset(name for name in inside if _look(name) <= (name in rows | terms))
     added = {t for d in found.bodies.values() if isinstance(d.body, Add) for t in d.body.args}
     errors = {name for name in inside & added if name.base in ("u", "e", *KIN[0])}
     if more := (noise - outside | errors) - found.random - fixed - found.counts:
@@ -93,6 +95,12 @@ def rivals(
     if fewer := plain - told - random:
         words = f"{_listed(fewer)} is taken as random: if it is a constant, say so"
         yield Rival(fixed | fewer, random, words, "refuted")
+
+
+def is_only_of(names: Names, statements: Sequence[Relation]) -> bool:
+    """Whether both sides are moments of just these, as in Var(b₁ − b₂) = Var(b₁) + Var(b₂)."""
+    sides = [[t for t in side.walk() if is_moment(t)] for s in statements for side in s.terms]
+    return all(sides) and all(moment.free <= names for side in sides for moment in side)
 
 
 class _Sorting:

@@ -85,6 +85,8 @@ def shapings(
         yield [], f"a matrix {SEVERAL_NORMS}"
     if any(name.base == "power" for statement in found for name in statement.free):
         yield [], "a matrix has only small whole powers: give this one a name"
+    if any(_is_loose(problem, sizes, size) for size in problem.traces):
+        yield [], "nothing says what size I has: write it as a subscript"
     if problem.has_order:
         yield [], f"an inequality {ENTRYWISE}"
     for narrower, words in _narrower(problem, sizes):
@@ -115,7 +117,7 @@ def _solutions(
     for layout in layouts:
         try:
             sizes = _solved(problem := Constraints(statements, layout), usual)
-            found = problem.built(_as_usual(problem, sizes, compared))
+            found = problem.built(_as_usual(problem, _as_opposite(problem, sizes), compared))
         except Unreadable as error:
             misfits.append(error)
         else:
@@ -297,6 +299,22 @@ def _match_rows(problem: Constraints, sizes: Sizes) -> None:
                 except Misfit:
                     cause = f"{place} runs to {over.upper}, but {name} has the size "
                     raise Unreadable(f"{cause}{sizes.find(size)}: write the limits", 0) from None
+
+
+def _as_opposite(problem: Constraints, sizes: Sizes) -> Sizes:
+    """The lone I of tr(I − H) = tr(I) − tr(H) has the size of what it stands opposite to."""
+    paired = sizes.copy()
+    for pair in problem.opposite:
+        if any(_is_loose(problem, paired, size) for size in pair):
+            with suppress(Misfit):
+                paired.unify(*pair)
+    return paired
+
+
+def _is_loose(problem: Constraints, sizes: Sizes, size: Size) -> bool:
+    """Whether it is open, and no name has it."""
+    taken = {sizes.find(side) for pair in problem.names.values() for side in pair}
+    return isinstance(found := sizes.find(size), int) and found not in taken
 
 
 def _as_usual(problem: Constraints, sizes: Sizes, compared: frozenset[Sym]) -> Sizes:

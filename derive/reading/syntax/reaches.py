@@ -3,10 +3,12 @@
 Unlike a sum, they can reach past a plus sign: `∫ x + 1 dx`, or `arg min_b f(b) + λb²`.
 """
 
+from itertools import pairwise
+
 from derive.reading.conventions import ROW_LETTERS
 from derive.reading.copying import replace
 from derive.reading.limits import Unreadable, check_depth
-from derive.reading.syntax.atoms import Atom, Row, is_binary, names_in, split, walk
+from derive.reading.syntax.atoms import Atom, Row, is_binary, label, names_in, split, walk
 from derive.reading.syntax.tables import with_dotted_sums
 from derive.reading.vocabulary import RELATIONS, SEPARATORS
 
@@ -101,6 +103,8 @@ def _integral(sign: Atom, rest: Row) -> Row:
             if not body and after and not after[0].sign and not _differential(after, 0):
                 end = _summand_ends(after)[0]
                 body, after = after[:end], after[end:]
+            if end := _divisor(after, variable[0], sign):
+                body, after = (sign.beside("group", "(", body or one), *after[:end]), after[end:]
             while body and body[-1].sign in ("·", r"\quad"):
                 body = body[:-1]
             return replace(sign, kind="command", parts=(body or one, variable)), *after
@@ -114,9 +118,19 @@ def _integral(sign: Atom, rest: Row) -> Row:
     raise Unreadable("this integral needs its differential, as in dx", sign.at)
 
 
+def _divisor(after: Row, variable: Atom, sign: Atom) -> int:
+    """Where the `/x` of `∫ dx/x` ends, if the variable in it can only be the integral's."""
+    end = _summand_ends(after)[0] if after and after[0].sign == "/" else 0
+    inside = {atom.text for atom in walk(after[:end])}
+    is_an_end = variable.label in map(label, (sign.below, sign.above))
+    return end if variable.text in inside and "∫" not in inside and not is_an_end else 0
+
+
 def _differential(row: Row, k: int) -> Row:
-    """The variable, if `dx` stands here."""
+    """The variable, if `dx` stands here, and is no part of `∂f/∂x`."""
     is_d = k + 1 < len(row) and row[k].text in ("d", "∂") and row[k].plain
+    slopes = (b.text for a, b in pairwise(row[max(k - 1, 0) : k + 5]) if a.sign == "/")
+    is_d = is_d and row[k].text not in slopes
     return (
         row[k + 1 : k + 2] if is_d and (row[k + 1].kind == "name" or row[k + 1].text == "[") else ()
     )

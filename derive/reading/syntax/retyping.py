@@ -33,6 +33,7 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\\kern-(?:\\nulldelimiterspace|0pt)\}": r"\\over",
     # Words with stops or joints in them, and capitals that a scanner has set apart.
     r"(?<=\{) ?s\. ?e\. ?(?=\})": "se",
+    r"([_^]\{?" + _FONT + r"[A-Za-z]{2,})\.(?=\})": r"\1",
     r"\\(?:text(?:rm|tt|it)?|mathtt)\{([A-Za-z]{2,}(?:(?:\\?_|-)[A-Za-z]+)+)\}": lambda word: (
         r"\text{" + re.sub(r"\\?_|-", " ", word[1]) + "}"
     ),
