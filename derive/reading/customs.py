@@ -39,6 +39,7 @@ CUSTOMS = {
     "slash": (EVEN, "{} could be above or below the slash: write a/(2b) or (a/2)b"),
     "below": (FAR, "{} could be above the slash: write a/(2b) or (a/2)b"),
     "argument": (EVEN, "{} could take more or less: put brackets round all that it takes"),
+    "quotient": (NEAR, "{} could take the divisor too: put brackets round all that it takes"),
     "power": (EVEN, "this power could be inside {0} or outside: write ({0}(a))^n or {0}(a^n)"),
     "moment": (EVEN, "what follows {} could be inside it or outside: put brackets round all of it"),
     "derivative": (EVEN, "{} could be differentiated too: put one bracket round all that is"),

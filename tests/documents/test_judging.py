@@ -333,6 +333,7 @@ def test_a_document_that_runs_out_of_budget_still_has_each_line_glanced_at(tmp_p
     assert [link.cause for link in found_in("$(a + b)^2 = (a + b)(a + b)$", tmp_path)] == [
         Cause.OUT_OF_BUDGET
     ]
+    assert found_in(chain("(a + b)^2", "(a + b)(a + b)"), tmp_path)[-1].cause is Cause.OUT_OF_BUDGET
 
 
 @pytest.mark.parametrize(

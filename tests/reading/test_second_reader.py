@@ -25,7 +25,7 @@ DIFFERENCES = {
     "'": "it drops primes",
     r"\\log(?!_)": "it gives a bare log the base 10",
     r"(?<!\\)(?:exp|Ln)|\\(?:mathrm|text)\{(?:e|ln|log|Log|RT)\b": "it reads these as names",
-    r"\\ln ?2 ?/": "it takes a whole quotient into a logarithm, where we stop at the slash",
+    r"\\ln ?[2u] ?/": "it takes a whole quotient into a logarithm, where we stop at the slash",
     r"\\ln [A-Za-z]e": "it ends a logarithm before an e",
     r"(?<![A-Za-z])d[xy]": "it makes a differential one name, though there is no other",
     r"\d\\,\d|\\qquad": "it multiplies by groups of digits, and by an equation's number",

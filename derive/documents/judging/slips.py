@@ -108,8 +108,8 @@ class Slips:
         if self.line.is_marked:
             settled = [self.trials.settled(trial) for trial in full if trial.failure]
             return settled[0] if full and sum(t.refuted for t in settled) == len(full) else None
-        first = self.trials.made[0]
-        if first.was_cut_short and first.verdict.statements and self._miscopy(first):
+        first = next(iter(self.trials.made), None)  # the budget may have allowed none
+        if first and first.was_cut_short and first.verdict.statements and self._miscopy(first):
             self.budgets.pursue()
             self.trials.made[0] = self.trials.thorough(first)
         doubted = self.givens.ledger.doubted  # the slip may as well be in one of those

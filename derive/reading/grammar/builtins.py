@@ -87,6 +87,10 @@ def read_function(reader: Reader, row: Row, k: int) -> tuple[Term, int]:
             value, k = inner.factor(row, k, tight=True)
             factors.append(value)
         _check_end(atom, row[start:k], row[k : k + 2])
+        is_slashed = k + 1 < len(row) and row[k].sign == "/" and name in (*_LOGARITHMS, "exp")
+        if is_slashed and reader.scope.choices.second("quotient", atom.text):
+            divisor, k = inner.factor(row, k + 1, tight=True)
+            factors = [Div(product(factors), divisor)]
         if name in _LOGARITHMS and _takes_exponential(reader, row, k):
             factors, k = [*factors, inner.signed(row[k + bool(row[k].sign) :], atom.at)], len(row)
         values = [product(factors)]

@@ -169,6 +169,8 @@ def _gradient(reader: Reader, body: Term, nabla: Atom) -> Term:
     if not variables or (variables[1:] and not parameters):
         raise Unreadable("write the variable of this derivative, as in \\nabla_x f", nabla.at)
     general = Apply(body.name, parameters) if parameters and isinstance(body, Apply) else body
+    if len(general.children) != len(body.children):
+        raise Unreadable(f"this does not fit the function {general}", nabla.at)
     slope: Term = Derivative(general, variables * order)
     is_field = not isinstance(body, Apply) and name not in reader.scope.functions
     if variables[1:] and order == 2 and reader.scope.choices.second("laplacian") != is_field:

@@ -27,8 +27,7 @@ def differential(row: Row, k: int) -> Differential | None:
         if label(top[:1]) == "∂" and [a.kind for a in bottom] == ["name"]:  # its ∂ has been lost
             bottom = top[0], *bottom
         if top and bottom and _is_d(top[0]) and _is_d(bottom[0]):
-            if len(bottom) > 2 and bottom[1].kind == "function":  # d ln x
-                bottom = bottom[0], Atom("group", "(", bottom[1].at, atom.end, parts=(bottom[1:],))
+            bottom = _by_a_function(bottom)
             variables, size = _variables(bottom)
             if size == len(bottom):
                 return _ordered(top[0], top[1:], variables, 1)
@@ -41,10 +40,12 @@ def differential(row: Row, k: int) -> Differential | None:
     elif atom.sign == "∇":
         return Differential((), (), True, 1)
     elif _is_d(atom):
-        for slash in range(k + 1, min(k + 4, len(row) - 2)):
+        for slash in range(k + 1, min(k + 5, len(row) - 2)):
             body = row[k + 1 : slash]
             if row[slash].sign == "/" and _is_d(row[slash + 1]) and _is_one_thing(body):
                 variables, size = _variables(row[slash + 1 : slash + 1 + 2 * MAX_DEPTH])
+                if not variables and (bottom := row[slash + 1 : slash + 4])[-1].is_operand:
+                    variables, size = _variables(_by_a_function(bottom))[0], len(bottom)
                 if variables:
                     return _ordered(atom, body, variables, slash + 1 + size - k)
     return None
@@ -55,7 +56,16 @@ def _is_d(atom: Atom) -> bool:
 
 
 def _is_one_thing(body: Row) -> bool:
-    return not any(a.sign for a in body) and (len(body) < 2 or body[1].is_bracket)
+    rest = body[1:] if body and body[0].kind == "function" else body
+    is_call = len(rest) == 2 and rest[1].is_bracket
+    return not any(a.sign for a in body) and (len(rest) < 2 or is_call)
+
+
+def _by_a_function(bottom: Row) -> Row:
+    """`d ln x` as `d(ln x)`."""
+    if len(bottom) > 2 and bottom[1].kind == "function":
+        return bottom[0], Atom("group", "(", bottom[1].at, bottom[-1].end, parts=(bottom[1:],))
+    return bottom
 
 
 def _variables(row: Row) -> tuple[Row, int]:

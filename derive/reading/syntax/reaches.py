@@ -103,7 +103,10 @@ def _integral(sign: Atom, rest: Row) -> Row:
             if not body and after and not after[0].sign and not _differential(after, 0):
                 end = _summand_ends(after)[0]
                 body, after = after[:end], after[end:]
-            if end := _divisor(after, variable[0], sign):
+            if end := _overhang(after, variable[0], sign):
+                if body and after[0].sign == "/" and not sign.above:
+                    cause = "this could divide the integrand or the integral: use \\frac"
+                    raise Unreadable(cause, after[0].at)
                 body, after = (sign.beside("group", "(", body or one), *after[:end]), after[end:]
             while body and body[-1].sign in ("·", r"\quad"):
                 body = body[:-1]
@@ -118,12 +121,13 @@ def _integral(sign: Atom, rest: Row) -> Row:
     raise Unreadable("this integral needs its differential, as in dx", sign.at)
 
 
-def _divisor(after: Row, variable: Atom, sign: Atom) -> int:
-    """Where the `/x` of `∫ dx/x` ends, if the variable in it can only be the integral's."""
-    end = _summand_ends(after)[0] if after and after[0].sign == "/" else 0
-    inside = {atom.text for atom in walk(after[:end])}
-    is_an_end = variable.label in map(label, (sign.below, sign.above))
-    return end if variable.text in inside and "∫" not in inside and not is_an_end else 0
+def _overhang(after: Row, variable: Atom, sign: Atom) -> int:
+    """Where the integrand ends, if it goes on past its dx, as in `∫ dx/x` and `∫ x dx ∫₀ˣ dy`."""
+    end = _summand_ends(after)[0] if after and after[0].text in ("/", "∫") else 0
+    inside = [*walk(after[:end])]
+    others = (sign.below, sign.above, *(a.parts[1] for a in inside if a.text == "∫" and a.parts))
+    is_own = variable.label not in map(label, others)  # and no end, nor a later integral's variable
+    return end if is_own and any(atom.text == variable.text for atom in inside) else 0
 
 
 def _differential(row: Row, k: int) -> Row:

@@ -46,7 +46,7 @@ _EXPORTED: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(?<![A-Za-z\\])\\?arg(?:\s|\\[ ,;:!]|~)*\\?(max|min)(?![a-z])": r"\\arg\1",
     r"(?<![A-Za-z\\_^{])(max|min|lim)(?=(?:\\limits)?_)": r"\\\1",
     r"(?<![A-Za-z\\{])[Tt]r"
-    r"(?=\s*(?:(?:\\left)?(?:[(\[]|\\\{)[^)]*[A-Z\\]|\\(?:vec|mathbf)))": r"\\tr",
+    r"(?=\s*(?:(?:\\left)?(?:[(\[]|\\\{)[^)]*[A-Z\\]|\\(?:vec|mathbf)|(?<= )[A-Z]))": r"\\tr",
     r"\\math(?:bb|bf)\{([VC])\}\\(?:mathrm|text|operatorname)\{(ar|ov|orr)\}": r"\\\1\2",
     r"\\dot(?=\s*(?:\\left)?\()": "·",
     r"\\big(cup|cap)(?![a-z]|\s*(?:[_^]|\\limits))": r"\\\1",
