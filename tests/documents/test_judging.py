@@ -708,3 +708,14 @@ def test_a_code_block_that_is_never_closed_is_reported(tmp_path):
     path = tmp_path / "open.Rmd"
     path.write_text("$a = b$\n\n````{r}\nx <- 1\n```\n\n$$(a + 1)^2 = a^2 + 1$$\n")
     assert "no closing ````" in str(derive.verify_files(path))
+
+
+def test_a_name_that_has_had_a_new_formula_is_not_held_to_its_old_one(tmp_path):
+    first = r"Integrate by parts with $w = t$, so $w' = 1$. That gives the mean. "
+    assert "-" not in outcomes(first + r"Do it again with $w = t^2$, so $w' = 2 t$.", tmp_path)
+
+
+@pytest.mark.parametrize("label", ["(2)", r"\left( 2\right)", r"\left( 2\right) \ "])
+def test_a_number_before_a_row_is_its_label(label, tmp_path):
+    row, column = r"\begin{bmatrix} 1 & 3 \end{bmatrix}", r"\begin{bmatrix} 2 \\ 4 \end{bmatrix}"
+    assert outcomes(f"$${label} {row} {column} = 14$$", tmp_path) == "+"

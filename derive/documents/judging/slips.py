@@ -157,15 +157,16 @@ class Slips:
     def _is_a_rival(self, given: Line) -> bool:
         """A result with no check may as well be the wrong line.
 
-        So may a formula for the line's own subject, if another has been stated since. A line
-        of a derivation has only one rival: another end for its own chain.
+        So may a formula for a name, or for the line's own subject, if another has been stated
+        since. Beside that, a line of a derivation has one rival: another end for its own chain.
         """
-        if self.line.is_in_a_derivation:
-            return self.givens.is_unchecked(given) and given.left == self.line.first.left
-        subject = self.line.sides[0]
-        since = takewhile(lambda other: other is not given, self.givens.about(subject.names))
-        others = (line for line in since if line.sides[0].key == subject.key == given.sides[0].key)
-        return any(map(self.givens.is_unchecked, (given, *others)))
+        subject, is_derived = given.sides[0], self.line.is_in_a_derivation
+        if given.head or (subject.key == self.line.sides[0].key and not is_derived):
+            since = takewhile(lambda other: other is not given, self.givens.about(subject.names))
+            if any(self.givens.is_unchecked(o) for o in since if o.sides[0].key == subject.key):
+                return True
+        is_own = given.left == self.line.first.left or not is_derived
+        return self.givens.is_unchecked(given) and is_own
 
     def _is_untied(self, trial: Trial) -> bool:
         """No edit of a sign or a number can rid a step of a name that it just brings in."""

@@ -18,7 +18,9 @@ from derive.documents.scanning.typography import plain
 MAX_NESTING = 100
 
 _SPACE = r"(?: ?(?:\\[ ;]|~))+ ?"
-_LABEL_BEFORE = re.compile(rf"^(?:{LABEL.pattern}|\d+\.){_SPACE}")
+_LABEL_BEFORE = re.compile(
+    rf"^(?:{LABEL.pattern}|\d+\.|\\left\( ?{NUMBER} ?\\right\))(?:{_SPACE}| ?(?=\\begin))"
+)
 _LEADER = r"\\[ ;]|~|\\[lc]?dots|\\quad"
 _LABEL_AFTER = re.compile(rf"(?:{_LEADER}|\.\.\.|--)(?>{_LEADER}|[-. ])*+\({NUMBER}\)$")
 _REOPENED = re.compile(r"\\right\.((?:(?!\\left|\\right).){0,40})\\left\. ?")
