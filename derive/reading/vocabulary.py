@@ -5,7 +5,6 @@ from derive.terms.names import ACCENT_NAMES, ACCENTS, GREEK
 
 # Each sign under its one canonical spelling, with its other spellings.
 _SPELLINGS = {
-    "+": "＋",
     "-": "− – ‐ ‑ ﹣",
     "·": r"\cdot \centerdot \bullet \cdotp ⋅ ∙ •",
     "×": r"\times",
@@ -13,7 +12,7 @@ _SPELLINGS = {
     "∓": r"\mp",
     "*": r"\ast \star ∗ ⋆",
     "/": r"\div \slash ÷ ∕ ⁄",
-    "=": r"＝ ==",
+    "=": "==",
     "≔": r":= \coloneqq \coloneq \equiv \triangleq ≡ ≜ ≝",
     "≠": r"\ne \neq \not= != /=",
     "<": r"\lt",

@@ -136,7 +136,7 @@ def _spelt(found: re.Match[str]) -> Iterator[str]:
 
 
 def _decomposed(character: str) -> list[str]:
-    """`ŷ` as y and a combining hat, `½` as a fraction, and Word's italic `𝑥` as x."""
+    """`ŷ` as y and a combining hat, `½` as a fraction, Word's italic `𝑥` as x, and `（` as (."""
     name = unicodedata.name(character[0], "")
     pieces = unicodedata.normalize("NFKD", character)
     if name.startswith("VULGAR FRACTION"):
@@ -144,7 +144,7 @@ def _decomposed(character: str) -> list[str]:
         return [r"\frac", "{", *top, "}", "{", *bottom, "}"]
     if name.startswith("MATHEMATICAL BOLD"):
         return [r"\mathbf", "{", pieces, "}"]
-    if name.startswith(("MATHEMATICAL ITALIC", "PLANCK", "OHM", "DOUBLE PRIME")) or (
+    if name.startswith(("MATHEMATICAL ITALIC", "FULLWIDTH", "PLANCK", "OHM", "DOUBLE PRIME")) or (
         pieces[0].isalpha() and pieces[1:] in COMBINING
     ):
         return [CANONICAL.get(piece, piece) for piece in pieces]
