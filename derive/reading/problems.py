@@ -27,7 +27,7 @@ from derive.reading.meaning.quantities import as_quantities, by_entries
 from derive.reading.meaning.vectors import with_vectors
 from derive.reading.names.scope import Scope, free_indices
 from derive.reading.names.survey import surveyed
-from derive.reading.sorts.randomness import is_only_of, marked, rivals
+from derive.reading.sorts.randomness import is_about, marked, rivals
 from derive.reading.sorts.shapes import shapings
 from derive.reading.surroundings import counters, hints, informed, with_laws
 from derive.reading.syntax.clauses import Unread, parsed, partly_parsed
@@ -170,7 +170,7 @@ def sorted_out(
         for k, rival in enumerate(others if around else ()):
             # In a text, the α of Cov(α, Z) is a constant unless it has a law somewhere.
             is_lawless = rival.unsettles == "refuted" and rival.fixed.isdisjoint(with_laws(around))
-            if is_lawless and not is_only_of(rival.fixed, claims):
+            if is_lawless and not is_about(rival.fixed, claims):
                 others[k] = rival._replace(fixed=frozenset(fixed), words=_COULD_BE_RANDOM)
                 fixed = set(rival.fixed)
         yield Problem(*marked(claims, givens, fixed, random)), words, ("refuted",)

@@ -25,8 +25,8 @@ PARTLY_PROVED = """
 NOT_LOCATED = """
     adsorption_balance anova anova1 beer bestline centre dilution dummy_regressor
     econometrics_omitted kinetics_pso lec10 leverage_wiki online plane powerlaw quadratic_slides
-    recip second_order stat_lecture stern theorem_first two_models two_notations variance_notes
-    worked_numbers
+    recip second_order stat_lecture stern theorem_first two_models two_notations two_objectives
+    variance_notes worked_numbers
 """.split()  # noqa: SIM905
 
 

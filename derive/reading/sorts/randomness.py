@@ -97,10 +97,16 @@ def rivals(
         yield Rival(fixed | fewer, random, words, "refuted")
 
 
-def is_only_of(names: Names, statements: Sequence[Relation]) -> bool:
-    """Whether both sides are moments of just these, as in Var(b₁ − b₂) = Var(b₁) + Var(b₂)."""
+def is_about(names: Names, statements: Sequence[Relation]) -> bool:
+    """Whether the claim would say nothing if these were constants.
+
+    Both its sides are then moments of just them, as in Var(b₁ − b₂) = Var(b₁) + Var(b₂), or they
+    are the conditions in which its moments differ, as in E[Y | a] = E[Y | b].
+    """
     sides = [[t for t in side.walk() if is_moment(t)] for s in statements for side in s.terms]
-    return all(sides) and all(moment.free <= names for side in sides for moment in side)
+    moments = _moments(statements)
+    bars = {names.intersection(conditions(moment)) for moment in moments}
+    return all(sides) and (len(bars) > 1 or all(m.args[0].free <= names for m in moments))
 
 
 class _Sorting:
