@@ -159,7 +159,8 @@ class Trials:
             for suspect in dict.fromkeys([*sorts[-SUSPECTS:], *new[-SUSPECTS:]]):
                 rest = [given for given in givens if given is not suspect]
                 if not self.verifier.fault_in(rest, self.latex):
-                    self._spoilers.add(suspect)
+                    if suspect.is_a_sort or trial.verdict.status is Status.UNREADABLE:
+                        self._spoilers.add(suspect)  # any other may only lack a further formula
                     return trial if self._is_hopeless(rest) else self.verifier(self.latex, rest)
         return trial
 

@@ -242,11 +242,12 @@ def _absent(
     squared = {part.base for part in slope.body.walk() if isinstance(part, Pow)}
     for name in loose:
         is_fitted = name in scope.columns and (name.accent or name.base in RESIDUALS)
+        is_fitted = is_fitted or (name.accent == "hat" and name.base in "yY")
         is_alike = name.base == variable.base and not (name.sub and variable.sub)
         is_variable = not slope.partial and (name.base not in CONSTANTS or name in squared)
         if is_fitted or is_alike or (is_variable and name not in scope.columns):
             is_rate = is_variable and slope.body in scope.definitions
-            yield fork("all constant" if is_rate else "depends", name, variable)
+            yield fork("all constant" if is_rate or is_fitted else "depends", name, variable)
 
 
 def in_scripts(claim: Relation, scope: Scope) -> Iterator[Fork]:
