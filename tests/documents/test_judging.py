@@ -661,17 +661,14 @@ def test_a_declaration_that_does_not_fit_spares_the_formula_that_is_needed(tmp_p
     [
         (r"\frac{.2}{.3}", ".67", True),
         (r"\frac{2}{3}", "0{,}67", True),
-        (r"1 - \frac{2}{7}", "1 - 0.286", True),
-        (r"\frac{1/8}{1/7} u", r"\frac{0.125}{0.143} u", True),
-        (r"2 \bar x + u", r"2 \cdot 3.33 + u", True),
-        (r"\sum_{i=1}^n \frac23 u_i", r"\sum_{i=1}^n 0.67 u_i", True),
+        (r"1000 (\frac{1}{3} - 0.333)", "1000 (0.33 - 0.333)", False),
         (r"1 - \frac{2}{7}", "1 - 0.287", False),
         (r"u - \frac{2}{7}", "v - 0.286", False),
         (r"\frac{d}{dt} (t^2 \cdot t)", r"\frac{d}{dt} (1.0 \cdot t)", False),
     ],
 )
-def test_a_step_may_round_its_pieces(left, right, is_proved, tmp_path):
-    text = rf"Let $\bar x = 10/3$ and $t = 1$. {chain(left, right)}"
+def test_a_step_may_round_only_its_whole_value(left, right, is_proved, tmp_path):
+    text = rf"Let $t = 1$. {chain(left, right)}"
     assert outcomes(text, tmp_path).endswith("+") is is_proved
 
 

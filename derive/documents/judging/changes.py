@@ -4,25 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from derive.terms import (
-    ONE,
-    ZERO,
-    Add,
-    Binder,
-    Bound,
-    Derivative,
-    Given,
-    Mul,
-    Neg,
-    Num,
-    Relation,
-    Term,
-    add,
-    factors,
-    mul,
-    subterms,
-    summands,
-)
+from derive.terms import ONE, ZERO, Add, Mul, Neg, Relation, Term, add, factors, mul, summands
 
 NAMED = 3  # changes of one step, past which they are no help
 
@@ -86,29 +68,6 @@ def only_simplifies(step: Relation) -> bool:
     kept = {_unscaled(term) for total in sums for term in summands(total)}
     dropped = (term for old, new in found if old and not new for term in summands(old))
     return kept.isdisjoint(map(_unscaled, dropped))
-
-
-def roundings(step: Relation) -> list[Relation]:
-    r"""What the step claims, if all that it does is to put decimals for some of its pieces.
-
-    >>> from derive.reading import read_relation
-    >>> print(*roundings(read_relation(r"c + \frac{2}{3} x = c + 0.67 x")))
-    2/3 ≈ 0.67
-    """
-    varies = any(isinstance(part, Bound | Derivative) for part in step.walk())
-    indices = {part.over.index for part in subterms(Binder, step)}
-    pieces = []
-    for old, new in _local_changes(step):
-        if not (old and isinstance(new, Num) and new.places):
-            return []
-        if old.free & indices or (varies and old.free):  # a given value would not be its value here
-            return []
-        pieces.append(Relation(old, "≈", new))
-    return pieces
-
-
-def has_decimals(*terms: Term | Given) -> bool:
-    return any(numeral.places for numeral in subterms(Num, *terms))
 
 
 def _local_changes(step: Relation) -> list[Change]:

@@ -1,19 +1,18 @@
 """The trials of one claim: each set of givens briefly, and then the likeliest at more length."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from derive.documents.judging.bearing import MATRICES
 from derive.documents.judging.budgets import QUICK
-from derive.documents.judging.changes import has_decimals, roundings
 from derive.documents.judging.givens import Givens
 from derive.documents.judging.lines import COUNT, EQUALS, Line, one_sided
 from derive.documents.judging.verifier import Trial, Verifier
 from derive.kernel import Exhausted, budget
 from derive.reading import outline
-from derive.terms import Definition, latex
+from derive.terms import Definition, Given, Num, Term, latex, subterms
 from derive.verifying import Cause, Status, Verdict
 
 GROWTH, SUSPECTS = 3, 4  # givens that are added, and left out, one by one
@@ -178,23 +177,21 @@ class Trials:
         return trial if not tied.has_meaning and all(map(self.givens.is_reshaped, own)) else tied
 
     def _rounded(self, trial: Trial) -> Trial:
-        for claim in self._as_rounded(trial):
-            if (rounded := self.verifier(claim, trial.givens)).proved:
+        """A decimal is right if it agrees to the digits shown, as is 123 among decimals."""
+        line, verdict = self.line, trial.verdict
+        if not (trial.failure and line.sign in EQUALS and verdict.statements):
+            return trial
+        step = verdict.statements[0]
+        is_long = re.match(r"[- ]*\d{3}", line.right) and _has_decimals(step, *verdict.givens)
+        if is_long or _has_decimals(step.right):
+            rounded = self.verifier(replace(line, sign="≈").latex, trial.givens)
+            if rounded.proved:
                 return Trial(trial.givens, replace(rounded.verdict, reason="when rounded"))
         return trial
 
-    def _as_rounded(self, trial: Trial) -> Iterator[str]:
-        """A decimal is right if it agrees to the digits shown, as is 123 among decimals."""
-        line, verdict = self.line, trial.verdict
-        is_false = trial.failure and line.sign in EQUALS
-        if not (is_false or (line.sign == "≈" and verdict.cause is Cause.MEANING)):
-            return
-        for step in verdict.statements[:1]:
-            is_long = re.match(r"[- ]*\d{3}", line.right) and has_decimals(step, *verdict.givens)
-            if is_false and (is_long or has_decimals(step.right)):
-                yield replace(line, sign="≈").latex
-            if pieces := roundings(step):
-                yield r", \quad ".join(map(latex, pieces))
+
+def _has_decimals(*terms: Term | Given) -> bool:
+    return any(numeral.places for numeral in subterms(Num, *terms))
 
 
 def _defined(verdict: Verdict) -> set[str | None]:
